@@ -1,0 +1,1 @@
+//! The microphone, decoding and resampling.

@@ -1,0 +1,2 @@
+//! The `humroll` program.
+fn main() {}

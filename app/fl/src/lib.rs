@@ -1,0 +1,1 @@
+//! The link to FL Studio and the hand-off to its piano roll.

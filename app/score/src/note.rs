@@ -1,0 +1,104 @@
+//! Notes as a piano roll holds them.
+
+use std::fmt;
+
+use humroll_dsp::Pitch;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Beats;
+
+/// The most notes that a lane or a hand-off holds.
+pub const MAX_NOTES: usize = 100_000;
+
+pub(crate) const PITCH_CLASS_NAMES: [&str; 12] =
+    ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
+
+/// A whole MIDI note, 0 to 127. It displays as FL Studio names it: 60 is C5.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "i64", into = "u8")]
+pub struct NoteNumber(u8);
+
+impl NoteNumber {
+    /// The note `number`, or the end of MIDI's range that is nearest to it.
+    pub fn saturating(number: i64) -> Self {
+        Self(number.clamp(0, 127) as u8)
+    }
+
+    /// The whole note nearest to `pitch`.
+    pub fn nearest(pitch: Pitch) -> Self {
+        Self::saturating(pitch.0.round() as i64)
+    }
+
+    /// The MIDI number.
+    pub fn get(self) -> u8 {
+        self.0
+    }
+
+    /// Semitones above C, 0 to 11.
+    pub fn pitch_class(self) -> u8 {
+        self.0 % 12
+    }
+
+    /// This note moved by `semitones`. Past MIDI's range it folds back by octaves, so it stays in key.
+    pub fn transposed(self, semitones: i32) -> Self {
+        let moved = i64::from(self.0) + i64::from(semitones);
+        Self::saturating(match moved {
+            ..0 => moved.rem_euclid(12),
+            128.. => 116 + (moved - 116) % 12,
+            _ => moved,
+        })
+    }
+}
+
+/// A number that is not a MIDI note.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} is not a MIDI note; use 0 to 127")]
+pub struct NotAMidiNote(i64);
+
+impl TryFrom<i64> for NoteNumber {
+    type Error = NotAMidiNote;
+
+    fn try_from(number: i64) -> Result<Self, Self::Error> {
+        (0..=127).contains(&number).then_some(Self(number as u8)).ok_or(NotAMidiNote(number))
+    }
+}
+
+impl From<NoteNumber> for u8 {
+    fn from(number: NoteNumber) -> Self {
+        number.0
+    }
+}
+
+impl From<NoteNumber> for Pitch {
+    fn from(number: NoteNumber) -> Self {
+        Self(f32::from(number.0))
+    }
+}
+
+impl fmt::Display for NoteNumber {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{}{}", PITCH_CLASS_NAMES[usize::from(self.pitch_class())], self.0 / 12))
+    }
+}
+
+/// A note in musical time.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Note {
+    /// Where it starts, in quarter notes from bar 1.
+    pub start: Beats,
+    /// How long it lasts, in quarter notes.
+    pub length: Beats,
+    /// Its MIDI number.
+    pub midi: NoteNumber,
+    /// How hard it is played, 0 to 1.
+    pub velocity: f32,
+}
+
+impl Note {
+    /// Where it ends.
+    pub fn end(&self) -> Beats {
+        self.start + self.length
+    }
+}

@@ -1,0 +1,1 @@
+//! The running app without a face: operations, jobs and events.

@@ -1,0 +1,1 @@
+//! The sketch document, its graph of kernels, evaluation and undo.
