@@ -1,5 +1,32 @@
 //! From samples to a pitch curve to notes in seconds.
+//!
+//! A [`Tracker`] takes blocks of samples and follows their pitch with pYIN. Its [`Analysis`] holds the
+//! curve, and cuts it into notes. `docs/transcription.md` explains the method.
+//!
+//! ```
+//! use humroll_dsp::{ANALYSIS_RATE, Pitch, Seconds, Tracker, synth};
+//!
+//! let tone = synth::Tone::new(Seconds(0.2), Seconds(0.5), Pitch(57.0));
+//! let mut tracker = Tracker::new();
+//! tracker.push(&synth::hum(&[tone], ANALYSIS_RATE));
+//!
+//! let notes = tracker.finish().notes();
+//! assert_eq!(notes.len(), 1);
+//! assert_eq!(notes[0].pitch.0.round(), 57.0);
+//! ```
 
+mod analysis;
+mod filter;
+mod frame;
+mod notes;
+mod pyin;
+mod spectrum;
+pub mod synth;
+mod tracker;
 mod units;
 
+pub use analysis::Analysis;
+pub use frame::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
+pub use notes::SungNote;
+pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};

@@ -1,1 +1,22 @@
 //! The microphone, decoding and resampling.
+//!
+//! Files and recordings take the same path, a block at a time, so that neither is ever held in memory:
+//! mix down to one channel, resample, track the pitch.
+
+mod analyser;
+mod capture;
+mod decode;
+mod error;
+mod file;
+mod limits;
+mod microphone;
+mod mixdown;
+mod recording;
+mod resample;
+mod wav;
+
+pub use error::AudioError;
+pub use file::{FileAnalysis, analyse_file};
+pub use microphone::{InputStatus, Microphone};
+pub use recording::Recording;
+pub use wav::write_wav;

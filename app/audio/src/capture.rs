@@ -1,0 +1,135 @@
+//! The input stream of the default device. Its callbacks only copy and count.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{ErrorKind, FromSample, Sample, SampleFormat, SizedSample, StreamConfig};
+use humroll_dsp::SampleRate;
+use rtrb::{Consumer, Producer, RingBuffer};
+
+use crate::AudioError;
+use crate::limits::HIGHEST_RATE;
+
+/// How long the reader may be kept from its work before sound is lost.
+const RING_SECONDS: usize = 4;
+
+/// What the callbacks tell the reader.
+#[derive(Default)]
+struct Faults {
+    overruns: AtomicUsize,
+    disconnected: AtomicBool,
+}
+
+/// A running stream. Some hosts tie it to the thread that opened it.
+pub(crate) struct Capture {
+    pub(crate) device: String,
+    pub(crate) rate: SampleRate,
+    pub(crate) channels: usize,
+    ring: Consumer<f32>,
+    faults: Arc<Faults>,
+    _stream: cpal::Stream,
+}
+
+impl Capture {
+    pub(crate) fn open() -> Result<Self, AudioError> {
+        let device = cpal::default_host().default_input_device().ok_or(AudioError::NoMicrophone)?;
+        let supported = device.default_input_config().map_err(refusal)?;
+        let config = supported.config();
+        let (rate, channels) = (SampleRate(config.sample_rate), usize::from(config.channels));
+        if rate.0 == 0 || rate > HIGHEST_RATE || channels == 0 {
+            return Err(AudioError::MicrophoneFailed {
+                detail: format!("{channels} channels at {} Hz", rate.0),
+            });
+        }
+
+        let build = match supported.sample_format() {
+            SampleFormat::I8 => build_stream::<i8>,
+            SampleFormat::I16 => build_stream::<i16>,
+            SampleFormat::I24 => build_stream::<cpal::I24>,
+            SampleFormat::I32 => build_stream::<i32>,
+            SampleFormat::I64 => build_stream::<i64>,
+            SampleFormat::U8 => build_stream::<u8>,
+            SampleFormat::U16 => build_stream::<u16>,
+            SampleFormat::U24 => build_stream::<cpal::U24>,
+            SampleFormat::U32 => build_stream::<u32>,
+            SampleFormat::U64 => build_stream::<u64>,
+            SampleFormat::F32 => build_stream::<f32>,
+            SampleFormat::F64 => build_stream::<f64>,
+            other => return Err(AudioError::MicrophoneFailed { detail: format!("its samples are {other}") }),
+        };
+        let (producer, ring) = RingBuffer::new(RING_SECONDS * rate.0 as usize * channels);
+        let faults = Arc::new(Faults::default());
+        let stream = build(&device, config, producer, &faults).map_err(refusal)?;
+        stream.play().map_err(refusal)?;
+
+        let device = device.description().map_or_else(|_| "Microphone".to_owned(), |it| it.name().to_owned());
+        Ok(Self { device, rate, channels, ring, faults, _stream: stream })
+    }
+
+    /// Replaces `interleaved` with all that has arrived since the last call.
+    pub(crate) fn read(&mut self, interleaved: &mut Vec<f32>) {
+        interleaved.clear();
+        if let Ok(chunk) = self.ring.read_chunk(self.ring.slots()) {
+            interleaved.extend(chunk);
+        }
+    }
+
+    /// How many times sound was lost since the last call.
+    pub(crate) fn take_overruns(&self) -> usize {
+        self.faults.overruns.swap(0, Relaxed)
+    }
+
+    pub(crate) fn is_disconnected(&self) -> bool {
+        self.faults.disconnected.load(Relaxed)
+    }
+}
+
+fn build_stream<T: SizedSample>(
+    device: &cpal::Device,
+    config: StreamConfig,
+    mut ring: Producer<f32>,
+    faults: &Arc<Faults>,
+) -> Result<cpal::Stream, cpal::Error>
+where
+    f32: FromSample<T>,
+{
+    let (data_faults, error_faults) = (Arc::clone(faults), Arc::clone(faults));
+    device.build_input_stream(
+        config,
+        move |samples: &[T], _| copy_to_ring(samples, &mut ring, &data_faults),
+        move |error| note_error(error.kind(), &error_faults),
+        None,
+    )
+}
+
+/// Takes the whole block or none of it, so that the channels never fall out of step.
+fn copy_to_ring<T: Sample>(samples: &[T], ring: &mut Producer<f32>, faults: &Faults)
+where
+    f32: FromSample<T>,
+{
+    match ring.write_chunk_uninit(samples.len()) {
+        Ok(chunk) => _ = chunk.fill_from_iter(samples.iter().map(|sample| sample.to_sample())),
+        Err(_) => _ = faults.overruns.fetch_add(1, Relaxed),
+    }
+}
+
+fn note_error(kind: ErrorKind, faults: &Faults) {
+    match kind {
+        ErrorKind::Xrun => _ = faults.overruns.fetch_add(1, Relaxed),
+        ErrorKind::DeviceNotAvailable | ErrorKind::HostUnavailable | ErrorKind::StreamInvalidated => {
+            faults.disconnected.store(true, Relaxed);
+        }
+        // The stream may survive the others. If it does not, the reader notices that nothing arrives.
+        _ => {}
+    }
+}
+
+fn refusal(error: cpal::Error) -> AudioError {
+    match error.kind() {
+        ErrorKind::DeviceNotAvailable | ErrorKind::HostUnavailable => AudioError::NoMicrophone,
+        ErrorKind::PermissionDenied => AudioError::MicrophoneBlocked,
+        ErrorKind::DeviceBusy => AudioError::MicrophoneBusy,
+        _ => AudioError::MicrophoneFailed { detail: error.to_string() },
+    }
+}

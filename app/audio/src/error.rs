@@ -1,0 +1,93 @@
+//! What can go wrong with a file or a microphone.
+
+use std::io;
+use std::path::PathBuf;
+
+/// A failure, whose `Display` is one sentence with the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's sentence documents it and its fields")]
+pub enum AudioError {
+    #[error("There is no file at {path}; check the name and the folder.")]
+    Missing { path: PathBuf },
+
+    #[error("{path} is a folder; choose an audio file inside it.")]
+    Folder { path: PathBuf },
+
+    #[error("{path} cannot be read ({cause}); check its permissions and that its drive is connected.")]
+    Unreadable { path: PathBuf, cause: io::Error },
+
+    #[error("{path} is empty (0 bytes); record, export or copy it again.")]
+    Empty { path: PathBuf },
+
+    #[error("{path} is not audio in a known format; use a WAV, AIFF, FLAC, MP3, Ogg Vorbis or M4A file.")]
+    NotAudio { path: PathBuf },
+
+    #[error("{path} is cut off before its sound begins; record, export or copy it again.")]
+    HeaderOnly { path: PathBuf },
+
+    #[error("{path} is damaged ({detail}); export or copy it again.")]
+    Damaged { path: PathBuf, detail: String },
+
+    #[error("{path} uses an encoding that cannot be decoded ({encoding}); convert it to 16 or 24-bit WAV.")]
+    UnsupportedCodec { path: PathBuf, encoding: String },
+
+    #[error("{path} is longer than the limit of 2 hours; cut it into shorter files.")]
+    TooLong { path: PathBuf },
+
+    #[error("{path} is sampled at {hertz} Hz, above the limit of 384 kHz; export it at a lower rate.")]
+    RateTooHigh { path: PathBuf, hertz: u32 },
+
+    #[error("{path} has more than the limit of 32 channels; export it as mono or stereo.")]
+    TooManyChannels { path: PathBuf },
+
+    #[error("{path} cannot be written ({cause}); check that its folder exists, is writable and has room.")]
+    Unwritable { path: PathBuf, cause: io::Error },
+
+    #[error("Reading {path} was cancelled; open it again to start over.")]
+    Cancelled { path: PathBuf },
+
+    #[error("No microphone was found; connect one and make it the system's default input, or open a file.")]
+    NoMicrophone,
+
+    #[error("The system blocks the microphone; allow humroll to use it in the privacy settings.")]
+    MicrophoneBlocked,
+
+    #[error(
+        "Another program holds the microphone; close it, or if it is FL Studio, choose the \
+         \"FL Studio ASIO\" device in its audio settings, which shares the microphone."
+    )]
+    MicrophoneBusy,
+
+    #[error("The microphone was unplugged or stopped sending sound; reconnect it and try again.")]
+    MicrophoneLost,
+
+    #[error("The microphone cannot be used ({detail}); choose another default input, or open a file.")]
+    MicrophoneFailed { detail: String },
+}
+
+impl AudioError {
+    /// A stable name for the kind of failure, for programs.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Missing { .. } => "file_not_found",
+            Self::Folder { .. } => "not_a_file",
+            Self::Unreadable { .. } => "file_unreadable",
+            Self::Empty { .. } => "file_empty",
+            Self::NotAudio { .. } => "not_audio",
+            Self::HeaderOnly { .. } => "header_only",
+            Self::Damaged { .. } => "file_damaged",
+            Self::UnsupportedCodec { .. } => "unsupported_codec",
+            Self::TooLong { .. } => "too_long",
+            Self::RateTooHigh { .. } => "rate_too_high",
+            Self::TooManyChannels { .. } => "too_many_channels",
+            Self::Unwritable { .. } => "file_unwritable",
+            Self::Cancelled { .. } => "cancelled",
+            Self::NoMicrophone => "no_microphone",
+            Self::MicrophoneBlocked => "microphone_blocked",
+            Self::MicrophoneBusy => "microphone_busy",
+            Self::MicrophoneLost => "microphone_lost",
+            Self::MicrophoneFailed { .. } => "microphone_failed",
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! All that is kept of a take once it has been heard.
+
+use crate::frame::Timbre;
+use crate::{Frame, Seconds, SungNote, notes};
+
+/// A take's pitch curve, and the means to cut it into notes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Analysis {
+    frames: Vec<Frame>,
+    timbres: Vec<Timbre>,
+    duration: Seconds,
+}
+
+impl Analysis {
+    pub(crate) fn new(frames: Vec<Frame>, timbres: Vec<Timbre>, duration: Seconds) -> Self {
+        Self { frames, timbres, duration }
+    }
+
+    /// The curve, one frame every [`FRAME_PERIOD`](crate::FRAME_PERIOD).
+    pub fn frames(&self) -> &[Frame] {
+        &self.frames
+    }
+
+    /// The length of the take.
+    pub fn duration(&self) -> Seconds {
+        self.duration
+    }
+
+    /// The notes as sung: in order, inside the take, never overlapping and never empty.
+    ///
+    /// Each call works them out afresh.
+    pub fn notes(&self) -> Vec<SungNote> {
+        notes::find(&self.frames, &self.timbres, self.duration)
+    }
+}
