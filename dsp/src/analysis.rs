@@ -1,7 +1,8 @@
 //! All that is kept of a take once it has been heard.
 
 use crate::frame::Timbre;
-use crate::{Frame, Seconds, SungNote, notes};
+use crate::notes::{FITTED, Segmenter};
+use crate::{Frame, Seconds, SungNote};
 
 /// A take's pitch curve, and the means to cut it into notes.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +31,10 @@ impl Analysis {
     ///
     /// Each call works them out afresh.
     pub fn notes(&self) -> Vec<SungNote> {
-        notes::find(&self.frames, &self.timbres, self.duration)
+        Segmenter::new(self).notes(&FITTED)
+    }
+
+    pub(crate) fn timbres(&self) -> &[Timbre] {
+        &self.timbres
     }
 }

@@ -19,6 +19,7 @@ mod analysis;
 mod filter;
 mod frame;
 mod notes;
+mod octave;
 mod pyin;
 mod spectrum;
 pub mod synth;
@@ -30,3 +31,9 @@ pub use frame::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub use notes::SungNote;
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
+
+/// For `cargo xtask fit` alone: it may change in any release.
+#[doc(hidden)]
+pub mod fitting {
+    pub use crate::notes::{Segmenter, Weights};
+}

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::{Hertz, Pitch, SampleRate, Seconds};
+use crate::{Hertz, Pitch, SampleRate, Samples, Seconds};
 
 /// The tempo of [`demo`], in beats per minute.
 pub const DEMO_BPM: f64 = 100.0;
@@ -34,16 +34,15 @@ const AMPLITUDE: f64 = 0.25;
 const BREATH: f64 = 0.02;
 const ATTACK: Seconds = Seconds(0.02);
 const RELEASE: Seconds = Seconds(0.05);
-const SCOOP_SEMITONES: f64 = 0.5;
-const SCOOP_DECAY: Seconds = Seconds(0.015);
+const SLIDE: Seconds = Seconds(0.06);
+/// The time that a scoop of one semitone takes.
+const SCOOP_TIME: Seconds = Seconds(0.07);
 const VIBRATO_HZ: f64 = 5.5;
-const VIBRATO_SEMITONES: f64 = 0.12;
-const VIBRATO_GROWTH: Seconds = Seconds(0.4);
+const VIBRATO_GROWTH: Seconds = Seconds(0.2);
 const CLOSING_SILENCE: Seconds = Seconds(0.25);
 
 /// A note to hum.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Tone {
     /// When it starts.
     pub onset: Seconds,
@@ -51,58 +50,98 @@ pub struct Tone {
     pub length: Seconds,
     /// The pitch that it settles on.
     pub pitch: Pitch,
-    /// Its amplitude, where 1 is an ordinary hum that peaks near -8 dBFS.
-    pub gain: f32,
+    gain: f32,
+    scoop: f32,
+    vibrato: f32,
+    slurred: bool,
 }
 
 impl Tone {
-    /// A note of ordinary loudness.
+    /// A syllable of its own, peaking near -8 dBFS, with a slight scoop and a slight vibrato.
     pub fn new(onset: Seconds, length: Seconds, pitch: Pitch) -> Self {
-        Self { onset, length, pitch, gain: 1.0 }
+        Self { onset, length, pitch, gain: 1.0, scoop: 0.4, vibrato: 0.12, slurred: false }
     }
 
-    /// The same note, louder or softer.
+    /// The same note, with its amplitude multiplied by `gain`.
     #[must_use]
     pub fn with_gain(self, gain: f32) -> Self {
         Self { gain, ..self }
     }
 
-    fn envelope(&self, age: Seconds) -> f64 {
-        let fade = |progress: f64| 0.5 - 0.5 * (PI * progress.clamp(0.0, 1.0)).cos();
-        let release = RELEASE.min(self.length * 0.3);
-        f64::from(self.gain) * fade(age.0 / ATTACK.0) * fade((self.length - age).0 / release.0)
+    /// The same note, starting this far below its pitch.
+    #[must_use]
+    pub fn with_scoop(self, semitones: f32) -> Self {
+        Self { scoop: semitones, ..self }
     }
 
-    fn frequency(&self, age: Seconds) -> Hertz {
-        let scoop = SCOOP_SEMITONES * (-age.0 / SCOOP_DECAY.0).exp();
-        let depth = VIBRATO_SEMITONES * (age.0 / VIBRATO_GROWTH.0).min(1.0);
-        let vibrato = depth * (TAU * VIBRATO_HZ * age.0).sin();
-        Pitch(self.pitch.0 + (vibrato - scoop) as f32).into()
+    /// The same note, swinging this far either way.
+    #[must_use]
+    pub fn with_vibrato(self, semitones: f32) -> Self {
+        Self { vibrato: semitones, ..self }
+    }
+
+    /// The same note, reached by sliding from the one before, with no new syllable.
+    #[must_use]
+    pub fn slurred(self) -> Self {
+        Self { slurred: true, scoop: 0.0, ..self }
+    }
+
+    fn end(&self) -> Seconds {
+        self.onset + self.length
+    }
+
+    /// Its pitch and its gain at `time`.
+    fn at(&self, time: Seconds) -> [f64; 2] {
+        let age = (time - self.onset).0.max(0.0);
+        // A deeper scoop takes longer.
+        let scoop = f64::from(self.scoop);
+        let below = scoop * (1.0 - ease(age / (SCOOP_TIME.0 * scoop.abs().sqrt().max(0.1))));
+        let swing = (age / VIBRATO_GROWTH.0).min(1.0) * (TAU * VIBRATO_HZ * age).sin();
+        [f64::from(self.pitch.0) - below + f64::from(self.vibrato) * swing, f64::from(self.gain)]
     }
 }
 
-/// Hums `tones`, each as a syllable of its own, and ends with a quarter of a second of silence.
+/// Hums `tones`, and ends with a quarter of a second of silence.
 pub fn hum(tones: &[Tone], rate: SampleRate) -> Vec<f32> {
-    let index = |time: Seconds| rate.samples(time).0 as usize;
-    let end = tones.iter().map(|tone| tone.onset + tone.length).fold(Seconds(0.0), Seconds::max);
-    let mut samples = vec![0.0; index(end + CLOSING_SILENCE)];
+    let end = tones.iter().map(Tone::end).fold(Seconds(0.0), Seconds::max);
+    let mut samples = vec![0.0; rate.samples(end + CLOSING_SILENCE).0 as usize];
     let mut breath = fastrand::Rng::with_seed(0);
-    let sample_period = 1.0 / f64::from(rate.0);
-
-    for tone in tones {
-        let mut phase = 0.0;
-        let span = samples.iter_mut().take(index(tone.onset + tone.length)).skip(index(tone.onset));
-        for (count, sample) in span.enumerate() {
-            let age = Seconds(count as f64 * sample_period);
-            let cycles_per_sample = f64::from(tone.frequency(age).0) * sample_period;
-            phase += TAU * cycles_per_sample;
-            let below_nyquist = HARMONICS.iter().zip(1_u8..).take((0.45 / cycles_per_sample) as usize);
-            let voice: f64 = below_nyquist.map(|(level, n)| level * (f64::from(n) * phase).sin()).sum();
-            let noise = BREATH * (2.0 * breath.f64() - 1.0);
-            *sample += (AMPLITUDE * tone.envelope(age) * (voice + noise)) as f32;
-        }
+    for syllable in tones.chunk_by(|_, next| next.slurred) {
+        add_syllable(&mut samples, syllable, rate, &mut breath);
     }
     samples
+}
+
+fn add_syllable(samples: &mut [f32], tones: &[Tone], rate: SampleRate, breath: &mut fastrand::Rng) {
+    let (first, last) = (tones[0], tones[tones.len() - 1]);
+    let release = RELEASE.min(last.length * 0.3);
+    let mut phase = 0.0;
+    for index in rate.samples(first.onset).0..rate.samples(last.end()).0 {
+        let time = rate.seconds(Samples(index));
+        let [pitch, gain] = slide_through(tones, time);
+        let cycles_per_sample = f64::from(Hertz::from(Pitch(pitch as f32)).0) / f64::from(rate.0);
+        phase += TAU * cycles_per_sample;
+
+        let below_nyquist = HARMONICS.iter().zip(1_u8..).take((0.45 / cycles_per_sample) as usize);
+        let voice: f64 = below_nyquist.map(|(level, n)| level * (f64::from(n) * phase).sin()).sum();
+        let noise = BREATH * (2.0 * breath.f64() - 1.0);
+        let envelope = ease((time - first.onset).0 / ATTACK.0) * ease((last.end() - time).0 / release.0);
+        samples[index as usize] += (AMPLITUDE * gain * envelope * (voice + noise)) as f32;
+    }
+}
+
+/// The pitch and the gain at `time` of a syllable that slides from each of its tones to the next.
+fn slide_through(tones: &[Tone], time: Seconds) -> [f64; 2] {
+    let progress = |tone: &Tone| 0.5 + (time - tone.onset).0 / SLIDE.0;
+    let current = tones.partition_point(|tone| progress(tone) > 0.0).saturating_sub(1);
+    let (from, to) = (tones[current.saturating_sub(1)].at(time), tones[current].at(time));
+    let arrived = ease(progress(&tones[current]));
+    [0, 1].map(|n| from[n] + arrived * (to[n] - from[n]))
+}
+
+/// A smooth step from 0 to 1.
+fn ease(progress: f64) -> f64 {
+    0.5 - 0.5 * (PI * progress.clamp(0.0, 1.0)).cos()
 }
 
 /// The notes that [`demo`] hums.

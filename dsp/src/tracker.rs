@@ -4,9 +4,9 @@ use realfft::RealFftPlanner;
 
 use crate::filter::Biquad;
 use crate::frame::{HOP, Timbre, WINDOW};
-use crate::pyin::{Candidates, Difference, Viterbi};
+use crate::pyin::{Candidates, Contenders, Difference, Viterbi};
 use crate::spectrum::BandMeter;
-use crate::{ANALYSIS_RATE, Analysis, Frame, Hertz, Samples};
+use crate::{ANALYSIS_RATE, Analysis, Frame, Hertz, Samples, octave};
 
 /// Below this there is only DC offset and handling noise.
 const RUMBLE_CORNER: Hertz = Hertz(40.0);
@@ -34,6 +34,7 @@ pub struct Tracker {
     difference: Difference,
     band_meter: BandMeter,
     viterbi: Viterbi,
+    contenders: Vec<Contenders>,
     peaks: Vec<f32>,
     timbres: Vec<Timbre>,
 }
@@ -53,6 +54,7 @@ impl Tracker {
             difference: Difference::new(&mut planner),
             band_meter: BandMeter::new(&mut planner),
             viterbi: Viterbi::new(),
+            contenders: Vec::new(),
             peaks: Vec::new(),
             timbres: Vec::new(),
         }
@@ -93,7 +95,9 @@ impl Tracker {
             self.measure_frame();
         }
         self.viterbi.update_path();
-        Analysis::new(self.frames_since(0).collect(), self.timbres, ANALYSIS_RATE.seconds(self.heard))
+        let mut frames: Vec<Frame> = self.frames_since(0).collect();
+        octave::mend_slips(&mut frames, &self.contenders);
+        Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.heard))
     }
 
     fn append(&mut self, samples: &[f32]) {
@@ -111,6 +115,7 @@ impl Tracker {
         self.difference.measure(&self.pitch_band);
         let candidates = Candidates::find(&self.difference);
         self.viterbi.push(&candidates);
+        self.contenders.push(candidates.contenders());
 
         let own_samples = &self.full_band[(WINDOW - HOP) / 2..][..HOP];
         self.peaks.push(own_samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak)));

@@ -19,6 +19,9 @@ const FALLBACK_WEIGHT: f32 = 0.01;
 /// A trough shallower than this is noise, whatever the threshold.
 const SHALLOWEST_TROUGH: f32 = 0.7;
 
+/// A subharmonic 22 dB down makes a candidate this likely. A clean tone's later troughs are far less so.
+const LEAST_CONTENDING: f32 = 0.005;
+
 /// Short periods are measured over as many repeats as fit in this many samples.
 const REFINEMENT_SPAN: f32 = 48.0;
 
@@ -62,6 +65,24 @@ impl Candidates {
             Candidate { pitch: frequency.into(), probability }
         };
         Self { pitched: troughs.iter().map(candidate).collect(), aperiodicity: record }
+    }
+
+    pub(crate) fn contenders(&self) -> Contenders {
+        let mut ranked = self.pitched.clone();
+        ranked.retain(|candidate| candidate.probability >= LEAST_CONTENDING);
+        ranked.sort_unstable_by(|a, b| b.probability.total_cmp(&a.probability));
+        Contenders([0, 1].map(|rank| ranked.get(rank).map(|candidate| candidate.pitch)))
+    }
+}
+
+/// The pitches of a frame's two likeliest candidates.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Contenders([Option<Pitch>; 2]);
+
+impl Contenders {
+    /// Whether one of them is within a quarter tone of `pitch`.
+    pub(crate) fn include(&self, pitch: Pitch) -> bool {
+        self.0.iter().flatten().any(|contender| (contender.0 - pitch.0).abs() < 0.5)
     }
 }
 

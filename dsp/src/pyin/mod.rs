@@ -8,6 +8,6 @@ mod candidates;
 mod difference;
 mod viterbi;
 
-pub(crate) use candidates::Candidates;
+pub(crate) use candidates::{Candidates, Contenders};
 pub(crate) use difference::Difference;
 pub(crate) use viterbi::Viterbi;
