@@ -1,7 +1,21 @@
-//! Musical time, keys, tuning, quantising and MIDI files.
+//! Musical time, keys, tuning, quantising and MIDI files. Nothing here does I/O.
 
+mod grid;
+mod key;
+mod midi;
 mod note;
+mod pulse;
+mod quantize;
+mod text;
 mod time;
+mod tuning;
 
+pub use grid::Grid;
+pub use key::{Key, KeyChoice, Scale};
+pub use midi::{MidiError, MidiFile};
 pub use note::{MAX_NOTES, NotAMidiNote, Note, NoteNumber};
-pub use time::{Beats, Bpm, Meter, Ppq, Ticks};
+pub use pulse::place;
+pub use quantize::{quantize_note, quantize_voice};
+pub use text::{Auto, ParseError, Ranged};
+pub use time::{Beats, Bpm, Meter, Placement, Ppq, Ticks};
+pub use tuning::Tuning;

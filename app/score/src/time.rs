@@ -1,9 +1,13 @@
 //! Musical time, and its conversions to seconds and ticks.
 
+use std::{fmt, str::FromStr};
+
 use derive_more::{Add, AddAssign, Div, Mul, Neg, Sub};
 use humroll_dsp::Seconds;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::text::{ParseError, Ranged, stored_as_text};
 
 /// A position or a length in quarter notes, whatever the time signature. Bar 1 starts at 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
@@ -11,6 +15,9 @@ use serde::{Deserialize, Serialize};
 pub struct Beats(pub f64);
 
 impl Beats {
+    /// How far from bar 1 a note may lie. Two hours at the fastest tempo are 62,640 beats.
+    pub const FURTHEST: Self = Self(100_000.0);
+
     /// The earlier of two positions.
     pub fn min(self, other: Self) -> Self {
         Self(self.0.min(other.0))
@@ -70,8 +77,66 @@ impl Default for Bpm {
     }
 }
 
+impl Ranged for Bpm {
+    const WHAT: &'static str = "a tempo";
+    const EXPECTED: &'static str = "10 to 522 beats a minute, such as 87.5, or auto";
+
+    fn checked(number: f64) -> Option<Self> {
+        (Self::MIN.0..=Self::MAX.0).contains(&number).then_some(Self(number))
+    }
+}
+
+impl fmt::Display for Bpm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} BPM", (self.0 * 1000.0).round() / 1000.0)
+    }
+}
+
+impl Ranged for Seconds {
+    const WHAT: &'static str = "a time in the take";
+    const EXPECTED: &'static str = "seconds from its start, -7200 to 7200, or auto";
+
+    fn checked(number: f64) -> Option<Self> {
+        (number.abs() <= 7200.0).then_some(Self(number))
+    }
+}
+
+/// How a recording lies on the bars.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placement {
+    bpm: Bpm,
+    bar_one: Seconds,
+}
+
+impl Placement {
+    /// A steady tempo, with bar 1 starting at `bar_one` in the recording.
+    pub fn new(bpm: Bpm, bar_one: Seconds) -> Self {
+        Self { bpm, bar_one }
+    }
+
+    /// The tempo.
+    pub fn bpm(&self) -> Bpm {
+        self.bpm
+    }
+
+    /// When bar 1 starts in the recording.
+    pub fn bar_one(&self) -> Seconds {
+        self.bar_one
+    }
+
+    /// Where a moment of the recording falls.
+    pub fn beats(&self, time: Seconds) -> Beats {
+        self.bpm.beats(time - self.bar_one)
+    }
+
+    /// The moment of the recording that falls at `position`.
+    pub fn seconds(&self, position: Beats) -> Seconds {
+        self.bar_one + self.bpm.seconds(position)
+    }
+}
+
 /// A time signature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Meter {
     /// Counts in a bar.
     pub numerator: u8,
@@ -94,5 +159,46 @@ impl Meter {
 impl Default for Meter {
     fn default() -> Self {
         Self { numerator: 4, denominator: 4 }
+    }
+}
+
+impl fmt::Display for Meter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.numerator, self.denominator)
+    }
+}
+
+impl FromStr for Meter {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let part = |digits: &str| digits.trim().parse::<u8>().ok().filter(|&number| number > 0);
+        text.split_once('/')
+            .and_then(|(above, below)| Some(Self { numerator: part(above)?, denominator: part(below)? }))
+            .filter(|meter| meter.denominator.is_power_of_two())
+            .ok_or_else(|| ParseError::new(text, "a time signature", "one such as 4/4, 3/4 or 6/8"))
+    }
+}
+
+stored_as_text!(Meter, "A time signature, such as 4/4 or 6/8.");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bar_follows_the_time_signature() {
+        let bar = |text: &str| text.parse::<Meter>().map(Meter::bar);
+        assert_eq!(bar("4/4"), Ok(Beats(4.0)));
+        assert_eq!(bar("6/8"), Ok(Beats(3.0)));
+        assert_eq!(bar("3 / 2"), Ok(Beats(6.0)));
+        assert!(["0/4", "4/0", "4/3", "4"].iter().all(|wrong| bar(wrong).is_err()));
+    }
+
+    #[test]
+    fn a_placement_converts_both_ways() {
+        let placement = Placement::new(Bpm(75.0), Seconds(0.5));
+        assert_eq!(Ppq(96).ticks(placement.beats(Seconds(2.1))), Ticks(192));
+        assert_eq!(placement.seconds(Beats(5.0)), Seconds(4.5));
     }
 }

@@ -1,0 +1,234 @@
+//! Keys and scales, and how people write them.
+
+use std::{fmt, str::FromStr};
+
+use crate::{
+    NoteNumber,
+    note::PITCH_CLASS_NAMES,
+    text::{ParseError, stored_as_text},
+};
+
+/// A set of steps above a root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scale {
+    name: &'static str,
+    steps: &'static [u8],
+}
+
+impl Scale {
+    /// The major scale.
+    pub const MAJOR: Self = Self { name: "major", steps: &[0, 2, 4, 5, 7, 9, 11] };
+    /// The natural minor scale.
+    pub const MINOR: Self = Self { name: "minor", steps: &[0, 2, 3, 5, 7, 8, 10] };
+
+    /// Every scale, the commonest first.
+    pub const ALL: &[Self] = &[
+        Self::MAJOR,
+        Self::MINOR,
+        Self { name: "harmonic minor", steps: &[0, 2, 3, 5, 7, 8, 11] },
+        Self { name: "melodic minor", steps: &[0, 2, 3, 5, 7, 9, 11] },
+        Self { name: "dorian", steps: &[0, 2, 3, 5, 7, 9, 10] },
+        Self { name: "phrygian", steps: &[0, 1, 3, 5, 7, 8, 10] },
+        Self { name: "lydian", steps: &[0, 2, 4, 6, 7, 9, 11] },
+        Self { name: "mixolydian", steps: &[0, 2, 4, 5, 7, 9, 10] },
+        Self { name: "locrian", steps: &[0, 1, 3, 5, 6, 8, 10] },
+        Self { name: "pentatonic", steps: &[0, 2, 4, 7, 9] },
+        Self { name: "minor pentatonic", steps: &[0, 3, 5, 7, 10] },
+        Self { name: "blues", steps: &[0, 3, 5, 6, 7, 10] },
+        Self { name: "chromatic", steps: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11] },
+    ];
+
+    /// Its notes, in semitones above the root.
+    pub fn steps(self) -> &'static [u8] {
+        self.steps
+    }
+}
+
+impl fmt::Display for Scale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl FromStr for Scale {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let words: Vec<&str> = text.split([' ', '_', '-', ':']).filter(|word| !word.is_empty()).collect();
+        let spelled = words.join(" ");
+        let lowered = spelled.to_lowercase();
+        let name = match lowered.as_str() {
+            // Chord symbols tell M from m.
+            "m" if spelled == "M" => "major",
+            "" | "maj" | "ionian" => "major",
+            "m" | "min" | "aeolian" | "natural minor" => "minor",
+            "major pentatonic" => "pentatonic",
+            "minor pent" => "minor pentatonic",
+            name => name,
+        };
+        let known = Self::ALL.iter().find(|scale| scale.name == name);
+        known.copied().ok_or_else(|| ParseError::new(text, "a scale", KEY_FORMS))
+    }
+}
+
+const KEY_FORMS: &str = "a root and a scale, such as \"F minor\", \"Bb\" or \"C#m\". The scales are major, \
+    minor, harmonic minor, melodic minor, dorian, phrygian, lydian, mixolydian, locrian, pentatonic, \
+    minor pentatonic, blues and chromatic";
+
+/// A root and a scale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Key {
+    root: u8,
+    scale: Scale,
+}
+
+impl Key {
+    /// The key whose root is `root` semitones above C.
+    pub fn new(root: i32, scale: Scale) -> Self {
+        Self { root: root.rem_euclid(12) as u8, scale }
+    }
+
+    /// Semitones from C up to the root, 0 to 11.
+    pub fn root(self) -> u8 {
+        self.root
+    }
+
+    /// The root's name, such as F#.
+    pub fn root_name(self) -> &'static str {
+        PITCH_CLASS_NAMES[usize::from(self.root)]
+    }
+
+    /// Its scale.
+    pub fn scale(self) -> Scale {
+        self.scale
+    }
+
+    /// Semitones from the root up to `note`, 0 to 11.
+    pub fn degree(self, note: NoteNumber) -> u8 {
+        (note.pitch_class() + 12 - self.root) % 12
+    }
+
+    /// Whether `note` is in the scale.
+    pub fn contains(self, note: NoteNumber) -> bool {
+        self.scale.steps.contains(&self.degree(note))
+    }
+
+    /// The same scale, `semitones` higher.
+    pub fn transposed(self, semitones: i32) -> Self {
+        Self::new(i32::from(self.root) + semitones, self.scale)
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.root_name(), self.scale)
+    }
+}
+
+impl FromStr for Key {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const ACCIDENTALS: [(&str, i32); 9] = [
+            ("", 0),
+            ("#", 1),
+            ("♯", 1),
+            (" sharp", 1),
+            ("-sharp", 1),
+            ("b", -1),
+            ("♭", -1),
+            (" flat", -1),
+            ("-flat", -1),
+        ];
+        let read = || {
+            let (letter, rest) = text.trim().split_at_checked(1)?;
+            let natural = PITCH_CLASS_NAMES.iter().position(|name| name.eq_ignore_ascii_case(letter))?;
+            // Each accidental is tried with the scale after it, so the b of "C blues" is no flat.
+            ACCIDENTALS.iter().find_map(|(sign, step)| {
+                let (written, scale) = rest.split_at_checked(sign.len())?;
+                let scale = scale.parse().ok().filter(|_| written.eq_ignore_ascii_case(sign))?;
+                Some(Self::new(natural as i32 + step, scale))
+            })
+        };
+        read().ok_or_else(|| ParseError::new(text, "a key", KEY_FORMS))
+    }
+}
+
+stored_as_text!(Key, "A root and a scale, such as \"F minor\".");
+
+/// How sung pitches become whole notes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum KeyChoice {
+    /// Infer the singer's tuning and the key. A clear accidental survives.
+    #[default]
+    Auto,
+    /// Round to the nearest semitone.
+    Off,
+    /// Infer the singer's tuning, and use only the notes of this key.
+    Given(Key),
+}
+
+impl fmt::Display for KeyChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => f.write_str("auto"),
+            Self::Off => f.write_str("off"),
+            Self::Given(key) => key.fmt(f),
+        }
+    }
+}
+
+impl FromStr for KeyChoice {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().to_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "off" => Ok(Self::Off),
+            _ => text.parse().map(Self::Given),
+        }
+    }
+}
+
+stored_as_text!(KeyChoice, "A key such as \"F minor\"; auto to infer it; or off to round to semitones.");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_read_as_people_write_them() {
+        for (written, meant) in [
+            ("F minor", "F minor"),
+            ("Fm", "F minor"),
+            (" f MIN ", "F minor"),
+            ("FM", "F major"),
+            ("C", "C major"),
+            ("Bb", "A# major"),
+            ("bbm", "A# minor"),
+            ("B♭ major", "A# major"),
+            ("E flat minor", "D# minor"),
+            ("F#:harmonic_minor", "F# harmonic minor"),
+            ("Cb", "B major"),
+            ("Cblues", "C blues"),
+            ("A-minor", "A minor"),
+        ] {
+            assert_eq!(written.parse::<Key>().map(|key| key.to_string()), Ok(meant.to_owned()));
+        }
+    }
+
+    #[test]
+    fn every_key_reads_back() {
+        for key in Scale::ALL.iter().flat_map(|&scale| (0..12).map(move |root| Key::new(root, scale))) {
+            assert_eq!(key.to_string().parse(), Ok(key));
+            assert!(KEY_FORMS.contains(key.scale.name));
+        }
+    }
+
+    #[test]
+    fn a_wrong_key_is_answered_with_the_right_forms() {
+        for wrong in ["H minor", "", "C sad", "é", "C#b#"] {
+            assert!(wrong.parse::<Key>().unwrap_err().to_string().contains("\"F minor\""), "{wrong}");
+        }
+    }
+}
