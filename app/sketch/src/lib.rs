@@ -1,1 +1,30 @@
-//! The sketch document, its graph of kernels, evaluation and undo.
+//! The sketch: a folder of takes, and a document that wires kernels from those takes to lanes.
+//!
+//! Every change is an edit to the document's text, which is checked, evaluated and saved before it
+//! replaces the running version. `docs/sketch-format.md` describes the document.
+
+mod document;
+mod error;
+mod evaluate;
+mod folder;
+mod geometry;
+mod graph;
+mod hand_edits;
+mod history;
+mod kernels;
+mod lane;
+mod phrase;
+mod settings;
+mod sketch;
+mod take;
+
+pub use error::SketchError;
+pub use folder::{DOCUMENT_FILE, write_atomically};
+pub use geometry::Viewport;
+pub use hand_edits::{NoteChange, NoteEdits};
+pub use history::Gesture;
+pub use lane::Lane;
+pub use phrase::{LaneNote, NoteId, Phrase};
+pub use settings::{Confidence, Semitones, Settings};
+pub use sketch::Sketch;
+pub use take::{Progress, Take};

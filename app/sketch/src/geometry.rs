@@ -1,0 +1,104 @@
+//! Where a lane's notes fall on a surface, for the window or anything else that draws one.
+
+use humroll_dsp::Pitch;
+use humroll_score::{Beats, NoteNumber};
+
+use crate::Phrase;
+
+/// Fewer rows than this would make notes look like slabs.
+const FEWEST_ROWS: f32 = 18.0;
+const SHORTEST_SPAN: Beats = Beats(1.0);
+
+/// The stretch of time and pitch that is in view. Positions are fractions of the surface: 0 is its left
+/// or top edge, and 1 its right or bottom. Time is in `f64`, as deep zoom into a long take exhausts `f32`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    start: Beats,
+    span: Beats,
+    top: f32,
+    rows: f32,
+}
+
+impl Viewport {
+    /// Shows `start` to `end`, and at least the pitches `low` to `high`.
+    pub fn new(start: Beats, end: Beats, low: Pitch, high: Pitch) -> Self {
+        let rows = (high.0 - low.0 + 7.0).clamp(FEWEST_ROWS, 128.0);
+        let top = (low.0 + high.0 + rows) / 2.0;
+        Self { start, span: (end - start).max(SHORTEST_SPAN), top, rows }.panned(0.0, 0.0)
+    }
+
+    /// Shows the notes of `phrase` in whole bars, from its start up to at most `longest`.
+    pub fn fitting(phrase: &Phrase, longest: Beats) -> Self {
+        let bar = phrase.meter.bar();
+        let first = phrase.notes.first().map_or(Beats(0.0), |first| first.note.start).min(Beats(0.0));
+        let shown =
+            || phrase.notes.iter().map(|note| note.note).take_while(|note| note.start - first < longest);
+        let last = shown().map(|note| note.end()).fold(bar * 2.0, Beats::max);
+        let end = bar * (last.0 / bar.0).ceil();
+        let pitch = |note: Option<NoteNumber>| note.map_or(Pitch(57.0), Pitch::from);
+        let (low, high) = (shown().map(|note| note.midi).min(), shown().map(|note| note.midi).max());
+        let margin = (end - first) * 0.02;
+        Self::new(first - margin, end + margin, pitch(low), pitch(high))
+    }
+
+    /// How much time is in view.
+    pub fn span(&self) -> Beats {
+        self.span
+    }
+
+    /// How many semitones are in view.
+    pub fn rows(&self) -> f32 {
+        self.rows
+    }
+
+    /// How far across `position` is.
+    pub fn x_from_beats(&self, position: Beats) -> f32 {
+        ((position - self.start).0 / self.span.0) as f32
+    }
+
+    /// The position at `x`.
+    pub fn beats_from_x(&self, x: f32) -> Beats {
+        self.start + self.span * f64::from(x)
+    }
+
+    /// How far down `pitch` is. A note's row is centred on its pitch.
+    pub fn y_from_pitch(&self, pitch: Pitch) -> f32 {
+        (self.top - pitch.0) / self.rows
+    }
+
+    /// The pitch at `y`.
+    pub fn pitch_from_y(&self, y: f32) -> Pitch {
+        Pitch(self.top - y * self.rows)
+    }
+
+    /// The view after its content is dragged by `dx` and `dy`. It never leaves MIDI's range.
+    pub fn panned(self, dx: f32, dy: f32) -> Self {
+        let top = (self.top + dy * self.rows).clamp(self.rows - 0.5, 127.5);
+        Self { start: self.beats_from_x(-dx), top, ..self }
+    }
+
+    /// The view magnified in time by `factor`, with whatever is at `x` staying there.
+    pub fn zoomed(self, factor: f32, x: f32) -> Self {
+        let span = (self.span / f64::from(factor)).max(SHORTEST_SPAN).min(Beats::FURTHEST);
+        Self { start: self.beats_from_x(x) - span * f64::from(x), span, ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zooming_keeps_the_point_under_the_mouse() {
+        let view = Viewport::new(Beats(0.0), Beats(16.0), Pitch(50.0), Pitch(62.0)).zoomed(4.0, 0.25);
+        assert_eq!((view.beats_from_x(0.25), view.span()), (Beats(4.0), Beats(4.0)));
+        assert_eq!(view.y_from_pitch(Pitch(56.0)), 0.5);
+    }
+
+    #[test]
+    fn panning_stops_at_the_ends_of_the_keyboard() {
+        let view = Viewport::new(Beats(0.0), Beats(16.0), Pitch(50.0), Pitch(62.0));
+        assert_eq!(view.panned(0.0, 100.0).pitch_from_y(0.0), Pitch(127.5));
+        assert_eq!(view.panned(0.0, -100.0).pitch_from_y(1.0), Pitch(-0.5));
+    }
+}

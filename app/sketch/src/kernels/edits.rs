@@ -1,0 +1,200 @@
+//! The kernel that lays hand edits over detected notes.
+//!
+//! An edit names a place in the take rather than a note, so it outlives any change of settings.
+
+use std::collections::HashSet;
+
+use humroll_dsp::{Pitch, Seconds, SungNote};
+use humroll_score::{Beats, Note, NoteNumber};
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Data, Kernel};
+use crate::{LaneNote, NoteId, Phrase, error::Result, hand_edits::check_note};
+
+/// A place in a take: a span of time and, in a chord, a band of pitch.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Claim {
+    from: Seconds,
+    to: Seconds,
+    band: Option<[f64; 2]>,
+}
+
+impl Claim {
+    pub(crate) fn of(origin: &SungNote, one_voice: bool) -> Self {
+        let middle = f64::from(origin.pitch.0);
+        let band = (!one_voice).then_some([middle - 0.5, middle + 0.5]);
+        Self { from: tidy_seconds(origin.onset), to: tidy_seconds(origin.offset), band }
+    }
+
+    pub(crate) fn id(&self) -> NoteId {
+        NoteId::heard(self.from, self.band.map(|[low, high]| Pitch(low.midpoint(high) as f32)))
+    }
+
+    fn covers(&self, heard: &SungNote) -> bool {
+        let shared = self.to.min(heard.offset) - self.from.max(heard.onset);
+        let shorter = (self.to - self.from).min(heard.offset - heard.onset);
+        shared > shorter / 2.0
+            && self.band.is_none_or(|[low, high]| (low..high).contains(&heard.pitch.0.into()))
+    }
+}
+
+/// A note that stands in for what was detected at a place. It is kept in the take's seconds and before
+/// transposition, so that it follows both.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Changed {
+    pub(crate) claim: Claim,
+    onset: Seconds,
+    offset: Seconds,
+    midi: i16,
+    velocity: f64,
+}
+
+impl Changed {
+    pub(crate) fn new(claim: Claim, note: &Note, phrase: &Phrase) -> Self {
+        let [onset, offset] = [note.start, note.end()].map(|at| tidy_seconds(phrase.placement.seconds(at)));
+        Self {
+            claim,
+            onset,
+            offset,
+            midi: untransposed(note, phrase),
+            velocity: tidy(note.velocity.into(), 1e4),
+        }
+    }
+
+    fn note(&self, phrase: &Phrase) -> Note {
+        // Coarser than the stored seconds at any tempo, so a note put on a beat comes back exactly there.
+        let [start, end] = [self.onset, self.offset].map(|at| Beats(tidy(phrase.placement.beats(at).0, 1e5)));
+        Note {
+            start,
+            length: end - start,
+            midi: transposed(self.midi, phrase),
+            velocity: self.velocity as f32,
+        }
+    }
+}
+
+/// A note that was never in the take. It is kept in beats, and before transposition.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Drawn {
+    pub(crate) id: u32,
+    start: Beats,
+    length: Beats,
+    midi: i16,
+    velocity: f64,
+}
+
+impl Drawn {
+    pub(crate) fn new(id: u32, note: &Note, phrase: &Phrase) -> Self {
+        let [start, length] = [note.start, note.length].map(|beats| Beats(tidy(beats.0, 1e6)));
+        Self {
+            id,
+            start,
+            length,
+            midi: untransposed(note, phrase),
+            velocity: tidy(note.velocity.into(), 1e4),
+        }
+    }
+
+    fn note(&self, phrase: &Phrase) -> Note {
+        let Self { start, length, .. } = *self;
+        Note { start, length, midi: transposed(self.midi, phrase), velocity: self.velocity as f32 }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Edits {
+    pub(crate) changed: Vec<Changed>,
+    pub(crate) deleted: Vec<Claim>,
+    pub(crate) drawn: Vec<Drawn>,
+}
+
+impl Kernel for Edits {
+    const ID: &'static str = "edits@1";
+
+    fn check(&self) -> Result<(), String> {
+        let in_range = |time: Seconds| time.0.abs() < 1e7;
+        let sound = |edit: &Changed| {
+            in_range(edit.onset)
+                && in_range(edit.offset)
+                && edit.onset < edit.offset
+                && (0.0..=1.0).contains(&edit.velocity)
+        };
+        if let Some(place) = self.changed.iter().position(|edit| !sound(edit)) {
+            return Err(format!("changed[{place}] must end after it starts, with a velocity from 0 to 1"));
+        }
+        let mut ids = HashSet::new();
+        self.drawn.iter().enumerate().try_for_each(|(place, drawn)| {
+            let unique = if ids.insert(drawn.id) { Ok(()) } else { Err("needs an id of its own") };
+            unique
+                .and(check_note(&drawn.note(&Phrase::default())))
+                .map_err(|fault| format!("drawn[{place}] {fault}"))
+        })
+    }
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let detected = inputs[0].phrase();
+        let by_hand = |id, note| LaneNote { id, note, origin: None, edited: true };
+        let mut edited: Vec<LaneNote> =
+            self.changed.iter().map(|edit| by_hand(edit.claim.id(), edit.note(detected))).collect();
+
+        let claims =
+            Claims::new(self.changed.iter().map(|edit| edit.claim).chain(self.deleted.iter().copied()));
+        let mut phrase = Phrase::clone(detected);
+        phrase.notes.retain(|note| {
+            let claimant = note.origin.and_then(|origin| claims.covering(&origin));
+            if let Some(stand_in) = claimant.and_then(|place| edited.get_mut(place)) {
+                stand_in.origin = note.origin;
+            }
+            claimant.is_none()
+        });
+
+        phrase.notes.extend(edited);
+        phrase
+            .notes
+            .extend(self.drawn.iter().map(|drawn| by_hand(NoteId::drawn(drawn.id), drawn.note(detected))));
+        phrase.sort();
+        Ok(phrase.into())
+    }
+}
+
+/// Claims by their starts, each with its place as given and the furthest end so far, so that a search
+/// looks only at those that can overlap.
+struct Claims(Vec<(Claim, usize, Seconds)>);
+
+impl Claims {
+    fn new(claims: impl Iterator<Item = Claim>) -> Self {
+        let mut sorted: Vec<_> = claims.enumerate().map(|(place, claim)| (claim, place, claim.to)).collect();
+        sorted.sort_by(|a, b| a.0.from.0.total_cmp(&b.0.from.0));
+        for index in 1..sorted.len() {
+            sorted[index].2 = sorted[index].2.max(sorted[index - 1].2);
+        }
+        Self(sorted)
+    }
+
+    fn covering(&self, heard: &SungNote) -> Option<usize> {
+        let started = &self.0[..self.0.partition_point(|(claim, ..)| claim.from < heard.offset)];
+        let mut overlapping = started.iter().rev().take_while(|(.., reach)| *reach > heard.onset);
+        overlapping.find(|(claim, ..)| claim.covers(heard)).map(|&(_, place, _)| place)
+    }
+}
+
+fn untransposed(note: &Note, phrase: &Phrase) -> i16 {
+    (i32::from(note.midi.get()) - phrase.transposition) as i16
+}
+
+fn transposed(midi: i16, phrase: &Phrase) -> NoteNumber {
+    NoteNumber::saturating(0).transposed(i32::from(midi) + phrase.transposition)
+}
+
+/// Rounds to `1 / parts`, so that the document is readable.
+fn tidy(number: f64, parts: f64) -> f64 {
+    (number * parts).round() / parts + 0.0
+}
+
+fn tidy_seconds(time: Seconds) -> Seconds {
+    Seconds(tidy(time.0, 1e6))
+}

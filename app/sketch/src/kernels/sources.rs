@@ -1,0 +1,107 @@
+//! The kernels that start a chain: a take, and the notes in it.
+
+use std::{
+    path::{Component, Path},
+    sync::Arc,
+};
+
+use humroll_dsp::{Seconds, SungNote};
+use humroll_score::{Note, NoteNumber, Placement};
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Data, Kernel, Port, PortType};
+use crate::{
+    LaneNote, NoteId, Phrase, Take,
+    error::{Result, SketchError},
+    take::Content,
+};
+
+const FROM_TAKE: &[Port] = &[Port { name: "take", carries: PortType::Take }];
+
+/// A file in the sketch's folder.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TakeFile {
+    file: String,
+}
+
+impl Kernel for TakeFile {
+    const ID: &'static str = "take@1";
+    const INPUTS: &'static [Port] = &[];
+    const OUTPUT: PortType = PortType::Take;
+
+    fn check(&self) -> Result<(), String> {
+        let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        if Path::new(&self.file).components().all(stays_inside) {
+            return Ok(());
+        }
+        Err(format!("{:?} is outside the sketch's folder; copy it into takes/", self.file))
+    }
+
+    fn run(&self, _: &[Data], context: &mut Context<'_>) -> Result<Data> {
+        context.takes.get(&self.file, context.progress).map(Data::Take)
+    }
+}
+
+/// The notes of a recording, as sung: in their own timing, on the nearest semitones.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Transcribe {}
+
+impl Kernel for Transcribe {
+    const ID: &'static str = "transcribe@1";
+    const INPUTS: &'static [Port] = FROM_TAKE;
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let take = inputs[0].take();
+        let Content::Audio(analysis) = &take.content else { return Err(needs(Midi::ID, take)) };
+        let placement = Placement::default();
+        let lane_note = |sung: SungNote| {
+            let start = placement.beats(sung.onset);
+            let length = placement.beats(sung.offset) - start;
+            let note = Note { start, length, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity };
+            LaneNote { id: NoteId::heard(sung.onset, None), note, origin: Some(sung), edited: false }
+        };
+        let notes: Vec<LaneNote> = analysis.notes().into_iter().map(lane_note).collect();
+        let (analysis, heard) = (Some(Arc::clone(analysis)), notes.len());
+        Ok(Phrase { notes, analysis, heard, engine: "pyin", one_voice: true, placement, ..Phrase::default() }
+            .into())
+    }
+}
+
+/// The notes of a MIDI file, in its own beats.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Midi {}
+
+impl Kernel for Midi {
+    const ID: &'static str = "midi@1";
+    const INPUTS: &'static [Port] = FROM_TAKE;
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let take = inputs[0].take();
+        let Content::Midi(file) = &take.content else { return Err(needs(Transcribe::ID, take)) };
+        let placement = Placement::new(file.bpm, Seconds(0.0));
+        let lane_note = |&note: &Note| {
+            let (onset, offset) = (placement.seconds(note.start), placement.seconds(note.end()));
+            let pitch = note.midi.into();
+            let origin = SungNote { onset, offset, pitch, velocity: note.velocity, confidence: 1.0 };
+            LaneNote { id: NoteId::heard(onset, Some(pitch)), note, origin: Some(origin), edited: false }
+        };
+        let notes = file.notes.iter().map(lane_note).collect();
+        Ok(Phrase {
+            notes,
+            heard: file.notes.len(),
+            engine: "midi",
+            placement,
+            meter: file.meter,
+            ..Phrase::default()
+        }
+        .into())
+    }
+}
+
+fn needs(kernel: &str, take: &Take) -> SketchError {
+    let cause = format!("{} is not for this kernel; read it with {kernel}", take.path.display());
+    SketchError::Declaration { table: "nodes".to_owned(), cause }
+}

@@ -1,0 +1,160 @@
+//! The kernels that reshape notes. Each can be bypassed, and what was sung comes back.
+
+use humroll_dsp::{Pitch, Seconds};
+use humroll_score::{
+    Auto, Beats, Bpm, Grid, KeyChoice, Meter, Note, Tuning, place, quantize_note, quantize_voice,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Data, Kernel};
+use crate::{Confidence, LaneNote, Phrase, Semitones, error::Result};
+
+fn copy_of(inputs: &[Data]) -> Phrase {
+    Phrase::clone(inputs[0].phrase())
+}
+
+/// Chooses the whole note that each sung pitch meant.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Tune {
+    key: KeyChoice,
+}
+
+impl Kernel for Tune {
+    const ID: &'static str = "tune@1";
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let mut phrase = copy_of(inputs);
+        // The notes of a MIDI file are what was meant, unless the user asks for a key.
+        let (heard, key) = match (&phrase.analysis, self.key) {
+            (Some(_), key) => (phrase.origins(), key),
+            (None, KeyChoice::Given(_)) => (Vec::new(), self.key),
+            (None, _) => return Ok(inputs[0].clone()),
+        };
+        phrase.tuning = Tuning::infer(&heard, key);
+        for LaneNote { note, origin, .. } in phrase.notes.iter_mut().filter(|note| !note.edited) {
+            let sung = origin.map_or(Pitch::from(note.midi), |origin| origin.pitch);
+            note.midi = phrase.tuning.meant(sung).transposed(phrase.transposition);
+        }
+        Ok(phrase.into())
+    }
+}
+
+/// Lays the take on the bars.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Place {
+    bpm: Auto<Bpm>,
+    meter: Meter,
+    bar_one: Auto<Seconds>,
+}
+
+impl Kernel for Place {
+    const ID: &'static str = "place@1";
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let mut phrase = copy_of(inputs);
+        let (old, new) = (phrase.placement, place(&phrase.origins(), self.bpm, self.bar_one));
+        for LaneNote { note, .. } in &mut phrase.notes {
+            let [start, end] = [note.start, note.end()].map(|position| new.beats(old.seconds(position)));
+            *note = Note { start, length: end - start, ..*note };
+        }
+        Ok(Phrase { placement: new, meter: self.meter, ..phrase }.into())
+    }
+}
+
+/// Leaves out doubtful and short notes. It follows `tune` and `place`, so that moving its sliders
+/// never changes the inferred key or tempo.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sift {
+    shortest: Grid,
+    least_confidence: Confidence,
+}
+
+impl Kernel for Sift {
+    const ID: &'static str = "sift@1";
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let mut phrase = copy_of(inputs);
+        let confidence = |note: &LaneNote| note.origin.map_or(1.0, |origin| f64::from(origin.confidence));
+        phrase.notes.retain(|note| confidence(note) >= self.least_confidence.get());
+        if let Some(value) = self.shortest.step() {
+            // A sung sixteenth is well short of a full one, so the test is whether it rounds to one.
+            let is_short = |note: &Note| note.length < value / 2.0;
+            if phrase.one_voice {
+                join_scoops(&mut phrase.notes, is_short, phrase.placement.bpm().beats(Seconds(0.02)));
+            }
+            phrase.notes.retain(|note| !is_short(&note.note));
+        }
+        Ok(phrase.into())
+    }
+}
+
+/// Gives the time of each short note to the touching long one that is nearest in pitch: most short
+/// notes are a scoop into the next note or a fall from the last.
+fn join_scoops(notes: &mut [LaneNote], is_short: impl Fn(&Note) -> bool, touching: Beats) {
+    for index in 0..notes.len() {
+        let short = notes[index].note;
+        let can_take_it = |&neighbour: &usize| {
+            notes.get(neighbour).is_some_and(|LaneNote { note, .. }| {
+                !is_short(note) && (note.start - short.end()).max(short.start - note.end()) < touching
+            })
+        };
+        let neighbours = [index + 1, index.wrapping_sub(1)].into_iter().filter(can_take_it);
+        let nearest = neighbours.min_by_key(|&other| notes[other].note.midi.get().abs_diff(short.midi.get()));
+        if let Some(taker) = nearest.filter(|_| is_short(&short)) {
+            let note = &mut notes[taker].note;
+            let (start, end) = (note.start.min(short.start), note.end().max(short.end()));
+            *note = Note { start, length: end - start, ..*note };
+        }
+    }
+}
+
+/// Snaps notes to a grid.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Quantize {
+    grid: Grid,
+}
+
+impl Kernel for Quantize {
+    const ID: &'static str = "quantize@1";
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let mut phrase = copy_of(inputs);
+        let notes: Vec<Note> = phrase.notes.iter().map(|note| note.note).collect();
+        let snapped = if phrase.one_voice {
+            quantize_voice(&notes, self.grid)
+        } else {
+            notes.iter().map(|&note| Some(quantize_note(note, self.grid))).collect()
+        };
+        let kept =
+            phrase.notes.iter().zip(snapped).filter_map(|(old, note)| Some(LaneNote { note: note?, ..*old }));
+        phrase.notes = kept.collect();
+        phrase.sort();
+        phrase.notes.dedup_by_key(|note| (note.note.start, note.note.midi));
+        phrase.crowded_out += notes.len() - phrase.notes.len();
+        Ok(phrase.into())
+    }
+}
+
+/// Moves every note up or down.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Transpose {
+    semitones: Semitones,
+}
+
+impl Kernel for Transpose {
+    const ID: &'static str = "transpose@1";
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let mut phrase = copy_of(inputs);
+        for LaneNote { note, .. } in &mut phrase.notes {
+            note.midi = note.midi.transposed(self.semitones.get());
+        }
+        phrase.transposition += self.semitones.get();
+        Ok(phrase.into())
+    }
+}

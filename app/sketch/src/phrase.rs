@@ -1,0 +1,81 @@
+//! What flows between kernels: notes in beats, each remembering where in its take it came from.
+
+use std::sync::Arc;
+
+use humroll_dsp::{Analysis, Pitch, Seconds, SungNote};
+use humroll_score::{Meter, Note, NoteNumber, Placement, Tuning};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Names a note within its lane, through edits and changes of settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct NoteId(pub(crate) u64);
+
+impl NoteId {
+    /// The note that starts at `onset` in the take, and in a chord has `pitch`.
+    pub(crate) fn heard(onset: Seconds, pitch: Option<Pitch>) -> Self {
+        let row = pitch.map_or(0, |pitch| NoteNumber::nearest(pitch).get());
+        let microseconds = (onset.0 * 1e6).round() as u64;
+        Self(microseconds << 8 | u64::from(row) << 1)
+    }
+
+    pub(crate) fn drawn(number: u32) -> Self {
+        Self(u64::from(number) << 1 | 1)
+    }
+}
+
+/// A note of a lane.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LaneNote {
+    /// Its name.
+    pub id: NoteId,
+    /// The note as it now stands.
+    pub note: Note,
+    /// What was heard in the take. A drawn note has none.
+    pub origin: Option<SungNote>,
+    /// Whether it was changed or drawn by hand.
+    pub edited: bool,
+}
+
+/// Notes, and what the steps so far have done to them.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Phrase {
+    /// In order of their starts.
+    pub notes: Vec<LaneNote>,
+    /// The recording behind the notes, unless they came from a MIDI file.
+    pub analysis: Option<Arc<Analysis>>,
+    /// The transcriber that found them.
+    pub engine: &'static str,
+    /// Whether the take holds one note at a time.
+    pub one_voice: bool,
+    /// How the take lies on the bars.
+    pub placement: Placement,
+    /// The time signature.
+    pub meter: Meter,
+    /// The singer's offset and key.
+    pub tuning: Tuning,
+    /// Semitones by which the notes have been moved.
+    pub transposition: i32,
+    /// How many notes the transcriber found.
+    pub heard: usize,
+    /// Notes left out because they came faster than the grid.
+    pub crowded_out: usize,
+}
+
+impl Phrase {
+    pub(crate) fn origins(&self) -> Vec<SungNote> {
+        self.notes.iter().filter_map(|note| note.origin).collect()
+    }
+
+    /// Where a pitch of the recording lies among the notes, after tuning and transposition.
+    pub fn pitch_in_lane(&self, sung: Pitch) -> Pitch {
+        Pitch(sung.0 - self.tuning.offset() + self.transposition as f32)
+    }
+
+    pub(crate) fn sort(&mut self) {
+        self.notes
+            .sort_by(|a, b| a.note.start.0.total_cmp(&b.note.start.0).then(a.note.midi.cmp(&b.note.midi)));
+    }
+}

@@ -1,0 +1,157 @@
+//! The settings of a lane, and where in the graph each one lives.
+
+use std::str::FromStr;
+
+use humroll_dsp::Seconds;
+use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{
+    document::Document,
+    error::{Result, SketchError},
+    graph::{Graph, Output},
+    kernels::{Kernel, Place, Quantize, Sift, Transpose, Tune},
+};
+
+/// Settings to change or as they stand. One that is absent is left alone, or does not apply.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The tempo at which the take was sung.
+    pub bpm: Option<Auto<Bpm>>,
+    /// The time signature. The sketch's lanes share it.
+    pub meter: Option<Meter>,
+    /// The key in which the take was sung. The sketch's lanes share it.
+    pub key: Option<KeyChoice>,
+    /// When bar 1 starts in the take.
+    pub bar_one: Option<Auto<Seconds>>,
+    /// The grid to which notes are snapped.
+    pub grid: Option<Grid>,
+    /// Semitones by which the notes are moved.
+    pub transpose: Option<Semitones>,
+    /// Notes under half of this value are joined to a neighbour, or left out.
+    pub shortest: Option<Grid>,
+    /// Notes that the transcriber is less sure of are left out.
+    pub least_confidence: Option<Confidence>,
+    /// The channel in FL Studio, from 0.
+    pub channel: Option<u32>,
+    /// The pattern in FL Studio, from 1.
+    pub pattern: Option<u32>,
+}
+
+/// Each setting that a step holds: its name, the step's kernel, and the member there.
+const STEP_SETTINGS: [(&str, &str, &str); 8] = [
+    ("bpm", Place::ID, "bpm"),
+    ("meter", Place::ID, "meter"),
+    ("bar_one", Place::ID, "bar_one"),
+    ("key", Tune::ID, "key"),
+    ("shortest", Sift::ID, "shortest"),
+    ("least_confidence", Sift::ID, "least_confidence"),
+    ("grid", Quantize::ID, "grid"),
+    ("transpose", Transpose::ID, "semitones"),
+];
+
+impl Settings {
+    /// Whether a setting is given that only a recording has, and a MIDI file lacks.
+    pub fn needs_recording(&self) -> bool {
+        *self != self.for_midi()
+    }
+
+    pub(crate) fn for_midi(&self) -> Self {
+        Self { bpm: None, meter: None, bar_one: None, shortest: None, least_confidence: None, ..self.clone() }
+    }
+
+    pub(crate) fn of(lane: &Output, graph: &Graph) -> Self {
+        let in_force = STEP_SETTINGS.iter().filter_map(|&(name, kernel, member)| {
+            Some((name.to_owned(), graph.step_of(lane, kernel)?.step.settings()[member].take()))
+        });
+        let steps: Self = serde_json::from_value(in_force.collect()).expect("steps hold these very types");
+        Self { channel: lane.channel, pattern: lane.pattern, ..steps }
+    }
+
+    pub(crate) fn write(&self, document: &mut Document, lane: &Output, graph: &Graph) -> Result<()> {
+        let mut given: Map<String, Value> =
+            serde_json::to_value(self).and_then(serde_json::from_value).expect("settings are a flat table");
+        given.retain(|_, value| !value.is_null());
+        for (name, kernel, member) in STEP_SETTINGS {
+            if let Some(value) = given.remove(name) {
+                let node = graph.step_of(lane, kernel).ok_or(SketchError::MissingStep(kernel))?;
+                document.set_member(&node.name, member, &value);
+            }
+        }
+        for (member, value) in &given {
+            document.set_output_member(&lane.id, member, value);
+        }
+        Ok(())
+    }
+}
+
+/// A transposition, -48 to 48 semitones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+#[schemars(with = "i32")]
+pub struct Semitones(i32);
+
+impl Semitones {
+    /// The furthest that notes can be moved, either way.
+    pub const LIMIT: i32 = 48;
+
+    /// The number of semitones.
+    pub fn get(self) -> i32 {
+        self.0
+    }
+}
+
+impl TryFrom<f64> for Semitones {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let limit = Self::LIMIT;
+        let valid = number.fract() == 0.0 && number.abs() <= limit.into();
+        valid
+            .then_some(Self(number as i32))
+            .ok_or_else(|| format!("use whole semitones, -{limit} to {limit}"))
+    }
+}
+
+impl FromStr for Semitones {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        text.trim().parse().unwrap_or(f64::NAN).try_into()
+    }
+}
+
+/// How sure the transcriber is, 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+pub struct Confidence(f64);
+
+impl Confidence {
+    /// The number, 0 to 1.
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl TryFrom<f64> for Confidence {
+    type Error = &'static str;
+
+    fn try_from(number: f64) -> Result<Self, Self::Error> {
+        (0.0..=1.0)
+            .contains(&number)
+            .then_some(Self(number))
+            .ok_or("use a confidence from 0 to 1, such as 0.5")
+    }
+}
+
+impl FromStr for Confidence {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.trim().parse().unwrap_or(f64::NAN).try_into()
+    }
+}

@@ -1,0 +1,297 @@
+//! A sketch on disk, from take to lane, as the session drives it.
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+use std::{fs, ops::ControlFlow, path::PathBuf};
+
+use humroll_dsp::{Pitch, SampleRate, Seconds, synth};
+use humroll_score::{Beats, MidiFile, Note, NoteNumber};
+use humroll_sketch::{Gesture, NoteChange, NoteEdits, Settings, Sketch, SketchError, Take};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// Start and length in beats, and MIDI number.
+type Row = (f64, f64, u8);
+
+/// At 120 BPM from half a second in.
+const TUNE: [Row; 5] = [(0.0, 1.0, 57), (1.0, 1.0, 60), (2.0, 0.5, 64), (3.0, 1.0, 62), (4.0, 2.0, 57)];
+
+fn go_on(_: Option<f32>) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+fn note((start, length, midi): Row) -> Note {
+    Note {
+        start: Beats(start),
+        length: Beats(length),
+        midi: NoteNumber::saturating(midi.into()),
+        velocity: 0.5,
+    }
+}
+
+fn settings(json: Value) -> Settings {
+    serde_json::from_value(json).unwrap()
+}
+
+fn write_hum(path: &std::path::Path) {
+    let tone = |(start, length, midi): Row| {
+        synth::Tone::new(Seconds(0.5 + start / 2.0), Seconds(length / 2.0 - 0.03), Pitch(midi.into()))
+    };
+    let rate = SampleRate(22_050);
+    humroll_audio::write_wav(path, &synth::hum(&TUNE.map(tone), rate), rate).unwrap();
+}
+
+struct Desk {
+    sketch: Sketch,
+    folder: PathBuf,
+    home: TempDir,
+}
+
+impl Desk {
+    fn empty() -> Self {
+        let home = TempDir::new().unwrap();
+        let folder = home.path().join("idée");
+        Self { sketch: Sketch::create(&folder).unwrap(), folder, home }
+    }
+
+    fn with_hum() -> Self {
+        let mut desk = Self::empty();
+        let source = desk.home.path().join("hum.wav");
+        write_hum(&source);
+        let given = settings(json!({ "bpm": 120, "bar_one": 0.5, "grid": "1/8" }));
+        desk.sketch.add_take(&Take::read(&source, &mut go_on).unwrap(), None, &given).unwrap();
+        fs::remove_file(source).unwrap();
+        desk
+    }
+
+    fn rows(&self) -> Vec<Row> {
+        let notes = self.sketch.lane(None).unwrap().accepted();
+        notes.iter().map(|note| (note.start.0, note.length.0, note.midi.get())).collect()
+    }
+
+    fn set(&mut self, json: Value) {
+        self.sketch.set(None, &settings(json), None).unwrap();
+    }
+
+    fn edit(&mut self, change: &[(usize, Row)], delete: &[usize], add: &[Row]) -> Result<(), SketchError> {
+        let id = |index: usize| self.sketch.lane(None).unwrap().phrase.notes[index].id;
+        let mut edits = NoteEdits::default();
+        edits.change =
+            change.iter().map(|&(index, row)| NoteChange { id: id(index), to: note(row) }).collect();
+        edits.delete = delete.iter().copied().map(id).collect();
+        edits.add = add.iter().copied().map(note).collect();
+        self.sketch.edit(None, &edits, None).map(drop)
+    }
+
+    fn text(&self) -> String {
+        fs::read_to_string(self.folder.join("sketch.toml")).unwrap()
+    }
+
+    fn save_by_hand(&self, text: &str) {
+        fs::write(self.folder.join("sketch.toml"), text).unwrap();
+    }
+
+    fn reopened(self) -> Self {
+        drop(self.sketch);
+        Self { sketch: Sketch::open(&self.folder, &mut go_on).unwrap(), ..self }
+    }
+}
+
+#[test]
+fn a_take_and_its_edits_are_there_when_the_sketch_is_opened_again() {
+    let mut desk = Desk::with_hum();
+    assert_eq!(desk.rows(), TUNE);
+    desk.edit(&[(1, (1.25, 0.5, 61))], &[3], &[(7.0, 1.0, 69)]).unwrap();
+    let edited = [TUNE[0], (1.25, 0.5, 61), TUNE[2], TUNE[4], (7.0, 1.0, 69)];
+    assert_eq!(desk.rows(), edited);
+    assert_eq!(desk.reopened().rows(), edited);
+}
+
+#[test]
+fn a_setting_reruns_only_the_steps_after_it() {
+    let mut desk = Desk::with_hum();
+    desk.set(json!({ "transpose": -12 }));
+    assert_eq!(desk.sketch.executed(), ["transpose-1", "edits-1"]);
+    desk.set(json!({ "key": "C major" }));
+    assert_eq!(desk.sketch.executed()[0], "tune-1");
+    desk.set(json!({ "channel": 3 }));
+    assert!(desk.sketch.executed().is_empty());
+}
+
+#[test]
+fn edits_follow_placement_and_transposition_and_are_not_snapped_again() {
+    let mut desk = Desk::with_hum();
+    desk.edit(&[(1, (1.1, 0.6, 61))], &[3], &[(7.0, 1.0, 69)]).unwrap();
+    desk.set(json!({ "bpm": 240, "transpose": 2, "grid": "1/4", "key": "A minor" }));
+    let rows = desk.rows();
+    assert_eq!(rows[0], (0.0, 2.0, 59));
+    assert_eq!((rows[1].0, rows[1].2), (2.2, 63));
+    assert_eq!(rows[2..], [(4.0, 1.0, 66), (7.0, 1.0, 71), (8.0, 4.0, 59)]);
+}
+
+#[test]
+fn an_edited_note_outlasts_a_filter_that_removes_what_it_replaced() {
+    let mut desk = Desk::with_hum();
+    desk.edit(&[(2, (2.0, 0.5, 65))], &[], &[]).unwrap();
+    desk.set(json!({ "shortest": "1/1" }));
+    assert!(desk.rows().contains(&(2.0, 0.5, 65)));
+    let index = desk.rows().iter().position(|row| row.2 == 65).unwrap();
+    desk.edit(&[], &[index], &[]).unwrap();
+    desk.set(json!({ "shortest": "off" }));
+    assert_eq!(desk.rows(), [TUNE[0], TUNE[1], TUNE[3], TUNE[4]]);
+}
+
+#[test]
+fn the_filters_remove_short_and_doubtful_notes() {
+    let mut desk = Desk::with_hum();
+    desk.set(json!({ "shortest": "1/2T" }));
+    assert_eq!(desk.rows().iter().map(|row| row.2).collect::<Vec<_>>(), [57, 60, 62, 57]);
+
+    desk.set(json!({ "shortest": "off" }));
+    let notes = &desk.sketch.lane(None).unwrap().phrase.notes;
+    let least = notes.iter().map(|note| note.origin.unwrap().confidence).fold(1.0, f32::min);
+    desk.set(json!({ "least_confidence": f64::from(least) + 1e-7 }));
+    assert_eq!(desk.rows().len(), 4);
+}
+
+#[test]
+fn one_gesture_is_one_undo() {
+    let mut desk = Desk::with_hum();
+    for semitones in 1..=5 {
+        desk.sketch.set(None, &settings(json!({ "transpose": semitones })), Some(Gesture(7))).unwrap();
+    }
+    assert!(desk.sketch.undo().unwrap());
+    assert_eq!(desk.rows(), TUNE);
+    assert!(desk.sketch.redo().unwrap() && !desk.sketch.redo().unwrap());
+    assert_eq!(desk.reopened().rows()[0], (0.0, 1.0, 62));
+}
+
+#[test]
+fn a_removed_lane_comes_back_with_undo() {
+    let mut desk = Desk::with_hum();
+    desk.sketch.remove_lane(None).unwrap();
+    assert!(desk.sketch.lanes().is_empty() && !desk.text().contains("kernel ="));
+    desk.sketch.undo().unwrap();
+    assert_eq!(desk.rows(), TUNE);
+}
+
+#[test]
+fn a_refused_change_leaves_the_sketch_as_it_was() {
+    let mut desk = Desk::with_hum();
+    let before = desk.text();
+    for wrong in [(0.0, 0.0, 60), (f64::NAN, 1.0, 60), (0.0, f64::INFINITY, 60)] {
+        assert_eq!(desk.edit(&[], &[0], &[wrong]).unwrap_err().code(), "bad_note");
+    }
+    assert_eq!((desk.text(), desk.rows()), (before, TUNE.to_vec()));
+}
+
+#[test]
+fn comments_survive_changes() {
+    let mut desk = Desk::with_hum();
+    desk.edit(&[], &[], &[(7.0, 1.0, 69)]).unwrap();
+    let commented =
+        desk.text().replace("\"1/8\"", "\"1/8\"  # swing later").replace("drawn = [", "drawn = [ # the tag");
+    desk.save_by_hand(&commented);
+    let mut desk = desk.reopened();
+    desk.set(json!({ "grid": "1/16" }));
+    assert_eq!(desk.text(), commented.replace("\"1/8\"", "\"1/16\""));
+    desk.edit(&[(5, (8.0, 1.0, 69))], &[], &[]).unwrap();
+    assert!(desk.text().contains("drawn = [ # the tag"));
+}
+
+#[test]
+fn a_document_saved_by_hand_is_never_overwritten() {
+    let mut desk = Desk::with_hum();
+    let by_hand = desk.text().replace("\"quantize@1\"", "\"quantize@1\"\nbypass = true");
+    desk.save_by_hand(&by_hand);
+    let refused = desk.sketch.set(None, &settings(json!({ "transpose": 1 })), None);
+    assert_eq!((refused.unwrap_err().code(), desk.text()), ("changed_outside", by_hand));
+
+    desk.sketch.reload(&mut go_on).unwrap();
+    let lane = desk.sketch.lane(None).unwrap();
+    let as_sung = |note: &humroll_sketch::LaneNote| {
+        (lane.phrase.placement.seconds(note.note.start) - note.origin.unwrap().onset).0.abs() < 1e-9
+    };
+    assert!(lane.phrase.notes.iter().all(as_sung) && lane.settings.grid.is_none());
+}
+
+#[test]
+fn each_mistake_in_a_document_is_named() {
+    let desk = Desk::with_hum();
+    let good = desk.text();
+    for (right, wrong, expected) in [
+        ("format = 1", "format = 2\nlanes = 3", "format 2"),
+        ("format = 1", "format = 1\noops", "line 3"),
+        ("\"1/8\"", "\"1/7\"", "[nodes.quantize-1]: grid: \"1/7\" is not a note value"),
+        ("grid =", "gird =", "expected `grid`"),
+        ("bpm = 120.0", "bpm = 0", "10 to 522"),
+        ("tune@1", "tune@9", "use one of take@1"),
+        ("notes = \"sift-1\"", "notes = \"edits-1\"", "break the loop"),
+        ("notes = \"sift-1\"", "notes = \"take-1\"", "needs notes, but \"take-1\" gives a take"),
+        ("notes = \"edits-1\"", "notes = \"nope\"", "[outputs.lane-1]"),
+        ("param = \"key\"", "param = \"tonic\"", "declare [params.tonic]"),
+        ("takes/take-1.wav", "../hum.wav", "outside the sketch's folder"),
+        ("takes/take-1.wav", "takes/gone.wav", "gone.wav"),
+    ] {
+        assert!(good.contains(right), "{right}");
+        let broken = good.replace(right, wrong);
+        desk.save_by_hand(&broken);
+        let message = Sketch::read(&desk.folder, &mut go_on).err().unwrap().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn a_document_saved_by_notepad_reads_the_same() {
+    let desk = Desk::with_hum();
+    desk.save_by_hand(&format!("\u{feff}{}", desk.text().replace('\n', "\r\n")));
+    let mut desk = desk.reopened();
+    assert_eq!(desk.rows(), TUNE);
+    desk.set(json!({ "transpose": 1 }));
+    assert_eq!(desk.reopened().rows()[0].2, 58);
+}
+
+#[test]
+fn a_sketch_has_one_writer_and_any_number_of_readers() {
+    let desk = Desk::with_hum();
+    assert_eq!(Sketch::open(&desk.folder, &mut go_on).err().unwrap().code(), "sketch_in_use");
+    let before = desk.text();
+    let mut reader = Sketch::read(&desk.folder, &mut go_on).unwrap();
+    reader.set(None, &settings(json!({ "transpose": 5 })), None).unwrap();
+    assert_eq!(desk.text(), before);
+}
+
+#[test]
+fn an_interrupted_recording_is_found_again() {
+    let desk = Desk::empty();
+    write_hum(&desk.sketch.new_recording().unwrap());
+    let mut desk = desk.reopened();
+    let [found] = &desk.sketch.unfinished_recordings()[..] else { panic!("one recording") };
+    desk.sketch.add_take(&Take::read(found, &mut go_on).unwrap(), None, &Settings::default()).unwrap();
+    assert!(desk.sketch.unfinished_recordings().is_empty());
+    assert_eq!(desk.reopened().rows().len(), TUNE.len());
+}
+
+#[test]
+fn a_pickup_is_delivered_a_bar_later_and_a_slightly_early_note_on_the_beat() {
+    let mut desk = Desk::with_hum();
+    desk.set(json!({ "bar_one": 1.0, "meter": "3/4" }));
+    assert_eq!(desk.rows()[..2], [(2.0, 1.0, 57), (3.0, 1.0, 60)]);
+    desk.set(json!({ "bar_one": 0.56, "grid": "off" }));
+    assert_eq!((desk.rows().len(), desk.rows()[0].0), (TUNE.len(), 0.0));
+}
+
+#[test]
+fn an_edit_to_a_chord_touches_one_note_and_a_name_stays_text() {
+    let mut desk = Desk::empty();
+    let source = desk.home.path().join("chord.wav");
+    let notes = [(0.0, 2.0, 60), (0.0, 2.0, 61), (0.0, 2.0, 67)].map(note).to_vec();
+    fs::write(&source, MidiFile { notes, ..MidiFile::default() }.to_bytes("")).unwrap();
+    let name = "\"]\n[nodes.x] # 哼";
+    desk.sketch
+        .add_take(&Take::read(&source, &mut go_on).unwrap(), Some(name), &Settings::default())
+        .unwrap();
+    desk.edit(&[(1, (0.0, 1.0, 64))], &[], &[]).unwrap();
+    let desk = desk.reopened();
+    assert_eq!(desk.rows(), [(0.0, 2.0, 60), (0.0, 1.0, 64), (0.0, 2.0, 67)]);
+    assert_eq!(desk.sketch.lane(Some(name)).unwrap().id, "lane-1");
+}
