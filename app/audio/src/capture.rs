@@ -133,3 +133,34 @@ fn refusal(error: cpal::Error) -> AudioError {
         _ => AudioError::MicrophoneFailed { detail: error.to_string() },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_callback_converts_and_drops_whole_blocks_when_full() {
+        let (mut producer, mut consumer) = RingBuffer::new(5);
+        let faults = Faults::default();
+        let allocations = allocation_counter::measure(|| {
+            copy_to_ring(&[i16::MIN, 16_384], &mut producer, &faults);
+            copy_to_ring(&[128_u8, 64], &mut producer, &faults);
+            copy_to_ring(&[1.0_f32, 1.0], &mut producer, &faults);
+        });
+        assert_eq!(allocations.count_total, 0);
+        assert_eq!(std::iter::from_fn(|| consumer.pop().ok()).collect::<Vec<_>>(), [-1.0, 0.5, 0.0, -0.5]);
+        assert_eq!(faults.overruns.into_inner(), 1);
+    }
+
+    #[test]
+    fn each_reason_for_not_opening_has_its_remedy() {
+        for (kind, remedy) in [
+            (ErrorKind::DeviceNotAvailable, "connect one"),
+            (ErrorKind::PermissionDenied, "privacy settings"),
+            (ErrorKind::DeviceBusy, "FL Studio ASIO"),
+            (ErrorKind::UnsupportedConfig, "another default input"),
+        ] {
+            assert!(refusal(kind.into()).to_string().contains(remedy), "{kind:?}");
+        }
+    }
+}

@@ -1,9 +1,8 @@
 //! Decodes a file to blocks of mono samples, salvaging what it can of a bad one.
 
-use std::fs::File;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use humroll_dsp::{SampleRate, Samples, Seconds};
 use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
@@ -11,18 +10,18 @@ use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDe
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
-use symphonia::core::io::MediaSourceStream;
 use symphonia::core::units::Time;
 
 use crate::AudioError;
 use crate::limits::{HIGHEST_RATE, LONGEST, MOST_CHANNELS};
 use crate::mixdown::Mixdown;
+use crate::source::{Signature, Source};
 
 /// Containers round their lengths, and some count the encoder's padding.
 const LENGTH_TOLERANCE: Seconds = Seconds(0.1);
 
 pub(crate) struct Decoder {
-    path: PathBuf,
+    source: Source,
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track: Track,
@@ -52,10 +51,10 @@ impl Decoder {
     }
 
     fn read_header(path: &Path) -> Result<Self, AudioError> {
-        let source = MediaSourceStream::new(Box::new(open_file(path)?), Default::default());
+        let (source, stream) = Source::open(path)?;
         let probe = symphonia::default::get_probe();
-        let format = guarded(|| probe.probe(&Hint::new(), source, Default::default(), Default::default()))
-            .map_err(|error| refusal(path, error))?;
+        let format = guarded(|| probe.probe(&Hint::new(), stream, Default::default(), Default::default()))
+            .map_err(|error| source.refusal(error))?;
 
         let not_audio = || AudioError::NotAudio { path: path.to_owned() };
         let track = format.default_track(TrackType::Audio).ok_or_else(not_audio)?.clone();
@@ -64,12 +63,12 @@ impl Decoder {
         let codecs = symphonia::default::get_codecs();
         let codec = guarded(|| codecs.make_audio_decoder(parameters, &AudioDecoderOptions::default()))
             .map_err(|error| match parameters.codec {
-                CODEC_ID_OPUS => refusal(path, Error::Unsupported("Opus")),
-                _ => refusal(path, error),
+                CODEC_ID_OPUS => source.refusal(Error::Unsupported("Opus")),
+                _ => source.refusal(error),
             })?;
 
         Ok(Self {
-            path: path.to_owned(),
+            source,
             format,
             codec,
             track,
@@ -118,7 +117,7 @@ impl Decoder {
         };
         self.decoded += Samples((self.interleaved.len() / channels) as u64);
         if self.position() > LONGEST {
-            return Err(AudioError::TooLong { path: self.path.clone() });
+            return Err(AudioError::TooLong { path: self.source.path.clone() });
         }
         Ok(Some(self.mixdown.mix(&self.interleaved, channels)))
     }
@@ -134,7 +133,6 @@ impl Decoder {
         };
         match self.codec.decode(&packet) {
             Ok(audio) => {
-                // The decoder knows better than the container, as with AAC that has a doubled rate.
                 if audio.spec().rate() != self.rate.0 {
                     return Err(Error::Unsupported("a sample rate that changes"));
                 }
@@ -157,16 +155,18 @@ impl Decoder {
 
     /// Says what was missing: as warnings if some sound was read, and otherwise as an error.
     pub(crate) fn finish(mut self) -> Result<Vec<String>, AudioError> {
-        if self.decoded == self.replaced {
+        // Any large file has bytes that pass for an MP3 frame or two.
+        let is_chance = self.position() < Seconds(1.0) || self.replaced.0 > self.decoded.0 / 10;
+        if self.decoded == self.replaced || (self.source.signature == Signature::Unknown && is_chance) {
             let error = match self.interruption.take() {
                 Some(error) => error,
                 None if self.replaced > Samples(0) => Error::DecodeError("none of its sound decodes"),
                 None => Error::IoError(io::ErrorKind::UnexpectedEof.into()),
             };
-            return Err(refusal(&self.path, error));
+            return Err(self.source.refusal(error));
         }
 
-        let (name, mut warnings) = (self.path.display(), Vec::new());
+        let (name, mut warnings) = (self.source.path.display(), Vec::new());
         if self.ended_early() {
             warnings.push(format!(
                 "{name} is cut off or damaged after {:.1} s, so only that much was transcribed; \
@@ -196,21 +196,6 @@ impl Decoder {
     }
 }
 
-fn open_file(path: &Path) -> Result<File, AudioError> {
-    let failure = |cause: io::Error| match cause.kind() {
-        io::ErrorKind::NotFound => AudioError::Missing { path: path.to_owned() },
-        _ => AudioError::Unreadable { path: path.to_owned(), cause },
-    };
-    let metadata = path.metadata().map_err(failure)?;
-    if metadata.is_dir() {
-        Err(AudioError::Folder { path: path.to_owned() })
-    } else if metadata.is_file() && metadata.len() == 0 {
-        Err(AudioError::Empty { path: path.to_owned() })
-    } else {
-        File::open(path).map_err(failure)
-    }
-}
-
 /// The track's rate, if it and the number of channels are within the limits.
 fn checked_rate(path: &Path, parameters: &AudioCodecParameters) -> Result<SampleRate, AudioError> {
     let path = path.to_owned();
@@ -227,20 +212,4 @@ fn checked_rate(path: &Path, parameters: &AudioCodecParameters) -> Result<Sample
 /// Turns a panic of the decoding library, which a malformed file can provoke, into an error.
 fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Error::DecodeError("it breaks its format's rules")))
-}
-
-/// The refusal of a file from which no sound could be read.
-fn refusal(path: &Path, error: Error) -> AudioError {
-    let path = path.to_owned();
-    // Symphonia starts each message with the name of the module that raised it.
-    let plain = |message: &str| message.rsplit(": ").next().unwrap_or(message).to_owned();
-    match error {
-        Error::IoError(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
-            AudioError::HeaderOnly { path }
-        }
-        Error::IoError(cause) => AudioError::Unreadable { path, cause },
-        Error::Unsupported(message) if message.starts_with("core (probe)") => AudioError::NotAudio { path },
-        Error::Unsupported(message) => AudioError::UnsupportedCodec { path, encoding: plain(message) },
-        other => AudioError::Damaged { path, detail: plain(&other.to_string()) },
-    }
 }

@@ -13,6 +13,7 @@ mod microphone;
 mod mixdown;
 mod recording;
 mod resample;
+mod source;
 mod wav;
 
 pub use error::AudioError;

@@ -216,3 +216,6 @@ impl<W: Write + Seek> Recorder<W> {
         ending.into_iter().chain(faults).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

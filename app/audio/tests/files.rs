@@ -1,0 +1,228 @@
+//! Good and bad files, from their bytes to their notes.
+#![cfg(test)]
+
+use std::fs;
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use humroll_audio::{AudioError, FileAnalysis, analyse_file, write_wav};
+use humroll_dsp::synth::{self, Tone};
+use humroll_dsp::{Pitch, SampleRate, Seconds};
+
+const RATE: SampleRate = SampleRate(22_050);
+const PCM: u16 = 1;
+const FLOAT: u16 = 3;
+
+fn tones() -> [Tone; 3] {
+    [(0.2, 57.0), (0.6, 57.0), (1.0, 64.0)]
+        .map(|(at, pitch)| Tone::new(Seconds(at), Seconds(0.4), Pitch(pitch)))
+}
+
+/// A WAV header, by hand, so that it can say what no writer would.
+fn header(encoding: u16, channels: u16, rate: u32, bits: u16, data_bytes: u32) -> Vec<u8> {
+    let frame_bytes = channels * bits / 8;
+    [
+        &b"RIFF"[..],
+        &data_bytes.saturating_add(36).to_le_bytes(),
+        b"WAVEfmt \x10\0\0\0",
+        &encoding.to_le_bytes(),
+        &channels.to_le_bytes(),
+        &rate.to_le_bytes(),
+        &(rate * u32::from(frame_bytes)).to_le_bytes(),
+        &frame_bytes.to_le_bytes(),
+        &bits.to_le_bytes(),
+        b"data",
+        &data_bytes.to_le_bytes(),
+    ]
+    .concat()
+}
+
+/// The tones, with each sample turned into one for every channel.
+fn wav<const CHANNELS: usize>(rate: SampleRate, spread: impl FnMut(f32) -> [f32; CHANNELS]) -> Vec<u8> {
+    let samples = synth::hum(&tones(), rate).into_iter().flat_map(spread);
+    let data: Vec<u8> = samples.flat_map(f32::to_le_bytes).collect();
+    [header(FLOAT, CHANNELS as u16, rate.0, 32, data.len() as u32), data].concat()
+}
+
+fn analyse(path: &Path) -> Result<FileAnalysis, AudioError> {
+    analyse_file(path, &mut |_| ControlFlow::Continue(()))
+}
+
+/// The name promises the wrong format, and is not ASCII.
+const NAME: &str = "哼唱 idée №1.mp3";
+
+fn analyse_bytes(bytes: &[u8]) -> Result<FileAnalysis, AudioError> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join(NAME), bytes).unwrap();
+    analyse(&folder.path().join(NAME))
+}
+
+#[track_caller]
+fn check_notes(heard: &FileAnalysis, tones: &[Tone]) {
+    let notes = heard.analysis.notes();
+    assert_eq!(notes.len(), tones.len(), "{notes:#?}");
+    for (note, tone) in notes.iter().zip(tones) {
+        assert!((note.onset - tone.onset).0.abs() < 0.021, "{note:?}");
+        assert!((note.pitch.0 - tone.pitch.0).abs() < 0.05, "{note:?}");
+    }
+}
+
+#[track_caller]
+fn check_unharmed(bytes: &[u8]) {
+    let heard = analyse_bytes(bytes).unwrap();
+    check_notes(&heard, &tones());
+    assert_eq!(heard.warnings, [""; 0]);
+}
+
+#[track_caller]
+fn check_refusal(outcome: Result<FileAnalysis, AudioError>, code: &str) {
+    let error = outcome.map(|heard| heard.warnings).unwrap_err();
+    let sentence = error.to_string();
+    assert_eq!(error.code(), code, "{sentence}");
+    assert!(sentence.contains(NAME) && sentence.contains("; ") && sentence.ends_with('.'), "{sentence}");
+}
+
+#[test]
+fn every_rate_gives_the_same_notes() {
+    for rate in [8_000, 11_025, 16_000, 44_100, 48_000, 192_000, 384_000] {
+        check_unharmed(&wav(SampleRate(rate), |sample| [sample]));
+    }
+}
+
+#[test]
+fn bad_wiring_and_bad_levels_do_no_harm() {
+    check_unharmed(&wav(RATE, |sample| [sample * 0.001]));
+    check_unharmed(&wav(RATE, |sample| [sample + 0.4]));
+    check_unharmed(&wav(RATE, |sample| [0.0, sample]));
+    check_unharmed(&wav(RATE, |sample| [sample, -sample]));
+    check_unharmed(&wav(RATE, |sample| [0.4 + sample, 0.4 - sample]));
+    check_unharmed(&wav(RATE, |sample| [0.0, sample, f32::NAN, -sample]));
+    check_unharmed(&wav(RATE, |sample| [sample; 26]));
+    check_unharmed(&wav(RATE, |sample| [(8.0 * sample).clamp(-1.0, 1.0)]));
+}
+
+#[test]
+fn scattered_nan_samples_do_no_harm() {
+    let mut bad = (0..).map(|n| (n % 3000 == 0).then(|| [f32::NAN, f32::INFINITY, f32::MIN][n / 3000 % 3]));
+    check_unharmed(&wav(RATE, |sample| [bad.next().flatten().unwrap_or(sample)]));
+}
+
+#[test]
+fn a_wav_written_to_a_pipe_is_read_to_its_end() {
+    for stated_bytes in [u32::MAX, 0x7fff_f000] {
+        let samples = &wav(RATE, |sample| [sample])[44..];
+        check_unharmed(&[&header(FLOAT, 1, RATE.0, 32, stated_bytes), samples].concat());
+    }
+}
+
+#[test]
+fn a_cut_off_file_gives_what_it_holds_with_a_warning() {
+    let heard = analyse_bytes(&wav(RATE, |sample| [sample])[..44 + 4 * RATE.0 as usize + 1]).unwrap();
+    check_notes(&heard, &tones()[..2]);
+    assert_eq!(heard.analysis.duration(), Seconds(1.0));
+    assert!(matches!(&heard.warnings[..], [it] if it.contains("cut off or damaged after 1.0 s")));
+}
+
+#[test]
+fn silence_and_a_few_samples_succeed_with_no_notes() {
+    for count in [0, 1, 9, 22_050] {
+        let bytes = [header(PCM, 1, RATE.0, 16, 2 * count), vec![0; 2 * count as usize]].concat();
+        if count == 0 {
+            check_refusal(analyse_bytes(&bytes), "header_only");
+        } else {
+            let heard = analyse_bytes(&bytes).unwrap();
+            assert_eq!((heard.analysis.notes(), heard.warnings), (vec![], vec![]));
+        }
+    }
+}
+
+#[test]
+fn each_refusal_names_the_file_the_cause_and_a_remedy() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(NAME);
+    check_refusal(analyse(&path), "file_not_found");
+    fs::create_dir(&path).unwrap();
+    check_refusal(analyse(&path), "not_a_file");
+
+    let with_sound = |header: Vec<u8>| analyse_bytes(&[header, vec![0; 6600]].concat());
+    check_refusal(analyse_bytes(b""), "file_empty");
+    check_refusal(analyse_bytes(b"la"), "not_audio");
+    check_refusal(analyse_bytes("la la la\n".repeat(999).as_bytes()), "not_audio");
+    check_refusal(with_sound(header(0x31, 1, 8000, 16, 6600)), "unsupported_codec");
+    check_refusal(with_sound(header(PCM, 1, 0, 16, 6600)), "file_damaged");
+    check_refusal(with_sound(header(PCM, 1, 384_001, 16, 6600)), "rate_too_high");
+    check_refusal(with_sound(header(PCM, 33, 8000, 16, 6600)), "too_many_channels");
+    for length in [12, 20, 40, 44] {
+        check_refusal(analyse_bytes(&header(PCM, 1, 8000, 16, 6600)[..length]), "header_only");
+    }
+}
+
+#[test]
+fn random_bytes_are_not_audio() {
+    // Any long run of them has something that looks like the start of an MP3 frame.
+    for seed in 0..20 {
+        let mut bytes = vec![0; 300_000];
+        fastrand::Rng::with_seed(seed).fill(&mut bytes);
+        check_refusal(analyse_bytes(&bytes), "not_audio");
+    }
+}
+
+#[test]
+fn more_than_two_hours_is_refused_before_any_is_decoded() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, data_bytes) = (folder.path().join(NAME), 7201 * 8000);
+    let mut file = fs::File::create(&path).unwrap();
+    file.write_all(&header(PCM, 1, 8000, 8, data_bytes)).unwrap();
+    file.set_len(44 + u64::from(data_bytes)).unwrap();
+    check_refusal(analyse_file(&path, &mut |_| panic!("decoding began")), "too_long");
+}
+
+#[test]
+fn progress_rises_and_can_cancel() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(NAME);
+    write_wav(&path, &synth::demo(RATE), RATE).unwrap();
+
+    let mut shares = Vec::new();
+    let heard = analyse_file(&path, &mut |share| {
+        shares.push(share.unwrap());
+        ControlFlow::Continue(())
+    });
+    check_notes(&heard.unwrap(), &synth::demo_tones());
+    assert!(shares.is_sorted() && shares[0] == 0.0 && shares[shares.len() - 1] > 0.85, "{shares:?}");
+
+    let mut halfway =
+        |share| if share > Some(0.5) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    check_refusal(analyse_file(&path, &mut halfway), "cancelled");
+}
+
+#[test]
+fn writing_into_a_missing_folder_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let error = write_wav(&folder.path().join("gone/take.wav"), &[0.0], RATE).unwrap_err();
+    assert_eq!(error.code(), "file_unwritable");
+}
+
+#[test]
+fn other_programs_files_are_read_or_refused_for_their_encoding() {
+    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
+    if !shared.exists() {
+        // Past the test harness's capture, so that the skip is seen.
+        return writeln!(std::io::stderr(), "skipped the corpus: there is no ../shared").unwrap();
+    }
+    let mut read = 0;
+    for entry in fs::read_dir(shared.join("corpus/formats")).unwrap() {
+        let path = entry.unwrap().path();
+        match analyse(&path) {
+            Ok(heard) => {
+                assert_eq!(heard.warnings, [""; 0]);
+                read += 1;
+            }
+            // Its RIFF length is shorter than its data.
+            Err(AudioError::Damaged { .. }) if path.ends_with("scipy-test-44100Hz-le-1ch-4bytes.wav") => {}
+            Err(error) => assert_eq!(error.code(), "unsupported_codec", "{error}"),
+        }
+    }
+    assert!(read >= 37, "{read}");
+}
