@@ -33,6 +33,10 @@ pub(crate) struct Capture {
 
 impl Capture {
     pub(crate) fn open() -> Result<Self, AudioError> {
+        // Otherwise ALSA prints eight lines of its own about a missing microphone, from this thread.
+        #[cfg(target_os = "linux")]
+        drop(alsa::Output::local_error_handler());
+
         let device = cpal::default_host().default_input_device().ok_or(AudioError::NoMicrophone)?;
         let supported = device.default_input_config().map_err(refusal)?;
         let config = supported.config();

@@ -185,10 +185,13 @@ impl Decoder {
     }
 
     fn ended_early(&self) -> bool {
+        let format = self.format.format_info().short_name;
         // Raw MP3 and AAC streams state no length, unless an encoder's tag does, along with its delay.
-        let is_raw_stream = matches!(self.format.format_info().short_name, "mp1" | "mp2" | "mp3" | "aac");
+        let is_raw_stream = matches!(format, "mp1" | "mp2" | "mp3" | "aac");
         let promised = self.stated_length().filter(|_| !is_raw_stream || self.track.delay.is_some());
         match (promised, &self.interruption) {
+            // The length of an Ogg file is that of its last page, so a cut one agrees with itself.
+            (_, Some(_)) if format == "ogg" => true,
             (Some(length), _) => self.position() + LENGTH_TOLERANCE < length,
             (None, Some(Error::IoError(error))) => error.kind() != io::ErrorKind::UnexpectedEof,
             (None, interruption) => interruption.is_some(),

@@ -23,7 +23,9 @@ pub enum AudioError {
     #[error("{path} is not audio in a known format; use a WAV, AIFF, FLAC, MP3, Ogg Vorbis or M4A file.")]
     NotAudio { path: PathBuf },
 
-    #[error("{path} is cut off before its sound begins; record, export or copy it again.")]
+    #[error(
+        "{path} is cut off, and no sound can be read from what is left; record, export or copy it again."
+    )]
     HeaderOnly { path: PathBuf },
 
     #[error("{path} is damaged ({detail}); export or copy it again.")]

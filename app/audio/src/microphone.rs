@@ -20,6 +20,9 @@ const POLL_PERIOD: Duration = Duration::from_millis(10);
 /// They are counted in polls, so that a computer's sleep does not count.
 const MOST_EMPTY_POLLS: u32 = 500;
 
+/// After this many the meter drops, rather than freezing on its last reading.
+const STALE_METER_POLLS: u32 = 25;
+
 /// The time in which the meter falls by a factor of e.
 const METER_RELEASE: Seconds = Seconds(0.15);
 
@@ -119,9 +122,12 @@ fn listen(mut capture: Capture, shared: &Weak<Mutex<Shared>>) {
         capture.read(&mut interleaved);
         if interleaved.is_empty() {
             empty_polls += 1;
-            if capture.is_disconnected() || empty_polls > MOST_EMPTY_POLLS {
-                let mut shared = lock(&shared);
+            let is_lost = capture.is_disconnected() || empty_polls > MOST_EMPTY_POLLS;
+            let mut shared = lock(&shared);
+            if is_lost || empty_polls > STALE_METER_POLLS {
                 (shared.status.level, shared.status.pitch) = (0.0, None);
+            }
+            if is_lost {
                 shared.status.failure = Some(AudioError::MicrophoneLost.to_string());
                 shared.tell_recordings(&Input::Lost);
                 return;

@@ -1,11 +1,11 @@
 //! Opens a file for decoding, and names the real cause when it cannot be decoded.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use symphonia::core::errors::Error;
-use symphonia::core::io::{MediaSourceStream, SeekBuffered};
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
 use crate::AudioError;
 
@@ -56,15 +56,21 @@ impl Source {
         if path.is_dir() {
             return Err(AudioError::Folder { path: path.to_owned() });
         }
-        let file = File::open(path).map_err(failure)?;
-        let mut stream = MediaSourceStream::new(Box::new(file), Default::default());
-
+        let mut file = File::open(path).map_err(failure)?;
+        let metadata = file.metadata().map_err(failure)?;
         let mut start = Vec::new();
-        match stream.by_ref().take(Signature::LENGTH).read_to_end(&mut start) {
-            Err(cause) if cause.kind() != io::ErrorKind::UnexpectedEof => return Err(failure(cause)),
-            _ if start.is_empty() => return Err(AudioError::Empty { path: path.to_owned() }),
-            _ => stream.seek_buffered_rev(start.len()),
+        if (&file).take(Signature::LENGTH).read_to_end(&mut start).map_err(failure)? == 0 {
+            return Err(AudioError::Empty { path: path.to_owned() });
         }
+
+        // Where it can seek, Symphonia looks for tags after an AIFF's sound, and gives up if that is cut off.
+        let media: Box<dyn MediaSource> = if metadata.is_file() && !is_cut_off_aiff(&start, metadata.len()) {
+            file.rewind().map_err(failure)?;
+            Box::new(file)
+        } else {
+            Box::new(ReadOnlySource::new(Cursor::new(start.clone()).chain(file)))
+        };
+        let stream = MediaSourceStream::new(media, Default::default());
         Ok((Self { path: path.to_owned(), signature: Signature::of(&start) }, stream))
     }
 
@@ -92,6 +98,11 @@ impl Source {
             (_, other) => AudioError::Damaged { path, detail: plain(&other.to_string()) },
         }
     }
+}
+
+fn is_cut_off_aiff(start: &[u8], file_length: u64) -> bool {
+    let stated = start.strip_prefix(b"FORM").and_then(<[u8]>::first_chunk).copied().map(u32::from_be_bytes);
+    stated.is_some_and(|length| u64::from(length) + 8 > file_length)
 }
 
 /// Symphonia calls some sound files malformed because it lacks their variant.

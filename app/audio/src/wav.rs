@@ -1,7 +1,7 @@
 //! Writes takes as mono floating-point WAV, which gives back exactly the samples that went in.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use hound::{SampleFormat, WavSpec, WavWriter};
@@ -11,6 +11,9 @@ use crate::AudioError;
 
 /// What fits under the 32-bit lengths of a WAV header.
 pub(crate) const MOST_SAMPLES: Samples = Samples((u32::MAX as u64 - 100) / size_of::<f32>() as u64);
+
+const SPEAKER_MASK_OFFSET: u64 = 40;
+const FRONT_CENTRE: u32 = 4;
 
 /// Writes `mono` to a WAV file, replacing any file at `path`.
 pub fn write_wav(path: &Path, mono: &[f32], rate: SampleRate) -> Result<(), AudioError> {
@@ -23,9 +26,15 @@ pub(crate) struct GrowingWav<W: Write + Seek = BufWriter<File>>(WavWriter<W>);
 
 impl GrowingWav {
     pub(crate) fn create(path: &Path, rate: SampleRate) -> Result<Self, AudioError> {
-        File::create(path)
-            .and_then(|file| Self::new(BufWriter::new(file), rate))
-            .map_err(|cause| unwritable(path, cause))
+        let create = || {
+            let wav = Self::new(BufWriter::new(File::create(path)?), rate)?;
+            // Hound sends a single channel to the left speaker, and some programs obey it.
+            let mut header = File::options().write(true).open(path)?;
+            header.seek(SeekFrom::Start(SPEAKER_MASK_OFFSET))?;
+            header.write_all(&FRONT_CENTRE.to_le_bytes())?;
+            Ok(wav)
+        };
+        create().map_err(|cause| unwritable(path, cause))
     }
 }
 

@@ -125,6 +125,29 @@ fn a_cut_off_file_gives_what_it_holds_with_a_warning() {
 }
 
 #[test]
+fn a_cut_off_aiff_does_too() {
+    let samples = synth::hum(&tones(), RATE);
+    let (count, rate_as_80_bits) = (samples.len() as u32, b"\x40\x0d\xac\x44\0\0\0\0\0\0");
+    let first_second =
+        samples[..RATE.0 as usize].iter().flat_map(|it| ((it * 32_767.0) as i16).to_be_bytes());
+    let aiff = [
+        &b"FORM"[..],
+        &(46 + 2 * count).to_be_bytes(),
+        b"AIFFCOMM\0\0\0\x12\0\x01",
+        &count.to_be_bytes(),
+        &16_u16.to_be_bytes(),
+        rate_as_80_bits,
+        b"SSND",
+        &(8 + 2 * count).to_be_bytes(),
+        &[0; 8],
+        &first_second.collect::<Vec<_>>(),
+    ];
+    let heard = analyse_bytes(&aiff.concat()).unwrap();
+    check_notes(&heard, &tones()[..2]);
+    assert!(matches!(&heard.warnings[..], [it] if it.contains("cut off or damaged after 1.0 s")));
+}
+
+#[test]
 fn silence_and_a_few_samples_succeed_with_no_notes() {
     for count in [0, 1, 9, 22_050] {
         let bytes = [header(PCM, 1, RATE.0, 16, 2 * count), vec![0; 2 * count as usize]].concat();
@@ -195,6 +218,15 @@ fn progress_rises_and_can_cancel() {
     let mut halfway =
         |share| if share > Some(0.5) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     check_refusal(analyse_file(&path, &mut halfway), "cancelled");
+}
+
+#[test]
+fn a_written_file_plays_from_the_centre() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    write_wav(file.path(), &[0.5], RATE).unwrap();
+    let bytes = fs::read(file.path()).unwrap();
+    let (extensible, speaker_mask) = (&bytes[20..22], &bytes[40..44]);
+    assert_eq!((extensible, speaker_mask), (&[0xfe, 0xff][..], &[4, 0, 0, 0][..]));
 }
 
 #[test]
