@@ -39,4 +39,8 @@ impl FlError {
     pub(crate) fn cancelled() -> Self {
         Self::new("cancelled", "Cancelled; no notes were sent.")
     }
+
+    pub(crate) fn no_fl() -> Self {
+        Self::new("no_fl", "FL Studio is not running. Start it, or export a .mid file instead.")
+    }
 }

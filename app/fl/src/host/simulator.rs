@@ -1,0 +1,115 @@
+//! The simulated FL's stand-ins for the MIDI cable and the key press. All else is as with a real FL.
+
+use std::{
+    io::{BufRead, BufReader, Write},
+    net::{Shutdown, SocketAddr, TcpStream},
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::Duration,
+};
+
+use super::{Cable, Host, Keyboard, no_hotkey};
+use crate::error::{FlError, Result};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// The value of `HUMROLL_FL_SIM`.
+#[derive(Clone, Debug)]
+pub(crate) struct Simulator {
+    pub(crate) address: String,
+}
+
+impl Simulator {
+    fn connect(&self) -> Result<TcpStream> {
+        let address = self.address.parse().ok().filter(|address: &SocketAddr| address.ip().is_loopback());
+        let address = address.ok_or_else(|| {
+            FlError::new("no_fl", "HUMROLL_FL_SIM is not a loopback address and port. Unset it.")
+        })?;
+        TcpStream::connect_timeout(&address, PATIENCE).map_err(|_| gone())
+    }
+
+    /// The open connection, if the simulator grants `request`.
+    fn ask(&self, request: &str) -> Result<Option<BufReader<TcpStream>>> {
+        let mut stream = self.connect()?;
+        stream.set_nodelay(true).and(stream.set_read_timeout(Some(PATIENCE))).map_err(|_| gone())?;
+        stream.write_all(format!("{request}\n").as_bytes()).map_err(|_| gone())?;
+        let (mut reader, mut answer) = (BufReader::new(stream), String::new());
+        reader.read_line(&mut answer).map_err(|_| gone())?;
+        Ok((answer == "ok\n").then_some(reader))
+    }
+
+    fn use_keyboard(&self, request: &str) -> Result<()> {
+        self.ask(request)?.map(drop).ok_or_else(|| no_hotkey("the simulated system refuses key presses"))
+    }
+}
+
+fn gone() -> FlError {
+    FlError::new("no_fl", "The simulated FL Studio is not running. Start it, or unset HUMROLL_FL_SIM.")
+}
+
+impl Host for Simulator {
+    fn find_fl(&self) -> Result<()> {
+        self.connect().map(drop)
+    }
+
+    fn plug_in(&self, _port: &str) -> Result<Box<dyn Cable>> {
+        let no_port = || FlError::new("no_port", "The simulated FL Studio has no MIDI port.");
+        let reader = self.ask("cable")?.ok_or_else(no_port)?;
+        let stream = reader.get_ref().try_clone().map_err(|_| gone())?;
+        stream.set_read_timeout(None).map_err(|_| gone())?;
+        let (sender, inbox) = mpsc::channel();
+        thread::spawn(move || {
+            let mut messages = reader.lines().map_while(Result::ok).filter_map(|line| from_hex(&line));
+            messages.try_for_each(|message| sender.send(message))
+        });
+        Ok(Box::new(SimulatedCable { stream, inbox }))
+    }
+
+    fn keyboard(&self) -> Result<Box<dyn Keyboard>> {
+        self.use_keyboard("keyboard")?;
+        Ok(Box::new(self.clone()))
+    }
+}
+
+/// The simulator has no desktop, so FL is always in front.
+impl Keyboard for Simulator {
+    fn raise(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn press(&mut self) -> Result<()> {
+        self.use_keyboard("key")
+    }
+
+    fn give_back(&mut self) {}
+}
+
+struct SimulatedCable {
+    stream: TcpStream,
+    inbox: Receiver<Vec<u8>>,
+}
+
+impl Cable for SimulatedCable {
+    fn send(&mut self, message: &[u8]) -> Result<()> {
+        let line: String = message.iter().map(|byte| format!("{byte:02x}")).chain(["\n".into()]).collect();
+        self.stream.write_all(line.as_bytes()).map_err(|_| gone())
+    }
+
+    fn receive(&mut self) -> Option<Vec<u8>> {
+        self.inbox.try_recv().ok()
+    }
+
+    fn attach_time(&self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+impl Drop for SimulatedCable {
+    fn drop(&mut self) {
+        self.stream.shutdown(Shutdown::Both).ok();
+    }
+}
+
+fn from_hex(text: &str) -> Option<Vec<u8>> {
+    (0..text.len()).step_by(2).map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok()).collect()
+}

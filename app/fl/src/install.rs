@@ -1,0 +1,135 @@
+//! Putting the two scripts into FL's user data folder, and taking them out.
+
+use std::{
+    fmt, fs,
+    path::{Path, PathBuf},
+};
+
+use humroll_fl_scripts as scripts;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::{FlError, Result},
+    files,
+    folder::{FlFolder, spelled_for_fl},
+    setup::forced_folder,
+};
+
+/// What [`install`] did. It displays with the steps that remain.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Installed {
+    /// FL's user data folder.
+    pub folder: PathBuf,
+    /// The scripts that were written.
+    pub scripts: Vec<PathBuf>,
+}
+
+/// What [`uninstall`] did.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Uninstalled {
+    /// FL's user data folder.
+    pub folder: PathBuf,
+    /// The scripts that were removed.
+    pub scripts: Vec<PathBuf>,
+}
+
+/// Installs or updates both scripts in `fl_dir`, else in `HUMROLL_FL_DIR`, else where FL keeps its data.
+///
+/// To have a folder that discovery misses used from then on, pass it to
+/// [`FlStudio::choose_folder`](crate::FlStudio::choose_folder).
+pub fn install(fl_dir: Option<&Path>) -> Result<Installed, FlError> {
+    let folder = locate(fl_dir)?;
+    let (controller_folder, roll_folder) = (folder.controller_folder(), folder.roll_folder());
+    files::create_folder(&controller_folder)?;
+    files::create_folder(&roll_folder)?;
+    let controller = scripts::controller(&spelled_for_fl(&controller_folder));
+    files::replace(&folder.controller_script(), controller.as_bytes())?;
+    files::replace(
+        &folder.roll_script(),
+        scripts::idle_piano_roll(&spelled_for_fl(&roll_folder)).as_bytes(),
+    )?;
+    let scripts = vec![folder.controller_script(), folder.roll_script()];
+    Ok(Installed { folder: folder.path().to_owned(), scripts })
+}
+
+/// Removes both scripts and their working files, from the folder that [`install`] would use.
+pub fn uninstall(fl_dir: Option<&Path>) -> Result<Uninstalled, FlError> {
+    let folder = locate(fl_dir)?;
+    let mut scripts = Vec::new();
+    for script in [folder.controller_script(), folder.roll_script()] {
+        if files::remove(&script)? {
+            scripts.push(script);
+        }
+    }
+    files::remove(&folder.receipt())?;
+    for entry in fs::read_dir(folder.controller_folder()).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let stem = name.to_str().and_then(|name| name.split('.').next());
+        if matches!(stem, Some("request" | "reply" | "owner" | "unseen")) {
+            files::remove(&entry.path())?;
+        }
+    }
+    // It stays if the user keeps something of their own in it.
+    fs::remove_dir(folder.controller_folder()).ok();
+    Ok(Uninstalled { folder: folder.path().to_owned(), scripts })
+}
+
+fn locate(fl_dir: Option<&Path>) -> Result<FlFolder> {
+    let named = fl_dir.map(Path::to_owned).or_else(forced_folder);
+    named.map_or_else(FlFolder::discover, |path| FlFolder::at(&path))
+}
+
+/// Checks that `folder` holds the scripts of this build.
+pub(crate) fn verify(folder: &FlFolder) -> Result<()> {
+    let place = folder.path().display().to_string();
+    let (code, state) = match fs::read_to_string(folder.controller_script()) {
+        Ok(script) if folder.roll_script().is_file() => {
+            if script.contains(&scripts::controller_hash()) {
+                return Ok(());
+            }
+            ("outdated", "of another version")
+        }
+        _ => ("not_installed", "not installed"),
+    };
+    let message = format!(
+        "humroll's scripts are {state} in {place}. Run `humroll fl install`, then restart FL Studio."
+    );
+    Err(FlError::new(code, message).with("folder", place))
+}
+
+impl fmt::Display for Installed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let port = if cfg!(windows) {
+            "In loopMIDI, add a port named humroll."
+        } else if cfg!(target_os = "macos") {
+            "Open humroll, which creates a MIDI port named humroll, and allow it under System \
+             Settings > Privacy & Security > Accessibility."
+        } else {
+            "Open humroll, which creates a MIDI port named humroll; Wine may need it before FL starts."
+        };
+        self.scripts.iter().try_for_each(|script| writeln!(f, "Installed {}", script.display()))?;
+        write!(
+            f,
+            "\nNext:\n\
+             1. Restart FL Studio.\n\
+             2. {port}\n\
+             3. In FL's Options > MIDI settings, enable that input and set its Controller type to \
+             humroll. Give the input and the output of that name the same port number.\n\
+             4. In a piano roll, choose Tools > Scripts > humroll once. It changes nothing.\n\
+             `humroll fl doctor` checks each step."
+        )
+    }
+}
+
+impl fmt::Display for Uninstalled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.scripts.is_empty() {
+            return write!(f, "humroll's scripts were not installed in {}.", self.folder.display());
+        }
+        self.scripts.iter().try_for_each(|script| writeln!(f, "Removed {}", script.display()))?;
+        f.write_str("Restart FL Studio to unload them.")
+    }
+}

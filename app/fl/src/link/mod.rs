@@ -1,0 +1,194 @@
+//! The link to the controller script: a handshake, then batches of calls that each run at most once.
+
+mod carrier;
+pub(crate) mod frame;
+mod line;
+mod message;
+
+use std::{
+    path::PathBuf,
+    sync::{Mutex, MutexGuard, PoisonError, atomic::AtomicBool},
+    time::{Duration, Instant, SystemTime, UNIX_EPOCH},
+};
+
+use carrier::FileCarrier;
+use line::Line;
+use message::Batch;
+pub(crate) use message::{Call, Flag, Hello};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{
+    error::{FlError, Result},
+    folder::FlFolder,
+    host::OWN_PORT,
+    setup::Setup,
+};
+
+const HELLO_PATIENCE: Duration = Duration::from_secs(5);
+/// The script refuses to start a batch after this long...
+const BATCH_DEADLINE: Duration = Duration::from_secs(8);
+/// ...so that it cannot start one that humroll has given up on.
+const BATCH_PATIENCE: Duration = Duration::from_secs(12);
+
+/// How long a greeting waits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Patience {
+    /// As long as a working link could need; for callers that will ask again.
+    Brief,
+    /// Also as long as FL takes to notice a new port.
+    UntilAttached,
+}
+
+pub(crate) struct Link {
+    setup: Setup,
+    mailbox: PathBuf,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    plugged: Option<Plugged>,
+    sequence: u64,
+}
+
+struct Plugged {
+    port: String,
+    attached_by: Instant,
+    line: Line,
+}
+
+impl Link {
+    pub(crate) fn new(setup: Setup, folder: &FlFolder) -> Self {
+        Self { setup, mailbox: folder.controller_folder(), state: Mutex::default() }
+    }
+
+    /// Opens the MIDI port if need be, and gives its name.
+    pub(crate) fn plug_in(&self) -> Result<String> {
+        Ok(self.plugged(&mut self.state())?.port.clone())
+    }
+
+    /// Finds the one script that is listening.
+    pub(crate) fn greet(&self, patience: Patience, cancel: &AtomicBool) -> Result<Session<'_>> {
+        self.setup.host.find_fl()?;
+        let mut state = self.state();
+        let Plugged { port, attached_by, line } = self.plugged(&mut state)?;
+        let wait = match patience {
+            Patience::Brief => HELLO_PATIENCE,
+            Patience::UntilAttached => {
+                HELLO_PATIENCE.max(attached_by.saturating_duration_since(Instant::now()))
+            }
+        };
+        let hello = line.greet(wait, cancel).and_then(|hellos| only_usable(hellos, port));
+        state.unplug_if_broken(&hello);
+        let hello = hello?;
+        state.sequence = state.sequence.max(hello.sequence);
+        Ok(Session { link: self, hello })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn plugged<'a>(&self, state: &'a mut State) -> Result<&'a mut Plugged> {
+        let port = self.setup.choices()?.port.unwrap_or_else(|| OWN_PORT.to_owned());
+        let plugged = match state.plugged.take().filter(|plugged| plugged.port == port) {
+            Some(plugged) => plugged,
+            None => {
+                let cable = self.setup.host.plug_in(&port)?;
+                let attached_by = Instant::now() + cable.attach_time();
+                let carrier = Box::new(FileCarrier { folder: self.mailbox.clone() });
+                Plugged { port, attached_by, line: Line { cable, carrier } }
+            }
+        };
+        Ok(state.plugged.insert(plugged))
+    }
+}
+
+impl State {
+    /// A port that has failed, as when loopMIDI is closed, has to be opened afresh.
+    fn unplug_if_broken<T>(&mut self, result: &Result<T>) {
+        if result.as_ref().is_err_and(|error| matches!(error.code.as_str(), "no_port" | "no_fl")) {
+            self.plugged = None;
+        }
+    }
+}
+
+fn only_usable(hellos: Vec<Hello>, port: &str) -> Result<Hello> {
+    let hello = match <[Hello; 1]>::try_from(hellos) {
+        Ok([hello]) => hello,
+        Err(none) if none.is_empty() => {
+            let message = format!(
+                "FL Studio does not answer on the MIDI port \"{port}\". Close any dialog in FL. In its \
+                 Options > MIDI settings, enable that input, set its Controller type to humroll, and \
+                 give the input and the output the same port number."
+            );
+            return Err(FlError::new("no_answer", message).with("port", port));
+        }
+        Err(several) => {
+            let message = "More than one copy of FL Studio is listening. Close all but one.";
+            return Err(FlError::new("two_copies", message).with("copies", several.len()));
+        }
+    };
+    let version = &hello.fl_version;
+    let (code, message) = if !hello.has_roll_scripts() {
+        let remedy = "Export a .mid file, and import it from the piano roll's File menu.";
+        ("unsupported", format!("FL Studio ({version}) has no piano-roll scripts before 21.1. {remedy}"))
+    } else if hello.script != humroll_fl_scripts::controller_hash() {
+        ("outdated", "FL Studio is running another version of humroll's script. Restart FL.".to_owned())
+    } else if !hello.has_files {
+        let remedy = "That needs FL Studio 2024 or later, and `humroll fl install` if its folder has moved.";
+        ("files_refused", format!("FL Studio ({version}) gives scripts no files to answer in. {remedy}"))
+    } else {
+        return Ok(hello);
+    };
+    Err(FlError::new(code, message).with("fl_version", hello.fl_version))
+}
+
+/// One load of the script, with one project open. Batches fail once either has changed.
+pub(crate) struct Session<'a> {
+    link: &'a Link,
+    pub(crate) hello: Hello,
+}
+
+impl Session<'_> {
+    /// Runs `steps` in order, and gives their results as a tuple.
+    ///
+    /// Each batch starts in a callback of its own, so it sees the writes of the one before.
+    pub(crate) fn run<T: DeserializeOwned>(&self, steps: &[Call]) -> Result<T> {
+        let mut state = self.link.state();
+        state.sequence += 1;
+        let batch = Batch {
+            epoch: &self.hello.epoch,
+            sequence: state.sequence,
+            project: self.hello.project,
+            deadline: unix_time(SystemTime::now() + BATCH_DEADLINE),
+            steps,
+        };
+        let reply = self.link.plugged(&mut state)?.line.run(&batch, BATCH_PATIENCE);
+        state.unplug_if_broken(&reply);
+        let reply = reply?.ok_or_else(|| {
+            let message = "FL Studio stopped answering, or reloaded humroll's script, so it is unknown \
+                           whether the last step ran. Close any dialog in FL, and try again.";
+            FlError::new("link_lost", message)
+        })?;
+        if let Some(failure) = reply.failure {
+            return Err(failure.into());
+        }
+        serde_json::from_value(Value::Array(reply.results)).map_err(|cause| {
+            FlError::new(
+                "fl_error",
+                format!("FL Studio gave an unexpected answer ({cause}). Please report it."),
+            )
+        })
+    }
+
+    /// Makes one call for its effect.
+    pub(crate) fn act(&self, step: Call) -> Result<()> {
+        self.run::<(Value,)>(&[step]).map(drop)
+    }
+}
+
+pub(crate) fn unix_time(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+}

@@ -1,0 +1,76 @@
+//! Where FL is, and how it is reached: the environment first, then the user's remembered choices.
+
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::{FlError, Result},
+    files,
+    folder::FlFolder,
+    host::{Host, Machine, Simulator},
+};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Choices {
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) port: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    pub(crate) home: PathBuf,
+    pub(crate) forced_folder: Option<PathBuf>,
+    pub(crate) host: Arc<dyn Host>,
+}
+
+impl Setup {
+    pub(crate) fn from_environment(home: &Path) -> Self {
+        let host: Arc<dyn Host> = match env::var("HUMROLL_FL_SIM") {
+            Ok(address) if !address.is_empty() => Arc::new(Simulator { address }),
+            _ => Arc::new(Machine),
+        };
+        Self { home: home.to_owned(), forced_folder: forced_folder(), host }
+    }
+
+    pub(crate) fn folder(&self) -> Result<FlFolder> {
+        match &self.forced_folder {
+            Some(path) => FlFolder::at(path),
+            None => self.choices()?.folder.map_or_else(FlFolder::discover, |path| FlFolder::at(&path)),
+        }
+    }
+
+    /// Read afresh each time, so that an open window follows a choice made on the command line.
+    pub(crate) fn choices(&self) -> Result<Choices> {
+        let path = self.choices_path();
+        match fs::read(&path) {
+            Ok(json) => serde_json::from_slice(&json).map_err(|cause| {
+                let message = format!("{} is damaged ({cause}). Delete it.", path.display());
+                FlError::new("io", message)
+            }),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Choices::default()),
+            Err(cause) => Err(FlError::io("read", &path, &cause)),
+        }
+    }
+
+    pub(crate) fn choose(&self, change: impl FnOnce(&mut Choices)) -> Result<()> {
+        let mut choices = self.choices().unwrap_or_default();
+        change(&mut choices);
+        let path = self.choices_path();
+        let json = serde_json::to_vec_pretty(&choices).map_err(|e| FlError::io("write", &path, &e.into()))?;
+        files::create_folder(&self.home)?;
+        files::replace(&path, &json)
+    }
+
+    fn choices_path(&self) -> PathBuf {
+        self.home.join("fl.json")
+    }
+}
+
+pub(crate) fn forced_folder() -> Option<PathBuf> {
+    env::var_os("HUMROLL_FL_DIR").filter(|path| !path.is_empty()).map(PathBuf::from)
+}

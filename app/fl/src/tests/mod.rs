@@ -1,0 +1,12 @@
+//! The real link and hand-off, driven against the simulated FL.
+//!
+//! They live inside the crate so that each can have an FL of its own without changing the environment.
+
+mod link;
+mod ownership;
+mod sending;
+mod setting_up;
+mod simulation;
+mod steps_down;
+#[cfg(target_os = "linux")]
+mod x11;
