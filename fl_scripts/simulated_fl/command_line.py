@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from . import switches
@@ -23,7 +24,7 @@ SECONDS_TO_OBEY_A_SIGNAL = 5
 def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="simulate",
-        usage="%(prog)s [--profile VERSION] [--set SWITCH]... [--dump FILE] [--folder DIR] -- COMMAND...",
+        usage="%(prog)s [--profile VERSION] [--set SWITCH]... [--dump FILE] [OPTION]... -- COMMAND...",
         description="Starts a simulated FL Studio with humroll's scripts, and runs COMMAND connected to it.",
         epilog="switches:\n" + switches.summary(),
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -32,6 +33,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--set", action="append", default=[], metavar="SWITCH", help="NAME=VALUE, see below")
     parser.add_argument("--dump", type=Path, metavar="FILE", help="keep FL's state in FILE, as JSON")
     parser.add_argument("--folder", type=Path, metavar="DIR", help="use this user data folder as it is")
+    parser.add_argument("--jack", action="store_true", help="carry MIDI over real JACK ports")
     parser.add_argument("command", nargs="+", metavar="COMMAND")
     options = parser.parse_args(arguments)
     try:
@@ -59,6 +61,16 @@ def install(command: list[str], environment: dict[str, str]) -> None:
     )
     if result.returncode:
         sys.exit(f"simulate: `humroll fl install` failed: {result.stderr.decode(errors='replace')}")
+
+
+def plug_into_jack(desk: Desk) -> Callable[[], None]:
+    """Returns the way to unplug."""
+    try:
+        from .jack_cable import JackCable
+
+        return JackCable(desk).close
+    except Exception as error:  # The package's own error types may be what is missing.
+        sys.exit(f"simulate: --jack needs the JACK-Client package and a running JACK server: {error}")
 
 
 def supervise(command: list[str], environment: dict[str, str], desk: Desk, signals: list[int]) -> int:
@@ -95,18 +107,24 @@ def main(arguments: list[str]) -> int:
             install(options.command, environment | own_home)
 
         profile = switches.PROFILES[options.profile]
-        copies = [Studio(folder, profile, options.set)]
+        try:
+            copies = [Studio(folder, profile, options.set)]
+        except ValueError as error:
+            sys.exit(f"simulate: {error}")
         if copies[0].switches["copies"] == "2":
             copies.append(Studio(folder, profile, options.set))
         for copy in copies:
             copy.start()
         try:
-            desk = Desk(copies, options.dump)
+            desk = Desk(copies, options.dump, uses_jack=options.jack)
         except OSError as error:
             sys.exit(f"simulate: cannot write {options.dump}: {error.strerror}")
         environment["HUMROLL_FL_SIM"] = listen(desk.serve_wires)
         environment["SIMULATED_FL_USER"] = listen(desk.serve_user)
+        unplug = plug_into_jack(desk) if options.jack else None
         try:
             return supervise(options.command, environment, desk, signals)
         finally:
             desk.close()
+            if unplug:
+                unplug()

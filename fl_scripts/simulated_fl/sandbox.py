@@ -12,6 +12,7 @@ from pathlib import Path
 from types import MappingProxyType, ModuleType, SimpleNamespace
 from typing import IO, Any, NoReturn
 
+from .faults import Chaos
 from .switches import Profile
 
 BUILT_IN_MODULES = {"sys", "time", "math", "binascii", "_struct", "_json", "_thread"}
@@ -42,18 +43,23 @@ def altered(module: ModuleType, **changes: object) -> SimpleNamespace:
 
 
 class Disk:
-    """Lets scripts' writes land, some of them in two halves."""
+    """Lets scripts' writes land, some of them in two halves, and lets them read half a file."""
 
-    def __init__(self, switches: Mapping[str, str]) -> None:
+    def __init__(self, switches: Mapping[str, str], chaos: Chaos) -> None:
         self._switches = switches
+        self._chaos = chaos
         self._writes = 0
         self._torn: dict[Path, tuple[float, bytes]] = {}
+
+    def read(self, path: Path) -> bytes:
+        data = path.read_bytes()
+        return data[: len(data) // 2] if self._chaos.strikes("torn_read") else data
 
     def write(self, path: Path, data: bytes) -> None:
         self._writes += 1
         self._torn.pop(path, None)
         period = int(self._switches["torn-writes"])
-        if period and self._writes % period == 0:
+        if (period and self._writes % period == 0) or self._chaos.strikes("torn_write"):
             self._torn[path] = (time.monotonic() + TORN_SECONDS, data)
             data = data[: len(data) // 2]
         path.write_bytes(data)
@@ -113,11 +119,14 @@ class Sandbox:
         path = (self._folder / file).resolve()
         if self._switches["files"] not in allowed or self._folder not in path.parents:
             refuse()
-        if "w" not in mode:
+        if "w" in mode:
+            path.write_bytes(b"")
+            stream: io.BytesIO = Writer(lambda data: self._disk.write(path, data))
+        elif mode in ("r", "rb"):
+            stream = io.BytesIO(self._disk.read(path))
+        else:
             return path.open(mode)
-        path.write_bytes(b"")
-        writer = Writer(lambda data: self._disk.write(path, data))
-        return writer if "b" in mode else io.TextIOWrapper(writer)
+        return stream if "b" in mode else io.TextIOWrapper(stream)
 
     def _import(self, name: str, *_context: object) -> object:
         top = name.partition(".")[0]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-import inspect
+import gc
+import math
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,15 +12,20 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from .controller_api import MODULES, Crash
+from . import dump, settings
+from .api import MODULES
+from .api.binding import bind
+from .api.device import LONGEST_SYSEX
+from .edits import Change, Edits
+from .faults import Chaos, Crash, Reload
 from .piano_roll_api import Note, Score
 from .project import PIANO_ROLL, Project
 from .sandbox import Disk, Sandbox
 from .switches import SWITCHES, Profile, parse
 
-
-class Reload(BaseException):
-    """Cuts a callback short, as reloading the script does."""
+LOAD_STARTED, LOAD_DONE = 0, 100
+BEAT_OFF, BEAT_OF_BAR, BEAT = range(3)
+REFRESH_EVERYTHING = 0x1FFF7
 
 
 @dataclass
@@ -32,83 +39,118 @@ class MidiEvent:
     handled: bool = False
 
 
+@dataclass
+class Prompt:
+    question: str
+    yes: Change | None
+    no: Change | None
+
+
 class Studio:
     """Like FL's UI thread, it does one thing at a time; its owner must see to that."""
 
-    def __init__(self, data_folder: Path, profile: Profile, switches: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        data_folder: Path,
+        profile: Profile,
+        switches: Iterable[str] = (),
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self.profile = profile
+        self.clock = clock
         self.project = Project()
         self.switches = {name: default for name, (default, _, _) in SWITCHES.items()}
-        self.disk = Disk(self.switches)
-        self.midi_out: list[bytes] = []
         self.counts: Counter[str] = Counter()
+        self.chaos = Chaos(self.switches, self.counts)
+        self.disk = Disk(self.switches, self.chaos)
+        self.edits = Edits(self)
+        self.midi_out: list[bytes] = []
         self.errors: list[str] = []
+        self.callback_seconds: list[float] = []
+        self.timers: list[tuple[float, Change]] = []
+        self.prompt: Prompt | None = None
         self.crashed = False
+        self.loading = False
+        self.revision = 0
+        self.last_tap = -math.inf
+        self.frames_in_this_callback = 0
+        self.armed_in_this_callback = False
+        self.reload_is_due = False
         self._settings = data_folder / "FL Studio" / "Settings"
         self._controller: dict[str, Any] = {}
-        self._deferred: dict[str, object] = {}
+        self._caught_up = clock()
+        self._next_idle = -math.inf
+        self._half_beat: int | None = None
+        self._refresh_flags = 0
+        self._new_project()
         for switch in (*profile.defaults.split(), *switches):
             self.set(switch)
+        self._refresh_flags = 0
 
     def start(self) -> None:
         self.load_controller()
         # The hotkey reruns the last script, so it can only be bound if the user has run one.
-        hotkey = self.switches["hotkey"]
-        if hotkey != "unarmed":
+        if self.switches["hotkey"] != "unarmed":
             self.run_roll_script()
 
     def set(self, switch: str) -> None:
         name, value = parse(switch)
+        self.catch_up()
+        settings.apply(self.project, name, value)
         self.switches[name] = value
-        index, _, text = value.partition(":")
-        if name == "note":
-            self.project.draw(value)
-        elif name == "channel-name":
-            self.project.channel_names[int(index)] = text
-        elif name == "pattern-name":
-            self.project.pattern_names[int(index)] = text
-        elif name == "pattern":
-            self.project.pattern = int(value)
-        elif name == "channel" and value == "none":
-            self.project.selected_channel = None
-        elif name == "channel":
-            self.project.selected_channel = self.project.roll_channel = int(value)
+        if name == "dialog":
+            self.prompt = None
+        self.touch(settings.REFRESH_FLAGS.get(name, 0))
 
-    @property
-    def tempo(self) -> float:
-        return float(self.switches["tempo"])
+    def dump(self) -> dict[str, Any]:
+        self.catch_up()
+        return dump.describe(self)
 
-    @property
-    def ppq(self) -> int:
-        return int(self.switches["ppq"])
+    def touch(self, refresh_flags: int = 0) -> None:
+        """Notes that something has changed."""
+        self.revision += 1
+        self._refresh_flags |= refresh_flags
 
-    @property
-    def meter(self) -> tuple[int, int]:
-        numerator, denominator = self.switches["meter"].split("/")
-        return int(numerator), int(denominator)
+    def ask(self, question: str, yes: Change | None = None, no: Change | None = None) -> None:
+        """Opens a dialog that holds up every callback until it is answered."""
+        self.prompt, self.switches["dialog"] = Prompt(question, yes, no), "blocking"
 
-    def dump(self) -> dict[str, object]:
-        return {
-            "tempo": self.tempo,
-            "ppq": self.ppq,
-            "meter": self.meter,
-            "channels": self.project.channel_names,
-            "selected_channel": self.project.selected_channel,
-            "current_pattern": self.project.pattern,
-            "notes": self.project.listing(),
-            "counts": self.counts,
-            "errors": self.errors,
-            "crashed": self.crashed,
-        }
+    def answer(self, agreed: bool) -> None:
+        """Closes the menu, or else the dialog."""
+        if self.switches["popup"] == "open":
+            self.switches["popup"] = "none"
+            return
+        prompt, self.prompt, self.switches["dialog"] = self.prompt, None, "none"
+        if prompt and (consequence := prompt.yes if agreed else prompt.no):
+            consequence()
 
-    def edit(self, **changes: object) -> None:
-        """Changes the project for the controller script."""
-        if self.switches["dialog"] != "none":
-            raise self.profile.unsafe_error("Operation unsafe at current time")
-        self.counts["edits"] += 1
-        self._deferred |= changes
-        if self.switches["writes"] == "immediate":
-            self._apply_deferred()
+    def after(self, seconds: float, change: Change) -> None:
+        self.timers.append((self.clock() + seconds, change))
+
+    def catch_up(self) -> None:
+        """Brings playback and slow changes up to the present."""
+        now, project = self.clock(), self.project
+        if project.playhead.playing and not self.crashed:
+            project.playhead.advance((now - self._caught_up) * project.ticks_per_second, project.loop_ticks)
+            self.touch()
+        self._caught_up = now
+        while self.timers and self.timers[0][0] <= now:
+            self.timers.pop(0)[1]()
+            self.touch()
+
+    def pass_time(self) -> None:
+        """Makes the callbacks that need no MIDI message."""
+        self.catch_up()
+        self.disk.finish_writes()
+        now, idle = self.clock(), self.switches["idle"]
+        if idle != "never" and now >= self._next_idle:
+            self._next_idle = now + int(idle) / 1000
+            self.callback("OnIdle")
+        flags, self._refresh_flags = self._refresh_flags, 0
+        if self.switches["refresh"] == "sent":
+            if flags:
+                self.callback("OnRefresh", flags)
+            self._show_beat()
 
     def load_controller(self) -> None:
         """Loads or reloads the script. A reload does not call OnDeInit."""
@@ -117,7 +159,7 @@ class Studio:
         if script is None or not script.read_bytes().startswith(b"# name="):
             return
         if self.switches["controller"] == "assigned" and self.switches["port"] == "present":
-            modules = {name: self._module(name, kind(self)) for name, kind in MODULES.items()}
+            modules = {name: bind(self, name, kind) for name, kind in MODULES.items()}
             try:
                 self._controller = Sandbox(script, modules, self.profile, self.switches, self.disk).run()
             except Exception as error:
@@ -125,35 +167,60 @@ class Studio:
             self.callback("OnInit")
             self.callback("OnInit")  # FL may repeat it.
 
+    def begin_load(self) -> None:
+        self.loading = True
+        self.project.playhead.stop()
+        self._announce_load(LOAD_STARTED)
+
+    def finish_load(self) -> None:
+        self._new_project()
+        self.loading = False
+        self._announce_load(LOAD_DONE)
+        self.touch(REFRESH_EVERYTHING)
+
     def load_project(self) -> None:
-        self.callback("OnProjectLoad", 0)
-        self.project = Project()
-        self.callback("OnProjectLoad", 100)
+        self.begin_load()
+        self.finish_load()
 
-    def receive_midi(self, message: bytes) -> None:
-        if message[0] == 0xF0:
-            event = MidiEvent(0xF0, sysex=message)
-            self.callback("OnSysEx", event)
-        else:
-            event = MidiEvent(message[0], message[1], message[2])
-            self.callback("OnMidiMsg", event)
-        if self._controller and not event.handled:
-            self.counts["midi_let_through"] += 1
-
-    def callback(self, name: str, *arguments: object) -> None:
-        if self.crashed or self.switches["dialog"] == "blocking" or name not in self._controller:
+    def receive_midi(self, message: bytes, *, is_foreign: bool = False) -> None:
+        if len(message) >= LONGEST_SYSEX:
+            self.counts["dropped_frames"] += 1
             return
-        try:
-            self._controller[name](*arguments)
-        except Reload:
+        if self.chaos.strikes("reload_between"):
             self.load_controller()
+        self.reload_is_due = self.chaos.strikes("reload_within")
+        if message[0] == 0xF0:
+            if self.loading:
+                self.counts["sysex_during_load"] += 1
+            event, receiver = MidiEvent(0xF0, sysex=message), self.switches["sysex-in"]
+        else:
+            status, data1, data2, *_ = *message, 0, 0
+            event, receiver = MidiEvent(status, data1, data2), "OnMidiMsg"
+        is_heard = bool(self._controller) and self._is_responsive()
+        is_whole = self.callback(receiver, event)
+        if is_heard and is_whole and event.handled == is_foreign:
+            self.counts["foreign_midi_swallowed" if is_foreign else "midi_let_through"] += 1
+
+    def callback(self, name: str, *arguments: object) -> bool:
+        """Runs one of the script's callbacks, if it can, and says whether no reload cut it short."""
+        try:
+            if self._is_responsive() and name in self._controller:
+                self.catch_up()
+                self.frames_in_this_callback, self.armed_in_this_callback = 0, False
+                self._timed(self._controller[name], arguments)
+        except Reload:
+            self.reload_is_due = True
         except Crash as crash:
             self.errors.append(f"FL crashed on {crash}")
             self.crashed = True
         except Exception as error:
             self.errors.append(repr(error))
             self._controller = {}
-        self._apply_deferred()
+        self.edits.land()
+        reloads, self.reload_is_due = self.reload_is_due, False
+        if reloads:
+            self.load_controller()
+        return not reloads
 
     def press_hotkey(self) -> None:
         """Run last script again."""
@@ -167,8 +234,7 @@ class Studio:
 
     def run_from_menu(self) -> None:
         self.counts["menu_runs"] += 1
-        self.project.visible_windows.add(PIANO_ROLL)
-        self.project.focused_window = PIANO_ROLL
+        self.project.show(PIANO_ROLL)
         if self.switches["hotkey"] != "denied":
             self.switches["hotkey"] = "armed"
         self.run_roll_script()
@@ -185,7 +251,8 @@ class Studio:
         selection = project.has_selection()
         visible = [note.clone() for note in roll if note.selected or not selection]
         hidden = [note for note in roll if selection and not note.selected]
-        score = Score(self.ppq, *self.meter, self.switches["clear-all"] == "all", visible, hidden)
+        clears_hidden = self.switches["clear-all"] == "all"
+        score = Score(project.ppq, project.numerator, project.denominator, clears_hidden, visible, hidden)
         modules = {"flpianoroll": SimpleNamespace(score=score, Note=Note)}
         try:
             namespace = Sandbox(script, modules, self.profile, self.switches, self.disk).run()
@@ -194,27 +261,51 @@ class Studio:
         except Exception as error:
             self.errors.append(repr(error))
             self.switches["dialog"] = "open"
-        if self.switches["write-back"] == "works":
-            roll[:] = hidden + visible
+        notes = hidden + visible
+        if self.switches["write-back"] == "works" and list(map(vars, notes)) != list(map(vars, roll)):
+            self._write_back(notes)
 
-    def _apply_deferred(self) -> None:
-        vars(self.project).update(self._deferred)
-        self._deferred.clear()
+    def _write_back(self, notes: list[Note]) -> None:
+        project = self.project
+        roll = project.pattern, project.roll_channel
+        if self.switches["roll-undo"] == "works":
+            project.history.record("piano-roll script", lambda: project.set_notes(*roll, notes))
+        else:
+            project.set_notes(*roll, notes)
+        project.changed = True
+        self.edits.journal.append({"function": "flpianoroll.score", "arguments": [*roll, len(notes)]})
+        self.touch(settings.REFRESH_FLAGS["note"])
 
-    def _module(self, module: str, implementation: object) -> SimpleNamespace:
-        functions = {
-            name: self._function(f"{module}.{name}", method)
-            for name, method in inspect.getmembers(implementation, inspect.ismethod)
-            if not name.startswith("_") and getattr(method, "since", 1) <= self.profile.api
-        }
-        return SimpleNamespace(**functions)
+    def _new_project(self) -> None:
+        self.project = Project()
+        self.timers.clear()
+        for name in settings.TEMPLATE:
+            settings.apply(self.project, name, self.switches[name])
 
-    def _function(self, name: str, method: Callable[..., object]) -> Callable[..., object]:
-        def positional_only(*arguments: object) -> object:
-            result = method(*arguments)
-            if self.switches["reload-on"] == name:
-                self.switches["reload-on"] = ""
-                raise Reload
-            return result
+    def _announce_load(self, status: int) -> None:
+        if self.switches["load-events"] == "sent":
+            self.callback("OnProjectLoad", status)
 
-        return positional_only
+    def _is_responsive(self) -> bool:
+        return not self.crashed and self.switches["dialog"] != "blocking"
+
+    def _timed(self, function: Callable[..., object], arguments: tuple[object, ...]) -> None:
+        gc.disable()  # Collecting the simulator's own heap is no cost of the script.
+        start = time.thread_time()
+        try:
+            function(*arguments)
+        finally:
+            self.callback_seconds.append(time.thread_time() - start)
+            gc.enable()
+
+    def _show_beat(self) -> None:
+        project = self.project
+        half_beat = 2 * project.playhead.tick // project.ppq if project.playhead.playing else None
+        if half_beat == self._half_beat:
+            return
+        self._half_beat = half_beat
+        if half_beat is None or half_beat % 2:
+            self.callback("OnUpdateBeatIndicator", BEAT_OFF)
+        else:
+            starts_bar = half_beat // 2 * project.ppq % project.bar_ticks == 0
+            self.callback("OnUpdateBeatIndicator", BEAT_OF_BAR if starts_bar else BEAT)

@@ -18,13 +18,23 @@ class Profile:
     unsafe_error: type[Exception] = TypeError
 
 
+FIXED_MIXER = "inserts=125"
+SILENT = "idle=never refresh=silent"
+# Where reports of this version disagree, it takes the harder reading.
+FAULTS_OF_2026 = (
+    "roll-imports=few unsolo=ignored plugin-writes=twice slot-writes=ignored value-string=four-arguments "
+    "clear-prompt=on save-undo=empty-entry roll-undo=ignored"
+)
+
 PROFILES = {
-    "20.9": Profile(19, "20.9.1", "files=refused", has_standard_library=False, has_roll_scripts=False),
+    "20.9": Profile(
+        19, "20.9.1", f"files=refused {FIXED_MIXER}", has_standard_library=False, has_roll_scripts=False
+    ),
     # Nothing can prove to a sender that the hotkey is safe here, so the user has to act.
-    "21": Profile(33, "21.2.3", "files=refused user=attentive", has_standard_library=False),
-    "2024": Profile(37, "24.2.2", "idle=50"),
-    "2025": Profile(38, "25.1.5", "idle=never"),
-    "2026": Profile(45, "26.1.7", "idle=never roll-imports=few", unsafe_error=RuntimeError),
+    "21": Profile(33, "21.2.3", f"files=refused user=attentive {FIXED_MIXER}", has_standard_library=False),
+    "2024": Profile(37, "24.2.2", f"idle=50 {FIXED_MIXER}"),
+    "2025": Profile(38, "25.1.5", SILENT),
+    "2026": Profile(45, "26.1.7", f"{SILENT} {FAULTS_OF_2026}", unsafe_error=RuntimeError),
 }
 DEFAULT_PROFILE = "2026"
 
@@ -40,8 +50,19 @@ SWITCHES = {
     "pattern-name": ("", r"\d+:.*", "renames NUMBER:TEXT"),
     "channel": ("0", r"[0-7]|none", "selects a channel and opens its roll"),
     "pattern": ("1", r"[1-9]\d{0,2}", "makes a pattern current"),
+    "title": ("", ".*", "the project's title"),
+    "inserts": ("16", r"[89]|[1-9]\d|[1-4]\d\d|500", "mixer tracks besides the Master"),
+    "song-bars": ("16", r"[1-9]\d{0,3}", "the length of the song"),
+    "marker": ("", r"\d+:.*", "adds TICK:NAME to the Playlist"),
+    "fader": ("", r"\d+:(0(\.\d+)?|1(\.0+)?)", "moves a mixer fader, TRACK:VOLUME"),
+    "pitch-range": ("", r"[0-7]:[1-9]\d?", "sets a bend range, CHANNEL:SEMITONES"),
+    "edison": ("closed", "closed|focused", "focused: a plugin takes start, stop and record"),
+    "popup": ("none", "none|open", "whether a menu is open"),
     "group": ("all", "all|last-four", "the channels that the rack shows"),
     "idle": ("20", "never|20|50", "milliseconds between OnIdle calls"),
+    "refresh": ("sent", "sent|silent", "whether OnRefresh and OnUpdateBeatIndicator are called"),
+    "load-events": ("sent", "sent|silent", "whether OnProjectLoad is called"),
+    "call-cost": ("0", NUMBER, "microseconds that each API call takes"),
     "files": ("own-folder", "own-folder|controller-only|refused", "where open() works"),
     "stat": ("works", "works|refused", "whether a script can read a file's date"),
     "roll-imports": ("all", "all|few", "few: piano-roll scripts cannot import sys or time"),
@@ -51,11 +72,29 @@ SWITCHES = {
     "output": ("assigned", "assigned|unassigned", "whether the script can send MIDI"),
     "early-midi": ("0", NUMBER, "messages dropped before FL attaches to a new port"),
     "lost-midi": ("0", NUMBER, "drops every Nth message"),
+    "burst": ("0", NUMBER, "drops the SysEx frames of a burst after the Nth, either way"),
+    "sysex-in": ("OnSysEx", "OnSysEx|OnMidiMsg", "the callback that gets SysEx"),
+    "sysex-out": ("works", "works|dropped", "whether SysEx leaves FL"),
+    "bus": ("own", "own|shared", "shared: the port echoes, and carries foreign messages"),
+    "chaos": ("off", r"off|\d{1,20}", "a seed for lost frames, torn files and reloads"),
+    "chaos-scale": ("1", r"\d{1,4}(\.\d+)?", "multiplies the chance of each of those"),
     "torn-writes": ("0", NUMBER, "leaves every Nth file half-written for a while"),
     "reload-on": ("", r"\w+\.\w+", "reloads the script, without OnDeInit, after it first calls this"),
     "copies": ("1", "1|2", "copies of FL on the port"),
     "writes": ("deferred", "deferred|immediate", "whether a write shows only in the next callback"),
     "dialog": ("none", "none|open|unforeseen|blocking", "edits fail, despite safeToEdit, or nothing runs"),
+    "ignore": ("", r"(\w+\.\w+(,\w+\.\w+)*)?", "functions, between commas, whose writes are dropped"),
+    "unsolo": ("works", "works|ignored", "whether a second soloChannel ends the solo"),
+    "plugin-writes": ("once", "once|twice", "how often a parameter must be written"),
+    "slot-writes": ("works", "works|ignored", "whether a slot's mute and mix can be set"),
+    "value-string": ("five-arguments", "five-arguments|four-arguments", "what getParamValueString takes"),
+    "set-tempo": ("thousandths", "thousandths|bpm", "the unit of setCurrentTempo"),
+    "clone": ("next-free", "next-free|inserts", "inserts: a clone renumbers the patterns after it"),
+    "arm-prompt": ("off", "off|on", "whether arming opens a blocking dialog"),
+    "clear-prompt": ("off", "off|on", "whether clearPattern does"),
+    "save-prompt": ("off", "off|on", "whether saving does"),
+    "save-undo": ("ignored", "ignored|empty-entry", "what saveUndo adds to the history"),
+    "roll-undo": ("works", "works|ignored", "whether a piano-roll script's run can be undone"),
     "roll": ("reopens", "reopens|sticky|stuck", "reopening, only openEventEditor or nothing moves it"),
     "focus": ("works", "works|ignored", "whether setFocused acts on a visible window"),
     "clear-all": ("all", "all|visible", "what clearNotes(True) removes"),

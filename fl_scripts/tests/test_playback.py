@@ -1,0 +1,85 @@
+"""Time passes in the simulator: playback, recording, events and loading."""
+
+from pathlib import Path
+
+import pytest
+from bench import Bench
+
+LISTENER = """
+heard = []
+def OnRefresh(flags): heard.append(("refresh", flags))
+def OnUpdateBeatIndicator(value): heard.append(("beat", value))
+def OnProjectLoad(status): heard.append(("load", status))
+"""
+
+
+def test_the_position_follows_the_tempo_and_loops_with_the_pattern(data: Path) -> None:
+    fl = Bench(data, "tempo=120")
+    fl.user("play")
+    fl.now += 0.5
+    fl.user("tempo=60")
+    fl.now += 1
+    assert fl("transport.getSongPos(2), mixer.getSongStepPos(), transport.getSongPos()") == (192, 8, 0.5)
+    fl.now += 3
+    assert fl("mixer.getSongTickPos()") == 96
+    fl("transport.setLoopMode(), transport.setPlaybackSpeed(2)")
+    fl.now += 4
+    assert fl("transport.start()", "transport.getSongPosHint()") == "3:05:00"
+    fl.now += 1
+    assert fl["transport"]["tick"] == 864
+    fl.user("stop")
+    assert fl["transport"]["tick"] == 0
+
+
+def test_automation_needs_the_store_flags_recording_playback_and_the_end_of_the_count_in(data: Path) -> None:
+    fl = Bench(data, "tempo=60")
+    write = "general.processRECEvent(0x20001FC0 + mixer.getTrackPluginId(3, 0), 8000, {})".format
+    fl("transport.globalTransport(115, 1)", "transport.record()", write(989), "transport.start()", write(989))
+    fl.now += 5
+    fl(write(17), write(989), "transport.record()", write(989))
+    (event,) = fl["automation"]
+    assert (event["control"], event["tick"], event["value"]) == ("mixer 3 volume", 96, 0.5)
+
+
+def test_tapping_sets_the_tempo(data: Path) -> None:
+    fl = Bench(data)
+    for _ in range(2):
+        fl.now += 0.6
+        fl("transport.globalTransport(106, 1)")
+    assert fl["tempo"] == 100
+
+
+@pytest.mark.parametrize(
+    ("profile", "heard"),
+    [("2024", [("refresh", 0x104), ("beat", 1), ("beat", 0), ("beat", 2)]), ("2026", [])],
+)
+def test_refreshes_and_beats_reach_only_older_versions(data: Path, profile: str, heard: list[object]) -> None:
+    fl = Bench(data, "tempo=60", profile=profile, callbacks=LISTENER)
+    fl.user("fader=1:0.5")
+    fl.user("play")
+    for seconds in (0, 0.5, 0.5):
+        fl.wait(seconds)
+    assert fl("heard") == heard
+
+
+def test_a_slow_load_is_announced_and_replaces_the_project(data: Path) -> None:
+    fl = Bench(data, "note=1:0:60:0:9", "ppq=960", callbacks=LISTENER)
+    fl.user("begin-load")
+    assert (fl("heard"), len(fl["notes"]), fl["loading"]) == ([("load", 0)], 1, True)
+    fl.user("finish-load")
+    assert (fl("heard[1:]"), fl["notes"], fl["ppq"]) == ([("load", 100)], [], 960)
+
+
+def test_the_journal_holds_the_edits_that_landed(data: Path) -> None:
+    fl = Bench(data)
+    fl("mixer.setTrackPan(1, 0.5), mixer.setTrackPan(2, 0.5, 1), mixer.getTrackPan(1)", "ui.setHintMsg('A')")
+    assert fl["journal"] == [
+        {"function": "mixer.setTrackPan", "arguments": [1, 0.5]},
+        {"function": "ui.setHintMsg", "arguments": ["A"]},
+    ]
+
+
+def test_a_callbacks_time_includes_the_cost_of_its_calls(data: Path) -> None:
+    fl = Bench(data, "call-cost=1000")
+    fl(*["0"] * 99, "[general.getVersion() for _ in range(50)]")
+    assert fl["callbacks"]["p99_ms"] < 50 <= fl["callbacks"]["longest_ms"]
