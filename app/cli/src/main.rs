@@ -1,2 +1,58 @@
-//! The `humroll` program.
-fn main() {}
+//! The `humroll` program: the window, and the commands that do its work without one.
+
+mod arguments;
+mod fl;
+mod help;
+mod output;
+mod send;
+mod terminal;
+mod transcribe;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use humroll_session::{Error, Session, default_home};
+
+/// Why a command did not succeed.
+enum Failure {
+    /// The arguments cannot work together: exit status 2.
+    Usage(String),
+    /// The work failed: exit status 1.
+    Failed(Error),
+    /// The work failed, and the reasons have been printed: exit status 1.
+    Reported,
+}
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Usage(message)) => {
+            terminal::say(format_args!("error: {message}"));
+            return ExitCode::from(2);
+        }
+        Err(Failure::Failed(error)) => terminal::say(format_args!("error: {error}")),
+        Err(Failure::Reported) => {}
+    }
+    ExitCode::FAILURE
+}
+
+fn run(Arguments { file, command }: Arguments) -> Result<(), Failure> {
+    match command {
+        None => Ok(humroll_gui::run(Session::interactive(&default_home()), file)?),
+        Some(Command::Transcribe(command)) => command.run(),
+        Some(Command::Send(command)) => command.run(),
+        Some(Command::Fl(command)) => command.run(),
+        Some(Command::Help(command)) => command.run(),
+    }
+}
+
+fn scratch_session() -> Session {
+    Session::scratch(&default_home())
+}

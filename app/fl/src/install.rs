@@ -1,9 +1,6 @@
 //! Putting the two scripts into FL's user data folder, and taking them out.
 
-use std::{
-    fmt, fs,
-    path::{Path, PathBuf},
-};
+use std::{fmt, fs, path::PathBuf};
 
 use humroll_fl_scripts as scripts;
 use schemars::JsonSchema;
@@ -13,10 +10,9 @@ use crate::{
     error::{FlError, Result},
     files,
     folder::{FlFolder, spelled_for_fl},
-    setup::forced_folder,
 };
 
-/// What [`install`] did. It displays with the steps that remain.
+/// What an installation did. It displays with the steps that remain.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Installed {
@@ -26,7 +22,7 @@ pub struct Installed {
     pub scripts: Vec<PathBuf>,
 }
 
-/// What [`uninstall`] did.
+/// What a removal did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Uninstalled {
@@ -36,12 +32,7 @@ pub struct Uninstalled {
     pub scripts: Vec<PathBuf>,
 }
 
-/// Installs or updates both scripts in `fl_dir`, else in `HUMROLL_FL_DIR`, else where FL keeps its data.
-///
-/// To have a folder that discovery misses used from then on, pass it to
-/// [`FlStudio::choose_folder`](crate::FlStudio::choose_folder).
-pub fn install(fl_dir: Option<&Path>) -> Result<Installed, FlError> {
-    let folder = locate(fl_dir)?;
+pub(crate) fn install(folder: &FlFolder) -> Result<Installed> {
     let (controller_folder, roll_folder) = (folder.controller_folder(), folder.roll_folder());
     files::create_folder(&controller_folder)?;
     files::create_folder(&roll_folder)?;
@@ -55,9 +46,8 @@ pub fn install(fl_dir: Option<&Path>) -> Result<Installed, FlError> {
     Ok(Installed { folder: folder.path().to_owned(), scripts })
 }
 
-/// Removes both scripts and their working files, from the folder that [`install`] would use.
-pub fn uninstall(fl_dir: Option<&Path>) -> Result<Uninstalled, FlError> {
-    let folder = locate(fl_dir)?;
+/// Removes both scripts and their working files.
+pub(crate) fn uninstall(folder: &FlFolder) -> Result<Uninstalled> {
     let mut scripts = Vec::new();
     for script in [folder.controller_script(), folder.roll_script()] {
         if files::remove(&script)? {
@@ -75,11 +65,6 @@ pub fn uninstall(fl_dir: Option<&Path>) -> Result<Uninstalled, FlError> {
     // It stays if the user keeps something of their own in it.
     fs::remove_dir(folder.controller_folder()).ok();
     Ok(Uninstalled { folder: folder.path().to_owned(), scripts })
-}
-
-fn locate(fl_dir: Option<&Path>) -> Result<FlFolder> {
-    let named = fl_dir.map(Path::to_owned).or_else(forced_folder);
-    named.map_or_else(FlFolder::discover, |path| FlFolder::at(&path))
 }
 
 /// Checks that `folder` holds the scripts of this build.

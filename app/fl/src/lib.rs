@@ -21,7 +21,7 @@ mod tests;
 pub use doctor::Check;
 pub use error::FlError;
 pub use handoff::{Delivery, Sent, Stage};
-pub use install::{Installed, Uninstalled, install, uninstall};
+pub use install::{Installed, Uninstalled};
 pub use owner::Role;
 pub use project::{Channel, Pattern, Project};
 pub use studio::FlStudio;

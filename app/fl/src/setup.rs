@@ -34,7 +34,8 @@ impl Setup {
             Ok(address) if !address.is_empty() => Arc::new(Simulator { address }),
             _ => Arc::new(Machine),
         };
-        Self { home: home.to_owned(), forced_folder: forced_folder(), host }
+        let forced_folder = env::var_os("HUMROLL_FL_DIR").filter(|path| !path.is_empty()).map(PathBuf::from);
+        Self { home: home.to_owned(), forced_folder, host }
     }
 
     pub(crate) fn folder(&self) -> Result<FlFolder> {
@@ -69,8 +70,4 @@ impl Setup {
     fn choices_path(&self) -> PathBuf {
         self.home.join("fl.json")
     }
-}
-
-pub(crate) fn forced_folder() -> Option<PathBuf> {
-    env::var_os("HUMROLL_FL_DIR").filter(|path| !path.is_empty()).map(PathBuf::from)
 }

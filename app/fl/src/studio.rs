@@ -6,9 +6,9 @@ use std::{
 };
 
 use crate::{
-    Check, Delivery, FlError, Project, Role, Sent, Stage, doctor,
+    Check, Delivery, FlError, Installed, Project, Role, Sent, Stage, Uninstalled, doctor,
     folder::FlFolder,
-    handoff,
+    handoff, install,
     owner::{Request, Seat},
     setup::Setup,
 };
@@ -54,10 +54,22 @@ impl FlStudio {
         doctor::examine(&self.seat)
     }
 
-    /// Remembers FL's user data folder, for when discovery misses it.
-    pub fn choose_folder(&self, folder: &Path) -> Result<(), FlError> {
-        let folder = FlFolder::at(folder)?.path().to_owned();
-        self.seat.setup.choose(|choices| choices.folder = Some(folder))
+    /// Installs or updates both scripts. A `folder` is FL's user data folder, and is remembered.
+    pub fn install(&self, folder: Option<&Path>) -> Result<Installed, FlError> {
+        let installed = install::install(&self.named_or_usual(folder)?)?;
+        if folder.is_some() {
+            self.seat.setup.choose(|choices| choices.folder = Some(installed.folder.clone()))?;
+        }
+        Ok(installed)
+    }
+
+    /// Removes both scripts and their working files.
+    pub fn uninstall(&self, folder: Option<&Path>) -> Result<Uninstalled, FlError> {
+        install::uninstall(&self.named_or_usual(folder)?)
+    }
+
+    fn named_or_usual(&self, folder: Option<&Path>) -> Result<FlFolder, FlError> {
+        folder.map_or_else(|| self.seat.setup.folder(), FlFolder::at)
     }
 
     /// FL's user data folder: the one in `HUMROLL_FL_DIR`, the chosen one, or the discovered one.

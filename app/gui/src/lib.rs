@@ -1,1 +1,50 @@
-//! The humroll window.
+//! The humroll window. It draws the session's view and submits operations; it never waits for them.
+
+mod app;
+mod commands;
+mod controls;
+mod dialogs;
+mod notices;
+mod panels;
+mod roll;
+mod tasks;
+#[cfg(test)]
+mod tests;
+mod theme;
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::PathBuf,
+};
+
+use eframe::egui::ViewportBuilder;
+use humroll_session::{Error, Session};
+
+/// Opens the window, on a sketch or an audio file if given, and returns when it is closed.
+pub fn run(session: Session, file: Option<PathBuf>) -> Result<(), Error> {
+    let viewport = ViewportBuilder::default()
+        .with_title("humroll")
+        .with_app_id("humroll")
+        .with_inner_size([1180.0, 720.0])
+        .with_min_inner_size([900.0, 560.0])
+        .with_icon(theme::icon())
+        .with_drag_and_drop(true);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let start: eframe::AppCreator<'_> = Box::new(|context| {
+        let mut app = app::App::new(&context.egui_ctx, session);
+        app.start(&context.egui_ctx, file);
+        Ok(Box::new(app))
+    });
+    let cause = match catch_unwind(AssertUnwindSafe(|| eframe::run_native("humroll", options, start))) {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(eframe::Error::WinitEventLoop(_))) => {
+            "there is no display, or its libraries are missing. Start humroll on a desktop (on Linux, with X11 or \
+             XWayland)"
+                .to_owned()
+        }
+        Ok(Err(error)) => format!("{error}. It needs OpenGL 2 or later, so update the graphics driver"),
+        Err(_) => "see the fault above. If it names a library, install that. Your sketch is saved".to_owned(),
+    };
+    let remedy = "`humroll transcribe` and `humroll send` work without a window";
+    Err(Error::new("no_display", format!("The window cannot run: {cause}. {remedy}.")))
+}

@@ -55,6 +55,21 @@ const STEP_SETTINGS: [(&str, &str, &str); 8] = [
 ];
 
 impl Settings {
+    /// These settings, with those that are absent taken from `others`.
+    pub fn or(&self, others: &Self) -> Self {
+        let mut merged = others.given();
+        merged.extend(self.given());
+        serde_json::from_value(merged.into()).expect("settings read back")
+    }
+
+    fn given(&self) -> Map<String, Value> {
+        let Value::Object(mut members) = serde_json::json!(self) else {
+            unreachable!("settings are a table")
+        };
+        members.retain(|_, value| !value.is_null());
+        members
+    }
+
     /// Whether a setting is given that only a recording has, and a MIDI file lacks.
     pub fn needs_recording(&self) -> bool {
         *self != self.for_midi()
@@ -73,9 +88,7 @@ impl Settings {
     }
 
     pub(crate) fn write(&self, document: &mut Document, lane: &Output, graph: &Graph) -> Result<()> {
-        let mut given: Map<String, Value> =
-            serde_json::to_value(self).and_then(serde_json::from_value).expect("settings are a flat table");
-        given.retain(|_, value| !value.is_null());
+        let mut given = self.given();
         for (name, kernel, member) in STEP_SETTINGS {
             if let Some(value) = given.remove(name) {
                 let node = graph.step_of(lane, kernel).ok_or(SketchError::MissingStep(kernel))?;

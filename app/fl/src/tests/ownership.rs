@@ -7,7 +7,10 @@ use std::{
 };
 
 use super::simulation::{RIFF, Simulation, note, riff, wait_until};
-use crate::{Delivery, FlStudio, Role, Stage, install, uninstall};
+use crate::{
+    Delivery, FlStudio, Role, Stage,
+    install::{install, uninstall},
+};
 
 /// Each owner has a socket of its own, which therefore names it.
 fn owner(fl: &Simulation) -> String {
@@ -87,9 +90,9 @@ fn a_reinstall_leaves_one_owner() {
     let fl = Simulation::start(&[]);
     let (first, second) = (fl.humroll(Role::Window), fl.humroll(Role::Window));
     first.project().unwrap();
-    uninstall(Some(fl.folder.path())).unwrap();
+    uninstall(&fl.folder).unwrap();
     assert_eq!(first.project().unwrap_err().code, "not_installed");
-    install(Some(fl.folder.path())).unwrap();
+    install(&fl.folder).unwrap();
     second.project().unwrap();
     let new_owner = owner(&fl);
     first.project().unwrap();

@@ -1,7 +1,12 @@
 use std::fs;
 
 use super::simulation::Simulation;
-use crate::{FlStudio, Role, install, setup::Setup, uninstall};
+use crate::{
+    FlStudio, Role,
+    folder::FlFolder,
+    install::{install, uninstall},
+    setup::Setup,
+};
 
 #[test]
 fn uninstalling_takes_out_all_that_is_ours_and_nothing_else() {
@@ -10,18 +15,18 @@ fn uninstalling_takes_out_all_that_is_ours_and_nothing_else() {
     fl.quit();
     fs::write(fl.folder.roll_folder().join("Theirs.pyscript"), "").unwrap();
 
-    assert_eq!(uninstall(Some(fl.folder.path())).unwrap().scripts.len(), 2);
+    assert_eq!(uninstall(&fl.folder).unwrap().scripts.len(), 2);
     assert!(!fl.folder.controller_folder().exists());
     let left: Vec<_> =
         fs::read_dir(fl.folder.roll_folder()).unwrap().map(|e| e.unwrap().file_name()).collect();
     assert_eq!(left, ["Theirs.pyscript"]);
-    assert!(uninstall(Some(fl.folder.path())).unwrap().to_string().contains("were not installed"));
+    assert!(uninstall(&fl.folder).unwrap().to_string().contains("were not installed"));
 }
 
 #[test]
 fn a_folder_that_cannot_be_written_is_named() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let refusal = install(Some(file.path())).unwrap_err();
+    let refusal = install(&FlFolder::at(file.path()).unwrap()).unwrap_err();
     assert_eq!(refusal.code, "io");
     assert!(refusal.message.contains(file.path().to_str().unwrap()), "{refusal}");
 }
@@ -31,7 +36,7 @@ fn choices_are_remembered_in_the_home_folder() {
     let fl = Simulation::start(&[]);
     let setup = Setup { forced_folder: None, ..fl.setup() };
     let earlier = FlStudio::with(setup.clone(), Role::Command);
-    earlier.choose_folder(fl.folder.path()).unwrap();
+    earlier.install(Some(fl.folder.path())).unwrap();
     earlier.choose_port("Loopback (A)").unwrap();
 
     let checks = FlStudio::with(setup, Role::Command).doctor();
@@ -68,6 +73,6 @@ fn the_doctor_names_the_stage_that_fails() {
     let mut fl = Simulation::start(&[]);
     fl.quit();
     assert_eq!(failing(&fl), ["FL Studio"]);
-    uninstall(Some(fl.folder.path())).unwrap();
+    uninstall(&fl.folder).unwrap();
     assert_eq!(failing(&fl), ["Scripts"]);
 }

@@ -16,7 +16,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
-    Delivery, FlError, FlStudio, Role, Sent, Stage, folder::FlFolder, host::Simulator, install, setup::Setup,
+    Delivery, FlError, FlStudio, Role, Sent, Stage, folder::FlFolder, host::Simulator, install::install,
+    setup::Setup,
 };
 
 /// Pattern, channel, MIDI number, time and length.
@@ -51,7 +52,7 @@ impl Simulation {
     pub(super) fn of_profile(profile: &str, switches: &[&str]) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let data = scratch.path().join("J\u{fc}rgen's \u{97f3}\u{697d}");
-        install(Some(&data)).unwrap();
+        install(&FlFolder::at(&data).unwrap()).unwrap();
         let mut process = Command::new("python3")
             .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fl_scripts/simulate"))
             .args(["--profile", profile, "--folder"])

@@ -1,0 +1,122 @@
+//! The shape of the command line, and the options that `transcribe` and `send` share.
+
+use std::{num::NonZeroUsize, path::PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use humroll_dsp::Seconds;
+use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter};
+use humroll_session::Error;
+use humroll_sketch::{Confidence, Semitones, Settings};
+
+use crate::{fl, help, send, transcribe};
+
+/// Hum or drop a file, see the notes, send them to FL Studio's piano roll.
+///
+/// Without a command, opens the window.
+#[derive(Parser)]
+#[command(name = "humroll", version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+pub(crate) struct Arguments {
+    /// A sketch, an audio file or a MIDI file to open in the window
+    pub(crate) file: Option<PathBuf>,
+
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Print or save the notes in audio files
+    Transcribe(transcribe::Transcribe),
+    /// Put an audio file, a MIDI file or a sketch in FL Studio's piano roll
+    Send(send::Send),
+    /// Connect humroll to FL Studio
+    #[command(subcommand)]
+    Fl(fl::Fl),
+    /// Describe a command, or an operation of the session
+    Help(help::Help),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Engine {
+    /// Choose by the audio
+    Auto,
+    /// One voice
+    Pyin,
+    /// Chords; not in this version
+    BasicPitch,
+}
+
+/// How audio becomes notes.
+#[derive(Args)]
+#[command(next_help_heading = "Notes")]
+pub(crate) struct NoteOptions {
+    /// The transcriber
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
+    engine: Engine,
+
+    /// The tempo at which it was sung, or auto to infer it
+    #[arg(long, value_name = "N|auto", allow_negative_numbers = true)]
+    pub(crate) bpm: Option<Auto<Bpm>>,
+
+    /// When bar 1 starts in the audio [default: 0, or auto with an inferred tempo]
+    #[arg(long, value_name = "SECONDS|auto", allow_negative_numbers = true)]
+    bar_one: Option<Auto<Seconds>>,
+
+    /// The time signature, such as 3/4
+    #[arg(long, value_name = "N/N")]
+    meter: Option<Meter>,
+
+    /// Use only the notes of a key such as "F minor"; infer the key; or round to semitones [default: auto]
+    #[arg(long, value_name = "KEY|auto|off")]
+    key: Option<KeyChoice>,
+
+    /// Snap to a grid such as 1/16 or 1/8T [default: off]
+    #[arg(long, value_name = "VALUE")]
+    pub(crate) grid: Option<Grid>,
+
+    /// Move the notes by semitones
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    transpose: Option<Semitones>,
+
+    /// Join to a neighbour, or leave out, notes under half of a value such as 1/16 [default: off]
+    #[arg(long, value_name = "VALUE")]
+    shortest: Option<Grid>,
+
+    /// Leave out notes whose confidence is under this, 0 to 1 [default: 0]
+    #[arg(long, value_name = "C", allow_negative_numbers = true)]
+    least_confidence: Option<Confidence>,
+
+    /// How many threads to use [default: one a core]
+    #[arg(long, value_name = "N")]
+    pub(crate) threads: Option<NonZeroUsize>,
+}
+
+impl NoteOptions {
+    /// The settings that were asked for, and no others.
+    pub(crate) fn given(&self) -> Result<Settings, Error> {
+        if self.engine == Engine::BasicPitch {
+            let message =
+                "This version has no Basic Pitch engine. Use --engine pyin, which follows one voice.";
+            return Err(Error::new("unsupported", message));
+        }
+        let mut settings = Settings::default();
+        settings.bpm = self.bpm;
+        settings.bar_one = self.bar_one;
+        settings.meter = self.meter;
+        settings.key = self.key;
+        settings.grid = self.grid;
+        settings.transpose = self.transpose;
+        settings.shortest = self.shortest;
+        settings.least_confidence = self.least_confidence;
+        Ok(settings)
+    }
+}
+
+/// Completes `settings` for a new take, at `usual` tempo unless one was given. At a known tempo, bar 1 is
+/// the start of the file, as it is in a loop or a bounce.
+pub(crate) fn at_tempo(mut settings: Settings, usual: Auto<Bpm>) -> Settings {
+    if settings.bpm.get_or_insert(usual).given().is_some() {
+        settings.bar_one.get_or_insert(Auto::Given(Seconds(0.0)));
+    }
+    settings
+}

@@ -1,0 +1,85 @@
+//! The forms in which `transcribe` writes notes.
+
+use std::{fmt::Write, path::Path};
+
+use clap::ValueEnum;
+use humroll_session::{NoteReport, operations::LaneNotes};
+use humroll_sketch::Lane;
+use serde::Serialize;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    /// Columns for reading, with notes named as FL Studio names them
+    Table,
+    /// onset_s,offset_s,midi,sung_midi,velocity,confidence
+    Csv,
+    /// One line for each file, with the engine, key and tempo
+    Json,
+    /// A standard MIDI file
+    Mid,
+}
+
+/// What was found in one file.
+#[derive(Serialize)]
+pub(crate) struct Transcript {
+    pub(crate) file: String,
+    #[serde(flatten)]
+    pub(crate) read: LaneNotes,
+    pub(crate) warnings: Vec<String>,
+    #[serde(skip)]
+    pub(crate) lane: Lane,
+}
+
+impl Format {
+    pub(crate) fn of_file(path: &Path) -> Option<Self> {
+        let extension = path.extension()?.to_ascii_lowercase();
+        let named =
+            |format: &Self| extension == format.extension() || (extension == "midi" && *format == Self::Mid);
+        Self::value_variants().iter().copied().find(named)
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Table => "txt",
+            Self::Csv => "csv",
+            Self::Json => "json",
+            Self::Mid => "mid",
+        }
+    }
+
+    pub(crate) fn render(self, transcript: &Transcript) -> Vec<u8> {
+        let notes = &transcript.read.notes;
+        match self {
+            Self::Table => {
+                rows("  onset_s  offset_s  note  midi  sung_midi  velocity  confidence", notes, table_row)
+            }
+            Self::Csv => rows("onset_s,offset_s,midi,sung_midi,velocity,confidence", notes, csv_row),
+            Self::Json => format!("{}\n", serde_json::json!(transcript)).into_bytes(),
+            Self::Mid => transcript.lane.to_midi(),
+        }
+    }
+}
+
+fn rows(header: &str, notes: &[NoteReport], row: fn(&NoteReport) -> String) -> Vec<u8> {
+    let mut text = format!("{header}\n");
+    for note in notes {
+        writeln!(text, "{}", row(note)).expect("a string takes any text");
+    }
+    text.into_bytes()
+}
+
+fn table_row(
+    &NoteReport { onset_s, offset_s, midi, sung_midi, velocity, confidence, .. }: &NoteReport,
+) -> String {
+    let (onset, offset, number) = (onset_s.0, offset_s.0, midi.get());
+    format!(
+        "{onset:9.3} {offset:9.3}  {midi:<4} {number:5} {sung_midi:10.2} {velocity:9.2} {confidence:11.2}"
+    )
+}
+
+fn csv_row(
+    &NoteReport { onset_s, offset_s, midi, sung_midi, velocity, confidence, .. }: &NoteReport,
+) -> String {
+    let (onset, offset, number) = (onset_s.0, offset_s.0, midi.get());
+    format!("{onset:.4},{offset:.4},{number},{sung_midi:.3},{velocity:.3},{confidence:.3}")
+}

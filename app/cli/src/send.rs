@@ -1,0 +1,98 @@
+//! `humroll send`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use humroll_score::{Auto, Bpm};
+use humroll_session::{
+    Error, Job, LaneReport, Session,
+    operations::{FlProject, LaneSend, LaneSet, SketchOpen, TakeImport},
+};
+use humroll_sketch::{Settings, Sketch};
+
+use crate::{
+    Failure,
+    arguments::{NoteOptions, at_tempo},
+    scratch_session,
+    terminal::{print, say},
+};
+
+#[derive(Args)]
+pub(crate) struct Send {
+    /// An audio file, a MIDI file, or a sketch's folder. Audio is placed at FL's tempo unless given --bpm
+    file: PathBuf,
+
+    /// The channel, from 0 [default: the sketch's, or else the one selected in FL]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    channel: Option<u32>,
+
+    /// The pattern, from 1 [default: the sketch's, or else the current one in FL]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..=999))]
+    pattern: Option<u32>,
+
+    /// Remove the notes that the piano roll already holds
+    #[arg(long)]
+    replace: bool,
+
+    /// Which of a sketch's lanes to send, by name or id [default: the newest]
+    #[arg(long, value_name = "NAME")]
+    lane: Option<String>,
+
+    #[command(flatten)]
+    options: NoteOptions,
+}
+
+impl Send {
+    pub(crate) fn run(self) -> Result<(), Failure> {
+        let session = scratch_session();
+        let job = Job::reporting(|progress| say(&progress.stage));
+        // A send that is cut short must still disarm its job in FL.
+        let handle = job.clone();
+        if let Err(cause) = ctrlc::set_handler(move || handle.cancel()) {
+            say(format_args!("warning: Ctrl+C will not withdraw this send: {cause}."));
+        }
+
+        let mut settings = self.options.given()?;
+        (settings.channel, settings.pattern) = (self.channel, self.pattern);
+        let lane = if Sketch::folder_of(&self.file).is_some() {
+            session.call(SketchOpen { path: self.file }, &job)?;
+            session.call(LaneSet { lane: self.lane.clone(), settings, gesture: None }, &job)?
+        } else {
+            import(&session, &job, self.file, settings)?
+        };
+        say(format_args!("{} ({}): {}", lane.name, lane.engine, lane.summary));
+        if lane.note_count == 0 {
+            return Ok(print("Nothing was sent: there are no notes.\n")?);
+        }
+
+        let sent = session.call(LaneSend { lane: self.lane, replace: self.replace }, &job)?;
+        Ok(print(format!("{sent}\n"))?)
+    }
+}
+
+fn import(session: &Session, job: &Job, path: PathBuf, given: Settings) -> Result<LaneReport, Error> {
+    // The file first: one that cannot be read should not have to wait for FL.
+    let added = session.call(TakeImport { path, settings: given.clone() }, job)?;
+    for warning in &added.warnings {
+        say(format_args!("warning: {warning}"));
+    }
+    if added.lane.settings.bpm.is_none() {
+        if given.needs_recording() {
+            say("warning: A MIDI file is in beats already, so only --key, --grid and --transpose change it.");
+        }
+        return Ok(added.lane);
+    }
+
+    // Without a link the send may still work, and it is the one to say why if it does not.
+    let project = session.call(FlProject {}, job).ok();
+    if project.is_none() && given.bpm.is_none() {
+        say(format_args!(
+            "warning: FL's tempo is not known, so {} is assumed. Give it with --bpm.",
+            Bpm::default()
+        ));
+    }
+    let mut settings =
+        at_tempo(given, Auto::Given(project.as_ref().map_or_else(Bpm::default, |fl| fl.tempo)));
+    settings.meter = settings.meter.or(project.map(|fl| fl.meter));
+    session.call(LaneSet { lane: None, settings, gesture: None }, job)
+}

@@ -1,0 +1,160 @@
+//! `humroll transcribe`.
+
+use std::{
+    collections::HashMap,
+    fs,
+    io::{self, IsTerminal},
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
+
+use clap::Args;
+use humroll_score::{Auto, Bpm, Grid};
+use humroll_session::{
+    Error, Job,
+    operations::{LaneRead, TakeImport},
+};
+use humroll_sketch::{Settings, SketchError, write_atomically};
+use rayon::prelude::*;
+
+use crate::{
+    Failure,
+    arguments::{NoteOptions, at_tempo},
+    output::{Format, Transcript},
+    scratch_session,
+    terminal::{print, say},
+};
+
+#[derive(Args)]
+pub(crate) struct Transcribe {
+    /// WAV, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A files
+    #[arg(required = true)]
+    audio: Vec<PathBuf>,
+
+    /// Write to this file, or for several inputs to this folder, instead of stdout
+    #[arg(short, long = "output", value_name = "OUT")]
+    out: Option<PathBuf>,
+
+    /// The form of the result [default: by OUT's extension, or else table]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
+
+    #[command(flatten)]
+    options: NoteOptions,
+}
+
+impl Transcribe {
+    pub(crate) fn run(self) -> Result<(), Failure> {
+        let (format, destinations) = self.plan()?;
+        // Without a grid no tempo is needed, and the notes keep their times in the file.
+        let on_grid = self.options.grid.is_some_and(|grid| grid != Grid::OFF);
+        let usual = if on_grid { Auto::Inferred } else { Auto::Given(Bpm::default()) };
+        let settings = at_tempo(self.options.given()?, usual);
+
+        let mut all_done = true;
+        for (found, destination) in self.transcribe_all(&settings)?.into_iter().zip(destinations) {
+            if let Err(error) = found.and_then(|found| self.deliver(&found, format, destination.as_deref())) {
+                say(format_args!("error: {error}"));
+                all_done = false;
+            }
+        }
+        if all_done { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    /// The format, and the file for each input; none is stdout.
+    fn plan(&self) -> Result<(Format, Vec<Option<PathBuf>>), Failure> {
+        let usage = |message: &str| Err(Failure::Usage(message.to_owned()));
+        let several = self.audio.len() > 1;
+        let Some(out) = &self.out.as_ref().filter(|&out| out != "-") else {
+            return match self.format.unwrap_or(Format::Table) {
+                Format::Csv | Format::Mid if several => {
+                    usage("That format holds one file's notes. Add -o FOLDER.")
+                }
+                Format::Mid if io::stdout().is_terminal() => {
+                    usage("A MIDI file is not text. Add -o FILE.mid.")
+                }
+                format => Ok((format, vec![None; self.audio.len()])),
+            };
+        };
+
+        let ends_in_separator = out.to_string_lossy().ends_with(std::path::is_separator);
+        let is_folder = out.is_dir() || ends_in_separator || (several && Format::of_file(out).is_none());
+        if several && !is_folder {
+            return usage("Several inputs need a folder, not a file. Use -o FOLDER with --format.");
+        }
+        let by_name = if is_folder { Some(Format::Mid) } else { Format::of_file(out) };
+        let Some(format) = self.format.or(by_name) else {
+            return usage(
+                "OUT's extension names no format. End it in .mid, .csv, .json or .txt, or add --format.",
+            );
+        };
+        let file_for = |input: &Path| match input.file_name().filter(|_| is_folder) {
+            Some(name) => out.join(name).with_extension(format.extension()),
+            None => out.to_path_buf(),
+        };
+        let files: Vec<PathBuf> = self.audio.iter().map(|input| file_for(input)).collect();
+        self.refuse_clashes(&files)?;
+        if is_folder {
+            fs::create_dir_all(out).map_err(|cause| SketchError::Write { path: out.to_path_buf(), cause })?;
+        }
+        Ok((format, files.into_iter().map(Some).collect()))
+    }
+
+    fn refuse_clashes(&self, files: &[PathBuf]) -> Result<(), Failure> {
+        let inputs: Vec<PathBuf> = self.audio.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        let mut writers = HashMap::new();
+        for (input, file) in self.audio.iter().zip(files) {
+            let shown = file.display();
+            if file.canonicalize().is_ok_and(|file| inputs.contains(&file)) {
+                return Err(Failure::Usage(format!(
+                    "{shown} is an input, and would be lost. Choose another OUT."
+                )));
+            }
+            if let Some(other) = writers.insert(file, input).filter(|&other| other != input) {
+                let (first, second) = (other.display(), input.display());
+                return Err(Failure::Usage(format!(
+                    "{first} and {second} would both be written to {shown}. Rename one."
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn transcribe_all(&self, settings: &Settings) -> Result<Vec<Result<Transcript, Error>>, Error> {
+        if let [only] = &self.audio[..] {
+            return Ok(vec![transcribe(only, settings)]);
+        }
+        let threads = self.options.threads.map_or(0, NonZeroUsize::get).min(self.audio.len());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.map_err(|cause| {
+            Error::new("io", format!("Could not start threads: {cause}. Lower --threads."))
+        })?;
+        Ok(pool.install(|| self.audio.par_iter().map(|path| transcribe(path, settings)).collect()))
+    }
+
+    fn deliver(&self, found: &Transcript, format: Format, file: Option<&Path>) -> Result<(), Error> {
+        for warning in &found.warnings {
+            say(format_args!("warning: {warning}"));
+        }
+        say(format_args!("{} ({}): {}", found.file, found.read.lane.engine, found.read.lane.summary));
+        let result = format.render(found);
+        match file {
+            Some(file) => Ok(write_atomically(file, result.as_slice())?),
+            None if format == Format::Table && self.audio.len() > 1 => {
+                print([format!("{}\n", found.file).as_bytes(), &result, b"\n"].concat())
+            }
+            None => print(result),
+        }
+    }
+}
+
+fn transcribe(path: &Path, settings: &Settings) -> Result<Transcript, Error> {
+    let (session, job) = (scratch_session(), Job::default());
+    let added = session.call(TakeImport { path: path.to_owned(), settings: settings.clone() }, &job)?;
+    Ok(Transcript {
+        file: path.display().to_string(),
+        read: session.call(LaneRead::default(), &job)?,
+        warnings: added.warnings,
+        lane: session.view().lanes[0].clone(),
+    })
+}

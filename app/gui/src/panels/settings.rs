@@ -1,0 +1,199 @@
+//! The settings of the lane on show or, before the first take, of the one to come.
+
+use std::{fmt::Display, str::FromStr};
+
+use eframe::egui::{self, Button, ComboBox, DragValue, Id, Response, RichText, Slider, Ui};
+use humroll_dsp::Seconds;
+use humroll_score::{Auto, Bpm, Key, KeyChoice, Placement, Ranged, Scale};
+use humroll_sketch::{Semitones, Settings};
+
+use crate::app::App;
+
+const FIELD_WIDTH: f32 = 160.0;
+const GRIDS: &[&str] = &["off", "1/4", "1/8", "1/16", "1/32", "1/4T", "1/8T", "1/16T"];
+const SHORTEST: &[&str] = &["off", "1/32", "1/16", "1/8", "1/4"];
+const METERS: &[&str] = &["4/4", "3/4", "2/4", "5/4", "6/8", "7/8", "12/8"];
+
+pub(super) fn settings(ui: &mut Ui, app: &mut App) {
+    let lane = app.lane();
+    let placement = lane.as_ref().map(|lane| lane.phrase.placement).unwrap_or_default();
+    let heard_key = lane.as_ref().and_then(|lane| lane.phrase.tuning.key());
+    let (has_lane, fl_tempo) = (lane.is_some(), app.view.project().map(|fl| fl.tempo));
+    // A MIDI file is in beats already, and has nothing doubtful in it.
+    let sung = lane.is_none_or(|lane| lane.phrase.analysis.is_some());
+    let now = app.settings();
+    let mut change = Settings::default();
+
+    egui::Grid::new("settings").num_columns(2).spacing([10.0, 8.0]).min_col_width(78.0).show(ui, |ui| {
+        row(ui, "Tempo", "The tempo at which you sang", sung, |ui, label| {
+            change.bpm = tempo(ui, label, now.bpm.unwrap_or_default(), placement);
+        });
+        row(ui, "", "", sung, |ui, _| {
+            change.bpm = change.bpm.or(tempo_shortcuts(ui, &now, placement, fl_tempo))
+        });
+        row(ui, "Bar 1", "When the first bar starts in the take", sung && has_lane, |ui, label| {
+            change.bar_one = bar_one(ui, label, now.bar_one.unwrap_or_default(), placement);
+        });
+        row(ui, "Time", "The time signature", sung, |ui, label| {
+            change.meter = choice(ui, label, now.meter.unwrap_or_default(), METERS);
+        });
+        row(
+            ui,
+            "Key",
+            "The key in which you sang. Choosing one keeps every note in it",
+            true,
+            |ui, label| {
+                change.key = key(ui, label, now.key.unwrap_or_default(), heard_key);
+            },
+        );
+        row(ui, "Grid", "Notes snap to this value", true, |ui, label| {
+            change.grid = choice(ui, label, now.grid.unwrap_or_default(), GRIDS);
+        });
+        row(ui, "Transpose", "Semitones up or down", true, |ui, label| {
+            change.transpose = transpose(ui, label, now.transpose.unwrap_or_default());
+        });
+        row(ui, "Shortest note", "Much shorter notes join a neighbour, or go", sung, |ui, label| {
+            change.shortest = choice(ui, label, now.shortest.unwrap_or_default(), SHORTEST);
+        });
+        row(ui, "Confidence", "The least confidence that a note needs to stay", sung, |ui, label| {
+            let mut percent = (now.least_confidence.unwrap_or_default().get() * 100.0).round();
+            ui.spacing_mut().slider_width = FIELD_WIDTH - 62.0;
+            if ui
+                .add(Slider::new(&mut percent, 0.0..=100.0).integer().suffix("%"))
+                .labelled_by(label)
+                .changed()
+            {
+                change.least_confidence = (percent / 100.0).try_into().ok();
+            }
+        });
+    });
+    app.change(change, ui.input(|input| input.pointer.any_down()));
+}
+
+fn row(ui: &mut Ui, name: &str, hint: &str, enabled: bool, field: impl FnOnce(&mut Ui, Id)) {
+    let label = ui.label(RichText::new(name).weak()).on_hover_text(hint);
+    ui.add_enabled_ui(enabled, |ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.horizontal(|ui| field(ui, label.id));
+    });
+    ui.end_row();
+}
+
+fn number(ui: &mut Ui, label: Id, width: f32, field: DragValue<'_>) -> Response {
+    ui.add_sized([width, 26.0], field.update_while_editing(false)).labelled_by(label)
+}
+
+/// A button that hands a number over to inference, or pins it at what was inferred.
+fn auto_switch<T: Copy>(ui: &mut Ui, setting: Auto<T>, in_force: T, hint: &str) -> Option<Auto<T>> {
+    let inferred = setting.given().is_none();
+    let clicked =
+        ui.add_sized([54.0, 26.0], Button::new("Auto").selected(inferred)).on_hover_text(hint).clicked();
+    clicked.then_some(if inferred { Auto::Given(in_force) } else { Auto::Inferred })
+}
+
+fn tempo(ui: &mut Ui, label: Id, setting: Auto<Bpm>, placement: Placement) -> Option<Auto<Bpm>> {
+    let mut bpm = setting.given().unwrap_or(placement.bpm());
+    let field =
+        DragValue::new(&mut bpm.0).range(Bpm::MIN.0..=Bpm::MAX.0).speed(0.25).max_decimals(3).suffix(" BPM");
+    let field = field.custom_formatter(|bpm, _| ((bpm * 1000.0).round() / 1000.0).to_string());
+    let typed = number(ui, label, FIELD_WIDTH - 58.0, field).changed().then_some(Auto::Given(bpm));
+    auto_switch(ui, setting, bpm, "Infer the tempo from the notes").or(typed)
+}
+
+fn tempo_shortcuts(ui: &mut Ui, now: &Settings, placement: Placement, fl: Option<Bpm>) -> Option<Auto<Bpm>> {
+    let bpm = now.bpm.and_then(Auto::given).unwrap_or(placement.bpm());
+    let shortcuts = [
+        ("Half", "Half the tempo", 48.0, Bpm::checked(bpm.0 / 2.0)),
+        ("Double", "Twice the tempo", 50.0, Bpm::checked(bpm.0 * 2.0)),
+        ("FL's", "FL Studio's tempo, so that the notes keep your timing there", 54.0, fl),
+    ];
+    ui.spacing_mut().button_padding.x = 2.0;
+    let mut chosen = None;
+    for (name, hint, width, tempo) in shortcuts {
+        let button = Button::new(RichText::new(name).small()).selected(tempo == Some(bpm));
+        let response = ui.add_enabled_ui(tempo.is_some(), |ui| ui.add_sized([width, 26.0], button)).inner;
+        if response.on_hover_text(hint).clicked() {
+            chosen = tempo;
+        }
+    }
+    chosen.map(Auto::Given)
+}
+
+fn bar_one(ui: &mut Ui, label: Id, setting: Auto<Seconds>, placement: Placement) -> Option<Auto<Seconds>> {
+    let mut time = setting.given().unwrap_or(placement.bar_one());
+    let field = DragValue::new(&mut time.0).speed(0.005).fixed_decimals(3).suffix(" s");
+    let typed =
+        number(ui, label, FIELD_WIDTH - 58.0, field).changed().then(|| Seconds::checked(time.0)).flatten();
+    auto_switch(ui, setting, time, "Start bar 1 at the first note").or(typed.map(Auto::Given))
+}
+
+fn transpose(ui: &mut Ui, label: Id, setting: Semitones) -> Option<Semitones> {
+    let mut semitones = setting.get();
+    let field = DragValue::new(&mut semitones).range(-Semitones::LIMIT..=Semitones::LIMIT).speed(0.1);
+    number(ui, label, 52.0, field);
+    for (name, hint, step) in [("-12", "An octave down", -12), ("+12", "An octave up", 12)] {
+        if ui.add_sized([50.0, 26.0], Button::new(name)).on_hover_text(hint).clicked() {
+            semitones += step;
+        }
+    }
+    f64::from(semitones).try_into().ok().filter(|&new| new != setting)
+}
+
+fn choice<T: Copy + Display + FromStr + PartialEq>(
+    ui: &mut Ui,
+    label: Id,
+    now: T,
+    options: &[&str],
+) -> Option<T> {
+    let options = options.iter().filter_map(|text| Some((text.parse().ok()?, capitalised(text))));
+    menu(ui, label, FIELD_WIDTH, capitalised(&now.to_string()), now, options)
+}
+
+fn key(ui: &mut Ui, label: Id, now: KeyChoice, heard: Option<Key>) -> Option<KeyChoice> {
+    let given = if let KeyChoice::Given(key) = now { Some(key) } else { None };
+    let scale = given.or(heard).map_or(Scale::MINOR, Key::scale);
+    let roots = (0..12)
+        .map(|root| Key::new(root, scale))
+        .map(|key| (KeyChoice::Given(key), key.root_name().to_owned()));
+    let modes = [KeyChoice::Auto, KeyChoice::Off].map(|mode| (mode, capitalised(&mode.to_string())));
+    let options = modes.into_iter().chain(roots);
+    let Some(key) = given else {
+        let shown = heard.map_or_else(|| capitalised(&now.to_string()), |key| format!("Auto: {key}"));
+        return menu(ui, label, FIELD_WIDTH, shown, now, options);
+    };
+    let root = menu(ui, label, 56.0, key.root_name().to_owned(), now, options);
+    let scales = Scale::ALL
+        .iter()
+        .map(|&scale| (KeyChoice::Given(Key::new(key.root().into(), scale)), scale.to_string()));
+    let scale =
+        ui.push_id("scale", |ui| menu(ui, label, FIELD_WIDTH - 60.0, key.scale().to_string(), now, scales));
+    root.or(scale.inner)
+}
+
+/// A drop-down list. Returns the option picked, if it is not `now`.
+pub(super) fn menu<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: Id,
+    width: f32,
+    shown: String,
+    now: T,
+    options: impl Iterator<Item = (T, String)>,
+) -> Option<T> {
+    let mut picked = now;
+    ui.allocate_ui([width, 26.0].into(), |ui| {
+        let list =
+            ComboBox::from_id_salt(label).width(width).truncate().selected_text(shown).show_ui(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for (option, name) in options {
+                    ui.selectable_value(&mut picked, option, name);
+                }
+            });
+        list.response.labelled_by(label);
+    });
+    (picked != now).then_some(picked)
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

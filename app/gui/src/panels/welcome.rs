@@ -1,0 +1,67 @@
+//! What the window says before there is a take, and while a file hovers over it.
+
+use eframe::egui::{Align, Align2, Button, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
+
+use crate::{app::App, commands::Command, theme};
+
+const RECENT_SHOWN: usize = 4;
+
+pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
+    let recent: Vec<_> = app.recent.iter().take(RECENT_SHOWN).cloned().collect();
+    let height = if recent.is_empty() { 250.0 } else { 310.0 + 30.0 * recent.len() as f32 };
+    ui.add_space(((ui.available_height() - height) / 2.0).max(0.0));
+    ui.vertical_centered(|ui| {
+        emblem(ui);
+        ui.heading("Hum a tune, or drop an audio file here");
+        ui.label(
+            RichText::new("Press Hum, sing, and press it again. A \"dum\" on each note comes out cleanest.")
+                .weak(),
+        );
+        ui.add_space(12.0);
+        ui.allocate_ui_with_layout(vec2(308.0, 34.0), Layout::left_to_right(Align::Center), |ui| {
+            for (command, text) in [(Command::Demo, "Try the demo hum"), (Command::Open, "Open a file…")] {
+                if command.styled(ui, app.can(command), Button::new(text).min_size(vec2(150.0, 34.0))) {
+                    app.run(command);
+                }
+            }
+        });
+        if !recent.is_empty() {
+            ui.add_space(24.0);
+            ui.label(RichText::new("Recent sketches").small().weak());
+            ui.spacing_mut().item_spacing.y = 4.0;
+        }
+        for folder in recent {
+            let name = folder.file_name().unwrap_or_default().to_string_lossy();
+            if ui.add(Button::new(name).frame_when_inactive(false)).clicked() {
+                app.open(vec![folder.clone()]);
+            }
+        }
+    });
+}
+
+/// A wavering curve under three notes: what is about to happen.
+fn emblem(ui: &mut Ui) {
+    const NOTES: [(f32, f32, f32); 3] = [(0.0, 62.0, 62.0), (72.0, 124.0, 18.0), (134.0, 220.0, 40.0)];
+    let (_, rect) = ui.allocate_space(vec2(220.0, 96.0));
+    let height_at = |x: f32| {
+        let glide = |edge: f32| 1.0 / (1.0 + ((edge - x) / 3.0).exp());
+        let steps =
+            NOTES.windows(2).map(|pair| (pair[1].2 - pair[0].2) * glide(pair[0].1.midpoint(pair[1].0)));
+        NOTES[0].2 + steps.sum::<f32>() + 4.0 * (x / 5.0).sin()
+    };
+    for (start, end, y) in NOTES {
+        let note = Rect::from_min_max(rect.min + vec2(start, y - 9.0), rect.min + vec2(end, y + 9.0));
+        ui.painter().rect_filled(note, 4.0, theme::ACCENT.gamma_multiply(0.3));
+    }
+    let curve = (0..=220_u8).map(f32::from).map(|x| rect.min + vec2(x, height_at(x)));
+    ui.painter().line(curve.collect(), Stroke::new(2.0, theme::CURVE));
+}
+
+pub(crate) fn drop_hint(ui: &Ui, area: Rect) {
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        let (fill, edge) = (theme::CANVAS.gamma_multiply(0.92), Stroke::new(2.0, theme::ACCENT));
+        ui.painter().rect(area.shrink(12.0), 12.0, fill, edge, StrokeKind::Inside);
+        let font = FontId::proportional(24.0);
+        ui.painter().text(area.center(), Align2::CENTER_CENTER, "Drop to see its notes", font, theme::TEXT);
+    }
+}

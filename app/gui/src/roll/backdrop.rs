@@ -1,0 +1,153 @@
+//! What lies behind and around the notes: rows, lines, the take's waveform and curve, keys and ruler.
+
+use std::ops::Range;
+
+use eframe::egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rangef, Rect, Stroke, pos2};
+use humroll_dsp::{FRAME_PERIOD, Frame, Pitch};
+use humroll_score::{Beats, Key, Placement, Scale};
+
+use super::surface::Surface;
+use crate::theme;
+
+/// Lines closer than this, in points, are left out.
+const CLOSEST_LINES: f32 = 7.0;
+const CLOSEST_LABELS: f32 = 44.0;
+
+impl Surface {
+    /// Rows in the key are lighter. Without a key, those of the white keys are.
+    pub(super) fn paint_rows(&self, painter: &Painter, key: Option<Key>) {
+        let key = key.unwrap_or(Key::new(0, Scale::MAJOR));
+        for note in self.rows().filter(|&note| key.contains(note)) {
+            let fill = if key.degree(note) == 0 { theme::ROW_ROOT } else { theme::ROW_IN_KEY };
+            painter.rect_filled(
+                Rect::from_x_y_ranges(self.rect.x_range(), self.row(note).shrink(0.5)),
+                0.0,
+                fill,
+            );
+        }
+    }
+
+    /// The multiples of `step` in view, each with its x.
+    fn multiples(&self, step: Beats) -> impl Iterator<Item = (i64, f32)> {
+        let [first, last] = [self.rect.left(), self.rect.right()].map(|x| self.beats_from_x(x).0 / step.0);
+        (first.ceil() as i64..=last.floor() as i64)
+            .map(move |count| (count, self.x_from_beats(step * count as f64)))
+    }
+
+    pub(super) fn paint_lines(&self, painter: &Painter, step: Beats, colour: Color32) {
+        if self.width_of(step) >= CLOSEST_LINES {
+            for (_, x) in self.multiples(step) {
+                painter.vline(x, self.rect.y_range(), Stroke::new(1.0, colour));
+            }
+        }
+    }
+
+    /// The frames that lie between two x.
+    fn frames_between(&self, left: f32, right: f32, placement: Placement, count: usize) -> Range<usize> {
+        let frame =
+            |x| ((placement.seconds(self.beats_from_x(x)).0 / FRAME_PERIOD.0).round() as usize).min(count);
+        frame(left)..frame(right)
+    }
+
+    pub(super) fn paint_waveform(
+        &self,
+        painter: &Painter,
+        frames: &[Frame],
+        placement: Placement,
+        loudest: f32,
+    ) {
+        let scale = 0.42 * self.rect.height() / loudest.max(0.02);
+        let take = Rangef::new(
+            self.x_from_beats(placement.beats(FRAME_PERIOD * 0.0)),
+            self.x_from_beats(placement.beats(FRAME_PERIOD * frames.len() as f64)),
+        );
+        let shown = take.intersection(self.rect.x_range());
+        // No narrower than a frame, so that zooming in gives slopes rather than stairs.
+        let column = self.width_of(placement.bpm().beats(FRAME_PERIOD)).max(1.0);
+        let first = take.min + ((shown.min - take.min) / column).floor() * column;
+        let mut mesh = Mesh::default();
+        for index in 0..(shown.span() / column + 2.0) as u32 {
+            let x = first + index as f32 * column;
+            let under = self.frames_between(x - 0.1 * column, x + column, placement, frames.len());
+            let reach = scale * frames[under].iter().map(|frame| frame.peak).fold(0.0, f32::max);
+            for y in [self.rect.center().y - reach, self.rect.center().y + reach] {
+                mesh.colored_vertex(pos2(x, y), theme::WAVEFORM);
+            }
+            if let Some(before) = (2 * index).checked_sub(2) {
+                mesh.add_triangle(before, before + 1, before + 2);
+                mesh.add_triangle(before + 1, before + 2, before + 3);
+            }
+        }
+        painter.add(mesh);
+    }
+
+    pub(super) fn paint_curve(
+        &self,
+        painter: &Painter,
+        frames: &[Frame],
+        placement: Placement,
+        width: f32,
+        in_lane: impl Fn(Pitch) -> Pitch,
+    ) {
+        let shown =
+            self.frames_between(self.rect.left() - 20.0, self.rect.right() + 20.0, placement, frames.len());
+        let stride = (shown.len() / (2 * self.rect.width() as usize).max(1)).max(1);
+        let mut run: Vec<Pos2> = Vec::new();
+        let mut last = Pitch(0.0);
+        for index in shown.clone().step_by(stride).chain([usize::MAX]) {
+            let pitch = frames.get(index).and_then(|frame| frame.pitch);
+            // A leap is a new stroke: the voice was never in between.
+            if pitch.is_none_or(|pitch| (pitch.0 - last.0).abs() > 4.0) && !run.is_empty() {
+                painter.line(std::mem::take(&mut run), Stroke::new(width, theme::CURVE));
+            }
+            if let Some(pitch) = pitch {
+                let x = self.x_from_beats(placement.beats(FRAME_PERIOD * index as f64));
+                run.push(pos2(x, self.y_from_pitch(in_lane(pitch))));
+                last = pitch;
+            }
+        }
+    }
+
+    /// The keys at the left, and a ruler on top that has `label` of each multiple of `step`.
+    pub(super) fn paint_edges(&self, painter: &Painter, step: Beats, label: impl Fn(i64) -> String) {
+        let keys = Rect::from_x_y_ranges(self.whole.left()..=self.rect.left(), self.rect.y_range());
+        let on_keys = painter.with_clip_rect(keys);
+        on_keys.rect_filled(keys, 0.0, theme::CANVAS);
+        for note in self.rows() {
+            let row = self.row(note);
+            let is_white = Key::new(0, Scale::MAJOR).contains(note);
+            if is_white {
+                on_keys.rect_filled(
+                    Rect::from_x_y_ranges(keys.x_range(), row.shrink(0.5)),
+                    0.0,
+                    theme::RAISED,
+                );
+            }
+            if row.span() >= 12.0 || note.pitch_class() == 0 {
+                let colour = if note.pitch_class() == 0 { theme::TEXT } else { theme::MUTED };
+                on_keys.text(
+                    pos2(keys.left() + 9.0, row.center()),
+                    Align2::LEFT_CENTER,
+                    note,
+                    FontId::proportional(11.5),
+                    colour,
+                );
+            }
+        }
+
+        let ruler = Rect::from_x_y_ranges(self.whole.x_range(), self.whole.top()..=self.rect.top());
+        painter.rect_filled(ruler, 0.0, theme::PANEL);
+        let every = ((CLOSEST_LABELS / self.width_of(step)).ceil() as u32).next_power_of_two();
+        for (count, x) in self.multiples(step * f64::from(every)) {
+            painter.vline(x, ruler.center().y..=ruler.bottom(), Stroke::new(1.0, theme::MUTED));
+            let text = label(count * i64::from(every));
+            painter.text(
+                pos2(x + 5.0, ruler.center().y),
+                Align2::LEFT_CENTER,
+                text,
+                FontId::proportional(12.0),
+                theme::MUTED,
+            );
+        }
+    }
+}

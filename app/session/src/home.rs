@@ -1,0 +1,37 @@
+//! humroll's own folder, and the sketches in it.
+
+use std::{
+    cmp::Reverse,
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use directories::ProjectDirs;
+use humroll_sketch::DOCUMENT_FILE;
+
+const SKETCHES: &str = "sketches";
+
+/// The folder for settings, sketches and logs: `HUMROLL_HOME`, or else the system's place for app data.
+pub fn default_home() -> PathBuf {
+    let chosen = env::var_os("HUMROLL_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    let usual = || ProjectDirs::from("", "", "humroll").map(|folders| folders.data_local_dir().to_owned());
+    chosen.or_else(usual).unwrap_or_else(|| PathBuf::from(".humroll"))
+}
+
+/// An unused folder, named after this moment.
+pub(crate) fn new_sketch_folder(home: &Path) -> PathBuf {
+    let now = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H.%M.%S").to_string();
+    let names = std::iter::once(now.clone()).chain((2_u32..).map(|count| format!("{now} ({count})")));
+    let mut folders = names.map(|name| home.join(SKETCHES).join(name));
+    folders.find(|folder| !folder.exists()).expect("a folder holds fewer sketches than that")
+}
+
+/// The sketches in `home`, the last changed first.
+pub(crate) fn sketches(home: &Path) -> Vec<PathBuf> {
+    let folders = fs::read_dir(home.join(SKETCHES)).into_iter().flatten().flatten().map(|entry| entry.path());
+    let dated =
+        |folder: PathBuf| Some((folder.join(DOCUMENT_FILE).metadata().ok()?.modified().ok()?, folder));
+    let mut found: Vec<_> = folders.filter_map(dated).collect();
+    found.sort_by_key(|&(changed, _)| Reverse(changed));
+    found.into_iter().map(|(_, folder)| folder).collect()
+}

@@ -1,0 +1,159 @@
+//! Reading, changing and exporting a lane.
+
+use std::path::PathBuf;
+
+use humroll_score::Bpm;
+use humroll_sketch::{Gesture, NoteEdits, NoteId, Settings, write_atomically};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Effect, Job, LaneReport, NoteReport, Operation, Session, error::Result};
+
+/// Reads a lane's notes.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneRead {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+}
+
+/// A lane with its notes.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct LaneNotes {
+    /// The lane.
+    #[serde(flatten)]
+    pub lane: LaneReport,
+    /// Its notes, in order.
+    pub notes: Vec<NoteReport>,
+}
+
+impl Operation for LaneRead {
+    const NAME: &'static str = "lane_read";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = LaneNotes;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneNotes> {
+        let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
+        Ok(LaneNotes { lane: LaneReport::of(&lane), notes: NoteReport::all_of(&lane) })
+    }
+}
+
+/// Changes a lane's settings or its destination in FL Studio. Hand edits survive.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneSet {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// The settings to change.
+    pub settings: Settings,
+    /// Joins this change to the last one in the history, if that had the same number.
+    pub gesture: Option<Gesture>,
+}
+
+impl Operation for LaneSet {
+    const NAME: &'static str = "lane_set";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        let changed = session.with_sketch(|sketch| {
+            sketch.set(lane, &self.settings, self.gesture)?;
+            sketch.lane(lane)
+        })?;
+        Ok(LaneReport::of(&changed))
+    }
+}
+
+/// Removes a lane. Its take stays in the sketch's folder, and undo brings the lane back.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneRemove {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+}
+
+impl Operation for LaneRemove {
+    const NAME: &'static str = "lane_remove";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        session.with_sketch(|sketch| {
+            let removed = LaneReport::of(&sketch.lane(lane)?);
+            sketch.remove_lane(lane).map(|()| removed)
+        })
+    }
+}
+
+/// Adds, changes and deletes notes by hand, all or none.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NotesEdit {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// The edits.
+    pub edits: NoteEdits,
+    /// Joins this change to the last one in the history, if that had the same number.
+    pub gesture: Option<Gesture>,
+}
+
+/// The notes that an edit added.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Added {
+    /// Their ids, in the order given.
+    pub ids: Vec<NoteId>,
+}
+
+impl Operation for NotesEdit {
+    const NAME: &'static str = "notes_edit";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Added;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Added> {
+        let ids =
+            session.with_sketch(|sketch| sketch.edit(self.lane.as_deref(), &self.edits, self.gesture))?;
+        Ok(Added { ids })
+    }
+}
+
+/// Writes a lane's accepted notes as a MIDI file, at the lane's tempo.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneExport {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// The file to write. One that exists is replaced.
+    pub path: PathBuf,
+}
+
+/// A MIDI file that has been written.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Exported {
+    /// The file.
+    pub path: PathBuf,
+    /// How many notes it has.
+    pub note_count: usize,
+    /// Its tempo.
+    pub bpm: Bpm,
+}
+
+impl Operation for LaneExport {
+    const NAME: &'static str = "lane_export";
+    const EFFECT: Effect = Effect::Destroys;
+    type Output = Exported;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Exported> {
+        let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
+        write_atomically(&self.path, lane.to_midi().as_slice())?;
+        Ok(Exported {
+            path: self.path,
+            note_count: lane.phrase.notes.len(),
+            bpm: lane.phrase.placement.bpm(),
+        })
+    }
+}

@@ -1,0 +1,177 @@
+//! Opening sketches, and undo.
+
+use std::path::{Path, PathBuf};
+
+use humroll_sketch::{Settings, Sketch, SketchError, Take};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Effect, Job, LaneReport, Operation, Pace, Session,
+    error::{Error, Result},
+    home,
+};
+
+/// The open sketch.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SketchReport {
+    /// Where it is saved. There is no folder before the first take.
+    pub folder: Option<PathBuf>,
+    /// Its lanes, oldest first.
+    pub lanes: Vec<LaneReport>,
+    /// Sentences on what the user should know.
+    pub warnings: Vec<String>,
+}
+
+impl SketchReport {
+    fn of(sketch: &Sketch, warnings: Vec<String>) -> Result<Self> {
+        let lanes = sketch.lanes().iter().map(LaneReport::of).collect();
+        Ok(Self { folder: sketch.folder().map(Path::to_owned), lanes, warnings })
+    }
+}
+
+/// Closes the open sketch, which is saved already, and starts an empty one.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SketchNew {}
+
+impl Operation for SketchNew {
+    const NAME: &'static str = "sketch_new";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = SketchReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<SketchReport> {
+        session.with_sketch(|sketch| {
+            session.input().refuse_while_recording()?;
+            *sketch = Sketch::in_memory();
+            SketchReport::of(sketch, Vec::new())
+        })
+    }
+}
+
+/// Opens a sketch in place of the open one, and recovers any take whose recording was interrupted.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SketchOpen {
+    /// The sketch's folder, or its sketch.toml.
+    pub path: PathBuf,
+}
+
+impl Operation for SketchOpen {
+    const NAME: &'static str = "sketch_open";
+    const EFFECT: Effect = Effect::Writes;
+    const PACE: Pace = Pace::Long;
+    type Output = SketchReport;
+
+    fn run(self, session: &Session, job: &Job) -> Result<SketchReport> {
+        session.input().refuse_while_recording()?;
+        let folder = Sketch::folder_of(&self.path).unwrap_or(&self.path);
+        let progress = &mut job.analysing("Opening the sketch.".to_owned());
+        let open = session.view().folder.as_deref().and_then(|open| open.canonicalize().ok());
+        if open.is_some() && open == folder.canonicalize().ok() {
+            return session.with_sketch(|sketch| {
+                sketch.reload(progress)?;
+                SketchReport::of(sketch, Vec::new())
+            });
+        }
+
+        let mut opened =
+            if session.saves() { Sketch::open(folder, progress) } else { Sketch::read(folder, progress) }?;
+        let mut warnings = Vec::new();
+        for file in opened.unfinished_recordings() {
+            let recovered = Take::read(&file, progress)
+                .and_then(|take| opened.add_take(&take, Some("Recovered take"), &Settings::default()));
+            warnings.push(match recovered.map_err(Error::from) {
+                Ok(_) => "A take whose recording was interrupted has been recovered.".to_owned(),
+                Err(error) if error.is_cancellation() => return Err(error),
+                Err(error) => error.message,
+            });
+        }
+        session.with_sketch(|sketch| {
+            session.input().refuse_while_recording()?;
+            *sketch = opened;
+            SketchReport::of(sketch, warnings)
+        })
+    }
+}
+
+/// Lists the open sketch's lanes.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SketchRead {}
+
+impl Operation for SketchRead {
+    const NAME: &'static str = "sketch_read";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = SketchReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<SketchReport> {
+        session.with_sketch(|sketch| SketchReport::of(sketch, Vec::new()))
+    }
+}
+
+/// Lists the sketches in humroll's own folder.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SketchList {}
+
+/// Saved sketches.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Sketches {
+    /// Their folders, the last changed first.
+    pub folders: Vec<PathBuf>,
+}
+
+impl Operation for SketchList {
+    const NAME: &'static str = "sketch_list";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Sketches;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Sketches> {
+        Ok(Sketches { folders: home::sketches(session.home()) })
+    }
+}
+
+/// A step through the history.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Stepped {
+    /// False if the history had no such step.
+    pub changed: bool,
+}
+
+fn step(session: &Session, way: fn(&mut Sketch) -> Result<bool, SketchError>) -> Result<Stepped> {
+    session.with_sketch(way).map(|changed| Stepped { changed })
+}
+
+/// Takes back the last change to the sketch.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SketchUndo {}
+
+impl Operation for SketchUndo {
+    const NAME: &'static str = "sketch_undo";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Stepped;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Stepped> {
+        step(session, Sketch::undo)
+    }
+}
+
+/// Makes the last undone change again.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SketchRedo {}
+
+impl Operation for SketchRedo {
+    const NAME: &'static str = "sketch_redo";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Stepped;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Stepped> {
+        step(session, Sketch::redo)
+    }
+}

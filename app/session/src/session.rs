@@ -1,0 +1,188 @@
+//! The session: one sketch, one microphone and one link to FL Studio, and the running of operations on them.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock, Weak, mpsc},
+    thread,
+    time::Duration,
+};
+
+use humroll_dsp::Frame;
+use humroll_fl::{FlStudio, Role};
+use humroll_sketch::Sketch;
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use crate::{
+    Definition, Job, Listening, Operation, Pace, View, Window,
+    error::{Error, Result},
+    home,
+    input::Input,
+    operations::FlProject,
+};
+
+const FL_POLL: Duration = Duration::from_secs(2);
+
+type Task = Box<dyn FnOnce() + Send>;
+
+/// The running app. Clones are the same session.
+#[derive(Clone)]
+pub struct Session(Arc<Shared>);
+
+struct Shared {
+    home: PathBuf,
+    saves: bool,
+    sketch: Mutex<Sketch>,
+    view: Mutex<Arc<View>>,
+    input: Input,
+    fl: FlStudio,
+    window: OnceLock<Box<dyn Window>>,
+    queue: OnceLock<mpsc::Sender<Task>>,
+}
+
+impl Session {
+    /// A session for one command. It reads files and sketches where they lie, and saves nothing.
+    pub fn scratch(home: &Path) -> Self {
+        Self::new(home, false, Role::Command)
+    }
+
+    /// A session for the window. It saves each sketch as it changes; new ones go in `home`.
+    pub fn interactive(home: &Path) -> Self {
+        Self::new(home, true, Role::Window)
+    }
+
+    fn new(home: &Path, saves: bool, role: Role) -> Self {
+        Self(Arc::new(Shared {
+            home: home.to_owned(),
+            saves,
+            sketch: Mutex::new(Sketch::in_memory()),
+            view: Mutex::default(),
+            input: Input::default(),
+            fl: FlStudio::new(home, role),
+            window: OnceLock::new(),
+            queue: OnceLock::new(),
+        }))
+    }
+
+    /// Registers the session's one window, and starts keeping the view's picture of FL Studio fresh.
+    pub fn attach(&self, window: impl Window + 'static) {
+        if self.0.window.set(Box::new(window)).is_ok() {
+            let session = Arc::downgrade(&self.0);
+            thread::spawn(move || watch_fl(&session));
+        }
+    }
+
+    /// Runs an operation on this thread. If it panics, it alone fails.
+    pub fn call<O: Operation>(&self, operation: O, job: &Job) -> Result<O::Output, Error> {
+        if job.is_cancelled() {
+            return Err(Error::new("cancelled", "Cancelled before it started."));
+        }
+        catch_unwind(AssertUnwindSafe(|| operation.run(self, job))).unwrap_or_else(|_| {
+            let message =
+                format!("{} hit a fault in humroll. Your sketch is as it was; please report this.", O::NAME);
+            Err(Error::new("internal", message))
+        })
+    }
+
+    /// Runs the operation called `name` on this thread.
+    pub fn call_by_name(&self, name: &str, arguments: Value, job: &Job) -> Result<Value, Error> {
+        Definition::find(name)?.call(self, arguments, job)
+    }
+
+    /// Runs an operation in the background, and hands its outcome to `done`.
+    ///
+    /// Operations start in the order submitted. A quick one ends before the next starts.
+    pub fn submit<O: Operation>(
+        &self,
+        operation: O,
+        done: impl FnOnce(Result<O::Output, Error>) + Send + 'static,
+    ) -> Job {
+        let job = Job::default();
+        let (session, handle) = (self.clone(), job.clone());
+        let run = move || done(session.call(operation, &handle));
+        let task: Task = match O::PACE {
+            Pace::Quick => Box::new(run),
+            Pace::Long => Box::new(|| drop(thread::spawn(run))),
+        };
+        let queue = self.0.queue.get_or_init(|| {
+            let (queue, tasks) = mpsc::channel::<Task>();
+            thread::spawn(move || tasks.into_iter().for_each(|task| task()));
+            queue
+        });
+        queue.send(task).expect("the queue's thread lives as long as the session");
+        job
+    }
+
+    /// The state now.
+    pub fn view(&self) -> Arc<View> {
+        Arc::clone(&self.0.view.lock())
+    }
+
+    /// What the microphone is doing now.
+    pub fn listening(&self) -> Listening {
+        self.0.input.listening()
+    }
+
+    /// The curve of the take being recorded, from frame `first`. Its last frames may still be revised.
+    pub fn live_frames_since(&self, first: usize) -> Vec<Frame> {
+        self.0.input.frames_since(first)
+    }
+
+    pub(crate) fn home(&self) -> &Path {
+        &self.0.home
+    }
+
+    pub(crate) fn saves(&self) -> bool {
+        self.0.saves
+    }
+
+    pub(crate) fn input(&self) -> &Input {
+        &self.0.input
+    }
+
+    pub(crate) fn fl(&self) -> &FlStudio {
+        &self.0.fl
+    }
+
+    /// Lends the sketch, then shows whatever became of it.
+    pub(crate) fn with_sketch<T, E: Into<Error>>(
+        &self,
+        act: impl FnOnce(&mut Sketch) -> Result<T, E>,
+    ) -> Result<T> {
+        let mut sketch = self.0.sketch.lock();
+        let outcome = act(&mut sketch);
+        let lanes = sketch.lanes();
+        self.show(|view| {
+            view.folder = sketch.folder().map(Path::to_owned);
+            (view.lanes, view.can_undo, view.can_redo) = (lanes, sketch.can_undo(), sketch.can_redo());
+        });
+        outcome.map_err(Into::into)
+    }
+
+    /// Lends the sketch for a new take. Only now does a new sketch get its folder, so that a window which
+    /// is opened and closed again leaves nothing behind.
+    pub(crate) fn with_saved_sketch<T>(&self, act: impl FnOnce(&mut Sketch) -> Result<T>) -> Result<T> {
+        self.with_sketch(|sketch| {
+            if self.saves() && sketch.folder().is_none() {
+                *sketch = Sketch::create(&home::new_sketch_folder(self.home()))?;
+            }
+            act(sketch)
+        })
+    }
+
+    pub(crate) fn show(&self, change: impl FnOnce(&mut View)) {
+        change(Arc::make_mut(&mut self.0.view.lock()));
+        if let Some(window) = self.0.window.get() {
+            window.view_changed();
+        }
+    }
+}
+
+fn watch_fl(session: &Weak<Shared>) {
+    while let Some(shared) = session.upgrade() {
+        // The operation puts its outcome in the view, a failure too.
+        drop(Session(shared).call(FlProject {}, &Job::default()));
+        thread::sleep(FL_POLL);
+    }
+}
