@@ -1,5 +1,6 @@
 //! Musical time, keys, tuning, quantising and MIDI files. Nothing here does I/O.
 
+pub mod generate;
 mod grid;
 mod key;
 mod midi;
