@@ -75,7 +75,9 @@ impl User {
     }
 
     fn notes(&self) -> Vec<Note> {
-        self.app().lane().unwrap().phrase.notes.iter().map(|note| note.note).collect()
+        // The document rounds an edited note's velocity.
+        let rounded = |note: Note| Note { velocity: (note.velocity * 1e4).round() / 1e4, ..note };
+        self.app().lane().unwrap().phrase.notes.iter().map(|note| rounded(note.note)).collect()
     }
 
     /// Where a note is on screen, and how wide a beat is.

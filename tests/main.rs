@@ -1,0 +1,11 @@
+//! End-to-end tests of the built program, with a real X server, a virtual microphone and the simulated FL.
+
+#![cfg(unix)]
+#![expect(clippy::unwrap_used, reason = "a failed step should fail its test")]
+
+mod send;
+mod set_up;
+mod support;
+mod transcribe;
+#[cfg(target_os = "linux")]
+mod window;

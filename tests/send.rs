@@ -1,0 +1,95 @@
+use std::fs;
+
+use humroll_session::{
+    Job, Session,
+    operations::{LaneSet, TakeImport},
+};
+use humroll_sketch::Settings;
+
+use crate::support::{BPM, Desk, Run, TUNE, corpus_file, tune_in};
+
+fn with_hum() -> Desk {
+    let desk = Desk::new();
+    desk.hum("hum.wav", 0.0);
+    desk
+}
+
+#[test]
+fn audio_lands_on_the_grid_at_fls_tempo_and_a_retry_doubles_nothing() {
+    let desk = with_hum();
+    let send = "humroll send hum.wav --channel 4 --pattern 2 --grid 1/16";
+    let run = desk.in_fl(&[], &format!("{send}; {send}")).succeeds();
+    assert_eq!(desk.notes_in_fl(), tune_in(2, 4));
+    assert!(run.stdout.starts_with("5 notes in Bass, Pattern 2"), "{run:#?}");
+    assert!(run.stdout.contains("5 already there"), "{run:#?}");
+}
+
+#[test]
+fn notes_are_added_unless_replacing_is_asked_for() {
+    let desk = with_hum();
+    for (flag, count) in [("", TUNE.len() + 1), ("--replace", TUNE.len())] {
+        desk.in_fl(&["note=1:0:90:0:24"], &format!("humroll send hum.wav {flag}")).succeeds();
+        assert_eq!(desk.notes_in_fl().len(), count);
+    }
+}
+
+#[test]
+fn a_midi_file_keeps_its_beats_whatever_fls_tempo_and_resolution() {
+    let desk = with_hum();
+    desk.humroll(&["transcribe", "hum.wav", "-o", "tune.mid", "--bpm", "140", "--grid", "1/16"]).succeeds();
+    desk.in_fl(&["tempo=87", "ppq=960", "meter=3/4"], "humroll send tune.mid --channel 5").succeeds();
+    let finer =
+        |[pattern, channel, midi, time, length]: [i64; 5]| [pattern, channel, midi, time * 10, length * 10];
+    assert_eq!(desk.notes_in_fl(), tune_in(1, 5).into_iter().map(finer).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_sketch_goes_to_its_own_destination_and_is_left_unchanged() {
+    let desk = with_hum();
+    let (session, job) = (Session::interactive(&desk.path("home")), Job::default());
+    let given = serde_json::json!({ "bpm": BPM, "bar_one": 0, "grid": "1/16", "channel": 6, "pattern": 3 });
+    session.call(TakeImport { path: desk.path("hum.wav"), settings: Settings::default() }, &job).unwrap();
+    session
+        .call(LaneSet { settings: serde_json::from_value(given).unwrap(), ..LaneSet::default() }, &job)
+        .unwrap();
+    let document = session.view().folder.as_ref().unwrap().join("sketch.toml");
+    let before = fs::read(&document).unwrap();
+
+    desk.in_fl(&[], "humroll send home/sketches/* --pattern 9").succeeds();
+    assert_eq!(desk.notes_in_fl(), tune_in(9, 6));
+    assert_eq!(fs::read(&document).unwrap(), before);
+}
+
+#[test]
+fn a_channel_that_does_not_exist_is_refused_with_the_range() {
+    let desk = with_hum();
+    desk.in_fl(&[], "humroll send hum.wav --channel 8").exits(1, &["no channel 8", "0 to 7"]);
+    assert!(desk.notes_in_fl().is_empty());
+}
+
+#[test]
+fn without_fl_the_cause_and_the_remedy_are_named() {
+    let desk = with_hum();
+    let send = || Run::of(desk.command("humroll").env("HUMROLL_FL_DIR", "fl").args(["send", "hum.wav"]));
+    send().exits(1, &["not installed", "humroll fl install"]);
+    desk.humroll(&["fl", "install", "--dir", "fl"]).succeeds();
+    send().exits(1, &["FL Studio is not running", ".mid"]);
+}
+
+#[test]
+fn a_real_song_arrives_as_transcribe_prints_it() {
+    let Some(song) = corpus_file("lyrics/vocadito_1.flac") else { return };
+    let (desk, song) = (Desk::new(), song.to_str().unwrap().to_owned());
+    let printed = desk.humroll(&["transcribe", &song, "--format", "csv"]).succeeds().rows();
+    Run::of(desk.simulate(&[]).args(["humroll", "send", &song, "--channel", "4", "--pattern", "2"]))
+        .succeeds();
+
+    let sent = desk.notes_in_fl();
+    assert!(sent.len() == printed.len() && sent.len() > 30);
+    let ticks = |seconds: f64| seconds * BPM / 60.0 * 96.0;
+    for ([pattern, channel, midi, time, length], row) in sent.into_iter().zip(printed) {
+        assert_eq!((pattern, channel, midi as f64), (2, 4, row[2]));
+        assert!((time as f64 - ticks(row[0])).abs() < 0.52, "{time} for {row:?}");
+        assert!(((time + length) as f64 - ticks(row[1])).abs() < 0.52, "{length} for {row:?}");
+    }
+}

@@ -1,0 +1,32 @@
+use serde_json::Value;
+
+use crate::support::Desk;
+
+#[test]
+fn a_chosen_folder_serves_later_installs_and_the_uninstall() {
+    let desk = Desk::new();
+    let script = desk.path("My FL/FL Studio/Settings/Piano roll scripts/humroll.pyscript");
+    desk.humroll(&["fl", "install", "--dir", "My FL"]).succeeds();
+    assert!(script.is_file());
+    desk.humroll(&["fl", "uninstall"]).succeeds();
+    assert!(!script.exists());
+    assert!(desk.humroll(&["fl", "install"]).succeeds().stdout.contains("Restart FL Studio"));
+    assert!(script.is_file());
+}
+
+#[test]
+fn the_doctor_passes_a_working_link_and_fails_a_broken_one() {
+    let desk = Desk::new();
+    assert!(!desk.in_fl(&[], "humroll fl doctor").succeeds().stdout.contains("FAIL"));
+    let broken = desk.in_fl(&["port=none"], "humroll fl doctor").exits(1, &[]);
+    assert!(broken.stdout.contains("FAIL  MIDI port"), "{broken:#?}");
+}
+
+#[test]
+fn help_describes_an_operation_and_corrects_a_wrong_name() {
+    let desk = Desk::new();
+    let json = desk.humroll(&["help", "lane_send", "--json"]).succeeds().stdout;
+    let described: Value = serde_json::from_str(&json).unwrap();
+    assert_eq!(described["arguments"]["properties"]["replace"]["type"], "boolean");
+    desk.humroll(&["help", "lane_snd"]).exits(2, &["lane_send"]);
+}

@@ -1,0 +1,143 @@
+//! An X server and a sound server of the test's own, and a user with a mouse.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+};
+
+use super::{
+    Desk, ROOT, Run,
+    screenshot::{HEIGHT, Screenshot, WIDTH},
+    wait_for,
+};
+
+/// Where `drag_source.py` puts its window: beside humroll's.
+const DRAG_SOURCE: (usize, usize) = (1300, 100);
+
+/// A process that ends with the test.
+pub(crate) struct Running(Child);
+
+impl Running {
+    pub(crate) fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap_or_else(|cause| panic!("{command:?}: {cause}; run scripts/test")))
+    }
+
+    pub(crate) fn kill(&mut self) {
+        self.0.kill().unwrap();
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Unlike a kill, this lets it remove its sockets and end its children.
+        Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().ok();
+        self.0.wait().ok();
+    }
+}
+
+pub(crate) struct Desktop {
+    display: String,
+    _servers: Vec<Running>,
+    pub(crate) desk: Desk,
+}
+
+impl Desktop {
+    pub(crate) fn without_microphone() -> Self {
+        let desk = Desk::new();
+        let mut xvfb = desk.command("Xvfb");
+        xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]);
+        xvfb.arg(format!("{WIDTH}x{HEIGHT}x24")).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut xvfb = Running::start(&mut xvfb);
+        let number = BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        // Whatever sound cards this computer has, ALSA is to know none.
+        fs::write(desk.path("alsa.conf"), "").unwrap();
+        Self { display: format!(":{number}"), _servers: vec![xvfb], desk }
+    }
+
+    pub(crate) fn with_microphone() -> Self {
+        let mut desktop = Self::without_microphone();
+        let desk = &desktop.desk;
+        fs::write(desk.path("alsa.conf"), "pcm.default { type pulse; device microphone }").unwrap();
+        let mut pulse = desk.command("pulseaudio");
+        pulse.args(["-n", "--daemonize=no", "--exit-idle-time=-1"]).stderr(Stdio::null());
+        for module in [
+            "module-native-protocol-unix",
+            // With rewinds, the first two seconds never arrive.
+            "module-null-sink sink_name=room rate=48000 channels=1 norewinds=1",
+            "module-remap-source master=room.monitor source_name=microphone",
+        ] {
+            pulse.args(["-L", module]);
+        }
+        desktop._servers.push(Running::start(&mut pulse));
+        let sources = || Run::of(desktop.desk.command("pactl").args(["list", "short", "sources"])).stdout;
+        wait_for("the virtual microphone", || sources().contains("microphone").then_some(()));
+        desktop
+    }
+
+    /// Starts a program here, and waits for humroll's window.
+    pub(crate) fn open(&self, command: &mut Command) -> Running {
+        command.env("DISPLAY", &self.display).env("ALSA_CONFIG_PATH", self.desk.path("alsa.conf"));
+        let running = Running::start(command.env("WINIT_X11_SCALE_FACTOR", "1"));
+        self.see("the Hum button", Screenshot::hum_button);
+        self.xdotool("search --name humroll windowfocus");
+        running
+    }
+
+    /// Waits until `find` sees the same thing twice running, so that nothing is caught half drawn.
+    #[track_caller]
+    pub(crate) fn see<T: PartialEq>(&self, what: &str, find: impl Fn(&Screenshot) -> Option<T>) -> T {
+        let mut last = None;
+        wait_for(what, || {
+            let shot = self.command("import").args(["-window", "root", "-depth", "8", "rgb:-"]).output();
+            let before = std::mem::replace(&mut last, find(&Screenshot(shot.unwrap().stdout)));
+            before.filter(|before| Some(before) == last.as_ref())
+        })
+    }
+
+    /// Clicks, and moves the pointer out of the way.
+    pub(crate) fn click(&self, (x, y): (usize, usize)) {
+        self.xdotool(&format!("mousemove {x} {y} sleep 0.3 click 1 sleep 0.3 mousemove 60 22"));
+    }
+
+    pub(crate) fn drag(&self, from: (usize, usize), to: (usize, usize)) {
+        const STEPS: usize = 10;
+        self.xdotool(&format!("mousemove {} {} sleep 0.3 mousedown 1", from.0, from.1));
+        for step in 1..=STEPS {
+            let between = |from: usize, to: usize| (from * (STEPS - step) + to * step) / STEPS;
+            self.xdotool(&format!(
+                "mousemove {} {} sleep 0.15",
+                between(from.0, to.0),
+                between(from.1, to.1)
+            ));
+        }
+        self.xdotool("sleep 0.3 mouseup 1 sleep 0.3 mousemove 60 22");
+    }
+
+    /// Drags a file out of another program's window, and lets it go over the roll.
+    pub(crate) fn drop_file(&self, name: &str) {
+        // GTK's bindings come with the system's own Python.
+        let mut source = self.command("/usr/bin/python3");
+        source.arg(format!("{ROOT}/tests/support/drag_source.py")).arg(name).stdout(Stdio::piped());
+        let mut source = Running::start(source.env("NO_AT_BRIDGE", "1"));
+        let mut said = BufReader::new(source.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+        assert_eq!(said.next().as_deref(), Some("shown"));
+        self.drag(DRAG_SOURCE, (700, 300));
+        assert_eq!(said.next().as_deref(), Some("dropped"));
+    }
+
+    /// Plays a file into the microphone, to its end.
+    pub(crate) fn play(&self, name: &str) {
+        Run::of(self.desk.command("paplay").args(["--device", "room", name])).succeeds();
+    }
+
+    fn xdotool(&self, words: &str) {
+        Run::of(self.command("xdotool").args(words.split(' '))).succeeds();
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = self.desk.command(program);
+        command.env("DISPLAY", &self.display);
+        command
+    }
+}

@@ -1,0 +1,104 @@
+//! Finding things on the screen as a user does: by their colour and shape.
+
+pub(crate) const WIDTH: usize = 1400;
+pub(crate) const HEIGHT: usize = 720;
+
+const ACCENT: [u8; 3] = [0xff, 0xb0, 0x3b];
+const ALERT: [u8; 3] = [0xf4, 0x53, 0x5c];
+const CURVE: [u8; 3] = [0x86, 0xcf, 0xff];
+const GOOD: [u8; 3] = [0x56, 0xd3, 0x94];
+
+const ROLL: Area = Area { left: 333, top: 75, right: 1180, bottom: 625 };
+const SIDE: Area = Area { left: 0, top: 50, right: 284, bottom: 230 };
+const TOP_BAR: Area = Area { left: 0, top: 0, right: 1180, bottom: 46 };
+const BOTTOM_BAR: Area = Area { left: 0, top: 665, right: 1180, bottom: 720 };
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Area {
+    pub(crate) left: usize,
+    top: usize,
+    right: usize,
+    bottom: usize,
+}
+
+impl Area {
+    pub(crate) fn centre(self) -> (usize, usize) {
+        (self.left.midpoint(self.right), self.top.midpoint(self.bottom))
+    }
+
+    fn contains(self, x: usize, y: usize) -> bool {
+        (self.left..self.right).contains(&x) && (self.top..self.bottom).contains(&y)
+    }
+
+    fn points(self) -> impl Iterator<Item = (usize, usize)> {
+        (self.left..self.right).flat_map(move |x| (self.top..self.bottom).map(move |y| (x, y)))
+    }
+}
+
+/// Rows of RGB pixels.
+pub(crate) struct Screenshot(pub(super) Vec<u8>);
+
+impl Screenshot {
+    pub(crate) fn hum_button(&self) -> Option<Area> {
+        self.patches(SIDE, 60, |pixel| pixel == ACCENT).pop()
+    }
+
+    pub(crate) fn stop_button(&self) -> Option<Area> {
+        self.patches(SIDE, 60, |pixel| pixel == ALERT).pop()
+    }
+
+    /// It has its full colour only while there is something to send.
+    pub(crate) fn send_button(&self) -> Option<Area> {
+        self.patches(BOTTOM_BAR, 25, |pixel| pixel == ACCENT).pop()
+    }
+
+    pub(crate) fn shows_link(&self) -> bool {
+        TOP_BAR.points().any(|(x, y)| self.pixel(x, y) == GOOD)
+    }
+
+    pub(crate) fn shows_curve(&self) -> bool {
+        ROLL.points().filter(|&(x, y)| self.pixel(x, y) == CURVE).count() > 50
+    }
+
+    /// Whether a card over the roll reports trouble.
+    pub(crate) fn shows_failure(&self) -> bool {
+        !self.patches(ROLL, 25, |[red, green, _]| red > 100 && green < red / 2).is_empty()
+    }
+
+    pub(crate) fn shows_microphone_trouble(&self) -> bool {
+        let under_button = Area { top: 205, bottom: 300, ..SIDE };
+        let is_red = |[red, green, _]: [u8; 3]| red > 150 && green < red / 2;
+        under_button.points().filter(|&(x, y)| is_red(self.pixel(x, y))).count() > 100
+    }
+
+    /// From left to right.
+    pub(crate) fn notes(&self) -> Vec<Area> {
+        self.patches(ROLL, 10, |[red, _, blue]| red > 110 && blue < red - 50)
+    }
+
+    fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
+        self.0.as_chunks().0[y * WIDTH + x]
+    }
+
+    /// The bounds of connected pixels that are `wanted`, if they are at least `side` wide and high.
+    fn patches(&self, within: Area, side: usize, wanted: impl Fn([u8; 3]) -> bool) -> Vec<Area> {
+        let mut seen = vec![false; WIDTH * HEIGHT];
+        let mut patches = Vec::new();
+        for (left, top) in within.points() {
+            let mut patch = Area { left, top, right: left, bottom: top };
+            let mut frontier = vec![(left, top)];
+            while let Some((x, y)) = frontier.pop() {
+                if within.contains(x, y) && !seen[y * WIDTH + x] && wanted(self.pixel(x, y)) {
+                    seen[y * WIDTH + x] = true;
+                    (patch.top, patch.bottom) = (patch.top.min(y), patch.bottom.max(y));
+                    patch.right = patch.right.max(x);
+                    frontier.extend([(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))]);
+                }
+            }
+            if patch.right - patch.left >= side && patch.bottom - patch.top >= side {
+                patches.push(patch);
+            }
+        }
+        patches
+    }
+}

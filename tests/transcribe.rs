@@ -1,0 +1,108 @@
+use std::fs;
+
+use humroll_score::{Bpm, MidiFile};
+use serde_json::Value;
+
+use crate::support::{BPM, Desk, TUNE};
+
+fn with_hum() -> Desk {
+    let desk = Desk::new();
+    desk.hum("hum.wav", 0.5);
+    desk
+}
+
+#[test]
+fn csv_has_the_notes_at_their_times_in_the_file() {
+    let run = with_hum().humroll(&["transcribe", "hum.wav", "--format", "csv"]).exits(0, &["pyin"]);
+    assert_eq!(run.rows().len(), TUNE.len());
+    for (row, (beat, midi)) in run.rows().iter().zip(TUNE) {
+        assert!((row[0] - 0.5 - beat as f64 * 60.0 / BPM).abs() < 0.03, "{row:?}");
+        assert_eq!((row[2], row[3].round()), (midi as f64, midi as f64));
+        assert!(row[1] > row[0] && row[4..].iter().all(|share| (0.0..=1.0).contains(share)));
+    }
+}
+
+#[test]
+fn the_outputs_extension_chooses_the_format_and_options_shape_the_notes() {
+    let desk = with_hum();
+    let options = ["--bpm", "140", "--bar-one", "0.5", "--grid", "1/16", "--transpose", "-12"];
+    for out in ["a.MID", "a.json"] {
+        let run = desk.humroll(&[&["transcribe", "hum.wav", "-o", out], &options[..]].concat()).succeeds();
+        assert_eq!(run.stdout, "");
+    }
+    let midi = MidiFile::parse(&fs::read(desk.path("a.MID")).unwrap()).unwrap();
+    assert!((midi.bpm.0 - Bpm(BPM).0).abs() < 0.001);
+    let notes: Vec<_> = midi.notes.iter().map(|note| (note.start.0, i64::from(note.midi.get()))).collect();
+    assert_eq!(notes, TUNE.map(|(beat, midi)| (beat as f64, midi - 12)));
+
+    let json: Value = serde_json::from_slice(&fs::read(desk.path("a.json")).unwrap()).unwrap();
+    assert_eq!((&json["engine"], &json["notes"][2]["midi"]), (&"pyin".into(), &48.into()));
+}
+
+#[test]
+fn the_table_names_notes_as_fl_does() {
+    let table = with_hum().humroll(&["transcribe", "hum.wav"]).succeeds().stdout;
+    assert!(table.lines().nth(3).unwrap().contains(" C5 "), "{table}");
+}
+
+#[test]
+fn one_bad_file_does_not_stop_a_batch() {
+    let desk = with_hum();
+    desk.hum("second.wav", 0.0);
+    let files = ["hum.wav", "missing.wav", "second.wav"];
+    let command = [&["transcribe", "-o", "notes", "--format", "csv"], &files[..]].concat();
+    desk.humroll(&command).exits(1, &["missing.wav"]);
+    for name in ["notes/hum.csv", "notes/second.csv"] {
+        assert_eq!(fs::read_to_string(desk.path(name)).unwrap().lines().count(), 1 + TUNE.len());
+    }
+}
+
+#[test]
+fn silence_succeeds_and_says_that_there_are_no_notes() {
+    let desk = Desk::new();
+    desk.write_audio("silence.wav", &[0.0; 88_200]);
+    let run = desk.humroll(&["transcribe", "silence.wav", "--format", "csv"]);
+    assert!(run.exits(0, &["No notes", "silent"]).rows().is_empty());
+}
+
+#[test]
+fn an_unusable_file_is_named_with_a_remedy_and_the_old_result_is_kept() {
+    let desk = with_hum();
+    let whole = fs::read(desk.path("hum.wav")).unwrap();
+    fs::write(desk.path("old.csv"), "kept").unwrap();
+    for (content, cause, remedy) in [
+        (&b""[..], "is empty", "again"),
+        (b"These are the lyrics.\n", "is not audio", "use a WAV"),
+        (&whole[..30], "is cut off", "again"),
+    ] {
+        fs::write(desk.path("bad.wav"), content).unwrap();
+        desk.humroll(&["transcribe", "bad.wav", "-o", "old.csv"]).exits(1, &["bad.wav", cause, remedy]);
+        assert_eq!(fs::read_to_string(desk.path("old.csv")).unwrap(), "kept");
+    }
+}
+
+#[test]
+fn a_cut_off_file_gives_what_it_holds_with_a_warning() {
+    let desk = with_hum();
+    let whole = fs::read(desk.path("hum.wav")).unwrap();
+    fs::write(desk.path("cut.wav"), &whole[..whole.len() * 6 / 10]).unwrap();
+    let run = desk.humroll(&["transcribe", "cut.wav", "--format", "csv"]).exits(0, &["warning", "cut off"]);
+    assert_eq!(run.rows().len(), 3);
+}
+
+#[test]
+fn wrong_usage_exits_with_2_and_says_what_would_do() {
+    let desk = with_hum();
+    for (option, value, hint) in [
+        ("--bpm", "0", "522"),
+        ("--bpm", "NaN", "522"),
+        ("--key", "H flat", "minor"),
+        ("--grid", "1/7", "1/8T"),
+        ("--transpose", "99", "48"),
+        ("--threads", "0", "--threads"),
+        ("-o", "notes.xyz", "--format"),
+    ] {
+        desk.humroll(&["transcribe", "hum.wav", option, value]).exits(2, &[hint]);
+    }
+    desk.humroll(&["transcribe", "hum.wav", "-o", "./hum.wav", "--format", "csv"]).exits(2, &["is an input"]);
+}

@@ -1,0 +1,98 @@
+use std::fs;
+
+use crate::support::{
+    TUNE,
+    desktop::{Desktop, Running},
+    screenshot::{Area, Screenshot},
+    tune_in, wait_for,
+};
+
+fn open_beside_fl(desktop: &Desktop, switches: &[&str]) -> Running {
+    let running = desktop.open(desktop.desk.simulate(switches).arg("humroll"));
+    desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
+    running
+}
+
+fn see_the_tune(desktop: &Desktop) -> Vec<Area> {
+    desktop.see("the tune's notes", |screen| Some(screen.notes()).filter(|notes| notes.len() == TUNE.len()))
+}
+
+fn send(desktop: &Desktop) -> Vec<[i64; 5]> {
+    desktop.click(desktop.see("the Send button", Screenshot::send_button).centre());
+    wait_for("notes in FL", || Some(desktop.desk.notes_in_fl()).filter(|notes| !notes.is_empty()))
+}
+
+fn hum(desktop: &Desktop) {
+    desktop.desk.hum("hum.wav", 0.5);
+    desktop.click(desktop.see("the Hum button", Screenshot::hum_button).centre());
+    desktop.see("the Stop button", Screenshot::stop_button);
+    desktop.play("hum.wav");
+}
+
+#[test]
+fn a_hum_is_heard_corrected_and_sent() {
+    let desktop = Desktop::with_microphone();
+    let _humroll = open_beside_fl(&desktop, &["channel=4", "pattern=2"]);
+    hum(&desktop);
+    desktop.see("the live curve", |screen| screen.shows_curve().then_some(()));
+    desktop.click(desktop.see("the Stop button", Screenshot::stop_button).centre());
+
+    let notes = see_the_tune(&desktop);
+    let beat = notes[1].left - notes[0].left;
+    let ((x, y), (_, row_of_second)) = (notes[4].centre(), notes[1].centre());
+    desktop.drag((x, y), (x + beat / 4, row_of_second));
+    desktop.see("the moved note", |screen| (screen.notes().last()?.centre().1 < y - 10).then_some(()));
+
+    let mut expected = tune_in(2, 4);
+    expected[4][2] = TUNE[1].1;
+    expected[4][3] += 24;
+    assert_eq!(send(&desktop), expected);
+}
+
+#[test]
+fn a_dropped_file_is_sent_to_the_chosen_channel_without_a_microphone() {
+    let desktop = Desktop::without_microphone();
+    let _humroll = open_beside_fl(&desktop, &[]);
+    desktop.see("a word on the microphone", |screen| screen.shows_microphone_trouble().then_some(()));
+    desktop.desk.hum("Jürgen's idea #1.wav", 0.3);
+    desktop.drop_file("Jürgen's idea #1.wav");
+    see_the_tune(&desktop);
+
+    // The list of channels lies to the left of Send, and opens upwards, so its last row is the nearest.
+    let (x, y) = desktop.see("the Send button", Screenshot::send_button).centre();
+    desktop.click((x - 378, y));
+    desktop.click((x - 378, y - 34));
+    assert_eq!(send(&desktop), tune_in(1, 7));
+}
+
+#[test]
+fn a_dropped_file_that_is_not_audio_is_refused_and_the_notes_stay() {
+    let desktop = Desktop::without_microphone();
+    desktop.desk.hum("hum.wav", 0.3);
+    fs::write(desktop.desk.path("lyrics.wav"), "la la la").unwrap();
+    let _humroll = desktop.open(desktop.desk.command("humroll").arg("hum.wav"));
+    let notes = see_the_tune(&desktop);
+    desktop.drop_file("lyrics.wav");
+    desktop.see("the refusal", |screen| screen.shows_failure().then_some(()));
+    desktop.see("the notes", |screen| screen.notes().contains(&notes[2]).then_some(()));
+}
+
+#[test]
+fn a_take_survives_a_kill_while_it_is_recorded() {
+    let desktop = Desktop::with_microphone();
+    let mut humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    hum(&desktop);
+    desktop.desk.write_audio("rest.wav", &[0.0; 66_000]);
+    desktop.play("rest.wav");
+    humroll.kill();
+    drop(humroll);
+
+    let sketch = fs::read_dir(desktop.desk.path("home/sketches")).unwrap().next().unwrap().unwrap().path();
+    let _humroll = desktop.open(desktop.desk.command("humroll").arg(sketch));
+    desktop.see("the recovered notes", |screen| (screen.notes().len() >= TUNE.len()).then_some(()));
+}
+
+#[test]
+fn without_a_display_the_commands_are_offered() {
+    crate::support::Desk::new().humroll(&[]).exits(1, &["no display", "humroll transcribe"]);
+}
