@@ -1,7 +1,7 @@
 //! All that is kept of a take once it has been heard.
 
 use crate::frame::Timbre;
-use crate::notes::{FITTED, Segmenter};
+use crate::notes;
 use crate::{Frame, Seconds, SungNote};
 
 /// A take's pitch curve, and the means to cut it into notes.
@@ -31,7 +31,7 @@ impl Analysis {
     ///
     /// Each call works them out afresh.
     pub fn notes(&self) -> Vec<SungNote> {
-        Segmenter::new(self).notes(&FITTED)
+        notes::transcribe(self)
     }
 
     pub(crate) fn timbres(&self) -> &[Timbre] {

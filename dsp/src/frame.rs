@@ -1,6 +1,6 @@
 //! The time grid of the analysis, and what is measured at each of its points.
 
-use crate::spectrum::{BAND_COUNT, Bands};
+use crate::spectrum::{BAND_COUNT, Bands, Power};
 use crate::{Pitch, SampleRate, Seconds};
 
 /// The rate at which a [`Tracker`](crate::Tracker) takes its samples.
@@ -28,10 +28,13 @@ pub struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Timbre {
     pub(crate) bands: Bands,
+    /// The sum of the bands.
+    pub(crate) power: Power,
     /// The share of the power that does not repeat: 0 for a pure tone, near 1 for noise.
     pub(crate) aperiodicity: f32,
 }
 
 impl Timbre {
-    pub(crate) const SILENCE: Self = Self { bands: [0.0; BAND_COUNT], aperiodicity: 1.0 };
+    pub(crate) const SILENCE: Self =
+        Self { bands: [Power::NONE; BAND_COUNT], power: Power::NONE, aperiodicity: 1.0 };
 }

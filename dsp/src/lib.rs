@@ -18,6 +18,7 @@
 mod analysis;
 mod filter;
 mod frame;
+mod meter;
 mod notes;
 mod octave;
 mod pyin;
@@ -32,8 +33,9 @@ pub use notes::SungNote;
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 
-/// For `cargo xtask fit` alone: it may change in any release.
+/// For `cargo xtask train` and `fit` alone: it may change in any release.
 #[doc(hidden)]
 pub mod fitting {
-    pub use crate::notes::{Segmenter, Weights};
+    pub use crate::notes::network::{self, Network};
+    pub use crate::notes::{Cues, Evidence, Weights};
 }

@@ -34,7 +34,9 @@ const AMPLITUDE: f64 = 0.25;
 const BREATH: f64 = 0.02;
 const ATTACK: Seconds = Seconds(0.02);
 const RELEASE: Seconds = Seconds(0.05);
-const SLIDE: Seconds = Seconds(0.06);
+/// A dip is deepest this long before its note, and is over this long after its deepest.
+const DIP_LEAD: Seconds = Seconds(0.015);
+const DIP_REACH: Seconds = Seconds(0.045);
 /// The time that a scoop of one semitone takes.
 const SCOOP_TIME: Seconds = Seconds(0.07);
 const VIBRATO_HZ: f64 = 5.5;
@@ -53,13 +55,15 @@ pub struct Tone {
     gain: f32,
     scoop: f32,
     vibrato: f32,
-    slurred: bool,
+    /// How long the slide from the note before takes, if this is no syllable of its own.
+    slide: Option<Seconds>,
+    dip: f32,
 }
 
 impl Tone {
     /// A syllable of its own, peaking near -8 dBFS, with a slight scoop and a slight vibrato.
     pub fn new(onset: Seconds, length: Seconds, pitch: Pitch) -> Self {
-        Self { onset, length, pitch, gain: 1.0, scoop: 0.4, vibrato: 0.12, slurred: false }
+        Self { onset, length, pitch, gain: 1.0, scoop: 0.4, vibrato: 0.12, slide: None, dip: 0.0 }
     }
 
     /// The same note, with its amplitude multiplied by `gain`.
@@ -80,10 +84,16 @@ impl Tone {
         Self { vibrato: semitones, ..self }
     }
 
-    /// The same note, reached by sliding from the one before, with no new syllable.
+    /// The same note, reached by sliding from the one before in this time, with no new syllable.
     #[must_use]
-    pub fn slurred(self) -> Self {
-        Self { slurred: true, scoop: 0.0, ..self }
+    pub fn slurred(self, slide: Seconds) -> Self {
+        Self { slide: Some(slide), scoop: 0.0, ..self }
+    }
+
+    /// The same note, slurred, but marked by a brief loss of this share of the amplitude, as in "dum dum".
+    #[must_use]
+    pub fn pulsed(self, dip: f32) -> Self {
+        Self { dip, ..self.slurred(DIP_REACH) }
     }
 
     fn end(&self) -> Seconds {
@@ -106,7 +116,7 @@ pub fn hum(tones: &[Tone], rate: SampleRate) -> Vec<f32> {
     let end = tones.iter().map(Tone::end).fold(Seconds(0.0), Seconds::max);
     let mut samples = vec![0.0; rate.samples(end + CLOSING_SILENCE).0 as usize];
     let mut breath = fastrand::Rng::with_seed(0);
-    for syllable in tones.chunk_by(|_, next| next.slurred) {
+    for syllable in tones.chunk_by(|_, next| next.slide.is_some()) {
         add_syllable(&mut samples, syllable, rate, &mut breath);
     }
     samples
@@ -132,11 +142,16 @@ fn add_syllable(samples: &mut [f32], tones: &[Tone], rate: SampleRate, breath: &
 
 /// The pitch and the gain at `time` of a syllable that slides from each of its tones to the next.
 fn slide_through(tones: &[Tone], time: Seconds) -> [f64; 2] {
-    let progress = |tone: &Tone| 0.5 + (time - tone.onset).0 / SLIDE.0;
+    let progress = |tone: &Tone| tone.slide.map_or(1.0, |slide| 0.5 + (time - tone.onset).0 / slide.0);
     let current = tones.partition_point(|tone| progress(tone) > 0.0).saturating_sub(1);
     let (from, to) = (tones[current.saturating_sub(1)].at(time), tones[current].at(time));
     let arrived = ease(progress(&tones[current]));
-    [0, 1].map(|n| from[n] + arrived * (to[n] - from[n]))
+    let [pitch, gain] = [0, 1].map(|n| from[n] + arrived * (to[n] - from[n]));
+    let dip = |tone: &Tone| {
+        let distance = (time - tone.onset + DIP_LEAD).0.abs() / DIP_REACH.0;
+        1.0 - f64::from(tone.dip) * ease(1.0 - distance)
+    };
+    [pitch, gain * tones[current..].iter().take(2).map(dip).product::<f64>()]
 }
 
 /// A smooth step from 0 to 1.

@@ -1,38 +1,38 @@
-//! Cuts a stream of samples into frames, and measures each.
-
-use realfft::RealFftPlanner;
+//! Cuts a stream of samples into frames, and follows the pitch through them.
 
 use crate::filter::Biquad;
 use crate::frame::{HOP, Timbre, WINDOW};
-use crate::pyin::{Candidates, Contenders, Difference, Viterbi};
-use crate::spectrum::BandMeter;
+use crate::meter::{Measures, Meter};
+use crate::pyin::{Contenders, Viterbi};
 use crate::{ANALYSIS_RATE, Analysis, Frame, Hertz, Samples, octave};
 
 /// Below this there is only DC offset and handling noise.
 const RUMBLE_CORNER: Hertz = Hertz(40.0);
 
-/// Above this, breath and hiss outweigh the harmonics. The slope is gentle enough to pass a whistle.
-const PITCH_CORNER: Hertz = Hertz(1500.0);
+/// Below this band a room's noise outweighs the harmonics, and above it breath and hiss do. The slopes are
+/// gentle enough to pass the lowest hum and a whistle.
+const PITCH_BAND: [Hertz; 2] = [Hertz(140.0), Hertz(1500.0)];
 
 /// Floating-point files may exceed full scale, but a sample beyond this is damage, not sound.
 const LOUDEST_SAMPLE: f32 = 1e6;
 
+/// The most samples that are held at once.
+const BATCH: usize = 512 * HOP;
+
 /// Follows the pitch of one voice, from 55 to 3,000 Hz, live or from a file.
 ///
-/// The result does not depend on how the samples are divided into blocks. Nothing is allocated for a
+/// The result does not depend on how the samples are divided into blocks, or on the threads. Nothing is allocated for a
 /// frame, apart from the occasional doubling of the lists of results.
 pub struct Tracker {
-    rumble_filter: Biquad,
-    pitch_filter: Biquad,
-    /// The next frame's window, of which `filled` samples have arrived.
-    full_band: [f32; WINDOW],
-    /// The same, low-passed.
-    pitch_band: [f32; WINDOW],
-    filled: usize,
+    /// Against rumble, and then below and above the band of the pitch.
+    filters: [Biquad; 3],
+    /// The samples from the start of the next frame's window on.
+    full_band: Vec<f32>,
+    /// The same, in the band of the pitch.
+    pitch_band: Vec<f32>,
     heard: Samples,
 
-    difference: Difference,
-    band_meter: BandMeter,
+    meter: Meter,
     viterbi: Viterbi,
     contenders: Vec<Contenders>,
     peaks: Vec<f32>,
@@ -42,17 +42,17 @@ pub struct Tracker {
 impl Tracker {
     /// A tracker at the start of a take.
     pub fn new() -> Self {
-        let mut planner = RealFftPlanner::new();
         Self {
-            rumble_filter: Biquad::high_pass(RUMBLE_CORNER),
-            pitch_filter: Biquad::low_pass(PITCH_CORNER),
-            full_band: [0.0; WINDOW],
-            pitch_band: [0.0; WINDOW],
+            filters: [
+                Biquad::high_pass(RUMBLE_CORNER),
+                Biquad::high_pass(PITCH_BAND[0]),
+                Biquad::low_pass(PITCH_BAND[1]),
+            ],
             // Half a window of silence centres the first frame on the first sample.
-            filled: WINDOW / 2,
+            full_band: vec![0.0; WINDOW / 2],
+            pitch_band: vec![0.0; WINDOW / 2],
             heard: Samples(0),
-            difference: Difference::new(&mut planner),
-            band_meter: BandMeter::new(&mut planner),
+            meter: Meter::new(),
             viterbi: Viterbi::new(),
             contenders: Vec::new(),
             peaks: Vec::new(),
@@ -61,17 +61,14 @@ impl Tracker {
     }
 
     /// Takes the next samples, which must be at [`ANALYSIS_RATE`]. NaN and infinity count as silence.
-    pub fn push(&mut self, mut mono: &[f32]) {
+    ///
+    /// A block of more than a second or so is shared among the threads of rayon's current pool.
+    pub fn push(&mut self, mono: &[f32]) {
         self.heard += Samples(mono.len() as u64);
-        while !mono.is_empty() {
-            let (fitting, rest) = mono.split_at(mono.len().min(WINDOW - self.filled));
-            self.append(fitting);
-            if self.filled == WINDOW {
-                self.measure_frame();
-            }
-            mono = rest;
+        for batch in mono.chunks(BATCH) {
+            self.append(batch);
+            self.measure_frames();
         }
-        self.viterbi.update_path();
     }
 
     /// How many frames there are so far. They trail the samples by 20 ms.
@@ -89,42 +86,43 @@ impl Tracker {
     /// Ends the take.
     pub fn finish(mut self) -> Analysis {
         let frame_count = self.heard.0.div_ceil(HOP as u64) as usize;
-        while self.frame_count() < frame_count {
-            self.full_band[self.filled..].fill(0.0);
-            self.pitch_band[self.filled..].fill(0.0);
-            self.measure_frame();
-        }
-        self.viterbi.update_path();
+        let padded = (frame_count - self.frame_count()) * HOP + WINDOW - HOP;
+        self.full_band.resize(padded, 0.0);
+        self.pitch_band.resize(padded, 0.0);
+        self.measure_frames();
         let mut frames: Vec<Frame> = self.frames_since(0).collect();
         octave::mend_slips(&mut frames, &self.contenders);
         Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.heard))
     }
 
     fn append(&mut self, samples: &[f32]) {
-        let slots = self.full_band[self.filled..].iter_mut().zip(&mut self.pitch_band[self.filled..]);
+        let filled = self.full_band.len();
+        self.full_band.resize(filled + samples.len(), 0.0);
+        self.pitch_band.resize(filled + samples.len(), 0.0);
+        // As locals, the filters' states stay in registers.
+        let [mut rumble, mut low, mut high] = self.filters;
+        let slots = self.full_band[filled..].iter_mut().zip(&mut self.pitch_band[filled..]);
         for (&sample, (full_band, pitch_band)) in samples.iter().zip(slots) {
             let sample = if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 };
-            let without_rumble = self.rumble_filter.process(sample.into());
+            let without_rumble = rumble.process(sample.into());
             *full_band = without_rumble as f32;
-            *pitch_band = self.pitch_filter.process(without_rumble) as f32;
+            *pitch_band = high.process(low.process(without_rumble)) as f32;
         }
-        self.filled += samples.len();
+        self.filters = [rumble, low, high];
     }
 
-    fn measure_frame(&mut self) {
-        self.difference.measure(&self.pitch_band);
-        let candidates = Candidates::find(&self.difference);
-        self.viterbi.push(&candidates);
-        self.contenders.push(candidates.contenders());
-
-        let own_samples = &self.full_band[(WINDOW - HOP) / 2..][..HOP];
-        self.peaks.push(own_samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak)));
-        let bands = self.band_meter.measure(&self.full_band);
-        self.timbres.push(Timbre { bands, aperiodicity: candidates.aperiodicity });
-
-        self.full_band.copy_within(HOP.., 0);
-        self.pitch_band.copy_within(HOP.., 0);
-        self.filled = WINDOW - HOP;
+    fn measure_frames(&mut self) {
+        let before = self.frame_count();
+        self.meter.measure_all(&self.full_band, &self.pitch_band, |Measures { candidates, timbre, peak }| {
+            self.viterbi.push(&candidates);
+            self.contenders.push(candidates.contenders());
+            self.peaks.push(peak);
+            self.timbres.push(timbre);
+        });
+        self.viterbi.update_path();
+        let used = (self.frame_count() - before) * HOP;
+        self.full_band.drain(..used);
+        self.pitch_band.drain(..used);
     }
 }
 

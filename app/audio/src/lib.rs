@@ -5,6 +5,7 @@
 
 mod analyser;
 mod capture;
+mod click;
 mod decode;
 mod error;
 mod file;
@@ -16,8 +17,9 @@ mod resample;
 mod source;
 mod wav;
 
+pub use click::Click;
 pub use error::AudioError;
-pub use file::{FileAnalysis, analyse_file};
+pub use file::{FileAnalysis, analyse_file, decode_file};
 pub use microphone::{InputStatus, Microphone};
 pub use recording::Recording;
 pub use wav::write_wav;

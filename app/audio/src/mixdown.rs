@@ -24,7 +24,11 @@ impl Mixdown {
         let channel = |index: usize| interleaved.chunks_exact(channels).map(move |all| scaled(all[index]));
 
         self.mono.clear();
-        self.mono.extend(channel(0));
+        match channels {
+            // Without a stride, the loop vectorises.
+            1 => self.mono.extend(interleaved.iter().copied().map(scaled)),
+            _ => self.mono.extend(channel(0)),
+        }
         self.polarities.resize_with(channels - 1, Polarity::default);
         for (index, polarity) in (1..).zip(&mut self.polarities) {
             self.channel.clear();

@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
-use super::cues::{Cues, ramp};
-use super::prices::Prices;
+use super::Evidence;
+use super::network::probability;
+use super::prices::FramePrices;
 use crate::{FRAME_PERIOD, Pitch, Seconds};
 
 /// Fewer pitched frames than this are a click or a chance pattern in noise.
 const FEWEST_PITCHED_FRAMES: usize = 4;
+
+/// In frames.
+const LONGEST_LEAD: usize = 1;
 
 /// The velocity of a note at the take's loud level: a little above FL Studio's default of 0.78.
 const LOUD_VELOCITY: f32 = 0.85;
@@ -30,50 +34,83 @@ pub struct SungNote {
     pub confidence: f32,
 }
 
-pub(super) fn note(
-    cues: &[Cues],
-    prices: &[Prices],
-    span: Range<usize>,
-    duration: Seconds,
-) -> Option<SungNote> {
-    let (cues, prices) = (&cues[span.clone()], &prices[span.clone()]);
-    let pitch = centre(prices)?;
-    let level_db = cues.iter().map(|it| it.level_db).fold(f32::MIN, f32::max);
+pub(super) fn notes(
+    evidence: &Evidence<'_>,
+    prices: &[FramePrices],
+    spans: Vec<Range<usize>>,
+) -> Vec<SungNote> {
+    let mut notes: Vec<SungNote> = Vec::with_capacity(spans.len());
+    let mut free_from = 0;
+    for span in spans {
+        let Some(mut note) = note(evidence, prices, span.clone()) else { continue };
+        note.onset =
+            note.onset - lead(&prices[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
+        free_from = span.end;
+        notes.push(note);
+    }
+    notes
+}
+
+/// The network starts a note at its vowel. Where an "m" or an "l" has been carrying the note's pitch until
+/// then, listeners put the start anywhere in that consonant, so it is moved this far into it.
+fn lead(earlier: &[FramePrices], pitch: Pitch, pitch_before: Option<Pitch>) -> Seconds {
+    let has_arrived = |frame: &&FramePrices| {
+        let distance = |to: Pitch| (frame.pitch.0 - to.0).abs();
+        frame.trust > 0.0 && distance(pitch) < pitch_before.map_or(0.0, distance).max(1.0)
+    };
+    FRAME_PERIOD * earlier.iter().rev().take(2 * LONGEST_LEAD).take_while(has_arrived).count() as f64 / 2.0
+}
+
+fn note(evidence: &Evidence<'_>, prices: &[FramePrices], span: Range<usize>) -> Option<SungNote> {
+    let pitch = centre(&prices[span.clone()])?;
+    let level_db = span.clone().map(|index| evidence.cues.level_db(index)).fold(f32::MIN, f32::max);
     Some(SungNote {
         onset: FRAME_PERIOD * span.start as f64,
-        offset: (FRAME_PERIOD * span.end as f64).min(duration),
+        offset: (FRAME_PERIOD * span.end as f64).min(evidence.cues.duration()),
         pitch,
         velocity: (LOUD_VELOCITY * 10.0_f32.powf(level_db / DECIBELS_PER_DECADE_OF_VELOCITY)).min(1.0),
-        confidence: confidence(cues, pitch),
+        confidence: confidence(evidence, span, pitch),
     })
 }
 
 /// The mean of the middle half of the pitches, weighted by trust. Like a median it ignores scoops and
 /// slips, and like a mean it finds the middle of a vibrato.
-fn centre(prices: &[Prices]) -> Option<Pitch> {
-    let mut pitched: Vec<&Prices> = prices.iter().filter(|it| it.trust > 0.0).collect();
+fn centre(prices: &[FramePrices]) -> Option<Pitch> {
+    let mut pitched: Vec<&FramePrices> = prices.iter().filter(|it| it.trust > 0.0).collect();
     if pitched.len() < FEWEST_PITCHED_FRAMES {
         return None;
     }
     pitched.sort_by(|a, b| a.pitch.0.total_cmp(&b.pitch.0));
 
-    let total: f64 = pitched.iter().map(|it| f64::from(it.trust)).sum();
+    let total: f64 = pitched.iter().map(|it| f64::from(it.trust.sqrt())).sum();
     let within_middle = |trust: f64| trust.clamp(0.25 * total, 0.75 * total);
     let (mut below, mut sum) = (0.0, 0.0);
     for frame in pitched {
-        let up_to = below + f64::from(frame.trust);
+        let up_to = below + f64::from(frame.trust.sqrt());
         sum += f64::from(frame.pitch.0) * (within_middle(up_to) - within_middle(below));
         below = up_to;
     }
     Some(Pitch((sum / (0.5 * total)) as f32))
 }
 
-fn confidence(cues: &[Cues], centre: Pitch) -> f32 {
-    let support = |cues: &Cues| {
-        let on_pitch = cues.pitch.map_or(0.0, |pitch| ramp((pitch.0 - centre.0).abs(), 1.2, 0.3));
-        on_pitch * (1.0 - cues.breathy) * (1.0 - 0.5 * cues.faint)
+/// How sure it is that the note starts here, how clear its tone is, and how much of it supports its pitch.
+fn confidence(Evidence { cues, odds }: &Evidence<'_>, span: Range<usize>, centre: Pitch) -> f32 {
+    let support = |index: usize| {
+        let on_pitch = cues.pitch(index).map_or(0.0, |pitch| ramp((pitch.0 - centre.0).abs(), 1.0, 0.3));
+        on_pitch * probability(odds[index].sounding.min(odds[index].settled + 1.5))
     };
-    let supporting_frames: f32 = cues.iter().map(support).sum();
-    // Both the share of the note that supports its pitch and the amount: a tenth of a second is 0.8.
-    (supporting_frames / cues.len() as f32).sqrt() * (1.0 - (-supporting_frames / 6.0).exp())
+    let supporting_frames: f32 = span.clone().map(support).sum();
+    let clarity = span.clone().map(|index| ramp(cues.timbre(index).aperiodicity, 0.6, 0.03)).sum::<f32>()
+        / span.len() as f32;
+    let starts = probability(odds[span.start].onset + 1.0);
+    // Both the share of the note that supports its pitch and the amount: a tenth of a second is 0.86.
+    starts
+        * clarity.powi(2)
+        * (supporting_frames / span.len() as f32).sqrt()
+        * (1.0 - (-supporting_frames / 5.0).exp())
+}
+
+/// 0 up to `from`, rising to 1 at `to`.
+fn ramp(value: f32, from: f32, to: f32) -> f32 {
+    ((value - from) / (to - from)).clamp(0.0, 1.0)
 }

@@ -1,59 +1,51 @@
-//! What each frame charges for starting a note, for resting, and for missing its pitch.
+//! What a take charges for starting a note, for resting, for missing its pitch and for a short note.
 
 use serde::{Deserialize, Serialize};
 
 use super::cues::Cues;
+use super::network::{Odds, probability};
 use crate::Pitch;
 
-/// An attack is the strongest within this many frames on either side.
-const ATTACK_SPACING: usize = 5;
+/// A note can start only where the odds of that are the highest within this many frames on either side.
+const PEAK_SPACING: usize = 3;
 
-/// How much each cue counts. All are positive. The unit of price is one steady frame that misses its
-/// note by a semitone.
+/// Log odds beyond these say no more than that the network is sure.
+const SUREST: f32 = 6.0;
+
+/// Frames from one onset to the next in an ordinary tune, and in a take with too few notes to tell.
+const ORDINARY_PACE: f32 = 40.0;
+
+/// How the network's odds are weighed against the pitch curve. All are positive. The unit of price is one
+/// settled frame that misses its note by a semitone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Weights {
-    /// The price of a note that no cue announces.
+    /// The odds at which an onset is free, and so repeats a note on the same pitch.
+    pub(super) free_onset_odds: f32,
+    /// The price of an onset for each factor of e by which its odds fall short of those.
     pub(super) onset: f32,
-    /// The least price of a note that starts off an attack's peak.
-    pub(super) onset_floor: f32,
-    /// The share of an attack's strength that counts off its peak.
-    pub(super) onset_off_peak: f32,
-    /// Taken off the price of a note that starts in a glide.
-    pub(super) onset_glide: f32,
-
-    // The strength of an attack, which is taken off the price.
-    pub(super) attack_body_rise: f32,
-    pub(super) attack_body_valley: f32,
-    pub(super) attack_vowel_rise: f32,
-    pub(super) attack_vowel_valley: f32,
-    pub(super) attack_flux: f32,
-    pub(super) attack_clearing: f32,
-
-    /// The price of resting through a frame of plain singing. The next five are taken off it.
+    /// The most that this comes to, so that a clear step of the pitch can always start a note.
+    pub(super) onset_most: f32,
+    /// Added to it for each factor of e by which the take is slower than an ordinary tune.
+    pub(super) onset_when_slow: f32,
+    /// The odds of sounding at which a rest is free.
+    pub(super) free_rest_odds: f32,
+    /// The price of resting through a frame for each factor of e by which its odds exceed those.
     pub(super) rest: f32,
-    pub(super) rest_faint: f32,
-    pub(super) rest_breathy: f32,
-    pub(super) rest_body_decayed: f32,
-    pub(super) rest_body_early: f32,
-    pub(super) rest_vowel_decayed: f32,
-    /// The reward for resting through a frame with no pitch, and the most for any frame.
-    pub(super) rest_unvoiced: f32,
-
-    // Reasons to doubt that a frame's pitch is its note's.
-    pub(super) doubt_glide: f32,
-    pub(super) doubt_breathy: f32,
-    pub(super) doubt_fresh: f32,
-    pub(super) doubt_closing: f32,
-    pub(super) doubt_muted: f32,
-
+    /// The weight of a pitch that has surely not settled.
+    pub(super) least_trust: f32,
     /// A miss of up to this many semitones is free.
     pub(super) miss_free: f32,
     /// A miss costs no more than this, so that a slip of an octave is no worse than one of a tone.
     pub(super) miss_most: f32,
+    /// A note is short below this share of the take's usual time between onsets.
+    pub(super) short_share: f32,
+    /// The most that a note pays for being short.
+    pub(super) short: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Prices {
+pub(super) struct FramePrices {
+    /// Infinite where no note can start.
     pub(super) onset: f32,
     pub(super) rest: f32,
     /// Meaningless where `trust` is 0.
@@ -62,57 +54,59 @@ pub(super) struct Prices {
     pub(super) trust: f32,
 }
 
-impl Weights {
-    pub(super) fn price(&self, cues: &[Cues]) -> Vec<Prices> {
-        let attacks: Vec<f32> = cues.iter().map(|cues| self.attack(cues)).collect();
-        let prices = |(index, cues): (usize, &Cues)| {
-            let attack = attacks[index];
-            let is_peak = attacks[..index].iter().rev().take(ATTACK_SPACING).all(|&other| other < attack)
-                && attacks[index + 1..].iter().take(ATTACK_SPACING).all(|&other| other <= attack);
-            Prices {
-                onset: self.onset_price(cues, attack, is_peak),
-                rest: self.rest_price(cues),
-                pitch: cues.pitch.unwrap_or(Pitch(0.0)),
-                trust: self.trust(cues),
+pub(super) struct Prices {
+    pub(super) frames: Vec<FramePrices>,
+    weights: Weights,
+    /// The usual number of frames from one onset to the next.
+    pace: f32,
+}
+
+impl Prices {
+    pub(super) fn new(cues: &Cues<'_>, odds: &[Odds], weights: &Weights) -> Self {
+        let pace = pace(odds);
+        let slowness = weights.onset_when_slow * (pace / ORDINARY_PACE).ln();
+        let (free_onset, free_rest) = (weights.free_onset_odds.ln(), weights.free_rest_odds.ln());
+        let prices = |(index, own): (usize, &Odds)| {
+            let shortfall = free_onset - own.onset;
+            // Even at the limit, the likelier of two places is a little cheaper.
+            let onset = (weights.onset * shortfall).min(weights.onset_most + 0.5 * shortfall) + slowness;
+            let pitch = cues.pitch(index);
+            FramePrices {
+                onset: if is_peak(odds, index) { onset } else { f32::INFINITY },
+                rest: weights.rest * (own.sounding.clamp(-SUREST, SUREST) - free_rest),
+                pitch: pitch.unwrap_or(Pitch(0.0)),
+                trust: pitch.map_or(0.0, |_| probability(own.settled).powi(2).max(weights.least_trust)),
             }
         };
-        cues.iter().enumerate().map(prices).collect()
+        Self { frames: odds.iter().enumerate().map(prices).collect(), weights: *weights, pace }
     }
 
-    fn attack(&self, cues: &Cues) -> f32 {
-        self.attack_body_rise * cues.body.rise
-            + self.attack_body_valley * cues.body.valley
-            + self.attack_vowel_rise * cues.vowel.rise
-            + self.attack_vowel_valley * cues.vowel.valley
-            + self.attack_flux * cues.flux
-            + self.attack_clearing * cues.clearing
+    /// Of a frame of full trust that is this far from its note.
+    pub(super) fn miss(&self, semitones: f32) -> f32 {
+        let paid = semitones.abs() - self.weights.miss_free;
+        // Comparisons, unlike `clamp`, are single vector instructions.
+        let paid = if paid > 0.0 { paid } else { 0.0 };
+        if paid < self.weights.miss_most { paid } else { self.weights.miss_most }
     }
 
-    /// Only an attack's peak can make the price negative, and so repeat a note on the same pitch.
-    fn onset_price(&self, cues: &Cues, attack: f32, is_peak: bool) -> f32 {
-        let discount = self.onset_off_peak * attack + self.onset_glide * cues.glide;
-        let ordinary = (self.onset - discount).max(self.onset_floor);
-        if is_peak { ordinary.min(self.onset - attack).max(-self.onset_floor) } else { ordinary }
+    /// Of a note that lasts this many frames.
+    pub(super) fn length(&self, frames: usize) -> f32 {
+        self.weights.short * (1.0 - frames as f32 / (self.weights.short_share * self.pace)).max(0.0)
     }
+}
 
-    fn rest_price(&self, cues: &Cues) -> f32 {
-        if cues.pitch.is_none() {
-            return -self.rest_unvoiced;
-        }
-        let quietness = self.rest_faint * cues.faint
-            + self.rest_breathy * cues.breathy
-            + self.rest_body_decayed * cues.body.decayed
-            + self.rest_body_early * cues.body.early
-            + self.rest_vowel_decayed * cues.vowel.decayed;
-        (self.rest - quietness).max(-self.rest_unvoiced)
-    }
+fn is_peak(odds: &[Odds], index: usize) -> bool {
+    let own = odds[index].onset;
+    odds[..index].iter().rev().take(PEAK_SPACING).all(|other| other.onset < own)
+        && odds[index + 1..].iter().take(PEAK_SPACING).all(|other| other.onset <= own)
+}
 
-    fn trust(&self, cues: &Cues) -> f32 {
-        let doubt = self.doubt_glide * cues.glide
-            + self.doubt_breathy * cues.breathy
-            + self.doubt_fresh * cues.fresh
-            + self.doubt_closing * cues.closing
-            + self.doubt_muted * cues.vowel.decayed.max(cues.vowel.early);
-        if cues.pitch.is_some() { 1.0 / (1.0 + doubt) } else { 0.0 }
-    }
+/// The median number of frames between the onsets that are likelier than not.
+fn pace(odds: &[Odds]) -> f32 {
+    let onsets: Vec<usize> =
+        (0..odds.len()).filter(|&index| odds[index].onset > 0.0 && is_peak(odds, index)).collect();
+    let mut gaps: Vec<f32> = onsets.windows(2).map(|pair| (pair[1] - pair[0]) as f32).collect();
+    gaps.extend([ORDINARY_PACE; 2]);
+    let middle = gaps.len() / 2;
+    gaps.select_nth_unstable_by(middle, f32::total_cmp).1.min(2.0 * ORDINARY_PACE)
 }

@@ -6,15 +6,19 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, azip};
-
-use super::prices::{Prices, Weights};
+use super::prices::{FramePrices, Prices};
 
 /// The fewest frames in a note.
-const SHORTEST_NOTE: usize = 6;
+const SHORTEST_NOTE: usize = 5;
 
 /// The spacing, in semitones, of the pitches tried for each note.
 const PITCH_STEP: f32 = 0.25;
+
+/// The most notes that are kept open at once. The dearest gives way to a new one.
+const MOST_OPEN: usize = 6;
+
+/// Pitches are tried in groups that fill a vector register.
+type Lanes = [f32; 8];
 
 /// What the cheapest account of the take, up to and including some frame, ends with.
 #[derive(Clone, Copy)]
@@ -23,77 +27,72 @@ enum Ending {
     Note { start: u32 },
 }
 
+/// A note that has started and may go on.
+#[derive(Default)]
+struct OpenNote {
+    start: usize,
+    /// For each pitch tried, the cost of the cheapest account so far that ends in this note.
+    costs: Vec<Lanes>,
+    least: f32,
+}
+
 /// The frames of each note, in order.
-pub(super) fn cheapest_notes(frames: &[Prices], weights: &Weights) -> Vec<Range<usize>> {
-    let mut notes = OpenNotes::new(pitch_grid(frames));
-    let mut endings = Vec::with_capacity(frames.len());
+pub(super) fn cheapest_notes(prices: &Prices) -> Vec<Range<usize>> {
+    let pitches = pitch_grid(&prices.frames);
+    let mut increments = pitches.clone();
+    let mut open = Vec::<OpenNote>::new();
+    let mut endings = Vec::with_capacity(prices.frames.len());
     // What the last frame added to the cheapest account. Taking it off every cost keeps them all small,
     // and so precise, in a take of any length.
     let mut last_cost = 0.0;
-    for (index, frame) in frames.iter().enumerate() {
-        notes.extend(index, frame, last_cost, weights);
-        let ending;
-        (last_cost, ending) = notes.cheapest_below(frame.rest).unwrap_or((frame.rest, Ending::Rest));
-        endings.push(ending);
+    for (index, frame) in prices.frames.iter().enumerate() {
+        if frame.onset.is_finite() {
+            let mut costs = make_room(&mut open).costs;
+            costs.clear();
+            costs.resize(pitches.len(), [last_cost + frame.onset; _]);
+            open.push(OpenNote { start: index, costs, least: 0.0 });
+        }
+        for (increment, pitch) in increments.as_flattened_mut().iter_mut().zip(pitches.as_flattened()) {
+            *increment = frame.trust * prices.miss(pitch - frame.pitch.0) - last_cost;
+        }
+        let mut best = (frame.rest, Ending::Rest);
+        for note in &mut open {
+            note.extend(&increments);
+            let length = index + 1 - note.start;
+            let cost = note.least + prices.length(length);
+            if length >= SHORTEST_NOTE && cost < best.0 {
+                best = (cost, Ending::Note { start: note.start as u32 });
+            }
+        }
+        last_cost = best.0;
+        endings.push(best.1);
     }
     trace_back(&endings)
 }
 
-fn pitch_grid(frames: &[Prices]) -> Array1<f32> {
+fn pitch_grid(frames: &[FramePrices]) -> Vec<Lanes> {
     let pitches = || frames.iter().filter(|it| it.trust > 0.0 && it.rest > 0.0).map(|it| it.pitch.0);
     let lowest = pitches().reduce(f32::min).unwrap_or(0.0).floor();
-    let highest = pitches().reduce(f32::max).unwrap_or(0.0);
-    Array1::range(lowest, highest + PITCH_STEP, PITCH_STEP)
+    let count = ((pitches().fold(lowest, f32::max) - lowest) / PITCH_STEP) as usize + 2;
+    let lanes = |first: usize| std::array::from_fn(|lane| lowest + PITCH_STEP * (first + lane) as f32);
+    (0..count).step_by(size_of::<Lanes>() / size_of::<f32>()).map(lanes).collect()
 }
 
-/// For each pitch of the grid, the cheapest account of the take so far that ends in a note of that pitch.
-struct OpenNotes {
-    pitches: Array1<f32>,
-    costs: Array1<f32>,
-    starts: Array1<u32>,
-    /// Notes that began in the latest frames and are still too short to end: a row for each, in a ring.
-    young: Array2<f32>,
-    /// What the current frame adds to each.
-    increments: Array1<f32>,
+/// Closes the dearest note if there is no room for another, and returns it for its memory.
+fn make_room(open: &mut Vec<OpenNote>) -> OpenNote {
+    let dearest = (0..open.len()).max_by(|&a, &b| open[a].least.total_cmp(&open[b].least));
+    dearest.filter(|_| open.len() == MOST_OPEN).map(|index| open.remove(index)).unwrap_or_default()
 }
 
-impl OpenNotes {
-    fn new(pitches: Array1<f32>) -> Self {
-        let count = pitches.len();
-        Self {
-            pitches,
-            costs: Array1::from_elem(count, f32::INFINITY),
-            starts: Array1::zeros(count),
-            young: Array2::from_elem((SHORTEST_NOTE, count), f32::INFINITY),
-            increments: Array1::zeros(count),
+impl OpenNote {
+    fn extend(&mut self, increments: &[Lanes]) {
+        let lesser = |a: f32, b: f32| if a < b { a } else { b };
+        let mut least: Lanes = [f32::INFINITY; _];
+        for (costs, increments) in self.costs.iter_mut().zip(increments) {
+            *costs = std::array::from_fn(|lane| costs[lane] + increments[lane]);
+            least = std::array::from_fn(|lane| lesser(costs[lane], least[lane]));
         }
-    }
-
-    /// Starts a note at frame `index`, and adds that frame to every note.
-    fn extend(&mut self, index: usize, frame: &Prices, last_cost: f32, weights: &Weights) {
-        azip!((increment in &mut self.increments, &pitch in &self.pitches) {
-            let miss = ((pitch - frame.pitch.0).abs() - weights.miss_free).max(0.0).min(weights.miss_most);
-            *increment = frame.trust * miss - last_cost;
-        });
-        self.young.row_mut(index % SHORTEST_NOTE).fill(last_cost + frame.onset);
-        for mut row in self.young.rows_mut() {
-            row += &self.increments;
-        }
-
-        let grown = self.young.row((index + 1) % SHORTEST_NOTE);
-        let grown_start = (index + 1).saturating_sub(SHORTEST_NOTE) as u32;
-        azip!((cost in &mut self.costs, start in &mut self.starts, &added in &self.increments, &new in grown) {
-            let old = *cost + added;
-            *start = if new < old { grown_start } else { *start };
-            *cost = new.min(old);
-        });
-    }
-
-    /// The cheapest note that could end here, if it costs less than `limit`.
-    fn cheapest_below(&self, limit: f32) -> Option<(f32, Ending)> {
-        let least = self.costs.fold(limit, |least, &cost| cost.min(least));
-        let index = self.costs.iter().position(|&cost| cost == least && cost < limit)?;
-        Some((least, Ending::Note { start: self.starts[index] }))
+        self.least = least.into_iter().fold(f32::INFINITY, lesser);
     }
 }
 

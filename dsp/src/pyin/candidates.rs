@@ -44,12 +44,9 @@ impl Candidates {
     pub(crate) fn find(difference: &Difference) -> Self {
         let mut troughs = ArrayVec::<(usize, f32), MAX_CANDIDATES>::new();
         let mut record = 1.0;
-        for (lag, around) in (1..).zip(difference.normalised.windows(3)).skip(SHORTEST_LAG - 1) {
-            let (before, at, after) = (around[0], around[1], around[2]);
-            if at >= SHALLOWEST_TROUGH || at >= before || at > after {
-                continue;
-            }
-            let depth = vertex(before, at, after).value.max(0.0);
+        let curve = &difference.normalised;
+        for lag in troughs_of(curve) {
+            let depth = vertex(curve[lag - 1], curve[lag], curve[lag + 1]).value.max(0.0);
             if depth < record {
                 let probability = prior_above(depth) - prior_above(record);
                 keep_likeliest(&mut troughs, (lag, probability));
@@ -84,6 +81,19 @@ impl Contenders {
     pub(crate) fn include(&self, pitch: Pitch) -> bool {
         self.0.iter().flatten().any(|contender| (contender.0 - pitch.0).abs() < 0.5)
     }
+}
+
+/// The lags of the troughs that are deep enough to count, the shortest first.
+fn troughs_of(curve: &[f32; LAGS]) -> impl Iterator<Item = usize> {
+    // Marked without a branch, so that the loop vectorises, and then searched eight marks at a time.
+    let mut marks = [0; LAGS.next_multiple_of(8)];
+    for lag in SHORTEST_LAG..LAGS - 1 {
+        let at = curve[lag];
+        marks[lag] = u8::from((at < SHALLOWEST_TROUGH) & (at < curve[lag - 1]) & (at <= curve[lag + 1]));
+    }
+    let marked = move |&first: &usize| marks[first..first + 8] != [0; 8];
+    let groups: ArrayVec<usize, { LAGS.div_ceil(8) }> = (0..LAGS).step_by(8).filter(marked).collect();
+    groups.into_iter().flat_map(|first| first..first + 8).filter(move |&lag| marks[lag] != 0)
 }
 
 /// The prior probability that the threshold is above `depth`.

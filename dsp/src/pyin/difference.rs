@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ndarray::{Array1, aview1, azip};
+use fearless_simd::{Level, dispatch};
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
@@ -21,14 +21,13 @@ const SILENCE: f32 = 1e-12;
 ///
 /// Every pair of samples in the window counts, so that all lags are centred on the same instant and a
 /// high note is timed like a low one.
+#[derive(Clone)]
 pub(crate) struct Difference {
     forward: Arc<dyn RealToComplex<f32>>,
     inverse: Arc<dyn ComplexToReal<f32>>,
     signal: Vec<f32>,
     spectrum: Vec<Complex32>,
     scratch: Vec<Complex32>,
-    /// One over the number of pairs at each lag.
-    pair_weights: Array1<f32>,
     /// YIN's d.
     pub(super) raw: [f32; LAGS],
     /// YIN's d': d over its mean at shorter lags.
@@ -43,7 +42,6 @@ impl Difference {
             signal: forward.make_input_vec(),
             spectrum: forward.make_output_vec(),
             scratch: vec![Complex32::ZERO; forward.get_scratch_len().max(inverse.get_scratch_len())],
-            pair_weights: Array1::from_shape_fn(LAGS, |lag| 1.0 / (WINDOW - lag) as f32),
             raw: [0.0; LAGS],
             normalised: [1.0; LAGS],
             forward,
@@ -52,27 +50,42 @@ impl Difference {
     }
 
     pub(crate) fn measure(&mut self, window: &[f32; WINDOW]) {
-        let energy = aview1(window).dot(&aview1(window));
+        dispatch!(Level::new(), _ => self.measure_with_vectors(window));
+    }
+
+    /// Inlined, like all that it calls, into a copy for each set of vector instructions.
+    #[inline(always)]
+    fn measure_with_vectors(&mut self, window: &[f32; WINDOW]) {
+        self.autocorrelate(window);
+        let correlations: &[f32; LAGS] = &self.signal.as_chunks().0[0];
+        let energy = correlations[0] / FFT_SIZE as f32;
         if energy < SILENCE * WINDOW as f32 {
             self.normalised.fill(1.0);
             return;
         }
-        self.autocorrelate(window);
 
         // The sum of (a - b)² is the energy of all the a and b, less twice their correlation.
         // Each further lag takes one sample off either end.
-        let mut paired_energy = 2.0 * energy;
-        for ((slot, first), last) in self.raw.iter_mut().zip(window).zip(window.iter().rev()) {
-            *slot = paired_energy;
-            paired_energy -= first * first + last * last;
+        let unpaired = &mut self.normalised;
+        unpaired[0] = 0.0;
+        for lag in 1..LAGS {
+            unpaired[lag] = window[lag - 1].powi(2) + window[WINDOW - lag].powi(2);
         }
-        azip!((d in &mut self.raw[..], &correlation in &self.signal[..LAGS], &weight in &self.pair_weights) {
-            *d = (*d - correlation * (2.0 / FFT_SIZE as f32)).max(0.0) * weight;
-        });
-        self.normalise();
+        accumulate(unpaired);
+        for lag in 0..LAGS {
+            let squares = 2.0 * energy - unpaired[lag] - correlations[lag] * (2.0 / FFT_SIZE as f32);
+            self.raw[lag] = squares.max(0.0) / (WINDOW - lag) as f32;
+        }
+
+        self.normalised = self.raw;
+        accumulate(&mut self.normalised);
+        for ((sum, d), lag) in self.normalised.iter_mut().zip(&self.raw).zip(0_i32..) {
+            *sum = d * lag as f32 / (*sum + f32::MIN_POSITIVE);
+        }
     }
 
     /// Leaves the autocorrelation, times `FFT_SIZE`, in `signal`.
+    #[inline(always)]
     fn autocorrelate(&mut self, window: &[f32; WINDOW]) {
         self.signal[..WINDOW].copy_from_slice(window);
         self.signal[WINDOW..].fill(0.0);
@@ -86,17 +99,17 @@ impl Difference {
             .process_with_scratch(&mut self.spectrum, &mut self.signal, &mut self.scratch)
             .expect("a power spectrum is real");
     }
+}
 
-    fn normalise(&mut self) {
-        // The running sum has a loop of its own, so that the divisions vectorise.
-        let mut sum = f32::MIN_POSITIVE;
-        for (slot, d) in self.normalised.iter_mut().zip(&self.raw) {
-            sum += d;
-            *slot = sum;
-        }
-        for ((slot, d), lag) in self.normalised.iter_mut().zip(&self.raw).zip(0_i32..) {
-            *slot = d * lag as f32 / *slot;
-        }
+/// Turns values into their running sums. Four at a time, each addition need not wait for the one before.
+#[inline(always)]
+fn accumulate(values: &mut [f32; LAGS]) {
+    const { assert!(LAGS.is_multiple_of(4)) };
+    let mut sum = 0.0;
+    for [a, b, c, d] in values.as_chunks_mut().0 {
+        let (pair, second_pair) = (*a + *b, *c + *d);
+        (*a, *b, *c, *d) = (sum + *a, sum + pair, sum + (pair + *c), sum + (pair + second_pair));
+        sum = *d;
     }
 }
 

@@ -13,7 +13,7 @@ use crate::Pitch;
 const VOICING_CHANGE_COST: f32 = 4.6;
 
 /// pYIN spreads the unvoiced probability over all its bins, so one state gets only this share.
-const UNVOICED_SHARE: f32 = 0.03;
+const UNVOICED_SHARE: f32 = 0.015;
 
 const COST_PER_SEMITONE: f32 = 1.0;
 

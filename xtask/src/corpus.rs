@@ -1,0 +1,88 @@
+//! Reads a set of labelled recordings, and analyses each.
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use humroll_dsp::{Analysis, Hertz, Pitch, Seconds};
+use rayon::prelude::*;
+
+use crate::score::Label;
+
+/// A recording, with whichever kinds of label its set has. The others are empty.
+#[derive(Clone)]
+pub(crate) struct Clip {
+    pub(crate) path: PathBuf,
+    pub(crate) analysis: Analysis,
+    /// Every other singer is kept out of the fit.
+    pub(crate) held_out: bool,
+    pub(crate) labels: Vec<Label>,
+    /// The voiced points of the published pitch curve.
+    pub(crate) curve: Vec<(Seconds, Pitch)>,
+    /// The melody that the singer meant, in some key.
+    pub(crate) tune: Vec<i32>,
+}
+
+pub(crate) fn load(corpus: &Path, set: &str) -> Result<Vec<Clip>> {
+    let folder = corpus.join(set);
+    let entries = fs::read_dir(&folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|it| it == "wav" || it == "flac"));
+    paths.sort();
+    ensure!(!paths.is_empty(), "{} holds no recordings", folder.display());
+
+    let singers = paths.chunk_by(|a, b| singer(a) == singer(b)).enumerate();
+    let paths: Vec<_> =
+        singers.flat_map(|(rank, paths)| paths.iter().map(move |it| (it, rank % 2 == 1))).collect();
+    paths.into_par_iter().map(|(path, held_out)| Clip::read(path, held_out)).collect()
+}
+
+/// A file's name starts with its singer, where the set names them.
+fn singer(path: &Path) -> Option<&str> {
+    path.file_stem()?.to_str()?.split('-').next()
+}
+
+impl Clip {
+    fn read(path: &Path, held_out: bool) -> Result<Self> {
+        let label = |[onset, offset, pitch]: [f64; 3]| Label {
+            onset: Seconds(onset),
+            offset: Seconds(offset),
+            pitch: Pitch(pitch as f32),
+        };
+        let voiced = table(&path.with_extension("f0.csv"))?.into_iter().filter(|&[_, hertz]| hertz > 0.0);
+        let tune = text(&path.with_extension("tune.txt"))?;
+        let clip = Self {
+            path: path.to_owned(),
+            analysis: analyse(path)?,
+            held_out,
+            labels: table(&path.with_extension("notes.csv"))?.into_iter().map(label).collect(),
+            curve: voiced.map(|[time, hertz]| (Seconds(time), Hertz(hertz as f32).into())).collect(),
+            tune: tune.split_whitespace().map(str::parse).collect::<Result<_, _>>()?,
+        };
+        let is_labelled = !clip.labels.is_empty() || !clip.tune.is_empty();
+        ensure!(is_labelled, "{} has neither a .notes.csv nor a .tune.txt beside it", path.display());
+        Ok(clip)
+    }
+}
+
+pub(crate) fn analyse(path: &Path) -> Result<Analysis> {
+    Ok(humroll_audio::analyse_file(path, &mut |_| ControlFlow::Continue(()))?.analysis)
+}
+
+/// Empty if there is no such file.
+fn text(path: &Path) -> Result<String> {
+    if !path.exists() {
+        return Ok(String::new());
+    }
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn table<const COLUMNS: usize>(path: &Path) -> Result<Vec<[f64; COLUMNS]>> {
+    let row = |line: &str| {
+        let numbers: Option<Vec<f64>> = line.split(',').map(|field| field.parse().ok()).collect();
+        let row = numbers.and_then(|numbers| numbers.try_into().ok());
+        row.with_context(|| format!("{} has a bad row: {line}", path.display()))
+    };
+    text(path)?.lines().skip(1).map(row).collect()
+}

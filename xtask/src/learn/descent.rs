@@ -1,0 +1,81 @@
+//! Gradient descent with Adam. It is seeded, and gives the same network on any number of threads.
+
+use std::f32::consts::PI;
+
+use humroll_dsp::fitting::Network;
+use humroll_dsp::fitting::network::{DILATIONS, OUTPUT_ROWS, Row, WIDTH, adapted_rows, bias_row};
+use rayon::prelude::*;
+
+use super::gradient::{self, Scope, add_scaled};
+use super::lesson::Lesson;
+use crate::dice::Dice;
+
+const MOMENTUM: [f32; 2] = [0.9, 0.995];
+const WARM_UP_STEPS: f32 = 200.0;
+
+/// How much of a weight's distance from where it started is taken back, for each unit of learning rate.
+const DECAY: f32 = 0.03;
+
+pub(super) fn untrained() -> Network {
+    let mut dice = Dice::new(0);
+    let is_bias = |index| (0..DILATIONS.len()).any(|layer| bias_row(layer) == index);
+    let row = |index: usize| -> Row {
+        let deviation = if index < bias_row(0) { 0.1 } else { 0.03 };
+        std::array::from_fn(|_| if is_bias(index) { 0.0 } else { dice.normal(deviation) })
+    };
+    Network((0..OUTPUT_ROWS.end).map(row).collect())
+}
+
+pub(super) struct Descent<'a> {
+    /// Each step learns from one lesson of each of these.
+    pub(super) sources: &'a [&'a [Lesson]],
+    pub(super) steps: usize,
+    /// The highest learning rate.
+    pub(super) rate: f32,
+    pub(super) scope: Scope,
+}
+
+impl Descent<'_> {
+    pub(super) fn run(&self, start: &Network) -> Network {
+        let rows: Vec<usize> = match self.scope {
+            Scope::All => (0..start.0.len()).collect(),
+            Scope::WithoutTaps => adapted_rows().collect(),
+        };
+        let (mut network, mut dice) = (start.clone(), Dice::new(1));
+        let mut moments = vec![[[0.0; WIDTH]; 2]; start.0.len()];
+        let mut recent_loss = 0.0;
+        for step in 1..=self.steps {
+            let batch: Vec<&Lesson> = self.sources.iter().map(|lessons| dice.pick(lessons)).collect();
+            let (loss, gradient) = self.mean_gradient(&network, &batch);
+            let cooling = 0.5 + 0.5 * (PI * step as f32 / self.steps as f32).cos();
+            let rate = self.rate * cooling * (step as f32 / WARM_UP_STEPS).min(1.0);
+            let unbias = MOMENTUM.map(|momentum| 1.0 / (1.0 - momentum.powi(step as i32)));
+            for &row in &rows {
+                let [means, squares] = &mut moments[row];
+                for column in 0..WIDTH {
+                    let (slope, weight) = (gradient[row][column], &mut network.0[row][column]);
+                    means[column] += (1.0 - MOMENTUM[0]) * (slope + 1e-20 - means[column]);
+                    squares[column] += (1.0 - MOMENTUM[1]) * (slope * slope + 1e-20 - squares[column]);
+                    let pull = unbias[0] * means[column] / ((unbias[1] * squares[column]).sqrt() + 1e-8);
+                    *weight -= rate * (pull + DECAY * (*weight - start.0[row][column]));
+                }
+            }
+            recent_loss += loss;
+            let period = self.steps.div_ceil(10);
+            if step % period == 0 && self.scope == Scope::All {
+                eprintln!("step {step}: loss {:.4}", std::mem::take(&mut recent_loss) / period as f32);
+            }
+        }
+        network
+    }
+
+    fn mean_gradient(&self, network: &Network, batch: &[&Lesson]) -> (f32, Vec<Row>) {
+        let each: Vec<_> = batch.par_iter().map(|lesson| gradient::of(network, lesson, self.scope)).collect();
+        let share = 1.0 / batch.iter().map(|lesson| lesson.answers.len()).sum::<usize>() as f32;
+        let mut mean = vec![[0.0; WIDTH]; network.0.len()];
+        for (_, gradient) in &each {
+            mean.iter_mut().zip(gradient).for_each(|(mean, row)| add_scaled(mean, row, share));
+        }
+        (share * each.iter().map(|(loss, _)| loss).sum::<f32>(), mean)
+    }
+}

@@ -1,0 +1,46 @@
+//! The project's own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
+
+mod bench;
+mod corpus;
+mod dice;
+mod eval;
+mod learn;
+mod noise;
+mod rhythms;
+mod score;
+mod studio;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+const USAGE: &str = "\
+Usage:
+  cargo xtask eval CORPUS_DIR              Print the accuracy on the labelled recordings
+  cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
+  cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite dsp/src/notes/fitted.rs
+  cargo xtask train CORPUS_DIR             Train dsp/src/notes/trained.bin on synthesised singing, then fit
+
+bench needs Linux and taskset, and for the peers a PYTHON that can run CORPUS_DIR/../tools/peers.py.
+Its defaults are ../shared/corpus and ../peers/bin/python. RAYON_NUM_THREADS limits the cores used.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let usual_python = workspace().join("../peers/bin/python");
+    let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["eval", corpus] => eval::run(corpus.as_ref()),
+        ["bench"] => bench::run(&workspace().join("../shared/corpus"), &usual_python),
+        ["bench", corpus] => bench::run(corpus.as_ref(), &usual_python),
+        ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),
+        ["fit", corpus] => learn::fit(corpus.as_ref()),
+        ["train", corpus] => learn::train(corpus.as_ref()),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    outcome.inspect_err(|error| eprintln!("{error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn workspace() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}

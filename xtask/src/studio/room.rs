@@ -1,0 +1,212 @@
+//! All that happens between the mouth and the file.
+
+use std::cell::RefCell;
+use std::f32::consts::{PI, TAU};
+
+use realfft::RealFftPlanner;
+use realfft::num_complex::Complex32;
+
+use super::track::{STEP, Track};
+use super::{RATE, SAMPLES, gain};
+use crate::dice::Dice;
+
+/// Room for the longest reverberation after the recording.
+const FFT_SIZE: usize = 110_592;
+
+thread_local! {
+    static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::new(RealFftPlanner::new());
+}
+
+pub(super) fn capture(mut samples: Vec<f32>, is_neat: bool, dice: &mut Dice) -> Vec<f32> {
+    if is_neat {
+        let hiss = if dice.chance(0.4) { 0.0 } else { gain(-dice.between(35.0, 80.0)) };
+        normalise(&mut samples, 0.1);
+        return samples.iter().map(|sample| (sample + hiss * dice.noise()).clamp(-1.0, 1.0)).collect();
+    }
+    normalise(&mut samples, 1.0);
+    if dice.chance(0.7) {
+        sway(&mut samples, dice);
+    }
+    if dice.chance(0.15) {
+        add_metronome(&mut samples, dice);
+    }
+    if dice.chance(0.3) {
+        add_knocks(&mut samples, dice);
+    }
+    let mut spectrum = transform(&samples);
+    if dice.chance(0.75) {
+        let echoes = transform(&reverberation(dice));
+        spectrum.iter_mut().zip(echoes).for_each(|(bin, echo)| *bin *= echo);
+    }
+    if dice.chance(0.92) {
+        add_noise(&mut spectrum, dice);
+    }
+    colour(&mut spectrum, dice);
+    let mut samples = transform_back(spectrum);
+    normalise(&mut samples, 1.0);
+    if dice.chance(0.15) {
+        add_mains(&mut samples, dice);
+    }
+    if dice.chance(0.3) {
+        ride_gain(&mut samples, dice);
+    }
+    normalise(
+        &mut samples,
+        if dice.chance(0.06) { dice.between(0.3, 0.9) } else { dice.ratio_between(0.01, 0.2) },
+    );
+    samples.iter().map(|sample| sample.clamp(-1.0, 1.0)).collect()
+}
+
+fn normalise(samples: &mut [f32], root_mean_square: f32) {
+    let power = samples.iter().map(|sample| sample * sample).sum::<f32>() / SAMPLES as f32;
+    let scale = root_mean_square / power.sqrt().max(1e-9);
+    samples.iter_mut().for_each(|sample| *sample *= scale);
+}
+
+/// Lets three bands swell and shrink on their own, as they do when a head turns or a palate moves.
+fn sway(samples: &mut [f32], dice: &mut Dice) {
+    let deviation = dice.between(1.0, 4.5);
+    for (low, high) in [(200.0, 700.0), (700.0, 2000.0), (2000.0, 5000.0)] {
+        let mut level = Track::level(0.0);
+        level.wander(dice.ratio_between(0.06, 0.4), deviation, dice);
+        // A state-variable band-pass filter, an octave wide.
+        let warp = (PI * dice.ratio_between(low, high) / RATE).tan();
+        let (scale, mut states) = (1.0 / (1.0 + warp * (warp + 0.7)), [0.0; 2]);
+        for (block, &level) in samples.chunks_mut(STEP).zip(&level.0) {
+            let boost = 0.7 * (gain(level) - 1.0);
+            for sample in block {
+                let band = scale * (states[0] + warp * (*sample + 1e-12 - states[1]));
+                states = [2.0 * band - states[0], states[1] + 2.0 * warp * band];
+                *sample += boost * band;
+            }
+        }
+    }
+}
+
+/// A ringing that starts at once and dies away.
+fn strike(samples: &mut [f32], time: f32, decay: f32, mut sound: impl FnMut(f32) -> f32) {
+    let struck = samples.iter_mut().skip((time * RATE) as usize).take((7.0 * decay * RATE) as usize);
+    for (index, sample) in struck.enumerate() {
+        let age = index as f32 / RATE;
+        *sample += (-age / decay).exp() * sound(age);
+    }
+}
+
+fn add_metronome(samples: &mut [f32], dice: &mut Dice) {
+    let (beat, first) = (dice.between(0.33, 0.9), dice.between(0.0, 0.5));
+    let (hertz, decay) = (dice.ratio_between(600.0, 3000.0), dice.ratio_between(0.002, 0.02));
+    let (amplitude, noisiness) = (gain(dice.between(-22.0, 6.0)), dice.between(0.0, 1.0));
+    for count in 0..18_u8 {
+        let hertz = if count % 4 == 0 { 1.5 * hertz } else { hertz };
+        strike(samples, first + beat * f32::from(count), decay, |age| {
+            amplitude * ((TAU * hertz * age).sin() + noisiness * dice.noise())
+        });
+    }
+}
+
+/// Lip smacks, taps, and breath on the microphone.
+fn add_knocks(samples: &mut [f32], dice: &mut Dice) {
+    for _ in 0..dice.between(1.0, 7.0) as usize {
+        let (amplitude, dullness) = (gain(dice.between(-25.0, 6.0)), 1.0 - dice.ratio_between(0.02, 1.0));
+        let (time, mut state) = (dice.between(0.0, 6.0), 0.0);
+        strike(samples, time, dice.ratio_between(0.002, 0.01 + 0.06 * dullness), |_| {
+            state = dullness * state + (1.0 - dullness * dullness).sqrt() * dice.noise();
+            amplitude * state
+        });
+    }
+}
+
+/// An impulse response: the direct sound, and a tail of decaying noise.
+fn reverberation(dice: &mut Dice) -> Vec<f32> {
+    let decay = dice.ratio_between(0.02, 0.12);
+    let amplitude = gain(dice.between(-22.0, 6.0)) * (2.0 / (decay * RATE)).sqrt();
+    let mut response = vec![0.0; FFT_SIZE - SAMPLES];
+    strike(&mut response, dice.between(0.002, 0.015), decay, |_| amplitude * dice.noise());
+    response[0] = 1.0;
+    response
+}
+
+/// Steady noise, from white to darker than brown.
+fn add_noise(spectrum: &mut [Complex32], dice: &mut Dice) {
+    let (slope, corner) = (dice.between(0.1, 1.3), dice.ratio_between(20.0, 300.0));
+    let shape = smooth_curve(|hertz| (1.0 + hertz / corner).powf(-slope));
+    let power = |bins: &mut dyn Iterator<Item = f32>| bins.sum::<f32>();
+    let signal = power(&mut spectrum.iter().map(Complex32::norm_sqr));
+    let noise = 2.0 * power(&mut shape.iter().map(|it| it * it));
+    let amplitude = gain(-dice.between(8.0, 55.0)) * (signal / noise).sqrt();
+    for (bin, shape) in spectrum.iter_mut().zip(shape) {
+        *bin += amplitude * shape * Complex32::new(dice.noise(), dice.noise());
+    }
+}
+
+/// A microphone's response, and the band that the file keeps.
+fn colour(spectrum: &mut [Complex32], dice: &mut Dice) {
+    let low_cut = if dice.chance(0.5) { dice.ratio_between(60.0, 350.0) } else { 20.0 };
+    let high_cut =
+        if dice.chance(0.35) { dice.between(3400.0, 4000.0) } else { dice.between(6000.0, 12000.0) };
+    let tilt = dice.normal(2.0);
+    let peaks =
+        [(); 4].map(|()| (dice.ratio_between(150.0, 6000.0), dice.between(0.2, 1.0), dice.normal(4.5)));
+    let response = smooth_curve(|hertz| {
+        let peak = |&(centre, octaves, height): &(f32, f32, f32)| {
+            height * (-((hertz / centre).log2() / octaves).powi(2)).exp()
+        };
+        let level = tilt * (hertz.max(100.0) / 1000.0).log2() + peaks.iter().map(peak).sum::<f32>();
+        gain(level) / (1.0 + (low_cut / hertz).powi(2)) / (1.0 + (hertz / high_cut).powi(40))
+    });
+    spectrum.iter_mut().zip(response).for_each(|(bin, gain)| *bin *= gain);
+}
+
+/// A value for each bin, worked out for one in 16.
+fn smooth_curve(at_hertz: impl Fn(f32) -> f32) -> Vec<f32> {
+    let run = |first: usize| [at_hertz((first + 8) as f32 * RATE / FFT_SIZE as f32); 16];
+    (0..=FFT_SIZE / 2).step_by(16).flat_map(run).collect()
+}
+
+fn add_mains(samples: &mut [f32], dice: &mut Dice) {
+    let hertz = *dice.pick(&[50.0, 60.0]);
+    let (amplitude, slope) = (gain(dice.between(-38.0, -8.0)), dice.between(0.5, 3.0));
+    // A tenth of a second holds whole periods of either.
+    let mut cycle = vec![0.0; RATE as usize / 10];
+    for harmonic in (1..12_u8).map(f32::from) {
+        let (level, phase) =
+            (amplitude * dice.between(0.0, 1.0) * harmonic.powf(-slope), dice.between(0.0, TAU));
+        for (index, sample) in cycle.iter_mut().enumerate() {
+            *sample += level * (phase + TAU * harmonic * hertz * index as f32 / RATE).sin();
+        }
+    }
+    samples.iter_mut().zip(cycle.iter().cycle()).for_each(|(sample, hum)| *sample += hum);
+}
+
+/// A phone's automatic gain above a threshold, and its noise gate below.
+fn ride_gain(samples: &mut [f32], dice: &mut Dice) {
+    const BLOCK: usize = 32;
+    let (threshold, squeeze, gate) = (gain(dice.between(-28.0, -8.0)), dice.up_to(0.8), dice.up_to(1.5));
+    let fall = 1.0 - BLOCK as f32 / RATE / dice.ratio_between(0.03, 0.4);
+    let (mut level, mut applied) = (threshold, 1.0);
+    for block in samples.chunks_mut(BLOCK) {
+        level = block.iter().fold(fall * level, |peak, sample| sample.abs().max(peak));
+        let target = (level / threshold).powf(if level > threshold { -squeeze } else { gate });
+        for sample in block {
+            applied += 0.01 * (target - applied);
+            *sample *= applied;
+        }
+    }
+}
+
+fn transform(samples: &[f32]) -> Vec<Complex32> {
+    let fft = PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(FFT_SIZE));
+    let (mut padded, mut spectrum) = (fft.make_input_vec(), fft.make_output_vec());
+    padded[..samples.len()].copy_from_slice(samples);
+    fft.process(&mut padded, &mut spectrum).expect("the plan made these buffers");
+    spectrum
+}
+
+fn transform_back(mut spectrum: Vec<Complex32>) -> Vec<f32> {
+    let fft = PLANNER.with_borrow_mut(|planner| planner.plan_fft_inverse(FFT_SIZE));
+    (spectrum[0], spectrum[FFT_SIZE / 2]) = (Complex32::ZERO, Complex32::ZERO);
+    let mut samples = fft.make_output_vec();
+    fft.process(&mut spectrum, &mut samples).expect("the first and last bins are real");
+    samples.truncate(SAMPLES);
+    samples
+}

@@ -1,0 +1,331 @@
+//! Someone who sings words or one syllable over and over, or hums, or whistles.
+
+use super::intonation::Intonation;
+use super::melody::{self, Written};
+use super::phonemes::{CLOSE_VOWELS, Consonant, Manner, VOWELS};
+use super::track::{Track, ease};
+use super::tract::{Controls, OFF, Tract};
+use super::{Recording, gain};
+use crate::dice::Dice;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Words,
+    /// "da da da", "la la la", "dum dum dum"
+    OneSyllable,
+    Hum,
+    Whistle,
+}
+
+/// A note with its sounds. As in the labelled recordings, it starts where its vowel does.
+pub(super) struct Syllable {
+    pub(super) note: Written,
+    /// Where the next consonant, or the silence, starts.
+    pub(super) offset: f32,
+    pub(super) consonant: Consonant,
+    vowel: [f32; 3],
+    /// The "m" of "dum".
+    closing: Option<Consonant>,
+}
+
+impl Syllable {
+    /// Where its consonant starts.
+    pub(super) fn start(&self) -> f32 {
+        self.note.onset - self.consonant.length
+    }
+}
+
+struct Singer {
+    style: Style,
+    /// The consonants and vowels to choose from.
+    consonants: Vec<Consonant>,
+    vowels: Vec<[f32; 3]>,
+    slur_chance: f32,
+    closing_chance: f32,
+    /// The formants beside a man's.
+    smallness: f32,
+    /// In decibels, from note to note and within them.
+    unevenness: f32,
+    /// The muffle for each decibel by which the voice softens.
+    mellowing: f32,
+    creak_chance: f32,
+}
+
+pub(super) fn sing(is_neat: bool, dice: &mut Dice) -> Recording {
+    use Style::{Hum, OneSyllable, Whistle, Words};
+    let style = match dice.between(if is_neat { 0.6 } else { 0.0 }, 1.0) {
+        ..0.6 => Words,
+        ..0.8 => OneSyllable,
+        ..0.96 => Hum,
+        _ => Whistle,
+    };
+    let home =
+        if style == Whistle { dice.between(76.0, 96.0) } else { dice.between(43.0, 70.0) + dice.normal(3.0) };
+    let singer = Singer::random(style, home, is_neat, dice);
+    let phrases: Vec<_> =
+        melody::phrases(home, is_neat, dice).iter().map(|it| singer.set_words(it, dice)).collect();
+
+    let mut controls = Controls::silent(home, singer.vowels[0]);
+    let mut free_from = 0.0;
+    for phrase in &phrases {
+        inhale(free_from, phrase[0].start(), &mut controls, dice);
+        free_from = singer.pronounce(phrase, &mut controls, dice);
+    }
+    for phrase in &phrases {
+        phrase.iter().for_each(|syllable| singer.shade(syllable, &mut controls, dice));
+    }
+    for period in [0.04, 0.12, 0.35] {
+        controls.level.wander(period, dice.up_to(0.5) * singer.unevenness, dice);
+        controls.muffle.wander(period, dice.up_to(0.04) * singer.unevenness, dice);
+    }
+    for formant in &mut controls.formants {
+        formant.wander(0.15, dice.up_to(0.04) * singer.unevenness * formant.0[0], dice);
+        formant.0.iter_mut().for_each(|hertz| *hertz *= singer.smallness);
+    }
+    Intonation::random(is_neat, dice).perform(&phrases, &mut controls, dice);
+
+    let mut tract = Tract::random(dice);
+    if style == Whistle || dice.chance(0.03) {
+        (tract.buzz, tract.hollowness, tract.huskiness) = (dice.up_to(0.05), 0.0, dice.up_to(0.03));
+    }
+    let labels = phrases.iter().flatten().map(|syllable| syllable.note.label(syllable.offset)).collect();
+    Recording { samples: tract.render(&controls, dice), labels, has_words: style == Style::Words, is_neat }
+}
+
+impl Singer {
+    fn random(style: Style, home: f32, is_neat: bool, dice: &mut Dice) -> Self {
+        use Manner::{
+            Aspirate, Fricative, Gap, Glide, Lateral, Nasal, Pulse, Stop, VoicedFricative, VoicedStop,
+        };
+        let (manners, count): (&[Manner], _) = match style {
+            Style::Words => (
+                &[
+                    Stop,
+                    Stop,
+                    Stop,
+                    Fricative,
+                    Fricative,
+                    Fricative,
+                    VoicedStop,
+                    VoicedStop,
+                    Nasal,
+                    Nasal,
+                    Nasal,
+                    Lateral,
+                    Lateral,
+                    Lateral,
+                    Glide,
+                    Glide,
+                    VoicedFricative,
+                    Aspirate,
+                    Pulse,
+                    Gap,
+                ],
+                30,
+            ),
+            Style::OneSyllable => {
+                (&[VoicedStop, VoicedStop, Stop, Nasal, Nasal, Lateral, Lateral, Gap, Pulse], 1)
+            }
+            Style::Hum | Style::Whistle => (&[Pulse, Pulse, Gap, Aspirate], 2),
+        };
+        let (manners, sag) =
+            if is_neat && dice.chance(0.6) { (&[Pulse, Gap][..], 0.0) } else { (manners, 1.0) };
+        let consonant = |dice: &mut Dice| {
+            let usual = Consonant::random(*dice.pick(manners), dice);
+            Consonant { sag: sag * usual.sag, ..usual }
+        };
+        let vowels = match style {
+            Style::Words => VOWELS.to_vec(),
+            Style::OneSyllable => vec![*dice.pick(&VOWELS)],
+            Style::Hum | Style::Whistle => {
+                vec![[dice.between(220.0, 330.0), dice.between(900.0, 1600.0), 2400.0]]
+            }
+        };
+        Self {
+            style,
+            consonants: (0..count).map(|_| consonant(dice)).collect(),
+            vowels,
+            slur_chance: match style {
+                Style::Words => dice.up_to(0.5),
+                Style::OneSyllable if !is_neat && dice.chance(0.75) => dice.up_to(0.3),
+                _ => dice.between(-0.3, 1.3),
+            },
+            closing_chance: match style {
+                Style::Words => dice.up_to(0.5),
+                Style::OneSyllable if dice.chance(0.3) => 1.0,
+                _ => 0.0,
+            },
+            smallness: dice.between(0.92, 1.1) + if home > 57.0 { 0.13 } else { 0.0 },
+            unevenness: if is_neat { dice.up_to(1.0) } else { dice.between(0.5, 4.0) },
+            mellowing: dice.between(0.0, 0.08),
+            creak_chance: if is_neat { 0.0 } else { dice.up_to(0.15) },
+        }
+    }
+
+    fn set_words(&self, phrase: &[Written], dice: &mut Dice) -> Vec<Syllable> {
+        let mut syllables: Vec<Syllable> = Vec::new();
+        let mut sounds = (self.consonants[0], self.vowels[0]);
+        for &note in phrase {
+            let before = syllables.last_mut();
+            let longest = before.as_ref().map_or(0.1, |before| 0.45 * before.note.length());
+            // A repeated note often repeats its syllable, and in sight-singing always does.
+            let is_repeat =
+                before.as_ref().is_some_and(|before| (note.pitch - before.note.pitch).abs() < 0.8);
+            if !is_repeat || dice.chance(0.5) {
+                sounds = (*dice.pick(&self.consonants), *dice.pick(&self.vowels));
+            }
+            let mut consonant = sounds.0.again(longest, dice);
+            let mut vowel = sounds.1.map(|hertz| hertz * dice.between(0.95, 1.05));
+            if before.is_none() && consonant.is_voiced() {
+                // A singer feels for the first pitch with a long "m" or "l".
+                consonant.length += dice.up_to(0.1);
+            }
+            if let Some(before) = before {
+                // The shorter a note, the likelier that it shares its syllable.
+                let haste = if before.note.length() < 0.16 { 1.5 } else { 1.0 };
+                if !is_repeat && dice.chance(haste * self.slur_chance) {
+                    consonant = Consonant::random(Manner::Slur, dice);
+                    vowel = if dice.chance(0.7) { before.vowel } else { vowel };
+                    before.closing = None;
+                }
+                before.offset = note.onset - consonant.length;
+            }
+            let closing = dice.chance(self.closing_chance).then(|| Consonant::random(Manner::Nasal, dice));
+            syllables.push(Syllable { note, offset: note.end, consonant, vowel, closing });
+        }
+        syllables
+    }
+
+    /// Moves the mouth through a phrase, and returns when it falls silent.
+    fn pronounce(&self, phrase: &[Syllable], controls: &mut Controls, dice: &mut Dice) -> f32 {
+        let mut dynamic = if dice.chance(0.15) { -dice.up_to(28.0) } else { dice.normal(2.0) };
+        for (index, syllable) in phrase.iter().enumerate() {
+            let Syllable { note, consonant, .. } = syllable;
+            if !consonant.is_slur() && dice.chance(0.02) {
+                dynamic = -dice.between(0.0, 28.0);
+            }
+            let level = dynamic + dice.normal(self.unevenness);
+            if consonant.is_slur() {
+                let (from, to) = (note.onset - 0.06, note.onset + 0.06);
+                controls.level.glide(from, to, level);
+                move_mouth(controls, from, to, Some(syllable.vowel));
+            } else {
+                controls.level.glide(syllable.start() - 0.01, note.onset, level);
+                self.open(syllable, index == 0, controls, dice);
+            }
+            self.sustain(syllable, controls, dice);
+        }
+        let last = &phrase[phrase.len() - 1];
+        let fade = dice.ratio_between(0.012, 0.3).min(0.6 * last.note.length());
+        controls.voicing.glide(last.offset - 0.8 * fade, last.offset + 0.2 * fade, 0.0);
+        if self.style == Style::Words && dice.chance(0.15) {
+            let manner = *dice.pick(&[Manner::Stop, Manner::Fricative]);
+            make_noise(&Consonant::random(manner, dice), last.offset + 0.12, controls);
+        }
+        last.offset + 0.12
+    }
+
+    /// The consonant, and the start of the vowel.
+    fn open(&self, syllable: &Syllable, from_silence: bool, controls: &mut Controls, dice: &mut Dice) {
+        let Syllable { note, consonant, .. } = syllable;
+        let start = syllable.start();
+        let closure = (consonant.release * dice.between(1.0, 2.5) + 0.01).min(consonant.length + 0.02);
+        let (from, to) = (start - 0.6 * closure, start + 0.4 * closure);
+        // Without a consonant to sound, a voice does not start early.
+        let is_mute = from_silence && (consonant.formants.is_none() || dice.chance(0.3));
+        controls.voicing.glide(from, to, if is_mute { 0.0 } else { gain(consonant.voicing_level) });
+        controls.muffle.glide(from, to, consonant.muffle.max(self.least_muffle()));
+        move_mouth(controls, from - dice.between(0.0, 0.03), to, consonant.formants);
+        make_noise(consonant, note.onset, controls);
+
+        let release = if is_mute { consonant.release * dice.between(1.0, 2.5) } else { consonant.release };
+        let (from, to) = (note.onset - 0.35 * release, note.onset + 0.65 * release);
+        controls.voicing.glide(from, to, 1.0);
+        controls.muffle.glide(from, to, self.least_muffle());
+        if self.style == Style::Words && note.length() > 0.2 && dice.chance(0.2) {
+            // As in "lia" or "kua".
+            move_mouth(controls, from, to, Some(*dice.pick(&CLOSE_VOWELS)));
+            move_mouth(controls, to, to + dice.between(0.05, 0.14), Some(syllable.vowel));
+        } else {
+            move_mouth(controls, from - 0.005, to + dice.between(0.0, 0.04), Some(syllable.vowel));
+        }
+    }
+
+    /// What the mouth does during a note, none of which starts another.
+    fn sustain(
+        &self,
+        Syllable { note, offset, closing, .. }: &Syllable,
+        controls: &mut Controls,
+        dice: &mut Dice,
+    ) {
+        let within = |share: f32| note.onset + share * (offset - note.onset);
+        if let Some(nasal) = closing {
+            let from = within(dice.between(0.3, 0.8)).max(note.onset + 0.05);
+            let to = from + dice.between(0.02, 0.08);
+            controls.voicing.glide(from, to, gain(nasal.voicing_level));
+            controls.muffle.glide(from, to, nasal.muffle);
+            move_mouth(controls, from - 0.02, to, nasal.formants);
+        } else if self.style == Style::Words && dice.chance(0.35) {
+            // As in "ai" or "ou".
+            let from = within(dice.between(0.25, 0.7));
+            let towards = if dice.chance(0.7) { *dice.pick(&CLOSE_VOWELS) } else { *dice.pick(&VOWELS) };
+            let to = (from + dice.between(0.08, 0.3)).min(*offset);
+            move_mouth(controls, from, to, Some(towards));
+            controls.voicing.glide(from, to, gain(dice.between(-6.0, 1.0)));
+        }
+    }
+
+    /// Swells, fades and creaks.
+    fn shade(&self, Syllable { note, .. }: &Syllable, controls: &mut Controls, dice: &mut Dice) {
+        let (swell, fade) = (dice.up_to(2.5) * self.unevenness, dice.up_to(3.0) * self.unevenness);
+        let (crest, length) = (dice.between(0.1, 0.6), note.length());
+        let softness = |share: f32| {
+            let joined = ease(share * length / 0.02) * ease((1.0 - share) * length / 0.04);
+            let below_crest =
+                swell * ease(1.0 - share / crest) + fade * ease((share - crest) / (1.0 - crest));
+            joined * below_crest * (length / 0.4).min(1.0)
+        };
+        controls.level.add(note.onset, note.end, |share| -softness(share));
+        controls.muffle.add(note.onset, note.end, |share| self.mellowing * softness(share));
+        if self.style != Style::Whistle && dice.chance(self.creak_chance) {
+            let middle = note.onset + length * dice.pick(&[0.0, 0.0, 0.3, 0.6, 1.0]);
+            let reach = dice.ratio_between(0.03, 0.2);
+            controls.creak.bump(middle - reach, middle + reach, dice.between(0.2, 0.9));
+        }
+    }
+
+    fn least_muffle(&self) -> f32 {
+        if self.style == Style::Hum { 0.85 } else { 0.0 }
+    }
+}
+
+fn move_mouth(controls: &mut Controls, from: f32, to: f32, formants: Option<[f32; 3]>) {
+    for (track, hertz) in controls.formants.iter_mut().zip(formants.into_iter().flatten()) {
+        track.glide(from, to, hertz);
+    }
+}
+
+fn make_noise(consonant: &Consonant, end: f32, controls: &mut Controls) {
+    let start = end - consonant.noisy_share * consonant.length;
+    let rise = consonant.noisy_share.powi(3) * 0.4 * consonant.length + 0.002;
+    controls.hiss_hertz.glide(start - 0.02, start - 0.01, consonant.hiss_hertz);
+    for (track, level) in [(&mut controls.hiss, consonant.hiss), (&mut controls.breath, consonant.breath)] {
+        sound(track, start - 0.5 * rise, rise, end + 0.015, level);
+    }
+}
+
+fn inhale(from: f32, to: f32, controls: &mut Controls, dice: &mut Dice) {
+    let length = dice.between(0.15, 0.5).min(to - from);
+    if length > 0.08 && dice.chance(0.7) {
+        sound(&mut controls.breath, to - length, 0.3 * length, to, dice.between(-40.0, -10.0));
+    }
+}
+
+/// Turns a source of noise on, taking `rise`, and off again by `end`.
+fn sound(track: &mut Track, start: f32, rise: f32, end: f32, level: f32) {
+    let length = end - start;
+    track.add(start, end, |share| {
+        let open = (share * length / rise).min((1.0 - share) * length / rise.max(0.012)).min(1.0);
+        (level - OFF) * open.sqrt()
+    });
+}
