@@ -27,6 +27,11 @@ impl Grid {
         (self.division > 0).then(|| Beats(4.0 / f64::from(self.division)))
     }
 
+    /// Whether its steps are triplets.
+    pub fn is_triplet(self) -> bool {
+        self != Self::OFF && self.division.is_multiple_of(3)
+    }
+
     /// The line nearest to `position`.
     pub fn snap(self, position: Beats) -> Beats {
         self.step().map_or(position, |step| step * (position.0 / step.0).round())

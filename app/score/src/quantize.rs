@@ -1,30 +1,139 @@
 //! Moving notes onto a grid.
 
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::{Beats, Grid, Note};
 
-/// Snaps the start and the end of `note`, which stays at least one step long.
-pub fn quantize_note(note: Note, grid: Grid) -> Note {
-    let Some(step) = grid.step() else { return note };
-    let start = grid.snap(note.start);
-    Note { start, length: (grid.snap(note.end()) - start).max(step), ..note }
+/// A note that is squeezed shorter than this is left out: two ticks at FL Studio's usual resolution.
+const SHORTEST: Beats = Beats(1.0 / 48.0);
+
+/// An amount from 0 (none) to 1 (all).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "f64")]
+pub struct Share(f64);
+
+impl Share {
+    /// All of it.
+    pub const ALL: Self = Self(1.0);
+
+    /// The number, 0 to 1.
+    pub fn get(self) -> f64 {
+        self.0
+    }
+}
+
+impl TryFrom<f64> for Share {
+    type Error = &'static str;
+
+    fn try_from(number: f64) -> Result<Self, Self::Error> {
+        (0.0..=1.0).contains(&number).then_some(Self(number)).ok_or("use a number from 0 to 1, such as 0.5")
+    }
+}
+
+impl FromStr for Share {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (number, whole) = text.trim().strip_suffix('%').map_or((text, 1.0), |percent| (percent, 100.0));
+        (number.trim().parse().unwrap_or(f64::NAN) / whole).try_into()
+    }
+}
+
+/// A grid, and how notes are drawn to it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Groove {
+    /// The spacing of the lines.
+    pub grid: Grid,
+    /// How much of the way to its line a note moves.
+    pub strength: Share,
+    /// How late every second line is. At 1 it is a triplet's last note. A triplet grid has no swing.
+    pub swing: Share,
+}
+
+impl Default for Groove {
+    fn default() -> Self {
+        Grid::OFF.into()
+    }
+}
+
+impl From<Grid> for Groove {
+    fn from(grid: Grid) -> Self {
+        Self { grid, strength: Share::ALL, swing: Share::default() }
+    }
+}
+
+impl Groove {
+    fn lines(self) -> Option<Lines> {
+        let delay = if self.grid.is_triplet() { 0.0 } else { self.swing.0 / 3.0 };
+        self.grid.step().filter(|_| self.strength.0 > 0.0).map(|step| Lines { step, delay })
+    }
+
+    /// `note`, drawn towards the span from `start` to `end`.
+    fn draw(self, note: Note, start: Beats, end: Beats) -> Note {
+        let towards = |from: Beats, to: Beats| to + (from - to) * (1.0 - self.strength.0);
+        let start = towards(note.start, start);
+        Note { start, length: towards(note.end(), end) - start, ..note }
+    }
+}
+
+/// The lines of a grid, numbered from bar 1. The odd ones are late by `delay` steps.
+#[derive(Clone, Copy)]
+struct Lines {
+    step: Beats,
+    delay: f64,
+}
+
+impl Lines {
+    fn position(self, line: f64) -> Beats {
+        self.step * (line + self.delay * line.rem_euclid(2.0))
+    }
+
+    /// The fractional number of the line at `position`.
+    fn number(self, position: Beats) -> f64 {
+        let steps = position.0 / self.step.0;
+        let in_pair = steps.rem_euclid(2.0);
+        steps - self.delay * (in_pair / (1.0 + self.delay)).min((2.0 - in_pair) / (1.0 - self.delay))
+    }
+
+    /// Adding zero turns -0 into 0, which would otherwise be printed.
+    fn nearest(self, position: Beats) -> f64 {
+        self.number(position).round() + 0.0
+    }
+}
+
+/// Snaps the start and the end of `note`, whose span on the grid is at least one step.
+pub fn quantize_note(note: Note, groove: impl Into<Groove>) -> Note {
+    let groove = groove.into();
+    let Some(lines) = groove.lines() else { return note };
+    let line = lines.nearest(note.start);
+    groove.draw(note, lines.position(line), lines.position(lines.nearest(note.end()).max(line + 1.0)))
 }
 
 /// Snaps one voice, given in order, without overlaps or zero lengths.
 ///
-/// Each note starts on the line just before or just after it. Where the notes come faster than the
-/// lines, the shorter ones give way and come back as `None`.
-pub fn quantize_voice(notes: &[Note], grid: Grid) -> Vec<Option<Note>> {
-    let Some(step) = grid.step() else { return notes.iter().copied().map(Some).collect() };
-    let seats = seat(notes, step);
-    let mut quantized = vec![None; notes.len()];
-    for (place, seat) in seats.iter().enumerate() {
-        let note = notes[seat.note];
-        let next_line = seats.get(place + 1).map_or(f64::INFINITY, |next| next.line);
-        let end_line = (note.end().0 / step.0).round().clamp(seat.line + 1.0, next_line);
-        quantized[seat.note] =
-            Some(Note { start: step * seat.line, length: step * (end_line - seat.line), ..note });
-    }
-    quantized
+/// Each note is drawn to the line just before or just after it. Where the notes come faster than the
+/// lines, the shorter ones are squeezed, and come back as `None` if nothing is left of them.
+pub fn quantize_voice(notes: &[Note], groove: impl Into<Groove>) -> Vec<Option<Note>> {
+    let groove = groove.into();
+    let Some(lines) = groove.lines() else { return notes.iter().copied().map(Some).collect() };
+    let mut seats = seat(notes, lines).into_iter().peekable();
+    let mut free_from = Beats(f64::NEG_INFINITY);
+    let quantize = |(index, &note): (usize, &Note)| {
+        let own = seats.next_if(|seat| seat.note == index);
+        let next_line = seats.peek().map_or(f64::INFINITY, |next| next.line);
+        let Some(Seat { line, .. }) = own else {
+            free_from = lines.position(lines.nearest(note.start).min(next_line)).max(free_from);
+            return Some(groove.draw(note, free_from, free_from))
+                .filter(|squeezed| squeezed.length >= SHORTEST);
+        };
+        free_from = lines.position(lines.nearest(note.end()).clamp(line + 1.0, next_line));
+        Some(groove.draw(note, lines.position(line), free_from))
+    };
+    notes.iter().enumerate().map(quantize).collect()
 }
 
 /// The grid line on which a note starts.
@@ -33,12 +142,11 @@ struct Seat {
     line: f64,
 }
 
-fn seat(notes: &[Note], step: Beats) -> Vec<Seat> {
-    let exact = |note: usize| notes[note].start.0 / step.0;
+fn seat(notes: &[Note], lines: Lines) -> Vec<Seat> {
+    let exact = |note: usize| lines.number(notes[note].start);
     let mut seats: Vec<Seat> = Vec::with_capacity(notes.len());
     for note in 0..notes.len() {
-        // Adding zero turns -0 into 0, which would otherwise be printed.
-        let line = exact(note).round() + 0.0;
+        let line = lines.nearest(notes[note].start);
         let earlier_line = seats.len().checked_sub(2).map_or(f64::NEG_INFINITY, |place| seats[place].line);
         let Some(last) = seats.last_mut().filter(|last| last.line >= line) else {
             seats.push(Seat { note, line });
@@ -67,6 +175,18 @@ mod tests {
     use crate::NoteNumber;
 
     fn quantized(spans: &[(f64, f64)], grid: &str) -> Vec<Option<(f64, f64)>> {
+        grooved(spans, grid.parse::<Grid>().unwrap().into())
+    }
+
+    fn groove(grid: &str, strength: &str, swing: &str) -> Groove {
+        Groove {
+            grid: grid.parse().unwrap(),
+            strength: strength.parse().unwrap(),
+            swing: swing.parse().unwrap(),
+        }
+    }
+
+    fn grooved(spans: &[(f64, f64)], groove: Groove) -> Vec<Option<(f64, f64)>> {
         let note = |&(start, end): &(f64, f64)| Note {
             start: Beats(start),
             length: Beats(end - start),
@@ -74,7 +194,7 @@ mod tests {
             velocity: 0.8,
         };
         let notes: Vec<Note> = spans.iter().map(note).collect();
-        let notes = quantize_voice(&notes, grid.parse().unwrap());
+        let notes = quantize_voice(&notes, groove);
         notes.iter().map(|note| note.map(|note| (note.start.0, note.end().0))).collect()
     }
 
@@ -102,5 +222,45 @@ mod tests {
         }
         let kept: Vec<_> = notes.into_iter().flatten().collect();
         assert!(kept.len() >= 15 && kept.is_sorted_by(|a, b| a.1 <= b.0), "{kept:?}");
+    }
+
+    #[test]
+    fn strength_moves_a_note_part_of_the_way() {
+        let sung = [(0.25, 0.75), (1.125, 2.25)];
+        assert_eq!(grooved(&sung, groove("1/4", "50%", "0")), [Some((0.125, 0.875)), Some((1.0625, 2.125))]);
+        assert_eq!(grooved(&sung, groove("1/4", "0", "1")), sung.map(Some));
+        assert!(["50", "-0.1", "101%", "half", ""].iter().all(|wrong| wrong.parse::<Share>().is_err()));
+    }
+
+    #[test]
+    fn swing_delays_every_second_line_for_a_straight_singer_and_a_swinging_one() {
+        let starts = |sung: [f64; 4], groove| -> Vec<f64> {
+            let notes = grooved(&sung.map(|start| (start, start + 0.15)), groove);
+            notes.iter().map(|note| (note.unwrap().0 * 96.0).round()).collect()
+        };
+        for sung in [[-0.5, 0.0, 0.5, 1.0], [-0.3, 0.03, 0.78, 0.98]] {
+            assert_eq!(starts(sung, groove("1/8", "1", "1")), [-32.0, 0.0, 64.0, 96.0]);
+            assert_eq!(starts(sung, groove("1/8", "1", "0.75")), [-36.0, 0.0, 60.0, 96.0]);
+        }
+        assert_eq!(starts([0.0, 0.3, 0.7, 1.05], groove("1/8T", "1", "1")), [0.0, 32.0, 64.0, 96.0]);
+    }
+
+    #[test]
+    fn no_groove_makes_an_overlap_or_an_empty_note() {
+        let mut random = fastrand::Rng::with_seed(0);
+        for _ in 0..2000 {
+            let mut end = -2.0;
+            let mut span = |_| {
+                let start = end + (random.f64() - 0.6).max(0.0);
+                end = start + 0.05 + random.f64().powi(3);
+                (start, end)
+            };
+            let sung: Vec<_> = (0..20).map(&mut span).collect();
+            let [strength, swing] = [(); 2].map(|()| (1.5 * random.f64()).min(1.0).to_string());
+            let groove = groove(["1/2", "1/8", "1/16", "1/8T"][random.usize(..4)], &strength, &swing);
+            let kept: Vec<_> = grooved(&sung, groove).into_iter().flatten().collect();
+            assert!(kept.iter().all(|(start, end)| end - start >= SHORTEST.0), "{groove:?} {kept:?}");
+            assert!(kept.is_sorted_by(|a, b| a.1 <= b.0 + 1e-9), "{groove:?} {kept:?}");
+        }
     }
 }

@@ -101,40 +101,6 @@ impl Ranged for Seconds {
     }
 }
 
-/// How a recording lies on the bars.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Placement {
-    bpm: Bpm,
-    bar_one: Seconds,
-}
-
-impl Placement {
-    /// A steady tempo, with bar 1 starting at `bar_one` in the recording.
-    pub fn new(bpm: Bpm, bar_one: Seconds) -> Self {
-        Self { bpm, bar_one }
-    }
-
-    /// The tempo.
-    pub fn bpm(&self) -> Bpm {
-        self.bpm
-    }
-
-    /// When bar 1 starts in the recording.
-    pub fn bar_one(&self) -> Seconds {
-        self.bar_one
-    }
-
-    /// Where a moment of the recording falls.
-    pub fn beats(&self, time: Seconds) -> Beats {
-        self.bpm.beats(time - self.bar_one)
-    }
-
-    /// The moment of the recording that falls at `position`.
-    pub fn seconds(&self, position: Beats) -> Seconds {
-        self.bar_one + self.bpm.seconds(position)
-    }
-}
-
 /// A time signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Meter {
@@ -193,12 +159,5 @@ mod tests {
         assert_eq!(bar("6/8"), Ok(Beats(3.0)));
         assert_eq!(bar("3 / 2"), Ok(Beats(6.0)));
         assert!(["0/4", "4/0", "4/3", "4"].iter().all(|wrong| bar(wrong).is_err()));
-    }
-
-    #[test]
-    fn a_placement_converts_both_ways() {
-        let placement = Placement::new(Bpm(75.0), Seconds(0.5));
-        assert_eq!(Ppq(96).ticks(placement.beats(Seconds(2.1))), Ticks(192));
-        assert_eq!(placement.seconds(Beats(5.0)), Seconds(4.5));
     }
 }

@@ -51,57 +51,13 @@ impl Lane {
         MidiFile { bpm, meter, notes: self.accepted() }.to_bytes(&self.name)
     }
 
+    /// The other keys that the notes may well be in, after transposition.
+    pub fn runner_up_keys(&self) -> impl Iterator<Item = Key> {
+        self.phrase.tuning.runner_up_keys().map(|key| key.transposed(self.phrase.transposition))
+    }
+
     /// What was done to the take, in a line; or why there are no notes.
     pub fn summary(&self) -> String {
-        let phrase = &self.phrase;
-        if phrase.notes.is_empty() {
-            return self.why_empty().to_owned();
-        }
-        let cents = (phrase.tuning.offset() * 100.0).round();
-        let grid = self.settings.grid.filter(|grid| grid.step().is_some());
-        let remarks = [
-            Some(counted(phrase.notes.len(), "note")),
-            (cents.abs() >= 10.0).then(|| {
-                format!(
-                    "sung {} cents {}, corrected",
-                    cents.abs(),
-                    if cents < 0.0 { "flat" } else { "sharp" }
-                )
-            }),
-            phrase.tuning.key().map(|key| key.to_string()),
-            Some(phrase.placement.bpm().to_string()),
-            grid.map(|grid| format!("on a {grid} grid")),
-            (phrase.crowded_out > 0)
-                .then(|| format!("{} too quick for that grid left out", counted(phrase.crowded_out, "note"))),
-            (phrase.transposition != 0).then(|| {
-                let direction = if phrase.transposition < 0 { "down" } else { "up" };
-                match phrase.transposition.unsigned_abs() as usize {
-                    semitones if semitones % 12 == 0 => {
-                        format!("{direction} {}", counted(semitones / 12, "octave"))
-                    }
-                    semitones => format!("{direction} {}", counted(semitones, "semitone")),
-                }
-            }),
-            (self.pickup_bars() > 0).then(|| {
-                format!("delivered {} later, to keep the pickup", counted(self.pickup_bars() as usize, "bar"))
-            }),
-        ];
-        remarks.into_iter().flatten().collect::<Vec<_>>().join("; ")
+        crate::summary::of(self)
     }
-
-    fn why_empty(&self) -> &'static str {
-        let Some(analysis) = &self.phrase.analysis else { return "No notes: the MIDI file has none left." };
-        let frames = analysis.frames();
-        if self.phrase.heard > 0 {
-            "No notes are left. Lower the shortest note or the least confidence, or undo."
-        } else if frames.iter().all(|frame| frame.peak < 1e-4) {
-            "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."
-        } else {
-            "No notes: nothing in the recording holds a pitch. Hum closer to the microphone, with a \"dum\" on each note."
-        }
-    }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -16,6 +16,7 @@ mod lane;
 mod phrase;
 mod settings;
 mod sketch;
+mod summary;
 mod take;
 
 pub use error::SketchError;

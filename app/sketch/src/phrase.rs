@@ -7,6 +7,10 @@ use humroll_score::{Meter, Note, NoteNumber, Placement, Tuning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// Below either of these a note is doubtful.
+const LEAST_SURE_CONFIDENCE: f32 = 0.45;
+const LEAST_SURE_CERTAINTY: f32 = 0.7;
+
 /// Names a note within its lane, through edits and changes of settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct NoteId(pub(crate) u64);
@@ -36,6 +40,24 @@ pub struct LaneNote {
     pub origin: Option<SungNote>,
     /// Whether it was changed or drawn by hand.
     pub edited: bool,
+    /// The probability that the singer meant this whole note rather than a neighbour.
+    pub(crate) certainty: f32,
+}
+
+impl LaneNote {
+    pub(crate) fn heard(id: NoteId, note: Note, origin: SungNote) -> Self {
+        Self { id, note, origin: Some(origin), edited: false, certainty: 1.0 }
+    }
+
+    pub(crate) fn by_hand(id: NoteId, note: Note) -> Self {
+        Self { id, note, origin: None, edited: true, certainty: 1.0 }
+    }
+
+    /// Whether it is worth a second listen: it may be no note, or another one.
+    pub fn is_doubtful(&self) -> bool {
+        let is_faint = self.origin.is_some_and(|origin| origin.confidence < LEAST_SURE_CONFIDENCE);
+        !self.edited && (is_faint || self.certainty < LEAST_SURE_CERTAINTY)
+    }
 }
 
 /// Notes, and what the steps so far have done to them.

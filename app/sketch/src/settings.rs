@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter};
+use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, Share, Timing};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -28,8 +28,14 @@ pub struct Settings {
     pub key: Option<KeyChoice>,
     /// When bar 1 starts in the take.
     pub bar_one: Option<Auto<Seconds>>,
+    /// Whether the beat is steady or follows the singer's.
+    pub timing: Option<Timing>,
     /// The grid to which notes are snapped.
     pub grid: Option<Grid>,
+    /// How much of the way to the grid the notes move, 0 to 1.
+    pub strength: Option<Share>,
+    /// How late every second line of the grid is, 0 to 1. At 1 it is a triplet's last note.
+    pub swing: Option<Share>,
     /// Semitones by which the notes are moved.
     pub transpose: Option<Semitones>,
     /// Notes under half of this value are joined to a neighbour, or left out.
@@ -43,14 +49,17 @@ pub struct Settings {
 }
 
 /// Each setting that a step holds: its name, the step's kernel, and the member there.
-const STEP_SETTINGS: [(&str, &str, &str); 8] = [
+const STEP_SETTINGS: [(&str, &str, &str); 11] = [
     ("bpm", Place::ID, "bpm"),
     ("meter", Place::ID, "meter"),
     ("bar_one", Place::ID, "bar_one"),
+    ("timing", Place::ID, "timing"),
     ("key", Tune::ID, "key"),
     ("shortest", Sift::ID, "shortest"),
     ("least_confidence", Sift::ID, "least_confidence"),
     ("grid", Quantize::ID, "grid"),
+    ("strength", Quantize::ID, "strength"),
+    ("swing", Quantize::ID, "swing"),
     ("transpose", Transpose::ID, "semitones"),
 ];
 
@@ -76,7 +85,15 @@ impl Settings {
     }
 
     pub(crate) fn for_midi(&self) -> Self {
-        Self { bpm: None, meter: None, bar_one: None, shortest: None, least_confidence: None, ..self.clone() }
+        Self {
+            bpm: None,
+            meter: None,
+            bar_one: None,
+            timing: None,
+            shortest: None,
+            least_confidence: None,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn of(lane: &Output, graph: &Graph) -> Self {

@@ -222,7 +222,7 @@ fn each_mistake_in_a_document_is_named() {
         ("format = 1", "format = 2\nlanes = 3", "format 2"),
         ("format = 1", "format = 1\noops", "line 3"),
         ("\"1/8\"", "\"1/7\"", "[nodes.quantize-1]: grid: \"1/7\" is not a note value"),
-        ("grid =", "gird =", "expected `grid`"),
+        ("grid =", "gird =", "expected one of `grid`"),
         ("bpm = 120.0", "bpm = 0", "10 to 522"),
         ("tune@1", "tune@9", "use one of take@1"),
         ("notes = \"sift-1\"", "notes = \"edits-1\"", "break the loop"),
@@ -294,4 +294,64 @@ fn an_edit_to_a_chord_touches_one_note_and_a_name_stays_text() {
     let desk = desk.reopened();
     assert_eq!(desk.rows(), [(0.0, 2.0, 60), (0.0, 1.0, 64), (0.0, 2.0, 67)]);
     assert_eq!(desk.sketch.lane(Some(name)).unwrap().id, "lane-1");
+}
+
+#[test]
+fn strength_and_swing_shape_the_grid_and_the_summary_says_so() {
+    let mut desk = Desk::with_hum();
+    desk.set(json!({ "grid": "1/4", "swing": 0.75 }));
+    let starts = |desk: &Desk| desk.rows().iter().map(|row| row.0).collect::<Vec<_>>();
+    assert_eq!(starts(&desk), [0.0, 1.25, 2.0, 3.25, 4.0]);
+
+    desk.set(json!({ "strength": 0.5 }));
+    assert!((starts(&desk)[1] - 1.125).abs() < 0.03);
+    let summary = desk.sketch.lane(None).unwrap().summary();
+    assert!(summary.ends_with("120 BPM; 50% of the way to a 1/4 grid with 75% swing"), "{summary}");
+    assert!(serde_json::from_value::<Settings>(json!({ "swing": 75 })).is_err());
+}
+
+#[test]
+fn a_flat_singer_who_slows_down_is_tuned_and_fitted_unless_told_otherwise() {
+    let (mut desk, rate) = (Desk::empty(), SampleRate(22_050));
+    let slowed = |time: Seconds| time * (1.0 + 0.008 * time.0);
+    let tone = |tone: &synth::Tone| {
+        let (onset, end) = (slowed(tone.onset), slowed(tone.onset + tone.length));
+        synth::Tone::new(onset, end - onset, Pitch(tone.pitch.0 - 4.35))
+    };
+    let (source, written) = (desk.home.path().join("slowing.wav"), synth::demo_tones());
+    humroll_audio::write_wav(&source, &synth::hum(&Vec::from_iter(written.iter().map(tone)), rate), rate)
+        .unwrap();
+    let (take, on_grid) = (Take::read(&source, &mut go_on).unwrap(), settings(json!({ "grid": "1/16" })));
+    let summary = desk.sketch.add_take(&take, None, &on_grid).unwrap().summary();
+    assert!(
+        summary.contains("cents flat, corrected; F minor") && summary.contains("fitted to 9"),
+        "{summary}"
+    );
+
+    let beat =
+        |tone: &synth::Tone| ((tone.onset - synth::DEMO_BAR_ONE).0 * synth::DEMO_BPM / 15.0).round() / 4.0;
+    let meant: Vec<_> = written.iter().map(|tone| (beat(tone), tone.pitch.0 as u8 - 4)).collect();
+    let found = |desk: &Desk| desk.rows().iter().map(|row| (row.0, row.2)).collect::<Vec<_>>();
+    assert_eq!(found(&desk), meant);
+
+    desk.edit(&[(3, (3.5, 0.5, 60))], &[], &[]).unwrap();
+    assert_eq!(desk.rows()[3], (3.5, 0.5, 60));
+    desk.sketch.undo().unwrap();
+    desk.set(json!({ "timing": "keep", "bpm": 100 }));
+    assert!(found(&desk)[13].0 > meant[13].0 + 0.5);
+    desk.set(json!({ "timing": "fit" }));
+    assert_eq!(found(&desk.reopened()), meant);
+}
+
+#[test]
+fn the_examples_in_the_description_of_the_format_work() {
+    let page = include_str!("../../../docs/sketch-format.md");
+    let examples: Vec<&str> =
+        page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let edits = format!("[nodes.edits-1]\nkernel = \"edits@1\"\nnotes = \"quantize-1\"{}", examples[1]);
+    let desk = Desk::with_hum();
+    desk.save_by_hand(&(examples[0].replace("notes = \"quantize-1\"", "notes = \"edits-1\"") + &edits));
+    let rows = desk.reopened().rows();
+    assert_eq!([rows[0], rows[1], rows[3], rows[4]], [TUNE[0], (1.25, 0.5, 61), TUNE[4], (7.0, 1.0, 69)]);
+    assert!((rows[2].1 - 7.0 / 12.0).abs() < 1e-9, "{rows:?}");
 }

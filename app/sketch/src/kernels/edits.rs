@@ -137,9 +137,8 @@ impl Kernel for Edits {
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let detected = inputs[0].phrase();
-        let by_hand = |id, note| LaneNote { id, note, origin: None, edited: true };
         let mut edited: Vec<LaneNote> =
-            self.changed.iter().map(|edit| by_hand(edit.claim.id(), edit.note(detected))).collect();
+            self.changed.iter().map(|edit| LaneNote::by_hand(edit.claim.id(), edit.note(detected))).collect();
 
         let claims =
             Claims::new(self.changed.iter().map(|edit| edit.claim).chain(self.deleted.iter().copied()));
@@ -153,9 +152,9 @@ impl Kernel for Edits {
         });
 
         phrase.notes.extend(edited);
-        phrase
-            .notes
-            .extend(self.drawn.iter().map(|drawn| by_hand(NoteId::drawn(drawn.id), drawn.note(detected))));
+        phrase.notes.extend(
+            self.drawn.iter().map(|drawn| LaneNote::by_hand(NoteId::drawn(drawn.id), drawn.note(detected))),
+        );
         phrase.sort();
         Ok(phrase.into())
     }

@@ -60,7 +60,7 @@ impl Kernel for Transcribe {
             let start = placement.beats(sung.onset);
             let length = placement.beats(sung.offset) - start;
             let note = Note { start, length, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity };
-            LaneNote { id: NoteId::heard(sung.onset, None), note, origin: Some(sung), edited: false }
+            LaneNote::heard(NoteId::heard(sung.onset, None), note, sung)
         };
         let notes: Vec<LaneNote> = analysis.notes().into_iter().map(lane_note).collect();
         let (analysis, heard) = (Some(Arc::clone(analysis)), notes.len());
@@ -86,7 +86,7 @@ impl Kernel for Midi {
             let (onset, offset) = (placement.seconds(note.start), placement.seconds(note.end()));
             let pitch = note.midi.into();
             let origin = SungNote { onset, offset, pitch, velocity: note.velocity, confidence: 1.0 };
-            LaneNote { id: NoteId::heard(onset, Some(pitch)), note, origin: Some(origin), edited: false }
+            LaneNote::heard(NoteId::heard(onset, Some(pitch)), note, origin)
         };
         let notes = file.notes.iter().map(lane_note).collect();
         Ok(Phrase {

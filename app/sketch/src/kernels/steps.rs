@@ -2,7 +2,8 @@
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{
-    Auto, Beats, Bpm, Grid, KeyChoice, Meter, Note, Tuning, place, quantize_note, quantize_voice,
+    Auto, Beats, Bpm, Grid, Groove, KeyChoice, Meter, Note, Pulse, Timing, Tuning, quantize_note,
+    quantize_voice,
 };
 use serde::{Deserialize, Serialize};
 
@@ -26,17 +27,22 @@ impl Kernel for Tune {
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
         // The notes of a MIDI file are what was meant, unless the user asks for a key.
-        let (heard, key) = match (&phrase.analysis, self.key) {
-            (Some(_), key) => (phrase.origins(), key),
-            (None, KeyChoice::Given(_)) => (Vec::new(), self.key),
+        let sung = match (&phrase.analysis, self.key) {
+            (Some(_), _) => phrase.origins(),
+            (None, KeyChoice::Given(_)) => Vec::new(),
             (None, _) => return Ok(inputs[0].clone()),
         };
-        phrase.tuning = Tuning::infer(&heard, key);
-        for LaneNote { note, origin, .. } in phrase.notes.iter_mut().filter(|note| !note.edited) {
-            let sung = origin.map_or(Pitch::from(note.midi), |origin| origin.pitch);
-            note.midi = phrase.tuning.meant(sung).transposed(phrase.transposition);
+        let (tuning, readings) = Tuning::read(&sung, self.key);
+        let mut readings = readings.into_iter();
+        for LaneNote { note, origin, edited, certainty, .. } in &mut phrase.notes {
+            let reading = origin.and_then(|_| readings.next());
+            if !*edited {
+                let alone = || tuning.meant(origin.map_or(Pitch::from(note.midi), |origin| origin.pitch));
+                note.midi = reading.map_or_else(alone, |it| it.note).transposed(phrase.transposition);
+                *certainty = reading.map_or(1.0, |it| it.certainty);
+            }
         }
-        Ok(phrase.into())
+        Ok(Phrase { tuning, ..phrase }.into())
     }
 }
 
@@ -47,6 +53,7 @@ pub(crate) struct Place {
     bpm: Auto<Bpm>,
     meter: Meter,
     bar_one: Auto<Seconds>,
+    timing: Timing,
 }
 
 impl Kernel for Place {
@@ -54,12 +61,13 @@ impl Kernel for Place {
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
-        let (old, new) = (phrase.placement, place(&phrase.origins(), self.bpm, self.bar_one));
+        let Self { bpm, meter, bar_one, timing } = *self;
+        let (new, old) = (Pulse { bpm, bar_one, meter, timing }.place(&phrase.origins()), &phrase.placement);
         for LaneNote { note, .. } in &mut phrase.notes {
             let [start, end] = [note.start, note.end()].map(|position| new.beats(old.seconds(position)));
             *note = Note { start, length: end - start, ..*note };
         }
-        Ok(Phrase { placement: new, meter: self.meter, ..phrase }.into())
+        Ok(Phrase { placement: new, meter, ..phrase }.into())
     }
 }
 
@@ -111,12 +119,10 @@ fn join_scoops(notes: &mut [LaneNote], is_short: impl Fn(&Note) -> bool, touchin
     }
 }
 
-/// Snaps notes to a grid.
+/// Draws notes to a grid.
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Quantize {
-    grid: Grid,
-}
+#[serde(transparent)]
+pub(crate) struct Quantize(Groove);
 
 impl Kernel for Quantize {
     const ID: &'static str = "quantize@1";
@@ -125,9 +131,9 @@ impl Kernel for Quantize {
         let mut phrase = copy_of(inputs);
         let notes: Vec<Note> = phrase.notes.iter().map(|note| note.note).collect();
         let snapped = if phrase.one_voice {
-            quantize_voice(&notes, self.grid)
+            quantize_voice(&notes, self.0)
         } else {
-            notes.iter().map(|&note| Some(quantize_note(note, self.grid))).collect()
+            notes.iter().map(|&note| Some(quantize_note(note, self.0))).collect()
         };
         let kept =
             phrase.notes.iter().zip(snapped).filter_map(|(old, note)| Some(LaneNote { note: note?, ..*old }));

@@ -1,0 +1,108 @@
+//! How a recording's seconds map to beats.
+
+use std::sync::Arc;
+
+use humroll_dsp::Seconds;
+
+use crate::{Beats, Bpm};
+
+/// How a recording lies on the bars: at a steady tempo, or following the singer's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Placement {
+    bpm: Bpm,
+    /// At least one, rising in both. The tempo is steady between them, and `bpm` beyond them.
+    anchors: Arc<[(Seconds, Beats)]>,
+}
+
+impl Placement {
+    /// A steady tempo, with bar 1 starting at `bar_one` in the recording.
+    pub fn new(bpm: Bpm, bar_one: Seconds) -> Self {
+        Self::following(bpm, vec![(bar_one, Beats(0.0))])
+    }
+
+    pub(crate) fn following(bpm: Bpm, anchors: Vec<(Seconds, Beats)>) -> Self {
+        Self { bpm, anchors: anchors.into() }
+    }
+
+    /// The same beat, counted from `time`.
+    pub(crate) fn with_bar_one(&self, time: Seconds) -> Self {
+        if self.is_steady() {
+            return Self::new(self.bpm, time);
+        }
+        let shift = self.beats(time);
+        Self::following(
+            self.bpm,
+            self.anchors.iter().map(|&(time, position)| (time, position - shift)).collect(),
+        )
+    }
+
+    /// The tempo; or its mean, if it follows the singer's.
+    pub fn bpm(&self) -> Bpm {
+        self.bpm
+    }
+
+    /// Whether the tempo is the same throughout.
+    pub fn is_steady(&self) -> bool {
+        self.anchors.len() == 1
+    }
+
+    /// When bar 1 starts in the recording.
+    pub fn bar_one(&self) -> Seconds {
+        self.seconds(Beats(0.0))
+    }
+
+    /// Where a moment of the recording falls.
+    pub fn beats(&self, time: Seconds) -> Beats {
+        let (from, position, bpm) =
+            self.stretch_before(self.anchors.partition_point(|anchor| anchor.0 <= time));
+        position + bpm.beats(time - from)
+    }
+
+    /// The moment of the recording that falls at `position`.
+    pub fn seconds(&self, position: Beats) -> Seconds {
+        let (time, from, bpm) =
+            self.stretch_before(self.anchors.partition_point(|anchor| anchor.1 <= position));
+        time + bpm.seconds(position - from)
+    }
+
+    /// A point of the stretch that ends at anchor `next`, and the tempo there.
+    fn stretch_before(&self, next: usize) -> (Seconds, Beats, Bpm) {
+        let (time, position) = self.anchors[next.saturating_sub(1)];
+        let end = self.anchors.get(next).filter(|_| next > 0);
+        (
+            time,
+            position,
+            end.map_or(self.bpm, |&(later, further)| Bpm(60.0 * (further - position).0 / (later - time).0)),
+        )
+    }
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        Self::new(Bpm::default(), Seconds(0.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Ppq, Ticks};
+
+    #[test]
+    fn a_steady_placement_converts_both_ways() {
+        let placement = Placement::new(Bpm(75.0), Seconds(0.5));
+        assert_eq!(Ppq(96).ticks(placement.beats(Seconds(2.1))), Ticks(192));
+        assert_eq!(placement.seconds(Beats(5.0)), Seconds(4.5));
+    }
+
+    #[test]
+    fn a_changing_tempo_converts_both_ways_before_between_and_after_its_anchors() {
+        let anchors = [(1.0, 0.0), (2.0, 1.0), (3.0, 5.0)].map(|(time, beats)| (Seconds(time), Beats(beats)));
+        let placement = Placement::following(Bpm(120.0), anchors.to_vec());
+        for (time, beats) in [(0.0, -2.0), (1.5, 0.5), (2.0, 1.0), (2.5, 3.0), (4.0, 7.0)] {
+            assert_eq!(placement.beats(Seconds(time)), Beats(beats));
+            assert_eq!(placement.seconds(Beats(beats)), Seconds(time));
+        }
+        assert_eq!(placement.with_bar_one(Seconds(2.0)).beats(Seconds(3.0)), Beats(4.0));
+    }
+}

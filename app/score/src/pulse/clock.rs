@@ -1,0 +1,144 @@
+//! A singer's inner clock, as a Kalman filter over the time of a beat and the length of one.
+
+use humroll_dsp::{Seconds, SungNote};
+
+use crate::{Beats, Bpm};
+
+/// An onset more standard deviations than this from where it was expected is on another step.
+const WIDEST_MISS: f64 = 4.0;
+
+/// A longer silence is a breath, after which a singer may come in at any time.
+const BREATH: Seconds = Seconds(0.25);
+
+/// How well someone keeps time.
+#[derive(Clone, Copy)]
+pub(super) enum Steadiness {
+    Tight,
+    Loose,
+}
+
+impl Steadiness {
+    pub(super) const ALL: [Self; 2] = [Self::Tight, Self::Loose];
+
+    /// The variance, in square seconds, of an onset about its beat.
+    fn jitter(self, note: &SungNote) -> f64 {
+        let sure: f64 = match self {
+            Self::Tight => 0.017,
+            Self::Loose => 0.032,
+        };
+        sure * sure * (0.8 / f64::from(note.confidence).max(0.3)).max(1.0)
+    }
+
+    /// Standard deviations: of the time in a beat, of the time in a breath, and of the tempo's ratio in a beat.
+    fn wandering(self) -> [f64; 3] {
+        match self {
+            Self::Tight => [0.002, 0.0, 0.005],
+            Self::Loose => [0.012, 0.05, 0.013],
+        }
+    }
+}
+
+/// All in seconds.
+#[derive(Clone, Copy)]
+pub(super) struct Clock {
+    time: f64,
+    period: f64,
+    time_variance: f64,
+    covariance: f64,
+    period_variance: f64,
+}
+
+impl Clock {
+    /// At `first`, with a period that is known to the share `doubt`.
+    pub(super) fn start(first: &SungNote, period: Seconds, doubt: f64, steadiness: Steadiness) -> Self {
+        Self {
+            time: first.onset.0,
+            period: period.0,
+            time_variance: steadiness.jitter(first),
+            covariance: 0.0,
+            period_variance: (doubt * period.0).powi(2),
+        }
+    }
+
+    pub(super) fn tempo(&self) -> Bpm {
+        Bpm(60.0 / self.period)
+    }
+
+    pub(super) fn beats_until(&self, time: Seconds) -> Beats {
+        Beats((time.0 - self.time) / self.period)
+    }
+
+    /// The clock as it should be after `beats`, the last `rest` of which are silent.
+    pub(super) fn after(&self, Beats(beats): Beats, rest: Seconds, steadiness: Steadiness) -> Self {
+        let [slip, pause, drift] = steadiness.wandering();
+        let slip = slip * slip * beats + if rest > BREATH { pause * pause } else { 0.0 };
+        let drift = (drift * self.period).powi(2) * beats;
+        let carried = beats * (2.0 * self.covariance + beats * (self.period_variance + drift / 3.0));
+        Self {
+            time: self.time + beats * self.period,
+            period: self.period,
+            time_variance: self.time_variance + carried + slip,
+            covariance: self.covariance + beats * (self.period_variance + drift / 2.0),
+            period_variance: self.period_variance + drift,
+        }
+    }
+
+    /// The clock once `note` has been heard to start now, and the logarithm of the density of that; or
+    /// `None` if it is too far off.
+    pub(super) fn hearing(&self, note: &SungNote, steadiness: Steadiness) -> Option<(Self, f64)> {
+        let variance = self.time_variance + steadiness.jitter(note);
+        let surprise = (note.onset.0 - self.time).powi(2) / variance;
+        let log_density = || -0.5 * (surprise + (std::f64::consts::TAU * variance).ln());
+        (surprise < WIDEST_MISS * WIDEST_MISS).then(|| (self.corrected(note, steadiness), log_density()))
+    }
+
+    fn corrected(&self, note: &SungNote, steadiness: Steadiness) -> Self {
+        let variance = self.time_variance + steadiness.jitter(note);
+        let (miss, time_gain, period_gain) =
+            (note.onset.0 - self.time, self.time_variance / variance, self.covariance / variance);
+        Self {
+            time: self.time + time_gain * miss,
+            period: self.period + period_gain * miss,
+            time_variance: self.time_variance * (1.0 - time_gain),
+            covariance: self.covariance * (1.0 - time_gain),
+            period_variance: self.period_variance - period_gain * self.covariance,
+        }
+    }
+
+    /// This clock with hindsight: `expected` is what it foresaw `beats` later, and `found` what was there.
+    fn revised(&self, Beats(beats): Beats, expected: &Self, found: &Self) -> Self {
+        let (late, slow) = (found.time - expected.time, found.period - expected.period);
+        let determinant = expected.time_variance * expected.period_variance - expected.covariance.powi(2);
+        let on_time = (expected.period_variance * late - expected.covariance * slow) / determinant;
+        let on_period =
+            (expected.time_variance * slow - expected.covariance * late) / determinant + beats * on_time;
+        Self {
+            time: self.time + self.time_variance * on_time + self.covariance * on_period,
+            period: self.period + self.covariance * on_time + self.period_variance * on_period,
+            ..*self
+        }
+    }
+}
+
+/// When each position fell, with the notes' jitter taken out by Rauch, Tung and Striebel's smoother.
+pub(super) fn smooth(onsets: &[(&SungNote, Beats)], steadiness: Steadiness) -> Vec<(Seconds, Beats)> {
+    let [(first, start), .., (last, end)] = onsets else {
+        return onsets.iter().map(|&(note, position)| (note.onset, position)).collect();
+    };
+    let mut clocks =
+        vec![Clock::start(first, (last.onset - first.onset) / (*end - *start).0, 0.1, steadiness)];
+    let mut expectations = Vec::with_capacity(onsets.len());
+    for (index, pair) in onsets.windows(2).enumerate() {
+        let (beats, rest) = (pair[1].1 - pair[0].1, pair[1].0.onset - pair[0].0.offset);
+        let expected = clocks[index].after(beats, rest, steadiness);
+        clocks.push(expected.corrected(pair[1].0, steadiness));
+        expectations.push((beats, expected));
+    }
+    for (index, (beats, expected)) in expectations.iter().enumerate().rev() {
+        clocks[index] = clocks[index].revised(*beats, expected, &clocks[index + 1]);
+    }
+    let mut beats: Vec<_> =
+        clocks.iter().zip(onsets).map(|(clock, it)| (Seconds(clock.time), it.1)).collect();
+    beats.dedup_by(|later, earlier| later.0 <= earlier.0);
+    beats
+}

@@ -1,0 +1,140 @@
+use fastrand::Rng;
+use humroll_dsp::Pitch;
+
+use super::*;
+
+/// Eight bars, in beats. The last number is the end.
+const TUNE: [f64; 35] = [
+    0.0, 1.0, 1.5, 2.0, 3.0, 4.0, 4.75, 5.0, 6.0, 8.0, 8.5, 9.0, 10.0, 11.5, 12.0, 14.0, 14.25, 14.5, 15.0,
+    16.0, 17.0, 17.5, 18.0, 19.0, 20.0, 20.75, 21.0, 22.0, 24.0, 24.5, 25.0, 26.0, 27.5, 28.0, 32.0,
+];
+
+/// Sings `beats` from 0.7 s, speeding up by the share `drift` and missing each onset by up to `jitter`.
+fn sing(beats: &[f64], bpm: f64, drift: f64, jitter: f64) -> Vec<SungNote> {
+    let (mut random, length) = (Rng::with_seed(0), beats[beats.len() - 1]);
+    let time = |beat: f64| 0.7 + 60.0 / bpm * (beat + drift * beat * (1.0 - beat / length) / 2.0 - beats[0]);
+    let sung = |pair: &[f64]| SungNote {
+        onset: Seconds(time(pair[0]) + jitter * (2.0 * random.f64() - 1.0)),
+        offset: Seconds(time(pair[1]) - jitter - 0.01),
+        pitch: Pitch(60.0),
+        velocity: 0.8,
+        confidence: 0.9,
+    };
+    beats.windows(2).map(sung).collect()
+}
+
+fn snapped(placement: &Placement, notes: &[SungNote], steps_in_beat: f64) -> Vec<f64> {
+    notes.iter().map(|note| (placement.beats(note.onset).0 * steps_in_beat).round() / steps_in_beat).collect()
+}
+
+#[test]
+fn a_steady_phrase_gives_its_tempo_and_starts_on_bar_one() {
+    for timing in [Timing::Keep, Timing::Fit] {
+        for bpm in [72.0, 84.0, 100.0, 128.0, 165.0] {
+            let placement = Pulse { timing, ..Pulse::default() }.place(&sing(&TUNE, bpm, 0.0, 0.0));
+            assert_eq!(placement.bpm(), Bpm(bpm));
+            assert!((placement.bar_one().0 - 0.7).abs() < 0.001);
+        }
+    }
+}
+
+#[test]
+fn fitting_follows_a_drifting_singer_and_keeping_does_not() {
+    for (bpm, drift) in [(80.0, 0.1), (120.0, -0.15), (150.0, 0.12)] {
+        let notes = sing(&TUNE, bpm, drift, 0.025);
+        assert_eq!(snapped(&Pulse::default().place(&notes), &notes, 4.0), TUNE[..34]);
+
+        let kept = Pulse { timing: Timing::Keep, ..Pulse::default() }.place(&notes);
+        assert!(kept.is_steady() && (kept.bpm().0 - bpm).abs() < 2.0);
+        assert_ne!(snapped(&kept, &notes, 4.0), TUNE[..34]);
+    }
+}
+
+#[test]
+fn half_and_double_rename_the_same_beat() {
+    let notes = sing(&TUNE, 110.0, 0.06, 0.02);
+    for factor in [0.5, 1.0, 2.0] {
+        let pulse = Pulse { bpm: Auto::Given(Bpm(110.0 * factor)), timing: Timing::Fit, ..Pulse::default() };
+        let placement = pulse.place(&notes);
+        assert_eq!(placement.bpm(), Bpm(110.0 * factor));
+        assert_eq!(snapped(&placement, &notes, 4.0 / factor), TUNE.map(|beat| beat * factor)[..34]);
+    }
+}
+
+#[test]
+fn a_given_tempo_decides_what_the_notes_leave_open() {
+    let dotted: Vec<f64> = (0..17).map(|count| 0.75 * f64::from(count)).collect();
+    let notes = sing(&dotted, 90.0, 0.03, 0.01);
+    assert_eq!(Pulse::default().place(&notes).bpm(), Bpm(120.0));
+    let pulse = Pulse { bpm: Auto::Given(Bpm(92.0)), timing: Timing::Fit, ..Pulse::default() };
+    assert_eq!(snapped(&pulse.place(&notes), &notes, 4.0), dotted[..16]);
+}
+
+#[test]
+fn a_pickup_comes_before_bar_one() {
+    for pickup in [&[-0.5][..], &[-1.0, -0.5], &[-0.25]] {
+        let beats = [pickup, &TUNE].concat();
+        let notes = sing(&beats, 104.0, 0.03, 0.02);
+        assert_eq!(snapped(&Pulse::default().place(&notes), &notes, 4.0), beats[..notes.len()]);
+    }
+}
+
+#[test]
+fn a_shuffle_and_a_waltz_keep_their_beat() {
+    let thirds = |bar: &[u8], length: u8| -> Vec<f64> {
+        (0..6).flat_map(|count| bar.iter().map(move |step| f64::from(count * length + step) / 3.0)).collect()
+    };
+    for (beats, meter) in
+        [(thirds(&[0, 2, 3, 5, 6, 9, 11], 12), "4/4"), (thirds(&[0, 6, 9, 12, 15], 18), "3/4")]
+    {
+        let notes = sing(&beats, 112.0, 0.03, 0.015);
+        let placement = Pulse { meter: meter.parse().unwrap(), ..Pulse::default() }.place(&notes);
+        assert_eq!(snapped(&placement, &notes, 3.0), beats[..notes.len()]);
+    }
+}
+
+#[test]
+fn a_false_start_a_stray_note_and_a_long_rest_do_not_lose_the_beat() {
+    let beats = [&TUNE[..19], &TUNE.map(|beat| beat + 4.0)[19..]].concat();
+    let sung = sing(&beats, 100.0, 0.0, 0.015);
+    let stray =
+        |time: Seconds| SungNote { onset: time, offset: time + Seconds(0.06), confidence: 0.2, ..sung[0] };
+    let notes =
+        [&[stray(Seconds(0.31))], &sung[..9], &[stray(sung[8].onset + Seconds(0.52))], &sung[9..]].concat();
+    assert_eq!(snapped(&Pulse::default().place(&notes), &sung, 4.0), beats[..34]);
+}
+
+#[test]
+fn what_is_given_is_used_and_too_few_notes_give_the_usual_tempo() {
+    let notes = sing(&TUNE, 100.0, 0.04, 0.0);
+    for timing in [Timing::Keep, Timing::Fit] {
+        let placement =
+            Pulse { bar_one: Auto::Given(Seconds(1.3)), timing, ..Pulse::default() }.place(&notes);
+        assert!((placement.bar_one().0 - 1.3).abs() < 1e-9);
+    }
+    let given = Pulse { bpm: Auto::Given(Bpm(140.0)), ..Pulse::default() }.place(&notes);
+    assert!(given.is_steady() && given.bpm() == Bpm(140.0));
+    assert_eq!(Pulse::default().place(&notes[..2]), Placement::new(Bpm::default(), Seconds(0.7)));
+    assert_eq!(Pulse::default().place(&[]), Placement::default());
+}
+
+#[test]
+fn any_notes_in_any_meter_and_tempo_keep_their_order() {
+    let mut random = Rng::with_seed(0);
+    for (meter, bpm) in [("4/4", "auto"), ("6/8", "10"), ("1/128", "522"), ("255/1", "auto"), ("7/8", "97")] {
+        let mut beat = 0.0;
+        let mut wait = |_| {
+            beat += 0.12 + 60.0 * random.f64().powi(12);
+            beat
+        };
+        let notes = sing(&(0..60).map(&mut wait).collect::<Vec<_>>(), 120.0, 0.0, 0.0);
+        let pulse = Pulse {
+            bpm: bpm.parse().unwrap(),
+            meter: meter.parse().unwrap(),
+            timing: Timing::Fit,
+            ..Pulse::default()
+        };
+        let placement = pulse.place(&notes);
+        assert!(notes.iter().map(|note| placement.beats(note.onset)).is_sorted_by(|a, b| a < b), "{meter}");
+    }
+}

@@ -1,0 +1,157 @@
+use fastrand::Rng;
+use humroll_dsp::Seconds;
+
+use super::*;
+
+const IN_F_MINOR: [u8; 22] =
+    [53, 56, 58, 60, 53, 61, 60, 58, 56, 55, 53, 60, 63, 65, 63, 61, 60, 58, 56, 58, 55, 53];
+
+fn read_fully(pitches: &[f32], choice: &str) -> (Tuning, Vec<Reading>) {
+    let (onset, offset) = (Seconds(0.0), Seconds(0.35));
+    let sung = |&pitch| SungNote { onset, offset, pitch: Pitch(pitch), velocity: 0.8, confidence: 0.9 };
+    Tuning::read(&pitches.iter().map(sung).collect::<Vec<_>>(), choice.parse().unwrap())
+}
+
+fn read(pitches: &[f32], choice: &str) -> (Tuning, Vec<u8>) {
+    let (tuning, readings) = read_fully(pitches, choice);
+    (tuning, readings.iter().map(|reading| reading.note.get()).collect())
+}
+
+fn sing(tune: &[u8], mut error: impl FnMut(f32) -> f32) -> Vec<f32> {
+    let share_done = |index: usize| index as f32 / (tune.len() - 1) as f32;
+    tune.iter().enumerate().map(|(index, &note)| f32::from(note) + error(share_done(index))).collect()
+}
+
+/// Roughly normal.
+fn scatter(random: &mut Rng, deviation: f32) -> f32 {
+    (0..4).map(|_| random.f32() - 0.5).sum::<f32>() * 3.0_f32.sqrt() * deviation
+}
+
+/// A walk up and down the scale, from its root and back to it.
+fn melody(key: Key, random: &mut Rng) -> Vec<u8> {
+    let notes: Vec<u8> = (48..84).filter(|&note| key.contains(NoteNumber::saturating(note.into()))).collect();
+    let home = notes.iter().position(|&note| note == 60 + key.root()).unwrap();
+    let mut place = home;
+    let mut step = |_| {
+        let moved = place as isize + [-4, -2, -1, -1, -1, 0, 0, 1, 1, 1, 2, 4][random.usize(..12)];
+        place = moved.clamp(home as isize - 3, home as isize + 5).min(notes.len() as isize - 1) as usize;
+        notes[place]
+    };
+    [vec![notes[home]], (0..30).map(&mut step).collect(), vec![notes[home]]].concat()
+}
+
+#[test]
+fn a_flat_singer_gets_the_notes_that_were_meant() {
+    let (tuning, notes) =
+        read(&[52.7, 55.55, 57.75, 59.4, 52.65, 60.6, 59.7, 57.45, 55.7, 54.6, 52.7], "auto");
+    assert_eq!(notes, IN_F_MINOR[..11]);
+    assert_eq!(tuning.key(), "F minor".parse().ok());
+    assert!((tuning.offset() + 0.37).abs() < 0.05 && tuning.drift().abs() < 0.1, "{tuning:?}");
+}
+
+#[test]
+fn a_singer_who_sinks_by_a_semitone_stays_in_key() {
+    for choice in ["auto", "F minor"] {
+        let (tuning, notes) = read(&sing(&IN_F_MINOR, |done| 0.4 - 1.1 * done), choice);
+        assert_eq!(notes, IN_F_MINOR);
+        assert!((-1.1..-0.6).contains(&tuning.drift()), "{tuning:?}");
+    }
+}
+
+#[test]
+fn a_change_of_key_is_no_drift() {
+    let tune = [IN_F_MINOR, IN_F_MINOR, IN_F_MINOR.map(|note| note + 1)].concat();
+    let random = &mut Rng::with_seed(0);
+    assert_eq!(read(&sing(&tune, |_| scatter(random, 0.12)), "auto").1, tune);
+}
+
+#[test]
+fn a_clear_accidental_survives_a_guessed_key_but_not_a_given_one() {
+    let sung = [60.0, 62.0, 64.0, 65.0, 67.0, 68.1, 69.0, 71.0, 72.0, 67.0, 64.0, 60.0];
+    assert_eq!(read(&sung, "auto").1[5], 68);
+    assert_eq!(read(&sung, "C major").1[5], 69);
+
+    let random = &mut Rng::with_seed(0);
+    for accidental in [54, 57, 59, 62, 64] {
+        let mut tune = IN_F_MINOR;
+        tune[7] = accidental;
+        assert_eq!(read(&sing(&tune, |_| 0.3 + scatter(random, 0.08)), "auto").1, tune);
+    }
+}
+
+#[test]
+fn every_kind_of_scale_is_read_about_as_well_as_by_knowing_the_offset() {
+    let random = &mut Rng::with_seed(0);
+    for &scale in Scale::ALL {
+        for deviation in [0.1, 0.2, 0.3] {
+            let (mut wrong, mut wrong_by_rounding) = (0, 0);
+            for root in 0..12 {
+                let (tune, offset) = (melody(Key::new(root, scale), random), 0.5 * random.f32() - 0.25);
+                let sung = sing(&tune, |_| offset + scatter(random, deviation));
+                let rounded: Vec<u8> = sung.iter().map(|pitch| (pitch - offset).round() as u8).collect();
+                let mistakes = |notes: &[u8]| notes.iter().zip(&tune).filter(|(a, b)| a != b).count();
+                wrong += mistakes(&read(&sung, "auto").1);
+                wrong_by_rounding += mistakes(&rounded);
+            }
+            // A loose singer's chromatic line can pass for a tune in a key. Any other is helped by its key.
+            let allowed = match (scale.to_string().as_str(), deviation) {
+                (_, ..0.15) => 0,
+                ("chromatic", _) => 2 * wrong_by_rounding + 20,
+                ("major" | "minor" | "dorian" | "mixolydian" | "minor pentatonic", 0.25..) => {
+                    wrong_by_rounding
+                }
+                _ => wrong_by_rounding + 8,
+            };
+            assert!(
+                wrong <= allowed,
+                "{scale} at {deviation}: {wrong} of 384 wrong, {wrong_by_rounding} by rounding"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_mode_is_named_and_its_relatives_are_offered() {
+    let key = |name: &str| name.parse::<Key>().unwrap();
+    let named = |tune: &[u8]| read(&sing(tune, |_| 0.0), "auto").0;
+    assert_eq!(
+        named(&[57, 60, 64, 68, 69, 68, 65, 64, 62, 60, 59, 56, 57, 64, 65, 68, 69].repeat(2)).key(),
+        Some(key("A harmonic minor"))
+    );
+    assert_eq!(named(&Vec::from_iter((55..80).chain((55..80).rev()))).key(), Some(key("G chromatic")));
+
+    let pentatonic = named(&[57, 60, 62, 64, 67, 64, 62, 60, 57]);
+    assert_eq!(pentatonic.key(), Some(key("A minor")));
+    assert!(pentatonic.runner_up_keys().any(|other| other == key("C major")), "{pentatonic:?}");
+    assert_eq!(read(&[57.0, 60.0], "A minor").0.runner_up_keys().count(), 0);
+}
+
+#[test]
+fn a_note_between_two_of_the_key_is_uncertain() {
+    let mut sung = sing(&IN_F_MINOR, |_| 0.0);
+    sung[15] = 60.5;
+    let (_, readings) = read_fully(&sung, "auto");
+    assert!(readings[15].certainty < 0.8 && readings[3].certainty > 0.95, "{readings:#?}");
+}
+
+#[test]
+fn a_given_key_holds_every_note_whatever_was_sung() {
+    let random = &mut Rng::with_seed(0);
+    let sung: Vec<f32> = (0..200).map(|_| 30.0 + 70.0 * random.f32()).collect();
+    for key in ["C# minor pentatonic", "B major", "C blues"] {
+        let (tuning, readings) = read_fully(&sung, key);
+        let key = tuning.key().unwrap();
+        for (reading, &pitch) in readings.iter().zip(&sung) {
+            assert!(key.contains(reading.note) && key.contains(tuning.meant(Pitch(pitch))));
+            assert!((Pitch::from(reading.note).0 - pitch).abs() < 3.0);
+        }
+    }
+}
+
+#[test]
+fn off_rounds_plainly_and_so_does_one_note() {
+    let (tuning, notes) = read(&[59.4, 59.6, 61.45], "off");
+    assert_eq!((tuning, notes), (Tuning::default(), vec![59, 60, 61]));
+    assert_eq!([59.55, 60.45].map(|pitch| read(&[pitch], "auto").1[0]), [60, 60]);
+    assert_eq!(read(&[], "auto"), (Tuning::default(), vec![]));
+}

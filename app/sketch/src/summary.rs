@@ -1,0 +1,101 @@
+//! A lane in one line of words.
+
+use humroll_score::{Share, Tuning};
+
+use crate::{Lane, Settings};
+
+/// An offset and a drift of fewer cents than these are not worth a remark.
+const LEAST_OFFSET_CENTS: f32 = 10.0;
+const LEAST_DRIFT_CENTS: f32 = 30.0;
+
+pub(crate) fn of(lane: &Lane) -> String {
+    let phrase = &lane.phrase;
+    if phrase.notes.is_empty() {
+        return why_empty(lane).to_owned();
+    }
+    let remarks = [
+        Some(notes(lane)),
+        intonation(&phrase.tuning),
+        keys(&phrase.tuning),
+        Some(match phrase.placement.is_steady() {
+            true => phrase.placement.bpm().to_string(),
+            false => format!("fitted to {}", phrase.placement.bpm()),
+        }),
+        groove(&lane.settings),
+        (phrase.crowded_out > 0)
+            .then(|| format!("{} too quick for that grid left out", counted(phrase.crowded_out, "note"))),
+        transposition(phrase.transposition),
+        (lane.pickup_bars() > 0).then(|| {
+            format!("delivered {} later, to keep the pickup", counted(lane.pickup_bars() as usize, "bar"))
+        }),
+    ];
+    remarks.into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+fn notes(lane: &Lane) -> String {
+    let all = counted(lane.phrase.notes.len(), "note");
+    match lane.phrase.notes.iter().filter(|note| note.is_doubtful()).count() {
+        0 => all,
+        doubtful => format!("{all}, {doubtful} doubtful"),
+    }
+}
+
+fn intonation(tuning: &Tuning) -> Option<String> {
+    let cents = |semitones: f32, least: f32, below: &'static str, above: &'static str| {
+        let cents = (semitones * 100.0).round();
+        (cents.abs() >= least).then_some((cents.abs(), if cents < 0.0 { below } else { above }))
+    };
+    let offset = cents(tuning.offset(), LEAST_OFFSET_CENTS, "flat", "sharp");
+    let drift = cents(tuning.drift(), LEAST_DRIFT_CENTS, "sinking", "rising");
+    let faults = [
+        offset.map(|(cents, direction)| format!("sung {cents} cents {direction}, ")),
+        drift.map(|(cents, direction)| format!("{direction} by {cents} cents, ")),
+    ];
+    faults.into_iter().flatten().reduce(|a, b| a + &b).map(|faults| faults + "corrected")
+}
+
+fn keys(tuning: &Tuning) -> Option<String> {
+    let (key, others) =
+        (tuning.key()?, tuning.runner_up_keys().map(|key| key.to_string()).collect::<Vec<_>>());
+    Some(if others.is_empty() { key.to_string() } else { format!("{key} (or {})", others.join(", ")) })
+}
+
+fn groove(settings: &Settings) -> Option<String> {
+    let grid = settings.grid.filter(|grid| grid.step().is_some())?;
+    let percent = |share: Share| (share.get() * 100.0).round();
+    let strength = settings.strength.filter(|&it| it != Share::ALL);
+    let swing = settings.swing.filter(|it| it.get() > 0.0 && !grid.is_triplet());
+    Some(format!(
+        "{} a {grid} grid{}",
+        strength.map_or("on".to_owned(), |it| format!("{}% of the way to", percent(it))),
+        swing.map_or(String::new(), |it| format!(" with {}% swing", percent(it))),
+    ))
+}
+
+fn transposition(semitones: i32) -> Option<String> {
+    let direction = if semitones < 0 { "down" } else { "up" };
+    match semitones.unsigned_abs() as usize {
+        0 => None,
+        semitones if semitones % 12 == 0 => {
+            Some(format!("{direction} {}", counted(semitones / 12, "octave")))
+        }
+        semitones => Some(format!("{direction} {}", counted(semitones, "semitone"))),
+    }
+}
+
+fn why_empty(lane: &Lane) -> &'static str {
+    let Some(analysis) = &lane.phrase.analysis else { return "No notes: the MIDI file has none left." };
+    let frames = analysis.frames();
+    if lane.phrase.heard > 0 {
+        "No notes are left. Lower the shortest note or the least confidence, or undo."
+    } else if frames.iter().all(|frame| frame.peak < 1e-4) {
+        "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."
+    } else {
+        "No notes: nothing in the recording holds a pitch from 55 to 3,000 Hz. \
+             Hum closer to the microphone, with a \"dum\" on each note."
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
