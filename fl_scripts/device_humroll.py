@@ -9,11 +9,15 @@ byte that is not ASCII or one escaped exception can disable it. docs/fl-link.md 
 import binascii
 import time
 
+import arrangement
 import channels
 import device
 import general
 import mixer
 import patterns
+import playlist
+import plugins
+import transport
 import ui
 
 TYPE_CHECKING = False
@@ -26,86 +30,332 @@ FOLDER = ""
 SCRIPT_HASH = ""
 
 DOORBELL = (0xBF, 119)  # Control change 119 on channel 16: no instrument plays it.
-SYSEX_FROM_FL = b"\xf0\x7dhrol\x01"
-SLICE_SECONDS = 0.004  # Callbacks run on FL's own UI thread.
-MAX_REPEATS = 10000
+SYSEX_START = b"\xf0\x7dhrol"
+TO_FL, FROM_FL = b"\x00", b"\x01"
+PART_BYTES = 880  # Frames of about 1,000 bytes vanish.
+SLICE_SECONDS = 0.003  # Callbacks run on FL's own UI thread.
+MOST_STEPS = 32
+MOST_REPEATS = 1024
 
-MODULES = {"channels": channels, "general": general, "mixer": mixer, "patterns": patterns, "ui": ui}
-READ, EDIT = False, True
-
-# Each call: the first API version that takes these arguments, whether it edits, and its arguments.
-ALLOWED = {
-    "channels.channelCount": (3, READ, "true"),
-    "channels.getChannelName": (33, READ, "channel true"),
-    "channels.getRecEventId": (33, READ, "channel true"),
-    "channels.selectOneChannel": (33, EDIT, "channel true"),
-    "channels.selectedChannel": (5, READ, "true zero true"),
-    "general.getRecPPB": (1, READ, ""),
-    "general.getRecPPQ": (8, READ, ""),
-    "mixer.getCurrentTempo": (1, READ, ""),
-    "patterns.getPatternName": (1, READ, "pattern"),
-    "patterns.isPatternDefault": (23, READ, "pattern"),
-    "patterns.jumpToPattern": (1, EDIT, "pattern"),
-    "patterns.patternMax": (1, READ, ""),
-    "patterns.patternNumber": (1, READ, ""),
-    "ui.getFocused": (1, READ, "window"),
-    "ui.getVisible": (1, READ, "window"),
-    "ui.hideWindow": (5, EDIT, "window"),
-    "ui.openEventEditor": (33, EDIT, "roll one zero"),
-    "ui.setFocused": (2, EDIT, "window"),
-    "ui.showWindow": (1, EDIT, "window"),
+RECORD_FLAGS = 989 | 32  # Set, show and store a value that runs from 0 to 2**30.
+MODULES = {
+    "arrangement": arrangement,
+    "channels": channels,
+    "general": general,
+    "mixer": mixer,
+    "patterns": patterns,
+    "playlist": playlist,
+    "plugins": plugins,
+    "transport": transport,
+    "ui": ui,
 }
+
+# A line a call: the API version that brought it, and its arguments. humroll gives those that have
+# a name; this script adds the numbers, and the flag that makes an index `global`.
+READS = """
+    arrangement.getMarkerName 1 marker
+    channels.channelCount 3 1
+    channels.getChannelColor 1 channel global
+    channels.getChannelName 1 channel global
+    channels.getChannelPan 1 channel global
+    channels.getChannelPitch 8 channel 1 global
+    channels.getChannelType 19 channel global
+    channels.getChannelVolume 1 channel flag global
+    channels.getCurrentStepParam 1 channel step 1 global
+    channels.getGridBit 1 channel step global
+    channels.getTargetFxTrack 1 channel global
+    channels.isChannelMuted 1 channel global
+    channels.isChannelSelected 1 channel global
+    channels.isChannelSolo 1 channel global
+    channels.selectedChannel 5 1 0 1
+    general.getChangedFlag 1
+    general.getPrecount 1
+    general.getRecPPB 1
+    general.getRecPPQ 8
+    general.getUndoHistoryCount 1
+    general.getUndoHistoryLast 1
+    general.getUndoHistoryPos 1
+    general.getUndoLevelHint 1
+    general.getUseMetronome 1
+    humroll.count_shown 1
+    mixer.getCurrentTempo 1
+    mixer.getEqBandCount 35
+    mixer.getEqBandwidth 35 track band
+    mixer.getEqFrequency 35 track band flag
+    mixer.getEqGain 35 track band flag
+    mixer.getRouteSendActive 1 track destination
+    mixer.getRouteToLevel 36 track destination
+    mixer.getTrackColor 1 track
+    mixer.getTrackInfo 1 2
+    mixer.getTrackName 1 track
+    mixer.getTrackPan 1 track
+    mixer.getTrackPluginId 1 track slot
+    mixer.getTrackStereoSep 12 track
+    mixer.getTrackVolume 1 track flag
+    mixer.isTrackArmed 1 track
+    mixer.isTrackMuted 2 track
+    mixer.isTrackSolo 1 track
+    mixer.trackNumber 1
+    patterns.getPatternColor 1 pattern
+    patterns.getPatternLength 1 pattern
+    patterns.getPatternName 1 pattern
+    patterns.isPatternDefault 23 pattern
+    patterns.patternMax 1
+    patterns.patternNumber 1
+    playlist.getTrackColor 1 playlist_track
+    playlist.getTrackName 1 playlist_track
+    playlist.isTrackMuted 1 playlist_track
+    playlist.isTrackSolo 1 playlist_track
+    playlist.trackCount 1
+    plugins.getName 13 plugin slot 6 preset global
+    plugins.getParamCount 8 plugin slot global
+    plugins.getParamName 8 parameter plugin slot global
+    plugins.getParamValue 8 parameter plugin slot global
+    plugins.getParamValueString 8 parameter plugin slot 0 global
+    plugins.getPluginName 8 plugin slot 0 global
+    plugins.getPresetCount 15 plugin slot global
+    plugins.isValid 8 owner slot global
+    transport.getLoopMode 1
+    transport.getSongLength 3 time_unit
+    transport.getSongPos 1 time_unit
+    transport.isPlaying 1
+    transport.isRecording 1
+    ui.getFocused 1 form
+    ui.getFocusedFormID 13
+    ui.getHintMsg 1
+    ui.getVisible 1 window
+    ui.isInPopupMenu 1
+"""
+EDITS = """
+    arrangement.addAutoTimeMarker 1 ticks text
+    channels.midiNoteOn 1 channel note velocity
+    channels.muteChannel 1 channel flag global
+    channels.quickQuantize 9 channel 1 global
+    channels.selectChannel 1 channel flag global
+    channels.selectOneChannel 8 channel global
+    channels.setChannelColor 1 channel color global
+    channels.setChannelName 1 channel text global
+    channels.setChannelPan 1 channel signed 0 global
+    channels.setChannelPitch 8 channel cents 1 0 global
+    channels.setChannelVolume 1 channel unit 0 global
+    channels.setGridBit 1 channel step flag global
+    channels.setStepParameterByIndex 1 channel pattern step 1 velocity global
+    channels.setTargetFxTrack 1 channel track global
+    channels.showCSForm 1 channel flag global
+    channels.soloChannel 1 channel global
+    general.processRECEvent 7 0x40000005 milli_bpm tempo_flags
+    general.saveUndo 1 text undo_flags
+    general.setDenominator 38 denominator
+    general.setNumerator 38 numerator
+    general.undoDown 1
+    general.undoUp 1
+    humroll.open_roll 9 channel global
+    humroll.record_channel 7 knob unit channel global
+    humroll.record_fader 7 unit track
+    humroll.record_parameter 7 unit parameter plugin slot global
+    mixer.afterRoutingChanged 1
+    mixer.armTrack 1 track
+    mixer.focusEditor 25 plugin slot
+    mixer.muteTrack 2 track flag
+    mixer.setEqFrequency 35 track band unit
+    mixer.setEqGain 35 track band unit
+    mixer.setRouteTo 1 track destination flag
+    mixer.setRouteToLevel 36 track destination unit
+    mixer.setTrackColor 1 track color
+    mixer.setTrackName 1 track text
+    mixer.setTrackNumber 1 track 1
+    mixer.setTrackPan 1 track signed
+    mixer.setTrackStereoSep 12 track signed
+    mixer.setTrackVolume 1 track unit
+    mixer.soloTrack 1 track flag
+    patterns.clonePattern 25 pattern
+    patterns.findFirstNextEmptyPat 1 3
+    patterns.jumpToPattern 1 pattern
+    patterns.setPatternColor 1 pattern color
+    patterns.setPatternLength 39 pattern length
+    patterns.setPatternName 1 pattern text
+    playlist.muteTrack 1 playlist_track
+    playlist.setTrackColor 1 playlist_track color
+    playlist.setTrackName 1 playlist_track text
+    playlist.soloTrack 1 playlist_track flag
+    plugins.nextPreset 10 plugin slot global
+    plugins.prevPreset 10 plugin slot global
+    plugins.setParamValue 8 unit parameter plugin slot 0 global
+    transport.globalTransport 1 button 1
+    transport.markerJumpJog 1 jump
+    transport.record 1
+    transport.setLoopMode 1
+    transport.setPlaybackSpeed 1 speed
+    transport.setSongPos 1 ticks time_unit
+    transport.start 1
+    transport.stop 1
+    ui.hideWindow 5 window
+    ui.scrollWindow 13 1 channel
+    ui.setFocused 2 window
+    ui.setHintMsg 1 text
+    ui.showWindow 1 window
+"""
+ALLOWED = {
+    name: (int(since), lines is EDITS, signature)
+    for lines in (READS, EDITS)
+    for name, since, *signature in map(str.split, lines.strip().splitlines())
+}
+
+# FL crashes on some values out of range. Where a limit is a float, so may the argument be.
+LIMITS: "dict[str, tuple[float, float]]" = {
+    "band": (0, 2),
+    "cents": (-4800, 4800),
+    "color": (0, 0xFFFFFF),
+    "flag": (0, 1),
+    "form": (0, 7),
+    "jump": (-1, 1),
+    "knob": (0, 1),
+    "length": (1, 2**16),
+    "marker": (0, 1023),
+    "milli_bpm": (10000, 522000),
+    "note": (0, 127),
+    "numerator": (1, 16),
+    "preset": (-1, 2**16),
+    "signed": (-1.0, 1.0),
+    "slot": (-1, 9),
+    "speed": (0.25, 4.0),
+    "step": (0, 2**16 - 1),
+    "ticks": (0, 2**31 - 1),
+    "time_unit": (0, 2),
+    "undo_flags": (0, 2**16 - 1),  # The next bit empties the history.
+    "unit": (0.0, 1.0),
+    "velocity": (0, 127),
+    "window": (0, 4),
+}
+CHOICES = {"button": (92, 106, 110, 115), "denominator": (2, 4, 8, 16), "tempo_flags": (17, 989)}
 
 
 class RefusalError(Exception):
-    """Its arguments are a code and a detail."""
+    """Its arguments are a code and its details."""
 
 
-def valid_values(kind: str) -> "range | list[int]":
-    """What an argument may be. FL crashes on some values out of range."""
+def everywhere(since: int) -> "list[bool]":
+    """The flag for a global index. Without it, indices follow the group that the rack shows."""
+    if general.getVersion() >= since:
+        return [True]
+    if channels.channelCount() != channels.channelCount(True):
+        raise RefusalError("grouped")
+    return []
+
+
+def limits(kind: str, given: "dict[str, Any]") -> "tuple[float, float]":
+    if kind in ("owner", "plugin"):
+        kind = "channel" if given["slot"] < 0 else "track"
     if kind == "channel":
-        return range(channels.channelCount(True))
+        return 0, channels.channelCount(True) - 1
+    if kind in ("track", "destination"):
+        return 0, mixer.getTrackInfo(2)
     if kind == "pattern":
-        return range(1, patterns.patternMax() + 1)
-    if kind == "roll":
-        return [channels.getRecEventId(index, True) + 0x4000 for index in valid_values("channel")]
-    return {"zero": range(1), "one": range(1, 2), "true": range(1, 2), "window": range(5)}[kind]
+        return 1, patterns.patternMax()
+    if kind == "playlist_track":
+        return 1, playlist.trackCount()
+    if kind == "parameter":
+        return 0, plugins.getParamCount(given["plugin"], given["slot"], *plugin_flag(given["slot"])) - 1
+    return LIMITS[kind]
+
+
+def plugin_flag(slot: int) -> "list[bool]":
+    return everywhere(26) if slot < 0 else []
+
+
+def check(kind: str, given: "dict[str, Any]") -> None:
+    value = given[kind]
+    if kind == "text" or kind in CHOICES:
+        if not (isinstance(value, str) if kind == "text" else value in CHOICES[kind]):
+            raise RefusalError("not_allowed", kind)
+        return
+    low, high = limits(kind, given)
+    if not isinstance(value, (int, type(low))) or not low <= value <= high:
+        if kind in ("owner", "plugin"):
+            kind = "channel" if given["slot"] < 0 else "track"
+        raise RefusalError("out_of_range", kind, value, low, high)
+    if kind == "plugin" and not plugins.isValid(given[kind], given["slot"], *plugin_flag(given["slot"])):
+        raise RefusalError("no_plugin", value, given["slot"])
+
+
+def open_roll(*channel: "Any") -> None:
+    # Asking for a new window while one is open crashes FL.
+    ui.openEventEditor(channels.getRecEventId(*channel) + 0x4000, 1, False)
+
+
+def record_channel(knob: int, value: float, *channel: "Any") -> None:
+    general.processRECEvent(channels.getRecEventId(*channel) + knob, round(value * 2**30), RECORD_FLAGS)
+
+
+def record_fader(value: float, track: int) -> None:
+    general.processRECEvent(mixer.getTrackPluginId(track, 0) + 0x20001FC0, round(value * 2**30), RECORD_FLAGS)
+
+
+def record_parameter(value: float, parameter: int, index: int, slot: int, *_: bool) -> None:
+    if slot < 0:
+        record_channel(0x8000 + parameter, value, index, *everywhere(33))
+    else:
+        event = mixer.getTrackPluginId(index, slot) + 0x20008000 + parameter
+        general.processRECEvent(event, round(value * 2**30), RECORD_FLAGS)
+
+
+def parameter_text(*arguments: "Any") -> object:
+    try:
+        return plugins.getParamValueString(*arguments)
+    except TypeError:  # Some versions lack the fourth argument.
+        return plugins.getParamValueString(*arguments[:3], *arguments[4:])
+
+
+OWN = {
+    "humroll.count_shown": channels.channelCount,
+    "humroll.open_roll": open_roll,
+    "humroll.record_channel": record_channel,
+    "humroll.record_fader": record_fader,
+    "humroll.record_parameter": record_parameter,
+    "plugins.getParamValueString": parameter_text,
+}
 
 
 def call(name: str, arguments: "list[Any]") -> object:
     if name not in ALLOWED:
         raise RefusalError("not_allowed", name)
     since, edits, signature = ALLOWED[name]
-    module, function = name.split(".")
-    if general.getVersion() < since or not hasattr(MODULES[module], function):
-        raise RefusalError("unsupported", name)
-    kinds = signature.split()
+    module, _, short_name = name.partition(".")
+    function: Any = OWN.get(name) or getattr(MODULES[module], short_name, None)
+    if general.getVersion() < since or function is None:
+        raise RefusalError("unsupported", name, since)
+    kinds = [kind for kind in signature if kind[0].isalpha() and kind != "global"]
     if len(kinds) != len(arguments):
-        raise RefusalError("out_of_range", name)
-    for kind, argument in zip(kinds, arguments):
-        if not isinstance(argument, int) or argument not in valid_values(kind):
-            raise RefusalError("out_of_range", name)
+        raise RefusalError("not_allowed", name)
+    given = dict(zip(kinds, arguments))
+    for kind in reversed(kinds):  # A parameter's limits depend on its plugin, and a plugin's on its slot.
+        check(kind, given)
     if edits and hasattr(general, "safeToEdit") and not general.safeToEdit():
         raise RefusalError("busy", name)
-    return getattr(MODULES[module], function)(*arguments)
+    complete = [given[kind] if kind in given else int(kind, 0) for kind in signature if kind != "global"]
+    if "global" in signature:
+        complete += plugin_flag(given["slot"]) if "slot" in given else everywhere(33)
+    return function(*complete)
 
 
-def run_steps(steps: "list[Any]", results: "list[object]") -> "Iterator[None]":
-    """Yields after every call, so that the pump can stop at any of them."""
+def run_steps(steps: "list[Any]", results: "list[str]") -> "Iterator[None]":
+    """Yields after every call, so that the pump can stop at any of them. Results are kept as JSON."""
+    if len(steps) > MOST_STEPS:
+        raise RefusalError("not_allowed", "so many steps")
     for step in steps:
         name, arguments = step["call"], step["args"]
         if "each" not in step:
-            results.append(call(name, arguments))
+            results.append(encode(call(name, arguments)))
             yield
             continue
         indices = range(*step["each"])
-        if len(indices) > MAX_REPEATS:
-            raise RefusalError("out_of_range", name)
+        if len(indices) > MOST_REPEATS:
+            raise RefusalError("not_allowed", "so many repeats")
         values = []
         for index in indices:
-            values.append(call(name, [index if argument is None else argument for argument in arguments]))
+            values.append(encode(call(name, [index if each is None else each for each in arguments])))
             yield
-        results.append(values)
+        results.append("[" + ",".join(values) + "]")
 
 
 def describe(error: Exception) -> "list[object]":
@@ -122,7 +372,8 @@ def encode(value: object) -> str:
     if isinstance(value, (int, float)) and value - value == 0:  # Neither NaN nor infinite.
         return repr(value)
     if isinstance(value, str):
-        return '"' + "".join(map(escape, value)) + '"'
+        is_plain = value.isascii() and value.isprintable() and '"' not in value and "\\" not in value
+        return '"' + (value if is_plain else "".join(map(escape, value))) + '"'
     if isinstance(value, (list, tuple)):
         return "[" + ",".join(map(encode, value)) + "]"
     if isinstance(value, dict):
@@ -167,7 +418,10 @@ def decode_string(text: str, at: int) -> "tuple[str, int]":
             characters.append(text[at])
             at += 1
         elif text[at + 1] == "u":
-            characters.append(chr(int(text[at + 2 : at + 6], 16)))
+            code = int(text[at + 2 : at + 6], 16)
+            if 0xDC00 <= code < 0xE000:  # The second half of a pair.
+                code += (ord(characters.pop()) - 0xD7C0 << 10) - 0xDC00
+            characters.append(chr(code))
             at += 6
         else:
             characters.append('"\\/\b\f\n\r\t'['"\\/bfnrt'.index(text[at + 1])])
@@ -187,24 +441,32 @@ class Link:
         self.epoch = f"{int(self.loaded * 1e6):x}{id(self) >> 4 & 0xFFFFFF:06x}"
         self.project = 0
         self.loading = False
+        self.refreshes = 0
+        self.refresh_flags = 0
         self.has_files = False
         self.idles = False
         self.sequence = 0
-        self.answer: bytes = b""
+        self.answer = b""
         self.work: Iterator[None] = iter(())
         self.pumping = False
+        # The request that is arriving by SysEx: its name, and its parts so far.
+        self.message = b""
+        self.parts: list[bytes] = []
+        self.is_taken = False
 
-    def pump(self, rung: bool) -> None:
+    def pump(self, rung: bool = False, sysex: bytes = b"") -> None:
         if self.pumping:  # A call that opens a dialog lets FL call back in.
             return
         self.pumping = True
         try:
             stop = time.perf_counter() + SLICE_SECONDS
-            if self.advance(stop) and rung:
-                self.take_request()
+            if sysex:
+                self.take_part(sysex, stop)
+            elif self.advance(stop) and rung:
+                self.take_file()
                 self.advance(stop)
         except Exception:
-            pass  # The app rings again, and reports a silence that lasts.
+            pass  # The app asks again, and reports a silence that lasts.
         finally:
             self.pumping = False
 
@@ -212,50 +474,67 @@ class Link:
         """Carries on with the batch in hand, and says whether it is done."""
         return all(time.perf_counter() < stop for _ in self.work)
 
-    def take_request(self) -> None:
-        if not self.probe_files():
-            if device.isAssigned():
-                device.midiOutSysex(SYSEX_FROM_FL + self.hello("") + b"\xf7")
-            return
-        with open(FOLDER + "request", "rb") as file:
-            data = file.read()
+    def take_file(self) -> None:
+        if self.probe_files():
+            with open(FOLDER + "request", "rb") as file:
+                self.take(file.read())
+        elif device.isAssigned():
+            device.midiOutSysex(SYSEX_START + FROM_FL + self.hello("") + b"\xf7")
+
+    def take_part(self, payload: bytes, stop: float) -> None:
+        """Answers each frame with one frame: how much of the request is here, and a part of the reply."""
+        message, index, count, wanted, part = payload.split(b" ", 4)
+        if message != self.message:
+            self.message, self.parts, self.is_taken = message, [], False
+        if int(index) == len(self.parts) < int(count):
+            self.parts.append(part)
+        if self.advance(stop) and not self.is_taken and len(self.parts) == int(count):
+            self.is_taken = self.take(b"".join(self.parts))
+            self.advance(stop)
+        answer = self.answer if self.is_taken else b""
+        start = int(wanted) * PART_BYTES
+        header = b"%s %s %d %s " % (message, self.epoch.encode(), len(self.parts), wanted)
+        device.midiOutSysex(SYSEX_START + FROM_FL + header + answer[start : start + PART_BYTES] + b"\xf7")
+
+    def take(self, data: bytes) -> bool:
+        """Acts on a request, and says whether it is the batch that `answer` is for."""
         body = data.partition(b"\n")[2]
         if frame(body) != data:
-            return
+            return False
         request = decode(body.decode())[0]
         if "hello" in request:
             self.write(self.hello(request["hello"]))
-        elif request["epoch"] != self.epoch:
-            return
-        elif request["sequence"] == self.sequence:
+            return False
+        if request["epoch"] != self.epoch or request["sequence"] < self.sequence:
+            return False
+        if request["sequence"] == self.sequence:
             self.write(self.answer)
-        elif request["sequence"] > self.sequence:
+        else:
             self.sequence, self.answer = request["sequence"], b""
             self.work = self.run(request)
+        return True
 
     def run(self, request: "Any") -> "Iterator[None]":
-        results: list[object] = []
+        results: list[str] = []
         failure = None
-        if self.loading:
-            failure = describe(RefusalError("busy", "a project is loading"))
-        elif request["project"] != self.project:
-            failure = describe(RefusalError("project_changed", ""))
-        elif time.time() > request["deadline"]:
-            failure = describe(RefusalError("late", ""))
-        else:
-            for steps in (request["steps"], request.get("finally", [])):
-                try:
-                    for _ in run_steps(steps, results):
-                        yield
-                        if request["project"] != self.project:
-                            raise RefusalError("project_changed", "")
-                except Exception as error:
-                    failure = failure or describe(error)
-                if request["project"] != self.project:
-                    break  # There is nothing to restore in another project.
-        reply = {"epoch": self.epoch, "sequence": self.sequence, "results": results, "failure": failure}
-        self.answer = frame(encode(reply).encode())
+        try:
+            if self.loading:
+                raise RefusalError("busy", "a project is loading")
+            if time.time() > request["deadline"]:
+                raise RefusalError("late")
+            self.expect_project(request["project"])
+            for _ in run_steps(request["steps"], results):
+                yield
+                self.expect_project(request["project"])
+        except Exception as error:
+            failure = describe(error)
+        header = encode({"epoch": self.epoch, "sequence": self.sequence, "failure": failure})
+        self.answer = frame(f'{header[:-1]},"results":[{",".join(results)}]}}'.encode())
         self.write(self.answer)
+
+    def expect_project(self, project: int) -> None:
+        if project != self.project:
+            raise RefusalError("project_changed")
 
     def hello(self, nonce: str) -> bytes:
         reply = {
@@ -269,6 +548,9 @@ class Link:
             "idles": self.idles,
             "loaded": self.loaded,
             "project": self.project,
+            "loading": self.loading,
+            "refreshes": self.refreshes,
+            "refresh_flags": self.refresh_flags,
             "sequence": self.sequence,
         }
         return frame(encode(reply).encode())
@@ -276,15 +558,17 @@ class Link:
     def probe_files(self) -> bool:
         if not self.has_files:
             try:
-                self.write(b"")
+                for mode in ("wb", "rb"):
+                    open(FOLDER + "reply." + self.epoch, mode).close()
                 self.has_files = True
             except Exception:
                 pass  # FL's refusal is a SystemError, not an OSError.
         return self.has_files
 
     def write(self, data: bytes) -> None:
-        with open(FOLDER + "reply." + self.epoch, "wb") as file:
-            file.write(data)
+        if self.has_files:
+            with open(FOLDER + "reply." + self.epoch, "wb") as file:
+                file.write(data)
 
 
 link = Link()
@@ -297,7 +581,7 @@ def OnInit() -> None:
 
 def OnIdle() -> None:
     link.idles = True
-    link.pump(rung=False)
+    link.pump()
 
 
 def OnMidiMsg(event: "Any") -> None:
@@ -314,11 +598,18 @@ def OnMidiMsg(event: "Any") -> None:
 
 def OnSysEx(event: "Any") -> None:
     try:
-        if bytes(event.sysex).startswith(SYSEX_FROM_FL[:-1]):
+        message = bytes(event.sysex)
+        if message.startswith(SYSEX_START):
             event.handled = True
-            link.pump(rung=False)
+            if message.startswith(SYSEX_START + TO_FL):
+                link.pump(sysex=message[len(SYSEX_START) + 1 : -1])
     except Exception:
         pass
+
+
+def OnRefresh(flags: int) -> None:
+    link.refreshes += 1
+    link.refresh_flags = flags
 
 
 def OnProjectLoad(status: int) -> None:

@@ -8,15 +8,22 @@ const CONTROLLER: &str = include_str!("../device_humroll.py");
 const PIANO_ROLL: &str = include_str!("../humroll.pyscript");
 
 /// What a job does to the roll.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Action<'a> {
     /// Lists its notes.
-    Read = 0,
+    Read,
     /// Adds the notes that it lacks.
-    Add = 1,
+    Add(&'a [JobNote]),
     /// Removes its notes, then adds.
-    Replace = 2,
+    Replace(&'a [JobNote]),
+    /// Makes it hold exactly these notes.
+    Set(&'a [Row]),
 }
+
+/// A note as FL holds it: number, time, length, velocity, pan, release, fcut, fres, pitchofs, color, group,
+/// repeats, slide, porta and muted.
+pub type Row = [f64; 15];
 
 /// A note of a job. The script turns its quarter notes into the project's ticks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,6 +36,8 @@ pub struct JobNote {
     pub end: f64,
     /// From 0 to 1.
     pub velocity: f32,
+    /// From 0 to 1, with the centre at 0.5.
+    pub pan: f32,
 }
 
 /// One run of the piano-roll script. It holds only numbers, so no text of the user's can become code.
@@ -37,11 +46,11 @@ pub struct Job<'a> {
     /// Tells its receipt from any other.
     pub id: u64,
     /// What it does.
-    pub action: Action,
+    pub action: Action<'a>,
     /// The digest that the roll must have to be changed.
     pub digest: Option<u32>,
-    /// The notes to write.
-    pub notes: &'a [JobNote],
+    /// The length of the bars in which the notes were meant. They stretch if FL's bars prove to differ.
+    pub bar: Option<f64>,
 }
 
 impl Job<'_> {
@@ -69,13 +78,21 @@ pub fn idle_piano_roll(folder: &str) -> String {
 
 /// The piano-roll script with `job` baked in, until the Unix time `expires`.
 pub fn armed_piano_roll(folder: &str, job: &Job<'_>, expires: u64) -> String {
-    let notes: Vec<String> =
-        job.notes.iter().map(|n| format!("{} {} {} {}", n.number, n.start, n.end, n.velocity)).collect();
+    let in_beats = |n: &JobNote| format!("{} {} {} {} {}", n.number, n.start, n.end, n.velocity, n.pan);
+    let (action, notes): (u8, Vec<String>) = match job.action {
+        Action::Read => (0, Vec::new()),
+        Action::Add(notes) => (1, notes.iter().map(in_beats).collect()),
+        Action::Replace(notes) => (2, notes.iter().map(in_beats).collect()),
+        Action::Set(rows) => {
+            (3, rows.iter().map(|row| row.map(|field| field.to_string()).join(" ")).collect())
+        }
+    };
     [
         ("JOB", quoted(&job.name())),
-        ("ACTION", (job.action as u8).to_string()),
+        ("ACTION", action.to_string()),
         ("EXPIRES", expires.to_string()),
         ("DIGEST", job.digest.map_or(-1, i64::from).to_string()),
+        ("BAR", job.bar.unwrap_or(0.0).to_string()),
         ("NOTES", quoted(&notes.join(","))),
     ]
     .iter()
@@ -124,10 +141,10 @@ mod tests {
 
     #[test]
     fn a_job_fills_every_blank() {
-        let note = JobNote { number: 60, start: 0.5, end: 1.25, velocity: 0.8 };
-        let job = Job { id: 0xab, action: Action::Replace, digest: Some(7), notes: &[note, note] };
-        let blanks = "JOB = \"00000000000000ab\"\nACTION = 2\nEXPIRES = 99\nDIGEST = 7\n\
-                      NOTES = \"60 0.5 1.25 0.8,60 0.5 1.25 0.8\"\n";
+        let note = JobNote { number: 60, start: 0.5, end: 1.25, velocity: 0.8, pan: 0.5 };
+        let job = Job { id: 0xab, action: Action::Replace(&[note, note]), digest: Some(7), bar: Some(3.5) };
+        let blanks = "JOB = \"00000000000000ab\"\nACTION = 2\nEXPIRES = 99\nDIGEST = 7\nBAR = 3.5\n\
+                      NOTES = \"60 0.5 1.25 0.8 0.5,60 0.5 1.25 0.8 0.5\"\n";
         assert!(armed_piano_roll("/", &job, 99).contains(blanks));
     }
 }

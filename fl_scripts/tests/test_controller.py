@@ -32,7 +32,7 @@ class App:
         self.epoch = self.exchange({"hello": "1"})["epoch"]
 
     def post(self, request: dict[str, object]) -> None:
-        body = json.dumps(request, separators=(",", ":"), ensure_ascii=False).encode()
+        body = json.dumps(request, separators=(",", ":")).encode()
         (self.folder / "request").write_bytes(b"%d %08x\n" % (len(body), zlib.crc32(body)) + body)
         for reply in self.folder.glob("reply.*"):
             reply.unlink()
@@ -99,10 +99,18 @@ def test_half_a_request_means_not_yet(app: App) -> None:
         (jump(2.0), "out_of_range"),
         (jump("2"), "out_of_range"),
         (jump(None) | {"each": [-1, 2]}, "out_of_range"),
-        (call("channels.selectOneChannel", 8, True), "out_of_range"),
-        (call("channels.selectOneChannel", 0), "out_of_range"),
-        (call("ui.openEventEditor", 0x4000, 1, 1), "out_of_range"),
-        (call("ui.openEventEditor", 0x84000, 1, 0), "out_of_range"),
+        (call("channels.selectOneChannel", 8), "out_of_range"),
+        (call("channels.selectOneChannel", 0, False), "not_allowed"),
+        (call("channels.setChannelVolume", 0, 1.5), "out_of_range"),
+        (call("channels.setChannelName", 0, 5), "not_allowed"),
+        (call("mixer.setTrackVolume", 17, 0.5), "out_of_range"),
+        (call("humroll.open_roll", 8), "out_of_range"),
+        (call("humroll.record_parameter", 0.5, 5, 4, -1), "out_of_range"),
+        (call("humroll.record_parameter", 0.5, 0, 0, -1), "no_plugin"),
+        (call("general.processRECEvent", 600_000, 17), "out_of_range"),
+        (call("general.saveUndo", "reset", 65536), "out_of_range"),
+        (call("transport.globalTransport", 80), "not_allowed"),
+        (call("ui.openEventEditor", 0x4000, 1, 1), "not_allowed"),
         (call("device.midiOutSysex"), "not_allowed"),
         ({"args": []}, "fl_error"),
     ],
@@ -112,9 +120,10 @@ def test_a_dangerous_call_never_reaches_fl(app: App, step: object, code: str) ->
     assert (app.fl.counts["edits"], app.fl.errors) == (0, [])
 
 
-def test_the_last_steps_run_after_a_failure(app: App) -> None:
-    reply = app.run(1, jump(2), jump(0), jump(3), **{"finally": [jump(7)]})
-    assert (reply["failure"][0], app.fl.project.pattern, app.fl.counts["edits"]) == ("out_of_range", 7, 2)
+def test_a_failure_ends_the_batch_and_names_the_range(app: App) -> None:
+    reply = app.run(1, jump(2), jump(0), jump(3))
+    assert (reply["failure"], reply["results"]) == (["out_of_range", "pattern", 0, 1, 999], [None])
+    assert (app.fl.project.pattern, app.fl.counts["edits"]) == (2, 1)
 
 
 def test_a_long_batch_is_spread_over_callbacks(app: App, monkeypatch: pytest.MonkeyPatch) -> None:

@@ -1,4 +1,4 @@
-//! The input stream of the default device. Its callbacks only copy and count.
+//! The input stream of a device. Its callbacks only copy and count.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -31,13 +31,31 @@ pub(crate) struct Capture {
     _stream: cpal::Stream,
 }
 
-impl Capture {
-    pub(crate) fn open() -> Result<Self, AudioError> {
-        // Otherwise ALSA prints eight lines of its own about a missing microphone, from this thread.
-        #[cfg(target_os = "linux")]
-        drop(alsa::Output::local_error_handler());
+/// Otherwise ALSA prints lines of its own about missing devices, from this thread.
+pub(crate) fn quieten_alsa() {
+    #[cfg(target_os = "linux")]
+    drop(alsa::Output::local_error_handler());
+}
 
-        let device = cpal::default_host().default_input_device().ok_or(AudioError::NoMicrophone)?;
+pub(crate) fn input_names() -> Result<Vec<String>, AudioError> {
+    quieten_alsa();
+    Ok(cpal::default_host().input_devices().map_err(refusal)?.map(|device| name(&device)).collect())
+}
+
+fn name(device: &cpal::Device) -> String {
+    device.description().map_or_else(|_| "Microphone".to_owned(), |it| it.name().to_owned())
+}
+
+impl Capture {
+    /// `index` counts among [`input_names`]; without one, the default is meant.
+    pub(crate) fn open(index: Option<usize>) -> Result<Self, AudioError> {
+        quieten_alsa();
+        let host = cpal::default_host();
+        let device = match index {
+            Some(index) => host.input_devices().map_err(refusal)?.nth(index),
+            None => host.default_input_device(),
+        };
+        let device = device.ok_or(AudioError::NoMicrophone)?;
         let supported = device.default_input_config().map_err(refusal)?;
         let config = supported.config();
         let (rate, channels) = (SampleRate(config.sample_rate), usize::from(config.channels));
@@ -67,8 +85,7 @@ impl Capture {
         let stream = build(&device, config, producer, &faults).map_err(refusal)?;
         stream.play().map_err(refusal)?;
 
-        let device = device.description().map_or_else(|_| "Microphone".to_owned(), |it| it.name().to_owned());
-        Ok(Self { device, rate, channels, ring, faults, _stream: stream })
+        Ok(Self { device: name(&device), rate, channels, ring, faults, _stream: stream })
     }
 
     /// Replaces `interleaved` with all that has arrived since the last call.

@@ -48,7 +48,7 @@ pub struct InputStatus {
     pub failure: Option<String>,
 }
 
-/// The system's default input. It meters until it and all its recordings are dropped.
+/// An input of the system's. It meters until it and all its recordings are dropped.
 #[derive(Clone)]
 pub struct Microphone {
     rate: SampleRate,
@@ -64,8 +64,18 @@ struct Shared {
 impl Microphone {
     /// Opens the default input and starts metering it.
     pub fn open() -> Result<Self, AudioError> {
+        Self::open_device(None)
+    }
+
+    /// The names of the system's inputs.
+    pub fn names() -> Result<Vec<String>, AudioError> {
+        crate::capture::input_names()
+    }
+
+    /// Opens the input that has this place among [`Self::names`], or else the default one.
+    pub fn open_device(index: Option<usize>) -> Result<Self, AudioError> {
         let (reply, opened) = mpsc::channel();
-        let run = move || match Capture::open() {
+        let run = move || match Capture::open(index) {
             Ok(capture) => {
                 let status = InputStatus { device: capture.device.clone(), ..InputStatus::default() };
                 let shared = Arc::new(Mutex::new(Shared { status, recordings: Vec::new() }));

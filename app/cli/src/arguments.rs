@@ -4,11 +4,11 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter};
+use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, Share, Timing};
 use humroll_session::Error;
 use humroll_sketch::{Confidence, Semitones, Settings};
 
-use crate::{fl, help, send, transcribe};
+use crate::{fl, help, send, serve, transcribe};
 
 /// Hum or drop a file, see the notes, send them to FL Studio's piano roll.
 ///
@@ -32,6 +32,10 @@ pub(crate) enum Command {
     /// Connect humroll to FL Studio
     #[command(subcommand)]
     Fl(fl::Fl),
+    /// Let an AI agent run FL Studio over MCP, on stdio unless given --http
+    Mcp(serve::Mcp),
+    /// Serve programs that were written for fLMCP's bridge
+    Serve(serve::Serve),
     /// Describe a command, or an operation of the session
     Help(help::Help),
 }
@@ -62,6 +66,10 @@ pub(crate) struct NoteOptions {
     #[arg(long, value_name = "SECONDS|auto", allow_negative_numbers = true)]
     bar_one: Option<Auto<Seconds>>,
 
+    /// Keep the timing as sung, or fit the beat to the singer's [default: keep at a given tempo, else fit]
+    #[arg(long, value_name = "keep|fit")]
+    timing: Option<Timing>,
+
     /// The time signature, such as 3/4
     #[arg(long, value_name = "N/N")]
     meter: Option<Meter>,
@@ -73,6 +81,14 @@ pub(crate) struct NoteOptions {
     /// Snap to a grid such as 1/16 or 1/8T [default: off]
     #[arg(long, value_name = "VALUE")]
     pub(crate) grid: Option<Grid>,
+
+    /// How much of the way to the grid the notes move, 0 to 1 [default: 1]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    strength: Option<Share>,
+
+    /// How late every second line of the grid is, 0 to 1; at 1 it is a triplet's last note [default: 0]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    swing: Option<Share>,
 
     /// Move the notes by semitones
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
@@ -86,12 +102,22 @@ pub(crate) struct NoteOptions {
     #[arg(long, value_name = "C", allow_negative_numbers = true)]
     least_confidence: Option<Confidence>,
 
-    /// How many threads to use [default: one a core]
+    /// How many threads to use; the notes do not depend on it [default: one a core]
     #[arg(long, value_name = "N")]
-    pub(crate) threads: Option<NonZeroUsize>,
+    threads: Option<NonZeroUsize>,
 }
 
 impl NoteOptions {
+    /// Starts the threads that all analysis shares. The calling thread is one of them.
+    pub(crate) fn start_threads(&self) -> Result<(), Error> {
+        // More than this only cost memory, on any machine.
+        const MOST: usize = 256;
+        let count = self.threads.map_or(0, NonZeroUsize::get).min(MOST);
+        let started = rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build_global();
+        started
+            .map_err(|cause| Error::new("io", format!("Could not start threads: {cause}. Lower --threads.")))
+    }
+
     /// The settings that were asked for, and no others.
     pub(crate) fn given(&self) -> Result<Settings, Error> {
         if self.engine == Engine::BasicPitch {
@@ -102,9 +128,12 @@ impl NoteOptions {
         let mut settings = Settings::default();
         settings.bpm = self.bpm;
         settings.bar_one = self.bar_one;
+        settings.timing = self.timing;
         settings.meter = self.meter;
         settings.key = self.key;
         settings.grid = self.grid;
+        settings.strength = self.strength;
+        settings.swing = self.swing;
         settings.transpose = self.transpose;
         settings.shortest = self.shortest;
         settings.least_confidence = self.least_confidence;
@@ -113,9 +142,11 @@ impl NoteOptions {
 }
 
 /// Completes `settings` for a new take, at `usual` tempo unless one was given. At a known tempo, bar 1 is
-/// the start of the file, as it is in a loop or a bounce.
+/// the start of the file, as it is in a loop or a bounce. A take that is to be fitted has a tempo of its own.
 pub(crate) fn at_tempo(mut settings: Settings, usual: Auto<Bpm>) -> Settings {
-    if settings.bpm.get_or_insert(usual).given().is_some() {
+    if settings.timing == Some(Timing::Fit) {
+        settings.bpm.get_or_insert(Auto::Inferred);
+    } else if settings.bpm.get_or_insert(usual).given().is_some() {
         settings.bar_one.get_or_insert(Auto::Given(Seconds(0.0)));
     }
     settings

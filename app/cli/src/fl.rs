@@ -1,14 +1,19 @@
 //! `humroll fl`.
 
-use std::path::PathBuf;
+use std::{fmt::Write, path::PathBuf};
 
 use clap::Subcommand;
 use humroll_session::{
-    Job,
+    Session,
     operations::{FlDoctor, FlInstall, FlUninstall},
 };
+use humroll_sketch::write_atomically;
+use serde_json::{Value, json};
 
-use crate::{Failure, scratch_session, terminal::print};
+use crate::{
+    Failure,
+    terminal::{interruptible_job, print, say},
+};
 
 #[derive(Subcommand)]
 pub(crate) enum Fl {
@@ -22,7 +27,11 @@ pub(crate) enum Fl {
         port: Option<String>,
     },
     /// Test each stage of the link, and name the remedy for one that fails
-    Doctor,
+    Doctor {
+        /// Also try the tools in an unused pattern, put everything back, and write a report to send us
+        #[arg(long)]
+        self_test: bool,
+    },
     /// Remove the scripts
     Uninstall {
         /// FL's user data folder, if it is not found
@@ -32,30 +41,65 @@ pub(crate) enum Fl {
 }
 
 impl Fl {
-    pub(crate) fn run(self) -> Result<(), Failure> {
-        let (session, job) = (scratch_session(), Job::default());
+    pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
+        let job = Default::default();
         match self {
             Self::Install { dir, port } => {
-                print(format!("{}\n", session.call(FlInstall { folder: dir, port }, &job)?))?
+                Ok(print(format!("{}\n", session.call(FlInstall { folder: dir, port }, &job)?))?)
             }
             Self::Uninstall { dir } => {
-                print(format!("{}\n", session.call(FlUninstall { folder: dir }, &job)?))?
+                Ok(print(format!("{}\n", session.call(FlUninstall { folder: dir }, &job)?))?)
             }
-            Self::Doctor => {
-                let checks = session.call(FlDoctor {}, &job)?.checks;
-                for check in &checks {
-                    print(format!(
-                        "{:4}  {}: {}\n",
-                        if check.ok { "ok" } else { "FAIL" },
-                        check.name,
-                        check.detail
-                    ))?;
-                }
-                if checks.iter().any(|check| !check.ok) {
-                    return Err(Failure::Reported);
-                }
-            }
+            Self::Doctor { self_test } => doctor(session, self_test),
         }
-        Ok(())
     }
+}
+
+fn doctor(session: &Session, self_test: bool) -> Result<(), Failure> {
+    let job = interruptible_job(|progress| progress.needs_user);
+    let checks = session.call(FlDoctor {}, &job)?.checks;
+    let (mut lines, mut all_pass) = (String::new(), true);
+    let mut line = |passes: bool, name: &str, detail: &str| {
+        writeln!(lines, "{:4}  {name}: {detail}", if passes { "ok" } else { "FAIL" })
+            .expect("a string takes any text");
+        all_pass &= passes;
+    };
+    checks.iter().for_each(|check| line(check.ok, &check.name, &check.detail));
+    if self_test {
+        let outcome = session.call_by_name("fl_self_test", Value::Null, &job);
+        let list = |key: &str| {
+            outcome.iter().flat_map(|report| report[key].as_array()).flatten().collect::<Vec<_>>()
+        };
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        for trial in list("trials") {
+            let remarks = trial["remarks"].as_array().into_iter().flatten().map(text);
+            let detail: Vec<String> =
+                [format!("{} in {} ms.", text(&trial["outcome"]), trial["milliseconds"])]
+                    .into_iter()
+                    .chain(remarks)
+                    .collect();
+            line(
+                trial["outcome"] == "ok" || trial["outcome"] == "unsupported",
+                &text(&trial["tool"]),
+                &detail.join(" "),
+            );
+        }
+        list("not_restored").into_iter().for_each(|what| line(false, "Not restored", &text(what)));
+        outcome.as_ref().err().into_iter().for_each(|error| line(false, "Self-test", &error.message));
+
+        let report = json!({
+            "humroll": env!("CARGO_PKG_VERSION"),
+            "system": [std::env::consts::OS, std::env::consts::ARCH],
+            "checks": checks,
+            "self_test": outcome.unwrap_or_else(|error| json!(error)),
+        });
+        let path = session.home().join("self-test.json");
+        write_atomically(&path, format!("{report:#}\n").as_bytes())?;
+        say(format_args!(
+            "The report is in {}. It names FL's folder, and nothing in your project.",
+            path.display()
+        ));
+    }
+    print(lines)?;
+    if all_pass { Ok(()) } else { Err(Failure::Reported) }
 }

@@ -5,6 +5,7 @@ mod fl;
 mod help;
 mod output;
 mod send;
+mod serve;
 mod terminal;
 mod transcribe;
 
@@ -44,13 +45,21 @@ fn main() -> ExitCode {
 }
 
 fn run(Arguments { file, command }: Arguments) -> Result<(), Failure> {
-    match command {
-        None => Ok(humroll_gui::run(Session::interactive(&default_home()), file)?),
+    let session = if command.is_some() { scratch_session() } else { Session::interactive(&default_home()) };
+    let outcome = match command {
+        None => {
+            humroll_serve::follow_agents_switch(session.clone());
+            humroll_gui::run(session.clone(), file).map_err(Failure::from)
+        }
         Some(Command::Transcribe(command)) => command.run(),
-        Some(Command::Send(command)) => command.run(),
-        Some(Command::Fl(command)) => command.run(),
+        Some(Command::Send(command)) => command.run(&session),
+        Some(Command::Fl(command)) => command.run(&session),
+        Some(Command::Mcp(command)) => command.run(&session),
+        Some(Command::Serve(command)) => command.run(&session),
         Some(Command::Help(command)) => command.run(),
-    }
+    };
+    session.close();
+    outcome
 }
 
 fn scratch_session() -> Session {

@@ -69,12 +69,12 @@ fn rows(header: &str, notes: &[NoteReport], row: fn(&NoteReport) -> String) -> V
 }
 
 fn table_row(
-    &NoteReport { onset_s, offset_s, midi, sung_midi, velocity, confidence, .. }: &NoteReport,
+    &NoteReport { onset_s, offset_s, midi, sung_midi, velocity, confidence, doubtful, .. }: &NoteReport,
 ) -> String {
     let (onset, offset, number) = (onset_s.0, offset_s.0, midi.get());
-    format!(
-        "{onset:9.3} {offset:9.3}  {midi:<4} {number:5} {sung_midi:10.2} {velocity:9.2} {confidence:11.2}"
-    )
+    let measures = format!("{sung_midi:10.2} {velocity:9.2} {confidence:11.2}");
+    let remark = if doubtful { "  doubtful" } else { "" };
+    format!("{onset:9.3} {offset:9.3}  {midi:<4} {number:5} {measures}{remark}")
 }
 
 fn csv_row(

@@ -13,8 +13,7 @@ use humroll_sketch::{Settings, Sketch};
 use crate::{
     Failure,
     arguments::{NoteOptions, at_tempo},
-    scratch_session,
-    terminal::{print, say},
+    terminal::{interruptible_job, print, say},
 };
 
 #[derive(Args)]
@@ -43,22 +42,15 @@ pub(crate) struct Send {
 }
 
 impl Send {
-    pub(crate) fn run(self) -> Result<(), Failure> {
-        let session = scratch_session();
-        let job = Job::reporting(|progress| say(&progress.stage));
-        // A send that is cut short must still disarm its job in FL.
-        let handle = job.clone();
-        if let Err(cause) = ctrlc::set_handler(move || handle.cancel()) {
-            say(format_args!("warning: Ctrl+C will not withdraw this send: {cause}."));
-        }
-
+    pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
+        let job = interruptible_job(|progress| progress.fraction.is_none());
         let mut settings = self.options.given()?;
         (settings.channel, settings.pattern) = (self.channel, self.pattern);
         let lane = if Sketch::folder_of(&self.file).is_some() {
             session.call(SketchOpen { path: self.file }, &job)?;
             session.call(LaneSet { lane: self.lane.clone(), settings, gesture: None }, &job)?
         } else {
-            import(&session, &job, self.file, settings)?
+            import(session, &job, self.file, settings)?
         };
         say(format_args!("{} ({}): {}", lane.name, lane.engine, lane.summary));
         if lane.note_count == 0 {

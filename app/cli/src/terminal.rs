@@ -5,7 +5,7 @@ use std::{
     io::{self, ErrorKind, Write},
 };
 
-use humroll_session::Error;
+use humroll_session::{Error, Job, Progress};
 
 /// Writes a line for the user. With stderr closed there is nobody to tell, so that is no failure.
 pub(crate) fn say(message: impl Display) {
@@ -21,4 +21,18 @@ pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Error> {
         }
         _ => Ok(()),
     }
+}
+
+/// A job that says the stages that are `worth_saying`. Ctrl+C cancels it, so that it still tidies up in FL.
+pub(crate) fn interruptible_job(worth_saying: fn(&Progress) -> bool) -> Job {
+    let job = Job::reporting(move |progress| {
+        if worth_saying(progress) {
+            say(&progress.stage);
+        }
+    });
+    let handle = job.clone();
+    if let Err(cause) = ctrlc::set_handler(move || handle.cancel()) {
+        say(format_args!("warning: Ctrl+C will not tidy up in FL Studio: {cause}."));
+    }
+    job
 }

@@ -4,7 +4,6 @@ use std::{
     collections::HashMap,
     fs,
     io::{self, IsTerminal},
-    num::NonZeroUsize,
     path::{Path, PathBuf},
 };
 
@@ -51,8 +50,14 @@ impl Transcribe {
         let usual = if on_grid { Auto::Inferred } else { Auto::Given(Bpm::default()) };
         let settings = at_tempo(self.options.given()?, usual);
 
+        self.options.start_threads()?;
+        // A few files at a time, so that results appear as they come and memory does not grow with the list.
+        let batches = self.audio.chunks(4 * rayon::current_num_threads());
+        let transcripts = batches
+            .flat_map(|batch| Vec::from_par_iter(batch.par_iter().map(|path| transcribe(path, &settings))));
+
         let mut all_done = true;
-        for (found, destination) in self.transcribe_all(&settings)?.into_iter().zip(destinations) {
+        for (found, destination) in transcripts.zip(destinations) {
             if let Err(error) = found.and_then(|found| self.deliver(&found, format, destination.as_deref())) {
                 say(format_args!("error: {error}"));
                 all_done = false;
@@ -118,18 +123,6 @@ impl Transcribe {
             }
         }
         Ok(())
-    }
-
-    fn transcribe_all(&self, settings: &Settings) -> Result<Vec<Result<Transcript, Error>>, Error> {
-        if let [only] = &self.audio[..] {
-            return Ok(vec![transcribe(only, settings)]);
-        }
-        let threads = self.options.threads.map_or(0, NonZeroUsize::get).min(self.audio.len());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|cause| {
-            Error::new("io", format!("Could not start threads: {cause}. Lower --threads."))
-        })?;
-        Ok(pool.install(|| self.audio.par_iter().map(|path| transcribe(path, settings)).collect()))
     }
 
     fn deliver(&self, found: &Transcript, format: Format, file: Option<&Path>) -> Result<(), Error> {

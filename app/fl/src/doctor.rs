@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Project,
     error::{FlError, Result},
-    handoff::Slot,
+    handoff::{self, Slot},
     install,
     link::Patience,
-    owner::{Owner, Request, Seat},
+    owner::{Request, Seat},
+    remote::Remote,
 };
 
 /// One line of the checklist.
@@ -49,29 +50,25 @@ impl Checklist {
         }
     }
 
-    fn link(&mut self, owner: &Owner) -> Option<()> {
-        let host = &owner.setup.host;
+    fn link(&mut self, fl: &mut Remote<'_>) -> Option<()> {
+        let host = &fl.owner.setup.host;
         self.check("FL Studio", host.find_fl(), |()| "It is running.".into())?;
-        self.check("MIDI port", owner.link.plug_in(), |name| format!("\"{name}\" is open."))?;
-        let session = owner.link.greet(Patience::UntilAttached, &AtomicBool::new(false));
-        let session = self.check("Controller script", session, |session| {
-            let hello = &session.hello;
+        self.check("MIDI port", fl.owner.link.plug_in(), |name| format!("\"{name}\" is open."))?;
+        let hello = self.check("Controller script", fl.greet(Patience::UntilAttached), |hello| {
             let with = |present| if present { "with" } else { "without" };
             let (output, idles) = (with(hello.has_output), with(hello.idles));
-            format!("{}, API {}, {output} MIDI output, {idles} idle calls.", hello.fl_version, hello.api)
+            let (version, api, carrier) = (&hello.fl_version, hello.api, hello.carrier());
+            format!("{version}, API {api}, by {carrier}, {output} MIDI output, {idles} idle calls.")
         })?;
-
-        let slot = Slot::of(&owner.folder);
-        let last_run = slot.last_run_in(&session.hello);
-        self.check("Project", Project::read(&session, last_run), |project| {
+        self.check("Project", Project::read(fl), |project| {
             format!("{} BPM, {} PPQ, {} channels.", project.tempo.0, project.ppq.0, project.channels.len())
         });
-        let never_run = || {
+        let has_run = handoff::require_receipts(&hello).and_then(|()| {
             let message = "It has not run since FL started. In a piano roll, choose Tools > Scripts > \
                            humroll; until then, Send will ask you to.";
-            FlError::new("no_hotkey", message)
-        };
-        self.check("Piano-roll script", last_run.ok_or_else(never_run), |_| "It has run in this FL.".into());
+            Slot::of(&fl.owner.folder).last_run_in(&hello).ok_or_else(|| FlError::new("no_hotkey", message))
+        });
+        self.check("Piano-roll script", has_run, |_| "It has run in this FL.".into());
         self.check("Hotkey", host.keyboard().map(drop), |()| "humroll may press keys in FL.".into())
     }
 }
@@ -83,8 +80,8 @@ pub(crate) fn examine(seat: &Seat) -> Vec<Check> {
 }
 
 /// The checks that only the link's owner can make.
-pub(crate) fn examine_link(owner: &Owner) -> Vec<Check> {
+pub(crate) fn examine_link(fl: &mut Remote<'_>) -> Vec<Check> {
     let mut list = Checklist::default();
-    list.link(owner);
+    list.link(fl);
     list.0
 }

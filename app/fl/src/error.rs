@@ -2,6 +2,7 @@
 
 use std::{io, path::Path};
 
+use humroll_score::generate::GenerateError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -30,6 +31,11 @@ impl FlError {
         self
     }
 
+    /// Whether FL may well be running, out of the controller script's reach.
+    pub(crate) fn means_no_link(&self) -> bool {
+        matches!(self.code.as_str(), "no_port" | "no_answer")
+    }
+
     pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
         let path = path.display().to_string();
         let remedy = "Check that the folder is writable and that the disk has room.";
@@ -37,10 +43,38 @@ impl FlError {
     }
 
     pub(crate) fn cancelled() -> Self {
-        Self::new("cancelled", "Cancelled; no notes were sent.")
+        Self::new("cancelled", "Cancelled.")
+    }
+
+    /// What FL cannot do, with the way to do it by hand.
+    pub(crate) fn unsupported(reason: &str, manual: &str) -> Self {
+        Self::new("unsupported", format!("{reason} {manual}")).with("reason", reason).with("manual", manual)
+    }
+
+    pub(crate) fn out_of_range(what: &str, value: Value, min: Value, max: Value) -> Self {
+        let message = format!("The project has no {what} {value}. Use {min} to {max}.");
+        Self::new("out_of_range", message).with("argument", what).with("min", min).with("max", max)
+    }
+
+    pub(crate) fn bad_argument(field: &str, message: impl Into<String>) -> Self {
+        Self::new("bad_arguments", message).with("field", field)
+    }
+
+    pub(crate) fn unexpected(cause: serde_json::Error) -> Self {
+        Self::new("fl_error", format!("FL Studio gave an unexpected answer ({cause}). Please report it."))
+    }
+
+    pub(crate) fn project_changed() -> Self {
+        Self::new("project_changed", "FL Studio opened another project meanwhile. Try again.")
     }
 
     pub(crate) fn no_fl() -> Self {
         Self::new("no_fl", "FL Studio is not running. Start it, or export a .mid file instead.")
+    }
+}
+
+impl From<GenerateError> for FlError {
+    fn from(error: GenerateError) -> Self {
+        Self::new("bad_arguments", format!("{error}.")).with("valid", error.valid)
     }
 }

@@ -91,13 +91,16 @@ fn usual_places() -> Vec<PathBuf> {
     let user = UserDirs::new();
     if cfg!(any(windows, target_os = "macos")) {
         // The known folder follows OneDrive, as a path built from the home folder would not.
-        let documents = user.as_ref().and_then(UserDirs::document_dir);
-        registered_place().into_iter().chain(documents.map(|path| path.join("Image-Line"))).collect()
+        native_places(registered_place(), user.as_ref().and_then(UserDirs::document_dir))
     } else {
         let default_prefix = user.map(|user| user.home_dir().join(".wine"));
         let prefixes = env::var_os("WINEPREFIX").map(PathBuf::from).into_iter().chain(default_prefix);
         prefixes.flat_map(|prefix| wine_places(&prefix)).collect()
     }
+}
+
+fn native_places(registered: Option<PathBuf>, documents: Option<&Path>) -> Vec<PathBuf> {
+    registered.into_iter().chain(documents.map(|path| path.join("Image-Line"))).collect()
 }
 
 #[cfg(windows)]
@@ -136,6 +139,17 @@ mod tests {
             spelled_for_fl(&folder.roll_folder()),
             r"C:\users\me\Documents\Image-Line\FL Studio\Settings\Piano roll scripts\"
         );
+    }
+
+    #[test]
+    fn fls_own_record_comes_first_and_then_documents_wherever_they_have_moved() {
+        let home = tempfile::tempdir().unwrap();
+        let (registered, documents) = (home.path().join("FL data"), home.path().join("OneDrive/Dokumente"));
+        let found = || FlFolder::first_of(native_places(Some(registered.clone()), Some(&documents))).unwrap().0;
+        fs::create_dir_all(documents.join("Image-Line/FL Studio/Settings")).unwrap();
+        assert_eq!(found(), documents.join("Image-Line"));
+        fs::create_dir_all(registered.join("FL Studio/Settings")).unwrap();
+        assert_eq!(found(), registered);
     }
 
     #[test]

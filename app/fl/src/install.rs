@@ -58,7 +58,7 @@ pub(crate) fn uninstall(folder: &FlFolder) -> Result<Uninstalled> {
     for entry in fs::read_dir(folder.controller_folder()).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let stem = name.to_str().and_then(|name| name.split('.').next());
-        if matches!(stem, Some("request" | "reply" | "owner" | "unseen")) {
+        if matches!(stem, Some("request" | "reply" | "owner" | "unseen" | "recording" | "meter")) {
             files::remove(&entry.path())?;
         }
     }

@@ -1,4 +1,4 @@
-//! The link to FL Studio and the hand-off to its piano roll.
+//! The link to FL Studio, what can be asked of it, and the hand-off to its piano roll.
 //!
 //! [`FlStudio`] is the way in. Every call blocks, so make it from a worker thread.
 //! `docs/fl-link.md` describes the protocols.
@@ -12,16 +12,21 @@ mod host;
 mod install;
 mod link;
 mod owner;
+mod progress;
 mod project;
+mod remote;
 mod setup;
 mod studio;
 #[cfg(test)]
 mod tests;
+mod tools;
 
 pub use doctor::Check;
 pub use error::FlError;
 pub use handoff::{Delivery, Sent, Stage};
 pub use install::{Installed, Uninstalled};
-pub use owner::Role;
+pub use owner::{Errands, Role};
+pub use progress::Progress;
 pub use project::{Channel, Pattern, Project};
 pub use studio::FlStudio;
+pub use tools::{Effect, Tool};

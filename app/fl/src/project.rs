@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::Result,
-    link::{Call, Flag, Session},
+    link::{EACH, Flag, call},
+    remote::Remote,
 };
 
 /// The project that is open in FL Studio.
@@ -52,63 +53,100 @@ pub struct Pattern {
 /// Which channel and pattern FL is on, and how many there can be.
 pub(crate) struct Position {
     pub(crate) channel: Option<u32>,
-    pub(crate) channel_count: u32,
+    pub(crate) channel_count: i64,
     pub(crate) pattern: u32,
-    pub(crate) last_pattern: u32,
+    pub(crate) last_pattern: i64,
 }
 
 impl Position {
-    pub(crate) fn read(session: &Session<'_>) -> Result<Self> {
-        let (selected, channel_count, pattern, last_pattern): (i64, _, _, _) = session.run(&[
-            // Without these flags, FL answers 0 for "none" and counts within the visible group.
-            Call::new("channels.selectedChannel").arg(true).arg(0).arg(true),
-            Call::new("channels.channelCount").arg(true),
-            Call::new("patterns.patternNumber"),
-            Call::new("patterns.patternMax"),
+    pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
+        let (selected, channel_count, pattern, last_pattern): (i64, _, _, _) = fl.read(&[
+            call!("channels.selectedChannel"),
+            call!("channels.channelCount"),
+            call!("patterns.patternNumber"),
+            call!("patterns.patternMax"),
         ])?;
         Ok(Self { channel: selected.try_into().ok(), channel_count, pattern, last_pattern })
     }
 }
 
+/// How the project counts time.
+#[derive(Clone, Copy)]
+pub(crate) struct Timing {
+    pub(crate) tempo: Bpm,
+    pub(crate) ppq: Ppq,
+    pub(crate) meter: Meter,
+}
+
+impl Timing {
+    pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
+        let (milli_bpm, ppq, bar): (f64, u16, i64) = fl.read(&[
+            call!("mixer.getCurrentTempo"),
+            call!("general.getRecPPQ"),
+            call!("general.getRecPPB"),
+        ])?;
+        let meter = meter(Ppq(ppq).beats(Ticks(bar)), fl.known_meter()?);
+        Ok(Self { tempo: Bpm(milli_bpm / 1000.0), ppq: Ppq(ppq), meter })
+    }
+
+    pub(crate) fn ticks(self, bars: f64) -> i64 {
+        self.ppq.ticks(self.meter.bar() * bars).0
+    }
+
+    pub(crate) fn bars(self, ticks: i64) -> f64 {
+        self.ppq.beats(Ticks(ticks)).0 / self.meter.bar().0
+    }
+
+    /// A step of the step sequencer is a sixteenth note, whatever the time signature.
+    pub(crate) fn step_ticks(self) -> i64 {
+        i64::from(self.ppq.0 / 4).max(1)
+    }
+}
+
 impl Project {
-    /// `roll_meter` is the time signature that the piano-roll script saw last.
-    pub(crate) fn read(session: &Session<'_>, roll_meter: Option<Meter>) -> Result<Self> {
-        let position = Position::read(session)?;
-        // patternCount() is no bound: it counts the changed patterns, and they can have gaps.
-        let numbers = 1..position.last_pattern + 1;
-        let (milli_bpm, ppq, bar, channels, names, untouched): (f64, u16, i64, Vec<_>, Vec<_>, Vec<_>) =
-            session.run(&[
-                Call::new("mixer.getCurrentTempo"),
-                Call::new("general.getRecPPQ"),
-                Call::new("general.getRecPPB"),
-                Call::new("channels.getChannelName").each(0..position.channel_count).arg(true),
-                Call::new("patterns.getPatternName").each(numbers.clone()),
-                Call::new("patterns.isPatternDefault").each(numbers),
-            ])?;
+    pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
+        let position = Position::read(fl)?;
+        let Timing { tempo, ppq, meter } = Timing::read(fl)?;
+        let channels = fl.read_each(call!("channels.getChannelName", EACH), 0..position.channel_count)?;
+        let (mut patterns, _) = patterns_in_use(fl, &position)?;
+        let following = patterns.last().map_or(1, |last| last.number + 1);
+        if i64::from(following) <= position.last_pattern {
+            patterns.push(Pattern { number: following, name: Pattern::default_name(following.into()) });
+        }
         Ok(Self {
-            tempo: Bpm(milli_bpm / 1000.0),
-            ppq: Ppq(ppq),
-            meter: meter(Ppq(ppq).beats(Ticks(bar)), roll_meter),
+            tempo,
+            ppq,
+            meter,
             channels: (0..).zip(channels).map(|(index, name)| Channel { index, name }).collect(),
-            patterns: listed_patterns(names, &untouched, position.pattern),
+            patterns,
             selected_channel: position.channel,
             current_pattern: position.pattern,
-            fl_version: session.hello.fl_version.clone(),
+            fl_version: fl.hello()?.fl_version,
         })
     }
 }
 
-fn listed_patterns(names: Vec<String>, untouched: &[Flag], current: u32) -> Vec<Pattern> {
-    let all: Vec<Pattern> = (1..).zip(names).map(|(number, name)| Pattern { number, name }).collect();
-    let mut listed: Vec<Pattern> = (all.iter().zip(untouched))
-        .filter(|(Pattern { number, name }, untouched)| {
-            !untouched.is_set() || *number == current || *name != format!("Pattern {number}")
-        })
-        .map(|(pattern, _)| pattern.clone())
-        .collect();
-    let following = listed.last().and_then(|last| all.get(last.number as usize));
-    listed.extend(following.cloned());
-    listed
+impl Pattern {
+    pub(crate) fn default_name(number: i64) -> String {
+        format!("Pattern {number}")
+    }
+}
+
+/// The patterns that have notes or a name, and the current one; and whether FL told which have notes.
+pub(crate) fn patterns_in_use(fl: &mut Remote<'_>, position: &Position) -> Result<(Vec<Pattern>, bool)> {
+    // patternCount() is no bound: it counts the changed patterns, and they can have gaps.
+    let numbers = 1..position.last_pattern + 1;
+    let names = fl.read_each(call!("patterns.getPatternName", EACH), numbers.clone())?;
+    let untouched: Vec<Flag> = match fl.read_each(call!("patterns.isPatternDefault", EACH), numbers) {
+        Err(error) if error.code == "unsupported" => Vec::new(),
+        flags => flags?,
+    };
+    let in_use = |Pattern { number, name }: &Pattern| {
+        let has_notes = untouched.get(*number as usize - 1).is_some_and(|untouched| !untouched.is_set());
+        has_notes || *number == position.pattern || *name != Pattern::default_name((*number).into())
+    };
+    let all = (1..).zip(names).map(|(number, name)| Pattern { number, name });
+    Ok((all.filter(in_use).collect(), !untouched.is_empty()))
 }
 
 /// FL's `bar` is documented as the numerator, but may be the bar's length. Either reading must

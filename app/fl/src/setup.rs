@@ -13,6 +13,7 @@ use crate::{
     files,
     folder::FlFolder,
     host::{Host, Machine, Simulator},
+    install,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,6 +44,12 @@ impl Setup {
             Some(path) => FlFolder::at(path),
             None => self.choices()?.folder.map_or_else(FlFolder::discover, |path| FlFolder::at(&path)),
         }
+    }
+
+    /// The folder, provided that it holds the scripts of this build.
+    pub(crate) fn installed_folder(&self) -> Result<FlFolder> {
+        let folder = self.folder()?;
+        install::verify(&folder).map(|()| folder)
     }
 
     /// Read afresh each time, so that an open window follows a choice made on the command line.

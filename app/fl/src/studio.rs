@@ -3,13 +3,16 @@
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, atomic::AtomicBool},
+    time::Duration,
 };
 
+use serde_json::Value;
+
 use crate::{
-    Check, Delivery, FlError, Installed, Project, Role, Sent, Stage, Uninstalled, doctor,
+    Check, Delivery, FlError, Installed, Progress, Project, Role, Sent, Stage, Tool, Uninstalled, doctor,
     folder::FlFolder,
     handoff, install,
-    owner::{Request, Seat},
+    owner::{Errands, Request, Seat, Update},
     setup::Setup,
 };
 
@@ -46,7 +49,48 @@ impl FlStudio {
         cancel: &AtomicBool,
     ) -> Result<Sent, FlError> {
         handoff::validate(&delivery.notes)?;
-        self.seat.ask(&Request::Send(delivery.clone()), on_stage, cancel)
+        let on_update = &mut |update| {
+            if let Update::Stage(stage) = update {
+                on_stage(stage);
+            }
+        };
+        self.seat.ask(&Request::Send(delivery.clone()), on_update, cancel)
+    }
+
+    /// Runs one of the [`Tool`]s.
+    pub fn run(
+        &self,
+        tool: &Tool,
+        arguments: Value,
+        on_progress: &mut dyn FnMut(Progress),
+        cancel: &AtomicBool,
+    ) -> Result<Value, FlError> {
+        let request = Request::Tool { name: tool.name().to_owned(), arguments };
+        self.seat.ask_within_errand(&request, &mut |update| on_progress(update.into()), cancel)
+    }
+
+    /// Says how this process runs others' errands while it owns the link.
+    pub fn accept_errands(&self, errands: impl Errands + 'static) {
+        self.seat.accept_errands(Box::new(errands));
+    }
+
+    /// Has an errand run by the process that owns the link: by `here` if it is this one, and otherwise by
+    /// that one's [`Errands`]. Only a `repeatable` errand is tried again if its owner goes away.
+    pub fn run_errand(
+        &self,
+        errand: &Value,
+        repeatable: bool,
+        here: &mut dyn FnMut() -> Value,
+        on_progress: &mut dyn FnMut(Progress),
+        cancel: &AtomicBool,
+    ) -> Result<Value, FlError> {
+        let request = Request::Errand { errand: errand.clone(), repeatable };
+        self.seat.answer(&request, &mut |_, _| Ok(here()), &mut |update| on_progress(update.into()), cancel)
+    }
+
+    /// Gives the link up, if the transactions under way end within `patience`.
+    pub fn leave(&self, patience: Duration) {
+        self.seat.leave(patience);
     }
 
     /// Tests each stage from FL's folder to its hotkey, up to the first that the rest depend on.

@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui};
+use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui, UserAttentionType, ViewportCommand};
 use humroll_session::{
     Listening, MicrophoneState, Session, View, Window,
     operations::{
@@ -17,7 +17,7 @@ use crate::{
     controls::Controls,
     dialogs::{self, Answer},
     notices::Notices,
-    panels::{self, Connect},
+    panels::{self, AgentsSheet, Connect},
     roll::{Editor, LiveCurve},
     tasks::{Kind, Tasks},
     theme,
@@ -39,6 +39,7 @@ pub(crate) struct App {
     pub(crate) notices: Notices,
     pub(crate) controls: Controls,
     pub(crate) connect: Connect,
+    pub(crate) agents: AgentsSheet,
     /// The id of the lane on show. Without one, or if it has gone, the newest is shown.
     pub(crate) chosen_lane: Option<String>,
     pub(crate) recent: Vec<PathBuf>,
@@ -57,6 +58,7 @@ impl App {
             notices: Notices::default(),
             controls: Controls::new(),
             connect: Connect::default(),
+            agents: AgentsSheet::default(),
             chosen_lane: None,
             recent: Vec::new(),
             replace: false,
@@ -241,6 +243,11 @@ impl App {
         }
         if self.listening.recording {
             self.live.follow(&self.session);
+        } else if self.view.recording_agent.is_some() {
+            // An agent is counting in, which nothing may hide.
+            (self.live, self.chosen_lane, self.agents, self.connect) = Default::default();
+            context.send_viewport_cmd(ViewportCommand::Minimized(false));
+            context.send_viewport_cmd(ViewportCommand::RequestUserAttention(UserAttentionType::Critical));
         }
         if self.listening.interrupted {
             self.run(Command::Hum);
@@ -250,7 +257,7 @@ impl App {
         if !dropped.is_empty() {
             self.open(dropped);
         }
-        if !self.connect.is_open() {
+        if !self.connect.is_open() && !self.agents.is_open {
             Command::pressed(context).into_iter().for_each(|command| self.run(command));
         }
     }
@@ -260,13 +267,15 @@ impl App {
         match self.lane() {
             _ if self.is_taking() => self.live.show(ui),
             Some(lane) => {
-                let edits = self.editor.show(ui, &lane);
+                let proposal = self.view.proposals.iter().find(|proposal| proposal.lane == lane.id);
+                let edits = self.editor.show(ui, &lane, proposal);
                 self.edit(Some(lane.id), edits);
             }
             None => panels::welcome(ui, self),
         }
         panels::drop_hint(ui, area);
-        self.notices.show(ui, area, self.tasks.watched());
+        panels::proposal(ui, area, self);
+        self.notices.show(ui, area, self.tasks.watched().chain(&self.view.recording_agent));
     }
 
     pub(crate) fn draw(&mut self, ui: &mut Ui) {
@@ -278,6 +287,7 @@ impl App {
         Panel::bottom("status").frame(theme::bar(6)).show(ui, |ui| panels::status(ui, self));
         CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| self.centre(ui));
         panels::connect(ui, self);
+        panels::agents(ui, self);
 
         if matches!(self.listening.microphone, MicrophoneState::Open(_)) || self.listening.recording {
             let frame = if self.listening.recording { 30 } else { 60 };

@@ -1,6 +1,7 @@
 //! The humroll window. It draws the session's view and submits operations; it never waits for them.
 
 mod app;
+mod client_setup;
 mod commands;
 mod controls;
 mod dialogs;

@@ -5,30 +5,35 @@ use std::{
     time::{Duration, Instant},
 };
 
-use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, vec2};
+use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton, Pos2, Rect, Role, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
 use humroll_score::{Beats, Note};
-use humroll_session::Session;
+use humroll_session::{Client, Error, Job, Session, operations::FlProject};
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::app::App;
 
+mod timing;
+
 struct User {
     window: Harness<'static, Option<App>>,
-    _home: TempDir,
+    home: TempDir,
 }
 
 impl User {
     fn with_demo() -> Self {
         let home = tempfile::tempdir().unwrap();
         let session = Session::interactive(home.path());
+        // FL is not there, but asking for it makes the window the one that agents reach.
+        session.call(FlProject {}, &Job::default()).unwrap_err();
         let window = Harness::builder().with_size([1180.0, 720.0]).build_ui_state(
             move |ui, app: &mut Option<App>| {
                 app.get_or_insert_with(|| App::new(ui.ctx(), session.clone())).draw(ui)
             },
             None,
         );
-        let mut user = Self { window, _home: home };
+        let mut user = Self { window, home };
         user.click("Try the demo hum");
         user
     }
@@ -72,6 +77,21 @@ impl User {
         self.window.event(Event::PointerMoved(to));
         self.window.event(Event::PointerButton { pos: to, button, pressed: false, modifiers });
         self.settle();
+    }
+
+    /// Calls a tool as `humroll mcp` would, from a session of its own.
+    fn agent_calls(&mut self, tool: &str, arguments: Value) -> Result<Value, Error> {
+        let client = Client::new("stdio", false).named("Tester");
+        let outcome = Session::scratch(self.home.path()).call_as(&client, tool, arguments, &Job::default());
+        self.settle();
+        outcome
+    }
+
+    fn flip(&mut self, switch: &str) {
+        self.window.get_by_label_contains("Agents:").click();
+        self.settle();
+        self.click(switch);
+        self.click("Close");
     }
 
     fn notes(&self) -> Vec<Note> {
@@ -159,5 +179,65 @@ fn a_send_without_fl_says_why_and_keeps_the_notes() {
     let before = user.notes();
     user.click("Send to FL");
     user.window.get_by_label_contains("humroll fl install");
+    assert_eq!(user.notes(), before);
+}
+
+#[test]
+fn the_switches_govern_agents_and_the_sheet_lists_their_calls() {
+    let mut user = User::with_demo();
+    let proposal = json!({ "replace": true });
+    assert_eq!(user.agent_calls("lane_read", json!({})).unwrap_err().code, "agents_off");
+    user.flip("Let agents in");
+    assert_eq!(user.agent_calls("lane_read", json!({})).unwrap()["name"], "Demo hum");
+    user.flip("Read-only");
+    assert_eq!(user.agent_calls("notes_propose", proposal).unwrap_err().code, "read_only");
+
+    user.click("Agents: 1");
+    for label in ["Connected: Tester (stdio)", "Refused: agents off", "Done", "Refused: read only"] {
+        user.window.get_by_label(label);
+    }
+    let remembered = &Session::interactive(user.home.path()).view().agents;
+    assert!(remembered.enabled && remembered.read_only);
+}
+
+#[test]
+fn each_clients_setup_is_copied_in_its_own_form() {
+    let mut user = User::with_demo();
+    user.click("Agents: off");
+    for (client, key) in [
+        ("Claude Desktop", "mcpServers"),
+        ("Claude Code", "mcpServers"),
+        ("Cursor", "mcpServers"),
+        ("VS Code", "servers"),
+    ] {
+        user.window.get_by_label(client).click_accesskit();
+        user.window.step();
+        let [OutputCommand::CopyText(text)] = &user.window.output().platform_output.commands[..] else {
+            panic!("{client} copied nothing");
+        };
+        assert_eq!(serde_json::from_str::<Value>(text).unwrap()[key]["humroll"]["args"], json!(["mcp"]));
+        user.settle();
+    }
+}
+
+#[test]
+fn a_proposal_changes_nothing_until_it_is_accepted_and_is_then_one_undo() {
+    let mut user = User::with_demo();
+    user.flip("Let agents in");
+    let (before, lane) = (user.notes(), user.agent_calls("lane_read", json!({})).unwrap());
+    let note = Note { midi: before[0].midi.transposed(12), velocity: 0.5, ..before[0] };
+    let proposal = json!({ "notes": [note], "remove": [lane["notes"][0]["id"]], "comment": "Start higher." });
+    for (number, answer, verdict) in [(1, "Reject", "rejected"), (2, "Accept", "accepted")] {
+        user.agent_calls("notes_propose", proposal.clone()).unwrap();
+        user.window.get_by_label("Tester proposes adding 1 note and removing 1 note. Start higher.");
+        assert_eq!(user.notes(), before);
+        user.click(answer);
+        assert_eq!(
+            user.agent_calls("proposal_read", json!({ "proposal": number })).unwrap()["verdict"],
+            verdict
+        );
+    }
+    assert_eq!((user.notes()[0], user.notes().len()), (note, before.len()));
+    user.click("Undo");
     assert_eq!(user.notes(), before);
 }

@@ -16,6 +16,7 @@ pub(crate) const ON_ACCENT: Color32 = Color32::from_rgb(0x1d, 0x13, 0x02);
 pub(crate) const ALERT: Color32 = Color32::from_rgb(0xf4, 0x53, 0x5c);
 pub(crate) const GOOD: Color32 = Color32::from_rgb(0x56, 0xd3, 0x94);
 pub(crate) const CURVE: Color32 = Color32::from_rgb(0x86, 0xcf, 0xff);
+pub(crate) const PROPOSED: Color32 = Color32::from_rgb(0xb9, 0x9c, 0xff);
 pub(crate) const WAVEFORM: Color32 = Color32::from_rgba_premultiplied(0x0e, 0x15, 0x1f, 0x20);
 pub(crate) const ROW_IN_KEY: Color32 = Color32::from_rgb(0x1a, 0x1d, 0x25);
 pub(crate) const ROW_ROOT: Color32 = Color32::from_rgb(0x22, 0x26, 0x30);

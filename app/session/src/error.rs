@@ -2,6 +2,7 @@
 
 use humroll_audio::AudioError;
 use humroll_fl::FlError;
+use humroll_score::generate::GenerateError;
 use humroll_sketch::SketchError;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -56,5 +57,11 @@ impl From<AudioError> for Error {
 impl From<FlError> for Error {
     fn from(FlError { code, message, fields, .. }: FlError) -> Self {
         Self { code, message, fields }
+    }
+}
+
+impl From<GenerateError> for Error {
+    fn from(error: GenerateError) -> Self {
+        FlError::from(error).into()
     }
 }

@@ -18,12 +18,20 @@ pub fn default_home() -> PathBuf {
     chosen.or_else(usual).unwrap_or_else(|| PathBuf::from(".humroll"))
 }
 
-/// An unused folder, named after this moment.
 pub(crate) fn new_sketch_folder(home: &Path) -> PathBuf {
+    named_after_now(&home.join(SKETCHES), "")
+}
+
+/// For a take that belongs to no sketch.
+pub(crate) fn new_recording(home: &Path) -> PathBuf {
+    named_after_now(&home.join("recordings"), ".wav")
+}
+
+fn named_after_now(folder: &Path, ending: &str) -> PathBuf {
     let now = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H.%M.%S").to_string();
     let names = std::iter::once(now.clone()).chain((2_u32..).map(|count| format!("{now} ({count})")));
-    let mut folders = names.map(|name| home.join(SKETCHES).join(name));
-    folders.find(|folder| !folder.exists()).expect("a folder holds fewer sketches than that")
+    let mut paths = names.map(|name| folder.join(name + ending));
+    paths.find(|path| !path.exists()).expect("a folder holds fewer files than that")
 }
 
 /// The sketches in `home`, the last changed first.

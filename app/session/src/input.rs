@@ -7,7 +7,7 @@ use std::{
 
 use humroll_audio::{InputStatus, Microphone, Recording};
 use humroll_dsp::Frame;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use crate::error::{Error, Result};
 
@@ -41,6 +41,8 @@ pub(crate) struct Input {
     take: Mutex<Option<(Recording, PathBuf)>>,
     /// Held while a device or a file is being opened.
     opening: Mutex<()>,
+    /// Held by an agent from its count-in to the end of its take.
+    reserved: Mutex<()>,
 }
 
 impl Input {
@@ -78,6 +80,13 @@ impl Input {
             Some(_) => Err(Error::new("recording", "A take is being recorded. Stop it first.")),
             None => Ok(()),
         }
+    }
+
+    pub(crate) fn reserve(&self) -> Result<MutexGuard<'_, ()>> {
+        self.refuse_while_recording()?;
+        self.reserved
+            .try_lock()
+            .ok_or_else(|| Error::new("recording", "Another agent is about to record. Wait for it."))
     }
 
     pub(crate) fn start(&self, microphone: &Microphone, path: &Path) -> Result<()> {

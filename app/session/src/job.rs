@@ -3,32 +3,22 @@
 use std::{
     ops::ControlFlow,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
 };
 
+use humroll_fl::Progress;
 use parking_lot::Mutex;
 
-/// How far a job has come.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct JobProgress {
-    /// What it is doing, as a sentence. Empty until it says.
-    pub stage: String,
-    /// The share done, 0 to 1, if that is known.
-    pub fraction: Option<f32>,
-    /// Whether it waits for the user to do what `stage` says.
-    pub needs_user: bool,
-}
-
-type Listener = Box<dyn Fn(&JobProgress) + Send + Sync>;
+type Listener = Box<dyn Fn(&Progress) + Send + Sync>;
 
 #[derive(Default)]
 struct Shared {
-    cancelled: AtomicBool,
-    progress: Mutex<JobProgress>,
+    cancelled: Arc<AtomicBool>,
+    progress: Mutex<Progress>,
     listener: Option<Listener>,
+    author: OnceLock<String>,
 }
 
 /// A handle on one run of an operation.
@@ -36,9 +26,13 @@ struct Shared {
 pub struct Job(Arc<Shared>);
 
 impl Job {
-    /// A job that calls `listener` whenever it enters a stage.
-    pub fn reporting(listener: impl Fn(&JobProgress) + Send + Sync + 'static) -> Self {
-        Self(Arc::new(Shared { listener: Some(Box::new(listener)), ..Shared::default() }))
+    /// A job that calls `listener` whenever it enters a stage, or has done another hundredth of one.
+    pub fn reporting(listener: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        Self::relayed(Box::new(listener), Arc::default())
+    }
+
+    pub(crate) fn relayed(listener: Listener, cancelled: Arc<AtomicBool>) -> Self {
+        Self(Arc::new(Shared { listener: Some(listener), cancelled, ..Shared::default() }))
     }
 
     /// Asks it to stop. It then fails with the code `cancelled`, unless it is past stopping.
@@ -47,7 +41,7 @@ impl Job {
     }
 
     /// How far it has come.
-    pub fn progress(&self) -> JobProgress {
+    pub fn progress(&self) -> Progress {
         self.0.progress.lock().clone()
     }
 
@@ -59,19 +53,27 @@ impl Job {
         &self.0.cancelled
     }
 
-    pub(crate) fn enter(&self, stage: String, needs_user: bool) {
-        let progress = JobProgress { stage, fraction: None, needs_user };
-        if let Some(listener) = &self.0.listener {
-            listener(&progress);
+    pub(crate) fn attribute_to(&self, agent: &str) {
+        self.0.author.get_or_init(|| agent.to_owned());
+    }
+
+    pub(crate) fn author(&self) -> String {
+        self.0.author.get().map_or("A program", String::as_str).to_owned()
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        let hundredths = |progress: &Progress| progress.fraction.map(|fraction| (fraction * 100.0) as u8);
+        let before = std::mem::replace(&mut *self.0.progress.lock(), progress.clone());
+        if (&before.stage, hundredths(&before)) != (&progress.stage, hundredths(&progress)) {
+            self.0.listener.iter().for_each(|listener| listener(&progress));
         }
-        *self.0.progress.lock() = progress;
     }
 
     /// Enters `stage`, and returns the callback through which an analysis reports and is cancelled.
     pub(crate) fn analysing(&self, stage: String) -> impl FnMut(Option<f32>) -> ControlFlow<()> {
-        self.enter(stage, false);
-        |fraction| {
-            self.0.progress.lock().fraction = fraction;
+        self.report(Progress::new(&stage, None));
+        move |fraction| {
+            self.report(Progress::new(&stage, fraction));
             if self.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         }
     }

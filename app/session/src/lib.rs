@@ -1,6 +1,7 @@
 //! The running app without a face. The window, the command line and every door call the same
 //! [`operations`] on a [`Session`], under the same rules.
 
+mod agents;
 mod error;
 mod home;
 mod input;
@@ -11,11 +12,13 @@ mod session;
 mod table;
 mod view;
 
+pub use agents::{Agents, CallRecord, Client, Endpoint};
 pub use error::Error;
 pub use home::default_home;
+pub use humroll_fl::{Effect, Progress};
 pub use input::{Listening, MicrophoneState};
-pub use job::{Job, JobProgress};
+pub use job::Job;
 pub use report::{LaneReport, NoteReport};
 pub use session::Session;
-pub use table::{Definition, Effect, Operation, Pace};
-pub use view::{View, Window};
+pub use table::{Definition, Operation, Pace};
+pub use view::{Proposal, Verdict, View, Window};

@@ -28,8 +28,12 @@ pub struct LaneReport {
     pub bar_one_s: Seconds,
     /// The key of the notes, after transposition.
     pub key: Option<Key>,
-    /// Cents by which the singer was above A440; negative is flat.
+    /// Other keys that they may well be in, the likelier first.
+    pub runner_up_keys: Vec<Key>,
+    /// Cents by which the singer was above A440 on average; negative is flat.
     pub tuning_cents: i32,
+    /// Cents by which the singer rose in the course of the take; negative is sinking.
+    pub drift_cents: i32,
     /// The settings in force.
     pub settings: Settings,
 }
@@ -47,7 +51,9 @@ impl LaneReport {
             meter: phrase.meter,
             bar_one_s: Seconds(rounded(phrase.placement.bar_one().0)),
             key: lane.key(),
+            runner_up_keys: lane.runner_up_keys().collect(),
             tuning_cents: (phrase.tuning.offset() * 100.0).round() as i32,
+            drift_cents: (phrase.tuning.drift() * 100.0).round() as i32,
             settings: lane.settings.clone(),
         }
     }
@@ -77,12 +83,14 @@ pub struct NoteReport {
     pub length: Beats,
     /// Whether it was changed or drawn by hand.
     pub edited: bool,
+    /// Whether it is worth a second listen: it may be no note, or another one.
+    pub doubtful: bool,
 }
 
 impl NoteReport {
     pub(crate) fn all_of(lane: &Lane) -> Vec<Self> {
         let seconds = |position| Seconds(rounded(lane.phrase.placement.seconds(position).0));
-        let report = |&LaneNote { id, note, origin, edited, .. }: &LaneNote| Self {
+        let report = |whole @ &LaneNote { id, note, origin, edited, .. }: &LaneNote| Self {
             id,
             onset_s: seconds(note.start),
             offset_s: seconds(note.end()),
@@ -93,6 +101,7 @@ impl NoteReport {
             start: Beats(rounded(note.start.0)),
             length: Beats(rounded(note.length.0)),
             edited,
+            doubtful: whole.is_doubtful(),
         };
         lane.phrase.notes.iter().map(report).collect()
     }

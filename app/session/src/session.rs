@@ -15,7 +15,8 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
-    Definition, Job, Listening, Operation, Pace, View, Window,
+    Definition, Endpoint, Job, Listening, Operation, Pace, View, Window,
+    agents::Gate,
     error::{Error, Result},
     home,
     input::Input,
@@ -23,12 +24,23 @@ use crate::{
 };
 
 const FL_POLL: Duration = Duration::from_secs(2);
+const BRIEF_CALLS: Duration = Duration::from_millis(1500);
+const TIDYING_UP: Duration = Duration::from_secs(15);
 
 type Task = Box<dyn FnOnce() + Send>;
 
 /// The running app. Clones are the same session.
 #[derive(Clone)]
 pub struct Session(Arc<Shared>);
+
+/// For threads and handlers that should not keep the session alive.
+pub(crate) struct WeakSession(Weak<Shared>);
+
+impl WeakSession {
+    pub(crate) fn upgrade(&self) -> Option<Session> {
+        self.0.upgrade().map(Session)
+    }
+}
 
 struct Shared {
     home: PathBuf,
@@ -37,6 +49,7 @@ struct Shared {
     view: Mutex<Arc<View>>,
     input: Input,
     fl: FlStudio,
+    gate: Mutex<Gate>,
     window: OnceLock<Box<dyn Window>>,
     queue: OnceLock<mpsc::Sender<Task>>,
 }
@@ -53,7 +66,7 @@ impl Session {
     }
 
     fn new(home: &Path, saves: bool, role: Role) -> Self {
-        Self(Arc::new(Shared {
+        let session = Self(Arc::new(Shared {
             home: home.to_owned(),
             saves,
             sketch: Mutex::new(Sketch::in_memory()),
@@ -62,25 +75,37 @@ impl Session {
             fl: FlStudio::new(home, role),
             window: OnceLock::new(),
             queue: OnceLock::new(),
-        }))
+            gate: Mutex::new(Gate::new(saves.then_some(home))),
+        }));
+        session.with_gate(|_| ());
+        session.fl().accept_errands(session.downgrade());
+        session
+    }
+
+    fn downgrade(&self) -> WeakSession {
+        WeakSession(Arc::downgrade(&self.0))
     }
 
     /// Registers the session's one window, and starts keeping the view's picture of FL Studio fresh.
     pub fn attach(&self, window: impl Window + 'static) {
         if self.0.window.set(Box::new(window)).is_ok() {
-            let session = Arc::downgrade(&self.0);
+            let session = self.downgrade();
             thread::spawn(move || watch_fl(&session));
         }
     }
 
     /// Runs an operation on this thread. If it panics, it alone fails.
     pub fn call<O: Operation>(&self, operation: O, job: &Job) -> Result<O::Output, Error> {
+        Self::contained(O::NAME, job, || operation.run(self, job))
+    }
+
+    pub(crate) fn contained<T>(name: &str, job: &Job, work: impl FnOnce() -> Result<T>) -> Result<T> {
         if job.is_cancelled() {
             return Err(Error::new("cancelled", "Cancelled before it started."));
         }
-        catch_unwind(AssertUnwindSafe(|| operation.run(self, job))).unwrap_or_else(|_| {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
             let message =
-                format!("{} hit a fault in humroll. Your sketch is as it was; please report this.", O::NAME);
+                format!("{name} hit a fault in humroll. Your sketch is as it was; please report this.");
             Err(Error::new("internal", message))
         })
     }
@@ -114,6 +139,20 @@ impl Session {
         job
     }
 
+    /// Lets other processes' calls end, cancelling those that take long, and gives up the link to FL Studio.
+    /// Call it before the process exits.
+    pub fn close(&self) {
+        self.fl().leave(BRIEF_CALLS);
+        if self.with_gate(Gate::cancel_all) {
+            self.fl().leave(TIDYING_UP);
+        }
+    }
+
+    /// Tells the window where agents are served over HTTP, or why they are not.
+    pub fn set_endpoint(&self, endpoint: Option<Result<Endpoint, String>>) {
+        self.with_gate(|gate| gate.set_endpoint(endpoint));
+    }
+
     /// The state now.
     pub fn view(&self) -> Arc<View> {
         Arc::clone(&self.0.view.lock())
@@ -129,7 +168,8 @@ impl Session {
         self.0.input.frames_since(first)
     }
 
-    pub(crate) fn home(&self) -> &Path {
+    /// humroll's own folder.
+    pub fn home(&self) -> &Path {
         &self.0.home
     }
 
@@ -154,6 +194,10 @@ impl Session {
         let outcome = act(&mut sketch);
         let lanes = sketch.lanes();
         self.show(|view| {
+            let is_another = view.folder.as_deref() != sketch.folder();
+            view.withdraw_proposals(|proposal| {
+                is_another || lanes.iter().all(|lane| lane.id != proposal.lane)
+            });
             view.folder = sketch.folder().map(Path::to_owned);
             (view.lanes, view.can_undo, view.can_redo) = (lanes, sketch.can_undo(), sketch.can_redo());
         });
@@ -171,6 +215,17 @@ impl Session {
         })
     }
 
+    /// Lends the gate, then shows whatever became of it.
+    pub(crate) fn with_gate<T>(&self, act: impl FnOnce(&mut Gate) -> T) -> T {
+        let mut gate = self.0.gate.lock();
+        let outcome = act(&mut gate);
+        let agents = gate.shown();
+        if self.view().agents != agents {
+            self.show(|view| view.agents = agents);
+        }
+        outcome
+    }
+
     pub(crate) fn show(&self, change: impl FnOnce(&mut View)) {
         change(Arc::make_mut(&mut self.0.view.lock()));
         if let Some(window) = self.0.window.get() {
@@ -179,10 +234,13 @@ impl Session {
     }
 }
 
-fn watch_fl(session: &Weak<Shared>) {
-    while let Some(shared) = session.upgrade() {
+fn watch_fl(session: &WeakSession) {
+    while let Some(session) = session.upgrade() {
         // The operation puts its outcome in the view, a failure too.
-        drop(Session(shared).call(FlProject {}, &Job::default()));
+        drop(session.call(FlProject {}, &Job::default()));
+        // Agents that have fallen silent leave the list.
+        session.with_gate(|_| ());
+        drop(session);
         thread::sleep(FL_POLL);
     }
 }

@@ -1,26 +1,22 @@
 //! The one table of operations, from which help and schemas are generated.
 
-use schemars::{JsonSchema, Schema, schema_for};
+use std::sync::LazyLock;
+
+use humroll_fl::{Effect, Tool};
+use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::{
     Job, Session,
     error::{Error, Result},
-    operations::ALL,
+    operations,
 };
 
-/// What an operation does to the user's work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Effect {
-    /// It changes nothing.
-    Reads,
-    /// It adds, or changes in a way that can be undone.
-    Writes,
-    /// It may overwrite or remove something for good.
-    Destroys,
-}
+static ALL: LazyLock<Vec<Definition>> = LazyLock::new(|| {
+    let for_fl = Tool::all().iter().map(|tool| Definition(Source::Fl(tool)));
+    for_fl.chain(operations::definitions()).collect()
+});
 
 /// Whether others may wait for an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +35,8 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
     const EFFECT: Effect;
     /// Whether others may wait for it.
     const PACE: Pace = Pace::Quick;
+    /// Whether agents may call it. The rest is for the producer alone.
+    const FOR_AGENTS: bool = false;
 
     /// Its result.
     type Output: Serialize + JsonSchema + Send + 'static;
@@ -49,44 +47,70 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
 
 /// A row of the table.
 #[derive(Debug)]
-pub struct Definition {
+pub struct Definition(Source);
+
+#[derive(Debug)]
+enum Source {
+    Own(Own),
+    Fl(&'static Tool),
+}
+
+#[derive(Debug)]
+struct Own {
     name: &'static str,
     effect: Effect,
-    arguments: fn() -> Schema,
-    result: fn() -> Schema,
+    for_agents: bool,
+    arguments: fn() -> Value,
+    result: fn() -> Value,
     call: fn(&Session, Value, &Job) -> Result<Value>,
 }
 
+pub(crate) fn parse<O: Operation>(arguments: Value) -> Result<O> {
+    humroll_schema::parse(O::NAME, arguments)
+        .map_err(|wrong| Error::new("bad_arguments", wrong.message).with("field", wrong.field))
+}
+
 impl Definition {
-    pub(crate) const fn of<O: Operation>() -> Self {
-        Self {
+    pub(crate) fn of<O: Operation>() -> Self {
+        Self(Source::Own(Own {
             name: O::NAME,
             effect: O::EFFECT,
-            arguments: || schema_for!(O),
-            result: || schema_for!(O::Output),
+            for_agents: O::FOR_AGENTS,
+            arguments: humroll_schema::of_arguments::<O>,
+            result: humroll_schema::of_result::<O::Output>,
             call: |session, arguments, job| {
-                let operation: O = serde_path_to_error::deserialize(arguments).map_err(|error| {
-                    let message = format!("Wrong arguments for {}: {error}.", O::NAME);
-                    Error::new("bad_arguments", message).with("field", error.path().to_string())
-                })?;
-                let output = serde_json::to_value(session.call(operation, job)?);
+                let output = serde_json::to_value(session.call(parse::<O>(arguments)?, job)?);
                 output.map_err(|error| Error::new("internal", format!("The result is not JSON: {error}.")))
             },
-        }
+        }))
     }
 
     /// Every operation.
-    pub fn all() -> impl Iterator<Item = &'static Self> {
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
         ALL.iter()
+    }
+
+    /// The operations that agents may call.
+    pub fn for_agents() -> impl Iterator<Item = &'static Self> + Clone {
+        Self::all().filter(|definition| match &definition.0 {
+            Source::Own(own) => own.for_agents,
+            Source::Fl(_) => true,
+        })
     }
 
     /// The operation called `name`. A wrong name is answered with the nearest ones.
     pub fn find(name: &str) -> Result<&'static Self, Error> {
-        Self::all().find(|definition| definition.name == name).ok_or_else(|| {
-            let mut similar: Vec<&str> = Self::all().map(|definition| definition.name).collect();
+        Self::find_among(Self::all(), name, |definition| Some(definition.name()))
+    }
+
+    pub(crate) fn find_among(
+        definitions: impl Iterator<Item = &'static Self> + Clone,
+        name: &str,
+        name_of: fn(&Self) -> Option<&'static str>,
+    ) -> Result<&'static Self> {
+        definitions.clone().find(|definition| name_of(definition) == Some(name)).ok_or_else(|| {
+            let similar = humroll_schema::nearest(name, definitions.filter_map(name_of));
             let start: String = name.chars().take(64).collect();
-            similar.sort_by_cached_key(|known| strsim::levenshtein(&start, known));
-            similar.truncate(3);
             let message = format!("There is no operation {start:?}. The nearest are {}.", similar.join(", "));
             Error::new("unknown_operation", message).with("similar", similar)
         })
@@ -94,26 +118,95 @@ impl Definition {
 
     /// Its name.
     pub fn name(&self) -> &'static str {
-        self.name
+        match &self.0 {
+            Source::Own(own) => own.name,
+            Source::Fl(tool) => tool.name(),
+        }
+    }
+
+    /// The topic that it belongs to, such as `mixer`.
+    pub fn group(&self) -> &'static str {
+        match self.name().split('_').next().unwrap_or_default() {
+            "piano" => "piano_roll",
+            "lane" | "notes" | "proposal" | "take" | "record" | "microphone" => "sketch",
+            first_word => first_word,
+        }
+    }
+
+    /// What it does to the user's work.
+    pub fn effect(&self) -> Effect {
+        match &self.0 {
+            Source::Own(own) => own.effect,
+            Source::Fl(tool) => tool.effect(),
+        }
     }
 
     /// What it does, in a sentence or two.
     pub fn description(&self) -> String {
-        (self.arguments)().get("description").and_then(Value::as_str).unwrap_or_default().replace('\n', " ")
+        match &self.0 {
+            Source::Own(own) => (own.arguments)()["description"].as_str().unwrap_or_default().to_owned(),
+            Source::Fl(tool) => tool.description().to_owned(),
+        }
     }
 
-    /// Its name, description and effect, with JSON Schemas of its arguments and result.
-    pub fn describe(&self) -> Value {
-        json!({
-            "name": self.name,
-            "description": self.description(),
-            "effect": self.effect,
-            "arguments": (self.arguments)(),
-            "result": (self.result)(),
+    /// The JSON Schema of its arguments.
+    pub fn arguments(&self) -> Map<String, Value> {
+        without_description(match &self.0 {
+            Source::Own(own) => (own.arguments)(),
+            Source::Fl(tool) => tool.arguments(),
         })
     }
 
-    pub(crate) fn call(&self, session: &Session, arguments: Value, job: &Job) -> Result<Value> {
-        (self.call)(session, arguments, job)
+    /// The JSON Schema of its result.
+    pub fn result(&self) -> Map<String, Value> {
+        without_description(match &self.0 {
+            Source::Own(own) => (own.result)(),
+            Source::Fl(tool) => tool.result(),
+        })
     }
+
+    /// All that the table has on it. A tool for FL Studio also has its fLMCP action, and the versions of FL
+    /// on which it works.
+    pub fn describe(&self) -> Value {
+        let mut described = json!({
+            "name": self.name(),
+            "group": self.group(),
+            "description": self.description(),
+            "effect": self.effect(),
+            "arguments": self.arguments(),
+            "result": self.result(),
+        });
+        if let Source::Fl(tool) = self.0 {
+            described["action"] = json!(tool.action());
+            described["fl"] = tool.support().into_iter().collect();
+        }
+        described
+    }
+
+    pub(crate) fn action(&self) -> Option<&'static str> {
+        match self.0 {
+            Source::Own(_) => None,
+            Source::Fl(tool) => tool.action(),
+        }
+    }
+
+    pub(crate) fn call(&self, session: &Session, arguments: Value, job: &Job) -> Result<Value> {
+        match &self.0 {
+            Source::Own(own) => (own.call)(session, arguments, job),
+            Source::Fl(tool) => Session::contained(tool.name(), job, || {
+                Ok(session.fl().run(
+                    tool,
+                    arguments,
+                    &mut |progress| job.report(progress),
+                    job.cancellation(),
+                )?)
+            }),
+        }
+    }
+}
+
+fn without_description(schema: Value) -> Map<String, Value> {
+    let Value::Object(mut schema) = schema else { return Map::new() };
+    schema.remove("description");
+    schema
 }

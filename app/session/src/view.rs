@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use humroll_fl::Project;
-use humroll_sketch::Lane;
+use humroll_sketch::{Lane, NoteEdits};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use crate::Error;
+use crate::{Agents, Error, Job};
 
 /// The state of the session at one moment. Reading it never waits for analysis, disk or FL.
 #[derive(Clone, Default)]
@@ -21,12 +23,57 @@ pub struct View {
     pub can_redo: bool,
     /// What FL Studio last said of its project, or why it did not answer. Absent until it has been asked.
     pub fl: Option<Result<Project, Error>>,
+    /// Who is connected, and what they have called.
+    pub agents: Agents,
+    /// The job of an agent that is counting in or recording.
+    pub recording_agent: Option<Job>,
+    /// The proposals that wait for the producer, at most one a lane.
+    pub proposals: Vec<Proposal>,
+    /// By the proposal's number, from 1.
+    pub(crate) verdicts: Vec<Verdict>,
+}
+
+/// A change to a lane that an agent has proposed. It is no part of the sketch.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Proposal {
+    /// Its number.
+    pub number: usize,
+    /// The lane's id.
+    pub lane: String,
+    /// The agent's name.
+    pub author: String,
+    /// What the agent says of it.
+    pub comment: String,
+    /// The change.
+    pub edits: NoteEdits,
+}
+
+/// What became of a proposal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It waits for the producer.
+    Pending,
+    /// Its notes are the lane's now.
+    Accepted,
+    /// The producer turned it down.
+    Rejected,
+    /// A newer one took its place, or its lane has gone.
+    Withdrawn,
 }
 
 impl View {
     /// FL Studio's project, if it is linked.
     pub fn project(&self) -> Option<&Project> {
         self.fl.as_ref()?.as_ref().ok()
+    }
+
+    pub(crate) fn withdraw_proposals(&mut self, which: impl Fn(&Proposal) -> bool) {
+        for proposal in self.proposals.extract_if(.., |proposal| which(proposal)) {
+            self.verdicts[proposal.number - 1] = Verdict::Withdrawn;
+        }
     }
 }
 

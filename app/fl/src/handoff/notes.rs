@@ -41,7 +41,7 @@ fn fault(note: &Note) -> Option<&'static str> {
 
 /// The script rounds starts and ends, not lengths, so notes that touch still touch. An end that
 /// misses a start only by arithmetic is moved onto it, or the two could round apart.
-pub(super) fn for_job(notes: &[Note]) -> Vec<JobNote> {
+pub(crate) fn for_job(notes: &[Note]) -> Vec<JobNote> {
     let mut starts: Vec<f64> = notes.iter().map(|note| note.start.0).collect();
     starts.sort_by(f64::total_cmp);
     let touching = |end: f64| {
@@ -53,6 +53,7 @@ pub(super) fn for_job(notes: &[Note]) -> Vec<JobNote> {
         start: note.start.0,
         end: touching(note.end().0),
         velocity: note.velocity,
+        pan: 0.5,
     };
     notes.iter().map(job_note).collect()
 }

@@ -6,7 +6,7 @@ use humroll_score::Note;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Channel, Pattern};
+use crate::{Channel, Pattern, Progress};
 
 /// Notes, and where in FL Studio they go.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -26,7 +26,7 @@ pub struct Delivery {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stage {
-    /// Another send is under way.
+    /// Another change to FL is under way.
     Queued,
     /// Shaking hands with the controller script.
     Connecting,
@@ -54,7 +54,7 @@ pub(crate) const UNCONFIRMABLE_SECONDS: u64 = 40;
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Queued => "Waiting for another send to finish.",
+            Self::Queued => "Waiting for another change to FL Studio to finish.",
             Self::Connecting => "Connecting to FL Studio.",
             Self::Unlinked => "No link to FL Studio, so the notes go to whichever piano roll you have open.",
             Self::Unconfirmable => {
@@ -71,6 +71,12 @@ impl fmt::Display for Stage {
             Self::WaitingForUser => "In FL Studio's piano roll, choose Tools > Scripts > humroll.",
             Self::Confirming => "Reading the notes back.",
         })
+    }
+}
+
+impl From<Stage> for Progress {
+    fn from(stage: Stage) -> Self {
+        Self { stage: stage.to_string(), fraction: None, needs_user: stage == Stage::WaitingForUser }
     }
 }
 

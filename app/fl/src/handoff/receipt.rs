@@ -1,9 +1,9 @@
 //! What the piano-roll script says of a run.
 
-use std::collections::HashSet;
+use std::{cmp::Ordering, collections::HashSet};
 
-use humroll_fl_scripts::JobNote;
-use humroll_score::{Beats, Ppq};
+use humroll_fl_scripts::{JobNote, Row};
+use humroll_score::{Beats, Meter, Ppq};
 use serde::Deserialize;
 
 use crate::error::{FlError, Result};
@@ -21,16 +21,19 @@ pub(super) enum State {
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Receipt {
+pub(crate) struct Receipt {
     pub(super) job: String,
     pub(super) state: State,
-    ppq: u16,
+    pub(crate) ppq: Ppq,
+    meter: (u8, u8),
     pub(super) added: usize,
     pub(super) already_there: usize,
     pub(super) removed: usize,
     pub(super) digest: u32,
-    /// The roll as the script left it. Each row starts with number, time and length.
-    notes: Vec<Vec<f64>>,
+    /// The roll as a writing job found it.
+    pub(super) before: Vec<Row>,
+    /// The roll as the script left it.
+    pub(crate) notes: Vec<Row>,
 }
 
 impl Receipt {
@@ -58,21 +61,31 @@ impl Receipt {
         Err(FlError::new(code, message))
     }
 
-    pub(super) fn note_count(&self) -> usize {
-        self.notes.len()
+    pub(crate) fn meter(&self) -> Meter {
+        Meter { numerator: self.meter.0, denominator: self.meter.1 }
     }
 
-    /// Whether this later read shows the roll as `written` left it, with every one of `wanted` in place.
-    pub(super) fn confirms(&self, written: &Self, wanted: &[JobNote]) -> bool {
-        // FL may quantise the other fields as it writes back.
-        let shapes = |receipt: &Self| -> Vec<Vec<i64>> {
-            receipt.notes.iter().map(|row| row.iter().take(3).map(|&field| field as i64).collect()).collect()
+    pub(crate) fn bar_ticks(&self) -> f64 {
+        self.meter().bar().0 * f64::from(self.ppq.0)
+    }
+
+    /// Whether the roll has exactly these notes. FL rounds their fractions, to 1/128 at the coarsest.
+    pub(crate) fn holds(&self, rows: &[Row]) -> bool {
+        let sorted = |rows: &[Row]| {
+            let mut rows = rows.to_vec();
+            rows.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+            rows
         };
-        let seen = shapes(self);
-        let places: HashSet<&[i64]> = seen.iter().filter_map(|shape| shape.get(..2)).collect();
-        let in_place = |note: &JobNote| {
-            places.contains(&[note.number.into(), Ppq(self.ppq).ticks(Beats(note.start)).0][..])
-        };
-        seen == shapes(written) && wanted.iter().all(in_place)
+        let alike = |(a, b): (Row, Row)| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1.0 / 127.0);
+        rows.len() == self.notes.len() && sorted(rows).into_iter().zip(sorted(&self.notes)).all(alike)
+    }
+
+    /// Whether a note of each pitch starts where `wanted` has it, in bars of `bar` if that is given.
+    pub(super) fn has_all(&self, wanted: &[JobNote], bar: Option<f64>) -> bool {
+        let stretch = bar.map_or(1.0, |bar| self.meter().bar().0 / bar);
+        let places: HashSet<_> = self.notes.iter().map(|row| (row[0] as u8, row[1] as i64)).collect();
+        wanted
+            .iter()
+            .all(|note| places.contains(&(note.number, self.ppq.ticks(Beats(note.start * stretch)).0)))
     }
 }

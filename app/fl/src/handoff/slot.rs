@@ -64,7 +64,7 @@ impl<'a> Slot<'a> {
     }
 
     /// Whether any run has left a receipt, which shows that this FL lets it.
-    pub(super) fn has_receipt(self) -> bool {
+    pub(crate) fn has_receipt(self) -> bool {
         self.folder.receipt().exists()
     }
 

@@ -77,7 +77,11 @@ fn find<Io: MidiIO>(io: &Io, wanted: &str) -> Result<Io::Port> {
     if let Some(index) = names.iter().position(|name| is_named(name, wanted)) {
         return Ok(ports.swap_remove(index));
     }
-    let create = if cfg!(windows) {
+    Err(missing(wanted, names, cfg!(windows)))
+}
+
+fn missing(wanted: &str, names: Vec<String>, on_windows: bool) -> FlError {
+    let create = if on_windows {
         "Add it in loopMIDI (if it stays hidden, restart the Windows MIDI Service), or choose"
     } else {
         "Choose"
@@ -87,7 +91,7 @@ fn find<Io: MidiIO>(io: &Io, wanted: &str) -> Result<Io::Port> {
         "There is no MIDI port named \"{wanted}\". {create} a loopback port with `humroll fl install \
          --port NAME`. Ports found: {seen}."
     );
-    Err(FlError::new("no_port", message).with("ports", names))
+    FlError::new("no_port", message).with("ports", names)
 }
 
 /// A near match could be somebody's synthesiser, so only ALSA's "client:port 14:0" is looked through.
@@ -105,6 +109,14 @@ fn unavailable(cause: impl Display) -> FlError {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_port_that_windows_hides_gets_its_remedy_and_the_built_in_loopback_is_offered() {
+        let message = missing("humroll", vec!["Default App Loopback (A)".to_owned()], true).message;
+        for hint in ["restart the Windows MIDI Service", "--port NAME", "Default App Loopback (A)"] {
+            assert!(message.contains(hint), "{message}");
+        }
+    }
 
     #[test]
     fn only_the_chosen_port_matches() {

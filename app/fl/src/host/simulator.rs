@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use super::{Cable, Host, Keyboard, no_hotkey};
+use super::{Cable, Host, Keyboard, Machine, no_hotkey};
 use crate::error::{FlError, Result};
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -28,18 +28,19 @@ impl Simulator {
         TcpStream::connect_timeout(&address, PATIENCE).map_err(|_| gone())
     }
 
-    /// The open connection, if the simulator grants `request`.
-    fn ask(&self, request: &str) -> Result<Option<BufReader<TcpStream>>> {
+    /// The simulator's answer to `request`, and the open connection.
+    fn ask(&self, request: &str) -> Result<(String, BufReader<TcpStream>)> {
         let mut stream = self.connect()?;
         stream.set_nodelay(true).and(stream.set_read_timeout(Some(PATIENCE))).map_err(|_| gone())?;
         stream.write_all(format!("{request}\n").as_bytes()).map_err(|_| gone())?;
         let (mut reader, mut answer) = (BufReader::new(stream), String::new());
         reader.read_line(&mut answer).map_err(|_| gone())?;
-        Ok((answer == "ok\n").then_some(reader))
+        Ok((answer, reader))
     }
 
     fn use_keyboard(&self, request: &str) -> Result<()> {
-        self.ask(request)?.map(drop).ok_or_else(|| no_hotkey("the simulated system refuses key presses"))
+        let (answer, _) = self.ask(request)?;
+        if answer == "ok\n" { Ok(()) } else { Err(no_hotkey("the simulated system refuses key presses")) }
     }
 }
 
@@ -52,9 +53,13 @@ impl Host for Simulator {
         self.connect().map(drop)
     }
 
-    fn plug_in(&self, _port: &str) -> Result<Box<dyn Cable>> {
-        let no_port = || FlError::new("no_port", "The simulated FL Studio has no MIDI port.");
-        let reader = self.ask("cable")?.ok_or_else(no_port)?;
+    fn plug_in(&self, port: &str) -> Result<Box<dyn Cable>> {
+        let (answer, reader) = self.ask("cable")?;
+        match answer.trim_end() {
+            "ok" => {}
+            "jack" => return Machine.plug_in(port),
+            _ => return Err(FlError::new("no_port", "The simulated FL Studio has no MIDI port.")),
+        }
         let stream = reader.get_ref().try_clone().map_err(|_| gone())?;
         stream.set_read_timeout(None).map_err(|_| gone())?;
         let (sender, inbox) = mpsc::channel();

@@ -1,19 +1,19 @@
-//! An open MIDI port with its carrier: one request at a time, rung until it is answered.
+//! An open MIDI port with its two carriers: one request at a time, rung until it is answered.
 
 use std::{
-    ops::ControlFlow,
+    iter,
     sync::atomic::{AtomicBool, Ordering},
     thread,
     time::{Duration, Instant},
 };
 
-use serde::Serialize;
 use serde_json::json;
 
 use super::{
-    carrier::Carrier,
     frame,
-    message::{Batch, Hello, Reply},
+    mailbox::Mailbox,
+    message::{Batch, Hello, Reply, ascii_json},
+    sysex::{self, Transfer},
 };
 use crate::{
     error::{FlError, Result},
@@ -22,18 +22,46 @@ use crate::{
 
 /// Control change 119 on channel 16.
 const DOORBELL: [u8; 3] = [0xBF, 119, 1];
-const SYSEX_FROM_FL: &[u8] = b"\xf0\x7dhrol\x01";
-const SYSEX_END: &[u8] = b"\xf7";
 
 const FASTEST_RING: Duration = Duration::from_millis(20);
 const SLOWEST_RING: Duration = Duration::from_millis(250);
-const POLL: Duration = Duration::from_millis(3);
-/// How long a second script gets to answer before it is taken to have ended.
-const STRAGGLER: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_millis(1);
+/// How long a script that has shown itself gets to answer before it is taken to have ended.
+const STRAGGLER: Duration = Duration::from_millis(400);
+/// Scripts without files cannot be counted beforehand, but they all answer the same ring.
+const SYSEX_STRAGGLER: Duration = Duration::from_millis(15);
 
 pub(super) struct Line {
     pub(super) cable: Box<dyn Cable>,
-    pub(super) carrier: Box<dyn Carrier>,
+    pub(super) mailbox: Mailbox,
+}
+
+/// When to ring. FL may never call an idle script, so the ringing is the script's clock as well.
+struct Pace {
+    started: Instant,
+    next_ring: Duration,
+}
+
+impl Pace {
+    fn start() -> Self {
+        Self { started: Instant::now(), next_ring: Duration::ZERO }
+    }
+
+    fn waited(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Rings if it is time to, and waits a moment.
+    fn beat(&mut self, cable: &mut dyn Cable, message: &[u8]) -> Result<()> {
+        let waited = self.waited();
+        if waited >= self.next_ring {
+            cable.send(message)?;
+            // A flood of messages has crashed FL while it loaded a project.
+            self.next_ring = waited + (waited / 40).clamp(FASTEST_RING, SLOWEST_RING);
+        }
+        thread::sleep(POLL);
+        Ok(())
+    }
 }
 
 impl Line {
@@ -41,85 +69,85 @@ impl Line {
     pub(super) fn greet(&mut self, patience: Duration, cancel: &AtomicBool) -> Result<Vec<Hello>> {
         let nonce = format!("{:x}", fastrand::u64(..));
         while self.cable.receive().is_some() {}
-        let mut hellos: Vec<Hello> = Vec::new();
-        let mut first_answer = None;
-        self.exchange(&json!({ "hello": nonce }), patience, |line, waited| {
-            for hello in line.hellos(&nonce) {
-                if hellos.iter().all(|known| known.epoch != hello.epoch) {
-                    hellos.push(hello);
-                }
-            }
-            let complete = !hellos.is_empty() && {
-                let since_first = waited - *first_answer.get_or_insert(waited);
-                hellos.len() >= line.carrier.listeners() || since_first > STRAGGLER
-            };
-            if complete || cancel.load(Ordering::Relaxed) {
-                ControlFlow::Break(None::<()>)
-            } else {
-                ControlFlow::Continue(())
-            }
-        })?;
-        if cancel.load(Ordering::Relaxed) {
-            return Err(FlError::cancelled());
-        }
+        self.mailbox.post(&ascii_json(&json!({ "hello": nonce })))?;
+        let hellos = self.gather_hellos(&nonce, patience, cancel);
+        self.mailbox.withdraw();
+        let hellos = hellos?;
         if !hellos.is_empty() {
-            self.carrier.retain(&hellos.iter().map(|hello| hello.epoch.as_str()).collect::<Vec<_>>());
+            self.mailbox.retain(&hellos.iter().map(|hello| hello.epoch.as_str()).collect::<Vec<_>>());
         }
         Ok(hellos)
     }
 
-    /// The reply to `batch`, unless the script falls silent or another load of it appears instead.
-    pub(super) fn run(&mut self, batch: &Batch<'_>, patience: Duration) -> Result<Option<Reply>> {
-        self.exchange(batch, patience, |line, waited| {
-            let bodies = line.carrier.collect();
-            let mut replies = bodies.iter().flat_map(|body| serde_json::from_slice::<Reply>(body));
-            let reply = replies.find(|reply| reply.epoch == batch.epoch && reply.sequence == batch.sequence);
-            if reply.is_some() || (waited > STRAGGLER && line.carrier.listeners() > 1) {
-                ControlFlow::Break(reply)
-            } else {
-                ControlFlow::Continue(())
+    fn gather_hellos(&mut self, nonce: &str, patience: Duration, cancel: &AtomicBool) -> Result<Vec<Hello>> {
+        let (mut pace, mut hellos, mut first_answer) = (Pace::start(), Vec::<Hello>::new(), None);
+        while pace.waited() < patience {
+            pace.beat(&mut *self.cable, &DOORBELL)?;
+            for hello in self.hellos(nonce) {
+                if hellos.iter().all(|known| known.epoch != hello.epoch) {
+                    hellos.push(hello);
+                }
             }
-        })
+            if let Some(first) = hellos.first() {
+                let since_first = first_answer.get_or_insert_with(Instant::now).elapsed();
+                let all_heard = match first.has_files {
+                    true => hellos.len() >= self.mailbox.listeners() || since_first > STRAGGLER,
+                    false => since_first > SYSEX_STRAGGLER,
+                };
+                if all_heard {
+                    break;
+                }
+            } else if cancel.load(Ordering::Relaxed) {
+                return Err(FlError::cancelled());
+            }
+        }
+        Ok(hellos)
     }
 
     /// A script that gets no files cannot see the greeting, so it answers any ring by SysEx.
     fn hellos(&mut self, nonce: &str) -> Vec<Hello> {
-        let mut bodies = self.carrier.collect();
+        let mut bodies = self.mailbox.collect();
         while let Some(message) = self.cable.receive() {
-            let payload = message.strip_prefix(SYSEX_FROM_FL).and_then(|rest| rest.strip_suffix(SYSEX_END));
-            bodies.extend(payload.and_then(frame::open).map(<[u8]>::to_vec));
+            bodies.extend(sysex::payload(&message).and_then(frame::open).map(<[u8]>::to_vec));
         }
         let hellos = bodies.iter().flat_map(|body| serde_json::from_slice::<Hello>(body));
         hellos.filter(|hello| hello.nonce == nonce || !hello.has_files).collect()
     }
 
-    /// FL may never call an idle script, so the ringing is the script's clock as well.
-    fn exchange<T>(
-        &mut self,
-        request: &impl Serialize,
-        patience: Duration,
-        mut look: impl FnMut(&mut Self, Duration) -> ControlFlow<Option<T>>,
-    ) -> Result<Option<T>> {
-        self.carrier.post(&serde_json::to_vec(request).expect("a request is plain data"))?;
-        let started = Instant::now();
-        let mut next_ring = Duration::ZERO;
+    /// The reply to `batch`, unless the script falls silent or another load of it appears instead.
+    pub(super) fn run_by_files(&mut self, batch: &Batch<'_>, patience: Duration) -> Result<Option<Reply>> {
+        self.mailbox.post(&ascii_json(batch))?;
+        let mut pace = Pace::start();
         let outcome = loop {
-            let waited = started.elapsed();
-            if waited >= next_ring {
-                if let Err(error) = self.cable.send(&DOORBELL) {
-                    break Err(error);
-                }
-                // A flood of messages has crashed FL while it loaded a project.
-                next_ring = waited + (waited / 10).clamp(FASTEST_RING, SLOWEST_RING);
+            if let Err(error) = pace.beat(&mut *self.cable, &DOORBELL) {
+                break Err(error);
             }
-            thread::sleep(POLL);
-            match look(self, waited) {
-                ControlFlow::Break(answer) => break Ok(answer),
-                ControlFlow::Continue(()) if waited > patience => break Ok(None),
-                ControlFlow::Continue(()) => {}
+            let reply = self.mailbox.collect().iter().find_map(|body| batch.reply_in(body));
+            let is_replaced = pace.waited() > STRAGGLER && self.mailbox.listeners() > 1;
+            if reply.is_some() || is_replaced || pace.waited() > patience {
+                break Ok(reply);
             }
         };
-        self.carrier.withdraw();
+        self.mailbox.withdraw();
         outcome
+    }
+
+    pub(super) fn run_by_sysex(&mut self, batch: &Batch<'_>, patience: Duration) -> Result<Option<Reply>> {
+        let mut transfer = Transfer::new(&ascii_json(batch), batch.epoch);
+        let mut pace = Pace::start();
+        loop {
+            pace.beat(&mut *self.cable, &transfer.next_frame())?;
+            for message in iter::from_fn(|| self.cable.receive()) {
+                if transfer.hear(&message) {
+                    pace = Pace::start();
+                }
+            }
+            if let Some(body) = transfer.reply() {
+                return Ok(batch.reply_in(body));
+            }
+            if pace.waited() > if transfer.met_stranger { STRAGGLER } else { patience } {
+                return Ok(None);
+            }
+        }
     }
 }

@@ -1,36 +1,52 @@
 //! What humroll and the controller script say to each other.
 
-use std::ops::Range;
+use std::{fmt::Write, ops::Range};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::error::FlError;
 
-/// A call of a function on the script's allow-list.
+/// A call of a function on the script's allow-list, with the arguments that the list names.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Call {
     call: &'static str,
     args: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    each: Option<[u32; 2]>,
+    each: Option<[i64; 2]>,
 }
 
+macro_rules! call {
+    ($function:expr $(, $argument:expr)*) => {
+        $crate::link::Call::new($function, vec![$(serde_json::json!($argument)),*])
+    };
+}
+pub(crate) use call;
+
+/// The argument that [`Call::over`] varies.
+pub(crate) const EACH: Value = Value::Null;
+
 impl Call {
-    pub(crate) fn new(function: &'static str) -> Self {
-        Self { call: function, args: Vec::new(), each: None }
+    pub(crate) fn new(function: &'static str, args: Vec<Value>) -> Self {
+        Self { call: function, args, each: None }
     }
 
-    pub(crate) fn arg(mut self, value: impl Into<Value>) -> Self {
-        self.args.push(value.into());
-        self
+    /// Repeats the call with each of `indices` in place of [`EACH`]. Its result is then a list.
+    pub(crate) fn over(self, indices: Range<i64>) -> Self {
+        Self { each: Some([indices.start, indices.end]), ..self }
     }
+}
 
-    /// Repeats the call with each of `indices` as this argument. Its result is then a list.
-    pub(crate) fn each(mut self, indices: Range<u32>) -> Self {
-        self.each = Some([indices.start, indices.end]);
-        self.arg(Value::Null)
+/// SysEx carries only ASCII, and an old FL may lack codecs.
+pub(super) fn ascii_json(message: &impl Serialize) -> Vec<u8> {
+    let mut ascii = String::new();
+    for unit in serde_json::to_string(message).expect("a message is plain data").encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => ascii.push(byte.into()),
+            _ => write!(ascii, "\\u{unit:04x}").expect("a string takes any text"),
+        }
     }
+    ascii.into_bytes()
 }
 
 /// A yes or no, which FL gives as a bool or as a number.
@@ -57,31 +73,63 @@ pub(super) struct Batch<'a> {
     pub(super) steps: &'a [Call],
 }
 
+impl Batch<'_> {
+    pub(super) fn reply_in(&self, body: &[u8]) -> Option<Reply> {
+        let reply: Reply = serde_json::from_slice(body).ok()?;
+        (reply.epoch == self.epoch && reply.sequence == self.sequence).then_some(reply)
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct Reply {
-    pub(super) epoch: String,
-    pub(super) sequence: u64,
+    epoch: String,
+    sequence: u64,
     pub(super) results: Vec<Value>,
     pub(super) failure: Option<Failure>,
 }
 
-/// A code and a detail.
+/// A code, and its details.
 #[derive(Deserialize)]
-pub(super) struct Failure(String, String);
+pub(super) struct Failure(Vec<Value>);
 
 impl From<Failure> for FlError {
-    fn from(Failure(code, detail): Failure) -> Self {
-        let message = match code.as_str() {
-            "busy" | "late" => {
-                let message = "FL Studio is busy, or has a dialog open. Close it or wait, then try again.";
-                return Self::new("busy", message).with("detail", detail);
+    fn from(Failure(parts): Failure) -> Self {
+        let part = |index: usize| parts.get(index).cloned().unwrap_or_default();
+        let word = |index| part(index).as_str().unwrap_or_default().to_owned();
+        match word(0).as_str() {
+            "busy" | "late" => Self::new(
+                "busy",
+                "FL Studio is busy, or has a dialog open. Close it or wait, then try again.",
+            ),
+            "project_changed" => Self::project_changed(),
+            "out_of_range" => Self::out_of_range(&word(1).replace('_', " "), part(2), part(3), part(4)),
+            "no_plugin" => {
+                let message = match (part(1), part(2).as_i64()) {
+                    (track, Some(slot @ 0..)) => {
+                        format!(
+                            "Slot {slot} of mixer track {track} is empty. mixer_fx_slots lists the effects."
+                        )
+                    }
+                    (channel, _) => {
+                        format!("Channel {channel} holds no plugin; a sampler is none. Choose another.")
+                    }
+                };
+                Self::new("no_plugin", message)
             }
-            "project_changed" => "FL Studio opened another project meanwhile. Try again.".to_owned(),
-            "out_of_range" => format!("The project changed before {detail} could run. Try again."),
-            "unsupported" => format!("This FL Studio lacks {detail}. Update it, or export a .mid file."),
-            _ => format!("FL Studio refused a call: {detail}. Please report this, with `humroll fl doctor`."),
-        };
-        Self::new(&code, message).with("detail", detail)
+            "grouped" => {
+                let message = "This FL Studio counts channels within the group that the channel rack shows. \
+                               Choose the group All there, and try again.";
+                Self::new("grouped", message)
+            }
+            "unsupported" => {
+                let reason = format!("This FL Studio lacks {}, which came with API {}.", word(1), part(2));
+                Self::unsupported(&reason, "Do it by hand in FL, or update FL.").with("needs_api", part(2))
+            }
+            _ => {
+                let remedy = "Please report this, with `humroll fl doctor --self-test`.";
+                Self::new("fl_error", format!("FL Studio refused a call: {}. {remedy}", word(1)))
+            }
+        }
     }
 }
 
@@ -96,20 +144,38 @@ pub(crate) struct Hello {
     pub(super) script: String,
     pub(crate) api: u32,
     pub(crate) fl_version: String,
-    pub(super) has_files: bool,
+    pub(crate) has_files: bool,
     pub(crate) has_output: bool,
     pub(crate) idles: bool,
     /// When the script was loaded, in Unix time.
     pub(crate) loaded: f64,
     /// Changes whenever FL opens a project.
     pub(crate) project: u64,
+    // With defaults, so that a script of another version is still recognised as that.
+    #[serde(default)]
+    pub(crate) loading: bool,
+    /// How often FL has told the script of a change.
+    #[serde(default)]
+    pub(crate) refreshes: u64,
+    /// What FL said had changed, the last time.
+    #[serde(default)]
+    pub(crate) refresh_flags: i64,
     /// The last batch that the script accepted, from whichever process.
     pub(super) sequence: u64,
 }
 
 impl Hello {
+    /// Names one project, for as long as it is open and the script is not reloaded.
+    pub(crate) fn load(&self) -> String {
+        format!("{}/{}", self.epoch, self.project)
+    }
+
+    pub(crate) fn carrier(&self) -> &'static str {
+        if self.has_files { "files" } else { "SysEx" }
+    }
+
     /// Piano-roll scripts came with FL 21.1. A version that cannot be read is given the benefit of the doubt.
-    pub(super) fn has_roll_scripts(&self) -> bool {
+    pub(crate) fn has_roll_scripts(&self) -> bool {
         let mut numbers = self.fl_version.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>);
         numbers.next().zip(numbers.next()).is_none_or(|version| version >= (21, 1))
     }

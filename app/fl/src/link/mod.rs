@@ -1,20 +1,22 @@
 //! The link to the controller script: a handshake, then batches of calls that each run at most once.
 
-mod carrier;
 pub(crate) mod frame;
 mod line;
+mod mailbox;
 mod message;
+mod sysex;
 
 use std::{
     path::PathBuf,
-    sync::{Mutex, MutexGuard, PoisonError, atomic::AtomicBool},
+    sync::atomic::AtomicBool,
     time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
 
-use carrier::FileCarrier;
 use line::Line;
+use mailbox::Mailbox;
 use message::Batch;
-pub(crate) use message::{Call, Flag, Hello};
+pub(crate) use message::{Call, EACH, Flag, Hello, call};
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -30,6 +32,10 @@ const HELLO_PATIENCE: Duration = Duration::from_secs(5);
 const BATCH_DEADLINE: Duration = Duration::from_secs(8);
 /// ...so that it cannot start one that humroll has given up on.
 const BATCH_PATIENCE: Duration = Duration::from_secs(12);
+
+/// The script takes no more in one batch, so that reading the request does not hold FL up.
+pub(crate) const MOST_STEPS: usize = 32;
+pub(crate) const MOST_REPEATS: i64 = 1024;
 
 /// How long a greeting waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,13 +71,13 @@ impl Link {
 
     /// Opens the MIDI port if need be, and gives its name.
     pub(crate) fn plug_in(&self) -> Result<String> {
-        Ok(self.plugged(&mut self.state())?.port.clone())
+        Ok(self.plugged(&mut self.state.lock())?.port.clone())
     }
 
     /// Finds the one script that is listening.
     pub(crate) fn greet(&self, patience: Patience, cancel: &AtomicBool) -> Result<Session<'_>> {
         self.setup.host.find_fl()?;
-        let mut state = self.state();
+        let mut state = self.state.lock();
         let Plugged { port, attached_by, line } = self.plugged(&mut state)?;
         let wait = match patience {
             Patience::Brief => HELLO_PATIENCE,
@@ -79,15 +85,21 @@ impl Link {
                 HELLO_PATIENCE.max(attached_by.saturating_duration_since(Instant::now()))
             }
         };
-        let hello = line.greet(wait, cancel).and_then(|hellos| only_usable(hellos, port));
+        let mut hellos = line.greet(wait, cancel);
+        if hellos.as_ref().is_ok_and(|hellos| hellos.len() > 1) {
+            // One script that was reloaded in mid-greeting answers twice, too.
+            hellos = line.greet(wait, cancel);
+        }
+        let hello = hellos.and_then(|hellos| only_usable(hellos, port));
         state.unplug_if_broken(&hello);
         let hello = hello?;
         state.sequence = state.sequence.max(hello.sequence);
         Ok(Session { link: self, hello })
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The next use opens the port afresh.
+    pub(crate) fn unplug(&self) {
+        self.state.lock().plugged = None;
     }
 
     fn plugged<'a>(&self, state: &'a mut State) -> Result<&'a mut Plugged> {
@@ -97,8 +109,8 @@ impl Link {
             None => {
                 let cable = self.setup.host.plug_in(&port)?;
                 let attached_by = Instant::now() + cable.attach_time();
-                let carrier = Box::new(FileCarrier { folder: self.mailbox.clone() });
-                Plugged { port, attached_by, line: Line { cable, carrier } }
+                let mailbox = Mailbox { folder: self.mailbox.clone() };
+                Plugged { port, attached_by, line: Line { cable, mailbox } }
             }
         };
         Ok(state.plugged.insert(plugged))
@@ -130,22 +142,15 @@ fn only_usable(hellos: Vec<Hello>, port: &str) -> Result<Hello> {
             return Err(FlError::new("two_copies", message).with("copies", several.len()));
         }
     };
-    let version = &hello.fl_version;
-    let (code, message) = if !hello.has_roll_scripts() {
-        let remedy = "Export a .mid file, and import it from the piano roll's File menu.";
-        ("unsupported", format!("FL Studio ({version}) has no piano-roll scripts before 21.1. {remedy}"))
-    } else if hello.script != humroll_fl_scripts::controller_hash() {
-        ("outdated", "FL Studio is running another version of humroll's script. Restart FL.".to_owned())
-    } else if !hello.has_files {
-        let remedy = "That needs FL Studio 2024 or later, and `humroll fl install` if its folder has moved.";
-        ("files_refused", format!("FL Studio ({version}) gives scripts no files to answer in. {remedy}"))
-    } else {
-        return Ok(hello);
-    };
-    Err(FlError::new(code, message).with("fl_version", hello.fl_version))
+    if hello.script != humroll_fl_scripts::controller_hash() {
+        let message = "FL Studio is running another version of humroll's script. Restart FL.";
+        return Err(FlError::new("outdated", message));
+    }
+    Ok(hello)
 }
 
 /// One load of the script, with one project open. Batches fail once either has changed.
+#[derive(Clone)]
 pub(crate) struct Session<'a> {
     link: &'a Link,
     pub(crate) hello: Hello,
@@ -156,7 +161,7 @@ impl Session<'_> {
     ///
     /// Each batch starts in a callback of its own, so it sees the writes of the one before.
     pub(crate) fn run<T: DeserializeOwned>(&self, steps: &[Call]) -> Result<T> {
-        let mut state = self.link.state();
+        let mut state = self.link.state.lock();
         state.sequence += 1;
         let batch = Batch {
             epoch: &self.hello.epoch,
@@ -165,7 +170,8 @@ impl Session<'_> {
             deadline: unix_time(SystemTime::now() + BATCH_DEADLINE),
             steps,
         };
-        let reply = self.link.plugged(&mut state)?.line.run(&batch, BATCH_PATIENCE);
+        let run = if self.hello.has_files { Line::run_by_files } else { Line::run_by_sysex };
+        let reply = run(&mut self.link.plugged(&mut state)?.line, &batch, BATCH_PATIENCE);
         state.unplug_if_broken(&reply);
         let reply = reply?.ok_or_else(|| {
             let message = "FL Studio stopped answering, or reloaded humroll's script, so it is unknown \
@@ -175,17 +181,7 @@ impl Session<'_> {
         if let Some(failure) = reply.failure {
             return Err(failure.into());
         }
-        serde_json::from_value(Value::Array(reply.results)).map_err(|cause| {
-            FlError::new(
-                "fl_error",
-                format!("FL Studio gave an unexpected answer ({cause}). Please report it."),
-            )
-        })
-    }
-
-    /// Makes one call for its effect.
-    pub(crate) fn act(&self, step: Call) -> Result<()> {
-        self.run::<(Value,)>(&[step]).map(drop)
+        serde_json::from_value(Value::Array(reply.results)).map_err(FlError::unexpected)
     }
 }
 

@@ -2,126 +2,115 @@
 
 mod relay;
 mod seat;
+mod tenure;
 
-use std::{
-    fs::{File, TryLockError},
-    sync::{
-        self, Mutex, MutexGuard, Weak,
-        atomic::{AtomicBool, Ordering},
-    },
-    thread,
-    time::Duration,
-};
+use std::sync::atomic::AtomicBool;
 
-use relay::Server;
-pub use seat::Role;
+use parking_lot::Mutex;
 pub(crate) use seat::Seat;
+pub use seat::{Errands, Role};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    Delivery, Project, Stage, doctor,
-    error::{FlError, Result},
+    Delivery, Effect, Progress, Project, Stage, Tool, doctor,
+    error::Result,
     folder::FlFolder,
-    handoff::{self, Slot},
+    handoff,
     link::{Link, Patience},
+    remote::{Checkpoints, Remote, Watch},
     setup::Setup,
 };
 
-/// All that needs the link. Each is one transaction, and is safe to repeat.
+/// All that needs the owner. Each is one transaction.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Request {
     Project,
     Send(Delivery),
     Doctor,
+    Tool { name: String, arguments: Value },
+    Errand { errand: Value, repeatable: bool },
 }
 
+impl Request {
+    fn is_repeatable(&self) -> bool {
+        match self {
+            Self::Project | Self::Send(_) | Self::Doctor => true,
+            Self::Tool { name, .. } => Tool::named(name).is_ok_and(|tool| tool.effect() == Effect::Reads),
+            Self::Errand { repeatable, .. } => *repeatable,
+        }
+    }
+}
+
+/// What a transaction says while it runs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Update {
+    Stage(Stage),
+    Progress(Progress),
+}
+
+impl From<Update> for Progress {
+    fn from(update: Update) -> Self {
+        match update {
+            Update::Progress(progress) => progress,
+            Update::Stage(stage) => stage.into(),
+        }
+    }
+}
+
+/// What the owner has of FL.
 pub(crate) struct Owner {
     pub(crate) setup: Setup,
     pub(crate) folder: FlFolder,
     pub(crate) link: Link,
-    /// The script holds one job, so sends take turns. Reads go on meanwhile.
-    sending: Mutex<()>,
-    server: Server,
-    /// Last, so that the port and the socket have closed by the time that it is released.
-    _lock: File,
+    pub(crate) checkpoints: Checkpoints,
+    /// Writers take turns. Reads go on meanwhile.
+    pub(crate) turn: Mutex<()>,
+    /// Held for as long as automation is being recorded.
+    pub(crate) recorder: Mutex<()>,
+    pub(crate) watch: Mutex<Watch>,
+    /// Set when a window waits for the link, so that nothing idles on it.
+    pub(crate) is_wanted: AtomicBool,
 }
 
 impl Owner {
-    /// `None` while another process owns the link.
-    fn claim(seat: Weak<Seat>, setup: &Setup, folder: &FlFolder) -> Result<Option<Self>> {
-        // Not in humroll's home: processes with different homes still share the scripts.
-        let path = folder.controller_folder().join("owner.lock");
-        let lock = File::options().create(true).truncate(false).write(true).open(&path);
-        let lock = lock.map_err(|cause| FlError::io("open", &path, &cause))?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            Err(TryLockError::Error(cause)) => return Err(FlError::io("lock", &path, &cause)),
-        }
-        // The last owner may have died with a job armed.
-        Slot::of(folder).disarm()?;
-        Ok(Some(Self {
+    fn new(setup: &Setup, folder: FlFolder) -> Self {
+        Self {
             setup: setup.clone(),
-            folder: folder.clone(),
-            link: Link::new(setup.clone(), folder),
-            sending: Mutex::default(),
-            server: Server::start(seat, folder)?,
-            _lock: lock,
-        }))
-    }
-
-    /// Uninstalling removes the lock's file, after which the lock excludes nobody.
-    fn still_owns(&self, folder: &FlFolder) -> bool {
-        self.folder == *folder && self.server.is_advertised()
+            link: Link::new(setup.clone(), &folder),
+            folder,
+            checkpoints: Checkpoints::at(setup.home.join("checkpoints")),
+            turn: Mutex::default(),
+            recorder: Mutex::default(),
+            watch: Mutex::default(),
+            is_wanted: AtomicBool::new(false),
+        }
     }
 
     fn serve(
         &self,
         request: &Request,
-        on_stage: &mut dyn FnMut(Stage),
+        on_update: &mut dyn FnMut(Update),
         cancel: &AtomicBool,
     ) -> Result<Value> {
+        let fl = &mut Remote::new(self, on_update, cancel);
         Ok(match request {
-            Request::Project => json!(self.project(cancel)?),
-            Request::Doctor => json!(doctor::examine_link(self)),
-            Request::Send(delivery) => {
-                let _turn = self.turn_to_send(on_stage, cancel)?;
-                json!(handoff::send(self, delivery, on_stage, cancel)?)
-            }
+            Request::Project => json!(project(fl)?),
+            Request::Doctor => json!(doctor::examine_link(fl)),
+            Request::Send(delivery) => json!(handoff::send(fl, delivery)?),
+            Request::Tool { name, arguments } => Tool::named(name)?.run(fl, arguments.clone())?,
+            Request::Errand { .. } => return Err(relay::other_version()),
         })
     }
+}
 
-    fn project(&self, cancel: &AtomicBool) -> Result<Project> {
-        let read = || {
-            let session = self.link.greet(Patience::Brief, cancel)?;
-            Project::read(&session, Slot::of(&self.folder).last_run_in(&session.hello))
-        };
-        read().or_else(|error| match error.code.as_str() {
-            // FL changed under the read, which can simply start again.
-            "link_lost" | "project_changed" | "out_of_range" => read(),
-            _ => Err(error),
-        })
-    }
-
-    fn turn_to_send(
-        &self,
-        on_stage: &mut dyn FnMut(Stage),
-        cancel: &AtomicBool,
-    ) -> Result<MutexGuard<'_, ()>> {
-        let mut announced = false;
-        loop {
-            match self.sending.try_lock() {
-                Ok(turn) => return Ok(turn),
-                Err(sync::TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
-                Err(_) if cancel.load(Ordering::Relaxed) => return Err(FlError::cancelled()),
-                Err(_) if announced => thread::sleep(Duration::from_millis(10)),
-                Err(_) => {
-                    on_stage(Stage::Queued);
-                    announced = true;
-                }
-            }
-        }
-    }
+fn project(fl: &mut Remote<'_>) -> Result<Project> {
+    let mut read = || fl.greet(Patience::Brief).and_then(|_| Project::read(fl));
+    read().or_else(|error| match error.code.as_str() {
+        // FL changed under the read, which can simply start again.
+        "project_changed" | "out_of_range" => read(),
+        _ => Err(error),
+    })
 }

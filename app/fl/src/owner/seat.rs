@@ -3,29 +3,46 @@
 use std::{
     fmt,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        Arc, OnceLock, Weak,
         atomic::{AtomicBool, Ordering},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{Owner, Request, relay};
+use super::{
+    Request, Update,
+    relay::{self, Outcome},
+    tenure::{Tenure, meeting_place},
+};
 use crate::{
-    Stage,
+    Progress, Stage,
     error::{FlError, Result},
     folder::FlFolder,
-    install,
     setup::Setup,
 };
 
 /// Between one owner's going and the next one's listening, there is nobody to ask.
 const ATTEMPTS: u32 = 500;
 const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(20);
+/// How long new transactions are held back for the running ones to end, when a window wants the link.
+const HANDOVER_PATIENCE: Duration = Duration::from_millis(700);
+
+/// Work that other processes hand to the owner of the link, such as their agents' calls.
+pub trait Errands: Send + Sync {
+    /// Runs `errand`. The other process reads the answer.
+    fn run(
+        &self,
+        errand: Value,
+        on_progress: Box<dyn Fn(&Progress) + Send + Sync>,
+        cancel: Arc<AtomicBool>,
+    ) -> Value;
+}
 
 /// What kind of process this is, which decides who owns the link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,84 +58,145 @@ pub(crate) struct Seat {
     pub(crate) setup: Setup,
     role: Role,
     /// Each transaction holds a clone for as long as it runs.
-    owner: Mutex<Option<Arc<Owner>>>,
+    tenure: Mutex<Option<Arc<Tenure>>>,
+    /// The same, for errands that are under way while a handover holds new transactions back.
+    running_tenure: Mutex<Weak<Tenure>>,
+    errands: OnceLock<Box<dyn Errands>>,
     this: Weak<Self>,
 }
 
+type Here<'a> = &'a mut dyn FnMut(&Tenure, &mut dyn FnMut(Update)) -> Result<Value>;
+
 impl Seat {
     pub(crate) fn new(setup: Setup, role: Role) -> Arc<Self> {
-        Arc::new_cyclic(|this| Self { setup, role, owner: Mutex::default(), this: this.clone() })
+        Arc::new_cyclic(|this| Self {
+            setup,
+            role,
+            tenure: Mutex::default(),
+            running_tenure: Mutex::default(),
+            errands: OnceLock::new(),
+            this: this.clone(),
+        })
+    }
+
+    pub(crate) fn accept_errands(&self, errands: Box<dyn Errands>) {
+        self.errands.get_or_init(|| errands);
     }
 
     /// Has `request` served, by this process or by the owner.
     pub(crate) fn ask<T: DeserializeOwned>(
         &self,
         request: &Request,
-        on_stage: &mut dyn FnMut(Stage),
+        on_update: &mut dyn FnMut(Update),
         cancel: &AtomicBool,
     ) -> Result<T> {
-        serde_json::from_value(self.answer(request, on_stage, cancel)?).map_err(|_| relay::other_version())
+        let here: Here<'_> = &mut |tenure, on_update| tenure.serve(&self.setup, request, on_update, cancel);
+        serde_json::from_value(self.answer(request, here, on_update, cancel)?)
+            .map_err(|_| relay::other_version())
     }
 
-    fn answer(
+    pub(crate) fn ask_within_errand(
         &self,
         request: &Request,
-        on_stage: &mut dyn FnMut(Stage),
+        on_update: &mut dyn FnMut(Update),
         cancel: &AtomicBool,
     ) -> Result<Value> {
-        let folder = self.setup.folder()?;
-        install::verify(&folder)?;
+        let running = self.running_tenure.lock().upgrade();
+        match running {
+            Some(tenure) => tenure.serve(&self.setup, request, on_update, cancel),
+            None => self.ask(request, on_update, cancel),
+        }
+    }
+
+    pub(crate) fn answer(
+        &self,
+        request: &Request,
+        here: Here<'_>,
+        on_update: &mut dyn FnMut(Update),
+        cancel: &AtomicBool,
+    ) -> Result<Value> {
+        let folder = self.setup.installed_folder().ok();
+        let place = meeting_place(&self.setup, folder.as_ref());
         for _ in 0..ATTEMPTS {
-            if let Some(owner) = self.own(&folder)? {
-                return owner.serve(request, on_stage, cancel);
+            if let Some(tenure) = self.own(folder.as_ref())? {
+                return here(&tenure, on_update);
             }
             let mut asked_user = false;
-            let on_stage = &mut |stage| {
-                asked_user |= stage == Stage::WaitingForUser;
-                on_stage(stage);
+            let on_update = &mut |update| {
+                asked_user |= matches!(update, Update::Stage(Stage::WaitingForUser));
+                on_update(update);
             };
-            if let Some(answer) = relay::ask(&folder, self.role, request, on_stage, cancel) {
-                return answer;
+            match relay::ask(&place, self.role, request, on_update, cancel) {
+                Outcome::Answered(answer) => return answer,
+                // The user is not asked twice.
+                Outcome::Abandoned if asked_user || !request.is_repeatable() => {
+                    // Taking the link disarms any job that the owner left.
+                    self.own(folder.as_ref())?;
+                    let message = "The humroll that held the link to FL Studio closed in mid-call, so the \
+                                   outcome is unknown. Check in FL; adding notes again will not double any.";
+                    return Err(FlError::new("interrupted", message));
+                }
+                _ if cancel.load(Ordering::Relaxed) => return Err(FlError::cancelled()),
+                _ => thread::sleep(BETWEEN_ATTEMPTS),
             }
-            if asked_user {
-                // Taking the link disarms the job that the owner left. The user is not asked twice.
-                self.own(&folder)?;
-                let message = "The humroll that held the link to FL Studio closed during the send. Check \
-                               the piano roll; sending again will not double any note.";
-                return Err(FlError::new("interrupted", message));
-            }
-            if cancel.load(Ordering::Relaxed) {
-                return Err(FlError::cancelled());
-            }
-            thread::sleep(BETWEEN_ATTEMPTS);
         }
         Err(relay::unresponsive())
     }
 
-    fn own(&self, folder: &FlFolder) -> Result<Option<Arc<Owner>>> {
-        let mut owner = self.owner();
-        owner.take_if(|owner| !owner.still_owns(folder));
-        if owner.is_none() {
-            *owner = Owner::claim(self.this.clone(), &self.setup, folder)?.map(Arc::new);
-            if let (Some(owner), Role::Window) = (owner.as_ref(), self.role) {
+    fn own(&self, folder: Option<&FlFolder>) -> Result<Option<Arc<Tenure>>> {
+        let mut tenure = self.tenure.lock();
+        tenure.take_if(|tenure| !tenure.still_holds(&meeting_place(&self.setup, folder)));
+        if tenure.is_none() {
+            *tenure = Tenure::claim(self.this.clone(), &self.setup, folder)?.map(Arc::new);
+            *self.running_tenure.lock() = tenure.as_ref().map(Arc::downgrade).unwrap_or_default();
+            let owner = tenure.as_ref().and_then(|tenure| tenure.owner.as_ref());
+            if let (Some(owner), Role::Window) = (owner, self.role) {
                 // Wine sees only the ports that exist when FL starts. A failure comes up again on use.
                 owner.link.plug_in().ok();
             }
         }
-        Ok(owner.clone())
+        Ok(tenure.clone())
     }
 
-    /// The owner that is to serve a `client`; `None` if the client should claim the link itself.
-    pub(super) fn owner_for(&self, client: Role) -> Option<Arc<Owner>> {
-        let mut owner = self.owner();
-        let outranked = (client, self.role) == (Role::Window, Role::Command);
-        owner.take_if(|owner| outranked && Arc::strong_count(owner) == 1);
-        owner.clone()
+    /// The tenure that is to serve a `client`; `None` if the client should claim the link itself.
+    pub(super) fn tenure_for(&self, client: Role) -> Option<Arc<Tenure>> {
+        let mut tenure = self.tenure.lock();
+        if (client, self.role) == (Role::Window, Role::Command) {
+            release(&mut tenure, HANDOVER_PATIENCE);
+        }
+        tenure.clone()
     }
 
-    fn owner(&self) -> MutexGuard<'_, Option<Arc<Owner>>> {
-        self.owner.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn serve_client(
+        &self,
+        tenure: &Tenure,
+        request: Request,
+        mut on_update: impl Fn(Update) + Send + Sync + 'static,
+        cancel: Arc<AtomicBool>,
+    ) -> Result<Value> {
+        match (request, self.errands.get()) {
+            (Request::Errand { errand, .. }, Some(errands)) => {
+                let on_progress = move |progress: &Progress| on_update(Update::Progress(progress.clone()));
+                Ok(errands.run(errand, Box::new(on_progress), cancel))
+            }
+            (request, _) => tenure.serve(&self.setup, &request, &mut on_update, &cancel),
+        }
     }
+
+    pub(crate) fn leave(&self, patience: Duration) {
+        release(&mut self.tenure.lock(), patience);
+    }
+}
+
+/// Lets go of the tenure, if its transactions end in time.
+fn release(tenure: &mut Option<Arc<Tenure>>, patience: Duration) {
+    let Some(held) = tenure else { return };
+    held.owner.iter().for_each(|owner| owner.is_wanted.store(true, Ordering::Relaxed));
+    let deadline = Instant::now() + patience;
+    while Arc::strong_count(held) > 1 && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(2));
+    }
+    tenure.take_if(|held| Arc::strong_count(held) == 1);
 }
 
 impl fmt::Debug for Seat {

@@ -5,7 +5,7 @@ use humroll_score::{Bpm, Meter, Ppq};
 use super::simulation::{Simulation, riff};
 use crate::{
     Role,
-    link::{Call, Link, Patience},
+    link::{Link, Patience, call},
 };
 
 #[test]
@@ -36,8 +36,8 @@ fn a_write_runs_once_through_torn_replies_and_lost_rings() {
     let link = Link::new(fl.setup(), &fl.folder);
     let session = link.greet(Patience::Brief, &AtomicBool::new(false)).unwrap();
     for pattern in 1..=20 {
-        session.act(Call::new("patterns.jumpToPattern").arg(pattern)).unwrap();
-        assert_eq!(session.run(&[Call::new("patterns.patternNumber")]), Ok((pattern,)));
+        session.run::<((),)>(&[call!("patterns.jumpToPattern", pattern)]).unwrap();
+        assert_eq!(session.run(&[call!("patterns.patternNumber")]), Ok((pattern,)));
     }
     assert_eq!(fl.count("edits"), 20);
 }

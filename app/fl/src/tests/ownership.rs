@@ -35,7 +35,7 @@ fn the_window_takes_the_link_over_and_a_command_takes_it_back_when_it_closes() {
     );
     assert_eq!((stages.len(), owner(&fl)), (5, second.clone()));
 
-    drop(window);
+    window.leave(std::time::Duration::from_secs(120));
     assert_eq!(command.project().unwrap().current_pattern, 2);
     assert_ne!(owner(&fl), second);
     assert!(!Path::new(&first).exists() && !Path::new(&second).exists());

@@ -126,7 +126,6 @@ fn what_the_user_does_between_read_and_write_stops_the_write() {
         ("channel=5", "wrong_roll", 0),
         ("pattern=3", "wrong_roll", 0),
         ("load-project", "project_changed", 0),
-        ("reload", "link_lost", 0),
         ("dialog=open", "busy", 0),
     ];
     for (action, code, notes_left) in cases {
@@ -139,7 +138,7 @@ fn what_the_user_does_between_read_and_write_stops_the_write() {
 
 #[test]
 fn a_failure_after_the_write_is_not_reported_as_nothing_written() {
-    for action in ["channel=5", "reload", "dialog=open"] {
+    for action in ["channel=5", "load-project", "dialog=open"] {
         let fl = Simulation::start(&[]);
         let sent =
             fl.send_while(&riff(), |stage| drop((stage == Stage::Confirming).then(|| fl.user(action))));
@@ -148,6 +147,16 @@ fn a_failure_after_the_write_is_not_reported_as_nothing_written() {
             sentence.starts_with("3 notes sent, not confirmed") && sentence.contains("check"),
             "{sentence}"
         );
+        assert!(action == "load-project" || fl.notes() == RIFF);
+    }
+}
+
+#[test]
+fn a_reload_between_the_steps_of_a_send_does_no_harm() {
+    for moment in [Stage::Writing, Stage::Confirming] {
+        let fl = Simulation::start(&[]);
+        let sent = fl.send_while(&riff(), |stage| drop((stage == moment).then(|| fl.user("reload"))));
+        assert!(sent.unwrap().confirmed);
         assert_eq!(fl.notes(), RIFF);
     }
 }

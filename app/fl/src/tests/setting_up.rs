@@ -64,7 +64,8 @@ fn the_doctor_names_the_stage_that_fails() {
     };
     for (switch, stage) in [
         ("port=none", "MIDI port"),
-        ("files=refused", "Controller script"),
+        ("controller=unassigned", "Controller script"),
+        ("files=refused", "Piano-roll script"),
         ("hotkey=unarmed", "Piano-roll script"),
         ("hotkey=denied", "Hotkey"),
     ] {

@@ -1,15 +1,19 @@
 //! The parts of the window around the roll.
 
+mod agents;
 mod connect;
 mod deliver;
 mod hum;
+mod proposal;
 mod settings;
 mod toolbar;
 mod welcome;
 
+pub(crate) use agents::{AgentsSheet, agents};
 pub(crate) use connect::{Connect, connect};
 pub(crate) use deliver::{deliver, status};
 use eframe::egui::{ScrollArea, Ui};
+pub(crate) use proposal::proposal;
 pub(crate) use toolbar::toolbar;
 pub(crate) use welcome::{drop_hint, welcome};
 

@@ -4,7 +4,7 @@ use std::{fmt::Display, str::FromStr};
 
 use eframe::egui::{self, Button, ComboBox, DragValue, Id, Response, RichText, Slider, Ui};
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, Key, KeyChoice, Placement, Ranged, Scale};
+use humroll_score::{Auto, Bpm, Grid, Key, KeyChoice, Placement, Ranged, Scale, Share, Timing, Tuning};
 use humroll_sketch::{Semitones, Settings};
 
 use crate::app::App;
@@ -12,12 +12,14 @@ use crate::app::App;
 const FIELD_WIDTH: f32 = 160.0;
 const GRIDS: &[&str] = &["off", "1/4", "1/8", "1/16", "1/32", "1/4T", "1/8T", "1/16T"];
 const SHORTEST: &[&str] = &["off", "1/32", "1/16", "1/8", "1/4"];
+const TIMING_HINT: &str = "Keep: the notes sound when you sang them. Fit: your beats become FL's beats, \
+    even where you sped up or slowed down";
 const METERS: &[&str] = &["4/4", "3/4", "2/4", "5/4", "6/8", "7/8", "12/8"];
 
 pub(super) fn settings(ui: &mut Ui, app: &mut App) {
     let lane = app.lane();
-    let placement = lane.as_ref().map(|lane| lane.phrase.placement).unwrap_or_default();
-    let heard_key = lane.as_ref().and_then(|lane| lane.phrase.tuning.key());
+    let placement = &lane.as_ref().map(|lane| lane.phrase.placement.clone()).unwrap_or_default();
+    let tuning = lane.as_ref().map(|lane| lane.phrase.tuning).unwrap_or_default();
     let (has_lane, fl_tempo) = (lane.is_some(), app.view.project().map(|fl| fl.tempo));
     // A MIDI file is in beats already, and has nothing doubtful in it.
     let sung = lane.is_none_or(|lane| lane.phrase.analysis.is_some());
@@ -28,8 +30,20 @@ pub(super) fn settings(ui: &mut Ui, app: &mut App) {
         row(ui, "Tempo", "The tempo at which you sang", sung, |ui, label| {
             change.bpm = tempo(ui, label, now.bpm.unwrap_or_default(), placement);
         });
+        let fits = now.timing.unwrap_or_default().fits(now.bpm.unwrap_or_default());
+        let in_force = if fits { Timing::Fit } else { Timing::Keep };
         row(ui, "", "", sung, |ui, _| {
-            change.bpm = change.bpm.or(tempo_shortcuts(ui, &now, placement, fl_tempo))
+            if let Some((bpm, timing)) = tempo_shortcuts(ui, &now, placement, fl_tempo, in_force) {
+                (change.bpm, change.timing) = (Some(Auto::Given(bpm)), Some(timing));
+            }
+        });
+        row(ui, "Timing", TIMING_HINT, sung, |ui, label| {
+            if let Some(timing) = timing(ui, label, in_force) {
+                // In FL, notes keep their timing only at FL's tempo. To fit, they need the singer's own.
+                let bpm =
+                    if timing == Timing::Keep { fl_tempo.map(Auto::Given) } else { Some(Auto::Inferred) };
+                (change.bpm, change.timing) = (bpm, Some(timing));
+            }
         });
         row(ui, "Bar 1", "When the first bar starts in the take", sung && has_lane, |ui, label| {
             change.bar_one = bar_one(ui, label, now.bar_one.unwrap_or_default(), placement);
@@ -37,17 +51,25 @@ pub(super) fn settings(ui: &mut Ui, app: &mut App) {
         row(ui, "Time", "The time signature", sung, |ui, label| {
             change.meter = choice(ui, label, now.meter.unwrap_or_default(), METERS);
         });
+        row(ui, "Key", "The key in which you sang. A chosen key holds every note", true, |ui, label| {
+            change.key = key(ui, label, now.key.unwrap_or_default(), &tuning);
+        });
+        let grid = now.grid.unwrap_or_default();
+        row(ui, "Grid", "Notes snap to this value. T is for triplets", true, |ui, label| {
+            change.grid = choice(ui, label, grid, GRIDS);
+        });
         row(
             ui,
-            "Key",
-            "The key in which you sang. Choosing one keeps every note in it",
-            true,
+            "Strength",
+            "How much of the way to the grid the notes move",
+            grid != Grid::OFF,
             |ui, label| {
-                change.key = key(ui, label, now.key.unwrap_or_default(), heard_key);
+                change.strength = percentage(ui, label, now.strength.unwrap_or(Share::ALL).get());
             },
         );
-        row(ui, "Grid", "Notes snap to this value", true, |ui, label| {
-            change.grid = choice(ui, label, now.grid.unwrap_or_default(), GRIDS);
+        let can_swing = grid != Grid::OFF && !grid.is_triplet();
+        row(ui, "Swing", "How late every second line of the grid is", can_swing, |ui, label| {
+            change.swing = percentage(ui, label, now.swing.unwrap_or_default().get());
         });
         row(ui, "Transpose", "Semitones up or down", true, |ui, label| {
             change.transpose = transpose(ui, label, now.transpose.unwrap_or_default());
@@ -56,15 +78,7 @@ pub(super) fn settings(ui: &mut Ui, app: &mut App) {
             change.shortest = choice(ui, label, now.shortest.unwrap_or_default(), SHORTEST);
         });
         row(ui, "Confidence", "The least confidence that a note needs to stay", sung, |ui, label| {
-            let mut percent = (now.least_confidence.unwrap_or_default().get() * 100.0).round();
-            ui.spacing_mut().slider_width = FIELD_WIDTH - 62.0;
-            if ui
-                .add(Slider::new(&mut percent, 0.0..=100.0).integer().suffix("%"))
-                .labelled_by(label)
-                .changed()
-            {
-                change.least_confidence = (percent / 100.0).try_into().ok();
-            }
+            change.least_confidence = percentage(ui, label, now.least_confidence.unwrap_or_default().get());
         });
     });
     app.change(change, ui.input(|input| input.pointer.any_down()));
@@ -91,7 +105,7 @@ fn auto_switch<T: Copy>(ui: &mut Ui, setting: Auto<T>, in_force: T, hint: &str) 
     clicked.then_some(if inferred { Auto::Given(in_force) } else { Auto::Inferred })
 }
 
-fn tempo(ui: &mut Ui, label: Id, setting: Auto<Bpm>, placement: Placement) -> Option<Auto<Bpm>> {
+fn tempo(ui: &mut Ui, label: Id, setting: Auto<Bpm>, placement: &Placement) -> Option<Auto<Bpm>> {
     let mut bpm = setting.given().unwrap_or(placement.bpm());
     let field =
         DragValue::new(&mut bpm.0).range(Bpm::MIN.0..=Bpm::MAX.0).speed(0.25).max_decimals(3).suffix(" BPM");
@@ -100,31 +114,51 @@ fn tempo(ui: &mut Ui, label: Id, setting: Auto<Bpm>, placement: Placement) -> Op
     auto_switch(ui, setting, bpm, "Infer the tempo from the notes").or(typed)
 }
 
-fn tempo_shortcuts(ui: &mut Ui, now: &Settings, placement: Placement, fl: Option<Bpm>) -> Option<Auto<Bpm>> {
+fn tempo_shortcuts(
+    ui: &mut Ui,
+    now: &Settings,
+    placement: &Placement,
+    fl: Option<Bpm>,
+    timing: Timing,
+) -> Option<(Bpm, Timing)> {
     let bpm = now.bpm.and_then(Auto::given).unwrap_or(placement.bpm());
     let shortcuts = [
-        ("Half", "Half the tempo", 48.0, Bpm::checked(bpm.0 / 2.0)),
-        ("Double", "Twice the tempo", 50.0, Bpm::checked(bpm.0 * 2.0)),
-        ("FL's", "FL Studio's tempo, so that the notes keep your timing there", 54.0, fl),
+        ("Half", "Half the tempo", 48.0, Bpm::checked(bpm.0 / 2.0), timing),
+        ("Double", "Twice the tempo", 50.0, Bpm::checked(bpm.0 * 2.0), timing),
+        ("FL's", "FL Studio's tempo, so that the notes keep your timing there", 54.0, fl, Timing::Keep),
     ];
     ui.spacing_mut().button_padding.x = 2.0;
     let mut chosen = None;
-    for (name, hint, width, tempo) in shortcuts {
+    for (name, hint, width, tempo, timing) in shortcuts {
         let button = Button::new(RichText::new(name).small()).selected(tempo == Some(bpm));
         let response = ui.add_enabled_ui(tempo.is_some(), |ui| ui.add_sized([width, 26.0], button)).inner;
         if response.on_hover_text(hint).clicked() {
-            chosen = tempo;
+            chosen = tempo.map(|tempo| (tempo, timing));
         }
     }
-    chosen.map(Auto::Given)
+    chosen
 }
 
-fn bar_one(ui: &mut Ui, label: Id, setting: Auto<Seconds>, placement: Placement) -> Option<Auto<Seconds>> {
+fn timing(ui: &mut Ui, label: Id, now: Timing) -> Option<Timing> {
+    let name = |timing| if timing == Timing::Fit { "Fit to FL's tempo" } else { "Keep my timing" }.to_owned();
+    let options = [Timing::Keep, Timing::Fit].into_iter().map(|timing| (timing, name(timing)));
+    menu(ui, label, FIELD_WIDTH, name(now), now, options)
+}
+
+/// A slider for a number from 0 to 1.
+fn percentage<T: TryFrom<f64>>(ui: &mut Ui, label: Id, share: f64) -> Option<T> {
+    let mut percent = (share * 100.0).round();
+    ui.spacing_mut().slider_width = FIELD_WIDTH - 62.0;
+    let slider = ui.add(Slider::new(&mut percent, 0.0..=100.0).integer().suffix("%")).labelled_by(label);
+    slider.changed().then(|| (percent / 100.0).try_into().ok()).flatten()
+}
+
+fn bar_one(ui: &mut Ui, label: Id, setting: Auto<Seconds>, placement: &Placement) -> Option<Auto<Seconds>> {
     let mut time = setting.given().unwrap_or(placement.bar_one());
     let field = DragValue::new(&mut time.0).speed(0.005).fixed_decimals(3).suffix(" s");
     let typed =
         number(ui, label, FIELD_WIDTH - 58.0, field).changed().then(|| Seconds::checked(time.0)).flatten();
-    auto_switch(ui, setting, time, "Start bar 1 at the first note").or(typed.map(Auto::Given))
+    auto_switch(ui, setting, time, "Infer bar 1 from the notes").or(typed.map(Auto::Given))
 }
 
 fn transpose(ui: &mut Ui, label: Id, setting: Semitones) -> Option<Semitones> {
@@ -149,14 +183,16 @@ fn choice<T: Copy + Display + FromStr + PartialEq>(
     menu(ui, label, FIELD_WIDTH, capitalised(&now.to_string()), now, options)
 }
 
-fn key(ui: &mut Ui, label: Id, now: KeyChoice, heard: Option<Key>) -> Option<KeyChoice> {
+fn key(ui: &mut Ui, label: Id, now: KeyChoice, tuning: &Tuning) -> Option<KeyChoice> {
+    let heard = tuning.key();
     let given = if let KeyChoice::Given(key) = now { Some(key) } else { None };
     let scale = given.or(heard).map_or(Scale::MINOR, Key::scale);
     let roots = (0..12)
         .map(|root| Key::new(root, scale))
         .map(|key| (KeyChoice::Given(key), key.root_name().to_owned()));
     let modes = [KeyChoice::Auto, KeyChoice::Off].map(|mode| (mode, capitalised(&mode.to_string())));
-    let options = modes.into_iter().chain(roots);
+    let runners_up = tuning.runner_up_keys().map(|key| (KeyChoice::Given(key), format!("Or {key}")));
+    let options = modes.into_iter().chain(runners_up).chain(roots);
     let Some(key) = given else {
         let shown = heard.map_or_else(|| capitalised(&now.to_string()), |key| format!("Auto: {key}"));
         return menu(ui, label, FIELD_WIDTH, shown, now, options);

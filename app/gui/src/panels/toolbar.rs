@@ -13,6 +13,7 @@ pub(crate) fn toolbar(ui: &mut Ui, app: &mut App) {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             link(ui, app);
+            super::agents::agents_button(ui, app);
             if !app.view.lanes.is_empty() {
                 ui.separator();
                 app.button(ui, Command::Fit);

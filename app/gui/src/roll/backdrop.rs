@@ -43,7 +43,7 @@ impl Surface {
     }
 
     /// The frames that lie between two x.
-    fn frames_between(&self, left: f32, right: f32, placement: Placement, count: usize) -> Range<usize> {
+    fn frames_between(&self, left: f32, right: f32, placement: &Placement, count: usize) -> Range<usize> {
         let frame =
             |x| ((placement.seconds(self.beats_from_x(x)).0 / FRAME_PERIOD.0).round() as usize).min(count);
         frame(left)..frame(right)
@@ -53,7 +53,7 @@ impl Surface {
         &self,
         painter: &Painter,
         frames: &[Frame],
-        placement: Placement,
+        placement: &Placement,
         loudest: f32,
     ) {
         let scale = 0.42 * self.rect.height() / loudest.max(0.02);
@@ -85,7 +85,7 @@ impl Surface {
         &self,
         painter: &Painter,
         frames: &[Frame],
-        placement: Placement,
+        placement: &Placement,
         width: f32,
         in_lane: impl Fn(Pitch) -> Pitch,
     ) {

@@ -7,10 +7,12 @@ use eframe::egui::{
     Ui, WidgetInfo,
 };
 use humroll_score::{Beats, Bpm, Grid, Note, NoteNumber};
+use humroll_session::Proposal;
 use humroll_sketch::{Lane, NoteChange, NoteEdits, NoteId, Viewport};
 
 use super::{
     drag::{Drag, Grip, Held, moved, within_bounds},
+    ghosts::{paint_ghosts, widened},
     paint::{paint_note, paint_take},
     surface::Surface,
 };
@@ -18,7 +20,6 @@ use crate::{commands::Command, theme};
 
 /// Fitting shows no more of a long take than this, so that its notes stay large enough to hold.
 const LONGEST_FIT: Beats = Beats(64.0);
-const DOUBTFUL_BELOW: f32 = 0.5;
 /// FL Studio's own default.
 const DRAWN_VELOCITY: f32 = 100.0 / 128.0;
 /// Past this many in view, notes are too small to label, for the eye or for a screen reader.
@@ -42,6 +43,8 @@ pub(crate) struct Editor {
     on_the_way: (HashMap<NoteId, Option<Note>>, Vec<Note>),
     /// A drawn note is as long as the last one touched.
     last_length: Option<Beats>,
+    /// The number of the last proposal that was brought into view.
+    shown_proposal: Option<usize>,
 }
 
 impl Editor {
@@ -80,7 +83,8 @@ impl Editor {
     }
 
     /// Draws the lane, and returns the edits of each gesture that has just ended.
-    pub(crate) fn show(&mut self, ui: &mut Ui, lane: &Lane) -> Vec<NoteEdits> {
+    pub(crate) fn show(&mut self, ui: &mut Ui, lane: &Lane, proposal: Option<&Proposal>) -> Vec<NoteEdits> {
+        self.make_room_for(lane, proposal);
         let mut surface = Surface::new(ui.max_rect(), self.viewport(lane));
         let response = ui.interact(surface.rect, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
@@ -95,8 +99,18 @@ impl Editor {
         let painter = ui.painter().with_clip_rect(surface.rect);
         paint_take(&painter, &surface, lane);
         self.paint_notes(ui, &painter, &surface, lane, snap);
+        proposal.inspect(|proposal| paint_ghosts(&painter, &surface, lane, &proposal.edits));
         surface.paint_edges(ui.painter(), lane.phrase.meter.bar(), |bar| (bar + 1).to_string());
         edits
+    }
+
+    fn make_room_for(&mut self, lane: &Lane, proposal: Option<&Proposal>) {
+        let Some(proposal) = proposal.filter(|proposal| self.shown_proposal != Some(proposal.number)) else {
+            return;
+        };
+        self.shown_proposal = Some(proposal.number);
+        let viewport = widened(self.viewport(lane), &proposal.edits.add);
+        self.view = Some((viewport, lane.id.clone(), lane.phrase.placement.bpm(), lane.phrase.transposition));
     }
 
     /// The view holds still under edits, and is fitted again when the notes would leave it.
@@ -117,9 +131,7 @@ impl Editor {
         let (changed, added) = &self.on_the_way;
         let kept = lane.phrase.notes.iter().filter_map(|known| {
             let note = changed.get(&known.id).copied().unwrap_or(Some(known.note))?;
-            let doubtful =
-                !known.edited && known.origin.is_some_and(|heard| heard.confidence < DOUBTFUL_BELOW);
-            Some(Shown { id: Some(known.id), note, doubtful })
+            Some(Shown { id: Some(known.id), note, doubtful: known.is_doubtful() })
         });
         kept.chain(added.iter().map(|&note| Shown { id: None, note, doubtful: false })).collect()
     }

@@ -43,8 +43,8 @@ impl LiveCurve {
         let loudest = recent.iter().map(|frame| frame.peak).fold(0.3, f32::max);
         surface.paint_rows(&painter, None);
         surface.paint_lines(&painter, Beats(1.0), theme::RAISED);
-        surface.paint_waveform(&painter, &self.frames, clock, loudest);
-        surface.paint_curve(&painter, &self.frames, clock, 2.5, |pitch| pitch);
+        surface.paint_waveform(&painter, &self.frames, &clock, loudest);
+        surface.paint_curve(&painter, &self.frames, &clock, 2.5, |pitch| pitch);
         painter.vline(surface.x_from_beats(now), surface.rect.y_range(), Stroke::new(1.5, theme::ALERT));
         surface.paint_edges(ui.painter(), Beats(1.0), |second| format!("{}:{:02}", second / 60, second % 60));
     }

@@ -3,6 +3,7 @@
 mod backdrop;
 mod drag;
 mod editor;
+mod ghosts;
 mod live;
 mod paint;
 mod surface;

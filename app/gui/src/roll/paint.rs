@@ -19,8 +19,8 @@ pub(super) fn paint_take(painter: &Painter, surface: &Surface, lane: &Lane) {
     painter.rect_filled(before_bar_one, 0.0, Color32::from_black_alpha(90));
     if let Some(frames) = phrase.analysis.as_ref().map(|analysis| analysis.frames()) {
         let loudest = frames.iter().map(|frame| frame.peak).fold(0.0, f32::max);
-        surface.paint_waveform(painter, frames, phrase.placement, loudest);
-        surface.paint_curve(painter, frames, phrase.placement, 1.5, |pitch| phrase.pitch_in_lane(pitch));
+        surface.paint_waveform(painter, frames, &phrase.placement, loudest);
+        surface.paint_curve(painter, frames, &phrase.placement, 1.5, |pitch| phrase.pitch_in_lane(pitch));
     }
     if phrase.notes.is_empty() {
         let text = painter.layout(lane.summary(), FontId::proportional(17.0), theme::TEXT, 440.0);

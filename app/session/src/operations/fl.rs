@@ -26,6 +26,7 @@ impl Operation for LaneSend {
     const NAME: &'static str = "lane_send";
     const EFFECT: Effect = Effect::Destroys;
     const PACE: Pace = Pace::Long;
+    const FOR_AGENTS: bool = true;
     type Output = Sent;
 
     fn run(self, session: &Session, job: &Job) -> Result<Sent> {
@@ -36,7 +37,7 @@ impl Operation for LaneSend {
         }
         let (channel, pattern) = (lane.settings.channel, lane.settings.pattern);
         let delivery = Delivery { notes, channel, pattern, replace: self.replace };
-        let report = &mut |stage: Stage| job.enter(stage.to_string(), stage == Stage::WaitingForUser);
+        let report = &mut |stage: Stage| job.report(stage.into());
         Ok(session.fl().send(&delivery, report, job.cancellation())?)
     }
 }
@@ -121,6 +122,7 @@ impl Operation for FlDoctor {
     const NAME: &'static str = "fl_doctor";
     const EFFECT: Effect = Effect::Reads;
     const PACE: Pace = Pace::Long;
+    const FOR_AGENTS: bool = true;
     type Output = Checks;
 
     fn run(self, session: &Session, _: &Job) -> Result<Checks> {

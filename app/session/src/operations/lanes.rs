@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Effect, Job, LaneReport, NoteReport, Operation, Session, error::Result};
 
-/// Reads a lane's notes.
+/// Reads the notes of a lane in humroll's window: what the producer hummed, with their corrections.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LaneRead {
@@ -31,6 +31,7 @@ pub struct LaneNotes {
 impl Operation for LaneRead {
     const NAME: &'static str = "lane_read";
     const EFFECT: Effect = Effect::Reads;
+    const FOR_AGENTS: bool = true;
     type Output = LaneNotes;
 
     fn run(self, session: &Session, _: &Job) -> Result<LaneNotes> {

@@ -1,14 +1,20 @@
-//! Everything that can be asked of a session.
+//! What can be asked of a session, beside the tools for FL Studio, which are called by name.
 //!
 //! An argument called `lane` is a lane's id or name; without one, the newest lane is meant.
 
+mod directory;
 mod fl;
 mod lanes;
+mod proposals;
 mod sketches;
 mod takes;
+mod voice;
 
+pub use directory::AgentsSwitch;
+pub(crate) use directory::forwarded;
 pub use fl::{Checks, FlDoctor, FlInstall, FlProject, FlUninstall, LaneSend};
 pub use lanes::{Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, NotesEdit};
+pub use proposals::{NotesPropose, ProposalAnswer, ProposalRead, Standing};
 pub use sketches::{
     SketchList, SketchNew, SketchOpen, SketchRead, SketchRedo, SketchReport, SketchUndo, Sketches, Stepped,
 };
@@ -16,26 +22,41 @@ pub use takes::{MicrophoneOpen, NewLane, Opened, RecordStart, RecordStop, TakeDe
 
 use crate::Definition;
 
-pub(crate) static ALL: &[Definition] = &[
-    Definition::of::<SketchNew>(),
-    Definition::of::<SketchOpen>(),
-    Definition::of::<SketchRead>(),
-    Definition::of::<SketchList>(),
-    Definition::of::<SketchUndo>(),
-    Definition::of::<SketchRedo>(),
-    Definition::of::<MicrophoneOpen>(),
-    Definition::of::<RecordStart>(),
-    Definition::of::<RecordStop>(),
-    Definition::of::<TakeImport>(),
-    Definition::of::<TakeDemo>(),
-    Definition::of::<LaneRead>(),
-    Definition::of::<LaneSet>(),
-    Definition::of::<LaneRemove>(),
-    Definition::of::<NotesEdit>(),
-    Definition::of::<LaneExport>(),
-    Definition::of::<LaneSend>(),
-    Definition::of::<FlProject>(),
-    Definition::of::<FlInstall>(),
-    Definition::of::<FlUninstall>(),
-    Definition::of::<FlDoctor>(),
-];
+pub(crate) fn definitions() -> Vec<Definition> {
+    vec![
+        Definition::of::<SketchNew>(),
+        Definition::of::<SketchOpen>(),
+        Definition::of::<SketchRead>(),
+        Definition::of::<SketchList>(),
+        Definition::of::<SketchUndo>(),
+        Definition::of::<SketchRedo>(),
+        Definition::of::<MicrophoneOpen>(),
+        Definition::of::<RecordStart>(),
+        Definition::of::<RecordStop>(),
+        Definition::of::<TakeImport>(),
+        Definition::of::<TakeDemo>(),
+        Definition::of::<LaneRead>(),
+        Definition::of::<LaneSet>(),
+        Definition::of::<LaneRemove>(),
+        Definition::of::<NotesEdit>(),
+        Definition::of::<LaneExport>(),
+        Definition::of::<LaneSend>(),
+        Definition::of::<FlProject>(),
+        Definition::of::<FlInstall>(),
+        Definition::of::<FlUninstall>(),
+        Definition::of::<FlDoctor>(),
+        Definition::of::<NotesPropose>(),
+        Definition::of::<ProposalRead>(),
+        Definition::of::<ProposalAnswer>(),
+        Definition::of::<AgentsSwitch>(),
+        Definition::of::<directory::ToolSearch>(),
+        Definition::of::<directory::ToolCall>(),
+        Definition::of::<directory::FlCallRaw>(),
+        Definition::of::<voice::VoiceOpenGui>(),
+        Definition::of::<voice::VoiceListDevices>(),
+        Definition::of::<voice::VoiceTranscribeFile>(),
+        Definition::of::<voice::VoiceRecordAndTranscribe>(),
+        Definition::of::<voice::VoiceToPianoRoll>(),
+        Definition::of::<voice::VoiceNotesToPianoRoll>(),
+    ]
+}

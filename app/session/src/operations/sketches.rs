@@ -96,7 +96,7 @@ impl Operation for SketchOpen {
     }
 }
 
-/// Lists the open sketch's lanes.
+/// Lists the lanes of the sketch in humroll's window.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SketchRead {}
@@ -104,6 +104,7 @@ pub struct SketchRead {}
 impl Operation for SketchRead {
     const NAME: &'static str = "sketch_read";
     const EFFECT: Effect = Effect::Reads;
+    const FOR_AGENTS: bool = true;
     type Output = SketchReport;
 
     fn run(self, session: &Session, _: &Job) -> Result<SketchReport> {

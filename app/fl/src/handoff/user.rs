@@ -1,0 +1,59 @@
+//! Having the user run the script from FL's menu, where the hotkey cannot.
+
+use std::time::Duration;
+
+use humroll_fl_scripts::Job;
+
+use super::{Receipt, Slot, Stage, outcome::UNCONFIRMABLE_SECONDS};
+use crate::{
+    error::{FlError, Result},
+    remote::Remote,
+};
+
+const LOOK_INTERVAL: Duration = Duration::from_millis(300);
+
+/// Keeps `job` armed until the user runs it or cancels, or FL closes.
+///
+/// Where FL refuses the script its receipt, the answer is `None`: once `has_run` sees the job's effect, or,
+/// if the refusal is known beforehand, after a fixed time.
+pub(super) fn run_by_user(
+    fl: &mut Remote<'_>,
+    job: &Job<'_>,
+    expects_receipt: bool,
+    mut has_run: impl FnMut(&mut Remote<'_>) -> bool,
+) -> Result<Option<Receipt>> {
+    if !expects_receipt {
+        fl.enter(Stage::Unconfirmable)?;
+    }
+    fl.check_cancel()?;
+    let slot = Slot::of(&fl.owner.folder);
+    let armed = slot.arm(job)?;
+    fl.report(Stage::WaitingForUser);
+
+    let (mut verdict, mut next_look) = (Ok(None), LOOK_INTERVAL);
+    let receipt = armed.receipt(|waited| {
+        if fl.is_cancelled() || waited > fl.patience_with_user {
+            verdict = if expects_receipt { Err(not_run(fl, slot)) } else { Ok(None) };
+            return true;
+        }
+        if waited < next_look {
+            return false;
+        }
+        next_look = waited + LOOK_INTERVAL;
+        verdict = fl.owner.setup.host.find_fl().map(|()| None);
+        verdict.is_err() || has_run(fl) || (!expects_receipt && waited.as_secs() >= UNCONFIRMABLE_SECONDS)
+    })?;
+    if receipt.is_some() { Ok(receipt) } else { verdict }
+}
+
+fn not_run(fl: &Remote<'_>, slot: Slot<'_>) -> FlError {
+    let mut error = fl.check_cancel().err().unwrap_or_else(|| {
+        let message = "Nobody ran humroll's script. Ask the producer to choose Tools > Scripts > humroll in a \
+                       piano roll, which also arms FL's hotkey, and try again.";
+        FlError::new("needs_user", message)
+    });
+    if !slot.has_receipt() {
+        error.message += " If the script did run, this FL Studio cannot report back: check the piano roll.";
+    }
+    error
+}

@@ -1,0 +1,162 @@
+//! Recording automation: FL plays with recording armed, and each point is sent as its song position comes.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use serde_json::{Value, json};
+
+use super::{Control, Remote, Saved};
+use crate::{
+    Progress,
+    error::{FlError, Result},
+    files,
+    link::{Call, Flag, call},
+};
+
+const TICKS: u8 = 2;
+const POLL: Duration = Duration::from_millis(8);
+/// A count-in at the slowest tempo takes nearly this long.
+const LONGEST_STANDSTILL: Duration = Duration::from_secs(30);
+
+pub(crate) struct Point {
+    pub(crate) tick: i64,
+    pub(crate) write: Call,
+}
+
+impl Remote<'_> {
+    /// Records `points`, which are in order, and gives the tick at which each was sent and the last value.
+    pub(crate) fn record(&mut self, control: Control, points: &[Point]) -> Result<(Vec<i64>, Value)> {
+        let Some(_recorder) = self.owner.recorder.try_lock() else {
+            return Err(FlError::new(
+                "busy",
+                "Other automation is being recorded. Wait for it, or cancel it.",
+            ));
+        };
+        let value = self.get(control)?;
+        let was_song_mode = self.get(Control::SongMode)?;
+        let position: f64 = self.read_one(call!("transport.getSongPos", TICKS))?;
+        self.save([
+            Saved::Control { control, value },
+            Saved::lost("Recorded automation; undo it in FL Studio"),
+        ])?;
+
+        // If this process dies, the next greeting of any humroll finds the note and disarms.
+        files::replace(&self.recording_note(), b"")?;
+        let sent = self.start_recording(points.first().map_or(0, |first| first.tick)).and_then(|start| {
+            // Other calls, a change of tempo or a stop among them, go on meanwhile.
+            self.turn = None;
+            // Once FL stops, it returns the control to where the automation starts.
+            let sent = self.follow_song(start, points).and_then(|sent| Ok((sent, self.get(control)?)));
+            self.tidying(Self::take_turn).and(sent)
+        });
+        let ended = self.tidying(|fl| {
+            fl.end_recording()?;
+            fl.set(Control::SongMode, was_song_mode)?;
+            fl.act(call!("transport.setSongPos", position as i64, TICKS))
+        });
+        if ended.is_err() && self.recording_note().exists() {
+            self.warn("Recording may still be armed. Close any dialog in FL Studio; humroll disarms it at its next call.");
+        }
+        sent
+    }
+
+    /// Each step has its own callback: starting in the one that arms would cancel the arming.
+    fn start_recording(&mut self, first_tick: i64) -> Result<i64> {
+        self.set(Control::Playing, false)?;
+        // A pattern would loop before the points have all come.
+        self.set(Control::SongMode, true)?;
+        self.act(call!("transport.setSongPos", first_tick, TICKS))?;
+        self.arm()?;
+        let start: f64 = self.read_one(call!("transport.getSongPos", TICKS))?;
+        self.set(Control::Playing, true)?;
+        Ok(start as i64)
+    }
+
+    /// Arming may open a prompt, and FL makes no callback until the user has answered it.
+    fn arm(&mut self) -> Result<()> {
+        if self.get(Control::Recording)? == true {
+            return Ok(());
+        }
+        self.take_focus_from_plugins()?;
+        let stage = "Arming recording. If FL Studio asks what to record, choose automation.".to_owned();
+        self.progress(Progress { stage, fraction: None, needs_user: true });
+        self.act(Control::Recording.write(&json!(true)))?;
+        let asked = Instant::now();
+        loop {
+            match self.read_back(|fl| fl.get(Control::Recording), |armed| *armed == true) {
+                Ok(armed) if armed == true => return Ok(()),
+                Err(error) if error.code != "no_answer" && error.code != "busy" => return Err(error),
+                Err(_) if asked.elapsed() < self.patience_with_user => self.check_cancel()?,
+                _ => {
+                    let message = "Recording was not armed. In FL Studio, answer the question what to record, \
+                                   tick \"Don't ask this in the future\", and try again.";
+                    return Err(FlError::new("needs_user", message));
+                }
+            }
+        }
+    }
+
+    fn follow_song(&mut self, start: i64, points: &[Point]) -> Result<Vec<i64>> {
+        let (mut sent, mut last_tick, mut moved_at) = (Vec::new(), start, Instant::now());
+        self.progress(Progress::new("Recording automation.", Some(0.0)));
+        while sent.len() < points.len() {
+            let reads =
+                [Control::Playing.read(), Control::Recording.read(), call!("transport.getSongPos", TICKS)];
+            let (playing, recording, tick): (Flag, Flag, f64) = self.read(&reads)?;
+            let tick = tick as i64;
+            if !playing.is_set()
+                || !recording.is_set()
+                || tick < last_tick
+                || moved_at.elapsed() > LONGEST_STANDSTILL
+            {
+                let message = format!(
+                    "FL Studio stopped, looped back or left recording after {} of {} points. Let it play through, \
+                     and try again.",
+                    sent.len(),
+                    points.len()
+                );
+                return Err(FlError::new("interrupted", message).with("recorded", sent.len()));
+            }
+            if tick > last_tick {
+                (last_tick, moved_at) = (tick, Instant::now());
+            }
+            // During a count-in FL plays, but neither moves nor records.
+            let due = points[sent.len()..].iter().take_while(|point| tick > start && point.tick <= tick);
+            let writes: Vec<Call> = due.map(|point| point.write.clone()).collect();
+            if writes.is_empty() {
+                self.wait(POLL)?;
+                continue;
+            }
+            self.check_cancel()?;
+            self.act_all(&writes)?;
+            sent.extend(writes.iter().map(|_| tick));
+            self.progress(Progress::new(
+                "Recording automation.",
+                Some(sent.len() as f32 / points.len() as f32),
+            ));
+        }
+        Ok(sent)
+    }
+
+    fn end_recording(&mut self) -> Result<()> {
+        // Disarming first leaves nothing armed, should the stop fail.
+        self.set(Control::Recording, false)?;
+        files::remove(&self.recording_note())?;
+        self.set(Control::Playing, false).map(drop)
+    }
+
+    pub(super) fn end_abandoned_recording(&mut self) {
+        if self.recording_note().exists()
+            && let Some(_recorder) = self.owner.recorder.try_lock()
+            && self.tidying(Self::end_recording).is_ok()
+        {
+            self.warn("An interrupted recording of automation had left FL Studio armed. It is disarmed now.");
+        }
+    }
+
+    fn recording_note(&self) -> PathBuf {
+        self.owner.folder.controller_folder().join("recording")
+    }
+}

@@ -1,0 +1,174 @@
+//! Recording automation, the only way in which a script can write any.
+
+use std::ops::RangeInclusive;
+
+use super::{
+    plugins::{Location, plugin_at},
+    shapes::{Written, arguments, results, written},
+    tool::{Tool, destroys},
+};
+use crate::{
+    error::{FlError, Result},
+    link::{Call, call},
+    project::Timing,
+    remote::{Change, Control, Point, Remote},
+};
+
+/// Sets, shows and stores the value.
+const RECORD: u16 = 989;
+const VOLUME_KNOB: u8 = 0;
+const PAN_KNOB: u8 = 1;
+
+pub(super) fn tools() -> Vec<Tool> {
+    let records = |what: &str| {
+        format!(
+            "Records automation of {what}. FL plays the song from the first point to the last, in real time, and \
+             each value holds until the next. Recording is disarmed afterwards, also on a cancel."
+        )
+    };
+    vec![
+        destroys("automation_record_tempo automation.recordTempo", tempo, &records("the tempo")),
+        destroys(
+            "automation_record_channel_volume automation.recordChannelVolume",
+            channel_volume,
+            &records("a channel's volume, from 0 to 1"),
+        ),
+        destroys(
+            "automation_record_channel_pan automation.recordChannelPan",
+            channel_pan,
+            &records("a channel's pan, from -1 to 1"),
+        ),
+        destroys(
+            "automation_record_mixer_volume automation.recordMixerVolume",
+            fader,
+            &records("a mixer fader, from 0 to 1"),
+        ),
+        destroys(
+            "automation_record_plugin_param automation.recordPluginParam",
+            parameter,
+            &records("a plugin parameter, from 0 to 1"),
+        ),
+    ]
+}
+
+arguments! {
+    struct TempoPoint {
+        /// The song position, in bars from 0.
+        #[schemars(range(min = 0, max = 10_000))]
+        time_bars: f64,
+        #[schemars(range(min = 10, max = 522))]
+        bpm: f64,
+    }
+
+    struct ValuePoint {
+        /// The song position, in bars from 0.
+        #[schemars(range(min = 0, max = 10_000))]
+        time_bars: f64,
+        value: f64,
+    }
+
+    struct OfTempo {
+        #[schemars(length(min = 1, max = 10_000))]
+        points: Vec<TempoPoint>,
+    }
+
+    struct OfChannel {
+        /// From 0.
+        channel: i64,
+        #[schemars(length(min = 1, max = 10_000))]
+        points: Vec<ValuePoint>,
+    }
+
+    struct OfFader {
+        /// 0 is the Master, and inserts count from 1.
+        track: i64,
+        #[schemars(length(min = 1, max = 10_000))]
+        points: Vec<ValuePoint>,
+    }
+
+    struct OfParameter {
+        /// A channel from 0 or, with location mixer, a mixer track.
+        channel: i64,
+        /// The parameter's number, from 0.
+        param: i64,
+        #[schemars(length(min = 1, max = 10_000))]
+        points: Vec<ValuePoint>,
+        /// An effect's slot, from 0 to 9. For a channel, -1.
+        #[serde_inline_default(-1)]
+        slot: i64,
+        #[serde(default)]
+        location: Location,
+    }
+}
+
+results! {
+    struct Recorded {
+        /// How many points were sent while FL was seen to play and record.
+        points: usize,
+        /// The most by which one came late, in bars.
+        latest_bars: f64,
+    }
+}
+
+fn record(
+    fl: &mut Remote<'_>,
+    control: Control,
+    mut points: Vec<ValuePoint>,
+    valid: RangeInclusive<f64>,
+    write: impl Fn(f64) -> Call,
+) -> Result<Written<Recorded>> {
+    if let Some(index) = points.iter().position(|point| !valid.contains(&point.value)) {
+        let field = format!("points[{index}].value");
+        return Err(FlError::bad_argument(
+            &field,
+            format!("{field} must be {} to {}.", valid.start(), valid.end()),
+        ));
+    }
+    points.sort_by(|a, b| a.time_bars.total_cmp(&b.time_bars));
+    let (timing, before) = (Timing::read(fl)?, fl.get(control)?);
+    let scheduled: Vec<_> = points
+        .iter()
+        .map(|point| Point { tick: timing.ticks(point.time_bars), write: write(point.value) })
+        .collect();
+    let (sent, last_value) = fl.record(control, &scheduled)?;
+
+    let lateness =
+        sent.iter().zip(&scheduled).map(|(sent, point)| sent - point.tick).max().unwrap_or_default();
+    let verified = points.last().is_some_and(|last| control.agrees(&last_value, &last.value.into()));
+    fl.warn(
+        "Only the control's last value can be read back. FL Studio does not show scripts what it recorded.",
+    );
+    let change = fl.judge(Change::new(before, last_value, verified), Ok(()))?;
+    written(change, Recorded { points: sent.len(), latest_bars: timing.bars(lateness) })
+}
+
+fn tempo(fl: &mut Remote<'_>, OfTempo { points }: OfTempo) -> Result<Written<Recorded>> {
+    let points = points.into_iter().map(|TempoPoint { time_bars, bpm }| ValuePoint { time_bars, value: bpm });
+    let write = |bpm: f64| call!("general.processRECEvent", (bpm * 1000.0).round() as i64, RECORD);
+    record(fl, Control::Tempo, points.collect(), 10.0..=522.0, write)
+}
+
+fn channel_volume(
+    fl: &mut Remote<'_>,
+    OfChannel { channel, points }: OfChannel,
+) -> Result<Written<Recorded>> {
+    let write = |volume: f64| call!("humroll.record_channel", VOLUME_KNOB, volume, channel);
+    record(fl, Control::ChannelVolume(channel), points, 0.0..=1.0, write)
+}
+
+fn channel_pan(fl: &mut Remote<'_>, OfChannel { channel, points }: OfChannel) -> Result<Written<Recorded>> {
+    let write = |pan: f64| call!("humroll.record_channel", PAN_KNOB, pan.midpoint(1.0), channel);
+    record(fl, Control::ChannelPan(channel), points, -1.0..=1.0, write)
+}
+
+fn fader(fl: &mut Remote<'_>, OfFader { track, points }: OfFader) -> Result<Written<Recorded>> {
+    record(fl, Control::TrackVolume(track), points, 0.0..=1.0, |volume| {
+        call!("humroll.record_fader", volume, track)
+    })
+}
+
+fn parameter(fl: &mut Remote<'_>, of: OfParameter) -> Result<Written<Recorded>> {
+    let plugin = plugin_at(of.channel, of.slot, of.location)?;
+    let write = |value: f64| call!("humroll.record_parameter", value, of.param, plugin.index, plugin.slot);
+    record(fl, Control::Parameter(plugin, of.param), of.points, 0.0..=1.0, write)
+}

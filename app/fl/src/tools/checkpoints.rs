@@ -1,0 +1,155 @@
+//! Going back: checkpoints, and batches that apply whole or not at all.
+
+use serde_json::{Map, Value, json};
+
+use super::{
+    shapes::{Name, arguments, results},
+    tool::{Tool, destroys, reads, writes},
+};
+use crate::{
+    Progress,
+    error::{FlError, Result},
+    remote::{Header, Remote, Restored},
+};
+
+const NOT_IN_A_BATCH: [&str; 4] = ["fl_batch", "fl_self_test", "checkpoint_create", "checkpoint_restore"];
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        destroys(
+            "fl_batch",
+            batch,
+            "Runs several FL Studio tools in order. If one fails, the earlier ones are rolled back, and the \
+             error names whatever could not be restored.",
+        ),
+        writes(
+            "checkpoint_create",
+            create,
+            "Marks this moment, so that checkpoint_restore can take back all that humroll changes in FL Studio \
+             afterwards. Every write also returns a checkpoint of its own.",
+        ),
+        reads("checkpoint_list", list, "Lists checkpoints, newest first."),
+        destroys(
+            "checkpoint_restore",
+            restore,
+            "Puts back every value and note that humroll has changed since a checkpoint, and names whatever it \
+             could not. The restore has a checkpoint too. Playback and windows are left as they are.",
+        ),
+    ]
+}
+
+arguments! {
+    struct Batch {
+        #[schemars(length(min = 1, max = 256))]
+        calls: Vec<Call>,
+    }
+
+    struct Call {
+        /// The tool's name.
+        tool: String,
+        #[serde(default)]
+        arguments: Map<String, Value>,
+    }
+
+    struct Create {
+        #[serde(default)]
+        name: Name,
+    }
+
+    struct List {
+        #[serde_inline_default(20)]
+        #[schemars(range(min = 1, max = 5000))]
+        limit: usize,
+    }
+
+    struct Restore {
+        /// The number that checkpoint_create or a write returned.
+        checkpoint: u64,
+        /// Restores although FL has restarted or opened a project since. Use it only for the same project.
+        #[serde(default)]
+        force: bool,
+    }
+}
+
+results! {
+    struct Applied {
+        /// The result of each call.
+        results: Vec<Value>,
+        /// Whether every write among them was verified.
+        verified: bool,
+    }
+
+    struct Created {
+        name: Name,
+    }
+
+    struct Listed {
+        checkpoints: Vec<Header>,
+    }
+
+    struct Back {
+        #[serde(flatten)]
+        restored: Restored,
+        /// Whether everything was seen to be as it had been.
+        verified: bool,
+    }
+}
+
+fn batch(fl: &mut Remote<'_>, Batch { calls }: Batch) -> Result<Applied> {
+    let in_call = |index: usize, mut error: FlError| {
+        error.message = format!("Call {index} failed: {}", error.message);
+        error.with("failed_call", index)
+    };
+    let mut checked = Vec::new();
+    for (index, Call { tool, arguments }) in calls.into_iter().enumerate() {
+        let tool = Tool::named(&tool).map_err(|error| in_call(index, error))?;
+        if NOT_IN_A_BATCH.contains(&tool.name()) {
+            let message = format!("{} cannot be part of a batch. Call it by itself.", tool.name());
+            return Err(in_call(index, FlError::bad_argument("tool", message)));
+        }
+        tool.check(arguments.clone().into()).map_err(|error| in_call(index, error))?;
+        checked.push((tool, arguments));
+    }
+
+    let (mut results, count) = (Vec::new(), checked.len());
+    for (index, (tool, arguments)) in checked.into_iter().enumerate() {
+        fl.progress(Progress::new(tool.name(), Some(index as f32 / count as f32)));
+        match fl.check_cancel().and_then(|()| tool.run_within(fl, arguments.into())) {
+            Ok(mut result) => {
+                result["ok"] = true.into();
+                results.push(result);
+            }
+            Err(error) => return Err(rolled_back(fl, in_call(index, error)).with("results", results)),
+        }
+    }
+    Ok(Applied { verified: results.iter().all(|result| result["verified"] != false), results })
+}
+
+fn rolled_back(fl: &mut Remote<'_>, mut error: FlError) -> FlError {
+    let outcome = match error.code.as_str() {
+        "project_changed" => Err(FlError::project_changed()),
+        _ => fl.roll_back(),
+    };
+    let not_restored =
+        outcome.map_or_else(|why| vec![format!("The earlier calls: {why}")], |back| back.not_restored);
+    error.message += &match not_restored.is_empty() {
+        true => " The batch was rolled back.".to_owned(),
+        false => format!(" The batch was rolled back, but for: {}.", not_restored.join("; ")),
+    };
+    error.with("rolled_back", not_restored.is_empty()).with("not_restored", json!(not_restored))
+}
+
+fn create(fl: &mut Remote<'_>, Create { name }: Create) -> Result<Created> {
+    fl.begin(&name.0);
+    fl.save([]).map(|()| Created { name })
+}
+
+fn list(fl: &mut Remote<'_>, List { limit }: List) -> Result<Listed> {
+    let all = &fl.owner.checkpoints;
+    Ok(Listed { checkpoints: all.ids().into_iter().filter_map(|id| all.header(id)).take(limit).collect() })
+}
+
+fn restore(fl: &mut Remote<'_>, Restore { checkpoint, force }: Restore) -> Result<Back> {
+    let restored = fl.restore(checkpoint, force)?;
+    Ok(Back { verified: restored.not_restored.is_empty(), restored })
+}

@@ -1,0 +1,71 @@
+//! Solo, which in FL mutes the other strips, and on leaving forgets which were muted before.
+
+use serde_json::json;
+
+use crate::{
+    error::Result,
+    link::{EACH, Flag, call},
+    remote::{Change, Control, Rack, Remote, Saved},
+};
+
+/// How many checkpoints are searched for the mutes from before a solo.
+const SEARCHED: usize = 500;
+
+pub(super) fn set_solo(fl: &mut Remote<'_>, rack: Rack, index: i64, wanted: Option<bool>) -> Result<Change> {
+    let solo_reader = rack.function(["channels.isChannelSolo", "mixer.isTrackSolo", "playlist.isTrackSolo"]);
+    let is_solo = |fl: &mut Remote<'_>| fl.read_one(call!(solo_reader, index)).map(Flag::is_set);
+    let before = is_solo(fl)?;
+    let wanted = wanted.unwrap_or(!before);
+    if wanted == before {
+        return Ok(Change::new(before, before, true));
+    }
+
+    let count: i64 = fl.read_one(call!(rack.function([
+        "channels.channelCount",
+        "mixer.getTrackInfo",
+        "playlist.trackCount"
+    ])))?;
+    let indices = if rack == Rack::Channels { 0..count } else { 1..count + 1 };
+    let strips = indices.clone().map(|strip| Control::Muted(rack, strip));
+    let (earlier, mutes) = (muted_before_solo(fl, rack)?, fl.get_all(strips.clone())?);
+    let is_any_solo =
+        fl.read_each::<Flag>(call!(solo_reader, EACH), indices.clone())?.into_iter().any(Flag::is_set);
+    let muted = match (wanted, is_any_solo) {
+        (true, false) => {
+            indices.clone().zip(&mutes).filter(|(_, muted)| **muted == true).map(|(strip, _)| strip).collect()
+        }
+        (true, true) => earlier.clone(),
+        (false, _) => Vec::new(),
+    };
+    let saved = strips.zip(mutes).map(|(control, value)| Saved::Control { control, value });
+    fl.save(saved.chain([Saved::BeforeSolo { rack, muted }]))?;
+
+    let press = match rack {
+        Rack::Channels => call!("channels.soloChannel", index),
+        Rack::Mixer => call!("mixer.soloTrack", index, wanted),
+        Rack::Playlist => call!("playlist.soloTrack", index, wanted),
+    };
+    if wanted {
+        return fl.act_with_proof(press, is_solo, |_, after| *after);
+    }
+    // Some versions ignore this, and setting the mutes then ends the solo.
+    fl.act(press)?;
+    fl.set_all(
+        &indices
+            .map(|strip| (Control::Muted(rack, strip), json!(earlier.contains(&strip))))
+            .collect::<Vec<_>>(),
+    )?;
+    let after = fl.read_back(is_solo, |solo| !solo)?;
+    fl.judge(Change::new(before, after, !after), Ok(()))
+}
+
+fn muted_before_solo(fl: &mut Remote<'_>, rack: Rack) -> Result<Vec<i64>> {
+    let load = fl.hello()?.load();
+    let mut newest_first =
+        fl.owner.checkpoints.recent(&load).take(SEARCHED).flat_map(|saved| saved.into_iter().rev());
+    let muted = newest_first.find_map(|saved| match saved {
+        Saved::BeforeSolo { rack: of, muted } if of == rack => Some(muted),
+        _ => None,
+    });
+    Ok(muted.unwrap_or_default())
+}

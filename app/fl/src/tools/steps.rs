@@ -1,0 +1,212 @@
+//! The step sequencer, whose steps are sixteenth notes and count from 0.
+
+use std::collections::BTreeMap;
+
+use humroll_score::generate::{DrumStyle, DrumVoice, Groove};
+
+use super::{
+    shapes::{Written, arguments, results, written},
+    tool::{Tool, destroys, reads},
+};
+use crate::{
+    error::{FlError, Result},
+    link::{EACH, Flag, call},
+    remote::{Change, Control, Rack, Remote, USUAL_VELOCITY},
+};
+
+const MOST_STEPS: i64 = 16_384;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        reads(
+            "channel_get_grid_bit channels.getGridBit",
+            get_bit,
+            "Reads whether a step of the current pattern is on.",
+        ),
+        destroys(
+            "channel_set_grid_bit channels.setGridBit",
+            set_bit,
+            "Turns a step of the current pattern on or off. Off also deletes piano-roll notes that start on it.",
+        ),
+        reads(
+            "channel_get_step_sequence channels.getStepSequence",
+            get,
+            "Reads a channel's steps, as 1 and 0, for the pattern's length.",
+        ),
+        destroys(
+            "channel_set_step_sequence channels.setStepSequence",
+            set,
+            "Writes a channel's steps from the first, 16 to a bar of 4/4. A 0 also deletes piano-roll notes that start on it.",
+        ),
+        destroys(
+            "channel_clear_step_sequence channels.clearStepSequence",
+            clear,
+            "Turns all of a channel's steps off.",
+        ),
+        destroys(
+            "gen_emit_drum_pattern_step_seq",
+            drums,
+            "Writes a drum groove, with its accents, as steps: 16 for each repeat, in place of those that are there.",
+        ),
+    ]
+}
+
+arguments! {
+    struct Step {
+        /// The channel, from 0.
+        index: i64,
+        /// The step, from 0.
+        position: i64,
+    }
+
+    struct Bit {
+        /// The channel, from 0.
+        index: i64,
+        /// The step, from 0.
+        position: i64,
+        value: bool,
+    }
+
+    struct Row {
+        /// The channel, from 0.
+        index: i64,
+        /// From 1. Left out, the current pattern.
+        pattern: Option<i64>,
+    }
+
+    struct Sequence {
+        /// The channel, from 0.
+        index: i64,
+        /// 1 is on, and 0 off.
+        #[schemars(length(min = 1, max = MOST_STEPS), inner(range(min = 0, max = 1)))]
+        steps: Vec<u8>,
+        /// From 1. Left out, the current pattern.
+        pattern: Option<i64>,
+    }
+
+    struct Drums {
+        /// The channel, from 0, for each drum to write: kick, snare, clhat, ophat, clap, tom or ride.
+        channel_map: BTreeMap<String, i64>,
+        /// four_on_floor, boom_bap, trap, drum_and_bass, reggaeton, house, amen_break or rock.
+        #[serde_inline_default("boom_bap".to_owned())]
+        style: String,
+        #[serde_inline_default(1)]
+        #[schemars(range(min = 1, max = 256))]
+        repeats: i64,
+        /// From 1. Left out, the current pattern.
+        pattern: Option<i64>,
+    }
+}
+
+results! {
+    struct State {
+        value: bool,
+    }
+
+    struct Steps {
+        steps: Vec<u8>,
+        length: usize,
+        pattern: i64,
+    }
+
+    struct Wrote {
+        written: usize,
+        pattern: i64,
+    }
+
+    struct Cleared {
+        /// How many steps were on.
+        cleared: usize,
+        pattern: i64,
+    }
+
+    struct Kit {
+        style: &'static str,
+        pattern: i64,
+        steps: usize,
+        /// The hits written for each drum.
+        hits: BTreeMap<DrumVoice, usize>,
+    }
+}
+
+fn get_bit(fl: &mut Remote<'_>, Step { index, position }: Step) -> Result<State> {
+    Ok(State { value: fl.read_one::<Flag>(call!("channels.getGridBit", index, position))?.is_set() })
+}
+
+fn set_bit(fl: &mut Remote<'_>, Bit { index, position, value }: Bit) -> Result<Written<State>> {
+    let (_, change) = fl.set_steps(index, None, &[(position, u8::from(value) * USUAL_VELOCITY)])?;
+    written(change.map(|bits| bits[0] == 1), State { value })
+}
+
+fn get(fl: &mut Remote<'_>, Row { index, pattern }: Row) -> Result<Steps> {
+    fl.in_pattern(pattern, |fl, pattern| {
+        let length: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
+        let bits =
+            fl.read_each::<Flag>(call!("channels.getGridBit", index, EACH), 0..length.clamp(1, MOST_STEPS))?;
+        Ok(Steps {
+            length: bits.len(),
+            steps: bits.into_iter().map(|bit| bit.is_set().into()).collect(),
+            pattern,
+        })
+    })
+}
+
+fn set(fl: &mut Remote<'_>, Sequence { index, steps, pattern }: Sequence) -> Result<Written<Wrote>> {
+    let wanted: Vec<_> = (0..).zip(steps.iter().map(|bit| bit * USUAL_VELOCITY)).collect();
+    let (pattern, change) = fl.set_steps(index, pattern, &wanted)?;
+    written(change, Wrote { written: steps.len(), pattern })
+}
+
+fn clear(fl: &mut Remote<'_>, Row { index, pattern }: Row) -> Result<Written<Cleared>> {
+    fl.in_pattern(pattern, |fl, pattern| {
+        let Steps { steps, .. } = get(fl, Row { index, pattern: None })?;
+        let (_, change) = fl.set_steps(index, None, &(0..).zip(vec![0; steps.len()]).collect::<Vec<_>>())?;
+        written(change, Cleared { cleared: steps.into_iter().map(usize::from).sum(), pattern })
+    })
+}
+
+fn drums(fl: &mut Remote<'_>, Drums { channel_map, style, repeats, pattern }: Drums) -> Result<Written<Kit>> {
+    let style: DrumStyle = style.parse()?;
+    let (groove, steps) = (Groove::from(style).steps(repeats)?, Groove::STEPS * repeats as usize);
+    let (mut rows, mut hits) = (BTreeMap::<i64, Vec<u8>>::new(), BTreeMap::new());
+    for (voice, channel) in channel_map {
+        let voice: DrumVoice = voice.parse()?;
+        let Some(velocities) = groove.get(&voice) else {
+            fl.warn(format!(
+                "{} has no {}, so channel {channel} was left alone.",
+                style.name(),
+                voice.name()
+            ));
+            continue;
+        };
+        hits.insert(voice, velocities.iter().filter(|&&velocity| velocity > 0.0).count());
+        // Drums that share a channel share its steps.
+        for (step, velocity) in
+            rows.entry(channel).or_insert_with(|| vec![0; steps]).iter_mut().zip(velocities)
+        {
+            *step = (*step).max((velocity * 127.0).round() as u8);
+        }
+    }
+    if rows.is_empty() {
+        let valid: Vec<_> = groove.keys().map(|voice| voice.name()).collect();
+        let message = format!(
+            "channel_map names no drum of {}. Give a channel for {}.",
+            style.name(),
+            valid.join(", ")
+        );
+        return Err(FlError::bad_argument("channel_map", message).with("valid", valid));
+    }
+    // A wrong channel is found before any is written.
+    fl.get_all(rows.keys().map(|&channel| Control::Name(Rack::Channels, channel)))?;
+
+    fl.in_pattern(pattern, |fl, pattern| {
+        let (mut before, mut after, mut verified) = (BTreeMap::new(), BTreeMap::new(), true);
+        for (channel, velocities) in rows {
+            let (_, change) = fl.set_steps(channel, None, &(0..).zip(velocities).collect::<Vec<_>>())?;
+            before.insert(channel, change.before);
+            after.insert(channel, change.after);
+            verified &= change.verified;
+        }
+        written(Change::new(before, after, verified), Kit { style: style.name(), pattern, steps, hits })
+    })
+}

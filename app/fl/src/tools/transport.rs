@@ -1,0 +1,302 @@
+//! Playback, position, tempo and time signature.
+
+use humroll_score::Meter;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    shapes::{Done, Nothing, Written, arguments, results, written},
+    tool::{Needs, Tool, reads, writes},
+};
+use crate::{
+    error::{FlError, Result},
+    link::call,
+    project::Timing,
+    remote::{Change, Control, Remote, Saved, Transport},
+};
+
+const MILLISECONDS: u8 = 0;
+const TICKS: u8 = 2;
+const TAP_BUTTON: u8 = 106;
+
+pub(super) fn tools() -> Vec<Tool> {
+    vec![
+        reads(
+            "transport_status transport.status",
+            status,
+            "Reads whether FL plays and records, its position, loop mode and tempo.",
+        ),
+        writes(
+            "transport_play transport.start",
+            play,
+            "Starts playback. If FL is playing already, it plays on.",
+        ),
+        writes("transport_stop transport.stop", stop, "Stops playback, and returns to the start."),
+        writes("transport_record transport.record", record, "Arms recording, or disarms it if it is armed."),
+        writes(
+            "transport_set_position transport.setPosition",
+            set_position,
+            "Moves the playhead. Positions count from 0.",
+        ),
+        writes("transport_jog transport.jog", jog, "Moves the playhead by sixteenth notes."),
+        reads(
+            "transport_song_length transport.length",
+            length,
+            "Reads the song's whole length, in each unit.",
+        ),
+        writes(
+            "transport_set_loop_mode transport.setLoopMode",
+            set_loop_mode,
+            "Plays the song or the current pattern.",
+        ),
+        writes(
+            "transport_set_playback_speed transport.setPlaybackSpeed",
+            set_speed,
+            "Multiplies the speed of playback. FL cannot read it back, so it is never verified.",
+        ),
+        writes("transport_set_tempo transport.setTempo", set_tempo, "Sets the tempo, from 10 to 522 BPM."),
+        writes(
+            "transport_tap_tempo transport.tapTempo",
+            tap,
+            "Taps FL's tempo button once. The tempo follows from the second tap.",
+        ),
+        writes(
+            "transport_set_time_signature transport.setTimeSignature",
+            set_meter,
+            "Sets the project's time signature.",
+        )
+        .needs(Needs::Api(38)),
+        writes(
+            "transport_toggle_metronome transport.toggleMetronome",
+            metronome,
+            "Turns the metronome on, or off.",
+        ),
+        writes(
+            "transport_toggle_countdown_before_recording transport.toggleCountdownBeforeRec",
+            countdown,
+            "Turns the count-in before recording on, or off.",
+        ),
+        reads(
+            "arrangement_play_time arrangement.playTime",
+            status,
+            "Reads the playhead's position in ticks, bars from 0 and seconds.",
+        ),
+        writes(
+            "arrangement_jump_marker arrangement.jumpMarker",
+            jump_to_marker,
+            "Moves the playhead to the next or the previous marker of the Playlist.",
+        ),
+    ]
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Unit {
+    Seconds,
+    Bars,
+    Ticks,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum LoopMode {
+    Song,
+    Pattern,
+}
+
+arguments! {
+    struct Position {
+        #[schemars(range(min = 0, max = 1_000_000_000))]
+        position: f64,
+        #[serde_inline_default(Unit::Bars)]
+        unit: Unit,
+    }
+
+    #[derive(Serialize)]
+    struct Steps {
+        /// Negative is backwards.
+        #[schemars(range(min = -100_000, max = 100_000))]
+        steps: i64,
+    }
+
+    #[derive(Serialize)]
+    struct Mode {
+        mode: LoopMode,
+    }
+
+    #[derive(Serialize)]
+    struct Speed {
+        /// 1 is normal.
+        #[schemars(range(min = 0.25, max = 4))]
+        speed: f64,
+    }
+
+    #[derive(Serialize)]
+    struct Tempo {
+        #[schemars(range(min = 10, max = 522))]
+        bpm: f64,
+    }
+
+    #[derive(Serialize)]
+    struct Signature {
+        #[schemars(range(min = 1, max = 16))]
+        numerator: u8,
+        /// 2, 4, 8 or 16.
+        #[schemars(range(min = 2, max = 16))]
+        denominator: u8,
+    }
+
+    #[derive(Serialize)]
+    struct Direction {
+        /// Positive is the next, and negative the previous.
+        #[serde_inline_default(1)]
+        direction: i64,
+    }
+}
+
+results! {
+    struct Playing {
+        is_playing: bool,
+    }
+
+    struct Stopped {
+        stopped: bool,
+    }
+
+    struct Recording {
+        is_recording: bool,
+    }
+
+    struct Moved {
+        position_bars: f64,
+    }
+
+    struct Length {
+        ticks: i64,
+        seconds: f64,
+        ms: f64,
+        bars: f64,
+        steps: f64,
+    }
+}
+
+fn status(fl: &mut Remote<'_>, _: Nothing) -> Result<Transport> {
+    Transport::read(fl)
+}
+
+fn play(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Playing>> {
+    let change = fl.set(Control::Playing, true)?;
+    let is_playing = change.after == true;
+    written(change, Playing { is_playing })
+}
+
+fn stop(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Stopped>> {
+    let change = fl.set(Control::Playing, false)?;
+    if change.before == false {
+        // A paused FL rewinds on stop.
+        fl.take_focus_from_plugins()?;
+        fl.act(call!("transport.stop"))?;
+    }
+    let stopped = change.after == false;
+    written(change, Stopped { stopped })
+}
+
+fn record(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Recording>> {
+    let change = fl.toggle(Control::Recording, None)?;
+    let is_recording = change.after == true;
+    written(change, Recording { is_recording })
+}
+
+fn ticks(fl: &mut Remote<'_>) -> Result<i64> {
+    fl.read_one::<f64>(call!("transport.getSongPos", TICKS)).map(|ticks| ticks as i64)
+}
+
+/// The change is in bars.
+fn seek(fl: &mut Remote<'_>, timing: Timing, tick: i64) -> Result<Change> {
+    // A playing FL has moved on by the time that it is asked.
+    let half_a_second = timing.ppq.ticks(humroll_score::Beats(timing.tempo.0 / 120.0)).0;
+    let slack = if fl.get(Control::Playing)? == true { half_a_second } else { 0 };
+    let is_there = |_: &i64, after: &i64| (tick..=tick + slack).contains(after);
+    let change = fl.act_with_proof(call!("transport.setSongPos", tick, TICKS), ticks, is_there)?;
+    Ok(change.map(|tick| tick.as_i64().map(|tick| timing.bars(tick))))
+}
+
+fn set_position(fl: &mut Remote<'_>, Position { position, unit }: Position) -> Result<Written<Moved>> {
+    let timing = Timing::read(fl)?;
+    let tick = match unit {
+        Unit::Bars => timing.ticks(position),
+        Unit::Ticks => position.round() as i64,
+        Unit::Seconds => timing.ppq.ticks(humroll_score::Beats(position * timing.tempo.0 / 60.0)).0,
+    };
+    let change = seek(fl, timing, tick)?;
+    let position_bars = change.after.as_f64().unwrap_or_default();
+    written(change, Moved { position_bars })
+}
+
+/// FL's own jog wheel would act on whichever window has the focus.
+fn jog(fl: &mut Remote<'_>, steps: Steps) -> Result<Written<Steps>> {
+    let timing = Timing::read(fl)?;
+    let tick = (ticks(fl)? + steps.steps * timing.step_ticks()).max(0);
+    written(seek(fl, timing, tick)?, steps)
+}
+
+fn length(fl: &mut Remote<'_>, _: Nothing) -> Result<Length> {
+    let timing = Timing::read(fl)?;
+    let (ticks, ms): (i64, f64) =
+        fl.read(&[call!("transport.getSongLength", TICKS), call!("transport.getSongLength", MILLISECONDS)])?;
+    let steps = ticks as f64 / timing.step_ticks() as f64;
+    Ok(Length { ticks, seconds: ms / 1000.0, ms, bars: timing.bars(ticks), steps })
+}
+
+fn set_loop_mode(fl: &mut Remote<'_>, wanted: Mode) -> Result<Written<Mode>> {
+    let change = fl.set(Control::SongMode, wanted.mode == LoopMode::Song)?;
+    written(change.map(|song| if *song == true { LoopMode::Song } else { LoopMode::Pattern }), wanted)
+}
+
+fn set_speed(fl: &mut Remote<'_>, speed: Speed) -> Result<Written<Speed>> {
+    fl.save([Saved::lost("The speed of playback")])?;
+    written(fl.act_unseen(call!("transport.setPlaybackSpeed", speed.speed))?, speed)
+}
+
+fn set_tempo(fl: &mut Remote<'_>, Tempo { bpm }: Tempo) -> Result<Written<Tempo>> {
+    let change = fl.set(Control::Tempo, bpm)?;
+    let bpm = change.after.as_f64().unwrap_or_default();
+    written(change, Tempo { bpm })
+}
+
+fn tap(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Done>> {
+    let before = fl.get(Control::Tempo)?;
+    fl.save([Saved::Control { control: Control::Tempo, value: before.clone() }])?;
+    fl.act(call!("transport.globalTransport", TAP_BUTTON))?;
+    let after = fl.get(Control::Tempo)?;
+    written(Change::new(&before, &after, after != before), Done {})
+}
+
+fn set_meter(fl: &mut Remote<'_>, signature: Signature) -> Result<Written<Signature>> {
+    let Signature { numerator, denominator } = signature;
+    if !denominator.is_power_of_two() {
+        return Err(FlError::bad_argument("denominator", "The denominator must be 2, 4, 8 or 16."));
+    }
+    written(fl.set_meter(Meter { numerator, denominator })?, signature)
+}
+
+fn metronome(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Done>> {
+    written(fl.toggle(Control::Metronome, None)?, Done {})
+}
+
+fn countdown(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Done>> {
+    written(fl.toggle(Control::Countdown, None)?, Done {})
+}
+
+fn jump_to_marker(fl: &mut Remote<'_>, direction: Direction) -> Result<Written<Direction>> {
+    if direction.direction == 0 {
+        return Err(FlError::bad_argument("direction", "Use 1 for the next marker, or -1 for the previous."));
+    }
+    let (timing, is_playing) = (Timing::read(fl)?, fl.get(Control::Playing)? == true);
+    // Playback moves the playhead too, but not back, and not by a beat in a moment.
+    let drift = if is_playing { timing.ppq.0.into() } else { 0 };
+    let has_jumped = |before: &i64, after: &i64| !(*before..=before + drift).contains(after);
+    let change =
+        fl.act_with_proof(call!("transport.markerJumpJog", direction.direction.signum()), ticks, has_jumped)?;
+    written(change.map(|tick| tick.as_i64().map(|tick| timing.bars(tick))), direction)
+}

@@ -1,0 +1,54 @@
+//! The doors through which other programs reach the session: MCP, and the protocol of fLMCP's bridge.
+
+mod flmcp;
+mod http;
+mod listing;
+mod mcp;
+mod resources;
+mod stdio;
+mod token;
+
+use std::{net::SocketAddr, thread, time::Duration};
+
+pub use flmcp::serve_flmcp;
+pub use http::{HttpDoor, follow_agents_switch};
+use humroll_session::{Client, Error, Session};
+pub use listing::Listing;
+pub use stdio::serve_stdio;
+
+/// The longest request that any door takes.
+const LONGEST_REQUEST: usize = 16 << 20;
+
+/// How MCP is served.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct McpOptions {
+    /// The tools that a client is shown. It can call the others too.
+    pub listing: Listing,
+    /// Whether every change is refused.
+    pub read_only: bool,
+}
+
+/// Keeps a client on the window's list for as long as `client` gives one.
+fn keep_announcing(session: &Session, client: impl Fn() -> Option<Client> + Send + 'static) {
+    let session = session.clone();
+    thread::spawn(move || {
+        while let Some(client) = client() {
+            session.announce(&client);
+            thread::sleep(Duration::from_secs(1));
+        }
+    });
+}
+
+fn cannot_listen(address: SocketAddr, cause: &std::io::Error) -> Error {
+    Error::new(
+        "io",
+        format!("Could not listen on {address}: {cause}. Close what uses that port, or choose another."),
+    )
+}
+
+fn runtime() -> Result<tokio::runtime::Runtime, Error> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime
+        .map_err(|cause| Error::new("io", format!("Could not start serving: {cause}. Close some programs.")))
+}

@@ -1,0 +1,80 @@
+//! Which tools a client is shown. Many clients choke on a list of them all.
+
+use std::str::FromStr;
+
+use humroll_session::Definition;
+
+/// Through these two, every other tool can be found and called.
+const ALWAYS: [&str; 2] = ["tool_search", "tool_call"];
+
+/// Enough to build a track.
+const CORE: [&str; 28] = [
+    "project_metadata",
+    "transport_play",
+    "transport_stop",
+    "transport_set_tempo",
+    "pattern_list",
+    "pattern_create",
+    "pattern_select",
+    "channel_all",
+    "channel_set_volume",
+    "channel_route_to_mixer",
+    "channel_get_step_sequence",
+    "channel_set_step_sequence",
+    "mixer_all_tracks",
+    "mixer_set_volume",
+    "mixer_set_eq_band",
+    "plugin_find_param",
+    "plugin_set_param",
+    "piano_roll_read",
+    "piano_roll_add_notes",
+    "gen_emit_chord_progression",
+    "gen_emit_bassline",
+    "gen_emit_drum_pattern_step_seq",
+    "voice_to_piano_roll",
+    "lane_read",
+    "notes_propose",
+    "fl_batch",
+    "checkpoint_create",
+    "checkpoint_restore",
+];
+
+/// `core`, `all`, or groups such as `mixer`, between commas.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listing(Vec<String>);
+
+impl Default for Listing {
+    fn default() -> Self {
+        Self(vec!["core".to_owned()])
+    }
+}
+
+impl FromStr for Listing {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut valid = vec!["core", "all"];
+        for group in Definition::for_agents().map(Definition::group) {
+            if !valid.contains(&group) {
+                valid.push(group);
+            }
+        }
+        let words: Vec<String> = text.split(',').map(|word| word.trim().to_lowercase()).collect();
+        match words.iter().find(|word| !valid.contains(&word.as_str())) {
+            Some(wrong) => Err(format!("{wrong:?} is no group of tools; use {}", valid.join(", "))),
+            None => Ok(Self(words)),
+        }
+    }
+}
+
+impl Listing {
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &'static Definition> {
+        let has = |word: &str| self.0.iter().any(|given| given == word);
+        Definition::for_agents().filter(move |tool| {
+            has("all")
+                || has(tool.group())
+                || ALWAYS.contains(&tool.name())
+                || (has("core") && CORE.contains(&tool.name()))
+        })
+    }
+}

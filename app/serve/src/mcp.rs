@@ -1,0 +1,235 @@
+//! The session's table of operations as an MCP server, for either transport.
+
+use std::{collections::HashMap, sync::Arc};
+
+use humroll_session::{Client, Definition, Effect, Error, Job, Progress, Session};
+use parking_lot::Mutex;
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    model::{
+        CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourceTemplatesResult,
+        ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents,
+        ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig, SubscribeRequestParams,
+        SubscriptionFilter, Tool, ToolAnnotations, UnsubscribeRequestParams,
+    },
+    service::{NotificationContext, RequestContext, SubscriptionContext},
+};
+use serde_json::{Value, json};
+use tokio::{sync::mpsc, task::JoinSet};
+
+use crate::{
+    Listing,
+    resources::{self, Reader},
+};
+
+const INSTRUCTIONS: &str = "humroll runs FL Studio. Most tools are not listed: find them with tool_search, and \
+    call them with tool_call. Channels, bars and steps count from 0; patterns and Playlist tracks from 1; mixer \
+    track 0 is the Master. In note names C4 is MIDI 60, which FL shows as C5. Each write is read back: tell the \
+    producer of a change only if it says verified, and pass its warnings on. Each write returns a checkpoint, \
+    which checkpoint_restore takes back. The code unsupported means that FL cannot do it, and names the way by hand.";
+
+pub(crate) struct Server {
+    session: Session,
+    listing: Listing,
+    /// It gets its name from the first request that has one.
+    pub(crate) client: Arc<Mutex<Client>>,
+    /// Dropping a set ends its task.
+    subscriptions: Mutex<HashMap<&'static str, JoinSet<()>>>,
+}
+
+/// A call that nobody waits for any more, as after a lost connection, is cancelled.
+struct CancelOnDrop(Job);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+impl Server {
+    pub(crate) fn new(session: Session, listing: Listing, client: Client) -> Self {
+        Self { session, listing, client: Arc::new(Mutex::new(client)), subscriptions: Mutex::default() }
+    }
+
+    fn client(&self, info: Option<Implementation>) -> Client {
+        let mut client = self.client.lock();
+        if let Some(info) = info {
+            *client = client.named(info.title.as_ref().unwrap_or(&info.name));
+        }
+        client.clone()
+    }
+
+    fn announce(&self, info: Option<Implementation>) {
+        let (session, client) = (self.session.clone(), self.client(info));
+        std::thread::spawn(move || session.announce(&client));
+    }
+
+    fn reader(&self, uri: &str, context: &RequestContext<RoleServer>) -> Result<Reader, ErrorData> {
+        Reader::of(uri, &self.session, self.client(context.client_info()))
+    }
+
+    async fn run(
+        &self,
+        name: String,
+        arguments: Value,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<Value, Error> {
+        let (report, mut reports) = mpsc::unbounded_channel();
+        let job =
+            CancelOnDrop(Job::reporting(move |progress: &Progress| drop(report.send(progress.clone()))));
+        let (session, client, handle) =
+            (self.session.clone(), self.client(context.client_info()), job.0.clone());
+        let mut call =
+            tokio::task::spawn_blocking(move || session.call_as(&client, &name, arguments, &handle));
+        let mut percent = 0.0;
+        loop {
+            tokio::select! {
+                biased;
+                () = context.ct.cancelled() => return Err(Error::new("cancelled", "Cancelled.")),
+                Some(Progress { stage, fraction, .. }) = reports.recv() => {
+                    let Some(token) = context.meta.get_progress_token() else { continue };
+                    // MCP wants progress to grow with every notification, also from stage to stage.
+                    percent = f64::from(fraction.unwrap_or_default() * 99.0).max(percent + (100.0 - percent) / 200.0);
+                    let progress = ProgressNotificationParam::new(token, percent).with_total(100.0).with_message(stage);
+                    context.peer.notify_progress(progress).await.ok();
+                }
+                outcome = &mut call => {
+                    return outcome.unwrap_or_else(|_| Err(Error::new("internal", "humroll hit a fault. Please report this.")));
+                }
+            }
+        }
+    }
+}
+
+fn tool(definition: &Definition) -> Tool {
+    let effect = definition.effect();
+    let annotations = ToolAnnotations::new()
+        .read_only(effect == Effect::Reads)
+        .destructive(effect == Effect::Destroys)
+        .idempotent(effect == Effect::Reads)
+        .open_world(false);
+    Tool::new(definition.name(), definition.description(), definition.arguments())
+        .with_raw_output_schema(Arc::new(definition.result()))
+        .with_annotations(annotations)
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities =
+            ServerCapabilities::builder().enable_tools().enable_resources().enable_resources_subscribe();
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("humroll", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        self.announce(context.peer.peer_info().map(|info| info.client_info.clone()));
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        self.announce(context.client_info());
+        Ok(ListToolsResult::with_all_items(self.listing.definitions().map(tool).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let arguments = request.arguments.unwrap_or_default().into();
+        Ok(match self.run(request.name.into_owned(), arguments, &context).await {
+            Ok(result) => CallToolResult::structured(result).into(),
+            Err(error) => CallToolResult::structured_error(json!(error.with("ok", false))).into(),
+        })
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(resources::list()))
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(Vec::new()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let text = self.reader(&request.uri, &context)?.read().await?.to_string();
+        let contents = ResourceContents::text(text, request.uri).with_mime_type("application/json");
+        Ok(ReadResourceResult::new(vec![contents]).into())
+    }
+
+    async fn subscribe(
+        &self,
+        request: SubscribeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        let reader = self.reader(&request.uri, &context)?;
+        let (uri, mut seen, mut watcher) = (reader.uri, reader.look().await, JoinSet::new());
+        watcher.spawn(async move {
+            loop {
+                reader.changed(&mut seen).await;
+                if context
+                    .peer
+                    .notify_resource_updated(ResourceUpdatedNotificationParam::new(uri))
+                    .await
+                    .is_err()
+                {
+                    break;
+                }
+            }
+        });
+        self.subscriptions.lock().insert(uri, watcher);
+        Ok(())
+    }
+
+    async fn unsubscribe(
+        &self,
+        request: UnsubscribeRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        self.subscriptions.lock().remove(request.uri.as_str());
+        Ok(())
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        let known = resources::list().into_iter().map(|resource| resource.uri);
+        let mut accepted = SubscriptionFilter::new();
+        accepted.resource_subscriptions = requested
+            .resource_subscriptions
+            .as_ref()
+            .map(|wanted| known.filter(|uri| wanted.contains(uri)).collect());
+        Some(accepted)
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut watchers = JoinSet::new();
+        for uri in context.accepted().resource_subscriptions.iter().flatten() {
+            let (reader, sink) = (self.reader(uri, context.request_context())?, context.sink().clone());
+            watchers.spawn(async move {
+                // The client has been told that it is listening, so it may have changed before this first look.
+                let mut seen = reader.look().await;
+                while sink.notify_resource_updated(reader.uri).await.is_ok() {
+                    reader.changed(&mut seen).await;
+                }
+            });
+        }
+        context.cancelled().await;
+        Ok(())
+    }
+}

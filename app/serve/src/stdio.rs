@@ -1,0 +1,28 @@
+//! MCP on standard input and output.
+
+use std::sync::Arc;
+
+use humroll_session::{Client, Error, Session};
+use rmcp::{ServiceExt, service::ServerInitializeError};
+
+use crate::{McpOptions, keep_announcing, mcp::Server, runtime};
+
+/// Serves one client, until it closes standard input.
+pub fn serve_stdio(session: &Session, options: McpOptions) -> Result<(), Error> {
+    let server = Server::new(session.clone(), options.listing, Client::new("stdio", options.read_only));
+    let client = Arc::downgrade(&server.client);
+    keep_announcing(session, move || client.upgrade().map(|client| client.lock().clone()));
+
+    let runtime = runtime()?;
+    let outcome = runtime.block_on(async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(|cause| cause.to_string()),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(cause) => Err(cause.to_string()),
+        }
+    });
+    runtime.shutdown_background();
+    outcome.map_err(|cause| {
+        Error::new("io", format!("MCP failed: {cause}. Have an MCP client start this command."))
+    })
+}

@@ -1,0 +1,39 @@
+//! The window's switches for agents, as they are remembered.
+
+use std::{fs, io::ErrorKind, path::Path};
+
+use humroll_sketch::{SketchError, write_atomically};
+use serde::{Deserialize, Serialize};
+
+use crate::error::Result;
+
+const FILE: &str = "agents.json";
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Switches {
+    /// Absent until the producer first touches it.
+    pub(super) enabled: Option<bool>,
+    pub(super) read_only: bool,
+    /// The HTTP port, once one has been found, so that clients' configurations stay good.
+    pub(super) port: u16,
+}
+
+impl Switches {
+    /// A file that cannot be read may have said "off".
+    pub(super) fn load(home: &Path) -> Self {
+        match fs::read_to_string(home.join(FILE)) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Self::default(),
+            text => {
+                let read =
+                    text.ok().and_then(|text| serde_json::from_str(text.trim_start_matches('\u{feff}')).ok());
+                read.unwrap_or(Self { enabled: Some(false), ..Self::default() })
+            }
+        }
+    }
+
+    pub(super) fn save(self, home: &Path) -> Result<()> {
+        fs::create_dir_all(home).map_err(|cause| SketchError::Write { path: home.to_owned(), cause })?;
+        Ok(write_atomically(&home.join(FILE), format!("{:#}\n", serde_json::json!(self)).as_bytes())?)
+    }
+}

@@ -1,0 +1,162 @@
+//! Notes that an agent proposes, which become the sketch's only if the producer accepts them.
+
+use humroll_score::{Beats, MAX_NOTES, Note};
+use humroll_sketch::{NoteEdits, NoteId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Effect, Job, Operation, Proposal, Session, Verdict,
+    error::{Error, Result},
+};
+
+/// Proposes a change to a lane of the sketch in humroll's window. The producer sees it as ghosts, and accepts
+/// or rejects it. It takes the place of an earlier proposal for that lane.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NotesPropose {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// New notes, in quarter notes as lane_read gives them.
+    #[schemars(length(max = MAX_NOTES))]
+    pub notes: Vec<Note>,
+    /// The ids of notes to remove.
+    pub remove: Vec<NoteId>,
+    /// Removes all of the lane's notes.
+    pub replace: bool,
+    /// A few words for the producer.
+    #[schemars(length(max = 200))]
+    pub comment: String,
+}
+
+/// How a proposal stands.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Standing {
+    /// Its number.
+    pub proposal: usize,
+    /// What became of it.
+    pub verdict: Verdict,
+}
+
+impl Operation for NotesPropose {
+    const NAME: &'static str = "notes_propose";
+    const EFFECT: Effect = Effect::Writes;
+    const FOR_AGENTS: bool = true;
+    type Output = Standing;
+
+    fn run(self, session: &Session, job: &Job) -> Result<Standing> {
+        if !session.saves() {
+            let message =
+                "humroll's window is not open, so nobody would see the proposal. voice_open_gui opens it.";
+            return Err(Error::new("no_window", message));
+        }
+        let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
+        let wrong = |field: String, cause: &str| {
+            Error::new("bad_arguments", format!("{field} {cause}.")).with("field", field)
+        };
+        let is_playable = |note: &Note| {
+            let is_near = note.start >= -Beats::FURTHEST && note.end() <= Beats::FURTHEST;
+            is_near && note.length > Beats(0.0) && (0.0..=1.0).contains(&note.velocity)
+        };
+        if let Some(index) = self.notes.iter().position(|note| !is_playable(note)) {
+            return Err(wrong(
+                format!("notes[{index}]"),
+                "needs a length above 0, a velocity from 0 to 1, and a place within 100,000 beats",
+            ));
+        }
+        let held: std::collections::BTreeSet<NoteId> = lane.phrase.notes.iter().map(|note| note.id).collect();
+        if let Some(index) = self.remove.iter().position(|id| !held.contains(id)) {
+            return Err(wrong(
+                format!("remove[{index}]"),
+                "is no note of the lane; lane_read gives their ids",
+            ));
+        }
+        let mut edits = NoteEdits::default();
+        (edits.add, edits.delete) =
+            (self.notes, if self.replace { held.into_iter().collect() } else { self.remove });
+        if edits == NoteEdits::default() {
+            return Err(wrong(
+                "notes".to_owned(),
+                "is empty and nothing is removed, so there is nothing to propose",
+            ));
+        }
+
+        let mut number = 0;
+        session.show(|view| {
+            view.withdraw_proposals(|earlier| earlier.lane == lane.id);
+            view.verdicts.push(Verdict::Pending);
+            number = view.verdicts.len();
+            view.proposals.push(Proposal {
+                number,
+                lane: lane.id,
+                author: job.author(),
+                comment: self.comment,
+                edits,
+            });
+        });
+        Ok(Standing { proposal: number, verdict: Verdict::Pending })
+    }
+}
+
+/// Says whether the producer has accepted or rejected a proposal.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProposalRead {
+    /// The number that notes_propose gave.
+    pub proposal: usize,
+}
+
+impl Operation for ProposalRead {
+    const NAME: &'static str = "proposal_read";
+    const EFFECT: Effect = Effect::Reads;
+    const FOR_AGENTS: bool = true;
+    type Output = Standing;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Standing> {
+        let verdict = session.view().verdicts.get(self.proposal.wrapping_sub(1)).copied();
+        Ok(Standing { proposal: self.proposal, verdict: verdict.ok_or_else(unknown)? })
+    }
+}
+
+/// Accepts a proposal, as one change that can be undone, or rejects it.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProposalAnswer {
+    /// Its number.
+    pub proposal: usize,
+    /// Whether to accept it.
+    pub accept: bool,
+}
+
+impl Operation for ProposalAnswer {
+    const NAME: &'static str = "proposal_answer";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Standing;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Standing> {
+        let view = session.view();
+        let proposal =
+            view.proposals.iter().find(|proposal| proposal.number == self.proposal).ok_or_else(unknown)?;
+        if self.accept {
+            session.with_sketch(|sketch| {
+                // The producer may have deleted some of them meanwhile.
+                let (lane, mut edits) = (sketch.lane(Some(&proposal.lane))?, proposal.edits.clone());
+                let held: std::collections::HashSet<NoteId> =
+                    lane.phrase.notes.iter().map(|note| note.id).collect();
+                edits.delete.retain(|id| held.contains(id));
+                sketch.edit(Some(&proposal.lane), &edits, None)
+            })?;
+        }
+        let verdict = if self.accept { Verdict::Accepted } else { Verdict::Rejected };
+        session.show(|view| {
+            view.withdraw_proposals(|answered| answered.number == self.proposal);
+            view.verdicts[self.proposal - 1] = verdict;
+        });
+        Ok(Standing { proposal: self.proposal, verdict })
+    }
+}
+
+fn unknown() -> Error {
+    Error::new("not_found", "There is no such proposal. They last only as long as the window stays open.")
+}

@@ -1,0 +1,108 @@
+//! Notes in seconds, and their way into the piano roll.
+
+use humroll_score::{Bpm, Key, NoteNumber, generate};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_inline_default::serde_inline_default;
+use serde_json::{Map, Value, json};
+
+use crate::{
+    Job, NoteReport, Session,
+    error::{Error, Result},
+};
+
+/// A transcribed note.
+#[serde_inline_default]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Heard {
+    midi: NoteNumber,
+    #[schemars(range(min = 0, max = 7200))]
+    start_sec: f64,
+    #[schemars(range(min = 0.001, max = 7200))]
+    duration_sec: f64,
+    #[serde_inline_default(0.8)]
+    #[schemars(range(min = 0, max = 1))]
+    velocity: f64,
+    #[serde_inline_default(1.0)]
+    #[schemars(range(min = 0, max = 1))]
+    pub(super) confidence: f64,
+}
+
+impl From<NoteReport> for Heard {
+    fn from(NoteReport { midi, onset_s, offset_s, velocity, confidence, .. }: NoteReport) -> Self {
+        let duration_sec = (((offset_s - onset_s).0 * 1e5).round() / 1e5).max(0.001);
+        Self { midi, start_sec: onset_s.0.max(0.0), duration_sec, velocity, confidence }
+    }
+}
+
+#[serde_inline_default]
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(super) struct Shaping {
+    /// The tempo at which it was sung, which turns seconds into beats. FL's own is left as it is.
+    #[serde_inline_default(120.0)]
+    #[schemars(range(min = 10, max = 522))]
+    bpm: f64,
+    /// A note name such as F#. With scale, notes move to the nearest of that key.
+    scale_root: Option<String>,
+    /// One of gen_list_scales.
+    scale: Option<String>,
+    #[serde(default)]
+    #[schemars(range(min = -127, max = 127))]
+    transpose_semitones: i64,
+    /// Starts and ends snap to multiples of this. A sixteenth note is 15 / bpm.
+    #[schemars(range(min = 0, max = 60))]
+    quantize_grid_sec: Option<f64>,
+    /// Removes the roll's notes first. The checkpoint keeps them.
+    #[serde_inline_default(true)]
+    clear_first: bool,
+    /// From 0. Left out, the selected channel.
+    channel: Option<i64>,
+    /// From 1. Left out, the current pattern.
+    pattern: Option<i64>,
+}
+
+impl Shaping {
+    pub(super) fn tempo(&self) -> Bpm {
+        Bpm(self.bpm)
+    }
+
+    pub(super) fn key(&self) -> Result<Option<Key>> {
+        match (&self.scale_root, &self.scale) {
+            (Some(root), Some(scale)) => Ok(Some(Key::new(
+                generate::note_named(root)?.pitch_class().into(),
+                generate::scale_named(scale)?,
+            ))),
+            (None, None) => Ok(None),
+            _ => Err(Error::new("bad_arguments", "Give scale_root and scale together, or neither.")
+                .with("field", "scale")),
+        }
+    }
+
+    pub(super) fn send(&self, session: &Session, job: &Job, notes: &[Heard]) -> Result<Map<String, Value>> {
+        let key = self.key()?;
+        let in_key = |note: NoteNumber| {
+            let near = [0, -1, 1, -2, 2].into_iter().filter_map(|by| generate::shifted(note, by).ok());
+            near.into_iter().find(|&near| key.is_none_or(|key| key.contains(near))).unwrap_or(note)
+        };
+        let grid = self.quantize_grid_sec.filter(|grid| *grid > 0.0);
+        let snap = |time: f64| grid.map_or(time, |grid| (time / grid).round() * grid);
+        // Without a link the send may still work, and it is the one to say why if it does not.
+        let meter = session.fl().project().map(|project| project.meter).unwrap_or_default();
+        let bars = |seconds: f64| seconds * self.bpm / 60.0 / meter.bar().0;
+
+        let place = |note: &Heard| {
+            let (start, end) = (snap(note.start_sec), snap(note.start_sec + note.duration_sec));
+            Ok(json!({
+                "midi": generate::shifted(in_key(note.midi), self.transpose_semitones)?,
+                "time_bars": bars(start),
+                "duration_bars": bars((end - start).max(grid.unwrap_or_default())).max(1e-4),
+                "velocity": note.velocity,
+            }))
+        };
+        let notes: Vec<Value> = notes.iter().map(place).collect::<Result<_>>()?;
+        let arguments = json!({ "notes": notes, "clear_first": self.clear_first, "channel": self.channel, "pattern": self.pattern });
+        let result = session.call_by_name("piano_roll_add_notes", arguments, job)?;
+        Ok(result.as_object().cloned().unwrap_or_default())
+    }
+}
