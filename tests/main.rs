@@ -3,9 +3,12 @@
 #![cfg(unix)]
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its test")]
 
+#[cfg(target_os = "linux")]
+mod agents_and_window;
 mod send;
 mod set_up;
 mod support;
+mod timing;
 mod transcribe;
 #[cfg(target_os = "linux")]
 mod window;

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
+    process::{Child, ChildStdin, ChildStdout, Command, Stdio},
 };
 
 use super::{
@@ -15,12 +15,19 @@ use super::{
 /// Where `drag_source.py` puts its window: beside humroll's.
 const DRAG_SOURCE: (usize, usize) = (1300, 100);
 
+const ALSA_THROUGH_PULSE: &str =
+    "pcm.default { type asym; capture.pcm { type pulse; device microphone }; hint.show on }";
+
 /// A process that ends with the test.
 pub(crate) struct Running(Child);
 
 impl Running {
     pub(crate) fn start(command: &mut Command) -> Self {
         Self(command.spawn().unwrap_or_else(|cause| panic!("{command:?}: {cause}; run scripts/test")))
+    }
+
+    pub(crate) fn pipes(&mut self) -> (ChildStdin, ChildStdout) {
+        (self.0.stdin.take().unwrap(), self.0.stdout.take().unwrap())
     }
 
     pub(crate) fn kill(&mut self) {
@@ -58,7 +65,7 @@ impl Desktop {
     pub(crate) fn with_microphone() -> Self {
         let mut desktop = Self::without_microphone();
         let desk = &desktop.desk;
-        fs::write(desk.path("alsa.conf"), "pcm.default { type pulse; device microphone }").unwrap();
+        fs::write(desk.path("alsa.conf"), ALSA_THROUGH_PULSE).unwrap();
         let mut pulse = desk.command("pulseaudio");
         pulse.args(["-n", "--daemonize=no", "--exit-idle-time=-1"]).stderr(Stdio::null());
         for module in [
@@ -75,10 +82,15 @@ impl Desktop {
         desktop
     }
 
-    /// Starts a program here, and waits for humroll's window.
-    pub(crate) fn open(&self, command: &mut Command) -> Running {
+    /// Starts a program here.
+    pub(crate) fn start(&self, command: &mut Command) -> Running {
         command.env("DISPLAY", &self.display).env("ALSA_CONFIG_PATH", self.desk.path("alsa.conf"));
-        let running = Running::start(command.env("WINIT_X11_SCALE_FACTOR", "1"));
+        Running::start(command.env("WINIT_X11_SCALE_FACTOR", "1"))
+    }
+
+    /// Starts a program, and waits for humroll's window.
+    pub(crate) fn open(&self, command: &mut Command) -> Running {
+        let running = self.start(command);
         self.see("the Hum button", Screenshot::hum_button);
         self.xdotool("search --name humroll windowfocus");
         running

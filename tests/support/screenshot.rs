@@ -6,6 +6,7 @@ pub(crate) const HEIGHT: usize = 720;
 const ACCENT: [u8; 3] = [0xff, 0xb0, 0x3b];
 const ALERT: [u8; 3] = [0xf4, 0x53, 0x5c];
 const CURVE: [u8; 3] = [0x86, 0xcf, 0xff];
+const PROPOSED: [u8; 3] = [0xb9, 0x9c, 0xff];
 const GOOD: [u8; 3] = [0x56, 0xd3, 0x94];
 
 const ROLL: Area = Area { left: 333, top: 75, right: 1180, bottom: 625 };
@@ -54,6 +55,21 @@ impl Screenshot {
 
     pub(crate) fn shows_link(&self) -> bool {
         TOP_BAR.points().any(|(x, y)| self.pixel(x, y) == GOOD)
+    }
+
+    /// It follows a dot of its own colour, while agents are let in.
+    pub(crate) fn agents_button(&self) -> Option<(usize, usize)> {
+        let (x, y) = self.patches(TOP_BAR, 4, |pixel| pixel == CURVE).pop()?.centre();
+        Some((x + 40, y))
+    }
+
+    /// The sheet is centred, dims all else, and has its switch in the third row.
+    pub(crate) fn agents_switch(&self) -> Option<(usize, usize)> {
+        self.hum_button().is_none().then_some((320, 224))
+    }
+
+    pub(crate) fn shows_proposal(&self) -> bool {
+        ROLL.points().any(|(x, y)| self.pixel(x, y) == PROPOSED)
     }
 
     pub(crate) fn shows_curve(&self) -> bool {

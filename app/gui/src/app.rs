@@ -281,9 +281,18 @@ impl App {
     pub(crate) fn draw(&mut self, ui: &mut Ui) {
         self.catch_up(ui.ctx());
         Panel::top("toolbar").frame(theme::bar(10)).show(ui, |ui| panels::toolbar(ui, self));
+        let deliver = |ui: &mut Ui, app: &mut Self| {
+            Panel::bottom("deliver").frame(theme::bar(10)).show(ui, |ui| panels::deliver(ui, app));
+        };
+        let needs_whole_width = ui.available_width() < panels::SIDE_WIDTH + panels::DELIVER_WIDTH;
+        if needs_whole_width {
+            deliver(ui, self);
+        }
         let side = Panel::left("side").frame(theme::bar(14)).resizable(false).exact_size(panels::SIDE_WIDTH);
         side.show(ui, |ui| panels::side(ui, self));
-        Panel::bottom("deliver").frame(theme::bar(10)).show(ui, |ui| panels::deliver(ui, self));
+        if !needs_whole_width {
+            deliver(ui, self);
+        }
         Panel::bottom("status").frame(theme::bar(6)).show(ui, |ui| panels::status(ui, self));
         CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| self.centre(ui));
         panels::connect(ui, self);

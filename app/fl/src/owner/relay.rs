@@ -129,7 +129,7 @@ fn serve(seat: &Weak<Seat>, client: UnixStream) -> io::Result<()> {
     };
     // Hanging up without a word makes the client try for the lock.
     let Some(seat) = seat.upgrade() else { return Ok(()) };
-    let Some(tenure) = seat.tenure_for(role) else { return Ok(()) };
+    let Some(tenure) = seat.tenure_for(role, &request) else { return Ok(()) };
     write_line(&client, &Message::Working)?;
 
     client.set_read_timeout(Some(HEARTBEAT)).and(client.set_write_timeout(Some(LONGEST_SILENCE)))?;

@@ -32,6 +32,8 @@ const ATTEMPTS: u32 = 500;
 const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(20);
 /// How long new transactions are held back for the running ones to end, when a window wants the link.
 const HANDOVER_PATIENCE: Duration = Duration::from_millis(700);
+/// A window asks again sooner than this.
+const WINDOW_RETURNS: Duration = Duration::from_secs(4);
 
 /// Work that other processes hand to the owner of the link, such as their agents' calls.
 pub trait Errands: Send + Sync {
@@ -61,6 +63,8 @@ pub(crate) struct Seat {
     tenure: Mutex<Option<Arc<Tenure>>>,
     /// The same, for errands that are under way while a handover holds new transactions back.
     running_tenure: Mutex<Weak<Tenure>>,
+    /// When a window last asked this process for the link, until one is seen to have it.
+    window_asked: Mutex<Option<Instant>>,
     errands: OnceLock<Box<dyn Errands>>,
     this: Weak<Self>,
 }
@@ -74,6 +78,7 @@ impl Seat {
             role,
             tenure: Mutex::default(),
             running_tenure: Mutex::default(),
+            window_asked: Mutex::default(),
             errands: OnceLock::new(),
             this: this.clone(),
         })
@@ -118,7 +123,9 @@ impl Seat {
         let folder = self.setup.installed_folder().ok();
         let place = meeting_place(&self.setup, folder.as_ref());
         for _ in 0..ATTEMPTS {
-            if let Some(tenure) = self.own(folder.as_ref())? {
+            if !self.leaves_to_window(request)
+                && let Some(tenure) = self.own(folder.as_ref())?
+            {
                 return here(&tenure, on_update);
             }
             let mut asked_user = false;
@@ -127,7 +134,12 @@ impl Seat {
                 on_update(update);
             };
             match relay::ask(&place, self.role, request, on_update, cancel) {
-                Outcome::Answered(answer) => return answer,
+                Outcome::Answered(answer) => {
+                    if self.tenure.lock().is_none() {
+                        *self.window_asked.lock() = None;
+                    }
+                    return answer;
+                }
                 // The user is not asked twice.
                 Outcome::Abandoned if asked_user || !request.is_repeatable() => {
                     // Taking the link disarms any job that the owner left.
@@ -140,7 +152,18 @@ impl Seat {
                 _ => thread::sleep(BETWEEN_ATTEMPTS),
             }
         }
-        Err(relay::unresponsive())
+        let handing_over = "humroll's window takes the link over once a long call has ended. Try again then.";
+        Err(if self.leaves_to_window(request) {
+            FlError::new("busy", handing_over)
+        } else {
+            relay::unresponsive()
+        })
+    }
+
+    /// Once a window has asked for the link, errands wait for it, since its switches are to govern them.
+    fn leaves_to_window(&self, request: &Request) -> bool {
+        let is_awaited = self.window_asked.lock().is_some_and(|asked| asked.elapsed() < WINDOW_RETURNS);
+        is_awaited && matches!(request, Request::Errand { .. })
     }
 
     fn own(&self, folder: Option<&FlFolder>) -> Result<Option<Arc<Tenure>>> {
@@ -159,12 +182,13 @@ impl Seat {
     }
 
     /// The tenure that is to serve a `client`; `None` if the client should claim the link itself.
-    pub(super) fn tenure_for(&self, client: Role) -> Option<Arc<Tenure>> {
+    pub(super) fn tenure_for(&self, client: Role, request: &Request) -> Option<Arc<Tenure>> {
         let mut tenure = self.tenure.lock();
         if (client, self.role) == (Role::Window, Role::Command) {
+            *self.window_asked.lock() = Some(Instant::now());
             release(&mut tenure, HANDOVER_PATIENCE);
         }
-        tenure.clone()
+        tenure.clone().filter(|_| !self.leaves_to_window(request))
     }
 
     pub(super) fn serve_client(

@@ -55,7 +55,10 @@ pub(crate) fn connect(ui: &Ui, app: &mut App) {
             RichText::new("humroll reaches FL through two small scripts. Export works without them.").weak(),
         );
         ui.separator();
-        ScrollArea::vertical().max_height(320.0).show(ui, |ui| findings(ui, &app.connect));
+        ScrollArea::vertical()
+            .min_scrolled_height(320.0)
+            .max_height(320.0)
+            .show(ui, |ui| findings(ui, &app.connect));
         ui.separator();
         ui.horizontal(|ui| actions(ui, app));
     });

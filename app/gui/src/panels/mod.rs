@@ -20,6 +20,7 @@ pub(crate) use welcome::{drop_hint, welcome};
 use crate::app::App;
 
 pub(crate) const SIDE_WIDTH: f32 = 284.0;
+pub(crate) const DELIVER_WIDTH: f32 = 720.0;
 
 pub(crate) fn side(ui: &mut Ui, app: &mut App) {
     hum::hum(ui, app);

@@ -1,0 +1,84 @@
+"""The tool list, under snapshot, and the page that is generated from it. UPDATE_SNAPSHOTS=1 rewrites both."""
+
+import json
+import os
+import subprocess
+
+import jsonschema
+import pytest
+
+from studio import HUMROLL, ROOT, Studio
+
+INTRODUCTION = """# Tools
+
+`UPDATE_SNAPSHOTS=1 pytest tests/agents/test_listing.py` generates this page from the table of operations.
+`humroll help NAME --json` gives a tool's arguments and result, and [Agents](agents.md) their shared rules.
+
+The columns are versions of FL Studio, as [simulated](simulator.md). "Adds only" means that notes are sent
+but not confirmed, and that `clear_first` must be false. Tools in bold are on the default list.
+"""
+
+
+@pytest.fixture(scope="module")
+def fl():
+    with Studio() as fl:
+        yield fl
+
+
+def listed(fl, *arguments):
+    with fl.connected(fl.stdio(*arguments)) as agent:
+        return agent.tools()
+
+
+def assert_snapshot(path, text):
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        path.write_text(text)
+    assert text == path.read_text()
+
+
+def test_the_list_is_as_clients_know_it(fl):
+    tools = [
+        tool.model_dump(mode="json", by_alias=True, exclude_none=True)
+        for tool in listed(fl, "--tools", "all")
+    ]
+    for tool in tools:
+        jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
+        jsonschema.Draft202012Validator.check_schema(tool["outputSchema"])
+        assert tool["description"] and tool["inputSchema"]["additionalProperties"] is False
+    lines = "".join(json.dumps(tool, sort_keys=True, separators=(",", ":")) + "\n" for tool in tools)
+    assert_snapshot(ROOT / "tests/agents/tools.jsonl", lines)
+
+
+def test_the_page_of_tools_is_current(fl):
+    table = {tool["name"]: tool for tool in json.loads(fl.humroll("help", "--json").stdout)}
+    core, groups = {tool.name for tool in listed(fl)}, {}
+    for name in ("voice_to_piano_roll", "voice_notes_to_piano_roll", "lane_send"):
+        table[name]["fl"] = table["piano_roll_add_notes"]["fl"]
+    for tool in (table[tool.name] for tool in listed(fl, "--tools", "all")):
+        name = f"**`{tool['name']}`**" if tool["name"] in core else f"`{tool['name']}`"
+        support = [
+            tool.get("fl", {}).get(version, "yes") for version in ("20.9", "21", "2024", "2025", "2026")
+        ]
+        groups.setdefault(tool["group"], []).append(
+            f"| {name} | {tool['description']} | {' | '.join(support)} |\n"
+        )
+    header = "| Tool | What it does | 20.9 | 21 | 2024 | 2025 | 2026 |\n|---|---|---|---|---|---|---|\n"
+    sections = "".join(f"\n## {group}\n\n{header}{''.join(rows)}" for group, rows in groups.items())
+    assert_snapshot(ROOT / "docs/tools.md", INTRODUCTION + sections)
+
+
+def test_the_default_list_is_short_and_leads_to_the_rest(fl):
+    with fl.connected(fl.stdio()) as agent:
+        names = {tool.name for tool in agent.tools()}
+        assert len(names) == 30 and "mixer_arm" not in names
+        found = agent("tool_search", query="arm a mixer track")["tools"][0]
+        assert (found["name"], found["arguments"]["required"]) == ("mixer_arm", ["track"])
+        assert agent("tool_call", name="mixer_arm", arguments={"track": 2})["is_armed"]
+        assert not agent("mixer_arm", track=2)["is_armed"]
+
+
+def test_groups_are_listed_on_request(fl):
+    names = {tool.name for tool in listed(fl, "--tools", "ui, automation")}
+    assert {name.partition("_")[0] for name in names} == {"ui", "automation", "tool"}
+    wrong = subprocess.run([HUMROLL, "mcp", "--tools", "mixr"], capture_output=True, text=True)
+    assert wrong.returncode == 2 and "mixer" in wrong.stderr
