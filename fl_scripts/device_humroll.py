@@ -51,7 +51,8 @@ MODULES = {
 }
 
 # A line a call: the API version that brought it, and its arguments. humroll gives those that have
-# a name; this script adds the numbers, and the flag that makes an index `global`.
+# a name; this script adds the numbers, and the flag that makes an index `global`. `current` is not
+# passed on: it is the pattern that the call is meant for, which the user may have left meanwhile.
 READS = """
     arrangement.getMarkerName 1 marker
     channels.channelCount 3 1
@@ -61,8 +62,8 @@ READS = """
     channels.getChannelPitch 8 channel 1 global
     channels.getChannelType 19 channel global
     channels.getChannelVolume 1 channel flag global
-    channels.getCurrentStepParam 1 channel step 1 global
-    channels.getGridBit 1 channel step global
+    channels.getCurrentStepParam 1 current channel step 1 global
+    channels.getGridBit 1 current channel step global
     channels.getTargetFxTrack 1 channel global
     channels.isChannelMuted 1 channel global
     channels.isChannelSelected 1 channel global
@@ -138,7 +139,7 @@ EDITS = """
     channels.setChannelPan 1 channel signed 0 global
     channels.setChannelPitch 8 channel cents 1 0 global
     channels.setChannelVolume 1 channel unit 0 global
-    channels.setGridBit 1 channel step flag global
+    channels.setGridBit 1 current channel step flag global
     channels.setStepParameterByIndex 1 channel pattern step 1 velocity global
     channels.setTargetFxTrack 1 channel track global
     channels.showCSForm 1 channel flag global
@@ -265,6 +266,10 @@ def plugin_flag(slot: int) -> "list[bool]":
 
 def check(kind: str, given: "dict[str, Any]") -> None:
     value = given[kind]
+    if kind == "current":
+        if value != patterns.patternNumber():
+            raise RefusalError("pattern_changed", value)
+        return
     if kind == "text" or kind in CHOICES:
         if not (isinstance(value, str) if kind == "text" else value in CHOICES[kind]):
             raise RefusalError("not_allowed", kind)
@@ -332,7 +337,8 @@ def call(name: str, arguments: "list[Any]") -> object:
         check(kind, given)
     if edits and hasattr(general, "safeToEdit") and not general.safeToEdit():
         raise RefusalError("busy", name)
-    complete = [given[kind] if kind in given else int(kind, 0) for kind in signature if kind != "global"]
+    passed = [kind for kind in signature if kind not in ("current", "global")]
+    complete = [given[kind] if kind in given else int(kind, 0) for kind in passed]
     if "global" in signature:
         complete += plugin_flag(given["slot"]) if "slot" in given else everywhere(33)
     return function(*complete)

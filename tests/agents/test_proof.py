@@ -194,3 +194,98 @@ def test_the_self_test_leaves_a_report_and_the_project_as_it_was(profile, passes
         assert outcomes["channel_set_step_sequence"] == "ok" and "Secret" not in text
         assert outcomes["piano_roll_read"] == ("ok" if passes else "unsupported")
         assert fl.project() == before
+
+
+def test_a_replacement_is_withdrawn_when_the_user_moves_to_another_roll():
+    with Studio("hotkey=unarmed", "note=1:4:40:0:96", "note=1:5:70:0:96") as fl:
+        script, before = next(fl.data.rglob("humroll.pyscript")), fl.state()["notes"]
+        call = fl.agent().start("piano_roll_add_notes", {"notes": [NOTE], "channel": 4, "clear_first": True})
+        wait_for(lambda: 'JOB = ""' not in script.read_text())
+        fl.user("channel=5")
+        assert call.result().structured_content["code"] == "wrong_roll"
+        assert fl.user("menu")["notes"] == before
+
+
+def test_notes_that_land_in_another_roll_are_not_restored_into_the_chosen_one():
+    with Studio("hotkey=unarmed", "note=1:4:40:0:96", "note=1:5:70:0:96") as fl:
+        script, agent = next(fl.data.rglob("humroll.pyscript")), fl.agent()
+        call = agent.start("piano_roll_add_notes", {"notes": [NOTE], "channel": 4})
+        wait_for(lambda: 'JOB = ""' not in script.read_text())
+        fl.user("channel=5")
+        fl.user("menu")
+        assert agent("checkpoint_restore", checkpoint=call.result().structured_content["checkpoint"])[
+            "not_restored"
+        ]
+        assert fl.notes(1, 4) == [(40, 0, 96)]
+
+
+def test_steps_do_not_follow_the_user_into_another_pattern():
+    with Studio("call-cost=300") as fl:
+        call = fl.agent().start("channel_set_step_sequence", {"index": 0, "steps": [1] * 512})
+        wait_for(lambda: fl.notes(1, 0))
+        fl.user("pattern=2")
+        assert (call.result().structured_content["code"], fl.notes(2, 0)) == ("pattern_changed", [])
+
+
+def test_a_roll_that_a_selection_elsewhere_hides_is_not_taken_for_empty():
+    with Studio("note=1:4:60:0:96") as fl:
+        agent = fl.agent()
+        off_the_grid = agent("piano_roll_add_notes", notes=[NOTE | {"time_bars": 0.01}], channel=6)
+        fl.user("note=1:5:70:0:96:selected")
+        agent.refused("selection", "piano_roll_read", channel=4)
+        agent.refused("selection", "piano_roll_clear", channel=4)
+        assert agent("piano_roll_clear", channel=6)["warnings"]
+        assert not agent("checkpoint_restore", checkpoint=off_the_grid["checkpoint"])["verified"]
+
+
+def test_a_restore_keeps_the_notes_that_the_user_has_drawn():
+    with Studio("note=1:0:40:0:96") as fl:
+        agent = fl.agent()
+        first = agent("gen_emit_bassline", channel=0)["checkpoint"]
+        fl.user("note=1:0:71:10:96")
+        agent("piano_roll_add_notes", notes=[NOTE])
+        fl.user("note=1:0:72:20:96")
+        assert agent("checkpoint_restore", checkpoint=first)["verified"]
+        assert fl.notes(1, 0) == [(40, 0, 96), (71, 10, 96), (72, 20, 96)]
+
+
+def test_a_note_drawn_on_one_of_our_steps_is_saved_before_it_is_cleared():
+    with Studio("hotkey=unarmed", "user=attentive") as fl:
+        agent = fl.agent()
+        agent("channel_set_step_sequence", index=3, steps=[1])
+        before = fl.user("note=1:3:72:0:192")["notes"]
+        agent("checkpoint_restore", checkpoint=agent("channel_clear_step_sequence", index=3)["checkpoint"])
+        assert fl.state()["notes"] == before
+
+
+def test_steps_past_a_fixed_length_are_pointed_out_and_cleared():
+    with Studio() as fl:
+        agent = fl.agent()
+        agent("pattern_set_length", index=1, bars=0.5)
+        assert "8 steps" in agent("channel_set_step_sequence", index=0, steps=[1, 0] * 16)["warnings"][0]
+        assert (agent("channel_clear_step_sequence", index=0)["cleared"], fl.notes(1, 0)) == (16, [])
+
+
+def test_a_guessed_time_signature_is_not_written_back():
+    with Studio("meter=6/8", "hotkey=unarmed") as fl:
+        agent = fl.agent()
+        change = agent("transport_set_time_signature", numerator=4, denominator=4)
+        assert change["before"] is None
+        assert agent("checkpoint_restore", checkpoint=change["checkpoint"])["not_restored"]
+        assert fl.state()["meter"] == [4, 4]
+
+
+def test_a_rollback_stops_and_disarms_what_the_batch_started():
+    with Studio("write-back=lost", "note=1:0:40:0:96") as fl:
+        batch = calls(("transport_record", {}), ("transport_play", {}), ("piano_roll_clear", None))
+        assert fl.agent().refused("not_applied", "fl_batch", calls=batch)["rolled_back"]
+        transport = fl.state()["transport"]
+        assert not transport["playing"] and not transport["recording"]
+
+
+def test_writes_that_are_sent_together_run_in_order():
+    with Studio() as fl:
+        agent, tempi = fl.agent(), range(100, 120)
+        for call in [agent.start("transport_set_tempo", {"bpm": bpm}) for bpm in tempi]:
+            call.result()
+        assert [edit["arguments"][1] for edit in fl.state()["journal"]] == [1000 * bpm for bpm in tempi]

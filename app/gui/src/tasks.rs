@@ -14,6 +14,9 @@ use crate::app::App;
 /// What to do on the window's thread once a task has ended.
 type Sequel = Box<dyn FnOnce(&mut App) + Send>;
 
+/// A task's number, and its sequel.
+type Ended = (u64, Sequel);
+
 /// Tasks that the window has to tell apart while they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -33,7 +36,7 @@ pub(crate) enum Kind {
 pub(crate) struct Tasks {
     session: Session,
     context: Context,
-    ended: (mpsc::Sender<(u64, Sequel)>, mpsc::Receiver<(u64, Sequel)>),
+    ended: (mpsc::Sender<Ended>, mpsc::Receiver<Ended>),
     running: Vec<(u64, Kind, Job)>,
     started: u64,
 }

@@ -69,7 +69,7 @@ fn shortened(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
-/// Checks names, ranges and lengths, and reads 4.0 as the integer that JSON Schema says it is.
+/// Checks names, ranges and lengths. It reads null as left out, and 4.0 as the integer that JSON Schema says it is.
 fn conform(value: &mut Value, schema: &Value) -> Result<(), (String, String)> {
     let (size, keywords, unit) = match &*value {
         Value::Number(number) => (number.as_f64().unwrap_or_default(), ["minimum", "maximum"], ""),
@@ -97,6 +97,7 @@ fn conform(value: &mut Value, schema: &Value) -> Result<(), (String, String)> {
             }
         }
         Value::Object(members) => {
+            members.retain(|name, member| !member.is_null() || schema["properties"].get(name).is_none());
             for (name, member) in members {
                 let known = &schema["properties"];
                 let schema = known.get(name).unwrap_or(&schema["additionalProperties"]);

@@ -22,7 +22,11 @@ use rmcp::transport::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::{LONGEST_REQUEST, McpOptions, cannot_listen, mcp::Server, runtime, token};
+use crate::{
+    LONGEST_REQUEST, McpOptions, cannot_listen,
+    mcp::{Queue, Server},
+    runtime, token,
+};
 
 const SWITCH_POLL: Duration = Duration::from_millis(100);
 
@@ -60,9 +64,14 @@ impl HttpDoor {
             .with_allowed_hosts(hosts)
             .with_max_request_body_bytes(LONGEST_REQUEST)
             .with_cancellation_token(closing.child_token());
-        let session = session.clone();
+        let (session, writers) = (session.clone(), Queue::default());
         let server = move || {
-            Ok(Server::new(session.clone(), options.listing.clone(), Client::new("HTTP", options.read_only)))
+            Ok(Server::new(
+                session.clone(),
+                options.listing.clone(),
+                Client::new("HTTP", options.read_only),
+                writers.clone(),
+            ))
         };
         let routes = Router::new()
             .nest_service(

@@ -29,11 +29,15 @@ const INSTRUCTIONS: &str = "humroll runs FL Studio. Most tools are not listed: f
     producer of a change only if it says verified, and pass its warnings on. Each write returns a checkpoint, \
     which checkpoint_restore takes back. The code unsupported means that FL cannot do it, and names the way by hand.";
 
+/// Clients send calls without waiting, and mean them in order. This lock is fair.
+pub(crate) type Queue = Arc<tokio::sync::Mutex<()>>;
+
 pub(crate) struct Server {
     session: Session,
     listing: Listing,
     /// It gets its name from the first request that has one.
     pub(crate) client: Arc<Mutex<Client>>,
+    writers: Queue,
     /// Dropping a set ends its task.
     subscriptions: Mutex<HashMap<&'static str, JoinSet<()>>>,
 }
@@ -48,8 +52,14 @@ impl Drop for CancelOnDrop {
 }
 
 impl Server {
-    pub(crate) fn new(session: Session, listing: Listing, client: Client) -> Self {
-        Self { session, listing, client: Arc::new(Mutex::new(client)), subscriptions: Mutex::default() }
+    pub(crate) fn new(session: Session, listing: Listing, client: Client, writers: Queue) -> Self {
+        Self {
+            session,
+            listing,
+            client: Arc::new(Mutex::new(client)),
+            writers,
+            subscriptions: Mutex::default(),
+        }
     }
 
     fn client(&self, info: Option<Implementation>) -> Client {
@@ -75,13 +85,26 @@ impl Server {
         arguments: Value,
         context: &RequestContext<RoleServer>,
     ) -> Result<Value, Error> {
+        let writer = Definition::behind(&name, &arguments).filter(|tool| tool.effect() != Effect::Reads);
+        let turn = match writer {
+            Some(_) => context.ct.run_until_cancelled(Arc::clone(&self.writers).lock_owned()).await,
+            None => None,
+        };
+        // These go on in real time, and a stop or a change of tempo must not wait for them.
+        let turn =
+            turn.filter(|_| writer.is_some_and(|tool| !["automation", "voice"].contains(&tool.group())));
+        if context.ct.is_cancelled() {
+            return Err(Error::new("cancelled", "Cancelled."));
+        }
         let (report, mut reports) = mpsc::unbounded_channel();
         let job =
             CancelOnDrop(Job::reporting(move |progress: &Progress| drop(report.send(progress.clone()))));
         let (session, client, handle) =
             (self.session.clone(), self.client(context.client_info()), job.0.clone());
-        let mut call =
-            tokio::task::spawn_blocking(move || session.call_as(&client, &name, arguments, &handle));
+        let mut call = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            session.call_as(&client, &name, arguments, &handle)
+        });
         let mut percent = 0.0;
         loop {
             tokio::select! {

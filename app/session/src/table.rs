@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     Job, Session,
+    agents::find_for_agents,
     error::{Error, Result},
     operations,
 };
@@ -101,6 +102,12 @@ impl Definition {
     /// The operation called `name`. A wrong name is answered with the nearest ones.
     pub fn find(name: &str) -> Result<&'static Self, Error> {
         Self::find_among(Self::all(), name, |definition| Some(definition.name()))
+    }
+
+    /// The operation that an agent's call comes down to, through `tool_call` and its like.
+    pub fn behind(name: &str, arguments: &Value) -> Option<&'static Self> {
+        let (definition, _) = operations::forwarded(find_for_agents(name).ok()?, arguments.clone()).ok()?;
+        Some(definition)
     }
 
     pub(crate) fn find_among(

@@ -59,8 +59,16 @@ fn write(roll: &mut Roll<'_, '_>, order: &Order, expects_receipt: bool) -> Resul
         roll.fl.save([])?;
         roll.give_focus_back();
         let signs = signs_of_arrival(roll, order)?;
+        let target = roll.target.clone();
         let has_arrived = |fl: &mut Remote<'_>| {
-            !signs.is_empty() && fl.read::<Vec<Flag>>(&signs).is_ok_and(|on| on.into_iter().all(Flag::is_set))
+            // The script cannot tell which roll it is in, so a replacement is withdrawn once the user moves on.
+            if order.replace {
+                target
+                    .check(fl)
+                    .or_else(|error| if error.code == "wrong_roll" { Err(error) } else { Ok(()) })?;
+            }
+            Ok(!signs.is_empty()
+                && fl.read::<Vec<Flag>>(&signs).is_ok_and(|on| on.into_iter().all(Flag::is_set)))
         };
         written = run_by_user(roll.fl, &job, expects_receipt, has_arrived)?;
     }
@@ -77,9 +85,10 @@ fn write(roll: &mut Roll<'_, '_>, order: &Order, expects_receipt: bool) -> Resul
             .map(|()| delivered);
     };
     roll.fl.report(Stage::Confirming);
-    let saved = if before.is_none() { roll.save(&written, &written.before) } else { Ok(()) };
+    let saved = if before.is_none() { roll.save_afterwards(&written) } else { Ok(()) };
     match saved.and_then(|()| roll.confirm(&written, |now| now.has_all(&order.notes, order.bar))) {
         Ok(confirmed) => delivered.sent.confirmed = confirmed,
+        Err(error) if error.code == "not_applied" && roll.fl.is_tool => return Err(error),
         Err(error) => {
             roll.doubt(&error);
             if error.code == "wrong_roll" {
@@ -95,9 +104,11 @@ fn write(roll: &mut Roll<'_, '_>, order: &Order, expects_receipt: bool) -> Resul
 fn signs_of_arrival(roll: &mut Roll<'_, '_>, order: &Order) -> Result<Vec<Call>> {
     let steps =
         order.notes.iter().map(|note| note.start * 4.0).filter(|step| step.fract() == 0.0 && *step < 65e3);
-    let channel = roll.target.channel.index;
-    let reads: Vec<Call> =
-        steps.take(MOST_STEPS).map(|step| call!("channels.getGridBit", channel, step as u32)).collect();
+    let (pattern, channel) = (roll.target.pattern.number, roll.target.channel.index);
+    let reads: Vec<Call> = steps
+        .take(MOST_STEPS)
+        .map(|step| call!("channels.getGridBit", pattern, channel, step as u32))
+        .collect();
     let bits: Vec<Flag> = roll.fl.read(&reads)?;
     Ok(reads.into_iter().zip(bits).filter(|(_, bit)| !bit.is_set()).map(|(read, _)| read).collect())
 }
@@ -110,7 +121,7 @@ fn deliver_unlinked(fl: &mut Remote<'_>, order: &Order, why: FlError) -> Result<
             .with("cause", why.code));
     }
     fl.enter(Stage::Unlinked)?;
-    let receipt = run_by_user(fl, &order.job(None), true, |_| false)?;
+    let receipt = run_by_user(fl, &order.job(None), true, |_| Ok(false))?;
     fl.warn("Check the piano roll.");
     fl.warn(why.message);
     Ok(order.unconfirmed(receipt.as_ref()))

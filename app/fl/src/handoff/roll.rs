@@ -3,7 +3,6 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use humroll_fl_scripts::{Action, Job, Row};
-use humroll_score::MAX_NOTES;
 
 use super::{Receipt, Slot, Stage, Target, require_receipts, user::run_by_user};
 use crate::{
@@ -40,7 +39,10 @@ impl<'r, 'a> Roll<'r, 'a> {
         require_receipts(&self.fl.hello()?)?;
         match self.read_by_hotkey()? {
             Some(roll) => Ok(roll),
-            None => self.run_by_user(&job(Action::Read, None)),
+            None => {
+                let roll = self.run_by_user(&job(Action::Read, None))?;
+                self.refuse_if_hidden(&roll).map(|()| roll)
+            }
         }
     }
 
@@ -51,24 +53,51 @@ impl<'r, 'a> Roll<'r, 'a> {
         }
         self.fl.enter(Stage::Reading)?;
         let roll = self.run_by_hotkey(&job(Action::Read, None))?;
+        roll.iter().try_for_each(|roll| self.refuse_if_hidden(roll)).map(|()| roll)
+    }
+
+    /// A hidden roll looks empty. Its steps still show, and so does our own record of writing to it.
+    fn refuse_if_hidden(&mut self, roll: &Receipt) -> Result<()> {
         let (marker, this_roll) = self.unseen_marker()?;
-        match &roll {
-            Some(roll) if !roll.notes.is_empty() => drop(files::remove(&marker)?),
-            Some(_) if fs::read_to_string(&marker).is_ok_and(|marked| marked == this_roll) => {
-                let message = format!(
-                    "The notes last sent to this piano roll still do not show, and more could double them. \
-                     {DESELECT} If it is truly empty, draw any note in it."
-                );
-                return Err(FlError::new("selection", message));
-            }
-            _ => {}
+        if !roll.notes.is_empty() {
+            return files::remove(&marker).map(drop);
         }
-        Ok(roll)
+        let (pattern, channel) = self.place();
+        if self.fl.steps_on(channel, pattern, 0)?.contains(&true) {
+            return Err(FlError::new(
+                "selection",
+                format!("This piano roll has notes that do not show. {DESELECT}"),
+            ));
+        }
+        if fs::read_to_string(&marker).is_ok_and(|marked| marked == this_roll) {
+            let message = format!(
+                "The notes last sent to this piano roll still do not show, and more could double them. \
+                 {DESELECT} If it is truly empty, draw any note in it."
+            );
+            return Err(FlError::new("selection", message));
+        }
+        Ok(())
+    }
+
+    /// Pattern and channel.
+    fn place(&self) -> (i64, i64) {
+        (self.target.pattern.number.into(), self.target.channel.index.into())
+    }
+
+    /// Saves what a job found in a roll that had not been read. That roll is known only if FL has not moved.
+    pub(super) fn save_afterwards(&mut self, written: &Receipt) -> Result<()> {
+        match self.target.check(self.fl) {
+            Ok(()) => self.save(written, &written.before),
+            Err(moved) => {
+                self.fl.save([Saved::UnknownRoll { ppq: written.ppq, notes: written.before.clone() }])?;
+                Err(moved)
+            }
+        }
     }
 
     /// Puts `notes`, which `roll` has seen, in the checkpoint.
     pub(crate) fn save(&mut self, roll: &Receipt, notes: &[Row]) -> Result<()> {
-        let (pattern, channel) = (self.target.pattern.number.into(), self.target.channel.index.into());
+        let (pattern, channel) = self.place();
         self.fl.save([Saved::Roll { pattern, channel, ppq: roll.ppq, notes: notes.to_vec() }])
     }
 
@@ -77,17 +106,16 @@ impl<'r, 'a> Roll<'r, 'a> {
         if before.holds(notes) && notes.iter().all(|note| before.notes.contains(note)) {
             return Ok(true);
         }
-        if notes.len() > MAX_NOTES {
-            let message = format!("A piano roll takes at most {MAX_NOTES} notes from humroll. Use fewer.");
-            return Err(FlError::new("too_many_notes", message).with("limit", MAX_NOTES));
-        }
         self.save(before, &before.notes)?;
         self.fl.enter(Stage::Writing)?;
         let job = job(Action::Set(notes), Some(before.digest));
         let by_hotkey = if self.fl.hotkey_is_armed()? { self.run_by_hotkey(&job)? } else { None };
         let written = by_hotkey.map_or_else(|| self.run_by_user(&job), Ok)?;
         self.fl.report(Stage::Confirming);
-        Ok(self.confirm(&written, |roll| roll.holds(notes)).unwrap_or_else(|error| self.doubt(&error)))
+        match self.confirm(&written, |roll| roll.holds(notes)) {
+            Err(error) if error.code != "not_applied" => Ok(self.doubt(&error)),
+            outcome => outcome,
+        }
     }
 
     /// The script's own receipt comes before FL writes back, so only a second run is proof.
@@ -95,9 +123,14 @@ impl<'r, 'a> Roll<'r, 'a> {
         self.target.check(self.fl)?;
         let Some(roll) = self.run_by_hotkey(&job(Action::Read, None))? else { return Ok(false) };
         if roll.holds(&written.notes) && is_right(&roll) {
-            return Ok(true);
+            let (pattern, channel) = self.place();
+            return self.fl.save([Saved::RollLeft { pattern, channel, notes: roll.notes }]).map(|()| true);
         }
         self.fl.warn("The piano roll did not read back as it was written.");
+        if !roll.notes.is_empty() && roll.holds(&written.before) {
+            let message = "FL Studio ran the script and kept the piano roll as it was. Check it in FL.";
+            return Err(FlError::new("not_applied", message).with("verified", false));
+        }
         if roll.notes.is_empty() {
             self.fl.warn(DESELECT);
             let (marker, this_roll) = self.unseen_marker()?;
@@ -126,7 +159,7 @@ impl<'r, 'a> Roll<'r, 'a> {
 
     fn run_by_user(&mut self, job: &Job<'_>) -> Result<Receipt> {
         self.give_focus_back();
-        let receipt = run_by_user(self.fl, job, true, |_| false)?.ok_or_else(FlError::cancelled)?;
+        let receipt = run_by_user(self.fl, job, true, |_| Ok(false))?.ok_or_else(FlError::cancelled)?;
         // The user may have run it in another roll.
         if job.action == Action::Read {
             self.target.check(self.fl)?;

@@ -20,7 +20,7 @@ pub(super) fn run_by_user(
     fl: &mut Remote<'_>,
     job: &Job<'_>,
     expects_receipt: bool,
-    mut has_run: impl FnMut(&mut Remote<'_>) -> bool,
+    mut has_run: impl FnMut(&mut Remote<'_>) -> Result<bool>,
 ) -> Result<Option<Receipt>> {
     if !expects_receipt {
         fl.enter(Stage::Unconfirmable)?;
@@ -40,8 +40,9 @@ pub(super) fn run_by_user(
             return false;
         }
         next_look = waited + LOOK_INTERVAL;
-        verdict = fl.owner.setup.host.find_fl().map(|()| None);
-        verdict.is_err() || has_run(fl) || (!expects_receipt && waited.as_secs() >= UNCONFIRMABLE_SECONDS)
+        let seen = fl.owner.setup.host.find_fl().and_then(|()| has_run(fl));
+        verdict = seen.clone().map(|_| None);
+        seen.unwrap_or(true) || (!expects_receipt && waited.as_secs() >= UNCONFIRMABLE_SECONDS)
     })?;
     if receipt.is_some() { Ok(receipt) } else { verdict }
 }

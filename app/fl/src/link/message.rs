@@ -103,6 +103,13 @@ impl From<Failure> for FlError {
             ),
             "project_changed" => Self::project_changed(),
             "out_of_range" => Self::out_of_range(&word(1).replace('_', " "), part(2), part(3), part(4)),
+            "pattern_changed" => {
+                let message = format!(
+                    "FL Studio left pattern {} in mid-call, so the work stopped. Try again.",
+                    part(1)
+                );
+                Self::new("pattern_changed", message)
+            }
             "no_plugin" => {
                 let message = match (part(1), part(2).as_i64()) {
                     (track, Some(slot @ 0..)) => {

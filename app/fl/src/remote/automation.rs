@@ -46,7 +46,7 @@ impl Remote<'_> {
         files::replace(&self.recording_note(), b"")?;
         let sent = self.start_recording(points.first().map_or(0, |first| first.tick)).and_then(|start| {
             // Other calls, a change of tempo or a stop among them, go on meanwhile.
-            self.turn = None;
+            self.turn.take_if(|_| !self.keeps_turn);
             // Once FL stops, it returns the control to where the automation starts.
             let sent = self.follow_song(start, points).and_then(|sent| Ok((sent, self.get(control)?)));
             self.tidying(Self::take_turn).and(sent)

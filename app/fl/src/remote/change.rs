@@ -62,10 +62,11 @@ impl Remote<'_> {
             return Ok(Change::new(&before, &before, true));
         }
         self.check_cancel()?;
-        let lasting = differing.iter().filter(|((control, _), _)| !control.is_fleeting());
-        let saved: Vec<_> = lasting
-            .map(|((control, _), old)| Saved::Control { control: *control, value: (*old).clone() })
-            .collect();
+        let old = differing.iter().map(|((control, _), old)| (*control, (*old).clone()));
+        let (fleeting, lasting): (Vec<_>, Vec<_>) = old.partition(|(control, _)| control.is_fleeting());
+        self.playback_before.extend(fleeting);
+        let saved: Vec<_> =
+            lasting.into_iter().map(|(control, value)| Saved::Control { control, value }).collect();
         if !saved.is_empty() {
             self.save(saved)?;
         }

@@ -43,15 +43,27 @@ pub(crate) enum Saved {
         ppq: Ppq,
         notes: Vec<Row>,
     },
+    /// A roll as humroll's write left it, by which the user's later notes are known.
+    RollLeft {
+        pattern: i64,
+        channel: i64,
+        notes: Vec<Row>,
+    },
+    /// What a job found in a roll that cannot be named, because FL moved while it ran.
+    UnknownRoll {
+        ppq: Ppq,
+        notes: Vec<Row>,
+    },
     /// Each step with its velocity, which is 0 if it was off.
     Steps {
         pattern: i64,
         channel: i64,
         steps: Vec<(i64, u8)>,
     },
-    /// The strips to mute again when the solo ends.
+    /// The strips to mute again when the solo of `soloed` ends.
     BeforeSolo {
         rack: Rack,
+        soloed: i64,
         muted: Vec<i64>,
     },
     /// From this number on, patterns moved, so older records of them name the wrong ones.

@@ -25,8 +25,12 @@ impl Remote<'_> {
     }
 
     pub(crate) fn set_meter(&mut self, wanted: Meter) -> Result<Change> {
-        let before = self.see_meter()?.map_or_else(|| Timing::read(self).map(|timing| timing.meter), Ok)?;
-        self.save([Saved::Meter(before)])?;
+        // A guess at the denominator must not be written back.
+        let is_known = self.see_meter()?.or(self.known_meter()?).is_some();
+        let before = Some(Timing::read(self)?.meter).filter(|_| is_known);
+        self.save([
+            before.map_or_else(|| Saved::lost("The time signature, which could not be read"), Saved::Meter)
+        ])?;
         let writes = [
             call!("general.setNumerator", wanted.numerator),
             call!("general.setDenominator", wanted.denominator),

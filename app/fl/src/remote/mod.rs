@@ -9,6 +9,7 @@ mod meter;
 mod place;
 mod presets;
 mod restore;
+mod roll_history;
 mod steps;
 
 use std::{
@@ -28,7 +29,7 @@ use parking_lot::MutexGuard;
 pub(crate) use restore::Restored;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-pub(crate) use steps::USUAL_VELOCITY;
+pub(crate) use steps::{LONGEST_ROW, USUAL_VELOCITY};
 
 use crate::{
     Progress, Stage,
@@ -60,6 +61,12 @@ pub(crate) struct Remote<'a> {
     /// While it is tidying up, a transaction cannot be cancelled.
     is_tidying: bool,
     pub(crate) patience_with_user: Duration,
+    /// Whether an agent called, for whom a write that changed nothing is an error.
+    pub(crate) is_tool: bool,
+    /// Whether other writers have to wait for the end, even while automation is recorded.
+    pub(crate) keeps_turn: bool,
+    /// Playback as this transaction found it.
+    playback_before: Vec<(Control, Value)>,
     session: Option<Session<'a>>,
     /// Why there is no link, so that nobody waits for that answer twice.
     no_link: Option<FlError>,
@@ -81,6 +88,9 @@ impl<'a> Remote<'a> {
             cancel,
             is_tidying: false,
             patience_with_user: Duration::MAX,
+            is_tool: false,
+            keeps_turn: false,
+            playback_before: Vec::new(),
             session: None,
             no_link: None,
             turn: None,

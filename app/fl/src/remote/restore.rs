@@ -2,17 +2,14 @@
 
 use std::collections::HashSet;
 
-use humroll_fl_scripts::Row;
-use humroll_score::{Ppq, Ticks};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Control, Plugin, Remote, Saved};
+use super::{Control, Plugin, Remote, Saved, roll_history::RollHistory};
 use crate::{
     Progress,
     error::{FlError, Result},
-    handoff::{Roll, Target},
 };
 
 /// What going back to a checkpoint did.
@@ -59,15 +56,18 @@ impl Remote<'_> {
         Ok(self.put_back(saved))
     }
 
-    /// Takes back this transaction's own writes.
+    /// Takes back this transaction's own writes, to playback too.
     pub(crate) fn roll_back(&mut self) -> Result<Restored> {
         let saved = self.checkpoint().map(|id| self.owner.checkpoints.saved(id)).transpose()?;
         self.begin("rollback");
-        Ok(self.tidying(|fl| fl.put_back(saved.unwrap_or_default())))
+        let playback =
+            self.playback_before.drain(..).map(|(control, value)| Saved::Control { control, value });
+        let saved = playback.chain(saved.unwrap_or_default()).collect();
+        Ok(self.tidying(|fl| fl.put_back(saved)))
     }
 
     fn put_back(&mut self, saved: Vec<Saved>) -> Restored {
-        let plan = plan(saved);
+        let plan = plan(saved.clone());
         let mut outcome = Restored::default();
         let together = |a: &Saved, b: &Saved| [a, b].iter().all(|saved| is_independent(saved));
         let mut done = 0;
@@ -79,32 +79,35 @@ impl Remote<'_> {
                 continue;
             }
             // One by one, to name those that fail.
-            for saved in group {
-                match self.put_back_one(saved) {
+            for record in group {
+                match self.put_back_one(record, &saved) {
                     Ok(true) => outcome.restored += 1,
-                    Ok(false) => outcome.not_restored.push(describe(saved)),
-                    Err(error) => outcome.not_restored.push(format!("{}: {error}", describe(saved))),
+                    Ok(false) => outcome.not_restored.push(describe(record)),
+                    Err(error) => outcome.not_restored.push(format!("{}: {error}", describe(record))),
                 }
             }
         }
         outcome
     }
 
-    fn put_back_one(&mut self, saved: &Saved) -> Result<bool> {
+    fn put_back_one(&mut self, saved: &Saved, all: &[Saved]) -> Result<bool> {
         Ok(match saved {
+            Saved::Control { control: control @ Control::PatternSteps(pattern), value } => {
+                self.warn(format!(
+                    "Pattern {pattern} has its old length. If that followed its notes, it is fixed now."
+                ));
+                self.set(*control, value)?.verified
+            }
             Saved::Control { control, value } => self.set(*control, value)?.verified,
             Saved::Meter(meter) => self.set_meter(*meter)?.verified,
             Saved::Preset { plugin, name } => self.choose_preset_named(*plugin, name)?.verified,
             Saved::Steps { pattern, channel, steps } => {
                 self.set_steps(*channel, Some(*pattern), steps)?.1.verified
             }
-            Saved::Roll { pattern, channel, ppq, notes } => self.keeping_place(|fl| {
-                let target = Target::of(fl, Some(*channel), Some(*pattern))?;
-                let mut roll = Roll::open(fl, target)?;
-                let now = roll.read()?;
-                roll.rewrite(&now, &at_resolution(notes, *ppq, now.ppq))
-            })?,
-            Saved::BeforeSolo { .. } | Saved::Renumbered { .. } | Saved::Lost(_) => false,
+            Saved::Roll { pattern, channel, ppq, notes } => {
+                RollHistory::of(*pattern, *channel, all).restore(self, notes, *ppq)?
+            }
+            _ => false,
         })
     }
 }
@@ -129,16 +132,16 @@ fn plan(mut saved: Vec<Saved>) -> Vec<Saved> {
         Saved::Roll { pattern, channel, .. } => seen.insert(Subject::Roll(pattern, channel)),
         // A roll holds its steps.
         Saved::Steps { pattern, channel, .. } => !seen.contains(&Subject::Roll(pattern, channel)),
-        Saved::BeforeSolo { .. } | Saved::Renumbered { .. } => false,
-        Saved::Lost(_) => true,
+        Saved::BeforeSolo { .. } | Saved::RollLeft { .. } | Saved::Renumbered { .. } => false,
+        Saved::UnknownRoll { .. } | Saved::Lost(_) => true,
     });
     saved.reverse();
     saved
 }
 
-/// A send's level cannot even be read until its route is back.
+/// A send's level cannot even be read until its route is back, and playback takes a callback a step.
 fn is_independent(saved: &Saved) -> bool {
-    matches!(saved, Saved::Control { control, .. } if !matches!(control, Control::Route(..) | Control::Send(..)))
+    matches!(saved, Saved::Control { control, .. } if !control.is_fleeting() && !matches!(control, Control::Route(..) | Control::Send(..) | Control::PatternSteps(_)))
 }
 
 fn settings(group: &[Saved]) -> Vec<(Control, Value)> {
@@ -149,22 +152,15 @@ fn settings(group: &[Saved]) -> Vec<(Control, Value)> {
     group.iter().filter_map(setting).collect()
 }
 
-fn at_resolution(notes: &[Row], then: Ppq, now: Ppq) -> Vec<Row> {
-    let convert = |mut note: Row| {
-        for ticks in &mut note[1..=2] {
-            *ticks = now.ticks(then.beats(Ticks(*ticks as i64))).0 as f64;
-        }
-        note
-    };
-    notes.iter().copied().map(convert).collect()
-}
-
 fn describe(saved: &Saved) -> String {
     match saved {
         Saved::Control { control, value } => format!("The setting {}, which was {value}", json!(control)),
         Saved::Meter(meter) => format!("The time signature, which was {meter}"),
         Saved::Preset { plugin, name } => format!("The preset of {}, which was {name:?}", json!(plugin)),
-        Saved::Roll { pattern, channel, .. } => {
+        Saved::UnknownRoll { notes, .. } => {
+            format!("The {} notes of a piano roll to which FL moved in mid-write; undo it in FL", notes.len())
+        }
+        Saved::Roll { pattern, channel, .. } | Saved::RollLeft { pattern, channel, .. } => {
             format!("The notes of channel {channel} in pattern {pattern}")
         }
         Saved::Steps { pattern, channel, .. } => {

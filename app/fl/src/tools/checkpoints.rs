@@ -33,7 +33,7 @@ pub(super) fn tools() -> Vec<Tool> {
             "checkpoint_restore",
             restore,
             "Puts back every value and note that humroll has changed since a checkpoint, and names whatever it \
-             could not. The restore has a checkpoint too. Playback and windows are left as they are.",
+             could not. The restore has a checkpoint too. Notes that the producer has added stay, as do playback and windows.",
         ),
     ]
 }
@@ -45,8 +45,10 @@ arguments! {
     }
 
     struct Call {
-        /// The tool's name.
-        tool: String,
+        /// The name of a tool for FL Studio. Those for the voice and the sketch cannot be batched.
+        tool: Option<String>,
+        /// The same as tool.
+        name: Option<String>,
         #[serde(default)]
         arguments: Map<String, Value>,
     }
@@ -101,8 +103,8 @@ fn batch(fl: &mut Remote<'_>, Batch { calls }: Batch) -> Result<Applied> {
         error.with("failed_call", index)
     };
     let mut checked = Vec::new();
-    for (index, Call { tool, arguments }) in calls.into_iter().enumerate() {
-        let tool = Tool::named(&tool).map_err(|error| in_call(index, error))?;
+    for (index, Call { tool, name, arguments }) in calls.into_iter().enumerate() {
+        let tool = Tool::named(&tool.or(name).unwrap_or_default()).map_err(|error| in_call(index, error))?;
         if NOT_IN_A_BATCH.contains(&tool.name()) {
             let message = format!("{} cannot be part of a batch. Call it by itself.", tool.name());
             return Err(in_call(index, FlError::bad_argument("tool", message)));
@@ -111,6 +113,7 @@ fn batch(fl: &mut Remote<'_>, Batch { calls }: Batch) -> Result<Applied> {
         checked.push((tool, arguments));
     }
 
+    fl.keeps_turn = true;
     let (mut results, count) = (Vec::new(), checked.len());
     for (index, (tool, arguments)) in checked.into_iter().enumerate() {
         fl.progress(Progress::new(tool.name(), Some(index as f32 / count as f32)));

@@ -197,9 +197,6 @@ fn history(fl: &mut Remote<'_>, _: Nothing) -> Result<History> {
 
 /// FL's plain `undo` would alternate between undo and redo.
 fn step(fl: &mut Remote<'_>, function: &'static str, direction: i64) -> Result<Written<Done>> {
-    fl.save([Saved::lost(
-        "A step in FL Studio's own history; take it back with project_undo or project_redo",
-    )])?;
     let undone = |fl: &mut Remote<'_>| fl.read_one::<i64>(call!("general.getUndoHistoryLast"));
     let change = fl.act_with_proof(call!(function), undone, |before, after| *after == before + direction);
     let change = change.map_err(|mut error| {
@@ -209,6 +206,9 @@ fn step(fl: &mut Remote<'_>, function: &'static str, direction: i64) -> Result<W
         }
         error
     })?;
+    fl.save([Saved::lost(
+        "A step in FL Studio's own history; take it back with project_undo or project_redo",
+    )])?;
     written(change, Done {})
 }
 

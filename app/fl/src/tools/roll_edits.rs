@@ -60,6 +60,15 @@ arguments! {
         /// Its start, in bars from 0.
         #[schemars(range(min = 0))]
         time_bars: f64,
+        /// Not compared, so that a note can be deleted as it was added.
+        #[serde(rename = "duration_bars")]
+        _duration_bars: Option<f64>,
+        /// Not compared.
+        #[serde(rename = "velocity")]
+        _velocity: Option<f64>,
+        /// Not compared.
+        #[serde(rename = "pan")]
+        _pan: Option<f64>,
     }
 }
 
@@ -133,6 +142,19 @@ fn edit(
     in_roll(fl, channel, pattern, |roll| {
         let before = roll.read()?;
         let notes = change(roll.fl, &before)?;
+        if notes.len() > MAX_NOTES.max(before.notes.len()) {
+            let message = format!("A piano roll takes at most {MAX_NOTES} notes from humroll. Use fewer.");
+            return Err(FlError::new("too_many_notes", message).with("limit", MAX_NOTES));
+        }
+        if before.notes.is_empty() {
+            roll.fl.warn(
+                "The piano roll reads as empty. So does one that a selection in another channel hides.",
+            );
+        }
+        let places = |notes: &[Row]| notes.len() - notes.iter().map(place).collect::<HashSet<_>>().len();
+        if let stacked @ 1.. = places(&notes).saturating_sub(places(&before.notes)) {
+            roll.fl.warn(format!("{stacked} notes now start together with another of their pitch."));
+        }
         let verified = roll.rewrite(&before, &notes)?;
         let differing = before.notes.iter().zip(&notes).filter(|(old, new)| old != new).count();
         let changed = if notes.len() == before.notes.len() {

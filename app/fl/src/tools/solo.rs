@@ -27,18 +27,17 @@ pub(super) fn set_solo(fl: &mut Remote<'_>, rack: Rack, index: i64, wanted: Opti
     ])))?;
     let indices = if rack == Rack::Channels { 0..count } else { 1..count + 1 };
     let strips = indices.clone().map(|strip| Control::Muted(rack, strip));
-    let (earlier, mutes) = (muted_before_solo(fl, rack)?, fl.get_all(strips.clone())?);
-    let is_any_solo =
-        fl.read_each::<Flag>(call!(solo_reader, EACH), indices.clone())?.into_iter().any(Flag::is_set);
-    let muted = match (wanted, is_any_solo) {
-        (true, false) => {
+    let mutes = fl.get_all(strips.clone())?;
+    let solos = fl.read_each::<Flag>(call!(solo_reader, EACH), indices.clone())?;
+    // While a solo lasts, FL's mutes say nothing of the user's own.
+    let earlier = match indices.clone().zip(solos).find(|(_, solo)| solo.is_set()) {
+        Some((soloed, _)) => muted_before_solo(fl, rack, soloed)?,
+        None => {
             indices.clone().zip(&mutes).filter(|(_, muted)| **muted == true).map(|(strip, _)| strip).collect()
         }
-        (true, true) => earlier.clone(),
-        (false, _) => Vec::new(),
     };
     let saved = strips.zip(mutes).map(|(control, value)| Saved::Control { control, value });
-    fl.save(saved.chain([Saved::BeforeSolo { rack, muted }]))?;
+    fl.save(saved.chain(wanted.then(|| Saved::BeforeSolo { rack, soloed: index, muted: earlier.clone() })))?;
 
     let press = match rack {
         Rack::Channels => call!("channels.soloChannel", index),
@@ -59,13 +58,15 @@ pub(super) fn set_solo(fl: &mut Remote<'_>, rack: Rack, index: i64, wanted: Opti
     fl.judge(Change::new(before, after, !after), Ok(()))
 }
 
-fn muted_before_solo(fl: &mut Remote<'_>, rack: Rack) -> Result<Vec<i64>> {
+fn muted_before_solo(fl: &mut Remote<'_>, rack: Rack, strip: i64) -> Result<Vec<i64>> {
     let load = fl.hello()?.load();
     let mut newest_first =
         fl.owner.checkpoints.recent(&load).take(SEARCHED).flat_map(|saved| saved.into_iter().rev());
     let muted = newest_first.find_map(|saved| match saved {
-        Saved::BeforeSolo { rack: of, muted } if of == rack => Some(muted),
+        Saved::BeforeSolo { rack: of, soloed, muted } if of == rack => {
+            Some((soloed == strip).then_some(muted))
+        }
         _ => None,
     });
-    Ok(muted.unwrap_or_default())
+    Ok(muted.flatten().unwrap_or_default())
 }

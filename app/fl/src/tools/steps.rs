@@ -10,11 +10,12 @@ use super::{
 };
 use crate::{
     error::{FlError, Result},
-    link::{EACH, Flag, call},
-    remote::{Change, Control, Rack, Remote, USUAL_VELOCITY},
+    link::{Flag, call},
+    remote::{Change, Control, LONGEST_ROW, Rack, Remote, USUAL_VELOCITY},
 };
 
-const MOST_STEPS: i64 = 16_384;
+/// A pattern that has been shortened keeps its later steps.
+const STEPS_PAST_THE_END: i64 = 512;
 
 pub(super) fn tools() -> Vec<Tool> {
     vec![
@@ -46,7 +47,8 @@ pub(super) fn tools() -> Vec<Tool> {
         destroys(
             "gen_emit_drum_pattern_step_seq",
             drums,
-            "Writes a drum groove, with its accents, as steps: 16 for each repeat, in place of those that are there.",
+            "Writes a drum groove, with its accents, as steps: 16 for each repeat, in place of those that are there. \
+             A step that stays on keeps its velocity.",
         ),
     ]
 }
@@ -78,7 +80,7 @@ arguments! {
         /// The channel, from 0.
         index: i64,
         /// 1 is on, and 0 off.
-        #[schemars(length(min = 1, max = MOST_STEPS), inner(range(min = 0, max = 1)))]
+        #[schemars(length(min = 1, max = LONGEST_ROW), inner(range(min = 0, max = 1)))]
         steps: Vec<u8>,
         /// From 1. Left out, the current pattern.
         pattern: Option<i64>,
@@ -130,7 +132,11 @@ results! {
 }
 
 fn get_bit(fl: &mut Remote<'_>, Step { index, position }: Step) -> Result<State> {
-    Ok(State { value: fl.read_one::<Flag>(call!("channels.getGridBit", index, position))?.is_set() })
+    fl.in_pattern(None, |fl, pattern| {
+        Ok(State {
+            value: fl.read_one::<Flag>(call!("channels.getGridBit", pattern, index, position))?.is_set(),
+        })
+    })
 }
 
 fn set_bit(fl: &mut Remote<'_>, Bit { index, position, value }: Bit) -> Result<Written<State>> {
@@ -140,14 +146,8 @@ fn set_bit(fl: &mut Remote<'_>, Bit { index, position, value }: Bit) -> Result<W
 
 fn get(fl: &mut Remote<'_>, Row { index, pattern }: Row) -> Result<Steps> {
     fl.in_pattern(pattern, |fl, pattern| {
-        let length: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
-        let bits =
-            fl.read_each::<Flag>(call!("channels.getGridBit", index, EACH), 0..length.clamp(1, MOST_STEPS))?;
-        Ok(Steps {
-            length: bits.len(),
-            steps: bits.into_iter().map(|bit| bit.is_set().into()).collect(),
-            pattern,
-        })
+        let steps: Vec<u8> = fl.steps_on(index, pattern, 0)?.into_iter().map(u8::from).collect();
+        Ok(Steps { length: steps.len(), steps, pattern })
     })
 }
 
@@ -159,9 +159,12 @@ fn set(fl: &mut Remote<'_>, Sequence { index, steps, pattern }: Sequence) -> Res
 
 fn clear(fl: &mut Remote<'_>, Row { index, pattern }: Row) -> Result<Written<Cleared>> {
     fl.in_pattern(pattern, |fl, pattern| {
-        let Steps { steps, .. } = get(fl, Row { index, pattern: None })?;
-        let (_, change) = fl.set_steps(index, None, &(0..).zip(vec![0; steps.len()]).collect::<Vec<_>>())?;
-        written(change, Cleared { cleared: steps.into_iter().map(usize::from).sum(), pattern })
+        let on = (0..).zip(fl.steps_on(index, pattern, STEPS_PAST_THE_END)?).filter(|(_, is_on)| *is_on);
+        let off: Vec<(i64, u8)> = on.map(|(step, _)| (step, 0)).collect();
+        let (_, change) = fl.set_steps(index, Some(pattern), &off)?;
+        let count_on =
+            |bits: &serde_json::Value| bits.as_array().into_iter().flatten().filter(|bit| **bit == 1).count();
+        written(change.map(count_on), Cleared { cleared: off.len(), pattern })
     })
 }
 
@@ -202,7 +205,8 @@ fn drums(fl: &mut Remote<'_>, Drums { channel_map, style, repeats, pattern }: Dr
     fl.in_pattern(pattern, |fl, pattern| {
         let (mut before, mut after, mut verified) = (BTreeMap::new(), BTreeMap::new(), true);
         for (channel, velocities) in rows {
-            let (_, change) = fl.set_steps(channel, None, &(0..).zip(velocities).collect::<Vec<_>>())?;
+            let (_, change) =
+                fl.set_steps(channel, Some(pattern), &(0..).zip(velocities).collect::<Vec<_>>())?;
             before.insert(channel, change.before);
             after.insert(channel, change.after);
             verified &= change.verified;

@@ -173,7 +173,7 @@ impl Tool {
         ALL.iter().find(|tool| tool.name == name).ok_or_else(|| {
             let similar = humroll_schema::nearest(name, ALL.iter().map(Self::name));
             let message =
-                format!("No tool for FL Studio has that name. The nearest are {}.", similar.join(", "));
+                format!("No tool that can be batched has that name. The nearest are {}.", similar.join(", "));
             FlError::new("unknown_operation", message).with("similar", similar)
         })
     }
@@ -230,7 +230,7 @@ impl Tool {
     /// Runs it as a transaction of its own.
     pub(crate) fn run(&self, fl: &mut Remote<'_>, arguments: Value) -> Result<Value> {
         fl.begin(self.name);
-        fl.patience_with_user = PATIENCE_WITH_USER;
+        (fl.is_tool, fl.patience_with_user) = (true, PATIENCE_WITH_USER);
         let outcome = self.run_within(fl, arguments);
         if self.effect != Effect::Reads && outcome.is_ok() {
             fl.look_for_events();

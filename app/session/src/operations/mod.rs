@@ -14,7 +14,7 @@ pub use directory::AgentsSwitch;
 pub(crate) use directory::forwarded;
 pub use fl::{Checks, FlDoctor, FlInstall, FlProject, FlUninstall, LaneSend};
 pub use lanes::{Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, NotesEdit};
-pub use proposals::{NotesPropose, ProposalAnswer, ProposalRead, Standing};
+pub use proposals::{ProposalAnswer, ProposalRead, Standing};
 pub use sketches::{
     SketchList, SketchNew, SketchOpen, SketchRead, SketchRedo, SketchReport, SketchUndo, Sketches, Stepped,
 };
@@ -45,7 +45,7 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<FlInstall>(),
         Definition::of::<FlUninstall>(),
         Definition::of::<FlDoctor>(),
-        Definition::of::<NotesPropose>(),
+        Definition::of::<proposals::NotesPropose>(),
         Definition::of::<ProposalRead>(),
         Definition::of::<ProposalAnswer>(),
         Definition::of::<AgentsSwitch>(),

@@ -1,6 +1,8 @@
 //! Notes that an agent proposes, which become the sketch's only if the producer accepts them.
 
-use humroll_score::{Beats, MAX_NOTES, Note};
+use std::collections::{BTreeSet, HashSet};
+
+use humroll_score::{Beats, MAX_NOTES, Note, NoteNumber};
 use humroll_sketch::{NoteEdits, NoteId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,19 +16,45 @@ use crate::{
 /// or rejects it. It takes the place of an earlier proposal for that lane.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct NotesPropose {
+pub(crate) struct NotesPropose {
     /// A lane's id or name. Without one, the newest.
-    pub lane: Option<String>,
-    /// New notes, in quarter notes as lane_read gives them.
+    lane: Option<String>,
+    /// New notes.
     #[schemars(length(max = MAX_NOTES))]
-    pub notes: Vec<Note>,
+    notes: Vec<Proposed>,
     /// The ids of notes to remove.
-    pub remove: Vec<NoteId>,
+    remove: Vec<NoteId>,
     /// Removes all of the lane's notes.
-    pub replace: bool,
+    replace: bool,
     /// A few words for the producer.
     #[schemars(length(max = 200))]
-    pub comment: String,
+    comment: String,
+}
+
+/// A note, in bars as for the piano roll, or in quarter notes as lane_read gives them.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Proposed {
+    midi: NoteNumber,
+    /// Its start, in bars from 0.
+    time_bars: Option<f64>,
+    duration_bars: Option<f64>,
+    /// In place of time_bars, in quarter notes.
+    start: Option<Beats>,
+    /// In place of duration_bars, in quarter notes.
+    length: Option<Beats>,
+    /// Left out, 0.8.
+    #[schemars(range(min = 0, max = 1))]
+    velocity: Option<f32>,
+}
+
+impl Proposed {
+    fn playable(&self, bar: Beats) -> Option<Note> {
+        let start = self.start.xor(self.time_bars.map(|bars| bar * bars))?;
+        let length = self.length.xor(self.duration_bars.map(|bars| bar * bars))?;
+        let note = Note { start, length, midi: self.midi, velocity: self.velocity.unwrap_or(0.8) };
+        (start >= -Beats::FURTHEST && length > Beats(0.0) && note.end() <= Beats::FURTHEST).then_some(note)
+    }
 }
 
 /// How a proposal stands.
@@ -55,17 +83,12 @@ impl Operation for NotesPropose {
         let wrong = |field: String, cause: &str| {
             Error::new("bad_arguments", format!("{field} {cause}.")).with("field", field)
         };
-        let is_playable = |note: &Note| {
-            let is_near = note.start >= -Beats::FURTHEST && note.end() <= Beats::FURTHEST;
-            is_near && note.length > Beats(0.0) && (0.0..=1.0).contains(&note.velocity)
+        let playable = |(index, note): (usize, &Proposed)| {
+            let needs = "needs one start and one length above 0, within 100,000 beats";
+            note.playable(lane.phrase.meter.bar()).ok_or_else(|| wrong(format!("notes[{index}]"), needs))
         };
-        if let Some(index) = self.notes.iter().position(|note| !is_playable(note)) {
-            return Err(wrong(
-                format!("notes[{index}]"),
-                "needs a length above 0, a velocity from 0 to 1, and a place within 100,000 beats",
-            ));
-        }
-        let held: std::collections::BTreeSet<NoteId> = lane.phrase.notes.iter().map(|note| note.id).collect();
+        let notes: Vec<Note> = self.notes.iter().enumerate().map(playable).collect::<Result<_>>()?;
+        let held: BTreeSet<NoteId> = lane.phrase.notes.iter().map(|note| note.id).collect();
         if let Some(index) = self.remove.iter().position(|id| !held.contains(id)) {
             return Err(wrong(
                 format!("remove[{index}]"),
@@ -74,7 +97,7 @@ impl Operation for NotesPropose {
         }
         let mut edits = NoteEdits::default();
         (edits.add, edits.delete) =
-            (self.notes, if self.replace { held.into_iter().collect() } else { self.remove });
+            (notes, if self.replace { held.into_iter().collect() } else { self.remove });
         if edits == NoteEdits::default() {
             return Err(wrong(
                 "notes".to_owned(),
@@ -142,8 +165,7 @@ impl Operation for ProposalAnswer {
             session.with_sketch(|sketch| {
                 // The producer may have deleted some of them meanwhile.
                 let (lane, mut edits) = (sketch.lane(Some(&proposal.lane))?, proposal.edits.clone());
-                let held: std::collections::HashSet<NoteId> =
-                    lane.phrase.notes.iter().map(|note| note.id).collect();
+                let held: HashSet<NoteId> = lane.phrase.notes.iter().map(|note| note.id).collect();
                 edits.delete.retain(|id| held.contains(id));
                 sketch.edit(Some(&proposal.lane), &edits, None)
             })?;
