@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use humroll_dsp::{Analysis, Hertz, Pitch, Seconds};
+use humroll_dsp::{Analysis, Hertz, Pitch, SampleRate, Seconds};
 use rayon::prelude::*;
 
 use crate::score::Label;
@@ -44,6 +44,23 @@ fn singer(path: &Path) -> Option<&str> {
 }
 
 impl Clip {
+    /// The clip as if played about `speed` times as fast, and so by another voice. Only its times stay true.
+    pub(crate) fn at_speed(&self, speed: f64) -> Result<Self> {
+        let (samples, rate) = humroll_audio::decode_file(&self.path)?;
+        // A round rate, which is quick to resample.
+        let played = SampleRate((f64::from(rate.0) * speed / 400.0).round() as u32 * 400);
+        let file = tempfile::NamedTempFile::new()?;
+        humroll_audio::write_wav(file.path(), &samples, played)?;
+        let stretch = f64::from(rate.0) / f64::from(played.0);
+        let stretched =
+            |label: &Label| Label { onset: label.onset * stretch, offset: label.offset * stretch, ..*label };
+        Ok(Self {
+            analysis: analyse(file.path())?,
+            labels: self.labels.iter().map(stretched).collect(),
+            ..self.clone()
+        })
+    }
+
     fn read(path: &Path, held_out: bool) -> Result<Self> {
         let label = |[onset, offset, pitch]: [f64; 3]| Label {
             onset: Seconds(onset),

@@ -46,7 +46,7 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
     );
 
     println!("\nsolfege, held out: notes whose onset is right, by confidence");
-    for (from, to) in [(0.0, 0.45), (0.45, 0.6), (0.6, 0.8), (0.8, 1.0)] {
+    for (from, to) in [(0.0, 0.35), (0.35, 0.6), (0.6, 0.8), (0.8, 1.0)] {
         let hits = solfege.onsets_right(|confidence| from < confidence && confidence <= to);
         println!("{from:.2} to {to:.2}: {:.2} of {}", mean(hits.iter().map(|&hit| hit.into())), hits.len());
     }

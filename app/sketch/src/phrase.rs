@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Below either of these a note is doubtful.
-const LEAST_SURE_CONFIDENCE: f32 = 0.45;
+const LEAST_SURE_CONFIDENCE: f32 = 0.35;
 const LEAST_SURE_CERTAINTY: f32 = 0.7;
 
 /// Names a note within its lane, through edits and changes of settings.

@@ -1,9 +1,11 @@
 //! From the pitch curve to notes: measure [`cues`], weigh them with a [`network`], turn its evidence into
-//! [`prices`], [`segment`] the take at the least total price, and [`describe`] each note.
+//! [`prices`], [`segment`] the take at the least total price, absorb [`glides`], and
+//! [`describe`] each note.
 
 mod cues;
 mod describe;
 mod fitted;
+mod glides;
 pub mod network;
 mod prices;
 mod segment;
@@ -59,7 +61,8 @@ impl<'a> Evidence<'a> {
     /// The notes that `weights` make cheapest.
     pub fn notes(&self, weights: &Weights) -> Vec<SungNote> {
         let prices = Prices::new(&self.cues, &self.odds, weights);
-        describe::notes(self, &prices.frames, segment::cheapest_notes(&prices))
+        let spans = glides::absorb(segment::cheapest_notes(&prices), &prices.frames);
+        describe::notes(self, &prices.frames, spans)
     }
 }
 

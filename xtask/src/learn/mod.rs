@@ -20,13 +20,18 @@ use self::gradient::Scope;
 use self::lesson::Lesson;
 use self::search::Genes;
 use crate::corpus::{self, Clip};
+use crate::noise;
 use crate::score::{self, Label, f_measure, mean};
 use crate::studio::{self, Recording};
 
-/// The numbers of the synthesised recordings for training, for adapting, and for the search.
+/// The numbers of the synthesised recordings for training, to draw two kinds from in adapting, and for the search.
 const TRAINING: Range<u64> = 0..9000;
-const ADAPTING: Range<u64> = 1_000_000..1_001_200;
+const WORDLESS: Range<u64> = 1_000_000..1_000_800;
+const NEAT: Range<u64> = 1_000_000..1_001_500;
 const SEARCHING: Range<u64> = 2_000_000..2_000_300;
+
+/// The real recordings are also heard at these speeds, as if from other voices.
+const SPEEDS: [f64; 4] = [0.8, 0.9, 1.12, 1.25];
 
 /// Trains the network on synthesised recordings alone, and then fits it.
 pub(crate) fn train(corpus: &Path) -> Result<()> {
@@ -49,20 +54,27 @@ pub(crate) fn fit(corpus: &Path) -> Result<()> {
         Ok(corpus::load(corpus, set)?.into_iter().filter(|clip| !clip.held_out).collect())
     };
     let (solfege, tunes) = (fitted_half("solfege")?, fitted_half("tunes")?);
-    let network = adapt(&Network::from_bytes(&fs::read(destination("trained.bin"))?), &solfege);
+    let network = adapt(&Network::from_bytes(&fs::read(destination("trained.bin"))?), &solfege)?;
     let genes = weigh(&network, &solfege, &tunes);
     Ok(fs::write(destination("fitted.rs"), source(&network, &genes))?)
 }
 
-fn adapt(trained: &Network, solfege: &[Clip]) -> Network {
+fn adapt(trained: &Network, solfege: &[Clip]) -> Result<Network> {
+    let mut clips = solfege.to_vec();
+    for speed in SPEEDS {
+        clips.extend(solfege.par_iter().map(|clip| clip.at_speed(speed)).collect::<Result<Vec<_>>>()?);
+    }
+    clips.extend(noise::added_to(solfege)?);
     // The pitch labels of this set are sharp.
     let split = |clip: &Clip| Lesson::new(&clip.analysis, &clip.labels).times_only().split(600);
-    let real: Vec<Lesson> = solfege.iter().flat_map(split).collect();
-    let lightened =
-        |share, wanted| Vec::from_iter(lessons(ADAPTING, wanted).into_iter().map(|it| it.lightened(share)));
-    let (wordless, neat) = (lightened(0.1, |it| !it.has_words), lightened(0.3, |it| it.is_neat));
-    Descent { sources: &[&real, &real, &wordless, &neat], steps: 4000, rate: 0.03, scope: Scope::WithoutTaps }
-        .run(trained)
+    let real: Vec<Lesson> = clips.iter().flat_map(split).collect();
+    let lightened = |numbers, share, wanted| {
+        Vec::from_iter(lessons(numbers, wanted).into_iter().map(|it| it.lightened(share)))
+    };
+    let (wordless, neat) =
+        (lightened(WORDLESS, 0.1, |it| !it.has_words), lightened(NEAT, 0.4, |it| it.is_neat));
+    let sources: &[&[Lesson]] = &[&real, &real, &real, &wordless, &neat];
+    Ok(Descent { sources, steps: 3000, rate: 0.03, scope: Scope::WithoutTaps }.run(trained))
 }
 
 fn weigh(network: &Network, solfege: &[Clip], tunes: &[Clip]) -> Genes {

@@ -76,7 +76,7 @@ impl Intonation {
         let mut middle = note.onset;
         if !consonant.is_slur() {
             // Going up, singers tend to arrive after the vowel.
-            let late = dice.up_to(if interval > 0.0 { 0.1 } else { 0.06 }).min(0.3 * note.length());
+            let late = dice.up_to(if interval > 0.0 { 0.14 } else { 0.06 }).min(0.3 * note.length());
             middle += late - dice.between(0.1, 0.9) * consonant.length;
         }
         (middle - length / 2.0, middle + length / 2.0)
