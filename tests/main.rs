@@ -5,6 +5,9 @@
 
 #[cfg(target_os = "linux")]
 mod agents_and_window;
+mod chords;
+#[cfg(target_os = "linux")]
+mod models;
 mod send;
 mod set_up;
 mod support;

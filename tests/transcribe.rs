@@ -106,3 +106,13 @@ fn wrong_usage_exits_with_2_and_says_what_would_do() {
     }
     desk.humroll(&["transcribe", "hum.wav", "-o", "./hum.wav", "--format", "csv"]).exits(2, &["is an input"]);
 }
+
+#[test]
+fn a_name_in_any_script_is_read_and_exported_beside() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("Идеи")).unwrap();
+    desk.hum("Идеи/哼唱 idée №1.wav", 0.5);
+    desk.humroll(&["transcribe", "Идеи/哼唱 idée №1.wav", "-o", "Идеи"]).succeeds();
+    let midi = MidiFile::parse(&fs::read(desk.path("Идеи/哼唱 idée №1.mid")).unwrap()).unwrap();
+    assert_eq!(midi.notes.len(), TUNE.len());
+}

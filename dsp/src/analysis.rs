@@ -10,11 +10,12 @@ pub struct Analysis {
     frames: Vec<Frame>,
     timbres: Vec<Timbre>,
     duration: Seconds,
+    has_chords: bool,
 }
 
 impl Analysis {
-    pub(crate) fn new(frames: Vec<Frame>, timbres: Vec<Timbre>, duration: Seconds) -> Self {
-        Self { frames, timbres, duration }
+    pub(crate) fn new(frames: Vec<Frame>, timbres: Vec<Timbre>, duration: Seconds, has_chords: bool) -> Self {
+        Self { frames, timbres, duration, has_chords }
     }
 
     /// The curve, one frame every [`FRAME_PERIOD`](crate::FRAME_PERIOD).
@@ -25,6 +26,16 @@ impl Analysis {
     /// The length of the take.
     pub fn duration(&self) -> Seconds {
         self.duration
+    }
+
+    /// Whether several notes sound at once for much of the take, so that one curve cannot follow it.
+    pub fn has_chords(&self) -> bool {
+        self.has_chords
+    }
+
+    /// The largest magnitude of any sample, without any DC offset.
+    pub fn peak(&self) -> f32 {
+        self.frames.iter().map(|frame| frame.peak).fold(0.0, f32::max)
     }
 
     /// The notes as sung: in order, inside the take, never overlapping and never empty.

@@ -1,7 +1,8 @@
 //! From samples to a pitch curve to notes in seconds.
 //!
 //! A [`Tracker`] takes blocks of samples and follows their pitch with pYIN. Its [`Analysis`] holds the
-//! curve, and cuts it into notes. `docs/transcription.md` explains the method.
+//! curve, and cuts it into notes. A [`Surveyor`] finds onsets, tempo and harmony in any music.
+//! `docs/transcription.md` explains the method.
 //!
 //! ```
 //! use humroll_dsp::{ANALYSIS_RATE, Pitch, Seconds, Tracker, synth};
@@ -18,18 +19,24 @@
 mod analysis;
 mod filter;
 mod frame;
+mod loudness;
 mod meter;
 mod notes;
 mod octave;
+mod partials;
 mod pyin;
 mod spectrum;
+mod survey;
 pub mod synth;
 mod tracker;
 mod units;
+mod voices;
 
 pub use analysis::Analysis;
 pub use frame::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
+pub use loudness::{Loudness, LoudnessMeter};
 pub use notes::SungNote;
+pub use survey::{Harmony, Onset, Survey, Surveyor};
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 

@@ -4,6 +4,7 @@ use crate::filter::Biquad;
 use crate::frame::{HOP, Timbre, WINDOW};
 use crate::meter::{Measures, Meter};
 use crate::pyin::{Contenders, Viterbi};
+use crate::voices::Voices;
 use crate::{ANALYSIS_RATE, Analysis, Frame, Hertz, Samples, octave};
 
 /// Below this there is only DC offset and handling noise.
@@ -33,6 +34,7 @@ pub struct Tracker {
     heard: Samples,
 
     meter: Meter,
+    voices: Voices,
     viterbi: Viterbi,
     contenders: Vec<Contenders>,
     peaks: Vec<f32>,
@@ -53,6 +55,7 @@ impl Tracker {
             pitch_band: vec![0.0; WINDOW / 2],
             heard: Samples(0),
             meter: Meter::new(),
+            voices: Voices::new(),
             viterbi: Viterbi::new(),
             contenders: Vec::new(),
             peaks: Vec::new(),
@@ -92,7 +95,7 @@ impl Tracker {
         self.measure_frames();
         let mut frames: Vec<Frame> = self.frames_since(0).collect();
         octave::mend_slips(&mut frames, &self.contenders);
-        Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.heard))
+        Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.heard), self.voices.are_several())
     }
 
     fn append(&mut self, samples: &[f32]) {
@@ -109,6 +112,7 @@ impl Tracker {
             *pitch_band = high.process(low.process(without_rumble)) as f32;
         }
         self.filters = [rumble, low, high];
+        self.voices.push(&self.full_band[filled..]);
     }
 
     fn measure_frames(&mut self) {

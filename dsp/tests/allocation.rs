@@ -9,6 +9,6 @@ fn frames_allocate_only_when_a_list_doubles_and_keep_little() {
 
     let frames = tracker.frame_count();
     assert!(frames > 7000);
-    assert!(heap.count_total < 60, "{} allocations", heap.count_total);
-    assert!((heap.bytes_current as usize) < 80 * frames, "{} bytes", heap.bytes_current);
+    assert!(heap.count_total < 70, "{} allocations", heap.count_total);
+    assert!((heap.bytes_current as usize) < 90 * frames, "{} bytes", heap.bytes_current);
 }

@@ -38,6 +38,8 @@ pub struct JobNote {
     pub velocity: f32,
     /// From 0 to 1, with the centre at 0.5.
     pub pan: f32,
+    /// In tens of cents.
+    pub fine_pitch: i8,
 }
 
 /// One run of the piano-roll script. It holds only numbers, so no text of the user's can become code.
@@ -78,7 +80,8 @@ pub fn idle_piano_roll(folder: &str) -> String {
 
 /// The piano-roll script with `job` baked in, until the Unix time `expires`.
 pub fn armed_piano_roll(folder: &str, job: &Job<'_>, expires: u64) -> String {
-    let in_beats = |n: &JobNote| format!("{} {} {} {} {}", n.number, n.start, n.end, n.velocity, n.pan);
+    let in_beats =
+        |n: &JobNote| format!("{} {} {} {} {} {}", n.number, n.start, n.end, n.velocity, n.pan, n.fine_pitch);
     let (action, notes): (u8, Vec<String>) = match job.action {
         Action::Read => (0, Vec::new()),
         Action::Add(notes) => (1, notes.iter().map(in_beats).collect()),
@@ -141,10 +144,10 @@ mod tests {
 
     #[test]
     fn a_job_fills_every_blank() {
-        let note = JobNote { number: 60, start: 0.5, end: 1.25, velocity: 0.8, pan: 0.5 };
+        let note = JobNote { number: 60, start: 0.5, end: 1.25, velocity: 0.8, pan: 0.5, fine_pitch: 0 };
         let job = Job { id: 0xab, action: Action::Replace(&[note, note]), digest: Some(7), bar: Some(3.5) };
         let blanks = "JOB = \"00000000000000ab\"\nACTION = 2\nEXPIRES = 99\nDIGEST = 7\nBAR = 3.5\n\
-                      NOTES = \"60 0.5 1.25 0.8 0.5,60 0.5 1.25 0.8 0.5\"\n";
+                      NOTES = \"60 0.5 1.25 0.8 0.5 0,60 0.5 1.25 0.8 0.5 0\"\n";
         assert!(armed_piano_roll("/", &job, 99).contains(blanks));
     }
 }

@@ -52,7 +52,10 @@ def test_the_list_is_as_clients_know_it(fl):
 def test_the_page_of_tools_is_current(fl):
     table = {tool["name"]: tool for tool in json.loads(fl.humroll("help", "--json").stdout)}
     core, groups = {tool.name for tool in listed(fl)}, {}
-    for name in ("voice_to_piano_roll", "voice_notes_to_piano_roll", "lane_send"):
+    senders = (
+        "voice_to_piano_roll voice_notes_to_piano_roll lane_send audio_melody_to_piano_roll song_to_dnb_flip"
+    )
+    for name in senders.split():
         table[name]["fl"] = table["piano_roll_add_notes"]["fl"]
     for tool in (table[tool.name] for tool in listed(fl, "--tools", "all")):
         name = f"**`{tool['name']}`**" if tool["name"] in core else f"`{tool['name']}`"

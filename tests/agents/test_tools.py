@@ -12,11 +12,13 @@ TABLE = json.loads(subprocess.run([HUMROLL, "help", "--json"], capture_output=Tr
 TOOLS = {tool["name"]: tool for tool in TABLE}
 TOOLS["voice_notes_to_piano_roll"]["fl"] = TOOLS["piano_roll_add_notes"]["fl"]
 
-# These need more than a call and a look. Most need a microphone or a window: see agents_and_window.rs.
+# These need more than a call and a look. Most need a microphone, a window or a file: see agents_and_window.rs
+# and test_audio.py.
 TESTED_APART = """
     checkpoint_create checkpoint_restore fl_self_test piano_roll_status voice_transcribe_file lane_send
     voice_open_gui voice_list_devices voice_record_and_transcribe voice_to_piano_roll
     sketch_read lane_read notes_propose proposal_read
+    audio_analyze audio_slice audio_melody_to_piano_roll song_to_dnb_flip
 """
 
 

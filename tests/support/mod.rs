@@ -1,5 +1,6 @@
 //! What the tests share: a folder of their own, the program, and a tune to hum.
 
+pub(crate) mod chords;
 #[cfg(target_os = "linux")]
 pub(crate) mod desktop;
 #[cfg(target_os = "linux")]
@@ -76,7 +77,7 @@ impl Desk {
         for name in ["DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "PULSE_SERVER"] {
             command.env_remove(name);
         }
-        command.env_remove("HUMROLL_FL_DIR").env_remove("HUMROLL_FL_SIM");
+        command.env_remove("HUMROLL_FL_DIR").env_remove("HUMROLL_FL_SIM").env_remove("HUMROLL_MODELS");
         command
     }
 

@@ -1,6 +1,5 @@
 //! `cargo xtask bench`: speed beside the peers in the same run, the wait after Stop, and memory.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -10,46 +9,120 @@ use anyhow::{Context, Result, ensure};
 use humroll_audio::FileAnalysis;
 use humroll_dsp::{ANALYSIS_RATE, SampleRate, Seconds, Tracker, synth};
 use humroll_score::Grid;
-use humroll_sketch::{Settings, Sketch, Take};
+use humroll_sketch::{Models, Settings, Sketch, Take};
 use serde_json::Value;
+
+use crate::peers::{self, output_of};
 
 const RUNS: usize = 21;
 const PEERS: [&str; 2] = ["swift-f0", "librosa-pyin"];
+const FRESH_BASIC_PITCH: &str = "import sys; from basic_pitch.inference import predict
+for note in predict(sys.argv[1])[2]: print(note[:3])";
 const RATE: SampleRate = SampleRate(44_100);
 const MINUTE: Seconds = Seconds(60.0);
 
-pub(crate) fn run(corpus: &Path, python: &Path) -> Result<()> {
-    let (humroll, scratch) = (build_humroll()?, tempfile::tempdir()?);
-    let singing = singing(corpus)?;
-    let (minute, hour) = (scratch.path().join("minute.wav"), scratch.path().join("hour.wav"));
-    write_looped(&minute, &singing, MINUTE)?;
+/// What one run of the benchmarks shares.
+struct Bench<'a> {
+    corpus: &'a Path,
+    python: &'a Path,
+    humroll: PathBuf,
+    scratch: tempfile::TempDir,
+}
 
-    let ours = median(|| time_transcribing(on_one_core(&humroll), &minute))?;
-    println!("A minute of 44.1 kHz WAV, whole process, one core: {:.1} ms", ours.0 * 1e3);
-    let script = corpus.join("../tools/peers.py");
-    for peer in PEERS {
-        if !python.exists() || !script.exists() {
-            println!("  {peer} was not timed: that needs {} and {}", python.display(), script.display());
-            continue;
+pub(crate) fn run(corpus: &Path, python: &Path) -> Result<()> {
+    let bench = Bench { corpus, python, humroll: build_humroll()?, scratch: tempfile::tempdir()? };
+    bench.one_voice()?;
+    bench.chords()
+}
+
+impl Bench<'_> {
+    fn one_voice(&self) -> Result<()> {
+        let singing = singing(self.corpus)?;
+        let minute = self.looped(&singing, RATE, MINUTE)?;
+        let ours = median(|| time(transcribing(on_one_core(&self.humroll), &minute, "auto")))?;
+        println!("A minute of 44.1 kHz WAV, whole process, one core: {:.1} ms", ours.0 * 1e3);
+        for peer in PEERS.into_iter().filter(|_| self.has_peers()) {
+            let warm =
+                peers::run(on_one_core(self.python), self.corpus, peer, self.scratch.path(), &[&minute])?;
+            compare(&format!("{peer}, warm"), warm, ours);
         }
-        let report = output_of(on_one_core(python).arg(&script).arg(peer).arg(scratch.path()).arg(&minute))?;
-        let theirs = time_spent(&report).with_context(|| format!("peers.py gave no time: {report}"))?;
         println!(
-            "  {peer}, warm: {:.0} ms; humroll is {:.1} times as fast",
-            theirs.0 * 1e3,
-            theirs.0 / ours.0
+            "Stop to saved, quantised notes, one-minute take: {:.1} ms",
+            time_stopping(&singing)?.0 * 1e3
         );
+        self.an_hour(&singing, RATE, "auto")
     }
 
-    println!("Stop to saved, quantised notes, one-minute take: {:.1} ms", time_stopping(&singing)?.0 * 1e3);
+    fn chords(&self) -> Result<()> {
+        crate::chords::fetched_models()?;
+        let path = self.corpus.join("piano/mz_545_3_ENSTDkCl.flac");
+        if !path.exists() {
+            println!("Chords were not timed: that needs {}", path.display());
+            return Ok(());
+        }
+        let (piano, rate) = humroll_audio::decode_file(&path)?;
+        let minute = self.looped(&piano, rate, MINUTE)?;
+        for (cores, on) in
+            [("one core", on_one_core as fn(&Path) -> Command), ("all cores", |it| Command::new(it))]
+        {
+            let ours = median(|| time(transcribing(on(&self.humroll), &minute, "basic-pitch")))?;
+            println!("A minute of piano, whole process, {cores}: {:.0} ms", ours.0 * 1e3);
+            if self.has_peers() {
+                let warm = || {
+                    peers::run(on(self.python), self.corpus, "basic-pitch", self.scratch.path(), &[&minute])
+                };
+                compare("basic-pitch, warm", median_of(3, warm)?, ours);
+                let fresh = || {
+                    let mut python = on(self.python);
+                    python.args(["-c", FRESH_BASIC_PITCH]).arg(&minute);
+                    time(python)
+                };
+                compare("basic-pitch, fresh process", median_of(3, fresh)?, ours);
+            }
+        }
+        self.an_hour(&piano, rate, "basic-pitch")
+    }
 
-    write_looped(&hour, &singing, MINUTE * 60.0)?;
-    let (one_core, all_cores) =
-        (time_transcribing(on_one_core(&humroll), &hour)?, time_transcribing(Command::new(&humroll), &hour)?);
-    let cores = thread::available_parallelism()?;
-    println!("An hour: {:.2} s on one core, {:.2} s on {cores}", one_core.0, all_cores.0);
-    println!("An hour, peak memory: {:.0} MB", peak_bytes(&humroll, &hour)? / 1e6);
-    Ok(())
+    fn an_hour(&self, samples: &[f32], rate: SampleRate, engine: &str) -> Result<()> {
+        let hour = self.looped(samples, rate, MINUTE * 60.0)?;
+        let start = Instant::now();
+        let megabytes = peak_bytes(transcribing(Command::new(&self.humroll), &hour, engine))? / 1e6;
+        let (seconds, cores) = (start.elapsed().as_secs_f64(), thread::available_parallelism()?);
+        println!("An hour of it: {seconds:.1} s on {cores} cores, with at most {megabytes:.0} MB");
+        Ok(())
+    }
+
+    fn has_peers(&self) -> bool {
+        let found = self.python.exists() && self.corpus.exists();
+        if !found {
+            println!(
+                "  No peer was timed: that needs {} and {}",
+                self.python.display(),
+                self.corpus.display()
+            );
+        }
+        found
+    }
+
+    fn looped(&self, samples: &[f32], rate: SampleRate, length: Seconds) -> Result<PathBuf> {
+        let path = self.scratch.path().join("looped.wav");
+        let format = hound::WavSpec {
+            channels: 1,
+            sample_rate: rate.0,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        let mut wav = hound::WavWriter::create(&path, format)?;
+        for sample in samples.iter().cycle().take(rate.samples(length).0 as usize) {
+            wav.write_sample((sample * 32767.0) as i16)?;
+        }
+        wav.finalize()?;
+        Ok(path)
+    }
+}
+
+fn compare(peer: &str, theirs: Seconds, ours: Seconds) {
+    println!("  {peer}: {:.0} ms; humroll is {:.1} times as fast", theirs.0 * 1e3, theirs.0 / ours.0);
 }
 
 /// Samples at [`RATE`].
@@ -64,38 +137,36 @@ fn singing(corpus: &Path) -> Result<Vec<f32>> {
     Ok(samples)
 }
 
-fn write_looped(path: &Path, samples: &[f32], length: Seconds) -> Result<()> {
-    let format = hound::WavSpec {
-        channels: 1,
-        sample_rate: RATE.0,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
-    let mut wav = hound::WavWriter::create(path, format)?;
-    for sample in samples.iter().cycle().take(RATE.samples(length).0 as usize) {
-        wav.write_sample((sample * 32767.0) as i16)?;
-    }
-    Ok(wav.finalize()?)
-}
-
 fn build_humroll() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(crate::workspace());
-    cargo.args(["build", "--release", "--package", "humroll", "--message-format", "json-render-diagnostics"]);
+    cargo.args(["build", "--release", "--workspace", "--bin", "humroll"]);
+    cargo.args(["--message-format", "json-render-diagnostics"]);
     let executable = |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.into());
     output_of(&mut cargo)?.lines().rev().find_map(executable).context("cargo built no executable")
 }
 
-fn median(mut time: impl FnMut() -> Result<Seconds>) -> Result<Seconds> {
-    let mut times = (0..RUNS).map(|_| time()).collect::<Result<Vec<_>>>()?;
-    times.sort_by(|a, b| a.0.total_cmp(&b.0));
-    Ok(times[RUNS / 2])
+fn median(time: impl FnMut() -> Result<Seconds>) -> Result<Seconds> {
+    median_of(RUNS, time)
 }
 
-fn time_transcribing(mut humroll: Command, audio: &Path) -> Result<Seconds> {
+fn median_of(runs: usize, mut time: impl FnMut() -> Result<Seconds>) -> Result<Seconds> {
+    let mut times = (0..runs).map(|_| time()).collect::<Result<Vec<_>>>()?;
+    times.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(times[runs / 2])
+}
+
+fn transcribing(mut humroll: Command, audio: &Path, engine: &str) -> Command {
+    humroll.env("HUMROLL_MODELS", crate::workspace().join(crate::MODELS));
+    humroll.arg("transcribe").arg(audio).args(["--format", "csv", "--engine", engine]);
+    humroll
+}
+
+/// Of a command that prints a line for each note.
+fn time(mut command: Command) -> Result<Seconds> {
     let start = Instant::now();
-    let csv = output_of(humroll.arg("transcribe").arg(audio).args(["--format", "csv"]))?;
-    ensure!(csv.lines().count() > 50, "humroll found too few notes:\n{csv}");
+    let notes = output_of(&mut command)?;
+    ensure!(notes.lines().count() > 50, "{command:?} found too few notes:\n{notes}");
     Ok(Seconds(start.elapsed().as_secs_f64()))
 }
 
@@ -111,7 +182,7 @@ fn time_stopping(singing: &[f32]) -> Result<Seconds> {
     settings.grid = Some(Grid::SIXTEENTH);
     median(|| {
         let folder = tempfile::tempdir()?;
-        let mut sketch = Sketch::create(folder.path())?;
+        let mut sketch = Sketch::create(folder.path(), &Models::only_in(folder.path()))?;
         let path = sketch.new_recording().context("a saved sketch has a place for recordings")?;
         humroll_audio::write_wav(&path, &take, ANALYSIS_RATE)?;
         let mut tracker = Tracker::new();
@@ -126,9 +197,7 @@ fn time_stopping(singing: &[f32]) -> Result<Seconds> {
 }
 
 /// The kernel's high-water mark, last read when the notes are waiting in a full pipe.
-fn peak_bytes(humroll: &Path, audio: &Path) -> Result<f64> {
-    let mut command = Command::new(humroll);
-    command.arg("transcribe").arg(audio).args(["--format", "csv"]);
+fn peak_bytes(mut command: Command) -> Result<f64> {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     std::io::Read::read_exact(child.stdout.as_mut().context("stdout is piped")?, &mut [0])?;
     thread::sleep(Duration::from_millis(50));
@@ -138,19 +207,8 @@ fn peak_bytes(humroll: &Path, audio: &Path) -> Result<f64> {
     Ok(1024.0 * kibibytes.context("the kernel gave no peak")?.trim().parse::<f64>()?)
 }
 
-/// Reads "PEER: 60.0 s of audio in 12.345 s, ...".
-fn time_spent(report: &str) -> Option<Seconds> {
-    report.split_once(" of audio in ")?.1.split_once(" s")?.0.parse().ok().map(Seconds)
-}
-
-fn on_one_core(program: impl AsRef<OsStr>) -> Command {
+fn on_one_core(program: &Path) -> Command {
     let mut command = Command::new("taskset");
     command.args(["--cpu-list", "0"]).arg(program);
     command
-}
-
-fn output_of(command: &mut Command) -> Result<String> {
-    let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
-    Ok(String::from_utf8(output.stdout)?)
 }

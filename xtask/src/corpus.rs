@@ -24,14 +24,30 @@ pub(crate) struct Clip {
     pub(crate) tune: Vec<i32>,
 }
 
-pub(crate) fn load(corpus: &Path, set: &str) -> Result<Vec<Clip>> {
+/// The corpus, which is no part of the project.
+#[cfg(test)]
+pub(crate) fn if_present() -> Option<PathBuf> {
+    let shared = crate::workspace().join("../shared");
+    if !shared.exists() {
+        // Past the test harness's capture, so that the skip is seen.
+        std::io::Write::write_all(&mut std::io::stderr(), b"skipped the corpus: there is no ../shared\n")
+            .ok();
+    }
+    shared.exists().then(|| shared.join("corpus"))
+}
+
+pub(crate) fn recordings(corpus: &Path, set: &str) -> Result<Vec<PathBuf>> {
     let folder = corpus.join(set);
     let entries = fs::read_dir(&folder).with_context(|| format!("cannot list {}", folder.display()))?;
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|it| it == "wav" || it == "flac"));
+    paths.retain(|path| path.extension().is_some_and(|it| it != "csv" && it != "txt"));
     paths.sort();
     ensure!(!paths.is_empty(), "{} holds no recordings", folder.display());
+    Ok(paths)
+}
 
+pub(crate) fn load(corpus: &Path, set: &str) -> Result<Vec<Clip>> {
+    let paths = recordings(corpus, set)?;
     let singers = paths.chunk_by(|a, b| singer(a) == singer(b)).enumerate();
     let paths: Vec<_> =
         singers.flat_map(|(rank, paths)| paths.iter().map(move |it| (it, rank % 2 == 1))).collect();
@@ -62,18 +78,13 @@ impl Clip {
     }
 
     fn read(path: &Path, held_out: bool) -> Result<Self> {
-        let label = |[onset, offset, pitch]: [f64; 3]| Label {
-            onset: Seconds(onset),
-            offset: Seconds(offset),
-            pitch: Pitch(pitch as f32),
-        };
         let voiced = table(&path.with_extension("f0.csv"))?.into_iter().filter(|&[_, hertz]| hertz > 0.0);
         let tune = text(&path.with_extension("tune.txt"))?;
         let clip = Self {
             path: path.to_owned(),
             analysis: analyse(path)?,
             held_out,
-            labels: table(&path.with_extension("notes.csv"))?.into_iter().map(label).collect(),
+            labels: labels(&path.with_extension("notes.csv"))?,
             curve: voiced.map(|[time, hertz]| (Seconds(time), Hertz(hertz as f32).into())).collect(),
             tune: tune.split_whitespace().map(str::parse).collect::<Result<_, _>>()?,
         };
@@ -85,6 +96,15 @@ impl Clip {
 
 pub(crate) fn analyse(path: &Path) -> Result<Analysis> {
     Ok(humroll_audio::analyse_file(path, &mut |_| ControlFlow::Continue(()))?.analysis)
+}
+
+pub(crate) fn labels(path: &Path) -> Result<Vec<Label>> {
+    let label = |[onset, offset, pitch]: [f64; 3]| Label {
+        onset: Seconds(onset),
+        offset: Seconds(offset),
+        pitch: Pitch(pitch as f32),
+    };
+    Ok(table(path)?.into_iter().map(label).collect())
 }
 
 /// Empty if there is no such file.

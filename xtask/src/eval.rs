@@ -4,13 +4,17 @@ use std::path::Path;
 
 use anyhow::Result;
 use humroll_dsp::SungNote;
+use humroll_models::Decoder;
 
+use crate::band::{self, Band, loops};
+use crate::chords::{self, Listened};
 use crate::corpus::{self, Clip};
 use crate::score::{self, Criterion, mean};
-use crate::{noise, rhythms};
+use crate::{noise, peers, rhythms};
 
 /// How many synthesised melodies test the finding of the beat.
 const MELODIES: u64 = 200;
+const LOOPS: u64 = 300;
 
 /// A set's clips, with the notes that were heard in each.
 struct Heard(Vec<(Clip, Vec<SungNote>)>);
@@ -50,6 +54,33 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
         let hits = solfege.onsets_right(|confidence| from < confidence && confidence <= to);
         println!("{from:.2} to {to:.2}: {:.2} of {}", mean(hits.iter().map(|&hit| hit.into())), hits.len());
     }
+    print_chords(corpus)
+}
+
+fn print_chords(corpus: &Path) -> Result<()> {
+    let python = crate::workspace().join(peers::PYTHON);
+    println!(
+        "\n{:20}{:>8}{:>20}{:>28}",
+        "never fitted on", "COnP", "upstream's rules", "their worst agreement"
+    );
+    for set in chords::SETS {
+        let listened = Listened::load(corpus, set)?;
+        let [ours, upstream] = [Decoder::Humroll, Decoder::Upstream].map(|it| listened.accuracy(it));
+        let agreement = python.exists().then(|| listened.agreement(corpus, &python)).transpose()?;
+        let agreement = agreement.map_or("no peer is installed".to_owned(), |share| format!("{share:.3}"));
+        println!("{set:20}{ours:8.3}{upstream:20.3}{agreement:>28}");
+    }
+    println!();
+    for set in chords::SETS_OF_ONE_VOICE.into_iter().chain(["solo"]).chain(chords::SETS) {
+        let verdicts = chords::verdicts(corpus, &[set])?;
+        println!(
+            "{set}: auto hears chords in {} of {}",
+            verdicts.iter().filter(|&&it| it).count(),
+            verdicts.len()
+        );
+    }
+    let [tempo, key] = loops::shares_right(&Band::load(band::SMALL)?, LOOPS).map(|share| 100.0 * share);
+    println!("\n{LOOPS} synthesised loops: tempo right in {tempo:.1} %, key in {key:.1} %");
     Ok(())
 }
 
@@ -93,19 +124,12 @@ impl Heard {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
     /// Each limit is a little short of the figure in `docs/figures.md`, as processors round differently.
     #[test]
     fn accuracy_on_the_corpus_holds() -> Result<()> {
-        let shared = crate::workspace().join("../shared");
-        if !shared.exists() {
-            // Past the test harness's capture, so that the skip is seen.
-            return Ok(writeln!(std::io::stderr(), "skipped the corpus: there is no ../shared")?);
-        }
-        let corpus = shared.join("corpus");
+        let Some(corpus) = corpus::if_present() else { return Ok(()) };
         let load = |set| Heard::load(&corpus, set);
         let (solfege, lyrics, solo, tunes) =
             (load("solfege")?, load("lyrics")?, load("solo")?, load("tunes")?);

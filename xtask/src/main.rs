@@ -1,11 +1,14 @@
 //! The project's own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
 
+mod band;
 mod bench;
+mod chords;
 mod corpus;
 mod dice;
 mod eval;
 mod learn;
 mod noise;
+mod peers;
 mod rhythms;
 mod score;
 mod studio;
@@ -19,13 +22,18 @@ Usage:
   cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
   cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite dsp/src/notes/fitted.rs
   cargo xtask train CORPUS_DIR             Train dsp/src/notes/trained.bin on synthesised singing, then fit
+  cargo xtask train-chords                 Train models/src/notes/judge.bin on synthesised music
 
 bench needs Linux and taskset, and for the peers a PYTHON that can run CORPUS_DIR/../tools/peers.py.
-Its defaults are ../shared/corpus and ../peers/bin/python. RAYON_NUM_THREADS limits the cores used.";
+Its defaults are ../shared/corpus and the Python that scripts/test installs in target/peers.
+RAYON_NUM_THREADS limits the cores used.";
+
+/// Where Basic Pitch and its runtime are fetched to, as they are for the tests.
+const MODELS: &str = "target/models";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let usual_python = workspace().join("../peers/bin/python");
+    let usual_python = workspace().join(peers::PYTHON);
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["eval", corpus] => eval::run(corpus.as_ref()),
         ["bench"] => bench::run(&workspace().join("../shared/corpus"), &usual_python),
@@ -33,6 +41,7 @@ fn main() -> ExitCode {
         ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),
         ["fit", corpus] => learn::fit(corpus.as_ref()),
         ["train", corpus] => learn::train(corpus.as_ref()),
+        ["train-chords"] => chords::train(),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

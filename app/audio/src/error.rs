@@ -20,7 +20,7 @@ pub enum AudioError {
     #[error("{path} is empty (0 bytes); record, export or copy it again.")]
     Empty { path: PathBuf },
 
-    #[error("{path} is not audio in a known format; use a WAV, AIFF, FLAC, MP3, Ogg Vorbis or M4A file.")]
+    #[error("{path} is not audio in a known format; use a WAV, AIFF, FLAC, MP3, Ogg, Opus or M4A file.")]
     NotAudio { path: PathBuf },
 
     #[error(

@@ -3,14 +3,19 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use humroll_dsp::{ANALYSIS_RATE, Analysis, SampleRate, Seconds, Tracker};
+use humroll_dsp::{
+    ANALYSIS_RATE, Analysis, Loudness, LoudnessMeter, SampleRate, Seconds, Survey, Surveyor, Tracker,
+};
 
 use crate::AudioError;
-use crate::decode::Decoder;
+use crate::decode::{Block, Decoder};
 use crate::resample::Resampler;
 
 /// One batch is decoded while the one before is analysed.
 const BATCH: Seconds = Seconds(3.0);
+
+/// Is told the share of a file that is done, if its length is known, and may cancel the work.
+pub type Progress<'a> = &'a mut dyn FnMut(Option<f32>) -> ControlFlow<()>;
 
 /// What was heard in a file or a recording.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,11 +26,27 @@ pub struct FileAnalysis {
     pub warnings: Vec<String>,
 }
 
+/// A file as a piece of music.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FileSurvey {
+    /// Its onsets, pulse and harmony.
+    pub survey: Survey,
+    /// How loud it is.
+    pub loudness: Loudness,
+    /// Its own rate.
+    pub rate: SampleRate,
+    /// How many channels it has.
+    pub channels: usize,
+    /// What was wrong but did not stop the analysis.
+    pub warnings: Vec<String>,
+}
+
 /// The whole of a file in memory, as one channel at its own rate.
 pub fn decode_file(path: &Path) -> Result<(Vec<f32>, SampleRate), AudioError> {
     let (mut decoder, mut samples) = (Decoder::open(path)?, Vec::new());
-    while let Some(mono) = decoder.next_block()? {
-        samples.extend_from_slice(mono);
+    while let Some(block) = decoder.next_block()? {
+        samples.extend_from_slice(block.mono);
     }
     let rate = decoder.rate();
     decoder.finish().map(|_| (samples, rate))
@@ -33,42 +54,82 @@ pub fn decode_file(path: &Path) -> Result<(Vec<f32>, SampleRate), AudioError> {
 
 /// Decodes and analyses a file, whose format is recognised by its content.
 ///
-/// `progress` is called at the start and after every few seconds of audio, with the share done, or `None`
-/// if the file does not state its length. It cancels the work by returning `Break`.
-///
 /// The work is shared among the threads of rayon's current pool. The result does not depend on them.
-pub fn analyse_file(
+pub fn analyse_file(path: &Path, progress: Progress<'_>) -> Result<FileAnalysis, AudioError> {
+    let mut tracker = Tracker::new();
+    let track = |samples: &[f32]| {
+        tracker.push(samples);
+        Ok::<_, AudioError>(())
+    };
+    let warnings = stream(Decoder::open(path)?, ANALYSIS_RATE, progress, |_| {}, track)?;
+    Ok(FileAnalysis { analysis: tracker.finish(), warnings })
+}
+
+/// Measures a file's onsets, tempo, harmony and loudness.
+pub fn survey_file(path: &Path, progress: Progress<'_>) -> Result<FileSurvey, AudioError> {
+    let decoder = Decoder::open(path)?;
+    let (rate, mut channels) = (decoder.rate(), 0);
+    let (mut surveyor, mut meter) = (Surveyor::new(), LoudnessMeter::new(rate));
+    let measure = |block: &Block<'_>| {
+        channels = channels.max(block.channels);
+        meter.push(block.interleaved, block.channels);
+    };
+    let survey = |samples: &[f32]| {
+        surveyor.push(samples);
+        Ok::<_, AudioError>(())
+    };
+    let warnings = stream(decoder, Surveyor::RATE, progress, measure, survey)?;
+    Ok(FileSurvey { survey: surveyor.finish(), loudness: meter.finish(), rate, channels, warnings })
+}
+
+/// Shows `sink` a file as one channel at `rate`, a few seconds at a time.
+pub fn stream_file<E: From<AudioError> + Send>(
     path: &Path,
-    progress: &mut dyn FnMut(Option<f32>) -> ControlFlow<()>,
-) -> Result<FileAnalysis, AudioError> {
-    let mut decoder = Decoder::open(path)?;
-    let (mut resampler, mut tracker) = (Resampler::new(decoder.rate(), ANALYSIS_RATE), Tracker::new());
+    rate: SampleRate,
+    progress: Progress<'_>,
+    sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    stream(Decoder::open(path)?, rate, progress, |_| {}, sink).map(drop)
+}
+
+/// `inspect` sees the sound as the file has it. Returns the warnings.
+fn stream<E: From<AudioError> + Send>(
+    mut decoder: Decoder,
+    rate: SampleRate,
+    progress: Progress<'_>,
+    mut inspect: impl FnMut(&Block<'_>) + Send,
+    mut sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
+) -> Result<Vec<String>, E> {
+    let mut resampler = Resampler::new(decoder.rate(), rate);
     let (mut ready, mut next) = (Vec::new(), Vec::new());
     let mut has_more = true;
     while has_more {
         if progress(decoder.share_done()).is_break() {
-            return Err(AudioError::Cancelled { path: path.to_owned() });
+            return Err(decoder.cancelled().into());
         }
-        has_more =
-            rayon::join(|| read_batch(&mut decoder, &mut resampler, &mut next), || tracker.push(&ready)).0?;
+        let read = || read_batch(&mut decoder, &mut resampler, &mut inspect, &mut next);
+        let (read, taken) = rayon::join(read, || sink(&ready));
+        has_more = taken.and(read.map_err(E::from))?;
         std::mem::swap(&mut ready, &mut next);
     }
     resampler.finish(|resampled| ready.extend_from_slice(resampled));
-    tracker.push(&ready);
-    Ok(FileAnalysis { analysis: tracker.finish(), warnings: decoder.finish()? })
+    sink(&ready)?;
+    Ok(decoder.finish()?)
 }
 
-/// Replaces `batch` with the next few seconds at the analysis rate, and says whether the file goes on.
+/// Replaces `batch` with the next few seconds, resampled, and says whether the file goes on.
 fn read_batch(
     decoder: &mut Decoder,
     resampler: &mut Resampler,
+    inspect: &mut impl FnMut(&Block<'_>),
     batch: &mut Vec<f32>,
 ) -> Result<bool, AudioError> {
     batch.clear();
     let end = decoder.position() + BATCH;
     while decoder.position() < end {
-        let Some(mono) = decoder.next_block()? else { return Ok(false) };
-        resampler.push(mono, |resampled| batch.extend_from_slice(resampled));
+        let Some(block) = decoder.next_block()? else { return Ok(false) };
+        inspect(&block);
+        resampler.push(block.mono, |resampled| batch.extend_from_slice(resampled));
     }
     Ok(true)
 }

@@ -14,12 +14,13 @@ mod microphone;
 mod mixdown;
 mod recording;
 mod resample;
-mod source;
+mod slices;
 mod wav;
 
 pub use click::Click;
 pub use error::AudioError;
-pub use file::{FileAnalysis, analyse_file, decode_file};
+pub use file::{FileAnalysis, FileSurvey, Progress, analyse_file, decode_file, stream_file, survey_file};
 pub use microphone::{InputStatus, Microphone};
 pub use recording::Recording;
+pub use slices::{Slice, slice_file};
 pub use wav::write_wav;

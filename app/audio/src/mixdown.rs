@@ -7,6 +7,11 @@ const LOUDEST_SAMPLE: f32 = 1e6;
 /// channels stay between the two marks, so they are not turned back and forth.
 const CLEAR_CORRELATION: f64 = 0.5;
 
+/// The sample, or silence in place of NaN and infinity.
+pub(crate) fn sound(sample: f32) -> f32 {
+    if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 }
+}
+
 /// Averages the channels, after inverting any that are in opposite phase, as a miswired cable leaves them.
 #[derive(Default)]
 pub(crate) struct Mixdown {
@@ -20,7 +25,7 @@ impl Mixdown {
     /// Mixes the next block. NaN and infinite samples become silence.
     pub(crate) fn mix(&mut self, interleaved: &[f32], channels: usize) -> &[f32] {
         let share = 1.0 / channels as f32;
-        let scaled = |sample: f32| if sample.abs() <= LOUDEST_SAMPLE { share * sample } else { 0.0 };
+        let scaled = |sample: f32| share * sound(sample);
         let channel = |index: usize| interleaved.chunks_exact(channels).map(move |all| scaled(all[index]));
 
         self.mono.clear();

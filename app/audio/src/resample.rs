@@ -25,8 +25,15 @@ impl Resampler {
     /// Neither rate may be zero.
     pub(crate) fn new(from: SampleRate, to: SampleRate) -> Self {
         let chunk = from.0.div_ceil(CHUNKS_PER_SECOND).max(64) as usize;
-        let fft = Fft::new(from.0 as usize, to.0 as usize, chunk, 1, FixedSync::Both)
-            .expect("the rates are not zero");
+        let with_chunks_of = |chunk| {
+            Fft::new(from.0 as usize, to.0 as usize, chunk, 1, FixedSync::Both)
+                .expect("the rates are not zero")
+        };
+        let mut fft = with_chunks_of(chunk);
+        // The delay is half a chunk, and only whole samples of it can be dropped.
+        if fft.output_frames_next() % 2 == 1 {
+            fft = with_chunks_of(2 * fft.input_frames_next());
+        }
         Self {
             input: Vec::with_capacity(fft.input_frames_next()),
             output: vec![0.0; fft.output_frames_next()],
@@ -88,6 +95,15 @@ mod tests {
         input.chunks(block).for_each(|block| resampler.push(block, |it| output.extend(it)));
         resampler.finish(|it| output.extend(it));
         output
+    }
+
+    #[test]
+    fn not_even_half_a_sample_of_delay_is_left() {
+        let (mut resampler, mut output) =
+            (Resampler::new(SampleRate(44_100), SampleRate(22_050)), Vec::new());
+        let click: Vec<f32> = (0..9000).map(|index| f32::from(index == 2000)).collect();
+        resampler.push(&click, |it| output.extend_from_slice(it));
+        assert!(output[1000] > 0.4 && (output[999] - output[1001]).abs() < 0.01, "{:?}", &output[999..1002]);
     }
 
     #[test]

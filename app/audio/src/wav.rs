@@ -74,7 +74,7 @@ pub(crate) fn unwritable(path: &Path, cause: io::Error) -> AudioError {
     AudioError::Unwritable { path: path.to_owned(), cause }
 }
 
-fn io_error(error: hound::Error) -> io::Error {
+pub(crate) fn io_error(error: hound::Error) -> io::Error {
     match error {
         hound::Error::IoError(error) => error,
         other => io::Error::other(other),

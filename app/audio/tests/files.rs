@@ -235,26 +235,3 @@ fn writing_into_a_missing_folder_says_so() {
     let error = write_wav(&folder.path().join("gone/take.wav"), &[0.0], RATE).unwrap_err();
     assert_eq!(error.code(), "file_unwritable");
 }
-
-#[test]
-fn other_programs_files_are_read_or_refused_for_their_encoding() {
-    let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
-    if !shared.exists() {
-        // Past the test harness's capture, so that the skip is seen.
-        return writeln!(std::io::stderr(), "skipped the corpus: there is no ../shared").unwrap();
-    }
-    let mut read = 0;
-    for entry in fs::read_dir(shared.join("corpus/formats")).unwrap() {
-        let path = entry.unwrap().path();
-        match analyse(&path) {
-            Ok(heard) => {
-                assert_eq!(heard.warnings, [""; 0]);
-                read += 1;
-            }
-            // Its RIFF length is shorter than its data.
-            Err(AudioError::Damaged { .. }) if path.ends_with("scipy-test-44100Hz-le-1ch-4bytes.wav") => {}
-            Err(error) => assert_eq!(error.code(), "unsupported_codec", "{error}"),
-        }
-    }
-    assert!(read >= 37, "{read}");
-}

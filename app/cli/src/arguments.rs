@@ -4,11 +4,11 @@ use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, Share, Timing};
+use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Timing};
 use humroll_session::Error;
 use humroll_sketch::{Confidence, Semitones, Settings};
 
-use crate::{fl, help, send, serve, transcribe};
+use crate::{Failure, fl, help, models, send, serve, transcribe};
 
 /// Hum or drop a file, see the notes, send them to FL Studio's piano roll.
 ///
@@ -32,6 +32,9 @@ pub(crate) enum Command {
     /// Connect humroll to FL Studio
     #[command(subcommand)]
     Fl(fl::Fl),
+    /// Get the model that chords need
+    #[command(subcommand)]
+    Models(models::Models),
     /// Let an AI agent run FL Studio over MCP, on stdio unless given --http
     Mcp(serve::Mcp),
     /// Serve programs that were written for fLMCP's bridge
@@ -46,17 +49,37 @@ enum Engine {
     Auto,
     /// One voice
     Pyin,
-    /// Chords; not in this version
+    /// Chords; the first use downloads 18 MB
     BasicPitch,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Decoder {
+    /// Fewer ghosts and repeats, and quick notes kept
+    Humroll,
+    /// As Spotify's Python package
+    Upstream,
 }
 
 /// How audio becomes notes.
 #[derive(Args)]
 #[command(next_help_heading = "Notes")]
 pub(crate) struct NoteOptions {
-    /// The transcriber
-    #[arg(long, value_enum, default_value = "auto", ignore_case = true)]
-    engine: Engine,
+    /// The transcriber [default: auto]
+    #[arg(long, value_enum, ignore_case = true)]
+    engine: Option<Engine>,
+
+    /// For chords: the rules that turn Basic Pitch's output into notes [default: humroll]
+    #[arg(long, value_enum, ignore_case = true)]
+    decoder: Option<Decoder>,
+
+    /// For chords, 0 to 1: higher finds more notes [default: 0.5]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    sensitivity: Option<Share>,
+
+    /// For chords, 0 to 1: how sure a new attack must be to cut a sounding note in two [default: 0.5]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    split_threshold: Option<Share>,
 
     /// The tempo at which it was sung, or auto to infer it
     #[arg(long, value_name = "N|auto", allow_negative_numbers = true)]
@@ -102,6 +125,18 @@ pub(crate) struct NoteOptions {
     #[arg(long, value_name = "C", allow_negative_numbers = true)]
     least_confidence: Option<Confidence>,
 
+    /// Leave out notes below this MIDI number
+    #[arg(long, value_name = "MIDI", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(0..=127))]
+    lowest: Option<i64>,
+
+    /// Leave out notes above this MIDI number
+    #[arg(long, value_name = "MIDI", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(0..=127))]
+    highest: Option<i64>,
+
+    /// Keep pitch bends: on the wheel in a .mid, and as fine pitch in FL Studio
+    #[arg(long)]
+    bends: bool,
+
     /// How many threads to use; the notes do not depend on it [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -119,13 +154,25 @@ impl NoteOptions {
     }
 
     /// The settings that were asked for, and no others.
-    pub(crate) fn given(&self) -> Result<Settings, Error> {
-        if self.engine == Engine::BasicPitch {
-            let message =
-                "This version has no Basic Pitch engine. Use --engine pyin, which follows one voice.";
-            return Err(Error::new("unsupported", message));
+    pub(crate) fn given(&self) -> Result<Settings, Failure> {
+        if self.lowest.zip(self.highest).is_some_and(|(lowest, highest)| lowest > highest) {
+            return Err(Failure::Usage("--lowest is above --highest. Swap them.".to_owned()));
         }
         let mut settings = Settings::default();
+        settings.engine = self.engine.map(|engine| match engine {
+            Engine::Auto => humroll_sketch::Engine::Auto,
+            Engine::Pyin => humroll_sketch::Engine::Pyin,
+            Engine::BasicPitch => humroll_sketch::Engine::BasicPitch,
+        });
+        settings.decoder = self.decoder.map(|decoder| match decoder {
+            Decoder::Humroll => humroll_sketch::Decoder::Humroll,
+            Decoder::Upstream => humroll_sketch::Decoder::Upstream,
+        });
+        settings.sensitivity = self.sensitivity;
+        settings.split_threshold = self.split_threshold;
+        settings.lowest = self.lowest.map(NoteNumber::saturating);
+        settings.highest = self.highest.map(NoteNumber::saturating);
+        settings.bends = self.bends.then_some(true);
         settings.bpm = self.bpm;
         settings.bar_one = self.bar_one;
         settings.timing = self.timing;

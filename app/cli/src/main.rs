@@ -3,6 +3,7 @@
 mod arguments;
 mod fl;
 mod help;
+mod models;
 mod output;
 mod send;
 mod serve;
@@ -54,6 +55,7 @@ fn run(Arguments { file, command }: Arguments) -> Result<(), Failure> {
         Some(Command::Transcribe(command)) => command.run(),
         Some(Command::Send(command)) => command.run(&session),
         Some(Command::Fl(command)) => command.run(&session),
+        Some(Command::Models(command)) => command.run(&session),
         Some(Command::Mcp(command)) => command.run(&session),
         Some(Command::Serve(command)) => command.run(&session),
         Some(Command::Help(command)) => command.run(),

@@ -45,6 +45,7 @@ impl Send {
     pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
         let job = interruptible_job(|progress| progress.fraction.is_none());
         let mut settings = self.options.given()?;
+        self.options.start_threads()?;
         (settings.channel, settings.pattern) = (self.channel, self.pattern);
         let lane = if Sketch::folder_of(&self.file).is_some() {
             session.call(SketchOpen { path: self.file }, &job)?;

@@ -6,6 +6,7 @@ use std::{
 };
 
 use humroll_session::{Error, Job, Progress};
+use parking_lot::Mutex;
 
 /// Writes a line for the user. With stderr closed there is nobody to tell, so that is no failure.
 pub(crate) fn say(message: impl Display) {
@@ -23,13 +24,24 @@ pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Error> {
     }
 }
 
-/// A job that says the stages that are `worth_saying`. Ctrl+C cancels it, so that it still tidies up in FL.
-pub(crate) fn interruptible_job(worth_saying: fn(&Progress) -> bool) -> Job {
-    let job = Job::reporting(move |progress| {
-        if worth_saying(progress) {
-            say(&progress.stage);
+/// A job that says the stages that are `worth_saying`, and how far a download has come.
+pub(crate) fn talking_job(worth_saying: fn(&Progress) -> bool) -> Job {
+    let said = Mutex::new(String::new());
+    Job::reporting(move |progress| match progress.stage.strip_prefix("Downloading ").zip(progress.fraction) {
+        Some((what, share)) => {
+            let line = format!("Downloading {}: {} %", what.trim_end_matches('.'), 25 * (4.0 * share) as u8);
+            if std::mem::replace(&mut *said.lock(), line.clone()) != line {
+                say(line);
+            }
         }
-    });
+        None if worth_saying(progress) => say(&progress.stage),
+        None => {}
+    })
+}
+
+/// The same. Ctrl+C cancels it, so that it still tidies up.
+pub(crate) fn interruptible_job(worth_saying: fn(&Progress) -> bool) -> Job {
+    let job = talking_job(worth_saying);
     let handle = job.clone();
     if let Err(cause) = ctrlc::set_handler(move || handle.cancel()) {
         say(format_args!("warning: Ctrl+C will not tidy up in FL Studio: {cause}."));

@@ -10,7 +10,7 @@ use std::{
 use clap::Args;
 use humroll_score::{Auto, Bpm, Grid};
 use humroll_session::{
-    Error, Job,
+    Error,
     operations::{LaneRead, TakeImport},
 };
 use humroll_sketch::{Settings, SketchError, write_atomically};
@@ -21,12 +21,12 @@ use crate::{
     arguments::{NoteOptions, at_tempo},
     output::{Format, Transcript},
     scratch_session,
-    terminal::{print, say},
+    terminal::{print, say, talking_job},
 };
 
 #[derive(Args)]
 pub(crate) struct Transcribe {
-    /// WAV, FLAC, AIFF, CAF, MP3, Ogg Vorbis or M4A files
+    /// WAV, FLAC, AIFF, CAF, MP3, Ogg, Opus, WebM or M4A files
     #[arg(required = true)]
     audio: Vec<PathBuf>,
 
@@ -142,7 +142,7 @@ impl Transcribe {
 }
 
 fn transcribe(path: &Path, settings: &Settings) -> Result<Transcript, Error> {
-    let (session, job) = (scratch_session(), Job::default());
+    let (session, job) = (scratch_session(), talking_job(|_| false));
     let added = session.call(TakeImport { path: path.to_owned(), settings: settings.clone() }, &job)?;
     Ok(Transcript {
         file: path.display().to_string(),

@@ -44,6 +44,8 @@ pub(crate) struct App {
     pub(crate) chosen_lane: Option<String>,
     pub(crate) recent: Vec<PathBuf>,
     pub(crate) replace: bool,
+    /// The lane for which the download of Basic Pitch was last turned down.
+    pub(crate) declined_chords: Option<String>,
     editor: Editor,
     live: LiveCurve,
 }
@@ -62,6 +64,7 @@ impl App {
             chosen_lane: None,
             recent: Vec::new(),
             replace: false,
+            declined_chords: None,
             editor: Editor::default(),
             live: LiveCurve::default(),
             session,
@@ -274,6 +277,7 @@ impl App {
             None => panels::welcome(ui, self),
         }
         panels::drop_hint(ui, area);
+        panels::chords_offer(ui, area, self);
         panels::proposal(ui, area, self);
         self.notices.show(ui, area, self.tasks.watched().chain(&self.view.recording_agent));
     }

@@ -26,7 +26,8 @@ impl Controls {
     /// The settings of a new take: the user's, or else FL Studio's tempo and time signature.
     pub(crate) fn for_new_take(&self, view: &View) -> Settings {
         let mut settings = self.chosen.clone();
-        settings.bar_one = None;
+        // These belong to one take.
+        (settings.bar_one, settings.engine, settings.lowest, settings.highest) = Default::default();
         settings.bpm = settings.bpm.or(view.project().map(|fl| Auto::Given(fl.tempo)));
         if view.lanes.is_empty() {
             settings.meter = settings.meter.or(view.project().map(|fl| fl.meter));
@@ -51,9 +52,11 @@ impl Controls {
             if let Some(lane) = lane {
                 self.on_the_way = change.or(&self.on_the_way);
                 let gesture = self.gesture();
+                // Another engine may have to listen to the whole take.
+                let kind = if change.engine.is_some() { Kind::Load } else { Kind::Setting };
                 let operation =
                     LaneSet { lane: Some(lane.id.clone()), settings: change, gesture: Some(gesture) };
-                self.drag = Some((gesture, tasks.submit(Kind::Setting, operation, |_, _| {})));
+                self.drag = Some((gesture, tasks.submit(kind, operation, |_, _| {})));
             }
         }
         if !dragging {

@@ -14,6 +14,7 @@ use tempfile::TempDir;
 
 use crate::app::App;
 
+mod chords;
 mod timing;
 
 struct User {

@@ -1,5 +1,6 @@
 //! Musical time, keys, tuning, quantising and MIDI files. Nothing here does I/O.
 
+mod bend;
 pub mod generate;
 mod grid;
 mod key;
@@ -12,6 +13,7 @@ mod text;
 mod time;
 mod tuning;
 
+pub use bend::Bend;
 pub use grid::Grid;
 pub use key::{Key, KeyChoice, Scale};
 pub use midi::{MidiError, MidiFile};

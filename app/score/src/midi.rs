@@ -4,11 +4,14 @@ use std::collections::HashMap;
 
 use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 
-use crate::{Beats, Bpm, MAX_NOTES, Meter, Note, NoteNumber, Ppq, Ticks};
+use crate::{Beats, Bend, Bpm, MAX_NOTES, Meter, Note, NoteNumber, Ppq, Ticks, bend};
 
 /// FL Studio's finest timebase.
 const WRITTEN_PPQ: Ppq = Ppq(960);
 const MICROSECONDS_A_MINUTE: f64 = 60e6;
+
+/// All but General MIDI's drums.
+const MELODIC_CHANNELS: [u8; 15] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15];
 
 /// What humroll keeps of a MIDI file: its notes, in beats, and its opening tempo and time signature.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,6 +81,13 @@ impl MidiFile {
 
     /// Writes a one-track file, whose track is called `name`.
     pub fn to_bytes(&self, name: &str) -> Vec<u8> {
+        self.to_bytes_with_bends(name, &[])
+    }
+
+    /// The same, with a bend for each note. The wheel returns to its centre as each ends.
+    ///
+    /// A wheel bends its whole channel, so notes that overlap then get a channel each.
+    pub fn to_bytes_with_bends(&self, name: &str, bends: &[Bend]) -> Vec<u8> {
         let beat = (MICROSECONDS_A_MINUTE / self.bpm.0).round() as u32;
         let Meter { numerator, denominator } = self.meter;
         let mut events = Vec::from(
@@ -89,8 +99,8 @@ impl MidiFile {
             .map(|meta| TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(meta) }),
         );
         let mut now = Ticks(0);
-        for (time, message) in self.messages() {
-            let kind = TrackEventKind::Midi { channel: 0.into(), message };
+        for (time, channel, message) in self.messages(bends) {
+            let kind = TrackEventKind::Midi { channel: channel.into(), message };
             events.push(TrackEvent { delta: ((time - now).0 as u32).into(), kind });
             now = time;
         }
@@ -102,20 +112,33 @@ impl MidiFile {
         bytes
     }
 
-    /// Ons and offs in order. At one tick the offs come first, or they would end a repeated note.
-    fn messages(&self) -> Vec<(Ticks, MidiMessage)> {
-        let mut messages = Vec::with_capacity(2 * self.notes.len());
-        for note in &self.notes {
+    /// Each with its channel, in order. At one tick the ends come first, or they would end a repeated note.
+    fn messages(&self, bends: &[Bend]) -> Vec<(Ticks, u8, MidiMessage)> {
+        let (mut ends, mut others) = (Vec::new(), Vec::new());
+        let is_bent = bends.iter().any(|bend| *bend != Bend::default());
+        let mut free_from = vec![None; if is_bent { MELODIC_CHANNELS.len() } else { 1 }];
+        for (index, note) in self.notes.iter().enumerate() {
             let key = note.midi.get().into();
             let start = WRITTEN_PPQ.ticks(note.start).max(Ticks(0));
             let end = WRITTEN_PPQ.ticks(note.end()).max(start + Ticks(1));
+            let free = free_from.iter().position(|&from| from <= Some(start));
+            let (place, channel) = free.map_or((0, 0), |place| (place, MELODIC_CHANNELS[place]));
+            if is_bent && free_from[place].is_none() {
+                others.extend(bend::range_messages().map(|message| (Ticks(0), channel, message)));
+            }
+            free_from[place] = free_from[place].max(Some(end));
+
+            let moves = free.and(bends.get(index)).map(|bend| bend.moves(start, end)).unwrap_or_default();
+            others.extend(moves.iter().map(|&(time, message)| (time, channel, message)));
             // A velocity of 0 would mean off.
             let velocity = (note.velocity * 127.0).round().clamp(1.0, 127.0) as u8;
-            messages.push((start, MidiMessage::NoteOn { key, vel: velocity.into() }));
-            messages.push((end, MidiMessage::NoteOff { key, vel: 64.into() }));
+            others.push((start, channel, MidiMessage::NoteOn { key, vel: velocity.into() }));
+            ends.push((end, channel, MidiMessage::NoteOff { key, vel: 64.into() }));
+            ends.extend(moves.first().map(|_| (end, channel, bend::wheel(0.0))));
         }
-        messages.sort_by_key(|&(time, message)| (time, matches!(message, MidiMessage::NoteOn { .. })));
-        messages
+        ends.append(&mut others);
+        ends.sort_by_key(|&(time, ..)| time);
+        ends
     }
 }
 
@@ -192,6 +215,27 @@ mod tests {
         let notes = vec![note(0.0, 1.0, 60), note(0.0, 3.0, 64), note(1.0, 0.5, 60), note(4.25, 0.25, 0)];
         let file = MidiFile { bpm: Bpm(140.0), meter: "6/8".parse().unwrap(), notes };
         assert_eq!(MidiFile::parse(&file.to_bytes("哼唱")).unwrap(), file);
+    }
+
+    #[test]
+    fn a_bend_touches_only_its_own_note_and_returns_to_the_centre() {
+        let notes = vec![note(0.0, 2.0, 60), note(1.0, 2.0, 64), note(2.0, 1.0, 67)];
+        let file = MidiFile { notes, ..MidiFile::default() };
+        let bytes = file
+            .to_bytes_with_bends("", &[[0.0, 1.0].into_iter().collect(), Bend::default(), Bend::default()]);
+        assert_eq!(MidiFile::parse(&bytes).unwrap(), file);
+
+        let (mut wheels, mut heard) = ([0; 16], Vec::new());
+        for event in &Smf::parse(&bytes).unwrap().tracks[0] {
+            let TrackEventKind::Midi { channel, message } = event.kind else { continue };
+            let wheel = &mut wheels[usize::from(channel.as_int())];
+            match message {
+                MidiMessage::PitchBend { bend } => *wheel = bend.as_int(),
+                MidiMessage::NoteOff { key, .. } => heard.push((key.as_int(), channel.as_int(), *wheel)),
+                _ => {}
+            }
+        }
+        assert_eq!((heard, wheels), (vec![(60, 0, 4096), (64, 1, 0), (67, 0, 0)], [0; 16]));
     }
 
     #[test]

@@ -19,6 +19,9 @@ impl Share {
     /// All of it.
     pub const ALL: Self = Self(1.0);
 
+    /// Half of the way.
+    pub const HALF: Self = Self(0.5);
+
     /// The number, 0 to 1.
     pub fn get(self) -> f64 {
         self.0

@@ -74,7 +74,12 @@ impl Job {
         self.report(Progress::new(&stage, None));
         move |fraction| {
             self.report(Progress::new(&stage, fraction));
-            if self.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            self.verdict()
         }
+    }
+
+    /// Whether the work should go on.
+    pub(crate) fn verdict(&self) -> ControlFlow<()> {
+        if self.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

@@ -14,7 +14,7 @@ pub struct LaneReport {
     pub lane: String,
     /// Its name for people.
     pub name: String,
-    /// What found the notes: pyin, or midi for a MIDI file.
+    /// What found the notes: pyin, basic-pitch, or midi for a MIDI file.
     pub engine: String,
     /// What was done, in a line; or why there are no notes.
     pub summary: String,

@@ -10,7 +10,7 @@ use std::{
 
 use humroll_dsp::Frame;
 use humroll_fl::{FlStudio, Role};
-use humroll_sketch::Sketch;
+use humroll_sketch::{Models, Sketch};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -45,6 +45,7 @@ impl WeakSession {
 struct Shared {
     home: PathBuf,
     saves: bool,
+    models: Models,
     sketch: Mutex<Sketch>,
     view: Mutex<Arc<View>>,
     input: Input,
@@ -66,10 +67,12 @@ impl Session {
     }
 
     fn new(home: &Path, saves: bool, role: Role) -> Self {
+        let models = Models::usual(home);
         let session = Self(Arc::new(Shared {
             home: home.to_owned(),
             saves,
-            sketch: Mutex::new(Sketch::in_memory()),
+            sketch: Mutex::new(Sketch::in_memory(&models)),
+            models,
             view: Mutex::default(),
             input: Input::default(),
             fl: FlStudio::new(home, role),
@@ -125,8 +128,9 @@ impl Session {
     ) -> Job {
         let job = Job::default();
         let (session, handle) = (self.clone(), job.clone());
+        let pace = operation.pace();
         let run = move || done(session.call(operation, &handle));
-        let task: Task = match O::PACE {
+        let task: Task = match pace {
             Pace::Quick => Box::new(run),
             Pace::Long => Box::new(|| drop(thread::spawn(run))),
         };
@@ -177,6 +181,10 @@ impl Session {
         self.0.saves
     }
 
+    pub(crate) fn models(&self) -> &Models {
+        &self.0.models
+    }
+
     pub(crate) fn input(&self) -> &Input {
         &self.0.input
     }
@@ -209,7 +217,7 @@ impl Session {
     pub(crate) fn with_saved_sketch<T>(&self, act: impl FnOnce(&mut Sketch) -> Result<T>) -> Result<T> {
         self.with_sketch(|sketch| {
             if self.saves() && sketch.folder().is_none() {
-                *sketch = Sketch::create(&home::new_sketch_folder(self.home()))?;
+                *sketch = Sketch::create(&home::new_sketch_folder(self.home()), self.models())?;
             }
             act(sketch)
         })

@@ -42,6 +42,11 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
     /// Its result.
     type Output: Serialize + JsonSchema + Send + 'static;
 
+    /// Whether others may wait for it, with these arguments.
+    fn pace(&self) -> Pace {
+        Self::PACE
+    }
+
     /// Does the work. Go through [`Session::call`], which contains a panic.
     fn run(self, session: &Session, job: &Job) -> Result<Self::Output, Error>;
 }
@@ -134,6 +139,7 @@ impl Definition {
     /// The topic that it belongs to, such as `mixer`.
     pub fn group(&self) -> &'static str {
         match self.name().split('_').next().unwrap_or_default() {
+            "song" => "audio",
             "piano" => "piano_roll",
             "lane" | "notes" | "proposal" | "take" | "record" | "microphone" => "sketch",
             first_word => first_word,

@@ -6,6 +6,7 @@ use std::{
 };
 
 use humroll_audio::AudioError;
+use humroll_models::ModelError;
 use humroll_score::{MAX_NOTES, MidiError};
 
 use crate::document::FORMAT;
@@ -63,6 +64,12 @@ pub enum SketchError {
     #[error("{} cannot be used: {cause}.", path.display())]
     Midi { path: PathBuf, cause: MidiError },
 
+    #[error("{} is a pipe, and chords need to read it twice. Save it as a file first.", path.display())]
+    Piped { path: PathBuf },
+
+    #[error(transparent)]
+    Model(#[from] ModelError),
+
     #[error(transparent)]
     Audio(#[from] AudioError),
 }
@@ -85,6 +92,8 @@ impl SketchError {
             Self::BadNote(_) => "bad_note",
             Self::TooManyNotes => "too_many_notes",
             Self::Midi { .. } => "bad_midi",
+            Self::Piped { .. } => "not_a_file",
+            Self::Model(error) => error.code(),
             Self::Audio(error) => error.code(),
         }
     }

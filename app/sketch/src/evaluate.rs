@@ -18,6 +18,8 @@ pub(crate) struct Evaluation {
     results: HashMap<String, Data>,
     /// The nodes that had to run.
     pub(crate) executed: Vec<String>,
+    /// Whether results that went without Basic Pitch are stale.
+    pub(crate) retries_chords: bool,
 }
 
 impl Evaluation {
@@ -40,7 +42,7 @@ impl Evaluation {
             }
             results.insert(node.name.clone(), result);
         }
-        Ok(Self { graph, results, executed })
+        Ok(Self { graph, results, executed, retries_chords: false })
     }
 
     /// A kernel sees only its settings and its inputs, so those are the whole key.
@@ -50,7 +52,8 @@ impl Evaluation {
             && old.kernel.id == node.kernel.id
             && old.members == node.members
             && old.inputs.iter().zip(inputs).all(|(source, input)| self.results[source].is(input));
-        same.then(|| &self.results[&node.name])
+        let is_stale = |result: &Data| matches!(result, Data::Notes(it) if it.why_no_chords.is_some());
+        same.then(|| &self.results[&node.name]).filter(|result| !(self.retries_chords && is_stale(result)))
     }
 
     pub(crate) fn result(&self, node: &str) -> &Data {

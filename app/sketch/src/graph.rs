@@ -52,6 +52,7 @@ struct DeclaredOutput {
     name: Option<String>,
     channel: Option<u32>,
     pattern: Option<u32>,
+    bends: Option<bool>,
 }
 
 pub(crate) struct Node {
@@ -71,6 +72,7 @@ pub(crate) struct Output {
     pub(crate) source: String,
     pub(crate) channel: Option<u32>,
     pub(crate) pattern: Option<u32>,
+    pub(crate) bends: Option<bool>,
 }
 
 #[derive(Default)]
@@ -100,10 +102,10 @@ impl Graph {
             }
         }
         let output = |(id, declared): (String, DeclaredOutput)| {
-            let DeclaredOutput { notes: source, name, channel, pattern } = declared;
+            let DeclaredOutput { notes: source, name, channel, pattern, bends } = declared;
             check_wire(&nodes, "notes", &source, PortType::Notes)
                 .map_err(|cause| SketchError::Declaration { table: format!("outputs.{id}"), cause })?;
-            Ok(Output { name: name.unwrap_or_else(|| id.clone()), id, source, channel, pattern })
+            Ok(Output { name: name.unwrap_or_else(|| id.clone()), id, source, channel, pattern, bends })
         };
         let outputs = outputs.into_iter().map(output).collect::<Result<_>>()?;
         Ok(Self { nodes: in_running_order(nodes)?, outputs })

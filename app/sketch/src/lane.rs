@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use humroll_score::{Beats, Key, MidiFile, Note};
+use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
+use humroll_score::{Beats, Bend, Key, MidiFile, Note};
 
-use crate::{Phrase, Settings};
+use crate::{LaneNote, Phrase, Settings};
 
 /// A note that is less early than this was meant for the downbeat, not as a pickup.
 const SLIGHTLY_EARLY: Beats = Beats(0.2);
+
+const BEND_STEP: Seconds = Seconds(0.02);
 
 /// The notes of one part, with the settings that made them and their destination in FL Studio.
 #[derive(Clone)]
@@ -45,10 +48,36 @@ impl Lane {
         self.phrase.notes.iter().map(|note| deliver(note.note)).collect()
     }
 
+    /// The bend of each accepted note. There are none unless the lane's settings ask for them.
+    pub fn bends(&self) -> Vec<Bend> {
+        let notes = self.phrase.notes.iter().filter(|_| self.settings.bends == Some(true));
+        notes.map(|note| self.bend_of(note).unwrap_or_default()).collect()
+    }
+
+    /// A note that was changed by hand is meant as it stands.
+    fn bend_of(&self, note: &LaneNote) -> Option<Bend> {
+        let (origin, phrase) = (note.origin.filter(|_| !note.edited)?, &self.phrase);
+        let frames = phrase.analysis.as_ref()?.frames();
+        let measured = |time: Seconds| match &phrase.chords {
+            Some(chords) => chords.pitch_near(origin.pitch, time),
+            None => frames.get((time.0 / FRAME_PERIOD.0).round() as usize)?.pitch,
+        };
+        // Where the key has moved the note, its bend moves with it.
+        let key = Pitch::from(note.note.midi).0;
+        let centre = Some(key).filter(|key| (phrase.pitch_in_lane(origin.pitch).0 - key).abs() <= 0.5);
+        let centre = centre.unwrap_or(phrase.pitch_in_lane(origin.pitch).0);
+        let steps = ((origin.offset - origin.onset).0 / BEND_STEP.0).ceil() as u32;
+        let held = (0..steps).scan(origin.pitch, |last, step| {
+            *last = measured(origin.onset + BEND_STEP * f64::from(step)).unwrap_or(*last);
+            Some(phrase.pitch_in_lane(*last).0 - centre)
+        });
+        Some(held.collect())
+    }
+
     /// The accepted notes as a MIDI file, at the lane's tempo.
     pub fn to_midi(&self) -> Vec<u8> {
         let (bpm, meter) = (self.phrase.placement.bpm(), self.phrase.meter);
-        MidiFile { bpm, meter, notes: self.accepted() }.to_bytes(&self.name)
+        MidiFile { bpm, meter, notes: self.accepted() }.to_bytes_with_bends(&self.name, &self.bends())
     }
 
     /// The other keys that the notes may well be in, after transposition.

@@ -4,6 +4,7 @@
 //! replaces the running version. `docs/sketch-format.md` describes the document.
 
 mod document;
+mod engine;
 mod error;
 mod evaluate;
 mod folder;
@@ -19,13 +20,16 @@ mod sketch;
 mod summary;
 mod take;
 
+pub use engine::Engine;
 pub use error::SketchError;
 pub use folder::{DOCUMENT_FILE, write_atomically};
 pub use geometry::Viewport;
 pub use hand_edits::{NoteChange, NoteEdits};
 pub use history::Gesture;
+pub use humroll_audio::Progress;
+pub use humroll_models::{Decoder, Models};
 pub use lane::Lane;
-pub use phrase::{LaneNote, NoteId, Phrase};
+pub use phrase::{Cause, LaneNote, NoteId, Phrase};
 pub use settings::{Confidence, Semitones, Settings};
 pub use sketch::Sketch;
-pub use take::{Progress, Take};
+pub use take::Take;

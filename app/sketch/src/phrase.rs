@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use humroll_dsp::{Analysis, Pitch, Seconds, SungNote};
+use humroll_models::Activations;
 use humroll_score::{Meter, Note, NoteNumber, Placement, Tuning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -60,6 +61,16 @@ impl LaneNote {
     }
 }
 
+/// A failure that was worked around.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cause {
+    /// Its stable name.
+    pub code: &'static str,
+    /// The cause and the remedy.
+    pub message: String,
+}
+
 /// Notes, and what the steps so far have done to them.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -70,6 +81,10 @@ pub struct Phrase {
     pub analysis: Option<Arc<Analysis>>,
     /// The transcriber that found them.
     pub engine: &'static str,
+    /// What Basic Pitch made of the recording, if that found them.
+    pub(crate) chords: Option<Arc<Activations>>,
+    /// Why pYIN found them, although Basic Pitch was called for.
+    pub why_no_chords: Option<Cause>,
     /// Whether the take holds one note at a time.
     pub one_voice: bool,
     /// How the take lies on the bars.

@@ -3,16 +3,17 @@
 use std::str::FromStr;
 
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, Share, Timing};
+use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Timing};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
+    Decoder, Engine,
     document::Document,
     error::{Result, SketchError},
     graph::{Graph, Output},
-    kernels::{Kernel, Place, Quantize, Sift, Transpose, Tune},
+    kernels::{Kernel, Place, Quantize, Sift, Transcribe, Transpose, Tune},
 };
 
 /// Settings to change or as they stand. One that is absent is left alone, or does not apply.
@@ -20,6 +21,14 @@ use crate::{
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
+    /// What finds the notes.
+    pub engine: Option<Engine>,
+    /// For chords: the rules that turn Basic Pitch's output into notes.
+    pub decoder: Option<Decoder>,
+    /// For chords, 0 to 1: higher finds more notes.
+    pub sensitivity: Option<Share>,
+    /// For chords, 0 to 1: how sure a new attack must be to cut a sounding note in two.
+    pub split_threshold: Option<Share>,
     /// The tempo at which the take was sung.
     pub bpm: Option<Auto<Bpm>>,
     /// The time signature. The sketch's lanes share it.
@@ -42,6 +51,12 @@ pub struct Settings {
     pub shortest: Option<Grid>,
     /// Notes that the transcriber is less sure of are left out.
     pub least_confidence: Option<Confidence>,
+    /// Notes below this MIDI number, before transposition, are left out.
+    pub lowest: Option<NoteNumber>,
+    /// Notes above this MIDI number, before transposition, are left out.
+    pub highest: Option<NoteNumber>,
+    /// Whether the notes keep their bends: on the wheel in a MIDI file, and as fine pitch in FL Studio.
+    pub bends: Option<bool>,
     /// The channel in FL Studio, from 0.
     pub channel: Option<u32>,
     /// The pattern in FL Studio, from 1.
@@ -49,7 +64,13 @@ pub struct Settings {
 }
 
 /// Each setting that a step holds: its name, the step's kernel, and the member there.
-const STEP_SETTINGS: [(&str, &str, &str); 11] = [
+const STEP_SETTINGS: [(&str, &str, &str); 17] = [
+    ("engine", Transcribe::ID, "engine"),
+    ("decoder", Transcribe::ID, "decoder"),
+    ("sensitivity", Transcribe::ID, "sensitivity"),
+    ("split_threshold", Transcribe::ID, "split_threshold"),
+    ("lowest", Sift::ID, "lowest"),
+    ("highest", Sift::ID, "highest"),
     ("bpm", Place::ID, "bpm"),
     ("meter", Place::ID, "meter"),
     ("bar_one", Place::ID, "bar_one"),
@@ -85,15 +106,8 @@ impl Settings {
     }
 
     pub(crate) fn for_midi(&self) -> Self {
-        Self {
-            bpm: None,
-            meter: None,
-            bar_one: None,
-            timing: None,
-            shortest: None,
-            least_confidence: None,
-            ..self.clone()
-        }
+        let Self { key, grid, strength, swing, transpose, channel, pattern, .. } = *self;
+        Self { key, grid, strength, swing, transpose, channel, pattern, ..Self::default() }
     }
 
     pub(crate) fn of(lane: &Output, graph: &Graph) -> Self {
@@ -101,7 +115,7 @@ impl Settings {
             Some((name.to_owned(), graph.step_of(lane, kernel)?.step.settings()[member].take()))
         });
         let steps: Self = serde_json::from_value(in_force.collect()).expect("steps hold these very types");
-        Self { channel: lane.channel, pattern: lane.pattern, ..steps }
+        Self { channel: lane.channel, pattern: lane.pattern, bends: lane.bends, ..steps }
     }
 
     pub(crate) fn write(&self, document: &mut Document, lane: &Output, graph: &Graph) -> Result<()> {

@@ -8,14 +8,14 @@ use std::{
 };
 
 use crate::{
-    Gesture, Lane, NoteEdits, NoteId, Progress, Settings, Take,
+    Gesture, Lane, Models, NoteEdits, NoteId, Progress, Settings, Take,
     document::{self, Document},
     error::{Result, SketchError},
     evaluate::Evaluation,
     folder::{DOCUMENT_FILE, Folder, TAKES_FOLDER, read_document, write_atomically},
     graph::Graph,
     history::History,
-    kernels::Context,
+    kernels::{Context, Kernel, TakeFile},
     take::Takes,
 };
 
@@ -31,28 +31,28 @@ pub struct Sketch {
 
 impl Sketch {
     /// An empty sketch that is never saved, and reads its takes where they lie.
-    pub fn in_memory() -> Self {
-        let (takes, running, history) = Default::default();
+    pub fn in_memory(models: &Models) -> Self {
+        let (takes, (running, history)) = (Takes::in_folder(Path::new(""), models), Default::default());
         Self { folder: None, takes, text: document::EMPTY.to_owned(), running, history }
     }
 
     /// Starts an empty sketch in `folder`, which must not hold one already.
-    pub fn create(folder: &Path) -> Result<Self, SketchError> {
+    pub fn create(folder: &Path, models: &Models) -> Result<Self, SketchError> {
         let locked = Folder::lock(folder)?;
         locked.save(document::EMPTY, document::EMPTY)?;
-        Ok(Self { folder: Some(locked), takes: Takes::in_folder(folder), ..Self::in_memory() })
+        Ok(Self { folder: Some(locked), takes: Takes::in_folder(folder, models), ..Self::in_memory(models) })
     }
 
     /// Reads the sketch in `folder` into memory. It may be open elsewhere, and is never written.
-    pub fn read(folder: &Path, progress: Progress<'_>) -> Result<Self, SketchError> {
-        let mut sketch = Self { takes: Takes::in_folder(folder), ..Self::in_memory() };
+    pub fn read(folder: &Path, models: &Models, progress: Progress<'_>) -> Result<Self, SketchError> {
+        let mut sketch = Self { takes: Takes::in_folder(folder, models), ..Self::in_memory(models) };
         sketch.publish(read_document(folder)?, progress)?;
         Ok(sketch)
     }
 
     /// Opens the sketch in `folder` for writing. Each change is saved as it is made.
-    pub fn open(folder: &Path, progress: Progress<'_>) -> Result<Self, SketchError> {
-        let sketch = Self::read(folder, progress)?;
+    pub fn open(folder: &Path, models: &Models, progress: Progress<'_>) -> Result<Self, SketchError> {
+        let sketch = Self::read(folder, models, progress)?;
         Ok(Self { folder: Some(Folder::lock(folder)?), ..sketch })
     }
 
@@ -88,6 +88,21 @@ impl Sketch {
     /// The lane with this id or name, or else the newest.
     pub fn lane(&self, lane: Option<&str>) -> Result<Lane, SketchError> {
         Ok(self.running.lane(self.running.graph.output(lane)?))
+    }
+
+    /// The take from which a lane's notes come.
+    pub fn take_of(&self, lane: Option<&str>) -> Result<Take, SketchError> {
+        let graph = &self.running.graph;
+        let node =
+            graph.step_of(graph.output(lane)?, TakeFile::ID).ok_or(SketchError::MissingStep(TakeFile::ID))?;
+        Ok(self.running.result(&node.name).take().clone())
+    }
+
+    /// Transcribes again the lanes that went without Basic Pitch, now that it may be there.
+    pub fn retry_chords(&mut self) -> Result<(), SketchError> {
+        self.running.retries_chords = true;
+        self.running = self.evaluate(&self.text.clone(), &mut to_the_end)?;
+        Ok(())
     }
 
     /// The nodes that the last change had to run. The others came from the cache.
@@ -133,7 +148,9 @@ impl Sketch {
         settings.write(&mut document, graph.output(Some(&lane))?, &graph)?;
 
         let moved_to = self.keep(&take.path, &file)?;
-        self.takes.insert(file, take.clone());
+        let mut kept = take.clone();
+        kept.path = self.folder().map_or(kept.path, |folder| folder.join(&file));
+        self.takes.insert(file, kept);
         if let Err(error) = self.change(&document, None) {
             if let Some(kept) = moved_to {
                 // Back under its first name, the recording is recovered when the sketch is next opened.

@@ -15,6 +15,7 @@ pub(crate) fn of(lane: &Lane) -> String {
     }
     let remarks = [
         Some(notes(lane)),
+        phrase.why_no_chords.as_ref().map(|_| "one voice only, without Basic Pitch".to_owned()),
         intonation(&phrase.tuning),
         keys(&phrase.tuning),
         Some(match phrase.placement.is_steady() {
@@ -87,9 +88,11 @@ fn why_empty(lane: &Lane) -> &'static str {
     let Some(analysis) = &lane.phrase.analysis else { return "No notes: the MIDI file has none left." };
     let frames = analysis.frames();
     if lane.phrase.heard > 0 {
-        "No notes are left. Lower the shortest note or the least confidence, or undo."
+        "No notes are left. Lower the shortest note or the least confidence, widen the range, or undo."
     } else if frames.iter().all(|frame| frame.peak < 1e-4) {
         "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."
+    } else if !lane.phrase.one_voice {
+        "No notes: Basic Pitch heard none. Raise the sensitivity, or use the engine for one voice."
     } else {
         "No notes: nothing in the recording holds a pitch from 55 to 3,000 Hz. \
              Hum closer to the microphone, with a \"dum\" on each note."

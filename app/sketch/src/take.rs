@@ -4,19 +4,19 @@ use std::{
     collections::HashMap,
     fs::{self, File},
     io::Read,
-    ops::ControlFlow,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
-use humroll_audio::{FileAnalysis, analyse_file};
-use humroll_dsp::Analysis;
+use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
+use humroll_dsp::{Analysis, SungNote};
+use humroll_models::{Activations, Listener, Models};
 use humroll_score::MidiFile;
 
-use crate::error::{Result, SketchError};
-
-/// Is told how far a long analysis has come, 0 to 1 if that is known, and may cancel it.
-pub type Progress<'a> = &'a mut dyn FnMut(Option<f32>) -> ControlFlow<()>;
+use crate::{
+    Engine,
+    error::{Result, SketchError},
+};
 
 /// A file, and what was found in it.
 #[derive(Clone)]
@@ -28,8 +28,21 @@ pub struct Take {
 
 #[derive(Clone)]
 pub(crate) enum Content {
-    Audio(Arc<Analysis>),
+    Audio(Arc<Heard>),
     Midi(Arc<MidiFile>),
+}
+
+/// Each engine runs at most once on a take, when it is first wanted.
+pub(crate) struct Heard {
+    pub(crate) analysis: Arc<Analysis>,
+    voice: OnceLock<Vec<SungNote>>,
+    pub(crate) chords: OnceLock<Arc<Activations>>,
+}
+
+impl Heard {
+    pub(crate) fn voice(&self) -> Vec<SungNote> {
+        self.voice.get_or_init(|| self.analysis.notes()).clone()
+    }
 }
 
 impl Take {
@@ -46,8 +59,32 @@ impl Take {
 
     /// The audio at `path`, which has been analysed already.
     pub fn recorded(path: &Path, heard: FileAnalysis) -> Self {
-        let content = Content::Audio(Arc::new(heard.analysis));
+        let analysis = Arc::new(heard.analysis);
+        let content =
+            Content::Audio(Arc::new(Heard { analysis, voice: OnceLock::new(), chords: OnceLock::new() }));
         Self { path: path.to_owned(), content, warnings: heard.warnings }
+    }
+
+    /// Whether `engine` would have Basic Pitch transcribe it.
+    pub fn calls_for_chords(&self, engine: Engine) -> bool {
+        let Content::Audio(heard) = &self.content else { return false };
+        engine == Engine::BasicPitch || (engine == Engine::Auto && heard.analysis.has_chords())
+    }
+
+    /// Runs Basic Pitch's network over it, unless that has been done. Its clones share the result.
+    pub fn listen_for_chords(&self, models: &Models, progress: Progress<'_>) -> Result<(), SketchError> {
+        let Content::Audio(heard) = &self.content else { return Ok(()) };
+        if heard.chords.get().is_some() {
+            return Ok(());
+        }
+        if self.path.exists() && !self.path.is_file() {
+            return Err(SketchError::Piped { path: self.path.clone() });
+        }
+        let mut listener = Listener::new(models, heard.analysis.peak())?;
+        stream_file(&self.path, Listener::RATE, progress, |it| listener.push(it).map_err(SketchError::from))?;
+        let activations = Arc::new(listener.finish()?);
+        heard.chords.get_or_init(|| activations);
+        Ok(())
     }
 
     /// What was wrong with the file, short of making it useless.
@@ -70,15 +107,15 @@ fn is_midi(path: &Path) -> bool {
 }
 
 /// The takes of one sketch, each analysed once, by the names that the document gives them.
-#[derive(Default)]
 pub(crate) struct Takes {
     folder: PathBuf,
     read: HashMap<String, Arc<Take>>,
+    pub(crate) models: Models,
 }
 
 impl Takes {
-    pub(crate) fn in_folder(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), read: HashMap::new() }
+    pub(crate) fn in_folder(folder: &Path, models: &Models) -> Self {
+        Self { folder: folder.to_owned(), read: HashMap::new(), models: models.clone() }
     }
 
     pub(crate) fn insert(&mut self, file: String, take: Take) {

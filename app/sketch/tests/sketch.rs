@@ -5,7 +5,7 @@ use std::{fs, ops::ControlFlow, path::PathBuf};
 
 use humroll_dsp::{Pitch, SampleRate, Seconds, synth};
 use humroll_score::{Beats, MidiFile, Note, NoteNumber};
-use humroll_sketch::{Gesture, NoteChange, NoteEdits, Settings, Sketch, SketchError, Take};
+use humroll_sketch::{Gesture, Models, NoteChange, NoteEdits, Settings, Sketch, SketchError, Take};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -17,6 +17,10 @@ const TUNE: [Row; 5] = [(0.0, 1.0, 57), (1.0, 1.0, 60), (2.0, 0.5, 64), (3.0, 1.
 
 fn go_on(_: Option<f32>) -> ControlFlow<()> {
     ControlFlow::Continue(())
+}
+
+fn no_models() -> Models {
+    Models::only_in("nowhere".as_ref())
 }
 
 fn note((start, length, midi): Row) -> Note {
@@ -50,7 +54,7 @@ impl Desk {
     fn empty() -> Self {
         let home = TempDir::new().unwrap();
         let folder = home.path().join("idée");
-        Self { sketch: Sketch::create(&folder).unwrap(), folder, home }
+        Self { sketch: Sketch::create(&folder, &no_models()).unwrap(), folder, home }
     }
 
     fn with_hum() -> Self {
@@ -92,7 +96,7 @@ impl Desk {
 
     fn reopened(self) -> Self {
         drop(self.sketch);
-        Self { sketch: Sketch::open(&self.folder, &mut go_on).unwrap(), ..self }
+        Self { sketch: Sketch::open(&self.folder, &no_models(), &mut go_on).unwrap(), ..self }
     }
 }
 
@@ -235,7 +239,7 @@ fn each_mistake_in_a_document_is_named() {
         assert!(good.contains(right), "{right}");
         let broken = good.replace(right, wrong);
         desk.save_by_hand(&broken);
-        let message = Sketch::read(&desk.folder, &mut go_on).err().unwrap().to_string();
+        let message = Sketch::read(&desk.folder, &no_models(), &mut go_on).err().unwrap().to_string();
         assert!(message.contains(expected), "{message}");
     }
 }
@@ -253,9 +257,9 @@ fn a_document_saved_by_notepad_reads_the_same() {
 #[test]
 fn a_sketch_has_one_writer_and_any_number_of_readers() {
     let desk = Desk::with_hum();
-    assert_eq!(Sketch::open(&desk.folder, &mut go_on).err().unwrap().code(), "sketch_in_use");
+    assert_eq!(Sketch::open(&desk.folder, &no_models(), &mut go_on).err().unwrap().code(), "sketch_in_use");
     let before = desk.text();
-    let mut reader = Sketch::read(&desk.folder, &mut go_on).unwrap();
+    let mut reader = Sketch::read(&desk.folder, &no_models(), &mut go_on).unwrap();
     reader.set(None, &settings(json!({ "transpose": 5 })), None).unwrap();
     assert_eq!(desk.text(), before);
 }

@@ -25,8 +25,12 @@ use crate::{
 
 /// Leaves FL on the roll that got the notes, for the user to see them.
 pub(crate) fn send(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<Sent> {
+    let mut notes = for_job(&delivery.notes);
+    for (note, &cents) in notes.iter_mut().zip(&delivery.cents) {
+        note.fine_pitch = (f32::from(cents) / 10.0).round() as i8;
+    }
     let order = Order {
-        notes: for_job(&delivery.notes),
+        notes,
         bar: None,
         channel: delivery.channel.map(i64::from),
         pattern: delivery.pattern.map(i64::from),

@@ -54,6 +54,7 @@ pub(crate) fn for_job(notes: &[Note]) -> Vec<JobNote> {
         end: touching(note.end().0),
         velocity: note.velocity,
         pan: 0.5,
+        fine_pitch: 0,
     };
     notes.iter().map(job_note).collect()
 }

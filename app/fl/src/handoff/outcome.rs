@@ -13,6 +13,9 @@ use crate::{Channel, Pattern, Progress};
 pub struct Delivery {
     /// The notes, in quarter notes from the start of the pattern.
     pub notes: Vec<Note>,
+    /// The fine pitch of each, in cents. FL keeps it to the nearest 10. Empty if all are in tune.
+    #[serde(default)]
+    pub cents: Vec<i16>,
     /// The channel, from 0. Without one, FL's selected channel.
     pub channel: Option<u32>,
     /// The pattern, from 1. Without one, FL's current pattern.

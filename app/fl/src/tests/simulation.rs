@@ -33,7 +33,7 @@ pub(super) fn note(midi: i64, start: f64, length: f64) -> Note {
 /// Three notes for Bass, Pattern 2.
 pub(super) fn riff() -> Delivery {
     let notes = vec![note(48, 0.0, 1.0), note(51, 1.0, 0.5), note(55, 2.5, 1.5)];
-    Delivery { notes, channel: Some(4), pattern: Some(2), replace: false }
+    Delivery { notes, cents: Vec::new(), channel: Some(4), pattern: Some(2), replace: false }
 }
 
 pub(super) struct Simulation {

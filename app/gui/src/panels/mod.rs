@@ -1,6 +1,7 @@
 //! The parts of the window around the roll.
 
 mod agents;
+mod chords;
 mod connect;
 mod deliver;
 mod hum;
@@ -10,6 +11,7 @@ mod toolbar;
 mod welcome;
 
 pub(crate) use agents::{AgentsSheet, agents};
+pub(crate) use chords::chords_offer;
 pub(crate) use connect::{Connect, connect};
 pub(crate) use deliver::{deliver, status};
 use eframe::egui::{ScrollArea, Ui};

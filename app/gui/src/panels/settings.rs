@@ -1,11 +1,13 @@
 //! The settings of the lane on show or, before the first take, of the one to come.
 
-use std::{fmt::Display, str::FromStr};
+use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
 
 use eframe::egui::{self, Button, ComboBox, DragValue, Id, Response, RichText, Slider, Ui};
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, Grid, Key, KeyChoice, Placement, Ranged, Scale, Share, Timing, Tuning};
-use humroll_sketch::{Semitones, Settings};
+use humroll_score::{
+    Auto, Bpm, Grid, Key, KeyChoice, NoteNumber, Placement, Ranged, Scale, Share, Timing, Tuning,
+};
+use humroll_sketch::{Engine, Semitones, Settings};
 
 use crate::app::App;
 
@@ -21,12 +23,37 @@ pub(super) fn settings(ui: &mut Ui, app: &mut App) {
     let placement = &lane.as_ref().map(|lane| lane.phrase.placement.clone()).unwrap_or_default();
     let tuning = lane.as_ref().map(|lane| lane.phrase.tuning).unwrap_or_default();
     let (has_lane, fl_tempo) = (lane.is_some(), app.view.project().map(|fl| fl.tempo));
+    let has_chords = lane.as_ref().is_some_and(|lane| lane.phrase.engine == "basic-pitch");
     // A MIDI file is in beats already, and has nothing doubtful in it.
     let sung = lane.is_none_or(|lane| lane.phrase.analysis.is_some());
     let now = app.settings();
     let mut change = Settings::default();
 
     egui::Grid::new("settings").num_columns(2).spacing([10.0, 8.0]).min_col_width(78.0).show(ui, |ui| {
+        row(
+            ui,
+            "Hears",
+            "One voice, with pYIN, or chords, with Basic Pitch",
+            sung && has_lane,
+            |ui, label| {
+                change.engine = engine(ui, label, now.engine.unwrap_or_default(), has_chords);
+            },
+        );
+        if has_chords {
+            row(ui, "Sensitivity", "Higher finds more notes", true, |ui, label| {
+                change.sensitivity = percentage(ui, label, now.sensitivity.unwrap_or(Share::HALF).get());
+            });
+            row(
+                ui,
+                "Split above",
+                "How sure a new attack must be to cut a note in two",
+                true,
+                |ui, label| {
+                    change.split_threshold =
+                        percentage(ui, label, now.split_threshold.unwrap_or(Share::HALF).get());
+                },
+            );
+        }
         row(ui, "Tempo", "The tempo at which you sang", sung, |ui, label| {
             change.bpm = tempo(ui, label, now.bpm.unwrap_or_default(), placement);
         });
@@ -79,6 +106,18 @@ pub(super) fn settings(ui: &mut Ui, app: &mut App) {
         });
         row(ui, "Confidence", "The least confidence that a note needs to stay", sung, |ui, label| {
             change.least_confidence = percentage(ui, label, now.least_confidence.unwrap_or_default().get());
+        });
+        row(ui, "Range", "Lower and higher notes are left out", sung && has_lane, |ui, label| {
+            let [lowest, highest] =
+                [(now.lowest, 0), (now.highest, 127)].map(|(it, end)| it.map_or(end, NoteNumber::get));
+            change.lowest = note(ui, label, lowest, 0..=highest);
+            change.highest = note(ui, label, highest, lowest..=127);
+        });
+        row(ui, "", "", sung, |ui, _| {
+            let mut bends = now.bends.unwrap_or_default();
+            let hint = "Keep the bends: on the wheel in a .mid, and as fine pitch in FL Studio";
+            change.bends =
+                ui.checkbox(&mut bends, "Pitch bends").on_hover_text(hint).changed().then_some(bends);
         });
     });
     app.change(change, ui.input(|input| input.pointer.any_down()));
@@ -143,6 +182,28 @@ fn timing(ui: &mut Ui, label: Id, now: Timing) -> Option<Timing> {
     let name = |timing| if timing == Timing::Fit { "Fit to FL's tempo" } else { "Keep my timing" }.to_owned();
     let options = [Timing::Keep, Timing::Fit].into_iter().map(|timing| (timing, name(timing)));
     menu(ui, label, FIELD_WIDTH, name(now), now, options)
+}
+
+fn engine(ui: &mut Ui, label: Id, now: Engine, has_chords: bool) -> Option<Engine> {
+    let name = |engine| match engine {
+        Engine::Pyin => "One voice",
+        Engine::BasicPitch => "Chords",
+        _ if now != Engine::Auto => "Auto",
+        _ if has_chords => "Auto: chords",
+        _ => "Auto: one voice",
+    };
+    let options = [Engine::Auto, Engine::Pyin, Engine::BasicPitch].map(|it| (it, name(it).to_owned()));
+    menu(ui, label, FIELD_WIDTH, name(now).to_owned(), now, options.into_iter())
+}
+
+/// A note by FL Studio's name for it.
+fn note(ui: &mut Ui, label: Id, mut midi: u8, range: RangeInclusive<u8>) -> Option<NoteNumber> {
+    let name = |number: f64| NoteNumber::saturating(number as i64).to_string();
+    let named =
+        move |text: &str| (0..128).map(f64::from).find(|&it| name(it).eq_ignore_ascii_case(text.trim()));
+    let field = DragValue::new(&mut midi).range(range).speed(0.2).custom_formatter(move |it, _| name(it));
+    let field = field.custom_parser(move |text| named(text).or_else(|| text.trim().parse().ok()));
+    number(ui, label, FIELD_WIDTH / 2.0 - 2.0, field).changed().then(|| NoteNumber::saturating(midi.into()))
 }
 
 /// A slider for a number from 0 to 1.

@@ -20,7 +20,9 @@ pub(super) fn paint_take(painter: &Painter, surface: &Surface, lane: &Lane) {
     if let Some(frames) = phrase.analysis.as_ref().map(|analysis| analysis.frames()) {
         let loudest = frames.iter().map(|frame| frame.peak).fold(0.0, f32::max);
         surface.paint_waveform(painter, frames, &phrase.placement, loudest);
-        surface.paint_curve(painter, frames, &phrase.placement, 1.5, |pitch| phrase.pitch_in_lane(pitch));
+        if phrase.one_voice {
+            surface.paint_curve(painter, frames, &phrase.placement, 1.5, |pitch| phrase.pitch_in_lane(pitch));
+        }
     }
     if phrase.notes.is_empty() {
         let text = painter.layout(lane.summary(), FontId::proportional(17.0), theme::TEXT, 440.0);

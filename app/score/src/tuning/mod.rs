@@ -1,11 +1,12 @@
 //! From what was sung to what was meant: the singer's offset from A440, its drift and the key, together.
 
 mod drift;
+mod harmony;
 mod keys;
 
 use std::f32::consts::TAU;
 
-use humroll_dsp::{Pitch, SungNote};
+use humroll_dsp::{Harmony, Pitch, SungNote};
 
 use self::drift::{Aims, Singer, Skill, keynote};
 use crate::{Key, KeyChoice, NoteNumber, Scale};
@@ -77,6 +78,17 @@ impl Tuning {
             strict: given.is_some(),
         };
         (tuning, readings)
+    }
+
+    /// For instruments that play chords, which are taken to be in tune. It only names the key.
+    pub fn of_chords(notes: &[SungNote], choice: KeyChoice) -> Self {
+        let ranked = match choice {
+            KeyChoice::Off => Vec::new(),
+            KeyChoice::Auto => Key::likeliest(&Harmony::of_notes(notes)),
+            KeyChoice::Given(key) => vec![(key, 1.0)],
+        };
+        let keys = std::array::from_fn(|rank| ranked.get(rank).map(|&(key, _)| key));
+        Self { keys, strict: matches!(choice, KeyChoice::Given(_)), ..Self::default() }
     }
 
     /// Semitones by which the singer was above A440 on average; negative is flat.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use humroll_fl::{Check, Delivery, Installed, Project, Sent, Stage, Uninstalled};
+use humroll_score::Bend;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +37,8 @@ impl Operation for LaneSend {
             return Err(Error::new("no_notes", format!("Nothing was sent. {}", lane.summary())));
         }
         let (channel, pattern) = (lane.settings.channel, lane.settings.pattern);
-        let delivery = Delivery { notes, channel, pattern, replace: self.replace };
+        let cents = lane.bends().iter().map(Bend::cents).collect();
+        let delivery = Delivery { notes, cents, channel, pattern, replace: self.replace };
         let report = &mut |stage: Stage| job.report(stage.into());
         Ok(session.fl().send(&delivery, report, job.cancellation())?)
     }

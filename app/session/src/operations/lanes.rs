@@ -7,7 +7,8 @@ use humroll_sketch::{Gesture, NoteEdits, NoteId, Settings, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Job, LaneReport, NoteReport, Operation, Session, error::Result};
+use super::models::listen_for_chords;
+use crate::{Effect, Job, LaneReport, NoteReport, Operation, Pace, Session, error::Result};
 
 /// Reads the notes of a lane in humroll's window: what the producer hummed, with their corrections.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -57,8 +58,15 @@ impl Operation for LaneSet {
     const EFFECT: Effect = Effect::Writes;
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+    fn pace(&self) -> Pace {
+        if self.settings.engine.is_some() { Pace::Long } else { Pace::Quick }
+    }
+
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
         let lane = self.lane.as_deref();
+        if let Some(engine) = self.settings.engine {
+            listen_for_chords(session, job, &session.with_sketch(|sketch| sketch.take_of(lane))?, engine)?;
+        }
         let changed = session.with_sketch(|sketch| {
             sketch.set(lane, &self.settings, self.gesture)?;
             sketch.lane(lane)

@@ -2,9 +2,11 @@
 //!
 //! An argument called `lane` is a lane's id or name; without one, the newest lane is meant.
 
+mod audio;
 mod directory;
 mod fl;
 mod lanes;
+mod models;
 mod proposals;
 mod sketches;
 mod takes;
@@ -14,6 +16,7 @@ pub use directory::AgentsSwitch;
 pub(crate) use directory::forwarded;
 pub use fl::{Checks, FlDoctor, FlInstall, FlProject, FlUninstall, LaneSend};
 pub use lanes::{Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, NotesEdit};
+pub use models::{Fetched, ModelsFetch};
 pub use proposals::{ProposalAnswer, ProposalRead, Standing};
 pub use sketches::{
     SketchList, SketchNew, SketchOpen, SketchRead, SketchRedo, SketchReport, SketchUndo, Sketches, Stepped,
@@ -41,6 +44,7 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<NotesEdit>(),
         Definition::of::<LaneExport>(),
         Definition::of::<LaneSend>(),
+        Definition::of::<ModelsFetch>(),
         Definition::of::<FlProject>(),
         Definition::of::<FlInstall>(),
         Definition::of::<FlUninstall>(),
@@ -58,5 +62,9 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<voice::VoiceRecordAndTranscribe>(),
         Definition::of::<voice::VoiceToPianoRoll>(),
         Definition::of::<voice::VoiceNotesToPianoRoll>(),
+        Definition::of::<audio::AudioAnalyze>(),
+        Definition::of::<audio::AudioSlice>(),
+        Definition::of::<audio::AudioMelodyToPianoRoll>(),
+        Definition::of::<audio::SongToDnbFlip>(),
     ]
 }

@@ -44,7 +44,7 @@ impl Operation for SketchNew {
     fn run(self, session: &Session, _: &Job) -> Result<SketchReport> {
         session.with_sketch(|sketch| {
             session.input().refuse_while_recording()?;
-            *sketch = Sketch::in_memory();
+            *sketch = Sketch::in_memory(session.models());
             SketchReport::of(sketch, Vec::new())
         })
     }
@@ -76,8 +76,11 @@ impl Operation for SketchOpen {
             });
         }
 
-        let mut opened =
-            if session.saves() { Sketch::open(folder, progress) } else { Sketch::read(folder, progress) }?;
+        let mut opened = if session.saves() {
+            Sketch::open(folder, session.models(), progress)
+        } else {
+            Sketch::read(folder, session.models(), progress)
+        }?;
         let mut warnings = Vec::new();
         for file in opened.unfinished_recordings() {
             let recovered = Take::read(&file, progress)

@@ -7,6 +7,7 @@ use humroll_sketch::{Settings, SketchError, Take};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::models::listen_for_chords;
 use crate::{
     Effect, Job, LaneReport, Operation, Pace, Session,
     error::{Error, Result},
@@ -23,14 +24,26 @@ pub struct NewLane {
     pub warnings: Vec<String>,
 }
 
-fn add(session: &Session, take: &Take, name: Option<&str>, settings: &Settings) -> Result<NewLane> {
+fn add(
+    session: &Session,
+    job: &Job,
+    take: &Take,
+    name: Option<&str>,
+    settings: &Settings,
+) -> Result<NewLane> {
+    listen_for_chords(session, job, take, settings.engine.unwrap_or_default())?;
     let lane = session.with_saved_sketch(|sketch| Ok(sketch.add_take(take, name, settings)?))?;
-    Ok(NewLane { lane: LaneReport::of(&lane), warnings: take.warnings().to_vec() })
+    let mut warnings = take.warnings().to_vec();
+    // The window offers the download instead.
+    if let Some(cause) = lane.phrase.why_no_chords.as_ref().filter(|_| !session.saves()) {
+        warnings.push(format!("This sounds like chords, but only one voice was followed. {}", cause.message));
+    }
+    Ok(NewLane { lane: LaneReport::of(&lane), warnings })
 }
 
 fn import(session: &Session, job: &Job, path: &Path, name: &str, settings: &Settings) -> Result<NewLane> {
     let take = Take::read(path, &mut job.analysing(format!("Listening to {name}.")))?;
-    add(session, &take, Some(name), settings)
+    add(session, job, &take, Some(name), settings)
 }
 
 /// Transcribes an audio file, or reads a MIDI file, into a new lane. The sketch keeps a copy.
@@ -139,8 +152,8 @@ impl Operation for RecordStop {
     const EFFECT: Effect = Effect::Writes;
     type Output = NewLane;
 
-    fn run(self, session: &Session, _: &Job) -> Result<NewLane> {
+    fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
         let (recording, path) = session.input().stop()?;
-        add(session, &Take::recorded(&path, recording.finish()?), None, &self.settings)
+        add(session, job, &Take::recorded(&path, recording.finish()?), None, &self.settings)
     }
 }

@@ -70,7 +70,7 @@ impl Data {
         }
     }
 
-    fn take(&self) -> &Take {
+    pub(crate) fn take(&self) -> &Take {
         let Self::Take(take) = self else { unreachable!("wires are checked before anything runs") };
         take
     }

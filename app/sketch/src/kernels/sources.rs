@@ -6,12 +6,13 @@ use std::{
 };
 
 use humroll_dsp::{Seconds, SungNote};
-use humroll_score::{Note, NoteNumber, Placement};
+use humroll_models::{Decoder, Decoding};
+use humroll_score::{Note, NoteNumber, Placement, Share};
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Data, Kernel, Port, PortType};
 use crate::{
-    LaneNote, NoteId, Phrase, Take,
+    Cause, Engine, LaneNote, NoteId, Phrase, Take,
     error::{Result, SketchError},
     take::Content,
 };
@@ -45,27 +46,66 @@ impl Kernel for TakeFile {
 
 /// The notes of a recording, as sung: in their own timing, on the nearest semitones.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Transcribe {}
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Transcribe {
+    engine: Engine,
+    decoder: Decoder,
+    sensitivity: Share,
+    split_threshold: Share,
+}
+
+impl Default for Transcribe {
+    fn default() -> Self {
+        let (engine, decoder) = Default::default();
+        Self { engine, decoder, sensitivity: Share::HALF, split_threshold: Share::HALF }
+    }
+}
+
+impl Transcribe {
+    fn decoding(&self) -> Decoding {
+        let mut decoding = Decoding::default();
+        decoding.decoder = self.decoder;
+        decoding.sensitivity = self.sensitivity.get() as f32;
+        decoding.split_threshold = self.split_threshold.get() as f32;
+        decoding
+    }
+}
 
 impl Kernel for Transcribe {
     const ID: &'static str = "transcribe@1";
     const INPUTS: &'static [Port] = FROM_TAKE;
 
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
         let take = inputs[0].take();
-        let Content::Audio(analysis) = &take.content else { return Err(needs(Midi::ID, take)) };
-        let placement = Placement::default();
-        let lane_note = |sung: SungNote| {
-            let start = placement.beats(sung.onset);
-            let length = placement.beats(sung.offset) - start;
-            let note = Note { start, length, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity };
-            LaneNote::heard(NoteId::heard(sung.onset, None), note, sung)
+        let Content::Audio(heard) = &take.content else { return Err(needs(Midi::ID, take)) };
+        let mut phrase = Phrase { analysis: Some(Arc::clone(&heard.analysis)), ..Phrase::default() };
+        if take.calls_for_chords(self.engine) {
+            match take.listen_for_chords(&context.takes.models, context.progress) {
+                Ok(()) => phrase.chords = heard.chords.get().cloned(),
+                Err(error) if error.code() == "cancelled" => return Err(error),
+                // A sketch must open wherever the model is missing.
+                Err(error) => {
+                    phrase.why_no_chords = Some(Cause { code: error.code(), message: error.to_string() })
+                }
+            }
+        }
+        let sung;
+        (sung, phrase.engine, phrase.one_voice) = match &phrase.chords {
+            Some(chords) => (chords.notes(&self.decoding()), "basic-pitch", false),
+            None => (heard.voice(), "pyin", true),
         };
-        let notes: Vec<LaneNote> = analysis.notes().into_iter().map(lane_note).collect();
-        let (analysis, heard) = (Some(Arc::clone(analysis)), notes.len());
-        Ok(Phrase { notes, analysis, heard, engine: "pyin", one_voice: true, placement, ..Phrase::default() }
-            .into())
+        let lane_note = |sung: SungNote| {
+            let start = phrase.placement.beats(sung.onset);
+            let length = phrase.placement.beats(sung.offset) - start;
+            let note = Note { start, length, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity };
+            LaneNote::heard(
+                NoteId::heard(sung.onset, Some(sung.pitch).filter(|_| !phrase.one_voice)),
+                note,
+                sung,
+            )
+        };
+        let notes: Vec<LaneNote> = sung.into_iter().map(lane_note).collect();
+        Ok(Phrase { heard: notes.len(), notes, ..phrase }.into())
     }
 }
 

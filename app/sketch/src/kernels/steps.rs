@@ -2,13 +2,16 @@
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{
-    Auto, Beats, Bpm, Grid, Groove, KeyChoice, Meter, Note, Pulse, Timing, Tuning, quantize_note,
+    Auto, Beats, Bpm, Grid, Groove, KeyChoice, Meter, Note, NoteNumber, Pulse, Timing, Tuning, quantize_note,
     quantize_voice,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Data, Kernel};
 use crate::{Confidence, LaneNote, Phrase, Semitones, error::Result};
+
+/// Notes that start within this are one chord.
+const STRUM: Seconds = Seconds(0.07);
 
 fn copy_of(inputs: &[Data]) -> Phrase {
     Phrase::clone(inputs[0].phrase())
@@ -32,7 +35,10 @@ impl Kernel for Tune {
             (None, KeyChoice::Given(_)) => Vec::new(),
             (None, _) => return Ok(inputs[0].clone()),
         };
-        let (tuning, readings) = Tuning::read(&sung, self.key);
+        let (tuning, readings) = match phrase.chords {
+            Some(_) => (Tuning::of_chords(&sung, self.key), Vec::new()),
+            None => Tuning::read(&sung, self.key),
+        };
         let mut readings = readings.into_iter();
         for LaneNote { note, origin, edited, certainty, .. } in &mut phrase.notes {
             let reading = origin.and_then(|_| readings.next());
@@ -62,7 +68,11 @@ impl Kernel for Place {
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
         let Self { bpm, meter, bar_one, timing } = *self;
-        let (new, old) = (Pulse { bpm, bar_one, meter, timing }.place(&phrase.origins()), &phrase.placement);
+        let mut attacks = phrase.origins();
+        if !phrase.one_voice {
+            attacks.dedup_by(|later, first| later.onset - first.onset < STRUM);
+        }
+        let (new, old) = (Pulse { bpm, bar_one, meter, timing }.place(&attacks), &phrase.placement);
         for LaneNote { note, .. } in &mut phrase.notes {
             let [start, end] = [note.start, note.end()].map(|position| new.beats(old.seconds(position)));
             *note = Note { start, length: end - start, ..*note };
@@ -71,22 +81,37 @@ impl Kernel for Place {
     }
 }
 
-/// Leaves out doubtful and short notes. It follows `tune` and `place`, so that moving its sliders
+/// Leaves out doubtful and short notes, and those out of range. It follows `tune` and `place`, so that moving its sliders
 /// never changes the inferred key or tempo.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sift {
     shortest: Grid,
     least_confidence: Confidence,
+    lowest: NoteNumber,
+    highest: NoteNumber,
+}
+
+impl Default for Sift {
+    fn default() -> Self {
+        let ((shortest, least_confidence), [lowest, highest]) =
+            (Default::default(), [0, 127].map(NoteNumber::saturating));
+        Self { shortest, least_confidence, lowest, highest }
+    }
 }
 
 impl Kernel for Sift {
     const ID: &'static str = "sift@1";
 
+    fn check(&self) -> Result<(), String> {
+        if self.lowest > self.highest { Err("lowest must not be above highest".to_owned()) } else { Ok(()) }
+    }
+
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
         let confidence = |note: &LaneNote| note.origin.map_or(1.0, |origin| f64::from(origin.confidence));
         phrase.notes.retain(|note| confidence(note) >= self.least_confidence.get());
+        phrase.notes.retain(|note| (self.lowest..=self.highest).contains(&note.note.midi));
         if let Some(value) = self.shortest.step() {
             // A sung sixteenth is well short of a full one, so the test is whether it rounds to one.
             let is_short = |note: &Note| note.length < value / 2.0;

@@ -9,13 +9,14 @@ use humroll_audio::{Click, Microphone};
 use humroll_dsp::Seconds;
 use humroll_fl::Progress;
 use humroll_score::{Auto, Beats, Bpm};
-use humroll_sketch::{Settings, SketchError, Take};
+use humroll_sketch::{Engine, Settings, SketchError, Take};
 
 use super::{Filter, Transcript};
 use crate::{
     Job, Session,
     error::{Error, Result},
     home,
+    operations::models::require_model,
 };
 
 const COUNTS: u8 = 4;
@@ -71,6 +72,11 @@ pub(super) fn record(
         return Err(Error::new("out_of_range", message).with("valid", names));
     }
 
+    // Nobody should sing, only to learn that the model is missing.
+    if filter.engine == Engine::BasicPitch {
+        require_model(session, job)?;
+    }
+
     let (sign, click) = (Sign(session, job), Click::open());
     let beat = tempo.unwrap_or_default().seconds(Beats(1.0)).0;
     let count = Duration::from_secs_f64(beat * (SHORTEST_COUNT.0 / beat).ceil());
@@ -108,10 +114,13 @@ pub(super) fn record(
 
     // What was sung before a cancel is kept too.
     let take = Take::recorded(&path, recording.finish()?);
-    let mut transcript = filter.transcribe(&take, path)?;
+    let uncancelled = Job::default();
+    let mut transcript =
+        filter.transcribe(session, if waited.is_ok() { job } else { &uncancelled }, &take, path)?;
     if session.saves() {
         let mut settings = Settings::default();
         (settings.bpm, settings.bar_one) = (tempo.map(Auto::Given), tempo.map(|_| Auto::Given(Seconds(0.0))));
+        settings.engine = Some(filter.engine);
         session.with_sketch(|sketch| sketch.add_take(&take, None, &settings))?;
         transcript.audio_path = session.view().folder.clone().unwrap_or_default();
     }

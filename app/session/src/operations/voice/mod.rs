@@ -2,86 +2,22 @@
 
 mod listen;
 mod notes;
+mod transcript;
 mod window;
 
-use std::{ops::RangeInclusive, path::PathBuf};
+use std::path::PathBuf;
 
 use humroll_audio::Microphone;
-use humroll_dsp::{Hertz, Pitch, Seconds};
-use humroll_score::{Auto, Bpm, Key, KeyChoice};
-use humroll_sketch::{Settings, Sketch, Take};
-use notes::{Heard, Shaping};
+use humroll_dsp::Seconds;
+pub(super) use notes::{Heard, Shaping};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 use serde_json::{Map, Value};
+pub(super) use transcript::{Filter, Transcript};
 pub(crate) use window::VoiceOpenGui;
 
-use crate::{
-    Effect, Job, NoteReport, Operation, Pace, Session,
-    error::{Error, Result},
-};
-
-/// The notes of a recording.
-#[derive(Serialize, JsonSchema)]
-pub(crate) struct Transcript {
-    /// The recording or, in the window, the sketch that keeps it.
-    audio_path: PathBuf,
-    notes: Vec<Heard>,
-    count: usize,
-    engine: &'static str,
-    /// The key and tuning that were found, or why there are no notes.
-    summary: String,
-    warnings: Vec<String>,
-}
-
-/// Which notes to keep.
-struct Filter {
-    shortest: f64,
-    hertz: RangeInclusive<f32>,
-    key: Option<Key>,
-}
-
-impl Filter {
-    fn new(shortest: f64, hertz: RangeInclusive<f32>, polyphonic: bool) -> Result<Self> {
-        if polyphonic {
-            let message = "This version follows one voice only. Leave polyphonic out, or use a single line.";
-            return Err(Error::new("unsupported", message));
-        }
-        if hertz.is_empty() {
-            return Err(
-                Error::new("bad_arguments", "fmax_hz must be above fmin_hz.").with("field", "fmax_hz")
-            );
-        }
-        Ok(Self { shortest, hertz, key: None })
-    }
-
-    fn transcribe(&self, take: &Take, audio_path: PathBuf) -> Result<Transcript> {
-        let mut settings = Settings::default();
-        (settings.bpm, settings.bar_one) =
-            (Some(Auto::Given(Bpm::default())), Some(Auto::Given(Seconds(0.0))));
-        settings.key = self.key.map(KeyChoice::Given);
-        let lane = Sketch::in_memory().add_take(take, None, &settings)?;
-        let is_kept = |note: &NoteReport| {
-            (note.offset_s - note.onset_s).0 >= self.shortest
-                && self.hertz.contains(&Hertz::from(Pitch(note.sung_midi as f32)).0)
-        };
-        let notes: Vec<Heard> =
-            NoteReport::all_of(&lane).into_iter().filter(is_kept).map(Heard::from).collect();
-        let mut warnings = take.warnings().to_vec();
-        if let left_out @ 1.. = lane.phrase.notes.len() - notes.len() {
-            warnings.push(format!("{left_out} notes were left out by min_note_sec, fmin_hz or fmax_hz."));
-        }
-        Ok(Transcript {
-            audio_path,
-            count: notes.len(),
-            notes,
-            engine: lane.phrase.engine,
-            summary: lane.summary(),
-            warnings,
-        })
-    }
-}
+use crate::{Effect, Job, Operation, Pace, Session, error::Result};
 
 /// Lists the microphones, without opening any.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -112,7 +48,7 @@ impl Operation for VoiceListDevices {
     }
 }
 
-/// Finds the notes of one voice or instrument in an audio file.
+/// Finds the notes in an audio file: one voice, or chords with polyphonic.
 #[serde_inline_default]
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -128,7 +64,7 @@ pub(crate) struct VoiceTranscribeFile {
     /// Higher notes are left out. A whistle needs about 3000.
     #[serde_inline_default(1200.0)]
     fmax_hz: f32,
-    /// Chords are not supported.
+    /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
     #[serde(default)]
     polyphonic: bool,
 }
@@ -140,10 +76,9 @@ impl Operation for VoiceTranscribeFile {
     const FOR_AGENTS: bool = true;
     type Output = Transcript;
 
-    fn run(self, _: &Session, job: &Job) -> Result<Transcript> {
+    fn run(self, session: &Session, job: &Job) -> Result<Transcript> {
         let filter = Filter::new(self.min_note_sec, self.fmin_hz..=self.fmax_hz, self.polyphonic)?;
-        let take = Take::read(&self.audio_path, &mut job.analysing("Listening to the file.".to_owned()))?;
-        filter.transcribe(&take, self.audio_path)
+        filter.transcribe_file(session, job, &self.audio_path)
     }
 }
 
@@ -168,7 +103,7 @@ pub(crate) struct VoiceRecordAndTranscribe {
     /// Higher notes are left out. A whistle needs about 3000.
     #[serde_inline_default(1200.0)]
     fmax_hz: f32,
-    /// Chords are not supported.
+    /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
     #[serde(default)]
     polyphonic: bool,
 }
@@ -205,7 +140,7 @@ pub(crate) struct VoiceToPianoRoll {
     #[serde_inline_default(0.08)]
     #[schemars(range(min = 0))]
     min_note_sec: f64,
-    /// Chords are not supported.
+    /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
     #[serde(default)]
     polyphonic: bool,
     #[serde(flatten)]
@@ -220,32 +155,11 @@ impl Operation for VoiceToPianoRoll {
     type Output = Map<String, Value>;
 
     fn run(self, session: &Session, job: &Job) -> Result<Self::Output> {
-        let filter = Filter {
-            key: self.shaping.key()?,
-            ..Filter::new(self.min_note_sec, 0.0..=f32::MAX, self.polyphonic)?
-        };
-        let mut heard = listen::record(
-            session,
-            job,
-            self.device,
-            Some(self.shaping.tempo()),
-            Seconds(self.duration_sec),
-            &filter,
-        )?;
-        heard.notes.retain(|note| note.confidence >= self.min_confidence);
-        heard.count = heard.notes.len();
-        let sent = match heard.count {
-            0 => Err(Error::new(
-                "no_notes",
-                format!("Nothing was written, as no note was sure enough. {}", heard.summary),
-            )),
-            _ => self.shaping.send(session, job, &heard.notes),
-        };
-        // Whatever becomes of the send, nobody should have to sing again.
-        let heard = serde_json::json!(heard);
-        let mut result = sent.map_err(|error| error.with("heard", heard.clone()))?;
-        result.insert("heard".to_owned(), heard);
-        Ok(result)
+        let (key, shortest) = (self.shaping.key()?, self.min_note_sec);
+        let filter = Filter { key, shortest, ..Filter::keeping_all(self.polyphonic) };
+        let (tempo, length) = (Some(self.shaping.tempo()), Seconds(self.duration_sec));
+        let heard = listen::record(session, job, self.device, tempo, length, &filter)?;
+        self.shaping.send_sure(session, job, heard, self.min_confidence)
     }
 }
 

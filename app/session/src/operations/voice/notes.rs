@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 use serde_json::{Map, Value, json};
 
+use super::Transcript;
 use crate::{
     Job, NoteReport, Session,
     error::{Error, Result},
@@ -15,18 +16,18 @@ use crate::{
 #[serde_inline_default]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Heard {
-    midi: NoteNumber,
+pub(crate) struct Heard {
+    pub(crate) midi: NoteNumber,
     #[schemars(range(min = 0, max = 7200))]
-    start_sec: f64,
+    pub(crate) start_sec: f64,
     #[schemars(range(min = 0.001, max = 7200))]
-    duration_sec: f64,
+    pub(crate) duration_sec: f64,
     #[serde_inline_default(0.8)]
     #[schemars(range(min = 0, max = 1))]
-    velocity: f64,
+    pub(crate) velocity: f64,
     #[serde_inline_default(1.0)]
     #[schemars(range(min = 0, max = 1))]
-    pub(super) confidence: f64,
+    confidence: f64,
 }
 
 impl From<NoteReport> for Heard {
@@ -38,28 +39,28 @@ impl From<NoteReport> for Heard {
 
 #[serde_inline_default]
 #[derive(Debug, Deserialize, JsonSchema)]
-pub(super) struct Shaping {
+pub(crate) struct Shaping {
     /// The tempo at which it was sung, which turns seconds into beats. FL's own is left as it is.
     #[serde_inline_default(120.0)]
     #[schemars(range(min = 10, max = 522))]
-    bpm: f64,
+    pub(crate) bpm: f64,
     /// A note name such as F#. With scale, notes move to the nearest of that key.
-    scale_root: Option<String>,
+    pub(crate) scale_root: Option<String>,
     /// One of gen_list_scales.
-    scale: Option<String>,
+    pub(crate) scale: Option<String>,
     #[serde(default)]
     #[schemars(range(min = -127, max = 127))]
-    transpose_semitones: i64,
+    pub(crate) transpose_semitones: i64,
     /// Starts and ends snap to multiples of this. A sixteenth note is 15 / bpm.
     #[schemars(range(min = 0, max = 60))]
-    quantize_grid_sec: Option<f64>,
+    pub(crate) quantize_grid_sec: Option<f64>,
     /// Removes the roll's notes first. The checkpoint keeps them.
     #[serde_inline_default(true)]
-    clear_first: bool,
+    pub(crate) clear_first: bool,
     /// From 0. Left out, the selected channel.
-    channel: Option<i64>,
+    pub(crate) channel: Option<i64>,
     /// From 1. Left out, the current pattern.
-    pattern: Option<i64>,
+    pub(crate) pattern: Option<i64>,
 }
 
 impl Shaping {
@@ -77,6 +78,30 @@ impl Shaping {
             _ => Err(Error::new("bad_arguments", "Give scale_root and scale together, or neither.")
                 .with("field", "scale")),
         }
+    }
+
+    /// Sends the notes that have `least_confidence`, and returns them under `heard`.
+    pub(crate) fn send_sure(
+        &self,
+        session: &Session,
+        job: &Job,
+        mut heard: Transcript,
+        least_confidence: f64,
+    ) -> Result<Map<String, Value>> {
+        heard.notes.retain(|note| note.confidence >= least_confidence);
+        heard.count = heard.notes.len();
+        let sent = match heard.count {
+            0 => Err(Error::new(
+                "no_notes",
+                format!("Nothing was written, as no note was sure enough. {}", heard.summary),
+            )),
+            _ => self.send(session, job, &heard.notes),
+        };
+        // Whatever becomes of the send, nobody should have to sing again.
+        let heard = json!(heard);
+        let mut result = sent.map_err(|error| error.with("heard", heard.clone()))?;
+        result.insert("heard".to_owned(), heard);
+        Ok(result)
     }
 
     pub(super) fn send(&self, session: &Session, job: &Job, notes: &[Heard]) -> Result<Map<String, Value>> {

@@ -1,36 +1,52 @@
 //! Decodes a file to blocks of mono samples, salvaging what it can of a bad one.
 
+mod codec;
+mod delay;
+mod mended;
+mod source;
+mod wave_header;
+
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use humroll_dsp::{SampleRate, Samples, Seconds};
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
-use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
 use symphonia::core::units::Time;
 
+use self::codec::Codec;
+use self::source::{Access, Signature, Source};
 use crate::AudioError;
 use crate::limits::{HIGHEST_RATE, LONGEST, MOST_CHANNELS};
-use crate::mixdown::Mixdown;
-use crate::source::{Signature, Source};
+use crate::mixdown::{Mixdown, sound};
 
 /// Containers round their lengths, and some count the encoder's padding.
 const LENGTH_TOLERANCE: Seconds = Seconds(0.1);
 
+/// A moment of sound.
+pub(crate) struct Block<'a> {
+    pub(crate) interleaved: &'a [f32],
+    pub(crate) channels: usize,
+    pub(crate) mono: &'a [f32],
+}
+
 pub(crate) struct Decoder {
     source: Source,
     format: Box<dyn FormatReader>,
-    codec: Box<dyn AudioDecoder>,
+    codec: Codec,
     track: Track,
     rate: SampleRate,
     interleaved: Vec<f32>,
     mixdown: Mixdown,
+    /// How much of the encoder's delay has still to be dropped.
+    delay_left: Samples,
     decoded: Samples,
     /// How much of `decoded` is silence in place of packets that would not decode.
     replaced: Samples,
+    /// How much of that is at the end, where a cut leaves half a packet.
+    replaced_last: Samples,
     /// Why the stream ended, if not by reaching its end.
     interruption: Option<Error>,
 }
@@ -38,34 +54,52 @@ pub(crate) struct Decoder {
 impl Decoder {
     pub(crate) fn open(path: &Path) -> Result<Self, AudioError> {
         let decoder = Self::read_header(path)?;
-        if decoder.stated_length().is_some_and(|length| length > LONGEST) {
-            // A WAV that was written to a pipe states an absurd length, so look before refusing.
-            if decoder.has_sound_past_the_limit() {
-                return Err(AudioError::TooLong { path: path.to_owned() });
-            }
-            let mut decoder = Self::read_header(path)?;
-            (decoder.track.num_frames, decoder.track.duration) = (None, None);
+        let is_too_long = |length: Option<Seconds>| length.is_some_and(|length| length > LONGEST);
+        // A file that was written to a pipe may state an absurd length, so look before refusing.
+        if decoder.source.wave.is_some() {
+            let held = decoder.wave_length(decoder.source.bytes);
+            let stated = decoder.stated_length().unwrap_or(LONGEST * 2.0);
+            return match is_too_long(held.map(|held| held.min(stated))) {
+                true => Err(AudioError::TooLong { path: path.to_owned() }),
+                false => Ok(decoder),
+            };
+        }
+        if !is_too_long(decoder.stated_length()) {
             return Ok(decoder);
         }
+        if decoder.has_sound_past_the_limit() {
+            return Err(AudioError::TooLong { path: path.to_owned() });
+        }
+        let mut decoder = Self::read_header(path)?;
+        (decoder.track.num_frames, decoder.track.duration) = (None, None);
         Ok(decoder)
     }
 
+    /// Where it can seek, Symphonia looks past the sound for tags and indexes, and gives up on a cut-off file.
     fn read_header(path: &Path) -> Result<Self, AudioError> {
-        let (source, stream) = Source::open(path)?;
+        Self::read_header_by(path, Access::Seeking).or_else(|refusal| {
+            let salvaged = path.is_file().then(|| Self::read_header_by(path, Access::InOrder).ok());
+            salvaged.flatten().ok_or(refusal)
+        })
+    }
+
+    fn read_header_by(path: &Path, access: Access) -> Result<Self, AudioError> {
+        let (source, stream) = Source::open(path, access)?;
         let probe = symphonia::default::get_probe();
-        let format = guarded(|| probe.probe(&Hint::new(), stream, Default::default(), Default::default()))
-            .map_err(|error| source.refusal(error))?;
+        let mut format =
+            guarded(|| probe.probe(&Hint::new(), stream, Default::default(), Default::default()))
+                .map_err(|error| source.refusal(error))?;
 
         let not_audio = || AudioError::NotAudio { path: path.to_owned() };
         let track = format.default_track(TrackType::Audio).ok_or_else(not_audio)?.clone();
         let parameters = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or_else(not_audio)?;
-        let rate = checked_rate(path, parameters)?;
-        let codecs = symphonia::default::get_codecs();
-        let codec = guarded(|| codecs.make_audio_decoder(parameters, &AudioDecoderOptions::default()))
-            .map_err(|error| match parameters.codec {
-                CODEC_ID_OPUS => source.refusal(Error::Unsupported("Opus")),
-                _ => source.refusal(error),
-            })?;
+        if parameters.channels.as_ref().is_some_and(|channels| channels.count() > MOST_CHANNELS) {
+            return Err(AudioError::TooManyChannels { path: path.to_owned() });
+        }
+        parameters.sample_rate.map(|hertz| checked_rate(path, hertz)).transpose()?;
+        let codec = guarded(|| Codec::new(parameters)).map_err(|error| source.refusal(error))?;
+        let rate = checked_rate(path, codec.hertz().unwrap_or(0))?;
+        let delay_left = delay::of(path, format.as_mut(), &track, parameters, rate);
 
         Ok(Self {
             source,
@@ -75,8 +109,10 @@ impl Decoder {
             rate,
             interleaved: Vec::new(),
             mixdown: Mixdown::default(),
+            delay_left,
             decoded: Samples(0),
             replaced: Samples(0),
+            replaced_last: Samples(0),
             interruption: None,
         })
     }
@@ -101,12 +137,34 @@ impl Decoder {
         self.stated_length().map(|length| (self.position().0 / length.0).min(1.0) as f32)
     }
 
+    pub(crate) fn cancelled(&self) -> AudioError {
+        AudioError::Cancelled { path: self.source.path.clone() }
+    }
+
     fn stated_length(&self) -> Option<Seconds> {
-        self.track.num_frames.filter(|&count| count > 0).map(|count| self.rate.seconds(Samples(count)))
+        let of_track =
+            self.track.num_frames.filter(|&count| count > 0).map(|it| self.rate.seconds(Samples(it)));
+        self.source
+            .wave
+            .as_ref()
+            .map_or(of_track, |wave| self.wave_length(Some(wave.sound_bytes?)).or(of_track))
+    }
+
+    /// A WebM states only the length of the whole, which is the sound's if that is its only track.
+    fn stated_by_container(&self) -> Option<Seconds> {
+        let whole = self.format.media_info();
+        let length = Seconds(whole.time_base?.calc_duration(whole.duration?)?.as_secs_f64());
+        (self.format.format_info().short_name == "matroska" && self.format.tracks().len() == 1)
+            .then_some(length)
+    }
+
+    /// How long so many bytes of an uncompressed WAV last.
+    fn wave_length(&self, bytes: Option<u64>) -> Option<Seconds> {
+        Some(self.rate.seconds(Samples(bytes? / self.source.wave.as_ref()?.frame_bytes?)))
     }
 
     /// The next block, or `None` where the sound ends or can be read no further.
-    pub(crate) fn next_block(&mut self) -> Result<Option<&[f32]>, AudioError> {
+    pub(crate) fn next_block(&mut self) -> Result<Option<Block<'_>>, AudioError> {
         let channels = match guarded(|| self.decode_packet()) {
             Ok(Some(channels)) => channels,
             Ok(None) => return Ok(None),
@@ -115,11 +173,24 @@ impl Decoder {
                 return Ok(None);
             }
         };
+        let dropped = (self.delay_left.0 as usize).min(self.interleaved.len() / channels);
+        self.delay_left = self.delay_left - Samples(dropped as u64);
+        self.interleaved.drain(..dropped * channels);
+        self.mend_samples();
         self.decoded += Samples((self.interleaved.len() / channels) as u64);
         if self.position() > LONGEST {
             return Err(AudioError::TooLong { path: self.source.path.clone() });
         }
-        Ok(Some(self.mixdown.mix(&self.interleaved, channels)))
+        let interleaved = &self.interleaved;
+        Ok(Some(Block { interleaved, channels, mono: self.mixdown.mix(interleaved, channels) }))
+    }
+
+    fn mend_samples(&mut self) {
+        if self.source.wave.as_ref().is_some_and(|wave| wave.is_low_aligned) {
+            let shifted = |sample: f32| (256.0 * sample + 1.0).rem_euclid(2.0) - 1.0;
+            self.interleaved.iter_mut().for_each(|sample| *sample = shifted(*sample));
+        }
+        self.interleaved.iter_mut().for_each(|sample| *sample = sound(*sample));
     }
 
     /// Fills `interleaved`, and returns its number of channels.
@@ -131,20 +202,17 @@ impl Decoder {
                 None => return Ok(None),
             }
         };
-        match self.codec.decode(&packet) {
-            Ok(audio) => {
-                if audio.spec().rate() != self.rate.0 {
-                    return Err(Error::Unsupported("a sample rate that changes"));
-                }
-                audio.copy_to_vec_interleaved(&mut self.interleaved);
-                Ok(Some(audio.num_planes().max(1)))
+        match self.codec.decode(&packet, &mut self.interleaved) {
+            Ok(channels) => {
+                self.replaced_last = Samples(0);
+                Ok(Some(channels))
             }
             // Silence of the same length keeps the later notes in time.
             Err(Error::DecodeError(_) | Error::IoError(_)) => {
                 let seconds = self.track.time_base.and_then(|base| base.calc_duration(packet.dur));
                 let length = Seconds(seconds.map_or(0.0, |time| time.as_secs_f64())).min(Seconds(1.0));
                 let length = self.rate.samples(length);
-                self.replaced += length;
+                (self.replaced, self.replaced_last) = (self.replaced + length, length);
                 self.interleaved.clear();
                 self.interleaved.resize(length.0 as usize, 0.0);
                 Ok(Some(1))
@@ -168,6 +236,7 @@ impl Decoder {
 
         let (name, mut warnings) = (self.source.path.display(), Vec::new());
         if self.ended_early() {
+            self.replaced = self.replaced - self.replaced_last;
             warnings.push(format!(
                 "{name} is cut off or damaged after {:.1} s, so only that much was transcribed; \
                  export or copy it again for the rest.",
@@ -190,6 +259,12 @@ impl Decoder {
         let is_raw_stream = matches!(format, "mp1" | "mp2" | "mp3" | "aac");
         let promised = self.stated_length().filter(|_| !is_raw_stream || self.track.delay.is_some());
         match (promised, &self.interruption) {
+            _ if self.source.is_cut_off => true,
+            (None, _)
+                if self.stated_by_container().is_some_and(|it| self.position() + LENGTH_TOLERANCE < it) =>
+            {
+                true
+            }
             // The length of an Ogg file is that of its last page, so a cut one agrees with itself.
             (_, Some(_)) if format == "ogg" => true,
             (Some(length), _) => self.position() + LENGTH_TOLERANCE < length,
@@ -199,16 +274,12 @@ impl Decoder {
     }
 }
 
-/// The track's rate, if it and the number of channels are within the limits.
-fn checked_rate(path: &Path, parameters: &AudioCodecParameters) -> Result<SampleRate, AudioError> {
+fn checked_rate(path: &Path, hertz: u32) -> Result<SampleRate, AudioError> {
     let path = path.to_owned();
-    if parameters.channels.as_ref().is_some_and(|channels| channels.count() > MOST_CHANNELS) {
-        return Err(AudioError::TooManyChannels { path });
-    }
-    match parameters.sample_rate {
-        None | Some(0) => Err(AudioError::Damaged { path, detail: "it states no sample rate".to_owned() }),
-        Some(hertz) if hertz > HIGHEST_RATE.0 => Err(AudioError::RateTooHigh { path, hertz }),
-        Some(hertz) => Ok(SampleRate(hertz)),
+    match hertz {
+        0 => Err(AudioError::Damaged { path, detail: "it states no sample rate".to_owned() }),
+        _ if hertz > HIGHEST_RATE.0 => Err(AudioError::RateTooHigh { path, hertz }),
+        _ => Ok(SampleRate(hertz)),
     }
 }
 

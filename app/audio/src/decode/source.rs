@@ -1,23 +1,42 @@
 //! Opens a file for decoding, and names the real cause when it cannot be decoded.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use symphonia::core::errors::Error;
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
+use super::mended::Mended;
+use super::wave_header::WaveHeader;
 use crate::AudioError;
 
+/// Sound that people may well drop, by its first bytes.
+const OTHER_FORMATS: [(&[u8], &str); 8] = [
+    (b"RIFX", "big-endian WAV"),
+    (b"riff.\x91", "Wave64"),
+    (b"#!AMR", "AMR"),
+    (b"\x30\x26\xb2\x75", "Windows Media"),
+    (b"wvpk", "WavPack"),
+    (b"MAC ", "Monkey's Audio"),
+    (b".snd", "Sun AU"),
+    (b"DSD ", "DSD"),
+];
+
 /// What is known about a file before it is decoded.
-pub(crate) struct Source {
-    pub(crate) path: PathBuf,
-    pub(crate) signature: Signature,
+pub(super) struct Source {
+    pub(super) path: PathBuf,
+    pub(super) signature: Signature,
+    /// Its length, unless it is a pipe.
+    pub(super) bytes: Option<u64>,
+    pub(super) wave: Option<WaveHeader>,
+    pub(super) is_cut_off: bool,
 }
 
 /// What a file's first bytes say that it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Signature {
+pub(super) enum Signature {
+    Wave,
     Audio,
     UnsupportedAudio(&'static str),
     /// Not audio, or an MP3 or AAC stream that begins in the middle of a frame.
@@ -31,13 +50,13 @@ impl Signature {
         let has = |at: usize, marks: &[&[u8]]| {
             start.get(at..).is_some_and(|rest| marks.iter().any(|mark| rest.starts_with(mark)))
         };
-        if has(0, &[b"RF64", b"BW64"]) {
-            Self::UnsupportedAudio("RF64")
-        } else if has(0, &[b"RIFX"]) {
-            Self::UnsupportedAudio("big-endian WAV")
+        if has(0, &[b"RIFF", b"RF64", b"BW64"]) && has(8, &[b"WAVE"]) {
+            Self::Wave
+        } else if let Some(&(_, name)) = OTHER_FORMATS.iter().find(|(mark, _)| start.starts_with(mark)) {
+            Self::UnsupportedAudio(name)
         } else if has(0, &[b"fLaC", b"OggS", b"caff", b"ID3", b"\x1a\x45\xdf\xa3"])
             || has(4, &[b"ftyp"])
-            || has(8, &[b"WAVE", b"AIFF", b"AIFC"])
+            || has(8, &[b"AIFF", b"AIFC"])
             || matches!(start, [0xff, 0xe0..=0xfd, ..])
         {
             Self::Audio
@@ -47,8 +66,18 @@ impl Signature {
     }
 }
 
+/// How a file is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Access {
+    Seeking,
+    InOrder,
+}
+
 impl Source {
-    pub(crate) fn open(path: &Path) -> Result<(Self, MediaSourceStream<'static>), AudioError> {
+    pub(super) fn open(
+        path: &Path,
+        access: Access,
+    ) -> Result<(Self, MediaSourceStream<'static>), AudioError> {
         let failure = |cause: io::Error| match cause.kind() {
             io::ErrorKind::NotFound => AudioError::Missing { path: path.to_owned() },
             _ => AudioError::Unreadable { path: path.to_owned(), cause },
@@ -56,26 +85,34 @@ impl Source {
         if path.is_dir() {
             return Err(AudioError::Folder { path: path.to_owned() });
         }
-        let mut file = File::open(path).map_err(failure)?;
+        let file = File::open(path).map_err(failure)?;
         let metadata = file.metadata().map_err(failure)?;
         let mut start = Vec::new();
         if (&file).take(Signature::LENGTH).read_to_end(&mut start).map_err(failure)? == 0 {
             return Err(AudioError::Empty { path: path.to_owned() });
         }
 
-        // Where it can seek, Symphonia looks for tags after an AIFF's sound, and gives up if that is cut off.
-        let media: Box<dyn MediaSource> = if metadata.is_file() && !is_cut_off_aiff(&start, metadata.len()) {
-            file.rewind().map_err(failure)?;
+        let (signature, bytes) = (Signature::of(&start), metadata.is_file().then_some(metadata.len()));
+        let mut source = Self { path: path.to_owned(), signature, bytes, wave: None, is_cut_off: false };
+        let media: Box<dyn MediaSource> = if signature == Signature::Wave {
+            let mut file = BufReader::new(file);
+            let header = WaveHeader::read(&mut file).map_err(|cause| source.refusal(cause.into()))?;
+            let samples = file.take(header.sound_bytes.unwrap_or(u64::MAX));
+            Box::new(ReadOnlySource::new(
+                Cursor::new(source.wave.insert(header).plain.clone()).chain(samples),
+            ))
+        } else if bytes.is_some() && access == Access::Seeking {
+            let file = Mended::new(file).map_err(failure)?;
+            source.is_cut_off = file.was_cut_off();
             Box::new(file)
         } else {
-            Box::new(ReadOnlySource::new(Cursor::new(start.clone()).chain(file)))
+            Box::new(ReadOnlySource::new(Cursor::new(start).chain(file)))
         };
-        let stream = MediaSourceStream::new(media, Default::default());
-        Ok((Self { path: path.to_owned(), signature: Signature::of(&start) }, stream))
+        Ok((source, MediaSourceStream::new(media, Default::default())))
     }
 
     /// The refusal of this file, from which `error` let no sound be read.
-    pub(crate) fn refusal(&self, error: Error) -> AudioError {
+    pub(super) fn refusal(&self, error: Error) -> AudioError {
         let path = self.path.clone();
         match (self.signature, error) {
             (_, Error::IoError(cause)) if cause.raw_os_error().is_some() => {
@@ -86,6 +123,10 @@ impl Source {
                 AudioError::UnsupportedCodec { path, encoding: name.into() }
             }
             (_, Error::IoError(cause)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+                AudioError::HeaderOnly { path }
+            }
+            // Most recorders write an MP4's index last.
+            (_, Error::Unsupported("isomp4: missing moov atom" | "mkv: missing segment element")) => {
                 AudioError::HeaderOnly { path }
             }
             (_, Error::Unsupported(message)) if message.starts_with("core (probe)") => {
@@ -100,22 +141,14 @@ impl Source {
     }
 }
 
-fn is_cut_off_aiff(start: &[u8], file_length: u64) -> bool {
-    let stated = start.strip_prefix(b"FORM").and_then(<[u8]>::first_chunk).copied().map(u32::from_be_bytes);
-    stated.is_some_and(|length| u64::from(length) + 8 > file_length)
-}
-
 /// Symphonia calls some sound files malformed because it lacks their variant.
 fn malformed(path: PathBuf, message: &str) -> AudioError {
-    let variants = [
-        ("bits per sample", "an unusual bit depth"),
-        ("fmt_alaw", "a variant of A-law"),
-        ("fmt_mulaw", "a variant of mu-law"),
-    ];
-    match variants.into_iter().find(|(words, _)| message.contains(words)) {
-        Some((_, encoding)) => AudioError::UnsupportedCodec { path, encoding: encoding.into() },
-        None if message == "riff: invalid channel count" => AudioError::TooManyChannels { path },
-        None => AudioError::Damaged { path, detail: plain(message) },
+    match message {
+        "riff: invalid channel count" => AudioError::TooManyChannels { path },
+        _ if message.contains("bits per sample") => {
+            AudioError::UnsupportedCodec { path, encoding: "an unusual bit depth".into() }
+        }
+        _ => AudioError::Damaged { path, detail: plain(message) },
     }
 }
 

@@ -1,0 +1,91 @@
+//! Rewrites a WAV's header in the one form that Symphonia accepts.
+//!
+//! Recorders write RF64, wrong outer lengths, 12 and 20-bit depths, padded format chunks and no length at
+//! all. The samples behind such headers are ordinary.
+
+use std::io::{self, BufRead, Read};
+
+const PCM: u16 = 1;
+/// PCM, float, A-law and mu-law.
+const UNCOMPRESSED: [u16; 4] = [PCM, 3, 6, 7];
+const EXTENSIBLE: u16 = 0xfffe;
+
+/// Programs that write to a pipe state 0, or a length of at least this.
+const ABSURD_LENGTH: u64 = 0x7fff_0000;
+
+pub(super) struct WaveHeader {
+    /// For the samples to follow.
+    pub(super) plain: Vec<u8>,
+    /// The length of the samples, where it is stated.
+    pub(super) sound_bytes: Option<u64>,
+    /// The length of one sample of every channel, unless they are compressed.
+    pub(super) frame_bytes: Option<u64>,
+    /// Whether 24-bit samples lie in the low bytes of 32, as ALSA's recorder leaves them.
+    pub(super) is_low_aligned: bool,
+}
+
+impl WaveHeader {
+    /// Reads from the first chunk up to the samples.
+    pub(super) fn read(file: &mut impl BufRead) -> io::Result<Self> {
+        let (mut format, mut long_length) = (Vec::new(), None);
+        let length = loop {
+            let [name, length] = [word(file)?, word(file)?];
+            let length = u64::from(u32::from_le_bytes(length));
+            if &name == b"data" {
+                break length;
+            }
+            let (mut chunk, mut start) = (file.by_ref().take(length), Vec::new());
+            chunk.by_ref().take(256).read_to_end(&mut start)?;
+            io::copy(&mut chunk, &mut io::sink())?;
+            match &name {
+                b"fmt " => format = start,
+                b"ds64" => long_length = start.as_chunks().0.get(1).copied().map(u64::from_le_bytes),
+                _ if !name.iter().all(u8::is_ascii) || name[0] == 0 => {
+                    return Err(broken("its chunks are lost"));
+                }
+                _ => {}
+            }
+            // Not every writer pads a chunk of odd length.
+            if length % 2 == 1 && file.fill_buf()?.first().is_some_and(|byte| !byte.is_ascii_alphabetic()) {
+                file.consume(1);
+            }
+        };
+        let stated = Some(length).filter(|length| (1..ABSURD_LENGTH).contains(length));
+        let sound_bytes = stated.or(long_length.filter(|&length| length > 0 && length < u64::MAX));
+        Self::new(format, sound_bytes)
+    }
+
+    fn new(mut format: Vec<u8>, sound_bytes: Option<u64>) -> io::Result<Self> {
+        let fields: Vec<u16> = format.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
+        let [tag, channels @ (1..), _, _, _, _, block_bytes, bits, ..] = fields[..] else {
+            return Err(broken("it does not describe its sound"));
+        };
+        let encoding = if tag == EXTENSIBLE { fields.get(12).copied().unwrap_or(tag) } else { tag };
+        let width = Some(block_bytes / channels).filter(|width| (bits.div_ceil(8)..=8).contains(width));
+        let width = width.unwrap_or(bits.div_ceil(8).min(16));
+        let is_uncompressed = UNCOMPRESSED.contains(&encoding);
+        if is_uncompressed {
+            let sizes = [channels.saturating_mul(width), 8 * width, 0].map(u16::to_le_bytes);
+            format = [&encoding.to_le_bytes(), &format[2..12], sizes.as_flattened()].concat();
+        }
+
+        let data_length = sound_bytes.and_then(|length| length.try_into().ok()).unwrap_or(u32::MAX);
+        let lengths = [format.len() as u32, data_length].map(u32::to_le_bytes);
+        Ok(Self {
+            plain: [&b"RIFF\xff\xff\xff\xffWAVEfmt "[..], &lengths[0], &format, b"data", &lengths[1]]
+                .concat(),
+            sound_bytes,
+            frame_bytes: is_uncompressed.then_some(u64::from(channels) * u64::from(width.max(1))),
+            is_low_aligned: (tag, bits, width) == (PCM, 24, 4),
+        })
+    }
+}
+
+fn word(file: &mut impl Read) -> io::Result<[u8; 4]> {
+    let mut bytes = [0; 4];
+    file.read_exact(&mut bytes).map(|()| bytes)
+}
+
+fn broken(detail: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, detail)
+}

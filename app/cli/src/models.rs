@@ -1,0 +1,24 @@
+//! `humroll models`.
+
+use clap::Subcommand;
+use humroll_session::{Error, Session, operations::ModelsFetch};
+
+use crate::{
+    Failure,
+    terminal::{interruptible_job, print},
+};
+
+#[derive(Subcommand)]
+pub(crate) enum Models {
+    /// Download Basic Pitch and ONNX Runtime, which chords need, with pip: about 18 MB
+    Fetch,
+}
+
+impl Models {
+    pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
+        let Self::Fetch = self;
+        let fetched = session.call(ModelsFetch {}, &interruptible_job(|_| false))?;
+        let line = |file: &std::path::PathBuf| print(format!("{}\n", file.display()));
+        Ok(fetched.files.iter().try_for_each::<_, Result<(), Error>>(line)?)
+    }
+}

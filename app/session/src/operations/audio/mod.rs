@@ -1,0 +1,270 @@
+//! The audio tools: what is in a file, cutting it up, and taking its melody into the piano roll.
+
+mod flip;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use flip::SongToDnbFlip;
+use humroll_audio::FileSurvey;
+use humroll_dsp::{Seconds, Survey};
+use humroll_score::{Bpm, Key};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_inline_default::serde_inline_default;
+use serde_json::{Map, Value, json};
+
+use super::voice::{Filter, Shaping, Transcript};
+use crate::{
+    Effect, Job, Operation, Pace, Session,
+    error::{Error, Result},
+};
+
+/// Clients cut a long result short, so the lists of times stop here.
+const MOST_LISTED: usize = 2000;
+
+/// A slice starts this long before its onset, to keep the whole attack.
+const PRE_ROLL: Seconds = Seconds(0.006);
+
+fn survey(job: &Job, path: &Path) -> Result<FileSurvey> {
+    Ok(humroll_audio::survey_file(path, &mut job.analysing("Surveying the file.".to_owned()))?)
+}
+
+fn tempo_of(survey: &Survey) -> Option<Bpm> {
+    survey.beat.map(|beat| Bpm(rounded(60.0 / beat.0, 10.0)))
+}
+
+fn rounded(number: f64, parts: f64) -> f64 {
+    (number * parts).round() / parts + 0.0
+}
+
+/// Measures an audio file: tempo, beats, key, onsets and loudness, and its notes if asked.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AudioAnalyze {
+    path: PathBuf,
+    /// Also gives the notes.
+    #[serde(default)]
+    extract_melody: bool,
+    /// Finds those with Basic Pitch, which hears chords. Its first use downloads 18 MB.
+    #[serde(default)]
+    polyphonic: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Analysed {
+    path: PathBuf,
+    duration_sec: f64,
+    sample_rate: u32,
+    channels: usize,
+    /// 60 to 200, so it may be half or double what was meant. Null without a pulse.
+    tempo_bpm: Option<Bpm>,
+    beats_sec: Vec<f64>,
+    beat_count: usize,
+    /// Such as "F minor". Null without pitches.
+    key: Option<Key>,
+    key_root: Option<&'static str>,
+    key_scale: Option<String>,
+    /// How well the key fits, up to 1. Drums alone stay under about 0.6.
+    key_confidence: f64,
+    runner_up_keys: Vec<Key>,
+    /// Above A440; negative is flat.
+    tuning_cents: i32,
+    onsets_sec: Vec<f64>,
+    onset_count: usize,
+    /// Integrated, by EBU R 128. Null for silence, as are the next two.
+    loudness_lufs: Option<f64>,
+    /// Beside full scale.
+    rms_db: Option<f64>,
+    peak_db: Option<f64>,
+    /// With extract_melody.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<Vec<super::voice::Heard>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    engine: Option<&'static str>,
+    warnings: Vec<String>,
+}
+
+impl Operation for AudioAnalyze {
+    const NAME: &'static str = "audio_analyze";
+    const EFFECT: Effect = Effect::Reads;
+    const PACE: Pace = Pace::Long;
+    const FOR_AGENTS: bool = true;
+    type Output = Analysed;
+
+    fn run(self, session: &Session, job: &Job) -> Result<Analysed> {
+        let FileSurvey { survey, loudness, rate, channels, mut warnings, .. } = survey(job, &self.path)?;
+        let transcribe = || Filter::keeping_all(self.polyphonic).transcribe_file(session, job, &self.path);
+        let transcript = self.extract_melody.then(transcribe).transpose()?;
+        if let Some(Transcript { warnings: more, .. }) = &transcript {
+            warnings.clone_from(more);
+        }
+        if survey.onsets.len().max(survey.beats.len()) > MOST_LISTED {
+            warnings.push(format!("Only the first {MOST_LISTED} onsets and beats are listed."));
+        }
+        let (notes, engine) = transcript.map(|transcript| (transcript.notes, transcript.engine)).unzip();
+        let keys = Key::likeliest(&survey.harmony);
+        let key = keys.first().map(|&(key, _)| key);
+        let listed = |times: &mut dyn Iterator<Item = Seconds>| {
+            times.take(MOST_LISTED).map(|time| rounded(time.0, 1e3)).collect()
+        };
+        let level = |level: Option<f64>| level.map(|decibels| rounded(decibels, 10.0));
+        Ok(Analysed {
+            path: self.path,
+            duration_sec: rounded(survey.duration.0, 1e6),
+            sample_rate: rate.0,
+            channels,
+            tempo_bpm: tempo_of(&survey),
+            beats_sec: listed(&mut survey.beats.iter().copied()),
+            beat_count: survey.beats.len(),
+            key,
+            key_root: key.map(Key::root_name),
+            key_scale: key.map(|key| key.scale().to_string()),
+            key_confidence: keys.first().map_or(0.0, |&(_, fit)| rounded(fit.max(0.0).into(), 100.0)),
+            runner_up_keys: keys.iter().skip(1).take(2).map(|&(key, _)| key).collect(),
+            tuning_cents: (100.0 * survey.harmony.offset).round() as i32,
+            onsets_sec: listed(&mut survey.onsets.iter().map(|onset| onset.time)),
+            onset_count: survey.onsets.len(),
+            loudness_lufs: level(loudness.lufs),
+            rms_db: level(loudness.rms_db),
+            peak_db: level(loudness.peak_db),
+            notes,
+            engine,
+            warnings,
+        })
+    }
+}
+
+/// Cuts an audio file at its onsets into WAV files with its rate and channels. It never overwrites a file.
+#[serde_inline_default]
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AudioSlice {
+    path: PathBuf,
+    /// Left out, a folder "NAME slices" beside the file.
+    output_dir: Option<PathBuf>,
+    /// With more onsets than this, it cuts at the first and the strongest.
+    #[serde_inline_default(32)]
+    #[schemars(range(min = 1, max = 1000))]
+    max_slices: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Sliced {
+    output_dir: PathBuf,
+    slices: Vec<Slice>,
+    count: usize,
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Slice {
+    path: PathBuf,
+    start_sec: f64,
+    duration_sec: f64,
+}
+
+impl Operation for AudioSlice {
+    const NAME: &'static str = "audio_slice";
+    const EFFECT: Effect = Effect::Writes;
+    const PACE: Pace = Pace::Long;
+    const FOR_AGENTS: bool = true;
+    type Output = Sliced;
+
+    fn run(self, _: &Session, job: &Job) -> Result<Sliced> {
+        let FileSurvey { survey: Survey { mut onsets, duration, .. }, warnings, .. } =
+            survey(job, &self.path)?;
+        let Some((_, later)) = onsets.split_first_mut() else {
+            let name = self.path.display();
+            return Err(Error::new(
+                "no_onsets",
+                format!("{name} has no attack to cut at. Use a drum loop or a riff."),
+            ));
+        };
+        later.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+        let start = |onset: &humroll_dsp::Onset| (onset.time - PRE_ROLL).max(Seconds(0.0));
+        let mut starts: Vec<Seconds> = onsets.iter().take(self.max_slices).map(start).collect();
+        starts.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        let output_dir =
+            self.output_dir.unwrap_or_else(|| self.path.with_file_name(format!("{stem} slices")));
+        let progress = &mut job.analysing("Writing the slices.".to_owned());
+        let written = humroll_audio::slice_file(&self.path, &starts, duration, &output_dir, progress)?;
+        let report = |slice: humroll_audio::Slice| Slice {
+            start_sec: rounded(slice.start.0, 1e4),
+            duration_sec: rounded((slice.end - slice.start).0, 1e4),
+            path: slice.path,
+        };
+        Ok(Sliced {
+            output_dir,
+            count: written.len(),
+            slices: written.into_iter().map(report).collect(),
+            warnings,
+        })
+    }
+}
+
+/// Writes the notes of an audio file to the piano roll, with the file's start at bar 0.
+#[serde_inline_default]
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AudioMelodyToPianoRoll {
+    path: PathBuf,
+    /// The file's tempo, which turns seconds into beats. Left out, the detected one, or else FL's. FL's own is
+    /// left as it is.
+    #[schemars(range(min = 10, max = 522))]
+    bpm: Option<f64>,
+    /// Moves each note to the nearest of the key that was found.
+    #[serde_inline_default(true)]
+    snap_to_detected_key: bool,
+    #[serde(default)]
+    #[schemars(range(min = -127, max = 127))]
+    transpose_semitones: i64,
+    /// Notes that the transcriber is less sure of are left out.
+    #[serde_inline_default(0.3)]
+    #[schemars(range(min = 0, max = 1))]
+    min_confidence: f64,
+    /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
+    #[serde(default)]
+    polyphonic: bool,
+    /// Removes the roll's notes first. The checkpoint keeps them.
+    #[serde_inline_default(true)]
+    clear_first: bool,
+    /// From 0. Left out, the selected channel.
+    channel: Option<i64>,
+    /// From 1. Left out, the current pattern.
+    pattern: Option<i64>,
+}
+
+impl Operation for AudioMelodyToPianoRoll {
+    const NAME: &'static str = "audio_melody_to_piano_roll";
+    const EFFECT: Effect = Effect::Destroys;
+    const PACE: Pace = Pace::Long;
+    const FOR_AGENTS: bool = true;
+    type Output = Map<String, Value>;
+
+    fn run(self, session: &Session, job: &Job) -> Result<Self::Output> {
+        let heard = Filter::keeping_all(self.polyphonic).transcribe_file(session, job, &self.path)?;
+        let bpm = match self.bpm {
+            Some(bpm) => Bpm(bpm),
+            None => tempo_of(&survey(job, &self.path)?.survey)
+                .or_else(|| Some(session.fl().project().ok()?.tempo))
+                .unwrap_or_default(),
+        };
+        let key = heard.key;
+        let snap = key.filter(|_| self.snap_to_detected_key);
+        let shaping = Shaping {
+            bpm: bpm.0,
+            scale_root: snap.map(|key| key.root_name().to_owned()),
+            scale: snap.map(|key| key.scale().to_string()),
+            transpose_semitones: self.transpose_semitones,
+            quantize_grid_sec: None,
+            clear_first: self.clear_first,
+            channel: self.channel,
+            pattern: self.pattern,
+        };
+        let mut result = shaping.send_sure(session, job, heard, self.min_confidence)?;
+        result.extend([("bpm".to_owned(), json!(bpm)), ("key".to_owned(), json!(key))]);
+        Ok(result)
+    }
+}

@@ -1,0 +1,66 @@
+//! Any music as a whole: its [`onsets`], the [`pulse`] that they keep, and its [`harmony`].
+
+mod harmony;
+mod onsets;
+mod pulse;
+
+pub use self::harmony::Harmony;
+use self::harmony::HarmonyMeter;
+pub use self::onsets::Onset;
+use self::onsets::RiseMeter;
+use crate::{SampleRate, Samples, Seconds};
+
+/// What a [`Surveyor`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Survey {
+    /// The length of the sound.
+    pub duration: Seconds,
+    /// The attacks, in order.
+    pub onsets: Vec<Onset>,
+    /// The length of a beat, if there is a pulse: from 60 to 200 a minute.
+    pub beat: Option<Seconds>,
+    /// When the beats fall.
+    pub beats: Vec<Seconds>,
+    /// How much each semitone is used.
+    pub harmony: Harmony,
+}
+
+/// Surveys a stream. The result does not depend on how that is divided into blocks.
+pub struct Surveyor {
+    rises: RiseMeter,
+    harmony: HarmonyMeter,
+    heard: Samples,
+}
+
+impl Surveyor {
+    /// The rate at which it takes its samples.
+    pub const RATE: SampleRate = SampleRate(22_050);
+
+    /// A surveyor at the start of a stream.
+    pub fn new() -> Self {
+        Self { rises: RiseMeter::new(), harmony: HarmonyMeter::new(), heard: Samples(0) }
+    }
+
+    /// Takes the next samples, which must be finite.
+    pub fn push(&mut self, mono: &[f32]) {
+        self.heard += Samples(mono.len() as u64);
+        self.rises.push(mono);
+        self.harmony.push(mono);
+    }
+
+    /// Ends the stream.
+    pub fn finish(self) -> Survey {
+        let rises = self.rises.finish();
+        let onsets = onsets::pick(&rises);
+        let (beat, beats) = pulse::find(&rises, &onsets).unzip();
+        let (duration, harmony) = (Self::RATE.seconds(self.heard), self.harmony.finish());
+        Survey { duration, onsets, beat, beats: beats.unwrap_or_default(), harmony }
+    }
+}
+
+impl Default for Surveyor {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,73 @@
+//! Tells one voice from chords: the partials of one voice are all harmonics of one fundamental.
+
+use crate::partials::{Partial, PartialFinder, Spectra};
+use crate::{ANALYSIS_RATE, Hertz};
+
+/// 128 ms, which parts the harmonics of a chord's notes.
+const WINDOW: usize = 2048;
+const BAND: [Hertz; 2] = [Hertz(55.0), Hertz(3000.0)];
+
+/// A spectrum is surely of several notes if this share of its partials is no harmonic of the best fundamental.
+const SURELY_SEVERAL: f32 = 0.2;
+
+/// A room's echo overlaps a singer's notes, which then seem several for up to half of the time.
+const MOST_FOR_ONE_VOICE: f32 = 0.57;
+
+/// Only spectra within 18 dB of the take's loud ones count.
+const FAINTEST: f32 = 0.125;
+
+pub(crate) struct Voices {
+    spectra: Spectra,
+    finder: PartialFinder,
+    /// For each spectrum with partials: the amplitude of its strongest, and how surely it is of several notes.
+    verdicts: Vec<(f32, f32)>,
+}
+
+impl Voices {
+    pub(crate) fn new() -> Self {
+        let finder = PartialFinder::new(ANALYSIS_RATE, WINDOW, BAND);
+        Self { spectra: Spectra::new(WINDOW, WINDOW), finder, verdicts: Vec::new() }
+    }
+
+    pub(crate) fn push(&mut self, samples: &[f32]) {
+        self.spectra.push(samples, |spectrum| {
+            if let partials @ [strongest, ..] = self.finder.find(spectrum) {
+                self.verdicts.push((strongest.amplitude, (stray_share(partials) / SURELY_SEVERAL).min(1.0)));
+            }
+        });
+    }
+
+    pub(crate) fn are_several(mut self) -> bool {
+        self.verdicts.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let Some(&(loud, _)) = self.verdicts.get(self.verdicts.len() / 10) else { return false };
+        self.verdicts.retain(|&(amplitude, _)| amplitude >= FAINTEST * loud);
+        // One more, of one voice, so that a knock alone is no chord.
+        self.verdicts.iter().map(|(_, several)| several).sum::<f32>() / (self.verdicts.len() + 1) as f32
+            > MOST_FOR_ONE_VOICE
+    }
+}
+
+fn stray_share(partials: &[Partial]) -> f32 {
+    let divided = |partial: &Partial| {
+        let hertz = partial.frequency.0;
+        (1..=8_u8).map(move |divisor| hertz / f32::from(divisor))
+    };
+    let fundamentals = partials.iter().take(3).flat_map(divided).filter(|&hertz| hertz >= BAND[0].0);
+    let best = fundamentals.map(|hertz| harmonic_amplitude(partials, hertz)).fold(0.0, f32::max);
+    1.0 - best / partials.iter().map(|partial| partial.amplitude).sum::<f32>()
+}
+
+/// The sum of the partials that are harmonics of `fundamental`, if a voice could have that.
+fn harmonic_amplitude(partials: &[Partial], fundamental: f32) -> f32 {
+    let (mut sum, mut present) = (0.0, 0_u64);
+    for &Partial { frequency: Hertz(hertz), amplitude } in partials {
+        let number = (hertz / fundamental).round().max(1.0);
+        if (hertz - number * fundamental).abs() < (0.025 * hertz).max(5.0).min(0.25 * fundamental) {
+            sum += amplitude;
+            present |= 1 << number as u32;
+        }
+    }
+    // A small microphone loses the lowest harmonics. But any chord fits a fundamental that is low enough.
+    let has = |harmonics: u64| present & harmonics == harmonics;
+    if has(0b10) || (fundamental > 80.0 && (has(0b1100) || has(0b11_1000))) { sum } else { 0.0 }
+}

@@ -1,0 +1,73 @@
+//! Basic Pitch's network, a window at a time.
+
+use std::{fs, ops::Range};
+
+use ort::{environment::Environment, session::Session, value::TensorRef};
+use parking_lot::Mutex;
+
+use crate::{
+    ModelError, Models,
+    activations::{BINS, Frame, KEYS},
+};
+
+/// Samples in a window, and from one of its frames to the next.
+pub(crate) const WINDOW: usize = 43_844;
+pub(crate) const HOP: usize = 256;
+
+/// The frames of a window that are far enough from its edges to be kept.
+pub(crate) const KEPT: Range<usize> = 15..157;
+
+/// Samples from one window to the next. It is 188 short of the kept frames, so frames are not evenly spaced.
+pub(crate) const STRIDE: usize = WINDOW - 2 * KEPT.start * HOP;
+
+/// A process can have only one.
+static ENVIRONMENT: Mutex<Option<Environment>> = Mutex::new(None);
+
+pub(crate) struct Network {
+    environment: Environment,
+    model: Vec<u8>,
+    /// Each thread borrows one. Whole windows share out better than the work within one.
+    idle: Mutex<Vec<Session>>,
+}
+
+impl Network {
+    pub(crate) fn load(models: &Models) -> Result<Self, ModelError> {
+        let (model, runtime) = (models.model()?, models.runtime()?);
+        let model = fs::read(&model).map_err(|_| ModelError::Damaged { path: model })?;
+        let mut shared = ENVIRONMENT.lock();
+        let environment = match &mut *shared {
+            Some(environment) => environment,
+            empty => {
+                let unloadable = |detail: String| ModelError::Unloadable { path: runtime.clone(), detail };
+                let builder = ort::init_from(&runtime).map_err(|error| unloadable(error.to_string()))?;
+                empty.insert(builder.with_telemetry(false).build()?)
+            }
+        };
+        Ok(Self { environment: environment.clone(), model, idle: Mutex::default() })
+    }
+
+    pub(crate) fn kept_frames(&self, window: &[f32]) -> Result<Vec<Frame>, ModelError> {
+        let idle = self.idle.lock().pop();
+        let mut session = idle.map_or_else(|| self.new_session(), Ok)?;
+        let frames = run(&mut session, window);
+        self.idle.lock().push(session);
+        frames
+    }
+
+    fn new_session(&self) -> Result<Session, ModelError> {
+        Ok(Session::builder(&self.environment)?.with_intra_threads(1)?.commit_from_memory(&self.model)?)
+    }
+}
+
+fn run(session: &mut Session, window: &[f32]) -> Result<Vec<Frame>, ModelError> {
+    let outputs = session.run(ort::inputs![TensorRef::from_array_view(([1, WINDOW, 1], window))?])?;
+    let output = |name: &str| outputs[name].try_extract_tensor::<f32>().map(|(_, values)| values);
+    let contours = output("StatefulPartitionedCall:0")?.as_chunks::<BINS>().0;
+    let notes = output("StatefulPartitionedCall:1")?.as_chunks::<KEYS>().0;
+    let onsets = output("StatefulPartitionedCall:2")?.as_chunks::<KEYS>().0;
+    let frame = |index: usize| {
+        let own_samples = &window[index * HOP..][..2 * HOP];
+        Frame::new(&notes[index], &onsets[index], &contours[index], own_samples)
+    };
+    Ok(KEPT.map(frame).collect())
+}

@@ -1,0 +1,90 @@
+//! humroll's decoding: each candidate that the judge believes starts a note, which lasts while its key sounds.
+//!
+//! No rule asks for a length, so quick notes stay, and ghosts go for what surrounds them.
+
+use rayon::prelude::*;
+
+use super::{Decoding, Span, candidates::Candidate, judge::TRAINED};
+use crate::{
+    Activations,
+    activations::{Frame, KEYS, REST},
+};
+
+/// In frames: the shortest note, and the longest dip within one.
+const SHORTEST: usize = 4;
+const LONGEST_DIP: usize = 6;
+
+/// A key sounds above this, or above half of its own attack if that was faint.
+const SOUNDING: f32 = 0.3;
+
+/// A note with no attack, as a pad's, must sound for so many frames.
+const SHORTEST_SWELL: usize = 30;
+
+/// The network scales each window, and so hears notes in a fade's last noise. This is 60 dB down.
+const FAINTEST: f32 = 1e-6;
+
+pub(super) fn spans(take: &Activations, decoding: &Decoding) -> Vec<Span> {
+    let mut by_key = vec![Vec::new(); KEYS];
+    for &(candidate, belief) in take.judged.get_or_init(|| judge(take)) {
+        by_key[candidate.key].push((candidate.frame, belief));
+    }
+    let floor = FAINTEST * take.loudest();
+    let is_audible = |span: &Span| take.frames[span.frames.clone()].iter().any(|frame| frame.power > floor);
+    let of_key = |(key, candidates): (usize, Vec<(usize, f32)>)| {
+        let mut spans = struck(&take.frames, key, &candidates, decoding);
+        let swells = swells(&take.frames, key, &spans, decoding);
+        spans.extend(swells);
+        spans
+    };
+    by_key.into_iter().enumerate().flat_map(of_key).filter(is_audible).collect()
+}
+
+fn judge(take: &Activations) -> Vec<(Candidate, f32)> {
+    let belief = |candidate: Candidate| TRAINED.verdict(&TRAINED.hidden(&candidate.cues(take)));
+    Candidate::all(take).into_par_iter().map(|candidate| (candidate, belief(candidate))).collect()
+}
+
+fn struck(frames: &[Frame], key: usize, candidates: &[(usize, f32)], decoding: &Decoding) -> Vec<Span> {
+    let least = (1.0 - decoding.sensitivity).clamp(0.02, 0.98);
+    let mut spans: Vec<Span> = Vec::new();
+    for &(start, belief) in candidates.iter().filter(|(start, _)| start + SHORTEST <= frames.len()) {
+        let sounding = spans.last_mut().filter(|before| before.frames.end > start);
+        if belief <= sounding.as_ref().map_or(least, |_| decoding.split_threshold) {
+            continue;
+        }
+        // A repeat takes over what was left of its note, so that no frame is searched twice.
+        let left = sounding.map_or(start, |before| std::mem::replace(&mut before.frames.end, start));
+        let attack =
+            frames[start..].iter().take(2 * SHORTEST).map(|frame| frame.note(key)).fold(REST, f32::max);
+        let end = end_of(frames, key, left.max(start + SHORTEST), attack.midpoint(REST).min(SOUNDING));
+        spans.push(Span { key, frames: start..end, confidence: belief });
+    }
+    spans
+}
+
+/// The strong, long notes in the gaps between those that were `struck`.
+fn swells(frames: &[Frame], key: usize, struck: &[Span], decoding: &Decoding) -> Vec<Span> {
+    let least = 0.8 - 0.5 * decoding.sensitivity;
+    let gap_starts = [0].into_iter().chain(struck.iter().map(|span| span.frames.end));
+    let gap_ends = struck.iter().map(|span| span.frames.start).chain([frames.len()]);
+    let mut spans = Vec::new();
+    for (mut from, to) in gap_starts.zip(gap_ends) {
+        while let Some(start) = (from..to).find(|&frame| frames[frame].note(key) >= SOUNDING) {
+            from = end_of(&frames[..to], key, start + 1, SOUNDING);
+            let mean = frames[start..from].iter().map(|it| it.note(key)).sum::<f32>() / (from - start) as f32;
+            if from - start >= SHORTEST_SWELL && mean >= least {
+                spans.push(Span { key, frames: start..from, confidence: 0.7 * mean });
+            }
+        }
+    }
+    spans
+}
+
+/// The frame after the last, from `from` on, at which the key is still above `level`.
+fn end_of(frames: &[Frame], key: usize, from: usize, level: f32) -> usize {
+    let mut end = from;
+    while let Some(dip) = frames[end..].iter().take(LONGEST_DIP + 1).position(|it| it.note(key) >= level) {
+        end += dip + 1;
+    }
+    end
+}

@@ -1,0 +1,109 @@
+//! How well chords are heard: beside the labels, and beside Spotify's Python package.
+
+mod training;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use humroll_audio::stream_file;
+use humroll_dsp::{Pitch, SungNote};
+use humroll_models::{Activations, Decoder, Decoding, Listener, Models};
+use rayon::prelude::*;
+pub(crate) use training::train;
+
+use crate::corpus::{self, Clip};
+use crate::peers;
+use crate::score::{self, mean};
+
+pub(crate) const SETS: [&str; 3] = ["ensemble", "piano", "guitar"];
+pub(crate) const SETS_OF_ONE_VOICE: [&str; 4] = ["solfege", "tunes", "lyrics", "hums"];
+
+/// A set's clips, with what the network made of each.
+pub(crate) struct Listened(Vec<(Clip, Activations)>);
+
+pub(crate) fn fetched_models() -> Result<Models> {
+    let models = Models::only_in(&crate::workspace().join(crate::MODELS));
+    models.fetch(&mut |_, _| ControlFlow::Continue(()))?;
+    Ok(models)
+}
+
+impl Listened {
+    pub(crate) fn load(corpus: &Path, set: &str) -> Result<Self> {
+        let models = fetched_models()?;
+        let listen = |clip: Clip| {
+            let mut listener = Listener::new(&models, clip.analysis.peak())?;
+            let sink = |samples: &[f32]| anyhow::Ok(listener.push(samples)?);
+            stream_file(&clip.path, Listener::RATE, &mut |_| ControlFlow::Continue(()), sink)?;
+            Ok((clip, listener.finish()?))
+        };
+        corpus::load(corpus, set)?.into_iter().map(listen).collect::<Result<_>>().map(Self)
+    }
+
+    /// COnP.
+    pub(crate) fn accuracy(&self, decoder: Decoder) -> f64 {
+        let of_clip = |(clip, take): &(Clip, _)| {
+            score::f_measure(&clip.labels, &notes(take, decoder), score::onset_pitch)
+        };
+        mean(self.0.iter().map(of_clip))
+    }
+
+    /// COnP in the worst clip, of upstream's rules with the Python package's notes for labels.
+    pub(crate) fn agreement(&self, corpus: &Path, python: &Path) -> Result<f64> {
+        let theirs = tempfile::tempdir()?;
+        let paths: Vec<&Path> = self.0.iter().map(|(clip, _)| clip.path.as_path()).collect();
+        peers::run(Command::new(python), corpus, "basic-pitch", theirs.path(), &paths)?;
+        self.0.iter().try_fold(1.0, |worst: f64, (clip, take)| {
+            let file = theirs.path().join(clip.path.file_name().unwrap_or_default()).with_extension("csv");
+            let ours = notes(take, Decoder::Upstream);
+            Ok(worst.min(score::f_measure(&corpus::labels(&file)?, &ours, score::onset_pitch)))
+        })
+    }
+}
+
+/// On whole semitones, as they reach the piano roll.
+fn notes(take: &Activations, decoder: Decoder) -> Vec<SungNote> {
+    let mut decoding = Decoding::default();
+    decoding.decoder = decoder;
+    take.notes(&decoding)
+        .into_iter()
+        .map(|note| SungNote { pitch: Pitch(note.pitch.0.round()), ..note })
+        .collect()
+}
+
+/// For each recording of these sets, whether `--engine auto` takes it for chords.
+pub(crate) fn verdicts(corpus: &Path, sets: &[&str]) -> Result<Vec<bool>> {
+    let paths = sets.iter().map(|set| corpus::recordings(corpus, set)).collect::<Result<Vec<_>>>()?.concat();
+    paths.par_iter().map(|path| Ok(corpus::analyse(path)?.has_chords())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chords_are_heard_as_the_python_package_hears_them_and_by_default_better() -> Result<()> {
+        let Some(corpus) = corpus::if_present() else { return Ok(()) };
+        let mut accuracies = Vec::new();
+        for (set, of_the_package) in SETS.into_iter().zip([0.70, 0.73, 0.74]) {
+            let listened = Listened::load(&corpus, set)?;
+            let agreement = listened.agreement(&corpus, &crate::workspace().join(peers::PYTHON))?;
+            let accuracy = listened.accuracy(Decoder::Humroll);
+            assert!(agreement >= 0.97 && accuracy > of_the_package, "{set}: {agreement:.3}, {accuracy:.3}");
+            accuracies.push(accuracy);
+        }
+        assert!(mean(accuracies.clone()) >= 0.78, "{accuracies:?}");
+        Ok(())
+    }
+
+    #[test]
+    fn auto_tells_singing_from_chords() -> Result<()> {
+        let Some(corpus) = corpus::if_present() else { return Ok(()) };
+        let mistaken = mean(verdicts(&corpus, &SETS_OF_ONE_VOICE)?.into_iter().map(f64::from));
+        assert!(mistaken <= 0.02, "{mistaken:.3}");
+        assert_eq!(verdicts(&corpus, &SETS[..2])?, [true; 6]);
+        assert!(corpus::analyse(&corpus.join("guitar/00_BN1-129-Eb_comp.flac"))?.has_chords());
+        Ok(())
+    }
+}
