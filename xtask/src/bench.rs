@@ -15,6 +15,7 @@ use serde_json::Value;
 use crate::peers::{self, output_of};
 
 const RUNS: usize = 21;
+const PEER_RUNS: usize = 5;
 const PEERS: [&str; 2] = ["swift-f0", "librosa-pyin"];
 const FRESH_BASIC_PITCH: &str = "import sys; from basic_pitch.inference import predict
 for note in predict(sys.argv[1])[2]: print(note[:3])";
@@ -62,23 +63,19 @@ impl Bench<'_> {
         }
         let (piano, rate) = humroll_audio::decode_file(&path)?;
         let minute = self.looped(&piano, rate, MINUTE)?;
-        for (cores, on) in
-            [("one core", on_one_core as fn(&Path) -> Command), ("all cores", |it| Command::new(it))]
-        {
-            let ours = median(|| time(transcribing(on(&self.humroll), &minute, "basic-pitch")))?;
-            println!("A minute of piano, whole process, {cores}: {:.0} ms", ours.0 * 1e3);
-            if self.has_peers() {
-                let warm = || {
-                    peers::run(on(self.python), self.corpus, "basic-pitch", self.scratch.path(), &[&minute])
-                };
-                compare("basic-pitch, warm", median_of(3, warm)?, ours);
-                let fresh = || {
-                    let mut python = on(self.python);
-                    python.args(["-c", FRESH_BASIC_PITCH]).arg(&minute);
-                    time(python)
-                };
-                compare("basic-pitch, fresh process", median_of(3, fresh)?, ours);
-            }
+        // On all cores, as the package's runtime moves its threads off a core that taskset gives it.
+        let ours = median(|| time(transcribing(Command::new(&self.humroll), &minute, "basic-pitch")))?;
+        println!("A minute of piano, whole process, all cores: {:.0} ms", ours.0 * 1e3);
+        if self.has_peers() {
+            let python = || Command::new(self.python);
+            let warm = || peers::run(python(), self.corpus, "basic-pitch", self.scratch.path(), &[&minute]);
+            compare("basic-pitch, warm", median_of(PEER_RUNS, warm)?, ours);
+            let fresh = || {
+                let mut python = python();
+                python.args(["-c", FRESH_BASIC_PITCH]).arg(&minute);
+                time(python)
+            };
+            compare("basic-pitch, fresh process", median_of(PEER_RUNS, fresh)?, ours);
         }
         self.an_hour(&piano, rate, "basic-pitch")
     }

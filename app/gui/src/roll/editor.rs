@@ -33,10 +33,25 @@ pub(super) struct Shown {
     pub(super) doubtful: bool,
 }
 
+/// The viewport, and what it was chosen for.
+struct Framing {
+    viewport: Viewport,
+    lane: String,
+    bpm: Bpm,
+    transposition: i32,
+    engine: &'static str,
+}
+
+impl Framing {
+    fn of(Lane { id, phrase, .. }: &Lane, viewport: Viewport) -> Self {
+        let (bpm, transposition, engine) = (phrase.placement.bpm(), phrase.transposition, phrase.engine);
+        Self { viewport, lane: id.clone(), bpm, transposition, engine }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Editor {
-    /// The viewport, and the lane, tempo and transposition for which it was chosen.
-    view: Option<(Viewport, String, Bpm, i32)>,
+    view: Option<Framing>,
     selected: HashSet<NoteId>,
     drag: Option<Drag>,
     /// Edits that the session has not yet applied: what each note becomes, and the new ones.
@@ -89,8 +104,7 @@ impl Editor {
         let response = ui.interact(surface.rect, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
         surface.viewport = navigated(ui, &response, &surface);
-        self.view =
-            Some((surface.viewport, lane.id.clone(), lane.phrase.placement.bpm(), lane.phrase.transposition));
+        self.view = Some(Framing::of(lane, surface.viewport));
 
         let free = ui.input(|input| input.modifiers.alt);
         let snap = lane.settings.grid.filter(|_| !free).unwrap_or_default();
@@ -110,13 +124,15 @@ impl Editor {
         };
         self.shown_proposal = Some(proposal.number);
         let viewport = widened(self.viewport(lane), &proposal.edits.add);
-        self.view = Some((viewport, lane.id.clone(), lane.phrase.placement.bpm(), lane.phrase.transposition));
+        self.view = Some(Framing::of(lane, viewport));
     }
 
     /// The view holds still under edits, and is fitted again when the notes would leave it.
     fn viewport(&mut self, lane: &Lane) -> Viewport {
         let fitted = || Viewport::fitting(&lane.phrase, LONGEST_FIT);
-        let Some((viewport, id, bpm, transposition)) = &self.view else { return fitted() };
+        let Some(Framing { viewport, lane: id, bpm, transposition, engine }) = &self.view else {
+            return fitted();
+        };
         if *id != lane.id {
             (self.selected, self.drag) = Default::default();
             return fitted();
@@ -124,7 +140,8 @@ impl Editor {
         let on_show = |note: &Note| (0.0..1.0).contains(&viewport.y_from_pitch(note.midi.into()));
         let moved_out = *transposition != lane.phrase.transposition
             && !lane.phrase.notes.iter().all(|note| on_show(&note.note));
-        if moved_out || *bpm != lane.phrase.placement.bpm() { fitted() } else { *viewport }
+        let is_new = (*bpm, *engine) != (lane.phrase.placement.bpm(), lane.phrase.engine);
+        if moved_out || is_new { fitted() } else { *viewport }
     }
 
     fn notes(&self, lane: &Lane) -> Vec<Shown> {
