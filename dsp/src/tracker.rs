@@ -95,7 +95,8 @@ impl Tracker {
         self.measure_frames();
         let mut frames: Vec<Frame> = self.frames_since(0).collect();
         octave::mend_slips(&mut frames, &self.contenders);
-        Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.heard), self.voices.are_several())
+        let has_chords = self.voices.are_several(&frames);
+        Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.heard), has_chords)
     }
 
     fn append(&mut self, samples: &[f32]) {

@@ -1,7 +1,7 @@
 //! Tells one voice from chords: the partials of one voice are all harmonics of one fundamental.
 
 use crate::partials::{Partial, PartialFinder, Spectra};
-use crate::{ANALYSIS_RATE, Hertz};
+use crate::{ANALYSIS_RATE, Frame, Hertz};
 
 /// 128 ms, which parts the harmonics of a chord's notes.
 const WINDOW: usize = 2048;
@@ -12,6 +12,12 @@ const SURELY_SEVERAL: f32 = 0.2;
 
 /// A room's echo overlaps a singer's notes, which then seem several for up to half of the time.
 const MOST_FOR_ONE_VOICE: f32 = 0.57;
+
+/// An instrument's strings ring on under its next notes, and those are worth hearing long before that.
+const MOST_FOR_ONE_INSTRUMENT: f32 = 0.3;
+
+/// In semitones over 30 ms. A throat wavers by more than this for most of the time.
+const STEADIER_THAN_A_VOICE: f32 = 0.035;
 
 /// Only spectra within 18 dB of the take's loud ones count.
 const FAINTEST: f32 = 0.125;
@@ -37,14 +43,20 @@ impl Voices {
         });
     }
 
-    pub(crate) fn are_several(mut self) -> bool {
+    pub(crate) fn are_several(mut self, curve: &[Frame]) -> bool {
         self.verdicts.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let Some(&(loud, _)) = self.verdicts.get(self.verdicts.len() / 10) else { return false };
         self.verdicts.retain(|&(amplitude, _)| amplitude >= FAINTEST * loud);
         // One more, of one voice, so that a knock alone is no chord.
-        self.verdicts.iter().map(|(_, several)| several).sum::<f32>() / (self.verdicts.len() + 1) as f32
-            > MOST_FOR_ONE_VOICE
+        let share =
+            self.verdicts.iter().map(|(_, several)| several).sum::<f32>() / (self.verdicts.len() + 1) as f32;
+        share > MOST_FOR_ONE_VOICE || (share > MOST_FOR_ONE_INSTRUMENT && is_instrument(curve))
     }
+}
+
+fn is_instrument(curve: &[Frame]) -> bool {
+    let wavers = || curve.windows(4).filter_map(|span| Some((span[3].pitch?.0 - span[0].pitch?.0).abs()));
+    2 * wavers().filter(|&waver| waver < STEADIER_THAN_A_VOICE).count() > wavers().count()
 }
 
 fn stray_share(partials: &[Partial]) -> f32 {

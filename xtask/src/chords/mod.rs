@@ -102,8 +102,8 @@ mod tests {
         let Some(corpus) = corpus::if_present() else { return Ok(()) };
         let mistaken = mean(verdicts(&corpus, &SETS_OF_ONE_VOICE)?.into_iter().map(f64::from));
         assert!(mistaken <= 0.02, "{mistaken:.3}");
-        assert_eq!(verdicts(&corpus, &SETS[..2])?, [true; 6]);
-        assert!(corpus::analyse(&corpus.join("guitar/00_BN1-129-Eb_comp.flac"))?.has_chords());
+        assert_eq!(verdicts(&corpus, &SETS)?, [true; 8]);
+        assert_eq!(verdicts(&corpus, &["solo"])?, [false; 4]);
         Ok(())
     }
 }
