@@ -242,3 +242,19 @@ fn a_proposal_changes_nothing_until_it_is_accepted_and_is_then_one_undo() {
     user.click("Undo");
     assert_eq!(user.notes(), before);
 }
+
+#[test]
+fn several_dropped_files_open_as_a_lane_each() {
+    let (mut user, rate) = (User::with_demo(), humroll_dsp::SampleRate(22_050));
+    let [hum, midi] = ["hum.wav", "tune.mid"].map(|name| user.home.path().join(name));
+    humroll_audio::write_wav(&hum, &humroll_dsp::synth::demo(rate), rate).unwrap();
+    std::fs::write(&midi, user.app().lane().unwrap().to_midi()).unwrap();
+    let count = user.notes().len();
+
+    user.window.state_mut().as_mut().unwrap().open(vec![hum, midi]);
+    user.settle();
+    let lanes = user.app().view.lanes.iter();
+    let mut found: Vec<_> = lanes.map(|lane| (lane.phrase.engine, lane.accepted().len())).collect();
+    found.sort_unstable();
+    assert_eq!(found, [("midi", count), ("pyin", count), ("pyin", count)]);
+}
