@@ -5,11 +5,11 @@ use std::io::{self, BufWriter};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use hound::{SampleFormat, WavSpec, WavWriter};
+use hound::WavWriter;
 use humroll_dsp::Seconds;
 
 use crate::decode::Decoder;
-use crate::wav::{io_error, unwritable};
+use crate::wav::{float_format, io_error, unwritable};
 use crate::{AudioError, Progress};
 
 /// A slice fades out over this, so that it does not end in a click.
@@ -89,26 +89,18 @@ fn write(
                     open.take().map(WavWriter::finalize).transpose().map_err(io_error)?;
                     let file = BufWriter::new(File::create_new(&slice.path)?);
                     *created += 1;
-                    open = Some(WavWriter::new(file, format(rate.0, frame.len())).map_err(io_error)?);
+                    open =
+                        Some(WavWriter::new(file, float_format(rate, frame.len() as u16)).map_err(io_error)?);
                 }
                 let gain = (rate.samples(slice.end).0.saturating_sub(position) as f32 / fade).min(1.0);
                 let wav = open.as_mut().expect("a slice has started");
                 // A packet that would not decode comes as one silent channel.
-                let samples = frame.iter().cycle().take(wav.spec().channels.into());
-                samples.into_iter().try_for_each(|sample| wav.write_sample(gain * sample)).map_err(io_error)
+                let mut samples = frame.iter().cycle().take(wav.spec().channels.into());
+                samples.try_for_each(|sample| wav.write_sample(gain * sample)).map_err(io_error)
             };
             current.map(|slice| put(slice).map_err(|cause| unwritable(&slice.path, cause))).transpose()?;
             position += 1;
         }
     }
     Err(decoder.cancelled())
-}
-
-fn format(sample_rate: u32, channels: usize) -> WavSpec {
-    WavSpec {
-        channels: channels as u16,
-        sample_rate,
-        bits_per_sample: 32,
-        sample_format: SampleFormat::Float,
-    }
 }

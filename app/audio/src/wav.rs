@@ -43,12 +43,7 @@ impl<W: Write + Seek> GrowingWav<W> {
         if rate.0 == 0 {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "the sample rate is zero"));
         }
-        let spec = WavSpec {
-            channels: 1,
-            sample_rate: rate.0,
-            bits_per_sample: 32,
-            sample_format: SampleFormat::Float,
-        };
+        let spec = float_format(rate, 1);
         let mut wav = Self(WavWriter::new(writer, spec).map_err(io_error)?);
         wav.flush()?;
         Ok(wav)
@@ -68,6 +63,10 @@ impl<W: Write + Seek> GrowingWav<W> {
     pub(crate) fn flush(&mut self) -> io::Result<()> {
         self.0.flush().map_err(io_error)
     }
+}
+
+pub(crate) fn float_format(rate: SampleRate, channels: u16) -> WavSpec {
+    WavSpec { channels, sample_rate: rate.0, bits_per_sample: 32, sample_format: SampleFormat::Float }
 }
 
 pub(crate) fn unwritable(path: &Path, cause: io::Error) -> AudioError {

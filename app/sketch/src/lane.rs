@@ -63,9 +63,8 @@ impl Lane {
             None => frames.get((time.0 / FRAME_PERIOD.0).round() as usize)?.pitch,
         };
         // Where the key has moved the note, its bend moves with it.
-        let key = Pitch::from(note.note.midi).0;
-        let centre = Some(key).filter(|key| (phrase.pitch_in_lane(origin.pitch).0 - key).abs() <= 0.5);
-        let centre = centre.unwrap_or(phrase.pitch_in_lane(origin.pitch).0);
+        let (key, sung) = (Pitch::from(note.note.midi).0, phrase.pitch_in_lane(origin.pitch).0);
+        let centre = if (sung - key).abs() <= 0.5 { key } else { sung };
         let steps = ((origin.offset - origin.onset).0 / BEND_STEP.0).ceil() as u32;
         let held = (0..steps).scan(origin.pitch, |last, step| {
             *last = measured(origin.onset + BEND_STEP * f64::from(step)).unwrap_or(*last);

@@ -86,10 +86,9 @@ fn transposition(semitones: i32) -> Option<String> {
 
 fn why_empty(lane: &Lane) -> &'static str {
     let Some(analysis) = &lane.phrase.analysis else { return "No notes: the MIDI file has none left." };
-    let frames = analysis.frames();
     if lane.phrase.heard > 0 {
         "No notes are left. Lower the shortest note or the least confidence, widen the range, or undo."
-    } else if frames.iter().all(|frame| frame.peak < 1e-4) {
+    } else if analysis.peak() < 1e-4 {
         "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."
     } else if !lane.phrase.one_voice {
         "No notes: Basic Pitch heard none. Raise the sensitivity, or use the engine for one voice."

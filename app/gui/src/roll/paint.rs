@@ -17,9 +17,9 @@ pub(super) fn paint_take(painter: &Painter, surface: &Surface, lane: &Lane) {
     surface.paint_lines(painter, phrase.meter.bar(), theme::MUTED.gamma_multiply(0.35));
     let before_bar_one = surface.rect.with_max_x(surface.x_from_beats(Beats(0.0)));
     painter.rect_filled(before_bar_one, 0.0, Color32::from_black_alpha(90));
-    if let Some(frames) = phrase.analysis.as_ref().map(|analysis| analysis.frames()) {
-        let loudest = frames.iter().map(|frame| frame.peak).fold(0.0, f32::max);
-        surface.paint_waveform(painter, frames, &phrase.placement, loudest);
+    if let Some(analysis) = &phrase.analysis {
+        let frames = analysis.frames();
+        surface.paint_waveform(painter, frames, &phrase.placement, analysis.peak());
         if phrase.one_voice {
             surface.paint_curve(painter, frames, &phrase.placement, 1.5, |pitch| phrase.pitch_in_lane(pitch));
         }
