@@ -7,6 +7,8 @@
 mod agents_and_window;
 mod chords;
 #[cfg(target_os = "linux")]
+mod in_time;
+#[cfg(target_os = "linux")]
 mod models;
 mod send;
 mod set_up;

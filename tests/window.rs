@@ -58,10 +58,10 @@ fn a_dropped_file_is_sent_to_the_chosen_channel_without_a_microphone() {
     desktop.drop_file("Jürgen's idea #1.wav");
     see_the_tune(&desktop);
 
-    // The list of channels lies to the left of Send, and opens upwards, so its last row is the nearest.
-    let (x, y) = desktop.see("the Send button", Screenshot::send_button).centre();
-    desktop.click((x - 378, y));
-    desktop.click((x - 378, y - 34));
+    // The list of channels opens upwards, so its last row is the nearest.
+    let (x, y) = Screenshot::CHANNEL_LIST;
+    desktop.click((x, y));
+    desktop.click((x, y - 34));
     assert_eq!(send(&desktop), tune_in(1, 7));
 }
 
@@ -78,18 +78,37 @@ fn a_dropped_file_that_is_not_audio_is_refused_and_the_notes_stay() {
 }
 
 #[test]
-fn a_take_survives_a_kill_while_it_is_recorded() {
+fn after_a_kill_in_mid_take_the_next_start_has_it_in_its_lane_less_a_second_at_most() {
     let desktop = Desktop::with_microphone();
-    let mut humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    desktop.desk.hum("first.wav", 0.3);
+    let mut humroll = desktop.open(desktop.desk.command("humroll").arg("first.wav"));
+    see_the_tune(&desktop);
     hum(&desktop);
-    desktop.desk.write_audio("rest.wav", &[0.0; 66_000]);
-    desktop.play("rest.wav");
+    // The tune's file ends a quarter of a second after its last note.
+    desktop.rest(0.5);
     humroll.kill();
     drop(humroll);
 
-    let sketch = fs::read_dir(desktop.desk.path("home/sketches")).unwrap().next().unwrap().unwrap().path();
-    let _humroll = desktop.open(desktop.desk.command("humroll").arg(sketch));
-    desktop.see("the recovered notes", |screen| (screen.notes().len() >= TUNE.len()).then_some(()));
+    let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    wait_for("the recovered take", || {
+        desktop.desk.document().contains(r#"["edits-1", "edits-2"]"#).then_some(())
+    });
+    see_the_tune(&desktop);
+    let take = desktop.desk.sketch().join("takes/take-2.wav");
+    let heard = desktop.desk.humroll(&["transcribe", take.to_str().unwrap(), "--format", "csv"]).rows();
+    assert!(heard[4][1] - heard[4][0] > 0.28, "the last note is whole: {heard:?}");
+    assert_eq!(fs::read_dir(take.parent().unwrap()).unwrap().count(), 2);
+}
+
+#[test]
+fn a_take_is_kept_when_the_microphone_is_unplugged() {
+    let mut desktop = Desktop::with_microphone();
+    let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    hum(&desktop);
+    desktop.unplug_microphone();
+    desktop.see("a word on the microphone", |screen| screen.shows_microphone_trouble().then_some(()));
+    desktop.see("the Send button", Screenshot::send_button);
+    see_the_tune(&desktop);
 }
 
 #[test]

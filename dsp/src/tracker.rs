@@ -5,7 +5,7 @@ use crate::frame::{HOP, Timbre, WINDOW};
 use crate::meter::{Measures, Meter};
 use crate::pyin::{Contenders, Viterbi};
 use crate::voices::Voices;
-use crate::{ANALYSIS_RATE, Analysis, Frame, Hertz, Samples, octave};
+use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Hertz, Samples, SungNote, octave};
 
 /// Below this there is only DC offset and handling noise.
 const RUMBLE_CORNER: Hertz = Hertz(40.0);
@@ -84,6 +84,18 @@ impl Tracker {
         let first = first.min(self.frame_count());
         let pitches = &self.viterbi.path()[first..];
         pitches.iter().zip(&self.peaks[first..]).map(|(&pitch, &peak)| Frame { pitch, peak })
+    }
+
+    /// The notes so far in the frames from `first` on, as if the take had started there.
+    pub fn notes_since(&self, first: usize) -> Vec<SungNote> {
+        let first = first.min(self.frame_count());
+        let mut frames: Vec<Frame> = self.frames_since(first).collect();
+        octave::mend_slips(&mut frames, &self.contenders[first..]);
+        let (start, duration) = (FRAME_PERIOD * first as f64, FRAME_PERIOD * frames.len() as f64);
+        let notes = Analysis::new(frames, self.timbres[first..].to_vec(), duration, false).notes();
+        let in_take =
+            |note: SungNote| SungNote { onset: start + note.onset, offset: start + note.offset, ..note };
+        notes.into_iter().map(in_take).collect()
     }
 
     /// Ends the take.

@@ -50,6 +50,8 @@ class Score:
     PPQ: int
     tsnum: int
     tsden: int
+    snap_root_note: int
+    snap_scale_helper: str
     _clears_hidden: bool
     _visible: list[Note] = field(default_factory=list)
     _hidden: list[Note] = field(default_factory=list)

@@ -252,7 +252,9 @@ class Studio:
         visible = [note.clone() for note in roll if note.selected or not selection]
         hidden = [note for note in roll if selection and not note.selected]
         clears_hidden = self.switches["clear-all"] == "all"
-        score = Score(project.ppq, project.numerator, project.denominator, clears_hidden, visible, hidden)
+        root, _, outside = self.switches["snap"].partition(":")
+        meter = project.numerator, project.denominator
+        score = Score(project.ppq, *meter, int(root), outside, clears_hidden, visible, hidden)
         modules = {"flpianoroll": SimpleNamespace(score=score, Note=Note)}
         try:
             namespace = Sandbox(script, modules, self.profile, self.switches, self.disk).run()

@@ -46,6 +46,7 @@ SWITCHES = {
     "ppq": ("96", r"[1-9]\d{1,2}", "ticks per quarter note"),
     "meter": ("4/4", r"[1-9]\d?/(2|4|8|16)", "time signature"),
     "note": ("", r"\d+(:\d+){4}(:selected)?", "adds PATTERN:CHANNEL:NUMBER:TIME:LENGTH[:selected]"),
+    "snap": ("0:" + ",".join("0" * 12), r"(\d|1[01]):[01](,[01]){11}", "ROOT:FLAGS from C, 0 in the scale"),
     "channel-name": ("", r"[0-7]:.*", "renames INDEX:TEXT"),
     "pattern-name": ("", r"\d+:.*", "renames NUMBER:TEXT"),
     "channel": ("0", r"[0-7]|none", "selects a channel and opens its roll"),

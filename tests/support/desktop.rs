@@ -4,6 +4,7 @@ use std::{
     fs,
     io::{BufRead, BufReader},
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use super::{
@@ -15,8 +16,15 @@ use super::{
 /// Where `drag_source.py` puts its window: beside humroll's.
 const DRAG_SOURCE: (usize, usize) = (1300, 100);
 
-const ALSA_THROUGH_PULSE: &str =
-    "pcm.default { type asym; capture.pcm { type pulse; device microphone }; hint.show on }";
+/// The microphone hears the speaker, as a laptop's does.
+const ALSA_THROUGH_PULSE: &str = "pcm.default {
+    type asym; hint.show on
+    capture.pcm { type pulse; device microphone }
+    playback.pcm { type pulse; device room }
+}";
+
+/// Two windows drawn in software would leave a small computer no time for sound.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 /// A process that ends with the test.
 pub(crate) struct Running(Child);
@@ -45,13 +53,15 @@ impl Drop for Running {
 
 pub(crate) struct Desktop {
     display: String,
-    _servers: Vec<Running>,
+    /// The X server, then the sound server.
+    servers: Vec<Running>,
     pub(crate) desk: Desk,
+    _turn: MutexGuard<'static, ()>,
 }
 
 impl Desktop {
     pub(crate) fn without_microphone() -> Self {
-        let desk = Desk::new();
+        let (_turn, desk) = (ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner), Desk::new());
         let mut xvfb = desk.command("Xvfb");
         xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]);
         xvfb.arg(format!("{WIDTH}x{HEIGHT}x24")).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -59,7 +69,7 @@ impl Desktop {
         let number = BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         // Whatever sound cards this computer has, ALSA is to know none.
         fs::write(desk.path("alsa.conf"), "").unwrap();
-        Self { display: format!(":{number}"), _servers: vec![xvfb], desk }
+        Self { display: format!(":{number}"), servers: vec![xvfb], desk, _turn }
     }
 
     pub(crate) fn with_microphone() -> Self {
@@ -76,7 +86,7 @@ impl Desktop {
         ] {
             pulse.args(["-L", module]);
         }
-        desktop._servers.push(Running::start(&mut pulse));
+        desktop.servers.push(Running::start(&mut pulse));
         let sources = || Run::of(desktop.desk.command("pactl").args(["list", "short", "sources"])).stdout;
         wait_for("the virtual microphone", || sources().contains("microphone").then_some(()));
         desktop
@@ -112,6 +122,11 @@ impl Desktop {
         self.xdotool(&format!("mousemove {x} {y} sleep 0.3 click 1 sleep 0.3 mousemove 60 22"));
     }
 
+    /// Presses keys one after another, by xdotool's names for them.
+    pub(crate) fn press(&self, keys: &str) {
+        keys.split(' ').for_each(|key| self.xdotool(&format!("key {key} sleep 0.4")));
+    }
+
     pub(crate) fn drag(&self, from: (usize, usize), to: (usize, usize)) {
         const STEPS: usize = 10;
         self.xdotool(&format!("mousemove {} {} sleep 0.3 mousedown 1", from.0, from.1));
@@ -141,6 +156,25 @@ impl Desktop {
     /// Plays a file into the microphone, to its end.
     pub(crate) fn play(&self, name: &str) {
         Run::of(self.desk.command("paplay").args(["--device", "room", name])).succeeds();
+    }
+
+    /// Returns when the sound server has played this much silence.
+    pub(crate) fn rest(&self, seconds: f64) {
+        self.desk.write_audio("rest.wav", &vec![0.0; (seconds * f64::from(super::RATE.0)) as usize]);
+        self.play("rest.wav");
+    }
+
+    /// Records the room until the result is dropped.
+    pub(crate) fn record(&self, name: &str) -> Running {
+        let mut recorder = self.desk.command("parecord");
+        let recorder =
+            Running::start(recorder.args(["--device", "microphone", "--latency-msec", "50", name]));
+        wait_for("the recorder", || fs::metadata(self.desk.path(name)).ok().filter(|it| it.len() > 4000));
+        recorder
+    }
+
+    pub(crate) fn unplug_microphone(&mut self) {
+        self.servers[1].kill();
     }
 
     fn xdotool(&self, words: &str) {

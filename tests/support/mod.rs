@@ -22,8 +22,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_humroll");
-const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
-const RATE: SampleRate = SampleRate(44_100);
+pub(crate) const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+pub(crate) const RATE: SampleRate = SampleRate(44_100);
 
 /// The simulated FL's tempo.
 pub(crate) const BPM: f64 = 140.0;
@@ -98,12 +98,24 @@ impl Desk {
         Run::of(self.simulate(switches).args(["sh", "-ec", script]))
     }
 
+    /// The folder of the one sketch that the window has made.
+    pub(crate) fn sketch(&self) -> PathBuf {
+        fs::read_dir(self.path("home/sketches")).unwrap().next().unwrap().unwrap().path()
+    }
+
+    pub(crate) fn document(&self) -> String {
+        fs::read_to_string(self.sketch().join("sketch.toml")).unwrap()
+    }
+
+    pub(crate) fn fl(&self) -> Value {
+        serde_json::from_slice(&fs::read(self.path("fl.json")).unwrap()).unwrap()
+    }
+
     pub(crate) fn notes_in_fl(&self) -> Vec<Placed> {
-        let dump: Value = serde_json::from_slice(&fs::read(self.path("fl.json")).unwrap()).unwrap();
         let placed = |note: &Value| {
             ["pattern", "channel", "number", "time", "length"].map(|field| note[field].as_i64().unwrap())
         };
-        dump["notes"].as_array().unwrap().iter().map(placed).collect()
+        self.fl()["notes"].as_array().unwrap().iter().map(placed).collect()
     }
 }
 

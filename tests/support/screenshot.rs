@@ -9,10 +9,10 @@ const CURVE: [u8; 3] = [0x86, 0xcf, 0xff];
 const PROPOSED: [u8; 3] = [0xb9, 0x9c, 0xff];
 const GOOD: [u8; 3] = [0x56, 0xd3, 0x94];
 
-const ROLL: Area = Area { left: 333, top: 75, right: 1180, bottom: 625 };
-const SIDE: Area = Area { left: 0, top: 50, right: 284, bottom: 230 };
-const TOP_BAR: Area = Area { left: 0, top: 0, right: 1180, bottom: 46 };
-const BOTTOM_BAR: Area = Area { left: 0, top: 665, right: 1180, bottom: 720 };
+const ROLL: Area = Area { left: 333, top: 156, right: 1180, bottom: 588 };
+const SIDE: Area = Area { left: 0, top: 44, right: 130, bottom: 165 };
+const TOP_BAR: Area = Area { left: 0, top: 0, right: 1180, bottom: 40 };
+const BOTTOM_BAR: Area = Area { left: 0, top: 671, right: 1180, bottom: 720 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Area {
@@ -40,6 +40,9 @@ impl Area {
 pub(crate) struct Screenshot(pub(super) Vec<u8>);
 
 impl Screenshot {
+    pub(crate) const BASS_PRESET: (usize, usize) = (108, 221);
+    pub(crate) const CHANNEL_LIST: (usize, usize) = (736, 695);
+
     pub(crate) fn hum_button(&self) -> Option<Area> {
         self.patches(SIDE, 60, |pixel| pixel == ACCENT).pop()
     }
@@ -65,7 +68,17 @@ impl Screenshot {
 
     /// The sheet is centred, dims all else, and has its switch in the third row.
     pub(crate) fn agents_switch(&self) -> Option<(usize, usize)> {
-        self.hum_button().is_none().then_some((320, 224))
+        self.hum_button().is_none().then_some((320, 234))
+    }
+
+    pub(crate) fn calibrate_button(&self) -> Option<(usize, usize)> {
+        self.hum_button().is_none().then_some((632, 352))
+    }
+
+    pub(crate) fn shows_confirmation(&self) -> bool {
+        !self
+            .patches(ROLL, 25, |[red, green, blue]| green > 100 && red < green / 2 && blue < green)
+            .is_empty()
     }
 
     pub(crate) fn shows_proposal(&self) -> bool {
@@ -82,7 +95,7 @@ impl Screenshot {
     }
 
     pub(crate) fn shows_microphone_trouble(&self) -> bool {
-        let under_button = Area { top: 205, bottom: 300, ..SIDE };
+        let under_button = Area { top: 190, bottom: 260, ..SIDE };
         let is_red = |[red, green, _]: [u8; 3]| red > 150 && green < red / 2;
         under_button.points().filter(|&(x, y)| is_red(self.pixel(x, y))).count() > 100
     }

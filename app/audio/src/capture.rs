@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{ErrorKind, FromSample, Sample, SampleFormat, SizedSample, StreamConfig};
-use humroll_dsp::SampleRate;
+use cpal::{ErrorKind, FromSample, Sample, SizedSample, StreamConfig};
+use humroll_dsp::{SampleRate, Samples};
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use crate::AudioError;
+use crate::clock::StreamClock;
 use crate::limits::HIGHEST_RATE;
+use crate::stream::{for_format, is_fatal, quieten_alsa};
 
 /// How long the reader may be kept from its work before sound is lost.
 const RING_SECONDS: usize = 4;
@@ -28,18 +31,26 @@ pub(crate) struct Capture {
     pub(crate) channels: usize,
     ring: Consumer<f32>,
     faults: Arc<Faults>,
+    clock: Arc<StreamClock>,
+    frames_read: Samples,
     _stream: cpal::Stream,
 }
 
-/// Otherwise ALSA prints lines of its own about missing devices, from this thread.
-pub(crate) fn quieten_alsa() {
-    #[cfg(target_os = "linux")]
-    drop(alsa::Output::local_error_handler());
+/// An input of the system's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct InputDevice {
+    /// Names it from one run to the next.
+    pub id: String,
+    /// Its name for people.
+    pub name: String,
 }
 
-pub(crate) fn input_names() -> Result<Vec<String>, AudioError> {
+pub(crate) fn input_devices() -> Result<Vec<InputDevice>, AudioError> {
     quieten_alsa();
-    Ok(cpal::default_host().input_devices().map_err(refusal)?.map(|device| name(&device)).collect())
+    let described =
+        |device: cpal::Device| Some(InputDevice { id: device.id().ok()?.to_string(), name: name(&device) });
+    Ok(cpal::default_host().input_devices().map_err(refusal)?.filter_map(described).collect())
 }
 
 fn name(device: &cpal::Device) -> String {
@@ -47,15 +58,16 @@ fn name(device: &cpal::Device) -> String {
 }
 
 impl Capture {
-    /// `index` counts among [`input_names`]; without one, the default is meant.
-    pub(crate) fn open(index: Option<usize>) -> Result<Self, AudioError> {
+    /// Without an `id`, the default is meant.
+    pub(crate) fn open(id: Option<&str>) -> Result<Self, AudioError> {
         quieten_alsa();
         let host = cpal::default_host();
-        let device = match index {
-            Some(index) => host.input_devices().map_err(refusal)?.nth(index),
-            None => host.default_input_device(),
-        };
-        let device = device.ok_or(AudioError::NoMicrophone)?;
+        let device = match id {
+            Some(id) => {
+                id.parse().ok().and_then(|id| host.device_by_id(&id)).ok_or(AudioError::MicrophoneAbsent)
+            }
+            None => host.default_input_device().ok_or(AudioError::NoMicrophone),
+        }?;
         let supported = device.default_input_config().map_err(refusal)?;
         let config = supported.config();
         let (rate, channels) = (SampleRate(config.sample_rate), usize::from(config.channels));
@@ -65,35 +77,29 @@ impl Capture {
             });
         }
 
-        let build = match supported.sample_format() {
-            SampleFormat::I8 => build_stream::<i8>,
-            SampleFormat::I16 => build_stream::<i16>,
-            SampleFormat::I24 => build_stream::<cpal::I24>,
-            SampleFormat::I32 => build_stream::<i32>,
-            SampleFormat::I64 => build_stream::<i64>,
-            SampleFormat::U8 => build_stream::<u8>,
-            SampleFormat::U16 => build_stream::<u16>,
-            SampleFormat::U24 => build_stream::<cpal::U24>,
-            SampleFormat::U32 => build_stream::<u32>,
-            SampleFormat::U64 => build_stream::<u64>,
-            SampleFormat::F32 => build_stream::<f32>,
-            SampleFormat::F64 => build_stream::<f64>,
-            other => return Err(AudioError::MicrophoneFailed { detail: format!("its samples are {other}") }),
-        };
+        let format = supported.sample_format();
+        let build = for_format!(format, build_stream)
+            .ok_or_else(|| AudioError::MicrophoneFailed { detail: format!("its samples are {format}") })?;
         let (producer, ring) = RingBuffer::new(RING_SECONDS * rate.0 as usize * channels);
-        let faults = Arc::new(Faults::default());
-        let stream = build(&device, config, producer, &faults).map_err(refusal)?;
+        let (faults, clock) = (Arc::new(Faults::default()), Arc::new(StreamClock::new(rate)));
+        let callback =
+            Callback { ring: producer, channels, faults: Arc::clone(&faults), clock: Arc::clone(&clock) };
+        let stream = build(&device, config, callback).map_err(refusal)?;
         stream.play().map_err(refusal)?;
 
-        Ok(Self { device: name(&device), rate, channels, ring, faults, _stream: stream })
+        let frames_read = Samples(0);
+        Ok(Self { device: name(&device), rate, channels, ring, faults, clock, frames_read, _stream: stream })
     }
 
-    /// Replaces `interleaved` with all that has arrived since the last call.
-    pub(crate) fn read(&mut self, interleaved: &mut Vec<f32>) {
+    /// Replaces `interleaved` with all that has arrived since the last call, and says when that began.
+    pub(crate) fn read(&mut self, interleaved: &mut Vec<f32>) -> Instant {
         interleaved.clear();
         if let Ok(chunk) = self.ring.read_chunk(self.ring.slots()) {
             interleaved.extend(chunk);
         }
+        let began = self.clock.instant_of(self.frames_read);
+        self.frames_read += Samples((interleaved.len() / self.channels) as u64);
+        began
     }
 
     /// How many times sound was lost since the last call.
@@ -109,40 +115,47 @@ impl Capture {
 fn build_stream<T: SizedSample>(
     device: &cpal::Device,
     config: StreamConfig,
-    mut ring: Producer<f32>,
-    faults: &Arc<Faults>,
+    mut callback: Callback,
 ) -> Result<cpal::Stream, cpal::Error>
 where
     f32: FromSample<T>,
 {
-    let (data_faults, error_faults) = (Arc::clone(faults), Arc::clone(faults));
+    let faults = Arc::clone(&callback.faults);
     device.build_input_stream(
         config,
-        move |samples: &[T], _| copy_to_ring(samples, &mut ring, &data_faults),
-        move |error| note_error(error.kind(), &error_faults),
+        move |samples: &[T], info: &cpal::InputCallbackInfo| {
+            let (now, age) = (Instant::now(), info.timestamp().callback - info.timestamp().capture);
+            callback.take(samples, now.checked_sub(age).unwrap_or(now));
+        },
+        move |error| {
+            faults.overruns.fetch_add((error.kind() == ErrorKind::Xrun).into(), Relaxed);
+            // If the stream dies of another error, the reader notices that nothing arrives.
+            faults.disconnected.fetch_or(is_fatal(error.kind()), Relaxed);
+        },
         None,
     )
 }
 
-/// Takes the whole block or none of it, so that the channels never fall out of step.
-fn copy_to_ring<T: Sample>(samples: &[T], ring: &mut Producer<f32>, faults: &Faults)
-where
-    f32: FromSample<T>,
-{
-    match ring.write_chunk_uninit(samples.len()) {
-        Ok(chunk) => _ = chunk.fill_from_iter(samples.iter().map(|sample| sample.to_sample())),
-        Err(_) => _ = faults.overruns.fetch_add(1, Relaxed),
-    }
+struct Callback {
+    ring: Producer<f32>,
+    channels: usize,
+    faults: Arc<Faults>,
+    clock: Arc<StreamClock>,
 }
 
-fn note_error(kind: ErrorKind, faults: &Faults) {
-    match kind {
-        ErrorKind::Xrun => _ = faults.overruns.fetch_add(1, Relaxed),
-        ErrorKind::DeviceNotAvailable | ErrorKind::HostUnavailable | ErrorKind::StreamInvalidated => {
-            faults.disconnected.store(true, Relaxed);
+impl Callback {
+    /// Takes the whole block or none of it, so that the channels never fall out of step.
+    fn take<T: Sample>(&mut self, samples: &[T], captured: Instant)
+    where
+        f32: FromSample<T>,
+    {
+        match self.ring.write_chunk_uninit(samples.len()) {
+            Ok(chunk) => {
+                self.clock.count(samples.len() / self.channels, captured);
+                chunk.fill_from_iter(samples.iter().map(|sample| sample.to_sample()));
+            }
+            Err(_) => _ = self.faults.overruns.fetch_add(1, Relaxed),
         }
-        // The stream may survive the others. If it does not, the reader notices that nothing arrives.
-        _ => {}
     }
 }
 
@@ -160,17 +173,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_callback_converts_and_drops_whole_blocks_when_full() {
-        let (mut producer, mut consumer) = RingBuffer::new(5);
-        let faults = Faults::default();
+    fn the_callback_converts_and_drops_whole_blocks_when_full_without_allocating() {
+        let (ring, mut consumer) = RingBuffer::new(5);
+        let clock = Arc::new(StreamClock::new(SampleRate(48_000)));
+        let mut callback = Callback { ring, channels: 2, faults: Arc::default(), clock };
         let allocations = allocation_counter::measure(|| {
-            copy_to_ring(&[i16::MIN, 16_384], &mut producer, &faults);
-            copy_to_ring(&[128_u8, 64], &mut producer, &faults);
-            copy_to_ring(&[1.0_f32, 1.0], &mut producer, &faults);
+            callback.take(&[i16::MIN, 16_384], Instant::now());
+            callback.take(&[128_u8, 64], Instant::now());
+            callback.take(&[1.0_f32, 1.0], Instant::now());
         });
         assert_eq!(allocations.count_total, 0);
         assert_eq!(std::iter::from_fn(|| consumer.pop().ok()).collect::<Vec<_>>(), [-1.0, 0.5, 0.0, -0.5]);
-        assert_eq!(faults.overruns.into_inner(), 1);
+        assert_eq!((callback.faults.overruns.load(Relaxed), callback.clock.frames()), (1, Samples(2)));
     }
 
     #[test]

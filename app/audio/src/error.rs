@@ -1,4 +1,4 @@
-//! What can go wrong with a file or a microphone.
+//! What can go wrong with a file or a device.
 
 use std::io;
 use std::path::PathBuf;
@@ -66,6 +66,21 @@ pub enum AudioError {
 
     #[error("The microphone cannot be used ({detail}); choose another default input, or open a file.")]
     MicrophoneFailed { detail: String },
+
+    #[error("The chosen microphone is not there; connect it, or choose another in the audio settings.")]
+    MicrophoneAbsent,
+
+    #[error("The microphone has no input {wanted}, only {count}; choose another in the audio settings.")]
+    NoSuchInput { wanted: usize, count: usize },
+
+    #[error(
+        "The sound output cannot be used ({detail}); check the system's default output, and if FL Studio holds \
+         it, choose the \"FL Studio ASIO\" device in FL's audio settings."
+    )]
+    NoOutput { detail: String },
+
+    #[error("The microphone did not hear the clicks; turn the speakers up, or hold the headphones to it.")]
+    ClicksNotHeard,
 }
 
 impl AudioError {
@@ -85,7 +100,9 @@ impl AudioError {
             Self::TooManyChannels { .. } => "too_many_channels",
             Self::Unwritable { .. } => "file_unwritable",
             Self::Cancelled { .. } => "cancelled",
-            Self::NoMicrophone => "no_microphone",
+            Self::NoOutput { .. } => "no_output",
+            Self::ClicksNotHeard => "clicks_not_heard",
+            Self::NoMicrophone | Self::MicrophoneAbsent | Self::NoSuchInput { .. } => "no_microphone",
             Self::MicrophoneBlocked => "microphone_blocked",
             Self::MicrophoneBusy => "microphone_busy",
             Self::MicrophoneLost => "microphone_lost",

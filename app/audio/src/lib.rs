@@ -1,26 +1,34 @@
-//! The microphone, decoding and resampling.
+//! The microphone, playback, decoding and resampling.
 //!
 //! Files and recordings take the same path, a block at a time, so that neither is ever held in memory:
 //! mix down to one channel, resample, track the pitch.
 
 mod analyser;
+mod calibration;
 mod capture;
-mod click;
+mod clock;
 mod decode;
 mod error;
 mod file;
 mod limits;
+mod live;
 mod microphone;
 mod mixdown;
+mod playback;
 mod recording;
 mod resample;
 mod slices;
+mod stream;
 mod wav;
 
-pub use click::Click;
+pub use calibration::measure_delay;
+pub use capture::InputDevice;
+pub use clock::seconds_between;
 pub use error::AudioError;
 pub use file::{FileAnalysis, FileSurvey, Progress, analyse_file, decode_file, stream_file, survey_file};
+pub use live::LiveTake;
 pub use microphone::{InputStatus, Microphone};
+pub use playback::{Metronome, Programme, Sent, Speaker, Voice};
 pub use recording::Recording;
 pub use slices::{Slice, slice_file};
 pub use wav::write_wav;

@@ -9,19 +9,19 @@ use std::time::Duration;
 use humroll_dsp::{Pitch, SampleRate, Samples, Seconds};
 
 use crate::analyser::Analyser;
-use crate::capture::Capture;
+use crate::capture::{Capture, InputDevice, input_devices};
 use crate::mixdown::Mixdown;
 use crate::recording::Input;
 use crate::{AudioError, Recording};
 
-const POLL_PERIOD: Duration = Duration::from_millis(10);
+const POLL_PERIOD: Duration = Duration::from_millis(4);
 
 /// Five seconds without a sample mean that the device has gone, though its host may never say so.
 /// They are counted in polls, so that a computer's sleep does not count.
-const MOST_EMPTY_POLLS: u32 = 500;
+const MOST_EMPTY_POLLS: u32 = 1250;
 
 /// After this many the meter drops, rather than freezing on its last reading.
-const STALE_METER_POLLS: u32 = 25;
+const STALE_METER_POLLS: u32 = 60;
 
 /// The time in which the meter falls by a factor of e.
 const METER_RELEASE: Seconds = Seconds(0.15);
@@ -35,6 +35,12 @@ const QUIETEST_SINGING: f32 = 0.003;
 /// Within 0.01 dB of full scale.
 const CLIPPING_LEVEL: f32 = 0.999;
 
+/// How long the meter goes on saying that the input has clipped.
+const CLIPPING_SHOWN: Seconds = Seconds(3.0);
+
+/// No open microphone sends exact zeros for this long.
+const LONGEST_HUSH: Seconds = Seconds(2.0);
+
 /// What the microphone hears now.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct InputStatus {
@@ -44,6 +50,10 @@ pub struct InputStatus {
     pub level: f32,
     /// What is being sung.
     pub pitch: Option<Pitch>,
+    /// How many inputs the device has.
+    pub channels: usize,
+    /// What is wrong with the sound, and the remedy.
+    pub advice: Option<&'static str>,
     /// Why the microphone has stopped, and the remedy. It does not resume: open another.
     pub failure: Option<String>,
 }
@@ -62,28 +72,28 @@ struct Shared {
 }
 
 impl Microphone {
-    /// Opens the default input and starts metering it.
-    pub fn open() -> Result<Self, AudioError> {
-        Self::open_device(None)
+    /// The system's inputs.
+    pub fn devices() -> Result<Vec<InputDevice>, AudioError> {
+        input_devices()
     }
 
-    /// The names of the system's inputs.
-    pub fn names() -> Result<Vec<String>, AudioError> {
-        crate::capture::input_names()
-    }
-
-    /// Opens the input that has this place among [`Self::names`], or else the default one.
-    pub fn open_device(index: Option<usize>) -> Result<Self, AudioError> {
-        let (reply, opened) = mpsc::channel();
-        let run = move || match Capture::open(index) {
-            Ok(capture) => {
-                let status = InputStatus { device: capture.device.clone(), ..InputStatus::default() };
+    /// Opens the device with this id, or else the default one, and starts metering it. Without a `channel`,
+    /// which counts from 0, all of its inputs are mixed.
+    pub fn open(id: Option<&str>, channel: Option<usize>) -> Result<Self, AudioError> {
+        let ((reply, opened), id) = (mpsc::channel(), id.map(str::to_owned));
+        let run = move || match (Capture::open(id.as_deref()), channel) {
+            (Ok(Capture { channels: count, .. }), Some(channel)) if channel >= count => {
+                _ = reply.send(Err(AudioError::NoSuchInput { wanted: channel.saturating_add(1), count }));
+            }
+            (Ok(capture), _) => {
+                let (device, channels) = (capture.device.clone(), capture.channels);
+                let status = InputStatus { device, channels, ..InputStatus::default() };
                 let shared = Arc::new(Mutex::new(Shared { status, recordings: Vec::new() }));
                 let weak = Arc::downgrade(&shared);
                 _ = reply.send(Ok(Self { rate: capture.rate, shared }));
-                listen(capture, &weak);
+                listen(capture, channel, &weak);
             }
-            Err(error) => _ = reply.send(Err(error)),
+            (Err(error), _) => _ = reply.send(Err(error)),
         };
         let failed = |detail: String| AudioError::MicrophoneFailed { detail };
         thread::Builder::new()
@@ -120,7 +130,7 @@ impl Shared {
     }
 }
 
-fn listen(mut capture: Capture, shared: &Weak<Mutex<Shared>>) {
+fn listen(mut capture: Capture, channel: Option<usize>, shared: &Weak<Mutex<Shared>>) {
     let mut meter = Meter::new(capture.rate);
     let mut mixdown = Mixdown::default();
     let mut interleaved = Vec::new();
@@ -129,7 +139,7 @@ fn listen(mut capture: Capture, shared: &Weak<Mutex<Shared>>) {
         thread::sleep(POLL_PERIOD);
         let Some(shared) = shared.upgrade() else { return };
 
-        capture.read(&mut interleaved);
+        let began = capture.read(&mut interleaved);
         if interleaved.is_empty() {
             empty_polls += 1;
             let is_lost = capture.is_disconnected() || empty_polls > MOST_EMPTY_POLLS;
@@ -145,19 +155,24 @@ fn listen(mut capture: Capture, shared: &Weak<Mutex<Shared>>) {
             continue;
         }
         empty_polls = 0;
+        if let Some(channel) = channel {
+            interleaved = interleaved.iter().skip(channel).step_by(capture.channels).copied().collect();
+        }
 
         // Before the mix, in which one clipped channel beside a silent one would look safe.
         let peak = interleaved.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
-        let mono = mixdown.mix(&interleaved, capture.channels);
+        let mono = mixdown.mix(&interleaved, channel.map_or(capture.channels, |_| 1));
         meter.hear(mono, peak);
         let sound = Input::Sound {
             mono: mono.into(),
+            began,
             clipped: peak >= CLIPPING_LEVEL,
             overruns: capture.take_overruns(),
         };
 
         let mut shared = lock(&shared);
-        (shared.status.level, shared.status.pitch) = (meter.level, meter.pitch);
+        let status = &mut shared.status;
+        (status.level, status.pitch, status.advice) = (meter.level, meter.pitch, meter.advice());
         shared.tell_recordings(&sound);
     }
 }
@@ -167,16 +182,32 @@ struct Meter {
     analyser: Analyser,
     level: f32,
     pitch: Option<Pitch>,
+    /// How long it has been open without ever hearing anything.
+    hush: Option<Seconds>,
+    since_clipping: Seconds,
 }
 
 impl Meter {
     fn new(rate: SampleRate) -> Self {
-        Self { rate, analyser: Analyser::new(rate), level: 0.0, pitch: None }
+        let (hush, since_clipping) = (Some(Seconds(0.0)), CLIPPING_SHOWN);
+        Self { rate, analyser: Analyser::new(rate), level: 0.0, pitch: None, hush, since_clipping }
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        if self.since_clipping < CLIPPING_SHOWN {
+            return Some("Too loud. Lower the input gain, or move back.");
+        }
+        self.hush
+            .filter(|&hush| hush > LONGEST_HUSH)
+            .map(|_| "Pure silence. Unmute it, or choose another input.")
     }
 
     fn hear(&mut self, mono: &[f32], peak: f32) {
         let elapsed = self.rate.seconds(Samples(mono.len() as u64));
         self.level = peak.min(1.0).max(self.level * (-elapsed.0 / METER_RELEASE.0).exp() as f32);
+        self.hush = self.hush.filter(|_| peak == 0.0).map(|hush| hush + elapsed);
+        self.since_clipping =
+            if peak >= CLIPPING_LEVEL { Seconds(0.0) } else { self.since_clipping + elapsed };
 
         if self.analyser.tracker().frame_count() > METER_FRAMES {
             self.analyser = Analyser::new(self.rate);
@@ -186,5 +217,24 @@ impl Meter {
         if let Some(latest) = tracker.frames_since(tracker.frame_count().saturating_sub(1)).next() {
             self.pitch = latest.pitch.filter(|_| self.level > QUIETEST_SINGING);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn silence_and_clipping_each_have_a_remedy_for_as_long_as_they_matter() {
+        let mut meter = Meter::new(SampleRate(8000));
+        let mut after = |seconds: usize, peak: f32| {
+            meter.hear(&vec![peak; 8000 * seconds], peak);
+            meter.advice().unwrap_or_default()
+        };
+        assert_eq!(after(1, 0.0), "");
+        assert!(after(2, 0.0).contains("Unmute"));
+        assert!(after(1, 1.0).contains("gain") && after(1, 0.1).contains("gain"));
+        // A noise gate sends zeros between phrases.
+        assert_eq!(after(5, 0.0), "");
     }
 }

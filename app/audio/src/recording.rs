@@ -6,25 +6,28 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
-use humroll_dsp::{Frame, SampleRate, Samples, Seconds};
+use humroll_dsp::{SampleRate, Samples, Seconds};
 
 use crate::analyser::Analyser;
+use crate::clock::after;
 use crate::limits::LONGEST;
+use crate::live::NoteSearch;
 use crate::microphone::lock;
 use crate::wav::{GrowingWav, MOST_SAMPLES, unwritable};
-use crate::{AudioError, FileAnalysis, Microphone, analyse_file};
+use crate::{AudioError, FileAnalysis, LiveTake, Microphone, analyse_file};
 
 /// The most sound that is lost if the program is killed.
 const FLUSH_PERIOD: Seconds = Seconds(0.2);
 
-/// How many of the latest frames of the live curve are fetched again, since the tracker may revise them.
-const REVISED_FRAMES: usize = 100;
+/// A stream that has just opened needs this long to know the time.
+const CLOCK_SETTLING: Seconds = Seconds(2.0);
 
 /// What a recording's thread is told.
 #[derive(Clone)]
 pub(crate) enum Input {
-    Sound { mono: Arc<[f32]>, clipped: bool, overruns: usize },
+    Sound { mono: Arc<[f32]>, began: Instant, clipped: bool, overruns: usize },
     Lost,
     Stop,
 }
@@ -32,7 +35,7 @@ pub(crate) enum Input {
 /// A take being recorded. Its WAV file is valid all along, and stays if this is dropped.
 pub struct Recording {
     input: StopOnDrop,
-    curve: Arc<Mutex<Vec<Frame>>>,
+    live: Arc<Mutex<LiveTake>>,
     thread: JoinHandle<Result<FileAnalysis, AudioError>>,
     _keep_open: Option<Microphone>,
 }
@@ -53,22 +56,27 @@ impl Recording {
         source: Option<Microphone>,
     ) -> Result<Self, AudioError> {
         let recorder = Recorder::new(path, GrowingWav::create(path, rate)?, rate);
-        let curve = Arc::clone(&recorder.curve);
+        let live = Arc::clone(&recorder.live);
         let (input, inputs) = mpsc::channel();
         let thread = thread::Builder::new()
             .name("recording".to_owned())
             .spawn(move || recorder.run(inputs))
             .map_err(|cause| unwritable(path, cause))?;
-        Ok(Self { input: StopOnDrop(input), curve, thread, _keep_open: source })
+        Ok(Self { input: StopOnDrop(input), live, thread, _keep_open: source })
     }
 
     pub(crate) fn input(&self) -> Sender<Input> {
         self.input.0.clone()
     }
 
-    /// The live curve from frame `first` on. It waits for neither the disk nor the analysis.
-    pub fn frames_since(&self, first: usize) -> Vec<Frame> {
-        lock(&self.curve).get(first..).unwrap_or_default().to_vec()
+    /// Brings `copy` up to date with the take. It waits for neither the disk nor the analysis.
+    pub fn follow(&self, copy: &mut LiveTake) {
+        copy.follow(&lock(&self.live));
+    }
+
+    /// When its first sample was in the air, as far as the device says.
+    pub fn started(&self) -> Option<Instant> {
+        lock(&self.live).started
     }
 
     /// Whether the take has ended by itself, for a reason that [`Self::finish`] gives as a warning.
@@ -98,7 +106,8 @@ struct Recorder<W: Write + Seek> {
     most_samples: Samples,
     flushed: Samples,
     analyser: Analyser,
-    curve: Arc<Mutex<Vec<Frame>>>,
+    live: Arc<Mutex<LiveTake>>,
+    search: NoteSearch,
     heard_anything: bool,
     clipped: bool,
     overruns: usize,
@@ -113,7 +122,8 @@ impl<W: Write + Seek> Recorder<W> {
             most_samples: rate.samples(LONGEST).min(MOST_SAMPLES),
             flushed: Samples(0),
             analyser: Analyser::new(rate),
-            curve: Arc::default(),
+            live: Arc::default(),
+            search: NoteSearch::default(),
             heard_anything: false,
             clipped: false,
             overruns: 0,
@@ -140,7 +150,11 @@ impl<W: Write + Seek> Recorder<W> {
     fn record(&mut self, inputs: Receiver<Input>) -> io::Result<Ending> {
         let ending = loop {
             match inputs.recv() {
-                Ok(Input::Sound { mono, clipped, overruns }) => {
+                Ok(Input::Sound { mono, began, clipped, overruns }) => {
+                    let length = self.rate.seconds(self.wav.len());
+                    if length < CLOCK_SETTLING {
+                        lock(&self.live).started = Some(after(began, -length));
+                    }
                     self.clipped |= clipped;
                     self.overruns += overruns;
                     let room = (self.most_samples - self.wav.len()).0 as usize;
@@ -163,17 +177,16 @@ impl<W: Write + Seek> Recorder<W> {
 
     fn keep(&mut self, mono: &[f32]) -> io::Result<()> {
         self.wav.append(mono)?;
+        self.heard_anything |= mono.iter().any(|&sample| sample != 0.0);
+        self.analyser.push(mono);
+        lock(&self.live).take_curve(self.analyser.tracker());
+        if let Some(recent) = self.search.if_due(self.analyser.tracker()) {
+            lock(&self.live).take_notes(recent);
+        }
         if self.rate.seconds(self.wav.len() - self.flushed) >= FLUSH_PERIOD {
             self.wav.flush()?;
             self.flushed = self.wav.len();
         }
-        self.heard_anything |= mono.iter().any(|&sample| sample != 0.0);
-        self.analyser.push(mono);
-
-        let mut curve = lock(&self.curve);
-        let settled = curve.len().saturating_sub(REVISED_FRAMES);
-        curve.truncate(settled);
-        curve.extend(self.analyser.tracker().frames_since(settled));
         Ok(())
     }
 

@@ -6,10 +6,11 @@ use std::{
     time::Duration,
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
-    Check, Delivery, FlError, Installed, Progress, Project, Role, Sent, Stage, Tool, Uninstalled, doctor,
+    Check, Delivery, FlError, Installed, Playhead, Progress, Project, Pulled, Role, Sent, Stage, Tool,
+    Uninstalled, doctor,
     folder::FlFolder,
     handoff, install,
     owner::{Errands, Request, Seat, Update},
@@ -55,6 +56,37 @@ impl FlStudio {
             }
         };
         self.seat.ask(&Request::Send(delivery.clone()), on_update, cancel)
+    }
+
+    /// Undoes the send that gave this checkpoint, and returns what the user should know.
+    pub fn take_back(
+        &self,
+        checkpoint: u64,
+        on_progress: &mut dyn FnMut(Progress),
+        cancel: &AtomicBool,
+    ) -> Result<Vec<String>, FlError> {
+        self.seat.ask(&Request::TakeBack(checkpoint), &mut |update| on_progress(update.into()), cancel)
+    }
+
+    /// Reads a piano roll. Without a channel or a pattern, FL's current one is meant.
+    pub fn pull(
+        &self,
+        channel: Option<u32>,
+        pattern: Option<u32>,
+        on_progress: &mut dyn FnMut(Progress),
+        cancel: &AtomicBool,
+    ) -> Result<Pulled, FlError> {
+        self.seat.ask(&Request::Pull { channel, pattern }, &mut |update| on_progress(update.into()), cancel)
+    }
+
+    /// Times FL's playback. With `start`, FL is set playing first.
+    pub fn playhead(&self, start: bool) -> Result<Playhead, FlError> {
+        self.seat.ask(&Request::Playhead { start }, &mut |_| (), &AtomicBool::new(false))
+    }
+
+    /// Stops FL's playback.
+    pub fn stop_playing(&self) -> Result<(), FlError> {
+        self.run(Tool::named("transport_stop")?, json!({}), &mut |_| (), &AtomicBool::new(false)).map(drop)
     }
 
     /// Runs one of the [`Tool`]s.

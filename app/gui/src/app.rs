@@ -1,26 +1,29 @@
-//! The window's state, its layout, and what each command does.
+//! The window's state, and keeping it in step with the session.
 
-use std::{path::PathBuf, sync::Arc, time::Duration};
+use std::{ops::Range, path::PathBuf, sync::Arc};
 
-use eframe::egui::{CentralPanel, Context, Frame, Panel, Ui, UserAttentionType, ViewportCommand};
+use eframe::egui::{Context, Theme, Ui, UserAttentionType, Vec2, ViewportCommand};
+use humroll_score::{Beats, Share};
 use humroll_session::{
-    Listening, MicrophoneState, Session, View, Window,
+    Job, Listening, LiveTake, Preferences, Session, View, Window,
     operations::{
-        LaneExport, LaneRemove, LaneSend, MicrophoneOpen, NewLane, NotesEdit, RecordStart, RecordStop,
-        SketchList, SketchNew, SketchOpen, SketchRedo, SketchUndo, TakeDemo, TakeImport,
+        MicrophoneOpen, NewLane, NotesEdit, PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop,
+        PreferencesSet, RecordStart, RecordStop, SketchList, SketchOpen, TakeImport,
     },
 };
-use humroll_sketch::{Lane, NoteEdits, Settings, Sketch};
+use humroll_sketch::{Gesture, Lane, Settings, Sketch};
 
 use crate::{
     commands::Command,
     controls::Controls,
-    dialogs::{self, Answer},
+    delivery::Delivery,
     notices::Notices,
-    panels::{self, AgentsSheet, Connect},
-    roll::{Editor, LiveCurve},
+    panels::{Sheet, Sheets},
+    roll::{Editor, Request},
+    tap::Taps,
     tasks::{Kind, Tasks},
     theme,
+    trace::Trace,
 };
 
 struct Repaint(Context);
@@ -31,65 +34,137 @@ impl Window for Repaint {
     }
 }
 
+/// Which lane is being edited, and gets the next take.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) enum Shown {
+    #[default]
+    Newest,
+    /// The one with this id or, if it has gone, the newest.
+    Lane(String),
+    /// One that the next take will start.
+    NewLane,
+}
+
 pub(crate) struct App {
     session: Session,
+    pub(crate) context: Context,
     pub(crate) view: Arc<View>,
     pub(crate) listening: Listening,
+    pub(crate) live: LiveTake,
+    pub(crate) playhead: Option<Beats>,
+    /// The session's, under changes that are still on their way.
+    pub(crate) preferences: Preferences,
     pub(crate) tasks: Tasks,
     pub(crate) notices: Notices,
     pub(crate) controls: Controls,
-    pub(crate) connect: Connect,
-    pub(crate) agents: AgentsSheet,
-    /// The id of the lane on show. Without one, or if it has gone, the newest is shown.
-    pub(crate) chosen_lane: Option<String>,
+    pub(crate) editor: Editor,
+    pub(crate) delivery: Delivery,
+    pub(crate) sheets: Sheets,
+    pub(crate) taps: Taps,
+    pub(crate) trace: Trace,
+    pub(crate) shown: Shown,
     pub(crate) recent: Vec<PathBuf>,
-    pub(crate) replace: bool,
     /// The lane for which the download of Basic Pitch was last turned down.
     pub(crate) declined_chords: Option<String>,
-    editor: Editor,
-    live: LiveCurve,
+    /// While the window is compact, the size to go back to.
+    pub(crate) full_size: Option<Vec2>,
+    /// The lane and the span that playback was last given.
+    cue: (Option<String>, Option<Range<Beats>>),
+    saving_preferences: Job,
+    /// The editor's number for its latest run of edits, and the history's.
+    edit_run: Option<(u64, Gesture)>,
 }
 
 impl App {
     pub(crate) fn new(context: &Context, session: Session) -> Self {
         theme::install(context);
-        Self {
-            view: session.view(),
+        let (view, mut notices) = (session.view(), Notices::default());
+        view.preferences_fault.iter().for_each(|fault| notices.warn(&fault.message));
+        let app = Self {
+            context: context.clone(),
             listening: session.listening(),
+            live: LiveTake::default(),
+            playhead: None,
+            preferences: view.preferences.clone(),
             tasks: Tasks::new(session.clone(), context.clone()),
-            notices: Notices::default(),
+            notices,
             controls: Controls::new(),
-            connect: Connect::default(),
-            agents: AgentsSheet::default(),
-            chosen_lane: None,
-            recent: Vec::new(),
-            replace: false,
-            declined_chords: None,
             editor: Editor::default(),
-            live: LiveCurve::default(),
+            delivery: Delivery::default(),
+            sheets: Sheets::default(),
+            taps: Taps::default(),
+            trace: Trace::default(),
+            shown: Shown::Newest,
+            recent: Vec::new(),
+            declined_chords: None,
+            full_size: None,
+            cue: (None, None),
+            saving_preferences: Job::default(),
+            edit_run: None,
+            view,
             session,
+        };
+        app.wear_theme();
+        app
+    }
+
+    /// Reaches out to the microphone and FL Studio, and opens `file`, or else a sketch that a crash interrupted.
+    pub(crate) fn start(&mut self, file: Option<PathBuf>) {
+        self.session.attach(Repaint(self.context.clone()));
+        self.open_microphone();
+        self.tasks.submit(Kind::Other, SketchList {}, |app, sketches| {
+            let interrupted = sketches.folders.first().filter(|_| sketches.interrupted).cloned();
+            file.or(interrupted).into_iter().for_each(|path| app.open_one(path));
+            app.recent = sketches.folders;
+        });
+    }
+
+    pub(crate) fn lane(&self) -> Option<&Lane> {
+        let lanes = &self.view.lanes;
+        match &self.shown {
+            Shown::Newest => lanes.last(),
+            Shown::Lane(id) => lanes.iter().find(|lane| lane.id == *id).or(lanes.last()),
+            Shown::NewLane => None,
         }
     }
 
-    /// Reaches out to the microphone and FL Studio, and opens `file`.
-    pub(crate) fn start(&mut self, context: &Context, file: Option<PathBuf>) {
-        self.session.attach(Repaint(context.clone()));
-        self.open_microphone();
-        self.list_recent();
-        self.open(Vec::from_iter(file));
-    }
-
-    pub(crate) fn lane(&self) -> Option<Lane> {
-        let chosen = self.view.lanes.iter().find(|lane| Some(&lane.id) == self.chosen_lane.as_ref());
-        chosen.or(self.view.lanes.last()).cloned()
-    }
-
-    pub(crate) fn settings(&mut self) -> Settings {
-        self.controls.shown(&self.view, self.lane().as_ref(), &self.tasks)
+    pub(crate) fn settings(&self) -> Settings {
+        match self.lane() {
+            Some(lane) => self.controls.of_lane(lane, &self.tasks),
+            None => self.controls.for_new_lane(&self.view, self.is_clicked()),
+        }
     }
 
     pub(crate) fn change(&mut self, change: Settings, dragging: bool) {
-        self.controls.apply(change, dragging, self.lane().as_ref(), &mut self.tasks);
+        let lane = self.lane().map(|lane| lane.id.clone());
+        self.controls.apply(change, dragging, lane.as_deref(), &mut self.tasks);
+    }
+
+    pub(crate) fn prefer(&mut self, change: impl FnOnce(&mut Preferences)) {
+        let input = |it: &Preferences| (it.meter, it.input_device.clone(), it.input_channel);
+        let before = self.preferences.clone();
+        change(&mut self.preferences);
+        if self.preferences != before {
+            // Each holds them all, so one that has not started yet need not.
+            self.saving_preferences.cancel();
+            let operation = PreferencesSet { preferences: self.preferences.clone() };
+            self.saving_preferences = self.tasks.submit(Kind::Preference, operation, |_, _| {});
+            self.wear_theme();
+        }
+        if input(&self.preferences) != input(&before) {
+            self.open_microphone();
+        }
+    }
+
+    fn wear_theme(&self) {
+        self.context.set_theme(if self.preferences.light_theme { Theme::Light } else { Theme::Dark });
+    }
+
+    pub(crate) fn open_microphone(&mut self) {
+        if self.preferences.meter {
+            // A failure is shown beside the Hum button, for as long as it lasts.
+            self.tasks.attempt(Kind::Other, MicrophoneOpen {}, |_, _| {});
+        }
     }
 
     /// Whether a take is being recorded, started or kept.
@@ -97,221 +172,163 @@ impl App {
         self.listening.recording || self.tasks.is_running(Kind::Record)
     }
 
-    pub(crate) fn can(&self, command: Command) -> bool {
-        let has_notes = || self.lane().is_some_and(|lane| !lane.phrase.notes.is_empty());
-        match command {
-            Command::Hum => !self.tasks.is_running(Kind::Record),
-            _ if self.is_taking() => false,
-            Command::Open | Command::Demo => true,
-            Command::New => self.view.folder.is_some(),
-            Command::Undo => self.view.can_undo,
-            Command::Redo => self.view.can_redo,
-            Command::Export => has_notes(),
-            Command::Send => has_notes() && !self.tasks.is_running(Kind::Send),
-            _ => !self.view.lanes.is_empty(),
-        }
+    pub(crate) fn hums_along(&self) -> bool {
+        self.preferences.hum_along && self.view.project().is_some()
     }
 
-    /// Shows the command's button, and runs the command if it is clicked.
-    pub(crate) fn button(&mut self, ui: &mut Ui, command: Command) {
-        if command.button(ui, self.can(command)) {
-            self.run(command);
-        }
+    fn is_clicked(&self) -> bool {
+        self.preferences.count_in || self.preferences.metronome
     }
 
-    pub(crate) fn run(&mut self, command: Command) {
-        if !self.can(command) {
-            return;
-        }
-        let lane = self.lane();
-        let id = lane.as_ref().map(|lane| lane.id.clone());
-        match command {
-            Command::Hum if self.listening.recording => self.stop_recording(),
-            Command::Hum => {
-                self.notices.clear();
-                self.live = LiveCurve::default();
-                self.tasks.submit(Kind::Record, RecordStart {}, |_, _| {});
-            }
-            Command::New => {
-                drop(self.tasks.submit(Kind::Other, SketchNew {}, |app, _| app.show_sketch(Vec::new())))
-            }
-            Command::Open => self.tasks.ask(dialogs::files_to_open, |app, answer| match answer {
-                Answer::Chosen(files) => app.open(files),
-                Answer::NoDialog => {
-                    app.notices.fail(format!("{} Or drop the file on this window.", dialogs::MISSING))
-                }
-                Answer::Cancelled => {}
-            }),
-            Command::Demo => {
-                let mut settings = self.controls.for_new_take(&self.view);
-                // The demo was not hummed to FL's tempo.
-                settings.bpm = None;
-                self.tasks.submit(Kind::Load, TakeDemo { settings }, Self::show_new_lane);
-            }
-            Command::Undo => drop(self.tasks.submit(Kind::Other, SketchUndo {}, |_, _| {})),
-            Command::Redo => drop(self.tasks.submit(Kind::Other, SketchRedo {}, |_, _| {})),
-            Command::RemoveTake => drop(self.tasks.submit(Kind::Other, LaneRemove { lane: id }, |_, _| {})),
-            Command::Export => lane.into_iter().for_each(|lane| self.export(lane)),
-            Command::Send => {
-                self.notices.clear();
-                self.tasks.submit(Kind::Send, LaneSend { lane: id, replace: self.replace }, |app, sent| {
-                    let report = if sent.confirmed && sent.warnings.is_empty() {
-                        Notices::confirm
-                    } else {
-                        Notices::warn
-                    };
-                    report(&mut app.notices, sent.to_string());
-                });
-            }
-            _ => {
-                let edits = lane.and_then(|lane| self.editor.run(command, &lane));
-                self.edit(id, edits);
-            }
-        }
+    pub(crate) fn start_recording(&mut self) {
+        self.notices.clear();
+        self.live = LiveTake::default();
+        let settings = match self.lane() {
+            Some(lane) => self.controls.for_next_take(&self.view, lane, self.is_clicked()),
+            None => self.settings(),
+        };
+        self.tasks.submit(
+            Kind::Record,
+            RecordStart { lane: self.lane().map(|it| it.id.clone()), settings },
+            |_, _| {},
+        );
     }
 
-    pub(crate) fn open_microphone(&mut self) {
-        // A failure is shown beside the Hum button, for as long as it lasts.
-        self.tasks.attempt(Kind::Other, MicrophoneOpen {}, |_, _| {});
+    pub(crate) fn stop_recording(&mut self) {
+        self.tasks.submit(Kind::Record, RecordStop {}, Self::show_new_take);
+    }
+
+    pub(crate) fn play(&mut self) {
+        let (lane, span) = self.cue.clone();
+        self.tasks.order(PlaybackStart { lane, span, from: self.editor.cursor });
+    }
+
+    pub(crate) fn stop_playing(&mut self) {
+        self.tasks.order(PlaybackStop {});
     }
 
     pub(crate) fn open(&mut self, files: Vec<PathBuf>) {
         self.notices.clear();
-        for path in files {
-            if Sketch::folder_of(&path).is_some() {
-                self.tasks
-                    .submit(Kind::Load, SketchOpen { path }, |app, opened| app.show_sketch(opened.warnings));
-            } else {
-                let settings = self.controls.for_new_take(&self.view);
-                self.tasks.submit(Kind::Load, TakeImport { path, settings }, Self::show_new_lane);
-            }
+        files.into_iter().for_each(|path| self.open_one(path));
+    }
+
+    fn open_one(&mut self, path: PathBuf) {
+        if Sketch::folder_of(&path).is_some() {
+            self.tasks
+                .submit(Kind::Load, SketchOpen { path }, |app, opened| app.show_sketch(opened.warnings));
+        } else {
+            let settings = self.controls.for_new_lane(&self.view, false);
+            self.tasks.submit(Kind::Load, TakeImport { path, settings }, Self::show_new_take);
         }
     }
 
-    fn stop_recording(&mut self) {
-        let settings = self.controls.for_new_take(&self.view);
-        self.tasks.submit(Kind::Record, RecordStop { settings }, Self::show_new_lane);
-    }
-
-    fn show_new_lane(&mut self, added: NewLane) {
-        self.chosen_lane = Some(added.lane.lane);
+    pub(crate) fn show_new_take(&mut self, added: NewLane) {
+        self.shown = Shown::Lane(added.lane.lane);
+        self.controls.clear_draft();
         added.warnings.into_iter().for_each(|warning| self.notices.warn(warning));
     }
 
-    fn show_sketch(&mut self, warnings: Vec<String>) {
-        (self.chosen_lane, self.editor) = Default::default();
+    pub(crate) fn show_sketch(&mut self, warnings: Vec<String>) {
+        self.shown = Shown::Newest;
+        self.stop_playing();
+        self.editor.forget_sketch();
         self.notices.clear();
         warnings.into_iter().for_each(|warning| self.notices.warn(warning));
-        self.list_recent();
-    }
-
-    fn list_recent(&mut self) {
         self.tasks.submit(Kind::Other, SketchList {}, |app, sketches| app.recent = sketches.folders);
     }
 
-    fn export(&mut self, lane: Lane) {
-        let file_name = format!("{}.mid", sanitise_file_name::sanitise(&lane.name));
-        let beside_takes = self.view.folder.as_ref().map(|folder| folder.join(&file_name));
-        let dialog = move || dialogs::midi_to_save(&file_name);
-        self.tasks.ask(dialog, |app, answer| {
-            let path = match answer {
-                Answer::Chosen(path) if path.extension().is_none() => Some(path.with_extension("mid")),
-                Answer::Chosen(path) => Some(path),
-                Answer::NoDialog => beside_takes,
-                Answer::Cancelled => None,
-            };
-            let Some(path) = path else { return };
-            app.tasks.submit(Kind::Other, LaneExport { lane: Some(lane.id), path }, |app, file| {
-                app.notices.confirm(format!("Exported at {} to {}", file.bpm, file.path.display()));
-            });
-        });
-    }
-
-    fn edit(&mut self, lane: Option<String>, gestures: impl IntoIterator<Item = NoteEdits>) {
-        for edits in gestures {
-            let operation = NotesEdit { lane: lane.clone(), edits, gesture: None };
-            self.tasks.submit(Kind::NoteEdit, operation, |app, added| app.editor.select_added(added.ids));
-        }
-    }
-
     /// Takes in all that has happened since the last frame.
-    fn catch_up(&mut self, context: &Context) {
+    fn catch_up(&mut self) {
         // Outcomes before the view, so that the view is never older than they are.
         while let Some(sequel) = self.tasks.next_sequel() {
             sequel(self);
         }
         (self.view, self.listening) = (self.session.view(), self.session.listening());
+        self.playhead = self.session.playhead();
         if !self.tasks.is_running(Kind::NoteEdit) {
             self.editor.settle();
         }
+        if !self.tasks.is_running(Kind::Preference) {
+            self.preferences.clone_from(&self.view.preferences);
+        }
         if self.listening.recording {
-            self.live.follow(&self.session);
+            self.session.follow_take(&mut self.live);
         } else if self.view.recording_agent.is_some() {
             // An agent is counting in, which nothing may hide.
-            (self.live, self.chosen_lane, self.agents, self.connect) = Default::default();
-            context.send_viewport_cmd(ViewportCommand::Minimized(false));
-            context.send_viewport_cmd(ViewportCommand::RequestUserAttention(UserAttentionType::Critical));
+            (self.live, self.shown, self.sheets) = Default::default();
+            self.context.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.context
+                .send_viewport_cmd(ViewportCommand::RequestUserAttention(UserAttentionType::Critical));
         }
         if self.listening.interrupted {
             self.run(Command::Hum);
         }
-        let dropped = context
+        let dropped = self
+            .context
             .input(|input| Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().into())));
         if !dropped.is_empty() {
             self.open(dropped);
         }
-        if !self.connect.is_open() && !self.agents.is_open {
-            Command::pressed(context).into_iter().for_each(|command| self.run(command));
+        for command in Command::pressed(&self.context) {
+            match self.sheets.open {
+                None => self.run(command),
+                Some(Sheet::Shortcuts) if command == Command::Sheet(Sheet::Shortcuts) => {
+                    self.sheets.open = None
+                }
+                Some(_) => {}
+            }
         }
     }
 
-    fn centre(&mut self, ui: &mut Ui) {
-        let area = ui.max_rect();
-        match self.lane() {
-            _ if self.is_taking() => self.live.show(ui),
-            Some(lane) => {
-                let proposal = self.view.proposals.iter().find(|proposal| proposal.lane == lane.id);
-                let edits = self.editor.show(ui, &lane, proposal);
-                self.edit(Some(lane.id), edits);
-            }
-            None => panels::welcome(ui, self),
+    /// Passes on what the editor has asked for in this frame.
+    fn follow_editor(&mut self) {
+        let (lane, sound) =
+            self.lane().map(|it| (it.id.clone(), it.settings.sound.unwrap_or_default())).unzip();
+        let cue = (lane.clone(), self.editor.looped.clone());
+        if std::mem::replace(&mut self.cue, cue.clone()) != cue && self.playhead.is_some() {
+            self.tasks.order(PlaybackSet { lane: cue.0, span: cue.1 });
         }
-        panels::drop_hint(ui, area);
-        panels::chords_offer(ui, area, self);
-        panels::proposal(ui, area, self);
-        self.notices.show(ui, area, self.tasks.watched().chain(&self.view.recording_agent));
+        for request in self.editor.take_requests() {
+            match request {
+                Request::Edit { edits, run } => {
+                    let known = self.edit_run.filter(|(last, _)| Some(*last) == run);
+                    self.edit_run = known.or_else(|| Some((run?, self.tasks.new_gesture())));
+                    let operation =
+                        NotesEdit { lane: lane.clone(), edits, gesture: self.edit_run.map(|it| it.1) };
+                    self.tasks
+                        .submit(Kind::NoteEdit, operation, |app, added| app.editor.select_added(added.ids));
+                }
+                Request::Sound(note) => {
+                    let velocity = f64::from(note.velocity).try_into().unwrap_or(Share::HALF);
+                    let touch = PlaybackNote {
+                        midi: note.midi,
+                        velocity,
+                        sound: sound.unwrap_or_default(),
+                        held: false,
+                    };
+                    // Without an output, editing goes on in silence. Play says what is wrong.
+                    self.tasks.attempt(Kind::Other, touch, |_, _| {});
+                }
+                Request::Set(change) => self.change(*change, false),
+                Request::Seek if self.playhead.is_some() => self.play(),
+                Request::Seek => {}
+                Request::Copied(text) => self.context.copy_text(text),
+            }
+        }
     }
 
     pub(crate) fn draw(&mut self, ui: &mut Ui) {
-        self.catch_up(ui.ctx());
-        Panel::top("toolbar").frame(theme::bar(10)).show(ui, |ui| panels::toolbar(ui, self));
-        let deliver = |ui: &mut Ui, app: &mut Self| {
-            Panel::bottom("deliver").frame(theme::bar(10)).show(ui, |ui| panels::deliver(ui, app));
-        };
-        let needs_whole_width = ui.available_width() < panels::SIDE_WIDTH + panels::DELIVER_WIDTH;
-        if needs_whole_width {
-            deliver(ui, self);
-        }
-        let side = Panel::left("side").frame(theme::bar(14)).resizable(false).exact_size(panels::SIDE_WIDTH);
-        side.show(ui, |ui| panels::side(ui, self));
-        if !needs_whole_width {
-            deliver(ui, self);
-        }
-        Panel::bottom("status").frame(theme::bar(6)).show(ui, |ui| panels::status(ui, self));
-        CentralPanel::default().frame(Frame::new().fill(theme::CANVAS)).show(ui, |ui| self.centre(ui));
-        panels::connect(ui, self);
-        panels::agents(ui, self);
-
-        if matches!(self.listening.microphone, MicrophoneState::Open(_)) || self.listening.recording {
-            let frame = if self.listening.recording { 30 } else { 60 };
-            ui.ctx().request_repaint_after(Duration::from_millis(frame));
-        }
+        self.catch_up();
+        self.lay_out(ui);
+        self.follow_editor();
     }
 }
 
 impl eframe::App for App {
-    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+    fn ui(&mut self, ui: &mut Ui, _window: &mut eframe::Frame) {
         self.draw(ui);
+        #[cfg(any(windows, target_os = "macos"))]
+        self.start_drag(_window);
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {

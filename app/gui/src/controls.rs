@@ -7,56 +7,76 @@ use humroll_sketch::{Gesture, Lane, Settings};
 use crate::tasks::{Kind, Tasks};
 
 pub(crate) struct Controls {
-    /// What the user has chosen in this window. A new take starts from it.
-    chosen: Settings,
+    /// What the user has chosen in any lane, of what a new lane inherits.
+    habits: Settings,
+    /// What the user has chosen for the lane to come.
+    draft: Settings,
     /// Changes that the session has not yet applied.
     on_the_way: Settings,
     /// The slider or number being dragged, and its latest change.
     drag: Option<(Gesture, Job)>,
-    gestures: u64,
+    /// Whether the keyboard is to go to the grid's setting.
+    pub(crate) focuses_grid: bool,
+    /// Whether a name is being typed, whose letters add up to one undo step.
+    pub(crate) holds_gesture: bool,
 }
 
 impl Controls {
     pub(crate) fn new() -> Self {
-        let mut chosen = Settings::default();
-        chosen.grid = Some(Grid::SIXTEENTH);
-        Self { chosen, on_the_way: Settings::default(), drag: None, gestures: 0 }
+        let (mut habits, draft, on_the_way) = <(Settings, _, _)>::default();
+        habits.grid = Some(Grid::SIXTEENTH);
+        Self { habits, draft, on_the_way, drag: None, focuses_grid: false, holds_gesture: false }
     }
 
-    /// The settings of a new take: the user's, or else FL Studio's tempo and time signature.
-    pub(crate) fn for_new_take(&self, view: &View) -> Settings {
-        let mut settings = self.chosen.clone();
-        // These belong to one take.
-        (settings.bar_one, settings.engine, settings.lowest, settings.highest) = Default::default();
-        settings.bpm = settings.bpm.or(view.project().map(|fl| Auto::Given(fl.tempo)));
-        if view.lanes.is_empty() {
-            settings.meter = settings.meter.or(view.project().map(|fl| fl.meter));
-        } else {
-            // The lanes share these, and undo may have changed them since they were chosen.
-            (settings.key, settings.meter) = (None, None);
+    /// The user's settings, or else FL Studio's tempo and time signature. Clicks need some tempo, so for
+    /// a take that `is_clicked` the last resort is the newest lane's.
+    pub(crate) fn for_new_lane(&self, view: &View, is_clicked: bool) -> Settings {
+        let mut settings = self.draft.or(&self.habits);
+        let fl_tempo = view.project().map(|fl| Auto::Given(fl.tempo));
+        settings.bpm = settings.bpm.or(fl_tempo);
+        if is_clicked && settings.bpm.and_then(Auto::given).is_none() {
+            let newest = view.lanes.last().map(|lane| lane.phrase.placement.bpm());
+            settings.bpm = fl_tempo.or(Some(Auto::Given(newest.unwrap_or_default())));
+        }
+        // The lanes share the key and the time signature.
+        let shared = view.lanes.last().map(|lane| &lane.settings);
+        settings.key = settings.key.or(shared.and_then(|it| it.key));
+        settings.meter =
+            settings.meter.or(shared.and_then(|it| it.meter)).or(view.project().map(|fl| fl.meter));
+        settings
+    }
+
+    /// A lane's next take is treated as its last one was.
+    pub(crate) fn for_next_take(&self, view: &View, lane: &Lane, is_clicked: bool) -> Settings {
+        let mut settings = lane.settings.or(&self.for_new_lane(view, is_clicked));
+        (settings.bar_one, settings.trim_start, settings.trim_end, settings.engine) = Default::default();
+        if is_clicked && settings.bpm.and_then(Auto::given).is_none() {
+            settings.bpm =
+                Some(Auto::Given(view.project().map_or(lane.phrase.placement.bpm(), |fl| fl.tempo)));
         }
         settings
     }
 
-    pub(crate) fn shown(&mut self, view: &View, lane: Option<&Lane>, tasks: &Tasks) -> Settings {
-        if !tasks.is_running(Kind::Setting) {
-            self.on_the_way = Settings::default();
+    /// Called when the lane to come has come.
+    pub(crate) fn clear_draft(&mut self) {
+        self.draft = Settings::default();
+    }
+
+    pub(crate) fn of_lane(&self, lane: &Lane, tasks: &Tasks) -> Settings {
+        if tasks.is_running(Kind::Setting) {
+            self.on_the_way.or(&lane.settings)
+        } else {
+            lane.settings.clone()
         }
-        lane.map_or_else(|| self.for_new_take(view), |lane| self.on_the_way.or(&lane.settings))
     }
 
     /// Applies `change`. While `dragging`, changes add up to one undo step.
-    pub(crate) fn apply(&mut self, change: Settings, dragging: bool, lane: Option<&Lane>, tasks: &mut Tasks) {
+    pub(crate) fn apply(&mut self, change: Settings, dragging: bool, lane: Option<&str>, tasks: &mut Tasks) {
         if change != Settings::default() {
-            self.chosen = change.or(&self.chosen);
-            if let Some(lane) = lane {
-                self.on_the_way = change.or(&self.on_the_way);
-                let gesture = self.gesture();
-                // Another engine may have to listen to the whole take.
-                let kind = if change.engine.is_some() { Kind::Load } else { Kind::Setting };
-                let operation =
-                    LaneSet { lane: Some(lane.id.clone()), settings: change, gesture: Some(gesture) };
-                self.drag = Some((gesture, tasks.submit(kind, operation, |_, _| {})));
+            self.learn_habits(&change);
+            match lane {
+                Some(lane) => self.submit(change, lane, tasks),
+                None => self.draft = change.or(&self.draft),
             }
         }
         if !dragging {
@@ -64,13 +84,22 @@ impl Controls {
         }
     }
 
-    fn gesture(&mut self) -> Gesture {
-        if let Some((gesture, overtaken)) = &self.drag {
-            // If it has not started yet, it need not: a slow disk then never makes a slider lag behind.
-            overtaken.cancel();
-            return *gesture;
-        }
-        self.gestures += 1;
-        Gesture(self.gestures)
+    fn learn_habits(&mut self, change: &Settings) {
+        let mut inherited = Settings::default();
+        (inherited.grid, inherited.strength, inherited.swing) = (change.grid, change.strength, change.swing);
+        (inherited.shortest, inherited.least_confidence) = (change.shortest, change.least_confidence);
+        self.habits = inherited.or(&self.habits);
+    }
+
+    fn submit(&mut self, change: Settings, lane: &str, tasks: &mut Tasks) {
+        self.on_the_way =
+            if tasks.is_running(Kind::Setting) { change.or(&self.on_the_way) } else { change.clone() };
+        // If the last change has not started yet, it need not: a slow disk then never makes a slider lag.
+        let overtaken = self.drag.take().inspect(|(_, overtaken)| overtaken.cancel());
+        let gesture = overtaken.map_or_else(|| tasks.new_gesture(), |(gesture, _)| gesture);
+        // Another engine may have to listen to the whole take.
+        let kind = if change.engine.is_some() { Kind::Load } else { Kind::Setting };
+        let operation = LaneSet { lane: Some(lane.to_owned()), settings: change, gesture: Some(gesture) };
+        self.drag = Some((gesture, tasks.submit(kind, operation, |_, _| {})));
     }
 }

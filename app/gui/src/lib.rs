@@ -4,14 +4,20 @@ mod app;
 mod client_setup;
 mod commands;
 mod controls;
+mod delivery;
 mod dialogs;
+mod fields;
+mod layout;
 mod notices;
 mod panels;
 mod roll;
+mod tap;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod trace;
+mod widgets;
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -26,14 +32,14 @@ pub fn run(session: Session, file: Option<PathBuf>) -> Result<(), Error> {
     let viewport = ViewportBuilder::default()
         .with_title("humroll")
         .with_app_id("humroll")
-        .with_inner_size([1180.0, 720.0])
-        .with_min_inner_size([900.0, 560.0])
+        .with_inner_size(layout::USUAL_SIZE)
+        .with_min_inner_size(layout::SMALLEST_SIZE)
         .with_icon(theme::icon())
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let start: eframe::AppCreator<'_> = Box::new(|context| {
         let mut app = app::App::new(&context.egui_ctx, session);
-        app.start(&context.egui_ctx, file);
+        app.start(file);
         Ok(Box::new(app))
     });
     let cause = match catch_unwind(AssertUnwindSafe(|| eframe::run_native("humroll", options, start))) {

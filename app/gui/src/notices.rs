@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::{Align, Align2, Area, Color32, Id, Label, Layout, ProgressBar, Rect, Ui, vec2};
 use humroll_session::Job;
 
-use crate::theme;
+use crate::{theme::Palette, widgets};
 
 const GOOD_NEWS_STAYS: Duration = Duration::from_secs(10);
 const MOST_SHOWN: usize = 3;
@@ -13,7 +13,7 @@ const WIDTH: f32 = 520.0;
 
 struct Notice {
     text: String,
-    colour: Color32,
+    colour: fn(&Palette) -> Color32,
     /// Trouble stays until it is dismissed.
     until: Option<Instant>,
 }
@@ -23,22 +23,22 @@ pub(crate) struct Notices(Vec<Notice>);
 
 impl Notices {
     pub(crate) fn confirm(&mut self, text: impl Into<String>) {
-        self.add(text.into(), theme::GOOD, Some(Instant::now() + GOOD_NEWS_STAYS));
+        self.add(text.into(), |palette| palette.good, Some(Instant::now() + GOOD_NEWS_STAYS));
     }
 
     pub(crate) fn warn(&mut self, text: impl Into<String>) {
-        self.add(text.into(), theme::ACCENT, None);
+        self.add(text.into(), |palette| palette.accent_ink, None);
     }
 
     pub(crate) fn fail(&mut self, text: impl Into<String>) {
-        self.add(text.into(), theme::ALERT, None);
+        self.add(text.into(), |palette| palette.alert, None);
     }
 
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }
 
-    fn add(&mut self, text: String, colour: Color32, until: Option<Instant>) {
+    fn add(&mut self, text: String, colour: fn(&Palette) -> Color32, until: Option<Instant>) {
         self.0.retain(|notice| notice.text != text);
         self.0.push(Notice { text, colour, until });
     }
@@ -49,19 +49,25 @@ impl Notices {
         if jobs.is_empty() && self.0.is_empty() {
             return;
         }
-        ui.ctx().request_repaint_after(Duration::from_millis(if jobs.is_empty() { 1000 } else { 50 }));
+        let expiry =
+            self.0.iter().filter_map(|notice| notice.until).min().map(|until| until - Instant::now());
+        if let Some(wait) = if jobs.is_empty() { expiry } else { Some(Duration::from_millis(50)) } {
+            ui.request_repaint_after(wait);
+        }
+        let (palette, width) = (Palette::of(ui), WIDTH.min(over.width() - 50.0));
         let area = Area::new(Id::unique("notices")).pivot(Align2::CENTER_BOTTOM);
         area.fixed_pos(over.center_bottom() - vec2(0.0, 14.0)).show(ui.ctx(), |ui| {
             let mut place = 0;
             self.0.retain(|notice| {
                 place += 1;
-                place > MOST_SHOWN || !card(ui, notice.colour, &notice.text, "Dismiss", None)
+                place > MOST_SHOWN
+                    || !card(ui, width, (notice.colour)(palette), &notice.text, "Dismiss", None)
             });
             for job in jobs.into_iter().take(MOST_SHOWN) {
                 let progress = job.progress();
-                let colour = if progress.needs_user { theme::ACCENT } else { theme::LINE };
+                let colour = if progress.needs_user { palette.accent_ink } else { palette.line };
                 let stage = if progress.stage.is_empty() { "Starting." } else { &progress.stage };
-                if card(ui, colour, stage, "Cancel", progress.fraction) {
+                if card(ui, width, colour, stage, "Cancel", progress.fraction) {
                     job.cancel();
                 }
             }
@@ -70,12 +76,12 @@ impl Notices {
 }
 
 /// Returns whether its button was clicked.
-fn card(ui: &mut Ui, edge: Color32, text: &str, button: &str, fraction: Option<f32>) -> bool {
-    let shown = theme::card(edge).show(ui, |ui| {
-        ui.set_width(WIDTH);
+fn card(ui: &mut Ui, width: f32, edge: Color32, text: &str, button: &str, fraction: Option<f32>) -> bool {
+    let shown = widgets::card(ui, edge).show(ui, |ui| {
+        ui.set_width(width);
         let row = ui.horizontal(|ui| {
             ui.allocate_ui_with_layout(
-                vec2(WIDTH - 90.0, 26.0),
+                vec2(width - 90.0, 26.0),
                 Layout::left_to_right(Align::Center),
                 |ui| {
                     ui.add(Label::new(text).wrap().selectable(true));
@@ -84,7 +90,7 @@ fn card(ui: &mut Ui, edge: Color32, text: &str, button: &str, fraction: Option<f
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button(button).clicked()).inner
         });
         if let Some(fraction) = fraction {
-            ui.add(ProgressBar::new(fraction).fill(theme::ACCENT).desired_height(4.0));
+            ui.add(ProgressBar::new(fraction).fill(Palette::of(ui).accent).desired_height(4.0));
         }
         row.inner
     });

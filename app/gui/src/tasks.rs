@@ -8,6 +8,7 @@ use std::{
 
 use eframe::egui::Context;
 use humroll_session::{Error, Job, Operation, Session};
+use humroll_sketch::Gesture;
 
 use crate::app::App;
 
@@ -26,8 +27,10 @@ pub(crate) enum Kind {
     NoteEdit,
     /// Reading a file or a sketch. It shows its progress, and can be cancelled.
     Load,
-    /// It shows its stages, and can be cancelled.
-    Send,
+    /// Work in a piano roll of FL Studio. It shows its stages, and can be cancelled.
+    Fl,
+    Preference,
+    Calibrate,
     Connect,
     Dialog,
     Other,
@@ -58,6 +61,16 @@ impl Tasks {
             Err(error) if error.is_cancellation() => {}
             Err(error) => app.notices.fail(error.message),
         })
+    }
+
+    /// Submits an operation whose success shows in the view.
+    pub(crate) fn order(&mut self, operation: impl Operation) {
+        self.submit(Kind::Other, operation, |_, _| {});
+    }
+
+    pub(crate) fn new_gesture(&mut self) -> Gesture {
+        self.started += 1;
+        Gesture(self.started)
     }
 
     /// Submits an operation, whose outcome goes to `then` either way.
@@ -115,16 +128,13 @@ impl Tasks {
 
     /// The jobs that the user can watch and cancel.
     pub(crate) fn watched(&self) -> impl Iterator<Item = &Job> {
-        self.running
-            .iter()
-            .filter(|(_, kind, _)| matches!(kind, Kind::Load | Kind::Send))
-            .map(|(.., job)| job)
+        self.running.iter().filter(|(_, kind, _)| matches!(kind, Kind::Load | Kind::Fl)).map(|(.., job)| job)
     }
 
     /// Cancels what can be, and gives the rest time to save and a send time to disarm.
     pub(crate) fn wind_down(&mut self) {
         self.watched().for_each(Job::cancel);
-        self.running.retain(|(_, kind, _)| !matches!(kind, Kind::Dialog | Kind::Connect));
+        self.running.retain(|(_, kind, _)| !matches!(kind, Kind::Dialog | Kind::Connect | Kind::Calibrate));
         let deadline = Instant::now() + Duration::from_secs(5);
         while !self.is_idle() && Instant::now() < deadline {
             if self.next_sequel().is_none() {

@@ -1,29 +1,94 @@
-//! Colours, type and the few widgets that have a look of their own.
+//! Colours and type, for a dark and a light theme.
+
+use std::sync::Arc;
 
 use eframe::egui::{
-    Button, Color32, Context, CornerRadius, FontId, Frame, IconData, Margin, Response, RichText, Sense,
-    Shadow, Stroke, TextStyle, Theme, Ui, Vec2, vec2,
+    Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, IconData,
+    Stroke, Style, TextStyle, Theme, vec2,
+};
+use humroll_sketch::{Colour, Lane};
+
+pub(crate) struct Palette {
+    pub(crate) canvas: Color32,
+    pub(crate) panel: Color32,
+    pub(crate) raised: Color32,
+    pub(crate) line: Color32,
+    pub(crate) text: Color32,
+    pub(crate) muted: Color32,
+    pub(crate) accent: Color32,
+    /// The accent, where it is text or a thin line.
+    pub(crate) accent_ink: Color32,
+    pub(crate) on_accent: Color32,
+    pub(crate) alert: Color32,
+    pub(crate) good: Color32,
+    pub(crate) curve: Color32,
+    pub(crate) proposed: Color32,
+    pub(crate) row_in_key: Color32,
+    pub(crate) row_root: Color32,
+    pub(crate) white_key: Color32,
+    /// In the order of [`Colour::ALL`].
+    lanes: [Color32; 6],
+}
+
+const fn rgb(hex: u32) -> Color32 {
+    let [_, red, green, blue] = hex.to_be_bytes();
+    Color32::from_rgb(red, green, blue)
+}
+
+const DARK: Palette = Palette {
+    canvas: rgb(0x111318),
+    panel: rgb(0x191c23),
+    raised: rgb(0x272b35),
+    line: rgb(0x333845),
+    text: rgb(0xeceef3),
+    muted: rgb(0xa0a7b6),
+    accent: rgb(0xffb03b),
+    accent_ink: rgb(0xffb03b),
+    on_accent: rgb(0x1d1302),
+    alert: rgb(0xf4535c),
+    good: rgb(0x56d394),
+    curve: rgb(0x86cfff),
+    proposed: rgb(0xb99cff),
+    row_in_key: rgb(0x1a1d25),
+    row_root: rgb(0x222630),
+    white_key: rgb(0x272b35),
+    lanes: [rgb(0xffb03b), rgb(0x45d6c4), rgb(0xff8fb3), rgb(0xb4df5a), rgb(0x86a8ff), rgb(0xc3c9d6)],
 };
 
-pub(crate) const CANVAS: Color32 = Color32::from_rgb(0x11, 0x13, 0x18);
-pub(crate) const PANEL: Color32 = Color32::from_rgb(0x19, 0x1c, 0x23);
-pub(crate) const RAISED: Color32 = Color32::from_rgb(0x27, 0x2b, 0x35);
-pub(crate) const LINE: Color32 = Color32::from_rgb(0x33, 0x38, 0x45);
-pub(crate) const TEXT: Color32 = Color32::from_rgb(0xec, 0xee, 0xf3);
-pub(crate) const MUTED: Color32 = Color32::from_rgb(0xa0, 0xa7, 0xb6);
-pub(crate) const ACCENT: Color32 = Color32::from_rgb(0xff, 0xb0, 0x3b);
-pub(crate) const ON_ACCENT: Color32 = Color32::from_rgb(0x1d, 0x13, 0x02);
-pub(crate) const ALERT: Color32 = Color32::from_rgb(0xf4, 0x53, 0x5c);
-pub(crate) const GOOD: Color32 = Color32::from_rgb(0x56, 0xd3, 0x94);
-pub(crate) const CURVE: Color32 = Color32::from_rgb(0x86, 0xcf, 0xff);
-pub(crate) const PROPOSED: Color32 = Color32::from_rgb(0xb9, 0x9c, 0xff);
-pub(crate) const WAVEFORM: Color32 = Color32::from_rgba_premultiplied(0x0e, 0x15, 0x1f, 0x20);
-pub(crate) const ROW_IN_KEY: Color32 = Color32::from_rgb(0x1a, 0x1d, 0x25);
-pub(crate) const ROW_ROOT: Color32 = Color32::from_rgb(0x22, 0x26, 0x30);
+const LIGHT: Palette = Palette {
+    canvas: rgb(0xe9ebf0),
+    panel: rgb(0xfafbfc),
+    raised: rgb(0xe2e5eb),
+    line: rgb(0xcbd0da),
+    text: rgb(0x1a1d25),
+    muted: rgb(0x596072),
+    accent: rgb(0xffb03b),
+    accent_ink: rgb(0x9c5a00),
+    on_accent: rgb(0x1d1302),
+    alert: rgb(0xd22f3c),
+    good: rgb(0x14844d),
+    curve: rgb(0x0b6cc4),
+    proposed: rgb(0x6f42e0),
+    row_in_key: rgb(0xf4f5f8),
+    row_root: rgb(0xffffff),
+    white_key: rgb(0xffffff),
+    lanes: [rgb(0xf29a12), rgb(0x1fb5a3), rgb(0xf06e9b), rgb(0x86b822), rgb(0x6690f5), rgb(0x939bad)],
+};
 
-pub(crate) fn install(context: &Context) {
-    context.set_theme(Theme::Dark);
-    context.style_mut_of(Theme::Dark, |style| {
+impl Palette {
+    pub(crate) fn of(context: &Context) -> &'static Self {
+        if context.theme() == Theme::Dark { &DARK } else { &LIGHT }
+    }
+
+    pub(crate) fn shade(&self, colour: Colour) -> Color32 {
+        self.lanes[colour as usize]
+    }
+
+    pub(crate) fn lane(&self, lane: &Lane) -> Color32 {
+        self.shade(lane.settings.colour.unwrap_or_default())
+    }
+
+    fn dress(&self, style: &mut Style) {
         for (role, size) in [(TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Small, 12.0)] {
             style.text_styles.insert(role, FontId::proportional(size));
         }
@@ -32,53 +97,44 @@ pub(crate) fn install(context: &Context) {
         style.spacing.button_padding = vec2(10.0, 4.0);
         style.spacing.interact_size.y = 26.0;
         style.spacing.combo_height = 420.0;
+        style.spacing.scroll.dormant_handle_opacity = 0.3;
+        style.spacing.scroll.floating_allocated_width = 8.0;
         style.interaction.selectable_labels = false;
 
         let visuals = &mut style.visuals;
-        visuals.panel_fill = PANEL;
-        visuals.window_fill = PANEL;
-        visuals.window_stroke = Stroke::new(1.0, LINE);
-        visuals.extreme_bg_color = CANVAS;
-        visuals.weak_text_color = Some(MUTED);
-        visuals.selection.bg_fill = PANEL.lerp_to_gamma(ACCENT, 0.3);
-        visuals.selection.stroke = Stroke::new(1.0, ACCENT);
+        visuals.panel_fill = self.panel;
+        visuals.window_fill = self.panel;
+        visuals.window_stroke = Stroke::new(1.0, self.line);
+        visuals.extreme_bg_color = self.canvas;
+        visuals.weak_text_color = Some(self.muted);
+        visuals.selection.bg_fill = self.panel.lerp_to_gamma(self.accent, 0.3);
+        visuals.selection.stroke = Stroke::new(1.0, self.accent_ink);
         visuals.slider_trailing_fill = true;
         let widgets = &mut visuals.widgets;
-        widgets.noninteractive.bg_stroke = Stroke::new(1.0, RAISED);
-        widgets.noninteractive.fg_stroke.color = TEXT;
+        widgets.noninteractive.bg_stroke = Stroke::new(1.0, self.raised);
+        widgets.noninteractive.fg_stroke.color = self.text;
         for (state, fill) in [
-            (&mut widgets.inactive, RAISED),
-            (&mut widgets.hovered, LINE),
-            (&mut widgets.active, LINE),
-            (&mut widgets.open, LINE),
+            (&mut widgets.inactive, self.raised),
+            (&mut widgets.hovered, self.line),
+            (&mut widgets.active, self.line),
+            (&mut widgets.open, self.line),
         ] {
-            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, TEXT);
+            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, self.text);
             state.corner_radius = CornerRadius::same(6);
         }
-    });
+    }
 }
 
-/// The button for the main thing to do next.
-pub(crate) fn primary(text: impl Into<String>) -> Button<'static> {
-    Button::new(RichText::new(text).color(ON_ACCENT).size(15.0)).fill(ACCENT).min_size(vec2(96.0, 34.0))
-}
-
-/// A card that floats over the roll.
-pub(crate) fn card(edge: Color32) -> Frame {
-    let shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: Color32::from_black_alpha(110) };
-    let frame = Frame::new().fill(PANEL).stroke(Stroke::new(1.0, edge)).shadow(shadow);
-    frame.corner_radius(8).inner_margin(Margin::symmetric(14, 10))
-}
-
-pub(crate) fn bar(vertical_margin: i8) -> Frame {
-    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(16, vertical_margin))
-}
-
-/// A status light.
-pub(crate) fn dot(ui: &mut Ui, colour: Color32) -> Response {
-    let (rect, response) = ui.allocate_exact_size(Vec2::splat(10.0), Sense::hover());
-    ui.painter().circle_filled(rect.center(), 4.0, colour);
-    response
+pub(crate) fn install(context: &Context) {
+    context.style_mut_of(Theme::Dark, |style| DARK.dress(style));
+    context.style_mut_of(Theme::Light, |style| LIGHT.dress(style));
+    // The icons are characters for private use, so they can stand in any text.
+    let mut fonts = FontDefinitions::default();
+    let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)
+        .tweak(FontTweak { y_offset_factor: 0.11, ..FontTweak::default() });
+    fonts.font_data.insert("icons".to_owned(), Arc::new(icons));
+    fonts.families.entry(FontFamily::Proportional).or_default().insert(1, "icons".to_owned());
+    context.set_fonts(fonts);
 }
 
 /// Three notes on a dark tile.
@@ -88,7 +144,7 @@ pub(crate) fn icon() -> IconData {
     let pixel = |index: u32| {
         let on_note =
             notes.iter().any(|(xs, ys)| xs.contains(&(index % SIDE)) && ys.contains(&(index / SIDE)));
-        if on_note { ACCENT } else { PANEL }.to_array()
+        if on_note { DARK.accent } else { DARK.panel }.to_array()
     };
     IconData { rgba: (0..SIDE * SIDE).flat_map(pixel).collect(), width: SIDE, height: SIDE }
 }

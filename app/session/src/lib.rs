@@ -2,22 +2,28 @@
 //! [`operations`] on a [`Session`], under the same rules.
 
 mod agents;
+mod beat;
 mod error;
 mod home;
 mod input;
 mod job;
 pub mod operations;
+mod output;
+mod preferences;
 mod report;
 mod session;
 mod table;
 mod view;
 
 pub use agents::{Agents, CallRecord, Client, Endpoint};
+pub use beat::LiveBeat;
 pub use error::Error;
 pub use home::default_home;
+pub use humroll_audio::LiveTake;
 pub use humroll_fl::{Effect, Progress};
 pub use input::{Listening, MicrophoneState};
 pub use job::Job;
+pub use preferences::Preferences;
 pub use report::{LaneReport, NoteReport};
 pub use session::Session;
 pub use table::{Definition, Operation, Pace};

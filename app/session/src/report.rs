@@ -20,6 +20,10 @@ pub struct LaneReport {
     pub summary: String,
     /// How many notes it has.
     pub note_count: usize,
+    /// How many takes it has.
+    pub take_count: usize,
+    /// Which of them is in use, from 0.
+    pub take: usize,
     /// The tempo, as given or inferred.
     pub bpm: Bpm,
     /// The time signature.
@@ -47,6 +51,8 @@ impl LaneReport {
             engine: phrase.engine.to_owned(),
             summary: lane.summary(),
             note_count: phrase.notes.len(),
+            take_count: lane.take_count,
+            take: lane.take_index,
             bpm: phrase.placement.bpm(),
             meter: phrase.meter,
             bar_one_s: Seconds(rounded(phrase.placement.bar_one().0)),
@@ -85,12 +91,14 @@ pub struct NoteReport {
     pub edited: bool,
     /// Whether it is worth a second listen: it may be no note, or another one.
     pub doubtful: bool,
+    /// Whether it is left out of what is played and delivered.
+    pub muted: bool,
 }
 
 impl NoteReport {
     pub(crate) fn all_of(lane: &Lane) -> Vec<Self> {
         let seconds = |position| Seconds(rounded(lane.phrase.placement.seconds(position).0));
-        let report = |whole @ &LaneNote { id, note, origin, edited, .. }: &LaneNote| Self {
+        let report = |whole @ &LaneNote { id, note, origin, edited, muted, .. }: &LaneNote| Self {
             id,
             onset_s: seconds(note.start),
             offset_s: seconds(note.end()),
@@ -102,6 +110,7 @@ impl NoteReport {
             length: Beats(rounded(note.length.0)),
             edited,
             doubtful: whole.is_doubtful(),
+            muted,
         };
         lane.phrase.notes.iter().map(report).collect()
     }

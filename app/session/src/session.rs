@@ -1,4 +1,4 @@
-//! The session: one sketch, one microphone and one link to FL Studio, and the running of operations on them.
+//! The session: one sketch, microphone, speaker and link to FL Studio, and the running of operations on them.
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
@@ -8,19 +8,21 @@ use std::{
     time::Duration,
 };
 
-use humroll_dsp::Frame;
+use humroll_audio::{LiveTake, Microphone};
 use humroll_fl::{FlStudio, Role};
+use humroll_score::Beats;
 use humroll_sketch::{Models, Sketch};
 use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
-    Definition, Endpoint, Job, Listening, Operation, Pace, View, Window,
+    Definition, Endpoint, Job, Listening, Operation, Pace, Preferences, View, Window,
     agents::Gate,
     error::{Error, Result},
     home,
     input::Input,
     operations::FlProject,
+    output::Output,
 };
 
 const FL_POLL: Duration = Duration::from_secs(2);
@@ -49,6 +51,9 @@ struct Shared {
     sketch: Mutex<Sketch>,
     view: Mutex<Arc<View>>,
     input: Input,
+    output: Output,
+    /// Held while the preferences are changed and saved.
+    preferring: Mutex<()>,
     fl: FlStudio,
     gate: Mutex<Gate>,
     window: OnceLock<Box<dyn Window>>,
@@ -67,14 +72,20 @@ impl Session {
     }
 
     fn new(home: &Path, saves: bool, role: Role) -> Self {
-        let models = Models::usual(home);
+        let (models, mut view) = (Models::usual(home), View::default());
+        match saves.then(|| Preferences::load(home)) {
+            Some(Ok(preferences)) => view.preferences = preferences,
+            loaded => view.preferences_fault = loaded.and_then(Result::err),
+        }
         let session = Self(Arc::new(Shared {
             home: home.to_owned(),
             saves,
             sketch: Mutex::new(Sketch::in_memory(&models)),
             models,
-            view: Mutex::default(),
+            view: Mutex::new(Arc::new(view)),
             input: Input::default(),
+            output: Output::default(),
+            preferring: Mutex::default(),
             fl: FlStudio::new(home, role),
             window: OnceLock::new(),
             queue: OnceLock::new(),
@@ -164,12 +175,17 @@ impl Session {
 
     /// What the microphone is doing now.
     pub fn listening(&self) -> Listening {
-        self.0.input.listening()
+        self.0.input.listening(self.view().preferences.delay)
     }
 
-    /// The curve of the take being recorded, from frame `first`. Its last frames may still be revised.
-    pub fn live_frames_since(&self, first: usize) -> Vec<Frame> {
-        self.0.input.frames_since(first)
+    /// Brings `copy` up to date with the take being recorded.
+    pub fn follow_take(&self, copy: &mut LiveTake) {
+        self.0.input.follow(copy);
+    }
+
+    /// The position that is being heard, while the sketch is played.
+    pub fn playhead(&self) -> Option<Beats> {
+        self.0.output.playhead()
     }
 
     /// humroll's own folder.
@@ -187,6 +203,34 @@ impl Session {
 
     pub(crate) fn input(&self) -> &Input {
         &self.0.input
+    }
+
+    /// The microphone that the preferences name.
+    pub(crate) fn microphone(&self) -> Result<Arc<Microphone>> {
+        let Preferences { input_device, input_channel, .. } = self.view().preferences.clone();
+        let opened = self.0.input.open((input_device, input_channel));
+        self.show(|_| ());
+        opened
+    }
+
+    /// Closes the microphone, unless the meter needs it.
+    pub(crate) fn rest_microphone(&self) {
+        if !self.view().preferences.meter {
+            self.0.input.close();
+            self.show(|_| ());
+        }
+    }
+
+    /// The change holds even if it cannot be saved.
+    pub(crate) fn prefer(&self, change: impl FnOnce(&mut Preferences)) -> Result<()> {
+        let _one_at_a_time = self.0.preferring.lock();
+        self.show(|view| change(&mut view.preferences));
+        self.rest_microphone();
+        if self.saves() { self.view().preferences.save(self.home()) } else { Ok(()) }
+    }
+
+    pub(crate) fn output(&self) -> &Output {
+        &self.0.output
     }
 
     pub(crate) fn fl(&self) -> &FlStudio {
@@ -236,6 +280,7 @@ impl Session {
 
     pub(crate) fn show(&self, change: impl FnOnce(&mut View)) {
         change(Arc::make_mut(&mut self.0.view.lock()));
+        self.refresh_playback();
         if let Some(window) = self.0.window.get() {
             window.view_changed();
         }
@@ -248,6 +293,7 @@ fn watch_fl(session: &WeakSession) {
         drop(session.call(FlProject {}, &Job::default()));
         // Agents that have fallen silent leave the list.
         session.with_gate(|_| ());
+        session.output().close_if_silent();
         drop(session);
         thread::sleep(FL_POLL);
     }

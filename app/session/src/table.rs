@@ -141,7 +141,9 @@ impl Definition {
         match self.name().split('_').next().unwrap_or_default() {
             "song" => "audio",
             "piano" => "piano_roll",
-            "lane" | "notes" | "proposal" | "take" | "record" | "microphone" => "sketch",
+            "lane" | "notes" | "proposal" | "take" | "record" | "microphone" | "playback" | "preferences" => {
+                "sketch"
+            }
             first_word => first_word,
         }
     }

@@ -1,13 +1,14 @@
 //! What the session shows to a window.
 
-use std::path::PathBuf;
+use std::{ops::Range, path::PathBuf};
 
 use humroll_fl::Project;
+use humroll_score::Beats;
 use humroll_sketch::{Lane, NoteEdits};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Agents, Error, Job};
+use crate::{Agents, Error, Job, Preferences};
 
 /// The state of the session at one moment. Reading it never waits for analysis, disk or FL.
 #[derive(Clone, Default)]
@@ -23,6 +24,10 @@ pub struct View {
     pub can_redo: bool,
     /// What FL Studio last said of its project, or why it did not answer. Absent until it has been asked.
     pub fl: Option<Result<Project, Error>>,
+    /// What the producer has chosen for this computer.
+    pub preferences: Preferences,
+    /// Why those are the defaults, rather than what was saved.
+    pub preferences_fault: Option<Error>,
     /// Who is connected, and what they have called.
     pub agents: Agents,
     /// The job of an agent that is counting in or recording.
@@ -68,6 +73,18 @@ impl View {
     /// FL Studio's project, if it is linked.
     pub fn project(&self) -> Option<&Project> {
         self.fl.as_ref()?.as_ref().ok()
+    }
+
+    /// Whether mutes and solos let a lane be heard.
+    pub fn is_audible(&self, lane: &Lane) -> bool {
+        let is_solo = |lane: &Lane| lane.settings.solo == Some(true);
+        if self.lanes.iter().any(is_solo) { is_solo(lane) } else { lane.settings.mute != Some(true) }
+    }
+
+    /// The whole bars that hold the notes of all the lanes.
+    pub fn bars(&self) -> Range<Beats> {
+        let joined = |a: Range<Beats>, b: Range<Beats>| a.start.min(b.start)..a.end.max(b.end);
+        self.lanes.iter().map(Lane::bars).reduce(joined).unwrap_or_default()
     }
 
     pub(crate) fn withdraw_proposals(&mut self, which: impl Fn(&Proposal) -> bool) {

@@ -36,8 +36,8 @@ impl Document {
         sections.flat_map(TableLike::iter).any(|(name, _)| name.ends_with(&suffix))
     }
 
-    /// Adds the usual steps from a take to a new lane, and returns the lane's id.
-    pub(crate) fn add_chain(&mut self, number: u32, file: &str, is_midi: bool, name: &str) -> String {
+    /// Adds a take and the usual steps after it, and returns the name of the last.
+    pub(crate) fn add_chain(&mut self, number: u32, file: &str, is_midi: bool) -> String {
         let steps: &[(&str, &[&str])] = if is_midi {
             &[(Midi::ID, &[]), (Tune::ID, &["key"])]
         } else {
@@ -59,10 +59,20 @@ impl Document {
             (port, source) = ("notes", node_name(kernel));
             self.section("nodes").insert(&source, node);
         }
+        source
+    }
 
+    /// Returns the lane's id.
+    pub(crate) fn add_lane(&mut self, number: u32, name: &str, source: &str) -> String {
         let lane = format!("lane-{number}");
-        self.section("outputs").insert(&lane, table([("name", name), ("notes", &source)]));
+        self.section("outputs").insert(&lane, table([("name", name), ("notes", source)]));
         lane
+    }
+
+    /// Gives a lane these takes, and has it show `in_use`.
+    pub(crate) fn set_takes(&mut self, lane: &str, takes: &[String], in_use: &str) {
+        self.set_output_member(lane, "notes", &in_use);
+        self.set_output_member(lane, "takes", &takes);
     }
 
     pub(crate) fn remove(&mut self, section: &str, name: &str) {

@@ -46,6 +46,9 @@ pub enum SketchError {
     #[error("There is no lane {id:?}. The lanes are: {}.", lanes.join(", "))]
     UnknownLane { id: String, lanes: Vec<String> },
 
+    #[error("The lane has no take {index}. Its {count} takes count from 0.")]
+    UnknownTake { index: usize, count: usize },
+
     #[error("There are no notes yet. Hum a take or open a file first.")]
     NoLanes,
 
@@ -87,6 +90,7 @@ impl SketchError {
             Self::NewerFormat(_) => "newer_format",
             Self::NotText { .. } | Self::Syntax { .. } | Self::Declaration { .. } => "bad_document",
             Self::UnknownLane { .. } | Self::NoLanes => "unknown_lane",
+            Self::UnknownTake { .. } => "unknown_take",
             Self::MissingStep(_) => "missing_step",
             Self::UnknownNote(_) => "unknown_note",
             Self::BadNote(_) => "bad_note",

@@ -8,7 +8,7 @@ use crate::{
     Lane, Settings,
     error::{Result, SketchError},
     graph::{Graph, Node, Output},
-    kernels::{Context, Data},
+    kernels::{Context, Data, Kernel, TakeFile},
 };
 
 /// A graph, and the result of each of its nodes.
@@ -61,11 +61,15 @@ impl Evaluation {
     }
 
     pub(crate) fn lane(&self, output: &Output) -> Lane {
+        let take = self.graph.step_of(output, TakeFile::ID).map(|node| self.result(&node.name).take());
         Lane {
             id: output.id.clone(),
             name: output.name.clone(),
             settings: Settings::of(output, &self.graph),
             phrase: Arc::clone(self.result(&output.source).phrase()),
+            recording: take.filter(|take| !take.is_midi()).map(|take| take.path.clone()),
+            take_count: output.takes.len(),
+            take_index: output.takes.iter().position(|take| *take == output.source).unwrap_or_default(),
         }
     }
 }

@@ -75,16 +75,19 @@ impl Folder {
     }
 
     pub(crate) fn is_recording(&self, file: &Path) -> bool {
-        file.parent() == Some(&self.path.join(TAKES_FOLDER))
-            && file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(RECORDING_PREFIX))
+        file.parent() == Some(&self.path.join(TAKES_FOLDER)) && is_named_as_recording(file)
     }
+}
 
-    /// Recordings that were interrupted before the document could name them.
-    pub(crate) fn unfinished_recordings(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.path.join(TAKES_FOLDER)).into_iter().flatten().flatten();
-        let mut files: Vec<_> =
-            entries.map(|entry| entry.path()).filter(|file| self.is_recording(file)).collect();
-        files.sort();
-        files
-    }
+fn is_named_as_recording(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with(RECORDING_PREFIX) && name.ends_with(".wav")
+}
+
+pub(crate) fn unfinished_recordings(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder.join(TAKES_FOLDER)).into_iter().flatten().flatten();
+    let mut files: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|file| is_named_as_recording(file)).collect();
+    files.sort();
+    files
 }

@@ -30,10 +30,12 @@ impl Viewport {
     /// Shows the notes of `phrase` in whole bars, from its start up to at most `longest`.
     pub fn fitting(phrase: &Phrase, longest: Beats) -> Self {
         let bar = phrase.meter.bar();
-        let first = phrase.notes.first().map_or(Beats(0.0), |first| first.note.start).min(Beats(0.0));
+        let first = phrase.notes.first().map_or(Beats(0.0), |first| first.note.start);
+        // A take that was sung to the middle of a song is shown from its own first bar.
+        let first = if first < bar * 4.0 { first.min(Beats(0.0)) } else { bar * (first.0 / bar.0).floor() };
         let shown =
             || phrase.notes.iter().map(|note| note.note).take_while(|note| note.start - first < longest);
-        let last = shown().map(|note| note.end()).fold(bar * 2.0, Beats::max);
+        let last = shown().map(|note| note.end()).fold(first.max(Beats(0.0)) + bar * 2.0, Beats::max);
         let end = bar * (last.0 / bar.0).ceil();
         let pitch = |note: Option<NoteNumber>| note.map_or(Pitch(57.0), Pitch::from);
         let (low, high) = (shown().map(|note| note.midi).min(), shown().map(|note| note.midi).max());
@@ -81,6 +83,24 @@ impl Viewport {
     pub fn zoomed(self, factor: f32, x: f32) -> Self {
         let span = (self.span / f64::from(factor)).max(SHORTEST_SPAN).min(Beats::FURTHEST);
         Self { start: self.beats_from_x(x) - span * f64::from(x), span, ..self }
+    }
+
+    /// The view magnified in pitch by `factor`, with whatever is at `y` staying there.
+    pub fn zoomed_in_pitch(self, factor: f32, y: f32) -> Self {
+        let rows = (self.rows / factor).clamp(FEWEST_ROWS / 2.0, 128.0);
+        Self { top: self.pitch_from_y(y).0 + rows * y, rows, ..self }.panned(0.0, 0.0)
+    }
+
+    /// The view moved so that `position` is near its left edge, unless it is in view already.
+    pub fn showing_time(self, position: Beats) -> Self {
+        let x = self.x_from_beats(position);
+        if (0.0..0.98).contains(&x) { self } else { self.panned(0.02 - x, 0.0) }
+    }
+
+    /// The view moved no further than it takes to show the row of `pitch`, and one beyond.
+    pub fn showing_pitch(self, pitch: Pitch) -> Self {
+        let (y, margin) = (self.y_from_pitch(pitch), 1.5 / self.rows);
+        self.panned(0.0, y.clamp(margin, 1.0 - margin) - y)
     }
 }
 

@@ -2,11 +2,13 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use humroll_score::Sound;
 use indexmap::IndexMap;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use crate::{
+    Colour,
     document::FORMAT,
     error::{Result, SketchError},
     kernels::{self, PortType, Registration, Step},
@@ -27,7 +29,7 @@ struct Declared {
     #[serde(default)]
     nodes: IndexMap<String, DeclaredNode>,
     #[serde(default)]
-    outputs: IndexMap<String, DeclaredOutput>,
+    outputs: IndexMap<String, Output>,
 }
 
 #[derive(Deserialize)]
@@ -45,16 +47,6 @@ struct DeclaredNode {
     members: Map<String, Value>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct DeclaredOutput {
-    notes: String,
-    name: Option<String>,
-    channel: Option<u32>,
-    pattern: Option<u32>,
-    bends: Option<bool>,
-}
-
 pub(crate) struct Node {
     pub(crate) name: String,
     pub(crate) kernel: &'static Registration,
@@ -66,13 +58,25 @@ pub(crate) struct Node {
     pub(crate) inputs: Vec<String>,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) struct Output {
+    #[serde(skip)]
     pub(crate) id: String,
+    #[serde(default)]
     pub(crate) name: String,
+    #[serde(rename = "notes")]
     pub(crate) source: String,
+    /// The last node of each take's chain, `source` among them.
+    #[serde(default)]
+    pub(crate) takes: Vec<String>,
     pub(crate) channel: Option<u32>,
     pub(crate) pattern: Option<u32>,
     pub(crate) bends: Option<bool>,
+    pub(crate) colour: Option<Colour>,
+    pub(crate) sound: Option<Sound>,
+    pub(crate) mute: Option<bool>,
+    pub(crate) solo: Option<bool>,
 }
 
 #[derive(Default)]
@@ -101,11 +105,19 @@ impl Graph {
                     .map_err(|cause| SketchError::in_node(&node.name, cause))?;
             }
         }
-        let output = |(id, declared): (String, DeclaredOutput)| {
-            let DeclaredOutput { notes: source, name, channel, pattern, bends } = declared;
-            check_wire(&nodes, "notes", &source, PortType::Notes)
+        let output = |(id, mut output): (String, Output)| {
+            let takes = output.takes.iter().map(|take| ("takes", take));
+            std::iter::once(("notes", &output.source))
+                .chain(takes)
+                .try_for_each(|(member, node)| check_wire(&nodes, member, node, PortType::Notes))
                 .map_err(|cause| SketchError::Declaration { table: format!("outputs.{id}"), cause })?;
-            Ok(Output { name: name.unwrap_or_else(|| id.clone()), id, source, channel, pattern, bends })
+            if !output.takes.contains(&output.source) {
+                output.takes.push(output.source.clone());
+            }
+            if output.name.is_empty() {
+                output.name.clone_from(&id);
+            }
+            Ok(Output { id, ..output })
         };
         let outputs = outputs.into_iter().map(output).collect::<Result<_>>()?;
         Ok(Self { nodes: in_running_order(nodes)?, outputs })
@@ -122,14 +134,14 @@ impl Graph {
         })
     }
 
-    /// The nodes from a lane back to its take.
-    pub(crate) fn chain(&self, lane: &Output) -> impl Iterator<Item = &Node> {
-        std::iter::successors(self.nodes.get(&lane.source), |node| self.nodes.get(node.inputs.first()?))
+    /// The nodes from `last` back to its take.
+    pub(crate) fn chain(&self, last: &str) -> impl Iterator<Item = &Node> + use<'_> {
+        std::iter::successors(self.nodes.get(last), |node| self.nodes.get(node.inputs.first()?))
     }
 
     /// The lane's last step that runs `kernel` and is switched on.
     pub(crate) fn step_of(&self, lane: &Output, kernel: &str) -> Option<&Node> {
-        self.chain(lane).find(|node| node.kernel.id == kernel && !node.bypass)
+        self.chain(&lane.source).find(|node| node.kernel.id == kernel && !node.bypass)
     }
 }
 

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    NoteId,
+    LaneNote, NoteId, Phrase,
     document::Document,
     error::{Result, SketchError},
     evaluate::Evaluation,
@@ -26,10 +26,14 @@ use crate::{
 pub struct NoteEdits {
     /// New notes.
     pub add: Vec<Note>,
-    /// Notes to move, resize or play harder.
+    /// Notes to move, resize or play harder. One that is named several times is sliced into those pieces.
     pub change: Vec<NoteChange>,
     /// Notes to remove.
     pub delete: Vec<NoteId>,
+    /// Notes that stay in the lane, but are neither played nor delivered.
+    pub mute: Vec<NoteId>,
+    /// Muted notes to bring back.
+    pub unmute: Vec<NoteId>,
 }
 
 /// What a note is to become.
@@ -56,22 +60,16 @@ pub(crate) fn check_note(note: &Note) -> Result<(), &'static str> {
     }
 }
 
-/// A list of the `edits` step by note, each entry with its place in the document if it has one.
-type Entries<T> = IndexMap<NoteId, (Option<usize>, T)>;
-
-fn entries<T: Copy>(list: &[T], id: impl Fn(&T) -> NoteId) -> Entries<T> {
-    list.iter().enumerate().map(|(place, entry)| (id(entry), (Some(place), *entry))).collect()
-}
-
 impl NoteEdits {
-    /// Writes the edits into `document`, and returns the ids of the added notes.
+    /// Writes the edits into `document`, and returns the ids of the new notes: those added, then the later
+    /// pieces of those sliced.
     pub(crate) fn write(
         &self,
         document: &mut Document,
         lane: &Output,
         running: &Evaluation,
     ) -> Result<Vec<NoteId>> {
-        if self.add.len() > MAX_NOTES {
+        if self.add.len().max(self.change.len()) > MAX_NOTES {
             return Err(SketchError::TooManyNotes);
         }
         let mut notes = self.add.iter().chain(self.change.iter().map(|change| &change.to));
@@ -79,48 +77,118 @@ impl NoteEdits {
 
         let node = running.graph.step_of(lane, Edits::ID).ok_or(SketchError::MissingStep(Edits::ID))?;
         let old: &Edits = (&*node.step as &dyn Any).downcast_ref().expect("that node runs this kernel");
-        let phrase = running.result(&node.name).phrase();
-        let origins: HashMap<_, _> =
-            phrase.notes.iter().filter_map(|note| Some((note.id, note.origin?))).collect();
+        let mut lists = Lists::new(old, running.result(&node.name).phrase());
 
-        let mut changed = entries(&old.changed, |edit| edit.claim.id());
-        let mut deleted = entries(&old.deleted, Claim::id);
-        let mut drawn = entries(&old.drawn, |drawn| NoteId::drawn(drawn.id));
-        let claim_of = |id: NoteId, changed: &Entries<Changed>| {
-            let detected = || origins.get(&id).map(|origin| Claim::of(origin, phrase.one_voice));
-            changed
-                .get(&id)
-                .map(|(_, edit)| edit.claim)
-                .or_else(detected)
-                .ok_or(SketchError::UnknownNote(id.0))
-        };
-
-        for &NoteChange { id, to } in &self.change {
-            if let Some((_, entry)) = drawn.get_mut(&id) {
-                *entry = Drawn::new(entry.id, &to, phrase);
-            } else {
-                let edit = Changed::new(claim_of(id, &changed)?, &to, phrase);
-                changed.entry(id).or_insert((None, edit)).1 = edit;
-            }
+        let mut added: Vec<NoteId> = self.add.iter().map(|note| lists.draw(note, false)).collect();
+        for (ids, muted) in [(&self.mute, true), (&self.unmute, false)] {
+            ids.iter().try_for_each(|&id| lists.mute(id, muted))?;
         }
-        for &id in self.delete.iter().filter(|id| !drawn.contains_key(*id)) {
-            deleted.insert(id, (None, claim_of(id, &changed)?));
+        let mut pieces: IndexMap<NoteId, Vec<Note>> = IndexMap::new();
+        self.change.iter().for_each(|change| pieces.entry(change.id).or_default().push(change.to));
+        for (&id, pieces) in &pieces {
+            added.extend(lists.change(id, pieces)?);
         }
-        let doomed: HashSet<_> = self.delete.iter().collect();
-        changed.retain(|id, _| !doomed.contains(id));
-        drawn.retain(|id, _| !doomed.contains(id));
+        lists.delete(&self.delete)?;
 
-        let highest = old.drawn.iter().map(|drawn| drawn.id).max().unwrap_or(0);
-        let mut added = Vec::with_capacity(self.add.len());
-        for (count, note) in (1..).zip(&self.add) {
-            let number = highest.wrapping_add(count);
-            added.push(NoteId::drawn(number));
-            drawn.insert(NoteId::drawn(number), (None, Drawn::new(number, note, phrase)));
-        }
-
+        let Lists { changed, deleted, drawn, muted, .. } = lists;
         document.set_list(&node.name, "changed", &old.changed, &Vec::from_iter(changed.into_values()));
         document.set_list(&node.name, "deleted", &old.deleted, &Vec::from_iter(deleted.into_values()));
         document.set_list(&node.name, "drawn", &old.drawn, &Vec::from_iter(drawn.into_values()));
+        document.set_list(&node.name, "muted", &old.muted, &Vec::from_iter(muted.into_values()));
         Ok(added)
+    }
+}
+
+/// A list of the `edits` step by note, each entry with its place in the document if it has one.
+type Entries<T> = IndexMap<NoteId, (Option<usize>, T)>;
+
+fn entries<T: Copy>(list: &[T], id: impl Fn(&T) -> NoteId) -> Entries<T> {
+    list.iter().enumerate().map(|(place, entry)| (id(entry), (Some(place), *entry))).collect()
+}
+
+/// The lists of an `edits` step while they are rewritten, and the notes that they gave before.
+struct Lists<'a> {
+    changed: Entries<Changed>,
+    deleted: Entries<Claim>,
+    drawn: Entries<Drawn>,
+    muted: Entries<Claim>,
+    highest_drawn: u32,
+    phrase: &'a Phrase,
+    notes: HashMap<NoteId, LaneNote>,
+}
+
+impl<'a> Lists<'a> {
+    fn new(old: &Edits, phrase: &'a Phrase) -> Self {
+        Self {
+            changed: entries(&old.changed, |edit| edit.claim.id()),
+            deleted: entries(&old.deleted, Claim::id),
+            drawn: entries(&old.drawn, |drawn| NoteId::drawn(drawn.id)),
+            muted: entries(&old.muted, Claim::id),
+            highest_drawn: old.drawn.iter().map(|drawn| drawn.id).max().unwrap_or(0),
+            phrase,
+            notes: phrase.notes.iter().map(|note| (note.id, *note)).collect(),
+        }
+    }
+
+    fn claim_of(&self, id: NoteId) -> Result<Claim> {
+        let detected = || Some(Claim::of(&self.notes.get(&id)?.origin?, self.phrase.one_voice));
+        let changed = self.changed.get(&id).map(|(_, edit)| edit.claim);
+        changed.or_else(detected).ok_or(SketchError::UnknownNote(id.0))
+    }
+
+    fn draw(&mut self, note: &Note, muted: bool) -> NoteId {
+        self.highest_drawn = self.highest_drawn.wrapping_add(1);
+        let id = NoteId::drawn(self.highest_drawn);
+        self.drawn.insert(id, (None, Drawn::new(self.highest_drawn, note, muted, self.phrase)));
+        id
+    }
+
+    fn mute(&mut self, id: NoteId, muted: bool) -> Result<()> {
+        let note = self.notes.get_mut(&id).ok_or(SketchError::UnknownNote(id.0))?;
+        note.muted = muted;
+        let origin = note.origin;
+        if let Some((_, drawn)) = self.drawn.get_mut(&id) {
+            drawn.muted = muted;
+        } else if let Some((_, changed)) = self.changed.get_mut(&id) {
+            changed.muted = muted;
+        } else if muted {
+            let claim = self.claim_of(id)?;
+            self.muted.entry(id).or_insert((None, claim));
+        } else if let Some(origin) = origin {
+            // Under other settings, the claim may have been made for a note that starts elsewhere.
+            self.muted.retain(|_, (_, claim)| !claim.covers(&origin));
+        }
+        Ok(())
+    }
+
+    /// Returns the ids of the pieces after the first, which keeps the note's own.
+    fn change(&mut self, id: NoteId, pieces: &[Note]) -> Result<Vec<NoteId>> {
+        let muted = self.notes.get(&id).is_some_and(|note| note.muted);
+        if let Some((_, drawn)) = self.drawn.get_mut(&id) {
+            *drawn = Drawn::new(drawn.id, &pieces[0], muted, self.phrase);
+            return Ok(pieces[1..].iter().map(|piece| self.draw(piece, muted)).collect());
+        }
+        let claims = self.claim_of(id)?.shared_among(pieces);
+        let mut ids = Vec::new();
+        for (claim, piece) in claims.zip(pieces) {
+            let edit = Changed::new(claim, piece, muted, self.phrase);
+            self.changed.entry(claim.id()).or_insert((None, edit)).1 = edit;
+            ids.push(claim.id());
+        }
+        if ids.windows(2).any(|pair| pair[0] == pair[1]) {
+            return Err(SketchError::BadNote("is too short to be sliced so finely"));
+        }
+        Ok(ids.split_off(1))
+    }
+
+    fn delete(&mut self, ids: &[NoteId]) -> Result<()> {
+        for &id in ids.iter().filter(|id| !self.drawn.contains_key(*id)) {
+            self.deleted.insert(id, (None, self.claim_of(id)?));
+        }
+        let doomed: HashSet<_> = ids.iter().collect();
+        self.changed.retain(|id, _| !doomed.contains(id));
+        self.drawn.retain(|id, _| !doomed.contains(id));
+        self.muted.retain(|id, _| !doomed.contains(id) && !self.changed.contains_key(id));
+        Ok(())
     }
 }

@@ -1,14 +1,11 @@
 //! A lane: an output of the graph, as evaluated.
 
-use std::sync::Arc;
+use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
 use humroll_score::{Beats, Bend, Key, MidiFile, Note};
 
 use crate::{LaneNote, Phrase, Settings};
-
-/// A note that is less early than this was meant for the downbeat, not as a pickup.
-const SLIGHTLY_EARLY: Beats = Beats(0.2);
 
 const BEND_STEP: Seconds = Seconds(0.02);
 
@@ -24,18 +21,41 @@ pub struct Lane {
     pub settings: Settings,
     /// Its notes.
     pub phrase: Arc<Phrase>,
+    /// The audio file of the take in use.
+    pub recording: Option<PathBuf>,
+    /// How many takes it has.
+    pub take_count: usize,
+    /// Which of them is in use, from 0.
+    pub take_index: usize,
 }
 
 impl Lane {
+    /// A note that is less early than this was meant for the downbeat, not as a pickup.
+    pub const SLIGHTLY_EARLY: Beats = Beats(0.2);
+
     /// The key of the notes as they stand, after transposition.
     pub fn key(&self) -> Option<Key> {
         self.phrase.tuning.key().map(|key| key.transposed(self.phrase.transposition))
     }
 
+    /// Its notes that are not muted, where they stand.
+    pub fn unmuted(&self) -> impl Iterator<Item = &LaneNote> {
+        self.phrase.notes.iter().filter(|note| !note.muted)
+    }
+
+    /// The whole bars that hold its notes: from bar 1 or a pickup, unless they start far into a song.
+    pub fn bars(&self) -> Range<Beats> {
+        let (bar, notes) = (self.phrase.meter.bar(), &self.phrase.notes);
+        let first = notes.first().map_or(Beats(0.0), |first| first.note.start) + Self::SLIGHTLY_EARLY;
+        let start = Some((first.0 / bar.0).floor()).filter(|bars| !(0.0..4.0).contains(bars)).unwrap_or(0.0);
+        let last = notes.iter().map(|note| note.note.end()).fold(first, Beats::max) - Self::SLIGHTLY_EARLY;
+        bar * start..bar * (last.0 / bar.0).ceil().max(start + 1.0)
+    }
+
     /// The whole bars that are put before bar 1 on delivery, since a pattern has no room for a pickup.
     pub fn pickup_bars(&self) -> u32 {
-        let first = self.phrase.notes.first().map_or(Beats(0.0), |first| first.note.start);
-        (-(first + SLIGHTLY_EARLY).0 / self.phrase.meter.bar().0).ceil() as u32
+        let first = self.unmuted().next().map_or(Beats(0.0), |first| first.note.start);
+        (-(first + Self::SLIGHTLY_EARLY).0 / self.phrase.meter.bar().0).ceil() as u32
     }
 
     /// The notes that Send and Export deliver. None starts before 0, and none is dropped for being early.
@@ -45,12 +65,12 @@ impl Lane {
             start if start >= Beats(0.0) => Note { start, ..note },
             early => Note { start: Beats(0.0), length: (note.length + early).max(note.length / 2.0), ..note },
         };
-        self.phrase.notes.iter().map(|note| deliver(note.note)).collect()
+        self.unmuted().map(|note| deliver(note.note)).collect()
     }
 
     /// The bend of each accepted note. There are none unless the lane's settings ask for them.
     pub fn bends(&self) -> Vec<Bend> {
-        let notes = self.phrase.notes.iter().filter(|_| self.settings.bends == Some(true));
+        let notes = self.unmuted().filter(|_| self.settings.bends == Some(true));
         notes.map(|note| self.bend_of(note).unwrap_or_default()).collect()
     }
 

@@ -1,8 +1,8 @@
 //! What flows between kernels: notes in beats, each remembering where in its take it came from.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
-use humroll_dsp::{Analysis, Pitch, Seconds, SungNote};
+use humroll_dsp::{Analysis, FRAME_PERIOD, Pitch, Seconds, SungNote};
 use humroll_models::Activations;
 use humroll_score::{Meter, Note, NoteNumber, Placement, Tuning};
 use schemars::JsonSchema;
@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 /// Below either of these a note is doubtful.
 const LEAST_SURE_CONFIDENCE: f32 = 0.35;
 const LEAST_SURE_CERTAINTY: f32 = 0.7;
+
+/// With fewer pitched frames than this under it, the curve says nothing about a note.
+const FEWEST_PITCHED_FRAMES: usize = 3;
 
 /// Names a note within its lane, through edits and changes of settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -41,23 +44,25 @@ pub struct LaneNote {
     pub origin: Option<SungNote>,
     /// Whether it was changed or drawn by hand.
     pub edited: bool,
+    /// Whether it is neither played nor delivered.
+    pub muted: bool,
     /// The probability that the singer meant this whole note rather than a neighbour.
     pub(crate) certainty: f32,
 }
 
 impl LaneNote {
     pub(crate) fn heard(id: NoteId, note: Note, origin: SungNote) -> Self {
-        Self { id, note, origin: Some(origin), edited: false, certainty: 1.0 }
+        Self { id, note, origin: Some(origin), edited: false, muted: false, certainty: 1.0 }
     }
 
-    pub(crate) fn by_hand(id: NoteId, note: Note) -> Self {
-        Self { id, note, origin: None, edited: true, certainty: 1.0 }
+    pub(crate) fn by_hand(id: NoteId, note: Note, muted: bool) -> Self {
+        Self { id, note, origin: None, edited: true, muted, certainty: 1.0 }
     }
 
     /// Whether it is worth a second listen: it may be no note, or another one.
     pub fn is_doubtful(&self) -> bool {
         let is_faint = self.origin.is_some_and(|origin| origin.confidence < LEAST_SURE_CONFIDENCE);
-        !self.edited && (is_faint || self.certainty < LEAST_SURE_CERTAINTY)
+        !self.edited && !self.muted && (is_faint || self.certainty < LEAST_SURE_CERTAINTY)
     }
 }
 
@@ -79,6 +84,8 @@ pub struct Phrase {
     pub notes: Vec<LaneNote>,
     /// The recording behind the notes, unless they came from a MIDI file.
     pub analysis: Option<Arc<Analysis>>,
+    /// The part of that recording which is used, if it has been trimmed.
+    pub trim: Option<Range<Seconds>>,
     /// The transcriber that found them.
     pub engine: &'static str,
     /// What Basic Pitch made of the recording, if that found them.
@@ -109,6 +116,33 @@ impl Phrase {
     /// Where a pitch of the recording lies among the notes, after tuning and transposition.
     pub fn pitch_in_lane(&self, sung: Pitch) -> Pitch {
         Pitch(sung.0 - self.tuning.offset() + self.transposition as f32)
+    }
+
+    /// Whether the key or its neighbours have moved a note off the semitone nearest to what was sung.
+    pub fn has_corrected(&self, note: &LaneNote) -> bool {
+        let is_moved =
+            |origin: SungNote| NoteNumber::nearest(self.pitch_in_lane(origin.pitch)) != note.note.midi;
+        !note.edited && !note.muted && note.origin.is_some_and(is_moved)
+    }
+
+    /// `note`, at the pitch that the curve under it most likely meant. Without a curve there it stays.
+    pub fn pitched_by_curve(&self, note: Note) -> Note {
+        let Some(analysis) = self.analysis.as_ref().filter(|_| self.one_voice) else { return note };
+        let frames = analysis.frames();
+        let [first, end] = [note.start, note.end()].map(|position| {
+            ((self.placement.seconds(position).0 / FRAME_PERIOD.0).round() as usize).min(frames.len())
+        });
+        let mut pitches: Vec<Pitch> = frames[first..end].iter().filter_map(|frame| frame.pitch).collect();
+        if pitches.len() < FEWEST_PITCHED_FRAMES {
+            return note;
+        }
+        pitches.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Note { midi: self.tuning.meant(pitches[pitches.len() / 2]).transposed(self.transposition), ..note }
+    }
+
+    /// Whether trimming leaves the middle of this span of the take.
+    pub(crate) fn keeps(&self, from: Seconds, to: Seconds) -> bool {
+        self.trim.as_ref().is_none_or(|trim| trim.contains(&((from + to) / 2.0)))
     }
 
     pub(crate) fn sort(&mut self) {

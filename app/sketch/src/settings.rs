@@ -3,13 +3,13 @@
 use std::str::FromStr;
 
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Timing};
+use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Sound, Timing};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    Decoder, Engine,
+    Colour, Decoder, Engine,
     document::Document,
     error::{Result, SketchError},
     graph::{Graph, Output},
@@ -29,6 +29,10 @@ pub struct Settings {
     pub sensitivity: Option<Share>,
     /// For chords, 0 to 1: how sure a new attack must be to cut a sounding note in two.
     pub split_threshold: Option<Share>,
+    /// The take is used from here on.
+    pub trim_start: Option<Seconds>,
+    /// The take is used up to here.
+    pub trim_end: Option<Seconds>,
     /// The tempo at which the take was sung.
     pub bpm: Option<Auto<Bpm>>,
     /// The time signature. The sketch's lanes share it.
@@ -61,10 +65,22 @@ pub struct Settings {
     pub channel: Option<u32>,
     /// The pattern in FL Studio, from 1.
     pub pattern: Option<u32>,
+    /// The lane's name.
+    pub name: Option<String>,
+    /// The colour of its notes.
+    pub colour: Option<Colour>,
+    /// What plays them in humroll.
+    pub sound: Option<Sound>,
+    /// Whether humroll leaves the lane out when it plays. It can still be sent.
+    pub mute: Option<bool>,
+    /// Whether humroll plays only this lane, and others that are soloed.
+    pub solo: Option<bool>,
 }
 
 /// Each setting that a step holds: its name, the step's kernel, and the member there.
-const STEP_SETTINGS: [(&str, &str, &str); 17] = [
+const STEP_SETTINGS: [(&str, &str, &str); 19] = [
+    ("trim_start", Transcribe::ID, "trim_start"),
+    ("trim_end", Transcribe::ID, "trim_end"),
     ("engine", Transcribe::ID, "engine"),
     ("decoder", Transcribe::ID, "decoder"),
     ("sensitivity", Transcribe::ID, "sensitivity"),
@@ -106,8 +122,24 @@ impl Settings {
     }
 
     pub(crate) fn for_midi(&self) -> Self {
-        let Self { key, grid, strength, swing, transpose, channel, pattern, .. } = *self;
-        Self { key, grid, strength, swing, transpose, channel, pattern, ..Self::default() }
+        let Self { key, grid, strength, swing, transpose, .. } = *self;
+        Self { key, grid, strength, swing, transpose, bends: None, ..self.of_lane_itself() }
+    }
+
+    /// Those that a lane has whichever of its takes is in use.
+    fn of_lane_itself(&self) -> Self {
+        let Self { channel, pattern, bends, colour, sound, mute, solo, .. } = *self;
+        Self {
+            name: self.name.clone(),
+            channel,
+            pattern,
+            bends,
+            colour,
+            sound,
+            mute,
+            solo,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn of(lane: &Output, graph: &Graph) -> Self {
@@ -115,7 +147,8 @@ impl Settings {
             Some((name.to_owned(), graph.step_of(lane, kernel)?.step.settings()[member].take()))
         });
         let steps: Self = serde_json::from_value(in_force.collect()).expect("steps hold these very types");
-        Self { channel: lane.channel, pattern: lane.pattern, bends: lane.bends, ..steps }
+        let Output { channel, pattern, bends, colour, sound, mute, solo, .. } = *lane;
+        Self { name: Some(lane.name.clone()), channel, pattern, bends, colour, sound, mute, solo, ..steps }
     }
 
     pub(crate) fn write(&self, document: &mut Document, lane: &Output, graph: &Graph) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use humroll_score::{Share, Tuning};
 
-use crate::{Lane, Settings};
+use crate::{Lane, LaneNote, Settings};
 
 /// An offset and a drift of fewer cents than these are not worth a remark.
 const LEAST_OFFSET_CENTS: f32 = 10.0;
@@ -35,10 +35,17 @@ pub(crate) fn of(lane: &Lane) -> String {
 
 fn notes(lane: &Lane) -> String {
     let all = counted(lane.phrase.notes.len(), "note");
-    match lane.phrase.notes.iter().filter(|note| note.is_doubtful()).count() {
-        0 => all,
-        doubtful => format!("{all}, {doubtful} doubtful"),
-    }
+    let some = |what: &str, which: fn(&LaneNote) -> bool| match lane
+        .phrase
+        .notes
+        .iter()
+        .filter(|note| which(note))
+        .count()
+    {
+        0 => String::new(),
+        count => format!(", {count} {what}"),
+    };
+    all + &some("doubtful", LaneNote::is_doubtful) + &some("muted", |note| note.muted)
 }
 
 fn intonation(tuning: &Tuning) -> Option<String> {
@@ -87,7 +94,7 @@ fn transposition(semitones: i32) -> Option<String> {
 fn why_empty(lane: &Lane) -> &'static str {
     let Some(analysis) = &lane.phrase.analysis else { return "No notes: the MIDI file has none left." };
     if lane.phrase.heard > 0 {
-        "No notes are left. Lower the shortest note or the least confidence, widen the range, or undo."
+        "No notes are left. Lower the shortest note or the least confidence, widen the range or the trim, or undo."
     } else if analysis.peak() < 1e-4 {
         "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."
     } else if !lane.phrase.one_voice {

@@ -269,9 +269,9 @@ fn an_interrupted_recording_is_found_again() {
     let desk = Desk::empty();
     write_hum(&desk.sketch.new_recording().unwrap());
     let mut desk = desk.reopened();
-    let [found] = &desk.sketch.unfinished_recordings()[..] else { panic!("one recording") };
+    let [found] = &Sketch::unfinished_recordings(&desk.folder)[..] else { panic!("one recording") };
     desk.sketch.add_take(&Take::read(found, &mut go_on).unwrap(), None, &Settings::default()).unwrap();
-    assert!(desk.sketch.unfinished_recordings().is_empty());
+    assert!(Sketch::unfinished_recordings(&desk.folder).is_empty());
     assert_eq!(desk.reopened().rows().len(), TUNE.len());
 }
 
@@ -292,7 +292,7 @@ fn an_edit_to_a_chord_touches_one_note_and_a_name_stays_text() {
     fs::write(&source, MidiFile { notes, ..MidiFile::default() }.to_bytes("")).unwrap();
     let name = "\"]\n[nodes.x] # 哼";
     desk.sketch
-        .add_take(&Take::read(&source, &mut go_on).unwrap(), Some(name), &Settings::default())
+        .add_take(&Take::read(&source, &mut go_on).unwrap(), None, &settings(json!({ "name": name })))
         .unwrap();
     desk.edit(&[(1, (0.0, 1.0, 64))], &[], &[]).unwrap();
     let desk = desk.reopened();

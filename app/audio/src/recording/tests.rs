@@ -8,7 +8,7 @@ use super::*;
 const RATE: SampleRate = SampleRate(44_100);
 
 fn sound(mono: &[f32]) -> Input {
-    Input::Sound { mono: mono.into(), clipped: false, overruns: 0 }
+    Input::Sound { mono: mono.into(), began: Instant::now(), clipped: false, overruns: 0 }
 }
 
 fn demo_blocks() -> Vec<Input> {
@@ -60,9 +60,24 @@ fn the_file_and_the_curve_keep_up_with_the_sound() {
     let (heard, on_disk) = (RATE.seconds(Samples(130_000)), reopen(file.path()));
     assert!(heard - on_disk.analysis.duration() < Seconds(0.25) && on_disk.warnings.is_empty());
 
-    let curve = lock(&recorder.curve);
+    let curve = &lock(&recorder.live).frames;
     assert!(curve.len() >= 288);
     assert_eq!(curve[..250], on_disk.analysis.frames()[..250]);
+}
+
+#[test]
+fn notes_appear_as_they_are_sung_and_stay() {
+    let (file, mut copy) = (NamedTempFile::new().unwrap(), LiveTake::default());
+    let (mut recorder, tones) = (recorder(&file), synth::demo_tones());
+    for block in synth::demo(RATE).chunks(500) {
+        recorder.keep(block).unwrap();
+        copy.follow(&lock(&recorder.live));
+        let now = RATE.seconds(recorder.wav.len());
+        let sung = tones.iter().filter(|tone| tone.onset + Seconds(0.3) < now).count();
+        assert!(copy.notes.len() >= sung, "{} of {sung} at {now:?}", copy.notes.len());
+    }
+    let pitches = copy.notes.iter().map(|note| note.pitch.0.round());
+    assert_eq!(Vec::from_iter(pitches), Vec::from_iter(tones.iter().map(|tone| tone.pitch.0)));
 }
 
 #[test]
@@ -74,7 +89,8 @@ fn a_take_stopped_at_once_can_be_opened_again() {
 #[test]
 fn faults_of_the_input_are_warnings_and_the_take_is_kept() {
     let file = NamedTempFile::new().unwrap();
-    let fault = |clipped, overruns| Input::Sound { mono: [0.0].into(), clipped, overruns };
+    let fault =
+        |clipped, overruns| Input::Sound { mono: [0.0].into(), began: Instant::now(), clipped, overruns };
     for (fault, words) in [(fault(true, 0), "distort"), (fault(false, 1), "lost"), (Input::Lost, "unplugged")]
     {
         let take = run(recorder(&file), demo_blocks().into_iter().chain([fault]));

@@ -144,6 +144,7 @@ impl Order {
             assumed_target: true,
             channel: None,
             pattern: None,
+            checkpoint: None,
             warnings: Vec::new(),
         };
         Delivered { sent, counts: receipt.map(|receipt| (receipt.before.len(), receipt.notes.len())) }

@@ -3,6 +3,7 @@
 mod deliver;
 mod notes;
 mod outcome;
+mod pull;
 mod receipt;
 mod roll;
 mod slot;
@@ -12,6 +13,8 @@ mod user;
 pub(crate) use deliver::{Delivered, Order, deliver};
 pub(crate) use notes::{for_job, validate};
 pub use outcome::{Delivery, Sent, Stage};
+pub use pull::Pulled;
+pub(crate) use pull::pull;
 pub(crate) use receipt::Receipt;
 pub(crate) use roll::Roll;
 pub(crate) use slot::Slot;
@@ -39,7 +42,34 @@ pub(crate) fn send(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<Sent> {
     fl.begin("send");
     fl.take_turn()?;
     let Delivered { sent, .. } = deliver(fl, &order)?;
-    Ok(Sent { warnings: fl.take_warnings(), ..sent })
+    let checkpoint = fl.checkpoint().filter(|_| sent.confirmed && sent.added + sent.removed > 0);
+    Ok(Sent { warnings: fl.take_warnings(), checkpoint, ..sent })
+}
+
+/// Undoes one send, and returns what the user should know. Notes that came later stay.
+pub(crate) fn take_back(fl: &mut Remote<'_>, checkpoint: u64) -> Result<Vec<String>> {
+    fl.begin("take back");
+    fl.take_turn()?;
+    match fl.restore_one(checkpoint)?.not_restored.pop() {
+        Some(what) => {
+            Err(FlError::new("not_applied", format!("Not taken back, so undo in FL Studio. {what}")))
+        }
+        None => Ok(fl.take_warnings()),
+    }
+}
+
+/// Runs `work` on a roll, and brings the user back to where they were.
+pub(crate) fn in_roll<T>(
+    fl: &mut Remote<'_>,
+    channel: Option<i64>,
+    pattern: Option<i64>,
+    work: impl FnOnce(&mut Roll<'_, '_>) -> Result<T>,
+) -> Result<T> {
+    require_receipts(&fl.hello()?)?;
+    fl.keeping_place(|fl| {
+        let target = Target::of(fl, channel, pattern)?;
+        work(&mut Roll::open(fl, target)?)
+    })
 }
 
 fn require_scripts(hello: &Hello) -> Result<()> {

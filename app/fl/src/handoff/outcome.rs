@@ -103,6 +103,9 @@ pub struct Sent {
     pub channel: Option<Channel>,
     /// The pattern aimed at; none without a link.
     pub pattern: Option<Pattern>,
+    /// By which the send can be taken back; none if it changed nothing, or was not confirmed.
+    #[serde(default)]
+    pub checkpoint: Option<u64>,
     /// Sentences on what the user should check.
     pub warnings: Vec<String>,
 }

@@ -3,7 +3,7 @@
 use std::{cmp::Ordering, collections::HashSet};
 
 use humroll_fl_scripts::{JobNote, Row};
-use humroll_score::{Beats, Meter, Ppq};
+use humroll_score::{Beats, Key, Meter, NoteNumber, Ppq, Scale};
 use serde::Deserialize;
 
 use crate::error::{FlError, Result};
@@ -26,6 +26,9 @@ pub(crate) struct Receipt {
     pub(super) state: State,
     pub(crate) ppq: Ppq,
     meter: (u8, u8),
+    /// The root that the roll snaps to, then for each note from C whether it is outside the scale.
+    #[serde(default)]
+    snap: Vec<i32>,
     pub(super) added: usize,
     pub(super) already_there: usize,
     pub(super) removed: usize,
@@ -63,6 +66,15 @@ impl Receipt {
 
     pub(crate) fn meter(&self) -> Meter {
         Meter { numerator: self.meter.0, denominator: self.meter.1 }
+    }
+
+    /// A roll that snaps to every note has no key.
+    pub(super) fn key(&self) -> Option<Key> {
+        let (&root, outside) = self.snap.split_first().filter(|(_, it)| it.len() == 12 && it.contains(&1))?;
+        let fits = |key: &Key| {
+            (0..).zip(outside).all(|(note, &it)| key.contains(NoteNumber::saturating(note)) == (it == 0))
+        };
+        Scale::ALL.iter().map(|&scale| Key::new(root, scale)).find(fits)
     }
 
     pub(crate) fn bar_ticks(&self) -> f64 {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    Delivery, Effect, Progress, Project, Stage, Tool, doctor,
+    Delivery, Effect, Playhead, Progress, Project, Stage, Tool, doctor,
     error::Result,
     folder::FlFolder,
     handoff,
@@ -28,6 +28,9 @@ use crate::{
 pub(crate) enum Request {
     Project,
     Send(Delivery),
+    TakeBack(u64),
+    Pull { channel: Option<u32>, pattern: Option<u32> },
+    Playhead { start: bool },
     Doctor,
     Tool { name: String, arguments: Value },
     Errand { errand: Value, repeatable: bool },
@@ -36,7 +39,8 @@ pub(crate) enum Request {
 impl Request {
     fn is_repeatable(&self) -> bool {
         match self {
-            Self::Project | Self::Send(_) | Self::Doctor => true,
+            Self::Project | Self::Send(_) | Self::Pull { .. } | Self::Playhead { .. } | Self::Doctor => true,
+            Self::TakeBack(_) => false,
             Self::Tool { name, .. } => Tool::named(name).is_ok_and(|tool| tool.effect() == Effect::Reads),
             Self::Errand { repeatable, .. } => *repeatable,
         }
@@ -100,6 +104,9 @@ impl Owner {
             Request::Project => json!(project(fl)?),
             Request::Doctor => json!(doctor::examine_link(fl)),
             Request::Send(delivery) => json!(handoff::send(fl, delivery)?),
+            &Request::TakeBack(checkpoint) => json!(handoff::take_back(fl, checkpoint)?),
+            &Request::Pull { channel, pattern } => json!(handoff::pull(fl, channel, pattern)?),
+            &Request::Playhead { start } => json!(Playhead::read(fl, start)?),
             Request::Tool { name, arguments } => Tool::named(name)?.run(fl, arguments.clone())?,
             Request::Errand { .. } => return Err(relay::other_version()),
         })

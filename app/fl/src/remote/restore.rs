@@ -56,6 +56,17 @@ impl Remote<'_> {
         Ok(self.put_back(saved))
     }
 
+    /// Takes back the writes of one checkpoint, and of no other.
+    pub(crate) fn restore_one(&mut self, id: u64) -> Result<Restored> {
+        let (checkpoints, now) = (&self.owner.checkpoints, self.hello()?.load());
+        if checkpoints.header(id).is_none_or(|header| header.load != now) {
+            let message = "FL Studio has opened a project or restarted since, so nothing was taken back. \
+                           Remove the notes there.";
+            return Err(FlError::new("project_changed", message));
+        }
+        Ok(self.put_back(checkpoints.saved(id)?))
+    }
+
     /// Takes back this transaction's own writes, to playback too.
     pub(crate) fn roll_back(&mut self) -> Result<Restored> {
         let saved = self.checkpoint().map(|id| self.owner.checkpoints.saved(id)).transpose()?;

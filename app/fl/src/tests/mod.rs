@@ -8,5 +8,6 @@ mod sending;
 mod setting_up;
 mod simulation;
 mod steps_down;
+mod with_the_window;
 #[cfg(target_os = "linux")]
 mod x11;

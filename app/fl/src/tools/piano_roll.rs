@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    handoff::{self, Delivered, Order, Roll, Target, require_receipts},
+    handoff::{self, Delivered, Order, in_roll, require_receipts},
     project::Timing,
     remote::{Change, Remote},
 };
@@ -238,20 +238,6 @@ fn emit_panned(
         seed,
     };
     written(Change::new(before, after.filter(|_| sent.confirmed), sent.confirmed), added)
-}
-
-/// Runs `work` on a roll, and brings the user back to where they were.
-pub(super) fn in_roll<T>(
-    fl: &mut Remote<'_>,
-    channel: Option<i64>,
-    pattern: Option<i64>,
-    work: impl FnOnce(&mut Roll<'_, '_>) -> Result<T>,
-) -> Result<T> {
-    require_receipts(&fl.hello()?)?;
-    fl.keeping_place(|fl| {
-        let target = Target::of(fl, channel, pattern)?;
-        work(&mut Roll::open(fl, target)?)
-    })
 }
 
 fn status(fl: &mut Remote<'_>, _: Nothing) -> Result<Status> {

@@ -7,13 +7,14 @@ use humroll_score::{Beats, MAX_NOTES, Note, NoteNumber, generate};
 
 use super::{
     channels::Which as WhichChannel,
-    piano_roll::{given_or_new, in_roll, roll_arguments},
+    piano_roll::{given_or_new, roll_arguments},
     shapes::{Done, Written, arguments, results, written},
     tool::{Needs, Tool, destroys, writes},
 };
 use crate::{
     error::{FlError, Result},
     handoff::Receipt,
+    handoff::in_roll,
     link::call,
     remote::{Change, Remote, Saved},
 };

@@ -1,56 +1,23 @@
 //! The Agents sheet: the switches, who is connected, each call, and the configuration for clients.
 
-use eframe::egui::{Align, Button, Grid, Id, Label, Layout, Modal, RichText, ScrollArea, Ui};
+use eframe::egui::{Button, Grid, Label, RichText, ScrollArea, Ui};
 use humroll_session::{Agents, CallRecord, operations::AgentsSwitch};
 
-use crate::{app::App, client_setup::ClientSetup, tasks::Kind, theme};
+use crate::{app::App, client_setup::ClientSetup, theme::Palette};
 
-#[derive(Default)]
-pub(crate) struct AgentsSheet {
-    pub(crate) is_open: bool,
-    copied: Option<ClientSetup>,
-}
-
-/// The toolbar's button, which says how things stand.
-pub(super) fn agents_button(ui: &mut Ui, app: &mut App) {
-    let agents = &app.view.agents;
-    let (text, colour) = match (agents.enabled, agents.clients.len()) {
-        (false, _) => ("Agents: off".to_owned(), theme::MUTED),
-        (true, 0) => ("Agents: on".to_owned(), theme::CURVE),
-        (true, connected) => (format!("Agents: {connected}"), theme::CURVE),
-    };
-    app.agents.is_open |=
-        ui.button(text).on_hover_text("Let AI agents run FL Studio, and see what they do").clicked();
-    theme::dot(ui, colour);
-}
-
-pub(crate) fn agents(ui: &Ui, app: &mut App) {
-    if !app.agents.is_open {
-        return;
-    }
+pub(super) fn agents(ui: &mut Ui, app: &mut App) {
     let view = app.view.clone();
-    let modal = Modal::new(Id::unique("agents")).frame(theme::card(theme::LINE).inner_margin(20));
-    let sheet = modal.show(ui.ctx(), |ui| {
-        ui.set_width(640.0);
-        ui.heading("Agents");
-        ui.label(
-            RichText::new("An AI agent can run FL Studio, read this sketch and propose notes, over MCP.")
-                .weak(),
-        );
-        switches(ui, app, &view.agents);
-        ui.separator();
-        setups(ui, &mut app.agents, &view.agents);
-        ui.separator();
-        let connected =
-            if view.agents.clients.is_empty() { "nobody".to_owned() } else { view.agents.clients.join(", ") };
-        ui.add(Label::new(format!("Connected: {connected}")).truncate());
-        ScrollArea::vertical().max_height(170.0).auto_shrink(false).show(ui, |ui| calls(ui, &view.agents));
-        ui.separator();
-        ui.with_layout(Layout::top_down(Align::Max), |ui| ui.button("Close").clicked()).inner
-    });
-    if sheet.inner || sheet.should_close() {
-        app.agents = AgentsSheet::default();
-    }
+    ui.label(
+        RichText::new("An AI agent can run FL Studio, read this sketch and propose notes, over MCP.").weak(),
+    );
+    switches(ui, app, &view.agents);
+    ui.separator();
+    setups(ui, &mut app.sheets.copied, &view.agents);
+    ui.separator();
+    let connected =
+        if view.agents.clients.is_empty() { "nobody".to_owned() } else { view.agents.clients.join(", ") };
+    ui.add(Label::new(format!("Connected: {connected}")).truncate());
+    ScrollArea::vertical().max_height(170.0).auto_shrink(false).show(ui, |ui| calls(ui, &view.agents));
 }
 
 fn switches(ui: &mut Ui, app: &mut App, now: &Agents) {
@@ -60,19 +27,19 @@ fn switches(ui: &mut Ui, app: &mut App, now: &Agents) {
         ui.add_space(16.0);
         let read_only = ui.checkbox(&mut read_only, "Read-only").changed().then_some(read_only);
         if enabled.or(read_only).is_some() {
-            app.tasks.submit(Kind::Other, AgentsSwitch { enabled, read_only }, |_, _| {});
+            app.tasks.order(AgentsSwitch { enabled, read_only });
         }
     });
     match &now.endpoint {
         Some(Ok(endpoint)) => {
             ui.label(RichText::new(format!("On stdio, and at {}", ClientSetup::url(endpoint))).weak())
         }
-        Some(Err(cause)) => ui.colored_label(theme::ALERT, cause),
+        Some(Err(cause)) => ui.colored_label(Palette::of(ui).alert, cause),
         None => ui.label(RichText::new("While this window is open, every agent's call is refused.").weak()),
     };
 }
 
-fn setups(ui: &mut Ui, sheet: &mut AgentsSheet, now: &Agents) {
+fn setups(ui: &mut Ui, copied: &mut Option<ClientSetup>, now: &Agents) {
     let endpoint = now.endpoint.as_ref().and_then(|endpoint| endpoint.as_ref().ok());
     ui.horizontal(|ui| {
         ui.label("Copy the setup for");
@@ -80,12 +47,12 @@ fn setups(ui: &mut Ui, sheet: &mut AgentsSheet, now: &Agents) {
             let text = setup.text(endpoint);
             if ui.add_enabled(text.is_some(), Button::new(setup.name())).clicked() {
                 ui.ctx().copy_text(text.unwrap_or_default());
-                sheet.copied = Some(setup);
+                *copied = Some(setup);
             }
         }
     });
-    if let Some(setup) = sheet.copied {
-        ui.colored_label(theme::GOOD, format!("Copied. {}", setup.destination()));
+    if let Some(setup) = copied {
+        ui.colored_label(Palette::of(ui).good, format!("Copied. {}", setup.destination()));
     }
 }
 
@@ -96,9 +63,9 @@ fn calls(ui: &mut Ui, now: &Agents) {
     Grid::new("calls").num_columns(4).min_row_height(16.0).spacing([12.0, 4.0]).show(ui, |ui| {
         for CallRecord { time, client, operation, outcome, .. } in now.calls.iter().rev() {
             let (said, colour) = match outcome {
-                None => ("Running…", theme::CURVE),
-                Some(Ok(word)) => (*word, theme::TEXT),
-                Some(Err(cause)) => (cause.as_str(), theme::ALERT),
+                None => ("Running…", Palette::of(ui).curve),
+                Some(Ok(word)) => (*word, Palette::of(ui).text),
+                Some(Err(cause)) => (cause.as_str(), Palette::of(ui).alert),
             };
             ui.label(RichText::new(time).small().weak());
             ui.label(RichText::new(client).small().weak());

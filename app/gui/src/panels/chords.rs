@@ -3,10 +3,11 @@
 use eframe::egui::{Align2, Area, Id, Rect, RichText, Ui, vec2};
 use humroll_session::operations::ModelsFetch;
 
-use crate::{app::App, tasks::Kind, theme};
+use crate::{app::App, tasks::Kind, theme::Palette, widgets};
 
 pub(crate) fn chords_offer(ui: &Ui, over: Rect, app: &mut App) {
-    let Some(lane) = app.lane().filter(|_| !app.is_taking() && !app.tasks.is_running(Kind::Load)) else {
+    let Some(lane) = app.lane().cloned().filter(|_| !app.is_taking() && !app.tasks.is_running(Kind::Load))
+    else {
         return;
     };
     let Some(cause) = &lane.phrase.why_no_chords else { return };
@@ -15,8 +16,8 @@ pub(crate) fn chords_offer(ui: &Ui, over: Rect, app: &mut App) {
     }
     let area = Area::new(Id::unique("chords")).pivot(Align2::CENTER_TOP);
     area.fixed_pos(over.center_top() + vec2(0.0, 36.0)).show(ui.ctx(), |ui| {
-        theme::card(theme::ACCENT).show(ui, |ui| {
-            ui.set_width(460.0);
+        widgets::card(ui, Palette::of(ui).accent_ink).show(ui, |ui| {
+            ui.set_width(460.0_f32.min(over.width() - 50.0));
             ui.label("Only one voice of this take is shown.");
             let can_fetch = matches!(cause.code, "model_missing" | "model_damaged");
             let offer = "Chords need Spotify's Basic Pitch and Microsoft's ONNX Runtime. Python's pip can \

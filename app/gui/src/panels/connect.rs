@@ -1,103 +1,176 @@
-//! The sheet that installs the scripts in FL Studio and checks the link.
+//! The guide that connects FL Studio step by step, and ticks each step off as it starts to work.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
-use eframe::egui::{Button, Id, Label, Modal, RichText, ScrollArea, Ui};
+use eframe::egui::{Button, Label, RichText, Role, ScrollArea, Ui, WidgetInfo, os::OperatingSystem};
 use humroll_fl::Check;
 use humroll_session::operations::{FlDoctor, FlInstall};
+use lucide_icons::Icon;
 
 use crate::{
     app::App,
     dialogs::{self, Answer},
     tasks::{Kind, Tasks},
-    theme,
+    theme::Palette,
+    widgets,
 };
 
+const BETWEEN_CHECKS: Duration = Duration::from_secs(2);
+
 #[derive(Default)]
-pub(crate) struct Connect {
-    open: bool,
+pub(super) struct Guide {
     checks: Vec<Check>,
-    /// What installing did, or why it failed.
-    installed: Option<Result<String, String>>,
+    /// When to check again, by the window's clock.
+    next_check: f64,
+    /// Why installing failed.
+    failure: Option<String>,
 }
 
-impl Connect {
-    pub(crate) fn is_open(&self) -> bool {
-        self.open
-    }
+struct Step {
+    title: &'static str,
+    /// The names of the doctor's checks that show it to be done.
+    checks: &'static [&'static str],
+    how: &'static str,
+}
 
-    pub(crate) fn open(&mut self, tasks: &mut Tasks) {
-        *self = Self { open: true, ..Self::default() };
-        check(tasks);
+fn steps(system: OperatingSystem) -> [Step; 6] {
+    let step = |title, checks, how| Step { title, checks, how };
+    let port = match system {
+        OperatingSystem::Windows => {
+            "Windows has no port between programs of its own. Add a loopback port named humroll in loopMIDI, or \
+             in the settings of Windows MIDI Services, and leave that running."
+        }
+        _ => "humroll makes a MIDI port named humroll for as long as it runs.",
+    };
+    let keys = match system {
+        OperatingSystem::Mac => "In System Settings > Privacy & Security > Accessibility, allow humroll.",
+        _ => "humroll presses FL's key for \"Run last script again\", and only in FL's window.",
+    };
+    [
+        step(
+            "Install the scripts",
+            &["Folder", "Scripts"],
+            "Two small scripts go in FL Studio's user data folder.",
+        ),
+        step("Restart FL Studio", &["Link", "FL Studio"], "FL finds new scripts only as it starts."),
+        step("Have a MIDI port", &["MIDI port"], port),
+        step(
+            "Give the port to humroll",
+            &["Project", "Controller script"],
+            "In FL's Options > MIDI settings, enable the input humroll, set its Controller type to humroll, and \
+             give the input and the output the same port number. If FL lists no such type, restart it.",
+        ),
+        step("Let humroll press keys", &["Hotkey"], keys),
+        step(
+            "Run the script once",
+            &["Piano-roll script"],
+            "In a piano roll, choose Tools > Scripts > humroll. FL needs that once after each start.",
+        ),
+    ]
+}
+
+impl Guide {
+    /// What the doctor said of a step. A check that it did not reach is absent.
+    fn verdict(&self, step: &Step) -> Option<&Check> {
+        let own = || self.checks.iter().filter(|check| step.checks.contains(&check.name.as_str()));
+        own().find(|check| !check.ok).or_else(|| own().next())
     }
 }
 
-fn check(tasks: &mut Tasks) {
-    tasks.submit(Kind::Connect, FlDoctor {}, |app, found| app.connect.checks = found.checks);
+pub(super) fn guide(ui: &mut Ui, app: &mut App) {
+    let now = ui.input(|input| input.time);
+    if now >= app.sheets.guide.next_check && !app.tasks.is_running(Kind::Connect) {
+        app.tasks.submit(Kind::Connect, FlDoctor {}, |app, found| {
+            app.sheets.guide.checks = found.checks;
+            app.sheets.guide.next_check =
+                app.context.input(|input| input.time) + BETWEEN_CHECKS.as_secs_f64();
+        });
+    }
+    ui.request_repaint_after(BETWEEN_CHECKS);
+    ui.label(
+        RichText::new("Each step is ticked as it starts to work. Humming and Export need none of them.")
+            .weak(),
+    );
+    ui.separator();
+
+    let steps = steps(ui.os());
+    let undone = steps.iter().position(|step| app.sheets.guide.verdict(step).is_none_or(|check| !check.ok));
+    ScrollArea::vertical().min_scrolled_height(350.0).max_height(350.0).auto_shrink(false).show(ui, |ui| {
+        for (place, step) in steps.iter().enumerate() {
+            show_step(ui, app, step, place, undone == Some(place));
+        }
+    });
+    ui.separator();
+    ui.horizontal(|ui| {
+        if ui.button(if undone.is_none() { "Done" } else { "Skip for now" }).clicked() {
+            app.sheets.open = None;
+            app.prefer(|preferences| preferences.offers_guide = false);
+        }
+        if let Some(fl) = app.view.project() {
+            let pattern =
+                fl.patterns.iter().find(|pattern| pattern.number == fl.current_pattern).map(|it| &it.name);
+            let channel = fl
+                .channels
+                .iter()
+                .find(|channel| Some(channel.index) == fl.selected_channel)
+                .map(|it| &it.name);
+            let place: String = pattern.into_iter().chain(channel).map(|name| format!(", {name}")).collect();
+            let seen = RichText::new(format!("humroll sees {}, {}{place}", fl.tempo, fl.meter));
+            ui.add(Label::new(seen.color(Palette::of(ui).good)).truncate());
+        }
+    });
+}
+
+fn show_step(ui: &mut Ui, app: &mut App, step: &Step, place: usize, is_next: bool) {
+    let (palette, verdict) = (Palette::of(ui), app.sheets.guide.verdict(step).cloned());
+    let (icon, colour, state) = match &verdict {
+        Some(check) if check.ok => (Icon::CircleCheck, palette.good, "done"),
+        _ if is_next => (Icon::CircleArrowRight, palette.accent_ink, "next"),
+        _ => (Icon::Circle, palette.muted, "to do"),
+    };
+    ui.horizontal_top(|ui| {
+        let sign = ui.label(widgets::glyph(icon).size(18.0).color(colour));
+        sign.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}: {state}", step.title)));
+        ui.vertical(|ui| {
+            ui.spacing_mut().item_spacing.y = 3.0;
+            ui.label(step.title);
+            match verdict {
+                Some(check) if check.ok => {
+                    _ = ui.add(Label::new(RichText::new(check.detail).small().weak()).truncate())
+                }
+                _ => _ = ui.label(RichText::new(step.how).small().weak()),
+            }
+            // For these two, the step's own words say all that the doctor would.
+            let is_news = |check: &&Check| !["Scripts", "Piano-roll script"].contains(&check.name.as_str());
+            let fault = app.sheets.guide.verdict(step).filter(|check| is_next && is_news(check));
+            if let Some(cause) =
+                app.sheets.guide.failure.as_ref().filter(|_| place == 0).or(fault.map(|it| &it.detail))
+            {
+                ui.add(Label::new(RichText::new(cause).small().color(palette.accent_ink)).selectable(true));
+            }
+            if place == 0 && is_next {
+                ui.horizontal(|ui| install_buttons(ui, app));
+            }
+        });
+    });
+}
+
+fn install_buttons(ui: &mut Ui, app: &mut App) {
+    if ui.add(Button::new("Install")).clicked() {
+        install(&mut app.tasks, None);
+    }
+    if ui.button("Install in a folder…").clicked() {
+        app.tasks.ask(dialogs::fl_folder, |app, answer| match answer {
+            Answer::Chosen(folder) => install(&mut app.tasks, Some(folder)),
+            Answer::NoDialog => app.sheets.guide.failure = Some(dialogs::MISSING.to_owned()),
+            Answer::Cancelled => {}
+        });
+    }
 }
 
 fn install(tasks: &mut Tasks, folder: Option<PathBuf>) {
     tasks.attempt(Kind::Connect, FlInstall { folder, port: None }, |app, outcome| {
-        app.connect.installed = Some(outcome.map(|done| done.to_string()).map_err(|error| error.message));
-        check(&mut app.tasks);
+        (app.sheets.guide.failure, app.sheets.guide.next_check) =
+            (outcome.err().map(|error| error.message), 0.0);
     });
-}
-
-pub(crate) fn connect(ui: &Ui, app: &mut App) {
-    if !app.connect.open {
-        return;
-    }
-    let modal = Modal::new(Id::unique("connect")).frame(theme::card(theme::LINE).inner_margin(20));
-    let sheet = modal.show(ui.ctx(), |ui| {
-        ui.set_width(560.0);
-        ui.heading("FL Studio");
-        ui.label(
-            RichText::new("humroll reaches FL through two small scripts. Export works without them.").weak(),
-        );
-        ui.separator();
-        ScrollArea::vertical()
-            .min_scrolled_height(320.0)
-            .max_height(320.0)
-            .show(ui, |ui| findings(ui, &app.connect));
-        ui.separator();
-        ui.horizontal(|ui| actions(ui, app));
-    });
-    app.connect.open &= !sheet.should_close();
-}
-
-fn findings(ui: &mut Ui, connect: &Connect) {
-    match &connect.installed {
-        Some(Ok(steps)) => drop(ui.label(steps)),
-        Some(Err(cause)) => drop(ui.colored_label(theme::ALERT, cause)),
-        None => {}
-    }
-    for check in &connect.checks {
-        ui.horizontal(|ui| {
-            theme::dot(ui, if check.ok { theme::GOOD } else { theme::ALERT });
-            ui.add(Label::new(format!("{}: {}", check.name, check.detail)).wrap().selectable(true));
-        });
-    }
-}
-
-fn actions(ui: &mut Ui, app: &mut App) {
-    let idle = !app.tasks.is_running(Kind::Connect);
-    if ui.add_enabled(idle, Button::new("Install the scripts")).clicked() {
-        install(&mut app.tasks, None);
-    }
-    if ui.add_enabled(idle, Button::new("Install in a folder…")).clicked() {
-        app.tasks.ask(dialogs::fl_folder, |app, answer| match answer {
-            Answer::Chosen(folder) => install(&mut app.tasks, Some(folder)),
-            Answer::NoDialog => app.connect.installed = Some(Err(dialogs::MISSING.to_owned())),
-            Answer::Cancelled => {}
-        });
-    }
-    if ui.add_enabled(idle, Button::new("Check again")).clicked() {
-        check(&mut app.tasks);
-    }
-    if ui.button("Close").clicked() {
-        app.connect.open = false;
-    }
-    if !idle {
-        ui.spinner();
-    }
 }

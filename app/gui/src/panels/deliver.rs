@@ -1,11 +1,17 @@
 //! The bottom bars: what was done to the take, where it goes, Export and Send.
 
-use eframe::egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
+use eframe::egui::{Align, Button, Label, Layout, RichText, Sense, Ui, vec2};
 use humroll_fl::Project;
 use humroll_sketch::Settings;
+use lucide_icons::Icon;
 
-use super::settings::menu;
-use crate::{app::App, commands::Command, theme};
+use crate::{
+    app::App,
+    commands::{Command, Switch},
+    delivery::CAN_DRAG_OUT,
+    theme::Palette,
+    widgets,
+};
 
 pub(crate) fn status(ui: &mut Ui, app: &App) {
     let status = match app.lane() {
@@ -17,27 +23,99 @@ pub(crate) fn status(ui: &mut Ui, app: &App) {
 }
 
 pub(crate) fn deliver(ui: &mut Ui, app: &mut App) {
-    let (size, layout) = (vec2(ui.available_width(), 36.0), Layout::right_to_left(Align::Center));
-    ui.allocate_ui_with_layout(size, layout, |ui| {
-        if Command::Send.styled(ui, app.can(Command::Send), theme::primary("Send to FL")) {
-            app.run(Command::Send);
-        }
-        if let Some(project) = app.view.clone().project() {
-            ui.checkbox(&mut app.replace, "Replace")
-                .on_hover_text("Remove the notes that the piano roll already holds");
-            let change = destination(ui, project, &app.settings());
-            if change != Settings::default() {
-                app.change(change, false);
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 34.0),
+        Layout::left_to_right(Align::Center),
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            app.button(ui, Command::Export, [0.0, 30.0]);
+            app.icon_button(ui, Command::Reveal);
+            if CAN_DRAG_OUT {
+                drag_handle(ui, app);
             }
-        } else {
-            app.replace = false;
-        }
-        ui.separator();
-        let export = Button::new("Export .mid…").min_size(vec2(0.0, 34.0));
-        if Command::Export.styled(ui, app.can(Command::Export), export) {
-            app.run(Command::Export);
-        }
-    });
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                send(ui, app);
+                let view = app.view.clone();
+                let Some(project) = view.project() else { return app.delivery.replace = false };
+                ui.add_space(4.0);
+                for (replace, name, hint) in [
+                    (true, "Replace", "Remove the notes that the piano roll already holds"),
+                    (false, "Add", "Keep the notes that the piano roll already holds"),
+                ] {
+                    if ui
+                        .add(Button::selectable(app.delivery.replace == replace, name))
+                        .on_hover_text(hint)
+                        .clicked()
+                    {
+                        app.delivery.replace = replace;
+                    }
+                }
+                ui.add_space(4.0);
+                let change =
+                    ui.add_enabled_ui(!app.is_taking(), |ui| destination(ui, project, &app.settings())).inner;
+                if change != Settings::default() {
+                    app.change(change, false);
+                }
+                if app.delivery.last_send.is_some() {
+                    ui.add_space(4.0);
+                    app.button(ui, Command::TakeBack, [0.0, 26.0]);
+                }
+            });
+        },
+    );
+}
+
+/// All that the compact window has beside the roll.
+pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 34.0),
+        Layout::left_to_right(Align::Center),
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            let (palette, is_recording) = (Palette::of(ui), app.listening.recording);
+            let (label, fill) = if is_recording { ("Stop", palette.alert) } else { ("Hum", palette.accent) };
+            app.control(ui, Command::Hum, |ui| {
+                ui.add(widgets::primary(ui, label).fill(fill).min_size(vec2(70.0, 34.0)))
+            });
+            super::tools::play(ui, app);
+            for command in
+                [Command::Switch(Switch::Metronome), Command::Switch(Switch::HumAlong), Command::Undo]
+            {
+                app.icon_button(ui, command);
+            }
+            super::hum::microphone_sign(ui, app);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                app.icon_button(ui, Command::Compact);
+                send(ui, app);
+            });
+        },
+    );
+}
+
+fn send(ui: &mut Ui, app: &mut App) {
+    let channel = app
+        .view
+        .project()
+        .and_then(|fl| name_of(&channels(fl), app.settings().channel.or(fl.selected_channel)?));
+    let verb = if app.delivery.replace { "Replace in" } else { "Send to" };
+    let text = format!("{verb} {}", widgets::shortened(channel.as_deref().unwrap_or("FL"), 14));
+    app.control(ui, Command::Send, |ui| ui.add(widgets::primary(ui, text)));
+}
+
+fn drag_handle(ui: &mut Ui, app: &mut App) {
+    let handle = Button::new((widgets::glyph(Icon::GripVertical), ".mid")).sense(Sense::drag());
+    let handle = widgets::named(ui.add_enabled(app.can(Command::Export), handle), "Drag the .mid");
+    if handle.on_hover_text("Drag the notes into FL Studio as a MIDI file").drag_started() {
+        app.lane().cloned().iter().for_each(|lane| app.prepare_drag(lane));
+    }
+}
+
+fn channels(project: &Project) -> Vec<(u32, String)> {
+    project.channels.iter().map(|channel| (channel.index, channel.name.clone())).collect()
+}
+
+fn name_of(names: &[(u32, String)], number: u32) -> Option<String> {
+    names.iter().find(|(known, _)| *known == number).map(|(_, name)| name.clone())
 }
 
 /// Without a choice, the notes go where FL's own selection is, and the lists show that.
@@ -45,8 +123,7 @@ fn destination(ui: &mut Ui, project: &Project, now: &Settings) -> Settings {
     let mut change = Settings::default();
     let patterns = project.patterns.iter().map(|pattern| (pattern.number, pattern.name.clone()));
     change.pattern = list(ui, "Pattern", now.pattern, Some(project.current_pattern), patterns.collect());
-    let channels = project.channels.iter().map(|channel| (channel.index, channel.name.clone()));
-    change.channel = list(ui, "Channel", now.channel, project.selected_channel, channels.collect());
+    change.channel = list(ui, "Channel", now.channel, project.selected_channel, channels(project));
     change
 }
 
@@ -57,17 +134,10 @@ fn list(
     in_fl: Option<u32>,
     names: Vec<(u32, String)>,
 ) -> Option<u32> {
-    let shown = chosen.or(in_fl).map_or_else(
-        || format!("Choose a {}", what.to_lowercase()),
-        |number| {
-            let named = names.iter().find(|(known, _)| *known == number);
-            named.map_or_else(|| format!("{what} {number}"), |(_, name)| name.clone())
-        },
-    );
+    let shown = match chosen.or(in_fl) {
+        Some(number) => name_of(&names, number).unwrap_or_else(|| format!("{what} {number}")),
+        None => format!("Choose a {}", what.to_lowercase()),
+    };
     let options = names.into_iter().map(|(number, name)| (Some(number), name));
-    let field = ui.allocate_ui_with_layout(vec2(178.0, 26.0), Layout::left_to_right(Align::Center), |ui| {
-        let label = ui.label(RichText::new(what).weak());
-        menu(ui, label.id, 116.0, shown, chosen, options)
-    });
-    field.inner.flatten()
+    widgets::menu(ui, what, 124.0, shown, chosen, options).flatten()
 }

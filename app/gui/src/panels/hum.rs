@@ -1,80 +1,127 @@
-//! The Hum button, with the microphone's meter around it.
+//! The Hum button with the microphone's meter around it, and the beat to hum to.
 
 use std::f32::consts::PI;
 
 use eframe::egui::{
-    Align2, Color32, CursorIcon, FontId, Label, Painter, Pos2, Rect, RichText, Role, Sense, Shape, Stroke,
-    Ui, Vec2, WidgetInfo, vec2,
+    Align, Align2, Color32, CursorIcon, FontId, Label, Layout, Painter, Pos2, Response, RichText, Role,
+    Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, vec2,
 };
 use humroll_dsp::Pitch;
 use humroll_score::NoteNumber;
 use humroll_session::MicrophoneState;
+use lucide_icons::Icon;
 
-use crate::{app::App, commands::Command, theme};
+use super::Sheet;
+use crate::{
+    app::App,
+    commands::{Command, Switch},
+    theme::Palette,
+    widgets,
+};
 
-const RING_GAP: f32 = 10.0;
+const RADIUS: f32 = 42.0;
+const RING_GAP: f32 = 8.0;
 const METER_FLOOR_DB: f32 = -60.0;
 
 pub(super) fn hum(ui: &mut Ui, app: &mut App) {
-    let microphone = app.listening.microphone.clone();
-    let (level, pitch) = match &microphone {
-        MicrophoneState::Open(status) => (status.level, status.pitch),
-        _ => (0.0, None),
-    };
-    ui.vertical_centered(|ui| {
-        if button(ui, app.listening.recording, level, pitch) {
-            app.run(Command::Hum);
-        }
-        match microphone {
-            MicrophoneState::Closed => {
-                drop(ui.label(RichText::new("Opening the microphone…").small().weak()))
+    let (palette, microphone) = (Palette::of(ui), app.listening.microphone.clone());
+    let status = if let MicrophoneState::Open(status) = &microphone { Some(status) } else { None };
+    let (is_recording, level) = (app.listening.recording, status.map_or(0.0, |status| status.level));
+    ui.spacing_mut().item_spacing.y = 5.0;
+    ui.horizontal(|ui| {
+        app.control(ui, Command::Hum, |ui| {
+            button(ui, is_recording, level, status.and_then(|status| status.pitch))
+        });
+        ui.add_space(4.0);
+        ui.vertical(|ui| {
+            ui.add_space(6.0);
+            for switch in [Switch::CountIn, Switch::Metronome, Switch::HumAlong] {
+                app.button(ui, Command::Switch(switch), [132.0, 28.0]);
             }
-            MicrophoneState::Open(status) => {
-                drop(ui.add(Label::new(RichText::new(status.device).small().weak()).truncate()))
-            }
-            MicrophoneState::Failed(message) => {
-                ui.label(RichText::new(message).small().color(theme::ALERT));
-                if ui.button("Try the microphone again").clicked() {
-                    app.open_microphone();
-                }
-            }
-        }
+        });
     });
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), 28.0),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            app.icon_button(ui, Command::Sheet(Sheet::Audio));
+            app.icon_button(ui, Command::Switch(Switch::Meter));
+            let (text, colour) = match &microphone {
+                MicrophoneState::Open(status) => (status.device.as_str(), palette.muted),
+                MicrophoneState::Failed(_) => ("No microphone", palette.alert),
+                MicrophoneState::Closed if app.preferences.meter => {
+                    ("Opening the microphone…", palette.muted)
+                }
+                MicrophoneState::Closed => ("The microphone is closed", palette.muted),
+            };
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(text).small().color(colour)).truncate());
+            });
+        },
+    );
+    if let Some(advice) = status.and_then(|status| status.advice) {
+        ui.label(RichText::new(advice).small().color(palette.accent_ink));
+    }
+    if let MicrophoneState::Failed(message) = &microphone {
+        ui.label(RichText::new(message).small().color(palette.alert));
+        if app.preferences.meter && ui.button("Try the microphone again").clicked() {
+            app.open_microphone();
+        }
+    }
 }
 
-/// Returns whether it was clicked.
-fn button(ui: &mut Ui, recording: bool, level: f32, pitch: Option<Pitch>) -> bool {
-    let radius = if ui.available_height() < 520.0 { 44.0 } else { 60.0 };
+/// For the compact window, which has no meter: the microphone is never open without a sign.
+pub(super) fn microphone_sign(ui: &mut Ui, app: &App) {
+    let palette = Palette::of(ui);
+    let (icon, colour, words) = match &app.listening.microphone {
+        MicrophoneState::Open(status) => {
+            (Icon::Mic, palette.curve, status.advice.unwrap_or("The microphone is open"))
+        }
+        MicrophoneState::Failed(message) => (Icon::MicOff, palette.alert, message.as_str()),
+        MicrophoneState::Closed => return,
+    };
+    let sign = ui.label(widgets::glyph(icon).color(colour)).on_hover_text(words);
+    sign.widget_info(|| WidgetInfo::labeled(Role::Label, true, words));
+}
+
+fn button(ui: &mut Ui, is_recording: bool, level: f32, pitch: Option<Pitch>) -> Response {
     let (rect, response) =
-        ui.allocate_exact_size(Vec2::splat(2.0 * (radius + RING_GAP + 4.0)), Sense::click());
-    let label = if recording { "Stop" } else { "Hum" };
-    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, label));
+        ui.allocate_exact_size(Vec2::splat(2.0 * (RADIUS + RING_GAP + 4.0)), Sense::click());
+    let (palette, painter, centre) = (Palette::of(ui), ui.painter(), rect.center());
+    let (label, icon, fill) =
+        if is_recording { ("Stop", Icon::Square, palette.alert) } else { ("Hum", Icon::Mic, palette.accent) };
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), label));
 
-    let (painter, centre) = (ui.painter(), rect.center());
-    let fill = if recording { theme::ALERT } else { theme::ACCENT };
-    let lit = response.hovered() || response.has_focus();
-    painter.circle_filled(centre, radius, if lit { fill.lerp_to_gamma(Color32::WHITE, 0.12) } else { fill });
-    let word = centre + vec2(0.0, if recording { radius * 0.3 } else { 0.0 });
-    painter.text(
-        word,
-        Align2::CENTER_CENTER,
-        label,
-        FontId::proportional(radius * if recording { 0.34 } else { 0.5 }),
-        theme::ON_ACCENT,
+    let is_lit = response.hovered() || response.has_focus();
+    painter.circle_filled(
+        centre,
+        RADIUS,
+        if is_lit { fill.lerp_to_gamma(Color32::WHITE, 0.2) } else { fill },
     );
-    if recording {
-        let square = Rect::from_center_size(centre - vec2(0.0, radius * 0.2), Vec2::splat(radius * 0.42));
-        painter.rect_filled(square, 4.0, theme::ON_ACCENT);
+    for (text, size, down) in [(char::from(icon).to_string(), 24.0, -11.0), (label.to_owned(), 17.0, 15.0)] {
+        painter.text(
+            centre + vec2(0.0, down),
+            Align2::CENTER_CENTER,
+            text,
+            FontId::proportional(size),
+            palette.on_accent,
+        );
     }
-
     let loudness = (1.0 - 20.0 * level.log10() / METER_FLOOR_DB).clamp(0.0, 1.0);
-    arc(painter, centre, radius + RING_GAP, 1.0, theme::RAISED);
-    arc(painter, centre, radius + RING_GAP, loudness, if level > 0.98 { theme::ALERT } else { theme::CURVE });
+    arc(painter, centre, RADIUS + RING_GAP, 1.0, palette.raised);
+    arc(
+        painter,
+        centre,
+        RADIUS + RING_GAP,
+        loudness,
+        if level > 0.98 { palette.alert } else { palette.curve },
+    );
     if let Some(pitch) = pitch {
-        let (gap, name) = (centre + vec2(0.0, radius + RING_GAP), NoteNumber::nearest(pitch));
-        painter.text(gap, Align2::CENTER_CENTER, name, FontId::proportional(14.0), theme::CURVE);
+        let (gap, name) = (centre + vec2(0.0, RADIUS + RING_GAP + 1.0), NoteNumber::nearest(pitch));
+        painter.text(gap, Align2::CENTER_CENTER, name, FontId::proportional(14.0), palette.curve);
     }
-    response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(Command::Hum.tooltip(ui.ctx())).clicked()
+    response.on_hover_cursor(CursorIcon::PointingHand)
 }
 
 /// `share` of a ring that is open at the bottom, where the note's name goes.

@@ -1,28 +1,71 @@
-//! The parts of the window around the roll.
+//! The parts of the window around the roll, and the sheets in front of it.
 
 mod agents;
+mod audio;
 mod chords;
 mod connect;
 mod deliver;
 mod hum;
+mod lanes;
+mod menus;
 mod proposal;
 mod settings;
-mod toolbar;
+mod shortcuts;
+mod tools;
 mod welcome;
 
-pub(crate) use agents::{AgentsSheet, agents};
 pub(crate) use chords::chords_offer;
-pub(crate) use connect::{Connect, connect};
-pub(crate) use deliver::{deliver, status};
+pub(crate) use deliver::{compact, deliver, status};
 use eframe::egui::{ScrollArea, Ui};
+pub(crate) use lanes::lanes;
+pub(crate) use menus::menus;
 pub(crate) use proposal::proposal;
-pub(crate) use toolbar::toolbar;
+pub(crate) use tools::tools;
 pub(crate) use welcome::{drop_hint, welcome};
 
-use crate::app::App;
+use crate::{app::App, client_setup::ClientSetup, widgets};
 
-pub(crate) const SIDE_WIDTH: f32 = 284.0;
-pub(crate) const DELIVER_WIDTH: f32 = 720.0;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sheet {
+    Connect,
+    Agents,
+    Audio,
+    Shortcuts,
+}
+
+/// The sheet that is open, and what it holds.
+#[derive(Default)]
+pub(crate) struct Sheets {
+    pub(crate) open: Option<Sheet>,
+    guide: connect::Guide,
+    copied: Option<ClientSetup>,
+    audio: audio::AudioSheet,
+}
+
+impl App {
+    pub(crate) fn open_sheet(&mut self, sheet: Sheet) {
+        if self.full_size.is_some() {
+            self.toggle_compact();
+        }
+        self.sheets = Sheets { open: Some(sheet), ..Sheets::default() };
+        if sheet == Sheet::Audio {
+            audio::list_devices(self);
+        }
+    }
+}
+
+pub(crate) fn sheet(ui: &Ui, app: &mut App) {
+    let (title, width, body): (_, _, fn(&mut Ui, &mut App)) = match app.sheets.open {
+        Some(Sheet::Connect) => ("Connect FL Studio", 640.0, connect::guide),
+        Some(Sheet::Agents) => ("Agents", 640.0, agents::agents),
+        Some(Sheet::Audio) => ("Audio", 520.0, audio::audio),
+        Some(Sheet::Shortcuts) => ("Shortcuts", 820.0, shortcuts::shortcuts),
+        None => return,
+    };
+    if widgets::sheet(ui, title, width, |ui| body(ui, app)) {
+        app.sheets.open = None;
+    }
+}
 
 pub(crate) fn side(ui: &mut Ui, app: &mut App) {
     hum::hum(ui, app);

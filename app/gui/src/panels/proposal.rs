@@ -3,37 +3,41 @@
 use eframe::egui::{Align, Align2, Area, Id, Label, Layout, Rect, Ui, vec2};
 use humroll_session::{Proposal, operations::ProposalAnswer};
 
-use crate::{app::App, tasks::Kind, theme};
+use crate::{
+    app::{App, Shown},
+    theme::Palette,
+    widgets,
+};
 
 /// Shows the proposal for the lane on show or, failing that, the way to one for another lane.
 pub(crate) fn proposal(ui: &Ui, over: Rect, app: &mut App) {
-    let (view, shown) = (app.view.clone(), app.lane().map(|lane| lane.id));
+    let (view, shown) = (app.view.clone(), app.lane().map(|lane| lane.id.clone()));
     let here = view.proposals.iter().find(|proposal| shown.as_ref() == Some(&proposal.lane));
     let Some(proposal) = here.or(view.proposals.first()).filter(|_| !app.is_taking()) else { return };
     let area = Area::new(Id::unique("proposal"))
         .pivot(Align2::CENTER_TOP)
         .fixed_pos(over.center_top() + vec2(0.0, 36.0));
     area.show(ui.ctx(), |ui| {
-        theme::card(theme::PROPOSED).show(ui, |ui| {
-            ui.allocate_ui_with_layout(vec2(520.0, 26.0), Layout::right_to_left(Align::Center), |ui| {
-                for (label, accept) in
-                    [("Reject", false), ("Accept", true)].into_iter().filter(|_| here.is_some())
-                {
-                    if ui.button(label).clicked() {
-                        app.tasks.submit(
-                            Kind::Other,
-                            ProposalAnswer { proposal: proposal.number, accept },
-                            |_, _| {},
-                        );
+        widgets::card(ui, Palette::of(ui).proposed).show(ui, |ui| {
+            ui.allocate_ui_with_layout(
+                vec2(520.0_f32.min(over.width() - 50.0), 26.0),
+                Layout::right_to_left(Align::Center),
+                |ui| {
+                    for (label, accept) in
+                        [("Reject", false), ("Accept", true)].into_iter().filter(|_| here.is_some())
+                    {
+                        if ui.button(label).clicked() {
+                            app.tasks.order(ProposalAnswer { proposal: proposal.number, accept });
+                        }
                     }
-                }
-                if here.is_none() && ui.button("Show its lane").clicked() {
-                    app.chosen_lane = Some(proposal.lane.clone());
-                }
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add(Label::new(sentence(proposal)).wrap())
-                });
-            });
+                    if here.is_none() && ui.button("Show its lane").clicked() {
+                        app.shown = Shown::Lane(proposal.lane.clone());
+                    }
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                        ui.add(Label::new(sentence(proposal)).wrap())
+                    });
+                },
+            );
         });
     });
 }

@@ -1,32 +1,46 @@
 //! What the window says before there is a take, and while a file hovers over it.
 
 use eframe::egui::{Align, Align2, Button, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
+use humroll_session::MicrophoneState;
 
-use crate::{app::App, commands::Command, theme};
+use super::Sheet;
+use crate::{app::App, commands::Command, theme::Palette, widgets};
 
 const RECENT_SHOWN: usize = 4;
 
 pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
-    let recent: Vec<_> = app.recent.iter().take(RECENT_SHOWN).cloned().collect();
-    let height = if recent.is_empty() { 250.0 } else { 310.0 + 30.0 * recent.len() as f32 };
+    let (is_first, is_roomy) = (app.view.lanes.is_empty(), app.full_size.is_none());
+    let recent: Vec<_> =
+        app.recent.iter().take(RECENT_SHOWN).filter(|_| is_first && is_roomy).cloned().collect();
+    if is_first && is_roomy && app.preferences.offers_guide && matches!(app.view.fl, Some(Err(_))) {
+        offer_guide(ui, app);
+    }
+    let height = if recent.is_empty() { 250.0 } else { 300.0 + 30.0 * recent.len() as f32 };
     ui.add_space(((ui.available_height() - height) / 2.0).max(0.0));
     ui.vertical_centered(|ui| {
-        emblem(ui);
-        ui.heading("Hum a tune, or drop an audio file here");
-        ui.label(
-            RichText::new("Press Hum, sing, and press it again. A \"dum\" on each note comes out cleanest.")
-                .weak(),
-        );
+        let (_, rect) = ui.allocate_space(vec2(220.0, 96.0));
+        let pitch =
+            if let MicrophoneState::Open(status) = &app.listening.microphone { status.pitch } else { None };
+        if !app.trace.show(ui, rect, pitch) {
+            emblem(ui, rect);
+        }
+        ui.heading(if is_first {
+            "Hum a tune, or drop an audio file here"
+        } else {
+            "Hum the next part, or drop a file"
+        });
+        let hint = "A \"dum\" or \"doo\" on each note comes out cleaner than a closed-mouth hum.";
+        ui.label(RichText::new(hint).weak());
+        if !is_roomy {
+            return;
+        }
         ui.add_space(12.0);
-        ui.allocate_ui_with_layout(vec2(308.0, 34.0), Layout::left_to_right(Align::Center), |ui| {
-            for (command, text) in [(Command::Demo, "Try the demo hum"), (Command::Open, "Open a file…")] {
-                if command.styled(ui, app.can(command), Button::new(text).min_size(vec2(150.0, 34.0))) {
-                    app.run(command);
-                }
-            }
+        ui.allocate_ui_with_layout(vec2(348.0, 34.0), Layout::left_to_right(Align::Center), |ui| {
+            app.button(ui, if is_first { Command::Demo } else { Command::Pull }, [170.0, 34.0]);
+            app.button(ui, Command::Open, [170.0, 34.0]);
         });
         if !recent.is_empty() {
-            ui.add_space(24.0);
+            ui.add_space(16.0);
             ui.label(RichText::new("Recent sketches").small().weak());
             ui.spacing_mut().item_spacing.y = 4.0;
         }
@@ -39,10 +53,27 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
     });
 }
 
+fn offer_guide(ui: &mut Ui, app: &mut App) {
+    widgets::bar(ui, 8).fill(Palette::of(ui).row_in_key).show(ui, |ui| {
+        ui.allocate_ui_with_layout(
+            vec2(ui.available_width(), 26.0),
+            Layout::left_to_right(Align::Center),
+            |ui| {
+                ui.label("Connect FL Studio once, to send notes straight to its piano roll.");
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    if ui.button("Skip").clicked() {
+                        app.prefer(|preferences| preferences.offers_guide = false);
+                    }
+                    app.control(ui, Command::Sheet(Sheet::Connect), |ui| ui.button("Guide me"));
+                });
+            },
+        );
+    });
+}
+
 /// A wavering curve under three notes: what is about to happen.
-fn emblem(ui: &mut Ui) {
+fn emblem(ui: &Ui, rect: Rect) {
     const NOTES: [(f32, f32, f32); 3] = [(0.0, 62.0, 62.0), (72.0, 124.0, 18.0), (134.0, 220.0, 40.0)];
-    let (_, rect) = ui.allocate_space(vec2(220.0, 96.0));
     let height_at = |x: f32| {
         let glide = |edge: f32| 1.0 / (1.0 + ((edge - x) / 3.0).exp());
         let steps =
@@ -51,17 +82,24 @@ fn emblem(ui: &mut Ui) {
     };
     for (start, end, y) in NOTES {
         let note = Rect::from_min_max(rect.min + vec2(start, y - 9.0), rect.min + vec2(end, y + 9.0));
-        ui.painter().rect_filled(note, 4.0, theme::ACCENT.gamma_multiply(0.3));
+        ui.painter().rect_filled(note, 4.0, Palette::of(ui).accent.gamma_multiply(0.3));
     }
     let curve = (0..=220_u8).map(f32::from).map(|x| rect.min + vec2(x, height_at(x)));
-    ui.painter().line(curve.collect(), Stroke::new(2.0, theme::CURVE));
+    ui.painter().line(curve.collect(), Stroke::new(2.0, Palette::of(ui).curve));
 }
 
 pub(crate) fn drop_hint(ui: &Ui, area: Rect) {
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        let (fill, edge) = (theme::CANVAS.gamma_multiply(0.92), Stroke::new(2.0, theme::ACCENT));
+        let (fill, edge) =
+            (Palette::of(ui).canvas.gamma_multiply(0.92), Stroke::new(2.0, Palette::of(ui).accent));
         ui.painter().rect(area.shrink(12.0), 12.0, fill, edge, StrokeKind::Inside);
         let font = FontId::proportional(24.0);
-        ui.painter().text(area.center(), Align2::CENTER_CENTER, "Drop to see its notes", font, theme::TEXT);
+        ui.painter().text(
+            area.center(),
+            Align2::CENTER_CENTER,
+            "Drop to see its notes",
+            font,
+            Palette::of(ui).text,
+        );
     }
 }

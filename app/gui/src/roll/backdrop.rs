@@ -7,7 +7,6 @@ use humroll_dsp::{FRAME_PERIOD, Frame, Pitch};
 use humroll_score::{Beats, Key, Placement, Scale};
 
 use super::surface::Surface;
-use crate::theme;
 
 /// Lines closer than this, in points, are left out.
 const CLOSEST_LINES: f32 = 7.0;
@@ -18,7 +17,7 @@ impl Surface {
     pub(super) fn paint_rows(&self, painter: &Painter, key: Option<Key>) {
         let key = key.unwrap_or(Key::new(0, Scale::MAJOR));
         for note in self.rows().filter(|&note| key.contains(note)) {
-            let fill = if key.degree(note) == 0 { theme::ROW_ROOT } else { theme::ROW_IN_KEY };
+            let fill = if key.degree(note) == 0 { self.palette.row_root } else { self.palette.row_in_key };
             painter.rect_filled(
                 Rect::from_x_y_ranges(self.rect.x_range(), self.row(note).shrink(0.5)),
                 0.0,
@@ -65,13 +64,13 @@ impl Surface {
         // No narrower than a frame, so that zooming in gives slopes rather than stairs.
         let column = self.width_of(placement.bpm().beats(FRAME_PERIOD)).max(1.0);
         let first = take.min + ((shown.min - take.min) / column).floor() * column;
-        let mut mesh = Mesh::default();
+        let (mut mesh, colour) = (Mesh::default(), self.palette.curve.gamma_multiply(0.09));
         for index in 0..(shown.span() / column + 2.0) as u32 {
             let x = first + index as f32 * column;
             let under = self.frames_between(x - 0.1 * column, x + column, placement, frames.len());
             let reach = scale * frames[under].iter().map(|frame| frame.peak).fold(0.0, f32::max);
             for y in [self.rect.center().y - reach, self.rect.center().y + reach] {
-                mesh.colored_vertex(pos2(x, y), theme::WAVEFORM);
+                mesh.colored_vertex(pos2(x, y), colour);
             }
             if let Some(before) = (2 * index).checked_sub(2) {
                 mesh.add_triangle(before, before + 1, before + 2);
@@ -91,14 +90,14 @@ impl Surface {
     ) {
         let shown =
             self.frames_between(self.rect.left() - 20.0, self.rect.right() + 20.0, placement, frames.len());
-        let stride = (shown.len() / (2 * self.rect.width() as usize).max(1)).max(1);
+        let stride = (shown.len() / (self.rect.width() as usize).max(1)).max(1);
         let mut run: Vec<Pos2> = Vec::new();
         let mut last = Pitch(0.0);
         for index in shown.clone().step_by(stride).chain([usize::MAX]) {
             let pitch = frames.get(index).and_then(|frame| frame.pitch);
             // A leap is a new stroke: the voice was never in between.
             if pitch.is_none_or(|pitch| (pitch.0 - last.0).abs() > 4.0) && !run.is_empty() {
-                painter.line(std::mem::take(&mut run), Stroke::new(width, theme::CURVE));
+                painter.line(std::mem::take(&mut run), Stroke::new(width, self.palette.curve));
             }
             if let Some(pitch) = pitch {
                 let x = self.x_from_beats(placement.beats(FRAME_PERIOD * index as f64));
@@ -110,9 +109,9 @@ impl Surface {
 
     /// The keys at the left, and a ruler on top that has `label` of each multiple of `step`.
     pub(super) fn paint_edges(&self, painter: &Painter, step: Beats, label: impl Fn(i64) -> String) {
-        let keys = Rect::from_x_y_ranges(self.whole.left()..=self.rect.left(), self.rect.y_range());
+        let keys = self.keys();
         let on_keys = painter.with_clip_rect(keys);
-        on_keys.rect_filled(keys, 0.0, theme::CANVAS);
+        on_keys.rect_filled(keys, 0.0, self.palette.canvas);
         for note in self.rows() {
             let row = self.row(note);
             let is_white = Key::new(0, Scale::MAJOR).contains(note);
@@ -120,11 +119,11 @@ impl Surface {
                 on_keys.rect_filled(
                     Rect::from_x_y_ranges(keys.x_range(), row.shrink(0.5)),
                     0.0,
-                    theme::RAISED,
+                    self.palette.white_key,
                 );
             }
             if row.span() >= 12.0 || note.pitch_class() == 0 {
-                let colour = if note.pitch_class() == 0 { theme::TEXT } else { theme::MUTED };
+                let colour = if note.pitch_class() == 0 { self.palette.text } else { self.palette.muted };
                 on_keys.text(
                     pos2(keys.left() + 9.0, row.center()),
                     Align2::LEFT_CENTER,
@@ -135,18 +134,18 @@ impl Surface {
             }
         }
 
-        let ruler = Rect::from_x_y_ranges(self.whole.x_range(), self.whole.top()..=self.rect.top());
-        painter.rect_filled(ruler, 0.0, theme::PANEL);
+        painter.rect_filled(self.whole.with_max_y(self.rect.top()), 0.0, self.palette.panel);
+        let (ruler, painter) = (self.ruler(), painter.with_clip_rect(self.ruler()));
         let every = ((CLOSEST_LABELS / self.width_of(step)).ceil() as u32).next_power_of_two();
         for (count, x) in self.multiples(step * f64::from(every)) {
-            painter.vline(x, ruler.center().y..=ruler.bottom(), Stroke::new(1.0, theme::MUTED));
+            painter.vline(x, ruler.center().y..=ruler.bottom(), Stroke::new(1.0, self.palette.muted));
             let text = label(count * i64::from(every));
             painter.text(
                 pos2(x + 5.0, ruler.center().y),
                 Align2::LEFT_CENTER,
                 text,
                 FontId::proportional(12.0),
-                theme::MUTED,
+                self.palette.muted,
             );
         }
     }

@@ -1,71 +1,79 @@
-//! A lane's notes on the roll, and editing them with mouse and keys.
+//! A lane on the roll: what is selected and held, and what the editor asks of the session.
 
-use std::collections::{HashMap, HashSet};
+use std::{collections::HashSet, ops::Range};
 
-use eframe::egui::{
-    CursorIcon, Event, Painter, PointerButton, Popup, Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind,
-    Ui, WidgetInfo,
-};
-use humroll_score::{Beats, Bpm, Grid, Note, NoteNumber};
+use eframe::egui::{Pos2, Role, Sense, Ui, WidgetInfo};
+use humroll_score::{Beats, Note};
 use humroll_session::Proposal;
-use humroll_sketch::{Lane, NoteChange, NoteEdits, NoteId, Viewport};
+use humroll_sketch::{Lane, NoteEdits, NoteId, Settings};
 
 use super::{
-    drag::{Drag, Grip, Held, moved, within_bounds},
-    ghosts::{paint_ghosts, widened},
-    paint::{paint_note, paint_take},
+    Snap, Tool,
+    drag::Drag,
+    framing::Framing,
+    shown::{ShownNote, applied},
+    snap::Lines,
     surface::Surface,
 };
-use crate::{commands::Command, theme};
 
-/// Fitting shows no more of a long take than this, so that its notes stay large enough to hold.
-const LONGEST_FIT: Beats = Beats(64.0);
 /// FL Studio's own default.
-const DRAWN_VELOCITY: f32 = 100.0 / 128.0;
-/// Past this many in view, notes are too small to label, for the eye or for a screen reader.
-const MOST_LABELLED: usize = 400;
+pub(super) const DRAWN_VELOCITY: f32 = 100.0 / 128.0;
 
-/// A note as it is on screen.
-#[derive(Clone, Copy)]
-pub(super) struct Shown {
-    id: Option<NoteId>,
-    pub(super) note: Note,
-    pub(super) doubtful: bool,
+/// What there is to show.
+pub(crate) struct Scene<'a> {
+    pub(crate) lane: &'a Lane,
+    /// Those other than `lane` are shown behind it.
+    pub(crate) ghosts: &'a [Lane],
+    pub(crate) proposal: Option<&'a Proposal>,
+    pub(crate) playhead: Option<Beats>,
+    pub(crate) is_compact: bool,
 }
 
-/// The viewport, and what it was chosen for.
-struct Framing {
-    viewport: Viewport,
-    lane: String,
-    bpm: Bpm,
-    transposition: i32,
-    engine: &'static str,
-}
-
-impl Framing {
-    fn of(Lane { id, phrase, .. }: &Lane, viewport: Viewport) -> Self {
-        let (bpm, transposition, engine) = (phrase.placement.bpm(), phrase.transposition, phrase.engine);
-        Self { viewport, lane: id.clone(), bpm, transposition, engine }
-    }
+pub(crate) enum Request {
+    /// Edits that follow each other with the same `run` are one step of the history.
+    Edit {
+        edits: NoteEdits,
+        run: Option<u64>,
+    },
+    Set(Box<Settings>),
+    Sound(Note),
+    /// The cursor has moved.
+    Seek,
+    /// Text for the system's clipboard.
+    Copied(String),
 }
 
 #[derive(Default)]
 pub(crate) struct Editor {
-    view: Option<Framing>,
-    selected: HashSet<NoteId>,
-    drag: Option<Drag>,
-    /// Edits that the session has not yet applied: what each note becomes, and the new ones.
-    on_the_way: (HashMap<NoteId, Option<Note>>, Vec<Note>),
+    pub(crate) tool: Tool,
+    pub(crate) snap: Snap,
+    /// Where playing starts, and notes are pasted.
+    pub(crate) cursor: Option<Beats>,
+    pub(crate) looped: Option<Range<Beats>>,
+    pub(super) framing: Framing,
+    /// The snap at the last frame's zoom.
+    pub(super) lines: Lines,
+    pub(super) selected: HashSet<NoteId>,
+    pub(super) drag: Option<Drag>,
+    pub(super) clipboard: Vec<Note>,
     /// A drawn note is as long as the last one touched.
-    last_length: Option<Beats>,
+    pub(super) last_length: Option<Beats>,
+    pub(super) shows_properties: bool,
+    pub(super) properties_at: Option<Pos2>,
+    /// The number of the present run of edits, and the time of its last.
+    run: (u64, Option<f64>),
+    /// Edits that the session has not yet applied.
+    on_the_way: Vec<NoteEdits>,
+    requests: Vec<Request>,
     /// The number of the last proposal that was brought into view.
     shown_proposal: Option<usize>,
+    last_playhead: Option<Beats>,
 }
 
 impl Editor {
     /// Called when the session has caught up with every edit.
     pub(crate) fn settle(&mut self) {
-        self.on_the_way = Default::default();
+        self.on_the_way.clear();
     }
 
     pub(crate) fn select_added(&mut self, added: Vec<NoteId>) {
@@ -74,268 +82,84 @@ impl Editor {
         }
     }
 
-    pub(crate) fn run(&mut self, command: Command, lane: &Lane) -> Option<NoteEdits> {
-        let chosen = self.chosen(&self.notes(lane));
-        let step = lane.settings.grid.and_then(Grid::step).unwrap_or(Beats(0.25));
-        let (shift, semitones) = match command {
-            _ if self.drag.is_some() => return None,
-            Command::Shift(semitones) => (Beats(0.0), semitones.into()),
-            Command::Nudge(steps) => (step * f64::from(steps), 0),
-            Command::Delete => return self.commit([], chosen.into_iter().filter_map(|(id, _)| id).collect()),
-            Command::SelectAll => {
-                self.selected = lane.phrase.notes.iter().map(|note| note.id).collect();
-                return None;
-            }
-            Command::Fit => {
-                self.view = None;
-                return None;
-            }
-            _ => return None,
-        };
-        let (shift, semitones) =
-            within_bounds(chosen.iter().map(|(_, note)| note), Grip::Body, shift, semitones);
-        self.commit(chosen.into_iter().map(|(id, note)| (id, moved(note, shift, semitones))), Vec::new())
+    pub(crate) fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.requests)
     }
 
-    /// Draws the lane, and returns the edits of each gesture that has just ended.
-    pub(crate) fn show(&mut self, ui: &mut Ui, lane: &Lane, proposal: Option<&Proposal>) -> Vec<NoteEdits> {
-        self.make_room_for(lane, proposal);
-        let mut surface = Surface::new(ui.max_rect(), self.viewport(lane));
-        let response = ui.interact(surface.rect, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
-        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
-        surface.viewport = navigated(ui, &response, &surface);
-        self.view = Some(Framing::of(lane, surface.viewport));
-
-        let free = ui.input(|input| input.modifiers.alt);
-        let snap = lane.settings.grid.filter(|_| !free).unwrap_or_default();
-        let edits = self.follow_mouse(ui, &response, &surface, lane, snap);
-
-        let painter = ui.painter().with_clip_rect(surface.rect);
-        paint_take(&painter, &surface, lane);
-        self.paint_notes(ui, &painter, &surface, lane, snap);
-        proposal.inspect(|proposal| paint_ghosts(&painter, &surface, lane, &proposal.edits));
-        surface.paint_edges(ui.painter(), lane.phrase.meter.bar(), |bar| (bar + 1).to_string());
-        edits
+    pub(crate) fn refit(&mut self) {
+        self.framing.refit();
     }
 
-    fn make_room_for(&mut self, lane: &Lane, proposal: Option<&Proposal>) {
-        let Some(proposal) = proposal.filter(|proposal| self.shown_proposal != Some(proposal.number)) else {
-            return;
-        };
-        self.shown_proposal = Some(proposal.number);
-        let viewport = widened(self.viewport(lane), &proposal.edits.add);
-        self.view = Some(Framing::of(lane, viewport));
+    pub(crate) fn forget_sketch(&mut self) {
+        (self.cursor, self.looped, self.framing) = Default::default();
     }
 
-    /// The view holds still under edits, and is fitted again when the notes would leave it.
-    fn viewport(&mut self, lane: &Lane) -> Viewport {
-        let fitted = || Viewport::fitting(&lane.phrase, LONGEST_FIT);
-        let Some(Framing { viewport, lane: id, bpm, transposition, engine }) = &self.view else {
-            return fitted();
-        };
-        if *id != lane.id {
-            (self.selected, self.drag) = Default::default();
-            return fitted();
+    pub(crate) fn show(&mut self, ui: &mut Ui, scene: &Scene<'_>) {
+        let lane = scene.lane;
+        if !self.framing.is_of(lane) {
+            (self.selected, self.drag, self.shows_properties) = Default::default();
         }
-        let on_show = |note: &Note| (0.0..1.0).contains(&viewport.y_from_pitch(note.midi.into()));
-        let moved_out = *transposition != lane.phrase.transposition
-            && !lane.phrase.notes.iter().all(|note| on_show(&note.note));
-        let is_new = (*bpm, *engine) != (lane.phrase.placement.bpm(), lane.phrase.engine);
-        if moved_out || is_new { fitted() } else { *viewport }
+        let mut surface = Surface::new(ui, self.framing.of(lane), !scene.is_compact);
+        let response = ui.interact(surface.whole, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
+        self.framing.navigate(ui, &response, &surface);
+        self.keep_in_view(scene, &surface);
+        surface.viewport = self.framing.of(lane);
+        self.lines = self.snap.lines(lane, &surface);
+
+        let mut notes = self.follow_mouse(ui, &response, &surface, lane);
+        self.show_properties(ui, &surface, &notes);
+        if let Some(drag) = &self.drag {
+            notes = applied(notes, &drag.edits());
+        }
+        self.paint(ui, &surface, scene, &notes);
     }
 
-    fn notes(&self, lane: &Lane) -> Vec<Shown> {
-        let (changed, added) = &self.on_the_way;
-        let kept = lane.phrase.notes.iter().filter_map(|known| {
-            let note = changed.get(&known.id).copied().unwrap_or(Some(known.note))?;
-            Some(Shown { id: Some(known.id), note, doubtful: known.is_doubtful() })
-        });
-        kept.chain(added.iter().map(|&note| Shown { id: None, note, doubtful: false })).collect()
+    fn keep_in_view(&mut self, scene: &Scene<'_>, surface: &Surface) {
+        if let Some(proposal) = scene.proposal.filter(|proposal| self.shown_proposal != Some(proposal.number))
+        {
+            self.shown_proposal = Some(proposal.number);
+            self.framing.widen_for(&proposal.edits.add);
+        }
+        // The page turns as the playhead leaves it, and not once the user has looked elsewhere.
+        let is_in_view = |position| (0.0..1.0).contains(&surface.viewport.x_from_beats(position));
+        let was_in_view = std::mem::replace(&mut self.last_playhead, scene.playhead).is_none_or(is_in_view);
+        if let Some(playhead) =
+            scene.playhead.filter(|&it| was_in_view && !is_in_view(it) && self.drag.is_none())
+        {
+            self.framing.reveal_time(playhead);
+        }
     }
 
-    fn is_selected(&self, shown: &Shown) -> bool {
+    pub(super) fn notes(&self, lane: &Lane) -> Vec<ShownNote> {
+        self.on_the_way.iter().fold(ShownNote::all_of(lane), applied)
+    }
+
+    pub(super) fn drawn_length(&self) -> Beats {
+        self.last_length.unwrap_or(Beats(1.0))
+    }
+
+    pub(super) fn is_selected(&self, shown: &ShownNote) -> bool {
         shown.id.is_some_and(|id| self.selected.contains(&id))
     }
 
-    fn chosen(&self, notes: &[Shown]) -> Vec<(Option<NoteId>, Note)> {
-        notes.iter().filter(|shown| self.is_selected(shown)).map(|shown| (shown.id, shown.note)).collect()
+    pub(super) fn chosen(&self, notes: &[ShownNote]) -> Vec<ShownNote> {
+        notes.iter().filter(|shown| self.is_selected(shown)).copied().collect()
     }
 
-    fn follow_mouse(
-        &mut self,
-        ui: &Ui,
-        response: &Response,
-        surface: &Surface,
-        lane: &Lane,
-        snap: Grid,
-    ) -> Vec<NoteEdits> {
-        let (mut notes, mut edits) = (self.notes(lane), Vec::new());
-        // Event by event, so that a quick gesture within one slow frame is the same gesture.
-        for event in ui.input(|input| input.events.clone()) {
-            match event {
-                Event::PointerButton { pos, button, pressed: true, modifiers } => {
-                    let ours = surface.rect.contains(pos)
-                        && ui.ctx().layer_id_at(pos) == Some(ui.layer_id())
-                        && !Popup::is_any_open(ui.ctx());
-                    if ours && self.drag.is_none() {
-                        self.drag = match button {
-                            PointerButton::Primary if modifiers.command => Some(Drag::Select { from: pos }),
-                            PointerButton::Primary => self.grab(pos, &notes, surface, snap),
-                            PointerButton::Secondary => Some(Drag::Erase { last: pos, swept: Vec::new() }),
-                            _ => None,
-                        };
-                        self.sweep(pos, &notes, surface);
-                    }
-                }
-                Event::PointerMoved(pos) => self.sweep(pos, &notes, surface),
-                Event::PointerButton { pos, pressed: false, .. } if self.drag.is_some() => {
-                    self.sweep(pos, &notes, surface);
-                    edits.extend(self.release(surface.place_of(pos), snap));
-                    notes = self.notes(lane);
-                }
-                _ => {}
-            }
-        }
-
-        let grip = match &self.drag {
-            Some(Drag::Notes(held)) => Some(held.grip),
-            Some(_) => None,
-            None => response.hover_pos().and_then(|pointer| Some(hit(pointer, &notes, surface)?.1)),
-        };
-        if let Some(grip) = grip {
-            ui.ctx().set_cursor_icon(if grip == Grip::Body {
-                CursorIcon::Move
-            } else {
-                CursorIcon::ResizeHorizontal
-            });
-        }
-        edits
+    pub(super) fn ask(&mut self, request: Request) {
+        self.requests.push(request);
     }
 
-    /// Takes hold of the note under the pointer and those selected with it, or starts a new one.
-    fn grab(&mut self, pointer: Pos2, notes: &[Shown], surface: &Surface, snap: Grid) -> Option<Drag> {
-        let from = surface.place_of(pointer);
-        let Some((lead, grip)) = hit(pointer, notes, surface) else {
-            self.selected.clear();
-            let start = snap.step().map_or(from.0, |step| step * (from.0.0 / step.0).floor()).max(Beats(0.0));
-            let length = self.last_length.unwrap_or(Beats(1.0));
-            let note = Note { start, length, midi: from.1, velocity: DRAWN_VELOCITY };
-            return Some(Drag::Notes(Held { grip: Grip::Body, from, notes: vec![(None, note)] }));
-        };
-        if !self.is_selected(&lead) {
-            self.selected = HashSet::from([lead.id?]);
-        }
-        let mut notes = self.chosen(notes);
-        notes.sort_by_key(|(id, _)| *id != lead.id);
-        Some(Drag::Notes(Held { grip, from, notes }))
-    }
-
-    fn sweep(&mut self, pointer: Pos2, notes: &[Shown], surface: &Surface) {
-        let touching = |area: Rect| {
-            notes
-                .iter()
-                .filter(move |shown| surface.rect_of(&shown.note).intersects(area))
-                .filter_map(|shown| shown.id)
-        };
-        match &mut self.drag {
-            Some(Drag::Select { from }) => {
-                self.selected = touching(Rect::from_two_pos(*from, pointer)).collect()
-            }
-            Some(Drag::Erase { last, swept }) => {
-                let steps = (last.distance(pointer) / 3.0).ceil().max(1.0);
-                let path = (0..=steps as u32).map(|step| last.lerp(pointer, step as f32 / steps));
-                swept.extend(path.flat_map(|point| touching(Rect::from_pos(point))));
-                *last = pointer;
-            }
-            _ => {}
+    /// Edits whose `time` follows closely on the last one's, as from a wheel, are undone together.
+    pub(super) fn commit(&mut self, edits: NoteEdits, time: Option<f64>) {
+        const PAUSE_SECONDS: f64 = 0.8;
+        if edits != NoteEdits::default() {
+            let goes_on = time.zip(self.run.1).is_some_and(|(time, last)| time - last < PAUSE_SECONDS);
+            self.run = (self.run.0 + u64::from(!goes_on), time);
+            edits.delete.iter().for_each(|id| _ = self.selected.remove(id));
+            self.on_the_way.push(edits.clone());
+            self.ask(Request::Edit { edits, run: time.map(|_| self.run.0) });
         }
     }
-
-    fn release(&mut self, at: (Beats, NoteNumber), snap: Grid) -> Option<NoteEdits> {
-        match self.drag.take()? {
-            Drag::Select { .. } => None,
-            Drag::Erase { swept, .. } => self.commit([], swept.into_iter().collect()),
-            Drag::Notes(held) => {
-                self.last_length = held.at(at, snap).next().map(|(_, lead)| lead.length);
-                let pairs = held.at(at, snap).zip(&held.notes);
-                self.commit(
-                    pairs.filter(|(new, old)| new != *old || new.0.is_none()).map(|(new, _)| new),
-                    Vec::new(),
-                )
-            }
-        }
-    }
-
-    fn commit(
-        &mut self,
-        put: impl IntoIterator<Item = (Option<NoteId>, Note)>,
-        delete: Vec<NoteId>,
-    ) -> Option<NoteEdits> {
-        let mut edits = NoteEdits::default();
-        for (id, note) in put {
-            match id {
-                Some(id) => edits.change.push(NoteChange { id, to: note }),
-                None => edits.add.push(note),
-            }
-        }
-        edits.delete = delete;
-        let (changed, added) = &mut self.on_the_way;
-        changed.extend(edits.change.iter().map(|change| (change.id, Some(change.to))));
-        changed.extend(edits.delete.iter().map(|&id| (id, None)));
-        added.extend(&edits.add);
-        (edits != NoteEdits::default()).then_some(edits)
-    }
-
-    fn paint_notes(&self, ui: &Ui, painter: &Painter, surface: &Surface, lane: &Lane, snap: Grid) {
-        let mut notes = self.notes(lane);
-        let pointer = ui.input(|input| input.pointer.latest_pos());
-        match (&self.drag, pointer) {
-            (Some(Drag::Notes(held)), Some(pointer)) => {
-                notes.retain(|shown| !self.is_selected(shown));
-                notes.extend(held.at(surface.place_of(pointer), snap).map(|(id, note)| Shown {
-                    id,
-                    note,
-                    doubtful: false,
-                }));
-            }
-            (Some(Drag::Erase { swept, .. }), _) => {
-                notes.retain(|shown| shown.id.is_none_or(|id| !swept.contains(&id)))
-            }
-            (Some(Drag::Select { from }), Some(pointer)) => {
-                let (fill, edge) = (theme::TEXT.gamma_multiply(0.06), Stroke::new(1.0, theme::MUTED));
-                painter.rect(Rect::from_two_pos(*from, pointer), 0.0, fill, edge, StrokeKind::Inside);
-            }
-            _ => {}
-        }
-        notes.retain(|shown| surface.rect_of(&shown.note).intersects(surface.rect));
-        for (place, shown) in notes.iter().enumerate() {
-            let rect = surface.rect_of(&shown.note);
-            paint_note(painter, rect, shown, self.is_selected(shown));
-            if notes.len() <= MOST_LABELLED {
-                let label = || format!("{} at beat {:.2}", shown.note.midi, shown.note.start.0 + 1.0);
-                let note =
-                    ui.interact(rect.intersect(surface.rect), ui.scope_id().with(place), Sense::hover());
-                note.widget_info(|| WidgetInfo::labeled(Role::GraphicsObject, true, label()));
-            }
-        }
-    }
-}
-
-/// The topmost note at `pointer`, and where it would be held.
-fn hit(pointer: Pos2, notes: &[Shown], surface: &Surface) -> Option<(Shown, Grip)> {
-    let under = notes.iter().rfind(|shown| surface.rect_of(&shown.note).contains(pointer))?;
-    Some((*under, Grip::at(pointer, surface.rect_of(&under.note))))
-}
-
-/// The wheel scrolls, with Ctrl it zooms, and the middle button pans.
-fn navigated(ui: &Ui, response: &Response, surface: &Surface) -> Viewport {
-    let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else {
-        return surface.viewport;
-    };
-    let (mut pan, zoom) = ui.input(|input| (input.smooth_scroll_delta(), input.zoom_delta()));
-    if response.dragged_by(PointerButton::Middle) {
-        pan += response.drag_delta();
-    }
-    let (pan, anchor) = (pan / surface.rect.size(), (pointer.x - surface.rect.left()) / surface.rect.width());
-    surface.viewport.panned(pan.x, pan.y).zoomed(zoom, anchor)
 }

@@ -1,53 +1,82 @@
-//! The pitch curve of the take being recorded, drawing itself.
+//! The take being recorded: its curve and its notes as they are sung, and the count-in.
 
-use eframe::egui::{Id, Stroke, Ui};
-use humroll_dsp::{FRAME_PERIOD, Frame, Pitch, Seconds};
-use humroll_score::{Beats, Bpm, Placement};
-use humroll_session::Session;
-use humroll_sketch::Viewport;
+use eframe::egui::{Align2, FontId, Id, Role, Sense, Stroke, Ui, WidgetInfo};
+use humroll_dsp::{FRAME_PERIOD, Frame, Pitch, Seconds, SungNote};
+use humroll_score::{Beats, Bpm, KeyChoice, Note, NoteNumber, Placement};
+use humroll_session::{LiveBeat, LiveTake};
+use humroll_sketch::{Settings, Viewport};
 
-use super::surface::Surface;
-use crate::theme;
+use super::{
+    paint::paint_note,
+    shown::{Mark, ShownNote},
+    surface::Surface,
+};
 
 const SHOWN: Seconds = Seconds(10.0);
-/// The tracker may change its mind about this many of its latest frames.
-const REVISABLE: usize = 50;
 
-#[derive(Default)]
-pub(crate) struct LiveCurve {
-    frames: Vec<Frame>,
+pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: &Settings) {
+    // Without a beat the ruler counts seconds, which at this tempo are beats.
+    let placement = beat.map_or(Placement::new(Bpm(60.0), Seconds(0.0)), |beat| beat.placement.clone());
+    let (frames, now) = (&take.frames, FRAME_PERIOD * take.frames.len() as f64);
+    let end = (now + Seconds(1.0)).max(SHOWN);
+    let recent = &frames[frames.len().saturating_sub((SHOWN.0 / FRAME_PERIOD.0) as usize)..];
+    let glide = |name: &str, pitch: f32| Pitch(ui.animate_value_with_time(Id::unique(name), pitch, 0.4));
+    let (low, high) = range(recent);
+    let viewport = Viewport::new(
+        placement.beats(end - SHOWN),
+        placement.beats(end),
+        glide("low", low),
+        glide("high", high),
+    );
+
+    let surface = Surface::new(ui, viewport, false);
+    let (painter, palette) = (ui.painter().with_clip_rect(surface.rect), surface.palette);
+    let key = if let Some(KeyChoice::Given(key)) = settings.key { Some(key) } else { None };
+    surface.paint_rows(&painter, key);
+    match beat {
+        Some(beat) => surface.paint_bars(&painter, beat.meter),
+        None => surface.paint_lines(&painter, Beats(1.0), palette.raised),
+    }
+    surface.paint_waveform(&painter, frames, &placement, recent.iter().map(|it| it.peak).fold(0.3, f32::max));
+    surface.paint_curve(&painter, frames, &placement, 2.5, |pitch| pitch);
+    for &SungNote { onset, offset, pitch, velocity, .. } in
+        take.notes.iter().rev().take_while(|it| it.offset > end - SHOWN)
+    {
+        let (start, midi) = (placement.beats(onset), NoteNumber::nearest(pitch));
+        let note = Note { start, length: placement.beats(offset) - start, midi, velocity };
+        let colour = settings.colour.map_or(palette.accent, |colour| palette.shade(colour));
+        paint_note(
+            &painter,
+            &surface,
+            &ShownNote { id: None, note, mark: Mark::Plain, muted: false },
+            false,
+            colour,
+        );
+    }
+    let x = surface.x_from_beats(placement.beats(now));
+    painter.vline(x, surface.rect.y_range(), Stroke::new(1.5, palette.alert));
+    match beat {
+        Some(beat) => surface.paint_edges(ui.painter(), beat.meter.bar(), |bar| (bar + 1).to_string()),
+        None => surface
+            .paint_edges(ui.painter(), Beats(1.0), |second| format!("{}:{:02}", second / 60, second % 60)),
+    }
+    if let Some(count) = beat.and_then(|beat| count(beat, placement.beats(now))) {
+        let shown = painter.text(
+            surface.rect.center(),
+            Align2::CENTER_CENTER,
+            count,
+            FontId::proportional(120.0),
+            palette.text,
+        );
+        let response = ui.interact(shown, Id::unique("count"), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Count {count}")));
+    }
 }
 
-impl LiveCurve {
-    pub(crate) fn follow(&mut self, session: &Session) {
-        let first = self.frames.len().saturating_sub(REVISABLE);
-        let latest = session.live_frames_since(first);
-        if !latest.is_empty() {
-            self.frames.splice(first.., latest);
-        }
-    }
-
-    pub(crate) fn show(&self, ui: &Ui) {
-        // At this tempo a beat is a second.
-        let clock = Placement::new(Bpm(60.0), Seconds(0.0));
-        let now = clock.beats(FRAME_PERIOD * self.frames.len() as f64);
-        let end = (now + Beats(1.0)).max(clock.beats(SHOWN));
-        let recent = &self.frames[self.frames.len().saturating_sub((SHOWN.0 / FRAME_PERIOD.0) as usize)..];
-        let glide =
-            |name: &str, pitch: f32| Pitch(ui.ctx().animate_value_with_time(Id::unique(name), pitch, 0.4));
-        let (low, high) = range(recent);
-        let viewport = Viewport::new(end - clock.beats(SHOWN), end, glide("low", low), glide("high", high));
-
-        let surface = Surface::new(ui.max_rect(), viewport);
-        let painter = ui.painter().with_clip_rect(surface.rect);
-        let loudest = recent.iter().map(|frame| frame.peak).fold(0.3, f32::max);
-        surface.paint_rows(&painter, None);
-        surface.paint_lines(&painter, Beats(1.0), theme::RAISED);
-        surface.paint_waveform(&painter, &self.frames, &clock, loudest);
-        surface.paint_curve(&painter, &self.frames, &clock, 2.5, |pitch| pitch);
-        painter.vline(surface.x_from_beats(now), surface.rect.y_range(), Stroke::new(1.5, theme::ALERT));
-        surface.paint_edges(ui.painter(), Beats(1.0), |second| format!("{}:{:02}", second / 60, second % 60));
-    }
+/// Which count of the count-in it is, from 1.
+fn count(beat: &LiveBeat, now: Beats) -> Option<u8> {
+    let left = ((beat.entry? - now).0 / beat.meter.count().0).ceil();
+    (1.0..=f64::from(beat.meter.numerator)).contains(&left).then(|| beat.meter.numerator + 1 - left as u8)
 }
 
 /// The pitches to keep in view, in whole semitones and without the strays, so that the rows hold still.

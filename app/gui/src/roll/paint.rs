@@ -1,46 +1,213 @@
-//! Painting a lane: its take, and its notes.
+//! Painting a lane: its take, the lanes behind it, its notes and their velocities.
 
-use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Stroke, StrokeKind, vec2};
-use humroll_score::{Beats, Grid};
-use humroll_sketch::Lane;
+use eframe::egui::{
+    Align2, Color32, FontId, Mesh, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo,
+    lerp, pos2, vec2,
+};
+use humroll_score::{Beats, Note};
+use humroll_sketch::{Lane, NoteEdits};
 
-use super::{editor::Shown, surface::Surface};
-use crate::theme;
+use super::{
+    drag::Drag,
+    editor::{Editor, Scene},
+    shown::{Mark, ShownNote},
+    surface::Surface,
+};
 
-pub(super) fn paint_take(painter: &Painter, surface: &Surface, lane: &Lane) {
-    let phrase = &lane.phrase;
-    surface.paint_rows(painter, lane.key());
-    if let Some(step) = lane.settings.grid.and_then(Grid::step) {
-        surface.paint_lines(painter, step, theme::RAISED.gamma_multiply(0.45));
+/// Past this many in view, notes are too small to shape or label, for the eye or for a screen reader.
+const MOST_DETAILED: usize = 400;
+
+impl Editor {
+    pub(super) fn paint(&self, ui: &Ui, surface: &Surface, scene: &Scene<'_>, notes: &[ShownNote]) {
+        let (lane, painter) = (scene.lane, ui.painter().with_clip_rect(surface.rect));
+        self.paint_take(&painter, surface, lane);
+        for other in scene.ghosts.iter().filter(|other| other.id != lane.id) {
+            let colour = surface.palette.lane(other).gamma_multiply(0.22);
+            painter.add(blocks(other.unmuted().map(|it| (body(surface, &it.note), colour)), surface.rect));
+        }
+
+        let in_time = |note: &Note| surface.rect_of(note).x_range().intersects(surface.rect.x_range());
+        let notes: Vec<(ShownNote, bool)> =
+            notes.iter().filter(|it| in_time(&it.note)).map(|it| (*it, self.is_selected(it))).collect();
+        let colour = surface.palette.lane(lane);
+        paint_notes(ui, &painter, surface, &notes, colour);
+        scene.proposal.inspect(|proposal| paint_proposal(&painter, surface, lane, &proposal.edits));
+        self.paint_drag(ui, &painter, surface);
+        if lane.phrase.notes.is_empty() && notes.is_empty() {
+            let text =
+                painter.layout(lane.summary(), FontId::proportional(17.0), surface.palette.text, 400.0);
+            let place = Rect::from_center_size(surface.rect.center(), text.size());
+            painter.rect_filled(place.expand(16.0), 8.0, surface.palette.panel);
+            painter.galley(place.min, text, surface.palette.text);
+        }
+
+        if !scene.is_compact {
+            paint_velocities(ui, surface, &notes, colour);
+        }
+        surface.paint_edges(ui.painter(), lane.phrase.meter.bar(), |bar| (bar + 1).to_string());
+        self.paint_ruler(ui, surface, lane, scene.playhead);
     }
-    surface.paint_lines(painter, phrase.meter.count(), theme::RAISED);
-    surface.paint_lines(painter, phrase.meter.bar(), theme::MUTED.gamma_multiply(0.35));
-    let before_bar_one = surface.rect.with_max_x(surface.x_from_beats(Beats(0.0)));
-    painter.rect_filled(before_bar_one, 0.0, Color32::from_black_alpha(90));
-    if let Some(analysis) = &phrase.analysis {
-        let frames = analysis.frames();
-        surface.paint_waveform(painter, frames, &phrase.placement, analysis.peak());
-        if phrase.one_voice {
-            surface.paint_curve(painter, frames, &phrase.placement, 1.5, |pitch| phrase.pitch_in_lane(pitch));
+
+    fn paint_take(&self, painter: &Painter, surface: &Surface, lane: &Lane) {
+        let (phrase, palette) = (&lane.phrase, surface.palette);
+        surface.paint_rows(painter, lane.key());
+        self.lines
+            .step
+            .inspect(|&step| surface.paint_lines(painter, step, palette.raised.gamma_multiply(0.45)));
+        surface.paint_bars(painter, phrase.meter);
+        if let Some(analysis) = &phrase.analysis {
+            let frames = analysis.frames();
+            surface.paint_waveform(painter, frames, &phrase.placement, analysis.peak());
+            if phrase.one_voice {
+                surface.paint_curve(painter, frames, &phrase.placement, 1.5, |pitch| {
+                    phrase.pitch_in_lane(pitch)
+                });
+            }
         }
     }
-    if phrase.notes.is_empty() {
-        let text = painter.layout(lane.summary(), FontId::proportional(17.0), theme::TEXT, 440.0);
-        let place = Rect::from_center_size(surface.rect.center(), text.size());
-        painter.rect_filled(place.expand(16.0), 8.0, theme::PANEL);
-        painter.galley(place.min, text, theme::TEXT);
+
+    fn paint_drag(&self, ui: &Ui, painter: &Painter, surface: &Surface) {
+        let (palette, Some(pointer)) = (surface.palette, ui.input(|input| input.pointer.latest_pos())) else {
+            return;
+        };
+        match self.drag {
+            Some(Drag::Select { from, .. } | Drag::Zoom { from }) => {
+                let (fill, edge) = (palette.text.gamma_multiply(0.06), Stroke::new(1.0, palette.muted));
+                painter.rect(Rect::from_two_pos(from, pointer), 0.0, fill, edge, StrokeKind::Inside);
+            }
+            Some(Drag::Slice { from, .. }) => {
+                _ = painter.line_segment([from, pointer], Stroke::new(1.5, palette.text))
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Surface {
+    /// The lines of counts and bars, and a shade before bar 1.
+    pub(super) fn paint_bars(&self, painter: &Painter, meter: humroll_score::Meter) {
+        self.paint_lines(painter, meter.count(), self.palette.raised);
+        self.paint_lines(painter, meter.bar(), self.palette.muted.gamma_multiply(0.35));
+        let before_bar_one = self.rect.with_max_x(self.x_from_beats(Beats(0.0)));
+        painter.rect_filled(before_bar_one, 0.0, self.palette.canvas.gamma_multiply(0.6));
+    }
+}
+
+fn body(surface: &Surface, note: &Note) -> Rect {
+    let rect = surface.rect_of(note);
+    rect.shrink2(vec2(0.5, (rect.height() / 10.0).min(1.0)))
+}
+
+/// Plain rectangles, which cost a small part of what shaped ones do.
+fn blocks(blocks: impl Iterator<Item = (Rect, Color32)>, within: Rect) -> Mesh {
+    let mut mesh = Mesh::default();
+    blocks
+        .filter(|(rect, _)| rect.intersects(within))
+        .for_each(|(rect, colour)| mesh.add_colored_rect(rect, colour));
+    mesh
+}
+
+fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[(ShownNote, bool)], colour: Color32) {
+    if notes.len() > MOST_DETAILED {
+        let block = |(shown, is_selected): &(ShownNote, bool)| {
+            (
+                body(surface, &shown.note),
+                if *is_selected { surface.palette.text } else { fill(shown, colour) },
+            )
+        };
+        painter.add(blocks(notes.iter().map(block), surface.rect));
+        return;
+    }
+    for (place, (shown, is_selected)) in notes.iter().enumerate() {
+        let rect = surface.rect_of(&shown.note);
+        if rect.intersects(surface.rect) {
+            paint_note(painter, surface, shown, *is_selected, colour);
+            let note = ui.interact(rect.intersect(surface.rect), ui.scope_id().with(place), Sense::hover());
+            note.widget_info(|| {
+                WidgetInfo::selected(Role::GraphicsObject, true, *is_selected, shown.label())
+            });
+        }
     }
 }
 
 /// A louder note is brighter, a doubtful one hollow, and the curve shows through either.
-pub(super) fn paint_note(painter: &Painter, rect: Rect, shown: &Shown, selected: bool) {
-    let body = rect.shrink2(vec2(0.5, 1.0));
-    let opacity = if shown.doubtful { 0.14 } else { 0.55 + 0.3 * shown.note.velocity };
-    let edge = if selected { Stroke::new(2.0, theme::TEXT) } else { Stroke::new(1.0, theme::ACCENT) };
-    painter.rect(body, 3.0, theme::ACCENT.gamma_multiply(opacity), edge, StrokeKind::Inside);
-    if body.width() > 30.0 && body.height() > 12.0 {
-        let colour = if shown.doubtful { theme::ACCENT } else { theme::ON_ACCENT };
-        let place = body.left_center() + vec2(5.0, 0.0);
-        painter.text(place, Align2::LEFT_CENTER, shown.note.midi, FontId::proportional(11.5), colour);
+fn fill(shown: &ShownNote, colour: Color32) -> Color32 {
+    match shown.mark {
+        _ if shown.muted => Color32::GRAY.gamma_multiply(0.18),
+        Mark::Doubtful => colour.gamma_multiply(0.14),
+        _ => colour.gamma_multiply(0.55 + 0.3 * shown.note.velocity),
     }
+}
+
+pub(super) fn paint_note(
+    painter: &Painter,
+    surface: &Surface,
+    shown: &ShownNote,
+    is_selected: bool,
+    colour: Color32,
+) {
+    let (palette, body) = (surface.palette, body(surface, &shown.note));
+    let edge = match () {
+        () if is_selected => Stroke::new(2.0, palette.text),
+        () if shown.muted => Stroke::new(1.0, palette.muted.gamma_multiply(0.6)),
+        () => Stroke::new(1.0, colour),
+    };
+    painter.rect(body, 3.0, fill(shown, colour), edge, StrokeKind::Inside);
+    let is_hollow = shown.muted || shown.mark == Mark::Doubtful;
+    let ink = if is_hollow { palette.muted } else { palette.on_accent };
+    if body.width() > 26.0 && body.height() > 11.0 {
+        let name = format!("{}{}", shown.note.midi, if shown.mark == Mark::Doubtful { " ?" } else { "" });
+        let place = body.left_center() + vec2(4.0, 0.0);
+        painter.with_clip_rect(body).text(place, Align2::LEFT_CENTER, name, FontId::proportional(11.5), ink);
+    }
+    let (corner, side) = (body.right_top(), body.size().min_elem().min(9.0));
+    match shown.mark {
+        Mark::Corrected => {
+            let ear = vec![corner, corner + vec2(0.0, side), corner - vec2(side, 0.0)];
+            painter.add(Shape::convex_polygon(ear, palette.text, Stroke::NONE));
+        }
+        Mark::Edited if body.width() > 14.0 => _ = painter.circle_filled(corner + vec2(-5.0, 5.0), 1.8, ink),
+        _ => {}
+    }
+}
+
+/// An agent's proposal: outlines for new notes, and a stroke through those that would go.
+fn paint_proposal(painter: &Painter, surface: &Surface, lane: &Lane, edits: &NoteEdits) {
+    let (palette, doomed): (_, std::collections::HashSet<_>) =
+        (surface.palette, edits.delete.iter().collect());
+    let edge = Stroke::new(1.5, palette.proposed);
+    for note in lane.phrase.notes.iter().filter(|note| doomed.contains(&note.id)) {
+        let rect = surface.rect_of(&note.note);
+        painter.rect_filled(rect, 3.0, palette.canvas.gamma_multiply(0.6));
+        painter.hline(rect.x_range(), rect.center().y, edge);
+    }
+    for rect in edits.add.iter().map(|note| body(surface, note)).filter(|rect| rect.intersects(surface.rect))
+    {
+        painter.rect(rect, 3.0, palette.proposed.gamma_multiply(0.25), edge, StrokeKind::Inside);
+    }
+}
+
+fn paint_velocities(ui: &Ui, surface: &Surface, notes: &[(ShownNote, bool)], colour: Color32) {
+    let (palette, strip) = (surface.palette, surface.velocity_strip());
+    ui.painter().rect_filled(strip.with_min_x(surface.whole.left()), 0.0, palette.canvas);
+    ui.painter().hline(surface.whole.x_range(), strip.top() + 0.5, Stroke::new(1.0, palette.line));
+    let name = pos2(surface.whole.left() + 9.0, strip.center().y);
+    ui.painter().text(name, Align2::LEFT_CENTER, "Vel", FontId::proportional(11.5), palette.muted);
+    let response = ui.interact(strip, ui.scope_id().with("velocities"), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::GraphicsObject, true, "Velocities"));
+
+    let stem = |(shown, is_selected): &(ShownNote, bool)| {
+        let top =
+            pos2(surface.x_from_beats(shown.note.start), lerp(surface.velocity_scale(), shown.note.velocity));
+        let colour = if *is_selected {
+            palette.text
+        } else if shown.muted {
+            palette.line
+        } else {
+            colour
+        };
+        let head = (notes.len() <= MOST_DETAILED).then(|| (Rect::from_min_size(top, vec2(8.0, 2.0)), colour));
+        [Some((Rect::from_x_y_ranges(top.x..=top.x + 2.0, top.y..=strip.bottom()), colour)), head]
+    };
+    ui.painter().with_clip_rect(strip).add(blocks(notes.iter().flat_map(stem).flatten(), strip));
 }

@@ -1,29 +1,55 @@
 //! A viewport laid on a rectangle of the screen.
 
-use eframe::egui::{Pos2, Rangef, Rect, lerp, vec2};
+use eframe::egui::{Pos2, Rangef, Rect, Ui, lerp, vec2};
 use humroll_dsp::Pitch;
 use humroll_score::{Beats, Note, NoteNumber};
 use humroll_sketch::Viewport;
 
+use crate::theme::Palette;
+
 const KEYS_WIDTH: f32 = 48.0;
-const RULER_HEIGHT: f32 = 26.0;
+const RULER_HEIGHT: f32 = 22.0;
+const TAKE_STRIP_HEIGHT: f32 = 12.0;
+const VELOCITY_HEIGHT: f32 = 52.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Surface {
-    /// With the keys and the ruler.
+    /// With the keys, the ruler and the strips.
     pub(super) whole: Rect,
     /// Where the notes go.
     pub(super) rect: Rect,
     pub(super) viewport: Viewport,
+    pub(super) palette: &'static Palette,
 }
 
 impl Surface {
-    pub(super) fn new(whole: Rect, viewport: Viewport) -> Self {
-        Self {
-            whole,
-            rect: Rect::from_min_max(whole.min + vec2(KEYS_WIDTH, RULER_HEIGHT), whole.max),
-            viewport,
-        }
+    /// With `has_strips` there is one for the take above the notes, and one for velocities below.
+    pub(super) fn new(ui: &Ui, viewport: Viewport, has_strips: bool) -> Self {
+        let (whole, strips) = (ui.max_rect(), f32::from(has_strips));
+        let above = vec2(KEYS_WIDTH, RULER_HEIGHT + strips * TAKE_STRIP_HEIGHT);
+        let rect = Rect::from_min_max(whole.min + above, whole.max - vec2(0.0, strips * VELOCITY_HEIGHT));
+        Self { whole, rect, viewport, palette: Palette::of(ui) }
+    }
+
+    pub(super) fn keys(&self) -> Rect {
+        Rect::from_x_y_ranges(self.whole.left()..=self.rect.left(), self.rect.y_range())
+    }
+
+    pub(super) fn ruler(&self) -> Rect {
+        Rect::from_x_y_ranges(self.rect.x_range(), self.whole.top()..=self.whole.top() + RULER_HEIGHT)
+    }
+
+    pub(super) fn take_strip(&self) -> Rect {
+        Rect::from_x_y_ranges(self.rect.x_range(), self.ruler().bottom()..=self.rect.top())
+    }
+
+    pub(super) fn velocity_strip(&self) -> Rect {
+        Rect::from_x_y_ranges(self.rect.x_range(), self.rect.bottom()..=self.whole.bottom())
+    }
+
+    /// From a velocity of 0 up to one of 1.
+    pub(super) fn velocity_scale(&self) -> std::ops::RangeInclusive<f32> {
+        self.whole.bottom() - 2.0..=self.rect.bottom() + 8.0
     }
 
     pub(super) fn x_from_beats(&self, position: Beats) -> f32 {

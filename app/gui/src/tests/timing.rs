@@ -1,9 +1,15 @@
 //! The settings that decide where notes fall in the bar.
 
-use eframe::egui::Role;
+use eframe::egui::{Key, PointerButton, Role, vec2};
 use egui_kittest::kittest::Queryable;
+use humroll_dsp::{
+    Hertz, Pitch, Seconds,
+    synth::{self, Tone},
+};
+use humroll_score::{Bpm, MidiFile};
+use humroll_session::{Job, operations::LaneExport};
 
-use super::User;
+use super::user::{RATE, User};
 
 fn starts(user: &User) -> Vec<f64> {
     user.notes().iter().map(|note| note.start.0).collect()
@@ -33,4 +39,82 @@ fn the_swing_slider_delays_the_off_beats() {
     user.window.get_by_role_and_label(Role::Slider, "Swing").click();
     user.settle();
     assert!(starts(&user)[1] == 1.0 && (1.55..1.67).contains(&starts(&user)[2]), "{:?}", starts(&user));
+}
+
+fn open_wav(user: &mut User, tones: &[Tone]) {
+    let path = user.home.path().join("phrase.wav");
+    humroll_audio::write_wav(&path, &synth::hum(tones, RATE), RATE).unwrap();
+    user.app_mut().open(vec![path]);
+    user.settle();
+}
+
+fn exported(user: &User) -> MidiFile {
+    let path = user.home.path().join("out.mid");
+    user.session.call(LaneExport { lane: None, path: path.clone() }, &Job::default()).unwrap();
+    MidiFile::parse(&std::fs::read(path).unwrap()).unwrap()
+}
+
+fn at_tempo(bpm: f64, bar_one: f64, beats: &[f64]) -> Vec<Tone> {
+    let tone = |(step, beat): (u8, &f64)| {
+        Tone::new(
+            Seconds(bar_one + beat * 60.0 / bpm),
+            Seconds(24.0 / bpm),
+            Pitch(f32::from(55 + step % 3 * 2)),
+        )
+    };
+    (0..).zip(beats).map(tone).collect()
+}
+
+/// spotify/basic-pitch#40
+#[test]
+fn quarter_notes_at_75_bpm_are_exported_on_consecutive_beats_of_that_tempo() {
+    let (mut user, beats) = (User::new(), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+    open_wav(&mut user, &at_tempo(75.0, 0.4, &beats));
+    user.fill(Role::SpinButton, "Tempo", "75");
+    let file = exported(&user);
+    assert_eq!(
+        (file.bpm, Vec::from_iter(file.notes.iter().map(|note| note.start.0))),
+        (Bpm(75.0), beats.to_vec())
+    );
+}
+
+/// spotify/basic-pitch#147. That it also plays at that pitch is tested through the real output.
+#[test]
+fn a_tone_of_440_hertz_has_the_same_row_label_and_export() {
+    let mut user = User::new();
+    open_wav(&mut user, &[Tone::new(Seconds(0.2), Seconds(1.0), Hertz(440.0).into()).with_vibrato(0.0)]);
+    let row = user.window.get_by_label("A5 at beat 1.00").rect();
+    let beside = row.right_center() + vec2(60.0, 0.0);
+    user.drag(PointerButton::Primary, beside, beside);
+    assert_eq!(Vec::from_iter(exported(&user).notes.iter().map(|note| note.midi.get())), [69, 69]);
+}
+
+/// DamRsn/NeuralNote#106
+#[test]
+fn without_fl_a_dropped_file_takes_a_tempo_and_a_bar_one_and_is_quantised() {
+    let mut user = User::new();
+    open_wav(&mut user, &at_tempo(100.0, 0.7, &[0.53, 0.96, 2.04, 2.73, 4.0]));
+    user.fill(Role::SpinButton, "Tempo", "100");
+    user.fill(Role::SpinButton, "Bar 1", "0.7");
+    assert_eq!(starts(&user), [0.5, 1.0, 2.0, 2.75, 4.0]);
+}
+
+/// openutau/OpenUtau#2043
+#[test]
+fn a_note_at_three_seconds_lies_one_second_into_a_take_whose_first_two_are_trimmed() {
+    let mut user = User::new();
+    open_wav(
+        &mut user,
+        &[(0.5, 62.0), (3.0, 57.0)].map(|(at, pitch)| Tone::new(Seconds(at), Seconds(0.5), Pitch(pitch))),
+    );
+    for (field, text) in [("Tempo", "60"), ("Trim start", "2"), ("Bar 1", "2")] {
+        user.fill(Role::SpinButton, field, text);
+    }
+    user.key(Key::F);
+    let (note, second) = user.find(user.notes()[0]);
+    let start = user.window.get_by_label("Start of the take").rect();
+    assert!((note.left() - start.left() - second).abs() < 1.0);
+    let phrase = &user.lane().phrase;
+    assert_eq!(phrase.placement.seconds(user.notes()[0].start), Seconds(3.0), "it is over its waveform");
+    assert_eq!(Vec::from_iter(exported(&user).notes.iter().map(|note| note.start.0)), [1.0]);
 }

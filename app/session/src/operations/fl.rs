@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use humroll_fl::{Check, Delivery, Installed, Project, Sent, Stage, Uninstalled};
-use humroll_score::Bend;
+use humroll_score::{Bend, Key};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +33,9 @@ impl Operation for LaneSend {
     fn run(self, session: &Session, job: &Job) -> Result<Sent> {
         let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
         let notes = lane.accepted();
-        if notes.is_empty() {
+        if notes.is_empty() && !lane.phrase.notes.is_empty() {
+            return Err(Error::new("no_notes", "Nothing was sent: every note is muted. Unmute some."));
+        } else if notes.is_empty() {
             return Err(Error::new("no_notes", format!("Nothing was sent. {}", lane.summary())));
         }
         let (channel, pattern) = (lane.settings.channel, lane.settings.pattern);
@@ -41,6 +43,61 @@ impl Operation for LaneSend {
         let delivery = Delivery { notes, cents, channel, pattern, replace: self.replace };
         let report = &mut |stage: Stage| job.report(stage.into());
         Ok(session.fl().send(&delivery, report, job.cancellation())?)
+    }
+}
+
+/// Takes a send back: its notes go, and those that it replaced return. Notes that came later stay.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneTakeBack {
+    /// The number that lane_send gave.
+    pub checkpoint: u64,
+}
+
+/// A send that FL Studio has been seen to be rid of.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TakenBack {
+    /// Sentences on what the user should know.
+    pub warnings: Vec<String>,
+}
+
+impl Operation for LaneTakeBack {
+    const NAME: &'static str = "lane_take_back";
+    const EFFECT: Effect = Effect::Destroys;
+    const PACE: Pace = Pace::Long;
+    type Output = TakenBack;
+
+    fn run(self, session: &Session, job: &Job) -> Result<TakenBack> {
+        let warnings =
+            session.fl().take_back(self.checkpoint, &mut |it| job.report(it), job.cancellation())?;
+        Ok(TakenBack { warnings })
+    }
+}
+
+/// Reads the key that FL Studio's piano roll snaps to. FL comes to the front for a moment.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FlKey {}
+
+/// The key of FL Studio's snap to scale.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SnapKey {
+    /// The key.
+    pub key: Key,
+}
+
+impl Operation for FlKey {
+    const NAME: &'static str = "fl_key";
+    const EFFECT: Effect = Effect::Reads;
+    const PACE: Pace = Pace::Long;
+    type Output = SnapKey;
+
+    fn run(self, session: &Session, job: &Job) -> Result<SnapKey> {
+        let key = session.fl().pull(None, None, &mut |it| job.report(it), job.cancellation())?.key;
+        let message = "FL Studio's piano roll snaps to no scale that humroll knows. Choose the key here.";
+        key.map(|key| SnapKey { key }).ok_or_else(|| Error::new("not_found", message))
     }
 }
 

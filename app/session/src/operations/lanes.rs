@@ -41,7 +41,7 @@ impl Operation for LaneRead {
     }
 }
 
-/// Changes a lane's settings or its destination in FL Studio. Hand edits survive.
+/// Changes a lane's settings, its name or its destination in FL Studio. Hand edits survive.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LaneSet {
@@ -75,7 +75,7 @@ impl Operation for LaneSet {
     }
 }
 
-/// Removes a lane. Its take stays in the sketch's folder, and undo brings the lane back.
+/// Removes a lane. Its takes stay in the sketch's folder, and undo brings the lane back.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LaneRemove {
@@ -113,7 +113,7 @@ pub struct NotesEdit {
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Added {
-    /// Their ids, in the order given.
+    /// Their ids, in the order given, and then those of the later pieces of sliced notes.
     pub ids: Vec<NoteId>,
 }
 
@@ -159,10 +159,6 @@ impl Operation for LaneExport {
     fn run(self, session: &Session, _: &Job) -> Result<Exported> {
         let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
         write_atomically(&self.path, lane.to_midi().as_slice())?;
-        Ok(Exported {
-            path: self.path,
-            note_count: lane.phrase.notes.len(),
-            bpm: lane.phrase.placement.bpm(),
-        })
+        Ok(Exported { path: self.path, note_count: lane.unmuted().count(), bpm: lane.phrase.placement.bpm() })
     }
 }

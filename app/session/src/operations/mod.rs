@@ -7,21 +7,30 @@ mod directory;
 mod fl;
 mod lanes;
 mod models;
+mod playback;
 mod proposals;
+mod recording;
 mod sketches;
 mod takes;
 mod voice;
 
 pub use directory::AgentsSwitch;
 pub(crate) use directory::forwarded;
-pub use fl::{Checks, FlDoctor, FlInstall, FlProject, FlUninstall, LaneSend};
+pub use fl::{
+    Checks, FlDoctor, FlInstall, FlKey, FlProject, FlUninstall, LaneSend, LaneTakeBack, SnapKey, TakenBack,
+};
 pub use lanes::{Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, NotesEdit};
 pub use models::{Fetched, ModelsFetch};
+pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing, PreferencesSet};
 pub use proposals::{ProposalAnswer, ProposalRead, Standing};
+pub use recording::{
+    Calibrated, MicrophoneCalibrate, MicrophoneList, MicrophoneOpen, Microphones, Opened, RecordStart,
+    RecordStop,
+};
 pub use sketches::{
     SketchList, SketchNew, SketchOpen, SketchRead, SketchRedo, SketchReport, SketchUndo, Sketches, Stepped,
 };
-pub use takes::{MicrophoneOpen, NewLane, Opened, RecordStart, RecordStop, TakeDemo, TakeImport};
+pub use takes::{NewLane, TakeChoose, TakeDemo, TakeImport, TakePull, TakeRemove};
 
 use crate::Definition;
 
@@ -33,19 +42,31 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<SketchList>(),
         Definition::of::<SketchUndo>(),
         Definition::of::<SketchRedo>(),
+        Definition::of::<PreferencesSet>(),
         Definition::of::<MicrophoneOpen>(),
+        Definition::of::<MicrophoneList>(),
+        Definition::of::<MicrophoneCalibrate>(),
         Definition::of::<RecordStart>(),
         Definition::of::<RecordStop>(),
         Definition::of::<TakeImport>(),
         Definition::of::<TakeDemo>(),
+        Definition::of::<TakePull>(),
+        Definition::of::<TakeChoose>(),
+        Definition::of::<TakeRemove>(),
+        Definition::of::<PlaybackStart>(),
+        Definition::of::<PlaybackSet>(),
+        Definition::of::<PlaybackStop>(),
+        Definition::of::<PlaybackNote>(),
         Definition::of::<LaneRead>(),
         Definition::of::<LaneSet>(),
         Definition::of::<LaneRemove>(),
         Definition::of::<NotesEdit>(),
         Definition::of::<LaneExport>(),
         Definition::of::<LaneSend>(),
+        Definition::of::<LaneTakeBack>(),
         Definition::of::<ModelsFetch>(),
         Definition::of::<FlProject>(),
+        Definition::of::<FlKey>(),
         Definition::of::<FlInstall>(),
         Definition::of::<FlUninstall>(),
         Definition::of::<FlDoctor>(),

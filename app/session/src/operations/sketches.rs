@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use humroll_sketch::{Settings, Sketch, SketchError, Take};
+use humroll_sketch::{Sketch, SketchError, Take};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::recording::{RecordStart, with_plan_left_by};
 use crate::{
     Effect, Job, LaneReport, Operation, Pace, Session,
     error::{Error, Result},
@@ -82,9 +83,11 @@ impl Operation for SketchOpen {
             Sketch::read(folder, session.models(), progress)
         }?;
         let mut warnings = Vec::new();
-        for file in opened.unfinished_recordings() {
-            let recovered = Take::read(&file, progress)
-                .and_then(|take| opened.add_take(&take, Some("Recovered take"), &Settings::default()));
+        for file in opened.folder().map(Sketch::unfinished_recordings).unwrap_or_default() {
+            let recovered = with_plan_left_by(&file, |plan| {
+                let RecordStart { lane, settings } = plan.unwrap_or_default();
+                opened.add_take(&Take::read(&file, progress)?, lane.as_deref(), &settings)
+            });
             warnings.push(match recovered.map_err(Error::from) {
                 Ok(_) => "A take whose recording was interrupted has been recovered.".to_owned(),
                 Err(error) if error.is_cancellation() => return Err(error),
@@ -126,6 +129,8 @@ pub struct SketchList {}
 pub struct Sketches {
     /// Their folders, the last changed first.
     pub folders: Vec<PathBuf>,
+    /// Whether the first has a take whose recording was interrupted.
+    pub interrupted: bool,
 }
 
 impl Operation for SketchList {
@@ -134,7 +139,9 @@ impl Operation for SketchList {
     type Output = Sketches;
 
     fn run(self, session: &Session, _: &Job) -> Result<Sketches> {
-        Ok(Sketches { folders: home::sketches(session.home()) })
+        let folders = home::sketches(session.home());
+        let interrupted = folders.first().is_some_and(|last| !Sketch::unfinished_recordings(last).is_empty());
+        Ok(Sketches { folders, interrupted })
     }
 }
 

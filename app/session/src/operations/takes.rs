@@ -1,11 +1,14 @@
-//! Getting takes into the sketch: from the microphone, from a file, or the demo.
+//! Getting takes into the sketch from a file, from FL or as the demo, and choosing among them.
 
 use std::path::{Path, PathBuf};
 
 use humroll_dsp::{SampleRate, synth};
-use humroll_sketch::{Settings, SketchError, Take};
+use humroll_fl::Pulled;
+use humroll_score::MidiFile;
+use humroll_sketch::{Settings, SketchError, Take, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use super::models::listen_for_chords;
 use crate::{
@@ -24,15 +27,15 @@ pub struct NewLane {
     pub warnings: Vec<String>,
 }
 
-fn add(
+pub(super) fn add(
     session: &Session,
     job: &Job,
     take: &Take,
-    name: Option<&str>,
+    lane: Option<&str>,
     settings: &Settings,
 ) -> Result<NewLane> {
     listen_for_chords(session, job, take, settings.engine.unwrap_or_default())?;
-    let lane = session.with_saved_sketch(|sketch| Ok(sketch.add_take(take, name, settings)?))?;
+    let lane = session.with_saved_sketch(|sketch| Ok(sketch.add_take(take, lane, settings)?))?;
     let mut warnings = take.warnings().to_vec();
     // The window offers the download instead.
     if let Some(cause) = lane.phrase.why_no_chords.as_ref().filter(|_| !session.saves()) {
@@ -41,9 +44,18 @@ fn add(
     Ok(NewLane { lane: LaneReport::of(&lane), warnings })
 }
 
-fn import(session: &Session, job: &Job, path: &Path, name: &str, settings: &Settings) -> Result<NewLane> {
+fn import(session: &Session, job: &Job, path: &Path, name: &str, mut settings: Settings) -> Result<NewLane> {
     let take = Take::read(path, &mut job.analysing(format!("Listening to {name}.")))?;
-    add(session, job, &take, Some(name), settings)
+    settings.name.get_or_insert_with(|| name.to_owned());
+    add(session, job, &take, None, &settings)
+}
+
+/// A path in a folder that is removed when it is dropped.
+pub(super) fn scratch_file(name: &str) -> Result<(TempDir, PathBuf)> {
+    let folder =
+        tempfile::tempdir().map_err(|cause| SketchError::Write { path: std::env::temp_dir(), cause })?;
+    let path = folder.path().join(name);
+    Ok((folder, path))
 }
 
 /// Transcribes an audio file, or reads a MIDI file, into a new lane. The sketch keeps a copy.
@@ -65,7 +77,7 @@ impl Operation for TakeImport {
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
         let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        import(session, job, &self.path, &name, &self.settings)
+        import(session, job, &self.path, &name, self.settings)
     }
 }
 
@@ -86,74 +98,89 @@ impl Operation for TakeDemo {
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
         const RATE: SampleRate = SampleRate(22_050);
-        let folder =
-            tempfile::tempdir().map_err(|cause| SketchError::Write { path: std::env::temp_dir(), cause })?;
-        let path = folder.path().join("demo.wav");
+        let (_folder, path) = scratch_file("demo.wav")?;
         humroll_audio::write_wav(&path, &synth::demo(RATE), RATE)?;
-        import(session, job, &path, "Demo hum", &self.settings)
+        import(session, job, &path, "Demo hum", self.settings)
     }
 }
 
-/// Opens the default microphone, which then meters. Nothing is recorded.
+/// Reads a piano roll of FL Studio into a new lane, which is then its destination.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct MicrophoneOpen {}
-
-/// The microphone in use.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Opened {
-    /// The device's name.
-    pub device: String,
+#[serde(default, deny_unknown_fields)]
+pub struct TakePull {
+    /// From 0. Without one, FL's selected channel.
+    pub channel: Option<u32>,
+    /// From 1. Without one, FL's current pattern.
+    pub pattern: Option<u32>,
 }
 
-impl Operation for MicrophoneOpen {
-    const NAME: &'static str = "microphone_open";
+impl Operation for TakePull {
+    const NAME: &'static str = "take_pull";
     const EFFECT: Effect = Effect::Writes;
     const PACE: Pace = Pace::Long;
-    type Output = Opened;
-
-    fn run(self, session: &Session, _: &Job) -> Result<Opened> {
-        Ok(Opened { device: session.input().open()?.status().device })
-    }
-}
-
-/// Starts recording a take, straight into the sketch's folder.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct RecordStart {}
-
-impl Operation for RecordStart {
-    const NAME: &'static str = "record_start";
-    const EFFECT: Effect = Effect::Writes;
-    type Output = Opened;
-
-    fn run(self, session: &Session, _: &Job) -> Result<Opened> {
-        let microphone = session.input().open()?;
-        session.with_saved_sketch(|sketch| {
-            let unsaved = || Error::new("unsupported", "This session keeps no takes. Record in the window.");
-            session.input().start(&microphone, &sketch.new_recording().ok_or_else(unsaved)?)
-        })?;
-        Ok(Opened { device: microphone.status().device })
-    }
-}
-
-/// Stops recording, and gives the take a new lane.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct RecordStop {
-    /// The lane's first settings.
-    #[serde(default)]
-    pub settings: Settings,
-}
-
-impl Operation for RecordStop {
-    const NAME: &'static str = "record_stop";
-    const EFFECT: Effect = Effect::Writes;
     type Output = NewLane;
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
-        let (recording, path) = session.input().stop()?;
-        add(session, job, &Take::recorded(&path, recording.finish()?), None, &self.settings)
+        let Pulled { notes, muted, tempo, meter, channel, pattern, .. } =
+            session.fl().pull(self.channel, self.pattern, &mut |it| job.report(it), job.cancellation())?;
+        if notes.is_empty() {
+            let (channel, pattern) = (channel.name, pattern.name);
+            let message = format!("{channel} has no notes in {pattern}. Choose another channel or pattern.");
+            return Err(Error::new("no_notes", message));
+        }
+        let (_folder, path) = scratch_file("roll.mid")?;
+        write_atomically(&path, &MidiFile { bpm: tempo, meter, notes }.to_bytes(&channel.name)[..])?;
+        let mut settings = Settings::default();
+        (settings.channel, settings.pattern) = (Some(channel.index), Some(pattern.number));
+        let mut added = import(session, job, &path, &channel.name, settings)?;
+        added
+            .warnings
+            .extend((muted > 0).then(|| format!("Notes that are muted in FL were left out: {muted}.")));
+        Ok(added)
+    }
+}
+
+/// Has a lane use another of its takes. Each keeps its own settings and edits.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TakeChoose {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// Which take, from 0.
+    pub take: usize,
+}
+
+impl Operation for TakeChoose {
+    const NAME: &'static str = "take_choose";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        let chosen =
+            session.with_sketch(|it| it.choose_take(lane, self.take).and_then(|()| it.lane(lane)))?;
+        Ok(LaneReport::of(&chosen))
+    }
+}
+
+/// Removes the take that a lane uses, and with its last take the lane. Undo brings it back.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TakeRemove {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+}
+
+impl Operation for TakeRemove {
+    const NAME: &'static str = "take_remove";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        session.with_sketch(|sketch| {
+            let removed = LaneReport::of(&sketch.lane(lane)?);
+            sketch.remove_take(lane).map(|()| removed)
+        })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! An edit names a place in the take rather than a note, so it outlives any change of settings.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, ops::Not};
 
 use humroll_dsp::{Pitch, Seconds, SungNote};
 use humroll_score::{Beats, Note, NoteNumber};
@@ -31,7 +31,18 @@ impl Claim {
         NoteId::heard(self.from, self.band.map(|[low, high]| Pitch(low.midpoint(high) as f32)))
     }
 
-    fn covers(&self, heard: &SungNote) -> bool {
+    /// This place, divided in the proportions of the lengths of `pieces`.
+    pub(crate) fn shared_among(self, pieces: &[Note]) -> impl Iterator<Item = Self> {
+        let total: f64 = pieces.iter().map(|piece| piece.length.0).sum();
+        let time = move |beats: f64| tidy_seconds(self.from + (self.to - self.from) * (beats / total));
+        pieces.iter().scan(0.0, move |done, piece| {
+            let from = time(*done);
+            *done += piece.length.0;
+            Some(Self { from, to: time(*done), ..self })
+        })
+    }
+
+    pub(crate) fn covers(&self, heard: &SungNote) -> bool {
         let shared = self.to.min(heard.offset) - self.from.max(heard.onset);
         let shorter = (self.to - self.from).min(heard.offset - heard.onset);
         shared > shorter / 2.0
@@ -49,10 +60,12 @@ pub(crate) struct Changed {
     offset: Seconds,
     midi: i16,
     velocity: f64,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) muted: bool,
 }
 
 impl Changed {
-    pub(crate) fn new(claim: Claim, note: &Note, phrase: &Phrase) -> Self {
+    pub(crate) fn new(claim: Claim, note: &Note, muted: bool, phrase: &Phrase) -> Self {
         let [onset, offset] = [note.start, note.end()].map(|at| tidy_seconds(phrase.placement.seconds(at)));
         Self {
             claim,
@@ -60,6 +73,7 @@ impl Changed {
             offset,
             midi: untransposed(note, phrase),
             velocity: tidy(note.velocity.into(), 1e4),
+            muted,
         }
     }
 
@@ -84,10 +98,12 @@ pub(crate) struct Drawn {
     length: Beats,
     midi: i16,
     velocity: f64,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) muted: bool,
 }
 
 impl Drawn {
-    pub(crate) fn new(id: u32, note: &Note, phrase: &Phrase) -> Self {
+    pub(crate) fn new(id: u32, note: &Note, muted: bool, phrase: &Phrase) -> Self {
         let [start, length] = [note.start, note.length].map(|beats| Beats(tidy(beats.0, 1e6)));
         Self {
             id,
@@ -95,6 +111,7 @@ impl Drawn {
             length,
             midi: untransposed(note, phrase),
             velocity: tidy(note.velocity.into(), 1e4),
+            muted,
         }
     }
 
@@ -110,6 +127,7 @@ pub(crate) struct Edits {
     pub(crate) changed: Vec<Changed>,
     pub(crate) deleted: Vec<Claim>,
     pub(crate) drawn: Vec<Drawn>,
+    pub(crate) muted: Vec<Claim>,
 }
 
 impl Kernel for Edits {
@@ -137,24 +155,29 @@ impl Kernel for Edits {
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let detected = inputs[0].phrase();
-        let mut edited: Vec<LaneNote> =
-            self.changed.iter().map(|edit| LaneNote::by_hand(edit.claim.id(), edit.note(detected))).collect();
+        let is_kept = |edit: &&Changed| detected.keeps(edit.claim.from, edit.claim.to);
+        let changed: Vec<&Changed> = self.changed.iter().filter(is_kept).collect();
+        let stand_in = |edit: &&Changed| LaneNote::by_hand(edit.claim.id(), edit.note(detected), edit.muted);
+        let mut edited: Vec<LaneNote> = changed.iter().map(stand_in).collect();
 
-        let claims =
-            Claims::new(self.changed.iter().map(|edit| edit.claim).chain(self.deleted.iter().copied()));
+        let claims = Claims::new(changed.iter().map(|edit| edit.claim).chain(self.deleted.iter().copied()));
+        let muted = Claims::new(self.muted.iter().copied());
         let mut phrase = Phrase::clone(detected);
-        phrase.notes.retain(|note| {
-            let claimant = note.origin.and_then(|origin| claims.covering(&origin));
-            if let Some(stand_in) = claimant.and_then(|place| edited.get_mut(place)) {
-                stand_in.origin = note.origin;
+        phrase.notes.retain_mut(|note| {
+            let Some(origin) = note.origin else { return true };
+            note.muted |= muted.covering(origin).next().is_some();
+            let mut is_claimed = false;
+            for place in claims.covering(origin) {
+                is_claimed = true;
+                if let Some(stand_in) = edited.get_mut(place) {
+                    stand_in.origin = note.origin;
+                }
             }
-            claimant.is_none()
+            !is_claimed
         });
 
-        phrase.notes.extend(edited);
-        phrase.notes.extend(
-            self.drawn.iter().map(|drawn| LaneNote::by_hand(NoteId::drawn(drawn.id), drawn.note(detected))),
-        );
+        let drawn = |it: &Drawn| LaneNote::by_hand(NoteId::drawn(it.id), it.note(detected), it.muted);
+        phrase.notes.extend(edited.into_iter().chain(self.drawn.iter().map(drawn)));
         phrase.sort();
         Ok(phrase.into())
     }
@@ -174,10 +197,10 @@ impl Claims {
         Self(sorted)
     }
 
-    fn covering(&self, heard: &SungNote) -> Option<usize> {
+    fn covering(&self, heard: SungNote) -> impl Iterator<Item = usize> {
         let started = &self.0[..self.0.partition_point(|(claim, ..)| claim.from < heard.offset)];
-        let mut overlapping = started.iter().rev().take_while(|(.., reach)| *reach > heard.onset);
-        overlapping.find(|(claim, ..)| claim.covers(heard)).map(|&(_, place, _)| place)
+        let overlapping = started.iter().rev().take_while(move |(.., reach)| *reach > heard.onset);
+        overlapping.filter(move |(claim, ..)| claim.covers(&heard)).map(|&(_, place, _)| place)
     }
 }
 

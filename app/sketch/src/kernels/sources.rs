@@ -52,12 +52,14 @@ pub(crate) struct Transcribe {
     decoder: Decoder,
     sensitivity: Share,
     split_threshold: Share,
+    trim_start: Seconds,
+    trim_end: Option<Seconds>,
 }
 
 impl Default for Transcribe {
     fn default() -> Self {
-        let (engine, decoder) = Default::default();
-        Self { engine, decoder, sensitivity: Share::HALF, split_threshold: Share::HALF }
+        let (engine, decoder, trim_start, trim_end) = Default::default();
+        Self { engine, decoder, sensitivity: Share::HALF, split_threshold: Share::HALF, trim_start, trim_end }
     }
 }
 
@@ -75,10 +77,19 @@ impl Kernel for Transcribe {
     const ID: &'static str = "transcribe@1";
     const INPUTS: &'static [Port] = FROM_TAKE;
 
+    fn check(&self) -> Result<(), String> {
+        let in_order =
+            self.trim_start >= Seconds(0.0) && self.trim_end.is_none_or(|end| self.trim_start < end);
+        in_order.then_some(()).ok_or_else(|| "trim_start must be at least 0, and before trim_end".to_owned())
+    }
+
     fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
         let take = inputs[0].take();
         let Content::Audio(heard) = &take.content else { return Err(needs(Midi::ID, take)) };
         let mut phrase = Phrase { analysis: Some(Arc::clone(&heard.analysis)), ..Phrase::default() };
+        let whole = Seconds(0.0)..heard.analysis.duration();
+        let used = self.trim_start.min(whole.end)..self.trim_end.unwrap_or(whole.end).min(whole.end);
+        phrase.trim = (used != whole).then(|| used.clone());
         if take.calls_for_chords(self.engine) {
             match take.listen_for_chords(&context.takes.models, context.progress) {
                 Ok(()) => phrase.chords = heard.chords.get().cloned(),
@@ -94,7 +105,9 @@ impl Kernel for Transcribe {
             Some(chords) => (chords.notes(&self.decoding()), "basic-pitch", false),
             None => (heard.voice(), "pyin", true),
         };
-        let lane_note = |sung: SungNote| {
+        let lane_note = |&sung: &SungNote| {
+            let sung =
+                SungNote { onset: sung.onset.max(used.start), offset: sung.offset.min(used.end), ..sung };
             let start = phrase.placement.beats(sung.onset);
             let length = phrase.placement.beats(sung.offset) - start;
             let note = Note { start, length, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity };
@@ -104,8 +117,8 @@ impl Kernel for Transcribe {
                 sung,
             )
         };
-        let notes: Vec<LaneNote> = sung.into_iter().map(lane_note).collect();
-        Ok(Phrase { heard: notes.len(), notes, ..phrase }.into())
+        let notes = sung.iter().filter(|note| phrase.keeps(note.onset, note.offset)).map(lane_note).collect();
+        Ok(Phrase { heard: sung.len(), notes, ..phrase }.into())
     }
 }
 

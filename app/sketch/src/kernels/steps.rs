@@ -2,8 +2,8 @@
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{
-    Auto, Beats, Bpm, Grid, Groove, KeyChoice, Meter, Note, NoteNumber, Pulse, Timing, Tuning, quantize_note,
-    quantize_voice,
+    Auto, Beats, Bpm, Grid, Groove, KeyChoice, Meter, Note, NoteNumber, Pulse, Share, Timing, Tuning,
+    quantize_note, quantize_voice,
 };
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ use crate::{Confidence, LaneNote, Phrase, Semitones, error::Result};
 
 /// Notes that start within this are one chord.
 const STRUM: Seconds = Seconds(0.07);
+
+const LONGEST_OVERHANG: Beats = Beats(0.5);
 
 fn copy_of(inputs: &[Data]) -> Phrase {
     Phrase::clone(inputs[0].phrase())
@@ -166,7 +168,20 @@ impl Kernel for Quantize {
         phrase.sort();
         phrase.notes.dedup_by_key(|note| (note.note.start, note.note.midi));
         phrase.crowded_out += notes.len() - phrase.notes.len();
+        if let (true, Some(last), Some(step)) =
+            (phrase.one_voice, phrase.notes.last_mut(), self.0.grid.step())
+        {
+            end_within_bar(&mut last.note, phrase.meter.bar(), step.min(LONGEST_OVERHANG), self.0.strength);
+        }
         Ok(phrase.into())
+    }
+}
+
+/// A singer lets go of the last note late, and FL Studio would give its tail a whole bar of the loop.
+fn end_within_bar(last: &mut Note, bar: Beats, longest_overhang: Beats, strength: Share) {
+    let overhang = Beats(last.end().0.rem_euclid(bar.0));
+    if overhang <= longest_overhang && overhang * 2.0 <= last.length {
+        last.length = last.length - overhang * strength.get();
     }
 }
 

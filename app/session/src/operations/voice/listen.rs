@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use humroll_audio::{Click, Microphone};
+use humroll_audio::{Microphone, Speaker};
 use humroll_dsp::Seconds;
 use humroll_fl::Progress;
 use humroll_score::{Auto, Beats, Bpm};
@@ -16,7 +16,7 @@ use crate::{
     Job, Session,
     error::{Error, Result},
     home,
-    operations::models::require_model,
+    operations::{RecordStart, models::require_model},
 };
 
 const COUNTS: u8 = 4;
@@ -52,6 +52,17 @@ impl Drop for Sign<'_> {
     }
 }
 
+fn id_of(index: usize) -> Result<String> {
+    let devices = Microphone::devices()?;
+    devices.get(index).map(|device| device.id.clone()).ok_or_else(|| {
+        let count = devices.len();
+        let message =
+            format!("There is no microphone {index}. voice_list_devices lists the {count} that there are.");
+        Error::new("out_of_range", message)
+            .with("valid", Vec::from_iter(devices.into_iter().map(|it| it.name)))
+    })
+}
+
 pub(super) fn record(
     session: &Session,
     job: &Job,
@@ -61,44 +72,40 @@ pub(super) fn record(
     filter: &Filter,
 ) -> Result<Transcript> {
     let _one_at_a_time = session.input().reserve()?;
-    if let Some(index) = device
-        && let names = Microphone::names()?
-        && index >= names.len()
-    {
-        let message = format!(
-            "There is no microphone {index}. voice_list_devices lists the {} that there are.",
-            names.len()
-        );
-        return Err(Error::new("out_of_range", message).with("valid", names));
-    }
+    let device = device.map(id_of).transpose()?;
 
     // Nobody should sing, only to learn that the model is missing.
     if filter.engine == Engine::BasicPitch {
         require_model(session, job)?;
     }
 
-    let (sign, click) = (Sign(session, job), Click::open());
+    session.output().stop();
+    let (sign, mut speaker) = (Sign(session, job), Speaker::open().ok());
     let beat = tempo.unwrap_or_default().seconds(Beats(1.0)).0;
     let count = Duration::from_secs_f64(beat * (SHORTEST_COUNT.0 / beat).ceil());
     let mut downbeat = Instant::now();
     for left in (1..=COUNTS).rev() {
         sign.wait_until(downbeat)?;
         sign.say(&format!("will record the microphone in {left}."), None);
-        click.iter().for_each(Click::sound);
+        speaker.iter_mut().for_each(Speaker::click);
         downbeat += count;
     }
     // Opening takes a moment, for which the last count has room. Outside the window, it closes again after.
     let microphone = match device {
-        None if session.saves() => Microphone::clone(&*session.input().open()?),
-        _ => Microphone::open_device(device)?,
+        None if session.saves() => Microphone::clone(&*session.microphone()?),
+        _ => Microphone::open(device.as_deref(), None)?,
     };
     sign.wait_until(downbeat)?;
 
+    let mut settings = Settings::default();
+    (settings.bpm, settings.bar_one) = (tempo.map(Auto::Given), tempo.map(|_| Auto::Given(Seconds(0.0))));
+    settings.engine = Some(filter.engine);
+    let plan = RecordStart { lane: None, settings: settings.clone() };
     let path = session.with_saved_sketch(|sketch| {
         let path = sketch.new_recording().unwrap_or_else(|| home::new_recording(session.home()));
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder).map_err(|cause| SketchError::Write { path: folder.to_owned(), cause })?;
-        session.input().start(&microphone, &path).map(|()| path)
+        session.input().start(&microphone, &path, plan).map(|()| path)
     })?;
     let started = Instant::now();
     let mut waited = Ok(());
@@ -109,8 +116,9 @@ pub(super) fn record(
     }
     let stopped =
         |_| Error::new("cancelled", "The producer stopped the recording. lane_read gives what it holds.");
-    let (recording, _) = session.input().stop().map_err(stopped)?;
+    let recording = session.input().stop().map_err(stopped)?.recording;
     drop((sign, microphone));
+    session.rest_microphone();
 
     // What was sung before a cancel is kept too.
     let take = Take::recorded(&path, recording.finish()?);
@@ -118,13 +126,10 @@ pub(super) fn record(
     let mut transcript =
         filter.transcribe(session, if waited.is_ok() { job } else { &uncancelled }, &take, path)?;
     if session.saves() {
-        let mut settings = Settings::default();
-        (settings.bpm, settings.bar_one) = (tempo.map(Auto::Given), tempo.map(|_| Auto::Given(Seconds(0.0))));
-        settings.engine = Some(filter.engine);
         session.with_sketch(|sketch| sketch.add_take(&take, None, &settings))?;
         transcript.audio_path = session.view().folder.clone().unwrap_or_default();
     }
-    if click.is_none() {
+    if speaker.is_none() {
         transcript
             .warnings
             .push("The count-in could not be played aloud, as there is no sound output.".to_owned());

@@ -43,7 +43,7 @@ impl Operation for VoiceListDevices {
 
     fn run(self, _: &Session, _: &Job) -> Result<Devices> {
         let devices =
-            Microphone::names()?.into_iter().enumerate().map(|(index, name)| Device { index, name });
+            Microphone::devices()?.into_iter().enumerate().map(|(index, it)| Device { index, name: it.name });
         Ok(Devices { devices: devices.collect() })
     }
 }

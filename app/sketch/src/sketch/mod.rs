@@ -1,18 +1,15 @@
 //! An open sketch, and the one path by which it changes: check, evaluate, save, then replace.
 
-use std::{
-    collections::HashSet,
-    fs::{self, File},
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-};
+mod lanes;
+
+use std::{ops::ControlFlow, path::Path};
 
 use crate::{
     Gesture, Lane, Models, NoteEdits, NoteId, Progress, Settings, Take,
     document::{self, Document},
     error::{Result, SketchError},
     evaluate::Evaluation,
-    folder::{DOCUMENT_FILE, Folder, TAKES_FOLDER, read_document, write_atomically},
+    folder::{DOCUMENT_FILE, Folder, read_document},
     graph::Graph,
     history::History,
     kernels::{Context, Kernel, TakeFile},
@@ -108,89 +105,6 @@ impl Sketch {
     /// The nodes that the last change had to run. The others came from the cache.
     pub fn executed(&self) -> &[String] {
         &self.running.executed
-    }
-
-    /// Where to record the next take, so that it is found again after a crash.
-    pub fn new_recording(&self) -> Option<PathBuf> {
-        self.folder.as_ref().map(Folder::new_recording)
-    }
-
-    /// Recordings that were never added, because the program or the machine stopped first.
-    pub fn unfinished_recordings(&self) -> Vec<PathBuf> {
-        self.folder.as_ref().map(Folder::unfinished_recordings).unwrap_or_default()
-    }
-
-    /// Keeps `take` in the sketch and gives it a lane, called `name` or else by its number.
-    pub fn add_take(
-        &mut self,
-        take: &Take,
-        name: Option<&str>,
-        settings: &Settings,
-    ) -> Result<Lane, SketchError> {
-        let mut document = Document::of_checked(&self.text);
-        let extension = take.path.extension().and_then(|extension| extension.to_str());
-        let extension =
-            extension.filter(|text| text.len() <= 5 && text.bytes().all(|b| b.is_ascii_alphanumeric()));
-        let file_of = |number| format!("{TAKES_FOLDER}/take-{number}.{}", extension.unwrap_or("bin"));
-        // An undone or removed take keeps its file, so its number is not used again.
-        let is_free = |&number: &u32| {
-            let file = file_of(number);
-            let on_disk = self.folder().is_some_and(|folder| folder.join(&file).exists());
-            !(on_disk || self.takes.contains(&file) || document.uses_number(number))
-        };
-        let number = (1..).find(is_free).expect("a sketch has fewer takes than that");
-        let file = file_of(number);
-
-        let name = name.map_or_else(|| format!("Take {number}"), str::to_owned);
-        let lane = document.add_chain(number, &file, take.is_midi(), &name);
-        let graph = Graph::parse(&document.text())?;
-        let settings = if take.is_midi() { settings.for_midi() } else { settings.clone() };
-        settings.write(&mut document, graph.output(Some(&lane))?, &graph)?;
-
-        let moved_to = self.keep(&take.path, &file)?;
-        let mut kept = take.clone();
-        kept.path = self.folder().map_or(kept.path, |folder| folder.join(&file));
-        self.takes.insert(file, kept);
-        if let Err(error) = self.change(&document, None) {
-            if let Some(kept) = moved_to {
-                // Back under its first name, the recording is recovered when the sketch is next opened.
-                fs::rename(&kept, &take.path).map_err(SketchError::writing(&kept))?;
-            }
-            return Err(error);
-        }
-        self.lane(Some(&lane))
-    }
-
-    /// Copies `source` into the folder as `file`. Our own recording is moved, and its new path returned.
-    fn keep(&self, source: &Path, file: &str) -> Result<Option<PathBuf>> {
-        let Some(folder) = &self.folder else { return Ok(None) };
-        let kept = folder.path().join(file);
-        if folder.is_recording(source) {
-            fs::rename(source, &kept).map_err(SketchError::writing(&kept))?;
-            return Ok(Some(kept));
-        }
-        write_atomically(&kept, File::open(source).map_err(SketchError::reading(source))?)?;
-        Ok(None)
-    }
-
-    /// Removes a lane, and the steps that nothing else uses. Its take stays in the folder.
-    pub fn remove_lane(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
-        let graph = &self.running.graph;
-        let output = graph.output(lane)?;
-        let mut document = Document::of_checked(&self.text);
-        document.remove("outputs", &output.id);
-        let mut gone = HashSet::new();
-        for node in graph.chain(output) {
-            let feeds_lane =
-                graph.outputs.iter().any(|other| other.id != output.id && other.source == node.name);
-            let mut others = graph.nodes.values().filter(|other| !gone.contains(&other.name));
-            if feeds_lane || others.any(|other| other.inputs.contains(&node.name)) {
-                break;
-            }
-            document.remove("nodes", &node.name);
-            gone.insert(&node.name);
-        }
-        self.change(&document, None)
     }
 
     /// Changes the settings that are given.

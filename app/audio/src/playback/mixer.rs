@@ -1,0 +1,230 @@
+//! Turns a programme into samples. It runs in the audio callback, so it never allocates, frees or waits.
+
+use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use humroll_dsp::{SampleRate, Seconds};
+use humroll_score::{Beats, Note, NoteNumber, Sound};
+
+use super::instrument::{Click, Tone, step_for};
+use super::{Metronome, Programme, Voice};
+
+/// Notes and clicks start on multiples of this many samples.
+pub(super) const SLICE: usize = 32;
+const MOST_TONES: usize = 48;
+/// How quickly the blend moves, and one stretch of voice gives way to another.
+const FADE_SECONDS: f32 = 0.008;
+/// The voice jumps only when it is further than this from where it should be.
+const VOICE_SLACK: Seconds = Seconds(0.002);
+
+/// The sender keeps a clone of each programme and voice, so that the mixer's is never the last.
+pub(super) enum Command {
+    Play(Arc<Programme>, Beats),
+    Replace(Arc<Programme>),
+    Stop,
+    Touch { note: NoteNumber, velocity: f32, sound: Sound, length: Seconds },
+    Click,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Hold {
+    Until(Beats),
+    /// A touched note, which is heard whatever the blend.
+    For(Seconds),
+    Released,
+}
+
+#[derive(Clone, Copy)]
+struct Key {
+    what: (NoteNumber, Sound),
+    hold: Hold,
+    tone: Tone,
+}
+
+/// Reads a voice onwards from some moment.
+#[derive(Default)]
+struct Head {
+    voice: Option<Arc<Voice>>,
+    time: Seconds,
+    gain: f32,
+}
+
+pub(super) struct Mixer {
+    rate: f32,
+    /// Absent while stopped.
+    programme: Option<Arc<Programme>>,
+    position: Beats,
+    next_note: usize,
+    keys: [Option<Key>; MOST_TONES],
+    notes_gain: f32,
+    /// The first is in the right place, and the others are fading.
+    heads: [Head; 4],
+    click: Click,
+}
+
+impl Mixer {
+    pub(super) fn new(rate: SampleRate) -> Self {
+        let (programme, position, next_note, heads, click) = Default::default();
+        let keys = [None; MOST_TONES];
+        Self { rate: rate.0 as f32, programme, position, next_note, keys, notes_gain: 1.0, heads, click }
+    }
+
+    /// Where the next sample lies, unless it has stopped.
+    pub(super) fn position(&self) -> Option<Beats> {
+        self.programme.as_ref().map(|_| self.position)
+    }
+
+    pub(super) fn obey(&mut self, command: Command) {
+        match command {
+            Command::Play(programme, from) => {
+                self.jump(&programme, from);
+                self.programme = Some(programme);
+            }
+            Command::Replace(programme) if self.programme.is_some() => {
+                self.catch_up(&programme);
+                self.programme = Some(programme);
+            }
+            Command::Replace(_) => {}
+            Command::Stop => self.stop(),
+            Command::Touch { note, velocity, sound, length } => {
+                for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::For(_))) {
+                    key.hold = Hold::For(Seconds(0.0));
+                }
+                self.press((note, sound), velocity, Hold::For(length));
+            }
+            Command::Click => self.click = Click::new(false, self.rate),
+        }
+    }
+
+    fn stop(&mut self) {
+        self.programme = None;
+        self.release(|key| matches!(key.hold, Hold::Until(_)));
+    }
+
+    fn jump(&mut self, programme: &Programme, to: Beats) {
+        self.release(|key| matches!(key.hold, Hold::Until(_)));
+        self.position = to;
+        self.catch_up(programme);
+    }
+
+    /// Holds exactly the notes that `programme` has here, without striking again those that sound already.
+    fn catch_up(&mut self, programme: &Programme) {
+        let position = self.position;
+        self.next_note = programme.started_before(position);
+        for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::Until(_))) {
+            key.hold = Hold::Until(position);
+        }
+        for &(note, sound) in programme.held_at(position).take(MOST_TONES) {
+            let is_it = |key: &&mut Key| key.what == (note.midi, sound) && key.hold == Hold::Until(position);
+            match self.keys.iter_mut().flatten().find(is_it) {
+                Some(key) => key.hold = Hold::Until(note.end()),
+                None => self.strike(note, sound),
+            }
+        }
+    }
+
+    fn strike(&mut self, note: Note, sound: Sound) {
+        self.press((note.midi, sound), note.velocity, Hold::Until(note.end()));
+    }
+
+    /// With every key in use the note is left out, as taking another's would click.
+    fn press(&mut self, what: (NoteNumber, Sound), velocity: f32, hold: Hold) {
+        if let Some(free) = self.keys.iter_mut().find(|key| key.is_none()) {
+            *free = Some(Key { what, hold, tone: Tone::new(what.0, velocity, what.1, self.rate) });
+        }
+    }
+
+    fn release(&mut self, which: impl Fn(&Key) -> bool) {
+        for key in self.keys.iter_mut().flatten().filter(|key| which(key)) {
+            key.hold = Hold::Released;
+            key.tone.release(self.rate);
+        }
+    }
+
+    /// Fills at most a [`SLICE`].
+    pub(super) fn render(&mut self, samples: &mut [f32]) {
+        let length = Seconds(samples.len() as f64 / f64::from(self.rate));
+        let mut gains = (self.notes_gain, 0.0);
+        if let Some(programme) = self.programme.clone() {
+            let (notes, voice) = (programme.blend * FRAC_PI_2).sin_cos();
+            gains = (notes, if self.aim_voice(&programme) { voice } else { 0.0 });
+            self.advance(&programme, length);
+        }
+
+        samples.fill(0.0);
+        self.add_keys(samples, length, |hold| !matches!(hold, Hold::For(_)));
+        let (fade, period) = (step_for(FADE_SECONDS, self.rate), length / samples.len() as f64);
+        for sample in samples.iter_mut() {
+            // The small offsets keep the gains from ever becoming denormal.
+            self.notes_gain += fade * (gains.0 + 1e-9 - self.notes_gain);
+            *sample *= self.notes_gain;
+            for (head, goal) in self.heads.iter_mut().zip([gains.1, 0.0, 0.0, 0.0]) {
+                head.gain += fade * (goal + 1e-9 - head.gain);
+                *sample += head.voice.as_ref().map_or(0.0, |voice| head.gain * voice.at(head.time));
+                head.time += period;
+            }
+        }
+        self.add_keys(samples, length, |hold| matches!(hold, Hold::For(_)));
+        self.click.add_to(samples);
+        samples.iter_mut().for_each(|sample| *sample = sample.tanh());
+    }
+
+    fn add_keys(&mut self, samples: &mut [f32], length: Seconds, which: impl Fn(Hold) -> bool) {
+        for slot in &mut self.keys {
+            if let Some(key) = slot.as_mut().filter(|key| which(key.hold)) {
+                key.tone.add_to(samples);
+                if let Hold::For(left) = &mut key.hold {
+                    *left = *left - length;
+                    if *left <= Seconds(0.0) {
+                        key.tone.release(self.rate);
+                    }
+                }
+            }
+            slot.take_if(|key| key.tone.is_over());
+        }
+    }
+
+    /// Puts the first head where the take is now, and says whether it is to be heard there.
+    fn aim_voice(&mut self, programme: &Programme) -> bool {
+        let Some((voice, used)) = &programme.voice else { return false };
+        let time = programme.placement.seconds(self.position);
+        let head = &self.heads[0];
+        let is_same = head.voice.as_ref().is_some_and(|playing| Arc::ptr_eq(playing, voice));
+        if !is_same || (head.time - time).0.abs() > VOICE_SLACK.0 {
+            self.heads.rotate_right(1);
+            self.heads[0] = Head { voice: Some(Arc::clone(voice)), time, gain: 0.0 };
+        }
+        used.contains(&time)
+    }
+
+    fn advance(&mut self, programme: &Programme, length: Seconds) {
+        let Programme { placement, span, .. } = programme;
+        let (from, to) = (self.position, placement.beats(placement.seconds(self.position) + length));
+        self.release(|key| matches!(key.hold, Hold::Until(end) if end < to));
+        let end = to.min(span.end);
+        while let Some(&(note, sound)) =
+            programme.notes.get(self.next_note).filter(|(note, _)| note.start < end)
+        {
+            self.next_note += 1;
+            self.strike(note, sound);
+        }
+        if let Some(Metronome { meter, until }) = programme.metronome {
+            let count = (from.0 / meter.count().0).ceil();
+            if meter.count() * count < end.min(until) {
+                self.click = Click::new(count % f64::from(meter.numerator) == 0.0, self.rate);
+            }
+        }
+
+        self.position = to;
+        if to >= span.end && programme.looped {
+            self.jump(programme, span.start);
+            // What was played past the end is made up, so that the loop does not drag.
+            if from < span.end {
+                let overshoot = placement.seconds(to) - placement.seconds(span.end);
+                self.advance(programme, overshoot);
+            }
+        } else if to >= span.end {
+            self.stop();
+        }
+    }
+}

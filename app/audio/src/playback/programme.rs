@@ -1,0 +1,93 @@
+//! What is to be played.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use humroll_dsp::{SampleRate, Seconds};
+use humroll_score::{Beats, Meter, Note, Placement, Sound};
+
+use crate::{AudioError, Progress, stream_file};
+
+/// Clicks on each count, and higher on the first of a bar.
+#[derive(Clone, Copy, Debug)]
+pub struct Metronome {
+    /// The time signature.
+    pub meter: Meter,
+    /// It falls silent here.
+    pub until: Beats,
+}
+
+/// Notes, a take and a metronome on one beat.
+#[non_exhaustive]
+pub struct Programme {
+    /// Gives the tempo, and lays the voice on the bars.
+    pub placement: Placement,
+    /// What is played of it.
+    pub span: Range<Beats>,
+    /// Whether the span starts again at its end.
+    pub looped: bool,
+    /// A take, and the part of it that is used.
+    pub voice: Option<(Arc<Voice>, Range<Seconds>)>,
+    /// From 0, for the voice alone, to 1, for the notes alone.
+    pub blend: f32,
+    /// The clicks.
+    pub metronome: Option<Metronome>,
+    /// In order of their starts.
+    pub(super) notes: Vec<(Note, Sound)>,
+    longest: Beats,
+}
+
+impl Programme {
+    /// Only `notes`, once.
+    pub fn new(placement: Placement, span: Range<Beats>, mut notes: Vec<(Note, Sound)>) -> Self {
+        notes.sort_by(|a, b| a.0.start.0.total_cmp(&b.0.start.0));
+        let longest = notes.iter().map(|(note, _)| note.length).fold(Beats(0.0), Beats::max);
+        Self { placement, span, looped: false, voice: None, blend: 1.0, metronome: None, notes, longest }
+    }
+
+    /// How many notes start before `position`.
+    pub(super) fn started_before(&self, position: Beats) -> usize {
+        self.notes.partition_point(|(note, _)| note.start < position)
+    }
+
+    /// The notes that started before `position`, and go on past it.
+    pub(super) fn held_at(&self, position: Beats) -> impl Iterator<Item = &(Note, Sound)> {
+        let may_reach = self.started_before(position - self.longest)..self.started_before(position);
+        self.notes[may_reach].iter().filter(move |(note, _)| note.end() > position)
+    }
+}
+
+/// A take in memory, at a fidelity that is enough to judge notes by: a minute is 3 MB.
+pub struct Voice(Vec<i16>);
+
+impl Voice {
+    const RATE: SampleRate = SampleRate(24_000);
+    /// The peak at which a take is played, whatever its own, so that it blends with the notes.
+    const PEAK: f32 = 0.5;
+    /// A take quieter than this is not made louder still.
+    const QUIETEST: f32 = 0.01;
+
+    /// Decodes the file, whose largest sample is `peak`.
+    pub fn read(path: &Path, peak: f32, progress: Progress<'_>) -> Result<Self, AudioError> {
+        let (mut samples, gain) = (Vec::new(), Self::PEAK / peak.max(Self::QUIETEST) * f32::from(i16::MAX));
+        stream_file(path, Self::RATE, progress, |block| {
+            samples.extend(block.iter().map(|sample| (sample * gain) as i16));
+            Ok::<_, AudioError>(())
+        })?;
+        Ok(Self(samples))
+    }
+
+    /// The sound at any moment, by a cubic through the four nearest samples.
+    pub(super) fn at(&self, time: Seconds) -> f32 {
+        let place = time.0 * f64::from(Self::RATE.0);
+        let Some(&[a, b, c, d]) =
+            self.0.get((place as usize).wrapping_sub(1)..).and_then(|it| it.first_chunk())
+        else {
+            return 0.0;
+        };
+        let ([a, b, c, d], x) = ([a, b, c, d].map(f32::from), place.fract() as f32);
+        let bend = 2.0 * a - 5.0 * b + 4.0 * c - d + x * (3.0 * (b - c) + d - a);
+        (b + 0.5 * x * (c - a + x * bend)) / f32::from(i16::MAX)
+    }
+}

@@ -1,0 +1,55 @@
+//! Taking the notes of a piano roll out of FL.
+
+use humroll_fl_scripts::Row;
+use humroll_score::{Bpm, Key, Meter, Note, NoteNumber, Ticks};
+use serde::{Deserialize, Serialize};
+
+use super::in_roll;
+use crate::{Channel, Pattern, error::Result, project::Timing, remote::Remote};
+
+/// What a piano roll holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pulled {
+    /// Its notes, in order. A step of the step sequencer is a sixteenth.
+    pub notes: Vec<Note>,
+    /// How many more it has that are muted.
+    pub muted: usize,
+    /// The key that it snaps to, if FL tells one that humroll knows.
+    pub key: Option<Key>,
+    /// The project's tempo.
+    pub tempo: Bpm,
+    /// The project's time signature.
+    pub meter: Meter,
+    /// Its channel.
+    pub channel: Channel,
+    /// Its pattern.
+    pub pattern: Pattern,
+}
+
+pub(crate) fn pull(fl: &mut Remote<'_>, channel: Option<u32>, pattern: Option<u32>) -> Result<Pulled> {
+    let timing = Timing::read(fl)?;
+    in_roll(fl, channel.map(i64::from), pattern.map(i64::from), |roll| {
+        let receipt = roll.read()?;
+        let beats = |ticks: i64| receipt.ppq.beats(Ticks(ticks));
+        let sounding = |&[number, time, length, velocity, .., muted]: &Row| {
+            (muted == 0.0).then(|| Note {
+                start: beats(time as i64),
+                length: beats(if length > 0.0 { length as i64 } else { timing.step_ticks() }),
+                midi: NoteNumber::saturating(number as i64),
+                velocity: velocity as f32,
+            })
+        };
+        let mut notes: Vec<Note> = receipt.notes.iter().filter_map(sounding).collect();
+        notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0));
+        Ok(Pulled {
+            muted: receipt.notes.len() - notes.len(),
+            notes,
+            key: receipt.key(),
+            tempo: timing.tempo,
+            meter: receipt.meter(),
+            channel: roll.target.channel.clone(),
+            pattern: roll.target.pattern.clone(),
+        })
+    })
+}

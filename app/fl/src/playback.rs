@@ -1,0 +1,94 @@
+//! Where FL's playback is at a known moment, so that a take can be laid on its bars.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use humroll_score::{Beats, Bpm, Meter, Ticks};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    error::{FlError, Result},
+    link::{Flag, call},
+    project::Timing,
+    remote::{Control, Remote},
+};
+
+const TICKS: u8 = 2;
+/// FL reads its position at some moment of a round trip, so the quickest of several is believed.
+const READINGS: usize = 8;
+/// Armed for recording, FL may count in by itself first.
+const LONGEST_STANDSTILL: Beats = Beats(12.0);
+
+/// FL's playhead at one moment.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Playhead {
+    /// Whether it is moving.
+    pub is_playing: bool,
+    /// From the start of the song, or of the pattern.
+    pub position: Beats,
+    /// When it was there. Unlike an `Instant`, this means the same to another process.
+    pub time: SystemTime,
+    /// The length of the pattern, if that is what FL loops.
+    pub pattern_length: Option<Beats>,
+    /// The tempo.
+    pub tempo: Bpm,
+    /// The time signature.
+    pub meter: Meter,
+}
+
+impl Playhead {
+    /// With `start`, FL is set playing first.
+    pub(crate) fn read(fl: &mut Remote<'_>, start: bool) -> Result<Self> {
+        let Timing { tempo, ppq, meter } = Timing::read(fl)?;
+        let (playing, song_mode, pattern): (Flag, Flag, i64) =
+            fl.read(&[Control::Playing.read(), Control::SongMode.read(), Control::CurrentPattern.read()])?;
+        let resting = Reading::take(fl)?;
+        let is_playing = start || playing.is_set();
+        if !playing.is_set() && start {
+            fl.take_turn()?;
+            fl.set(Control::Playing, true)?;
+        }
+        let patience = Duration::from_secs_f64(tempo.seconds(LONGEST_STANDSTILL).0);
+        let reading = if is_playing { Reading::once_moving(fl, resting.tick, patience)? } else { resting };
+        let steps: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
+        Ok(Self {
+            is_playing,
+            position: ppq.beats(Ticks(reading.tick)),
+            time: reading.time,
+            pattern_length: (!song_mode.is_set() && steps > 0).then_some(Beats(steps as f64 / 4.0)),
+            tempo,
+            meter,
+        })
+    }
+}
+
+struct Reading {
+    tick: i64,
+    time: SystemTime,
+    round_trip: Duration,
+}
+
+impl Reading {
+    fn take(fl: &mut Remote<'_>) -> Result<Self> {
+        let asked = Instant::now();
+        let tick = fl.read_one::<f64>(call!("transport.getSongPos", TICKS))? as i64;
+        let round_trip = asked.elapsed();
+        Ok(Self { tick, time: SystemTime::now() - round_trip / 2, round_trip })
+    }
+
+    fn once_moving(fl: &mut Remote<'_>, resting_tick: i64, patience: Duration) -> Result<Self> {
+        let (since, mut best) = (Instant::now(), Self::take(fl)?);
+        while best.tick == resting_tick {
+            if since.elapsed() > patience {
+                let message = "FL Studio's playhead does not move. Check the device in its audio settings.";
+                return Err(FlError::new("not_applied", message));
+            }
+            fl.wait(Duration::from_millis(10))?;
+            best = Self::take(fl)?;
+        }
+        for _ in 1..READINGS {
+            best = std::cmp::min_by_key(best, Self::take(fl)?, |reading| reading.round_trip);
+        }
+        Ok(best)
+    }
+}

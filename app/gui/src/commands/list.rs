@@ -1,0 +1,194 @@
+//! Each command's place in the menus, its icon, its words and its keys, which are FL Studio's where it has one.
+
+use eframe::egui::{Key, Modifiers};
+use lucide_icons::Icon;
+
+use super::{Command, Command::*, Entry, Switch};
+use crate::{
+    panels::Sheet,
+    roll::{NoteCommand::*, Tool},
+};
+
+const NONE: Modifiers = Modifiers::NONE;
+const ALT: Modifiers = Modifiers::ALT;
+const SHIFT: Modifiers = Modifiers::SHIFT;
+/// Cmd on a Mac.
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
+
+const fn entry(
+    command: Command,
+    icon: Icon,
+    label: &'static str,
+    keys: &'static [(Modifiers, Key)],
+    hint: &'static str,
+) -> Entry {
+    Entry { command, icon, label, keys, hint }
+}
+
+/// Each menu's title, and its groups of entries.
+#[rustfmt::skip]
+pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
+    ("File", &[&[
+        entry(New, Icon::FilePlus, "New sketch", &[(CTRL, Key::N)],
+            "Start an empty sketch. This one is saved"),
+        entry(Open, Icon::FolderOpen, "Open…", &[(CTRL, Key::O)],
+            "Open an audio file, a MIDI file or a sketch"),
+        entry(Demo, Icon::AudioWaveform, "Try the demo hum", &[], "Transcribe a synthesised hum"),
+    ], &[
+        entry(Export, Icon::Download, "Export .mid…", &[(CTRL, Key::E)],
+            "Save the notes as a MIDI file, at this tempo"),
+        entry(Reveal, Icon::FolderSearch, "Show in folder", &[(CTRL_SHIFT, Key::E)],
+            "Save a .mid beside the sketch, and show it"),
+    ], &[
+        entry(Send, Icon::Send, "Send to FL", &[(CTRL, Key::Enter)],
+            "Put the notes in FL Studio's piano roll"),
+        entry(TakeBack, Icon::RotateCcw, "Take back", &[(CTRL_SHIFT, Key::Enter)],
+            "Undo the last send, in FL Studio"),
+        entry(Pull, Icon::Import, "Pull from FL", &[(CTRL, Key::I)],
+            "Read the piano roll that FL Studio is on into a new lane"),
+        entry(KeyFromFl, Icon::KeyRound, "Key from FL", &[(CTRL, Key::K)],
+            "Take the key from FL Studio's snap to scale"),
+    ], &[
+        entry(Sheet(Sheet::Connect), Icon::Plug, "Connect FL Studio…", &[],
+            "Set up or check the link to FL Studio"),
+        entry(Sheet(Sheet::Agents), Icon::Bot, "Agents…", &[],
+            "Let AI agents run FL Studio, and see what they do"),
+        entry(Sheet(Sheet::Audio), Icon::Settings2, "Audio settings…", &[(CTRL, Key::Comma)],
+            "Choose the microphone, and measure its delay"),
+    ]]),
+    ("Edit", &[&[
+        entry(Undo, Icon::Undo2, "Undo", &[(CTRL, Key::Z)], "Take back the last change"),
+        entry(Redo, Icon::Redo2, "Redo", &[(CTRL_SHIFT, Key::Z), (CTRL, Key::Y)],
+            "Make the last undone change again"),
+    ], &[
+        entry(Note(Cut), Icon::Scissors, "Cut", &[(CTRL, Key::X)],
+            "Copy the selected notes, and delete them"),
+        entry(Note(Copy), Icon::Copy, "Copy", &[(CTRL, Key::C)], "Copy the selected notes"),
+        entry(Note(Paste), Icon::ClipboardPaste, "Paste", &[(CTRL, Key::V)],
+            "Paste at the cursor, or else where the notes were"),
+        entry(Note(Duplicate), Icon::CopyPlus, "Duplicate", &[(CTRL, Key::B)],
+            "Repeat the notes to their right"),
+        entry(Note(Add), Icon::Plus, "Add a note", &[(NONE, Key::N), (NONE, Key::Insert)],
+            "Add a note after the selected one, or at the cursor"),
+        entry(Note(Delete), Icon::Trash2, "Delete", &[(NONE, Key::Delete), (NONE, Key::Backspace)],
+            "Delete the selected notes"),
+    ], &[
+        entry(Note(SelectAll), Icon::SquareDashed, "Select all", &[(CTRL, Key::A)], "Select every note"),
+        entry(Note(Deselect), Icon::SquareX, "Deselect", &[(CTRL, Key::D), (NONE, Key::Escape)],
+            "Select no note"),
+        entry(Note(Select(1)), Icon::ChevronRight, "Next note", &[(NONE, Key::ArrowRight)],
+            "Select the next note"),
+        entry(Note(Select(-1)), Icon::ChevronLeft, "Previous note", &[(NONE, Key::ArrowLeft)],
+            "Select the note before"),
+        entry(Note(NextMarked), Icon::SearchAlert, "Next doubtful note", &[(NONE, Key::J)],
+            "Jump to the next doubtful or corrected note"),
+        entry(Note(Properties), Icon::SlidersHorizontal, "Properties…", &[(NONE, Key::Enter)],
+            "Type the selected note's values"),
+    ]]),
+    ("Notes", &[&[
+        entry(Note(Shift(1)), Icon::ArrowUp, "Semitone up", &[(SHIFT, Key::ArrowUp)],
+            "Raise the notes by a semitone"),
+        entry(Note(Shift(-1)), Icon::ArrowDown, "Semitone down", &[(SHIFT, Key::ArrowDown)],
+            "Lower the notes by a semitone"),
+        entry(Note(Shift(12)), Icon::ChevronsUp, "Octave up", &[(CTRL, Key::ArrowUp)],
+            "Raise the notes by an octave"),
+        entry(Note(Shift(-12)), Icon::ChevronsDown, "Octave down", &[(CTRL, Key::ArrowDown)],
+            "Lower the notes by an octave"),
+        entry(Note(Nudge(-1)), Icon::ArrowLeft, "Earlier", &[(SHIFT, Key::ArrowLeft)],
+            "Move the notes back by a step"),
+        entry(Note(Nudge(1)), Icon::ArrowRight, "Later", &[(SHIFT, Key::ArrowRight)],
+            "Move the notes on by a step"),
+        entry(Note(Stretch(-1)), Icon::ArrowLeftToLine, "Shorter", &[(CTRL, Key::ArrowLeft)],
+            "Shorten the notes by a step"),
+        entry(Note(Stretch(1)), Icon::ArrowRightToLine, "Longer", &[(CTRL, Key::ArrowRight)],
+            "Lengthen the notes by a step"),
+        entry(Note(Velocity(1)), Icon::Volume2, "Louder", &[(ALT, Key::ArrowUp)],
+            "Raise the notes' velocity"),
+        entry(Note(Velocity(-1)), Icon::Volume1, "Softer", &[(ALT, Key::ArrowDown)],
+            "Lower the notes' velocity"),
+    ], &[
+        entry(Note(Slice), Icon::Slice, "Slice", &[(NONE, Key::S)],
+            "Cut the selected notes at the cursor, or else in half"),
+        entry(Note(Chop), Icon::Columns4, "Chop", &[(CTRL, Key::U)], "Cut the notes into steps"),
+        entry(Note(Glue), Icon::Merge, "Glue", &[(CTRL, Key::G)], "Join the selected notes"),
+        entry(Note(Legato), Icon::MoveHorizontal, "Legato", &[(CTRL, Key::L)],
+            "Hold each note until the next"),
+        entry(Note(Mute), Icon::VolumeX, "Mute notes", &[(NONE, Key::M)],
+            "Mute the selected notes, or bring them back"),
+    ], &[
+        entry(Note(Quantise), Icon::Magnet, "Quantise", &[(NONE, Key::Q), (CTRL, Key::Q)],
+            "Snap the notes' starts and ends"),
+        entry(Note(QuantiseStarts), Icon::AlignStartVertical, "Quantise starts", &[(SHIFT, Key::Q)],
+            "Snap only the notes' starts"),
+        entry(ChooseGrid, Icon::Grid3x3, "Grid and strength", &[(ALT, Key::Q)],
+            "Go to the lane's settings for quantising"),
+    ]]),
+    ("Tools", &[&[
+        entry(Tool(Tool::Draw), Icon::Pencil, "Draw tool", &[(NONE, Key::P)], "Draw, move and resize notes"),
+        entry(Tool(Tool::Paint), Icon::Paintbrush, "Paint tool", &[(NONE, Key::B)], "Paint a row of notes"),
+        entry(Tool(Tool::Delete), Icon::Eraser, "Delete tool", &[(NONE, Key::D)], "Delete notes"),
+        entry(Tool(Tool::Mute), Icon::VolumeX, "Mute tool", &[(NONE, Key::T)],
+            "Mute notes, or bring them back"),
+        entry(Tool(Tool::Slice), Icon::Slice, "Slice tool", &[(NONE, Key::C)],
+            "Slice notes. Each piece takes its pitch from the curve"),
+        entry(Tool(Tool::Select), Icon::SquareDashedMousePointer, "Select tool", &[(NONE, Key::E)],
+            "Select a box of notes"),
+        entry(Tool(Tool::Zoom), Icon::ZoomIn, "Zoom tool", &[(NONE, Key::Z)],
+            "Zoom to a box, or click to fit"),
+        entry(Tool(Tool::Scrub), Icon::Ear, "Scrub tool", &[(NONE, Key::Y)],
+            "Hear the notes under the pointer"),
+    ]]),
+    ("Lanes", &[&[
+        entry(NewLane, Icon::Plus, "New lane", &[(CTRL, Key::T)], "Hum or drop another part"),
+        entry(Lane(1), Icon::ChevronRight, "Next lane", &[(ALT, Key::ArrowRight)], "Edit the next lane"),
+        entry(Lane(-1), Icon::ChevronLeft, "Previous lane", &[(ALT, Key::ArrowLeft)],
+            "Edit the lane before"),
+        entry(MuteLane, Icon::VolumeX, "Mute lane", &[(SHIFT, Key::M)], "Leave this lane out of playback"),
+        entry(SoloLane, Icon::Headphones, "Solo lane", &[(SHIFT, Key::S)], "Play only this lane"),
+    ], &[
+        entry(Take(1), Icon::StepForward, "Next take", &[(NONE, Key::CloseBracket)],
+            "Use the lane's next take"),
+        entry(Take(-1), Icon::StepBack, "Previous take", &[(NONE, Key::OpenBracket)],
+            "Use the lane's take before this one"),
+    ], &[
+        entry(RemoveTake, Icon::Trash2, "Remove take", &[], "Remove this take. Undo brings it back"),
+        entry(RemoveLane, Icon::Trash2, "Remove lane", &[],
+            "Remove this lane and its takes. Undo brings them back"),
+    ]]),
+    ("Transport", &[&[
+        entry(Hum, Icon::Mic, "Hum", &[(NONE, Key::R)], "Start or stop recording a take"),
+        entry(Switch(Switch::CountIn), Icon::Timer, "Count-in", &[(CTRL, Key::P)],
+            "Start a take with a bar of clicks"),
+        entry(Switch(Switch::Metronome), Icon::Metronome, "Metronome", &[(CTRL, Key::M)],
+            "Click all through a take"),
+        entry(Switch(Switch::HumAlong), Icon::Drum, "Hum along", &[(NONE, Key::H)],
+            "Have FL Studio play, and put the take at its position"),
+        entry(RootTone, Icon::BellRing, "Sound the root", &[(NONE, Key::K)],
+            "Hear the key's root, to start in tune"),
+        entry(Tap, Icon::Pointer, "Tap", &[(SHIFT, Key::T)], "Tap the tempo"),
+        entry(Switch(Switch::Meter), Icon::Activity, "Meter", &[],
+            "Keep the microphone open between takes, to show its level"),
+    ], &[
+        entry(Play, Icon::Play, "Play", &[(NONE, Key::Space)], "Play the lanes, or stop"),
+        entry(Note(Rewind), Icon::SkipBack, "Back to the start", &[(NONE, Key::Home)],
+            "Clear the cursor, and play from the start"),
+        entry(Switch(Switch::Loop), Icon::Repeat, "Loop", &[(NONE, Key::L)], "Start again at the end"),
+        entry(Note(LoopSelection), Icon::Brackets, "Loop the selection", &[(SHIFT, Key::L)],
+            "Play only the selected notes' beats, or else all"),
+    ]]),
+    ("View", &[&[
+        entry(Note(Fit), Icon::Scan, "Fit", &[(NONE, Key::F)], "Bring the notes into view"),
+        entry(Note(Zoom(1)), Icon::ZoomIn, "Zoom in", &[(NONE, Key::PageUp)], "Show fewer bars"),
+        entry(Note(Zoom(-1)), Icon::ZoomOut, "Zoom out", &[(NONE, Key::PageDown)], "Show more bars"),
+    ], &[
+        entry(Switch(Switch::Ghosts), Icon::Ghost, "Ghost notes", &[(ALT, Key::V)],
+            "Show the other lanes behind this one"),
+        entry(Switch(Switch::LightTheme), Icon::Sun, "Light theme", &[], "Light, rather than dark"),
+        entry(Compact, Icon::PictureInPicture2, "Compact", &[(NONE, Key::F11)],
+            "A small window that stays on top of FL Studio"),
+    ], &[
+        entry(Sheet(Sheet::Shortcuts), Icon::Keyboard, "Shortcuts…", &[(NONE, Key::F1)],
+            "List the keys and the gestures"),
+    ]]),
+];

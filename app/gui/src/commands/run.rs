@@ -1,0 +1,202 @@
+//! When each command is available, and what it does.
+
+use eframe::egui::{Button, Response, Ui};
+use humroll_score::{Auto, KeyChoice, NoteNumber, Share, Sound};
+use humroll_session::{
+    Preferences,
+    operations::{
+        FlKey, LaneRemove, PlaybackNote, SketchNew, SketchRedo, SketchUndo, TakeChoose, TakeDemo, TakePull,
+        TakeRemove,
+    },
+};
+use humroll_sketch::{Lane, Settings};
+
+use super::{Command, Switch};
+use crate::{
+    app::{App, Shown},
+    dialogs::{self, Answer},
+    tasks::Kind,
+    widgets,
+};
+
+impl Switch {
+    fn of(self, preferences: &mut Preferences) -> &mut bool {
+        match self {
+            Self::CountIn => &mut preferences.count_in,
+            Self::Metronome => &mut preferences.metronome,
+            Self::HumAlong => &mut preferences.hum_along,
+            Self::Meter => &mut preferences.meter,
+            Self::Loop => &mut preferences.looped,
+            Self::Ghosts => &mut preferences.ghosts,
+            Self::LightTheme => &mut preferences.light_theme,
+        }
+    }
+}
+
+impl App {
+    pub(crate) fn can(&self, command: Command) -> bool {
+        let has_notes = || self.lane().is_some_and(|lane| lane.unmuted().next().is_some());
+        let (is_linked, fl_is_free) = (self.view.project().is_some(), !self.tasks.is_running(Kind::Fl));
+        match command {
+            Command::Hum => !self.tasks.is_running(Kind::Record),
+            Command::Play if self.listening.recording => true,
+            Command::Compact | Command::Switch(Switch::LightTheme) => true,
+            _ if self.is_taking() => false,
+            Command::Switch(Switch::HumAlong) => is_linked,
+            Command::Switch(Switch::Metronome) => !self.hums_along(),
+            Command::Open | Command::Demo | Command::Switch(_) | Command::Sheet(_) | Command::RootTone => {
+                true
+            }
+            Command::Tool(_) | Command::ChooseGrid => true,
+            Command::Tap => self.lane().is_none_or(|lane| lane.recording.is_some()),
+            Command::New => self.view.folder.is_some(),
+            Command::Undo => self.view.can_undo,
+            Command::Redo => self.view.can_redo,
+            Command::Export | Command::Reveal => has_notes(),
+            Command::Send => has_notes() && fl_is_free,
+            Command::TakeBack => self.delivery.last_send.is_some() && fl_is_free,
+            Command::Pull | Command::KeyFromFl => is_linked && fl_is_free,
+            Command::Play | Command::Lane(_) => !self.view.lanes.is_empty(),
+            Command::Take(_) => self.lane().is_some_and(|lane| lane.take_count > 1),
+            Command::Note(command) => self.lane().is_some() && self.editor.can(command),
+            Command::NewLane | Command::MuteLane | Command::SoloLane => self.lane().is_some(),
+            Command::RemoveTake | Command::RemoveLane => self.lane().is_some(),
+        }
+    }
+
+    /// For a command that switches something, whether that is on.
+    pub(crate) fn is_on(&self, command: Command) -> Option<bool> {
+        let of_lane =
+            |flag: fn(&Settings) -> Option<bool>| self.lane().and_then(|it| flag(&it.settings)) == Some(true);
+        Some(match command {
+            Command::Switch(Switch::HumAlong) => self.hums_along(),
+            Command::Switch(Switch::Metronome) => self.preferences.metronome && !self.hums_along(),
+            Command::Switch(switch) => *switch.of(&mut self.preferences.clone()),
+            Command::Tool(tool) => self.editor.tool == tool,
+            Command::MuteLane => of_lane(|settings| settings.mute),
+            Command::SoloLane => of_lane(|settings| settings.solo),
+            Command::Compact => self.full_size.is_some(),
+            _ => return None,
+        })
+    }
+
+    /// Shows `widget` as the command's own: enabled with it, with its tooltip, and running it when clicked.
+    pub(crate) fn control(
+        &mut self,
+        ui: &mut Ui,
+        command: Command,
+        widget: impl FnOnce(&mut Ui) -> Response,
+    ) {
+        let response = ui.add_enabled_ui(self.can(command), widget).inner;
+        let tooltip = |ui: &mut Ui| _ = ui.label(command.entry().tooltip(ui.ctx()));
+        if response.on_hover_ui(tooltip).on_disabled_hover_ui(tooltip).clicked() {
+            self.run(command);
+        }
+    }
+
+    pub(crate) fn icon_button(&mut self, ui: &mut Ui, command: Command) {
+        let (entry, is_on) = (command.entry(), self.is_on(command));
+        self.control(ui, command, |ui| widgets::icon_button(ui, entry.icon, entry.label, is_on));
+    }
+
+    /// A button with the command's icon and label.
+    pub(crate) fn button(&mut self, ui: &mut Ui, command: Command, size: [f32; 2]) {
+        let (entry, is_on) = (command.entry(), self.is_on(command));
+        let button = Button::new((widgets::glyph(entry.icon), entry.label)).min_size(size.into());
+        let button = if let Some(is_on) = is_on { button.selected(is_on) } else { button };
+        self.control(ui, command, |ui| widgets::named(ui.add(button), entry.label));
+    }
+
+    pub(crate) fn run(&mut self, command: Command) {
+        if !self.can(command) {
+            return;
+        }
+        let shown = self.lane().cloned();
+        let lane = shown.as_ref().map(|lane| lane.id.clone());
+        let mut change = Settings::default();
+        match command {
+            Command::Hum | Command::Play if self.listening.recording => self.stop_recording(),
+            Command::Hum => self.start_recording(),
+            Command::Play if self.playhead.is_some() => self.stop_playing(),
+            Command::Play => self.play(),
+            Command::New => {
+                _ = self.tasks.submit(Kind::Other, SketchNew {}, |app, _| app.show_sketch(Vec::new()))
+            }
+            Command::Open => self.tasks.ask(dialogs::files_to_open, |app, answer| match answer {
+                Answer::Chosen(files) => app.open(files),
+                Answer::NoDialog => {
+                    app.notices.fail(format!("{} Or drop the file on this window.", dialogs::MISSING))
+                }
+                Answer::Cancelled => {}
+            }),
+            Command::Demo => {
+                let mut settings = self.controls.for_new_lane(&self.view, false);
+                // The demo was not hummed to FL's tempo.
+                settings.bpm = None;
+                self.tasks.submit(Kind::Load, TakeDemo { settings }, Self::show_new_take);
+            }
+            Command::Export => shown.into_iter().for_each(|lane| self.export(lane)),
+            Command::Reveal => shown.into_iter().for_each(|lane| self.reveal(&lane)),
+            Command::Send => self.send(lane),
+            Command::TakeBack => self.take_back(),
+            Command::Pull => _ = self.tasks.submit(Kind::Fl, TakePull::default(), Self::show_new_take),
+            Command::KeyFromFl => {
+                self.tasks.submit(Kind::Fl, FlKey {}, |app, found| {
+                    change.key = Some(KeyChoice::Given(found.key));
+                    app.change(change, false);
+                });
+                return;
+            }
+            Command::Undo => self.tasks.order(SketchUndo {}),
+            Command::Redo => self.tasks.order(SketchRedo {}),
+            Command::Note(command) => shown.iter().for_each(|lane| self.editor.run(command, lane)),
+            Command::Tool(tool) => self.editor.tool = tool,
+            Command::ChooseGrid => self.controls.focuses_grid = true,
+            Command::NewLane => self.shown = Shown::NewLane,
+            Command::Lane(step) => {
+                let lanes = &self.view.lanes;
+                let now = lanes.iter().position(|it| Some(&it.id) == lane.as_ref()).unwrap_or(lanes.len());
+                self.shown = Shown::Lane(lanes[stepped(now, step, lanes.len())].id.clone());
+            }
+            Command::Take(step) => {
+                let take = shown.map_or(0, |lane| stepped(lane.take_index, step, lane.take_count));
+                self.tasks.order(TakeChoose { lane, take });
+            }
+            Command::MuteLane => change.mute = self.is_on(command).map(|is_on| !is_on),
+            Command::SoloLane => change.solo = self.is_on(command).map(|is_on| !is_on),
+            Command::RemoveTake => self.tasks.order(TakeRemove { lane }),
+            Command::RemoveLane => self.tasks.order(LaneRemove { lane }),
+            Command::RootTone => self.sound_root(shown.as_ref()),
+            Command::Tap => {
+                change.bpm = self.taps.tap(self.context.input(|input| input.time)).map(Auto::Given)
+            }
+            Command::Switch(switch) => self.prefer(|preferences| {
+                let is_on = switch.of(preferences);
+                *is_on = !*is_on;
+                let sets_beat = *is_on && matches!(switch, Switch::Metronome | Switch::HumAlong);
+                preferences.count_in |= sets_beat;
+            }),
+            Command::Compact => self.toggle_compact(),
+            Command::Sheet(sheet) => self.open_sheet(sheet),
+        }
+        if change != Settings::default() {
+            self.change(change, false);
+        }
+    }
+
+    /// In an octave that can be hummed, or whistled. Without a key it is A.
+    fn sound_root(&mut self, lane: Option<&Lane>) {
+        let settings = self.settings();
+        let root = match settings.key {
+            Some(KeyChoice::Given(key)) => key.root(),
+            _ => lane.and_then(|lane| lane.phrase.tuning.key()).map_or(9, |key| key.root()),
+        };
+        let lowest = if settings.sound == Some(Sound::Whistle) { 77 } else { 53 };
+        let midi = NoteNumber::saturating(lowest + (i64::from(root) - lowest).rem_euclid(12));
+        self.tasks.order(PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Lead, held: true });
+    }
+}
+
+fn stepped(place: usize, step: i8, count: usize) -> usize {
+    (place as isize + isize::from(step)).rem_euclid(count as isize) as usize
+}

@@ -1,0 +1,90 @@
+//! Where the parts of the window go, at full size and compact.
+
+use std::time::Duration;
+
+use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui, Vec2, ViewportCommand, WindowLevel, vec2};
+use humroll_session::MicrophoneState;
+
+use crate::{
+    app::App,
+    panels,
+    roll::{self, Scene},
+    theme::Palette,
+    widgets::bar,
+};
+
+pub(crate) const USUAL_SIZE: Vec2 = vec2(1180.0, 720.0);
+pub(crate) const SMALLEST_SIZE: Vec2 = vec2(900.0, 560.0);
+pub(crate) const COMPACT_SIZE: Vec2 = vec2(480.0, 250.0);
+const SIDE_WIDTH: f32 = 284.0;
+
+const METER_PERIOD: Duration = Duration::from_millis(60);
+const MOTION_PERIOD: Duration = Duration::from_millis(16);
+
+impl App {
+    pub(crate) fn lay_out(&mut self, ui: &mut Ui) {
+        if self.full_size.is_some() {
+            Panel::bottom("compact").frame(bar(ui, 8)).show(ui, |ui| panels::compact(ui, self));
+        } else {
+            Panel::top("menus").frame(bar(ui, 6)).show(ui, |ui| panels::menus(ui, self));
+            Panel::bottom("deliver").frame(bar(ui, 8)).show(ui, |ui| panels::deliver(ui, self));
+            let side = Panel::left("side")
+                .frame(bar(ui, 10).inner_margin(Margin { left: 14, right: 6, top: 10, bottom: 4 }))
+                .resizable(false)
+                .exact_size(SIDE_WIDTH);
+            side.show(ui, |ui| panels::side(ui, self));
+            Panel::bottom("status").frame(bar(ui, 5)).show(ui, |ui| panels::status(ui, self));
+            if !self.view.lanes.is_empty() {
+                Panel::top("lanes").frame(bar(ui, 5)).show(ui, |ui| panels::lanes(ui, self));
+                Panel::top("tools").frame(bar(ui, 4)).show(ui, |ui| panels::tools(ui, self));
+            }
+        }
+        CentralPanel::default()
+            .frame(Frame::new().fill(Palette::of(ui).canvas))
+            .show(ui, |ui| self.centre(ui));
+        panels::sheet(ui, self);
+
+        if self.listening.recording || self.playhead.is_some() {
+            ui.request_repaint_after(MOTION_PERIOD);
+        } else if matches!(self.listening.microphone, MicrophoneState::Open(_)) {
+            ui.request_repaint_after(METER_PERIOD);
+        }
+    }
+
+    fn centre(&mut self, ui: &mut Ui) {
+        let (area, view, is_compact) = (ui.max_rect(), self.view.clone(), self.full_size.is_some());
+        match self.lane().cloned() {
+            _ if self.is_taking() => {
+                roll::live(ui, &self.live, self.listening.beat.as_ref(), &self.settings())
+            }
+            Some(lane) => {
+                let proposal = view.proposals.iter().find(|proposal| proposal.lane == lane.id);
+                let ghosts = if self.preferences.ghosts { &view.lanes[..] } else { &[] };
+                self.editor
+                    .show(ui, &Scene { lane: &lane, ghosts, proposal, playhead: self.playhead, is_compact });
+            }
+            None => panels::welcome(ui, self),
+        }
+        panels::drop_hint(ui, area);
+        panels::chords_offer(ui, area, self);
+        panels::proposal(ui, area, self);
+        // Clear of the velocities.
+        let above = area.with_max_y(area.bottom() - if is_compact { 0.0 } else { 50.0 });
+        self.notices.show(ui, above, self.tasks.watched().chain(&self.view.recording_agent));
+    }
+
+    pub(crate) fn toggle_compact(&mut self) {
+        let (level, smallest, size) = match self.full_size.take() {
+            Some(size) => (WindowLevel::Normal, SMALLEST_SIZE, size),
+            None => {
+                self.full_size = Some(self.context.content_rect().size().max(SMALLEST_SIZE));
+                (WindowLevel::AlwaysOnTop, COMPACT_SIZE, COMPACT_SIZE)
+            }
+        };
+        self.context.send_viewport_cmd(ViewportCommand::Maximized(false));
+        self.context.send_viewport_cmd(ViewportCommand::WindowLevel(level));
+        self.context.send_viewport_cmd(ViewportCommand::MinInnerSize(smallest));
+        self.context.send_viewport_cmd(ViewportCommand::InnerSize(size));
+        self.editor.refit();
+    }
+}

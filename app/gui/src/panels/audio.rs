@@ -1,0 +1,91 @@
+//! The sheet for the microphone, its delay, and what plays under a take.
+
+use eframe::egui::{Button, DragValue, Grid, RichText, Ui};
+use humroll_dsp::Seconds;
+use humroll_session::{
+    MicrophoneState, Preferences,
+    operations::{MicrophoneCalibrate, MicrophoneList},
+};
+
+use crate::{app::App, fields, tasks::Kind, theme::Palette, widgets::menu};
+
+#[derive(Default)]
+pub(super) struct AudioSheet {
+    /// The id and the name of each.
+    devices: Vec<(String, String)>,
+    /// What the calibration found, or why it or the listing failed.
+    outcome: Option<Result<String, String>>,
+}
+
+pub(super) fn list_devices(app: &mut App) {
+    app.tasks.attempt(Kind::Other, MicrophoneList {}, |app, listed| match listed {
+        Ok(listed) => app.sheets.audio.devices = listed.devices,
+        Err(error) => app.sheets.audio.outcome = Some(Err(error.message)),
+    });
+}
+
+pub(super) fn audio(ui: &mut Ui, app: &mut App) {
+    let (mut chosen, is_idle) = (app.preferences.clone(), !app.tasks.is_running(Kind::Calibrate));
+    ui.add_enabled_ui(is_idle, |ui| {
+        Grid::new("audio").num_columns(2).min_col_width(90.0).show(ui, |ui| {
+            input(ui, app, &mut chosen);
+            ui.label(RichText::new("Delay").weak());
+            ui.horizontal(|ui| delay(ui, app, &mut chosen));
+            ui.end_row();
+        });
+    });
+    let hint = "humroll allows for the delay that the devices report. Calibrate measures the rest, as of a Bluetooth \
+                headset: it plays six clicks, which the microphone has to hear.";
+    ui.label(RichText::new(hint).small().weak());
+    let palette = Palette::of(ui);
+    match (&app.sheets.audio.outcome, &app.listening.microphone) {
+        _ if !is_idle => _ = ui.label("Listening for the clicks…"),
+        (Some(Err(cause)), _) | (_, MicrophoneState::Failed(cause)) => {
+            _ = ui.colored_label(palette.alert, cause)
+        }
+        (Some(Ok(found)), _) => _ = ui.colored_label(palette.good, found),
+        (None, _) => {}
+    }
+    ui.separator();
+    ui.checkbox(&mut chosen.meter, "Keep the microphone open between takes, for the meter");
+    ui.checkbox(&mut chosen.backing, "Play the other lanes with the metronome (use headphones)");
+    app.prefer(|preferences| *preferences = chosen);
+}
+
+fn input(ui: &mut Ui, app: &App, chosen: &mut Preferences) {
+    let named = app.sheets.audio.devices.iter().map(|(id, name)| (Some(id.clone()), name.clone()));
+    let devices = [(None, "The system's default".to_owned())].into_iter().chain(named);
+    let shown = devices.clone().find(|(id, _)| *id == chosen.input_device).map(|(_, name)| name);
+    let shown = shown.or_else(|| chosen.input_device.clone()).unwrap_or_default();
+    ui.label(RichText::new("Microphone").weak());
+    if let Some(device) = menu(ui, "Microphone", 400.0, shown, chosen.input_device.clone(), devices) {
+        (chosen.input_device, chosen.input_channel) = (device, None);
+    }
+    ui.end_row();
+
+    let count =
+        if let MicrophoneState::Open(status) = &app.listening.microphone { status.channels } else { 2 };
+    let name = |channel: Option<usize>| {
+        channel.map_or("All, mixed".to_owned(), |it| format!("Input {}", it.saturating_add(1)))
+    };
+    let options = [None].into_iter().chain((0..count).map(Some)).map(|channel| (channel, name(channel)));
+    ui.label(RichText::new("Input").weak());
+    let now = chosen.input_channel;
+    chosen.input_channel = menu(ui, "Input", fields::WIDTH, name(now), now, options).unwrap_or(now);
+    ui.end_row();
+}
+
+fn delay(ui: &mut Ui, app: &mut App, chosen: &mut Preferences) {
+    let (mut milliseconds, longest) = (chosen.delay.0 * 1e3, Preferences::LONGEST_DELAY.0 * 1e3);
+    let field = DragValue::new(&mut milliseconds).range(-longest..=longest).max_decimals(0).suffix(" ms");
+    if fields::number(ui, "Delay", fields::WIDTH, field).changed() {
+        chosen.delay = Seconds(milliseconds / 1e3);
+    }
+    if ui.add(Button::new("Calibrate")).clicked() {
+        app.tasks.attempt(Kind::Calibrate, MicrophoneCalibrate {}, |app, outcome| {
+            let found =
+                outcome.map(|found| format!("Calibrated: the delay is {:.0} ms.", found.delay.0 * 1e3));
+            app.sheets.audio.outcome = Some(found.map_err(|error| error.message));
+        });
+    }
+}

@@ -1,0 +1,126 @@
+//! The row of lanes, and the takes of the one being edited.
+
+use eframe::egui::{
+    Align, Button, Frame, Id, Layout, Margin, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui,
+};
+use humroll_session::operations::{LaneSet, TakeChoose};
+use humroll_sketch::{Colour, Lane, Settings};
+use lucide_icons::Icon;
+
+use crate::{
+    app::{App, Shown},
+    commands::Command,
+    theme::Palette,
+    widgets::{self, named},
+};
+
+pub(crate) fn lanes(ui: &mut Ui, app: &mut App) {
+    let (view, shown) = (app.view.clone(), app.lane().cloned());
+    ui.add_enabled_ui(!app.is_taking(), |ui| {
+        ui.allocate_ui_with_layout(
+            [ui.available_width(), 32.0].into(),
+            Layout::right_to_left(Align::Center),
+            |ui| {
+                ui.spacing_mut().item_spacing.x = 3.0;
+                app.icon_button(ui, Command::Pull);
+                shown.iter().for_each(|lane| takes(ui, app, lane));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ScrollArea::horizontal().show(ui, |ui| {
+                        for lane in &view.lanes {
+                            let is_shown = shown.as_ref().is_some_and(|shown| shown.id == lane.id);
+                            ui.push_id(&lane.id, |ui| tab(ui, app, lane, is_shown));
+                        }
+                        match shown {
+                            Some(_) => app.icon_button(ui, Command::NewLane),
+                            None => _ = ui.add(Button::new("The next lane").selected(true)),
+                        }
+                    });
+                });
+            },
+        );
+    });
+}
+
+fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
+    let (palette, name) = (Palette::of(ui), widgets::shortened(&lane.name, 18));
+    let fill = if is_shown { palette.raised } else { palette.panel };
+    let mut change = Settings::default();
+    let frame = Frame::new().fill(fill).corner_radius(6).inner_margin(Margin::symmetric(6, 1));
+    let tab = frame.show(ui, |ui| {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 5.0);
+        let is_audible = app.view.is_audible(lane);
+        widgets::dot(ui, palette.lane(lane).gamma_multiply(if is_audible { 1.0 } else { 0.3 }));
+        let text = if is_shown { RichText::new(&name) } else { RichText::new(&name).weak() };
+        let button = ui.add(Button::new(text).frame_when_inactive(false));
+        let hint = if is_shown { "Rename, colour or remove this lane" } else { "Edit this lane" };
+        let button = named(button, &format!("Lane {}", lane.name)).on_hover_text(hint);
+        if is_shown {
+            let popup = Popup::from_toggle_button_response(&button)
+                .close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+            popup.show(|ui| details(ui, app, lane));
+        } else if button.clicked() {
+            app.shown = Shown::Lane(lane.id.clone());
+        }
+        for (command, now, changed) in [
+            (Command::MuteLane, lane.settings.mute, &mut change.mute),
+            (Command::SoloLane, lane.settings.solo, &mut change.solo),
+        ] {
+            let (entry, is_on) = (command.entry(), now == Some(true));
+            let switch =
+                widgets::icon_button(ui, entry.icon, &format!("{} {}", entry.label, lane.name), Some(is_on));
+            *changed = switch.on_hover_text(entry.tooltip(ui)).clicked().then_some(!is_on);
+        }
+    });
+    let note_as_seen = |seen: &mut String| std::mem::replace(seen, lane.id.clone());
+    if is_shown
+        && ui.data_mut(|data| note_as_seen(data.get_temp_mut_or_default(Id::unique("lane")))) != lane.id
+    {
+        tab.response.scroll_to_me(None);
+    }
+    if change != Settings::default() {
+        app.tasks.order(LaneSet { lane: Some(lane.id.clone()), settings: change, gesture: None });
+    }
+}
+
+fn details(ui: &mut Ui, app: &mut App, lane: &Lane) {
+    let (mut change, typing) = (Settings::default(), ui.scope_id().with("name"));
+    let mut name: String = ui.data(|data| data.get_temp(typing)).unwrap_or_else(|| lane.name.clone());
+    let field =
+        named(ui.add(TextEdit::singleline(&mut name).char_limit(80).desired_width(190.0)), "Lane name");
+    let is_typing = field.has_focus();
+    if field.changed() && !name.trim().is_empty() {
+        change.name = Some(name.trim().to_owned());
+    }
+    ui.data_mut(
+        |data| {
+            if is_typing { _ = data.insert_temp(typing, name) } else { data.remove::<String>(typing) }
+        },
+    );
+    ui.horizontal(|ui| {
+        for colour in Colour::ALL {
+            let is_it = lane.settings.colour.unwrap_or_default() == colour;
+            let tick = widgets::glyph(Icon::Check)
+                .size(12.0)
+                .color(Palette::of(ui).on_accent.gamma_multiply(is_it.into()));
+            ui.spacing_mut().button_padding.x = 0.0;
+            let swatch = ui.add_sized([26.0, 26.0], Button::new(tick).fill(Palette::of(ui).shade(colour)));
+            change.colour =
+                named(swatch, &format!("{colour:?}")).clicked().then_some(colour).or(change.colour);
+        }
+    });
+    if change != Settings::default() {
+        app.change(change, is_typing);
+    }
+    app.controls.holds_gesture = is_typing;
+    ui.separator();
+    app.button(ui, Command::RemoveTake, [196.0, 26.0]);
+    app.button(ui, Command::RemoveLane, [196.0, 26.0]);
+}
+
+fn takes(ui: &mut Ui, app: &mut App, lane: &Lane) {
+    let options = (0..lane.take_count).map(|take| (take, format!("Take {}", take + 1)));
+    let shown = format!("Take {} of {}", lane.take_index + 1, lane.take_count);
+    if let Some(take) = widgets::menu(ui, "Take", 116.0, shown, lane.take_index, options) {
+        app.tasks.order(TakeChoose { lane: Some(lane.id.clone()), take });
+    }
+}

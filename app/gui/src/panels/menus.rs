@@ -1,0 +1,69 @@
+//! The top bar: the menus, undo, and the state of agents and of the link to FL Studio.
+
+use eframe::egui::{Align, Button, Color32, Layout, MenuBar, RichText, ScrollArea, Ui};
+
+use super::Sheet;
+use crate::{
+    app::App,
+    commands::{Command, Entry, MENUS},
+    theme::Palette,
+    widgets,
+};
+
+pub(crate) fn menus(ui: &mut Ui, app: &mut App) {
+    MenuBar::new().ui(ui, |ui| {
+        ui.set_min_height(28.0);
+        ui.label(RichText::new("humroll").size(19.0));
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = 7.0;
+        ui.add_space(4.0);
+        for (title, groups) in MENUS {
+            ui.menu_button(*title, |ui| menu(ui, app, groups));
+        }
+        ui.add_space(8.0);
+        app.icon_button(ui, Command::Undo);
+        app.icon_button(ui, Command::Redo);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            app.icon_button(ui, Command::Compact);
+            let palette = Palette::of(ui);
+            let link = match &app.view.fl {
+                Some(Ok(fl)) => (format!("FL Studio: {}, {}", fl.tempo, fl.meter), palette.good),
+                Some(Err(_)) => ("Connect FL Studio".to_owned(), palette.muted),
+                None => ("Looking for FL Studio".to_owned(), palette.muted),
+            };
+            status(ui, app, Sheet::Connect, link);
+            let agents = match (app.view.agents.enabled, app.view.agents.clients.len()) {
+                (false, _) => ("Agents: off".to_owned(), palette.muted),
+                (true, 0) => ("Agents: on".to_owned(), palette.curve),
+                (true, connected) => (format!("Agents: {connected}"), palette.curve),
+            };
+            status(ui, app, Sheet::Agents, agents);
+        });
+    });
+}
+
+fn status(ui: &mut Ui, app: &mut App, sheet: Sheet, (text, colour): (String, Color32)) {
+    ui.add_space(4.0);
+    app.control(ui, Command::Sheet(sheet), |ui| ui.button(text));
+    widgets::dot(ui, colour);
+}
+
+fn menu(ui: &mut Ui, app: &mut App, groups: &[&[Entry]]) {
+    ui.set_min_width(270.0);
+    ui.spacing_mut().item_spacing.y = 0.0;
+    ui.spacing_mut().interact_size.y = 24.0;
+    ScrollArea::vertical().max_height(ui.content_rect().height() - 60.0).show(ui, |ui| {
+        for (place, group) in groups.iter().enumerate() {
+            if place > 0 {
+                ui.separator();
+            }
+            for entry in *group {
+                let button = Button::new((widgets::glyph(entry.icon).size(14.0), entry.label));
+                let button = button.shortcut_text(entry.shortcut(ui).unwrap_or_default());
+                let button =
+                    if let Some(is_on) = app.is_on(entry.command) { button.selected(is_on) } else { button };
+                app.control(ui, entry.command, |ui| widgets::named(ui.add(button), entry.label));
+            }
+        }
+    });
+}

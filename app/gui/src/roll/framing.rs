@@ -1,0 +1,115 @@
+//! What part of a lane is in view. It holds still under edits, and is fitted again when the notes would leave it.
+
+use eframe::egui::{PointerButton, Rect, Response, Ui, Vec2};
+use humroll_dsp::{Pitch, Seconds};
+use humroll_score::{Beats, Bpm, Note};
+use humroll_sketch::{Lane, Viewport};
+
+use super::surface::Surface;
+
+/// Fitting shows no more of a long take than this, so that its notes stay large enough to hold.
+const LONGEST_FIT: Beats = Beats(64.0);
+
+/// What a viewport was chosen for.
+#[derive(PartialEq)]
+struct Subject {
+    lane: String,
+    take: (usize, usize),
+    bpm: Bpm,
+    engine: &'static str,
+}
+
+#[derive(Default)]
+pub(super) struct Framing {
+    viewport: Option<Viewport>,
+    subject: Option<Subject>,
+    transposition: i32,
+    bar_one: Seconds,
+}
+
+impl Framing {
+    pub(super) fn of(&mut self, lane: &Lane) -> Viewport {
+        let phrase = &lane.phrase;
+        let (take, bpm, engine) = ((lane.take_index, lane.take_count), phrase.placement.bpm(), phrase.engine);
+        let subject = Some(Subject { lane: lane.id.clone(), take, bpm, engine });
+        let still_holds = |viewport: &Viewport| {
+            let on_show = |note: &Note| (0.0..1.0).contains(&viewport.y_from_pitch(note.midi.into()));
+            self.transposition == phrase.transposition || phrase.notes.iter().all(|it| on_show(&it.note))
+        };
+        let viewport = match self.viewport.filter(|it| self.subject == subject && still_holds(it)) {
+            // When bar 1 moves, the take stays where it is on screen and the bars slide under it.
+            Some(old) if self.bar_one != phrase.placement.bar_one() => {
+                old.panned((-phrase.placement.beats(self.bar_one).0 / old.span().0) as f32, 0.0)
+            }
+            Some(old) => old,
+            None => Viewport::fitting(phrase, LONGEST_FIT),
+        };
+        let (transposition, bar_one) = (phrase.transposition, phrase.placement.bar_one());
+        *self = Self { viewport: Some(viewport), subject, transposition, bar_one };
+        viewport
+    }
+
+    pub(super) fn is_of(&self, lane: &Lane) -> bool {
+        self.subject
+            .as_ref()
+            .is_some_and(|it| it.lane == lane.id && it.take == (lane.take_index, lane.take_count))
+    }
+
+    pub(super) fn refit(&mut self) {
+        self.viewport = None;
+    }
+
+    fn change(&mut self, change: impl FnOnce(Viewport) -> Viewport) {
+        self.viewport = self.viewport.map(change);
+    }
+
+    pub(super) fn reveal(&mut self, note: &Note) {
+        self.change(|viewport| viewport.showing_time(note.start).showing_pitch(note.midi.into()));
+    }
+
+    pub(super) fn reveal_time(&mut self, position: Beats) {
+        self.change(|viewport| viewport.showing_time(position));
+    }
+
+    /// Keeps what is in view, and makes room for `notes` too.
+    pub(super) fn widen_for(&mut self, notes: &[Note]) {
+        // A new viewport adds this many rows at either edge.
+        const MARGIN: f32 = 3.5;
+        self.change(|viewport| {
+            let start = notes.iter().map(|note| note.start).fold(viewport.beats_from_x(0.0), Beats::min);
+            let end = notes.iter().map(Note::end).fold(viewport.beats_from_x(1.0), Beats::max);
+            let pitches = notes.iter().map(|note| Pitch::from(note.midi).0);
+            let low = pitches.clone().fold(viewport.pitch_from_y(1.0).0 + MARGIN, f32::min);
+            let high = pitches.fold(viewport.pitch_from_y(0.0).0 - MARGIN, f32::max);
+            Viewport::new(start, end, Pitch(low), Pitch(high))
+        });
+    }
+
+    pub(super) fn zoom(&mut self, factor: f32, around: Option<Beats>) {
+        self.change(|it| {
+            it.zoomed(factor, around.map_or(0.0, |position| it.x_from_beats(position).clamp(0.0, 1.0)))
+        });
+    }
+
+    pub(super) fn zoom_to(&mut self, area: Rect, surface: &Surface) {
+        let ((start, high), (end, low)) = (surface.place_of(area.min), surface.place_of(area.max));
+        self.viewport = Some(Viewport::new(start, end, low.into(), high.into()));
+    }
+
+    /// The wheel scrolls, and the middle button pans. With Ctrl the wheel zooms time, or over the keys pitch.
+    pub(super) fn navigate(&mut self, ui: &Ui, response: &Response, surface: &Surface) {
+        let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
+        let (mut pan, zoom) = ui.input(|input| {
+            (if input.modifiers.alt { Vec2::ZERO } else { input.smooth_scroll_delta() }, input.zoom_delta())
+        });
+        if response.dragged_by(PointerButton::Middle) {
+            pan += response.drag_delta();
+        }
+        let (pan, anchor) = (pan / surface.rect.size(), (pointer - surface.rect.min) / surface.rect.size());
+        self.change(|viewport| match viewport.panned(pan.x, pan.y) {
+            panned if zoom == 1.0 => panned,
+            panned if anchor.x < 0.0 => panned.zoomed_in_pitch(zoom, anchor.y),
+            panned => panned.zoomed(zoom, anchor.x),
+        });
+    }
+}

@@ -1,0 +1,122 @@
+//! Notes that the mouse is moving, resizing or cloning, as in FL Studio's piano roll.
+
+use eframe::egui::{Modifiers, Pos2, Rect};
+use humroll_score::{Beats, Note, NoteNumber};
+use humroll_sketch::NoteEdits;
+
+use super::{reshape, shown::ShownNote, snap::Lines};
+
+/// The shortest that a note can be dragged without a snap.
+pub(super) const SHORTEST_FREE: Beats = Beats(1.0 / 16.0);
+
+/// Where a note is held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Grip {
+    Body,
+    Start,
+    End,
+}
+
+impl Grip {
+    pub(super) fn at(pointer: Pos2, note: Rect) -> Self {
+        let edge = (note.width() / 4.0).min(8.0);
+        if pointer.x > note.right() - edge {
+            Self::End
+        } else if pointer.x < note.left() + edge {
+            Self::Start
+        } else {
+            Self::Body
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Change,
+    Clone,
+    Draw,
+}
+
+pub(super) struct Held {
+    pub(super) grip: Grip,
+    purpose: Purpose,
+    /// Where the button went down.
+    from: (Beats, NoteNumber),
+    /// As they were, the one under the pointer first.
+    notes: Vec<ShownNote>,
+    shift: Beats,
+    semitones: i32,
+    shortest: Beats,
+}
+
+impl Held {
+    pub(super) fn new(
+        notes: Vec<ShownNote>,
+        grip: Grip,
+        purpose: Purpose,
+        from: (Beats, NoteNumber),
+    ) -> Self {
+        Self { grip, purpose, from, notes, shift: Beats(0.0), semitones: 0, shortest: SHORTEST_FREE }
+    }
+
+    /// Follows the pointer. Shift keeps the pitch, unless it is what made this a clone, and Ctrl the time.
+    pub(super) fn move_to(&mut self, to: (Beats, NoteNumber), lines: Lines, modifiers: Modifiers) {
+        let lead = self.notes[0].note;
+        let edge = if self.grip == Grip::End { lead.end() } else { lead.start };
+        let travel = to.0 - self.from.0;
+        // Until the pointer has gone half a step sideways, a note that is off the grid keeps its timing.
+        let keeps_time = modifiers.command || lines.step.is_some_and(|step| travel.0.abs() < step.0 / 2.0);
+        let keeps_pitch = self.grip != Grip::Body || (modifiers.shift && self.purpose != Purpose::Clone);
+        let shift = if keeps_time { Beats(0.0) } else { lines.snap(edge + travel) - edge };
+        let semitones = if keeps_pitch { 0 } else { i32::from(to.1.get()) - i32::from(self.from.1.get()) };
+        let notes = self.notes.iter().map(|shown| &shown.note);
+        (self.shift, self.semitones) = within_bounds(notes, self.grip, shift, semitones);
+        self.shortest = lines.step.unwrap_or(SHORTEST_FREE);
+    }
+
+    /// The note under the pointer, as it is now.
+    pub(super) fn lead(&self) -> Note {
+        self.changed(self.notes[0].note)
+    }
+
+    fn changed(&self, note: Note) -> Note {
+        let shortest = self.shortest.min(note.length);
+        match self.grip {
+            Grip::Body => moved(note, self.shift, self.semitones),
+            Grip::End => Note { length: (note.length + self.shift).max(shortest), ..note },
+            Grip::Start => {
+                let shift = self.shift.min(note.length - shortest);
+                Note { start: note.start + shift, length: note.length - shift, ..note }
+            }
+        }
+    }
+
+    pub(super) fn edits(&self) -> NoteEdits {
+        match self.purpose {
+            Purpose::Change => reshape::each(&self.notes, |note| self.changed(note)),
+            // A clone that lies on its original could not be seen.
+            Purpose::Clone if self.lead() == self.notes[0].note => NoteEdits::default(),
+            Purpose::Clone | Purpose::Draw => {
+                reshape::adding(self.notes.iter().map(|it| self.changed(it.note)))
+            }
+        }
+    }
+}
+
+pub(super) fn moved(note: Note, shift: Beats, semitones: i32) -> Note {
+    Note { start: note.start + shift, midi: note.midi.transposed(semitones), ..note }
+}
+
+/// As much of a move as keeps the notes on the keyboard, and pushes none back past bar 1.
+pub(super) fn within_bounds<'a>(
+    notes: impl Iterator<Item = &'a Note>,
+    grip: Grip,
+    shift: Beats,
+    semitones: i32,
+) -> (Beats, i32) {
+    notes.fold((shift, semitones), |(shift, semitones), note| {
+        let may_go_back = grip == Grip::End || note.start < Beats(0.0);
+        let number = i32::from(note.midi.get());
+        (if may_go_back { shift } else { shift.max(-note.start) }, semitones.clamp(-number, 127 - number))
+    })
+}

@@ -1,0 +1,187 @@
+//! What the editor does for a key or a menu.
+
+use humroll_score::{Beats, Note, NoteNumber};
+use humroll_sketch::{Lane, NoteEdits};
+
+use super::{
+    editor::{DRAWN_VELOCITY, Editor, Request},
+    held::{Grip, moved, within_bounds},
+    reshape::{self, adding, changing, each},
+    shown::{Mark, ShownNote},
+};
+
+const VELOCITY_STEP: f32 = 0.05;
+const ZOOM_STEP: f32 = 1.5;
+
+/// Those that need no selection act, without one, on every note, as in FL Studio.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NoteCommand {
+    Cut,
+    Copy,
+    Paste,
+    Duplicate,
+    Add,
+    Delete,
+    SelectAll,
+    Deselect,
+    /// The next note, or the one before.
+    Select(i8),
+    NextMarked,
+    Properties,
+    /// By semitones.
+    Shift(i8),
+    /// By steps of the snap.
+    Nudge(i8),
+    Stretch(i8),
+    Velocity(i8),
+    Slice,
+    Chop,
+    Glue,
+    Legato,
+    Mute,
+    Quantise,
+    QuantiseStarts,
+    Rewind,
+    LoopSelection,
+    Fit,
+    Zoom(i8),
+}
+
+impl Editor {
+    pub(crate) fn can(&self, command: NoteCommand) -> bool {
+        use NoteCommand::{Cut, Delete, Deselect, Glue, Mute, Paste, Properties, Slice};
+        match command {
+            _ if self.drag.is_some() => false,
+            Cut | Delete | Deselect | Mute | Properties | Slice => !self.selected.is_empty(),
+            Glue => self.selected.len() > 1,
+            Paste => !self.clipboard.is_empty(),
+            _ => true,
+        }
+    }
+
+    pub(crate) fn run(&mut self, command: NoteCommand, lane: &Lane) {
+        let mut all = self.notes(lane);
+        all.sort_by(|a, b| a.note.start.0.total_cmp(&b.note.start.0));
+        let selected = self.chosen(&all);
+        match command {
+            NoteCommand::SelectAll => self.selected = all.iter().filter_map(|shown| shown.id).collect(),
+            NoteCommand::Deselect if self.shows_properties => self.shows_properties = false,
+            NoteCommand::Deselect => self.selected.clear(),
+            NoteCommand::Select(step) => self.go_to(&all, step, |_| true),
+            NoteCommand::NextMarked => {
+                self.go_to(&all, 1, |it| matches!(it.mark, Mark::Doubtful | Mark::Corrected))
+            }
+            NoteCommand::Properties => self.shows_properties = true,
+            NoteCommand::Rewind => {
+                self.cursor = None;
+                self.framing.reveal_time(self.looped.clone().unwrap_or(lane.bars()).start);
+                self.ask(Request::Seek);
+            }
+            NoteCommand::LoopSelection => {
+                let end = selected.iter().map(|shown| shown.note.end()).reduce(Beats::max);
+                let beats = selected
+                    .first()
+                    .zip(end)
+                    .map(|(it, end)| Beats(it.note.start.0.floor())..Beats(end.0.ceil()));
+                self.looped = beats.filter(|beats| Some(beats) != self.looped.as_ref());
+            }
+            NoteCommand::Fit => self.refit(),
+            NoteCommand::Zoom(step) => {
+                self.framing.zoom(ZOOM_STEP.powi(step.into()), selected.first().map(|it| it.note.start))
+            }
+            _ => {
+                let edits =
+                    self.edits_for(command, if selected.is_empty() { &all } else { &selected }, &all, lane);
+                let lead = edits.change.first().map(|change| change.to).or(edits.add.first().copied());
+                lead.filter(|_| !selected.is_empty() || !edits.add.is_empty())
+                    .inspect(|it| self.framing.reveal(it));
+                if matches!(command, NoteCommand::Shift(_) | NoteCommand::Velocity(_) | NoteCommand::Add) {
+                    lead.into_iter().for_each(|note| self.ask(Request::Sound(note)));
+                }
+                self.commit(edits, None);
+            }
+        }
+    }
+
+    fn edits_for(
+        &mut self,
+        command: NoteCommand,
+        notes: &[ShownNote],
+        all: &[ShownNote],
+        lane: &Lane,
+    ) -> NoteEdits {
+        let (lines, step) = (self.lines.or_sixteenths(), self.lines.key_step());
+        let moving = |shift, semitones| {
+            let (shift, semitones) =
+                within_bounds(notes.iter().map(|it| &it.note), Grip::Body, shift, semitones);
+            each(notes, |note| moved(note, shift, semitones))
+        };
+        match command {
+            NoteCommand::Shift(semitones) => moving(Beats(0.0), semitones.into()),
+            NoteCommand::Nudge(steps) => moving(step * f64::from(steps), 0),
+            NoteCommand::Stretch(steps) => each(notes, |note| Note {
+                length: (note.length + step * f64::from(steps)).max(step.min(note.length)),
+                ..note
+            }),
+            NoteCommand::Velocity(steps) => {
+                each(notes, |note| reshape::louder(note, VELOCITY_STEP * f32::from(steps)))
+            }
+            NoteCommand::Quantise => each(notes, |note| reshape::quantised(note, lines)),
+            NoteCommand::QuantiseStarts => each(notes, |note| Note { start: lines.snap(note.start), ..note }),
+            NoteCommand::Slice => changing(notes.iter().flat_map(|shown| {
+                let (note, is_inside) =
+                    (shown.note, |at: &Beats| shown.note.start < *at && *at < shown.note.end());
+                let middle = note.start + note.length / 2.0;
+                let at = self.cursor.into_iter().chain([self.lines.snap(middle)]).find(is_inside);
+                reshape::sliced(shown, at.unwrap_or(middle), &lane.phrase)
+            })),
+            NoteCommand::Chop => reshape::chopped(notes, step),
+            NoteCommand::Glue => reshape::glued(notes, all, &lane.phrase),
+            NoteCommand::Legato => reshape::legato(notes, all),
+            NoteCommand::Mute => reshape::muting(notes),
+            NoteCommand::Delete => reshape::deleting(notes),
+            NoteCommand::Duplicate => reshape::duplicated(notes, lane.phrase.meter.bar(), step),
+            NoteCommand::Copy | NoteCommand::Cut => {
+                self.clipboard = notes.iter().map(|shown| shown.note).collect();
+                // The system tells of Ctrl+V only while its own clipboard holds something.
+                self.ask(Request::Copied(
+                    Vec::from_iter(notes.iter().map(|it| it.note.midi.to_string())).join(" "),
+                ));
+                reshape::deleting(if command == NoteCommand::Cut { notes } else { &[] })
+            }
+            NoteCommand::Paste => {
+                let shift =
+                    self.cursor.zip(self.clipboard.first()).map(|(cursor, first)| cursor - first.start);
+                adding(self.clipboard.iter().map(|&note| moved(note, shift.unwrap_or_default(), 0)))
+            }
+            NoteCommand::Add => {
+                let before = notes.last().map(|shown| shown.note);
+                let after = before.map(|note| note.end());
+                let start = if self.selected.is_empty() { self.cursor.or(after) } else { after };
+                let midi = before.map_or(NoteNumber::saturating(60), |note| note.midi);
+                adding([Note {
+                    start: start.unwrap_or_default(),
+                    length: self.drawn_length(),
+                    midi,
+                    velocity: DRAWN_VELOCITY,
+                }])
+            }
+            _ => NoteEdits::default(),
+        }
+    }
+
+    /// Selects the next `wanted` note in the direction of `step`, going round at the ends.
+    fn go_to(&mut self, all: &[ShownNote], step: i8, wanted: impl Fn(&ShownNote) -> bool) {
+        let mut order: Vec<&ShownNote> = all.iter().collect();
+        if step < 0 {
+            order.reverse();
+        }
+        let passed = order.iter().rposition(|shown| self.is_selected(shown)).map_or(0, |place| place + 1);
+        order.rotate_left(passed);
+        if let Some(found) = order.into_iter().find(|shown| wanted(shown)) {
+            self.selected = found.id.into_iter().collect();
+            self.framing.reveal(&found.note);
+            self.ask(Request::Sound(found.note));
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! What the mouse does on the roll.
+
+use eframe::egui::{
+    CursorIcon, Event, Modifiers, PointerButton, Popup, Pos2, Rangef, Rect, Response, Ui, remap_clamp,
+};
+use humroll_score::{Beats, Note};
+use humroll_sketch::{Lane, NoteChange};
+
+use super::{
+    drag::Drag,
+    editor::{DRAWN_VELOCITY, Editor, Request},
+    held::{Grip, Held, Purpose},
+    reshape,
+    ruler::Handle,
+    shown::{Mark, ShownNote},
+    snap::Lines,
+    surface::Surface,
+};
+
+/// For the sheet of shortcuts.
+pub(crate) const GESTURES: &[(&str, &str)] = &[
+    ("Draw a note", "Click"),
+    ("Move or resize it", "Drag it, or an end"),
+    ("Clone it", "Shift+drag"),
+    ("Keep its pitch", "Shift, once held"),
+    ("Keep its time", "Ctrl, once held"),
+    ("Ignore the snap", "Alt+drag"),
+    ("Its velocity", "Alt+wheel"),
+    ("Its properties", "Double-click"),
+    ("Delete", "Right-click or -drag"),
+    ("Select a box", "Ctrl+drag"),
+    ("Add a box", "Ctrl+Shift+drag"),
+    ("Scroll", "Wheel, Shift+wheel"),
+    ("Zoom", "Ctrl+wheel"),
+    ("Pan", "Middle-drag"),
+    ("Set the cursor", "Click the ruler"),
+    ("Loop a span", "Right-drag the ruler"),
+    ("Move bar 1", "Drag its flag"),
+    ("Trim the take", "Drag its ends"),
+];
+
+/// A pointer that has moved less than this many points has only clicked.
+const SLOP: f32 = 4.0;
+const VELOCITY_A_NOTCH: f32 = 0.03;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Tool {
+    #[default]
+    Draw,
+    Paint,
+    Delete,
+    Mute,
+    Slice,
+    Select,
+    Zoom,
+    Scrub,
+}
+
+impl Tool {
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Draw,
+        Self::Paint,
+        Self::Delete,
+        Self::Mute,
+        Self::Slice,
+        Self::Select,
+        Self::Zoom,
+        Self::Scrub,
+    ];
+}
+
+/// The pointer at one event, and what lies under it.
+pub(super) struct Pointer<'a> {
+    pub(super) at: Pos2,
+    /// Where it was at the event before.
+    was: Pos2,
+    pub(super) modifiers: Modifiers,
+    pub(super) lines: Lines,
+    pub(super) surface: &'a Surface,
+    pub(super) lane: &'a Lane,
+    notes: &'a [ShownNote],
+}
+
+impl Pointer<'_> {
+    pub(super) fn beats(&self) -> Beats {
+        self.surface.beats_from_x(self.at.x)
+    }
+
+    /// The topmost note under it, and where that would be held.
+    fn hit(&self) -> Option<(ShownNote, Grip)> {
+        let notes = if self.surface.rect.contains(self.at) { self.notes } else { &[] };
+        let under = notes.iter().rfind(|shown| self.surface.rect_of(&shown.note).contains(self.at))?;
+        Some((*under, Grip::at(self.at, self.surface.rect_of(&under.note))))
+    }
+
+    fn touching(&self, area: Rect) -> impl Iterator<Item = &ShownNote> {
+        self.notes.iter().filter(move |shown| self.surface.rect_of(&shown.note).intersects(area))
+    }
+
+    /// Adds the notes that it has crossed since the last event.
+    fn sweep(&self, swept: &mut Vec<ShownNote>) {
+        let steps = (self.was.distance(self.at) / 3.0).ceil().max(1.0);
+        let path = || (0..=steps as u32).map(|step| self.was.lerp(self.at, step as f32 / steps));
+        for shown in self.touching(Rect::from_two_pos(self.was, self.at)) {
+            let rect = self.surface.rect_of(&shown.note);
+            if path().any(|point| rect.contains(point)) && swept.iter().all(|known| known.id != shown.id) {
+                swept.push(*shown);
+            }
+        }
+    }
+
+    fn new_note(&self, length: Beats) -> Note {
+        let start = self.lines.cell(self.beats()).max(Beats(0.0));
+        Note { start, length, midi: self.surface.note_from_y(self.at.y), velocity: DRAWN_VELOCITY }
+    }
+
+    /// The pieces of the notes that a line from `from` to here crosses.
+    fn slices(&self, from: Pos2) -> Vec<NoteChange> {
+        let crossed = self.touching(Rect::from_two_pos(from, self.at));
+        let cut = |shown: &ShownNote| {
+            let (row, note) = (self.surface.row(shown.note.midi).center(), shown.note);
+            let is_level = (self.at.y - from.y).abs() < SLOP;
+            let x =
+                if is_level { self.at.x } else { remap_clamp(row, from.y..=self.at.y, from.x..=self.at.x) };
+            let exact = self.surface.beats_from_x(x);
+            let snapped = Some(self.lines.snap(exact)).filter(|&at| note.start < at && at < note.end());
+            Vec::from_iter(reshape::sliced(shown, snapped.unwrap_or(exact), &self.lane.phrase))
+        };
+        crossed.flat_map(cut).collect()
+    }
+}
+
+impl Editor {
+    /// Returns the notes, with the edits of each gesture that has just ended.
+    pub(super) fn follow_mouse(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        surface: &Surface,
+        lane: &Lane,
+    ) -> Vec<ShownNote> {
+        let mut notes = self.notes(lane);
+        let (events, mut modifiers, time) =
+            ui.input(|input| (input.events.clone(), input.modifiers, input.time));
+        let (mut at, snap) =
+            (ui.input(|it| it.pointer.latest_pos().unwrap_or_default() - it.pointer.delta()), self.lines);
+        // Event by event, so that a quick gesture within one slow frame is the same gesture.
+        for event in events {
+            let was = at;
+            match event {
+                Event::PointerButton { pos, modifiers: held, .. } => (at, modifiers) = (pos, held),
+                Event::PointerMoved(pos) => at = pos,
+                Event::MouseWheel { modifiers: held, .. } if held.alt => {}
+                _ => continue,
+            }
+            let lines = if modifiers.alt { Lines::default() } else { snap };
+            let pointer = Pointer { at, was, modifiers, lines, surface, lane, notes: &notes };
+            let is_ours = || {
+                surface.whole.contains(at)
+                    && ui.layer_id_at(at) == Some(ui.layer_id())
+                    && !Popup::is_any_open(ui)
+            };
+            match event {
+                Event::PointerButton { button, pressed: true, .. } if self.drag.is_none() && is_ours() => {
+                    self.shows_properties = false;
+                    self.drag = self.press(button, &pointer);
+                    self.drag_on(&Pointer { was: at, ..pointer });
+                }
+                Event::PointerButton { pressed: false, .. } if self.drag.is_some() => {
+                    self.drag_on(&pointer);
+                    self.release(&pointer);
+                    notes = self.notes(lane);
+                }
+                Event::PointerMoved(_) => self.drag_on(&pointer),
+                Event::MouseWheel { delta, .. } if delta.y != 0.0 && self.drag.is_none() && is_ours() => {
+                    self.turn_velocity(&pointer, delta.y.signum(), time);
+                    notes = self.notes(lane);
+                }
+                _ => {}
+            }
+        }
+        if let Some(at) = response.hover_pos().or(response.interact_pointer_pos()) {
+            let pointer = Pointer { at, was: at, modifiers, lines: snap, surface, lane, notes: &notes };
+            ui.set_cursor_icon(self.cursor_icon(&pointer));
+            self.shows_properties |=
+                response.double_clicked() && self.tool == Tool::Draw && pointer.hit().is_some();
+        }
+        notes
+    }
+
+    fn cursor_icon(&self, pointer: &Pointer<'_>) -> CursorIcon {
+        let grip = match &self.drag {
+            Some(Drag::Notes(held)) => Some(held.grip),
+            Some(Drag::Handle(..)) => Some(Grip::End),
+            Some(_) => None,
+            None if Handle::under(pointer).is_some() => Some(Grip::End),
+            None if matches!(self.tool, Tool::Draw | Tool::Paint) => pointer.hit().map(|(_, grip)| grip),
+            None if pointer.surface.rect.contains(pointer.at) => return CursorIcon::Crosshair,
+            None => None,
+        };
+        grip.map_or(CursorIcon::Default, |grip| {
+            if grip == Grip::Body { CursorIcon::Move } else { CursorIcon::ResizeHorizontal }
+        })
+    }
+
+    fn press(&mut self, button: PointerButton, pointer: &Pointer<'_>) -> Option<Drag> {
+        let (&Pointer { at, modifiers, surface, .. }, is_left) = (pointer, button == PointerButton::Primary);
+        if !is_left && button != PointerButton::Secondary {
+            return None;
+        } else if at.y < surface.rect.top() {
+            return (at.x >= surface.rect.left()).then(|| self.press_ruler(is_left, pointer));
+        } else if at.y > surface.rect.bottom() {
+            return is_left.then_some(Drag::Velocity(Vec::new()));
+        } else if at.x < surface.rect.left() {
+            return Some(Drag::Scrub(None));
+        }
+        let kept = if modifiers.shift { self.chosen(pointer.notes) } else { Vec::new() };
+        Some(match self.tool {
+            _ if !is_left => Drag::Erase(Vec::new()),
+            _ if modifiers.command => Drag::Select { from: at, kept },
+            Tool::Draw | Tool::Paint => return self.grab(pointer),
+            Tool::Select if pointer.hit().is_some_and(|(shown, _)| self.is_selected(&shown)) => {
+                return self.grab(pointer);
+            }
+            Tool::Select => Drag::Select { from: at, kept },
+            Tool::Delete => Drag::Erase(Vec::new()),
+            Tool::Mute => Drag::Mute(Vec::new()),
+            Tool::Slice => Drag::Slice { from: at, pieces: Vec::new() },
+            Tool::Zoom => Drag::Zoom { from: at },
+            Tool::Scrub => Drag::Scrub(None),
+        })
+    }
+
+    /// Takes hold of the note under the pointer and those selected with it, or starts a new one.
+    fn grab(&mut self, pointer: &Pointer<'_>) -> Option<Drag> {
+        let from = pointer.surface.place_of(pointer.at);
+        let Some((lead, grip)) = pointer.hit() else {
+            self.selected.clear();
+            let note = pointer.new_note(self.drawn_length());
+            self.ask(Request::Sound(note));
+            let shown = ShownNote { id: None, note, mark: Mark::Edited, muted: false };
+            let drawn = Drag::Notes(Held::new(vec![shown], Grip::Body, Purpose::Draw, from));
+            return Some(if self.tool == Tool::Paint { Drag::Paint(vec![note]) } else { drawn });
+        };
+        if !self.is_selected(&lead) {
+            self.selected = [lead.id?].into();
+        }
+        self.ask(Request::Sound(lead.note));
+        let mut notes = self.chosen(pointer.notes);
+        notes.sort_by_key(|shown| shown.id != lead.id);
+        let (grip, purpose) =
+            if pointer.modifiers.shift { (Grip::Body, Purpose::Clone) } else { (grip, Purpose::Change) };
+        Some(Drag::Notes(Held::new(notes, grip, purpose, from)))
+    }
+
+    fn drag_on(&mut self, pointer: &Pointer<'_>) {
+        let Some(mut drag) = self.drag.take() else { return };
+        match &mut drag {
+            Drag::Notes(held) => {
+                let before = held.lead().midi;
+                held.move_to(pointer.surface.place_of(pointer.at), pointer.lines, pointer.modifiers);
+                if held.lead().midi != before {
+                    self.ask(Request::Sound(held.lead()));
+                }
+            }
+            Drag::Erase(swept) | Drag::Mute(swept) => pointer.sweep(swept),
+            Drag::Paint(notes) => {
+                let (midi, reach) = (pointer.surface.note_from_y(pointer.at.y), pointer.beats());
+                while let Some(&last) = notes.last().filter(|last| last.end() < reach && notes.len() < 1024) {
+                    notes.push(Note { start: last.end(), midi, ..last });
+                }
+            }
+            Drag::Slice { from, pieces } => *pieces = pointer.slices(*from),
+            Drag::Velocity(changes) => self.draw_velocities(pointer, changes),
+            Drag::Select { from, kept } => {
+                let boxed = pointer.touching(Rect::from_two_pos(*from, pointer.at));
+                self.selected = boxed.chain(kept.iter()).filter_map(|shown| shown.id).collect();
+            }
+            Drag::Scrub(last) => {
+                let under = match pointer.at.x < pointer.surface.rect.left() {
+                    true => Some(Note { start: Beats(0.0), ..pointer.new_note(Beats(1.0)) }),
+                    false => {
+                        let column = Rect::from_x_y_ranges(Rangef::point(pointer.at.x), Rangef::EVERYTHING);
+                        pointer.touching(column).filter(|shown| !shown.muted).last().map(|shown| shown.note)
+                    }
+                };
+                if std::mem::replace(last, under) != under {
+                    under.into_iter().for_each(|note| self.ask(Request::Sound(note)));
+                }
+            }
+            Drag::Zoom { .. } => {}
+            Drag::Cursor => self.cursor = Some(pointer.lines.snap(pointer.beats())),
+            Drag::Loop { from } => self.drag_loop(*from, pointer),
+            Drag::Handle(handle, position) => *position = handle.follow(pointer),
+        }
+        self.drag = Some(drag);
+    }
+
+    /// While several notes are selected, the others keep their velocities.
+    fn draw_velocities(&self, pointer: &Pointer<'_>, changes: &mut Vec<NoteChange>) {
+        let &Pointer { at, was, surface, .. } = pointer;
+        let swept = Rangef::new(was.x.min(at.x), was.x.max(at.x)).expand(SLOP + 1.0);
+        for shown in pointer.notes.iter().filter(|shown| self.selected.len() < 2 || self.is_selected(shown)) {
+            let x = surface.x_from_beats(shown.note.start);
+            if swept.contains(x) {
+                let y = if was.x == at.x { at.y } else { remap_clamp(x, was.x..=at.x, was.y..=at.y) };
+                let velocity = remap_clamp(y, surface.velocity_scale(), 0.0..=1.0);
+                changes.retain(|change| Some(change.id) != shown.id);
+                changes.extend(shown.becoming(reshape::louder(Note { velocity, ..shown.note }, 0.0)));
+            }
+        }
+    }
+
+    fn release(&mut self, pointer: &Pointer<'_>) {
+        let Some(drag) = self.drag.take() else { return };
+        match &drag {
+            Drag::Notes(held) => self.last_length = Some(held.lead().length),
+            Drag::Zoom { from } if from.distance(pointer.at) < SLOP => self.refit(),
+            Drag::Zoom { from } => {
+                self.framing.zoom_to(Rect::from_two_pos(*from, pointer.at), pointer.surface)
+            }
+            Drag::Cursor => self.ask(Request::Seek),
+            &Drag::Handle(handle, position) => {
+                handle
+                    .setting(position, pointer.lane)
+                    .into_iter()
+                    .for_each(|it| self.ask(Request::Set(it.into())));
+            }
+            _ => {}
+        }
+        self.commit(drag.edits(), None);
+    }
+
+    fn turn_velocity(&mut self, pointer: &Pointer<'_>, notches: f32, time: f64) {
+        if let Some((shown, _)) = pointer.hit() {
+            let notes = if self.is_selected(&shown) { self.chosen(pointer.notes) } else { vec![shown] };
+            self.commit(
+                reshape::each(&notes, |note| reshape::louder(note, VELOCITY_A_NOTCH * notches)),
+                Some(time),
+            );
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The card on which a note's values are typed.
+
+use eframe::egui::{Area, DragValue, Grid, Id, Order, RichText, Ui, vec2};
+use humroll_score::Beats;
+
+use super::{editor::Editor, reshape, shown::ShownNote, surface::Surface};
+use crate::{fields, widgets};
+
+impl Editor {
+    pub(super) fn show_properties(&mut self, ui: &Ui, surface: &Surface, notes: &[ShownNote]) {
+        let Some(shown) = notes.iter().find(|it| self.shows_properties && self.is_selected(it)) else {
+            (self.shows_properties, self.properties_at) = (false, None);
+            return;
+        };
+        let mut note = shown.note;
+        // It stays there, so that a field does not slip from under the pointer as its note moves.
+        let place = *self.properties_at.get_or_insert(surface.rect_of(&note).left_bottom() + vec2(0.0, 6.0));
+        let area = Area::new(Id::unique("properties")).order(Order::Foreground).fixed_pos(place);
+        area.show(ui, |ui| {
+            widgets::card(ui, surface.palette.line).show(ui, |ui| {
+                Grid::new("values").num_columns(2).show(ui, |ui| {
+                    let mut row = |name: &str, field: DragValue<'_>| {
+                        ui.label(RichText::new(name).weak());
+                        let changed = fields::number(ui, name, 90.0, field).changed();
+                        ui.end_row();
+                        changed
+                    };
+                    let (mut midi, mut beat, mut percent) =
+                        (note.midi.get(), note.start.0 + 1.0, note.velocity * 100.0);
+                    if row("Pitch", fields::note_field(&mut midi)) {
+                        note.midi = humroll_score::NoteNumber::saturating(midi.into());
+                    }
+                    if row("Beat", DragValue::new(&mut beat).speed(0.02).max_decimals(3)) {
+                        note.start = Beats(beat - 1.0);
+                    }
+                    let length =
+                        DragValue::new(&mut note.length.0).range(0.01..=4096.0).speed(0.02).max_decimals(3);
+                    row("Length", length.clamp_existing_to_range(false));
+                    let velocity =
+                        DragValue::new(&mut percent).range(1.0..=100.0).clamp_existing_to_range(false);
+                    if row("Velocity", velocity.max_decimals(0).suffix("%")) {
+                        note.velocity = percent / 100.0;
+                    }
+                });
+                self.shows_properties = !ui.button("Done").clicked();
+            });
+        });
+        self.commit(reshape::changing(shown.becoming(note)), Some(ui.input(|input| input.time)));
+    }
+}

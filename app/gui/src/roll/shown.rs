@@ -1,0 +1,74 @@
+//! A lane's notes as they are on screen: under edits that the session has not yet applied.
+
+use std::collections::{HashMap, HashSet};
+
+use humroll_score::Note;
+use humroll_sketch::{Lane, NoteChange, NoteEdits, NoteId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mark {
+    Plain,
+    Doubtful,
+    /// The key has moved it off the semitone nearest to what was sung.
+    Corrected,
+    Edited,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ShownNote {
+    /// A new note has none yet.
+    pub(super) id: Option<NoteId>,
+    pub(super) note: Note,
+    pub(super) mark: Mark,
+    pub(super) muted: bool,
+}
+
+impl ShownNote {
+    pub(super) fn all_of(lane: &Lane) -> Vec<Self> {
+        let shown = lane.phrase.notes.iter().map(|known| {
+            let mark = match () {
+                () if known.edited => Mark::Edited,
+                () if known.is_doubtful() => Mark::Doubtful,
+                () if lane.phrase.has_corrected(known) => Mark::Corrected,
+                () => Mark::Plain,
+            };
+            Self { id: Some(known.id), note: known.note, mark, muted: known.muted }
+        });
+        shown.collect()
+    }
+
+    /// What a screen reader says.
+    pub(super) fn label(&self) -> String {
+        let remark = match self.mark {
+            _ if self.muted => ", muted",
+            Mark::Doubtful => ", doubtful",
+            Mark::Corrected => ", corrected",
+            Mark::Plain | Mark::Edited => "",
+        };
+        format!("{} at beat {:.2}{remark}", self.note.midi, self.note.start.0 + 1.0)
+    }
+
+    /// The change that makes it `to`, unless it is that already.
+    pub(super) fn becoming(&self, to: Note) -> Option<NoteChange> {
+        Some(NoteChange { id: self.id.filter(|_| to != self.note)?, to })
+    }
+}
+
+pub(super) fn applied(notes: Vec<ShownNote>, edits: &NoteEdits) -> Vec<ShownNote> {
+    let mut changed: HashMap<NoteId, Note> = HashMap::new();
+    let later_pieces = edits.change.iter().filter(|it| *changed.entry(it.id).or_insert(it.to) != it.to);
+    let new: Vec<Note> = later_pieces.map(|piece| piece.to).chain(edits.add.iter().copied()).collect();
+    let doomed: HashSet<_> = edits.delete.iter().collect();
+    let mutes: HashMap<_, _> =
+        edits.mute.iter().map(|id| (id, true)).chain(edits.unmute.iter().map(|id| (id, false))).collect();
+
+    let kept =
+        notes.into_iter().filter(|shown| shown.id.is_none_or(|id| !doomed.contains(&id))).map(|shown| {
+            let Some(id) = shown.id else { return shown };
+            let (note, mark) =
+                changed.get(&id).map_or((shown.note, shown.mark), |&note| (note, Mark::Edited));
+            ShownNote { note, mark, muted: mutes.get(&id).copied().unwrap_or(shown.muted), ..shown }
+        });
+    kept.chain(new.into_iter().map(|note| ShownNote { id: None, note, mark: Mark::Edited, muted: false }))
+        .collect()
+}

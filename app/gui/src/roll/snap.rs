@@ -1,0 +1,90 @@
+//! What a dragged note snaps to, in FL Studio's terms.
+
+use humroll_score::{Beats, Grid};
+use humroll_sketch::Lane;
+
+use super::surface::Surface;
+
+const STEP: Beats = Beats(0.25);
+/// `Line` snaps to the finest lines that are this many points apart.
+const LEAST_LINE_GAP: f32 = 14.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Snap {
+    /// The lane's own grid.
+    #[default]
+    Main,
+    Line,
+    /// As `Line`, but to the start of the cell rather than the nearest line.
+    Cell,
+    None,
+    /// One part in so many of a sixteenth note.
+    Step(u8),
+    Beat(u8),
+    Bar,
+}
+
+impl Snap {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        let parts = [6, 4, 3, 2, 1];
+        let ways = [Self::Main, Self::Line, Self::Cell, Self::None];
+        ways.into_iter().chain(parts.map(Self::Step)).chain(parts.map(Self::Beat)).chain([Self::Bar])
+    }
+
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Main => "Main grid".to_owned(),
+            Self::Step(1) => "Step".to_owned(),
+            Self::Beat(1) => "Beat".to_owned(),
+            Self::Step(parts) => format!("1/{parts} step"),
+            Self::Beat(parts) => format!("1/{parts} beat"),
+            Self::Line | Self::Cell | Self::None | Self::Bar => format!("{self:?}"),
+        }
+    }
+
+    pub(super) fn lines(self, lane: &Lane, surface: &Surface) -> Lines {
+        let bar = lane.phrase.meter.bar();
+        let step = match self {
+            Self::Main => lane.settings.grid.and_then(Grid::step),
+            Self::Line | Self::Cell => {
+                let mut finest_first = (-2..3).map(|power| STEP * 2_f64.powi(power));
+                finest_first.find(|&step| surface.width_of(step) >= LEAST_LINE_GAP).or(Some(bar))
+            }
+            Self::None => None,
+            Self::Step(parts) => Some(STEP / f64::from(parts)),
+            Self::Beat(parts) => Some(Beats(1.0) / f64::from(parts)),
+            Self::Bar => Some(bar),
+        };
+        Lines { step, to_cell: self == Self::Cell }
+    }
+}
+
+/// A snap as it is at the present zoom. The default is none.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Lines {
+    pub(super) step: Option<Beats>,
+    to_cell: bool,
+}
+
+impl Lines {
+    pub(super) fn snap(self, position: Beats) -> Beats {
+        if self.to_cell {
+            return self.cell(position);
+        }
+        self.step.map_or(position, |step| step * (position.0 / step.0).round())
+    }
+
+    /// The start of the cell that `position` is in.
+    pub(super) fn cell(self, position: Beats) -> Beats {
+        self.step.map_or(position, |step| step * (position.0 / step.0 + 1e-6).floor())
+    }
+
+    /// For keys, which need some step even without a snap.
+    pub(super) fn or_sixteenths(self) -> Self {
+        Self { step: Some(self.key_step()), to_cell: false }
+    }
+
+    pub(super) fn key_step(self) -> Beats {
+        self.step.unwrap_or(STEP)
+    }
+}

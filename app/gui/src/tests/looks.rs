@@ -1,0 +1,97 @@
+//! Pictures of the main states. `UPDATE_SNAPSHOTS=1` draws them anew.
+
+use eframe::egui::{Key, Modifiers, PointerButton, Vec2};
+use egui_kittest::{Harness, SnapshotOptions};
+use humroll_dsp::{ANALYSIS_RATE, Tracker, synth};
+use humroll_session::LiveTake;
+use humroll_sketch::Settings;
+use serde_json::json;
+
+use super::user::{User, tone};
+use crate::layout::{COMPACT_SIZE, SMALLEST_SIZE};
+
+/// Graphics drivers round the edges of shapes differently. A changed word is more than this.
+fn tolerance() -> SnapshotOptions {
+    SnapshotOptions::new().output_path("snapshots").threshold(2.0).max_failed_pixels(30)
+}
+
+fn picture(user: &mut User, name: &str) {
+    user.window.remove_cursor();
+    user.window.run_steps(6);
+    user.window.snapshot_options(name, &tolerance());
+}
+
+fn resize(user: &mut User, size: Vec2) {
+    // The harness leaves a margin.
+    user.window.set_size(size + Vec2::splat(16.0));
+    user.settle();
+}
+
+/// The demo over a bass line, with a note of each kind and a loop.
+fn at_work() -> User {
+    let mut user = User::new();
+    user.import(
+        "Бас 低音 ベース",
+        &[(0.0, 3.0, 55), (4.0, 3.0, 53), (8.0, 3.0, 57), (12.0, 3.0, 55)].map(tone),
+    );
+    user.click("New lane");
+    user.choose("Key", "Auto");
+    user.click("Lead");
+    user.menu("File", "Try the demo hum");
+    user.choose("Key", "D");
+    for key in [Key::ArrowRight, Key::ArrowRight, Key::M, Key::ArrowRight, Key::ArrowRight] {
+        user.key(key);
+    }
+    user.press(Modifiers::ALT, Key::ArrowDown);
+    user.drag(PointerButton::Secondary, user.on_ruler(8.0), user.on_ruler(12.0));
+    user
+}
+
+#[test]
+fn the_first_start_and_its_guide() {
+    let mut user = User::new();
+    picture(&mut user, "first-start");
+    resize(&mut user, SMALLEST_SIZE);
+    user.key(Key::F1);
+    picture(&mut user, "shortcuts");
+}
+
+#[test]
+fn editing_in_each_theme_and_size() {
+    let mut user = at_work();
+    picture(&mut user, "dark");
+    user.menu("View", "Light theme");
+    resize(&mut user, SMALLEST_SIZE);
+    picture(&mut user, "light-smallest");
+    user.menu("View", "Light theme");
+    user.key(Key::F11);
+    user.window.set_pixels_per_point(2.0);
+    resize(&mut user, COMPACT_SIZE * 2.0 + Vec2::splat(16.0));
+    picture(&mut user, "compact-hidpi");
+}
+
+#[test]
+fn a_proposal() {
+    let mut user = User::with_tune();
+    user.flip("Let agents in");
+    let last = user.lane().phrase.notes[3].id;
+    let notes = json!([{ "midi": 65, "start": 5, "length": 1 }, { "midi": 67, "start": 6, "length": 1 }]);
+    user.agent_calls("notes_propose", json!({ "notes": notes, "remove": [last], "comment": "End higher." }))
+        .unwrap();
+    picture(&mut user, "proposal");
+}
+
+#[test]
+fn a_take_being_recorded() {
+    let (mut tracker, mut take) = (Tracker::new(), LiveTake::default());
+    tracker.push(&synth::demo(ANALYSIS_RATE)[..100_000]);
+    (take.frames, take.notes) = (tracker.frames_since(0).collect(), tracker.notes_since(0));
+    let mut window = Harness::builder()
+        .with_size([700.0, 400.0])
+        .with_context_setup(crate::theme::install)
+        .build_ui(|ui| {
+            ui.painter().rect_filled(ui.max_rect(), 0.0, crate::theme::Palette::of(ui).canvas);
+            crate::roll::live(ui, &take, None, &Settings::default());
+        });
+    window.snapshot_options("recording", &tolerance());
+}

@@ -1,0 +1,123 @@
+//! What the producer has chosen for this computer, rather than for a sketch.
+
+use std::{fs, io::ErrorKind, path::Path};
+
+use humroll_dsp::Seconds;
+use humroll_score::Share;
+use humroll_sketch::{SketchError, write_atomically};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+const FILE: &str = "preferences.json";
+
+/// The choices that the window remembers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Preferences {
+    /// The id of the microphone. Without one, the system's default.
+    pub input_device: Option<String>,
+    /// Which of its inputs, from 0. Without one, they are mixed.
+    pub input_channel: Option<usize>,
+    /// How much later a sound is recorded than the devices say, from -1 to 1 s.
+    pub delay: Seconds,
+    /// Whether the microphone is open between takes, for the meter.
+    pub meter: bool,
+    /// Whether a take starts with a bar of clicks.
+    pub count_in: bool,
+    /// Whether the clicks go on through a take.
+    pub metronome: bool,
+    /// Whether a take is sung to FL Studio's playback.
+    pub hum_along: bool,
+    /// Whether the other lanes play with the metronome.
+    pub backing: bool,
+    /// Whether playback starts again at its end.
+    pub looped: bool,
+    /// From 0, for the voice alone, to 1, for the notes alone.
+    pub blend: Share,
+    /// Whether the other lanes show behind the one being edited.
+    pub ghosts: bool,
+    /// Whether the window is light, rather than dark.
+    pub light_theme: bool,
+    /// Whether the window still offers to connect FL Studio.
+    pub offers_guide: bool,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            input_device: None,
+            input_channel: None,
+            delay: Seconds(0.0),
+            meter: true,
+            count_in: false,
+            metronome: false,
+            hum_along: false,
+            backing: false,
+            looped: true,
+            blend: Share::ALL,
+            ghosts: true,
+            light_theme: false,
+            offers_guide: true,
+        }
+    }
+}
+
+impl Preferences {
+    /// The longest [`Self::delay`], either way.
+    pub const LONGEST_DELAY: Seconds = Seconds(1.0);
+
+    pub(crate) fn check(&self) -> Result<(), &'static str> {
+        (self.delay.0.abs() <= Self::LONGEST_DELAY.0).then_some(()).ok_or("the delay must be from -1 to 1 s")
+    }
+
+    /// A file that cannot be used is moved aside, so that the next save does not destroy it.
+    pub(crate) fn load(home: &Path) -> Result<Self> {
+        let path = home.join(FILE);
+        let read = match fs::read_to_string(&path) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            text => text.map_err(|cause| cause.to_string()).and_then(|text| Self::parse(&text)),
+        };
+        read.map_err(|cause| {
+            let aside = path.with_extension("json.bad");
+            let kept = if fs::rename(&path, &aside).is_ok() { &aside } else { &path }.display();
+            let message = format!(
+                "The preferences could not be read ({cause}), so the defaults are in use. Choose them again, \
+                 or correct {kept} and name it {FILE}."
+            );
+            Error::new("bad_preferences", message)
+        })
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let read: Self =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|it| it.to_string())?;
+        read.check()?;
+        Ok(read)
+    }
+
+    pub(crate) fn save(&self, home: &Path) -> Result<()> {
+        fs::create_dir_all(home).map_err(|cause| SketchError::Write { path: home.to_owned(), cause })?;
+        Ok(write_atomically(&home.join(FILE), format!("{:#}\n", serde_json::json!(self)).as_bytes())?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_with_a_mistake_is_named_and_kept() {
+        let home = tempfile::tempdir().unwrap();
+        for text in ["{\"meter\": yes}", "{\"delay\": 1e300}"] {
+            fs::write(home.path().join(FILE), text).unwrap();
+            assert!(Preferences::load(home.path()).unwrap_err().message.contains("preferences.json.bad"));
+            Preferences::default().save(home.path()).unwrap();
+            assert_eq!(fs::read_to_string(home.path().join("preferences.json.bad")).unwrap(), text);
+        }
+        fs::write(home.path().join(FILE), "\u{feff}{\r\n\"input_channel\": 1, \"newer\": 2\r\n}").unwrap();
+        assert_eq!(Preferences::load(home.path()).unwrap().input_channel, Some(1));
+    }
+}

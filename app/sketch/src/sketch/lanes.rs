@@ -1,0 +1,156 @@
+//! Adding, choosing and removing a sketch's takes and lanes.
+
+use std::{
+    collections::HashSet,
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
+
+use super::Sketch;
+use crate::{
+    Colour, Lane, Settings, Take,
+    document::Document,
+    error::{Result, SketchError},
+    folder::{self, Folder, TAKES_FOLDER, write_atomically},
+    graph::{Graph, Output},
+};
+
+impl Sketch {
+    /// Where to record the next take, so that it is found again after a crash.
+    pub fn new_recording(&self) -> Option<PathBuf> {
+        self.folder.as_ref().map(Folder::new_recording)
+    }
+
+    /// The recordings in a sketch's `folder` that were never added, because the program or the machine
+    /// stopped first.
+    pub fn unfinished_recordings(folder: &Path) -> Vec<PathBuf> {
+        folder::unfinished_recordings(folder)
+    }
+
+    /// Keeps `take` in the sketch, as the newest take of `lane` and the one in use. Without that lane, it
+    /// gets a new one: a recording is not lost because its lane has gone meanwhile.
+    pub fn add_take(
+        &mut self,
+        take: &Take,
+        lane: Option<&str>,
+        settings: &Settings,
+    ) -> Result<Lane, SketchError> {
+        let graph = &self.running.graph;
+        if let Some(Output { id, takes, .. }) = lane.and_then(|lane| graph.output(Some(lane)).ok()) {
+            let (id, mut takes) = (id.clone(), takes.clone());
+            return self.add(take, settings, |document, _, chain| {
+                takes.push(chain.to_owned());
+                document.set_takes(&id, &takes, chain);
+                id
+            });
+        }
+        let uses = |&colour: &Colour| {
+            graph.outputs.iter().filter(|it| it.colour.unwrap_or_default() == colour).count()
+        };
+        let mut settings = settings.clone();
+        settings.colour = settings.colour.or(Colour::ALL.into_iter().min_by_key(uses));
+        let name = format!("Lane {}", graph.outputs.len() + 1);
+        self.add(take, &settings, |document, number, chain| document.add_lane(number, &name, chain))
+    }
+
+    /// `wire` gets the take's number and its last step, and returns the id of the lane that shows that.
+    fn add(
+        &mut self,
+        take: &Take,
+        settings: &Settings,
+        wire: impl FnOnce(&mut Document, u32, &str) -> String,
+    ) -> Result<Lane> {
+        let mut document = Document::of_checked(&self.text);
+        let extension = take.path.extension().and_then(|extension| extension.to_str());
+        let extension =
+            extension.filter(|text| text.len() <= 5 && text.bytes().all(|b| b.is_ascii_alphanumeric()));
+        let file_of = |number| format!("{TAKES_FOLDER}/take-{number}.{}", extension.unwrap_or("bin"));
+        // An undone or removed take keeps its file, so its number is not used again.
+        let is_free = |&number: &u32| {
+            let file = file_of(number);
+            let on_disk = self.folder().is_some_and(|folder| folder.join(&file).exists());
+            !(on_disk || self.takes.contains(&file) || document.uses_number(number))
+        };
+        let number = (1..).find(is_free).expect("a sketch has fewer takes than that");
+        let file = file_of(number);
+
+        let chain = document.add_chain(number, &file, take.is_midi());
+        let lane = wire(&mut document, number, &chain);
+        let graph = Graph::parse(&document.text())?;
+        let settings = if take.is_midi() { settings.for_midi() } else { settings.clone() };
+        settings.write(&mut document, graph.output(Some(&lane))?, &graph)?;
+
+        let moved_to = self.keep(&take.path, &file)?;
+        let mut kept = take.clone();
+        kept.path = self.folder().map_or(kept.path, |folder| folder.join(&file));
+        self.takes.insert(file, kept);
+        if let Err(error) = self.change(&document, None) {
+            if let Some(kept) = moved_to {
+                // Back under its first name, the recording is recovered when the sketch is next opened.
+                fs::rename(&kept, &take.path).map_err(SketchError::writing(&kept))?;
+            }
+            return Err(error);
+        }
+        self.lane(Some(&lane))
+    }
+
+    /// Copies `source` into the folder as `file`. Our own recording is moved, and its new path returned.
+    fn keep(&self, source: &Path, file: &str) -> Result<Option<PathBuf>> {
+        let Some(folder) = &self.folder else { return Ok(None) };
+        let kept = folder.path().join(file);
+        if folder.is_recording(source) {
+            fs::rename(source, &kept).map_err(SketchError::writing(&kept))?;
+            return Ok(Some(kept));
+        }
+        write_atomically(&kept, File::open(source).map_err(SketchError::reading(source))?)?;
+        Ok(None)
+    }
+
+    /// Has a lane use another of its takes, counted from 0.
+    pub fn choose_take(&mut self, lane: Option<&str>, index: usize) -> Result<(), SketchError> {
+        let Output { id, takes, .. } = self.running.graph.output(lane)?;
+        let chosen = takes.get(index).ok_or(SketchError::UnknownTake { index, count: takes.len() })?;
+        let mut document = Document::of_checked(&self.text);
+        document.set_takes(id, takes, chosen);
+        self.change(&document, None)
+    }
+
+    /// Removes the take that a lane uses, and with its last take the lane. The file stays in the folder.
+    pub fn remove_take(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
+        let output = self.running.graph.output(lane)?;
+        let others: Vec<String> =
+            output.takes.iter().filter(|&take| *take != output.source).cloned().collect();
+        let Some(newest) = others.last() else { return self.remove_lane(lane) };
+        let mut document = Document::of_checked(&self.text);
+        document.set_takes(&output.id, &others, newest);
+        self.prune(&mut document, output, &others);
+        self.change(&document, None)
+    }
+
+    /// Removes a lane, and the steps that nothing else uses. Its takes stay in the folder.
+    pub fn remove_lane(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
+        let output = self.running.graph.output(lane)?;
+        let mut document = Document::of_checked(&self.text);
+        document.remove("outputs", &output.id);
+        self.prune(&mut document, output, &[]);
+        self.change(&document, None)
+    }
+
+    /// Removes the steps of the takes of `lane`, but for those `kept` and those that something else uses.
+    fn prune(&self, document: &mut Document, lane: &Output, kept: &[String]) {
+        let graph = &self.running.graph;
+        let other_lanes = graph.outputs.iter().filter(|other| other.id != lane.id);
+        let shown: HashSet<&String> = other_lanes.flat_map(|other| &other.takes).chain(kept).collect();
+        let mut gone = HashSet::new();
+        for take in &lane.takes {
+            for node in graph.chain(take) {
+                let mut others = graph.nodes.values().filter(|other| !gone.contains(&other.name));
+                if shown.contains(&node.name) || others.any(|other| other.inputs.contains(&node.name)) {
+                    break;
+                }
+                document.remove("nodes", &node.name);
+                gone.insert(&node.name);
+            }
+        }
+    }
+}

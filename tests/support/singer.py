@@ -1,0 +1,58 @@
+"""Sings a file into the room in time with the simulated FL, from the next start of its pattern.
+
+Its arguments are the file, of 32-bit floats at 44.1 kHz; the time of bar 1 in it; the pattern's length in
+beats; and the address of FL's user. It reads the time from PulseAudio itself, not as humroll does.
+"""
+
+import ctypes
+import json
+import socket
+import sys
+import time
+from pathlib import Path
+
+RATE, FLOAT32LE, PLAYBACK = 44_100, 5, 1
+path, bar_one, beats, address = sys.argv[1], float(sys.argv[2]), int(sys.argv[3]), sys.argv[4]
+
+
+def look():
+    """How long FL took to answer, when its pattern started, and how long that is; None while it is stopped."""
+    host, port = address.split(":")
+    with socket.create_connection((host, int(port))) as user:
+        asked = time.monotonic()
+        user.sendall(b"look\n")
+        fl = json.loads(user.makefile().readline())
+    beat = 60 / fl["tempo"]
+    started = asked - fl["transport"]["tick"] / fl["ppq"] * beat
+    return (time.monotonic() - asked, started, beats * beat) if fl["transport"]["playing"] else None
+
+
+class Format(ctypes.Structure):
+    _fields_ = (("format", ctypes.c_int), ("rate", ctypes.c_uint32), ("channels", ctypes.c_uint8))
+
+
+pulse = ctypes.CDLL("libpulse-simple.so.0")
+pulse.pa_simple_new.restype = ctypes.c_void_p
+pulse.pa_simple_get_latency.restype = ctypes.c_uint64
+mono = ctypes.byref(Format(FLOAT32LE, RATE, 1))
+stream = ctypes.c_void_p(pulse.pa_simple_new(None, b"singer", PLAYBACK, b"room", b"hum", mono, None, None, None))
+
+
+def write(samples):
+    assert pulse.pa_simple_write(stream, samples, ctypes.c_size_t(len(samples)), None) == 0
+
+
+def rest(seconds):
+    write(bytes(4 + 4 * int(seconds * RATE)))
+
+
+while not look():
+    time.sleep(0.1)
+_, started, length = min(look() for _ in range(10))
+# Only a stream that is running knows when its next sample will be heard.
+rest(3)
+heard = time.monotonic() + pulse.pa_simple_get_latency(stream, None) / 1e6
+rest((started - bar_one - heard) % length)
+write(Path(path).read_bytes())
+rest(0.3)
+pulse.pa_simple_drain(stream, None)
