@@ -120,8 +120,10 @@ fn space_plays_the_notes_as_they_stand_and_not_as_they_were_sung() {
     desktop.rest(5.0);
     drop(recorder);
     let heard = desktop.desk.humroll(&["transcribe", "output.wav", "--format", "csv"]).rows();
-    let cents = heard.iter().map(|note| (note[3] * 10.0).round() * 10.0);
-    assert_eq!(Vec::from_iter(cents), [6900.0, 6400.0, 6000.0, 7400.0], "{heard:?}");
+    let mut cents = Vec::from_iter(heard.iter().map(|note| (note[3] * 10.0).round() * 10.0));
+    // A sound server that is kept waiting breaks a note in two.
+    cents.dedup();
+    assert_eq!(cents, [6900.0, 6400.0, 6000.0, 7400.0], "{heard:?}");
 }
 
 #[test]

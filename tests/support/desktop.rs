@@ -95,7 +95,7 @@ impl Desktop {
     /// Starts a program here.
     pub(crate) fn start(&self, command: &mut Command) -> Running {
         command.env("DISPLAY", &self.display).env("ALSA_CONFIG_PATH", self.desk.path("alsa.conf"));
-        Running::start(command.env("WINIT_X11_SCALE_FACTOR", "1"))
+        Running::start(command.env("WINIT_X11_SCALE_FACTOR", "1").env("LP_NUM_THREADS", "0"))
     }
 
     /// Starts a program, and waits for humroll's window.

@@ -68,7 +68,7 @@ impl Screenshot {
 
     /// The sheet is centred, dims all else, and has its switch in the third row.
     pub(crate) fn agents_switch(&self) -> Option<(usize, usize)> {
-        self.hum_button().is_none().then_some((320, 234))
+        self.hum_button().is_none().then_some((320, 254))
     }
 
     pub(crate) fn calibrate_button(&self) -> Option<(usize, usize)> {
@@ -102,7 +102,10 @@ impl Screenshot {
 
     /// From left to right.
     pub(crate) fn notes(&self) -> Vec<Area> {
-        self.patches(ROLL, 10, |[red, _, blue]| red > 110 && blue < red - 50)
+        let mut patches = self.patches(ROLL, 10, |[red, _, blue]| red > 110 && blue < red - 50);
+        // Anything wider is the edge of a card.
+        patches.retain(|patch| patch.right - patch.left < 500);
+        patches
     }
 
     fn pixel(&self, x: usize, y: usize) -> [u8; 3] {

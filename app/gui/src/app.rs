@@ -5,7 +5,7 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 use eframe::egui::{Context, Theme, Ui, UserAttentionType, Vec2, ViewportCommand};
 use humroll_score::{Beats, Share};
 use humroll_session::{
-    Job, Listening, LiveTake, Preferences, Session, View, Window,
+    Job, Listening, LiveBeat, LiveTake, Preferences, Session, View, Window,
     operations::{
         MicrophoneOpen, NewLane, NotesEdit, PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop,
         PreferencesSet, RecordStart, RecordStop, SketchList, SketchOpen, TakeImport,
@@ -50,7 +50,8 @@ pub(crate) struct App {
     pub(crate) context: Context,
     pub(crate) view: Arc<View>,
     pub(crate) listening: Listening,
-    pub(crate) live: LiveTake,
+    /// The take being recorded, and its beat. They stay on show until it has its lane.
+    pub(crate) live: (LiveTake, Option<LiveBeat>),
     pub(crate) playhead: Option<Beats>,
     /// The session's, under changes that are still on their way.
     pub(crate) preferences: Preferences,
@@ -83,7 +84,7 @@ impl App {
         let app = Self {
             context: context.clone(),
             listening: session.listening(),
-            live: LiveTake::default(),
+            live: Default::default(),
             playhead: None,
             preferences: view.preferences.clone(),
             tasks: Tasks::new(session.clone(), context.clone()),
@@ -131,7 +132,7 @@ impl App {
     pub(crate) fn settings(&self) -> Settings {
         match self.lane() {
             Some(lane) => self.controls.of_lane(lane, &self.tasks),
-            None => self.controls.for_new_lane(&self.view, self.is_clicked()),
+            None => self.controls.of_new_lane(&self.view, self.is_clicked()),
         }
     }
 
@@ -182,7 +183,7 @@ impl App {
 
     pub(crate) fn start_recording(&mut self) {
         self.notices.clear();
-        self.live = LiveTake::default();
+        self.live = Default::default();
         let settings = match self.lane() {
             Some(lane) => self.controls.for_next_take(&self.view, lane, self.is_clicked()),
             None => self.settings(),
@@ -252,7 +253,8 @@ impl App {
             self.preferences.clone_from(&self.view.preferences);
         }
         if self.listening.recording {
-            self.session.follow_take(&mut self.live);
+            self.session.follow_take(&mut self.live.0);
+            self.live.1.clone_from(&self.listening.beat);
         } else if self.view.recording_agent.is_some() {
             // An agent is counting in, which nothing may hide.
             (self.live, self.shown, self.sheets) = Default::default();

@@ -38,17 +38,25 @@ impl Controls {
             let newest = view.lanes.last().map(|lane| lane.phrase.placement.bpm());
             settings.bpm = fl_tempo.or(Some(Auto::Given(newest.unwrap_or_default())));
         }
-        // The lanes share the key and the time signature.
-        let shared = view.lanes.last().map(|lane| &lane.settings);
-        settings.key = settings.key.or(shared.and_then(|it| it.key));
-        settings.meter =
-            settings.meter.or(shared.and_then(|it| it.meter)).or(view.project().map(|fl| fl.meter));
+        if newest_recording(view).is_none() {
+            settings.meter = settings.meter.or(view.project().map(|fl| fl.meter));
+        }
         settings
+    }
+
+    /// The same, with what the new lane will share with the other recordings.
+    pub(crate) fn of_new_lane(&self, view: &View, is_clicked: bool) -> Settings {
+        let mut shared = Settings::default();
+        if let Some(lane) = newest_recording(view) {
+            (shared.key, shared.meter) = (lane.settings.key, lane.settings.meter);
+        }
+        self.for_new_lane(view, is_clicked).or(&shared)
     }
 
     /// A lane's next take is treated as its last one was.
     pub(crate) fn for_next_take(&self, view: &View, lane: &Lane, is_clicked: bool) -> Settings {
         let mut settings = lane.settings.or(&self.for_new_lane(view, is_clicked));
+        settings.key = settings.key.filter(|_| lane.recording.is_some());
         (settings.bar_one, settings.trim_start, settings.trim_end, settings.engine) = Default::default();
         if is_clicked && settings.bpm.and_then(Auto::given).is_none() {
             settings.bpm =
@@ -102,4 +110,8 @@ impl Controls {
         let operation = LaneSet { lane: Some(lane.to_owned()), settings: change, gesture: Some(gesture) };
         self.drag = Some((gesture, tasks.submit(kind, operation, |_, _| {})));
     }
+}
+
+fn newest_recording(view: &View) -> Option<&Lane> {
+    view.lanes.iter().rfind(|lane| lane.recording.is_some())
 }

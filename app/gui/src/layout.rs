@@ -54,9 +54,7 @@ impl App {
     fn centre(&mut self, ui: &mut Ui) {
         let (area, view, is_compact) = (ui.max_rect(), self.view.clone(), self.full_size.is_some());
         match self.lane().cloned() {
-            _ if self.is_taking() => {
-                roll::live(ui, &self.live, self.listening.beat.as_ref(), &self.settings())
-            }
+            _ if self.is_taking() => roll::live(ui, &self.live.0, self.live.1.as_ref(), &self.settings()),
             Some(lane) => {
                 let proposal = view.proposals.iter().find(|proposal| proposal.lane == lane.id);
                 let ghosts = if self.preferences.ghosts { &view.lanes[..] } else { &[] };

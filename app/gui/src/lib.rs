@@ -24,7 +24,7 @@ use std::{
     path::PathBuf,
 };
 
-use eframe::egui::ViewportBuilder;
+use eframe::egui::{Context, Ui, ViewportBuilder};
 use humroll_session::{Error, Session};
 
 /// Opens the window, on a sketch or an audio file if given, and returns when it is closed.
@@ -54,4 +54,11 @@ pub fn run(session: Session, file: Option<PathBuf>) -> Result<(), Error> {
     };
     let remedy = "`humroll transcribe` and `humroll send` work without a window";
     Err(Error::new("no_display", format!("The window cannot run: {cause}. {remedy}.")))
+}
+
+/// For the benchmark alone: it may change in any release.
+#[doc(hidden)]
+pub fn without_display(context: &Context, session: Session) -> impl FnMut(&mut Ui) + use<> {
+    let mut app = app::App::new(context, session);
+    move |ui| app.draw(ui)
 }

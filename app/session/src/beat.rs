@@ -63,7 +63,8 @@ impl Beat {
         warnings: &mut Vec<String>,
     ) -> Option<Self> {
         let view = session.view();
-        let (preferences, shared_meter) = (&view.preferences, view.lanes.last().map(|it| it.phrase.meter));
+        let (preferences, shared_meter) =
+            (&view.preferences, view.lanes.iter().rev().find_map(|it| it.settings.meter));
         if let Some(playing) = fl.filter(|playhead| playhead.is_playing) {
             return Some(Self::of_fl(playing, None, true));
         }

@@ -19,7 +19,7 @@ pub use agents::{Agents, CallRecord, Client, Endpoint};
 pub use beat::LiveBeat;
 pub use error::Error;
 pub use home::default_home;
-pub use humroll_audio::LiveTake;
+pub use humroll_audio::{InputStatus, LiveTake};
 pub use humroll_fl::{Effect, Progress};
 pub use input::{Listening, MicrophoneState};
 pub use job::Job;

@@ -39,7 +39,8 @@ impl Document {
     /// Adds a take and the usual steps after it, and returns the name of the last.
     pub(crate) fn add_chain(&mut self, number: u32, file: &str, is_midi: bool) -> String {
         let steps: &[(&str, &[&str])] = if is_midi {
-            &[(Midi::ID, &[]), (Tune::ID, &["key"])]
+            // Its notes are meant as they stand, whatever key the singer has chosen.
+            &[(Midi::ID, &[]), (Tune::ID, &[])]
         } else {
             &[(Transcribe::ID, &[]), (Tune::ID, &["key"]), (Place::ID, &["meter"]), (Sift::ID, &[])]
         };

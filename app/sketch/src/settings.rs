@@ -35,9 +35,9 @@ pub struct Settings {
     pub trim_end: Option<Seconds>,
     /// The tempo at which the take was sung.
     pub bpm: Option<Auto<Bpm>>,
-    /// The time signature. The sketch's lanes share it.
+    /// The time signature. The sketch's recordings share it.
     pub meter: Option<Meter>,
-    /// The key in which the take was sung. The sketch's lanes share it.
+    /// The key in which the take was sung. The sketch's recordings share it.
     pub key: Option<KeyChoice>,
     /// When bar 1 starts in the take.
     pub bar_one: Option<Auto<Seconds>>,

@@ -359,3 +359,47 @@ fn the_examples_in_the_description_of_the_format_work() {
     assert_eq!([rows[0], rows[1], rows[3], rows[4]], [TUNE[0], (1.25, 0.5, 61), TUNE[4], (7.0, 1.0, 69)]);
     assert!((rows[2].1 - 7.0 / 12.0).abs() < 1e-9, "{rows:?}");
 }
+
+#[test]
+fn a_muted_note_stays_muted_through_settings_edits_and_reopening_and_still_follows_the_grid() {
+    let mut desk = Desk::with_hum();
+    let ids: Vec<_> = desk.sketch.lane(None).unwrap().phrase.notes.iter().map(|note| note.id).collect();
+    let edits = |json: Value| serde_json::from_value::<NoteEdits>(json).unwrap();
+    desk.sketch.edit(None, &edits(json!({ "mute": [ids[1], ids[2]] })), None).unwrap();
+    desk.edit(&[(1, (1.0, 0.5, 61))], &[], &[]).unwrap();
+    let mut desk = desk.reopened();
+    assert_eq!(desk.rows(), [TUNE[0], TUNE[3], TUNE[4]]);
+
+    desk.set(json!({ "grid": "1/4" }));
+    desk.sketch.edit(None, &edits(json!({ "unmute": [ids[1], ids[2]] })), None).unwrap();
+    assert_eq!(desk.rows()[1..3], [(1.0, 0.5, 61), (2.0, 1.0, 64)]);
+}
+
+#[test]
+fn a_piece_of_a_sliced_note_is_sliced_again_or_deleted_alone() {
+    let mut desk = Desk::with_hum();
+    desk.edit(&[(4, (4.0, 1.0, 57)), (4, (5.0, 1.0, 59))], &[], &[]).unwrap();
+    desk.edit(&[(5, (5.0, 0.5, 59)), (5, (5.5, 0.5, 60))], &[4], &[]).unwrap();
+    assert_eq!(desk.reopened().rows()[3..], [TUNE[3], (5.0, 0.5, 59), (5.5, 0.5, 60)]);
+}
+
+#[test]
+fn a_trim_that_is_out_of_order_is_refused_and_one_past_the_end_leaves_no_notes() {
+    let mut desk = Desk::with_hum();
+    for wrong in [json!({ "trim_start": -1 }), json!({ "trim_start": 2, "trim_end": 1 })] {
+        let error = desk.sketch.set(None, &settings(wrong), None).unwrap_err();
+        assert!(error.to_string().contains("before trim_end"), "{error}");
+    }
+    desk.set(json!({ "trim_start": 99 }));
+    assert!(desk.sketch.lane(None).unwrap().summary().contains("trim"));
+}
+
+#[test]
+fn removing_a_lane_removes_the_steps_of_all_its_takes() {
+    let mut desk = Desk::with_hum();
+    let take = desk.sketch.take_of(None).unwrap();
+    assert_eq!(desk.sketch.add_take(&take, Some("lane-1"), &Settings::default()).unwrap().take_count, 2);
+    assert_eq!(desk.sketch.choose_take(None, 2).unwrap_err().code(), "unknown_take");
+    desk.sketch.remove_lane(None).unwrap();
+    assert!(!desk.text().contains("[nodes"), "{}", desk.text());
+}

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{FromSample, SizedSample, StreamConfig};
+use cpal::{BufferSize, FromSample, SizedSample, StreamConfig, SupportedBufferSize};
 use humroll_dsp::{SampleRate, Samples, Seconds};
 use humroll_score::{Beats, NoteNumber, Sound};
 use rtrb::{Consumer, Producer, RingBuffer};
@@ -17,6 +17,8 @@ use crate::AudioError;
 use crate::clock::{SharedNumber, StreamClock, seconds_between};
 use crate::stream::{for_format, is_fatal, quieten_alsa};
 
+/// Blocks this long ride out the moments in which FL Studio has every core.
+const BLOCKS_PER_SECOND: u32 = 40;
 const WAITING_COMMANDS: usize = 256;
 /// An output that has taken no command in this time has stopped.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -116,7 +118,11 @@ impl Speaker {
         quieten_alsa();
         let device = cpal::default_host().default_output_device().ok_or_else(|| failed("there is none"))?;
         let supported = device.default_output_config().map_err(failed)?;
-        let (config, format) = (supported.config(), supported.sample_format());
+        let (mut config, format) = (supported.config(), supported.sample_format());
+        if let SupportedBufferSize::Range { min, max } = *supported.buffer_size() {
+            config.buffer_size =
+                BufferSize::Fixed((config.sample_rate / BLOCKS_PER_SECOND).max(min).min(max));
+        }
         let build =
             for_format!(format, build_stream).filter(|_| config.sample_rate > 0 && config.channels > 0);
         let build = build.ok_or_else(|| failed(format!("its samples are {format}")))?;
@@ -178,7 +184,8 @@ impl Speaker {
         let Report { clock, position, .. } = &*self.report;
         let rendered = Some(position.get()).filter(|it| !it.is_nan() && !self.is_lost())?;
         let ahead = seconds_between(Instant::now(), clock.instant_of(clock.frames()));
-        Some(Beats(rendered) - self.programmes.last()?.placement.bpm().beats(ahead))
+        let Programme { placement, span, .. } = &**self.programmes.last()?;
+        Some((Beats(rendered) - placement.bpm().beats(ahead)).max(span.start))
     }
 
     /// When the position that was last played from was in the air, as far as the device says.

@@ -43,7 +43,9 @@ fn steps(system: OperatingSystem) -> [Step; 6] {
         _ => "humroll makes a MIDI port named humroll for as long as it runs.",
     };
     let keys = match system {
-        OperatingSystem::Mac => "In System Settings > Privacy & Security > Accessibility, allow humroll.",
+        OperatingSystem::Mac => {
+            "In System Settings > Privacy & Security, allow humroll under Accessibility, and under Microphone."
+        }
         _ => "humroll presses FL's key for \"Run last script again\", and only in FL's window.",
     };
     [

@@ -8,7 +8,7 @@ use eframe::egui::{
 };
 use humroll_dsp::Pitch;
 use humroll_score::NoteNumber;
-use humroll_session::MicrophoneState;
+use humroll_session::{InputStatus, MicrophoneState};
 use lucide_icons::Icon;
 
 use super::Sheet;
@@ -48,6 +48,10 @@ pub(super) fn hum(ui: &mut Ui, app: &mut App) {
             app.icon_button(ui, Command::Sheet(Sheet::Audio));
             app.icon_button(ui, Command::Switch(Switch::Meter));
             let (text, colour) = match &microphone {
+                // In the name's place, so that the settings do not jump from under the pointer.
+                MicrophoneState::Open(InputStatus { advice: Some(advice), .. }) => {
+                    (*advice, palette.accent_ink)
+                }
                 MicrophoneState::Open(status) => (status.device.as_str(), palette.muted),
                 MicrophoneState::Failed(_) => ("No microphone", palette.alert),
                 MicrophoneState::Closed if app.preferences.meter => {
@@ -56,13 +60,12 @@ pub(super) fn hum(ui: &mut Ui, app: &mut App) {
                 MicrophoneState::Closed => ("The microphone is closed", palette.muted),
             };
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(text).small().color(colour)).truncate());
+                ui.add(
+                    Label::new(RichText::new(widgets::shortened(text, 56)).size(11.5).color(colour)).wrap(),
+                );
             });
         },
     );
-    if let Some(advice) = status.and_then(|status| status.advice) {
-        ui.label(RichText::new(advice).small().color(palette.accent_ink));
-    }
     if let MicrophoneState::Failed(message) = &microphone {
         ui.label(RichText::new(message).small().color(palette.alert));
         if app.preferences.meter && ui.button("Try the microphone again").clicked() {

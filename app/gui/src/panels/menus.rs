@@ -1,6 +1,7 @@
 //! The top bar: the menus, undo, and the state of agents and of the link to FL Studio.
 
 use eframe::egui::{Align, Button, Color32, Layout, MenuBar, RichText, ScrollArea, Ui};
+use lucide_icons::Icon;
 
 use super::Sheet;
 use crate::{
@@ -58,6 +59,9 @@ fn menu(ui: &mut Ui, app: &mut App, groups: &[&[Entry]]) {
                 ui.separator();
             }
             for entry in *group {
+                if entry.command == Command::Demo {
+                    recent(ui, app);
+                }
                 let button = Button::new((widgets::glyph(entry.icon).size(14.0), entry.label));
                 let button = button.shortcut_text(entry.shortcut(ui).unwrap_or_default());
                 let button =
@@ -65,5 +69,15 @@ fn menu(ui: &mut Ui, app: &mut App, groups: &[&[Entry]]) {
                 app.control(ui, entry.command, |ui| widgets::named(ui.add(button), entry.label));
             }
         }
+    });
+}
+
+fn recent(ui: &mut Ui, app: &mut App) {
+    ui.add_enabled_ui(!app.recent.is_empty() && app.can(Command::Open), |ui| {
+        let title = (widgets::glyph(Icon::History).size(14.0), "Recent sketches");
+        widgets::named(
+            ui.menu_button(title, |ui| super::welcome::recent(ui, app, 12)).response,
+            "Recent sketches",
+        );
     });
 }

@@ -10,12 +10,11 @@ const RECENT_SHOWN: usize = 4;
 
 pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
     let (is_first, is_roomy) = (app.view.lanes.is_empty(), app.full_size.is_none());
-    let recent: Vec<_> =
-        app.recent.iter().take(RECENT_SHOWN).filter(|_| is_first && is_roomy).cloned().collect();
+    let listed = if is_first && is_roomy { app.recent.len().min(RECENT_SHOWN) } else { 0 };
     if is_first && is_roomy && app.preferences.offers_guide && matches!(app.view.fl, Some(Err(_))) {
         offer_guide(ui, app);
     }
-    let height = if recent.is_empty() { 250.0 } else { 300.0 + 30.0 * recent.len() as f32 };
+    let height = if listed == 0 { 250.0 } else { 300.0 + 30.0 * listed as f32 };
     ui.add_space(((ui.available_height() - height) / 2.0).max(0.0));
     ui.vertical_centered(|ui| {
         let (_, rect) = ui.allocate_space(vec2(220.0, 96.0));
@@ -39,18 +38,22 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
             app.button(ui, if is_first { Command::Demo } else { Command::Pull }, [170.0, 34.0]);
             app.button(ui, Command::Open, [170.0, 34.0]);
         });
-        if !recent.is_empty() {
+        if listed > 0 {
             ui.add_space(16.0);
             ui.label(RichText::new("Recent sketches").small().weak());
-            ui.spacing_mut().item_spacing.y = 4.0;
-        }
-        for folder in recent {
-            let name = folder.file_name().unwrap_or_default().to_string_lossy();
-            if ui.add(Button::new(name).frame_when_inactive(false)).clicked() {
-                app.open(vec![folder.clone()]);
-            }
+            recent(ui, app, listed);
         }
     });
+}
+
+pub(super) fn recent(ui: &mut Ui, app: &mut App, most: usize) {
+    ui.spacing_mut().item_spacing.y = 4.0;
+    for folder in Vec::from_iter(app.recent.iter().take(most).cloned()) {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        if ui.add(Button::new(name).frame_when_inactive(false)).clicked() {
+            app.open(vec![folder.clone()]);
+        }
+    }
 }
 
 fn offer_guide(ui: &mut Ui, app: &mut App) {

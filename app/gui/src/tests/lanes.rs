@@ -1,9 +1,11 @@
 //! Several lanes, their presets and their takes.
 
+use std::ops::ControlFlow::Continue;
+
 use eframe::egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
 use humroll_score::Sound;
-use humroll_sketch::Colour;
+use humroll_sketch::{Colour, Models, Sketch, Take};
 
 use super::user::{TUNE, User, tone};
 
@@ -78,4 +80,39 @@ fn taps_give_the_lane_to_come_its_tempo() {
         user.window.step();
     }
     assert_eq!(user.app().settings().bpm.and_then(|it| it.given()), Some(humroll_score::Bpm(150.0)));
+}
+
+#[test]
+fn each_take_of_a_lane_keeps_its_own_edits_and_the_sketch_reopens_from_the_menu() {
+    let mut user = User::with_tune();
+    user.import("Second", &[tone((0.0, 2.0, 69))]);
+    let (second, folder) = (user.lane().settings.clone(), user.app().view.folder.clone().unwrap());
+    user.menu("Lanes", "Remove lane");
+    user.press(Modifiers::COMMAND, Key::N);
+    let mut sketch = Sketch::open(&folder, &Models::only_in(&folder), &mut |_| Continue(())).unwrap();
+    let take = Take::read(&user.home.path().join("Second.wav"), &mut |_| Continue(())).unwrap();
+    sketch.add_take(&take, Some("Tune"), &second).unwrap();
+    drop(sketch);
+
+    user.menu("File", "Recent sketches");
+    user.window.get_all_by_label(folder.file_name().unwrap().to_str().unwrap()).last().unwrap().click();
+    user.settle();
+    user.press(Modifiers::SHIFT, Key::ArrowUp);
+    user.key(Key::OpenBracket);
+    assert_eq!((user.rows(), user.app().view.lanes.len()), (TUNE.to_vec(), 1));
+    user.choose("Take", "Take 2");
+    assert_eq!(user.rows(), [(0.0, 2.0, 70)]);
+    user.check(|it| it.menu("Lanes", "Remove take"), &TUNE);
+}
+
+#[test]
+fn the_key_that_holds_the_recordings_leaves_a_midi_file_as_it_is() {
+    let mut user = User::with_tune();
+    let path = user.home.path().join("tune.mid");
+    std::fs::write(&path, user.lane().to_midi()).unwrap();
+    user.choose("Key", "F");
+    assert_ne!(user.rows(), TUNE);
+    user.app_mut().open(vec![path]);
+    user.settle();
+    assert_eq!(user.rows(), TUNE);
 }

@@ -1,7 +1,7 @@
 //! Pictures of the main states. `UPDATE_SNAPSHOTS=1` draws them anew.
 
 use eframe::egui::{Key, Modifiers, PointerButton, Vec2};
-use egui_kittest::{Harness, SnapshotOptions};
+use egui_kittest::{Harness, SnapshotOptions, kittest::Queryable};
 use humroll_dsp::{ANALYSIS_RATE, Tracker, synth};
 use humroll_session::LiveTake;
 use humroll_sketch::Settings;
@@ -52,6 +52,10 @@ fn the_first_start_and_its_guide() {
     let mut user = User::new();
     picture(&mut user, "first-start");
     resize(&mut user, SMALLEST_SIZE);
+    user.click("Guide me");
+    user.window.get_by_label("Install the scripts: next");
+    user.click("Skip for now");
+    assert!(user.window.query_by_label("Guide me").is_none());
     user.key(Key::F1);
     picture(&mut user, "shortcuts");
 }
