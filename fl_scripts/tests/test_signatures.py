@@ -63,7 +63,7 @@ def test_a_controller_function_has_the_stubs_parameters_and_age(function: str) -
 
 def test_the_score_is_the_stubs_score() -> None:
     stub = type(flpianoroll.score)
-    simulated = piano_roll_api.Score(96, 4, 4, _clears_hidden=True)
+    simulated = piano_roll_api.Score(96, 4, 4, 0, "0,1,0,1,0,0,1,0,1,0,1,0", _clears_hidden=True)
     for name in (name for name in dir(simulated) if not name.startswith("_")):
         if callable(getattr(simulated, name)):
             assert parameters(getattr(simulated, name)) == parameters(getattr(stub, name)), name
@@ -104,4 +104,6 @@ def test_the_measured_differences_from_the_stubs(tmp_path: Path) -> None:
         with pytest.raises(TypeError):
             setattr(note, field, value)
 
-    assert piano_roll_api.Score(96, 4, 4, _clears_hidden=True).getNote(0) is None
+    assert (
+        piano_roll_api.Score(96, 4, 4, 0, "0,1,0,1,0,0,1,0,1,0,1,0", _clears_hidden=True).getNote(0) is None
+    )

@@ -16,7 +16,7 @@ path, bar_one, beats, address = sys.argv[1], float(sys.argv[2]), int(sys.argv[3]
 
 
 def look():
-    """How long FL took to answer, when its pattern started, and how long that is; None while it is stopped."""
+    """How long FL took to answer, when its pattern started, and its length. None while it is stopped."""
     host, port = address.split(":")
     with socket.create_connection((host, int(port))) as user:
         asked = time.monotonic()
@@ -35,7 +35,9 @@ pulse = ctypes.CDLL("libpulse-simple.so.0")
 pulse.pa_simple_new.restype = ctypes.c_void_p
 pulse.pa_simple_get_latency.restype = ctypes.c_uint64
 mono = ctypes.byref(Format(FLOAT32LE, RATE, 1))
-stream = ctypes.c_void_p(pulse.pa_simple_new(None, b"singer", PLAYBACK, b"room", b"hum", mono, None, None, None))
+stream = ctypes.c_void_p(
+    pulse.pa_simple_new(None, b"singer", PLAYBACK, b"room", b"hum", mono, None, None, None)
+)
 
 
 def write(samples):
