@@ -101,6 +101,27 @@ fn after_a_kill_in_mid_take_the_next_start_has_it_in_its_lane_less_a_second_at_m
 }
 
 #[test]
+fn the_remembered_microphone_and_input_are_used_and_one_that_is_gone_is_not_replaced_unasked() {
+    let desktop = Desktop::with_microphone();
+    fs::create_dir(desktop.desk.path("home")).unwrap();
+    for (device, input, is_there) in
+        [("alsa:gone", 0, false), ("alsa:default", 40, false), ("alsa:default", 1, true)]
+    {
+        let preferences = serde_json::json!({ "input_device": device, "input_channel": input });
+        fs::write(desktop.desk.path("home/preferences.json"), preferences.to_string()).unwrap();
+        let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+        if is_there {
+            hum(&desktop);
+            desktop.press("r");
+            desktop.see("the Send button", Screenshot::send_button);
+            see_the_tune(&desktop);
+        } else {
+            desktop.see("a word on the microphone", |screen| screen.shows_microphone_trouble().then_some(()));
+        }
+    }
+}
+
+#[test]
 fn a_take_is_kept_when_the_microphone_is_unplugged() {
     let mut desktop = Desktop::with_microphone();
     let _humroll = desktop.open(&mut desktop.desk.command("humroll"));

@@ -7,6 +7,7 @@ beats; and the address of FL's user. It reads the time from PulseAudio itself, n
 import ctypes
 import json
 import socket
+import statistics
 import sys
 import time
 from pathlib import Path
@@ -35,8 +36,10 @@ pulse = ctypes.CDLL("libpulse-simple.so.0")
 pulse.pa_simple_new.restype = ctypes.c_void_p
 pulse.pa_simple_get_latency.restype = ctypes.c_uint64
 mono = ctypes.byref(Format(FLOAT32LE, RATE, 1))
+# Only the target length is chosen, of half a second.
+buffer = (ctypes.c_int32 * 5)(-1, 2 * RATE, -1, -1, -1)
 stream = ctypes.c_void_p(
-    pulse.pa_simple_new(None, b"singer", PLAYBACK, b"room", b"hum", mono, None, None, None)
+    pulse.pa_simple_new(None, b"singer", PLAYBACK, b"room", b"hum", mono, None, buffer, None)
 )
 
 
@@ -51,9 +54,12 @@ def rest(seconds):
 while not look():
     time.sleep(0.1)
 _, started, length = min(look() for _ in range(10))
-# Only a stream that is running knows when its next sample will be heard.
-rest(3)
-heard = time.monotonic() + pulse.pa_simple_get_latency(stream, None) / 1e6
+# A stream has to run for some seconds before it knows when its next sample will be heard.
+origins = []
+for tenth in range(1, 61):
+    rest(0.1)
+    origins.append(time.monotonic() + pulse.pa_simple_get_latency(stream, None) / 1e6 - tenth / 10)
+heard = statistics.median(origins[30:]) + 6
 rest((started - bar_one - heard) % length)
 write(Path(path).read_bytes())
 rest(0.3)

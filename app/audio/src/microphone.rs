@@ -14,14 +14,16 @@ use crate::mixdown::Mixdown;
 use crate::recording::Input;
 use crate::{AudioError, Recording};
 
-const POLL_PERIOD: Duration = Duration::from_millis(4);
+/// The live curve waits for each poll, and the meter can afford to.
+const RECORDING_POLL: Duration = Duration::from_millis(1);
+const METERING_POLL: Duration = Duration::from_millis(10);
 
-/// Five seconds without a sample mean that the device has gone, though its host may never say so.
-/// They are counted in polls, so that a computer's sleep does not count.
-const MOST_EMPTY_POLLS: u32 = 1250;
+/// This long without a sample means that the device has gone, though its host may never say so.
+/// It is counted in polls, so that a computer's sleep does not count.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
-/// After this many the meter drops, rather than freezing on its last reading.
-const STALE_METER_POLLS: u32 = 60;
+/// After this long the meter drops, rather than freezing on its last reading.
+const STALE_METER: Duration = Duration::from_millis(250);
 
 /// The time in which the meter falls by a factor of e.
 const METER_RELEASE: Seconds = Seconds(0.15);
@@ -134,17 +136,18 @@ fn listen(mut capture: Capture, channel: Option<usize>, shared: &Weak<Mutex<Shar
     let mut meter = Meter::new(capture.rate);
     let mut mixdown = Mixdown::default();
     let mut interleaved = Vec::new();
-    let mut empty_polls = 0;
+    let (mut waited, mut poll) = (Duration::ZERO, METERING_POLL);
     loop {
-        thread::sleep(POLL_PERIOD);
+        thread::sleep(poll);
+        waited += poll;
         let Some(shared) = shared.upgrade() else { return };
+        poll = if lock(&shared).recordings.is_empty() { METERING_POLL } else { RECORDING_POLL };
 
         let began = capture.read(&mut interleaved);
         if interleaved.is_empty() {
-            empty_polls += 1;
-            let is_lost = capture.is_disconnected() || empty_polls > MOST_EMPTY_POLLS;
+            let is_lost = capture.is_disconnected() || waited > LONGEST_WAIT;
             let mut shared = lock(&shared);
-            if is_lost || empty_polls > STALE_METER_POLLS {
+            if is_lost || waited > STALE_METER {
                 (shared.status.level, shared.status.pitch) = (0.0, None);
             }
             if is_lost {
@@ -154,7 +157,7 @@ fn listen(mut capture: Capture, channel: Option<usize>, shared: &Weak<Mutex<Shar
             }
             continue;
         }
-        empty_polls = 0;
+        waited = Duration::ZERO;
         if let Some(channel) = channel {
             interleaved = interleaved.iter().skip(channel).step_by(capture.channels).copied().collect();
         }

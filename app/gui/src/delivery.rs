@@ -2,7 +2,11 @@
 
 use std::path::PathBuf;
 
-use humroll_session::operations::{Exported, LaneExport, LaneSend, LaneTakeBack};
+use humroll_fl::Sent;
+use humroll_session::{
+    Job,
+    operations::{Exported, LaneExport, LaneSend, LaneTakeBack},
+};
 use humroll_sketch::Lane;
 
 use crate::{
@@ -18,6 +22,7 @@ pub(crate) const CAN_DRAG_OUT: bool = cfg!(any(windows, target_os = "macos"));
 #[derive(Default)]
 pub(crate) struct Delivery {
     pub(crate) replace: bool,
+    sending: Job,
     /// The checkpoint of the send that can be taken back.
     pub(crate) last_send: Option<u64>,
     /// A file that is ready for the pointer to carry off.
@@ -31,14 +36,26 @@ fn file_name(lane: &Lane) -> String {
 impl App {
     pub(crate) fn send(&mut self, lane: Option<String>) {
         self.notices.clear();
-        self.tasks.submit(Kind::Fl, LaneSend { lane, replace: self.delivery.replace }, |app, sent| {
-            // A retry that added nothing leaves the first send to be taken back.
-            let changed_nothing = sent.confirmed && sent.checkpoint.is_none();
-            app.delivery.last_send = sent.checkpoint.or(app.delivery.last_send.filter(|_| changed_nothing));
-            let report =
-                if sent.confirmed && sent.warnings.is_empty() { Notices::confirm } else { Notices::warn };
-            report(&mut app.notices, sent.to_string());
+        let operation = LaneSend { lane, replace: self.delivery.replace };
+        self.delivery.sending = self.tasks.attempt(Kind::Fl, operation, |app, outcome| match outcome {
+            Ok(sent) => app.show_sent(&sent),
+            Err(error) if error.is_cancellation() => {}
+            Err(error) => {
+                app.notices.fail(match app.delivery.sending.progress().stage.trim_end_matches('.') {
+                    "" => error.message,
+                    stage => format!("Stopped at \"{stage}\". {error}"),
+                })
+            }
         });
+    }
+
+    fn show_sent(&mut self, sent: &Sent) {
+        // A retry that added nothing leaves the first send to be taken back.
+        let changed_nothing = sent.confirmed && sent.checkpoint.is_none();
+        self.delivery.last_send = sent.checkpoint.or(self.delivery.last_send.filter(|_| changed_nothing));
+        let report =
+            if sent.confirmed && sent.warnings.is_empty() { Notices::confirm } else { Notices::warn };
+        report(&mut self.notices, sent.to_string());
     }
 
     pub(crate) fn take_back(&mut self) {

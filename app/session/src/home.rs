@@ -7,7 +7,7 @@ use std::{
 };
 
 use directories::ProjectDirs;
-use humroll_sketch::DOCUMENT_FILE;
+use humroll_sketch::{DOCUMENT_FILE, Sketch};
 
 const SKETCHES: &str = "sketches";
 
@@ -37,8 +37,11 @@ fn named_after_now(folder: &Path, ending: &str) -> PathBuf {
 /// The sketches in `home`, the last changed first.
 pub(crate) fn sketches(home: &Path) -> Vec<PathBuf> {
     let folders = fs::read_dir(home.join(SKETCHES)).into_iter().flatten().flatten().map(|entry| entry.path());
-    let dated =
-        |folder: PathBuf| Some((folder.join(DOCUMENT_FILE).metadata().ok()?.modified().ok()?, folder));
+    let changed = |file: PathBuf| file.metadata().ok()?.modified().ok();
+    let dated = |folder: PathBuf| {
+        let recorded = Sketch::unfinished_recordings(&folder).into_iter().filter_map(changed);
+        Some((recorded.fold(changed(folder.join(DOCUMENT_FILE))?, Ord::max), folder))
+    };
     let mut found: Vec<_> = folders.filter_map(dated).collect();
     found.sort_by_key(|&(changed, _)| Reverse(changed));
     found.into_iter().map(|(_, folder)| folder).collect()

@@ -81,10 +81,14 @@ impl View {
         if self.lanes.iter().any(is_solo) { is_solo(lane) } else { lane.settings.mute != Some(true) }
     }
 
-    /// The whole bars that hold the notes of all the lanes.
+    /// The whole bars that hold the notes of all the lanes and proposals.
     pub fn bars(&self) -> Range<Beats> {
         let joined = |a: Range<Beats>, b: Range<Beats>| a.start.min(b.start)..a.end.max(b.end);
-        self.lanes.iter().map(Lane::bars).reduce(joined).unwrap_or_default()
+        let bar = self.lanes.first().map(|lane| lane.phrase.meter).unwrap_or_default().bar();
+        let proposed = self.proposals.iter().flat_map(|proposal| &proposal.edits.add);
+        let proposed =
+            proposed.map(|note| bar * (note.start.0 / bar.0).floor()..bar * (note.end().0 / bar.0).ceil());
+        self.lanes.iter().map(Lane::bars).chain(proposed).reduce(joined).unwrap_or_default()
     }
 
     pub(crate) fn withdraw_proposals(&mut self, which: impl Fn(&Proposal) -> bool) {

@@ -52,7 +52,8 @@ fn steps(system: OperatingSystem) -> [Step; 6] {
         step(
             "Install the scripts",
             &["Folder", "Scripts"],
-            "Two small scripts go in FL Studio's user data folder.",
+            "Two small scripts go in FL Studio's user data folder. If that is not found, FL shows it in Options > File \
+             settings.",
         ),
         step("Restart FL Studio", &["Link", "FL Studio"], "FL finds new scripts only as it starts."),
         step("Have a MIDI port", &["MIDI port"], port),
@@ -142,8 +143,9 @@ fn show_step(ui: &mut Ui, app: &mut App, step: &Step, place: usize, is_next: boo
                 }
                 _ => _ = ui.label(RichText::new(step.how).small().weak()),
             }
-            // For these two, the step's own words say all that the doctor would.
-            let is_news = |check: &&Check| !["Scripts", "Piano-roll script"].contains(&check.name.as_str());
+            // For these, the step's own words say all that the doctor would.
+            let is_news =
+                |check: &&Check| !["Folder", "Scripts", "Piano-roll script"].contains(&check.name.as_str());
             let fault = app.sheets.guide.verdict(step).filter(|check| is_next && is_news(check));
             if let Some(cause) =
                 app.sheets.guide.failure.as_ref().filter(|_| place == 0).or(fault.map(|it| &it.detail))

@@ -53,7 +53,7 @@ pub(super) fn hum(ui: &mut Ui, app: &mut App) {
                     (*advice, palette.accent_ink)
                 }
                 MicrophoneState::Open(status) => (status.device.as_str(), palette.muted),
-                MicrophoneState::Failed(_) => ("No microphone", palette.alert),
+                MicrophoneState::Failed(_) => ("The microphone cannot be used", palette.alert),
                 MicrophoneState::Closed if app.preferences.meter => {
                     ("Opening the microphone…", palette.muted)
                 }

@@ -53,7 +53,8 @@ fn menu(ui: &mut Ui, app: &mut App, groups: &[&[Entry]]) {
     ui.set_min_width(270.0);
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = 24.0;
-    ScrollArea::vertical().max_height(ui.content_rect().height() - 60.0).show(ui, |ui| {
+    let height = ui.content_rect().height() - 60.0;
+    ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
         for (place, group) in groups.iter().enumerate() {
             if place > 0 {
                 ui.separator();

@@ -2,7 +2,7 @@
 
 use eframe::egui::OutputCommand;
 use egui_kittest::kittest::Queryable;
-use humroll_score::Note;
+use humroll_score::{Beats, Note};
 use humroll_session::Session;
 use serde_json::{Value, json};
 
@@ -44,6 +44,16 @@ fn each_clients_setup_is_copied_in_its_own_form() {
         assert_eq!(serde_json::from_str::<Value>(text).unwrap()[key]["humroll"]["args"], json!(["mcp"]));
         user.settle();
     }
+}
+
+#[test]
+fn playback_reaches_a_proposal_that_lies_past_the_last_note() {
+    let mut user = User::with_tune();
+    user.flip("Let agents in");
+    assert_eq!(user.app().view.bars(), Beats(0.0)..Beats(8.0));
+    user.agent_calls("notes_propose", json!({ "notes": [{ "midi": 60, "start": 13, "length": 1 }] }))
+        .unwrap();
+    assert_eq!(user.app().view.bars(), Beats(0.0)..Beats(16.0));
 }
 
 #[test]

@@ -223,7 +223,10 @@ impl Operation for RecordStop {
         let heard = recording.finish();
         session.rest_microphone();
         let take = Take::recorded(&path, heard?);
-        let mut added = add(session, job, &take, lane.as_deref(), &settings)?;
+        let mut added = add(session, job, &take, lane.as_deref(), &settings).map_err(|mut error| {
+            error.message += " The recording is kept, and comes back when its sketch is next opened.";
+            error
+        })?;
         _ = fs::remove_file(plan_file(&path));
         added.warnings.extend(warnings);
         Ok(added)

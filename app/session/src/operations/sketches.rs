@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use humroll_sketch::{Sketch, SketchError, Take};
+use humroll_sketch::{Progress, Sketch, SketchError, Take};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -72,8 +72,9 @@ impl Operation for SketchOpen {
         let open = session.view().folder.as_deref().and_then(|open| open.canonicalize().ok());
         if open.is_some() && open == folder.canonicalize().ok() {
             return session.with_sketch(|sketch| {
+                session.input().refuse_while_recording()?;
                 sketch.reload(progress)?;
-                SketchReport::of(sketch, Vec::new())
+                recover_takes(sketch, progress).and_then(|warnings| SketchReport::of(sketch, warnings))
             });
         }
 
@@ -82,24 +83,30 @@ impl Operation for SketchOpen {
         } else {
             Sketch::read(folder, session.models(), progress)
         }?;
-        let mut warnings = Vec::new();
-        for file in opened.folder().map(Sketch::unfinished_recordings).unwrap_or_default() {
-            let recovered = with_plan_left_by(&file, |plan| {
-                let RecordStart { lane, settings } = plan.unwrap_or_default();
-                opened.add_take(&Take::read(&file, progress)?, lane.as_deref(), &settings)
-            });
-            warnings.push(match recovered.map_err(Error::from) {
-                Ok(_) => "A take whose recording was interrupted has been recovered.".to_owned(),
-                Err(error) if error.is_cancellation() => return Err(error),
-                Err(error) => error.message,
-            });
-        }
+        let warnings = recover_takes(&mut opened, progress)?;
         session.with_sketch(|sketch| {
             session.input().refuse_while_recording()?;
             *sketch = opened;
             SketchReport::of(sketch, warnings)
         })
     }
+}
+
+/// Adds the takes whose recordings were interrupted, and says what became of each.
+fn recover_takes(sketch: &mut Sketch, progress: Progress<'_>) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    for file in sketch.folder().map(Sketch::unfinished_recordings).unwrap_or_default() {
+        let recovered = with_plan_left_by(&file, |plan| {
+            let RecordStart { lane, settings } = plan.unwrap_or_default();
+            sketch.add_take(&Take::read(&file, progress)?, lane.as_deref(), &settings)
+        });
+        warnings.push(match recovered.map_err(Error::from) {
+            Ok(_) => "A take whose recording was interrupted has been recovered.".to_owned(),
+            Err(error) if error.is_cancellation() => return Err(error),
+            Err(error) => error.message,
+        });
+    }
+    Ok(warnings)
 }
 
 /// Lists the lanes of the sketch in humroll's window.
