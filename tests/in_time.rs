@@ -7,7 +7,7 @@ use humroll_dsp::{
     synth::{self, Tone},
 };
 
-use crate::support::{BPM, RATE, ROOT, Run, desktop::Desktop, screenshot::Screenshot, wait_for};
+use crate::support::{BPM, RATE, ROOT, Run, TUNE, desktop::Desktop, screenshot::Screenshot, wait_for};
 
 const SIXTEENTH: f64 = 15.0 / BPM;
 
@@ -124,6 +124,26 @@ fn space_plays_the_notes_as_they_stand_and_not_as_they_were_sung() {
     // A sound server that is kept waiting breaks a note in two.
     cents.dedup();
     assert_eq!(cents, [6900.0, 6400.0, 6000.0, 7400.0], "{heard:?}");
+}
+
+#[test]
+fn the_root_and_a_touched_note_sound() {
+    let desktop = Desktop::with_microphone();
+    let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    let recorder = desktop.record("output.wav");
+    desktop.press("k");
+    desktop.rest(2.5);
+    desktop.desk.hum("hum.wav", 0.3);
+    desktop.drop_file("hum.wav");
+    let notes =
+        desktop.see("the notes", |screen| Some(screen.notes()).filter(|notes| notes.len() == TUNE.len()));
+    desktop.click(notes[2].centre());
+    desktop.rest(1.5);
+    drop(recorder);
+    let heard = desktop.desk.humroll(&["transcribe", "output.wav", "--format", "csv"]).rows();
+    let mut pitches = Vec::from_iter(heard.iter().map(|note| note[2] as i64));
+    pitches.dedup();
+    assert_eq!(pitches, [57, TUNE[2].1], "{heard:?}");
 }
 
 #[test]

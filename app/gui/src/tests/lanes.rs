@@ -55,11 +55,12 @@ fn a_lane_is_renamed_recoloured_and_removed_and_notes_are_pasted_into_another() 
     let mut user = with_two_lanes();
     user.event(eframe::egui::Event::Copy);
     user.click("Lane Top");
-    user.fill(Role::TextInput, "Lane name", "主旋律 \"Соло\"");
+    // The harness panics at a letter that no font has.
+    user.fill(Role::TextInput, "Lane name", "主旋律 メロ \"Соло\"");
     user.click("Rose");
     assert_eq!(
         (user.lane().name.as_str(), user.lane().settings.colour),
-        ("主旋律 \"Соло\"", Some(Colour::Rose))
+        ("主旋律 メロ \"Соло\"", Some(Colour::Rose))
     );
     user.click("Remove lane");
     user.key(Key::Escape);

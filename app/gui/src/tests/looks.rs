@@ -30,10 +30,7 @@ fn resize(user: &mut User, size: Vec2) {
 /// The demo over a bass line, with a note of each kind and a loop.
 fn at_work() -> User {
     let mut user = User::new();
-    user.import(
-        "Бас 低音 ベース",
-        &[(0.0, 3.0, 55), (4.0, 3.0, 53), (8.0, 3.0, 57), (12.0, 3.0, 55)].map(tone),
-    );
+    user.import("Бас", &[(0.0, 3.0, 55), (4.0, 3.0, 53), (8.0, 3.0, 57), (12.0, 3.0, 55)].map(tone));
     user.click("New lane");
     user.choose("Key", "Auto");
     user.click("Lead");
