@@ -1,6 +1,6 @@
 //! Pictures of the main states. `UPDATE_SNAPSHOTS=1` draws them anew.
 
-use eframe::egui::{Key, Modifiers, PointerButton, Vec2};
+use eframe::egui::{Key, Modifiers, PointerButton, Vec2, ViewportId};
 use egui_kittest::{Harness, SnapshotOptions, kittest::Queryable};
 use humroll_dsp::{ANALYSIS_RATE, Tracker, synth};
 use humroll_session::LiveTake;
@@ -66,8 +66,8 @@ fn editing_in_each_theme_and_size() {
     picture(&mut user, "light-smallest");
     user.menu("View", "Light theme");
     user.key(Key::F11);
-    user.window.set_pixels_per_point(2.0);
-    resize(&mut user, COMPACT_SIZE * 2.0 + Vec2::splat(16.0));
+    user.window.input_mut().viewports.get_mut(&ViewportId::ROOT).unwrap().native_pixels_per_point = Some(2.0);
+    resize(&mut user, COMPACT_SIZE);
     picture(&mut user, "compact-hidpi");
 }
 
