@@ -3,7 +3,7 @@
 use eframe::egui::OutputCommand;
 use egui_kittest::kittest::Queryable;
 use humroll_score::{Beats, Note};
-use humroll_session::Session;
+use humroll_session::{Client, Session};
 use serde_json::{Value, json};
 
 use super::User;
@@ -14,6 +14,7 @@ fn the_switches_govern_agents_and_the_sheet_lists_their_calls() {
     let proposal = json!({ "replace": true });
     assert_eq!(user.agent_calls("lane_read", json!({})).unwrap_err().code, "agents_off");
     user.flip("Let agents in");
+    Session::scratch(user.home.path()).announce(&Client::new("stdio", false));
     assert_eq!(user.agent_calls("lane_read", json!({})).unwrap()["name"], "Demo hum");
     user.flip("Read-only");
     assert_eq!(user.agent_calls("notes_propose", proposal).unwrap_err().code, "read_only");

@@ -15,10 +15,12 @@ pub struct Client {
 }
 
 impl Client {
+    pub(super) const UNNAMED: &str = "An agent";
+
     /// One that connects now, through a door such as `stdio`.
     pub fn new(door: &str, read_only: bool) -> Self {
         Self {
-            name: "An agent".to_owned(),
+            name: Self::UNNAMED.to_owned(),
             door: door.to_owned(),
             since: SystemTime::now(),
             read_only,

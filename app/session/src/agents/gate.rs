@@ -134,6 +134,9 @@ impl Gate {
     pub(super) fn meet(&mut self, client: &Client) {
         self.had_agent_before |= client.since < self.opened;
         let name = format!("{} ({})", client.name, client.door);
+        // A door announces a client before it has given its name, and that is no second one.
+        let unnamed = format!("{} ({})", Client::UNNAMED, client.door);
+        self.present.retain(|(known, _)| *known != unnamed);
         let until = Instant::now() + if client.door == "HTTP" { PRESENCE_OVER_HTTP } else { PRESENCE };
         match self.present.iter().position(|(known, _)| *known == name) {
             Some(place) => self.present[place].1 = until,
