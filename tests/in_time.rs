@@ -39,6 +39,9 @@ fn a_bass_line_hummed_along_to_fl_lands_on_its_sixteenths_and_can_be_taken_back(
     let hum = synth::hum(&LINE.map(|note| tone(&note)), RATE);
     fs::write(desktop.desk.path("hum.raw"), Vec::from_iter(hum.iter().flat_map(|it| it.to_le_bytes())))
         .unwrap();
+    // What calibration finds here: a virtual room is heard before it is due to be played.
+    fs::create_dir(desktop.desk.path("home")).unwrap();
+    fs::write(desktop.desk.path("home/preferences.json"), r#"{ "delay": -0.01 }"#).unwrap();
     // A drum makes the pattern two bars long.
     let (drum, mut fl) = ([1, 0, 36, 672, 24], desktop.desk.simulate(&["channel=4", "note=1:0:36:672:24"]));
     let _humroll = desktop.open(fl.args(["sh", "-c", "echo $SIMULATED_FL_USER > user; exec humroll"]));

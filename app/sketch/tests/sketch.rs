@@ -403,3 +403,20 @@ fn removing_a_lane_removes_the_steps_of_all_its_takes() {
     desk.sketch.remove_lane(None).unwrap();
     assert!(!desk.text().contains("[nodes"), "{}", desk.text());
 }
+
+#[test]
+fn an_eager_first_note_goes_to_the_downbeat_and_a_late_release_to_the_bar_line() {
+    let mut desk = Desk::empty();
+    // The first is 0.16 beats early, and the last ends a sixteenth late.
+    let sung = [(0.42, 0.5, 57.0), (1.5, 1.13, 60.0)];
+    let tones =
+        sung.map(|(onset, length, pitch)| synth::Tone::new(Seconds(onset), Seconds(length), Pitch(pitch)));
+    let (source, rate) = (desk.home.path().join("hum.wav"), SampleRate(22_050));
+    humroll_audio::write_wav(&source, &synth::hum(&tones, rate), rate).unwrap();
+    let given = settings(json!({ "bpm": 120, "bar_one": 0.5, "grid": "1/16" }));
+    desk.sketch.add_take(&Take::read(&source, &mut go_on).unwrap(), None, &given).unwrap();
+    assert_eq!(desk.rows(), [(0.0, 0.75, 57), (2.0, 2.0, 60)]);
+    // A whole sixteenth early, it is a pickup.
+    desk.set(json!({ "bar_one": 0.545 }));
+    assert_eq!(desk.rows()[0].0, 3.75);
+}

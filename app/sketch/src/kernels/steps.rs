@@ -8,7 +8,7 @@ use humroll_score::{
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Data, Kernel};
-use crate::{Confidence, LaneNote, Phrase, Semitones, error::Result};
+use crate::{Confidence, Lane, LaneNote, Phrase, Semitones, error::Result};
 
 /// Notes that start within this are one chord.
 const STRUM: Seconds = Seconds(0.07);
@@ -156,7 +156,10 @@ impl Kernel for Quantize {
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
-        let notes: Vec<Note> = phrase.notes.iter().map(|note| note.note).collect();
+        let mut notes: Vec<Note> = phrase.notes.iter().map(|note| note.note).collect();
+        if let Some(first) = notes.first_mut().filter(|_| phrase.one_voice && self.0.grid != Grid::OFF) {
+            start_on_downbeat(first, self.0.strength);
+        }
         let snapped = if phrase.one_voice {
             quantize_voice(&notes, self.0)
         } else {
@@ -174,6 +177,15 @@ impl Kernel for Quantize {
             end_within_bar(&mut last.note, phrase.meter.bar(), step.min(LONGEST_OVERHANG), self.0.strength);
         }
         Ok(phrase.into())
+    }
+}
+
+/// An eager first note may be nearer to the line before bar 1, where it would put the whole take a bar later.
+fn start_on_downbeat(first: &mut Note, strength: Share) {
+    let early = -first.start;
+    if Beats(0.0) < early && early < Lane::SLIGHTLY_EARLY && first.end() > early {
+        let delay = early * strength.get();
+        *first = Note { start: first.start + delay, length: first.length - delay, ..*first };
     }
 }
 
