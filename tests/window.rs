@@ -34,7 +34,7 @@ fn a_hum_is_heard_corrected_and_sent() {
     let desktop = Desktop::with_microphone();
     let _humroll = open_beside_fl(&desktop, &["channel=4", "pattern=2"]);
     hum(&desktop);
-    desktop.see("the live curve", |screen| screen.shows_curve().then_some(()));
+    desktop.see("the live notes", |screen| (!screen.notes().is_empty()).then_some(()));
     desktop.click(desktop.see("the Stop button", Screenshot::stop_button).centre());
 
     let notes = see_the_tune(&desktop);

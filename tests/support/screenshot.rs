@@ -85,10 +85,6 @@ impl Screenshot {
         ROLL.points().any(|(x, y)| self.pixel(x, y) == PROPOSED)
     }
 
-    pub(crate) fn shows_curve(&self) -> bool {
-        ROLL.points().filter(|&(x, y)| self.pixel(x, y) == CURVE).count() > 50
-    }
-
     /// Whether a card over the roll reports trouble.
     pub(crate) fn shows_failure(&self) -> bool {
         !self.patches(ROLL, 25, |[red, green, _]| red > 100 && green < red / 2).is_empty()
