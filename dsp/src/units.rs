@@ -15,6 +15,11 @@ impl Seconds {
         Self(self.0.min(other.0))
     }
 
+    /// The nearest whole millisecond, for a time that people will read.
+    pub fn rounded_to_millisecond(self) -> Self {
+        Self((self.0 * 1e3).round() / 1e3)
+    }
+
     /// The later of two times.
     pub fn max(self, other: Self) -> Self {
         Self(self.0.max(other.0))

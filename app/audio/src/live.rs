@@ -5,7 +5,7 @@ use std::time::Instant;
 use humroll_dsp::{FRAME_PERIOD, Frame, SungNote, Tracker};
 
 /// The tracker may change its mind about this many of its latest frames.
-pub(crate) const REVISED_FRAMES: usize = 100;
+const REVISED_FRAMES: usize = 100;
 
 /// The notes are found again this often, in this many frames. Those that end in the older half are settled.
 const FRAMES_BETWEEN_SEARCHES: usize = 8;

@@ -12,7 +12,8 @@ use crate::{
     remote::{Control, Remote},
 };
 
-const TICKS: u8 = 2;
+/// The unit of a position in the song.
+pub(crate) const TICKS: u8 = 2;
 /// FL reads its position at some moment of a round trip, so the quickest of several is believed.
 const READINGS: usize = 8;
 /// Armed for recording, FL may count in by itself first.
@@ -62,6 +63,11 @@ impl Playhead {
     }
 }
 
+/// Where the playhead is.
+pub(crate) fn ticks(fl: &mut Remote<'_>) -> Result<i64> {
+    fl.read_one::<f64>(call!("transport.getSongPos", TICKS)).map(|ticks| ticks as i64)
+}
+
 struct Reading {
     tick: i64,
     time: SystemTime,
@@ -71,7 +77,7 @@ struct Reading {
 impl Reading {
     fn take(fl: &mut Remote<'_>) -> Result<Self> {
         let asked = Instant::now();
-        let tick = fl.read_one::<f64>(call!("transport.getSongPos", TICKS))? as i64;
+        let tick = ticks(fl)?;
         let round_trip = asked.elapsed();
         Ok(Self { tick, time: SystemTime::now() - round_trip / 2, round_trip })
     }

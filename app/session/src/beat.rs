@@ -149,12 +149,11 @@ impl Beat {
             }
             _ => Beats(0.0),
         };
-        let tidy = |time: Seconds| Seconds((time.0 * 1e3).round() / 1e3);
         let mut settings = Settings::default();
         (settings.bpm, settings.meter) = (Some(Auto::Given(self.bpm)), Some(self.meter));
-        settings.bar_one = Some(Auto::Given(tidy(placement.seconds(rounds_waited))));
+        settings.bar_one = Some(Auto::Given(placement.seconds(rounds_waited).rounded_to_millisecond()));
         settings.timing = Some(if self.source == Source::Singer { Timing::Fit } else { Timing::Keep });
-        settings.trim_start = trim.map(tidy);
+        settings.trim_start = trim.map(Seconds::rounded_to_millisecond);
         settings
     }
 }

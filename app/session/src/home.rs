@@ -7,7 +7,8 @@ use std::{
 };
 
 use directories::ProjectDirs;
-use humroll_sketch::{DOCUMENT_FILE, Sketch};
+use humroll_sketch::{DOCUMENT_FILE, Sketch, SketchError, write_atomically};
+use serde::Serialize;
 
 const SKETCHES: &str = "sketches";
 
@@ -16,6 +17,11 @@ pub fn default_home() -> PathBuf {
     let chosen = env::var_os("HUMROLL_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
     let usual = || ProjectDirs::from("", "", "humroll").map(|folders| folders.data_local_dir().to_owned());
     chosen.or_else(usual).unwrap_or_else(|| PathBuf::from(".humroll"))
+}
+
+pub(crate) fn save_json(home: &Path, file: &str, content: impl Serialize) -> Result<(), SketchError> {
+    fs::create_dir_all(home).map_err(|cause| SketchError::Write { path: home.to_owned(), cause })?;
+    write_atomically(&home.join(file), format!("{:#}\n", serde_json::json!(content)).as_bytes())
 }
 
 pub(crate) fn new_sketch_folder(home: &Path) -> PathBuf {

@@ -124,7 +124,8 @@ impl Session {
     /// Makes what is playing follow the view.
     pub(crate) fn refresh_playback(&self) {
         let mut state = self.output().state.lock();
-        let (Some(cue), view) = (state.cue.clone(), self.view()) else { return };
+        let is_playing = state.speaker.as_ref().is_some_and(|(speaker, _)| speaker.position().is_some());
+        let (Some(cue), view) = (state.cue.clone().filter(|_| is_playing), self.view()) else { return };
         let Some(lane) = view.lanes.iter().find(|lane| lane.id == cue.lane) else {
             drop(state);
             return self.output().stop();

@@ -4,11 +4,13 @@ use std::{fs, io::ErrorKind, path::Path};
 
 use humroll_dsp::Seconds;
 use humroll_score::Share;
-use humroll_sketch::{SketchError, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    home::save_json,
+};
 
 const FILE: &str = "preferences.json";
 
@@ -99,8 +101,7 @@ impl Preferences {
     }
 
     pub(crate) fn save(&self, home: &Path) -> Result<()> {
-        fs::create_dir_all(home).map_err(|cause| SketchError::Write { path: home.to_owned(), cause })?;
-        Ok(write_atomically(&home.join(FILE), format!("{:#}\n", serde_json::json!(self)).as_bytes())?)
+        Ok(save_json(home, FILE, self)?)
     }
 }
 

@@ -11,12 +11,12 @@ use super::{
 use crate::{
     error::{FlError, Result},
     link::call,
+    playback::{TICKS, ticks},
     project::Timing,
     remote::{Change, Control, Remote, Saved, Transport},
 };
 
 const MILLISECONDS: u8 = 0;
-const TICKS: u8 = 2;
 const TAP_BUTTON: u8 = 106;
 
 pub(super) fn tools() -> Vec<Tool> {
@@ -205,10 +205,6 @@ fn record(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Recording>> {
     let change = fl.toggle(Control::Recording, None)?;
     let is_recording = change.after == true;
     written(change, Recording { is_recording })
-}
-
-fn ticks(fl: &mut Remote<'_>) -> Result<i64> {
-    fl.read_one::<f64>(call!("transport.getSongPos", TICKS)).map(|ticks| ticks as i64)
 }
 
 /// The change is in bars.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use eframe::egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rangef, Rect, Stroke, pos2};
 use humroll_dsp::{FRAME_PERIOD, Frame, Pitch};
-use humroll_score::{Beats, Key, Placement, Scale};
+use humroll_score::{Beats, Key, Meter, Placement, Scale};
 
 use super::surface::Surface;
 
@@ -39,6 +39,14 @@ impl Surface {
                 painter.vline(x, self.rect.y_range(), Stroke::new(1.0, colour));
             }
         }
+    }
+
+    /// The lines of counts and bars, and a shade before bar 1.
+    pub(super) fn paint_bars(&self, painter: &Painter, meter: Meter) {
+        self.paint_lines(painter, meter.count(), self.palette.raised);
+        self.paint_lines(painter, meter.bar(), self.palette.muted.gamma_multiply(0.35));
+        let before_bar_one = self.rect.with_max_x(self.x_from_beats(Beats(0.0)));
+        painter.rect_filled(before_bar_one, 0.0, self.palette.canvas.gamma_multiply(0.6));
     }
 
     /// The frames that lie between two x.

@@ -1,10 +1,12 @@
 //! Painting a lane: its take, the lanes behind it, its notes and their velocities.
 
+use std::collections::HashSet;
+
 use eframe::egui::{
     Align2, Color32, FontId, Mesh, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo,
     lerp, pos2, vec2,
 };
-use humroll_score::{Beats, Note};
+use humroll_score::Note;
 use humroll_sketch::{Lane, NoteEdits};
 
 use super::{
@@ -80,16 +82,6 @@ impl Editor {
             }
             _ => {}
         }
-    }
-}
-
-impl Surface {
-    /// The lines of counts and bars, and a shade before bar 1.
-    pub(super) fn paint_bars(&self, painter: &Painter, meter: humroll_score::Meter) {
-        self.paint_lines(painter, meter.count(), self.palette.raised);
-        self.paint_lines(painter, meter.bar(), self.palette.muted.gamma_multiply(0.35));
-        let before_bar_one = self.rect.with_max_x(self.x_from_beats(Beats(0.0)));
-        painter.rect_filled(before_bar_one, 0.0, self.palette.canvas.gamma_multiply(0.6));
     }
 }
 
@@ -173,8 +165,8 @@ pub(super) fn paint_note(
 
 /// An agent's proposal: outlines for new notes, and a stroke through those that would go.
 fn paint_proposal(painter: &Painter, surface: &Surface, lane: &Lane, edits: &NoteEdits) {
-    let (palette, doomed): (_, std::collections::HashSet<_>) =
-        (surface.palette, edits.delete.iter().collect());
+    let palette = surface.palette;
+    let doomed: HashSet<_> = edits.delete.iter().collect();
     let edge = Stroke::new(1.5, palette.proposed);
     for note in lane.phrase.notes.iter().filter(|note| doomed.contains(&note.id)) {
         let rect = surface.rect_of(&note.note);

@@ -81,7 +81,7 @@ impl Handle {
     /// The change that puts it at `position`, unless it is there.
     pub(super) fn setting(self, position: Beats, lane: &Lane) -> Option<Settings> {
         let [whole, used] = take_spans(lane).filter(|_| self.position(lane) != Some(position))?;
-        let time = Seconds((lane.phrase.placement.seconds(position).0 * 1e3).round() / 1e3);
+        let time = lane.phrase.placement.seconds(position).rounded_to_millisecond();
         let mut change = Settings::default();
         match self {
             Self::BarOne => change.bar_one = Some(Auto::Given(Seconds::checked(time.0)?)),

@@ -2,10 +2,9 @@
 
 use std::{fs, io::ErrorKind, path::Path};
 
-use humroll_sketch::{SketchError, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use crate::{error::Result, home::save_json};
 
 const FILE: &str = "agents.json";
 
@@ -33,7 +32,6 @@ impl Switches {
     }
 
     pub(super) fn save(self, home: &Path) -> Result<()> {
-        fs::create_dir_all(home).map_err(|cause| SketchError::Write { path: home.to_owned(), cause })?;
-        Ok(write_atomically(&home.join(FILE), format!("{:#}\n", serde_json::json!(self)).as_bytes())?)
+        Ok(save_json(home, FILE, self)?)
     }
 }

@@ -98,7 +98,7 @@ impl Operation for MicrophoneCalibrate {
         let (_folder, scratch) = super::takes::scratch_file("clicks.wav")?;
         let measured = humroll_audio::measure_delay(&*session.microphone()?, &scratch);
         session.rest_microphone();
-        let delay = Seconds((measured?.0 * 1e3).round() / 1e3);
+        let delay = measured?.rounded_to_millisecond();
         session.prefer(|preferences| preferences.delay = delay).map(|()| Calibrated { delay })
     }
 }
