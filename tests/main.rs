@@ -10,6 +10,8 @@ mod chords;
 mod in_time;
 #[cfg(target_os = "linux")]
 mod models;
+#[cfg(target_os = "linux")]
+mod programs_and_window;
 mod send;
 mod set_up;
 mod support;

@@ -36,6 +36,12 @@ def wait_for(condition):
     return found
 
 
+def assert_snapshot(path, text):
+    if os.environ.get("UPDATE_SNAPSHOTS"):
+        path.write_text(text)
+    assert text == path.read_text()
+
+
 class Agent:
     def __init__(self, portal, client):
         self.portal, self.client = portal, client

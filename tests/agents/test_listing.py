@@ -1,13 +1,12 @@
 """The tool list, under snapshot, and the page that is generated from it. UPDATE_SNAPSHOTS=1 rewrites both."""
 
 import json
-import os
 import subprocess
 
 import jsonschema
 import pytest
 
-from studio import HUMROLL, ROOT, Studio
+from studio import HUMROLL, ROOT, Studio, assert_snapshot
 
 INTRODUCTION = """# Tools
 
@@ -16,6 +15,7 @@ INTRODUCTION = """# Tools
 
 The columns are versions of FL Studio, as [simulated](simulator.md). "Adds only" means that notes are sent
 but not confirmed, and that `clear_first` must be false. Tools in bold are on the default list.
+The group `creation` needs no FL, and is in the [protocol's reference](protocol-reference.md).
 """
 
 
@@ -28,12 +28,6 @@ def fl():
 def listed(fl, *arguments):
     with fl.connected(fl.stdio(*arguments)) as agent:
         return agent.tools()
-
-
-def assert_snapshot(path, text):
-    if os.environ.get("UPDATE_SNAPSHOTS"):
-        path.write_text(text)
-    assert text == path.read_text()
 
 
 def test_the_list_is_as_clients_know_it(fl):
@@ -58,6 +52,8 @@ def test_the_page_of_tools_is_current(fl):
     for name in senders.split():
         table[name]["fl"] = table["piano_roll_add_notes"]["fl"]
     for tool in (table[tool.name] for tool in listed(fl, "--tools", "all")):
+        if tool["group"] == "creation":
+            continue
         name = f"**`{tool['name']}`**" if tool["name"] in core else f"`{tool['name']}`"
         support = [
             tool.get("fl", {}).get(version, "yes") for version in ("20.9", "21", "2024", "2025", "2026")

@@ -13,7 +13,7 @@ TOOLS = {tool["name"]: tool for tool in TABLE}
 TOOLS["voice_notes_to_piano_roll"]["fl"] = TOOLS["piano_roll_add_notes"]["fl"]
 
 # These need more than a call and a look. Most need a microphone, a window or a file: see agents_and_window.rs
-# and test_audio.py.
+# and test_audio.py. The group "creation" has ../protocol to itself.
 TESTED_APART = """
     checkpoint_create checkpoint_restore fl_self_test piano_roll_status voice_transcribe_file lane_send
     voice_open_gui voice_list_devices voice_record_and_transcribe voice_to_piano_roll
@@ -72,7 +72,8 @@ def test_a_tool_has_its_effect_and_its_checkpoint_takes_it_back(running, case):
 
 def test_no_tool_goes_untested(running):
     _, _, agent = running
-    assert {tool.name for tool in agent.tools()} == {case.tool for case in CASES} | set(TESTED_APART.split())
+    tools = {tool.name for tool in agent.tools() if TOOLS[tool.name]["group"] != "creation"}
+    assert tools == {case.tool for case in CASES} | set(TESTED_APART.split())
 
 
 def test_the_piano_rolls_status_tells_what_this_fl_can_do(running):

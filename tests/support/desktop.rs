@@ -38,6 +38,11 @@ impl Running {
         (self.0.stdin.take().unwrap(), self.0.stdout.take().unwrap())
     }
 
+    /// Its exit status, once it has ended.
+    pub(crate) fn status(&mut self) -> Option<i32> {
+        self.0.try_wait().unwrap()?.code()
+    }
+
     pub(crate) fn kill(&mut self) {
         self.0.kill().unwrap();
     }

@@ -37,7 +37,7 @@ impl Area {
 }
 
 /// Rows of RGB pixels.
-pub(crate) struct Screenshot(pub(super) Vec<u8>);
+pub(crate) struct Screenshot(pub(crate) Vec<u8>);
 
 impl Screenshot {
     pub(crate) const BASS_PRESET: (usize, usize) = (108, 221);

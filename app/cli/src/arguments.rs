@@ -8,7 +8,7 @@ use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Timing
 use humroll_session::Error;
 use humroll_sketch::{Confidence, Semitones, Settings};
 
-use crate::{Failure, fl, help, models, send, serve, transcribe};
+use crate::{Failure, fl, help, mcp, models, replay, send, serve, transcribe};
 
 /// Hum or drop a file, see the notes, send them to FL Studio's piano roll.
 ///
@@ -18,6 +18,13 @@ use crate::{Failure, fl, help, models, send, serve, transcribe};
 pub(crate) struct Arguments {
     /// A sketch, an audio file or a MIDI file to open in the window
     pub(crate) file: Option<PathBuf>,
+
+    /// Serve the line protocol beside the window, on stdio unless given --listen
+    #[arg(long)]
+    pub(crate) serve: bool,
+
+    #[command(flatten)]
+    pub(crate) doors: serve::Doors,
 
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
@@ -36,10 +43,12 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Models(models::Models),
     /// Let an AI agent run FL Studio over MCP, on stdio unless given --http
-    Mcp(serve::Mcp),
-    /// Serve programs that were written for fLMCP's bridge
+    Mcp(mcp::Mcp),
+    /// Let any program reshape a sketch over the line protocol, on stdio unless given --listen
     Serve(serve::Serve),
-    /// Describe a command, or an operation of the session
+    /// Run requests of the line protocol, and check their replies
+    Replay(replay::Replay),
+    /// Describe a command, an operation, a kernel, a type or a script function
     Help(help::Help),
 }
 

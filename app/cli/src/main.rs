@@ -3,8 +3,10 @@
 mod arguments;
 mod fl;
 mod help;
+mod mcp;
 mod models;
 mod output;
+mod replay;
 mod send;
 mod serve;
 mod terminal;
@@ -45,10 +47,23 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(Arguments { file, command }: Arguments) -> Result<(), Failure> {
-    let session = if command.is_some() { scratch_session() } else { Session::interactive(&default_home()) };
+fn run(Arguments { mut file, serve, doors, command }: Arguments) -> Result<(), Failure> {
+    let session = match &command {
+        None => Session::interactive(&default_home()),
+        Some(Command::Serve(_) | Command::Replay(_) | Command::Mcp(mcp::Mcp { sketch: Some(_), .. })) => {
+            Session::headless(&default_home())
+        }
+        Some(_) => scratch_session(),
+    };
     let outcome = match command {
         None => {
+            if serve || doors.listen.is_some() {
+                doors.open_beside_window(&session, file.take().as_deref())?;
+            } else if doors.read_only {
+                return Err(Failure::Usage(
+                    "--read-only is for programs. Add --serve or --listen.".to_owned(),
+                ));
+            }
             humroll_serve::follow_agents_switch(session.clone());
             humroll_gui::run(session.clone(), file).map_err(Failure::from)
         }
@@ -58,7 +73,8 @@ fn run(Arguments { file, command }: Arguments) -> Result<(), Failure> {
         Some(Command::Models(command)) => command.run(&session),
         Some(Command::Mcp(command)) => command.run(&session),
         Some(Command::Serve(command)) => command.run(&session),
-        Some(Command::Help(command)) => command.run(),
+        Some(Command::Replay(command)) => command.run(&session),
+        Some(Command::Help(command)) => command.run(&session),
     };
     session.close();
     outcome

@@ -1,60 +1,108 @@
-//! `humroll mcp` and `humroll serve`.
+//! `humroll serve`, and the same doors beside the window.
 
-use std::{net::SocketAddr, process};
+use std::{
+    net::{SocketAddr, ToSocketAddrs},
+    path::{Path, PathBuf},
+    process, thread,
+    time::Duration,
+};
 
 use clap::Args;
-use humroll_serve::{HttpDoor, Listing, McpOptions};
-use humroll_session::Session;
+use humroll_serve::{FlmcpDoor, NetworkDoor, NetworkOptions, serve_lines};
+use humroll_session::{Job, Session};
 
 use crate::{Failure, terminal::say};
 
-#[derive(Args)]
-pub(crate) struct Mcp {
-    /// The tools that clients are shown; they can call the others too. A group is the first word of a
-    /// tool's name, such as mixer, or sketch
-    #[arg(long, value_name = "core|all|GROUP,...", default_value = "core")]
-    tools: Listing,
-
-    /// Serve streamable HTTP at a loopback address, such as 127.0.0.1:7655, instead of stdio
-    #[arg(long, value_name = "ADDR", value_parser = loopback)]
-    http: Option<SocketAddr>,
-
-    /// Refuse every change
-    #[arg(long)]
-    read_only: bool,
-}
+/// A window that is hidden draws no frame in which to close.
+const CLOSING: Duration = Duration::from_secs(8);
 
 #[derive(Args)]
 pub(crate) struct Serve {
-    /// Serve the protocol of fLMCP's bridge, which has no authentication, on this loopback port.
-    /// Programs expect 9876
+    /// A sketch's folder, which is created if it is missing; or an audio or MIDI file for a new sketch
+    sketch: Option<PathBuf>,
+
+    #[command(flatten)]
+    doors: Doors,
+
+    /// Also serve the protocol of fLMCP's bridge, which has no authentication, on this loopback port.
+    /// Programs expect 9876. Without SKETCH or --listen, serve only that
     #[arg(long, value_name = "N")]
-    flmcp_port: u16,
+    flmcp_port: Option<u16>,
 }
 
-fn loopback(text: &str) -> Result<SocketAddr, &'static str> {
+/// Where the line protocol is served.
+#[derive(Args)]
+pub(crate) struct Doors {
+    /// Serve TCP and WebSocket at an address such as 127.0.0.1:7656, instead of stdio. Port 0 picks one
+    #[arg(long, value_name = "HOST:PORT", value_parser = address)]
+    pub(crate) listen: Option<SocketAddr>,
+
+    /// Let any program on this computer connect, without the token
+    #[arg(long, requires = "listen")]
+    no_token: bool,
+
+    /// Let in web pages from an origin such as https://example.org, beside those from localhost
+    #[arg(long, value_name = "ORIGIN", requires = "listen")]
+    allow_origin: Vec<String>,
+
+    /// Refuse every change by a program
+    #[arg(long)]
+    pub(crate) read_only: bool,
+}
+
+/// A port alone is on loopback.
+pub(crate) fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let port = text.strip_prefix("localhost:").or(text.strip_prefix(':')).unwrap_or(text);
-    let address = text.parse().or_else(|_| format!("127.0.0.1:{port}").parse::<SocketAddr>());
-    address
-        .ok()
-        .filter(|address| address.ip().is_loopback())
-        .ok_or("use a loopback address, such as 127.0.0.1:7655")
+    let found = format!("127.0.0.1:{port}").parse().ok().or_else(|| text.to_socket_addrs().ok()?.next());
+    found.ok_or("use a host and a port, such as 127.0.0.1:7656")
 }
 
-impl Mcp {
-    pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
-        close_on_signal(session);
-        let mut options = McpOptions::default();
-        (options.listing, options.read_only) = (self.tools, self.read_only);
-        let Some(address) = self.http else { return Ok(humroll_serve::serve_stdio(session, options)?) };
-        let door = HttpDoor::open(session, address, options)?;
-        say(format_args!("listening on {}", door.address()));
-        say(format_args!(
-            "MCP is at http://{}/mcp, with the bearer token in {}",
-            door.address(),
-            door.token_file().display()
-        ));
-        door.stay_open();
+pub(crate) fn open_sketch(session: &Session, sketch: Option<&Path>) -> Result<(), Failure> {
+    let warnings = sketch.map(|path| session.open_or_start(path, &Job::default())).transpose()?;
+    warnings.iter().flatten().for_each(|warning| say(format_args!("warning: {warning}")));
+    Ok(())
+}
+
+impl Doors {
+    /// The door for the network, if one was asked for. It says that it listens once the sketch is open.
+    fn open(self, session: &Session, sketch: Option<&Path>) -> Result<Option<NetworkDoor>, Failure> {
+        if let Some(address) = self.listen.filter(|address| self.no_token && !address.ip().is_loopback()) {
+            return Err(Failure::Usage(format!(
+                "--no-token is for loopback only, and other computers can reach {address}. Leave it out, or \
+                 listen on 127.0.0.1."
+            )));
+        }
+        let mut options = NetworkOptions::default();
+        (options.no_token, options.origins, options.read_only) =
+            (self.no_token, self.allow_origin, self.read_only);
+        let door = self.listen.map(|address| NetworkDoor::open(session, address, options)).transpose()?;
+        open_sketch(session, sketch)?;
+        if let Some(door) = &door {
+            say(format_args!("listening on {}", door.address()));
+            door.token_file()
+                .into_iter()
+                .for_each(|file| say(format_args!("the token is in {}", file.display())));
+        }
+        Ok(door)
+    }
+
+    /// Serves on other threads. `quit` on stdio closes the window.
+    pub(crate) fn open_beside_window(self, session: &Session, sketch: Option<&Path>) -> Result<(), Failure> {
+        session.expect_agents();
+        let (read_only, door, session) = (self.read_only, self.open(session, sketch)?, session.clone());
+        thread::spawn(move || match door {
+            Some(door) => door.stay_open(),
+            None => match serve_lines(&session, read_only) {
+                Ok(true) => {
+                    session.close_window();
+                    thread::sleep(CLOSING);
+                    session.close();
+                    process::exit(0);
+                }
+                Ok(false) => {}
+                Err(error) => say(format_args!("warning: {error}")),
+            },
+        });
         Ok(())
     }
 }
@@ -62,14 +110,29 @@ impl Mcp {
 impl Serve {
     pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
         close_on_signal(session);
-        Ok(humroll_serve::serve_flmcp(session, self.flmcp_port, |address| {
-            say(format_args!("listening on {address}"))
-        })?)
+        let (read_only, is_only_flmcp) =
+            (self.doors.read_only, self.sketch.is_none() && self.doors.listen.is_none());
+        let flmcp = self.flmcp_port.map(|port| FlmcpDoor::open(session, port, read_only)).transpose()?;
+        let network = self.doors.open(session, self.sketch.as_deref())?;
+        if let Some(flmcp) = flmcp {
+            if is_only_flmcp {
+                say(format_args!("listening on {}", flmcp.address()));
+                flmcp.stay_open();
+                return Ok(());
+            }
+            say(format_args!("fLMCP's protocol is at {}", flmcp.address()));
+            thread::spawn(|| flmcp.stay_open());
+        }
+        match network {
+            Some(door) => door.stay_open(),
+            None => drop(serve_lines(session, read_only)?),
+        }
+        Ok(())
     }
 }
 
 /// A call that is cut short must still disarm FL, and bring the user back to their pattern.
-fn close_on_signal(session: &Session) {
+pub(crate) fn close_on_signal(session: &Session) {
     let session = session.clone();
     let close = move || {
         session.close();

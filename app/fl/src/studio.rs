@@ -120,6 +120,11 @@ impl FlStudio {
         self.seat.answer(&request, &mut |_, _| Ok(here()), &mut |update| on_progress(update.into()), cancel)
     }
 
+    /// Has another process that owns the link run `errand`. If there is none, the link is not claimed.
+    pub fn errand_elsewhere(&self, errand: Value) -> Option<Value> {
+        self.seat.ask_another(&Request::Errand { errand, repeatable: true })
+    }
+
     /// Gives the link up, if the transactions under way end within `patience`.
     pub fn leave(&self, patience: Duration) {
         self.seat.leave(patience);

@@ -18,7 +18,7 @@ use crate::{
     controls::Controls,
     delivery::Delivery,
     notices::Notices,
-    panels::{Sheet, Sheets},
+    panels::{Sheet, Sheets, StepsPanel},
     roll::{Editor, Request},
     tap::Taps,
     tasks::{Kind, Tasks},
@@ -46,7 +46,7 @@ pub(crate) enum Shown {
 }
 
 pub(crate) struct App {
-    session: Session,
+    pub(crate) session: Session,
     pub(crate) context: Context,
     pub(crate) view: Arc<View>,
     pub(crate) listening: Listening,
@@ -61,6 +61,7 @@ pub(crate) struct App {
     pub(crate) editor: Editor,
     pub(crate) delivery: Delivery,
     pub(crate) sheets: Sheets,
+    pub(crate) steps: StepsPanel,
     pub(crate) taps: Taps,
     pub(crate) trace: Trace,
     pub(crate) shown: Shown,
@@ -93,6 +94,7 @@ impl App {
             editor: Editor::default(),
             delivery: Delivery::default(),
             sheets: Sheets::default(),
+            steps: StepsPanel::default(),
             taps: Taps::default(),
             trace: Trace::default(),
             shown: Shown::Newest,
@@ -113,8 +115,9 @@ impl App {
     pub(crate) fn start(&mut self, file: Option<PathBuf>) {
         self.session.attach(Repaint(self.context.clone()));
         self.open_microphone();
-        self.tasks.submit(Kind::Other, SketchList {}, |app, sketches| {
-            let interrupted = sketches.folders.first().filter(|_| sketches.interrupted).cloned();
+        let is_empty = self.view.folder.is_none();
+        self.tasks.submit(Kind::Other, SketchList {}, move |app, sketches| {
+            let interrupted = sketches.folders.first().filter(|_| sketches.interrupted && is_empty).cloned();
             file.or(interrupted).into_iter().for_each(|path| app.open_one(path));
             app.recent = sketches.folders;
         });
@@ -262,6 +265,9 @@ impl App {
             self.context
                 .send_viewport_cmd(ViewportCommand::RequestUserAttention(UserAttentionType::Critical));
         }
+        if self.view.is_closing {
+            self.context.send_viewport_cmd(ViewportCommand::Close);
+        }
         if self.listening.interrupted {
             self.run(Command::Hum);
         }
@@ -320,9 +326,11 @@ impl App {
     }
 
     pub(crate) fn draw(&mut self, ui: &mut Ui) {
+        let asking = self.session.frames_wanted();
         self.catch_up();
         self.lay_out(ui);
         self.follow_editor();
+        self.answer_for_frame(asking);
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) const USUAL_SIZE: Vec2 = vec2(1180.0, 720.0);
 pub(crate) const SMALLEST_SIZE: Vec2 = vec2(900.0, 560.0);
 pub(crate) const COMPACT_SIZE: Vec2 = vec2(480.0, 250.0);
 const SIDE_WIDTH: f32 = 284.0;
+const STEPS_WIDTH: f32 = 252.0;
 
 const METER_PERIOD: Duration = Duration::from_millis(60);
 const MOTION_PERIOD: Duration = Duration::from_millis(16);
@@ -37,6 +38,11 @@ impl App {
             if !self.view.lanes.is_empty() {
                 Panel::top("lanes").frame(bar(ui, 5)).show(ui, |ui| panels::lanes(ui, self));
                 Panel::top("tools").frame(bar(ui, 4)).show(ui, |ui| panels::tools(ui, self));
+            }
+            if self.shows_steps() && !self.is_taking() {
+                let frame = bar(ui, 10).inner_margin(Margin { left: 10, right: 2, top: 8, bottom: 4 });
+                let steps = Panel::right("steps").frame(frame).resizable(false).exact_size(STEPS_WIDTH);
+                steps.show(ui, |ui| panels::steps(ui, self));
             }
         }
         CentralPanel::default()

@@ -7,6 +7,7 @@ mod controls;
 mod delivery;
 mod dialogs;
 mod fields;
+mod frames;
 mod layout;
 mod notices;
 mod panels;

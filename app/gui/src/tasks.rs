@@ -25,6 +25,7 @@ pub(crate) enum Kind {
     Record,
     Setting,
     NoteEdit,
+    Step,
     /// Reading a file or a sketch. It shows its progress, and can be cancelled.
     Load,
     /// Work in a piano roll of FL Studio. It shows its stages, and can be cancelled.

@@ -1,5 +1,8 @@
 //! The schemas of operations, and reading arguments against them, so that a limit is stated once.
 
+mod expected;
+
+use expected::{admits_null, expectation, fields_of};
 use schemars::{
     JsonSchema, Schema,
     generate::SchemaSettings,
@@ -16,6 +19,10 @@ pub struct Wrong {
     pub field: String,
     /// What is wrong, and what would do.
     pub message: String,
+    /// What it should be, in a few words.
+    pub expected: String,
+    /// The fields of the object that holds it.
+    pub fields: Vec<String>,
 }
 
 /// The JSON Schema of `A` as arguments.
@@ -48,15 +55,17 @@ fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Schema {
 
 /// Reads the arguments of `operation`, within the limits that their schema states. Null is no arguments.
 pub fn parse<A: DeserializeOwned + JsonSchema>(operation: &str, arguments: Value) -> Result<A, Wrong> {
-    let wrong = |field: String, cause: String| Wrong {
-        message: format!("Wrong arguments for {operation}: {}.", shortened(&cause, 600)),
-        field: shortened(&field, 200).to_owned(),
+    let schema = of_arguments::<A>();
+    let wrong = |field: String, cause: String| {
+        let (fields, expected) = expectation(&schema, &field);
+        let message = format!("Wrong arguments for {operation}: {}.", shortened(&cause, 600));
+        Wrong { message, field: shortened(&field, 200).to_owned(), expected, fields }
     };
     let mut arguments = if arguments.is_null() { json!({}) } else { arguments };
     if !arguments.is_object() {
         return Err(wrong(String::new(), "give them as an object, by name".to_owned()));
     }
-    conform(&mut arguments, &of_arguments::<A>()).map_err(|(path, cause)| {
+    conform(&mut arguments, &schema).map_err(|(path, cause)| {
         let field = path.trim_start_matches('.');
         wrong(field.to_owned(), format!("{field} {cause}"))
     })?;
@@ -69,7 +78,8 @@ fn shortened(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
-/// Checks names, ranges and lengths. It reads null as left out, and 4.0 as the integer that JSON Schema says it is.
+/// Checks names, ranges and lengths. It reads 4.0 as the integer that JSON Schema says it is, and null as left
+/// out, unless the field has a use for it.
 fn conform(value: &mut Value, schema: &Value) -> Result<(), (String, String)> {
     let (size, keywords, unit) = match &*value {
         Value::Number(number) => (number.as_f64().unwrap_or_default(), ["minimum", "maximum"], ""),
@@ -97,20 +107,27 @@ fn conform(value: &mut Value, schema: &Value) -> Result<(), (String, String)> {
             }
         }
         Value::Object(members) => {
-            members.retain(|name, member| !member.is_null() || schema["properties"].get(name).is_none());
-            for (name, member) in members {
-                let known = &schema["properties"];
-                let schema = known.get(name).unwrap_or(&schema["additionalProperties"]);
-                if *schema == false {
-                    let valid: Vec<&str> =
-                        known.as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
+            let known = &schema["properties"];
+            let takes_null = |field: &Value| admits_null(field) && field["default"].is_null();
+            members.retain(|name, member| !member.is_null() || known.get(name).is_none_or(takes_null));
+            for (name, member) in members.iter_mut() {
+                let field = known.get(name).unwrap_or(&schema["additionalProperties"]);
+                if *field == false {
+                    let valid = fields_of(schema);
                     let valid = if valid.is_empty() { "none".to_owned() } else { valid.join(", ") };
                     return Err((
                         format!(".{}", shortened(name, 64)),
                         format!("is unknown; it takes {valid}"),
                     ));
                 }
-                conform(member, schema).map_err(|(path, cause)| (format!(".{name}{path}"), cause))?;
+                conform(member, field).map_err(|(path, cause)| (format!(".{name}{path}"), cause))?;
+            }
+            let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            if let Some(name) = required.find(|name| !members.contains_key(*name)) {
+                return Err((
+                    format!(".{name}"),
+                    format!("is missing; give {}", expectation(schema, name).1),
+                ));
             }
         }
         _ => {}
@@ -128,6 +145,16 @@ pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Vec
     });
     names.truncate(3);
     names
+}
+
+/// Whether `wrong` is so like `right` that it was surely meant.
+pub fn is_typo(wrong: &str, right: &str) -> bool {
+    let [wrong, right] = [wrong, right].map(|name| shortened(name, 128).to_lowercase());
+    let without_version = right.split('@').next().unwrap_or_default();
+    [&right[..], without_version]
+        .iter()
+        .any(|right| strsim::damerau_levenshtein(&wrong, right) <= 1 + right.len() / 8)
+        || without_version.rsplit('.').next() == wrong.split('@').next()
 }
 
 #[cfg(test)]
@@ -152,6 +179,19 @@ mod tests {
     }
 
     #[test]
+    fn a_refusal_lists_the_fields_and_what_was_expected() {
+        for (arguments, expected) in [
+            (json!({ "notes": [60, "C"] }), "integer from 0 to 127"),
+            (json!({ "notes": [60], "velocity": "loud" }), "number from 0 to 1"),
+            (json!({ "notes": [60], "speed": 1 }), "no such field"),
+            (json!({}), "array"),
+        ] {
+            let wrong = parse::<Chord>("chord", arguments).unwrap_err();
+            assert_eq!((wrong.fields.join(" "), &*wrong.expected), ("notes velocity".to_owned(), expected));
+        }
+    }
+
+    #[test]
     fn a_refusal_names_the_field_and_what_would_do() {
         for (arguments, field, hint) in [
             (json!({ "notes": [60, 128] }), "notes[1]", "must be 0 to 127, not 128"),
@@ -160,7 +200,7 @@ mod tests {
             (json!({ "notes": [60.5] }), "notes[0]", "expected i64"),
             (json!({ "notes": [60], "speed": 1 }), "speed", "it takes notes, velocity"),
             (json!([[60], 1]), "", "by name"),
-            (Value::Null, ".", "missing field `notes`"),
+            (Value::Null, "notes", "notes is missing; give array"),
         ] {
             let wrong = parse::<Chord>("chord", arguments).unwrap_err();
             assert!(wrong.field == field && wrong.message.contains(hint), "{wrong:?}");

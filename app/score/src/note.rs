@@ -101,4 +101,18 @@ impl Note {
     pub fn end(&self) -> Beats {
         self.start + self.length
     }
+
+    /// Completes the sentence "A note ..." if it cannot be played.
+    pub fn check(&self) -> Result<(), &'static str> {
+        let in_range = |beats: Beats| beats.0.abs() <= Beats::FURTHEST.0;
+        if !in_range(self.start) || !in_range(self.end()) {
+            Err("must lie within 100,000 beats of bar 1")
+        } else if self.length.0 < 0.001 {
+            Err("must be at least 0.001 beats long")
+        } else if !(0.0..=1.0).contains(&self.velocity) {
+            Err("needs a velocity from 0 to 1")
+        } else {
+            Ok(())
+        }
+    }
 }

@@ -46,7 +46,7 @@ impl FromStr for Share {
 }
 
 /// A grid, and how notes are drawn to it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Groove {
     /// The spacing of the lines.

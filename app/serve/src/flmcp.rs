@@ -14,7 +14,7 @@ use humroll_session::{Client, Error, Job, Session};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::{LONGEST_REQUEST, cannot_listen};
+use crate::{LONGEST_REQUEST, listen};
 
 const TOO_LONG: &str = "The request is longer than the limit of 16 MiB. Split it.";
 const MOST_CONNECTIONS: usize = 32;
@@ -22,26 +22,43 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 /// A client that reads nothing for this long is dropped.
 const WRITE_PATIENCE: Duration = Duration::from_secs(10);
 
-/// Serves for as long as the process lives. Port 0 picks one, which `on_listening` is told.
-pub fn serve_flmcp(session: &Session, port: u16, on_listening: impl FnOnce(SocketAddr)) -> Result<(), Error> {
-    let wanted = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
-    let listener = TcpListener::bind(wanted).map_err(|cause| cannot_listen(wanted, &cause))?;
-    let address = listener.local_addr().map_err(|cause| cannot_listen(wanted, &cause))?;
-    on_listening(address);
-    let mut connections = Vec::new();
-    for stream in listener.incoming().flatten() {
-        connections.retain(|connection: &thread::JoinHandle<_>| !connection.is_finished());
-        if connections.len() < MOST_CONNECTIONS {
-            let session = session.clone();
-            connections.push(thread::spawn(move || converse(&session, stream, address.port())));
-        }
-    }
-    Ok(())
+/// A door that listens, and is yet to be served.
+pub struct FlmcpDoor {
+    session: Session,
+    listener: TcpListener,
+    address: SocketAddr,
+    read_only: bool,
 }
 
-fn converse(session: &Session, mut stream: TcpStream, port: u16) -> io::Result<()> {
+impl FlmcpDoor {
+    /// Listens on loopback. Port 0 picks one.
+    pub fn open(session: &Session, port: u16, read_only: bool) -> Result<Self, Error> {
+        let (listener, address) = listen((Ipv4Addr::LOCALHOST, port).into())?;
+        Ok(Self { session: session.clone(), listener, address, read_only })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Serves for as long as the process lives.
+    pub fn stay_open(self) {
+        let mut connections = Vec::new();
+        for stream in self.listener.incoming().flatten() {
+            connections.retain(|connection: &thread::JoinHandle<_>| !connection.is_finished());
+            if connections.len() < MOST_CONNECTIONS {
+                let (session, client) =
+                    (self.session.clone(), Client::program("fLMCP bridge", self.read_only));
+                connections
+                    .push(thread::spawn(move || converse(&session, &client, stream, self.address.port())));
+            }
+        }
+    }
+}
+
+fn converse(session: &Session, client: &Client, mut stream: TcpStream, port: u16) -> io::Result<()> {
     stream.set_nodelay(true).and(stream.set_write_timeout(Some(WRITE_PATIENCE)))?;
-    let client = Client::new("fLMCP bridge", false).named("A program");
     let writer = Arc::new(Mutex::new(stream.try_clone()?));
     let watcher = (session.clone(), client.polling(), Arc::downgrade(&writer));
     thread::spawn(move || pass_events(&watcher.0, &watcher.1, &watcher.2));
@@ -58,7 +75,7 @@ fn converse(session: &Session, mut stream: TcpStream, port: u16) -> io::Result<(
         if (&stream).take(length.into()).read_to_end(&mut body)? < length as usize {
             return Ok(());
         }
-        send(&writer, &answer(session, &client, &body, port))?;
+        send(&writer, &answer(session, client, &body, port))?;
     }
 }
 

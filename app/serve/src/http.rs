@@ -48,7 +48,7 @@ impl HttpDoor {
                 format!("{address} could be reached from other computers. Use 127.0.0.1:{}.", address.port());
             return Err(Error::new("bad_arguments", message));
         }
-        let token_file = session.home().join("token");
+        let token_file = token::file(session);
         let token = token::load(&token_file)?;
         let (runtime, closing) = (runtime()?, CancellationToken::new());
         let listen = || {
@@ -109,8 +109,7 @@ async fn require_token(State(token): State<Arc<str>>, request: Request, next: Ne
     let given =
         request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let is_right = |(scheme, given): (&str, &str)| {
-        scheme.eq_ignore_ascii_case("bearer")
-            && constant_time_eq::constant_time_eq(given.trim().as_bytes(), token.as_bytes())
+        scheme.eq_ignore_ascii_case("bearer") && token::matches(&token, given)
     };
     if given.is_some_and(is_right) {
         return next.run(request).await;

@@ -1,23 +1,28 @@
-//! The doors through which other programs reach the session: MCP, and the protocol of fLMCP's bridge.
+//! The doors through which other programs reach the session: MCP, the line protocol, and the protocol of fLMCP's bridge.
 
 mod flmcp;
 mod http;
+mod lines;
 mod listing;
 mod mcp;
+mod network;
 mod resources;
 mod stdio;
 mod token;
 
-use std::{net::SocketAddr, thread, time::Duration};
+use std::{
+    net::{SocketAddr, TcpListener},
+    thread,
+    time::Duration,
+};
 
-pub use flmcp::serve_flmcp;
+pub use flmcp::FlmcpDoor;
 pub use http::{HttpDoor, follow_agents_switch};
-use humroll_session::{Client, Error, Session};
+use humroll_session::{Client, Error, LONGEST_REQUEST, Session};
+pub use lines::serve_lines;
 pub use listing::Listing;
+pub use network::{NetworkDoor, NetworkOptions};
 pub use stdio::serve_stdio;
-
-/// The longest request that any door takes.
-const LONGEST_REQUEST: usize = 16 << 20;
 
 /// How MCP is served.
 #[derive(Clone, Debug, Default)]
@@ -32,12 +37,21 @@ pub struct McpOptions {
 /// Keeps a client on the window's list for as long as `client` gives one.
 fn keep_announcing(session: &Session, client: impl Fn() -> Option<Client> + Send + 'static) {
     let session = session.clone();
-    thread::spawn(move || {
+    let announce = move || {
         while let Some(client) = client() {
             session.announce(&client);
             thread::sleep(Duration::from_secs(1));
         }
-    });
+    };
+    // Without it, a client is listed only while it calls.
+    thread::Builder::new().spawn(announce).ok();
+}
+
+/// The listener, and the address that it got.
+fn listen(wanted: SocketAddr) -> Result<(TcpListener, SocketAddr), Error> {
+    let bound = TcpListener::bind(wanted)
+        .and_then(|listener| listener.local_addr().map(|address| (listener, address)));
+    bound.map_err(|cause| cannot_listen(wanted, &cause))
 }
 
 fn cannot_listen(address: SocketAddr, cause: &std::io::Error) -> Error {

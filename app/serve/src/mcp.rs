@@ -7,11 +7,11 @@ use parking_lot::Mutex;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListResourceTemplatesResult,
-        ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
-        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents,
-        ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig, SubscribeRequestParams,
-        SubscriptionFilter, Tool, ToolAnnotations, UnsubscribeRequestParams,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+        ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+        ResourceContents, ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig,
+        SubscribeRequestParams, SubscriptionFilter, Tool, ToolAnnotations, UnsubscribeRequestParams,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
@@ -27,7 +27,8 @@ const INSTRUCTIONS: &str = "humroll runs FL Studio. Most tools are not listed: f
     call them with tool_call. Channels, bars and steps count from 0; patterns and Playlist tracks from 1; mixer \
     track 0 is the Master. In note names C4 is MIDI 60, which FL shows as C5. Each write is read back: tell the \
     producer of a change only if it says verified, and pass its warnings on. Each write returns a checkpoint, \
-    which checkpoint_restore takes back. The code unsupported means that FL cannot do it, and names the way by hand.";
+    which checkpoint_restore takes back. The code unsupported means that FL cannot do it, and names the way by hand. \
+    To write note transforms that run on the producer's hum, and stay in the window as steps, call the tool help.";
 
 /// Clients send calls without waiting, and mean them in order. This lock is fair.
 pub(crate) type Queue = Arc<tokio::sync::Mutex<()>>;
@@ -137,6 +138,19 @@ fn tool(definition: &Definition) -> Tool {
         .with_annotations(annotations)
 }
 
+/// A model sees a picture only as an image, and would drown in its base64 as text.
+fn success(result: Value) -> CallToolResult {
+    let mut said = result.clone();
+    let data =
+        said.as_object_mut().filter(|_| result["mime"] == "image/png").and_then(|said| said.remove("data"));
+    let mut success = CallToolResult::structured(said);
+    success
+        .content
+        .extend(data.iter().filter_map(Value::as_str).map(|data| ContentBlock::image(data, "image/png")));
+    success.structured_content = Some(result);
+    success
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let capabilities =
@@ -166,7 +180,7 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.unwrap_or_default().into();
         Ok(match self.run(request.name.into_owned(), arguments, &context).await {
-            Ok(result) => CallToolResult::structured(result).into(),
+            Ok(result) => success(result).into(),
             Err(error) => CallToolResult::structured_error(json!(error.with("ok", false))).into(),
         })
     }

@@ -3,12 +3,20 @@
 use std::{
     fs,
     io::{self, ErrorKind, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-use humroll_session::Error;
+use humroll_session::{Error, Session};
 
 const SHORTEST: usize = 16;
+
+pub(crate) fn file(session: &Session) -> PathBuf {
+    session.home().join("token")
+}
+
+pub(crate) fn matches(token: &str, given: &str) -> bool {
+    constant_time_eq::constant_time_eq(given.trim().as_bytes(), token.as_bytes())
+}
 
 /// The token in `path`, which is made if there is none.
 pub(crate) fn load(path: &Path) -> Result<String, Error> {

@@ -2,6 +2,7 @@
 
 use humroll_audio::AudioError;
 use humroll_fl::FlError;
+use humroll_schema::Wrong;
 use humroll_score::generate::GenerateError;
 use humroll_sketch::SketchError;
 use schemars::JsonSchema;
@@ -44,7 +45,16 @@ impl Error {
 
 impl From<SketchError> for Error {
     fn from(error: SketchError) -> Self {
-        Self::new(error.code(), error.to_string())
+        Self { fields: error.fields(), ..Self::new(error.code(), error.to_string()) }
+    }
+}
+
+impl From<Wrong> for Error {
+    fn from(Wrong { message, field, expected, fields, .. }: Wrong) -> Self {
+        Self::new("bad_arguments", message)
+            .with("field", field)
+            .with("expected", expected)
+            .with("fields", fields)
     }
 }
 

@@ -19,6 +19,7 @@ struct Shared {
     progress: Mutex<Progress>,
     listener: Option<Listener>,
     author: OnceLock<String>,
+    only_reads: AtomicBool,
 }
 
 /// A handle on one run of an operation.
@@ -57,8 +58,16 @@ impl Job {
         self.0.author.get_or_init(|| agent.to_owned());
     }
 
+    pub(crate) fn forbid_changes(&self) {
+        self.0.only_reads.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn may_change(&self) -> bool {
+        !self.0.only_reads.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn author(&self) -> String {
-        self.0.author.get().map_or("A program", String::as_str).to_owned()
+        self.0.author.get().map_or(crate::Client::PROGRAM, String::as_str).to_owned()
     }
 
     pub(crate) fn report(&self, progress: Progress) {

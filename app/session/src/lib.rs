@@ -3,13 +3,17 @@
 
 mod agents;
 mod beat;
+mod conversation;
 mod error;
+mod frames;
 mod home;
 mod input;
 mod job;
 pub mod operations;
 mod output;
+mod picture;
 mod preferences;
+mod replay;
 mod report;
 mod session;
 mod table;
@@ -17,13 +21,16 @@ mod view;
 
 pub use agents::{Agents, CallRecord, Client, Endpoint};
 pub use beat::LiveBeat;
+pub use conversation::{Conversation, LONGEST_REQUEST};
 pub use error::Error;
+pub use frames::FrameWanted;
 pub use home::default_home;
 pub use humroll_audio::{InputStatus, LiveTake};
 pub use humroll_fl::{Effect, Progress};
 pub use input::{Listening, MicrophoneState};
 pub use job::Job;
 pub use preferences::Preferences;
+pub use replay::Replay;
 pub use report::{LaneReport, NoteReport};
 pub use session::Session;
 pub use table::{Definition, Operation, Pace};

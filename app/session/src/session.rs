@@ -11,7 +11,7 @@ use std::{
 use humroll_audio::{LiveTake, Microphone};
 use humroll_fl::{FlStudio, Role};
 use humroll_score::Beats;
-use humroll_sketch::{Models, Sketch};
+use humroll_sketch::{Models, Sketch, SketchError, Version};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -19,9 +19,10 @@ use crate::{
     Definition, Endpoint, Job, Listening, Operation, Pace, Preferences, View, Window,
     agents::Gate,
     error::{Error, Result},
+    frames::Frames,
     home,
     input::Input,
-    operations::FlProject,
+    operations::{Creation, FlProject},
     output::Output,
 };
 
@@ -44,11 +45,23 @@ impl WeakSession {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Scratch,
+    Headless,
+    Window,
+}
+
 struct Shared {
     home: PathBuf,
-    saves: bool,
+    kind: Kind,
     models: Models,
+    /// Held for as long as a change takes.
     sketch: Mutex<Sketch>,
+    /// What that last ran, for those who only read.
+    running: Mutex<Arc<Version>>,
+    creation: Creation,
+    frames: Frames,
     view: Mutex<Arc<View>>,
     input: Input,
     output: Output,
@@ -63,33 +76,42 @@ struct Shared {
 impl Session {
     /// A session for one command. It reads files and sketches where they lie, and saves nothing.
     pub fn scratch(home: &Path) -> Self {
-        Self::new(home, false, Role::Command)
+        Self::new(home, Kind::Scratch)
+    }
+
+    /// A session for programs, without a window. It saves its sketch as that changes.
+    pub fn headless(home: &Path) -> Self {
+        Self::new(home, Kind::Headless)
     }
 
     /// A session for the window. It saves each sketch as it changes; new ones go in `home`.
     pub fn interactive(home: &Path) -> Self {
-        Self::new(home, true, Role::Window)
+        Self::new(home, Kind::Window)
     }
 
-    fn new(home: &Path, saves: bool, role: Role) -> Self {
-        let (models, mut view) = (Models::usual(home), View::default());
-        match saves.then(|| Preferences::load(home)) {
+    fn new(home: &Path, kind: Kind) -> Self {
+        let (models, mut view, has_window) = (Models::usual(home), View::default(), kind == Kind::Window);
+        let sketch = Sketch::in_memory(&models);
+        match has_window.then(|| Preferences::load(home)) {
             Some(Ok(preferences)) => view.preferences = preferences,
             loaded => view.preferences_fault = loaded.and_then(Result::err),
         }
         let session = Self(Arc::new(Shared {
             home: home.to_owned(),
-            saves,
-            sketch: Mutex::new(Sketch::in_memory(&models)),
+            kind,
+            running: Mutex::new(Arc::clone(sketch.running())),
+            sketch: Mutex::new(sketch),
+            creation: Creation::default(),
+            frames: Frames::default(),
             models,
             view: Mutex::new(Arc::new(view)),
             input: Input::default(),
             output: Output::default(),
             preferring: Mutex::default(),
-            fl: FlStudio::new(home, role),
+            fl: FlStudio::new(home, if has_window { Role::Window } else { Role::Command }),
             window: OnceLock::new(),
             queue: OnceLock::new(),
-            gate: Mutex::new(Gate::new(saves.then_some(home))),
+            gate: Mutex::new(Gate::new(has_window.then_some(home))),
         }));
         session.with_gate(|_| ());
         session.fl().accept_errands(session.downgrade());
@@ -163,6 +185,16 @@ impl Session {
         }
     }
 
+    /// Asks the window to close, as its own button does.
+    pub fn close_window(&self) {
+        self.show(|view| view.is_closing = true);
+    }
+
+    /// Lets agents in unless the producer has ever switched them off, as a command line that opens a door asks.
+    pub fn expect_agents(&self) {
+        self.with_gate(Gate::expect_agents);
+    }
+
     /// Tells the window where agents are served over HTTP, or why they are not.
     pub fn set_endpoint(&self, endpoint: Option<Result<Endpoint, String>>) {
         self.with_gate(|gate| gate.set_endpoint(endpoint));
@@ -194,7 +226,24 @@ impl Session {
     }
 
     pub(crate) fn saves(&self) -> bool {
-        self.0.saves
+        self.0.kind != Kind::Scratch
+    }
+
+    pub(crate) fn has_window(&self) -> bool {
+        self.0.kind == Kind::Window
+    }
+
+    /// The sketch as it runs now. This never waits for a change.
+    pub(crate) fn running(&self) -> Arc<Version> {
+        Arc::clone(&self.0.running.lock())
+    }
+
+    pub(crate) fn creation(&self) -> &Creation {
+        &self.0.creation
+    }
+
+    pub(crate) fn frames(&self) -> &Frames {
+        &self.0.frames
     }
 
     pub(crate) fn models(&self) -> &Models {
@@ -226,7 +275,7 @@ impl Session {
         let _one_at_a_time = self.0.preferring.lock();
         self.show(|view| change(&mut view.preferences));
         self.rest_microphone();
-        if self.saves() { self.view().preferences.save(self.home()) } else { Ok(()) }
+        if self.has_window() { self.view().preferences.save(self.home()) } else { Ok(()) }
     }
 
     pub(crate) fn output(&self) -> &Output {
@@ -244,7 +293,8 @@ impl Session {
     ) -> Result<T> {
         let mut sketch = self.0.sketch.lock();
         let outcome = act(&mut sketch);
-        let lanes = sketch.lanes();
+        let (running, lanes) = (sketch.running(), sketch.lanes());
+        *self.0.running.lock() = Arc::clone(running);
         self.show(|view| {
             let is_another = view.folder.as_deref() != sketch.folder();
             view.withdraw_proposals(|proposal| {
@@ -252,6 +302,8 @@ impl Session {
             });
             view.folder = sketch.folder().map(Path::to_owned);
             (view.lanes, view.can_undo, view.can_redo) = (lanes, sketch.can_undo(), sketch.can_redo());
+            view.steps_on_offer = running.steps_on_offer().cloned().collect();
+            (view.is_paused, view.pinned) = (running.is_paused(), running.pinned().cloned().collect());
         });
         outcome.map_err(Into::into)
     }
@@ -260,11 +312,19 @@ impl Session {
     /// is opened and closed again leaves nothing behind.
     pub(crate) fn with_saved_sketch<T>(&self, act: impl FnOnce(&mut Sketch) -> Result<T>) -> Result<T> {
         self.with_sketch(|sketch| {
-            if self.saves() && sketch.folder().is_none() {
-                *sketch = Sketch::create(&home::new_sketch_folder(self.home()), self.models())?;
+            if self.saves() {
+                self.give_folder(sketch)?;
             }
             act(sketch)
         })
+    }
+
+    pub(crate) fn give_folder(&self, sketch: &mut Sketch) -> Result<(), SketchError> {
+        if sketch.folder().is_some() {
+            Ok(())
+        } else {
+            sketch.move_into(&home::new_sketch_folder(self.home()))
+        }
     }
 
     /// Lends the gate, then shows whatever became of it.
@@ -273,7 +333,8 @@ impl Session {
         let outcome = act(&mut gate);
         let agents = gate.shown();
         if self.view().agents != agents {
-            self.show(|view| view.agents = agents);
+            Arc::make_mut(&mut self.0.view.lock()).agents = agents;
+            self.wake_window();
         }
         outcome
     }
@@ -281,6 +342,10 @@ impl Session {
     pub(crate) fn show(&self, change: impl FnOnce(&mut View)) {
         change(Arc::make_mut(&mut self.0.view.lock()));
         self.refresh_playback();
+        self.wake_window();
+    }
+
+    pub(crate) fn wake_window(&self) {
         if let Some(window) = self.0.window.get() {
             window.view_changed();
         }

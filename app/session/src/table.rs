@@ -38,6 +38,8 @@ pub trait Operation: DeserializeOwned + JsonSchema + Send + 'static {
     const PACE: Pace = Pace::Quick;
     /// Whether agents may call it. The rest is for the producer alone.
     const FOR_AGENTS: bool = false;
+    /// Its topic, if the first word of its name is not that.
+    const GROUP: Option<&'static str> = None;
 
     /// Its result.
     type Output: Serialize + JsonSchema + Send + 'static;
@@ -66,14 +68,14 @@ struct Own {
     name: &'static str,
     effect: Effect,
     for_agents: bool,
+    group: Option<&'static str>,
     arguments: fn() -> Value,
     result: fn() -> Value,
     call: fn(&Session, Value, &Job) -> Result<Value>,
 }
 
 pub(crate) fn parse<O: Operation>(arguments: Value) -> Result<O> {
-    humroll_schema::parse(O::NAME, arguments)
-        .map_err(|wrong| Error::new("bad_arguments", wrong.message).with("field", wrong.field))
+    Ok(humroll_schema::parse(O::NAME, arguments)?)
 }
 
 impl Definition {
@@ -82,6 +84,7 @@ impl Definition {
             name: O::NAME,
             effect: O::EFFECT,
             for_agents: O::FOR_AGENTS,
+            group: O::GROUP,
             arguments: humroll_schema::of_arguments::<O>,
             result: humroll_schema::of_result::<O::Output>,
             call: |session, arguments, job| {
@@ -102,6 +105,11 @@ impl Definition {
             Source::Own(own) => own.for_agents,
             Source::Fl(_) => true,
         })
+    }
+
+    /// The operations of the line protocol.
+    pub fn of_protocol() -> impl Iterator<Item = &'static Self> + Clone {
+        Self::all().filter(|definition| definition.group() == operations::CREATION)
     }
 
     /// The operation called `name`. A wrong name is answered with the nearest ones.
@@ -138,6 +146,9 @@ impl Definition {
 
     /// The topic that it belongs to, such as `mixer`.
     pub fn group(&self) -> &'static str {
+        if let Source::Own(Own { group: Some(group), .. }) = self.0 {
+            return group;
+        }
         match self.name().split('_').next().unwrap_or_default() {
             "song" => "audio",
             "piano" => "piano_roll",
@@ -196,6 +207,16 @@ impl Definition {
             described["fl"] = tool.support().into_iter().collect();
         }
         described
+    }
+
+    /// Whether it needs the sketch, and not FL Studio.
+    pub(crate) fn is_about_the_sketch(&self) -> bool {
+        [operations::CREATION, "sketch"].contains(&self.group())
+    }
+
+    /// The effect that a client must be allowed. `evaluate` can do without changing state.
+    pub(crate) fn least_effect(&self) -> Effect {
+        if self.name() == operations::Evaluate::NAME { Effect::Reads } else { self.effect() }
     }
 
     pub(crate) fn action(&self) -> Option<&'static str> {

@@ -4,7 +4,7 @@ use std::{ops::Range, path::PathBuf};
 
 use humroll_fl::Project;
 use humroll_score::Beats;
-use humroll_sketch::{Lane, NoteEdits};
+use humroll_sketch::{Lane, NoteEdits, Script};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -18,6 +18,14 @@ pub struct View {
     pub folder: Option<PathBuf>,
     /// The lanes, oldest first.
     pub lanes: Vec<Lane>,
+    /// The scripts that a lane can have as a step.
+    pub steps_on_offer: Vec<Script>,
+    /// Whether a program holds automatic evaluation, so that the lanes may lag behind the document.
+    pub is_paused: bool,
+    /// The nodes whose notes a program has frozen.
+    pub pinned: Vec<String>,
+    /// Whether the window has been asked to close.
+    pub is_closing: bool,
     /// Whether there is a change to undo.
     pub can_undo: bool,
     /// Whether there is a change to make again.

@@ -5,9 +5,13 @@ use toml_edit::{
     Array, DocumentMut, InlineTable, Item, Table, TableLike, Value, ser::ValueSerializer, value,
 };
 
-use crate::kernels::{Edits, Kernel, Midi, Place, Quantize, Sift, TakeFile, Transcribe, Transpose, Tune};
+use crate::{
+    graph::{Graph, Output},
+    kernels::{Edits, Kernel, Midi, Place, Quantize, Sift, TakeFile, Transcribe, Transpose, Tune},
+};
 
-pub(crate) const FORMAT: i64 = 1;
+/// The format of the documents that this humroll reads and writes.
+pub const FORMAT: i64 = 1;
 
 pub(crate) const EMPTY: &str = "\
 # A humroll sketch. Each node runs a kernel on its input; each output is a lane.
@@ -70,10 +74,16 @@ impl Document {
         lane
     }
 
-    /// Gives a lane these takes, and has it show `in_use`.
-    pub(crate) fn set_takes(&mut self, lane: &str, takes: &[String], in_use: &str) {
-        self.set_output_member(lane, "notes", &in_use);
-        self.set_output_member(lane, "takes", &takes);
+    /// Gives a lane these takes, and puts `in_use` before its steps.
+    pub(crate) fn set_takes(&mut self, graph: &Graph, lane: &Output, takes: &[String], in_use: &str) {
+        match lane.steps.last().map(|first| &graph.nodes[first]) {
+            Some(first) => {
+                let ports = first.wires().filter(|(_, source)| **source == lane.take);
+                ports.for_each(|(port, _)| self.set_member(&first.name, port, &in_use));
+            }
+            None => self.set_output_member(&lane.id, "notes", &in_use),
+        }
+        self.set_output_member(&lane.id, "takes", &takes);
     }
 
     pub(crate) fn remove(&mut self, section: &str, name: &str) {
@@ -112,8 +122,8 @@ impl Document {
             let before = place.and_then(|place| Some((&old[place], written.as_ref()?.get(place)?)));
             list.push_formatted(match before {
                 Some((old, text)) if old == entry => text.clone(),
-                Some((_, text)) => dressed_as(text, to_toml(entry)),
-                None => to_toml(entry).decorated("\n    ", ""),
+                Some((_, text)) => dressed_as(text, plain(entry)),
+                None => plain(entry).decorated("\n    ", ""),
             });
         }
         list.set_trailing_comma(true);
@@ -133,12 +143,16 @@ fn table<const N: usize>(members: [(&str, &str); N]) -> Item {
     Item::Table(Table::from_iter(members))
 }
 
-fn to_toml(data: &impl Serialize) -> Value {
-    data.serialize(ValueSerializer::new()).expect("settings and edits are plain data")
+pub(crate) fn to_toml(data: &impl Serialize) -> Result<Value, toml_edit::ser::Error> {
+    data.serialize(ValueSerializer::new())
+}
+
+fn plain(data: &impl Serialize) -> Value {
+    to_toml(data).expect("settings and edits are plain data")
 }
 
 fn replace(slot: &mut Item, new: &impl Serialize) {
-    put(slot, to_toml(new));
+    put(slot, plain(new));
 }
 
 fn put(slot: &mut Item, new: Value) {

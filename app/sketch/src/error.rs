@@ -8,8 +8,15 @@ use std::{
 use humroll_audio::AudioError;
 use humroll_models::ModelError;
 use humroll_score::{MAX_NOTES, MidiError};
+use humroll_script::ScriptError;
+use serde::Serialize;
+use serde_json::{Map, Value};
 
-use crate::document::FORMAT;
+use crate::{
+    DOCUMENT_FILE, Edit, FORMAT,
+    graph::Node,
+    splice::{Section, locate},
+};
 
 /// A failure, whose text gives the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -37,13 +44,10 @@ pub enum SketchError {
     #[error("This sketch has format {0}, and this humroll reads format {FORMAT}. Update humroll to open it.")]
     NewerFormat(i64),
 
-    #[error("sketch.toml has a mistake at line {line}: {cause}. Correct it in a text editor.")]
-    Syntax { line: usize, cause: String },
+    #[error("{}", .0.message)]
+    Refused(Box<Refusal>),
 
-    #[error("sketch.toml has a mistake in [{table}]: {cause}.")]
-    Declaration { table: String, cause: String },
-
-    #[error("There is no lane {id:?}. The lanes are: {}.", lanes.join(", "))]
+    #[error("There is no lane {id:.200?}. The lanes are: {}.", lanes.join(", "))]
     UnknownLane { id: String, lanes: Vec<String> },
 
     #[error("The lane has no take {index}. Its {count} takes count from 0.")]
@@ -77,6 +81,16 @@ pub enum SketchError {
     Audio(#[from] AudioError),
 }
 
+/// A failure with fields that a program can act on.
+#[derive(Debug)]
+pub struct Refusal {
+    code: &'static str,
+    message: String,
+    fields: Map<String, Value>,
+    /// The edits of sketch.toml that may mend it.
+    repair: Vec<Edit>,
+}
+
 pub(crate) type Result<T, E = SketchError> = std::result::Result<T, E>;
 
 impl SketchError {
@@ -88,7 +102,8 @@ impl SketchError {
             Self::InUse { .. } => "sketch_in_use",
             Self::ChangedOutside { .. } => "changed_outside",
             Self::NewerFormat(_) => "newer_format",
-            Self::NotText { .. } | Self::Syntax { .. } | Self::Declaration { .. } => "bad_document",
+            Self::NotText { .. } => "bad_document",
+            Self::Refused(refusal) => refusal.code,
             Self::UnknownLane { .. } | Self::NoLanes => "unknown_lane",
             Self::UnknownTake { .. } => "unknown_take",
             Self::MissingStep(_) => "missing_step",
@@ -110,7 +125,111 @@ impl SketchError {
         move |cause| Self::Write { path: path.to_owned(), cause }
     }
 
-    pub(crate) fn in_node(name: &str, cause: impl ToString) -> Self {
-        Self::Declaration { table: format!("nodes.{name}"), cause: cause.to_string() }
+    /// Details for a program, such as `node`, `line` or `fix`.
+    pub fn fields(&self) -> Map<String, Value> {
+        match self {
+            Self::Refused(refusal) => refusal.fields.clone(),
+            Self::UnknownLane { id, lanes } => {
+                let similar = humroll_schema::nearest(id, lanes.iter().map(String::as_str));
+                Map::from_iter([("similar".to_owned(), similar.into())])
+            }
+            _ => Map::new(),
+        }
+    }
+
+    pub(crate) fn refused(code: &'static str, message: impl Into<String>) -> Self {
+        Self::Refused(Box::new(Refusal {
+            code,
+            message: message.into(),
+            fields: Map::new(),
+            repair: Vec::new(),
+        }))
+    }
+
+    fn amended(self, amend: impl FnOnce(&mut Refusal)) -> Self {
+        let Self::Refused(mut refusal) = self else {
+            return Self::refused(self.code(), self.to_string()).amended(amend);
+        };
+        amend(&mut refusal);
+        Self::Refused(refusal)
+    }
+
+    pub(crate) fn with(self, field: &str, value: impl Serialize) -> Self {
+        self.amended(|refusal| drop(refusal.fields.insert(field.to_owned(), serde_json::json!(value))))
+    }
+
+    pub(crate) fn at(self, place: Option<(usize, usize)>) -> Self {
+        place.into_iter().fold(self, |error, (line, column)| error.with("line", line).with("column", column))
+    }
+
+    pub(crate) fn repaired_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.amended(|refusal| refusal.repair.extend(edits))
+    }
+
+    pub(crate) fn repair(&self) -> &[Edit] {
+        if let Self::Refused(refusal) = self { &refusal.repair } else { &[] }
+    }
+
+    /// There is no `kind` of thing by that name. The `similar` ones are offered.
+    pub fn unknown(kind: &str, name: &str, similar: Vec<&str>) -> Self {
+        let remedy = match similar.is_empty() {
+            true => "There are none yet".to_owned(),
+            false => format!("The nearest are: {}", similar.join(", ")),
+        };
+        let name = &name[..name.floor_char_boundary(200)];
+        Self::refused("unknown_name", format!("There is no {kind} {name:?}. {remedy}."))
+            .with("similar", similar)
+    }
+
+    pub(crate) fn syntax(path: &str, place: (usize, usize), cause: &str) -> Self {
+        let message =
+            format!("{path} has a mistake at line {}: {cause:.600}. Correct it in the text.", place.0);
+        Self::refused("bad_document", message).with("path", path).at(Some(place))
+    }
+
+    pub(crate) fn in_item(section: Section, name: &str, cause: impl ToString) -> Self {
+        let (table, cause) = (section.table(), cause.to_string());
+        let message = format!("{DOCUMENT_FILE} has a mistake in [{table}.{name:.200}]: {cause:.1000}.");
+        Self::refused("bad_document", message).with(section.item(), name)
+    }
+
+    /// Adds the place in `text` of the item and the member that it names.
+    pub(crate) fn located_in(self, text: &str) -> Self {
+        let fields = self.fields();
+        let field = |name| fields.get(name).and_then(Value::as_str);
+        let item =
+            Section::ALL.into_iter().find_map(|section| Some([section.table(), field(section.item())?]));
+        let place =
+            item.and_then(|item| locate(text, &Vec::from_iter(item.into_iter().chain(field("field")))));
+        self.with("path", DOCUMENT_FILE).at(place)
+    }
+
+    pub(crate) fn in_file(path: &str, error: ScriptError) -> Self {
+        Self::of_script(&format!("{path} cannot be used"), &error).with("path", path)
+    }
+
+    fn of_script(subject: &str, error: &ScriptError) -> Self {
+        let line = error.place.map_or(String::new(), |(line, _)| format!(", at line {line}"));
+        Self::refused(error.code, format!("{subject}{line}: {error}.")).at(error.place)
+    }
+
+    /// Names the node in whose run it happened.
+    pub(crate) fn in_run(self, node: &Node) -> Self {
+        let named = self.with("node", &node.name).with("kernel", node.kernel.id());
+        named.amended(|refusal| {
+            if let Some(rest) = refusal.message.strip_prefix(THE_KERNEL) {
+                let (name, kernel) = (&node.name, node.kernel.id());
+                refusal.message =
+                    format!("The step {name:?} ({kernel}) failed{rest} Correct it, or bypass it.");
+            }
+        })
+    }
+}
+
+const THE_KERNEL: &str = "The kernel cannot be used";
+
+impl From<ScriptError> for SketchError {
+    fn from(error: ScriptError) -> Self {
+        Self::of_script(THE_KERNEL, &error)
     }
 }

@@ -6,13 +6,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::error::{Result, SketchError};
+use crate::{
+    Text,
+    error::{Result, SketchError},
+    journal::{self, Write},
+    paths,
+    text::Documents,
+};
 
 /// The name of the document in a sketch's folder.
 pub const DOCUMENT_FILE: &str = "sketch.toml";
 pub(crate) const TAKES_FOLDER: &str = "takes";
 /// A take has this prefix from its first sample until the document names it.
 const RECORDING_PREFIX: &str = "recording-";
+const LARGEST_DOCUMENT: u64 = 256 << 20;
 
 /// Replaces `path` with `content`, so that a crash or a full disk leaves the old file whole.
 pub fn write_atomically(path: &Path, mut content: impl Read) -> Result<(), SketchError> {
@@ -29,13 +36,44 @@ pub fn write_atomically(path: &Path, mut content: impl Read) -> Result<(), Sketc
     write().map_err(|error| SketchError::writing(path)(error.kind().into()))
 }
 
-pub(crate) fn read_document(folder: &Path) -> Result<String> {
-    let path = folder.join(DOCUMENT_FILE);
-    fs::read_to_string(&path).map_err(|cause| match cause.kind() {
-        ErrorKind::NotFound => SketchError::NotASketch { path: folder.to_owned() },
-        ErrorKind::InvalidData => SketchError::NotText { path },
-        _ => SketchError::Read { path, cause },
-    })
+/// The text at a path from the folder, if there is such a file.
+pub(crate) fn read_file(folder: &Path, path: &str) -> Result<Option<Text>> {
+    let path = paths::on_disk(folder, path)?;
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_DOCUMENT) {
+        let message = format!("{} is larger than the limit of 256 MiB. Split it.", path.display());
+        return Err(SketchError::refused("bad_document", message));
+    }
+    match fs::read_to_string(&path) {
+        Ok(text) => Ok(Some(text.into())),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) if cause.kind() == ErrorKind::InvalidData => Err(SketchError::NotText { path }),
+        Err(cause) => Err(SketchError::Read { path, cause }),
+    }
+}
+
+/// What a sketch runs from, as it was before any change that has been interrupted.
+pub(crate) fn read_documents(folder: &Path) -> Result<Documents> {
+    if folder
+        .join(DOCUMENT_FILE)
+        .symlink_metadata()
+        .is_err_and(|cause| cause.kind() != ErrorKind::PermissionDenied)
+    {
+        return Err(SketchError::NotASketch { path: folder.to_owned() });
+    }
+    let mut documents = Documents::default();
+    documents.set(DOCUMENT_FILE, read_file(folder, DOCUMENT_FILE)?);
+    for prefix in paths::SCRIPT_FOLDERS {
+        let files = fs::read_dir(folder.join(".").join(prefix)).into_iter().flatten().flatten();
+        let named = files
+            .filter_map(|file| paths::inside(None, &format!("{prefix}{}", file.file_name().to_str()?)).ok());
+        for path in named.filter(|path| paths::is_script(path) && paths::on_disk(folder, path).is_ok()) {
+            documents.set(&path, read_file(folder, &path)?);
+        }
+    }
+    for (path, old) in journal::interrupted(folder)?.into_iter().filter(|(path, _)| paths::is_live(path)) {
+        documents.set(&path, old);
+    }
+    Ok(documents)
 }
 
 /// The right to write a sketch. The system takes the lock back if the process dies.
@@ -48,11 +86,12 @@ pub(crate) struct Folder {
 impl Folder {
     pub(crate) fn lock(path: &Path) -> Result<Self> {
         fs::create_dir_all(path.join(TAKES_FOLDER)).map_err(SketchError::writing(path))?;
-        let lock = File::create(path.join(".lock")).map_err(SketchError::writing(path))?;
+        let lock = File::create(paths::on_disk(path, ".lock")?).map_err(SketchError::writing(path))?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => SketchError::InUse { path: path.to_owned() },
             TryLockError::Error(cause) => SketchError::writing(path)(cause),
         })?;
+        journal::recover(path)?;
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
@@ -60,13 +99,22 @@ impl Folder {
         &self.path
     }
 
-    /// Writes `text`, unless the document on disk is no longer `expected`.
-    pub(crate) fn save(&self, text: &str, expected: &str) -> Result<()> {
-        let path = self.path.join(DOCUMENT_FILE);
-        if path.exists() && read_document(&self.path)? != expected {
-            return Err(SketchError::ChangedOutside { path });
+    /// Makes all the writes or none, unless a document on disk is no longer the one that they expect.
+    pub(crate) fn save(&self, writes: &[Write]) -> Result<()> {
+        if !writes.is_empty() {
+            self.path.join(".").metadata().map_err(SketchError::writing(&self.path))?;
         }
-        write_atomically(&path, text.as_bytes())
+        let mut needed = Vec::new();
+        for write in writes {
+            match read_file(&self.path, &write.path)? {
+                saved if saved == write.new => {}
+                Some(saved) if Some(&saved) != write.old.as_ref() => {
+                    return Err(SketchError::ChangedOutside { path: self.path.join(&write.path) });
+                }
+                _ => needed.push(write),
+            }
+        }
+        journal::write_all(&self.path, &needed)
     }
 
     pub(crate) fn new_recording(&self) -> PathBuf {

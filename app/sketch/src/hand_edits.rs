@@ -5,7 +5,7 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
-use humroll_score::{Beats, MAX_NOTES, Note};
+use humroll_score::{MAX_NOTES, Note};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -46,20 +46,6 @@ pub struct NoteChange {
     pub to: Note,
 }
 
-/// Completes the sentence "A note ..." if the note cannot be played.
-pub(crate) fn check_note(note: &Note) -> Result<(), &'static str> {
-    let in_range = |beats: f64| beats.abs() <= Beats::FURTHEST.0;
-    if !in_range(note.start.0) || !in_range(note.end().0) {
-        Err("must lie within 100,000 beats of bar 1")
-    } else if note.length.0 < 0.001 {
-        Err("must be at least 0.001 beats long")
-    } else if !(0.0..=1.0).contains(&note.velocity) {
-        Err("needs a velocity from 0 to 1")
-    } else {
-        Ok(())
-    }
-}
-
 impl NoteEdits {
     /// Writes the edits into `document`, and returns the ids of the new notes: those added, then the later
     /// pieces of those sliced.
@@ -73,22 +59,23 @@ impl NoteEdits {
             return Err(SketchError::TooManyNotes);
         }
         let mut notes = self.add.iter().chain(self.change.iter().map(|change| &change.to));
-        notes.try_for_each(check_note).map_err(SketchError::BadNote)?;
+        notes.try_for_each(Note::check).map_err(SketchError::BadNote)?;
 
         let node = running.graph.step_of(lane, Edits::ID).ok_or(SketchError::MissingStep(Edits::ID))?;
         let old: &Edits = (&*node.step as &dyn Any).downcast_ref().expect("that node runs this kernel");
         let mut lists = Lists::new(old, running.result(&node.name).phrase());
+        let edits = self.before_steps(running.result(&lane.source).phrase(), &lists.notes)?;
 
-        let mut added: Vec<NoteId> = self.add.iter().map(|note| lists.draw(note, false)).collect();
-        for (ids, muted) in [(&self.mute, true), (&self.unmute, false)] {
+        let mut added: Vec<NoteId> = edits.add.iter().map(|note| lists.draw(note, false)).collect();
+        for (ids, muted) in [(&edits.mute, true), (&edits.unmute, false)] {
             ids.iter().try_for_each(|&id| lists.mute(id, muted))?;
         }
         let mut pieces: IndexMap<NoteId, Vec<Note>> = IndexMap::new();
-        self.change.iter().for_each(|change| pieces.entry(change.id).or_default().push(change.to));
+        edits.change.iter().for_each(|change| pieces.entry(change.id).or_default().push(change.to));
         for (&id, pieces) in &pieces {
             added.extend(lists.change(id, pieces)?);
         }
-        lists.delete(&self.delete)?;
+        lists.delete(&edits.delete)?;
 
         let Lists { changed, deleted, drawn, muted, .. } = lists;
         document.set_list(&node.name, "changed", &old.changed, &Vec::from_iter(changed.into_values()));
@@ -96,6 +83,34 @@ impl NoteEdits {
         document.set_list(&node.name, "drawn", &old.drawn, &Vec::from_iter(drawn.into_values()));
         document.set_list(&node.name, "muted", &old.muted, &Vec::from_iter(muted.into_values()));
         Ok(added)
+    }
+
+    /// These edits of the notes on show, as edits of those that the lane's steps are given. A note moves by as
+    /// much as it was dragged, and the notes that were made from it follow by themselves.
+    fn before_steps(&self, shown: &Phrase, given: &HashMap<NoteId, LaneNote>) -> Result<Self> {
+        let shown: HashMap<NoteId, &LaneNote> = shown.notes.iter().map(|note| (note.id, note)).collect();
+        let is_own = |id: &NoteId| !shown.get(id).is_some_and(|note| note.is_made());
+        let mut edits = self.clone();
+        [&mut edits.delete, &mut edits.mute, &mut edits.unmute]
+            .into_iter()
+            .for_each(|ids| ids.retain(is_own));
+        edits.change.retain(|change| is_own(&change.id));
+        if edits == Self::default() && edits != *self {
+            let message = "A step has made these notes. Edit the notes that they follow, or change the step.";
+            return Err(SketchError::refused("made_note", message));
+        }
+        for NoteChange { id, to } in &mut edits.change {
+            let both = shown.get(id).zip(given.get(id)).map(|(shown, given)| (shown.note, given.note));
+            let Some((shown, given)) = both.filter(|(shown, given)| shown != given) else { continue };
+            let moved = Note {
+                start: given.start + (to.start - shown.start),
+                length: given.length + (to.length - shown.length),
+                midi: given.midi.transposed(i32::from(to.midi.get()) - i32::from(shown.midi.get())),
+                velocity: (given.velocity + (to.velocity - shown.velocity)).clamp(0.0, 1.0),
+            };
+            *to = moved.check().map_or(*to, |()| moved);
+        }
+        Ok(edits)
     }
 }
 

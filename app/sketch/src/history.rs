@@ -1,12 +1,16 @@
-//! Undo, as earlier texts of the document.
+//! Undo, as earlier texts of the documents; and the log of who made each version.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc, time::SystemTime};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The oldest steps are forgotten when their texts take more than this.
+use crate::{Text, text::Documents};
+
+/// The oldest steps, and the oldest versions in the log, are forgotten when their texts take more than this.
 const BUDGET_BYTES: usize = 64 << 20;
+const MOST_STEPS: usize = 2_000;
+const MOST_LOGGED: usize = 200;
 
 /// Any number. Changes that follow each other with the same number are undone together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -14,40 +18,78 @@ pub struct Gesture(pub u64);
 
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    past: VecDeque<String>,
-    future: Vec<String>,
+    past: VecDeque<Documents>,
+    future: Vec<Documents>,
     gesture: Option<Gesture>,
 }
 
 impl History {
-    /// Notes that a change has replaced the text `before`.
-    pub(crate) fn record(&mut self, before: String, gesture: Option<Gesture>) {
-        self.future.clear();
-        if gesture.is_none() || gesture != self.gesture {
-            self.past.push_back(before);
-        }
-        self.gesture = gesture;
-        while self.past.len() > 1 && self.past.iter().map(String::len).sum::<usize>() > BUDGET_BYTES {
-            self.past.pop_front();
-        }
+    /// Whether a change belongs to the step before it.
+    pub(crate) fn continues(&self, gesture: Option<Gesture>) -> bool {
+        gesture.is_some() && gesture == self.gesture
     }
 
-    pub(crate) fn previous(&self) -> Option<&String> {
+    /// Notes that a change has replaced the documents `before`.
+    pub(crate) fn record(&mut self, before: Documents, gesture: Option<Gesture>) {
+        self.future.clear();
+        if !self.continues(gesture) {
+            let room = BUDGET_BYTES / before.sketch().len().max(1);
+            self.past.push_back(before);
+            self.past.drain(..self.past.len().saturating_sub(room.clamp(1, MOST_STEPS)));
+        }
+        self.gesture = gesture;
+    }
+
+    pub(crate) fn previous(&self) -> Option<&Documents> {
         self.past.back()
     }
 
-    pub(crate) fn next(&self) -> Option<&String> {
+    pub(crate) fn next(&self) -> Option<&Documents> {
         self.future.last()
     }
 
-    pub(crate) fn went_back(&mut self, left: String) {
+    pub(crate) fn went_back(&mut self, left: Documents) {
         self.past.pop_back();
         self.future.push(left);
         self.gesture = None;
     }
 
-    pub(crate) fn went_forward(&mut self, left: String) {
+    pub(crate) fn went_forward(&mut self, left: Documents) {
         self.future.pop();
         self.past.push_back(left);
+    }
+}
+
+/// A version that a document has had since the sketch was opened.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Logged {
+    /// The document.
+    pub path: String,
+    /// Absent if it was removed.
+    pub text: Option<Text>,
+    /// The sketch's revision with it.
+    pub revision: u64,
+    /// Who made it.
+    pub author: String,
+    /// When.
+    pub time: SystemTime,
+}
+
+/// Oldest first.
+#[derive(Clone, Default)]
+pub(crate) struct Log(pub(crate) VecDeque<Arc<Logged>>);
+
+impl Log {
+    /// A gesture leaves only its last version.
+    pub(crate) fn add(&mut self, entry: Logged, continues_gesture: bool) {
+        self.0.pop_back_if(|last| continues_gesture && last.path == entry.path);
+        self.0.push_back(Arc::new(entry));
+        let size = |entry: &Arc<Logged>| entry.text.as_ref().map_or(0, |text| text.len());
+        while self.0.len() > MOST_LOGGED
+            || (self.0.len() > 2 && self.0.iter().map(size).sum::<usize>() > BUDGET_BYTES)
+        {
+            self.0.pop_front();
+        }
     }
 }

@@ -4,8 +4,9 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
 use humroll_score::{Beats, Bend, Key, MidiFile, Note};
+use serde_json::Value;
 
-use crate::{LaneNote, Phrase, Settings};
+use crate::{LaneNote, Phrase, Script, Settings, text::digest};
 
 const BEND_STEP: Seconds = Seconds(0.02);
 
@@ -27,6 +28,28 @@ pub struct Lane {
     pub take_count: usize,
     /// Which of them is in use, from 0.
     pub take_index: usize,
+    /// Its scripted steps, in the order in which they run.
+    pub steps: Vec<LaneStep>,
+}
+
+/// A node of a lane that runs a script.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LaneStep {
+    /// The node's name.
+    pub node: String,
+    /// What it runs.
+    pub script: Script,
+    /// The value of each of its params, by name.
+    pub values: Value,
+    /// Whether its input passes through.
+    pub bypass: bool,
+    /// Without one, it can be neither bypassed nor removed.
+    pub has_input: bool,
+    /// Whether it follows another such step, with which it can change places.
+    pub can_move_up: bool,
+    /// Why it has left its input as it was.
+    pub fault: Option<String>,
 }
 
 impl Lane {
@@ -97,6 +120,13 @@ impl Lane {
     pub fn to_midi(&self) -> Vec<u8> {
         let (bpm, meter) = (self.phrase.placement.bpm(), self.phrase.meter);
         MidiFile { bpm, meter, notes: self.accepted() }.to_bytes_with_bends(&self.name, &self.bends())
+    }
+
+    /// Sixteen hex digits that differ whenever its unmuted notes do.
+    pub fn digest(&self) -> String {
+        let numbers =
+            |Note { start, length, midi, velocity }| [start.0, length.0, midi.get().into(), velocity.into()];
+        digest(&Vec::from_iter(self.unmuted().flat_map(|note| numbers(note.note)).flat_map(f64::to_le_bytes)))
     }
 
     /// The other keys that the notes may well be in, after transposition.

@@ -1,37 +1,53 @@
 //! The sketch: a folder of takes, and a document that wires kernels from those takes to lanes.
 //!
-//! Every change is an edit to the document's text, which is checked, evaluated and saved before it
-//! replaces the running version. `docs/sketch-format.md` describes the document.
+//! Every change makes a new [`Version`], which is checked, evaluated and saved before it replaces the
+//! running one. `docs/sketch-format.md` describes the documents.
 
 mod document;
 mod engine;
 mod error;
 mod evaluate;
+mod event;
 mod folder;
 mod geometry;
 mod graph;
 mod hand_edits;
 mod history;
+mod journal;
 mod kernels;
 mod lane;
+mod library;
+mod live;
 mod look;
+mod paths;
 mod phrase;
 mod settings;
 mod sketch;
+mod splice;
 mod summary;
 mod take;
+mod text;
+mod version;
 
+pub use document::FORMAT;
 pub use engine::Engine;
-pub use error::SketchError;
+pub use error::{Refusal, SketchError};
+pub use event::Event;
 pub use folder::{DOCUMENT_FILE, write_atomically};
 pub use geometry::Viewport;
 pub use hand_edits::{NoteChange, NoteEdits};
-pub use history::Gesture;
+pub use history::{Gesture, Logged};
 pub use humroll_audio::Progress;
 pub use humroll_models::{Decoder, Models};
-pub use lane::Lane;
+pub use humroll_script::{Param, Script};
+pub use kernels::PortType;
+pub use lane::{Lane, LaneStep};
+pub use live::Attention;
 pub use look::Colour;
-pub use phrase::{Cause, LaneNote, NoteId, Phrase};
+pub use phrase::{Cause, LaneNote, NoteId, Phrase, PlainNote};
 pub use settings::{Confidence, Semitones, Settings};
-pub use sketch::Sketch;
+pub use sketch::{Composition, Evaluated, Sketch, StepChange};
+pub use splice::Edit;
 pub use take::Take;
+pub use text::Text;
+pub use version::{Counts, GraphReport, KernelReport, Trace, Version};

@@ -4,9 +4,10 @@ use std::{ops::Range, sync::Arc};
 
 use humroll_dsp::{Analysis, FRAME_PERIOD, Pitch, Seconds, SungNote};
 use humroll_models::Activations;
-use humroll_score::{Meter, Note, NoteNumber, Placement, Tuning};
+use humroll_score::{Beats, Meter, Note, NoteNumber, Placement, Tuning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 /// Below either of these a note is doubtful.
 const LEAST_SURE_CONFIDENCE: f32 = 0.35;
@@ -19,7 +20,12 @@ const FEWEST_PITCHED_FRAMES: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct NoteId(pub(crate) u64);
 
+/// An input port of the node that made a note, and the note there from which it did.
+pub(crate) type Parent = (u8, NoteId);
+
 impl NoteId {
+    const MADE: u64 = 1 << 52;
+
     /// The note that starts at `onset` in the take, and in a chord has `pitch`.
     pub(crate) fn heard(onset: Seconds, pitch: Option<Pitch>) -> Self {
         let row = pitch.map_or(0, |pitch| NoteNumber::nearest(pitch).get());
@@ -30,10 +36,18 @@ impl NoteId {
     pub(crate) fn drawn(number: u32) -> Self {
         Self(u64::from(number) << 1 | 1)
     }
+
+    /// For a note that a node has made. It is above all others, and within what JavaScript counts exactly.
+    pub(crate) fn made(node: &str, parent: Option<Parent>, ordinal: u32) -> Self {
+        let (port, Self(id)) = parent.unwrap_or((u8::MAX, Self(0)));
+        let hash = Sha256::new().chain_update([port]).chain_update(id.to_le_bytes());
+        let digest = hash.chain_update(ordinal.to_le_bytes()).chain_update(node).finalize();
+        Self(digest[..8].iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte)) >> 12 | Self::MADE)
+    }
 }
 
 /// A note of a lane.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LaneNote {
     /// Its name.
@@ -48,21 +62,70 @@ pub struct LaneNote {
     pub muted: bool,
     /// The probability that the singer meant this whole note rather than a neighbour.
     pub(crate) certainty: f32,
+    pub(crate) parent: Option<Parent>,
 }
 
 impl LaneNote {
     pub(crate) fn heard(id: NoteId, note: Note, origin: SungNote) -> Self {
-        Self { id, note, origin: Some(origin), edited: false, muted: false, certainty: 1.0 }
+        Self { id, note, origin: Some(origin), edited: false, muted: false, certainty: 1.0, parent: None }
     }
 
     pub(crate) fn by_hand(id: NoteId, note: Note, muted: bool) -> Self {
-        Self { id, note, origin: None, edited: true, muted, certainty: 1.0 }
+        Self { id, note, origin: None, edited: true, muted, certainty: 1.0, parent: None }
+    }
+
+    pub(crate) fn made(id: NoteId, note: Note, parent: Option<Parent>) -> Self {
+        Self { edited: false, parent, ..Self::by_hand(id, note, false) }
+    }
+
+    /// What would be heard of a note that is played exactly.
+    pub(crate) fn as_played(note: Note, placement: &Placement) -> SungNote {
+        let (onset, offset) = (placement.seconds(note.start), placement.seconds(note.end()));
+        SungNote { onset, offset, pitch: note.midi.into(), velocity: note.velocity, confidence: 1.0 }
+    }
+
+    /// Whether a step has made it. Then it follows that step, and cannot be edited by hand.
+    pub fn is_made(&self) -> bool {
+        self.id.0 >= NoteId::MADE
     }
 
     /// Whether it is worth a second listen: it may be no note, or another one.
     pub fn is_doubtful(&self) -> bool {
         let is_faint = self.origin.is_some_and(|origin| origin.confidence < LEAST_SURE_CONFIDENCE);
         !self.edited && !self.muted && (is_faint || self.certainty < LEAST_SURE_CERTAINTY)
+    }
+}
+
+/// A note as programs read and write it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PlainNote {
+    /// Its name in the lane, for `trace`. It is ignored in `write`.
+    id: Option<NoteId>,
+    /// Where it starts, in quarter notes from bar 1.
+    start: Beats,
+    /// How long it lasts, in quarter notes.
+    length: Beats,
+    /// Its MIDI number.
+    midi: NoteNumber,
+    /// How hard it is played, 0 to 1.
+    #[serde(default = "usual_velocity")]
+    velocity: f64,
+}
+
+fn usual_velocity() -> f64 {
+    0.8
+}
+
+impl From<&LaneNote> for PlainNote {
+    fn from(&LaneNote { id, note: Note { start, length, midi, velocity }, .. }: &LaneNote) -> Self {
+        Self { id: Some(id), start, length, midi, velocity: (f64::from(velocity) * 1e5).round() / 1e5 }
+    }
+}
+
+impl From<PlainNote> for Note {
+    fn from(PlainNote { start, length, midi, velocity, .. }: PlainNote) -> Self {
+        Self { start, length, midi, velocity: velocity as f32 }
     }
 }
 
@@ -109,6 +172,10 @@ pub struct Phrase {
 }
 
 impl Phrase {
+    pub(crate) fn made_by(engine: &'static str) -> Self {
+        Self { engine, ..Self::default() }
+    }
+
     pub(crate) fn origins(&self) -> Vec<SungNote> {
         self.notes.iter().filter_map(|note| note.origin).collect()
     }

@@ -45,7 +45,7 @@ fn notes(lane: &Lane) -> String {
         0 => String::new(),
         count => format!(", {count} {what}"),
     };
-    all + &some("doubtful", LaneNote::is_doubtful) + &some("muted", |note| note.muted)
+    [all, some("doubtful", LaneNote::is_doubtful), some("muted", |note| note.muted)].concat()
 }
 
 fn intonation(tuning: &Tuning) -> Option<String> {
@@ -59,7 +59,7 @@ fn intonation(tuning: &Tuning) -> Option<String> {
         offset.map(|(cents, direction)| format!("sung {cents} cents {direction}, ")),
         drift.map(|(cents, direction)| format!("{direction} by {cents} cents, ")),
     ];
-    faults.into_iter().flatten().reduce(|a, b| a + &b).map(|faults| faults + "corrected")
+    faults.into_iter().flatten().reduce(|a, b| a + b.as_str()).map(|faults| faults + "corrected")
 }
 
 fn keys(tuning: &Tuning) -> Option<String> {
@@ -92,7 +92,17 @@ fn transposition(semitones: i32) -> Option<String> {
 }
 
 fn why_empty(lane: &Lane) -> &'static str {
-    let Some(analysis) = &lane.phrase.analysis else { return "No notes: the MIDI file has none left." };
+    if lane.steps.iter().any(|step| !step.bypass) {
+        return "No notes come out of the lane's steps. Bypass them to see what goes in.";
+    }
+    let Some(analysis) = &lane.phrase.analysis else {
+        let is_input = lane.phrase.engine == "input";
+        return if is_input {
+            "No notes have been written to this lane."
+        } else {
+            "No notes: the MIDI file has none left."
+        };
+    };
     if lane.phrase.heard > 0 {
         "No notes are left. Lower the shortest note or the least confidence, widen the range or the trim, or undo."
     } else if analysis.peak() < 1e-4 {

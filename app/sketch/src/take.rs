@@ -12,10 +12,12 @@ use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
 use humroll_dsp::{Analysis, SungNote};
 use humroll_models::{Activations, Listener, Models};
 use humroll_score::MidiFile;
+use parking_lot::Mutex;
 
 use crate::{
     Engine,
     error::{Result, SketchError},
+    paths,
 };
 
 /// A file, and what was found in it.
@@ -109,27 +111,27 @@ fn is_midi(path: &Path) -> bool {
 /// The takes of one sketch, each analysed once, by the names that the document gives them.
 pub(crate) struct Takes {
     folder: PathBuf,
-    read: HashMap<String, Arc<Take>>,
+    read: Mutex<HashMap<String, Arc<Take>>>,
     pub(crate) models: Models,
 }
 
 impl Takes {
     pub(crate) fn in_folder(folder: &Path, models: &Models) -> Self {
-        Self { folder: folder.to_owned(), read: HashMap::new(), models: models.clone() }
+        Self { folder: folder.to_owned(), read: Mutex::default(), models: models.clone() }
     }
 
-    pub(crate) fn insert(&mut self, file: String, take: Take) {
-        self.read.insert(file, Arc::new(take));
+    pub(crate) fn insert(&self, file: String, take: Take) {
+        self.read.lock().insert(file, Arc::new(take));
     }
 
     pub(crate) fn contains(&self, file: &str) -> bool {
-        self.read.contains_key(file)
+        self.read.lock().contains_key(file)
     }
 
-    pub(crate) fn get(&mut self, file: &str, progress: Progress<'_>) -> Result<Arc<Take>> {
+    pub(crate) fn get(&self, file: &str, progress: Progress<'_>) -> Result<Arc<Take>> {
         if !self.contains(file) {
-            self.insert(file.to_owned(), Take::read(&self.folder.join(file), progress)?);
+            self.insert(file.to_owned(), Take::read(&paths::on_disk(&self.folder, file)?, progress)?);
         }
-        Ok(Arc::clone(&self.read[file]))
+        Ok(Arc::clone(&self.read.lock()[file]))
     }
 }

@@ -354,7 +354,9 @@ fn the_examples_in_the_description_of_the_format_work() {
         page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     let edits = format!("[nodes.edits-1]\nkernel = \"edits@1\"\nnotes = \"quantize-1\"{}", examples[1]);
     let desk = Desk::with_hum();
-    desk.save_by_hand(&(examples[0].replace("notes = \"quantize-1\"", "notes = \"edits-1\"") + &edits));
+    desk.save_by_hand(
+        &(examples[0].replace("notes = \"quantize-1\"", "notes = \"edits-1\"") + edits.as_str()),
+    );
     let rows = desk.reopened().rows();
     assert_eq!([rows[0], rows[1], rows[3], rows[4]], [TUNE[0], (1.25, 0.5, 61), TUNE[4], (7.0, 1.0, 69)]);
     assert!((rows[2].1 - 7.0 / 12.0).abs() < 1e-9, "{rows:?}");
@@ -397,7 +399,7 @@ fn a_trim_that_is_out_of_order_is_refused_and_one_past_the_end_leaves_no_notes()
 #[test]
 fn removing_a_lane_removes_the_steps_of_all_its_takes() {
     let mut desk = Desk::with_hum();
-    let take = desk.sketch.take_of(None).unwrap();
+    let take = desk.sketch.running().take_of(None).unwrap();
     assert_eq!(desk.sketch.add_take(&take, Some("lane-1"), &Settings::default()).unwrap().take_count, 2);
     assert_eq!(desk.sketch.choose_take(None, 2).unwrap_err().code(), "unknown_take");
     desk.sketch.remove_lane(None).unwrap();

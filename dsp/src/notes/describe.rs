@@ -20,7 +20,7 @@ const LOUD_VELOCITY: f32 = 0.85;
 const DECIBELS_PER_DECADE_OF_VELOCITY: f32 = 40.0;
 
 /// A note as it was sung, before any tuning, key or grid.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct SungNote {
     /// When it starts.
     pub onset: Seconds,

@@ -160,6 +160,14 @@ impl Seat {
         })
     }
 
+    pub(crate) fn ask_another(&self, request: &Request) -> Option<Value> {
+        let place = meeting_place(&self.setup, self.setup.installed_folder().ok().as_ref());
+        match relay::ask(&place, self.role, request, &mut |_| (), &AtomicBool::new(false)) {
+            Outcome::Answered(answer) => answer.ok(),
+            _ => None,
+        }
+    }
+
     /// Once a window has asked for the link, errands wait for it, since its switches are to govern them.
     fn leaves_to_window(&self, request: &Request) -> bool {
         let is_awaited = self.window_asked.lock().is_some_and(|asked| asked.elapsed() < WINDOW_RETURNS);

@@ -146,6 +146,8 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
             "Edit the lane before"),
         entry(MuteLane, Icon::VolumeX, "Mute lane", &[(SHIFT, Key::M)], "Leave this lane out of playback"),
         entry(SoloLane, Icon::Headphones, "Solo lane", &[(SHIFT, Key::S)], "Play only this lane"),
+        entry(Steps, Icon::Workflow, "Steps", &[(NONE, Key::F6)],
+            "Harmony, chords, arpeggios and other steps that reshape this lane"),
     ], &[
         entry(Take(1), Icon::StepForward, "Next take", &[(NONE, Key::CloseBracket)],
             "Use the lane's next take"),

@@ -34,6 +34,7 @@ pub(crate) enum Command {
     Take(i8),
     MuteLane,
     SoloLane,
+    Steps,
     RemoveTake,
     RemoveLane,
     Hum,

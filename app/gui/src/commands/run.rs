@@ -60,7 +60,7 @@ impl App {
             Command::Take(_) => self.lane().is_some_and(|lane| lane.take_count > 1),
             Command::Note(command) => self.lane().is_some() && self.editor.can(command),
             Command::NewLane | Command::MuteLane | Command::SoloLane => self.lane().is_some(),
-            Command::RemoveTake | Command::RemoveLane => self.lane().is_some(),
+            Command::Steps | Command::RemoveTake | Command::RemoveLane => self.lane().is_some(),
         }
     }
 
@@ -75,6 +75,7 @@ impl App {
             Command::Tool(tool) => self.editor.tool == tool,
             Command::MuteLane => of_lane(|settings| settings.mute),
             Command::SoloLane => of_lane(|settings| settings.solo),
+            Command::Steps => self.shows_steps(),
             Command::Compact => self.full_size.is_some(),
             _ => return None,
         })
@@ -176,6 +177,7 @@ impl App {
                 let sets_beat = *is_on && matches!(switch, Switch::Metronome | Switch::HumAlong);
                 preferences.count_in |= sets_beat;
             }),
+            Command::Steps => self.toggle_steps(),
             Command::Compact => self.toggle_compact(),
             Command::Sheet(sheet) => self.open_sheet(sheet),
         }

@@ -61,7 +61,7 @@ fn calls(ui: &mut Ui, now: &Agents) {
         ui.label(RichText::new("Each call will show here, with its outcome.").weak());
     }
     Grid::new("calls").num_columns(4).min_row_height(16.0).spacing([12.0, 4.0]).show(ui, |ui| {
-        for CallRecord { time, client, operation, outcome, .. } in now.calls.iter().rev() {
+        for CallRecord { time, client, operation, outcome, .. } in now.calls.iter().rev().map(AsRef::as_ref) {
             let (said, colour) = match outcome {
                 None => ("Running…", Palette::of(ui).curve),
                 Some(Ok(word)) => (*word, Palette::of(ui).text),

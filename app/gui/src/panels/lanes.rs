@@ -22,6 +22,7 @@ pub(crate) fn lanes(ui: &mut Ui, app: &mut App) {
             Layout::right_to_left(Align::Center),
             |ui| {
                 ui.spacing_mut().item_spacing.x = 3.0;
+                app.button(ui, Command::Steps, [0.0, 28.0]);
                 app.icon_button(ui, Command::Pull);
                 shown.iter().for_each(|lane| takes(ui, app, lane));
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

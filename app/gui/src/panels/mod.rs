@@ -11,6 +11,7 @@ mod menus;
 mod proposal;
 mod settings;
 mod shortcuts;
+mod steps;
 mod tools;
 mod welcome;
 
@@ -20,6 +21,7 @@ use eframe::egui::{ScrollArea, Ui};
 pub(crate) use lanes::lanes;
 pub(crate) use menus::menus;
 pub(crate) use proposal::proposal;
+pub(crate) use steps::{StepsPanel, steps};
 pub(crate) use tools::tools;
 pub(crate) use welcome::{drop_hint, welcome};
 

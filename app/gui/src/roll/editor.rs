@@ -53,7 +53,7 @@ pub(crate) struct Editor {
     pub(super) framing: Framing,
     /// The snap at the last frame's zoom.
     pub(super) lines: Lines,
-    pub(super) selected: HashSet<NoteId>,
+    pub(crate) selected: HashSet<NoteId>,
     pub(super) drag: Option<Drag>,
     pub(super) clipboard: Vec<Note>,
     /// A drawn note is as long as the last one touched.

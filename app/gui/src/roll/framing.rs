@@ -4,6 +4,7 @@ use eframe::egui::{PointerButton, Rect, Response, Ui, Vec2};
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{Beats, Bpm, Note};
 use humroll_sketch::{Lane, Viewport};
+use serde_json::Value;
 
 use super::surface::Surface;
 
@@ -19,11 +20,30 @@ struct Subject {
     engine: &'static str,
 }
 
+/// What moves or makes many notes at once, without the mouse on them.
+#[derive(Default, PartialEq)]
+struct Shaping {
+    transposition: i32,
+    steps: Vec<Option<Value>>,
+    /// How many notes a program has written.
+    written: usize,
+}
+
+impl Shaping {
+    fn of(Lane { phrase, steps, recording, .. }: &Lane) -> Self {
+        Self {
+            transposition: phrase.transposition,
+            steps: steps.iter().map(|step| (!step.bypass).then(|| step.values.clone())).collect(),
+            written: if recording.is_none() { phrase.heard } else { 0 },
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Framing {
     viewport: Option<Viewport>,
     subject: Option<Subject>,
-    transposition: i32,
+    shaping: Shaping,
     bar_one: Seconds,
 }
 
@@ -32,9 +52,10 @@ impl Framing {
         let phrase = &lane.phrase;
         let (take, bpm, engine) = ((lane.take_index, lane.take_count), phrase.placement.bpm(), phrase.engine);
         let subject = Some(Subject { lane: lane.id.clone(), take, bpm, engine });
+        let shaping = Shaping::of(lane);
         let still_holds = |viewport: &Viewport| {
             let on_show = |note: &Note| (0.0..1.0).contains(&viewport.y_from_pitch(note.midi.into()));
-            self.transposition == phrase.transposition || phrase.notes.iter().all(|it| on_show(&it.note))
+            self.shaping == shaping || phrase.notes.iter().all(|it| on_show(&it.note))
         };
         let viewport = match self.viewport.filter(|it| self.subject == subject && still_holds(it)) {
             // When bar 1 moves, the take stays where it is on screen and the bars slide under it.
@@ -44,8 +65,7 @@ impl Framing {
             Some(old) => old,
             None => Viewport::fitting(phrase, LONGEST_FIT),
         };
-        let (transposition, bar_one) = (phrase.transposition, phrase.placement.bar_one());
-        *self = Self { viewport: Some(viewport), subject, transposition, bar_one };
+        *self = Self { viewport: Some(viewport), subject, shaping, bar_one: phrase.placement.bar_one() };
         viewport
     }
 

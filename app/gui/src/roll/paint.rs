@@ -122,11 +122,12 @@ fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[(ShownNot
     }
 }
 
-/// A louder note is brighter, a doubtful one hollow, and the curve shows through either.
+/// A louder note is brighter, a doubtful one hollow, a made one faint, and the curve shows through all.
 fn fill(shown: &ShownNote, colour: Color32) -> Color32 {
     match shown.mark {
         _ if shown.muted => Color32::GRAY.gamma_multiply(0.18),
         Mark::Doubtful => colour.gamma_multiply(0.14),
+        Mark::Made => colour.gamma_multiply(0.2 + 0.2 * shown.note.velocity),
         _ => colour.gamma_multiply(0.55 + 0.3 * shown.note.velocity),
     }
 }
@@ -142,11 +143,16 @@ pub(super) fn paint_note(
     let edge = match () {
         () if is_selected => Stroke::new(2.0, palette.text),
         () if shown.muted => Stroke::new(1.0, palette.muted.gamma_multiply(0.6)),
+        () if shown.mark == Mark::Made => Stroke::NONE,
         () => Stroke::new(1.0, colour),
     };
     painter.rect(body, 3.0, fill(shown, colour), edge, StrokeKind::Inside);
     let is_hollow = shown.muted || shown.mark == Mark::Doubtful;
-    let ink = if is_hollow { palette.muted } else { palette.on_accent };
+    let ink = match () {
+        () if is_hollow => palette.muted,
+        () if shown.mark == Mark::Made => palette.text,
+        () => palette.on_accent,
+    };
     if body.width() > 26.0 && body.height() > 11.0 {
         let name = format!("{}{}", shown.note.midi, if shown.mark == Mark::Doubtful { " ?" } else { "" });
         let place = body.left_center() + vec2(4.0, 0.0);

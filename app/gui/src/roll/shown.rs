@@ -12,6 +12,8 @@ pub(super) enum Mark {
     /// The key has moved it off the semitone nearest to what was sung.
     Corrected,
     Edited,
+    /// A step has made it, so it follows that step and not the mouse.
+    Made,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +29,7 @@ impl ShownNote {
     pub(super) fn all_of(lane: &Lane) -> Vec<Self> {
         let shown = lane.phrase.notes.iter().map(|known| {
             let mark = match () {
+                () if known.is_made() => Mark::Made,
                 () if known.edited => Mark::Edited,
                 () if known.is_doubtful() => Mark::Doubtful,
                 () if lane.phrase.has_corrected(known) => Mark::Corrected,
@@ -43,6 +46,7 @@ impl ShownNote {
             _ if self.muted => ", muted",
             Mark::Doubtful => ", doubtful",
             Mark::Corrected => ", corrected",
+            Mark::Made => ", made by a step",
             Mark::Plain | Mark::Edited => "",
         };
         format!("{} at beat {:.2}{remark}", self.note.midi, self.note.start.0 + 1.0)

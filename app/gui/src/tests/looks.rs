@@ -83,6 +83,17 @@ fn a_proposal() {
 }
 
 #[test]
+fn steps() {
+    let mut user = User::with_demo();
+    user.click("Steps");
+    for step in ["Harmonise", "Echo", "Chords"] {
+        user.choose("Add a step", step);
+    }
+    user.click("Use echo");
+    picture(&mut user, "steps");
+}
+
+#[test]
 fn a_take_being_recorded() {
     let (mut tracker, mut take) = (Tracker::new(), LiveTake::default());
     tracker.push(&synth::demo(ANALYSIS_RATE)[..100_000]);

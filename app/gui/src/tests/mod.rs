@@ -6,6 +6,7 @@ mod keys;
 mod lanes;
 mod looks;
 mod mouse;
+mod steps;
 mod timing;
 mod user;
 

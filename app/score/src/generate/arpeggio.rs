@@ -1,7 +1,7 @@
 //! A chord's notes, one at a time.
 
-use super::{GenerateError, checks, names::named_choices, random::Random};
-use crate::{Beats, Note, NoteNumber};
+use super::{GenerateError, checks, names::named_choices};
+use crate::{Beats, Note, NoteNumber, Random};
 
 named_choices! {
     /// The order of an arpeggio's notes.

@@ -1,7 +1,7 @@
 //! The small errors of a player.
 
-use super::{GenerateError, checks, random::Random};
-use crate::{Beats, Note};
+use super::{GenerateError, checks};
+use crate::{Beats, Note, Random};
 
 /// Any softer, and MIDI would end the note instead of playing it.
 const SOFTEST: f64 = 1.0 / 127.0;

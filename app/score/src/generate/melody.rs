@@ -1,7 +1,7 @@
 //! A tune from a seed.
 
-use super::{GenerateError, checks, random::Random, scale_notes};
-use crate::{Beats, Key, Note, NoteNumber, Scale};
+use super::{GenerateError, checks, scale_notes};
+use crate::{Beats, Key, Note, NoteNumber, Random, Scale};
 
 /// In steps of the scale. Tunes mostly move to a neighbour.
 const MOVES: [isize; 16] = [-1, -1, -1, -1, -1, 1, 1, 1, 1, 1, -2, -2, 2, 2, -3, 4];

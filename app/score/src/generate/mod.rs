@@ -14,7 +14,6 @@ mod melody;
 mod names;
 mod pitch;
 mod progression;
-mod random;
 
 pub use arpeggio::{Arpeggio, Direction};
 pub use bass::{BassStyle, bassline};

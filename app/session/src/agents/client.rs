@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// A program that has connected through one of the doors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Client {
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(super) door: String,
     pub(super) since: SystemTime,
     pub(super) read_only: bool,
@@ -16,6 +16,7 @@ pub struct Client {
 
 impl Client {
     pub(super) const UNNAMED: &str = "An agent";
+    pub(crate) const PROGRAM: &str = "A program";
 
     /// One that connects now, through a door such as `stdio`.
     pub fn new(door: &str, read_only: bool) -> Self {
@@ -26,6 +27,11 @@ impl Client {
             read_only,
             is_polling: false,
         }
+    }
+
+    /// One that speaks a protocol in which it need not give a name.
+    pub fn program(door: &str, read_only: bool) -> Self {
+        Self::new(door, read_only).named(Self::PROGRAM)
     }
 
     /// The same, under the name that it gives itself.

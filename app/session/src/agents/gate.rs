@@ -3,6 +3,7 @@
 use std::{
     collections::VecDeque,
     path::{Path, PathBuf},
+    sync::Arc,
     time::{Duration, Instant, SystemTime},
 };
 
@@ -21,6 +22,8 @@ const CLIENTS_KEPT: usize = 32;
 const PRESENCE: Duration = Duration::from_secs(4);
 /// HTTP has no connection to watch.
 const PRESENCE_OVER_HTTP: Duration = Duration::from_secs(120);
+/// Asking another process costs more than most requests of the line protocol do.
+const RULING_HOLDS: Duration = Duration::from_millis(100);
 
 /// What the window shows of agents.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,7 +40,7 @@ pub struct Agents {
     /// Who is connected, each with their door.
     pub clients: Vec<String>,
     /// The latest calls, oldest first.
-    pub calls: VecDeque<CallRecord>,
+    pub calls: VecDeque<Arc<CallRecord>>,
 }
 
 /// What an HTTP client needs.
@@ -50,7 +53,7 @@ pub struct Endpoint {
 }
 
 /// One call of an agent's.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CallRecord {
     number: u64,
@@ -68,11 +71,13 @@ pub(crate) struct Gate {
     /// Only a window has switches. They are saved here.
     home: Option<PathBuf>,
     switches: Switches,
+    /// When they were last taken from the window of another process.
+    ruled: Option<Instant>,
     opened: SystemTime,
     had_agent_before: bool,
     endpoint: Option<Result<Endpoint, String>>,
     present: Vec<(String, Instant)>,
-    calls: VecDeque<CallRecord>,
+    calls: VecDeque<Arc<CallRecord>>,
     running: Vec<(u64, Effect, Job)>,
     count: u64,
 }
@@ -81,8 +86,8 @@ impl Gate {
     pub(crate) fn new(window_home: Option<&Path>) -> Self {
         Self {
             home: window_home.map(Path::to_owned),
-            switches: window_home
-                .map_or(Switches { enabled: Some(true), ..Switches::default() }, Switches::load),
+            switches: window_home.map_or(Switches::OPEN, Switches::load),
+            ruled: None,
             opened: SystemTime::now(),
             had_agent_before: false,
             endpoint: None,
@@ -103,6 +108,24 @@ impl Gate {
             clients: self.present.iter().map(|(client, _)| client.clone()).collect(),
             calls: self.calls.clone(),
         }
+    }
+
+    pub(crate) fn expect_agents(&mut self) {
+        self.had_agent_before = true;
+    }
+
+    /// A window's switches, for other processes to follow.
+    pub(super) fn ruling(&self) -> Option<Switches> {
+        self.home.as_ref().map(|_| Switches { enabled: Some(self.is_enabled()), ..self.switches })
+    }
+
+    /// Whether it is time for a session without a window to ask for those again.
+    pub(super) fn wants_ruling(&self) -> bool {
+        self.home.is_none() && self.ruled.is_none_or(|ruled| ruled.elapsed() > RULING_HOLDS)
+    }
+
+    pub(super) fn follow(&mut self, ruling: Option<Switches>) {
+        (self.switches, self.ruled) = (ruling.unwrap_or(Switches::OPEN), Some(Instant::now()));
     }
 
     fn is_enabled(&self) -> bool {
@@ -157,7 +180,7 @@ impl Gate {
 
     /// Gives the call a number, with which to release it.
     pub(super) fn admit(&mut self, client: &Client, definition: &Definition, job: &Job) -> Result<u64> {
-        let effect = definition.effect();
+        let effect = definition.least_effect();
         let by_flag = || {
             let message = "This server was started with --read-only. Start it without, to allow changes.";
             (client.read_only && effect != Effect::Reads).then(|| Error::new("read_only", message))
@@ -168,7 +191,7 @@ impl Gate {
             if self.calls.len() == CALLS_KEPT {
                 self.calls.pop_front();
             }
-            self.calls.push_back(CallRecord {
+            self.calls.push_back(Arc::new(CallRecord {
                 number: self.count,
                 time: jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string(),
                 client: client.name.clone(),
@@ -176,9 +199,12 @@ impl Gate {
                 outcome: refusal
                     .as_ref()
                     .map(|refusal| Err(format!("Refused: {}", refusal.code.replace('_', " ")))),
-            });
+            }));
         }
         refusal.map_or(Ok(()), Err)?;
+        if client.read_only || self.switches.read_only {
+            job.forbid_changes();
+        }
         self.running.push((self.count, effect, job.clone()));
         Ok(self.count)
     }
@@ -193,12 +219,13 @@ impl Gate {
             None => error,
         });
         if let Some(call) = self.calls.iter_mut().rfind(|call| call.number == number) {
-            call.outcome = Some(match outcome.as_ref().map(|result| result["verified"].as_bool()) {
-                Ok(Some(true)) => Ok("Verified"),
-                Ok(Some(false)) => Ok("Sent, not verified"),
-                Ok(None) => Ok("Done"),
-                Err(error) => Err(error.message.clone()),
-            });
+            Arc::make_mut(call).outcome =
+                Some(match outcome.as_ref().map(|result| result["verified"].as_bool()) {
+                    Ok(Some(true)) => Ok("Verified"),
+                    Ok(Some(false)) => Ok("Sent, not verified"),
+                    Ok(None) => Ok("Done"),
+                    Err(error) => Err(error.message.clone()),
+                });
         }
         outcome
     }

@@ -1,5 +1,7 @@
 //! Agents' calls. Each runs in the process that owns the link to FL Studio, which is the window while one
 //! is open, so that the producer sees every call and the window's switches govern them all.
+//!
+//! A session that serves a sketch of its own runs the calls about that itself, under the same switches.
 
 mod client;
 mod gate;
@@ -21,10 +23,13 @@ use crate::{
     session::WeakSession,
 };
 
+const NO_WINDOW: &str = "no_window_for_errand";
+
 #[derive(Serialize, Deserialize)]
 struct Errand {
     client: Client,
-    /// The operation and its arguments. Without one, the client only says that it is still there.
+    /// The operation and its arguments. Without one, the client only says that it is still there, and is
+    /// answered with the window's switches.
     call: Option<(String, Value)>,
 }
 
@@ -36,14 +41,69 @@ impl Session {
         if let Some(path) = arguments["audio_path"].as_str().and_then(|path| std::path::absolute(path).ok()) {
             arguments["audio_path"] = path.to_string_lossy().into();
         }
-        let errand = Errand { client: client.clone(), call: Some((definition.name().to_owned(), arguments)) };
-        self.run_errand(errand, definition.effect() == Effect::Reads, job)
+        let mut result = if definition.is_about_the_sketch() && self.saves() {
+            self.call_here(client, definition, arguments, job)
+        } else {
+            let call = Some((definition.name().to_owned(), arguments.clone()));
+            match self.run_errand(
+                Errand { client: client.clone(), call },
+                definition.effect() == Effect::Reads,
+                job,
+            ) {
+                Err(error) if error.code == NO_WINDOW => self.call_here(client, definition, arguments, job),
+                outcome => outcome,
+            }
+        }?;
+        result["ok"] = true.into();
+        Ok(result)
     }
 
     /// Says that an agent is connected. Repeat it every second or so.
     pub fn announce(&self, client: &Client) {
+        if self.saves() {
+            return self.meet(client);
+        }
         // Whatever keeps it from being heard comes up again with its next call.
         self.run_errand(Errand { client: client.clone(), call: None }, true, &Job::default()).ok();
+    }
+
+    /// Runs an operation on this session's own sketch, if the window's switches allow it.
+    pub(crate) fn call_here(
+        &self,
+        client: &Client,
+        definition: &Definition,
+        arguments: Value,
+        job: &Job,
+    ) -> Result<Value> {
+        self.meet(client);
+        self.call_through_gate(client, definition, arguments, job)
+    }
+
+    fn meet(&self, client: &Client) {
+        let wants_ruling = self.with_gate(|gate| {
+            gate.meet(client);
+            gate.wants_ruling()
+        });
+        if wants_ruling {
+            let answer = self.fl().errand_elsewhere(json!(Errand { client: client.clone(), call: None }));
+            let ruling = answer.and_then(|answer| serde_json::from_value::<Result<_>>(answer).ok()?.ok()?);
+            self.with_gate(|gate| gate.follow(ruling));
+        }
+    }
+
+    fn call_through_gate(
+        &self,
+        client: &Client,
+        definition: &Definition,
+        arguments: Value,
+        job: &Job,
+    ) -> Result<Value> {
+        job.attribute_to(&client.name);
+        let outcome = self.with_gate(|gate| gate.admit(client, definition, job)).and_then(|number| {
+            let outcome = definition.call(self, arguments, job);
+            self.with_gate(|gate| gate.release(number, outcome))
+        });
+        outcome.inspect_err(|error| self.creation().remember(definition, error))
     }
 
     fn run_errand(&self, errand: Errand, repeatable: bool, job: &Job) -> Result<Value> {
@@ -55,16 +115,21 @@ impl Session {
 
     fn serve_errand(&self, errand: Value, job: &Job) -> Value {
         let serve = |Errand { client, call }| {
-            self.with_gate(|gate| gate.meet(&client));
-            let Some((name, arguments)) = call else { return Ok(Value::Null) };
-            let definition = find_for_agents(&name)?;
-            let number = self.with_gate(|gate| gate.admit(&client, definition, job))?;
-            job.attribute_to(&client.name);
-            let outcome = definition.call(self, arguments, job);
-            self.with_gate(|gate| gate.release(number, outcome)).map(|mut result| {
-                result["ok"] = true.into();
-                result
-            })
+            let ruling = self.with_gate(|gate| {
+                gate.meet(&client);
+                // Whatever window this process followed has gone, or it would own the link.
+                if gate.ruling().is_none() {
+                    gate.follow(None);
+                }
+                gate.ruling()
+            });
+            let Some((name, arguments)) = call else { return Ok(json!(ruling)) };
+            match find_for_agents(&name)? {
+                definition if definition.is_about_the_sketch() && !self.has_window() => {
+                    Err(Error::new(NO_WINDOW, "No window is open, so the caller's own sketch is meant."))
+                }
+                definition => self.call_through_gate(&client, definition, arguments, job),
+            }
         };
         json!(serde_json::from_value(errand).map_err(other_version).and_then(serve))
     }

@@ -19,6 +19,8 @@ pub(super) struct Switches {
 }
 
 impl Switches {
+    pub(super) const OPEN: Self = Self { enabled: Some(true), read_only: false, port: 0 };
+
     /// A file that cannot be read may have said "off".
     pub(super) fn load(home: &Path) -> Self {
         match fs::read_to_string(home.join(FILE)) {

@@ -31,7 +31,7 @@ impl Operation for LaneSend {
     type Output = Sent;
 
     fn run(self, session: &Session, job: &Job) -> Result<Sent> {
-        let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
+        let lane = session.running().lane(self.lane.as_deref())?;
         let notes = lane.accepted();
         if notes.is_empty() && !lane.phrase.notes.is_empty() {
             return Err(Error::new("no_notes", "Nothing was sent: every note is muted. Unmute some."));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use humroll_score::Bpm;
-use humroll_sketch::{Gesture, NoteEdits, NoteId, Settings, write_atomically};
+use humroll_sketch::{Gesture, NoteEdits, NoteId, Settings, StepChange, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,7 @@ impl Operation for LaneRead {
     type Output = LaneNotes;
 
     fn run(self, session: &Session, _: &Job) -> Result<LaneNotes> {
-        let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
+        let lane = session.running().lane(self.lane.as_deref())?;
         Ok(LaneNotes { lane: LaneReport::of(&lane), notes: NoteReport::all_of(&lane) })
     }
 }
@@ -65,13 +65,39 @@ impl Operation for LaneSet {
     fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
         let lane = self.lane.as_deref();
         if let Some(engine) = self.settings.engine {
-            listen_for_chords(session, job, &session.with_sketch(|sketch| sketch.take_of(lane))?, engine)?;
+            listen_for_chords(session, job, &session.running().take_of(lane)?, engine)?;
         }
         let changed = session.with_sketch(|sketch| {
             sketch.set(lane, &self.settings, self.gesture)?;
             sketch.lane(lane)
         })?;
         Ok(LaneReport::of(&changed))
+    }
+}
+
+/// Adds, moves, sets or removes one of a lane's scripted steps.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneSteps {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// What to do.
+    pub change: StepChange,
+    /// Joins this change to the last one in the history, if that had the same number.
+    pub gesture: Option<Gesture>,
+}
+
+impl Operation for LaneSteps {
+    const NAME: &'static str = "lane_steps";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        session.with_sketch(|sketch| {
+            sketch.change_steps(lane, &self.change, self.gesture)?;
+            sketch.lane(lane).map(|lane| LaneReport::of(&lane))
+        })
     }
 }
 
@@ -157,7 +183,7 @@ impl Operation for LaneExport {
     type Output = Exported;
 
     fn run(self, session: &Session, _: &Job) -> Result<Exported> {
-        let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
+        let lane = session.running().lane(self.lane.as_deref())?;
         write_atomically(&self.path, lane.to_midi().as_slice())?;
         Ok(Exported { path: self.path, note_count: lane.unmuted().count(), bpm: lane.phrase.placement.bpm() })
     }

@@ -3,6 +3,7 @@
 //! An argument called `lane` is a lane's id or name; without one, the newest lane is meant.
 
 mod audio;
+mod creation;
 mod directory;
 mod fl;
 mod lanes;
@@ -14,12 +15,16 @@ mod sketches;
 mod takes;
 mod voice;
 
+pub(crate) use creation::{CREATION, Creation, Evaluate, Quit};
+pub use creation::{Changed, Pause, Unpin};
 pub use directory::AgentsSwitch;
 pub(crate) use directory::forwarded;
 pub use fl::{
     Checks, FlDoctor, FlInstall, FlKey, FlProject, FlUninstall, LaneSend, LaneTakeBack, SnapKey, TakenBack,
 };
-pub use lanes::{Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, NotesEdit};
+pub use lanes::{
+    Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, LaneSteps, NotesEdit,
+};
 pub use models::{Fetched, ModelsFetch};
 pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing, PreferencesSet};
 pub use proposals::{ProposalAnswer, ProposalRead, Standing};
@@ -35,7 +40,7 @@ pub use takes::{NewLane, TakeChoose, TakeDemo, TakeImport, TakePull, TakeRemove}
 use crate::Definition;
 
 pub(crate) fn definitions() -> Vec<Definition> {
-    vec![
+    let own = [
         Definition::of::<SketchNew>(),
         Definition::of::<SketchOpen>(),
         Definition::of::<SketchRead>(),
@@ -59,6 +64,7 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<PlaybackNote>(),
         Definition::of::<LaneRead>(),
         Definition::of::<LaneSet>(),
+        Definition::of::<LaneSteps>(),
         Definition::of::<LaneRemove>(),
         Definition::of::<NotesEdit>(),
         Definition::of::<LaneExport>(),
@@ -87,5 +93,6 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<audio::AudioSlice>(),
         Definition::of::<audio::AudioMelodyToPianoRoll>(),
         Definition::of::<audio::SongToDnbFlip>(),
-    ]
+    ];
+    own.into_iter().chain(creation::definitions()).collect()
 }

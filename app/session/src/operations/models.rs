@@ -33,7 +33,7 @@ impl Operation for ModelsFetch {
     fn run(self, session: &Session, job: &Job) -> Result<Fetched> {
         let files = fetch(session, job)?;
         for lane in session.view().lanes.iter().filter(|lane| lane.phrase.why_no_chords.is_some()) {
-            let take = session.with_sketch(|sketch| sketch.take_of(Some(&lane.id)))?;
+            let take = session.running().take_of(Some(&lane.id))?;
             listen_for_chords(session, job, &take, Engine::BasicPitch)?;
         }
         session.with_sketch(|sketch| sketch.retry_chords())?;
@@ -54,7 +54,7 @@ fn fetch(session: &Session, job: &Job) -> Result<Vec<PathBuf>> {
 /// Downloads the model if it is missing, except in the window, which asks first.
 pub(super) fn require_model(session: &Session, job: &Job) -> Result<()> {
     match session.models().check() {
-        Err(_) if !session.saves() => fetch(session, job).map(drop),
+        Err(_) if !session.has_window() => fetch(session, job).map(drop),
         found => Ok(found.map_err(SketchError::from)?),
     }
 }
@@ -67,7 +67,7 @@ pub(super) fn listen_for_chords(session: &Session, job: &Job, take: &Take, engin
     if !take.calls_for_chords(engine) {
         return Ok(());
     }
-    let insists = engine == Engine::BasicPitch && !session.saves();
+    let insists = engine == Engine::BasicPitch && !session.has_window();
     if insists {
         require_model(session, job)?;
     }

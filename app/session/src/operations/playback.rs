@@ -40,7 +40,7 @@ fn cue(session: &Session, lane: Option<&str>, span: Option<Range<Beats>>) -> Res
         let message = "span must be at least a sixteenth of a beat long, and within 100,000 beats of bar 1.";
         return Err(Error::new("bad_arguments", message).with("field", "span"));
     }
-    Ok(Cue { lane: session.with_sketch(|sketch| sketch.lane(lane))?.id, span })
+    Ok(Cue { lane: session.running().lane(lane)?.id, span })
 }
 
 /// Plays the sketch's lanes through the built-in synthesiser. What is playing follows every change.

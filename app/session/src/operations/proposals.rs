@@ -74,12 +74,12 @@ impl Operation for NotesPropose {
     type Output = Standing;
 
     fn run(self, session: &Session, job: &Job) -> Result<Standing> {
-        if !session.saves() {
+        if !session.has_window() {
             let message =
                 "humroll's window is not open, so nobody would see the proposal. voice_open_gui opens it.";
             return Err(Error::new("no_window", message));
         }
-        let lane = session.with_sketch(|sketch| sketch.lane(self.lane.as_deref()))?;
+        let lane = session.running().lane(self.lane.as_deref())?;
         let wrong = |field: String, cause: &str| {
             Error::new("bad_arguments", format!("{field} {cause}.")).with("field", field)
         };

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use humroll_sketch::{Progress, Sketch, SketchError, Take};
+use humroll_sketch::{DOCUMENT_FILE, Progress, Sketch, SketchError, Take, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::recording::{RecordStart, with_plan_left_by};
+use super::{
+    TakeImport,
+    recording::{RecordStart, with_plan_left_by},
+};
 use crate::{
     Effect, Job, LaneReport, Operation, Pace, Session,
     error::{Error, Result},
@@ -26,7 +29,8 @@ pub struct SketchReport {
 }
 
 impl SketchReport {
-    fn of(sketch: &Sketch, warnings: Vec<String>) -> Result<Self> {
+    fn of(sketch: &Version, mut warnings: Vec<String>) -> Result<Self> {
+        warnings.extend(sketch.warnings());
         let lanes = sketch.lanes().iter().map(LaneReport::of).collect();
         Ok(Self { folder: sketch.folder().map(Path::to_owned), lanes, warnings })
     }
@@ -46,7 +50,7 @@ impl Operation for SketchNew {
         session.with_sketch(|sketch| {
             session.input().refuse_while_recording()?;
             *sketch = Sketch::in_memory(session.models());
-            SketchReport::of(sketch, Vec::new())
+            SketchReport::of(sketch.running(), Vec::new())
         })
     }
 }
@@ -74,7 +78,8 @@ impl Operation for SketchOpen {
             return session.with_sketch(|sketch| {
                 session.input().refuse_while_recording()?;
                 sketch.reload(progress)?;
-                recover_takes(sketch, progress).and_then(|warnings| SketchReport::of(sketch, warnings))
+                recover_takes(sketch, progress)
+                    .and_then(|warnings| SketchReport::of(sketch.running(), warnings))
             });
         }
 
@@ -87,8 +92,24 @@ impl Operation for SketchOpen {
         session.with_sketch(|sketch| {
             session.input().refuse_while_recording()?;
             *sketch = opened;
-            SketchReport::of(sketch, warnings)
+            SketchReport::of(sketch.running(), warnings)
         })
+    }
+}
+
+impl Session {
+    /// Opens a sketch, starts one where nothing is yet, or starts one in humroll's folder from an audio or MIDI
+    /// file. Returns sentences on what the user should know.
+    pub fn open_or_start(&self, path: &Path, job: &Job) -> Result<Vec<String>, Error> {
+        let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+        let folder = Sketch::folder_of(&path).unwrap_or(&path);
+        if folder.is_file() {
+            return Ok(self.call(TakeImport { path, ..TakeImport::default() }, job)?.warnings);
+        }
+        if !folder.join(DOCUMENT_FILE).exists() {
+            Sketch::create(folder, self.models())?;
+        }
+        Ok(self.call(SketchOpen { path }, job)?.warnings)
     }
 }
 
@@ -121,7 +142,7 @@ impl Operation for SketchRead {
     type Output = SketchReport;
 
     fn run(self, session: &Session, _: &Job) -> Result<SketchReport> {
-        session.with_sketch(|sketch| SketchReport::of(sketch, Vec::new()))
+        SketchReport::of(&session.running(), Vec::new())
     }
 }
 

@@ -38,7 +38,7 @@ pub(super) fn add(
     let lane = session.with_saved_sketch(|sketch| Ok(sketch.add_take(take, lane, settings)?))?;
     let mut warnings = take.warnings().to_vec();
     // The window offers the download instead.
-    if let Some(cause) = lane.phrase.why_no_chords.as_ref().filter(|_| !session.saves()) {
+    if let Some(cause) = lane.phrase.why_no_chords.as_ref().filter(|_| !session.has_window()) {
         warnings.push(format!("This sounds like chords, but only one voice was followed. {}", cause.message));
     }
     Ok(NewLane { lane: LaneReport::of(&lane), warnings })

@@ -6,13 +6,14 @@ use std::{collections::HashSet, ops::Not};
 
 use humroll_dsp::{Pitch, Seconds, SungNote};
 use humroll_score::{Beats, Note, NoteNumber};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Data, Kernel};
-use crate::{LaneNote, NoteId, Phrase, error::Result, hand_edits::check_note};
+use crate::{LaneNote, NoteId, Phrase, error::Result};
 
 /// A place in a take: a span of time and, in a chord, a band of pitch.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Claim {
     from: Seconds,
@@ -52,7 +53,7 @@ impl Claim {
 
 /// A note that stands in for what was detected at a place. It is kept in the take's seconds and before
 /// transposition, so that it follows both.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Changed {
     pub(crate) claim: Claim,
@@ -90,7 +91,7 @@ impl Changed {
 }
 
 /// A note that was never in the take. It is kept in beats, and before transposition.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Drawn {
     pub(crate) id: u32,
@@ -121,12 +122,17 @@ impl Drawn {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
+/// Lays the producer's hand edits over the notes.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Edits {
+    /// Notes that stand in for what was detected at a place in the take.
     pub(crate) changed: Vec<Changed>,
+    /// Places in the take whose notes are left out.
     pub(crate) deleted: Vec<Claim>,
+    /// Notes that were never in the take.
     pub(crate) drawn: Vec<Drawn>,
+    /// Places in the take whose notes are neither played nor delivered.
     pub(crate) muted: Vec<Claim>,
 }
 
@@ -148,7 +154,7 @@ impl Kernel for Edits {
         self.drawn.iter().enumerate().try_for_each(|(place, drawn)| {
             let unique = if ids.insert(drawn.id) { Ok(()) } else { Err("needs an id of its own") };
             unique
-                .and(check_note(&drawn.note(&Phrase::default())))
+                .and(drawn.note(&Phrase::default()).check())
                 .map_err(|fault| format!("drawn[{place}] {fault}"))
         })
     }

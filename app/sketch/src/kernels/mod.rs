@@ -1,23 +1,29 @@
-//! Kernels: what a node can run. Each has a versioned id and typed ports, and its fields are its settings.
+//! Kernels: what a node can run. Each has a versioned id and typed ports. A native one's fields are its
+//! settings, and its doc comments are its help.
 
 mod edits;
+mod scripted;
 mod sources;
 mod steps;
 
 use std::{any::Any, fmt, sync::Arc};
 
 pub(crate) use edits::{Changed, Claim, Drawn, Edits};
+use humroll_script::{Grant, Param, Script, State};
+use schemars::JsonSchema;
+use scripted::Scripted;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-pub(crate) use sources::{Midi, TakeFile, Transcribe};
+pub(crate) use sources::{Input, Midi, TakeFile, Transcribe};
 pub(crate) use steps::{Place, Quantize, Sift, Transpose, Tune};
 
-use crate::{Phrase, Progress, Take, error::Result, take::Takes};
+use crate::{Phrase, Progress, Take, error::Result, live::Sees, take::Takes};
 
-static REGISTRY: [Registration; 9] = [
+pub(crate) static NATIVE: [Registration; 10] = [
     Registration::of::<TakeFile>(),
     Registration::of::<Transcribe>(),
     Registration::of::<Midi>(),
+    Registration::of::<Input>(),
     Registration::of::<Tune>(),
     Registration::of::<Place>(),
     Registration::of::<Sift>(),
@@ -26,16 +32,117 @@ static REGISTRY: [Registration; 9] = [
     Registration::of::<Edits>(),
 ];
 
-pub(crate) fn find(id: &str) -> Result<&'static Registration, String> {
-    REGISTRY.iter().find(|kernel| kernel.id == id).ok_or_else(|| {
-        let known: Vec<&str> = REGISTRY.iter().map(|kernel| kernel.id).collect();
-        format!("there is no kernel {id:?}; use one of {}", known.join(", "))
-    })
+/// A kernel of either kind.
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Native(&'static Registration),
+    Scripted(Script),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PortType {
+impl Kind {
+    pub(crate) fn id(&self) -> &str {
+        match self {
+            Self::Native(native) => native.id,
+            Self::Scripted(script) => &script.declaration().id,
+        }
+    }
+
+    pub(crate) fn script(&self) -> Option<&Script> {
+        if let Self::Scripted(script) = self { Some(script) } else { None }
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.id() == other.id() && self.script() == other.script()
+    }
+
+    pub(crate) fn may(&self, grant: Grant) -> bool {
+        self.script().is_some_and(|script| script.declaration().grants.contains(&grant))
+    }
+
+    pub(crate) fn inputs(&self) -> Vec<Port<'_>> {
+        match self {
+            Self::Native(native) => native.inputs.to_vec(),
+            Self::Scripted(script) => {
+                script.declaration().inputs().map(|name| Port { name, carries: PortType::Notes }).collect()
+            }
+        }
+    }
+
+    pub(crate) fn output(&self) -> PortType {
+        if let Self::Native(native) = self { native.output } else { PortType::Notes }
+    }
+
+    pub(crate) fn about(&self) -> String {
+        match self {
+            Self::Native(native) => (native.schema)()["description"].as_str().unwrap_or_default().to_owned(),
+            Self::Scripted(script) => script.declaration().about.clone(),
+        }
+    }
+
+    pub(crate) fn params(&self) -> Vec<Param> {
+        let schema = match self {
+            Self::Native(native) => (native.schema)(),
+            Self::Scripted(script) => return script.declaration().params.clone(),
+        };
+        let param = |(name, schema): (&String, &Value)| {
+            let mut param = Param::default();
+            (param.name, param.value) = (name.clone(), schema["default"].clone());
+            (param.min, param.max) = (schema["minimum"].as_f64(), schema["maximum"].as_f64());
+            let options = ["enum", "oneOf"].iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
+            let words = options.filter_map(|option| option.as_str().or(option["const"].as_str()));
+            param.choices = words.map(str::to_owned).collect();
+            param.about = schema["description"].as_str().unwrap_or_default().to_owned();
+            param
+        };
+        schema["properties"].as_object().into_iter().flatten().map(param).collect()
+    }
+
+    pub(crate) fn configure(&self, members: &Map<String, Value>) -> Result<Arc<dyn Step>, Misfit> {
+        match self {
+            Self::Scripted(script) => Ok(Arc::new(Scripted::configure(script, members)?)),
+            Self::Native(native) => (native.configure)(members).map_err(|misfit| {
+                let params = self.params();
+                let param = |name: &String| params.iter().find(|param| param.name == *name);
+                match members.keys().find(|name| param(name).is_none()) {
+                    Some(unknown) => Misfit::unknown(unknown, &params),
+                    None => Misfit {
+                        expected: misfit.field.as_ref().and_then(param).map(|param| param.about.clone()),
+                        ..misfit
+                    },
+                }
+            }),
+        }
+    }
+}
+
+/// What is wrong with a node's settings.
+#[derive(Default)]
+pub(crate) struct Misfit {
+    pub(crate) cause: String,
+    pub(crate) field: Option<String>,
+    /// What that member may be. Absent if the kernel has no such member.
+    pub(crate) expected: Option<String>,
+    /// The nearest value that would do.
+    pub(crate) nearest: Option<Value>,
+}
+
+impl Misfit {
+    fn unknown(name: &str, params: &[Param]) -> Self {
+        let known = Vec::from_iter(params.iter().map(|param| format!("`{}`", param.name)));
+        let known = if known.is_empty() { "none".to_owned() } else { format!("one of {}", known.join(", ")) };
+        let cause = format!("unknown setting `{name:.64}`, expected {known}");
+        Self { cause, field: Some(name.to_owned()), ..Self::default() }
+    }
+}
+
+/// What a port carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PortType {
+    /// A recording or a MIDI file, which only native kernels read.
     Take,
+    /// Notes in order of their starts, with their tempo, time signature and key.
     Notes,
 }
 
@@ -48,8 +155,9 @@ impl fmt::Display for PortType {
     }
 }
 
-pub(crate) struct Port {
-    pub(crate) name: &'static str,
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Port<'a> {
+    pub(crate) name: &'a str,
     pub(crate) carries: PortType,
 }
 
@@ -76,8 +184,11 @@ impl Data {
     }
 
     pub(crate) fn phrase(&self) -> &Arc<Phrase> {
-        let Self::Notes(phrase) = self else { unreachable!("wires are checked before anything runs") };
-        phrase
+        self.notes().expect("wires are checked before anything runs")
+    }
+
+    pub(crate) fn notes(&self) -> Option<&Arc<Phrase>> {
+        if let Self::Notes(phrase) = self { Some(phrase) } else { None }
     }
 }
 
@@ -87,14 +198,19 @@ impl From<Phrase> for Data {
     }
 }
 
+/// What one node is lent while it runs, and what it leaves beside its result.
 pub(crate) struct Context<'a> {
-    pub(crate) takes: &'a mut Takes,
+    pub(crate) node: &'a str,
+    pub(crate) takes: &'a Takes,
     pub(crate) progress: Progress<'a>,
+    pub(crate) sees: &'a Sees,
+    pub(crate) state: Option<Arc<State>>,
+    pub(crate) printed: Vec<String>,
 }
 
-pub(crate) trait Kernel: Serialize + DeserializeOwned + Send + Sync + 'static {
+pub(crate) trait Kernel: Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static {
     const ID: &'static str;
-    const INPUTS: &'static [Port] = &[Port { name: "notes", carries: PortType::Notes }];
+    const INPUTS: &'static [Port<'static>] = &[Port { name: "notes", carries: PortType::Notes }];
     const OUTPUT: PortType = PortType::Notes;
 
     /// Names what is wrong with settings that have the right types.
@@ -123,13 +239,14 @@ impl<K: Kernel> Step for K {
     }
 }
 
-type Configure = fn(&Map<String, Value>) -> Result<Arc<dyn Step>, String>;
+type Configure = fn(&Map<String, Value>) -> Result<Arc<dyn Step>, Misfit>;
 
 pub(crate) struct Registration {
     pub(crate) id: &'static str,
-    pub(crate) inputs: &'static [Port],
-    pub(crate) output: PortType,
-    pub(crate) configure: Configure,
+    inputs: &'static [Port<'static>],
+    output: PortType,
+    schema: fn() -> Value,
+    configure: Configure,
 }
 
 impl Registration {
@@ -138,10 +255,14 @@ impl Registration {
             id: K::ID,
             inputs: K::INPUTS,
             output: K::OUTPUT,
+            schema: humroll_schema::of_arguments::<K>,
             configure: |members| {
-                let kernel: K =
-                    serde_path_to_error::deserialize(members).map_err(|error| error.to_string())?;
-                kernel.check()?;
+                let kernel: K = serde_path_to_error::deserialize(members).map_err(|error| Misfit {
+                    field: error.path().iter().next().map(ToString::to_string),
+                    cause: error.to_string(),
+                    ..Misfit::default()
+                })?;
+                kernel.check().map_err(|cause| Misfit { cause, ..Misfit::default() })?;
                 Ok(Arc::new(kernel))
             },
         }

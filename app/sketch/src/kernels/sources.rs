@@ -1,13 +1,15 @@
-//! The kernels that start a chain: a take, and the notes in it.
+//! The kernels that start a chain: a take, the notes in it, and notes that a program writes.
 
 use std::{
+    collections::HashSet,
     path::{Component, Path},
     sync::Arc,
 };
 
 use humroll_dsp::{Seconds, SungNote};
 use humroll_models::{Decoder, Decoding};
-use humroll_score::{Note, NoteNumber, Placement, Share};
+use humroll_score::{Bpm, KeyChoice, Meter, Note, NoteNumber, Placement, Share, Tuning};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Data, Kernel, Port, PortType};
@@ -17,18 +19,19 @@ use crate::{
     take::Content,
 };
 
-const FROM_TAKE: &[Port] = &[Port { name: "take", carries: PortType::Take }];
+const FROM_TAKE: &[Port<'_>] = &[Port { name: "take", carries: PortType::Take }];
 
 /// A file in the sketch's folder.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct TakeFile {
+    /// Its path from the folder, such as "takes/take-1.wav".
     file: String,
 }
 
 impl Kernel for TakeFile {
     const ID: &'static str = "take@1";
-    const INPUTS: &'static [Port] = &[];
+    const INPUTS: &'static [Port<'static>] = &[];
     const OUTPUT: PortType = PortType::Take;
 
     fn check(&self) -> Result<(), String> {
@@ -45,14 +48,20 @@ impl Kernel for TakeFile {
 }
 
 /// The notes of a recording, as sung: in their own timing, on the nearest semitones.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Transcribe {
+    /// "pyin" for one voice, "basic-pitch" for chords, or "auto".
     engine: Engine,
+    /// For chords: "humroll" or "upstream".
     decoder: Decoder,
+    /// For chords, 0 to 1: higher finds more notes.
     sensitivity: Share,
+    /// For chords, 0 to 1: how sure a new attack must be to cut a sounding note in two.
     split_threshold: Share,
+    /// The take is used from this second on.
     trim_start: Seconds,
+    /// The take is used up to this second.
     trim_end: Option<Seconds>,
 }
 
@@ -75,7 +84,7 @@ impl Transcribe {
 
 impl Kernel for Transcribe {
     const ID: &'static str = "transcribe@1";
-    const INPUTS: &'static [Port] = FROM_TAKE;
+    const INPUTS: &'static [Port<'static>] = FROM_TAKE;
 
     fn check(&self) -> Result<(), String> {
         let in_order =
@@ -123,23 +132,21 @@ impl Kernel for Transcribe {
 }
 
 /// The notes of a MIDI file, in its own beats.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Midi {}
 
 impl Kernel for Midi {
     const ID: &'static str = "midi@1";
-    const INPUTS: &'static [Port] = FROM_TAKE;
+    const INPUTS: &'static [Port<'static>] = FROM_TAKE;
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let take = inputs[0].take();
         let Content::Midi(file) = &take.content else { return Err(needs(Transcribe::ID, take)) };
         let placement = Placement::new(file.bpm, Seconds(0.0));
         let lane_note = |&note: &Note| {
-            let (onset, offset) = (placement.seconds(note.start), placement.seconds(note.end()));
-            let pitch = note.midi.into();
-            let origin = SungNote { onset, offset, pitch, velocity: note.velocity, confidence: 1.0 };
-            LaneNote::heard(NoteId::heard(onset, Some(pitch)), note, origin)
+            let origin = LaneNote::as_played(note, &placement);
+            LaneNote::heard(NoteId::heard(origin.onset, Some(origin.pitch)), note, origin)
         };
         let notes = file.notes.iter().map(lane_note).collect();
         Ok(Phrase {
@@ -154,7 +161,43 @@ impl Kernel for Midi {
     }
 }
 
+/// The notes that a program has put there with `write`. They last for the session, and in a snapshot.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Input {
+    /// Their tempo, 10 to 522.
+    bpm: Bpm,
+    /// Their time signature, such as "3/4".
+    meter: Meter,
+    /// Their key, such as "F minor"; "auto" to infer it; or "off". It moves no note.
+    key: KeyChoice,
+}
+
+impl Kernel for Input {
+    const ID: &'static str = "input@1";
+    const INPUTS: &'static [Port<'static>] = &[];
+
+    fn run(&self, _: &[Data], context: &mut Context<'_>) -> Result<Data> {
+        let (placement, mut ids) = (Placement::new(self.bpm, Seconds(0.0)), HashSet::new());
+        let lane_note = |(&note, place): (&Note, u32)| {
+            let origin = LaneNote::as_played(note, &placement);
+            let id = NoteId::heard(origin.onset, Some(origin.pitch));
+            // A hand edit names a place in time, which a pickup or a double does not have to itself.
+            match origin.onset >= Seconds(0.0) && ids.insert(id) {
+                true => LaneNote::heard(id, note, origin),
+                false => LaneNote::made(NoteId::made(context.node, None, place), note, None),
+            }
+        };
+        let notes =
+            context.sees.written.as_deref().unwrap_or_default().iter().zip(0..).map(lane_note).collect();
+        let mut phrase = Phrase { notes, placement, meter: self.meter, ..Phrase::made_by("input") };
+        (phrase.heard, phrase.tuning) = (phrase.notes.len(), Tuning::of_chords(&phrase.origins(), self.key));
+        phrase.sort();
+        Ok(phrase.into())
+    }
+}
+
 fn needs(kernel: &str, take: &Take) -> SketchError {
-    let cause = format!("{} is not for this kernel; read it with {kernel}", take.path.display());
-    SketchError::Declaration { table: "nodes".to_owned(), cause }
+    let message = format!("{} is not for this kernel. Read it with {kernel}.", take.path.display());
+    SketchError::refused("bad_document", message)
 }

@@ -5,6 +5,7 @@ use humroll_score::{
     Auto, Beats, Bpm, Grid, Groove, KeyChoice, Meter, Note, NoteNumber, Pulse, Share, Timing, Tuning,
     quantize_note, quantize_voice,
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Data, Kernel};
@@ -20,9 +21,10 @@ fn copy_of(inputs: &[Data]) -> Phrase {
 }
 
 /// Chooses the whole note that each sung pitch meant.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Tune {
+    /// A key such as "F minor", which holds every note; "auto"; or "off" to round to semitones.
     key: KeyChoice,
 }
 
@@ -55,12 +57,16 @@ impl Kernel for Tune {
 }
 
 /// Lays the take on the bars.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Place {
+    /// The tempo at which it was sung, 10 to 522, or "auto".
     bpm: Auto<Bpm>,
+    /// The time signature, such as "3/4".
     meter: Meter,
+    /// When bar 1 starts in the take, in seconds, or "auto".
     bar_one: Auto<Seconds>,
+    /// "keep" for a steady beat, "fit" to follow the singer's, or "auto".
     timing: Timing,
 }
 
@@ -83,14 +89,18 @@ impl Kernel for Place {
     }
 }
 
-/// Leaves out doubtful and short notes, and those out of range. It follows `tune` and `place`, so that moving its sliders
-/// never changes the inferred key or tempo.
-#[derive(Serialize, Deserialize)]
+/// Leaves out doubtful and short notes, and those out of range. It follows `tune` and `place`, so that moving
+/// its sliders never changes the inferred key or tempo.
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sift {
+    /// Notes under half of a value such as "1/16" join a neighbour, or are left out.
     shortest: Grid,
+    /// Notes with less confidence, 0 to 1, are left out.
     least_confidence: Confidence,
+    /// Notes below this MIDI number are left out.
     lowest: NoteNumber,
+    /// Notes above this MIDI number are left out.
     highest: NoteNumber,
 }
 
@@ -147,7 +157,7 @@ fn join_scoops(notes: &mut [LaneNote], is_short: impl Fn(&Note) -> bool, touchin
 }
 
 /// Draws notes to a grid.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(crate) struct Quantize(Groove);
 
@@ -157,10 +167,11 @@ impl Kernel for Quantize {
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
         let mut notes: Vec<Note> = phrase.notes.iter().map(|note| note.note).collect();
-        if let Some(first) = notes.first_mut().filter(|_| phrase.one_voice && self.0.grid != Grid::OFF) {
+        let is_voice = phrase.one_voice && !phrase.notes.iter().any(LaneNote::is_made);
+        if let Some(first) = notes.first_mut().filter(|_| is_voice && self.0.grid != Grid::OFF) {
             start_on_downbeat(first, self.0.strength);
         }
-        let snapped = if phrase.one_voice {
+        let snapped = if is_voice {
             quantize_voice(&notes, self.0)
         } else {
             notes.iter().map(|&note| Some(quantize_note(note, self.0))).collect()
@@ -171,9 +182,7 @@ impl Kernel for Quantize {
         phrase.sort();
         phrase.notes.dedup_by_key(|note| (note.note.start, note.note.midi));
         phrase.crowded_out += notes.len() - phrase.notes.len();
-        if let (true, Some(last), Some(step)) =
-            (phrase.one_voice, phrase.notes.last_mut(), self.0.grid.step())
-        {
+        if let (true, Some(last), Some(step)) = (is_voice, phrase.notes.last_mut(), self.0.grid.step()) {
             end_within_bar(&mut last.note, phrase.meter.bar(), step.min(LONGEST_OVERHANG), self.0.strength);
         }
         Ok(phrase.into())
@@ -198,9 +207,10 @@ fn end_within_bar(last: &mut Note, bar: Beats, longest_overhang: Beats, strength
 }
 
 /// Moves every note up or down.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Transpose {
+    /// Whole semitones, -48 to 48.
     semitones: Semitones,
 }
 

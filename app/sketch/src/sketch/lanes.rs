@@ -4,13 +4,15 @@ use std::{
     collections::HashSet,
     fs::{self, File},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use super::Sketch;
+use super::{Sketch, to_the_end};
 use crate::{
     Colour, Lane, Settings, Take,
     document::Document,
     error::{Result, SketchError},
+    evaluate::Manner,
     folder::{self, Folder, TAKES_FOLDER, write_atomically},
     graph::{Graph, Output},
 };
@@ -35,13 +37,11 @@ impl Sketch {
         lane: Option<&str>,
         settings: &Settings,
     ) -> Result<Lane, SketchError> {
-        let graph = &self.running.graph;
-        if let Some(Output { id, takes, .. }) = lane.and_then(|lane| graph.output(Some(lane)).ok()) {
-            let (id, mut takes) = (id.clone(), takes.clone());
+        let graph = Arc::clone(self.running.graph());
+        if let Some(lane) = lane.and_then(|lane| graph.output(Some(lane)).ok()) {
             return self.add(take, settings, |document, _, chain| {
-                takes.push(chain.to_owned());
-                document.set_takes(&id, &takes, chain);
-                id
+                document.set_takes(&graph, lane, &[&lane.takes[..], &[chain.to_owned()]].concat(), chain);
+                lane.id.clone()
             });
         }
         let uses = |&colour: &Colour| {
@@ -60,7 +60,7 @@ impl Sketch {
         settings: &Settings,
         wire: impl FnOnce(&mut Document, u32, &str) -> String,
     ) -> Result<Lane> {
-        let mut document = Document::of_checked(&self.text);
+        let mut document = self.document();
         let extension = take.path.extension().and_then(|extension| extension.to_str());
         let extension =
             extension.filter(|text| text.len() <= 5 && text.bytes().all(|b| b.is_ascii_alphanumeric()));
@@ -69,22 +69,22 @@ impl Sketch {
         let is_free = |&number: &u32| {
             let file = file_of(number);
             let on_disk = self.folder().is_some_and(|folder| folder.join(&file).exists());
-            !(on_disk || self.takes.contains(&file) || document.uses_number(number))
+            !(on_disk || self.running.takes.contains(&file) || document.uses_number(number))
         };
         let number = (1..).find(is_free).expect("a sketch has fewer takes than that");
         let file = file_of(number);
 
         let chain = document.add_chain(number, &file, take.is_midi());
         let lane = wire(&mut document, number, &chain);
-        let graph = Graph::parse(&document.text())?;
+        let graph = Graph::parse(&document.text(), &self.running.library)?;
         let settings = if take.is_midi() { settings.for_midi() } else { settings.clone() };
         settings.write(&mut document, graph.output(Some(&lane))?, &graph)?;
 
         let moved_to = self.keep(&take.path, &file)?;
         let mut kept = take.clone();
         kept.path = self.folder().map_or(kept.path, |folder| folder.join(&file));
-        self.takes.insert(file, kept);
-        if let Err(error) = self.change(&document, None) {
+        self.running.takes.insert(file, kept);
+        if let Err(error) = self.change_in(Manner::lenient(&mut to_the_end), document.text(), None) {
             if let Some(kept) = moved_to {
                 // Back under its first name, the recording is recovered when the sketch is next opened.
                 fs::rename(&kept, &take.path).map_err(SketchError::writing(&kept))?;
@@ -108,41 +108,42 @@ impl Sketch {
 
     /// Has a lane use another of its takes, counted from 0.
     pub fn choose_take(&mut self, lane: Option<&str>, index: usize) -> Result<(), SketchError> {
-        let Output { id, takes, .. } = self.running.graph.output(lane)?;
+        let output @ Output { takes, .. } = self.running.graph().output(lane)?;
         let chosen = takes.get(index).ok_or(SketchError::UnknownTake { index, count: takes.len() })?;
-        let mut document = Document::of_checked(&self.text);
-        document.set_takes(id, takes, chosen);
-        self.change(&document, None)
+        let mut document = self.document();
+        document.set_takes(self.running.graph(), output, takes, chosen);
+        self.change_in(Manner::lenient(&mut to_the_end), document.text(), None)
     }
 
     /// Removes the take that a lane uses, and with its last take the lane. The file stays in the folder.
     pub fn remove_take(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
-        let output = self.running.graph.output(lane)?;
-        let others: Vec<String> =
-            output.takes.iter().filter(|&take| *take != output.source).cloned().collect();
+        let output = self.running.graph().output(lane)?;
+        let others: Vec<String> = output.takes.iter().filter(|&take| *take != output.take).cloned().collect();
         let Some(newest) = others.last() else { return self.remove_lane(lane) };
-        let mut document = Document::of_checked(&self.text);
-        document.set_takes(&output.id, &others, newest);
+        let mut document = self.document();
+        document.set_takes(self.running.graph(), output, &others, newest);
         self.prune(&mut document, output, &others);
-        self.change(&document, None)
+        self.change_in(Manner::lenient(&mut to_the_end), document.text(), None)
     }
 
     /// Removes a lane, and the steps that nothing else uses. Its takes stay in the folder.
     pub fn remove_lane(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
-        let output = self.running.graph.output(lane)?;
-        let mut document = Document::of_checked(&self.text);
+        let output = self.running.graph().output(lane)?;
+        let mut document = self.document();
         document.remove("outputs", &output.id);
         self.prune(&mut document, output, &[]);
-        self.change(&document, None)
+        self.change_in(Manner::lenient(&mut to_the_end), document.text(), None)
     }
 
-    /// Removes the steps of the takes of `lane`, but for those `kept` and those that something else uses.
+    /// Removes the nodes of `lane`, but for those of the takes `kept` and those that something else uses.
     fn prune(&self, document: &mut Document, lane: &Output, kept: &[String]) {
-        let graph = &self.running.graph;
+        let graph = self.running.graph();
         let other_lanes = graph.outputs.iter().filter(|other| other.id != lane.id);
-        let shown: HashSet<&String> = other_lanes.flat_map(|other| &other.takes).chain(kept).collect();
-        let mut gone = HashSet::new();
-        for take in &lane.takes {
+        let theirs = other_lanes.flat_map(|other| other.takes.iter().chain([&other.source]));
+        let shown: HashSet<&String> = theirs.chain(kept).collect();
+        // A lane that stays has wired its steps to another take.
+        let mut gone: HashSet<&String> = lane.steps.iter().filter(|_| !kept.is_empty()).collect();
+        for take in kept.is_empty().then_some(&lane.source).into_iter().chain(&lane.takes) {
             for node in graph.chain(take) {
                 let mut others = graph.nodes.values().filter(|other| !gone.contains(&other.name));
                 if shown.contains(&node.name) || others.any(|other| other.inputs.contains(&node.name)) {

@@ -1,67 +1,107 @@
 //! An open sketch, and the one path by which it changes: check, evaluate, save, then replace.
 
+mod compose;
+mod kernels;
 mod lanes;
+mod running;
+mod snapshot;
+mod steps;
 
-use std::{ops::ControlFlow, path::Path};
+use std::{ops::ControlFlow, path::Path, sync::Arc, time::SystemTime};
+
+pub use compose::Composition;
+pub use running::Evaluated;
+pub use steps::StepChange;
 
 use crate::{
-    Gesture, Lane, Models, NoteEdits, NoteId, Progress, Settings, Take,
-    document::{self, Document},
+    Event, Gesture, Lane, Logged, Models, NoteEdits, NoteId, Progress, Settings, Text, Version,
+    document::Document,
     error::{Result, SketchError},
-    evaluate::Evaluation,
-    folder::{DOCUMENT_FILE, Folder, read_document},
-    graph::Graph,
+    evaluate::Manner,
+    folder::{DOCUMENT_FILE, Folder, read_documents},
     history::History,
-    kernels::{Context, Kernel, TakeFile},
+    journal::Write,
     take::Takes,
+    text::Documents,
 };
 
 /// A sketch. A change that fails leaves it, and its folder, as they were.
 pub struct Sketch {
     /// Absent if the sketch lives in memory only.
     folder: Option<Folder>,
-    takes: Takes,
-    text: String,
-    running: Evaluation,
+    running: Arc<Version>,
     history: History,
+    author: String,
 }
+
+/// Who makes changes, until someone else is named.
+const PRODUCER: &str = "The producer";
+const BY_HAND: &str = "Saved by hand";
 
 impl Sketch {
     /// An empty sketch that is never saved, and reads its takes where they lie.
     pub fn in_memory(models: &Models) -> Self {
-        let (takes, (running, history)) = (Takes::in_folder(Path::new(""), models), Default::default());
-        Self { folder: None, takes, text: document::EMPTY.to_owned(), running, history }
+        Self::of(Version::empty(Path::new(""), models))
+    }
+
+    fn of(mut first: Version) -> Self {
+        for (path, text) in first.documents.iter() {
+            first.log.add(logged(path, Some(text), 0, "As opened"), false);
+        }
+        Self {
+            folder: None,
+            running: Arc::new(first),
+            history: History::default(),
+            author: PRODUCER.to_owned(),
+        }
     }
 
     /// Starts an empty sketch in `folder`, which must not hold one already.
     pub fn create(folder: &Path, models: &Models) -> Result<Self, SketchError> {
+        let mut sketch = Self::in_memory(models);
+        sketch.move_into(folder).map(|()| sketch)
+    }
+
+    /// Gives a sketch that has neither folder nor takes a `folder`, which must not hold a sketch already.
+    pub fn move_into(&mut self, folder: &Path) -> Result<(), SketchError> {
         let locked = Folder::lock(folder)?;
-        locked.save(document::EMPTY, document::EMPTY)?;
-        Ok(Self { folder: Some(locked), takes: Takes::in_folder(folder, models), ..Self::in_memory(models) })
+        let write =
+            |(path, text): (&String, &Text)| Write { path: path.clone(), old: None, new: Some(text.clone()) };
+        locked.save(&Vec::from_iter(self.running.documents.iter().map(write)))?;
+        let running = Arc::make_mut(&mut self.running);
+        running.takes = Arc::new(Takes::in_folder(folder, &running.takes.models));
+        (running.folder, self.folder) = (Some(folder.to_owned()), Some(locked));
+        Ok(())
     }
 
     /// Reads the sketch in `folder` into memory. It may be open elsewhere, and is never written.
     pub fn read(folder: &Path, models: &Models, progress: Progress<'_>) -> Result<Self, SketchError> {
-        let mut sketch = Self { takes: Takes::in_folder(folder, models), ..Self::in_memory(models) };
-        sketch.publish(read_document(folder)?, progress)?;
-        Ok(sketch)
+        let mut first = Version::empty(folder, models);
+        first.load(read_documents(folder)?, false)?;
+        first.library.count_changes(&Default::default());
+        first.settle(Manner::lenient(progress))?;
+        Ok(Self::of(first))
     }
 
     /// Opens the sketch in `folder` for writing. Each change is saved as it is made.
     pub fn open(folder: &Path, models: &Models, progress: Progress<'_>) -> Result<Self, SketchError> {
-        let sketch = Self::read(folder, models, progress)?;
-        Ok(Self { folder: Some(Folder::lock(folder)?), ..sketch })
+        let mut sketch = Self::read(folder, models, progress)?;
+        sketch.folder = Some(Folder::lock(folder)?);
+        Arc::make_mut(&mut sketch.running).folder = Some(folder.to_owned());
+        Ok(sketch)
     }
 
-    /// Takes up what another program has saved in the document, as a step that can be undone.
-    pub fn reload(&mut self, progress: Progress<'_>) -> Result<(), SketchError> {
-        let Some(folder) = self.folder() else { return Ok(()) };
-        let text = read_document(folder)?;
-        if text != self.text {
-            self.running = self.evaluate(&text, progress)?;
-            self.history.record(std::mem::replace(&mut self.text, text), None);
+    /// Takes up what has been saved in its documents by hand, as a step that can be undone.
+    pub fn reload(&mut self, progress: Progress<'_>) -> Result<Vec<Event>, SketchError> {
+        let (mut next, mut writes) = (self.draft(), Vec::new());
+        let mut documents = next.documents.clone();
+        for (path, text) in next.saved_by_hand()? {
+            documents.set(&path, text.clone());
+            writes.push(Write { path, old: text.clone(), new: text });
         }
-        Ok(())
+        next.take_up(documents)?;
+        next.settle(Manner::strict(progress))?;
+        self.as_author(BY_HAND, |sketch| sketch.commit(next, writes, None))
     }
 
     /// Whether `path` is a sketch's folder or document; if so, the folder.
@@ -72,39 +112,45 @@ impl Sketch {
         path.is_dir().then_some(path)
     }
 
+    /// The sketch as it runs now.
+    pub fn running(&self) -> &Arc<Version> {
+        &self.running
+    }
+
     /// Where it is saved.
     pub fn folder(&self) -> Option<&Path> {
-        self.folder.as_ref().map(Folder::path)
+        self.running.folder()
     }
 
     /// Its lanes, oldest first.
     pub fn lanes(&self) -> Vec<Lane> {
-        self.running.graph.outputs.iter().map(|output| self.running.lane(output)).collect()
+        self.running.lanes()
     }
 
     /// The lane with this id or name, or else the newest.
     pub fn lane(&self, lane: Option<&str>) -> Result<Lane, SketchError> {
-        Ok(self.running.lane(self.running.graph.output(lane)?))
+        self.running.lane(lane)
     }
 
-    /// The take from which a lane's notes come.
-    pub fn take_of(&self, lane: Option<&str>) -> Result<Take, SketchError> {
-        let graph = &self.running.graph;
-        let node =
-            graph.step_of(graph.output(lane)?, TakeFile::ID).ok_or(SketchError::MissingStep(TakeFile::ID))?;
-        Ok(self.running.result(&node.name).take().clone())
+    /// Logs under `author` the changes that `act` makes.
+    pub fn as_author<T>(&mut self, author: &str, act: impl FnOnce(&mut Self) -> T) -> T {
+        let usual = std::mem::replace(&mut self.author, author.to_owned());
+        let outcome = act(self);
+        self.author = usual;
+        outcome
     }
 
     /// Transcribes again the lanes that went without Basic Pitch, now that it may be there.
     pub fn retry_chords(&mut self) -> Result<(), SketchError> {
-        self.running.retries_chords = true;
-        self.running = self.evaluate(&self.text.clone(), &mut to_the_end)?;
+        let (mut next, progress) = (self.draft(), &mut to_the_end);
+        next.run(self.running.graph(), Manner { retries_chords: true, ..Manner::lenient(progress) })?;
+        self.running = Arc::new(next);
         Ok(())
     }
 
     /// The nodes that the last change had to run. The others came from the cache.
-    pub fn executed(&self) -> &[String] {
-        &self.running.executed
+    pub fn executed(&self) -> Vec<&str> {
+        self.running.checked.timings.iter().map(|(node, _)| node.as_str()).collect()
     }
 
     /// Changes the settings that are given.
@@ -114,10 +160,9 @@ impl Sketch {
         settings: &Settings,
         gesture: Option<Gesture>,
     ) -> Result<(), SketchError> {
-        let graph = &self.running.graph;
-        let mut document = Document::of_checked(&self.text);
+        let (graph, mut document) = (self.running.graph(), self.document());
         settings.write(&mut document, graph.output(lane)?, graph)?;
-        self.change(&document, gesture)
+        self.change(document.text(), gesture)
     }
 
     /// Edits notes by hand, and returns the ids of those added.
@@ -127,9 +172,9 @@ impl Sketch {
         edits: &NoteEdits,
         gesture: Option<Gesture>,
     ) -> Result<Vec<NoteId>, SketchError> {
-        let mut document = Document::of_checked(&self.text);
-        let added = edits.write(&mut document, self.running.graph.output(lane)?, &self.running)?;
-        self.change(&document, gesture)?;
+        let mut document = self.document();
+        let added = edits.write(&mut document, self.running.graph().output(lane)?, &self.running.checked)?;
+        self.change(document.text(), gesture)?;
         Ok(added)
     }
 
@@ -145,41 +190,107 @@ impl Sketch {
 
     /// Takes back the last change. Returns whether there was one.
     pub fn undo(&mut self) -> Result<bool, SketchError> {
-        let Some(text) = self.history.previous().cloned() else { return Ok(false) };
-        let left = self.publish(text, &mut to_the_end)?;
+        let Some(documents) = self.history.previous().cloned() else { return Ok(false) };
+        let left = self.return_to(documents)?;
         self.history.went_back(left);
         Ok(true)
     }
 
     /// Makes the last undone change again. Returns whether there was one.
     pub fn redo(&mut self) -> Result<bool, SketchError> {
-        let Some(text) = self.history.next().cloned() else { return Ok(false) };
-        let left = self.publish(text, &mut to_the_end)?;
+        let Some(documents) = self.history.next().cloned() else { return Ok(false) };
+        let left = self.return_to(documents)?;
         self.history.went_forward(left);
         Ok(true)
     }
 
-    fn change(&mut self, document: &Document, gesture: Option<Gesture>) -> Result<()> {
-        let text = document.text();
-        if text != self.text {
-            let before = self.publish(text, &mut to_the_end)?;
-            self.history.record(before, gesture);
+    /// Returns the documents that it leaves.
+    fn return_to(&mut self, documents: Documents) -> Result<Documents> {
+        let (left, mut next) = (self.running.documents.clone(), Version { held: None, ..self.draft() });
+        next.load(documents, false)?;
+        next.settle(Manner::lenient(&mut to_the_end))?;
+        self.replace(next, Vec::new(), false).map(|_| left)
+    }
+
+    fn draft(&self) -> Version {
+        Version::clone(&self.running)
+    }
+
+    fn document(&self) -> Document {
+        Document::of_checked(self.running.documents.sketch())
+    }
+
+    fn change(&mut self, text: String, gesture: Option<Gesture>) -> Result<()> {
+        self.change_in(Manner::strict(&mut to_the_end), text, gesture)
+    }
+
+    /// The producer is to see what they do, so this ends a pause.
+    fn change_in(&mut self, manner: Manner<'_>, text: String, gesture: Option<Gesture>) -> Result<()> {
+        if text != **self.running.documents.sketch() {
+            let mut next = Version { held: None, ..self.draft() };
+            next.documents.set(DOCUMENT_FILE, Some(text.into()));
+            next.settle(manner)?;
+            self.commit(next, Vec::new(), gesture)?;
         }
         Ok(())
     }
 
-    /// Makes `text` the running document, and returns the one that it replaces.
-    fn publish(&mut self, text: String, progress: Progress<'_>) -> Result<String> {
-        let evaluation = self.evaluate(&text, progress)?;
-        if let Some(folder) = &self.folder {
-            folder.save(&text, &self.text)?;
+    /// Makes `next`, which is settled, the running version, as a step that can be undone.
+    fn commit(&mut self, next: Version, writes: Vec<Write>, gesture: Option<Gesture>) -> Result<Vec<Event>> {
+        let before = self.running.documents.clone();
+        let events = self.replace(next, writes, self.history.continues(gesture))?;
+        if before != self.running.documents {
+            self.history.record(before, gesture);
         }
-        self.running = evaluation;
-        Ok(std::mem::replace(&mut self.text, text))
+        Ok(events)
     }
 
-    fn evaluate(&mut self, text: &str, progress: Progress<'_>) -> Result<Evaluation> {
-        self.running.advance(Graph::parse(text)?, &mut Context { takes: &mut self.takes, progress })
+    /// Saves `writes` and whatever else differs in the documents of `next`, and then runs that.
+    fn replace(
+        &mut self,
+        mut next: Version,
+        mut writes: Vec<Write>,
+        continues_gesture: bool,
+    ) -> Result<Vec<Event>> {
+        let old = &self.running;
+        if next.documents != old.documents {
+            next.keep_kernels();
+        }
+        let changed = Vec::from_iter(old.documents.differences(&next.documents).into_iter().cloned());
+        for path in &changed {
+            let new = next.documents.get(path).cloned();
+            match writes.iter_mut().find(|write| write.path == *path) {
+                Some(write) => write.new = new,
+                None => writes.push(Write { path: path.clone(), old: old.documents.get(path).cloned(), new }),
+            }
+        }
+        writes.retain(|write| write.old != write.new || changed.contains(&write.path));
+        self.folder.iter().try_for_each(|folder| folder.save(&writes))?;
+
+        next.library.count_changes(&old.library);
+        let saved = writes.iter().filter(|write| write.old != write.new && self.folder.is_some());
+        let mut events =
+            Vec::from_iter(saved.map(Event::of_write).chain(Event::of_kernels(&old.library, &next.library)));
+        if changed.iter().any(|path| path == DOCUMENT_FILE) {
+            events.extend(Event::of_scene(next.documents.sketch().version()));
+        }
+        next.revision +=
+            u64::from(!events.is_empty() || next.library.published.len() != old.library.published.len());
+        for Write { path, new, .. } in &writes {
+            next.log.add(logged(path, new.as_ref(), next.revision, &self.author), continues_gesture);
+        }
+        self.running = Arc::new(next);
+        Ok(events)
+    }
+}
+
+fn logged(path: &str, text: Option<&Text>, revision: u64, author: &str) -> Logged {
+    Logged {
+        path: path.to_owned(),
+        text: text.cloned(),
+        revision,
+        author: author.to_owned(),
+        time: SystemTime::now(),
     }
 }
 

@@ -92,7 +92,7 @@ pub(super) fn record(
     }
     // Opening takes a moment, for which the last count has room. Outside the window, it closes again after.
     let microphone = match device {
-        None if session.saves() => Microphone::clone(&*session.microphone()?),
+        None if session.has_window() => Microphone::clone(&*session.microphone()?),
         _ => Microphone::open(device.as_deref(), None)?,
     };
     sign.wait_until(downbeat)?;
@@ -125,7 +125,7 @@ pub(super) fn record(
     let uncancelled = Job::default();
     let mut transcript =
         filter.transcribe(session, if waited.is_ok() { job } else { &uncancelled }, &take, path)?;
-    if session.saves() {
+    if session.has_window() {
         session.with_sketch(|sketch| sketch.add_take(&take, None, &settings))?;
         transcript.audio_path = session.view().folder.clone().unwrap_or_default();
     }

@@ -39,7 +39,7 @@ impl Operation for VoiceOpenGui {
     type Output = Launched;
 
     fn run(self, session: &Session, _: &Job) -> Result<Launched> {
-        if session.saves() {
+        if session.has_window() {
             return Ok(Launched { already_open: true, pid: std::process::id() });
         }
         let failed =

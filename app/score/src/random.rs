@@ -2,10 +2,12 @@
 
 /// SplitMix64 (Steele, Lea and Flood, 2014). It is here, and not from a crate, because users keep seeds:
 /// no upgrade may change what one gives.
-pub(super) struct Random(u64);
+#[derive(Clone, Debug)]
+pub struct Random(u64);
 
 impl Random {
-    pub(super) fn new(seed: u64) -> Self {
+    /// The run of numbers that `seed` fixes.
+    pub fn new(seed: u64) -> Self {
         Self(seed)
     }
 
@@ -16,16 +18,18 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
-    pub(super) fn below(&mut self, count: usize) -> usize {
+    /// A whole number from 0 up to `count`.
+    pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.next()) * count as u128) >> 64) as usize
     }
 
-    pub(super) fn between(&mut self, low: f64, high: f64) -> f64 {
+    /// A number from `low` up to `high`.
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
         let fraction = (self.next() >> 11) as f64 / (1_u64 << 53) as f64;
         low + fraction * (high - low)
     }
 
-    pub(super) fn shuffle<T>(&mut self, items: &mut [T]) {
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
         }

@@ -1,0 +1,59 @@
+//! `humroll mcp`.
+
+use std::{net::SocketAddr, path::PathBuf};
+
+use clap::Args;
+use humroll_serve::{HttpDoor, Listing, McpOptions};
+use humroll_session::Session;
+
+use crate::{
+    Failure,
+    serve::{address, close_on_signal, open_sketch},
+    terminal::say,
+};
+
+#[derive(Args)]
+pub(crate) struct Mcp {
+    /// The tools that clients are shown; they can call the others too. A group is the first word of a
+    /// tool's name, such as mixer; or sketch, or creation
+    #[arg(long, value_name = "core|all|GROUP,...", default_value = "core")]
+    tools: Listing,
+
+    /// Serve streamable HTTP at a loopback address, such as 127.0.0.1:7655, instead of stdio
+    #[arg(long, value_name = "ADDR", value_parser = loopback)]
+    http: Option<SocketAddr>,
+
+    /// Refuse every change
+    #[arg(long)]
+    read_only: bool,
+
+    /// A sketch to work on, instead of the window's. It is created if it is missing
+    #[arg(long)]
+    pub(crate) sketch: Option<PathBuf>,
+}
+
+fn loopback(text: &str) -> Result<SocketAddr, &'static str> {
+    address(text)
+        .ok()
+        .filter(|it| it.ip().is_loopback())
+        .ok_or("use a loopback address, such as 127.0.0.1:7655")
+}
+
+impl Mcp {
+    pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
+        close_on_signal(session);
+        open_sketch(session, self.sketch.as_deref())?;
+        let mut options = McpOptions::default();
+        (options.listing, options.read_only) = (self.tools, self.read_only);
+        let Some(address) = self.http else { return Ok(humroll_serve::serve_stdio(session, options)?) };
+        let door = HttpDoor::open(session, address, options)?;
+        say(format_args!("listening on {}", door.address()));
+        say(format_args!(
+            "MCP is at http://{}/mcp, with the bearer token in {}",
+            door.address(),
+            door.token_file().display()
+        ));
+        door.stay_open();
+        Ok(())
+    }
+}

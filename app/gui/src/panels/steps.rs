@@ -1,0 +1,205 @@
+//! The panel of a lane's scripted steps, with their knobs, and of what a program holds still.
+
+use eframe::egui::{
+    Align, DragValue, Frame, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui,
+};
+use humroll_session::{
+    Job,
+    operations::{LaneSteps, Pause, Unpin},
+};
+use humroll_sketch::{Gesture, Lane, LaneStep, Param, StepChange};
+use lucide_icons::Icon;
+use serde_json::Value;
+
+use crate::{
+    app::App,
+    fields::{capitalised, number},
+    tasks::Kind,
+    theme::Palette,
+    widgets::{self, icon_button, named, shortened},
+};
+
+const NAME_WIDTH: f32 = 68.0;
+const FIELD_WIDTH: f32 = 144.0;
+const NUMBER_WIDTH: f32 = 54.0;
+
+#[derive(Default)]
+pub(crate) struct StepsPanel {
+    /// Whether the user has opened or closed it, and how much it had to show then.
+    choice: Option<(bool, usize)>,
+    /// The knob that was last turned, by its node and its name.
+    turned: Option<Turn>,
+}
+
+struct Turn {
+    knob: (String, String),
+    value: Value,
+    job: Job,
+    /// While the knob is held, its changes add up to one undo step.
+    gesture: Option<Gesture>,
+}
+
+impl App {
+    fn step_news(&self) -> usize {
+        self.lane().map_or(0, |lane| lane.steps.len())
+            + self.view.pinned.len()
+            + usize::from(self.view.is_paused)
+    }
+
+    /// A new step, as from an agent, opens the panel.
+    pub(crate) fn shows_steps(&self) -> bool {
+        let (is_open, news_then) = self.steps.choice.unwrap_or_default();
+        self.lane().is_some() && (is_open || self.step_news() > news_then)
+    }
+
+    pub(crate) fn toggle_steps(&mut self) {
+        self.steps.choice = Some((!self.shows_steps(), self.step_news()));
+    }
+
+    fn change_steps(&mut self, lane: &Lane, change: StepChange, gesture: Option<Gesture>) -> Job {
+        // Removing the last step does not take the panel away.
+        self.steps.choice = Some((true, 0));
+        self.tasks.submit(Kind::Step, LaneSteps { lane: Some(lane.id.clone()), change, gesture }, |_, _| {})
+    }
+
+    fn turn(&mut self, lane: &Lane, knob: (String, String), value: Value) {
+        // If the last change has not started yet, it need not.
+        let overtaken = self.steps.turned.take().filter(|turn| turn.knob == knob && turn.gesture.is_some());
+        let gesture = overtaken.inspect(|turn| turn.job.cancel()).and_then(|turn| turn.gesture);
+        let gesture = gesture.or_else(|| Some(self.tasks.new_gesture()));
+        let change = StepChange::Set { node: knob.0.clone(), member: knob.1.clone(), value: value.clone() };
+        self.steps.turned =
+            Some(Turn { knob, value, job: self.change_steps(lane, change, gesture), gesture });
+    }
+}
+
+pub(crate) fn steps(ui: &mut Ui, app: &mut App) {
+    let (Some(lane), view) = (app.lane().cloned(), app.view.clone()) else { return };
+    ui.spacing_mut().item_spacing = [4.0, 5.0].into();
+    let offered = view.steps_on_offer.iter().map(|script| script.declaration());
+    let offered = offered.map(|kernel| (Some(&kernel.id), shortened(&kernel.title, 32)));
+    let (width, invitation) = (ui.available_width() - 8.0, "Add a step".to_owned());
+    if let Some(Some(kernel)) = widgets::menu(ui, "Add a step", width, invitation, None, offered) {
+        app.change_steps(&lane, StepChange::Add(kernel.clone()), None);
+    }
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.set_max_width(width);
+        if view.is_paused && hold(ui, "A program has paused the notes.", "Resume") {
+            app.tasks.order(Pause { paused: false });
+        }
+        let pinned = || format!("A program has pinned {}.", shortened(&view.pinned.join(", "), 60));
+        if !view.pinned.is_empty() && hold(ui, &pinned(), "Unpin") {
+            app.tasks.order(Unpin::default());
+        }
+        if lane.steps.is_empty() {
+            let text =
+                "Steps reshape the notes, from the top down. What you hummed stays as it is underneath.";
+            ui.label(RichText::new(text).weak());
+        }
+        for (place, step) in lane.steps.iter().enumerate() {
+            let frame = Frame::new().stroke((1.0, Palette::of(ui).line)).corner_radius(6).inner_margin(6);
+            ui.push_id(&step.node, |ui| frame.show(ui, |ui| card(ui, app, &lane, place)));
+        }
+    });
+    if !ui.input(|input| input.pointer.any_down()) {
+        app.steps.turned.iter_mut().for_each(|turn| turn.gesture = None);
+    }
+}
+
+/// Says what a program holds still. Returns whether the user ends that.
+fn hold(ui: &mut Ui, what: &str, remedy: &str) -> bool {
+    ui.colored_label(Palette::of(ui).accent_ink, what);
+    ui.button(remedy).clicked()
+}
+
+fn card(ui: &mut Ui, app: &mut App, lane: &Lane, place: usize) {
+    let LaneStep { node, script, bypass, has_input, can_move_up, fault, values, .. } = &lane.steps[place];
+    let kernel = script.declaration();
+    let below = lane.steps.get(place + 1).filter(|next| next.can_move_up);
+    let bypassing =
+        StepChange::Set { node: node.clone(), member: "bypass".to_owned(), value: (!bypass).into() };
+    ui.allocate_ui_with_layout(
+        [ui.available_width(), 28.0].into(),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            for (icon, verb, is_on, change) in [
+                (Icon::X, "Remove", None, has_input.then(|| StepChange::Remove(node.clone()))),
+                (Icon::Power, "Use", Some(!bypass), has_input.then_some(bypassing)),
+                (
+                    Icon::ChevronDown,
+                    "Move down",
+                    None,
+                    below.map(|next| StepChange::MoveUp(next.node.clone())),
+                ),
+                (Icon::ChevronUp, "Move up", None, can_move_up.then(|| StepChange::MoveUp(node.clone()))),
+            ] {
+                let button = ui.add_enabled_ui(change.is_some(), |ui| {
+                    icon_button(ui, icon, &format!("{verb} {node}"), is_on)
+                });
+                let hint = if is_on.is_some() { "Use this step, or bypass it" } else { verb };
+                if let (true, Some(change)) = (button.inner.on_hover_text(hint).clicked(), change) {
+                    app.change_steps(lane, change, None);
+                }
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                let title = RichText::new(shortened(&kernel.title, 64));
+                let about = format!("{:.300}\n{node}: {}", kernel.about, kernel.id);
+                ui.add(Label::new(if *bypass { title.weak() } else { title }).truncate())
+                    .on_hover_text(about.trim_start());
+            });
+        },
+    );
+    fault.iter().for_each(|fault| _ = ui.label(RichText::new(fault).small().color(Palette::of(ui).alert)));
+    for param in kernel.params.iter().filter(|_| !bypass) {
+        let knob = (node.clone(), param.name.clone());
+        let on_its_way =
+            app.steps.turned.as_ref().filter(|turn| turn.knob == knob && app.tasks.is_running(Kind::Step));
+        let now = on_its_way.map_or(&values[&param.name], |turn| &turn.value);
+        if let Some(value) =
+            row(ui, param, &format!("{node} {}", param.name), now).filter(|value| value != now)
+        {
+            app.turn(lane, knob, value);
+        }
+    }
+}
+
+fn row(ui: &mut Ui, param: &Param, name: &str, now: &Value) -> Option<Value> {
+    let field = |ui: &mut Ui| {
+        let label = Label::new(capitalised(&param.name.replace('_', " "))).truncate();
+        let label = ui.allocate_ui([NAME_WIDTH, 26.0].into(), |ui| ui.add(label)).inner;
+        ui.add_space((NAME_WIDTH - label.rect.width()).max(0.0));
+        if !param.about.is_empty() {
+            label.on_hover_text(shortened(&param.about, 300));
+        }
+        match now {
+            &Value::Bool(mut is_on) => {
+                named(ui.checkbox(&mut is_on, ""), name).changed().then_some(is_on.into())
+            }
+            Value::String(word) => {
+                let shown = |word: &String| capitalised(&shortened(word, 32));
+                let options = param.choices.iter().map(|choice| (choice, shown(choice)));
+                widgets::menu(ui, name, FIELD_WIDTH, shown(word), word, options)
+                    .map(|word| word.as_str().into())
+            }
+            _ => slider(ui, param, name, now.as_f64()?),
+        }
+    };
+    ui.horizontal(field).inner
+}
+
+fn slider(ui: &mut Ui, param: &Param, name: &str, mut value: f64) -> Option<Value> {
+    let (min, max, is_whole) = (param.min?, param.max?, !param.value.is_f64());
+    let decimals = if is_whole { 0 } else { (2.5 - (max - min).log10()).clamp(1.0, 9.0) as usize };
+    ui.spacing_mut().slider_width = FIELD_WIDTH - NUMBER_WIDTH - 4.0;
+    let mut slid = value;
+    let slider = Slider::new(&mut slid, min..=max).clamping(SliderClamping::Edits);
+    let slider = named(
+        ui.add(slider.max_decimals(decimals).step_by(if is_whole { 1.0 } else { 0.0 }).show_value(false)),
+        name,
+    );
+    let field = DragValue::new(&mut value).range(min..=max).speed((max - min) / 200.0).max_decimals(decimals);
+    let typed = number(ui, &format!("{name} as a number"), NUMBER_WIDTH, field).changed().then_some(value);
+    let value = slider.changed().then_some(slid).or(typed)?;
+    param.accept(&if is_whole { value.round() } else { value }.into())
+}

@@ -1,0 +1,164 @@
+//! One node of a document, checked against its kernel.
+
+use std::sync::Arc;
+
+use humroll_schema::nearest;
+use humroll_script::Script;
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::{
+    error::{Result, SketchError},
+    kernels::{Kind, Misfit, Step},
+    library::Library,
+    splice::Section::{Nodes, Params},
+};
+
+#[derive(Deserialize)]
+pub(super) struct DeclaredNode {
+    kernel: String,
+    #[serde(default)]
+    bypass: bool,
+    #[serde(flatten)]
+    members: Map<String, Value>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Node {
+    pub(crate) name: String,
+    pub(crate) kernel: Kind,
+    pub(crate) bypass: bool,
+    /// Its settings as written, with params replaced by their values.
+    pub(crate) members: Map<String, Value>,
+    /// The param that each of those members names.
+    pub(crate) params: IndexMap<String, String>,
+    pub(crate) step: Arc<dyn Step>,
+    /// The name of the node wired to each input port.
+    pub(crate) inputs: Vec<String>,
+}
+
+impl Node {
+    pub(super) fn new(
+        name: String,
+        DeclaredNode { kernel, bypass, mut members }: DeclaredNode,
+        values: &IndexMap<String, Value>,
+        library: &Library,
+    ) -> Result<Self> {
+        let mistake =
+            |member: &str, cause: String| SketchError::in_item(Nodes, &name, cause).with("field", member);
+        let kernel = library.find(&kernel).ok_or_else(|| {
+            let known = Vec::from_iter(library.all());
+            let ids = Vec::from_iter(known.iter().map(Kind::id));
+            let similar = nearest(&kernel, ids.iter().copied());
+            let fault =
+                library.faults().next().map_or(String::new(), |fault| format!(". Or see this: {fault}"));
+            let cause = format!("there is no kernel {kernel:?}; use one of {}{fault}", ids.join(", "));
+            let repair = similar.first().filter(|near| humroll_schema::is_typo(&kernel, near));
+            let error = mistake("kernel", cause.trim_end_matches('.').to_owned());
+            error.repaired_by(repair.map(|near| Nodes.set(&name, "kernel", near))).with("similar", similar)
+        })?;
+        let ports = kernel.inputs();
+        if bypass && ports.first().is_none_or(|port| port.carries != kernel.output()) {
+            let error =
+                mistake("bypass", format!("{} has nothing to pass through; remove `bypass`", kernel.id()));
+            return Err(error.repaired_by([Nodes.edit(&name, Some("bypass"), None)]));
+        }
+        let wire = |port: &str| match members.remove(port) {
+            Some(Value::String(source)) => Ok(source),
+            _ => Err(mistake(port, format!("its input is not wired; add {port} = \"NODE\""))
+                .with("expected", "the name of a node")),
+        };
+        let inputs = ports.iter().map(|port| port.name).map(wire).collect::<Result<_>>()?;
+        let mut params = IndexMap::new();
+        for (member, value) in &mut members {
+            let Some(wanted) = value.get("param").and_then(Value::as_str).map(str::to_owned) else {
+                continue;
+            };
+            let missing = || {
+                let similar = nearest(&wanted, values.keys().map(String::as_str));
+                let repair = match similar.first().filter(|near| humroll_schema::is_typo(&wanted, near)) {
+                    Some(near) => Some(Nodes.set(&name, member, &serde_json::json!({ "param": near }))),
+                    None => kernel
+                        .params()
+                        .iter()
+                        .find(|param| param.name == *member && !param.value.is_null())
+                        .map(|param| Params.set(&wanted, "value", &param.value)),
+                };
+                let error =
+                    mistake(member, format!("there is no param {wanted:?}; declare [params.{wanted}]"));
+                error.repaired_by(repair).with("similar", similar)
+            };
+            *value = values.get(&wanted).ok_or_else(missing)?.clone();
+            params.insert(member.clone(), wanted);
+        }
+        let step =
+            kernel.configure(&members).map_err(|it| explained(it, &name, &kernel, &members, &params))?;
+        Ok(Self { name, kernel, bypass, members, params, step, inputs })
+    }
+
+    /// A node that is in no document, and reads `source` at each input.
+    pub(crate) fn on_trial(script: &Script, source: &str, members: Map<String, Value>) -> Result<Self> {
+        let (name, kernel, params) = ("trial".to_owned(), Kind::Scripted(script.clone()), IndexMap::new());
+        let step = kernel.configure(&members).map_err(|Misfit { cause, field, expected, .. }| {
+            let error = SketchError::refused("bad_arguments", format!("Wrong params: {cause}."));
+            error.with("field", format!("params.{}", field.unwrap_or_default())).with("expected", expected)
+        })?;
+        let inputs = vec![source.to_owned(); kernel.inputs().len()];
+        Ok(Self { name, kernel, bypass: false, members, params, step, inputs })
+    }
+
+    /// The same node, once a param has another value.
+    pub(super) fn with_param(&self, param: &str, value: &Value) -> Result<Self> {
+        let Self { name, kernel, params, .. } = self;
+        let mut members = self.members.clone();
+        for (member, _) in params.iter().filter(|(_, named)| *named == param) {
+            members[member] = value.clone();
+        }
+        let step = kernel.configure(&members).map_err(|it| explained(it, name, kernel, &members, params))?;
+        Ok(Self { members, step, ..self.clone() })
+    }
+
+    /// Whether its wires and settings would suit another kernel too.
+    pub(crate) fn suits(&self, other: &Kind) -> bool {
+        other.inputs() == self.kernel.inputs() && other.configure(&self.members).is_ok()
+    }
+
+    /// Each input port, with the node that is wired to it.
+    pub(crate) fn wires(&self) -> impl Iterator<Item = (&str, &String)> {
+        self.kernel.inputs().into_iter().map(|port| port.name).zip(&self.inputs)
+    }
+
+    /// Whether the producer can add, move and remove it in a lane.
+    pub(crate) fn is_step(&self) -> bool {
+        self.kernel.script().is_some() && !self.inputs.is_empty()
+    }
+}
+
+fn explained(
+    Misfit { cause, field, expected, nearest: better }: Misfit,
+    node: &str,
+    kernel: &Kind,
+    members: &Map<String, Value>,
+    params: &IndexMap<String, String>,
+) -> SketchError {
+    let known = Vec::from_iter(kernel.params().into_iter().map(|param| param.name));
+    let error = SketchError::in_item(Nodes, node, cause).with("fields", &known);
+    let Some(field) = field else { return error };
+    let error = error.with("field", &field);
+    if let Some(expected) = expected {
+        let repair = better.map(|better| match params.get(&field) {
+            Some(param) => Params.set(param, "value", &better),
+            None => Nodes.set(node, &field, &better),
+        });
+        return error.repaired_by(repair).with("expected", expected);
+    }
+    let similar = nearest(&field, known.iter().map(String::as_str));
+    let written = params.get(&field).map(|param| serde_json::json!({ "param": param }));
+    let meant = similar.first().filter(|near| humroll_schema::is_typo(&field, near));
+    let renamed =
+        meant.zip(written.as_ref().or(members.get(&field))).map(|(near, it)| Nodes.set(node, near, it));
+    error
+        .repaired_by(renamed.into_iter().chain([Nodes.edit(node, Some(&field), None)]))
+        .with("similar", similar)
+}

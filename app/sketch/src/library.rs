@@ -1,0 +1,163 @@
+//! The kernels that a sketch can use: native, shipped, saved in its folder, and published for the session.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
+
+use humroll_script::{SHIPPED, Script, ScriptError};
+
+use crate::{
+    Text,
+    error::{Result, SketchError},
+    kernels::{Kind, NATIVE},
+    paths::{KEPT_FOLDER, kept_copy},
+    text::Documents,
+};
+
+const OUR_FAMILY: &str = "humroll.";
+const MOST_KERNELS: usize = 256;
+
+static OURS: LazyLock<[Script; 5]> =
+    LazyLock::new(|| SHIPPED.map(|source| Script::compile(source).expect("the shipped kernels are tested")));
+
+#[derive(Clone, Default)]
+pub(crate) struct Library {
+    /// By their paths.
+    files: BTreeMap<String, (Text, Result<Script, ScriptError>)>,
+    /// By their ids. These come before files.
+    pub(crate) published: BTreeMap<String, Script>,
+    /// A count goes on after its kernel is gone, so that no generation comes twice.
+    pub(crate) generations: BTreeMap<String, u64>,
+}
+
+fn id_of(script: &Script) -> &str {
+    &script.declaration().id
+}
+
+impl Library {
+    pub(crate) fn find(&self, id: &str) -> Option<Kind> {
+        let script = match id.starts_with(OUR_FAMILY) {
+            true => OURS.iter().find(|script| id_of(script) == id),
+            false => self.own(id),
+        };
+        script.cloned().map(Kind::Scripted).or_else(|| NATIVE.iter().find(|it| it.id == id).map(Kind::Native))
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = Kind> {
+        NATIVE.iter().map(Kind::Native).chain(self.scripts().cloned().map(Kind::Scripted))
+    }
+
+    pub(crate) fn scripts(&self) -> impl Iterator<Item = &Script> {
+        OURS.iter().chain(self.own_ids().into_iter().filter_map(|id| self.own(id)))
+    }
+
+    /// How many there are, without compiling any.
+    pub(crate) fn count(&self) -> usize {
+        NATIVE.len() + SHIPPED.len() + self.own_ids().len()
+    }
+
+    /// The ids of those that do not come with humroll.
+    pub(crate) fn own_ids(&self) -> BTreeSet<&str> {
+        self.saved().map(|(_, script)| script).chain(self.published.values()).map(id_of).collect()
+    }
+
+    fn own(&self, id: &str) -> Option<&Script> {
+        self.published.get(id).or_else(|| Some(self.file_of(id)?.1))
+    }
+
+    fn saved(&self) -> impl Iterator<Item = (&str, &Script)> {
+        self.files.iter().filter_map(|(path, (_, script))| Some((path.as_str(), script.as_ref().ok()?)))
+    }
+
+    /// The file from which a kernel runs when the sketch is next opened. A kept copy comes first.
+    pub(crate) fn file_of(&self, id: &str) -> Option<(&str, &Script)> {
+        let files = self.saved().filter(|(_, script)| id_of(script) == id);
+        files.min_by_key(|(path, _)| !path.starts_with(KEPT_FOLDER))
+    }
+
+    /// The file that holds a kernel as it runs.
+    pub(crate) fn path_of(&self, id: &str) -> Option<&str> {
+        self.file_of(id).filter(|(_, saved)| Some(*saved) == self.own(id)).map(|(path, _)| path)
+    }
+
+    pub(crate) fn id_at(&self, path: &str) -> Option<&str> {
+        self.files.get(path)?.1.as_ref().ok().map(id_of)
+    }
+
+    /// What is wrong with each file that is no kernel.
+    pub(crate) fn faults(&self) -> impl Iterator<Item = SketchError> {
+        self.files
+            .iter()
+            .filter_map(|(path, (_, script))| Some(SketchError::in_file(path, script.clone().err()?)))
+    }
+
+    /// 0 for a kernel that is not there.
+    pub(crate) fn generation(&self, id: &str) -> u64 {
+        self.find(id).map_or(0, |_| self.generations.get(id).copied().unwrap_or(1))
+    }
+
+    /// Gives each kernel that differs from `old`'s its next generation, unless it has that already.
+    pub(crate) fn count_changes(&mut self, old: &Self) {
+        let changed = self.own_ids().into_iter().filter(|id| self.own(id) != old.own(id));
+        for id in Vec::from_iter(changed.map(str::to_owned)) {
+            let next = old.generations.get(&id).map_or(1, |last| last + 1);
+            let generation = self.generations.entry(id).or_default();
+            *generation = next.max(*generation);
+        }
+    }
+
+    pub(crate) fn publish(&mut self, script: Script) -> Result<()> {
+        let id = id_of(&script).to_owned();
+        self.published.insert(id.clone(), not_ours(script)?);
+        *self.generations.entry(id).or_default() += 1;
+        self.check_count()
+    }
+
+    /// Notes humroll's own copy of a published kernel, and returns its path and its text.
+    pub(crate) fn keep(&mut self, script: &Script) -> (String, Text) {
+        let (path, text) = (kept_copy(id_of(script)), Text::from(script.source().to_owned()));
+        self.files.insert(path.clone(), (text.clone(), Ok(script.clone())));
+        (path, text)
+    }
+
+    /// Compiles the scripts that are new to it. A mistake in one is an error only if `is_strict`.
+    pub(crate) fn load(&mut self, documents: &Documents, is_strict: bool) -> Result<()> {
+        self.files.retain(|path, (text, _)| documents.get(path) == Some(text));
+        for (path, text) in documents.scripts() {
+            if self.files.contains_key(path) {
+                continue;
+            }
+            let script = Script::compile(text).and_then(not_ours).and_then(|it| self.not_twice(path, it));
+            if let (Err(error), true) = (&script, is_strict) {
+                return Err(SketchError::in_file(path, error.clone()));
+            }
+            self.files.insert(path.clone(), (text.clone(), script));
+        }
+        if is_strict { self.check_count() } else { Ok(()) }
+    }
+
+    fn not_twice(&self, path: &str, script: Script) -> Result<Script, ScriptError> {
+        let is_rival = |other: &str| other.starts_with(KEPT_FOLDER) == path.starts_with(KEPT_FOLDER);
+        match self.saved().find(|(other, saved)| id_of(saved) == id_of(&script) && is_rival(other)) {
+            Some((other, _)) => {
+                Err(ScriptError::mistake(format!("{other} has its id too; change one of them")))
+            }
+            None => Ok(script),
+        }
+    }
+
+    fn check_count(&self) -> Result<()> {
+        let message = || format!("A sketch has at most {MOST_KERNELS} kernels of its own. Retire some.");
+        (self.own_ids().len() <= MOST_KERNELS)
+            .then_some(())
+            .ok_or_else(|| SketchError::refused("bad_kernel", message()))
+    }
+}
+
+fn not_ours(script: Script) -> Result<Script, ScriptError> {
+    match id_of(&script).strip_prefix(OUR_FAMILY) {
+        Some(name) => Err(ScriptError::mistake(format!("its id is in humroll's family; use \"my.{name}\""))),
+        None => Ok(script),
+    }
+}

@@ -1,0 +1,125 @@
+//! What a running sketch holds beside its documents: state, written notes, pins and the producer's attention.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use humroll_score::{Beats, Note};
+use humroll_script::{Grant, Script, State, type_name};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{
+    NoteId, Phrase,
+    error::{Result, SketchError},
+    graph::{Graph, Node},
+    kernels::{Input, Kernel, PortType},
+};
+
+/// Where the producer is looking, which kernels with the grant `input.read` may see.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Attention {
+    /// The id of the lane on show. Without one, the selection holds in every lane.
+    pub lane: Option<String>,
+    /// Its selected notes.
+    pub selection: BTreeSet<NoteId>,
+    /// Where it is playing, or else the cursor.
+    pub playhead: Option<Beats>,
+}
+
+/// The state of one node. Only `evaluate` moves it on, so that turning a knob and back gives the same notes.
+#[derive(Clone)]
+pub(crate) struct Kept {
+    /// The script whose ports it has.
+    pub(crate) script: Script,
+    /// The state from which the notes on show are made.
+    pub(crate) shown_from: Arc<State>,
+    /// The state from which the next `evaluate` starts.
+    pub(crate) committed: Arc<State>,
+}
+
+impl Kept {
+    pub(crate) fn at(script: &Script, state: State) -> Self {
+        let state = Arc::new(state);
+        Self { script: script.clone(), shown_from: Arc::clone(&state), committed: state }
+    }
+
+    fn migrated(&self, node: &str, script: &Script) -> Result<Self> {
+        let (old, new) = (self.script.declaration(), script.declaration());
+        let port = |(port, start): (&String, _)| {
+            let value = script.migrate(port, &self.committed).map_err(|error| {
+                let migration = json!({
+                    "from": old.id, "from_type": old.state.get(port).map(type_name),
+                    "to": new.id, "to_type": type_name(start),
+                });
+                let message = format!("The state {port:?} of the node {node:?} cannot be migrated: {error}.");
+                let refusal = SketchError::refused("migration_failed", message).at(error.place);
+                refusal
+                    .with("node", node)
+                    .with("port", port)
+                    .with("migration", migration)
+                    .with("kernel", &new.id)
+            })?;
+            Ok((port.clone(), value))
+        };
+        Ok(Self::at(script, new.state.iter().map(port).collect::<Result<_>>()?))
+    }
+}
+
+/// Each by the name of its node.
+#[derive(Clone, Default)]
+pub(crate) struct Live {
+    pub(crate) states: BTreeMap<String, Kept>,
+    /// These outlast their nodes, so that a rollback brings them back.
+    pub(crate) written: BTreeMap<String, Arc<[Note]>>,
+    pub(crate) pins: BTreeMap<String, Arc<Phrase>>,
+    pub(crate) attention: Arc<Attention>,
+}
+
+/// The part of that which one node can see.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Sees {
+    pub(crate) state: Option<Arc<State>>,
+    pub(crate) written: Option<Arc<[Note]>>,
+    pub(crate) attention: Option<Arc<Attention>>,
+}
+
+impl Live {
+    /// Forgets nodes that have gone, and migrates the state of those whose kernel has a new version.
+    pub(crate) fn fit(&mut self, graph: &Graph) -> Result<()> {
+        self.pins
+            .retain(|name, _| graph.nodes.get(name).is_some_and(|it| it.kernel.output() == PortType::Notes));
+        let family = |script: &Script| script.declaration().id.split('@').next().map(str::to_owned);
+        let old = std::mem::take(&mut self.states);
+        for (name, node) in &graph.nodes {
+            let Some(script) = node.kernel.script().filter(|it| !it.declaration().state.is_empty()) else {
+                continue;
+            };
+            let kept = match old.get(name) {
+                Some(kept) if kept.script == *script => kept.clone(),
+                Some(kept) if family(&kept.script) == family(script) => kept.migrated(name, script)?,
+                _ => Kept::at(script, script.declaration().state.clone()),
+            };
+            self.states.insert(name.clone(), kept);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn seen_by(&self, node: &Node, graph: &Graph) -> Sees {
+        let attention = node.kernel.may(Grant::InputRead).then(|| {
+            let lane = graph.outputs.iter().find(|lane| Some(&lane.id) == self.attention.lane.as_ref());
+            // Ids name notes only within a lane.
+            match lane.is_none_or(|lane| graph.chain(&lane.source).any(|it| it.name == node.name)) {
+                true => Arc::clone(&self.attention),
+                false => Arc::new(Attention { playhead: self.attention.playhead, ..Attention::default() }),
+            }
+        });
+        Sees {
+            state: self.states.get(&node.name).map(|kept| Arc::clone(&kept.shown_from)),
+            written: self.written.get(&node.name).filter(|_| node.kernel.id() == Input::ID).cloned(),
+            attention,
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Changes to a running sketch that touch no document: evaluating, pausing, pinning, writing and resetting.
+
+use std::{sync::Arc, time::Duration};
+
+use humroll_schema::nearest;
+use humroll_score::Note;
+use humroll_script::type_name;
+use serde_json::Value;
+
+use super::Sketch;
+use crate::{
+    Attention, Composition, Progress, Version,
+    error::{Result, SketchError},
+    evaluate::Manner,
+    kernels::{Input, Kernel},
+    live::{Kept, Live},
+    splice::Section::{Nodes, Outputs},
+};
+
+/// What `evaluate` did.
+#[non_exhaustive]
+pub struct Evaluated {
+    /// The sketch after it.
+    pub version: Arc<Version>,
+    /// The nodes that ran, in it or in the changes since the last one, and how long each took.
+    pub timings: Vec<(String, Duration)>,
+    /// What the scripts among those printed, by node.
+    pub printed: Vec<(String, Vec<String>)>,
+}
+
+impl Version {
+    /// Evaluates with each node's state one step on. The sketch itself stays as it is.
+    pub fn evaluated(&self, attention: Attention, progress: Progress<'_>) -> Result<Evaluated, SketchError> {
+        let mut next = self.clone();
+        next.live.attention = Arc::new(attention);
+        next.live.states.values_mut().for_each(|kept| kept.shown_from = Arc::clone(&kept.committed));
+        next.run(self.graph(), Manner::strict(progress))?;
+        let runs = &next.checked.runs;
+        for (node, kept) in &mut next.live.states {
+            if let Some(state) = runs.get(node).and_then(|run| run.state.clone()) {
+                kept.committed = state;
+            }
+        }
+        let timing = |node: &String| Some((node.clone(), *next.timings.get(node)?));
+        let timings = Vec::from_iter(self.graph().nodes.keys().filter_map(timing));
+        let printed =
+            timings.iter().filter_map(|(node, _)| Some((node.clone(), runs.get(node)?.printed.clone())));
+        let printed = printed.filter(|(_, lines)| !lines.is_empty()).collect();
+        next.timings.clear();
+        next.held = next.held.map(|_| Arc::clone(&next.checked));
+        Ok(Evaluated { version: Arc::new(next), timings, printed })
+    }
+}
+
+impl Sketch {
+    /// Evaluates, and commits the new state of every node if all succeed.
+    pub fn evaluate(
+        &mut self,
+        attention: Attention,
+        progress: Progress<'_>,
+    ) -> Result<Evaluated, SketchError> {
+        let evaluated = self.running.evaluated(attention, progress)?;
+        self.running = Arc::clone(&evaluated.version);
+        Ok(evaluated)
+    }
+
+    /// While paused, changes are checked and saved, but the lanes show them only after an `evaluate`.
+    pub fn pause(&mut self, is_paused: bool) {
+        let running = Arc::make_mut(&mut self.running);
+        running.held = is_paused.then(|| running.held.take().unwrap_or_else(|| Arc::clone(&running.checked)));
+    }
+
+    /// Freezes a node's notes as they are shown.
+    pub fn pin(&mut self, node: &str, progress: Progress<'_>) -> Result<(), SketchError> {
+        self.running.graph().node(node)?;
+        let shown = Some(self.running.shown()).filter(|shown| shown.graph.nodes.contains_key(node));
+        let Some(phrase) = shown.unwrap_or(&self.running.checked).result(node).notes().cloned() else {
+            return Err(unfit(node, "gives a take, which never changes. Pin a node that gives notes"));
+        };
+        self.change_live(progress, |live| drop(live.pins.insert(node.to_owned(), phrase)))
+    }
+
+    /// Releases a node, or all of them.
+    pub fn unpin(&mut self, node: Option<&str>, progress: Progress<'_>) -> Result<(), SketchError> {
+        node.map(|node| self.running.graph().node(node)).transpose()?;
+        self.change_live(progress, |live| {
+            live.pins.retain(|pinned, _| node.is_some_and(|node| node != pinned))
+        })
+    }
+
+    /// Puts notes into a node that runs `input@1`, in place of those it had.
+    pub fn write_notes(
+        &mut self,
+        node: &str,
+        notes: Vec<Note>,
+        progress: Progress<'_>,
+    ) -> Result<(), SketchError> {
+        let found = self.running.graph().node(node).map_err(|unknown| {
+            let edits = [Nodes.set(node, "kernel", &Input::ID), Outputs.set(node, "notes", &node)];
+            let is_free = self.running.graph().output(Some(node)).is_err();
+            if is_free { self.running.offering(Composition::of(&edits), unknown, progress) } else { unknown }
+        })?;
+        if found.kernel.id() != Input::ID {
+            return Err(unfit(
+                node,
+                &format!("is no input. Write notes into a node that runs {}", Input::ID),
+            ));
+        }
+        if let Some((place, fault)) =
+            notes.iter().enumerate().find_map(|(at, it)| Some((at, it.check().err()?)))
+        {
+            return Err(SketchError::BadNote(fault).with("field", format!("notes[{place}]")));
+        }
+        self.change_live(progress, |live| drop(live.written.insert(node.to_owned(), notes.into())))
+    }
+
+    /// Puts a value into one of a node's state ports.
+    pub fn write_state(
+        &mut self,
+        node: &str,
+        port: &str,
+        value: &Value,
+        progress: Progress<'_>,
+    ) -> Result<(), SketchError> {
+        self.running.graph().node(node)?;
+        let Kept { script, committed, .. } =
+            self.running.live.states.get(node).ok_or_else(|| unfit(node, "has no state to write"))?;
+        let ports = &script.declaration().state;
+        let unknown =
+            || SketchError::unknown("state port", port, nearest(port, ports.keys().map(String::as_str)));
+        let expected = type_name(ports.get(port).ok_or_else(unknown)?);
+        let mut state = humroll_script::State::clone(committed);
+        state[port] = script.declaration().accept_state(port, value).ok_or_else(|| {
+            let cause = format!("holds {expected} in {port:?}, not {}. Write that type", type_name(value));
+            unfit(node, &cause).with("port", port).with("field", "value").with("expected", expected)
+        })?;
+        let kept = Kept::at(script, state);
+        self.change_live(progress, |live| drop(live.states.insert(node.to_owned(), kept)))
+    }
+
+    /// Returns the state of a node, or of all, to its start. An input that is named loses its notes too.
+    pub fn reset(&mut self, node: Option<&str>, progress: Progress<'_>) -> Result<(), SketchError> {
+        node.map(|node| self.running.graph().node(node)).transpose()?;
+        self.change_live(progress, |live| {
+            live.states.retain(|name, _| node.is_some_and(|node| node != name));
+            live.written.retain(|name, _| node != Some(name));
+        })
+    }
+
+    fn change_live(&mut self, progress: Progress<'_>, change: impl FnOnce(&mut Live)) -> Result<()> {
+        let mut next = self.draft();
+        change(&mut next.live);
+        next.run(self.running.graph(), Manner::strict(progress))?;
+        self.running = Arc::new(next);
+        Ok(())
+    }
+}
+
+fn unfit(node: &str, cause: &str) -> SketchError {
+    SketchError::refused("bad_arguments", format!("The node {node:?} {cause}."))
+        .with("node", node)
+        .with("field", "node")
+}

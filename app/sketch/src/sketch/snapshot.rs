@@ -1,0 +1,226 @@
+//! The whole running sketch, in a file of its folder.
+
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use humroll_dsp::Seconds;
+use humroll_score::{Bpm, Note, Placement};
+use humroll_script::{Script, State};
+use serde::{Deserialize, Serialize};
+
+use super::Sketch;
+use crate::{
+    Attention, Event, LaneNote, Phrase, Progress, Text, Version,
+    error::{Result, SketchError},
+    evaluate::Manner,
+    folder::read_file,
+    journal::Write,
+    live::{Kept, Live},
+    paths,
+};
+
+const FORMAT: u32 = 1;
+
+#[derive(Deserialize)]
+struct Versioned {
+    snapshot: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Snapshot {
+    snapshot: u32,
+    documents: BTreeMap<String, String>,
+    published: Vec<String>,
+    generations: BTreeMap<String, u64>,
+    /// The state from which the notes on show were made, and the committed one.
+    states: BTreeMap<String, [State; 2]>,
+    written: BTreeMap<String, Vec<Note>>,
+    pins: BTreeMap<String, Pinned>,
+    attention: Attention,
+    paused: bool,
+}
+
+/// The rest of a phrase comes from its node again.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Pinned {
+    notes: Vec<LaneNote>,
+    bpm: Bpm,
+    bar_one: Seconds,
+    transposition: i8,
+}
+
+impl Sketch {
+    /// Saves a snapshot, and returns its path. Without one, it gets the next number in `snapshots/`.
+    pub fn snapshot(&mut self, path: Option<&str>) -> Result<(String, Vec<Event>), SketchError> {
+        let (Some(locked), running) = (&self.folder, &self.running) else { return Err(unsaved()) };
+        let mut numbered = (1_u32..).map(|number| format!("snapshots/{number}.json"));
+        let path = match path {
+            Some(path) => snapshot_path(locked.path(), path)?,
+            None => numbered
+                .find(|path| locked.path().join(path).symlink_metadata().is_err())
+                .expect("some is free"),
+        };
+        let old = read_file(locked.path(), &path)?;
+        if old.as_ref().is_some_and(|old| serde_json::from_str::<Versioned>(old).is_err()) {
+            return Err(SketchError::refused(
+                "bad_path",
+                format!("{path} holds something else. Choose another name."),
+            ));
+        }
+        let write =
+            Write { path, old, new: Some(format!("{}\n", serde_json::json!(Snapshot::of(running))).into()) };
+        locked.save(std::slice::from_ref(&write))?;
+        Ok((write.path.clone(), vec![Event::of_write(&write)]))
+    }
+
+    /// Returns to a snapshot. Its documents can be undone, and scripts saved since then stay.
+    pub fn restore(&mut self, path: &str, progress: Progress<'_>) -> Result<Vec<Event>, SketchError> {
+        let folder = self.folder().ok_or_else(unsaved)?;
+        let path = snapshot_path(folder, path)?;
+        let text = read_file(folder, &path)?.ok_or_else(|| {
+            let files = std::fs::read_dir(folder.join("snapshots")).into_iter().flatten().flatten();
+            let known = Vec::from_iter(files.map(|file| format!("snapshots/{}", file.file_name().display())));
+            SketchError::unknown(
+                "snapshot",
+                &path,
+                humroll_schema::nearest(&path, known.iter().map(String::as_str)),
+            )
+        })?;
+        let next = Snapshot::read(&text).map_err(|cause| damaged(&path, &cause))?.restored(
+            &self.running,
+            &path,
+            progress,
+        )?;
+        self.commit(next, Vec::new(), None)
+    }
+}
+
+fn unsaved() -> SketchError {
+    SketchError::refused(
+        "bad_path",
+        "This sketch has no folder for snapshots. Open or start one that is saved.",
+    )
+}
+
+fn damaged(path: &str, cause: &str) -> SketchError {
+    SketchError::refused(
+        "bad_snapshot",
+        format!("{path} cannot be restored: {cause:.300}. Choose another snapshot."),
+    )
+}
+
+fn snapshot_path(folder: &Path, path: &str) -> Result<String> {
+    let path = paths::inside(Some(folder), path)?;
+    if [".json", ".snapshot"].iter().any(|ending| path.ends_with(ending)) {
+        return Ok(path);
+    }
+    paths::inside(None, &format!("{path}.json"))
+}
+
+impl Snapshot {
+    fn of(version: &Version) -> Self {
+        let Version { documents, library, live, .. } = version;
+        let states = |kept: &Kept| [&kept.shown_from, &kept.committed].map(|state| State::clone(state));
+        let pinned = |phrase: &Phrase| Pinned {
+            notes: phrase.notes.clone(),
+            bpm: phrase.placement.bpm(),
+            bar_one: phrase.placement.bar_one(),
+            transposition: phrase.transposition.clamp(-127, 127) as i8,
+        };
+        Self {
+            snapshot: FORMAT,
+            documents: documents.iter().map(|(path, text)| (path.clone(), text.to_string())).collect(),
+            published: library.published.values().map(|script| script.source().to_owned()).collect(),
+            generations: library
+                .own_ids()
+                .into_iter()
+                .map(|id| (id.to_owned(), library.generation(id)))
+                .collect(),
+            states: live.states.iter().map(|(node, kept)| (node.clone(), states(kept))).collect(),
+            written: live.written.iter().map(|(node, notes)| (node.clone(), notes.to_vec())).collect(),
+            pins: live.pins.iter().map(|(node, phrase)| (node.clone(), pinned(phrase))).collect(),
+            attention: Attention::clone(&live.attention),
+            paused: version.is_paused(),
+        }
+    }
+
+    fn read(text: &str) -> Result<Self, String> {
+        let text = text.trim_start_matches('\u{feff}');
+        let Versioned { snapshot: format } = serde_json::from_str(text).map_err(|cause| cause.to_string())?;
+        if format != FORMAT {
+            return Err(format!("it has format {format}, and this humroll reads format {FORMAT}"));
+        }
+        let read: Self = serde_json::from_str(text).map_err(|cause| cause.to_string())?;
+        let pinned = read.pins.values().flat_map(|pin| &pin.notes).map(|note| &note.note);
+        // What was heard may be shorter than a note that is written.
+        let lengthened =
+            pinned.map(|note| Note { length: note.length.max(humroll_score::Beats(0.001)), ..*note });
+        let mut notes = read.written.values().flatten().copied().chain(lengthened);
+        notes.try_for_each(|note| note.check()).map_err(|fault| format!("a note {fault}"))?;
+        Ok(read)
+    }
+
+    fn restored(self, running: &Version, path: &str, progress: Progress<'_>) -> Result<Version> {
+        let mut next = Version { held: None, live: Live::default(), ..running.clone() };
+        let mut documents = running.documents.clone();
+        for (kept, _) in running.documents.scripts().filter(|(path, _)| path.starts_with(paths::KEPT_FOLDER))
+        {
+            documents.set(kept, None);
+        }
+        for (document, text) in self.documents {
+            if !paths::document(None, &document)
+                .is_ok_and(|plain| plain == document && paths::is_live(&plain))
+            {
+                return Err(damaged(path, &format!("{document:?} is no document of a sketch")));
+            }
+            documents.set(&document, Some(Text::from(text)));
+        }
+        next.load(documents, false)?;
+        next.library.published.clear();
+        for source in &self.published {
+            next.library.publish(Script::compile(source)?)?;
+        }
+        next.library.generations.clone_from(&running.library.generations);
+        for (id, generation) in self.generations {
+            let count = next.library.generations.entry(id).or_default();
+            *count = generation.min(u32::MAX.into()).max(*count);
+        }
+
+        let graph = Arc::new(crate::graph::Graph::parse(next.documents.sketch(), &next.library)?);
+        next.live.attention = Arc::new(self.attention);
+        next.live.written = self.written.into_iter().map(|(node, notes)| (node, notes.into())).collect();
+        for (node, [shown_from, committed]) in self.states {
+            let script =
+                graph.node(&node)?.kernel.script().ok_or_else(|| damaged(path, "a native node has state"))?;
+            let checked = |state: State| script.checked_state(state).map(Arc::new);
+            let kept = Kept {
+                script: script.clone(),
+                shown_from: checked(shown_from)?,
+                committed: checked(committed)?,
+            };
+            next.live.states.insert(node, kept);
+        }
+        next.run(&graph, Manner::lenient(progress))?;
+        for (node, pinned) in self.pins {
+            let unpinned = next.checked.result(&graph.node(&node)?.name).notes();
+            let phrase = pinned.over(unpinned.ok_or_else(|| damaged(path, "a take is pinned"))?);
+            next.live.pins.insert(node, Arc::new(phrase));
+        }
+        next.run(&graph, Manner::lenient(progress))?;
+        next.held = self.paused.then(|| Arc::clone(&next.checked));
+        Ok(next)
+    }
+}
+
+impl Pinned {
+    fn over(self, unpinned: &Phrase) -> Phrase {
+        let mut phrase =
+            Phrase { notes: self.notes, transposition: self.transposition.into(), ..unpinned.clone() };
+        if (phrase.placement.bpm(), phrase.placement.bar_one()) != (self.bpm, self.bar_one) {
+            phrase.placement = Placement::new(self.bpm, self.bar_one);
+        }
+        phrase.sort();
+        phrase
+    }
+}

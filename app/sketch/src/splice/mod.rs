@@ -1,0 +1,216 @@
+//! Making edits in a document's text, so that no byte changes but those of what they name.
+//!
+//! A line is added after the end of another, and removed with the line break before it. So removing what was
+//! added gives back the very same bytes, also where the last line has no break.
+
+mod edit;
+mod outline;
+
+use std::ops::Range;
+
+pub use edit::Edit;
+use edit::{Body, dotted, value_in, wrong};
+pub(crate) use edit::{Section, present};
+use humroll_schema::nearest;
+use outline::{Entry, line_end, outline};
+
+use crate::{
+    error::{Result, SketchError},
+    text::place_of,
+};
+
+/// Each edit reads the whole document, so their number times its length is limited.
+const MOST_WORK: usize = 128 << 20;
+
+/// `text`, which is valid TOML, after `edits`.
+pub(crate) fn spliced(text: &str, edits: &[Edit]) -> Result<String> {
+    let mut text = text.to_owned();
+    for (index, edit) in edits.iter().enumerate() {
+        if edits.len() > 1 && edits.len() * text.len() > MOST_WORK {
+            return Err(wrong("there are too many for so long a document; give its whole `text` instead"));
+        }
+        apply(&mut text, edit).map_err(|error| error.with("edit", index))?;
+    }
+    Ok(text)
+}
+
+/// The line and the column of the deepest part of `path` that valid TOML has.
+pub(crate) fn locate(text: &str, path: &[&str]) -> Option<(usize, usize)> {
+    let entries = outline(text);
+    let first = |depth| entries.iter().find(|entry| entry.is_under(&path[..depth]));
+    (1..=path.len()).rev().find_map(first).map(|entry| place_of(text, entry.span.start))
+}
+
+impl Entry {
+    fn is_under(&self, path: &[&str]) -> bool {
+        self.path.get(..path.len()).is_some_and(|start| start == path)
+    }
+}
+
+fn apply(text: &mut String, edit: &Edit) -> Result<()> {
+    let (section, name, mut member) = edit.target()?;
+    let newline = if text[line_end(text, 0)..].starts_with('\r') { "\r\n" } else { "\n" };
+    let new = edit.text.as_deref().map(|new| new.trim().replace("\r\n", "\n").replace('\n', newline));
+    let is_bare_value = |new: &String| new.parse::<toml_edit::Value>().is_ok_and(|it| !it.is_inline_table());
+    if section == Section::Params && new.as_ref().is_some_and(is_bare_value) {
+        member = member.or(Some("value"));
+    }
+    let mut page = Page { entries: outline(text), text, newline };
+    let item = [section.table(), name];
+    let exists = page.entries.iter().any(|entry| entry.is_under(&item));
+    match (member, new) {
+        (None, Some(new)) => page.set_item(item, &Body::read(&new, item)?),
+        (Some(member), Some(new)) if exists || member == section.first_member() => {
+            page.set_member([item[0], name, member], value_in(&new, member)?)?;
+        }
+        (_, None) if exists => page.remove(&Vec::from_iter(item.into_iter().chain(member)), 0),
+        _ => {
+            let items = page.entries.iter().filter(|entry| entry.is_under(&item[..1]));
+            let mut names = Vec::from_iter(items.filter_map(|entry| Some(entry.path.get(1)?.as_str())));
+            names.dedup();
+            let similar = nearest(name, names);
+            let repair = similar.first().map(|near| section.edit(near, member, edit.text.clone()));
+            return Err(SketchError::unknown(section.item(), name, similar).repaired_by(repair.filter(
+                |_| {
+                    // Which one to delete is never guessed.
+                    edit.text.is_some()
+                },
+            )));
+        }
+    }
+    Ok(())
+}
+
+struct Page<'a> {
+    text: &'a mut String,
+    /// Good up to the first place that has been changed.
+    entries: Vec<Entry>,
+    newline: &'static str,
+}
+
+impl Page<'_> {
+    /// The outermost entries that together say all about `path`.
+    fn pieces(&self, path: &[&str]) -> Vec<usize> {
+        let is_piece = |entry: &Entry| entry.is_under(path) && entry.given < path.len();
+        (0..self.entries.len()).filter(|&index| is_piece(&self.entries[index])).collect()
+    }
+
+    /// Removes the pieces of `path`, but for so many first ones.
+    fn remove(&mut self, path: &[&str], spared: usize) {
+        for index in self.pieces(path).into_iter().skip(spared).rev() {
+            let entry = &self.entries[index];
+            let gone = if entry.is_inline { self.with_comma(&entry.span) } else { self.lines_of(entry) };
+            self.text.replace_range(gone, "");
+        }
+    }
+
+    fn lines_of(&self, entry: &Entry) -> Range<usize> {
+        let without_break = |text: &str| text.strip_suffix('\n').map(|it| it.trim_end_matches('\r').len());
+        let before = self.text[..entry.span.start].trim_end_matches([' ', '\t']);
+        let Some(start) = without_break(before) else {
+            let after = self.text[entry.end..].find('\n').map_or(0, |length| length + 1);
+            return before.len()..entry.end + after;
+        };
+        let blank_line = without_break(&before[..start]).filter(|_| entry.value.is_none());
+        blank_line.unwrap_or(start)..entry.end
+    }
+
+    fn with_comma(&self, pair: &Range<usize>) -> Range<usize> {
+        let mut after = self.text[pair.end..].trim_start();
+        while after.starts_with('#') {
+            after = after[line_end(after, 0)..].trim_start();
+        }
+        if let Some(rest) = after.strip_prefix(',') {
+            return pair.start..self.text.len() - rest.trim_start_matches(' ').len();
+        }
+        let before = self.text[..pair.start].trim_end_matches([' ', '\t']).strip_suffix(',');
+        before.map_or(pair.start, str::len)..pair.end
+    }
+
+    fn set_member(&mut self, path: [&str; 3], value: &str) -> Result<()> {
+        let pair = self.pieces(&path).first().copied().filter(|&first| self.entries[first].value.is_some());
+        if let Some(pair) = pair {
+            self.replace_pair(pair, &path, value);
+            return Ok(());
+        }
+        // It is new, or is written as tables of its own. Those follow its item, or else are looked for again.
+        self.remove(&path, 0);
+        self.entries = outline(self.text);
+        if !self.add_pair(&path, value) {
+            let item = [path[0], path[1]];
+            self.add_item(item, &Body::read(&format!("{} = {value}", dotted(&path[2..])), item)?);
+        }
+        Ok(())
+    }
+
+    fn set_item(&mut self, path: [&str; 2], body: &Body) {
+        let Some(&first) = self.pieces(&path).first() else { return self.add_item(path, body) };
+        if self.entries[first].value.is_some() {
+            return self.replace_pair(first, &path, &body.inline);
+        }
+        self.remove(&path, 1);
+        let Entry { span, end, path: written, .. } = &self.entries[first];
+        let header = match written.len() {
+            2 => self.text[span.start..line_end(self.text, span.end)].to_owned(),
+            _ => format!("[{}]", dotted(&path)),
+        };
+        let table = self.table(&header, body);
+        self.text.replace_range(span.start..*end, &table);
+    }
+
+    /// Makes the pair at `index` the only piece of `path`, with this value.
+    fn replace_pair(&mut self, index: usize, path: &[&str], value: &str) {
+        self.remove(path, 1);
+        match &self.entries[index] {
+            Entry { path: written, value: Some(old), .. } if written.len() == path.len() => {
+                self.text.replace_range(old.clone(), value);
+            }
+            Entry { span, given, .. } => {
+                self.text.replace_range(span.clone(), &format!("{} = {value}", dotted(&path[*given..])));
+            }
+        }
+    }
+
+    /// Puts a new key after the last of its table's. Returns whether that table has a place for keys.
+    fn add_pair(&mut self, path: &[&str], value: &str) -> bool {
+        let table = &path[..path.len() - 1];
+        let is_in_it = |entry: &&Entry| match entry.value {
+            Some(_) => entry.is_under(table) && entry.given <= table.len(),
+            None => entry.path == table,
+        };
+        let Some(last) = self.entries.iter().rfind(is_in_it) else { return false };
+        let is_table_itself = last.path.len() == table.len();
+        let pair =
+            format!("{} = {value}", dotted(&path[if is_table_itself { table.len() } else { last.given }..]));
+        let (at, new) = match &last.value {
+            Some(empty) if is_table_itself && self.text[empty.clone()].starts_with('{') => {
+                (empty.start + 1, pair)
+            }
+            Some(_) if is_table_itself => return false,
+            Some(_) if last.is_inline => (last.end, format!(", {pair}")),
+            _ => {
+                let before = &self.text[..last.span.start];
+                let indent = &before[before.trim_end_matches([' ', '\t']).len()..];
+                (last.end, format!("{}{indent}{pair}", self.newline))
+            }
+        };
+        self.text.insert_str(at, &new);
+        true
+    }
+
+    fn add_item(&mut self, path: [&str; 2], body: &Body) {
+        let is_outermost = |entry: &&Entry| entry.is_under(&path[..1]) && entry.given < 2;
+        let last = self.entries.iter().rfind(is_outermost).map(|last| (last.value.is_some(), last.end));
+        if !(last.is_some_and(|(is_pair, _)| is_pair) && self.add_pair(&path, &body.inline)) {
+            let after_table = last.filter(|(is_pair, _)| !is_pair).map(|(_, end)| end);
+            let at = after_table.unwrap_or(self.text.trim_end_matches(['\r', '\n']).len());
+            let table = self.table(&format!("[{}]", dotted(&path)), body);
+            self.text.insert_str(at, &[self.newline, self.newline, &table].concat());
+        }
+    }
+
+    fn table(&self, header: &str, body: &Body) -> String {
+        let lines = (!body.has_header).then_some(header).into_iter().chain(body.lines.lines());
+        Vec::from_iter(lines).join(self.newline)
+    }
+}

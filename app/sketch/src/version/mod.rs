@@ -1,0 +1,232 @@
+//! A sketch at one moment. A change makes another, so whoever holds one never waits, and never sees half.
+
+mod reports;
+mod trace;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use humroll_script::Script;
+use indexmap::IndexMap;
+pub use reports::{Counts, GraphReport, KernelReport};
+use serde_json::{Map, Value};
+pub use trace::Trace;
+
+use crate::{
+    DOCUMENT_FILE, Lane, Logged, Models, Progress, Take, Text,
+    error::{Result, SketchError},
+    evaluate::{Evaluation, Manner, Run},
+    folder::{read_documents, read_file},
+    graph::{Graph, Node},
+    history::Log,
+    kernels::{Kernel, Kind, TakeFile},
+    library::Library,
+    live::Live,
+    paths,
+    take::Takes,
+    text::Documents,
+};
+
+/// The documents, kernels, state and results of a sketch at one moment.
+#[derive(Clone)]
+pub struct Version {
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) takes: Arc<Takes>,
+    pub(crate) documents: Documents,
+    pub(crate) library: Library,
+    pub(crate) live: Live,
+    /// The evaluation of all that.
+    pub(crate) checked: Arc<Evaluation>,
+    /// While automatic evaluation is paused, the one that the lanes show instead.
+    pub(crate) held: Option<Arc<Evaluation>>,
+    /// The nodes that have run since the last `evaluate`, and how long each last took.
+    pub(crate) timings: IndexMap<String, Duration>,
+    pub(crate) revision: u64,
+    pub(crate) log: Log,
+}
+
+impl Version {
+    pub(crate) fn empty(takes_folder: &Path, models: &Models) -> Self {
+        let (documents, library, live, checked, timings, log) = Default::default();
+        let takes = Arc::new(Takes::in_folder(takes_folder, models));
+        Self { folder: None, takes, documents, library, live, checked, held: None, timings, revision: 0, log }
+    }
+
+    pub(crate) fn graph(&self) -> &Arc<Graph> {
+        &self.checked.graph
+    }
+
+    pub(crate) fn shown(&self) -> &Evaluation {
+        self.held.as_ref().unwrap_or(&self.checked)
+    }
+
+    /// Takes up `documents`. It is to be settled next.
+    pub(crate) fn load(&mut self, documents: Documents, is_strict: bool) -> Result<()> {
+        self.library.load(&documents, is_strict)?;
+        self.documents = documents;
+        Ok(())
+    }
+
+    /// Takes up documents that someone has written. A new script replaces what was published under its id.
+    pub(crate) fn take_up(&mut self, documents: Documents) -> Result<()> {
+        let changed = Vec::from_iter(self.documents.differences(&documents).into_iter().cloned());
+        self.load(documents, true)?;
+        for path in &changed {
+            let Some(id) = self.library.id_at(path).map(str::to_owned) else { continue };
+            self.library.published.remove(&id);
+            if !changed.contains(&paths::kept_copy(&id)) {
+                self.documents.set(&paths::kept_copy(&id), None);
+            }
+        }
+        self.library.load(&self.documents, true)
+    }
+
+    /// Checks its document against its kernels, and evaluates it.
+    pub(crate) fn settle(&mut self, manner: Manner<'_>) -> Result<()> {
+        let graph = Graph::parse(self.documents.sketch(), &self.library)?;
+        self.run(&Arc::new(graph), manner)
+    }
+
+    pub(crate) fn run(&mut self, graph: &Arc<Graph>, mut manner: Manner<'_>) -> Result<()> {
+        self.live.fit(graph)?;
+        self.checked = Arc::new(self.checked.advance(graph, &self.live, &self.takes, &mut manner)?);
+        self.timings.retain(|node, _| graph.nodes.contains_key(node));
+        self.timings.extend(self.checked.timings.iter().cloned());
+        Ok(())
+    }
+
+    /// Copies into the documents each published kernel without which they would not open again.
+    pub(crate) fn keep_kernels(&mut self) {
+        for node in Arc::clone(self.graph()).nodes.values() {
+            let Some(script) = self.library.published.get(node.kernel.id()).cloned() else { continue };
+            let will_do = |(path, saved): (&str, &Script)| {
+                *saved == script
+                    || (!path.starts_with(paths::KEPT_FOLDER) && node.suits(&Kind::Scripted(saved.clone())))
+            };
+            if !self.library.file_of(node.kernel.id()).is_some_and(will_do) {
+                let (path, text) = self.library.keep(&script);
+                self.documents.set(&path, Some(text));
+            }
+        }
+    }
+
+    /// What this would be with `script` published. It fails as publishing would, and has no effect.
+    pub fn with_kernel(&self, script: &Script, progress: Progress<'_>) -> Result<Self, SketchError> {
+        let mut next = self.clone();
+        next.library.publish(script.clone())?;
+        next.settle(Manner::strict(progress))
+            .map_err(|error| error.with("kernel", &script.declaration().id))?;
+        Ok(next)
+    }
+
+    /// A lane as it would be with a last step that runs `script`, and what that prints.
+    pub fn try_kernel(
+        &self,
+        script: &Script,
+        lane: &str,
+        params: Map<String, Value>,
+        progress: Progress<'_>,
+    ) -> Result<(Lane, Vec<String>), SketchError> {
+        let output = self.graph().output(Some(lane))?;
+        let node = Arc::new(Node::on_trial(script, &output.source, params)?);
+        let mut live = Live { attention: Arc::clone(&self.live.attention), ..Live::default() };
+        let graph = Graph { nodes: [(node.name.clone(), Arc::clone(&node))].into(), ..Graph::default() };
+        live.fit(&graph)?;
+        let inputs = node.inputs.iter().map(|source| self.checked.result(source).clone()).collect();
+        let run =
+            Run::of(&node, inputs, live.seen_by(&node, &graph), &self.takes, &mut Manner::strict(progress))?;
+        Ok((Lane { phrase: Arc::clone(run.result.phrase()), ..self.checked.lane(output) }, run.printed))
+    }
+
+    /// Where it is saved.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// How many changes its documents and kernels have had since it was opened.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// The version of its `sketch.toml`.
+    pub fn version(&self) -> &str {
+        self.documents.sketch().version()
+    }
+
+    /// Whether automatic evaluation is held.
+    pub fn is_paused(&self) -> bool {
+        self.held.is_some()
+    }
+
+    /// The nodes whose output is frozen.
+    pub fn pinned(&self) -> impl Iterator<Item = &String> {
+        self.live.pins.keys()
+    }
+
+    /// Its lanes, oldest first.
+    pub fn lanes(&self) -> Vec<Lane> {
+        self.shown().graph.outputs.iter().map(|output| self.shown().lane(output)).collect()
+    }
+
+    /// The lane with this id or name, or else the newest.
+    pub fn lane(&self, lane: Option<&str>) -> Result<Lane, SketchError> {
+        Ok(self.shown().lane(self.shown().graph.output(lane)?))
+    }
+
+    /// The take from which a lane's notes come.
+    pub fn take_of(&self, lane: Option<&str>) -> Result<Take, SketchError> {
+        let graph = self.graph();
+        let node =
+            graph.step_of(graph.output(lane)?, TakeFile::ID).ok_or(SketchError::MissingStep(TakeFile::ID))?;
+        Ok(self.checked.result(&node.name).take().clone())
+    }
+
+    /// The scripts that can be added to a lane as a step.
+    pub fn steps_on_offer(&self) -> impl Iterator<Item = &Script> {
+        self.library.scripts().filter(|script| script.declaration().inputs().next().is_some())
+    }
+
+    /// Sentences on the scripts that could not be compiled or run.
+    pub fn warnings(&self) -> Vec<String> {
+        let runs = self.graph().nodes.keys().filter_map(|node| self.checked.runs.get(node)?.fault.clone());
+        self.library.faults().map(|fault| fault.to_string()).chain(runs).collect()
+    }
+
+    /// A document's path as the sketch spells it. Without one, `sketch.toml`.
+    pub fn path(&self, path: Option<&str>) -> Result<String, SketchError> {
+        paths::document(self.folder(), path.unwrap_or(DOCUMENT_FILE))
+    }
+
+    /// The text of the document at such a path as it runs, and as it is saved. They differ after it has been
+    /// saved by hand. One that does not run is always as saved.
+    pub fn document(&self, path: &str) -> Result<[Option<Text>; 2], SketchError> {
+        let running = self.documents.get(path).cloned();
+        let Some(folder) = self.folder() else { return Ok([running.clone(), running]) };
+        let saved = read_file(folder, path)?;
+        Ok([if paths::is_live(path) { running } else { saved.clone() }, saved])
+    }
+
+    /// The paths of the documents that it runs from.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.documents.iter().map(|(path, _)| path.as_str())
+    }
+
+    /// Those that have been saved by hand, made or removed, with what they hold now.
+    pub fn saved_by_hand(&self) -> Result<Vec<(String, Option<Text>)>, SketchError> {
+        let Some(folder) = self.folder() else { return Ok(Vec::new()) };
+        let saved = read_documents(folder)?;
+        Ok(saved
+            .differences(&self.documents)
+            .into_iter()
+            .map(|it| (it.clone(), saved.get(it).cloned()))
+            .collect())
+    }
+
+    /// The latest versions of its documents, newest first.
+    pub fn log(&self) -> impl Iterator<Item = &Logged> {
+        self.log.0.iter().rev().map(Arc::as_ref)
+    }
+}

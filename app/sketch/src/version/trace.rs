@@ -1,0 +1,84 @@
+//! Following a note back through each node, to the audio.
+
+use humroll_dsp::{Pitch, Seconds};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Version;
+use crate::{
+    LaneNote, NoteId, PlainNote,
+    error::{Result, SketchError},
+    evaluate::Evaluation,
+    graph::Node,
+    kernels::{Kernel, TakeFile},
+};
+
+/// Where a note came from.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Trace {
+    /// The note as each node gave it, from the output backwards. The last is the node that first gave it.
+    steps: Vec<Stop>,
+    /// Its place in the take. A note that was drawn, written or made from nothing has none.
+    audio: Option<Heard>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Stop {
+    node: String,
+    kernel: String,
+    note: PlainNote,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+struct Heard {
+    /// The take, from the sketch's folder.
+    file: String,
+    onset_s: Seconds,
+    offset_s: Seconds,
+    /// The pitch as measured, as a fractional MIDI number.
+    sung_midi: Pitch,
+    confidence: f32,
+}
+
+impl Version {
+    /// The way by which a note has come into a lane.
+    pub fn trace(&self, lane: Option<&str>, id: NoteId) -> Result<Trace, SketchError> {
+        let shown = self.shown();
+        let source = &shown.graph.output(lane)?.source;
+        let last = found(shown, source, |note| note.id == id).ok_or(SketchError::UnknownNote(id.0))?;
+        let way =
+            Vec::from_iter(std::iter::successors(Some(last), |&(node, note)| before(shown, node, note)));
+        let &(first, note) = way.last().unwrap_or(&last);
+        let take = shown.graph.chain(&first.name).find(|node| node.kernel.id() == TakeFile::ID);
+        let audio = take.zip(note.origin).map(|(take, origin)| Heard {
+            file: take.members["file"].as_str().unwrap_or_default().to_owned(),
+            onset_s: origin.onset,
+            offset_s: origin.offset,
+            sung_midi: origin.pitch,
+            confidence: origin.confidence,
+        });
+        let stop = |(node, note): (&Node, &LaneNote)| Stop {
+            node: node.name.clone(),
+            kernel: node.kernel.id().to_owned(),
+            note: note.into(),
+        };
+        Ok(Trace { steps: way.into_iter().map(stop).collect(), audio })
+    }
+}
+
+type Found<'a> = Option<(&'a Node, &'a LaneNote)>;
+
+fn found<'a>(shown: &'a Evaluation, node: &str, is_it: impl Fn(&LaneNote) -> bool) -> Found<'a> {
+    Some((&shown.graph.nodes[node], shown.result(node).notes()?.notes.iter().find(|note| is_it(note))?))
+}
+
+/// The same note at the node's input; or the one that it stands in for; or the one that it was made from.
+fn before<'a>(shown: &'a Evaluation, node: &Node, note: &LaneNote) -> Found<'a> {
+    let input = node.inputs.first()?;
+    let replaced = || found(shown, input, |old| old.origin.is_some() && old.origin == note.origin);
+    let parent = || {
+        let (port, parent) = note.parent?;
+        found(shown, node.inputs.get(usize::from(port))?, |old| old.id == parent)
+    };
+    found(shown, input, |old| old.id == note.id).or_else(replaced).or_else(parent)
+}

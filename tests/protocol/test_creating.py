@@ -1,0 +1,201 @@
+"""What the operations do beyond the replay: files saved by hand, takes, what lasts, and what `read` gives."""
+
+import array
+import base64
+import io
+import json
+import math
+import subprocess
+import wave
+
+import pytest
+
+from desk import script, step
+from studio import wait_for
+
+COUNTER = "state: #{ runs: 0 }"
+
+
+def synced(humroll):
+    first = humroll("sync")
+    assert (first["state"], {event["kind"] for event in first["events"]}) == ("preparing", {"preparing"})
+    return wait_for(lambda: (later := humroll("sync"))["state"] != "preparing" and later)
+
+
+def test_sync_takes_up_a_good_file_and_runs_on_past_a_bad_one(desk, humroll):
+    document = desk.sketch / "sketch.toml"
+    good = (
+        document.read_text().replace("notes = 'in'", "notes = 'mine'")
+        + "[nodes.mine]\nkernel = 'demo.a@1'\nnotes = 'in'\n"
+    )
+    document.write_text(good)
+    rejected = synced(humroll)
+    assert [event["kind"] for event in rejected["events"]] == ["rejected", "scene_rejected"]
+    assert (rejected["error"]["node"], rejected["error"]["line"]) == ("mine", good.count("\n") - 1)
+    assert humroll.pitches() == [60, 62, 64] and humroll("sync")["state"] == "rejected"
+    assert humroll("document")["saved"]["text"] == good and humroll("status")["last_refusal"]["op"] == "sync"
+    humroll.refused("changed_outside", "compose", text="format = 1")
+
+    # As Notepad saves it.
+    (desk.sketch / "a.rhai").write_text(script("emit(notes()[1])"), "utf-8-sig", newline="\r\n")
+    assert synced(humroll)["state"] == "published" and humroll.pitches() == [62]
+    assert humroll("sync")["state"] == "unchanged" and document.read_text() == good
+    assert humroll("history")["versions"][0]["author"] == "Saved by hand"
+
+
+def test_a_published_kernel_lasts_only_if_it_is_composed_or_in_a_snapshot(desk):
+    humroll = desk.on_stdio().lane(60, 62)
+    before = desk.files()
+    for name in ("used", "loose"):
+        humroll("publish", source=script("this.runs += 1; emit(notes()[1])", f"demo.{name}@1", COUNTER))
+    assert desk.files() == before
+    humroll("compose", edits=step("demo.used@1"))
+    humroll("evaluate")
+    humroll("pin", node="in")
+    snapshot, graph = humroll("snapshot")["path"], humroll("graph")
+    humroll("quit")
+    assert desk.process.wait() == 0
+
+    humroll = desk.on_stdio()
+    assert humroll("kernel", kernel="demo.used@1")["origin"] == "saved" and humroll.pitches() == []
+    humroll.refused("unknown_name", "kernel", kernel="demo.loose@1")
+    humroll("restore", path=snapshot)
+    assert (
+        humroll("graph") == graph and humroll.pitches() == [62] and humroll("kernel", kernel="demo.loose@1")
+    )
+
+
+def test_state_is_committed_only_when_the_whole_evaluation_succeeds(humroll):
+    humroll("publish", source=script("this.runs += 1; emit(notes())", "demo.a@1", COUNTER))
+    humroll(
+        "publish", source=script('this.runs += 1; if playhead() == 13.0 { throw "no" }', "demo.b@1", COUNTER)
+    )
+    humroll("compose", edits=step("demo.a@1", "a") + step("demo.b@1", "b", after="a"))
+    humroll("evaluate")
+    error = humroll.refused("kernel_failed", "evaluate", playhead=13)
+    assert (error["node"], error["line"]) == ("b", 2)
+    assert [node.get("state") for node in humroll("graph")["nodes"]] == [None, {"runs": 1}, {"runs": 1}]
+
+
+def test_read_only_evaluates_without_effect(desk):
+    humroll = desk.on_stdio().lane(60)
+    humroll(
+        "compose",
+        documents=[
+            {"path": "a.rhai", "text": script("this.runs += 1", declared=COUNTER)},
+            {"edits": step("demo.a@1")},
+        ],
+    )
+    humroll("quit")
+    desk.process.wait()
+    humroll, before = desk.on_stdio("serve", desk.sketch, "--read-only"), desk.files()
+    for op in "compose sync publish retire param pause pin unpin write reset snapshot restore".split():
+        humroll.refused("read_only", op)
+    assert not humroll("evaluate")["committed"] and humroll("graph")["nodes"][1]["state"] == {"runs": 0}
+    assert humroll("status")["read_only"] and desk.files() == before
+
+
+def test_sound_goes_out_and_comes_back_as_a_take_that_a_note_is_traced_to(desk, humroll):
+    humroll(
+        "write",
+        node="in",
+        notes=[{"start": at, "length": 0.8, "midi": midi} for at, midi in enumerate((57, 60, 64))],
+    )
+    (desk.folder / "hum.wav").write_bytes(base64.b64decode(humroll("read", format="wav")["data"]))
+    (desk.folder / "tune.mid").write_bytes(base64.b64decode(humroll("read", format="midi")["data"]))
+    assert desk.on_stdio("serve", "tune.mid").pitches() == [57, 60, 64]
+
+    hummed = desk.on_stdio("serve", "hum.wav")
+    [output] = hummed("graph")["outputs"]
+    hummed("compose", edits=step("humroll.echo@1", after=output["node"], output=output["id"]))
+    traces = [hummed("trace", index=index) for index in range(len(hummed.pitches()))]
+    assert len(traces) > 3 and {round(trace["audio"]["sung_midi"]) for trace in traces} == {57, 60, 64}
+    last = [trace for trace in traces if trace["steps"][0]["note"]["midi"] == 64][-1]
+    assert (last["steps"][0]["node"], last["steps"][-1]["kernel"]) == ("step", "transcribe@1")
+    assert last["audio"]["onset_s"] == pytest.approx(1.0, abs=0.05)
+
+
+def test_a_sound_has_the_span_asked_for_within_its_limit(humroll):
+    with wave.open(
+        io.BytesIO(base64.b64decode(humroll("read", format="wav", **{"from": 2, "to": 6})["data"]))
+    ) as sound:
+        samples = array.array("h", sound.readframes(sound.getnframes()))
+    assert len(samples) / 44100 == pytest.approx(2.25, abs=0.01)
+    assert math.hypot(*samples[:20000]) > 100 * math.hypot(*samples[-20000:])
+    humroll.refused("too_long", "read", format="wav", to=100_000)
+    humroll.refused("no_display", "read", format="screen")
+
+
+def test_a_picture_has_each_note_in_its_place(humroll):
+    humroll("compose", edits=step("humroll.harmonise@1"))
+    png = base64.b64decode(humroll("read", width=430, height=200)["data"])
+    pixels = subprocess.run(["convert", "png:-", "rgb:-"], input=png, capture_output=True, check=True).stdout
+
+    def rows(beat, colour):
+        column = (pixels[3 * (y * 430 + 80 + 100 * beat) :][:3] for y in range(200))
+        return [y for y, (red, green, blue) in enumerate(column) if colour(red, green, blue)]
+
+    sung = [rows(beat, lambda red, _, blue: red > 3 * blue) for beat in range(4)]
+    made = [rows(beat, lambda red, green, _: green > 2 * red) for beat in range(4)]
+    assert sung[0][0] > sung[1][0] > sung[2][0] and sung[3] == made[3] == []
+    assert made[0] == sung[2]  # The third above the first note is the last.
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"node": "in", "member": "key", "text": "F minor"},
+        {"node": "in", "member": "bmp", "text": "90"},
+        {"node": "inn", "member": "bpm", "text": "90"},
+        {"node": "up", "text": "kernel = 'transpose'\nnotes = 'in'"},
+        {"node": "echo", "text": "kernel = 'humroll.echo@1'\nnotes = 'in'\nrepeats = 9999"},
+        {"output": "lead", "member": "notes", "text": "'im'"},
+    ],
+    ids=str,
+)
+def test_a_fix_is_accepted_as_it_is(humroll, edit):
+    version = humroll("document")["version"]
+    assert (
+        humroll("compose", **humroll.attempt("compose", edits=[edit])["error"]["fix"])["version"] != version
+    )
+
+
+def test_a_wrong_extra_or_missing_field_is_named(humroll):
+    for op in humroll("help")["operations"]:
+        arguments = humroll("help", name=op)["arguments"]
+        error = humroll.refused("bad_arguments", op, extra=1)
+        assert (error["field"], error["fields"]) == ("extra", sorted(arguments["properties"]))
+        for name in arguments.get("required", [])[:1]:
+            error = humroll.refused("bad_arguments", op)
+            assert (error["field"], error["expected"]) == (name, "string")
+    error = humroll.refused("bad_arguments", "read", format="gif")
+    assert error["field"] == "format" and '"png" or "notes"' in error["expected"]
+    assert humroll.refused("bad_arguments", "compose", edits=[{"node": "in"}])["field"] == "edits[0].text"
+
+
+def test_an_agent_leaves_a_test_that_runs_on_a_copy(desk, humroll):
+    test = '> {"op": "graph"}\n< {"ok": {"outputs": [{"id": "lead"}]}}\n'
+    test += '> {"op": "compose", "text": "format = 1"}\n'
+    assert humroll.refused("bad_replay", "compose", path="tests/a.replay", text=test + "> oops")["line"] == 4
+    humroll("compose", path="tests/a.replay", text=test)
+    before = desk.files()
+    assert desk.run("replay", desk.sketch / "tests/a.replay").returncode == 0 and desk.files() == before
+    humroll("compose", text="format = 1")
+    run = desk.run("replay", desk.sketch / "tests/a.replay")
+    assert run.returncode == 1 and "At line 2, the reply.ok.outputs has 0 items, not 1" in run.stderr
+
+
+def test_the_command_line_gives_the_same_help_and_its_examples_work(desk, humroll):
+    for name in ("compose", "quantize@1", "humroll.strum@1", "Note", "emit", "script", "lane_send"):
+        assert json.loads(desk.run("help", name, "--json").stdout) == humroll("help", name=name)
+    assert (
+        len(
+            humroll("prepare", source=humroll("help", name="script")["example"], output="lead")["trial"][
+                "notes"
+            ]
+        )
+        == 6
+    )
+    (desk.folder / "a.replay").write_text(json.loads(desk.run("help", "replay", "--json").stdout)["example"])
+    assert desk.run("replay", "a.replay").returncode == 0
+    assert humroll.refused("unknown_name", "help", name="scale_stpe")["similar"][0] == "scale_step"
