@@ -1,86 +1,12 @@
 //! Agents beside a real window, and with a real microphone. The other tests of MCP are in `agents/`.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader, Write},
-    net::TcpStream,
-    process::{ChildStdin, ChildStdout, Command, Stdio},
-};
+use std::{fs, net::TcpStream};
 
 use serde_json::{Value, json};
 
 use crate::support::{
-    BPM, Run, TUNE,
-    desktop::{Desktop, Running},
-    screenshot::Screenshot,
-    tune_in, wait_for,
+    BPM, Run, TUNE, agent::Agent, desktop::Desktop, screenshot::Screenshot, tune_in, wait_for,
 };
-
-/// The least of an MCP client.
-struct Agent {
-    requests: ChildStdin,
-    replies: BufReader<ChildStdout>,
-    _server: Running,
-}
-
-impl Agent {
-    fn start(desktop: &Desktop, command: &mut Command) -> Self {
-        let mut server = desktop.start(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
-        let (requests, replies) = server.pipes();
-        let mut agent = Self { requests, replies: BufReader::new(replies), _server: server };
-        let client = json!({ "name": "Tester", "version": "1" });
-        agent.send(
-            "initialize",
-            json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }),
-        );
-        agent.next();
-        writeln!(agent.requests, "{}", json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))
-            .unwrap();
-        agent
-    }
-
-    fn send(&mut self, method: &str, params: Value) {
-        writeln!(
-            self.requests,
-            "{}",
-            json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params })
-        )
-        .unwrap();
-    }
-
-    fn next(&mut self) -> Value {
-        serde_json::from_str(&(&mut self.replies).lines().next().unwrap().unwrap()).unwrap()
-    }
-
-    fn begin(&mut self, tool: &str, arguments: Value) {
-        self.send(
-            "tools/call",
-            json!({ "name": tool, "arguments": arguments, "_meta": { "progressToken": 1 } }),
-        );
-    }
-
-    /// The stages that the call reports, up to the one that has `words`.
-    fn follow_until(&mut self, words: &str) -> Vec<String> {
-        let mut stages = Vec::<String>::new();
-        while !stages.last().is_some_and(|stage| stage.contains(words)) {
-            let message = self.next();
-            stages.push(
-                message["params"]["message"].as_str().unwrap_or_else(|| panic!("{message}")).to_owned(),
-            );
-        }
-        stages
-    }
-
-    fn result(&mut self) -> Value {
-        let mut messages = std::iter::repeat_with(|| self.next());
-        messages.find(|message| message["id"] == 1).unwrap()["result"]["structuredContent"].take()
-    }
-
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
-        self.begin(tool, arguments);
-        self.result()
-    }
-}
 
 fn switches(desktop: &Desktop) -> Value {
     serde_json::from_slice(&fs::read(desktop.desk.path("home/agents.json")).unwrap_or_default())

@@ -12,6 +12,8 @@ mod in_time;
 mod models;
 #[cfg(target_os = "linux")]
 mod programs_and_window;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod release;
 mod send;
 mod set_up;
 mod support;

@@ -34,9 +34,6 @@ const AMPLITUDE: f64 = 0.25;
 const BREATH: f64 = 0.02;
 const ATTACK: Seconds = Seconds(0.02);
 const RELEASE: Seconds = Seconds(0.05);
-/// A dip is deepest this long before its note, and is over this long after its deepest.
-const DIP_LEAD: Seconds = Seconds(0.015);
-const DIP_REACH: Seconds = Seconds(0.045);
 /// The time that a scoop of one semitone takes.
 const SCOOP_TIME: Seconds = Seconds(0.07);
 const VIBRATO_HZ: f64 = 5.5;
@@ -57,25 +54,18 @@ pub struct Tone {
     vibrato: f32,
     /// How long the slide from the note before takes, if this is no syllable of its own.
     slide: Option<Seconds>,
-    dip: f32,
 }
 
 impl Tone {
     /// A syllable of its own, peaking near -8 dBFS, with a slight scoop and a slight vibrato.
     pub fn new(onset: Seconds, length: Seconds, pitch: Pitch) -> Self {
-        Self { onset, length, pitch, gain: 1.0, scoop: 0.4, vibrato: 0.12, slide: None, dip: 0.0 }
+        Self { onset, length, pitch, gain: 1.0, scoop: 0.4, vibrato: 0.12, slide: None }
     }
 
     /// The same note, with its amplitude multiplied by `gain`.
     #[must_use]
     pub fn with_gain(self, gain: f32) -> Self {
         Self { gain, ..self }
-    }
-
-    /// The same note, starting this far below its pitch.
-    #[must_use]
-    pub fn with_scoop(self, semitones: f32) -> Self {
-        Self { scoop: semitones, ..self }
     }
 
     /// The same note, swinging this far either way.
@@ -88,12 +78,6 @@ impl Tone {
     #[must_use]
     pub fn slurred(self, slide: Seconds) -> Self {
         Self { slide: Some(slide), scoop: 0.0, ..self }
-    }
-
-    /// The same note, slurred, but marked by a brief loss of this share of the amplitude, as in "dum dum".
-    #[must_use]
-    pub fn pulsed(self, dip: f32) -> Self {
-        Self { dip, ..self.slurred(DIP_REACH) }
     }
 
     fn end(&self) -> Seconds {
@@ -146,12 +130,7 @@ fn slide_through(tones: &[Tone], time: Seconds) -> [f64; 2] {
     let current = tones.partition_point(|tone| progress(tone) > 0.0).saturating_sub(1);
     let (from, to) = (tones[current.saturating_sub(1)].at(time), tones[current].at(time));
     let arrived = ease(progress(&tones[current]));
-    let [pitch, gain] = [0, 1].map(|n| from[n] + arrived * (to[n] - from[n]));
-    let dip = |tone: &Tone| {
-        let distance = (time - tone.onset + DIP_LEAD).0.abs() / DIP_REACH.0;
-        1.0 - f64::from(tone.dip) * ease(1.0 - distance)
-    };
-    [pitch, gain * tones[current..].iter().take(2).map(dip).product::<f64>()]
+    [0, 1].map(|n| from[n] + arrived * (to[n] - from[n]))
 }
 
 /// A smooth step from 0 to 1.

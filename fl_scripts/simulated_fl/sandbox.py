@@ -116,6 +116,8 @@ class Sandbox:
 
     def _open(self, file: str, mode: str = "r") -> IO[Any]:
         allowed = ("own-folder",) if self._in_roll else ("own-folder", "controller-only")
+        if file.startswith("Z:\\"):  # As a humroll under Wine spells this computer's files.
+            file = file[2:].replace("\\", "/")
         path = (self._folder / file).resolve()
         if self._switches["files"] not in allowed or self._folder not in path.parents:
             refuse()

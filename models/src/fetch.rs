@@ -3,7 +3,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Cursor},
+    io::{self, Cursor, Read},
     ops::ControlFlow,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -15,7 +15,7 @@ use zip::ZipArchive;
 
 use crate::{
     ModelError, Models,
-    parts::{MODEL, Part, RUNTIME, has_sum},
+    parts::{MODEL, Part, RUNTIME, has_sum, runtime_for},
 };
 
 const WAYS_TO_PIP: [&[&str]; 5] =
@@ -34,10 +34,39 @@ impl Models {
         Ok([self.fetch_part(&MODEL, progress)?, self.fetch_part(&runtime, progress)?])
     }
 
+    /// For `cargo xtask dist` alone: it may change in any release. Downloads both files for some system, and
+    /// returns the title and the licence notices of each.
+    #[doc(hidden)]
+    pub fn fetch_for(
+        &self,
+        system: &str,
+        processor: &str,
+    ) -> Result<Vec<(&'static str, String)>, ModelError> {
+        let with_notices = |part: Part| {
+            let (mut wheel, mut notices) =
+                (self.install(&part, &mut |_, _| ControlFlow::Continue(()))?, Vec::new());
+            let read = part
+                .notices
+                .iter()
+                .try_for_each(|name| wheel.by_name(name)?.read_to_end(&mut notices).map(drop));
+            read.map_err(|cause| self.unwritable(cause))?;
+            Ok((part.title, String::from_utf8_lossy(&notices).into_owned()))
+        };
+        let runtime = runtime_for(system, processor).ok_or(ModelError::UnsupportedSystem)?;
+        [MODEL, runtime].into_iter().map(with_notices).collect()
+    }
+
     fn fetch_part(&self, part: &Part, progress: Progress<'_>) -> Result<PathBuf, ModelError> {
-        if let Ok(path) = self.find(part, |path| part.is_whole_at(path)) {
-            return Ok(path);
-        }
+        let found = self.find(part, |path| part.is_whole_at(path));
+        found.or_else(|_| self.install(part, progress).map(|_| self.own.join(part.file)))
+    }
+
+    /// Returns the wheel that it came in.
+    fn install(
+        &self,
+        part: &Part,
+        progress: Progress<'_>,
+    ) -> Result<ZipArchive<Cursor<Vec<u8>>>, ModelError> {
         let pip = WAYS_TO_PIP.into_iter().find(|way| runs(way));
         let pip = pip.ok_or_else(|| ModelError::NoPip { folder: self.own.clone() })?;
         let scratch = fs::create_dir_all(&self.own)
@@ -48,15 +77,15 @@ impl Models {
             return Err(ModelError::Checksum { package: part.package });
         }
 
-        let (draft, path) = (scratch.path().join(part.file), self.own.join(part.file));
+        let draft = scratch.path().join(part.file);
         let unpack = || {
             let mut archive = ZipArchive::new(Cursor::new(wheel))?;
             let mut file = File::create(&draft)?;
             io::copy(&mut archive.by_name(&format!("{}/{}", part.folder_in_wheel, part.file))?, &mut file)?;
-            file.sync_all()
+            file.sync_all()?;
+            fs::rename(&draft, self.own.join(part.file)).map(|()| archive)
         };
-        unpack().and_then(|()| fs::rename(&draft, &path)).map_err(|cause| self.unwritable(cause))?;
-        Ok(path)
+        unpack().map_err(|cause| self.unwritable(cause))
     }
 
     fn download(
@@ -110,6 +139,11 @@ fn runs(pip: &[&str]) -> bool {
 fn quietly(words: &[&str]) -> Command {
     let mut command = Command::new(words[0]);
     command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg(windows)]
+    {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+    }
     command
 }
 

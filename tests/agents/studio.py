@@ -25,6 +25,9 @@ FL_PYTHON = os.environ.get("FL_PYTHON", sys.executable)
 PROJECT = (
     "tempo meter channel_details current_pattern patterns notes mixer current_track plugins playlist markers"
 )
+SAY_WHERE = """folder=$(printf %s "$HUMROLL_FL_DIR" | od -vAn -tx1 | tr -d ' \\n')
+echo $HUMROLL_FL_SIM $SIMULATED_FL_USER $folder
+exec cat"""
 
 
 def wait_for(condition):
@@ -87,10 +90,11 @@ class Studio:
         command = [FL_PYTHON, ROOT / "fl_scripts/simulate", "--profile", profile, *options]
         command += [word for switch in switches for word in ("--set", switch)]
         # It lives until its input closes, so it cannot outlast the test.
-        command += ["--", "sh", "-c", "echo $HUMROLL_FL_SIM $SIMULATED_FL_USER $HUMROLL_FL_DIR; exec cat"]
+        command += ["--", "sh", "-c", SAY_WHERE]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         process = self._stack.enter_context(subprocess.Popen(command, env=self.environment, **pipes))
         cable, user, data = process.stdout.readline().split()
+        data = bytes.fromhex(data).decode()
         self.data = Path(data)
         self.environment |= {"HUMROLL_FL_SIM": cable, "HUMROLL_FL_DIR": data}
         self._user = ("127.0.0.1", int(user.partition(":")[2]))

@@ -199,3 +199,89 @@ def test_the_command_line_gives_the_same_help_and_its_examples_work(desk, humrol
     (desk.folder / "a.replay").write_text(json.loads(desk.run("help", "replay", "--json").stdout)["example"])
     assert desk.run("replay", "a.replay").returncode == 0
     assert humroll.refused("unknown_name", "help", name="scale_stpe")["similar"][0] == "scale_step"
+
+
+def reopened(desk, humroll):
+    humroll("quit")
+    desk.process.wait()
+    return desk.on_stdio()
+
+
+def test_a_composed_kernel_is_kept_beside_a_saved_one_and_a_passing_one_is_warned_of(desk):
+    humroll, saved, newer = (
+        desk.on_stdio().lane(60),
+        script("emit(notes())"),
+        script("emit(note(0, 1, 70, 1))"),
+    )
+    humroll("compose", path="a.rhai", text=saved)
+    humroll("publish", source=newer)
+    humroll("compose", edits=step("demo.a@1"))
+    humroll("publish", source=script(""))
+    assert "published for this session" in humroll("status")["warnings"][0]
+    humroll = reopened(desk, humroll)
+    [warning] = humroll("status")["warnings"]
+    assert humroll.pitches() == [70] and warning.startswith("a.rhai does not run as demo.a@1: kernels/kept/")
+
+
+def test_a_pin_neither_hides_a_broken_script_nor_sticks(humroll):
+    humroll("publish", source=script('if notes().len() == 1 { throw "one" } emit(notes())'))
+    humroll("compose", edits=step("demo.a@1"))
+    humroll("pin", node="step")
+    humroll.refused("kernel_failed", "publish", source=script('throw "always"'))
+    humroll.lane(50)("compose", edits=step("demo.a@1"))
+    humroll("unpin")
+    assert humroll.pitches() == [50] and "one" in humroll("status")["warnings"][0]
+
+
+def test_a_step_that_fails_on_opening_is_told_of_and_blocks_only_evaluate(desk):
+    humroll = desk.on_stdio().lane()
+    humroll("compose", documents=[{"path": "a.rhai", "text": script("")}, {"edits": step("demo.a@1")}])
+    (desk.sketch / "a.rhai").write_text(script('throw "broken"'))
+    (desk.sketch / "a copy.rhai").write_text(script(""))
+    (desk.sketch / "old.rhai").write_text("// déjà vu", "latin-1")
+    humroll = reopened(desk, humroll)
+    copy, latin, broken = humroll("status")["warnings"]
+    assert copy.startswith("a copy.rhai") and "UTF-8" in latin and "broken" in broken
+    assert broken in desk.run("send", desk.sketch).stderr
+    assert humroll.refused("kernel_failed", "evaluate")["node"] == "step"
+    humroll("write", node="in", notes=[{"start": 0, "length": 1, "midi": 50}])
+    assert humroll.pitches() == [50]
+
+    (desk.sketch / "a copy.rhai").unlink()
+    (desk.sketch / "a.rhai").write_text(script("let = ;"))
+    assert "error: a.rhai cannot be used, at line 2" in desk.run("send", desk.sketch).stderr
+
+
+def test_a_rejected_file_gets_a_fix_too(desk, humroll):
+    document = desk.sketch / "sketch.toml"
+    document.write_text(document.read_text().replace("notes = 'in'", "notes = 'im'"))
+    humroll("compose", **synced(humroll)["error"]["fix"])
+    assert humroll("sync")["state"] == "unchanged" and humroll.pitches() == [60, 62, 64]
+
+
+def test_a_failed_trial_gives_what_was_printed_and_what_was_meant(humroll):
+    error = humroll.refused("kernel_failed", "prepare", source=script("print(7); emitt(1)"), output="lead")
+    assert (error["printed"], error["similar"]) == (["7"], ["emit"]) and "bypass" not in error["message"]
+
+
+def test_notes_are_read_by_span_and_a_pause_explains_a_missing_lane(humroll):
+    assert [it["midi"] for it in humroll("read", format="notes", **{"from": 1, "to": 2})["notes"]] == [62]
+    humroll("pause")
+    humroll("compose", edits=[{"output": "new", "text": "notes = 'in'"}])
+    assert "pause" in humroll.refused("unknown_lane", "read", output="new")["message"]
+
+
+@pytest.mark.parametrize("arguments", [["missing.WAV"], ["missing", "--read-only"]])
+def test_what_cannot_be_meant_as_a_new_sketch_makes_no_folder(desk, arguments):
+    run = desk.run("serve", *arguments, input="")
+    assert run.returncode == 1 and arguments[0] in run.stderr and not (desk.folder / arguments[0]).exists()
+
+
+def test_help_in_words_lists_fields_and_params(desk):
+    for name, word in [
+        ("compose", "expect"),
+        ("quantize", "swing"),
+        ("Note", "velocity"),
+        ("time.read", "key"),
+    ]:
+        assert word in desk.run("help", name).stdout

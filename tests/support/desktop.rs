@@ -38,6 +38,15 @@ impl Running {
         (self.0.stdin.take().unwrap(), self.0.stdout.take().unwrap())
     }
 
+    /// What it prints.
+    pub(crate) fn lines(&mut self) -> impl Iterator<Item = String> + Send + use<> {
+        BufReader::new(self.0.stdout.take().unwrap()).lines().map(Result::unwrap)
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.0.id()
+    }
+
     /// Its exit status, once it has ended.
     pub(crate) fn status(&mut self) -> Option<i32> {
         self.0.try_wait().unwrap()?.code()
@@ -71,7 +80,7 @@ impl Desktop {
         xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]);
         xvfb.arg(format!("{WIDTH}x{HEIGHT}x24")).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut xvfb = Running::start(&mut xvfb);
-        let number = BufReader::new(xvfb.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let number = xvfb.lines().next().unwrap();
         // Whatever sound cards this computer has, ALSA is to know none.
         fs::write(desk.path("alsa.conf"), "").unwrap();
         Self { display: format!(":{number}"), servers: vec![xvfb], desk, _turn }
@@ -152,7 +161,7 @@ impl Desktop {
         let mut source = self.command("/usr/bin/python3");
         source.arg(format!("{ROOT}/tests/support/drag_source.py")).arg(name).stdout(Stdio::piped());
         let mut source = Running::start(source.env("NO_AT_BRIDGE", "1"));
-        let mut said = BufReader::new(source.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut said = source.lines();
         assert_eq!(said.next().as_deref(), Some("shown"));
         self.drag(DRAG_SOURCE, (700, 300));
         assert_eq!(said.next().as_deref(), Some("dropped"));
@@ -186,7 +195,7 @@ impl Desktop {
         Run::of(self.command("xdotool").args(words.split(' '))).succeeds();
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = self.desk.command(program);
         command.env("DISPLAY", &self.display);
         command

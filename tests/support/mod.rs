@@ -1,5 +1,7 @@
 //! What the tests share: a folder of their own, the program, and a tune to hum.
 
+#[cfg(target_os = "linux")]
+pub(crate) mod agent;
 pub(crate) mod chords;
 #[cfg(target_os = "linux")]
 pub(crate) mod desktop;

@@ -1,10 +1,11 @@
-//! The project's own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
+//! The project's archives, its own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
 
 mod band;
 mod bench;
 mod chords;
 mod corpus;
 mod dice;
+mod dist;
 mod eval;
 mod learn;
 mod noise;
@@ -18,12 +19,14 @@ use std::process::ExitCode;
 
 const USAGE: &str = "\
 Usage:
+  cargo xtask dist [linux|windows|macos]   Build the archives and MCP bundles in target/dist
   cargo xtask eval CORPUS_DIR              Print the accuracy on the labelled recordings
   cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
   cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite dsp/src/notes/fitted.rs
   cargo xtask train CORPUS_DIR             Train dsp/src/notes/trained.bin on synthesised singing, then fit
   cargo xtask train-chords                 Train models/src/notes/judge.bin on synthesised music
 
+dist builds for this system, and on Linux for Windows too.
 bench needs Linux and taskset, and for the peers a PYTHON that can run CORPUS_DIR/../tools/peers.py.
 Its defaults are ../shared/corpus and the Python that scripts/test installs in target/peers.
 RAYON_NUM_THREADS limits the cores used.";
@@ -35,6 +38,8 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let usual_python = workspace().join(peers::PYTHON);
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["dist"] => dist::run(None),
+        ["dist", system] => dist::run(Some(system)),
         ["eval", corpus] => eval::run(corpus.as_ref()),
         ["bench"] => bench::run(&workspace().join("../shared/corpus"), &usual_python),
         ["bench", corpus] => bench::run(corpus.as_ref(), &usual_python),

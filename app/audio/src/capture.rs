@@ -159,10 +159,16 @@ impl Callback {
     }
 }
 
+/// How Windows refuses when its privacy settings block the microphone. cpal has no kind for it.
+fn is_access_denied(error: &cpal::Error) -> bool {
+    ["(os error 5)", "(os error -2147024891)"].iter().any(|code| error.to_string().contains(code))
+}
+
 fn refusal(error: cpal::Error) -> AudioError {
     match error.kind() {
         ErrorKind::DeviceNotAvailable | ErrorKind::HostUnavailable => AudioError::NoMicrophone,
         ErrorKind::PermissionDenied => AudioError::MicrophoneBlocked,
+        ErrorKind::BackendError if cfg!(windows) && is_access_denied(&error) => AudioError::MicrophoneBlocked,
         ErrorKind::DeviceBusy => AudioError::MicrophoneBusy,
         _ => AudioError::MicrophoneFailed { detail: error.to_string() },
     }
@@ -197,5 +203,8 @@ mod tests {
         ] {
             assert!(refusal(kind.into()).to_string().contains(remedy), "{kind:?}");
         }
+        let e_accessdenied = std::io::Error::from_raw_os_error(0x8007_0005_u32.cast_signed());
+        let on_windows = cpal::Error::with_message(ErrorKind::BackendError, e_accessdenied.to_string());
+        assert!(is_access_denied(&on_windows) && !is_access_denied(&ErrorKind::BackendError.into()));
     }
 }

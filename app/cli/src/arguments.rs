@@ -14,7 +14,13 @@ use crate::{Failure, fl, help, mcp, models, replay, send, serve, transcribe};
 ///
 /// Without a command, opens the window.
 #[derive(Parser)]
-#[command(name = "humroll", version, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
+#[command(
+    name = "humroll",
+    bin_name = "humroll",
+    version,
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = true
+)]
 pub(crate) struct Arguments {
     /// A sketch, an audio file or a MIDI file to open in the window
     pub(crate) file: Option<PathBuf>,
@@ -48,6 +54,11 @@ pub(crate) enum Command {
     Serve(serve::Serve),
     /// Run requests of the line protocol, and check their replies
     Replay(replay::Replay),
+    /// Print a script that completes humroll's commands in a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     /// Describe a command, an operation, a kernel, a type or a script function
     Help(help::Help),
 }

@@ -33,13 +33,22 @@ impl Help {
                 format!("{:#}\n", Value::from_iter(Definition::all().map(Definition::describe)))
             }
             _ if self.json => format!("{:#}\n", entry()?),
-            _ => {
-                let entry = entry()?;
-                let parts =
-                    ["usage", "description", "example"].map(|part| entry[part].as_str().map(str::trim_end));
-                Vec::from_iter(parts.into_iter().flatten()).join("\n\n") + "\n"
-            }
+            _ => in_words(&entry()?),
         };
         Ok(print(text)?)
     }
+}
+
+fn in_words(entry: &Value) -> String {
+    let text = |value: &Value| value.as_str().unwrap_or_default().trim_end().to_owned();
+    let fields = [&entry["arguments"], &entry["schema"]].map(|schema| schema["properties"].as_object());
+    let fields =
+        fields.into_iter().flatten().flatten().map(|(name, it)| (name.clone(), text(&it["description"])));
+    let params = entry["params"].as_array().into_iter().flatten();
+    let params =
+        params.map(|it| (text(&it["name"]), format!("{} [default: {}]", text(&it["about"]), it["value"])));
+    let list = Vec::from_iter(fields.chain(params).map(|(name, meaning)| format!("  {name:16} {meaning}")));
+    let parts =
+        [text(&entry["usage"]), text(&entry["description"]), list.join("\n"), text(&entry["example"])];
+    Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n") + "\n"
 }

@@ -1,8 +1,12 @@
 //! The `humroll` program: the window, and the commands that do its work without one.
+#![windows_subsystem = "windows"]
 
 mod arguments;
+#[cfg(windows)]
+mod console;
 mod fl;
 mod help;
+mod logging;
 mod mcp;
 mod models;
 mod output;
@@ -15,7 +19,7 @@ mod transcribe;
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use humroll_session::{Error, Session, default_home};
 
 /// Why a command did not succeed.
@@ -35,13 +39,20 @@ impl<E: Into<Error>> From<E> for Failure {
 }
 
 fn main() -> ExitCode {
-    match run(Arguments::parse()) {
+    #[cfg(windows)]
+    console::attach();
+    let arguments = Arguments::parse();
+    let _log = logging::start(&default_home());
+    match run(arguments) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Usage(message)) => {
             terminal::say(format_args!("error: {message}"));
             return ExitCode::from(2);
         }
-        Err(Failure::Failed(error)) => terminal::say(format_args!("error: {error}")),
+        Err(Failure::Failed(error)) => {
+            log::error!("{error}");
+            terminal::say(format_args!("error: {error}"));
+        }
         Err(Failure::Reported) => {}
     }
     ExitCode::FAILURE
@@ -57,6 +68,7 @@ fn run(Arguments { mut file, serve, doors, command }: Arguments) -> Result<(), F
     };
     let outcome = match command {
         None => {
+            logging::started("its window");
             if serve || doors.listen.is_some() {
                 doors.open_beside_window(&session, file.take().as_deref())?;
             } else if doors.read_only {
@@ -74,6 +86,11 @@ fn run(Arguments { mut file, serve, doors, command }: Arguments) -> Result<(), F
         Some(Command::Mcp(command)) => command.run(&session),
         Some(Command::Serve(command)) => command.run(&session),
         Some(Command::Replay(command)) => command.run(&session),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "humroll", &mut script);
+            Ok(terminal::print(script)?)
+        }
         Some(Command::Help(command)) => command.run(&session),
     };
     session.close();

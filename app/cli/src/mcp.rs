@@ -7,7 +7,7 @@ use humroll_serve::{HttpDoor, Listing, McpOptions};
 use humroll_session::Session;
 
 use crate::{
-    Failure,
+    Failure, logging,
     serve::{address, close_on_signal, open_sketch},
     terminal::say,
 };
@@ -41,8 +41,9 @@ fn loopback(text: &str) -> Result<SocketAddr, &'static str> {
 
 impl Mcp {
     pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
+        logging::started("MCP");
         close_on_signal(session);
-        open_sketch(session, self.sketch.as_deref())?;
+        open_sketch(session, self.sketch.as_deref(), self.read_only)?;
         let mut options = McpOptions::default();
         (options.listing, options.read_only) = (self.tools, self.read_only);
         let Some(address) = self.http else { return Ok(humroll_serve::serve_stdio(session, options)?) };

@@ -13,7 +13,7 @@ use humroll_sketch::{Settings, Sketch};
 use crate::{
     Failure,
     arguments::{NoteOptions, at_tempo},
-    terminal::{interruptible_job, print, say},
+    terminal::{interruptible_job, print, say, warn_of},
 };
 
 #[derive(Args)]
@@ -48,7 +48,7 @@ impl Send {
         self.options.start_threads()?;
         (settings.channel, settings.pattern) = (self.channel, self.pattern);
         let lane = if Sketch::folder_of(&self.file).is_some() {
-            session.call(SketchOpen { path: self.file }, &job)?;
+            warn_of(&session.call(SketchOpen { path: self.file }, &job)?.warnings);
             session.call(LaneSet { lane: self.lane.clone(), settings, gesture: None }, &job)?
         } else {
             import(session, &job, self.file, settings)?
@@ -66,9 +66,7 @@ impl Send {
 fn import(session: &Session, job: &Job, path: PathBuf, given: Settings) -> Result<LaneReport, Error> {
     // The file first: one that cannot be read should not have to wait for FL.
     let added = session.call(TakeImport { path, settings: given.clone() }, job)?;
-    for warning in &added.warnings {
-        say(format_args!("warning: {warning}"));
-    }
+    warn_of(&added.warnings);
     if added.lane.settings.bpm.is_none() {
         if given.needs_recording() {
             say("warning: A MIDI file is in beats already, so only --key, --grid and --transpose change it.");

@@ -10,8 +10,12 @@ use std::{
 use clap::Args;
 use humroll_serve::{FlmcpDoor, NetworkDoor, NetworkOptions, serve_lines};
 use humroll_session::{Job, Session};
+use humroll_sketch::SketchError;
 
-use crate::{Failure, terminal::say};
+use crate::{
+    Failure, logging,
+    terminal::{say, warn_of},
+};
 
 /// A window that is hidden draws no frame in which to close.
 const CLOSING: Duration = Duration::from_secs(8);
@@ -57,9 +61,12 @@ pub(crate) fn address(text: &str) -> Result<SocketAddr, &'static str> {
     found.ok_or("use a host and a port, such as 127.0.0.1:7656")
 }
 
-pub(crate) fn open_sketch(session: &Session, sketch: Option<&Path>) -> Result<(), Failure> {
+pub(crate) fn open_sketch(session: &Session, sketch: Option<&Path>, read_only: bool) -> Result<(), Failure> {
+    if let Some(missing) = sketch.filter(|path| read_only && !path.exists()) {
+        return Err(SketchError::NotASketch { path: missing.to_owned() }.into());
+    }
     let warnings = sketch.map(|path| session.open_or_start(path, &Job::default())).transpose()?;
-    warnings.iter().flatten().for_each(|warning| say(format_args!("warning: {warning}")));
+    warn_of(&warnings.unwrap_or_default());
     Ok(())
 }
 
@@ -76,7 +83,7 @@ impl Doors {
         (options.no_token, options.origins, options.read_only) =
             (self.no_token, self.allow_origin, self.read_only);
         let door = self.listen.map(|address| NetworkDoor::open(session, address, options)).transpose()?;
-        open_sketch(session, sketch)?;
+        open_sketch(session, sketch, self.read_only)?;
         if let Some(door) = &door {
             say(format_args!("listening on {}", door.address()));
             door.token_file()
@@ -109,6 +116,7 @@ impl Doors {
 
 impl Serve {
     pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
+        logging::started("the line protocol");
         close_on_signal(session);
         let (read_only, is_only_flmcp) =
             (self.doors.read_only, self.sketch.is_none() && self.doors.listen.is_none());

@@ -48,3 +48,7 @@ pub(crate) fn interruptible_job(worth_saying: fn(&Progress) -> bool) -> Job {
     }
     job
 }
+
+pub(crate) fn warn_of(warnings: &[String]) {
+    warnings.iter().for_each(|warning| say(format_args!("warning: {warning}")));
+}

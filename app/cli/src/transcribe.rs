@@ -21,7 +21,7 @@ use crate::{
     arguments::{NoteOptions, at_tempo},
     output::{Format, Transcript},
     scratch_session,
-    terminal::{print, say, talking_job},
+    terminal::{print, say, talking_job, warn_of},
 };
 
 #[derive(Args)]
@@ -126,9 +126,7 @@ impl Transcribe {
     }
 
     fn deliver(&self, found: &Transcript, format: Format, file: Option<&Path>) -> Result<(), Error> {
-        for warning in &found.warnings {
-            say(format_args!("warning: {warning}"));
-        }
+        warn_of(&found.warnings);
         say(format_args!("{} ({}): {}", found.file, found.read.lane.engine, found.read.lane.summary));
         let result = format.render(found);
         match file {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Project,
     error::{FlError, Result},
+    folder::FlFolder,
     handoff::{self, Slot},
     install,
     link::Patience,
@@ -38,8 +39,8 @@ impl Checklist {
     }
 
     fn installation(&mut self, seat: &Seat) -> Option<()> {
-        let folder =
-            self.check("Folder", seat.setup.folder(), |folder| folder.path().display().to_string())?;
+        let folder = seat.setup.folder().and_then(FlFolder::existing);
+        let folder = self.check("Folder", folder, |folder| folder.path().display().to_string())?;
         self.check("Scripts", install::verify(&folder), |()| "Both are installed and current.".into())?;
         match seat.ask::<Vec<Check>>(&Request::Doctor, &mut |_| (), &AtomicBool::new(false)) {
             Ok(checks) => {

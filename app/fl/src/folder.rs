@@ -31,6 +31,15 @@ impl FlFolder {
         Ok(alias.map_or(named, Self))
     }
 
+    pub(crate) fn existing(self) -> Result<Self> {
+        let message = format!(
+            "{} is not there. Connect its drive, or look the folder up in FL's Options > File settings and run \
+             `humroll fl install --dir FOLDER`.",
+            self.0.display()
+        );
+        if self.0.is_dir() { Ok(self) } else { Err(FlError::new("no_folder", message)) }
+    }
+
     /// The first of the usual places in which FL has left its settings.
     pub(crate) fn discover() -> Result<Self> {
         Self::first_of(usual_places())

@@ -80,13 +80,13 @@ pub(crate) struct Timing {
 
 impl Timing {
     pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
-        let (milli_bpm, ppq, bar): (f64, u16, i64) = fl.read(&[
+        let (milli_bpm, ppq, bar): (f64, Ppq, i64) = fl.read(&[
             call!("mixer.getCurrentTempo"),
             call!("general.getRecPPQ"),
             call!("general.getRecPPB"),
         ])?;
-        let meter = meter(Ppq(ppq).beats(Ticks(bar)), fl.known_meter()?);
-        Ok(Self { tempo: Bpm(milli_bpm / 1000.0), ppq: Ppq(ppq), meter })
+        let meter = meter(ppq.beats(Ticks(bar)), fl.known_meter()?);
+        Ok(Self { tempo: Bpm(milli_bpm / 1000.0), ppq, meter })
     }
 
     pub(crate) fn ticks(self, bars: f64) -> i64 {

@@ -55,8 +55,8 @@ impl Setup {
     /// Read afresh each time, so that an open window follows a choice made on the command line.
     pub(crate) fn choices(&self) -> Result<Choices> {
         let path = self.choices_path();
-        match fs::read(&path) {
-            Ok(json) => serde_json::from_slice(&json).map_err(|cause| {
+        match fs::read_to_string(&path) {
+            Ok(json) => serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|cause| {
                 let message = format!("{} is damaged ({cause}). Delete it.", path.display());
                 FlError::new("io", message)
             }),
@@ -76,5 +76,17 @@ impl Setup {
 
     fn choices_path(&self) -> PathBuf {
         self.home.join("fl.json")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_choices_of_the_first_format_are_read() {
+        let choices = Setup::from_environment("../session/tests/format-1/home".as_ref()).choices().unwrap();
+        assert_eq!(choices.folder, Some(r"D:\Music\FL Studio".into()));
+        assert_eq!(choices.port.as_deref(), Some("loopMIDI Port"));
     }
 }

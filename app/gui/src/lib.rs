@@ -21,6 +21,7 @@ mod trace;
 mod widgets;
 
 use std::{
+    io::IsTerminal,
     panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
 };
@@ -51,10 +52,15 @@ pub fn run(session: Session, file: Option<PathBuf>) -> Result<(), Error> {
                 .to_owned()
         }
         Ok(Err(error)) => format!("{error}. It needs OpenGL 2 or later, so update the graphics driver"),
-        Err(_) => "see the fault above. If it names a library, install that. Your sketch is saved".to_owned(),
+        Err(_) => "it hit a fault, which its log has. If that names a library, install that. Your sketch is saved".to_owned(),
     };
     let remedy = "`humroll transcribe` and `humroll send` work without a window";
-    Err(Error::new("no_display", format!("The window cannot run: {cause}. {remedy}.")))
+    let message = format!("The window cannot run: {cause}. {remedy}.");
+    // After a double click there, nobody sees stderr.
+    if cfg!(any(windows, target_os = "macos")) && !std::io::stderr().is_terminal() {
+        rfd::MessageDialog::new().set_title("humroll").set_description(&message).show();
+    }
+    Err(Error::new("no_display", message))
 }
 
 /// For the benchmark alone: it may change in any release.

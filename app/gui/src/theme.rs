@@ -139,12 +139,5 @@ pub(crate) fn install(context: &Context) {
 
 /// Three notes on a dark tile.
 pub(crate) fn icon() -> IconData {
-    const SIDE: u32 = 64;
-    let notes = [(8..26, 38..48), (24..40, 16..26), (38..56, 27..37)];
-    let pixel = |index: u32| {
-        let on_note =
-            notes.iter().any(|(xs, ys)| xs.contains(&(index % SIDE)) && ys.contains(&(index / SIDE)));
-        if on_note { DARK.accent } else { DARK.panel }.to_array()
-    };
-    IconData { rgba: (0..SIDE * SIDE).flat_map(pixel).collect(), width: SIDE, height: SIDE }
+    eframe::icon_data::from_png_bytes(include_bytes!("../../../assets/icon.png")).unwrap_or_default()
 }

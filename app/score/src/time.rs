@@ -35,8 +35,14 @@ impl Beats {
 pub struct Ticks(pub i64);
 
 /// Ticks per quarter note.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Ppq(pub u16);
+
+impl<'de> Deserialize<'de> for Ppq {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        std::num::NonZeroU16::deserialize(from).map(|ticks| Self(ticks.get()))
+    }
+}
 
 impl Ppq {
     /// The tick nearest to `beats`.
@@ -111,6 +117,11 @@ pub struct Meter {
 }
 
 impl Meter {
+    /// The time signature with these numbers, if there is one.
+    pub fn checked(numerator: u8, denominator: u8) -> Option<Self> {
+        (numerator > 0 && denominator.is_power_of_two()).then_some(Self { numerator, denominator })
+    }
+
     /// The length of one count.
     pub fn count(self) -> Beats {
         Beats(4.0 / f64::from(self.denominator))
@@ -138,10 +149,9 @@ impl FromStr for Meter {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let part = |digits: &str| digits.trim().parse::<u8>().ok().filter(|&number| number > 0);
+        let part = |digits: &str| digits.trim().parse::<u8>().ok();
         text.split_once('/')
-            .and_then(|(above, below)| Some(Self { numerator: part(above)?, denominator: part(below)? }))
-            .filter(|meter| meter.denominator.is_power_of_two())
+            .and_then(|(above, below)| Self::checked(part(above)?, part(below)?))
             .ok_or_else(|| ParseError::new(text, "a time signature", "one such as 4/4, 3/4 or 6/8"))
     }
 }

@@ -73,7 +73,7 @@ pub struct Declaration {
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "an input such as #{ name: \"chords\" }")]
 struct Input {
     name: String,
     #[serde(rename = "type", default)]
@@ -98,7 +98,7 @@ fn usual_inputs() -> Vec<Input> {
 pub struct Param {
     /// The member that sets it in a node.
     pub name: String,
-    /// Its value where a node gives none. `2` makes it a whole number, and `2.0` a fraction.
+    /// Its value where a node gives none. It takes fractions if this, `min` or `max` is written as one: `2.0`.
     pub value: Value,
     /// The least that a number may be.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -164,7 +164,10 @@ impl Declaration {
     pub(crate) fn read(declared: &Value) -> Result<Self, String> {
         let mut read: Self = serde_path_to_error::deserialize(declared).map_err(|error| error.to_string())?;
         if !is_id(&read.id) {
-            return Err(format!("{:?} is no id; use small letters, as in \"demo.thirds@1\"", read.id));
+            return Err(format!(
+                "{:?} is no id; give a family, a name and a version in small letters: \"demo.thirds@1\"",
+                read.id
+            ));
         }
         let mut seen = HashSet::from(RESERVED);
         for name in read.inputs().chain(read.params.iter().map(|param| param.name.as_str())) {
@@ -175,7 +178,16 @@ impl Declaration {
         if seen.len() > MOST_MEMBERS + RESERVED.len() {
             return Err(format!("a kernel has at most {MOST_MEMBERS} inputs and params"));
         }
-        read.params.iter().try_for_each(Param::check)?;
+        for (param, written) in
+            read.params.iter_mut().zip(declared["params"].as_array().into_iter().flatten())
+        {
+            if let (Some(number), true) =
+                (param.value.as_f64(), written["min"].is_f64() || written["max"].is_f64())
+            {
+                param.value = number.into();
+            }
+            param.check()?;
+        }
         if read.title.trim().is_empty() {
             read.title.clone_from(&read.id);
         }

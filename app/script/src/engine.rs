@@ -10,7 +10,7 @@ use rhai::{
     },
 };
 
-use crate::{FUNCTIONS, budget, note, stage};
+use crate::{FUNCTIONS, budget, note, sort, stage};
 
 pub(crate) type Outcome<T> = Result<T, Box<EvalAltResult>>;
 
@@ -40,6 +40,7 @@ pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
     engine.register_fn("sleep", move |_: i64| no_clock()).register_fn("sleep", move |_: f64| no_clock());
     ask_before_growing(&mut engine);
     note::register(&mut engine);
+    sort::register(&mut engine);
     FUNCTIONS.iter().for_each(|function| (function.register)(&mut engine));
     engine
 });

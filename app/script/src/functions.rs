@@ -114,7 +114,7 @@ pub static FUNCTIONS: &[Function] = &[
         Some(TimeRead),
         "in_key(midi)",
         "Whether a pitch is in the key.",
-        |run, midi: i64| Ok(key(run).contains(NoteNumber::saturating(midi.rem_euclid(12)))),
+        |run, midi: Dynamic| Ok(key(run).contains(NoteNumber::saturating(whole(&midi)?.rem_euclid(12)))),
     ),
     function!(
         "scale_step",
@@ -122,7 +122,7 @@ pub static FUNCTIONS: &[Function] = &[
         "scale_step(midi, steps)",
         "The pitch so many notes of the key higher, or lower: 2 is a third. A pitch outside the key counts as \
          the one below it.",
-        |run, midi: i64, steps: i64| Ok(scale_step(key(run), midi, steps)),
+        |run, midi: Dynamic, steps: Dynamic| Ok(scale_step(key(run), whole(&midi)?, whole(&steps)?)),
     ),
     function!(
         "selection",

@@ -8,6 +8,7 @@ mod error;
 mod functions;
 mod note;
 mod script;
+mod sort;
 mod stage;
 mod state;
 

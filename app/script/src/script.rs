@@ -9,6 +9,7 @@ use crate::{
     Declaration, FUNCTIONS, Ran, ScriptError, Stage, State,
     budget::{Budget, within},
     engine::ENGINE,
+    note::ScriptNote,
     stage,
     state::{from_script, to_script},
     type_name,
@@ -70,11 +71,16 @@ impl Script {
             let [params, mut state] =
                 [&mut stage.params, &mut stage.state].map(|map| to_script(std::mem::take(map).into()));
             stage::begin(script.declaration(), stage);
-            drop(call(&script.0.ast, "run", &mut state, (params,))?);
+            let returned = call(&script.0.ast, "run", &mut state, (params,));
+            let ran = stage::end();
+            let returned = returned.map_err(|error| ScriptError { printed: ran.printed.clone(), ..error })?;
+            if (returned.is_array() || returned.is::<ScriptNote>()) && !script.source().contains("emit") {
+                return Err(ScriptError::failure("what `run` returns is not its output; pass it to `emit`"));
+            }
             let Value::Object(state) = from_script(&state)? else {
                 return Err(ScriptError::failure("`this` must stay a map"));
             };
-            Ok(Ran { state: script.checked_state(state)?, ..stage::end() })
+            Ok(Ran { state: script.checked_state(state)?, ..ran })
         })
     }
 

@@ -179,6 +179,9 @@ fn a_failure_gives_its_cause_and_its_line() {
         ("emit(missing)", "missing"),
         ("params.typo + 1", "typo"),
         ("throw \"no\"", "no"),
+        ("notes()[0].pitch", "a note has start"),
+        ("note(0, 1, 60)", "call note(start, length, midi, velocity)"),
+        ("[2, 1].sort(|a, b| a.typo)", "typo"),
         ("emit(note(0, 0, 60, 1))", "at least 0.001 beats"),
         ("emit(note(0, 1, 60, 100))", "velocity from 0 to 1"),
         ("emit(note(0.0 / 0.0, 1, 60, 1))", "100,000 beats"),
@@ -231,4 +234,22 @@ fn random_numbers_depend_on_the_seed_alone() {
     };
     assert_eq!(drawn(0), ["[0.8833108082136426, 3]"]);
     assert_ne!(drawn(0), drawn(1));
+}
+
+#[test]
+fn a_comparer_may_return_a_fraction_or_a_truth_and_equals_keep_their_order() {
+    for comparer in ["a[0] - b[0]", "a[0] < b[0]", "(a[0] * 10 - b[0] * 10).to_int()"] {
+        let body =
+            format!("let all = [[0.5, 1], [0.2, 2], [0.5, 3], [0.1, 4]]; all.sort(|a, b| {comparer});");
+        assert_eq!(run(&(body + "print(all.map(|it| it[1]))")).unwrap().printed, ["[4, 2, 1, 3]"]);
+    }
+}
+
+#[test]
+fn likely_slips_do_what_was_meant_or_say_why_not() {
+    assert!(run("notes()").unwrap_err().cause.contains("pass it to `emit`"));
+    assert_eq!(run("print(scale_step(60, 2.0))").unwrap().printed, ["64"]);
+    let knob = script("grants: [], params: [#{ name: \"a\", value: 1, min: 0.0, max: 1.0 }]", "").unwrap();
+    assert_eq!(knob.declaration().params[0].accept(&json!(0.5)), Some(json!(0.5)));
+    assert!(script("grants: [], inputs: [\"a\"]", "").unwrap_err().cause.contains("#{ name: "));
 }

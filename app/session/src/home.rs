@@ -2,7 +2,9 @@
 
 use std::{
     cmp::Reverse,
-    env, fs,
+    env,
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
 };
 
@@ -24,20 +26,33 @@ pub(crate) fn save_json(home: &Path, file: &str, content: impl Serialize) -> Res
     write_atomically(&home.join(file), format!("{:#}\n", serde_json::json!(content)).as_bytes())
 }
 
-pub(crate) fn new_sketch_folder(home: &Path) -> PathBuf {
-    named_after_now(&home.join(SKETCHES), "")
+pub(crate) fn new_sketch_folder(home: &Path) -> Result<PathBuf, SketchError> {
+    named_after_now(&home.join(SKETCHES), "", |path| fs::create_dir(path))
 }
 
 /// For a take that belongs to no sketch.
-pub(crate) fn new_recording(home: &Path) -> PathBuf {
-    named_after_now(&home.join("recordings"), ".wav")
+pub(crate) fn new_recording(home: &Path) -> Result<PathBuf, SketchError> {
+    named_after_now(&home.join("recordings"), ".wav", |path| File::create_new(path).map(drop))
 }
 
-fn named_after_now(folder: &Path, ending: &str) -> PathBuf {
+/// Creating it is what claims a name, which another humroll may want in the same instant.
+fn named_after_now(
+    folder: &Path,
+    ending: &str,
+    create: fn(&Path) -> io::Result<()>,
+) -> Result<PathBuf, SketchError> {
+    let unwritable = |cause| SketchError::Write { path: folder.to_owned(), cause };
+    fs::create_dir_all(folder).map_err(unwritable)?;
     let now = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H.%M.%S").to_string();
     let names = std::iter::once(now.clone()).chain((2_u32..).map(|count| format!("{now} ({count})")));
-    let mut paths = names.map(|name| folder.join(name + ending));
-    paths.find(|path| !path.exists()).expect("a folder holds fewer files than that")
+    let claim = |path: PathBuf| match create(&path) {
+        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => None,
+        created => Some(created.map(|()| path).map_err(unwritable)),
+    };
+    names
+        .map(|name| folder.join(name + ending))
+        .find_map(claim)
+        .expect("a folder holds fewer files than that")
 }
 
 /// The sketches in `home`, the last changed first.
@@ -51,4 +66,19 @@ pub(crate) fn sketches(home: &Path) -> Vec<PathBuf> {
     let mut found: Vec<_> = folders.filter_map(dated).collect();
     found.sort_by_key(|&(changed, _)| Reverse(changed));
     found.into_iter().map(|(_, folder)| folder).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn a_name_is_given_once_though_nothing_is_saved_under_it_yet() {
+        let home = tempfile::tempdir().unwrap();
+        let paths =
+            [new_sketch_folder, new_recording].repeat(3).into_iter().map(|new| new(home.path()).unwrap());
+        assert_eq!(BTreeSet::from_iter(paths).len(), 6);
+    }
 }

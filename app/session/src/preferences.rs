@@ -110,6 +110,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn every_choice_of_the_first_format_is_read() {
+        let text = include_str!("../tests/format-1/home/preferences.json");
+        let read = serde_json::to_value(Preferences::parse(text).unwrap()).unwrap();
+        for (name, stored) in serde_json::from_str::<serde_json::Map<_, _>>(text).unwrap() {
+            assert_eq!(read[&name], stored, "{name}");
+        }
+    }
+
+    #[test]
     fn a_file_with_a_mistake_is_named_and_kept() {
         let home = tempfile::tempdir().unwrap();
         for text in ["{\"meter\": yes}", "{\"delay\": 1e300}"] {

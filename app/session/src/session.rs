@@ -1,6 +1,7 @@
 //! The session: one sketch, microphone, speaker and link to FL Studio, and the running of operations on them.
 
 use std::{
+    collections::BTreeMap,
     panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
     sync::{Arc, OnceLock, Weak, mpsc},
@@ -74,7 +75,7 @@ struct Shared {
 }
 
 impl Session {
-    /// A session for one command. It reads files and sketches where they lie, and saves nothing.
+    /// A session for one command. It reads files and sketches where they lie, and saves only what is composed.
     pub fn scratch(home: &Path) -> Self {
         Self::new(home, Kind::Scratch)
     }
@@ -139,11 +140,12 @@ impl Session {
         if job.is_cancelled() {
             return Err(Error::new("cancelled", "Cancelled before it started."));
         }
-        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
             let message =
                 format!("{name} hit a fault in humroll. Your sketch is as it was; please report this.");
             Err(Error::new("internal", message))
-        })
+        });
+        outcome.inspect_err(|error| log_failure(name, error))
     }
 
     /// Runs the operation called `name` on this thread.
@@ -323,7 +325,7 @@ impl Session {
         if sketch.folder().is_some() {
             Ok(())
         } else {
-            sketch.move_into(&home::new_sketch_folder(self.home()))
+            sketch.move_into(&home::new_sketch_folder(self.home())?)
         }
     }
 
@@ -349,6 +351,14 @@ impl Session {
         if let Some(window) = self.0.window.get() {
             window.view_changed();
         }
+    }
+}
+
+/// What is polled fails the same way again and again, and that is logged once.
+fn log_failure(operation: &str, error: &Error) {
+    static LAST: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
+    if LAST.lock().insert(operation.to_owned(), error.message.clone()).as_ref() != Some(&error.message) {
+        log::warn!("{operation}: {}: {error}", error.code);
     }
 }
 

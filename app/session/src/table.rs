@@ -108,7 +108,7 @@ impl Definition {
     }
 
     /// The operations of the line protocol.
-    pub fn of_protocol() -> impl Iterator<Item = &'static Self> + Clone {
+    pub(crate) fn of_protocol() -> impl Iterator<Item = &'static Self> + Clone {
         Self::all().filter(|definition| definition.group() == operations::CREATION)
     }
 

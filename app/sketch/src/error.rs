@@ -10,7 +10,7 @@ use humroll_models::ModelError;
 use humroll_score::{MAX_NOTES, MidiError};
 use humroll_script::ScriptError;
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::{
     DOCUMENT_FILE, Edit, FORMAT,
@@ -155,7 +155,7 @@ impl SketchError {
     }
 
     pub(crate) fn with(self, field: &str, value: impl Serialize) -> Self {
-        self.amended(|refusal| drop(refusal.fields.insert(field.to_owned(), serde_json::json!(value))))
+        self.amended(|refusal| drop(refusal.fields.insert(field.to_owned(), json!(value))))
     }
 
     pub(crate) fn at(self, place: Option<(usize, usize)>) -> Self {
@@ -193,9 +193,12 @@ impl SketchError {
         Self::refused("bad_document", message).with(section.item(), name)
     }
 
-    /// Adds the place in `text` of the item and the member that it names.
+    /// Adds the place in `text` of the item and the member that it names, unless it is about another file.
     pub(crate) fn located_in(self, text: &str) -> Self {
         let fields = self.fields();
+        if fields.contains_key("path") {
+            return self;
+        }
         let field = |name| fields.get(name).and_then(Value::as_str);
         let item =
             Section::ALL.into_iter().find_map(|section| Some([section.table(), field(section.item())?]));
@@ -210,7 +213,10 @@ impl SketchError {
 
     fn of_script(subject: &str, error: &ScriptError) -> Self {
         let line = error.place.map_or(String::new(), |(line, _)| format!(", at line {line}"));
-        Self::refused(error.code, format!("{subject}{line}: {error}.")).at(error.place)
+        let refusal = Self::refused(error.code, format!("{subject}{line}: {error}.")).at(error.place);
+        let lists = [("similar", json!(error.similar)), ("printed", json!(error.printed))];
+        let given = lists.into_iter().filter(|(_, list)| *list != json!([]));
+        given.fold(refusal, |refusal, (field, list)| refusal.with(field, list))
     }
 
     /// Names the node in whose run it happened.
@@ -219,8 +225,10 @@ impl SketchError {
         named.amended(|refusal| {
             if let Some(rest) = refusal.message.strip_prefix(THE_KERNEL) {
                 let (name, kernel) = (&node.name, node.kernel.id());
-                refusal.message =
-                    format!("The step {name:?} ({kernel}) failed{rest} Correct it, or bypass it.");
+                refusal.message = match name == Node::TRIAL {
+                    true => format!("{kernel} failed{rest}"),
+                    false => format!("The step {name:?} ({kernel}) failed{rest} Correct it, or bypass it."),
+                };
             }
         })
     }

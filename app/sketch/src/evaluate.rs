@@ -21,19 +21,27 @@ use crate::{
 /// How an evaluation is to go.
 pub(crate) struct Manner<'a> {
     pub(crate) progress: Progress<'a>,
-    /// Whether a script that fails passes its input through, so that it cannot keep a take from the producer.
-    pub(crate) is_lenient: bool,
+    pub(crate) forgives: Forgives,
     /// Whether results that went without Basic Pitch are stale.
     pub(crate) retries_chords: bool,
 }
 
+/// The scripts that pass their input through when they fail, so that they cannot keep a take from the producer.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Forgives {
+    None,
+    /// Those that were failing already, and have not been changed.
+    OldFaults,
+    All,
+}
+
 impl<'a> Manner<'a> {
     pub(crate) fn strict(progress: Progress<'a>) -> Self {
-        Self { progress, is_lenient: false, retries_chords: false }
+        Self { progress, forgives: Forgives::OldFaults, retries_chords: false }
     }
 
     pub(crate) fn lenient(progress: Progress<'a>) -> Self {
-        Self { is_lenient: true, ..Self::strict(progress) }
+        Self { forgives: Forgives::All, ..Self::strict(progress) }
     }
 }
 
@@ -73,17 +81,25 @@ impl Evaluation {
         for (name, node) in &graph.nodes {
             let inputs: Vec<Data> = node.inputs.iter().map(|source| next.results[source].clone()).collect();
             let result = if let Some(pinned) = live.pins.get(name) {
+                let is_changed = self.graph.nodes.get(name).is_some_and(|old| !old.does_as(node));
+                if is_changed && !node.bypass {
+                    let is_lenient = manner.forgives == Forgives::All;
+                    Run::of(node, inputs, live.seen_by(node, graph), takes, manner.progress, is_lenient)?;
+                }
                 Data::Notes(Arc::clone(pinned))
             } else if node.bypass {
                 inputs[0].clone()
             } else {
-                let sees = live.seen_by(node, graph);
-                let run = match self.runs.get(name).filter(|old| old.holds_for(node, &inputs, &sees, manner))
-                {
-                    Some(old) => Arc::clone(old),
-                    None => {
+                let (sees, old) = (live.seen_by(node, graph), self.runs.get(name));
+                let run = match old.filter(|old| old.node.does_as(node)) {
+                    Some(old) if old.holds_for(&inputs, &sees, manner) => Arc::clone(old),
+                    old => {
+                        let is_lenient = match manner.forgives {
+                            Forgives::OldFaults => old.is_some_and(|old| old.fault.is_some()),
+                            others => others == Forgives::All,
+                        };
                         let started = Instant::now();
-                        let run = Run::of(node, inputs, sees, takes, manner)?;
+                        let run = Run::of(node, inputs, sees, takes, manner.progress, is_lenient)?;
                         next.timings.push((name.clone(), started.elapsed()));
                         Arc::new(run)
                     }
@@ -134,9 +150,10 @@ impl Run {
         inputs: Vec<Data>,
         sees: Sees,
         takes: &Takes,
-        manner: &mut Manner<'_>,
+        progress: Progress<'_>,
+        is_lenient: bool,
     ) -> Result<Self> {
-        let (progress, printed) = (&mut *manner.progress, Vec::new());
+        let printed = Vec::new();
         let mut context = Context { node: &node.name, takes, progress, sees: &sees, state: None, printed };
         let fits = |result: Data| match result.notes() {
             Some(phrase) if phrase.notes.len() > MAX_NOTES => Err(SketchError::TooManyNotes),
@@ -146,9 +163,7 @@ impl Run {
         let Context { state, printed, .. } = context;
         let (result, fault) = match outcome {
             Ok(result) => (result, None),
-            Err(error)
-                if manner.is_lenient && node.kernel.script().is_some() && error.code() != "cancelled" =>
-            {
+            Err(error) if is_lenient && node.kernel.script().is_some() && error.code() != "cancelled" => {
                 let silence = || Phrase::made_by("script").into();
                 (inputs.first().cloned().unwrap_or_else(silence), Some(error.to_string()))
             }
@@ -157,11 +172,9 @@ impl Run {
         Ok(Self { node: Arc::clone(node), inputs, sees, result, state, printed, fault })
     }
 
-    fn holds_for(&self, node: &Arc<Node>, inputs: &[Data], sees: &Sees, manner: &Manner<'_>) -> bool {
-        let is_same_node = Arc::ptr_eq(&self.node, node)
-            || (self.node.kernel.is(&node.kernel) && self.node.members == node.members);
+    fn holds_for(&self, inputs: &[Data], sees: &Sees, manner: &Manner<'_>) -> bool {
         let lacks_chords = self.result.notes().is_some_and(|phrase| phrase.why_no_chords.is_some());
-        is_same_node
+        (self.fault.is_none() || manner.forgives != Forgives::None)
             && self.inputs.iter().zip(inputs).all(|(old, new)| old.is(new))
             && self.sees == *sees
             && !(manner.retries_chords && lacks_chords)

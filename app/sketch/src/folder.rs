@@ -38,12 +38,14 @@ pub fn write_atomically(path: &Path, mut content: impl Read) -> Result<(), Sketc
 
 /// The text at a path from the folder, if there is such a file.
 pub(crate) fn read_file(folder: &Path, path: &str) -> Result<Option<Text>> {
-    let path = paths::on_disk(folder, path)?;
+    let (is_script, path) = (paths::is_script(path), paths::on_disk(folder, path)?);
     if path.metadata().is_ok_and(|file| file.len() > LARGEST_DOCUMENT) {
         let message = format!("{} is larger than the limit of 256 MiB. Split it.", path.display());
         return Err(SketchError::refused("bad_document", message));
     }
-    match fs::read_to_string(&path) {
+    // A script that is not text is one more script with a mistake, which must not keep the sketch shut.
+    let script = || fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    match if is_script { script() } else { fs::read_to_string(&path) } {
         Ok(text) => Ok(Some(text.into())),
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         Err(cause) if cause.kind() == ErrorKind::InvalidData => Err(SketchError::NotText { path }),

@@ -76,7 +76,7 @@ impl Lane {
     }
 
     /// The whole bars that are put before bar 1 on delivery, since a pattern has no room for a pickup.
-    pub fn pickup_bars(&self) -> u32 {
+    pub(crate) fn pickup_bars(&self) -> u32 {
         let first = self.unmuted().next().map_or(Beats(0.0), |first| first.note.start);
         (-(first + Self::SLIGHTLY_EARLY).0 / self.phrase.meter.bar().0).ceil() as u32
     }

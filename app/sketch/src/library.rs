@@ -92,6 +92,27 @@ impl Library {
             .filter_map(|(path, (_, script))| Some(SketchError::in_file(path, script.clone().err()?)))
     }
 
+    /// What is wrong with the file that seems meant to hold a kernel.
+    pub(crate) fn fault_behind(&self, id: &str) -> Option<SketchError> {
+        let quoted = format!("{id:?}");
+        let mut meant = self.files.iter().filter(|(_, (text, _))| text.contains(&quoted) || is_garbled(text));
+        meant.find_map(|(path, (_, script))| Some(SketchError::in_file(path, script.clone().err()?)))
+    }
+
+    /// A sentence on each script of a kernel in use that is not the one that runs.
+    pub(crate) fn overruled(&self, is_used: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+        self.saved().filter(move |(_, script)| is_used(id_of(script))).filter_map(|(path, script)| {
+            let id = id_of(script);
+            let remedy = match self.path_of(id) {
+                _ if self.own(id) == Some(script) => return None,
+                Some(kept) => format!("{kept} does. Delete the one that you do not want"),
+                None => "a version that is published for this session does. Compose that there to keep it"
+                    .to_owned(),
+            };
+            Some(format!("{path} does not run as {id}: {remedy}."))
+        })
+    }
+
     /// 0 for a kernel that is not there.
     pub(crate) fn generation(&self, id: &str) -> u64 {
         self.find(id).map_or(0, |_| self.generations.get(id).copied().unwrap_or(1))
@@ -124,11 +145,14 @@ impl Library {
     /// Compiles the scripts that are new to it. A mistake in one is an error only if `is_strict`.
     pub(crate) fn load(&mut self, documents: &Documents, is_strict: bool) -> Result<()> {
         self.files.retain(|path, (text, _)| documents.get(path) == Some(text));
-        for (path, text) in documents.scripts() {
-            if self.files.contains_key(path) {
-                continue;
-            }
-            let script = Script::compile(text).and_then(not_ours).and_then(|it| self.not_twice(path, it));
+        let mut new = Vec::from_iter(documents.scripts().filter(|(path, _)| !self.files.contains_key(*path)));
+        // A copy has a longer name, and gives way to its original.
+        new.sort_by_key(|(path, _)| path.len());
+        for (path, text) in new {
+            let script = match is_garbled(text) {
+                true => Err(ScriptError::mistake("it is not UTF-8 text; save it again with that encoding")),
+                false => Script::compile(text).and_then(not_ours).and_then(|it| self.not_twice(path, it)),
+            };
             if let (Err(error), true) = (&script, is_strict) {
                 return Err(SketchError::in_file(path, error.clone()));
             }
@@ -153,6 +177,10 @@ impl Library {
             .then_some(())
             .ok_or_else(|| SketchError::refused("bad_kernel", message()))
     }
+}
+
+fn is_garbled(text: &str) -> bool {
+    text.contains(char::REPLACEMENT_CHARACTER)
 }
 
 fn not_ours(script: Script) -> Result<Script, ScriptError> {

@@ -95,7 +95,7 @@ impl Take {
     }
 
     /// Whether it is a MIDI file, whose notes are in beats already.
-    pub fn is_midi(&self) -> bool {
+    pub(crate) fn is_midi(&self) -> bool {
         matches!(self.content, Content::Midi(_))
     }
 }

@@ -72,7 +72,7 @@ impl Network {
 
     /// This network with `rows` in place of its [`adapted_rows`].
     #[must_use]
-    pub fn adapted(mut self, rows: &[Row]) -> Self {
+    pub(crate) fn adapted(mut self, rows: &[Row]) -> Self {
         adapted_rows().zip(rows).for_each(|(index, row)| self.0[index] = *row);
         self
     }

@@ -65,7 +65,7 @@ impl Receipt {
     }
 
     pub(crate) fn meter(&self) -> Meter {
-        Meter { numerator: self.meter.0, denominator: self.meter.1 }
+        Meter::checked(self.meter.0, self.meter.1).unwrap_or_default()
     }
 
     /// A roll that snaps to every note has no key.
@@ -99,5 +99,34 @@ impl Receipt {
         wanted
             .iter()
             .all(|note| places.contains(&(note.number, self.ppq.ticks(Beats(note.start * stretch)).0)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use humroll_mangle as mangle;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const RECEIPT: &str = r#"{"job":"a","state":"done","ppq":96,"meter":[6,8],"added":1,"already_there":0,"removed":0,
+        "snap":[9,0,1,0,1,0,0,1,0,1,0,1,0],"digest":1,"before":[],"notes":[[60,0,96,0.8,0.5,0,0,0,0,0,0,0,0,0,0]]}"#;
+
+    #[test]
+    fn no_receipt_makes_a_bar_of_nothing() {
+        let bar =
+            |from, to| serde_json::from_str(&RECEIPT.replace(from, to)).map(|it: Receipt| it.bar_ticks());
+        assert_eq!(bar("[6,8]", "[6,8]").unwrap(), 288.0);
+        assert_eq!(bar("[6,8]", "[0,0]").unwrap(), 384.0);
+        assert!(bar(":96", ":0").is_err());
+    }
+
+    proptest! {
+        #[test]
+        fn with_any_damage_a_receipt_is_passed_over_or_can_be_used(body in mangle::bytes(&[RECEIPT])) {
+            let Ok(receipt) = serde_json::from_slice::<Receipt>(&body) else { return Ok(()) };
+            prop_assert!(receipt.bar_ticks().is_normal() && receipt.holds(&receipt.notes));
+            prop_assert!(receipt.has_all(&[], Some(4.0)) && receipt.key().is_none_or(|key| key.root() < 12));
+        }
     }
 }

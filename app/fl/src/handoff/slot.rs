@@ -60,7 +60,7 @@ impl<'a> Slot<'a> {
         let written = fs::metadata(self.folder.receipt()).and_then(|file| file.modified()).ok()?;
         let is_fresh = unix_time(written) + DATE_SLACK_SECONDS >= hello.loaded as u64;
         let (numerator, denominator) = is_fresh.then(|| self.receipt::<Run>())??.meter;
-        Some(Meter { numerator, denominator })
+        Meter::checked(numerator, denominator)
     }
 
     /// Whether any run has left a receipt, which shows that this FL lets it.

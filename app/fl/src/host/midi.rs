@@ -2,6 +2,7 @@
 
 use std::{
     fmt::Display,
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::mpsc::{self, Receiver},
     time::Duration,
 };
@@ -72,7 +73,13 @@ impl Cable for MidiCable {
 }
 
 fn find<Io: MidiIO>(io: &Io, wanted: &str) -> Result<Io::Port> {
-    let named = io.ports().into_iter().filter_map(|port| Some((io.port_name(&port).ok()?, port)));
+    // On Windows, midir panics at a port that has no device interface, which a driver is allowed not to have.
+    let ports = catch_unwind(AssertUnwindSafe(|| io.ports())).map_err(|_| {
+        let message = "The MIDI ports cannot be listed, as a MIDI driver does not describe its own. Unplug other \
+                       MIDI devices, or update their drivers.";
+        FlError::new("no_port", message)
+    })?;
+    let named = ports.into_iter().filter_map(|port| Some((io.port_name(&port).ok()?, port)));
     let (names, mut ports): (Vec<_>, Vec<_>) = named.unzip();
     if let Some(index) = names.iter().position(|name| is_named(name, wanted)) {
         return Ok(ports.swap_remove(index));

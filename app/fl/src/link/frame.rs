@@ -16,6 +16,9 @@ fn header(body: &[u8]) -> String {
 
 #[cfg(test)]
 mod tests {
+    use humroll_mangle as mangle;
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -27,6 +30,15 @@ mod tests {
             let mut damaged = frame.clone();
             damaged[at] ^= 1;
             assert_eq!((open(&frame[..at]), open(&damaged)), (None, None));
+        }
+    }
+
+    const BODY: &[u8] = b"{\"results\": [1,\n2]}";
+
+    proptest! {
+        #[test]
+        fn any_damage_shuts_a_frame(frame in mangle::bytes(&[wrap(BODY)])) {
+            prop_assert!(open(&frame).is_none_or(|body| body == BODY));
         }
     }
 }

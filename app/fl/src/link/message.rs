@@ -187,3 +187,44 @@ impl Hello {
         numbers.next().zip(numbers.next()).is_none_or(|version| version >= (21, 1))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use humroll_mangle as mangle;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const REPLIES: [&str; 4] = [
+        r#"{"epoch":"e","sequence":7,"results":[1,[0.5,"Kick"]],"failure":null}"#,
+        r#"{"epoch":"e","sequence":7,"results":[],"failure":["out_of_range","mixer_track",17,0,16]}"#,
+        r#"{"epoch":"e","sequence":7,"results":[],"failure":["no_plugin",3,-1]}"#,
+        r#"{"epoch":"e","sequence":7,"results":[],"failure":["unsupported","ui.scrollWindow",13]}"#,
+    ];
+    const HELLO: &str = r#"{"hello":"a","epoch":"e","script":"1","api":38,"fl_version":"Producer v21.2.3 [build 4004]",
+        "has_files":true,"has_output":false,"idles":true,"loaded":1.5,"project":2,"sequence":7}"#;
+
+    proptest! {
+        #[test]
+        fn with_any_damage_a_reply_is_passed_over_or_has_words(body in mangle::bytes(&REPLIES)) {
+            let batch = Batch { epoch: "e", sequence: 7, project: 0, deadline: 0, steps: &[] };
+            if let Some(error) = batch.reply_in(&body).and_then(|reply| reply.failure).map(FlError::from) {
+                prop_assert!(error.message.ends_with('.'), "{}", error.message);
+            }
+        }
+
+        #[test]
+        fn with_any_damage_only_an_old_version_lacks_roll_scripts(body in mangle::bytes(&[HELLO])) {
+            if let Ok(hello) = serde_json::from_slice::<Hello>(&body) {
+                prop_assert!(hello.has_roll_scripts() || !hello.fl_version.starts_with("Producer v21.2."));
+            }
+        }
+
+        #[test]
+        fn text_with_any_damage_travels_as_ascii(text in mangle::text(&["Jürgen's \"🎹\" \\ 1\n"])) {
+            let sent = ascii_json(&text);
+            prop_assert!(sent.is_ascii());
+            prop_assert_eq!(serde_json::from_slice::<String>(&sent).ok(), Some(text));
+        }
+    }
+}

@@ -81,6 +81,9 @@ impl<'a> Transfer<'a> {
 
 #[cfg(test)]
 mod tests {
+    use humroll_mangle as mangle;
+    use proptest::prelude::*;
+
     use super::*;
 
     fn answer(transfer: &Transfer<'_>, epoch: &str, index: usize, part: &[u8]) -> Vec<u8> {
@@ -109,5 +112,36 @@ mod tests {
         assert!(transfer.hear(&answer(&transfer, "e", 0, first)));
         assert!(transfer.hear(&answer(&transfer, "e", 1, last)));
         assert_eq!(transfer.reply(), Some(&body[..]));
+    }
+
+    const NAME: &str = "a1";
+
+    fn body() -> Vec<u8> {
+        "0, 12.5, true, ".repeat(130).into_bytes()
+    }
+
+    fn parts() -> Vec<Vec<u8>> {
+        let transfer = Transfer { name: NAME.to_owned(), ..Transfer::new(b"{}", "e") };
+        let whole = frame::wrap(&body());
+        whole
+            .chunks(PART_BYTES)
+            .enumerate()
+            .map(|(index, part)| answer(&transfer, "e", index, part))
+            .collect()
+    }
+
+    proptest! {
+        #[test]
+        fn after_any_damage_the_reply_still_arrives(heard in prop::collection::vec(mangle::bytes(&parts()), 0..9)) {
+            let (mut transfer, parts) = (Transfer { name: NAME.to_owned(), ..Transfer::new(b"{}", "e") }, parts());
+            let (mut heard, mut asked) = (heard.into_iter(), 0);
+            while transfer.reply().is_none() {
+                asked += 1;
+                prop_assert!(asked < 20 && transfer.next_frame().len() < 1000);
+                let wanted = parts.get(transfer.parts_received).cloned();
+                transfer.hear(&heard.next().or(wanted).unwrap_or_default());
+            }
+            prop_assert_eq!(transfer.reply(), Some(&body()[..]));
+        }
     }
 }

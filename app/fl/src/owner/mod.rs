@@ -2,6 +2,7 @@
 
 mod relay;
 mod seat;
+mod socket;
 mod tenure;
 
 use std::sync::atomic::AtomicBool;

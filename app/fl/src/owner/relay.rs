@@ -2,36 +2,33 @@
 //!
 //! A client cancels by closing its side, so one that is killed cancels too.
 
-#[cfg(unix)]
-use std::os::unix::net::{UnixListener, UnixStream};
 use std::{
-    env, fs,
+    fs,
     io::{self, BufRead, BufReader, Read, Write},
+    iter,
     net::Shutdown,
     path::{Path, PathBuf},
     sync::{
         Arc, Weak,
         atomic::{AtomicBool, Ordering},
     },
-    thread,
+    thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tempfile::TempDir;
-#[cfg(windows)]
-use uds_windows::{UnixListener, UnixStream};
 
-use super::{Request, Role, Seat, Update};
+use super::{
+    Request, Role, Seat, Update,
+    socket::{self, Listener, Stream},
+};
 use crate::{
     error::{FlError, Result},
     files,
 };
 
-const FOLDER_PREFIX: &str = "humroll-link-";
-const SOCKET_NAME: &str = "socket";
 /// A door takes 16 MiB, which grows a little as it is wrapped.
 const LONGEST_REQUEST: u64 = 32 << 20;
 const CANCEL_POLL: Duration = Duration::from_millis(20);
@@ -50,78 +47,55 @@ enum Message {
 /// The owner's end.
 pub(super) struct Server {
     advertisement: PathBuf,
-    socket: PathBuf,
+    address: String,
     stopped: Arc<AtomicBool>,
-    _private_folder: TempDir,
+    listening: Option<JoinHandle<()>>,
 }
 
 impl Server {
     pub(super) fn start(seat: Weak<Seat>, place: &Path) -> Result<Self> {
-        remove_abandoned_socket(place);
-        // A socket's path is limited to about 100 bytes, which TMPDIR may not leave room for.
-        let (private_folder, listener) = listen_under(&env::temp_dir())
-            .or_else(|cause| if cfg!(unix) { listen_under(Path::new("/tmp")) } else { Err(cause) })
-            .map_err(|cause| FlError::io("create a socket in", &env::temp_dir(), &cause))?;
-        let server = Self {
-            advertisement: advertisement(place),
-            socket: private_folder.path().join(SOCKET_NAME),
-            stopped: Arc::default(),
-            _private_folder: private_folder,
-        };
-        let stopped = Arc::clone(&server.stopped);
-        thread::spawn(move || {
-            for client in listener.incoming().take_while(|_| !stopped.load(Ordering::SeqCst)).flatten() {
-                let seat = seat.clone();
-                thread::spawn(move || serve(&seat, client));
+        let advertisement = advertisement(place);
+        fs::read_to_string(&advertisement).ok().and_then(|old| socket::remove_abandoned(&old));
+        let listener =
+            Arc::new(Listener::open().map_err(|cause| FlError::io("open a socket for", place, &cause))?);
+        let (address, stopped) = (listener.address(), Arc::<AtomicBool>::default());
+        let stop = Arc::clone(&stopped);
+        let listening = thread::spawn(move || {
+            let clients = iter::repeat_with(|| listener.accept());
+            for client in clients.take_while(|_| !stop.load(Ordering::SeqCst)).flatten() {
+                let (seat, listener) = (seat.clone(), Arc::downgrade(&listener));
+                let is_admitted =
+                    move |client: &Stream| listener.upgrade().is_some_and(|it| it.admits(client));
+                thread::spawn(move || is_admitted(&client).then(|| serve(&seat, client)));
             }
         });
-        files::replace(&server.advertisement, server.socket.to_string_lossy().as_bytes())?;
+        let server = Self { advertisement, address, stopped, listening: Some(listening) };
+        files::replace(&server.advertisement, server.address.as_bytes())?;
         Ok(server)
     }
 
     pub(super) fn is_advertised(&self) -> bool {
-        fs::read_to_string(&self.advertisement).is_ok_and(|socket| socket == self.socket.to_string_lossy())
+        fs::read_to_string(&self.advertisement).is_ok_and(|address| address == self.address)
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
+        if self.is_advertised() {
+            files::remove(&self.advertisement).ok();
+        }
         self.stopped.store(true, Ordering::SeqCst);
-        // Nothing but a connection wakes the listening thread.
-        UnixStream::connect(&self.socket).ok();
+        // Nothing but a connection wakes the listening thread, which tidies the socket away.
+        socket::connect(&self.address).and(self.listening.take()).map(JoinHandle::join);
     }
 }
 
-/// Listens in a new folder that only the user can enter. On Windows, the temporary folder is such a one.
-fn listen_under(parent: &Path) -> io::Result<(TempDir, UnixListener)> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.prefix(FOLDER_PREFIX).tempdir_in(parent)?;
-    let listener = UnixListener::bind(folder.path().join(SOCKET_NAME))?;
-    Ok((folder, listener))
-}
-
-/// The file that holds the path of the owner's socket.
+/// The file that holds the address of the owner's socket.
 fn advertisement(place: &Path) -> PathBuf {
     place.join("owner")
 }
 
-fn advertised_socket(place: &Path) -> Option<PathBuf> {
-    let socket = PathBuf::from(fs::read_to_string(advertisement(place)).ok()?);
-    let in_own_folder = socket.parent()?.file_name()?.to_str()?.starts_with(FOLDER_PREFIX);
-    (in_own_folder && socket.ends_with(SOCKET_NAME)).then_some(socket)
-}
-
-fn remove_abandoned_socket(place: &Path) -> Option<()> {
-    let socket = advertised_socket(place)?;
-    // In a folder that was copied, it belongs to the living owner of the original.
-    UnixStream::connect(&socket).err()?;
-    fs::remove_file(&socket).ok()?;
-    fs::remove_dir(socket.parent()?).ok()
-}
-
-fn serve(seat: &Weak<Seat>, client: UnixStream) -> io::Result<()> {
+fn serve(seat: &Weak<Seat>, client: Stream) -> io::Result<()> {
     let mut line = Vec::new();
     BufReader::new((&client).take(LONGEST_REQUEST)).read_until(b'\n', &mut line)?;
     let Ok((role, request)) = serde_json::from_slice::<(Role, Request)>(&line) else {
@@ -138,11 +112,11 @@ fn serve(seat: &Weak<Seat>, client: UnixStream) -> io::Result<()> {
     let writer = Arc::new(Mutex::new(client.try_clone()?));
     let tell = move |message| write_line(&writer.lock(), &message);
     thread::scope(|scope| {
-        scope.spawn(|| {
+        let watcher = scope.spawn(|| {
             while !finished.load(Ordering::Relaxed) {
                 if !(&client).read(&mut [0]).is_err_and(|cause| is_timeout(&cause)) {
                     cancel.store(true, Ordering::Relaxed);
-                    thread::sleep(HEARTBEAT);
+                    thread::park_timeout(HEARTBEAT);
                 }
                 tell(Message::Working).ok();
             }
@@ -151,6 +125,7 @@ fn serve(seat: &Weak<Seat>, client: UnixStream) -> io::Result<()> {
         let on_update = move |update| drop(on_update(Message::Update(update)));
         let answer = seat.serve_client(&tenure, request, on_update, Arc::clone(&cancel));
         finished.store(true, Ordering::Relaxed);
+        watcher.thread().unpark();
         let told = tell(Message::Done(answer));
         // Only now may this process take the transaction to be over, and exit.
         drop((tenure, seat));
@@ -199,13 +174,13 @@ pub(super) fn ask(
     }
 }
 
-fn connect(place: &Path) -> Option<UnixStream> {
-    let owner = UnixStream::connect(advertised_socket(place)?).ok()?;
+fn connect(place: &Path) -> Option<Stream> {
+    let owner = socket::connect(&fs::read_to_string(advertisement(place)).ok()?)?;
     owner.set_read_timeout(Some(CANCEL_POLL)).and(owner.set_write_timeout(Some(LONGEST_SILENCE))).ok()?;
     Some(owner)
 }
 
-fn write_line(mut stream: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+fn write_line(mut stream: &Stream, message: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     stream.write_all(&line)

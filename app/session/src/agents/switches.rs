@@ -37,3 +37,14 @@ impl Switches {
         Ok(save_json(home, FILE, self)?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_switches_of_the_first_format_are_read() {
+        let Switches { enabled, read_only, port } = Switches::load("tests/format-1/home".as_ref());
+        assert_eq!((enabled, read_only, port), (Some(true), true, 7655));
+    }
+}

@@ -1,6 +1,9 @@
 //! Opening sketches, and undo.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
 
 use humroll_sketch::{DOCUMENT_FILE, Progress, Sketch, SketchError, Take, Version};
 use schemars::JsonSchema;
@@ -15,6 +18,10 @@ use crate::{
     error::{Error, Result},
     home,
 };
+
+/// A missing path with one of these is a mistyped file, and no name for a new sketch.
+const TAKE_ENDINGS: [&str; 11] =
+    ["wav", "aif", "aiff", "flac", "mp3", "m4a", "aac", "ogg", "opus", "mid", "midi"];
 
 /// The open sketch.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -103,7 +110,9 @@ impl Session {
     pub fn open_or_start(&self, path: &Path, job: &Job) -> Result<Vec<String>, Error> {
         let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
         let folder = Sketch::folder_of(&path).unwrap_or(&path);
-        if folder.is_file() {
+        let is_named_as_take =
+            |ending| TAKE_ENDINGS.iter().any(|known| OsStr::eq_ignore_ascii_case(ending, known));
+        if folder.is_file() || (!folder.exists() && folder.extension().is_some_and(is_named_as_take)) {
             return Ok(self.call(TakeImport { path, ..TakeImport::default() }, job)?.warnings);
         }
         if !folder.join(DOCUMENT_FILE).exists() {

@@ -39,6 +39,8 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    pub(crate) const TRIAL: &str = "trial";
+
     pub(super) fn new(
         name: String,
         DeclaredNode { kernel, bypass, mut members }: DeclaredNode,
@@ -48,14 +50,15 @@ impl Node {
         let mistake =
             |member: &str, cause: String| SketchError::in_item(Nodes, &name, cause).with("field", member);
         let kernel = library.find(&kernel).ok_or_else(|| {
+            if let Some(fault) = library.fault_behind(&kernel) {
+                return fault.with("node", &name);
+            }
             let known = Vec::from_iter(library.all());
             let ids = Vec::from_iter(known.iter().map(Kind::id));
             let similar = nearest(&kernel, ids.iter().copied());
-            let fault =
-                library.faults().next().map_or(String::new(), |fault| format!(". Or see this: {fault}"));
-            let cause = format!("there is no kernel {kernel:?}; use one of {}{fault}", ids.join(", "));
             let repair = similar.first().filter(|near| humroll_schema::is_typo(&kernel, near));
-            let error = mistake("kernel", cause.trim_end_matches('.').to_owned());
+            let error =
+                mistake("kernel", format!("there is no kernel {kernel:?}; use one of {}", ids.join(", ")));
             error.repaired_by(repair.map(|near| Nodes.set(&name, "kernel", near))).with("similar", similar)
         })?;
         let ports = kernel.inputs();
@@ -99,7 +102,8 @@ impl Node {
 
     /// A node that is in no document, and reads `source` at each input.
     pub(crate) fn on_trial(script: &Script, source: &str, members: Map<String, Value>) -> Result<Self> {
-        let (name, kernel, params) = ("trial".to_owned(), Kind::Scripted(script.clone()), IndexMap::new());
+        let (name, kernel, params) =
+            (Self::TRIAL.to_owned(), Kind::Scripted(script.clone()), IndexMap::new());
         let step = kernel.configure(&members).map_err(|Misfit { cause, field, expected, .. }| {
             let error = SketchError::refused("bad_arguments", format!("Wrong params: {cause}."));
             error.with("field", format!("params.{}", field.unwrap_or_default())).with("expected", expected)
@@ -122,6 +126,11 @@ impl Node {
     /// Whether its wires and settings would suit another kernel too.
     pub(crate) fn suits(&self, other: &Kind) -> bool {
         other.inputs() == self.kernel.inputs() && other.configure(&self.members).is_ok()
+    }
+
+    /// Whether it makes the same of the same input.
+    pub(crate) fn does_as(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || (self.kernel.is(&other.kernel) && self.members == other.members)
     }
 
     /// Each input port, with the node that is wired to it.

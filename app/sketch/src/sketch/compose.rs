@@ -241,6 +241,22 @@ impl Version {
         error
     }
 
+    /// The same, for the error of documents that were saved by hand.
+    pub(super) fn with_fix_for_saved(
+        &self,
+        error: SketchError,
+        saved: &[Write],
+        progress: Progress<'_>,
+    ) -> SketchError {
+        let composition = |Write { path, new, .. }: &Write| Composition {
+            path: Some(path.clone()),
+            text: Some(new.as_ref().map(|text| text.to_string())),
+            expect: Some(Text::version_of(new.as_ref().or(self.documents.get(path))).to_owned()),
+            ..Composition::default()
+        };
+        self.with_fix(error, &Vec::from_iter(saved.iter().map(composition)), progress)
+    }
+
     /// Adds `composition` to an error as its `fix`, if it would succeed.
     pub(crate) fn offering(
         &self,

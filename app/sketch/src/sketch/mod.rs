@@ -99,8 +99,8 @@ impl Sketch {
             documents.set(&path, text.clone());
             writes.push(Write { path, old: text.clone(), new: text });
         }
-        next.take_up(documents)?;
-        next.settle(Manner::strict(progress))?;
+        let settled = next.take_up(documents).and_then(|()| next.settle(Manner::strict(progress)));
+        settled.map_err(|error| self.running.with_fix_for_saved(error, &writes, progress))?;
         self.as_author(BY_HAND, |sketch| sketch.commit(next, writes, None))
     }
 
@@ -254,7 +254,7 @@ impl Sketch {
     ) -> Result<Vec<Event>> {
         let old = &self.running;
         if next.documents != old.documents {
-            next.keep_kernels();
+            next.keep_kernels(old.graph());
         }
         let changed = Vec::from_iter(old.documents.differences(&next.documents).into_iter().cloned());
         for path in &changed {

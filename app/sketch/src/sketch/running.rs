@@ -11,7 +11,7 @@ use super::Sketch;
 use crate::{
     Attention, Composition, Progress, Version,
     error::{Result, SketchError},
-    evaluate::Manner,
+    evaluate::{Forgives, Manner},
     kernels::{Input, Kernel},
     live::{Kept, Live},
     splice::Section::{Nodes, Outputs},
@@ -34,7 +34,7 @@ impl Version {
         let mut next = self.clone();
         next.live.attention = Arc::new(attention);
         next.live.states.values_mut().for_each(|kept| kept.shown_from = Arc::clone(&kept.committed));
-        next.run(self.graph(), Manner::strict(progress))?;
+        next.run(self.graph(), Manner { forgives: Forgives::None, ..Manner::strict(progress) })?;
         let runs = &next.checked.runs;
         for (node, kept) in &mut next.live.states {
             if let Some(state) = runs.get(node).and_then(|run| run.state.clone()) {
@@ -77,13 +77,13 @@ impl Sketch {
         let Some(phrase) = shown.unwrap_or(&self.running.checked).result(node).notes().cloned() else {
             return Err(unfit(node, "gives a take, which never changes. Pin a node that gives notes"));
         };
-        self.change_live(progress, |live| drop(live.pins.insert(node.to_owned(), phrase)))
+        self.change_live(Manner::strict(progress), |live| drop(live.pins.insert(node.to_owned(), phrase)))
     }
 
     /// Releases a node, or all of them.
     pub fn unpin(&mut self, node: Option<&str>, progress: Progress<'_>) -> Result<(), SketchError> {
         node.map(|node| self.running.graph().node(node)).transpose()?;
-        self.change_live(progress, |live| {
+        self.change_live(Manner::lenient(progress), |live| {
             live.pins.retain(|pinned, _| node.is_some_and(|node| node != pinned))
         })
     }
@@ -111,7 +111,9 @@ impl Sketch {
         {
             return Err(SketchError::BadNote(fault).with("field", format!("notes[{place}]")));
         }
-        self.change_live(progress, |live| drop(live.written.insert(node.to_owned(), notes.into())))
+        self.change_live(Manner::strict(progress), |live| {
+            drop(live.written.insert(node.to_owned(), notes.into()))
+        })
     }
 
     /// Puts a value into one of a node's state ports.
@@ -135,22 +137,22 @@ impl Sketch {
             unfit(node, &cause).with("port", port).with("field", "value").with("expected", expected)
         })?;
         let kept = Kept::at(script, state);
-        self.change_live(progress, |live| drop(live.states.insert(node.to_owned(), kept)))
+        self.change_live(Manner::strict(progress), |live| drop(live.states.insert(node.to_owned(), kept)))
     }
 
     /// Returns the state of a node, or of all, to its start. An input that is named loses its notes too.
     pub fn reset(&mut self, node: Option<&str>, progress: Progress<'_>) -> Result<(), SketchError> {
         node.map(|node| self.running.graph().node(node)).transpose()?;
-        self.change_live(progress, |live| {
+        self.change_live(Manner::strict(progress), |live| {
             live.states.retain(|name, _| node.is_some_and(|node| node != name));
             live.written.retain(|name, _| node != Some(name));
         })
     }
 
-    fn change_live(&mut self, progress: Progress<'_>, change: impl FnOnce(&mut Live)) -> Result<()> {
+    fn change_live(&mut self, manner: Manner<'_>, change: impl FnOnce(&mut Live)) -> Result<()> {
         let mut next = self.draft();
         change(&mut next.live);
-        next.run(self.running.graph(), Manner::strict(progress))?;
+        next.run(self.running.graph(), manner)?;
         self.running = Arc::new(next);
         Ok(())
     }

@@ -98,13 +98,15 @@ impl Version {
         Ok(())
     }
 
-    /// Copies into the documents each published kernel without which they would not open again.
-    pub(crate) fn keep_kernels(&mut self) {
+    /// Copies into the documents each published kernel that they have taken on since the graph `before`, or
+    /// without which they would not open again.
+    pub(crate) fn keep_kernels(&mut self, before: &Graph) {
         for node in Arc::clone(self.graph()).nodes.values() {
             let Some(script) = self.library.published.get(node.kernel.id()).cloned() else { continue };
+            let ran_it = before.nodes.get(&node.name).is_some_and(|old| old.kernel.id() == node.kernel.id());
             let will_do = |(path, saved): (&str, &Script)| {
-                *saved == script
-                    || (!path.starts_with(paths::KEPT_FOLDER) && node.suits(&Kind::Scripted(saved.clone())))
+                let is_by_hand = !path.starts_with(paths::KEPT_FOLDER);
+                *saved == script || (ran_it && is_by_hand && node.suits(&Kind::Scripted(saved.clone())))
             };
             if !self.library.file_of(node.kernel.id()).is_some_and(will_do) {
                 let (path, text) = self.library.keep(&script);
@@ -136,8 +138,7 @@ impl Version {
         let graph = Graph { nodes: [(node.name.clone(), Arc::clone(&node))].into(), ..Graph::default() };
         live.fit(&graph)?;
         let inputs = node.inputs.iter().map(|source| self.checked.result(source).clone()).collect();
-        let run =
-            Run::of(&node, inputs, live.seen_by(&node, &graph), &self.takes, &mut Manner::strict(progress))?;
+        let run = Run::of(&node, inputs, live.seen_by(&node, &graph), &self.takes, progress, false)?;
         Ok((Lane { phrase: Arc::clone(run.result.phrase()), ..self.checked.lane(output) }, run.printed))
     }
 
@@ -173,7 +174,13 @@ impl Version {
 
     /// The lane with this id or name, or else the newest.
     pub fn lane(&self, lane: Option<&str>) -> Result<Lane, SketchError> {
-        Ok(self.shown().lane(self.shown().graph.output(lane)?))
+        let output = self.shown().graph.output(lane).map_err(|error| match self.graph().output(lane) {
+            Ok(_) => {
+                SketchError::refused(error.code(), "That lane is newer than the pause. Call `evaluate`.")
+            }
+            Err(_) => error,
+        })?;
+        Ok(self.shown().lane(output))
     }
 
     /// The take from which a lane's notes come.
@@ -189,10 +196,11 @@ impl Version {
         self.library.scripts().filter(|script| script.declaration().inputs().next().is_some())
     }
 
-    /// Sentences on the scripts that could not be compiled or run.
+    /// Sentences on the scripts that could not be compiled or run, or in whose place another runs.
     pub fn warnings(&self) -> Vec<String> {
         let runs = self.graph().nodes.keys().filter_map(|node| self.checked.runs.get(node)?.fault.clone());
-        self.library.faults().map(|fault| fault.to_string()).chain(runs).collect()
+        let overruled = self.library.overruled(|id| !self.nodes_running(id).is_empty());
+        self.library.faults().map(|fault| fault.to_string()).chain(runs).chain(overruled).collect()
     }
 
     /// A document's path as the sketch spells it. Without one, `sketch.toml`.

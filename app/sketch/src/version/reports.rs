@@ -174,7 +174,7 @@ impl Version {
     }
 
     /// The state from which a node's next `evaluate` starts.
-    pub fn state_of(&self, node: &str) -> Option<&State> {
+    pub(crate) fn state_of(&self, node: &str) -> Option<&State> {
         self.live.states.get(node).map(|kept| &*kept.committed)
     }
 

@@ -94,6 +94,14 @@ fn of_type(name: &str, schema: fn() -> Value) -> Row<'static> {
     row(Kind::Type, name, move || json!({ "description": schema()["description"], "schema": schema() }))
 }
 
+fn variants_of(schema: &Value) -> Vec<Row<'static>> {
+    let variant = |variant: &Value| {
+        let details = json!({ "description": variant["description"] });
+        row(Kind::Type, variant["const"].as_str().unwrap_or_default(), move || details.clone())
+    };
+    schema["oneOf"].as_array().into_iter().flatten().map(variant).collect()
+}
+
 fn rows(running: &Version) -> Vec<Row<'_>> {
     let mut rows =
         Vec::from_iter(Definition::of_protocol().map(|it| row(Kind::Operation, it.name(), || it.describe())));
@@ -116,10 +124,7 @@ fn rows(running: &Version) -> Vec<Row<'_>> {
         of_type("Event", of_result::<Event>),
         of_type("Error", of_result::<Error>),
     ]);
-    for carried in of_result::<PortType>()["oneOf"].as_array().into_iter().flatten().cloned() {
-        let name = carried["const"].as_str().unwrap_or_default().to_owned();
-        rows.push(row(Kind::Type, &name, move || json!({ "description": carried["description"] })));
-    }
+    rows.extend(variants_of(&of_result::<PortType>()));
     for (name, description, example) in
         [("script", SCRIPT, EXAMPLE), ("replay", replay::HELP, replay::EXAMPLE)]
     {
@@ -139,6 +144,7 @@ operation!(Help, "help", Reads, |this, session, _| -> Answer {
     };
     let others = Definition::all().filter(|it| it.group() != super::CREATION);
     rows.extend(others.map(|it| row(Kind::Operation, it.name(), || it.describe())));
+    rows.extend(variants_of(&of_result::<Grant>()));
 
     // A kernel may be named without its version, and anything in any case.
     let is_meant = |known: &str| {

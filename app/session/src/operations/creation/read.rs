@@ -62,7 +62,7 @@ pub(crate) struct Read {
     output: Option<String>,
     #[serde(default)]
     format: Format,
-    /// The beat at which a picture or a sound starts. Without this, the first bar that has notes.
+    /// The beat at which a picture, a sound or the notes start. Without this, the first bar that has notes.
     #[schemars(range(min = -100_000, max = 100_000))]
     from: Option<Beats>,
     /// The beat at which it ends.
@@ -147,7 +147,13 @@ operation!(Read, "read", Reads, |this, session, _| -> Reading {
         as_png(session.screen()?)
     } else {
         let lane = session.running().lane(this.output.as_deref())?;
-        reading.output = Some(OutputReport::of(&lane, this.format == Format::Notes));
+        let span = this.from.unwrap_or(Beats(f64::MIN))..this.to.unwrap_or(Beats(f64::MAX));
+        let notes = lane.unmuted().filter(|it| span.contains(&it.note.start)).map(Into::into);
+        let notes = (this.format == Format::Notes).then(|| notes.collect());
+        reading.output = Some(OutputReport { notes, ..OutputReport::of(&lane, false) });
+        if this.format == Format::Midi && this.from.or(this.to).is_some() {
+            return Err(conflict("format", "A MIDI file holds the whole lane. Leave out `from` and `to`."));
+        }
         match this.format {
             Format::Png => as_png(Picture::of_lane(&lane, &this.span(&lane)?, [this.width, this.height])),
             Format::Midi => Some(("audio/midi", lane.to_midi())),

@@ -34,7 +34,7 @@ pub(crate) struct Standing {
     read_only: bool,
     /// Whether the session has a window.
     window: bool,
-    /// The scripts that could not be compiled or run when the sketch was opened.
+    /// On the scripts that cannot be compiled or run, or in whose place another runs.
     warnings: Vec<String>,
     versions: Versions,
 }

@@ -1,7 +1,7 @@
 //! Recording for an agent. The microphone never records without a count-in and, in the window, a sign.
 
 use std::{
-    fs, thread,
+    thread,
     time::{Duration, Instant},
 };
 
@@ -9,7 +9,7 @@ use humroll_audio::{Microphone, Speaker};
 use humroll_dsp::Seconds;
 use humroll_fl::Progress;
 use humroll_score::{Auto, Beats, Bpm};
-use humroll_sketch::{Engine, Settings, SketchError, Take};
+use humroll_sketch::{Engine, Settings, Take};
 
 use super::{Filter, Transcript};
 use crate::{
@@ -102,9 +102,7 @@ pub(super) fn record(
     settings.engine = Some(filter.engine);
     let plan = RecordStart { lane: None, settings: settings.clone() };
     let path = session.with_saved_sketch(|sketch| {
-        let path = sketch.new_recording().unwrap_or_else(|| home::new_recording(session.home()));
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder).map_err(|cause| SketchError::Write { path: folder.to_owned(), cause })?;
+        let path = sketch.new_recording().map_or_else(|| home::new_recording(session.home()), Ok)?;
         session.input().start(&microphone, &path, plan).map(|()| path)
     })?;
     let started = Instant::now();

@@ -1,0 +1,55 @@
+# A tag such as v0.1.0 gets a draft release, with the archive and the MCP bundle of each system.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The oldest Ubuntu, as the archive needs the glibc that it was built with.
+          - { system: linux, runner: ubuntu-22.04 }
+          - { system: windows, runner: windows-2022 }
+          - { system: macos, runner: macos-14 }
+    runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: rustup toolchain install stable --profile minimal --no-self-update && rustup default stable
+      - if: matrix.system == 'linux'
+        run: xargs scripts/packages < scripts/run-packages.txt
+      - run: cargo xtask dist ${{ matrix.system }}
+      - run: target/release/humroll --version
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.system }}
+          path: target/dist/humroll-*
+          if-no-files-found: error
+
+  publish:
+    if: github.ref_type == 'tag'
+    needs: build
+    runs-on: ubuntu-22.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: sha256sum humroll-* > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --verify-tag humroll-* SHA256SUMS
+        env:
+          GH_TOKEN: ${{ github.token }}
