@@ -81,7 +81,7 @@ impl App {
     pub(crate) fn new(context: &Context, session: Session) -> Self {
         theme::install(context);
         let (view, mut notices) = (session.view(), Notices::default());
-        view.preferences_fault.iter().for_each(|fault| notices.warn(&fault.message));
+        view.settings_faults.iter().for_each(|fault| notices.warn(&fault.message));
         let app = Self {
             context: context.clone(),
             listening: session.listening(),

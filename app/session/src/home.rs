@@ -10,7 +10,7 @@ use std::{
 
 use directories::ProjectDirs;
 use humroll_sketch::{DOCUMENT_FILE, Sketch, SketchError, write_atomically};
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 
 const SKETCHES: &str = "sketches";
 
@@ -19,6 +19,15 @@ pub fn default_home() -> PathBuf {
     let chosen = env::var_os("HUMROLL_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
     let usual = || ProjectDirs::from("", "", "humroll").map(|folders| folders.data_local_dir().to_owned());
     chosen.or_else(usual).unwrap_or_else(|| PathBuf::from(".humroll"))
+}
+
+/// The default if there is no such file. An error is the cause alone.
+pub(crate) fn load_json<T: Default + DeserializeOwned>(home: &Path, file: &str) -> Result<T, String> {
+    match fs::read_to_string(home.join(file)) {
+        Ok(text) => serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|it| it.to_string()),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+        Err(cause) => Err(cause.to_string()),
+    }
 }
 
 pub(crate) fn save_json(home: &Path, file: &str, content: impl Serialize) -> Result<(), SketchError> {

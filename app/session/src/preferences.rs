@@ -1,6 +1,6 @@
 //! What the producer has chosen for this computer, rather than for a sketch.
 
-use std::{fs, io::ErrorKind, path::Path};
+use std::{fs, path::Path};
 
 use humroll_dsp::Seconds;
 use humroll_score::Share;
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Error, Result},
-    home::save_json,
+    home::{load_json, save_json},
 };
 
 const FILE: &str = "preferences.json";
@@ -77,12 +77,9 @@ impl Preferences {
 
     /// A file that cannot be used is moved aside, so that the next save does not destroy it.
     pub(crate) fn load(home: &Path) -> Result<Self> {
-        let path = home.join(FILE);
-        let read = match fs::read_to_string(&path) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Self::default()),
-            text => text.map_err(|cause| cause.to_string()).and_then(|text| Self::parse(&text)),
-        };
-        read.map_err(|cause| {
+        let checked = |read: Self| read.check().map(|()| read).map_err(str::to_owned);
+        load_json(home, FILE).and_then(checked).map_err(|cause| {
+            let path = home.join(FILE);
             let aside = path.with_extension("json.bad");
             let kept = if fs::rename(&path, &aside).is_ok() { &aside } else { &path }.display();
             let message = format!(
@@ -91,13 +88,6 @@ impl Preferences {
             );
             Error::new("bad_preferences", message)
         })
-    }
-
-    fn parse(text: &str) -> Result<Self, String> {
-        let read: Self =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|it| it.to_string())?;
-        read.check()?;
-        Ok(read)
     }
 
     pub(crate) fn save(&self, home: &Path) -> Result<()> {
@@ -112,7 +102,9 @@ mod tests {
     #[test]
     fn every_choice_of_the_first_format_is_read() {
         let text = include_str!("../tests/format-1/home/preferences.json");
-        let read = serde_json::to_value(Preferences::parse(text).unwrap()).unwrap();
+        let read =
+            serde_json::to_value(load_json::<Preferences>("tests/format-1/home".as_ref(), FILE).unwrap())
+                .unwrap();
         for (name, stored) in serde_json::from_str::<serde_json::Map<_, _>>(text).unwrap() {
             assert_eq!(read[&name], stored, "{name}");
         }

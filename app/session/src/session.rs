@@ -93,9 +93,10 @@ impl Session {
     fn new(home: &Path, kind: Kind) -> Self {
         let (models, mut view, has_window) = (Models::usual(home), View::default(), kind == Kind::Window);
         let sketch = Sketch::in_memory(&models);
-        match has_window.then(|| Preferences::load(home)) {
-            Some(Ok(preferences)) => view.preferences = preferences,
-            loaded => view.preferences_fault = loaded.and_then(Result::err),
+        let mut gate = Gate::new();
+        if has_window {
+            let loaded = [Preferences::load(home).map(|saved| view.preferences = saved), gate.load(home)];
+            view.settings_faults.extend(loaded.into_iter().filter_map(Result::err));
         }
         let session = Self(Arc::new(Shared {
             home: home.to_owned(),
@@ -112,7 +113,7 @@ impl Session {
             fl: FlStudio::new(home, if has_window { Role::Window } else { Role::Command }),
             window: OnceLock::new(),
             queue: OnceLock::new(),
-            gate: Mutex::new(Gate::new(has_window.then_some(home))),
+            gate: Mutex::new(gate),
         }));
         session.with_gate(|_| ());
         session.fl().accept_errands(session.downgrade());

@@ -34,8 +34,8 @@ pub struct View {
     pub fl: Option<Result<Project, Error>>,
     /// What the producer has chosen for this computer.
     pub preferences: Preferences,
-    /// Why those are the defaults, rather than what was saved.
-    pub preferences_fault: Option<Error>,
+    /// Why those, or the switches for agents, are not the ones that were saved.
+    pub settings_faults: Vec<Error>,
     /// Who is connected, and what they have called.
     pub agents: Agents,
     /// The job of an agent that is counting in or recording.

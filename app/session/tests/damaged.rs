@@ -105,18 +105,20 @@ impl Program {
 
 proptest! {
     #[test]
-    fn requests(requests in prop::collection::vec(mangle::bytes(&Vec::from_iter(REQUESTS.lines())), 1..6)) {
+    fn requests_in_a_session(
+        requests in prop::collection::vec(mangle::bytes(&Vec::from_iter(REQUESTS.lines())), 1..6)
+    ) {
         let mut program = Program::with_a_lane();
         requests.into_iter().for_each(|request| program.withstands(request));
     }
 
     #[test]
-    fn documents(text in mangle::text(&[DOCUMENT])) {
+    fn documents_in_a_session(text in mangle::text(&[DOCUMENT])) {
         Program::with_a_lane().withstands(json!({ "op": "compose", "text": text }).to_string());
     }
 
     #[test]
-    fn scripts(source in mangle::text(&[SCRIPT])) {
+    fn scripts_in_a_session(source in mangle::text(&[SCRIPT])) {
         Program::with_a_lane().withstands(json!({ "op": "publish", "source": source }).to_string());
     }
 }

@@ -83,10 +83,10 @@ pub(crate) struct Gate {
 }
 
 impl Gate {
-    pub(crate) fn new(window_home: Option<&Path>) -> Self {
+    pub(crate) fn new() -> Self {
         Self {
-            home: window_home.map(Path::to_owned),
-            switches: window_home.map_or(Switches::OPEN, Switches::load),
+            home: None,
+            switches: Switches::OPEN,
             ruled: None,
             opened: SystemTime::now(),
             had_agent_before: false,
@@ -96,6 +96,12 @@ impl Gate {
             running: Vec::new(),
             count: 0,
         }
+    }
+
+    /// Makes it a window's, with the switches that are saved in `home`.
+    pub(crate) fn load(&mut self, home: &Path) -> Result<()> {
+        (self.home, self.switches) = (Some(home.to_owned()), Switches::SHUT);
+        Switches::load(home).map(|saved| self.switches = saved)
     }
 
     pub(crate) fn shown(&mut self) -> Agents {

@@ -1,10 +1,13 @@
 //! The window's switches for agents, as they are remembered.
 
-use std::{fs, io::ErrorKind, path::Path};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{error::Result, home::save_json};
+use crate::{
+    error::{Error, Result},
+    home::{load_json, save_json},
+};
 
 const FILE: &str = "agents.json";
 
@@ -21,16 +24,17 @@ pub(super) struct Switches {
 impl Switches {
     pub(super) const OPEN: Self = Self { enabled: Some(true), read_only: false, port: 0 };
 
-    /// A file that cannot be read may have said "off".
-    pub(super) fn load(home: &Path) -> Self {
-        match fs::read_to_string(home.join(FILE)) {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Self::default(),
-            text => {
-                let read =
-                    text.ok().and_then(|text| serde_json::from_str(text.trim_start_matches('\u{feff}')).ok());
-                read.unwrap_or(Self { enabled: Some(false), ..Self::default() })
-            }
-        }
+    /// For a file that cannot be read, which may have said so.
+    pub(super) const SHUT: Self = Self { enabled: Some(false), ..Self::OPEN };
+
+    pub(super) fn load(home: &Path) -> Result<Self> {
+        load_json(home, FILE).map_err(|cause| {
+            let message = format!(
+                "{} could not be read ({cause}), so agents are switched off. Correct it, or switch them on again.",
+                home.join(FILE).display()
+            );
+            Error::new("bad_preferences", message)
+        })
     }
 
     pub(super) fn save(self, home: &Path) -> Result<()> {
@@ -44,7 +48,16 @@ mod tests {
 
     #[test]
     fn the_switches_of_the_first_format_are_read() {
-        let Switches { enabled, read_only, port } = Switches::load("tests/format-1/home".as_ref());
+        let Switches { enabled, read_only, port } = Switches::load("tests/format-1/home".as_ref()).unwrap();
         assert_eq!((enabled, read_only, port), (Some(true), true, 7655));
+    }
+
+    #[test]
+    fn a_file_with_a_mistake_keeps_agents_out_and_is_named() {
+        let home = tempfile::tempdir().unwrap();
+        std::fs::write(home.path().join(FILE), "{\"enabled\": true,}").unwrap();
+        let view = crate::Session::interactive(home.path()).view();
+        let said = &view.settings_faults[0].message;
+        assert!(said.contains("agents.json") && said.contains("trailing comma") && !view.agents.enabled);
     }
 }
