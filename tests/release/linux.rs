@@ -37,7 +37,9 @@ impl Newcomer<'_> {
     fn transcribes_and_sends(&self, desktop: &Desktop) {
         hears_a_hum_and_chords(self.desk, || self.command("humroll"));
         let mut window = self.command(Path::new(ROOT).join("fl_scripts/simulate"));
-        let _window = desktop.open(window.args(["--dump", "fl.json", "--", "humroll"]));
+        // The simulator would lend it another home.
+        let _window =
+            desktop.open(window.args(["--dump", "fl.json", "--", "env", "-u", "HUMROLL_HOME", "humroll"]));
         desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
         desktop.drop_file("hum.wav");
         desktop.click(desktop.see("the Send button", Screenshot::send_button).centre());

@@ -36,6 +36,7 @@ EXPORT MMRESULT midiOutOpen(HMIDIOUT *port, UINT number, DWORD_PTR callback, DWO
 
 EXPORT MMRESULT midiOutShortMsg(HMIDIOUT port, DWORD message) {
     FILE *sent = fopen("midi.txt", "a");
-    fprintf(sent, "%ls %06lx\n", (const WCHAR *)port, message);
+    const BYTE *bytes = (const BYTE *)&message;
+    fprintf(sent, "%02x%02x%02x to %ls\n", bytes[0], bytes[1], bytes[2], (const WCHAR *)port);
     return fclose(sent) ? MMSYSERR_ERROR : MMSYSERR_NOERROR;
 }

@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
+    iter,
     net::TcpStream,
     path::{Path, PathBuf},
     process::{Command, Stdio},
@@ -161,20 +162,17 @@ fn it_finds_fls_folder_and_port_and_presses_the_hotkey_in_fl_alone() {
     assert!(desk.path(FL_DATA).join("FL Studio/Settings/Piano roll scripts/humroll.pyscript").is_file());
     wine.compile("midi_ports.c", &wine.unpacked.join("winmm.dll"), &["-shared"]);
 
-    // The simulated FL runs the scripts, and a stand-in is its window.
+    // The simulated FL runs the scripts, and stand-ins are its MIDI port and its window.
     let mut simulate = desk.command(Path::new(ROOT).join("fl_scripts/simulate"));
-    simulate.args([
-        "--folder",
-        FL_DATA,
-        "--dump",
-        "fl.json",
-        "--",
-        "sh",
-        "-c",
-        "echo $SIMULATED_FL_USER; exec cat",
-    ]);
-    let mut fl = Running::start(simulate.stdin(Stdio::piped()).stdout(Stdio::piped()));
-    let user = TcpStream::connect(fl.lines().next().unwrap()).unwrap();
+    simulate.args(["--folder", FL_DATA, "--dump", "fl.json", "--", "sh", "-c"]);
+    simulate.arg("echo $SIMULATED_FL_USER; echo $HUMROLL_FL_SIM; exec tail -F midi.txt 2>/dev/null");
+    let mut fl = Running::start(simulate.stdout(Stdio::piped()));
+    let mut said = fl.lines();
+    let [user, mut cable] = [(); 2].map(|()| TcpStream::connect(said.next().unwrap()).unwrap());
+    thread::spawn(move || {
+        let messages = said.filter_map(|line| line.strip_suffix(" to humroll").map(str::to_owned));
+        iter::once("cable".to_owned()).chain(messages).try_for_each(|line| writeln!(cable, "{line}"))
+    });
     let (_fl_window, keys_in_fl) = wine.window("FL64.exe", "TFruityLoopsMainForm");
     let (_in_front, other_keys) = wine.window("editor.exe", "Editor");
     let relay = thread::spawn(move || {
@@ -189,7 +187,7 @@ fn it_finds_fls_folder_and_port_and_presses_the_hotkey_in_fl_alone() {
     Run::of(wine.humroll().args(["send", "hum.wav", "--channel", "4", "--grid", "1/16"])).succeeds();
     assert_eq!(desk.notes_in_fl(), tune_in(1, 4));
     let rung = fs::read_to_string(desk.path("midi.txt")).unwrap();
-    assert!(!rung.is_empty() && rung.lines().all(|line| line == "humroll 0177bf"), "{rung}");
+    assert!(!rung.is_empty() && rung.lines().all(|line| line == "bf7701 to humroll"), "{rung}");
 
     let mut beside_a_bad_driver = wine.humroll();
     beside_a_bad_driver.env("DRIVER_WITHOUT_INTERFACE", "1").args(["fl", "doctor"]);

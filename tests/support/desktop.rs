@@ -116,7 +116,8 @@ impl Desktop {
     pub(crate) fn open(&self, command: &mut Command) -> Running {
         let running = self.start(command);
         self.see("the Hum button", Screenshot::hum_button);
-        self.xdotool("search --name humroll windowfocus");
+        // Wine leaves room for a title bar.
+        self.xdotool("search --onlyvisible --name humroll windowmove 0 0 windowfocus");
         running
     }
 
