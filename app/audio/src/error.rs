@@ -40,7 +40,7 @@ pub enum AudioError {
     #[error("{path} is sampled at {hertz} Hz, above the limit of 384 kHz; export it at a lower rate.")]
     RateTooHigh { path: PathBuf, hertz: u32 },
 
-    #[error("{path} has too many channels (the limit is 32, or 26 in a WAV); export it as mono or stereo.")]
+    #[error("{path} has too many channels (the limit is 32); export it as mono or stereo.")]
     TooManyChannels { path: PathBuf },
 
     #[error("{path} cannot be written ({cause}); check that its folder exists, is writable and has room.")]

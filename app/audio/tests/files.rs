@@ -98,8 +98,17 @@ fn bad_wiring_and_bad_levels_do_no_harm() {
     check_unharmed(&wav(RATE, |sample| [sample, -sample]));
     check_unharmed(&wav(RATE, |sample| [0.4 + sample, 0.4 - sample]));
     check_unharmed(&wav(RATE, |sample| [0.0, sample, f32::NAN, -sample]));
-    check_unharmed(&wav(RATE, |sample| [sample; 26]));
     check_unharmed(&wav(RATE, |sample| [(8.0 * sample).clamp(-1.0, 1.0)]));
+}
+
+#[test]
+fn one_singer_among_as_many_channels_as_the_limit_is_heard() {
+    fn on_the_last<const CHANNELS: usize>(sample: f32) -> [f32; CHANNELS] {
+        std::array::from_fn(|channel| if channel + 1 == CHANNELS { sample } else { 0.0 })
+    }
+    check_unharmed(&wav(RATE, on_the_last::<26>));
+    check_unharmed(&wav(RATE, on_the_last::<27>));
+    check_unharmed(&wav(RATE, on_the_last::<32>));
 }
 
 #[test]

@@ -39,6 +39,8 @@ pub(crate) struct Decoder {
     track: Track,
     rate: SampleRate,
     interleaved: Vec<f32>,
+    /// The samples of a frame in whose middle the last packet ended.
+    begun_frame: Vec<f32>,
     mixdown: Mixdown,
     /// How much of the encoder's delay has still to be dropped.
     delay_left: Samples,
@@ -108,6 +110,7 @@ impl Decoder {
             track,
             rate,
             interleaved: Vec::new(),
+            begun_frame: Vec::new(),
             mixdown: Mixdown::default(),
             delay_left,
             decoded: Samples(0),
@@ -205,7 +208,7 @@ impl Decoder {
         match self.codec.decode(&packet, &mut self.interleaved) {
             Ok(channels) => {
                 self.replaced_last = Samples(0);
-                Ok(Some(channels))
+                Ok(Some(self.part_hidden_channels().unwrap_or(channels)))
             }
             // Silence of the same length keeps the later notes in time.
             Err(Error::DecodeError(_) | Error::IoError(_)) => {
@@ -219,6 +222,14 @@ impl Decoder {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// If the header hides channels, leaves whole frames of them in `interleaved`, and returns their number.
+    fn part_hidden_channels(&mut self) -> Option<usize> {
+        let channels = self.source.wave.as_ref()?.hidden_channels?;
+        self.interleaved.splice(..0, self.begun_frame.drain(..));
+        self.begun_frame.extend(self.interleaved.drain(self.interleaved.len() / channels * channels..));
+        Some(channels)
     }
 
     /// Says what was missing: as warnings if some sound was read, and otherwise as an error.

@@ -5,10 +5,15 @@
 
 use std::io::{self, BufRead, Read};
 
+use crate::limits::MOST_CHANNELS;
+
 const PCM: u16 = 1;
 /// PCM, float, A-law and mu-law.
 const UNCOMPRESSED: [u16; 4] = [PCM, 3, 6, 7];
 const EXTENSIBLE: u16 = 0xfffe;
+
+/// Symphonia gives each channel a loudspeaker, and knows of so many.
+const LOUDSPEAKERS: usize = 26;
 
 /// Programs that write to a pipe state 0, or a length of at least this.
 const ABSURD_LENGTH: u64 = 0x7fff_0000;
@@ -22,6 +27,8 @@ pub(super) struct WaveHeader {
     pub(super) frame_bytes: Option<u64>,
     /// Whether 24-bit samples lie in the low bytes of 32, as ALSA's recorder leaves them.
     pub(super) is_low_aligned: bool,
+    /// How many channels there are, if `plain` passes their samples off as those of one.
+    pub(super) hidden_channels: Option<usize>,
 }
 
 impl WaveHeader {
@@ -64,9 +71,13 @@ impl WaveHeader {
         let width = Some(block_bytes / channels).filter(|width| (bits.div_ceil(8)..=8).contains(width));
         let width = width.unwrap_or(bits.div_ceil(8).min(16));
         let is_uncompressed = UNCOMPRESSED.contains(&encoding);
+        let hidden_channels = Some(usize::from(channels))
+            .filter(|count| is_uncompressed && (LOUDSPEAKERS + 1..=MOST_CHANNELS).contains(count));
         if is_uncompressed {
-            let sizes = [channels.saturating_mul(width), 8 * width, 0].map(u16::to_le_bytes);
-            format = [&encoding.to_le_bytes(), &format[2..12], sizes.as_flattened()].concat();
+            let shown = if hidden_channels.is_some() { 1 } else { channels };
+            let kind = [encoding, shown].map(u16::to_le_bytes);
+            let sizes = [shown.saturating_mul(width), 8 * width, 0].map(u16::to_le_bytes);
+            format = [kind.as_flattened(), &format[4..12], sizes.as_flattened()].concat();
         }
 
         let data_length = sound_bytes.and_then(|length| length.try_into().ok()).unwrap_or(u32::MAX);
@@ -77,6 +88,7 @@ impl WaveHeader {
             sound_bytes,
             frame_bytes: is_uncompressed.then_some(u64::from(channels) * u64::from(width.max(1))),
             is_low_aligned: (tag, bits, width) == (PCM, 24, 4),
+            hidden_channels,
         })
     }
 }
