@@ -28,10 +28,17 @@ fn the_first_use_of_chords_fetches_the_model_and_fetch_mends_a_damaged_one() {
     let again = Run::of(offline(&desk).args(["models", "fetch"])).succeeds();
     assert_eq!((again.stdout.lines().count(), again.stderr.as_str()), (2, ""));
 
-    fs::write(desk.path("home/models/nmp.onnx"), "cut off").unwrap();
-    desk.humroll(&["transcribe", "chords.wav"]).exits(0, &["(pyin)", "nmp.onnx is damaged", "models fetch"]);
-    desk.humroll(&["models", "fetch"]).succeeds();
-    desk.humroll(&["transcribe", "chords.wav"]).exits(0, &["(basic-pitch)"]);
+    for name in installed(&desk) {
+        let path = desk.path("home/models").join(&name);
+        let mut bytes = fs::read(&path).unwrap();
+        let quarter = bytes.len() / 4;
+        bytes[quarter..2 * quarter].fill(0);
+        fs::write(path, bytes).unwrap();
+        desk.humroll(&["transcribe", "chords.wav"])
+            .exits(0, &["(pyin)", &format!("{name} is damaged"), "models fetch"]);
+        desk.humroll(&["models", "fetch"]).succeeds();
+        desk.humroll(&["transcribe", "chords.wav"]).exits(0, &["(basic-pitch)"]);
+    }
 }
 
 #[test]

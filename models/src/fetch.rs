@@ -57,8 +57,7 @@ impl Models {
     }
 
     fn fetch_part(&self, part: &Part, progress: Progress<'_>) -> Result<PathBuf, ModelError> {
-        let found = self.find(part, |path| part.is_whole_at(path));
-        found.or_else(|_| self.install(part, progress).map(|_| self.own.join(part.file)))
+        self.find(part).or_else(|_| self.install(part, progress).map(|_| self.own.join(part.file)))
     }
 
     /// Returns the wheel that it came in.

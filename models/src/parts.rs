@@ -22,7 +22,6 @@ pub(crate) struct Part {
     pub(crate) file: &'static str,
     /// Its licence and notices, in the wheel.
     pub(crate) notices: [&'static str; 2],
-    bytes: u64,
     sha256: &'static str,
 }
 
@@ -35,7 +34,6 @@ pub(crate) const MODEL: Part = Part {
     folder_in_wheel: "basic_pitch/saved_models/icassp_2022",
     file: "nmp.onnx",
     notices: ["basic_pitch-0.4.0.dist-info/LICENSE", "basic_pitch-0.4.0.dist-info/NOTICE"],
-    bytes: 230_444,
     sha256: "2c3c1d144bfa61ad236e92e169c13535c880469a12a047d4e73451f2c059a0ec",
 };
 
@@ -49,7 +47,6 @@ const LINUX_RUNTIME: Part = Part {
     folder_in_wheel: "onnxruntime/capi",
     file: "libonnxruntime.so.1.23.2",
     notices: ["onnxruntime/LICENSE", "onnxruntime/ThirdPartyNotices.txt"],
-    bytes: 22_326_072,
     sha256: "718c3fb0785d5ea06061b92c32ce4ad35be1bd4c71ae6192efe06f1ab21f0f8a",
 };
 
@@ -62,7 +59,6 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
             platform: "manylinux_2_28_aarch64",
             wheel_bytes: 15_226_915,
             wheel_sha256: "76ff670550dc23e58ea9bc53b5149b99a44e63b34b524f7b8547469aaa0dcb8c",
-            bytes: 18_693_384,
             sha256: "ab8c4363e06ac80b3d1279ea55ebea44e906c5b131ba783ff684a067540c0e94",
             ..LINUX_RUNTIME
         }),
@@ -71,7 +67,6 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
             wheel_bytes: 13_470_528,
             wheel_sha256: "25de5214923ce941a3523739d34a520aac30f21e631de53bba9174dc9c004435",
             file: "onnxruntime.dll",
-            bytes: 15_709_728,
             sha256: "462ea8e85b881b26388c595f96b1b9b39e57565aa4725fe29136695c1ead179f",
             ..LINUX_RUNTIME
         }),
@@ -80,7 +75,6 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
             wheel_bytes: 17_195_929,
             wheel_sha256: "b8f029a6b98d3cf5be564d52802bb50a8489ab73409fa9db0bf583eabb7c2321",
             file: "libonnxruntime.1.23.2.dylib",
-            bytes: 27_623_992,
             sha256: "92500010659b052368797e30c1841956b0efd699a8061ef8b3b25f27449c86e7",
             ..LINUX_RUNTIME
         }),
@@ -89,17 +83,10 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
             wheel_bytes: 19_157_705,
             wheel_sha256: "218295a8acae83905f6f1aed8cacb8e3eb3bd7513a13fe4ba3b2664a19fc4a6b",
             file: "libonnxruntime.1.23.2.dylib",
-            bytes: 30_819_512,
             sha256: "41e7960eccef34f60ca21d091d37bc97d0e70a0b4ce902babf5f795a76e1af74",
             ..LINUX_RUNTIME
         }),
         _ => None,
-    }
-}
-
-impl Part {
-    pub(crate) fn is_whole_at(&self, path: &Path) -> bool {
-        fs::read(path).is_ok_and(|bytes| has_sum(&bytes, self.sha256))
     }
 }
 
@@ -144,21 +131,21 @@ impl Models {
     }
 
     pub(crate) fn model(&self) -> Result<PathBuf, ModelError> {
-        self.find(&MODEL, |path| MODEL.is_whole_at(path))
+        self.find(&MODEL)
     }
 
-    /// Its sum was checked when it was fetched. Its length catches a cut-off copy, which would crash the loader.
     pub(crate) fn runtime(&self) -> Result<PathBuf, ModelError> {
-        let runtime = RUNTIME.ok_or(ModelError::UnsupportedSystem)?;
-        self.find(&runtime, |path| path.metadata().is_ok_and(|file| file.len() == runtime.bytes))
+        self.find(&RUNTIME.ok_or(ModelError::UnsupportedSystem)?)
     }
 
-    pub(crate) fn find(&self, part: &Part, is_whole: impl Fn(&Path) -> bool) -> Result<PathBuf, ModelError> {
+    /// The first copy that has the right sum. A damaged runtime would crash the program.
+    pub(crate) fn find(&self, part: &Part) -> Result<PathBuf, ModelError> {
+        let is_whole = |path: &PathBuf| fs::read(path).is_ok_and(|bytes| has_sum(&bytes, part.sha256));
         // Absolute, or Windows would load the older ONNX Runtime that it ships with.
         let paths = self.folders.iter().filter_map(|folder| std::path::absolute(folder.join(part.file)).ok());
         let mut present = paths.filter(|path| path.is_file()).peekable();
         let first =
             present.peek().cloned().ok_or_else(|| ModelError::Missing { folder: self.own.clone() })?;
-        present.find(|path| is_whole(path)).ok_or(ModelError::Damaged { path: first })
+        present.find(is_whole).ok_or(ModelError::Damaged { path: first })
     }
 }
