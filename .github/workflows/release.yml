@@ -18,14 +18,15 @@ jobs:
           # The oldest Ubuntu, as the archive needs the glibc that it was built with.
           - { system: linux, runner: ubuntu-22.04 }
           - { system: windows, runner: windows-2022 }
-          - { system: macos, runner: macos-14 }
+          - { system: macos, runner: macos-15 }
+          - { system: macos, runner: macos-15-intel }
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: rustup toolchain install stable --profile minimal --no-self-update && rustup default stable
@@ -33,20 +34,20 @@ jobs:
         run: xargs scripts/packages < scripts/run-packages.txt
       - run: cargo xtask dist ${{ matrix.system }}
       - run: target/release/humroll --version
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.system }}
+          name: ${{ matrix.runner }}
           path: target/dist/humroll-*
           if-no-files-found: error
 
   publish:
     if: github.ref_type == 'tag'
     needs: build
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           merge-multiple: true
       - run: sha256sum humroll-* > SHA256SUMS

@@ -1,9 +1,10 @@
 /* A client of humroll in process. It answers each line of its input, and then lists the newest output's notes
- * on stderr.
+ * on stderr. In an unpacked archive:
  *
- *     cargo build --release -p humroll-capi
- *     cc assets/clients/client.c -I app/capi/include -L target/release -lhumroll_capi -o client
- *     echo '{"op": "status"}' | LD_LIBRARY_PATH=target/release ./client SKETCH
+ *     cc assets/clients/client.c -I include -L lib -Wl,-rpath,"$PWD/lib" -lhumroll_capi -o client
+ *     echo '{"op": "status"}' | ./client SKETCH
+ *
+ * In the source, those folders are app/capi/include and, after `cargo build --release -p humroll-capi`, target/release.
  */
 #define _POSIX_C_SOURCE 200809L /* For getline. */
 

@@ -80,9 +80,9 @@ fn the_archives_c_library_builds_its_example_and_all_that_is_in_it_has_a_notice(
     let folder = unpack(&desk, "linux");
     let mut compiler = desk.command("cc");
     compiler.current_dir(&folder).args(["assets/clients/client.c", "-Iinclude", "-Llib", "-lhumroll_capi"]);
+    compiler.arg(format!("-Wl,-rpath,{}", folder.join("lib").display()));
     Run::of(compiler.arg("-o").arg(desk.path("client"))).succeeds();
-    Run::of(desk.command(desk.path("client")).arg("sketch").env("LD_LIBRARY_PATH", folder.join("lib")))
-        .succeeds();
+    Run::of(desk.command(desk.path("client")).arg("sketch").env_remove("LD_LIBRARY_PATH")).succeeds();
 
     let notices = fs::read_to_string(folder.join("NOTICES.txt")).unwrap();
     for owed in

@@ -1,7 +1,7 @@
 /* humroll's line protocol in process. docs/protocol.md describes the requests.
  *
  * Text is UTF-8. A session may be used from several threads, whose calls take turns.
- * Link with humroll_capi, which `cargo build --release -p humroll-capi` makes.
+ * Link with humroll_capi, from an archive's lib or from `cargo build --release -p humroll-capi`.
  */
 #ifndef HUMROLL_H
 #define HUMROLL_H

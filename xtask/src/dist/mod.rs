@@ -86,9 +86,7 @@ fn package(system: System) -> Result<()> {
     }
     if system == System::Mac {
         macos::make_app(&folder)?;
-        succeed(
-            Command::new("codesign").args(["--force", "--deep", "--sign", "-"]).arg(folder.join(macos::APP)),
-        )?;
+        succeed(Command::new("codesign").args(["--force", "--sign", "-"]).arg(folder.join(macos::APP)))?;
     }
 
     let bundle = scratch.path().join("bundle");
