@@ -116,3 +116,18 @@ fn a_name_in_any_script_is_read_and_exported_beside() {
     let midi = MidiFile::parse(&fs::read(desk.path("Идеи/哼唱 idée №1.mid")).unwrap()).unwrap();
     assert_eq!(midi.notes.len(), TUNE.len());
 }
+
+#[test]
+fn a_wildcard_that_no_shell_has_expanded_means_its_files() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("takes [old]")).unwrap();
+    ["takes [old]/a.wav", "takes [old]/b.wav", "takes [old]/c.bak"]
+        .iter()
+        .for_each(|name| desk.hum(name, 0.0));
+    desk.humroll(&["transcribe", "takes [old]/*.wav", "-o", "notes/", "--format", "csv"]).succeeds();
+    assert_eq!(
+        ["a", "b", "c"].map(|name| desk.path(&format!("notes/{name}.csv")).exists()),
+        [true, true, false]
+    );
+    desk.humroll(&["transcribe", "*.flac"]).exits(1, &["no file at *.flac"]);
+}

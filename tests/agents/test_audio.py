@@ -2,6 +2,7 @@
 
 import math
 import random
+import shutil
 import struct
 import wave
 from pathlib import Path
@@ -79,6 +80,18 @@ def test_a_file_gives_its_tempo_beats_key_onsets_loudness_and_notes(agent, files
     ]
     assert "notes" not in silent
     agent.refused("file_not_found", "audio_analyze", path="nowhere.wav")
+
+
+def test_a_path_is_from_the_agents_own_folder_or_home_though_another_process_serves_it(fl, files, tmp_path):
+    fl.agent_over_http()("transport_status")
+    fl.environment["HOME"] = str(tmp_path)
+    agent = fl.agent()
+    for folder, start in ((fl.folder, ""), (tmp_path, "~/")):
+        shutil.copy(files["drums"], folder / "loop.wav")
+        assert agent("audio_slice", path=f"{start}loop.wav", output_dir=f"{start}cut")["count"] == 8
+        assert len(list((folder / "cut").iterdir())) == 8
+        shutil.copy(files["tune"], folder / "tune.wav")
+        assert agent("voice_transcribe_file", audio_path=f"{start}tune.wav")["count"] == len(TUNE)
 
 
 def test_polyphonic_hears_chords(agent, files):

@@ -119,15 +119,20 @@ fn it_serves_the_command_line_and_mcp() {
         prompt(&["--version"]).succeeds().stdout.trim(),
         concat!("humroll ", env!("CARGO_PKG_VERSION"))
     );
-    prompt(&["transcribe", "missing.wav"]).exits(1, &["missing.wav"]);
+    prompt(&["transcribe", "*.flac"]).exits(1, &["no file at *.flac"]);
+    prompt(&["transcribe", r".\*.WAV", "-o", r"notes\", "--format", "csv"]).succeeds();
+    assert_eq!(fs::read_dir(wine.desk.path("notes")).unwrap().count(), 2);
 
     let mut without_runtime = wine.humroll();
     without_runtime.env("WINEDLLOVERRIDES", "msvcp140,vcruntime140=");
     Run::of(without_runtime.args(["transcribe", "chords.wav"]))
         .exits(0, &["(pyin)", "Visual C++ Redistributable"]);
 
-    let mut agent = Agent::start(&desktop, wine.humroll().arg("mcp"));
+    let mut agent = Agent::start(&desktop, wine.command(wine.unpacked.join("humroll.com")).arg("mcp"));
     assert_eq!(agent.call("voice_transcribe_file", json!({ "audio_path": "hum.wav" }))["count"], TUNE.len());
+    assert_eq!(agent.call("voice_open_gui", json!({}))["already_open"], false);
+    agent.hang_up();
+    desktop.see("the window, which stays", Screenshot::hum_button);
 }
 
 #[test]

@@ -3,11 +3,15 @@
 use std::{
     io::{BufRead, BufReader, Write},
     process::{ChildStdin, ChildStdout, Command, Stdio},
+    thread,
 };
 
 use serde_json::{Value, json};
 
-use super::desktop::{Desktop, Running};
+use super::{
+    desktop::{Desktop, Running},
+    wait_for,
+};
 
 pub(crate) struct Agent {
     requests: ChildStdin,
@@ -33,6 +37,14 @@ impl Agent {
 
     pub(crate) fn id(&self) -> u32 {
         self.server.id()
+    }
+
+    /// Closes the server's input, and waits for the end of its output.
+    pub(crate) fn hang_up(self) {
+        let Self { requests, replies, server: _server } = self;
+        drop(requests);
+        let reader = thread::spawn(|| replies.lines().count());
+        wait_for("the end of the server's output", || reader.is_finished().then_some(()));
     }
 
     fn send(&mut self, method: &str, params: Value) {

@@ -1,8 +1,12 @@
 //! The shape of the command line, and the options that `transcribe` and `send` share.
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{
+    env,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, error::ContextKind};
 use humroll_dsp::Seconds;
 use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Timing};
 use humroll_session::Error;
@@ -34,6 +38,26 @@ pub(crate) struct Arguments {
 
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
+}
+
+impl Arguments {
+    /// Exits with a message if they are wrong.
+    pub(crate) fn read() -> Self {
+        let read = Self::try_parse();
+        // A mistyped command passes for a file, and only a sketch that is served need not exist yet.
+        let is_served = read.as_ref().is_ok_and(|read| read.serve || read.doors.listen.is_some());
+        let is_no_file = |word: &String| word.chars().all(char::is_alphabetic) && !Path::new(word).exists();
+        if let Some(word) = env::args_os().nth(1).and_then(|word| word.into_string().ok()).filter(is_no_file)
+            && let Err(error) =
+                Command::augment_subcommands(clap::Command::new("humroll").disable_help_subcommand(true))
+                    .try_get_matches_from(["humroll", &word])
+            && error.get(ContextKind::SuggestedSubcommand).is_some()
+            && !is_served
+        {
+            error.exit()
+        }
+        read.unwrap_or_else(|error| error.exit())
+    }
 }
 
 #[derive(Subcommand)]

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Failure,
-    terminal::{interruptible_job, print, say},
+    terminal::{interruptible_job, print, say, warn_of},
 };
 
 #[derive(Subcommand)]
@@ -45,7 +45,10 @@ impl Fl {
         let job = Default::default();
         match self {
             Self::Install { dir, port } => {
-                Ok(print(format!("{}\n", session.call(FlInstall { folder: dir, port }, &job)?))?)
+                let installed = session.call(FlInstall { folder: dir, port }, &job)?;
+                print(format!("{installed}\n"))?;
+                warn_of(installed.warning.as_slice());
+                Ok(())
             }
             Self::Uninstall { dir } => {
                 Ok(print(format!("{}\n", session.call(FlUninstall { folder: dir }, &job)?))?)

@@ -13,13 +13,16 @@ mod output;
 mod replay;
 mod send;
 mod serve;
+#[cfg(windows)]
+#[path = "../windows/streams.rs"]
+mod streams;
 mod terminal;
 mod transcribe;
 
 use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use humroll_session::{Error, Session, default_home};
 
 /// Why a command did not succeed.
@@ -40,8 +43,11 @@ impl<E: Into<Error>> From<E> for Failure {
 
 fn main() -> ExitCode {
     #[cfg(windows)]
-    console::attach();
-    let arguments = Arguments::parse();
+    {
+        console::attach();
+        streams::keep_from_children();
+    }
+    let arguments = Arguments::read();
     let _log = logging::start(&default_home());
     match run(arguments) {
         Ok(()) => return ExitCode::SUCCESS,

@@ -42,8 +42,20 @@ pub(crate) struct Transcribe {
     options: NoteOptions,
 }
 
+/// Windows' shells leave `*` and `?` to the program.
+fn files_meant_by(path: PathBuf) -> Vec<PathBuf> {
+    let pattern = path.to_str().filter(|_| !path.exists()).map(|pattern| pattern.replace('[', "[[]"));
+    let options = glob::MatchOptions { case_sensitive: !cfg!(windows), ..Default::default() };
+    let found = pattern.and_then(|pattern| glob::glob_with(&pattern, options).ok());
+    match Vec::from_iter(found.into_iter().flatten().flatten()) {
+        none if none.is_empty() => vec![path],
+        found => found,
+    }
+}
+
 impl Transcribe {
-    pub(crate) fn run(self) -> Result<(), Failure> {
+    pub(crate) fn run(mut self) -> Result<(), Failure> {
+        self.audio = self.audio.into_iter().flat_map(files_meant_by).collect();
         let (format, destinations) = self.plan()?;
         // Without a grid no tempo is needed, and the notes keep their times in the file.
         let on_grid = self.options.grid.is_some_and(|grid| grid != Grid::OFF);

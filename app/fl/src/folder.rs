@@ -61,7 +61,7 @@ impl FlFolder {
         &self.0
     }
 
-    fn settings(&self) -> PathBuf {
+    pub(crate) fn settings(&self) -> PathBuf {
         self.0.join("FL Studio").join("Settings")
     }
 

@@ -20,6 +20,8 @@ pub struct Installed {
     pub folder: PathBuf,
     /// The scripts that were written.
     pub scripts: Vec<PathBuf>,
+    /// Why FL may never see them.
+    pub warning: Option<String>,
 }
 
 /// What a removal did.
@@ -34,6 +36,13 @@ pub struct Uninstalled {
 
 pub(crate) fn install(folder: &FlFolder) -> Result<Installed> {
     let (controller_folder, roll_folder) = (folder.controller_folder(), folder.roll_folder());
+    let warning = (!folder.settings().is_dir()).then(|| {
+        format!(
+            "{} had no FL Studio/Settings in it, so FL may not look there. Compare it with the user data folder \
+             in FL's Options > File settings.",
+            folder.path().display()
+        )
+    });
     files::create_folder(&controller_folder)?;
     files::create_folder(&roll_folder)?;
     let controller = scripts::controller(&spelled_for_fl(&controller_folder));
@@ -43,7 +52,7 @@ pub(crate) fn install(folder: &FlFolder) -> Result<Installed> {
         scripts::idle_piano_roll(&spelled_for_fl(&roll_folder)).as_bytes(),
     )?;
     let scripts = vec![folder.controller_script(), folder.roll_script()];
-    Ok(Installed { folder: folder.path().to_owned(), scripts })
+    Ok(Installed { folder: folder.path().to_owned(), scripts, warning })
 }
 
 /// Removes both scripts and their working files.
@@ -88,7 +97,8 @@ pub(crate) fn verify(folder: &FlFolder) -> Result<()> {
 impl fmt::Display for Installed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let port = if cfg!(windows) {
-            "In loopMIDI, add a port named humroll."
+            "In loopMIDI, add a port named humroll, unless you named another with --port. Of a pair, such as \
+             Loopback (A) and (B), FL takes the other one."
         } else if cfg!(target_os = "macos") {
             "Open humroll, which creates a MIDI port named humroll, and allow it under System \
              Settings > Privacy & Security > Accessibility."

@@ -79,7 +79,9 @@ impl Source {
         access: Access,
     ) -> Result<(Self, MediaSourceStream<'static>), AudioError> {
         let failure = |cause: io::Error| match cause.kind() {
-            io::ErrorKind::NotFound => AudioError::Missing { path: path.to_owned() },
+            io::ErrorKind::NotFound | io::ErrorKind::InvalidFilename => {
+                AudioError::Missing { path: path.to_owned() }
+            }
             _ => AudioError::Unreadable { path: path.to_owned(), cause },
         };
         if path.is_dir() {

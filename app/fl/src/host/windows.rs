@@ -5,6 +5,7 @@ use std::ptr;
 use windows_sys::{
     Win32::{
         Foundation::HWND,
+        System::Threading::{AttachThreadInput, GetCurrentThreadId},
         UI::{
             Input::KeyboardAndMouse::{
                 GetAsyncKeyState, INPUT, INPUT_0, INPUT_KEYBOARD, IsWindowEnabled, KEYBD_EVENT_FLAGS,
@@ -105,12 +106,19 @@ fn process_of(window: HWND) -> u32 {
 }
 
 fn activate(window: HWND) {
-    // SAFETY: Windows validates window handles, and these calls take nothing else by reference.
+    // SAFETY: Windows validates window handles, and the one other pointer may be null.
     unsafe {
         if IsIconic(window) != 0 {
             ShowWindowAsync(window, SW_RESTORE);
         }
-        SetForegroundWindow(window);
+        if SetForegroundWindow(window) == 0 {
+            // Windows refuses a background process, as an agent's is, unless it shares the front window's input.
+            let (ours, theirs) =
+                (GetCurrentThreadId(), GetWindowThreadProcessId(foreground(), ptr::null_mut()));
+            AttachThreadInput(ours, theirs, 1);
+            SetForegroundWindow(window);
+            AttachThreadInput(ours, theirs, 0);
+        }
     }
 }
 

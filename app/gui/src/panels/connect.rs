@@ -174,7 +174,8 @@ fn install_buttons(ui: &mut Ui, app: &mut App) {
 
 fn install(tasks: &mut Tasks, folder: Option<PathBuf>) {
     tasks.attempt(Kind::Connect, FlInstall { folder, port: None }, |app, outcome| {
-        (app.sheets.guide.failure, app.sheets.guide.next_check) =
-            (outcome.err().map(|error| error.message), 0.0);
+        app.sheets.guide.failure =
+            outcome.map_or_else(|error| Some(error.message), |installed| installed.warning);
+        app.sheets.guide.next_check = 0.0;
     });
 }

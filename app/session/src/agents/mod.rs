@@ -7,7 +7,11 @@ mod client;
 mod gate;
 mod switches;
 
-use std::sync::{Arc, atomic::AtomicBool};
+use std::{
+    env,
+    path::{self, Path},
+    sync::{Arc, atomic::AtomicBool},
+};
 
 pub use client::Client;
 pub(crate) use gate::Gate;
@@ -33,13 +37,23 @@ struct Errand {
     call: Option<(String, Value)>,
 }
 
+/// The owner of the link has another working folder, and no shell has read an agent's `~`.
+fn make_paths_absolute(arguments: &mut Value) {
+    for field in ["audio_path", "path", "output_dir"] {
+        let Some(given) = arguments[field].as_str().map(Path::new) else { continue };
+        let in_home = given.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
+        if let Some(path) = in_home.or_else(|| path::absolute(given).ok()) {
+            arguments[field] = path.to_string_lossy().into();
+        }
+    }
+}
+
 impl Session {
     /// Runs an operation for an agent, on this thread. A result always has `ok: true`.
     pub fn call_as(&self, client: &Client, name: &str, arguments: Value, job: &Job) -> Result<Value, Error> {
         let (definition, mut arguments) = forwarded(find_for_agents(name)?, arguments)?;
-        // The owner of the link has another working folder.
-        if let Some(path) = arguments["audio_path"].as_str().and_then(|path| std::path::absolute(path).ok()) {
-            arguments["audio_path"] = path.to_string_lossy().into();
+        if ["audio", "voice"].contains(&definition.group()) {
+            make_paths_absolute(&mut arguments);
         }
         let mut result = if definition.is_about_the_sketch() && self.saves() {
             self.call_here(client, definition, arguments, job)
