@@ -79,7 +79,10 @@ pub enum AudioError {
     )]
     NoOutput { detail: String },
 
-    #[error("The microphone did not hear the clicks; turn the speakers up, or hold the headphones to it.")]
+    #[error(
+        "The microphone did not hear the clicks in time; turn the speakers up or hold the headphones to it, and \
+         pause whatever keeps the computer busy."
+    )]
     ClicksNotHeard,
 }
 
