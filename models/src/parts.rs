@@ -1,11 +1,11 @@
 //! The model and the runtime: which files they are, and where they are looked for.
 
 use std::{
-    env, fs,
+    env,
+    fs::File,
+    io::{self, BufRead, BufReader},
     path::{Path, PathBuf},
 };
-
-use sha2::{Digest, Sha256};
 
 use crate::ModelError;
 
@@ -22,7 +22,8 @@ pub(crate) struct Part {
     pub(crate) file: &'static str,
     /// Its licence and notices, in the wheel.
     pub(crate) notices: [&'static str; 2],
-    sha256: &'static str,
+    /// Checked at every load, for which SHA-256 is too slow.
+    crc32: u32,
 }
 
 pub(crate) const MODEL: Part = Part {
@@ -34,7 +35,7 @@ pub(crate) const MODEL: Part = Part {
     folder_in_wheel: "basic_pitch/saved_models/icassp_2022",
     file: "nmp.onnx",
     notices: ["basic_pitch-0.4.0.dist-info/LICENSE", "basic_pitch-0.4.0.dist-info/NOTICE"],
-    sha256: "2c3c1d144bfa61ad236e92e169c13535c880469a12a047d4e73451f2c059a0ec",
+    crc32: 0xba67_cb0d,
 };
 
 /// 1.23.2 is the last version for Intel Macs, and has none of the telemetry that later ones upload.
@@ -47,7 +48,7 @@ const LINUX_RUNTIME: Part = Part {
     folder_in_wheel: "onnxruntime/capi",
     file: "libonnxruntime.so.1.23.2",
     notices: ["onnxruntime/LICENSE", "onnxruntime/ThirdPartyNotices.txt"],
-    sha256: "718c3fb0785d5ea06061b92c32ce4ad35be1bd4c71ae6192efe06f1ab21f0f8a",
+    crc32: 0xcda3_6b55,
 };
 
 pub(crate) const RUNTIME: Option<Part> = runtime_for(env::consts::OS, env::consts::ARCH);
@@ -59,7 +60,7 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
             platform: "manylinux_2_28_aarch64",
             wheel_bytes: 15_226_915,
             wheel_sha256: "76ff670550dc23e58ea9bc53b5149b99a44e63b34b524f7b8547469aaa0dcb8c",
-            sha256: "ab8c4363e06ac80b3d1279ea55ebea44e906c5b131ba783ff684a067540c0e94",
+            crc32: 0x6877_e76d,
             ..LINUX_RUNTIME
         }),
         (b"windows", b"x86_64") => Some(Part {
@@ -67,7 +68,7 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
             wheel_bytes: 13_470_528,
             wheel_sha256: "25de5214923ce941a3523739d34a520aac30f21e631de53bba9174dc9c004435",
             file: "onnxruntime.dll",
-            sha256: "462ea8e85b881b26388c595f96b1b9b39e57565aa4725fe29136695c1ead179f",
+            crc32: 0x8985_301e,
             ..LINUX_RUNTIME
         }),
         (b"macos", b"aarch64") => Some(Part {
@@ -75,7 +76,7 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
             wheel_bytes: 17_195_929,
             wheel_sha256: "b8f029a6b98d3cf5be564d52802bb50a8489ab73409fa9db0bf583eabb7c2321",
             file: "libonnxruntime.1.23.2.dylib",
-            sha256: "92500010659b052368797e30c1841956b0efd699a8061ef8b3b25f27449c86e7",
+            crc32: 0xf49c_eea7,
             ..LINUX_RUNTIME
         }),
         (b"macos", b"x86_64") => Some(Part {
@@ -83,15 +84,22 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
             wheel_bytes: 19_157_705,
             wheel_sha256: "218295a8acae83905f6f1aed8cacb8e3eb3bd7513a13fe4ba3b2664a19fc4a6b",
             file: "libonnxruntime.1.23.2.dylib",
-            sha256: "41e7960eccef34f60ca21d091d37bc97d0e70a0b4ce902babf5f795a76e1af74",
+            crc32: 0x09c0_d496,
             ..LINUX_RUNTIME
         }),
         _ => None,
     }
 }
 
-pub(crate) fn has_sum(bytes: &[u8], sha256: &str) -> bool {
-    hex::encode(Sha256::digest(bytes)) == sha256
+fn crc32_of(path: &Path) -> io::Result<u32> {
+    let (mut file, mut sum) =
+        (BufReader::with_capacity(1 << 16, File::open(path)?), crc32fast::Hasher::new());
+    while let block @ [_, ..] = file.fill_buf()? {
+        let length = block.len();
+        sum.update(block);
+        file.consume(length);
+    }
+    Ok(sum.finalize())
 }
 
 /// The folders in which the model and the runtime are looked for.
@@ -140,12 +148,13 @@ impl Models {
 
     /// The first copy that has the right sum. A damaged runtime would crash the program.
     pub(crate) fn find(&self, part: &Part) -> Result<PathBuf, ModelError> {
-        let is_whole = |path: &PathBuf| fs::read(path).is_ok_and(|bytes| has_sum(&bytes, part.sha256));
         // Absolute, or Windows would load the older ONNX Runtime that it ships with.
         let paths = self.folders.iter().filter_map(|folder| std::path::absolute(folder.join(part.file)).ok());
         let mut present = paths.filter(|path| path.is_file()).peekable();
         let first =
             present.peek().cloned().ok_or_else(|| ModelError::Missing { folder: self.own.clone() })?;
-        present.find(is_whole).ok_or(ModelError::Damaged { path: first })
+        present
+            .find(|path| crc32_of(path).is_ok_and(|sum| sum == part.crc32))
+            .ok_or(ModelError::Damaged { path: first })
     }
 }
