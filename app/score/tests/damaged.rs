@@ -71,7 +71,7 @@ proptest! {
     #[test]
     fn progressions(
         text in mangle::text(&["I-V-vi-IV", "ii7 – V7 – Imaj7", "i, bVII, bVI | V7sus4", "vii°-#ivø7", "12-bar-blues"]),
-        scale in prop::sample::select(&Scale::ALL[..]),
+        scale in prop::sample::select(Scale::ALL),
         tonic in 0_i64..128,
     ) {
         let Ok(chords) = Progression::parse(&text, scale) else { return Ok(()) };
