@@ -1,5 +1,6 @@
 //! The project's archives, its own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
 
+mod adam;
 mod band;
 mod bench;
 mod chords;

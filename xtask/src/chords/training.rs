@@ -9,6 +9,7 @@ use humroll_models::fitting::{CUES, Candidate, Cues, HIDDEN, Judge};
 use humroll_models::{Listener, Models};
 use rayon::prelude::*;
 
+use crate::adam::{Adam, Moments};
 use crate::band::{self, Band, pieces};
 use crate::dice::Dice;
 use crate::score::Label;
@@ -18,7 +19,6 @@ const STEPS: i32 = 30_000;
 const BATCH: usize = 128;
 const RATE: f32 = 0.003;
 const DECAY: f32 = 0.05;
-const MOMENTUM: [f32; 2] = [0.9, 0.995];
 
 /// Real rooms and players blur every cue, so each is jogged by this much.
 const JITTER: f32 = 0.03;
@@ -64,7 +64,7 @@ fn examples(models: &Models, (samples, labels): (Vec<f32>, Vec<Label>)) -> Resul
 fn descend(examples: &[Example]) -> Judge {
     let mut dice = Dice::new(0);
     let mut judge = Judge([[0.0; HIDDEN]; CUES + 3].map(|row| row.map(|_| dice.normal(0.08))));
-    let mut moments = vec![[0.0; 2]; judge.0.as_flattened().len()];
+    let mut moments = vec![Moments::default(); judge.0.as_flattened().len()];
     for step in 1..=STEPS {
         let mut gradient = Judge([[0.0; _]; _]);
         for _ in 0..BATCH {
@@ -72,12 +72,10 @@ fn descend(examples: &[Example]) -> Judge {
             add_gradient(&judge, &(cues.map(|cue| cue + JITTER * dice.noise()), is_note), &mut gradient);
         }
         let rate = RATE * (0.5 + 0.5 * (PI * step as f32 / STEPS as f32).cos());
-        let unbias = MOMENTUM.map(|momentum| 1.0 / (1.0 - momentum.powi(step)));
+        let adam = Adam::at(step);
         let weights = judge.0.as_flattened_mut().iter_mut().zip(gradient.0.as_flattened());
-        for ((weight, slope), [mean, square]) in weights.zip(&mut moments) {
-            *mean += (1.0 - MOMENTUM[0]) * (slope + 1e-20 - *mean);
-            *square += (1.0 - MOMENTUM[1]) * (slope * slope + 1e-20 - *square);
-            *weight -= rate * (unbias[0] * *mean / ((unbias[1] * *square).sqrt() + 1e-8) + DECAY * *weight);
+        for ((weight, &slope), moments) in weights.zip(&mut moments) {
+            *weight -= rate * (adam.pull(moments, slope) + DECAY * *weight);
         }
     }
     judge

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use super::gradient::{self, Scope, add_scaled};
 use super::lesson::Lesson;
+use crate::adam::{Adam, Moments};
 use crate::dice::Dice;
 
-const MOMENTUM: [f32; 2] = [0.9, 0.995];
 const WARM_UP_STEPS: f32 = 200.0;
 
 /// How much of a weight's distance from where it started is taken back, for each unit of learning rate.
@@ -42,21 +42,18 @@ impl Descent<'_> {
             Scope::WithoutTaps => adapted_rows().collect(),
         };
         let (mut network, mut dice) = (start.clone(), Dice::new(1));
-        let mut moments = vec![[[0.0; WIDTH]; 2]; start.0.len()];
+        let mut moments = vec![[Moments::default(); WIDTH]; start.0.len()];
         let mut recent_loss = 0.0;
         for step in 1..=self.steps {
             let batch: Vec<&Lesson> = self.sources.iter().map(|lessons| dice.pick(lessons)).collect();
             let (loss, gradient) = self.mean_gradient(&network, &batch);
             let cooling = 0.5 + 0.5 * (PI * step as f32 / self.steps as f32).cos();
             let rate = self.rate * cooling * (step as f32 / WARM_UP_STEPS).min(1.0);
-            let unbias = MOMENTUM.map(|momentum| 1.0 / (1.0 - momentum.powi(step as i32)));
+            let adam = Adam::at(step as i32);
             for &row in &rows {
-                let [means, squares] = &mut moments[row];
                 for column in 0..WIDTH {
-                    let (slope, weight) = (gradient[row][column], &mut network.0[row][column]);
-                    means[column] += (1.0 - MOMENTUM[0]) * (slope + 1e-20 - means[column]);
-                    squares[column] += (1.0 - MOMENTUM[1]) * (slope * slope + 1e-20 - squares[column]);
-                    let pull = unbias[0] * means[column] / ((unbias[1] * squares[column]).sqrt() + 1e-8);
+                    let pull = adam.pull(&mut moments[row][column], gradient[row][column]);
+                    let weight = &mut network.0[row][column];
                     *weight -= rate * (pull + DECAY * (*weight - start.0[row][column]));
                 }
             }
