@@ -15,6 +15,7 @@ mod ruler;
 mod shown;
 mod snap;
 mod surface;
+mod velocities;
 
 pub(crate) use editor::{Editor, Request, Scene};
 pub(crate) use keys::NoteCommand;

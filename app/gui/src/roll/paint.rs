@@ -1,10 +1,10 @@
-//! Painting a lane: its take, the lanes behind it, its notes and their velocities.
+//! Painting a lane: its take, the lanes behind it, and its notes.
 
 use std::collections::HashSet;
 
 use eframe::egui::{
     Align2, Color32, FontId, Mesh, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo,
-    lerp, pos2, vec2,
+    vec2,
 };
 use humroll_score::Note;
 use humroll_sketch::{Lane, NoteEdits};
@@ -14,10 +14,11 @@ use super::{
     editor::{Editor, Scene},
     shown::{Mark, ShownNote},
     surface::Surface,
+    velocities,
 };
 
 /// Past this many in view, notes are too small to shape or label, for the eye or for a screen reader.
-const MOST_DETAILED: usize = 400;
+pub(super) const MOST_DETAILED: usize = 400;
 
 impl Editor {
     pub(super) fn paint(&self, ui: &Ui, surface: &Surface, scene: &Scene<'_>, notes: &[ShownNote]) {
@@ -29,8 +30,8 @@ impl Editor {
         }
 
         let in_time = |note: &Note| surface.rect_of(note).x_range().intersects(surface.rect.x_range());
-        let notes: Vec<(ShownNote, bool)> =
-            notes.iter().filter(|it| in_time(&it.note)).map(|it| (*it, self.is_selected(it))).collect();
+        let notes: Vec<(&ShownNote, bool)> =
+            notes.iter().filter(|it| in_time(&it.note)).map(|it| (it, self.is_selected(it))).collect();
         let colour = surface.palette.lane(lane);
         paint_notes(ui, &painter, surface, &notes, colour);
         scene.proposal.inspect(|proposal| paint_proposal(&painter, surface, lane, &proposal.edits));
@@ -44,7 +45,7 @@ impl Editor {
         }
 
         if !scene.is_compact {
-            paint_velocities(ui, surface, &notes, colour);
+            velocities::paint(ui, surface, &notes, colour);
         }
         surface.paint_edges(ui.painter(), lane.phrase.meter.bar(), |bar| (bar + 1).to_string());
         self.paint_ruler(ui, surface, lane, scene.playhead);
@@ -91,17 +92,19 @@ fn body(surface: &Surface, note: &Note) -> Rect {
 }
 
 /// Plain rectangles, which cost a small part of what shaped ones do.
-fn blocks(blocks: impl Iterator<Item = (Rect, Color32)>, within: Rect) -> Mesh {
-    let mut mesh = Mesh::default();
+pub(super) fn blocks(blocks: impl Iterator<Item = (Rect, Color32)>, within: Rect) -> Mesh {
+    let (mut mesh, count) = (Mesh::default(), blocks.size_hint().0);
+    mesh.reserve_vertices(4 * count);
+    mesh.reserve_triangles(2 * count);
     blocks
         .filter(|(rect, _)| rect.intersects(within))
         .for_each(|(rect, colour)| mesh.add_colored_rect(rect, colour));
     mesh
 }
 
-fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[(ShownNote, bool)], colour: Color32) {
+fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[(&ShownNote, bool)], colour: Color32) {
     if notes.len() > MOST_DETAILED {
-        let block = |(shown, is_selected): &(ShownNote, bool)| {
+        let block = |(shown, is_selected): &(&ShownNote, bool)| {
             (
                 body(surface, &shown.note),
                 if *is_selected { surface.palette.text } else { fill(shown, colour) },
@@ -183,29 +186,4 @@ fn paint_proposal(painter: &Painter, surface: &Surface, lane: &Lane, edits: &Not
     {
         painter.rect(rect, 3.0, palette.proposed.gamma_multiply(0.25), edge, StrokeKind::Inside);
     }
-}
-
-fn paint_velocities(ui: &Ui, surface: &Surface, notes: &[(ShownNote, bool)], colour: Color32) {
-    let (palette, strip) = (surface.palette, surface.velocity_strip());
-    ui.painter().rect_filled(strip.with_min_x(surface.whole.left()), 0.0, palette.canvas);
-    ui.painter().hline(surface.whole.x_range(), strip.top() + 0.5, Stroke::new(1.0, palette.line));
-    let name = pos2(surface.whole.left() + 9.0, strip.center().y);
-    ui.painter().text(name, Align2::LEFT_CENTER, "Vel", FontId::proportional(11.5), palette.muted);
-    let response = ui.interact(strip, ui.scope_id().with("velocities"), Sense::hover());
-    response.widget_info(|| WidgetInfo::labeled(Role::GraphicsObject, true, "Velocities"));
-
-    let stem = |(shown, is_selected): &(ShownNote, bool)| {
-        let top =
-            pos2(surface.x_from_beats(shown.note.start), lerp(surface.velocity_scale(), shown.note.velocity));
-        let colour = if *is_selected {
-            palette.text
-        } else if shown.muted {
-            palette.line
-        } else {
-            colour
-        };
-        let head = (notes.len() <= MOST_DETAILED).then(|| (Rect::from_min_size(top, vec2(8.0, 2.0)), colour));
-        [Some((Rect::from_x_y_ranges(top.x..=top.x + 2.0, top.y..=strip.bottom()), colour)), head]
-    };
-    ui.painter().with_clip_rect(strip).add(blocks(notes.iter().flat_map(stem).flatten(), strip));
 }
