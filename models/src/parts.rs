@@ -3,9 +3,11 @@
 use std::{
     env,
     fs::File,
-    io::{self, BufRead, BufReader},
+    io,
     path::{Path, PathBuf},
 };
+
+use flate2::CrcWriter;
 
 use crate::ModelError;
 
@@ -92,14 +94,9 @@ pub(crate) const fn runtime_for(system: &str, processor: &str) -> Option<Part> {
 }
 
 fn crc32_of(path: &Path) -> io::Result<u32> {
-    let (mut file, mut sum) =
-        (BufReader::with_capacity(1 << 16, File::open(path)?), crc32fast::Hasher::new());
-    while let block @ [_, ..] = file.fill_buf()? {
-        let length = block.len();
-        sum.update(block);
-        file.consume(length);
-    }
-    Ok(sum.finalize())
+    let mut summed = CrcWriter::new(io::sink());
+    io::copy(&mut File::open(path)?, &mut summed)?;
+    Ok(summed.crc().sum())
 }
 
 /// The folders in which the model and the runtime are looked for.
@@ -133,7 +130,7 @@ impl Models {
         Self { folders: vec![folder.to_owned()], own: folder.to_owned() }
     }
 
-    /// Whether both files are there. It loads neither.
+    /// Whether both files are there, and whole. It loads neither.
     pub fn check(&self) -> Result<(), ModelError> {
         self.model().and(self.runtime()).map(drop)
     }
