@@ -13,11 +13,22 @@ pub(super) const PLACES: usize = 12 * FINENESS;
 
 /// How often a tune moves by each number of semitones, in one direction. Larger leaps are rarer than any.
 const STEP_USE: [f32; 13] =
-    [0.25, 0.09, 0.17, 0.06, 0.035, 0.035, 0.004, 0.015, 0.005, 0.006, 0.003, 0.002, 0.008];
+    [0.2, 0.09, 0.17, 0.06, 0.035, 0.035, 0.004, 0.015, 0.005, 0.006, 0.003, 0.002, 0.008];
 const LEAP_USE: f32 = 0.001;
 
 /// A line with no key moves mostly by semitones.
 const CHROMATIC_SEMITONE_USE: f32 = 0.4;
+
+/// A leap is drawn to the degrees that the key uses most, while a step passes through any. This is the least
+/// share of its usual weight that a leap to a rare degree keeps.
+const LEAST_LANDING: f32 = 0.3;
+
+/// A tune dwells on the degrees that it uses most, and hurries through the others. A degree's use is raised by
+/// this power for each factor of e by which its note outlasts the one before.
+const DWELLING: f32 = 0.8;
+
+/// A semitone that is used less than this is an accidental, which may be of any length.
+const ACCIDENTAL_USE: f32 = 0.02;
 
 /// The most semitones between two notes of any scale.
 const WIDEST_GAP: f32 = 3.0;
@@ -76,8 +87,8 @@ pub(super) struct Singer {
     places: [f32; PLACES],
     /// From each semitone, the steps to the nearest that is used at or below it, and above it.
     neighbours: [[i16; 2]; 12],
-    /// From each degree, the sum of the weights of the moves.
-    all_moves: [f32; 12],
+    /// To each degree from each, what turns the use of the interval into the probability of the move.
+    landings: [[f32; 12]; 12],
 }
 
 /// A singer, and how well they explain the notes that they have been shown.
@@ -128,10 +139,17 @@ impl Singer {
             let (gap, is_used) = (WIDEST_GAP as i16, |&step: &i16| usage_at(from, step) > 0.0);
             [(-gap..=0).rfind(is_used).unwrap_or(0), (1..=gap).find(is_used).unwrap_or(1)]
         });
-        let all_moves = std::array::from_fn(|from| {
-            (-12..=12).map(|step| step_use(&usage, step.into()) * usage_at(from, step)).sum()
+        let pull = |from: usize, to: usize| {
+            let is_leap = (3..=9).contains(&from.abs_diff(to));
+            usage[to] * if is_leap { (usage[to] / dot(&usage, &usage)).max(LEAST_LANDING) } else { 1.0 }
+        };
+        let all_moves: [f32; 12] = std::array::from_fn(|from| {
+            (-12..=12)
+                .map(|step| step_use(&usage, step) * pull(from, (from + (step + 12) as usize) % 12))
+                .sum()
         });
-        Self { usage, skill, places, neighbours, all_moves }
+        let landings = std::array::from_fn(|to| std::array::from_fn(|from| pull(from, to) / all_moves[from]));
+        Self { usage, skill, places, neighbours, landings }
     }
 
     /// Of `singers`, each with the logarithm of how common they are, the one who would sing `notes`.
@@ -204,9 +222,21 @@ impl Singer {
         let by_rise: [f32; 12] = std::array::from_fn(|rise| {
             step_use(&self.usage, sung + (rise as i32 - sung + 6).rem_euclid(12) - 6)
         });
+        let dwelling = self.dwelling(before, note);
         std::array::from_fn(|to| {
-            std::array::from_fn(|from| by_rise[(to + 12 - from) % 12] * self.usage[to] / self.all_moves[from])
+            std::array::from_fn(|from| {
+                by_rise[(to + 12 - from) % 12] * self.landings[to][from] * dwelling[to]
+            })
         })
+    }
+
+    /// How much likelier each degree becomes, for the length of `note` beside the one before.
+    fn dwelling(&self, before: &SungNote, note: &SungNote) -> [f32; 12] {
+        let length = |note: &SungNote| ((note.offset - note.onset).0 as f32).clamp(0.1, 1.0);
+        let power = DWELLING * (length(note) / length(before)).ln();
+        let raised = self.usage.map(|share| share.max(ACCIDENTAL_USE).powf(power));
+        let mean = dot(&self.usage, &raised);
+        std::array::from_fn(|to| if self.usage[to] < ACCIDENTAL_USE { 1.0 } else { raised[to] / mean })
     }
 
     /// Lets the keynote drift, or jump to another key at the same offset. This is its own transpose.

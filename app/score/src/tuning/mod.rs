@@ -1,5 +1,6 @@
 //! From what was sung to what was meant: the singer's offset from A440, its drift and the key, together.
 
+mod ballot;
 mod drift;
 mod harmony;
 mod keys;
@@ -8,6 +9,7 @@ use std::f32::consts::TAU;
 
 use humroll_dsp::{Harmony, Pitch, SungNote};
 
+use self::ballot::Ballot;
 use self::drift::{Aims, Singer, Skill, keynote};
 use crate::{Key, KeyChoice, NoteNumber, Scale};
 
@@ -15,7 +17,7 @@ use crate::{Key, KeyChoice, NoteNumber, Scale};
 /// singer, the surer an accidental is to survive.
 const SKILLS: [(Skill, f32); 3] = [
     (Skill { miss: 0.1, drift: 0.02 }, -2.5),
-    (Skill { miss: 0.21, drift: 0.04 }, -2.5),
+    (Skill { miss: 0.21, drift: 0.04 }, -1.5),
     (Skill { miss: 0.34, drift: 0.15 }, 0.0),
 ];
 
@@ -58,15 +60,17 @@ impl Tuning {
             KeyChoice::Given(key) => Some(key),
         };
         let aims = likeliest_singer(notes, given).aims(notes);
-        let readings: Vec<Reading> = match given {
+        let ballots: Vec<Ballot> = match given {
             Some(key) => {
-                aims.iter().map(|aims| reading(aims, |keynote| keynote - off_key(keynote, key))).collect()
+                aims.iter().map(|aims| Ballot::new(aims, |keynote| keynote - off_key(keynote, key))).collect()
             }
             None => {
-                let with_offset = |(aims, offset): (&Aims, f32)| reading(aims, |keynote| keynote - offset);
+                let with_offset =
+                    |(aims, offset): (&Aims, f32)| Ballot::new(aims, |keynote| keynote - offset);
                 aims.iter().zip(offsets(&aims)).map(with_offset).collect()
             }
         };
+        let readings = ballot::readings(&ballots);
 
         let ranked = given.map_or_else(|| keys::rank(notes, &readings), |key| vec![key]);
         let mean_offset = |readings: &[Reading]| mean(readings.iter().map(|it| it.offset));
@@ -134,7 +138,7 @@ fn likeliest_singer(notes: &[SungNote], given: Option<Key>) -> Singer {
             (keys::MINOR, -0.5),
             (keys::usage_of(Scale::MAJOR, 0.004), -1.5),
             (keys::usage_of(keys::named("harmonic minor"), 0.008), -3.0),
-            (keys::usage_of(keys::named("melodic minor"), 0.008), -4.0),
+            (keys::usage_of(keys::named("melodic minor"), 0.008), -3.0),
             (keys::usage_of(keys::named("blues"), 0.008), -3.5),
             (keys::CHROMATIC, -2.5),
         ],
@@ -178,22 +182,6 @@ fn offsets(all: &[Aims]) -> Vec<f32> {
     let offsets: Vec<f32> = all.iter().map(follow).collect();
     let whole = mean(offsets.iter().copied()).round();
     offsets.iter().map(|offset| offset - whole).collect()
-}
-
-/// The note with the most probability, where `in_tune` gives what a keynote would be at A440.
-fn reading(aims: &Aims, in_tune: impl Fn(f32) -> f32) -> Reading {
-    let (mut votes, mut offset) = ([0.0; 128], 0.0);
-    for (place, aims) in aims.iter().enumerate() {
-        let root = in_tune(keynote(place)).round();
-        for aim in aims {
-            let note = NoteNumber::saturating(0).transposed(root as i32 + i32::from(aim.degree));
-            votes[usize::from(note.get())] += aim.probability;
-            offset += aim.probability * (keynote(place) - root);
-        }
-    }
-    let (number, certainty) =
-        (0..).zip(votes).fold((0, 0.0), |best, it| if it.1 > best.1 { it } else { best });
-    Reading { note: NoteNumber::saturating(number), certainty: f32::min(certainty, 1.0), offset }
 }
 
 /// The mean, or 0 of no values.

@@ -6,10 +6,14 @@ use super::*;
 const IN_F_MINOR: [u8; 22] =
     [53, 56, 58, 60, 53, 61, 60, 58, 56, 55, 53, 60, 63, 65, 63, 61, 60, 58, 56, 58, 55, 53];
 
+fn sung(pitch: f32, seconds: f64) -> SungNote {
+    let (onset, offset) = (Seconds(0.0), Seconds(seconds));
+    SungNote { onset, offset, pitch: Pitch(pitch), velocity: 0.8, confidence: 0.9 }
+}
+
 fn read_fully(pitches: &[f32], choice: &str) -> (Tuning, Vec<Reading>) {
-    let (onset, offset) = (Seconds(0.0), Seconds(0.35));
-    let sung = |&pitch| SungNote { onset, offset, pitch: Pitch(pitch), velocity: 0.8, confidence: 0.9 };
-    Tuning::read(&pitches.iter().map(sung).collect::<Vec<_>>(), choice.parse().unwrap())
+    let notes: Vec<SungNote> = pitches.iter().map(|&pitch| sung(pitch, 0.35)).collect();
+    Tuning::read(&notes, choice.parse().unwrap())
 }
 
 fn read(pitches: &[f32], choice: &str) -> (Tuning, Vec<u8>) {
@@ -85,7 +89,7 @@ fn every_kind_of_scale_is_read_about_as_well_as_by_knowing_the_offset() {
     for &scale in Scale::ALL {
         for deviation in [0.1, 0.2, 0.3] {
             let (mut wrong, mut wrong_by_rounding) = (0, 0);
-            for root in 0..12 {
+            for root in (0..96).map(|take| take % 12) {
                 let (tune, offset) = (melody(Key::new(root, scale), random), 0.5 * random.f32() - 0.25);
                 let sung = sing(&tune, |_| offset + scatter(random, deviation));
                 let rounded: Vec<u8> = sung.iter().map(|pitch| (pitch - offset).round() as u8).collect();
@@ -96,15 +100,15 @@ fn every_kind_of_scale_is_read_about_as_well_as_by_knowing_the_offset() {
             // A loose singer's chromatic line can pass for a tune in a key. Any other is helped by its key.
             let allowed = match (scale.to_string().as_str(), deviation) {
                 (_, ..0.15) => 0,
-                ("chromatic", _) => 2 * wrong_by_rounding + 20,
+                ("chromatic", _) => 2 * wrong_by_rounding + 80,
                 ("major" | "minor" | "dorian" | "mixolydian" | "minor pentatonic", 0.25..) => {
                     wrong_by_rounding
                 }
-                _ => wrong_by_rounding + 8,
+                _ => wrong_by_rounding + 32,
             };
             assert!(
                 wrong <= allowed,
-                "{scale} at {deviation}: {wrong} of 384 wrong, {wrong_by_rounding} by rounding"
+                "{scale} at {deviation}: {wrong} of 3,072 wrong, {wrong_by_rounding} by rounding"
             );
         }
     }
@@ -132,6 +136,43 @@ fn a_note_between_two_of_the_key_is_uncertain() {
     sung[15] = 60.5;
     let (_, readings) = read_fully(&sung, "auto");
     assert!(readings[15].certainty < 0.8 && readings[3].certainty > 0.95, "{readings:#?}");
+}
+
+#[test]
+fn a_note_between_two_is_the_one_that_the_tune_keeps_using() {
+    // The second and the flat third of F minor, with 55.5 half way between them.
+    for usual in [55.0, 56.0] {
+        let sung = [53.0, usual, 58.0, 60.0, usual, 58.0, 55.5, 53.0, 48.0, usual, 58.0, usual, 53.0];
+        assert_eq!(f32::from(read(&sung, "F minor").1[6]), usual);
+    }
+}
+
+/// What the note at `index` is read as, when it lasts `seconds` and the others 0.3.
+fn read_with_length(pitches: &[f32], choice: &str, index: usize, seconds: f64) -> u8 {
+    let mut notes: Vec<SungNote> = pitches.iter().map(|&pitch| sung(pitch, 0.3)).collect();
+    notes[index] = sung(pitches[index], seconds);
+    Tuning::read(&notes, choice.parse().unwrap()).1[index].note.get()
+}
+
+#[test]
+fn a_loose_singers_held_note_is_drawn_to_the_keynote_from_further_below_than_a_quick_one() {
+    let reach = |seconds| {
+        let is_keynote = |&cents: &u8| {
+            let sung =
+                [64.3, 64.7, 67.3, 68.7, 72.0 - f32::from(cents) / 100.0, 74.3, 68.6, 67.3, 63.7, 60.2];
+            read_with_length(&sung, "C major", 4, seconds) == 72
+        };
+        (0..100).take_while(is_keynote).count()
+    };
+    assert!(reach(1.0) > reach(0.1), "{} and {} cents", reach(1.0), reach(0.1));
+}
+
+#[test]
+fn an_accidental_survives_at_any_length() {
+    let sung = [60.1, 61.9, 64.2, 64.9, 67.1, 68.0, 68.8, 71.1, 71.9, 67.2, 63.9, 60.0];
+    for seconds in [0.15, 0.3, 2.0] {
+        assert_eq!(read_with_length(&sung, "auto", 5, seconds), 68, "{seconds} s");
+    }
 }
 
 #[test]
