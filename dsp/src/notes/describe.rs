@@ -5,13 +5,14 @@ use std::ops::Range;
 use super::Evidence;
 use super::network::probability;
 use super::prices::FramePrices;
+use super::segment::SHORTEST_NOTE;
 use crate::{FRAME_PERIOD, Pitch, Seconds};
 
 /// Fewer pitched frames than this are a click or a chance pattern in noise.
 const FEWEST_PITCHED_FRAMES: usize = 4;
 
-/// In frames.
-const LONGEST_LEAD: usize = 1;
+/// The frames of a voiced consonant that move its note's start by one frame, and by two.
+const LEADS: [usize; 2] = [3, 5];
 
 /// The velocity of a note at the take's loud level: a little above FL Studio's default of 0.78.
 const LOUD_VELOCITY: f32 = 0.85;
@@ -40,25 +41,31 @@ pub(super) fn notes(
     spans: Vec<Range<usize>>,
 ) -> Vec<SungNote> {
     let mut notes: Vec<SungNote> = Vec::with_capacity(spans.len());
+    // The note before gives up its end to a consonant, but stays long enough to be a note.
     let mut free_from = 0;
     for span in spans {
         let Some(mut note) = note(evidence, prices, span.clone()) else { continue };
-        note.onset =
-            note.onset - lead(&prices[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
-        free_from = span.end;
+        let start =
+            span.start - lead(&prices[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
+        note.onset = FRAME_PERIOD * start as f64;
+        free_from = start + SHORTEST_NOTE;
+        if let Some(before) = notes.last_mut() {
+            before.offset = before.offset.min(note.onset);
+        }
         notes.push(note);
     }
     notes
 }
 
 /// The network starts a note at its vowel. Where an "m" or an "l" has been carrying the note's pitch until
-/// then, listeners put the start anywhere in that consonant, so it is moved this far into it.
-fn lead(earlier: &[FramePrices], pitch: Pitch, pitch_before: Option<Pitch>) -> Seconds {
+/// then, listeners put the start anywhere in that consonant, so it is moved this many frames into it.
+fn lead(earlier: &[FramePrices], pitch: Pitch, pitch_before: Option<Pitch>) -> usize {
     let has_arrived = |frame: &&FramePrices| {
         let distance = |to: Pitch| (frame.pitch.0 - to.0).abs();
-        frame.trust > 0.0 && distance(pitch) < pitch_before.map_or(0.0, distance).max(1.0)
+        frame.trust > 0.0 && distance(pitch) < pitch_before.map_or(1.0, distance)
     };
-    FRAME_PERIOD * earlier.iter().rev().take(2 * LONGEST_LEAD).take_while(has_arrived).count() as f64 / 2.0
+    let consonant = earlier.iter().rev().take(LEADS[1]).take_while(has_arrived).count();
+    LEADS.partition_point(|&frames| frames <= consonant)
 }
 
 fn note(evidence: &Evidence<'_>, prices: &[FramePrices], span: Range<usize>) -> Option<SungNote> {
@@ -94,7 +101,7 @@ fn centre(prices: &[FramePrices]) -> Option<Pitch> {
 }
 
 /// How sure it is that the note starts here, how clear its tone is, and how much of it supports its pitch.
-fn confidence(Evidence { cues, odds }: &Evidence<'_>, span: Range<usize>, centre: Pitch) -> f32 {
+fn confidence(Evidence { cues, odds, .. }: &Evidence<'_>, span: Range<usize>, centre: Pitch) -> f32 {
     let support = |index: usize| {
         let on_pitch = cues.pitch(index).map_or(0.0, |pitch| ramp((pitch.0 - centre.0).abs(), 1.0, 0.3));
         on_pitch * probability(odds[index].sounding.min(odds[index].settled + 1.5))
@@ -113,4 +120,35 @@ fn confidence(Evidence { cues, odds }: &Evidence<'_>, span: Range<usize>, centre
 /// 0 up to `from`, rising to 1 at `to`.
 fn ramp(value: f32, from: f32, to: f32) -> f32 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The lead of a note at 60 after frames of these pitches, where 0 is unvoiced.
+    fn lead_after(pitches: &[f32], pitch_before: Option<f32>) -> usize {
+        let frame = |&pitch| FramePrices {
+            onset: 0.0,
+            rest: 0.0,
+            pitch: Pitch(pitch),
+            trust: f32::from(pitch > 0.0),
+        };
+        lead(&pitches.iter().map(frame).collect::<Vec<_>>(), Pitch(60.0), pitch_before.map(Pitch))
+    }
+
+    #[test]
+    fn a_consonant_that_carries_the_pitch_for_longer_takes_more_of_the_note() {
+        assert_eq!(lead_after(&[0.0, 60.0, 60.0], None), 0);
+        assert_eq!(lead_after(&[0.0, 59.5, 59.8, 60.0], None), 1);
+        assert_eq!(lead_after(&[60.0; 9], None), 2);
+        assert_eq!(lead_after(&[60.0, 60.0, 60.0, 60.0, 0.0], None), 0);
+    }
+
+    #[test]
+    fn a_consonant_that_is_nearer_to_the_note_before_stays_with_it() {
+        assert_eq!(lead_after(&[58.0; 5], Some(55.0)), 2);
+        assert_eq!(lead_after(&[57.0; 5], Some(55.0)), 0);
+        assert_eq!(lead_after(&[60.0; 5], Some(60.0)), 0);
+    }
 }

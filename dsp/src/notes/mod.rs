@@ -1,5 +1,5 @@
-//! From the pitch curve to notes: measure [`cues`], weigh them with a [`network`], turn its evidence into
-//! [`prices`], [`segment`] the take at the least total price, absorb [`glides`], and
+//! From the pitch curve to notes: measure [`cues`], weigh them with a [`network`], turn its [`onsets`] and
+//! their [`rhythm`] into [`prices`], [`segment`] the take at the least total price, absorb [`glides`], and
 //! [`describe`] each note.
 
 mod cues;
@@ -7,7 +7,9 @@ mod describe;
 mod fitted;
 mod glides;
 pub mod network;
+mod onsets;
 mod prices;
+mod rhythm;
 mod segment;
 
 use std::sync::LazyLock;
@@ -16,7 +18,8 @@ use rayon::prelude::*;
 
 pub use self::cues::Cues;
 pub use self::describe::SungNote;
-use self::network::{Network, ONSET_SPREAD, Odds, probability};
+use self::network::{Network, Odds};
+use self::onsets::Candidate;
 use self::prices::Prices;
 pub use self::prices::Weights;
 use crate::Analysis;
@@ -31,13 +34,13 @@ pub(crate) fn transcribe(analysis: &Analysis) -> Vec<SungNote> {
     Evidence::new(analysis, &NETWORK).notes(&fitted::WEIGHTS)
 }
 
-/// The standard deviation, in frames, of the window that gathers an onset's probability.
-const GATHERING: f32 = 2.8;
-
 /// What a network makes of each frame of a take, ready to be cut into notes with any weights.
 pub struct Evidence<'a> {
     cues: Cues<'a>,
     odds: Vec<Odds>,
+    candidates: Vec<Candidate>,
+    /// What the rhythm says of each candidate.
+    support: Vec<f32>,
 }
 
 impl<'a> Evidence<'a> {
@@ -49,8 +52,9 @@ impl<'a> Evidence<'a> {
         odds.par_chunks_mut(BATCH).enumerate().for_each(|(index, odds)| {
             odds.copy_from_slice(&network.odds(cues.rows(index * BATCH..index * BATCH + odds.len())));
         });
-        gather_onsets(&mut odds);
-        Self { cues, odds }
+        onsets::gather(&mut odds);
+        let candidates = onsets::candidates(&odds);
+        Self { cues, odds, support: rhythm::support(&candidates), candidates }
     }
 
     /// The network's verdict on each frame.
@@ -60,32 +64,8 @@ impl<'a> Evidence<'a> {
 
     /// The notes that `weights` make cheapest.
     pub fn notes(&self, weights: &Weights) -> Vec<SungNote> {
-        let prices = Prices::new(&self.cues, &self.odds, weights);
+        let prices = Prices::new(self, weights);
         let spans = glides::absorb(segment::cheapest_notes(&prices), &prices.frames);
         describe::notes(self, &prices.frames, spans)
-    }
-}
-
-/// Where the network is sure that a note starts but not when, it gives a low, wide hill of probability.
-/// Gathered, that counts as much as a sharp peak, and its middle is the safest place for the onset.
-fn gather_onsets(odds: &mut [Odds]) {
-    const REACH: usize = 7;
-    let bell = |distance: usize, spread: f32| (-0.5 * (distance as f32 / spread).powi(2)).exp();
-    let window: [f32; 2 * REACH + 1] = std::array::from_fn(|index| bell(index.abs_diff(REACH), GATHERING));
-    let when_sure: f32 =
-        (0..).zip(window).map(|(index, it)| it * bell(REACH.abs_diff(index), ONSET_SPREAD)).sum();
-
-    // A note that the take cuts into has only half its hill inside, so the start is mirrored.
-    let frames = (1..=REACH).rev().chain(0..odds.len() + REACH);
-    let chances: Vec<f32> =
-        frames.map(|index| odds.get(index).map_or(0.0, |it| probability(it.onset))).collect();
-    for (odds, around) in odds.iter_mut().zip(chances.windows(window.len())) {
-        let gathered =
-            around.iter().zip(window).map(|(chance, weight)| chance * weight).sum::<f32>() / when_sure;
-        // Kept below a sure peak, or two quick notes would merge into one hill.
-        let chance = (gathered / (1.0 + 0.35 * gathered * gathered).sqrt())
-            .min(0.8 + 0.02 * gathered)
-            .max(around[REACH]);
-        odds.onset = ((chance + 1e-9) / (1.03 - chance)).ln();
     }
 }

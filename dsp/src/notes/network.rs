@@ -6,10 +6,10 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x16};
+use fearless_simd::{Level, dispatch};
 
-/// The channels of the input and of every layer.
-pub const WIDTH: usize = 48;
+/// The channels of every layer. Those of the input that no cue fills are 0.
+pub const WIDTH: usize = 64;
 
 /// One frame of a layer, or one row of weights.
 pub type Row = [f32; WIDTH];
@@ -40,9 +40,10 @@ pub fn bias_row(layer: usize) -> usize {
     tap_rows(layer, TAPS).start
 }
 
-/// The rows that are fitted on real recordings.
+/// The rows that are fitted on real recordings: the biases of the early layers, which gain most by it, and
+/// the outputs for onsets and for sounding.
 pub fn adapted_rows() -> impl Iterator<Item = usize> {
-    (0..DILATIONS.len() - 1).map(bias_row).chain(OUTPUT_ROWS.take(2))
+    (0..5).map(bias_row).chain(OUTPUT_ROWS.take(2))
 }
 
 /// The standard deviation, in frames, with which the network is taught to spread an onset.
@@ -115,7 +116,7 @@ impl Network {
 pub fn add_product(sums: &mut [Row], left: &[Row], right: &[Row]) {
     let right: &[Row; WIDTH] = right.try_into().expect("the matrix is square");
     dispatch!(Level::new(), simd => {
-        // Six rows of sixteen sums fill the registers of AVX2 and of NEON.
+        // Six rows of two vectors fill the registers of AVX2, and hide the latency of any processor.
         let (left_tiles, left_rest) = left[..sums.len()].as_chunks::<6>();
         let (tiles, rest) = sums.as_chunks_mut::<6>();
         for (sums, left) in tiles.iter_mut().zip(left_tiles) {
@@ -134,19 +135,27 @@ fn add_tile<S: Simd, const ROWS: usize>(
     left: &[Row; ROWS],
     right: &[Row; WIDTH],
 ) {
-    for first in (0..WIDTH).step_by(16) {
-        let mut tile = [f32x16::splat(simd, 0.0); ROWS];
-        for row in 0..ROWS {
-            tile[row] = f32x16::from_slice(simd, &sums[row][first..first + 16]);
-        }
-        for channel in 0..WIDTH {
-            let weights = f32x16::from_slice(simd, &right[channel][first..first + 16]);
+    let lanes = S::f32s::LEN;
+    for first in (0..WIDTH).step_by(2 * lanes) {
+        let columns = [first, first + lanes];
+        let mut tile = [[S::f32s::splat(simd, 0.0); ROWS]; 2];
+        for (tile, column) in tile.iter_mut().zip(columns) {
             for row in 0..ROWS {
-                tile[row] = weights.mul_add(left[row][channel], tile[row]);
+                tile[row] = S::f32s::from_slice(simd, &sums[row][column..][..lanes]);
             }
         }
-        for row in 0..ROWS {
-            tile[row].store_slice(&mut sums[row][first..first + 16]);
+        for channel in 0..WIDTH {
+            for (tile, column) in tile.iter_mut().zip(columns) {
+                let weights = S::f32s::from_slice(simd, &right[channel][column..][..lanes]);
+                for row in 0..ROWS {
+                    tile[row] = weights.mul_add(left[row][channel], tile[row]);
+                }
+            }
+        }
+        for (tile, column) in tile.iter().zip(columns) {
+            for row in 0..ROWS {
+                tile[row].store_slice(&mut sums[row][column..][..lanes]);
+            }
         }
     }
 }

@@ -2,12 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cues::Cues;
+use super::Evidence;
 use super::network::{Odds, probability};
+use super::onsets::{Candidate, is_peak};
 use crate::Pitch;
-
-/// A note can start only where the odds of that are the highest within this many frames on either side.
-const PEAK_SPACING: usize = 3;
 
 /// Log odds beyond these say no more than that the network is sure.
 const SUREST: f32 = 6.0;
@@ -27,6 +25,8 @@ pub struct Weights {
     pub(super) onset_most: f32,
     /// Added to it for each factor of e by which the take is slower than an ordinary tune.
     pub(super) onset_when_slow: f32,
+    /// The factors of e by which an onset's odds rise for each unit of the rhythm's support.
+    pub(super) rhythm: f32,
     /// The odds of sounding at which a rest is free.
     pub(super) free_rest_odds: f32,
     /// The price of resting through a frame for each factor of e by which its odds exceed those.
@@ -62,12 +62,17 @@ pub(super) struct Prices {
 }
 
 impl Prices {
-    pub(super) fn new(cues: &Cues<'_>, odds: &[Odds], weights: &Weights) -> Self {
-        let pace = pace(odds);
+    pub(super) fn new(
+        Evidence { cues, odds, candidates, support }: &Evidence<'_>,
+        weights: &Weights,
+    ) -> Self {
+        let pace = pace(candidates);
         let slowness = weights.onset_when_slow * (pace / ORDINARY_PACE).ln();
         let (free_onset, free_rest) = (weights.free_onset_odds.ln(), weights.free_rest_odds.ln());
+        let mut supported = candidates.iter().zip(support).peekable();
         let prices = |(index, own): (usize, &Odds)| {
-            let shortfall = free_onset - own.onset;
+            let support = supported.next_if(|(it, _)| it.frame == index).map_or(0.0, |(_, support)| *support);
+            let shortfall = free_onset - own.onset - weights.rhythm * support;
             // Even at the limit, the likelier of two places is a little cheaper.
             let onset = (weights.onset * shortfall).min(weights.onset_most + 0.5 * shortfall) + slowness;
             let pitch = cues.pitch(index);
@@ -95,16 +100,9 @@ impl Prices {
     }
 }
 
-fn is_peak(odds: &[Odds], index: usize) -> bool {
-    let own = odds[index].onset;
-    odds[..index].iter().rev().take(PEAK_SPACING).all(|other| other.onset < own)
-        && odds[index + 1..].iter().take(PEAK_SPACING).all(|other| other.onset <= own)
-}
-
 /// The median number of frames between the onsets that are likelier than not.
-fn pace(odds: &[Odds]) -> f32 {
-    let onsets: Vec<usize> =
-        (0..odds.len()).filter(|&index| odds[index].onset > 0.0 && is_peak(odds, index)).collect();
+fn pace(candidates: &[Candidate]) -> f32 {
+    let onsets: Vec<usize> = candidates.iter().filter(|it| it.log_odds > 0.0).map(|it| it.frame).collect();
     let mut gaps: Vec<f32> = onsets.windows(2).map(|pair| (pair[1] - pair[0]) as f32).collect();
     gaps.extend([ORDINARY_PACE; 2]);
     let middle = gaps.len() / 2;

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::prices::{FramePrices, Prices};
 
 /// The fewest frames in a note.
-const SHORTEST_NOTE: usize = 5;
+pub(super) const SHORTEST_NOTE: usize = 5;
 
 /// The spacing, in semitones, of the pitches tried for each note.
 const PITCH_STEP: f32 = 0.25;

@@ -1,13 +1,13 @@
-//! Gradient descent with Adam. It is seeded, and gives the same network on any number of threads.
-
-use std::f32::consts::PI;
+//! Gradient descent, with Muon for the taps and Adam for the rest. It is seeded, and gives the same network on
+//! any number of threads.
 
 use humroll_dsp::fitting::Network;
-use humroll_dsp::fitting::network::{DILATIONS, OUTPUT_ROWS, Row, WIDTH, adapted_rows, bias_row};
+use humroll_dsp::fitting::network::{DILATIONS, OUTPUT_ROWS, Row, WIDTH, adapted_rows, bias_row, tap_rows};
 use rayon::prelude::*;
 
 use super::gradient::{self, Scope, add_scaled};
 use super::lesson::Lesson;
+use super::muon::Muon;
 use crate::adam::{Adam, Moments};
 use crate::dice::Dice;
 
@@ -15,6 +15,10 @@ const WARM_UP_STEPS: f32 = 200.0;
 
 /// How much of a weight's distance from where it started is taken back, for each unit of learning rate.
 const DECAY: f32 = 0.03;
+
+/// The taps' learning rate beside the others', and how much of each tap is taken back for each unit of that.
+const TAP_RATE: f32 = 2.0;
+const TAP_DECAY: f32 = 0.15;
 
 pub(super) fn untrained() -> Network {
     let mut dice = Dice::new(0);
@@ -37,9 +41,12 @@ pub(super) struct Descent<'a> {
 
 impl Descent<'_> {
     pub(super) fn run(&self, start: &Network) -> Network {
-        let rows: Vec<usize> = match self.scope {
-            Scope::All => (0..start.0.len()).collect(),
-            Scope::WithoutTaps => adapted_rows().collect(),
+        let (rows, mut muons): (Vec<usize>, _) = match self.scope {
+            Scope::All => (
+                (0..DILATIONS.len()).map(bias_row).chain(OUTPUT_ROWS).collect(),
+                vec![Muon::new(); DILATIONS.len()],
+            ),
+            Scope::WithoutTaps => (adapted_rows().collect(), Vec::new()),
         };
         let (mut network, mut dice) = (start.clone(), Dice::new(1));
         let mut moments = vec![[Moments::default(); WIDTH]; start.0.len()];
@@ -47,8 +54,9 @@ impl Descent<'_> {
         for step in 1..=self.steps {
             let batch: Vec<&Lesson> = self.sources.iter().map(|lessons| dice.pick(lessons)).collect();
             let (loss, gradient) = self.mean_gradient(&network, &batch);
-            let cooling = 0.5 + 0.5 * (PI * step as f32 / self.steps as f32).cos();
+            let cooling = 1.0 - step as f32 / self.steps as f32;
             let rate = self.rate * cooling * (step as f32 / WARM_UP_STEPS).min(1.0);
+            move_taps(&mut network, &mut muons, &gradient, TAP_RATE * rate);
             let adam = Adam::at(step as i32);
             for &row in &rows {
                 for column in 0..WIDTH {
@@ -74,5 +82,16 @@ impl Descent<'_> {
             mean.iter_mut().zip(gradient).for_each(|(mean, row)| add_scaled(mean, row, share));
         }
         (share * each.iter().map(|(loss, _)| loss).sum::<f32>(), mean)
+    }
+}
+
+fn move_taps(network: &mut Network, muons: &mut [Muon], gradient: &[Row], rate: f32) {
+    let taps = |layer: usize| tap_rows(layer, 0).start..bias_row(layer);
+    let pulls: Vec<_> =
+        muons.par_iter_mut().enumerate().map(|(layer, muon)| muon.pull(&gradient[taps(layer)])).collect();
+    for (layer, pulls) in pulls.iter().enumerate() {
+        for (weight, pull) in network.0[taps(layer)].as_flattened_mut().iter_mut().zip(pulls.as_flattened()) {
+            *weight -= rate * (pull + TAP_DECAY * *weight);
+        }
     }
 }

@@ -87,7 +87,7 @@ fn through_layer(
     earlier
 }
 
-fn transposed(rows: &[Row]) -> [Row; WIDTH] {
+pub(super) fn transposed(rows: &[Row]) -> [Row; WIDTH] {
     let mut columns = [ZERO; WIDTH];
     for (index, row) in rows.iter().enumerate().take(WIDTH) {
         columns.iter_mut().zip(row).for_each(|(column, value)| column[index] = *value);

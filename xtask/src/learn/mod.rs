@@ -3,6 +3,7 @@
 mod descent;
 mod gradient;
 mod lesson;
+mod muon;
 mod search;
 
 use std::fs;
@@ -25,7 +26,7 @@ use crate::score::{self, Label, f_measure, mean};
 use crate::studio::{self, Recording};
 
 /// The numbers of the synthesised recordings for training, to draw two kinds from in adapting, and for the search.
-const TRAINING: Range<u64> = 0..9000;
+const TRAINING: Range<u64> = 0..14_400;
 const WORDLESS: Range<u64> = 1_000_000..1_000_800;
 const NEAT: Range<u64> = 1_000_000..1_001_500;
 const SEARCHING: Range<u64> = 2_000_000..2_000_300;
@@ -38,7 +39,7 @@ pub(crate) fn train(corpus: &Path) -> Result<()> {
     // A wrong path should not cost the wait.
     corpus::load(corpus, "lyrics")?;
     let lessons = lessons(TRAINING, |_| true);
-    let descent = Descent { sources: &[&lessons[..]; 4], steps: 30_000, rate: 0.003, scope: Scope::All };
+    let descent = Descent { sources: &[&lessons[..]; 4], steps: 16_000, rate: 0.003, scope: Scope::All };
     let network = descent.run(&descent::untrained());
     let bytes: Vec<u8> = network.0.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect();
     fs::write(destination("trained.bin"), bytes)?;
@@ -72,9 +73,9 @@ fn adapt(trained: &Network, solfege: &[Clip]) -> Result<Network> {
         Vec::from_iter(lessons(numbers, wanted).into_iter().map(|it| it.lightened(share)))
     };
     let (wordless, neat) =
-        (lightened(WORDLESS, 0.1, |it| !it.has_words), lightened(NEAT, 0.4, |it| it.is_neat));
+        (lightened(WORDLESS, 0.05, |it| !it.has_words), lightened(NEAT, 0.2, |it| it.is_neat));
     let sources: &[&[Lesson]] = &[&real, &real, &real, &wordless, &neat];
-    Ok(Descent { sources, steps: 3000, rate: 0.03, scope: Scope::WithoutTaps }.run(trained))
+    Ok(Descent { sources, steps: 1500, rate: 0.015, scope: Scope::WithoutTaps }.run(trained))
 }
 
 fn weigh(network: &Network, solfege: &[Clip], tunes: &[Clip]) -> Genes {
@@ -121,9 +122,8 @@ fn source(network: &Network, genes: &Genes) -> String {
     let line = |numbers: &[f32]| {
         format!("       {}\n", numbers.iter().map(|it| format!(" {it:6.3},")).collect::<String>())
     };
-    let row = |index: usize| {
-        format!("    [\n{}    ],\n", network.0[index].chunks(12).map(line).collect::<String>())
-    };
+    let row =
+        |index: usize| format!("    [\n{}    ],\n", network.0[index].chunks(8).map(line).collect::<String>());
     let (count, rows): (usize, String) = (adapted_rows().count(), adapted_rows().map(row).collect());
     format!(
         "//! Written by `cargo xtask fit`: every number that was fitted on real recordings.\n\n\

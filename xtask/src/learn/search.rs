@@ -20,11 +20,12 @@ const SPREAD: [f32; 2] = [0.4, 0.12];
 const PULL_TO_GUESS: f64 = 0.008;
 
 /// Where the search starts.
-const GUESS: [(&str, f32); 11] = [
+const GUESS: [(&str, f32); 12] = [
     ("free_onset_odds", 0.9),
     ("onset", 4.5),
     ("onset_most", 12.0),
     ("onset_when_slow", 1.5),
+    ("rhythm", 1.8),
     ("short_share", 0.45),
     ("short", 8.0),
     ("free_rest_odds", 2.2),

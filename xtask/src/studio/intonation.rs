@@ -19,17 +19,21 @@ pub(super) struct Intonation {
     /// Decibels for each semitone of vibrato.
     tremolo: f32,
     unsteadiness: f32,
+    /// The chance of starting a syllable out of tune, and then correcting it.
+    groping: f32,
 }
 
 impl Intonation {
-    pub(super) fn random(is_neat: bool, dice: &mut Dice) -> Self {
+    /// Only a singer who gives each note a syllable can be unsure of its pitch, and still be understood.
+    pub(super) fn random(is_neat: bool, is_unsure: bool, dice: &mut Dice) -> Self {
         let usual = Self {
             glide: dice.ratio_between(0.05, 0.2),
             looseness: dice.between(0.0, 1.0),
             vibrato: if dice.chance(0.3) { dice.between(0.15, 1.15) } else { dice.up_to(0.2) },
             vibrato_hertz: dice.between(4.3, 7.0),
             tremolo: dice.between(-4.0, 4.0),
-            unsteadiness: dice.between(0.15, 1.0),
+            unsteadiness: dice.between(0.15, if is_unsure { 1.5 } else { 1.0 }),
+            groping: dice.up_to(if is_unsure { 0.6 } else { 0.08 }),
         };
         if !is_neat {
             return usual;
@@ -38,6 +42,7 @@ impl Intonation {
             glide: dice.ratio_between(0.02, 0.22),
             looseness: dice.up_to(1.0),
             unsteadiness: dice.up_to(0.2),
+            groping: 0.0,
             ..usual
         }
     }
@@ -101,6 +106,13 @@ impl Intonation {
             let height = dice.up_to(2.2) * (0.3 + self.looseness);
             let time = dice.ratio_between(0.03, 0.14).min(0.5 * length);
             pitch.add(onset - 0.02, onset + time, |share| height * (1.0 - share).powi(2));
+        }
+
+        if !consonant.is_slur() && dice.chance(self.groping) {
+            let error = dice.normal(0.55) - 0.25;
+            let (held, found) = (dice.between(0.0, 0.3), dice.between(0.35, 0.7));
+            pitch.add(onset - lead, onset, |share| error * ease(share));
+            pitch.add(onset, note.end, |share| error * ease((found - share) / (found - held)));
         }
 
         let interval = before.map_or(1.0, |before| note.pitch - before.pitch).clamp(-4.0, 4.0);

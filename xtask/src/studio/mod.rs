@@ -3,6 +3,7 @@
 //!
 //! None of it has to pass for a person. It has to vary more than people do, in all that the network sees.
 
+mod filters;
 mod instrument;
 mod intonation;
 mod melody;

@@ -57,6 +57,8 @@ pub(super) struct Consonant {
     pub(super) muffle: f32,
     /// Where the formants go, unless they stay.
     pub(super) formants: Option<[f32; 3]>,
+    /// The depth and the frequency of its notch.
+    pub(super) notch: (f32, f32),
     pub(super) breath: f32,
     pub(super) hiss: f32,
     pub(super) hiss_hertz: f32,
@@ -74,6 +76,7 @@ impl Consonant {
             voicing_level: OFF,
             muffle: 0.0,
             formants: None,
+            notch: (0.0, 1000.0),
             breath: OFF,
             hiss: OFF,
             hiss_hertz: dice.ratio_between(1800.0, 7000.0),
@@ -145,7 +148,8 @@ impl Consonant {
                 length: dice.ratio_between(0.055, 0.18),
                 release: dice.ratio_between(0.006, 0.04),
                 voicing_level: dice.between(-8.0, 3.0),
-                muffle: dice.between(0.2, 1.0),
+                muffle: dice.between(0.1, 1.0),
+                notch: (dice.between(0.3, 1.0), dice.ratio_between(700.0, 3500.0)),
                 formants: closed,
                 sag: dice.up_to(0.7),
                 ..plain
@@ -155,7 +159,8 @@ impl Consonant {
                 release: dice.ratio_between(0.008, 0.05),
                 voicing_level: dice.between(-9.0, 1.0),
                 muffle: dice.between(0.05, 0.6),
-                formants: Some([dice.between(280.0, 420.0), dice.between(1000.0, 1700.0), 2750.0]),
+                formants: Some([dice.between(280.0, 520.0), dice.between(1000.0, 1800.0), 2750.0]),
+                notch: (dice.between(0.0, 1.0), dice.ratio_between(1500.0, 4000.0)),
                 ..plain
             },
             Manner::Glide => Self {

@@ -6,6 +6,7 @@ use std::f32::consts::{PI, TAU};
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
 
+use super::filters::BandPass;
 use super::track::{STEP, Track};
 use super::{RATE, SAMPLES, gain};
 use crate::dice::Dice;
@@ -47,6 +48,9 @@ pub(super) fn capture(mut samples: Vec<f32>, is_neat: bool, dice: &mut Dice) -> 
     if dice.chance(0.15) {
         add_mains(&mut samples, dice);
     }
+    if dice.chance(0.1) {
+        suppress_noise(&mut samples, dice);
+    }
     if dice.chance(0.3) {
         ride_gain(&mut samples, dice);
     }
@@ -69,16 +73,11 @@ fn sway(samples: &mut [f32], dice: &mut Dice) {
     for (low, high) in [(200.0, 700.0), (700.0, 2000.0), (2000.0, 5000.0)] {
         let mut level = Track::level(0.0);
         level.wander(dice.ratio_between(0.06, 0.4), deviation, dice);
-        // A state-variable band-pass filter, an octave wide.
-        let warp = (PI * dice.ratio_between(low, high) / RATE).tan();
-        let (scale, mut states) = (1.0 / (1.0 + warp * (warp + 0.7)), [0.0; 2]);
+        let mut band = BandPass::default();
+        band.tune(dice.ratio_between(low, high), 0.7);
         for (block, &level) in samples.chunks_mut(STEP).zip(&level.0) {
-            let boost = 0.7 * (gain(level) - 1.0);
-            for sample in block {
-                let band = scale * (states[0] + warp * (*sample + 1e-12 - states[1]));
-                states = [2.0 * band - states[0], states[1] + 2.0 * warp * band];
-                *sample += boost * band;
-            }
+            let boost = gain(level) - 1.0;
+            block.iter_mut().for_each(|sample| *sample += boost * band.pass(*sample));
         }
     }
 }
@@ -191,6 +190,30 @@ fn ride_gain(samples: &mut [f32], dice: &mut Dice) {
             applied += 0.01 * (target - applied);
             *sample *= applied;
         }
+    }
+}
+
+/// A phone's noise suppression, which turns down whatever is faint in each short spectrum.
+fn suppress_noise(samples: &mut [f32], dice: &mut Dice) {
+    const SIZE: usize = 512;
+    let (forward, inverse) =
+        PLANNER.with_borrow_mut(|it| (it.plan_fft_forward(SIZE), it.plan_fft_inverse(SIZE)));
+    let taper: [f32; SIZE] = std::array::from_fn(|index| (PI * index as f32 / SIZE as f32).sin());
+    let threshold = SIZE as f32 * gain(dice.between(-35.0, -12.0)).powi(2);
+    let (floor, memory) = (gain(dice.between(-30.0, -10.0)), dice.between(0.0, 0.8));
+    let (mut spectrum, mut gains) = (forward.make_output_vec(), [floor; SIZE / 2 + 1]);
+    let heard = samples.to_vec();
+    samples.fill(0.0);
+    for start in (0..=SAMPLES - SIZE).step_by(SIZE / 2) {
+        let mut block: [f32; SIZE] = std::array::from_fn(|index| heard[start + index] * taper[index]);
+        forward.process(&mut block, &mut spectrum).expect("the plan made these buffers");
+        for (bin, gain) in spectrum.iter_mut().zip(&mut gains) {
+            let wanted = (bin.norm_sqr() / (bin.norm_sqr() + threshold)).max(floor);
+            *gain = wanted + memory * (*gain - wanted);
+            *bin *= *gain / SIZE as f32;
+        }
+        inverse.process(&mut spectrum, &mut block).expect("the first and last bins stay real");
+        samples[start..].iter_mut().zip(block).zip(taper).for_each(|((sum, it), taper)| *sum += it * taper);
     }
 }
 

@@ -11,6 +11,8 @@ use crate::dice::Dice;
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     Words,
+    /// "do re mi"
+    Solfa,
     /// "da da da", "la la la", "dum dum dum"
     OneSyllable,
     Hum,
@@ -49,12 +51,19 @@ struct Singer {
     /// The muffle for each decibel by which the voice softens.
     mellowing: f32,
     creak_chance: f32,
+    /// The chance of drawing out an "m" or an "l".
+    leaning_chance: f32,
+    /// From 0 to 1: how much of each consonant's notch is heard.
+    nasality: f32,
+    /// From 0 to 1: how much the tone follows the effort.
+    expression: f32,
 }
 
 pub(super) fn sing(is_neat: bool, dice: &mut Dice) -> Recording {
-    use Style::{Hum, OneSyllable, Whistle, Words};
+    use Style::{Hum, OneSyllable, Solfa, Whistle, Words};
     let style = match dice.between(if is_neat { 0.6 } else { 0.0 }, 1.0) {
-        ..0.6 => Words,
+        ..0.48 => Words,
+        ..0.6 => Solfa,
         ..0.8 => OneSyllable,
         ..0.96 => Hum,
         _ => Whistle,
@@ -76,20 +85,25 @@ pub(super) fn sing(is_neat: bool, dice: &mut Dice) -> Recording {
     }
     for period in [0.04, 0.12, 0.35] {
         controls.level.wander(period, dice.up_to(0.5) * singer.unevenness, dice);
+        controls.effort.wander(period, dice.up_to(0.8) * singer.expression * singer.unevenness, dice);
         controls.muffle.wander(period, dice.up_to(0.04) * singer.unevenness, dice);
     }
     for formant in &mut controls.formants {
         formant.wander(0.15, dice.up_to(0.04) * singer.unevenness * formant.0[0], dice);
         formant.0.iter_mut().for_each(|hertz| *hertz *= singer.smallness);
     }
-    Intonation::random(is_neat, dice).perform(&phrases, &mut controls, dice);
+    Intonation::random(is_neat, singer.slur_chance < 0.15 && dice.chance(0.6), dice).perform(
+        &phrases,
+        &mut controls,
+        dice,
+    );
 
     let mut tract = Tract::random(dice);
     if style == Whistle || dice.chance(0.03) {
         (tract.buzz, tract.hollowness, tract.huskiness) = (dice.up_to(0.05), 0.0, dice.up_to(0.03));
     }
     let labels = phrases.iter().flatten().map(|syllable| syllable.note.label(syllable.offset)).collect();
-    Recording { samples: tract.render(&controls, dice), labels, has_words: style == Style::Words, is_neat }
+    Recording { samples: tract.render(&controls, dice), labels, has_words: singer.has_words(), is_neat }
 }
 
 impl Singer {
@@ -123,6 +137,9 @@ impl Singer {
                 ],
                 30,
             ),
+            Style::Solfa => {
+                (&[Stop, VoicedStop, Glide, Lateral, Lateral, Nasal, Nasal, Fricative, Fricative], 7)
+            }
             Style::OneSyllable => {
                 (&[VoicedStop, VoicedStop, Stop, Nasal, Nasal, Lateral, Lateral, Gap, Pulse], 1)
             }
@@ -136,6 +153,7 @@ impl Singer {
         };
         let vowels = match style {
             Style::Words => VOWELS.to_vec(),
+            Style::Solfa => [0, 0, 0, 1, 2, 3, 4, 5, 6].map(|index| VOWELS[index]).to_vec(),
             Style::OneSyllable => vec![*dice.pick(&VOWELS)],
             Style::Hum | Style::Whistle => {
                 vec![[dice.between(220.0, 330.0), dice.between(900.0, 1600.0), 2400.0]]
@@ -147,11 +165,13 @@ impl Singer {
             vowels,
             slur_chance: match style {
                 Style::Words => dice.up_to(0.5),
+                Style::Solfa => 0.0,
                 Style::OneSyllable if !is_neat && dice.chance(0.75) => dice.up_to(0.3),
                 _ => dice.between(-0.3, 1.3),
             },
             closing_chance: match style {
                 Style::Words => dice.up_to(0.5),
+                Style::Solfa => dice.up_to(0.4),
                 Style::OneSyllable if dice.chance(0.3) => 1.0,
                 _ => 0.0,
             },
@@ -159,6 +179,9 @@ impl Singer {
             unevenness: if is_neat { dice.up_to(1.0) } else { dice.between(0.5, 4.0) },
             mellowing: dice.between(0.0, 0.08),
             creak_chance: if is_neat { 0.0 } else { dice.up_to(0.15) },
+            leaning_chance: if style == Style::Hum { 0.0 } else { dice.between(-0.3, 0.5) },
+            nasality: dice.between(-0.5, 1.5).clamp(0.0, 1.0),
+            expression: dice.between(-0.5, 1.5).clamp(0.0, 1.0),
         }
     }
 
@@ -171,14 +194,17 @@ impl Singer {
             // A repeated note often repeats its syllable, and in sight-singing always does.
             let is_repeat =
                 before.as_ref().is_some_and(|before| (note.pitch - before.note.pitch).abs() < 0.8);
-            if !is_repeat || dice.chance(0.5) {
+            if !is_repeat || self.style != Style::Solfa && dice.chance(0.5) {
                 sounds = (*dice.pick(&self.consonants), *dice.pick(&self.vowels));
             }
             let mut consonant = sounds.0.again(longest, dice);
+            if consonant.voicing_level > -10.0 && dice.chance(self.leaning_chance) {
+                consonant.length = consonant.length.max(dice.between(0.3, 1.2) * longest.min(0.25));
+            }
             let mut vowel = sounds.1.map(|hertz| hertz * dice.between(0.95, 1.05));
             if before.is_none() && consonant.is_voiced() {
                 // A singer feels for the first pitch with a long "m" or "l".
-                consonant.length += dice.up_to(0.1);
+                consonant.length += dice.up_to(if self.style == Style::Solfa { 0.25 } else { 0.1 });
             }
             if let Some(before) = before {
                 // The shorter a note, the likelier that it shares its syllable.
@@ -237,12 +263,16 @@ impl Singer {
         controls.muffle.glide(from, to, consonant.muffle.max(self.least_muffle()));
         move_mouth(controls, from - dice.between(0.0, 0.03), to, consonant.formants);
         make_noise(consonant, note.onset, controls);
+        controls.notch.glide(from, to, self.nasality * consonant.notch.0);
+        controls.notch_hertz.glide(from - 0.02, to, consonant.notch.1);
 
         let release = if is_mute { consonant.release * dice.between(1.0, 2.5) } else { consonant.release };
         let (from, to) = (note.onset - 0.35 * release, note.onset + 0.65 * release);
         controls.voicing.glide(from, to, 1.0);
         controls.muffle.glide(from, to, self.least_muffle());
-        if self.style == Style::Words && note.length() > 0.2 && dice.chance(0.2) {
+        controls.notch.glide(from, to, self.nasality * consonant.notch.0 * dice.up_to(0.7));
+        controls.notch.glide(to, to + dice.between(0.05, 0.3), 0.0);
+        if self.has_words() && note.length() > 0.2 && dice.chance(0.2) {
             // As in "lia" or "kua".
             move_mouth(controls, from, to, Some(*dice.pick(&CLOSE_VOWELS)));
             move_mouth(controls, to, to + dice.between(0.05, 0.14), Some(syllable.vowel));
@@ -265,7 +295,9 @@ impl Singer {
             controls.voicing.glide(from, to, gain(nasal.voicing_level));
             controls.muffle.glide(from, to, nasal.muffle);
             move_mouth(controls, from - 0.02, to, nasal.formants);
-        } else if self.style == Style::Words && dice.chance(0.35) {
+            controls.notch.glide(from - 0.04, to, self.nasality * nasal.notch.0);
+            controls.notch_hertz.glide(from - 0.06, from - 0.04, nasal.notch.1);
+        } else if self.has_words() && dice.chance(0.35) {
             // As in "ai" or "ou".
             let from = within(dice.between(0.25, 0.7));
             let towards = if dice.chance(0.7) { *dice.pick(&CLOSE_VOWELS) } else { *dice.pick(&VOWELS) };
@@ -286,12 +318,19 @@ impl Singer {
             joined * below_crest * (length / 0.4).min(1.0)
         };
         controls.level.add(note.onset, note.end, |share| -softness(share));
+        controls
+            .effort
+            .add(note.onset, note.end, |share| -10.0 * self.expression * self.mellowing * softness(share));
         controls.muffle.add(note.onset, note.end, |share| self.mellowing * softness(share));
         if self.style != Style::Whistle && dice.chance(self.creak_chance) {
             let middle = note.onset + length * dice.pick(&[0.0, 0.0, 0.3, 0.6, 1.0]);
             let reach = dice.ratio_between(0.03, 0.2);
             controls.creak.bump(middle - reach, middle + reach, dice.between(0.2, 0.9));
         }
+    }
+
+    fn has_words(&self) -> bool {
+        matches!(self.style, Style::Words | Style::Solfa)
     }
 
     fn least_muffle(&self) -> f32 {

@@ -1,9 +1,10 @@
-//! A source and filter voice: a glottal sawtooth and breath through four formants, and a hiss beside them.
+//! A source and filter voice: a glottal sawtooth and breath through four formants and a notch, and a hiss beside them.
 
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::TAU;
 
 use humroll_dsp::{Hertz, Pitch};
 
+use super::filters::{BandPass, Resonator};
 use super::track::{STEP, STEPS, Track};
 use super::{RATE, SAMPLES, gain};
 use crate::dice::Dice;
@@ -26,6 +27,11 @@ pub(super) struct Controls {
     pub(super) muffle: Track,
     /// From 0 to 1: how much every other period is weakened, as in a creak.
     pub(super) creak: Track,
+    /// From 0 to 1: the depth of the notch that the nose, or the sides of the tongue, cut in the spectrum.
+    pub(super) notch: Track,
+    pub(super) notch_hertz: Track,
+    /// In decibels: the harmonics beside the fundamental, and the breath beside both.
+    pub(super) effort: Track,
 }
 
 impl Controls {
@@ -40,6 +46,9 @@ impl Controls {
             formants: formants.map(Track::level),
             muffle: Track::level(0.0),
             creak: Track::level(0.0),
+            notch: Track::level(0.0),
+            notch_hertz: Track::level(1000.0),
+            effort: Track::level(0.0),
         }
     }
 }
@@ -116,7 +125,7 @@ impl Tract {
 
     /// The voice as if it never stopped or changed its effort.
     fn endless_voice(&self, controls: &Controls, dice: &mut Dice) -> Vec<f32> {
-        let mut formants = [Resonator::default(); 4];
+        let (mut formants, mut notch) = ([Resonator::default(); 4], BandPass::default());
         let [tilt, muffling] = [self.tilt_hertz, self.muffled_hertz].map(|it| 1.0 - (-TAU * it / RATE).exp());
         let (mut phase, mut is_odd_period, mut wobble) = (0.0, false, 1.0);
         let (mut tilted, mut muffled) = (0.0, [0.0; 2]);
@@ -134,6 +143,9 @@ impl Tract {
                 formant.tune(centre, width * self.damping * (1.0 + muffle));
             }
             let open = self.leak.powf(muffle);
+            let (effort, depth) = (gain(at(&controls.effort)), at(&controls.notch));
+            let huskiness = self.huskiness * (0.5 + self.buzz) / effort.sqrt();
+            notch.tune(at(&controls.notch_hertz), 1.0);
             for _ in 0..STEP {
                 let advance = wobble * hertz / RATE;
                 phase += advance;
@@ -143,11 +155,12 @@ impl Tract {
                 }
                 let opposite = if phase < 0.5 { phase + 0.5 } else { phase - 0.5 };
                 let buzz = sawtooth(phase, advance) + self.hollowness * sawtooth(opposite, advance);
-                let pulse = self.buzz * buzz + (1.0 - self.hollowness.max(0.0)) * sine(phase);
+                let pulse = self.buzz * effort * buzz + (1.0 - self.hollowness.max(0.0)) * sine(phase);
                 let pulse = if is_odd_period { pulse * (1.0 - creak) } else { pulse };
                 tilted += tilt * (pulse - tilted);
-                let source = tilted + self.huskiness * (0.5 + self.buzz) * dice.noise();
+                let source = tilted + huskiness * dice.noise();
                 let vowel = formants.iter_mut().fold(source, |sound, formant| formant.pass(sound));
+                let vowel = vowel - depth * notch.pass(vowel);
                 muffled[0] += muffling * (vowel - muffled[0]);
                 muffled[1] += muffling * (muffled[0] - muffled[1]);
                 samples.push(open * vowel + (1.0 - open) * muffled[1]);
@@ -181,30 +194,4 @@ fn sine(phase: f32) -> f32 {
     let angle = 1.0 - 2.0 * phase;
     let parabola = 4.0 * angle * (1.0 - angle.abs());
     parabola * (0.775 + 0.225 * parabola.abs())
-}
-
-/// Klatt's two-pole resonator, whose gain at 0 Hz is 1.
-#[derive(Clone, Copy, Default)]
-struct Resonator {
-    feedback: [f32; 2],
-    outputs: [f32; 2],
-}
-
-impl Resonator {
-    fn tune(&mut self, hertz: f32, width: f32) {
-        let radius = (-PI * width / RATE).exp();
-        self.feedback = [2.0 * radius * (TAU * hertz / RATE).cos(), -radius * radius];
-    }
-
-    fn pass(&mut self, input: f32) -> f32 {
-        let ([a, b], [last, before]) = (self.feedback, self.outputs);
-        self.outputs = [(1.0 - a - b) * input + b * before + a * last, last];
-        self.outputs[0]
-    }
-
-    /// The root mean square that it makes of white noise.
-    fn noise_gain(&self) -> f32 {
-        let [a, b] = self.feedback;
-        (1.0 - a - b) * ((1.0 - b) / ((1.0 + b) * ((1.0 - b).powi(2) - a * a))).sqrt()
-    }
 }
