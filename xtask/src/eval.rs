@@ -134,16 +134,16 @@ mod tests {
         let (solfege, lyrics, solo, tunes) =
             (load("solfege")?, load("lyrics")?, load("solo")?, load("tunes")?);
         for (name, figure, floor) in [
-            ("solfege COn", solfege.f_measure(None, score::onset), 0.93),
-            ("solfege COnPOff", solfege.f_measure(None, score::onset_pitch_offset), 0.79),
-            ("lyrics COnP", lyrics.f_measure(None, score::onset_pitch), 0.75),
-            ("solo COnP", solo.f_measure(None, score::onset_pitch), 0.91),
+            ("solfege COn", solfege.f_measure(None, score::onset), 0.94),
+            ("solfege COnPOff", solfege.f_measure(None, score::onset_pitch_offset), 0.805),
+            ("lyrics COnP", lyrics.f_measure(None, score::onset_pitch), 0.8),
+            ("solo COnP", solo.f_measure(None, score::onset_pitch), 0.92),
             ("lyrics frames", lyrics.frame_accuracy(), 0.98),
             ("solo frames", solo.frame_accuracy(), 0.97),
         ] {
             assert!(figure >= floor, "{name} fell to {figure:.3}, below {floor}");
         }
-        assert!(tunes.fixes(None) <= 18.5, "tunes rose to {:.1} fixes", tunes.fixes(None));
+        assert!(tunes.fixes(None) <= 15.0, "tunes rose to {:.1} fixes", tunes.fixes(None));
 
         let quiet = Heard(solfege.0.into_iter().step_by(4).collect());
         let noisy =

@@ -6,18 +6,18 @@ use super::Weights;
 use super::network::Row;
 
 pub(super) const WEIGHTS: Weights = Weights {
-    free_onset_odds: 0.592,
-    onset: 5.569,
-    onset_most: 13.665,
-    onset_when_slow: 1.488,
-    rhythm: 2.364,
-    short_share: 0.381,
-    short: 8.071,
-    free_rest_odds: 2.869,
-    rest: 0.497,
-    least_trust: 0.043,
-    miss_free: 0.207,
-    miss_most: 1.690,
+    free_onset_odds: 0.566,
+    onset: 4.503,
+    onset_most: 11.581,
+    onset_when_slow: 1.151,
+    rhythm: 2.301,
+    short_share: 0.373,
+    short: 7.474,
+    free_rest_odds: 2.132,
+    rest: 0.590,
+    least_trust: 0.039,
+    miss_free: 0.233,
+    miss_most: 2.108,
 };
 
 #[rustfmt::skip]
