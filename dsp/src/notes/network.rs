@@ -145,9 +145,10 @@ fn add_tile<S: Simd, const ROWS: usize>(
             }
         }
         for channel in 0..WIDTH {
-            for (tile, column) in tile.iter_mut().zip(columns) {
-                let weights = S::f32s::from_slice(simd, &right[channel][column..][..lanes]);
-                for row in 0..ROWS {
+            // Row by row, so that one input at a time needs a register.
+            for row in 0..ROWS {
+                for (tile, column) in tile.iter_mut().zip(columns) {
+                    let weights = S::f32s::from_slice(simd, &right[channel][column..][..lanes]);
                     tile[row] = weights.mul_add(left[row][channel], tile[row]);
                 }
             }
