@@ -21,7 +21,7 @@ pub use key::{Key, KeyChoice, Scale};
 pub use midi::{MidiError, MidiFile};
 pub use note::{MAX_NOTES, NotAMidiNote, Note, NoteNumber};
 pub use placement::Placement;
-pub use pulse::{Pulse, Timing};
+pub use pulse::{InferredBeat, Pulse, Timing};
 pub use quantize::{Groove, Share, quantize_note, quantize_voice};
 pub use random::Random;
 pub use sound::Sound;

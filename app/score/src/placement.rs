@@ -3,15 +3,58 @@
 use std::sync::Arc;
 
 use humroll_dsp::Seconds;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::{Beats, Bpm};
 
 /// How a recording lies on the bars: at a steady tempo, or following the singer's.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "TempoMap", into = "TempoMap")]
 pub struct Placement {
     bpm: Bpm,
     /// At least one, rising in both. The tempo is steady between them, and `bpm` beyond them.
     anchors: Arc<[(Seconds, Beats)]>,
+}
+
+/// A placement as it is stored.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct TempoMap {
+    /// The tempo before the first anchor and after the last.
+    bpm: Bpm,
+    /// Pairs of a second of the take and its beat, rising in both.
+    anchors: Vec<(Seconds, Beats)>,
+}
+
+impl From<Placement> for TempoMap {
+    fn from(placement: Placement) -> Self {
+        Self { bpm: placement.bpm, anchors: placement.anchors.to_vec() }
+    }
+}
+
+impl TryFrom<TempoMap> for Placement {
+    type Error = &'static str;
+
+    fn try_from(TempoMap { bpm, anchors }: TempoMap) -> Result<Self, Self::Error> {
+        // Far beyond any take, and far short of what would overflow a position.
+        const SANE: std::ops::Range<f64> = 1e-9..1e9;
+        let is_in_range =
+            |&(time, position): &(Seconds, Beats)| time.0.abs().max(position.0.abs()) < SANE.end;
+        let rises = |a: &(Seconds, Beats), b: &(Seconds, Beats)| {
+            SANE.contains(&(b.0 - a.0).0) && SANE.contains(&(b.1 - a.1).0)
+        };
+        let is_finite = |&(time, position): &(Seconds, Beats)| (time.0 + position.0).is_finite();
+        if !SANE.contains(&bpm.0) {
+            Err("its bpm must be above 0")
+        } else if anchors.is_empty() || !anchors.iter().all(|it| is_finite(it) && is_in_range(it)) {
+            Err("it needs at least one anchor, as [seconds, beats], within a billion of either")
+        } else if !anchors.is_sorted_by(rises) {
+            Err("its anchors must rise in both seconds and beats")
+        } else {
+            Ok(Self::following(bpm, anchors))
+        }
+    }
 }
 
 impl Placement {
@@ -93,6 +136,20 @@ mod tests {
         let placement = Placement::new(Bpm(75.0), Seconds(0.5));
         assert_eq!(Ppq(96).ticks(placement.beats(Seconds(2.1))), Ticks(192));
         assert_eq!(placement.seconds(Beats(5.0)), Seconds(4.5));
+    }
+
+    #[test]
+    fn a_stored_placement_comes_back_exactly_and_a_damaged_one_is_refused() {
+        let anchors = vec![(Seconds(0.1 + 0.2), Beats(-1.0 / 3.0)), (Seconds(2.0_f64.sqrt()), Beats(1.0))];
+        let placement = Placement::following(Bpm(97.0), anchors);
+        let stored = serde_json::to_string(&placement).unwrap();
+        assert_eq!(serde_json::from_str::<Placement>(&stored).unwrap(), placement);
+        for (bpm, anchors) in
+            [(0, "[[0, 0]]"), (97, "[]"), (97, "[[0, 0], [0, 1]]"), (97, "[[0, 1], [1, 0]]")]
+        {
+            let damaged = format!(r#"{{ "bpm": {bpm}, "anchors": {anchors} }}"#);
+            assert!(serde_json::from_str::<Placement>(&damaged).is_err(), "{damaged}");
+        }
     }
 
     #[test]

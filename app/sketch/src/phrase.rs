@@ -180,6 +180,15 @@ impl Phrase {
         self.notes.iter().filter_map(|note| note.origin).collect()
     }
 
+    /// Moves the notes to where `placement` puts their moments in the take.
+    pub(crate) fn lay_on(&mut self, placement: Placement) {
+        for LaneNote { note, .. } in &mut self.notes {
+            let [start, end] = [note.start, note.end()].map(|at| placement.beats(self.placement.seconds(at)));
+            *note = Note { start, length: end - start, ..*note };
+        }
+        self.placement = placement;
+    }
+
     /// Where a pitch of the recording lies among the notes, after tuning and transposition.
     pub fn pitch_in_lane(&self, sung: Pitch) -> Pitch {
         Pitch(sung.0 - self.tuning.offset() + self.transposition as f32)

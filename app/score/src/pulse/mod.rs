@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 use std::{fmt, str::FromStr};
 
 use humroll_dsp::{Seconds, SungNote};
+use serde::{Deserialize, Serialize};
 
 use crate::text::{ParseError, stored_as_text};
 use crate::{Auto, Beats, Bpm, Meter, Placement};
@@ -81,7 +82,23 @@ pub struct Pulse {
     pub timing: Timing,
 }
 
+/// All that is inferred about a take's beat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct InferredBeat {
+    /// How the take lies on the bars.
+    pub placement: Placement,
+    /// How it lies there once a grid applies, if that differs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_grid: Option<Placement>,
+}
+
 impl Pulse {
+    /// Finds the beat of one voice.
+    pub fn infer(&self, notes: &[SungNote]) -> InferredBeat {
+        InferredBeat { placement: self.place(notes), on_grid: None }
+    }
+
     /// Lays one voice on the bars, inferring whatever is not given.
     pub fn place(&self, notes: &[SungNote]) -> Placement {
         let fits = self.timing.fits(self.bpm);

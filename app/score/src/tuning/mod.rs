@@ -8,6 +8,7 @@ mod keys;
 use std::f32::consts::TAU;
 
 use humroll_dsp::{Harmony, Pitch, SungNote};
+use serde::{Deserialize, Serialize};
 
 use self::ballot::Ballot;
 use self::drift::{Aims, Singer, Skill, keynote};
@@ -25,17 +26,35 @@ const SKILLS: [(Skill, f32); 3] = [
 const FURTHEST_FROM_KEY: f32 = 0.85;
 
 /// How a take's pitches were read as whole notes.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Tuning {
     offset: f32,
     drift: f32,
     /// The likeliest first.
+    #[serde(with = "ranked_keys")]
     keys: [Option<Key>; 3],
     strict: bool,
 }
 
+/// Stores the keys as a list without gaps, since not every format has a null.
+mod ranked_keys {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::Key;
+
+    pub(super) fn serialize<S: Serializer>(keys: &[Option<Key>; 3], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(keys.iter().flatten())
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<[Option<Key>; 3], D::Error> {
+        Vec::<Key>::deserialize(from).map(|keys| std::array::from_fn(|rank| keys.get(rank).copied()))
+    }
+}
+
 /// What one sung note was taken to mean.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Reading {
     /// The whole note.

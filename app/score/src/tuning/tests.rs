@@ -196,3 +196,21 @@ fn off_rounds_plainly_and_so_does_one_note() {
     assert_eq!([59.55, 60.45].map(|pitch| read(&[pitch], "auto").1[0]), [60, 60]);
     assert_eq!(read(&[], "auto"), (Tuning::default(), vec![]));
 }
+
+#[test]
+fn a_stored_tuning_and_its_readings_come_back_exactly() {
+    let sung = |(beat, pitch): (u8, f32)| SungNote {
+        onset: humroll_dsp::Seconds(beat.into()),
+        offset: humroll_dsp::Seconds(f64::from(beat) + 0.8),
+        pitch: Pitch(pitch),
+        velocity: 0.8,
+        confidence: 0.9,
+    };
+    let notes = Vec::from_iter((0..).zip([57.3, 60.21, 64.37, 62.1, 57.26]).map(sung));
+    let given = Scale::ALL.iter().map(|&scale| KeyChoice::Given(Key::new(11, scale)));
+    for choice in given.chain([KeyChoice::Auto, KeyChoice::Off]) {
+        let read = Tuning::read(&notes, choice);
+        let stored = serde_json::to_string(&read).unwrap();
+        assert_eq!(serde_json::from_str::<(Tuning, Vec<Reading>)>(&stored).unwrap(), read);
+    }
+}

@@ -2,8 +2,8 @@
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{
-    Auto, Beats, Bpm, Grid, Groove, KeyChoice, Meter, Note, NoteNumber, Pulse, Share, Timing, Tuning,
-    quantize_note, quantize_voice,
+    Auto, Beats, Bpm, Grid, Groove, InferredBeat, KeyChoice, Meter, Note, NoteNumber, Pulse, Share, Timing,
+    Tuning, quantize_note, quantize_voice,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -70,22 +70,30 @@ pub(crate) struct Place {
     timing: Timing,
 }
 
-impl Kernel for Place {
-    const ID: &'static str = "place@1";
-
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
-        let mut phrase = copy_of(inputs);
-        let Self { bpm, meter, bar_one, timing } = *self;
+impl Place {
+    /// All that this step infers. It depends only on these settings, and on what was heard of the notes.
+    fn infer(&self, phrase: &Phrase) -> InferredBeat {
         let mut attacks = phrase.origins();
         if !phrase.one_voice {
             attacks.dedup_by(|later, first| later.onset - first.onset < STRUM);
         }
-        let (new, old) = (Pulse { bpm, bar_one, meter, timing }.place(&attacks), &phrase.placement);
-        for LaneNote { note, .. } in &mut phrase.notes {
-            let [start, end] = [note.start, note.end()].map(|position| new.beats(old.seconds(position)));
-            *note = Note { start, length: end - start, ..*note };
-        }
-        Ok(Phrase { placement: new, meter, ..phrase }.into())
+        let Self { bpm, meter, bar_one, timing } = *self;
+        Pulse { bpm, bar_one, meter, timing }.infer(&attacks)
+    }
+
+    fn apply(&self, beat: InferredBeat, mut phrase: Phrase) -> Phrase {
+        phrase.lay_on(beat.placement);
+        Phrase { meter: self.meter, ..phrase }
+    }
+}
+
+impl Kernel for Place {
+    const ID: &'static str = "place@1";
+
+    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+        let phrase = copy_of(inputs);
+        let beat = self.infer(&phrase);
+        Ok(self.apply(beat, phrase).into())
     }
 }
 
