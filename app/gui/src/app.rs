@@ -60,6 +60,8 @@ pub(crate) struct App {
     pub(crate) controls: Controls,
     pub(crate) editor: Editor,
     pub(crate) delivery: Delivery,
+    /// A file that is ready for the pointer to carry off.
+    pub(crate) dragged: Option<PathBuf>,
     pub(crate) sheets: Sheets,
     pub(crate) steps: StepsPanel,
     pub(crate) taps: Taps,
@@ -93,6 +95,7 @@ impl App {
             controls: Controls::new(),
             editor: Editor::default(),
             delivery: Delivery::default(),
+            dragged: None,
             sheets: Sheets::default(),
             steps: StepsPanel::default(),
             taps: Taps::default(),

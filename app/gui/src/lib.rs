@@ -6,6 +6,7 @@ mod commands;
 mod controls;
 mod delivery;
 mod dialogs;
+mod export;
 mod fields;
 mod frames;
 mod layout;

@@ -8,7 +8,7 @@ use lucide_icons::Icon;
 use crate::{
     app::App,
     commands::{Command, Switch},
-    delivery::CAN_DRAG_OUT,
+    export::CAN_DRAG_OUT,
     theme::Palette,
     widgets,
 };
