@@ -30,12 +30,26 @@ fn best_root(weights, span) {
     best[1]
 }
 
+// Two notes on one key would cut each other off, so a chord's note sounds only between the melody's on its key.
+fn emit_around(tone, melody) {
+    let end = tone.end;
+    for sung in melody {
+        if sung.midi != tone.midi || sung.end <= tone.start { continue; }
+        let gap = min(sung.start, end) - tone.start;
+        if gap >= 0.25 { emit(note(tone.start, gap, tone.midi, tone.velocity)); }
+        if sung.end > end - 0.25 { return; }
+        tone = note(sung.end, end - sung.end, tone.midi, tone.velocity);
+    }
+    emit(tone);
+}
+
 fn run(params) {
     let melody = notes();
     if params.melody { emit(melody); }
     let span = meter().bar * switch params.every { "half bar" => 0.5, "bar" => 1.0, _ => 2.0 };
     let next = 0;
     let sounding = [];
+    let fading = [];
     let start = -1e9;
     while next < melody.len() || !sounding.is_empty() {
         // Rests are skipped, and a note that comes a little early belongs to the next chord.
@@ -55,14 +69,24 @@ fn run(params) {
             weights[note.midi % 12] += max(0.0, min(note.end, end) - max(note.start, start)) * if is_on_the_change { 1.5 } else { 1.0 };
         }
         let root = best_root(weights, span);
+        let tones = [];
         // A pickup gets no chord.
         for steps in if start < 0 { [] } else if params.sevenths { [0, 2, 4, 6] } else { [0, 2, 4] } {
             let midi = params.lowest + (scale_step(root, steps) - params.lowest + 120) % 12;
-            if params.melody && midi in sounding.map(|sung| sung.midi) { midi -= 12; }
-            emit(note(start, span, midi, params.level));
+            // In a scale of six notes the seventh is the root again.
+            if midi !in tones { tones.push(midi); }
         }
+        let in_the_way = fading + sounding;
+        let early = next;
+        while early < melody.len() && melody[early].start < end {
+            in_the_way.push(melody[early]);
+            early += 1;
+        }
+        for midi in tones { emit_around(note(start, span, midi, params.level), if params.melody { in_the_way } else { [] }); }
+
         let held = [];
-        for note in sounding { if note.end > end + 0.25 { held.push(note); } }
+        fading = [];
+        for note in sounding { if note.end > end + 0.25 { held.push(note); } else if note.end > end { fading.push(note); } }
         sounding = held;
     }
 }

@@ -101,6 +101,78 @@ fn chords_follow_the_melody_and_skip_its_rests_and_its_pickup() {
 }
 
 #[test]
+fn chords_stay_in_the_octave_above_lowest_and_give_way_to_the_melody_on_its_keys() {
+    let melody =
+        [(0.0, 1.0, 48), (1.0, 1.0, 52), (2.0, 2.2, 55), (4.2, 1.8, 50), (6.0, 1.9, 59), (7.9, 4.1, 55)];
+    for lowest in 24..=84 {
+        for sevenths in [false, true] {
+            let all = shipped("chords", &melody, json!({ "lowest": lowest, "sevenths": sevenths }));
+            let chords = Vec::from_iter(all.iter().filter(|row| !melody.contains(row)));
+            assert_eq!(all.len() - chords.len(), melody.len());
+            assert!(chords.len() >= 8, "{lowest}: {chords:?}");
+            assert!(chords.iter().all(|it| (lowest..lowest + 12).contains(&it.2)), "{lowest}: {chords:?}");
+            for (place, a) in all.iter().enumerate() {
+                let is_cut_off = |b: &Row| b.2 == a.2 && b.0 < a.0 + a.1 - 1e-5;
+                assert!(!all[place + 1..].iter().any(is_cut_off), "{lowest}: {a:?} in {all:?}");
+            }
+        }
+    }
+    assert_eq!(
+        shipped("chords", &[(0.0, 3.0, 72), (3.0, 1.0, 52)], json!({})),
+        [(0.0, 4.0, 48), (0.0, 3.0, 52), (0.0, 4.0, 55), (0.0, 3.0, 72), (3.0, 1.0, 52)]
+    );
+}
+
+#[test]
+fn every_knob_of_every_shipped_kernel_changes_its_notes() {
+    let chord = |start: f64, length: f64, pitches: [u8; 3]| pitches.map(|midi| (start, length, midi));
+    let played =
+        [chord(0.0, 0.1, [60, 64, 67]), chord(2.0, 2.0, [62, 65, 69]), chord(4.0, 2.0, [59, 62, 67])]
+            .concat();
+    for script in SHIPPED.map(|source| Script::compile(source).unwrap()) {
+        for param in &script.declaration().params {
+            let ends = [param.min, param.max].into_iter().flatten().map(Value::from);
+            let switch = param.value.as_bool().map(|usual| json!(!usual));
+            let mut values =
+                Vec::from_iter(ends.chain(param.choices.iter().map(|word| json!(word))).chain(switch));
+            values.push(param.value.clone());
+            let notes = |value: &Value| {
+                let ran = script.run(stage(&script, &played, &json!({ &param.name: value })), &mut || false);
+                Vec::from_iter(ran.unwrap().notes.iter().map(|it| it.note))
+            };
+            for (place, value) in values.iter().enumerate() {
+                for other in values[..place].iter().filter(|it| param.accept(it) != param.accept(value)) {
+                    assert_ne!(notes(value), notes(other), "{} at {value} and {other}", param.name);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_knobs_for_velocity_and_length_give_the_amounts_that_they_name() {
+    let made = |name: &str, rows: &[Row], given: Value| {
+        let source = SHIPPED.iter().find(|source| source.contains(&format!("humroll.{name}@1"))).unwrap();
+        let script = Script::compile(source).unwrap();
+        let notes = script.run(stage(&script, rows, &given), &mut || false).unwrap().notes;
+        Vec::from_iter(notes.iter().map(|it| (it.note.velocity * 1000.0).round() as u32))
+    };
+    let (one, triad) = ([(0.0, 1.0, 72)], [(0.0, 1.0, 60), (0.0, 1.0, 64), (0.0, 1.0, 67)]);
+    assert_eq!(made("harmonise", &one, json!({ "level": 0.5 })), [800, 400]);
+    assert_eq!(made("chords", &one, json!({ "level": 0.3 })), [800, 300, 300, 300]);
+    assert_eq!(made("echo", &one, json!({ "decay": 0.5, "repeats": 3, "delay": 1 })), [800, 400, 200, 100]);
+    assert_eq!(made("strum", &triad, json!({ "fade": 0.5 })), [800, 400, 200]);
+    assert_eq!(
+        shipped("echo", &one, json!({ "shift": -5, "delay": 2 })),
+        [one[0], (2.0, 1.0, 67), (4.0, 1.0, 62)]
+    );
+    assert_eq!(
+        shipped("arpeggiate", &triad, json!({ "rate": "1/8", "gate": 0.5 })),
+        [(0.0, 0.25, 60), (0.5, 0.25, 64)]
+    );
+}
+
+#[test]
 fn every_shipped_kernel_takes_each_end_of_each_knob_on_awkward_notes() {
     let awkward = [(-3.0, 0.001, 0), (0.0, 0.001, 127), (0.0, 9.0, 60), (0.01, 0.3, 60), (900.0, 0.02, 61)];
     for script in SHIPPED.map(|source| Script::compile(source).unwrap()) {
