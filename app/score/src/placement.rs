@@ -67,16 +67,30 @@ impl Placement {
         Self { bpm, anchors: anchors.into() }
     }
 
+    /// A tempo that changes at `anchors`, and is `bpm` beyond them. There must be one, and they must rise.
+    pub fn through(bpm: Bpm, anchors: Vec<(Seconds, Beats)>) -> Option<Self> {
+        TempoMap { bpm, anchors }.try_into().ok()
+    }
+
+    /// The same beat, with every moment `shift` later on the bars.
+    pub fn shifted(&self, shift: Beats) -> Self {
+        Self::following(
+            self.bpm,
+            self.anchors.iter().map(|&(time, position)| (time, position + shift)).collect(),
+        )
+    }
+
+    /// The same beat, counted `factor` times as fast and called `bpm`.
+    pub(crate) fn scaled(&self, factor: f64, bpm: Bpm) -> Self {
+        Self::following(bpm, self.anchors.iter().map(|&(time, position)| (time, position * factor)).collect())
+    }
+
     /// The same beat, counted from `time`.
-    pub(crate) fn with_bar_one(&self, time: Seconds) -> Self {
+    pub fn with_bar_one(&self, time: Seconds) -> Self {
         if self.is_steady() {
             return Self::new(self.bpm, time);
         }
-        let shift = self.beats(time);
-        Self::following(
-            self.bpm,
-            self.anchors.iter().map(|&(time, position)| (time, position - shift)).collect(),
-        )
+        self.shifted(-self.beats(time))
     }
 
     /// The tempo; or its mean, if it follows the singer's.

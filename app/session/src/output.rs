@@ -164,7 +164,7 @@ fn missing_voice(state: &State, lane: &Lane, view: &View) -> Option<PathBuf> {
 }
 
 fn programme(state: &State, cue: &Cue, lane: &Lane, view: &View) -> Programme {
-    let phrase = &lane.phrase;
+    let phrase = lane.shown();
     let decoded = state.voice.as_ref().filter(|(path, _)| Some(path) == lane.recording.as_ref());
     let voice = decoded.and_then(|(_, voice)| voice.clone()).filter(|_| wants_voice(lane, view));
     // With the voice, the beat has to follow the singer's. Without it, it is as steady as it will be in FL.
@@ -175,6 +175,7 @@ fn programme(state: &State, cue: &Cue, lane: &Lane, view: &View) -> Programme {
     programme.looped = view.preferences.looped;
     if let Some(voice) = voice {
         programme.voice = Some((voice, phrase.trim.clone().unwrap_or(Seconds(0.0)..Seconds(f64::MAX))));
+        programme.wrapped.clone_from(&phrase.wrapped);
         programme.blend = view.preferences.blend.get() as f32;
     }
     programme

@@ -48,7 +48,7 @@ impl Picture {
     /// The piano roll of `span`: sung notes in amber, those that steps have made in teal, and the pitch as sung.
     pub(crate) fn of_lane(lane: &Lane, span: &Range<Beats>, [width, height]: [usize; 2]) -> Self {
         let notes =
-            lane.phrase.notes.iter().filter(|it| it.note.start < span.end && it.note.end() > span.start);
+            lane.shown().notes.iter().filter(|it| it.note.start < span.end && it.note.end() > span.start);
         let pitches = notes.clone().map(|it| it.note.midi);
         let [low, high] =
             [pitches.clone().min(), pitches.max()].map(|it| it.map_or(Pitch(60.0), Pitch::from));
@@ -152,14 +152,16 @@ impl Roll {
     }
 
     fn curve(&mut self, lane: &Lane) {
-        let phrase = &lane.phrase;
+        let phrase = lane.shown();
         let frames =
             phrase.analysis.iter().filter(|_| phrase.one_voice).flat_map(|analysis| analysis.frames());
         for (pitch, place) in
             frames.zip(0..).filter_map(|(frame, place)| Some((frame.pitch?, f64::from(place))))
         {
-            let (x, y) =
-                (self.x(phrase.placement.beats(FRAME_PERIOD * place)), self.y(phrase.pitch_in_lane(pitch)));
+            let position = phrase.placement.beats(FRAME_PERIOD * place);
+            let wrapped = phrase.wrapped.as_ref().filter(|span| span.contains(&(position + span.end)));
+            let x = self.x(position + wrapped.map_or(Beats(0.0), |span| span.end));
+            let y = self.y(phrase.pitch_in_lane(pitch));
             self.picture.fill(x..x + 1.5, y..y + 1.0, CURVE);
         }
     }

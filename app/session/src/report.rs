@@ -1,7 +1,9 @@
 //! Lanes and notes as operations report them.
 
+use std::collections::HashMap;
+
 use humroll_dsp::{Pitch, Seconds};
-use humroll_score::{Beats, Bpm, Key, Meter, NoteNumber};
+use humroll_score::{Beats, Bpm, Key, Meter, Note, NoteNumber};
 use humroll_sketch::{Lane, LaneNote, NoteId, Settings};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -44,7 +46,7 @@ pub struct LaneReport {
 
 impl LaneReport {
     pub(crate) fn of(lane: &Lane) -> Self {
-        let phrase = &lane.phrase;
+        let phrase = lane.shown();
         Self {
             lane: lane.id.clone(),
             name: lane.name.clone(),
@@ -98,10 +100,12 @@ pub struct NoteReport {
 impl NoteReport {
     pub(crate) fn all_of(lane: &Lane) -> Vec<Self> {
         let seconds = |position| Seconds(rounded(lane.phrase.placement.seconds(position).0));
+        // Making room for a pickup moves notes on the bars, and not in the take.
+        let in_take: HashMap<NoteId, Note> = lane.phrase.notes.iter().map(|it| (it.id, it.note)).collect();
         let report = |whole @ &LaneNote { id, note, origin, edited, muted, .. }: &LaneNote| Self {
             id,
-            onset_s: seconds(note.start),
-            offset_s: seconds(note.end()),
+            onset_s: seconds(in_take[&id].start),
+            offset_s: seconds(in_take[&id].end()),
             midi: note.midi,
             sung_midi: rounded(origin.map_or(Pitch::from(note.midi), |origin| origin.pitch).0.into()),
             velocity: rounded(note.velocity.into()),
@@ -112,7 +116,7 @@ impl NoteReport {
             doubtful: whole.is_doubtful(),
             muted,
         };
-        lane.phrase.notes.iter().map(report).collect()
+        lane.shown().notes.iter().map(report).collect()
     }
 }
 

@@ -64,7 +64,12 @@ impl NoteEdits {
         let node = running.graph.step_of(lane, Edits::ID).ok_or(SketchError::MissingStep(Edits::ID))?;
         let old: &Edits = (&*node.step as &dyn Any).downcast_ref().expect("that node runs this kernel");
         let mut lists = Lists::new(old, running.result(&node.name).phrase());
-        let edits = self.before_steps(running.result(&lane.source).phrase(), &lists.notes)?;
+        let output = running.result(&lane.source).phrase();
+        let edits = output.edits_before_layout(self)?;
+        if let Some(bars) = output.pickup_bars_to_keep(&edits) {
+            document.set_member(&node.name, Edits::PICKUP_BARS, &bars);
+        }
+        let edits = edits.before_steps(output, &lists.notes)?;
 
         let mut added: Vec<NoteId> = edits.add.iter().map(|note| lists.draw(note, false)).collect();
         for (ids, muted) in [(&edits.mute, true), (&edits.unmute, false)] {
@@ -85,7 +90,7 @@ impl NoteEdits {
         Ok(added)
     }
 
-    /// These edits of the notes on show, as edits of those that the lane's steps are given. A note moves by as
+    /// These edits of what the lane's steps make, as edits of the notes that they are given. A note moves by as
     /// much as it was dragged, and the notes that were made from it follow by themselves.
     fn before_steps(&self, shown: &Phrase, given: &HashMap<NoteId, LaneNote>) -> Result<Self> {
         let shown: HashMap<NoteId, &LaneNote> = shown.notes.iter().map(|note| (note.id, note)).collect();

@@ -3,7 +3,7 @@
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
-use humroll_score::{Beats, Bend, Key, MidiFile, Note};
+use humroll_score::{Beats, Bend, Key, MidiFile, Note, Pickup};
 use serde_json::Value;
 
 use crate::{LaneNote, Phrase, Script, Settings, text::digest};
@@ -20,7 +20,7 @@ pub struct Lane {
     pub name: String,
     /// The settings in force.
     pub settings: Settings,
-    /// Its notes.
+    /// What its last step gives, counted from the take's first full bar. [`Lane::shown`] has the notes' places.
     pub phrase: Arc<Phrase>,
     /// The audio file of the take in use.
     pub recording: Option<PathBuf>,
@@ -61,34 +61,39 @@ impl Lane {
         self.phrase.tuning.key().map(|key| key.transposed(self.phrase.transposition))
     }
 
-    /// Its notes that are not muted, where they stand.
-    pub fn unmuted(&self) -> impl Iterator<Item = &LaneNote> {
-        self.phrase.notes.iter().filter(|note| !note.muted)
+    /// Its notes as they are drawn, played and delivered: with room made for a pickup.
+    pub fn shown(&self) -> &Phrase {
+        self.phrase.laid_out()
     }
 
-    /// The whole bars that hold its notes: from bar 1 or a pickup, unless they start far into a song.
+    /// Its notes that are not muted, where they are shown. None starts before 0.
+    pub fn unmuted(&self) -> impl Iterator<Item = &LaneNote> {
+        self.shown().notes.iter().filter(|note| !note.muted)
+    }
+
+    /// The notes that Send and Export deliver: the unmuted ones, exactly as they are shown.
+    pub fn accepted(&self) -> Vec<Note> {
+        self.unmuted().map(|note| note.note).collect()
+    }
+
+    /// What has become of the notes before the take's first full bar, if it has any.
+    pub fn pickup(&self) -> Option<Pickup> {
+        (self.phrase.pickup_count() > 0 || self.phrase.pickup_bars() > 0).then_some(self.phrase.pickup)
+    }
+
+    /// Where `note` would be shown if it were added, unless it needs another bar before the others.
+    pub fn room_for(&self, note: Note) -> Note {
+        self.phrase.room_for(note)
+    }
+
+    /// The whole bars that hold its notes: from bar 1, unless they start far into a song.
     pub fn bars(&self) -> Range<Beats> {
-        let (bar, notes) = (self.phrase.meter.bar(), &self.phrase.notes);
+        let bar = self.phrase.meter.bar();
+        let notes = &self.shown().notes;
         let first = notes.first().map_or(Beats(0.0), |first| first.note.start) + Self::SLIGHTLY_EARLY;
-        let start = Some((first.0 / bar.0).floor()).filter(|bars| !(0.0..4.0).contains(bars)).unwrap_or(0.0);
+        let start = Some((first.0 / bar.0).floor()).filter(|&bars| bars >= 4.0).unwrap_or(0.0);
         let last = notes.iter().map(|note| note.note.end()).fold(first, Beats::max) - Self::SLIGHTLY_EARLY;
         bar * start..bar * (last.0 / bar.0).ceil().max(start + 1.0)
-    }
-
-    /// The whole bars that are put before bar 1 on delivery, since a pattern has no room for a pickup.
-    pub(crate) fn pickup_bars(&self) -> u32 {
-        let first = self.unmuted().next().map_or(Beats(0.0), |first| first.note.start);
-        (-(first + Self::SLIGHTLY_EARLY).0 / self.phrase.meter.bar().0).ceil() as u32
-    }
-
-    /// The notes that Send and Export deliver. None starts before 0, and none is dropped for being early.
-    pub fn accepted(&self) -> Vec<Note> {
-        let shift = self.phrase.meter.bar() * f64::from(self.pickup_bars());
-        let deliver = |note: Note| match note.start + shift {
-            start if start >= Beats(0.0) => Note { start, ..note },
-            early => Note { start: Beats(0.0), length: (note.length + early).max(note.length / 2.0), ..note },
-        };
-        self.unmuted().map(|note| deliver(note.note)).collect()
     }
 
     /// The bend of each accepted note. There are none unless the lane's settings ask for them.

@@ -1,10 +1,12 @@
 //! What flows between kernels: notes in beats, each remembering where in its take it came from.
 
+mod pickup;
+
 use std::{ops::Range, sync::Arc};
 
 use humroll_dsp::{Analysis, FRAME_PERIOD, Pitch, Seconds, SungNote};
 use humroll_models::Activations;
-use humroll_score::{Beats, Meter, Note, NoteNumber, Placement, Tuning};
+use humroll_score::{Beats, Meter, Note, NoteNumber, Pickup, Placement, Tuning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -159,8 +161,21 @@ pub struct Phrase {
     pub one_voice: bool,
     /// How the take lies on the bars.
     pub placement: Placement,
+    /// How it will lie there if a grid applies, where that differs.
+    pub(crate) placement_on_grid: Option<Placement>,
     /// The time signature.
     pub meter: Meter,
+    /// What becomes of notes before bar 1.
+    pub(crate) pickup: Pickup,
+    /// The length of the pattern that it was sung to.
+    pub(crate) loop_length: Option<Beats>,
+    /// Extra bars that stay without a pickup.
+    pub(crate) least_pickup_bars: u32,
+    /// Where the take's first full bar starts: after the extra bars, once those have been added.
+    pub downbeat: Beats,
+    /// The end of the loop, where it holds what was sung just before bar 1.
+    pub wrapped: Option<Range<Beats>>,
+    pub(crate) layout: pickup::Layout,
     /// The singer's offset and key.
     pub tuning: Tuning,
     /// Semitones by which the notes have been moved.
@@ -205,8 +220,10 @@ impl Phrase {
     pub fn pitched_by_curve(&self, note: Note) -> Note {
         let Some(analysis) = self.analysis.as_ref().filter(|_| self.one_voice) else { return note };
         let frames = analysis.frames();
+        let wrapped = self.wrapped.as_ref().filter(|span| span.contains(&(note.start + note.length / 2.0)));
+        let laps = wrapped.map_or(Beats(0.0), |span| span.end);
         let [first, end] = [note.start, note.end()].map(|position| {
-            ((self.placement.seconds(position).0 / FRAME_PERIOD.0).round() as usize).min(frames.len())
+            ((self.placement.seconds(position - laps).0 / FRAME_PERIOD.0).round() as usize).min(frames.len())
         });
         let mut pitches: Vec<Pitch> = frames[first..end].iter().filter_map(|frame| frame.pitch).collect();
         if pitches.len() < FEWEST_PITCHED_FRAMES {

@@ -3,7 +3,9 @@
 use std::str::FromStr;
 
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Sound, Timing};
+use humroll_score::{
+    Auto, Beats, Bpm, Grid, KeyChoice, Meter, NoteNumber, Pickup, Placement, Share, Sound, Timing,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -13,7 +15,7 @@ use crate::{
     document::Document,
     error::{Result, SketchError},
     graph::{Graph, Output},
-    kernels::{Kernel, Place, Quantize, Sift, Transcribe, Transpose, Tune},
+    kernels::{Edits, Kernel, Place, Quantize, Sift, Transcribe, Transpose, Tune},
 };
 
 /// Settings to change or as they stand. One that is absent is left alone, or does not apply.
@@ -43,6 +45,15 @@ pub struct Settings {
     pub bar_one: Option<Auto<Seconds>>,
     /// Whether the beat is steady or follows the singer's.
     pub timing: Option<Timing>,
+    /// FL Studio's tempo. While `bpm` and `timing` are auto it is kept, unless a grid applies and the notes do not
+    /// fit it.
+    pub project_bpm: Option<Bpm>,
+    /// The changing beat that the take was sung to. Fitting follows it.
+    pub tempo_map: Option<Placement>,
+    /// What becomes of notes before bar 1.
+    pub pickup: Option<Pickup>,
+    /// The quarter notes of the pattern that the take was sung to.
+    pub loop_length: Option<Beats>,
     /// The grid to which notes are snapped.
     pub grid: Option<Grid>,
     /// How much of the way to the grid the notes move, 0 to 1.
@@ -78,7 +89,7 @@ pub struct Settings {
 }
 
 /// Each setting that a step holds: its name, the step's kernel, and the member there.
-const STEP_SETTINGS: [(&str, &str, &str); 19] = [
+const STEP_SETTINGS: [(&str, &str, &str); 23] = [
     ("trim_start", Transcribe::ID, "trim_start"),
     ("trim_end", Transcribe::ID, "trim_end"),
     ("engine", Transcribe::ID, "engine"),
@@ -91,6 +102,10 @@ const STEP_SETTINGS: [(&str, &str, &str); 19] = [
     ("meter", Place::ID, "meter"),
     ("bar_one", Place::ID, "bar_one"),
     ("timing", Place::ID, "timing"),
+    ("project_bpm", Place::ID, "project_bpm"),
+    ("tempo_map", Place::ID, "tempo_map"),
+    ("pickup", Place::ID, "pickup"),
+    ("loop_length", Place::ID, "loop_length"),
     ("key", Tune::ID, "key"),
     ("shortest", Sift::ID, "shortest"),
     ("least_confidence", Sift::ID, "least_confidence"),
@@ -161,6 +176,12 @@ impl Settings {
         }
         for (member, value) in &given {
             document.set_output_member(&lane.id, member, value);
+        }
+        // Whoever moves bar 1 has the extra bars counted afresh.
+        let edits =
+            graph.step_of(lane, Edits::ID).filter(|node| node.members.contains_key(Edits::PICKUP_BARS));
+        if let Some(edits) = edits.filter(|_| self.bar_one.is_some()) {
+            document.set_member(&edits.name, Edits::PICKUP_BARS, &0);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A lane in one line of words.
 
-use humroll_score::{Share, Tuning};
+use humroll_score::{Pickup, Share, Tuning};
 
 use crate::{Lane, LaneNote, Settings};
 
@@ -18,33 +18,43 @@ pub(crate) fn of(lane: &Lane) -> String {
         phrase.why_no_chords.as_ref().map(|_| "one voice only, without Basic Pitch".to_owned()),
         intonation(&phrase.tuning),
         keys(&phrase.tuning),
-        Some(match phrase.placement.is_steady() {
-            true => phrase.placement.bpm().to_string(),
-            false => format!("fitted to {}", phrase.placement.bpm()),
-        }),
+        Some(tempo(lane)),
         groove(&lane.settings),
         (phrase.crowded_out > 0)
             .then(|| format!("{} too quick for that grid left out", counted(phrase.crowded_out, "note"))),
         transposition(phrase.transposition),
-        (lane.pickup_bars() > 0).then(|| {
-            format!("delivered {} later, to keep the pickup", counted(lane.pickup_bars() as usize, "bar"))
-        }),
+        pickup(lane),
     ];
     remarks.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
+fn tempo(lane: &Lane) -> String {
+    let placement = &lane.phrase.placement;
+    let has_map = lane.settings.tempo_map.as_ref().is_some_and(|map| map.bpm() == placement.bpm());
+    match placement.is_steady() {
+        true => placement.bpm().to_string(),
+        false if has_map => format!("follows FL's playback from {}", placement.bpm()),
+        false => format!("fitted to {}", placement.bpm()),
+    }
+}
+
+fn pickup(lane: &Lane) -> Option<String> {
+    let phrase = &lane.phrase;
+    Some(match lane.pickup()? {
+        Pickup::Bar => format!("{} added for the pickup", counted(phrase.pickup_bars() as usize, "bar")),
+        Pickup::Loop => "pickup at the loop's end".to_owned(),
+        Pickup::Mute => format!("no room for {} before bar 1", counted(phrase.pickup_count(), "note")),
+    })
+}
+
 fn notes(lane: &Lane) -> String {
-    let all = counted(lane.phrase.notes.len(), "note");
-    let some = |what: &str, which: fn(&LaneNote) -> bool| match lane
-        .phrase
-        .notes
-        .iter()
-        .filter(|note| which(note))
-        .count()
-    {
-        0 => String::new(),
-        count => format!(", {count} {what}"),
-    };
+    let notes = &lane.shown().notes;
+    let all = counted(notes.len(), "note");
+    let some =
+        |what: &str, which: fn(&LaneNote) -> bool| match notes.iter().filter(|note| which(note)).count() {
+            0 => String::new(),
+            count => format!(", {count} {what}"),
+        };
     [all, some("doubtful", LaneNote::is_doubtful), some("muted", |note| note.muted)].concat()
 }
 

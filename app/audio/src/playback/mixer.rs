@@ -187,7 +187,8 @@ impl Mixer {
     /// Puts the first head where the take is now, and says whether it is to be heard there.
     fn aim_voice(&mut self, programme: &Programme) -> bool {
         let Some((voice, used)) = &programme.voice else { return false };
-        let time = programme.placement.seconds(self.position);
+        let wrapped = programme.wrapped.as_ref().filter(|span| span.contains(&self.position));
+        let time = programme.placement.seconds(self.position - wrapped.map_or(Beats(0.0), |span| span.end));
         let head = &self.heads[0];
         let is_same = head.voice.as_ref().is_some_and(|playing| Arc::ptr_eq(playing, voice));
         if !is_same || (head.time - time).0.abs() > VOICE_SLACK.0 {

@@ -29,6 +29,8 @@ pub struct Programme {
     pub looped: bool,
     /// A take, and the part of it that is used.
     pub voice: Option<(Arc<Voice>, Range<Seconds>)>,
+    /// The end of a loop, where the voice is that of the pickup: one loop earlier, before bar 1.
+    pub wrapped: Option<Range<Beats>>,
     /// From 0, for the voice alone, to 1, for the notes alone.
     pub blend: f32,
     /// The clicks.
@@ -43,7 +45,17 @@ impl Programme {
     pub fn new(placement: Placement, span: Range<Beats>, mut notes: Vec<(Note, Sound)>) -> Self {
         notes.sort_by(|a, b| a.0.start.0.total_cmp(&b.0.start.0));
         let longest = notes.iter().map(|(note, _)| note.length).fold(Beats(0.0), Beats::max);
-        Self { placement, span, looped: false, voice: None, blend: 1.0, metronome: None, notes, longest }
+        Self {
+            placement,
+            span,
+            looped: false,
+            voice: None,
+            wrapped: None,
+            blend: 1.0,
+            metronome: None,
+            notes,
+            longest,
+        }
     }
 
     /// How many notes start before `position`.

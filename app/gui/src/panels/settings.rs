@@ -3,7 +3,8 @@
 use eframe::egui::{Align, Button, DragValue, Label, Response, RichText, Ui};
 use humroll_dsp::Seconds;
 use humroll_score::{
-    Auto, Bpm, Grid, Key, KeyChoice, NoteNumber, Placement, Ranged, Scale, Share, Sound, Timing, Tuning,
+    Auto, Bpm, Grid, Key, KeyChoice, NoteNumber, Pickup, Placement, Ranged, Scale, Share, Sound, Timing,
+    Tuning,
 };
 use humroll_sketch::{Engine, Lane, Semitones, Settings};
 
@@ -101,8 +102,13 @@ impl Form {
         let Self { lane, now, change, is_sung } = self;
         let placement = lane.as_ref().map(|lane| lane.phrase.placement.clone()).unwrap_or_default();
         let (setting, fl_tempo) = (now.bpm.unwrap_or_default(), app.view.project().map(|fl| fl.tempo));
-        let bpm = setting.given().unwrap_or(placement.bpm());
-        let timing = if now.timing.unwrap_or_default().fits(setting) { Timing::Fit } else { Timing::Keep };
+        let expected = now.project_bpm.filter(|_| lane.is_none());
+        let bpm = setting.given().or(expected).unwrap_or(placement.bpm());
+        let timing = match now.timing.unwrap_or_default() {
+            Timing::Auto if now.project_bpm.is_some() && placement.is_steady() => Timing::Keep,
+            timing if timing.fits(setting) => Timing::Fit,
+            _ => Timing::Keep,
+        };
         heading(ui, "Time");
         row(ui, "Tempo", "The tempo at which you sing", *is_sung, |ui, name| {
             change.bpm = tempo(ui, name, setting, bpm)
@@ -210,6 +216,17 @@ fn recording(ui: &mut Ui, lane: &Lane, now: &Settings, change: &mut Settings) {
     row(ui, "Bar 1", "When the first bar starts in the take", true, |ui, name| {
         change.bar_one = bar_one(ui, name, now.bar_one.unwrap_or_default(), &phrase.placement);
     });
+    if let Some(pickup) = lane.pickup() {
+        row(ui, "Pickup", "Where the notes before the first full bar go", true, |ui, label| {
+            let name = |pickup| match pickup {
+                Pickup::Bar => "In an extra bar".to_owned(),
+                Pickup::Loop => "At the loop's end".to_owned(),
+                Pickup::Mute => "Muted".to_owned(),
+            };
+            let options = [Pickup::Bar, Pickup::Loop, Pickup::Mute].map(|it| (it, name(it)));
+            change.pickup = menu(ui, label, WIDTH, name(pickup), pickup, options.into_iter());
+        });
+    }
     row(ui, "Trim", "The part of the take that is used", true, |ui, _| {
         let length = phrase.analysis.as_ref().map_or(0.0, |analysis| analysis.duration().0);
         let (start, end) = (now.trim_start.unwrap_or_default().0, now.trim_end.map_or(length, |end| end.0));

@@ -49,7 +49,7 @@ pub(super) struct Framing {
 
 impl Framing {
     pub(super) fn of(&mut self, lane: &Lane) -> Viewport {
-        let phrase = &lane.phrase;
+        let phrase = lane.shown();
         let (take, bpm, engine) = ((lane.take_index, lane.take_count), phrase.placement.bpm(), phrase.engine);
         let subject = Some(Subject { lane: lane.id.clone(), take, bpm, engine });
         let shaping = Shaping::of(lane);

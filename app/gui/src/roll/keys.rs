@@ -133,10 +133,10 @@ impl Editor {
                     (shown.note, |at: &Beats| shown.note.start < *at && *at < shown.note.end());
                 let middle = note.start + note.length / 2.0;
                 let at = self.cursor.into_iter().chain([self.lines.snap(middle)]).find(is_inside);
-                reshape::sliced(shown, at.unwrap_or(middle), &lane.phrase)
+                reshape::sliced(shown, at.unwrap_or(middle), lane.shown())
             })),
             NoteCommand::Chop => reshape::chopped(notes, step),
-            NoteCommand::Glue => reshape::glued(notes, all, &lane.phrase),
+            NoteCommand::Glue => reshape::glued(notes, all, lane.shown()),
             NoteCommand::Legato => reshape::legato(notes, all),
             NoteCommand::Mute => reshape::muting(notes),
             NoteCommand::Delete => reshape::deleting(notes),

@@ -124,7 +124,7 @@ impl Pointer<'_> {
                 if is_level { self.at.x } else { remap_clamp(row, from.y..=self.at.y, from.x..=self.at.x) };
             let exact = self.surface.beats_from_x(x);
             let snapped = Some(self.lines.snap(exact)).filter(|&at| note.start < at && at < note.end());
-            Vec::from_iter(reshape::sliced(shown, snapped.unwrap_or(exact), &self.lane.phrase))
+            Vec::from_iter(reshape::sliced(shown, snapped.unwrap_or(exact), self.lane.shown()))
         };
         crossed.flat_map(cut).collect()
     }
@@ -289,7 +289,7 @@ impl Editor {
                 }
             }
             Drag::Zoom { .. } => {}
-            Drag::Cursor => self.cursor = Some(pointer.lines.snap(pointer.beats())),
+            Drag::Cursor => self.cursor = Some(pointer.lines.snap(pointer.beats()).max(Beats(0.0))),
             Drag::Loop { from } => self.drag_loop(*from, pointer),
             Drag::Handle(handle, position) => *position = handle.follow(pointer),
         }

@@ -6,7 +6,7 @@ use eframe::egui::{
     Align2, Color32, FontId, Mesh, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo,
     vec2,
 };
-use humroll_score::Note;
+use humroll_score::{Note, Placement};
 use humroll_sketch::{Lane, NoteEdits};
 
 use super::{
@@ -52,20 +52,27 @@ impl Editor {
     }
 
     fn paint_take(&self, painter: &Painter, surface: &Surface, lane: &Lane) {
-        let (phrase, palette) = (&lane.phrase, surface.palette);
+        let phrase = lane.shown();
+        let palette = surface.palette;
         surface.paint_rows(painter, lane.key());
         self.lines
             .step
             .inspect(|&step| surface.paint_lines(painter, step, palette.raised.gamma_multiply(0.45)));
         surface.paint_bars(painter, phrase.meter);
-        if let Some(analysis) = &phrase.analysis {
-            let frames = analysis.frames();
-            surface.paint_waveform(painter, frames, &phrase.placement, analysis.peak());
+        let Some(analysis) = &phrase.analysis else { return };
+        let paint_recording = |painter: &Painter, placement: &Placement| {
+            surface.paint_waveform(painter, analysis.frames(), placement, analysis.peak());
             if phrase.one_voice {
-                surface.paint_curve(painter, frames, &phrase.placement, 1.5, |pitch| {
+                surface.paint_curve(painter, analysis.frames(), placement, 1.5, |pitch| {
                     phrase.pitch_in_lane(pitch)
                 });
             }
+        };
+        paint_recording(painter, &phrase.placement);
+        if let Some(span) = &phrase.wrapped {
+            let across = surface.x_from_beats(span.start)..=surface.x_from_beats(span.end);
+            let area = Rect::from_x_y_ranges(across, surface.rect.y_range());
+            paint_recording(&painter.with_clip_rect(area), &phrase.placement.shifted(span.end));
         }
     }
 
@@ -177,7 +184,7 @@ fn paint_proposal(painter: &Painter, surface: &Surface, lane: &Lane, edits: &Not
     let palette = surface.palette;
     let doomed: HashSet<_> = edits.delete.iter().collect();
     let edge = Stroke::new(1.5, palette.proposed);
-    for note in lane.phrase.notes.iter().filter(|note| doomed.contains(&note.id)) {
+    for note in lane.shown().notes.iter().filter(|note| doomed.contains(&note.id)) {
         let rect = surface.rect_of(&note.note);
         painter.rect_filled(rect, 3.0, palette.canvas.gamma_multiply(0.6));
         painter.hline(rect.x_range(), rect.center().y, edge);

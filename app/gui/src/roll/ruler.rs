@@ -32,9 +32,9 @@ impl Handle {
     fn position(self, lane: &Lane) -> Option<Beats> {
         let [_, used] = take_spans(lane)?;
         Some(match self {
-            Self::BarOne => Beats(0.0),
-            Self::TrimStart => lane.phrase.placement.beats(used.start),
-            Self::TrimEnd => lane.phrase.placement.beats(used.end),
+            Self::BarOne => lane.shown().downbeat,
+            Self::TrimStart => lane.shown().placement.beats(used.start),
+            Self::TrimEnd => lane.shown().placement.beats(used.end),
         })
     }
 
@@ -62,7 +62,7 @@ impl Handle {
 
     /// Where the pointer has taken it.
     pub(super) fn follow(self, pointer: &Pointer<'_>) -> Beats {
-        let (&Pointer { surface, lane, .. }, placement) = (pointer, &pointer.lane.phrase.placement);
+        let (&Pointer { surface, lane, .. }, placement) = (pointer, &pointer.lane.shown().placement);
         let (Some(now), Some([_, used])) = (self.position(lane), take_spans(lane)) else { return Beats(0.0) };
         let rect = self.rect(now, surface);
         if rect.x_range().expand(3.0).contains(pointer.at.x) && self != Self::BarOne {
@@ -81,7 +81,7 @@ impl Handle {
     /// The change that puts it at `position`, unless it is there.
     pub(super) fn setting(self, position: Beats, lane: &Lane) -> Option<Settings> {
         let [whole, used] = take_spans(lane).filter(|_| self.position(lane) != Some(position))?;
-        let time = lane.phrase.placement.seconds(position).rounded_to_millisecond();
+        let time = lane.shown().placement.seconds(position).rounded_to_millisecond();
         let mut change = Settings::default();
         match self {
             Self::BarOne => change.bar_one = Some(Auto::Given(Seconds::checked(time.0)?)),
@@ -134,7 +134,7 @@ impl Editor {
             Handle::ALL.map(|handle| self.position_of(handle, lane))
         {
             let [whole, _] = take_spans(lane).unwrap_or_default();
-            let [first, last] = [whole.start, whole.end].map(|time| lane.phrase.placement.beats(time));
+            let [first, last] = [whole.start, whole.end].map(|time| lane.shown().placement.beats(time));
             let strip = surface.take_strip().y_range();
             for (from, to) in [(first, start), (end, last)] {
                 painter.rect_filled(
@@ -158,7 +158,9 @@ impl Editor {
                 response.on_hover_text(format!("{name}: drag it"));
             }
             let flag = Handle::BarOne.rect(bar_one, surface).center();
-            painter.text(flag, Align2::CENTER_CENTER, "1", FontId::proportional(12.0), palette.panel);
+            // After the extra bar of a pickup, the take's first full bar is the lane's second.
+            let number = (lane.shown().downbeat.0 / lane.phrase.meter.bar().0).round() + 1.0;
+            painter.text(flag, Align2::CENTER_CENTER, number, FontId::proportional(12.0), palette.panel);
         }
 
         let held = if let Some(Drag::Handle(_, position)) = self.drag { Some(position) } else { None };

@@ -27,7 +27,7 @@ pub(super) struct ShownNote {
 
 impl ShownNote {
     pub(super) fn all_of(lane: &Lane) -> Vec<Self> {
-        let shown = lane.phrase.notes.iter().map(|known| {
+        let shown = lane.shown().notes.iter().map(|known| {
             let mark = match () {
                 () if known.is_made() => Mark::Made,
                 () if known.edited => Mark::Edited,

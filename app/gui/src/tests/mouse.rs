@@ -203,7 +203,9 @@ fn the_flag_moves_bar_one_and_the_take_holds_still() {
     let (flag, last) = (user.window.get_by_label("Bar 1 flag").rect(), user.find(user.notes()[3]).0);
     let to = pos2(user.at(1.5, 60).x + flag.width() / 2.0, flag.center().y);
     user.drag(PointerButton::Primary, flag.center(), to);
-    assert_eq!(user.rows(), TUNE.map(|(start, length, midi)| (start - 1.5, length, midi)));
+    // The first notes have become a pickup, whose extra bar is on show before anything is sent.
+    assert_eq!(user.rows(), TUNE.map(|(start, length, midi)| (start - 1.5 + 4.0, length, midi)));
+    user.window.get_by_label_contains("1 bar added for the pickup");
     assert!((user.find(user.notes()[3]).0.left() - last.left()).abs() < 4.0);
 }
 

@@ -15,16 +15,20 @@ const BREATH: Seconds = Seconds(0.25);
 pub(super) enum Steadiness {
     Tight,
     Loose,
+    /// As tight, with a beat that never wanders: a click, or a project that plays in the room.
+    TightToClick,
+    LooseToClick,
 }
 
 impl Steadiness {
-    pub(super) const ALL: [Self; 2] = [Self::Tight, Self::Loose];
+    pub(super) const FREE: [Self; 2] = [Self::Tight, Self::Loose];
+    pub(super) const TO_CLICK: [Self; 2] = [Self::TightToClick, Self::LooseToClick];
 
     /// The variance, in square seconds, of an onset about its beat.
     fn jitter(self, note: &SungNote) -> f64 {
         let sure: f64 = match self {
-            Self::Tight => 0.017,
-            Self::Loose => 0.032,
+            Self::Tight | Self::TightToClick => 0.017,
+            Self::Loose | Self::LooseToClick => 0.032,
         };
         sure * sure * (0.8 / f64::from(note.confidence).max(0.3)).max(1.0)
     }
@@ -34,6 +38,7 @@ impl Steadiness {
         match self {
             Self::Tight => [0.002, 0.0, 0.005],
             Self::Loose => [0.012, 0.05, 0.013],
+            Self::TightToClick | Self::LooseToClick => [0.0; 3],
         }
     }
 }

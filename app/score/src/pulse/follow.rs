@@ -50,15 +50,67 @@ struct Memory {
     step: Option<i32>,
 }
 
-/// Where the beat was, at each onset that fell on a step of the bar. Both rise strictly.
-pub(super) fn beats(notes: &[SungNote], meter: Meter, tempos: RangeInclusive<Bpm>) -> Vec<(Seconds, Beats)> {
+/// The likeliest rhythm of a take.
+pub(super) struct Followed {
+    /// Where the beat was, at each onset that fell on a step of the bar. Both rise strictly.
+    pub(super) beats: Vec<(Seconds, Beats)>,
+    /// Comparable between searches of the same notes and the same range of tempos.
+    pub(super) log_probability: f64,
+}
+
+/// How a listener starts.
+#[derive(Clone, Copy)]
+struct Start {
+    bpm: Bpm,
+    /// The share to which it knows that tempo.
+    doubt: f64,
+    steadiness: Steadiness,
+}
+
+/// Follows a singer who keeps their own time, within `tempos`.
+pub(super) fn freely(notes: &[SungNote], meter: Meter, tempos: RangeInclusive<Bpm>) -> Followed {
+    let rising = std::iter::successors(Some(tempos.start().0), |bpm| Some(bpm * TEMPO_SPACING));
+    let starts = rising.map(Bpm).take_while(|bpm| tempos.contains(bpm)).flat_map(|bpm| {
+        Steadiness::FREE.map(|steadiness| Start { bpm, doubt: TEMPO_SPACING - 1.0, steadiness })
+    });
+    let (best, onsets) = search(notes, meter, &tempos, &Vec::from_iter(starts));
+    Followed { beats: super::clock::smooth(&onsets, best.steadiness), log_probability: best.log_probability }
+}
+
+/// Follows a singer who keeps to a click at `bpm`, or at whichever of its halves and doubles are within `tempos`.
+/// The beats are counted at `bpm`.
+pub(super) fn to_click(
+    notes: &[SungNote],
+    meter: Meter,
+    bpm: Bpm,
+    tempos: RangeInclusive<Bpm>,
+) -> Option<Followed> {
+    const OCTAVES: RangeInclusive<i32> = -4..=4;
+    let octaves =
+        OCTAVES.map(|octave| Bpm(bpm.0 * f64::from(octave).exp2())).filter(|bpm| tempos.contains(bpm));
+    let starts =
+        octaves.flat_map(|bpm| Steadiness::TO_CLICK.map(|steadiness| Start { bpm, doubt: 0.0, steadiness }));
+    let starts = Some(Vec::from_iter(starts)).filter(|starts| !starts.is_empty())?;
+    let (best, onsets) = search(notes, meter, &tempos, &starts);
+    let factor = (bpm.0 / best.clock.tempo().0).log2().round().exp2();
+    let beats = onsets.iter().map(|&(note, position)| (note.onset, position * factor)).collect();
+    Some(Followed { beats, log_probability: best.log_probability })
+}
+
+/// The best listener, and the position of each note that it put on a step.
+fn search<'a>(
+    notes: &'a [SungNote],
+    meter: Meter,
+    tempos: &RangeInclusive<Bpm>,
+    starts: &[Start],
+) -> (Listener, Vec<(&'a SungNote, Beats)>) {
     let rhythms = Feel::ALL.map(|feel| Rhythm::new(feel, meter));
     let mut memories = Vec::new();
-    let mut crowd = first_listeners(&notes[0], &rhythms, &tempos, &mut memories);
+    let mut crowd = first_listeners(&notes[0], &rhythms, tempos, starts, &mut memories);
     let mut heirs = Vec::new();
     for (index, pair) in notes.windows(2).enumerate() {
         for listener in &crowd {
-            listener.hear(&pair[0], &pair[1], &rhythms[listener.feel as usize], &tempos, &mut heirs);
+            listener.hear(&pair[0], &pair[1], &rhythms[listener.feel as usize], tempos, &mut heirs);
         }
         keep_best(&mut heirs, &rhythms, CROWD[1].max(CROWD[0] / (1 + index / 3)));
         crowd.clear();
@@ -79,28 +131,27 @@ pub(super) fn beats(notes: &[SungNote], meter: Meter, tempos: RangeInclusive<Bpm
         .filter_map(|(note, it)| Some((note, step_length * f64::from(it.step?))))
         .collect();
     onsets.reverse();
-    super::clock::smooth(&onsets, best.steadiness)
+    (best, onsets)
 }
 
 fn first_listeners(
     first: &SungNote,
     rhythms: &[Rhythm],
     tempos: &RangeInclusive<Bpm>,
+    starts: &[Start],
     memories: &mut Vec<Memory>,
 ) -> Vec<Listener> {
-    let rising = std::iter::successors(Some(tempos.start().0), |bpm| Some(bpm * TEMPO_SPACING));
-    let bpms: Vec<Bpm> = rising.map(Bpm).take_while(|bpm| tempos.contains(bpm)).collect();
     let mut crowd = Vec::new();
     for (feel, rhythm) in Feel::ALL.into_iter().zip(rhythms) {
         for (step, log_probability) in rhythm.openings() {
             memories.push(Memory { before: u32::MAX, step: Some(step) });
-            for (&bpm, steadiness) in bpms.iter().flat_map(|bpm| Steadiness::ALL.map(|it| (bpm, it))) {
+            for &Start { bpm, doubt, steadiness } in starts {
                 crowd.push(Listener {
                     log_probability: log_probability + log_usualness(bpm, tempos),
                     feel,
                     steadiness,
                     step: step.into(),
-                    clock: Clock::start(first, bpm.seconds(Beats(1.0)), TEMPO_SPACING - 1.0, steadiness),
+                    clock: Clock::start(first, bpm.seconds(Beats(1.0)), doubt, steadiness),
                     memory: memories.len() as u32 - 1,
                 });
             }
@@ -154,7 +205,7 @@ fn keep_best(heirs: &mut Vec<(Listener, Option<i32>)>, rhythms: &[Rhythm], most:
     heirs.retain(|(it, step)| {
         let tempo = (it.clock.tempo().0.ln() / 0.03) as u32;
         let place = rhythms[it.feel as usize].place_in_bar(it.step) as u32;
-        let kind = (it.feel as u32 * 2 + it.steadiness as u32) * 2 + u32::from(step.is_some());
-        seen.len() < most && seen.insert(place << 16 | tempo << 4 | kind)
+        let kind = (it.feel as u32 * 4 + it.steadiness as u32) * 2 + u32::from(step.is_some());
+        seen.len() < most && seen.insert(place << 16 | tempo << 5 | kind)
     });
 }

@@ -18,6 +18,10 @@ const TEMPOS: RangeInclusive<Bpm> = Bpm(56.0)..=Bpm(216.0);
 /// The ratio by which a singer may have missed the tempo that they give.
 const TEMPO_TOLERANCE: f64 = 1.13;
 
+/// How much likelier a take must be with a beat of its own before the project's tempo is given up, as a natural
+/// logarithm. A singer's own tempo can be any of a dozen that the search tells apart, and the project's is one.
+const LOG_ODDS_FOR_PROJECT: f64 = 2.5;
+
 /// Fewer notes than this have no tempo.
 const FEWEST_NOTES: usize = 4;
 
@@ -70,7 +74,7 @@ stored_as_text!(
 );
 
 /// What is known about how a take lies on the bars.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Pulse {
     /// The tempo at which it was sung.
     pub bpm: Auto<Bpm>,
@@ -80,6 +84,10 @@ pub struct Pulse {
     pub meter: Meter,
     /// Whether the beat follows the singer's.
     pub timing: Timing,
+    /// The tempo of the project that it is for, at which it may or may not have been sung. `bpm` overrules it.
+    pub project_bpm: Option<Bpm>,
+    /// The changing beat that it was sung to, which is followed in place of the singer's.
+    pub tempo_map: Option<Placement>,
 }
 
 /// All that is inferred about a take's beat.
@@ -96,47 +104,105 @@ pub struct InferredBeat {
 impl Pulse {
     /// Finds the beat of one voice.
     pub fn infer(&self, notes: &[SungNote]) -> InferredBeat {
-        InferredBeat { placement: self.place(notes), on_grid: None }
+        let only = |placement| InferredBeat { placement, on_grid: None };
+        let is_open = self.bpm.given().is_none() && self.tempo_map.is_none();
+        match (self.project_bpm.filter(|_| is_open), self.timing) {
+            (Some(bpm), Timing::Auto) => self.for_project(from_first_solid(notes), bpm),
+            (Some(bpm), Timing::Keep) => only(Self { bpm: Auto::Given(bpm), ..self.clone() }.place(notes)),
+            _ => only(self.place(notes)),
+        }
     }
 
-    /// Lays one voice on the bars, inferring whatever is not given.
+    /// Lays one voice on the bars, inferring whatever is not given. The project's tempo plays no part.
     pub fn place(&self, notes: &[SungNote]) -> Placement {
         let fits = self.timing.fits(self.bpm);
         if let (false, Auto::Given(bpm), Auto::Given(bar_one)) = (fits, self.bpm, self.bar_one) {
             return Placement::new(bpm, bar_one);
         }
-        let notes = &notes[notes.iter().position(|note| note.confidence >= SOLID).unwrap_or(0)..];
+        if let Some(mapped) = self.mapped().filter(|_| fits) {
+            return self.at_bar_one(mapped);
+        }
+        let notes = from_first_solid(notes);
         let beats = self.beats(notes);
-        let placement = match (mean_tempo(&beats), self.bpm.given()) {
-            (None, bpm) => {
-                Placement::new(bpm.unwrap_or_default(), notes.first().map_or(Seconds(0.0), |it| it.onset))
-            }
+        self.at_bar_one(match (mean_tempo(&beats), self.bpm.given()) {
+            (None, bpm) => from_first_note(notes, bpm.unwrap_or_default()),
             // The beats follow the singer whatever the tempo is called, so it may as well be a round one.
             (Some(sung), bpm) if fits => Placement::following(bpm.unwrap_or(Bpm(sung.0.round())), beats),
             (Some(sung), bpm) => steady(&beats, bpm.unwrap_or(Bpm((sung.0 * 100.0).round() / 100.0)), sung),
+        })
+    }
+
+    /// Without a grid the notes sound in the project when they were sung. A grid at the project's tempo would
+    /// scramble the rhythm of a take that was sung at another, so that take then has its own beat.
+    fn for_project(&self, notes: &[SungNote], project: Bpm) -> InferredBeat {
+        let own = (notes.len() >= FEWEST_NOTES).then(|| follow::freely(notes, self.meter, TEMPOS));
+        let Some((own, sung)) = own.and_then(|own| mean_tempo(&own.beats).map(|sung| (own, sung))) else {
+            return InferredBeat {
+                placement: self.at_bar_one(from_first_note(notes, project)),
+                on_grid: None,
+            };
         };
-        self.bar_one.given().map_or(placement.clone(), |time| placement.with_bar_one(time))
+        let clicked = follow::to_click(notes, self.meter, project, TEMPOS);
+        if let Some(clicked) =
+            clicked.filter(|it| it.log_probability + LOG_ODDS_FOR_PROJECT >= own.log_probability)
+        {
+            return InferredBeat {
+                placement: self.at_bar_one(steady(&clicked.beats, project, project)),
+                on_grid: None,
+            };
+        }
+        // A singer who was near the project's tempo meant its beat, and not half or double of that.
+        let factor = octave_between(sung, project).unwrap_or(1.0);
+        let bpm = Bpm((sung.0 * factor).round().clamp(Bpm::MIN.0, Bpm::MAX.0));
+        let following = Placement::following(sung, own.beats.clone()).scaled(factor, bpm);
+        let (first_time, first_position) = own.beats[0];
+        let kept = Placement::new(project, first_time - project.seconds(first_position * factor));
+        InferredBeat { placement: self.at_bar_one(kept), on_grid: Some(self.at_bar_one(following)) }
+    }
+
+    /// The tempo map, unless the tempo that is given contradicts it.
+    fn mapped(&self) -> Option<Placement> {
+        let map = self.tempo_map.as_ref()?;
+        let bpm = self.bpm.given().unwrap_or(map.bpm());
+        Some(map.scaled(octave_between(map.bpm(), bpm)?, bpm))
+    }
+
+    fn at_bar_one(&self, placement: Placement) -> Placement {
+        match self.bar_one {
+            Auto::Given(time) => placement.with_bar_one(time),
+            Auto::Inferred => placement,
+        }
     }
 
     fn beats(&self, notes: &[SungNote]) -> Vec<(Seconds, Beats)> {
         if notes.len() < FEWEST_NOTES {
             return Vec::new();
         }
-        let heard = follow::beats(notes, self.meter, TEMPOS);
+        let heard = follow::freely(notes, self.meter, TEMPOS).beats;
         let Some(given) = self.bpm.given() else { return heard };
-        // Half or double the tempo that was heard is the same beat under another name.
-        let octaves = mean_tempo(&heard).map(|sung| (given.0 / sung.0).log2());
-        match octaves.filter(|octaves| (octaves - octaves.round()).abs() < TEMPO_TOLERANCE.log2()) {
-            Some(octaves) => {
-                heard.iter().map(|&(time, position)| (time, position * octaves.round().exp2())).collect()
+        match mean_tempo(&heard).and_then(|sung| octave_between(sung, given)) {
+            Some(factor) => heard.iter().map(|&(time, position)| (time, position * factor)).collect(),
+            None => {
+                let near = Bpm(given.0 / TEMPO_TOLERANCE)..=Bpm(given.0 * TEMPO_TOLERANCE);
+                follow::freely(notes, self.meter, near).beats
             }
-            None => follow::beats(
-                notes,
-                self.meter,
-                Bpm(given.0 / TEMPO_TOLERANCE)..=Bpm(given.0 * TEMPO_TOLERANCE),
-            ),
         }
     }
+}
+
+fn from_first_solid(notes: &[SungNote]) -> &[SungNote] {
+    &notes[notes.iter().position(|note| note.confidence >= SOLID).unwrap_or(0)..]
+}
+
+fn from_first_note(notes: &[SungNote], bpm: Bpm) -> Placement {
+    Placement::new(bpm, notes.first().map_or(Seconds(0.0), |it| it.onset))
+}
+
+/// The power of two that brings `heard` near to `given`, if one does: half or double a tempo is the same beat
+/// under another name.
+fn octave_between(heard: Bpm, given: Bpm) -> Option<f64> {
+    let octaves = (given.0 / heard.0).log2();
+    ((octaves - octaves.round()).abs() < TEMPO_TOLERANCE.log2()).then(|| octaves.round().exp2())
 }
 
 /// The tempo of the straight line that fits `beats` best.

@@ -138,3 +138,62 @@ fn any_notes_in_any_meter_and_tempo_keep_their_order() {
         assert!(notes.iter().map(|note| placement.beats(note.onset)).is_sorted_by(|a, b| a < b), "{meter}");
     }
 }
+
+fn for_project(bpm: f64) -> Pulse {
+    Pulse { project_bpm: Some(Bpm(bpm)), ..Pulse::default() }
+}
+
+#[test]
+fn a_take_that_fits_the_projects_tempo_keeps_it_on_a_grid() {
+    for (sung, project) in [(140.0, 140.0), (70.0, 140.0), (87.5, 87.5), (174.0, 174.0), (120.0, 60.0)] {
+        let notes = sing(&TUNE, sung, 0.0, 0.025);
+        let InferredBeat { placement, on_grid } = for_project(project).infer(&notes);
+        assert!(on_grid.is_none() && placement.is_steady() && placement.bpm() == Bpm(project), "{sung}");
+        assert!((placement.bar_one().0 - 0.7).abs() < 0.01, "{sung}");
+    }
+}
+
+#[test]
+fn a_take_at_another_tempo_keeps_its_timing_without_a_grid_and_its_rhythm_on_one() {
+    // At 105, and at two thirds of 140, every eighth note happens to lie on a line of some grid at 140.
+    for sung in [97.0, 105.0, 140.0 * 2.0 / 3.0, 128.0, 137.0, 160.0] {
+        let notes = sing(&TUNE, sung, 0.0, 0.02);
+        let InferredBeat { placement, on_grid } = for_project(140.0).infer(&notes);
+        assert!(placement.is_steady() && placement.bpm() == Bpm(140.0));
+        assert_eq!(snapped(&on_grid.unwrap(), &notes, 4.0), TUNE[..34], "{sung}");
+    }
+}
+
+#[test]
+fn what_the_user_gives_overrules_the_projects_tempo() {
+    let notes = sing(&TUNE, 97.0, 0.0, 0.0);
+    let tempos = |pulse: Pulse| {
+        let beat = pulse.infer(&notes);
+        (beat.placement.bpm(), beat.on_grid.map(|it| it.bpm()))
+    };
+    assert_eq!(tempos(Pulse { bpm: Auto::Given(Bpm(120.0)), ..for_project(140.0) }), (Bpm(120.0), None));
+    assert_eq!(tempos(Pulse { timing: Timing::Keep, ..for_project(140.0) }), (Bpm(140.0), None));
+    assert_eq!(tempos(Pulse { timing: Timing::Fit, ..for_project(140.0) }), (Bpm(97.0), None));
+    assert_eq!(for_project(140.0).infer(&notes[..3]).placement, Placement::new(Bpm(140.0), Seconds(0.7)));
+}
+
+#[test]
+fn a_tempo_map_is_followed_under_any_name_for_its_beat() {
+    let anchors = [(1.0, 0.0), (3.0, 4.0), (7.0, 8.0)].map(|(time, beats)| (Seconds(time), Beats(beats)));
+    let tempo_map = Placement::through(Bpm(120.0), anchors.to_vec());
+    let at_five_seconds = |bpm: &str, timing| {
+        let bar_one = Auto::Given(Seconds(1.0));
+        let pulse = Pulse {
+            bpm: bpm.parse().unwrap(),
+            timing,
+            bar_one,
+            tempo_map: tempo_map.clone(),
+            ..for_project(90.0)
+        };
+        pulse.infer(&[]).placement.beats(Seconds(5.0))
+    };
+    assert_eq!(at_five_seconds("auto", Timing::Auto), Beats(6.0));
+    assert_eq!(at_five_seconds("120", Timing::Fit), Beats(6.0));
+    assert_eq!(at_five_seconds("240", Timing::Fit), Beats(12.0));
+    assert_eq!(at_five_seconds("120", Timing::Keep), Beats(8.0));
+}

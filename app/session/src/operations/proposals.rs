@@ -85,7 +85,8 @@ impl Operation for NotesPropose {
         };
         let playable = |(index, note): (usize, &Proposed)| {
             let needs = "needs one start and one length above 0, within 100,000 beats";
-            note.playable(lane.phrase.meter.bar()).ok_or_else(|| wrong(format!("notes[{index}]"), needs))
+            let note = note.playable(lane.phrase.meter.bar()).map(|note| lane.room_for(note));
+            note.ok_or_else(|| wrong(format!("notes[{index}]"), needs))
         };
         let notes: Vec<Note> = self.notes.iter().enumerate().map(playable).collect::<Result<_>>()?;
         let held: BTreeSet<NoteId> = lane.phrase.notes.iter().map(|note| note.id).collect();

@@ -134,6 +134,12 @@ pub(crate) struct Edits {
     pub(crate) drawn: Vec<Drawn>,
     /// Places in the take whose notes are neither played nor delivered.
     pub(crate) muted: Vec<Claim>,
+    /// Extra bars before bar 1 that stay although their pickup has been edited away.
+    pickup_bars: u16,
+}
+
+impl Edits {
+    pub(crate) const PICKUP_BARS: &str = "pickup_bars";
 }
 
 impl Kernel for Edits {
@@ -184,6 +190,7 @@ impl Kernel for Edits {
 
         let drawn = |it: &Drawn| LaneNote::by_hand(NoteId::drawn(it.id), it.note(detected), it.muted);
         phrase.notes.extend(edited.into_iter().chain(self.drawn.iter().map(drawn)));
+        phrase.least_pickup_bars = phrase.least_pickup_bars.max(self.pickup_bars.into());
         phrase.sort();
         Ok(phrase.into())
     }

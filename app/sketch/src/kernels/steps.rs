@@ -2,8 +2,8 @@
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{
-    Auto, Beats, Bpm, Grid, Groove, InferredBeat, KeyChoice, Meter, Note, NoteNumber, Pulse, Share, Timing,
-    Tuning, quantize_note, quantize_voice,
+    Auto, Beats, Bpm, Grid, Groove, InferredBeat, KeyChoice, Meter, Note, NoteNumber, Pickup, Placement,
+    Pulse, Ranged, Share, Timing, Tuning, quantize_note, quantize_voice,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,9 @@ use crate::{Confidence, Lane, LaneNote, Phrase, Semitones, error::Result};
 const STRUM: Seconds = Seconds(0.07);
 
 const LONGEST_OVERHANG: Beats = Beats(0.5);
+
+/// One step of FL Studio's sequencer.
+const SHORTEST_LOOP: Beats = Beats(0.25);
 
 fn copy_of(inputs: &[Data]) -> Phrase {
     Phrase::clone(inputs[0].phrase())
@@ -68,6 +71,15 @@ pub(crate) struct Place {
     bar_one: Auto<Seconds>,
     /// "keep" for a steady beat, "fit" to follow the singer's, or "auto".
     timing: Timing,
+    /// FL Studio's tempo. While `bpm` and `timing` are "auto" it is kept, unless a grid applies and the notes do
+    /// not fit it.
+    project_bpm: Option<Bpm>,
+    /// The changing beat that it was sung to, as `{ bpm, anchors = [[seconds, beats], ...] }`. Fitting follows it.
+    tempo_map: Option<Placement>,
+    /// For notes before bar 1: "bar" for extra bars, "loop" for the loop's end, or "mute".
+    pickup: Pickup,
+    /// The quarter notes of the pattern that it was sung to. Without this, a loop is any number of bars.
+    loop_length: Option<Beats>,
 }
 
 impl Place {
@@ -77,18 +89,31 @@ impl Place {
         if !phrase.one_voice {
             attacks.dedup_by(|later, first| later.onset - first.onset < STRUM);
         }
-        let Self { bpm, meter, bar_one, timing } = *self;
-        Pulse { bpm, bar_one, meter, timing }.infer(&attacks)
+        let Self { bpm, meter, bar_one, timing, project_bpm, .. } = *self;
+        Pulse { bpm, bar_one, meter, timing, project_bpm, tempo_map: self.tempo_map.clone() }.infer(&attacks)
     }
 
     fn apply(&self, beat: InferredBeat, mut phrase: Phrase) -> Phrase {
         phrase.lay_on(beat.placement);
-        Phrase { meter: self.meter, ..phrase }
+        let Self { meter, pickup, loop_length, .. } = *self;
+        Phrase { meter, pickup, loop_length, placement_on_grid: beat.on_grid, ..phrase }
     }
 }
 
 impl Kernel for Place {
     const ID: &'static str = "place@1";
+
+    fn check(&self) -> Result<(), String> {
+        let mut tempos = self.project_bpm.into_iter().chain(self.tempo_map.as_ref().map(Placement::bpm));
+        if tempos.any(|bpm| Bpm::checked(bpm.0).is_none()) {
+            Err("project_bpm, and the bpm of tempo_map, must be from 10 to 522".to_owned())
+        } else if self.loop_length.is_some_and(|length| !(SHORTEST_LOOP..=Beats::FURTHEST).contains(&length))
+        {
+            Err("loop_length must be from 0.25 to 100,000 quarter notes".to_owned())
+        } else {
+            Ok(())
+        }
+    }
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let phrase = copy_of(inputs);
@@ -174,6 +199,10 @@ impl Kernel for Quantize {
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
+        let has_grid = self.0.grid != Grid::OFF && self.0.strength.get() > 0.0;
+        if let Some(placement) = phrase.placement_on_grid.take_if(|_| has_grid) {
+            phrase.lay_on(placement);
+        }
         let mut notes: Vec<Note> = phrase.notes.iter().map(|note| note.note).collect();
         let is_voice = phrase.one_voice && !phrase.notes.iter().any(LaneNote::is_made);
         if let Some(first) = notes.first_mut().filter(|_| is_voice && self.0.grid != Grid::OFF) {
@@ -193,6 +222,7 @@ impl Kernel for Quantize {
         if let (true, Some(last), Some(step)) = (is_voice, phrase.notes.last_mut(), self.0.grid.step()) {
             end_within_bar(&mut last.note, phrase.meter.bar(), step.min(LONGEST_OVERHANG), self.0.strength);
         }
+        phrase.split_at_bar_one();
         Ok(phrase.into())
     }
 }
