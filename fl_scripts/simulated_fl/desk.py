@@ -52,13 +52,15 @@ class Desk:
         self._dump_file = DumpFile(self._fl, dump_path) if dump_path else None
 
     def serve_wires(self, lines: Iterator[str], say: Say) -> None:
-        """What HUMROLL_FL_SIM offers: `cable` and then MIDI in hex, `keyboard`, and `key`."""
+        """What HUMROLL_FL_SIM offers: `cable` and then MIDI in hex, `started`, `keyboard`, and `key`."""
         request, switches = next(lines, ""), self._fl.switches
         if request == "cable" and self._uses_jack:
             say("jack")
         elif request == "cable" and switches["port"] == "present":
             say("ok")
             self.carry(map(bytes.fromhex, lines), lambda message: say(message.hex()))
+        elif request == "started":
+            say(repr(self._fl.started))
         elif request == "keyboard" and switches["hotkey"] != "denied":
             say("ok")
         elif request == "key" and switches["hotkey"] != "denied":

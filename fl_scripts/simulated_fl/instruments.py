@@ -21,10 +21,21 @@ class Plugin:
     preset: int = 0
     values: dict[int, float] = field(default_factory=dict)
     first_writes: dict[int, float] = field(default_factory=dict)
+    # By parameter: the number that FL still reports, and until when.
+    stale_numbers: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     def value(self, parameter: int) -> float:
         unset = (0.5 + self.preset / 8) % 1 if self.names[parameter] else 0.0
         return self.values.get(parameter, self.nearest(parameter, unset))
+
+    def reported_value(self, parameter: int, now: float) -> float:
+        stale, until = self.stale_numbers.get(parameter, (0.0, now))
+        return stale if now < until else self.value(parameter)
+
+    def write(self, parameter: int, value: float, now: float, lag_seconds: float) -> None:
+        """The sound and the text change at once, and the reported number later."""
+        self.stale_numbers[parameter] = self.reported_value(parameter, now), now + lag_seconds
+        self.values[parameter] = self.nearest(parameter, value)
 
     def nearest(self, parameter: int, value: float) -> float:
         """A selector has few positions, so what is written may not be what is read."""
@@ -40,6 +51,7 @@ class Plugin:
         if self.presets:
             self.preset = (self.preset + steps) % len(self.presets)
             self.values = {}
+            self.stale_numbers = {}
 
 
 def native(name: str, parameters: str) -> Plugin:

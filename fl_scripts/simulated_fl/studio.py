@@ -18,6 +18,8 @@ from .api.binding import bind
 from .api.device import LONGEST_SYSEX
 from .edits import Change, Edits
 from .faults import Chaos, Crash, Reload
+from .history import History
+from .instruments import Plugin
 from .piano_roll_api import Note, Score
 from .project import PIANO_ROLL, Project
 from .sandbox import Disk, Sandbox
@@ -58,6 +60,7 @@ class Studio:
     ) -> None:
         self.profile = profile
         self.clock = clock
+        self.started = time.time()
         self.project = Project()
         self.switches = {name: default for name, (default, _, _) in SWITCHES.items()}
         self.counts: Counter[str] = Counter()
@@ -73,6 +76,7 @@ class Studio:
         self.loading = False
         self.revision = 0
         self.last_tap = -math.inf
+        self.roll_takes_keys_at = -math.inf
         self.frames_in_this_callback = 0
         self.armed_in_this_callback = False
         self.reload_is_due = False
@@ -92,6 +96,25 @@ class Studio:
         # The hotkey reruns the last script, so it can only be bound if the user has run one.
         if self.switches["hotkey"] != "unarmed":
             self.run_roll_script()
+
+    def restart(self) -> None:
+        """Quits FL, and starts it again with the project as it was saved on quitting."""
+        self.catch_up()
+        self.started = time.time()
+        self.crashed = self.loading = False
+        self.prompt = None
+        self.timers.clear()
+        self.switches.update(dialog="none", popup="none")
+        if self.switches["hotkey"] != "denied":
+            self.switches["hotkey"] = "unarmed"
+        project = self.project
+        project.playhead.stop()
+        project.playhead.recording = False
+        project.sounding.clear()
+        project.history = History()
+        project.changed = False
+        self.load_controller()
+        self.touch()
 
     def set(self, switch: str) -> None:
         name, value = parse(switch)
@@ -126,6 +149,9 @@ class Studio:
 
     def after(self, seconds: float, change: Change) -> None:
         self.timers.append((self.clock() + seconds, change))
+
+    def write_parameter(self, plugin: Plugin, parameter: int, value: float) -> None:
+        plugin.write(parameter, value, self.clock(), int(self.switches["parameter-lag"]) / 1000)
 
     def catch_up(self) -> None:
         """Brings playback and slow changes up to the present."""
@@ -222,9 +248,18 @@ class Studio:
             self.load_controller()
         return not reloads
 
+    def focus_roll(self) -> None:
+        """As a script asks. The roll reads as focused before it takes keys."""
+        if self.project.focused_window != PIANO_ROLL:
+            self.roll_takes_keys_at = self.clock() + int(self.switches["focus-lag"]) / 1000
+        self.project.show(PIANO_ROLL)
+
     def press_hotkey(self) -> None:
         """Run last script again."""
         self.counts["key_presses"] += 1
+        if self.clock() < self.roll_takes_keys_at:
+            self.counts["early_key_presses"] += 1
+            return
         if self.project.focused_window != PIANO_ROLL or self.switches["dialog"] != "none":
             return
         if self.switches["hotkey"] == "armed":

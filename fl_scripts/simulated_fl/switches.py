@@ -23,7 +23,7 @@ SILENT = "idle=never refresh=silent"
 # Where reports of this version disagree, it takes the harder reading.
 FAULTS_OF_2026 = (
     "roll-imports=few unsolo=ignored plugin-writes=twice slot-writes=ignored value-string=four-arguments "
-    "clear-prompt=on save-undo=empty-entry roll-undo=ignored"
+    "clear-prompt=on save-undo=empty-entry roll-undo=ignored parameter-lag=300"
 )
 
 PROFILES = {
@@ -87,6 +87,7 @@ SWITCHES = {
     "ignore": ("", r"(\w+\.\w+(,\w+\.\w+)*)?", "functions, between commas, whose writes are dropped"),
     "unsolo": ("works", "works|ignored", "whether a second soloChannel ends the solo"),
     "plugin-writes": ("once", "once|twice", "how often a parameter must be written"),
+    "parameter-lag": ("0", NUMBER, "milliseconds for which a parameter's number stays old, unlike its text"),
     "slot-writes": ("works", "works|ignored", "whether a slot's mute and mix can be set"),
     "value-string": ("five-arguments", "five-arguments|four-arguments", "what getParamValueString takes"),
     "set-tempo": ("thousandths", "thousandths|bpm", "the unit of setCurrentTempo"),
@@ -98,6 +99,7 @@ SWITCHES = {
     "roll-undo": ("works", "works|ignored", "whether a piano-roll script's run can be undone"),
     "roll": ("reopens", "reopens|sticky|stuck", "reopening, only openEventEditor or nothing moves it"),
     "focus": ("works", "works|ignored", "whether setFocused acts on a visible window"),
+    "focus-lag": ("0", NUMBER, "milliseconds for which a roll that a script has focused misses the hotkey"),
     "clear-all": ("all", "all|visible", "what clearNotes(True) removes"),
     "apply": ("called", "called|not-called", "whether apply() follows the module's code"),
     "write-back": ("works", "works|lost", "whether a script's changes reach the pattern"),

@@ -83,3 +83,28 @@ def test_a_callbacks_time_includes_the_cost_of_its_calls(data: Path) -> None:
     fl = Bench(data, "call-cost=1000")
     fl(*["0"] * 99, "[general.getVersion() for _ in range(50)]")
     assert fl["callbacks"]["p99_ms"] < 50 <= fl["callbacks"]["longest_ms"]
+
+
+def test_a_restart_keeps_the_project_and_nothing_of_the_process(data: Path) -> None:
+    fl = Bench(data, "note=1:0:60:0:9", "fader=1:0.5", callbacks=LISTENER)
+    fl.user("reload")
+    first_start = fl.fl.started
+    fl("heard.append(1)")
+    fl.user("play")
+    fl.fl.restart()
+    assert fl.fl.started > first_start
+    assert fl.fl.switches["hotkey"] == "unarmed"
+    assert fl("heard, transport.isPlaying(), general.getUndoHistoryCount()") == ([], 0, 1)
+    assert (len(fl["notes"]), fl["mixer"][1]["volume"]) == (1, 0.5)
+
+
+def test_a_hotkey_that_beats_the_rolls_focus_does_nothing(data: Path) -> None:
+    fl = Bench(data, "focus-lag=200", "hotkey=foreign")
+    assert fl("ui.setFocused(3)", "ui.getFocused(3)") == 1
+    fl.wait(0.1)
+    fl.user("hotkey")
+    assert "foreign_runs" not in fl["counts"]
+    fl.wait(0.25)
+    fl("ui.setFocused(3)")
+    fl.user("hotkey")
+    assert fl["counts"]["foreign_runs"] == 1

@@ -106,7 +106,7 @@ TRAPS = {
         (-0.5, 3200),
     ),
     "an event reaches a plugin": (
-        "",
+        "parameter-lag=0",
         ["general.processRECEvent(0x48001, 2**28, 49)", "plugins.getParamValue(1, 4)"],
         0.25,
     ),
@@ -167,8 +167,16 @@ TRAPS = {
         ["mixer.setPluginMuteState(2, 0, 0)", "mixer.getPluginMuteState(2, 0), plugins.isValid(2, 0)"],
         (1, 0),
     ),
+    "a parameter's number lags behind its text": (
+        "plugin-writes=once",
+        [
+            "plugins.setParamValue(0.25, 1, 4)",
+            "plugins.getParamValue(1, 4), plugins.getParamValueString(1, 4)",
+        ],
+        (0.5, "25%"),
+    ),
     "one plugin write is not enough": (
-        "",
+        "parameter-lag=0",
         ["plugins.setParamValue(0.25, 1, 4)", "plugins.getParamValue(1, 4)"],
         0.5,
     ),
@@ -178,7 +186,7 @@ TRAPS = {
         "25%",
     ),
     "pickup drops a plugin write": (
-        "plugin-writes=once",
+        "plugin-writes=once parameter-lag=0",
         ["plugins.setParamValue(0.25, 1, 4, -1, True)", "plugins.getParamValue(1, 4)"],
         0.5,
     ),
@@ -354,7 +362,7 @@ TRAPS = {
         1,
     ),
     "parameters and pattern names are for good": (
-        "plugin-writes=once",
+        "plugin-writes=once parameter-lag=0",
         [
             "plugins.setParamValue(1, 0, 4), patterns.setPatternName(1, 'A')",
             "general.undoUpDown(-9)",

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..faults import Crash
 from ..instruments import FINEST_STEPS, Plugin
-from ..project import SLOTS, Project
+from ..project import SLOTS
+
+if TYPE_CHECKING:
+    from ..studio import Studio
 
 EVENTS_PER_ITEM = 0x10000
 SLOTS_PER_TRACK_ID = 64
@@ -44,7 +48,9 @@ def plugin_id(track: int, slot: int) -> int:
     return (track * SLOTS_PER_TRACK_ID + slot) * EVENTS_PER_ITEM
 
 
-def find_control(project: Project, event: int) -> Control:
+def find_control(fl: Studio, event: int) -> Control:
+    project = fl.project
+
     def knob(name: str, target: object, field: str, raw: range, steps: int, zero: int = 0) -> Control:
         def write(value: float) -> None:
             project.history.assign(target, **{field: value})
@@ -62,18 +68,18 @@ def find_control(project: Project, event: int) -> Control:
         if number == REC_CHAN_PAN:
             steps = CHANNEL_PAN_STEPS
             return knob(name, channel, "pan", range(2 * steps + 1), steps, zero=steps)
-        return parameter(name, channel.plugin, number - REC_PLUGIN_BASE)
+        return parameter(fl, name, channel.plugin, number - REC_PLUGIN_BASE)
     if REC_PLUG_FIRST <= event < REC_GLOBAL_FIRST and track < len(project.tracks) and slot < SLOTS:
         strip, name = project.tracks[track], f"mixer {track} "
         if event - plugin_id(track, 0) == REC_MIXER_VOL:
             return knob(name, strip, "volume", range(TRACK_VOLUME_STEPS + 1), TRACK_VOLUME_STEPS)
         if event - plugin_id(track, 0) == REC_MIXER_PAN:
             return knob(name, strip, "pan", range(-TRACK_PAN_STEPS, TRACK_PAN_STEPS + 1), TRACK_PAN_STEPS)
-        return parameter(f"{name}slot {slot} ", strip.slots[slot].plugin, number - REC_PLUGIN_BASE)
+        return parameter(fl, f"{name}slot {slot} ", strip.slots[slot].plugin, number - REC_PLUGIN_BASE)
     raise Crash(f"the event {event:#x} of no control")
 
 
-def parameter(owner: str, plugin: Plugin | None, index: int) -> Control:
+def parameter(fl: Studio, owner: str, plugin: Plugin | None, index: int) -> Control:
     if plugin is None or not 0 <= index < len(plugin.names):
         raise Crash(f"an event that {owner}lacks")
     return Control(
@@ -81,6 +87,6 @@ def parameter(owner: str, plugin: Plugin | None, index: int) -> Control:
         range(FINEST_STEPS + 1),
         FINEST_STEPS,
         lambda: plugin.value(index),
-        lambda value: plugin.values.update({index: plugin.nearest(index, value)}),
+        lambda value: fl.write_parameter(plugin, index, value),
         is_undoable=False,
     )

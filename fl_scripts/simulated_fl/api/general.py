@@ -55,7 +55,7 @@ class General(Module):
     @since(7)
     def processRECEvent(self, eventId: int, value: int, flags: int) -> int:
         project = self._project
-        control = events.find_control(project, eventId)
+        control = events.find_control(self._fl, eventId)
         lowest, span, is_scaled = control.raw.start, len(control.raw) - 1, flags & events.REC_FROM_MIDI
         if flags & events.REC_GET_VALUE:
             raw = round(control.read() * control.steps) + control.zero

@@ -60,7 +60,8 @@ class Plugins(Module):
     def getParamValue(
         self, paramIndex: int, index: int, slotIndex: int = -1, useGlobalIndex: bool = False
     ) -> float:
-        return self._plugin(index, slotIndex, useGlobalIndex, paramIndex).value(paramIndex)
+        plugin = self._plugin(index, slotIndex, useGlobalIndex, paramIndex)
+        return plugin.reported_value(paramIndex, self._fl.clock())
 
     def setParamValue(
         self,
@@ -79,7 +80,7 @@ class Plugins(Module):
             self._edit(None)
             plugin.first_writes[paramIndex] = value
         else:
-            self._edit(lambda: plugin.values.update({paramIndex: value}), Kind.FINAL)
+            self._edit(lambda: self._fl.write_parameter(plugin, paramIndex, value), Kind.FINAL)
             plugin.first_writes.pop(paramIndex, None)
 
     def getParamValueString(

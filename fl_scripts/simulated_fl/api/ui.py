@@ -23,13 +23,16 @@ class Ui(Buttons):
     def _show(self, index: int) -> None:
         """Only the five main windows can be shown by number."""
         is_main = at(range(GENERATOR + 1), index, "window") < ANY_PLUGIN
-        self._edit((lambda: self._project.show(index)) if is_main else None, Kind.VIEW)
+        if index == PIANO_ROLL:
+            self._edit(self._fl.focus_roll, Kind.VIEW)
+        else:
+            self._edit((lambda: self._project.show(index)) if is_main else None, Kind.VIEW)
 
     def _show_roll(self, channel: int, *, selects: bool) -> None:
         project = self._project
 
         def change() -> None:
-            project.show(PIANO_ROLL)
+            self._fl.focus_roll()
             project.roll_channel = channel
             if selects:
                 project.select_channel(channel)

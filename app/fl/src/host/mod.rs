@@ -12,7 +12,7 @@ pub(crate) mod x11;
 use std::{
     fmt::Debug,
     thread,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 #[cfg(target_os = "macos")]
@@ -30,6 +30,10 @@ use crate::error::{FlError, Result};
 pub(crate) trait Host: Debug + Send + Sync {
     /// Fails with `no_fl` when FL is plainly not running.
     fn find_fl(&self) -> Result<()>;
+
+    /// When FL's process started, perhaps rounded down to a second. Reloading a script does not change it.
+    /// `None` if FL is not running, or the system does not tell.
+    fn fl_started(&self) -> Option<SystemTime>;
 
     /// Opens the MIDI port of this name, and no other.
     fn plug_in(&self, port: &str) -> Result<Box<dyn Cable>>;
@@ -71,25 +75,45 @@ impl Host for Machine {
         if fl_processes().is_some_and(|found| found.is_empty()) { Err(FlError::no_fl()) } else { Ok(()) }
     }
 
+    fn fl_started(&self) -> Option<SystemTime> {
+        fl_processes()?.iter().map(|process| process.started).max()?
+    }
+
     fn plug_in(&self, port: &str) -> Result<Box<dyn Cable>> {
         Ok(Box::new(midi::MidiCable::open(port)?))
     }
 
     fn keyboard(&self) -> Result<Box<dyn Keyboard>> {
         match fl_processes().unwrap_or_default()[..] {
-            [process] => keyboard(process),
+            [process] => keyboard(process.id),
             [] => Err(no_hotkey("FL Studio is not running")),
             _ => Err(no_hotkey("several copies of FL Studio are open; close all but one")),
         }
     }
 }
 
-fn fl_processes() -> Option<Vec<u32>> {
+#[derive(Clone, Copy)]
+struct Process {
+    id: u32,
+    started: Option<SystemTime>,
+}
+
+fn fl_processes() -> Option<Vec<Process>> {
+    processes(is_fl_program)
+}
+
+fn processes(is_wanted: impl Fn(&str) -> bool) -> Option<Vec<Process>> {
     let mut system = System::new().ok()?;
     let names_only = ProcessRefreshKind::nothing().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::All, true, names_only);
-    let fl = system.processes().values().filter(|process| is_fl_program(&process.name().to_string_lossy()));
-    Some(fl.map(|process| process.pid().as_u32()).collect())
+    let wanted = system.processes().values().filter(|process| is_wanted(&process.name().to_string_lossy()));
+    let describe = |process: &sysinfo::Process| {
+        // Windows gives 0 for a process that this one may not open.
+        let seconds = Some(process.start_time()).filter(|&seconds| seconds > 0);
+        let started = seconds.map(|seconds| SystemTime::UNIX_EPOCH + Duration::from_secs(seconds));
+        Process { id: process.pid().as_u32(), started }
+    };
+    Some(wanted.map(describe).collect())
 }
 
 fn is_fl_program(name: &str) -> bool {
@@ -119,4 +143,21 @@ fn wait_for_focus(mut arrived: impl FnMut() -> Result<bool>) -> Result<()> {
 
 fn focus_lost() -> FlError {
     no_hotkey("another window has the keyboard")
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::process::{Command, Stdio};
+
+    use super::*;
+
+    #[test]
+    fn a_process_is_listed_with_the_time_of_its_start() {
+        // The start and the computer's boot, from which it is counted, are both rounded down.
+        let earliest = SystemTime::now() - Duration::from_secs(3);
+        let mut child = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+        let listed = processes(|_| true).unwrap().into_iter().find(|process| process.id == child.id());
+        child.wait().unwrap();
+        assert!((earliest..=SystemTime::now()).contains(&listed.unwrap().started.unwrap()));
+    }
 }

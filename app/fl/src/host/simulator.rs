@@ -5,7 +5,7 @@ use std::{
     net::{Shutdown, SocketAddr, TcpStream},
     sync::mpsc::{self, Receiver},
     thread,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use super::{Cable, Host, Keyboard, Machine, no_hotkey};
@@ -51,6 +51,12 @@ fn gone() -> FlError {
 impl Host for Simulator {
     fn find_fl(&self) -> Result<()> {
         self.connect().map(drop)
+    }
+
+    fn fl_started(&self) -> Option<SystemTime> {
+        let (answer, _) = self.ask("started").ok()?;
+        let since_epoch = Duration::try_from_secs_f64(answer.trim_end().parse().ok()?).ok()?;
+        SystemTime::UNIX_EPOCH.checked_add(since_epoch)
     }
 
     fn plug_in(&self, port: &str) -> Result<Box<dyn Cable>> {

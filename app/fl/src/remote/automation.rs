@@ -22,6 +22,7 @@ const LONGEST_STANDSTILL: Duration = Duration::from_secs(30);
 
 pub(crate) struct Point {
     pub(crate) tick: i64,
+    pub(crate) value: f64,
     pub(crate) write: Call,
 }
 
@@ -48,7 +49,10 @@ impl Remote<'_> {
             // Other calls, a change of tempo or a stop among them, go on meanwhile.
             self.turn.take_if(|_| !self.keeps_turn);
             // Once FL stops, it returns the control to where the automation starts.
-            let sent = self.follow_song(start, points).and_then(|sent| Ok((sent, self.get(control)?)));
+            let last = json!(points.last().map(|last| last.value));
+            let sent = self
+                .follow_song(start, points)
+                .and_then(|sent| Ok((sent, self.get_settled(control, &last)?)));
             self.tidying(Self::take_turn).and(sent)
         });
         let ended = self.tidying(|fl| {

@@ -1,14 +1,19 @@
 //! A write with proof: read, save, write once, and read back in a later callback.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{ANY_PLUGIN, Control, PLAYLIST, Remote, Saved};
+use super::{ANY_PLUGIN, Control, PLAYLIST, Plugin, Remote, SETTLING, Saved};
 use crate::{
     error::{FlError, Result},
     link::{Call, Flag, call},
 };
+
+/// A plugin parameter's number can stay old while its text is new. That has been seen to last 300 ms.
+const PARAMETER_LAG: Duration = Duration::from_secs(1);
 
 /// What a write was seen to do.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -30,6 +35,14 @@ impl Change {
     pub(crate) fn map<T: Serialize>(self, convert: impl Fn(&Value) -> T) -> Self {
         Self::new(convert(&self.before), convert(&self.after), self.verified)
     }
+}
+
+/// A control on its way from one value to another.
+#[derive(Clone, Copy)]
+struct Setting<'v> {
+    control: Control,
+    old: &'v Value,
+    new: &'v Value,
 }
 
 impl Remote<'_> {
@@ -56,52 +69,112 @@ impl Remote<'_> {
     pub(crate) fn set_all(&mut self, wanted: &[(Control, Value)]) -> Result<Change> {
         let controls = wanted.iter().map(|(control, _)| *control);
         let before = self.get_all(controls.clone())?;
-        let differing: Vec<_> =
-            wanted.iter().zip(&before).filter(|((_, new), old)| !is_same(new, old)).collect();
-        if differing.is_empty() {
+        let settings =
+            wanted.iter().zip(&before).map(|((control, new), old)| Setting { control: *control, old, new });
+        // A parameter that reads as wanted may have moved since, and writing it again does no harm.
+        let due: Vec<_> =
+            settings.filter(|it| is_parameter(it.control) || !is_same(it.new, it.old)).collect();
+        if due.is_empty() {
             return Ok(Change::new(&before, &before, true));
         }
+        let parameters: Vec<_> = due.iter().copied().filter(|it| is_parameter(it.control)).collect();
+        let old_texts = self.texts_of(&parameters)?;
         self.check_cancel()?;
-        let old = differing.iter().map(|((control, _), old)| (*control, (*old).clone()));
-        let (fleeting, lasting): (Vec<_>, Vec<_>) = old.partition(|(control, _)| control.is_fleeting());
-        self.playback_before.extend(fleeting);
-        let saved: Vec<_> =
-            lasting.into_iter().map(|(control, value)| Saved::Control { control, value }).collect();
-        if !saved.is_empty() {
-            self.save(saved)?;
-        }
+        self.keep_old_values(&due)?;
 
-        let has = |is_it: fn(&Control) -> bool| differing.iter().any(|((control, _), _)| is_it(control));
-        let mut writes: Vec<Call> =
-            differing.iter().map(|((control, value), _)| control.write(value)).collect();
-        if has(|control| matches!(control, Control::Route(..))) {
-            writes.push(call!("mixer.afterRoutingChanged"));
-        }
-        if has(|control| control.is_fleeting()) {
-            self.take_focus_from_plugins()?;
+        let mut sending = self.write_settings(&due)?;
+        if sending.is_ok() {
+            sending = self.repeat_where_unmoved(&parameters, &old_texts)?;
         }
         let is_right = |seen: &Vec<Value>| {
             wanted.iter().zip(seen).all(|((control, value), seen)| control.agrees(seen, value))
         };
-        let mut outcome = self.act_and_look(&writes)?;
-        if outcome.is_ok() && has(|control| matches!(control, Control::Parameter(..))) {
-            // Some plugins take a value only the second time. This is no repeat of an unknown outcome.
-            let seen = self.get_all(controls.clone())?;
-            let missed = wanted.iter().zip(seen).filter(|((control, value), seen)| {
-                matches!(control, Control::Parameter(..)) && !control.agrees(seen, value)
-            });
-            outcome = self.act_and_look(
-                &missed.map(|((control, value), _)| control.write(value)).collect::<Vec<_>>(),
-            )?;
-        }
-        let after = self.read_back(|fl| fl.get_all(controls.clone()), is_right)?;
+        let texts = self.tidying(|fl| fl.texts_of(&parameters))?;
+        // A number that was right before the write proves nothing until it has had the time to change.
+        let may_be_stale = parameters
+            .iter()
+            .zip(texts.iter().zip(&old_texts))
+            .any(|(it, (text, old_text))| it.control.agrees(it.old, it.new) && text == old_text);
+        let patience = due.iter().map(|it| settling_time(it.control)).max().unwrap_or(SETTLING);
+        let look = |fl: &mut Self| fl.get_all(controls.clone());
+        let after = self.read_back_within(patience, look, |seen| !may_be_stale && is_right(seen))?;
+
         let change = Change::new(&before, &after, is_right(&after));
-        self.judge(change, outcome).map_err(|mut error| {
+        let new_text = texts.iter().zip(&old_texts).find(|(text, old_text)| text != old_text);
+        if let Some((text, _)) = new_text.filter(|_| !change.verified && before == after) {
+            self.warn(format!(
+                "The plugin took the write and shows {text:?}, but FL Studio still gives the old number. Check it in FL."
+            ));
+            return Ok(change);
+        }
+        self.judge(change, sending).map_err(|mut error| {
             if wanted.len() == 1 {
                 error = error.with("before", before[0].clone()).with("after", after[0].clone());
             }
             error
         })
+    }
+
+    fn keep_old_values(&mut self, settings: &[Setting<'_>]) -> Result<()> {
+        let old = settings.iter().map(|it| (it.control, it.old.clone()));
+        let (fleeting, lasting): (Vec<_>, Vec<_>) = old.partition(|(control, _)| control.is_fleeting());
+        self.playback_before.extend(fleeting);
+        if lasting.is_empty() {
+            return Ok(());
+        }
+        self.save(lasting.into_iter().map(|(control, value)| Saved::Control { control, value }))
+    }
+
+    fn write_settings(&mut self, settings: &[Setting<'_>]) -> Result<Result<()>> {
+        let mut writes: Vec<Call> = settings.iter().map(|it| it.control.write(it.new)).collect();
+        if settings.iter().any(|it| matches!(it.control, Control::Route(..))) {
+            writes.push(call!("mixer.afterRoutingChanged"));
+        }
+        if settings.iter().any(|it| it.control.is_fleeting()) {
+            self.take_focus_from_plugins()?;
+        }
+        self.act_and_look(&writes)
+    }
+
+    /// Some plugins take a value only the second time. This is no repeat of an unknown outcome.
+    fn repeat_where_unmoved(
+        &mut self,
+        parameters: &[Setting<'_>],
+        old_texts: &[String],
+    ) -> Result<Result<()>> {
+        let numbers = self.get_all(parameters.iter().map(|it| it.control))?;
+        let texts = self.texts_of(parameters)?;
+        let mut unmoved = Vec::new();
+        for (index, parameter) in parameters.iter().enumerate() {
+            if numbers[index] == *parameter.old && texts[index] == old_texts[index] {
+                unmoved.push(*parameter);
+            }
+        }
+        self.write_settings(&unmoved)
+    }
+
+    /// As their plugins show them; empty for one that shows none.
+    fn texts_of(&mut self, parameters: &[Setting<'_>]) -> Result<Vec<String>> {
+        let read = |it: &Setting<'_>| match it.control {
+            Control::Parameter(Plugin { index, slot }, number) => {
+                Some(call!("plugins.getParamValueString", number, index, slot))
+            }
+            _ => None,
+        };
+        match self.read_all(&parameters.iter().filter_map(read).collect::<Vec<_>>()) {
+            // The number alone then has to do.
+            Err(error) if error.code == "fl_error" => Ok(vec![String::new(); parameters.len()]),
+            texts => texts,
+        }
+    }
+
+    /// Reads `control` until it shows `wanted`, or FL has had its time.
+    pub(super) fn get_settled(&mut self, control: Control, wanted: &Value) -> Result<Value> {
+        self.read_back_within(
+            settling_time(control),
+            |fl| fl.get(control),
+            |seen| control.agrees(seen, wanted),
+        )
     }
 
     /// Makes one call, and compares what `look` sees before and after.
@@ -161,6 +234,14 @@ impl Remote<'_> {
         }
         Ok(())
     }
+}
+
+fn is_parameter(control: Control) -> bool {
+    matches!(control, Control::Parameter(..))
+}
+
+fn settling_time(control: Control) -> Duration {
+    if is_parameter(control) { PARAMETER_LAG } else { SETTLING }
 }
 
 fn is_same(a: &Value, b: &Value) -> bool {

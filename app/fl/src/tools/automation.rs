@@ -128,7 +128,11 @@ fn record(
     let (timing, before) = (Timing::read(fl)?, fl.get(control)?);
     let scheduled: Vec<_> = points
         .iter()
-        .map(|point| Point { tick: timing.ticks(point.time_bars), write: write(point.value) })
+        .map(|point| Point {
+            tick: timing.ticks(point.time_bars),
+            value: point.value,
+            write: write(point.value),
+        })
         .collect();
     let (sent, last_value) = fl.record(control, &scheduled)?;
 
