@@ -1,4 +1,4 @@
-use std::fs;
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use humroll_score::{Bpm, MidiFile};
 use serde_json::Value;
@@ -130,4 +130,45 @@ fn a_wildcard_that_no_shell_has_expanded_means_its_files() {
         [true, true, false]
     );
     desk.humroll(&["transcribe", "*.flac"]).exits(1, &["no file at *.flac"]);
+}
+
+#[test]
+fn a_name_that_humroll_chose_replaces_no_file_without_force() {
+    let desk = with_hum();
+    desk.hum("second.wav", 0.0);
+    fs::write(desk.path("hum.mid"), "the producer's").unwrap();
+    desk.humroll(&["transcribe", "hum.wav", "second.wav", "-o", "."])
+        .exits(1, &["hum.mid exists", "--force"]);
+    assert_eq!(fs::read_to_string(desk.path("hum.mid")).unwrap(), "the producer's");
+
+    let note_count = |name| MidiFile::parse(&fs::read(desk.path(name)).unwrap()).unwrap().notes.len();
+    assert_eq!(note_count("second.mid"), TUNE.len());
+    desk.humroll(&["transcribe", "hum.wav", "-o", ".", "--force"]).succeeds();
+    assert_eq!(note_count("hum.mid"), TUNE.len());
+}
+
+#[test]
+fn silence_replaces_no_file_without_force_though_notes_replace_one_that_was_named() {
+    let desk = with_hum();
+    desk.write_audio("silence.wav", &[0.0; 88_200]);
+    let rows = || fs::read_to_string(desk.path("out.csv")).unwrap().lines().count() - 1;
+    for _ in 0..2 {
+        desk.humroll(&["transcribe", "silence.wav", "-o", "out.csv"]).succeeds();
+    }
+    desk.humroll(&["transcribe", "hum.wav", "-o", "out.csv"]).succeeds();
+    desk.humroll(&["transcribe", "silence.wav", "-o", "out.csv"]).exits(1, &["out.csv was kept", "--force"]);
+    assert_eq!(rows(), TUNE.len());
+    desk.humroll(&["transcribe", "silence.wav", "-o", "out.csv", "--force"]).succeeds();
+    assert_eq!(rows(), 0);
+}
+
+#[test]
+fn a_read_only_file_is_not_replaced_even_by_force() {
+    let desk = with_hum();
+    fs::write(desk.path("hum.mid"), "the master").unwrap();
+    fs::set_permissions(desk.path("hum.mid"), fs::Permissions::from_mode(0o444)).unwrap();
+    for out in ["hum.mid", "."] {
+        desk.humroll(&["transcribe", "hum.wav", "-o", out, "--force"]).exits(1, &["hum.mid is read-only"]);
+    }
+    assert_eq!(fs::read_to_string(desk.path("hum.mid")).unwrap(), "the master");
 }

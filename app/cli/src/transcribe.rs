@@ -13,7 +13,7 @@ use humroll_session::{
     Error,
     operations::{LaneRead, TakeImport},
 };
-use humroll_sketch::{Settings, SketchError, write_atomically};
+use humroll_sketch::{Settings, SketchError, would_lose, write_atomically, write_new};
 use rayon::prelude::*;
 
 use crate::{
@@ -38,8 +38,29 @@ pub(crate) struct Transcribe {
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
 
+    /// Replace a file that exists in the folder OUT, or replace OUT although there are no notes
+    #[arg(long)]
+    force: bool,
+
     #[command(flatten)]
     options: NoteOptions,
+}
+
+/// Where one input's result goes.
+#[derive(Clone)]
+enum Destination {
+    Stdout,
+    /// A file that the user has named.
+    Named(PathBuf),
+    /// A file that humroll has named after the input, in the user's folder.
+    Derived(PathBuf),
+}
+
+fn kept(file: &Path, cause: &str) -> Error {
+    Error::new(
+        "file_exists",
+        format!("{} {cause}. Add --force to replace it, or choose another OUT.", file.display()),
+    )
 }
 
 /// Windows' shells leave `*` and `?` to the program.
@@ -64,13 +85,20 @@ impl Transcribe {
 
         self.options.start_threads()?;
         // A few files at a time, so that results appear as they come and memory does not grow with the list.
-        let batches = self.audio.chunks(4 * rayon::current_num_threads());
-        let transcripts = batches
-            .flat_map(|batch| Vec::from_par_iter(batch.par_iter().map(|path| transcribe(path, &settings))));
+        let inputs = Vec::from_iter(self.audio.iter().zip(&destinations));
+        let transcribe_if_free = |&(path, destination): &(&PathBuf, &Destination)| match destination {
+            Destination::Derived(file) if !self.force && file.symlink_metadata().is_ok() => {
+                Err(kept(file, "exists, and was kept"))
+            }
+            _ => transcribe(path, &settings),
+        };
+        let batches = inputs.chunks(4 * rayon::current_num_threads());
+        let transcripts =
+            batches.flat_map(|batch| Vec::from_par_iter(batch.par_iter().map(transcribe_if_free)));
 
         let mut all_done = true;
-        for (found, destination) in transcripts.zip(destinations) {
-            if let Err(error) = found.and_then(|found| self.deliver(&found, format, destination.as_deref())) {
+        for (found, destination) in transcripts.zip(&destinations) {
+            if let Err(error) = found.and_then(|found| self.deliver(&found, format, destination)) {
                 say(format_args!("error: {error}"));
                 all_done = false;
             }
@@ -78,8 +106,8 @@ impl Transcribe {
         if all_done { Ok(()) } else { Err(Failure::Reported) }
     }
 
-    /// The format, and the file for each input; none is stdout.
-    fn plan(&self) -> Result<(Format, Vec<Option<PathBuf>>), Failure> {
+    /// The format, and the destination of each input.
+    fn plan(&self) -> Result<(Format, Vec<Destination>), Failure> {
         let usage = |message: &str| Err(Failure::Usage(message.to_owned()));
         let several = self.audio.len() > 1;
         let Some(out) = &self.out.as_ref().filter(|&out| out != "-") else {
@@ -90,7 +118,7 @@ impl Transcribe {
                 Format::Mid if io::stdout().is_terminal() => {
                     usage("A MIDI file is not text. Add -o FILE.mid.")
                 }
-                format => Ok((format, vec![None; self.audio.len()])),
+                format => Ok((format, vec![Destination::Stdout; self.audio.len()])),
             };
         };
 
@@ -114,7 +142,10 @@ impl Transcribe {
         if is_folder {
             fs::create_dir_all(out).map_err(|cause| SketchError::Write { path: out.to_path_buf(), cause })?;
         }
-        Ok((format, files.into_iter().map(Some).collect()))
+        let folder = if is_folder { out.as_path() } else { out.parent().unwrap_or(out) };
+        humroll_files::clear_drafts(&Path::new(".").join(folder), false);
+        let destination = if is_folder { Destination::Derived } else { Destination::Named };
+        Ok((format, files.into_iter().map(destination).collect()))
     }
 
     fn refuse_clashes(&self, files: &[PathBuf]) -> Result<(), Failure> {
@@ -137,16 +168,23 @@ impl Transcribe {
         Ok(())
     }
 
-    fn deliver(&self, found: &Transcript, format: Format, file: Option<&Path>) -> Result<(), Error> {
+    fn deliver(&self, found: &Transcript, format: Format, destination: &Destination) -> Result<(), Error> {
         warn_of(&found.warnings);
         say(format_args!("{} ({}): {}", found.file, found.read.lane.engine, found.read.lane.summary));
         let result = format.render(found);
-        match file {
-            Some(file) => Ok(write_atomically(file, result.as_slice())?),
-            None if format == Format::Table && self.audio.len() > 1 => {
+        let is_empty = found.read.notes.is_empty();
+        match destination {
+            Destination::Derived(file) if !self.force => Ok(write_new(file, &result)?),
+            Destination::Named(file) if !self.force && is_empty && would_lose(file, &result) => {
+                Err(kept(file, "was kept, as there are no notes to put in it"))
+            }
+            Destination::Named(file) | Destination::Derived(file) => {
+                Ok(write_atomically(file, result.as_slice())?)
+            }
+            Destination::Stdout if format == Format::Table && self.audio.len() > 1 => {
                 print([format!("{}\n", found.file).as_bytes(), &result, b"\n"].concat())
             }
-            None => print(result),
+            Destination::Stdout => print(result),
         }
     }
 }

@@ -1,18 +1,26 @@
 //! File operations that are safe while FL has the file open.
 
-use std::{fs, io, path::Path, thread, time::Duration};
+use std::{
+    fs,
+    io::{self, Write},
+    path::Path,
+    thread,
+    time::Duration,
+};
 
 use crate::error::{FlError, Result};
 
 /// Gives `path` new content in one step, so that FL never reads half of it.
 pub(crate) fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    // FL lists scripts by extension, so it never offers the draft.
-    let draft = path.with_extension(format!("{:08x}.draft", fastrand::u32(..)));
-    let written = fs::write(&draft, content).and_then(|()| while_shared(|| fs::rename(&draft, path)));
-    written.map_err(|cause| {
-        fs::remove_file(&draft).ok();
-        FlError::io("write", path, &cause)
-    })
+    let write = || {
+        let mut draft = humroll_files::draft_beside(path)?;
+        draft.as_file_mut().write_all(content)?;
+        while_shared(|| fs::rename(draft.path(), path))?;
+        draft.disable_cleanup(true);
+        Ok(())
+    };
+    // The kind alone, as the full text would name the draft.
+    write().map_err(|cause: io::Error| FlError::io("write", path, &cause.kind().into()))
 }
 
 /// Removes `path`, and says whether it was there.

@@ -18,19 +18,26 @@ fn file_name(lane: &Lane) -> String {
     format!("{}.mid", sanitise_file_name::sanitise(&lane.name))
 }
 
+/// Where a MIDI file goes. Only a name that the producer has confirmed replaces a file.
+pub(crate) enum Destination {
+    /// As it came from the dialog, which asks before it gives the name of a file that exists.
+    Chosen(PathBuf),
+    /// The lane's name, in the sketch's folder.
+    BesideSketch,
+}
+
 impl App {
     pub(crate) fn export(&mut self, lane: Lane) {
         let name = file_name(&lane);
         self.tasks.ask(
             move || dialogs::midi_to_save(&name),
             move |app, answer| {
-                let path = match answer {
-                    Answer::Chosen(path) if path.extension().is_none() => Some(path.with_extension("mid")),
-                    Answer::Chosen(path) => Some(path),
-                    Answer::NoDialog => None,
+                let destination = match answer {
+                    Answer::Chosen(path) => Destination::Chosen(path),
+                    Answer::NoDialog => Destination::BesideSketch,
                     Answer::Cancelled => return,
                 };
-                app.save_midi(&lane, path, |app, file| {
+                app.save_midi(&lane, destination, |app, file| {
                     app.notices.confirm(format!("Exported at {} to {}", file.bpm, file.path.display()));
                 });
             },
@@ -38,7 +45,7 @@ impl App {
     }
 
     pub(crate) fn reveal(&mut self, lane: &Lane) {
-        self.save_midi(lane, None, |app, Exported { path, .. }| {
+        self.save_midi(lane, Destination::BesideSketch, |app, Exported { path, .. }| {
             let shown = path.display().to_string();
             app.tasks.ask(
                 move || opener::reveal(path),
@@ -51,14 +58,24 @@ impl App {
     }
 
     pub(crate) fn prepare_drag(&mut self, lane: &Lane) {
-        self.save_midi(lane, None, |app, file| app.dragged = Some(file.path));
+        self.save_midi(lane, Destination::BesideSketch, |app, file| app.dragged = Some(file.path));
     }
 
-    /// Without a `path`, it goes in the sketch's folder.
-    fn save_midi(&mut self, lane: &Lane, path: Option<PathBuf>, then: fn(&mut Self, Exported)) {
-        if let Some(path) = path.or_else(|| Some(self.view.folder.as_ref()?.join(file_name(lane)))) {
-            self.tasks.submit(Kind::Other, LaneExport { lane: Some(lane.id.clone()), path }, then);
-        }
+    pub(crate) fn save_midi(&mut self, lane: &Lane, destination: Destination, then: fn(&mut Self, Exported)) {
+        let lane_id = Some(lane.id.clone());
+        let operation = match destination {
+            Destination::Chosen(path) if path.extension().is_some() => {
+                LaneExport { lane: lane_id, path, keep_existing: false }
+            }
+            Destination::Chosen(path) => {
+                LaneExport { lane: lane_id, path: path.with_extension("mid"), keep_existing: true }
+            }
+            Destination::BesideSketch => {
+                let Some(folder) = &self.view.folder else { return };
+                LaneExport { lane: lane_id, path: folder.join(file_name(lane)), keep_existing: true }
+            }
+        };
+        self.tasks.submit(Kind::Other, operation, then);
     }
 
     #[cfg(any(windows, target_os = "macos"))]

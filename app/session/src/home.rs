@@ -6,6 +6,7 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use directories::ProjectDirs;
@@ -13,12 +14,25 @@ use humroll_sketch::{DOCUMENT_FILE, Sketch, SketchError, write_atomically};
 use serde::{Serialize, de::DeserializeOwned};
 
 const SKETCHES: &str = "sketches";
+/// No download of the model takes this long.
+const LONGEST_DOWNLOAD: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The folder for settings, sketches and logs: `HUMROLL_HOME`, or else the system's place for app data.
 pub fn default_home() -> PathBuf {
     let chosen = env::var_os("HUMROLL_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
     let usual = || ProjectDirs::from("", "", "humroll").map(|folders| folders.data_local_dir().to_owned());
     chosen.or_else(usual).unwrap_or_else(|| PathBuf::from(".humroll"))
+}
+
+/// Removes the temporary files that killed processes have left. A sketch's are cleared when it is opened.
+pub(crate) fn clear_leftovers(home: &Path) {
+    humroll_files::clear_drafts(home, true);
+    for download in fs::read_dir(home.join("models")).into_iter().flatten().flatten() {
+        let age = download.metadata().ok().and_then(|folder| folder.modified().ok()?.elapsed().ok());
+        if download.file_name().to_string_lossy().starts_with(".tmp") && age > Some(LONGEST_DOWNLOAD) {
+            fs::remove_dir_all(download.path()).ok();
+        }
+    }
 }
 
 /// The default if there is no such file. An error is the cause alone.

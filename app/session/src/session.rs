@@ -92,6 +92,7 @@ impl Session {
 
     fn new(home: &Path, kind: Kind) -> Self {
         let (models, mut view, has_window) = (Models::usual(home), View::default(), kind == Kind::Window);
+        home::clear_leftovers(home);
         let sketch = Sketch::in_memory(&models);
         let mut gate = Gate::new();
         if has_window {

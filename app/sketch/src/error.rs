@@ -29,6 +29,12 @@ pub enum SketchError {
     #[error("Could not write {}: {cause}. Check that the folder exists, is writable and has room.", path.display())]
     Write { path: PathBuf, cause: io::Error },
 
+    #[error("{} is read-only, so it was not changed. Make it writable, or use another name.", path.display())]
+    ReadOnly { path: PathBuf },
+
+    #[error("{} exists, and was kept. Use another name.", path.display())]
+    Exists { path: PathBuf },
+
     #[error("{} is not UTF-8 text. Save it again with the encoding UTF-8.", path.display())]
     NotText { path: PathBuf },
 
@@ -97,7 +103,8 @@ impl SketchError {
     /// A stable snake_case name for the failure.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Read { .. } | Self::Write { .. } => "io",
+            Self::Read { .. } | Self::Write { .. } | Self::ReadOnly { .. } => "io",
+            Self::Exists { .. } => "file_exists",
             Self::NotASketch { .. } => "not_a_sketch",
             Self::InUse { .. } => "sketch_in_use",
             Self::ChangedOutside { .. } => "changed_outside",

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, ErrorKind, Read},
+    io::ErrorKind,
     path::{Path, PathBuf},
 };
 
@@ -20,21 +20,8 @@ pub(crate) const TAKES_FOLDER: &str = "takes";
 /// A take has this prefix from its first sample until the document names it.
 const RECORDING_PREFIX: &str = "recording-";
 const LARGEST_DOCUMENT: u64 = 256 << 20;
-
-/// Replaces `path` with `content`, so that a crash or a full disk leaves the old file whole.
-pub fn write_atomically(path: &Path, mut content: impl Read) -> Result<(), SketchError> {
-    let mut write = || -> io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        // Made by hand because a temporary file is private, and this one is to be an ordinary file.
-        let mut draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-        io::copy(&mut content, draft.as_file_mut())?;
-        draft.as_file().sync_data()?;
-        draft.persist(path)?;
-        Ok(())
-    };
-    // The kind alone, as the full text would name the temporary file.
-    write().map_err(|error| SketchError::writing(path)(error.kind().into()))
-}
+/// As deep as `kernels/kept`. A sketch may have been started in a folder with a whole tree of other files.
+const DEEPEST_CLEARED: u32 = 2;
 
 /// The text at a path from the folder, if there is such a file.
 pub(crate) fn read_file(folder: &Path, path: &str) -> Result<Option<Text>> {
@@ -94,6 +81,7 @@ impl Folder {
             TryLockError::Error(cause) => SketchError::writing(path)(cause),
         })?;
         journal::recover(path)?;
+        clear_drafts(path, DEEPEST_CLEARED);
         Ok(Self { path: path.to_owned(), _lock: lock })
     }
 
@@ -126,6 +114,16 @@ impl Folder {
 
     pub(crate) fn is_recording(&self, file: &Path) -> bool {
         file.parent() == Some(&self.path.join(TAKES_FOLDER)) && is_named_as_recording(file)
+    }
+}
+
+fn clear_drafts(folder: &Path, depth: u32) {
+    humroll_files::clear_drafts(folder, true);
+    let Some(deeper) = depth.checked_sub(1) else { return };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            clear_drafts(&entry.path(), deeper);
+        }
     }
 }
 

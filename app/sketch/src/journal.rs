@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Text,
     error::{Result, SketchError},
-    folder::{read_file, write_atomically},
+    folder::read_file,
+    output_file::{refuse_read_only, write_atomically},
     paths,
 };
 
@@ -79,6 +80,7 @@ pub(crate) fn interrupted(folder: &Path) -> Result<Vec<(String, Option<Text>)>> 
 fn put(folder: &Path, path: &str, text: Option<&str>) -> Result<()> {
     let file = paths::on_disk(folder, path)?;
     let Some(text) = text else {
+        refuse_read_only(&file)?;
         let fault = fs::remove_file(&file).err().filter(|cause| cause.kind() != ErrorKind::NotFound);
         return fault.map_or(Ok(()), |cause| Err(SketchError::writing(&file)(cause)));
     };

@@ -50,7 +50,9 @@ fn open_wav(user: &mut User, tones: &[Tone]) {
 
 fn exported(user: &User) -> MidiFile {
     let path = user.home.path().join("out.mid");
-    user.session.call(LaneExport { lane: None, path: path.clone() }, &Job::default()).unwrap();
+    user.session
+        .call(LaneExport { lane: None, path: path.clone(), ..Default::default() }, &Job::default())
+        .unwrap();
     MidiFile::parse(&std::fs::read(path).unwrap()).unwrap()
 }
 

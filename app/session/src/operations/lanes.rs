@@ -3,12 +3,17 @@
 use std::path::PathBuf;
 
 use humroll_score::Bpm;
-use humroll_sketch::{Gesture, NoteEdits, NoteId, Settings, StepChange, write_atomically};
+use humroll_sketch::{
+    Gesture, NoteEdits, NoteId, Settings, StepChange, would_lose, write_atomically, write_numbered,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::models::listen_for_chords;
-use crate::{Effect, Job, LaneReport, NoteReport, Operation, Pace, Session, error::Result};
+use crate::{
+    Effect, Job, LaneReport, NoteReport, Operation, Pace, Session,
+    error::{Error, Result},
+};
 
 /// Reads the notes of a lane in humroll's window: what the producer hummed, with their corrections.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -161,8 +166,11 @@ impl Operation for NotesEdit {
 pub struct LaneExport {
     /// A lane's id or name. Without one, the newest.
     pub lane: Option<String>,
-    /// The file to write. One that exists is replaced.
+    /// The file to write. One that exists is replaced, unless it is read-only or the lane has no notes.
     pub path: PathBuf,
+    /// Keeps a file that exists, and gives the new one a number: `Bass (2).mid`.
+    #[serde(default)]
+    pub keep_existing: bool,
 }
 
 /// A MIDI file that has been written.
@@ -184,7 +192,18 @@ impl Operation for LaneExport {
 
     fn run(self, session: &Session, _: &Job) -> Result<Exported> {
         let lane = session.running().lane(self.lane.as_deref())?;
-        write_atomically(&self.path, lane.to_midi().as_slice())?;
-        Ok(Exported { path: self.path, note_count: lane.unmuted().count(), bpm: lane.phrase.placement.bpm() })
+        let content = lane.to_midi();
+        let note_count = lane.unmuted().count();
+        let path = if self.keep_existing {
+            write_numbered(&self.path, &content)?
+        } else if note_count == 0 && would_lose(&self.path, &content) {
+            let message =
+                format!("The lane has no notes, so {} was kept. Use another name.", self.path.display());
+            return Err(Error::new("file_exists", message));
+        } else {
+            write_atomically(&self.path, content.as_slice())?;
+            self.path
+        };
+        Ok(Exported { path, note_count, bpm: lane.phrase.placement.bpm() })
     }
 }

@@ -13,8 +13,9 @@ use crate::{
     document::Document,
     error::{Result, SketchError},
     evaluate::Manner,
-    folder::{self, Folder, TAKES_FOLDER, write_atomically},
+    folder::{self, Folder, TAKES_FOLDER},
     graph::{Graph, Output},
+    write_atomically,
 };
 
 impl Sketch {
