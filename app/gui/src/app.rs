@@ -240,7 +240,7 @@ impl App {
         self.stop_playing();
         self.editor.forget_sketch();
         self.notices.clear();
-        warnings.into_iter().for_each(|warning| self.notices.warn(warning));
+        self.warn_of_sketch(warnings);
         self.tasks.submit(Kind::Other, SketchList {}, |app, sketches| app.recent = sketches.folders);
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{Beats, Bpm, Key, Meter, Note, NoteNumber};
-use humroll_sketch::{Lane, LaneNote, NoteId, Settings};
+use humroll_sketch::{Cause, Lane, LaneNote, NoteId, Settings};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -42,6 +42,8 @@ pub struct LaneReport {
     pub drift_cents: i32,
     /// The settings in force.
     pub settings: Settings,
+    /// The take, the model and the scripts that it has to do without, each with its remedy.
+    pub troubles: Vec<Cause>,
 }
 
 impl LaneReport {
@@ -63,6 +65,7 @@ impl LaneReport {
             tuning_cents: (phrase.tuning.offset() * 100.0).round() as i32,
             drift_cents: (phrase.tuning.drift() * 100.0).round() as i32,
             settings: lane.settings.clone(),
+            troubles: lane.troubles.clone(),
         }
     }
 }

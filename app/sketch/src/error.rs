@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
 };
 
 use humroll_audio::AudioError;
@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::{
-    DOCUMENT_FILE, Edit, FORMAT,
+    Cause, DOCUMENT_FILE, Edit, FORMAT,
     graph::Node,
     splice::{Section, locate},
 };
@@ -34,6 +34,18 @@ pub enum SketchError {
 
     #[error("{} exists, and was kept. Use another name.", path.display())]
     Exists { path: PathBuf },
+
+    #[error("{} is read-only, so the sketch cannot be changed. Make it writable or copy it, and open that.", path.display())]
+    ReadOnlySketch { path: PathBuf },
+
+    #[error("{} is missing. Put it back, and open the sketch again.", in_sketch(path))]
+    TakeMissing { path: PathBuf },
+
+    #[error(
+        "{} is not the file that was heard. Put that back, or choose Hear again to use this one.",
+        in_sketch(path)
+    )]
+    TakeChanged { path: PathBuf },
 
     #[error("{} is not UTF-8 text. Save it again with the encoding UTF-8.", path.display())]
     NotText { path: PathBuf },
@@ -103,7 +115,11 @@ impl SketchError {
     /// A stable snake_case name for the failure.
     pub fn code(&self) -> &'static str {
         match self {
-            Self::Read { .. } | Self::Write { .. } | Self::ReadOnly { .. } => "io",
+            Self::Read { .. } | Self::Write { .. } | Self::ReadOnly { .. } | Self::ReadOnlySketch { .. } => {
+                "io"
+            }
+            Self::TakeMissing { .. } => "take_missing",
+            Self::TakeChanged { .. } => "take_changed",
             Self::Exists { .. } => "file_exists",
             Self::NotASketch { .. } => "not_a_sketch",
             Self::InUse { .. } => "sketch_in_use",
@@ -122,6 +138,15 @@ impl SketchError {
             Self::Model(error) => error.code(),
             Self::Audio(error) => error.code(),
         }
+    }
+
+    /// For a failure that is worked around.
+    pub(crate) fn as_cause(&self) -> Cause {
+        Cause { code: self.code(), message: self.to_string() }
+    }
+
+    pub(crate) fn is_cancellation(&self) -> bool {
+        self.code() == "cancelled"
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
@@ -239,6 +264,11 @@ impl SketchError {
             }
         })
     }
+}
+
+/// A take by its own folder and its name, which is short enough for a lane to show.
+fn in_sketch(take: &Path) -> path::Display<'_> {
+    take.ancestors().nth(2).and_then(|sketch| take.strip_prefix(sketch).ok()).unwrap_or(take).display()
 }
 
 const THE_KERNEL: &str = "The kernel cannot be used";

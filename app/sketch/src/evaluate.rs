@@ -10,11 +10,12 @@ use humroll_score::MAX_NOTES;
 use humroll_script::State;
 
 use crate::{
-    Lane, LaneStep, Phrase, Progress, Settings,
+    Cause, Lane, LaneStep, Phrase, Progress, Settings,
     error::{Result, SketchError},
     graph::{Graph, Node, Output},
-    kernels::{Context, Data, Kernel, TakeFile},
+    kernels::{Context, Data, Kernel, Midi, TakeFile, Transcribe},
     live::{Live, Sees},
+    results::{Results, Saved},
     take::Takes,
 };
 
@@ -22,11 +23,20 @@ use crate::{
 pub(crate) struct Manner<'a> {
     pub(crate) progress: Progress<'a>,
     pub(crate) forgives: Forgives,
-    /// Whether results that went without Basic Pitch are stale.
-    pub(crate) retries_chords: bool,
+    /// Which nodes run again although they see what they saw before.
+    pub(crate) repeats: &'a dyn Fn(&Node, &Run) -> bool,
 }
 
-/// The scripts that pass their input through when they fail, so that they cannot keep a take from the producer.
+/// What the nodes of a graph draw on, beside their inputs.
+#[derive(Clone, Copy)]
+pub(crate) struct Sources<'a> {
+    pub(crate) graph: &'a Graph,
+    pub(crate) takes: &'a Takes,
+    pub(crate) results: &'a Results,
+}
+
+/// The scripts that pass their input through when they fail, and the takes that give no notes when they cannot be
+/// read, so that they do not keep the rest from the producer.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Forgives {
     None,
@@ -37,7 +47,7 @@ pub(crate) enum Forgives {
 
 impl<'a> Manner<'a> {
     pub(crate) fn strict(progress: Progress<'a>) -> Self {
-        Self { progress, forgives: Forgives::OldFaults, retries_chords: false }
+        Self { progress, forgives: Forgives::OldFaults, repeats: &|_, _| false }
     }
 
     pub(crate) fn lenient(progress: Progress<'a>) -> Self {
@@ -54,7 +64,10 @@ pub(crate) struct Run {
     pub(crate) state: Option<Arc<State>>,
     pub(crate) printed: Vec<String>,
     /// Why its input passed through.
-    pub(crate) fault: Option<String>,
+    fault: Option<Cause>,
+    /// The take or the model that it had to do without.
+    trouble: Option<Cause>,
+    pub(crate) used: Vec<Arc<Saved>>,
 }
 
 /// A graph, and the result of each of its nodes.
@@ -75,31 +88,38 @@ impl Evaluation {
         graph: &Arc<Graph>,
         live: &Live,
         takes: &Takes,
+        results: &Results,
         manner: &mut Manner<'_>,
     ) -> Result<Self> {
         let mut next = Self { graph: Arc::clone(graph), ..Self::default() };
+        let sources = Sources { graph, takes, results };
         for (name, node) in &graph.nodes {
             let inputs: Vec<Data> = node.inputs.iter().map(|source| next.results[source].clone()).collect();
             let result = if let Some(pinned) = live.pins.get(name) {
                 let is_changed = self.graph.nodes.get(name).is_some_and(|old| !old.does_as(node));
                 if is_changed && !node.bypass {
                     let is_lenient = manner.forgives == Forgives::All;
-                    Run::of(node, inputs, live.seen_by(node, graph), takes, manner.progress, is_lenient)?;
+                    Run::of(node, inputs, live.seen_by(node, graph), sources, manner.progress, is_lenient)?;
                 }
                 Data::Notes(Arc::clone(pinned))
             } else if node.bypass {
                 inputs[0].clone()
             } else {
                 let (sees, old) = (live.seen_by(node, graph), self.runs.get(name));
+                let had_chords =
+                    old.and_then(|old| old.result.notes()).is_some_and(|old| old.chords.is_some());
                 let run = match old.filter(|old| old.node.does_as(node)) {
-                    Some(old) if old.holds_for(&inputs, &sees, manner) => Arc::clone(old),
+                    Some(old) if old.holds_for(&inputs, &sees, results, manner) => Arc::clone(old),
                     old => {
                         let is_lenient = match manner.forgives {
                             Forgives::OldFaults => old.is_some_and(|old| old.fault.is_some()),
                             others => others == Forgives::All,
                         };
                         let started = Instant::now();
-                        let run = Run::of(node, inputs, sees, takes, manner.progress, is_lenient)?;
+                        let run = Run::of(node, inputs, sees, sources, manner.progress, is_lenient)?;
+                        if had_chords && !is_lenient {
+                            run.insist_on_chords()?;
+                        }
                         next.timings.push((name.clone(), started.elapsed()));
                         Arc::new(run)
                     }
@@ -116,7 +136,17 @@ impl Evaluation {
     }
 
     pub(crate) fn lane(&self, output: &Output) -> Lane {
-        let take = self.graph.step_of(output, TakeFile::ID).map(|node| self.result(&node.name).take());
+        // A link may lead to any file on the computer.
+        let is_inside = |node: &&Node| self.troubles_of(node).all(|trouble| trouble.code != "bad_path");
+        let take = self
+            .graph
+            .step_of(output, TakeFile::ID)
+            .filter(is_inside)
+            .map(|node| self.result(&node.name).take());
+        let is_recording = self.graph.step_of(output, Midi::ID).is_none();
+        let mut troubles =
+            Vec::from_iter(self.graph.chain(&output.source).flat_map(|node| self.troubles_of(node)));
+        troubles.reverse();
         let mut steps = Vec::from_iter(self.graph.chain(&output.source).filter_map(|node| self.step(node)));
         steps.reverse();
         Lane {
@@ -124,11 +154,20 @@ impl Evaluation {
             name: output.name.clone(),
             settings: Settings::of(output, &self.graph),
             phrase: Arc::clone(self.result(&output.source).phrase()),
-            recording: take.filter(|take| !take.is_midi()).map(|take| take.path.clone()),
+            recording: take.filter(|_| is_recording).map(|take| take.path.clone()),
+            has_take: take.is_some(),
             take_count: output.takes.len(),
             take_index: output.takes.iter().position(|take| *take == output.take).unwrap_or_default(),
             steps,
+            troubles,
         }
+    }
+
+    /// Why a node does not give what the document asks for.
+    pub(crate) fn troubles_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = Cause> {
+        let of_run =
+            self.runs.get(&node.name).into_iter().flat_map(|run| run.trouble.iter().chain(&run.fault));
+        node.trouble.iter().chain(of_run).cloned()
     }
 
     fn step(&self, node: &Node) -> Option<LaneStep> {
@@ -139,7 +178,7 @@ impl Evaluation {
             bypass: node.bypass,
             has_input: node.is_step(),
             can_move_up: node.is_step() && self.graph.nodes[&node.inputs[0]].is_step(),
-            fault: self.runs.get(&node.name).and_then(|run| run.fault.clone()),
+            fault: self.troubles_of(node).next().map(|trouble| trouble.message),
         })
     }
 }
@@ -149,34 +188,74 @@ impl Run {
         node: &Arc<Node>,
         inputs: Vec<Data>,
         sees: Sees,
-        takes: &Takes,
+        Sources { graph, takes, results }: Sources<'_>,
         progress: Progress<'_>,
         is_lenient: bool,
     ) -> Result<Self> {
-        let printed = Vec::new();
-        let mut context = Context { node: &node.name, takes, progress, sees: &sees, state: None, printed };
+        let mut context = Context {
+            node: &node.name,
+            graph,
+            takes,
+            results,
+            progress,
+            sees: &sees,
+            state: None,
+            printed: Vec::new(),
+            used: Vec::new(),
+            trouble: None,
+        };
         let fits = |result: Data| match result.notes() {
             Some(phrase) if phrase.notes.len() > MAX_NOTES => Err(SketchError::TooManyNotes),
             _ => Ok(result),
         };
         let outcome = node.step.run(&inputs, &mut context).and_then(fits).map_err(|error| error.in_run(node));
-        let Context { state, printed, .. } = context;
-        let (result, fault) = match outcome {
-            Ok(result) => (result, None),
-            Err(error) if is_lenient && node.kernel.script().is_some() && error.code() != "cancelled" => {
-                let silence = || Phrase::made_by("script").into();
-                (inputs.first().cloned().unwrap_or_else(silence), Some(error.to_string()))
+        let Context { state, printed, used, mut trouble, .. } = context;
+        let mut fault = None;
+        let result = match outcome {
+            Ok(result) => result,
+            Err(error) if !is_lenient || error.is_cancellation() => return Err(error),
+            Err(error) if node.kernel.script().is_some() => {
+                fault = Some(error.as_cause());
+                inputs.first().cloned().unwrap_or_else(|| Phrase::made_by("script").into())
+            }
+            Err(error) if node.kernel.id() == TakeFile::ID => {
+                trouble = Some(error.as_cause());
+                Data::Take(takes.unreadable(node.take_file()).into())
+            }
+            Err(error)
+                if [Transcribe::ID, Midi::ID].contains(&node.kernel.id())
+                    && error.code() != "too_many_notes" =>
+            {
+                trouble = Some(error.as_cause());
+                Phrase::unheard().into()
             }
             Err(error) => return Err(error),
         };
-        Ok(Self { node: Arc::clone(node), inputs, sees, result, state, printed, fault })
+        Ok(Self { node: Arc::clone(node), inputs, sees, result, state, printed, fault, trouble, used })
     }
 
-    fn holds_for(&self, inputs: &[Data], sees: &Sees, manner: &Manner<'_>) -> bool {
-        let lacks_chords = self.result.notes().is_some_and(|phrase| phrase.why_no_chords.is_some());
+    fn holds_for(&self, inputs: &[Data], sees: &Sees, results: &Results, manner: &Manner<'_>) -> bool {
         (self.fault.is_none() || manner.forgives != Forgives::None)
             && self.inputs.iter().zip(inputs).all(|(old, new)| old.is(new))
             && self.sees == *sees
-            && !(manner.retries_chords && lacks_chords)
+            && self.used.iter().all(|saved| results.holds(saved))
+            && !(manner.repeats)(&self.node, self)
+    }
+
+    /// Whether it had to do without its take or the model.
+    pub(crate) fn has_trouble(&self) -> bool {
+        self.trouble.is_some()
+    }
+
+    /// A change must not trade a lane's chords for the one voice that stands in for them.
+    fn insist_on_chords(&self) -> Result<()> {
+        let Some(Cause { code, message }) = self.result.notes().and_then(|it| it.why_no_chords.as_ref())
+        else {
+            return Ok(());
+        };
+        Err(SketchError::refused(
+            code,
+            format!("The chords cannot be heard anew, so they stay as they are. {message}"),
+        ))
     }
 }

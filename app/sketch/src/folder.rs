@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::ErrorKind,
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
 };
 
@@ -11,6 +11,7 @@ use crate::{
     error::{Result, SketchError},
     journal::{self, Write},
     paths,
+    results::{Results, store},
     text::Documents,
 };
 
@@ -56,7 +57,8 @@ pub(crate) fn read_documents(folder: &Path) -> Result<Documents> {
         let named = files
             .filter_map(|file| paths::inside(None, &format!("{prefix}{}", file.file_name().to_str()?)).ok());
         for path in named.filter(|path| paths::is_script(path) && paths::on_disk(folder, path).is_ok()) {
-            documents.set(&path, read_file(folder, &path)?);
+            // One that cannot be read is missing, which its steps will say.
+            documents.set(&path, read_file(folder, &path).ok().flatten());
         }
     }
     for (path, old) in journal::interrupted(folder)?.into_iter().filter(|(path, _)| paths::is_live(path)) {
@@ -66,10 +68,12 @@ pub(crate) fn read_documents(folder: &Path) -> Result<Documents> {
 }
 
 /// The right to write a sketch. The system takes the lock back if the process dies.
-#[derive(Debug)]
 pub(crate) struct Folder {
     path: PathBuf,
-    _lock: File,
+    /// A read-only folder has none, and refuses every change.
+    lock: Option<File>,
+    /// The results that it holds.
+    results: Results,
 }
 
 impl Folder {
@@ -82,7 +86,24 @@ impl Folder {
         })?;
         journal::recover(path)?;
         clear_drafts(path, DEEPEST_CLEARED);
-        Ok(Self { path: path.to_owned(), _lock: lock })
+        Ok(Self { path: path.to_owned(), lock: Some(lock), results: Results::default() })
+    }
+
+    /// The folder of a sketch that exists and holds `results`: locked, unless it is read-only.
+    pub(crate) fn open(path: &Path, results: Results) -> Result<Self> {
+        let is_marked = humroll_files::refuse_read_only(&path.join(DOCUMENT_FILE)).is_err();
+        let is_denied = |cause: &io::Error| {
+            matches!(cause.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
+        };
+        let lock = match (!is_marked).then(|| Self::lock(path)).transpose() {
+            Err(SketchError::Write { cause, .. }) if is_denied(&cause) => None,
+            locked => locked?.and_then(|folder| folder.lock),
+        };
+        Ok(Self { path: path.to_owned(), lock, results })
+    }
+
+    pub(crate) fn check_writable(&self) -> Result<()> {
+        self.lock.as_ref().map(drop).ok_or_else(|| SketchError::ReadOnlySketch { path: self.path.clone() })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -92,6 +113,7 @@ impl Folder {
     /// Makes all the writes or none, unless a document on disk is no longer the one that they expect.
     pub(crate) fn save(&self, writes: &[Write]) -> Result<()> {
         if !writes.is_empty() {
+            self.check_writable()?;
             self.path.join(".").metadata().map_err(SketchError::writing(&self.path))?;
         }
         let mut needed = Vec::new();
@@ -105,6 +127,22 @@ impl Folder {
             }
         }
         journal::write_all(&self.path, &needed)
+    }
+
+    /// The same, and has the folder hold `results` in place of those that it did.
+    pub(crate) fn save_with(&mut self, writes: &[Write], results: &Results) -> Result<()> {
+        if self.lock.is_none() && writes.is_empty() && !results.revises(&self.results) {
+            return Ok(());
+        }
+        self.check_writable()?;
+        let outcome = store::add(&self.path, &self.results, results).and_then(|()| self.save(writes));
+        match outcome {
+            Ok(()) => self.results = results.clone(),
+            // If that fails too, what stays is valid for its inputs.
+            Err(_) => drop(store::add(&self.path, results, &self.results)),
+        }
+        store::prune(&self.path, &self.results);
+        outcome
     }
 
     pub(crate) fn new_recording(&self) -> PathBuf {

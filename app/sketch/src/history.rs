@@ -1,11 +1,11 @@
-//! Undo, as earlier texts of the documents; and the log of who made each version.
+//! Undo, as earlier texts of the documents with their results; and the log of who made each version.
 
 use std::{collections::VecDeque, sync::Arc, time::SystemTime};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Text, text::Documents};
+use crate::{Text, journal::Write, results::Results, text::Documents};
 
 /// The oldest steps, and the oldest versions in the log, are forgotten when their texts take more than this.
 const BUDGET_BYTES: usize = 64 << 20;
@@ -16,10 +16,19 @@ const MOST_LOGGED: usize = 200;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Gesture(pub u64);
 
-#[derive(Debug, Default)]
+/// What undo or redo returns to.
+#[derive(Clone)]
+pub(crate) struct Moment {
+    pub(crate) documents: Documents,
+    pub(crate) results: Results,
+    /// What it takes to return the documents from which the sketch does not run.
+    pub(crate) other_files: Vec<Write>,
+}
+
+#[derive(Default)]
 pub(crate) struct History {
-    past: VecDeque<Documents>,
-    future: Vec<Documents>,
+    past: VecDeque<Moment>,
+    future: Vec<Moment>,
     gesture: Option<Gesture>,
 }
 
@@ -29,32 +38,34 @@ impl History {
         gesture.is_some() && gesture == self.gesture
     }
 
-    /// Notes that a change has replaced the documents `before`.
-    pub(crate) fn record(&mut self, before: Documents, gesture: Option<Gesture>) {
+    /// Notes that a change has replaced what was `before`.
+    pub(crate) fn record(&mut self, before: Moment, gesture: Option<Gesture>) {
         self.future.clear();
         if !self.continues(gesture) {
-            let room = BUDGET_BYTES / before.sketch().len().max(1);
+            let other_texts = before.other_files.iter().flat_map(|write| write.old.iter().chain(&write.new));
+            let bytes = before.documents.sketch().len() + other_texts.map(|text| text.len()).sum::<usize>();
+            let room = BUDGET_BYTES / bytes.max(1);
             self.past.push_back(before);
             self.past.drain(..self.past.len().saturating_sub(room.clamp(1, MOST_STEPS)));
         }
         self.gesture = gesture;
     }
 
-    pub(crate) fn previous(&self) -> Option<&Documents> {
+    pub(crate) fn previous(&self) -> Option<&Moment> {
         self.past.back()
     }
 
-    pub(crate) fn next(&self) -> Option<&Documents> {
+    pub(crate) fn next(&self) -> Option<&Moment> {
         self.future.last()
     }
 
-    pub(crate) fn went_back(&mut self, left: Documents) {
+    pub(crate) fn went_back(&mut self, left: Moment) {
         self.past.pop_back();
         self.future.push(left);
         self.gesture = None;
     }
 
-    pub(crate) fn went_forward(&mut self, left: Documents) {
+    pub(crate) fn went_forward(&mut self, left: Moment) {
         self.future.pop();
         self.past.push_back(left);
     }
@@ -81,6 +92,11 @@ pub struct Logged {
 pub(crate) struct Log(pub(crate) VecDeque<Arc<Logged>>);
 
 impl Log {
+    /// Whether `text` is the last version of the document that it has.
+    pub(crate) fn ends_with(&self, path: &str, text: &Text) -> bool {
+        self.0.iter().rfind(|entry| entry.path == path).is_some_and(|entry| entry.text.as_ref() == Some(text))
+    }
+
     /// A gesture leaves only its last version.
     pub(crate) fn add(&mut self, entry: Logged, continues_gesture: bool) {
         self.0.pop_back_if(|last| continues_gesture && last.path == entry.path);

@@ -24,6 +24,13 @@ pub(crate) struct Write {
     pub(crate) new: Option<Text>,
 }
 
+impl Write {
+    /// The write that takes it back.
+    pub(crate) fn reversed(&self) -> Self {
+        Self { path: self.path.clone(), old: self.new.clone(), new: self.old.clone() }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Entry {
     path: String,
@@ -77,7 +84,7 @@ pub(crate) fn interrupted(folder: &Path) -> Result<Vec<(String, Option<Text>)>> 
     Ok(written)
 }
 
-fn put(folder: &Path, path: &str, text: Option<&str>) -> Result<()> {
+pub(crate) fn put(folder: &Path, path: &str, text: Option<&str>) -> Result<()> {
     let file = paths::on_disk(folder, path)?;
     let Some(text) = text else {
         refuse_read_only(&file)?;

@@ -6,7 +6,7 @@ use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
 use humroll_score::{Beats, Bend, Key, MidiFile, Note, Pickup};
 use serde_json::Value;
 
-use crate::{LaneNote, Phrase, Script, Settings, text::digest};
+use crate::{Cause, LaneNote, Phrase, Script, Settings, text::digest};
 
 const BEND_STEP: Seconds = Seconds(0.02);
 
@@ -24,12 +24,16 @@ pub struct Lane {
     pub phrase: Arc<Phrase>,
     /// The audio file of the take in use.
     pub recording: Option<PathBuf>,
+    /// Whether its notes come from a take, and not from a program or a script.
+    pub has_take: bool,
     /// How many takes it has.
     pub take_count: usize,
     /// Which of them is in use, from 0.
     pub take_index: usize,
     /// Its scripted steps, in the order in which they run.
     pub steps: Vec<LaneStep>,
+    /// The take, the model and the scripts that it has to do without.
+    pub troubles: Vec<Cause>,
 }
 
 /// A node of a lane that runs a script.

@@ -29,6 +29,13 @@ pub(crate) struct Library {
     pub(crate) published: BTreeMap<String, Script>,
     /// A count goes on after its kernel is gone, so that no generation comes twice.
     pub(crate) generations: BTreeMap<String, u64>,
+    /// The ids of kernels that nodes run although they cannot be used, each with its last version that compiled.
+    pub(crate) stand_ins: BTreeMap<String, Option<Script>>,
+}
+
+/// Whether it is the id of a script that does not come with humroll.
+pub(crate) fn is_own_id(id: &str) -> bool {
+    id.contains('.') && !id.starts_with(OUR_FAMILY)
 }
 
 fn id_of(script: &Script) -> &str {

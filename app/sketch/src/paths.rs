@@ -6,6 +6,7 @@ use crate::{
     DOCUMENT_FILE,
     error::{Result, SketchError},
     folder::TAKES_FOLDER,
+    results::store::is_result,
 };
 
 /// The folders, as prefixes, whose scripts are kernels. The last holds humroll's own copies.
@@ -40,6 +41,9 @@ pub(crate) fn inside(folder: Option<&Path>, path: &str) -> Result<String> {
         return Err(refusal(path, "is among the takes, which never change. Use another folder"));
     }
     let joined = parts.join("/");
+    if is_result(&joined) {
+        return Err(refusal(path, "is named as humroll's saved results are. Use another name"));
+    }
     Ok(if joined.eq_ignore_ascii_case(DOCUMENT_FILE) { DOCUMENT_FILE.to_owned() } else { joined })
 }
 

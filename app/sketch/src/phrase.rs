@@ -4,12 +4,13 @@ mod pickup;
 
 use std::{ops::Range, sync::Arc};
 
-use humroll_dsp::{Analysis, FRAME_PERIOD, Pitch, Seconds, SungNote};
-use humroll_models::Activations;
+use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds, SungNote};
 use humroll_score::{Beats, Meter, Note, NoteNumber, Pickup, Placement, Tuning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+use crate::results::{Chords, Curve};
 
 /// Below either of these a note is doubtful.
 const LEAST_SURE_CONFIDENCE: f32 = 0.35;
@@ -132,7 +133,7 @@ impl From<PlainNote> for Note {
 }
 
 /// A failure that was worked around.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Cause {
     /// Its stable name.
@@ -148,13 +149,13 @@ pub struct Phrase {
     /// In order of their starts.
     pub notes: Vec<LaneNote>,
     /// The recording behind the notes, unless they came from a MIDI file.
-    pub analysis: Option<Arc<Analysis>>,
+    pub analysis: Option<Arc<Curve>>,
     /// The part of that recording which is used, if it has been trimmed.
     pub trim: Option<Range<Seconds>>,
     /// The transcriber that found them.
     pub engine: &'static str,
     /// What Basic Pitch made of the recording, if that found them.
-    pub(crate) chords: Option<Arc<Activations>>,
+    pub(crate) chords: Option<Arc<Chords>>,
     /// Why pYIN found them, although Basic Pitch was called for.
     pub why_no_chords: Option<Cause>,
     /// Whether the take holds one note at a time.
@@ -189,6 +190,11 @@ pub struct Phrase {
 impl Phrase {
     pub(crate) fn made_by(engine: &'static str) -> Self {
         Self { engine, ..Self::default() }
+    }
+
+    /// For a take that cannot be read.
+    pub(crate) fn unheard() -> Self {
+        Self::made_by("none")
     }
 
     pub(crate) fn origins(&self) -> Vec<SungNote> {

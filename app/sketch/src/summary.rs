@@ -11,7 +11,8 @@ const LEAST_DRIFT_CENTS: f32 = 30.0;
 pub(crate) fn of(lane: &Lane) -> String {
     let phrase = &lane.phrase;
     if phrase.notes.is_empty() {
-        return why_empty(lane).to_owned();
+        let trouble = lane.troubles.first().map(|trouble| format!("No notes: {}", trouble.message));
+        return trouble.unwrap_or_else(|| why_empty(lane).to_owned());
     }
     let remarks = [
         Some(notes(lane)),

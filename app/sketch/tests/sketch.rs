@@ -234,7 +234,6 @@ fn each_mistake_in_a_document_is_named() {
         ("notes = \"edits-1\"", "notes = \"nope\"", "[outputs.lane-1]"),
         ("param = \"key\"", "param = \"tonic\"", "declare [params.tonic]"),
         ("takes/take-1.wav", "../hum.wav", "outside the sketch's folder"),
-        ("takes/take-1.wav", "takes/gone.wav", "gone.wav"),
     ] {
         assert!(good.contains(right), "{right}");
         let broken = good.replace(right, wrong);

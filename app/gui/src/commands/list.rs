@@ -153,6 +153,8 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
             "Use the lane's next take"),
         entry(Take(-1), Icon::StepBack, "Previous take", &[(NONE, Key::OpenBracket)],
             "Use the lane's take before this one"),
+        entry(HearAgain, Icon::Ear, "Hear again", &[],
+            "Find this take's notes, key and beat anew. Your edits stay, and Undo takes it back"),
     ], &[
         entry(RemoveTake, Icon::Trash2, "Remove take", &[], "Remove this take. Undo brings it back"),
         entry(RemoveLane, Icon::Trash2, "Remove lane", &[],

@@ -35,6 +35,7 @@ pub(crate) enum Command {
     MuteLane,
     SoloLane,
     Steps,
+    HearAgain,
     RemoveTake,
     RemoveLane,
     Hum,

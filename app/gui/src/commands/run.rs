@@ -58,6 +58,9 @@ impl App {
             Command::Pull | Command::KeyFromFl => is_linked && fl_is_free,
             Command::Play | Command::Lane(_) => !self.view.lanes.is_empty(),
             Command::Take(_) => self.lane().is_some_and(|lane| lane.take_count > 1),
+            Command::HearAgain => {
+                self.lane().is_some_and(|lane| lane.has_take) && !self.tasks.is_running(Kind::Load)
+            }
             Command::Note(command) => self.lane().is_some() && self.editor.can(command),
             Command::NewLane | Command::MuteLane | Command::SoloLane => self.lane().is_some(),
             Command::Steps | Command::RemoveTake | Command::RemoveLane => self.lane().is_some(),
@@ -165,6 +168,7 @@ impl App {
             }
             Command::MuteLane => change.mute = self.is_on(command).map(|is_on| !is_on),
             Command::SoloLane => change.solo = self.is_on(command).map(|is_on| !is_on),
+            Command::HearAgain => shown.iter().for_each(|lane| self.hear_again(lane)),
             Command::RemoveTake => self.tasks.order(TakeRemove { lane }),
             Command::RemoveLane => self.tasks.order(LaneRemove { lane }),
             Command::RootTone => self.sound_root(shown.as_ref()),

@@ -7,6 +7,7 @@ use humroll_session::operations::{LaneSet, TakeChoose};
 use humroll_sketch::{Colour, Lane, Settings};
 use lucide_icons::Icon;
 
+use super::troubles;
 use crate::{
     app::{App, Shown},
     commands::Command,
@@ -39,6 +40,7 @@ pub(crate) fn lanes(ui: &mut Ui, app: &mut App) {
                 });
             },
         );
+        shown.iter().for_each(|lane| troubles::remedies(ui, app, lane));
     });
 }
 
@@ -62,6 +64,7 @@ fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
         } else if button.clicked() {
             app.shown = Shown::Lane(lane.id.clone());
         }
+        troubles::mark(ui, app, lane);
         for (command, now, changed) in [
             (Command::MuteLane, lane.settings.mute, &mut change.mute),
             (Command::SoloLane, lane.settings.solo, &mut change.solo),
@@ -114,6 +117,7 @@ fn details(ui: &mut Ui, app: &mut App, lane: &Lane) {
     }
     app.controls.holds_gesture = is_typing;
     ui.separator();
+    app.button(ui, Command::HearAgain, [196.0, 26.0]);
     app.button(ui, Command::RemoveTake, [196.0, 26.0]);
     app.button(ui, Command::RemoveLane, [196.0, 26.0]);
 }

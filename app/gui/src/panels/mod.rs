@@ -13,6 +13,7 @@ mod settings;
 mod shortcuts;
 mod steps;
 mod tools;
+mod troubles;
 mod welcome;
 
 pub(crate) use chords::chords_offer;

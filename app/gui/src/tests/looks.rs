@@ -11,7 +11,7 @@ use super::user::{User, tone};
 use crate::layout::{COMPACT_SIZE, SMALLEST_SIZE};
 
 /// Graphics drivers round the edges of shapes differently. A changed word is more than this.
-fn tolerance() -> SnapshotOptions {
+pub(super) fn tolerance() -> SnapshotOptions {
     SnapshotOptions::new().output_path("snapshots").threshold(2.0).max_failed_pixels(30)
 }
 

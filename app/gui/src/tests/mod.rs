@@ -2,6 +2,7 @@
 
 mod agents;
 mod chords;
+mod keeping;
 mod keys;
 mod lanes;
 mod looks;

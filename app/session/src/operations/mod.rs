@@ -23,7 +23,8 @@ pub use fl::{
     Checks, FlDoctor, FlInstall, FlKey, FlProject, FlUninstall, LaneSend, LaneTakeBack, SnapKey, TakenBack,
 };
 pub use lanes::{
-    Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, LaneSteps, NotesEdit,
+    Added, Exported, LaneExport, LaneHearAgain, LaneNotes, LaneRead, LaneRemove, LaneSet, LaneSteps,
+    NotesEdit,
 };
 pub use models::{Fetched, ModelsFetch};
 pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing, PreferencesSet};
@@ -64,6 +65,7 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<PlaybackNote>(),
         Definition::of::<LaneRead>(),
         Definition::of::<LaneSet>(),
+        Definition::of::<LaneHearAgain>(),
         Definition::of::<LaneSteps>(),
         Definition::of::<LaneRemove>(),
         Definition::of::<NotesEdit>(),

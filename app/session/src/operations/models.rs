@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use humroll_fl::Progress;
-use humroll_sketch::{Engine, SketchError, Take};
+use humroll_sketch::{Engine, Lane, SketchError, Take};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,7 +32,9 @@ impl Operation for ModelsFetch {
 
     fn run(self, session: &Session, job: &Job) -> Result<Fetched> {
         let files = fetch(session, job)?;
-        for lane in session.view().lanes.iter().filter(|lane| lane.phrase.why_no_chords.is_some()) {
+        // A lane with a second trouble may have lost its take, which must not fail the download.
+        let only_waits = |lane: &&Lane| lane.phrase.why_no_chords.is_some() && lane.troubles.len() == 1;
+        for lane in session.view().lanes.iter().filter(only_waits) {
             let take = session.running().take_of(Some(&lane.id))?;
             listen_for_chords(session, job, &take, Engine::BasicPitch)?;
         }

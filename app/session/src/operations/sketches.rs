@@ -84,6 +84,7 @@ impl Operation for SketchOpen {
         if open.is_some() && open == folder.canonicalize().ok() {
             return session.with_sketch(|sketch| {
                 session.input().refuse_while_recording()?;
+                sketch.check_takes(progress)?;
                 sketch.reload(progress)?;
                 recover_takes(sketch, progress)
                     .and_then(|warnings| SketchReport::of(sketch.running(), warnings))

@@ -1,14 +1,15 @@
 //! Reading a document into a checked graph: known kernels, valid settings, typed wires and no loops.
 
 mod node;
+mod stand_in;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use humroll_schema::nearest;
 use humroll_score::Sound;
 use indexmap::IndexMap;
-use node::DeclaredNode;
 pub(crate) use node::Node;
+use node::{DeclaredNode, Scope};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -17,7 +18,7 @@ use crate::{
     document::FORMAT,
     error::{Result, SketchError},
     kernels::PortType,
-    library::Library,
+    library::{Library, is_own_id},
     splice::Section,
     text::place_of,
 };
@@ -102,15 +103,21 @@ impl Graph {
         Self::check(from_toml(text, DOCUMENT_FILE)?, library).map_err(|error| error.located_in(text))
     }
 
+    /// The ids of the kernels in a document that should be scripts in its folder.
+    pub(crate) fn scripts_named_in(text: &str) -> BTreeSet<String> {
+        let nodes =
+            from_toml::<Declared>(text, DOCUMENT_FILE).map(|declared| declared.nodes).unwrap_or_default();
+        nodes.into_values().map(|node| node.kernel).filter(|id| is_own_id(id)).collect()
+    }
+
     fn check(Declared { params, nodes, outputs, .. }: Declared, library: &Library) -> Result<Self> {
         if nodes.len().max(outputs.len()) > MOST_NODES {
             let message = format!("A sketch has at most {MOST_NODES} nodes and as many lanes. Split it.");
             return Err(SketchError::refused("bad_document", message));
         }
         let params = params.into_iter().map(|(name, param)| (name, param.value)).collect();
-        let node = |(name, node): (String, _)| {
-            Ok((name.clone(), Arc::new(Node::new(name, node, &params, library)?)))
-        };
+        let scope = Scope { params: &params, nodes: nodes.keys().cloned().collect(), library };
+        let node = |(name, node): (String, _)| Ok((name.clone(), Arc::new(Node::new(name, node, &scope)?)));
         let nodes: Nodes = nodes.into_iter().map(node).collect::<Result<_>>()?;
         for node in nodes.values() {
             for (port, source) in node.kernel.inputs().iter().zip(&node.inputs) {

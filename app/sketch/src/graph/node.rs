@@ -1,6 +1,6 @@
 //! One node of a document, checked against its kernel.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use humroll_schema::nearest;
 use humroll_script::Script;
@@ -9,19 +9,27 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::{
+    Cause,
     error::{Result, SketchError},
     kernels::{Kind, Misfit, Step},
     library::Library,
     splice::Section::{Nodes, Params},
 };
 
-#[derive(Deserialize)]
+/// What a node of a document can name.
+pub(super) struct Scope<'a> {
+    pub(super) params: &'a IndexMap<String, Value>,
+    pub(super) nodes: HashSet<String>,
+    pub(super) library: &'a Library,
+}
+
+#[derive(Clone, Deserialize)]
 pub(super) struct DeclaredNode {
-    kernel: String,
+    pub(super) kernel: String,
     #[serde(default)]
     bypass: bool,
     #[serde(flatten)]
-    members: Map<String, Value>,
+    pub(super) members: Map<String, Value>,
 }
 
 #[derive(Clone)]
@@ -36,20 +44,31 @@ pub(crate) struct Node {
     pub(crate) step: Arc<dyn Step>,
     /// The name of the node wired to each input port.
     pub(crate) inputs: Vec<String>,
+    /// Why `kernel` stands in for the script that the document names.
+    pub(crate) trouble: Option<Cause>,
 }
 
 impl Node {
     pub(crate) const TRIAL: &str = "trial";
 
-    pub(super) fn new(
+    pub(super) fn new(name: String, declared: DeclaredNode, scope: &Scope<'_>) -> Result<Self> {
+        let found = scope.library.find(&declared.kernel);
+        let Some(last) = scope.library.stand_ins.get(&declared.kernel) else {
+            return Self::checked(name, declared, found, scope);
+        };
+        Self::checked(name.clone(), declared.clone(), found, scope)
+            .or_else(|error| Self::standing_in(name, declared, last.as_ref(), &error, scope).ok_or(error))
+    }
+
+    pub(super) fn checked(
         name: String,
         DeclaredNode { kernel, bypass, mut members }: DeclaredNode,
-        values: &IndexMap<String, Value>,
-        library: &Library,
+        found: Option<Kind>,
+        &Scope { params: values, library, .. }: &Scope<'_>,
     ) -> Result<Self> {
         let mistake =
             |member: &str, cause: String| SketchError::in_item(Nodes, &name, cause).with("field", member);
-        let kernel = library.find(&kernel).ok_or_else(|| {
+        let kernel = found.ok_or_else(|| {
             if let Some(fault) = library.fault_behind(&kernel) {
                 return fault.with("node", &name);
             }
@@ -97,7 +116,7 @@ impl Node {
         }
         let step =
             kernel.configure(&members).map_err(|it| explained(it, &name, &kernel, &members, &params))?;
-        Ok(Self { name, kernel, bypass, members, params, step, inputs })
+        Ok(Self { name, kernel, bypass, members, params, step, inputs, trouble: None })
     }
 
     /// A node that is in no document, and reads `source` at each input.
@@ -109,7 +128,7 @@ impl Node {
             error.with("field", format!("params.{}", field.unwrap_or_default())).with("expected", expected)
         })?;
         let inputs = vec![source.to_owned(); kernel.inputs().len()];
-        Ok(Self { name, kernel, bypass: false, members, params, step, inputs })
+        Ok(Self { name, kernel, bypass: false, members, params, step, inputs, trouble: None })
     }
 
     /// The same node, once a param has another value.
@@ -136,6 +155,11 @@ impl Node {
     /// Each input port, with the node that is wired to it.
     pub(crate) fn wires(&self) -> impl Iterator<Item = (&str, &String)> {
         self.kernel.inputs().into_iter().map(|port| port.name).zip(&self.inputs)
+    }
+
+    /// The file of a node that runs `take@1`.
+    pub(crate) fn take_file(&self) -> &str {
+        self.members["file"].as_str().unwrap_or_default()
     }
 
     /// Whether the producer can add, move and remove it in a lane.

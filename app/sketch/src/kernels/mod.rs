@@ -1,6 +1,7 @@
 //! Kernels: what a node can run. Each has a versioned id and typed ports. A native one's fields are its
 //! settings, and its doc comments are its help.
 
+mod context;
 mod edits;
 mod scripted;
 mod sources;
@@ -8,8 +9,9 @@ mod steps;
 
 use std::{any::Any, fmt, sync::Arc};
 
+pub(crate) use context::Context;
 pub(crate) use edits::{Changed, Claim, Drawn, Edits};
-use humroll_script::{Grant, Param, Script, State};
+use humroll_script::{Grant, Param, Script};
 use schemars::JsonSchema;
 use scripted::Scripted;
 use serde::{Serialize, de::DeserializeOwned};
@@ -17,7 +19,7 @@ use serde_json::{Map, Value};
 pub(crate) use sources::{Input, Midi, TakeFile, Transcribe};
 pub(crate) use steps::{Place, Quantize, Sift, Transpose, Tune};
 
-use crate::{Phrase, Progress, Take, error::Result, live::Sees, take::Takes};
+use crate::{Phrase, Take, error::Result};
 
 pub(crate) static NATIVE: [Registration; 10] = [
     Registration::of::<TakeFile>(),
@@ -196,16 +198,6 @@ impl From<Phrase> for Data {
     fn from(phrase: Phrase) -> Self {
         Self::Notes(Arc::new(phrase))
     }
-}
-
-/// What one node is lent while it runs, and what it leaves beside its result.
-pub(crate) struct Context<'a> {
-    pub(crate) node: &'a str,
-    pub(crate) takes: &'a Takes,
-    pub(crate) progress: Progress<'a>,
-    pub(crate) sees: &'a Sees,
-    pub(crate) state: Option<Arc<State>>,
-    pub(crate) printed: Vec<String>,
 }
 
 pub(crate) trait Kernel: Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static {

@@ -16,7 +16,8 @@ use super::{Context, Data, Kernel, Port, PortType};
 use crate::{
     Cause, Engine, LaneNote, NoteId, Phrase, Take,
     error::{Result, SketchError},
-    take::Content,
+    results::{Chords, Curve, Inputs, Voice},
+    take::{Content, Heard, SavedTake},
 };
 
 const FROM_TAKE: &[Port<'_>] = &[Port { name: "take", carries: PortType::Take }];
@@ -43,7 +44,25 @@ impl Kernel for TakeFile {
     }
 
     fn run(&self, _: &[Data], context: &mut Context<'_>) -> Result<Data> {
-        context.takes.get(&self.file, context.progress).map(Data::Take)
+        let inputs = Inputs::of_text(&self.file);
+        let takes = context.takes;
+        let Some(saved) = context.recall::<SavedTake>(&inputs) else {
+            let take = takes.get(&self.file, context.progress)?;
+            if let Some(saved) = take.saved() {
+                context.remember(inputs, saved);
+            }
+            return Ok(Data::Take(take.into()));
+        };
+        let take = takes.restore(&self.file, saved);
+        match takes.check(&self.file, &take, context.progress) {
+            Ok(()) => {}
+            Err(error) if error.is_cancellation() => return Err(error),
+            Err(error) => {
+                let message = format!("{error} The notes are as they were saved.");
+                context.trouble = Some(Cause { message, ..error.as_cause() });
+            }
+        }
+        Ok(Data::Take(take.into()))
     }
 }
 
@@ -80,6 +99,27 @@ impl Transcribe {
         decoding.split_threshold = self.split_threshold.get() as f32;
         decoding
     }
+
+    fn voice(take: &Take, heard: &Heard, context: &mut Context<'_>) -> Result<Voice> {
+        let inputs = Inputs::of_text(take.sha256.as_deref().unwrap_or_default());
+        if let Some(saved) = context.recall(&inputs) {
+            return Ok(saved);
+        }
+        let notes = take.voice(heard, context.progress)?;
+        Ok(context.remember(inputs, Voice(notes)))
+    }
+
+    fn chords(&self, take: &Take, curve: &Curve, heard: &Heard, context: &mut Context<'_>) -> Result<Chords> {
+        let Self { decoder, sensitivity, split_threshold, .. } = *self;
+        let decoding_alone = Self { decoder, sensitivity, split_threshold, ..Self::default() };
+        let inputs =
+            Inputs::of_text(take.sha256.as_deref().unwrap_or_default()).with_settings(&decoding_alone);
+        if let Some(saved) = context.recall(&inputs) {
+            return Ok(saved);
+        }
+        let activations = take.activations(curve, heard, &context.takes.models, context.progress)?;
+        Ok(context.remember(inputs, Chords::decoded(activations, &self.decoding())))
+    }
 }
 
 impl Kernel for Transcribe {
@@ -94,25 +134,31 @@ impl Kernel for Transcribe {
 
     fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
         let take = inputs[0].take();
-        let Content::Audio(heard) = &take.content else { return Err(needs(Midi::ID, take)) };
-        let mut phrase = Phrase { analysis: Some(Arc::clone(&heard.analysis)), ..Phrase::default() };
-        let whole = Seconds(0.0)..heard.analysis.duration();
+        let (curve, heard) = match &take.content {
+            Content::Audio(curve, heard) => (curve, heard),
+            Content::Midi(_) => return Err(needs(Midi::ID, take)),
+            Content::Unreadable => return Ok(Phrase::unheard().into()),
+        };
+        let mut phrase = Phrase { analysis: Some(Arc::new(curve.clone())), ..Phrase::default() };
+        let whole = Seconds(0.0)..curve.duration();
         let used = self.trim_start.min(whole.end)..self.trim_end.unwrap_or(whole.end).min(whole.end);
         phrase.trim = (used != whole).then(|| used.clone());
         if take.calls_for_chords(self.engine) {
-            match take.listen_for_chords(&context.takes.models, context.progress) {
-                Ok(()) => phrase.chords = heard.chords.get().cloned(),
-                Err(error) if error.code() == "cancelled" => return Err(error),
-                // A sketch must open wherever the model is missing.
+            match self.chords(take, curve, heard, context) {
+                Ok(chords) => phrase.chords = Some(Arc::new(chords)),
+                Err(error) if error.is_cancellation() => return Err(error),
+                // A sketch must open wherever the model is missing. No chords are saved, so it tries again.
                 Err(error) => {
-                    phrase.why_no_chords = Some(Cause { code: error.code(), message: error.to_string() })
+                    let message = format!("This take has chords, but only one voice is shown. {error}");
+                    context.trouble = Some(Cause { message, ..error.as_cause() });
+                    phrase.why_no_chords = Some(error.as_cause());
                 }
             }
         }
         let sung;
         (sung, phrase.engine, phrase.one_voice) = match &phrase.chords {
-            Some(chords) => (chords.notes(&self.decoding()), "basic-pitch", false),
-            None => (heard.voice(), "pyin", true),
+            Some(chords) => (chords.notes.clone(), "basic-pitch", false),
+            None => (Self::voice(take, heard, context)?.0, "pyin", true),
         };
         let lane_note = |&sung: &SungNote| {
             let sung =
@@ -142,7 +188,11 @@ impl Kernel for Midi {
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let take = inputs[0].take();
-        let Content::Midi(file) = &take.content else { return Err(needs(Transcribe::ID, take)) };
+        let file = match &take.content {
+            Content::Midi(midi) => &midi.file,
+            Content::Audio(..) => return Err(needs(Transcribe::ID, take)),
+            Content::Unreadable => return Ok(Phrase::unheard().into()),
+        };
         let placement = Placement::new(file.bpm, Seconds(0.0));
         let lane_note = |&note: &Note| {
             let origin = LaneNote::as_played(note, &placement);

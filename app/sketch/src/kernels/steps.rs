@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Data, Kernel};
-use crate::{Confidence, Lane, LaneNote, Phrase, Semitones, error::Result};
+use crate::{Confidence, Lane, LaneNote, Phrase, Semitones, error::Result, results::Tuned};
 
 /// Notes that start within this are one chord.
 const STRUM: Seconds = Seconds(0.07);
@@ -34,7 +34,7 @@ pub(crate) struct Tune {
 impl Kernel for Tune {
     const ID: &'static str = "tune@1";
 
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
         // The notes of a MIDI file are what was meant, unless the user asks for a key.
         let sung = match (&phrase.analysis, self.key) {
@@ -42,17 +42,23 @@ impl Kernel for Tune {
             (None, KeyChoice::Given(_)) => Vec::new(),
             (None, _) => return Ok(inputs[0].clone()),
         };
-        let (tuning, readings) = match phrase.chords {
-            Some(_) => (Tuning::of_chords(&sung, self.key), Vec::new()),
-            None => Tuning::read(&sung, self.key),
-        };
-        let mut readings = readings.into_iter();
+        let Tuned { tuning, meant } = context.inferred(&phrase, &sung, self, || {
+            let (tuning, readings) = match phrase.chords {
+                Some(_) => (Tuning::of_chords(&sung, self.key), Vec::new()),
+                None => Tuning::read(&sung, self.key),
+            };
+            Tuned {
+                tuning,
+                meant: readings.iter().map(|reading| (reading.note, reading.certainty)).collect(),
+            }
+        });
+        let mut readings = meant.into_iter();
         for LaneNote { note, origin, edited, certainty, .. } in &mut phrase.notes {
             let reading = origin.and_then(|_| readings.next());
             if !*edited {
                 let alone = || tuning.meant(origin.map_or(Pitch::from(note.midi), |origin| origin.pitch));
-                note.midi = reading.map_or_else(alone, |it| it.note).transposed(phrase.transposition);
-                *certainty = reading.map_or(1.0, |it| it.certainty);
+                note.midi = reading.map_or_else(alone, |(meant, _)| meant).transposed(phrase.transposition);
+                *certainty = reading.map_or(1.0, |(_, certainty)| certainty);
             }
         }
         Ok(Phrase { tuning, ..phrase }.into())
@@ -115,9 +121,11 @@ impl Kernel for Place {
         }
     }
 
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
         let phrase = copy_of(inputs);
-        let beat = self.infer(&phrase);
+        let for_the_beat =
+            Self { pickup: Pickup::default(), loop_length: None, tempo_map: self.tempo_map.clone(), ..*self };
+        let beat = context.inferred(&phrase, &phrase.origins(), &for_the_beat, || self.infer(&phrase));
         Ok(self.apply(beat, phrase).into())
     }
 }

@@ -210,6 +210,18 @@ impl Version {
         if path == DOCUMENT_FILE && new.is_none() {
             return Err(bad(format!("A sketch needs its {DOCUMENT_FILE}. Give it a text."), "text"));
         }
+        // Nothing but the file itself holds a document that does not run, and that this session has not written.
+        let is_foreign =
+            old.as_ref().is_some_and(|old| !paths::is_live(&path) && !self.log.ends_with(&path, old));
+        if is_foreign && expect.is_none() && rename.is_none() && new != old {
+            let message = format!(
+                "{path} exists, and was not written in this session. Choose another name, or to change it, give its \
+                 version as `expect`."
+            );
+            return Err(SketchError::refused("changed_outside", message)
+                .with("path", &path)
+                .with("version", version));
+        }
         writes.push(Write { path, old, new });
         Ok(writes)
     }

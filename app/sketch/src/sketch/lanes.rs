@@ -15,6 +15,7 @@ use crate::{
     evaluate::Manner,
     folder::{self, Folder, TAKES_FOLDER},
     graph::{Graph, Output},
+    take::sha256_of,
     write_atomically,
 };
 
@@ -81,10 +82,14 @@ impl Sketch {
         let settings = if take.is_midi() { settings.for_midi() } else { settings.clone() };
         settings.write(&mut document, graph.output(Some(&lane))?, &graph)?;
 
-        let moved_to = self.keep(&take.path, &file)?;
         let mut kept = take.clone();
-        kept.path = self.folder().map_or(kept.path, |folder| folder.join(&file));
-        self.running.takes.insert(file, kept);
+        if let Some(folder) = &self.folder {
+            folder.check_writable()?;
+            kept.sha256 = Some(sha256_of(&take.path, &mut to_the_end)?);
+            kept.path = folder.path().join(&file);
+        }
+        let moved_to = self.keep(&take.path, &file)?;
+        self.running.takes.insert(&file, kept);
         if let Err(error) = self.change_in(Manner::lenient(&mut to_the_end), document.text(), None) {
             if let Some(kept) = moved_to {
                 // Back under its first name, the recording is recovered when the sketch is next opened.

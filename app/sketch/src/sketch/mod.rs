@@ -1,6 +1,7 @@
 //! An open sketch, and the one path by which it changes: check, evaluate, save, then replace.
 
 mod compose;
+mod hearing;
 mod kernels;
 mod lanes;
 mod running;
@@ -18,11 +19,12 @@ use crate::{
     document::Document,
     error::{Result, SketchError},
     evaluate::Manner,
-    folder::{DOCUMENT_FILE, Folder, read_documents},
-    history::History,
+    folder::{DOCUMENT_FILE, Folder, read_documents, read_file},
+    history::{History, Moment},
     journal::Write,
+    paths,
+    results::{Results, store},
     take::Takes,
-    text::Documents,
 };
 
 /// A sketch. A change that fails leaves it, and its folder, as they were.
@@ -37,6 +39,7 @@ pub struct Sketch {
 /// Who makes changes, until someone else is named.
 const PRODUCER: &str = "The producer";
 const BY_HAND: &str = "Saved by hand";
+const AS_FOUND: &str = "As found";
 
 impl Sketch {
     /// An empty sketch that is never saved, and reads its takes where they lie.
@@ -76,19 +79,30 @@ impl Sketch {
 
     /// Reads the sketch in `folder` into memory. It may be open elsewhere, and is never written.
     pub fn read(folder: &Path, models: &Models, progress: Progress<'_>) -> Result<Self, SketchError> {
+        Self::load(folder, models, progress).map(|(first, _)| Self::of(first))
+    }
+
+    /// The sketch in `folder`, and the results that were saved there.
+    fn load(folder: &Path, models: &Models, progress: Progress<'_>) -> Result<(Version, Results)> {
         let mut first = Version::empty(folder, models);
         first.load(read_documents(folder)?, false)?;
         first.library.count_changes(&Default::default());
-        first.settle(Manner::lenient(progress))?;
-        Ok(Self::of(first))
+        (first.results, first.opening_warnings) = store::load(folder)?;
+        let saved = first.results.clone();
+        first.settle_as_found(Manner::lenient(progress))?;
+        first.remember_scripts();
+        Ok((first, saved))
     }
 
-    /// Opens the sketch in `folder` for writing. Each change is saved as it is made.
+    /// Opens the sketch in `folder` for writing. Each change is saved as it is made, and so is whatever had to be
+    /// inferred to open it. In a read-only folder it opens too, and refuses changes.
     pub fn open(folder: &Path, models: &Models, progress: Progress<'_>) -> Result<Self, SketchError> {
-        let mut sketch = Self::read(folder, models, progress)?;
-        sketch.folder = Some(Folder::lock(folder)?);
-        Arc::make_mut(&mut sketch.running).folder = Some(folder.to_owned());
-        Ok(sketch)
+        let (mut first, saved) = Self::load(folder, models, progress)?;
+        let mut opened = Folder::open(folder, saved)?;
+        let unsaved = opened.check_writable().and_then(|()| opened.save_with(&[], &first.results)).err();
+        first.opening_warnings.extend(unsaved.map(|error| error.to_string()));
+        first.folder = Some(folder.to_owned());
+        Ok(Self { folder: Some(opened), ..Self::of(first) })
     }
 
     /// Takes up what has been saved in its documents by hand, as a step that can be undone.
@@ -140,14 +154,6 @@ impl Sketch {
         outcome
     }
 
-    /// Transcribes again the lanes that went without Basic Pitch, now that it may be there.
-    pub fn retry_chords(&mut self) -> Result<(), SketchError> {
-        let (mut next, progress) = (self.draft(), &mut to_the_end);
-        next.run(self.running.graph(), Manner { retries_chords: true, ..Manner::lenient(progress) })?;
-        self.running = Arc::new(next);
-        Ok(())
-    }
-
     /// The nodes that the last change had to run. The others came from the cache.
     pub fn executed(&self) -> Vec<&str> {
         self.running.checked.timings.iter().map(|(node, _)| node.as_str()).collect()
@@ -190,26 +196,50 @@ impl Sketch {
 
     /// Takes back the last change. Returns whether there was one.
     pub fn undo(&mut self) -> Result<bool, SketchError> {
-        let Some(documents) = self.history.previous().cloned() else { return Ok(false) };
-        let left = self.return_to(documents)?;
+        let Some(moment) = self.history.previous().cloned() else { return Ok(false) };
+        let left = self.return_to(moment)?;
         self.history.went_back(left);
         Ok(true)
     }
 
     /// Makes the last undone change again. Returns whether there was one.
     pub fn redo(&mut self) -> Result<bool, SketchError> {
-        let Some(documents) = self.history.next().cloned() else { return Ok(false) };
-        let left = self.return_to(documents)?;
+        let Some(moment) = self.history.next().cloned() else { return Ok(false) };
+        let left = self.return_to(moment)?;
         self.history.went_forward(left);
         Ok(true)
     }
 
-    /// Returns the documents that it leaves.
-    fn return_to(&mut self, documents: Documents) -> Result<Documents> {
-        let (left, mut next) = (self.running.documents.clone(), Version { held: None, ..self.draft() });
+    /// Returns the moment that it leaves.
+    fn return_to(&mut self, Moment { documents, results, mut other_files }: Moment) -> Result<Moment> {
+        // A file that has been saved by hand since is the user's again.
+        let is_untouched = |write: &Write| {
+            self.folder()
+                .is_some_and(|folder| read_file(folder, &write.path).is_ok_and(|now| now == write.old))
+        };
+        other_files.retain(is_untouched);
+        let left = self.moment_before(&other_files);
+        let mut next = Version { held: None, results, ..self.draft() };
         next.load(documents, false)?;
-        next.settle(Manner::lenient(&mut to_the_end))?;
-        self.replace(next, Vec::new(), false).map(|_| left)
+        next.settle_as_found(Manner::lenient(&mut to_the_end))?;
+        self.replace(next, other_files, false).map(|_| left)
+    }
+
+    /// What to return to once `writes` have been made.
+    fn moment_before(&self, writes: &[Write]) -> Moment {
+        let others = writes.iter().filter(|write| !paths::is_live(&write.path) && write.old != write.new);
+        Moment {
+            documents: self.running.documents.clone(),
+            results: self.running.results.clone(),
+            other_files: others.map(Write::reversed).collect(),
+        }
+    }
+
+    /// Runs a version that has the same documents.
+    fn adopt(&mut self, next: Arc<Version>) -> Result<()> {
+        self.folder.iter_mut().try_for_each(|folder| folder.save_with(&[], &next.results))?;
+        self.running = next;
+        Ok(())
     }
 
     fn draft(&self) -> Version {
@@ -237,9 +267,12 @@ impl Sketch {
 
     /// Makes `next`, which is settled, the running version, as a step that can be undone.
     fn commit(&mut self, next: Version, writes: Vec<Write>, gesture: Option<Gesture>) -> Result<Vec<Event>> {
-        let before = self.running.documents.clone();
+        let before = self.moment_before(&writes);
         let events = self.replace(next, writes, self.history.continues(gesture))?;
-        if before != self.running.documents {
+        let is_a_step = before.documents != self.running.documents
+            || self.running.results.revises(&before.results)
+            || !before.other_files.is_empty();
+        if is_a_step {
             self.history.record(before, gesture);
         }
         Ok(events)
@@ -265,7 +298,8 @@ impl Sketch {
             }
         }
         writes.retain(|write| write.old != write.new || changed.contains(&write.path));
-        self.folder.iter().try_for_each(|folder| folder.save(&writes))?;
+        next.remember_scripts();
+        self.folder.iter_mut().try_for_each(|folder| folder.save_with(&writes, &next.results))?;
 
         next.library.count_changes(&old.library);
         let saved = writes.iter().filter(|write| write.old != write.new && self.folder.is_some());
@@ -276,7 +310,11 @@ impl Sketch {
         }
         next.revision +=
             u64::from(!events.is_empty() || next.library.published.len() != old.library.published.len());
-        for Write { path, new, .. } in &writes {
+        for Write { path, old: replaced, new } in &writes {
+            if replaced.as_ref().is_some_and(|text| !paths::is_live(path) && !next.log.ends_with(path, text))
+            {
+                next.log.add(logged(path, replaced.as_ref(), old.revision, AS_FOUND), false);
+            }
             next.log.add(logged(path, new.as_ref(), next.revision, &self.author), continues_gesture);
         }
         self.running = Arc::new(next);

@@ -60,7 +60,7 @@ impl Sketch {
         progress: Progress<'_>,
     ) -> Result<Evaluated, SketchError> {
         let evaluated = self.running.evaluated(attention, progress)?;
-        self.running = Arc::clone(&evaluated.version);
+        self.adopt(Arc::clone(&evaluated.version))?;
         Ok(evaluated)
     }
 
@@ -153,8 +153,7 @@ impl Sketch {
         let mut next = self.draft();
         change(&mut next.live);
         next.run(self.running.graph(), manner)?;
-        self.running = Arc::new(next);
-        Ok(())
+        self.adopt(Arc::new(next))
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{
     journal::Write,
     live::{Kept, Live},
     paths,
+    results::Saved,
 };
 
 const FORMAT: u32 = 1;
@@ -38,6 +39,8 @@ struct Snapshot {
     pins: BTreeMap<String, Pinned>,
     attention: Attention,
     paused: bool,
+    #[serde(default)]
+    results: Vec<Saved>,
 }
 
 /// The rest of a phrase comes from its node again.
@@ -142,6 +145,7 @@ impl Snapshot {
             pins: live.pins.iter().map(|(node, phrase)| (node.clone(), pinned(phrase))).collect(),
             attention: Attention::clone(&live.attention),
             paused: version.is_paused(),
+            results: version.results.iter().map(|saved| Saved::clone(saved)).collect(),
         }
     }
 
@@ -187,7 +191,8 @@ impl Snapshot {
             *count = generation.min(u32::MAX.into()).max(*count);
         }
 
-        let graph = Arc::new(crate::graph::Graph::parse(next.documents.sketch(), &next.library)?);
+        self.results.into_iter().for_each(|saved| next.results.insert(Arc::new(saved)));
+        let graph = Arc::new(next.graph_as_found()?);
         next.live.attention = Arc::new(self.attention);
         next.live.written = self.written.into_iter().map(|(node, notes)| (node, notes.into())).collect();
         for (node, [shown_from, committed]) in self.states {
@@ -201,7 +206,7 @@ impl Snapshot {
             };
             next.live.states.insert(node, kept);
         }
-        next.run(&graph, Manner::lenient(progress))?;
+        next.run(&graph, Manner { repeats: &|_, run| run.has_trouble(), ..Manner::lenient(progress) })?;
         for (node, pinned) in self.pins {
             let unpinned = next.checked.result(&graph.node(&node)?.name).notes();
             let phrase = pinned.over(unpinned.ok_or_else(|| damaged(path, "a take is pinned"))?);

@@ -2,6 +2,7 @@
 
 mod reports;
 mod trace;
+mod troubles;
 
 use std::{
     path::{Path, PathBuf},
@@ -18,7 +19,7 @@ pub use trace::Trace;
 use crate::{
     DOCUMENT_FILE, Lane, Logged, Models, Progress, Take, Text,
     error::{Result, SketchError},
-    evaluate::{Evaluation, Manner, Run},
+    evaluate::{Evaluation, Manner, Run, Sources},
     folder::{read_documents, read_file},
     graph::{Graph, Node},
     history::Log,
@@ -26,6 +27,7 @@ use crate::{
     library::Library,
     live::Live,
     paths,
+    results::Results,
     take::Takes,
     text::Documents,
 };
@@ -38,6 +40,7 @@ pub struct Version {
     pub(crate) documents: Documents,
     pub(crate) library: Library,
     pub(crate) live: Live,
+    pub(crate) results: Results,
     /// The evaluation of all that.
     pub(crate) checked: Arc<Evaluation>,
     /// While automatic evaluation is paused, the one that the lanes show instead.
@@ -46,13 +49,26 @@ pub struct Version {
     pub(crate) timings: IndexMap<String, Duration>,
     pub(crate) revision: u64,
     pub(crate) log: Log,
+    /// Sentences on what was wrong with its folder when it was opened.
+    pub(crate) opening_warnings: Vec<String>,
 }
 
 impl Version {
     pub(crate) fn empty(takes_folder: &Path, models: &Models) -> Self {
-        let (documents, library, live, checked, timings, log) = Default::default();
-        let takes = Arc::new(Takes::in_folder(takes_folder, models));
-        Self { folder: None, takes, documents, library, live, checked, held: None, timings, revision: 0, log }
+        Self {
+            folder: None,
+            takes: Arc::new(Takes::in_folder(takes_folder, models)),
+            documents: Documents::default(),
+            library: Library::default(),
+            live: Live::default(),
+            results: Results::default(),
+            checked: Arc::default(),
+            held: None,
+            timings: IndexMap::new(),
+            revision: 0,
+            log: Log::default(),
+            opening_warnings: Vec::new(),
+        }
     }
 
     pub(crate) fn graph(&self) -> &Arc<Graph> {
@@ -92,7 +108,10 @@ impl Version {
 
     pub(crate) fn run(&mut self, graph: &Arc<Graph>, mut manner: Manner<'_>) -> Result<()> {
         self.live.fit(graph)?;
-        self.checked = Arc::new(self.checked.advance(graph, &self.live, &self.takes, &mut manner)?);
+        self.checked =
+            Arc::new(self.checked.advance(graph, &self.live, &self.takes, &self.results, &mut manner)?);
+        self.results = self.results.after(graph, self.checked.runs.values().flat_map(|run| &run.used));
+        self.drop_unused_stand_ins(graph);
         self.timings.retain(|node, _| graph.nodes.contains_key(node));
         self.timings.extend(self.checked.timings.iter().cloned());
         Ok(())
@@ -138,7 +157,8 @@ impl Version {
         let graph = Graph { nodes: [(node.name.clone(), Arc::clone(&node))].into(), ..Graph::default() };
         live.fit(&graph)?;
         let inputs = node.inputs.iter().map(|source| self.checked.result(source).clone()).collect();
-        let run = Run::of(&node, inputs, live.seen_by(&node, &graph), &self.takes, progress, false)?;
+        let sources = Sources { graph: &graph, takes: &self.takes, results: &self.results };
+        let run = Run::of(&node, inputs, live.seen_by(&node, &graph), sources, progress, false)?;
         Ok((Lane { phrase: Arc::clone(run.result.phrase()), ..self.checked.lane(output) }, run.printed))
     }
 
@@ -185,22 +205,17 @@ impl Version {
 
     /// The take from which a lane's notes come.
     pub fn take_of(&self, lane: Option<&str>) -> Result<Take, SketchError> {
+        Ok(self.checked.result(&self.take_node(lane)?.name).take().clone())
+    }
+
+    pub(crate) fn take_node(&self, lane: Option<&str>) -> Result<&Node> {
         let graph = self.graph();
-        let node =
-            graph.step_of(graph.output(lane)?, TakeFile::ID).ok_or(SketchError::MissingStep(TakeFile::ID))?;
-        Ok(self.checked.result(&node.name).take().clone())
+        graph.step_of(graph.output(lane)?, TakeFile::ID).ok_or(SketchError::MissingStep(TakeFile::ID))
     }
 
     /// The scripts that can be added to a lane as a step.
     pub fn steps_on_offer(&self) -> impl Iterator<Item = &Script> {
         self.library.scripts().filter(|script| script.declaration().inputs().next().is_some())
-    }
-
-    /// Sentences on the scripts that could not be compiled or run, or in whose place another runs.
-    pub fn warnings(&self) -> Vec<String> {
-        let runs = self.graph().nodes.keys().filter_map(|node| self.checked.runs.get(node)?.fault.clone());
-        let overruled = self.library.overruled(|id| !self.nodes_running(id).is_empty());
-        self.library.faults().map(|fault| fault.to_string()).chain(runs).chain(overruled).collect()
     }
 
     /// A document's path as the sketch spells it. Without one, `sketch.toml`.

@@ -51,7 +51,7 @@ impl Version {
         let &(first, note) = way.last().unwrap_or(&last);
         let take = shown.graph.chain(&first.name).find(|node| node.kernel.id() == TakeFile::ID);
         let audio = take.zip(note.origin).map(|(take, origin)| Heard {
-            file: take.members["file"].as_str().unwrap_or_default().to_owned(),
+            file: take.take_file().to_owned(),
             onset_s: origin.onset,
             offset_s: origin.offset,
             sung_midi: origin.pitch,

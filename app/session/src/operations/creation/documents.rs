@@ -126,7 +126,8 @@ pub(crate) struct Compose {
     edits: Option<Vec<Edit>>,
     /// The document's new path.
     rename: Option<String>,
-    /// Writes only if this is still the document's version. "absent" is that of one that does not exist.
+    /// Writes only if this is still the document's version. "absent" is that of one that does not exist. It is
+    /// needed to change a file of the user's, from which the sketch does not run.
     expect: Option<String>,
     /// Several such changes, each with the fields above.
     #[schemars(length(min = 1, max = 256))]

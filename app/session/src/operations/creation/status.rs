@@ -34,7 +34,7 @@ pub(crate) struct Standing {
     read_only: bool,
     /// Whether the session has a window.
     window: bool,
-    /// On the scripts that cannot be compiled or run, or in whose place another runs.
+    /// On the takes, models and scripts that cannot be used, and on scripts in whose place another runs.
     warnings: Vec<String>,
     versions: Versions,
 }

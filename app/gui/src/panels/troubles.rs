@@ -1,0 +1,90 @@
+//! What a lane has to do without, such as its take or a script, and the remedies.
+
+use eframe::egui::{Align, Button, Label, Layout, RichText, Ui};
+use humroll_session::operations::{LaneHearAgain, SketchOpen};
+use humroll_sketch::{Cause, Lane};
+use lucide_icons::Icon;
+
+use crate::{
+    app::{App, Shown},
+    commands::Command,
+    tasks::Kind,
+    theme::Palette,
+    widgets::{self, named, shortened},
+};
+
+/// The rest appear as these are mended, and the roll keeps its room.
+const MOST_SHOWN: usize = 2;
+const LONGEST_MESSAGE: usize = 400;
+
+impl App {
+    pub(crate) fn hear_again(&mut self, lane: &Lane) {
+        self.notices.clear();
+        let before = lane.digest();
+        self.tasks.submit(Kind::Load, LaneHearAgain { lane: Some(lane.id.clone()) }, move |app, heard| {
+            let is_same =
+                app.session.view().lanes.iter().any(|it| it.id == heard.lane.lane && it.digest() == before);
+            app.notices.confirm(match is_same {
+                true => "Heard again. The notes are the same.",
+                false => "Heard again. Undo brings back the notes that it had.",
+            });
+            heard.warnings.into_iter().for_each(|warning| app.notices.warn(warning));
+        });
+    }
+
+    /// Shows those of a sketch's `warnings` that no lane shows as its own.
+    pub(crate) fn warn_of_sketch(&mut self, warnings: Vec<String>) {
+        let view = self.session.view();
+        let troubles = || view.lanes.iter().flat_map(|lane| &lane.troubles);
+        let others =
+            warnings.into_iter().filter(|warning| !troubles().any(|it| warning.ends_with(&it.message)));
+        others.for_each(|warning| self.notices.warn(warning));
+    }
+
+    fn open_again(&mut self) {
+        let Some(path) = self.view.folder.clone() else { return };
+        self.notices.clear();
+        self.tasks.submit(Kind::Load, SketchOpen { path }, |app, opened| app.warn_of_sketch(opened.warnings));
+    }
+}
+
+/// For a lane's tab. It leads to the lane, where the remedies are.
+pub(super) fn mark(ui: &mut Ui, app: &mut App, lane: &Lane) {
+    let Some(first) = lane.troubles.first() else { return };
+    let sign = widgets::glyph(Icon::TriangleAlert).size(14.0).color(Palette::of(ui).alert);
+    let button =
+        named(ui.add(Button::new(sign).frame_when_inactive(false)), &format!("Trouble in {}", lane.name));
+    if button.on_hover_text(shortened(&first.message, LONGEST_MESSAGE)).clicked() {
+        app.shown = Shown::Lane(lane.id.clone());
+    }
+}
+
+pub(super) fn remedies(ui: &mut Ui, app: &mut App, lane: &Lane) {
+    // The offer of the download speaks of missing chords, until it is turned down.
+    let offered =
+        lane.phrase.why_no_chords.as_ref().filter(|_| app.declined_chords.as_ref() != Some(&lane.id));
+    let is_untold = |trouble: &&Cause| offered.is_none_or(|cause| cause.code != trouble.code);
+    for (place, trouble) in lane.troubles.iter().filter(is_untold).take(MOST_SHOWN).enumerate() {
+        ui.push_id(place, |ui| row(ui, app, trouble));
+    }
+}
+
+fn row(ui: &mut Ui, app: &mut App, trouble: &Cause) {
+    ui.allocate_ui_with_layout(
+        [ui.available_width(), 28.0].into(),
+        Layout::right_to_left(Align::Min),
+        |ui| {
+            if ui.button("Open again").on_hover_text("Look at the sketch's takes and scripts again").clicked()
+            {
+                app.open_again();
+            }
+            if trouble.code == "take_changed" {
+                app.button(ui, Command::HearAgain, [0.0, 0.0]);
+            }
+            ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                let text = RichText::new(shortened(&trouble.message, LONGEST_MESSAGE));
+                ui.add(Label::new(text.color(Palette::of(ui).alert)).wrap());
+            });
+        },
+    );
+}

@@ -1,0 +1,270 @@
+//! What has been inferred from a sketch's takes. It is saved with a digest of its inputs and settings, and used for
+//! as long as those stay the same, so that neither a later engine nor a missing model changes a finished sketch.
+
+mod chords;
+mod curve;
+pub(crate) mod store;
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
+
+use base64::{Engine as _, prelude::BASE64_STANDARD};
+pub(crate) use chords::Chords;
+pub use curve::Curve;
+use humroll_dsp::{Seconds, SungNote};
+use humroll_score::{InferredBeat, NoteNumber, Tuning};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
+use serde_json::{Map, Value};
+
+use crate::{graph::Graph, take::SavedTake, text::digest};
+
+/// The format of the files in `results`.
+pub(crate) const FORMAT: u32 = 1;
+
+/// Well past the longest take.
+const LATEST_NOTE_END: Seconds = Seconds(1e5);
+
+/// The notes of one voice, before any trim.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<SungNote>")]
+pub(crate) struct Voice(pub(crate) Vec<SungNote>);
+
+impl TryFrom<Vec<SungNote>> for Voice {
+    type Error = &'static str;
+
+    fn try_from(notes: Vec<SungNote>) -> Result<Self, Self::Error> {
+        check_heard(&notes).map(|()| Self(notes))
+    }
+}
+
+/// Whether the steps after a transcriber can rely on `notes` as they do on its own.
+fn check_heard(notes: &[SungNote]) -> Result<(), &'static str> {
+    let is_possible = |note: &SungNote| {
+        Seconds(0.0) <= note.onset
+            && note.onset <= note.offset
+            && note.offset < LATEST_NOTE_END
+            && (0.0..128.0).contains(&note.pitch.0)
+            && (0.0..=1.0).contains(&note.velocity)
+            && (0.0..=1.0).contains(&note.confidence)
+    };
+    if !notes.iter().all(is_possible) {
+        return Err("a note is out of range");
+    }
+    if notes.is_sorted_by_key(|note| note.onset) { Ok(()) } else { Err("its notes are out of order") }
+}
+
+/// A take's tuning and key.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tuned {
+    pub(crate) tuning: Tuning,
+    /// The whole note that each sung note meant, and the probability of that. Chords have none.
+    pub(crate) meant: Vec<(NoteNumber, f32)>,
+}
+
+/// The text of a script that the sketch uses, as it was when it last compiled.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Source(pub(crate) String);
+
+/// A type that can be saved as a result.
+pub(crate) trait Savable: Clone {
+    /// The first word of its file's name.
+    const KIND: &'static str;
+
+    fn into_content(self) -> Content;
+
+    fn from_content(content: &Content) -> Option<&Self>;
+}
+
+macro_rules! kinds {
+    ($($variant:ident($value:ty) = $kind:literal,)*) => {
+        /// A result of any kind.
+        #[derive(Clone, PartialEq, Serialize, Deserialize)]
+        pub(crate) enum Content {
+            $(#[serde(rename = $kind)] $variant($value),)*
+        }
+
+        impl Content {
+            const KINDS: &[&str] = &[$($kind),*];
+
+            fn kind(&self) -> &'static str {
+                match self {
+                    $(Self::$variant(_) => $kind,)*
+                }
+            }
+        }
+
+        $(impl Savable for $value {
+            const KIND: &'static str = $kind;
+
+            fn into_content(self) -> Content {
+                Content::$variant(self)
+            }
+
+            fn from_content(content: &Content) -> Option<&Self> {
+                if let Content::$variant(value) = content { Some(value) } else { None }
+            }
+        })*
+    };
+}
+
+kinds! {
+    Take(SavedTake) = "take",
+    Voice(Voice) = "voice",
+    Chords(Chords) = "chords",
+    Tuning(Tuned) = "tuning",
+    Beat(InferredBeat) = "beat",
+    Script(Source) = "script",
+}
+
+/// One result, as its file holds it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Saved {
+    format: u32,
+    /// The node that made it; or for a script, the kernel's id.
+    owner: String,
+    inputs: Inputs,
+    result: Content,
+}
+
+impl Saved {
+    pub(crate) fn new(owner: &str, inputs: Inputs, value: impl Savable) -> Arc<Self> {
+        Arc::new(Self { format: FORMAT, owner: owner.to_owned(), inputs, result: value.into_content() })
+    }
+
+    pub(crate) fn value<T: Savable>(&self) -> Option<&T> {
+        T::from_content(&self.result)
+    }
+
+    fn name(&self) -> String {
+        name_of(self.result.kind(), &self.owner, &self.inputs)
+    }
+
+    fn is_script(&self) -> bool {
+        self.value::<Source>().is_some()
+    }
+}
+
+fn name_of(kind: &str, owner: &str, Inputs(inputs): &Inputs) -> String {
+    format!("{kind}-{}.json", digest(format!("{inputs}{owner}").as_bytes()))
+}
+
+/// A digest of all that a result depends on.
+///
+/// A later humroll must arrive at the same digest, or it would infer everything anew. So the bytes are spelled out
+/// here, and do not follow the layout of any type.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Inputs(String);
+
+impl Inputs {
+    pub(crate) fn of_text(text: &str) -> Self {
+        Self(digest(text.as_bytes()))
+    }
+
+    pub(crate) fn of_notes(notes: &[SungNote]) -> Self {
+        let numbers = |note: &SungNote| {
+            [note.onset.0, note.offset.0, note.pitch.0.into(), note.velocity.into(), note.confidence.into()]
+        };
+        Self(digest(&Vec::from_iter(notes.iter().flat_map(numbers).flat_map(f64::to_le_bytes))))
+    }
+
+    /// Only settings that differ from their defaults count, so a kernel may gain new ones.
+    pub(crate) fn with_settings<T: Serialize + Default>(self, settings: &T) -> Self {
+        let members = |settings: &T| match serde_json::json!(settings) {
+            Value::Object(members) => members,
+            _ => Map::new(),
+        };
+        let defaults = members(&T::default());
+        let mut given = members(settings);
+        given.retain(|name, value| defaults.get(name) != Some(value));
+        let mut given = Value::Object(given);
+        given.sort_all_objects();
+        Self::of_text(&format!("{}{given}", self.0))
+    }
+}
+
+/// The results of one version of a sketch, by the names of their files.
+#[derive(Clone, Default)]
+pub(crate) struct Results(Arc<BTreeMap<String, Arc<Saved>>>);
+
+impl Results {
+    pub(crate) fn get<T: Savable>(&self, owner: &str, inputs: &Inputs) -> Option<&Arc<Saved>> {
+        self.0.get(&name_of(T::KIND, owner, inputs))
+    }
+
+    /// The same, or else that of a node which `graph` lacks, and which has therefore been renamed.
+    pub(crate) fn find<T: Savable>(&self, node: &str, inputs: &Inputs, graph: &Graph) -> Option<Arc<Saved>> {
+        let is_renamed = |saved: &&Arc<Saved>| {
+            saved.inputs == *inputs && saved.value::<T>().is_some() && !graph.nodes.contains_key(&saved.owner)
+        };
+        let renamed = |saved: &Arc<Saved>| Arc::new(Saved { owner: node.to_owned(), ..Saved::clone(saved) });
+        self.get::<T>(node, inputs).cloned().or_else(|| self.iter().find(is_renamed).map(renamed))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<Saved>> {
+        self.0.values()
+    }
+
+    /// Whether it has this very result, and not one that was inferred at another time.
+    pub(crate) fn holds(&self, saved: &Arc<Saved>) -> bool {
+        self.0.get(&saved.name()).is_some_and(|held| Arc::ptr_eq(held, saved))
+    }
+
+    /// Whether it has inferred anew something that `earlier` had for the same inputs.
+    pub(crate) fn revises(&self, earlier: &Self) -> bool {
+        let is_revised = |(name, saved): (&String, &Arc<Saved>)| {
+            !saved.is_script() && earlier.0.get(name).is_some_and(|old| !Arc::ptr_eq(old, saved))
+        };
+        self.0.iter().any(is_revised)
+    }
+
+    /// Adds a result, unless it has one that is equal.
+    pub(crate) fn insert(&mut self, saved: Arc<Saved>) {
+        let name = saved.name();
+        if self.0.get(&name) != Some(&saved) {
+            Arc::make_mut(&mut self.0).insert(name, saved);
+        }
+    }
+
+    pub(crate) fn forget(&mut self, nodes: &HashSet<&str>) {
+        Arc::make_mut(&mut self.0)
+            .retain(|_, saved| saved.is_script() || !nodes.contains(saved.owner.as_str()));
+    }
+
+    /// What is worth keeping once an evaluation of `graph` has `used` some results.
+    ///
+    /// A node keeps its last result of each kind, so bypassing it or trying the other engine loses nothing.
+    pub(crate) fn after<'a>(&self, graph: &Graph, used: impl Iterator<Item = &'a Arc<Saved>>) -> Self {
+        let mut kept = BTreeMap::from_iter(used.map(|saved| (saved.name(), Arc::clone(saved))));
+        let superseded: HashSet<_> =
+            kept.values().map(|saved| (saved.owner.clone(), saved.result.kind())).collect();
+        let kernels: HashSet<&str> = graph.nodes.values().map(|node| node.kernel.id()).collect();
+        for (name, saved) in self.0.iter() {
+            let is_wanted = match saved.is_script() {
+                true => kernels.contains(saved.owner.as_str()),
+                false => graph.nodes.contains_key(&saved.owner),
+            };
+            if is_wanted && !superseded.contains(&(saved.owner.clone(), saved.result.kind())) {
+                kept.insert(name.clone(), Arc::clone(saved));
+            }
+        }
+        Self(Arc::new(kept))
+    }
+}
+
+/// Bytes that JSON holds as Base64.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Bytes(pub(crate) Vec<u8>);
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        BASE64_STANDARD.decode(String::deserialize(deserializer)?).map(Self).map_err(D::Error::custom)
+    }
+}

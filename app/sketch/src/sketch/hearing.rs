@@ -1,0 +1,68 @@
+//! Hearing a take again, and looking again for takes and models that were missing.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{Sketch, to_the_end};
+use crate::{
+    Progress, Take, Version,
+    error::{Result, SketchError},
+    evaluate::Manner,
+    kernels::{Kernel, TakeFile},
+};
+
+impl Version {
+    /// Reads the file of a lane's take as it is now, for [`Sketch::hear_again`].
+    pub fn read_take_again(&self, lane: Option<&str>, progress: Progress<'_>) -> Result<Take, SketchError> {
+        self.takes.read(self.take_node(lane)?.take_file(), progress)
+    }
+}
+
+impl Sketch {
+    /// Infers a lane's notes, tuning and beat anew from `take`, in place of the saved ones. Its settings and hand
+    /// edits stay, and it can be undone.
+    pub fn hear_again(
+        &mut self,
+        lane: Option<&str>,
+        take: Take,
+        progress: Progress<'_>,
+    ) -> Result<(), SketchError> {
+        if self.running.take_of(lane)?.path != take.path {
+            return Err(SketchError::refused(
+                "stale",
+                "The lane has another take now. Ask again to hear that one.",
+            ));
+        }
+        let graph = self.running.graph();
+        let chain: HashSet<&str> =
+            graph.chain(&graph.output(lane)?.source).map(|node| node.name.as_str()).collect();
+        self.running.takes.insert(self.running.take_node(lane)?.take_file(), take);
+
+        let mut next = Version { held: None, ..self.draft() };
+        next.results.forget(&chain);
+        next.run(
+            graph,
+            Manner { repeats: &|node, _| chain.contains(node.name.as_str()), ..Manner::strict(progress) },
+        )?;
+        next.revision += 1;
+        self.commit(next, Vec::new(), None).map(drop)
+    }
+
+    /// Transcribes the lanes that went without Basic Pitch, now that it may be there.
+    pub fn retry_chords(&mut self) -> Result<(), SketchError> {
+        self.run_again(Manner { repeats: &|_, run| run.has_trouble(), ..Manner::lenient(&mut to_the_end) })
+    }
+
+    /// Looks at the files of its takes again, which may have gone, come back or been replaced.
+    pub fn check_takes(&mut self, progress: Progress<'_>) -> Result<(), SketchError> {
+        self.run_again(Manner {
+            repeats: &|node, _| node.kernel.id() == TakeFile::ID,
+            ..Manner::lenient(progress)
+        })
+    }
+
+    fn run_again(&mut self, manner: Manner<'_>) -> Result<()> {
+        let mut next = self.draft();
+        next.run(self.running.graph(), manner)?;
+        self.adopt(Arc::new(next))
+    }
+}

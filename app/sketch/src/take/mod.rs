@@ -1,0 +1,191 @@
+//! A take: one recording or imported file, which never changes.
+
+mod takes;
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+    sync::{Arc, OnceLock},
+};
+
+use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
+use humroll_dsp::{Analysis, SungNote};
+use humroll_models::{Activations, Listener, Models};
+use humroll_score::MidiFile;
+use serde::{Deserialize, Serialize};
+pub(crate) use takes::{Takes, sha256_of};
+
+use crate::{
+    Engine,
+    error::{Result, SketchError},
+    results::{Bytes, Curve},
+};
+
+/// A file, and what was found in it.
+#[derive(Clone)]
+pub struct Take {
+    pub(crate) path: PathBuf,
+    /// Of the file that was heard, once that is in a sketch's folder.
+    pub(crate) sha256: Option<String>,
+    pub(crate) content: Content,
+    warnings: Vec<String>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Content {
+    Audio(Curve, Arc<Heard>),
+    Midi(Arc<Midi>),
+    /// The file cannot be read, and the sketch has nothing saved of it.
+    Unreadable,
+}
+
+/// Each engine runs at most once on a take, when it is first wanted. With saved results, that may be never.
+#[derive(Default)]
+pub(crate) struct Heard {
+    analysis: OnceLock<Analysis>,
+    voice: OnceLock<Vec<SungNote>>,
+    chords: OnceLock<Activations>,
+}
+
+/// A MIDI file, which is small enough to be saved whole among the results.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Bytes", try_from = "Bytes")]
+pub(crate) struct Midi {
+    pub(crate) file: MidiFile,
+    bytes: Bytes,
+}
+
+impl TryFrom<Bytes> for Midi {
+    type Error = humroll_score::MidiError;
+
+    fn try_from(bytes: Bytes) -> Result<Self, Self::Error> {
+        Ok(Self { file: MidiFile::parse(&bytes.0)?, bytes })
+    }
+}
+
+impl From<Midi> for Bytes {
+    fn from(midi: Midi) -> Self {
+        midi.bytes
+    }
+}
+
+/// What a sketch saves of a take, beside its notes.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SavedTake {
+    sha256: Option<String>,
+    content: SavedContent,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SavedContent {
+    Audio(Curve),
+    Midi(Midi),
+}
+
+impl Take {
+    /// Reads an audio or MIDI file, telling them apart by content.
+    pub fn read(path: &Path, progress: Progress<'_>) -> Result<Self, SketchError> {
+        if !is_midi(path) {
+            return Ok(Self::recorded(path, analyse_file(path, progress)?));
+        }
+        let bytes = Bytes(fs::read(path).map_err(SketchError::reading(path))?);
+        let midi =
+            Midi::try_from(bytes).map_err(|cause| SketchError::Midi { path: path.to_owned(), cause })?;
+        Ok(Self::of(path, Content::Midi(Arc::new(midi))))
+    }
+
+    /// The audio at `path`, which has been analysed already.
+    pub fn recorded(path: &Path, FileAnalysis { analysis, warnings }: FileAnalysis) -> Self {
+        let curve = Curve::of(&analysis);
+        let heard = Heard { analysis: analysis.into(), ..Heard::default() };
+        Self { warnings, ..Self::of(path, Content::Audio(curve, Arc::new(heard))) }
+    }
+
+    fn of(path: &Path, content: Content) -> Self {
+        Self { path: path.to_owned(), sha256: None, content, warnings: Vec::new() }
+    }
+
+    pub(crate) fn saved(&self) -> Option<SavedTake> {
+        let content = match &self.content {
+            Content::Audio(curve, _) => SavedContent::Audio(curve.clone()),
+            Content::Midi(midi) => SavedContent::Midi(Midi::clone(midi)),
+            Content::Unreadable => return None,
+        };
+        Some(SavedTake { sha256: self.sha256.clone(), content })
+    }
+
+    /// Whether `engine` would have Basic Pitch transcribe it.
+    pub fn calls_for_chords(&self, engine: Engine) -> bool {
+        let Content::Audio(curve, _) = &self.content else { return false };
+        engine == Engine::BasicPitch || (engine == Engine::Auto && curve.has_chords())
+    }
+
+    /// Runs Basic Pitch's network over it, unless that has been done. Its clones share the result.
+    pub fn listen_for_chords(&self, models: &Models, progress: Progress<'_>) -> Result<(), SketchError> {
+        let Content::Audio(curve, heard) = &self.content else { return Ok(()) };
+        self.activations(curve, heard, models, progress).map(drop)
+    }
+
+    pub(crate) fn activations<'a>(
+        &self,
+        curve: &Curve,
+        heard: &'a Heard,
+        models: &Models,
+        progress: Progress<'_>,
+    ) -> Result<&'a Activations> {
+        if let Some(activations) = heard.chords.get() {
+            return Ok(activations);
+        }
+        if self.path.exists() && !self.path.is_file() {
+            return Err(SketchError::Piped { path: self.path.clone() });
+        }
+        let mut listener = Listener::new(models, curve.peak())?;
+        self.check_file(progress)?;
+        stream_file(&self.path, Listener::RATE, progress, |it| listener.push(it).map_err(SketchError::from))?;
+        let activations = listener.finish()?;
+        Ok(heard.chords.get_or_init(|| activations))
+    }
+
+    /// Its notes as one voice.
+    pub(crate) fn voice(&self, heard: &Heard, progress: Progress<'_>) -> Result<Vec<SungNote>> {
+        let analysis = match heard.analysis.get() {
+            Some(analysis) => analysis,
+            None => {
+                self.check_file(progress)?;
+                let analysed = analyse_file(&self.path, progress)?;
+                heard.analysis.get_or_init(|| analysed.analysis)
+            }
+        };
+        Ok(heard.voice.get_or_init(|| analysis.notes()).clone())
+    }
+
+    /// Fails if its file has gone, or is another than the one that was heard.
+    pub(crate) fn check_file(&self, progress: Progress<'_>) -> Result<()> {
+        match &self.sha256 {
+            Some(heard) if sha256_of(&self.path, progress)? != *heard => {
+                Err(SketchError::TakeChanged { path: self.path.clone() })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What was wrong with the file, short of making it useless.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether it is a MIDI file, whose notes are in beats already.
+    pub(crate) fn is_midi(&self) -> bool {
+        matches!(self.content, Content::Midi(_))
+    }
+}
+
+fn is_midi(path: &Path) -> bool {
+    let mut start = [0; MidiFile::SIGNATURE.len()];
+    // A pipe can be read only once.
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == MidiFile::SIGNATURE
+}

@@ -1,0 +1,82 @@
+//! What is wrong with a sketch that runs nonetheless, and the stand-ins for scripts that it cannot use.
+
+use std::collections::HashSet;
+
+use humroll_script::Script;
+
+use super::Version;
+use crate::{
+    error::Result,
+    evaluate::Manner,
+    graph::Graph,
+    results::{Inputs, Saved, Source},
+};
+
+impl Version {
+    /// Like `settle`, for documents that have been accepted before. A script that cannot be used any more does not
+    /// stop them: its nodes run its last version that compiled or, without one, pass their notes through.
+    pub(crate) fn settle_as_found(&mut self, manner: Manner<'_>) -> Result<()> {
+        let graph = self.graph_as_found()?;
+        self.run(&graph.into(), manner)
+    }
+
+    pub(crate) fn graph_as_found(&mut self) -> Result<Graph> {
+        let named = Graph::scripts_named_in(self.documents.sketch());
+        self.library.stand_ins = named.into_iter().map(|id| (id.clone(), self.last_script(&id))).collect();
+        Graph::parse(self.documents.sketch(), &self.library).or_else(|_| {
+            // The document has changed too, so that the last versions do not suit it.
+            self.library.stand_ins.values_mut().for_each(|last| *last = None);
+            Graph::parse(self.documents.sketch(), &self.library)
+        })
+    }
+
+    /// Once a script is mended, a change that would break it again is refused like any other.
+    pub(super) fn drop_unused_stand_ins(&mut self, graph: &Graph) {
+        let troubled = graph.nodes.values().filter(|node| node.trouble.is_some());
+        let troubled: HashSet<&str> = troubled.map(|node| node.kernel.id()).collect();
+        self.library.stand_ins.retain(|id, _| troubled.contains(id.as_str()));
+    }
+
+    fn last_script(&self, id: &str) -> Option<Script> {
+        let Source(source) = self.results.get::<Source>(id, &Inputs::of_text(id))?.value()?;
+        let unchanged =
+            self.library.file_of(id).map(|(_, script)| script).filter(|script| script.source() == source);
+        unchanged
+            .cloned()
+            .or_else(|| Script::compile(source).ok())
+            .filter(|script| script.declaration().id == id)
+    }
+
+    /// Saves among the results the text of each script in the folder that a node runs.
+    pub(crate) fn remember_scripts(&mut self) {
+        let ids: HashSet<&str> = self.checked.graph.nodes.values().map(|node| node.kernel.id()).collect();
+        for id in ids.into_iter().filter(|&id| !self.library.stand_ins.contains_key(id)) {
+            if let Some((_, script)) = self.library.file_of(id) {
+                self.results.insert(Saved::new(id, Inputs::of_text(id), Source(script.source().to_owned())));
+            }
+        }
+    }
+
+    /// Sentences on the takes, models and scripts that cannot be used, and on scripts in whose place another runs.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.opening_warnings.clone();
+        let mut told = HashSet::new();
+        for lane in &self.graph().outputs {
+            for node in self.graph().chain(&lane.source) {
+                told.insert(&node.name);
+                let troubles = self.checked.troubles_of(node);
+                warnings.extend(troubles.map(|trouble| format!("{}: {}", lane.name, trouble.message)));
+            }
+        }
+        let others = self.graph().nodes.values().filter(|node| !told.contains(&node.name));
+        warnings
+            .extend(others.flat_map(|node| self.checked.troubles_of(node)).map(|trouble| trouble.message));
+
+        let faults = self.library.faults().map(|fault| fault.to_string());
+        let untold =
+            Vec::from_iter(faults.filter(|fault| !warnings.iter().any(|warning| warning.contains(fault))));
+        warnings.extend(untold);
+        warnings.extend(self.library.overruled(|id| !self.nodes_running(id).is_empty()));
+        warnings
+    }
+}
