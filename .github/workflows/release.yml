@@ -32,7 +32,23 @@ jobs:
       - run: rustup toolchain install stable --profile minimal --no-self-update && rustup default stable
       - if: matrix.system == 'linux'
         run: xargs scripts/packages < scripts/run-packages.txt
+      # With one certificate for every release, an update keeps the microphone and Accessibility that it was allowed.
+      - if: matrix.system == 'macos' && vars.MACOS_SIGNING_IDENTITY != ''
+        env:
+          CERTIFICATE: ${{ secrets.MACOS_CERTIFICATE }}
+          PASSWORD: ${{ secrets.MACOS_CERTIFICATE_PASSWORD }}
+        run: |
+          keychain=$RUNNER_TEMP/signing.keychain-db
+          echo "$CERTIFICATE" | base64 --decode > "$RUNNER_TEMP/certificate.p12"
+          security create-keychain -p "$PASSWORD" "$keychain"
+          security set-keychain-settings "$keychain"
+          security unlock-keychain -p "$PASSWORD" "$keychain"
+          security import "$RUNNER_TEMP/certificate.p12" -k "$keychain" -P "$PASSWORD" -T /usr/bin/codesign
+          security set-key-partition-list -S apple-tool:,apple: -k "$PASSWORD" "$keychain" > /dev/null
+          security list-keychains -d user -s "$keychain"
       - run: cargo xtask dist ${{ matrix.system }}
+        env:
+          HUMROLL_SIGNING_IDENTITY: ${{ vars.MACOS_SIGNING_IDENTITY }}
       - run: target/release/humroll --version
       - uses: actions/upload-artifact@v6
         with:

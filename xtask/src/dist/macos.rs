@@ -4,6 +4,7 @@ use std::{
     fs::{self, File},
     io::BufReader,
     path::Path,
+    process::Command,
 };
 
 use anyhow::Result;
@@ -13,6 +14,8 @@ use crate::workspace;
 
 pub(super) const APP: &str = "humroll.app";
 pub(super) const PROGRAM: &str = "Contents/MacOS/humroll";
+pub(super) const IDENTITY_VARIABLE: &str = "HUMROLL_SIGNING_IDENTITY";
+const AD_HOC: &str = "-";
 
 const INFO: [(&str, &str); 12] = [
     ("CFBundleName", "humroll"),
@@ -52,9 +55,32 @@ pub(super) fn make_app(folder: &Path) -> Result<()> {
     Ok(plist::Value::Dictionary(INFO.into_iter().collect()).to_file_xml(contents.join("Info.plist"))?)
 }
 
+/// Signs the app in `folder`. macOS ties what the user has allowed to the certificate, or else to the one build.
+pub(super) fn signing(folder: &Path, identity: Option<&str>) -> Command {
+    let identity = identity.filter(|identity| !identity.is_empty()).unwrap_or_else(|| {
+        eprintln!(
+            "warning: signing ad hoc, so whoever updates to this build must allow the microphone and Accessibility \
+             again. Set {IDENTITY_VARIABLE} to the certificate that signs every release."
+        );
+        AD_HOC
+    });
+    let mut codesign = Command::new("codesign");
+    codesign.args(["--force", "--sign", identity]).arg(folder.join(APP));
+    codesign
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_app_is_signed_ad_hoc_only_without_a_certificate() {
+        // A workflow gives a secret that is not set as an empty text.
+        for (given, used) in [(Some("humroll releases"), "humroll releases"), (Some(""), "-"), (None, "-")] {
+            let codesign = signing(Path::new(""), given);
+            assert_eq!(Vec::from_iter(codesign.get_args()), ["--force", "--sign", used, APP]);
+        }
+    }
 
     #[test]
     fn the_app_has_what_its_list_names_and_says_why_it_listens() {

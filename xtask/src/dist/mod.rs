@@ -6,7 +6,7 @@ mod macos;
 mod notices;
 
 use std::{
-    env::consts,
+    env::{self, consts},
     fs,
     path::{Path, PathBuf},
     process::Command,
@@ -86,7 +86,8 @@ fn package(system: System) -> Result<()> {
     }
     if system == System::Mac {
         macos::make_app(&folder)?;
-        succeed(Command::new("codesign").args(["--force", "--sign", "-"]).arg(folder.join(macos::APP)))?;
+        let identity = env::var(macos::IDENTITY_VARIABLE).ok();
+        succeed(&mut macos::signing(&folder, identity.as_deref()))?;
     }
 
     let bundle = scratch.path().join("bundle");
