@@ -15,7 +15,7 @@ use rmcp::{
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::{sync::mpsc, task::JoinSet};
 
 use crate::{
@@ -134,8 +134,20 @@ fn tool(definition: &Definition) -> Tool {
         .idempotent(effect == Effect::Reads)
         .open_world(false);
     Tool::new(definition.name(), definition.description(), definition.arguments())
-        .with_raw_output_schema(Arc::new(definition.result()))
+        .with_raw_output_schema(Arc::new(output_schema(definition)))
         .with_annotations(annotations)
+}
+
+/// Some clients check a failure against this too, and throw in place of showing its message if it does not fit.
+fn output_schema(definition: &Definition) -> Map<String, Value> {
+    let failure = json!({
+        "properties": { "ok": { "const": false }, "code": { "type": "string" }, "message": { "type": "string" } },
+        "required": ["ok", "code", "message"],
+    });
+    Map::from_iter([
+        ("type".to_owned(), json!("object")),
+        ("anyOf".to_owned(), json!([definition.result(), failure])),
+    ])
 }
 
 /// A model sees a picture only as an image, and would drown in its base64 as text.
