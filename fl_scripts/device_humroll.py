@@ -7,6 +7,7 @@ byte that is not ASCII or one escaped exception can disable it. docs/fl-link.md 
 """
 
 import binascii
+import sys
 import time
 
 import arrangement
@@ -29,7 +30,8 @@ if TYPE_CHECKING:
 FOLDER = ""
 SCRIPT_HASH = ""
 
-DOORBELL = (0xBF, 119)  # Control change 119 on channel 16: no instrument plays it.
+DOORBELL_STATUS = 0xBF
+DOORBELL_CONTROL = 119  # On channel 16: no instrument plays it.
 SYSEX_START = b"\xf0\x7dhrol"
 TO_FL, FROM_FL = b"\x00", b"\x01"
 PART_BYTES = 880  # Frames of about 1,000 bytes vanish.
@@ -344,23 +346,24 @@ def call(name: str, arguments: "list[Any]") -> object:
     return function(*complete)
 
 
-def run_steps(steps: "list[Any]", results: "list[str]") -> "Iterator[None]":
-    """Yields after every call, so that the pump can stop at any of them. Results are kept as JSON."""
+def run_steps(steps: "list[Any]", results: "list[str]") -> "Iterator[bool]":
+    """Yields before every call, so that the pump can stop there, whether it edits. Results are JSON."""
     if len(steps) > MOST_STEPS:
         raise RefusalError("not_allowed", "so many steps")
     for step in steps:
         name, arguments = step["call"], step["args"]
+        edits = name in ALLOWED and ALLOWED[name][1]
         if "each" not in step:
+            yield edits
             results.append(encode(call(name, arguments)))
-            yield
             continue
         indices = range(*step["each"])
         if len(indices) > MOST_REPEATS:
             raise RefusalError("not_allowed", "so many repeats")
         values = []
         for index in indices:
+            yield edits
             values.append(encode(call(name, [index if each is None else each for each in arguments])))
-            yield
         results.append("[" + ",".join(values) + "]")
 
 
@@ -451,9 +454,10 @@ class Link:
         self.refresh_flags = 0
         self.has_files = False
         self.idles = False
+        self.is_in_idle = False
         self.sequence = 0
         self.answer = b""
-        self.work: Iterator[None] = iter(())
+        self.work: Iterator[bool] = iter(())
         self.pumping = False
         # The request that is arriving by SysEx: its name, and its parts so far.
         self.message = b""
@@ -464,6 +468,7 @@ class Link:
         if self.pumping:  # A call that opens a dialog lets FL call back in.
             return
         self.pumping = True
+        self.is_in_idle = not (rung or sysex)
         try:
             stop = time.perf_counter() + SLICE_SECONDS
             if sysex:
@@ -478,7 +483,7 @@ class Link:
 
     def advance(self, stop: float) -> bool:
         """Carries on with the batch in hand, and says whether it is done."""
-        return all(time.perf_counter() < stop for _ in self.work)
+        return all(can_go_on and time.perf_counter() < stop for can_go_on in self.work)
 
     def take_file(self) -> None:
         if self.probe_files():
@@ -520,7 +525,8 @@ class Link:
             self.work = self.run(request)
         return True
 
-    def run(self, request: "Any") -> "Iterator[None]":
+    def run(self, request: "Any") -> "Iterator[bool]":
+        """Yields whether it can go on in this callback."""
         results: list[str] = []
         failure = None
         try:
@@ -529,14 +535,26 @@ class Link:
             if time.time() > request["deadline"]:
                 raise RefusalError("late")
             self.expect_project(request["project"])
-            for _ in run_steps(request["steps"], results):
-                yield
+            for edits in run_steps(request["steps"], results):
+                yield True
+                while edits and self.must_wait_for_idle():
+                    yield False
+                    if time.time() > request["deadline"]:
+                        self.idles = False  # They may have ended for good. The next one says otherwise.
+                        raise RefusalError("no_idle")
                 self.expect_project(request["project"])
         except Exception as error:
             failure = describe(error)
         header = encode({"epoch": self.epoch, "sequence": self.sequence, "failure": failure})
         self.answer = frame(f'{header[:-1]},"results":[{",".join(results)}]}}'.encode())
         self.write(self.answer)
+
+    def must_wait_for_idle(self) -> bool:
+        """On macOS, MIDI callbacks have a thread of their own, on which an edit can freeze FL."""
+        if self.is_in_idle:
+            return False
+        # There FL idles once the port has an output, but the first call may be seconds away.
+        return self.idles or (sys.platform == "darwin" and bool(device.isAssigned()))
 
     def expect_project(self, project: int) -> None:
         if project != self.project:
@@ -593,11 +611,12 @@ def OnIdle() -> None:
 def OnMidiMsg(event: "Any") -> None:
     try:
         # A shared port carries other programs' messages, and echoes our own.
-        if event.sysex:
-            OnSysEx(event)
-        elif (event.status, event.data1) == DOORBELL:
+        # FL may raise for `data1` of SysEx, and for `sysex` of any other message.
+        if event.status == DOORBELL_STATUS and event.data1 == DOORBELL_CONTROL:
             event.handled = True
             link.pump(rung=True)
+        elif event.sysex:
+            OnSysEx(event)
     except Exception:
         pass
 

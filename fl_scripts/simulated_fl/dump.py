@@ -72,6 +72,7 @@ def describe(fl: Studio) -> Json:
         "hint": project.hint,
         "journal": list(fl.edits.journal),
         "callbacks": callbacks(fl.callback_seconds),
+        "files_written": fl.disk.writes,
         "counts": dict(fl.counts),
         "errors": list(fl.errors),
         "crashed": fl.crashed,

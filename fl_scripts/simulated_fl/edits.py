@@ -7,12 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from .faults import Reload
+from .faults import Crash, Reload
 
 if TYPE_CHECKING:
     from .studio import Studio
 
 Change = Callable[[], object]
+
+MIDI_CALLBACKS = ("OnMidiMsg", "OnSysEx")
 
 
 class Kind(enum.Enum):
@@ -43,6 +45,11 @@ class Edits:
         fl, (function, arguments) = self._fl, self.call
         if kind is not Kind.ANYTIME and (fl.switches["dialog"] != "none" or fl.loading):
             raise fl.profile.unsafe_error("Operation unsafe at current time")
+        if fl.running_callback in MIDI_CALLBACKS and fl.switches["idle"] != "never":
+            fl.counts["edits_outside_idle"] += 1
+            # Reports name dialogs and Stop. Which other edits wait for the UI thread is unknown.
+            if fl.switches["system"] == "macos":
+                raise Crash(f"{function} on the MIDI thread")
         if fl.chaos.strikes("reload_before_edit"):
             raise Reload
         fl.counts["edits"] += 1

@@ -36,6 +36,4 @@ class Playhead:
         ticks *= self.speed
         counted = min(ticks, self.count_in_left)
         self.count_in_left -= counted
-        self.position += ticks - counted
-        if not (self.song_mode and self.recording):  # Recording makes the song longer.
-            self.position %= loop_ticks
+        self.position = (self.position + ticks - counted) % loop_ticks

@@ -149,7 +149,10 @@ class Project:
 
     @property
     def loop_ticks(self) -> int:
-        return self.song_ticks if self.playhead.song_mode else self.pattern_ticks(self.pattern)
+        """An empty Playlist loops its first bar, also while FL records."""
+        if self.playhead.song_mode:
+            return self.song_ticks or self.bar_ticks
+        return self.pattern_ticks(self.pattern)
 
     @property
     def last_insert(self) -> int:

@@ -48,7 +48,7 @@ class Disk:
     def __init__(self, switches: Mapping[str, str], chaos: Chaos) -> None:
         self._switches = switches
         self._chaos = chaos
-        self._writes = 0
+        self.writes = 0
         self._torn: dict[Path, tuple[float, bytes]] = {}
 
     def read(self, path: Path) -> bytes:
@@ -56,10 +56,10 @@ class Disk:
         return data[: len(data) // 2] if self._chaos.strikes("torn_read") else data
 
     def write(self, path: Path, data: bytes) -> None:
-        self._writes += 1
+        self.writes += 1
         self._torn.pop(path, None)
         period = int(self._switches["torn-writes"])
-        if (period and self._writes % period == 0) or self._chaos.strikes("torn_write"):
+        if (period and self.writes % period == 0) or self._chaos.strikes("torn_write"):
             self._torn[path] = (time.monotonic() + TORN_SECONDS, data)
             data = data[: len(data) // 2]
         path.write_bytes(data)
@@ -145,6 +145,8 @@ class Sandbox:
         changes: dict[str, object] = dict.fromkeys(REFUSED.get(top, "").split(), refuse)
         if top == "time":
             changes["time"] = lambda: time.time() + self._seconds_ahead()
+        elif top == "sys":
+            changes["platform"] = "darwin" if self._switches["system"] == "macos" else "win32"
         elif top == "os":
             changes["getcwd"] = lambda: str(self._folder)
             changes["environ"] = MappingProxyType(dict(os.environ))

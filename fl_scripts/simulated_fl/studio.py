@@ -20,6 +20,7 @@ from .edits import Change, Edits
 from .faults import Chaos, Crash, Reload
 from .history import History
 from .instruments import Plugin
+from .midi_event import SYSEX, MidiEvent
 from .piano_roll_api import Note, Score
 from .project import PIANO_ROLL, Project
 from .sandbox import Disk, Sandbox
@@ -28,17 +29,6 @@ from .switches import SWITCHES, Profile, parse
 LOAD_STARTED, LOAD_DONE = 0, 100
 BEAT_OFF, BEAT_OF_BAR, BEAT = range(3)
 REFRESH_EVERYTHING = 0x1FFF7
-
-
-@dataclass
-class MidiEvent:
-    """The fields of FL's event that a script reads and sets."""
-
-    status: int
-    data1: int = 0
-    data2: int = 0
-    sysex: bytes | None = None
-    handled: bool = False
 
 
 @dataclass
@@ -80,6 +70,7 @@ class Studio:
         self.frames_in_this_callback = 0
         self.armed_in_this_callback = False
         self.reload_is_due = False
+        self.running_callback = ""
         self._settings = data_folder / "FL Studio" / "Settings"
         self._controller: dict[str, Any] = {}
         self._caught_up = clock()
@@ -123,6 +114,8 @@ class Studio:
         self.switches[name] = value
         if name == "dialog":
             self.prompt = None
+        elif name == "idle-gap":
+            self._next_idle = self.clock() + int(value) / 1000
         self.touch(settings.REFRESH_FLAGS.get(name, 0))
 
     def dump(self) -> dict[str, Any]:
@@ -215,13 +208,10 @@ class Studio:
         if self.chaos.strikes("reload_between"):
             self.load_controller()
         self.reload_is_due = self.chaos.strikes("reload_within")
-        if message[0] == 0xF0:
-            if self.loading:
-                self.counts["sysex_during_load"] += 1
-            event, receiver = MidiEvent(0xF0, sysex=message), self.switches["sysex-in"]
-        else:
-            status, data1, data2, *_ = *message, 0, 0
-            event, receiver = MidiEvent(status, data1, data2), "OnMidiMsg"
+        if message[0] == SYSEX and self.loading:
+            self.counts["sysex_during_load"] += 1
+        event = MidiEvent(message, is_lenient=self.switches["event-fields"] == "lenient")
+        receiver = self.switches["sysex-in"] if message[0] == SYSEX else "OnMidiMsg"
         is_heard = bool(self._controller) and self._is_responsive()
         is_whole = self.callback(receiver, event)
         if is_heard and is_whole and event.handled == is_foreign:
@@ -233,6 +223,7 @@ class Studio:
             if self._is_responsive() and name in self._controller:
                 self.catch_up()
                 self.frames_in_this_callback, self.armed_in_this_callback = 0, False
+                self.running_callback = name
                 self._timed(self._controller[name], arguments)
         except Reload:
             self.reload_is_due = True

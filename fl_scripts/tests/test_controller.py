@@ -25,9 +25,9 @@ def jump(pattern: object) -> dict[str, object]:
 class App:
     """Speaks the protocol with the standard library's JSON and CRC, not the script's own."""
 
-    def __init__(self, data: Path) -> None:
+    def __init__(self, data: Path, *switches: str) -> None:
         self.folder = data / "FL Studio/Settings/Hardware/humroll"
-        self.fl = Studio(data, PROFILES["2026"])
+        self.fl = Studio(data, PROFILES["2026"], switches)
         self.fl.start()
         self.epoch = self.exchange({"hello": "1"})["epoch"]
 
@@ -149,3 +149,47 @@ def test_other_programs_midi_is_left_alone(app: App) -> None:
     for message in (bytes([0x90, 60, 100]), b"\xf0\x7e\x7f\x06\x01\xf7", b"\xf0\x7dhrol\x01\xf7"):
         app.fl.receive_midi(message)
     assert (app.fl.counts["midi_let_through"], app.fl.errors) == (2, [])
+
+
+@pytest.mark.parametrize("fields", ["raise", "lenient"])
+def test_the_doorbell_and_sysex_are_heard_whatever_the_other_kinds_fields_do(data: Path, fields: str) -> None:
+    app = App(data, f"event-fields={fields}", "sysex-in=OnMidiMsg")
+    assert app.run(1, jump(2))["failure"] is None
+    app.fl.receive_midi(b"\xf0\x7dhrol\x00name 0 2 0 part\xf7")
+    assert len(app.fl.midi_out) == 1
+
+
+@pytest.mark.parametrize("system", ["windows", "macos"])
+def test_where_fl_idles_an_edit_waits_for_that_and_a_read_does_not(data: Path, system: str) -> None:
+    app = App(data, f"system={system}", "idle=20")
+    if system == "windows":  # On macOS, the script expects idle calls before the first has come.
+        app.fl.callback("OnIdle")
+    assert app.run(1, call("patterns.patternNumber"))["results"] == [1]
+    assert app.run(2, jump(2)) is None
+    app.fl.callback("OnIdle")
+    assert app.run(2, jump(2))["failure"] is None
+    assert (app.fl.project.pattern, app.fl.counts["edits_outside_idle"], app.fl.errors) == (2, 0, [])
+
+
+@pytest.mark.parametrize("next_callback", ["OnIdle", "OnMidiMsg"])
+def test_an_edit_that_has_waited_past_its_deadline_is_never_made(data: Path, next_callback: str) -> None:
+    app = App(data, "system=macos", "idle=20")
+    assert app.run(1, jump(2)) is None
+    app.fl.set("clock-ahead=601")
+    if next_callback == "OnIdle":
+        app.fl.callback("OnIdle")
+    assert app.run(1, jump(2))["failure"] == ["no_idle"]
+    app.fl.callback("OnIdle")
+    assert app.fl.counts["edits"] == 0
+
+
+def test_an_fl_that_has_stopped_idling_is_edited_without(app: App) -> None:
+    app.fl.callback("OnIdle")
+    assert app.run(1, jump(2)) is None
+    app.fl.set("clock-ahead=601")
+    assert app.run(1, jump(2))["failure"] == ["no_idle"]
+    assert app.run(2, jump(2), deadline=time.time() + 1200)["failure"] is None
+
+
+def test_on_macos_without_an_output_no_idle_call_is_waited_for(data: Path) -> None:
+    assert App(data, "system=macos", "output=unassigned").run(1, jump(2))["failure"] is None

@@ -108,3 +108,19 @@ def test_a_hotkey_that_beats_the_rolls_focus_does_nothing(data: Path) -> None:
     fl("ui.setFocused(3)")
     fl.user("hotkey")
     assert fl["counts"]["foreign_runs"] == 1
+
+
+@pytest.mark.parametrize(("bars", "tick"), [(0, 96), (2, 480)])
+def test_a_recording_loops_with_the_song_and_an_empty_song_is_one_bar(
+    data: Path, bars: int, tick: int
+) -> None:
+    fl = Bench(data, "tempo=60", f"song-bars={bars}")
+    fl("transport.setLoopMode()", "transport.record()", "transport.start()")
+    fl.now += 13
+    assert fl["transport"]["tick"] == tick
+
+
+def test_on_macos_an_edit_in_a_midi_callback_freezes_an_fl_that_idles(data: Path) -> None:
+    fl = Bench(data, "system=macos", "idle=20", callbacks="def OnMidiMsg(event): ui.showWindow(3)")
+    fl.fl.receive_midi(bytes([0x90, 60, 100]))
+    assert fl["crashed"]

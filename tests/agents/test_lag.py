@@ -52,3 +52,22 @@ def test_the_last_point_of_a_lagging_parameter_is_verified():
         points = [{"time_bars": 0, "value": 0.25}]
         result = fl.agent()("automation_record_plugin_param", channel=4, param=1, points=points)
         assert (result["verified"], result["after"]) == (True, approx(0.25))
+
+
+@pytest.mark.parametrize("profile", ["2026", "21"])
+def test_in_the_background_on_macos_edits_wait_for_idle_calls_through_their_gaps(profile):
+    with Studio("system=macos", "idle=250", profile=profile) as fl:
+        agent = fl.agent()
+        assert agent("ui_show_window", name="mixer")["verified"]
+        fl.user("idle-gap=7000")
+        assert agent("mixer_set_volume", track=1, volume=0.5)["verified"]
+        assert "edits_outside_idle" not in fl.state()["counts"]
+
+
+def test_a_point_that_waits_for_an_idle_call_is_said_to_be_as_late_as_it_is():
+    with Studio("system=macos", "idle=250") as fl:
+        points = [{"time_bars": bars, "value": bars} for bars in (0, 0.25, 0.5)]
+        result = fl.agent()("automation_record_mixer_volume", track=1, points=points)
+        events = fl.state()["automation"]
+        late = max(event["tick"] / 384 - point["time_bars"] for event, point in zip(events, points))
+        assert result["latest_bars"] == approx(late, abs=0.03)

@@ -11,6 +11,7 @@ from studio import HUMROLL, Studio, wait_for
 
 IDLE = {"playing": False, "recording": False, "loop_mode": "pattern"}
 ENDLESS = {"track": 1, "points": [{"time_bars": 0, "value": 0.1}, {"time_bars": 900, "value": 1}]}
+LONG_SONG = "song-bars=1000"
 
 
 def is_idle(fl):
@@ -18,6 +19,7 @@ def is_idle(fl):
 
 
 def start_endless_automation(fl, agent):
+    fl.user(LONG_SONG)
     call = agent.start("automation_record_mixer_volume", ENDLESS)
     wait_for(lambda: fl.state()["automation"])
     return call
@@ -74,7 +76,7 @@ def test_a_server_that_ends_in_mid_recording_leaves_nothing_armed(ending):
     requests = [{"id": 1, "method": "initialize", "params": hello}, {"method": "notifications/initialized"}]
     requests.append({"id": 2, "method": "tools/call", "params": call})
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "text": True}
-    with Studio() as fl, subprocess.Popen([HUMROLL, "mcp"], env=fl.environment, **pipes) as server:
+    with Studio(LONG_SONG) as fl, subprocess.Popen([HUMROLL, "mcp"], env=fl.environment, **pipes) as server:
         print(
             *(json.dumps({"jsonrpc": "2.0"} | each) for each in requests),
             sep="\n",
@@ -87,6 +89,31 @@ def test_a_server_that_ends_in_mid_recording_leaves_nothing_armed(ending):
         if ending == "kill":
             assert "disarmed" in fl.agent()("fl_ping")["warnings"][0]
         assert not fl.state()["transport"]["recording"]
+
+
+@pytest.mark.parametrize(("song_bars", "looped"), [(0, 1), (2, 2)])
+def test_points_past_the_end_of_the_song_are_refused_before_anything_is_recorded(song_bars, looped):
+    with Studio(f"song-bars={song_bars}", "tempo=400", "note=1:0:60:1500:24") as fl:
+        agent = fl.agent()
+        ramp = {"track": 1, "points": [{"time_bars": 0, "value": 0.25}, {"time_bars": 2, "value": 0.5}]}
+        refusal = agent.refused("out_of_range", "automation_record_mixer_volume", **ramp)
+        assert refusal["max"] == looped and "mode" in refusal["message"]
+        assert fl.state()["journal"] == [] and "checkpoint" not in refusal
+
+        # The pattern is four bars long.
+        agent("transport_set_loop_mode", mode="song")
+        assert agent("automation_record_mixer_volume", **ramp, mode="pattern")["verified"]
+        state = fl.state()
+        assert [(event["tick"] // 768, event["value"]) for event in state["automation"]] == [
+            (0, 0.25),
+            (1, 0.5),
+        ]
+        assert state["transport"]["loop_mode"] == "song"
+        ramp["points"][1]["time_bars"] = 4
+        assert (
+            agent.refused("out_of_range", "automation_record_mixer_volume", **ramp, mode="pattern")["max"]
+            == 4
+        )
 
 
 def test_a_count_in_does_not_swallow_the_first_point():

@@ -196,7 +196,10 @@ fn it_finds_fls_folder_and_port_and_presses_the_hotkey_in_fl_alone() {
 
     let mut beside_a_bad_driver = wine.humroll();
     beside_a_bad_driver.env("DRIVER_WITHOUT_INTERFACE", "1").args(["fl", "doctor"]);
-    assert!(Run::of(&mut beside_a_bad_driver).stdout.contains("a MIDI driver"));
+    assert!(
+        Run::of(&mut beside_a_bad_driver).stdout.contains("without idle calls"),
+        "the script did not answer"
+    );
 
     wine.end_all();
     let keys = relay.join().unwrap();

@@ -7,18 +7,18 @@ use std::{
     net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream},
     sync::{Arc, Weak},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use humroll_session::{Client, Error, Job, Session};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::{LONGEST_REQUEST, listen};
+use crate::{LONGEST_REQUEST, listen, pace::between_looks};
 
 const TOO_LONG: &str = "The request is longer than the limit of 16 MiB. Split it.";
 const MOST_CONNECTIONS: usize = 32;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
+const FASTEST_LOOKS: Duration = Duration::from_millis(200);
 /// A client that reads nothing for this long is dropped.
 const WRITE_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -105,6 +105,7 @@ fn reply(id: Value, outcome: Result<Value, String>) -> Value {
 
 fn pass_events(session: &Session, client: &Client, writer: &Weak<Mutex<TcpStream>>) -> io::Result<()> {
     let mut cursor = None;
+    let mut last_news = Instant::now();
     while writer.strong_count() > 0 {
         let since = json!({ "since": cursor.clone().unwrap_or(json!(0)) });
         if let (Ok(mut news), Some(writer)) =
@@ -113,10 +114,11 @@ fn pass_events(session: &Session, client: &Client, writer: &Weak<Mutex<TcpStream
             // What happened before this client came is no news to it.
             for event in news["events"].as_array().into_iter().flatten().filter(|_| cursor.is_some()) {
                 send(&writer, &json!({ "event": event["event"], "data": event["data"] }))?;
+                last_news = Instant::now();
             }
             cursor = Some(news["cursor"].take());
         }
-        thread::sleep(BETWEEN_LOOKS);
+        thread::sleep(between_looks(last_news, FASTEST_LOOKS));
     }
     Ok(())
 }

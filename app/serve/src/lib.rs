@@ -6,6 +6,7 @@ mod lines;
 mod listing;
 mod mcp;
 mod network;
+mod pace;
 mod resources;
 mod stdio;
 mod token;

@@ -1,13 +1,15 @@
 //! FL's state as MCP resources. Each is a reading tool under another name.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use humroll_session::{Client, Error, Job, Session};
 use rmcp::{ErrorData, model::Resource};
 use serde_json::{Value, json};
 
+use crate::pace::between_looks;
+
 const STATUS: &str = "fl://status";
-const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
+const FASTEST_LOOKS: Duration = Duration::from_millis(400);
 
 const RESOURCES: [(&str, &str, &str); 7] = [
     (STATUS, "fl_ping", "Whether FL Studio answers, and its version; or why it does not."),
@@ -82,8 +84,9 @@ impl Reader {
 
     /// Returns once it differs from `seen`, which it updates. Newer FLs tell a script nothing, so it has to look.
     pub(crate) async fn changed(&self, seen: &mut Result<(Value, Value), String>) {
+        let last_news = Instant::now();
         loop {
-            tokio::time::sleep(BETWEEN_LOOKS).await;
+            tokio::time::sleep(between_looks(last_news, FASTEST_LOOKS)).await;
             let now = self.look().await;
             if now != *seen {
                 *seen = now;

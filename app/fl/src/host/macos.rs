@@ -76,6 +76,7 @@ fn system_events(commands: &str) -> Result<String> {
 fn not_permitted(cause: &str) -> FlError {
     no_hotkey(&format!(
         "{cause}; allow humroll, or the terminal that runs it, under Accessibility and Automation in \
-         System Settings > Privacy & Security"
+         System Settings > Privacy & Security. If it shows as allowed there, that was for an earlier build: run \
+         `tccutil reset All org.humroll.humroll` in Terminal, and allow it again"
     ))
 }

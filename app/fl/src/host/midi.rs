@@ -2,7 +2,6 @@
 
 use std::{
     fmt::Display,
-    panic::{AssertUnwindSafe, catch_unwind},
     sync::mpsc::{self, Receiver},
     time::Duration,
 };
@@ -15,13 +14,26 @@ use crate::error::{FlError, Result};
 /// The port that humroll creates. Windows cannot, so there the user gives a loopback port this name.
 pub(crate) const OWN_PORT: &str = "humroll";
 
+pub(super) const SYSEX: u8 = 0xF0;
 /// FL has been seen to take seven seconds.
 #[cfg(unix)]
 const NEW_PORT_ATTACH_TIME: Duration = Duration::from_secs(20);
 /// A shared port can carry anything; what does not fit is dropped.
 const INBOX_MESSAGES: usize = 64;
 
-pub(super) struct MidiCable {
+/// Opens the port called `name`.
+pub(super) fn open(name: &str) -> Result<Box<dyn Cable>> {
+    // midir panics at a port that has no device interface, which a driver on Windows is allowed not to have.
+    #[cfg(windows)]
+    let Ok(cable) = std::panic::catch_unwind(|| MidiCable::open(name)) else {
+        return Ok(Box::new(super::winmm::WinmmCable::open(name)?));
+    };
+    #[cfg(not(windows))]
+    let cable = MidiCable::open(name);
+    Ok(Box::new(cable?))
+}
+
+struct MidiCable {
     output: MidiOutputConnection,
     /// The link works without it, unless FL refuses files.
     _input: Option<MidiInputConnection<()>>,
@@ -30,13 +42,13 @@ pub(super) struct MidiCable {
 }
 
 impl MidiCable {
-    pub(super) fn open(name: &str) -> Result<Self> {
+    fn open(name: &str) -> Result<Self> {
         let output = MidiOutput::new(OWN_PORT).map_err(unavailable)?;
         let mut input = MidiInput::new(OWN_PORT).map_err(unavailable)?;
         input.ignore(Ignore::TimeAndActiveSense);
         let (sender, inbox) = mpsc::sync_channel(INBOX_MESSAGES);
         let keep_sysex = move |_: u64, message: &[u8], (): &mut ()| {
-            if message.first() == Some(&0xF0) {
+            if message.first() == Some(&SYSEX) {
                 sender.try_send(message.to_vec()).ok();
             }
         };
@@ -73,18 +85,30 @@ impl Cable for MidiCable {
 }
 
 fn find<Io: MidiIO>(io: &Io, wanted: &str) -> Result<Io::Port> {
-    // On Windows, midir panics at a port that has no device interface, which a driver is allowed not to have.
-    let ports = catch_unwind(AssertUnwindSafe(|| io.ports())).map_err(|_| {
-        let message = "The MIDI ports cannot be listed, as a MIDI driver does not describe its own. Unplug other \
-                       MIDI devices, or update their drivers.";
-        FlError::new("no_port", message)
-    })?;
-    let named = ports.into_iter().filter_map(|port| Some((io.port_name(&port).ok()?, port)));
-    let (names, mut ports): (Vec<_>, Vec<_>) = named.unzip();
-    if let Some(index) = names.iter().position(|name| is_named(name, wanted)) {
-        return Ok(ports.swap_remove(index));
+    let mut ports = io.ports();
+    let number = number_of(wanted, ports.iter().map(|port| io.port_name(port).ok()))?;
+    Ok(ports.swap_remove(number))
+}
+
+/// The place of `wanted` among the ports' `names`. A port that gives none is passed over.
+pub(super) fn number_of(wanted: &str, names: impl Iterator<Item = Option<String>>) -> Result<usize> {
+    let names: Vec<_> = names.collect();
+    let number = names.iter().position(|name| name.as_ref().is_some_and(|name| is_named(name, wanted)));
+    number.ok_or_else(|| missing(wanted, names.into_iter().flatten().collect(), cfg!(windows)))
+}
+
+/// The failure of a `port` that is open, and on which FL does not answer.
+pub(crate) fn silent(port: &str, on_windows: bool) -> FlError {
+    let mut message = format!(
+        "FL Studio does not answer on the MIDI port \"{port}\". Close any dialog in FL. In its Options > MIDI \
+         settings, enable that input, set its Controller type to humroll, and give the input and the output the \
+         same port number."
+    );
+    if on_windows {
+        message += " A loopMIDI port can be listed and yet carry nothing: if all that is so, restart the Windows \
+                    MIDI Service, and then FL.";
     }
-    Err(missing(wanted, names, cfg!(windows)))
+    FlError::new("no_answer", message).with("port", port)
 }
 
 fn missing(wanted: &str, names: Vec<String>, on_windows: bool) -> FlError {
@@ -108,7 +132,7 @@ fn is_named(listed: &str, wanted: &str) -> bool {
     listed.eq_ignore_ascii_case(wanted) || alsa_port == Some(wanted)
 }
 
-fn unavailable(cause: impl Display) -> FlError {
+pub(super) fn unavailable(cause: impl Display) -> FlError {
     let remedy = "Check that the system's MIDI service, or loopMIDI, is running.";
     FlError::new("no_port", format!("The MIDI port to FL Studio is not available ({cause}). {remedy}"))
 }
@@ -123,6 +147,20 @@ mod tests {
         for hint in ["restart the Windows MIDI Service", "--port NAME", "Default App Loopback (A)"] {
             assert!(message.contains(hint), "{message}");
         }
+    }
+
+    #[test]
+    fn on_windows_a_silent_port_gets_the_same_remedy() {
+        let advises =
+            |on_windows| silent("humroll", on_windows).message.contains("restart the Windows MIDI Service");
+        assert_eq!([true, false].map(advises), [true, false]);
+    }
+
+    #[test]
+    fn a_port_without_a_name_hides_no_other() {
+        let names = || [Some("Synth".to_owned()), None, Some("humroll".to_owned())].into_iter();
+        assert_eq!(number_of("humroll", names()), Ok(2));
+        assert!(number_of("other", names()).unwrap_err().message.ends_with("Ports found: Synth, humroll."));
     }
 
     #[test]

@@ -6,6 +6,10 @@ mod midi;
 mod simulator;
 #[cfg(windows)]
 mod windows;
+#[cfg(any(windows, test))]
+mod windows_rules;
+#[cfg(windows)]
+mod winmm;
 #[cfg(all(unix, not(target_os = "macos")))]
 pub(crate) mod x11;
 
@@ -17,7 +21,7 @@ use std::{
 
 #[cfg(target_os = "macos")]
 use macos::keyboard;
-pub(crate) use midi::OWN_PORT;
+pub(crate) use midi::{OWN_PORT, silent};
 pub(crate) use simulator::Simulator;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 #[cfg(windows)]
@@ -80,7 +84,7 @@ impl Host for Machine {
     }
 
     fn plug_in(&self, port: &str) -> Result<Box<dyn Cable>> {
-        Ok(Box::new(midi::MidiCable::open(port)?))
+        midi::open(port)
     }
 
     fn keyboard(&self) -> Result<Box<dyn Keyboard>> {

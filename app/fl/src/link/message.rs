@@ -101,6 +101,11 @@ impl From<Failure> for FlError {
                 "busy",
                 "FL Studio is busy, or has a dialog open. Close it or wait, then try again.",
             ),
+            "no_idle" => Self::new(
+                "busy",
+                "FL Studio gave humroll's script no time to edit. Bring FL to the front, close any dialog in it, \
+                 and try again.",
+            ),
             "project_changed" => Self::project_changed(),
             "out_of_range" => Self::out_of_range(&word(1).replace('_', " "), part(2), part(3), part(4)),
             "pattern_changed" => {

@@ -23,15 +23,19 @@ use serde_json::Value;
 use crate::{
     error::{FlError, Result},
     folder::FlFolder,
-    host::OWN_PORT,
+    host::{self, OWN_PORT},
     setup::Setup,
 };
 
 const HELLO_PATIENCE: Duration = Duration::from_secs(5);
-/// The script refuses to start a batch after this long...
-const BATCH_DEADLINE: Duration = Duration::from_secs(8);
-/// ...so that it cannot start one that humroll has given up on.
+/// The script refuses to start a batch after this long, or to make an edit that has waited for an idle call.
+/// In the background, those have been seen to come seven seconds apart.
+const BATCH_DEADLINE: Duration = Duration::from_secs(10);
+/// Longer, so that the script starts nothing that humroll has given up on.
 const BATCH_PATIENCE: Duration = Duration::from_secs(12);
+
+/// For a read whose caller greets the script again if it fails.
+const BRIEF_READ_PATIENCE: Duration = Duration::from_secs(2);
 
 /// The script takes no more in one batch, so that reading the request does not hold FL up.
 pub(crate) const MOST_STEPS: usize = 32;
@@ -56,6 +60,8 @@ pub(crate) struct Link {
 struct State {
     plugged: Option<Plugged>,
     sequence: u64,
+    /// The answer to the last greeting, if it was a usable one.
+    hello: Option<Hello>,
 }
 
 struct Plugged {
@@ -92,9 +98,17 @@ impl Link {
         }
         let hello = hellos.and_then(|hellos| only_usable(hellos, port));
         state.unplug_if_broken(&hello);
+        state.hello = hello.clone().ok();
         let hello = hello?;
         state.sequence = state.sequence.max(hello.sequence);
         Ok(Session { link: self, hello })
+    }
+
+    /// The session of the last greeting, unless another load of the script has shown itself since.
+    pub(crate) fn resume(&self) -> Option<Session<'_>> {
+        let state = self.state.lock();
+        let is_alone = state.plugged.as_ref()?.line.mailbox.listeners() <= 1;
+        Some(Session { link: self, hello: state.hello.clone().filter(|_| is_alone)? })
     }
 
     /// The next use opens the port afresh.
@@ -118,9 +132,11 @@ impl Link {
 }
 
 impl State {
-    /// A port that has failed, as when loopMIDI is closed, has to be opened afresh.
+    /// A port that has failed, as when loopMIDI is closed, has to be opened afresh. On Windows so has a silent
+    /// one, since restarting the MIDI service, which is its remedy, may not revive a handle that is open.
     fn unplug_if_broken<T>(&mut self, result: &Result<T>) {
-        if result.as_ref().is_err_and(|error| matches!(error.code.as_str(), "no_port" | "no_fl")) {
+        let code = result.as_ref().err().map(|error| error.code.as_str());
+        if matches!(code, Some("no_port" | "no_fl")) || (cfg!(windows) && code == Some("no_answer")) {
             self.plugged = None;
         }
     }
@@ -129,14 +145,7 @@ impl State {
 fn only_usable(hellos: Vec<Hello>, port: &str) -> Result<Hello> {
     let hello = match <[Hello; 1]>::try_from(hellos) {
         Ok([hello]) => hello,
-        Err(none) if none.is_empty() => {
-            let message = format!(
-                "FL Studio does not answer on the MIDI port \"{port}\". Close any dialog in FL. In its \
-                 Options > MIDI settings, enable that input, set its Controller type to humroll, and \
-                 give the input and the output the same port number."
-            );
-            return Err(FlError::new("no_answer", message).with("port", port));
-        }
+        Err(none) if none.is_empty() => return Err(host::silent(port, cfg!(windows))),
         Err(several) => {
             let message = "More than one copy of FL Studio is listening. Close all but one.";
             return Err(FlError::new("two_copies", message).with("copies", several.len()));
@@ -161,6 +170,15 @@ impl Session<'_> {
     ///
     /// Each batch starts in a callback of its own, so it sees the writes of the one before.
     pub(crate) fn run<T: DeserializeOwned>(&self, steps: &[Call]) -> Result<T> {
+        self.run_within(steps, BATCH_PATIENCE)
+    }
+
+    /// Gives up before the batch's deadline, so `steps` must change nothing.
+    pub(crate) fn read_briefly<T: DeserializeOwned>(&self, steps: &[Call]) -> Result<T> {
+        self.run_within(steps, BRIEF_READ_PATIENCE)
+    }
+
+    fn run_within<T: DeserializeOwned>(&self, steps: &[Call], patience: Duration) -> Result<T> {
         let mut state = self.link.state.lock();
         state.sequence += 1;
         let batch = Batch {
@@ -171,7 +189,7 @@ impl Session<'_> {
             steps,
         };
         let run = if self.hello.has_files { Line::run_by_files } else { Line::run_by_sysex };
-        let reply = run(&mut self.link.plugged(&mut state)?.line, &batch, BATCH_PATIENCE);
+        let reply = run(&mut self.link.plugged(&mut state)?.line, &batch, patience);
         state.unplug_if_broken(&reply);
         let reply = reply?.ok_or_else(|| {
             let message = "FL Studio stopped answering, or reloaded humroll's script, so it is unknown \

@@ -19,6 +19,7 @@ use crate::{
     folder::FlFolder,
     handoff,
     link::{Link, Patience},
+    lookout::{self, Extent},
     remote::{Checkpoints, Remote, Watch},
     setup::Setup,
 };
@@ -33,6 +34,7 @@ pub(crate) enum Request {
     Pull { channel: Option<u32>, pattern: Option<u32> },
     Playhead { start: bool },
     Doctor,
+    Glance(Extent),
     Tool { name: String, arguments: Value },
     Errand { errand: Value, repeatable: bool },
 }
@@ -40,7 +42,12 @@ pub(crate) enum Request {
 impl Request {
     fn is_repeatable(&self) -> bool {
         match self {
-            Self::Project | Self::Send(_) | Self::Pull { .. } | Self::Playhead { .. } | Self::Doctor => true,
+            Self::Project
+            | Self::Send(_)
+            | Self::Pull { .. }
+            | Self::Playhead { .. }
+            | Self::Doctor
+            | Self::Glance(_) => true,
             Self::TakeBack(_) => false,
             Self::Tool { name, .. } => Tool::named(name).is_ok_and(|tool| tool.effect() == Effect::Reads),
             Self::Errand { repeatable, .. } => *repeatable,
@@ -103,6 +110,7 @@ impl Owner {
         let fl = &mut Remote::new(self, on_update, cancel);
         Ok(match request {
             Request::Project => json!(project(fl)?),
+            Request::Glance(extent) => json!(lookout::glance(self, extent)?),
             Request::Doctor => json!(doctor::examine_link(fl)),
             Request::Send(delivery) => json!(handoff::send(fl, delivery)?),
             &Request::TakeBack(checkpoint) => json!(handoff::take_back(fl, checkpoint)?),

@@ -36,6 +36,25 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 /// An owner that is silent for this long has been suspended, or hangs.
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
+/// Who sends a request.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Asker {
+    Window,
+    Command,
+    /// It has a brief question, and does not want the link. It is answered even during a handover.
+    Bystander,
+}
+
+impl From<Role> for Asker {
+    fn from(role: Role) -> Self {
+        match role {
+            Role::Window => Self::Window,
+            Role::Command => Self::Command,
+        }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Message {
@@ -98,12 +117,12 @@ fn advertisement(place: &Path) -> PathBuf {
 fn serve(seat: &Weak<Seat>, client: Stream) -> io::Result<()> {
     let mut line = Vec::new();
     BufReader::new((&client).take(LONGEST_REQUEST)).read_until(b'\n', &mut line)?;
-    let Ok((role, request)) = serde_json::from_slice::<(Role, Request)>(&line) else {
+    let Ok((asker, request)) = serde_json::from_slice::<(Asker, Request)>(&line) else {
         return write_line(&client, &Message::Done(Err(other_version())));
     };
     // Hanging up without a word makes the client try for the lock.
     let Some(seat) = seat.upgrade() else { return Ok(()) };
-    let Some(tenure) = seat.tenure_for(role, &request) else { return Ok(()) };
+    let Some(tenure) = seat.tenure_for(asker, &request) else { return Ok(()) };
     write_line(&client, &Message::Working)?;
 
     client.set_read_timeout(Some(HEARTBEAT)).and(client.set_write_timeout(Some(LONGEST_SILENCE)))?;
@@ -143,13 +162,13 @@ pub(super) enum Outcome {
 
 pub(super) fn ask(
     place: &Path,
-    role: Role,
+    asker: Asker,
     request: &Request,
     on_update: &mut dyn FnMut(Update),
     cancel: &AtomicBool,
 ) -> Outcome {
     let Some(owner) = connect(place) else { return Outcome::Unheard };
-    if let Err(cause) = write_line(&owner, &(role, request)) {
+    if let Err(cause) = write_line(&owner, &(asker, request)) {
         return if is_timeout(&cause) { Outcome::Answered(Err(unresponsive())) } else { Outcome::Unheard };
     }
     let (mut reader, mut line, mut heard_at) = (BufReader::new(&owner), Vec::new(), Instant::now());

@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use super::{
     Request, Update,
-    relay::{self, Outcome},
+    relay::{self, Asker, Outcome},
     tenure::{Tenure, meeting_place},
 };
 use crate::{
@@ -133,7 +133,7 @@ impl Seat {
                 asked_user |= matches!(update, Update::Stage(Stage::WaitingForUser));
                 on_update(update);
             };
-            match relay::ask(&place, self.role, request, on_update, cancel) {
+            match relay::ask(&place, self.role.into(), request, on_update, cancel) {
                 Outcome::Answered(answer) => {
                     if self.tenure.lock().is_none() {
                         *self.window_asked.lock() = None;
@@ -160,9 +160,13 @@ impl Seat {
         })
     }
 
+    /// The answer of the owner, if there is one and it is not this seat.
     pub(crate) fn ask_another(&self, request: &Request) -> Option<Value> {
         let place = meeting_place(&self.setup, self.setup.installed_folder().ok().as_ref());
-        match relay::ask(&place, self.role, request, &mut |_| (), &AtomicBool::new(false)) {
+        if self.running_tenure.lock().upgrade().is_some_and(|tenure| tenure.still_holds(&place)) {
+            return None;
+        }
+        match relay::ask(&place, Asker::Bystander, request, &mut |_| (), &AtomicBool::new(false)) {
             Outcome::Answered(answer) => answer.ok(),
             _ => None,
         }
@@ -190,9 +194,12 @@ impl Seat {
     }
 
     /// The tenure that is to serve a `client`; `None` if the client should claim the link itself.
-    pub(super) fn tenure_for(&self, client: Role, request: &Request) -> Option<Arc<Tenure>> {
+    pub(super) fn tenure_for(&self, client: Asker, request: &Request) -> Option<Arc<Tenure>> {
+        if client == Asker::Bystander {
+            return self.running_tenure.lock().upgrade();
+        }
         let mut tenure = self.tenure.lock();
-        if (client, self.role) == (Role::Window, Role::Command) {
+        if (client, self.role) == (Asker::Window, Role::Command) {
             *self.window_asked.lock() = Some(Instant::now());
             release(&mut tenure, HANDOVER_PATIENCE);
         }

@@ -12,7 +12,7 @@ use crate::{
     Progress,
     error::{FlError, Result},
     files,
-    link::{Call, Flag, call},
+    link::{Call, Flag, MOST_STEPS, call},
 };
 
 const TICKS: u8 = 2;
@@ -27,8 +27,13 @@ pub(crate) struct Point {
 }
 
 impl Remote<'_> {
-    /// Records `points`, which are in order, and gives the tick at which each was sent and the last value.
-    pub(crate) fn record(&mut self, control: Control, points: &[Point]) -> Result<(Vec<i64>, Value)> {
+    /// Records `points`, which are in order, and gives the tick at which FL took each and the last value.
+    pub(crate) fn record(
+        &mut self,
+        control: Control,
+        points: &[Point],
+        in_song: bool,
+    ) -> Result<(Vec<i64>, Value)> {
         let Some(_recorder) = self.owner.recorder.try_lock() else {
             return Err(FlError::new(
                 "busy",
@@ -45,7 +50,8 @@ impl Remote<'_> {
 
         // If this process dies, the next greeting of any humroll finds the note and disarms.
         files::replace(&self.recording_note(), b"")?;
-        let sent = self.start_recording(points.first().map_or(0, |first| first.tick)).and_then(|start| {
+        let first_tick = points.first().map_or(0, |first| first.tick);
+        let sent = self.start_recording(first_tick, in_song).and_then(|start| {
             // Other calls, a change of tempo or a stop among them, go on meanwhile.
             self.turn.take_if(|_| !self.keeps_turn);
             // Once FL stops, it returns the control to where the automation starts.
@@ -67,10 +73,9 @@ impl Remote<'_> {
     }
 
     /// Each step has its own callback: starting in the one that arms would cancel the arming.
-    fn start_recording(&mut self, first_tick: i64) -> Result<i64> {
+    fn start_recording(&mut self, first_tick: i64, in_song: bool) -> Result<i64> {
         self.set(Control::Playing, false)?;
-        // A pattern would loop before the points have all come.
-        self.set(Control::SongMode, true)?;
+        self.set(Control::SongMode, in_song)?;
         self.act(call!("transport.setSongPos", first_tick, TICKS))?;
         self.arm()?;
         let start: f64 = self.read_one(call!("transport.getSongPos", TICKS))?;
@@ -115,33 +120,39 @@ impl Remote<'_> {
                 || tick < last_tick
                 || moved_at.elapsed() > LONGEST_STANDSTILL
             {
-                let message = format!(
-                    "FL Studio stopped, looped back or left recording after {} of {} points. Let it play through, \
-                     and try again.",
-                    sent.len(),
-                    points.len()
-                );
-                return Err(FlError::new("interrupted", message).with("recorded", sent.len()));
+                return Err(interrupted(sent.len(), points.len()));
             }
             if tick > last_tick {
                 (last_tick, moved_at) = (tick, Instant::now());
             }
             // During a count-in FL plays, but neither moves nor records.
             let due = points[sent.len()..].iter().take_while(|point| tick > start && point.tick <= tick);
-            let writes: Vec<Call> = due.map(|point| point.write.clone()).collect();
+            let writes: Vec<Call> = due.take(MOST_STEPS - 1).map(|point| point.write.clone()).collect();
             if writes.is_empty() {
                 self.wait(POLL)?;
                 continue;
             }
             self.check_cancel()?;
-            self.act_all(&writes)?;
-            sent.extend(writes.iter().map(|_| tick));
+            let taken_at = self.write_points(&writes)?;
+            if taken_at < tick {
+                return Err(interrupted(sent.len(), points.len()));
+            }
+            sent.extend(writes.iter().map(|_| taken_at));
             self.progress(Progress::new(
                 "Recording automation.",
                 Some(sent.len() as f32 / points.len() as f32),
             ));
         }
         Ok(sent)
+    }
+
+    /// Gives the tick at which FL took them, which is later than it was asked if they waited for an idle call.
+    fn write_points(&mut self, writes: &[Call]) -> Result<i64> {
+        let steps = [writes, &[call!("transport.getSongPos", TICKS)]].concat();
+        let mut results: Vec<Value> = self.run(&steps)?;
+        let tick: f64 =
+            serde_json::from_value(results.pop().unwrap_or_default()).map_err(FlError::unexpected)?;
+        Ok(tick as i64)
     }
 
     fn end_recording(&mut self) -> Result<()> {
@@ -163,4 +174,12 @@ impl Remote<'_> {
     fn recording_note(&self) -> PathBuf {
         self.owner.folder.controller_folder().join("recording")
     }
+}
+
+fn interrupted(recorded: usize, of: usize) -> FlError {
+    let message = format!(
+        "FL Studio stopped, looped back or left recording after {recorded} of {of} points. Let it play through, \
+         and try again."
+    );
+    FlError::new("interrupted", message).with("recorded", recorded)
 }

@@ -3,6 +3,7 @@
 //! They live inside the crate so that each can have an FL of its own without changing the environment.
 
 mod link;
+mod lookout;
 mod ownership;
 mod sending;
 mod setting_up;

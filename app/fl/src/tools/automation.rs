@@ -2,6 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{
     plugins::{Location, plugin_at},
     shapes::{Written, arguments, results, written},
@@ -10,6 +13,7 @@ use super::{
 use crate::{
     error::{FlError, Result},
     link::{Call, call},
+    playback::TICKS,
     project::Timing,
     remote::{Change, Control, Point, Remote},
 };
@@ -22,8 +26,8 @@ const PAN_KNOB: u8 = 1;
 pub(super) fn tools() -> Vec<Tool> {
     let records = |what: &str| {
         format!(
-            "Records automation of {what}. FL plays the song from the first point to the last, in real time, and \
-             each value holds until the next. Recording is disarmed afterwards, also on a cancel."
+            "Records automation of {what}. FL plays from the first point to the last, in real time, and each \
+             value holds until the next. The song, or the pattern, must be longer than that. Recording is disarmed afterwards, also on a cancel."
         )
     };
     vec![
@@ -51,9 +55,18 @@ pub(super) fn tools() -> Vec<Tool> {
     ]
 }
 
+/// What FL plays: the song, or the current pattern alone.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Mode {
+    #[default]
+    Song,
+    Pattern,
+}
+
 arguments! {
     struct TempoPoint {
-        /// The song position, in bars from 0.
+        /// The position in the song or the pattern, in bars from 0.
         #[schemars(range(min = 0, max = 10_000))]
         time_bars: f64,
         #[schemars(range(min = 10, max = 522))]
@@ -61,7 +74,7 @@ arguments! {
     }
 
     struct ValuePoint {
-        /// The song position, in bars from 0.
+        /// The position in the song or the pattern, in bars from 0.
         #[schemars(range(min = 0, max = 10_000))]
         time_bars: f64,
         value: f64,
@@ -70,6 +83,8 @@ arguments! {
     struct OfTempo {
         #[schemars(length(min = 1, max = 10_000))]
         points: Vec<TempoPoint>,
+        #[serde(default)]
+        mode: Mode,
     }
 
     struct OfChannel {
@@ -77,6 +92,8 @@ arguments! {
         channel: i64,
         #[schemars(length(min = 1, max = 10_000))]
         points: Vec<ValuePoint>,
+        #[serde(default)]
+        mode: Mode,
     }
 
     struct OfFader {
@@ -84,6 +101,8 @@ arguments! {
         track: i64,
         #[schemars(length(min = 1, max = 10_000))]
         points: Vec<ValuePoint>,
+        #[serde(default)]
+        mode: Mode,
     }
 
     struct OfParameter {
@@ -93,6 +112,8 @@ arguments! {
         param: i64,
         #[schemars(length(min = 1, max = 10_000))]
         points: Vec<ValuePoint>,
+        #[serde(default)]
+        mode: Mode,
         /// An effect's slot, from 0 to 9. For a channel, -1.
         #[serde_inline_default(-1)]
         slot: i64,
@@ -114,6 +135,7 @@ fn record(
     fl: &mut Remote<'_>,
     control: Control,
     mut points: Vec<ValuePoint>,
+    mode: Mode,
     valid: RangeInclusive<f64>,
     write: impl Fn(f64) -> Call,
 ) -> Result<Written<Recorded>> {
@@ -134,7 +156,8 @@ fn record(
             write: write(point.value),
         })
         .collect();
-    let (sent, last_value) = fl.record(control, &scheduled)?;
+    refuse_past_loop(fl, mode, timing, scheduled.last().map_or(0, |last| last.tick))?;
+    let (sent, last_value) = fl.record(control, &scheduled, mode == Mode::Song)?;
 
     let lateness =
         sent.iter().zip(&scheduled).map(|(sent, point)| sent - point.tick).max().unwrap_or_default();
@@ -146,27 +169,57 @@ fn record(
     written(change, Recorded { points: sent.len(), latest_bars: timing.bars(lateness) })
 }
 
-fn tempo(fl: &mut Remote<'_>, OfTempo { points }: OfTempo) -> Result<Written<Recorded>> {
+/// FL loops while it records too, so it would never reach a point at or past the end.
+fn refuse_past_loop(fl: &mut Remote<'_>, mode: Mode, timing: Timing, last_tick: i64) -> Result<()> {
+    let (played, length, remedy) = match mode {
+        Mode::Song => {
+            let length: f64 = fl.read_one(call!("transport.getSongLength", TICKS))?;
+            let remedy = "Place a clip in the Playlist that ends later, or set mode to pattern to record in the \
+                          current pattern.";
+            // An empty Playlist loops its first bar.
+            ("song", if length > 0.0 { length as i64 } else { timing.ticks(1.0) }, remedy)
+        }
+        Mode::Pattern => {
+            let pattern = fl.read_one(Control::CurrentPattern.read())?;
+            let steps: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
+            ("pattern", steps * timing.step_ticks(), "Make the pattern longer, or set mode to song.")
+        }
+    };
+    if last_tick < length {
+        return Ok(());
+    }
+    let bars = timing.bars(length);
+    let message = format!(
+        "FL Studio loops the {played} at time_bars {bars}, so every point must come before that. Nothing was \
+         recorded. {remedy}"
+    );
+    Err(FlError::new("out_of_range", message).with("argument", "time_bars").with("min", 0).with("max", bars))
+}
+
+fn tempo(fl: &mut Remote<'_>, OfTempo { points, mode }: OfTempo) -> Result<Written<Recorded>> {
     let points = points.into_iter().map(|TempoPoint { time_bars, bpm }| ValuePoint { time_bars, value: bpm });
     let write = |bpm: f64| call!("general.processRECEvent", (bpm * 1000.0).round() as i64, RECORD);
-    record(fl, Control::Tempo, points.collect(), 10.0..=522.0, write)
+    record(fl, Control::Tempo, points.collect(), mode, 10.0..=522.0, write)
 }
 
 fn channel_volume(
     fl: &mut Remote<'_>,
-    OfChannel { channel, points }: OfChannel,
+    OfChannel { channel, points, mode }: OfChannel,
 ) -> Result<Written<Recorded>> {
     let write = |volume: f64| call!("humroll.record_channel", VOLUME_KNOB, volume, channel);
-    record(fl, Control::ChannelVolume(channel), points, 0.0..=1.0, write)
+    record(fl, Control::ChannelVolume(channel), points, mode, 0.0..=1.0, write)
 }
 
-fn channel_pan(fl: &mut Remote<'_>, OfChannel { channel, points }: OfChannel) -> Result<Written<Recorded>> {
+fn channel_pan(
+    fl: &mut Remote<'_>,
+    OfChannel { channel, points, mode }: OfChannel,
+) -> Result<Written<Recorded>> {
     let write = |pan: f64| call!("humroll.record_channel", PAN_KNOB, pan.midpoint(1.0), channel);
-    record(fl, Control::ChannelPan(channel), points, -1.0..=1.0, write)
+    record(fl, Control::ChannelPan(channel), points, mode, -1.0..=1.0, write)
 }
 
-fn fader(fl: &mut Remote<'_>, OfFader { track, points }: OfFader) -> Result<Written<Recorded>> {
-    record(fl, Control::TrackVolume(track), points, 0.0..=1.0, |volume| {
+fn fader(fl: &mut Remote<'_>, OfFader { track, points, mode }: OfFader) -> Result<Written<Recorded>> {
+    record(fl, Control::TrackVolume(track), points, mode, 0.0..=1.0, |volume| {
         call!("humroll.record_fader", volume, track)
     })
 }
@@ -174,5 +227,5 @@ fn fader(fl: &mut Remote<'_>, OfFader { track, points }: OfFader) -> Result<Writ
 fn parameter(fl: &mut Remote<'_>, of: OfParameter) -> Result<Written<Recorded>> {
     let plugin = plugin_at(of.channel, of.slot, of.location)?;
     let write = |value: f64| call!("humroll.record_parameter", value, of.param, plugin.index, plugin.slot);
-    record(fl, Control::Parameter(plugin, of.param), of.points, 0.0..=1.0, write)
+    record(fl, Control::Parameter(plugin, of.param), of.points, of.mode, 0.0..=1.0, write)
 }

@@ -1,0 +1,105 @@
+//! Noticing that the project has changed, at the cost of one exchange with FL. Reading it takes six or more.
+
+use std::{path::Path, process, sync::Arc, time::SystemTime};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    Project, Role,
+    error::Result,
+    link::{EACH, call},
+    owner::{Owner, Request, Seat},
+    playback::TICKS,
+    setup::Setup,
+};
+
+/// How many patterns after the last one in use are watched too.
+const PATTERN_MARGIN: u32 = 32;
+const LAST_PATTERN: u32 = 999;
+const FIRST_API_TO_TELL_EMPTY_PATTERNS: u32 = 23;
+
+/// Watches the project for the process that owns the link. It never claims the link itself.
+#[derive(Debug)]
+pub struct Lookout {
+    seat: Arc<Seat>,
+    last: Option<Glance>,
+}
+
+/// The part of the project that is looked at.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Extent {
+    channel_count: i64,
+    current_pattern: u32,
+    last_pattern: u32,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Glance {
+    owner_process: u32,
+    load: String,
+    /// A run of the piano-roll script arms the hotkey, and tells the time signature.
+    roll_script_ran: Option<SystemTime>,
+    values: Value,
+}
+
+impl Lookout {
+    /// `home` is humroll's own folder.
+    pub fn new(home: &Path) -> Self {
+        Self::with(Setup::from_environment(home))
+    }
+
+    pub(crate) fn with(setup: Setup) -> Self {
+        Self { seat: Seat::new(setup, Role::Command), last: None }
+    }
+
+    /// Whether the project, last read as `known`, should be read again. That is so after a change since the last
+    /// call, and whenever this cannot tell. It is also so while another process owns the link, which a window gets
+    /// only by asking for the project.
+    pub fn sees_change(&mut self, known: &Project) -> bool {
+        let last_in_use = known.patterns.last().map_or(known.current_pattern, |pattern| pattern.number);
+        let extent = Extent {
+            channel_count: known.channels.len() as i64,
+            current_pattern: known.current_pattern,
+            last_pattern: LAST_PATTERN.min(last_in_use + PATTERN_MARGIN),
+        };
+        let answer = self.seat.ask_another(&Request::Glance(extent));
+        let glance = answer.and_then(|answer| serde_json::from_value::<Option<Glance>>(answer).ok()?);
+        let glance = glance.filter(|glance| glance.owner_process == process::id());
+        let has_changed = glance.is_none() || glance != self.last;
+        self.last = glance;
+        has_changed
+    }
+}
+
+/// `None` where the script has to be greeted first.
+pub(crate) fn glance(owner: &Owner, extent: &Extent) -> Result<Option<Glance>> {
+    owner.setup.host.find_fl()?;
+    let Some(session) = owner.link.resume() else { return Ok(None) };
+    let patterns = 1..i64::from(extent.last_pattern) + 1;
+    let mut steps = vec![
+        call!("mixer.getCurrentTempo"),
+        call!("general.getRecPPQ"),
+        call!("general.getRecPPB"),
+        // Only the length of a bar shows the denominator to this script.
+        call!("transport.getSongLength", TICKS),
+        call!("patterns.getPatternLength", extent.current_pattern),
+        // Most edits change one of these two.
+        call!("general.getUndoHistoryCount"),
+        call!("general.getUndoHistoryLast"),
+        call!("channels.selectedChannel"),
+        call!("channels.channelCount"),
+        call!("channels.getChannelName", EACH).over(0..extent.channel_count),
+        call!("patterns.patternNumber"),
+        call!("patterns.getPatternName", EACH).over(patterns.clone()),
+    ];
+    if session.hello.api >= FIRST_API_TO_TELL_EMPTY_PATTERNS {
+        steps.push(call!("patterns.isPatternDefault", EACH).over(patterns));
+    }
+    Ok(Some(Glance {
+        owner_process: process::id(),
+        load: session.hello.load(),
+        roll_script_ran: owner.folder.receipt().metadata().and_then(|receipt| receipt.modified()).ok(),
+        values: session.read_briefly(&steps)?,
+    }))
+}

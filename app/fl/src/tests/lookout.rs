@@ -1,0 +1,48 @@
+//! Following the project without reading it all.
+
+use super::simulation::Simulation;
+use crate::{Lookout, Role};
+
+#[test]
+fn a_change_that_the_window_shows_is_seen_and_no_change_is_not() {
+    for profile in ["2026", "21"] {
+        let fl = Simulation::of_profile(profile, &[]);
+        let window = fl.humroll(Role::Window);
+        let mut lookout = Lookout::with(fl.setup());
+        let mut project = window.project().unwrap();
+        let changes = [
+            "tempo=90",
+            "meter=6/8",
+            "meter=6/4",
+            "ppq=960",
+            "channel=3",
+            "channel-name=5:Flute",
+            "pattern-name=9:Bridge",
+            "note=20:0:60:0:96",
+            "pattern=700",
+            "load-project",
+            "reload",
+            "dialog=blocking",
+        ];
+        for change in changes {
+            // The part that is looked at follows what has been read, so it takes a second look to settle.
+            let mut looks = (0..5).map(|_| lookout.sees_change(&project));
+            assert!(looks.any(|has_changed| !has_changed), "{profile}: before {change}");
+            fl.user(change);
+            assert!(lookout.sees_change(&project), "{profile}: {change}");
+            fl.user("dialog=none");
+            project = window.project().unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_run_of_the_piano_roll_script_is_a_change() {
+    let fl = Simulation::start(&["hotkey=unarmed"]);
+    let window = fl.humroll(Role::Window);
+    let mut lookout = Lookout::with(fl.setup());
+    let project = window.project().unwrap();
+    assert_eq!([(); 2].map(|()| lookout.sees_change(&project)), [true, false]);
+    fl.user("menu");
+    assert!(lookout.sees_change(&project));
+}
