@@ -1,16 +1,111 @@
 //! Agents beside a real window, and with a real microphone. The other tests of MCP are in `agents/`.
 
-use std::{fs, net::TcpStream};
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    net::TcpStream,
+    process::{Command, Stdio},
+};
 
 use serde_json::{Value, json};
 
 use crate::support::{
-    BPM, Run, TUNE, agent::Agent, desktop::Desktop, screenshot::Screenshot, tune_in, wait_for,
+    BPM, Run, TUNE,
+    agent::Agent,
+    desktop::{Desktop, Running},
+    screenshot::{Screenshot, WIDTH},
+    tune_in, wait_for,
 };
+
+/// In pixels, from the switch that lets agents in.
+const TO_READ_ONLY: usize = 135;
+const HEADER_ROWS: usize = 40;
 
 fn switches(desktop: &Desktop) -> Value {
     serde_json::from_slice(&fs::read(desktop.desk.path("home/agents.json")).unwrap_or_default())
         .unwrap_or_default()
+}
+
+/// A simulated FL that several programs can reach.
+struct SharedFl {
+    cable: String,
+    user: String,
+    folder: String,
+    _running: Running,
+}
+
+impl SharedFl {
+    fn start(desktop: &Desktop, switches: &[&str]) -> Self {
+        let say_where = r#"printf '%s\n' "$HUMROLL_FL_SIM" "$SIMULATED_FL_USER" "$HUMROLL_FL_DIR"; exec cat"#;
+        let mut command = desktop.desk.simulate(switches);
+        command.args(["sh", "-c", say_where]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut running = Running::start(&mut command);
+        let mut said = running.lines();
+        let [cable, user, folder] = [(); 3].map(|()| said.next().unwrap());
+        Self { cable, user, folder, _running: running }
+    }
+
+    fn humroll(&self, desktop: &Desktop, home: &str) -> Command {
+        let mut command = desktop.desk.command("humroll");
+        command.env("HUMROLL_FL_SIM", &self.cable).env("HUMROLL_FL_DIR", &self.folder);
+        command.env("HUMROLL_HOME", desktop.desk.path(home));
+        command
+    }
+
+    /// Gives FL's state afterwards.
+    fn user(&self, action: &str) -> Value {
+        let stream = TcpStream::connect(&self.user).unwrap();
+        writeln!(&stream, "{action}").unwrap();
+        serde_json::from_str(&BufReader::new(stream).lines().next().unwrap().unwrap()).unwrap()
+    }
+}
+
+#[test]
+fn read_only_withdraws_a_generator_that_began_before_the_window_opened() {
+    let desktop = Desktop::without_microphone();
+    let fl = SharedFl::start(&desktop, &["hotkey=unarmed", "note=1:4:48:0:96"]);
+    let mut agent = Agent::start(&desktop, fl.humroll(&desktop, "home").arg("mcp"));
+    agent.begin("gen_emit_bassline", json!({ "channel": 4, "clear_first": true }));
+    agent.follow_until("Scripts");
+
+    let _window = desktop.open(&mut fl.humroll(&desktop, "home"));
+    // The button is found by the colour that it has while agents are let in.
+    desktop.click(desktop.see("the Agents button", Screenshot::agents_button));
+    let (x, y) = desktop.see("the switches", Screenshot::agents_switch);
+    desktop.click((x + TO_READ_ONLY, y));
+    assert_eq!(agent.result()["code"], "read_only");
+    fl.user("menu");
+    assert_eq!(desktop.desk.notes_in_fl(), [[1, 4, 48, 0, 96]]);
+}
+
+#[test]
+fn a_window_that_opens_with_agents_off_stops_a_batch_in_a_process_with_another_home() {
+    let desktop = Desktop::without_microphone();
+    // Each write waits for an idle call, so the whole batch would take over a minute.
+    let fl = SharedFl::start(&desktop, &["idle=250"]);
+    let mut agent = Agent::start(&desktop, fl.humroll(&desktop, "other").arg("mcp"));
+    let calls = (200..456).map(|bpm| json!({ "tool": "transport_set_tempo", "arguments": { "bpm": bpm } }));
+    agent.begin("fl_batch", json!({ "calls": Vec::from_iter(calls) }));
+    wait_for("the first write", || (fl.user("look")["tempo"] != BPM).then_some(()));
+
+    fs::create_dir_all(desktop.desk.path("home")).unwrap();
+    fs::write(desktop.desk.path("home/agents.json"), r#"{"enabled": false}"#).unwrap();
+    let _window = desktop.open(&mut fl.humroll(&desktop, "home"));
+    assert_eq!(agent.result()["code"], "agents_off");
+    assert_eq!(fl.user("look")["tempo"], BPM);
+}
+
+#[test]
+fn the_window_reads_the_project_again_when_it_has_changed() {
+    let desktop = Desktop::without_microphone();
+    let fl = SharedFl::start(&desktop, &[]);
+    let _window = desktop.open(&mut fl.humroll(&desktop, "home"));
+    let header = |screen: &Screenshot| screen.0[..HEADER_ROWS * WIDTH * 3].to_vec();
+    let at_first = desktop.see("the link to FL", |screen| screen.shows_link().then(|| header(screen)));
+    fl.user("tempo=97");
+    desktop.see("the new tempo", |screen| (header(screen) != at_first).then_some(()));
+    fl.user("tempo=140");
+    desktop.see("the old tempo", |screen| (header(screen) == at_first).then_some(()));
 }
 
 #[test]

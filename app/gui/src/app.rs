@@ -329,6 +329,9 @@ impl App {
     }
 
     pub(crate) fn draw(&mut self, ui: &mut Ui) {
+        if ui.input(|input| !input.events.is_empty()) {
+            self.session.note_activity();
+        }
         let asking = self.session.frames_wanted();
         self.catch_up();
         self.lay_out(ui);

@@ -5,6 +5,7 @@ mod agents;
 mod beat;
 mod conversation;
 mod error;
+mod fl_poll;
 mod frames;
 mod home;
 mod input;

@@ -20,14 +20,14 @@ use crate::{
     Definition, Endpoint, Job, Listening, Operation, Pace, Preferences, View, Window,
     agents::Gate,
     error::{Error, Result},
+    fl_poll::FlPoll,
     frames::Frames,
     home,
     input::Input,
-    operations::{Creation, FlProject},
+    operations::Creation,
     output::Output,
 };
 
-const FL_POLL: Duration = Duration::from_secs(2);
 const BRIEF_CALLS: Duration = Duration::from_millis(1500);
 const TIDYING_UP: Duration = Duration::from_secs(15);
 
@@ -69,6 +69,7 @@ struct Shared {
     /// Held while the preferences are changed and saved.
     preferring: Mutex<()>,
     fl: FlStudio,
+    fl_poll: Arc<FlPoll>,
     gate: Mutex<Gate>,
     window: OnceLock<Box<dyn Window>>,
     queue: OnceLock<mpsc::Sender<Task>>,
@@ -94,9 +95,9 @@ impl Session {
         let (models, mut view, has_window) = (Models::usual(home), View::default(), kind == Kind::Window);
         home::clear_leftovers(home);
         let sketch = Sketch::in_memory(&models);
-        let mut gate = Gate::new();
+        let mut gate = Gate::new(home);
         if has_window {
-            let loaded = [Preferences::load(home).map(|saved| view.preferences = saved), gate.load(home)];
+            let loaded = [Preferences::load(home).map(|saved| view.preferences = saved), gate.load()];
             view.settings_faults.extend(loaded.into_iter().filter_map(Result::err));
         }
         let session = Self(Arc::new(Shared {
@@ -112,6 +113,7 @@ impl Session {
             output: Output::default(),
             preferring: Mutex::default(),
             fl: FlStudio::new(home, if has_window { Role::Window } else { Role::Command }),
+            fl_poll: Arc::new(FlPoll::new()),
             window: OnceLock::new(),
             queue: OnceLock::new(),
             gate: Mutex::new(gate),
@@ -121,16 +123,21 @@ impl Session {
         session
     }
 
-    fn downgrade(&self) -> WeakSession {
+    pub(crate) fn downgrade(&self) -> WeakSession {
         WeakSession(Arc::downgrade(&self.0))
     }
 
     /// Registers the session's one window, and starts keeping the view's picture of FL Studio fresh.
     pub fn attach(&self, window: impl Window + 'static) {
         if self.0.window.set(Box::new(window)).is_ok() {
-            let session = self.downgrade();
-            thread::spawn(move || watch_fl(&session));
+            self.0.fl_poll.start(self);
+            self.keep_announcing_switches();
         }
+    }
+
+    /// Says that somebody is at work, so that the view follows FL Studio closely for a while.
+    pub fn note_activity(&self) {
+        self.0.fl_poll.note_activity();
     }
 
     /// Runs an operation on this thread. If it panics, it alone fails.
@@ -361,17 +368,5 @@ fn log_failure(operation: &str, error: &Error) {
     static LAST: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
     if LAST.lock().insert(operation.to_owned(), error.message.clone()).as_ref() != Some(&error.message) {
         log::warn!("{operation}: {}: {error}", error.code);
-    }
-}
-
-fn watch_fl(session: &WeakSession) {
-    while let Some(session) = session.upgrade() {
-        // The operation puts its outcome in the view, a failure too.
-        drop(session.call(FlProject {}, &Job::default()));
-        // Agents that have fallen silent leave the list.
-        session.with_gate(|_| ());
-        session.output().close_if_silent();
-        drop(session);
-        thread::sleep(FL_POLL);
     }
 }

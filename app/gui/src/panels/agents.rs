@@ -1,9 +1,23 @@
 //! The Agents sheet: the switches, who is connected, each call, and the configuration for clients.
 
-use eframe::egui::{Button, Grid, Label, RichText, ScrollArea, Ui};
+use eframe::egui::{Button, Color32, Grid, Label, RichText, ScrollArea, Ui};
 use humroll_session::{Agents, CallRecord, operations::AgentsSwitch};
 
 use crate::{app::App, client_setup::ClientSetup, theme::Palette};
+
+/// The header's words, and the colour of their dot.
+pub(super) fn badge(now: &Agents, ui: &Ui) -> (String, Color32) {
+    if !now.enabled {
+        return ("Agents: off".to_owned(), Palette::of(ui).muted);
+    }
+    let state = match (now.clients.len(), now.read_only) {
+        (0, false) => "on".to_owned(),
+        (0, true) => "Read-only".to_owned(),
+        (connected, false) => connected.to_string(),
+        (connected, true) => format!("{connected}, Read-only"),
+    };
+    (format!("Agents: {state}"), Palette::of(ui).curve)
+}
 
 pub(super) fn agents(ui: &mut Ui, app: &mut App) {
     let view = app.view.clone();
@@ -35,7 +49,7 @@ fn switches(ui: &mut Ui, app: &mut App, now: &Agents) {
             ui.label(RichText::new(format!("On stdio, and at {}", ClientSetup::url(endpoint))).weak())
         }
         Some(Err(cause)) => ui.colored_label(Palette::of(ui).alert, cause),
-        None => ui.label(RichText::new("While this window is open, every agent's call is refused.").weak()),
+        None => ui.label(RichText::new("Every agent's call is refused.").weak()),
     };
 }
 

@@ -33,11 +33,7 @@ pub(crate) fn menus(ui: &mut Ui, app: &mut App) {
                 None => ("Looking for FL Studio".to_owned(), palette.muted),
             };
             status(ui, app, Sheet::Connect, link);
-            let agents = match (app.view.agents.enabled, app.view.agents.clients.len()) {
-                (false, _) => ("Agents: off".to_owned(), palette.muted),
-                (true, 0) => ("Agents: on".to_owned(), palette.curve),
-                (true, connected) => (format!("Agents: {connected}"), palette.curve),
-            };
+            let agents = super::agents::badge(&app.view.agents, ui);
             status(ui, app, Sheet::Agents, agents);
         });
     });

@@ -19,7 +19,7 @@ fn the_switches_govern_agents_and_the_sheet_lists_their_calls() {
     user.flip("Read-only");
     assert_eq!(user.agent_calls("notes_propose", proposal).unwrap_err().code, "read_only");
 
-    user.click("Agents: 1");
+    user.click("Agents: 1, Read-only");
     for label in ["Connected: Tester (stdio)", "Refused: agents off", "Done", "Refused: read only"] {
         user.window.get_by_label(label);
     }

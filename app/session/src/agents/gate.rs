@@ -2,15 +2,19 @@
 
 use std::{
     collections::VecDeque,
-    path::{Path, PathBuf},
+    path::{self, Path, PathBuf},
     sync::Arc,
+    thread::Thread,
     time::{Duration, Instant, SystemTime},
 };
 
 use humroll_fl::Effect;
 use serde_json::Value;
 
-use super::{Client, switches::Switches};
+use super::{
+    Client,
+    switches::{Limit, Switches},
+};
 use crate::{
     Definition, Job,
     error::{Error, Result},
@@ -24,6 +28,8 @@ const PRESENCE: Duration = Duration::from_secs(4);
 const PRESENCE_OVER_HTTP: Duration = Duration::from_secs(120);
 /// Asking another process costs more than most requests of the line protocol do.
 const RULING_HOLDS: Duration = Duration::from_millis(100);
+/// A window that waits for the link announces its switches more often than this.
+const ANNOUNCEMENT_HOLDS: Duration = Duration::from_secs(3);
 
 /// What the window shows of agents.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -67,51 +73,99 @@ pub struct CallRecord {
     pub outcome: Option<Result<&'static str, String>>,
 }
 
+struct RunningCall {
+    number: u64,
+    client: Client,
+    /// That of the process that took the call, which need not be this one.
+    home: PathBuf,
+    effect: Effect,
+    job: Job,
+    /// Why it was cancelled, if a switch did that.
+    refusal: Option<Error>,
+}
+
+/// What only a window's gate has.
+struct WindowSwitches {
+    now: Switches,
+    /// As the file last had them. They differ from `now` if it could not be saved.
+    on_disk: Switches,
+    announcer: Option<Thread>,
+}
+
 pub(crate) struct Gate {
-    /// Only a window has switches. They are saved here.
-    home: Option<PathBuf>,
-    switches: Switches,
-    /// When they were last taken from the window of another process.
-    ruled: Option<Instant>,
+    home: PathBuf,
+    window: Option<WindowSwitches>,
+    /// The switches of a window that waits for this process to give up the link, and when it said so.
+    announced: Option<(Switches, Instant)>,
+    /// The switches that the link's owner gave when it was last asked.
+    followed: Option<Switches>,
+    asked: Option<Instant>,
     opened: SystemTime,
     had_agent_before: bool,
     endpoint: Option<Result<Endpoint, String>>,
-    present: Vec<(String, Instant)>,
+    /// Each client, and until when it counts as connected.
+    present: Vec<(Client, Instant)>,
     calls: VecDeque<Arc<CallRecord>>,
-    running: Vec<(u64, Effect, Job)>,
+    running: Vec<RunningCall>,
+    /// Whether a thread holds the running calls to the switches.
+    pub(super) is_supervised: bool,
     count: u64,
 }
 
 impl Gate {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(home: &Path) -> Self {
         Self {
-            home: None,
-            switches: Switches::OPEN,
-            ruled: None,
+            home: path::absolute(home).unwrap_or_else(|_| home.to_owned()),
+            window: None,
+            announced: None,
+            followed: None,
+            asked: None,
             opened: SystemTime::now(),
             had_agent_before: false,
             endpoint: None,
             present: Vec::new(),
             calls: VecDeque::new(),
             running: Vec::new(),
+            is_supervised: false,
             count: 0,
         }
     }
 
-    /// Makes it a window's, with the switches that are saved in `home`.
-    pub(crate) fn load(&mut self, home: &Path) -> Result<()> {
-        (self.home, self.switches) = (Some(home.to_owned()), Switches::SHUT);
-        Switches::load(home).map(|saved| self.switches = saved)
+    /// Makes it a window's, with the switches that are saved.
+    pub(crate) fn load(&mut self) -> Result<()> {
+        let saved = Switches::load(&self.home);
+        let switches = saved.clone().unwrap_or(Switches::SHUT);
+        self.window = Some(WindowSwitches { now: switches, on_disk: switches, announcer: None });
+        saved.map(drop)
+    }
+
+    /// A window takes up a change that another window, or an editor, has made to the file.
+    fn reload(&mut self) {
+        let Some(window) = &mut self.window else { return };
+        let saved = Switches::load(&self.home).unwrap_or(Switches::SHUT);
+        if saved != window.on_disk {
+            window.on_disk = saved;
+            window.now = saved;
+        }
+    }
+
+    pub(super) fn home(&self) -> &Path {
+        &self.home
     }
 
     pub(crate) fn shown(&mut self) -> Agents {
         self.present.retain(|(_, until)| Instant::now() < *until);
+        let switches = self.ruling().or(self.followed).unwrap_or_default();
         Agents {
-            enabled: self.is_enabled(),
-            read_only: self.switches.read_only,
-            port: self.switches.port,
+            enabled: switches.enabled.unwrap_or(true),
+            read_only: switches.read_only,
+            port: switches.port,
             endpoint: self.endpoint.clone(),
-            clients: self.present.iter().map(|(client, _)| client.clone()).collect(),
+            clients: self
+                .present
+                .iter()
+                .map(|(client, _)| format!("{} ({})", client.name, client.door))
+                .collect(),
             calls: self.calls.clone(),
         }
     }
@@ -120,105 +174,169 @@ impl Gate {
         self.had_agent_before = true;
     }
 
-    /// A window's switches, for other processes to follow.
+    /// The switches of this process's window, or of one that waits for its link, for others to follow too.
     pub(super) fn ruling(&self) -> Option<Switches> {
-        self.home.as_ref().map(|_| Switches { enabled: Some(self.is_enabled()), ..self.switches })
+        let Some(WindowSwitches { now, .. }) = self.window else {
+            let fresh = self.announced.filter(|(_, when)| when.elapsed() < ANNOUNCEMENT_HOLDS);
+            return fresh.map(|(switches, _)| switches);
+        };
+        Some(Switches { enabled: now.enabled.or(Some(self.had_agent_before)), ..now })
     }
 
-    /// Whether it is time for a session without a window to ask for those again.
+    /// Whether it is time for a session without a window to ask the link's owner for those again.
     pub(super) fn wants_ruling(&self) -> bool {
-        self.home.is_none() && self.ruled.is_none_or(|ruled| ruled.elapsed() > RULING_HOLDS)
+        self.window.is_none() && self.asked.is_none_or(|asked| asked.elapsed() > RULING_HOLDS)
     }
 
     pub(super) fn follow(&mut self, ruling: Option<Switches>) {
-        (self.switches, self.ruled) = (ruling.unwrap_or(Switches::OPEN), Some(Instant::now()));
+        self.announced.take_if(|_| ruling.is_some());
+        self.followed = ruling;
+        self.asked = Some(Instant::now());
     }
 
-    fn is_enabled(&self) -> bool {
-        self.switches.enabled.unwrap_or(self.had_agent_before)
+    /// A window's switches as the producer has set them. One that is untouched stops no call that came first.
+    pub(super) fn announcement(&self) -> Option<Switches> {
+        self.window.as_ref().map(|window| window.now)
+    }
+
+    /// `announcer` is woken whenever the producer flips a switch.
+    pub(super) fn set_announcer(&mut self, announcer: Thread) {
+        if let Some(window) = &mut self.window {
+            window.announcer = Some(announcer);
+        }
+    }
+
+    /// Obeys a window in another process, and gives the clients that it does not know of yet.
+    pub(super) fn hear(&mut self, announcement: Switches) -> Vec<Client> {
+        self.announced = Some((announcement, Instant::now()));
+        self.enforce();
+        self.present.iter().map(|(client, _)| client.clone()).chain(self.callers()).collect()
+    }
+
+    /// The client of each running call.
+    pub(super) fn callers(&self) -> impl Iterator<Item = Client> {
+        self.running.iter().map(|call| call.client.clone())
     }
 
     /// The switches act, and calls that they forbid are cancelled, even if they cannot be saved.
     pub(crate) fn switch(&mut self, enabled: Option<bool>, read_only: Option<bool>) -> Result<()> {
-        self.switches.enabled = enabled.or(self.switches.enabled);
-        self.switches.read_only = read_only.unwrap_or(self.switches.read_only);
-        let forbidden = self.running.iter().filter(|(_, effect, _)| self.refusal(*effect).is_some());
-        forbidden.for_each(|(.., job)| job.cancel());
+        self.reload();
+        let Some(window) = &mut self.window else { return Ok(()) };
+        window.now.enabled = enabled.or(window.now.enabled);
+        window.now.read_only = read_only.unwrap_or(window.now.read_only);
+        window.announcer.iter().for_each(Thread::unpark);
+        self.enforce();
         self.save()
     }
 
     pub(crate) fn set_endpoint(&mut self, endpoint: Option<Result<Endpoint, String>>) {
-        if let (Some(Ok(endpoint)), 0) = (&endpoint, self.switches.port) {
-            self.switches.port = endpoint.port;
+        self.reload();
+        if let (Some(Ok(endpoint)), Some(window)) = (&endpoint, &mut self.window)
+            && window.now.port == 0
+        {
+            window.now.port = endpoint.port;
             // If that fails, the next start only has another port.
             self.save().ok();
         }
         self.endpoint = endpoint;
     }
 
-    fn save(&self) -> Result<()> {
-        self.home.as_deref().map_or(Ok(()), |home| self.switches.save(home))
+    fn save(&mut self) -> Result<()> {
+        if let Some(window) = &mut self.window {
+            window.now.save(&self.home)?;
+            window.on_disk = window.now;
+        }
+        Ok(())
     }
 
     pub(super) fn meet(&mut self, client: &Client) {
         self.had_agent_before |= client.since < self.opened;
-        let name = format!("{} ({})", client.name, client.door);
         // A door announces a client before it has given its name, and that is no second one.
-        let unnamed = format!("{} ({})", Client::UNNAMED, client.door);
-        self.present.retain(|(known, _)| *known != unnamed);
+        self.present.retain(|(known, _)| known.name != Client::UNNAMED || known.door != client.door);
         let until = Instant::now() + if client.door == "HTTP" { PRESENCE_OVER_HTTP } else { PRESENCE };
-        match self.present.iter().position(|(known, _)| *known == name) {
+        match self
+            .present
+            .iter()
+            .position(|(known, _)| known.name == client.name && known.door == client.door)
+        {
             Some(place) => self.present[place].1 = until,
-            None if self.present.len() < CLIENTS_KEPT => self.present.push((name, until)),
+            None if self.present.len() < CLIENTS_KEPT => self.present.push((client.clone(), until)),
             None => {}
         }
     }
 
-    fn refusal(&self, effect: Effect) -> Option<Error> {
-        if !self.is_enabled() {
-            let message =
-                "Agents are switched off in humroll's window. Ask the producer to switch them on there.";
-            return Some(Error::new("agents_off", message));
+    /// What holds now for a call that was taken by a process with this `home`.
+    fn limit(&self, home: &Path) -> Option<Limit> {
+        let shown = self.ruling().or(self.followed).and_then(Limit::of_window);
+        // A window knows its own switches better than the file does, which it may have failed to save.
+        let is_own = self.window.is_some() && home == self.home;
+        Limit::strictest([shown, if is_own { None } else { Limit::saved_in(home) }])
+    }
+
+    /// Cancels the running calls that the switches forbid.
+    pub(super) fn enforce(&mut self) {
+        self.reload();
+        let refusal_of = |call: &RunningCall| self.limit(&call.home)?.refusal(call.effect);
+        let refusals: Vec<_> = self.running.iter().map(refusal_of).collect();
+        for (call, refusal) in self.running.iter_mut().zip(refusals).filter(|(_, refusal)| refusal.is_some())
+        {
+            call.refusal = refusal;
+            call.job.cancel();
         }
-        let message = "Agents may only read, by the switch in humroll's window. Ask the producer to allow changes there.";
-        (self.switches.read_only && effect != Effect::Reads).then(|| Error::new("read_only", message))
     }
 
     /// Gives the call a number, with which to release it.
-    pub(super) fn admit(&mut self, client: &Client, definition: &Definition, job: &Job) -> Result<u64> {
-        let effect = definition.least_effect();
-        let by_flag = || {
-            let message = "This server was started with --read-only. Start it without, to allow changes.";
-            (client.read_only && effect != Effect::Reads).then(|| Error::new("read_only", message))
-        };
-        let refusal = self.refusal(effect).or_else(by_flag);
+    pub(super) fn admit(
+        &mut self,
+        client: &Client,
+        home: &Path,
+        definition: &Definition,
+        job: &Job,
+    ) -> Result<u64> {
+        self.reload();
+        let by_flag = client.read_only.then(|| {
+            Limit::ReadOnly(
+                "This server was started with --read-only. Start it without, to allow changes.".to_owned(),
+            )
+        });
+        let limit = Limit::strictest([self.limit(home), by_flag]);
+        let effect = if limit.is_some() { definition.least_effect() } else { definition.effect() };
+        let refusal = limit.as_ref().and_then(|limit| limit.refusal(effect));
         self.count += 1;
         if !client.is_polling {
-            if self.calls.len() == CALLS_KEPT {
-                self.calls.pop_front();
-            }
-            self.calls.push_back(Arc::new(CallRecord {
-                number: self.count,
-                time: jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string(),
-                client: client.name.clone(),
-                operation: definition.name(),
-                outcome: refusal
-                    .as_ref()
-                    .map(|refusal| Err(format!("Refused: {}", refusal.code.replace('_', " ")))),
-            }));
+            self.list(client, definition, refusal.as_ref());
         }
         refusal.map_or(Ok(()), Err)?;
-        if client.read_only || self.switches.read_only {
+        if limit.is_some() {
             job.forbid_changes();
         }
-        self.running.push((self.count, effect, job.clone()));
+        self.running.push(RunningCall {
+            number: self.count,
+            client: client.clone(),
+            home: home.to_owned(),
+            effect,
+            job: job.clone(),
+            refusal: None,
+        });
         Ok(self.count)
     }
 
+    fn list(&mut self, client: &Client, definition: &Definition, refusal: Option<&Error>) {
+        if self.calls.len() == CALLS_KEPT {
+            self.calls.pop_front();
+        }
+        self.calls.push_back(Arc::new(CallRecord {
+            number: self.count,
+            time: jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string(),
+            client: client.name.clone(),
+            operation: definition.name(),
+            outcome: refusal.map(|refusal| Err(format!("Refused: {}", refusal.code.replace('_', " ")))),
+        }));
+    }
+
     pub(super) fn release(&mut self, number: u64, outcome: Result<Value>) -> Result<Value> {
-        let place = self.running.iter().position(|(running, ..)| *running == number);
-        let refusal =
-            place.map(|place| self.running.remove(place)).and_then(|(_, effect, _)| self.refusal(effect));
+        let place = self.running.iter().position(|call| call.number == number);
+        let refusal = place.and_then(|place| self.running.remove(place).refusal);
         // A call that a switch cut short says so.
         let outcome = outcome.map_err(|error| match refusal.filter(|_| error.is_cancellation()) {
             Some(refusal) => Error { fields: error.fields, ..refusal },
@@ -238,7 +356,7 @@ impl Gate {
 
     /// Cancels every call, and says whether any was running.
     pub(crate) fn cancel_all(&mut self) -> bool {
-        self.running.iter().for_each(|(.., job)| job.cancel());
+        self.running.iter().for_each(|call| call.job.cancel());
         !self.running.is_empty()
     }
 }

@@ -1,14 +1,18 @@
 //! Agents' calls. Each runs in the process that owns the link to FL Studio, which is the window while one
-//! is open, so that the producer sees every call and the window's switches govern them all.
+//! is open, so that the producer sees every call. A session that serves a sketch of its own runs the calls
+//! about that itself.
 //!
-//! A session that serves a sketch of its own runs the calls about that itself, under the same switches.
+//! Every call is bound, for as long as it runs, by the switches of any open window and by those that are
+//! saved in its caller's home.
 
 mod client;
 mod gate;
+mod supervision;
 mod switches;
 
 use std::{
     env,
+    ffi::OsString,
     path::{self, Path},
     sync::{Arc, atomic::AtomicBool},
 };
@@ -19,6 +23,7 @@ pub use gate::{Agents, CallRecord, Endpoint};
 use humroll_fl::{Effect, Errands, Progress};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use switches::Switches;
 
 use crate::{
     Definition, Job, Session,
@@ -30,11 +35,18 @@ use crate::{
 const NO_WINDOW: &str = "no_window_for_errand";
 
 #[derive(Serialize, Deserialize)]
-struct Errand {
-    client: Client,
-    /// The operation and its arguments. Without one, the client only says that it is still there, and is
-    /// answered with the window's switches.
-    call: Option<(String, Value)>,
+enum Errand {
+    Call {
+        client: Client,
+        /// Where the caller's switches are saved. Unlike a path, this is JSON whatever its bytes.
+        home: OsString,
+        name: String,
+        arguments: Value,
+    },
+    /// The client is still there. The answer is any window's switches.
+    Presence(Client),
+    /// The switches of a window that does not own the link. The answer is the owner's clients.
+    Announcement(Switches),
 }
 
 /// The owner of the link has another working folder, and no shell has read an agent's `~`.
@@ -58,12 +70,13 @@ impl Session {
         let mut result = if definition.is_about_the_sketch() && self.saves() {
             self.call_here(client, definition, arguments, job)
         } else {
-            let call = Some((definition.name().to_owned(), arguments.clone()));
-            match self.run_errand(
-                Errand { client: client.clone(), call },
-                definition.effect() == Effect::Reads,
-                job,
-            ) {
+            let call = Errand::Call {
+                client: client.clone(),
+                home: self.with_gate(|gate| gate.home().into()),
+                name: definition.name().to_owned(),
+                arguments: arguments.clone(),
+            };
+            match self.run_errand(call, definition.effect() == Effect::Reads, job) {
                 Err(error) if error.code == NO_WINDOW => self.call_here(client, definition, arguments, job),
                 outcome => outcome,
             }
@@ -78,10 +91,10 @@ impl Session {
             return self.meet(client);
         }
         // Whatever keeps it from being heard comes up again with its next call.
-        self.run_errand(Errand { client: client.clone(), call: None }, true, &Job::default()).ok();
+        self.run_errand(Errand::Presence(client.clone()), true, &Job::default()).ok();
     }
 
-    /// Runs an operation on this session's own sketch, if the window's switches allow it.
+    /// Runs an operation on this session's own sketch, if the switches allow it.
     pub(crate) fn call_here(
         &self,
         client: &Client,
@@ -90,30 +103,24 @@ impl Session {
         job: &Job,
     ) -> Result<Value> {
         self.meet(client);
-        self.call_through_gate(client, definition, arguments, job)
-    }
-
-    fn meet(&self, client: &Client) {
-        let wants_ruling = self.with_gate(|gate| {
-            gate.meet(client);
-            gate.wants_ruling()
-        });
-        if wants_ruling {
-            let answer = self.fl().errand_elsewhere(json!(Errand { client: client.clone(), call: None }));
-            let ruling = answer.and_then(|answer| serde_json::from_value::<Result<_>>(answer).ok()?.ok()?);
-            self.with_gate(|gate| gate.follow(ruling));
-        }
+        let home = self.with_gate(|gate| gate.home().to_owned());
+        self.call_through_gate(client, &home, definition, arguments, job)
     }
 
     fn call_through_gate(
         &self,
         client: &Client,
+        home: &Path,
         definition: &Definition,
         arguments: Value,
         job: &Job,
     ) -> Result<Value> {
         job.attribute_to(&client.name);
-        let outcome = self.with_gate(|gate| gate.admit(client, definition, job)).and_then(|number| {
+        let outcome = self.with_gate(|gate| gate.admit(client, home, definition, job)).and_then(|number| {
+            self.supervise_calls();
+            if !client.is_polling {
+                self.note_activity();
+            }
             let outcome = definition.call(self, arguments, job);
             self.with_gate(|gate| gate.release(number, outcome))
         });
@@ -128,21 +135,27 @@ impl Session {
     }
 
     fn serve_errand(&self, errand: Value, job: &Job) -> Value {
-        let serve = |Errand { client, call }| {
-            let ruling = self.with_gate(|gate| {
-                gate.meet(&client);
+        let meet = |client: &Client| {
+            self.with_gate(|gate| {
+                gate.meet(client);
                 // Whatever window this process followed has gone, or it would own the link.
-                if gate.ruling().is_none() {
-                    gate.follow(None);
-                }
+                gate.follow(None);
                 gate.ruling()
-            });
-            let Some((name, arguments)) = call else { return Ok(json!(ruling)) };
-            match find_for_agents(&name)? {
-                definition if definition.is_about_the_sketch() && !self.has_window() => {
-                    Err(Error::new(NO_WINDOW, "No window is open, so the caller's own sketch is meant."))
+            })
+        };
+        let serve = |errand| match errand {
+            Errand::Presence(client) => Ok(json!(meet(&client))),
+            Errand::Announcement(switches) => Ok(json!(self.with_gate(|gate| gate.hear(switches)))),
+            Errand::Call { client, home, name, arguments } => {
+                meet(&client);
+                let definition = find_for_agents(&name)?;
+                if definition.is_about_the_sketch() && !self.has_window() {
+                    return Err(Error::new(
+                        NO_WINDOW,
+                        "No window is open, so the caller's own sketch is meant.",
+                    ));
                 }
-                definition => self.call_through_gate(&client, definition, arguments, job),
+                self.call_through_gate(&client, home.as_ref(), definition, arguments, job)
             }
         };
         json!(serde_json::from_value(errand).map_err(other_version).and_then(serve))
