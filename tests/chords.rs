@@ -1,8 +1,8 @@
-use std::fs;
+use std::{fs, path::Path};
 
 use humroll_score::MidiFile;
 use midly::{MidiMessage, Smf, TrackEventKind};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{
     Desk, Run, TUNE,
@@ -168,4 +168,60 @@ fn chords_reach_fl_on_the_grid() {
     notes.sort_by_key(|&[_, _, key, time, _]| (time, key));
     let expected = played().into_iter().map(|(start, key)| [1, 4, key, ((start - 0.5) * 192.0) as i64, 192]);
     assert_eq!(notes, Vec::from_iter(expected));
+}
+
+/// The replies of `humroll serve` to `requests`.
+fn serve(desk: &Desk, sketch: &Path, requests: &[Value]) -> Vec<Value> {
+    fs::write(
+        desk.path("requests"),
+        String::from_iter(requests.iter().map(|request| format!("{request}\n"))),
+    )
+    .unwrap();
+    let requests = fs::File::open(desk.path("requests")).unwrap();
+    let run = Run::of(desk.command("humroll").arg("serve").arg(sketch).stdin(requests)).succeeds();
+    run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn saved_chords_and_their_bends_need_no_model_and_no_change_trades_them_for_one_voice() {
+    let desk = with_chords();
+    let set = |table: &str, name, member, text| json!({ "op": "compose", "edits": [{ table: name, "member": member, "text": text }] });
+    let reads = [json!({ "op": "read", "format": "notes" }), json!({ "op": "read", "format": "midi" })];
+    let bends = set("output", "lane-1", "bends", "true");
+    let made = serve(&desk, &desk.path("chords.wav"), &[&[bends], &reads[..]].concat()).split_off(1);
+    assert_eq!(made[0]["ok"]["notes"].as_array().unwrap().len(), played().len());
+
+    fs::remove_file(desk.path("home/models")).unwrap();
+    let changes = [
+        set("node", "transcribe-1", "sensitivity", "0.9"),
+        json!({ "op": "hear_again" }),
+        set("node", "transcribe-1", "engine", "'pyin'"),
+        set("node", "transcribe-1", "engine", "'auto'"),
+    ];
+    let replies = serve(&desk, &desk.sketch(), &changes);
+    let codes = Vec::from_iter(replies.iter().map(|reply| reply["error"]["code"].as_str()));
+    assert_eq!(codes, [Some("model_missing"), Some("model_missing"), None, None]);
+    assert_eq!(serve(&desk, &desk.sketch(), &reads), made);
+}
+
+#[test]
+fn chords_that_were_never_saved_wait_for_the_model_and_say_so() {
+    let desk = with_chords();
+    serve(&desk, &desk.path("chords.wav"), &[]);
+    fs::remove_dir_all(desk.sketch().join("results")).unwrap();
+    fs::remove_file(desk.path("home/models")).unwrap();
+    let notes_and_troubles = || {
+        let requests = [json!({ "op": "read", "format": "notes" }), json!({ "op": "graph" })];
+        let mut replies = serve(&desk, &desk.sketch(), &requests);
+        (
+            replies[0]["ok"]["notes"].as_array().unwrap().len(),
+            replies[1]["ok"]["outputs"][0]["troubles"].take(),
+        )
+    };
+    for _ in 0..2 {
+        let (count, troubles) = notes_and_troubles();
+        assert!(count < played().len() && troubles[0]["code"] == "model_missing", "{count} {troubles}");
+    }
+    desk.install_models();
+    assert_eq!(notes_and_troubles(), (played().len(), json!([])));
 }

@@ -1,13 +1,17 @@
 """A sketch comes to no harm from another version of humroll, another copy of it, or a name."""
 
+import fcntl
 import json
 import shutil
+import signal
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
-from studio import ROOT
-
-STORED = ROOT / "app/session/tests/format-1"
+from stored import STORED, lanes_of
+from studio import HUMROLL, Studio
 
 
 def everything(folder):
@@ -56,14 +60,55 @@ def test_what_was_stored_in_format_1_opens_whole(desk):
     shutil.copytree(STORED / "sketch", desk.sketch)
     humroll, expected = desk.on_stdio(), json.loads((STORED / "notes.json").read_text())
 
-    def lanes():
-        notes = {lane: humroll("read", format="notes", output=lane)["notes"] for lane in expected["opened"]}
-        return {
-            lane: [[note["start"], round(note["length"], 1), note["midi"]] for note in its]
-            for lane, its in notes.items()
-        }
-
-    assert lanes() == expected["opened"]
+    assert lanes_of(humroll) == expected["opened"]
     assert (desk.sketch / "sketch.toml").read_bytes() == (STORED / "sketch/sketch.toml").read_bytes()
     humroll("restore", path="snapshots/1.json")
-    assert lanes() == expected["restored"]
+    assert lanes_of(humroll) == expected["restored"]
+
+
+@pytest.mark.parametrize("change", [{"text": "the agent's"}, {"text": None}, {"edits": [{"param": "a", "text": "1"}]}])
+def test_compose_changes_a_file_of_the_users_only_by_its_version_and_the_history_keeps_it(desk, humroll, change):
+    (desk.sketch / "ideas.toml").write_text("# the producer's\n")
+    version = humroll.refused("changed_outside", "compose", path="ideas.toml", **change)["version"]
+    assert (desk.sketch / "ideas.toml").read_text() == "# the producer's\n"
+
+    humroll("compose", path="ideas.toml", expect=version, **change)
+    assert humroll("history", path="ideas.toml")["versions"][-1]["text"] == "# the producer's\n"
+    humroll("compose", path="ideas.toml", text="# the agent's own")
+    (desk.sketch / "ideas.toml").write_text("# the producer's again")
+    humroll.refused("changed_outside", "compose", path="ideas.toml", **change)
+
+
+@pytest.mark.parametrize("text", ["other", None])
+def test_compose_leaves_a_read_only_file_alone(desk, humroll, text):
+    version = humroll("compose", path="lyrics.txt", text="final")["version"]
+    (desk.sketch / "lyrics.txt").chmod(0o444)
+    assert "read-only" in humroll.refused("io", "compose", path="lyrics.txt", text=text, expect=version)["message"]
+    assert (desk.sketch / "lyrics.txt").read_text() == "final"
+
+
+def test_a_kill_in_the_middle_of_a_write_leaves_nothing_behind_the_next_opening(desk):
+    request = json.dumps({"op": "compose", "path": "notes/long.txt", "text": "la " * 100_000})
+    # The system kills a process that writes past this size.
+    command = ["prlimit", "--fsize=100000", "--core=0", HUMROLL, "serve", desk.sketch]
+    killed = subprocess.run(command, input=request + "\n", text=True, env=desk.environment)
+    assert killed.returncode == -signal.SIGXFSZ
+    assert len(list((desk.sketch / "notes").iterdir())) == 1
+    desk.on_stdio()("status")
+    assert list((desk.sketch / "notes").iterdir()) == []
+
+
+def test_drafts_in_home_and_in_fls_folders_are_cleared_unless_a_process_holds_them():
+    with Studio() as fl:
+        settings = Path(fl.environment["HUMROLL_FL_DIR"]) / "FL Studio/Settings"
+        folders = [fl.home, settings / "Hardware/humroll", settings / "Piano roll scripts"]
+        fl.home.mkdir(exist_ok=True)
+        with ExitStack() as held:
+            for folder in folders:
+                (folder / ".humroll-killed.draft").write_text("half")
+                living = held.enter_context((folder / ".humroll-living.draft").open("w"))
+                fcntl.flock(living, fcntl.LOCK_EX)
+                print("half", file=living, flush=True)
+            fl.humroll("fl", "doctor")
+            left = [[path.name for path in folder.glob("*.draft")] for folder in folders]
+        assert left == [[".humroll-living.draft"]] * 3

@@ -144,9 +144,6 @@ impl Evaluation {
             .filter(is_inside)
             .map(|node| self.result(&node.name).take());
         let is_recording = self.graph.step_of(output, Midi::ID).is_none();
-        let mut troubles =
-            Vec::from_iter(self.graph.chain(&output.source).flat_map(|node| self.troubles_of(node)));
-        troubles.reverse();
         let mut steps = Vec::from_iter(self.graph.chain(&output.source).filter_map(|node| self.step(node)));
         steps.reverse();
         Lane {
@@ -159,8 +156,16 @@ impl Evaluation {
             take_count: output.takes.len(),
             take_index: output.takes.iter().position(|take| *take == output.take).unwrap_or_default(),
             steps,
-            troubles,
+            troubles: self.troubles_in(output),
         }
+    }
+
+    /// Those of a lane's nodes, from its take on.
+    pub(crate) fn troubles_in(&self, lane: &Output) -> Vec<Cause> {
+        let mut troubles =
+            Vec::from_iter(self.graph.chain(&lane.source).flat_map(|node| self.troubles_of(node)));
+        troubles.reverse();
+        troubles
     }
 
     /// Why a node does not give what the document asks for.

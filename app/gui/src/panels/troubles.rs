@@ -1,7 +1,7 @@
 //! What a lane has to do without, such as its take or a script, and the remedies.
 
 use eframe::egui::{Align, Button, Label, Layout, RichText, Ui};
-use humroll_session::operations::{LaneHearAgain, SketchOpen};
+use humroll_session::operations::{HearAgain, SketchOpen};
 use humroll_sketch::{Cause, Lane};
 use lucide_icons::Icon;
 
@@ -20,13 +20,10 @@ const LONGEST_MESSAGE: usize = 400;
 impl App {
     pub(crate) fn hear_again(&mut self, lane: &Lane) {
         self.notices.clear();
-        let before = lane.digest();
-        self.tasks.submit(Kind::Load, LaneHearAgain { lane: Some(lane.id.clone()) }, move |app, heard| {
-            let is_same =
-                app.session.view().lanes.iter().any(|it| it.id == heard.lane.lane && it.digest() == before);
-            app.notices.confirm(match is_same {
-                true => "Heard again. The notes are the same.",
-                false => "Heard again. Undo brings back the notes that it had.",
+        self.tasks.submit(Kind::Load, HearAgain { output: Some(lane.id.clone()) }, |app, heard| {
+            app.notices.confirm(match heard.changed {
+                true => "Heard again. Undo brings back the notes that it had.",
+                false => "Heard again. The notes are the same.",
             });
             heard.warnings.into_iter().for_each(|warning| app.notices.warn(warning));
         });

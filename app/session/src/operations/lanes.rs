@@ -9,7 +9,7 @@ use humroll_sketch::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{NewLane, models::listen_for_chords};
+use super::models::listen_for_chords;
 use crate::{
     Effect, Job, LaneReport, NoteReport, Operation, Pace, Session,
     error::{Error, Result},
@@ -79,37 +79,6 @@ impl Operation for LaneSet {
             sketch.lane(lane)
         })?;
         Ok(LaneReport::of(&changed))
-    }
-}
-
-/// Hears a lane's take again, and finds its notes, tuning and beat anew in place of those that the sketch has saved.
-/// Settings and hand edits stay, and the producer can undo it. Use it when they ask, or after a take was replaced.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LaneHearAgain {
-    /// A lane's id or name. Without one, the newest.
-    pub lane: Option<String>,
-}
-
-impl Operation for LaneHearAgain {
-    const NAME: &'static str = "lane_hear_again";
-    const EFFECT: Effect = Effect::Writes;
-    const PACE: Pace = Pace::Long;
-    const FOR_AGENTS: bool = true;
-    type Output = NewLane;
-
-    fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
-        let before = session.running().lane(self.lane.as_deref())?;
-        let lane = Some(before.id.as_str());
-        let progress = &mut job.analysing(format!("Listening to {} again.", before.name));
-        let take = session.running().read_take_again(lane, progress)?;
-        listen_for_chords(session, job, &take, before.settings.engine.unwrap_or_default())?;
-        let warnings = take.warnings().to_vec();
-        let heard = session.with_sketch(|sketch| {
-            sketch.as_author(&job.author(), |sketch| sketch.hear_again(lane, take, progress))?;
-            sketch.lane(lane)
-        })?;
-        Ok(NewLane { lane: LaneReport::of(&heard), warnings })
     }
 }
 

@@ -16,15 +16,14 @@ mod takes;
 mod voice;
 
 pub(crate) use creation::{CREATION, Creation, Evaluate, Quit};
-pub use creation::{Changed, Pause, Unpin};
+pub use creation::{Changed, HearAgain, HeardAgain, Pause, Unpin};
 pub use directory::AgentsSwitch;
 pub(crate) use directory::forwarded;
 pub use fl::{
     Checks, FlDoctor, FlInstall, FlKey, FlProject, FlUninstall, LaneSend, LaneTakeBack, SnapKey, TakenBack,
 };
 pub use lanes::{
-    Added, Exported, LaneExport, LaneHearAgain, LaneNotes, LaneRead, LaneRemove, LaneSet, LaneSteps,
-    NotesEdit,
+    Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, LaneSteps, NotesEdit,
 };
 pub use models::{Fetched, ModelsFetch};
 pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing, PreferencesSet};
@@ -65,7 +64,6 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<PlaybackNote>(),
         Definition::of::<LaneRead>(),
         Definition::of::<LaneSet>(),
-        Definition::of::<LaneHearAgain>(),
         Definition::of::<LaneSteps>(),
         Definition::of::<LaneRemove>(),
         Definition::of::<NotesEdit>(),

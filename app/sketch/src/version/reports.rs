@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::Version;
 use crate::{
+    Cause,
     error::{Result, SketchError},
     graph::{Node, Output},
     kernels::{Kind, PortType},
@@ -69,6 +70,8 @@ struct OutputReport {
     name: String,
     /// The node that it shows.
     node: String,
+    /// The take, the model and the scripts that it has to do without, each with its remedy.
+    troubles: Vec<Cause>,
 }
 
 /// A kernel.
@@ -150,8 +153,12 @@ impl Version {
                 port: port.to_owned(),
             })
         });
-        let output =
-            |it: &Output| OutputReport { id: it.id.clone(), name: it.name.clone(), node: it.source.clone() };
+        let output = |it: &Output| OutputReport {
+            id: it.id.clone(),
+            name: it.name.clone(),
+            node: it.source.clone(),
+            troubles: self.checked.troubles_in(it),
+        };
         GraphReport {
             params: graph.params.clone().into_iter().collect(),
             nodes: graph.nodes.values().map(|node| self.describe_node(node)).collect(),

@@ -19,6 +19,7 @@ macro_rules! operation {
 }
 
 mod documents;
+mod hearing;
 mod help;
 mod kernels;
 mod read;
@@ -26,6 +27,7 @@ mod running;
 mod status;
 mod sync;
 
+pub use hearing::{HearAgain, HeardAgain};
 use humroll_sketch::{Event, Progress, Sketch, SketchError};
 use parking_lot::Mutex;
 pub(crate) use running::Evaluate;
@@ -42,7 +44,7 @@ use crate::{
 
 pub(crate) const CREATION: &str = "creation";
 
-pub(super) fn definitions() -> [Definition; 24] {
+pub(super) fn definitions() -> [Definition; 25] {
     [
         Definition::of::<status::Status>(),
         Definition::of::<kernels::Kernels>(),
@@ -65,6 +67,7 @@ pub(super) fn definitions() -> [Definition; 24] {
         Definition::of::<Unpin>(),
         Definition::of::<running::Write>(),
         Definition::of::<running::Reset>(),
+        Definition::of::<HearAgain>(),
         Definition::of::<documents::Snapshot>(),
         Definition::of::<documents::Restore>(),
         Definition::of::<Quit>(),
