@@ -1,15 +1,48 @@
 //! Recording to a beat, and listening, through a real sound server.
 
-use std::fs;
+use std::{fs, process::Stdio};
 
 use humroll_dsp::{
     Pitch, Seconds,
     synth::{self, Tone},
 };
 
-use crate::support::{BPM, RATE, ROOT, Run, TUNE, desktop::Desktop, screenshot::Screenshot, wait_for};
+use crate::support::{
+    BPM, RATE, ROOT, Run, TUNE,
+    desktop::{Desktop, Running},
+    screenshot::Screenshot,
+    wait_for,
+};
 
 const SIXTEENTH: f64 = 15.0 / BPM;
+
+/// It makes the pattern two bars long.
+pub(crate) const DRUM: [i64; 5] = [1, 0, 36, 672, 24];
+
+/// Starts the simulated FL on its bass channel, and in it the shell's `commands`, which open the window.
+pub(crate) fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> Running {
+    // What calibration finds here: a virtual room is heard before it is due to be played.
+    fs::create_dir_all(desktop.desk.path("home")).unwrap();
+    fs::write(desktop.desk.path("home/preferences.json"), r#"{ "delay": -0.01 }"#).unwrap();
+    let mut fl = desktop.desk.simulate(&[&["channel=4", "note=1:0:36:672:24"], switches].concat());
+    fl.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let running = desktop.open(fl.args(["sh", "-c", &format!("echo $SIMULATED_FL_USER > user; {commands}")]));
+    desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
+    running
+}
+
+/// Starts a take along to FL, and sings `hum` so that its second `bar_one` falls on the start of the pattern.
+/// FL's user takes `actions` meanwhile, each as SECONDS@ACTION.
+pub(crate) fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
+    fs::write(desktop.desk.path("hum.raw"), Vec::from_iter(hum.iter().flat_map(|it| it.to_le_bytes())))
+        .unwrap();
+    desktop.press("h r");
+    let user = fs::read_to_string(desktop.desk.path("user")).unwrap();
+    let mut singer = desktop.desk.command("python3");
+    singer.arg(format!("{ROOT}/tests/support/singer.py"));
+    Run::of(singer.args(["hum.raw", &bar_one.to_string(), "8", user.trim()]).args(actions)).succeeds();
+    desktop.see("the live notes", |screen| (!screen.notes().is_empty()).then_some(()));
+}
 
 fn setting(document: &str, name: &str) -> f64 {
     document.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(" = ")?.parse().ok()).unwrap()
@@ -36,23 +69,9 @@ fn a_bass_line_hummed_along_to_fl_lands_on_its_sixteenths_and_can_be_taken_back(
         let onset = Seconds(0.2 + at as f64 * SIXTEENTH - early);
         Tone::new(onset, Seconds(length as f64 * SIXTEENTH + early + late), Pitch(midi as f32))
     };
-    let hum = synth::hum(&LINE.map(|note| tone(&note)), RATE);
-    fs::write(desktop.desk.path("hum.raw"), Vec::from_iter(hum.iter().flat_map(|it| it.to_le_bytes())))
-        .unwrap();
-    // What calibration finds here: a virtual room is heard before it is due to be played.
-    fs::create_dir(desktop.desk.path("home")).unwrap();
-    fs::write(desktop.desk.path("home/preferences.json"), r#"{ "delay": -0.01 }"#).unwrap();
-    // A drum makes the pattern two bars long.
-    let (drum, mut fl) = ([1, 0, 36, 672, 24], desktop.desk.simulate(&["channel=4", "note=1:0:36:672:24"]));
-    let _humroll = desktop.open(fl.args(["sh", "-c", "echo $SIMULATED_FL_USER > user; exec humroll"]));
-    desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
-
+    let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
     desktop.click(Screenshot::BASS_PRESET);
-    desktop.press("h r");
-    let user = fs::read_to_string(desktop.desk.path("user")).unwrap();
-    let singer = format!("{ROOT}/tests/support/singer.py");
-    Run::of(desktop.desk.command("python3").args([&singer, "hum.raw", "0.2", "8", user.trim()])).succeeds();
-    desktop.see("the live notes", |screen| (!screen.notes().is_empty()).then_some(()));
+    hum_along(&desktop, &synth::hum(&LINE.map(|note| tone(&note)), RATE), 0.2, &[]);
     desktop.press("r");
     desktop.click(desktop.see("the Send button", Screenshot::send_button).centre());
 
@@ -69,7 +88,74 @@ fn a_bass_line_hummed_along_to_fl_lands_on_its_sixteenths_and_can_be_taken_back(
 
     desktop.see("the confirmation", |screen| screen.shows_confirmation().then_some(()));
     desktop.press("ctrl+shift+Return");
-    wait_for("the send to be taken back", || (desktop.desk.notes_in_fl() == [drum]).then_some(()));
+    wait_for("the send to be taken back", || (desktop.desk.notes_in_fl() == [DRUM]).then_some(()));
+}
+
+/// Hums a pickup and two rounds of the pattern. FL slows to 90 BPM in the first round, and is stopped in the second.
+/// Returns the tick and the MIDI number that each note should have there.
+fn hum_through_a_change_of_tempo(desktop: &Desktop) -> Vec<(i64, i64)> {
+    const BEATS: [f64; 11] = [-1.0, 0.0, 1.5, 3.0, 4.0, 5.5, 7.0, 8.0, 9.5, 11.0, 13.0];
+    const BAR_ONE: f64 = 0.7;
+    const CHANGE: f64 = 3.5;
+    let seconds = |beat: f64| beat.min(CHANGE) * 60.0 / BPM + (beat - CHANGE).max(0.0) * 60.0 / 90.0;
+    let line = Vec::from_iter(BEATS.into_iter().zip([53, 56, 60, 58].into_iter().cycle()));
+    let tone = |&(beat, midi): &(f64, i64)| {
+        Tone::new(Seconds(BAR_ONE + seconds(beat)), Seconds(0.3), Pitch(midi as f32))
+    };
+    let actions = [format!("{}@tempo=90", seconds(CHANGE)), format!("{}@stop", seconds(10.5))];
+    hum_along(desktop, &synth::hum(&Vec::from_iter(line.iter().map(tone)), RATE), BAR_ONE, &actions);
+
+    let mut meant =
+        Vec::from_iter(line.iter().map(|&(beat, midi)| ((beat.rem_euclid(16.0) * 96.0) as i64, midi)));
+    meant.sort_unstable();
+    meant
+}
+
+/// Sends the lane, and returns the tick and the MIDI number of each note that arrives.
+fn send(desktop: &Desktop) -> Vec<(i64, i64)> {
+    desktop.see("the Send button", Screenshot::send_button);
+    desktop.press("ctrl+Return");
+    let sent = wait_for("notes in FL", || Some(desktop.desk.notes_in_fl()).filter(|notes| notes.len() > 1));
+    let mut starts = Vec::from_iter(sent[1..].iter().map(|&[_, _, midi, tick, _]| (tick, midi)));
+    starts.sort_unstable();
+    starts
+}
+
+#[test]
+fn a_take_hummed_along_follows_fl_through_a_change_of_tempo_a_loop_and_a_stop() {
+    let desktop = Desktop::with_microphone();
+    let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
+    let meant = hum_through_a_change_of_tempo(&desktop);
+    desktop.press("r");
+    assert_eq!(send(&desktop), meant, "{}", desktop.desk.document());
+}
+
+#[test]
+fn a_take_that_is_killed_comes_back_on_fls_changing_beat() {
+    let desktop = Desktop::with_microphone();
+    let _humroll = open_beside_fl(&desktop, &[], "sh -c 'echo $$ > pid; exec humroll'; exec humroll");
+    let meant = hum_through_a_change_of_tempo(&desktop);
+    desktop.rest(1.0);
+    Run::of(desktop.desk.command("sh").args(["-c", "kill -9 $(cat pid)"])).succeeds();
+    wait_for("the take to be recovered", || desktop.desk.document().contains("bar_one").then_some(()));
+    desktop.focus();
+    desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
+    assert_eq!(send(&desktop), meant, "{}", desktop.desk.document());
+}
+
+#[test]
+fn with_fl_linked_a_dropped_file_at_its_own_tempo_keeps_its_rhythm() {
+    const BEATS: [f64; 12] = [0.0, 1.0, 1.5, 2.0, 3.0, 4.0, 4.75, 5.0, 6.0, 8.0, 8.5, 9.0];
+    let desktop = Desktop::without_microphone();
+    let line = Vec::from_iter(BEATS.into_iter().zip([53, 56, 60].into_iter().cycle()));
+    let tone = |&(beat, midi): &(f64, i64)| {
+        Tone::new(Seconds(0.4 + beat * 60.0 / 97.0), Seconds(0.14), Pitch(midi as f32))
+    };
+    desktop.desk.write_audio("hum.wav", &synth::hum(&Vec::from_iter(line.iter().map(tone)), RATE));
+    let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
+    desktop.drop_file("hum.wav");
+    assert_eq!(send(&desktop), Vec::from_iter(line.iter().map(|&(beat, midi)| ((beat * 96.0) as i64, midi))));
+    assert_eq!(setting(&desktop.desk.document(), "project_bpm"), BPM);
 }
 
 #[test]

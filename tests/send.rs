@@ -1,12 +1,16 @@
 use std::fs;
 
+use humroll_dsp::{
+    Pitch, Seconds,
+    synth::{self, Tone},
+};
 use humroll_session::{
     Job, Session,
     operations::{LaneSet, TakeImport},
 };
 use humroll_sketch::Settings;
 
-use crate::support::{BPM, Desk, Run, TUNE, corpus_file, tune_in};
+use crate::support::{BPM, Desk, RATE, Run, TUNE, corpus_file, tune_in};
 
 fn with_hum() -> Desk {
     let desk = Desk::new();
@@ -31,6 +35,40 @@ fn notes_are_added_unless_replacing_is_asked_for() {
         desk.in_fl(&["note=1:0:90:0:24"], &format!("humroll send hum.wav {flag}")).succeeds();
         assert_eq!(desk.notes_in_fl().len(), count);
     }
+}
+
+/// The sixteenths on which the notes of a phrase start.
+const PHRASE: [i64; 15] = [0, 4, 6, 8, 12, 16, 19, 20, 24, 32, 34, 36, 40, 46, 48];
+
+/// The ticks at which it arrives, hummed at `bpm` from `start` seconds.
+fn ticks_of_phrase(bpm: f64, start: f64, options: &str) -> Vec<i64> {
+    let desk = Desk::new();
+    let sixteenth = 15.0 / bpm;
+    let tone = |(count, at): (u8, i64)| {
+        Tone::new(
+            Seconds(start + at as f64 * sixteenth),
+            Seconds(0.9 * sixteenth),
+            Pitch(f32::from(57 + count % 3 * 2)),
+        )
+    };
+    desk.write_audio("hum.wav", &synth::hum(&Vec::from_iter((0..).zip(PHRASE).map(tone)), RATE));
+    desk.in_fl(&[], &format!("humroll send hum.wav {options}")).succeeds();
+    desk.notes_in_fl().iter().map(|note| note[3]).collect()
+}
+
+#[test]
+fn on_a_grid_a_phrase_at_its_own_tempo_keeps_its_rhythm_unless_a_tempo_is_given() {
+    assert_eq!(ticks_of_phrase(97.0, 0.37, "--grid 1/16"), PHRASE.map(|at| at * 24));
+    // Twelve beats at 97 BPM are 69 sixteenths at 140.
+    assert_eq!(ticks_of_phrase(97.0, 0.0, "--grid 1/16 --bpm 140")[14], 69 * 24);
+    assert_eq!(ticks_of_phrase(97.0, 0.0, "--grid 1/16 --timing keep")[14], 69 * 24);
+}
+
+#[test]
+fn at_fls_tempo_a_bounce_keeps_its_opening_rest_and_a_hum_starts_with_its_first_note() {
+    let beat = 60.0 / BPM;
+    assert_eq!(ticks_of_phrase(BPM, beat, "--grid 1/16"), PHRASE.map(|at| 96 + at * 24));
+    assert_eq!(ticks_of_phrase(BPM, 1.125 * beat, "--grid 1/16"), PHRASE.map(|at| at * 24));
 }
 
 #[test]

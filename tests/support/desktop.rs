@@ -115,10 +115,15 @@ impl Desktop {
     /// Starts a program, and waits for humroll's window.
     pub(crate) fn open(&self, command: &mut Command) -> Running {
         let running = self.start(command);
+        self.focus();
+        running
+    }
+
+    /// Waits for humroll's window, and gives it the keyboard.
+    pub(crate) fn focus(&self) {
         self.see("the Hum button", Screenshot::hum_button);
         // Wine leaves room for a title bar.
         self.xdotool("search --onlyvisible --name humroll windowmove 0 0 windowfocus");
-        running
     }
 
     /// Waits until `find` sees the same thing twice running, so that nothing is caught half drawn.

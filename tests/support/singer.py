@@ -1,7 +1,8 @@
 """Sings a file into the room in time with the simulated FL, from the next start of its pattern.
 
 Its arguments are the file, of 32-bit floats at 44.1 kHz; the time of bar 1 in it; the pattern's length in
-beats; and the address of FL's user. It reads the time from PulseAudio itself, not as humroll does.
+beats; the address of FL's user; and what that user does meanwhile, each as SECONDS@ACTION from bar 1.
+It reads the time from PulseAudio itself, not as humroll does.
 """
 
 import ctypes
@@ -9,6 +10,7 @@ import json
 import socket
 import statistics
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -16,13 +18,17 @@ RATE, FLOAT32LE, PLAYBACK = 44_100, 5, 1
 path, bar_one, beats, address = sys.argv[1], float(sys.argv[2]), int(sys.argv[3]), sys.argv[4]
 
 
-def look():
-    """How long FL took to answer, when its pattern started, and its length. None while it is stopped."""
+def act(action):
     host, port = address.split(":")
     with socket.create_connection((host, int(port))) as user:
         asked = time.monotonic()
-        user.sendall(b"look\n")
-        fl = json.loads(user.makefile().readline())
+        user.sendall(f"{action}\n".encode())
+        return asked, json.loads(user.makefile().readline())
+
+
+def look():
+    """How long FL took to answer, when its pattern started, and its length. None while it is stopped."""
+    asked, fl = act("look")
     beat = 60 / fl["tempo"]
     started = asked - fl["transport"]["tick"] / fl["ppq"] * beat
     return (time.monotonic() - asked, started, beats * beat) if fl["transport"]["playing"] else None
@@ -60,7 +66,10 @@ for tenth in range(1, 61):
     rest(0.1)
     origins.append(time.monotonic() + pulse.pa_simple_get_latency(stream, None) / 1e6 - tenth / 10)
 heard = statistics.median(origins[30:]) + 6
-rest((started - bar_one - heard) % length)
+wait = (started - bar_one - heard) % length
+for seconds, action in (argument.split("@") for argument in sys.argv[5:]):
+    threading.Timer(heard + wait + bar_one + float(seconds) - time.monotonic(), act, [action]).start()
+rest(wait)
 write(Path(path).read_bytes())
 rest(0.3)
 pulse.pa_simple_drain(stream, None)

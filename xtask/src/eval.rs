@@ -13,7 +13,7 @@ use crate::score::{self, Criterion, mean};
 use crate::{noise, peers, rhythms};
 
 /// How many synthesised melodies test the finding of the beat.
-const MELODIES: u64 = 200;
+pub(crate) const MELODIES: u64 = 200;
 const LOOPS: u64 = 300;
 
 /// A set's clips, with the notes that were heard in each.
@@ -48,6 +48,8 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
     println!(
         "\n{MELODIES} synthesised melodies, no tempo given: {on_sixteenths:.1} % of notes on the right sixteenth"
     );
+
+    rhythms::print_in_project(MELODIES);
 
     println!("\nsolfege, held out: notes whose onset is right, by confidence");
     for (from, to) in [(0.0, 0.35), (0.35, 0.6), (0.6, 0.8), (0.8, 1.0)] {
@@ -157,5 +159,18 @@ mod tests {
     fn hummed_melodies_land_on_their_sixteenths() {
         let share = rhythms::share_on_the_right_sixteenth(16);
         assert!(share >= 0.97, "{share:.3}");
+    }
+
+    #[test]
+    fn a_projects_tempo_is_kept_for_the_melodies_that_were_hummed_to_it() {
+        let [to_project, free] =
+            [true, false].map(|it| rhythms::in_project(16, it, humroll_dsp::Seconds(0.015)));
+        assert!(
+            to_project.kept >= 0.9 && to_project.right >= 0.9,
+            "{} {}",
+            to_project.kept,
+            to_project.right
+        );
+        assert!(free.kept <= 0.15 && free.right >= 0.85, "{} {}", free.kept, free.right);
     }
 }

@@ -22,6 +22,7 @@ const USAGE: &str = "\
 Usage:
   cargo xtask dist [linux|windows|macos]   Build the archives and MCP bundles in target/dist
   cargo xtask eval CORPUS_DIR              Print the accuracy on the labelled recordings
+  cargo xtask eval-tempo                   Print only how melodies fare on a grid at a project's tempo
   cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
   cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite dsp/src/notes/fitted.rs
   cargo xtask train CORPUS_DIR             Train dsp/src/notes/trained.bin on synthesised singing, then fit
@@ -42,6 +43,10 @@ fn main() -> ExitCode {
         ["dist"] => dist::run(None),
         ["dist", system] => dist::run(Some(system)),
         ["eval", corpus] => eval::run(corpus.as_ref()),
+        ["eval-tempo"] => {
+            rhythms::print_in_project(eval::MELODIES);
+            Ok(())
+        }
         ["bench"] => bench::run(&workspace().join("../shared/corpus"), &usual_python),
         ["bench", corpus] => bench::run(corpus.as_ref(), &usual_python),
         ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),

@@ -2,7 +2,7 @@
 
 use humroll_dsp::synth::{self, Tone};
 use humroll_dsp::{ANALYSIS_RATE, Pitch, Seconds, SungNote, Tracker};
-use humroll_score::{Beats, Bpm, Grid, Note, NoteNumber, Pulse, quantize_voice};
+use humroll_score::{Auto, Beats, Bpm, Grid, Note, NoteNumber, Placement, Pulse, quantize_voice};
 use rayon::prelude::*;
 
 use crate::dice::Dice;
@@ -42,15 +42,80 @@ pub(crate) fn share_on_the_right_sixteenth(count: u64) -> f64 {
 
 fn share_in(number: u64) -> f64 {
     let dice = &mut Dice::new(number);
+    let written = write(number, &[64, 128], dice);
+    let bpm = Bpm(dice.between(70.0, 170.0).into());
+    let heard = hear(&written, Singer { bpm, drift: DRIFT, jitter: JITTER }, dice);
+    share_right(&written, &heard, &Pulse::default().place(&heard))
+}
+
+/// How takes fare on a grid in a project at some tempo.
+pub(crate) struct InProject {
+    /// The share of takes that keep the project's tempo.
+    pub(crate) kept: f64,
+    /// The mean share of notes on the right sixteenth.
+    pub(crate) right: f64,
+    /// The same, if every take were held to the project's tempo.
+    pub(crate) right_if_held: f64,
+}
+
+/// Melodies of two, four or eight bars in projects from 70 to 170 BPM. They are sung to the project's steady
+/// tempo if `to_project`, and otherwise freely, at a tempo that is drawn apart from it.
+pub(crate) fn in_project(count: u64, to_project: bool, jitter: Seconds) -> InProject {
+    let fare = |number: u64| {
+        // Other melodies than those of the figure above.
+        let dice = &mut Dice::new(1_000_000 + number);
+        let written = write(number, &[32, 64, 128], dice);
+        let [project, own] = [(); 2].map(|()| Bpm(dice.between(70.0, 170.0).round().into()));
+        let singer = if to_project {
+            Singer { bpm: project, drift: 0.0, jitter }
+        } else {
+            Singer { bpm: own, drift: DRIFT, jitter }
+        };
+        let heard = hear(&written, singer, dice);
+        let beat = Pulse { project_bpm: Some(project), ..Pulse::default() }.infer(&heard);
+        let held = Pulse { bpm: Auto::Given(project), ..Pulse::default() }.place(&heard);
+        InProject {
+            kept: beat.on_grid.is_none().into(),
+            right: share_right(&written, &heard, &beat.on_grid.unwrap_or(beat.placement)),
+            right_if_held: share_right(&written, &heard, &held),
+        }
+    };
+    let takes: Vec<InProject> = (0..count).into_par_iter().map(fare).collect();
+    InProject {
+        kept: mean(takes.iter().map(|it| it.kept)),
+        right: mean(takes.iter().map(|it| it.right)),
+        right_if_held: mean(takes.iter().map(|it| it.right_if_held)),
+    }
+}
+
+/// Prints how takes fare in a project, by how they were sung.
+pub(crate) fn print_in_project(count: u64) {
+    println!("\n{count} synthesised melodies a row, on a grid in a project (%)");
+    println!("{:32}{:>12}{:>12}{:>16}", "", "tempo kept", "notes right", "if always kept");
+    for (name, to_project) in [("at the project's tempo", true), ("at another tempo", false)] {
+        for milliseconds in [10.0, 20.0, 30.0] {
+            let fared = in_project(count, to_project, Seconds(milliseconds / 1000.0));
+            let [kept, right, held] =
+                [fared.kept, fared.right, fared.right_if_held].map(|share| 100.0 * share);
+            println!("{:32}{kept:12.1}{right:12.1}{held:16.1}", format!("{name}, {milliseconds} ms"));
+        }
+    }
+}
+
+/// The sixteenths on which a melody's notes start, and its end, which is at least one of `totals`.
+fn write(number: u64, totals: &[u32], dice: &mut Dice) -> Vec<u32> {
     let figures = if number.is_multiple_of(2) { &FIGURES[..] } else { &FREE_LENGTHS };
-    let (total, mut written) = (*dice.pick(&[64, 128]), vec![0]);
+    let total = *dice.pick(totals);
+    let mut written = vec![0];
     while written[written.len() - 1] < total {
         for length in *dice.pick(figures) {
             written.push(written[written.len() - 1] + length);
         }
     }
-    let heard = hear(&written, dice);
-    let placement = Pulse::default().place(&heard);
+    written
+}
+
+fn share_right(written: &[u32], heard: &[SungNote], placement: &Placement) -> f64 {
     let place = |sung: &SungNote| {
         let [start, end] = [sung.onset, sung.offset].map(|time| placement.beats(time));
         Note { start, length: end - start, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity }
@@ -68,16 +133,24 @@ fn share_in(number: u64) -> f64 {
     best as f64 / onsets.len().max(starts.len()) as f64
 }
 
+struct Singer {
+    bpm: Bpm,
+    /// The share by which the tempo changes.
+    drift: f64,
+    /// The standard deviation of each onset.
+    jitter: Seconds,
+}
+
 /// Hums notes from each of the `written` sixteenths to the next, and transcribes them.
-fn hear(written: &[u32], dice: &mut Dice) -> Vec<SungNote> {
-    let (bpm, total) = (Bpm(dice.between(70.0, 170.0).into()), f64::from(written[written.len() - 1]));
+fn hear(written: &[u32], Singer { bpm, drift, jitter }: Singer, dice: &mut Dice) -> Vec<SungNote> {
+    let total = f64::from(written[written.len() - 1]);
     // The tempo changes steadily, or changes and comes back.
-    let (drift, comes_back) = (dice.pick(&[DRIFT, -DRIFT]), dice.chance(0.5));
+    let (drift, comes_back) = (*dice.pick(&[drift, -drift]), dice.chance(0.5));
     let start = Seconds(dice.between(0.1, 1.0).into());
     let time = |&sixteenth: &u32| {
         let done = f64::from(sixteenth) / total;
         let lag = if comes_back { done * done * (2.0 - 4.0 / 3.0 * done) } else { done * done / 2.0 };
-        start + bpm.seconds(Beats(total / 4.0 * (done + drift * lag))) + JITTER * f64::from(dice.normal(1.0))
+        start + bpm.seconds(Beats(total / 4.0 * (done + drift * lag))) + jitter * f64::from(dice.normal(1.0))
     };
     let times: Vec<Seconds> = written.iter().map(time).collect();
     let home = dice.between(45.0, 66.0);

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use humroll_score::{Auto, Bpm};
+use humroll_dsp::Seconds;
+use humroll_score::{Auto, Bpm, Grid, Timing};
 use humroll_session::{
     Error, Job, LaneReport, Session,
     operations::{FlProject, LaneSend, LaneSet, SketchOpen, TakeImport},
@@ -16,9 +17,12 @@ use crate::{
     terminal::{interruptible_job, print, say, warn_of},
 };
 
+/// A take whose beat is this near to the grid of its file was played to that grid.
+const ON_THE_GRID: Seconds = Seconds(0.025);
+
 #[derive(Args)]
 pub(crate) struct Send {
-    /// An audio file, a MIDI file, or a sketch's folder. Audio is placed at FL's tempo unless given --bpm
+    /// An audio file, a MIDI file, or a sketch's folder. Audio is placed at FL's tempo, unless given --bpm or a --grid that it does not fit
     file: PathBuf,
 
     /// The channel, from 0 [default: the sketch's, or else the one selected in FL]
@@ -76,14 +80,38 @@ fn import(session: &Session, job: &Job, path: PathBuf, given: Settings) -> Resul
 
     // Without a link the send may still work, and it is the one to say why if it does not.
     let project = session.call(FlProject {}, job).ok();
-    if project.is_none() && given.bpm.is_none() {
+    let tempo = project.as_ref().map(|fl| fl.tempo);
+    let mut settings = given;
+    settings.meter = settings.meter.or(project.map(|fl| fl.meter));
+    let is_open = settings.bpm.is_none() && settings.timing.unwrap_or_default() == Timing::Auto;
+    let moves_notes = settings.strength.is_none_or(|strength| strength.get() > 0.0);
+    if let Some(grid) = settings.grid.filter(|&grid| is_open && moves_notes && grid != Grid::OFF) {
+        settings.project_bpm = tempo;
+        return on_grid(session, job, settings, grid);
+    }
+    if tempo.is_none() && settings.bpm.is_none() {
         say(format_args!(
             "warning: FL's tempo is not known, so {} is assumed. Give it with --bpm.",
             Bpm::default()
         ));
     }
-    let mut settings =
-        at_tempo(given, Auto::Given(project.as_ref().map_or_else(Bpm::default, |fl| fl.tempo)));
-    settings.meter = settings.meter.or(project.map(|fl| fl.meter));
+    set(session, job, at_tempo(settings, Auto::Given(tempo.unwrap_or_default())))
+}
+
+/// The take keeps FL's tempo if it fits that, and otherwise has its own beat.
+fn on_grid(session: &Session, job: &Job, settings: Settings, grid: Grid) -> Result<LaneReport, Error> {
+    let lane = set(session, job, settings.clone())?;
+    let bar_one = lane.bpm.beats(lane.bar_one_s);
+    let miss = lane.bpm.seconds(bar_one - grid.snap(bar_one));
+    let is_at_fls_tempo = session.view().lanes.last().is_some_and(|it| it.phrase.placement.is_steady())
+        && Some(lane.bpm) == settings.project_bpm;
+    // A loop or a bounce starts with its bar 1, although its first note may come later.
+    if is_at_fls_tempo && settings.bar_one.is_none() && miss.0.abs() <= ON_THE_GRID.0 {
+        return set(session, job, at_tempo(settings, Auto::Given(lane.bpm)));
+    }
+    Ok(lane)
+}
+
+fn set(session: &Session, job: &Job, settings: Settings) -> Result<LaneReport, Error> {
     session.call(LaneSet { lane: None, settings, gesture: None }, job)
 }

@@ -15,7 +15,7 @@ use crate::{
 /// The unit of a position in the song.
 pub(crate) const TICKS: u8 = 2;
 /// FL reads its position at some moment of a round trip, so the quickest of several is believed.
-const READINGS: usize = 8;
+const READINGS: usize = 4;
 /// Armed for recording, FL may count in by itself first.
 const LONGEST_STANDSTILL: Beats = Beats(12.0);
 
@@ -29,9 +29,11 @@ pub struct Playhead {
     pub position: Beats,
     /// When it was there. Unlike an `Instant`, this means the same to another process.
     pub time: SystemTime,
+    /// How far off that time may be, either way.
+    pub uncertainty: Duration,
     /// The length of the pattern, if that is what FL loops.
     pub pattern_length: Option<Beats>,
-    /// The tempo.
+    /// The tempo just then.
     pub tempo: Bpm,
     /// The time signature.
     pub meter: Meter,
@@ -41,23 +43,26 @@ impl Playhead {
     /// With `start`, FL is set playing first.
     pub(crate) fn read(fl: &mut Remote<'_>, start: bool) -> Result<Self> {
         let Timing { tempo, ppq, meter } = Timing::read(fl)?;
-        let (playing, song_mode, pattern): (Flag, Flag, i64) =
-            fl.read(&[Control::Playing.read(), Control::SongMode.read(), Control::CurrentPattern.read()])?;
-        let resting = Reading::take(fl)?;
-        let is_playing = start || playing.is_set();
-        if !playing.is_set() && start {
+        let (song_mode, pattern): (Flag, i64) =
+            fl.read(&[Control::SongMode.read(), Control::CurrentPattern.read()])?;
+        let mut reading = Reading::take(fl)?;
+        let starts = start && !reading.is_playing;
+        if starts {
             fl.take_turn()?;
             fl.set(Control::Playing, true)?;
         }
-        let patience = Duration::from_secs_f64(tempo.seconds(LONGEST_STANDSTILL).0);
-        let reading = if is_playing { Reading::once_moving(fl, resting.tick, patience)? } else { resting };
+        if starts || reading.is_playing {
+            let patience = Duration::from_secs_f64(tempo.seconds(LONGEST_STANDSTILL).0);
+            reading = Reading::once_moving(fl, reading.tick, patience)?;
+        }
         let steps: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
         Ok(Self {
-            is_playing,
+            is_playing: reading.is_playing,
             position: ppq.beats(Ticks(reading.tick)),
             time: reading.time,
+            uncertainty: reading.round_trip / 2,
             pattern_length: (!song_mode.is_set() && steps > 0).then_some(Beats(steps as f64 / 4.0)),
-            tempo,
+            tempo: reading.tempo,
             meter,
         })
     }
@@ -68,8 +73,11 @@ pub(crate) fn ticks(fl: &mut Remote<'_>) -> Result<i64> {
     fl.read_one::<f64>(call!("transport.getSongPos", TICKS)).map(|ticks| ticks as i64)
 }
 
+/// Read in one call, so that the parts agree although the producer stops FL or changes its tempo.
 struct Reading {
     tick: i64,
+    is_playing: bool,
+    tempo: Bpm,
     time: SystemTime,
     round_trip: Duration,
 }
@@ -77,14 +85,24 @@ struct Reading {
 impl Reading {
     fn take(fl: &mut Remote<'_>) -> Result<Self> {
         let asked = Instant::now();
-        let tick = ticks(fl)?;
+        let (tick, playing, milli_bpm): (f64, Flag, f64) = fl.read(&[
+            call!("transport.getSongPos", TICKS),
+            Control::Playing.read(),
+            call!("mixer.getCurrentTempo"),
+        ])?;
         let round_trip = asked.elapsed();
-        Ok(Self { tick, time: SystemTime::now() - round_trip / 2, round_trip })
+        Ok(Self {
+            tick: tick as i64,
+            is_playing: playing.is_set(),
+            tempo: Bpm(milli_bpm / 1000.0),
+            time: SystemTime::now() - round_trip / 2,
+            round_trip,
+        })
     }
 
     fn once_moving(fl: &mut Remote<'_>, resting_tick: i64, patience: Duration) -> Result<Self> {
         let (since, mut best) = (Instant::now(), Self::take(fl)?);
-        while best.tick == resting_tick {
+        while best.is_playing && best.tick == resting_tick {
             if since.elapsed() > patience {
                 let message = "FL Studio's playhead does not move. Check the device in its audio settings.";
                 return Err(FlError::new("not_applied", message));

@@ -1,6 +1,6 @@
 //! The settings as the window shows them: the lane's own, under changes that are still on their way.
 
-use humroll_score::{Auto, Grid};
+use humroll_score::{Auto, Grid, Pickup};
 use humroll_session::{Job, View, operations::LaneSet};
 use humroll_sketch::{Gesture, Lane, Settings};
 
@@ -28,15 +28,14 @@ impl Controls {
         Self { habits, draft, on_the_way, drag: None, focuses_grid: false, holds_gesture: false }
     }
 
-    /// The user's settings, or else FL Studio's tempo and time signature. Clicks need some tempo, so for
-    /// a take that `is_clicked` the last resort is the newest lane's.
+    /// The user's settings, with FL Studio's tempo and time signature. Only a take that `is_clicked` is known to
+    /// be sung at that tempo. Clicks need some tempo, so their last resort is the newest lane's.
     pub(crate) fn for_new_lane(&self, view: &View, is_clicked: bool) -> Settings {
         let mut settings = self.draft.or(&self.habits);
-        let fl_tempo = view.project().map(|fl| Auto::Given(fl.tempo));
-        settings.bpm = settings.bpm.or(fl_tempo);
+        settings.project_bpm = view.project().map(|fl| fl.tempo);
         if is_clicked && settings.bpm.and_then(Auto::given).is_none() {
             let newest = view.lanes.last().map(|lane| lane.phrase.placement.bpm());
-            settings.bpm = fl_tempo.or(Some(Auto::Given(newest.unwrap_or_default())));
+            settings.bpm = Some(Auto::Given(settings.project_bpm.or(newest).unwrap_or_default()));
         }
         if newest_recording(view).is_none() {
             settings.meter = settings.meter.or(view.project().map(|fl| fl.meter));
@@ -53,11 +52,21 @@ impl Controls {
         self.for_new_lane(view, is_clicked).or(&shared)
     }
 
-    /// A lane's next take is treated as its last one was.
+    /// A lane's next take is treated as its last one was, but for the beat that that was sung to.
     pub(crate) fn for_next_take(&self, view: &View, lane: &Lane, is_clicked: bool) -> Settings {
         let mut settings = lane.settings.or(&self.for_new_lane(view, is_clicked));
         settings.key = settings.key.filter(|_| lane.recording.is_some());
         (settings.bar_one, settings.trim_start, settings.trim_end, settings.engine) = Default::default();
+        settings.project_bpm = view.project().map(|fl| fl.tempo);
+        let was_accompanied = settings.pickup.take().is_some_and(|pickup| pickup != Pickup::Bar);
+        settings.tempo_map = None;
+        settings.loop_length = None;
+        let is_fls =
+            settings.project_bpm.is_some_and(|fl| was_accompanied || settings.bpm == Some(Auto::Given(fl)));
+        if is_fls {
+            settings.bpm = None;
+            settings.timing = None;
+        }
         if is_clicked && settings.bpm.and_then(Auto::given).is_none() {
             settings.bpm =
                 Some(Auto::Given(view.project().map_or(lane.phrase.placement.bpm(), |fl| fl.tempo)));

@@ -1,5 +1,7 @@
 //! The beat that a take is sung to: a count-in, the metronome or FL's playback, and where that puts bar 1.
 
+mod playback;
+
 use std::{
     thread,
     time::{Duration, Instant},
@@ -8,18 +10,21 @@ use std::{
 use humroll_audio::{Metronome, Programme, seconds_between};
 use humroll_dsp::{Seconds, SungNote};
 use humroll_fl::Playhead;
-use humroll_score::{Auto, Beats, Bpm, Meter, Placement, Timing};
+use humroll_score::{Auto, Beats, Bpm, Meter, Pickup, Placement, Timing};
 use humroll_sketch::{Lane, Settings};
 
+use self::playback::{Playback, Reading};
 use crate::{Session, output::audible_notes};
 
 /// Silence before the first click, so that the first count is as long as the rest.
 const RUN_UP: Seconds = Seconds(0.15);
 /// FL is asked to play this long before the downbeat, as it takes about that long to obey.
 const FL_REACTION: Seconds = Seconds(0.05);
+/// A take that starts no further than this before a pattern comes round starts with a pickup.
+const LONGEST_PICKUP: Beats = Beats(4.0);
 
 /// A beat on the computer's clock.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Beat {
     bpm: Bpm,
     meter: Meter,
@@ -30,13 +35,17 @@ pub(crate) struct Beat {
     source: Source,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 enum Source {
     /// The clicks stop after the count-in, or were never heard.
     Singer,
-    Metronome,
+    Metronome {
+        /// Where the other lanes end, if they are played too.
+        backing_end: Option<Beats>,
+    },
     Fl {
-        pattern_length: Option<Beats>,
+        /// In seconds from the anchor.
+        playback: Playback,
         was_playing: bool,
     },
 }
@@ -79,24 +88,39 @@ impl Beat {
         let from = first_click - bpm.beats(RUN_UP).min(meter.count() * 0.9);
 
         let backing = if goes_on && preferences.backing { audible_notes(&view, lane) } else { Vec::new() };
+        let last = backing.iter().map(|(note, _)| note.end() - Lane::SLIGHTLY_EARLY).reduce(Beats::max);
+        let backing_end = last.map(|last| meter.bar() * (last.0 / meter.bar().0).ceil().max(1.0));
+        let backing_end = backing_end.filter(|end| (Beats(1.0)..=Beats::FURTHEST).contains(end));
         let mut programme = Programme::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
         programme.metronome = Some(Metronome { meter, until: if goes_on { Beats::FURTHEST } else { entry } });
         let played = (goes_on || preferences.count_in).then(|| session.output().play(programme, from));
         let is_heard = matches!(played, Some(Ok(())));
         warnings.extend(played.and_then(Result::err).map(|error| format!("There were no clicks. {error}")));
         let heard = session.output().started().filter(|_| is_heard).unwrap_or_else(Instant::now);
-        let source = if goes_on && is_heard { Source::Metronome } else { Source::Singer };
+        let source = if goes_on && is_heard { Source::Metronome { backing_end } } else { Source::Singer };
         Some(Self { bpm, meter, anchor: (from, heard), entry: preferences.count_in.then_some(entry), source })
     }
 
     fn of_fl(playhead: Playhead, entry: Option<Beats>, was_playing: bool) -> Self {
-        let (now, age) = (Instant::now(), playhead.time.elapsed().unwrap_or_default());
+        let heard = instant_of(&playhead);
+        let playback = Playback::new(&reading_of(&playhead, heard), playhead.position);
         Self {
             bpm: playhead.tempo,
             meter: playhead.meter,
-            anchor: (playhead.position, now.checked_sub(age).unwrap_or(now)),
+            anchor: (playhead.position, heard),
             entry,
-            source: Source::Fl { pattern_length: playhead.pattern_length, was_playing },
+            source: Source::Fl { playback, was_playing },
+        }
+    }
+
+    pub(crate) fn is_fls(&self) -> bool {
+        matches!(self.source, Source::Fl { .. })
+    }
+
+    /// Takes in a later reading of FL's playhead.
+    pub(crate) fn follow(&mut self, playhead: &Playhead) {
+        if let Source::Fl { playback, .. } = &mut self.source {
+            playback.push(&reading_of(playhead, self.anchor.1));
         }
     }
 
@@ -110,13 +134,13 @@ impl Beat {
     }
 
     /// This beat, now that humroll has set FL playing.
-    pub(crate) fn joined_by(self, playhead: Playhead) -> Self {
+    pub(crate) fn joined_by(&self, playhead: Playhead) -> Self {
         Self::of_fl(playhead, self.entry, false)
     }
 
     /// Silences whatever humroll has set playing, and returns the beat as it is now known.
     pub(crate) fn stop(mut self, session: &Session) -> Self {
-        if self.source == Source::Metronome {
+        if matches!(self.source, Source::Metronome { .. }) {
             // An output that had only just opened did not yet know its own delay.
             self.anchor.1 = session.output().started().unwrap_or(self.anchor.1);
         }
@@ -129,32 +153,102 @@ impl Beat {
         self
     }
 
-    /// For a take whose first sample the device dated `started`, and `delay` too late.
-    pub(crate) fn in_take(&self, started: Instant, delay: Seconds) -> LiveBeat {
-        let (position, heard) = self.anchor;
-        let bar_one = seconds_between(started, heard) + delay - self.bpm.seconds(position);
-        LiveBeat { placement: Placement::new(self.bpm, bar_one), meter: self.meter, entry: self.entry }
+    /// When the anchor is heard in a take whose first sample the device dated `started`, and `delay` too late.
+    fn anchor_in_take(&self, started: Instant, delay: Seconds) -> Seconds {
+        seconds_between(started, self.anchor.1) + delay
     }
 
-    /// The settings that put such a take, which has these `notes`, on this beat.
-    pub(crate) fn settings(&self, started: Instant, delay: Seconds, notes: &[SungNote]) -> Settings {
-        let placement = self.in_take(started, delay).placement;
+    /// The beat with which such a take began.
+    fn opening(&self, started: Instant, delay: Seconds) -> Placement {
+        let heard = self.anchor_in_take(started, delay);
+        match &self.source {
+            Source::Fl { playback, .. } => playback.opening(heard),
+            _ => Placement::new(self.bpm, heard - self.bpm.seconds(self.anchor.0)),
+        }
+    }
+
+    /// The beat of such a take as it is now.
+    pub(crate) fn in_take(&self, started: Instant, delay: Seconds) -> LiveBeat {
+        let placement = match &self.source {
+            Source::Fl { playback, .. } => playback.under(&[], self.anchor_in_take(started, delay)).placement,
+            _ => self.opening(started, delay),
+        };
+        // A playhead that is put back must not bring the count-in back.
+        let now = self.opening(started, delay).beats(seconds_between(started, Instant::now()));
+        let entry = self.entry.filter(|&entry| now < entry + self.meter.count());
+        LiveBeat { placement, meter: self.meter, entry }
+    }
+
+    /// The settings that put such a take, which has these `notes`, on this beat; and what the singer should know.
+    pub(crate) fn settings(
+        &self,
+        started: Instant,
+        delay: Seconds,
+        notes: &[SungNote],
+    ) -> (Settings, Option<String>) {
+        let mut placement = self.opening(started, delay);
         // The last count is kept for a pickup. Before it, the singer is clearing their throat.
         let trim = self.entry.map(|entry| placement.seconds(entry - self.meter.count()).max(Seconds(0.0)));
-        let first =
-            notes.iter().find(|note| trim.is_none_or(|trim| (note.onset + note.offset) / 2.0 >= trim));
-        let rounds_waited = match (self.source, first) {
-            (Source::Fl { pattern_length: Some(length), .. }, Some(first)) => {
-                length * ((placement.beats(first.onset) + Lane::SLIGHTLY_EARLY).0 / length.0).floor().max(0.0)
-            }
-            _ => Beats(0.0),
-        };
+        let is_trimmed = |note: &SungNote| trim.is_some_and(|trim| (note.onset + note.offset) / 2.0 < trim);
+        let notes = &notes[notes.partition_point(is_trimmed)..];
+
         let mut settings = Settings::default();
-        (settings.bpm, settings.meter) = (Some(Auto::Given(self.bpm)), Some(self.meter));
-        settings.bar_one = Some(Auto::Given(placement.seconds(rounds_waited).rounded_to_millisecond()));
-        settings.timing = Some(if self.source == Source::Singer { Timing::Fit } else { Timing::Keep });
+        let mut warning = None;
+        match &self.source {
+            Source::Singer => settings.timing = Some(Timing::Fit),
+            Source::Metronome { backing_end } => {
+                settings.timing = Some(Timing::Keep);
+                // An extra bar would put this lane out of step with those that it was sung to.
+                settings.pickup = backing_end.map(|_| Pickup::Loop);
+                settings.loop_length = *backing_end;
+            }
+            Source::Fl { playback, .. } => {
+                let followed = playback.under(notes, self.anchor_in_take(started, delay));
+                let waited =
+                    followed.pattern_length.map(|length| rounds_waited(notes, &followed.placement, length));
+                placement = followed.placement.shifted(-waited.unwrap_or_default());
+                settings.timing = Some(if placement.is_steady() { Timing::Keep } else { Timing::Fit });
+                settings.tempo_map = (!placement.is_steady()).then(|| placement.clone());
+                // A song has no place before its start.
+                settings.pickup =
+                    Some(if followed.pattern_length.is_some() { Pickup::Loop } else { Pickup::Mute });
+                settings.loop_length = followed.pattern_length;
+                warning = followed.goes_back.then(|| WENT_BACK.to_owned());
+            }
+        }
+        settings.bpm = Some(Auto::Given(placement.bpm()));
+        settings.meter = Some(self.meter);
+        settings.bar_one = Some(Auto::Given(placement.bar_one().rounded_to_millisecond()));
         settings.trim_start = trim.map(Seconds::rounded_to_millisecond);
-        settings
+        (settings, warning)
+    }
+}
+
+const WENT_BACK: &str = "FL Studio went back in the song during the take. What you sang after that follows on, later in the lane.";
+
+/// The rounds of a pattern that passed before the singer came in. The round of a pickup is among them.
+fn rounds_waited(notes: &[SungNote], placement: &Placement, length: Beats) -> Beats {
+    let (Some(first), Some(last)) = (notes.first(), notes.last()) else { return Beats(0.0) };
+    let entry = placement.beats(first.onset) + Lane::SLIGHTLY_EARLY;
+    let next_round = length * ((entry.0 / length.0).floor() + 1.0);
+    let goes_on = placement.beats((last.onset + last.offset) / 2.0) >= next_round;
+    let is_pickup = goes_on && next_round - entry <= LONGEST_PICKUP.min(length / 2.0);
+    (if is_pickup { next_round } else { next_round - length }).max(Beats(0.0))
+}
+
+fn instant_of(playhead: &Playhead) -> Instant {
+    let now = Instant::now();
+    now.checked_sub(playhead.time.elapsed().unwrap_or_default()).unwrap_or(now)
+}
+
+/// With its time counted from `zero`.
+fn reading_of(playhead: &Playhead, zero: Instant) -> Reading {
+    Reading {
+        time: seconds_between(zero, instant_of(playhead)),
+        uncertainty: Seconds(playhead.uncertainty.as_secs_f64()),
+        position: playhead.is_playing.then_some(playhead.position),
+        bpm: playhead.tempo,
+        pattern_length: playhead.pattern_length,
     }
 }
 
@@ -165,26 +259,52 @@ mod tests {
     use super::*;
 
     /// At 120 BPM, with FL on its beat 3 a second into the take.
-    fn bar_one(pattern_length: Option<Beats>, delay: f64, first_onset: f64) -> f64 {
+    fn settings(pattern_length: Option<Beats>, delay: f64, onsets: &[f64]) -> Settings {
         let started = Instant::now();
-        let (anchor, source) = (
-            (Beats(3.0), started + Duration::from_secs(1)),
-            Source::Fl { pattern_length, was_playing: true },
-        );
-        let beat = Beat { bpm: Bpm(120.0), meter: Meter::default(), anchor, entry: None, source };
-        let (onset, offset) = (Seconds(first_onset), Seconds(first_onset + 0.4));
-        let note = SungNote { onset, offset, pitch: Pitch(60.0), velocity: 0.8, confidence: 1.0 };
-        beat.settings(started, Seconds(delay), &[note]).bar_one.and_then(Auto::given).unwrap().0
+        let bpm = Bpm(120.0);
+        let reading =
+            Reading { time: Seconds(0.0), uncertainty: Seconds(0.0), position: None, bpm, pattern_length };
+        let source = Source::Fl { playback: Playback::new(&reading, Beats(3.0)), was_playing: true };
+        let anchor = (Beats(3.0), started + Duration::from_secs(1));
+        let beat = Beat { bpm, meter: Meter::default(), anchor, entry: None, source };
+        let note = |&onset: &f64| SungNote {
+            onset: Seconds(onset),
+            offset: Seconds(onset + 0.4),
+            pitch: Pitch(60.0),
+            velocity: 0.8,
+            confidence: 1.0,
+        };
+        beat.settings(started, Seconds(delay), &Vec::from_iter(onsets.iter().map(note))).0
+    }
+
+    fn bar_one(pattern_length: Option<Beats>, delay: f64, onsets: &[f64]) -> f64 {
+        settings(pattern_length, delay, onsets).bar_one.and_then(Auto::given).unwrap().0
     }
 
     #[test]
     fn a_take_is_placed_at_the_song_position_and_later_by_the_delay() {
-        assert_eq!([bar_one(None, 0.0, 9.0), bar_one(None, 0.08, 9.0)], [-0.5, -0.42]);
+        assert_eq!([bar_one(None, 0.0, &[9.0]), bar_one(None, 0.08, &[9.0])], [-0.5, -0.42]);
     }
 
     #[test]
     fn rounds_of_a_pattern_that_pass_before_the_first_note_do_not_count_though_it_is_a_little_early() {
-        let after = |first_onset| bar_one(Some(Beats(8.0)), 0.0, first_onset);
+        let after = |first_onset| bar_one(Some(Beats(8.0)), 0.0, &[first_onset]);
         assert_eq!([after(2.5), after(3.45), after(3.5), after(8.5)], [-0.5, 3.5, 3.5, 7.5]);
+    }
+
+    #[test]
+    fn the_round_of_a_pickup_does_not_count_either() {
+        let of = |onsets: &[f64]| bar_one(Some(Beats(8.0)), 0.0, onsets);
+        assert_eq!([of(&[3.0, 3.5]), of(&[6.5, 7.0, 8.0]), of(&[0.5, 3.5])], [3.5, 7.5, -0.5]);
+    }
+
+    #[test]
+    fn a_pickup_goes_to_the_end_of_a_pattern_and_never_moves_a_song() {
+        let pickup = |length| {
+            let Settings { pickup, loop_length, .. } = settings(length, 0.0, &[]);
+            (pickup, loop_length)
+        };
+        assert_eq!(pickup(Some(Beats(8.0))), (Some(Pickup::Loop), Some(Beats(8.0))));
+        assert_eq!(pickup(None), (Some(Pickup::Mute), None));
     }
 }

@@ -76,7 +76,9 @@ impl Input {
         };
         let take = self.take.lock();
         let interrupted = take.as_ref().is_some_and(|take| take.recording.has_stopped());
-        let beat = take.as_ref().and_then(|take| Some(take.beat?.in_take(take.recording.started()?, delay)));
+        let beat = take
+            .as_ref()
+            .and_then(|take| Some(take.beat.as_ref()?.in_take(take.recording.started()?, delay)));
         Listening { microphone, recording: take.is_some(), interrupted, beat }
     }
 

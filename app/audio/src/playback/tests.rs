@@ -175,6 +175,21 @@ fn the_blend_goes_from_the_trimmed_voice_to_the_notes() {
 }
 
 #[test]
+fn the_voice_of_a_pickup_is_heard_at_the_end_of_the_loop() {
+    let mut programme = tune(&[], Sound::Lead);
+    // The tone fills the bar before bar 1.
+    programme.placement = Placement::new(Bpm(120.0), Seconds(3.5));
+    programme.blend = 0.0;
+    programme.voice = Some((voice(57.0), Seconds(0.0)..Seconds(9.0)));
+    programme.wrapped = Some(Beats(3.0)..Beats(4.0));
+    let mut room = Room::playing(programme);
+    room.listen(2.2);
+    let note = *room.notes().last().unwrap();
+    assert_eq!(note.pitch.0.round(), 57.0);
+    assert!((note.onset.0 - 1.5).abs() < 0.04 && (note.offset.0 - 2.0).abs() < 0.08, "{note:?}");
+}
+
+#[test]
 fn a_touched_note_sounds_for_its_length_and_gives_way_to_the_next() {
     let mut room = Room::new();
     for midi in [69, 64] {

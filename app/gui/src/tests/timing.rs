@@ -9,7 +9,7 @@ use humroll_dsp::{
 use humroll_score::{Bpm, MidiFile};
 use humroll_session::{Job, operations::LaneExport};
 
-use super::user::{RATE, User};
+use super::user::{RATE, TUNE, User};
 
 fn starts(user: &User) -> Vec<f64> {
     user.notes().iter().map(|note| note.start.0).collect()
@@ -119,4 +119,37 @@ fn a_note_at_three_seconds_lies_one_second_into_a_take_whose_first_two_are_trimm
     let phrase = &user.lane().phrase;
     assert_eq!(phrase.placement.seconds(user.notes()[0].start), Seconds(3.0), "it is over its waveform");
     assert_eq!(Vec::from_iter(exported(&user).notes.iter().map(|note| note.start.0)), [1.0]);
+}
+
+/// Each note that Send would deliver is drawn at its beat, and no other is drawn unmuted.
+#[track_caller]
+fn starts_on_screen(user: &User) -> Vec<f64> {
+    let delivered = user.lane().accepted();
+    for note in &delivered {
+        user.window.get_by_label_contains(&format!("{} at beat {:.2}", note.midi, note.start.0 + 1.0));
+    }
+    let drawn = user.window.query_all_by_label_contains(" at beat ").count();
+    assert_eq!(drawn - user.window.query_all_by_label_contains("0, muted").count(), delivered.len());
+    delivered.iter().map(|note| note.start.0).collect()
+}
+
+#[test]
+fn each_place_for_a_pickup_is_drawn_as_it_is_delivered() {
+    let mut user = User::with_tune();
+    assert!(user.window.query_by_label("Pickup").is_none());
+    user.fill(Role::SpinButton, "Bar 1", "1.25");
+    user.key(Key::F);
+    let sung = TUNE.map(|(start, ..)| start - 1.5);
+    assert_eq!(starts_on_screen(&user), sung.map(|start| start + 4.0));
+    let flag = user.window.get_by_label("Bar 1 flag").rect();
+    assert!(
+        (flag.left() - user.find(user.notes()[1]).0.left()).abs() < 2.0,
+        "the flag marks the first full bar"
+    );
+
+    user.choose("Pickup", "Muted");
+    assert_eq!(starts_on_screen(&user), sung[1..]);
+
+    user.choose("Pickup", "At the loop's end");
+    assert_eq!(starts_on_screen(&user), [0.0, 1.5, 2.5, 3.5]);
 }

@@ -21,6 +21,9 @@ use crate::{
     input::Running,
 };
 
+/// The rest between two readings of FL's playhead, in a take that is hummed along.
+const FL_POLL: Duration = Duration::from_millis(100);
+
 /// Opens the microphone that the preferences name, which then meters. Nothing is recorded.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -135,26 +138,29 @@ impl Operation for RecordStart {
 
         let mut warnings = Vec::new();
         let beat = Beat::start(session, self.lane.as_deref(), &self.settings, fl, &mut warnings);
-        session.input().with_take(&path, |take| (take.beat, take.warnings) = (beat, warnings));
+        session.input().with_take(&path, |take| {
+            take.beat.clone_from(&beat);
+            take.warnings = warnings;
+        });
         let session = session.clone();
         thread::spawn(move || {
             if let Some(beat) = beat.filter(|_| fl.is_some_and(|fl| !fl.is_playing)) {
-                start_fl(&session, &path, beat);
+                start_fl(&session, &path, &beat);
             }
-            leave_plan(&session, &path);
+            keep_plan(&session, &path);
         });
         Ok(Opened { device: microphone.status().device })
     }
 }
 
-fn start_fl(session: &Session, take: &Path, counted: Beat) {
+fn start_fl(session: &Session, take: &Path, counted: &Beat) {
     let is_recording = || session.input().with_take(take, |_| ()).is_some();
     counted.count_in(is_recording);
     if !is_recording() {
         return;
     }
     match session.fl().playhead(true).map(|playhead| counted.joined_by(playhead)) {
-        Ok(beat) if session.input().with_take(take, |take| take.beat = Some(beat)).is_some() => {}
+        Ok(beat) if session.input().with_take(take, |take| take.beat = Some(beat.clone())).is_some() => {}
         Ok(too_late) => _ = too_late.stop(session),
         Err(error) => {
             let warning = format!("FL Studio did not play along. {error}");
@@ -163,12 +169,13 @@ fn start_fl(session: &Session, take: &Path, counted: Beat) {
     }
 }
 
-/// Where a take's lane, tempo and bar 1 are noted while it is being recorded, in case humroll is killed.
+/// Where a take's lane and beat are noted while it is being recorded, in case humroll is killed.
 fn plan_file(take: &Path) -> PathBuf {
     take.with_extension("json")
 }
 
-fn leave_plan(session: &Session, take: &Path) {
+/// Notes the plan. While FL gives the beat, it follows FL's playhead and notes each change, until the take ends.
+fn keep_plan(session: &Session, take: &Path) {
     let asked = Instant::now();
     while session.input().with_take(take, |it| it.recording.started().is_none()) == Some(true) {
         if asked.elapsed() > Duration::from_secs(5) {
@@ -177,22 +184,44 @@ fn leave_plan(session: &Session, take: &Path) {
         thread::sleep(Duration::from_millis(20));
     }
     let delay = session.view().preferences.delay;
-    if let Some(plan) = session.input().with_take(take, |take| plan_of(take, delay)) {
-        // Without it the take is still recovered, and a full disk is the recording's to report.
-        _ = write_atomically(&plan_file(take), serde_json::json!(plan).to_string().as_bytes());
-        if !take.exists() {
-            _ = fs::remove_file(plan_file(take));
+    let mut live = LiveTake::default();
+    let mut noted = None;
+    while let Some(((plan, _), is_fls)) = session.input().with_take(take, |take| {
+        (plan_of(take, delay, &mut live), take.beat.as_ref().is_some_and(Beat::is_fls))
+    }) {
+        if noted.as_ref() != Some(&plan.settings) {
+            write_plan(take, &plan);
+            noted = Some(plan.settings);
+        }
+        if !is_fls {
+            return;
+        }
+        thread::sleep(FL_POLL);
+        // While FL does not answer, its last beat goes on.
+        if let Ok(playhead) = session.fl().playhead(false) {
+            session.input().with_take(take, |take| take.beat.as_mut().map(|beat| beat.follow(&playhead)));
         }
     }
 }
 
-fn plan_of(take: &Running, delay: Seconds) -> RecordStart {
-    let mut live = LiveTake::default();
-    take.recording.follow(&mut live);
-    let in_time =
-        take.beat.zip(live.started).map(|(beat, started)| beat.settings(started, delay, &live.notes));
-    let settings = in_time.unwrap_or_default().or(&take.plan.settings);
-    RecordStart { lane: take.plan.lane.clone(), settings }
+fn write_plan(take: &Path, plan: &RecordStart) {
+    // Without it the take is still recovered, and a full disk is the recording's to report.
+    _ = write_atomically(&plan_file(take), serde_json::json!(plan).to_string().as_bytes());
+    if !take.exists() {
+        _ = fs::remove_file(plan_file(take));
+    }
+}
+
+/// The plan for the take so far, to which `live` is brought up, and a warning about its beat.
+fn plan_of(take: &Running, delay: Seconds, live: &mut LiveTake) -> (RecordStart, Option<String>) {
+    take.recording.follow(live);
+    let in_time = take
+        .beat
+        .as_ref()
+        .zip(live.started)
+        .map(|(beat, started)| beat.settings(started, delay, &live.notes));
+    let (settings, warning) = in_time.unwrap_or_default();
+    (RecordStart { lane: take.plan.lane.clone(), settings: settings.or(&take.plan.settings) }, warning)
 }
 
 /// Lends `keep` the plan that an interrupted recording left, which is removed once that has succeeded.
@@ -218,7 +247,8 @@ impl Operation for RecordStop {
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
         let mut running = session.input().stop()?;
         running.beat = running.beat.map(|beat| beat.stop(session));
-        let RecordStart { lane, settings } = plan_of(&running, session.view().preferences.delay);
+        let delay = session.view().preferences.delay;
+        let (RecordStart { lane, settings }, warning) = plan_of(&running, delay, &mut LiveTake::default());
         let Running { recording, path, warnings, .. } = running;
         let heard = recording.finish();
         session.rest_microphone();
@@ -228,7 +258,7 @@ impl Operation for RecordStop {
             error
         })?;
         _ = fs::remove_file(plan_file(&path));
-        added.warnings.extend(warnings);
+        added.warnings.extend(warnings.into_iter().chain(warning));
         Ok(added)
     }
 }
