@@ -30,14 +30,15 @@ fn best_root(weights, span) {
     best[1]
 }
 
-// Two notes on one key would cut each other off, so a chord's note sounds only between the melody's on its key.
+// Two notes on one key would cut each other off, so a chord's note sounds only between the melody's on its key,
+// where it has a beat or more.
 fn emit_around(tone, melody) {
     let end = tone.end;
     for sung in melody {
         if sung.midi != tone.midi || sung.end <= tone.start { continue; }
         let gap = min(sung.start, end) - tone.start;
-        if gap >= 0.25 { emit(note(tone.start, gap, tone.midi, tone.velocity)); }
-        if sung.end > end - 0.25 { return; }
+        if gap >= 1.0 { emit(note(tone.start, gap, tone.midi, tone.velocity)); }
+        if sung.end > end - 1.0 { return; }
         tone = note(sung.end, end - sung.end, tone.midi, tone.velocity);
     }
     emit(tone);
