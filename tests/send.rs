@@ -115,8 +115,9 @@ fn without_fl_the_cause_and_the_remedy_are_named() {
 }
 
 #[test]
+#[ignore = "scripts/test runs it if the corpus is at ../shared"]
 fn a_real_song_arrives_as_transcribe_prints_it() {
-    let Some(song) = corpus_file("lyrics/vocadito_1.flac") else { return };
+    let song = corpus_file("lyrics/vocadito_1.flac");
     let (desk, song) = (Desk::new(), song.to_str().unwrap().to_owned());
     let printed = desk.humroll(&["transcribe", &song, "--format", "csv"]).succeeds().rows();
     Run::of(desk.simulate(&[]).args(["humroll", "send", &song, "--channel", "4", "--pattern", "2"]))

@@ -159,13 +159,12 @@ impl Run {
     }
 }
 
-/// A recording of the corpus, which is no part of the project and may be absent.
-pub(crate) fn corpus_file(name: &str) -> Option<PathBuf> {
-    let shared = Path::new(ROOT).join("../shared");
-    if !shared.is_dir() {
-        eprintln!("skipped: there is no corpus at ../shared");
-    }
-    shared.is_dir().then(|| shared.join("corpus").join(name))
+/// A recording of the corpus, which is no part of the project and may be absent. So a test that needs one is
+/// ignored, and has a name that starts with `a_real_`, by which `scripts/test` runs it if the corpus is there.
+pub(crate) fn corpus_file(name: &str) -> PathBuf {
+    let file = Path::new(ROOT).join("../shared/corpus").join(name);
+    assert!(file.is_file(), "this test needs {}", file.display());
+    file
 }
 
 /// The limit only keeps a broken test from hanging.
