@@ -14,7 +14,9 @@ impl App {
         let mut attention = Attention::default();
         attention.lane = self.lane().map(|lane| lane.id.clone());
         attention.selection = self.editor.selected.iter().copied().collect();
-        attention.playhead = self.playhead.or(self.editor.cursor);
+        // Steps count from the take's first full bar, which a pickup's extra bar comes before.
+        let downbeat = self.lane().map(|lane| lane.shown().downbeat).unwrap_or_default();
+        attention.playhead = self.playhead.or(self.editor.cursor).map(|position| position - downbeat);
         self.session.attend(attention);
         asking.retain(FrameWanted::wants_picture);
         if !asking.is_empty() {

@@ -299,6 +299,20 @@ mod tests {
     }
 
     #[test]
+    fn over_other_lanes_a_pickup_goes_to_their_end_and_over_clicks_alone_it_gets_a_bar() {
+        let started = Instant::now();
+        let pickup = |backing_end| {
+            let source = Source::Metronome { backing_end };
+            let anchor = (Beats(0.0), started);
+            let beat = Beat { bpm: Bpm(120.0), meter: Meter::default(), anchor, entry: None, source };
+            let Settings { pickup, loop_length, .. } = beat.settings(started, Seconds(0.0), &[]).0;
+            (pickup.unwrap_or_default(), loop_length)
+        };
+        assert_eq!(pickup(Some(Beats(16.0))), (Pickup::Loop, Some(Beats(16.0))));
+        assert_eq!(pickup(None), (Pickup::Bar, None));
+    }
+
+    #[test]
     fn a_pickup_goes_to_the_end_of_a_pattern_and_never_moves_a_song() {
         let pickup = |length| {
             let Settings { pickup, loop_length, .. } = settings(length, 0.0, &[]);
