@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from stored import STORED, lanes_of
+from stored import STORED, close, lanes_of
 from studio import HUMROLL, Studio
 
 
@@ -66,24 +66,43 @@ def test_what_was_stored_in_format_1_opens_whole(desk):
     assert lanes_of(humroll) == expected["restored"]
 
 
-@pytest.mark.parametrize("change", [{"text": "the agent's"}, {"text": None}, {"edits": [{"param": "a", "text": "1"}]}])
-def test_compose_changes_a_file_of_the_users_only_by_its_version_and_the_history_keeps_it(desk, humroll, change):
+@pytest.mark.parametrize(
+    "change", [{"text": "the agent's"}, {"text": None}, {"edits": [{"param": "a", "text": "1"}]}]
+)
+def test_compose_changes_a_file_of_the_users_only_by_its_version_and_the_history_keeps_it(
+    desk, humroll, change
+):
     (desk.sketch / "ideas.toml").write_text("# the producer's\n")
     version = humroll.refused("changed_outside", "compose", path="ideas.toml", **change)["version"]
     assert (desk.sketch / "ideas.toml").read_text() == "# the producer's\n"
 
-    humroll("compose", path="ideas.toml", expect=version, **change)
+    version = humroll("compose", path="ideas.toml", expect=version, **change)["version"]
     assert humroll("history", path="ideas.toml")["versions"][-1]["text"] == "# the producer's\n"
-    humroll("compose", path="ideas.toml", text="# the agent's own")
+    humroll("compose", path="ideas.toml", text="# the agent's own", expect=version)
     (desk.sketch / "ideas.toml").write_text("# the producer's again")
     humroll.refused("changed_outside", "compose", path="ideas.toml", **change)
+
+
+def test_a_program_rewrites_its_own_file_in_a_later_session_but_not_one_that_it_only_renamed(desk):
+    humroll = desk.on_stdio()
+    humroll("compose", path="plan.md", text="first")
+    (desk.sketch / "lyrics.txt").write_text("the producer's")
+    humroll("compose", path="lyrics.txt", rename="words.txt")
+    close(desk, humroll)
+
+    humroll = desk.on_stdio()
+    humroll("compose", path="plan.md", text="second")
+    humroll.refused("changed_outside", "compose", path="words.txt", text=None)
 
 
 @pytest.mark.parametrize("text", ["other", None])
 def test_compose_leaves_a_read_only_file_alone(desk, humroll, text):
     version = humroll("compose", path="lyrics.txt", text="final")["version"]
     (desk.sketch / "lyrics.txt").chmod(0o444)
-    assert "read-only" in humroll.refused("io", "compose", path="lyrics.txt", text=text, expect=version)["message"]
+    assert (
+        "read-only"
+        in humroll.refused("io", "compose", path="lyrics.txt", text=text, expect=version)["message"]
+    )
     assert (desk.sketch / "lyrics.txt").read_text() == "final"
 
 

@@ -1,6 +1,6 @@
-"""A finished sketch stays as it was: opening uses its saved results, until the producer asks to hear it again.
+"""A finished sketch stays as it was: opening uses its saved results, until it is heard again.
 
-No other engine is at hand, so the tests alter the saved results. Those then stand for what an earlier one heard.
+No other engine is at hand, so the tests alter the saved results, which then stand for an earlier one's.
 """
 
 import json
@@ -38,7 +38,7 @@ def first_note(humroll, lane=LEAD):
 
 def test_an_old_sketch_is_heard_once_and_keeps_its_edits(desk, sketch):
     kinds = sorted(path.name.split("-")[0] for path in results(sketch))
-    assert kinds == ["beat"] * 2 + ["script"] + ["take"] * 3 + ["tuning"] * 2 + ["voice"] * 2
+    assert kinds == ["beat"] * 2 + ["script"] + ["take"] * 3 + ["tuning"] * 3 + ["voice"] * 2
     before = stamps(sketch)
     assert lanes_of(desk.on_stdio()) == json.loads((STORED / "notes.json").read_text())["opened"]
     assert stamps(sketch) == before
@@ -76,6 +76,17 @@ def test_opening_uses_the_saved_notes_tuning_and_beat(desk, sketch):
     assert first_note(desk.on_stdio())["velocity"] == 0.125
 
 
+def test_the_key_that_a_step_finds_in_a_midi_file_is_saved_too(desk, sketch):
+    def move_key(tuned):
+        tuned["tuning"]["keys"] = ["A major"]
+
+    before = lanes_of(humroll := desk.on_stdio())["lane-3"]
+    close(desk, humroll)
+    alter(sketch, "tuning", "thirds", move_key)
+    after = lanes_of(desk.on_stdio())["lane-3"]
+    assert (before[1][2], after[1][2]) == (48, 49)
+
+
 @pytest.mark.parametrize(
     "edit",
     [
@@ -93,7 +104,7 @@ def test_a_setting_does_not_hear_the_take_anew(desk, sketch, edit):
     assert first_note(humroll)["velocity"] == 0.125
     close(desk, humroll)
     assert first_note(desk.on_stdio())["velocity"] == 0.125
-    assert len(results(sketch)) == 10
+    assert len(results(sketch)) == 11
 
 
 def test_a_result_outlasts_the_bypassing_or_renaming_of_its_node(desk, sketch):

@@ -1,4 +1,4 @@
-"""A take, a script or a folder that cannot be used does not keep a sketch shut, and the lane says what is wrong."""
+"""A take, a script or a folder that cannot be used does not keep a sketch shut, and the lane says so."""
 
 import json
 import shutil
@@ -49,10 +49,25 @@ def rename_param(sketch):
 
 
 HARMS = {
-    "missing recording": (lambda it: (it / "takes/take-1.wav").unlink(), "Lead", "take_missing", "Put it back"),
-    "missing MIDI file": (lambda it: (it / "takes/take-3.mid").unlink(), "Bass", "take_missing", "Put it back"),
+    "missing recording": (
+        lambda it: (it / "takes/take-1.wav").unlink(),
+        "Lead",
+        "take_missing",
+        "Put it back",
+    ),
+    "missing MIDI file": (
+        lambda it: (it / "takes/take-3.mid").unlink(),
+        "Bass",
+        "take_missing",
+        "Put it back",
+    ),
     "swapped take": (swap_take, "Lead", "take_changed", "Hear again"),
-    "emptied take": (lambda it: (it / "takes/take-1.wav").write_text(""), "Lead", "take_changed", "Put that back"),
+    "emptied take": (
+        lambda it: (it / "takes/take-1.wav").write_text(""),
+        "Lead",
+        "take_changed",
+        "Put that back",
+    ),
     "linked take": (link_take_outside, "Lead", "bad_path", "Copy the file in"),
     "syntax error": (break_script, "Bass", "bad_kernel", "Correct the script"),
     "missing script": (lambda it: (it / SCRIPT).unlink(), "Bass", "script_missing", "Put it in kernels/"),
@@ -170,7 +185,9 @@ def test_an_agent_reads_although_home_is_read_only(desk, old_sketch, protect, is
         agent = start(desk, command, "mcp")
 
         def request(method, **params):
-            agent.send(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n")
+            agent.send(
+                json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n"
+            )
             return agent.reply()["result"]
 
         client = {"name": "Tester", "version": "1"}

@@ -3,6 +3,7 @@
 //! Every change makes a new [`Version`], which is checked, evaluated and saved before it replaces the
 //! running one. `docs/sketch-format.md` describes the documents.
 
+mod composed;
 mod document;
 mod engine;
 mod error;

@@ -84,3 +84,16 @@ fn only_a_name_that_the_producer_confirmed_replaces_a_file() {
     assert_eq!(save(Destination::Chosen(theirs.clone())), theirs);
     assert_eq!(fs::read(&theirs).unwrap(), lane.to_midi());
 }
+
+#[test]
+fn a_read_only_sketch_is_shown_and_says_why_it_cannot_be_changed() {
+    let mut user = User::with_tune();
+    let document = user.folder().join("sketch.toml");
+    let mut permissions = document.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&document, permissions).unwrap();
+    user.close_and_open();
+    user.window.get_by_label_contains("is read-only, so the sketch cannot be changed");
+    user.click("-12");
+    assert_eq!(user.rows(), TUNE);
+}

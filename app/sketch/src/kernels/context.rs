@@ -6,6 +6,7 @@ use humroll_dsp::SungNote;
 use humroll_script::State;
 use serde::Serialize;
 
+use super::Midi;
 use crate::{
     Cause, Phrase, Progress,
     graph::Graph,
@@ -45,7 +46,7 @@ impl Context<'_> {
     }
 
     /// What `infer` makes of the notes that were `sung` in `phrase` under `settings`, on which alone it must depend.
-    /// For a recording it runs only if that has not been saved.
+    /// For a take it runs only if that has not been saved.
     pub(crate) fn inferred<T: Savable>(
         &mut self,
         phrase: &Phrase,
@@ -53,7 +54,8 @@ impl Context<'_> {
         settings: &(impl Serialize + Default),
         infer: impl FnOnce() -> T,
     ) -> T {
-        if phrase.analysis.is_none() {
+        // Notes that a program writes last for the session, and so does what follows from them.
+        if phrase.analysis.is_none() && phrase.engine != Midi::ENGINE {
             return infer();
         }
         let inputs = Inputs::of_notes(sung).with_settings(settings);

@@ -7,7 +7,7 @@ use humroll_script::{Emitted, Grant, Script, Stage};
 use serde_json::{Map, Value};
 
 use super::{Context, Data, Misfit, Step};
-use crate::{LaneNote, NoteId, Phrase, error::Result};
+use crate::{LaneNote, NoteId, Phrase, error::Result, results::Tuned};
 
 const SEED: &str = "seed";
 
@@ -65,7 +65,8 @@ impl Step for Scripted {
         (stage.params, stage.seed) = (self.params.clone(), self.seed);
         stage.state = context.sees.state.as_deref().cloned().unwrap_or_default();
         if self.may(Grant::TimeRead) {
-            (stage.bpm, stage.meter, stage.key) = (first.placement.bpm(), first.meter, key_of(&first));
+            (stage.bpm, stage.meter, stage.key) =
+                (first.placement.bpm(), first.meter, key_of(&first, context));
         }
         if let Some(attention) = &context.sees.attention {
             let places = heard.first().into_iter().flatten().enumerate();
@@ -91,11 +92,12 @@ impl Step for Scripted {
     }
 }
 
-fn key_of(phrase: &Phrase) -> Option<Key> {
+fn key_of(phrase: &Phrase, context: &mut Context<'_>) -> Option<Key> {
     let inferred = || {
         let sung =
             Vec::from_iter(phrase.notes.iter().map(|it| LaneNote::as_played(it.note, &phrase.placement)));
-        Tuning::of_chords(&sung, KeyChoice::Auto).key()
+        let infer = || Tuned { tuning: Tuning::of_chords(&sung, KeyChoice::Auto), meant: Vec::new() };
+        context.inferred(phrase, &sung, &(), infer).tuning.key()
     };
     phrase.tuning.key().map(|key| key.transposed(phrase.transposition)).or_else(inferred)
 }

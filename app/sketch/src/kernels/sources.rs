@@ -182,6 +182,10 @@ impl Kernel for Transcribe {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Midi {}
 
+impl Midi {
+    pub(crate) const ENGINE: &str = "midi";
+}
+
 impl Kernel for Midi {
     const ID: &'static str = "midi@1";
     const INPUTS: &'static [Port<'static>] = FROM_TAKE;
@@ -202,7 +206,7 @@ impl Kernel for Midi {
         Ok(Phrase {
             notes,
             heard: file.notes.len(),
-            engine: "midi",
+            engine: Self::ENGINE,
             placement,
             meter: file.meter,
             ..Phrase::default()

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::Sketch;
 use crate::{
     DOCUMENT_FILE, Edit, Event, Progress, Text, Version,
+    composed::Composed,
     error::{Result, SketchError},
     evaluate::Manner,
     graph::{Node, from_toml},
@@ -59,12 +60,30 @@ impl Sketch {
     ) -> Result<Vec<Event>, SketchError> {
         let planned = self.running.plan(compositions, progress);
         let (next, writes) = planned.map_err(|error| self.running.with_fix(error, compositions, progress))?;
+        self.record_as_composed(compositions, &writes)?;
         let mut events = self.commit(next, writes, None)?;
         for Composition { path, rename, .. } in compositions.iter().filter(|it| it.rename.is_some()) {
             let [from, to] = [path, rename].map(|path| self.running.path(path.as_deref()));
             Event::as_renaming(&mut events, &from?, &to?);
         }
         Ok(events)
+    }
+
+    /// A text is a program's if it was given whole, or made from one that was.
+    fn record_as_composed(&self, compositions: &[Composition], writes: &[Write]) -> Result<()> {
+        let others = Vec::from_iter(writes.iter().filter(|write| !paths::is_live(&write.path)));
+        let Some(folder) = self.folder.as_ref().filter(|_| !others.is_empty()) else { return Ok(()) };
+        folder.check_writable()?;
+        let composed = Composed::in_folder(folder.path());
+        let is_given =
+            |text: &Text| compositions.iter().flat_map(|it| it.text.iter().flatten()).any(|it| *it == **text);
+        let texts = Vec::from_iter(others.iter().filter_map(|write| {
+            write
+                .new
+                .as_ref()
+                .filter(|new| is_given(new) || write.old.as_ref().is_some_and(|old| composed.has(old)))
+        }));
+        composed.add(folder.path(), &texts)
     }
 
     /// Sets a declared param. Only the nodes that name it are checked again.
@@ -210,13 +229,11 @@ impl Version {
         if path == DOCUMENT_FILE && new.is_none() {
             return Err(bad(format!("A sketch needs its {DOCUMENT_FILE}. Give it a text."), "text"));
         }
-        // Nothing but the file itself holds a document that does not run, and that this session has not written.
-        let is_foreign =
-            old.as_ref().is_some_and(|old| !paths::is_live(&path) && !self.log.ends_with(&path, old));
-        if is_foreign && expect.is_none() && rename.is_none() && new != old {
+        let is_users = |old: &Text| self.folder().is_some_and(|folder| !Composed::in_folder(folder).has(old));
+        let is_unasked = !paths::is_live(&path) && expect.is_none() && rename.is_none() && new != old;
+        if is_unasked && old.as_ref().is_some_and(is_users) {
             let message = format!(
-                "{path} exists, and was not written in this session. Choose another name, or to change it, give its \
-                 version as `expect`."
+                "{path} is the user's own file. Choose another name, or to change it, give its version as `expect`."
             );
             return Err(SketchError::refused("changed_outside", message)
                 .with("path", &path)

@@ -59,7 +59,7 @@ impl Version {
 
     /// Sentences on the takes, models and scripts that cannot be used, and on scripts in whose place another runs.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.opening_warnings.clone();
+        let mut warnings = Vec::new();
         let mut told = HashSet::new();
         for lane in &self.graph().outputs {
             for node in self.graph().chain(&lane.source) {
@@ -75,8 +75,7 @@ impl Version {
         let faults = self.library.faults().map(|fault| fault.to_string());
         let untold =
             Vec::from_iter(faults.filter(|fault| !warnings.iter().any(|warning| warning.contains(fault))));
-        warnings.extend(untold);
-        warnings.extend(self.library.overruled(|id| !self.nodes_running(id).is_empty()));
-        warnings
+        let overruled = self.library.overruled(|id| !self.nodes_running(id).is_empty());
+        self.opening_warnings.iter().cloned().chain(untold).chain(warnings).chain(overruled).collect()
     }
 }
