@@ -249,7 +249,10 @@ def test_a_step_that_fails_on_opening_is_told_of_and_blocks_only_evaluate(desk):
 
     (desk.sketch / "a copy.rhai").unlink()
     (desk.sketch / "a.rhai").write_text(script("let = ;"))
-    assert "error: a.rhai cannot be used, at line 2" in desk.run("send", desk.sketch).stderr
+    told = desk.run("send", desk.sketch).stderr
+    assert (
+        "warning: lead: a.rhai cannot be used, at line 2" in told and "the last version that worked" in told
+    )
 
 
 def test_a_rejected_file_gets_a_fix_too(desk, humroll):

@@ -29,7 +29,7 @@ pub(crate) struct Library {
     pub(crate) published: BTreeMap<String, Script>,
     /// A count goes on after its kernel is gone, so that no generation comes twice.
     pub(crate) generations: BTreeMap<String, u64>,
-    /// The ids of kernels that nodes run although they cannot be used, each with its last version that compiled.
+    /// The ids of kernels that nodes run although they cannot be used, each with its last version that worked.
     pub(crate) stand_ins: BTreeMap<String, Option<Script>>,
 }
 

@@ -63,7 +63,7 @@ pub(crate) struct Tuned {
     pub(crate) meant: Vec<(NoteNumber, f32)>,
 }
 
-/// The text of a script that the sketch uses, as it was when it last compiled.
+/// The text of a script that the sketch uses, as it was when it last worked.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Source(pub(crate) String);
 

@@ -14,7 +14,7 @@ use crate::{
 
 impl Version {
     /// Like `settle`, for documents that have been accepted before. A script that cannot be used any more does not
-    /// stop them: its nodes run its last version that compiled or, without one, pass their notes through.
+    /// stop them: its nodes run its last version that worked or, without one, pass their notes through.
     pub(crate) fn settle_as_found(&mut self, manner: Manner<'_>) -> Result<()> {
         let graph = self.graph_as_found()?;
         self.run(&graph.into(), manner)
@@ -47,10 +47,17 @@ impl Version {
             .filter(|script| script.declaration().id == id)
     }
 
-    /// Saves among the results the text of each script in the folder that a node runs.
+    /// Saves among the results the text of each script in the folder that nodes run without trouble.
     pub(crate) fn remember_scripts(&mut self) {
-        let ids: HashSet<&str> = self.checked.graph.nodes.values().map(|node| node.kernel.id()).collect();
-        for id in ids.into_iter().filter(|&id| !self.library.stand_ins.contains_key(id)) {
+        let (troubled, sound): (Vec<_>, Vec<_>) = self
+            .checked
+            .graph
+            .nodes
+            .values()
+            .partition(|node| self.checked.troubles_of(node).next().is_some());
+        let [troubled, sound] = [troubled, sound]
+            .map(|nodes| HashSet::<&str>::from_iter(nodes.iter().map(|node| node.kernel.id())));
+        for &id in sound.difference(&troubled) {
             if let Some((_, script)) = self.library.file_of(id) {
                 self.results.insert(Saved::new(id, Inputs::of_text(id), Source(script.source().to_owned())));
             }
