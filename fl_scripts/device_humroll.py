@@ -455,6 +455,7 @@ class Link:
         self.has_files = False
         self.idles = False
         self.is_in_idle = False
+        self.deadline = 0.0
         self.sequence = 0
         self.answer = b""
         self.work: Iterator[bool] = iter(())
@@ -482,8 +483,11 @@ class Link:
             self.pumping = False
 
     def advance(self, stop: float) -> bool:
-        """Carries on with the batch in hand, and says whether it is done."""
-        return all(can_go_on and time.perf_counter() < stop for can_go_on in self.work)
+        """Carries on with the batch in hand, and says whether another request can be taken."""
+        for is_waiting in self.work:
+            if is_waiting or time.perf_counter() >= stop:
+                return is_waiting
+        return True
 
     def take_file(self) -> None:
         if self.probe_files():
@@ -518,15 +522,18 @@ class Link:
             return False
         if request["epoch"] != self.epoch or request["sequence"] < self.sequence:
             return False
+        # A repeat with a deadline of 0 withdraws the edits that are still waiting.
+        self.deadline = request["deadline"]
         if request["sequence"] == self.sequence:
-            self.write(self.answer)
+            if self.answer:
+                self.write(self.answer)
         else:
             self.sequence, self.answer = request["sequence"], b""
             self.work = self.run(request)
         return True
 
     def run(self, request: "Any") -> "Iterator[bool]":
-        """Yields whether it can go on in this callback."""
+        """Yields whether it waits for an idle call."""
         results: list[str] = []
         failure = None
         try:
@@ -536,10 +543,12 @@ class Link:
                 raise RefusalError("late")
             self.expect_project(request["project"])
             for edits in run_steps(request["steps"], results):
-                yield True
+                yield False
                 while edits and self.must_wait_for_idle():
-                    yield False
-                    if time.time() > request["deadline"]:
+                    yield True
+                    if self.deadline == 0:
+                        raise RefusalError("late")
+                    if time.time() > self.deadline:
                         self.idles = False  # They may have ended for good. The next one says otherwise.
                         raise RefusalError("no_idle")
                 self.expect_project(request["project"])

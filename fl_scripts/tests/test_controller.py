@@ -193,3 +193,12 @@ def test_an_fl_that_has_stopped_idling_is_edited_without(app: App) -> None:
 
 def test_on_macos_without_an_output_no_idle_call_is_waited_for(data: Path) -> None:
     assert App(data, "system=macos", "output=unassigned").run(1, jump(2))["failure"] is None
+
+
+def test_an_edit_that_waits_is_withdrawn_by_a_repeat_and_keeps_no_greeting_waiting(app: App) -> None:
+    app.fl.callback("OnIdle")
+    assert app.run(1, jump(2)) is None
+    assert app.exchange({"hello": "2"})["sequence"] == 1
+    assert app.run(1, jump(2), deadline=0)["failure"] == ["late"]
+    app.fl.callback("OnIdle")
+    assert app.fl.counts["edits"] == 0

@@ -95,3 +95,20 @@ def test_a_batch_stops_and_is_rolled_back(is_relayed):
         save(fl, {"read_only": True})
         failure = call.result().structured_content
         assert (failure["code"], failure["rolled_back"], fl.project()) == ("read_only", True, before)
+
+
+@pytest.mark.parametrize("profile", ["2026", "21"])
+def test_a_write_that_waits_in_fl_for_an_idle_call_is_withdrawn(profile):
+    with Studio("system=macos", "idle=20", profile=profile) as fl:
+        agent = fl.agent()
+        agent("transport_set_tempo", bpm=99)
+        fl.user("idle-gap=600000")
+        call = agent.start("transport_set_tempo", {"bpm": 100})
+        # The old value is saved just before the write is handed over.
+        wait_for(lambda: len(list(fl.home.glob("checkpoints/*.jsonl"))) == 2)
+        save(fl, {"read_only": True})
+        assert call.result().structured_content["code"] == "read_only"
+
+        fl.user("idle-gap=0")
+        save(fl, {})
+        assert agent("transport_set_tempo", bpm=101)["before"] == 99

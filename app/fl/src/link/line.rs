@@ -115,11 +115,16 @@ impl Line {
     }
 
     /// The reply to `batch`, unless the script falls silent or another load of it appears instead.
-    pub(super) fn run_by_files(&mut self, batch: &Batch<'_>, patience: Duration) -> Result<Option<Reply>> {
+    pub(super) fn run_by_files(
+        &mut self,
+        batch: &Batch<'_>,
+        patience: Duration,
+        cancel: Option<&AtomicBool>,
+    ) -> Result<Option<Reply>> {
         self.mailbox.post(&ascii_json(batch))?;
         let mut pace = Pace::start();
         let outcome = loop {
-            if let Err(error) = pace.beat(&mut *self.cable, &DOORBELL) {
+            if let Err(error) = go_on(cancel).and_then(|()| pace.beat(&mut *self.cable, &DOORBELL)) {
                 break Err(error);
             }
             let reply = self.mailbox.collect().iter().find_map(|body| batch.reply_in(body));
@@ -132,10 +137,16 @@ impl Line {
         outcome
     }
 
-    pub(super) fn run_by_sysex(&mut self, batch: &Batch<'_>, patience: Duration) -> Result<Option<Reply>> {
+    pub(super) fn run_by_sysex(
+        &mut self,
+        batch: &Batch<'_>,
+        patience: Duration,
+        cancel: Option<&AtomicBool>,
+    ) -> Result<Option<Reply>> {
         let mut transfer = Transfer::new(&ascii_json(batch), batch.epoch);
         let mut pace = Pace::start();
         loop {
+            go_on(cancel)?;
             pace.beat(&mut *self.cable, &transfer.next_frame())?;
             for message in iter::from_fn(|| self.cable.receive()) {
                 if transfer.hear(&message) {
@@ -149,5 +160,13 @@ impl Line {
                 return Ok(None);
             }
         }
+    }
+}
+
+fn go_on(cancel: Option<&AtomicBool>) -> Result<()> {
+    if cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
+        Err(FlError::cancelled())
+    } else {
+        Ok(())
     }
 }

@@ -34,6 +34,8 @@ const BATCH_DEADLINE: Duration = Duration::from_secs(10);
 /// Longer, so that the script starts nothing that humroll has given up on.
 const BATCH_PATIENCE: Duration = Duration::from_secs(12);
 
+/// The deadline of a batch that is sent again in order to withdraw it.
+const WITHDRAWN: u64 = 0;
 /// For a read whose caller greets the script again if it fails.
 const BRIEF_READ_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -101,14 +103,14 @@ impl Link {
         state.hello = hello.clone().ok();
         let hello = hello?;
         state.sequence = state.sequence.max(hello.sequence);
-        Ok(Session { link: self, hello })
+        Ok(Session { link: self, hello, withdraw_on: None })
     }
 
     /// The session of the last greeting, unless another load of the script has shown itself since.
     pub(crate) fn resume(&self) -> Option<Session<'_>> {
         let state = self.state.lock();
         let is_alone = state.plugged.as_ref()?.line.mailbox.listeners() <= 1;
-        Some(Session { link: self, hello: state.hello.clone().filter(|_| is_alone)? })
+        Some(Session { link: self, hello: state.hello.clone().filter(|_| is_alone)?, withdraw_on: None })
     }
 
     /// The next use opens the port afresh.
@@ -163,6 +165,8 @@ fn only_usable(hellos: Vec<Hello>, port: &str) -> Result<Hello> {
 pub(crate) struct Session<'a> {
     link: &'a Link,
     pub(crate) hello: Hello,
+    /// Once this is set, edits that are still waiting for an idle call are not made, and their batch is cancelled.
+    pub(crate) withdraw_on: Option<&'a AtomicBool>,
 }
 
 impl Session<'_> {
@@ -181,7 +185,7 @@ impl Session<'_> {
     fn run_within<T: DeserializeOwned>(&self, steps: &[Call], patience: Duration) -> Result<T> {
         let mut state = self.link.state.lock();
         state.sequence += 1;
-        let batch = Batch {
+        let mut batch = Batch {
             epoch: &self.hello.epoch,
             sequence: state.sequence,
             project: self.hello.project,
@@ -189,7 +193,13 @@ impl Session<'_> {
             steps,
         };
         let run = if self.hello.has_files { Line::run_by_files } else { Line::run_by_sysex };
-        let reply = run(&mut self.link.plugged(&mut state)?.line, &batch, patience);
+        let line = &mut self.link.plugged(&mut state)?.line;
+        let mut reply = run(line, &batch, patience, self.withdraw_on);
+        if reply.as_ref().is_err_and(|error| error.code == "cancelled") {
+            // Only the script knows how far it had come.
+            batch.deadline = WITHDRAWN;
+            reply = run(line, &batch, patience, None);
+        }
         state.unplug_if_broken(&reply);
         let reply = reply?.ok_or_else(|| {
             let message = "FL Studio stopped answering, or reloaded humroll's script, so it is unknown \
@@ -197,7 +207,7 @@ impl Session<'_> {
             FlError::new("link_lost", message)
         })?;
         if let Some(failure) = reply.failure {
-            return Err(failure.into());
+            return Err(if batch.deadline == WITHDRAWN { FlError::cancelled() } else { failure.into() });
         }
         serde_json::from_value(Value::Array(reply.results)).map_err(FlError::unexpected)
     }

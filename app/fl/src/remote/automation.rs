@@ -91,7 +91,7 @@ impl Remote<'_> {
         self.take_focus_from_plugins()?;
         let stage = "Arming recording. If FL Studio asks what to record, choose automation.".to_owned();
         self.progress(Progress { stage, fraction: None, needs_user: true });
-        self.act(Control::Recording.write(&json!(true)))?;
+        self.withdrawably(|fl| fl.act(Control::Recording.write(&json!(true))))?;
         let asked = Instant::now();
         loop {
             match self.read_back(|fl| fl.get(Control::Recording), |armed| *armed == true) {
@@ -149,7 +149,7 @@ impl Remote<'_> {
     /// Gives the tick at which FL took them, which is later than it was asked if they waited for an idle call.
     fn write_points(&mut self, writes: &[Call]) -> Result<i64> {
         let steps = [writes, &[call!("transport.getSongPos", TICKS)]].concat();
-        let mut results: Vec<Value> = self.run(&steps)?;
+        let mut results: Vec<Value> = self.withdrawably(|fl| fl.run(&steps))?;
         let tick: f64 =
             serde_json::from_value(results.pop().unwrap_or_default()).map_err(FlError::unexpected)?;
         Ok(tick as i64)

@@ -192,17 +192,29 @@ impl Remote<'_> {
 
     /// Makes a call whose effect FL gives no way to read.
     pub(crate) fn act_unseen(&mut self, step: Call) -> Result<Change> {
-        self.act(step)?;
+        self.withdrawably(|fl| fl.act(step))?;
         self.warn("FL Studio took the call, but gives no way to read its effect back.");
         Ok(Change::new(Value::Null, Value::Null, false))
     }
 
     /// The inner error is a lost link, after which the writes are never sent again, only looked for.
     pub(super) fn act_and_look(&mut self, writes: &[Call]) -> Result<Result<()>> {
-        match self.act_all(writes) {
+        match self.withdrawably(|fl| fl.act_all(writes)) {
             Err(error) if error.code != "link_lost" => Err(error),
             outcome => Ok(outcome),
         }
+    }
+
+    /// In an FL that idles, edits can wait for seconds. A cancel in that time withdraws those that `send` hands over.
+    pub(super) fn withdrawably<T>(&mut self, send: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if let Some(session) = &mut self.session {
+            session.withdraw_on = Some(self.cancel).filter(|_| session.hello.idles && !self.is_tidying);
+        }
+        let outcome = send(self);
+        if let Some(session) = &mut self.session {
+            session.withdraw_on = None;
+        }
+        outcome
     }
 
     /// A write that changed nothing has failed. One that FL rounded or clamped is only not verified.
