@@ -134,6 +134,8 @@ fn an_agent_that_came_first_reaches_the_window_until_it_is_switched_off() {
     wait_for("the HTTP door to close", || TcpStream::connect(("127.0.0.1", port)).err());
 
     drop(window);
+    assert_eq!(agent.call("gen_chord_notes", json!({}))["code"], "agents_off");
+    fs::write(desktop.desk.path("home/agents.json"), r#"{"enabled": true}"#).unwrap();
     assert_eq!(agent.call("gen_chord_notes", json!({}))["notes"], json!([60, 64, 67]));
 }
 

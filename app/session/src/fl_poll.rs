@@ -19,7 +19,7 @@ const SHARE_OF_QUIET: f64 = 0.05;
 /// Also the pace without a link, for which a window has to keep asking.
 const BETWEEN_READS: Duration = Duration::from_secs(2);
 /// For what a look does not cover, such as the name of a pattern far past those in use.
-const REREAD_ANYWAY: Duration = Duration::from_secs(600);
+const MOST_LOOKS_BETWEEN_READS: u32 = 60;
 const HOUSEKEEPING: Duration = Duration::from_secs(2);
 
 pub(crate) struct FlPoll {
@@ -50,6 +50,7 @@ impl FlPoll {
     fn run(&self, session: &WeakSession, mut lookout: Lookout) {
         let mut looked = Instant::now();
         let mut read: Option<Instant> = None;
+        let mut looks_since_read = 0;
         let mut tidied = Instant::now();
         while let Some(session) = session.upgrade() {
             let pause = between_looks(self.active.lock().elapsed());
@@ -60,10 +61,12 @@ impl FlPoll {
                 if has_changed {
                     *self.active.lock() = Instant::now();
                 }
-                if has_changed || read.is_none_or(|read| read.elapsed() > REREAD_ANYWAY) {
+                looks_since_read += 1;
+                if has_changed || looks_since_read >= MOST_LOOKS_BETWEEN_READS {
                     // The operation puts its outcome in the view, a failure too.
                     drop(session.call(FlProject {}, &Job::default()));
                     read = Some(Instant::now());
+                    looks_since_read = 0;
                 }
                 looked = Instant::now();
             }

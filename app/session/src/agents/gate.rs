@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::Arc,
     thread::Thread,
     time::{Duration, Instant, SystemTime},
@@ -12,7 +12,7 @@ use humroll_fl::Effect;
 use serde_json::Value;
 
 use super::{
-    Client,
+    Client, absolute_home,
     switches::{Limit, Switches},
 };
 use crate::{
@@ -115,7 +115,7 @@ pub(crate) struct Gate {
 impl Gate {
     pub(crate) fn new(home: &Path) -> Self {
         Self {
-            home: path::absolute(home).unwrap_or_else(|_| home.to_owned()),
+            home: absolute_home(home),
             window: None,
             announced: None,
             followed: None,
@@ -147,10 +147,6 @@ impl Gate {
             window.on_disk = saved;
             window.now = saved;
         }
-    }
-
-    pub(super) fn home(&self) -> &Path {
-        &self.home
     }
 
     pub(crate) fn shown(&mut self) -> Agents {

@@ -13,7 +13,8 @@ mod switches;
 use std::{
     env,
     ffi::OsString,
-    path::{self, Path},
+    mem,
+    path::{self, Path, PathBuf},
     sync::{Arc, atomic::AtomicBool},
 };
 
@@ -60,6 +61,11 @@ fn make_paths_absolute(arguments: &mut Value) {
     }
 }
 
+/// The same folder for a process with another working folder.
+fn absolute_home(home: &Path) -> PathBuf {
+    path::absolute(home).unwrap_or_else(|_| home.to_owned())
+}
+
 impl Session {
     /// Runs an operation for an agent, on this thread. A result always has `ok: true`.
     pub fn call_as(&self, client: &Client, name: &str, arguments: Value, job: &Job) -> Result<Value, Error> {
@@ -72,7 +78,7 @@ impl Session {
         } else {
             let call = Errand::Call {
                 client: client.clone(),
-                home: self.with_gate(|gate| gate.home().into()),
+                home: absolute_home(self.home()).into(),
                 name: definition.name().to_owned(),
                 arguments: arguments.clone(),
             };
@@ -103,8 +109,7 @@ impl Session {
         job: &Job,
     ) -> Result<Value> {
         self.meet(client);
-        let home = self.with_gate(|gate| gate.home().to_owned());
-        self.call_through_gate(client, &home, definition, arguments, job)
+        self.call_through_gate(client, &absolute_home(self.home()), definition, arguments, job)
     }
 
     fn call_through_gate(
@@ -116,8 +121,14 @@ impl Session {
         job: &Job,
     ) -> Result<Value> {
         job.attribute_to(&client.name);
-        let outcome = self.with_gate(|gate| gate.admit(client, home, definition, job)).and_then(|number| {
-            self.supervise_calls();
+        let admitted: Result<_> = self.with_gate(|gate| {
+            let number = gate.admit(client, home, definition, job)?;
+            Ok((number, mem::replace(&mut gate.is_supervised, true)))
+        });
+        let outcome = admitted.and_then(|(number, was_supervised)| {
+            if !was_supervised {
+                self.supervise_calls();
+            }
             if !client.is_polling {
                 self.note_activity();
             }

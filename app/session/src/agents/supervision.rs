@@ -1,6 +1,6 @@
 //! Carrying a change of the switches to calls that are running, in whichever process.
 
-use std::{mem, thread, time::Duration};
+use std::{thread, time::Duration};
 
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -15,9 +15,6 @@ const BETWEEN_ANNOUNCEMENTS: Duration = Duration::from_secs(1);
 impl Session {
     /// From now until no call is running, those that the switches come to forbid are cancelled.
     pub(super) fn supervise_calls(&self) {
-        if self.with_gate(|gate| mem::replace(&mut gate.is_supervised, true)) {
-            return;
-        }
         let session = self.downgrade();
         let supervise = move || {
             thread::sleep(CALL_POLL);
