@@ -143,7 +143,7 @@ impl Transcribe {
             fs::create_dir_all(out).map_err(|cause| SketchError::Write { path: out.to_path_buf(), cause })?;
         }
         let folder = if is_folder { out.as_path() } else { out.parent().unwrap_or(out) };
-        humroll_files::clear_drafts(&Path::new(".").join(folder), false);
+        humroll_files::clear_drafts(&Path::new(".").join(folder), humroll_files::Folder::Shared);
         let destination = if is_folder { Destination::Derived } else { Destination::Named };
         Ok((format, files.into_iter().map(destination).collect()))
     }

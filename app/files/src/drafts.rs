@@ -34,23 +34,34 @@ pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     Ok(draft)
 }
 
+/// Whose files a folder holds. That decides what a name which does not mention humroll may be taken for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Folder {
+    /// Anybody's.
+    Shared,
+    /// A sketch's, and the user's beside them.
+    Sketch,
+    /// Only humroll's.
+    Own,
+}
+
 /// Removes the drafts that killed processes have left in `folder`. Those of living processes stay.
-///
-/// In a folder that `is_own`, and so holds no other program's temporary files, that includes those which are not
-/// named after humroll.
-pub fn clear_drafts(folder: &Path, is_own: bool) {
+pub fn clear_drafts(folder: &Path, kind: Folder) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if is_abandoned(&entry, is_own) == Some(true) {
+        if is_abandoned(&entry, kind) == Some(true) {
             // In a read-only folder it stays, and does no harm.
             fs::remove_file(entry.path()).ok();
         }
     }
 }
 
-fn is_abandoned(entry: &DirEntry, is_own_folder: bool) -> Option<bool> {
+fn is_abandoned(entry: &DirEntry, folder: Folder) -> Option<bool> {
     let name = entry.file_name().into_string().ok()?;
     let is_signed = name.starts_with(PREFIX) && name.ends_with(SUFFIX);
-    if !(is_signed || is_numbered_draft(&name) || (is_own_folder && is_plain_temporary(&name))) {
+    let is_draft = is_signed
+        || (is_numbered_draft(&name) && (folder == Folder::Own || name.starts_with("humroll")))
+        || (is_plain_temporary(&name) && folder != Folder::Shared);
+    if !is_draft {
         return Some(false);
     }
     let file = entry.metadata().ok().filter(|file| file.is_file())?;
@@ -96,28 +107,29 @@ mod tests {
         draft.write_all(b"half").unwrap();
         make_old(draft.as_file());
         let (file, path) = draft.keep().unwrap();
-        clear_drafts(folder.path(), false);
+        clear_drafts(folder.path(), Folder::Shared);
         assert!(path.exists());
 
         file.set_modified(SystemTime::now()).unwrap();
         drop(file);
-        clear_drafts(folder.path(), false);
+        clear_drafts(folder.path(), Folder::Shared);
         assert!(!path.exists());
     }
 
     #[test]
     fn a_draft_without_a_lock_goes_once_it_is_old_and_a_users_file_never_does() {
         let folder = tempfile::tempdir().unwrap();
-        let names = ["request.0badf00d.draft", ".tmpAb12Cd", "lyrics.draft", "verse.2.draft", ".tmp"];
+        let names = ["humroll.0badf00d.draft", ".tmpAb12Cd", "mix.20240101.draft", "lyrics.draft", ".tmp"];
         let files = names.map(|name| File::create(folder.path().join(name)).unwrap());
-        let left = |is_own| {
-            clear_drafts(folder.path(), is_own);
+        let left = |kind| {
+            clear_drafts(folder.path(), kind);
             Vec::from_iter(names.into_iter().filter(|name| folder.path().join(name).exists()))
         };
-        assert_eq!(left(true), names);
+        assert_eq!(left(Folder::Own), names);
         files.iter().for_each(make_old);
         drop(files);
-        assert_eq!(left(false), names[1..]);
-        assert_eq!(left(true), names[2..]);
+        assert_eq!(left(Folder::Shared), names[1..]);
+        assert_eq!(left(Folder::Sketch), names[2..]);
+        assert_eq!(left(Folder::Own), names[3..]);
     }
 }

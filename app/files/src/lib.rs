@@ -8,7 +8,7 @@ use std::{
     path::Path,
 };
 
-pub use drafts::{clear_drafts, draft_beside};
+pub use drafts::{Folder, clear_drafts, draft_beside};
 use tempfile::NamedTempFile;
 
 /// Writes `content` to `path`, in place of any file there that is not read-only.

@@ -10,6 +10,7 @@ use std::{
 };
 
 use directories::ProjectDirs;
+use humroll_files::{Folder, clear_drafts};
 use humroll_sketch::{DOCUMENT_FILE, Sketch, SketchError, write_atomically};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -26,7 +27,10 @@ pub fn default_home() -> PathBuf {
 
 /// Removes the temporary files that killed processes have left. A sketch's are cleared when it is opened.
 pub(crate) fn clear_leftovers(home: &Path) {
-    humroll_files::clear_drafts(home, true);
+    clear_drafts(home, Folder::Own);
+    for entry in fs::read_dir(home).into_iter().flatten().flatten() {
+        clear_drafts(&entry.path(), Folder::Shared);
+    }
     for download in fs::read_dir(home.join("models")).into_iter().flatten().flatten() {
         let age = download.metadata().ok().and_then(|folder| folder.modified().ok()?.elapsed().ok());
         if download.file_name().to_string_lossy().starts_with(".tmp") && age > Some(LONGEST_DOWNLOAD) {

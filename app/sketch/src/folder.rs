@@ -156,7 +156,7 @@ impl Folder {
 }
 
 fn clear_drafts(folder: &Path, depth: u32) {
-    humroll_files::clear_drafts(folder, true);
+    humroll_files::clear_drafts(folder, humroll_files::Folder::Sketch);
     let Some(deeper) = depth.checked_sub(1) else { return };
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {

@@ -6,6 +6,7 @@ use std::{
     sync::{Weak, atomic::AtomicBool},
 };
 
+use humroll_files::{Folder, clear_drafts};
 use serde_json::Value;
 
 use super::{Owner, Request, Seat, Update, relay::Server};
@@ -62,13 +63,13 @@ impl Tenure {
         if !take(&lock, &path)? {
             return Ok(None);
         }
-        humroll_files::clear_drafts(&place, true);
+        clear_drafts(&place, Folder::Own);
         if let Some(folder) = folder {
             folder
                 .roll_script()
                 .parent()
                 .into_iter()
-                .for_each(|scripts| humroll_files::clear_drafts(scripts, false));
+                .for_each(|scripts| clear_drafts(scripts, Folder::Shared));
             // The last owner may have died with a job armed.
             Slot::of(folder).disarm()?;
         }
