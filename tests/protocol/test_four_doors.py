@@ -33,9 +33,9 @@ def c_client(desk):
     return program
 
 
-def test_the_replay_uses_all_24_operations(desk):
+def test_the_replay_uses_all_25_operations(desk):
     operations = desk.on_stdio()("help")["operations"]
-    assert len(operations) == 24
+    assert len(operations) == 25
     assert set(re.findall(r'^> {"op": "(\w+)"', REPLAY.read_text(), re.MULTILINE)) >= set(operations)
 
 
