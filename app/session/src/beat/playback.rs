@@ -337,8 +337,10 @@ mod tests {
     fn in_a_song_a_jump_ahead_and_a_pause_leave_every_note_at_its_position() {
         let jumps = |time: f64| Some((2.0 * time + if time < 3.0 { 0.0 } else { 26.5 }, 120.0));
         assert!(!check(None, jumps, &[(1.0, 2.0), (2.5, 5.0), (4.0, 34.5)]).goes_back);
-        let pauses = |time: f64| {
-            (!(3.0..8.0).contains(&time)).then(|| (2.0 * (time - if time < 3.0 { 0.0 } else { 5.0 }), 120.0))
+        let pauses = |time: f64| match time {
+            ..3.0 => Some((2.0 * time, 120.0)),
+            ..8.0 => None,
+            _ => Some((2.0 * (time - 5.0), 120.0)),
         };
         assert!(!check(None, pauses, &[(1.0, 2.0), (9.0, 8.0)]).goes_back);
     }
