@@ -188,4 +188,6 @@ fn an_agent_opens_the_window_which_shows_that_it_records() {
     assert_eq!(pitches, TUNE.map(|(_, midi)| midi));
     assert_eq!(agent.call("lane_send", json!({}))["confirmed"], true);
     assert_eq!(desktop.desk.notes_in_fl().len(), TUNE.len());
+    assert_eq!(agent.call("lane_take_back", json!({}))["removed"], TUNE.len());
+    assert!(desktop.desk.notes_in_fl().is_empty());
 }

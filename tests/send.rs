@@ -29,6 +29,25 @@ fn audio_lands_on_the_grid_at_fls_tempo_and_a_retry_doubles_nothing() {
 }
 
 #[test]
+fn a_second_send_is_an_update_and_take_back_undoes_each_in_turn() {
+    let desk = with_hum();
+    let sends = "humroll send hum.wav --grid 1/16 --replace; humroll send hum.wav --grid 1/16 --transpose 2";
+    let higher = tune_in(1, 0).into_iter().map(|[_, _, midi, time, length]| [1, 0, midi + 2, time, length]);
+    for (take_backs, left) in
+        [higher.collect(), tune_in(1, 0), vec![[1, 0, 90, 0, 24]]].into_iter().enumerate()
+    {
+        let commands = format!("rm -rf home; {sends}{}", "; humroll take-back".repeat(take_backs));
+        let run = desk.in_fl(&["note=1:0:90:0:24"], &commands).succeeds();
+        assert!(
+            run.stdout.contains("1 of your own removed") && run.stdout.contains("Updated 5 notes"),
+            "{run:#?}"
+        );
+        assert_eq!(desk.notes_in_fl(), left);
+    }
+    desk.in_fl(&[], "humroll take-back").exits(1, &["no send to take back"]);
+}
+
+#[test]
 fn notes_are_added_unless_replacing_is_asked_for() {
     let desk = with_hum();
     for (flag, count) in [("", TUNE.len() + 1), ("--replace", TUNE.len())] {

@@ -250,7 +250,8 @@ class Project:
         note = Note()
         note.number, note.time, note.length = number, time, length
         note.selected = description.endswith(":selected")
-        self.set_notes(pattern, channel, [*self.notes(pattern, channel), note])
+        notes = [*self.notes(pattern, channel), note]
+        self.history.record("piano roll", lambda: self.set_notes(pattern, channel, notes))
 
     def listing(self) -> list[dict[str, float]]:
         defaults = {name: getattr(Note, name) for name in NOTE_TYPES}

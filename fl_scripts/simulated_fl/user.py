@@ -4,10 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from . import note_edits
 from .studio import Studio
 
 REACTION_SECONDS = 0.3
 REFRESH_LEDS = 0x100
+REFRESH_NOTES = 0x400
+
+# Each takes PATTERN CHANNEL INDEX, and `move` also SEMITONES TICKS.
+NOTE_EDITS: dict[str, Callable[..., None]] = {
+    "delete": note_edits.delete,
+    "move": note_edits.move,
+    "select": note_edits.select,
+}
 
 
 class User:
@@ -24,6 +33,8 @@ class User:
             "menu": fl.run_from_menu,
             "hotkey": fl.press_hotkey,
             "reload": fl.load_controller,
+            "restart": fl.restart,
+            "deselect": lambda: note_edits.deselect(fl.project),
             "load-project": fl.load_project,
             "begin-load": fl.begin_load,
             "finish-load": fl.finish_load,
@@ -34,8 +45,11 @@ class User:
             "yes": lambda: fl.answer(True),
             "no": lambda: fl.answer(False),
         }
+        verb, _, numbers = line.partition(" ")
         if "=" in line:
             fl.set(line)
+        elif verb in NOTE_EDITS:
+            self._edit_note(verb, [int(number) for number in numbers.split()])
         elif line not in actions:
             raise ValueError(f"there is no action {line!r}; use SWITCH=VALUE or one of {', '.join(actions)}")
         else:
@@ -55,6 +69,13 @@ class User:
         elif self._acts_at is not None and now >= self._acts_at:
             self._acts_at = None
             self._fl.run_from_menu()
+
+    def _edit_note(self, verb: str, numbers: list[int]) -> None:
+        try:
+            NOTE_EDITS[verb](self._fl.project, *numbers)
+        except TypeError:
+            raise ValueError(f"{verb} takes PATTERN CHANNEL INDEX, and move also SEMITONES TICKS") from None
+        self._fl.touch(REFRESH_NOTES)
 
     def _play(self) -> None:
         project = self._fl.project

@@ -9,16 +9,27 @@ const PIANO_ROLL: &str = include_str!("../humroll.pyscript");
 
 /// What a job does to the roll.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Action<'a> {
     /// Lists its notes.
     Read,
-    /// Adds the notes that it lacks.
-    Add(&'a [JobNote]),
-    /// Removes its notes, then adds.
-    Replace(&'a [JobNote]),
-    /// Makes it hold exactly these notes.
-    Set(&'a [Row]),
+    /// Adds the notes that it lacks, for a roll that has not been read.
+    Add {
+        /// The notes.
+        notes: &'a [JobNote],
+        /// The length of the bars in which they were meant. They stretch if FL's bars prove to differ.
+        bar: Option<f64>,
+        /// Whether the roll is known to have notes, so that it is hidden if it shows none.
+        expects_notes: bool,
+    },
+    /// Removes and adds notes, in a roll that is exactly as it was read.
+    Edit {
+        /// Of the roll as it was read.
+        digest: u32,
+        /// Places in the list of notes that was read.
+        remove: &'a [usize],
+        /// The notes to add.
+        add: &'a [Row],
+    },
 }
 
 /// A note as FL holds it: number, time, length, velocity, pan, release, fcut, fres, pitchofs, color, group,
@@ -49,10 +60,6 @@ pub struct Job<'a> {
     pub id: u64,
     /// What it does.
     pub action: Action<'a>,
-    /// The digest that the roll must have to be changed.
-    pub digest: Option<u32>,
-    /// The length of the bars in which the notes were meant. They stretch if FL's bars prove to differ.
-    pub bar: Option<f64>,
 }
 
 impl Job<'_> {
@@ -82,24 +89,28 @@ pub fn idle_piano_roll(folder: &str) -> String {
 pub fn armed_piano_roll(folder: &str, job: &Job<'_>, expires: u64) -> String {
     let in_beats =
         |n: &JobNote| format!("{} {} {} {} {} {}", n.number, n.start, n.end, n.velocity, n.pan, n.fine_pitch);
-    let (action, notes): (u8, Vec<String>) = match job.action {
-        Action::Read => (0, Vec::new()),
-        Action::Add(notes) => (1, notes.iter().map(in_beats).collect()),
-        Action::Replace(notes) => (2, notes.iter().map(in_beats).collect()),
-        Action::Set(rows) => {
-            (3, rows.iter().map(|row| row.map(|field| field.to_string()).join(" ")).collect())
-        }
-    };
-    [
-        ("JOB", quoted(&job.name())),
-        ("ACTION", action.to_string()),
-        ("EXPIRES", expires.to_string()),
-        ("DIGEST", job.digest.map_or(-1, i64::from).to_string()),
-        ("BAR", job.bar.unwrap_or(0.0).to_string()),
-        ("NOTES", quoted(&notes.join(","))),
-    ]
-    .iter()
-    .fold(idle_piano_roll(folder), |script, (name, value)| fill(&script, name, value))
+    let exactly = |row: &Row| joined(row, " ");
+    let mut blanks = vec![("JOB", quoted(&job.name())), ("EXPIRES", expires.to_string())];
+    match job.action {
+        Action::Read => {}
+        Action::Add { notes, bar, expects_notes } => blanks.extend([
+            ("ACTION", "1".to_owned()),
+            ("BAR", bar.unwrap_or(0.0).to_string()),
+            ("EXPECTS_NOTES", u8::from(expects_notes).to_string()),
+            ("NOTES", quoted(&joined(notes.iter().map(in_beats), ","))),
+        ]),
+        Action::Edit { digest, remove, add } => blanks.extend([
+            ("ACTION", "2".to_owned()),
+            ("DIGEST", digest.to_string()),
+            ("REMOVE", quoted(&joined(remove, " "))),
+            ("NOTES", quoted(&joined(add.iter().map(exactly), ","))),
+        ]),
+    }
+    blanks.iter().fold(idle_piano_roll(folder), |script, (name, value)| fill(&script, name, value))
+}
+
+fn joined(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 /// Gives the module-level constant `name` another value.
@@ -145,9 +156,12 @@ mod tests {
     #[test]
     fn a_job_fills_every_blank() {
         let note = JobNote { number: 60, start: 0.5, end: 1.25, velocity: 0.8, pan: 0.5, fine_pitch: 0 };
-        let job = Job { id: 0xab, action: Action::Replace(&[note, note]), digest: Some(7), bar: Some(3.5) };
-        let blanks = "JOB = \"00000000000000ab\"\nACTION = 2\nEXPIRES = 99\nDIGEST = 7\nBAR = 3.5\n\
-                      NOTES = \"60 0.5 1.25 0.8 0.5 0,60 0.5 1.25 0.8 0.5 0\"\n";
-        assert!(armed_piano_roll("/", &job, 99).contains(blanks));
+        let armed = |action: Action<'_>| armed_piano_roll("/", &Job { id: 0xab, action }, 99);
+        let add = armed(Action::Add { notes: &[note, note], bar: Some(3.5), expects_notes: true });
+        assert!(add.contains("JOB = \"00000000000000ab\"\nACTION = 1\nEXPIRES = 99\n"));
+        let notes = "NOTES = \"60 0.5 1.25 0.8 0.5 0,60 0.5 1.25 0.8 0.5 0\"\n";
+        assert!(add.contains(&format!("BAR = 3.5\nEXPECTS_NOTES = 1\n{notes}")));
+        let edit = armed(Action::Edit { digest: 7, remove: &[0, 2], add: &[] });
+        assert!(edit.contains("ACTION = 2\nEXPIRES = 99\nDIGEST = 7\nREMOVE = \"0 2\"\n"));
     }
 }

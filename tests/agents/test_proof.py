@@ -105,7 +105,7 @@ def test_where_a_roll_cannot_be_read_the_users_notes_are_not_cleared():
     with Studio("note=1:0:50:0:96", profile="21") as fl:
         agent = fl.agent()
         agent.refused("unsupported", "channel_clear_step_sequence", index=0)
-        agent.refused("unsupported", "gen_emit_melody", channel=0)
+        agent.refused("unsupported", "gen_emit_melody", channel=0, clear_first=True)
         assert fl.notes(1, 0) == [(50, 0, 96)]
 
 
@@ -234,7 +234,7 @@ def test_a_roll_that_a_selection_elsewhere_hides_is_not_taken_for_empty():
         fl.user("note=1:5:70:0:96:selected")
         agent.refused("selection", "piano_roll_read", channel=4)
         agent.refused("selection", "piano_roll_clear", channel=4)
-        assert agent("piano_roll_clear", channel=6)["warnings"]
+        agent.refused("selection", "piano_roll_clear", channel=6)
         assert not agent("checkpoint_restore", checkpoint=off_the_grid["checkpoint"])["verified"]
 
 
@@ -267,7 +267,7 @@ def test_steps_past_a_fixed_length_are_pointed_out_and_cleared():
 
 
 def test_a_guessed_time_signature_is_not_written_back():
-    with Studio("meter=6/8", "hotkey=unarmed") as fl:
+    with Studio("meter=6/8", "hotkey=unarmed", "empty-pattern=sixteen-steps") as fl:
         agent = fl.agent()
         change = agent("transport_set_time_signature", numerator=4, denominator=4)
         assert change["before"] is None

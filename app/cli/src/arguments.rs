@@ -66,6 +66,8 @@ pub(crate) enum Command {
     Transcribe(transcribe::Transcribe),
     /// Put an audio file, a MIDI file or a sketch in FL Studio's piano roll
     Send(send::Send),
+    /// Undo the latest send in FL Studio; again, the one before
+    TakeBack(crate::take_back::TakeBack),
     /// Connect humroll to FL Studio
     #[command(subcommand)]
     Fl(fl::Fl),

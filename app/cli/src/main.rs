@@ -16,6 +16,7 @@ mod serve;
 #[cfg(windows)]
 #[path = "../windows/streams.rs"]
 mod streams;
+mod take_back;
 mod terminal;
 mod transcribe;
 
@@ -87,6 +88,7 @@ fn run(Arguments { mut file, serve, doors, command }: Arguments) -> Result<(), F
         }
         Some(Command::Transcribe(command)) => command.run(),
         Some(Command::Send(command)) => command.run(&session),
+        Some(Command::TakeBack(command)) => command.run(&session),
         Some(Command::Fl(command)) => command.run(&session),
         Some(Command::Models(command)) => command.run(&session),
         Some(Command::Mcp(command)) => command.run(&session),

@@ -33,7 +33,7 @@ pub(crate) struct Send {
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..=999))]
     pattern: Option<u32>,
 
-    /// Remove the notes that the piano roll already holds
+    /// Remove all other notes of the piano roll, your own too. `humroll take-back` brings them back
     #[arg(long)]
     replace: bool,
 
@@ -51,6 +51,7 @@ impl Send {
         let mut settings = self.options.given()?;
         self.options.start_threads()?;
         (settings.channel, settings.pattern) = (self.channel, self.pattern);
+        let file = Some(self.file.clone());
         let lane = if Sketch::folder_of(&self.file).is_some() {
             warn_of(&session.call(SketchOpen { path: self.file }, &job)?.warnings);
             session.call(LaneSet { lane: self.lane.clone(), settings, gesture: None }, &job)?
@@ -62,7 +63,8 @@ impl Send {
             return Ok(print("Nothing was sent: there are no notes.\n")?);
         }
 
-        let sent = session.call(LaneSend { lane: self.lane, replace: self.replace }, &job)?;
+        let sent =
+            session.call(LaneSend { lane: self.lane, replace: self.replace, agreed: None, file }, &job)?;
         Ok(print(format!("{sent}\n"))?)
     }
 }
@@ -82,7 +84,7 @@ fn import(session: &Session, job: &Job, path: PathBuf, given: Settings) -> Resul
     let project = session.call(FlProject {}, job).ok();
     let tempo = project.as_ref().map(|fl| fl.tempo);
     let mut settings = given;
-    settings.meter = settings.meter.or(project.map(|fl| fl.meter));
+    settings.meter = settings.meter.or(project.filter(|fl| !fl.is_meter_guessed).map(|fl| fl.meter));
     let is_open = settings.bpm.is_none() && settings.timing.unwrap_or_default() == Timing::Auto;
     let moves_notes = settings.strength.is_none_or(|strength| strength.get() > 0.0);
     if let Some(grid) = settings.grid.filter(|&grid| is_open && moves_notes && grid != Grid::OFF) {

@@ -9,8 +9,7 @@ use crate::{
     Project,
     error::{FlError, Result},
     folder::FlFolder,
-    handoff::{self, Slot},
-    install,
+    handoff, install,
     link::Patience,
     owner::{Request, Seat},
     remote::Remote,
@@ -67,7 +66,7 @@ impl Checklist {
         let has_run = handoff::require_receipts(&hello).and_then(|()| {
             let message = "It has not run since FL started. In a piano roll, choose Tools > Scripts > \
                            humroll; until then, Send will ask you to.";
-            Slot::of(&fl.owner.folder).last_run_in(&hello).ok_or_else(|| FlError::new("no_hotkey", message))
+            fl.last_seen_meter()?.ok_or_else(|| FlError::new("no_hotkey", message))
         });
         self.check("Piano-roll script", has_run, |_| "It has run in this FL.".into());
         self.check("Hotkey", host.keyboard().map(drop), |()| "humroll may press keys in FL.".into())

@@ -68,6 +68,11 @@ impl FlError {
         Self::new("project_changed", "FL Studio opened another project meanwhile. Try again.")
     }
 
+    pub(crate) fn roll_changed() -> Self {
+        let message = "The piano roll changed after humroll read it, so nothing was written. Send again.";
+        Self::new("roll_changed", message)
+    }
+
     pub(crate) fn no_fl() -> Self {
         Self::new("no_fl", "FL Studio is not running. Start it, or export a .mid file instead.")
     }

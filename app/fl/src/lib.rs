@@ -12,6 +12,7 @@ mod host;
 mod install;
 mod link;
 mod lookout;
+mod notes;
 mod owner;
 mod playback;
 mod progress;
@@ -25,9 +26,12 @@ mod tools;
 
 pub use doctor::Check;
 pub use error::FlError;
-pub use handoff::{Delivery, Pulled, Sent, Stage};
+pub use handoff::{
+    Delivery, Pulled, Replace, RollCount, Sent, Stage, Standing, SyncState, TakenBack, counted_notes,
+};
 pub use install::{Installed, Uninstalled};
 pub use lookout::Lookout;
+pub use notes::Source;
 pub use owner::{Errands, Role};
 pub use playback::Playhead;
 pub use progress::Progress;

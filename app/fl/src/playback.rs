@@ -37,12 +37,14 @@ pub struct Playhead {
     pub tempo: Bpm,
     /// The time signature.
     pub meter: Meter,
+    /// Whether its denominator is only a guess.
+    pub is_meter_guessed: bool,
 }
 
 impl Playhead {
     /// With `start`, FL is set playing first.
     pub(crate) fn read(fl: &mut Remote<'_>, start: bool) -> Result<Self> {
-        let Timing { tempo, ppq, meter } = Timing::read(fl)?;
+        let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
         let (song_mode, pattern): (Flag, i64) =
             fl.read(&[Control::SongMode.read(), Control::CurrentPattern.read()])?;
         let mut reading = Reading::take(fl)?;
@@ -64,6 +66,7 @@ impl Playhead {
             pattern_length: (!song_mode.is_set() && steps > 0).then_some(Beats(steps as f64 / 4.0)),
             tempo: reading.tempo,
             meter,
+            is_meter_guessed,
         })
     }
 }

@@ -1,14 +1,23 @@
 //! What the open project looks like.
 
+use std::time::SystemTime;
+
 use humroll_score::{Beats, Bpm, Meter, Ppq, Ticks};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     error::Result,
+    handoff::require_receipts,
     link::{EACH, Flag, call},
-    remote::Remote,
+    remote::{MeterEvidence, Remote},
 };
+
+/// FL's last, and so the least likely to have notes.
+const SPARE_PATTERN: i64 = 999;
+/// The API version that tells which patterns have notes.
+const TELLS_EMPTY_PATTERNS: u32 = 23;
+const STEPS_PER_BEAT: u16 = 4;
 
 /// The project that is open in FL Studio.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,9 +26,10 @@ pub struct Project {
     pub tempo: Bpm,
     /// Its ticks per quarter note.
     pub ppq: Ppq,
-    /// Its time signature, without regard to markers. FL tells the denominator only to the
-    /// piano-roll script, so until that has run it is taken to be 4.
+    /// Its time signature, without regard to markers.
     pub meter: Meter,
+    /// Whether its denominator is only a guess, from which no position may be computed.
+    pub is_meter_guessed: bool,
     /// Every channel, whichever group the rack shows.
     pub channels: Vec<Channel>,
     /// The patterns in use, the current one, and the empty one that follows them.
@@ -30,6 +40,14 @@ pub struct Project {
     pub current_pattern: u32,
     /// FL's edition and version, in its own words.
     pub fl_version: String,
+    /// Changes when FL opens a project or reloads humroll's script.
+    pub load: String,
+    /// Whether piano rolls can be read, and so updated.
+    pub can_read: bool,
+    /// Whether a send would wait for the producer to run the piano-roll script.
+    pub needs_user: bool,
+    /// When any humroll last wrote notes.
+    pub last_delivery: Option<SystemTime>,
 }
 
 /// A channel of the channel rack.
@@ -76,17 +94,27 @@ pub(crate) struct Timing {
     pub(crate) tempo: Bpm,
     pub(crate) ppq: Ppq,
     pub(crate) meter: Meter,
+    /// If so, bars may be reported by it, but positions come from `Remote::certain_timing`.
+    pub(crate) is_meter_guessed: bool,
 }
 
 impl Timing {
     pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
-        let (milli_bpm, ppq, bar): (f64, Ppq, i64) = fl.read(&[
+        let (milli_bpm, ppq, counts, steps): (f64, Ppq, i64, f64) = fl.read(&[
             call!("mixer.getCurrentTempo"),
             call!("general.getRecPPQ"),
             call!("general.getRecPPB"),
+            call!("patterns.getPatternLength", SPARE_PATTERN),
         ])?;
-        let meter = meter(ppq.beats(Ticks(bar)), fl.known_meter()?);
-        Ok(Self { tempo: Bpm(milli_bpm / 1000.0), ppq, meter })
+        let is_empty = fl.hello()?.api < TELLS_EMPTY_PATTERNS
+            || fl.read_one::<Flag>(call!("patterns.isPatternDefault", SPARE_PATTERN))?.is_set();
+        let evidence = MeterEvidence {
+            counts: ppq.beats(Ticks(counts)),
+            empty_pattern: is_empty.then_some(Beats(steps / f64::from(STEPS_PER_BEAT))),
+            last_seen: fl.last_seen_meter()?,
+        };
+        let (meter, is_meter_guessed) = evidence.weigh();
+        Ok(Self { tempo: Bpm(milli_bpm / 1000.0), ppq, meter, is_meter_guessed })
     }
 
     pub(crate) fn ticks(self, bars: f64) -> i64 {
@@ -97,16 +125,21 @@ impl Timing {
         self.ppq.beats(Ticks(ticks)).0 / self.meter.bar().0
     }
 
-    /// A step of the step sequencer is a sixteenth note, whatever the time signature.
     pub(crate) fn step_ticks(self) -> i64 {
-        i64::from(self.ppq.0 / 4).max(1)
+        step_ticks(self.ppq)
     }
+}
+
+/// A step of the step sequencer is a sixteenth note, whatever the time signature.
+pub(crate) fn step_ticks(ppq: Ppq) -> i64 {
+    i64::from(ppq.0 / STEPS_PER_BEAT).max(1)
 }
 
 impl Project {
     pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
         let position = Position::read(fl)?;
-        let Timing { tempo, ppq, meter } = Timing::read(fl)?;
+        let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
+        let hello = fl.hello()?;
         let channels = fl.read_each(call!("channels.getChannelName", EACH), 0..position.channel_count)?;
         let (mut patterns, _) = patterns_in_use(fl, &position)?;
         let following = patterns.last().map_or(1, |last| last.number + 1);
@@ -117,11 +150,16 @@ impl Project {
             tempo,
             ppq,
             meter,
+            is_meter_guessed,
             channels: (0..).zip(channels).map(|(index, name)| Channel { index, name }).collect(),
             patterns,
             selected_channel: position.channel,
             current_pattern: position.pattern,
-            fl_version: fl.hello()?.fl_version,
+            load: hello.load(),
+            can_read: require_receipts(&hello).is_ok(),
+            needs_user: !fl.can_press_hotkey()?,
+            last_delivery: fl.owner.ledger.modified(),
+            fl_version: hello.fl_version,
         })
     }
 }
@@ -147,29 +185,4 @@ pub(crate) fn patterns_in_use(fl: &mut Remote<'_>, position: &Position) -> Resul
     };
     let all = (1..).zip(names).map(|(number, name)| Pattern { number, name });
     Ok((all.filter(in_use).collect(), !untouched.is_empty()))
-}
-
-/// FL's `bar` is documented as the numerator, but may be the bar's length. Either reading must
-/// agree with `roll_meter`, or the user has changed the signature since the script ran.
-fn meter(bar: Beats, roll_meter: Option<Meter>) -> Meter {
-    let agrees = |meter: &Meter| meter.bar() == bar || f64::from(meter.numerator) == bar.0;
-    let whole = |denominator: u8| {
-        let counts = bar.0 * f64::from(denominator) / 4.0;
-        (counts >= 1.0 && counts.fract() == 0.0).then_some(Meter { numerator: counts as u8, denominator })
-    };
-    roll_meter.filter(agrees).or_else(|| [4, 8, 16].into_iter().find_map(whole)).unwrap_or_default()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_rolls_meter_is_believed_only_while_the_controller_agrees() {
-        let of = |numerator, denominator| Meter { numerator, denominator };
-        assert_eq!(meter(Beats(6.0), Some(of(6, 8))), of(6, 8));
-        assert_eq!(meter(Beats(3.0), Some(of(6, 8))), of(6, 8));
-        assert_eq!(meter(Beats(5.0), Some(of(6, 8))), of(5, 4));
-        assert_eq!(meter(Beats(3.5), None), of(7, 8));
-    }
 }

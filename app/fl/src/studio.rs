@@ -6,13 +6,15 @@ use std::{
     time::Duration,
 };
 
+use humroll_score::Meter;
 use serde_json::{Value, json};
 
 use crate::{
-    Check, Delivery, FlError, Installed, Playhead, Progress, Project, Pulled, Role, Sent, Stage, Tool,
-    Uninstalled, doctor,
+    Check, Delivery, FlError, Installed, Playhead, Progress, Project, Pulled, Role, RollCount, Sent, Source,
+    Stage, Standing, TakenBack, Tool, Uninstalled, doctor,
     folder::FlFolder,
     handoff, install,
+    notes::Ledger,
     owner::{Errands, Request, Seat, Update},
     setup::Setup,
 };
@@ -40,7 +42,7 @@ impl FlStudio {
         self.seat.ask(&Request::Project, &mut |_| (), &AtomicBool::new(false))
     }
 
-    /// Puts notes in a piano roll. Sending the same notes again adds nothing.
+    /// Puts a lane's notes in a piano roll, in place of those that it sent before.
     ///
     /// Setting `cancel` disarms the job; if it has run by then, the result says so.
     pub fn send(
@@ -58,14 +60,41 @@ impl FlStudio {
         self.seat.ask(&Request::Send(delivery.clone()), on_update, cancel)
     }
 
-    /// Undoes the send that gave this checkpoint, and returns what the user should know.
-    pub fn take_back(
+    /// Counts the notes that `delivery` would remove, and changes nothing.
+    pub fn count_replaced(
         &self,
-        checkpoint: u64,
+        delivery: &Delivery,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<Vec<String>, FlError> {
-        self.seat.ask(&Request::TakeBack(checkpoint), &mut |update| on_progress(update.into()), cancel)
+    ) -> Result<RollCount, FlError> {
+        handoff::validate(&delivery.notes)?;
+        let request = Request::CountReplaced(delivery.clone());
+        self.seat.ask(&request, &mut |update| on_progress(update.into()), cancel)
+    }
+
+    /// Undoes the latest send of `lane`, or of any. With `force`, the open project is taken to be the send's.
+    pub fn take_back(
+        &self,
+        lane: Option<Source>,
+        force: bool,
+        on_progress: &mut dyn FnMut(Progress),
+        cancel: &AtomicBool,
+    ) -> Result<TakenBack, FlError> {
+        self.seat.ask(&Request::TakeBack { lane, force }, &mut |update| on_progress(update.into()), cancel)
+    }
+
+    /// How `delivery` compares with what its lane last sent. This reads humroll's records, and not FL.
+    pub fn standing(&self, project: &Project, delivery: &Delivery) -> Standing {
+        handoff::standing(&Ledger::in_home(&self.seat.setup.home), project, delivery)
+    }
+
+    /// The project's time signature, and never a guess. That can take a run of the piano-roll script.
+    pub fn meter(
+        &self,
+        on_progress: &mut dyn FnMut(Progress),
+        cancel: &AtomicBool,
+    ) -> Result<Meter, FlError> {
+        self.seat.ask(&Request::Meter, &mut |update| on_progress(update.into()), cancel)
     }
 
     /// Reads a piano roll. Without a channel or a pattern, FL's current one is meant.

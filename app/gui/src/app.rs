@@ -252,6 +252,7 @@ impl App {
         }
         (self.view, self.listening) = (self.session.view(), self.session.listening());
         self.playhead = self.session.playhead();
+        self.follow_standings();
         if !self.tasks.is_running(Kind::NoteEdit) {
             self.editor.settle();
         }

@@ -1,52 +1,115 @@
-//! Getting a lane to FL Studio, and taking it back.
+//! Sending a lane to FL Studio, taking a send back, and knowing which lanes FL has.
 
-use humroll_fl::Sent;
+use std::sync::Arc;
+
+use humroll_fl::{RollCount, Sent, Standing};
 use humroll_session::{
-    Job,
-    operations::{LaneSend, LaneTakeBack},
+    Error, Job, View,
+    operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, Standings},
 };
+use humroll_sketch::Lane;
 
-use crate::{app::App, notices::Notices, tasks::Kind};
+use crate::{app::App, notices::Notices, panels::Sheet, tasks::Kind};
+
+/// FL cannot be reached for one of these reasons until the producer has gone through the guide.
+const NOT_SET_UP: [&str; 3] = ["no_folder", "not_installed", "outdated"];
 
 #[derive(Default)]
 pub(crate) struct Delivery {
-    pub(crate) replace: bool,
     sending: Job,
-    /// The checkpoint of the send that can be taken back.
-    pub(crate) last_send: Option<u64>,
+    standings: Standings,
+    /// The view that those were last asked for in.
+    compared: Option<Arc<View>>,
+    /// The lane that the producer is being asked to replace everything with, and what that would remove.
+    pub(crate) replacing: Option<(String, RollCount)>,
+}
+
+impl Delivery {
+    pub(crate) fn standing(&self, lane: &Lane) -> Standing {
+        self.standings.lanes.get(&lane.id).copied().unwrap_or_default()
+    }
+}
+
+/// Whether every lane would be sent as it would have been before, and to the same place.
+fn sends_alike(old: &View, new: &View) -> bool {
+    let is_alike = |(old, new): (&Lane, &Lane)| {
+        old.id == new.id && Arc::ptr_eq(&old.phrase, &new.phrase) && old.settings == new.settings
+    };
+    old.folder == new.folder
+        && old.project() == new.project()
+        && old.lanes.len() == new.lanes.len()
+        && old.lanes.iter().zip(&new.lanes).all(is_alike)
 }
 
 impl App {
+    /// Compares the lanes with their last sends again, if anything has changed.
+    pub(crate) fn follow_standings(&mut self) {
+        if self.view.project().is_none() {
+            self.delivery.standings = Standings::default();
+            self.delivery.compared = None;
+        } else if !self.tasks.is_running(Kind::Standings)
+            && !self.delivery.compared.as_ref().is_some_and(|compared| sends_alike(compared, &self.view))
+        {
+            self.delivery.compared = Some(self.view.clone());
+            self.tasks.submit(Kind::Standings, LaneStandings {}, |app, found| app.delivery.standings = found);
+        }
+    }
+
     pub(crate) fn send(&mut self, lane: Option<String>) {
+        self.submit_send(LaneSend { lane, ..LaneSend::default() });
+    }
+
+    /// Reads the roll, and then asks.
+    pub(crate) fn offer_to_replace(&mut self, lane: String) {
         self.notices.clear();
-        let operation = LaneSend { lane, replace: self.delivery.replace };
-        self.delivery.sending = self.tasks.attempt(Kind::Fl, operation, |app, outcome| match outcome {
-            Ok(sent) => app.show_sent(&sent),
-            Err(error) if error.is_cancellation() => {}
-            Err(error) => {
-                app.notices.fail(match app.delivery.sending.progress().stage.trim_end_matches('.') {
-                    "" => error.message,
-                    stage => format!("Stopped at \"{stage}\". {error}"),
-                })
+        self.tasks.submit(Kind::Fl, LaneCountReplaced { lane: Some(lane.clone()) }, |app, count| {
+            app.open_sheet(Sheet::Replace);
+            app.delivery.replacing = Some((lane, count));
+        });
+    }
+
+    pub(crate) fn replace_everything(&mut self) {
+        self.sheets.open = None;
+        if let Some((lane, count)) = self.delivery.replacing.take() {
+            self.submit_send(LaneSend { lane: Some(lane), replace: true, agreed: Some(count), file: None });
+        }
+    }
+
+    fn submit_send(&mut self, operation: LaneSend) {
+        self.notices.clear();
+        self.delivery.sending = self.tasks.attempt(Kind::Fl, operation, |app, outcome| {
+            app.delivery.compared = None;
+            match outcome {
+                Ok(sent) => app.show_sent(&sent),
+                Err(error) => app.show_unsent(error),
             }
         });
     }
 
     fn show_sent(&mut self, sent: &Sent) {
-        // A retry that added nothing leaves the first send to be taken back.
-        let changed_nothing = sent.confirmed && sent.checkpoint.is_none();
-        self.delivery.last_send = sent.checkpoint.or(self.delivery.last_send.filter(|_| changed_nothing));
-        let report =
-            if sent.confirmed && sent.warnings.is_empty() { Notices::confirm } else { Notices::warn };
+        let is_as_shown = sent.confirmed && sent.warnings.is_empty() && sent.changed_in_fl == 0;
+        let report = if is_as_shown { Notices::confirm } else { Notices::warn };
         report(&mut self.notices, sent.to_string());
     }
 
-    pub(crate) fn take_back(&mut self) {
-        let Some(checkpoint) = self.delivery.last_send else { return };
+    fn show_unsent(&mut self, error: Error) {
+        if NOT_SET_UP.contains(&error.code.as_str()) {
+            self.open_sheet(Sheet::Connect);
+        } else if !error.is_cancellation() {
+            self.notices.fail(match self.delivery.sending.progress().stage.trim_end_matches('.') {
+                "" => error.message,
+                stage => format!("Stopped at \"{stage}\". {error}"),
+            });
+        }
+    }
+
+    pub(crate) fn take_back(&mut self, lane: Option<String>) {
         self.notices.clear();
-        self.tasks.submit(Kind::Fl, LaneTakeBack { checkpoint }, |app, back| {
-            app.delivery.last_send = None;
-            app.notices.confirm(format!("The send is taken back. {}", back.warnings.join(" ")).trim_end());
+        self.tasks.submit(Kind::Fl, LaneTakeBack { lane }, |app, back| {
+            app.delivery.compared = None;
+            let report =
+                if back.confirmed && back.warnings.is_empty() { Notices::confirm } else { Notices::warn };
+            report(&mut app.notices, back.to_string());
         });
     }
 }

@@ -30,6 +30,8 @@ pub(crate) enum Kind {
     Load,
     /// Work in a piano roll of FL Studio. It shows its stages, and can be cancelled.
     Fl,
+    /// Comparing the lanes with their last sends.
+    Standings,
     Preference,
     Calibrate,
     Connect,

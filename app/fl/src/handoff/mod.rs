@@ -1,23 +1,31 @@
 //! Handing notes to the piano roll, by the best way that this FL allows.
 
 mod deliver;
+mod hidden;
 mod notes;
 mod outcome;
 mod pull;
 mod receipt;
 mod roll;
+mod sends;
 mod slot;
+mod standing;
 mod target;
+mod unread;
 mod user;
+mod write;
 
 pub(crate) use deliver::{Delivered, Order, deliver};
 pub(crate) use notes::{for_job, validate};
-pub use outcome::{Delivery, Sent, Stage};
+pub use outcome::{Delivery, Replace, RollCount, Sent, Stage, TakenBack, counted_notes};
 pub use pull::Pulled;
 pub(crate) use pull::pull;
 pub(crate) use receipt::Receipt;
-pub(crate) use roll::Roll;
+pub(crate) use roll::{Reading, Roll};
+pub(crate) use sends::{count, send, take_back};
 pub(crate) use slot::Slot;
+pub(crate) use standing::standing;
+pub use standing::{Standing, SyncState};
 pub(crate) use target::Target;
 
 use crate::{
@@ -25,38 +33,6 @@ use crate::{
     link::Hello,
     remote::Remote,
 };
-
-/// Leaves FL on the roll that got the notes, for the user to see them.
-pub(crate) fn send(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<Sent> {
-    let mut notes = for_job(&delivery.notes);
-    for (note, &cents) in notes.iter_mut().zip(&delivery.cents) {
-        note.fine_pitch = (f32::from(cents) / 10.0).round() as i8;
-    }
-    let order = Order {
-        notes,
-        bar: None,
-        channel: delivery.channel.map(i64::from),
-        pattern: delivery.pattern.map(i64::from),
-        replace: delivery.replace,
-    };
-    fl.begin("send");
-    fl.take_turn()?;
-    let Delivered { sent, .. } = deliver(fl, &order)?;
-    let checkpoint = fl.checkpoint().filter(|_| sent.confirmed && sent.added + sent.removed > 0);
-    Ok(Sent { warnings: fl.take_warnings(), checkpoint, ..sent })
-}
-
-/// Undoes one send, and returns what the user should know. Notes that came later stay.
-pub(crate) fn take_back(fl: &mut Remote<'_>, checkpoint: u64) -> Result<Vec<String>> {
-    fl.begin("take back");
-    fl.take_turn()?;
-    match fl.restore_one(checkpoint)?.not_restored.pop() {
-        Some(what) => {
-            Err(FlError::new("not_applied", format!("Not taken back, so undo in FL Studio. {what}")))
-        }
-        None => Ok(fl.take_warnings()),
-    }
-}
 
 /// Runs `work` on a roll, and brings the user back to where they were.
 pub(crate) fn in_roll<T>(

@@ -3,12 +3,15 @@
 use humroll_fl_scripts::JobNote;
 use humroll_score::{MAX_NOTES, Note};
 
+use super::Delivery;
 use crate::error::{FlError, Result};
 
 /// At FL's finest resolution, its 32-bit ticks reach twice as far.
 const LAST_BEAT: f64 = 1e6;
 /// Far below a tick, and far above the error in adding a start and a length.
 const SAME_BEAT: f64 = 1e-7;
+const CENTS_PER_FINE_STEP: f32 = 10.0;
+const FURTHEST_FINE_STEP: f32 = 120.0;
 
 pub(crate) fn validate(notes: &[Note]) -> Result<()> {
     if notes.is_empty() {
@@ -37,6 +40,15 @@ fn fault(note: &Note) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+pub(super) fn of_delivery(delivery: &Delivery) -> Vec<JobNote> {
+    let mut notes = for_job(&delivery.notes);
+    for (note, &cents) in notes.iter_mut().zip(&delivery.cents) {
+        let tens = (f32::from(cents) / CENTS_PER_FINE_STEP).round();
+        note.fine_pitch = tens.clamp(-FURTHEST_FINE_STEP, FURTHEST_FINE_STEP) as i8;
+    }
+    notes
 }
 
 /// The script rounds starts and ends, not lengths, so notes that touch still touch. An end that

@@ -1,11 +1,10 @@
 //! Taking the notes of a piano roll out of FL.
 
-use humroll_fl_scripts::Row;
 use humroll_score::{Bpm, Key, Meter, Note, NoteNumber, Ticks};
 use serde::{Deserialize, Serialize};
 
 use super::in_roll;
-use crate::{Channel, Pattern, error::Result, project::Timing, remote::Remote};
+use crate::{Channel, Pattern, error::Result, notes::FlNote, project::Timing, remote::Remote};
 
 /// What a piano roll holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,14 +29,14 @@ pub struct Pulled {
 pub(crate) fn pull(fl: &mut Remote<'_>, channel: Option<u32>, pattern: Option<u32>) -> Result<Pulled> {
     let timing = Timing::read(fl)?;
     in_roll(fl, channel.map(i64::from), pattern.map(i64::from), |roll| {
-        let receipt = roll.read()?;
+        let receipt = roll.read()?.receipt;
         let beats = |ticks: i64| receipt.ppq.beats(Ticks(ticks));
-        let sounding = |&[number, time, length, velocity, .., muted]: &Row| {
-            (muted == 0.0).then(|| Note {
-                start: beats(time as i64),
-                length: beats(if length > 0.0 { length as i64 } else { timing.step_ticks() }),
-                midi: NoteNumber::saturating(number as i64),
-                velocity: velocity as f32,
+        let sounding = |note: &FlNote| {
+            (!note.muted).then(|| Note {
+                start: beats(note.time),
+                length: beats(if note.is_step() { timing.step_ticks() } else { note.length }),
+                midi: NoteNumber::saturating(note.number),
+                velocity: note.velocity as f32,
             })
         };
         let mut notes: Vec<Note> = receipt.notes.iter().filter_map(sounding).collect();

@@ -1,12 +1,12 @@
 //! What the piano-roll script says of a run.
 
-use std::{cmp::Ordering, collections::HashSet};
-
-use humroll_fl_scripts::{JobNote, Row};
-use humroll_score::{Beats, Key, Meter, NoteNumber, Ppq, Scale};
+use humroll_score::{Key, Meter, NoteNumber, Ppq, Scale};
 use serde::Deserialize;
 
-use crate::error::{FlError, Result};
+use crate::{
+    error::{FlError, Result},
+    notes::{Bag, FlNote},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,24 +29,18 @@ pub(crate) struct Receipt {
     /// The root that the roll snaps to, then for each note from C whether it is outside the scale.
     #[serde(default)]
     snap: Vec<i32>,
-    pub(super) added: usize,
-    pub(super) already_there: usize,
-    pub(super) removed: usize,
     pub(super) digest: u32,
-    /// The roll as a writing job found it.
-    pub(super) before: Vec<Row>,
-    /// The roll as the script left it.
-    pub(crate) notes: Vec<Row>,
+    /// The roll as a job that adds to it unread found it.
+    pub(super) before: Vec<FlNote>,
+    /// The roll as the script read it, or as such a job left it.
+    pub(crate) notes: Vec<FlNote>,
 }
 
 impl Receipt {
     pub(super) fn done(self) -> Result<Self> {
         let (code, message) = match self.state {
             State::Done => return Ok(self),
-            State::Changed => (
-                "roll_changed",
-                "The piano roll changed after humroll read it, so nothing was written. Send again.",
-            ),
+            State::Changed => return Err(FlError::roll_changed()),
             State::Selection => (
                 "selection",
                 "Selected notes hide the rest of the piano roll from scripts, so nothing was written. \
@@ -81,24 +75,9 @@ impl Receipt {
         self.meter().bar().0 * f64::from(self.ppq.0)
     }
 
-    /// Whether the roll has exactly these notes. FL rounds their fractions, to 1/128 at the coarsest.
-    pub(crate) fn holds(&self, rows: &[Row]) -> bool {
-        let sorted = |rows: &[Row]| {
-            let mut rows = rows.to_vec();
-            rows.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-            rows
-        };
-        let alike = |(a, b): (Row, Row)| a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1.0 / 127.0);
-        rows.len() == self.notes.len() && sorted(rows).into_iter().zip(sorted(&self.notes)).all(alike)
-    }
-
-    /// Whether a note of each pitch starts where `wanted` has it, in bars of `bar` if that is given.
-    pub(super) fn has_all(&self, wanted: &[JobNote], bar: Option<f64>) -> bool {
-        let stretch = bar.map_or(1.0, |bar| self.meter().bar().0 / bar);
-        let places: HashSet<_> = self.notes.iter().map(|row| (row[0] as u8, row[1] as i64)).collect();
-        wanted
-            .iter()
-            .all(|note| places.contains(&(note.number, self.ppq.ticks(Beats(note.start * stretch)).0)))
+    /// Whether the roll has exactly these notes.
+    pub(crate) fn holds(&self, notes: &[FlNote]) -> bool {
+        Bag::from_iter(notes) == Bag::from_iter(&self.notes)
     }
 }
 
@@ -109,7 +88,7 @@ mod tests {
 
     use super::*;
 
-    const RECEIPT: &str = r#"{"job":"a","state":"done","ppq":96,"meter":[6,8],"added":1,"already_there":0,"removed":0,
+    const RECEIPT: &str = r#"{"job":"a","state":"done","ppq":96,"meter":[6,8],
         "snap":[9,0,1,0,1,0,0,1,0,1,0,1,0],"digest":1,"before":[],"notes":[[60,0,96,0.8,0.5,0,0,0,0,0,0,0,0,0,0]]}"#;
 
     #[test]
@@ -126,7 +105,7 @@ mod tests {
         fn with_any_damage_a_receipt_is_passed_over_or_can_be_used(body in mangle::bytes(&[RECEIPT])) {
             let Ok(receipt) = serde_json::from_slice::<Receipt>(&body) else { return Ok(()) };
             prop_assert!(receipt.bar_ticks().is_normal() && receipt.holds(&receipt.notes));
-            prop_assert!(receipt.has_all(&[], Some(4.0)) && receipt.key().is_none_or(|key| key.root() < 12));
+            prop_assert!(receipt.key().is_none_or(|key| key.root() < 12));
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::{
     files,
     folder::{FlFolder, spelled_for_fl},
     install,
-    link::{Hello, frame, unix_time},
+    link::{frame, unix_time},
 };
 
 /// A job refuses to run this long after it was last renewed, which a killed sender no longer does.
@@ -50,15 +50,15 @@ impl<'a> Slot<'a> {
         }
     }
 
-    /// The time signature that the script saw, if it has run in the FL that said `hello`.
+    /// The time signature that the script saw, if it has run since the Unix time `since`, when FL started.
     /// Until then FL's hotkey is dead, or runs somebody else's script.
-    pub(crate) fn last_run_in(self, hello: &Hello) -> Option<Meter> {
+    pub(crate) fn last_run_since(self, since: u64) -> Option<Meter> {
         #[derive(Deserialize)]
         struct Run {
             meter: (u8, u8),
         }
         let written = fs::metadata(self.folder.receipt()).and_then(|file| file.modified()).ok()?;
-        let is_fresh = unix_time(written) + DATE_SLACK_SECONDS >= hello.loaded as u64;
+        let is_fresh = unix_time(written) + DATE_SLACK_SECONDS >= since;
         let (numerator, denominator) = is_fresh.then(|| self.receipt::<Run>())??.meter;
         Meter::checked(numerator, denominator)
     }

@@ -5,6 +5,7 @@ use crate::{
     error::{FlError, Result},
     host::no_hotkey,
     link::{Flag, call},
+    notes::{RecordKey, RollId},
     project::Position,
     remote::{PIANO_ROLL, Remote},
 };
@@ -32,6 +33,14 @@ impl Target {
         })
     }
 
+    pub(crate) fn id(&self) -> RollId {
+        RollId { pattern: self.pattern.number.into(), channel: self.channel.index.into() }
+    }
+
+    pub(crate) fn record_key(&self, load: String) -> RecordKey {
+        RecordKey { roll: self.id(), channel_name: self.channel.name.clone(), load }
+    }
+
     /// An open roll ignores the selection, but takes it up when it reopens. Each step needs its own callback.
     pub(crate) fn aim(&self, fl: &mut Remote<'_>) -> Result<()> {
         // The pattern goes first, because changing it can move the roll to another channel.
@@ -44,11 +53,13 @@ impl Target {
         self.check(fl)
     }
 
-    /// Gives the roll FL's keyboard focus, provided that it is still on target.
-    pub(super) fn focus(&self, fl: &mut Remote<'_>) -> Result<()> {
-        self.check(fl)?;
+    /// Gives the roll FL's keyboard focus, and says whether it lacked that.
+    pub(super) fn focus(&self, fl: &mut Remote<'_>) -> Result<bool> {
+        let had_focus = has_focus(fl)?;
+        // This also fails while a dialog is open, which would take the key.
         fl.act(call!("ui.setFocused", PIANO_ROLL))?;
-        if !has_focus(fl)? {
+        if !had_focus && !has_focus(fl)? {
+            self.check(fl)?;
             // Focusing a window that is on show may do nothing, while showing one focuses it.
             self.reopen(fl)?;
             self.check(fl)?;
@@ -56,7 +67,7 @@ impl Target {
                 return Err(no_hotkey("the piano roll would not take the focus"));
             }
         }
-        Ok(())
+        Ok(!had_focus)
     }
 
     /// No API names the roll's channel, but FL snaps the selection back to it.

@@ -14,12 +14,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    Delivery, Effect, Playhead, Progress, Project, Stage, Tool, doctor,
+    Delivery, Effect, Playhead, Progress, Project, Source, Stage, Tool, doctor,
     error::Result,
     folder::FlFolder,
     handoff,
     link::{Link, Patience},
     lookout::{self, Extent},
+    notes::Ledger,
     remote::{Checkpoints, Remote, Watch},
     setup::Setup,
 };
@@ -30,7 +31,9 @@ use crate::{
 pub(crate) enum Request {
     Project,
     Send(Delivery),
-    TakeBack(u64),
+    CountReplaced(Delivery),
+    TakeBack { lane: Option<Source>, force: bool },
+    Meter,
     Pull { channel: Option<u32>, pattern: Option<u32> },
     Playhead { start: bool },
     Doctor,
@@ -48,7 +51,8 @@ impl Request {
             | Self::Playhead { .. }
             | Self::Doctor
             | Self::Glance(_) => true,
-            Self::TakeBack(_) => false,
+            Self::CountReplaced(_) | Self::Meter => true,
+            Self::TakeBack { .. } => false,
             Self::Tool { name, .. } => Tool::named(name).is_ok_and(|tool| tool.effect() == Effect::Reads),
             Self::Errand { repeatable, .. } => *repeatable,
         }
@@ -78,6 +82,7 @@ pub(crate) struct Owner {
     pub(crate) folder: FlFolder,
     pub(crate) link: Link,
     pub(crate) checkpoints: Checkpoints,
+    pub(crate) ledger: Ledger,
     /// Writers take turns. Reads go on meanwhile.
     pub(crate) turn: Mutex<()>,
     /// Held for as long as automation is being recorded.
@@ -94,6 +99,7 @@ impl Owner {
             link: Link::new(setup.clone(), &folder),
             folder,
             checkpoints: Checkpoints::at(setup.home.join("checkpoints")),
+            ledger: Ledger::in_home(&setup.home),
             turn: Mutex::default(),
             recorder: Mutex::default(),
             watch: Mutex::default(),
@@ -113,7 +119,12 @@ impl Owner {
             Request::Glance(extent) => json!(lookout::glance(self, extent)?),
             Request::Doctor => json!(doctor::examine_link(fl)),
             Request::Send(delivery) => json!(handoff::send(fl, delivery)?),
-            &Request::TakeBack(checkpoint) => json!(handoff::take_back(fl, checkpoint)?),
+            Request::CountReplaced(delivery) => json!(handoff::count(fl, delivery)?),
+            &Request::TakeBack { lane, force } => json!(handoff::take_back(fl, lane, force)?),
+            Request::Meter => {
+                fl.patience_with_user = Tool::PATIENCE_WITH_USER;
+                json!(fl.certain_timing()?.meter)
+            }
             &Request::Pull { channel, pattern } => json!(handoff::pull(fl, channel, pattern)?),
             &Request::Playhead { start } => json!(Playhead::read(fl, start)?),
             Request::Tool { name, arguments } => Tool::named(name)?.run(fl, arguments.clone())?,

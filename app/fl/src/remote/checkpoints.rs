@@ -9,20 +9,20 @@ use std::{
     time::SystemTime,
 };
 
-use humroll_fl_scripts::Row;
-use humroll_score::{Meter, Ppq};
+use humroll_score::Meter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Control, Plugin, Rack};
+use super::{Control, Plugin, Rack, first_format, undo_history::UndoHistory};
 use crate::{
     error::{FlError, Result},
     files,
     link::unix_time,
+    notes::{Edit, RollId},
 };
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const KEPT: u64 = 5000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,24 +37,11 @@ pub(crate) enum Saved {
         plugin: Plugin,
         name: String,
     },
-    Roll {
-        pattern: i64,
-        channel: i64,
-        ppq: Ppq,
-        notes: Vec<Row>,
-    },
-    /// A roll as humroll's write left it, by which the user's later notes are known.
-    RollLeft {
-        pattern: i64,
-        channel: i64,
-        notes: Vec<Row>,
-    },
-    /// What a job found in a roll that cannot be named, because FL moved while it ran.
-    UnknownRoll {
-        ppq: Ppq,
-        notes: Vec<Row>,
-    },
-    /// Each step with its velocity, which is 0 if it was off.
+    /// What a write was about to do to a piano roll.
+    Edit(Edit),
+    /// What the latest of those, in the same roll, turned out to be.
+    Revised(Edit),
+    /// Each step with its velocity, which is 0 if it was off. Only where piano rolls cannot be read.
     Steps {
         pattern: i64,
         channel: i64,
@@ -70,6 +57,7 @@ pub(crate) enum Saved {
     Renumbered {
         from: i64,
     },
+    UndoHistory(UndoHistory),
     /// A change that no script can take back.
     Lost(String),
 }
@@ -82,10 +70,33 @@ impl Saved {
     pub(super) fn pattern(&self) -> Option<i64> {
         match self {
             Self::Control { control, .. } => control.pattern(),
-            Self::Roll { pattern, .. } | Self::Steps { pattern, .. } => Some(*pattern),
+            _ => self.roll().map(|roll| roll.pattern),
+        }
+    }
+
+    pub(super) fn roll(&self) -> Option<RollId> {
+        match *self {
+            Self::Edit(Edit { roll, .. }) => Some(roll),
+            Self::Steps { pattern, channel, .. } => Some(RollId { pattern, channel }),
             _ => None,
         }
     }
+}
+
+/// Puts each revision in the place of what it revises, and leaves out the writes that changed nothing.
+fn revised(records: impl Iterator<Item = Saved>) -> Vec<Saved> {
+    let mut saved: Vec<Saved> = Vec::new();
+    for record in records {
+        let Saved::Revised(edit) = record else {
+            saved.push(record);
+            continue;
+        };
+        if let Some(announced) = saved.iter_mut().rfind(|earlier| earlier.roll() == Some(edit.roll)) {
+            *announced = Saved::Edit(edit);
+        }
+    }
+    saved.retain(|record| !matches!(record, Saved::Edit(edit) if edit.is_empty()));
+    saved
 }
 
 /// A checkpoint.
@@ -146,7 +157,7 @@ impl Checkpoints {
     pub(crate) fn header(&self, id: u64) -> Option<Header> {
         let mut line = String::new();
         BufReader::new(File::open(self.path(id)).ok()?).read_line(&mut line).ok()?;
-        serde_json::from_str(&line).ok().filter(|header: &Header| header.format == FORMAT)
+        serde_json::from_str(&line).ok().filter(|header: &Header| header.format <= FORMAT)
     }
 
     /// A last line without its end was never completed, so its write was never made.
@@ -155,7 +166,17 @@ impl Checkpoints {
         let text = fs::read_to_string(&path).map_err(|cause| FlError::io("read", &path, &cause))?;
         let lines = text.split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
         let damaged = |_| Saved::lost(format!("Something in checkpoint {id}, which is damaged"));
-        Ok(lines.map(|line| serde_json::from_str(line).unwrap_or_else(damaged)).collect())
+        let parse = |line: &str| serde_json::from_str(line).unwrap_or_else(damaged);
+        Ok(match self.header(id) {
+            Some(Header { format: 1, .. }) => first_format::migrate(lines, parse),
+            _ => revised(lines.map(parse)),
+        })
+    }
+
+    /// What a checkpoint did to piano rolls, in order.
+    pub(crate) fn edits(&self, id: u64) -> Result<Vec<Edit>> {
+        let edit = |saved| if let Saved::Edit(edit) = saved { Some(edit) } else { None };
+        Ok(self.saved(id)?.into_iter().filter_map(edit).collect())
     }
 
     /// What the latest checkpoints of `load` saved, newest first.

@@ -1,16 +1,19 @@
 //! One transaction's hold on FL: reading, writing with proof, and keeping what it overwrites.
 
 mod automation;
+mod baseline;
 mod change;
 mod checkpoints;
 mod control;
 mod events;
+mod first_format;
 mod meter;
 mod place;
 mod presets;
 mod restore;
 mod roll_history;
 mod steps;
+mod undo_history;
 
 use std::{
     ops::Range,
@@ -20,11 +23,14 @@ use std::{
 };
 
 pub(crate) use automation::Point;
+pub(crate) use baseline::{Baseline, Proof};
 pub(crate) use change::Change;
 use checkpoints::Draft;
 pub(crate) use checkpoints::{Checkpoints, Header, Saved};
 pub(crate) use control::{Control, Plugin, Rack, color_name};
 pub(crate) use events::{Event, Transport, Watch};
+use humroll_score::Meter;
+pub(crate) use meter::MeterEvidence;
 use parking_lot::MutexGuard;
 pub(crate) use restore::Restored;
 use serde::de::DeserializeOwned;
@@ -35,7 +41,7 @@ use crate::{
     Progress, Stage,
     error::{FlError, Result},
     handoff::Slot,
-    link::{Call, Hello, MOST_REPEATS, MOST_STEPS, Patience, Session},
+    link::{Call, Hello, MOST_REPEATS, MOST_STEPS, Patience, Session, unix_time},
     owner::{Owner, Update},
 };
 
@@ -102,7 +108,18 @@ impl<'a> Remote<'a> {
 
     /// Names the checkpoint that the following writes will share.
     pub(crate) fn begin(&mut self, name: &str) {
-        (self.name, self.checkpoint) = (name.to_owned(), None);
+        self.end_checkpoint();
+        name.clone_into(&mut self.name);
+    }
+
+    /// Ends the checkpoint of the writes so far, and gives its number.
+    pub(crate) fn end_checkpoint(&mut self) -> Option<u64> {
+        let mut draft = self.checkpoint.take()?;
+        // Without this last record, the producer is taken to have edited the project since.
+        if let Ok(Some(record)) = self.undo_history_record() {
+            draft.append([record]).ok();
+        }
+        Some(draft.id)
     }
 
     pub(crate) fn greet(&mut self, patience: Patience) -> Result<Hello> {
@@ -265,22 +282,39 @@ impl<'a> Remote<'a> {
 
     /// Puts `saved` on disk, in this transaction's checkpoint.
     pub(crate) fn save(&mut self, saved: impl IntoIterator<Item = Saved>) -> Result<()> {
+        if let Some(draft) = &mut self.checkpoint {
+            return draft.append(saved);
+        }
+        let first = self.undo_history_record()?;
         let load = self.hello()?.load();
-        let draft = match self.checkpoint.take() {
-            Some(draft) => draft,
-            None => self.owner.checkpoints.start(&self.name, load)?,
-        };
-        self.checkpoint.insert(draft).append(saved)
+        let draft = self.owner.checkpoints.start(&self.name, load)?;
+        self.checkpoint.insert(draft).append(first.into_iter().chain(saved))
     }
 
     pub(crate) fn checkpoint(&self) -> Option<u64> {
         self.checkpoint.as_ref().map(|draft| draft.id)
     }
 
+    /// The time signature that the piano-roll script saw, if it has run since FL started.
+    pub(crate) fn last_seen_meter(&mut self) -> Result<Option<Meter>> {
+        let hello = self.hello()?;
+        if !hello.has_files {
+            return Ok(None);
+        }
+        // The controller script was loaded no earlier than FL started, and asking the system takes time.
+        let slot = Slot::of(&self.owner.folder);
+        let since_fl_started = || slot.last_run_since(unix_time(self.owner.setup.host.fl_started()?));
+        Ok(slot.last_run_since(hello.loaded as u64).or_else(|| slot.has_receipt().then(since_fl_started)?))
+    }
+
     /// Until the script has left a receipt in this FL, the hotkey is dead, or runs somebody else's script.
     pub(crate) fn hotkey_is_armed(&mut self) -> Result<bool> {
-        let hello = self.hello()?;
-        Ok(hello.has_files && Slot::of(&self.owner.folder).last_run_in(&hello).is_some())
+        Ok(self.last_seen_meter()?.is_some())
+    }
+
+    /// Whether the piano-roll script can be run without the user.
+    pub(crate) fn can_press_hotkey(&mut self) -> Result<bool> {
+        Ok(self.hotkey_is_armed()? && self.owner.setup.host.keyboard().is_ok())
     }
 
     pub(crate) fn enter(&mut self, stage: Stage) -> Result<()> {

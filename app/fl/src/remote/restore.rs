@@ -6,10 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Control, Plugin, Remote, Saved, roll_history::RollHistory};
+use super::{Control, Plugin, Remote, Saved};
 use crate::{
     Progress,
     error::{FlError, Result},
+    handoff::require_receipts,
+    notes::{RollId, Scope},
 };
 
 /// What going back to a checkpoint did.
@@ -26,7 +28,7 @@ enum Subject {
     Control(Control),
     Meter,
     Preset(Plugin),
-    Roll(i64, i64),
+    Roll(RollId),
 }
 
 impl Remote<'_> {
@@ -56,17 +58,6 @@ impl Remote<'_> {
         Ok(self.put_back(saved))
     }
 
-    /// Takes back the writes of one checkpoint, and of no other.
-    pub(crate) fn restore_one(&mut self, id: u64) -> Result<Restored> {
-        let (checkpoints, now) = (&self.owner.checkpoints, self.hello()?.load());
-        if checkpoints.header(id).is_none_or(|header| header.load != now) {
-            let message = "FL Studio has opened a project or restarted since, so nothing was taken back. \
-                           Remove the notes there.";
-            return Err(FlError::new("project_changed", message));
-        }
-        Ok(self.put_back(checkpoints.saved(id)?))
-    }
-
     /// Takes back this transaction's own writes, to playback too.
     pub(crate) fn roll_back(&mut self) -> Result<Restored> {
         let saved = self.checkpoint().map(|id| self.owner.checkpoints.saved(id)).transpose()?;
@@ -78,7 +69,9 @@ impl Remote<'_> {
     }
 
     fn put_back(&mut self, saved: Vec<Saved>) -> Restored {
-        let plan = plan(saved.clone());
+        let can_read_rolls = self.hello().is_ok_and(|hello| require_receipts(&hello).is_ok());
+        let saved = without_renumbered(saved);
+        let plan = plan(saved.clone(), can_read_rolls);
         let mut outcome = Restored::default();
         let together = |a: &Saved, b: &Saved| [a, b].iter().all(|saved| is_independent(saved));
         let mut done = 0;
@@ -112,19 +105,17 @@ impl Remote<'_> {
             Saved::Control { control, value } => self.set(*control, value)?.verified,
             Saved::Meter(meter) => self.set_meter(*meter)?.verified,
             Saved::Preset { plugin, name } => self.choose_preset_named(*plugin, name)?.verified,
-            Saved::Steps { pattern, channel, steps } => {
-                self.set_steps(*channel, Some(*pattern), steps)?.1.verified
+            Saved::Steps { pattern, channel, steps } if require_receipts(&self.hello()?).is_err() => {
+                self.set_steps(*channel, Some(*pattern), steps, Scope::Everything)?.1.verified
             }
-            Saved::Roll { pattern, channel, ppq, notes } => {
-                RollHistory::of(*pattern, *channel, all).restore(self, notes, *ppq)?
-            }
+            _ if let Some(roll) = saved.roll() => self.undo_in_roll(roll, all)?,
             _ => false,
         })
     }
 }
 
-/// Of each thing its oldest state, in the order in which to put them back: the last changed first.
-fn plan(mut saved: Vec<Saved>) -> Vec<Saved> {
+/// Records of a pattern that a clone has moved since name the wrong one.
+fn without_renumbered(mut saved: Vec<Saved>) -> Vec<Saved> {
     let mut moved_from = i64::MAX;
     for each in saved.iter_mut().rev() {
         match each {
@@ -135,16 +126,24 @@ fn plan(mut saved: Vec<Saved>) -> Vec<Saved> {
             _ => {}
         }
     }
+    saved
+}
+
+/// Of each thing its oldest record, in the order in which to put them back: the last changed first.
+fn plan(mut saved: Vec<Saved>, can_read_rolls: bool) -> Vec<Saved> {
     let mut seen = HashSet::new();
     saved.retain(|each| match *each {
         Saved::Control { control, .. } => seen.insert(Subject::Control(control)),
         Saved::Meter(_) => seen.insert(Subject::Meter),
         Saved::Preset { plugin, .. } => seen.insert(Subject::Preset(plugin)),
-        Saved::Roll { pattern, channel, .. } => seen.insert(Subject::Roll(pattern, channel)),
-        // A roll holds its steps.
-        Saved::Steps { pattern, channel, .. } => !seen.contains(&Subject::Roll(pattern, channel)),
-        Saved::BeforeSolo { .. } | Saved::RollLeft { .. } | Saved::Renumbered { .. } => false,
-        Saved::UnknownRoll { .. } | Saved::Lost(_) => true,
+        Saved::Steps { .. } if !can_read_rolls => true,
+        Saved::Edit(_) | Saved::Steps { .. } => {
+            each.roll().is_some_and(|roll| seen.insert(Subject::Roll(roll)))
+        }
+        Saved::BeforeSolo { .. } | Saved::Revised(_) | Saved::Renumbered { .. } | Saved::UndoHistory(_) => {
+            false
+        }
+        Saved::Lost(_) => true,
     });
     saved.reverse();
     saved
@@ -168,17 +167,15 @@ fn describe(saved: &Saved) -> String {
         Saved::Control { control, value } => format!("The setting {}, which was {value}", json!(control)),
         Saved::Meter(meter) => format!("The time signature, which was {meter}"),
         Saved::Preset { plugin, name } => format!("The preset of {}, which was {name:?}", json!(plugin)),
-        Saved::UnknownRoll { notes, .. } => {
-            format!("The {} notes of a piano roll to which FL moved in mid-write; undo it in FL", notes.len())
-        }
-        Saved::Roll { pattern, channel, .. } | Saved::RollLeft { pattern, channel, .. } => {
-            format!("The notes of channel {channel} in pattern {pattern}")
+        Saved::Edit(edit) | Saved::Revised(edit) => {
+            format!("The notes of channel {} in pattern {}", edit.roll.channel, edit.roll.pattern)
         }
         Saved::Steps { pattern, channel, .. } => {
             format!("The steps of channel {channel} in pattern {pattern}")
         }
         Saved::Renumbered { from } => format!("The numbers of the patterns from {from}"),
         Saved::BeforeSolo { .. } => "The mutes from before a solo".to_owned(),
+        Saved::UndoHistory(_) => "FL's undo history".to_owned(),
         Saved::Lost(what) => what.clone(),
     }
 }

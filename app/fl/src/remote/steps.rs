@@ -2,54 +2,60 @@
 
 use std::collections::HashSet;
 
-use super::{Change, Control, Remote, Saved};
+use super::{Baseline, Change, Control, Proof, Remote, Saved};
 use crate::{
     error::{FlError, Result},
-    handoff::{Roll, Target, require_receipts},
+    handoff::{Target, in_roll, require_receipts},
     link::{Call, EACH, Flag, call},
+    notes::{FlNote, OwnedNote, RollId, Scope, Source},
+    project::{Timing, step_ticks},
 };
 
 /// FL's own, which a step has when it is turned on.
 pub(crate) const USUAL_VELOCITY: u8 = 100;
 pub(crate) const LONGEST_ROW: i64 = 16_384;
 
+/// A step, and its velocity. 0 is off.
+type Step = (i64, u8);
+
 impl Remote<'_> {
-    /// Gives each step its velocity, where 0 is off; one that is on already stays as it is.
-    /// Also says which pattern that was.
+    /// Gives each step its velocity; one that is on already stays as it is. Also says which pattern that was.
+    ///
+    /// A step that holds a note outside `scope` stays on.
     pub(crate) fn set_steps(
         &mut self,
         channel: i64,
         pattern: Option<i64>,
-        wanted: &[(i64, u8)],
+        wanted: &[Step],
+        scope: Scope,
     ) -> Result<(i64, Change)> {
         self.in_pattern(pattern, |fl, pattern| {
+            let roll = RollId { pattern, channel };
             let look = |fl: &mut Self| -> Result<Vec<u8>> {
-                let reads: Vec<Call> = wanted
-                    .iter()
-                    .map(|(step, _)| call!("channels.getGridBit", pattern, channel, step))
-                    .collect();
-                Ok(fl.read_all::<Flag>(&reads)?.into_iter().map(|bit| bit.is_set().into()).collect())
+                let read = |(step, _): &Step| call!("channels.getGridBit", pattern, channel, step);
+                let bits = fl.read_all::<Flag>(&wanted.iter().map(read).collect::<Vec<_>>())?;
+                Ok(bits.into_iter().map(|bit| bit.is_set().into()).collect())
             };
             let before = look(fl)?;
-            let differs = |((_, velocity), was_on): &(&(i64, u8), &u8)| (*velocity > 0) != (**was_on > 0);
-            let changing: Vec<(i64, u8)> =
-                wanted.iter().zip(&before).filter(differs).map(|(step, _)| *step).collect();
-            fl.save_steps(channel, pattern, &changing)?;
+            let differing = wanted.iter().zip(&before).filter(|((_, velocity), bit)| (*velocity > 0) != (**bit > 0));
+            let (on, off): (Vec<Step>, Vec<Step>) =
+                differing.map(|(step, _)| *step).partition(|(_, velocity)| *velocity > 0);
+            let off: HashSet<i64> = off.into_iter().map(|(step, _)| step).collect();
 
-            let bits = changing
-                .iter()
-                .map(|(step, velocity)| call!("channels.setGridBit", pattern, channel, step, *velocity > 0));
-            let mut outcome = fl.act_and_look(&bits.collect::<Vec<_>>())?;
-            if outcome.is_ok() {
-                // A step takes a velocity only once it is on.
-                let accented =
-                    changing.iter().filter(|(_, velocity)| ![0, USUAL_VELOCITY].contains(velocity));
-                let write = |(step, velocity): &(i64, u8)| {
-                    call!("channels.setStepParameterByIndex", channel, pattern, step, velocity)
-                };
-                outcome = fl.act_and_look(&accented.map(write).collect::<Vec<_>>())?;
+            let (kept, outcome) = match require_receipts(&fl.hello()?) {
+                Ok(()) => (fl.remove_notes_on(roll, &off, scope)?, fl.add_steps(roll, &on)?),
+                Err(_) => fl.change_unreadable_steps(roll, &on, &off, scope)?,
+            };
+            if !kept.is_empty() {
+                let count = kept.len();
+                fl.warn(format!(
+                    "Channel {channel} keeps {count} steps that may be the producer's. With clear_first: true they go."
+                ));
             }
-            let is_right = |seen: &Vec<u8>| !wanted.iter().zip(seen).any(|pair| differs(&pair));
+            let is_right = |seen: &Vec<u8>| {
+                let should_be_on = |(step, velocity): &Step| *velocity > 0 || kept.contains(step);
+                wanted.iter().zip(seen).all(|(step, bit)| should_be_on(step) == (*bit > 0))
+            };
             let after = fl.read_back(look, is_right)?;
             let length: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
             if wanted.iter().any(|&(step, velocity)| velocity > 0 && step >= length) {
@@ -59,37 +65,59 @@ impl Remote<'_> {
         })
     }
 
-    fn save_steps(&mut self, channel: i64, pattern: i64, changing: &[(i64, u8)]) -> Result<()> {
-        let clearing: Vec<i64> =
-            changing.iter().filter(|(_, velocity)| *velocity == 0).map(|(step, _)| *step).collect();
-        if changing.is_empty()
-            || (!clearing.is_empty() && self.save_roll_under_steps(channel, pattern, &clearing)?)
-        {
-            return Ok(());
+    /// Only the piano roll shows all that a step hides, so steps are turned off there. Gives those that stay on.
+    fn remove_notes_on(&mut self, id: RollId, steps: &HashSet<i64>, scope: Scope) -> Result<HashSet<i64>> {
+        if steps.is_empty() {
+            return Ok(HashSet::new());
         }
-        let reads: Vec<Call> = changing
-            .iter()
-            .map(|(step, _)| call!("channels.getCurrentStepParam", pattern, channel, step))
-            .collect();
-        // A step that is off reads -1.
-        let velocities =
-            self.read_all::<i64>(&reads)?.into_iter().map(|velocity| velocity.clamp(0, 127) as u8);
-        let steps = changing.iter().map(|(step, _)| *step).zip(velocities).collect();
-        self.save([Saved::Steps { pattern, channel, steps }])
+        in_roll(self, Some(id.channel), Some(id.pattern), |roll| {
+            let before = roll.read()?;
+            let ticks = step_ticks(before.receipt.ppq);
+            // A step that has been shifted still belongs to its cell.
+            let step_of = |OwnedNote { note, .. }: &OwnedNote| {
+                Some(note.time / ticks)
+                    .filter(|step| steps.contains(step) && (note.time % ticks == 0 || note.is_step()))
+            };
+            let mut notes = before.baseline.contents.notes.clone();
+            notes.retain(|owned| step_of(owned).is_none() || !scope.covers(Source::Tool, owned.source));
+            let kept = notes.iter().filter_map(step_of).collect();
+            roll.write(&before, &before.baseline.contents.edited(notes), None).map(|_| kept)
+        })
     }
 
-    /// Only the piano roll shows all that a step hides. Where it cannot, only humroll's own steps are cleared.
-    fn save_roll_under_steps(&mut self, channel: i64, pattern: i64, clearing: &[i64]) -> Result<bool> {
-        if require_receipts(&self.hello()?).is_ok() {
-            return self.keeping_place(|fl| {
-                let target = Target::of(fl, Some(channel), Some(pattern))?;
-                let mut roll = Roll::open(fl, target)?;
-                let held = roll.read()?;
-                roll.save(&held, &held.notes).map(|()| true)
-            });
+    /// Turns `steps` on, and records them as humroll's. The inner error is a lost link.
+    fn add_steps(&mut self, roll: RollId, steps: &[Step]) -> Result<Result<()>> {
+        if steps.is_empty() {
+            return Ok(Ok(()));
         }
-        let own = self.own_steps(channel, pattern)?;
-        if !clearing.iter().all(|step| own.contains(step)) {
+        let ppq = Timing::read(self)?.ppq;
+        let key = Target::of(self, Some(roll.channel), Some(roll.pattern))?.record_key(self.hello()?.load());
+        let before = Baseline::unread(&self.owner.ledger, key, ppq);
+        let note = |&(step, velocity): &Step| FlNote::step(step * step_ticks(ppq), velocity);
+        // A write that is cut off can leave a step without its accent.
+        let possible: HashSet<Step> =
+            steps.iter().flat_map(|&step| [step, (step.0, USUAL_VELOCITY)]).collect();
+        self.announce(&before, &before.with(possible.iter().map(note), Source::Tool), None)?;
+
+        let outcome = self.write_steps(roll, steps);
+        if let Ok(now) = self.tidying(|fl| fl.velocities(roll, steps.iter().map(|(step, _)| *step))) {
+            let written = now.iter().filter(|step| possible.contains(step)).map(note);
+            self.revise(&before, &before.with(written, Source::Tool), Proof::ReadBack)?;
+        }
+        outcome
+    }
+
+    /// Where the piano roll cannot be read, only steps that are known to hide nothing are turned off.
+    fn change_unreadable_steps(
+        &mut self,
+        roll: RollId,
+        on: &[Step],
+        off: &HashSet<i64>,
+        scope: Scope,
+    ) -> Result<(HashSet<i64>, Result<()>)> {
+        let own = if off.is_empty() { HashSet::new() } else { self.own_steps(roll)? };
+        let kept: HashSet<i64> = off.difference(&own).copied().collect();
+        if scope == Scope::Everything && !kept.is_empty() {
             let reason =
                 "Turning a step off deletes the notes on it, and this FL Studio gives no way to save them.";
             return Err(FlError::unsupported(
@@ -97,10 +125,38 @@ impl Remote<'_> {
                 "Clear the steps by hand, or write to another pattern.",
             ));
         }
-        self.warn(
-            "These steps were humroll's own. A note drawn on one since has gone with it; FL's undo has that.",
-        );
-        Ok(false)
+        let mut changing: Vec<Step> = off.intersection(&own).map(|&step| (step, 0)).collect();
+        changing.extend(on);
+        changing.sort_unstable();
+        if !changing.is_empty() {
+            let steps = self.velocities(roll, changing.iter().map(|(step, _)| *step))?;
+            self.save([Saved::Steps { pattern: roll.pattern, channel: roll.channel, steps }])?;
+        }
+        Ok((kept, self.write_steps(roll, &changing)?))
+    }
+
+    /// The inner error is a lost link.
+    fn write_steps(&mut self, RollId { pattern, channel }: RollId, steps: &[Step]) -> Result<Result<()>> {
+        let set_bit =
+            |(step, velocity): &Step| call!("channels.setGridBit", pattern, channel, step, *velocity > 0);
+        if let Err(lost) = self.act_and_look(&steps.iter().map(set_bit).collect::<Vec<_>>())? {
+            return Ok(Err(lost));
+        }
+        // A step takes a velocity only once it is on.
+        let accented = steps.iter().filter(|(_, velocity)| ![0, USUAL_VELOCITY].contains(velocity));
+        let accent = |(step, velocity): &Step| {
+            call!("channels.setStepParameterByIndex", channel, pattern, step, velocity)
+        };
+        self.act_and_look(&accented.map(accent).collect::<Vec<_>>())
+    }
+
+    fn velocities(&mut self, roll: RollId, steps: impl Iterator<Item = i64> + Clone) -> Result<Vec<Step>> {
+        let read = |step| call!("channels.getCurrentStepParam", roll.pattern, roll.channel, step);
+        let reads: Vec<Call> = steps.clone().map(read).collect();
+        // A step that is off reads -1.
+        let velocities =
+            self.read_all::<i64>(&reads)?.into_iter().map(|velocity| velocity.clamp(0, 127) as u8);
+        Ok(steps.zip(velocities).collect())
     }
 
     /// The steps that are on, up to the pattern's end or `beyond` it. The pattern must be current.
@@ -111,17 +167,14 @@ impl Remote<'_> {
         Ok(bits.into_iter().map(Flag::is_set).collect())
     }
 
-    /// The steps that humroll has turned on since anything else of its doing changed that roll.
-    fn own_steps(&mut self, channel: i64, pattern: i64) -> Result<HashSet<i64>> {
-        let (load, mut own) = (self.hello()?.load(), HashSet::new());
-        for saved in self.owner.checkpoints.recent(&load).flat_map(|saved| saved.into_iter().rev()) {
+    /// The steps that humroll has turned on since anybody else may have changed the roll.
+    fn own_steps(&mut self, roll: RollId) -> Result<HashSet<i64>> {
+        let mut own = HashSet::new();
+        for saved in self.saved_since_the_producers_last_edit()?.into_iter().rev() {
             match saved {
-                Saved::Steps { pattern: p, channel: c, steps } if (p, c) == (pattern, channel) => {
-                    own.extend(
-                        steps.into_iter().filter(|(_, velocity)| *velocity == 0).map(|(step, _)| step),
-                    );
+                Saved::Steps { ref steps, .. } if saved.roll() == Some(roll) => {
+                    own.extend(steps.iter().filter(|(_, velocity)| *velocity == 0).map(|(step, _)| step));
                 }
-                Saved::Roll { pattern: p, channel: c, .. } if (p, c) == (pattern, channel) => break,
                 Saved::Renumbered { .. } | Saved::Lost(_) => break,
                 _ => {}
             }

@@ -9,6 +9,7 @@ mod sending;
 mod setting_up;
 mod simulation;
 mod steps_down;
+mod updating;
 mod with_the_window;
 #[cfg(target_os = "linux")]
 mod x11;

@@ -118,7 +118,7 @@ impl Sender {
     fn waiting(fl: &Simulation) -> Self {
         let process = Command::new(env::current_exe().unwrap())
             .args(["--exact", thread::current().name().unwrap()])
-            .env(SENDER_HOME, fl.new_home())
+            .env(SENDER_HOME, fl.home())
             .env("HUMROLL_FL_DIR", fl.folder.path())
             .env("HUMROLL_FL_SIM", &fl.address)
             .stdout(Stdio::null())

@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use humroll_score::{MAX_NOTES, Note};
 
-use super::simulation::{RIFF, Simulation, note, riff};
+use super::simulation::{RIFF, Simulation, note, replacement, riff};
 use crate::{Delivery, Role, Stage};
 
 #[test]
@@ -48,8 +48,8 @@ fn adding_keeps_what_is_there_and_a_retry_doubles_nothing() {
 #[test]
 fn replacing_clears_that_roll_alone() {
     let fl = Simulation::start(&["note=2:4:36:0:24", "note=2:4:38:7:24", "note=1:4:60:0:24"]);
-    let sent = fl.send(&Delivery { replace: true, ..riff() }).unwrap();
-    assert_eq!(sent.to_string(), "3 notes in Bass, Pattern 2 (2 removed).");
+    let sent = fl.send(&replacement()).unwrap();
+    assert_eq!(sent.to_string(), "3 notes in Bass, Pattern 2 (2 of your own removed).");
     assert_eq!(fl.notes(), [&[[1, 4, 60, 0, 24]][..], &RIFF].concat());
 }
 
@@ -102,7 +102,7 @@ fn a_wrong_destination_is_refused_with_the_valid_range() {
 #[test]
 fn impossible_notes_are_refused_before_fl_is_touched() {
     let fl = Simulation::start(&[]);
-    let refusal = |notes| fl.send(&Delivery { notes, replace: true, ..riff() }).unwrap_err().code;
+    let refusal = |notes| fl.send(&Delivery { notes, ..replacement() }).unwrap_err().code;
     let loud = Note { velocity: f32::NAN, ..note(60, 0.0, 1.0) };
     for bad in [note(60, -1.0, 2.0), note(60, f64::NAN, 1.0), note(60, 1.0, -0.5), note(60, 0.0, 1e9), loud] {
         assert_eq!(refusal(vec![bad]), "bad_note", "{bad:?}");
@@ -131,7 +131,7 @@ fn what_the_user_does_between_read_and_write_stops_the_write() {
     for (action, code, notes_left) in cases {
         let fl = Simulation::start(&[]);
         let meddle = |stage| drop((stage == Stage::Writing).then(|| fl.user(action)));
-        assert_eq!(fl.send_while(&Delivery { replace: true, ..riff() }, meddle).unwrap_err().code, code);
+        assert_eq!(fl.send_while(&replacement(), meddle).unwrap_err().code, code);
         assert_eq!((fl.notes().len(), fl.is_armed()), (notes_left, false), "{action}");
     }
 }
@@ -163,10 +163,11 @@ fn a_reload_between_the_steps_of_a_send_does_no_harm() {
 
 #[test]
 fn a_selection_that_hides_notes_stops_the_write() {
-    for (reading, replace) in [("clear-all=all", true), ("clear-all=visible", true), ("clear-all=all", false)]
+    for (reading, delivery) in
+        [("clear-all=all", replacement()), ("clear-all=visible", replacement()), ("clear-all=all", riff())]
     {
         let fl = Simulation::start(&[reading, "note=2:4:36:0:24:selected", "note=2:4:48:0:96"]);
-        assert_eq!(fl.send(&Delivery { replace, ..riff() }).unwrap_err().code, "selection");
+        assert_eq!(fl.send(&delivery).unwrap_err().code, "selection");
         assert_eq!(fl.notes(), [[2, 4, 36, 0, 24], [2, 4, 48, 0, 96]]);
     }
 }

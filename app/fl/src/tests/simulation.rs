@@ -4,11 +4,11 @@ use std::{
     fs,
     io::{BufRead, BufReader, Write},
     net::TcpStream,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::{Arc, atomic::AtomicBool},
     thread,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use humroll_score::{Beats, Note, NoteNumber};
@@ -16,8 +16,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
-    Delivery, FlError, FlStudio, Role, Sent, Stage, folder::FlFolder, host::Simulator, install::install,
-    setup::Setup,
+    Delivery, FlError, FlStudio, Replace, Role, Sent, Source, Stage, folder::FlFolder, host::Simulator,
+    install::install, setup::Setup,
 };
 
 /// Pattern, channel, MIDI number, time and length.
@@ -33,7 +33,20 @@ pub(super) fn note(midi: i64, start: f64, length: f64) -> Note {
 /// Three notes for Bass, Pattern 2.
 pub(super) fn riff() -> Delivery {
     let notes = vec![note(48, 0.0, 1.0), note(51, 1.0, 0.5), note(55, 2.5, 1.5)];
-    Delivery { notes, cents: Vec::new(), channel: Some(4), pattern: Some(2), replace: false }
+    let source = Source::lane(Path::new("sketch"), "riff");
+    Delivery {
+        notes,
+        cents: Vec::new(),
+        channel: Some(4),
+        pattern: Some(2),
+        source,
+        replace: Replace::EarlierSend,
+    }
+}
+
+/// The same, in place of all that the roll holds.
+pub(super) fn replacement() -> Delivery {
+    Delivery { replace: Replace::Everything { as_counted: None }, ..riff() }
 }
 
 pub(super) struct Simulation {
@@ -70,17 +83,17 @@ impl Simulation {
         Self { process, address: address.into(), user_address: user.into(), folder, scratch }
     }
 
-    /// As another process would have it, with a home of its own.
+    /// As another process would have it.
     pub(super) fn setup(&self) -> Setup {
         Setup {
-            home: self.new_home(),
+            home: self.home(),
             forced_folder: Some(self.folder.path().to_owned()),
             host: Arc::new(Simulator { address: self.address.clone() }),
         }
     }
 
-    pub(super) fn new_home(&self) -> PathBuf {
-        self.scratch.path().join(format!("home-{}", fastrand::u64(..)))
+    pub(super) fn home(&self) -> PathBuf {
+        self.scratch.path().join("home")
     }
 
     pub(super) fn humroll(&self, role: Role) -> FlStudio {
@@ -114,6 +127,13 @@ impl Simulation {
         let state: Value = serde_json::from_str(&first_line(stream)).unwrap();
         assert_eq!(state["refused"], Value::Null);
         state
+    }
+
+    /// A restart takes longer than the slack that is allowed in a file's date.
+    pub(super) fn restart(&self) {
+        let receipt = fs::File::options().write(true).open(self.folder.receipt()).unwrap();
+        receipt.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
+        self.user("restart");
     }
 
     pub(super) fn notes(&self) -> Vec<Placed> {

@@ -4,7 +4,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use super::simulation::{RIFF, Simulation, riff};
+use super::simulation::{RIFF, Simulation, replacement, riff};
 use crate::{Delivery, Role, Stage};
 
 fn times_asked(stages: &[Stage]) -> usize {
@@ -14,13 +14,13 @@ fn times_asked(stages: &[Stage]) -> usize {
 #[test]
 fn an_unarmed_hotkey_is_not_pressed_until_the_user_has_run_the_script() {
     let fl = Simulation::start(&["hotkey=unarmed", "note=2:4:36:0:24"]);
-    let sent = fl.send_while(&Delivery { replace: true, ..riff() }, |stage| {
+    let sent = fl.send_while(&replacement(), |stage| {
         if stage == Stage::WaitingForUser {
             assert_eq!(fl.count("key_presses"), 0);
             fl.user("menu");
         }
     });
-    assert_eq!(sent.unwrap().to_string(), "3 notes in Bass, Pattern 2 (1 removed, roll assumed).");
+    assert_eq!(sent.unwrap().to_string(), "3 notes in Bass, Pattern 2 (1 of your own removed).");
     assert_eq!((fl.notes(), fl.count("menu_runs")), (RIFF.to_vec(), 1));
     assert!(fl.send(&riff()).unwrap().confirmed);
 }
@@ -86,7 +86,7 @@ fn without_a_link_notes_are_added_to_the_open_roll() {
 #[test]
 fn without_a_link_or_without_files_replacing_is_unsupported() {
     for (switch, cause) in [("port=none", "no_port"), ("files=refused", "files_refused")] {
-        let refusal = Simulation::start(&[switch]).send(&Delivery { replace: true, ..riff() }).unwrap_err();
+        let refusal = Simulation::start(&[switch]).send(&replacement()).unwrap_err();
         assert_eq!((refusal.code.as_str(), &refusal.fields["cause"]), ("unsupported", &cause.into()));
     }
 }
@@ -119,8 +119,7 @@ fn a_script_that_cannot_leave_a_receipt_removes_nothing() {
             cancel.store(true, Ordering::Relaxed);
         }
     };
-    let outcome =
-        fl.humroll(Role::Window).send(&Delivery { replace: true, ..riff() }, &mut run_then_cancel, &cancel);
+    let outcome = fl.humroll(Role::Window).send(&replacement(), &mut run_then_cancel, &cancel);
     assert!(outcome.unwrap_err().message.contains("cannot report back"));
     assert_eq!(fl.notes(), [[2, 4, 36, 0, 24]]);
 }

@@ -1,26 +1,11 @@
-//! What only the window asks of FL: to play along, to give up a roll, and to take a send back.
+//! What only the window asks of FL: to play along, and to give up a roll.
 
 use std::{sync::atomic::AtomicBool, thread, time::Duration};
 
 use humroll_score::Beats;
 
-use super::simulation::{RIFF, Simulation, note, riff};
-use crate::{Delivery, Role};
-
-#[test]
-fn taking_a_send_back_keeps_what_came_before_and_after_it() {
-    let fl = Simulation::start(&["note=2:4:36:0:24"]);
-    let humroll = fl.humroll(Role::Window);
-    let go_on = AtomicBool::new(false);
-    let send = |delivery: &Delivery| humroll.send(delivery, &mut |_| (), &go_on).unwrap();
-    let replacement = send(&Delivery { replace: true, ..riff() });
-    send(&Delivery { notes: vec![note(70, 8.0, 1.0)], ..riff() });
-    send(&Delivery { pattern: Some(3), ..riff() });
-
-    humroll.take_back(replacement.checkpoint.unwrap(), &mut |_| (), &go_on).unwrap();
-    let elsewhere = RIFF.map(|[_, channel, number, time, length]| [3, channel, number, time, length]);
-    assert_eq!(fl.notes(), [&[[2, 4, 36, 0, 24], [2, 4, 70, 768, 96]][..], &elsewhere].concat());
-}
+use super::simulation::Simulation;
+use crate::Role;
 
 #[test]
 fn a_roll_is_pulled_with_the_key_that_it_snaps_to() {

@@ -11,7 +11,7 @@ use humroll_score::{
 };
 
 use super::{
-    piano_roll::{Added, Destination, emit, given_or_new, roll_arguments},
+    piano_roll::{Added, Destination, emit, given_or_new, roll_arguments, scope_of},
     shapes::{Nothing, Written, arguments, results},
     tool::{Needs, Tool, computes, destroys},
 };
@@ -72,15 +72,15 @@ macro_rules! part_arguments {
                 $($fields)*
                 /// From 1. Left out, the current pattern.
                 pattern: Option<i64>,
-                /// Removes the roll's notes first. The checkpoint keeps them.
-                #[serde_inline_default(true)]
-                clear_first: bool,
+                /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
+                /// those too, and false only adds.
+                clear_first: Option<bool>,
             }
         }
 
         impl $name {
             fn destination(&self) -> Destination {
-                Destination { channel: Some(self.channel), pattern: self.pattern, clear_first: self.clear_first }
+                Destination { channel: Some(self.channel), pattern: self.pattern, scope: scope_of(self.clear_first) }
             }
         }
     )+};
@@ -207,9 +207,9 @@ roll_arguments! {
         step_bars: f64,
         #[serde_inline_default(1)]
         repeats: i64,
-        /// Removes the roll's notes first. The checkpoint keeps them.
-        #[serde_inline_default(true)]
-        clear_first: bool,
+        /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
+        /// those too, and false only adds.
+        clear_first: Option<bool>,
     }
 
     struct Break {
@@ -218,9 +218,9 @@ roll_arguments! {
         /// How many bars.
         #[serde_inline_default(2)]
         repeats: i64,
-        /// Removes the roll's notes first. The checkpoint keeps them.
-        #[serde_inline_default(true)]
-        clear_first: bool,
+        /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
+        /// those too, and false only adds.
+        clear_first: Option<bool>,
     }
 }
 
@@ -328,7 +328,7 @@ fn drums(
         .flatten()
         .map(|(voice, note)| Ok((voice.parse()?, note)))
         .collect::<Result<_>>()?;
-    emit(fl, Destination { channel, pattern, clear_first }, None, |bar| {
+    emit(fl, Destination { channel, pattern, scope: scope_of(clear_first) }, None, |bar| {
         Ok(groove.notes(bar * step_bars, repeats, &kit)?)
     })
 }
@@ -337,7 +337,7 @@ fn dnb(
     fl: &mut Remote<'_>,
     Break { style, repeats, clear_first, channel, pattern }: Break,
 ) -> Result<Written<Added>> {
-    emit(fl, Destination { channel, pattern, clear_first }, None, |bar| {
+    emit(fl, Destination { channel, pattern, scope: scope_of(clear_first) }, None, |bar| {
         Ok(Groove::from(style).notes(bar / Groove::STEPS as f64, repeats, &BTreeMap::new())?)
     })
 }

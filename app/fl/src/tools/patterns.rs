@@ -10,7 +10,7 @@ use crate::{
     Pattern,
     error::{FlError, Result},
     link::call,
-    project::{Position, Timing, patterns_in_use},
+    project::{Position, patterns_in_use},
     remote::{Control, Remote, Saved, color_name},
 };
 
@@ -262,6 +262,7 @@ fn clone(fl: &mut Remote<'_>, Duplicate { index, new_name }: Duplicate) -> Resul
     let new_index = current_number(fl)?;
     if taken.iter().any(|pattern| i64::from(pattern.number) == new_index) {
         fl.save([Saved::Renumbered { from: new_index }])?;
+        fl.owner.ledger.forget_patterns(&fl.hello()?.load(), new_index)?;
         fl.warn(format!(
             "If a pattern had the number {new_index}, it and those after it have moved up by one."
         ));
@@ -273,7 +274,7 @@ fn clone(fl: &mut Remote<'_>, Duplicate { index, new_name }: Duplicate) -> Resul
 }
 
 fn set_length(fl: &mut Remote<'_>, Resize { index, bars }: Resize) -> Result<Written<Resized>> {
-    let timing = Timing::read(fl)?;
+    let timing = fl.certain_timing()?;
     let steps = (timing.ticks(bars) as f64 / timing.step_ticks() as f64).round().max(1.0) as i64;
     let change = fl.set(Control::PatternSteps(index), steps)?;
     let length_steps = change.after.as_i64().unwrap_or_default();

@@ -1,6 +1,5 @@
 //! Reading a piano roll, and putting new notes in it.
 
-use humroll_fl_scripts::Row;
 use humroll_score::{
     Beats, MAX_NOTES, Meter, Note, NoteNumber,
     generate::{Arpeggio, Direction},
@@ -12,8 +11,8 @@ use super::{
 };
 use crate::{
     error::Result,
-    handoff::{self, Delivered, Order, in_roll, require_receipts},
-    project::Timing,
+    handoff::{self, Delivered, Order, Reading, in_roll, require_receipts},
+    notes::{FlNote, Scope, Source},
     remote::{Change, Remote},
 };
 
@@ -73,9 +72,15 @@ roll_arguments! {
     struct Notes {
         #[schemars(length(min = 1, max = MAX_NOTES))]
         notes: Vec<NewNote>,
-        /// Removes the roll's notes first. The checkpoint keeps them.
+        /// Removes all of the roll's notes first, the producer's too. The checkpoint keeps them.
         #[serde(default)]
         clear_first: bool,
+        /// Removes the notes that humroll wrote there first.
+        #[serde(default)]
+        replace_own: bool,
+        /// The quarter notes in a bar of these notes' times. Left out, the project's.
+        #[schemars(range(min = 0.25, max = 64))]
+        bar_quarters: Option<f64>,
     }
 
     struct Chord {
@@ -173,6 +178,8 @@ results! {
         added: usize,
         already_there: usize,
         removed: usize,
+        /// Left out, since the producer has changed or deleted them in FL.
+        changed_in_fl: usize,
         /// Whether the roll was empty, so that nothing in it told it from another.
         assumed_target: bool,
         /// Gives the same notes again.
@@ -187,7 +194,16 @@ results! {
 pub(super) struct Destination {
     pub(super) channel: Option<i64>,
     pub(super) pattern: Option<i64>,
-    pub(super) clear_first: bool,
+    pub(super) scope: Scope,
+}
+
+/// What a generator's `clear_first` means.
+pub(super) fn scope_of(clear_first: Option<bool>) -> Scope {
+    match clear_first {
+        None => Scope::AllOfHumroll,
+        Some(true) => Scope::Everything,
+        Some(false) => Scope::Nothing,
+    }
 }
 
 /// JSON's readers keep whole numbers of this size exactly.
@@ -202,27 +218,37 @@ pub(super) fn emit(
     seed: Option<i64>,
     compose: impl Fn(Beats) -> Result<Vec<Note>>,
 ) -> Result<Written<Added>> {
-    emit_panned(fl, to, seed, &[], compose)
+    emit_panned(fl, to, seed, None, &[], compose)
 }
 
+/// With `own_bar`, the notes do not depend on the project's bars.
 fn emit_panned(
     fl: &mut Remote<'_>,
-    Destination { channel, pattern, clear_first }: Destination,
+    Destination { channel, pattern, scope }: Destination,
     seed: Option<i64>,
+    own_bar: Option<Beats>,
     pans: &[f64],
     compose: impl Fn(Beats) -> Result<Vec<Note>>,
 ) -> Result<Written<Added>> {
+    let compose = |bar: Beats| {
+        let notes = compose(own_bar.unwrap_or(bar))?;
+        handoff::validate(&notes)?;
+        let mut notes = handoff::for_job(&notes);
+        notes.iter_mut().zip(pans).for_each(|(note, pan)| note.pan = pan.midpoint(1.0) as f32);
+        Ok(notes)
+    };
     // A mistake is answered without waiting for FL.
     compose(Meter::default().bar())?;
-    let timing = Timing::read(fl);
-    let is_linked = !timing.as_ref().is_err_and(|error| error.means_no_link());
-    let bar = if is_linked { timing?.meter.bar() } else { Meter::default().bar() };
-    let notes = compose(bar)?;
-    handoff::validate(&notes)?;
-    let mut order =
-        Order { notes: handoff::for_job(&notes), bar: Some(bar.0), channel, pattern, replace: clear_first };
-    order.notes.iter_mut().zip(pans).for_each(|(note, pan)| note.pan = pan.midpoint(1.0) as f32);
-
+    let order = Order {
+        compose: &compose,
+        is_in_bars: own_bar.is_none(),
+        channel,
+        pattern,
+        source: Source::Tool,
+        scope,
+        agreed_digest: None,
+    };
+    let is_linked = !fl.hello().is_err_and(|error| error.means_no_link());
     let deliver = |fl: &mut Remote<'_>| handoff::deliver(fl, &order);
     let Delivered { sent, counts } = if is_linked { fl.keeping_place(deliver) } else { deliver(fl) }?;
     let (before, after) = counts.unzip();
@@ -234,6 +260,7 @@ fn emit_panned(
         added: sent.added,
         already_there: sent.already_there,
         removed: sent.removed,
+        changed_in_fl: sent.changed_in_fl,
         assumed_target: sent.assumed_target,
         seed,
     };
@@ -252,26 +279,29 @@ fn status(fl: &mut Remote<'_>, _: Nothing) -> Result<Status> {
 
 fn read(fl: &mut Remote<'_>, Which { channel, pattern }: Which) -> Result<Contents> {
     in_roll(fl, channel, pattern, |roll| {
-        let receipt = roll.read()?;
-        let (quarter, bar) = (f64::from(receipt.ppq.0), receipt.bar_ticks());
-        let held =
-            |&[number, time, length, velocity, pan, _, fcut, fres, pitchofs, color, .., muted]: &Row| {
-                HeldNote {
-                    midi: number as u8,
-                    time_bars: time / bar,
-                    time_quarters: time / quarter,
-                    duration_bars: length / bar,
-                    duration_quarters: length / quarter,
-                    velocity,
-                    pan: pan * 2.0 - 1.0,
-                    color: color as u8,
-                    fcut,
-                    fres,
-                    pitchofs: pitchofs as i64,
-                    selected: false,
-                    muted: muted != 0.0,
-                }
-            };
+        let Reading { receipt, may_be_hidden, .. } = roll.read()?;
+        if may_be_hidden {
+            roll.fl.warn(
+                "The piano roll reads as empty. So does one that a selection in another channel hides.",
+            );
+        }
+        let quarter = f64::from(receipt.ppq.0);
+        let bar = receipt.bar_ticks();
+        let held = |note: &FlNote| HeldNote {
+            midi: note.number as u8,
+            time_bars: note.time as f64 / bar,
+            time_quarters: note.time as f64 / quarter,
+            duration_bars: note.length as f64 / bar,
+            duration_quarters: note.length as f64 / quarter,
+            velocity: note.velocity,
+            pan: note.pan * 2.0 - 1.0,
+            color: note.color as u8,
+            fcut: note.cutoff,
+            fres: note.resonance,
+            pitchofs: note.fine_pitch,
+            selected: false,
+            muted: note.muted,
+        };
         let mut notes: Vec<HeldNote> = receipt.notes.iter().map(held).collect();
         notes.sort_by(|a, b| a.time_bars.total_cmp(&b.time_bars));
         let state = State { ppq: receipt.ppq.0, note_count: notes.len(), notes };
@@ -286,10 +316,15 @@ fn note(midi: u8, time_bars: f64, duration_bars: f64, velocity: f64, bar: Beats)
 
 fn add_notes(
     fl: &mut Remote<'_>,
-    Notes { notes, clear_first, channel, pattern }: Notes,
+    Notes { notes, clear_first, replace_own, bar_quarters, channel, pattern }: Notes,
 ) -> Result<Written<Added>> {
     let pans: Vec<f64> = notes.iter().map(|note| note.pan.unwrap_or_default()).collect();
-    emit_panned(fl, Destination { channel, pattern, clear_first }, None, &pans, |bar| {
+    let scope = match (clear_first, replace_own) {
+        (true, _) => Scope::Everything,
+        (false, true) => Scope::AllOfHumroll,
+        (false, false) => Scope::Nothing,
+    };
+    emit_panned(fl, Destination { channel, pattern, scope }, None, bar_quarters.map(Beats), &pans, |bar| {
         Ok(notes
             .iter()
             .map(|new| note(new.midi, new.time_bars, new.duration_bars, new.velocity, bar))
@@ -299,14 +334,14 @@ fn add_notes(
 
 fn add_chord(fl: &mut Remote<'_>, chord: Chord) -> Result<Written<Added>> {
     let Chord { midi_notes, time_bars, duration_bars, velocity, channel, pattern } = chord;
-    emit(fl, Destination { channel, pattern, clear_first: false }, None, |bar| {
+    emit(fl, Destination { channel, pattern, scope: Scope::Nothing }, None, |bar| {
         Ok(midi_notes.iter().map(|&midi| note(midi, time_bars, duration_bars, velocity, bar)).collect())
     })
 }
 
 fn add_arpeggio(fl: &mut Remote<'_>, broken: Broken) -> Result<Written<Added>> {
     let (to, seed) = (
-        Destination { channel: broken.channel, pattern: broken.pattern, clear_first: false },
+        Destination { channel: broken.channel, pattern: broken.pattern, scope: Scope::Nothing },
         given_or_new(broken.seed),
     );
     emit(fl, to, (broken.direction == Direction::Random).then_some(seed), |bar| {

@@ -10,7 +10,6 @@ use super::{
 use crate::{
     error::Result,
     link::{Call, EACH, call},
-    project::Timing,
     remote::{Change, Control, Rack, Remote, Saved},
 };
 
@@ -266,7 +265,7 @@ fn add_marker(
     NewMarker { position_bars, name: Name(name) }: NewMarker,
 ) -> Result<Written<NewMarker>> {
     let name = if name.is_empty() { "Marker".to_owned() } else { name };
-    let add = call!("arrangement.addAutoTimeMarker", Timing::read(fl)?.ticks(position_bars), name);
+    let add = call!("arrangement.addAutoTimeMarker", fl.certain_timing()?.ticks(position_bars), name);
     fl.save([Saved::lost(format!("The marker {name:?}; delete it in FL Studio"))])?;
     let is_added = |old: &Vec<String>, new: &Vec<String>| {
         new.iter().any(|each| each.starts_with(&name) && !old.contains(each))

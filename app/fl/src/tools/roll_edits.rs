@@ -1,9 +1,8 @@
 //! Changing the notes that a piano roll holds. Whatever else a note has, such as a slide, stays with it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, VecDeque};
 
-use humroll_fl_scripts::Row;
-use humroll_score::{Beats, MAX_NOTES, Note, NoteNumber, generate};
+use humroll_score::{MAX_NOTES, Note, NoteNumber, Ticks, generate};
 
 use super::{
     channels::Which as WhichChannel,
@@ -13,17 +12,12 @@ use super::{
 };
 use crate::{
     error::{FlError, Result},
-    handoff::Receipt,
-    handoff::in_roll,
+    handoff::{Receipt, in_roll, require_receipts},
     link::call,
-    remote::{Change, Remote, Saved},
+    notes::{FlNote, OwnedNote, Source},
+    project::step_ticks,
+    remote::{Change, Proof, Remote, Saved},
 };
-
-const NUMBER: usize = 0;
-const TIME: usize = 1;
-const LENGTH: usize = 2;
-const VELOCITY: usize = 3;
-const GROUP: usize = 10;
 
 pub(super) fn tools() -> Vec<Tool> {
     let edits = [
@@ -138,58 +132,54 @@ results! {
 fn edit(
     fl: &mut Remote<'_>,
     (channel, pattern): (Option<i64>, Option<i64>),
-    change: impl FnOnce(&mut Remote<'_>, &Receipt) -> Result<Vec<Row>>,
+    change: impl FnOnce(&mut Remote<'_>, &Receipt, &[OwnedNote]) -> Result<Vec<OwnedNote>>,
 ) -> Result<Written<Edited>> {
     in_roll(fl, channel, pattern, |roll| {
         let before = roll.read()?;
-        let notes = change(roll.fl, &before)?;
-        if notes.len() > MAX_NOTES.max(before.notes.len()) {
+        let old = &before.baseline.contents.notes;
+        let new = change(roll.fl, &before.receipt, old)?;
+        if new.len() > MAX_NOTES.max(old.len()) {
             let message = format!("A piano roll takes at most {MAX_NOTES} notes from humroll. Use fewer.");
             return Err(FlError::new("too_many_notes", message).with("limit", MAX_NOTES));
         }
-        if before.notes.is_empty() {
-            roll.fl.warn(
-                "The piano roll reads as empty. So does one that a selection in another channel hides.",
-            );
-        }
-        let places = |notes: &[Row]| notes.len() - notes.iter().map(place).collect::<HashSet<_>>().len();
-        if let stacked @ 1.. = places(&notes).saturating_sub(places(&before.notes)) {
+        let stacked_in = |notes: &[OwnedNote]| notes.len() - places(notes).len();
+        if let stacked @ 1.. = stacked_in(&new).saturating_sub(stacked_in(old)) {
             roll.fl.warn(format!("{stacked} notes now start together with another of their pitch."));
         }
-        let verified = roll.rewrite(&before, &notes)?;
-        let differing = before.notes.iter().zip(&notes).filter(|(old, new)| old != new).count();
-        let changed = if notes.len() == before.notes.len() {
-            differing
-        } else {
-            notes.len().abs_diff(before.notes.len())
-        };
+        let differing = old.iter().zip(&new).filter(|(old, new)| old.note != new.note).count();
+        let changed = if new.len() == old.len() { differing } else { new.len().abs_diff(old.len()) };
+        let count = new.len();
+        let verified = roll.write(&before, &before.baseline.contents.edited(new), None)? == Proof::ReadBack;
         let edited = Edited {
             channel: roll.target.channel.index,
             pattern: roll.target.pattern.number,
             changed,
             seed: None,
         };
-        written(Change::new(before.notes.len(), verified.then_some(notes.len()), verified), edited)
+        written(Change::new(old.len(), verified.then_some(count), verified), edited)
     })
 }
 
-fn each(roll: &Receipt, mut change: impl FnMut(&mut Row)) -> Vec<Row> {
-    let mut notes = roll.notes.clone();
-    notes.iter_mut().for_each(&mut change);
-    notes
+/// A note of the producer's stays theirs. A lane's is the lane's only as the lane sent it.
+fn changed(old: &OwnedNote, note: FlNote) -> OwnedNote {
+    OwnedNote { note, source: if note == old.note { old.source } else { old.source.and(Some(Source::Tool)) } }
 }
 
-fn place(note: &Row) -> (i64, i64) {
-    (note[NUMBER] as i64, note[TIME] as i64)
+fn each(notes: &[OwnedNote], change: impl Fn(FlNote) -> FlNote) -> Vec<OwnedNote> {
+    notes.iter().map(|old| changed(old, change(old.note))).collect()
+}
+
+fn places(notes: &[OwnedNote]) -> HashSet<(i64, i64)> {
+    notes.iter().map(|owned| owned.note.place()).collect()
 }
 
 fn clear(fl: &mut Remote<'_>, Which { channel, pattern }: Which) -> Result<Written<Edited>> {
-    edit(fl, (channel, pattern), |_, _| Ok(Vec::new()))
+    edit(fl, (channel, pattern), |_, _, _| Ok(Vec::new()))
 }
 
 fn delete(fl: &mut Remote<'_>, Delete { notes, channel, pattern }: Delete) -> Result<Written<Edited>> {
-    edit(fl, (channel, pattern), |fl, roll| {
-        let held: HashSet<_> = roll.notes.iter().map(place).collect();
+    edit(fl, (channel, pattern), |fl, roll, old| {
+        let held = places(old);
         // A time such as 0.333 misses its tick by rounding alone.
         let slack = (roll.bar_ticks() / 1000.0).ceil() as i64;
         let find = |spot: &Spot| {
@@ -211,7 +201,7 @@ fn delete(fl: &mut Remote<'_>, Delete { notes, channel, pattern }: Delete) -> Re
                 missing.len()
             ));
         }
-        Ok(roll.notes.iter().filter(|note| !doomed.contains(&place(note))).copied().collect())
+        Ok(old.iter().filter(|owned| !doomed.contains(&owned.note.place())).copied().collect())
     })
 }
 
@@ -219,95 +209,115 @@ fn transpose(
     fl: &mut Remote<'_>,
     Transpose { semitones, channel, pattern }: Transpose,
 ) -> Result<Written<Edited>> {
-    edit(fl, (channel, pattern), |_, roll| {
-        let numbers = roll.notes.iter().map(|note| note[NUMBER] as i64);
-        let (down, up) = (-numbers.clone().min().unwrap_or(127), 127 - numbers.max().unwrap_or(0));
+    edit(fl, (channel, pattern), |_, roll, old| {
+        let numbers = roll.notes.iter().map(|note| note.number);
+        let down = -numbers.clone().min().unwrap_or(127);
+        let up = 127 - numbers.max().unwrap_or(0);
         if !(down..=up).contains(&semitones) {
             let message = format!("That would take notes out of MIDI's range. Use {down} to {up} semitones.");
             return Err(FlError::bad_argument("semitones", message).with("min", down).with("max", up));
         }
-        Ok(each(roll, |note| note[NUMBER] += semitones as f64))
+        Ok(each(old, |note| FlNote { number: note.number + semitones, ..note }))
     })
+}
+
+/// Moves a note's start `strength` of the way to the nearest multiple of `grid` ticks.
+fn towards_grid(note: FlNote, grid: f64, strength: f64) -> FlNote {
+    let time = note.time as f64;
+    let nearest = (time / grid).round() * grid;
+    FlNote { time: (time + strength * (nearest - time)).round() as i64, ..note }
 }
 
 fn quantize(
     fl: &mut Remote<'_>,
     Quantize { grid_bars, strength, channel, pattern }: Quantize,
 ) -> Result<Written<Edited>> {
-    edit(fl, (channel, pattern), |_, roll| {
-        let grid = grid_bars * roll.bar_ticks();
-        Ok(each(roll, |note| {
-            note[TIME] = (note[TIME] + strength * ((note[TIME] / grid).round() * grid - note[TIME])).round()
-        }))
+    edit(fl, (channel, pattern), |_, roll, old| {
+        Ok(each(old, |note| towards_grid(note, grid_bars * roll.bar_ticks(), strength)))
     })
 }
 
 fn humanize(fl: &mut Remote<'_>, humanize: Humanize) -> Result<Written<Edited>> {
     let seed = given_or_new(humanize.seed);
-    let mut edited = edit(fl, (humanize.channel, humanize.pattern), |_, roll| {
-        let quarter = f64::from(roll.ppq.0);
-        let in_beats = |note: &Row| Note {
-            start: Beats(note[TIME] / quarter),
-            length: Beats(note[LENGTH].max(1.0) / quarter),
-            midi: NoteNumber::saturating(note[NUMBER] as i64),
-            velocity: note[VELOCITY] as f32,
+    let mut edited = edit(fl, (humanize.channel, humanize.pattern), |_, roll, old| {
+        let in_beats = |note: &FlNote| Note {
+            start: roll.ppq.beats(Ticks(note.time)),
+            length: roll.ppq.beats(Ticks(note.length.max(1))),
+            midi: NoteNumber::saturating(note.number),
+            velocity: note.velocity as f32,
         };
         let timing = roll.meter().bar() * humanize.timing_jitter_bars;
         let notes: Vec<Note> = roll.notes.iter().map(in_beats).collect();
         let varied = generate::humanized(&notes, timing, humanize.velocity_jitter as f32, seed as u64)?;
-        let apply = |(mut note, varied): (Row, Note)| {
-            (note[TIME], note[VELOCITY]) =
-                ((varied.start.0 * quarter).round(), (f64::from(varied.velocity) * 128.0).round() / 128.0);
-            note
+        let apply = |(old, varied): (&OwnedNote, Note)| {
+            let time = roll.ppq.ticks(varied.start).0;
+            changed(old, FlNote { time, velocity: FlNote::stored_level(varied.velocity.into()), ..old.note })
         };
-        Ok(roll.notes.iter().copied().zip(varied).map(apply).collect())
+        Ok(old.iter().zip(varied).map(apply).collect())
     })?;
     edited.now.seed = Some(seed);
     Ok(edited)
 }
 
 fn duplicate(fl: &mut Remote<'_>, copy: Duplicate) -> Result<Written<Edited>> {
-    edit(fl, (copy.channel, copy.pattern), |_, roll| {
-        let tick = |bars: f64| (bars * roll.bar_ticks()).round();
+    edit(fl, (copy.channel, copy.pattern), |_, roll, old| {
+        let tick = |bars: f64| (bars * roll.bar_ticks()).round() as i64;
         let span = tick(copy.source_time_bars)..tick(copy.source_time_bars + copy.length_bars);
-        let held: HashSet<_> = roll.notes.iter().map(place).collect();
-        let moved = |mut note: Row| {
-            (note[TIME], note[GROUP]) = (note[TIME] - span.start + tick(copy.dest_time_bars), 0.0);
-            note
-        };
-        let copies: Vec<Row> =
-            roll.notes.iter().copied().filter(|note| span.contains(&note[TIME])).map(moved).collect();
-        if copies.is_empty() {
+        let spanned: Vec<OwnedNote> =
+            old.iter().filter(|owned| span.contains(&owned.note.time)).copied().collect();
+        if spanned.is_empty() {
             return Err(FlError::new(
                 "not_found",
                 "No note starts in that span. piano_roll_read lists the roll's notes.",
             ));
         }
-        Ok(roll
-            .notes
-            .iter()
-            .copied()
-            .chain(copies.into_iter().filter(|note| !held.contains(&place(note))))
-            .collect())
+        let shift = tick(copy.dest_time_bars) - span.start;
+        let copies = each(&spanned, |note| FlNote { time: note.time + shift, group: 0, ..note });
+        let held = places(old);
+        let new = copies.into_iter().filter(|owned| !held.contains(&owned.note.place()));
+        Ok(old.iter().copied().chain(new).collect())
     })
 }
 
 /// Before and after are the starts of the notes, in ticks. FL does not tell its grid, so only a move is proof.
 fn quick_quantize(fl: &mut Remote<'_>, WhichChannel { index }: WhichChannel) -> Result<Written<Done>> {
     let quantize = call!("channels.quickQuantize", index);
-    if !fl.hotkey_is_armed()? {
+    if require_receipts(&fl.hello()?).is_err() {
         fl.save([Saved::lost(format!("FL's quantising of channel {index}; undo it in FL Studio"))])?;
         return written(fl.act_unseen(quantize)?, Done {});
     }
     in_roll(fl, Some(index), None, |roll| {
         let before = roll.read()?;
-        roll.save(&before, &before.notes)?;
+        let old = &before.baseline.contents;
+        // Until the roll has been read again, FL's grid is taken to be its usual one.
+        let grid = step_ticks(before.receipt.ppq) as f64;
+        let expected = old.edited(each(&old.notes, |note| towards_grid(note, grid, 1.0)));
+        roll.fl.announce(&before.baseline, &expected, None)?;
         roll.fl.act(quantize)?;
-        let starts = |roll: &Receipt| roll.notes.iter().map(|note| note[TIME] as i64).collect::<Vec<_>>();
-        let (before, after) = (starts(&before), starts(&roll.read()?));
-        if before == after {
+        let after = roll.read()?.receipt;
+        if let Some(moved) = only_moved(&old.notes, &after.notes) {
+            roll.fl.revise(&before.baseline, &old.edited(moved), Proof::ReadBack)?;
+        }
+        let starts = |roll: &Receipt| roll.notes.iter().map(|note| note.time).collect::<Vec<_>>();
+        let has_moved = starts(&before.receipt) != starts(&after);
+        if !has_moved {
             roll.fl.warn("No note moved. They may all have been on FL Studio's grid already.");
         }
-        written(Change::new(&before, &after, before != after), Done {})
+        written(Change::new(starts(&before.receipt), starts(&after), has_moved), Done {})
     })
+}
+
+/// `old` with the starts of `new`, unless they differ in more than their starts, as when the producer has drawn
+/// meanwhile. Quantising keeps notes in their order.
+fn only_moved(old: &[OwnedNote], new: &[FlNote]) -> Option<Vec<OwnedNote>> {
+    let timeless = |note: &FlNote| FlNote { time: 0, ..*note };
+    let mut starts = HashMap::<FlNote, VecDeque<i64>>::new();
+    for note in new {
+        starts.entry(timeless(note)).or_default().push_back(note.time);
+    }
+    let moved = |owned: &OwnedNote| {
+        let time = starts.get_mut(&timeless(&owned.note))?.pop_front()?;
+        Some(changed(owned, FlNote { time, ..owned.note }))
+    };
+    old.iter().map(moved).collect::<Option<Vec<_>>>().filter(|moved| moved.len() == new.len())
 }

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use humroll_score::generate::{DrumStyle, DrumVoice, Groove};
 
 use super::{
+    piano_roll::scope_of,
     shapes::{Written, arguments, results, written},
     tool::{Tool, destroys, reads},
 };
 use crate::{
     error::{FlError, Result},
     link::{Flag, call},
+    notes::Scope,
     remote::{Change, Control, LONGEST_ROW, Rack, Remote, USUAL_VELOCITY},
 };
 
@@ -47,7 +49,7 @@ pub(super) fn tools() -> Vec<Tool> {
         destroys(
             "gen_emit_drum_pattern_step_seq",
             drums,
-            "Writes a drum groove, with its accents, as steps: 16 for each repeat, in place of those that are there. \
+            "Writes a drum groove, with its accents, as steps: 16 for each repeat, in place of humroll's earlier ones. \
              A step that stays on keeps its velocity.",
         ),
     ]
@@ -97,6 +99,9 @@ arguments! {
         repeats: i64,
         /// From 1. Left out, the current pattern.
         pattern: Option<i64>,
+        /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
+        /// those too, and false only adds.
+        clear_first: Option<bool>,
     }
 }
 
@@ -140,7 +145,8 @@ fn get_bit(fl: &mut Remote<'_>, Step { index, position }: Step) -> Result<State>
 }
 
 fn set_bit(fl: &mut Remote<'_>, Bit { index, position, value }: Bit) -> Result<Written<State>> {
-    let (_, change) = fl.set_steps(index, None, &[(position, u8::from(value) * USUAL_VELOCITY)])?;
+    let (_, change) =
+        fl.set_steps(index, None, &[(position, u8::from(value) * USUAL_VELOCITY)], Scope::Everything)?;
     written(change.map(|bits| bits[0] == 1), State { value })
 }
 
@@ -153,7 +159,7 @@ fn get(fl: &mut Remote<'_>, Row { index, pattern }: Row) -> Result<Steps> {
 
 fn set(fl: &mut Remote<'_>, Sequence { index, steps, pattern }: Sequence) -> Result<Written<Wrote>> {
     let wanted: Vec<_> = (0..).zip(steps.iter().map(|bit| bit * USUAL_VELOCITY)).collect();
-    let (pattern, change) = fl.set_steps(index, pattern, &wanted)?;
+    let (pattern, change) = fl.set_steps(index, pattern, &wanted, Scope::Everything)?;
     written(change, Wrote { written: steps.len(), pattern })
 }
 
@@ -161,14 +167,17 @@ fn clear(fl: &mut Remote<'_>, Row { index, pattern }: Row) -> Result<Written<Cle
     fl.in_pattern(pattern, |fl, pattern| {
         let on = (0..).zip(fl.steps_on(index, pattern, STEPS_PAST_THE_END)?).filter(|(_, is_on)| *is_on);
         let off: Vec<(i64, u8)> = on.map(|(step, _)| (step, 0)).collect();
-        let (_, change) = fl.set_steps(index, Some(pattern), &off)?;
+        let (_, change) = fl.set_steps(index, Some(pattern), &off, Scope::Everything)?;
         let count_on =
             |bits: &serde_json::Value| bits.as_array().into_iter().flatten().filter(|bit| **bit == 1).count();
         written(change.map(count_on), Cleared { cleared: off.len(), pattern })
     })
 }
 
-fn drums(fl: &mut Remote<'_>, Drums { channel_map, style, repeats, pattern }: Drums) -> Result<Written<Kit>> {
+fn drums(
+    fl: &mut Remote<'_>,
+    Drums { channel_map, style, repeats, pattern, clear_first }: Drums,
+) -> Result<Written<Kit>> {
     let style: DrumStyle = style.parse()?;
     let (groove, steps) = (Groove::from(style).steps(repeats)?, Groove::STEPS * repeats as usize);
     let (mut rows, mut hits) = (BTreeMap::<i64, Vec<u8>>::new(), BTreeMap::new());
@@ -205,8 +214,8 @@ fn drums(fl: &mut Remote<'_>, Drums { channel_map, style, repeats, pattern }: Dr
     fl.in_pattern(pattern, |fl, pattern| {
         let (mut before, mut after, mut verified) = (BTreeMap::new(), BTreeMap::new(), true);
         for (channel, velocities) in rows {
-            let (_, change) =
-                fl.set_steps(channel, Some(pattern), &(0..).zip(velocities).collect::<Vec<_>>())?;
+            let row: Vec<_> = (0..).zip(velocities).collect();
+            let (_, change) = fl.set_steps(channel, Some(pattern), &row, scope_of(clear_first))?;
             before.insert(channel, change.before);
             after.insert(channel, change.after);
             verified &= change.verified;

@@ -12,8 +12,6 @@ use crate::{
     remote::Remote,
 };
 
-/// Clients give up on a call after a minute, and the agent should hear why before that.
-const PATIENCE_WITH_USER: Duration = Duration::from_secs(50);
 /// Each version of FL, with the newest API that it has been seen to have.
 const VERSIONS: [(&str, u32); 5] = [("20.9", 19), ("21", 33), ("2024", 37), ("2025", 38), ("2026", 45)];
 
@@ -164,6 +162,9 @@ pub(super) fn impossible<A: Arguments>(names: &'static str, cannot: &str, manual
 }
 
 impl Tool {
+    /// Clients give up on a call after a minute, and the agent should hear why before that.
+    pub(crate) const PATIENCE_WITH_USER: Duration = Duration::from_secs(50);
+
     /// Every tool.
     pub fn all() -> &'static [Self] {
         &ALL
@@ -230,12 +231,13 @@ impl Tool {
     /// Runs it as a transaction of its own.
     pub(crate) fn run(&self, fl: &mut Remote<'_>, arguments: Value) -> Result<Value> {
         fl.begin(self.name);
-        (fl.is_tool, fl.patience_with_user) = (true, PATIENCE_WITH_USER);
+        (fl.is_tool, fl.patience_with_user) = (true, Self::PATIENCE_WITH_USER);
         let outcome = self.run_within(fl, arguments);
         if self.effect != Effect::Reads && outcome.is_ok() {
             fl.look_for_events();
         }
-        let (checkpoint, warnings) = (fl.checkpoint(), fl.take_warnings());
+        let checkpoint = fl.end_checkpoint();
+        let warnings = fl.take_warnings();
         match outcome {
             Ok(result) => Ok(json!(Outcome { ok: true, result, checkpoint, warnings })),
             Err(mut error) => {

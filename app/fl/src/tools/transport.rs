@@ -218,7 +218,7 @@ fn seek(fl: &mut Remote<'_>, timing: Timing, tick: i64) -> Result<Change> {
 }
 
 fn set_position(fl: &mut Remote<'_>, Position { position, unit }: Position) -> Result<Written<Moved>> {
-    let timing = Timing::read(fl)?;
+    let timing = if matches!(unit, Unit::Bars) { fl.certain_timing() } else { Timing::read(fl) }?;
     let tick = match unit {
         Unit::Bars => timing.ticks(position),
         Unit::Ticks => position.round() as i64,

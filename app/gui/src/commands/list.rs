@@ -42,9 +42,11 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
             "Save a .mid beside the sketch, and show it"),
     ], &[
         entry(Send, Icon::Send, "Send to FL", &[(CTRL, Key::Enter)],
-            "Put the notes in FL Studio's piano roll"),
+            "Put the notes in FL Studio's piano roll, or update them there. Your own notes stay"),
+        entry(ReplaceEverything, Icon::Replace, "Replace everything…", &[],
+            "Send, and remove all other notes of that piano roll. You are asked first"),
         entry(TakeBack, Icon::RotateCcw, "Take back", &[(CTRL_SHIFT, Key::Enter)],
-            "Undo the last send, in FL Studio"),
+            "Undo this lane's last send, in FL Studio; again, the one before"),
         entry(Pull, Icon::Import, "Pull from FL", &[(CTRL, Key::I)],
             "Read the piano roll that FL Studio is on into a new lane"),
         entry(KeyFromFl, Icon::KeyRound, "Key from FL", &[(CTRL, Key::K)],

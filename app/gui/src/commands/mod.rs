@@ -20,6 +20,7 @@ pub(crate) enum Command {
     Export,
     Reveal,
     Send,
+    ReplaceEverything,
     TakeBack,
     Pull,
     KeyFromFl,

@@ -54,7 +54,12 @@ impl App {
             Command::Redo => self.view.can_redo,
             Command::Export | Command::Reveal => has_notes(),
             Command::Send => has_notes() && fl_is_free,
-            Command::TakeBack => self.delivery.last_send.is_some() && fl_is_free,
+            Command::ReplaceEverything => {
+                has_notes() && fl_is_free && self.view.project().is_some_and(|fl| fl.can_read)
+            }
+            Command::TakeBack => {
+                fl_is_free && self.lane().is_some_and(|lane| self.delivery.standing(lane).sends > 0)
+            }
             Command::Pull | Command::KeyFromFl => is_linked && fl_is_free,
             Command::Play | Command::Lane(_) => !self.view.lanes.is_empty(),
             Command::Take(_) => self.lane().is_some_and(|lane| lane.take_count > 1),
@@ -142,7 +147,8 @@ impl App {
             Command::Export => shown.into_iter().for_each(|lane| self.export(lane)),
             Command::Reveal => shown.into_iter().for_each(|lane| self.reveal(&lane)),
             Command::Send => self.send(lane),
-            Command::TakeBack => self.take_back(),
+            Command::ReplaceEverything => lane.into_iter().for_each(|lane| self.offer_to_replace(lane)),
+            Command::TakeBack => self.take_back(lane),
             Command::Pull => _ = self.tasks.submit(Kind::Fl, TakePull::default(), Self::show_new_take),
             Command::KeyFromFl => {
                 self.tasks.submit(Kind::Fl, FlKey {}, |app, found| {

@@ -36,27 +36,15 @@ pub(crate) fn deliver(ui: &mut Ui, app: &mut App) {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 send(ui, app);
                 let view = app.view.clone();
-                let Some(project) = view.project() else { return app.delivery.replace = false };
-                ui.add_space(4.0);
-                for (replace, name, hint) in [
-                    (true, "Replace", "Remove the notes that the piano roll already holds"),
-                    (false, "Add", "Keep the notes that the piano roll already holds"),
-                ] {
-                    if ui
-                        .add(Button::selectable(app.delivery.replace == replace, name))
-                        .on_hover_text(hint)
-                        .clicked()
-                    {
-                        app.delivery.replace = replace;
-                    }
-                }
+                let Some(project) = view.project() else { return };
+                app.icon_button(ui, Command::ReplaceEverything);
                 ui.add_space(4.0);
                 let change =
                     ui.add_enabled_ui(!app.is_taking(), |ui| destination(ui, project, &app.settings())).inner;
                 if change != Settings::default() {
                     app.change(change, false);
                 }
-                if app.delivery.last_send.is_some() {
+                if app.lane().is_some_and(|lane| app.delivery.standing(lane).sends > 0) {
                     ui.add_space(4.0);
                     app.button(ui, Command::TakeBack, [0.0, 26.0]);
                 }
@@ -93,12 +81,7 @@ pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
 }
 
 fn send(ui: &mut Ui, app: &mut App) {
-    let channel = app
-        .view
-        .project()
-        .and_then(|fl| name_of(&channels(fl), app.settings().channel.or(fl.selected_channel)?));
-    let verb = if app.delivery.replace { "Replace in" } else { "Send to" };
-    let text = format!("{verb} {}", widgets::shortened(channel.as_deref().unwrap_or("FL"), 14));
+    let text = super::sync::send_label(app);
     app.control(ui, Command::Send, |ui| ui.add(widgets::primary(ui, text)));
 }
 

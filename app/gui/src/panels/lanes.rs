@@ -65,6 +65,7 @@ fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
             app.shown = Shown::Lane(lane.id.clone());
         }
         troubles::mark(ui, app, lane);
+        super::sync::mark(ui, app, lane);
         for (command, now, changed) in [
             (Command::MuteLane, lane.settings.mute, &mut change.mute),
             (Command::SoloLane, lane.settings.solo, &mut change.solo),

@@ -27,11 +27,7 @@ pub(crate) fn menus(ui: &mut Ui, app: &mut App) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             app.icon_button(ui, Command::Compact);
             let palette = Palette::of(ui);
-            let link = match &app.view.fl {
-                Some(Ok(fl)) => (format!("FL Studio: {}, {}", fl.tempo, fl.meter), palette.good),
-                Some(Err(_)) => ("Connect FL Studio".to_owned(), palette.muted),
-                None => ("Looking for FL Studio".to_owned(), palette.muted),
-            };
+            let link = super::sync::link_badge(app, palette);
             status(ui, app, Sheet::Connect, link);
             let agents = super::agents::badge(&app.view.agents, ui);
             status(ui, app, Sheet::Agents, agents);

@@ -9,9 +9,11 @@ mod hum;
 mod lanes;
 mod menus;
 mod proposal;
+mod replace;
 mod settings;
 mod shortcuts;
 mod steps;
+mod sync;
 mod tools;
 mod troubles;
 mod welcome;
@@ -34,6 +36,7 @@ pub(crate) enum Sheet {
     Agents,
     Audio,
     Shortcuts,
+    Replace,
 }
 
 /// The sheet that is open, and what it holds.
@@ -63,6 +66,7 @@ pub(crate) fn sheet(ui: &Ui, app: &mut App) {
         Some(Sheet::Agents) => ("Agents", 640.0, agents::agents),
         Some(Sheet::Audio) => ("Audio", 520.0, audio::audio),
         Some(Sheet::Shortcuts) => ("Shortcuts", 820.0, shortcuts::shortcuts),
+        Some(Sheet::Replace) => ("Replace everything?", 440.0, replace::question),
         None => return,
     };
     if widgets::sheet(ui, title, width, |ui| body(ui, app)) {

@@ -15,7 +15,7 @@ pub(super) fn tolerance() -> SnapshotOptions {
     SnapshotOptions::new().output_path("snapshots").threshold(2.0).max_failed_pixels(30)
 }
 
-fn picture(user: &mut User, name: &str) {
+pub(super) fn picture(user: &mut User, name: &str) {
     user.window.remove_cursor();
     user.window.run_steps(6);
     user.window.snapshot_options(name, &tolerance());

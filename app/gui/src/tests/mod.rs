@@ -7,6 +7,7 @@ mod keys;
 mod lanes;
 mod looks;
 mod mouse;
+mod sending;
 mod steps;
 mod timing;
 mod user;
@@ -41,11 +42,12 @@ fn settings_act_at_once_and_an_edit_survives_them() {
 }
 
 #[test]
-fn a_send_without_fl_says_why_and_keeps_the_notes() {
+fn a_send_before_fl_is_set_up_opens_the_guide_and_keeps_the_notes() {
     let mut user = User::with_demo();
     let before = user.notes();
     user.click("Send to FL");
-    user.window.get_by_label_contains("humroll fl install");
+    user.window.get_by_label("Install the scripts");
+    assert!(user.window.query_by_label_contains("humroll fl install").is_none());
     assert_eq!(user.notes(), before);
 }
 

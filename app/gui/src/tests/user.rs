@@ -45,8 +45,8 @@ impl User {
     pub(super) fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
         let session = Session::interactive(home.path());
-        // FL is not there, but asking for it makes the window the one that agents reach.
-        session.call(FlProject {}, &Job::default()).unwrap_err();
+        // Even where FL is not there, asking for it makes the window the one that agents reach.
+        session.call(FlProject {}, &Job::default()).ok();
         let own = session.clone();
         let draw = move |ui: &mut eframe::egui::Ui, app: &mut Option<App>| match app {
             Some(app) => app.draw(ui),

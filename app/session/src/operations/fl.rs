@@ -1,9 +1,9 @@
-//! Setting up the link to FL Studio, and sending notes over it.
+//! Setting up the link to FL Studio, and reading its project.
 
 use std::path::PathBuf;
 
-use humroll_fl::{Check, Delivery, Installed, Project, Sent, Stage, Uninstalled};
-use humroll_score::{Bend, Key};
+use humroll_fl::{Check, Installed, Project, Uninstalled};
+use humroll_score::Key;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,69 +11,6 @@ use crate::{
     Effect, Job, Operation, Pace, Session,
     error::{Error, Result},
 };
-
-/// Puts a lane's accepted notes in the piano roll of its channel and pattern, and reads them back.
-/// A lane without a destination goes to FL's selected channel and current pattern.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct LaneSend {
-    /// A lane's id or name. Without one, the newest.
-    pub lane: Option<String>,
-    /// Whether to remove the notes that the roll already holds.
-    pub replace: bool,
-}
-
-impl Operation for LaneSend {
-    const NAME: &'static str = "lane_send";
-    const EFFECT: Effect = Effect::Destroys;
-    const PACE: Pace = Pace::Long;
-    const FOR_AGENTS: bool = true;
-    type Output = Sent;
-
-    fn run(self, session: &Session, job: &Job) -> Result<Sent> {
-        let lane = session.running().lane(self.lane.as_deref())?;
-        let notes = lane.accepted();
-        if notes.is_empty() && !lane.phrase.notes.is_empty() {
-            return Err(Error::new("no_notes", "Nothing was sent: every note is muted. Unmute some."));
-        } else if notes.is_empty() {
-            return Err(Error::new("no_notes", format!("Nothing was sent. {}", lane.summary())));
-        }
-        let (channel, pattern) = (lane.settings.channel, lane.settings.pattern);
-        let cents = lane.bends().iter().map(Bend::cents).collect();
-        let delivery = Delivery { notes, cents, channel, pattern, replace: self.replace };
-        let report = &mut |stage: Stage| job.report(stage.into());
-        Ok(session.fl().send(&delivery, report, job.cancellation())?)
-    }
-}
-
-/// Takes a send back: its notes go, and those that it replaced return. Notes that came later stay.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LaneTakeBack {
-    /// The number that lane_send gave.
-    pub checkpoint: u64,
-}
-
-/// A send that FL Studio has been seen to be rid of.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct TakenBack {
-    /// Sentences on what the user should know.
-    pub warnings: Vec<String>,
-}
-
-impl Operation for LaneTakeBack {
-    const NAME: &'static str = "lane_take_back";
-    const EFFECT: Effect = Effect::Destroys;
-    const PACE: Pace = Pace::Long;
-    type Output = TakenBack;
-
-    fn run(self, session: &Session, job: &Job) -> Result<TakenBack> {
-        let warnings =
-            session.fl().take_back(self.checkpoint, &mut |it| job.report(it), job.cancellation())?;
-        Ok(TakenBack { warnings })
-    }
-}
 
 /// Reads the key that FL Studio's piano roll snaps to. FL comes to the front for a moment.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

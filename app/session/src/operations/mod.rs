@@ -4,6 +4,7 @@
 
 mod audio;
 mod creation;
+mod delivery;
 mod directory;
 mod fl;
 mod lanes;
@@ -17,11 +18,10 @@ mod voice;
 
 pub(crate) use creation::{CREATION, Creation, Evaluate, Quit};
 pub use creation::{Changed, HearAgain, HeardAgain, Pause, Unpin};
+pub use delivery::{FlTakeBack, LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, Standings};
 pub use directory::AgentsSwitch;
 pub(crate) use directory::forwarded;
-pub use fl::{
-    Checks, FlDoctor, FlInstall, FlKey, FlProject, FlUninstall, LaneSend, LaneTakeBack, SnapKey, TakenBack,
-};
+pub use fl::{Checks, FlDoctor, FlInstall, FlKey, FlProject, FlUninstall, SnapKey};
 pub use lanes::{
     Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, LaneSteps, NotesEdit,
 };
@@ -70,6 +70,9 @@ pub(crate) fn definitions() -> Vec<Definition> {
         Definition::of::<LaneExport>(),
         Definition::of::<LaneSend>(),
         Definition::of::<LaneTakeBack>(),
+        Definition::of::<LaneCountReplaced>(),
+        Definition::of::<LaneStandings>(),
+        Definition::of::<FlTakeBack>(),
         Definition::of::<ModelsFetch>(),
         Definition::of::<FlProject>(),
         Definition::of::<FlKey>(),

@@ -17,7 +17,7 @@ use super::{survey, tempo_of};
 use crate::{
     Effect, Job, Operation, Pace, Session,
     error::Result,
-    operations::voice::{Filter, Heard},
+    operations::voice::{Filter, Heard, notes_arguments},
 };
 
 /// The sub's octave starts here, just below the General MIDI kick, so that both fit in one roll.
@@ -45,9 +45,9 @@ pub(crate) struct SongToDnbFlip {
     /// Finds the melody with Basic Pitch, which hears chords. Its first use downloads 18 MB.
     #[serde(default)]
     polyphonic: bool,
-    /// Removes the notes of each roll first. The checkpoint keeps them.
-    #[serde_inline_default(true)]
-    clear_first: bool,
+    /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
+    /// those too, and false only adds.
+    clear_first: Option<bool>,
     /// For the drums, as General MIDI notes. From 0. Left out, the selected channel.
     channel: Option<i64>,
     /// Left out, the drums' channel.
@@ -76,7 +76,8 @@ impl Operation for SongToDnbFlip {
             (heard, warnings) = (transcript.notes, transcript.warnings);
         }
         let project = session.fl().project()?;
-        let (bar, end) = (project.meter.bar(), project.meter.bar() * self.dnb_bars as f64);
+        let bar = session.fl().meter(&mut |it| job.report(it), job.cancellation())?.bar();
+        let end = bar * self.dnb_bars as f64;
 
         let drums = Groove::from(self.dnb_style).notes(
             bar / Groove::STEPS as f64,
@@ -105,9 +106,7 @@ impl Operation for SongToDnbFlip {
         let mut calls =
             vec![json!({ "tool": "transport_set_tempo", "arguments": { "bpm": self.target_bpm } })];
         calls.extend(rolls.into_iter().map(|(channel, notes)| {
-            let (pattern, clear_first) = (self.pattern, self.clear_first);
-            let arguments =
-                json!({ "notes": notes, "channel": channel, "pattern": pattern, "clear_first": clear_first });
+            let arguments = notes_arguments(notes, channel, self.pattern, self.clear_first);
             json!({ "tool": "piano_roll_add_notes", "arguments": arguments })
         }));
         let mut result = session.call_by_name("fl_batch", json!({ "calls": calls }), job)?;

@@ -227,9 +227,9 @@ pub(crate) struct AudioMelodyToPianoRoll {
     /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
     #[serde(default)]
     polyphonic: bool,
-    /// Removes the roll's notes first. The checkpoint keeps them.
-    #[serde_inline_default(true)]
-    clear_first: bool,
+    /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
+    /// those too, and false only adds.
+    clear_first: Option<bool>,
     /// From 0. Left out, the selected channel.
     channel: Option<i64>,
     /// From 1. Left out, the current pattern.

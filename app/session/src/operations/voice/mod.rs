@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use humroll_audio::Microphone;
 use humroll_dsp::Seconds;
-pub(super) use notes::{Heard, Shaping};
+pub(super) use notes::{Heard, Shaping, notes_arguments};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;

@@ -1,6 +1,6 @@
 //! Notes in seconds, and their way into the piano roll.
 
-use humroll_score::{Bpm, Key, NoteNumber, generate};
+use humroll_score::{Bpm, Key, Meter, NoteNumber, generate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
@@ -54,13 +54,29 @@ pub(crate) struct Shaping {
     /// Starts and ends snap to multiples of this. A sixteenth note is 15 / bpm.
     #[schemars(range(min = 0, max = 60))]
     pub(crate) quantize_grid_sec: Option<f64>,
-    /// Removes the roll's notes first. The checkpoint keeps them.
-    #[serde_inline_default(true)]
-    pub(crate) clear_first: bool,
+    /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
+    /// those too, and false only adds.
+    pub(crate) clear_first: Option<bool>,
     /// From 0. Left out, the selected channel.
     pub(crate) channel: Option<i64>,
     /// From 1. Left out, the current pattern.
     pub(crate) pattern: Option<i64>,
+}
+
+/// The arguments of `piano_roll_add_notes`, for a tool whose `clear_first` replaces humroll's notes if left out.
+pub(crate) fn notes_arguments(
+    notes: Vec<Value>,
+    channel: Option<i64>,
+    pattern: Option<i64>,
+    clear_first: Option<bool>,
+) -> Value {
+    json!({
+        "notes": notes,
+        "channel": channel,
+        "pattern": pattern,
+        "clear_first": clear_first == Some(true),
+        "replace_own": clear_first.is_none(),
+    })
 }
 
 impl Shaping {
@@ -112,9 +128,9 @@ impl Shaping {
         };
         let grid = self.quantize_grid_sec.filter(|grid| *grid > 0.0);
         let snap = |time: f64| grid.map_or(time, |grid| (time / grid).round() * grid);
-        // Without a link the send may still work, and it is the one to say why if it does not.
-        let meter = session.fl().project().map(|project| project.meter).unwrap_or_default();
-        let bars = |seconds: f64| seconds * self.bpm / 60.0 / meter.bar().0;
+        // The notes are in beats, so they go as bars of a fixed length, whatever FL's time signature is.
+        let bar = Meter::default().bar().0;
+        let bars = |seconds: f64| seconds * self.bpm / 60.0 / bar;
 
         let place = |note: &Heard| {
             let (start, end) = (snap(note.start_sec), snap(note.start_sec + note.duration_sec));
@@ -126,7 +142,8 @@ impl Shaping {
             }))
         };
         let notes: Vec<Value> = notes.iter().map(place).collect::<Result<_>>()?;
-        let arguments = json!({ "notes": notes, "clear_first": self.clear_first, "channel": self.channel, "pattern": self.pattern });
+        let mut arguments = notes_arguments(notes, self.channel, self.pattern, self.clear_first);
+        arguments["bar_quarters"] = bar.into();
         let result = session.call_by_name("piano_roll_add_notes", arguments, job)?;
         Ok(result.as_object().cloned().unwrap_or_default())
     }

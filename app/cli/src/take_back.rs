@@ -1,0 +1,24 @@
+//! `humroll take-back`.
+
+use clap::Args;
+use humroll_session::{Session, operations::FlTakeBack};
+
+use crate::{
+    Failure,
+    terminal::{interruptible_job, print},
+};
+
+#[derive(Args)]
+pub(crate) struct TakeBack {
+    /// Go on although FL's open project is not recognised as the one that got the notes
+    #[arg(long)]
+    force: bool,
+}
+
+impl TakeBack {
+    pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
+        let job = interruptible_job(|progress| progress.needs_user);
+        let taken_back = session.call(FlTakeBack { force: self.force }, &job)?;
+        Ok(print(format!("{taken_back}\n"))?)
+    }
+}

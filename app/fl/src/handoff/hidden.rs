@@ -1,0 +1,112 @@
+//! Telling an empty piano roll from a hidden one.
+//!
+//! While any note of a pattern is selected, a script sees only the selected notes of the open roll. So a
+//! selection in another channel makes a full roll look empty, and only other evidence tells the two apart.
+
+use humroll_score::Ppq;
+
+use super::{Receipt, Roll, Target};
+use crate::{
+    error::{FlError, Result},
+    link::{EACH, Flag, call},
+    notes::{FlNote, RecordKey, State},
+    project::{Position, step_ticks},
+};
+
+/// How far into the pattern other channels are searched for a step.
+const STEPS_SEARCHED: i64 = 64;
+/// Each takes FL half a second to open and show.
+const MOST_ROLLS_OPENED: usize = 12;
+
+pub(super) const DESELECT: &str = "Notes selected in another channel of the pattern hide a roll from scripts: \
+                                   deselect them in FL Studio (Ctrl+D, or Cmd+D), and try again.";
+
+/// Whether the step sequencer would show it. Steps cannot be hidden.
+pub(super) fn shows_as_step(note: &FlNote, ppq: Ppq) -> bool {
+    note.time % step_ticks(ppq) == 0
+}
+
+fn hidden(evidence: &str) -> FlError {
+    FlError::new("selection", format!("{evidence} {DESELECT}"))
+}
+
+impl Roll<'_, '_> {
+    /// Fails if the roll is found to be hidden. Otherwise gives it, and whether it may be hidden all the same.
+    pub(super) fn rule_out_selection(
+        &mut self,
+        seen: Receipt,
+        key: &RecordKey,
+        looking_elsewhere: bool,
+    ) -> Result<(Receipt, bool)> {
+        let pattern = key.roll.pattern;
+        if !seen.notes.is_empty()
+            || self.fl.read_one::<Flag>(call!("patterns.isPatternDefault", pattern))?.is_set()
+        {
+            return Ok((seen, false));
+        }
+        if self.has_steps()? {
+            return Err(hidden("This piano roll has notes that do not show."));
+        }
+
+        let ledger = &self.fl.owner.ledger;
+        let own = ledger.record(key, seen.ppq);
+        let earlier = ledger.other_records(key, seen.ppq).take(usize::from(!own.was_read));
+        let may_hide_ours = earlier.chain([own]).flat_map(|record| record.entries).any(|entry| {
+            matches!(entry.state, State::Held | State::Unconfirmed) && !shows_as_step(&entry.note, seen.ppq)
+        });
+        if (looking_elsewhere || may_hide_ours)
+            && let Some(again) = self.look_past_other_rolls()?
+        {
+            return Ok((again, false));
+        }
+        if may_hide_ours {
+            let evidence = "The notes last sent to this piano roll do not show. If it is truly empty, draw any \
+                            note in it.";
+            return Err(hidden(evidence));
+        }
+        Ok((seen, true))
+    }
+
+    pub(super) fn has_steps(&mut self) -> Result<bool> {
+        let roll = self.target.id();
+        Ok(self.fl.steps_on(roll.channel, roll.pattern, 0)?.contains(&true))
+    }
+
+    /// The roll again, once the others have shown that nothing is selected; `None` if they could not be read.
+    fn look_past_other_rolls(&mut self) -> Result<Option<Receipt>> {
+        if !self.fl.can_press_hotkey()? {
+            return Ok(None);
+        }
+        let own = self.target.clone();
+        let verdict = self.has_no_selection();
+        self.aim_at(own)?;
+        if verdict? { self.look_by_hotkey() } else { Ok(None) }
+    }
+
+    /// One roll that shows an unselected note settles it, so those that have steps come first.
+    fn has_no_selection(&mut self) -> Result<bool> {
+        let own = self.target.id();
+        let others = (0..Position::read(self.fl)?.channel_count).filter(|&channel| channel != own.channel);
+        let read_steps =
+            |channel| call!("channels.getGridBit", own.pattern, channel, EACH).over(0..STEPS_SEARCHED);
+        let steps: Vec<Vec<Flag>> = self.fl.read_all(&others.clone().map(read_steps).collect::<Vec<_>>())?;
+        let has_steps = steps.into_iter().map(|bits| bits.into_iter().any(Flag::is_set));
+        let mut others: Vec<(i64, bool)> = others.zip(has_steps).collect();
+        others.sort_by_key(|&(_, has_steps)| !has_steps);
+
+        for &(channel, has_steps) in others.iter().take(MOST_ROLLS_OPENED) {
+            let target = Target::of(self.fl, Some(channel), Some(own.pattern))?;
+            let evidence = format!("{} has selected notes.", target.channel.name);
+            match self.aim_at(target).and_then(|()| self.look_by_hotkey()) {
+                Ok(Some(other)) if !other.notes.is_empty() => return Ok(true),
+                Ok(Some(_)) if has_steps => return Err(hidden("This pattern has notes that do not show.")),
+                Ok(Some(_)) => {}
+                Ok(None) => return Ok(false),
+                Err(error) if error.code == "selection" => return Err(hidden(&evidence)),
+                Err(error) if error.code == "wrong_roll" => return Ok(false),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(others.len() <= MOST_ROLLS_OPENED)
+    }
+}

@@ -1,0 +1,110 @@
+//! A lane's sends: making one, counting what a replacement would cost, and taking one back.
+
+use humroll_score::Beats;
+
+use super::{
+    Delivered, Delivery, Order, Replace, RollCount, Sent, TakenBack, deliver, deliver::plan, in_roll,
+    notes::of_delivery,
+};
+use crate::{
+    error::{FlError, Result},
+    link::{EACH, call},
+    notes::{Bag, RecordKey, Scope, Source},
+    project::Position,
+    remote::{Proof, Remote},
+};
+
+fn with_order<T>(delivery: &Delivery, work: impl FnOnce(&Order<'_>) -> T) -> T {
+    let (scope, agreed_digest) = match delivery.replace {
+        Replace::EarlierSend => (Scope::SameSource, None),
+        Replace::Everything { as_counted } => (Scope::Everything, as_counted),
+    };
+    work(&Order {
+        compose: &|_: Beats| Ok(of_delivery(delivery)),
+        is_in_bars: false,
+        channel: delivery.channel.map(i64::from),
+        pattern: delivery.pattern.map(i64::from),
+        source: delivery.source,
+        scope,
+        agreed_digest,
+    })
+}
+
+/// Leaves FL on the roll that got the notes, for the user to see them.
+pub(crate) fn send(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<Sent> {
+    fl.begin("send");
+    fl.take_turn()?;
+    let Delivered { sent, .. } = with_order(delivery, |order| deliver(fl, order))?;
+    let can_be_taken_back = |id: &u64| fl.owner.ledger.sends().iter().any(|send| send.checkpoint == *id);
+    let checkpoint = fl.checkpoint().filter(can_be_taken_back);
+    Ok(Sent { warnings: fl.take_warnings(), checkpoint, ..sent })
+}
+
+/// Counts the notes that `delivery` would remove, and changes nothing.
+pub(crate) fn count(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<RollCount> {
+    with_order(delivery, |order| {
+        in_roll(fl, order.channel, order.pattern, |roll| {
+            let (before, merged) = plan(roll, order)?;
+            let of_producer = merged.removed.iter().filter(|owned| owned.source.is_none()).count();
+            Ok(RollCount {
+                of_producer,
+                of_humroll: merged.removed.len() - of_producer,
+                channel: roll.target.channel.clone(),
+                pattern: roll.target.pattern.clone(),
+                digest: before.receipt.digest,
+            })
+        })
+    })
+}
+
+/// Undoes the latest send of `lane`, or of any. With `force`, the open project is taken to be the send's.
+pub(crate) fn take_back(fl: &mut Remote<'_>, lane: Option<Source>, force: bool) -> Result<TakenBack> {
+    fl.begin("take back");
+    fl.take_turn()?;
+    let owner = fl.owner;
+    let latest = owner.ledger.sends().into_iter().rfind(|send| lane.is_none_or(|lane| send.source == lane));
+    let found = latest.and_then(|send| Some((owner.checkpoints.edits(send.checkpoint).ok()?.pop()?, send)));
+    let Some((edit, send)) = found else {
+        return Err(FlError::new("not_found", "There is no send to take back."));
+    };
+
+    let channel = channel_now(fl, &send.key)?;
+    let mut taken_back = in_roll(fl, Some(channel), Some(send.key.roll.pattern), |roll| {
+        let now = roll.read()?;
+        if !force && !now.baseline.record.history.contains(&send.key.id()) {
+            let message = format!(
+                "Nothing was taken back: the send went to {}, pattern {}, in a project that FL Studio no longer \
+                 seems to have open. Open it. If it is open, run `humroll take-back --force`.",
+                send.key.channel_name, send.key.roll.pattern
+            );
+            return Err(FlError::new("project_changed", message));
+        }
+        let after = now.baseline.contents.undoing([&edit], now.receipt.ppq);
+        let proof = roll.write(&now, &after, None)?;
+        // Undoing twice does no harm, so a doubt leaves the send to be taken back again.
+        if proof != Proof::Doubtful {
+            owner.ledger.change_sends(|sends| sends.retain(|other| *other != send))?;
+        }
+        let mut old: Bag<_> = now.receipt.notes.iter().collect();
+        let brought_back = after.notes.iter().filter(|owned| !old.take(&&owned.note)).count();
+        Ok(TakenBack {
+            removed: now.receipt.notes.len() + brought_back - after.notes.len(),
+            brought_back,
+            confirmed: proof == Proof::ReadBack,
+            channel: roll.target.channel.clone(),
+            pattern: roll.target.pattern.clone(),
+            warnings: Vec::new(),
+        })
+    })?;
+    taken_back.warnings = fl.take_warnings();
+    Ok(taken_back)
+}
+
+/// The channel's index, which shifts when the producer adds, moves or deletes channels.
+fn channel_now(fl: &mut Remote<'_>, key: &RecordKey) -> Result<i64> {
+    let count = Position::read(fl)?.channel_count;
+    let names: Vec<String> = fl.read_each(call!("channels.getChannelName", EACH), 0..count)?;
+    let named =
+        (0..).zip(names).filter(|(_, name)| *name == key.channel_name).map(|(index, _): (i64, _)| index);
+    Ok(named.min_by_key(|index| index.abs_diff(key.roll.channel)).unwrap_or(key.roll.channel))
+}

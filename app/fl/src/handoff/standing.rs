@@ -1,0 +1,74 @@
+//! Whether FL has a lane's notes, by the record of its last send. FL itself is not asked.
+
+use std::{cmp::Reverse, collections::HashSet};
+
+use super::{Delivery, notes::of_delivery};
+use crate::{
+    Project,
+    notes::{FlNote, Ledger, RecordKey, RollId, State, count_changes},
+};
+
+/// How a lane compares with what it last sent to its destination.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SyncState {
+    /// None of it is there.
+    #[default]
+    NotSent,
+    /// It is as it was sent, and that was read back.
+    Current,
+    /// It is as it was sent, but that was not read back.
+    Unconfirmed,
+    /// So many notes have changed since.
+    Outdated(usize),
+    /// It was sent before FL opened this project, which may be the same one.
+    SentEarlier,
+}
+
+/// What Send and Take back would do for a lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+pub struct Standing {
+    /// How it compares with its destination.
+    pub state: SyncState,
+    /// How many of its sends can be taken back.
+    pub sends: usize,
+}
+
+pub(crate) fn standing(ledger: &Ledger, project: &Project, delivery: &Delivery) -> Standing {
+    let mut sends = ledger.sends();
+    sends.retain(|send| send.source == delivery.source);
+    let index = delivery.channel.or(project.selected_channel);
+    let Some(channel) = project.channels.iter().find(|channel| Some(channel.index) == index) else {
+        return Standing { state: SyncState::NotSent, sends: sends.len() };
+    };
+    let pattern = delivery.pattern.unwrap_or(project.current_pattern);
+    let roll = RollId { pattern: pattern.into(), channel: channel.index.into() };
+    let key = RecordKey { roll, channel_name: channel.name.clone(), load: project.load.clone() };
+
+    let mut record = ledger.record(&key, project.ppq);
+    record.entries.retain(|entry| entry.source == delivery.source);
+    let was_sent_here = sends.iter().any(|send| send.key.roll == roll);
+    if record.entries.iter().all(|entry| entry.state == State::Changed && !was_sent_here) {
+        let state =
+            if was_sent_here && !record.was_read { SyncState::SentEarlier } else { SyncState::NotSent };
+        return Standing { state, sends: sends.len() };
+    }
+
+    let mut new: Vec<FlNote> =
+        of_delivery(delivery).iter().map(|note| FlNote::of(note, project.ppq)).collect();
+    new.sort_by_key(|note| (note.place(), Reverse(note.length)));
+    new.dedup_by_key(|note| note.place());
+    let is_new: HashSet<_> = new.iter().copied().collect();
+    let is_old: HashSet<_> = record.entries.iter().map(|entry| entry.note).collect();
+    new.retain(|note| !is_old.contains(note));
+    let can_remove = |state| project.can_read && matches!(state, State::Held | State::Unconfirmed);
+    let removable = record.entries.iter().filter(|entry| can_remove(entry.state)).map(|entry| entry.note);
+    let stale: Vec<FlNote> = removable.filter(|note| !is_new.contains(note)).collect();
+
+    let state = match count_changes(&stale, &new) {
+        0 if record.is_confirmed => SyncState::Current,
+        0 => SyncState::Unconfirmed,
+        changes => SyncState::Outdated(changes),
+    };
+    Standing { state, sends: sends.len() }
+}

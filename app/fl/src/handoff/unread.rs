@@ -1,0 +1,126 @@
+//! Adding notes to a piano roll that cannot be read first. The user runs the job, and it removes nothing.
+
+use std::collections::HashSet;
+
+use humroll_fl_scripts::{Action, JobNote};
+use humroll_score::Meter;
+
+use super::{Delivered, Order, Receipt, Roll, Sent, Stage, roll::job, user::run_by_user};
+use crate::{
+    error::{FlError, Result},
+    link::{Call, Flag, MOST_STEPS, call},
+    notes::{Bag, FlNote, Scope},
+    project::Timing,
+    remote::{Baseline, LONGEST_ROW, Proof, Remote, Saved},
+};
+
+const STEPS_PER_BEAT: f64 = 4.0;
+
+pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<Delivered> {
+    let Timing { ppq, meter, .. } = Timing::read(roll.fl)?;
+    let notes = (order.compose)(meter.bar())?;
+    let expected: Vec<FlNote> = notes.iter().map(|note| FlNote::of(note, ppq)).collect();
+    let key = roll.record_key()?;
+    let before = Baseline::unread(&roll.fl.owner.ledger, key, ppq);
+    let planned = before.with(expected.iter().copied(), order.source);
+    let bar = order.is_in_bars.then_some(meter.bar().0);
+    let job = job(Action::Add { notes: &notes, bar, expects_notes: roll.has_steps()? });
+    let signs = signs_of_arrival(roll, &notes)?;
+    let has_arrived = |fl: &mut Remote<'_>| {
+        Ok(!signs.is_empty() && fl.read::<Vec<Flag>>(&signs).is_ok_and(|on| on.into_iter().all(Flag::is_set)))
+    };
+    warn_of_old_notes(roll.fl, order, &before, &expected);
+
+    let expects_receipt = roll.fl.hello()?.has_files;
+    roll.fl.announce(&before, &planned, order.sender())?;
+    let written = match run_by_user(roll.fl, &job, expects_receipt, has_arrived) {
+        Err(error) if error.code != "interrupted" => return roll.fl.retract(&before).and(Err(error)),
+        outcome => outcome?,
+    };
+    let mut delivered = reported(Sent::offering(notes.len(), Some(&roll.target)), written.as_ref());
+
+    let Some(written) = written else {
+        roll.fl.warn("This FL Studio cannot report back, so check the piano roll.");
+        roll.fl.retract(&before)?;
+        roll.fl.save([Saved::lost("Notes added to a piano roll that cannot be read")])?;
+        return roll.fl.keep_record(&before, &planned, Proof::Doubtful).map(|()| delivered);
+    };
+    if let Err(moved) = roll.target.check(roll.fl) {
+        roll.warn_of_doubt(&moved);
+        roll.fl
+            .save([Saved::lost("Notes added to whichever piano roll FL had moved to; undo that in FL")])?;
+        return Ok(delivered);
+    }
+    let proof = match roll.confirm(&written.before, &written.notes) {
+        Err(not_applied) if roll.fl.is_tool => return roll.fl.retract(&before).and(Err(not_applied)),
+        outcome => outcome.unwrap_or(Proof::Doubtful),
+    };
+    let mut old: Bag<_> = written.before.iter().collect();
+    let added = written.notes.iter().filter(|note| !old.take(note)).copied();
+    match delivered.sent.added {
+        0 => roll.fl.retract(&before)?,
+        _ => roll.fl.revise(&before, &before.with(added, order.source), proof)?,
+    }
+    delivered.sent.confirmed = proof == Proof::ReadBack;
+    Ok(delivered)
+}
+
+/// Without a link nothing can aim or focus the roll, so the user does both.
+pub(super) fn add_unlinked(fl: &mut Remote<'_>, order: &Order<'_>, why: FlError) -> Result<Delivered> {
+    if order.scope == Scope::Everything {
+        let manual = format!("Clear the piano roll there, and add them. {why}");
+        return Err(FlError::unsupported("Replacing notes needs the link to FL Studio.", &manual)
+            .with("cause", why.code));
+    }
+    fl.enter(Stage::Unlinked)?;
+    let bar = Meter::default().bar();
+    let notes = (order.compose)(bar)?;
+    let add = Action::Add { notes: &notes, bar: order.is_in_bars.then_some(bar.0), expects_notes: false };
+    let receipt = run_by_user(fl, &job(add), true, |_| Ok(false))?;
+    fl.warn("Check the piano roll.");
+    if order.scope != Scope::Nothing {
+        fl.warn("Any old notes of an earlier send remain there.");
+    }
+    fl.warn(why.message);
+    Ok(reported(Sent::offering(notes.len(), None), receipt.as_ref()))
+}
+
+/// Counts the notes that `order` would have removed, if the roll could be read.
+fn warn_of_old_notes(fl: &mut Remote<'_>, order: &Order<'_>, before: &Baseline, new: &[FlNote]) {
+    let earlier = fl.owner.ledger.other_records(&before.key, before.record.ppq).take(1);
+    let entries = earlier.flat_map(|record| record.entries).chain(before.record.entries.iter().copied());
+    let new: HashSet<_> = new.iter().collect();
+    let covered = entries.filter(|entry| order.scope.covers(order.source, Some(entry.source)));
+    let old: HashSet<_> = covered.map(|entry| entry.note).filter(|note| !new.contains(note)).collect();
+    match old.len() {
+        0 => {}
+        1 => fl.warn("This piano roll cannot be read, so 1 old note remains. Delete it in FL Studio."),
+        count => fl.warn(format!(
+            "This piano roll cannot be read, so {count} old notes remain. Delete them in FL Studio."
+        )),
+    }
+}
+
+/// Reads of steps that are off, and that the notes will turn on. Without a receipt, only they show a run.
+fn signs_of_arrival(roll: &mut Roll<'_, '_>, notes: &[JobNote]) -> Result<Vec<Call>> {
+    let steps = notes.iter().map(|note| note.start * STEPS_PER_BEAT);
+    let whole = steps.filter(|step| step.fract() == 0.0).map(|step| step as i64);
+    let id = roll.target.id();
+    let reads: Vec<Call> = whole
+        .filter(|&step| step < LONGEST_ROW)
+        .take(MOST_STEPS)
+        .map(|step| call!("channels.getGridBit", id.pattern, id.channel, step))
+        .collect();
+    let bits: Vec<Flag> = roll.fl.read(&reads)?;
+    Ok(reads.into_iter().zip(bits).filter(|(_, bit)| !bit.is_set()).map(|(read, _)| read).collect())
+}
+
+/// Adds what the script has said, if it could.
+fn reported(mut sent: Sent, receipt: Option<&Receipt>) -> Delivered {
+    let counts = receipt.map(|receipt| (receipt.before.len(), receipt.notes.len()));
+    if let Some((before, after)) = counts {
+        sent.added = after.saturating_sub(before);
+        sent.already_there = sent.offered.saturating_sub(sent.added);
+    }
+    Delivered { sent, counts }
+}

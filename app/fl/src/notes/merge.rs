@@ -1,0 +1,229 @@
+//! The three-way merge: of what humroll delivered, what the roll holds now, and the new notes.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bag, Contents, Entry, FlNote, OwnedNote, Source, State};
+
+/// Which notes the new ones take the place of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Scope {
+    Nothing,
+    /// Those that the same lane sent.
+    SameSource,
+    /// Those that any part of humroll wrote.
+    AllOfHumroll,
+    /// The producer's too.
+    Everything,
+}
+
+impl Scope {
+    /// Whether a write by `source` takes the place of a note of `owner`, who is the producer if absent.
+    pub(crate) fn covers(self, source: Source, owner: Option<Source>) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::SameSource => owner == Some(source),
+            Self::AllOfHumroll => owner.is_some(),
+            Self::Everything => true,
+        }
+    }
+}
+
+/// What the roll is to hold, and the way there in figures.
+#[derive(Debug, Default)]
+pub(crate) struct Merged {
+    pub(crate) contents: Contents,
+    pub(crate) added: Vec<FlNote>,
+    pub(crate) removed: Vec<OwnedNote>,
+    /// New notes whose pitch and start were taken, by themselves or by another note.
+    pub(crate) already_there: usize,
+    /// New notes that the producer has changed or deleted in FL, and that stay so.
+    pub(crate) changed_in_fl: usize,
+    /// Whether the roll had notes that these were to take the place of.
+    pub(crate) is_update: bool,
+}
+
+pub(crate) fn merge(now: &Contents, new: &[FlNote], source: Source, scope: Scope) -> Merged {
+    let earlier = if scope == Scope::SameSource { earlier_version(now, new, source) } else { source };
+    let is_covered = |owner: Option<Source>| scope.covers(earlier, owner);
+    let (covered, mut notes): (Vec<OwnedNote>, Vec<OwnedNote>) =
+        now.notes.iter().partition(|owned| is_covered(owned.source));
+    let (covered_absent, mut absent): (Vec<Entry>, Vec<Entry>) =
+        now.absent.iter().partition(|entry| is_covered(Some(entry.source)));
+    let changed = covered_absent.iter().filter(|entry| entry.state == State::Changed);
+    let changed: HashSet<_> =
+        changed.map(|entry| entry.note).filter(|_| scope != Scope::Everything).collect();
+    let changed_places: HashSet<_> = changed.iter().map(FlNote::place).collect();
+
+    let mut merged = Merged { is_update: !covered.is_empty() || !changed.is_empty(), ..Merged::default() };
+    let mut replaceable: Bag<_> = covered.iter().map(|owned| owned.note).collect();
+    let mut taken: HashSet<_> = notes.iter().map(|owned| owned.note.place()).collect();
+    let mut new = new.to_vec();
+    // Of two new notes that round to one place, the longer stays.
+    new.sort_by_key(|note| (note.time, -note.length));
+    for note in new {
+        let is_taken = taken.contains(&note.place());
+        if replaceable.take(&note) {
+            merged.already_there += 1;
+        } else if changed.contains(&note) || (is_taken && changed_places.contains(&note.place())) {
+            merged.changed_in_fl += 1;
+            absent.push(Entry { note, source, state: State::Changed });
+            continue;
+        } else if is_taken {
+            merged.already_there += 1;
+            absent.extend((source != Source::Tool).then_some(Entry { note, source, state: State::Skipped }));
+            continue;
+        } else {
+            merged.added.push(note);
+        }
+        taken.insert(note.place());
+        notes.push(OwnedNote { note, source: Some(source) });
+    }
+    merged.removed = covered.into_iter().filter(|owned| replaceable.take(&owned.note)).collect();
+    merged.contents = Contents { notes, absent };
+    merged
+}
+
+/// The source whose notes `new` is a version of. A sketch that was moved, or a file saved under another name,
+/// is known by having most of its notes in the same places.
+fn earlier_version(now: &Contents, new: &[FlNote], source: Source) -> Source {
+    let places: HashSet<_> = new.iter().map(FlNote::place).collect();
+    let mut held = HashMap::<Source, usize>::new();
+    let mut shared = HashMap::<Source, usize>::new();
+    for (owner, note) in now.notes.iter().filter_map(|owned| Some((owned.source?, owned.note))) {
+        *held.entry(owner).or_default() += 1;
+        *shared.entry(owner).or_default() += usize::from(places.contains(&note.place()));
+    }
+    if held.contains_key(&source) || now.absent.iter().any(|entry| entry.source == source) {
+        return source;
+    }
+    let is_version = |owner: &Source| {
+        owner.is_of_another_document_than(source) && 2 * shared[owner] > held[owner].max(places.len())
+    };
+    held.keys().copied().find(is_version).unwrap_or(source)
+}
+
+/// How many notes a person would say have changed: one that was moved or resized counts once.
+pub(crate) fn count_changes(removed: &[FlNote], added: &[FlNote]) -> usize {
+    type Likeness = fn(&FlNote) -> (i64, i64);
+    let same_start: Likeness = |note| (note.time, 0);
+    let same_shape: Likeness = |note| (note.length, note.velocity_step());
+    let same_pitch: Likeness = |note| (note.number, 0);
+
+    let mut unpaired = [removed.to_vec(), added.to_vec()];
+    for likeness in [same_start, same_shape, same_pitch] {
+        let [old, new] = unpaired.each_ref().map(|notes| Bag::from_iter(notes.iter().map(likeness)));
+        for (notes, mut partners) in unpaired.iter_mut().zip([new, old]) {
+            notes.retain(|note| !partners.take(&likeness(note)));
+        }
+    }
+    removed.len() + unpaired[1].len()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use humroll_score::Ppq;
+
+    use super::*;
+    use crate::notes::Record;
+
+    fn note(number: i64, time: i64) -> FlNote {
+        FlNote { number, length: 24, ..FlNote::step(time, 90) }
+    }
+
+    fn drawn(number: i64, time: i64) -> FlNote {
+        FlNote { velocity: 100.0 / 128.0, ..note(number, time) }
+    }
+
+    fn lane(document: &str, id: &str) -> Source {
+        Source::lane(Path::new(document), id)
+    }
+
+    fn record(contents: &Contents) -> Record {
+        Record {
+            history: Vec::new(),
+            ppq: Ppq(96),
+            was_read: true,
+            is_confirmed: true,
+            entries: contents.entries(|_| State::Held),
+        }
+    }
+
+    fn places(merged: &Merged) -> Vec<(i64, i64)> {
+        let mut places: Vec<_> = merged.contents.notes.iter().map(|owned| owned.note.place()).collect();
+        places.sort_by_key(|&(number, time)| (time, number));
+        places
+    }
+
+    /// The roll once the lane has sent three notes and the producer has made `roll` of it.
+    fn after_a_send(roll: &[FlNote]) -> Contents {
+        let sent = merge(&Contents::default(), &tune(), lane("a", "1"), Scope::SameSource);
+        record(&sent.contents).attribute(roll)
+    }
+
+    fn tune() -> Vec<FlNote> {
+        vec![note(60, 0), note(62, 96), note(64, 192)]
+    }
+
+    #[test]
+    fn what_the_producer_moved_or_deleted_stays_so_however_often_the_lane_is_sent() {
+        let mut now = after_a_send(&[note(60, 0), note(63, 96)]);
+        for _ in 0..2 {
+            let merged = merge(&now, &tune(), lane("a", "1"), Scope::SameSource);
+            assert_eq!((places(&merged), merged.changed_in_fl), (vec![(60, 0), (63, 96)], 2));
+            now = record(&merged.contents).attribute(&[note(60, 0), note(63, 96)]);
+        }
+    }
+
+    #[test]
+    fn a_part_that_was_cleared_comes_back_whole_and_one_that_was_transposed_does_not() {
+        let cleared = merge(&after_a_send(&[drawn(40, 0)]), &tune(), lane("a", "1"), Scope::SameSource);
+        assert_eq!(cleared.added, tune());
+        let higher = after_a_send(&[note(72, 0), note(74, 96), note(76, 192)]);
+        assert_eq!(merge(&higher, &tune(), lane("a", "1"), Scope::SameSource).added, []);
+    }
+
+    #[test]
+    fn each_scope_removes_its_own() {
+        let now = after_a_send(&[&tune()[..], &[drawn(40, 0)]].concat());
+        let left = |source, scope| merge(&now, &[note(70, 0)], source, scope).contents.notes.len();
+        assert_eq!(left(lane("a", "1"), Scope::SameSource), 2);
+        assert_eq!(left(lane("a", "2"), Scope::SameSource), 5);
+        assert_eq!(left(lane("b", "1"), Scope::SameSource), 5);
+        assert_eq!(left(Source::Tool, Scope::Nothing), 5);
+        assert_eq!(left(Source::Tool, Scope::AllOfHumroll), 2);
+        assert_eq!(left(Source::Tool, Scope::Everything), 1);
+    }
+
+    #[test]
+    fn a_corrected_copy_updates_the_original_but_another_lane_of_the_sketch_does_not() {
+        let corrected = [note(60, 0), note(62, 96), note(65, 192)];
+        let removed =
+            |source| merge(&after_a_send(&tune()), &corrected, source, Scope::SameSource).removed.len();
+        assert_eq!([removed(lane("b", "1")), removed(lane("a", "2"))], [1, 0]);
+    }
+
+    #[test]
+    fn a_roll_is_recognised_by_most_of_its_notes_and_never_by_plain_ones() {
+        let of = |notes: &[FlNote]| {
+            record(&merge(&Contents::default(), notes, Source::Tool, Scope::Nothing).contents)
+        };
+        assert_eq!(of(&tune()).recognises(&tune()[1..]), Some(2));
+        assert_eq!(of(&tune()).recognises(&tune()[2..]), None);
+        let four_on_the_floor = [0, 96, 192, 288].map(|time| FlNote::step(time, 127));
+        assert_eq!(of(&four_on_the_floor).recognises(&four_on_the_floor), None);
+        assert_eq!(of(&[drawn(60, 0)]).recognises(&[drawn(60, 0)]), None);
+    }
+
+    #[test]
+    fn a_note_that_was_moved_counts_as_one_change() {
+        let longer = FlNote { length: 200, ..note(70, 500) };
+        assert_eq!(count_changes(&[note(60, 0)], &[note(61, 0)]), 1);
+        assert_eq!(count_changes(&[note(60, 0)], &[note(64, 48)]), 1);
+        assert_eq!(count_changes(&[note(60, 0)], &[longer]), 2);
+        assert_eq!(count_changes(&tune(), &[note(61, 0), longer]), 4);
+    }
+}

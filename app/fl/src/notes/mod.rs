@@ -1,0 +1,16 @@
+//! FL's notes, whose they are, and the three-way merge by which humroll changes only its own.
+//!
+//! Nothing here talks to FL. `docs/fl-link.md` gives the rules.
+
+mod edit;
+mod ledger;
+mod merge;
+mod note;
+mod record;
+
+pub(crate) use edit::Edit;
+pub(crate) use ledger::{Ledger, RecordKey, SendEntry};
+pub(crate) use merge::{Merged, Scope, count_changes, merge};
+pub use note::Source;
+pub(crate) use note::{Bag, FlNote, OwnedNote, RollId};
+pub(crate) use record::{Contents, Entry, Record, State};

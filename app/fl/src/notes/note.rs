@@ -1,0 +1,261 @@
+//! A note as FL holds it, and who wrote it.
+
+use std::{
+    collections::HashMap,
+    hash::{Hash, Hasher},
+    path::Path,
+};
+
+use humroll_fl_scripts::{JobNote, Row};
+use humroll_score::{Beats, Ppq, Ticks};
+use serde::{Deserialize, Serialize};
+
+/// FL stores velocity, pan and release in this many steps...
+const LEVEL_STEPS: f64 = 128.0;
+/// ...and the filter's cutoff and resonance in this many.
+const FILTER_STEPS: f64 = 255.0;
+const CENTRE: f64 = 0.5;
+/// What a note has when it is drawn, or turned on as a step.
+const DEFAULT_VELOCITY: f64 = 100.0 / LEVEL_STEPS;
+/// C5, as FL names it.
+const STEP_PITCH: i64 = 60;
+
+/// Two notes are equal if FL would store them alike.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(from = "Row", into = "Row")]
+pub(crate) struct FlNote {
+    pub(crate) number: i64,
+    /// In ticks.
+    pub(crate) time: i64,
+    /// In ticks. A step of the step sequencer has none.
+    pub(crate) length: i64,
+    pub(crate) velocity: f64,
+    pub(crate) pan: f64,
+    pub(crate) release: f64,
+    pub(crate) cutoff: f64,
+    pub(crate) resonance: f64,
+    /// In tens of cents.
+    pub(crate) fine_pitch: i64,
+    pub(crate) color: i64,
+    pub(crate) group: i64,
+    pub(crate) repeats: i64,
+    pub(crate) slide: bool,
+    pub(crate) porta: bool,
+    pub(crate) muted: bool,
+}
+
+/// A pitch and a start. Two notes in one place sound doubled.
+pub(crate) type Place = (i64, i64);
+
+impl FlNote {
+    fn plain(number: i64, time: i64, length: i64, velocity: f64) -> Self {
+        Self {
+            number,
+            time,
+            length,
+            velocity: Self::stored_level(velocity),
+            pan: CENTRE,
+            release: CENTRE,
+            cutoff: CENTRE,
+            resonance: CENTRE,
+            fine_pitch: 0,
+            color: 0,
+            group: 0,
+            repeats: 0,
+            slide: false,
+            porta: false,
+            muted: false,
+        }
+    }
+
+    /// What the piano-roll script makes of `note`.
+    pub(crate) fn of(note: &JobNote, ppq: Ppq) -> Self {
+        let time = ppq.ticks(Beats(note.start)).0.max(0);
+        let length = (ppq.ticks(Beats(note.end)).0 - time).max(1);
+        Self {
+            pan: Self::stored_level(note.pan.into()),
+            fine_pitch: note.fine_pitch.into(),
+            ..Self::plain(note.number.into(), time, length, note.velocity.into())
+        }
+    }
+
+    /// What turning a step on makes. Its velocity is from 1 to 127.
+    pub(crate) fn step(time: i64, velocity: u8) -> Self {
+        Self::plain(STEP_PITCH, time, 0, f64::from(velocity) / LEVEL_STEPS)
+    }
+
+    /// A velocity or a pan, rounded as FL stores it.
+    pub(crate) fn stored_level(level: f64) -> f64 {
+        (level * LEVEL_STEPS).round() / LEVEL_STEPS
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        (self.number, self.time)
+    }
+
+    pub(crate) fn is_step(&self) -> bool {
+        self.length == 0
+    }
+
+    /// A producer's notes have it unless they take the trouble, so only another says who wrote a note.
+    pub(crate) fn has_default_velocity(&self) -> bool {
+        Self::stored_level(self.velocity) == DEFAULT_VELOCITY
+    }
+
+    /// The velocity, in the steps in which FL stores it.
+    pub(crate) fn velocity_step(&self) -> i64 {
+        (self.velocity * LEVEL_STEPS).round() as i64
+    }
+
+    /// Where FL moves it when the project's resolution changes.
+    pub(crate) fn rescaled(self, from: Ppq, to: Ppq) -> Self {
+        let rescale = |ticks| to.ticks(from.beats(Ticks(ticks))).0;
+        Self { time: rescale(self.time), length: rescale(self.length), ..self }
+    }
+
+    fn stored(&self) -> [i64; 15] {
+        let level = |value: f64| (value * LEVEL_STEPS).round() as i64;
+        let filter = |value: f64| (value * FILTER_STEPS).round() as i64;
+        [
+            self.number,
+            self.time,
+            self.length,
+            level(self.velocity),
+            level(self.pan),
+            level(self.release),
+            filter(self.cutoff),
+            filter(self.resonance),
+            self.fine_pitch,
+            self.color,
+            self.group,
+            self.repeats,
+            self.slide.into(),
+            self.porta.into(),
+            self.muted.into(),
+        ]
+    }
+}
+
+impl PartialEq for FlNote {
+    fn eq(&self, other: &Self) -> bool {
+        self.stored() == other.stored()
+    }
+}
+
+impl Eq for FlNote {}
+
+impl Hash for FlNote {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.stored().hash(state);
+    }
+}
+
+impl From<Row> for FlNote {
+    fn from(row: Row) -> Self {
+        let [number, time, length, velocity, pan, release, cutoff, resonance, ..] = row;
+        let [.., fine_pitch, color, group, repeats, slide, porta, muted] = row;
+        Self {
+            number: number as i64,
+            time: time as i64,
+            length: length as i64,
+            velocity,
+            pan,
+            release,
+            cutoff,
+            resonance,
+            fine_pitch: fine_pitch as i64,
+            color: color as i64,
+            group: group as i64,
+            repeats: repeats as i64,
+            slide: slide != 0.0,
+            porta: porta != 0.0,
+            muted: muted != 0.0,
+        }
+    }
+}
+
+impl From<FlNote> for Row {
+    fn from(note: FlNote) -> Self {
+        [
+            note.number as f64,
+            note.time as f64,
+            note.length as f64,
+            note.velocity,
+            note.pan,
+            note.release,
+            note.cutoff,
+            note.resonance,
+            note.fine_pitch as f64,
+            note.color as f64,
+            note.group as f64,
+            note.repeats as f64,
+            note.slide.into(),
+            note.porta.into(),
+            note.muted.into(),
+        ]
+    }
+}
+
+/// The part of humroll that wrote a note.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    /// An agent's tool.
+    Tool,
+    /// A lane that was sent: checksums of the path of its sketch or file, and of its id.
+    Lane(u32, u32),
+}
+
+impl Source {
+    /// The lane with this id, of the sketch or the file at `document`.
+    pub fn lane(document: &Path, id: &str) -> Self {
+        let document = crc32fast::hash(document.as_os_str().as_encoded_bytes());
+        Self::Lane(document, crc32fast::hash(id.as_bytes()))
+    }
+
+    /// Whether both are lanes, of different sketches or files.
+    pub(super) fn is_of_another_document_than(self, other: Self) -> bool {
+        matches!((self, other), (Self::Lane(one, _), Self::Lane(another, _)) if one != another)
+    }
+}
+
+/// A note, and whose it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct OwnedNote {
+    pub(crate) note: FlNote,
+    /// Without one, it is the producer's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<Source>,
+}
+
+/// Names a piano roll within a project.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct RollId {
+    pub(crate) pattern: i64,
+    pub(crate) channel: i64,
+}
+
+/// A multiset. A roll can hold the same note twice, and each copy counts.
+#[derive(PartialEq, Eq)]
+pub(crate) struct Bag<T: Eq + Hash>(HashMap<T, usize>);
+
+impl<T: Eq + Hash> Bag<T> {
+    pub(crate) fn count(&self, item: &T) -> usize {
+        self.0.get(item).copied().unwrap_or(0)
+    }
+
+    /// Takes one copy out, and says whether there was one.
+    pub(crate) fn take(&mut self, item: &T) -> bool {
+        self.0.get_mut(item).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+    }
+}
+
+impl<T: Eq + Hash> FromIterator<T> for Bag<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut counts = HashMap::new();
+        for item in items {
+            *counts.entry(item).or_default() += 1;
+        }
+        Self(counts)
+    }
+}

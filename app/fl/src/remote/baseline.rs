@@ -1,0 +1,108 @@
+//! What is on disk before a piano roll changes, so that a kill at any moment loses nothing.
+
+use std::collections::HashSet;
+
+use humroll_score::Ppq;
+
+use super::{Remote, Saved};
+use crate::{
+    error::Result,
+    notes::{
+        Bag, Contents, Edit, Entry, FlNote, Ledger, OwnedNote, Record, RecordKey, SendEntry, Source, State,
+    },
+};
+
+/// How much is known of a write.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Proof {
+    /// It may or may not have happened.
+    Doubtful,
+    /// The script said that it was done, and the roll could not be read back.
+    Reported,
+    ReadBack,
+}
+
+/// A roll before a write: its record, and whose its notes are by that.
+pub(crate) struct Baseline {
+    pub(crate) key: RecordKey,
+    pub(crate) record: Record,
+    pub(crate) contents: Contents,
+}
+
+impl Baseline {
+    pub(crate) fn of_roll(ledger: &Ledger, key: RecordKey, ppq: Ppq, notes: &[FlNote]) -> Self {
+        let record = ledger.record_of(&key, ppq, notes);
+        Self { contents: record.attribute(notes), record, key }
+    }
+
+    /// For a write that only adds, to a roll that has not been read. The record's entries stay as they are.
+    pub(crate) fn unread(ledger: &Ledger, key: RecordKey, ppq: Ppq) -> Self {
+        let record = ledger.record(&key, ppq);
+        Self { contents: Contents { notes: Vec::new(), absent: record.entries.clone() }, record, key }
+    }
+
+    /// Its contents, once `source` has added `notes`.
+    pub(crate) fn with(&self, notes: impl IntoIterator<Item = FlNote>, source: Source) -> Contents {
+        let added: Vec<_> = notes.into_iter().map(|note| OwnedNote { note, source: Some(source) }).collect();
+        let is_added: HashSet<_> = added.iter().map(|owned| owned.note).collect();
+        let absent = self.contents.absent.iter().filter(|entry| !is_added.contains(&entry.note));
+        Contents { absent: absent.copied().collect(), notes: [&self.contents.notes[..], &added].concat() }
+    }
+
+    fn edit_to(&self, after: &Contents) -> Edit {
+        Edit::between(self.key.roll, self.record.ppq, &self.contents.notes, &after.notes)
+    }
+}
+
+impl Remote<'_> {
+    /// Saves all that a write is about to do. With a `sender`, it is a send of that lane's.
+    pub(crate) fn announce(
+        &mut self,
+        before: &Baseline,
+        after: &Contents,
+        sender: Option<Source>,
+    ) -> Result<()> {
+        self.save([Saved::Edit(before.edit_to(after))])?;
+        self.keep_record(before, after, Proof::Doubtful)?;
+        let Some((source, checkpoint)) = sender.zip(self.checkpoint()) else { return Ok(()) };
+        let send = SendEntry { checkpoint, source, key: before.key.clone() };
+        self.owner.ledger.change_sends(|sends| sends.push(send))
+    }
+
+    /// The announced write has turned out to be this one.
+    pub(crate) fn revise(&mut self, before: &Baseline, after: &Contents, proof: Proof) -> Result<()> {
+        self.save([Saved::Revised(before.edit_to(after))])?;
+        self.keep_record(before, after, proof)
+    }
+
+    /// The announced write has not happened.
+    pub(crate) fn retract(&mut self, before: &Baseline) -> Result<()> {
+        self.save([Saved::Revised(before.edit_to(&before.contents))])?;
+        self.owner.ledger.save(&before.key, &before.record)?;
+        let checkpoint = self.checkpoint();
+        self.owner.ledger.change_sends(|sends| sends.retain(|send| Some(send.checkpoint) != checkpoint))
+    }
+
+    /// Until a write has been read back, the notes that it removes may still be there, and still be humroll's.
+    pub(crate) fn keep_record(&mut self, before: &Baseline, after: &Contents, proof: Proof) -> Result<()> {
+        let old: HashSet<_> = before.contents.notes.iter().map(|owned| owned.note).collect();
+        let mut entries = after.entries(|owned| match proof {
+            Proof::Doubtful if !old.contains(&owned.note) => State::Unconfirmed,
+            _ => State::Held,
+        });
+        if proof != Proof::ReadBack {
+            let mut new: Bag<_> = after.notes.iter().map(|owned| owned.note).collect();
+            let removed = before.contents.notes.iter().filter(|owned| !new.take(&owned.note));
+            entries.extend(removed.filter_map(|&OwnedNote { note, source }| {
+                Some(Entry { note, source: source?, state: State::Unconfirmed })
+            }));
+        }
+        let record = Record {
+            history: before.record.history.clone(),
+            is_confirmed: proof == Proof::ReadBack,
+            entries,
+            ..before.record
+        };
+        self.owner.ledger.save(&before.key, &record)
+    }
+}

@@ -1,0 +1,32 @@
+//! The question that comes before everything in a piano roll is replaced.
+
+use eframe::egui::{Align, Layout, RichText, Ui};
+use humroll_fl::counted_notes;
+
+use crate::{app::App, theme::Palette, widgets};
+
+pub(super) fn question(ui: &mut Ui, app: &mut App) {
+    let Some((_, count)) = app.delivery.replacing.clone() else { return };
+    let channel = widgets::shortened(&count.channel.name, 40);
+    let pattern = widgets::shortened(&count.pattern.name, 40);
+    let place = format!("{channel}, {pattern}");
+    ui.add_space(6.0);
+    ui.label(match count.of_producer {
+        0 => format!("{place} has no notes of your own."),
+        own => format!("This removes {} of your own from {place}.", counted_notes(own)),
+    });
+    if count.of_humroll > 0 {
+        ui.label(format!("{} that humroll put there would go.", counted_notes(count.of_humroll)));
+    }
+    ui.label(RichText::new("Take back undoes it.").weak());
+    ui.add_space(10.0);
+    let row = [ui.available_width(), 34.0].into();
+    ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+        if ui.add(widgets::primary(ui, "Replace everything").fill(Palette::of(ui).alert)).clicked() {
+            app.replace_everything();
+        }
+        if ui.button("Cancel").clicked() {
+            app.sheets.open = None;
+        }
+    });
+}

@@ -1,0 +1,126 @@
+//! The window beside the simulated FL Studio.
+
+use std::{
+    env,
+    io::{BufRead, BufReader, Write},
+    net::TcpStream,
+    process::Command,
+    thread,
+};
+
+use eframe::egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+use humroll_fl::{FlStudio, Role};
+use humroll_session::{Job, operations::FlProject};
+use serde_json::Value;
+
+use super::{
+    looks::picture,
+    user::{TUNE, User, tone},
+};
+
+const FL_USER: &str = "SIMULATED_FL_USER";
+const DRAWN: i64 = 90;
+const SUNG: [i64; 4] = [57, 60, 64, 62];
+
+/// A session finds FL through its environment, so the calling test is run again, by the simulator.
+fn beside_fl(switches: &[&str], test: impl FnOnce(&mut User)) {
+    if env::var_os(FL_USER).is_some() {
+        let mut user = User::with_tune();
+        look_at_fl(&mut user);
+        return test(&mut user);
+    }
+    let scratch = tempfile::tempdir().unwrap();
+    let data = scratch.path().join("Image-Line");
+    FlStudio::new(scratch.path(), Role::Command).install(Some(&data)).unwrap();
+    let run = Command::new("python3")
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../fl_scripts/simulate"))
+        .args(["--set", "channel=4", "--set", "note=1:4:90:700:24", "--folder"])
+        .arg(data)
+        .args(switches.iter().flat_map(|switch| ["--set", switch]))
+        .arg("--")
+        .arg(env::current_exe().unwrap())
+        .args(["--exact", thread::current().name().unwrap()])
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&run.stdout);
+    assert!(said.contains("1 passed"), "{said}{}", String::from_utf8_lossy(&run.stderr));
+}
+
+/// As the window's poll does.
+fn look_at_fl(user: &mut User) {
+    user.session.call(FlProject {}, &Job::default()).unwrap();
+    user.settle();
+}
+
+/// Has FL's user act, and gives the pitches in FL afterwards.
+fn in_fl(action: &str) -> Vec<i64> {
+    let mut stream = TcpStream::connect(env::var(FL_USER).unwrap()).unwrap();
+    writeln!(stream, "{action}").unwrap();
+    let state: Value =
+        serde_json::from_str(&BufReader::new(stream).lines().next().unwrap().unwrap()).unwrap();
+    state["notes"].as_array().unwrap().iter().map(|note| note["number"].as_i64().unwrap()).collect()
+}
+
+fn raise_first_note(user: &mut User) {
+    user.key(Key::ArrowRight);
+    user.press(Modifiers::SHIFT, Key::ArrowUp);
+}
+
+#[test]
+fn the_button_and_the_lane_say_what_a_send_would_do_and_each_send_can_be_taken_back() {
+    beside_fl(&[], |user| {
+        user.click("Send to Bass");
+        user.window.get_by_label("Tune: in FL Studio, as last sent");
+        user.click("Dismiss");
+        raise_first_note(user);
+        user.window.get_by_label("Tune: 1 note changed since it was sent");
+        picture(user, "update");
+        user.click("Update 1 note in Bass");
+        user.window.get_by_label("Updated 1 note in Bass, Pattern 1.");
+        assert_eq!(in_fl("look"), [58, 60, 64, 62, DRAWN]);
+
+        user.click("Take back");
+        assert_eq!(in_fl("look"), [&SUNG[..], &[DRAWN]].concat());
+        user.click("Take back");
+        assert_eq!(in_fl("look"), [DRAWN]);
+        user.window.get_by_label("Send to Bass");
+        assert!(user.window.query_by_label("Take back").is_none());
+    });
+}
+
+#[test]
+fn replacing_everything_is_asked_for_each_time_and_take_back_belongs_to_its_lane() {
+    beside_fl(&[], |user| {
+        user.click("Replace everything…");
+        user.window.get_by_label("This removes 1 note of your own from Bass, Pattern 1.");
+        picture(user, "replace");
+        user.click("Cancel");
+        assert_eq!(in_fl("look"), [DRAWN]);
+        user.click("Replace everything…");
+        user.click("Replace everything");
+        assert_eq!(in_fl("note=1:4:91:700:24"), [&SUNG[..], &[91]].concat());
+
+        user.import("Other", &[tone((6.0, 1.0, 69))]);
+        assert!(user.window.query_by_label("Take back").is_none());
+        user.click("Send to Bass");
+        assert_eq!(in_fl("look"), [&SUNG[..], &[69, 91]].concat());
+        user.click("Lane Tune");
+        user.click("Take back");
+        assert_eq!(in_fl("look"), [69, DRAWN, 91]);
+
+        user.menu("File", "New sketch");
+        user.import("Tune", &TUNE.map(tone));
+        assert!(user.window.query_by_label("Take back").is_none());
+    });
+}
+
+#[test]
+fn the_badge_says_so_while_a_send_would_need_the_producer() {
+    beside_fl(&["hotkey=unarmed"], |user| {
+        user.window.get_by_label("FL Studio: 140 BPM, needs you");
+        in_fl("menu");
+        look_at_fl(user);
+        user.window.get_by_label("FL Studio: 140 BPM, 4/4");
+    });
+}
