@@ -38,7 +38,8 @@ impl Controls {
             settings.bpm = Some(Auto::Given(settings.project_bpm.or(newest).unwrap_or_default()));
         }
         if newest_recording(view).is_none() {
-            settings.meter = settings.meter.or(view.project().map(|fl| fl.meter));
+            settings.meter =
+                settings.meter.or(view.project().filter(|fl| !fl.is_meter_guessed).map(|fl| fl.meter));
         }
         settings
     }

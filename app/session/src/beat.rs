@@ -28,6 +28,8 @@ const LONGEST_PICKUP: Beats = Beats(4.0);
 pub(crate) struct Beat {
     bpm: Bpm,
     meter: Meter,
+    /// A guess at FL's time signature will do for clicks, but is not given to the take.
+    is_meter_guessed: bool,
     /// A position, and when it is heard.
     anchor: (Beats, Instant),
     /// Where the count-in ends, if there is one.
@@ -98,7 +100,15 @@ impl Beat {
         warnings.extend(played.and_then(Result::err).map(|error| format!("There were no clicks. {error}")));
         let heard = session.output().started().filter(|_| is_heard).unwrap_or_else(Instant::now);
         let source = if goes_on && is_heard { Source::Metronome { backing_end } } else { Source::Singer };
-        Some(Self { bpm, meter, anchor: (from, heard), entry: preferences.count_in.then_some(entry), source })
+        let is_meter_guessed = fl.is_some_and(|fl| fl.is_meter_guessed);
+        Some(Self {
+            bpm,
+            meter,
+            is_meter_guessed,
+            anchor: (from, heard),
+            entry: preferences.count_in.then_some(entry),
+            source,
+        })
     }
 
     fn of_fl(playhead: Playhead, entry: Option<Beats>, was_playing: bool) -> Self {
@@ -107,6 +117,7 @@ impl Beat {
         Self {
             bpm: playhead.tempo,
             meter: playhead.meter,
+            is_meter_guessed: playhead.is_meter_guessed,
             anchor: (playhead.position, heard),
             entry,
             source: Source::Fl { playback, was_playing },
@@ -217,7 +228,7 @@ impl Beat {
             }
         }
         settings.bpm = Some(Auto::Given(placement.bpm()));
-        settings.meter = Some(self.meter);
+        settings.meter = (!self.is_meter_guessed).then_some(self.meter);
         settings.bar_one = Some(Auto::Given(placement.bar_one().rounded_to_millisecond()));
         settings.trim_start = trim.map(Seconds::rounded_to_millisecond);
         (settings, warning)
@@ -266,7 +277,8 @@ mod tests {
             Reading { time: Seconds(0.0), uncertainty: Seconds(0.0), position: None, bpm, pattern_length };
         let source = Source::Fl { playback: Playback::new(&reading, Beats(3.0)), was_playing: true };
         let anchor = (Beats(3.0), started + Duration::from_secs(1));
-        let beat = Beat { bpm, meter: Meter::default(), anchor, entry: None, source };
+        let beat =
+            Beat { bpm, meter: Meter::default(), is_meter_guessed: false, anchor, entry: None, source };
         let note = |&onset: &f64| SungNote {
             onset: Seconds(onset),
             offset: Seconds(onset + 0.4),
@@ -304,12 +316,38 @@ mod tests {
         let pickup = |backing_end| {
             let source = Source::Metronome { backing_end };
             let anchor = (Beats(0.0), started);
-            let beat = Beat { bpm: Bpm(120.0), meter: Meter::default(), anchor, entry: None, source };
+            let beat = Beat {
+                bpm: Bpm(120.0),
+                meter: Meter::default(),
+                is_meter_guessed: false,
+                anchor,
+                entry: None,
+                source,
+            };
             let Settings { pickup, loop_length, .. } = beat.settings(started, Seconds(0.0), &[]).0;
             (pickup.unwrap_or_default(), loop_length)
         };
         assert_eq!(pickup(Some(Beats(16.0))), (Pickup::Loop, Some(Beats(16.0))));
         assert_eq!(pickup(None), (Pickup::Bar, None));
+    }
+
+    #[test]
+    fn a_time_signature_that_is_only_guessed_is_not_given_to_the_take() {
+        let started = Instant::now();
+        let meter = Meter { numerator: 6, denominator: 4 };
+        let stored = |is_meter_guessed| {
+            let anchor = (Beats(0.0), started);
+            let beat = Beat {
+                bpm: Bpm(120.0),
+                meter,
+                is_meter_guessed,
+                anchor,
+                entry: None,
+                source: Source::Singer,
+            };
+            beat.settings(started, Seconds(0.0), &[]).0.meter
+        };
+        assert_eq!([stored(false), stored(true)], [Some(meter), None]);
     }
 
     #[test]
