@@ -1,5 +1,7 @@
 //! Recording to a beat, and listening, through a real sound server.
 
+mod hum_fix_and_send;
+
 use std::{fs, process::Stdio};
 
 use humroll_dsp::{
@@ -17,10 +19,10 @@ use crate::support::{
 const SIXTEENTH: f64 = 15.0 / BPM;
 
 /// It makes the pattern two bars long.
-pub(crate) const DRUM: [i64; 5] = [1, 0, 36, 672, 24];
+const DRUM: [i64; 5] = [1, 0, 36, 672, 24];
 
 /// Starts the simulated FL on its bass channel, and in it the shell's `commands`, which open the window.
-pub(crate) fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> Running {
+fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> Running {
     // What calibration finds here: a virtual room is heard before it is due to be played.
     fs::create_dir_all(desktop.desk.path("home")).unwrap();
     fs::write(desktop.desk.path("home/preferences.json"), r#"{ "delay": -0.01 }"#).unwrap();
@@ -33,7 +35,7 @@ pub(crate) fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &st
 
 /// Starts a take along to FL, and sings `hum` so that its second `bar_one` falls on the start of the pattern.
 /// FL's user takes `actions` meanwhile, each as SECONDS@ACTION.
-pub(crate) fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
+fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
     fs::write(desktop.desk.path("hum.raw"), Vec::from_iter(hum.iter().flat_map(|it| it.to_le_bytes())))
         .unwrap();
     desktop.press("h r");
@@ -144,17 +146,44 @@ fn a_take_that_is_killed_comes_back_on_fls_changing_beat() {
 }
 
 #[test]
-fn with_fl_linked_a_dropped_file_at_its_own_tempo_keeps_its_rhythm() {
+fn a_free_take_after_one_that_was_hummed_along_has_its_own_beat_and_its_own_pickup() {
+    let desktop = Desktop::with_microphone();
+    let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
+    let tone = Tone::new(Seconds(0.2), Seconds(1.0), Pitch(57.0));
+    hum_along(&desktop, &synth::hum(&[tone], RATE), 0.2, &[]);
+    desktop.press("r");
+    desktop.see("the Send button", Screenshot::send_button);
+
+    let meant = write_phrase_at_97_bpm(&desktop);
+    desktop.press("h ctrl+p r");
+    desktop.see("the Stop button", Screenshot::stop_button);
+    desktop.rest(0.5);
+    desktop.play("hum.wav");
+    desktop.rest(0.5);
+    desktop.press("r");
+    wait_for("the second take", || desktop.desk.document().contains("place-2").then_some(()));
+    assert_eq!(send(&desktop), meant, "{}", desktop.desk.document());
+    assert_eq!(desktop.desk.document().matches("pickup = ").count(), 1);
+}
+
+/// Writes `hum.wav`, and returns the tick and the MIDI number that each of its notes should have in FL.
+fn write_phrase_at_97_bpm(desktop: &Desktop) -> Vec<(i64, i64)> {
     const BEATS: [f64; 12] = [0.0, 1.0, 1.5, 2.0, 3.0, 4.0, 4.75, 5.0, 6.0, 8.0, 8.5, 9.0];
-    let desktop = Desktop::without_microphone();
     let line = Vec::from_iter(BEATS.into_iter().zip([53, 56, 60].into_iter().cycle()));
     let tone = |&(beat, midi): &(f64, i64)| {
         Tone::new(Seconds(0.4 + beat * 60.0 / 97.0), Seconds(0.14), Pitch(midi as f32))
     };
     desktop.desk.write_audio("hum.wav", &synth::hum(&Vec::from_iter(line.iter().map(tone)), RATE));
+    line.iter().map(|&(beat, midi)| ((beat * 96.0) as i64, midi)).collect()
+}
+
+#[test]
+fn with_fl_linked_a_dropped_file_at_its_own_tempo_keeps_its_rhythm() {
+    let desktop = Desktop::without_microphone();
+    let meant = write_phrase_at_97_bpm(&desktop);
     let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
     desktop.drop_file("hum.wav");
-    assert_eq!(send(&desktop), Vec::from_iter(line.iter().map(|&(beat, midi)| ((beat * 96.0) as i64, midi))));
+    assert_eq!(send(&desktop), meant);
     assert_eq!(setting(&desktop.desk.document(), "project_bpm"), BPM);
 }
 
