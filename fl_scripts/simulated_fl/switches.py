@@ -23,7 +23,7 @@ SILENT = "idle=never refresh=silent"
 # Where reports of this version disagree, it takes the harder reading.
 FAULTS_OF_2026 = (
     "roll-imports=few unsolo=ignored plugin-writes=twice slot-writes=ignored value-string=four-arguments "
-    "clear-prompt=on save-undo=empty-entry roll-undo=ignored parameter-lag=300"
+    "clear-prompt=on save-undo=empty-entry roll-undo=ignored parameter-lag=300 focus-lag=200"
 )
 
 PROFILES = {
@@ -55,6 +55,7 @@ SWITCHES = {
     "title": ("", ".*", "the project's title"),
     "inserts": ("16", r"[89]|[1-9]\d|[1-4]\d\d|500", "mixer tracks besides the Master"),
     "song-bars": ("16", r"\d{1,4}", "the length of the song; 0 is an empty Playlist"),
+    "empty-pattern": ("one-bar", "one-bar|sixteen-steps", "the length that an untouched pattern reads as"),
     "marker": ("", r"\d+:.*", "adds TICK:NAME to the Playlist"),
     "fader": ("", r"\d+:(0(\.\d+)?|1(\.0+)?)", "moves a mixer fader, TRACK:VOLUME"),
     "pitch-range": ("", r"[0-7]:[1-9]\d?", "sets a bend range, CHANNEL:SEMITONES"),

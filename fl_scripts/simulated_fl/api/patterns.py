@@ -50,7 +50,8 @@ class Patterns(Module):
         self._set(self._pattern(index), Kind.FINAL, color=color & 0xFFFFFF)
 
     def getPatternLength(self, index: int) -> int:
-        self._pattern(index)
+        if self._pattern(index).is_default and self._switches["empty-pattern"] == "sixteen-steps":
+            return 16
         return self._project.pattern_ticks(index) // self._project.step_ticks
 
     @since(39)
