@@ -10,7 +10,6 @@ use crate::{
     error::Result,
     link::{EACH, call},
     owner::{Owner, Request, Seat},
-    playback::TICKS,
     setup::Setup,
 };
 
@@ -30,7 +29,6 @@ pub struct Lookout {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Extent {
     channel_count: i64,
-    current_pattern: u32,
     last_pattern: u32,
 }
 
@@ -40,6 +38,9 @@ pub(crate) struct Glance {
     load: String,
     /// A run of the piano-roll script arms the hotkey, and tells the time signature.
     roll_script_ran: Option<SystemTime>,
+    last_delivery: Option<SystemTime>,
+    /// Not asked on macOS, where that starts a program.
+    may_press_keys: Option<bool>,
     values: Value,
 }
 
@@ -60,7 +61,6 @@ impl Lookout {
         let last_in_use = known.patterns.last().map_or(known.current_pattern, |pattern| pattern.number);
         let extent = Extent {
             channel_count: known.channels.len() as i64,
-            current_pattern: known.current_pattern,
             last_pattern: LAST_PATTERN.min(last_in_use + PATTERN_MARGIN),
         };
         let answer = self.seat.ask_another(&Request::Glance(extent));
@@ -81,9 +81,8 @@ pub(crate) fn glance(owner: &Owner, extent: &Extent) -> Result<Option<Glance>> {
         call!("mixer.getCurrentTempo"),
         call!("general.getRecPPQ"),
         call!("general.getRecPPB"),
-        // Only the length of a bar shows the denominator to this script.
-        call!("transport.getSongLength", TICKS),
-        call!("patterns.getPatternLength", extent.current_pattern),
+        // An empty pattern is one bar long, which is all that this script sees of the denominator.
+        call!("patterns.getPatternLength", LAST_PATTERN),
         // Most edits change one of these two.
         call!("general.getUndoHistoryCount"),
         call!("general.getUndoHistoryLast"),
@@ -100,6 +99,8 @@ pub(crate) fn glance(owner: &Owner, extent: &Extent) -> Result<Option<Glance>> {
         owner_process: process::id(),
         load: session.hello.load(),
         roll_script_ran: owner.folder.receipt().metadata().and_then(|receipt| receipt.modified()).ok(),
+        last_delivery: owner.ledger.modified(),
+        may_press_keys: (!cfg!(target_os = "macos")).then(|| owner.setup.host.keyboard().is_ok()),
         values: session.read_briefly(&steps)?,
     }))
 }

@@ -20,6 +20,7 @@ fn a_change_that_the_window_shows_is_seen_and_no_change_is_not() {
             "pattern-name=9:Bridge",
             "note=20:0:60:0:96",
             "pattern=700",
+            "hotkey=denied",
             "load-project",
             "reload",
             "dialog=blocking",

@@ -147,7 +147,8 @@ fn record(
         ));
     }
     points.sort_by(|a, b| a.time_bars.total_cmp(&b.time_bars));
-    let (timing, before) = (Timing::read(fl)?, fl.get(control)?);
+    let before = fl.get(control)?;
+    let timing = fl.certain_timing()?;
     let scheduled: Vec<_> = points
         .iter()
         .map(|point| Point {
