@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import functools
 import importlib
 import io
 import os
@@ -103,6 +104,8 @@ class Sandbox:
         self._switches = switches
         self._disk = disk
         self._in_roll = script.suffix == ".pyscript"
+        # Resolving a path costs more than the rest of a callback.
+        self._own_file = functools.cache(self._resolve_own_file)
 
     def run(self) -> dict[str, Any]:
         """Runs the script's module-level code and returns its globals, which lack __file__."""
@@ -116,10 +119,8 @@ class Sandbox:
 
     def _open(self, file: str, mode: str = "r") -> IO[Any]:
         allowed = ("own-folder",) if self._in_roll else ("own-folder", "controller-only")
-        if file.startswith("Z:\\"):  # As a humroll under Wine spells this computer's files.
-            file = file[2:].replace("\\", "/")
-        path = (self._folder / file).resolve()
-        if self._switches["files"] not in allowed or self._folder not in path.parents:
+        path = self._own_file(file)
+        if self._switches["files"] not in allowed or path is None:
             refuse()
         if "w" in mode:
             path.write_bytes(b"")
@@ -129,6 +130,13 @@ class Sandbox:
         else:
             return path.open(mode)
         return stream if "b" in mode else io.TextIOWrapper(stream)
+
+    def _resolve_own_file(self, file: str) -> Path | None:
+        """None unless it is in the script's own folder."""
+        if file.startswith("Z:\\"):  # As a humroll under Wine spells this computer's files.
+            file = file[2:].replace("\\", "/")
+        path = (self._folder / file).resolve()
+        return path if self._folder in path.parents else None
 
     def _import(self, name: str, *_context: object) -> object:
         top = name.partition(".")[0]

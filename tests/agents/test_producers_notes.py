@@ -67,6 +67,17 @@ def test_a_groove_replaces_humrolls_steps_and_not_the_producers(profile):
         assert [time for _, time, _ in fl.notes(1, 0)] == [0, 24, 96, 192, 288]
 
 
+def test_a_step_that_the_producer_has_turned_off_stays_off_when_the_groove_is_written_again():
+    with Studio() as fl:
+        agent, groove = fl.agent(), {"channel_map": {"kick": 0}, "style": "four_on_floor"}
+        agent("gen_emit_drum_pattern_step_seq", **groove)
+        fl.user("delete 1 0 1")
+        assert "stay off" in agent("gen_emit_drum_pattern_step_seq", **groove)["warnings"][0]
+        assert [time for _, time, _ in fl.notes(1, 0)] == [0, 192, 288]
+        agent("gen_emit_drum_pattern_step_seq", **groove, clear_first=True)
+        assert len(fl.notes(1, 0)) == 4
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [

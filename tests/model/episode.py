@@ -17,6 +17,7 @@ METERS = ("4/4", "4/4", "3/4", "6/8", "6/4", "2/2")
 PPQ = 96
 STEP = PPQ // 4
 STEP_PITCH = 60
+DEFAULT_VELOCITY = 100
 # Each lane has pitches of its own, so that the test knows whose notes a send removes.
 LANES = {"low": range(36, 42), "high": range(72, 78)}
 TOOL_PITCHES = range(48, 54)
@@ -91,7 +92,10 @@ class Episode:
         return self.random.randrange(16) * STEP + self.random.choice([0, 0, 0, 7])
 
     def phrase(self, pitches):
-        ticks = {self.any_tick() for _ in range(self.random.randint(1, 5))}
+        # A MIDI file cannot hold two notes of one pitch that overlap.
+        ticks = {
+            tick // STEP: tick for tick in (self.any_tick() for _ in range(self.random.randint(1, 5)))
+        }.values()
         return [
             (self.random.choice(pitches), tick, 12, self.random.randint(40, 90)) for tick in sorted(ticks)
         ]
@@ -160,7 +164,10 @@ class Episode:
 
     def open_project(self):
         self.fl.load_project()
+        written = self.model.humrolls
         self.model = Model(self.fl.project)
+        # FL does not name its projects, so a note equal to one that humroll wrote in another may be it.
+        self.model.humrolls = {note for note in written if note.length and note.velocity != DEFAULT_VELOCITY}
 
     # What can happen in mid-call
 

@@ -4,6 +4,7 @@ It knows nothing of humroll's records, but that a checkpoint lists what was remo
 """
 
 import json
+import operator
 from collections import Counter, defaultdict, namedtuple
 from dataclasses import dataclass, field
 
@@ -56,6 +57,7 @@ class Model:
     def __init__(self, project):
         self.project = project
         self.notes = notes_in(project)
+        self._rolls = []
         # All that the producer has made, also as humroll has moved it for them.
         self.producers = set()
         # Those that stand where the producer's own hand put them.
@@ -70,6 +72,11 @@ class Model:
         self.sent = defaultdict(dict)
 
     def _changes(self):
+        # The simulator never alters a roll in place, so the same objects hold the same notes.
+        rolls = [pattern.rolls for pattern in self.project.patterns.values()]
+        if len(rolls) == len(self._rolls) and all(map(operator.is_, rolls, self._rolls)):
+            return Counter(), Counter()
+        self._rolls = rolls
         old, self.notes = self.notes, notes_in(self.project)
         return old - self.notes, self.notes - old
 

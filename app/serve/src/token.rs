@@ -53,6 +53,13 @@ fn read_or_create(path: &Path) -> io::Result<String> {
     }
     // An editor or a backup may have opened it up.
     #[cfg(unix)]
-    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    {
+        use std::os::unix::fs::PermissionsExt;
+        const FOR_OTHERS: u32 = 0o077;
+        // One that is private already needs no write, which a read-only home would refuse.
+        if fs::metadata(path)?.permissions().mode() & FOR_OTHERS != 0 {
+            fs::set_permissions(path, PermissionsExt::from_mode(0o600))?;
+        }
+    }
     fs::read_to_string(path)
 }

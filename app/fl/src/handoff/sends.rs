@@ -72,10 +72,12 @@ pub(crate) fn take_back(fl: &mut Remote<'_>, lane: Option<Source>, force: bool) 
     let mut taken_back = in_roll(fl, Some(channel), Some(send.key.roll.pattern), |roll| {
         let now = roll.read()?;
         if !force && !now.baseline.record.history.contains(&send.key.id()) {
+            let RecordKey { channel_name, roll, .. } = &send.key;
+            let remedy = if lane.is_some() { "remove the notes there" } else { "add --force" };
             let message = format!(
-                "Nothing was taken back: the send went to {}, pattern {}, in a project that FL Studio no longer \
-                 seems to have open. Open it. If it is open, run `humroll take-back --force`.",
-                send.key.channel_name, send.key.roll.pattern
+                "Nothing was taken back: the send went to {channel_name}, pattern {}, in a project that FL Studio \
+                 no longer seems to have open. Open it; or, if it is open, {remedy}.",
+                roll.pattern
             );
             return Err(FlError::new("project_changed", message));
         }

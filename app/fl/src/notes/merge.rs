@@ -213,6 +213,7 @@ mod tests {
         };
         assert_eq!(of(&tune()).recognises(&tune()[1..]), Some(2));
         assert_eq!(of(&tune()).recognises(&tune()[2..]), None);
+        assert_eq!(of(&tune()[1..]).recognises(&tune()[2..]), None);
         let four_on_the_floor = [0, 96, 192, 288].map(|time| FlNote::step(time, 127));
         assert_eq!(of(&four_on_the_floor).recognises(&four_on_the_floor), None);
         assert_eq!(of(&[drawn(60, 0)]).recognises(&[drawn(60, 0)]), None);

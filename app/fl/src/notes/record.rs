@@ -102,7 +102,8 @@ impl Record {
         // Many projects have the same steps, and the same few plain notes.
         let is_telling = found.iter().any(|note| !note.is_step() && !note.has_default_velocity())
             || found.iter().filter(|note| !note.is_step()).count() >= TELLING_COUNT;
-        (is_telling && 2 * found.len() >= held).then_some(found.len())
+        let is_enough = found.len() >= held || (found.len() > 1 && 2 * found.len() >= held);
+        (is_telling && is_enough).then_some(found.len())
     }
 
     /// Tells whose each note of `roll` is. Only a note that is exactly as humroll wrote it is humroll's.

@@ -206,7 +206,7 @@ impl Remote<'_> {
     }
 
     /// In an FL that idles, edits can wait for seconds. A cancel in that time withdraws those that `send` hands over.
-    pub(super) fn withdrawably<T>(&mut self, send: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn withdrawably<T>(&mut self, send: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if let Some(session) = &mut self.session {
             session.withdraw_on = Some(self.cancel).filter(|_| session.hello.idles && !self.is_tidying);
         }

@@ -79,7 +79,7 @@ impl Remote<'_> {
         for step in 0..steps.abs() {
             self.check_cancel()?;
             self.progress(Progress::new("Stepping through presets.", Some(step as f32 / steps.abs() as f32)));
-            self.act(call!(function, plugin.index, plugin.slot))?;
+            self.withdrawably(|fl| fl.act(call!(function, plugin.index, plugin.slot)))?;
             name = self.read_back_within(LANDING, |fl| fl.current_preset(plugin), |now| *now != name)?;
         }
         Ok(name)

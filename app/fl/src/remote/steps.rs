@@ -7,8 +7,8 @@ use crate::{
     error::{FlError, Result},
     handoff::{Target, in_roll, require_receipts},
     link::{Call, EACH, Flag, call},
-    notes::{FlNote, OwnedNote, RollId, Scope, Source},
-    project::{Timing, step_ticks},
+    notes::{FlNote, OwnedNote, RollId, Scope, Source, State},
+    project::step_ticks,
 };
 
 /// FL's own, which a step has when it is turned on.
@@ -38,9 +38,16 @@ impl Remote<'_> {
             };
             let before = look(fl)?;
             let differing = wanted.iter().zip(&before).filter(|((_, velocity), bit)| (*velocity > 0) != (**bit > 0));
-            let (on, off): (Vec<Step>, Vec<Step>) =
+            let (mut on, off): (Vec<Step>, Vec<Step>) =
                 differing.map(|(step, _)| *step).partition(|(_, velocity)| *velocity > 0);
             let off: HashSet<i64> = off.into_iter().map(|(step, _)| step).collect();
+
+            let mut withheld = HashSet::new();
+            if scope == Scope::AllOfHumroll && !on.is_empty() {
+                let lit = wanted.iter().zip(&before).filter(|(_, bit)| **bit > 0).map(|((step, _), _)| *step);
+                withheld = fl.turned_off_by_producer(roll, &lit.collect(), &on)?;
+                on.retain(|(step, _)| !withheld.contains(step));
+            }
 
             let (kept, outcome) = match require_receipts(&fl.hello()?) {
                 Ok(()) => (fl.remove_notes_on(roll, &off, scope)?, fl.add_steps(roll, &on)?),
@@ -53,7 +60,9 @@ impl Remote<'_> {
                 ));
             }
             let is_right = |seen: &Vec<u8>| {
-                let should_be_on = |(step, velocity): &Step| *velocity > 0 || kept.contains(step);
+                let should_be_on = |(step, velocity): &Step| {
+(*velocity > 0 && !withheld.contains(step)) || kept.contains(step)
+};
                 wanted.iter().zip(seen).all(|(step, bit)| should_be_on(step) == (*bit > 0))
             };
             let after = fl.read_back(look, is_right)?;
@@ -63,6 +72,40 @@ impl Remote<'_> {
             }
             Ok((pattern, fl.judge(Change::new(before, &after, is_right(&after)), outcome)?))
         })
+    }
+
+    /// Those of `steps`, which are off, that humroll has written before. None if the whole row has been cleared.
+    fn turned_off_by_producer(
+        &mut self,
+        roll: RollId,
+        lit: &HashSet<i64>,
+        steps: &[Step],
+    ) -> Result<HashSet<i64>> {
+        let record = self.unread_baseline(roll)?.record;
+        let ticks = step_ticks(record.ppq);
+        let written =
+            record.entries.iter().filter(|entry| matches!(entry.state, State::Held | State::Changed));
+        let written: HashSet<FlNote> = written.map(|entry| entry.note).filter(FlNote::is_step).collect();
+        if !written.iter().any(|note| lit.contains(&(note.time / ticks))) {
+            return Ok(HashSet::new());
+        }
+        let again =
+            steps.iter().filter(|&&(step, velocity)| written.contains(&FlNote::step(step * ticks, velocity)));
+        let again: HashSet<i64> = again.map(|(step, _)| *step).collect();
+        if !again.is_empty() {
+            let count = again.len();
+            self.warn(format!(
+                "{count} steps of channel {} that the producer has turned off stay off.",
+                roll.channel
+            ));
+        }
+        Ok(again)
+    }
+
+    fn unread_baseline(&mut self, roll: RollId) -> Result<Baseline> {
+        let ppq = self.read_one(call!("general.getRecPPQ"))?;
+        let key = Target::of(self, Some(roll.channel), Some(roll.pattern))?.record_key(self.hello()?.load());
+        Ok(Baseline::unread(&self.owner.ledger, key, ppq))
     }
 
     /// Only the piano roll shows all that a step hides, so steps are turned off there. Gives those that stay on.
@@ -90,10 +133,9 @@ impl Remote<'_> {
         if steps.is_empty() {
             return Ok(Ok(()));
         }
-        let ppq = Timing::read(self)?.ppq;
-        let key = Target::of(self, Some(roll.channel), Some(roll.pattern))?.record_key(self.hello()?.load());
-        let before = Baseline::unread(&self.owner.ledger, key, ppq);
-        let note = |&(step, velocity): &Step| FlNote::step(step * step_ticks(ppq), velocity);
+        let before = self.unread_baseline(roll)?;
+        let ticks = step_ticks(before.record.ppq);
+        let note = |&(step, velocity): &Step| FlNote::step(step * ticks, velocity);
         // A write that is cut off can leave a step without its accent.
         let possible: HashSet<Step> =
             steps.iter().flat_map(|&step| [step, (step.0, USUAL_VELOCITY)]).collect();

@@ -227,7 +227,7 @@ fn save_undo(fl: &mut Remote<'_>, UndoPoint { name, flags }: UndoPoint) -> Resul
     }
     fl.save([])?;
     let before = history(fl, Nothing {})?.count;
-    fl.act(call!("general.saveUndo", name, flags))?;
+    fl.withdrawably(|fl| fl.act(call!("general.saveUndo", name, flags)))?;
     let after = history(fl, Nothing {})?.count;
     fl.warn("FL Studio's own undo point restores nothing. To come back here, pass this checkpoint to checkpoint_restore.");
     written(Change::new(before, after, after > before), Done {})

@@ -293,7 +293,7 @@ fn quick_quantize(fl: &mut Remote<'_>, WhichChannel { index }: WhichChannel) -> 
         let grid = step_ticks(before.receipt.ppq) as f64;
         let expected = old.edited(each(&old.notes, |note| towards_grid(note, grid, 1.0)));
         roll.fl.announce(&before.baseline, &expected, None)?;
-        roll.fl.act(quantize)?;
+        roll.fl.withdrawably(|fl| fl.act(quantize))?;
         let after = roll.read()?.receipt;
         if let Some(moved) = only_moved(&old.notes, &after.notes) {
             roll.fl.revise(&before.baseline, &old.edited(moved), Proof::ReadBack)?;

@@ -48,7 +48,7 @@ pub(super) fn set_solo(fl: &mut Remote<'_>, rack: Rack, index: i64, wanted: Opti
         return fl.act_with_proof(press, is_solo, |_, after| *after);
     }
     // Some versions ignore this, and setting the mutes then ends the solo.
-    fl.act(press)?;
+    fl.withdrawably(|fl| fl.act(press))?;
     fl.set_all(
         &indices
             .map(|strip| (Control::Muted(rack, strip), json!(earlier.contains(&strip))))

@@ -263,7 +263,7 @@ fn set_tempo(fl: &mut Remote<'_>, Tempo { bpm }: Tempo) -> Result<Written<Tempo>
 fn tap(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Done>> {
     let before = fl.get(Control::Tempo)?;
     fl.save([Saved::Control { control: Control::Tempo, value: before.clone() }])?;
-    fl.act(call!("transport.globalTransport", TAP_BUTTON))?;
+    fl.withdrawably(|fl| fl.act(call!("transport.globalTransport", TAP_BUTTON)))?;
     let after = fl.get(Control::Tempo)?;
     written(Change::new(&before, &after, after != before), Done {})
 }
