@@ -25,15 +25,8 @@ pub(crate) struct Clip {
 }
 
 /// The corpus, which is no part of the project.
-#[cfg(test)]
-pub(crate) fn if_present() -> Option<PathBuf> {
-    let shared = crate::workspace().join("../shared");
-    if !shared.exists() {
-        // Past the test harness's capture, so that the skip is seen.
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped the corpus: there is no ../shared\n")
-            .ok();
-    }
-    shared.exists().then(|| shared.join("corpus"))
+pub(crate) fn beside_workspace() -> PathBuf {
+    crate::workspace().join("../shared/corpus")
 }
 
 pub(crate) fn recordings(corpus: &Path, set: &str) -> Result<Vec<PathBuf>> {

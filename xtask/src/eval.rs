@@ -130,8 +130,9 @@ mod tests {
 
     /// Each limit is a little short of the figure in `docs/figures.md`, as processors round differently.
     #[test]
-    fn accuracy_on_the_corpus_holds() -> Result<()> {
-        let Some(corpus) = corpus::if_present() else { return Ok(()) };
+    #[ignore = "scripts/test runs it if the corpus is at ../shared"]
+    fn a_real_singer_is_heard_as_accurately_as_is_stated() -> Result<()> {
+        let corpus = corpus::beside_workspace();
         let load = |set| Heard::load(&corpus, set);
         let (solfege, lyrics, solo, tunes) =
             (load("solfege")?, load("lyrics")?, load("solo")?, load("tunes")?);

@@ -47,7 +47,7 @@ fn main() -> ExitCode {
             rhythms::print_in_project(eval::MELODIES);
             Ok(())
         }
-        ["bench"] => bench::run(&workspace().join("../shared/corpus"), &usual_python),
+        ["bench"] => bench::run(&corpus::beside_workspace(), &usual_python),
         ["bench", corpus] => bench::run(corpus.as_ref(), &usual_python),
         ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),
         ["fit", corpus] => learn::fit(corpus.as_ref()),

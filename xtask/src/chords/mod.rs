@@ -83,8 +83,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn chords_are_heard_as_the_python_package_hears_them_and_by_default_better() -> Result<()> {
-        let Some(corpus) = corpus::if_present() else { return Ok(()) };
+    #[ignore = "scripts/test runs it if the corpus is at ../shared"]
+    fn a_real_chord_is_heard_as_the_python_package_hears_it_and_by_default_better() -> Result<()> {
+        let corpus = corpus::beside_workspace();
         let mut accuracies = Vec::new();
         for (set, of_the_package) in SETS.into_iter().zip([0.70, 0.73, 0.74]) {
             let listened = Listened::load(&corpus, set)?;
@@ -98,8 +99,9 @@ mod tests {
     }
 
     #[test]
-    fn auto_tells_singing_from_chords() -> Result<()> {
-        let Some(corpus) = corpus::if_present() else { return Ok(()) };
+    #[ignore = "scripts/test runs it if the corpus is at ../shared"]
+    fn a_real_singer_is_told_from_chords() -> Result<()> {
+        let corpus = corpus::beside_workspace();
         let mistaken = mean(verdicts(&corpus, &SETS_OF_ONE_VOICE)?.into_iter().map(f64::from));
         assert!(mistaken <= 0.02, "{mistaken:.3}");
         assert_eq!(verdicts(&corpus, &SETS)?, [true; 8]);
