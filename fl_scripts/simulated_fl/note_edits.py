@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .piano_roll_api import Note
 from .project import Project
 
@@ -40,10 +42,25 @@ def select(project: Project, pattern: int, channel: int, index: int) -> None:
     project.set_notes(pattern, channel, [*others, note])
 
 
-def deselect(project: Project) -> None:
+def alter_all(project: Project, alter: Callable[[Note], None]) -> None:
     for number, pattern in project.patterns.items():
         for channel in list(pattern.rolls):
             notes = [note.clone() for note in pattern.rolls[channel]]
             for note in notes:
-                note.selected = False
+                alter(note)
             project.set_notes(number, channel, notes)
+
+
+def deselect(project: Project) -> None:
+    alter_all(project, lambda note: setattr(note, "selected", False))
+
+
+def rescale(project: Project, old_ppq: int) -> None:
+    """Notes keep their beats when the project's resolution changes."""
+
+    def alter(note: Note) -> None:
+        note.time = round(note.time * project.ppq / old_ppq)
+        note.length = round(note.length * project.ppq / old_ppq)
+
+    if project.ppq != old_ppq:
+        alter_all(project, alter)

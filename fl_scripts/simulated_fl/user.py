@@ -47,7 +47,9 @@ class User:
         }
         verb, _, numbers = line.partition(" ")
         if "=" in line:
+            ppq = fl.project.ppq
             fl.set(line)
+            note_edits.rescale(fl.project, ppq)
         elif verb in NOTE_EDITS:
             self._edit_note(verb, [int(number) for number in numbers.split()])
         elif line not in actions:

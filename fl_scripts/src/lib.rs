@@ -20,6 +20,8 @@ pub enum Action<'a> {
         bar: Option<f64>,
         /// Whether the roll is known to have notes, so that it is hidden if it shows none.
         expects_notes: bool,
+        /// Whether to add nothing if a receipt can be left, since the roll can then be read first.
+        is_last_resort: bool,
     },
     /// Removes and adds notes, in a roll that is exactly as it was read.
     Edit {
@@ -93,10 +95,11 @@ pub fn armed_piano_roll(folder: &str, job: &Job<'_>, expires: u64) -> String {
     let mut blanks = vec![("JOB", quoted(&job.name())), ("EXPIRES", expires.to_string())];
     match job.action {
         Action::Read => {}
-        Action::Add { notes, bar, expects_notes } => blanks.extend([
+        Action::Add { notes, bar, expects_notes, is_last_resort } => blanks.extend([
             ("ACTION", "1".to_owned()),
             ("BAR", bar.unwrap_or(0.0).to_string()),
             ("EXPECTS_NOTES", u8::from(expects_notes).to_string()),
+            ("IS_LAST_RESORT", u8::from(is_last_resort).to_string()),
             ("NOTES", quoted(&joined(notes.iter().map(in_beats), ","))),
         ]),
         Action::Edit { digest, remove, add } => blanks.extend([
@@ -157,10 +160,15 @@ mod tests {
     fn a_job_fills_every_blank() {
         let note = JobNote { number: 60, start: 0.5, end: 1.25, velocity: 0.8, pan: 0.5, fine_pitch: 0 };
         let armed = |action: Action<'_>| armed_piano_roll("/", &Job { id: 0xab, action }, 99);
-        let add = armed(Action::Add { notes: &[note, note], bar: Some(3.5), expects_notes: true });
+        let add = armed(Action::Add {
+            notes: &[note, note],
+            bar: Some(3.5),
+            expects_notes: true,
+            is_last_resort: true,
+        });
         assert!(add.contains("JOB = \"00000000000000ab\"\nACTION = 1\nEXPIRES = 99\n"));
         let notes = "NOTES = \"60 0.5 1.25 0.8 0.5 0,60 0.5 1.25 0.8 0.5 0\"\n";
-        assert!(add.contains(&format!("BAR = 3.5\nEXPECTS_NOTES = 1\n{notes}")));
+        assert!(add.contains(&format!("BAR = 3.5\nEXPECTS_NOTES = 1\nIS_LAST_RESORT = 1\n{notes}")));
         let edit = armed(Action::Edit { digest: 7, remove: &[0, 2], add: &[] });
         assert!(edit.contains("ACTION = 2\nEXPIRES = 99\nDIGEST = 7\nREMOVE = \"0 2\"\n"));
     }

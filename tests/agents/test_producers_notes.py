@@ -147,6 +147,32 @@ def test_the_job_of_a_killed_sender_removes_nothing_from_another_roll(runs_befor
         assert fl.user("menu")["notes"] == before
 
 
+def test_the_first_job_of_a_killed_sender_adds_nothing_to_another_roll():
+    with Studio("hotkey=unarmed") as fl:
+        script = next(fl.data.rglob("humroll.pyscript"))
+        (fl.folder / "a.mid").write_bytes(MIDI_FILE)
+        command = [HUMROLL, "send", fl.folder / "a.mid", "--channel", "4"]
+        with subprocess.Popen(command, env=fl.environment, stderr=subprocess.DEVNULL) as sender:
+            wait_for(lambda: 'JOB = ""' not in script.read_text())
+            sender.send_signal(signal.SIGKILL)
+        fl.user("channel=5")
+        assert fl.user("menu")["notes"] == []
+
+
+def test_a_lane_that_an_agent_has_humanised_is_not_doubled_by_the_next_send():
+    with Studio() as fl:
+        (fl.folder / "a.mid").write_bytes(MIDI_FILE)
+        fl.humroll("send", fl.folder / "a.mid", "--channel", "4")
+        fl.agent()("piano_roll_humanize", channel=4, seed=1)
+        varied = fl.state()["notes"]
+        assert (
+            "Your changes in FL to 1 note" in fl.humroll("send", fl.folder / "a.mid", "--channel", "4").stdout
+        )
+        assert fl.state()["notes"] == varied
+        fl.humroll("send", fl.folder / "a.mid", "--channel", "4", "--transpose", "1")
+        assert fl.notes(1, 4) == [(49, 0, 96)]
+
+
 def test_what_the_job_of_a_killed_sender_removes_can_be_taken_back():
     with Studio("hotkey=denied", "note=1:4:40:0:96") as fl:
         script = next(fl.data.rglob("humroll.pyscript"))

@@ -207,7 +207,7 @@ def test_a_replacement_is_withdrawn_when_the_user_moves_to_another_roll():
 
 
 def test_notes_that_land_in_another_roll_are_not_restored_into_the_chosen_one():
-    with Studio("hotkey=unarmed", "note=1:4:40:0:96", "note=1:5:70:0:96") as fl:
+    with Studio("hotkey=denied", "note=1:4:40:0:96", "note=1:5:70:0:96") as fl:
         script, agent = next(fl.data.rglob("humroll.pyscript")), fl.agent()
         call = agent.start("piano_roll_add_notes", {"notes": [NOTE], "channel": 4})
         wait_for(lambda: 'JOB = ""' not in script.read_text())

@@ -19,7 +19,8 @@ STEP = PPQ // 4
 STEP_PITCH = 60
 DEFAULT_VELOCITY = 100
 # Each lane has pitches of its own, so that the test knows whose notes a send removes.
-LANES = {"low": range(36, 42), "high": range(72, 78)}
+LANES = {"low": range(24, 30), "high": range(84, 90)}
+DRIFT = 10
 TOOL_PITCHES = range(48, 54)
 
 HUMROLLS_SHARE = 0.25
@@ -167,7 +168,7 @@ class Episode:
         written = self.model.humrolls
         self.model = Model(self.fl.project)
         # FL does not name its projects, so a note equal to one that humroll wrote in another may be it.
-        self.model.humrolls = {note for note in written if note.length and note.velocity != DEFAULT_VELOCITY}
+        self.model.humrolls = {note for note in written if note.velocity != DEFAULT_VELOCITY}
 
     # What can happen in mid-call
 
@@ -295,7 +296,8 @@ class Episode:
         call = Call(f"send {lane} {notes}{' --replace' * replaces}", roll)
         call.meant = {Note(*roll, *note[:3], round(note[3] / 127 * 128)) for note in notes}
         call.is_asked = lambda note: replaces and note[:2] == roll
-        call.may_replace = lambda note: note.number in LANES[lane]
+        # An agent may have transposed it a few times.
+        call.may_replace = lambda note: LANES[lane][0] - DRIFT <= note.number <= LANES[lane][-1] + DRIFT
         command = ["send", path, "--pattern", roll[0], "--channel", roll[1], *["--replace"] * replaces]
         load, earlier = self.load(), self.model.sent[lane, roll]
         outcome = self.perform(call, lambda: self.rig.run(*command), is_command=True)

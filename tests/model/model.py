@@ -24,11 +24,16 @@ def place(note):
     return note[:4]
 
 
+def shape(note):
+    """What a move leaves as it is."""
+    return *note[:2], *note[4:]
+
+
 def nothing(_note):
     return False
 
 
-@dataclass
+@dataclass(eq=False)
 class Call:
     """One thing asked of humroll, and all that was seen while it lasted."""
 
@@ -125,8 +130,8 @@ class Model:
         """Moving keeps a note's length and velocity, and so tells which may be whose."""
         moved = self.calls[-1].seen[-2][0]
         for owners in (self.producers, self.humrolls):
-            shapes = {(*note[:2], *note[4:]) for note in moved if note in owners}
-            owners |= {note for note in self.notes if (*note[:2], *note[4:]) in shapes}
+            shapes = {shape(note) for note in moved if note in owners}
+            owners |= {note for note in self.notes if shape(note) in shapes}
 
     def _check_removals(self, call, removed):
         for note in removed:
@@ -168,21 +173,36 @@ class Model:
         made = set(call.seen[0][0]).union(*(added for _, added in edits))
         return made, set().union(*(removed for removed, _ in edits))
 
+    def _without_superseded(self, lacking, call, unmade):
+        """A note that humroll moved does not go back if the producer has changed or deleted it since."""
+        later = self.calls[self.calls.index(call) :]
+        moved = set().union(*(other.removed for other in later if other.moves_notes or other.undoes))
+        changes = Counter(shape(note) for note in unmade)
+        superseded = Counter(shape(note) for note in lacking & moved)
+        return {
+            note for note in lacking if note not in moved or superseded[shape(note)] > changes[shape(note)]
+        }
+
     def check_restored(self, call, restore):
         """After a verified restore, FL is as if neither `call` nor any later one had been made."""
         made, unmade = self._since(call)
 
-        def is_restored(notes):
-            places = {place(note) for note in notes}
-            gave_way = {note for note in made if note in self.humrolls and place(note) in places}
-            return made - unmade - gave_way <= set(notes) <= made
+        def lacking(notes):
+            # One of humroll's gives way to a note in its place, or to the producer's version of it.
+            near = {note[:3] for note in notes} | {(*note[:2], None, note.time) for note in notes}
+            ours = made & self.humrolls
+            gave_way = {note for note in ours if place(note) in map(place, notes)}
+            if unmade:
+                gave_way |= {note for note in ours if {note[:3], (*note[:2], None, note.time)} & near}
+            return self._without_superseded(made - unmade - gave_way - set(notes), call, unmade)
 
         last = set(restore.seen[-1][0])
-        assert any(is_restored(notes) for notes, _ in restore.seen), (
-            f"a verified restore of {call.name} lacks {made - unmade - last} and has {last - made}"
+        assert any(not lacking(notes) and set(notes) <= made for notes, _ in restore.seen), (
+            f"a verified restore of {call.name} lacks {lacking(last)} and has {last - made}"
         )
 
     def check_brought_back(self, call):
         _, unmade = self._since(call)
         lost = {note for note in call.removed if note not in self.humrolls} - unmade - set(self.notes)
+        lost = self._without_superseded(lost, call, unmade)
         assert not lost, f"{lost}, which {call.name} removed, did not come back"

@@ -78,7 +78,7 @@ fn package(system: System) -> Result<()> {
         copy(&built.join(library), &folder.join("lib").join(library))?;
     }
     copy(&workspace().join("app/capi/include/humroll.h"), &folder.join("include/humroll.h"))?;
-    for part in ["LICENSE-MIT", "LICENSE-APACHE", "README.md", "docs", "assets/clients"] {
+    for part in ["LICENSE-MIT", "LICENSE-APACHE", "README.md", "CHANGELOG.md", "docs", "assets/clients"] {
         copy(&workspace().join(part), &folder.join(part))?;
     }
     if system == System::Windows {

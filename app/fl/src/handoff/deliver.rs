@@ -52,9 +52,9 @@ pub(crate) fn deliver(fl: &mut Remote<'_>, order: &Order<'_>) -> Result<Delivere
     };
     if order.scope == Scope::Everything { require_receipts(&hello) } else { require_scripts(&hello) }?;
     let target = Target::of(fl, order.channel, order.pattern)?;
-    let outcome = Roll::open(fl, target).and_then(|mut roll| match reads_first(&mut roll, order)? {
-        true => update(&mut roll, order),
-        false => add_unread(&mut roll, order),
+    let outcome = Roll::open(fl, target).and_then(|mut roll| {
+        let added = if reads_first(&mut roll, order)? { None } else { add_unread(&mut roll, order)? };
+        added.map_or_else(|| update(&mut roll, order), Ok)
     });
     let mut delivered = outcome.map_err(|mut error| {
         if fl.has_warned(HOTKEY_MISSED) {
@@ -84,7 +84,7 @@ fn reads_first(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<bool> {
     let records = owner.ledger.other_records(&key, ppq).take(1).chain([owner.ledger.record(&key, ppq)]);
     let mut entries = records.flat_map(|record| record.entries).filter(|entry| entry.state != State::Skipped);
     Ok(is_known_to_report
-        && entries.any(|entry| order.scope != Scope::Nothing || !shows_as_step(&entry.note, ppq)))
+        && entries.any(|entry| order.scope != Scope::Nothing || !shows_as_step(&entry.owned.note, ppq)))
 }
 
 /// Reads the roll, and works out what `order` would make of it.

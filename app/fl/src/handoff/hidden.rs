@@ -52,7 +52,8 @@ impl Roll<'_, '_> {
         let own = ledger.record(key, seen.ppq);
         let earlier = ledger.other_records(key, seen.ppq).take(usize::from(!own.was_read));
         let may_hide_ours = earlier.chain([own]).flat_map(|record| record.entries).any(|entry| {
-            matches!(entry.state, State::Held | State::Unconfirmed) && !shows_as_step(&entry.note, seen.ppq)
+            matches!(entry.state, State::Held | State::Unconfirmed)
+                && !shows_as_step(&entry.owned.note, seen.ppq)
         });
         if (looking_elsewhere || may_hide_ours)
             && let Some(again) = self.look_past_other_rolls()?

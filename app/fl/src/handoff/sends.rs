@@ -4,7 +4,7 @@ use humroll_score::Beats;
 
 use super::{
     Delivered, Delivery, Order, Replace, RollCount, Sent, TakenBack, deliver, deliver::plan, in_roll,
-    notes::of_delivery,
+    notes::of_delivery, require_receipts,
 };
 use crate::{
     error::{FlError, Result},
@@ -61,6 +61,7 @@ pub(crate) fn count(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<RollCoun
 pub(crate) fn take_back(fl: &mut Remote<'_>, lane: Option<Source>, force: bool) -> Result<TakenBack> {
     fl.begin("take back");
     fl.take_turn()?;
+    require_receipts(&fl.hello()?)?;
     let owner = fl.owner;
     let latest = owner.ledger.sends().into_iter().rfind(|send| lane.is_none_or(|lane| send.source == lane));
     let found = latest.and_then(|send| Some((owner.checkpoints.edits(send.checkpoint).ok()?.pop()?, send)));
@@ -81,7 +82,7 @@ pub(crate) fn take_back(fl: &mut Remote<'_>, lane: Option<Source>, force: bool) 
             );
             return Err(FlError::new("project_changed", message));
         }
-        let after = now.baseline.contents.undoing([&edit], now.receipt.ppq);
+        let after = now.baseline.contents.taking_back(send.source, &edit, now.receipt.ppq);
         let proof = roll.write(&now, &after, None)?;
         // Undoing twice does no harm, so a doubt leaves the send to be taken back again.
         if proof != Proof::Doubtful {

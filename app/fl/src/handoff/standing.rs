@@ -1,11 +1,11 @@
 //! Whether FL has a lane's notes, by the record of its last send. FL itself is not asked.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::collections::HashSet;
 
 use super::{Delivery, notes::of_delivery};
 use crate::{
     Project,
-    notes::{FlNote, Ledger, RecordKey, RollId, State, count_changes},
+    notes::{FlNote, Ledger, RecordKey, RollId, State, count_changes, one_to_a_place},
 };
 
 /// How a lane compares with what it last sent to its destination.
@@ -46,7 +46,7 @@ pub(crate) fn standing(ledger: &Ledger, project: &Project, delivery: &Delivery) 
     let key = RecordKey { roll, channel_name: channel.name.clone(), load: project.load.clone() };
 
     let mut record = ledger.record(&key, project.ppq);
-    record.entries.retain(|entry| entry.source == delivery.source);
+    record.entries.retain(|entry| entry.owned.source == Some(delivery.source));
     let was_sent_here = sends.iter().any(|send| send.key.roll == roll);
     if record.entries.iter().all(|entry| entry.state == State::Changed && !was_sent_here) {
         let state =
@@ -54,15 +54,14 @@ pub(crate) fn standing(ledger: &Ledger, project: &Project, delivery: &Delivery) 
         return Standing { state, sends: sends.len() };
     }
 
-    let mut new: Vec<FlNote> =
-        of_delivery(delivery).iter().map(|note| FlNote::of(note, project.ppq)).collect();
-    new.sort_by_key(|note| (note.place(), Reverse(note.length)));
-    new.dedup_by_key(|note| note.place());
+    let notes = Vec::from_iter(of_delivery(delivery).iter().map(|note| FlNote::of(note, project.ppq)));
+    let mut new = one_to_a_place(&notes);
     let is_new: HashSet<_> = new.iter().copied().collect();
-    let is_old: HashSet<_> = record.entries.iter().map(|entry| entry.note).collect();
+    let is_old: HashSet<_> = record.entries.iter().map(|entry| entry.owned.as_sent()).collect();
     new.retain(|note| !is_old.contains(note));
     let can_remove = |state| project.can_read && matches!(state, State::Held | State::Unconfirmed);
-    let removable = record.entries.iter().filter(|entry| can_remove(entry.state)).map(|entry| entry.note);
+    let removable =
+        record.entries.iter().filter(|entry| can_remove(entry.state)).map(|entry| entry.owned.as_sent());
     let stale: Vec<FlNote> = removable.filter(|note| !is_new.contains(note)).collect();
 
     let state = match count_changes(&stale, &new) {

@@ -9,14 +9,18 @@ use super::{Delivered, Order, Receipt, Roll, Sent, Stage, roll::job, user::run_b
 use crate::{
     error::{FlError, Result},
     link::{Call, Flag, MOST_STEPS, call},
-    notes::{Bag, FlNote, Scope},
+    notes::{Bag, FlNote, Record, Scope},
     project::Timing,
     remote::{Baseline, LONGEST_ROW, Proof, Remote, Saved},
 };
 
 const STEPS_PER_BEAT: f64 = 4.0;
+const ANY_OLD_NOTES: &str = "Any old notes of an earlier send remain there.";
 
-pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<Delivered> {
+/// `None`, with nothing added, if the run has shown that the roll can be read after all, and by the hotkey.
+pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<Option<Delivered>> {
+    let expects_receipt = roll.fl.hello()?.has_files;
+    let is_last_resort = expects_receipt && roll.fl.owner.setup.host.keyboard().is_ok();
     let Timing { ppq, meter, .. } = Timing::read(roll.fl)?;
     let notes = (order.compose)(meter.bar())?;
     let expected: Vec<FlNote> = notes.iter().map(|note| FlNote::of(note, ppq)).collect();
@@ -24,32 +28,35 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<D
     let before = Baseline::unread(&roll.fl.owner.ledger, key, ppq);
     let planned = before.with(expected.iter().copied(), order.source);
     let bar = order.is_in_bars.then_some(meter.bar().0);
-    let job = job(Action::Add { notes: &notes, bar, expects_notes: roll.has_steps()? });
+    let job = job(Action::Add { notes: &notes, bar, expects_notes: roll.has_steps()?, is_last_resort });
     let signs = signs_of_arrival(roll, &notes)?;
     let has_arrived = |fl: &mut Remote<'_>| {
         Ok(!signs.is_empty() && fl.read::<Vec<Flag>>(&signs).is_ok_and(|on| on.into_iter().all(Flag::is_set)))
     };
-    warn_of_old_notes(roll.fl, order, &before, &expected);
 
-    let expects_receipt = roll.fl.hello()?.has_files;
     roll.fl.announce(&before, &planned, order.sender())?;
     let written = match run_by_user(roll.fl, &job, expects_receipt, has_arrived) {
         Err(error) if error.code != "interrupted" => return roll.fl.retract(&before).and(Err(error)),
         outcome => outcome?,
     };
+    if is_last_resort && written.is_some() {
+        roll.fl.retract(&before)?;
+        return roll.target.check(roll.fl).map(|()| None);
+    }
+    warn_of_old_notes(roll.fl, order, &before, &expected);
     let mut delivered = reported(Sent::offering(notes.len(), Some(&roll.target)), written.as_ref());
 
     let Some(written) = written else {
         roll.fl.warn("This FL Studio cannot report back, so check the piano roll.");
         roll.fl.retract(&before)?;
         roll.fl.save([Saved::lost("Notes added to a piano roll that cannot be read")])?;
-        return roll.fl.keep_record(&before, &planned, Proof::Doubtful).map(|()| delivered);
+        return roll.fl.keep_record(&before, &planned, Proof::Doubtful).map(|()| Some(delivered));
     };
     if let Err(moved) = roll.target.check(roll.fl) {
         roll.warn_of_doubt(&moved);
         roll.fl
             .save([Saved::lost("Notes added to whichever piano roll FL had moved to; undo that in FL")])?;
-        return Ok(delivered);
+        return Ok(Some(delivered));
     }
     let proof = match roll.confirm(&written.before, &written.notes) {
         Err(not_applied) if roll.fl.is_tool => return roll.fl.retract(&before).and(Err(not_applied)),
@@ -62,7 +69,7 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<D
         _ => roll.fl.revise(&before, &before.with(added, order.source), proof)?,
     }
     delivered.sent.confirmed = proof == Proof::ReadBack;
-    Ok(delivered)
+    Ok(Some(delivered))
 }
 
 /// Without a link nothing can aim or focus the roll, so the user does both.
@@ -75,11 +82,16 @@ pub(super) fn add_unlinked(fl: &mut Remote<'_>, order: &Order<'_>, why: FlError)
     fl.enter(Stage::Unlinked)?;
     let bar = Meter::default().bar();
     let notes = (order.compose)(bar)?;
-    let add = Action::Add { notes: &notes, bar: order.is_in_bars.then_some(bar.0), expects_notes: false };
+    let add = Action::Add {
+        notes: &notes,
+        bar: order.is_in_bars.then_some(bar.0),
+        expects_notes: false,
+        is_last_resort: false,
+    };
     let receipt = run_by_user(fl, &job(add), true, |_| Ok(false))?;
     fl.warn("Check the piano roll.");
     if order.scope != Scope::Nothing {
-        fl.warn("Any old notes of an earlier send remain there.");
+        fl.warn(ANY_OLD_NOTES);
     }
     fl.warn(why.message);
     Ok(reported(Sent::offering(notes.len(), None), receipt.as_ref()))
@@ -87,12 +99,16 @@ pub(super) fn add_unlinked(fl: &mut Remote<'_>, order: &Order<'_>, why: FlError)
 
 /// Counts the notes that `order` would have removed, if the roll could be read.
 fn warn_of_old_notes(fl: &mut Remote<'_>, order: &Order<'_>, before: &Baseline, new: &[FlNote]) {
-    let earlier = fl.owner.ledger.other_records(&before.key, before.record.ppq).take(1);
-    let entries = earlier.flat_map(|record| record.entries).chain(before.record.entries.iter().copied());
     let new: HashSet<_> = new.iter().collect();
-    let covered = entries.filter(|entry| order.scope.covers(order.source, Some(entry.source)));
-    let old: HashSet<_> = covered.map(|entry| entry.note).filter(|note| !new.contains(note)).collect();
-    match old.len() {
+    let count_old = |record: &Record| {
+        let covered =
+            record.entries.iter().filter(|entry| order.scope.covers(order.source, entry.owned.source));
+        covered.filter(|entry| !new.contains(&entry.owned.note)).count()
+    };
+    // The record of an earlier opening may be of another project.
+    let earlier = fl.owner.ledger.other_records(&before.key, before.record.ppq).next();
+    match count_old(&before.record) {
+        0 if earlier.is_some_and(|record| count_old(&record) > 0) => fl.warn(ANY_OLD_NOTES),
         0 => {}
         1 => fl.warn("This piano roll cannot be read, so 1 old note remains. Delete it in FL Studio."),
         count => fl.warn(format!(

@@ -1,11 +1,11 @@
 //! What one write did to a piano roll, and how to undo that alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, OwnedNote, RollId};
+use super::{Bag, FlNote, OwnedNote, RollId, likeness::Neighbours};
 
 /// The notes that a write removed and added. A note that it changed is among both.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub(crate) struct Edit {
     pub(crate) ppq: Ppq,
     pub(crate) removed: Vec<OwnedNote>,
     pub(crate) added: Vec<OwnedNote>,
+    /// Whether each added note is the removed one of the same index, changed.
+    #[serde(default)]
+    pub(crate) is_move: bool,
 }
 
 impl Edit {
@@ -31,7 +34,35 @@ impl Edit {
             .collect();
         let of =
             |notes: &[OwnedNote]| notes.iter().filter(|it| touched.contains(&it.note)).copied().collect();
-        Self { roll, ppq, removed: of(before), added: of(after) }
+        Self { roll, ppq, removed: of(before), added: of(after), is_move: false }
+    }
+
+    /// The same, where each of `after` is the note of `before` that has its index.
+    pub(crate) fn moving(roll: RollId, ppq: Ppq, before: &[OwnedNote], after: &[OwnedNote]) -> Self {
+        // A note that has moved onto another's old value has, as far as FL shows, stood still.
+        let is_moved = |index: &usize| before[*index].note != after[*index].note;
+        let mut vacated = HashMap::<FlNote, Vec<usize>>::new();
+        for index in (0..before.len()).filter(is_moved) {
+            vacated.entry(before[index].note).or_default().push(index);
+        }
+        let stands_for = |index: usize| {
+            if is_moved(&index) { vacated.get_mut(&after[index].note)?.pop() } else { Some(index) }
+        };
+        let stands_for: Vec<Option<usize>> = (0..after.len()).map(stands_for).collect();
+        let mut pairs: Vec<(usize, usize)> =
+            stands_for.iter().enumerate().filter_map(|(new, old)| Some(((*old)?, new))).collect();
+
+        // So a run of such notes is one move, from the value that is gone to the one that is new.
+        for &first in vacated.values().flatten() {
+            let run = std::iter::successors(Some(first), |&index| stands_for[index]);
+            pairs.extend(run.last().map(|last| (first, last)));
+        }
+        let differing = pairs.iter().filter(|&&(old, new)| before[old] != after[new]);
+        let touched: HashSet<FlNote> =
+            differing.flat_map(|&(old, new)| [before[old].note, after[new].note]).collect();
+        pairs.retain(|&(old, _)| touched.contains(&before[old].note));
+        let (removed, added) = pairs.into_iter().map(|(old, new)| (before[old], after[new])).unzip();
+        Self { roll, ppq, removed, added, is_move: true }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -42,18 +73,42 @@ impl Edit {
     ///
     /// It does no harm if the write never happened, or has been undone in FL.
     pub(crate) fn undo(&self, notes: &mut Vec<OwnedNote>, ppq: Ppq) {
-        let rescaled = |owned: &OwnedNote| OwnedNote { note: owned.note.rescaled(self.ppq, ppq), ..*owned };
+        let rescaled =
+            |notes: &[OwnedNote]| Vec::from_iter(notes.iter().map(|it| it.rescaled(self.ppq, ppq)));
+        let added = rescaled(&self.added);
 
-        // A note that another lane has come to own stays. One whose owner has been forgotten does not.
-        let mut added: Bag<_> = self.added.iter().map(rescaled).collect();
-        let mut unmatched: Bag<_> = self.added.iter().map(|owned| rescaled(owned).note).collect();
-        notes.retain(|owned| !(added.take(owned) && unmatched.take(&owned.note)));
-        notes.retain(|owned| owned.source.is_some() || !unmatched.take(&owned.note));
+        // Of equal notes, the one with the right owner goes first.
+        let mut with_owners: Bag<_> = added.iter().copied().collect();
+        let mut missing: Bag<_> = added.iter().map(|owned| owned.note).collect();
+        notes.retain(|owned| !(with_owners.take(owned) && missing.take(&owned.note)));
+        notes.retain(|owned| !missing.take(&owned.note));
+        // Notes that stood still come first in a move, and are the last to count as missing.
+        let mut is_missing: Vec<bool> = added.iter().rev().map(|owned| missing.take(&owned.note)).collect();
+        is_missing.reverse();
 
+        let of_producer = Vec::from_iter(notes.iter().filter(|it| it.source.is_none()).map(|it| it.note));
+        let producers_notes = Neighbours::of(&of_producer);
+        let gone =
+            added.iter().zip(&is_missing).filter(|(_, is_missing)| **is_missing).map(|(it, _)| it.note);
+        let changed = Vec::from_iter(gone.filter(|note| producers_notes.has_changed_copy_of(note)));
+        let changed_notes = Neighbours::of(&changed);
+
+        // The producer's own change to a note that was moved or corrected stands in for the old one.
+        let is_superseded = |(index, owned): &(usize, OwnedNote)| match self.is_move {
+            true => is_missing[*index],
+            false => owned.source.is_some() && changed_notes.versions_of(&owned.note).next().is_some(),
+        };
+        let (superseded, due): (Vec<_>, Vec<_>) =
+            rescaled(&self.removed).into_iter().enumerate().partition(is_superseded);
         let mut present: Bag<_> = notes.iter().map(|owned| owned.note).collect();
+        // If the move never happened, these are still there, and are no copy of any that is due.
+        for (_, owned) in superseded {
+            present.take(&owned.note);
+        }
+
         let taken: HashSet<_> = notes.iter().map(|owned| owned.note.place()).collect();
-        for owned in self.removed.iter().map(rescaled) {
-            // Ours gives way to whatever has its place now. The producer's always comes back.
+        for (_, owned) in due {
+            // Ours gives way to whatever has its place now. The producer's comes back all the same.
             let gives_way = owned.source.is_some() && taken.contains(&owned.note.place());
             if !present.take(&owned.note) && !gives_way {
                 notes.push(owned);
@@ -67,7 +122,7 @@ mod tests {
     use proptest::{collection::vec, prelude::*};
 
     use super::*;
-    use crate::notes::{FlNote, Source};
+    use crate::notes::Source;
 
     const ROLL: RollId = RollId { pattern: 1, channel: 0 };
     const PPQ: Ppq = Ppq(96);
@@ -75,10 +130,7 @@ mod tests {
     /// So few kinds of note that copies and shared places are common.
     fn producers_notes() -> impl Strategy<Value = Vec<OwnedNote>> {
         let note = (0..4_i64, 99..102_u8);
-        vec(
-            note.prop_map(|(time, velocity)| OwnedNote { note: FlNote::step(time, velocity), source: None }),
-            0..8,
-        )
+        vec(note.prop_map(|(time, velocity)| OwnedNote::of_producer(FlNote::step(time, velocity))), 0..8)
     }
 
     fn same(one: &[OwnedNote], another: &[OwnedNote]) -> bool {
@@ -97,11 +149,30 @@ mod tests {
                 prop_assert!(same(&notes, &before), "{notes:?}");
             }
         }
+
+        #[test]
+        fn so_does_undoing_a_move(mut before in producers_notes(), mut after in producers_notes()) {
+            before.truncate(after.len());
+            after.truncate(before.len());
+            let edit = Edit::moving(ROLL, PPQ, &before, &after);
+            for mut notes in [after, before.clone()] {
+                edit.undo(&mut notes, PPQ);
+                prop_assert!(same(&notes, &before), "{notes:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_moved_note_that_the_producer_has_moved_again_is_not_doubled() {
+        let step = |time| OwnedNote::of_producer(FlNote::step(time, 100));
+        let mut notes = vec![step(5), step(96)];
+        Edit::moving(ROLL, PPQ, &[step(3), step(99)], &[step(0), step(96)]).undo(&mut notes, PPQ);
+        assert_eq!(notes, [step(5), step(99)]);
     }
 
     #[test]
     fn undoing_follows_a_change_of_resolution() {
-        let step = |time| OwnedNote { note: FlNote::step(time, 100), source: Some(Source::Tool) };
+        let step = |time| OwnedNote::of(Source::Tool, FlNote::step(time, 100));
         let mut notes = vec![step(480)];
         Edit::between(ROLL, PPQ, &[step(24)], &[step(48)]).undo(&mut notes, Ppq(960));
         assert_eq!(notes, [step(240)]);

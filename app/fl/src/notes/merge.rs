@@ -1,10 +1,13 @@
 //! The three-way merge: of what humroll delivered, what the roll holds now, and the new notes.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, Contents, Entry, FlNote, OwnedNote, Source, State};
+use super::{Bag, Contents, Entry, FlNote, OwnedNote, Source, State, likeness::Neighbours};
 
 /// Which notes the new ones take the place of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,43 +49,119 @@ pub(crate) struct Merged {
 
 pub(crate) fn merge(now: &Contents, new: &[FlNote], source: Source, scope: Scope) -> Merged {
     let earlier = if scope == Scope::SameSource { earlier_version(now, new, source) } else { source };
-    let is_covered = |owner: Option<Source>| scope.covers(earlier, owner);
-    let (covered, mut notes): (Vec<OwnedNote>, Vec<OwnedNote>) =
-        now.notes.iter().partition(|owned| is_covered(owned.source));
-    let (covered_absent, mut absent): (Vec<Entry>, Vec<Entry>) =
-        now.absent.iter().partition(|entry| is_covered(Some(entry.source)));
-    let changed = covered_absent.iter().filter(|entry| entry.state == State::Changed);
-    let changed: HashSet<_> =
-        changed.map(|entry| entry.note).filter(|_| scope != Scope::Everything).collect();
-    let changed_places: HashSet<_> = changed.iter().map(FlNote::place).collect();
+    let is_covered = |owned: &OwnedNote| scope.covers(earlier, owned.source);
+    let (covered, others): (Vec<OwnedNote>, Vec<OwnedNote>) = now.notes.iter().partition(|it| is_covered(it));
+    let (mut changes, absent): (Vec<Entry>, Vec<Entry>) =
+        now.absent.iter().partition(|it| is_covered(&it.owned));
+    changes.retain(|entry| entry.state == State::Changed && scope != Scope::Everything);
 
-    let mut merged = Merged { is_update: !covered.is_empty() || !changed.is_empty(), ..Merged::default() };
-    let mut replaceable: Bag<_> = covered.iter().map(|owned| owned.note).collect();
-    let mut taken: HashSet<_> = notes.iter().map(|owned| owned.note.place()).collect();
-    let mut new = new.to_vec();
-    // Of two new notes that round to one place, the longer stays.
-    new.sort_by_key(|note| (note.time, -note.length));
-    for note in new {
-        let is_taken = taken.contains(&note.place());
-        if replaceable.take(&note) {
-            merged.already_there += 1;
-        } else if changed.contains(&note) || (is_taken && changed_places.contains(&note.place())) {
-            merged.changed_in_fl += 1;
-            absent.push(Entry { note, source, state: State::Changed });
-            continue;
-        } else if is_taken {
-            merged.already_there += 1;
-            absent.extend((source != Source::Tool).then_some(Entry { note, source, state: State::Skipped }));
-            continue;
-        } else {
-            merged.added.push(note);
-        }
-        taken.insert(note.place());
-        notes.push(OwnedNote { note, source: Some(source) });
+    let is_update = !covered.is_empty() || !changes.is_empty();
+    let mut merged = Merged { contents: Contents::new(others, absent), is_update, ..Merged::default() };
+    let distinct = one_to_a_place(new);
+    merged.already_there = new.len() - distinct.len();
+    let missing = merged.keep_unchanged(covered, distinct, source, scope);
+    let due = merged.withhold_changed(&changes, missing, source, scope);
+    merged.add(due, source);
+    if scope == Scope::SameSource {
+        merged.contents.fill_places_of(&merged.removed);
     }
-    merged.removed = covered.into_iter().filter(|owned| replaceable.take(&owned.note)).collect();
-    merged.contents = Contents { notes, absent };
     merged
+}
+
+/// Of two notes that round to one place, the longer stays.
+pub(crate) fn one_to_a_place(notes: &[FlNote]) -> Vec<FlNote> {
+    let mut notes = notes.to_vec();
+    notes.sort_by_key(|note| (note.time, note.number, Reverse(note.length)));
+    notes.dedup_by_key(|note| note.place());
+    notes
+}
+
+impl Merged {
+    /// Keeps those of `covered` that are among `new`, and removes the rest. Gives the new notes that are missing.
+    fn keep_unchanged(
+        &mut self,
+        covered: Vec<OwnedNote>,
+        new: Vec<FlNote>,
+        source: Source,
+        scope: Scope,
+    ) -> Vec<FlNote> {
+        let mut missing: Bag<_> = new.iter().copied().collect();
+        for mut owned in covered {
+            // What a tool has done to a lane's note stays for as long as the lane has that note.
+            owned.sent_as.take_if(|_| scope != Scope::SameSource);
+            if !missing.take(&owned.as_sent()) {
+                self.removed.push(owned);
+                continue;
+            }
+            let count =
+                if owned.sent_as.is_some() { &mut self.changed_in_fl } else { &mut self.already_there };
+            *count += 1;
+            self.contents.notes.push(OwnedNote { source: Some(source), ..owned });
+        }
+        new.into_iter().filter(|note| missing.take(note)).collect()
+    }
+
+    /// Leaves out the notes that the producer has changed or deleted in FL, and gives the rest.
+    fn withhold_changed(
+        &mut self,
+        changes: &[Entry],
+        new: Vec<FlNote>,
+        source: Source,
+        scope: Scope,
+    ) -> Vec<FlNote> {
+        let is_new: HashSet<FlNote> = new.iter().copied().collect();
+        let (same, altered): (Vec<OwnedNote>, Vec<OwnedNote>) =
+            changes.iter().map(|entry| entry.owned).partition(|owned| is_new.contains(&owned.as_sent()));
+        let mut same: HashMap<FlNote, OwnedNote> =
+            same.into_iter().map(|owned| (owned.as_sent(), owned)).collect();
+
+        // Where the lane has changed such a note too, the producer's version wins, or the two would sound doubled.
+        let altered = if scope == Scope::SameSource { altered } else { Vec::new() };
+        let sent: Vec<FlNote> = altered.iter().map(OwnedNote::as_sent).collect();
+        let sent_notes = Neighbours::of(&sent);
+        let of_producer = self.contents.notes.iter().filter(|owned| owned.source.is_none());
+        let of_producer: Vec<FlNote> = of_producer.map(|owned| owned.note).collect();
+        let producers_notes = Neighbours::of(&of_producer);
+        let mut is_matched = vec![false; altered.len()];
+        let mut conflict_of = |note: &FlNote| {
+            let conflicts = |&index: &usize| {
+                sent[index].place() == note.place()
+                    || producers_notes.has_changed_copy_of(&altered[index].note)
+            };
+            let index = sent_notes.versions_of(note).filter(|&index| !is_matched[index]).find(conflicts)?;
+            is_matched[index] = true;
+            Some(altered[index])
+        };
+
+        let mut due = Vec::new();
+        for note in new {
+            let Some(changed) = same.remove(&note).or_else(|| conflict_of(&note)) else {
+                due.push(note);
+                continue;
+            };
+            let sent_as = Some(note).filter(|&note| note != changed.note);
+            let owned = OwnedNote { source: Some(source), sent_as, ..changed };
+            self.contents.absent.push(Entry { owned, state: State::Changed });
+            self.changed_in_fl += 1;
+        }
+        due
+    }
+
+    fn add(&mut self, new: Vec<FlNote>, source: Source) {
+        let taken: HashSet<_> = self.contents.notes.iter().map(|owned| owned.note.place()).collect();
+        for note in new {
+            let owned = OwnedNote::of(source, note);
+            if taken.contains(&note.place()) {
+                self.already_there += 1;
+                self.contents
+                    .absent
+                    .extend(owned.is_of_a_lane().then_some(Entry { owned, state: State::Skipped }));
+            } else {
+                self.added.push(note);
+                self.contents.notes.push(owned);
+            }
+        }
+    }
 }
 
 /// The source whose notes `new` is a version of. A sketch that was moved, or a file saved under another name,
@@ -91,11 +170,11 @@ fn earlier_version(now: &Contents, new: &[FlNote], source: Source) -> Source {
     let places: HashSet<_> = new.iter().map(FlNote::place).collect();
     let mut held = HashMap::<Source, usize>::new();
     let mut shared = HashMap::<Source, usize>::new();
-    for (owner, note) in now.notes.iter().filter_map(|owned| Some((owned.source?, owned.note))) {
+    for (owner, note) in now.notes.iter().filter_map(|owned| Some((owned.source?, owned.as_sent()))) {
         *held.entry(owner).or_default() += 1;
         *shared.entry(owner).or_default() += usize::from(places.contains(&note.place()));
     }
-    if held.contains_key(&source) || now.absent.iter().any(|entry| entry.source == source) {
+    if held.contains_key(&source) || now.absent.iter().any(|entry| entry.owned.source == Some(source)) {
         return source;
     }
     let is_version = |owner: &Source| {
@@ -182,8 +261,39 @@ mod tests {
     fn a_part_that_was_cleared_comes_back_whole_and_one_that_was_transposed_does_not() {
         let cleared = merge(&after_a_send(&[drawn(40, 0)]), &tune(), lane("a", "1"), Scope::SameSource);
         assert_eq!(cleared.added, tune());
+        let in_its_place = merge(&after_a_send(&[drawn(60, 0)]), &tune(), lane("a", "1"), Scope::SameSource);
+        assert_eq!(in_its_place.added, tune()[1..]);
         let higher = after_a_send(&[note(72, 0), note(74, 96), note(76, 192)]);
         assert_eq!(merge(&higher, &tune(), lane("a", "1"), Scope::SameSource).added, []);
+    }
+
+    #[test]
+    fn a_note_that_both_have_changed_stays_as_the_producer_has_it_but_a_deleted_one_can_be_corrected() {
+        let roll = [note(60, 0), note(62, 102)];
+        let new = [note(60, 0), FlNote { velocity: 0.5, ..note(62, 96) }, note(65, 192)];
+        let merged = merge(&after_a_send(&roll), &new, lane("a", "1"), Scope::SameSource);
+        assert_eq!((places(&merged), merged.changed_in_fl), (vec![(60, 0), (62, 102), (65, 192)], 1));
+        let now = record(&merged.contents).attribute(&[note(60, 0), note(62, 102), note(65, 192)]);
+        assert_eq!(merge(&now, &new, lane("a", "1"), Scope::SameSource).added, []);
+    }
+
+    #[test]
+    fn notes_that_a_tool_has_moved_stay_moved_until_their_lane_changes_them() {
+        let sent = after_a_send(&tune());
+        let late = |owned: &OwnedNote| owned.changed_to(FlNote { time: owned.note.time + 5, ..owned.note });
+        let now = sent.edited(sent.notes.iter().map(late).collect());
+        let merged =
+            merge(&now, &[note(60, 0), note(62, 96), note(65, 192)], lane("a", "1"), Scope::SameSource);
+        assert_eq!((places(&merged), merged.changed_in_fl), (vec![(60, 5), (62, 101), (65, 192)], 2));
+    }
+
+    #[test]
+    fn a_note_that_two_lanes_share_stays_until_both_are_without_it() {
+        let both = merge(&after_a_send(&tune()), &tune()[..1], lane("a", "2"), Scope::SameSource);
+        let first_gone = merge(&both.contents, &tune()[1..], lane("a", "1"), Scope::SameSource);
+        assert_eq!(places(&first_gone), [(60, 0), (62, 96), (64, 192)]);
+        let both_gone = merge(&first_gone.contents, &[note(70, 0)], lane("a", "2"), Scope::SameSource);
+        assert_eq!(places(&both_gone), [(70, 0), (62, 96), (64, 192)]);
     }
 
     #[test]

@@ -4,13 +4,14 @@
 
 mod edit;
 mod ledger;
+mod likeness;
 mod merge;
 mod note;
 mod record;
 
 pub(crate) use edit::Edit;
 pub(crate) use ledger::{Ledger, RecordKey, SendEntry};
-pub(crate) use merge::{Merged, Scope, count_changes, merge};
+pub(crate) use merge::{Merged, Scope, count_changes, merge, one_to_a_place};
 pub use note::Source;
 pub(crate) use note::{Bag, FlNote, OwnedNote, RollId};
 pub(crate) use record::{Contents, Entry, Record, State};

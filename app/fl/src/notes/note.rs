@@ -17,6 +17,8 @@ const FILTER_STEPS: f64 = 255.0;
 const CENTRE: f64 = 0.5;
 /// What a note has when it is drawn, or turned on as a step.
 const DEFAULT_VELOCITY: f64 = 100.0 / LEVEL_STEPS;
+/// The highest velocity of a step.
+const LOUDEST_STEP: i64 = 127;
 /// C5, as FL names it.
 const STEP_PITCH: i64 = 60;
 
@@ -97,9 +99,13 @@ impl FlNote {
         self.length == 0
     }
 
-    /// A producer's notes have it unless they take the trouble, so only another says who wrote a note.
     pub(crate) fn has_default_velocity(&self) -> bool {
         Self::stored_level(self.velocity) == DEFAULT_VELOCITY
+    }
+
+    /// Whether a producer is unlikely to have given it this velocity, as they do FL's default and the loudest.
+    pub(crate) fn has_telling_velocity(&self) -> bool {
+        !self.has_default_velocity() && self.velocity_step() < LOUDEST_STEP
     }
 
     /// The velocity, in the steps in which FL stores it.
@@ -226,6 +232,38 @@ pub(crate) struct OwnedNote {
     /// Without one, it is the producer's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) source: Option<Source>,
+    /// The note as its lane has it, where a tool or the producer has changed it in FL since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) sent_as: Option<FlNote>,
+}
+
+impl OwnedNote {
+    pub(crate) fn of_producer(note: FlNote) -> Self {
+        Self { note, source: None, sent_as: None }
+    }
+
+    pub(crate) fn of(source: Source, note: FlNote) -> Self {
+        Self { note, source: Some(source), sent_as: None }
+    }
+
+    pub(crate) fn as_sent(&self) -> FlNote {
+        self.sent_as.unwrap_or(self.note)
+    }
+
+    pub(crate) fn is_of_a_lane(&self) -> bool {
+        matches!(self.source, Some(Source::Lane(..)))
+    }
+
+    /// It stays its owner's.
+    pub(crate) fn changed_to(&self, note: FlNote) -> Self {
+        let sent_as = Some(self.as_sent()).filter(|sent| self.is_of_a_lane() && *sent != note);
+        Self { note, sent_as, ..*self }
+    }
+
+    pub(crate) fn rescaled(&self, from: Ppq, to: Ppq) -> Self {
+        let sent_as = self.sent_as.map(|sent| sent.rescaled(from, to));
+        Self { note: self.note.rescaled(from, to), sent_as, ..*self }
+    }
 }
 
 /// Names a piano roll within a project.

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, Edit, FlNote, OwnedNote, Source, note::Place};
+use super::{Bag, Edit, FlNote, OwnedNote, Source, likeness::traced_in, note::Place};
 
 /// So many notes of the same pitches, starts and lengths are no chance, whatever their velocities.
-const TELLING_COUNT: usize = 8;
+const TELLING_COUNT: usize = 4;
 
 /// What became of a note that humroll meant a roll to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,8 +26,8 @@ pub(crate) enum State {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
-    pub(crate) note: FlNote,
-    pub(crate) source: Source,
+    #[serde(flatten)]
+    pub(crate) owned: OwnedNote,
     pub(crate) state: State,
 }
 
@@ -50,43 +50,68 @@ pub(crate) struct Contents {
     pub(crate) notes: Vec<OwnedNote>,
     /// The record's entries that are not among those.
     pub(crate) absent: Vec<Entry>,
+    /// Whether each note is the one that had its index before a write, perhaps changed.
+    pub(crate) are_moved: bool,
 }
 
 impl Contents {
-    /// The entries of a record of it, with its notes in the given state.
-    pub(crate) fn entries(&self, state_of: impl Fn(&OwnedNote) -> State) -> Vec<Entry> {
-        let entry = |owned: &OwnedNote| {
-            Some(Entry { note: owned.note, source: owned.source?, state: state_of(owned) })
-        };
-        self.notes.iter().filter_map(entry).chain(self.absent.iter().copied()).collect()
+    pub(crate) fn new(notes: Vec<OwnedNote>, absent: Vec<Entry>) -> Self {
+        Self { notes, absent, are_moved: false }
     }
 
-    /// Holds `notes` instead, after a write that was no send. Deleting a lane's note that way is a change to
-    /// it, as the producer's own would be.
+    /// The entries of a record of it, with its notes in the given state.
+    pub(crate) fn entries(&self, state_of: impl Fn(&OwnedNote) -> State) -> Vec<Entry> {
+        let of_humroll = self.notes.iter().filter(|owned| owned.source.is_some());
+        let entries = of_humroll.map(|owned| Entry { owned: *owned, state: state_of(owned) });
+        entries.chain(self.absent.iter().copied()).collect()
+    }
+
+    /// Holds `notes` instead, after a tool has deleted some, added some, or changed them in their order.
+    /// Deleting a lane's note that way is a change to it, as the producer's own would be.
     pub(crate) fn edited(&self, notes: Vec<OwnedNote>) -> Self {
-        let kept: HashSet<_> = notes.iter().collect();
-        let changed = self.notes.iter().filter(|owned| !kept.contains(owned)).filter_map(|owned| {
-            let source = owned.source.filter(|&source| source != Source::Tool)?;
-            Some(Entry { note: owned.note, source, state: State::Changed })
-        });
+        let kept: HashSet<_> = notes.iter().map(OwnedNote::as_sent).collect();
+        let deleted =
+            self.notes.iter().filter(|owned| owned.is_of_a_lane() && !kept.contains(&owned.as_sent()));
+        let changed = deleted.map(|&owned| Entry { owned, state: State::Changed });
         let absent = self.absent.iter().copied().chain(changed).collect();
-        Self { notes, absent }
+        Self { are_moved: notes.len() == self.notes.len(), notes, absent }
     }
 
     /// What is left once `edits` have been undone, in the order given. Its notes are at the resolution `ppq`.
     pub(crate) fn undoing<'e>(&self, edits: impl IntoIterator<Item = &'e Edit>, ppq: Ppq) -> Self {
         let mut notes = self.notes.clone();
         edits.into_iter().for_each(|edit| edit.undo(&mut notes, ppq));
-        let held: HashSet<_> = notes.iter().map(|owned| owned.note).collect();
-        let stays_absent = |entry: &&Entry| entry.state == State::Changed && !held.contains(&entry.note);
-        Self { absent: self.absent.iter().filter(stays_absent).copied().collect(), notes }
+        let held: HashSet<_> = notes.iter().map(OwnedNote::as_sent).collect();
+        let stays_absent =
+            |entry: &&Entry| entry.state == State::Changed && !held.contains(&entry.owned.as_sent());
+        Self::new(notes, self.absent.iter().filter(stays_absent).copied().collect())
+    }
+
+    /// The same for one send of `lane`, after which other lanes still have their notes.
+    pub(crate) fn taking_back(&self, lane: Source, edit: &Edit, ppq: Ppq) -> Self {
+        let mut after = self.undoing([edit], ppq);
+        let of_others = |entry: &&Entry| entry.state == State::Skipped && entry.owned.source != Some(lane);
+        after.absent.extend(self.absent.iter().filter(of_others));
+        after.fill_places_of(&self.notes);
+        after
+    }
+
+    /// Gives each place that one of `earlier` has left to the note that was skipped for it.
+    pub(super) fn fill_places_of(&mut self, earlier: &[OwnedNote]) {
+        let mut vacant: HashSet<Place> = earlier.iter().map(|owned| owned.note.place()).collect();
+        for owned in &self.notes {
+            vacant.remove(&owned.note.place());
+        }
+        let is_due =
+            |entry: &mut Entry| entry.state == State::Skipped && vacant.remove(&entry.owned.note.place());
+        self.notes.extend(self.absent.extract_if(.., is_due).map(|entry| entry.owned));
     }
 }
 
 impl Record {
     pub(crate) fn rescaled(mut self, ppq: Ppq) -> Self {
         for entry in &mut self.entries {
-            entry.note = entry.note.rescaled(self.ppq, ppq);
+            entry.owned = entry.owned.rescaled(self.ppq, ppq);
         }
         Self { ppq, ..self }
     }
@@ -97,10 +122,11 @@ impl Record {
         let mut unclaimed: Bag<_> = roll.iter().collect();
         let written =
             self.entries.iter().filter(|entry| matches!(entry.state, State::Held | State::Unconfirmed));
-        let found: Vec<_> = written.map(|entry| &entry.note).filter(|note| unclaimed.take(note)).collect();
+        let found: Vec<_> =
+            written.map(|entry| &entry.owned.note).filter(|note| unclaimed.take(note)).collect();
         let held = self.entries.iter().filter(|entry| entry.state == State::Held).count();
         // Many projects have the same steps, and the same few plain notes.
-        let is_telling = found.iter().any(|note| !note.is_step() && !note.has_default_velocity())
+        let is_telling = found.iter().any(|note| note.has_telling_velocity())
             || found.iter().filter(|note| !note.is_step()).count() >= TELLING_COUNT;
         let is_enough = found.len() >= held || (found.len() > 1 && 2 * found.len() >= held);
         (is_telling && is_enough).then_some(found.len())
@@ -108,7 +134,7 @@ impl Record {
 
     /// Tells whose each note of `roll` is. Only a note that is exactly as humroll wrote it is humroll's.
     pub(crate) fn attribute(&self, roll: &[FlNote]) -> Contents {
-        let mut notes: Vec<_> = roll.iter().map(|&note| OwnedNote { note, source: None }).collect();
+        let mut notes: Vec<_> = roll.iter().copied().map(OwnedNote::of_producer).collect();
         let mut unclaimed = HashMap::<_, Vec<usize>>::new();
         for (index, note) in roll.iter().enumerate() {
             unclaimed.entry(note).or_default().push(index);
@@ -121,12 +147,12 @@ impl Record {
             // A plain note that is back is as likely drawn anew as brought back by FL's undo.
             let can_claim = match entry.state {
                 State::Held | State::Unconfirmed => true,
-                State::Changed => !entry.note.has_default_velocity(),
+                State::Changed => !entry.owned.note.has_default_velocity(),
                 State::Skipped => false,
             };
-            let claimed = unclaimed.get_mut(&entry.note).filter(|_| can_claim).and_then(Vec::pop);
+            let claimed = unclaimed.get_mut(&entry.owned.note).filter(|_| can_claim).and_then(Vec::pop);
             match (claimed, entry.state) {
-                (Some(index), _) => notes[index].source = Some(entry.source),
+                (Some(index), _) => notes[index] = OwnedNote { note: roll[index], ..entry.owned },
                 (None, State::Held | State::Changed) => {
                     absent.push(Entry { state: State::Changed, ..*entry })
                 }
@@ -137,31 +163,14 @@ impl Record {
 
         // A producer who has cleared a part, or undone its send in FL, wants all of it at the next send.
         let traced = sources_with_a_trace(&notes, &absent);
-        absent.retain(|entry| traced.contains(&entry.source));
-        Contents { notes, absent }
+        absent.retain(|entry| entry.state == State::Skipped || traced.contains(&entry.owned.source));
+        Contents::new(notes, absent)
     }
 }
 
-/// What a note keeps when the producer moves, resizes or accents it.
-#[derive(PartialEq, Eq, Hash)]
-enum Likeness {
-    Place(Place),
-    LengthAndVelocity(i64, i64),
-    StartAndVelocity(i64, i64),
-}
-
-fn likenesses(note: &FlNote) -> impl Iterator<Item = Likeness> + use<> {
-    let velocity = note.velocity_step();
-    let by_velocity =
-        [Likeness::LengthAndVelocity(note.length, velocity), Likeness::StartAndVelocity(note.time, velocity)];
-    let by_velocity = (!note.has_default_velocity()).then_some(by_velocity);
-    by_velocity.into_iter().flatten().chain([Likeness::Place(note.place())])
-}
-
-/// The sources of which the roll has a note, as it was written or as it has been changed.
-fn sources_with_a_trace(notes: &[OwnedNote], absent: &[Entry]) -> HashSet<Source> {
-    let of_no_lane = notes.iter().filter(|owned| matches!(owned.source, None | Some(Source::Tool)));
-    let seen: HashSet<_> = of_no_lane.flat_map(|owned| likenesses(&owned.note)).collect();
-    let changed = absent.iter().filter(|entry| likenesses(&entry.note).any(|it| seen.contains(&it)));
-    notes.iter().filter_map(|owned| owned.source).chain(changed.map(|entry| entry.source)).collect()
+/// The sources of which the roll has a note, as it was written or as the producer has changed it.
+fn sources_with_a_trace(notes: &[OwnedNote], absent: &[Entry]) -> HashSet<Option<Source>> {
+    let is_traced = traced_in(notes.iter().filter(|owned| owned.source.is_none()).map(|owned| &owned.note));
+    let changed = absent.iter().filter(|entry| entry.state == State::Changed && is_traced(&entry.owned.note));
+    notes.iter().chain(changed.map(|entry| &entry.owned)).map(|owned| owned.source).collect()
 }

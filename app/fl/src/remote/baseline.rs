@@ -38,19 +38,20 @@ impl Baseline {
     /// For a write that only adds, to a roll that has not been read. The record's entries stay as they are.
     pub(crate) fn unread(ledger: &Ledger, key: RecordKey, ppq: Ppq) -> Self {
         let record = ledger.record(&key, ppq);
-        Self { contents: Contents { notes: Vec::new(), absent: record.entries.clone() }, record, key }
+        Self { contents: Contents::new(Vec::new(), record.entries.clone()), record, key }
     }
 
     /// Its contents, once `source` has added `notes`.
     pub(crate) fn with(&self, notes: impl IntoIterator<Item = FlNote>, source: Source) -> Contents {
-        let added: Vec<_> = notes.into_iter().map(|note| OwnedNote { note, source: Some(source) }).collect();
+        let added: Vec<_> = notes.into_iter().map(|note| OwnedNote::of(source, note)).collect();
         let is_added: HashSet<_> = added.iter().map(|owned| owned.note).collect();
-        let absent = self.contents.absent.iter().filter(|entry| !is_added.contains(&entry.note));
-        Contents { absent: absent.copied().collect(), notes: [&self.contents.notes[..], &added].concat() }
+        let absent = self.contents.absent.iter().filter(|entry| !is_added.contains(&entry.owned.note));
+        Contents::new([&self.contents.notes[..], &added].concat(), absent.copied().collect())
     }
 
     fn edit_to(&self, after: &Contents) -> Edit {
-        Edit::between(self.key.roll, self.record.ppq, &self.contents.notes, &after.notes)
+        let edit = if after.are_moved { Edit::moving } else { Edit::between };
+        edit(self.key.roll, self.record.ppq, &self.contents.notes, &after.notes)
     }
 }
 
@@ -77,7 +78,7 @@ impl Remote<'_> {
 
     /// The announced write has not happened.
     pub(crate) fn retract(&mut self, before: &Baseline) -> Result<()> {
-        self.save([Saved::Revised(before.edit_to(&before.contents))])?;
+        self.save([Saved::Revised(Edit::between(before.key.roll, before.record.ppq, &[], &[]))])?;
         self.owner.ledger.save(&before.key, &before.record)?;
         let checkpoint = self.checkpoint();
         self.owner.ledger.change_sends(|sends| sends.retain(|send| Some(send.checkpoint) != checkpoint))
@@ -93,9 +94,8 @@ impl Remote<'_> {
         if proof != Proof::ReadBack {
             let mut new: Bag<_> = after.notes.iter().map(|owned| owned.note).collect();
             let removed = before.contents.notes.iter().filter(|owned| !new.take(&owned.note));
-            entries.extend(removed.filter_map(|&OwnedNote { note, source }| {
-                Some(Entry { note, source: source?, state: State::Unconfirmed })
-            }));
+            let of_humroll = removed.filter(|owned| owned.source.is_some());
+            entries.extend(of_humroll.map(|&owned| Entry { owned, state: State::Unconfirmed }));
         }
         let record = Record {
             history: before.record.history.clone(),

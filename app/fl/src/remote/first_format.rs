@@ -29,8 +29,7 @@ enum RollRecord {
 
 /// Gives the records of format 2 that mean the same. `parse` reads those that both formats have.
 pub(super) fn migrate<'t>(lines: impl Iterator<Item = &'t str>, parse: impl Fn(&str) -> Saved) -> Vec<Saved> {
-    let unowned =
-        |notes: Vec<FlNote>| Vec::from_iter(notes.into_iter().map(|note| OwnedNote { note, source: None }));
+    let unowned = |notes: Vec<FlNote>| Vec::from_iter(notes.into_iter().map(OwnedNote::of_producer));
     let mut saved = Vec::new();
     // The indices of the edits whose outcome is not known yet.
     let mut open: Vec<usize> = Vec::new();
@@ -38,7 +37,7 @@ pub(super) fn migrate<'t>(lines: impl Iterator<Item = &'t str>, parse: impl Fn(&
         match serde_json::from_str(line) {
             Ok(RollRecord::Roll { id, ppq, notes }) => {
                 open.push(saved.len());
-                saved.push(Saved::Edit(Edit { roll: id, ppq, removed: unowned(notes), added: Vec::new() }));
+                saved.push(Saved::Edit(Edit::between(id, ppq, &unowned(notes), &[])));
             }
             Ok(RollRecord::RollLeft { id, notes }) => {
                 let found = open.iter().rposition(|&index| saved[index].roll() == Some(id));

@@ -31,7 +31,7 @@ impl Remote<'_> {
 
 /// A record of steps lacks the velocities that were written, so any plain step in those places counts.
 fn as_edit(roll: RollId, ppq: Ppq, steps: &[(i64, u8)], notes: &[FlNote]) -> Edit {
-    let unowned = |note| OwnedNote { note, source: None };
+    let unowned = OwnedNote::of_producer;
     let (turned_on, turned_off): (Vec<_>, Vec<_>) = steps
         .iter()
         .map(|&(step, velocity)| (step * step_ticks(ppq), velocity))
@@ -44,6 +44,7 @@ fn as_edit(roll: RollId, ppq: Ppq, steps: &[(i64, u8)], notes: &[FlNote]) -> Edi
     Edit {
         roll,
         ppq,
+        is_move: false,
         removed: turned_off.iter().map(|&(time, velocity)| unowned(FlNote::step(time, velocity))).collect(),
         added: notes.iter().filter(is_written).copied().map(unowned).collect(),
     }

@@ -85,7 +85,8 @@ impl Remote<'_> {
         let ticks = step_ticks(record.ppq);
         let written =
             record.entries.iter().filter(|entry| matches!(entry.state, State::Held | State::Changed));
-        let written: HashSet<FlNote> = written.map(|entry| entry.note).filter(FlNote::is_step).collect();
+        let written: HashSet<FlNote> =
+            written.map(|entry| entry.owned.note).filter(FlNote::is_step).collect();
         if !written.iter().any(|note| lit.contains(&(note.time / ticks))) {
             return Ok(HashSet::new());
         }

@@ -206,7 +206,7 @@ fn a_cancel_before_the_write_leaves_nothing_to_replay() {
 
 #[test]
 fn a_cancel_that_comes_too_late_reports_the_notes() {
-    let fl = Simulation::start(&["hotkey=unarmed"]);
+    let fl = Simulation::start(&["hotkey=denied"]);
     let cancel = AtomicBool::new(false);
     let mut on_stage = |stage| {
         if stage == Stage::WaitingForUser {

@@ -89,6 +89,25 @@ fn lanes_share_a_roll_and_each_takes_back_its_own_sends() {
 }
 
 #[test]
+fn taking_one_lane_back_leaves_a_note_that_another_has_too() {
+    let fl = Simulation::start(&[]);
+    fl.send(&riff()).unwrap();
+    let other = Delivery { notes: riff().notes[..1].to_vec(), ..other_lane() };
+    fl.send(&other).unwrap();
+    fl.take_back(Some(riff().source)).unwrap();
+    assert_eq!((fl.notes(), fl.state_of(&other)), (vec![RIFF[0]], SyncState::Current));
+}
+
+#[test]
+fn an_update_follows_a_change_of_resolution() {
+    let fl = Simulation::start(&[]);
+    fl.send(&riff()).unwrap();
+    fl.user("ppq=960");
+    assert_eq!(fl.send(&fixed_riff()).unwrap().updated, 1);
+    assert_eq!(fl.notes(), FIXED.map(|[_, _, number, time, length]| [2, 4, number, 10 * time, 10 * length]));
+}
+
+#[test]
 fn an_update_and_a_take_back_outlast_a_restart_of_fl() {
     let fl = Simulation::start(&["user=attentive"]);
     fl.send(&riff()).unwrap();
@@ -137,6 +156,7 @@ fn where_the_roll_cannot_be_read_a_second_send_says_that_the_old_note_remains() 
     later.notes[1] = note(52, 1.5, 0.5);
     let said = fl.send_while(&later, drop).unwrap().to_string();
     assert!(said.contains("1 old note remains"), "{said}");
+    assert_eq!(fl.take_back(None).unwrap_err().code, "unsupported");
 }
 
 #[test]

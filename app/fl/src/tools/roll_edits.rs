@@ -160,13 +160,8 @@ fn edit(
     })
 }
 
-/// A note of the producer's stays theirs. A lane's is the lane's only as the lane sent it.
-fn changed(old: &OwnedNote, note: FlNote) -> OwnedNote {
-    OwnedNote { note, source: if note == old.note { old.source } else { old.source.and(Some(Source::Tool)) } }
-}
-
 fn each(notes: &[OwnedNote], change: impl Fn(FlNote) -> FlNote) -> Vec<OwnedNote> {
-    notes.iter().map(|old| changed(old, change(old.note))).collect()
+    notes.iter().map(|old| old.changed_to(change(old.note))).collect()
 }
 
 fn places(notes: &[OwnedNote]) -> HashSet<(i64, i64)> {
@@ -251,7 +246,11 @@ fn humanize(fl: &mut Remote<'_>, humanize: Humanize) -> Result<Written<Edited>> 
         let varied = generate::humanized(&notes, timing, humanize.velocity_jitter as f32, seed as u64)?;
         let apply = |(old, varied): (&OwnedNote, Note)| {
             let time = roll.ppq.ticks(varied.start).0;
-            changed(old, FlNote { time, velocity: FlNote::stored_level(varied.velocity.into()), ..old.note })
+            old.changed_to(FlNote {
+                time,
+                velocity: FlNote::stored_level(varied.velocity.into()),
+                ..old.note
+            })
         };
         Ok(old.iter().zip(varied).map(apply).collect())
     })?;
@@ -272,9 +271,14 @@ fn duplicate(fl: &mut Remote<'_>, copy: Duplicate) -> Result<Written<Edited>> {
             ));
         }
         let shift = tick(copy.dest_time_bars) - span.start;
-        let copies = each(&spanned, |note| FlNote { time: note.time + shift, group: 0, ..note });
+        // A copy of a note of the producer's is theirs, and one of a lane's is no part of the lane.
+        let copies = spanned.iter().map(|&OwnedNote { note, source, .. }| OwnedNote {
+            note: FlNote { time: note.time + shift, group: 0, ..note },
+            source: source.and(Some(Source::Tool)),
+            sent_as: None,
+        });
         let held = places(old);
-        let new = copies.into_iter().filter(|owned| !held.contains(&owned.note.place()));
+        let new = copies.filter(|owned| !held.contains(&owned.note.place()));
         Ok(old.iter().copied().chain(new).collect())
     })
 }
@@ -317,7 +321,7 @@ fn only_moved(old: &[OwnedNote], new: &[FlNote]) -> Option<Vec<OwnedNote>> {
     }
     let moved = |owned: &OwnedNote| {
         let time = starts.get_mut(&timeless(&owned.note))?.pop_front()?;
-        Some(changed(owned, FlNote { time, ..owned.note }))
+        Some(owned.changed_to(FlNote { time, ..owned.note }))
     };
     old.iter().map(moved).collect::<Option<Vec<_>>>().filter(|moved| moved.len() == new.len())
 }

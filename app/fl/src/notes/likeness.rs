@@ -1,0 +1,60 @@
+//! Knowing a note again after it has been changed. FL gives notes no identity.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::{FlNote, note::Place};
+
+/// Notes, indexed for finding those that another would double.
+pub(super) struct Neighbours<'n> {
+    notes: &'n [FlNote],
+    by_start: HashMap<i64, Vec<usize>>,
+    by_place: BTreeMap<Place, usize>,
+}
+
+impl<'n> Neighbours<'n> {
+    pub(super) fn of(notes: &'n [FlNote]) -> Self {
+        let mut by_start = HashMap::<_, Vec<_>>::new();
+        for (index, note) in notes.iter().enumerate() {
+            by_start.entry(note.time).or_default().push(index);
+        }
+        Self { notes, by_start, by_place: notes.iter().map(FlNote::place).zip(0..).collect() }
+    }
+
+    /// The indices of those of its pitch that start less than its length from it, and then of those that start
+    /// with it.
+    pub(super) fn versions_of(&self, note: &FlNote) -> impl Iterator<Item = usize> {
+        let reach = (note.length - 1).max(0);
+        let nudged = self.by_place.range((note.number, note.time - reach)..=(note.number, note.time + reach));
+        nudged.map(|(_, index)| index).chain(self.by_start.get(&note.time).into_iter().flatten()).copied()
+    }
+
+    /// Whether one of them may be `note`, nudged, resized, accented or transposed.
+    pub(super) fn has_changed_copy_of(&self, note: &FlNote) -> bool {
+        let mut versions = self.versions_of(note).map(|index| &self.notes[index]);
+        versions.any(|other| other.number == note.number || other.velocity_step() == note.velocity_step())
+    }
+}
+
+/// What a note of humroll's keeps when the producer moves, resizes or accents it.
+#[derive(PartialEq, Eq, Hash)]
+enum Trace {
+    LengthAndVelocity(i64, i64),
+    StartAndVelocity(i64, i64),
+    PlaceAndLength(Place, i64),
+}
+
+/// A note with FL's default velocity may as well have been drawn, so it is a trace of nothing.
+fn traces(note: &FlNote) -> impl Iterator<Item = Trace> + use<> {
+    let traces = [
+        Trace::LengthAndVelocity(note.length, note.velocity_step()),
+        Trace::StartAndVelocity(note.time, note.velocity_step()),
+        Trace::PlaceAndLength(note.place(), note.length),
+    ];
+    (!note.has_default_velocity()).then_some(traces).into_iter().flatten()
+}
+
+/// A test of whether `roll` holds anything that a note may have been changed into, anywhere.
+pub(super) fn traced_in<'n>(roll: impl Iterator<Item = &'n FlNote>) -> impl Fn(&FlNote) -> bool {
+    let seen: HashSet<Trace> = roll.flat_map(traces).collect();
+    move |note| traces(note).any(|trace| seen.contains(&trace))
+}
