@@ -13,7 +13,7 @@ use crate::score::{self, Criterion, mean};
 use crate::{noise, peers, rhythms};
 
 /// How many synthesised melodies test the finding of the beat.
-pub(crate) const MELODIES: u64 = 200;
+const MELODIES: u64 = 200;
 const LOOPS: u64 = 300;
 
 /// A set's clips, with the notes that were heard in each.
@@ -49,7 +49,7 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
         "\n{MELODIES} synthesised melodies, no tempo given: {on_sixteenths:.1} % of notes on the right sixteenth"
     );
 
-    rhythms::print_in_project(MELODIES);
+    print_in_project(corpus)?;
 
     println!("\nsolfege, held out: notes whose onset is right, by confidence");
     for (from, to) in [(0.0, 0.35), (0.35, 0.6), (0.6, 0.8), (0.8, 1.0)] {
@@ -83,6 +83,13 @@ fn print_chords(corpus: &Path) -> Result<()> {
     }
     let [tempo, key] = loops::shares_right(&Band::load(band::SMALL)?, LOOPS).map(|share| 100.0 * share);
     println!("\n{LOOPS} synthesised loops: tempo right in {tempo:.1} %, key in {key:.1} %");
+    Ok(())
+}
+
+/// Prints how takes fare on a grid at a project's tempo.
+pub(crate) fn print_in_project(corpus: &Path) -> Result<()> {
+    crate::free_takes::print_in_projects(corpus)?;
+    rhythms::print_in_project(MELODIES);
     Ok(())
 }
 
@@ -163,9 +170,18 @@ mod tests {
     }
 
     #[test]
+    #[ignore = "scripts/test runs it if the corpus is at ../shared"]
+    fn a_real_hum_is_seldom_garbled_by_a_tempo_that_it_was_not_sung_to() -> Result<()> {
+        let [_, on_eighths] = crate::free_takes::in_projects(&corpus::beside_workspace(), "hums")?;
+        assert!(on_eighths.garbled <= 0.02, "{:.3}", on_eighths.garbled);
+        Ok(())
+    }
+
+    #[test]
     fn a_projects_tempo_is_kept_for_the_melodies_that_were_hummed_to_it() {
-        let [to_project, free] =
-            [true, false].map(|it| rhythms::in_project(16, it, humroll_dsp::Seconds(0.015)));
+        let [to_project, free] = [rhythms::Sung::ToProject, rhythms::Sung::FREELY].map(|sung| {
+            rhythms::in_project(16, sung, humroll_dsp::Seconds(0.015), humroll_score::Grid::SIXTEENTH)
+        });
         assert!(
             to_project.kept >= 0.9 && to_project.right >= 0.9,
             "{} {}",

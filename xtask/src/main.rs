@@ -8,6 +8,7 @@ mod corpus;
 mod dice;
 mod dist;
 mod eval;
+mod free_takes;
 mod learn;
 mod noise;
 mod peers;
@@ -22,7 +23,7 @@ const USAGE: &str = "\
 Usage:
   cargo xtask dist [linux|windows|macos]   Build the archives and MCP bundles in target/dist
   cargo xtask eval CORPUS_DIR              Print the accuracy on the labelled recordings
-  cargo xtask eval-tempo                   Print only how melodies fare on a grid at a project's tempo
+  cargo xtask eval-tempo [CORPUS_DIR]      Print only how melodies fare on a grid at a project's tempo
   cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
   cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite dsp/src/notes/fitted.rs
   cargo xtask train CORPUS_DIR             Train dsp/src/notes/trained.bin on synthesised singing, then fit
@@ -43,10 +44,8 @@ fn main() -> ExitCode {
         ["dist"] => dist::run(None),
         ["dist", system] => dist::run(Some(system)),
         ["eval", corpus] => eval::run(corpus.as_ref()),
-        ["eval-tempo"] => {
-            rhythms::print_in_project(eval::MELODIES);
-            Ok(())
-        }
+        ["eval-tempo"] => eval::print_in_project(&corpus::beside_workspace()),
+        ["eval-tempo", corpus] => eval::print_in_project(corpus.as_ref()),
         ["bench"] => bench::run(&corpus::beside_workspace(), &usual_python),
         ["bench", corpus] => bench::run(corpus.as_ref(), &usual_python),
         ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),

@@ -14,6 +14,9 @@ const JITTER: Seconds = Seconds(0.015);
 /// The share by which the tempo changes in the course of a melody.
 const DRIFT: f64 = 0.04;
 
+/// The same, for a singer who hurries or drags.
+const WIDE_DRIFT: f64 = 0.12;
+
 /// Half a bar each, as lengths in sixteenths.
 const FIGURES: [&[u32]; 14] = [
     &[8],
@@ -42,10 +45,10 @@ pub(crate) fn share_on_the_right_sixteenth(count: u64) -> f64 {
 
 fn share_in(number: u64) -> f64 {
     let dice = &mut Dice::new(number);
-    let written = write(number, &[64, 128], dice);
+    let written = write(number, Grid::SIXTEENTH, &[64, 128], dice);
     let bpm = Bpm(dice.between(70.0, 170.0).into());
     let heard = hear(&written, Singer { bpm, drift: DRIFT, jitter: JITTER }, dice);
-    share_right(&written, &heard, &Pulse::default().place(&heard))
+    share_right(&written, Grid::SIXTEENTH, &heard, &Pulse::default().place(&heard))
 }
 
 /// How takes fare on a grid in a project at some tempo.
@@ -58,26 +61,41 @@ pub(crate) struct InProject {
     pub(crate) right_if_held: f64,
 }
 
-/// Melodies of two, four or eight bars in projects from 70 to 170 BPM. They are sung to the project's steady
-/// tempo if `to_project`, and otherwise freely, at a tempo that is drawn apart from it.
-pub(crate) fn in_project(count: u64, to_project: bool, jitter: Seconds) -> InProject {
+/// How melodies are sung.
+#[derive(Clone, Copy)]
+pub(crate) enum Sung {
+    /// At the project's steady tempo.
+    ToProject,
+    /// At a tempo that is drawn apart from the project's, and changes by this share.
+    Freely(f64),
+}
+
+impl Sung {
+    pub(crate) const FREELY: Self = Self::Freely(DRIFT);
+}
+
+pub(crate) fn eighths() -> Grid {
+    "1/8".parse().expect("that is a grid")
+}
+
+/// Melodies of two, four or eight bars that lie on `grid`, in projects from 70 to 170 BPM.
+pub(crate) fn in_project(count: u64, sung: Sung, jitter: Seconds, grid: Grid) -> InProject {
     let fare = |number: u64| {
         // Other melodies than those of the figure above.
         let dice = &mut Dice::new(1_000_000 + number);
-        let written = write(number, &[32, 64, 128], dice);
+        let written = write(number, grid, &[32, 64, 128], dice);
         let [project, own] = [(); 2].map(|()| Bpm(dice.between(70.0, 170.0).round().into()));
-        let singer = if to_project {
-            Singer { bpm: project, drift: 0.0, jitter }
-        } else {
-            Singer { bpm: own, drift: DRIFT, jitter }
+        let singer = match sung {
+            Sung::ToProject => Singer { bpm: project, drift: 0.0, jitter },
+            Sung::Freely(drift) => Singer { bpm: own, drift, jitter },
         };
         let heard = hear(&written, singer, dice);
         let beat = Pulse { project_bpm: Some(project), ..Pulse::default() }.infer(&heard);
         let held = Pulse { bpm: Auto::Given(project), ..Pulse::default() }.place(&heard);
         InProject {
             kept: beat.on_grid.is_none().into(),
-            right: share_right(&written, &heard, &beat.on_grid.unwrap_or(beat.placement)),
-            right_if_held: share_right(&written, &heard, &held),
+            right: share_right(&written, grid, &heard, &beat.on_grid.unwrap_or(beat.placement)),
+            right_if_held: share_right(&written, grid, &heard, &held),
         }
     };
     let takes: Vec<InProject> = (0..count).into_par_iter().map(fare).collect();
@@ -91,38 +109,59 @@ pub(crate) fn in_project(count: u64, to_project: bool, jitter: Seconds) -> InPro
 /// Prints how takes fare in a project, by how they were sung.
 pub(crate) fn print_in_project(count: u64) {
     println!("\n{count} synthesised melodies a row, on a grid in a project (%)");
-    println!("{:32}{:>12}{:>12}{:>16}", "", "tempo kept", "notes right", "if always kept");
-    for (name, to_project) in [("at the project's tempo", true), ("at another tempo", false)] {
+    println!("{:40}{:>12}{:>12}{:>16}", "", "tempo kept", "notes right", "if always kept");
+    let print = |sung: Sung, milliseconds: f64, grid: Grid| {
+        let fared = in_project(count, sung, Seconds(milliseconds / 1000.0), grid);
+        let [kept, right, held] = [fared.kept, fared.right, fared.right_if_held].map(|share| 100.0 * share);
+        let manner = match sung {
+            Sung::ToProject => "at the project's tempo".to_owned(),
+            Sung::Freely(drift) => format!("at another, {:.0} % drift", 100.0 * drift),
+        };
+        println!("{:40}{kept:12.1}{right:12.1}{held:16.1}", format!("{manner}, {grid}, {milliseconds} ms"));
+    };
+    for sung in [Sung::ToProject, Sung::FREELY] {
         for milliseconds in [10.0, 20.0, 30.0] {
-            let fared = in_project(count, to_project, Seconds(milliseconds / 1000.0));
-            let [kept, right, held] =
-                [fared.kept, fared.right, fared.right_if_held].map(|share| 100.0 * share);
-            println!("{:32}{kept:12.1}{right:12.1}{held:16.1}", format!("{name}, {milliseconds} ms"));
+            print(sung, milliseconds, Grid::SIXTEENTH);
         }
+        print(sung, 30.0, eighths());
     }
+    print(Sung::Freely(WIDE_DRIFT), 30.0, eighths());
 }
 
-/// The sixteenths on which a melody's notes start, and its end, which is at least one of `totals`.
-fn write(number: u64, totals: &[u32], dice: &mut Dice) -> Vec<u32> {
-    let figures = if number.is_multiple_of(2) { &FIGURES[..] } else { &FREE_LENGTHS };
+/// The sixteenths on which a melody's notes start, all on `grid`, and its end, which is at least one of `totals`.
+fn write(number: u64, grid: Grid, totals: &[u32], dice: &mut Dice) -> Vec<u32> {
+    let is_on_grid = |&length: &u32| {
+        let length = Beats(f64::from(length) / 4.0);
+        grid.snap(length) == length
+    };
+    let all = if number.is_multiple_of(2) { &FIGURES[..] } else { &FREE_LENGTHS };
+    let figures = Vec::from_iter(all.iter().copied().filter(|figure| figure.iter().all(is_on_grid)));
     let total = *dice.pick(totals);
     let mut written = vec![0];
     while written[written.len() - 1] < total {
-        for length in *dice.pick(figures) {
+        for length in *dice.pick(&figures) {
             written.push(written[written.len() - 1] + length);
         }
     }
     written
 }
 
-fn share_right(written: &[u32], heard: &[SungNote], placement: &Placement) -> f64 {
+/// Where each note starts on `grid`, unless it is crowded out.
+pub(crate) fn starts_on(
+    grid: Grid,
+    heard: &[SungNote],
+    beats: impl Fn(Seconds) -> Beats,
+) -> Vec<Option<Beats>> {
     let place = |sung: &SungNote| {
-        let [start, end] = [sung.onset, sung.offset].map(|time| placement.beats(time));
+        let [start, end] = [sung.onset, sung.offset].map(&beats);
         Note { start, length: end - start, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity }
     };
     let placed: Vec<Note> = heard.iter().map(place).collect();
-    let starts: Vec<Beats> =
-        quantize_voice(&placed, Grid::SIXTEENTH).iter().flatten().map(|it| it.start).collect();
+    quantize_voice(&placed, grid).iter().map(|note| note.map(|it| it.start)).collect()
+}
+
+fn share_right(written: &[u32], grid: Grid, heard: &[SungNote], placement: &Placement) -> f64 {
+    let starts = Vec::from_iter(starts_on(grid, heard, |time| placement.beats(time)).into_iter().flatten());
 
     // Counted from bar 1, so a wrong downbeat loses every note.
     let onsets = &written[..written.len() - 1];

@@ -10,6 +10,7 @@ use std::{fmt, str::FromStr};
 use humroll_dsp::{Seconds, SungNote};
 use serde::{Deserialize, Serialize};
 
+use self::follow::Followed;
 use crate::text::{ParseError, stored_as_text};
 use crate::{Auto, Beats, Bpm, Meter, Placement};
 
@@ -18,9 +19,16 @@ const TEMPOS: RangeInclusive<Bpm> = Bpm(56.0)..=Bpm(216.0);
 /// The ratio by which a singer may have missed the tempo that they give.
 const TEMPO_TOLERANCE: f64 = 1.13;
 
-/// How much likelier a take must be with a beat of its own before the project's tempo is given up, as a natural
-/// logarithm. A singer's own tempo can be any of a dozen that the search tells apart, and the project's is one.
-const LOG_ODDS_FOR_PROJECT: f64 = 2.5;
+/// Where the project's beat and the singer's own are the same one, how much likelier the take may be with the
+/// singer's, as a natural logarithm. That can be any of a dozen tempos, and the project's is one.
+const LOG_ODDS_FOR_SAME_BEAT: f64 = 2.5;
+
+/// Where they are not, how much likelier it must be with the project's. Sixteenths and triplets at almost any
+/// tempo pass near a few loose onsets, and a chance fit garbles a rhythm that the singer's beat would have kept.
+const LOG_ODDS_AGAINST_OTHER_BEAT: f64 = 1.5;
+
+/// Two beats are the same if they never part by this much, which would put a note on another sixteenth.
+const SAME_BEAT: Beats = Beats(0.125);
 
 /// Fewer notes than this have no tempo.
 const FEWEST_NOTES: usize = 4;
@@ -142,14 +150,8 @@ impl Pulse {
                 on_grid: None,
             };
         };
-        let clicked = follow::to_click(notes, self.meter, project, TEMPOS);
-        if let Some(clicked) =
-            clicked.filter(|it| it.log_probability + LOG_ODDS_FOR_PROJECT >= own.log_probability)
-        {
-            return InferredBeat {
-                placement: self.at_bar_one(steady(&clicked.beats, project, project)),
-                on_grid: None,
-            };
+        if let Some(kept) = self.fitting(notes, project, &own, sung) {
+            return InferredBeat { placement: self.at_bar_one(kept), on_grid: None };
         }
         // A singer who was near the project's tempo meant its beat, and not half or double of that.
         let factor = octave_between(sung, project).unwrap_or(1.0);
@@ -158,6 +160,19 @@ impl Pulse {
         let (first_time, first_position) = own.beats[0];
         let kept = Placement::new(project, first_time - project.seconds(first_position * factor));
         InferredBeat { placement: self.at_bar_one(kept), on_grid: Some(self.at_bar_one(following)) }
+    }
+
+    /// The project's steady beat, if the notes fit it. Their `own` beat has the tempo `sung`.
+    fn fitting(&self, notes: &[SungNote], project: Bpm, own: &Followed, sung: Bpm) -> Option<Placement> {
+        let clicked = follow::to_click(notes, self.meter, project, TEMPOS)?;
+        let placement = steady(&clicked.beats, project, project);
+        let agrees = |factor: f64| {
+            let parting = |&(time, position): &(Seconds, Beats)| placement.beats(time) - position * factor;
+            own.beats.iter().all(|beat| parting(beat).0.abs() < SAME_BEAT.0)
+        };
+        let is_same_beat = octave_between(sung, project).is_some_and(agrees);
+        let needed = if is_same_beat { -LOG_ODDS_FOR_SAME_BEAT } else { LOG_ODDS_AGAINST_OTHER_BEAT };
+        (clicked.log_probability - own.log_probability >= needed).then_some(placement)
     }
 
     /// The tempo map, unless the tempo that is given contradicts it.

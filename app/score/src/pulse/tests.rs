@@ -165,6 +165,30 @@ fn a_take_at_another_tempo_keeps_its_timing_without_a_grid_and_its_rhythm_on_one
 }
 
 #[test]
+fn a_short_loose_phrase_is_not_garbled_by_a_tempo_that_it_fits_by_chance() {
+    let even_eighths = Vec::from_iter((0..10).map(|count| f64::from(count) / 2.0));
+    let mut garbled = Vec::new();
+    for beats in [&even_eighths[..], &TUNE[..6]] {
+        for sung in (80..=150).step_by(10).map(f64::from) {
+            let notes = sing(beats, sung, 0.05, 0.04);
+            let own = snapped(&Pulse::default().place(&notes), &notes, 2.0);
+            for project in (70..=170).step_by(5).map(f64::from) {
+                let InferredBeat { placement, on_grid } = for_project(project).infer(&notes);
+                let placement = on_grid.unwrap_or(placement);
+                let is_own = |factor: f64| {
+                    let found = snapped(&placement, &notes, 2.0 / factor);
+                    found.iter().map(|start| start / factor).eq(own.iter().copied())
+                };
+                if ![0.5, 1.0, 2.0].into_iter().any(is_own) {
+                    garbled.push((sung, project));
+                }
+            }
+        }
+    }
+    assert_eq!(garbled, []);
+}
+
+#[test]
 fn what_the_user_gives_overrules_the_projects_tempo() {
     let notes = sing(&TUNE, 97.0, 0.0, 0.0);
     let tempos = |pulse: Pulse| {
