@@ -6,9 +6,15 @@ import socket
 import subprocess
 from contextlib import ExitStack
 
-from studio import HUMROLL
+from studio import HUMROLL, wait_for
 
 LANE = [{"node": "in", "text": "kernel = 'input@1'"}, {"output": "lead", "text": "notes = 'in'"}]
+
+
+def synced(humroll):
+    first = humroll("sync")
+    assert (first["state"], {event["kind"] for event in first["events"]}) == ("preparing", {"preparing"})
+    return wait_for(lambda: (later := humroll("sync"))["state"] != "preparing" and later)
 
 
 def script(body, name="demo.a@1", declared=""):

@@ -10,16 +10,9 @@ import wave
 
 import pytest
 
-from desk import script, step
-from studio import wait_for
+from desk import script, step, synced
 
 COUNTER = "state: #{ runs: 0 }"
-
-
-def synced(humroll):
-    first = humroll("sync")
-    assert (first["state"], {event["kind"] for event in first["events"]}) == ("preparing", {"preparing"})
-    return wait_for(lambda: (later := humroll("sync"))["state"] != "preparing" and later)
 
 
 def test_sync_takes_up_a_good_file_and_runs_on_past_a_bad_one(desk, humroll):

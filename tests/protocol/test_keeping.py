@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from desk import script, synced
 from stored import STORED, close, lanes_of
 from studio import HUMROLL, Studio
 
@@ -78,6 +79,7 @@ def test_compose_changes_a_file_of_the_users_only_by_its_version_and_the_history
 
     version = humroll("compose", path="ideas.toml", expect=version, **change)["version"]
     assert humroll("history", path="ideas.toml")["versions"][-1]["text"] == "# the producer's\n"
+    assert (desk.sketch / "replaced/ideas.toml").read_text() == "# the producer's\n"
     humroll("compose", path="ideas.toml", text="# the agent's own", expect=version)
     (desk.sketch / "ideas.toml").write_text("# the producer's again")
     humroll.refused("changed_outside", "compose", path="ideas.toml", **change)
@@ -93,6 +95,66 @@ def test_a_program_rewrites_its_own_file_in_a_later_session_but_not_one_that_it_
     humroll = desk.on_stdio()
     humroll("compose", path="plan.md", text="second")
     humroll.refused("changed_outside", "compose", path="words.txt", text=None)
+
+
+def copies(reply):
+    return {event["path"]: event["copy"] for event in reply["events"] if "copy" in event}
+
+
+@pytest.mark.parametrize("path", ["mine.rhai", "kernels/mine.rhai"])
+@pytest.mark.parametrize("text", [script("// the agent's\n"), None], ids=["replaced", "deleted"])
+def test_a_script_of_the_users_outlasts_compose_and_its_process(desk, path, text):
+    mine = script("// café\n").encode("latin-1")
+    (desk.sketch / "kernels").mkdir(parents=True)
+    (desk.sketch / "sketch.toml").write_text("format = 1\n")
+    (desk.sketch / path).write_bytes(mine)
+    humroll = desk.on_stdio()
+    assert copies(humroll("compose", path=path, text=text)) == {path: f"replaced/{path}"}
+    close(desk, humroll)
+    assert (desk.sketch / "replaced" / path).read_bytes() == mine
+    assert desk.files().get(path) == (text and text.encode())
+
+
+def test_each_text_of_the_users_gets_a_copy_and_a_programs_own_gets_none(desk, humroll):
+    first, second = (script(f"// the producer's {which}\n") for which in ("first", "second"))
+    for text, copy in [(first, "replaced/a.rhai"), (second, "replaced/a (2).rhai")]:
+        (desk.sketch / "a.rhai").write_text(text)
+        synced(humroll)
+        # Neither giving it back as it is nor moving it makes it the program's.
+        assert copies(humroll("compose", path="a.rhai", text=text)) == {}
+        assert copies(humroll("compose", path="a.rhai", rename="b.rhai")) == {}
+        humroll("compose", path="b.rhai", rename="a.rhai")
+        assert copies(humroll("compose", path="a.rhai", text=script(""))) == {"a.rhai": copy}
+        assert copies(humroll("compose", path="a.rhai", text=None)) == {}
+    kept = {path.name: path.read_text() for path in (desk.sketch / "replaced").iterdir()}
+    assert kept == {"a.rhai": first, "a (2).rhai": second}
+
+
+def test_the_users_sketch_is_copied_when_its_whole_text_is_replaced(desk, humroll):
+    assert copies(humroll("compose", text="format = 1 # the agent's\n")) == {}
+    (desk.sketch / "sketch.toml").write_text("format = 1 # the producer's\n")
+    synced(humroll)
+    assert copies(humroll("compose", edits=[{"param": "a", "text": "1"}])) == {}
+    edited = (desk.sketch / "sketch.toml").read_text()
+    assert copies(humroll("compose", text="format = 1\n")) == {"sketch.toml": "replaced/sketch.toml"}
+    assert (desk.sketch / "replaced/sketch.toml").read_text() == edited
+
+
+def test_restoring_a_snapshot_copies_what_the_user_has_written_since(desk, humroll):
+    humroll("compose", path="a.rhai", text=script(""))
+    snapshot = humroll("snapshot")["path"]
+    (desk.sketch / "a.rhai").write_text(script("// the producer's\n"))
+    synced(humroll)
+    assert copies(humroll("restore", path=snapshot)) == {"a.rhai": "replaced/a.rhai"}
+    assert (desk.sketch / "replaced/a.rhai").read_text() == script("// the producer's\n")
+
+
+def test_a_script_that_cannot_be_copied_stays(desk, humroll):
+    (desk.sketch / "a.rhai").write_text(script(""))
+    (desk.sketch / "replaced").write_text("in the way")
+    synced(humroll)
+    assert "replaced" in humroll.refused("io", "compose", path="a.rhai", text=None)["message"]
+    assert (desk.sketch / "a.rhai").read_text() == script("")
 
 
 @pytest.mark.parametrize("text", ["other", None])

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{DOCUMENT_FILE, SketchError, journal::Write, library::Library, paths};
+use crate::{DOCUMENT_FILE, SketchError, journal::Write, library::Library, paths, replaced::Replaced};
 
 /// One thing that happened in a change.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -15,6 +15,9 @@ pub struct Event {
     /// Its path before it was renamed.
     #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<String>,
+    /// Where the user's text that it held has been copied to, from the sketch's folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    copy: Option<String>,
     /// Its version now.
     #[serde(skip_serializing_if = "Option::is_none")]
     version: Option<String>,
@@ -56,8 +59,8 @@ enum Kind {
 
 impl Event {
     fn new(kind: Kind, path: Option<&str>) -> Self {
-        let (from, version, kernel, generation, message) = Default::default();
-        Self { kind, path: path.map(str::to_owned), from, version, kernel, generation, message }
+        let (from, copy, version, kernel, generation, message) = Default::default();
+        Self { kind, path: path.map(str::to_owned), from, copy, version, kernel, generation, message }
     }
 
     /// A document that was saved by hand is being checked.
@@ -81,6 +84,18 @@ impl Event {
         events.retain(|event| !is(event, Kind::Removed, from));
         for event in events.iter_mut().filter(|event| is(event, Kind::Wrote, to)) {
             (event.kind, event.from) = (Kind::Renamed, Some(from.to_owned()));
+        }
+    }
+
+    /// Tells with each write or removal where the text that was there is now.
+    pub(crate) fn name_copies(events: &mut [Self], copies: Vec<Replaced>) {
+        for Replaced { path, copy } in copies {
+            let is_its_write = |event: &&mut Self| {
+                [Kind::Wrote, Kind::Removed].contains(&event.kind) && event.path.as_ref() == Some(&path)
+            };
+            if let Some(event) = events.iter_mut().find(is_its_write) {
+                event.copy = Some(copy);
+            }
         }
     }
 

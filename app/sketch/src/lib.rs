@@ -23,6 +23,7 @@ mod look;
 mod output_file;
 mod paths;
 mod phrase;
+mod replaced;
 mod results;
 mod settings;
 mod sketch;

@@ -15,7 +15,7 @@ use crate::{
     evaluate::Manner,
     graph::{Node, from_toml},
     journal::Write,
-    paths,
+    paths, replaced,
     splice::{Section, present, spliced},
 };
 
@@ -60,8 +60,12 @@ impl Sketch {
     ) -> Result<Vec<Event>, SketchError> {
         let planned = self.running.plan(compositions, progress);
         let (next, writes) = planned.map_err(|error| self.running.with_fix(error, compositions, progress))?;
+        let overwritten = writes.iter().filter(|write| !self.running.keeps_text(&write.path, compositions));
+        let copies =
+            self.folder.as_ref().map(|folder| replaced::copy_aside(folder, overwritten)).transpose()?;
         self.record_as_composed(compositions, &writes)?;
         let mut events = self.commit(next, writes, None)?;
+        Event::name_copies(&mut events, copies.unwrap_or_default());
         for Composition { path, rename, .. } in compositions.iter().filter(|it| it.rename.is_some()) {
             let [from, to] = [path, rename].map(|path| self.running.path(path.as_deref()));
             Event::as_renaming(&mut events, &from?, &to?);
@@ -71,19 +75,20 @@ impl Sketch {
 
     /// A text is a program's if it was given whole, or made from one that was.
     fn record_as_composed(&self, compositions: &[Composition], writes: &[Write]) -> Result<()> {
-        let others = Vec::from_iter(writes.iter().filter(|write| !paths::is_live(&write.path)));
-        let Some(folder) = self.folder.as_ref().filter(|_| !others.is_empty()) else { return Ok(()) };
-        folder.check_writable()?;
+        let Some(folder) = &self.folder else { return Ok(()) };
         let composed = Composed::in_folder(folder.path());
         let is_given =
             |text: &Text| compositions.iter().flat_map(|it| it.text.iter().flatten()).any(|it| *it == **text);
-        let texts = Vec::from_iter(others.iter().filter_map(|write| {
-            write
-                .new
-                .as_ref()
-                .filter(|new| is_given(new) || write.old.as_ref().is_some_and(|old| composed.has(old)))
-        }));
-        composed.add(folder.path(), &texts)
+        let is_programs = |Write { old, new, .. }: &&Write| {
+            let was_programs = old.as_ref().is_some_and(|old| composed.has(old));
+            new != old && new.as_ref().is_some_and(|new| was_programs || is_given(new))
+        };
+        let programs = Vec::from_iter(writes.iter().filter(is_programs));
+        if programs.is_empty() {
+            return Ok(());
+        }
+        folder.check_writable()?;
+        composed.add(folder.path(), &programs)
     }
 
     /// Sets a declared param. Only the nodes that name it are checked again.
@@ -241,6 +246,13 @@ impl Version {
         }
         writes.push(Write { path, old, new });
         Ok(writes)
+    }
+
+    /// Whether the text at `path` lives on: under a new name, or as the sketch with some edits, like the window's.
+    fn keeps_text(&self, path: &str, compositions: &[Composition]) -> bool {
+        let mut named =
+            compositions.iter().filter(|it| self.path(it.path.as_deref()).is_ok_and(|it| it == path));
+        named.any(|it| it.rename.is_some() || (it.edits.is_some() && path == DOCUMENT_FILE))
     }
 
     /// Adds `fix` to the error of `compositions`, if they can be repaired so that they succeed.

@@ -15,7 +15,7 @@ use crate::{
     folder::read_file,
     journal::Write,
     live::{Kept, Live},
-    paths,
+    paths, replaced,
     results::Saved,
 };
 
@@ -95,7 +95,16 @@ impl Sketch {
             &path,
             progress,
         )?;
-        self.commit(next, Vec::new(), None)
+        let writes =
+            Vec::from_iter(self.running.documents.differences(&next.documents).into_iter().map(|path| {
+                let [old, new] = [&*self.running, &next].map(|version| version.documents.get(path).cloned());
+                Write { path: path.clone(), old, new }
+            }));
+        let overwritten = writes.iter().filter(|write| !write.path.starts_with(paths::KEPT_FOLDER));
+        let copies = replaced::copy_aside(self.folder.as_ref().ok_or_else(unsaved)?, overwritten)?;
+        let mut events = self.commit(next, Vec::new(), None)?;
+        Event::name_copies(&mut events, copies);
+        Ok(events)
     }
 }
 

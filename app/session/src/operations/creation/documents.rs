@@ -111,7 +111,8 @@ operation!(History, "history", Reads, |this, session, _| -> Versions {
 
 /// Changes the sketch's structure: its nodes, params and outputs, or any other document in its folder, such as
 /// a kernel's script or a .replay file. The change is checked and evaluated first, and made whole or not at all.
-/// Give one of `text`, `edits`, `rename` and `documents`.
+/// Give one of `text`, `edits`, `rename` and `documents`. A file of the user's that is replaced or deleted is first
+/// copied into replaced/, and its event names the `copy`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Compose {
