@@ -156,6 +156,7 @@ EDITS = """
     humroll.record_channel 7 knob unit channel global
     humroll.record_fader 7 unit track
     humroll.record_parameter 7 unit parameter plugin slot global
+    humroll.turn_step_on 1 current channel step global
     mixer.afterRoutingChanged 1
     mixer.armTrack 1 track
     mixer.focusEditor 25 plugin slot
@@ -306,6 +307,14 @@ def record_parameter(value: float, parameter: int, index: int, slot: int, *_: bo
         general.processRECEvent(event, round(value * 2**30), RECORD_FLAGS)
 
 
+def turn_step_on(channel: int, step: int, *is_global: bool) -> bool:
+    """Says whether it was off. Setting a step that the producer has just turned on would reset it."""
+    was_off = not channels.getGridBit(channel, step, *is_global)
+    if was_off:
+        channels.setGridBit(channel, step, True, *is_global)
+    return was_off
+
+
 def parameter_text(*arguments: "Any") -> object:
     try:
         return plugins.getParamValueString(*arguments)
@@ -319,6 +328,7 @@ OWN = {
     "humroll.record_channel": record_channel,
     "humroll.record_fader": record_fader,
     "humroll.record_parameter": record_parameter,
+    "humroll.turn_step_on": turn_step_on,
     "plugins.getParamValueString": parameter_text,
 }
 

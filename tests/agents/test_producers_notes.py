@@ -67,6 +67,18 @@ def test_a_groove_replaces_humrolls_steps_and_not_the_producers(profile):
         assert [time for _, time, _ in fl.notes(1, 0)] == [0, 24, 96, 192, 288]
 
 
+def test_a_step_that_the_producer_turns_on_in_mid_call_stays_as_it_is():
+    with Studio("hotkey=denied", "note=1:0:60:24:0") as fl:
+        script = next(fl.data.rglob("humroll.pyscript"))
+        groove = {"channel_map": {"kick": 0}, "style": "four_on_floor"}
+        call = fl.agent().start("gen_emit_drum_pattern_step_seq", groove)
+        wait_for(lambda: 'JOB = ""' not in script.read_text())
+        fl.user("note=1:0:60:96:0")
+        fl.user("menu")
+        assert call.result().structured_content["verified"]
+        assert [note["time"] for note in fl.state()["notes"] if note["velocity"] == 100 / 128] == [24, 96]
+
+
 def test_a_step_that_the_producer_has_turned_off_stays_off_when_the_groove_is_written_again():
     with Studio() as fl:
         agent, groove = fl.agent(), {"channel_map": {"kick": 0}, "style": "four_on_floor"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import math
 import time
@@ -28,6 +29,7 @@ ACCEPTED: dict[str, tuple[type, ...]] = {
 Signature = list[tuple[type, ...]]
 
 
+@functools.cache
 def signatures(kind: type[Module], api: int) -> dict[str, Signature]:
     """The functions of this version, with the types of the parameters that they have so far."""
     found = {}
@@ -43,7 +45,8 @@ def bind(fl: Studio, module: str, kind: type[Module]) -> SimpleNamespace:
     implementation = kind(fl)
     functions = {
         name: guarded(fl, f"{module}.{name}", getattr(implementation, name), signature)
-        for name, signature in signatures(kind, fl.profile.api).items()
+        # A class is hashable, although mypy goes by its instances.
+        for name, signature in signatures(kind, fl.profile.api).items()  # type: ignore[arg-type]
     }
     return SimpleNamespace(**functions)
 

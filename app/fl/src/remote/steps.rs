@@ -6,7 +6,7 @@ use super::{Baseline, Change, Control, Proof, Remote, Saved};
 use crate::{
     error::{FlError, Result},
     handoff::{Target, in_roll, require_receipts},
-    link::{Call, EACH, Flag, call},
+    link::{Call, EACH, Flag, MOST_STEPS, call},
     notes::{FlNote, OwnedNote, RollId, Scope, Source, State},
     project::step_ticks,
 };
@@ -56,7 +56,7 @@ impl Remote<'_> {
             if !kept.is_empty() {
                 let count = kept.len();
                 fl.warn(format!(
-                    "Channel {channel} keeps {count} steps that may be the producer's. With clear_first: true they go."
+                    "Steps that may be the producer's stay on in channel {channel}: {count}. With clear_first: true they go."
                 ));
             }
             let is_right = |seen: &Vec<u8>| {
@@ -96,7 +96,7 @@ impl Remote<'_> {
         if !again.is_empty() {
             let count = again.len();
             self.warn(format!(
-                "{count} steps of channel {} that the producer has turned off stay off.",
+                "Steps that the producer has turned off stay off in channel {}: {count}.",
                 roll.channel
             ));
         }
@@ -142,8 +142,9 @@ impl Remote<'_> {
             steps.iter().flat_map(|&step| [step, (step.0, USUAL_VELOCITY)]).collect();
         self.announce(&before, &before.with(possible.iter().map(note), Source::Tool), None)?;
 
-        let outcome = self.write_steps(roll, steps);
-        if let Ok(now) = self.tidying(|fl| fl.velocities(roll, steps.iter().map(|(step, _)| *step))) {
+        let mut ours = steps.to_vec();
+        let outcome = self.turn_on(roll, &mut ours);
+        if let Ok(now) = self.tidying(|fl| fl.velocities(roll, ours.iter().map(|(step, _)| *step))) {
             let written = now.iter().filter(|step| possible.contains(step)).map(note);
             self.revise(&before, &before.with(written, Source::Tool), Proof::ReadBack)?;
         }
@@ -168,25 +169,35 @@ impl Remote<'_> {
                 "Clear the steps by hand, or write to another pattern.",
             ));
         }
-        let mut changing: Vec<Step> = off.intersection(&own).map(|&step| (step, 0)).collect();
-        changing.extend(on);
+        let off: Vec<i64> = off.intersection(&own).copied().collect();
+        let mut changing: Vec<i64> = on.iter().map(|(step, _)| *step).chain(off.iter().copied()).collect();
         changing.sort_unstable();
         if !changing.is_empty() {
-            let steps = self.velocities(roll, changing.iter().map(|(step, _)| *step))?;
+            let steps = self.velocities(roll, changing.into_iter())?;
             self.save([Saved::Steps { pattern: roll.pattern, channel: roll.channel, steps }])?;
         }
-        Ok((kept, self.write_steps(roll, &changing)?))
+        let turn_off = |step| call!("channels.setGridBit", roll.pattern, roll.channel, step, false);
+        match self.act_and_look(&off.iter().map(turn_off).collect::<Vec<_>>())? {
+            Ok(()) => Ok((kept, self.turn_on(roll, &mut on.to_vec())?)),
+            lost => Ok((kept, lost)),
+        }
     }
 
-    /// The inner error is a lost link.
-    fn write_steps(&mut self, RollId { pattern, channel }: RollId, steps: &[Step]) -> Result<Result<()>> {
-        let set_bit =
-            |(step, velocity): &Step| call!("channels.setGridBit", pattern, channel, step, *velocity > 0);
-        if let Err(lost) = self.act_and_look(&steps.iter().map(set_bit).collect::<Vec<_>>())? {
-            return Ok(Err(lost));
+    /// Takes out of `steps` those that the producer has turned on meanwhile. The inner error is a lost link.
+    fn turn_on(&mut self, RollId { pattern, channel }: RollId, steps: &mut Vec<Step>) -> Result<Result<()>> {
+        for batch in steps.clone().chunks(MOST_STEPS) {
+            let turn_on = |(step, _): &Step| call!("humroll.turn_step_on", pattern, channel, step);
+            let calls: Vec<Call> = batch.iter().map(turn_on).collect();
+            let was_off: Vec<bool> = match self.withdrawably(|fl| fl.run(&calls)) {
+                Err(lost) if lost.code == "link_lost" => return Ok(Err(lost)),
+                outcome => outcome?,
+            };
+            for (theirs, _) in batch.iter().zip(was_off).filter(|(_, was_off)| !was_off) {
+                steps.retain(|step| step != theirs);
+            }
         }
         // A step takes a velocity only once it is on.
-        let accented = steps.iter().filter(|(_, velocity)| ![0, USUAL_VELOCITY].contains(velocity));
+        let accented = steps.iter().filter(|(_, velocity)| *velocity != USUAL_VELOCITY);
         let accent = |(step, velocity): &Step| {
             call!("channels.setStepParameterByIndex", channel, pattern, step, velocity)
         };
