@@ -1,7 +1,7 @@
 //! From samples to a pitch curve to notes in seconds.
 //!
 //! A [`Tracker`] takes blocks of samples and follows their pitch with pYIN. Its [`Analysis`] holds the
-//! curve, and cuts it into notes. A [`Surveyor`] finds onsets, tempo and harmony in any music.
+//! curve, and cuts it into notes. A [`MusicAnalyzer`] finds onsets, tempo and harmony in any music.
 //! `docs/transcription.md` explains the method.
 //!
 //! ```
@@ -17,6 +17,7 @@
 //! ```
 
 mod analysis;
+mod curve;
 mod filter;
 mod frame;
 mod loudness;
@@ -26,17 +27,16 @@ mod octave;
 mod partials;
 mod pyin;
 mod spectrum;
-mod survey;
 pub mod synth;
 mod tracker;
 mod units;
 mod voices;
 
-pub use analysis::Analysis;
+pub use analysis::{Harmony, MusicAnalysis, MusicAnalyzer, Onset};
+pub use curve::Analysis;
 pub use frame::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub use loudness::{Loudness, LoudnessMeter};
 pub use notes::SungNote;
-pub use survey::{Harmony, Onset, Survey, Surveyor};
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 

@@ -5,7 +5,7 @@ use std::{ops::Range, sync::OnceLock};
 use humroll_dsp::{Pitch, Samples, Seconds};
 
 use crate::{
-    Listener,
+    BasicPitch,
     network::{HOP, KEPT, STRIDE},
     notes::candidates::Candidate,
 };
@@ -108,10 +108,10 @@ pub(crate) fn pitch_of(key: usize) -> Pitch {
 
 /// Counted from the start of the frame's own window. Multiplying by the hop would drift by 0.3 s a minute.
 pub(crate) fn time_of(frame: usize) -> Seconds {
-    Listener::RATE.seconds(Samples((frame / KEPT.len() * STRIDE + frame % KEPT.len() * HOP) as u64))
+    BasicPitch::RATE.seconds(Samples((frame / KEPT.len() * STRIDE + frame % KEPT.len() * HOP) as u64))
 }
 
 fn frame_at(time: Seconds) -> usize {
-    let sample = Listener::RATE.samples(time).0 as usize;
+    let sample = BasicPitch::RATE.samples(time).0 as usize;
     sample / STRIDE * KEPT.len() + (sample % STRIDE + HOP / 2) / HOP
 }

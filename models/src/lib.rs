@@ -1,19 +1,19 @@
 //! Chords: Spotify's Basic Pitch network on ONNX Runtime, with our own windowing and note decoding.
 //!
-//! [`Models`] finds or fetches the two files that this needs. A [`Listener`] runs the network once over a
+//! [`Models`] finds or fetches the two files that this needs. A [`BasicPitch`] runs the network once over a
 //! take, and its [`Activations`] then give notes for any [`Decoding`] at once. `docs/chords.md` explains it.
 
 mod activations;
+mod basic_pitch;
 mod error;
 mod fetch;
-mod listener;
 mod network;
 mod notes;
 mod parts;
 
 pub use activations::Activations;
+pub use basic_pitch::BasicPitch;
 pub use error::ModelError;
-pub use listener::Listener;
 pub use notes::{Decoder, Decoding};
 pub use parts::Models;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use humroll_dsp::{SampleRate, Samples, Seconds};
 use humroll_score::{Beats, Bpm, Meter, Placement};
 
-use crate::{AudioError, Metronome, Microphone, Programme, Speaker, decode_file, seconds_between};
+use crate::{AudioError, Metronome, Microphone, Sequence, Speaker, decode_file, seconds_between};
 
 /// Slow enough that a Bluetooth headset's click is not taken for the next one.
 const TEMPO: Bpm = Bpm(90.0);
@@ -25,10 +25,10 @@ pub fn measure_delay(microphone: &Microphone, scratch: &Path) -> Result<Seconds,
     let (mut speaker, length) = (Speaker::open()?, Beats(CLICKS.into()));
     let recording = microphone.record(scratch)?;
     // The first beat is silent, while both streams settle.
-    let mut clicks = Programme::new(Placement::new(TEMPO, Seconds(0.0)), Beats(0.0)..length, Vec::new());
+    let mut clicks = Sequence::new(Placement::new(TEMPO, Seconds(0.0)), Beats(0.0)..length, Vec::new());
     clicks.metronome = Some(Metronome { meter: Meter::default(), until: length });
     speaker.play(clicks, Beats(-0.9));
-    speaker.sent().wait()?;
+    speaker.pending().wait()?;
     thread::sleep(Duration::from_secs_f64(TEMPO.seconds(length + Beats(1.0)).0));
 
     let started = recording.started().ok_or(AudioError::MicrophoneLost)?;

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use humroll_dsp::{
-    ANALYSIS_RATE, Analysis, Loudness, LoudnessMeter, SampleRate, Seconds, Survey, Surveyor, Tracker,
+    ANALYSIS_RATE, Analysis, Loudness, LoudnessMeter, MusicAnalysis, MusicAnalyzer, SampleRate, Seconds,
+    Tracker,
 };
 
 use crate::AudioError;
@@ -29,9 +30,9 @@ pub struct FileAnalysis {
 /// A file as a piece of music.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct FileSurvey {
+pub struct FileMusicAnalysis {
     /// Its onsets, pulse and harmony.
-    pub survey: Survey,
+    pub music: MusicAnalysis,
     /// How loud it is.
     pub loudness: Loudness,
     /// Its own rate.
@@ -66,20 +67,20 @@ pub fn analyse_file(path: &Path, progress: Progress<'_>) -> Result<FileAnalysis,
 }
 
 /// Measures a file's onsets, tempo, harmony and loudness.
-pub fn survey_file(path: &Path, progress: Progress<'_>) -> Result<FileSurvey, AudioError> {
+pub fn analyse_music(path: &Path, progress: Progress<'_>) -> Result<FileMusicAnalysis, AudioError> {
     let decoder = Decoder::open(path)?;
     let (rate, mut channels) = (decoder.rate(), 0);
-    let (mut surveyor, mut meter) = (Surveyor::new(), LoudnessMeter::new(rate));
+    let (mut analyzer, mut meter) = (MusicAnalyzer::new(), LoudnessMeter::new(rate));
     let measure = |block: &Block<'_>| {
         channels = channels.max(block.channels);
         meter.push(block.interleaved, block.channels);
     };
-    let survey = |samples: &[f32]| {
-        surveyor.push(samples);
+    let analyse = |samples: &[f32]| {
+        analyzer.push(samples);
         Ok::<_, AudioError>(())
     };
-    let warnings = stream(decoder, Surveyor::RATE, progress, measure, survey)?;
-    Ok(FileSurvey { survey: surveyor.finish(), loudness: meter.finish(), rate, channels, warnings })
+    let warnings = stream(decoder, MusicAnalyzer::RATE, progress, measure, analyse)?;
+    Ok(FileMusicAnalysis { music: analyzer.finish(), loudness: meter.finish(), rate, channels, warnings })
 }
 
 /// Shows `sink` a file as one channel at `rate`, a few seconds at a time.

@@ -25,10 +25,12 @@ pub use calibration::measure_delay;
 pub use capture::InputDevice;
 pub use clock::seconds_between;
 pub use error::AudioError;
-pub use file::{FileAnalysis, FileSurvey, Progress, analyse_file, decode_file, stream_file, survey_file};
+pub use file::{
+    FileAnalysis, FileMusicAnalysis, Progress, analyse_file, analyse_music, decode_file, stream_file,
+};
 pub use live::LiveTake;
 pub use microphone::{InputStatus, Microphone};
-pub use playback::{Metronome, Programme, Sent, Speaker, Voice};
+pub use playback::{Metronome, PendingCommands, Sequence, Speaker, TakeAudio};
 pub use recording::Recording;
 pub use slices::{Slice, slice_file};
 pub use wav::write_wav;

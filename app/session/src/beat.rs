@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use humroll_audio::{Metronome, Programme, seconds_between};
+use humroll_audio::{Metronome, Sequence, seconds_between};
 use humroll_dsp::{Seconds, SungNote};
 use humroll_fl::Playhead;
 use humroll_score::{Auto, Beats, Bpm, Meter, Pickup, Placement, Timing};
@@ -93,9 +93,9 @@ impl Beat {
         let last = backing.iter().map(|(note, _)| note.end() - Lane::SLIGHTLY_EARLY).reduce(Beats::max);
         let backing_end = last.map(|last| meter.bar() * (last.0 / meter.bar().0).ceil().max(1.0));
         let backing_end = backing_end.filter(|end| (Beats(1.0)..=Beats::FURTHEST).contains(end));
-        let mut programme = Programme::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
-        programme.metronome = Some(Metronome { meter, until: if goes_on { Beats::FURTHEST } else { entry } });
-        let played = (goes_on || preferences.count_in).then(|| session.output().play(programme, from));
+        let mut sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
+        sequence.metronome = Some(Metronome { meter, until: if goes_on { Beats::FURTHEST } else { entry } });
+        let played = (goes_on || preferences.count_in).then(|| session.output().play(sequence, from));
         let is_heard = matches!(played, Some(Ok(())));
         warnings.extend(played.and_then(Result::err).map(|error| format!("There were no clicks. {error}")));
         let heard = session.output().started().filter(|_| is_heard).unwrap_or_else(Instant::now);

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use humroll_audio::{Programme, Speaker, Voice};
+use humroll_audio::{Sequence, Speaker, TakeAudio};
 use humroll_dsp::Seconds;
 use humroll_score::{Beats, Note, Placement, Share, Sound};
 use humroll_sketch::Lane;
@@ -37,7 +37,7 @@ struct State {
     speaker: Option<(Speaker, Instant)>,
     cue: Option<Cue>,
     /// The last take that was wanted, once it has been decoded.
-    voice: Option<(PathBuf, Option<Arc<Voice>>)>,
+    voice: Option<(PathBuf, Option<Arc<TakeAudio>>)>,
 }
 
 /// Its lock is never held while a device or a file is opened, because the window's thread takes it.
@@ -57,15 +57,15 @@ impl Output {
         let speaker = opened.or_else(|| Some(state.speaker.take()?.0)).expect("it is open");
         let (speaker, _) = state.speaker.insert((speaker, Instant::now()));
         act(speaker);
-        let sent = speaker.sent();
+        let sent = speaker.pending();
         drop(state);
         Ok(sent.wait()?)
     }
 
     /// Plays something other than the sketch.
-    pub(crate) fn play(&self, programme: Programme, from: Beats) -> Result<()> {
+    pub(crate) fn play(&self, sequence: Sequence, from: Beats) -> Result<()> {
         self.state.lock().cue = None;
-        self.with_speaker(|speaker| speaker.play(programme, from))
+        self.with_speaker(|speaker| speaker.play(sequence, from))
     }
 
     pub(crate) fn stop(&self) {
@@ -107,9 +107,9 @@ impl Session {
             output.state.lock().voice = Some((path, None));
             self.decode(lane);
         }
-        let programme = programme(&output.state.lock(), &cue, lane, &view);
-        let from = from.filter(|from| programme.span.contains(from)).unwrap_or(programme.span.start);
-        output.play(programme, from)?;
+        let sequence = sequence(&output.state.lock(), &cue, lane, &view);
+        let from = from.filter(|from| sequence.span.contains(from)).unwrap_or(sequence.span.start);
+        output.play(sequence, from)?;
         output.state.lock().cue = Some(cue);
         self.refresh_playback();
         Ok(())
@@ -135,16 +135,16 @@ impl Session {
             let (session, lane) = (self.clone(), lane.clone());
             thread::spawn(move || session.decode(&lane));
         }
-        let programme = programme(&state, &cue, lane, &view);
+        let sequence = sequence(&state, &cue, lane, &view);
         if let Some((speaker, _)) = &mut state.speaker {
-            speaker.replace(programme);
+            speaker.replace(sequence);
         }
     }
 
     /// A take that has become unreadable since it was analysed leaves the notes to play alone.
     fn decode(&self, lane: &Lane) {
         let (Some(path), Some(analysis)) = (&lane.recording, &lane.phrase.analysis) else { return };
-        let voice = Voice::read(path, analysis.peak(), &mut |_| ControlFlow::Continue(())).ok();
+        let voice = TakeAudio::read(path, analysis.peak(), &mut |_| ControlFlow::Continue(())).ok();
         if let Some((_, slot)) =
             self.output().state.lock().voice.as_mut().filter(|(wanted, _)| wanted == path)
         {
@@ -163,7 +163,7 @@ fn missing_voice(state: &State, lane: &Lane, view: &View) -> Option<PathBuf> {
     lane.recording.clone().filter(|path| wants_voice(lane, view) && !is_known(path))
 }
 
-fn programme(state: &State, cue: &Cue, lane: &Lane, view: &View) -> Programme {
+fn sequence(state: &State, cue: &Cue, lane: &Lane, view: &View) -> Sequence {
     let phrase = lane.shown();
     let decoded = state.voice.as_ref().filter(|(path, _)| Some(path) == lane.recording.as_ref());
     let voice = decoded.and_then(|(_, voice)| voice.clone()).filter(|_| wants_voice(lane, view));
@@ -171,14 +171,14 @@ fn programme(state: &State, cue: &Cue, lane: &Lane, view: &View) -> Programme {
     let steady = Placement::new(phrase.placement.bpm(), phrase.placement.bar_one());
     let placement = if voice.is_some() { phrase.placement.clone() } else { steady };
     let span = cue.span.clone().unwrap_or_else(|| view.bars());
-    let mut programme = Programme::new(placement, span, audible_notes(view, None));
-    programme.looped = view.preferences.looped;
+    let mut sequence = Sequence::new(placement, span, audible_notes(view, None));
+    sequence.looped = view.preferences.looped;
     if let Some(voice) = voice {
-        programme.voice = Some((voice, phrase.trim.clone().unwrap_or(Seconds(0.0)..Seconds(f64::MAX))));
-        programme.wrapped.clone_from(&phrase.wrapped);
-        programme.blend = view.preferences.blend.get() as f32;
+        sequence.voice = Some((voice, phrase.trim.clone().unwrap_or(Seconds(0.0)..Seconds(f64::MAX))));
+        sequence.wrapped.clone_from(&phrase.wrapped);
+        sequence.blend = view.preferences.blend.get() as f32;
     }
-    programme
+    sequence
 }
 
 /// A lane with a proposal is played as proposed, so that the producer can judge it by ear.

@@ -1,6 +1,6 @@
 //! Random loops of drums, bass, chords and a tune, and how often their tempo and key are found.
 
-use humroll_dsp::Surveyor;
+use humroll_dsp::MusicAnalyzer;
 use humroll_score::{Key, Scale};
 use rayon::prelude::*;
 
@@ -31,13 +31,13 @@ const FIGURES: [&str; 5] =
 pub(crate) fn shares_right(band: &Band, count: u64) -> [f64; 2] {
     let verdict = |number| {
         let (samples, bpm, key) = perform(band, number);
-        let mut surveyor = Surveyor::new();
-        surveyor.push(&samples);
-        let survey = surveyor.finish();
-        let ratio = survey.beat.map_or(0.0, |beat| 60.0 / beat.0 / f64::from(bpm));
+        let mut analyzer = MusicAnalyzer::new();
+        analyzer.push(&samples);
+        let music = analyzer.finish();
+        let ratio = music.beat.map_or(0.0, |beat| 60.0 / beat.0 / f64::from(bpm));
         [
             [0.5, 1.0, 2.0].iter().any(|multiple| (ratio / multiple - 1.0).abs() <= 0.02),
-            Key::likeliest(&survey.harmony).first().is_some_and(|&(found, _)| found == key),
+            Key::likeliest(&music.harmony).first().is_some_and(|&(found, _)| found == key),
         ]
     };
     let verdicts: Vec<[bool; 2]> = (0..count).into_par_iter().map(verdict).collect();

@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::Result;
 use humroll_audio::stream_file;
 use humroll_dsp::{Pitch, SungNote};
-use humroll_models::{Activations, Decoder, Decoding, Listener, Models};
+use humroll_models::{Activations, BasicPitch, Decoder, Decoding, Models};
 use rayon::prelude::*;
 pub(crate) use training::train;
 
@@ -33,10 +33,10 @@ impl Listened {
     pub(crate) fn load(corpus: &Path, set: &str) -> Result<Self> {
         let models = fetched_models()?;
         let listen = |clip: Clip| {
-            let mut listener = Listener::new(&models, clip.analysis.peak())?;
-            let sink = |samples: &[f32]| anyhow::Ok(listener.push(samples)?);
-            stream_file(&clip.path, Listener::RATE, &mut |_| ControlFlow::Continue(()), sink)?;
-            Ok((clip, listener.finish()?))
+            let mut basic_pitch = BasicPitch::new(&models, clip.analysis.peak())?;
+            let sink = |samples: &[f32]| anyhow::Ok(basic_pitch.push(samples)?);
+            stream_file(&clip.path, BasicPitch::RATE, &mut |_| ControlFlow::Continue(()), sink)?;
+            Ok((clip, basic_pitch.finish()?))
         };
         corpus::load(corpus, set)?.into_iter().map(listen).collect::<Result<_>>().map(Self)
     }

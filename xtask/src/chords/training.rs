@@ -6,7 +6,7 @@ use std::fs;
 use anyhow::Result;
 use humroll_dsp::Seconds;
 use humroll_models::fitting::{CUES, Candidate, Cues, HIDDEN, Judge};
-use humroll_models::{Listener, Models};
+use humroll_models::{BasicPitch, Models};
 use rayon::prelude::*;
 
 use crate::adam::{Adam, Moments};
@@ -44,9 +44,9 @@ pub(crate) fn train() -> Result<()> {
 }
 
 fn examples(models: &Models, (samples, labels): (Vec<f32>, Vec<Label>)) -> Result<Vec<Example>> {
-    let mut listener = Listener::new(models, 1.0)?;
-    listener.push(&samples)?;
-    let take = listener.finish()?;
+    let mut basic_pitch = BasicPitch::new(models, 1.0)?;
+    basic_pitch.push(&samples)?;
+    let take = basic_pitch.finish()?;
     let candidates = Candidate::all(&take);
     let mut examples: Vec<Example> = candidates.iter().map(|it| (it.cues(&take), false)).collect();
     for label in labels {

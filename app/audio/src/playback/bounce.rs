@@ -1,4 +1,4 @@
-//! A programme as a file, with no speaker.
+//! A sequence as a file, with no speaker.
 
 use std::{io::Cursor, sync::Arc};
 
@@ -6,7 +6,7 @@ use hound::{SampleFormat, WavSpec, WavWriter};
 use humroll_dsp::{SampleRate, Seconds};
 
 use super::{
-    Programme,
+    Sequence,
     mixer::{Command, Mixer, SLICE},
 };
 
@@ -14,7 +14,7 @@ const RATE: SampleRate = SampleRate(44_100);
 /// In this the last notes die away.
 const TAIL: Seconds = Seconds(0.25);
 
-impl Programme {
+impl Sequence {
     /// How long its span lasts.
     pub fn duration(&self) -> Seconds {
         self.placement.seconds(self.span.end) - self.placement.seconds(self.span.start)

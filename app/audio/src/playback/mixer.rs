@@ -1,4 +1,4 @@
-//! Turns a programme into samples. It runs in the audio callback, so it never allocates, frees or waits.
+//! Turns a sequence into samples. It runs in the audio callback, so it never allocates, frees or waits.
 
 use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use humroll_dsp::{SampleRate, Seconds};
 use humroll_score::{Beats, Note, NoteNumber, Sound};
 
 use super::instrument::{Click, Tone, step_for};
-use super::{Metronome, Programme, Voice};
+use super::{Metronome, Sequence, TakeAudio};
 
 /// Notes and clicks start on multiples of this many samples.
 pub(super) const SLICE: usize = 32;
@@ -17,12 +17,12 @@ const FADE_SECONDS: f32 = 0.008;
 /// The voice jumps only when it is further than this from where it should be.
 const VOICE_SLACK: Seconds = Seconds(0.002);
 
-/// The sender keeps a clone of each programme and voice, so that the mixer's is never the last.
+/// The sender keeps a clone of each sequence and voice, so that the mixer's is never the last.
 pub(super) enum Command {
-    Play(Arc<Programme>, Beats),
-    Replace(Arc<Programme>),
+    Play(Arc<Sequence>, Beats),
+    Replace(Arc<Sequence>),
     Stop,
-    Touch { note: NoteNumber, velocity: f32, sound: Sound, length: Seconds },
+    Preview { note: NoteNumber, velocity: f32, sound: Sound, length: Seconds },
     Click,
 }
 
@@ -44,7 +44,7 @@ struct Key {
 /// Reads a voice onwards from some moment.
 #[derive(Default)]
 struct Head {
-    voice: Option<Arc<Voice>>,
+    voice: Option<Arc<TakeAudio>>,
     time: Seconds,
     gain: f32,
 }
@@ -52,7 +52,7 @@ struct Head {
 pub(super) struct Mixer {
     rate: f32,
     /// Absent while stopped.
-    programme: Option<Arc<Programme>>,
+    sequence: Option<Arc<Sequence>>,
     position: Beats,
     next_note: usize,
     keys: [Option<Key>; MOST_TONES],
@@ -64,29 +64,29 @@ pub(super) struct Mixer {
 
 impl Mixer {
     pub(super) fn new(rate: SampleRate) -> Self {
-        let (programme, position, next_note, heads, click) = Default::default();
+        let (sequence, position, next_note, heads, click) = Default::default();
         let keys = [None; MOST_TONES];
-        Self { rate: rate.0 as f32, programme, position, next_note, keys, notes_gain: 1.0, heads, click }
+        Self { rate: rate.0 as f32, sequence, position, next_note, keys, notes_gain: 1.0, heads, click }
     }
 
     /// Where the next sample lies, unless it has stopped.
     pub(super) fn position(&self) -> Option<Beats> {
-        self.programme.as_ref().map(|_| self.position)
+        self.sequence.as_ref().map(|_| self.position)
     }
 
     pub(super) fn obey(&mut self, command: Command) {
         match command {
-            Command::Play(programme, from) => {
-                self.jump(&programme, from);
-                self.programme = Some(programme);
+            Command::Play(sequence, from) => {
+                self.jump(&sequence, from);
+                self.sequence = Some(sequence);
             }
-            Command::Replace(programme) if self.programme.is_some() => {
-                self.catch_up(&programme);
-                self.programme = Some(programme);
+            Command::Replace(sequence) if self.sequence.is_some() => {
+                self.catch_up(&sequence);
+                self.sequence = Some(sequence);
             }
             Command::Replace(_) => {}
             Command::Stop => self.stop(),
-            Command::Touch { note, velocity, sound, length } => {
+            Command::Preview { note, velocity, sound, length } => {
                 for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::For(_))) {
                     key.hold = Hold::For(Seconds(0.0));
                 }
@@ -97,24 +97,24 @@ impl Mixer {
     }
 
     fn stop(&mut self) {
-        self.programme = None;
+        self.sequence = None;
         self.release(|key| matches!(key.hold, Hold::Until(_)));
     }
 
-    fn jump(&mut self, programme: &Programme, to: Beats) {
+    fn jump(&mut self, sequence: &Sequence, to: Beats) {
         self.release(|key| matches!(key.hold, Hold::Until(_)));
         self.position = to;
-        self.catch_up(programme);
+        self.catch_up(sequence);
     }
 
-    /// Holds exactly the notes that `programme` has here, without striking again those that sound already.
-    fn catch_up(&mut self, programme: &Programme) {
+    /// Holds exactly the notes that `sequence` has here, without striking again those that sound already.
+    fn catch_up(&mut self, sequence: &Sequence) {
         let position = self.position;
-        self.next_note = programme.started_before(position);
+        self.next_note = sequence.started_before(position);
         for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::Until(_))) {
             key.hold = Hold::Until(position);
         }
-        for &(note, sound) in programme.held_at(position).take(MOST_TONES) {
+        for &(note, sound) in sequence.held_at(position).take(MOST_TONES) {
             let is_it = |key: &&mut Key| key.what == (note.midi, sound) && key.hold == Hold::Until(position);
             match self.keys.iter_mut().flatten().find(is_it) {
                 Some(key) => key.hold = Hold::Until(note.end()),
@@ -145,10 +145,10 @@ impl Mixer {
     pub(super) fn render(&mut self, samples: &mut [f32]) {
         let length = Seconds(samples.len() as f64 / f64::from(self.rate));
         let mut gains = (self.notes_gain, 0.0);
-        if let Some(programme) = self.programme.clone() {
-            let (notes, voice) = (programme.blend * FRAC_PI_2).sin_cos();
-            gains = (notes, if self.aim_voice(&programme) { voice } else { 0.0 });
-            self.advance(&programme, length);
+        if let Some(sequence) = self.sequence.clone() {
+            let (notes, voice) = (sequence.blend * FRAC_PI_2).sin_cos();
+            gains = (notes, if self.aim_voice(&sequence) { voice } else { 0.0 });
+            self.advance(&sequence, length);
         }
 
         samples.fill(0.0);
@@ -185,10 +185,10 @@ impl Mixer {
     }
 
     /// Puts the first head where the take is now, and says whether it is to be heard there.
-    fn aim_voice(&mut self, programme: &Programme) -> bool {
-        let Some((voice, used)) = &programme.voice else { return false };
-        let wrapped = programme.wrapped.as_ref().filter(|span| span.contains(&self.position));
-        let time = programme.placement.seconds(self.position - wrapped.map_or(Beats(0.0), |span| span.end));
+    fn aim_voice(&mut self, sequence: &Sequence) -> bool {
+        let Some((voice, used)) = &sequence.voice else { return false };
+        let wrapped = sequence.wrapped.as_ref().filter(|span| span.contains(&self.position));
+        let time = sequence.placement.seconds(self.position - wrapped.map_or(Beats(0.0), |span| span.end));
         let head = &self.heads[0];
         let is_same = head.voice.as_ref().is_some_and(|playing| Arc::ptr_eq(playing, voice));
         if !is_same || (head.time - time).0.abs() > VOICE_SLACK.0 {
@@ -198,18 +198,18 @@ impl Mixer {
         used.contains(&time)
     }
 
-    fn advance(&mut self, programme: &Programme, length: Seconds) {
-        let Programme { placement, span, .. } = programme;
+    fn advance(&mut self, sequence: &Sequence, length: Seconds) {
+        let Sequence { placement, span, .. } = sequence;
         let (from, to) = (self.position, placement.beats(placement.seconds(self.position) + length));
         self.release(|key| matches!(key.hold, Hold::Until(end) if end < to));
         let end = to.min(span.end);
         while let Some(&(note, sound)) =
-            programme.notes.get(self.next_note).filter(|(note, _)| note.start < end)
+            sequence.notes.get(self.next_note).filter(|(note, _)| note.start < end)
         {
             self.next_note += 1;
             self.strike(note, sound);
         }
-        if let Some(Metronome { meter, until }) = programme.metronome {
+        if let Some(Metronome { meter, until }) = sequence.metronome {
             let count = (from.0 / meter.count().0).ceil();
             if meter.count() * count < end.min(until) {
                 self.click = Click::new(count % f64::from(meter.numerator) == 0.0, self.rate);
@@ -217,12 +217,12 @@ impl Mixer {
         }
 
         self.position = to;
-        if to >= span.end && programme.looped {
-            self.jump(programme, span.start);
+        if to >= span.end && sequence.looped {
+            self.jump(sequence, span.start);
             // What was played past the end is made up, so that the loop does not drag.
             if from < span.end {
                 let overshoot = placement.seconds(to) - placement.seconds(span.end);
-                self.advance(programme, overshoot);
+                self.advance(sequence, overshoot);
             }
         } else if to >= span.end {
             self.stop();

@@ -12,7 +12,7 @@ use humroll_score::{Beats, NoteNumber, Sound};
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::mixer::{Command, Mixer, SLICE};
-use super::{Programme, Voice};
+use super::{Sequence, TakeAudio};
 use crate::AudioError;
 use crate::clock::{SharedNumber, StreamClock, seconds_between};
 use crate::stream::{for_format, is_fatal, quieten_alsa};
@@ -67,12 +67,12 @@ impl Callback {
 }
 
 /// Commands on their way to the output.
-pub struct Sent {
+pub struct PendingCommands {
     count: u64,
     report: Arc<Report>,
 }
 
-impl Sent {
+impl PendingCommands {
     /// Returns when they have reached it.
     pub fn wait(self) -> Result<(), AudioError> {
         let (asked, report) = (Instant::now(), self.report);
@@ -92,8 +92,8 @@ pub struct Speaker {
     sent: u64,
     report: Arc<Report>,
     /// What the callback may still hold, the newest last. It is freed here, and never there.
-    programmes: Vec<Arc<Programme>>,
-    voices: Vec<Arc<Voice>>,
+    sequences: Vec<Arc<Sequence>>,
+    voices: Vec<Arc<TakeAudio>>,
     _keep_open: Option<mpsc::Sender<()>>,
 }
 
@@ -138,20 +138,20 @@ impl Speaker {
         report.position.set(f64::NAN);
         let (sender, commands) = RingBuffer::new(WAITING_COMMANDS);
         let callback = Callback { mixer: Mixer::new(rate), commands, report: Arc::clone(&report), channels };
-        let (sent, programmes, voices, _keep_open) = Default::default();
-        (Self { commands: sender, sent, report, programmes, voices, _keep_open }, callback)
+        let (sent, sequences, voices, _keep_open) = Default::default();
+        (Self { commands: sender, sent, report, sequences, voices, _keep_open }, callback)
     }
 
     /// Starts playing at `from`.
-    pub fn play(&mut self, programme: Programme, from: Beats) {
-        let programme = self.keep(programme);
-        self.send(Command::Play(programme, from));
+    pub fn play(&mut self, sequence: Sequence, from: Beats) {
+        let sequence = self.keep(sequence);
+        self.send(Command::Play(sequence, from));
     }
 
-    /// Goes on with another programme from the same position, if it is playing.
-    pub fn replace(&mut self, programme: Programme) {
-        let programme = self.keep(programme);
-        self.send(Command::Replace(programme));
+    /// Goes on with another sequence from the same position, if it is playing.
+    pub fn replace(&mut self, sequence: Sequence) {
+        let sequence = self.keep(sequence);
+        self.send(Command::Replace(sequence));
     }
 
     /// Stops playing.
@@ -160,8 +160,8 @@ impl Speaker {
     }
 
     /// Sounds a note, in place of the last one touched.
-    pub fn touch(&mut self, note: NoteNumber, velocity: f32, sound: Sound, length: Seconds) {
-        self.send(Command::Touch { note, velocity, sound, length });
+    pub fn preview(&mut self, note: NoteNumber, velocity: f32, sound: Sound, length: Seconds) {
+        self.send(Command::Preview { note, velocity, sound, length });
     }
 
     /// Sounds the metronome's click once.
@@ -170,8 +170,8 @@ impl Speaker {
     }
 
     /// All that has been asked so far, to wait for without holding the speaker.
-    pub fn sent(&self) -> Sent {
-        Sent { count: self.sent, report: Arc::clone(&self.report) }
+    pub fn pending(&self) -> PendingCommands {
+        PendingCommands { count: self.sent, report: Arc::clone(&self.report) }
     }
 
     /// Whether the device has gone. It does not come back: open another.
@@ -184,7 +184,7 @@ impl Speaker {
         let Report { clock, position, .. } = &*self.report;
         let rendered = Some(position.get()).filter(|it| !it.is_nan() && !self.is_lost())?;
         let ahead = seconds_between(Instant::now(), clock.instant_of(clock.frames()));
-        let Programme { placement, span, .. } = &**self.programmes.last()?;
+        let Sequence { placement, span, .. } = &**self.sequences.last()?;
         Some((Beats(rendered) - placement.bpm().beats(ahead)).max(span.start))
     }
 
@@ -193,14 +193,14 @@ impl Speaker {
         self.report.clock.instant_of(Samples(self.report.start.load(Relaxed)))
     }
 
-    fn keep(&mut self, programme: Programme) -> Arc<Programme> {
-        self.programmes.retain(|kept| Arc::strong_count(kept) > 1);
+    fn keep(&mut self, sequence: Sequence) -> Arc<Sequence> {
+        self.sequences.retain(|kept| Arc::strong_count(kept) > 1);
         self.voices.retain(|kept| Arc::strong_count(kept) > 1);
-        let voice = programme.voice.as_ref().map(|(voice, _)| voice);
-        let is_new = |voice: &&Arc<Voice>| !self.voices.iter().any(|kept| Arc::ptr_eq(kept, voice));
+        let voice = sequence.voice.as_ref().map(|(voice, _)| voice);
+        let is_new = |voice: &&Arc<TakeAudio>| !self.voices.iter().any(|kept| Arc::ptr_eq(kept, voice));
         let new_voice = voice.filter(is_new).cloned();
         self.voices.extend(new_voice);
-        Arc::clone(self.programmes.push_mut(Arc::new(programme)))
+        Arc::clone(self.sequences.push_mut(Arc::new(sequence)))
     }
 
     fn send(&mut self, command: Command) {

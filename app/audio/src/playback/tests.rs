@@ -8,7 +8,7 @@ use humroll_dsp::{ANALYSIS_RATE, Pitch, SampleRate, Seconds, SungNote, Tracker, 
 use humroll_score::{Beats, Bpm, Meter, Note, NoteNumber, Placement, Sound};
 
 use super::speaker::Callback;
-use super::{Metronome, Programme, Speaker, Voice};
+use super::{Metronome, Sequence, Speaker, TakeAudio};
 use crate::analyser::Analyser;
 
 const RATE: SampleRate = SampleRate(48_000);
@@ -25,9 +25,9 @@ impl Room {
         Self { speaker, callback, heard: Vec::new() }
     }
 
-    fn playing(programme: Programme) -> Self {
-        let (mut room, from) = (Self::new(), programme.span.start);
-        room.speaker.play(programme, from);
+    fn playing(sequence: Sequence) -> Self {
+        let (mut room, from) = (Self::new(), sequence.span.start);
+        room.speaker.play(sequence, from);
         room
     }
 
@@ -58,19 +58,19 @@ impl Room {
 }
 
 /// A note on each beat of a bar, at 120 BPM.
-fn tune(pitches: &[i64], sound: Sound) -> Programme {
+fn tune(pitches: &[i64], sound: Sound) -> Sequence {
     let note = |(beat, &midi): (u8, &i64)| {
         let (start, midi) = (Beats(beat.into()), NoteNumber::saturating(midi));
         (Note { start, length: Beats(0.8), midi, velocity: 0.8 }, sound)
     };
-    Programme::new(Placement::default(), Beats(0.0)..Beats(4.0), (0..).zip(pitches).map(note).collect())
+    Sequence::new(Placement::default(), Beats(0.0)..Beats(4.0), (0..).zip(pitches).map(note).collect())
 }
 
-fn voice(pitch: f32) -> Arc<Voice> {
+fn voice(pitch: f32) -> Arc<TakeAudio> {
     let file = tempfile::NamedTempFile::new().unwrap();
     let tone = synth::Tone::new(Seconds(1.0), Seconds(2.5), Pitch(pitch));
     crate::write_wav(file.path(), &synth::hum(&[tone], RATE), RATE).unwrap();
-    Arc::new(Voice::read(file.path(), 0.4, &mut |_| ControlFlow::Continue(())).unwrap())
+    Arc::new(TakeAudio::read(file.path(), 0.4, &mut |_| ControlFlow::Continue(())).unwrap())
 }
 
 #[test]
@@ -104,9 +104,9 @@ fn the_lowest_bass_is_heard_on_a_speaker_that_plays_nothing_below_300_hertz() {
 
 #[test]
 fn a_loop_does_not_drag() {
-    let mut programme = tune(&[60], Sound::Lead);
-    (programme.placement, programme.looped) = (Placement::new(Bpm(493.0), Seconds(0.0)), true);
-    let mut room = Room::playing(programme);
+    let mut sequence = tune(&[60], Sound::Lead);
+    (sequence.placement, sequence.looped) = (Placement::new(Bpm(493.0), Seconds(0.0)), true);
+    let mut room = Room::playing(sequence);
     room.listen(19.3);
     let last_round = 39.0 * 4.0 * 60.0 / 493.0;
     let silent = RATE.samples(Seconds(last_round - 0.1)).0 as usize;
@@ -133,23 +133,23 @@ fn a_change_is_heard_at_once_and_a_note_that_it_leaves_alone_is_not_struck_again
 #[test]
 fn no_change_clicks() {
     let voices = [voice(45.0), voice(50.0)];
-    let programme = |variant: usize| {
-        let mut programme = tune(&[45 + variant as i64 % 5; 4], Sound::Whistle);
-        programme.placement =
+    let sequence = |variant: usize| {
+        let mut sequence = tune(&[45 + variant as i64 % 5; 4], Sound::Whistle);
+        sequence.placement =
             Placement::new(Bpm(100.0 + variant as f64), Seconds(1.1 + 0.013 * variant as f64));
-        programme.voice = Some((Arc::clone(&voices[variant / 3 % 2]), Seconds(0.0)..Seconds(9.0)));
-        (programme.blend, programme.looped) = ([0.5, 0.0, 1.0, 0.2][variant % 4], true);
-        programme
+        sequence.voice = Some((Arc::clone(&voices[variant / 3 % 2]), Seconds(0.0)..Seconds(9.0)));
+        (sequence.blend, sequence.looped) = ([0.5, 0.0, 1.0, 0.2][variant % 4], true);
+        sequence
     };
-    let mut calm = Room::playing(programme(0));
+    let mut calm = Room::playing(sequence(0));
     calm.listen(2.0);
-    let mut busy = Room::playing(programme(0));
+    let mut busy = Room::playing(sequence(0));
     for variant in 1..60 {
         busy.listen(0.05);
         match variant % 20 {
             18 => busy.speaker.stop(),
-            19 => busy.speaker.play(programme(variant), Beats(0.4)),
-            _ => busy.speaker.replace(programme(variant)),
+            19 => busy.speaker.play(sequence(variant), Beats(0.4)),
+            _ => busy.speaker.replace(sequence(variant)),
         }
     }
     assert!(
@@ -163,10 +163,10 @@ fn no_change_clicks() {
 #[test]
 fn the_blend_goes_from_the_trimmed_voice_to_the_notes() {
     for (blend, pitch, onset, offset) in [(0.0, 57.0, 0.5, 1.5), (1.0, 72.0, 0.0, 0.4)] {
-        let mut programme = tune(&[72], Sound::Lead);
-        (programme.placement, programme.blend) = (Placement::new(Bpm(120.0), Seconds(0.5)), blend);
-        programme.voice = Some((voice(57.0), Seconds(0.0)..Seconds(2.0)));
-        let mut room = Room::playing(programme);
+        let mut sequence = tune(&[72], Sound::Lead);
+        (sequence.placement, sequence.blend) = (Placement::new(Bpm(120.0), Seconds(0.5)), blend);
+        sequence.voice = Some((voice(57.0), Seconds(0.0)..Seconds(2.0)));
+        let mut room = Room::playing(sequence);
         room.listen(2.2);
         let note = *room.notes().last().unwrap();
         assert_eq!(note.pitch.0.round(), pitch);
@@ -176,13 +176,13 @@ fn the_blend_goes_from_the_trimmed_voice_to_the_notes() {
 
 #[test]
 fn the_voice_of_a_pickup_is_heard_at_the_end_of_the_loop() {
-    let mut programme = tune(&[], Sound::Lead);
+    let mut sequence = tune(&[], Sound::Lead);
     // The tone fills the bar before bar 1.
-    programme.placement = Placement::new(Bpm(120.0), Seconds(3.5));
-    programme.blend = 0.0;
-    programme.voice = Some((voice(57.0), Seconds(0.0)..Seconds(9.0)));
-    programme.wrapped = Some(Beats(3.0)..Beats(4.0));
-    let mut room = Room::playing(programme);
+    sequence.placement = Placement::new(Bpm(120.0), Seconds(3.5));
+    sequence.blend = 0.0;
+    sequence.voice = Some((voice(57.0), Seconds(0.0)..Seconds(9.0)));
+    sequence.wrapped = Some(Beats(3.0)..Beats(4.0));
+    let mut room = Room::playing(sequence);
     room.listen(2.2);
     let note = *room.notes().last().unwrap();
     assert_eq!(note.pitch.0.round(), 57.0);
@@ -193,7 +193,7 @@ fn the_voice_of_a_pickup_is_heard_at_the_end_of_the_loop() {
 fn a_touched_note_sounds_for_its_length_and_gives_way_to_the_next() {
     let mut room = Room::new();
     for midi in [69, 64] {
-        room.speaker.touch(NoteNumber::saturating(midi), 0.8, Sound::Lead, Seconds(0.6));
+        room.speaker.preview(NoteNumber::saturating(midi), 0.8, Sound::Lead, Seconds(0.6));
         room.listen(0.3);
     }
     room.listen(1.0);
@@ -206,9 +206,9 @@ fn the_metronome_counts_and_a_microphone_that_hears_it_finds_only_the_hum() {
     let (speaker, mut callback) = Speaker::with_callback(ANALYSIS_RATE, 1);
     let (mut speaker, hum) = (speaker, synth::demo(ANALYSIS_RATE));
     let placement = Placement::new(Bpm(synth::DEMO_BPM), Seconds(0.0));
-    let mut programme = Programme::new(placement, Beats(-9.0)..Beats(99.0), Vec::new());
-    programme.metronome = Some(Metronome { meter: Meter::default(), until: Beats(15.0) });
-    speaker.play(programme, Beats(-4.5));
+    let mut sequence = Sequence::new(placement, Beats(-9.0)..Beats(99.0), Vec::new());
+    sequence.metronome = Some(Metronome { meter: Meter::default(), until: Beats(15.0) });
+    speaker.play(sequence, Beats(-4.5));
     let count_in = ANALYSIS_RATE.samples(Seconds(2.4)).0 as usize;
     let mut heard = vec![0.0_f32; count_in + hum.len()];
     callback.fill(&mut heard, Instant::now());

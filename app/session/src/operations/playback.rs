@@ -128,7 +128,7 @@ impl Operation for PlaybackNote {
 
     fn run(self, session: &Session, _: &Job) -> Result<Playing> {
         let (velocity, length) = (self.velocity.get() as f32, if self.held { HELD } else { TOUCH });
-        session.output().with_speaker(|speaker| speaker.touch(self.midi, velocity, self.sound, length))?;
+        session.output().with_speaker(|speaker| speaker.preview(self.midi, velocity, self.sound, length))?;
         Playing::of(session)
     }
 }

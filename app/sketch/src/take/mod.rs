@@ -11,7 +11,7 @@ use std::{
 
 use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
 use humroll_dsp::{Analysis, SungNote};
-use humroll_models::{Activations, Listener, Models};
+use humroll_models::{Activations, BasicPitch, Models};
 use humroll_score::MidiFile;
 use serde::{Deserialize, Serialize};
 pub(crate) use takes::{Takes, sha256_of};
@@ -141,10 +141,12 @@ impl Take {
         if self.path.exists() && !self.path.is_file() {
             return Err(SketchError::Piped { path: self.path.clone() });
         }
-        let mut listener = Listener::new(models, curve.peak())?;
+        let mut basic_pitch = BasicPitch::new(models, curve.peak())?;
         self.check_file(progress)?;
-        stream_file(&self.path, Listener::RATE, progress, |it| listener.push(it).map_err(SketchError::from))?;
-        let activations = listener.finish()?;
+        stream_file(&self.path, BasicPitch::RATE, progress, |it| {
+            basic_pitch.push(it).map_err(SketchError::from)
+        })?;
+        let activations = basic_pitch.finish()?;
         Ok(heard.chords.get_or_init(|| activations))
     }
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_inline_default::serde_inline_default;
 use serde_json::{Map, Value, json};
 
-use super::{survey, tempo_of};
+use super::{analyse, tempo_of};
 use crate::{
     Effect, Job, Operation, Pace, Session,
     error::Result,
@@ -66,9 +66,9 @@ impl Operation for SongToDnbFlip {
     type Output = Map<String, Value>;
 
     fn run(self, session: &Session, job: &Job) -> Result<Self::Output> {
-        let song = survey(job, &self.audio_path)?;
-        let (tempo, mut warnings) = (tempo_of(&song.survey), song.warnings);
-        let key = Key::likeliest(&song.survey.harmony).first().map(|&(key, _)| key);
+        let song = analyse(job, &self.audio_path)?;
+        let (tempo, mut warnings) = (tempo_of(&song.music), song.warnings);
+        let key = Key::likeliest(&song.music.harmony).first().map(|&(key, _)| key);
         let mut heard = Vec::new();
         if self.include_melody {
             let transcript =
@@ -85,7 +85,7 @@ impl Operation for SongToDnbFlip {
             &BTreeMap::new(),
         )?;
         let bass = key.filter(|_| self.include_bass).map(|key| bass(&drums, key, end)).unwrap_or_default();
-        let melody = melody(&heard, tempo, &song.survey.beats, Bpm(self.target_bpm), end);
+        let melody = melody(&heard, tempo, &song.music.beats, Bpm(self.target_bpm), end);
         for (part, is_wanted, notes) in
             [("bass", self.include_bass, &bass), ("melody", self.include_melody, &melody)]
         {

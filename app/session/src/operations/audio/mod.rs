@@ -5,8 +5,8 @@ mod flip;
 use std::path::{Path, PathBuf};
 
 pub(crate) use flip::SongToDnbFlip;
-use humroll_audio::FileSurvey;
-use humroll_dsp::{Seconds, Survey};
+use humroll_audio::FileMusicAnalysis;
+use humroll_dsp::{MusicAnalysis, Seconds};
 use humroll_score::{Bpm, Key};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -25,12 +25,12 @@ const MOST_LISTED: usize = 2000;
 /// A slice starts this long before its onset, to keep the whole attack.
 const PRE_ROLL: Seconds = Seconds(0.006);
 
-fn survey(job: &Job, path: &Path) -> Result<FileSurvey> {
-    Ok(humroll_audio::survey_file(path, &mut job.analysing("Surveying the file.".to_owned()))?)
+fn analyse(job: &Job, path: &Path) -> Result<FileMusicAnalysis> {
+    Ok(humroll_audio::analyse_music(path, &mut job.analysing("Surveying the file.".to_owned()))?)
 }
 
-fn tempo_of(survey: &Survey) -> Option<Bpm> {
-    survey.beat.map(|beat| Bpm(rounded(60.0 / beat.0, 10.0)))
+fn tempo_of(music: &MusicAnalysis) -> Option<Bpm> {
+    music.beat.map(|beat| Bpm(rounded(60.0 / beat.0, 10.0)))
 }
 
 fn rounded(number: f64, parts: f64) -> f64 {
@@ -92,17 +92,18 @@ impl Operation for AudioAnalyze {
     type Output = Analysed;
 
     fn run(self, session: &Session, job: &Job) -> Result<Analysed> {
-        let FileSurvey { survey, loudness, rate, channels, mut warnings, .. } = survey(job, &self.path)?;
+        let FileMusicAnalysis { music, loudness, rate, channels, mut warnings, .. } =
+            analyse(job, &self.path)?;
         let transcribe = || Filter::keeping_all(self.polyphonic).transcribe_file(session, job, &self.path);
         let transcript = self.extract_melody.then(transcribe).transpose()?;
         if let Some(Transcript { warnings: more, .. }) = &transcript {
             warnings.clone_from(more);
         }
-        if survey.onsets.len().max(survey.beats.len()) > MOST_LISTED {
+        if music.onsets.len().max(music.beats.len()) > MOST_LISTED {
             warnings.push(format!("Only the first {MOST_LISTED} onsets and beats are listed."));
         }
         let (notes, engine) = transcript.map(|transcript| (transcript.notes, transcript.engine)).unzip();
-        let keys = Key::likeliest(&survey.harmony);
+        let keys = Key::likeliest(&music.harmony);
         let key = keys.first().map(|&(key, _)| key);
         let listed = |times: &mut dyn Iterator<Item = Seconds>| {
             times.take(MOST_LISTED).map(|time| rounded(time.0, 1e3)).collect()
@@ -110,20 +111,20 @@ impl Operation for AudioAnalyze {
         let level = |level: Option<f64>| level.map(|decibels| rounded(decibels, 10.0));
         Ok(Analysed {
             path: self.path,
-            duration_sec: rounded(survey.duration.0, 1e6),
+            duration_sec: rounded(music.duration.0, 1e6),
             sample_rate: rate.0,
             channels,
-            tempo_bpm: tempo_of(&survey),
-            beats_sec: listed(&mut survey.beats.iter().copied()),
-            beat_count: survey.beats.len(),
+            tempo_bpm: tempo_of(&music),
+            beats_sec: listed(&mut music.beats.iter().copied()),
+            beat_count: music.beats.len(),
             key,
             key_root: key.map(Key::root_name),
             key_scale: key.map(|key| key.scale().to_string()),
             key_confidence: keys.first().map_or(0.0, |&(_, fit)| rounded(fit.max(0.0).into(), 100.0)),
             runner_up_keys: keys.iter().skip(1).take(2).map(|&(key, _)| key).collect(),
-            tuning_cents: (100.0 * survey.harmony.offset).round() as i32,
-            onsets_sec: listed(&mut survey.onsets.iter().map(|onset| onset.time)),
-            onset_count: survey.onsets.len(),
+            tuning_cents: (100.0 * music.harmony.offset).round() as i32,
+            onsets_sec: listed(&mut music.onsets.iter().map(|onset| onset.time)),
+            onset_count: music.onsets.len(),
             loudness_lufs: level(loudness.lufs),
             rms_db: level(loudness.rms_db),
             peak_db: level(loudness.peak_db),
@@ -171,8 +172,8 @@ impl Operation for AudioSlice {
     type Output = Sliced;
 
     fn run(self, _: &Session, job: &Job) -> Result<Sliced> {
-        let FileSurvey { survey: Survey { mut onsets, duration, .. }, warnings, .. } =
-            survey(job, &self.path)?;
+        let FileMusicAnalysis { music: MusicAnalysis { mut onsets, duration, .. }, warnings, .. } =
+            analyse(job, &self.path)?;
         let Some((_, later)) = onsets.split_first_mut() else {
             let name = self.path.display();
             return Err(Error::new(
@@ -247,7 +248,7 @@ impl Operation for AudioMelodyToPianoRoll {
         let heard = Filter::keeping_all(self.polyphonic).transcribe_file(session, job, &self.path)?;
         let bpm = match self.bpm {
             Some(bpm) => Bpm(bpm),
-            None => tempo_of(&survey(job, &self.path)?.survey)
+            None => tempo_of(&analyse(job, &self.path)?.music)
                 .or_else(|| Some(session.fl().project().ok()?.tempo))
                 .unwrap_or_default(),
         };

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use humroll_audio::Programme;
+use humroll_audio::Sequence;
 use humroll_dsp::Seconds;
 use humroll_score::{Beats, Bpm, Key, Meter, Placement};
 use humroll_sketch::{Lane, NoteId, PlainNote};
@@ -125,14 +125,14 @@ impl Read {
     fn sound(&self, lane: &Lane) -> Result<Vec<u8>> {
         let (bpm, sound) = (lane.phrase.placement.bpm(), lane.settings.sound.unwrap_or_default());
         let notes = lane.unmuted().map(|it| (it.note, sound)).collect();
-        let programme = Programme::new(Placement::new(bpm, Seconds(0.0)), self.span(lane)?, notes);
-        if programme.duration() > LONGEST_SOUND {
+        let sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), self.span(lane)?, notes);
+        if sequence.duration() > LONGEST_SOUND {
             let beats = bpm.beats(LONGEST_SOUND).0.floor();
             let message =
                 format!("A sound lasts at most two minutes. Give `from` and `to`, within {beats} beats.");
             return Err(Error::new("too_long", message).with("field", "to"));
         }
-        Ok(programme.to_wav())
+        Ok(sequence.to_wav())
     }
 }
 

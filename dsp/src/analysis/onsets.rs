@@ -1,6 +1,6 @@
 //! Attacks, from how steeply the bands of the spectrum rise.
 
-use super::Surveyor;
+use super::MusicAnalyzer;
 use crate::Seconds;
 use crate::partials::Spectra;
 
@@ -8,7 +8,7 @@ const WINDOW: usize = 1024;
 const HOP: usize = 128;
 
 /// The time between two values of the rise.
-pub(super) const PERIOD: Seconds = Seconds(HOP as f64 / Surveyor::RATE.0 as f64);
+pub(super) const PERIOD: Seconds = Seconds(HOP as f64 / MusicAnalyzer::RATE.0 as f64);
 
 /// An attack shows as it enters the window, this long before it reaches the middle.
 const LEAD: Seconds = Seconds(0.004);

@@ -26,7 +26,7 @@ const HARMLESS_OFFSET: f32 = 0.05;
 /// Runs the network over a take. It holds only the samples that are waiting for their window.
 ///
 /// The result depends neither on how the samples are divided into blocks nor on the threads.
-pub struct Listener {
+pub struct BasicPitch {
     network: Network,
     gain: f32,
     offset: Option<f32>,
@@ -37,7 +37,7 @@ pub struct Listener {
     frames: Vec<Frame>,
 }
 
-impl Listener {
+impl BasicPitch {
     /// The rate at which it takes its samples.
     pub const RATE: SampleRate = SampleRate(22_050);
 

@@ -10,10 +10,10 @@ pub use self::onsets::Onset;
 use self::onsets::RiseMeter;
 use crate::{SampleRate, Samples, Seconds};
 
-/// What a [`Surveyor`] found.
+/// What a [`MusicAnalyzer`] found.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Survey {
+pub struct MusicAnalysis {
     /// The length of the sound.
     pub duration: Seconds,
     /// The attacks, in order.
@@ -26,18 +26,18 @@ pub struct Survey {
     pub harmony: Harmony,
 }
 
-/// Surveys a stream. The result does not depend on how that is divided into blocks.
-pub struct Surveyor {
+/// Analyses a stream. The result does not depend on how that is divided into blocks.
+pub struct MusicAnalyzer {
     rises: RiseMeter,
     harmony: HarmonyMeter,
     heard: Samples,
 }
 
-impl Surveyor {
+impl MusicAnalyzer {
     /// The rate at which it takes its samples.
     pub const RATE: SampleRate = SampleRate(22_050);
 
-    /// A surveyor at the start of a stream.
+    /// An analyzer at the start of a stream.
     pub fn new() -> Self {
         Self { rises: RiseMeter::new(), harmony: HarmonyMeter::new(), heard: Samples(0) }
     }
@@ -50,16 +50,16 @@ impl Surveyor {
     }
 
     /// Ends the stream.
-    pub fn finish(self) -> Survey {
+    pub fn finish(self) -> MusicAnalysis {
         let rises = self.rises.finish();
         let onsets = onsets::pick(&rises);
         let (beat, beats) = pulse::find(&rises, &onsets).unzip();
         let (duration, harmony) = (Self::RATE.seconds(self.heard), self.harmony.finish());
-        Survey { duration, onsets, beat, beats: beats.unwrap_or_default(), harmony }
+        MusicAnalysis { duration, onsets, beat, beats: beats.unwrap_or_default(), harmony }
     }
 }
 
-impl Default for Surveyor {
+impl Default for MusicAnalyzer {
     fn default() -> Self {
         Self::new()
     }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use super::Surveyor;
+use super::MusicAnalyzer;
 use crate::partials::{Partial, PartialFinder, Spectra};
 use crate::{Hertz, Pitch, Seconds, SungNote};
 
@@ -92,7 +92,7 @@ pub(super) struct HarmonyMeter {
 
 impl HarmonyMeter {
     pub(super) fn new() -> Self {
-        let finder = PartialFinder::new(Surveyor::RATE, WINDOW, BAND);
+        let finder = PartialFinder::new(MusicAnalyzer::RATE, WINDOW, BAND);
         Self { spectra: Spectra::new(WINDOW, HOP), finder, counts: Counts::new(), time: Seconds(0.0) }
     }
 
@@ -104,7 +104,7 @@ impl HarmonyMeter {
                     if partials.iter().any(|it| is_harmonic(partial, it)) { HARMONIC_SHARE } else { 1.0 };
                 self.counts.add(partial.frequency.into(), self.time, share * partial.amplitude.powf(0.7));
             }
-            self.time += Seconds(HOP as f64 / f64::from(Surveyor::RATE.0));
+            self.time += Seconds(HOP as f64 / f64::from(MusicAnalyzer::RATE.0));
         });
     }
 

@@ -20,7 +20,7 @@ pub struct Metronome {
 
 /// Notes, a take and a metronome on one beat.
 #[non_exhaustive]
-pub struct Programme {
+pub struct Sequence {
     /// Gives the tempo, and lays the voice on the bars.
     pub placement: Placement,
     /// What is played of it.
@@ -28,7 +28,7 @@ pub struct Programme {
     /// Whether the span starts again at its end.
     pub looped: bool,
     /// A take, and the part of it that is used.
-    pub voice: Option<(Arc<Voice>, Range<Seconds>)>,
+    pub voice: Option<(Arc<TakeAudio>, Range<Seconds>)>,
     /// The end of a loop, where the voice is that of the pickup: one loop earlier, before bar 1.
     pub wrapped: Option<Range<Beats>>,
     /// From 0, for the voice alone, to 1, for the notes alone.
@@ -40,7 +40,7 @@ pub struct Programme {
     longest: Beats,
 }
 
-impl Programme {
+impl Sequence {
     /// Only `notes`, once.
     pub fn new(placement: Placement, span: Range<Beats>, mut notes: Vec<(Note, Sound)>) -> Self {
         notes.sort_by(|a, b| a.0.start.0.total_cmp(&b.0.start.0));
@@ -71,9 +71,9 @@ impl Programme {
 }
 
 /// A take in memory, at a fidelity that is enough to judge notes by: a minute is 3 MB.
-pub struct Voice(Vec<i16>);
+pub struct TakeAudio(Vec<i16>);
 
-impl Voice {
+impl TakeAudio {
     const RATE: SampleRate = SampleRate(24_000);
     /// The peak at which a take is played, whatever its own, so that it blends with the notes.
     const PEAK: f32 = 0.5;
