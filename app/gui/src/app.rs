@@ -1,28 +1,26 @@
-//! The window's state, and keeping it in step with the session.
+//! The window's state, and the changes to it that several of its parts make.
 
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
-use eframe::egui::{Context, Theme, Ui, UserAttentionType, Vec2, ViewportCommand};
-use humroll_score::{Beats, Share};
+use eframe::egui::{Context, Theme, Vec2, ViewportCommand, WindowLevel};
+use humroll_score::Beats;
 use humroll_session::{
     Job, Listening, LiveBeat, LiveTake, Preferences, Session, View, Window,
     operations::{
-        MicrophoneOpen, NewLane, NotesEdit, PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop,
-        PreferencesSet, RecordStart, RecordStop, SketchList, SketchOpen, TakeImport,
+        MicrophoneList, MicrophoneOpen, NewLane, PlaybackStart, PlaybackStop, PreferencesSet, RecordStart,
+        RecordStop, SketchList, SketchOpen, TakeImport,
     },
 };
 use humroll_sketch::{Gesture, Lane, Settings, Sketch};
 
 use crate::{
-    commands::Command,
     controls::Controls,
-    delivery::Delivery,
     notices::Notices,
-    panels::{Sheet, Sheets, StepsPanel},
-    roll::{Editor, Request},
+    panel_state::{Delivery, Sheet, Sheets, StepsPanel},
+    roll::Editor,
     tap::Taps,
     tasks::{Kind, Tasks},
-    theme,
+    theme::{self, COMPACT_SIZE, SMALLEST_SIZE},
     trace::Trace,
 };
 
@@ -55,7 +53,7 @@ pub(crate) struct App {
     pub(crate) playhead: Option<Beats>,
     /// The session's, under changes that are still on their way.
     pub(crate) preferences: Preferences,
-    pub(crate) tasks: Tasks,
+    pub(crate) tasks: Tasks<Self>,
     pub(crate) notices: Notices,
     pub(crate) controls: Controls,
     pub(crate) editor: Editor,
@@ -73,10 +71,10 @@ pub(crate) struct App {
     /// While the window is compact, the size to go back to.
     pub(crate) full_size: Option<Vec2>,
     /// The lane and the span that playback was last given.
-    cue: (Option<String>, Option<Range<Beats>>),
+    pub(crate) playback_range: (Option<String>, Option<Range<Beats>>),
     saving_preferences: Job,
     /// The editor's number for its latest run of edits, and the history's.
-    edit_run: Option<(u64, Gesture)>,
+    pub(crate) edit_run: Option<(u64, Gesture)>,
 }
 
 impl App {
@@ -90,7 +88,7 @@ impl App {
             live: Default::default(),
             playhead: None,
             preferences: view.preferences.clone(),
-            tasks: Tasks::new(session.clone(), context.clone()),
+            tasks: Tasks::new(session.clone(), context.clone(), |app, error| app.notices.fail(error.message)),
             notices,
             controls: Controls::new(),
             editor: Editor::default(),
@@ -104,7 +102,7 @@ impl App {
             recent: Vec::new(),
             declined_chords: None,
             full_size: None,
-            cue: (None, None),
+            playback_range: (None, None),
             saving_preferences: Job::default(),
             edit_run: None,
             view,
@@ -206,12 +204,12 @@ impl App {
     }
 
     pub(crate) fn play(&mut self) {
-        let (lane, span) = self.cue.clone();
-        self.tasks.order(PlaybackStart { lane, span, from: self.editor.cursor });
+        let (lane, span) = self.playback_range.clone();
+        self.tasks.post(PlaybackStart { lane, span, from: self.editor.cursor });
     }
 
     pub(crate) fn stop_playing(&mut self) {
-        self.tasks.order(PlaybackStop {});
+        self.tasks.post(PlaybackStop {});
     }
 
     pub(crate) fn open(&mut self, files: Vec<PathBuf>) {
@@ -244,114 +242,56 @@ impl App {
         self.tasks.submit(Kind::Other, SketchList {}, |app, sketches| app.recent = sketches.folders);
     }
 
-    /// Takes in all that has happened since the last frame.
-    fn catch_up(&mut self) {
-        // Outcomes before the view, so that the view is never older than they are.
-        while let Some(sequel) = self.tasks.next_sequel() {
-            sequel(self);
+    /// Shows those of a sketch's `warnings` that no lane shows as its own.
+    pub(crate) fn warn_of_sketch(&mut self, warnings: Vec<String>) {
+        let view = self.session.view();
+        let troubles = || view.lanes.iter().flat_map(|lane| &lane.troubles);
+        let others =
+            warnings.into_iter().filter(|warning| !troubles().any(|it| warning.ends_with(&it.message)));
+        others.for_each(|warning| self.notices.warn(warning));
+    }
+
+    pub(crate) fn open_sheet(&mut self, sheet: Sheet) {
+        if self.full_size.is_some() {
+            self.toggle_compact();
         }
-        (self.view, self.listening) = (self.session.view(), self.session.listening());
-        self.playhead = self.session.playhead();
-        self.follow_standings();
-        if !self.tasks.is_running(Kind::NoteEdit) {
-            self.editor.settle();
+        self.sheets = Sheets { open: Some(sheet), ..Sheets::default() };
+        if sheet == Sheet::Audio {
+            self.tasks.attempt(Kind::Other, MicrophoneList {}, |app, listed| match listed {
+                Ok(listed) => app.sheets.audio.devices = listed.devices,
+                Err(error) => app.sheets.audio.outcome = Some(Err(error.message)),
+            });
         }
-        if !self.tasks.is_running(Kind::Preference) {
-            self.preferences.clone_from(&self.view.preferences);
-        }
-        if self.listening.recording {
-            self.session.follow_take(&mut self.live.0);
-            self.live.1.clone_from(&self.listening.beat);
-        } else if self.view.recording_agent.is_some() {
-            // An agent is counting in, which nothing may hide.
-            (self.live, self.shown, self.sheets) = Default::default();
-            self.context.send_viewport_cmd(ViewportCommand::Minimized(false));
-            self.context
-                .send_viewport_cmd(ViewportCommand::RequestUserAttention(UserAttentionType::Critical));
-        }
-        if self.view.is_closing {
-            self.context.send_viewport_cmd(ViewportCommand::Close);
-        }
-        if self.listening.interrupted {
-            self.run(Command::Hum);
-        }
-        let dropped = self
-            .context
-            .input(|input| Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().into())));
-        if !dropped.is_empty() {
-            self.open(dropped);
-        }
-        for command in Command::pressed(&self.context) {
-            match self.sheets.open {
-                None => self.run(command),
-                Some(Sheet::Shortcuts) if command == Command::Sheet(Sheet::Shortcuts) => {
-                    self.sheets.open = None
-                }
-                Some(_) => {}
+    }
+
+    fn steps_panel_items(&self) -> usize {
+        self.lane().map_or(0, |lane| lane.steps.len())
+            + self.view.pinned.len()
+            + usize::from(self.view.is_paused)
+    }
+
+    /// A new step, as from an agent, opens the panel.
+    pub(crate) fn shows_steps(&self) -> bool {
+        self.lane().is_some() && (self.steps.is_open || self.steps_panel_items() > self.steps.items_seen)
+    }
+
+    pub(crate) fn toggle_steps(&mut self) {
+        self.steps.is_open = !self.shows_steps();
+        self.steps.items_seen = self.steps_panel_items();
+    }
+
+    pub(crate) fn toggle_compact(&mut self) {
+        let (level, smallest, size) = match self.full_size.take() {
+            Some(size) => (WindowLevel::Normal, SMALLEST_SIZE, size),
+            None => {
+                self.full_size = Some(self.context.content_rect().size().max(SMALLEST_SIZE));
+                (WindowLevel::AlwaysOnTop, COMPACT_SIZE, COMPACT_SIZE)
             }
-        }
-    }
-
-    /// Passes on what the editor has asked for in this frame.
-    fn follow_editor(&mut self) {
-        let (lane, sound) =
-            self.lane().map(|it| (it.id.clone(), it.settings.sound.unwrap_or_default())).unzip();
-        let cue = (lane.clone(), self.editor.looped.clone());
-        if std::mem::replace(&mut self.cue, cue.clone()) != cue && self.playhead.is_some() {
-            self.tasks.order(PlaybackSet { lane: cue.0, span: cue.1 });
-        }
-        for request in self.editor.take_requests() {
-            match request {
-                Request::Edit { edits, run } => {
-                    let known = self.edit_run.filter(|(last, _)| Some(*last) == run);
-                    self.edit_run = known.or_else(|| Some((run?, self.tasks.new_gesture())));
-                    let operation =
-                        NotesEdit { lane: lane.clone(), edits, gesture: self.edit_run.map(|it| it.1) };
-                    self.tasks
-                        .submit(Kind::NoteEdit, operation, |app, added| app.editor.select_added(added.ids));
-                }
-                Request::Sound(note) => {
-                    let velocity = f64::from(note.velocity).try_into().unwrap_or(Share::HALF);
-                    let touch = PlaybackNote {
-                        midi: note.midi,
-                        velocity,
-                        sound: sound.unwrap_or_default(),
-                        held: false,
-                    };
-                    // Without an output, editing goes on in silence. Play says what is wrong.
-                    self.tasks.attempt(Kind::Other, touch, |_, _| {});
-                }
-                Request::Set(change) => self.change(*change, false),
-                Request::Seek if self.playhead.is_some() => self.play(),
-                Request::Seek => {}
-                Request::Copied(text) => self.context.copy_text(text),
-            }
-        }
-    }
-
-    pub(crate) fn draw(&mut self, ui: &mut Ui) {
-        if ui.input(|input| !input.events.is_empty()) {
-            self.session.note_activity();
-        }
-        let asking = self.session.frames_wanted();
-        self.catch_up();
-        self.lay_out(ui);
-        self.follow_editor();
-        self.answer_for_frame(asking);
-    }
-}
-
-impl eframe::App for App {
-    fn ui(&mut self, ui: &mut Ui, _window: &mut eframe::Frame) {
-        self.draw(ui);
-        #[cfg(any(windows, target_os = "macos"))]
-        self.start_drag(_window);
-    }
-
-    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        if self.session.listening().recording {
-            self.stop_recording();
-        }
-        self.tasks.wind_down();
+        };
+        self.context.send_viewport_cmd(ViewportCommand::Maximized(false));
+        self.context.send_viewport_cmd(ViewportCommand::WindowLevel(level));
+        self.context.send_viewport_cmd(ViewportCommand::MinInnerSize(smallest));
+        self.context.send_viewport_cmd(ViewportCommand::InnerSize(size));
+        self.editor.refit();
     }
 }

@@ -80,7 +80,7 @@ impl Controls {
         self.draft = Settings::default();
     }
 
-    pub(crate) fn of_lane(&self, lane: &Lane, tasks: &Tasks) -> Settings {
+    pub(crate) fn of_lane(&self, lane: &Lane, tasks: &Tasks<impl Sized + 'static>) -> Settings {
         if tasks.is_running(Kind::Setting) {
             self.on_the_way.or(&lane.settings)
         } else {
@@ -89,7 +89,13 @@ impl Controls {
     }
 
     /// Applies `change`. While `dragging`, changes add up to one undo step.
-    pub(crate) fn apply(&mut self, change: Settings, dragging: bool, lane: Option<&str>, tasks: &mut Tasks) {
+    pub(crate) fn apply(
+        &mut self,
+        change: Settings,
+        dragging: bool,
+        lane: Option<&str>,
+        tasks: &mut Tasks<impl Sized + 'static>,
+    ) {
         if change != Settings::default() {
             self.learn_habits(&change);
             match lane {
@@ -109,7 +115,7 @@ impl Controls {
         self.habits = inherited.or(&self.habits);
     }
 
-    fn submit(&mut self, change: Settings, lane: &str, tasks: &mut Tasks) {
+    fn submit(&mut self, change: Settings, lane: &str, tasks: &mut Tasks<impl Sized + 'static>) {
         self.on_the_way =
             if tasks.is_running(Kind::Setting) { change.or(&self.on_the_way) } else { change.clone() };
         // If the last change has not started yet, it need not: a slow disk then never makes a slider lag.

@@ -2,33 +2,17 @@
 
 use std::sync::Arc;
 
-use humroll_fl::{RollCount, Sent, Standing};
+use humroll_fl::Sent;
 use humroll_session::{
-    Error, Job, View,
-    operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, Standings},
+    Error, View,
+    operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack},
 };
 use humroll_sketch::Lane;
 
-use crate::{app::App, notices::Notices, panels::Sheet, tasks::Kind};
+use crate::{app::App, notices::Notices, panel_state::Sheet, tasks::Kind};
 
 /// FL cannot be reached for one of these reasons until the producer has gone through the guide.
 const NOT_SET_UP: [&str; 3] = ["no_folder", "not_installed", "outdated"];
-
-#[derive(Default)]
-pub(crate) struct Delivery {
-    sending: Job,
-    standings: Standings,
-    /// The view that those were last asked for in.
-    compared: Option<Arc<View>>,
-    /// The lane that the producer is being asked to replace everything with, and what that would remove.
-    pub(crate) replacing: Option<(String, RollCount)>,
-}
-
-impl Delivery {
-    pub(crate) fn standing(&self, lane: &Lane) -> Standing {
-        self.standings.lanes.get(&lane.id).copied().unwrap_or_default()
-    }
-}
 
 /// Whether every lane would be sent as it would have been before, and to the same place.
 fn sends_alike(old: &View, new: &View) -> bool {
@@ -45,7 +29,7 @@ impl App {
     /// Compares the lanes with their last sends again, if anything has changed.
     pub(crate) fn follow_standings(&mut self) {
         if self.view.project().is_none() {
-            self.delivery.standings = Standings::default();
+            self.delivery.standings = Default::default();
             self.delivery.compared = None;
         } else if !self.tasks.is_running(Kind::Standings)
             && !self.delivery.compared.as_ref().is_some_and(|compared| sends_alike(compared, &self.view))

@@ -29,7 +29,7 @@ pub(crate) enum Destination {
 impl App {
     pub(crate) fn export(&mut self, lane: Lane) {
         let name = file_name(&lane);
-        self.tasks.ask(
+        self.tasks.show_dialog(
             move || dialogs::midi_to_save(&name),
             move |app, answer| {
                 let destination = match answer {
@@ -47,7 +47,7 @@ impl App {
     pub(crate) fn reveal(&mut self, lane: &Lane) {
         self.save_midi(lane, Destination::BesideSketch, |app, Exported { path, .. }| {
             let shown = path.display().to_string();
-            app.tasks.ask(
+            app.tasks.show_dialog(
                 move || opener::reveal(path),
                 move |app, outcome| match outcome {
                     Ok(()) => app.notices.confirm(format!("Saved as {shown}")),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui, Vec2, ViewportCommand, WindowLevel, vec2};
+use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui};
 use humroll_session::MicrophoneState;
 
 use crate::{
@@ -13,9 +13,6 @@ use crate::{
     widgets::bar,
 };
 
-pub(crate) const USUAL_SIZE: Vec2 = vec2(1180.0, 720.0);
-pub(crate) const SMALLEST_SIZE: Vec2 = vec2(900.0, 560.0);
-pub(crate) const COMPACT_SIZE: Vec2 = vec2(480.0, 250.0);
 const SIDE_WIDTH: f32 = 284.0;
 const STEPS_WIDTH: f32 = 252.0;
 
@@ -74,21 +71,6 @@ impl App {
         panels::proposal(ui, area, self);
         // Clear of the velocities.
         let above = area.with_max_y(area.bottom() - if is_compact { 0.0 } else { 50.0 });
-        self.notices.show(ui, above, self.tasks.watched().chain(&self.view.recording_agent));
-    }
-
-    pub(crate) fn toggle_compact(&mut self) {
-        let (level, smallest, size) = match self.full_size.take() {
-            Some(size) => (WindowLevel::Normal, SMALLEST_SIZE, size),
-            None => {
-                self.full_size = Some(self.context.content_rect().size().max(SMALLEST_SIZE));
-                (WindowLevel::AlwaysOnTop, COMPACT_SIZE, COMPACT_SIZE)
-            }
-        };
-        self.context.send_viewport_cmd(ViewportCommand::Maximized(false));
-        self.context.send_viewport_cmd(ViewportCommand::WindowLevel(level));
-        self.context.send_viewport_cmd(ViewportCommand::MinInnerSize(smallest));
-        self.context.send_viewport_cmd(ViewportCommand::InnerSize(size));
-        self.editor.refit();
+        self.notices.show(ui, above, self.tasks.cancellable().chain(&self.view.recording_agent));
     }
 }

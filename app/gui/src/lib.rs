@@ -8,9 +8,10 @@ mod delivery;
 mod dialogs;
 mod export;
 mod fields;
-mod frames;
+mod frame;
 mod layout;
 mod notices;
+mod panel_state;
 mod panels;
 mod roll;
 mod tap;
@@ -35,8 +36,8 @@ pub fn run(session: Session, file: Option<PathBuf>) -> Result<(), Error> {
     let viewport = ViewportBuilder::default()
         .with_title("humroll")
         .with_app_id("humroll")
-        .with_inner_size(layout::USUAL_SIZE)
-        .with_min_inner_size(layout::SMALLEST_SIZE)
+        .with_inner_size(theme::USUAL_SIZE)
+        .with_min_inner_size(theme::SMALLEST_SIZE)
         .with_icon(theme::icon())
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };

@@ -1,8 +1,8 @@
-//! Work that runs away from the window's thread, and the way back for its outcome.
+//! Work that runs away from the window's thread, and the callbacks that bring its outcome back.
 
 use std::{
     sync::mpsc,
-    thread,
+    thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
@@ -10,13 +10,11 @@ use eframe::egui::Context;
 use humroll_session::{Error, Job, Operation, Session};
 use humroll_sketch::Gesture;
 
-use crate::app::App;
+/// Long enough for a take to be saved, and for a send to disarm FL's script.
+const LONGEST_SHUTDOWN: Duration = Duration::from_secs(5);
 
-/// What to do on the window's thread once a task has ended.
-type Sequel = Box<dyn FnOnce(&mut App) + Send>;
-
-/// A task's number, and its sequel.
-type Ended = (u64, Sequel);
+/// What to do to the window's state, on its thread, once a task has ended.
+type Callback<State> = Box<dyn FnOnce(&mut State) + Send>;
 
 /// Tasks that the window has to tell apart while they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,17 +37,38 @@ pub(crate) enum Kind {
     Other,
 }
 
-pub(crate) struct Tasks {
-    session: Session,
-    context: Context,
-    ended: (mpsc::Sender<Ended>, mpsc::Receiver<Ended>),
-    running: Vec<(u64, Kind, Job)>,
-    started: u64,
+struct Task {
+    id: u64,
+    kind: Kind,
+    job: Job,
 }
 
-impl Tasks {
-    pub(crate) fn new(session: Session, context: Context) -> Self {
-        Self { session, context, ended: mpsc::channel(), running: Vec::new(), started: 0 }
+pub(crate) struct Tasks<State> {
+    session: Session,
+    context: Context,
+    show_failure: fn(&mut State, Error),
+    /// For the id and the callback of each task that has ended.
+    sender: mpsc::Sender<(u64, Callback<State>)>,
+    receiver: mpsc::Receiver<(u64, Callback<State>)>,
+    running: Vec<Task>,
+    dialog_threads: Vec<JoinHandle<()>>,
+    /// Tasks and gestures are numbered in one series.
+    last_id: u64,
+}
+
+impl<State: 'static> Tasks<State> {
+    pub(crate) fn new(session: Session, context: Context, show_failure: fn(&mut State, Error)) -> Self {
+        let (sender, receiver) = mpsc::channel();
+        Self {
+            session,
+            context,
+            show_failure,
+            sender,
+            receiver,
+            running: Vec::new(),
+            dialog_threads: Vec::new(),
+            last_id: 0,
+        }
     }
 
     /// Submits an operation. Success goes to `then`, and failure to the user.
@@ -57,23 +76,24 @@ impl Tasks {
         &mut self,
         kind: Kind,
         operation: O,
-        then: impl FnOnce(&mut App, O::Output) + Send + 'static,
+        then: impl FnOnce(&mut State, O::Output) + Send + 'static,
     ) -> Job {
-        self.attempt(kind, operation, |app, outcome| match outcome {
-            Ok(output) => then(app, output),
+        let show_failure = self.show_failure;
+        self.attempt(kind, operation, move |state, outcome| match outcome {
+            Ok(output) => then(state, output),
             Err(error) if error.is_cancellation() => {}
-            Err(error) => app.notices.fail(error.message),
+            Err(error) => show_failure(state, error),
         })
     }
 
-    /// Submits an operation whose success shows in the view.
-    pub(crate) fn order(&mut self, operation: impl Operation) {
+    /// Submits an operation that needs no callback, as its success shows in the view.
+    pub(crate) fn post(&mut self, operation: impl Operation) {
         self.submit(Kind::Other, operation, |_, _| {});
     }
 
     pub(crate) fn new_gesture(&mut self) -> Gesture {
-        self.started += 1;
-        Gesture(self.started)
+        self.last_id += 1;
+        Gesture(self.last_id)
     }
 
     /// Submits an operation, whose outcome goes to `then` either way.
@@ -81,48 +101,61 @@ impl Tasks {
         &mut self,
         kind: Kind,
         operation: O,
-        then: impl FnOnce(&mut App, Result<O::Output, Error>) + Send + 'static,
+        then: impl FnOnce(&mut State, Result<O::Output, Error>) + Send + 'static,
     ) -> Job {
-        let report = self.way_back(then);
-        let job = self.session.submit(operation, report);
-        self.running.push((self.started, kind, job.clone()));
+        self.last_id += 1;
+        let job = self.session.submit(operation, self.on_window_thread(self.last_id, then));
+        self.running.push(Task { id: self.last_id, kind, job: job.clone() });
         job
     }
 
-    /// Shows a dialog of the system's, which blocks its thread.
-    pub(crate) fn ask<T: Send + 'static>(
+    /// Shows a dialog of the system's, unless one is open. It blocks, so it gets a thread.
+    pub(crate) fn show_dialog<T: Send + 'static>(
         &mut self,
         dialog: impl FnOnce() -> T + Send + 'static,
-        then: impl FnOnce(&mut App, T) + Send + 'static,
+        then: impl FnOnce(&mut State, T) + Send + 'static,
     ) {
         if !self.is_running(Kind::Dialog) {
-            let report = self.way_back(then);
-            self.running.push((self.started, Kind::Dialog, Job::default()));
-            thread::spawn(move || report(dialog()));
+            self.last_id += 1;
+            let finish = self.on_window_thread(self.last_id, then);
+            self.running.push(Task { id: self.last_id, kind: Kind::Dialog, job: Job::default() });
+            self.dialog_threads.push(thread::spawn(move || finish(dialog())));
         }
     }
 
-    fn way_back<T: Send + 'static, F: FnOnce(&mut App, T) + Send + 'static>(
-        &mut self,
+    /// A function that any thread can call, to end the task `id` and queue `then` for the next frame.
+    fn on_window_thread<T: Send + 'static, F: FnOnce(&mut State, T) + Send + 'static>(
+        &self,
+        id: u64,
         then: F,
-    ) -> impl FnOnce(T) + Send + use<T, F> {
-        self.started += 1;
-        let (number, ended, context) = (self.started, self.ended.0.clone(), self.context.clone());
+    ) -> impl FnOnce(T) + Send + use<State, T, F> {
+        let sender = self.sender.clone();
+        let context = self.context.clone();
         move |outcome| {
             // If the window has closed, nobody needs the outcome.
-            drop(ended.send((number, Box::new(|app: &mut App| then(app, outcome)))));
+            drop(sender.send((id, Box::new(|state: &mut State| then(state, outcome)))));
             context.request_repaint();
         }
     }
 
-    pub(crate) fn next_sequel(&mut self) -> Option<Sequel> {
-        let (number, sequel) = self.ended.1.try_recv().ok()?;
-        self.running.retain(|(running, ..)| *running != number);
-        Some(sequel)
+    pub(crate) fn next_callback(&mut self) -> Option<Callback<State>> {
+        self.join_closed_dialogs();
+        let (id, callback) = self.receiver.try_recv().ok()?;
+        self.running.retain(|task| task.id != id);
+        Some(callback)
+    }
+
+    fn join_closed_dialogs(&mut self) {
+        for thread in self.dialog_threads.extract_if(.., |thread| thread.is_finished()) {
+            // One that panicked sent no callback, and would keep every later dialog from opening.
+            if thread.join().is_err() {
+                self.running.retain(|task| task.kind != Kind::Dialog);
+            }
+        }
     }
 
     pub(crate) fn is_running(&self, kind: Kind) -> bool {
-        self.running.iter().any(|(_, running, _)| *running == kind)
+        self.running.iter().any(|task| task.kind == kind)
     }
 
     pub(crate) fn is_idle(&self) -> bool {
@@ -130,19 +163,45 @@ impl Tasks {
     }
 
     /// The jobs that the user can watch and cancel.
-    pub(crate) fn watched(&self) -> impl Iterator<Item = &Job> {
-        self.running.iter().filter(|(_, kind, _)| matches!(kind, Kind::Load | Kind::Fl)).map(|(.., job)| job)
+    pub(crate) fn cancellable(&self) -> impl Iterator<Item = &Job> {
+        self.running.iter().filter(|task| matches!(task.kind, Kind::Load | Kind::Fl)).map(|task| &task.job)
     }
 
-    /// Cancels what can be, and gives the rest time to save and a send time to disarm.
-    pub(crate) fn wind_down(&mut self) {
-        self.watched().for_each(Job::cancel);
-        self.running.retain(|(_, kind, _)| !matches!(kind, Kind::Dialog | Kind::Connect | Kind::Calibrate));
-        let deadline = Instant::now() + Duration::from_secs(5);
+    /// Cancels what can be, and waits for the rest. Only the user can close a dialog, so the thread of one
+    /// that is still open ends with the process.
+    pub(crate) fn shut_down(&mut self) {
+        self.cancellable().for_each(Job::cancel);
+        self.running.retain(|task| !matches!(task.kind, Kind::Dialog | Kind::Connect | Kind::Calibrate));
+        let deadline = Instant::now() + LONGEST_SHUTDOWN;
         while !self.is_idle() && Instant::now() < deadline {
-            if self.next_sequel().is_none() {
+            if self.next_callback().is_none() {
                 thread::sleep(Duration::from_millis(5));
             }
         }
+        self.join_closed_dialogs();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dialog_is_joined_once_it_has_closed_or_failed_and_is_never_waited_for() {
+        let home = tempfile::tempdir().unwrap();
+        let mut tasks = Tasks::<u8>::new(Session::scratch(home.path()), Context::default(), |_, _| {});
+        let mut answer = 0;
+        for dialog in [|| panic!("the portal has failed"), || 7] {
+            tasks.show_dialog(dialog, |answer, chosen| *answer = chosen);
+            while !tasks.dialog_threads.is_empty() {
+                tasks.next_callback().into_iter().for_each(|callback| callback(&mut answer));
+            }
+        }
+        assert!(answer == 7 && tasks.is_idle());
+
+        let (_close, closed) = mpsc::channel::<()>();
+        tasks.show_dialog(move || closed.recv(), |_, _| {});
+        tasks.shut_down();
+        assert_eq!(tasks.dialog_threads.len(), 1);
     }
 }

@@ -1,12 +1,16 @@
-//! Colours and type, for a dark and a light theme.
+//! Colours and type, for a dark and a light theme, and the window's sizes.
 
 use std::sync::Arc;
 
 use eframe::egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, IconData,
-    Stroke, Style, TextStyle, Theme, vec2,
+    Stroke, Style, TextStyle, Theme, Vec2, vec2,
 };
 use humroll_sketch::{Colour, Lane};
+
+pub(crate) const USUAL_SIZE: Vec2 = vec2(1180.0, 720.0);
+pub(crate) const SMALLEST_SIZE: Vec2 = vec2(900.0, 560.0);
+pub(crate) const COMPACT_SIZE: Vec2 = vec2(480.0, 250.0);
 
 pub(crate) struct Palette {
     pub(crate) canvas: Color32,

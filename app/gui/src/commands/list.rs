@@ -3,11 +3,69 @@
 use eframe::egui::{Key, Modifiers};
 use lucide_icons::Icon;
 
-use super::{Command, Command::*, Entry, Switch};
+use self::Command::*;
 use crate::{
-    panels::Sheet,
-    roll::{NoteCommand::*, Tool},
+    panel_state::Sheet,
+    roll::{NoteCommand, NoteCommand::*, Tool},
 };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Command {
+    New,
+    Open,
+    Demo,
+    Export,
+    Reveal,
+    Send,
+    ReplaceEverything,
+    TakeBack,
+    Pull,
+    KeyFromFl,
+    Undo,
+    Redo,
+    Note(NoteCommand),
+    Tool(Tool),
+    ChooseGrid,
+    NewLane,
+    /// Go to the next lane, or the one before.
+    Lane(i8),
+    Take(i8),
+    MuteLane,
+    SoloLane,
+    Steps,
+    HearAgain,
+    RemoveTake,
+    RemoveLane,
+    Hum,
+    Play,
+    RootTone,
+    Tap,
+    Switch(Switch),
+    Compact,
+    Sheet(Sheet),
+}
+
+/// A preference that is on or off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Switch {
+    CountIn,
+    Metronome,
+    HumAlong,
+    Meter,
+    Loop,
+    Ghosts,
+    LightTheme,
+}
+
+pub(crate) struct Entry {
+    pub(crate) command: Command,
+    pub(crate) icon: Icon,
+    pub(crate) label: &'static str,
+    /// The first is the one that is shown.
+    pub(super) keys: &'static [(Modifiers, Key)],
+    /// What it does.
+    pub(crate) hint: &'static str,
+}
 
 const NONE: Modifiers = Modifiers::NONE;
 const ALT: Modifiers = Modifiers::ALT;

@@ -4,71 +4,9 @@ mod list;
 mod run;
 
 use eframe::egui::{Context, Event, Key, KeyboardShortcut, Modifiers, Popup};
-pub(crate) use list::MENUS;
-use lucide_icons::Icon;
+pub(crate) use list::{Command, Entry, MENUS, Switch};
 
-use crate::{
-    panels::Sheet,
-    roll::{NoteCommand, Tool},
-};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Command {
-    New,
-    Open,
-    Demo,
-    Export,
-    Reveal,
-    Send,
-    ReplaceEverything,
-    TakeBack,
-    Pull,
-    KeyFromFl,
-    Undo,
-    Redo,
-    Note(NoteCommand),
-    Tool(Tool),
-    ChooseGrid,
-    NewLane,
-    /// Go to the next lane, or the one before.
-    Lane(i8),
-    Take(i8),
-    MuteLane,
-    SoloLane,
-    Steps,
-    HearAgain,
-    RemoveTake,
-    RemoveLane,
-    Hum,
-    Play,
-    RootTone,
-    Tap,
-    Switch(Switch),
-    Compact,
-    Sheet(Sheet),
-}
-
-/// A preference that is on or off.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Switch {
-    CountIn,
-    Metronome,
-    HumAlong,
-    Meter,
-    Loop,
-    Ghosts,
-    LightTheme,
-}
-
-pub(crate) struct Entry {
-    pub(crate) command: Command,
-    pub(crate) icon: Icon,
-    pub(crate) label: &'static str,
-    /// The first is the one that is shown.
-    keys: &'static [(Modifiers, Key)],
-    /// What it does.
-    pub(crate) hint: &'static str,
-}
+use crate::roll::NoteCommand;
 
 impl Entry {
     pub(crate) fn shortcut(&self, context: &Context) -> Option<String> {

@@ -5,8 +5,8 @@ use humroll_score::{Auto, KeyChoice, NoteNumber, Share, Sound};
 use humroll_session::{
     Preferences,
     operations::{
-        FlKey, LaneRemove, PlaybackNote, SketchNew, SketchRedo, SketchUndo, TakeChoose, TakeDemo, TakePull,
-        TakeRemove,
+        FlKey, HearAgain, LaneRemove, PlaybackNote, SketchNew, SketchRedo, SketchUndo, TakeChoose, TakeDemo,
+        TakePull, TakeRemove,
     },
 };
 use humroll_sketch::{Lane, Settings};
@@ -131,7 +131,7 @@ impl App {
             Command::New => {
                 _ = self.tasks.submit(Kind::Other, SketchNew {}, |app, _| app.show_sketch(Vec::new()))
             }
-            Command::Open => self.tasks.ask(dialogs::files_to_open, |app, answer| match answer {
+            Command::Open => self.tasks.show_dialog(dialogs::files_to_open, |app, answer| match answer {
                 Answer::Chosen(files) => app.open(files),
                 Answer::NoDialog => {
                     app.notices.fail(format!("{} Or drop the file on this window.", dialogs::MISSING))
@@ -157,8 +157,8 @@ impl App {
                 });
                 return;
             }
-            Command::Undo => self.tasks.order(SketchUndo {}),
-            Command::Redo => self.tasks.order(SketchRedo {}),
+            Command::Undo => self.tasks.post(SketchUndo {}),
+            Command::Redo => self.tasks.post(SketchRedo {}),
             Command::Note(command) => shown.iter().for_each(|lane| self.editor.run(command, lane)),
             Command::Tool(tool) => self.editor.tool = tool,
             Command::ChooseGrid => self.controls.focuses_grid = true,
@@ -170,13 +170,13 @@ impl App {
             }
             Command::Take(step) => {
                 let take = shown.map_or(0, |lane| stepped(lane.take_index, step, lane.take_count));
-                self.tasks.order(TakeChoose { lane, take });
+                self.tasks.post(TakeChoose { lane, take });
             }
             Command::MuteLane => change.mute = self.is_on(command).map(|is_on| !is_on),
             Command::SoloLane => change.solo = self.is_on(command).map(|is_on| !is_on),
             Command::HearAgain => shown.iter().for_each(|lane| self.hear_again(lane)),
-            Command::RemoveTake => self.tasks.order(TakeRemove { lane }),
-            Command::RemoveLane => self.tasks.order(LaneRemove { lane }),
+            Command::RemoveTake => self.tasks.post(TakeRemove { lane }),
+            Command::RemoveLane => self.tasks.post(LaneRemove { lane }),
             Command::RootTone => self.sound_root(shown.as_ref()),
             Command::Tap => {
                 change.bpm = self.taps.tap(self.context.input(|input| input.time)).map(Auto::Given)
@@ -196,6 +196,17 @@ impl App {
         }
     }
 
+    fn hear_again(&mut self, lane: &Lane) {
+        self.notices.clear();
+        self.tasks.submit(Kind::Load, HearAgain { output: Some(lane.id.clone()) }, |app, heard| {
+            app.notices.confirm(match heard.changed {
+                true => "Heard again. Undo brings back the notes that it had.",
+                false => "Heard again. The notes are the same.",
+            });
+            heard.warnings.into_iter().for_each(|warning| app.notices.warn(warning));
+        });
+    }
+
     /// In an octave that can be hummed, or whistled. Without a key it is A.
     fn sound_root(&mut self, lane: Option<&Lane>) {
         let settings = self.settings();
@@ -205,7 +216,7 @@ impl App {
         };
         let lowest = if settings.sound == Some(Sound::Whistle) { 77 } else { 53 };
         let midi = NoteNumber::saturating(lowest + (i64::from(root) - lowest).rem_euclid(12));
-        self.tasks.order(PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Lead, held: true });
+        self.tasks.post(PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Lead, held: true });
     }
 }
 

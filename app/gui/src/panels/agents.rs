@@ -41,7 +41,7 @@ fn switches(ui: &mut Ui, app: &mut App, now: &Agents) {
         ui.add_space(16.0);
         let read_only = ui.checkbox(&mut read_only, "Read-only").changed().then_some(read_only);
         if enabled.or(read_only).is_some() {
-            app.tasks.order(AgentsSwitch { enabled, read_only });
+            app.tasks.post(AgentsSwitch { enabled, read_only });
         }
     });
     match &now.endpoint {

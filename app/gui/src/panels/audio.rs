@@ -2,27 +2,9 @@
 
 use eframe::egui::{Button, DragValue, Grid, RichText, Ui};
 use humroll_dsp::Seconds;
-use humroll_session::{
-    MicrophoneState, Preferences,
-    operations::{MicrophoneCalibrate, MicrophoneList},
-};
+use humroll_session::{MicrophoneState, Preferences, operations::MicrophoneCalibrate};
 
 use crate::{app::App, fields, tasks::Kind, theme::Palette, widgets::menu};
-
-#[derive(Default)]
-pub(super) struct AudioSheet {
-    /// The id and the name of each.
-    devices: Vec<(String, String)>,
-    /// What the calibration found, or why it or the listing failed.
-    outcome: Option<Result<String, String>>,
-}
-
-pub(super) fn list_devices(app: &mut App) {
-    app.tasks.attempt(Kind::Other, MicrophoneList {}, |app, listed| match listed {
-        Ok(listed) => app.sheets.audio.devices = listed.devices,
-        Err(error) => app.sheets.audio.outcome = Some(Err(error.message)),
-    });
-}
 
 pub(super) fn audio(ui: &mut Ui, app: &mut App) {
     let (mut chosen, is_idle) = (app.preferences.clone(), !app.tasks.is_running(Kind::Calibrate));

@@ -10,21 +10,13 @@ use lucide_icons::Icon;
 use crate::{
     app::App,
     dialogs::{self, Answer},
+    panel_state::Guide,
     tasks::{Kind, Tasks},
     theme::Palette,
     widgets,
 };
 
 const BETWEEN_CHECKS: Duration = Duration::from_secs(2);
-
-#[derive(Default)]
-pub(super) struct Guide {
-    checks: Vec<Check>,
-    /// When to check again, by the window's clock.
-    next_check: f64,
-    /// Why installing failed.
-    failure: Option<String>,
-}
 
 struct Step {
     title: &'static str,
@@ -164,7 +156,7 @@ fn install_buttons(ui: &mut Ui, app: &mut App) {
         install(&mut app.tasks, None);
     }
     if ui.button("Install in a folder…").clicked() {
-        app.tasks.ask(dialogs::fl_folder, |app, answer| match answer {
+        app.tasks.show_dialog(dialogs::fl_folder, |app, answer| match answer {
             Answer::Chosen(folder) => install(&mut app.tasks, Some(folder)),
             Answer::NoDialog => app.sheets.guide.failure = Some(dialogs::MISSING.to_owned()),
             Answer::Cancelled => {}
@@ -172,7 +164,7 @@ fn install_buttons(ui: &mut Ui, app: &mut App) {
     }
 }
 
-fn install(tasks: &mut Tasks, folder: Option<PathBuf>) {
+fn install(tasks: &mut Tasks<App>, folder: Option<PathBuf>) {
     tasks.attempt(Kind::Connect, FlInstall { folder, port: None }, |app, outcome| {
         app.sheets.guide.failure =
             outcome.map_or_else(|error| Some(error.message), |installed| installed.warning);

@@ -11,10 +11,10 @@ use humroll_score::NoteNumber;
 use humroll_session::{InputStatus, MicrophoneState};
 use lucide_icons::Icon;
 
-use super::Sheet;
 use crate::{
     app::App,
     commands::{Command, Switch},
+    panel_state::Sheet,
     theme::Palette,
     widgets,
 };

@@ -83,7 +83,7 @@ fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
         tab.response.scroll_to_me(None);
     }
     if change != Settings::default() {
-        app.tasks.order(LaneSet { lane: Some(lane.id.clone()), settings: change, gesture: None });
+        app.tasks.post(LaneSet { lane: Some(lane.id.clone()), settings: change, gesture: None });
     }
 }
 
@@ -127,6 +127,6 @@ fn takes(ui: &mut Ui, app: &mut App, lane: &Lane) {
     let options = (0..lane.take_count).map(|take| (take, format!("Take {}", take + 1)));
     let shown = format!("Take {} of {}", lane.take_index + 1, lane.take_count);
     if let Some(take) = widgets::menu(ui, "Take", 116.0, shown, lane.take_index, options) {
-        app.tasks.order(TakeChoose { lane: Some(lane.id.clone()), take });
+        app.tasks.post(TakeChoose { lane: Some(lane.id.clone()), take });
     }
 }

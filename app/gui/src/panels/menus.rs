@@ -3,10 +3,10 @@
 use eframe::egui::{Align, Button, Color32, Layout, MenuBar, RichText, ScrollArea, Ui};
 use lucide_icons::Icon;
 
-use super::Sheet;
 use crate::{
     app::App,
     commands::{Command, Entry, MENUS},
+    panel_state::Sheet,
     theme::Palette,
     widgets,
 };

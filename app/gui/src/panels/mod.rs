@@ -24,41 +24,11 @@ use eframe::egui::{ScrollArea, Ui};
 pub(crate) use lanes::lanes;
 pub(crate) use menus::menus;
 pub(crate) use proposal::proposal;
-pub(crate) use steps::{StepsPanel, steps};
+pub(crate) use steps::steps;
 pub(crate) use tools::tools;
 pub(crate) use welcome::{drop_hint, welcome};
 
-use crate::{app::App, client_setup::ClientSetup, widgets};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sheet {
-    Connect,
-    Agents,
-    Audio,
-    Shortcuts,
-    Replace,
-}
-
-/// The sheet that is open, and what it holds.
-#[derive(Default)]
-pub(crate) struct Sheets {
-    pub(crate) open: Option<Sheet>,
-    guide: connect::Guide,
-    copied: Option<ClientSetup>,
-    audio: audio::AudioSheet,
-}
-
-impl App {
-    pub(crate) fn open_sheet(&mut self, sheet: Sheet) {
-        if self.full_size.is_some() {
-            self.toggle_compact();
-        }
-        self.sheets = Sheets { open: Some(sheet), ..Sheets::default() };
-        if sheet == Sheet::Audio {
-            audio::list_devices(self);
-        }
-    }
-}
+use crate::{app::App, panel_state::Sheet, widgets};
 
 pub(crate) fn sheet(ui: &Ui, app: &mut App) {
     let (title, width, body): (_, _, fn(&mut Ui, &mut App)) = match app.sheets.open {

@@ -27,7 +27,7 @@ pub(crate) fn proposal(ui: &Ui, over: Rect, app: &mut App) {
                         [("Reject", false), ("Accept", true)].into_iter().filter(|_| here.is_some())
                     {
                         if ui.button(label).clicked() {
-                            app.tasks.order(ProposalAnswer { proposal: proposal.number, accept });
+                            app.tasks.post(ProposalAnswer { proposal: proposal.number, accept });
                         }
                     }
                     if here.is_none() && ui.button("Show its lane").clicked() {

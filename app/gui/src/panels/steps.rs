@@ -14,6 +14,7 @@ use serde_json::Value;
 use crate::{
     app::App,
     fields::{capitalised, number},
+    panel_state::Turn,
     tasks::Kind,
     theme::Palette,
     widgets::{self, icon_button, named, shortened},
@@ -23,42 +24,10 @@ const NAME_WIDTH: f32 = 68.0;
 const FIELD_WIDTH: f32 = 144.0;
 const NUMBER_WIDTH: f32 = 54.0;
 
-#[derive(Default)]
-pub(crate) struct StepsPanel {
-    /// Whether the user has opened or closed it, and how much it had to show then.
-    choice: Option<(bool, usize)>,
-    /// The knob that was last turned, by its node and its name.
-    turned: Option<Turn>,
-}
-
-struct Turn {
-    knob: (String, String),
-    value: Value,
-    job: Job,
-    /// While the knob is held, its changes add up to one undo step.
-    gesture: Option<Gesture>,
-}
-
 impl App {
-    fn step_news(&self) -> usize {
-        self.lane().map_or(0, |lane| lane.steps.len())
-            + self.view.pinned.len()
-            + usize::from(self.view.is_paused)
-    }
-
-    /// A new step, as from an agent, opens the panel.
-    pub(crate) fn shows_steps(&self) -> bool {
-        let (is_open, news_then) = self.steps.choice.unwrap_or_default();
-        self.lane().is_some() && (is_open || self.step_news() > news_then)
-    }
-
-    pub(crate) fn toggle_steps(&mut self) {
-        self.steps.choice = Some((!self.shows_steps(), self.step_news()));
-    }
-
     fn change_steps(&mut self, lane: &Lane, change: StepChange, gesture: Option<Gesture>) -> Job {
         // Removing the last step does not take the panel away.
-        self.steps.choice = Some((true, 0));
+        self.steps.is_open = true;
         self.tasks.submit(Kind::Step, LaneSteps { lane: Some(lane.id.clone()), change, gesture }, |_, _| {})
     }
 
@@ -85,11 +54,11 @@ pub(crate) fn steps(ui: &mut Ui, app: &mut App) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.set_max_width(width);
         if view.is_paused && hold(ui, "A program has paused the notes.", "Resume") {
-            app.tasks.order(Pause { paused: false });
+            app.tasks.post(Pause { paused: false });
         }
         let pinned = || format!("A program has pinned {}.", shortened(&view.pinned.join(", "), 60));
         if !view.pinned.is_empty() && hold(ui, &pinned(), "Unpin") {
-            app.tasks.order(Unpin::default());
+            app.tasks.post(Unpin::default());
         }
         if lane.steps.is_empty() {
             let text =

@@ -1,7 +1,7 @@
 //! What a lane has to do without, such as its take or a script, and the remedies.
 
 use eframe::egui::{Align, Button, Label, Layout, RichText, Ui};
-use humroll_session::operations::{HearAgain, SketchOpen};
+use humroll_session::operations::SketchOpen;
 use humroll_sketch::{Cause, Lane};
 use lucide_icons::Icon;
 
@@ -18,26 +18,6 @@ const MOST_SHOWN: usize = 2;
 const LONGEST_MESSAGE: usize = 400;
 
 impl App {
-    pub(crate) fn hear_again(&mut self, lane: &Lane) {
-        self.notices.clear();
-        self.tasks.submit(Kind::Load, HearAgain { output: Some(lane.id.clone()) }, |app, heard| {
-            app.notices.confirm(match heard.changed {
-                true => "Heard again. Undo brings back the notes that it had.",
-                false => "Heard again. The notes are the same.",
-            });
-            heard.warnings.into_iter().for_each(|warning| app.notices.warn(warning));
-        });
-    }
-
-    /// Shows those of a sketch's `warnings` that no lane shows as its own.
-    pub(crate) fn warn_of_sketch(&mut self, warnings: Vec<String>) {
-        let view = self.session.view();
-        let troubles = || view.lanes.iter().flat_map(|lane| &lane.troubles);
-        let others =
-            warnings.into_iter().filter(|warning| !troubles().any(|it| warning.ends_with(&it.message)));
-        others.for_each(|warning| self.notices.warn(warning));
-    }
-
     fn open_again(&mut self) {
         let Some(path) = self.view.folder.clone() else { return };
         self.notices.clear();

@@ -3,8 +3,7 @@
 use eframe::egui::{Align, Align2, Button, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
 use humroll_session::MicrophoneState;
 
-use super::Sheet;
-use crate::{app::App, commands::Command, theme::Palette, widgets};
+use crate::{app::App, commands::Command, panel_state::Sheet, theme::Palette, widgets};
 
 const RECENT_SHOWN: usize = 4;
 

@@ -4,7 +4,7 @@ use eframe::egui::Pos2;
 use humroll_score::{Beats, Note};
 use humroll_sketch::{NoteChange, NoteEdits};
 
-use super::{held::Held, reshape, ruler::Handle, shown::ShownNote};
+use super::{handle::Handle, held::Held, reshape, shown::ShownNote};
 
 pub(super) enum Drag {
     Notes(Held),

@@ -2,22 +2,19 @@
 
 use std::{collections::HashSet, ops::Range};
 
-use eframe::egui::{Pos2, Role, Sense, Ui, WidgetInfo};
+use eframe::egui::Pos2;
 use humroll_score::{Beats, Note};
 use humroll_session::Proposal;
 use humroll_sketch::{Lane, NoteEdits, NoteId, Settings};
 
 use super::{
-    Snap, Tool,
     drag::Drag,
     framing::Framing,
     shown::{ShownNote, applied},
-    snap::Lines,
+    snap::{Lines, Snap},
     surface::Surface,
+    tool::Tool,
 };
-
-/// FL Studio's own default.
-pub(super) const DRAWN_VELOCITY: f32 = 100.0 / 128.0;
 
 /// What there is to show.
 pub(crate) struct Scene<'a> {
@@ -94,28 +91,7 @@ impl Editor {
         (self.cursor, self.looped, self.framing) = Default::default();
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, scene: &Scene<'_>) {
-        let lane = scene.lane;
-        if !self.framing.is_of(lane) {
-            (self.selected, self.drag, self.shows_properties) = Default::default();
-        }
-        let mut surface = Surface::new(ui, self.framing.of(lane), !scene.is_compact);
-        let response = ui.interact(surface.whole, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
-        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
-        self.framing.navigate(ui, &response, &surface);
-        self.keep_in_view(scene, &surface);
-        surface.viewport = self.framing.of(lane);
-        self.lines = self.snap.lines(lane, &surface);
-
-        let mut notes = self.follow_mouse(ui, &response, &surface, lane);
-        self.show_properties(ui, &surface, &notes);
-        if let Some(drag) = &self.drag {
-            notes = applied(notes, &drag.edits());
-        }
-        self.paint(ui, &surface, scene, &notes);
-    }
-
-    fn keep_in_view(&mut self, scene: &Scene<'_>, surface: &Surface) {
+    pub(super) fn keep_in_view(&mut self, scene: &Scene<'_>, surface: &Surface) {
         if let Some(proposal) = scene.proposal.filter(|proposal| self.shown_proposal != Some(proposal.number))
         {
             self.shown_proposal = Some(proposal.number);

@@ -4,10 +4,11 @@ use eframe::egui::{Modifiers, Pos2, Rect};
 use humroll_score::{Beats, Note, NoteNumber};
 use humroll_sketch::NoteEdits;
 
-use super::{reshape, shown::ShownNote, snap::Lines};
-
-/// The shortest that a note can be dragged without a snap.
-pub(super) const SHORTEST_FREE: Beats = Beats(1.0 / 16.0);
+use super::{
+    reshape::{self, SHORTEST_FREE, moved},
+    shown::ShownNote,
+    snap::Lines,
+};
 
 /// Where a note is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,10 +102,6 @@ impl Held {
             }
         }
     }
-}
-
-pub(super) fn moved(note: Note, shift: Beats, semitones: i32) -> Note {
-    Note { start: note.start + shift, midi: note.midi.transposed(semitones), ..note }
 }
 
 /// As much of a move as keeps the notes on the keyboard, and pushes none back past bar 1.

@@ -4,9 +4,9 @@ use humroll_score::{Beats, Note, NoteNumber};
 use humroll_sketch::{Lane, NoteEdits};
 
 use super::{
-    editor::{DRAWN_VELOCITY, Editor, Request},
-    held::{Grip, moved, within_bounds},
-    reshape::{self, adding, changing, each},
+    editor::{Editor, Request},
+    held::{Grip, within_bounds},
+    reshape::{self, DRAWN_VELOCITY, adding, changing, each, moved},
     shown::{Mark, ShownNote},
 };
 

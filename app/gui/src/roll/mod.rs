@@ -4,21 +4,51 @@ mod backdrop;
 mod drag;
 mod editor;
 mod framing;
+mod handle;
 mod held;
 mod keys;
 mod live;
 mod mouse;
 mod paint;
+mod pointer;
 mod properties;
 mod reshape;
 mod ruler;
 mod shown;
 mod snap;
 mod surface;
+mod tool;
 mod velocities;
 
 pub(crate) use editor::{Editor, Request, Scene};
+use eframe::egui::{Role, Sense, Ui, WidgetInfo};
 pub(crate) use keys::NoteCommand;
 pub(crate) use live::live;
-pub(crate) use mouse::{GESTURES, Tool};
+pub(crate) use mouse::GESTURES;
+use shown::applied;
 pub(crate) use snap::Snap;
+use surface::Surface;
+pub(crate) use tool::Tool;
+
+impl Editor {
+    pub(crate) fn show(&mut self, ui: &mut Ui, scene: &Scene<'_>) {
+        let lane = scene.lane;
+        if !self.framing.is_of(lane) {
+            (self.selected, self.drag, self.shows_properties) = Default::default();
+        }
+        let mut surface = Surface::new(ui, self.framing.of(lane), !scene.is_compact);
+        let response = ui.interact(surface.whole, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
+        self.framing.navigate(ui, &response, &surface);
+        self.keep_in_view(scene, &surface);
+        surface.viewport = self.framing.of(lane);
+        self.lines = self.snap.lines(lane, &surface);
+
+        let mut notes = self.follow_mouse(ui, &response, &surface, lane);
+        self.show_properties(ui, &surface, &notes);
+        if let Some(drag) = &self.drag {
+            notes = applied(notes, &drag.edits());
+        }
+        self.paint(ui, &surface, scene, &notes);
+    }
+}

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use eframe::egui::{
-    Align2, Color32, FontId, Mesh, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo,
-    vec2,
+    Align2, Color32, FontId, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, vec2,
 };
 use humroll_score::{Note, Placement};
 use humroll_sketch::{Lane, NoteEdits};
@@ -13,12 +12,9 @@ use super::{
     drag::Drag,
     editor::{Editor, Scene},
     shown::{Mark, ShownNote},
-    surface::Surface,
+    surface::{MOST_DETAILED, Surface, blocks},
     velocities,
 };
-
-/// Past this many in view, notes are too small to shape or label, for the eye or for a screen reader.
-pub(super) const MOST_DETAILED: usize = 400;
 
 impl Editor {
     pub(super) fn paint(&self, ui: &Ui, surface: &Surface, scene: &Scene<'_>, notes: &[ShownNote]) {
@@ -96,17 +92,6 @@ impl Editor {
 fn body(surface: &Surface, note: &Note) -> Rect {
     let rect = surface.rect_of(note);
     rect.shrink2(vec2(0.5, (rect.height() / 10.0).min(1.0)))
-}
-
-/// Plain rectangles, which cost a small part of what shaped ones do.
-pub(super) fn blocks(blocks: impl Iterator<Item = (Rect, Color32)>, within: Rect) -> Mesh {
-    let (mut mesh, count) = (Mesh::default(), blocks.size_hint().0);
-    mesh.reserve_vertices(4 * count);
-    mesh.reserve_triangles(2 * count);
-    blocks
-        .filter(|(rect, _)| rect.intersects(within))
-        .for_each(|(rect, colour)| mesh.add_colored_rect(rect, colour));
-    mesh
 }
 
 fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[(&ShownNote, bool)], colour: Color32) {

@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use humroll_score::{Beats, Note};
 use humroll_sketch::{NoteChange, NoteEdits, Phrase};
 
-use super::{
-    held::{SHORTEST_FREE, moved},
-    shown::ShownNote,
-    snap::Lines,
-};
+use super::{shown::ShownNote, snap::Lines};
+
+/// FL Studio's own default.
+pub(super) const DRAWN_VELOCITY: f32 = 100.0 / 128.0;
+
+/// The shortest that a note can be dragged without a snap.
+pub(super) const SHORTEST_FREE: Beats = Beats(1.0 / 16.0);
 
 /// Positions this close are the same, but for rounding.
 const HAIR: Beats = Beats(0.004);
@@ -43,6 +45,10 @@ pub(super) fn muting(notes: &[ShownNote]) -> NoteEdits {
         if notes.first().is_some_and(|first| first.muted) { &mut edits.unmute } else { &mut edits.mute };
     list.extend(notes.iter().filter_map(|shown| shown.id));
     edits
+}
+
+pub(super) fn moved(note: Note, shift: Beats, semitones: i32) -> Note {
+    Note { start: note.start + shift, midi: note.midi.transposed(semitones), ..note }
 }
 
 pub(super) fn louder(note: Note, by: f32) -> Note {

@@ -1,6 +1,6 @@
 //! A viewport laid on a rectangle of the screen.
 
-use eframe::egui::{Pos2, Rangef, Rect, Ui, lerp, vec2};
+use eframe::egui::{Color32, Mesh, Pos2, Rangef, Rect, Ui, lerp, vec2};
 use humroll_dsp::Pitch;
 use humroll_score::{Beats, Note, NoteNumber};
 use humroll_sketch::Viewport;
@@ -11,6 +11,9 @@ const KEYS_WIDTH: f32 = 48.0;
 const RULER_HEIGHT: f32 = 22.0;
 const TAKE_STRIP_HEIGHT: f32 = 12.0;
 const VELOCITY_HEIGHT: f32 = 52.0;
+
+/// Past this many in view, notes are too small to shape or label, for the eye or for a screen reader.
+pub(super) const MOST_DETAILED: usize = 400;
 
 #[derive(Clone, Copy)]
 pub(super) struct Surface {
@@ -90,4 +93,15 @@ impl Surface {
     pub(super) fn place_of(&self, position: Pos2) -> (Beats, NoteNumber) {
         (self.beats_from_x(position.x), self.note_from_y(position.y))
     }
+}
+
+/// Plain rectangles, which cost a small part of what shaped ones do.
+pub(super) fn blocks(blocks: impl Iterator<Item = (Rect, Color32)>, within: Rect) -> Mesh {
+    let (mut mesh, count) = (Mesh::default(), blocks.size_hint().0);
+    mesh.reserve_vertices(4 * count);
+    mesh.reserve_triangles(2 * count);
+    blocks
+        .filter(|(rect, _)| rect.intersects(within))
+        .for_each(|(rect, colour)| mesh.add_colored_rect(rect, colour));
+    mesh
 }

@@ -5,9 +5,8 @@ use eframe::egui::{
 };
 
 use super::{
-    paint::{MOST_DETAILED, blocks},
     shown::ShownNote,
-    surface::Surface,
+    surface::{MOST_DETAILED, Surface, blocks},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]

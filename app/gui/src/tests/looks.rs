@@ -8,7 +8,7 @@ use humroll_sketch::Settings;
 use serde_json::json;
 
 use super::user::{User, tone};
-use crate::layout::{COMPACT_SIZE, SMALLEST_SIZE};
+use crate::theme::{COMPACT_SIZE, SMALLEST_SIZE};
 
 /// Graphics drivers round the edges of shapes differently. A changed word is more than this.
 pub(super) fn tolerance() -> SnapshotOptions {

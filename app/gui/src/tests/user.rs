@@ -22,7 +22,7 @@ use humroll_sketch::{Lane, Settings};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{app::App, layout::USUAL_SIZE};
+use crate::{app::App, theme::USUAL_SIZE};
 
 /// Start and length in beats, and MIDI number.
 pub(super) type Row = (f64, f64, u8);

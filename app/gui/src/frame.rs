@@ -1,0 +1,144 @@
+//! One frame: taking in what the session and the user have done, drawing, and passing on what that asks for.
+
+use eframe::egui::{Ui, UserAttentionType, ViewportCommand};
+use humroll_score::Share;
+use humroll_session::{
+    FrameWanted,
+    operations::{NotesEdit, PlaybackNote, PlaybackSet},
+};
+use humroll_sketch::Attention;
+
+use crate::{app::App, commands::Command, panel_state::Sheet, roll::Request, tasks::Kind};
+
+impl App {
+    pub(crate) fn draw(&mut self, ui: &mut Ui) {
+        if ui.input(|input| !input.events.is_empty()) {
+            self.session.note_activity();
+        }
+        let asking = self.session.frames_wanted();
+        self.catch_up();
+        self.lay_out(ui);
+        self.follow_editor();
+        self.answer_for_frame(asking);
+    }
+
+    /// Takes in all that has happened since the last frame.
+    fn catch_up(&mut self) {
+        // Outcomes before the view, so that the view is never older than they are.
+        while let Some(callback) = self.tasks.next_callback() {
+            callback(self);
+        }
+        (self.view, self.listening) = (self.session.view(), self.session.listening());
+        self.playhead = self.session.playhead();
+        self.follow_standings();
+        if !self.tasks.is_running(Kind::NoteEdit) {
+            self.editor.settle();
+        }
+        if !self.tasks.is_running(Kind::Preference) {
+            self.preferences.clone_from(&self.view.preferences);
+        }
+        if self.listening.recording {
+            self.session.follow_take(&mut self.live.0);
+            self.live.1.clone_from(&self.listening.beat);
+        } else if self.view.recording_agent.is_some() {
+            // An agent is counting in, which nothing may hide.
+            (self.live, self.shown, self.sheets) = Default::default();
+            self.context.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.context
+                .send_viewport_cmd(ViewportCommand::RequestUserAttention(UserAttentionType::Critical));
+        }
+        if self.view.is_closing {
+            self.context.send_viewport_cmd(ViewportCommand::Close);
+        }
+        if self.listening.interrupted {
+            self.run(Command::Hum);
+        }
+        let dropped = self
+            .context
+            .input(|input| Vec::from_iter(input.raw.dropped_files.iter().map(|file| file.path().into())));
+        if !dropped.is_empty() {
+            self.open(dropped);
+        }
+        for command in Command::pressed(&self.context) {
+            match self.sheets.open {
+                None => self.run(command),
+                Some(Sheet::Shortcuts) if command == Command::Sheet(Sheet::Shortcuts) => {
+                    self.sheets.open = None
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Passes on what the editor has asked for in this frame.
+    fn follow_editor(&mut self) {
+        let (lane, sound) =
+            self.lane().map(|it| (it.id.clone(), it.settings.sound.unwrap_or_default())).unzip();
+        let range = (lane.clone(), self.editor.looped.clone());
+        if std::mem::replace(&mut self.playback_range, range.clone()) != range && self.playhead.is_some() {
+            self.tasks.post(PlaybackSet { lane: range.0, span: range.1 });
+        }
+        for request in self.editor.take_requests() {
+            match request {
+                Request::Edit { edits, run } => {
+                    let known = self.edit_run.filter(|(last, _)| Some(*last) == run);
+                    self.edit_run = known.or_else(|| Some((run?, self.tasks.new_gesture())));
+                    let operation =
+                        NotesEdit { lane: lane.clone(), edits, gesture: self.edit_run.map(|it| it.1) };
+                    self.tasks
+                        .submit(Kind::NoteEdit, operation, |app, added| app.editor.select_added(added.ids));
+                }
+                Request::Sound(note) => {
+                    let velocity = f64::from(note.velocity).try_into().unwrap_or(Share::HALF);
+                    let touch = PlaybackNote {
+                        midi: note.midi,
+                        velocity,
+                        sound: sound.unwrap_or_default(),
+                        held: false,
+                    };
+                    // Without an output, editing goes on in silence. Play says what is wrong.
+                    self.tasks.attempt(Kind::Other, touch, |_, _| {});
+                }
+                Request::Set(change) => self.change(*change, false),
+                Request::Seek if self.playhead.is_some() => self.play(),
+                Request::Seek => {}
+                Request::Copied(text) => self.context.copy_text(text),
+            }
+        }
+    }
+
+    /// Answers those who asked before this frame took the view, so that it shows their changes.
+    fn answer_for_frame(&self, mut asking: Vec<FrameWanted>) {
+        if asking.is_empty() {
+            return;
+        }
+        let mut attention = Attention::default();
+        attention.lane = self.lane().map(|lane| lane.id.clone());
+        attention.selection = self.editor.selected.iter().copied().collect();
+        // Steps count from the take's first full bar, which a pickup's extra bar comes before.
+        let downbeat = self.lane().map(|lane| lane.shown().downbeat).unwrap_or_default();
+        attention.playhead = self.playhead.or(self.editor.cursor).map(|position| position - downbeat);
+        self.session.attend(attention);
+        asking.retain(FrameWanted::wants_picture);
+        if !asking.is_empty() {
+            self.context.request_screenshot(move |image| {
+                asking.into_iter().for_each(|wanted| wanted.answer(image.resolution(), image.as_raw()));
+            });
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _window: &mut eframe::Frame) {
+        self.draw(ui);
+        #[cfg(any(windows, target_os = "macos"))]
+        self.start_drag(_window);
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        if self.session.listening().recording {
+            self.stop_recording();
+        }
+        self.tasks.shut_down();
+    }
+}

@@ -1,0 +1,82 @@
+//! What the sheets and the panels remember from one frame to the next.
+
+use std::sync::Arc;
+
+use humroll_fl::{Check, RollCount, Standing};
+use humroll_session::{Job, View, operations::Standings};
+use humroll_sketch::{Gesture, Lane};
+use serde_json::Value;
+
+use crate::client_setup::ClientSetup;
+
+/// A modal dialog inside the window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sheet {
+    Connect,
+    Agents,
+    Audio,
+    Shortcuts,
+    Replace,
+}
+
+/// The sheet that is open, and what it holds.
+#[derive(Default)]
+pub(crate) struct Sheets {
+    pub(crate) open: Option<Sheet>,
+    pub(crate) guide: Guide,
+    pub(crate) copied: Option<ClientSetup>,
+    pub(crate) audio: AudioSheet,
+}
+
+/// The sheet that connects FL Studio.
+#[derive(Default)]
+pub(crate) struct Guide {
+    pub(crate) checks: Vec<Check>,
+    /// When to check again, by the window's clock.
+    pub(crate) next_check: f64,
+    /// Why installing failed.
+    pub(crate) failure: Option<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct AudioSheet {
+    /// The id and the name of each.
+    pub(crate) devices: Vec<(String, String)>,
+    /// What the calibration found, or why it or the listing failed.
+    pub(crate) outcome: Option<Result<String, String>>,
+}
+
+#[derive(Default)]
+pub(crate) struct StepsPanel {
+    /// Whether the user has opened it.
+    pub(crate) is_open: bool,
+    /// How many items it had when the user last opened or closed it.
+    pub(crate) items_seen: usize,
+    /// The knob that was last turned, by its node and its name.
+    pub(crate) turned: Option<Turn>,
+}
+
+pub(crate) struct Turn {
+    pub(crate) knob: (String, String),
+    pub(crate) value: Value,
+    pub(crate) job: Job,
+    /// While the knob is held, its changes add up to one undo step.
+    pub(crate) gesture: Option<Gesture>,
+}
+
+/// What has been sent to FL Studio, and what is being sent.
+#[derive(Default)]
+pub(crate) struct Delivery {
+    pub(crate) sending: Job,
+    pub(crate) standings: Standings,
+    /// The view that those were last asked for in.
+    pub(crate) compared: Option<Arc<View>>,
+    /// The lane that the producer is being asked to replace everything with, and what that would remove.
+    pub(crate) replacing: Option<(String, RollCount)>,
+}
+
+impl Delivery {
+    pub(crate) fn standing(&self, lane: &Lane) -> Standing {
+        self.standings.lanes.get(&lane.id).copied().unwrap_or_default()
+    }
+}

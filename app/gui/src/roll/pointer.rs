@@ -1,0 +1,77 @@
+//! Hit testing: what lies under the pointer, and what it has crossed.
+
+use eframe::egui::{Modifiers, Pos2, Rect, remap_clamp};
+use humroll_score::{Beats, Note};
+use humroll_sketch::{Lane, NoteChange};
+
+use super::{
+    held::Grip,
+    reshape::{self, DRAWN_VELOCITY},
+    shown::ShownNote,
+    snap::Lines,
+    surface::Surface,
+};
+
+/// A pointer that has moved less than this many points has only clicked.
+pub(super) const SLOP: f32 = 4.0;
+
+/// The pointer at one event, and what lies under it.
+pub(super) struct Pointer<'a> {
+    pub(super) at: Pos2,
+    /// Where it was at the event before.
+    pub(super) was: Pos2,
+    pub(super) modifiers: Modifiers,
+    pub(super) lines: Lines,
+    pub(super) surface: &'a Surface,
+    pub(super) lane: &'a Lane,
+    pub(super) notes: &'a [ShownNote],
+}
+
+impl Pointer<'_> {
+    pub(super) fn beats(&self) -> Beats {
+        self.surface.beats_from_x(self.at.x)
+    }
+
+    /// The topmost note under it, and where that would be held.
+    pub(super) fn hit(&self) -> Option<(ShownNote, Grip)> {
+        let notes = if self.surface.rect.contains(self.at) { self.notes } else { &[] };
+        let under = notes.iter().rfind(|shown| self.surface.rect_of(&shown.note).contains(self.at))?;
+        Some((*under, Grip::at(self.at, self.surface.rect_of(&under.note))))
+    }
+
+    pub(super) fn touching(&self, area: Rect) -> impl Iterator<Item = &ShownNote> {
+        self.notes.iter().filter(move |shown| self.surface.rect_of(&shown.note).intersects(area))
+    }
+
+    /// Adds the notes that it has crossed since the last event.
+    pub(super) fn sweep(&self, swept: &mut Vec<ShownNote>) {
+        let steps = (self.was.distance(self.at) / 3.0).ceil().max(1.0);
+        let path = || (0..=steps as u32).map(|step| self.was.lerp(self.at, step as f32 / steps));
+        for shown in self.touching(Rect::from_two_pos(self.was, self.at)) {
+            let rect = self.surface.rect_of(&shown.note);
+            if path().any(|point| rect.contains(point)) && swept.iter().all(|known| known.id != shown.id) {
+                swept.push(*shown);
+            }
+        }
+    }
+
+    pub(super) fn new_note(&self, length: Beats) -> Note {
+        let start = self.lines.cell(self.beats()).max(Beats(0.0));
+        Note { start, length, midi: self.surface.note_from_y(self.at.y), velocity: DRAWN_VELOCITY }
+    }
+
+    /// The pieces of the notes that a line from `from` to here crosses.
+    pub(super) fn slices(&self, from: Pos2) -> Vec<NoteChange> {
+        let crossed = self.touching(Rect::from_two_pos(from, self.at));
+        let cut = |shown: &ShownNote| {
+            let (row, note) = (self.surface.row(shown.note.midi).center(), shown.note);
+            let is_level = (self.at.y - from.y).abs() < SLOP;
+            let x =
+                if is_level { self.at.x } else { remap_clamp(row, from.y..=self.at.y, from.x..=self.at.x) };
+            let exact = self.surface.beats_from_x(x);
+            let snapped = Some(self.lines.snap(exact)).filter(|&at| note.start < at && at < note.end());
+            Vec::from_iter(reshape::sliced(shown, snapped.unwrap_or(exact), self.lane.shown()))
+        };
+        crossed.flat_map(cut).collect()
+    }
+}
