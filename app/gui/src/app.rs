@@ -17,11 +17,11 @@ use crate::{
     controls::Controls,
     notices::Notices,
     panel_state::{Delivery, Sheet, Sheets, StepsPanel},
+    pitch_trace::PitchTrace,
     roll::Editor,
-    tap::Taps,
+    tap_tempo::TapTempo,
     tasks::{Kind, Tasks},
     theme::{self, COMPACT_SIZE, SMALLEST_SIZE},
-    trace::Trace,
 };
 
 struct Repaint(Context);
@@ -34,7 +34,7 @@ impl Window for Repaint {
 
 /// Which lane is being edited, and gets the next take.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) enum Shown {
+pub(crate) enum ActiveLane {
     #[default]
     Newest,
     /// The one with this id or, if it has gone, the newest.
@@ -49,7 +49,8 @@ pub(crate) struct App {
     pub(crate) view: Arc<View>,
     pub(crate) listening: Listening,
     /// The take being recorded, and its beat. They stay on show until it has its lane.
-    pub(crate) live: (LiveTake, Option<LiveBeat>),
+    pub(crate) live_take: LiveTake,
+    pub(crate) live_beat: Option<LiveBeat>,
     pub(crate) playhead: Option<Beats>,
     /// The session's, under changes that are still on their way.
     pub(crate) preferences: Preferences,
@@ -62,9 +63,9 @@ pub(crate) struct App {
     pub(crate) dragged: Option<PathBuf>,
     pub(crate) sheets: Sheets,
     pub(crate) steps: StepsPanel,
-    pub(crate) taps: Taps,
-    pub(crate) trace: Trace,
-    pub(crate) shown: Shown,
+    pub(crate) taps: TapTempo,
+    pub(crate) trace: PitchTrace,
+    pub(crate) active_lane: ActiveLane,
     pub(crate) recent: Vec<PathBuf>,
     /// The lane for which the download of Basic Pitch was last turned down.
     pub(crate) declined_chords: Option<String>,
@@ -73,19 +74,21 @@ pub(crate) struct App {
     /// The lane and the span that playback was last given.
     pub(crate) playback_range: (Option<String>, Option<Range<Beats>>),
     saving_preferences: Job,
-    /// The editor's number for its latest run of edits, and the history's.
-    pub(crate) edit_run: Option<(u64, Gesture)>,
+    /// The editor's number for its latest group of edits, and the history's.
+    pub(crate) undo_group: Option<(u64, Gesture)>,
 }
 
 impl App {
     pub(crate) fn new(context: &Context, session: Session) -> Self {
         theme::install(context);
-        let (view, mut notices) = (session.view(), Notices::default());
+        let view = session.view();
+        let mut notices = Notices::default();
         view.settings_faults.iter().for_each(|fault| notices.warn(&fault.message));
         let app = Self {
             context: context.clone(),
             listening: session.listening(),
-            live: Default::default(),
+            live_take: LiveTake::default(),
+            live_beat: None,
             playhead: None,
             preferences: view.preferences.clone(),
             tasks: Tasks::new(session.clone(), context.clone(), |app, error| app.notices.fail(error.message)),
@@ -96,19 +99,19 @@ impl App {
             dragged: None,
             sheets: Sheets::default(),
             steps: StepsPanel::default(),
-            taps: Taps::default(),
-            trace: Trace::default(),
-            shown: Shown::Newest,
+            taps: TapTempo::default(),
+            trace: PitchTrace::default(),
+            active_lane: ActiveLane::Newest,
             recent: Vec::new(),
             declined_chords: None,
             full_size: None,
             playback_range: (None, None),
             saving_preferences: Job::default(),
-            edit_run: None,
+            undo_group: None,
             view,
             session,
         };
-        app.wear_theme();
+        app.apply_theme();
         app
     }
 
@@ -126,17 +129,17 @@ impl App {
 
     pub(crate) fn lane(&self) -> Option<&Lane> {
         let lanes = &self.view.lanes;
-        match &self.shown {
-            Shown::Newest => lanes.last(),
-            Shown::Lane(id) => lanes.iter().find(|lane| lane.id == *id).or(lanes.last()),
-            Shown::NewLane => None,
+        match &self.active_lane {
+            ActiveLane::Newest => lanes.last(),
+            ActiveLane::Lane(id) => lanes.iter().find(|lane| lane.id == *id).or(lanes.last()),
+            ActiveLane::NewLane => None,
         }
     }
 
     pub(crate) fn settings(&self) -> Settings {
         match self.lane() {
             Some(lane) => self.controls.of_lane(lane, &self.tasks),
-            None => self.controls.of_new_lane(&self.view, self.is_clicked()),
+            None => self.controls.of_new_lane(&self.view, self.has_click_track()),
         }
     }
 
@@ -145,7 +148,7 @@ impl App {
         self.controls.apply(change, dragging, lane.as_deref(), &mut self.tasks);
     }
 
-    pub(crate) fn prefer(&mut self, change: impl FnOnce(&mut Preferences)) {
+    pub(crate) fn change_preferences(&mut self, change: impl FnOnce(&mut Preferences)) {
         let input = |it: &Preferences| (it.meter, it.input_device.clone(), it.input_channel);
         let before = self.preferences.clone();
         change(&mut self.preferences);
@@ -154,14 +157,14 @@ impl App {
             self.saving_preferences.cancel();
             let operation = PreferencesSet { preferences: self.preferences.clone() };
             self.saving_preferences = self.tasks.submit(Kind::Preference, operation, |_, _| {});
-            self.wear_theme();
+            self.apply_theme();
         }
         if input(&self.preferences) != input(&before) {
             self.open_microphone();
         }
     }
 
-    fn wear_theme(&self) {
+    fn apply_theme(&self) {
         self.context.set_theme(if self.preferences.light_theme { Theme::Light } else { Theme::Dark });
     }
 
@@ -173,7 +176,7 @@ impl App {
     }
 
     /// Whether a take is being recorded, started or kept.
-    pub(crate) fn is_taking(&self) -> bool {
+    pub(crate) fn is_take_in_progress(&self) -> bool {
         self.listening.recording || self.tasks.is_running(Kind::Record)
     }
 
@@ -181,15 +184,20 @@ impl App {
         self.preferences.hum_along && self.view.project().is_some()
     }
 
-    fn is_clicked(&self) -> bool {
+    fn has_click_track(&self) -> bool {
         self.preferences.count_in || self.preferences.metronome
+    }
+
+    pub(crate) fn forget_live_take(&mut self) {
+        self.live_take = LiveTake::default();
+        self.live_beat = None;
     }
 
     pub(crate) fn start_recording(&mut self) {
         self.notices.clear();
-        self.live = Default::default();
+        self.forget_live_take();
         let settings = match self.lane() {
-            Some(lane) => self.controls.for_next_take(&self.view, lane, self.is_clicked()),
+            Some(lane) => self.controls.for_next_take(&self.view, lane, self.has_click_track()),
             None => self.settings(),
         };
         self.tasks.submit(
@@ -228,13 +236,13 @@ impl App {
     }
 
     pub(crate) fn show_new_take(&mut self, added: NewLane) {
-        self.shown = Shown::Lane(added.lane.lane);
+        self.active_lane = ActiveLane::Lane(added.lane.lane);
         self.controls.clear_draft();
         added.warnings.into_iter().for_each(|warning| self.notices.warn(warning));
     }
 
     pub(crate) fn show_sketch(&mut self, warnings: Vec<String>) {
-        self.shown = Shown::Newest;
+        self.active_lane = ActiveLane::Newest;
         self.stop_playing();
         self.editor.forget_sketch();
         self.notices.clear();

@@ -8,32 +8,39 @@ use crate::tasks::{Kind, Tasks};
 
 pub(crate) struct Controls {
     /// What the user has chosen in any lane, of what a new lane inherits.
-    habits: Settings,
+    defaults: Settings,
     /// What the user has chosen for the lane to come.
     draft: Settings,
     /// Changes that the session has not yet applied.
-    on_the_way: Settings,
+    pending: Settings,
     /// The slider or number being dragged, and its latest change.
     drag: Option<(Gesture, Job)>,
     /// Whether the keyboard is to go to the grid's setting.
     pub(crate) focuses_grid: bool,
     /// Whether a name is being typed, whose letters add up to one undo step.
-    pub(crate) holds_gesture: bool,
+    pub(crate) is_typing_name: bool,
 }
 
 impl Controls {
     pub(crate) fn new() -> Self {
-        let (mut habits, draft, on_the_way) = <(Settings, _, _)>::default();
-        habits.grid = Some(Grid::SIXTEENTH);
-        Self { habits, draft, on_the_way, drag: None, focuses_grid: false, holds_gesture: false }
+        let mut defaults = Settings::default();
+        defaults.grid = Some(Grid::SIXTEENTH);
+        Self {
+            defaults,
+            draft: Settings::default(),
+            pending: Settings::default(),
+            drag: None,
+            focuses_grid: false,
+            is_typing_name: false,
+        }
     }
 
-    /// The user's settings, with FL Studio's tempo and time signature. Only a take that `is_clicked` is known to
+    /// The user's settings, with FL Studio's tempo and time signature. Only a take that `has_click_track` is known to
     /// be sung at that tempo. Clicks need some tempo, so their last resort is the newest lane's.
-    pub(crate) fn for_new_lane(&self, view: &View, is_clicked: bool) -> Settings {
-        let mut settings = self.draft.or(&self.habits);
+    pub(crate) fn for_new_lane(&self, view: &View, has_click_track: bool) -> Settings {
+        let mut settings = self.draft.or(&self.defaults);
         settings.project_bpm = view.project().map(|fl| fl.tempo);
-        if is_clicked && settings.bpm.and_then(Auto::given).is_none() {
+        if has_click_track && settings.bpm.and_then(Auto::given).is_none() {
             let newest = view.lanes.last().map(|lane| lane.phrase.placement.bpm());
             settings.bpm = Some(Auto::Given(settings.project_bpm.or(newest).unwrap_or_default()));
         }
@@ -45,30 +52,34 @@ impl Controls {
     }
 
     /// The same, with what the new lane will share with the other recordings.
-    pub(crate) fn of_new_lane(&self, view: &View, is_clicked: bool) -> Settings {
+    pub(crate) fn of_new_lane(&self, view: &View, has_click_track: bool) -> Settings {
         let mut shared = Settings::default();
         if let Some(lane) = newest_recording(view) {
-            (shared.key, shared.meter) = (lane.settings.key, lane.settings.meter);
+            shared.key = lane.settings.key;
+            shared.meter = lane.settings.meter;
         }
-        self.for_new_lane(view, is_clicked).or(&shared)
+        self.for_new_lane(view, has_click_track).or(&shared)
     }
 
     /// A lane's next take is treated as its last one was, but for the beat that that was sung to.
-    pub(crate) fn for_next_take(&self, view: &View, lane: &Lane, is_clicked: bool) -> Settings {
-        let mut settings = lane.settings.or(&self.for_new_lane(view, is_clicked));
+    pub(crate) fn for_next_take(&self, view: &View, lane: &Lane, has_click_track: bool) -> Settings {
+        let mut settings = lane.settings.or(&self.for_new_lane(view, has_click_track));
         settings.key = settings.key.filter(|_| lane.recording.is_some());
-        (settings.bar_one, settings.trim_start, settings.trim_end, settings.engine) = Default::default();
+        settings.bar_one = None;
+        settings.trim_start = None;
+        settings.trim_end = None;
+        settings.engine = None;
         settings.project_bpm = view.project().map(|fl| fl.tempo);
         let was_accompanied = settings.pickup.take().is_some_and(|pickup| pickup != Pickup::Bar);
         settings.tempo_map = None;
         settings.loop_length = None;
-        let is_fls =
+        let is_fl_tempo =
             settings.project_bpm.is_some_and(|fl| was_accompanied || settings.bpm == Some(Auto::Given(fl)));
-        if is_fls {
+        if is_fl_tempo {
             settings.bpm = None;
             settings.timing = None;
         }
-        if is_clicked && settings.bpm.and_then(Auto::given).is_none() {
+        if has_click_track && settings.bpm.and_then(Auto::given).is_none() {
             settings.bpm =
                 Some(Auto::Given(view.project().map_or(lane.phrase.placement.bpm(), |fl| fl.tempo)));
         }
@@ -81,11 +92,7 @@ impl Controls {
     }
 
     pub(crate) fn of_lane(&self, lane: &Lane, tasks: &Tasks<impl Sized + 'static>) -> Settings {
-        if tasks.is_running(Kind::Setting) {
-            self.on_the_way.or(&lane.settings)
-        } else {
-            lane.settings.clone()
-        }
+        if tasks.is_running(Kind::Setting) { self.pending.or(&lane.settings) } else { lane.settings.clone() }
     }
 
     /// Applies `change`. While `dragging`, changes add up to one undo step.
@@ -97,7 +104,7 @@ impl Controls {
         tasks: &mut Tasks<impl Sized + 'static>,
     ) {
         if change != Settings::default() {
-            self.learn_habits(&change);
+            self.keep_as_defaults(&change);
             match lane {
                 Some(lane) => self.submit(change, lane, tasks),
                 None => self.draft = change.or(&self.draft),
@@ -108,19 +115,22 @@ impl Controls {
         }
     }
 
-    fn learn_habits(&mut self, change: &Settings) {
+    fn keep_as_defaults(&mut self, change: &Settings) {
         let mut inherited = Settings::default();
-        (inherited.grid, inherited.strength, inherited.swing) = (change.grid, change.strength, change.swing);
-        (inherited.shortest, inherited.least_confidence) = (change.shortest, change.least_confidence);
-        self.habits = inherited.or(&self.habits);
+        inherited.grid = change.grid;
+        inherited.strength = change.strength;
+        inherited.swing = change.swing;
+        inherited.shortest = change.shortest;
+        inherited.least_confidence = change.least_confidence;
+        self.defaults = inherited.or(&self.defaults);
     }
 
     fn submit(&mut self, change: Settings, lane: &str, tasks: &mut Tasks<impl Sized + 'static>) {
-        self.on_the_way =
-            if tasks.is_running(Kind::Setting) { change.or(&self.on_the_way) } else { change.clone() };
+        self.pending =
+            if tasks.is_running(Kind::Setting) { change.or(&self.pending) } else { change.clone() };
         // If the last change has not started yet, it need not: a slow disk then never makes a slider lag.
-        let overtaken = self.drag.take().inspect(|(_, overtaken)| overtaken.cancel());
-        let gesture = overtaken.map_or_else(|| tasks.new_gesture(), |(gesture, _)| gesture);
+        let superseded = self.drag.take().inspect(|(_, superseded)| superseded.cancel());
+        let gesture = superseded.map_or_else(|| tasks.new_gesture(), |(gesture, _)| gesture);
         // Another engine may have to listen to the whole take.
         let kind = if change.engine.is_some() { Kind::Load } else { Kind::Setting };
         let operation = LaneSet { lane: Some(lane.to_owned()), settings: change, gesture: Some(gesture) };

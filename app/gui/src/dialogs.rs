@@ -9,6 +9,9 @@ use rfd::FileDialog;
 
 pub(crate) const MISSING: &str = "This desktop has no file dialog. Install xdg-desktop-portal or zenity.";
 
+/// Nobody sees a dialog and cancels it in less time than this.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(250);
+
 pub(crate) enum Answer<T> {
     Chosen(T),
     Cancelled,
@@ -20,7 +23,7 @@ fn ask<T>(dialog: impl FnOnce() -> Option<T>) -> Answer<T> {
     let asked = Instant::now();
     match dialog() {
         Some(choice) => Answer::Chosen(choice),
-        None if asked.elapsed() < Duration::from_millis(250) => Answer::NoDialog,
+        None if asked.elapsed() < QUICKEST_CANCEL => Answer::NoDialog,
         None => Answer::Cancelled,
     }
 }

@@ -5,12 +5,20 @@ use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
 use eframe::egui::{Button, DragValue, Response, Slider, Ui};
 use humroll_score::{Auto, NoteNumber};
 
-use crate::widgets::{menu, named};
+use crate::{
+    theme::ROW_HEIGHT,
+    widgets::{menu, named},
+};
 
 pub(crate) const WIDTH: f32 = 160.0;
+const GAP: f32 = 4.0;
+pub(crate) const HALF_WIDTH: f32 = (WIDTH - GAP) / 2.0;
+/// Of the Auto button, or of the number beside a slider.
+const BOX_WIDTH: f32 = 54.0;
+pub(crate) const WIDTH_BESIDE_BOX: f32 = WIDTH - GAP - BOX_WIDTH;
 
 pub(crate) fn number(ui: &mut Ui, name: &str, width: f32, field: DragValue<'_>) -> Response {
-    named(ui.add_sized([width, 26.0], field.update_while_editing(false)), name)
+    named(ui.add_sized([width, ROW_HEIGHT], field.update_while_editing(false)), name)
 }
 
 /// A button that hands a number over to inference, or pins it at what was inferred.
@@ -20,8 +28,9 @@ pub(crate) fn auto_switch<T: Copy>(
     setting: Auto<T>,
     in_force: T,
 ) -> Option<Auto<T>> {
-    let (inferred, hint) = (setting.given().is_none(), format!("{name}: infer it from the notes"));
-    let button = named(ui.add_sized([54.0, 26.0], Button::new("Auto").selected(inferred)), &hint);
+    let inferred = setting.given().is_none();
+    let hint = format!("{name}: infer it from the notes");
+    let button = named(ui.add_sized([BOX_WIDTH, ROW_HEIGHT], Button::new("Auto").selected(inferred)), &hint);
     button.on_hover_text(hint).clicked().then_some(if inferred {
         Auto::Given(in_force)
     } else {
@@ -39,17 +48,17 @@ pub(crate) fn note_field(midi: &mut u8) -> DragValue<'_> {
 }
 
 pub(crate) fn note(ui: &mut Ui, name: &str, mut midi: u8, range: RangeInclusive<u8>) -> Option<NoteNumber> {
-    let changed = number(ui, name, WIDTH / 2.0 - 2.0, note_field(&mut midi).range(range)).changed();
+    let changed = number(ui, name, HALF_WIDTH, note_field(&mut midi).range(range)).changed();
     changed.then(|| NoteNumber::saturating(midi.into()))
 }
 
 /// A slider for a number from 0 to 1.
 pub(crate) fn percentage<T: TryFrom<f64>>(ui: &mut Ui, name: &str, share: f64) -> Option<T> {
     let mut percent = (share * 100.0).round();
-    ui.spacing_mut().slider_width = WIDTH - 58.0;
+    ui.spacing_mut().slider_width = WIDTH_BESIDE_BOX;
     let slider = named(ui.add(Slider::new(&mut percent, 0.0..=100.0).integer().show_value(false)), name);
     let field = DragValue::new(&mut percent).range(0..=100).max_decimals(0).suffix("%");
-    let changed = number(ui, &format!("{name} in percent"), 54.0, field).changed() || slider.changed();
+    let changed = number(ui, &format!("{name} in percent"), BOX_WIDTH, field).changed() || slider.changed();
     changed.then(|| (percent / 100.0).try_into().ok()).flatten()
 }
 

@@ -8,41 +8,50 @@ use humroll_session::{
 };
 use humroll_sketch::Attention;
 
-use crate::{app::App, commands::Command, panel_state::Sheet, roll::Request, tasks::Kind};
+use crate::{
+    app::{ActiveLane, App},
+    commands::Command,
+    panel_state::Sheet,
+    roll::Request,
+    tasks::Kind,
+};
 
 impl App {
     pub(crate) fn draw(&mut self, ui: &mut Ui) {
         if ui.input(|input| !input.events.is_empty()) {
             self.session.note_activity();
         }
-        let asking = self.session.frames_wanted();
-        self.catch_up();
+        let requests = self.session.frames_wanted();
+        self.poll();
         self.lay_out(ui);
         self.follow_editor();
-        self.answer_for_frame(asking);
+        self.answer_frame_requests(requests);
     }
 
     /// Takes in all that has happened since the last frame.
-    fn catch_up(&mut self) {
+    fn poll(&mut self) {
         // Outcomes before the view, so that the view is never older than they are.
         while let Some(callback) = self.tasks.next_callback() {
             callback(self);
         }
-        (self.view, self.listening) = (self.session.view(), self.session.listening());
+        self.view = self.session.view();
+        self.listening = self.session.listening();
         self.playhead = self.session.playhead();
         self.follow_standings();
         if !self.tasks.is_running(Kind::NoteEdit) {
-            self.editor.settle();
+            self.editor.clear_pending();
         }
         if !self.tasks.is_running(Kind::Preference) {
             self.preferences.clone_from(&self.view.preferences);
         }
         if self.listening.recording {
-            self.session.follow_take(&mut self.live.0);
-            self.live.1.clone_from(&self.listening.beat);
+            self.session.follow_take(&mut self.live_take);
+            self.live_beat.clone_from(&self.listening.beat);
         } else if self.view.recording_agent.is_some() {
             // An agent is counting in, which nothing may hide.
-            (self.live, self.shown, self.sheets) = Default::default();
+            self.forget_live_take();
+            self.active_lane = ActiveLane::Newest;
+            self.sheets = Default::default();
             self.context.send_viewport_cmd(ViewportCommand::Minimized(false));
             self.context
                 .send_viewport_cmd(ViewportCommand::RequestUserAttention(UserAttentionType::Critical));
@@ -72,30 +81,25 @@ impl App {
 
     /// Passes on what the editor has asked for in this frame.
     fn follow_editor(&mut self) {
-        let (lane, sound) =
-            self.lane().map(|it| (it.id.clone(), it.settings.sound.unwrap_or_default())).unzip();
+        let lane = self.lane().map(|it| it.id.clone());
+        let sound = self.lane().and_then(|it| it.settings.sound).unwrap_or_default();
         let range = (lane.clone(), self.editor.looped.clone());
         if std::mem::replace(&mut self.playback_range, range.clone()) != range && self.playhead.is_some() {
             self.tasks.post(PlaybackSet { lane: range.0, span: range.1 });
         }
         for request in self.editor.take_requests() {
             match request {
-                Request::Edit { edits, run } => {
-                    let known = self.edit_run.filter(|(last, _)| Some(*last) == run);
-                    self.edit_run = known.or_else(|| Some((run?, self.tasks.new_gesture())));
+                Request::Edit { edits, undo_group } => {
+                    let known = self.undo_group.filter(|(last, _)| Some(*last) == undo_group);
+                    self.undo_group = known.or_else(|| Some((undo_group?, self.tasks.new_gesture())));
                     let operation =
-                        NotesEdit { lane: lane.clone(), edits, gesture: self.edit_run.map(|it| it.1) };
+                        NotesEdit { lane: lane.clone(), edits, gesture: self.undo_group.map(|it| it.1) };
                     self.tasks
                         .submit(Kind::NoteEdit, operation, |app, added| app.editor.select_added(added.ids));
                 }
                 Request::Sound(note) => {
                     let velocity = f64::from(note.velocity).try_into().unwrap_or(Share::HALF);
-                    let touch = PlaybackNote {
-                        midi: note.midi,
-                        velocity,
-                        sound: sound.unwrap_or_default(),
-                        held: false,
-                    };
+                    let touch = PlaybackNote { midi: note.midi, velocity, sound, held: false };
                     // Without an output, editing goes on in silence. Play says what is wrong.
                     self.tasks.attempt(Kind::Other, touch, |_, _| {});
                 }
@@ -108,8 +112,8 @@ impl App {
     }
 
     /// Answers those who asked before this frame took the view, so that it shows their changes.
-    fn answer_for_frame(&self, mut asking: Vec<FrameWanted>) {
-        if asking.is_empty() {
+    fn answer_frame_requests(&self, mut requests: Vec<FrameWanted>) {
+        if requests.is_empty() {
             return;
         }
         let mut attention = Attention::default();
@@ -119,10 +123,10 @@ impl App {
         let downbeat = self.lane().map(|lane| lane.shown().downbeat).unwrap_or_default();
         attention.playhead = self.playhead.or(self.editor.cursor).map(|position| position - downbeat);
         self.session.attend(attention);
-        asking.retain(FrameWanted::wants_picture);
-        if !asking.is_empty() {
+        requests.retain(FrameWanted::wants_picture);
+        if !requests.is_empty() {
             self.context.request_screenshot(move |image| {
-                asking.into_iter().for_each(|wanted| wanted.answer(image.resolution(), image.as_raw()));
+                requests.into_iter().for_each(|wanted| wanted.answer(image.resolution(), image.as_raw()));
             });
         }
     }

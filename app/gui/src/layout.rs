@@ -15,6 +15,8 @@ use crate::{
 
 const SIDE_WIDTH: f32 = 284.0;
 const STEPS_WIDTH: f32 = 252.0;
+/// Notices stay this far above the bottom of the roll, so that they cover no velocity.
+const VELOCITIES_CLEARANCE: f32 = 50.0;
 
 const METER_PERIOD: Duration = Duration::from_millis(60);
 const MOTION_PERIOD: Duration = Duration::from_millis(16);
@@ -25,7 +27,7 @@ impl App {
             Panel::bottom("compact").frame(bar(ui, 8)).show(ui, |ui| panels::compact(ui, self));
         } else {
             Panel::top("menus").frame(bar(ui, 6)).show(ui, |ui| panels::menus(ui, self));
-            Panel::bottom("deliver").frame(bar(ui, 8)).show(ui, |ui| panels::deliver(ui, self));
+            Panel::bottom("deliver").frame(bar(ui, 8)).show(ui, |ui| panels::send_bar(ui, self));
             let side = Panel::left("side")
                 .frame(bar(ui, 10).inner_margin(Margin { left: 14, right: 6, top: 10, bottom: 4 }))
                 .resizable(false)
@@ -36,7 +38,7 @@ impl App {
                 Panel::top("lanes").frame(bar(ui, 5)).show(ui, |ui| panels::lanes(ui, self));
                 Panel::top("tools").frame(bar(ui, 4)).show(ui, |ui| panels::tools(ui, self));
             }
-            if self.shows_steps() && !self.is_taking() {
+            if self.shows_steps() && !self.is_take_in_progress() {
                 let frame = bar(ui, 10).inner_margin(Margin { left: 10, right: 2, top: 8, bottom: 4 });
                 let steps = Panel::right("steps").frame(frame).resizable(false).exact_size(STEPS_WIDTH);
                 steps.show(ui, |ui| panels::steps(ui, self));
@@ -55,9 +57,13 @@ impl App {
     }
 
     fn centre(&mut self, ui: &mut Ui) {
-        let (area, view, is_compact) = (ui.max_rect(), self.view.clone(), self.full_size.is_some());
+        let area = ui.max_rect();
+        let view = self.view.clone();
+        let is_compact = self.full_size.is_some();
         match self.lane().cloned() {
-            _ if self.is_taking() => roll::live(ui, &self.live.0, self.live.1.as_ref(), &self.settings()),
+            _ if self.is_take_in_progress() => {
+                roll::live(ui, &self.live_take, self.live_beat.as_ref(), &self.settings())
+            }
             Some(lane) => {
                 let proposal = view.proposals.iter().find(|proposal| proposal.lane == lane.id);
                 let ghosts = if self.preferences.ghosts { &view.lanes[..] } else { &[] };
@@ -69,8 +75,7 @@ impl App {
         panels::drop_hint(ui, area);
         panels::chords_offer(ui, area, self);
         panels::proposal(ui, area, self);
-        // Clear of the velocities.
-        let above = area.with_max_y(area.bottom() - if is_compact { 0.0 } else { 50.0 });
+        let above = area.with_max_y(area.bottom() - if is_compact { 0.0 } else { VELOCITIES_CLEARANCE });
         self.notices.show(ui, above, self.tasks.cancellable().chain(&self.view.recording_agent));
     }
 }

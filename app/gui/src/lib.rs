@@ -13,13 +13,13 @@ mod layout;
 mod notices;
 mod panel_state;
 mod panels;
+mod pitch_trace;
 mod roll;
-mod tap;
+mod tap_tempo;
 mod tasks;
 #[cfg(test)]
 mod tests;
 mod theme;
-mod trace;
 mod widgets;
 
 use std::{

@@ -5,9 +5,14 @@ use std::time::{Duration, Instant};
 use eframe::egui::{Align, Align2, Area, Color32, Id, Label, Layout, ProgressBar, Rect, Ui, vec2};
 use humroll_session::Job;
 
-use crate::{theme::Palette, widgets};
+use crate::{
+    theme::{Palette, ROW_HEIGHT},
+    widgets,
+};
 
-const GOOD_NEWS_STAYS: Duration = Duration::from_secs(10);
+const CONFIRMATION_DURATION: Duration = Duration::from_secs(10);
+/// A job does not wake the window as it advances.
+const PROGRESS_PERIOD: Duration = Duration::from_millis(50);
 const MOST_SHOWN: usize = 3;
 const WIDTH: f32 = 520.0;
 
@@ -23,7 +28,7 @@ pub(crate) struct Notices(Vec<Notice>);
 
 impl Notices {
     pub(crate) fn confirm(&mut self, text: impl Into<String>) {
-        self.add(text.into(), |palette| palette.good, Some(Instant::now() + GOOD_NEWS_STAYS));
+        self.add(text.into(), |palette| palette.good, Some(Instant::now() + CONFIRMATION_DURATION));
     }
 
     pub(crate) fn warn(&mut self, text: impl Into<String>) {
@@ -51,10 +56,11 @@ impl Notices {
         }
         let expiry =
             self.0.iter().filter_map(|notice| notice.until).min().map(|until| until - Instant::now());
-        if let Some(wait) = if jobs.is_empty() { expiry } else { Some(Duration::from_millis(50)) } {
+        if let Some(wait) = if jobs.is_empty() { expiry } else { Some(PROGRESS_PERIOD) } {
             ui.request_repaint_after(wait);
         }
-        let (palette, width) = (Palette::of(ui), WIDTH.min(over.width() - 50.0));
+        let palette = Palette::of(ui);
+        let width = WIDTH.min(over.width() - 50.0);
         let area = Area::new(Id::unique("notices")).pivot(Align2::CENTER_BOTTOM);
         area.fixed_pos(over.center_bottom() - vec2(0.0, 14.0)).show(ui.ctx(), |ui| {
             let mut place = 0;
@@ -81,7 +87,7 @@ fn card(ui: &mut Ui, width: f32, edge: Color32, text: &str, button: &str, fracti
         ui.set_width(width);
         let row = ui.horizontal(|ui| {
             ui.allocate_ui_with_layout(
-                vec2(width - 90.0, 26.0),
+                vec2(width - 90.0, ROW_HEIGHT),
                 Layout::left_to_right(Align::Center),
                 |ui| {
                     ui.add(Label::new(text).wrap().selectable(true));

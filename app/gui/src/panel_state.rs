@@ -53,10 +53,10 @@ pub(crate) struct StepsPanel {
     /// How many items it had when the user last opened or closed it.
     pub(crate) items_seen: usize,
     /// The knob that was last turned, by its node and its name.
-    pub(crate) turned: Option<Turn>,
+    pub(crate) last_change: Option<KnobChange>,
 }
 
-pub(crate) struct Turn {
+pub(crate) struct KnobChange {
     pub(crate) knob: (String, String),
     pub(crate) value: Value,
     pub(crate) job: Job,

@@ -11,6 +11,8 @@ use humroll_sketch::{Colour, Lane};
 pub(crate) const USUAL_SIZE: Vec2 = vec2(1180.0, 720.0);
 pub(crate) const SMALLEST_SIZE: Vec2 = vec2(900.0, 560.0);
 pub(crate) const COMPACT_SIZE: Vec2 = vec2(480.0, 250.0);
+/// Of a field, a list or an ordinary button.
+pub(crate) const ROW_HEIGHT: f32 = 26.0;
 
 pub(crate) struct Palette {
     pub(crate) canvas: Color32,
@@ -92,14 +94,14 @@ impl Palette {
         self.shade(lane.settings.colour.unwrap_or_default())
     }
 
-    fn dress(&self, style: &mut Style) {
+    fn apply_to(&self, style: &mut Style) {
         for (role, size) in [(TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Small, 12.0)] {
             style.text_styles.insert(role, FontId::proportional(size));
         }
         style.text_styles.insert(TextStyle::Heading, FontId::proportional(24.0));
         style.spacing.item_spacing = vec2(8.0, 8.0);
         style.spacing.button_padding = vec2(10.0, 4.0);
-        style.spacing.interact_size.y = 26.0;
+        style.spacing.interact_size.y = ROW_HEIGHT;
         style.spacing.combo_height = 420.0;
         style.spacing.scroll.dormant_handle_opacity = 0.3;
         style.spacing.scroll.floating_allocated_width = 8.0;
@@ -123,15 +125,17 @@ impl Palette {
             (&mut widgets.active, self.line),
             (&mut widgets.open, self.line),
         ] {
-            (state.bg_fill, state.weak_bg_fill, state.fg_stroke.color) = (fill, fill, self.text);
+            state.bg_fill = fill;
+            state.weak_bg_fill = fill;
+            state.fg_stroke.color = self.text;
             state.corner_radius = CornerRadius::same(6);
         }
     }
 }
 
 pub(crate) fn install(context: &Context) {
-    context.style_mut_of(Theme::Dark, |style| DARK.dress(style));
-    context.style_mut_of(Theme::Light, |style| LIGHT.dress(style));
+    context.style_mut_of(Theme::Dark, |style| DARK.apply_to(style));
+    context.style_mut_of(Theme::Light, |style| LIGHT.apply_to(style));
     // The icons are characters for private use, so they can stand in any text.
     let mut fonts = FontDefinitions::default();
     let icons = FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)

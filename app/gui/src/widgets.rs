@@ -6,7 +6,7 @@ use eframe::egui::{
 };
 use lucide_icons::Icon;
 
-use crate::theme::Palette;
+use crate::theme::{Palette, ROW_HEIGHT};
 
 /// The button for the main thing to do next.
 pub(crate) fn primary(ui: &Ui, text: impl Into<String>) -> Button<'static> {
@@ -78,7 +78,7 @@ pub(crate) fn menu<T: Clone + PartialEq>(
     options: impl Iterator<Item = (T, String)>,
 ) -> Option<T> {
     let mut picked = now.clone();
-    ui.allocate_ui([width, 26.0].into(), |ui| {
+    ui.allocate_ui([width, ROW_HEIGHT].into(), |ui| {
         let list = ComboBox::from_id_salt(name).width(width).truncate().selected_text(&shown);
         let list = list.show_ui(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;

@@ -74,8 +74,8 @@ mod tests {
 
     #[test]
     fn no_key_or_label_is_used_twice_and_fls_hotkey_stays_free() {
-        let (mut keys, mut labels) =
-            (HashSet::from([(Modifiers::COMMAND | Modifiers::ALT, Key::Y)]), HashSet::new());
+        let mut keys = HashSet::from([(Modifiers::COMMAND | Modifiers::ALT, Key::Y)]);
+        let mut labels = HashSet::new();
         for entry in entries() {
             assert!(
                 labels.insert(entry.label) && entry.keys.iter().all(|&key| keys.insert(key)),

@@ -13,11 +13,17 @@ use humroll_sketch::{Lane, Settings};
 
 use super::{Command, Switch};
 use crate::{
-    app::{App, Shown},
+    app::{ActiveLane, App},
     dialogs::{self, Answer},
     tasks::Kind,
     widgets,
 };
+
+/// The pitch class that is sounded where there is no key.
+const A: u8 = 9;
+/// The MIDI numbers at which an octave starts that is easy to hum, and to whistle.
+const LOWEST_HUMMED: i64 = 53;
+const LOWEST_WHISTLED: i64 = 77;
 
 impl Switch {
     fn of(self, preferences: &mut Preferences) -> &mut bool {
@@ -36,12 +42,13 @@ impl Switch {
 impl App {
     pub(crate) fn can(&self, command: Command) -> bool {
         let has_notes = || self.lane().is_some_and(|lane| lane.unmuted().next().is_some());
-        let (is_linked, fl_is_free) = (self.view.project().is_some(), !self.tasks.is_running(Kind::Fl));
+        let is_linked = self.view.project().is_some();
+        let fl_is_free = !self.tasks.is_running(Kind::Fl);
         match command {
             Command::Hum => !self.tasks.is_running(Kind::Record),
             Command::Play if self.listening.recording => true,
             Command::Compact | Command::Switch(Switch::LightTheme) => true,
-            _ if self.is_taking() => false,
+            _ if self.is_take_in_progress() => false,
             Command::Switch(Switch::HumAlong) => is_linked,
             Command::Switch(Switch::Metronome) => !self.hums_along(),
             Command::Open | Command::Demo | Command::Switch(_) | Command::Sheet(_) | Command::RootTone => {
@@ -104,13 +111,15 @@ impl App {
     }
 
     pub(crate) fn icon_button(&mut self, ui: &mut Ui, command: Command) {
-        let (entry, is_on) = (command.entry(), self.is_on(command));
+        let entry = command.entry();
+        let is_on = self.is_on(command);
         self.control(ui, command, |ui| widgets::icon_button(ui, entry.icon, entry.label, is_on));
     }
 
     /// A button with the command's icon and label.
     pub(crate) fn button(&mut self, ui: &mut Ui, command: Command, size: [f32; 2]) {
-        let (entry, is_on) = (command.entry(), self.is_on(command));
+        let entry = command.entry();
+        let is_on = self.is_on(command);
         let button = Button::new((widgets::glyph(entry.icon), entry.label)).min_size(size.into());
         let button = if let Some(is_on) = is_on { button.selected(is_on) } else { button };
         self.control(ui, command, |ui| widgets::named(ui.add(button), entry.label));
@@ -162,11 +171,11 @@ impl App {
             Command::Note(command) => shown.iter().for_each(|lane| self.editor.run(command, lane)),
             Command::Tool(tool) => self.editor.tool = tool,
             Command::ChooseGrid => self.controls.focuses_grid = true,
-            Command::NewLane => self.shown = Shown::NewLane,
+            Command::NewLane => self.active_lane = ActiveLane::NewLane,
             Command::Lane(step) => {
                 let lanes = &self.view.lanes;
                 let now = lanes.iter().position(|it| Some(&it.id) == lane.as_ref()).unwrap_or(lanes.len());
-                self.shown = Shown::Lane(lanes[stepped(now, step, lanes.len())].id.clone());
+                self.active_lane = ActiveLane::Lane(lanes[stepped(now, step, lanes.len())].id.clone());
             }
             Command::Take(step) => {
                 let take = shown.map_or(0, |lane| stepped(lane.take_index, step, lane.take_count));
@@ -181,7 +190,7 @@ impl App {
             Command::Tap => {
                 change.bpm = self.taps.tap(self.context.input(|input| input.time)).map(Auto::Given)
             }
-            Command::Switch(switch) => self.prefer(|preferences| {
+            Command::Switch(switch) => self.change_preferences(|preferences| {
                 let is_on = switch.of(preferences);
                 *is_on = !*is_on;
                 let sets_beat = *is_on && matches!(switch, Switch::Metronome | Switch::HumAlong);
@@ -207,14 +216,13 @@ impl App {
         });
     }
 
-    /// In an octave that can be hummed, or whistled. Without a key it is A.
     fn sound_root(&mut self, lane: Option<&Lane>) {
         let settings = self.settings();
         let root = match settings.key {
             Some(KeyChoice::Given(key)) => key.root(),
-            _ => lane.and_then(|lane| lane.phrase.tuning.key()).map_or(9, |key| key.root()),
+            _ => lane.and_then(|lane| lane.phrase.tuning.key()).map_or(A, |key| key.root()),
         };
-        let lowest = if settings.sound == Some(Sound::Whistle) { 77 } else { 53 };
+        let lowest = if settings.sound == Some(Sound::Whistle) { LOWEST_WHISTLED } else { LOWEST_HUMMED };
         let midi = NoteNumber::saturating(lowest + (i64::from(root) - lowest).rem_euclid(12));
         self.tasks.post(PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Lead, held: true });
     }

@@ -35,7 +35,8 @@ pub(super) fn agents(ui: &mut Ui, app: &mut App) {
 }
 
 fn switches(ui: &mut Ui, app: &mut App, now: &Agents) {
-    let (mut enabled, mut read_only) = (now.enabled, now.read_only);
+    let mut enabled = now.enabled;
+    let mut read_only = now.read_only;
     ui.horizontal(|ui| {
         let enabled = ui.checkbox(&mut enabled, "Let agents in").changed().then_some(enabled);
         ui.add_space(16.0);

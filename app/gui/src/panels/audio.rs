@@ -7,7 +7,8 @@ use humroll_session::{MicrophoneState, Preferences, operations::MicrophoneCalibr
 use crate::{app::App, fields, tasks::Kind, theme::Palette, widgets::menu};
 
 pub(super) fn audio(ui: &mut Ui, app: &mut App) {
-    let (mut chosen, is_idle) = (app.preferences.clone(), !app.tasks.is_running(Kind::Calibrate));
+    let mut chosen = app.preferences.clone();
+    let is_idle = !app.tasks.is_running(Kind::Calibrate);
     ui.add_enabled_ui(is_idle, |ui| {
         Grid::new("audio").num_columns(2).min_col_width(90.0).show(ui, |ui| {
             input(ui, app, &mut chosen);
@@ -31,7 +32,7 @@ pub(super) fn audio(ui: &mut Ui, app: &mut App) {
     ui.separator();
     ui.checkbox(&mut chosen.meter, "Keep the microphone open between takes, for the meter");
     ui.checkbox(&mut chosen.backing, "Play the other lanes with the metronome (use headphones)");
-    app.prefer(|preferences| *preferences = chosen);
+    app.change_preferences(|preferences| *preferences = chosen);
 }
 
 fn input(ui: &mut Ui, app: &App, chosen: &mut Preferences) {
@@ -41,7 +42,8 @@ fn input(ui: &mut Ui, app: &App, chosen: &mut Preferences) {
     let shown = shown.or_else(|| chosen.input_device.clone()).unwrap_or_default();
     ui.label(RichText::new("Microphone").weak());
     if let Some(device) = menu(ui, "Microphone", 400.0, shown, chosen.input_device.clone(), devices) {
-        (chosen.input_device, chosen.input_channel) = (device, None);
+        chosen.input_device = device;
+        chosen.input_channel = None;
     }
     ui.end_row();
 
@@ -58,7 +60,8 @@ fn input(ui: &mut Ui, app: &App, chosen: &mut Preferences) {
 }
 
 fn delay(ui: &mut Ui, app: &mut App, chosen: &mut Preferences) {
-    let (mut milliseconds, longest) = (chosen.delay.0 * 1e3, Preferences::LONGEST_DELAY.0 * 1e3);
+    let mut milliseconds = chosen.delay.0 * 1e3;
+    let longest = Preferences::LONGEST_DELAY.0 * 1e3;
     let field = DragValue::new(&mut milliseconds).range(-longest..=longest).max_decimals(0).suffix(" ms");
     if fields::number(ui, "Delay", fields::WIDTH, field).changed() {
         chosen.delay = Seconds(milliseconds / 1e3);

@@ -6,7 +6,8 @@ use humroll_session::operations::ModelsFetch;
 use crate::{app::App, tasks::Kind, theme::Palette, widgets};
 
 pub(crate) fn chords_offer(ui: &Ui, over: Rect, app: &mut App) {
-    let Some(lane) = app.lane().cloned().filter(|_| !app.is_taking() && !app.tasks.is_running(Kind::Load))
+    let Some(lane) =
+        app.lane().cloned().filter(|_| !app.is_take_in_progress() && !app.tasks.is_running(Kind::Load))
     else {
         return;
     };

@@ -66,7 +66,7 @@ fn steps(system: OperatingSystem) -> [Step; 6] {
 
 impl Guide {
     /// What the doctor said of a step. A check that it did not reach is absent.
-    fn verdict(&self, step: &Step) -> Option<&Check> {
+    fn check_for(&self, step: &Step) -> Option<&Check> {
         let own = || self.checks.iter().filter(|check| step.checks.contains(&check.name.as_str()));
         own().find(|check| !check.ok).or_else(|| own().next())
     }
@@ -89,7 +89,7 @@ pub(super) fn guide(ui: &mut Ui, app: &mut App) {
     ui.separator();
 
     let steps = steps(ui.os());
-    let undone = steps.iter().position(|step| app.sheets.guide.verdict(step).is_none_or(|check| !check.ok));
+    let undone = steps.iter().position(|step| app.sheets.guide.check_for(step).is_none_or(|check| !check.ok));
     ScrollArea::vertical().min_scrolled_height(350.0).max_height(350.0).auto_shrink(false).show(ui, |ui| {
         for (place, step) in steps.iter().enumerate() {
             show_step(ui, app, step, place, undone == Some(place));
@@ -99,7 +99,7 @@ pub(super) fn guide(ui: &mut Ui, app: &mut App) {
     ui.horizontal(|ui| {
         if ui.button(if undone.is_none() { "Done" } else { "Skip for now" }).clicked() {
             app.sheets.open = None;
-            app.prefer(|preferences| preferences.offers_guide = false);
+            app.change_preferences(|preferences| preferences.offers_guide = false);
         }
         if let Some(fl) = app.view.project() {
             let pattern =
@@ -117,8 +117,9 @@ pub(super) fn guide(ui: &mut Ui, app: &mut App) {
 }
 
 fn show_step(ui: &mut Ui, app: &mut App, step: &Step, place: usize, is_next: bool) {
-    let (palette, verdict) = (Palette::of(ui), app.sheets.guide.verdict(step).cloned());
-    let (icon, colour, state) = match &verdict {
+    let palette = Palette::of(ui);
+    let result = app.sheets.guide.check_for(step).cloned();
+    let (icon, colour, state) = match &result {
         Some(check) if check.ok => (Icon::CircleCheck, palette.good, "done"),
         _ if is_next => (Icon::CircleArrowRight, palette.accent_ink, "next"),
         _ => (Icon::Circle, palette.muted, "to do"),
@@ -129,16 +130,16 @@ fn show_step(ui: &mut Ui, app: &mut App, step: &Step, place: usize, is_next: boo
         ui.vertical(|ui| {
             ui.spacing_mut().item_spacing.y = 3.0;
             ui.label(step.title);
-            match verdict {
+            match result {
                 Some(check) if check.ok => {
                     _ = ui.add(Label::new(RichText::new(check.detail).small().weak()).truncate())
                 }
                 _ => _ = ui.label(RichText::new(step.how).small().weak()),
             }
             // For these, the step's own words say all that the doctor would.
-            let is_news =
+            let adds_detail =
                 |check: &&Check| !["Folder", "Scripts", "Piano-roll script"].contains(&check.name.as_str());
-            let fault = app.sheets.guide.verdict(step).filter(|check| is_next && is_news(check));
+            let fault = app.sheets.guide.check_for(step).filter(|check| is_next && adds_detail(check));
             if let Some(cause) =
                 app.sheets.guide.failure.as_ref().filter(|_| place == 0).or(fault.map(|it| &it.detail))
             {

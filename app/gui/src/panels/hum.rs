@@ -22,11 +22,15 @@ use crate::{
 const RADIUS: f32 = 42.0;
 const RING_GAP: f32 = 8.0;
 const METER_FLOOR_DB: f32 = -60.0;
+/// From this share of full scale up, the ring warns of clipping.
+const NEARLY_CLIPPING: f32 = 0.98;
 
 pub(super) fn hum(ui: &mut Ui, app: &mut App) {
-    let (palette, microphone) = (Palette::of(ui), app.listening.microphone.clone());
+    let palette = Palette::of(ui);
+    let microphone = app.listening.microphone.clone();
     let status = if let MicrophoneState::Open(status) = &microphone { Some(status) } else { None };
-    let (is_recording, level) = (app.listening.recording, status.map_or(0.0, |status| status.level));
+    let is_recording = app.listening.recording;
+    let level = status.map_or(0.0, |status| status.level);
     ui.spacing_mut().item_spacing.y = 5.0;
     ui.horizontal(|ui| {
         app.control(ui, Command::Hum, |ui| {
@@ -91,7 +95,9 @@ pub(super) fn microphone_sign(ui: &mut Ui, app: &App) {
 fn button(ui: &mut Ui, is_recording: bool, level: f32, pitch: Option<Pitch>) -> Response {
     let (rect, response) =
         ui.allocate_exact_size(Vec2::splat(2.0 * (RADIUS + RING_GAP + 4.0)), Sense::click());
-    let (palette, painter, centre) = (Palette::of(ui), ui.painter(), rect.center());
+    let palette = Palette::of(ui);
+    let painter = ui.painter();
+    let centre = rect.center();
     let (label, icon, fill) =
         if is_recording { ("Stop", Icon::Square, palette.alert) } else { ("Hum", Icon::Mic, palette.accent) };
     response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), label));
@@ -118,10 +124,11 @@ fn button(ui: &mut Ui, is_recording: bool, level: f32, pitch: Option<Pitch>) -> 
         centre,
         RADIUS + RING_GAP,
         loudness,
-        if level > 0.98 { palette.alert } else { palette.curve },
+        if level > NEARLY_CLIPPING { palette.alert } else { palette.curve },
     );
     if let Some(pitch) = pitch {
-        let (gap, name) = (centre + vec2(0.0, RADIUS + RING_GAP + 1.0), NoteNumber::nearest(pitch));
+        let gap = centre + vec2(0.0, RADIUS + RING_GAP + 1.0);
+        let name = NoteNumber::nearest(pitch);
         painter.text(gap, Align2::CENTER_CENTER, name, FontId::proportional(14.0), palette.curve);
     }
     response.on_hover_cursor(CursorIcon::PointingHand)

@@ -9,15 +9,16 @@ use lucide_icons::Icon;
 
 use super::troubles;
 use crate::{
-    app::{App, Shown},
+    app::{ActiveLane, App},
     commands::Command,
-    theme::Palette,
+    theme::{Palette, ROW_HEIGHT},
     widgets::{self, named},
 };
 
 pub(crate) fn lanes(ui: &mut Ui, app: &mut App) {
-    let (view, shown) = (app.view.clone(), app.lane().cloned());
-    ui.add_enabled_ui(!app.is_taking(), |ui| {
+    let view = app.view.clone();
+    let shown = app.lane().cloned();
+    ui.add_enabled_ui(!app.is_take_in_progress(), |ui| {
         ui.allocate_ui_with_layout(
             [ui.available_width(), 32.0].into(),
             Layout::right_to_left(Align::Center),
@@ -45,12 +46,14 @@ pub(crate) fn lanes(ui: &mut Ui, app: &mut App) {
 }
 
 fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
-    let (palette, name) = (Palette::of(ui), widgets::shortened(&lane.name, 18));
+    let palette = Palette::of(ui);
+    let name = widgets::shortened(&lane.name, 18);
     let fill = if is_shown { palette.raised } else { palette.panel };
     let mut change = Settings::default();
     let frame = Frame::new().fill(fill).corner_radius(6).inner_margin(Margin::symmetric(6, 1));
     let tab = frame.show(ui, |ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 5.0);
+        ui.spacing_mut().item_spacing.x = 0.0;
+        ui.spacing_mut().button_padding.x = 5.0;
         let is_audible = app.view.is_audible(lane);
         widgets::dot(ui, palette.lane(lane).gamma_multiply(if is_audible { 1.0 } else { 0.3 }));
         let text = if is_shown { RichText::new(&name) } else { RichText::new(&name).weak() };
@@ -62,7 +65,7 @@ fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
                 .close_behavior(PopupCloseBehavior::CloseOnClickOutside);
             popup.show(|ui| details(ui, app, lane));
         } else if button.clicked() {
-            app.shown = Shown::Lane(lane.id.clone());
+            app.active_lane = ActiveLane::Lane(lane.id.clone());
         }
         troubles::mark(ui, app, lane);
         super::sync::mark(ui, app, lane);
@@ -70,7 +73,8 @@ fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
             (Command::MuteLane, lane.settings.mute, &mut change.mute),
             (Command::SoloLane, lane.settings.solo, &mut change.solo),
         ] {
-            let (entry, is_on) = (command.entry(), now == Some(true));
+            let entry = command.entry();
+            let is_on = now == Some(true);
             let switch =
                 widgets::icon_button(ui, entry.icon, &format!("{} {}", entry.label, lane.name), Some(is_on));
             *changed = switch.on_hover_text(entry.tooltip(ui)).clicked().then_some(!is_on);
@@ -88,7 +92,8 @@ fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
 }
 
 fn details(ui: &mut Ui, app: &mut App, lane: &Lane) {
-    let (mut change, typing) = (Settings::default(), ui.scope_id().with("name"));
+    let mut change = Settings::default();
+    let typing = ui.scope_id().with("name");
     let mut name: String = ui.data(|data| data.get_temp(typing)).unwrap_or_else(|| lane.name.clone());
     let field =
         named(ui.add(TextEdit::singleline(&mut name).char_limit(80).desired_width(190.0)), "Lane name");
@@ -108,7 +113,7 @@ fn details(ui: &mut Ui, app: &mut App, lane: &Lane) {
                 .size(12.0)
                 .color(Palette::of(ui).on_accent.gamma_multiply(is_it.into()));
             ui.spacing_mut().button_padding.x = 0.0;
-            let swatch = ui.add_sized([26.0, 26.0], Button::new(tick).fill(Palette::of(ui).shade(colour)));
+            let swatch = ui.add_sized([ROW_HEIGHT; 2], Button::new(tick).fill(Palette::of(ui).shade(colour)));
             change.colour =
                 named(swatch, &format!("{colour:?}")).clicked().then_some(colour).or(change.colour);
         }
@@ -116,11 +121,11 @@ fn details(ui: &mut Ui, app: &mut App, lane: &Lane) {
     if change != Settings::default() {
         app.change(change, is_typing);
     }
-    app.controls.holds_gesture = is_typing;
+    app.controls.is_typing_name = is_typing;
     ui.separator();
-    app.button(ui, Command::HearAgain, [196.0, 26.0]);
-    app.button(ui, Command::RemoveTake, [196.0, 26.0]);
-    app.button(ui, Command::RemoveLane, [196.0, 26.0]);
+    app.button(ui, Command::HearAgain, [196.0, ROW_HEIGHT]);
+    app.button(ui, Command::RemoveTake, [196.0, ROW_HEIGHT]);
+    app.button(ui, Command::RemoveLane, [196.0, ROW_HEIGHT]);
 }
 
 fn takes(ui: &mut Ui, app: &mut App, lane: &Lane) {

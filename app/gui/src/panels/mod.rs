@@ -2,9 +2,9 @@
 
 mod agents;
 mod audio;
+mod bottom_bar;
 mod chords;
 mod connect;
-mod deliver;
 mod hum;
 mod lanes;
 mod menus;
@@ -18,8 +18,8 @@ mod tools;
 mod troubles;
 mod welcome;
 
+pub(crate) use bottom_bar::{compact, send_bar, status};
 pub(crate) use chords::chords_offer;
-pub(crate) use deliver::{compact, deliver, status};
 use eframe::egui::{ScrollArea, Ui};
 pub(crate) use lanes::lanes;
 pub(crate) use menus::menus;
@@ -48,6 +48,6 @@ pub(crate) fn side(ui: &mut Ui, app: &mut App) {
     hum::hum(ui, app);
     ui.separator();
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.add_enabled_ui(!app.is_taking(), |ui| settings::settings(ui, app));
+        ui.add_enabled_ui(!app.is_take_in_progress(), |ui| settings::settings(ui, app));
     });
 }

@@ -4,23 +4,26 @@ use eframe::egui::{Align, Align2, Area, Id, Label, Layout, Rect, Ui, vec2};
 use humroll_session::{Proposal, operations::ProposalAnswer};
 
 use crate::{
-    app::{App, Shown},
-    theme::Palette,
+    app::{ActiveLane, App},
+    theme::{Palette, ROW_HEIGHT},
     widgets,
 };
 
 /// Shows the proposal for the lane on show or, failing that, the way to one for another lane.
 pub(crate) fn proposal(ui: &Ui, over: Rect, app: &mut App) {
-    let (view, shown) = (app.view.clone(), app.lane().map(|lane| lane.id.clone()));
+    let view = app.view.clone();
+    let shown = app.lane().map(|lane| lane.id.clone());
     let here = view.proposals.iter().find(|proposal| shown.as_ref() == Some(&proposal.lane));
-    let Some(proposal) = here.or(view.proposals.first()).filter(|_| !app.is_taking()) else { return };
+    let Some(proposal) = here.or(view.proposals.first()).filter(|_| !app.is_take_in_progress()) else {
+        return;
+    };
     let area = Area::new(Id::unique("proposal"))
         .pivot(Align2::CENTER_TOP)
         .fixed_pos(over.center_top() + vec2(0.0, 36.0));
     area.show(ui.ctx(), |ui| {
         widgets::card(ui, Palette::of(ui).proposed).show(ui, |ui| {
             ui.allocate_ui_with_layout(
-                vec2(520.0_f32.min(over.width() - 50.0), 26.0),
+                vec2(520.0_f32.min(over.width() - 50.0), ROW_HEIGHT),
                 Layout::right_to_left(Align::Center),
                 |ui| {
                     for (label, accept) in
@@ -31,7 +34,7 @@ pub(crate) fn proposal(ui: &Ui, over: Rect, app: &mut App) {
                         }
                     }
                     if here.is_none() && ui.button("Show its lane").clicked() {
-                        app.shown = Shown::Lane(proposal.lane.clone());
+                        app.active_lane = ActiveLane::Lane(proposal.lane.clone());
                     }
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                         ui.add(Label::new(sentence(proposal)).wrap())

@@ -11,13 +11,18 @@ use humroll_sketch::{Engine, Lane, Semitones, Settings};
 use crate::{
     app::App,
     commands::Command,
-    fields::{self, WIDTH, auto_switch, capitalised, choice, number, percentage},
+    fields::{
+        self, HALF_WIDTH, WIDTH, WIDTH_BESIDE_BOX, auto_switch, capitalised, choice, number, percentage,
+    },
+    roll::SHORTEST_TAKE,
+    theme::ROW_HEIGHT,
     widgets::{focus_menu, menu},
 };
 
 const GRIDS: &[&str] = &["off", "1/4", "1/8", "1/16", "1/32", "1/4T", "1/8T", "1/16T"];
 const SHORTEST: &[&str] = &["off", "1/32", "1/16", "1/8", "1/4"];
 const METERS: &[&str] = &["4/4", "3/4", "2/4", "5/4", "6/8", "7/8", "12/8"];
+const NAME_WIDTH: f32 = 88.0;
 
 /// What the rows show, and what the user changes in them.
 struct Form {
@@ -38,7 +43,7 @@ pub(super) fn settings(ui: &mut Ui, app: &mut App) {
     form.time(ui, app);
     form.grid(ui, std::mem::take(&mut app.controls.focuses_grid));
     form.take(ui);
-    let is_typing = std::mem::take(&mut app.controls.holds_gesture);
+    let is_typing = std::mem::take(&mut app.controls.is_typing_name);
     app.change(form.change, is_typing || ui.input(|input| input.pointer.any_down()));
 }
 
@@ -50,7 +55,7 @@ fn heading(ui: &mut Ui, title: &str) {
 fn row(ui: &mut Ui, name: &str, hint: &str, enabled: bool, field: impl FnOnce(&mut Ui, &str)) {
     ui.horizontal(|ui| {
         let label = ui.add(Label::new(name));
-        ui.add_space((88.0 - label.rect.width()).max(0.0));
+        ui.add_space((NAME_WIDTH - label.rect.width()).max(0.0));
         label.on_hover_text(hint);
         ui.add_enabled_ui(enabled, |ui| field(ui, name));
     });
@@ -58,7 +63,7 @@ fn row(ui: &mut Ui, name: &str, hint: &str, enabled: bool, field: impl FnOnce(&m
 
 fn small_button(ui: &mut Ui, text: &str, width: f32, is_on: bool) -> Response {
     ui.spacing_mut().button_padding.x = 2.0;
-    ui.add_sized([width, 26.0], Button::new(RichText::new(text).size(13.0)).selected(is_on))
+    ui.add_sized([width, ROW_HEIGHT], Button::new(RichText::new(text).size(13.0)).selected(is_on))
 }
 
 impl Form {
@@ -69,7 +74,9 @@ impl Form {
                 if button.on_hover_text("Set the range, octave and sound for this kind of part").clicked() {
                     self.change = Settings::preset(sound);
                     if !self.is_sung {
-                        (self.change.lowest, self.change.highest, self.change.transpose) = Default::default();
+                        self.change.lowest = None;
+                        self.change.highest = None;
+                        self.change.transpose = None;
                     }
                     let is_ours = |name: &String| {
                         name.starts_with("Lane ") || Sound::ALL.iter().any(|it| it.name() == name)
@@ -90,7 +97,7 @@ impl Form {
         });
         row(ui, "", "", true, |ui, _| {
             for (command, text) in [(Command::RootTone, "Hear root"), (Command::KeyFromFl, "From FL")] {
-                app.control(ui, command, |ui| small_button(ui, text, WIDTH / 2.0 - 2.0, false));
+                app.control(ui, command, |ui| small_button(ui, text, HALF_WIDTH, false));
             }
         });
         row(ui, "Transpose", "Semitones up or down", true, |ui, name| {
@@ -101,7 +108,8 @@ impl Form {
     fn time(&mut self, ui: &mut Ui, app: &mut App) {
         let Self { lane, now, change, is_sung } = self;
         let placement = lane.as_ref().map(|lane| lane.phrase.placement.clone()).unwrap_or_default();
-        let (setting, fl_tempo) = (now.bpm.unwrap_or_default(), app.view.project().map(|fl| fl.tempo));
+        let setting = now.bpm.unwrap_or_default();
+        let fl_tempo = app.view.project().map(|fl| fl.tempo);
         let expected = now.project_bpm.filter(|_| lane.is_none());
         let bpm = setting.given().or(expected).unwrap_or(placement.bpm());
         let timing = match now.timing.unwrap_or_default() {
@@ -129,7 +137,8 @@ impl Form {
                 let button = ui
                     .add_enabled_ui(tempo.is_some(), |ui| small_button(ui, name, width, tempo == Some(bpm)));
                 if button.inner.on_hover_text(hint).clicked() {
-                    (change.bpm, change.timing) = (tempo.map(Auto::Given), Some(timing));
+                    change.bpm = tempo.map(Auto::Given);
+                    change.timing = Some(timing);
                 }
             }
         });
@@ -144,7 +153,8 @@ impl Form {
                 // In FL, notes keep their timing only at FL's tempo. To fit, they need the singer's own.
                 let bpm =
                     if timing == Timing::Keep { fl_tempo.map(Auto::Given) } else { Some(Auto::Inferred) };
-                (change.bpm, change.timing) = (bpm, Some(timing));
+                change.bpm = bpm;
+                change.timing = Some(timing);
             }
         });
         row(ui, "Signature", "The time signature", *is_sung, |ui, name| {
@@ -202,8 +212,8 @@ impl Form {
             recording(ui, lane, now, change);
         }
         row(ui, "", "", true, |ui, _| {
-            let (mut bends, hint) =
-                (now.bends == Some(true), "On the wheel in a .mid, and as fine pitch in FL Studio");
+            let mut bends = now.bends == Some(true);
+            let hint = "On the wheel in a .mid, and as fine pitch in FL Studio";
             change.bends =
                 ui.checkbox(&mut bends, "Pitch bends").on_hover_text(hint).changed().then_some(bends);
         });
@@ -212,7 +222,8 @@ impl Form {
 
 /// The rows that need a recording to be there already.
 fn recording(ui: &mut Ui, lane: &Lane, now: &Settings, change: &mut Settings) {
-    let (phrase, has_chords) = (&lane.phrase, lane.phrase.engine == "basic-pitch");
+    let phrase = &lane.phrase;
+    let has_chords = lane.phrase.engine == "basic-pitch";
     row(ui, "Bar 1", "When the first bar starts in the take", true, |ui, name| {
         change.bar_one = bar_one(ui, name, now.bar_one.unwrap_or_default(), &phrase.placement);
     });
@@ -229,17 +240,19 @@ fn recording(ui: &mut Ui, lane: &Lane, now: &Settings, change: &mut Settings) {
     }
     row(ui, "Trim", "The part of the take that is used", true, |ui, _| {
         let length = phrase.analysis.as_ref().map_or(0.0, |analysis| analysis.duration().0);
-        let (start, end) = (now.trim_start.unwrap_or_default().0, now.trim_end.map_or(length, |end| end.0));
+        let start = now.trim_start.unwrap_or_default().0;
+        let end = now.trim_end.map_or(length, |end| end.0);
         let mut seconds = |name, mut time: f64, range| {
             let field = DragValue::new(&mut time)
                 .range(range)
                 .clamp_existing_to_range(false)
                 .speed(0.01)
                 .fixed_decimals(2);
-            number(ui, name, WIDTH / 2.0 - 2.0, field.suffix(" s")).changed().then_some(Seconds(time))
+            number(ui, name, HALF_WIDTH, field.suffix(" s")).changed().then_some(Seconds(time))
         };
-        change.trim_start = seconds("Trim start", start, 0.0..=(end - 0.1).max(0.0));
-        change.trim_end = seconds("Trim end", end, start + 0.1..=length.max(start + 0.1));
+        change.trim_start = seconds("Trim start", start, 0.0..=(end - SHORTEST_TAKE.0).max(0.0));
+        change.trim_end =
+            seconds("Trim end", end, start + SHORTEST_TAKE.0..=length.max(start + SHORTEST_TAKE.0));
     });
     row(ui, "Hears", "One voice, with pYIN, or chords, with Basic Pitch", true, |ui, name| {
         change.engine = engine(ui, name, now.engine.unwrap_or_default(), has_chords);
@@ -258,7 +271,7 @@ fn tempo(ui: &mut Ui, name: &str, setting: Auto<Bpm>, mut bpm: Bpm) -> Option<Au
     let field =
         DragValue::new(&mut bpm.0).range(Bpm::MIN.0..=Bpm::MAX.0).speed(0.25).max_decimals(3).suffix(" BPM");
     let field = field.custom_formatter(|bpm, _| ((bpm * 1000.0).round() / 1000.0).to_string());
-    let typed = number(ui, name, WIDTH - 58.0, field).changed().then_some(Auto::Given(bpm));
+    let typed = number(ui, name, WIDTH_BESIDE_BOX, field).changed().then_some(Auto::Given(bpm));
     auto_switch(ui, name, setting, bpm).or(typed)
 }
 
@@ -277,7 +290,8 @@ fn engine(ui: &mut Ui, label: &str, now: Engine, has_chords: bool) -> Option<Eng
 fn bar_one(ui: &mut Ui, name: &str, setting: Auto<Seconds>, placement: &Placement) -> Option<Auto<Seconds>> {
     let mut time = setting.given().unwrap_or(placement.bar_one());
     let field = DragValue::new(&mut time.0).speed(0.005).fixed_decimals(3).suffix(" s");
-    let typed = number(ui, name, WIDTH - 58.0, field).changed().then(|| Seconds::checked(time.0)).flatten();
+    let typed =
+        number(ui, name, WIDTH_BESIDE_BOX, field).changed().then(|| Seconds::checked(time.0)).flatten();
     auto_switch(ui, name, setting, time).or(typed.map(Auto::Given))
 }
 

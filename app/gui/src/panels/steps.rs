@@ -1,4 +1,4 @@
-//! The panel of a lane's scripted steps, with their knobs, and of what a program holds still.
+//! The panel of a lane's scripted steps, with their knobs, and of what a program has paused or pinned.
 
 use eframe::egui::{
     Align, DragValue, Frame, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui,
@@ -14,9 +14,9 @@ use serde_json::Value;
 use crate::{
     app::App,
     fields::{capitalised, number},
-    panel_state::Turn,
+    panel_state::KnobChange,
     tasks::Kind,
-    theme::Palette,
+    theme::{Palette, ROW_HEIGHT},
     widgets::{self, icon_button, named, shortened},
 };
 
@@ -31,33 +31,36 @@ impl App {
         self.tasks.submit(Kind::Step, LaneSteps { lane: Some(lane.id.clone()), change, gesture }, |_, _| {})
     }
 
-    fn turn(&mut self, lane: &Lane, knob: (String, String), value: Value) {
+    fn set_knob(&mut self, lane: &Lane, knob: (String, String), value: Value) {
         // If the last change has not started yet, it need not.
-        let overtaken = self.steps.turned.take().filter(|turn| turn.knob == knob && turn.gesture.is_some());
-        let gesture = overtaken.inspect(|turn| turn.job.cancel()).and_then(|turn| turn.gesture);
+        let superseded =
+            self.steps.last_change.take().filter(|last| last.knob == knob && last.gesture.is_some());
+        let gesture = superseded.inspect(|last| last.job.cancel()).and_then(|last| last.gesture);
         let gesture = gesture.or_else(|| Some(self.tasks.new_gesture()));
         let change = StepChange::Set { node: knob.0.clone(), member: knob.1.clone(), value: value.clone() };
-        self.steps.turned =
-            Some(Turn { knob, value, job: self.change_steps(lane, change, gesture), gesture });
+        self.steps.last_change =
+            Some(KnobChange { knob, value, job: self.change_steps(lane, change, gesture), gesture });
     }
 }
 
 pub(crate) fn steps(ui: &mut Ui, app: &mut App) {
-    let (Some(lane), view) = (app.lane().cloned(), app.view.clone()) else { return };
+    let Some(lane) = app.lane().cloned() else { return };
+    let view = app.view.clone();
     ui.spacing_mut().item_spacing = [4.0, 5.0].into();
     let offered = view.steps_on_offer.iter().map(|script| script.declaration());
     let offered = offered.map(|kernel| (Some(&kernel.id), shortened(&kernel.title, 32)));
-    let (width, invitation) = (ui.available_width() - 8.0, "Add a step".to_owned());
+    let width = ui.available_width() - 8.0;
+    let invitation = "Add a step".to_owned();
     if let Some(Some(kernel)) = widgets::menu(ui, "Add a step", width, invitation, None, offered) {
         app.change_steps(&lane, StepChange::Add(kernel.clone()), None);
     }
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.set_max_width(width);
-        if view.is_paused && hold(ui, "A program has paused the notes.", "Resume") {
+        if view.is_paused && freeze_notice(ui, "A program has paused the notes.", "Resume") {
             app.tasks.post(Pause { paused: false });
         }
         let pinned = || format!("A program has pinned {}.", shortened(&view.pinned.join(", "), 60));
-        if !view.pinned.is_empty() && hold(ui, &pinned(), "Unpin") {
+        if !view.pinned.is_empty() && freeze_notice(ui, &pinned(), "Unpin") {
             app.tasks.post(Unpin::default());
         }
         if lane.steps.is_empty() {
@@ -71,12 +74,12 @@ pub(crate) fn steps(ui: &mut Ui, app: &mut App) {
         }
     });
     if !ui.input(|input| input.pointer.any_down()) {
-        app.steps.turned.iter_mut().for_each(|turn| turn.gesture = None);
+        app.steps.last_change.iter_mut().for_each(|last| last.gesture = None);
     }
 }
 
-/// Says what a program holds still. Returns whether the user ends that.
-fn hold(ui: &mut Ui, what: &str, remedy: &str) -> bool {
+/// Says what a program has paused or pinned. Returns whether the user ends that.
+fn freeze_notice(ui: &mut Ui, what: &str, remedy: &str) -> bool {
     ui.colored_label(Palette::of(ui).accent_ink, what);
     ui.button(remedy).clicked()
 }
@@ -122,13 +125,16 @@ fn card(ui: &mut Ui, app: &mut App, lane: &Lane, place: usize) {
     fault.iter().for_each(|fault| _ = ui.label(RichText::new(fault).small().color(Palette::of(ui).alert)));
     for param in kernel.params.iter().filter(|_| !bypass) {
         let knob = (node.clone(), param.name.clone());
-        let on_its_way =
-            app.steps.turned.as_ref().filter(|turn| turn.knob == knob && app.tasks.is_running(Kind::Step));
-        let now = on_its_way.map_or(&values[&param.name], |turn| &turn.value);
+        let pending = app
+            .steps
+            .last_change
+            .as_ref()
+            .filter(|last| last.knob == knob && app.tasks.is_running(Kind::Step));
+        let now = pending.map_or(&values[&param.name], |last| &last.value);
         if let Some(value) =
             row(ui, param, &format!("{node} {}", param.name), now).filter(|value| value != now)
         {
-            app.turn(lane, knob, value);
+            app.set_knob(lane, knob, value);
         }
     }
 }
@@ -136,7 +142,7 @@ fn card(ui: &mut Ui, app: &mut App, lane: &Lane, place: usize) {
 fn row(ui: &mut Ui, param: &Param, name: &str, now: &Value) -> Option<Value> {
     let field = |ui: &mut Ui| {
         let label = Label::new(capitalised(&param.name.replace('_', " "))).truncate();
-        let label = ui.allocate_ui([NAME_WIDTH, 26.0].into(), |ui| ui.add(label)).inner;
+        let label = ui.allocate_ui([NAME_WIDTH, ROW_HEIGHT].into(), |ui| ui.add(label)).inner;
         ui.add_space((NAME_WIDTH - label.rect.width()).max(0.0));
         if !param.about.is_empty() {
             label.on_hover_text(shortened(&param.about, 300));
@@ -158,7 +164,10 @@ fn row(ui: &mut Ui, param: &Param, name: &str, now: &Value) -> Option<Value> {
 }
 
 fn slider(ui: &mut Ui, param: &Param, name: &str, mut value: f64) -> Option<Value> {
-    let (min, max, is_whole) = (param.min?, param.max?, !param.value.is_f64());
+    let min = param.min?;
+    let max = param.max?;
+    let is_whole = !param.value.is_f64();
+    // Enough decimals for about three significant digits of the range.
     let decimals = if is_whole { 0 } else { (2.5 - (max - min).log10()).clamp(1.0, 9.0) as usize };
     ui.spacing_mut().slider_width = FIELD_WIDTH - NUMBER_WIDTH - 4.0;
     let mut slid = value;

@@ -19,7 +19,8 @@ pub(crate) fn tools(ui: &mut Ui, app: &mut App) {
         blend(ui, app);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             app.icon_button(ui, Command::Note(NoteCommand::Fit));
-            let (now, options) = (app.editor.snap, Snap::all().map(|snap| (snap, snap.name())));
+            let now = app.editor.snap;
+            let options = Snap::all().map(|snap| (snap, snap.name()));
             let shown = format!("{} {}", char::from(Icon::Magnet), now.name());
             app.editor.snap = widgets::menu(ui, "Snap", 120.0, shown, now, options).unwrap_or(now);
             ui.add_space(6.0);
@@ -39,7 +40,8 @@ pub(super) fn play(ui: &mut Ui, app: &mut App) {
 fn blend(ui: &mut Ui, app: &mut App) {
     let has_voice = app.lane().is_some_and(|lane| lane.recording.is_some());
     ui.add_enabled_ui(has_voice, |ui| {
-        (ui.spacing_mut().slider_width, ui.spacing_mut().item_spacing.x) = (54.0, 4.0);
+        ui.spacing_mut().slider_width = 54.0;
+        ui.spacing_mut().item_spacing.x = 4.0;
         let mut blend = app.preferences.blend.get();
         ui.label(RichText::new("Voice").small().weak());
         let slider =
@@ -47,7 +49,7 @@ fn blend(ui: &mut Ui, app: &mut App) {
         ui.label(RichText::new("Notes").small().weak());
         let slider = widgets::named(slider, "Blend").on_hover_text("Hear the recording, the notes, or both");
         if let (true, Ok(blend)) = (slider.changed(), blend.try_into()) {
-            app.prefer(|preferences| preferences.blend = blend);
+            app.change_preferences(|preferences| preferences.blend = blend);
         }
     });
 }

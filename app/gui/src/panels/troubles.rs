@@ -6,7 +6,7 @@ use humroll_sketch::{Cause, Lane};
 use lucide_icons::Icon;
 
 use crate::{
-    app::{App, Shown},
+    app::{ActiveLane, App},
     commands::Command,
     tasks::Kind,
     theme::Palette,
@@ -32,7 +32,7 @@ pub(super) fn mark(ui: &mut Ui, app: &mut App, lane: &Lane) {
     let button =
         named(ui.add(Button::new(sign).frame_when_inactive(false)), &format!("Trouble in {}", lane.name));
     if button.on_hover_text(shortened(&first.message, LONGEST_MESSAGE)).clicked() {
-        app.shown = Shown::Lane(lane.id.clone());
+        app.active_lane = ActiveLane::Lane(lane.id.clone());
     }
 }
 
@@ -40,8 +40,8 @@ pub(super) fn remedies(ui: &mut Ui, app: &mut App, lane: &Lane) {
     // The offer of the download speaks of missing chords, until it is turned down.
     let offered =
         lane.phrase.why_no_chords.as_ref().filter(|_| app.declined_chords.as_ref() != Some(&lane.id));
-    let is_untold = |trouble: &&Cause| offered.is_none_or(|cause| cause.code != trouble.code);
-    for (place, trouble) in lane.troubles.iter().filter(is_untold).take(MOST_SHOWN).enumerate() {
+    let is_unexplained = |trouble: &&Cause| offered.is_none_or(|cause| cause.code != trouble.code);
+    for (place, trouble) in lane.troubles.iter().filter(is_unexplained).take(MOST_SHOWN).enumerate() {
         ui.push_id(place, |ui| row(ui, app, trouble));
     }
 }

@@ -3,14 +3,21 @@
 use eframe::egui::{Align, Align2, Button, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
 use humroll_session::MicrophoneState;
 
-use crate::{app::App, commands::Command, panel_state::Sheet, theme::Palette, widgets};
+use crate::{
+    app::App,
+    commands::Command,
+    panel_state::Sheet,
+    theme::{Palette, ROW_HEIGHT},
+    widgets,
+};
 
 const RECENT_SHOWN: usize = 4;
 
 pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
-    let (is_first, is_roomy) = (app.view.lanes.is_empty(), app.full_size.is_none());
-    let listed = if is_first && is_roomy { app.recent.len().min(RECENT_SHOWN) } else { 0 };
-    if is_first && is_roomy && app.preferences.offers_guide && matches!(app.view.fl, Some(Err(_))) {
+    let is_first = app.view.lanes.is_empty();
+    let is_full_size = app.full_size.is_none();
+    let listed = if is_first && is_full_size { app.recent.len().min(RECENT_SHOWN) } else { 0 };
+    if is_first && is_full_size && app.preferences.offers_guide && matches!(app.view.fl, Some(Err(_))) {
         offer_guide(ui, app);
     }
     let height = if listed == 0 { 250.0 } else { 300.0 + 30.0 * listed as f32 };
@@ -20,7 +27,7 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
         let pitch =
             if let MicrophoneState::Open(status) = &app.listening.microphone { status.pitch } else { None };
         if !app.trace.show(ui, rect, pitch) {
-            emblem(ui, rect);
+            illustration(ui, rect);
         }
         ui.heading(if is_first {
             "Hum a tune, or drop an audio file here"
@@ -29,7 +36,7 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
         });
         let hint = "A \"dum\" or \"doo\" on each note comes out cleaner than a closed-mouth hum.";
         ui.label(RichText::new(hint).weak());
-        if !is_roomy {
+        if !is_full_size {
             return;
         }
         ui.add_space(12.0);
@@ -58,13 +65,13 @@ pub(super) fn recent(ui: &mut Ui, app: &mut App, most: usize) {
 fn offer_guide(ui: &mut Ui, app: &mut App) {
     widgets::bar(ui, 8).fill(Palette::of(ui).row_in_key).show(ui, |ui| {
         ui.allocate_ui_with_layout(
-            vec2(ui.available_width(), 26.0),
+            vec2(ui.available_width(), ROW_HEIGHT),
             Layout::left_to_right(Align::Center),
             |ui| {
                 ui.label("Connect FL Studio once, to send notes straight to its piano roll.");
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     if ui.button("Skip").clicked() {
-                        app.prefer(|preferences| preferences.offers_guide = false);
+                        app.change_preferences(|preferences| preferences.offers_guide = false);
                     }
                     app.control(ui, Command::Sheet(Sheet::Connect), |ui| ui.button("Guide me"));
                 });
@@ -74,7 +81,7 @@ fn offer_guide(ui: &mut Ui, app: &mut App) {
 }
 
 /// A wavering curve under three notes: what is about to happen.
-fn emblem(ui: &Ui, rect: Rect) {
+fn illustration(ui: &Ui, rect: Rect) {
     const NOTES: [(f32, f32, f32); 3] = [(0.0, 62.0, 62.0), (72.0, 124.0, 18.0), (134.0, 220.0, 40.0)];
     let height_at = |x: f32| {
         let glide = |edge: f32| 1.0 / (1.0 + ((edge - x) / 3.0).exp());
@@ -92,8 +99,8 @@ fn emblem(ui: &Ui, rect: Rect) {
 
 pub(crate) fn drop_hint(ui: &Ui, area: Rect) {
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
-        let (fill, edge) =
-            (Palette::of(ui).canvas.gamma_multiply(0.92), Stroke::new(2.0, Palette::of(ui).accent));
+        let fill = Palette::of(ui).canvas.gamma_multiply(0.92);
+        let edge = Stroke::new(2.0, Palette::of(ui).accent);
         ui.painter().rect(area.shrink(12.0), 12.0, fill, edge, StrokeKind::Inside);
         let font = FontId::proportional(24.0);
         ui.painter().text(

@@ -11,6 +11,12 @@ use super::surface::Surface;
 /// Lines closer than this, in points, are left out.
 const CLOSEST_LINES: f32 = 7.0;
 const CLOSEST_LABELS: f32 = 44.0;
+/// The share of the height that the loudest peak reaches on either side of the middle.
+const WAVEFORM_REACH: f32 = 0.42;
+/// A quieter take is not magnified further, or its noise would look like sound.
+const QUIETEST_PEAK: f32 = 0.02;
+/// In semitones from one frame to the next. The curve breaks there, as the voice was never in between.
+const LEAP: f32 = 4.0;
 
 impl Surface {
     /// Rows in the key are lighter. Without a key, those of the white keys are.
@@ -63,7 +69,7 @@ impl Surface {
         placement: &Placement,
         loudest: f32,
     ) {
-        let scale = 0.42 * self.rect.height() / loudest.max(0.02);
+        let scale = WAVEFORM_REACH * self.rect.height() / loudest.max(QUIETEST_PEAK);
         let take = Rangef::new(
             self.x_from_beats(placement.beats(FRAME_PERIOD * 0.0)),
             self.x_from_beats(placement.beats(FRAME_PERIOD * frames.len() as f64)),
@@ -72,7 +78,8 @@ impl Surface {
         // No narrower than a frame, so that zooming in gives slopes rather than stairs.
         let column = self.width_of(placement.bpm().beats(FRAME_PERIOD)).max(1.0);
         let first = take.min + ((shown.min - take.min) / column).floor() * column;
-        let (mut mesh, colour) = (Mesh::default(), self.palette.curve.gamma_multiply(0.09));
+        let mut mesh = Mesh::default();
+        let colour = self.palette.curve.gamma_multiply(0.09);
         for index in 0..(shown.span() / column + 2.0) as u32 {
             let x = first + index as f32 * column;
             let under = self.frames_between(x - 0.1 * column, x + column, placement, frames.len());
@@ -103,8 +110,8 @@ impl Surface {
         let mut last = Pitch(0.0);
         for index in shown.clone().step_by(stride).chain([usize::MAX]) {
             let pitch = frames.get(index).and_then(|frame| frame.pitch);
-            // A leap is a new stroke: the voice was never in between.
-            if pitch.is_none_or(|pitch| (pitch.0 - last.0).abs() > 4.0) && !run.is_empty() {
+
+            if pitch.is_none_or(|pitch| (pitch.0 - last.0).abs() > LEAP) && !run.is_empty() {
                 painter.line(std::mem::take(&mut run), Stroke::new(width, self.palette.curve));
             }
             if let Some(pitch) = pitch {
@@ -143,7 +150,8 @@ impl Surface {
         }
 
         painter.rect_filled(self.whole.with_max_y(self.rect.top()), 0.0, self.palette.panel);
-        let (ruler, painter) = (self.ruler(), painter.with_clip_rect(self.ruler()));
+        let ruler = self.ruler();
+        let painter = painter.with_clip_rect(self.ruler());
         let every = ((CLOSEST_LABELS / self.width_of(step)).ceil() as u32).next_power_of_two();
         for (count, x) in self.multiples(step * f64::from(every)) {
             painter.vline(x, ruler.center().y..=ruler.bottom(), Stroke::new(1.0, self.palette.muted));

@@ -4,10 +4,10 @@ use eframe::egui::Pos2;
 use humroll_score::{Beats, Note};
 use humroll_sketch::{NoteChange, NoteEdits};
 
-use super::{handle::Handle, held::Held, reshape, shown::ShownNote};
+use super::{edits, handle::Handle, note_drag::NoteDrag, shown::ShownNote};
 
 pub(super) enum Drag {
-    Notes(Held),
+    Notes(NoteDrag),
     /// The notes swept so far, in that order.
     Erase(Vec<ShownNote>),
     Mute(Vec<ShownNote>),
@@ -38,11 +38,11 @@ impl Drag {
     pub(super) fn edits(&self) -> NoteEdits {
         match self {
             Self::Notes(held) => held.edits(),
-            Self::Erase(swept) => reshape::deleting(swept),
-            Self::Mute(swept) => reshape::muting(swept),
-            Self::Paint(notes) => reshape::adding(notes.iter().copied()),
+            Self::Erase(swept) => edits::deleting(swept),
+            Self::Mute(swept) => edits::muting(swept),
+            Self::Paint(notes) => edits::adding(notes.iter().copied()),
             Self::Slice { pieces: changes, .. } | Self::Velocity(changes) => {
-                reshape::changing(changes.iter().copied())
+                edits::changing(changes.iter().copied())
             }
             _ => NoteEdits::default(),
         }

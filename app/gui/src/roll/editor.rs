@@ -9,9 +9,9 @@ use humroll_sketch::{Lane, NoteEdits, NoteId, Settings};
 
 use super::{
     drag::Drag,
-    framing::Framing,
+    scroll_zoom::ScrollZoom,
     shown::{ShownNote, applied},
-    snap::{Lines, Snap},
+    snap::{Snap, SnapGrid},
     surface::Surface,
     tool::Tool,
 };
@@ -27,10 +27,10 @@ pub(crate) struct Scene<'a> {
 }
 
 pub(crate) enum Request {
-    /// Edits that follow each other with the same `run` are one step of the history.
+    /// Edits that follow each other with the same `undo_group` are one step of the history.
     Edit {
         edits: NoteEdits,
-        run: Option<u64>,
+        undo_group: Option<u64>,
     },
     Set(Box<Settings>),
     Sound(Note),
@@ -47,9 +47,9 @@ pub(crate) struct Editor {
     /// Where playing starts, and notes are pasted.
     pub(crate) cursor: Option<Beats>,
     pub(crate) looped: Option<Range<Beats>>,
-    pub(super) framing: Framing,
+    pub(super) scroll_zoom: ScrollZoom,
     /// The snap at the last frame's zoom.
-    pub(super) lines: Lines,
+    pub(super) grid: SnapGrid,
     pub(crate) selected: HashSet<NoteId>,
     pub(super) drag: Option<Drag>,
     pub(super) clipboard: Vec<Note>,
@@ -57,10 +57,11 @@ pub(crate) struct Editor {
     pub(super) last_length: Option<Beats>,
     pub(super) shows_properties: bool,
     pub(super) properties_at: Option<Pos2>,
-    /// The number of the present run of edits, and the time of its last.
-    run: (u64, Option<f64>),
+    /// The number of the latest group of edits that are undone together.
+    undo_group: u64,
+    last_edit_time: Option<f64>,
     /// Edits that the session has not yet applied.
-    on_the_way: Vec<NoteEdits>,
+    pending: Vec<NoteEdits>,
     requests: Vec<Request>,
     /// The number of the last proposal that was brought into view.
     shown_proposal: Option<usize>,
@@ -69,8 +70,8 @@ pub(crate) struct Editor {
 
 impl Editor {
     /// Called when the session has caught up with every edit.
-    pub(crate) fn settle(&mut self) {
-        self.on_the_way.clear();
+    pub(crate) fn clear_pending(&mut self) {
+        self.pending.clear();
     }
 
     pub(crate) fn select_added(&mut self, added: Vec<NoteId>) {
@@ -84,18 +85,20 @@ impl Editor {
     }
 
     pub(crate) fn refit(&mut self) {
-        self.framing.refit();
+        self.scroll_zoom.refit();
     }
 
     pub(crate) fn forget_sketch(&mut self) {
-        (self.cursor, self.looped, self.framing) = Default::default();
+        self.cursor = None;
+        self.looped = None;
+        self.scroll_zoom = ScrollZoom::default();
     }
 
     pub(super) fn keep_in_view(&mut self, scene: &Scene<'_>, surface: &Surface) {
         if let Some(proposal) = scene.proposal.filter(|proposal| self.shown_proposal != Some(proposal.number))
         {
             self.shown_proposal = Some(proposal.number);
-            self.framing.widen_for(&proposal.edits.add);
+            self.scroll_zoom.widen_for(&proposal.edits.add);
         }
         // The page turns as the playhead leaves it, and not once the user has looked elsewhere.
         let is_in_view = |position| (0.0..1.0).contains(&surface.viewport.x_from_beats(position));
@@ -103,12 +106,12 @@ impl Editor {
         if let Some(playhead) =
             scene.playhead.filter(|&it| was_in_view && !is_in_view(it) && self.drag.is_none())
         {
-            self.framing.reveal_time(playhead);
+            self.scroll_zoom.reveal_time(playhead);
         }
     }
 
     pub(super) fn notes(&self, lane: &Lane) -> Vec<ShownNote> {
-        self.on_the_way.iter().fold(ShownNote::all_of(lane), applied)
+        self.pending.iter().fold(ShownNote::all_of(lane), applied)
     }
 
     pub(super) fn drawn_length(&self) -> Beats {
@@ -119,11 +122,11 @@ impl Editor {
         shown.id.is_some_and(|id| self.selected.contains(&id))
     }
 
-    pub(super) fn chosen(&self, notes: &[ShownNote]) -> Vec<ShownNote> {
+    pub(super) fn selection(&self, notes: &[ShownNote]) -> Vec<ShownNote> {
         notes.iter().filter(|shown| self.is_selected(shown)).copied().collect()
     }
 
-    pub(super) fn ask(&mut self, request: Request) {
+    pub(super) fn request(&mut self, request: Request) {
         self.requests.push(request);
     }
 
@@ -131,11 +134,13 @@ impl Editor {
     pub(super) fn commit(&mut self, edits: NoteEdits, time: Option<f64>) {
         const PAUSE_SECONDS: f64 = 0.8;
         if edits != NoteEdits::default() {
-            let goes_on = time.zip(self.run.1).is_some_and(|(time, last)| time - last < PAUSE_SECONDS);
-            self.run = (self.run.0 + u64::from(!goes_on), time);
+            let goes_on =
+                time.zip(self.last_edit_time).is_some_and(|(time, last)| time - last < PAUSE_SECONDS);
+            self.undo_group += u64::from(!goes_on);
+            self.last_edit_time = time;
             edits.delete.iter().for_each(|id| _ = self.selected.remove(id));
-            self.on_the_way.push(edits.clone());
-            self.ask(Request::Edit { edits, run: time.map(|_| self.run.0) });
+            self.pending.push(edits.clone());
+            self.request(Request::Edit { edits, undo_group: time.map(|_| self.undo_group) });
         }
     }
 }

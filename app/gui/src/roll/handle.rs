@@ -9,9 +9,12 @@ use super::{pointer::Pointer, surface::Surface};
 
 const FLAG_WIDTH: f32 = 18.0;
 const GRIP_WIDTH: f32 = 8.0;
+/// A handle can be grabbed from this many points beside it.
+const GRAB_MARGIN: f32 = 3.0;
 /// Within this many points, the flag goes to the start of a note as it was sung.
-const MAGNET: f32 = 7.0;
-const SHORTEST_TAKE: Seconds = Seconds(0.1);
+const SNAP_DISTANCE: f32 = 7.0;
+/// Trimming leaves at least this much.
+pub(crate) const SHORTEST_TAKE: Seconds = Seconds(0.1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Handle {
@@ -40,7 +43,8 @@ impl Handle {
 
     /// An end of the take that is out of view waits at the edge.
     pub(super) fn rect(self, position: Beats, surface: &Surface) -> Rect {
-        let (x, strip) = (surface.x_from_beats(position), surface.take_strip());
+        let x = surface.x_from_beats(position);
+        let strip = surface.take_strip();
         let grip = |left: f32| {
             let left = left.clamp(strip.left(), (strip.right() - GRIP_WIDTH).max(strip.left()));
             Rect::from_x_y_ranges(left..=left + GRIP_WIDTH, strip.y_range())
@@ -56,26 +60,28 @@ impl Handle {
     pub(super) fn under(pointer: &Pointer<'_>) -> Option<(Self, Beats)> {
         Self::ALL.into_iter().find_map(|handle| {
             let position = handle.position(pointer.lane)?;
-            let rect = handle.rect(position, pointer.surface).expand2(vec2(3.0, 0.0));
+            let rect = handle.rect(position, pointer.surface).expand2(vec2(GRAB_MARGIN, 0.0));
             (rect.height() > 0.0 && rect.contains(pointer.at)).then_some((handle, position))
         })
     }
 
     /// Where the pointer has taken it.
     pub(super) fn follow(self, pointer: &Pointer<'_>) -> Beats {
-        let (&Pointer { surface, lane, .. }, placement) = (pointer, &pointer.lane.shown().placement);
-        let (Some(now), Some([_, used])) = (self.position(lane), take_spans(lane)) else { return Beats(0.0) };
+        let &Pointer { surface, lane, .. } = pointer;
+        let placement = &pointer.lane.shown().placement;
+        let Some(now) = self.position(lane) else { return Beats(0.0) };
+        let Some([_, used]) = take_spans(lane) else { return Beats(0.0) };
         let rect = self.rect(now, surface);
-        if rect.x_range().expand(3.0).contains(pointer.at.x) && self != Self::BarOne {
+        if rect.x_range().expand(GRAB_MARGIN).contains(pointer.at.x) && self != Self::BarOne {
             return now;
         }
         let x = pointer.at.x - if self == Self::BarOne { FLAG_WIDTH / 2.0 } else { 0.0 };
         let onsets = lane.phrase.notes.iter().filter_map(|note| Some(note.origin?.onset));
-        let magnets = onsets.chain([used.start]).map(|time| placement.beats(time)).chain([now]);
+        let targets = onsets.chain([used.start]).map(|time| placement.beats(time)).chain([now]);
         let distance = |position: &Beats| (surface.x_from_beats(*position) - x).abs();
-        let nearest = magnets.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let nearest = targets.min_by(|a, b| distance(a).total_cmp(&distance(b)));
         nearest
-            .filter(|it| distance(it) <= MAGNET && !pointer.modifiers.alt)
+            .filter(|it| distance(it) <= SNAP_DISTANCE && !pointer.modifiers.alt)
             .unwrap_or(surface.beats_from_x(x))
     }
 

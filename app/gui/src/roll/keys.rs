@@ -5,12 +5,13 @@ use humroll_sketch::{Lane, NoteEdits};
 
 use super::{
     editor::{Editor, Request},
-    held::{Grip, within_bounds},
-    reshape::{self, DRAWN_VELOCITY, adding, changing, each, moved},
+    edits::{self, DRAWN_VELOCITY, adding, changing, each, moved},
+    note_drag::{Grip, within_bounds},
     shown::{Mark, ShownNote},
 };
 
 const VELOCITY_STEP: f32 = 0.05;
+const MIDDLE_C: i64 = 60;
 const ZOOM_STEP: f32 = 1.5;
 
 /// Those that need no selection act, without one, on every note, as in FL Studio.
@@ -62,7 +63,7 @@ impl Editor {
     pub(crate) fn run(&mut self, command: NoteCommand, lane: &Lane) {
         let mut all = self.notes(lane);
         all.sort_by(|a, b| a.note.start.0.total_cmp(&b.note.start.0));
-        let selected = self.chosen(&all);
+        let selected = self.selection(&all);
         match command {
             NoteCommand::SelectAll => self.selected = all.iter().filter_map(|shown| shown.id).collect(),
             NoteCommand::Deselect if self.shows_properties => self.shows_properties = false,
@@ -74,8 +75,8 @@ impl Editor {
             NoteCommand::Properties => self.shows_properties = true,
             NoteCommand::Rewind => {
                 self.cursor = None;
-                self.framing.reveal_time(self.looped.clone().unwrap_or(lane.bars()).start);
-                self.ask(Request::Seek);
+                self.scroll_zoom.reveal_time(self.looped.clone().unwrap_or(lane.bars()).start);
+                self.request(Request::Seek);
             }
             NoteCommand::LoopSelection => {
                 let end = selected.iter().map(|shown| shown.note.end()).reduce(Beats::max);
@@ -87,16 +88,17 @@ impl Editor {
             }
             NoteCommand::Fit => self.refit(),
             NoteCommand::Zoom(step) => {
-                self.framing.zoom(ZOOM_STEP.powi(step.into()), selected.first().map(|it| it.note.start))
+                self.scroll_zoom.zoom(ZOOM_STEP.powi(step.into()), selected.first().map(|it| it.note.start))
             }
             _ => {
                 let edits =
                     self.edits_for(command, if selected.is_empty() { &all } else { &selected }, &all, lane);
-                let lead = edits.change.first().map(|change| change.to).or(edits.add.first().copied());
-                lead.filter(|_| !selected.is_empty() || !edits.add.is_empty())
-                    .inspect(|it| self.framing.reveal(it));
+                let first = edits.change.first().map(|change| change.to).or(edits.add.first().copied());
+                first
+                    .filter(|_| !selected.is_empty() || !edits.add.is_empty())
+                    .inspect(|it| self.scroll_zoom.reveal(it));
                 if matches!(command, NoteCommand::Shift(_) | NoteCommand::Velocity(_) | NoteCommand::Add) {
-                    lead.into_iter().for_each(|note| self.ask(Request::Sound(note)));
+                    first.into_iter().for_each(|note| self.request(Request::Sound(note)));
                 }
                 self.commit(edits, None);
             }
@@ -110,7 +112,8 @@ impl Editor {
         all: &[ShownNote],
         lane: &Lane,
     ) -> NoteEdits {
-        let (lines, step) = (self.lines.or_sixteenths(), self.lines.key_step());
+        let grid = self.grid.or_sixteenths();
+        let step = self.grid.key_step();
         let moving = |shift, semitones| {
             let (shift, semitones) =
                 within_bounds(notes.iter().map(|it| &it.note), Grip::Body, shift, semitones);
@@ -124,30 +127,30 @@ impl Editor {
                 ..note
             }),
             NoteCommand::Velocity(steps) => {
-                each(notes, |note| reshape::louder(note, VELOCITY_STEP * f32::from(steps)))
+                each(notes, |note| edits::louder(note, VELOCITY_STEP * f32::from(steps)))
             }
-            NoteCommand::Quantise => each(notes, |note| reshape::quantised(note, lines)),
-            NoteCommand::QuantiseStarts => each(notes, |note| Note { start: lines.snap(note.start), ..note }),
+            NoteCommand::Quantise => each(notes, |note| edits::quantised(note, grid)),
+            NoteCommand::QuantiseStarts => each(notes, |note| Note { start: grid.snap(note.start), ..note }),
             NoteCommand::Slice => changing(notes.iter().flat_map(|shown| {
-                let (note, is_inside) =
-                    (shown.note, |at: &Beats| shown.note.start < *at && *at < shown.note.end());
+                let note = shown.note;
+                let is_inside = |at: &Beats| shown.note.start < *at && *at < shown.note.end();
                 let middle = note.start + note.length / 2.0;
-                let at = self.cursor.into_iter().chain([self.lines.snap(middle)]).find(is_inside);
-                reshape::sliced(shown, at.unwrap_or(middle), lane.shown())
+                let at = self.cursor.into_iter().chain([self.grid.snap(middle)]).find(is_inside);
+                edits::sliced(shown, at.unwrap_or(middle), lane.shown())
             })),
-            NoteCommand::Chop => reshape::chopped(notes, step),
-            NoteCommand::Glue => reshape::glued(notes, all, lane.shown()),
-            NoteCommand::Legato => reshape::legato(notes, all),
-            NoteCommand::Mute => reshape::muting(notes),
-            NoteCommand::Delete => reshape::deleting(notes),
-            NoteCommand::Duplicate => reshape::duplicated(notes, lane.phrase.meter.bar(), step),
+            NoteCommand::Chop => edits::chopped(notes, step),
+            NoteCommand::Glue => edits::glued(notes, all, lane.shown()),
+            NoteCommand::Legato => edits::legato(notes, all),
+            NoteCommand::Mute => edits::muting(notes),
+            NoteCommand::Delete => edits::deleting(notes),
+            NoteCommand::Duplicate => edits::duplicated(notes, lane.phrase.meter.bar(), step),
             NoteCommand::Copy | NoteCommand::Cut => {
                 self.clipboard = notes.iter().map(|shown| shown.note).collect();
                 // The system tells of Ctrl+V only while its own clipboard holds something.
-                self.ask(Request::Copied(
+                self.request(Request::Copied(
                     Vec::from_iter(notes.iter().map(|it| it.note.midi.to_string())).join(" "),
                 ));
-                reshape::deleting(if command == NoteCommand::Cut { notes } else { &[] })
+                edits::deleting(if command == NoteCommand::Cut { notes } else { &[] })
             }
             NoteCommand::Paste => {
                 let shift =
@@ -158,7 +161,7 @@ impl Editor {
                 let before = notes.last().map(|shown| shown.note);
                 let after = before.map(|note| note.end());
                 let start = if self.selected.is_empty() { self.cursor.or(after) } else { after };
-                let midi = before.map_or(NoteNumber::saturating(60), |note| note.midi);
+                let midi = before.map_or(NoteNumber::saturating(MIDDLE_C), |note| note.midi);
                 adding([Note {
                     start: start.unwrap_or_default(),
                     length: self.drawn_length(),
@@ -180,8 +183,8 @@ impl Editor {
         order.rotate_left(passed);
         if let Some(found) = order.into_iter().find(|shown| wanted(shown)) {
             self.selected = found.id.into_iter().collect();
-            self.framing.reveal(&found.note);
-            self.ask(Request::Sound(found.note));
+            self.scroll_zoom.reveal(&found.note);
+            self.request(Request::Sound(found.note));
         }
     }
 }

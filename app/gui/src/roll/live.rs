@@ -13,11 +13,19 @@ use super::{
 };
 
 const SHOWN: Seconds = Seconds(10.0);
+/// The MIDI numbers in view until enough frames have a pitch: where most people hum.
+const OPENING_RANGE: (f32, f32) = (48.0, 67.0);
+const FEWEST_PITCHED_FRAMES: usize = 10;
+/// The highest and the lowest pitch in so many are left out of the range, as they may be octave errors.
+const FRAMES_PER_OUTLIER: usize = 50;
+/// The waveform is scaled to at least this peak, so that the hiss before the first note stays small.
+const EXPECTED_PEAK: f32 = 0.3;
 
 pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: &Settings) {
     // Without a beat the ruler counts seconds, which at this tempo are beats.
     let placement = beat.map_or(Placement::new(Bpm(60.0), Seconds(0.0)), |beat| beat.placement.clone());
-    let (frames, now) = (&take.frames, FRAME_PERIOD * take.frames.len() as f64);
+    let frames = &take.frames;
+    let now = FRAME_PERIOD * take.frames.len() as f64;
     let end = (now + Seconds(1.0)).max(SHOWN);
     let recent = &frames[frames.len().saturating_sub((SHOWN.0 / FRAME_PERIOD.0) as usize)..];
     let glide = |name: &str, pitch: f32| Pitch(ui.animate_value_with_time(Id::unique(name), pitch, 0.4));
@@ -30,19 +38,26 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
     );
 
     let surface = Surface::new(ui, viewport, false);
-    let (painter, palette) = (ui.painter().with_clip_rect(surface.rect), surface.palette);
+    let painter = ui.painter().with_clip_rect(surface.rect);
+    let palette = surface.palette;
     let key = if let Some(KeyChoice::Given(key)) = settings.key { Some(key) } else { None };
     surface.paint_rows(&painter, key);
     match beat {
         Some(beat) => surface.paint_bars(&painter, beat.meter),
         None => surface.paint_lines(&painter, Beats(1.0), palette.raised),
     }
-    surface.paint_waveform(&painter, frames, &placement, recent.iter().map(|it| it.peak).fold(0.3, f32::max));
+    surface.paint_waveform(
+        &painter,
+        frames,
+        &placement,
+        recent.iter().map(|it| it.peak).fold(EXPECTED_PEAK, f32::max),
+    );
     surface.paint_curve(&painter, frames, &placement, 2.5, |pitch| pitch);
     for &SungNote { onset, offset, pitch, velocity, .. } in
         take.notes.iter().rev().take_while(|it| it.offset > end - SHOWN)
     {
-        let (start, midi) = (placement.beats(onset), NoteNumber::nearest(pitch));
+        let start = placement.beats(onset);
+        let midi = NoteNumber::nearest(pitch);
         let note = Note { start, length: placement.beats(offset) - start, midi, velocity };
         let colour = settings.colour.map_or(palette.accent, |colour| palette.shade(colour));
         paint_note(
@@ -79,13 +94,13 @@ fn count(beat: &LiveBeat, now: Beats) -> Option<u8> {
     (1.0..=f64::from(beat.meter.numerator)).contains(&left).then(|| beat.meter.numerator + 1 - left as u8)
 }
 
-/// The pitches to keep in view, in whole semitones and without the strays, so that the rows hold still.
+/// The pitches to keep in view, in whole semitones and without the outliers, so that the rows hold still.
 fn range(frames: &[Frame]) -> (f32, f32) {
     let mut pitches: Vec<f32> = frames.iter().filter_map(|frame| Some(frame.pitch?.0)).collect();
-    if pitches.len() < 10 {
-        return (48.0, 67.0);
+    if pitches.len() < FEWEST_PITCHED_FRAMES {
+        return OPENING_RANGE;
     }
     pitches.sort_by(f32::total_cmp);
-    let strays = pitches.len() / 50;
-    (pitches[strays].floor() - 1.0, pitches[pitches.len() - 1 - strays].ceil() + 1.0)
+    let outliers = pitches.len() / FRAMES_PER_OUTLIER;
+    (pitches[outliers].floor() - 1.0, pitches[pitches.len() - 1 - outliers].ceil() + 1.0)
 }

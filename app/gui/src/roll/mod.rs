@@ -3,17 +3,17 @@
 mod backdrop;
 mod drag;
 mod editor;
-mod framing;
+mod edits;
 mod handle;
-mod held;
 mod keys;
 mod live;
 mod mouse;
+mod note_drag;
 mod paint;
 mod pointer;
 mod properties;
-mod reshape;
 mod ruler;
+mod scroll_zoom;
 mod shown;
 mod snap;
 mod surface;
@@ -22,6 +22,7 @@ mod velocities;
 
 pub(crate) use editor::{Editor, Request, Scene};
 use eframe::egui::{Role, Sense, Ui, WidgetInfo};
+pub(crate) use handle::SHORTEST_TAKE;
 pub(crate) use keys::NoteCommand;
 pub(crate) use live::live;
 pub(crate) use mouse::GESTURES;
@@ -33,16 +34,18 @@ pub(crate) use tool::Tool;
 impl Editor {
     pub(crate) fn show(&mut self, ui: &mut Ui, scene: &Scene<'_>) {
         let lane = scene.lane;
-        if !self.framing.is_of(lane) {
-            (self.selected, self.drag, self.shows_properties) = Default::default();
+        if !self.scroll_zoom.is_of(lane) {
+            self.selected.clear();
+            self.drag = None;
+            self.shows_properties = false;
         }
-        let mut surface = Surface::new(ui, self.framing.of(lane), !scene.is_compact);
+        let mut surface = Surface::new(ui, self.scroll_zoom.of(lane), !scene.is_compact);
         let response = ui.interact(surface.whole, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
-        self.framing.navigate(ui, &response, &surface);
+        self.scroll_zoom.navigate(ui, &response, &surface);
         self.keep_in_view(scene, &surface);
-        surface.viewport = self.framing.of(lane);
-        self.lines = self.snap.lines(lane, &surface);
+        surface.viewport = self.scroll_zoom.of(lane);
+        self.grid = self.snap.grid(lane, &surface);
 
         let mut notes = self.follow_mouse(ui, &response, &surface, lane);
         self.show_properties(ui, &surface, &notes);

@@ -7,12 +7,12 @@ use humroll_sketch::{Lane, NoteChange};
 use super::{
     drag::Drag,
     editor::{Editor, Request},
+    edits,
     handle::Handle,
-    held::{Grip, Held, Purpose},
-    pointer::{Pointer, SLOP},
-    reshape,
+    note_drag::{DragMode, Grip, NoteDrag},
+    pointer::{CLICK_TOLERANCE, Pointer},
     shown::{Mark, ShownNote},
-    snap::Lines,
+    snap::SnapGrid,
     surface::Surface,
     tool::Tool,
 };
@@ -39,7 +39,7 @@ pub(crate) const GESTURES: &[(&str, &str)] = &[
     ("Trim the take", "Drag its ends"),
 ];
 
-const VELOCITY_A_NOTCH: f32 = 0.03;
+const VELOCITY_PER_NOTCH: f32 = 0.03;
 
 impl Editor {
     /// Returns the notes, with the edits of each gesture that has just ended.
@@ -51,21 +51,25 @@ impl Editor {
         lane: &Lane,
     ) -> Vec<ShownNote> {
         let mut notes = self.notes(lane);
-        let (events, mut modifiers, time) =
-            ui.input(|input| (input.events.clone(), input.modifiers, input.time));
-        let (mut at, snap) =
-            (ui.input(|it| it.pointer.latest_pos().unwrap_or_default() - it.pointer.delta()), self.lines);
+        let events = ui.input(|input| input.events.clone());
+        let mut modifiers = ui.input(|input| input.modifiers);
+        let time = ui.input(|input| input.time);
+        let mut at = ui.input(|it| it.pointer.latest_pos().unwrap_or_default() - it.pointer.delta());
+        let snap = self.grid;
         // Event by event, so that a quick gesture within one slow frame is the same gesture.
         for event in events {
             let was = at;
             match event {
-                Event::PointerButton { pos, modifiers: held, .. } => (at, modifiers) = (pos, held),
+                Event::PointerButton { pos, modifiers: held, .. } => {
+                    at = pos;
+                    modifiers = held;
+                }
                 Event::PointerMoved(pos) => at = pos,
                 Event::MouseWheel { modifiers: held, .. } if held.alt => {}
                 _ => continue,
             }
-            let lines = if modifiers.alt { Lines::default() } else { snap };
-            let pointer = Pointer { at, was, modifiers, lines, surface, lane, notes: &notes };
+            let grid = if modifiers.alt { SnapGrid::default() } else { snap };
+            let pointer = Pointer { at, was, modifiers, grid, surface, lane, notes: &notes };
             let is_ours = || {
                 surface.whole.contains(at)
                     && ui.layer_id_at(at) == Some(ui.layer_id())
@@ -75,23 +79,23 @@ impl Editor {
                 Event::PointerButton { button, pressed: true, .. } if self.drag.is_none() && is_ours() => {
                     self.shows_properties = false;
                     self.drag = self.press(button, &pointer);
-                    self.drag_on(&Pointer { was: at, ..pointer });
+                    self.continue_drag(&Pointer { was: at, ..pointer });
                 }
                 Event::PointerButton { pressed: false, .. } if self.drag.is_some() => {
-                    self.drag_on(&pointer);
+                    self.continue_drag(&pointer);
                     self.release(&pointer);
                     notes = self.notes(lane);
                 }
-                Event::PointerMoved(_) => self.drag_on(&pointer),
+                Event::PointerMoved(_) => self.continue_drag(&pointer),
                 Event::MouseWheel { delta, .. } if delta.y != 0.0 && self.drag.is_none() && is_ours() => {
-                    self.turn_velocity(&pointer, delta.y.signum(), time);
+                    self.scroll_velocity(&pointer, delta.y.signum(), time);
                     notes = self.notes(lane);
                 }
                 _ => {}
             }
         }
         if let Some(at) = response.hover_pos().or(response.interact_pointer_pos()) {
-            let pointer = Pointer { at, was: at, modifiers, lines: snap, surface, lane, notes: &notes };
+            let pointer = Pointer { at, was: at, modifiers, grid: snap, surface, lane, notes: &notes };
             ui.set_cursor_icon(self.cursor_icon(&pointer));
             self.shows_properties |=
                 response.double_clicked() && self.tool == Tool::Draw && pointer.hit().is_some();
@@ -115,7 +119,8 @@ impl Editor {
     }
 
     fn press(&mut self, button: PointerButton, pointer: &Pointer<'_>) -> Option<Drag> {
-        let (&Pointer { at, modifiers, surface, .. }, is_left) = (pointer, button == PointerButton::Primary);
+        let &Pointer { at, modifiers, surface, .. } = pointer;
+        let is_left = button == PointerButton::Primary;
         if !is_left && button != PointerButton::Secondary {
             return None;
         } else if at.y < surface.rect.top() {
@@ -125,7 +130,7 @@ impl Editor {
         } else if at.x < surface.rect.left() {
             return Some(Drag::Scrub(None));
         }
-        let kept = if modifiers.shift { self.chosen(pointer.notes) } else { Vec::new() };
+        let kept = if modifiers.shift { self.selection(pointer.notes) } else { Vec::new() };
         Some(match self.tool {
             _ if !is_left => Drag::Erase(Vec::new()),
             _ if modifiers.command => Drag::Select { from: at, kept },
@@ -145,39 +150,42 @@ impl Editor {
     /// Takes hold of the note under the pointer and those selected with it, or starts a new one.
     fn grab(&mut self, pointer: &Pointer<'_>) -> Option<Drag> {
         let from = pointer.surface.place_of(pointer.at);
-        let Some((lead, grip)) = pointer.hit() else {
+        let Some((grabbed, grip)) = pointer.hit() else {
             self.selected.clear();
             let note = pointer.new_note(self.drawn_length());
-            self.ask(Request::Sound(note));
+            self.request(Request::Sound(note));
             let shown = ShownNote { id: None, note, mark: Mark::Edited, muted: false };
-            let drawn = Drag::Notes(Held::new(vec![shown], Grip::Body, Purpose::Draw, from));
+            let drawn = Drag::Notes(NoteDrag::new(vec![shown], Grip::Body, DragMode::Draw, from));
             return Some(if self.tool == Tool::Paint { Drag::Paint(vec![note]) } else { drawn });
         };
-        if !self.is_selected(&lead) {
-            self.selected = [lead.id?].into();
+        if !self.is_selected(&grabbed) {
+            self.selected = [grabbed.id?].into();
         }
-        self.ask(Request::Sound(lead.note));
-        let mut notes = self.chosen(pointer.notes);
-        notes.sort_by_key(|shown| shown.id != lead.id);
-        let (grip, purpose) =
-            if pointer.modifiers.shift { (Grip::Body, Purpose::Clone) } else { (grip, Purpose::Change) };
-        Some(Drag::Notes(Held::new(notes, grip, purpose, from)))
+        self.request(Request::Sound(grabbed.note));
+        let mut notes = self.selection(pointer.notes);
+        notes.sort_by_key(|shown| shown.id != grabbed.id);
+        let (grip, mode) =
+            if pointer.modifiers.shift { (Grip::Body, DragMode::Clone) } else { (grip, DragMode::Change) };
+        Some(Drag::Notes(NoteDrag::new(notes, grip, mode, from)))
     }
 
-    fn drag_on(&mut self, pointer: &Pointer<'_>) {
+    fn continue_drag(&mut self, pointer: &Pointer<'_>) {
         let Some(mut drag) = self.drag.take() else { return };
         match &mut drag {
             Drag::Notes(held) => {
-                let before = held.lead().midi;
-                held.move_to(pointer.surface.place_of(pointer.at), pointer.lines, pointer.modifiers);
-                if held.lead().midi != before {
-                    self.ask(Request::Sound(held.lead()));
+                let before = held.grabbed().midi;
+                held.move_to(pointer.surface.place_of(pointer.at), pointer.grid, pointer.modifiers);
+                if held.grabbed().midi != before {
+                    self.request(Request::Sound(held.grabbed()));
                 }
             }
             Drag::Erase(swept) | Drag::Mute(swept) => pointer.sweep(swept),
             Drag::Paint(notes) => {
-                let (midi, reach) = (pointer.surface.note_from_y(pointer.at.y), pointer.beats());
-                while let Some(&last) = notes.last().filter(|last| last.end() < reach && notes.len() < 1024) {
+                let midi = pointer.surface.note_from_y(pointer.at.y);
+                let reach = pointer.beats();
+                while let Some(&last) =
+                    notes.last().filter(|last| last.end() < reach && notes.len() < edits::MOST_NOTES_AT_ONCE)
+                {
                     notes.push(Note { start: last.end(), midi, ..last });
                 }
             }
@@ -196,11 +204,11 @@ impl Editor {
                     }
                 };
                 if std::mem::replace(last, under) != under {
-                    under.into_iter().for_each(|note| self.ask(Request::Sound(note)));
+                    under.into_iter().for_each(|note| self.request(Request::Sound(note)));
                 }
             }
             Drag::Zoom { .. } => {}
-            Drag::Cursor => self.cursor = Some(pointer.lines.snap(pointer.beats()).max(Beats(0.0))),
+            Drag::Cursor => self.cursor = Some(pointer.grid.snap(pointer.beats()).max(Beats(0.0))),
             Drag::Loop { from } => self.drag_loop(*from, pointer),
             Drag::Handle(handle, position) => *position = handle.follow(pointer),
         }
@@ -210,14 +218,14 @@ impl Editor {
     /// While several notes are selected, the others keep their velocities.
     fn draw_velocities(&self, pointer: &Pointer<'_>, changes: &mut Vec<NoteChange>) {
         let &Pointer { at, was, surface, .. } = pointer;
-        let swept = Rangef::new(was.x.min(at.x), was.x.max(at.x)).expand(SLOP + 1.0);
+        let swept = Rangef::new(was.x.min(at.x), was.x.max(at.x)).expand(CLICK_TOLERANCE + 1.0);
         for shown in pointer.notes.iter().filter(|shown| self.selected.len() < 2 || self.is_selected(shown)) {
             let x = surface.x_from_beats(shown.note.start);
             if swept.contains(x) {
                 let y = if was.x == at.x { at.y } else { remap_clamp(x, was.x..=at.x, was.y..=at.y) };
                 let velocity = remap_clamp(y, surface.velocity_scale(), 0.0..=1.0);
                 changes.retain(|change| Some(change.id) != shown.id);
-                changes.extend(shown.becoming(reshape::louder(Note { velocity, ..shown.note }, 0.0)));
+                changes.extend(shown.change_to(edits::louder(Note { velocity, ..shown.note }, 0.0)));
             }
         }
     }
@@ -225,28 +233,28 @@ impl Editor {
     fn release(&mut self, pointer: &Pointer<'_>) {
         let Some(drag) = self.drag.take() else { return };
         match &drag {
-            Drag::Notes(held) => self.last_length = Some(held.lead().length),
-            Drag::Zoom { from } if from.distance(pointer.at) < SLOP => self.refit(),
+            Drag::Notes(held) => self.last_length = Some(held.grabbed().length),
+            Drag::Zoom { from } if from.distance(pointer.at) < CLICK_TOLERANCE => self.refit(),
             Drag::Zoom { from } => {
-                self.framing.zoom_to(Rect::from_two_pos(*from, pointer.at), pointer.surface)
+                self.scroll_zoom.zoom_to(Rect::from_two_pos(*from, pointer.at), pointer.surface)
             }
-            Drag::Cursor => self.ask(Request::Seek),
+            Drag::Cursor => self.request(Request::Seek),
             &Drag::Handle(handle, position) => {
                 handle
                     .setting(position, pointer.lane)
                     .into_iter()
-                    .for_each(|it| self.ask(Request::Set(it.into())));
+                    .for_each(|it| self.request(Request::Set(it.into())));
             }
             _ => {}
         }
         self.commit(drag.edits(), None);
     }
 
-    fn turn_velocity(&mut self, pointer: &Pointer<'_>, notches: f32, time: f64) {
+    fn scroll_velocity(&mut self, pointer: &Pointer<'_>, notches: f32, time: f64) {
         if let Some((shown, _)) = pointer.hit() {
-            let notes = if self.is_selected(&shown) { self.chosen(pointer.notes) } else { vec![shown] };
+            let notes = if self.is_selected(&shown) { self.selection(pointer.notes) } else { vec![shown] };
             self.commit(
-                reshape::each(&notes, |note| reshape::louder(note, VELOCITY_A_NOTCH * notches)),
+                edits::each(&notes, |note| edits::louder(note, VELOCITY_PER_NOTCH * notches)),
                 Some(time),
             );
         }

@@ -18,7 +18,8 @@ use super::{
 
 impl Editor {
     pub(super) fn paint(&self, ui: &Ui, surface: &Surface, scene: &Scene<'_>, notes: &[ShownNote]) {
-        let (lane, painter) = (scene.lane, ui.painter().with_clip_rect(surface.rect));
+        let lane = scene.lane;
+        let painter = ui.painter().with_clip_rect(surface.rect);
         self.paint_take(&painter, surface, lane);
         for other in scene.ghosts.iter().filter(|other| other.id != lane.id) {
             let colour = surface.palette.lane(other).gamma_multiply(0.22);
@@ -51,7 +52,7 @@ impl Editor {
         let phrase = lane.shown();
         let palette = surface.palette;
         surface.paint_rows(painter, lane.key());
-        self.lines
+        self.grid
             .step
             .inspect(|&step| surface.paint_lines(painter, step, palette.raised.gamma_multiply(0.45)));
         surface.paint_bars(painter, phrase.meter);
@@ -73,12 +74,12 @@ impl Editor {
     }
 
     fn paint_drag(&self, ui: &Ui, painter: &Painter, surface: &Surface) {
-        let (palette, Some(pointer)) = (surface.palette, ui.input(|input| input.pointer.latest_pos())) else {
-            return;
-        };
+        let palette = surface.palette;
+        let Some(pointer) = ui.input(|input| input.pointer.latest_pos()) else { return };
         match self.drag {
             Some(Drag::Select { from, .. } | Drag::Zoom { from }) => {
-                let (fill, edge) = (palette.text.gamma_multiply(0.06), Stroke::new(1.0, palette.muted));
+                let fill = palette.text.gamma_multiply(0.06);
+                let edge = Stroke::new(1.0, palette.muted);
                 painter.rect(Rect::from_two_pos(from, pointer), 0.0, fill, edge, StrokeKind::Inside);
             }
             Some(Drag::Slice { from, .. }) => {
@@ -117,12 +118,12 @@ fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[(&ShownNo
     }
 }
 
-/// A louder note is brighter, a doubtful one hollow, a made one faint, and the curve shows through all.
+/// A louder note is brighter, a doubtful one hollow, a generated one faint, and the curve shows through all.
 fn fill(shown: &ShownNote, colour: Color32) -> Color32 {
     match shown.mark {
         _ if shown.muted => Color32::GRAY.gamma_multiply(0.18),
         Mark::Doubtful => colour.gamma_multiply(0.14),
-        Mark::Made => colour.gamma_multiply(0.2 + 0.2 * shown.note.velocity),
+        Mark::Generated => colour.gamma_multiply(0.2 + 0.2 * shown.note.velocity),
         _ => colour.gamma_multiply(0.55 + 0.3 * shown.note.velocity),
     }
 }
@@ -134,18 +135,19 @@ pub(super) fn paint_note(
     is_selected: bool,
     colour: Color32,
 ) {
-    let (palette, body) = (surface.palette, body(surface, &shown.note));
+    let palette = surface.palette;
+    let body = body(surface, &shown.note);
     let edge = match () {
         () if is_selected => Stroke::new(2.0, palette.text),
         () if shown.muted => Stroke::new(1.0, palette.muted.gamma_multiply(0.6)),
-        () if shown.mark == Mark::Made => Stroke::NONE,
+        () if shown.mark == Mark::Generated => Stroke::NONE,
         () => Stroke::new(1.0, colour),
     };
     painter.rect(body, 3.0, fill(shown, colour), edge, StrokeKind::Inside);
     let is_hollow = shown.muted || shown.mark == Mark::Doubtful;
     let ink = match () {
         () if is_hollow => palette.muted,
-        () if shown.mark == Mark::Made => palette.text,
+        () if shown.mark == Mark::Generated => palette.text,
         () => palette.on_accent,
     };
     if body.width() > 26.0 && body.height() > 11.0 {
@@ -153,11 +155,12 @@ pub(super) fn paint_note(
         let place = body.left_center() + vec2(4.0, 0.0);
         painter.with_clip_rect(body).text(place, Align2::LEFT_CENTER, name, FontId::proportional(11.5), ink);
     }
-    let (corner, side) = (body.right_top(), body.size().min_elem().min(9.0));
+    let corner = body.right_top();
+    let side = body.size().min_elem().min(9.0);
     match shown.mark {
         Mark::Corrected => {
-            let ear = vec![corner, corner + vec2(0.0, side), corner - vec2(side, 0.0)];
-            painter.add(Shape::convex_polygon(ear, palette.text, Stroke::NONE));
+            let dog_ear = vec![corner, corner + vec2(0.0, side), corner - vec2(side, 0.0)];
+            painter.add(Shape::convex_polygon(dog_ear, palette.text, Stroke::NONE));
         }
         Mark::Edited if body.width() > 14.0 => _ = painter.circle_filled(corner + vec2(-5.0, 5.0), 1.8, ink),
         _ => {}
@@ -167,9 +170,9 @@ pub(super) fn paint_note(
 /// An agent's proposal: outlines for new notes, and a stroke through those that would go.
 fn paint_proposal(painter: &Painter, surface: &Surface, lane: &Lane, edits: &NoteEdits) {
     let palette = surface.palette;
-    let doomed: HashSet<_> = edits.delete.iter().collect();
+    let deleted: HashSet<_> = edits.delete.iter().collect();
     let edge = Stroke::new(1.5, palette.proposed);
-    for note in lane.shown().notes.iter().filter(|note| doomed.contains(&note.id)) {
+    for note in lane.shown().notes.iter().filter(|note| deleted.contains(&note.id)) {
         let rect = surface.rect_of(&note.note);
         painter.rect_filled(rect, 3.0, palette.canvas.gamma_multiply(0.6));
         painter.hline(rect.x_range(), rect.center().y, edge);

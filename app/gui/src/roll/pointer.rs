@@ -5,15 +5,15 @@ use humroll_score::{Beats, Note};
 use humroll_sketch::{Lane, NoteChange};
 
 use super::{
-    held::Grip,
-    reshape::{self, DRAWN_VELOCITY},
+    edits::{self, DRAWN_VELOCITY},
+    note_drag::Grip,
     shown::ShownNote,
-    snap::Lines,
+    snap::SnapGrid,
     surface::Surface,
 };
 
 /// A pointer that has moved less than this many points has only clicked.
-pub(super) const SLOP: f32 = 4.0;
+pub(super) const CLICK_TOLERANCE: f32 = 4.0;
 
 /// The pointer at one event, and what lies under it.
 pub(super) struct Pointer<'a> {
@@ -21,7 +21,7 @@ pub(super) struct Pointer<'a> {
     /// Where it was at the event before.
     pub(super) was: Pos2,
     pub(super) modifiers: Modifiers,
-    pub(super) lines: Lines,
+    pub(super) grid: SnapGrid,
     pub(super) surface: &'a Surface,
     pub(super) lane: &'a Lane,
     pub(super) notes: &'a [ShownNote],
@@ -56,7 +56,7 @@ impl Pointer<'_> {
     }
 
     pub(super) fn new_note(&self, length: Beats) -> Note {
-        let start = self.lines.cell(self.beats()).max(Beats(0.0));
+        let start = self.grid.cell(self.beats()).max(Beats(0.0));
         Note { start, length, midi: self.surface.note_from_y(self.at.y), velocity: DRAWN_VELOCITY }
     }
 
@@ -64,13 +64,14 @@ impl Pointer<'_> {
     pub(super) fn slices(&self, from: Pos2) -> Vec<NoteChange> {
         let crossed = self.touching(Rect::from_two_pos(from, self.at));
         let cut = |shown: &ShownNote| {
-            let (row, note) = (self.surface.row(shown.note.midi).center(), shown.note);
-            let is_level = (self.at.y - from.y).abs() < SLOP;
+            let row = self.surface.row(shown.note.midi).center();
+            let note = shown.note;
+            let is_level = (self.at.y - from.y).abs() < CLICK_TOLERANCE;
             let x =
                 if is_level { self.at.x } else { remap_clamp(row, from.y..=self.at.y, from.x..=self.at.x) };
             let exact = self.surface.beats_from_x(x);
-            let snapped = Some(self.lines.snap(exact)).filter(|&at| note.start < at && at < note.end());
-            Vec::from_iter(reshape::sliced(shown, snapped.unwrap_or(exact), self.lane.shown()))
+            let snapped = Some(self.grid.snap(exact)).filter(|&at| note.start < at && at < note.end());
+            Vec::from_iter(edits::sliced(shown, snapped.unwrap_or(exact), self.lane.shown()))
         };
         crossed.flat_map(cut).collect()
     }

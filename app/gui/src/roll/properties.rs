@@ -3,13 +3,14 @@
 use eframe::egui::{Area, DragValue, Grid, Id, Order, RichText, Ui, vec2};
 use humroll_score::Beats;
 
-use super::{editor::Editor, reshape, shown::ShownNote, surface::Surface};
+use super::{editor::Editor, edits, shown::ShownNote, surface::Surface};
 use crate::{fields, widgets};
 
 impl Editor {
     pub(super) fn show_properties(&mut self, ui: &Ui, surface: &Surface, notes: &[ShownNote]) {
         let Some(shown) = notes.iter().find(|it| self.shows_properties && self.is_selected(it)) else {
-            (self.shows_properties, self.properties_at) = (false, None);
+            self.shows_properties = false;
+            self.properties_at = None;
             return;
         };
         let mut note = shown.note;
@@ -25,8 +26,9 @@ impl Editor {
                         ui.end_row();
                         changed
                     };
-                    let (mut midi, mut beat, mut percent) =
-                        (note.midi.get(), note.start.0 + 1.0, note.velocity * 100.0);
+                    let mut midi = note.midi.get();
+                    let mut beat = note.start.0 + 1.0;
+                    let mut percent = note.velocity * 100.0;
                     if row("Pitch", fields::note_field(&mut midi)) {
                         note.midi = humroll_score::NoteNumber::saturating(midi.into());
                     }
@@ -45,6 +47,6 @@ impl Editor {
                 self.shows_properties = !ui.button("Done").clicked();
             });
         });
-        self.commit(reshape::changing(shown.becoming(note)), Some(ui.input(|input| input.time)));
+        self.commit(edits::changing(shown.change_to(note)), Some(ui.input(|input| input.time)));
     }
 }

@@ -12,18 +12,21 @@ use super::{
     surface::Surface,
 };
 
+/// A shorter drag is a click, which clears the loop.
+const SHORTEST_LOOP: Beats = Beats(0.125);
+
 impl Editor {
     pub(super) fn press_ruler(&mut self, is_left: bool, pointer: &Pointer<'_>) -> Drag {
         if is_left && !pointer.modifiers.command {
             return Handle::under(pointer)
                 .map_or(Drag::Cursor, |(handle, position)| Drag::Handle(handle, position));
         }
-        Drag::Loop { from: pointer.lines.or_sixteenths().snap(pointer.beats()) }
+        Drag::Loop { from: pointer.grid.or_sixteenths().snap(pointer.beats()) }
     }
 
     pub(super) fn drag_loop(&mut self, from: Beats, pointer: &Pointer<'_>) {
-        let to = pointer.lines.or_sixteenths().snap(pointer.beats());
-        self.looped = ((to - from).0.abs() >= 0.125).then(|| from.min(to)..from.max(to));
+        let to = pointer.grid.or_sixteenths().snap(pointer.beats());
+        self.looped = ((to - from).0.abs() >= SHORTEST_LOOP.0).then(|| from.min(to)..from.max(to));
     }
 
     fn position_of(&self, handle: Handle, lane: &Lane) -> Option<Beats> {
@@ -34,7 +37,8 @@ impl Editor {
     }
 
     pub(super) fn paint_ruler(&self, ui: &Ui, surface: &Surface, lane: &Lane, playhead: Option<Beats>) {
-        let (palette, ruler) = (surface.palette, surface.ruler());
+        let palette = surface.palette;
+        let ruler = surface.ruler();
         let painter = ui.painter().with_clip_rect(surface.whole.with_min_x(ruler.left()));
         let between = |from: Beats, to: Beats, rows: Rangef| {
             Rect::from_x_y_ranges(surface.x_from_beats(from)..=surface.x_from_beats(to), rows)

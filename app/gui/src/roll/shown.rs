@@ -13,7 +13,7 @@ pub(super) enum Mark {
     Corrected,
     Edited,
     /// A step has made it, so it follows that step and not the mouse.
-    Made,
+    Generated,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +29,7 @@ impl ShownNote {
     pub(super) fn all_of(lane: &Lane) -> Vec<Self> {
         let shown = lane.shown().notes.iter().map(|known| {
             let mark = match () {
-                () if known.is_made() => Mark::Made,
+                () if known.is_made() => Mark::Generated,
                 () if known.edited => Mark::Edited,
                 () if known.is_doubtful() => Mark::Doubtful,
                 () if lane.phrase.has_corrected(known) => Mark::Corrected,
@@ -46,14 +46,14 @@ impl ShownNote {
             _ if self.muted => ", muted",
             Mark::Doubtful => ", doubtful",
             Mark::Corrected => ", corrected",
-            Mark::Made => ", made by a step",
+            Mark::Generated => ", made by a step",
             Mark::Plain | Mark::Edited => "",
         };
         format!("{} at beat {:.2}{remark}", self.note.midi, self.note.start.0 + 1.0)
     }
 
     /// The change that makes it `to`, unless it is that already.
-    pub(super) fn becoming(&self, to: Note) -> Option<NoteChange> {
+    pub(super) fn change_to(&self, to: Note) -> Option<NoteChange> {
         Some(NoteChange { id: self.id.filter(|_| to != self.note)?, to })
     }
 }
@@ -62,12 +62,12 @@ pub(super) fn applied(notes: Vec<ShownNote>, edits: &NoteEdits) -> Vec<ShownNote
     let mut changed: HashMap<NoteId, Note> = HashMap::new();
     let later_pieces = edits.change.iter().filter(|it| *changed.entry(it.id).or_insert(it.to) != it.to);
     let new: Vec<Note> = later_pieces.map(|piece| piece.to).chain(edits.add.iter().copied()).collect();
-    let doomed: HashSet<_> = edits.delete.iter().collect();
+    let deleted: HashSet<_> = edits.delete.iter().collect();
     let mutes: HashMap<_, _> =
         edits.mute.iter().map(|id| (id, true)).chain(edits.unmute.iter().map(|id| (id, false))).collect();
 
     let kept =
-        notes.into_iter().filter(|shown| shown.id.is_none_or(|id| !doomed.contains(&id))).map(|shown| {
+        notes.into_iter().filter(|shown| shown.id.is_none_or(|id| !deleted.contains(&id))).map(|shown| {
             let Some(id) = shown.id else { return shown };
             let (note, mark) =
                 changed.get(&id).map_or((shown.note, shown.mark), |&note| (note, Mark::Edited));

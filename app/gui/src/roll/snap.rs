@@ -42,11 +42,12 @@ impl Snap {
         }
     }
 
-    pub(super) fn lines(self, lane: &Lane, surface: &Surface) -> Lines {
+    pub(super) fn grid(self, lane: &Lane, surface: &Surface) -> SnapGrid {
         let bar = lane.phrase.meter.bar();
         let step = match self {
             Self::Main => lane.settings.grid.and_then(Grid::step),
             Self::Line | Self::Cell => {
+                // From 64th notes to quarter notes.
                 let mut finest_first = (-2..3).map(|power| STEP * 2_f64.powi(power));
                 finest_first.find(|&step| surface.width_of(step) >= LEAST_LINE_GAP).or(Some(bar))
             }
@@ -55,18 +56,18 @@ impl Snap {
             Self::Beat(parts) => Some(Beats(1.0) / f64::from(parts)),
             Self::Bar => Some(bar),
         };
-        Lines { step, to_cell: self == Self::Cell }
+        SnapGrid { step, to_cell: self == Self::Cell }
     }
 }
 
 /// A snap as it is at the present zoom. The default is none.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Lines {
+pub(super) struct SnapGrid {
     pub(super) step: Option<Beats>,
     to_cell: bool,
 }
 
-impl Lines {
+impl SnapGrid {
     pub(super) fn snap(self, position: Beats) -> Beats {
         if self.to_cell {
             return self.cell(position);
@@ -74,7 +75,7 @@ impl Lines {
         self.step.map_or(position, |step| step * (position.0 / step.0).round())
     }
 
-    /// The start of the cell that `position` is in.
+    /// The start of the cell that `position` is in, even if rounding has put it just before that.
     pub(super) fn cell(self, position: Beats) -> Beats {
         self.step.map_or(position, |step| step * (position.0 / step.0 + 1e-6).floor())
     }

@@ -28,7 +28,8 @@ pub(super) struct Surface {
 impl Surface {
     /// With `has_strips` there is one for the take above the notes, and one for velocities below.
     pub(super) fn new(ui: &Ui, viewport: Viewport, has_strips: bool) -> Self {
-        let (whole, strips) = (ui.max_rect(), f32::from(has_strips));
+        let whole = ui.max_rect();
+        let strips = f32::from(has_strips);
         let above = vec2(KEYS_WIDTH, RULER_HEIGHT + strips * TAKE_STRIP_HEIGHT);
         let rect = Rect::from_min_max(whole.min + above, whole.max - vec2(0.0, strips * VELOCITY_HEIGHT));
         Self { whole, rect, viewport, palette: Palette::of(ui) }
@@ -97,7 +98,8 @@ impl Surface {
 
 /// Plain rectangles, which cost a small part of what shaped ones do.
 pub(super) fn blocks(blocks: impl Iterator<Item = (Rect, Color32)>, within: Rect) -> Mesh {
-    let (mut mesh, count) = (Mesh::default(), blocks.size_hint().0);
+    let mut mesh = Mesh::default();
+    let count = blocks.size_hint().0;
     mesh.reserve_vertices(4 * count);
     mesh.reserve_triangles(2 * count);
     blocks

@@ -16,7 +16,8 @@ struct Stem {
 }
 
 pub(super) fn paint(ui: &Ui, surface: &Surface, notes: &[(&ShownNote, bool)], colour: Color32) {
-    let (palette, strip) = (surface.palette, surface.velocity_strip());
+    let palette = surface.palette;
+    let strip = surface.velocity_strip();
     ui.painter().rect_filled(strip.with_min_x(surface.whole.left()), 0.0, palette.canvas);
     ui.painter().hline(surface.whole.x_range(), strip.top() + 0.5, Stroke::new(1.0, palette.line));
     let name = pos2(surface.whole.left() + 9.0, strip.center().y);

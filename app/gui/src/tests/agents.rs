@@ -13,10 +13,10 @@ fn the_switches_govern_agents_and_the_sheet_lists_their_calls() {
     let mut user = User::with_demo();
     let proposal = json!({ "replace": true });
     assert_eq!(user.agent_calls("lane_read", json!({})).unwrap_err().code, "agents_off");
-    user.flip("Let agents in");
+    user.toggle_agent_switch("Let agents in");
     Session::scratch(user.home.path()).announce(&Client::new("stdio", false));
     assert_eq!(user.agent_calls("lane_read", json!({})).unwrap()["name"], "Demo hum");
-    user.flip("Read-only");
+    user.toggle_agent_switch("Read-only");
     assert_eq!(user.agent_calls("notes_propose", proposal).unwrap_err().code, "read_only");
 
     user.click("Agents: 1, Read-only");
@@ -43,14 +43,14 @@ fn each_clients_setup_is_copied_in_its_own_form() {
             panic!("{client} copied nothing");
         };
         assert_eq!(serde_json::from_str::<Value>(text).unwrap()[key]["humroll"]["args"], json!(["mcp"]));
-        user.settle();
+        user.wait_until_idle();
     }
 }
 
 #[test]
 fn playback_reaches_a_proposal_that_lies_past_the_last_note() {
     let mut user = User::with_tune();
-    user.flip("Let agents in");
+    user.toggle_agent_switch("Let agents in");
     assert_eq!(user.app().view.bars(), Beats(0.0)..Beats(8.0));
     user.agent_calls("notes_propose", json!({ "notes": [{ "midi": 60, "start": 13, "length": 1 }] }))
         .unwrap();
@@ -60,8 +60,9 @@ fn playback_reaches_a_proposal_that_lies_past_the_last_note() {
 #[test]
 fn a_proposal_changes_nothing_until_it_is_accepted_and_is_then_one_undo() {
     let mut user = User::with_demo();
-    user.flip("Let agents in");
-    let (before, lane) = (user.notes(), user.agent_calls("lane_read", json!({})).unwrap());
+    user.toggle_agent_switch("Let agents in");
+    let before = user.notes();
+    let lane = user.agent_calls("lane_read", json!({})).unwrap();
     let note = Note { midi: before[0].midi.transposed(12), velocity: 0.5, ..before[0] };
     let proposal = json!({ "notes": [note], "remove": [lane["notes"][0]["id"]], "comment": "Start higher." });
     for (number, answer, verdict) in [(1, "Reject", "rejected"), (2, "Accept", "accepted")] {

@@ -18,7 +18,7 @@ impl User {
         let path = self.home.path().join("chord.wav");
         humroll_audio::write_wav(&path, &Vec::from_iter(chord), rate).unwrap();
         self.window.state_mut().as_mut().unwrap().open(vec![path]);
-        self.settle();
+        self.wait_until_idle();
     }
 
     fn keys(&self) -> Vec<u8> {

@@ -78,7 +78,8 @@ fn notes_are_pasted_at_the_cursor_or_else_where_they_were() {
 
 #[test]
 fn one_key_goes_round_the_doubtful_and_corrected_notes() {
-    let (mut user, mut tones) = (User::new(), TUNE.map(tone).to_vec());
+    let mut user = User::new();
+    let mut tones = TUNE.map(tone).to_vec();
     tones[1] = synth::Tone::new(tones[1].onset, tones[1].length, Pitch(60.8));
     user.import("Sharp", &tones);
     user.choose("Key", "A");
@@ -105,7 +106,8 @@ fn the_keyboard_alone_walks_the_notes_and_repairs_them() {
 
 #[test]
 fn tab_reaches_every_control_and_space_then_works_it() {
-    let (mut user, mut reached) = (User::with_tune(), Vec::new());
+    let mut user = User::with_tune();
+    let mut reached = Vec::new();
     let wanted = [
         "File",
         "Hum",
@@ -128,7 +130,7 @@ fn tab_reaches_every_control_and_space_then_works_it() {
     }
     assert_eq!(Vec::from_iter(wanted.iter().filter(|it| !reached.contains(it))), [&""; 0]);
     user.window.get_by_label("-12").focus();
-    user.settle();
+    user.wait_until_idle();
     user.key(Key::Space);
     assert_eq!(user.rows()[0].2, 45);
 }

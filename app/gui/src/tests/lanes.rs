@@ -74,7 +74,8 @@ fn taps_give_the_lane_to_come_its_tempo() {
     let time = user.window.ctx.input(|input| input.time);
     for tap in 1..=4 {
         user.window.input_mut().time = Some(time + 3.0 + 0.4 * f64::from(tap));
-        let (modifiers, key) = (Modifiers::SHIFT, Key::T);
+        let modifiers = Modifiers::SHIFT;
+        let key = Key::T;
         let press =
             |pressed| eframe::egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
         user.window.input_mut().events.extend([press(true), press(false)]);
@@ -87,7 +88,8 @@ fn taps_give_the_lane_to_come_its_tempo() {
 fn each_take_of_a_lane_keeps_its_own_edits_and_the_sketch_reopens_from_the_menu() {
     let mut user = User::with_tune();
     user.import("Second", &[tone((0.0, 2.0, 69))]);
-    let (second, folder) = (user.lane().settings.clone(), user.app().view.folder.clone().unwrap());
+    let second = user.lane().settings.clone();
+    let folder = user.app().view.folder.clone().unwrap();
     user.menu("Lanes", "Remove lane");
     user.press(Modifiers::COMMAND, Key::N);
     let mut sketch = Sketch::open(&folder, &Models::only_in(&folder), &mut |_| Continue(())).unwrap();
@@ -97,7 +99,7 @@ fn each_take_of_a_lane_keeps_its_own_edits_and_the_sketch_reopens_from_the_menu(
 
     user.menu("File", "Recent sketches");
     user.window.get_all_by_label(folder.file_name().unwrap().to_str().unwrap()).last().unwrap().click();
-    user.settle();
+    user.wait_until_idle();
     user.press(Modifiers::SHIFT, Key::ArrowUp);
     user.key(Key::OpenBracket);
     assert_eq!((user.rows(), user.app().view.lanes.len()), (TUNE.to_vec(), 1));
@@ -114,6 +116,6 @@ fn the_key_that_holds_the_recordings_leaves_a_midi_file_as_it_is() {
     user.choose("Key", "F");
     assert_ne!(user.rows(), TUNE);
     user.app_mut().open(vec![path]);
-    user.settle();
+    user.wait_until_idle();
     assert_eq!(user.rows(), TUNE);
 }

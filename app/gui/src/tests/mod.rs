@@ -2,12 +2,12 @@
 
 mod agents;
 mod chords;
-mod keeping;
+mod files;
 mod keys;
 mod lanes;
-mod looks;
 mod mouse;
 mod sending;
+mod snapshots;
 mod steps;
 mod timing;
 mod user;
@@ -53,14 +53,15 @@ fn a_send_before_fl_is_set_up_opens_the_guide_and_keeps_the_notes() {
 
 #[test]
 fn several_dropped_files_open_as_a_lane_each() {
-    let (mut user, rate) = (User::with_demo(), humroll_dsp::SampleRate(22_050));
+    let mut user = User::with_demo();
+    let rate = humroll_dsp::SampleRate(22_050);
     let [hum, midi] = ["hum.wav", "tune.mid"].map(|name| user.home.path().join(name));
     humroll_audio::write_wav(&hum, &humroll_dsp::synth::demo(rate), rate).unwrap();
     std::fs::write(&midi, user.app().lane().unwrap().to_midi()).unwrap();
     let count = user.notes().len();
 
     user.app_mut().open(vec![hum, midi]);
-    user.settle();
+    user.wait_until_idle();
     let lanes = user.app().view.lanes.iter();
     let mut found: Vec<_> = lanes.map(|lane| (lane.phrase.engine, lane.accepted().len())).collect();
     found.sort_unstable();
@@ -95,8 +96,10 @@ fn an_idle_window_with_the_meter_off_asks_for_no_frames() {
 #[test]
 fn a_save_that_fails_is_reported_and_the_last_good_one_stays() {
     let mut user = User::with_demo();
-    let (before, folder) = (user.notes(), user.app().view.folder.clone().unwrap());
-    let (saved, aside) = (std::fs::read(folder.join("sketch.toml")).unwrap(), folder.with_extension("aside"));
+    let before = user.notes();
+    let folder = user.app().view.folder.clone().unwrap();
+    let saved = std::fs::read(folder.join("sketch.toml")).unwrap();
+    let aside = folder.with_extension("aside");
     std::fs::rename(&folder, &aside).unwrap();
     user.click("-12");
     user.window.get_by_label_contains("has room");

@@ -15,7 +15,7 @@ use humroll_session::{Job, operations::FlProject};
 use serde_json::Value;
 
 use super::{
-    looks::picture,
+    snapshots::snapshot,
     user::{TUNE, User, tone},
 };
 
@@ -50,7 +50,7 @@ fn beside_fl(switches: &[&str], test: impl FnOnce(&mut User)) {
 /// As the window's poll does.
 fn look_at_fl(user: &mut User) {
     user.session.call(FlProject {}, &Job::default()).unwrap();
-    user.settle();
+    user.wait_until_idle();
 }
 
 /// Has FL's user act, and gives the pitches in FL afterwards.
@@ -75,7 +75,7 @@ fn the_button_and_the_lane_say_what_a_send_would_do_and_each_send_can_be_taken_b
         user.click("Dismiss");
         raise_first_note(user);
         user.window.get_by_label("Tune: 1 note changed since it was sent");
-        picture(user, "update");
+        snapshot(user, "update");
         user.click("Update 1 note in Bass");
         user.window.get_by_label("Updated 1 note in Bass, Pattern 1.");
         assert_eq!(in_fl("look"), [58, 60, 64, 62, DRAWN]);
@@ -94,7 +94,7 @@ fn replacing_everything_is_asked_for_each_time_and_take_back_belongs_to_its_lane
     beside_fl(&[], |user| {
         user.click("Replace everything…");
         user.window.get_by_label("This removes 1 note of your own from Bass, Pattern 1.");
-        picture(user, "replace");
+        snapshot(user, "replace");
         user.click("Cancel");
         assert_eq!(in_fl("look"), [DRAWN]);
         user.click("Replace everything…");

@@ -28,7 +28,7 @@ fn program_asks(user: &mut User, request: Value) -> Value {
     while !asking.is_finished() {
         user.window.step();
     }
-    user.settle();
+    user.wait_until_idle();
     serde_json::from_str(&asking.join().unwrap()).unwrap()
 }
 
@@ -78,7 +78,7 @@ fn made_notes_follow_the_note_that_is_edited() {
 #[test]
 fn a_programs_kernel_becomes_a_step_that_sees_the_selection() {
     let mut user = User::with_tune();
-    user.flip("Let agents in");
+    user.toggle_agent_switch("Let agents in");
     let source = r#"fn kernel() { #{ id: "demo.lift@1", title: "Lift", grants: ["notes.read", "notes.write", "input.read"],
             params: [#{ name: "by", value: 12, min: 0, max: 24 }, #{ name: "fine", value: 0.123456, min: 0, max: 1 }] } }
         fn run(params) { for note in notes() { if is_selected(note) { note.midi += params.by } emit(note) } }"#;
@@ -100,7 +100,7 @@ fn a_programs_kernel_becomes_a_step_that_sees_the_selection() {
 #[test]
 fn the_producer_sees_and_ends_a_pause_and_a_pin() {
     let mut user = User::with_tune();
-    user.flip("Let agents in");
+    user.toggle_agent_switch("Let agents in");
     user.agent_calls("pin", json!({ "node": "transpose-1" })).unwrap();
     user.click("-12");
     assert_eq!(user.rows(), TUNE);
@@ -116,7 +116,7 @@ fn the_producer_sees_and_ends_a_pause_and_a_pin() {
 }
 
 #[test]
-fn the_switches_govern_this_sessions_doors_and_another_processes() {
+fn the_switches_govern_this_sessions_transports_and_another_processes() {
     let mut user = User::with_tune();
     let other = Session::headless(user.home.path());
     other.open_or_start(&user.home.path().join("other"), &Job::default()).unwrap();
@@ -133,8 +133,8 @@ fn the_switches_govern_this_sessions_doors_and_another_processes() {
     };
     let both = |code: &str| [Some(code.to_owned()), Some(code.to_owned())];
     assert_eq!((codes(&user, "status"), codes(&user, "quit")), (both("agents_off"), [None, None]));
-    user.flip("Let agents in");
+    user.toggle_agent_switch("Let agents in");
     assert_eq!(codes(&user, "reset"), [None, None]);
-    user.flip("Read-only");
+    user.toggle_agent_switch("Read-only");
     assert_eq!((codes(&user, "reset"), codes(&user, "status")), (both("read_only"), [None, None]));
 }

@@ -37,7 +37,7 @@ fn the_swing_slider_delays_the_off_beats() {
     user.choose("Grid", "1/8");
     assert_eq!(starts(&user)[1..3], [1.0, 1.5]);
     user.window.get_by_role_and_label(Role::Slider, "Swing").click();
-    user.settle();
+    user.wait_until_idle();
     assert!(starts(&user)[1] == 1.0 && (1.55..1.67).contains(&starts(&user)[2]), "{:?}", starts(&user));
 }
 
@@ -45,7 +45,7 @@ fn open_wav(user: &mut User, tones: &[Tone]) {
     let path = user.home.path().join("phrase.wav");
     humroll_audio::write_wav(&path, &synth::hum(tones, RATE), RATE).unwrap();
     user.app_mut().open(vec![path]);
-    user.settle();
+    user.wait_until_idle();
 }
 
 fn exported(user: &User) -> MidiFile {
@@ -70,7 +70,8 @@ fn at_tempo(bpm: f64, bar_one: f64, beats: &[f64]) -> Vec<Tone> {
 /// spotify/basic-pitch#40
 #[test]
 fn quarter_notes_at_75_bpm_are_exported_on_consecutive_beats_of_that_tempo() {
-    let (mut user, beats) = (User::new(), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+    let mut user = User::new();
+    let beats = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
     open_wav(&mut user, &at_tempo(75.0, 0.4, &beats));
     user.fill(Role::SpinButton, "Tempo", "75");
     let file = exported(&user);

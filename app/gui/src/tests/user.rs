@@ -59,7 +59,7 @@ impl User {
             .with_context_setup(|context| context.add_font_provider(Arc::new(SystemFontProvider::new())))
             .build_ui_state(draw, None);
         let mut user = Self { window, session, home };
-        user.settle();
+        user.wait_until_idle();
         user
     }
 
@@ -77,12 +77,15 @@ impl User {
     }
 
     pub(super) fn import(&mut self, name: &str, tones: &[synth::Tone]) {
-        let (path, mut settings) = (self.home.path().join(format!("{name}.wav")), Settings::default());
+        let path = self.home.path().join(format!("{name}.wav"));
+        let mut settings = Settings::default();
         humroll_audio::write_wav(&path, &synth::hum(tones, RATE), RATE).unwrap();
-        (settings.bpm, settings.bar_one) = (Some(Auto::Given(Bpm(120.0))), Some(Auto::Given(Seconds(0.5))));
-        (settings.grid, settings.key) = (Some(Grid::SIXTEENTH), Some(KeyChoice::Off));
+        settings.bpm = Some(Auto::Given(Bpm(120.0)));
+        settings.bar_one = Some(Auto::Given(Seconds(0.5)));
+        settings.grid = Some(Grid::SIXTEENTH);
+        settings.key = Some(KeyChoice::Off);
         self.session.call(TakeImport { path, settings }, &Job::default()).unwrap();
-        self.settle();
+        self.wait_until_idle();
     }
 
     pub(super) fn app(&self) -> &App {
@@ -98,7 +101,7 @@ impl User {
     }
 
     /// Draws frames until the session has caught up.
-    pub(super) fn settle(&mut self) {
+    pub(super) fn wait_until_idle(&mut self) {
         let deadline = Instant::now() + Duration::from_secs(120);
         self.window.run_steps(2);
         while !self.app().tasks.is_idle() {
@@ -111,29 +114,29 @@ impl User {
 
     pub(super) fn click(&mut self, label: &str) {
         self.window.get_by_label(label).click();
-        self.settle();
+        self.wait_until_idle();
     }
 
     pub(super) fn menu(&mut self, title: &str, item: &str) {
         self.window.get_by_role_and_label(Role::Button, title).click();
-        self.settle();
+        self.wait_until_idle();
         self.window.get_all_by_label(item).last().unwrap().click();
-        self.settle();
+        self.wait_until_idle();
     }
 
     pub(super) fn choose(&mut self, list: &str, option: &str) {
         self.window.get_by_role_and_label(Role::ComboBox, list).scroll_to_me();
-        self.settle();
+        self.wait_until_idle();
         self.window.get_by_role_and_label(Role::ComboBox, list).click();
-        self.settle();
+        self.wait_until_idle();
         self.window.get_all_by_label(option).last().unwrap().click();
-        self.settle();
+        self.wait_until_idle();
     }
 
     /// Types into a field, in place of what it holds.
     pub(super) fn fill(&mut self, role: Role, field: &str, text: &str) {
         self.window.get_by_role_and_label(role, field).focus();
-        self.settle();
+        self.wait_until_idle();
         self.press(Modifiers::COMMAND, Key::A);
         self.event(Event::Text(text.to_owned()));
         self.key(Key::Enter);
@@ -141,7 +144,7 @@ impl User {
 
     pub(super) fn press(&mut self, modifiers: Modifiers, key: Key) {
         self.window.key_press_modifiers(modifiers, key);
-        self.settle();
+        self.wait_until_idle();
     }
 
     pub(super) fn key(&mut self, key: Key) {
@@ -150,7 +153,7 @@ impl User {
 
     pub(super) fn event(&mut self, event: Event) {
         self.window.event(event);
-        self.settle();
+        self.wait_until_idle();
     }
 
     pub(super) fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) {
@@ -173,20 +176,20 @@ impl User {
         self.window.event_modifiers(Event::PointerMoved(to), then);
         self.window
             .event_modifiers(Event::PointerButton { pos: to, button, pressed: false, modifiers: then }, then);
-        self.settle();
+        self.wait_until_idle();
     }
 
     /// Calls a tool as `humroll mcp` would, from a session of its own.
     pub(super) fn agent_calls(&mut self, tool: &str, arguments: Value) -> Result<Value, Error> {
         let client = Client::new("stdio", false).named("Tester");
         let outcome = Session::scratch(self.home.path()).call_as(&client, tool, arguments, &Job::default());
-        self.settle();
+        self.wait_until_idle();
         outcome
     }
 
-    pub(super) fn flip(&mut self, switch: &str) {
+    pub(super) fn toggle_agent_switch(&mut self, switch: &str) {
         self.window.get_by_label_contains("Agents:").click();
-        self.settle();
+        self.wait_until_idle();
         self.click(switch);
         self.click("Close");
     }
@@ -231,13 +234,13 @@ impl User {
     }
 
     /// Drags with the left button from one beat and row to another.
-    pub(super) fn stroke(&mut self, keys: [Modifiers; 2], from: (f64, u8), to: (f64, u8)) {
+    pub(super) fn drag_on_roll(&mut self, keys: [Modifiers; 2], from: (f64, u8), to: (f64, u8)) {
         self.drag_holding(keys, PointerButton::Primary, self.at(from.0, from.1), self.at(to.0, to.1));
     }
 
     /// Selects the notes of `TUNE` that sound between two beats.
     pub(super) fn select(&mut self, from: f64, to: f64) {
-        self.stroke([Modifiers::COMMAND; 2], (from, 66), (to, 55));
+        self.drag_on_roll([Modifiers::COMMAND; 2], (from, 66), (to, 55));
     }
 
     /// Checks what `gesture` makes of the notes, and that it is one step of undo.

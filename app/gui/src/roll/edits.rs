@@ -5,19 +5,21 @@ use std::collections::HashSet;
 use humroll_score::{Beats, Note};
 use humroll_sketch::{NoteChange, NoteEdits, Phrase};
 
-use super::{shown::ShownNote, snap::Lines};
+use super::{shown::ShownNote, snap::SnapGrid};
 
 /// FL Studio's own default.
 pub(super) const DRAWN_VELOCITY: f32 = 100.0 / 128.0;
 
 /// The shortest that a note can be dragged without a snap.
-pub(super) const SHORTEST_FREE: Beats = Beats(1.0 / 16.0);
+pub(super) const SHORTEST_UNSNAPPED: Beats = Beats(1.0 / 16.0);
 
+/// So that one stroke or one chop at a fine snap cannot stall the window.
+pub(super) const MOST_NOTES_AT_ONCE: usize = 1024;
 /// Positions this close are the same, but for rounding.
-const HAIR: Beats = Beats(0.004);
+const ROUNDING_ERROR: Beats = Beats(0.004);
 
 pub(super) fn each(notes: &[ShownNote], change: impl Fn(Note) -> Note) -> NoteEdits {
-    changing(notes.iter().filter_map(|shown| shown.becoming(change(shown.note))))
+    changing(notes.iter().filter_map(|shown| shown.change_to(change(shown.note))))
 }
 
 pub(super) fn changing(changes: impl IntoIterator<Item = NoteChange>) -> NoteEdits {
@@ -56,18 +58,19 @@ pub(super) fn louder(note: Note, by: f32) -> Note {
     Note { velocity: (note.velocity + by).clamp(1.0 / 127.0, 1.0), ..note }
 }
 
-pub(super) fn quantised(note: Note, lines: Lines) -> Note {
-    let start = lines.snap(note.start);
-    Note { start, length: (lines.snap(note.end()) - start).max(lines.key_step()), ..note }
+pub(super) fn quantised(note: Note, grid: SnapGrid) -> Note {
+    let start = grid.snap(note.start);
+    Note { start, length: (grid.snap(note.end()) - start).max(grid.key_step()), ..note }
 }
 
 /// The pieces of a note between those `cuts` that fall inside it. There are none if no cut does.
 fn pieces(shown: &ShownNote, cuts: impl IntoIterator<Item = Beats>) -> Vec<NoteChange> {
-    let (note, margin) = (shown.note, SHORTEST_FREE / 2.0);
+    let note = shown.note;
+    let margin = SHORTEST_UNSNAPPED / 2.0;
     let inside = cuts.into_iter().filter(|&cut| note.start + margin < cut && cut < note.end() - margin);
     let edges: Vec<Beats> = [note.start].into_iter().chain(inside).chain([note.end()]).collect();
     let piece = |pair: &[Beats]| Note { start: pair[0], length: pair[1] - pair[0], ..note };
-    edges.windows(2).filter(|_| edges.len() > 2).filter_map(|pair| shown.becoming(piece(pair))).collect()
+    edges.windows(2).filter(|_| edges.len() > 2).filter_map(|pair| shown.change_to(piece(pair))).collect()
 }
 
 pub(super) fn sliced(shown: &ShownNote, at: Beats, phrase: &Phrase) -> impl Iterator<Item = NoteChange> {
@@ -77,7 +80,7 @@ pub(super) fn sliced(shown: &ShownNote, at: Beats, phrase: &Phrase) -> impl Iter
 /// A chop makes a rhythm, so its pieces keep their note's pitch.
 pub(super) fn chopped(notes: &[ShownNote], step: Beats) -> NoteEdits {
     changing(notes.iter().flat_map(|shown| {
-        let count = ((shown.note.length.0 / step.0).ceil() as u32).min(1024);
+        let count = ((shown.note.length.0 / step.0).ceil() as u32).min(MOST_NOTES_AT_ONCE as u32);
         pieces(shown, (1..count).map(|index| shown.note.start + step * f64::from(index)))
     }))
 }
@@ -94,11 +97,11 @@ pub(super) fn glued(chosen: &[ShownNote], all: &[ShownNote], phrase: &Phrase) ->
     };
     let mut edits = NoteEdits::default();
     for run in order.chunk_by(joins).filter(|run| run.len() > 1) {
-        let (first, end) =
-            (run[0].note, run.iter().map(|it| it.note.end()).fold(run[0].note.start, Beats::max));
+        let first = run[0].note;
+        let end = run.iter().map(|it| it.note.end()).fold(run[0].note.start, Beats::max);
         edits
             .change
-            .extend(run[0].becoming(phrase.pitched_by_curve(Note { length: end - first.start, ..first })));
+            .extend(run[0].change_to(phrase.pitched_by_curve(Note { length: end - first.start, ..first })));
         edits.delete.extend(run[1..].iter().filter_map(|shown| shown.id));
     }
     edits
@@ -107,7 +110,7 @@ pub(super) fn glued(chosen: &[ShownNote], all: &[ShownNote], phrase: &Phrase) ->
 pub(super) fn legato(chosen: &[ShownNote], all: &[ShownNote]) -> NoteEdits {
     let starts: Vec<Beats> = all.iter().filter(|shown| !shown.muted).map(|shown| shown.note.start).collect();
     each(chosen, |note| {
-        let next = starts.get(starts.partition_point(|&start| start < note.start + HAIR));
+        let next = starts.get(starts.partition_point(|&start| start < note.start + ROUNDING_ERROR));
         next.map_or(note, |&next| Note { length: next - note.start, ..note })
     })
 }
@@ -116,7 +119,8 @@ pub(super) fn legato(chosen: &[ShownNote], all: &[ShownNote]) -> NoteEdits {
 pub(super) fn duplicated(notes: &[ShownNote], bar: Beats, step: Beats) -> NoteEdits {
     let Some(first) = notes.first() else { return NoteEdits::default() };
     let span = notes.iter().map(|it| it.note.end()).fold(first.note.start, Beats::max) - first.note.start;
+    // Notes that fill over three quarters of a bar or a beat are taken to fill it.
     let unit = [bar, Beats(1.0)].into_iter().find(|&unit| span > unit * 0.75).unwrap_or(step);
-    let shift = unit * ((span - HAIR).0 / unit.0).ceil().max(1.0);
+    let shift = unit * ((span - ROUNDING_ERROR).0 / unit.0).ceil().max(1.0);
     adding(notes.iter().filter(|shown| !shown.muted).map(|shown| moved(shown.note, shift, 0)))
 }

@@ -19,7 +19,7 @@ impl User {
         let folder = self.folder();
         self.menu("File", "New sketch");
         self.app_mut().open(vec![folder]);
-        self.settle();
+        self.wait_until_idle();
     }
 
     fn has_trouble(&self) -> bool {
@@ -54,7 +54,7 @@ fn a_replaced_take_is_heard_only_when_asked_and_that_can_be_undone() {
     assert_eq!(user.rows(), TUNE);
     user.window.remove_cursor();
     user.window.run_steps(6);
-    user.window.snapshot_options("trouble", &looks::tolerance());
+    user.window.snapshot_options("trouble", &snapshots::tolerance());
 
     user.click("Hear again");
     assert_eq!(user.rows(), higher);
@@ -72,7 +72,7 @@ fn only_a_name_that_the_producer_confirmed_replaces_a_file() {
     let lane = user.lane().clone();
     let mut save = |destination| {
         user.app_mut().save_midi(&lane, destination, |app, file| app.dragged = Some(file.path));
-        user.settle();
+        user.wait_until_idle();
         user.app_mut().dragged.take().unwrap()
     };
     let numbered = theirs.with_file_name("Tune (2).mid");

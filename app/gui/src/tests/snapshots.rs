@@ -15,7 +15,7 @@ pub(super) fn tolerance() -> SnapshotOptions {
     SnapshotOptions::new().output_path("snapshots").threshold(2.0).max_failed_pixels(30)
 }
 
-pub(super) fn picture(user: &mut User, name: &str) {
+pub(super) fn snapshot(user: &mut User, name: &str) {
     user.window.remove_cursor();
     user.window.run_steps(6);
     user.window.snapshot_options(name, &tolerance());
@@ -24,11 +24,11 @@ pub(super) fn picture(user: &mut User, name: &str) {
 fn resize(user: &mut User, size: Vec2) {
     // The harness leaves a margin.
     user.window.set_size(size + Vec2::splat(16.0));
-    user.settle();
+    user.wait_until_idle();
 }
 
 /// The demo over a bass line, with a note of each kind and a loop.
-fn at_work() -> User {
+fn editing_session() -> User {
     let mut user = User::new();
     user.import("Бас", &[(0.0, 3.0, 55), (4.0, 3.0, 53), (8.0, 3.0, 57), (12.0, 3.0, 55)].map(tone));
     user.click("New lane");
@@ -47,39 +47,39 @@ fn at_work() -> User {
 #[test]
 fn the_first_start_and_its_guide() {
     let mut user = User::new();
-    picture(&mut user, "first-start");
+    snapshot(&mut user, "first-start");
     resize(&mut user, SMALLEST_SIZE);
     user.click("Guide me");
     user.window.get_by_label("Install the scripts: next");
     user.click("Skip for now");
     assert!(user.window.query_by_label("Guide me").is_none());
     user.key(Key::F1);
-    picture(&mut user, "shortcuts");
+    snapshot(&mut user, "shortcuts");
 }
 
 #[test]
 fn editing_in_each_theme_and_size() {
-    let mut user = at_work();
-    picture(&mut user, "dark");
+    let mut user = editing_session();
+    snapshot(&mut user, "dark");
     user.menu("View", "Light theme");
     resize(&mut user, SMALLEST_SIZE);
-    picture(&mut user, "light-smallest");
+    snapshot(&mut user, "light-smallest");
     user.menu("View", "Light theme");
     user.key(Key::F11);
     user.window.input_mut().viewports.get_mut(&ViewportId::ROOT).unwrap().native_pixels_per_point = Some(2.0);
     resize(&mut user, COMPACT_SIZE);
-    picture(&mut user, "compact-hidpi");
+    snapshot(&mut user, "compact-hidpi");
 }
 
 #[test]
 fn a_proposal() {
     let mut user = User::with_tune();
-    user.flip("Let agents in");
+    user.toggle_agent_switch("Let agents in");
     let last = user.lane().phrase.notes[3].id;
     let notes = json!([{ "midi": 65, "start": 5, "length": 1 }, { "midi": 67, "start": 6, "length": 1 }]);
     user.agent_calls("notes_propose", json!({ "notes": notes, "remove": [last], "comment": "End higher." }))
         .unwrap();
-    picture(&mut user, "proposal");
+    snapshot(&mut user, "proposal");
 }
 
 #[test]
@@ -90,14 +90,16 @@ fn steps() {
         user.choose("Add a step", step);
     }
     user.click("Use echo");
-    picture(&mut user, "steps");
+    snapshot(&mut user, "steps");
 }
 
 #[test]
 fn a_take_being_recorded() {
-    let (mut tracker, mut take) = (Tracker::new(), LiveTake::default());
+    let mut tracker = Tracker::new();
+    let mut take = LiveTake::default();
     tracker.push(&synth::demo(ANALYSIS_RATE)[..100_000]);
-    (take.frames, take.notes) = (tracker.frames_since(0).collect(), tracker.notes_since(0));
+    take.frames = tracker.frames_since(0).collect();
+    take.notes = tracker.notes_since(0);
     let mut window = Harness::builder()
         .with_size([700.0, 400.0])
         .with_context_setup(crate::theme::install)

@@ -7,9 +7,9 @@ const LONGEST_GAP: f64 = 2.0;
 const COUNTED: usize = 8;
 
 #[derive(Default)]
-pub(crate) struct Taps(Vec<f64>);
+pub(crate) struct TapTempo(Vec<f64>);
 
-impl Taps {
+impl TapTempo {
     /// Takes a tap at `now`, in seconds. From the third on, they give a whole tempo.
     pub(crate) fn tap(&mut self, now: f64) -> Option<Bpm> {
         if self.0.last().is_some_and(|last| now - last > LONGEST_GAP) {
@@ -28,7 +28,7 @@ mod tests {
 
     #[test]
     fn uneven_taps_give_their_mean_and_a_pause_starts_afresh() {
-        let mut taps = Taps::default();
+        let mut taps = TapTempo::default();
         let found = [0.0, 0.52, 0.99, 1.5, 9.0, 9.4, 9.8].map(|time| taps.tap(time).map(|bpm| bpm.0));
         assert_eq!(found, [None, None, Some(121.0), Some(120.0), None, None, Some(150.0)]);
     }

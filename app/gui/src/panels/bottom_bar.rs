@@ -9,20 +9,20 @@ use crate::{
     app::App,
     commands::{Command, Switch},
     export::CAN_DRAG_OUT,
-    theme::Palette,
+    theme::{Palette, ROW_HEIGHT},
     widgets,
 };
 
 pub(crate) fn status(ui: &mut Ui, app: &App) {
     let status = match app.lane() {
-        _ if app.is_taking() => "Recording. Press Stop when you are done.".to_owned(),
+        _ if app.is_take_in_progress() => "Recording. Press Stop when you are done.".to_owned(),
         Some(lane) => lane.summary(),
         None => "Takes are saved as you record them.".to_owned(),
     };
     ui.add(Label::new(RichText::new(status).weak()).truncate());
 }
 
-pub(crate) fn deliver(ui: &mut Ui, app: &mut App) {
+pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
     ui.allocate_ui_with_layout(
         vec2(ui.available_width(), 34.0),
         Layout::left_to_right(Align::Center),
@@ -39,14 +39,17 @@ pub(crate) fn deliver(ui: &mut Ui, app: &mut App) {
                 let Some(project) = view.project() else { return };
                 app.icon_button(ui, Command::ReplaceEverything);
                 ui.add_space(4.0);
-                let change =
-                    ui.add_enabled_ui(!app.is_taking(), |ui| destination(ui, project, &app.settings())).inner;
+                let change = ui
+                    .add_enabled_ui(!app.is_take_in_progress(), |ui| {
+                        destination(ui, project, &app.settings())
+                    })
+                    .inner;
                 if change != Settings::default() {
                     app.change(change, false);
                 }
                 if app.lane().is_some_and(|lane| app.delivery.standing(lane).sends > 0) {
                     ui.add_space(4.0);
-                    app.button(ui, Command::TakeBack, [0.0, 26.0]);
+                    app.button(ui, Command::TakeBack, [0.0, ROW_HEIGHT]);
                 }
             });
         },
@@ -60,7 +63,8 @@ pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
         Layout::left_to_right(Align::Center),
         |ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
-            let (palette, is_recording) = (Palette::of(ui), app.listening.recording);
+            let palette = Palette::of(ui);
+            let is_recording = app.listening.recording;
             let (label, fill) = if is_recording { ("Stop", palette.alert) } else { ("Hum", palette.accent) };
             app.control(ui, Command::Hum, |ui| {
                 ui.add(widgets::primary(ui, label).fill(fill).min_size(vec2(70.0, 34.0)))

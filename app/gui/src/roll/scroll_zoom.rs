@@ -13,7 +13,7 @@ const LONGEST_FIT: Beats = Beats(64.0);
 
 /// What a viewport was chosen for.
 #[derive(PartialEq)]
-struct Subject {
+struct FittedTo {
     lane: String,
     take: (usize, usize),
     bpm: Bpm,
@@ -22,14 +22,14 @@ struct Subject {
 
 /// What moves or makes many notes at once, without the mouse on them.
 #[derive(Default, PartialEq)]
-struct Shaping {
+struct BulkChanges {
     transposition: i32,
     steps: Vec<Option<Value>>,
     /// How many notes a program has written.
     written: usize,
 }
 
-impl Shaping {
+impl BulkChanges {
     fn of(Lane { phrase, steps, recording, .. }: &Lane) -> Self {
         Self {
             transposition: phrase.transposition,
@@ -40,24 +40,26 @@ impl Shaping {
 }
 
 #[derive(Default)]
-pub(super) struct Framing {
+pub(super) struct ScrollZoom {
     viewport: Option<Viewport>,
-    subject: Option<Subject>,
-    shaping: Shaping,
+    fitted_to: Option<FittedTo>,
+    bulk_changes: BulkChanges,
     bar_one: Seconds,
 }
 
-impl Framing {
+impl ScrollZoom {
     pub(super) fn of(&mut self, lane: &Lane) -> Viewport {
         let phrase = lane.shown();
-        let (take, bpm, engine) = ((lane.take_index, lane.take_count), phrase.placement.bpm(), phrase.engine);
-        let subject = Some(Subject { lane: lane.id.clone(), take, bpm, engine });
-        let shaping = Shaping::of(lane);
+        let take = (lane.take_index, lane.take_count);
+        let bpm = phrase.placement.bpm();
+        let engine = phrase.engine;
+        let fitted_to = Some(FittedTo { lane: lane.id.clone(), take, bpm, engine });
+        let bulk_changes = BulkChanges::of(lane);
         let still_holds = |viewport: &Viewport| {
             let on_show = |note: &Note| (0.0..1.0).contains(&viewport.y_from_pitch(note.midi.into()));
-            self.shaping == shaping || phrase.notes.iter().all(|it| on_show(&it.note))
+            self.bulk_changes == bulk_changes || phrase.notes.iter().all(|it| on_show(&it.note))
         };
-        let viewport = match self.viewport.filter(|it| self.subject == subject && still_holds(it)) {
+        let viewport = match self.viewport.filter(|it| self.fitted_to == fitted_to && still_holds(it)) {
             // When bar 1 moves, the take stays where it is on screen and the bars slide under it.
             Some(old) if self.bar_one != phrase.placement.bar_one() => {
                 old.panned((-phrase.placement.beats(self.bar_one).0 / old.span().0) as f32, 0.0)
@@ -65,12 +67,13 @@ impl Framing {
             Some(old) => old,
             None => Viewport::fitting(phrase, LONGEST_FIT),
         };
-        *self = Self { viewport: Some(viewport), subject, shaping, bar_one: phrase.placement.bar_one() };
+        *self =
+            Self { viewport: Some(viewport), fitted_to, bulk_changes, bar_one: phrase.placement.bar_one() };
         viewport
     }
 
     pub(super) fn is_of(&self, lane: &Lane) -> bool {
-        self.subject
+        self.fitted_to
             .as_ref()
             .is_some_and(|it| it.lane == lane.id && it.take == (lane.take_index, lane.take_count))
     }
@@ -112,20 +115,22 @@ impl Framing {
     }
 
     pub(super) fn zoom_to(&mut self, area: Rect, surface: &Surface) {
-        let ((start, high), (end, low)) = (surface.place_of(area.min), surface.place_of(area.max));
+        let (start, high) = surface.place_of(area.min);
+        let (end, low) = surface.place_of(area.max);
         self.viewport = Some(Viewport::new(start, end, low.into(), high.into()));
     }
 
     /// The wheel scrolls, and the middle button pans. With Ctrl the wheel zooms time, or over the keys pitch.
     pub(super) fn navigate(&mut self, ui: &Ui, response: &Response, surface: &Surface) {
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
-        let (mut pan, zoom) = ui.input(|input| {
-            (if input.modifiers.alt { Vec2::ZERO } else { input.smooth_scroll_delta() }, input.zoom_delta())
-        });
+        let mut pan =
+            ui.input(|input| if input.modifiers.alt { Vec2::ZERO } else { input.smooth_scroll_delta() });
+        let zoom = ui.input(|input| input.zoom_delta());
         if response.dragged_by(PointerButton::Middle) {
             pan += response.drag_delta();
         }
-        let (pan, anchor) = (pan / surface.rect.size(), (pointer - surface.rect.min) / surface.rect.size());
+        let pan = pan / surface.rect.size();
+        let anchor = (pointer - surface.rect.min) / surface.rect.size();
         self.change(|viewport| match viewport.panned(pan.x, pan.y) {
             panned if zoom == 1.0 => panned,
             panned if anchor.x < 0.0 => panned.zoomed_in_pitch(zoom, anchor.y),

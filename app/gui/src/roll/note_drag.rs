@@ -5,10 +5,13 @@ use humroll_score::{Beats, Note, NoteNumber};
 use humroll_sketch::NoteEdits;
 
 use super::{
-    reshape::{self, SHORTEST_FREE, moved},
+    edits::{self, SHORTEST_UNSNAPPED, moved},
     shown::ShownNote,
-    snap::Lines,
+    snap::SnapGrid,
 };
+
+/// In points. On a short note each end is a quarter of it, so that half is left to move it by.
+const WIDEST_END: f32 = 8.0;
 
 /// Where a note is held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +23,7 @@ pub(super) enum Grip {
 
 impl Grip {
     pub(super) fn at(pointer: Pos2, note: Rect) -> Self {
-        let edge = (note.width() / 4.0).min(8.0);
+        let edge = (note.width() / 4.0).min(WIDEST_END);
         if pointer.x > note.right() - edge {
             Self::End
         } else if pointer.x < note.left() + edge {
@@ -32,15 +35,15 @@ impl Grip {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(super) enum DragMode {
     Change,
     Clone,
     Draw,
 }
 
-pub(super) struct Held {
+pub(super) struct NoteDrag {
     pub(super) grip: Grip,
-    purpose: Purpose,
+    mode: DragMode,
     /// Where the button went down.
     from: (Beats, NoteNumber),
     /// As they were, the one under the pointer first.
@@ -50,33 +53,28 @@ pub(super) struct Held {
     shortest: Beats,
 }
 
-impl Held {
-    pub(super) fn new(
-        notes: Vec<ShownNote>,
-        grip: Grip,
-        purpose: Purpose,
-        from: (Beats, NoteNumber),
-    ) -> Self {
-        Self { grip, purpose, from, notes, shift: Beats(0.0), semitones: 0, shortest: SHORTEST_FREE }
+impl NoteDrag {
+    pub(super) fn new(notes: Vec<ShownNote>, grip: Grip, mode: DragMode, from: (Beats, NoteNumber)) -> Self {
+        Self { grip, mode, from, notes, shift: Beats(0.0), semitones: 0, shortest: SHORTEST_UNSNAPPED }
     }
 
     /// Follows the pointer. Shift keeps the pitch, unless it is what made this a clone, and Ctrl the time.
-    pub(super) fn move_to(&mut self, to: (Beats, NoteNumber), lines: Lines, modifiers: Modifiers) {
-        let lead = self.notes[0].note;
-        let edge = if self.grip == Grip::End { lead.end() } else { lead.start };
+    pub(super) fn move_to(&mut self, to: (Beats, NoteNumber), grid: SnapGrid, modifiers: Modifiers) {
+        let grabbed = self.notes[0].note;
+        let edge = if self.grip == Grip::End { grabbed.end() } else { grabbed.start };
         let travel = to.0 - self.from.0;
         // Until the pointer has gone half a step sideways, a note that is off the grid keeps its timing.
-        let keeps_time = modifiers.command || lines.step.is_some_and(|step| travel.0.abs() < step.0 / 2.0);
-        let keeps_pitch = self.grip != Grip::Body || (modifiers.shift && self.purpose != Purpose::Clone);
-        let shift = if keeps_time { Beats(0.0) } else { lines.snap(edge + travel) - edge };
+        let keeps_time = modifiers.command || grid.step.is_some_and(|step| travel.0.abs() < step.0 / 2.0);
+        let keeps_pitch = self.grip != Grip::Body || (modifiers.shift && self.mode != DragMode::Clone);
+        let shift = if keeps_time { Beats(0.0) } else { grid.snap(edge + travel) - edge };
         let semitones = if keeps_pitch { 0 } else { i32::from(to.1.get()) - i32::from(self.from.1.get()) };
         let notes = self.notes.iter().map(|shown| &shown.note);
         (self.shift, self.semitones) = within_bounds(notes, self.grip, shift, semitones);
-        self.shortest = lines.step.unwrap_or(SHORTEST_FREE);
+        self.shortest = grid.step.unwrap_or(SHORTEST_UNSNAPPED);
     }
 
     /// The note under the pointer, as it is now.
-    pub(super) fn lead(&self) -> Note {
+    pub(super) fn grabbed(&self) -> Note {
         self.changed(self.notes[0].note)
     }
 
@@ -93,12 +91,12 @@ impl Held {
     }
 
     pub(super) fn edits(&self) -> NoteEdits {
-        match self.purpose {
-            Purpose::Change => reshape::each(&self.notes, |note| self.changed(note)),
+        match self.mode {
+            DragMode::Change => edits::each(&self.notes, |note| self.changed(note)),
             // A clone that lies on its original could not be seen.
-            Purpose::Clone if self.lead() == self.notes[0].note => NoteEdits::default(),
-            Purpose::Clone | Purpose::Draw => {
-                reshape::adding(self.notes.iter().map(|it| self.changed(it.note)))
+            DragMode::Clone if self.grabbed() == self.notes[0].note => NoteEdits::default(),
+            DragMode::Clone | DragMode::Draw => {
+                edits::adding(self.notes.iter().map(|it| self.changed(it.note)))
             }
         }
     }
