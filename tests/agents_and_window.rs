@@ -13,13 +13,8 @@ use crate::support::{
     BPM, Run, TUNE,
     agent::Agent,
     desktop::{Desktop, Running},
-    screenshot::{Screenshot, WIDTH},
     tune_in, wait_for,
 };
-
-/// In pixels, from the switch that lets agents in.
-const TO_READ_ONLY: usize = 135;
-const HEADER_ROWS: usize = 40;
 
 fn switches(desktop: &Desktop) -> Value {
     serde_json::from_slice(&fs::read(desktop.desk.path("home/agents.json")).unwrap_or_default())
@@ -69,10 +64,8 @@ fn read_only_withdraws_a_generator_that_began_before_the_window_opened() {
     agent.follow_until("Scripts");
 
     let _window = desktop.open(&mut fl.humroll(&desktop, "home"));
-    // The button is found by the colour that it has while agents are let in.
-    desktop.click(desktop.see("the Agents button", Screenshot::agents_button));
-    let (x, y) = desktop.see("the switches", Screenshot::agents_switch);
-    desktop.click((x + TO_READ_ONLY, y));
+    desktop.click("Agents: 1");
+    desktop.click("Read-only");
     assert_eq!(agent.result()["code"], "read_only");
     fl.user("menu");
     assert_eq!(desktop.desk.notes_in_fl(), [[1, 4, 48, 0, 96]]);
@@ -100,12 +93,11 @@ fn the_window_reads_the_project_again_when_it_has_changed() {
     let desktop = Desktop::without_microphone();
     let fl = SharedFl::start(&desktop, &[]);
     let _window = desktop.open(&mut fl.humroll(&desktop, "home"));
-    let header = |screen: &Screenshot| screen.0[..HEADER_ROWS * WIDTH * 3].to_vec();
-    let at_first = desktop.see("the link to FL", |screen| screen.shows_link().then(|| header(screen)));
+    desktop.find("FL Studio: 140 BPM, 4/4");
     fl.user("tempo=97");
-    desktop.see("the new tempo", |screen| (header(screen) != at_first).then_some(()));
+    desktop.find("FL Studio: 97 BPM, 4/4");
     fl.user("tempo=140");
-    desktop.see("the old tempo", |screen| (header(screen) == at_first).then_some(()));
+    desktop.find("FL Studio: 140 BPM, 4/4");
 }
 
 #[test]
@@ -127,8 +119,8 @@ fn an_agent_that_came_first_reaches_the_window_until_it_is_switched_off() {
     let port = wait_for("the HTTP door", || switches(&desktop)["port"].as_u64()) as u16;
     TcpStream::connect(("127.0.0.1", port)).unwrap();
 
-    desktop.click(desktop.see("the Agents button", Screenshot::agents_button));
-    desktop.click(desktop.see("the switch", Screenshot::agents_switch));
+    desktop.click("Agents: 1");
+    desktop.click("Let agents in");
     wait_for("the switch to be remembered", || (switches(&desktop)["enabled"] == false).then_some(()));
     assert_eq!(agent.call("lane_read", json!({}))["code"], "agents_off");
     wait_for("the HTTP door to close", || TcpStream::connect(("127.0.0.1", port)).err());
@@ -181,7 +173,7 @@ fn an_agent_opens_the_window_which_shows_that_it_records() {
     agent.begin("voice_record_and_transcribe", json!({ "duration_sec": 12 }));
     agent.follow_until("is recording");
     desktop.play("hum.wav");
-    desktop.see("the Stop button", Screenshot::stop_button);
+    desktop.find("Stop");
     let heard = agent.result();
     let pitches: Vec<_> =
         heard["notes"].as_array().unwrap().iter().map(|note| note["midi"].clone()).collect();

@@ -11,8 +11,7 @@ use humroll_dsp::{
 
 use crate::support::{
     BPM, RATE, ROOT, Run, TUNE,
-    desktop::{Desktop, Running},
-    screenshot::Screenshot,
+    desktop::{Desktop, Running, SEND_BUTTON},
     wait_for,
 };
 
@@ -72,10 +71,10 @@ fn a_bass_line_hummed_along_to_fl_lands_on_its_sixteenths_and_can_be_taken_back(
         Tone::new(onset, Seconds(length as f64 * SIXTEENTH + early + late), Pitch(midi as f32))
     };
     let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
-    desktop.click(Screenshot::BASS_PRESET);
+    desktop.click("Bass");
     hum_along(&desktop, &synth::hum(&LINE.map(|note| tone(&note)), RATE), 0.2, &[]);
     desktop.press("r");
-    desktop.click(desktop.see("the Send button", Screenshot::send_button).centre());
+    desktop.click(SEND_BUTTON);
 
     let sent = wait_for("notes in FL", || Some(desktop.desk.notes_in_fl()).filter(|notes| notes.len() > 1));
     let starts = sent[1..].iter().map(|&[_, channel, midi, tick, _]| (channel, midi, tick));
@@ -115,7 +114,7 @@ fn hum_through_a_change_of_tempo(desktop: &Desktop) -> Vec<(i64, i64)> {
 
 /// Sends the lane, and returns the tick and the MIDI number of each note that arrives.
 fn send(desktop: &Desktop) -> Vec<(i64, i64)> {
-    desktop.see("the Send button", Screenshot::send_button);
+    desktop.find(SEND_BUTTON);
     desktop.press("ctrl+Return");
     let sent = wait_for("notes in FL", || Some(desktop.desk.notes_in_fl()).filter(|notes| notes.len() > 1));
     let mut starts = Vec::from_iter(sent[1..].iter().map(|&[_, _, midi, tick, _]| (tick, midi)));
@@ -152,11 +151,11 @@ fn a_free_take_after_one_that_was_hummed_along_has_its_own_beat_and_its_own_pick
     let tone = Tone::new(Seconds(0.2), Seconds(1.0), Pitch(57.0));
     hum_along(&desktop, &synth::hum(&[tone], RATE), 0.2, &[]);
     desktop.press("r");
-    desktop.see("the Send button", Screenshot::send_button);
+    desktop.find(SEND_BUTTON);
 
     let meant = write_phrase_at_97_bpm(&desktop);
     desktop.press("h ctrl+p r");
-    desktop.see("the Stop button", Screenshot::stop_button);
+    desktop.find("Stop");
     desktop.rest(0.5);
     desktop.play("hum.wav");
     desktop.rest(0.5);
@@ -192,16 +191,16 @@ fn after_calibrating_the_metronomes_clicks_lie_on_the_takes_beats_and_are_not_no
     let desktop = Desktop::with_microphone();
     let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
     desktop.press("ctrl+comma");
-    desktop.click(desktop.see("the Calibrate button", Screenshot::calibrate_button));
+    desktop.click("Calibrate");
     let preferences =
         wait_for("the calibration", || fs::read_to_string(desktop.desk.path("home/preferences.json")).ok());
     let delay = serde_json::from_str::<serde_json::Value>(&preferences).unwrap()["delay"].as_f64().unwrap();
     assert!(delay.abs() < 0.05, "the devices of this room report their delays, yet {delay} s were left");
 
     desktop.press("Escape");
-    desktop.see("the Hum button", Screenshot::hum_button);
+    desktop.see("the sheet to close", |screen| screen.widget("Close").is_none().then_some(()));
     desktop.press("ctrl+m r");
-    desktop.see("the Stop button", Screenshot::stop_button);
+    desktop.find("Stop");
     desktop.rest(4.5);
     desktop.press("r");
     let document = wait_for("the take", || Some(desktop.desk.document()).filter(|it| it.contains("bar_one")));
@@ -255,7 +254,7 @@ fn the_root_and_a_touched_note_sound() {
     desktop.drop_file("hum.wav");
     let notes =
         desktop.see("the notes", |screen| Some(screen.notes()).filter(|notes| notes.len() == TUNE.len()));
-    desktop.click(notes[2].centre());
+    desktop.click_at(notes[2].centre());
     desktop.rest(1.5);
     drop(recorder);
     let heard = desktop.desk.humroll(&["transcribe", "output.wav", "--format", "csv"]).rows();

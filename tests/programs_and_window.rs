@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::support::{
     Run, TUNE,
     desktop::Desktop,
-    screenshot::{Screenshot, WIDTH},
+    screen::{HEIGHT, Screenshot, WIDTH},
     wait_for,
 };
 
@@ -34,7 +34,7 @@ fn a_program_leaves_a_step_reads_the_screen_and_closes_the_window() {
         fn run(params) { emit(selection()) }"#;
     let notes =
         desktop.see("the notes", |screen| Some(screen.notes()).filter(|notes| notes.len() == TUNE.len()));
-    desktop.click(notes[2].centre());
+    desktop.click_at(notes[2].centre());
     ask(json!({ "op": "publish", "source": source }));
     ask(json!({ "op": "compose", "edits": [
         { "node": "only", "text": "kernel = 'demo.only@1'\nnotes = 'edits-1'" },
@@ -47,14 +47,21 @@ fn a_program_leaves_a_step_reads_the_screen_and_closes_the_window() {
 
     let frame = ask(json!({ "op": "read", "format": "screen" }));
     fs::write(desktop.desk.path("frame"), frame["data"].as_str().unwrap()).unwrap();
-    let convert =
-        format!("base64 -d frame | convert png:- -background black -extent {WIDTH}x720 -depth 8 rgb:pixels");
+    let convert = format!(
+        "base64 -d frame | convert png:- -background black -extent {WIDTH}x{HEIGHT} -depth 8 rgb:pixels"
+    );
     Run::of(desktop.desk.command("sh").args(["-ec", &convert])).succeeds();
     let frame = Screenshot(fs::read(desktop.desk.path("pixels")).unwrap());
-    assert!(frame.hum_button() == Some(desktop.see("the Hum button", Screenshot::hum_button)));
+    let hum_button = desktop.find("Hum");
+    let pixels_of_button =
+        |shot: &Screenshot| Vec::from_iter(hum_button.points().map(|(x, y)| shot.pixel(x, y)));
     assert!(
-        frame.notes() != notes && frame.notes() == desktop.see("the note", |screen| Some(screen.notes()))
+        pixels_of_button(&frame)
+            == desktop.see("the button", |screen| Some(pixels_of_button(screen.screenshot())))
     );
+    let notes_in_frame = frame.notes(desktop.see("the roll", |screen| screen.roll()));
+    assert_ne!(notes_in_frame, notes);
+    assert_eq!(notes_in_frame, desktop.see("the note", |screen| Some(screen.notes())));
 
     ask(json!({ "op": "quit" }));
     assert_eq!(wait_for("the window to close", || window.status()), 0);

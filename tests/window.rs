@@ -2,10 +2,12 @@ use std::fs;
 
 use crate::support::{
     TUNE,
-    desktop::{Desktop, Running},
-    screenshot::{Area, Screenshot},
+    desktop::{Desktop, Running, SEND_BUTTON},
+    screen::Area,
     tune_in, wait_for,
 };
+
+const MICROPHONE_TROUBLE: &str = "The microphone cannot be used";
 
 fn open_beside_fl(desktop: &Desktop, switches: &[&str]) -> Running {
     let running = desktop.open(desktop.desk.simulate(switches).arg("humroll"));
@@ -18,14 +20,14 @@ fn see_the_tune(desktop: &Desktop) -> Vec<Area> {
 }
 
 fn send(desktop: &Desktop) -> Vec<[i64; 5]> {
-    desktop.click(desktop.see("the Send button", Screenshot::send_button).centre());
+    desktop.click(SEND_BUTTON);
     wait_for("notes in FL", || Some(desktop.desk.notes_in_fl()).filter(|notes| !notes.is_empty()))
 }
 
 fn hum(desktop: &Desktop) {
     desktop.desk.hum("hum.wav", 0.5);
-    desktop.click(desktop.see("the Hum button", Screenshot::hum_button).centre());
-    desktop.see("the Stop button", Screenshot::stop_button);
+    desktop.click("Hum");
+    desktop.find("Stop");
     desktop.play("hum.wav");
 }
 
@@ -35,7 +37,7 @@ fn a_hum_is_heard_corrected_and_sent() {
     let _humroll = open_beside_fl(&desktop, &["channel=4", "pattern=2"]);
     hum(&desktop);
     desktop.see("the live notes", |screen| (!screen.notes().is_empty()).then_some(()));
-    desktop.click(desktop.see("the Stop button", Screenshot::stop_button).centre());
+    desktop.click("Stop");
 
     let notes = see_the_tune(&desktop);
     let beat = notes[1].left - notes[0].left;
@@ -53,15 +55,13 @@ fn a_hum_is_heard_corrected_and_sent() {
 fn a_dropped_file_is_sent_to_the_chosen_channel_without_a_microphone() {
     let desktop = Desktop::without_microphone();
     let _humroll = open_beside_fl(&desktop, &[]);
-    desktop.see("a word on the microphone", |screen| screen.shows_microphone_trouble().then_some(()));
+    desktop.find(MICROPHONE_TROUBLE);
     desktop.desk.hum("Jürgen's idea #1.wav", 0.3);
     desktop.drop_file("Jürgen's idea #1.wav");
     see_the_tune(&desktop);
 
-    // The list of channels opens upwards, so its last row is the nearest.
-    let (x, y) = Screenshot::CHANNEL_LIST;
-    desktop.click((x, y));
-    desktop.click((x, y - 34));
+    desktop.click("Channel");
+    desktop.click("Keys");
     assert_eq!(send(&desktop), tune_in(1, 7));
 }
 
@@ -113,10 +113,10 @@ fn the_remembered_microphone_and_input_are_used_and_one_that_is_gone_is_not_repl
         if is_there {
             hum(&desktop);
             desktop.press("r");
-            desktop.see("the Send button", Screenshot::send_button);
+            desktop.find(SEND_BUTTON);
             see_the_tune(&desktop);
         } else {
-            desktop.see("a word on the microphone", |screen| screen.shows_microphone_trouble().then_some(()));
+            desktop.find(MICROPHONE_TROUBLE);
         }
     }
 }
@@ -127,8 +127,8 @@ fn a_take_is_kept_when_the_microphone_is_unplugged() {
     let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
     hum(&desktop);
     desktop.unplug_microphone();
-    desktop.see("a word on the microphone", |screen| screen.shows_microphone_trouble().then_some(()));
-    desktop.see("the Send button", Screenshot::send_button);
+    desktop.find(MICROPHONE_TROUBLE);
+    desktop.find(SEND_BUTTON);
     see_the_tune(&desktop);
 }
 

@@ -10,7 +10,11 @@ use humroll_audio::AudioError;
 use serde_json::{Value, json};
 
 use super::{DRUM, hum_along, open_beside_fl};
-use crate::support::{BPM, Placed, RATE, corpus_file, desktop::Desktop, screenshot::Screenshot, wait_for};
+use crate::support::{
+    BPM, Placed, RATE, corpus_file,
+    desktop::{Desktop, SEND_BUTTON},
+    wait_for,
+};
 
 /// In the roll that the lane is sent to, well above any hum.
 const PRODUCERS: Placed = [1, 4, 96, 192, 48];
@@ -94,7 +98,7 @@ fn a_real_hum_with_a_pickup_is_sent_fixed_sent_again_and_taken_back_beside_the_p
     hum_along(&desktop, &hum, bar_one, &[]);
     desktop.press("r");
     let hummed = wait_for("the take", || Some(window.notes()).filter(|notes| !notes.is_empty()));
-    desktop.see("the Send button", Screenshot::send_button);
+    desktop.find(SEND_BUTTON);
     window.draws(&hummed);
 
     // Each note is in step with FL's pattern, so the pickup is at the end of the last round.

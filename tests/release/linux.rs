@@ -5,7 +5,11 @@ use std::{
 };
 
 use super::{hears_a_hum_and_chords, unpack};
-use crate::support::{Desk, ROOT, Run, desktop::Desktop, screenshot::Screenshot, tune_in, wait_for};
+use crate::support::{
+    Desk, ROOT, Run,
+    desktop::{Desktop, SEND_BUTTON},
+    tune_in, wait_for,
+};
 
 const WITHOUT_NETWORK: &str = "ip link set lo up && exec \"$@\"";
 
@@ -42,7 +46,7 @@ impl Newcomer<'_> {
             desktop.open(window.args(["--dump", "fl.json", "--", "env", "-u", "HUMROLL_HOME", "humroll"]));
         desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
         desktop.drop_file("hum.wav");
-        desktop.click(desktop.see("the Send button", Screenshot::send_button).centre());
+        desktop.click(SEND_BUTTON);
         let sent =
             wait_for("notes in FL", || Some(self.desk.notes_in_fl()).filter(|notes| !notes.is_empty()));
         assert_eq!(sent, tune_in(1, 0));

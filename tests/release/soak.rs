@@ -9,7 +9,6 @@ use crate::support::{
     ROOT, Run,
     agent::Agent,
     desktop::{Desktop, Running},
-    screenshot::Screenshot,
     wait_for,
 };
 
@@ -86,8 +85,8 @@ fn ten_thousand_calls_drop_no_audio_and_leave_memory_flat() {
     };
     let agents = [(); AGENTS].map(|()| Agent::start(&desktop, humroll().args(["mcp", "--tools", "all"])));
     let window = desktop.open(humroll().arg("--serve").stdin(Stdio::piped()));
-    desktop.click(desktop.see("the Hum button", Screenshot::hum_button).centre());
-    desktop.see("the Stop button", Screenshot::stop_button);
+    desktop.click("Hum");
+    desktop.find("Stop");
 
     let (started, lap_over, ids) =
         (Instant::now(), Barrier::new(AGENTS + 1), agents.each_ref().map(Agent::id));
@@ -122,7 +121,7 @@ fn ten_thousand_calls_drop_no_audio_and_leave_memory_flat() {
         (memory, Vec::from_iter(workers.into_iter().flat_map(|worker| worker.join().unwrap())))
     });
     let lasted = started.elapsed().as_secs_f64();
-    desktop.click(desktop.see("the Stop button", Screenshot::stop_button).centre());
+    desktop.click("Stop");
     let take = wait_for("the take", || {
         let sketch = fs::read_dir(user.home().join("sketches")).unwrap().next()?.unwrap().path();
         Some(sketch.join("takes/take-1.wav")).filter(|take| take.exists())

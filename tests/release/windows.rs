@@ -16,8 +16,7 @@ use super::{hears_a_hum_and_chords, unpack};
 use crate::support::{
     Desk, ROOT, Run, TUNE,
     agent::Agent,
-    desktop::{Desktop, Running},
-    screenshot::Screenshot,
+    desktop::{Desktop, Running, SEND_BUTTON},
     tune_in,
 };
 
@@ -132,7 +131,7 @@ fn it_serves_the_command_line_and_mcp() {
     assert_eq!(agent.call("voice_transcribe_file", json!({ "audio_path": "hum.wav" }))["count"], TUNE.len());
     assert_eq!(agent.call("voice_open_gui", json!({}))["already_open"], false);
     agent.hang_up();
-    desktop.see("the window, which stays", Screenshot::hum_button);
+    desktop.find("Hum");
 }
 
 #[test]
@@ -144,11 +143,11 @@ fn its_window_records_the_microphone_and_takes_in_an_agent() {
     let mut agent = Agent::start(&desktop, wine.humroll().arg("mcp"));
     agent.call("sketch_read", json!({}));
     let _window = desktop.open(&mut wine.humroll());
-    desktop.click(desktop.see("the Hum button", Screenshot::hum_button).centre());
-    desktop.see("the Stop button", Screenshot::stop_button);
+    desktop.click("Hum");
+    desktop.find("Stop");
     desktop.play("hum.wav");
-    desktop.click(desktop.see("the Stop button", Screenshot::stop_button).centre());
-    desktop.see("the Send button", Screenshot::send_button);
+    desktop.click("Stop");
+    desktop.find(SEND_BUTTON);
 
     let lane = agent.call("lane_read", json!({}));
     let heard =

@@ -1,6 +1,7 @@
 //! An X server and a sound server of the test's own, and a user with a mouse.
 
 use std::{
+    cell::LazyCell,
     fs,
     io::{BufRead, BufReader},
     process::{Child, ChildStdin, ChildStdout, Command, Stdio},
@@ -9,12 +10,19 @@ use std::{
 
 use super::{
     Desk, ROOT, Run,
-    screenshot::{HEIGHT, Screenshot, WIDTH},
+    screen::{Area, HEIGHT, Screen, Screenshot, WIDTH},
     wait_for,
 };
 
 /// Where `drag_source.py` puts its window: beside humroll's.
 const DRAG_SOURCE: (usize, usize) = (1300, 100);
+
+/// Beside humroll's window too, so that nothing is lit by the pointer or covered by a tooltip.
+const PARKED: (usize, usize) = (WIDTH - 1, HEIGHT - 1);
+const WIDGET_DUMP: &str = "widgets.json";
+
+/// The button is enabled only while there is something to send.
+pub(crate) const SEND_BUTTON: &str = "Send to *";
 
 /// The microphone hears the speaker, as a laptop's does.
 const ALSA_THROUGH_PULSE: &str = "pcm.default {
@@ -109,11 +117,14 @@ impl Desktop {
     /// Starts a program here.
     pub(crate) fn start(&self, command: &mut Command) -> Running {
         command.env("DISPLAY", &self.display).env("ALSA_CONFIG_PATH", self.desk.path("alsa.conf"));
+        command.env("HUMROLL_WIDGET_DUMP", self.desk.path(WIDGET_DUMP));
         Running::start(command.env("WINIT_X11_SCALE_FACTOR", "1").env("LP_NUM_THREADS", "0"))
     }
 
     /// Starts a program, and waits for humroll's window.
     pub(crate) fn open(&self, command: &mut Command) -> Running {
+        // An earlier window may have left one.
+        fs::remove_file(self.desk.path(WIDGET_DUMP)).ok();
         let running = self.start(command);
         self.focus();
         running
@@ -121,25 +132,48 @@ impl Desktop {
 
     /// Waits for humroll's window, and gives it the keyboard.
     pub(crate) fn focus(&self) {
-        self.see("the Hum button", Screenshot::hum_button);
-        // Wine leaves room for a title bar.
-        self.xdotool("search --onlyvisible --name humroll windowmove 0 0 windowfocus");
+        self.find("Hum");
+        // Wine leaves room for a title bar. In the corner, the window's coordinates are the screen's.
+        self.xdotool("search --sync --onlyvisible --name humroll windowmove 0 0 windowfocus");
     }
 
     /// Waits until `find` sees the same thing twice running, so that nothing is caught half drawn.
     #[track_caller]
-    pub(crate) fn see<T: PartialEq>(&self, what: &str, find: impl Fn(&Screenshot) -> Option<T>) -> T {
+    pub(crate) fn see<T: PartialEq>(&self, what: &str, find: impl Fn(&Screen<'_>) -> Option<T>) -> T {
         let mut last = None;
         wait_for(what, || {
-            let shot = self.command("import").args(["-window", "root", "-depth", "8", "rgb:-"]).output();
-            let before = std::mem::replace(&mut last, find(&Screenshot(shot.unwrap().stdout)));
+            let before = std::mem::replace(&mut last, find(&self.screen()?));
             before.filter(|before| Some(before) == last.as_ref())
         })
     }
 
+    /// There is none until the window has drawn a frame.
+    fn screen(&self) -> Option<Screen<'_>> {
+        let widgets = serde_json::from_slice(&fs::read(self.desk.path(WIDGET_DUMP)).ok()?).unwrap();
+        let screenshot = || {
+            let shot = self.command("import").args(["-window", "root", "-depth", "8", "rgb:-"]).output();
+            Screenshot(shot.unwrap().stdout)
+        };
+        Some(Screen { widgets, screenshot: LazyCell::new(Box::new(screenshot)) })
+    }
+
+    /// Waits for [`Screen::widget`].
+    #[track_caller]
+    pub(crate) fn find(&self, label: &str) -> Area {
+        self.see(label, |screen| screen.widget(label))
+    }
+
+    #[track_caller]
+    pub(crate) fn click(&self, label: &str) {
+        self.click_at(self.find(label).centre());
+    }
+
     /// Clicks, and moves the pointer out of the way.
-    pub(crate) fn click(&self, (x, y): (usize, usize)) {
-        self.xdotool(&format!("mousemove {x} {y} sleep 0.3 click 1 sleep 0.3 mousemove 60 22"));
+    pub(crate) fn click_at(&self, (x, y): (usize, usize)) {
+        self.xdotool(&format!(
+            "mousemove {x} {y} sleep 0.3 click 1 sleep 0.3 mousemove {} {}",
+            PARKED.0, PARKED.1
+        ));
     }
 
     /// Presses keys one after another, by xdotool's names for them.
@@ -158,10 +192,10 @@ impl Desktop {
                 between(from.1, to.1)
             ));
         }
-        self.xdotool("sleep 0.3 mouseup 1 sleep 0.3 mousemove 60 22");
+        self.xdotool(&format!("sleep 0.3 mouseup 1 sleep 0.3 mousemove {} {}", PARKED.0, PARKED.1));
     }
 
-    /// Drags a file out of another program's window, and lets it go over the roll.
+    /// Drags a file out of another program's window, and lets it go over humroll's.
     pub(crate) fn drop_file(&self, name: &str) {
         // GTK's bindings come with the system's own Python.
         let mut source = self.command("/usr/bin/python3");
@@ -169,7 +203,7 @@ impl Desktop {
         let mut source = Running::start(source.env("NO_AT_BRIDGE", "1"));
         let mut said = source.lines();
         assert_eq!(said.next().as_deref(), Some("shown"));
-        self.drag(DRAG_SOURCE, (700, 300));
+        self.drag(DRAG_SOURCE, self.find("Hum").centre());
         assert_eq!(said.next().as_deref(), Some("dropped"));
     }
 

@@ -6,7 +6,7 @@ pub(crate) mod chords;
 #[cfg(target_os = "linux")]
 pub(crate) mod desktop;
 #[cfg(target_os = "linux")]
-pub(crate) mod screenshot;
+pub(crate) mod screen;
 
 use std::{
     env, fs,

@@ -20,6 +20,7 @@ mod tasks;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod widget_dump;
 mod widgets;
 
 use std::{
@@ -42,6 +43,7 @@ pub fn run(session: Session, file: Option<PathBuf>) -> Result<(), Error> {
         .with_drag_and_drop(true);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let start: eframe::AppCreator<'_> = Box::new(|context| {
+        widget_dump::install(&context.egui_ctx);
         let mut app = app::App::new(&context.egui_ctx, session);
         app.start(file);
         Ok(Box::new(app))

@@ -21,8 +21,8 @@ use humroll_sketch::{NoteEdits, Settings};
 const RATE: SampleRate = SampleRate(22_050);
 const NOTES: usize = 10_000;
 const SCREEN_PERIOD: Duration = Duration::from_micros(16_667);
-/// The left end of the Swing slider.
-const SWING: Pos2 = pos2(116.0, 591.0);
+const SCREEN: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1180.0, 720.0));
+const KNOB_RADIUS: f32 = 10.0;
 
 fn main() -> Result<()> {
     let home = tempfile::tempdir()?;
@@ -57,8 +57,8 @@ impl Window {
 
     /// Builds a frame, and returns how long that took.
     fn frame(&mut self, events: Vec<Event>) -> Seconds {
-        let (started, screen_rect) =
-            (Instant::now(), Some(Rect::from_min_size(Pos2::ZERO, vec2(1180.0, 720.0))));
+        let started = Instant::now();
+        let screen_rect = Some(SCREEN);
         let time = Some(self.opened.elapsed().as_secs_f64());
         let mut output = self
             .context
@@ -66,6 +66,18 @@ impl Window {
         output.textures_delta.clear();
         std::hint::black_box(self.context.tessellate(output.shapes, output.pixels_per_point));
         Seconds(started.elapsed().as_secs_f64())
+    }
+
+    /// Asks the accessibility tree, which is off while frames are timed.
+    fn left_end_of(&mut self, slider: &str) -> Option<Pos2> {
+        self.context.enable_accesskit();
+        let input = RawInput { screen_rect: Some(SCREEN), ..RawInput::default() };
+        let mut output = self.context.run_ui(input, &mut self.draw);
+        output.textures_delta.clear();
+        self.context.disable_accesskit();
+        let nodes = output.platform_output.accesskit_update?.nodes;
+        let bounds = nodes.iter().find(|(_, node)| node.label() == Some(slider))?.1.bounds()?;
+        Some(pos2(bounds.x0 as f32 + KNOB_RADIUS, bounds.y0.midpoint(bounds.y1) as f32))
     }
 
     fn press(&mut self, modifiers: Modifiers, key: Key) {
@@ -112,22 +124,26 @@ fn frames(home: &Path) -> Result<()> {
 fn slider(home: &Path) -> Result<()> {
     let mut window = Window::with_take(home, Seconds(60.0))?;
     let swing = |window: &Window| window.session.view().lanes[0].settings.swing;
+    // The fonts, and so the layout, arrive a frame late.
+    window.frame(Vec::new());
+    window.frame(Vec::new());
+    let start = window.left_end_of("Swing").context("there is no Swing slider")?;
     let press = Event::PointerButton {
-        pos: SWING,
+        pos: start,
         button: PointerButton::Primary,
         pressed: true,
         modifiers: Modifiers::NONE,
     };
-    for events in [vec![], vec![], vec![Event::PointerMoved(SWING)], vec![press]] {
+    for events in [vec![Event::PointerMoved(start)], vec![press]] {
         window.frame(events);
     }
     let mut times = Vec::new();
     for step in 0..300_u16 {
         thread::sleep(SCREEN_PERIOD);
         let (before, moved) = (swing(&window), Instant::now());
-        window.frame(vec![Event::PointerMoved(SWING + vec2(10.0 + f32::from(step % 14) * 5.0, 0.0))]);
+        window.frame(vec![Event::PointerMoved(start + vec2(10.0 + f32::from(step % 14) * 5.0, 0.0))]);
         while swing(&window) == before {
-            ensure!(moved.elapsed() < Duration::from_secs(5), "the Swing slider is no longer at {SWING}");
+            ensure!(moved.elapsed() < Duration::from_secs(5), "the Swing slider does not follow the pointer");
             thread::yield_now();
         }
         window.frame(Vec::new());

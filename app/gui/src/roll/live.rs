@@ -38,6 +38,8 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
     );
 
     let surface = Surface::new(ui, viewport, false);
+    let response = ui.interact(surface.whole, Id::unique("live"), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
     let painter = ui.painter().with_clip_rect(surface.rect);
     let palette = surface.palette;
     let key = if let Some(KeyChoice::Given(key)) = settings.key { Some(key) } else { None };
