@@ -12,12 +12,12 @@ use serde_json::{Value, json};
 use crate::support::{
     BPM, Run, TUNE,
     agent::Agent,
-    desktop::{Desktop, Running},
+    desktop::{ChildGuard, Desktop},
     tune_in, wait_for,
 };
 
 fn switches(desktop: &Desktop) -> Value {
-    serde_json::from_slice(&fs::read(desktop.desk.path("home/agents.json")).unwrap_or_default())
+    serde_json::from_slice(&fs::read(desktop.sandbox.path("home/agents.json")).unwrap_or_default())
         .unwrap_or_default()
 }
 
@@ -26,24 +26,24 @@ struct SharedFl {
     cable: String,
     user: String,
     folder: String,
-    _running: Running,
+    _running: ChildGuard,
 }
 
 impl SharedFl {
     fn start(desktop: &Desktop, switches: &[&str]) -> Self {
-        let say_where = r#"printf '%s\n' "$HUMROLL_FL_SIM" "$SIMULATED_FL_USER" "$HUMROLL_FL_DIR"; exec cat"#;
-        let mut command = desktop.desk.simulate(switches);
-        command.args(["sh", "-c", say_where]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut running = Running::start(&mut command);
+        let print_addresses = r#"printf '%s\n' "$HUMROLL_FL_SIM" "$SIMULATED_FL_USER" "$HUMROLL_FL_DIR"; exec cat"#;
+        let mut command = desktop.sandbox.simulate(switches);
+        command.args(["sh", "-c", print_addresses]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut running = ChildGuard::start(&mut command);
         let mut said = running.lines();
         let [cable, user, folder] = [(); 3].map(|()| said.next().unwrap());
         Self { cable, user, folder, _running: running }
     }
 
     fn humroll(&self, desktop: &Desktop, home: &str) -> Command {
-        let mut command = desktop.desk.command("humroll");
+        let mut command = desktop.sandbox.command("humroll");
         command.env("HUMROLL_FL_SIM", &self.cable).env("HUMROLL_FL_DIR", &self.folder);
-        command.env("HUMROLL_HOME", desktop.desk.path(home));
+        command.env("HUMROLL_HOME", desktop.sandbox.path(home));
         command
     }
 
@@ -68,7 +68,7 @@ fn read_only_withdraws_a_generator_that_began_before_the_window_opened() {
     desktop.click("Read-only");
     assert_eq!(agent.result()["code"], "read_only");
     fl.user("menu");
-    assert_eq!(desktop.desk.notes_in_fl(), [[1, 4, 48, 0, 96]]);
+    assert_eq!(desktop.sandbox.notes_in_fl(), [[1, 4, 48, 0, 96]]);
 }
 
 #[test]
@@ -81,8 +81,8 @@ fn a_window_that_opens_with_agents_off_stops_a_batch_in_a_process_with_another_h
     agent.begin("fl_batch", json!({ "calls": Vec::from_iter(calls) }));
     wait_for("the first write", || (fl.user("look")["tempo"] != BPM).then_some(()));
 
-    fs::create_dir_all(desktop.desk.path("home")).unwrap();
-    fs::write(desktop.desk.path("home/agents.json"), r#"{"enabled": false}"#).unwrap();
+    fs::create_dir_all(desktop.sandbox.path("home")).unwrap();
+    fs::write(desktop.sandbox.path("home/agents.json"), r#"{"enabled": false}"#).unwrap();
     let _window = desktop.open(&mut fl.humroll(&desktop, "home"));
     assert_eq!(agent.result()["code"], "agents_off");
     assert_eq!(fl.user("look")["tempo"], BPM);
@@ -103,11 +103,11 @@ fn the_window_reads_the_project_again_when_it_has_changed() {
 #[test]
 fn an_agent_that_came_first_reaches_the_window_until_it_is_switched_off() {
     let desktop = Desktop::without_microphone();
-    desktop.desk.hum("hum.wav", 0.3);
-    let mut agent = Agent::start(&desktop, desktop.desk.command("humroll").arg("mcp"));
+    desktop.sandbox.hum("hum.wav", 0.3);
+    let mut agent = Agent::start(&desktop, desktop.sandbox.command("humroll").arg("mcp"));
     assert_eq!(agent.call("sketch_read", json!({}))["lanes"], json!([]));
 
-    let window = desktop.open(desktop.desk.command("humroll").arg("hum.wav"));
+    let window = desktop.open(desktop.sandbox.command("humroll").arg("hum.wav"));
     let lane = wait_for("the window's lane", || {
         Some(agent.call("lane_read", json!({}))).filter(|lane| lane["ok"] == true)
     });
@@ -116,29 +116,29 @@ fn an_agent_that_came_first_reaches_the_window_until_it_is_switched_off() {
     assert_eq!(agent.call("notes_propose", json!({ "notes": [note] }))["verdict"], "pending");
     desktop.see("the ghost", |screen| screen.shows_proposal().then_some(()));
     assert_eq!(agent.call("proposal_read", json!({ "proposal": 1 }))["verdict"], "pending");
-    let port = wait_for("the HTTP door", || switches(&desktop)["port"].as_u64()) as u16;
+    let port = wait_for("the HTTP server", || switches(&desktop)["port"].as_u64()) as u16;
     TcpStream::connect(("127.0.0.1", port)).unwrap();
 
     desktop.click("Agents: 1");
     desktop.click("Let agents in");
     wait_for("the switch to be remembered", || (switches(&desktop)["enabled"] == false).then_some(()));
     assert_eq!(agent.call("lane_read", json!({}))["code"], "agents_off");
-    wait_for("the HTTP door to close", || TcpStream::connect(("127.0.0.1", port)).err());
+    wait_for("the HTTP server to close", || TcpStream::connect(("127.0.0.1", port)).err());
 
     drop(window);
     assert_eq!(agent.call("gen_chord_notes", json!({}))["code"], "agents_off");
-    fs::write(desktop.desk.path("home/agents.json"), r#"{"enabled": true}"#).unwrap();
+    fs::write(desktop.sandbox.path("home/agents.json"), r#"{"enabled": true}"#).unwrap();
     assert_eq!(agent.call("gen_chord_notes", json!({}))["notes"], json!([60, 64, 67]));
 }
 
 #[test]
 fn an_agent_counts_in_records_and_writes_the_piano_roll() {
     let desktop = Desktop::with_microphone();
-    desktop.desk.hum("hum.wav", 0.0);
-    let mut agent = Agent::start(&desktop, desktop.desk.simulate(&[]).args(["humroll", "mcp"]));
+    desktop.sandbox.hum("hum.wav", 0.0);
+    let mut agent = Agent::start(&desktop, desktop.sandbox.simulate(&[]).args(["humroll", "mcp"]));
     assert_ne!(agent.call("voice_list_devices", json!({}))["devices"], json!([]));
     let listeners = || {
-        Run::of(desktop.desk.command("pactl").args(["list", "short", "source-outputs"]))
+        Run::of(desktop.sandbox.command("pactl").args(["list", "short", "source-outputs"]))
             .stdout
             .lines()
             .count()
@@ -152,7 +152,8 @@ fn an_agent_counts_in_records_and_writes_the_piano_roll() {
     assert_eq!(agent.follow_until("is recording").len(), 5);
     desktop.play("hum.wav");
     assert_eq!(agent.result()["verified"], true);
-    let (sent, tune) = (desktop.desk.notes_in_fl(), tune_in(1, 4));
+    let sent = desktop.sandbox.notes_in_fl();
+    let tune = tune_in(1, 4);
     assert_eq!(sent.len(), tune.len());
     for (sent_note, sung) in sent.iter().zip(tune) {
         assert!(sent_note[2] == sung[2] - 12 && (sent_note[3] - sent[0][3] - sung[3]).abs() <= 8, "{sent:?}");
@@ -163,8 +164,8 @@ fn an_agent_counts_in_records_and_writes_the_piano_roll() {
 #[test]
 fn an_agent_opens_the_window_which_shows_that_it_records() {
     let desktop = Desktop::with_microphone();
-    desktop.desk.hum("hum.wav", 0.0);
-    let mut agent = Agent::start(&desktop, desktop.desk.simulate(&[]).args(["humroll", "mcp"]));
+    desktop.sandbox.hum("hum.wav", 0.0);
+    let mut agent = Agent::start(&desktop, desktop.sandbox.simulate(&[]).args(["humroll", "mcp"]));
     // It ends with its X server.
     assert_eq!(agent.call("voice_open_gui", json!({}))["already_open"], false);
     desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
@@ -179,7 +180,7 @@ fn an_agent_opens_the_window_which_shows_that_it_records() {
         heard["notes"].as_array().unwrap().iter().map(|note| note["midi"].clone()).collect();
     assert_eq!(pitches, TUNE.map(|(_, midi)| midi));
     assert_eq!(agent.call("lane_send", json!({}))["confirmed"], true);
-    assert_eq!(desktop.desk.notes_in_fl().len(), TUNE.len());
+    assert_eq!(desktop.sandbox.notes_in_fl().len(), TUNE.len());
     assert_eq!(agent.call("lane_take_back", json!({}))["removed"], TUNE.len());
-    assert!(desktop.desk.notes_in_fl().is_empty());
+    assert!(desktop.sandbox.notes_in_fl().is_empty());
 }

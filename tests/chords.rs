@@ -5,19 +5,19 @@ use midly::{MidiMessage, Smf, TrackEventKind};
 use serde_json::{Value, json};
 
 use crate::support::{
-    Desk, Run, TUNE,
+    Run, Sandbox, TUNE,
     chords::{CHORDS, pluck, silence},
 };
 
-fn with_chords() -> Desk {
-    let desk = Desk::new();
-    desk.install_models();
-    desk.strum("chords.wav");
-    desk
+fn with_chords() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.install_models();
+    sandbox.strum("chords.wav");
+    sandbox
 }
 
-fn transcribe(desk: &Desk, file: &str, options: &[&str]) -> Run {
-    desk.humroll(&[&["transcribe", file, "--format", "csv"], options].concat()).succeeds()
+fn transcribe(sandbox: &Sandbox, file: &str, options: &[&str]) -> Run {
+    sandbox.humroll(&[&["transcribe", file, "--format", "csv"], options].concat()).succeeds()
 }
 
 /// Onsets to the half second, and MIDI numbers.
@@ -34,8 +34,8 @@ fn played() -> Vec<(f64, i64)> {
 
 #[test]
 fn chords_are_heard_without_choosing_anything_and_a_hum_is_still_one_voice() {
-    let desk = with_chords();
-    let run = transcribe(&desk, "chords.wav", &[]).exits(0, &["(basic-pitch)", "A minor"]);
+    let sandbox = with_chords();
+    let run = transcribe(&sandbox, "chords.wav", &[]).exits(0, &["(basic-pitch)", "A minor"]);
     assert_eq!(struck(&run), played());
     assert!(
         run.rows()
@@ -43,46 +43,47 @@ fn chords_are_heard_without_choosing_anything_and_a_hum_is_still_one_voice() {
             .all(|row| (row[0].fract() - 0.5).abs() < 0.025 && (row[1] - row[0] - 0.9).abs() < 0.12)
     );
 
-    desk.hum("hum.wav", 0.5);
-    assert_eq!(transcribe(&desk, "hum.wav", &[]).exits(0, &["(pyin)"]).rows().len(), TUNE.len());
-    transcribe(&desk, "hum.wav", &["--engine", "basic-pitch"]).exits(0, &["(basic-pitch)"]);
-    transcribe(&desk, "chords.wav", &["--engine", "pyin"]).exits(0, &["(pyin)"]);
+    sandbox.hum("hum.wav", 0.5);
+    assert_eq!(transcribe(&sandbox, "hum.wav", &[]).exits(0, &["(pyin)"]).rows().len(), TUNE.len());
+    transcribe(&sandbox, "hum.wav", &["--engine", "basic-pitch"]).exits(0, &["(basic-pitch)"]);
+    transcribe(&sandbox, "chords.wav", &["--engine", "pyin"]).exits(0, &["(pyin)"]);
 }
 
 #[test]
 fn neither_the_threads_nor_a_poor_recording_change_the_chords() {
-    let desk = with_chords();
-    let with_threads = |count| transcribe(&desk, "chords.wav", &["--threads", count]).stdout;
+    let sandbox = with_chords();
+    let with_threads = |count| transcribe(&sandbox, "chords.wav", &["--threads", count]).stdout;
     assert_eq!(with_threads("1"), with_threads("3"));
 
-    let (samples, _) = humroll_audio::decode_file(&desk.path("chords.wav")).unwrap();
+    let (samples, _) = humroll_audio::decode_file(&sandbox.path("chords.wav")).unwrap();
     for (gain, offset) in [(0.002, 0.0), (1.0, 0.3), (0.02, 0.3)] {
-        desk.write_audio("poor.wav", &Vec::from_iter(samples.iter().map(|sample| gain * sample + offset)));
-        assert_eq!(struck(&transcribe(&desk, "poor.wav", &[])), played(), "{gain} {offset}");
+        sandbox.write_audio("poor.wav", &Vec::from_iter(samples.iter().map(|sample| gain * sample + offset)));
+        assert_eq!(struck(&transcribe(&sandbox, "poor.wav", &[])), played(), "{gain} {offset}");
     }
 }
 
 #[test]
 fn the_settings_for_chords_shape_the_notes() {
-    let desk = with_chords();
+    let sandbox = with_chords();
     let within: Vec<_> = played().into_iter().filter(|(_, key)| (57..=62).contains(key)).collect();
-    assert_eq!(struck(&transcribe(&desk, "chords.wav", &["--lowest", "57", "--highest", "62"])), within);
+    assert_eq!(struck(&transcribe(&sandbox, "chords.wav", &["--lowest", "57", "--highest", "62"])), within);
     for decoder in ["humroll", "upstream"] {
-        let count =
-            |it| transcribe(&desk, "chords.wav", &["--decoder", decoder, "--sensitivity", it]).rows().len();
+        let count = |it| {
+            transcribe(&sandbox, "chords.wav", &["--decoder", decoder, "--sensitivity", it]).rows().len()
+        };
         assert!(count("0") < count("1"), "{decoder}");
     }
-    desk.humroll(&["transcribe", "chords.wav", "--lowest", "70", "--highest", "60"]).exits(2, &["Swap"]);
-    desk.humroll(&["transcribe", "chords.wav", "--sensitivity", "50"]).exits(2, &["--sensitivity"]);
+    sandbox.humroll(&["transcribe", "chords.wav", "--lowest", "70", "--highest", "60"]).exits(2, &["Swap"]);
+    sandbox.humroll(&["transcribe", "chords.wav", "--sensitivity", "50"]).exits(2, &["--sensitivity"]);
 }
 
 #[test]
 fn silence_and_a_few_samples_have_no_chords() {
-    let desk = with_chords();
+    let sandbox = with_chords();
     for samples in [silence(3), vec![0.5], vec![0.1; 300]] {
-        desk.write_audio("little.wav", &samples);
+        sandbox.write_audio("little.wav", &samples);
         for decoder in ["humroll", "upstream"] {
-            let run = transcribe(&desk, "little.wav", &["--engine", "basic-pitch", "--decoder", decoder]);
+            let run = transcribe(&sandbox, "little.wav", &["--engine", "basic-pitch", "--decoder", decoder]);
             assert!(run.exits(0, &["No notes"]).rows().is_empty());
         }
     }
@@ -90,23 +91,25 @@ fn silence_and_a_few_samples_have_no_chords() {
 
 #[test]
 fn a_run_of_sixteenths_at_150_bpm_keeps_every_note() {
-    let (desk, keys) = (with_chords(), [60, 62, 64, 65, 67, 69, 71, 72, 71, 69, 67, 65]);
+    let sandbox = with_chords();
+    let keys = [60, 62, 64, 65, 67, 69, 71, 72, 71, 69, 67, 65];
     let mut samples = silence(2);
     for (place, key) in (0..).zip(keys) {
         pluck(&mut samples, 0.3 + 0.1 * f64::from(place), 0.1, |_| f64::from(key));
     }
-    desk.write_audio("run.wav", &samples);
-    let rows = transcribe(&desk, "run.wav", &["--engine", "basic-pitch"]).rows();
+    sandbox.write_audio("run.wav", &samples);
+    let rows = transcribe(&sandbox, "run.wav", &["--engine", "basic-pitch"]).rows();
     assert_eq!(Vec::from_iter(rows.iter().map(|row| row[2] as i32)), keys);
 }
 
 #[test]
 fn the_last_onset_of_nine_minutes_is_as_exact_as_the_first() {
-    let (desk, mut samples) = (with_chords(), silence(540));
+    let sandbox = with_chords();
+    let mut samples = silence(540);
     (0..540).for_each(|second| pluck(&mut samples, f64::from(second) + 0.25, 0.4, |_| 60.0));
-    desk.write_audio("long.wav", &samples);
+    sandbox.write_audio("long.wav", &samples);
     for engine in ["basic-pitch", "pyin"] {
-        let rows = transcribe(&desk, "long.wav", &["--engine", engine]).rows();
+        let rows = transcribe(&sandbox, "long.wav", &["--engine", engine]).rows();
         assert_eq!(rows.len(), 540, "{engine}");
         for (second, row) in (0..).zip(rows) {
             assert!((row[0] - f64::from(second) - 0.25).abs() < 0.025, "{engine}: {row:?}");
@@ -116,7 +119,8 @@ fn the_last_onset_of_nine_minutes_is_as_exact_as_the_first() {
 
 /// The wheel, in semitones, at the end of each note and at the end of the file.
 fn wheel_at_ends(file: &[u8]) -> Vec<f32> {
-    let (mut wheel, mut ends) = (0.0, Vec::new());
+    let mut wheel = 0.0;
+    let mut ends = Vec::new();
     for event in &Smf::parse(file).unwrap().tracks[0] {
         match event.kind {
             TrackEventKind::Midi { message: MidiMessage::PitchBend { bend }, .. } => {
@@ -131,17 +135,19 @@ fn wheel_at_ends(file: &[u8]) -> Vec<f32> {
 
 #[test]
 fn bends_are_written_only_when_asked_for_and_return_to_the_centre() {
-    let (desk, mut samples) = (with_chords(), silence(3));
+    let sandbox = with_chords();
+    let mut samples = silence(3);
     pluck(&mut samples, 0.2, 1.0, |age| 60.0 + (age - 0.1).clamp(0.0, 0.33));
     pluck(&mut samples, 1.8, 0.8, |_| 64.0);
-    desk.write_audio("bend.wav", &samples);
+    sandbox.write_audio("bend.wav", &samples);
     for engine in ["basic-pitch", "pyin"] {
         let written = |options: &[&str]| {
             let command = ["transcribe", "bend.wav", "-o", "bend.mid", "--key", "off", "--engine", engine];
-            desk.humroll(&[&command, options].concat()).succeeds();
-            fs::read(desk.path("bend.mid")).unwrap()
+            sandbox.humroll(&[&command, options].concat()).succeeds();
+            fs::read(sandbox.path("bend.mid")).unwrap()
         };
-        let (plain, bent) = (written(&[]), written(&["--bends"]));
+        let plain = written(&[]);
+        let bent = written(&["--bends"]);
         assert_eq!(MidiFile::parse(&plain).unwrap(), MidiFile::parse(&bent).unwrap());
         assert_eq!(wheel_at_ends(&plain), [0.0; 3]);
         let wheel = wheel_at_ends(&bent);
@@ -152,8 +158,8 @@ fn bends_are_written_only_when_asked_for_and_return_to_the_centre() {
 
         let send = format!("humroll send bend.wav --key off --engine {engine}");
         for (option, tens_of_cents) in [("", 0..=0), ("--bends", 2..=4)] {
-            desk.in_fl(&[], &format!("{send} {option}")).succeeds();
-            let dump: Value = serde_json::from_slice(&fs::read(desk.path("fl.json")).unwrap()).unwrap();
+            sandbox.in_fl(&[], &format!("{send} {option}")).succeeds();
+            let dump: Value = serde_json::from_slice(&fs::read(sandbox.path("fl.json")).unwrap()).unwrap();
             let fine = [0, 1].map(|index| dump["notes"][index]["pitchofs"].as_i64().unwrap());
             assert!(tens_of_cents.contains(&fine[0]) && fine[1] == 0, "{engine} {option}: {fine:?}");
         }
@@ -162,57 +168,57 @@ fn bends_are_written_only_when_asked_for_and_return_to_the_centre() {
 
 #[test]
 fn chords_reach_fl_on_the_grid() {
-    let desk = with_chords();
-    desk.in_fl(&[], "humroll send chords.wav --bpm 120 --bar-one 0.5 --grid 1/8 --channel 4").succeeds();
-    let mut notes = desk.notes_in_fl();
+    let sandbox = with_chords();
+    sandbox.in_fl(&[], "humroll send chords.wav --bpm 120 --bar-one 0.5 --grid 1/8 --channel 4").succeeds();
+    let mut notes = sandbox.notes_in_fl();
     notes.sort_by_key(|&[_, _, key, time, _]| (time, key));
     let expected = played().into_iter().map(|(start, key)| [1, 4, key, ((start - 0.5) * 192.0) as i64, 192]);
     assert_eq!(notes, Vec::from_iter(expected));
 }
 
 /// The replies of `humroll serve` to `requests`.
-fn serve(desk: &Desk, sketch: &Path, requests: &[Value]) -> Vec<Value> {
+fn serve(sandbox: &Sandbox, sketch: &Path, requests: &[Value]) -> Vec<Value> {
     fs::write(
-        desk.path("requests"),
+        sandbox.path("requests"),
         String::from_iter(requests.iter().map(|request| format!("{request}\n"))),
     )
     .unwrap();
-    let requests = fs::File::open(desk.path("requests")).unwrap();
-    let run = Run::of(desk.command("humroll").arg("serve").arg(sketch).stdin(requests)).succeeds();
+    let requests = fs::File::open(sandbox.path("requests")).unwrap();
+    let run = Run::of(sandbox.command("humroll").arg("serve").arg(sketch).stdin(requests)).succeeds();
     run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]
 fn saved_chords_and_their_bends_need_no_model_and_no_change_trades_them_for_one_voice() {
-    let desk = with_chords();
+    let sandbox = with_chords();
     let set = |table: &str, name, member, text| json!({ "op": "compose", "edits": [{ table: name, "member": member, "text": text }] });
     let reads = [json!({ "op": "read", "format": "notes" }), json!({ "op": "read", "format": "midi" })];
     let bends = set("output", "lane-1", "bends", "true");
-    let made = serve(&desk, &desk.path("chords.wav"), &[&[bends], &reads[..]].concat()).split_off(1);
+    let made = serve(&sandbox, &sandbox.path("chords.wav"), &[&[bends], &reads[..]].concat()).split_off(1);
     assert_eq!(made[0]["ok"]["notes"].as_array().unwrap().len(), played().len());
 
-    fs::remove_file(desk.path("home/models")).unwrap();
+    fs::remove_file(sandbox.path("home/models")).unwrap();
     let changes = [
         set("node", "transcribe-1", "sensitivity", "0.9"),
         json!({ "op": "hear_again" }),
         set("node", "transcribe-1", "engine", "'pyin'"),
         set("node", "transcribe-1", "engine", "'auto'"),
     ];
-    let replies = serve(&desk, &desk.sketch(), &changes);
+    let replies = serve(&sandbox, &sandbox.sketch(), &changes);
     let codes = Vec::from_iter(replies.iter().map(|reply| reply["error"]["code"].as_str()));
     assert_eq!(codes, [Some("model_missing"), Some("model_missing"), None, None]);
-    assert_eq!(serve(&desk, &desk.sketch(), &reads), made);
+    assert_eq!(serve(&sandbox, &sandbox.sketch(), &reads), made);
 }
 
 #[test]
 fn chords_that_were_never_saved_wait_for_the_model_and_say_so() {
-    let desk = with_chords();
-    serve(&desk, &desk.path("chords.wav"), &[]);
-    fs::remove_dir_all(desk.sketch().join("results")).unwrap();
-    fs::remove_file(desk.path("home/models")).unwrap();
+    let sandbox = with_chords();
+    serve(&sandbox, &sandbox.path("chords.wav"), &[]);
+    fs::remove_dir_all(sandbox.sketch().join("results")).unwrap();
+    fs::remove_file(sandbox.path("home/models")).unwrap();
     let notes_and_troubles = || {
         let requests = [json!({ "op": "read", "format": "notes" }), json!({ "op": "graph" })];
-        let mut replies = serve(&desk, &desk.sketch(), &requests);
+        let mut replies = serve(&sandbox, &sandbox.sketch(), &requests);
         (
             replies[0]["ok"]["notes"].as_array().unwrap().len(),
             replies[1]["ok"]["outputs"][0]["troubles"].take(),
@@ -222,6 +228,6 @@ fn chords_that_were_never_saved_wait_for_the_model_and_say_so() {
         let (count, troubles) = notes_and_troubles();
         assert!(count < played().len() && troubles[0]["code"] == "model_missing", "{count} {troubles}");
     }
-    desk.install_models();
+    sandbox.install_models();
     assert_eq!(notes_and_troubles(), (played().len(), json!([])));
 }

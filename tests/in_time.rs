@@ -11,7 +11,7 @@ use humroll_dsp::{
 
 use crate::support::{
     BPM, RATE, ROOT, Run, TUNE,
-    desktop::{Desktop, Running, SEND_BUTTON},
+    desktop::{ChildGuard, Desktop, SEND_BUTTON},
     wait_for,
 };
 
@@ -21,11 +21,11 @@ const SIXTEENTH: f64 = 15.0 / BPM;
 const DRUM: [i64; 5] = [1, 0, 36, 672, 24];
 
 /// Starts the simulated FL on its bass channel, and in it the shell's `commands`, which open the window.
-fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> Running {
+fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> ChildGuard {
     // What calibration finds here: a virtual room is heard before it is due to be played.
-    fs::create_dir_all(desktop.desk.path("home")).unwrap();
-    fs::write(desktop.desk.path("home/preferences.json"), r#"{ "delay": -0.01 }"#).unwrap();
-    let mut fl = desktop.desk.simulate(&[&["channel=4", "note=1:0:36:672:24"], switches].concat());
+    fs::create_dir_all(desktop.sandbox.path("home")).unwrap();
+    fs::write(desktop.sandbox.path("home/preferences.json"), r#"{ "delay": -0.01 }"#).unwrap();
+    let mut fl = desktop.sandbox.simulate(&[&["channel=4", "note=1:0:36:672:24"], switches].concat());
     fl.stdin(Stdio::piped()).stdout(Stdio::piped());
     let running = desktop.open(fl.args(["sh", "-c", &format!("echo $SIMULATED_FL_USER > user; {commands}")]));
     desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
@@ -35,11 +35,11 @@ fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> Runni
 /// Starts a take along to FL, and sings `hum` so that its second `bar_one` falls on the start of the pattern.
 /// FL's user takes `actions` meanwhile, each as SECONDS@ACTION.
 fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
-    fs::write(desktop.desk.path("hum.raw"), Vec::from_iter(hum.iter().flat_map(|it| it.to_le_bytes())))
+    fs::write(desktop.sandbox.path("hum.raw"), Vec::from_iter(hum.iter().flat_map(|it| it.to_le_bytes())))
         .unwrap();
     desktop.press("h r");
-    let user = fs::read_to_string(desktop.desk.path("user")).unwrap();
-    let mut singer = desktop.desk.command("python3");
+    let user = fs::read_to_string(desktop.sandbox.path("user")).unwrap();
+    let mut singer = desktop.sandbox.command("python3");
     singer.arg(format!("{ROOT}/tests/support/singer.py"));
     Run::of(singer.args(["hum.raw", &bar_one.to_string(), "8", user.trim()]).args(actions)).succeeds();
     desktop.see("the live notes", |screen| (!screen.notes().is_empty()).then_some(()));
@@ -66,7 +66,8 @@ fn a_bass_line_hummed_along_to_fl_lands_on_its_sixteenths_and_can_be_taken_back(
     let desktop = Desktop::with_microphone();
     let tone = |&(at, length, midi): &(i64, i64, i64)| {
         // The first note is a little early, and the last is let go late.
-        let (early, late) = (if at == 0 { 0.02 } else { 0.0 }, if at == 28 { SIXTEENTH } else { 0.0 });
+        let early = if at == 0 { 0.02 } else { 0.0 };
+        let late = if at == 28 { SIXTEENTH } else { 0.0 };
         let onset = Seconds(0.2 + at as f64 * SIXTEENTH - early);
         Tone::new(onset, Seconds(length as f64 * SIXTEENTH + early + late), Pitch(midi as f32))
     };
@@ -76,20 +77,21 @@ fn a_bass_line_hummed_along_to_fl_lands_on_its_sixteenths_and_can_be_taken_back(
     desktop.press("r");
     desktop.click(SEND_BUTTON);
 
-    let sent = wait_for("notes in FL", || Some(desktop.desk.notes_in_fl()).filter(|notes| notes.len() > 1));
+    let sent =
+        wait_for("notes in FL", || Some(desktop.sandbox.notes_in_fl()).filter(|notes| notes.len() > 1));
     let starts = sent[1..].iter().map(|&[_, channel, midi, tick, _]| (channel, midi, tick));
     assert_eq!(
         Vec::from_iter(starts),
         LINE.map(|(at, _, midi)| (4, midi - 12, at * 24)),
         "{}",
-        desktop.desk.document()
+        desktop.sandbox.document()
     );
     assert_eq!(sent[9][3] + sent[9][4], 768, "the pattern keeps its length");
-    assert_eq!(desktop.desk.fl()["transport"]["playing"], false);
+    assert_eq!(desktop.sandbox.fl()["transport"]["playing"], false);
 
     desktop.see("the confirmation", |screen| screen.shows_confirmation().then_some(()));
     desktop.press("ctrl+shift+Return");
-    wait_for("the send to be taken back", || (desktop.desk.notes_in_fl() == [DRUM]).then_some(()));
+    wait_for("the send to be taken back", || (desktop.sandbox.notes_in_fl() == [DRUM]).then_some(()));
 }
 
 /// Hums a pickup and two rounds of the pattern. FL slows to 90 BPM in the first round, and is stopped in the second.
@@ -116,7 +118,8 @@ fn hum_through_a_change_of_tempo(desktop: &Desktop) -> Vec<(i64, i64)> {
 fn send(desktop: &Desktop) -> Vec<(i64, i64)> {
     desktop.find(SEND_BUTTON);
     desktop.press("ctrl+Return");
-    let sent = wait_for("notes in FL", || Some(desktop.desk.notes_in_fl()).filter(|notes| notes.len() > 1));
+    let sent =
+        wait_for("notes in FL", || Some(desktop.sandbox.notes_in_fl()).filter(|notes| notes.len() > 1));
     let mut starts = Vec::from_iter(sent[1..].iter().map(|&[_, _, midi, tick, _]| (tick, midi)));
     starts.sort_unstable();
     starts
@@ -128,7 +131,7 @@ fn a_take_hummed_along_follows_fl_through_a_change_of_tempo_a_loop_and_a_stop() 
     let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
     let meant = hum_through_a_change_of_tempo(&desktop);
     desktop.press("r");
-    assert_eq!(send(&desktop), meant, "{}", desktop.desk.document());
+    assert_eq!(send(&desktop), meant, "{}", desktop.sandbox.document());
 }
 
 #[test]
@@ -136,12 +139,12 @@ fn a_take_that_is_killed_comes_back_on_fls_changing_beat() {
     let desktop = Desktop::with_microphone();
     let _humroll = open_beside_fl(&desktop, &[], "sh -c 'echo $$ > pid; exec humroll'; exec humroll");
     let meant = hum_through_a_change_of_tempo(&desktop);
-    desktop.rest(1.0);
-    Run::of(desktop.desk.command("sh").args(["-c", "kill -9 $(cat pid)"])).succeeds();
-    wait_for("the take to be recovered", || desktop.desk.document().contains("bar_one").then_some(()));
+    desktop.play_silence(1.0);
+    Run::of(desktop.sandbox.command("sh").args(["-c", "kill -9 $(cat pid)"])).succeeds();
+    wait_for("the take to be recovered", || desktop.sandbox.document().contains("bar_one").then_some(()));
     desktop.focus();
     desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
-    assert_eq!(send(&desktop), meant, "{}", desktop.desk.document());
+    assert_eq!(send(&desktop), meant, "{}", desktop.sandbox.document());
 }
 
 #[test]
@@ -156,13 +159,13 @@ fn a_free_take_after_one_that_was_hummed_along_has_its_own_beat_and_its_own_pick
     let meant = write_phrase_at_97_bpm(&desktop);
     desktop.press("h ctrl+p r");
     desktop.find("Stop");
-    desktop.rest(0.5);
+    desktop.play_silence(0.5);
     desktop.play("hum.wav");
-    desktop.rest(0.5);
+    desktop.play_silence(0.5);
     desktop.press("r");
-    wait_for("the second take", || desktop.desk.document().contains("place-2").then_some(()));
-    assert_eq!(send(&desktop), meant, "{}", desktop.desk.document());
-    assert_eq!(desktop.desk.document().matches("pickup = ").count(), 1);
+    wait_for("the second take", || desktop.sandbox.document().contains("place-2").then_some(()));
+    assert_eq!(send(&desktop), meant, "{}", desktop.sandbox.document());
+    assert_eq!(desktop.sandbox.document().matches("pickup = ").count(), 1);
 }
 
 /// Writes `hum.wav`, and returns the tick and the MIDI number that each of its notes should have in FL.
@@ -172,7 +175,7 @@ fn write_phrase_at_97_bpm(desktop: &Desktop) -> Vec<(i64, i64)> {
     let tone = |&(beat, midi): &(f64, i64)| {
         Tone::new(Seconds(0.4 + beat * 60.0 / 97.0), Seconds(0.14), Pitch(midi as f32))
     };
-    desktop.desk.write_audio("hum.wav", &synth::hum(&Vec::from_iter(line.iter().map(tone)), RATE));
+    desktop.sandbox.write_audio("hum.wav", &synth::hum(&Vec::from_iter(line.iter().map(tone)), RATE));
     line.iter().map(|&(beat, midi)| ((beat * 96.0) as i64, midi)).collect()
 }
 
@@ -183,17 +186,18 @@ fn with_fl_linked_a_dropped_file_at_its_own_tempo_keeps_its_rhythm() {
     let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
     desktop.drop_file("hum.wav");
     assert_eq!(send(&desktop), meant);
-    assert_eq!(setting(&desktop.desk.document(), "project_bpm"), BPM);
+    assert_eq!(setting(&desktop.sandbox.document(), "project_bpm"), BPM);
 }
 
 #[test]
 fn after_calibrating_the_metronomes_clicks_lie_on_the_takes_beats_and_are_not_notes() {
     let desktop = Desktop::with_microphone();
-    let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    let _humroll = desktop.open(&mut desktop.sandbox.command("humroll"));
     desktop.press("ctrl+comma");
     desktop.click("Calibrate");
-    let preferences =
-        wait_for("the calibration", || fs::read_to_string(desktop.desk.path("home/preferences.json")).ok());
+    let preferences = wait_for("the calibration", || {
+        fs::read_to_string(desktop.sandbox.path("home/preferences.json")).ok()
+    });
     let delay = serde_json::from_str::<serde_json::Value>(&preferences).unwrap()["delay"].as_f64().unwrap();
     assert!(delay.abs() < 0.05, "the devices of this room report their delays, yet {delay} s were left");
 
@@ -201,10 +205,11 @@ fn after_calibrating_the_metronomes_clicks_lie_on_the_takes_beats_and_are_not_no
     desktop.see("the sheet to close", |screen| screen.widget("Close").is_none().then_some(()));
     desktop.press("ctrl+m r");
     desktop.find("Stop");
-    desktop.rest(4.5);
+    desktop.play_silence(4.5);
     desktop.press("r");
-    let document = wait_for("the take", || Some(desktop.desk.document()).filter(|it| it.contains("bar_one")));
-    let take = desktop.desk.sketch().join("takes/take-1.wav");
+    let document =
+        wait_for("the take", || Some(desktop.sandbox.document()).filter(|it| it.contains("bar_one")));
+    let take = desktop.sandbox.sketch().join("takes/take-1.wav");
     let (samples, rate) = humroll_audio::decode_file(&take).unwrap();
     for beat in -4..4 {
         let due = setting(&document, "bar_one") + f64::from(beat) / 2.0;
@@ -214,7 +219,7 @@ fn after_calibrating_the_metronomes_clicks_lie_on_the_takes_beats_and_are_not_no
         assert!(late.abs() < 0.03, "beat {beat} is {late} s late");
     }
     assert!(
-        desktop.desk.humroll(&["transcribe", take.to_str().unwrap(), "--format", "csv"]).rows().is_empty()
+        desktop.sandbox.humroll(&["transcribe", take.to_str().unwrap(), "--format", "csv"]).rows().is_empty()
     );
 }
 
@@ -226,17 +231,17 @@ fn space_plays_the_notes_as_they_stand_and_not_as_they_were_sung() {
     let tones = (0_u8..)
         .zip(PITCHES)
         .map(|(beat, it)| Tone::new(Seconds(0.3 + 0.6 * f64::from(beat)), Seconds(0.45), Pitch(it)));
-    desktop.desk.write_audio("hum.wav", &synth::hum(&Vec::from_iter(tones), RATE));
-    let _humroll = desktop.open(desktop.desk.command("humroll").arg("hum.wav"));
+    desktop.sandbox.write_audio("hum.wav", &synth::hum(&Vec::from_iter(tones), RATE));
+    let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("hum.wav"));
     desktop.see("the notes", |screen| (screen.notes().len() == PITCHES.len()).then_some(()));
     desktop.press("l Left ctrl+Up");
-    desktop.rest(1.5);
+    desktop.play_silence(1.5);
 
     let recorder = desktop.record("output.wav");
     desktop.press("space");
-    desktop.rest(5.0);
+    desktop.play_silence(5.0);
     drop(recorder);
-    let heard = desktop.desk.humroll(&["transcribe", "output.wav", "--format", "csv"]).rows();
+    let heard = desktop.sandbox.humroll(&["transcribe", "output.wav", "--format", "csv"]).rows();
     let mut cents = Vec::from_iter(heard.iter().map(|note| (note[3] * 10.0).round() * 10.0));
     // A sound server that is kept waiting breaks a note in two.
     cents.dedup();
@@ -246,18 +251,18 @@ fn space_plays_the_notes_as_they_stand_and_not_as_they_were_sung() {
 #[test]
 fn the_root_and_a_touched_note_sound() {
     let desktop = Desktop::with_microphone();
-    let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    let _humroll = desktop.open(&mut desktop.sandbox.command("humroll"));
     let recorder = desktop.record("output.wav");
     desktop.press("k");
-    desktop.rest(2.5);
-    desktop.desk.hum("hum.wav", 0.3);
+    desktop.play_silence(2.5);
+    desktop.sandbox.hum("hum.wav", 0.3);
     desktop.drop_file("hum.wav");
     let notes =
         desktop.see("the notes", |screen| Some(screen.notes()).filter(|notes| notes.len() == TUNE.len()));
     desktop.click_at(notes[2].centre());
-    desktop.rest(1.5);
+    desktop.play_silence(1.5);
     drop(recorder);
-    let heard = desktop.desk.humroll(&["transcribe", "output.wav", "--format", "csv"]).rows();
+    let heard = desktop.sandbox.humroll(&["transcribe", "output.wav", "--format", "csv"]).rows();
     let mut pitches = Vec::from_iter(heard.iter().map(|note| note[2] as i64));
     pitches.dedup();
     assert_eq!(pitches, [57, TUNE[2].1], "{heard:?}");
@@ -266,8 +271,8 @@ fn the_root_and_a_touched_note_sound() {
 #[test]
 fn without_an_output_play_says_so() {
     let desktop = Desktop::without_microphone();
-    desktop.desk.hum("hum.wav", 0.3);
-    let _humroll = desktop.open(desktop.desk.command("humroll").arg("hum.wav"));
+    desktop.sandbox.hum("hum.wav", 0.3);
+    let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("hum.wav"));
     desktop.see("the notes", |screen| (!screen.notes().is_empty()).then_some(()));
     desktop.press("space");
     desktop.see("the failure", |screen| screen.shows_failure().then_some(()));

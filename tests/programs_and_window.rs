@@ -18,8 +18,8 @@ use crate::support::{
 #[test]
 fn a_program_leaves_a_step_reads_the_screen_and_closes_the_window() {
     let desktop = Desktop::without_microphone();
-    desktop.desk.hum("hum.wav", 0.3);
-    let mut command = desktop.desk.command("humroll");
+    desktop.sandbox.hum("hum.wav", 0.3);
+    let mut command = desktop.sandbox.command("humroll");
     let mut window =
         desktop.open(command.args(["hum.wav", "--serve"]).stdin(Stdio::piped()).stdout(Stdio::piped()));
     let (mut requests, replies) = window.pipes();
@@ -46,12 +46,12 @@ fn a_program_leaves_a_step_reads_the_screen_and_closes_the_window() {
     assert_eq!(selected["midi"], TUNE[2].1);
 
     let frame = ask(json!({ "op": "read", "format": "screen" }));
-    fs::write(desktop.desk.path("frame"), frame["data"].as_str().unwrap()).unwrap();
+    fs::write(desktop.sandbox.path("frame"), frame["data"].as_str().unwrap()).unwrap();
     let convert = format!(
         "base64 -d frame | convert png:- -background black -extent {WIDTH}x{HEIGHT} -depth 8 rgb:pixels"
     );
-    Run::of(desktop.desk.command("sh").args(["-ec", &convert])).succeeds();
-    let frame = Screenshot(fs::read(desktop.desk.path("pixels")).unwrap());
+    Run::of(desktop.sandbox.command("sh").args(["-ec", &convert])).succeeds();
+    let frame = Screenshot(fs::read(desktop.sandbox.path("pixels")).unwrap());
     let hum_button = desktop.find("Hum");
     let pixels_of_button =
         |shot: &Screenshot| Vec::from_iter(hum_button.points().map(|(x, y)| shot.pixel(x, y)));

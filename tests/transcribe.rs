@@ -3,12 +3,12 @@ use std::{fs, os::unix::fs::PermissionsExt};
 use humroll_score::{Bpm, MidiFile};
 use serde_json::Value;
 
-use crate::support::{BPM, Desk, TUNE};
+use crate::support::{BPM, Sandbox, TUNE};
 
-fn with_hum() -> Desk {
-    let desk = Desk::new();
-    desk.hum("hum.wav", 0.5);
-    desk
+fn with_hum() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.hum("hum.wav", 0.5);
+    sandbox
 }
 
 #[test]
@@ -24,18 +24,18 @@ fn csv_has_the_notes_at_their_times_in_the_file() {
 
 #[test]
 fn the_outputs_extension_chooses_the_format_and_options_shape_the_notes() {
-    let desk = with_hum();
+    let sandbox = with_hum();
     let options = ["--bpm", "140", "--bar-one", "0.5", "--grid", "1/16", "--transpose", "-12"];
     for out in ["a.MID", "a.json"] {
-        let run = desk.humroll(&[&["transcribe", "hum.wav", "-o", out], &options[..]].concat()).succeeds();
+        let run = sandbox.humroll(&[&["transcribe", "hum.wav", "-o", out], &options[..]].concat()).succeeds();
         assert_eq!(run.stdout, "");
     }
-    let midi = MidiFile::parse(&fs::read(desk.path("a.MID")).unwrap()).unwrap();
+    let midi = MidiFile::parse(&fs::read(sandbox.path("a.MID")).unwrap()).unwrap();
     assert!((midi.bpm.0 - Bpm(BPM).0).abs() < 0.001);
     let notes: Vec<_> = midi.notes.iter().map(|note| (note.start.0, i64::from(note.midi.get()))).collect();
     assert_eq!(notes, TUNE.map(|(beat, midi)| (beat as f64, midi - 12)));
 
-    let json: Value = serde_json::from_slice(&fs::read(desk.path("a.json")).unwrap()).unwrap();
+    let json: Value = serde_json::from_slice(&fs::read(sandbox.path("a.json")).unwrap()).unwrap();
     assert_eq!((&json["engine"], &json["notes"][2]["midi"]), (&"pyin".into(), &48.into()));
 }
 
@@ -47,52 +47,53 @@ fn the_table_names_notes_as_fl_does() {
 
 #[test]
 fn one_bad_file_does_not_stop_a_batch() {
-    let desk = with_hum();
-    desk.hum("second.wav", 0.0);
+    let sandbox = with_hum();
+    sandbox.hum("second.wav", 0.0);
     let files = ["hum.wav", "missing.wav", "second.wav"];
     let command = [&["transcribe", "-o", "notes", "--format", "csv"], &files[..]].concat();
-    desk.humroll(&command).exits(1, &["missing.wav"]);
+    sandbox.humroll(&command).exits(1, &["missing.wav"]);
     for name in ["notes/hum.csv", "notes/second.csv"] {
-        assert_eq!(fs::read_to_string(desk.path(name)).unwrap().lines().count(), 1 + TUNE.len());
+        assert_eq!(fs::read_to_string(sandbox.path(name)).unwrap().lines().count(), 1 + TUNE.len());
     }
 }
 
 #[test]
 fn silence_succeeds_and_says_that_there_are_no_notes() {
-    let desk = Desk::new();
-    desk.write_audio("silence.wav", &[0.0; 88_200]);
-    let run = desk.humroll(&["transcribe", "silence.wav", "--format", "csv"]);
+    let sandbox = Sandbox::new();
+    sandbox.write_audio("silence.wav", &[0.0; 88_200]);
+    let run = sandbox.humroll(&["transcribe", "silence.wav", "--format", "csv"]);
     assert!(run.exits(0, &["No notes", "silent"]).rows().is_empty());
 }
 
 #[test]
 fn an_unusable_file_is_named_with_a_remedy_and_the_old_result_is_kept() {
-    let desk = with_hum();
-    let whole = fs::read(desk.path("hum.wav")).unwrap();
-    fs::write(desk.path("old.csv"), "kept").unwrap();
+    let sandbox = with_hum();
+    let whole = fs::read(sandbox.path("hum.wav")).unwrap();
+    fs::write(sandbox.path("old.csv"), "kept").unwrap();
     for (content, cause, remedy) in [
         (&b""[..], "is empty", "again"),
         (b"These are the lyrics.\n", "is not audio", "use a WAV"),
         (&whole[..30], "is cut off", "again"),
     ] {
-        fs::write(desk.path("bad.wav"), content).unwrap();
-        desk.humroll(&["transcribe", "bad.wav", "-o", "old.csv"]).exits(1, &["bad.wav", cause, remedy]);
-        assert_eq!(fs::read_to_string(desk.path("old.csv")).unwrap(), "kept");
+        fs::write(sandbox.path("bad.wav"), content).unwrap();
+        sandbox.humroll(&["transcribe", "bad.wav", "-o", "old.csv"]).exits(1, &["bad.wav", cause, remedy]);
+        assert_eq!(fs::read_to_string(sandbox.path("old.csv")).unwrap(), "kept");
     }
 }
 
 #[test]
 fn a_cut_off_file_gives_what_it_holds_with_a_warning() {
-    let desk = with_hum();
-    let whole = fs::read(desk.path("hum.wav")).unwrap();
-    fs::write(desk.path("cut.wav"), &whole[..whole.len() * 6 / 10]).unwrap();
-    let run = desk.humroll(&["transcribe", "cut.wav", "--format", "csv"]).exits(0, &["warning", "cut off"]);
+    let sandbox = with_hum();
+    let whole = fs::read(sandbox.path("hum.wav")).unwrap();
+    fs::write(sandbox.path("cut.wav"), &whole[..whole.len() * 6 / 10]).unwrap();
+    let run =
+        sandbox.humroll(&["transcribe", "cut.wav", "--format", "csv"]).exits(0, &["warning", "cut off"]);
     assert_eq!(run.rows().len(), 3);
 }
 
 #[test]
 fn wrong_usage_exits_with_2_and_says_what_would_do() {
-    let desk = with_hum();
+    let sandbox = with_hum();
     for (option, value, hint) in [
         ("--bpm", "0", "522"),
         ("--bpm", "NaN", "522"),
@@ -102,73 +103,78 @@ fn wrong_usage_exits_with_2_and_says_what_would_do() {
         ("--threads", "0", "--threads"),
         ("-o", "notes.xyz", "--format"),
     ] {
-        desk.humroll(&["transcribe", "hum.wav", option, value]).exits(2, &[hint]);
+        sandbox.humroll(&["transcribe", "hum.wav", option, value]).exits(2, &[hint]);
     }
-    desk.humroll(&["transcribe", "hum.wav", "-o", "./hum.wav", "--format", "csv"]).exits(2, &["is an input"]);
+    sandbox
+        .humroll(&["transcribe", "hum.wav", "-o", "./hum.wav", "--format", "csv"])
+        .exits(2, &["is an input"]);
 }
 
 #[test]
 fn a_name_in_any_script_is_read_and_exported_beside() {
-    let desk = Desk::new();
-    fs::create_dir(desk.path("Идеи")).unwrap();
-    desk.hum("Идеи/哼唱 idée №1.wav", 0.5);
-    desk.humroll(&["transcribe", "Идеи/哼唱 idée №1.wav", "-o", "Идеи"]).succeeds();
-    let midi = MidiFile::parse(&fs::read(desk.path("Идеи/哼唱 idée №1.mid")).unwrap()).unwrap();
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("Идеи")).unwrap();
+    sandbox.hum("Идеи/哼唱 idée №1.wav", 0.5);
+    sandbox.humroll(&["transcribe", "Идеи/哼唱 idée №1.wav", "-o", "Идеи"]).succeeds();
+    let midi = MidiFile::parse(&fs::read(sandbox.path("Идеи/哼唱 idée №1.mid")).unwrap()).unwrap();
     assert_eq!(midi.notes.len(), TUNE.len());
 }
 
 #[test]
 fn a_wildcard_that_no_shell_has_expanded_means_its_files() {
-    let desk = Desk::new();
-    fs::create_dir(desk.path("takes [old]")).unwrap();
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.path("takes [old]")).unwrap();
     ["takes [old]/a.wav", "takes [old]/b.wav", "takes [old]/c.bak"]
         .iter()
-        .for_each(|name| desk.hum(name, 0.0));
-    desk.humroll(&["transcribe", "takes [old]/*.wav", "-o", "notes/", "--format", "csv"]).succeeds();
+        .for_each(|name| sandbox.hum(name, 0.0));
+    sandbox.humroll(&["transcribe", "takes [old]/*.wav", "-o", "notes/", "--format", "csv"]).succeeds();
     assert_eq!(
-        ["a", "b", "c"].map(|name| desk.path(&format!("notes/{name}.csv")).exists()),
+        ["a", "b", "c"].map(|name| sandbox.path(&format!("notes/{name}.csv")).exists()),
         [true, true, false]
     );
-    desk.humroll(&["transcribe", "*.flac"]).exits(1, &["no file at *.flac"]);
+    sandbox.humroll(&["transcribe", "*.flac"]).exits(1, &["no file at *.flac"]);
 }
 
 #[test]
 fn a_name_that_humroll_chose_replaces_no_file_without_force() {
-    let desk = with_hum();
-    desk.hum("second.wav", 0.0);
-    fs::write(desk.path("hum.mid"), "the producer's").unwrap();
-    desk.humroll(&["transcribe", "hum.wav", "second.wav", "-o", "."])
+    let sandbox = with_hum();
+    sandbox.hum("second.wav", 0.0);
+    fs::write(sandbox.path("hum.mid"), "the producer's").unwrap();
+    sandbox
+        .humroll(&["transcribe", "hum.wav", "second.wav", "-o", "."])
         .exits(1, &["hum.mid exists", "--force"]);
-    assert_eq!(fs::read_to_string(desk.path("hum.mid")).unwrap(), "the producer's");
+    assert_eq!(fs::read_to_string(sandbox.path("hum.mid")).unwrap(), "the producer's");
 
-    let note_count = |name| MidiFile::parse(&fs::read(desk.path(name)).unwrap()).unwrap().notes.len();
+    let note_count = |name| MidiFile::parse(&fs::read(sandbox.path(name)).unwrap()).unwrap().notes.len();
     assert_eq!(note_count("second.mid"), TUNE.len());
-    desk.humroll(&["transcribe", "hum.wav", "-o", ".", "--force"]).succeeds();
+    sandbox.humroll(&["transcribe", "hum.wav", "-o", ".", "--force"]).succeeds();
     assert_eq!(note_count("hum.mid"), TUNE.len());
 }
 
 #[test]
 fn silence_replaces_no_file_without_force_though_notes_replace_one_that_was_named() {
-    let desk = with_hum();
-    desk.write_audio("silence.wav", &[0.0; 88_200]);
-    let rows = || fs::read_to_string(desk.path("out.csv")).unwrap().lines().count() - 1;
+    let sandbox = with_hum();
+    sandbox.write_audio("silence.wav", &[0.0; 88_200]);
+    let rows = || fs::read_to_string(sandbox.path("out.csv")).unwrap().lines().count() - 1;
     for _ in 0..2 {
-        desk.humroll(&["transcribe", "silence.wav", "-o", "out.csv"]).succeeds();
+        sandbox.humroll(&["transcribe", "silence.wav", "-o", "out.csv"]).succeeds();
     }
-    desk.humroll(&["transcribe", "hum.wav", "-o", "out.csv"]).succeeds();
-    desk.humroll(&["transcribe", "silence.wav", "-o", "out.csv"]).exits(1, &["out.csv was kept", "--force"]);
+    sandbox.humroll(&["transcribe", "hum.wav", "-o", "out.csv"]).succeeds();
+    sandbox
+        .humroll(&["transcribe", "silence.wav", "-o", "out.csv"])
+        .exits(1, &["out.csv was kept", "--force"]);
     assert_eq!(rows(), TUNE.len());
-    desk.humroll(&["transcribe", "silence.wav", "-o", "out.csv", "--force"]).succeeds();
+    sandbox.humroll(&["transcribe", "silence.wav", "-o", "out.csv", "--force"]).succeeds();
     assert_eq!(rows(), 0);
 }
 
 #[test]
 fn a_read_only_file_is_not_replaced_even_by_force() {
-    let desk = with_hum();
-    fs::write(desk.path("hum.mid"), "the master").unwrap();
-    fs::set_permissions(desk.path("hum.mid"), fs::Permissions::from_mode(0o444)).unwrap();
+    let sandbox = with_hum();
+    fs::write(sandbox.path("hum.mid"), "the master").unwrap();
+    fs::set_permissions(sandbox.path("hum.mid"), fs::Permissions::from_mode(0o444)).unwrap();
     for out in ["hum.mid", "."] {
-        desk.humroll(&["transcribe", "hum.wav", "-o", out, "--force"]).exits(1, &["hum.mid is read-only"]);
+        sandbox.humroll(&["transcribe", "hum.wav", "-o", out, "--force"]).exits(1, &["hum.mid is read-only"]);
     }
-    assert_eq!(fs::read_to_string(desk.path("hum.mid")).unwrap(), "the master");
+    assert_eq!(fs::read_to_string(sandbox.path("hum.mid")).unwrap(), "the master");
 }

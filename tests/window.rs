@@ -2,15 +2,15 @@ use std::fs;
 
 use crate::support::{
     TUNE,
-    desktop::{Desktop, Running, SEND_BUTTON},
+    desktop::{ChildGuard, Desktop, SEND_BUTTON},
     screen::Area,
     tune_in, wait_for,
 };
 
 const MICROPHONE_TROUBLE: &str = "The microphone cannot be used";
 
-fn open_beside_fl(desktop: &Desktop, switches: &[&str]) -> Running {
-    let running = desktop.open(desktop.desk.simulate(switches).arg("humroll"));
+fn open_beside_fl(desktop: &Desktop, switches: &[&str]) -> ChildGuard {
+    let running = desktop.open(desktop.sandbox.simulate(switches).arg("humroll"));
     desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
     running
 }
@@ -21,11 +21,11 @@ fn see_the_tune(desktop: &Desktop) -> Vec<Area> {
 
 fn send(desktop: &Desktop) -> Vec<[i64; 5]> {
     desktop.click(SEND_BUTTON);
-    wait_for("notes in FL", || Some(desktop.desk.notes_in_fl()).filter(|notes| !notes.is_empty()))
+    wait_for("notes in FL", || Some(desktop.sandbox.notes_in_fl()).filter(|notes| !notes.is_empty()))
 }
 
 fn hum(desktop: &Desktop) {
-    desktop.desk.hum("hum.wav", 0.5);
+    desktop.sandbox.hum("hum.wav", 0.5);
     desktop.click("Hum");
     desktop.find("Stop");
     desktop.play("hum.wav");
@@ -41,7 +41,8 @@ fn a_hum_is_heard_corrected_and_sent() {
 
     let notes = see_the_tune(&desktop);
     let beat = notes[1].left - notes[0].left;
-    let ((x, y), (_, row_of_second)) = (notes[4].centre(), notes[1].centre());
+    let (x, y) = notes[4].centre();
+    let (_, row_of_second) = notes[1].centre();
     desktop.drag((x, y), (x + beat / 4, row_of_second));
     desktop.see("the moved note", |screen| (screen.notes().last()?.centre().1 < y - 10).then_some(()));
 
@@ -56,7 +57,7 @@ fn a_dropped_file_is_sent_to_the_chosen_channel_without_a_microphone() {
     let desktop = Desktop::without_microphone();
     let _humroll = open_beside_fl(&desktop, &[]);
     desktop.find(MICROPHONE_TROUBLE);
-    desktop.desk.hum("Jürgen's idea #1.wav", 0.3);
+    desktop.sandbox.hum("Jürgen's idea #1.wav", 0.3);
     desktop.drop_file("Jürgen's idea #1.wav");
     see_the_tune(&desktop);
 
@@ -68,9 +69,9 @@ fn a_dropped_file_is_sent_to_the_chosen_channel_without_a_microphone() {
 #[test]
 fn a_dropped_file_that_is_not_audio_is_refused_and_the_notes_stay() {
     let desktop = Desktop::without_microphone();
-    desktop.desk.hum("hum.wav", 0.3);
-    fs::write(desktop.desk.path("lyrics.wav"), "la la la").unwrap();
-    let _humroll = desktop.open(desktop.desk.command("humroll").arg("hum.wav"));
+    desktop.sandbox.hum("hum.wav", 0.3);
+    fs::write(desktop.sandbox.path("lyrics.wav"), "la la la").unwrap();
+    let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("hum.wav"));
     let notes = see_the_tune(&desktop);
     desktop.drop_file("lyrics.wav");
     desktop.see("the refusal", |screen| screen.shows_failure().then_some(()));
@@ -80,22 +81,22 @@ fn a_dropped_file_that_is_not_audio_is_refused_and_the_notes_stay() {
 #[test]
 fn after_a_kill_in_mid_take_the_next_start_has_it_in_its_lane_less_a_second_at_most() {
     let desktop = Desktop::with_microphone();
-    desktop.desk.hum("first.wav", 0.3);
-    let mut humroll = desktop.open(desktop.desk.command("humroll").arg("first.wav"));
+    desktop.sandbox.hum("first.wav", 0.3);
+    let mut humroll = desktop.open(desktop.sandbox.command("humroll").arg("first.wav"));
     see_the_tune(&desktop);
     hum(&desktop);
     // The tune's file ends a quarter of a second after its last note.
-    desktop.rest(0.5);
+    desktop.play_silence(0.5);
     humroll.kill();
     drop(humroll);
 
-    let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    let _humroll = desktop.open(&mut desktop.sandbox.command("humroll"));
     wait_for("the recovered take", || {
-        desktop.desk.document().contains(r#"["edits-1", "edits-2"]"#).then_some(())
+        desktop.sandbox.document().contains(r#"["edits-1", "edits-2"]"#).then_some(())
     });
     see_the_tune(&desktop);
-    let take = desktop.desk.sketch().join("takes/take-2.wav");
-    let heard = desktop.desk.humroll(&["transcribe", take.to_str().unwrap(), "--format", "csv"]).rows();
+    let take = desktop.sandbox.sketch().join("takes/take-2.wav");
+    let heard = desktop.sandbox.humroll(&["transcribe", take.to_str().unwrap(), "--format", "csv"]).rows();
     assert!(heard[4][1] - heard[4][0] > 0.28, "the last note is whole: {heard:?}");
     assert_eq!(fs::read_dir(take.parent().unwrap()).unwrap().count(), 2);
 }
@@ -103,13 +104,13 @@ fn after_a_kill_in_mid_take_the_next_start_has_it_in_its_lane_less_a_second_at_m
 #[test]
 fn the_remembered_microphone_and_input_are_used_and_one_that_is_gone_is_not_replaced_unasked() {
     let desktop = Desktop::with_microphone();
-    fs::create_dir(desktop.desk.path("home")).unwrap();
+    fs::create_dir(desktop.sandbox.path("home")).unwrap();
     for (device, input, is_there) in
         [("alsa:gone", 0, false), ("alsa:default", 40, false), ("alsa:default", 1, true)]
     {
         let preferences = serde_json::json!({ "input_device": device, "input_channel": input });
-        fs::write(desktop.desk.path("home/preferences.json"), preferences.to_string()).unwrap();
-        let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+        fs::write(desktop.sandbox.path("home/preferences.json"), preferences.to_string()).unwrap();
+        let _humroll = desktop.open(&mut desktop.sandbox.command("humroll"));
         if is_there {
             hum(&desktop);
             desktop.press("r");
@@ -124,7 +125,7 @@ fn the_remembered_microphone_and_input_are_used_and_one_that_is_gone_is_not_repl
 #[test]
 fn a_take_is_kept_when_the_microphone_is_unplugged() {
     let mut desktop = Desktop::with_microphone();
-    let _humroll = desktop.open(&mut desktop.desk.command("humroll"));
+    let _humroll = desktop.open(&mut desktop.sandbox.command("humroll"));
     hum(&desktop);
     desktop.unplug_microphone();
     desktop.find(MICROPHONE_TROUBLE);
@@ -134,5 +135,5 @@ fn a_take_is_kept_when_the_microphone_is_unplugged() {
 
 #[test]
 fn without_a_display_the_commands_are_offered() {
-    crate::support::Desk::new().humroll(&[]).exits(1, &["no display", "humroll transcribe"]);
+    crate::support::Sandbox::new().humroll(&[]).exits(1, &["no display", "humroll transcribe"]);
 }

@@ -48,7 +48,8 @@ def ramp(low, high, key="value"):
     return [{"time_bars": 0.05, key: high}, {"time_bars": 0, key: low}]
 
 
-BASS, LEAD = {"index": 4}, {"index": 5}
+BASS = {"index": 4}
+LEAD = {"index": 5}
 REVERB = {"index": 5, "slot": 2, "location": "mixer"}
 RIFF = ("note=1:4:48:0:96", "note=1:4:51:100:48")
 OWN_STEPS = (("channel_set_step_sequence", {"index": 0, "steps": [1, 0, 1]}),)

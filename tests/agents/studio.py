@@ -25,7 +25,7 @@ FL_PYTHON = os.environ.get("FL_PYTHON", sys.executable)
 PROJECT = (
     "tempo meter channel_details current_pattern patterns notes mixer current_track plugins playlist markers"
 )
-SAY_WHERE = """folder=$(printf %s "$HUMROLL_FL_DIR" | od -vAn -tx1 | tr -d ' \\n')
+PRINT_ADDRESSES = """folder=$(printf %s "$HUMROLL_FL_DIR" | od -vAn -tx1 | tr -d ' \\n')
 echo $HUMROLL_FL_SIM $SIMULATED_FL_USER $folder
 exec cat"""
 
@@ -47,7 +47,8 @@ def assert_snapshot(path, text):
 
 class Agent:
     def __init__(self, portal, client):
-        self.portal, self.client = portal, client
+        self.portal = portal
+        self.client = client
 
     def start(self, tool, arguments=None, on_progress=None):
         """A future of the call's raw result. Cancelling it cancels the call."""
@@ -90,7 +91,7 @@ class Studio:
         command = [FL_PYTHON, ROOT / "fl_scripts/simulate", "--profile", profile, *options]
         command += [word for switch in switches for word in ("--set", switch)]
         # It lives until its input closes, so it cannot outlast the test.
-        command += ["--", "sh", "-c", SAY_WHERE]
+        command += ["--", "sh", "-c", PRINT_ADDRESSES]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         process = self._stack.enter_context(subprocess.Popen(command, env=self.environment, **pipes))
         cable, user, data = process.stdout.readline().split()

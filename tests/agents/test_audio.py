@@ -21,7 +21,8 @@ CHORDS = [[54, 57, 61], [54, 59, 62], [56, 61, 64], [54, 57, 61]]
 
 def write(path, strokes, channels=1):
     """Each stroke is a start and a length in beats, and a MIDI number, or None for a drum."""
-    samples, noise = [0.0] * int(8 * BEAT * RATE), random.Random(0)
+    samples = [0.0] * int(8 * BEAT * RATE)
+    noise = random.Random(0)
     for start, length, key in strokes:
         count = int(length * BEAT * RATE)
         for index in range(count):

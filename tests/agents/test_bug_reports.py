@@ -22,7 +22,8 @@ def test_the_script_starts_where_threads_and_sockets_are_refused():
 )
 def test_where_files_are_refused_sysex_takes_over(switch):
     with Studio("files=refused", switch) as fl:
-        agent, name = fl.agent(), "音🎹" * 127
+        agent = fl.agent()
+        name = "音🎹" * 127
         assert agent("fl_ping")["carrier"] == "SysEx"
         assert agent("mixer_set_name", track=1, name=name)["verified"]
         assert fl.state()["mixer"][1]["name"] == name
@@ -111,7 +112,8 @@ def test_the_prompt_on_arming_neither_spoils_automation_nor_leaves_it_armed(answ
         call = fl.agent().start("automation_record_tempo", {"points": [{"time_bars": 0, "bpm": 99}]})
         wait_for(lambda: fl.state()["windows"]["prompt"])
         fl.user(answer)
-        result, state = call.result().structured_content, fl.state()
+        result = call.result().structured_content
+        state = fl.state()
         assert (result["ok"], len(state["automation"])) == ((True, 1) if answer == "yes" else (False, 0))
         assert not state["transport"]["recording"]
 

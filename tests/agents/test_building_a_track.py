@@ -10,7 +10,8 @@ from studio import Studio
 @pytest.mark.parametrize("connect", [Studio.agent, Studio.agent_over_http])
 def test_a_track_is_built_read_back_and_rolled_back(connect, mode):
     with Studio("note=1:4:40:0:96") as fl:
-        agent, before = connect(fl, mode=mode), fl.project()
+        agent = connect(fl, mode=mode)
+        before = fl.project()
         start = agent("checkpoint_create", name="Before the track")["checkpoint"]
         pattern = agent("pattern_create", name="Roller")["index"]
         bass = next(
@@ -40,7 +41,8 @@ def test_a_track_is_built_read_back_and_rolled_back(connect, mode):
             == fl.state()["channel_details"][4]["mixer_track"]
             == 12
         )
-        band, real = agent("mixer_get_eq", track=12)["bands"][1], fl.state()["mixer"][12]["eq"][1]
+        band = agent("mixer_get_eq", track=12)["bands"][1]
+        real = fl.state()["mixer"][12]["eq"][1]
         assert (band["gain"], band["frequency_hz"], real["db"], real["hz"]) == approx((-0.2, 180, -3.6, 180))
 
         assert agent("checkpoint_restore", checkpoint=start)["not_restored"] == []

@@ -10,13 +10,15 @@ from studio import Studio
 
 @pytest.mark.parametrize(("files", "writes"), [("own-folder", 1000), ("refused", 200)])
 def test_no_write_runs_twice_and_none_is_falsely_verified(files, writes):
-    choose, outcomes = random.Random(1), Counter()
+    choose = random.Random(1)
+    outcomes = Counter()
     with Studio(f"files={files}") as fl:
         agent = fl.agent()
         agent("fl_ping")
         seen = len(fl.user("chaos=1")["journal"])
         for number in range(writes):
-            track, level = choose.randrange(1, 9), (number + 1) / 1600
+            track = choose.randrange(1, 9)
+            level = (number + 1) / 1600
             # A second run of the toggles would undo the first.
             tool, arguments, look = choose.choice(
                 [
@@ -25,8 +27,10 @@ def test_no_write_runs_twice_and_none_is_falsely_verified(files, writes):
                     ("mixer_arm", {"track": track}, "armed"),
                 ]
             )
-            result, state = agent.attempt(tool, **arguments), fl.state()
-            applied, seen = len(state["journal"]) - seen, len(state["journal"])
+            result = agent.attempt(tool, **arguments)
+            state = fl.state()
+            applied = len(state["journal"]) - seen
+            seen = len(state["journal"])
             assert applied <= 1
             if result.get("verified"):
                 assert applied == 1 and result["after"] == state["mixer"][track][look]

@@ -45,7 +45,8 @@ def test_the_list_is_as_clients_know_it(fl):
 
 def test_the_page_of_tools_is_current(fl):
     table = {tool["name"]: tool for tool in json.loads(fl.humroll("help", "--json").stdout)}
-    core, groups = {tool.name for tool in listed(fl)}, {}
+    core = {tool.name for tool in listed(fl)}
+    groups = {}
     senders = (
         "voice_to_piano_roll voice_notes_to_piano_roll lane_send audio_melody_to_piano_roll song_to_dnb_flip"
     )

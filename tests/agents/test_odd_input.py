@@ -52,7 +52,8 @@ def test_a_name_stays_text_in_fl(profile):
 
 @pytest.mark.parametrize("name", NAMES, ids=range(len(NAMES)))
 def test_a_name_of_fls_folder_or_of_a_file_stays_text_in_the_baked_script(tmp_path, name):
-    data, file = tmp_path / name, tmp_path / f"{name}.mid"
+    data = tmp_path / name
+    file = tmp_path / f"{name}.mid"
     (data / "FL Studio/Settings").mkdir(parents=True)
     file.write_bytes(MIDI_FILE)
     with Studio() as installer:
@@ -71,26 +72,26 @@ def test_the_doctor_names_a_folder_that_has_gone(tmp_path):
         assert run.returncode == 1 and "unplugged is not there" in run.stdout, run
 
 
-def mangled(value, dice):
-    if value and isinstance(value, dict | list) and dice.random() < 0.9:
-        place = dice.choice(list(value) if isinstance(value, dict) else range(len(value)))
+def mangled(value, rng):
+    if value and isinstance(value, dict | list) and rng.random() < 0.9:
+        place = rng.choice(list(value) if isinstance(value, dict) else range(len(value)))
         value = value.copy()
-        value[place] = mangled(value[place], dice)
+        value[place] = mangled(value[place], rng)
         return value
-    return dice.choice(
-        [odd for odd in ODD if isinstance(odd, str) == isinstance(value, str) or dice.random() < 0.1]
+    return rng.choice(
+        [odd for odd in ODD if isinstance(odd, str) == isinstance(value, str) or rng.random() < 0.1]
     )
 
 
 def test_any_damage_to_a_tools_arguments_gets_an_answer():
-    dice = random.Random(os.environ.get("PROPTEST_RNG_SEED", "1"))
+    rng = random.Random(os.environ.get("PROPTEST_RNG_SEED", "1"))
     # Automation is recorded in real time, for as long as it says.
     cases = [case for case in CASES if case.arguments and not case.tool.startswith("automation_")]
     with Studio() as fl:
         agent = fl.agent()
         for _ in range(int(os.environ.get("PROPTEST_CASES", "4000")) // 10):
-            case = dice.choice(cases)
-            arguments = mangled(case.arguments, dice)
+            case = rng.choice(cases)
+            arguments = mangled(case.arguments, rng)
             if isinstance(arguments, dict):
                 result = agent.attempt(case.tool, **arguments)
                 assert result.get("code") not in ("internal", "fl_error"), (case.tool, arguments, result)

@@ -30,7 +30,8 @@ def numbers(fl, channel=4):
 @pytest.mark.parametrize("tool", REPLACING_TOOLS)
 def test_clear_first_left_out_replaces_only_what_humroll_wrote(tool):
     with Studio("note=1:4:90:7:24") as fl:
-        agent, arguments = fl.agent(), REPLACING_TOOLS[tool] | {"channel": 4}
+        agent = fl.agent()
+        arguments = REPLACING_TOOLS[tool] | {"channel": 4}
         agent("piano_roll_add_notes", notes=[NOTE | {"midi": 100}], channel=4)
         assert agent(tool, **arguments, clear_first=False)["removed"] == 0
         assert agent(tool, **arguments)["verified"]
@@ -60,7 +61,8 @@ def test_a_note_of_humrolls_stays_its_own_when_transposed_and_the_producers_stay
 @pytest.mark.parametrize("profile", ["2026", "21"])
 def test_a_groove_replaces_humrolls_steps_and_not_the_producers(profile):
     with Studio("note=1:0:60:24:0", profile=profile) as fl:
-        agent, groove = fl.agent(), {"channel_map": {"kick": 0}}
+        agent = fl.agent()
+        groove = {"channel_map": {"kick": 0}}
         agent("gen_emit_drum_pattern_step_seq", **groove, style="trap")
         result = agent("gen_emit_drum_pattern_step_seq", **groove, style="four_on_floor")
         assert result["verified"] and "producer's" in result["warnings"][0]
@@ -81,7 +83,8 @@ def test_a_step_that_the_producer_turns_on_in_mid_call_stays_as_it_is():
 
 def test_a_step_that_the_producer_has_turned_off_stays_off_when_the_groove_is_written_again():
     with Studio() as fl:
-        agent, groove = fl.agent(), {"channel_map": {"kick": 0}, "style": "four_on_floor"}
+        agent = fl.agent()
+        groove = {"channel_map": {"kick": 0}, "style": "four_on_floor"}
         agent("gen_emit_drum_pattern_step_seq", **groove)
         fl.user("delete 1 0 1")
         assert "stay off" in agent("gen_emit_drum_pattern_step_seq", **groove)["warnings"][0]
@@ -146,7 +149,8 @@ def test_a_restore_under_a_selection_in_another_channel_changes_nothing_and_says
 @pytest.mark.parametrize("runs_before_the_kill", [0, 1])
 def test_the_job_of_a_killed_sender_removes_nothing_from_another_roll(runs_before_the_kill):
     with Studio("hotkey=denied", "note=1:4:40:0:96", "note=1:5:70:0:96") as fl:
-        script, before = next(fl.data.rglob("humroll.pyscript")), fl.state()["notes"]
+        script = next(fl.data.rglob("humroll.pyscript"))
+        before = fl.state()["notes"]
         (fl.folder / "a.mid").write_bytes(MIDI_FILE)
         command = [HUMROLL, "send", fl.folder / "a.mid", "--channel", "4", "--replace"]
         with subprocess.Popen(command, env=fl.environment, stderr=subprocess.DEVNULL) as sender:

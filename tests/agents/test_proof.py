@@ -80,7 +80,8 @@ def test_reading_resources_changes_nothing():
 
 def test_nothing_is_cleared_without_a_checkpoint():
     with Studio("note=1:0:50:0:96") as fl:
-        agent, before = fl.agent(), fl.project()
+        agent = fl.agent()
+        before = fl.project()
         fl.home.mkdir(exist_ok=True)
         (fl.home / "checkpoints").write_text("a file where the folder should be")
         agent.refused("io", "piano_roll_clear")
@@ -144,7 +145,8 @@ def test_a_clone_that_renumbers_patterns_keeps_a_restore_off_the_wrong_one():
 
 def test_a_batch_applies_whole_or_is_rolled_back_and_names_what_stays():
     with Studio("note=1:4:50:0:96") as fl:
-        agent, before = fl.agent(), fl.project()
+        agent = fl.agent()
+        before = fl.project()
         good = [
             ("transport_set_tempo", {"bpm": 99}),
             ("gen_emit_bassline", {"channel": 4}),
@@ -198,7 +200,8 @@ def test_the_self_test_leaves_a_report_and_the_project_as_it_was(profile, passes
 
 def test_a_replacement_is_withdrawn_when_the_user_moves_to_another_roll():
     with Studio("hotkey=unarmed", "note=1:4:40:0:96", "note=1:5:70:0:96") as fl:
-        script, before = next(fl.data.rglob("humroll.pyscript")), fl.state()["notes"]
+        script = next(fl.data.rglob("humroll.pyscript"))
+        before = fl.state()["notes"]
         call = fl.agent().start("piano_roll_add_notes", {"notes": [NOTE], "channel": 4, "clear_first": True})
         wait_for(lambda: 'JOB = ""' not in script.read_text())
         fl.user("channel=5")
@@ -208,7 +211,8 @@ def test_a_replacement_is_withdrawn_when_the_user_moves_to_another_roll():
 
 def test_notes_that_land_in_another_roll_are_not_restored_into_the_chosen_one():
     with Studio("hotkey=denied", "note=1:4:40:0:96", "note=1:5:70:0:96") as fl:
-        script, agent = next(fl.data.rglob("humroll.pyscript")), fl.agent()
+        script = next(fl.data.rglob("humroll.pyscript"))
+        agent = fl.agent()
         call = agent.start("piano_roll_add_notes", {"notes": [NOTE], "channel": 4})
         wait_for(lambda: 'JOB = ""' not in script.read_text())
         fl.user("channel=5")
@@ -285,7 +289,8 @@ def test_a_rollback_stops_and_disarms_what_the_batch_started():
 
 def test_writes_that_are_sent_together_run_in_order():
     with Studio() as fl:
-        agent, tempi = fl.agent(), range(100, 120)
+        agent = fl.agent()
+        tempi = range(100, 120)
         for call in [agent.start("transport_set_tempo", {"bpm": bpm}) for bpm in tempi]:
             call.result()
         assert [edit["arguments"][1] for edit in fl.state()["journal"]] == [1000 * bpm for bpm in tempi]

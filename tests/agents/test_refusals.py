@@ -110,7 +110,9 @@ def test_a_mistake(running, tool, arguments, code, hint):
 
 def test_read_only_refuses_a_write_by_any_route(running):
     fl, _ = running
-    agent, edits, tempo = fl.agent("--read-only"), len(fl.state()["journal"]), {"bpm": 99}
+    agent = fl.agent("--read-only")
+    edits = len(fl.state()["journal"])
+    tempo = {"bpm": 99}
     agent.refused("read_only", "transport_set_tempo", **tempo)
     agent.refused("read_only", "tool_call", name="transport_set_tempo", arguments=tempo)
     agent.refused("read_only", "fl_call_raw", action="transport.setTempo", params=tempo)

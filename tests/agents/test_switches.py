@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from studio import HUMROLL, Studio, wait_for
-from test_doors import Bridge
+from test_transports import Bridge
 
 SWITCHED = [({"read_only": True}, "read_only"), ({"enabled": False}, "agents_off")]
 

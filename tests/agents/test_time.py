@@ -27,7 +27,8 @@ def start_endless_automation(fl, agent):
 
 def test_points_land_on_their_beats_through_a_change_of_tempo():
     with Studio("tempo=240") as fl:
-        agent, reports = fl.agent(), []
+        agent = fl.agent()
+        reports = []
 
         async def note(progress, _total, _message):
             reports.append(progress)

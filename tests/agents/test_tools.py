@@ -48,7 +48,8 @@ def test_a_tool_has_its_effect_and_its_checkpoint_takes_it_back(running, case):
         fl.user(action)
     for step in case.given:
         fl.user(step) if isinstance(step, str) else agent(step[0], **step[1])
-    before, support = fl.project(), TOOLS[case.tool].get("fl", {}).get(version, "yes")
+    before = fl.project()
+    support = TOOLS[case.tool].get("fl", {}).get(version, "yes")
 
     if support == "no":
         refusal = agent.refused("unsupported", case.tool, **case.arguments)

@@ -11,14 +11,14 @@ use serde_json::{Value, json};
 
 use super::{DRUM, hum_along, open_beside_fl};
 use crate::support::{
-    BPM, Placed, RATE, corpus_file,
+    BPM, FlNote, RATE, corpus_file,
     desktop::{Desktop, SEND_BUTTON},
     wait_for,
 };
 
 /// In the roll that the lane is sent to, well above any hum.
-const PRODUCERS: Placed = [1, 4, 96, 192, 48];
-const TICKS_A_BEAT: f64 = 96.0;
+const PRODUCERS: FlNote = [1, 4, 96, 192, 48];
+const TICKS_PER_BEAT: f64 = 96.0;
 const PATTERN_TICKS: i64 = 768;
 const SIXTEENTH_TICKS: i64 = 24;
 /// The recording's notes before the first that starts this many seconds in are sung as its pickup.
@@ -33,12 +33,12 @@ struct Window<'a> {
 
 impl Window<'_> {
     /// As they would lie in FL, in order of their starts.
-    fn notes(&mut self) -> Vec<Placed> {
+    fn notes(&mut self) -> Vec<FlNote> {
         writeln!(self.requests, "{}", json!({ "op": "read", "format": "notes" })).unwrap();
         let reply: Value = serde_json::from_str(&self.replies.next().unwrap().unwrap()).unwrap();
         let placed = |note: &Value| {
             let [start, length] =
-                ["start", "length"].map(|it| (note[it].as_f64().unwrap() * TICKS_A_BEAT).round() as i64);
+                ["start", "length"].map(|it| (note[it].as_f64().unwrap() * TICKS_PER_BEAT).round() as i64);
             [1, 4, note["midi"].as_i64().unwrap(), start, length]
         };
         reply["ok"]["notes"].as_array().into_iter().flatten().map(placed).collect()
@@ -46,7 +46,7 @@ impl Window<'_> {
 
     /// Checks that the screen has a note at each of these starts, on a scale that the first and the last give.
     #[track_caller]
-    fn draws(&self, notes: &[Placed]) {
+    fn draws(&self, notes: &[FlNote]) {
         let lefts = self.desktop.see("the notes", |screen| {
             Some(Vec::from_iter(screen.notes().iter().map(|it| it.left as f64))).filter(|it| it.len() > 1)
         });
@@ -61,16 +61,16 @@ impl Window<'_> {
 
 /// Presses `keys`, and checks that FL then holds `notes` and the producer's own, and nothing else.
 #[track_caller]
-fn changes_fl_to(desktop: &Desktop, keys: &str, notes: &[Placed]) {
-    let sorted = |mut notes: Vec<Placed>| {
+fn changes_fl_to(desktop: &Desktop, keys: &str, notes: &[FlNote]) {
+    let sorted = |mut notes: Vec<FlNote>| {
         notes.sort_unstable();
         notes
     };
-    let before = desktop.desk.notes_in_fl();
+    let before = desktop.sandbox.notes_in_fl();
     desktop.press(keys);
-    wait_for("FL's notes to change", || (desktop.desk.notes_in_fl() != before).then_some(()));
+    wait_for("FL's notes to change", || (desktop.sandbox.notes_in_fl() != before).then_some(()));
     desktop.see("the confirmation", |screen| screen.shows_confirmation().then_some(()));
-    assert_eq!(sorted(desktop.desk.notes_in_fl()), sorted([notes, &[DRUM, PRODUCERS]].concat()));
+    assert_eq!(sorted(desktop.sandbox.notes_in_fl()), sorted([notes, &[DRUM, PRODUCERS]].concat()));
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_real_hum_with_a_pickup_is_sent_fixed_sent_again_and_taken_back_beside_the_p
     })
     .unwrap();
     let heard = desktop
-        .desk
+        .sandbox
         .humroll(&["transcribe", recording.to_str().unwrap(), "--format", "csv"])
         .succeeds()
         .rows();
@@ -103,7 +103,7 @@ fn a_real_hum_with_a_pickup_is_sent_fixed_sent_again_and_taken_back_beside_the_p
 
     // Each note is in step with FL's pattern, so the pickup is at the end of the last round.
     let sung =
-        Vec::from_iter(onsets.iter().map(|onset| ((onset - bar_one) * BPM / 60.0 * TICKS_A_BEAT) as i64));
+        Vec::from_iter(onsets.iter().map(|onset| ((onset - bar_one) * BPM / 60.0 * TICKS_PER_BEAT) as i64));
     let loop_end = (sung[sung.len() - 1] / PATTERN_TICKS + 1) * PATTERN_TICKS;
     for tick in sung.iter().map(|tick| tick.rem_euclid(loop_end)) {
         assert!(hummed.iter().any(|note| (note[3] - tick).abs() <= SIXTEENTH_TICKS), "{tick} in {hummed:?}");

@@ -7,8 +7,8 @@ import struct
 import time
 from collections import Counter
 
+from harness import Harness
 from model import Call, Model, Note, place
-from rig import Rig
 from simulated_fl import note_edits
 
 PATTERNS = (1, 2)
@@ -23,9 +23,9 @@ LANES = {"low": range(24, 30), "high": range(84, 90)}
 DRIFT = 10
 TOOL_PITCHES = range(48, 54)
 
-HUMROLLS_SHARE = 0.2
+HUMROLL_CALL_CHANCE = 0.2
 KILL_CHANCE = 0.1
-MEDDLING_CHANCE = 0.2
+CONCURRENT_EDIT_CHANCE = 0.2
 LOG_LINES_SHOWN = 150
 
 
@@ -33,10 +33,12 @@ def midi_file(notes):
     """Of (number, tick, length, velocity)."""
     events = [(tick, bytes([0x90, number, velocity])) for number, tick, _, velocity in notes]
     events += [(tick + length, bytes([0x80, number, 0])) for number, tick, length, _ in notes]
-    track, last = b"", 0
+    track = b""
+    last = 0
     for tick, event in sorted(events):
         high, low = divmod(tick - last, 128)
-        track, last = track + bytes([0x80 | high, low]) + event, tick
+        track = track + bytes([0x80 | high, low]) + event
+        last = tick
     track += b"\x00\xff\x2f\x00"
     return b"MThd" + struct.pack(">IHHH", 6, 0, 1, PPQ) + b"MTrk" + struct.pack(">I", len(track)) + track
 
@@ -53,16 +55,16 @@ class Episode:
         self.log = []
         self.lanes = {name: self.phrase(pitches) for name, pitches in LANES.items()}
         switches = [f"chaos={seed}", f"hotkey={self.random.choice(['armed', 'unarmed'])}"]
-        self.rig = Rig(self.random.choice(["2026", "2026", "2025", "2024"]), switches)
-        self.fl = self.rig.fl
+        self.harness = Harness(self.random.choice(["2026", "2026", "2025", "2024"]), switches)
+        self.fl = self.harness.fl
         self.model = Model(self.fl.project)
-        self.fl.at_moment = self.at_moment
+        self.fl.on_event = self.on_event
         self.interruption = None
         self.was_killed = False
         self.failure = None
 
     def play(self, steps):
-        with self.rig:
+        with self.harness:
             try:
                 for _ in range(steps):
                     self.step()
@@ -76,11 +78,11 @@ class Episode:
 
     def step(self):
         self.counts["steps"] += 1
-        if self.random.random() < HUMROLLS_SHARE:
+        if self.random.random() < HUMROLL_CALL_CHANCE:
             calls = {self.send: 6, self.take_back: 2, self.generate: 3, self.set_steps: 3, self.edit: 2}
             self.choose(calls | {self.restore: 2})()
         else:
-            with self.rig.ui_thread:
+            with self.harness.ui_thread:
                 self.producer_acts(between_calls=True)
 
     def choose(self, weighted):
@@ -117,10 +119,13 @@ class Episode:
     def draw(self):
         pattern, channel = self.any_roll()
         if self.random.random() < 0.25:
-            number, tick, length = STEP_PITCH, self.random.randrange(16) * STEP, 0
+            number = STEP_PITCH
+            tick = self.random.randrange(16) * STEP
+            length = 0
         else:
             number = self.random.choice(self.random.choice([*LANES.values(), TOOL_PITCHES]))
-            tick, length = self.any_tick(), self.random.choice([12, 24, 96])
+            tick = self.any_tick()
+            length = self.random.choice([12, 24, 96])
         if (pattern, channel, number, tick) not in map(place, self.model.notes):
             self.fl.set(f"note={pattern}:{channel}:{number}:{tick}:{length}")
         return pattern, channel, number, tick, length
@@ -158,111 +163,118 @@ class Episode:
 
     def restart(self):
         # A restart takes longer than the slack that humroll allows in a file's date.
-        receipt = self.rig.script.with_suffix(".receipt")
+        receipt = self.harness.script.with_suffix(".receipt")
         if receipt.exists():
             os.utime(receipt, (time.time() - 60,) * 2)
         self.fl.restart()
 
     def open_project(self):
         self.fl.load_project()
-        written = self.model.humrolls
+        written = self.model.by_humroll
         self.model = Model(self.fl.project)
         # FL does not name its projects, so a note equal to one that humroll wrote in another may be it.
-        self.model.humrolls = {note for note in written if note.velocity != DEFAULT_VELOCITY}
+        self.model.by_humroll = {note for note in written if note.velocity != DEFAULT_VELOCITY}
 
     # What can happen in mid-call
 
-    def at_moment(self, kind):
+    def on_event(self, kind):
         """Runs on FL's thread, so a failure is kept for the test's."""
         try:
             self.model.humroll_has_acted()
             if self.interruption and self.interruption[0] == kind:
-                _, moments_left, interrupt = self.interruption
-                self.interruption = (kind, moments_left - 1, interrupt) if moments_left else None
-                if not moments_left:
+                _, events_left, interrupt = self.interruption
+                self.interruption = (kind, events_left - 1, interrupt) if events_left else None
+                if not events_left:
                     interrupt()
         except AssertionError as error:
             self.failure = self.failure or error
 
     def plan_interruption(self, is_command):
         def kill():
-            self.rig.is_producer_obliging = False
-            self.rig.kill(server_too=not is_command or self.random.random() < 0.7)
+            self.harness.producer_runs_script = False
+            self.harness.kill(server_too=not is_command or self.random.random() < 0.7)
             self.was_killed = True
             self.log.append("  killed")
 
-        def meddle():
-            self.counts["meddlings"] += 1
+        def edit_concurrently():
+            self.counts["concurrent_edits"] += 1
             self.producer_acts(between_calls=False)
 
-        kind, moments = self.random.choice([("call", 40), ("script", 5), ("script", 5)])
+        kind, events = self.random.choice([("call", 40), ("script", 5), ("script", 5)])
         interrupt = self.choose(
-            {kill: KILL_CHANCE, meddle: MEDDLING_CHANCE, None: 1 - KILL_CHANCE - MEDDLING_CHANCE}
+            {
+                kill: KILL_CHANCE,
+                edit_concurrently: CONCURRENT_EDIT_CHANCE,
+                None: 1 - KILL_CHANCE - CONCURRENT_EDIT_CHANCE,
+            }
         )
-        self.interruption = interrupt and (kind, self.random.randrange(moments), interrupt)
+        self.interruption = interrupt and (kind, self.random.randrange(events), interrupt)
 
     def after_a_kill(self):
         """The producer may run whatever job was left, in whichever roll. Then the next humroll starts."""
         self.counts["kills"] += 1
-        with self.rig.ui_thread:
-            if self.rig.has_job() and self.random.random() < 0.8:
+        with self.harness.ui_thread:
+            if self.harness.has_job() and self.random.random() < 0.8:
                 self.counts["jobs_run_after_a_kill"] += 1
                 if self.random.random() < 0.5:
                     self.log.append(f"  producer: change_roll {self.change_roll()}")
                 self.log.append("  producer: menu")
                 self.fl.run_from_menu()
-        self.rig.is_producer_obliging = True
+        self.harness.producer_runs_script = True
         # A server that has outlived its client finishes that call before it takes this one.
-        self.rig.call("checkpoint_create", {})
+        self.harness.call("checkpoint_create", {})
 
     # humroll
 
     def newest_checkpoint(self):
-        return max((int(path.stem) for path in (self.rig.home / "checkpoints").glob("*.jsonl")), default=0)
+        return max(
+            (int(path.stem) for path in (self.harness.home / "checkpoints").glob("*.jsonl")), default=0
+        )
 
-    def perform(self, call, work, *, is_command=False, is_calm=False):
+    def perform(self, call, work, *, is_command=False, uninterrupted=False):
         """Gives the outcome of `work`, or None if it was killed."""
         self.log.append(f"{call.name} {call.roll or ''}")
-        with self.rig.ui_thread:
+        with self.harness.ui_thread:
             self.model.begin(call, self.newest_checkpoint() + 1)
             self.was_killed = False
-            if not is_calm:
+            if not uninterrupted:
                 self.plan_interruption(is_command)
         outcome = work()
-        with self.rig.ui_thread:
+        with self.harness.ui_thread:
             self.interruption = None
         if self.was_killed:
             self.after_a_kill()
-        with self.rig.ui_thread:
-            self.at_moment(None)
+        with self.harness.ui_thread:
+            self.on_event(None)
         self.log.append(
             f"  -> {str(outcome)[-330:]!r}\n  removed {list(call.removed)} added {list(call.added)}"
         )
         if self.failure:
             raise self.failure
-        self.model.check_on_disk(call, self.rig.home / "checkpoints")
+        self.model.check_on_disk(call, self.harness.home / "checkpoints")
         self.counts["calls"] += 1
         return None if self.was_killed else outcome
 
     def tool(self, call, arguments, **options):
         """Gives its result if that is verified."""
         self.log.append(f"{arguments}")
-        result = self.perform(call, lambda: self.rig.call(call.name, arguments), **options)
+        result = self.perform(call, lambda: self.harness.call(call.name, arguments), **options)
         self.counts[f"{call.name}: {result and (result.get('code') or result['verified'])}"] += 1
         assert result is None or result.get("code") not in ("internal", "bad_arguments", "fl_error"), result
         return result if result and result.get("verified") else None
 
     def then_maybe_restore(self, call):
-        """Whatever of the producer's was removed can be had back, once FL is left in peace."""
-        if all(note in self.model.humrolls for note in call.removed):
+        """Whatever of the producer's was removed can be had back, once nothing else disturbs FL."""
+        if all(note in self.model.by_humroll for note in call.removed):
             return
         if not self.was_killed and self.random.random() < 0.5:
             return
-        with self.rig.ui_thread:
+        with self.harness.ui_thread:
             self.deselect()
-            chaos, self.fl.switches["chaos"] = self.fl.switches["chaos"], "off"
+            chaos = self.fl.switches["chaos"]
+            self.fl.switches["chaos"] = "off"
         arguments = {"checkpoint": call.checkpoint, "force": True}
-        self.tool(Call("checkpoint_restore", undoes=True), arguments, is_calm=True)
+        self.tool(Call("checkpoint_restore", undoes=True), arguments, uninterrupted=True)
         self.fl.switches["chaos"] = chaos
         self.model.check_brought_back(call)
         self.counts["removals_restored"] += 1
@@ -287,7 +299,7 @@ class Episode:
             notes[index] = (self.random.choice(LANES[lane]), *notes[index][1:])
         elif self.random.random() < 0.5:
             notes = self.lanes[lane] = self.phrase(LANES[lane])
-        path = self.rig.folder / f"{lane}.mid"
+        path = self.harness.folder / f"{lane}.mid"
         path.write_bytes(midi_file(notes))
 
         # Mostly to one roll, so that most sends are updates.
@@ -299,8 +311,9 @@ class Episode:
         # An agent may have transposed it a few times.
         call.may_replace = lambda note: LANES[lane][0] - DRIFT <= note.number <= LANES[lane][-1] + DRIFT
         command = ["send", path, "--pattern", roll[0], "--channel", roll[1], *["--replace"] * replaces]
-        load, earlier = self.load(), self.model.sent[lane, roll]
-        outcome = self.perform(call, lambda: self.rig.run(*command), is_command=True)
+        load = self.load()
+        earlier = self.model.sent[lane, roll]
+        outcome = self.perform(call, lambda: self.harness.run(*command), is_command=True)
 
         is_confirmed = outcome is not None and outcome[0] == 0 and "not confirmed" not in outcome[1]
         self.counts[f"send: {outcome and is_confirmed}"] += 1
@@ -320,7 +333,7 @@ class Episode:
 
     def take_back(self):
         call = Call("take-back", undoes=True)
-        outcome = self.perform(call, lambda: self.rig.run("take-back"), is_command=True)
+        outcome = self.perform(call, lambda: self.harness.run("take-back"), is_command=True)
         self.counts[f"take-back: {outcome and outcome[0] == 0}"] += 1
         said = outcome and re.search(
             r"Took (\d+) notes? back from [^.]*?(?:, and restored (\d+))?\.", outcome[1]
@@ -386,7 +399,8 @@ class Episode:
         if name == "piano_roll_transpose":
             arguments["semitones"] = self.random.choice([-1, 1])
         elif name == "channel_quick_quantize":
-            roll, arguments = None, {"index": roll[1]}
+            arguments = {"index": roll[1]}
+            roll = None
         call = Call(name, roll, moves_notes=name != "piano_roll_clear")
         call.is_asked = lambda note: note[:2] == roll if roll else note.channel == arguments["index"]
         if self.tool(call, arguments) and name == "piano_roll_clear":

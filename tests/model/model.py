@@ -64,11 +64,11 @@ class Model:
         self.notes = notes_in(project)
         self._rolls = []
         # All that the producer has made, also as humroll has moved it for them.
-        self.producers = set()
+        self.by_producer = set()
         # Those that stand where the producer's own hand put them.
         self.by_hand = set()
         # A note that is equal to one of these in every field cannot be told from it.
-        self.humrolls = set()
+        self.by_humroll = set()
         self.most_copies = Counter()
         # What each of the producer's edits removed and added.
         self.edits = []
@@ -82,13 +82,15 @@ class Model:
         if len(rolls) == len(self._rolls) and all(map(operator.is_, rolls, self._rolls)):
             return Counter(), Counter()
         self._rolls = rolls
-        old, self.notes = self.notes, notes_in(self.project)
+        old = self.notes
+        self.notes = notes_in(self.project)
         return old - self.notes, self.notes - old
 
     def begin(self, call, checkpoint):
-        call.checkpoint, call.edits_before = checkpoint, len(self.edits)
+        call.checkpoint = checkpoint
+        call.edits_before = len(self.edits)
         call.seen.append((self.notes, self.project.bar_ticks))
-        self.humrolls |= call.meant
+        self.by_humroll |= call.meant
         self.calls.append(call)
 
     def producer_has_acted(self):
@@ -98,7 +100,7 @@ class Model:
 
     def _count_as_producers(self, removed, added):
         self.edits.append((set(removed), set(added)))
-        self.producers |= set(added)
+        self.by_producer |= set(added)
         self.by_hand = (self.by_hand - set(removed)) | set(added)
         self.most_copies |= self.notes
 
@@ -113,32 +115,35 @@ class Model:
         self._check_doubles(call, added)
 
         # A job cannot tell two rolls with the same notes apart. What it adds to the wrong one is nobody's.
-        astray = Counter({note: count for note, count in added.items() if call.roll not in (None, note[:2])})
-        if astray:
-            self._count_as_producers(Counter(), astray)
-        added -= astray
+        misplaced = Counter(
+            {note: count for note, count in added.items() if call.roll not in (None, note[:2])}
+        )
+        if misplaced:
+            self._count_as_producers(Counter(), misplaced)
+        added -= misplaced
         # A step is added plain and accented afterwards, which is no removal.
-        call.removed, call.added = call.removed + (removed - call.added), (call.added - removed) + added
+        call.removed = call.removed + (removed - call.added)
+        call.added = (call.added - removed) + added
         self.by_hand -= set(removed)
         if call.moves_notes:
             self._follow_moves(removed, added)
         elif not call.undoes:
-            self.humrolls |= set(added)
+            self.by_humroll |= set(added)
         self.most_copies |= self.notes
 
     def _follow_moves(self, removed, added):
         """Moving keeps a note's length and velocity, and so tells which may be whose."""
         moved = self.calls[-1].seen[-2][0]
-        for owners in (self.producers, self.humrolls):
+        for owners in (self.by_producer, self.by_humroll):
             shapes = {shape(note) for note in moved if note in owners}
             owners |= {note for note in self.notes if shape(note) in shapes}
 
     def _check_removals(self, call, removed):
         for note in removed:
             if call.undoes:
-                is_allowed = note not in self.by_hand or note in self.humrolls or self._was_put_back(note)
+                is_allowed = note not in self.by_hand or note in self.by_humroll or self._was_put_back(note)
             else:
-                is_allowed = call.is_asked(note) or (note in self.humrolls and call.may_replace(note))
+                is_allowed = call.is_asked(note) or (note in self.by_humroll and call.may_replace(note))
             assert is_allowed, f"{call.name} removed {note} unasked"
 
     def _was_put_back(self, note):
@@ -190,7 +195,7 @@ class Model:
         def lacking(notes):
             # One of humroll's gives way to a note in its place, or to the producer's version of it.
             near = {note[:3] for note in notes} | {(*note[:2], None, note.time) for note in notes}
-            ours = made & self.humrolls
+            ours = made & self.by_humroll
             gave_way = {note for note in ours if place(note) in map(place, notes)}
             if unmade:
                 gave_way |= {note for note in ours if {note[:3], (*note[:2], None, note.time)} & near}
@@ -203,6 +208,6 @@ class Model:
 
     def check_brought_back(self, call):
         _, unmade = self._since(call)
-        lost = {note for note in call.removed if note not in self.humrolls} - unmade - set(self.notes)
+        lost = {note for note in call.removed if note not in self.by_humroll} - unmade - set(self.notes)
         lost = self._without_superseded(lost, call, unmade)
         assert not lost, f"{lost}, which {call.name} removed, did not come back"

@@ -39,7 +39,8 @@ class Page(ExitStack):
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         )
         self.callback(self.chromium.terminate)
-        self.session, self.unread = {}, b""
+        self.session = {}
+        self.unread = b""
         target = self.ask("Target.createTarget", url="about:blank")
         self.session = self.ask("Target.attachToTarget", **target, flatten=True)
         self.ask("Page.navigate", url=f"http://127.0.0.1:{server.server_port}/")

@@ -1,15 +1,15 @@
 import pytest
 
-from desk import Desk
+from sandbox import Sandbox
 
 
 @pytest.fixture
-def desk(tmp_path):
-    with Desk(tmp_path) as desk:
-        yield desk
+def sandbox(tmp_path):
+    with Sandbox(tmp_path) as sandbox:
+        yield sandbox
 
 
 @pytest.fixture
-def humroll(desk):
+def humroll(sandbox):
     """A client of a session that has a lane of three notes."""
-    return desk.listen("--no-token").client().lane(60, 62, 64)
+    return sandbox.listen("--no-token").client().lane(60, 62, 64)

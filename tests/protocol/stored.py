@@ -13,9 +13,9 @@ def lanes_of(humroll):
     return {lane: rows(lane) for lane in ("lane-1", "lane-3", "written")}
 
 
-def close(desk, humroll):
+def close(sandbox, humroll):
     humroll("quit")
-    assert desk.process.wait() == 0
+    assert sandbox.process.wait() == 0
 
 
 def results(sketch, kind="*"):

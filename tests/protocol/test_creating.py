@@ -10,13 +10,13 @@ import wave
 
 import pytest
 
-from desk import script, step, synced
+from sandbox import script, step, synced
 
 COUNTER = "state: #{ runs: 0 }"
 
 
-def test_sync_takes_up_a_good_file_and_runs_on_past_a_bad_one(desk, humroll):
-    document = desk.sketch / "sketch.toml"
+def test_sync_takes_up_a_good_file_and_runs_on_past_a_bad_one(sandbox, humroll):
+    document = sandbox.sketch / "sketch.toml"
     good = (
         document.read_text().replace("notes = 'in'", "notes = 'mine'")
         + "[nodes.mine]\nkernel = 'demo.a@1'\nnotes = 'in'\n"
@@ -30,26 +30,27 @@ def test_sync_takes_up_a_good_file_and_runs_on_past_a_bad_one(desk, humroll):
     humroll.refused("changed_outside", "compose", text="format = 1")
 
     # As Notepad saves it.
-    (desk.sketch / "a.rhai").write_text(script("emit(notes()[1])"), "utf-8-sig", newline="\r\n")
+    (sandbox.sketch / "a.rhai").write_text(script("emit(notes()[1])"), "utf-8-sig", newline="\r\n")
     assert synced(humroll)["state"] == "published" and humroll.pitches() == [62]
     assert humroll("sync")["state"] == "unchanged" and document.read_text() == good
     assert humroll("history")["versions"][0]["author"] == "Saved by hand"
 
 
-def test_a_published_kernel_lasts_only_if_it_is_composed_or_in_a_snapshot(desk):
-    humroll = desk.on_stdio().lane(60, 62)
-    before = desk.files()
+def test_a_published_kernel_lasts_only_if_it_is_composed_or_in_a_snapshot(sandbox):
+    humroll = sandbox.on_stdio().lane(60, 62)
+    before = sandbox.files()
     for name in ("used", "loose"):
         humroll("publish", source=script("this.runs += 1; emit(notes()[1])", f"demo.{name}@1", COUNTER))
-    assert desk.files() == before
+    assert sandbox.files() == before
     humroll("compose", edits=step("demo.used@1"))
     humroll("evaluate")
     humroll("pin", node="in")
-    snapshot, graph = humroll("snapshot")["path"], humroll("graph")
+    snapshot = humroll("snapshot")["path"]
+    graph = humroll("graph")
     humroll("quit")
-    assert desk.process.wait() == 0
+    assert sandbox.process.wait() == 0
 
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     assert humroll("kernel", kernel="demo.used@1")["origin"] == "saved" and humroll.pitches() == []
     humroll.refused("unknown_name", "kernel", kernel="demo.loose@1")
     humroll("restore", path=snapshot)
@@ -70,8 +71,8 @@ def test_state_is_committed_only_when_the_whole_evaluation_succeeds(humroll):
     assert [node.get("state") for node in humroll("graph")["nodes"]] == [None, {"runs": 1}, {"runs": 1}]
 
 
-def test_read_only_evaluates_without_effect(desk):
-    humroll = desk.on_stdio().lane(60)
+def test_read_only_evaluates_without_effect(sandbox):
+    humroll = sandbox.on_stdio().lane(60)
     humroll(
         "compose",
         documents=[
@@ -80,25 +81,26 @@ def test_read_only_evaluates_without_effect(desk):
         ],
     )
     humroll("quit")
-    desk.process.wait()
-    humroll, before = desk.on_stdio("serve", desk.sketch, "--read-only"), desk.files()
+    sandbox.process.wait()
+    humroll = sandbox.on_stdio("serve", sandbox.sketch, "--read-only")
+    before = sandbox.files()
     for op in "compose sync publish retire param pause pin unpin write reset snapshot restore".split():
         humroll.refused("read_only", op)
     assert not humroll("evaluate")["committed"] and humroll("graph")["nodes"][1]["state"] == {"runs": 0}
-    assert humroll("status")["read_only"] and desk.files() == before
+    assert humroll("status")["read_only"] and sandbox.files() == before
 
 
-def test_sound_goes_out_and_comes_back_as_a_take_that_a_note_is_traced_to(desk, humroll):
+def test_sound_goes_out_and_comes_back_as_a_take_that_a_note_is_traced_to(sandbox, humroll):
     humroll(
         "write",
         node="in",
         notes=[{"start": at, "length": 0.8, "midi": midi} for at, midi in enumerate((57, 60, 64))],
     )
-    (desk.folder / "hum.wav").write_bytes(base64.b64decode(humroll("read", format="wav")["data"]))
-    (desk.folder / "tune.mid").write_bytes(base64.b64decode(humroll("read", format="midi")["data"]))
-    assert desk.on_stdio("serve", "tune.mid").pitches() == [57, 60, 64]
+    (sandbox.folder / "hum.wav").write_bytes(base64.b64decode(humroll("read", format="wav")["data"]))
+    (sandbox.folder / "tune.mid").write_bytes(base64.b64decode(humroll("read", format="midi")["data"]))
+    assert sandbox.on_stdio("serve", "tune.mid").pitches() == [57, 60, 64]
 
-    hummed = desk.on_stdio("serve", "hum.wav")
+    hummed = sandbox.on_stdio("serve", "hum.wav")
     [output] = hummed("graph")["outputs"]
     hummed("compose", edits=step("humroll.echo@1", after=output["node"], output=output["id"]))
     traces = [hummed("trace", index=index) for index in range(len(hummed.pitches()))]
@@ -166,21 +168,23 @@ def test_a_wrong_extra_or_missing_field_is_named(humroll):
     assert humroll.refused("bad_arguments", "compose", edits=[{"node": "in"}])["field"] == "edits[0].text"
 
 
-def test_an_agent_leaves_a_test_that_runs_on_a_copy(desk, humroll):
+def test_an_agent_leaves_a_test_that_runs_on_a_copy(sandbox, humroll):
     test = '> {"op": "graph"}\n< {"ok": {"outputs": [{"id": "lead"}]}}\n'
     test += '> {"op": "compose", "text": "format = 1"}\n'
     assert humroll.refused("bad_replay", "compose", path="tests/a.replay", text=test + "> oops")["line"] == 4
     humroll("compose", path="tests/a.replay", text=test)
-    before = desk.files()
-    assert desk.run("replay", desk.sketch / "tests/a.replay").returncode == 0 and desk.files() == before
+    before = sandbox.files()
+    assert (
+        sandbox.run("replay", sandbox.sketch / "tests/a.replay").returncode == 0 and sandbox.files() == before
+    )
     humroll("compose", text="format = 1")
-    run = desk.run("replay", desk.sketch / "tests/a.replay")
+    run = sandbox.run("replay", sandbox.sketch / "tests/a.replay")
     assert run.returncode == 1 and "At line 2, the reply.ok.outputs has 0 items, not 1" in run.stderr
 
 
-def test_the_command_line_gives_the_same_help_and_its_examples_work(desk, humroll):
+def test_the_command_line_gives_the_same_help_and_its_examples_work(sandbox, humroll):
     for name in ("compose", "quantize@1", "humroll.strum@1", "Note", "emit", "script", "lane_send"):
-        assert json.loads(desk.run("help", name, "--json").stdout) == humroll("help", name=name)
+        assert json.loads(sandbox.run("help", name, "--json").stdout) == humroll("help", name=name)
     assert (
         len(
             humroll("prepare", source=humroll("help", name="script")["example"], output="lead")["trial"][
@@ -189,29 +193,29 @@ def test_the_command_line_gives_the_same_help_and_its_examples_work(desk, humrol
         )
         == 6
     )
-    (desk.folder / "a.replay").write_text(json.loads(desk.run("help", "replay", "--json").stdout)["example"])
-    assert desk.run("replay", "a.replay").returncode == 0
+    (sandbox.folder / "a.replay").write_text(
+        json.loads(sandbox.run("help", "replay", "--json").stdout)["example"]
+    )
+    assert sandbox.run("replay", "a.replay").returncode == 0
     assert humroll.refused("unknown_name", "help", name="scale_stpe")["similar"][0] == "scale_step"
 
 
-def reopened(desk, humroll):
+def reopened(sandbox, humroll):
     humroll("quit")
-    desk.process.wait()
-    return desk.on_stdio()
+    sandbox.process.wait()
+    return sandbox.on_stdio()
 
 
-def test_a_composed_kernel_is_kept_beside_a_saved_one_and_a_passing_one_is_warned_of(desk):
-    humroll, saved, newer = (
-        desk.on_stdio().lane(60),
-        script("emit(notes())"),
-        script("emit(note(0, 1, 70, 1))"),
-    )
+def test_a_composed_kernel_is_kept_beside_a_saved_one_and_a_passing_one_is_warned_of(sandbox):
+    humroll = sandbox.on_stdio().lane(60)
+    saved = script("emit(notes())")
+    newer = script("emit(note(0, 1, 70, 1))")
     humroll("compose", path="a.rhai", text=saved)
     humroll("publish", source=newer)
     humroll("compose", edits=step("demo.a@1"))
     humroll("publish", source=script(""))
     assert "published for this session" in humroll("status")["warnings"][0]
-    humroll = reopened(desk, humroll)
+    humroll = reopened(sandbox, humroll)
     [warning] = humroll("status")["warnings"]
     assert humroll.pitches() == [70] and warning.startswith("a.rhai does not run as demo.a@1: kernels/kept/")
 
@@ -226,30 +230,30 @@ def test_a_pin_neither_hides_a_broken_script_nor_sticks(humroll):
     assert humroll.pitches() == [50] and "one" in humroll("status")["warnings"][0]
 
 
-def test_a_step_that_fails_on_opening_is_told_of_and_blocks_only_evaluate(desk):
-    humroll = desk.on_stdio().lane()
+def test_a_step_that_fails_on_opening_is_told_of_and_blocks_only_evaluate(sandbox):
+    humroll = sandbox.on_stdio().lane()
     humroll("compose", documents=[{"path": "a.rhai", "text": script("")}, {"edits": step("demo.a@1")}])
-    (desk.sketch / "a.rhai").write_text(script('throw "broken"'))
-    (desk.sketch / "a copy.rhai").write_text(script(""))
-    (desk.sketch / "old.rhai").write_text("// déjà vu", "latin-1")
-    humroll = reopened(desk, humroll)
+    (sandbox.sketch / "a.rhai").write_text(script('throw "broken"'))
+    (sandbox.sketch / "a copy.rhai").write_text(script(""))
+    (sandbox.sketch / "old.rhai").write_text("// déjà vu", "latin-1")
+    humroll = reopened(sandbox, humroll)
     copy, latin, broken = humroll("status")["warnings"]
     assert copy.startswith("a copy.rhai") and "UTF-8" in latin and "broken" in broken
-    assert broken in desk.run("send", desk.sketch).stderr
+    assert broken in sandbox.run("send", sandbox.sketch).stderr
     assert humroll.refused("kernel_failed", "evaluate")["node"] == "step"
     humroll("write", node="in", notes=[{"start": 0, "length": 1, "midi": 50}])
     assert humroll.pitches() == [50]
 
-    (desk.sketch / "a copy.rhai").unlink()
-    (desk.sketch / "a.rhai").write_text(script("let = ;"))
-    told = desk.run("send", desk.sketch).stderr
+    (sandbox.sketch / "a copy.rhai").unlink()
+    (sandbox.sketch / "a.rhai").write_text(script("let = ;"))
+    told = sandbox.run("send", sandbox.sketch).stderr
     assert (
         "warning: lead: a.rhai cannot be used, at line 2" in told and "the last version that worked" in told
     )
 
 
-def test_a_rejected_file_gets_a_fix_too(desk, humroll):
-    document = desk.sketch / "sketch.toml"
+def test_a_rejected_file_gets_a_fix_too(sandbox, humroll):
+    document = sandbox.sketch / "sketch.toml"
     document.write_text(document.read_text().replace("notes = 'in'", "notes = 'im'"))
     humroll("compose", **synced(humroll)["error"]["fix"])
     assert humroll("sync")["state"] == "unchanged" and humroll.pitches() == [60, 62, 64]
@@ -268,16 +272,16 @@ def test_notes_are_read_by_span_and_a_pause_explains_a_missing_lane(humroll):
 
 
 @pytest.mark.parametrize("arguments", [["missing.WAV"], ["missing", "--read-only"]])
-def test_what_cannot_be_meant_as_a_new_sketch_makes_no_folder(desk, arguments):
-    run = desk.run("serve", *arguments, input="")
-    assert run.returncode == 1 and arguments[0] in run.stderr and not (desk.folder / arguments[0]).exists()
+def test_what_cannot_be_meant_as_a_new_sketch_makes_no_folder(sandbox, arguments):
+    run = sandbox.run("serve", *arguments, input="")
+    assert run.returncode == 1 and arguments[0] in run.stderr and not (sandbox.folder / arguments[0]).exists()
 
 
-def test_help_in_words_lists_fields_and_params(desk):
+def test_help_in_words_lists_fields_and_params(sandbox):
     for name, word in [
         ("compose", "expect"),
         ("quantize", "swing"),
         ("Note", "velocity"),
         ("time.read", "key"),
     ]:
-        assert word in desk.run("help", name).stdout
+        assert word in sandbox.run("help", name).stdout

@@ -14,15 +14,15 @@ sketch's `revision`.
 """
 
 
-def test_the_tutorial_runs_and_so_does_the_test_that_it_leaves(desk):
+def test_the_tutorial_runs_and_so_does_the_test_that_it_leaves(sandbox):
     tutorial = ROOT / "docs/tutorial.md"
     requests = len(re.findall("^>", tutorial.read_text(), re.MULTILINE))
-    run = desk.run("replay", tutorial)
+    run = sandbox.run("replay", tutorial)
     assert run.stdout == f"{tutorial}: {requests} replies as expected\n", run.stderr
 
-    (desk.folder / "kept.md").write_text(tutorial.read_text().partition("Composing an old text")[0])
-    assert desk.run("replay", "kept.md", "--", HUMROLL, "serve", "tutorial").returncode == 0
-    assert desk.run("replay", "tutorial/ghosts.replay").returncode == 0
+    (sandbox.folder / "kept.md").write_text(tutorial.read_text().partition("Composing an old text")[0])
+    assert sandbox.run("replay", "kept.md", "--", HUMROLL, "serve", "tutorial").returncode == 0
+    assert sandbox.run("replay", "tutorial/ghosts.replay").returncode == 0
 
 
 def table(header, rows):
@@ -63,7 +63,8 @@ def fields(title, schema, required=(), left_out=()):
 
 
 def operation(entry):
-    arguments, effect = entry["arguments"], " A change." * ("events" in entry["result"].get("properties", {}))
+    arguments = entry["arguments"]
+    effect = " A change." * ("events" in entry["result"].get("properties", {}))
     request = fields("Request", arguments, arguments.get("required", ()))
     reply = fields("Reply", entry["result"], left_out=("events", "revision") if effect else ())
     return f"{entry['description']}{effect}\n{request}{reply}"
@@ -90,8 +91,8 @@ def of_type(entry):
     )
 
 
-def test_the_reference_is_current(desk):
-    humroll = desk.on_stdio()
+def test_the_reference_is_current(sandbox):
+    humroll = sandbox.on_stdio()
     index = humroll("help")
 
     def entries(group):

@@ -13,15 +13,15 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from desk import script, step
+from sandbox import script, step
 from studio import wait_for
 
 LIMIT = 16 << 20
 STATUS = b'{"op": "status"}\n'
 
 
-def websocket(desk, **options):
-    return connect(f"ws://{desk.address}", proxy=None, max_size=None, **options)
+def websocket(sandbox, **options):
+    return connect(f"ws://{sandbox.address}", proxy=None, max_size=None, **options)
 
 
 def rest_of(connection):
@@ -31,8 +31,9 @@ def rest_of(connection):
 
 
 @pytest.mark.parametrize("op", ["compose", "publish"])
-def test_of_16_racing_clients_exactly_one_wins(desk, humroll, op):
-    clients, start = [desk.client() for _ in range(16)], threading.Barrier(16)
+def test_of_16_racing_clients_exactly_one_wins(sandbox, humroll, op):
+    clients = [sandbox.client() for _ in range(16)]
+    start = threading.Barrier(16)
 
     def race(number):
         start.wait()
@@ -59,30 +60,31 @@ def test_of_16_racing_clients_exactly_one_wins(desk, humroll, op):
             assert f"{lap}.{winner}\n" in text.replace("'", "")
 
 
-def test_a_kill_during_a_change_to_several_documents_leaves_all_or_none(desk):
+def test_a_kill_during_a_change_to_several_documents_leaves_all_or_none(sandbox):
     def documents(number):
         notes = [{"path": f"notes/{place}.md", "text": f"<{number}>"} for place in range(40)]
         kernel = {"path": "kernels/a.rhai", "text": script(f"// <{number}>\n")}
         return [{"text": f"format = 1 # <{number}>"}, *notes, kernel]
 
     def numbers():
-        return {text.partition(b"<")[2].partition(b">")[0] for text in desk.files().values()}
+        return {text.partition(b"<")[2].partition(b">")[0] for text in sandbox.files().values()}
 
-    torn, humroll = 0, desk.on_stdio()
+    torn = 0
+    humroll = sandbox.on_stdio()
     humroll("compose", documents=documents(0))
     for number in range(1, 400):
         humroll.begin("compose", documents=documents(number))
         # The kill comes as a file is written: the first, the last or any between.
-        watched = desk.sketch / documents(0)[number * 13 % 42].get("path", "sketch.toml")
+        watched = sandbox.sketch / documents(0)[number * 13 % 42].get("path", "sketch.toml")
         while f"<{number}>" not in watched.read_text():
             pass
-        desk.process.kill()
-        desk.process.wait()
+        sandbox.process.kill()
+        sandbox.process.wait()
         torn += len(numbers()) > 1
-        humroll = desk.on_stdio()
+        humroll = sandbox.on_stdio()
         running = humroll("document")["text"]
         [left] = numbers()
-        assert len(desk.files()) == 42 and f"<{left.decode()}>" in running
+        assert len(sandbox.files()) == 42 and f"<{left.decode()}>" in running
         if torn >= 10 and number >= 42:
             break
     assert torn >= 10
@@ -97,7 +99,7 @@ def test_a_kill_during_a_change_to_several_documents_leaves_all_or_none(desk):
         ("this.run(params)", "too deeply"),
     ],
 )
-def test_a_runaway_kernel_is_stopped_and_the_old_one_runs_on(desk, humroll, body, cause):
+def test_a_runaway_kernel_is_stopped_and_the_old_one_runs_on(sandbox, humroll, body, cause):
     humroll("publish", source=script("emit(notes()[0])"))
     humroll("compose", edits=step("demo.a@1"))
     error = humroll.refused("over_budget", "publish", source=script(body))
@@ -110,10 +112,10 @@ def test_a_runaway_kernel_is_stopped_and_the_old_one_runs_on(desk, humroll, body
     assert humroll.pitches() == [60] and humroll("kernel", kernel="demo.a@1")["generation"] == 1
 
 
-def test_others_are_served_while_a_change_takes_its_time(desk, humroll):
+def test_others_are_served_while_a_change_takes_its_time(sandbox, humroll):
     humroll("publish", source=script("emit(notes()[0])"))
     humroll("compose", edits=step("demo.a@1"))
-    slow = desk.socket()
+    slow = sandbox.socket()
     source = script('let s = ""; s.pad(9000000, "x"); loop { s.to_upper(); }')
     slow.sendall(json.dumps({"op": "publish", "source": source}).encode() + b"\n")
     answered = 0
@@ -123,14 +125,14 @@ def test_others_are_served_while_a_change_takes_its_time(desk, humroll):
     assert answered > 10 and "over_budget" in slow.recv(1 << 16).decode()
 
 
-def test_no_path_or_link_leaves_the_folder(desk, humroll):
-    outside = desk.folder / "outside"
+def test_no_path_or_link_leaves_the_folder(sandbox, humroll):
+    outside = sandbox.folder / "outside"
     outside.mkdir()
     (outside / "a.json").write_text("secret")
-    (desk.sketch / "folder").symlink_to(outside)
-    (desk.sketch / "file.json").symlink_to(outside / "a.json")
-    (desk.sketch / "dangling.json").symlink_to(outside / "b.json")
-    os.mkfifo(desk.sketch / "pipe.json")
+    (sandbox.sketch / "folder").symlink_to(outside)
+    (sandbox.sketch / "file.json").symlink_to(outside / "a.json")
+    (sandbox.sketch / "dangling.json").symlink_to(outside / "b.json")
+    os.mkfifo(sandbox.sketch / "pipe.json")
     humroll("compose", path="mine.json", text="{}")
     paths = "../outside/a.json a/../../outside/b.json ..\\outside\\a.json folder/a.json"
     paths += " folder/new/b.json file.json"
@@ -150,14 +152,14 @@ def test_no_path_or_link_leaves_the_folder(desk, humroll):
     for path in ("../outside/a.json", "folder/a.json", "file.json", "pipe.json", str(outside / "a.json")):
         take = [{"node": "take", "text": f"kernel = 'take@1'\nfile = {json.dumps(path)}"}]
         assert humroll.attempt("compose", edits=take)["error"]["code"] in ("bad_path", "bad_document")
-    (desk.sketch / "snapshots").symlink_to(outside)
+    (sandbox.sketch / "snapshots").symlink_to(outside)
     assert humroll.refused("bad_path", "snapshot")["events"][0]["kind"] == "write_refused"
     assert {path.name: path.read_text() for path in outside.iterdir()} == {"a.json": "secret"}
 
 
-@pytest.mark.parametrize("door", ["stdio", "tcp"])
-def test_a_bad_line_gets_an_error_and_the_next_its_answer(desk, door):
-    humroll = desk.on_stdio() if door == "stdio" else desk.listen("--no-token").client()
+@pytest.mark.parametrize("transport", ["stdio", "tcp"])
+def test_a_bad_line_gets_an_error_and_the_next_its_answer(sandbox, transport):
+    humroll = sandbox.on_stdio() if transport == "stdio" else sandbox.listen("--no-token").client()
     for line in (
         b"hello",
         b'{"op": "\xff"}',
@@ -180,17 +182,17 @@ def test_a_bad_line_gets_an_error_and_the_next_its_answer(desk, door):
 @pytest.mark.parametrize(
     ("message", "code"), [(b" " * (LIMIT + 1), "too_long"), (b"\xff", "bad_request")], ids=["long", "bytes"]
 )
-def test_a_bad_message_gets_an_error(desk, humroll, message, code):
-    with websocket(desk) as page:
+def test_a_bad_message_gets_an_error(sandbox, humroll, message, code):
+    with websocket(sandbox) as page:
         with suppress(ConnectionClosed):
             page.send(message, text=True)
         assert json.loads(page.recv())["error"]["code"] == code
     assert humroll.pitches() == [60, 62, 64]
 
 
-def test_a_client_that_never_reads_is_dropped(desk, humroll):
+def test_a_client_that_never_reads_is_dropped(sandbox, humroll):
     humroll("compose", path="long.txt", text="x" * (1 << 20))
-    deaf = desk.socket()
+    deaf = sandbox.socket()
     deaf.sendall(b'{"op": "document", "path": "long.txt"}\n' * 200)
     hang_up = select.poll()
     hang_up.register(deaf, select.POLLHUP)
@@ -203,32 +205,32 @@ def test_a_client_that_never_reads_is_dropped(desk, humroll):
     pytest.fail("it was never dropped")
 
 
-def test_the_token_is_needed_first(desk):
-    desk.listen()
-    for fields in ({}, {"token": desk.token()[:-1]}, {"token": 1}):
-        stranger = desk.client()
+def test_the_token_is_needed_first(sandbox):
+    sandbox.listen()
+    for fields in ({}, {"token": sandbox.token()[:-1]}, {"token": 1}):
+        stranger = sandbox.client()
         stranger.send(
             json.dumps({"op": "compose", "text": "format = 1", "id": 1, **fields}).encode() + b"\n" + STATUS
         )
         reply = stranger.reply()
         assert (reply["id"], reply["error"]["code"], stranger.reader.read()) == (1, "unauthorized", b"")
-    with websocket(desk) as page:
+    with websocket(sandbox) as page:
         page.send(STATUS.decode())
         assert json.loads(page.recv())["error"]["code"] == "unauthorized"
         with pytest.raises(ConnectionClosed):
             page.recv()
-    friend = desk.client()
-    assert friend("status", token=desk.token())["revision"] == friend("quit")["revision"] == 0
-    assert friend.reader.read() == b"" and desk.process.poll() is None
+    friend = sandbox.client()
+    assert friend("status", token=sandbox.token())["revision"] == friend("quit")["revision"] == 0
+    assert friend.reader.read() == b"" and sandbox.process.poll() is None
 
 
-def test_no_token_is_for_loopback_only(desk):
-    run = desk.run("serve", desk.sketch, "--listen", "0.0.0.0:0", "--no-token")
-    assert (run.returncode, "loopback" in run.stderr, desk.sketch.exists()) == (2, True, False)
+def test_no_token_is_for_loopback_only(sandbox):
+    run = sandbox.run("serve", sandbox.sketch, "--listen", "0.0.0.0:0", "--no-token")
+    assert (run.returncode, "loopback" in run.stderr, sandbox.sketch.exists()) == (2, True, False)
 
 
-def test_websocket_checks_the_origin(desk):
-    desk.listen("--no-token", "--allow-origin", "https://friend.example/")
+def test_websocket_checks_the_origin(sandbox):
+    sandbox.listen("--no-token", "--allow-origin", "https://friend.example/")
     for origin in (
         "https://evil.example",
         "null",
@@ -237,30 +239,30 @@ def test_websocket_checks_the_origin(desk):
         "file://",
     ):
         with pytest.raises(InvalidStatus, match="403"):
-            websocket(desk, origin=origin)
+            websocket(sandbox, origin=origin)
     for origin in ("http://localhost:8000", "http://[::1]:1", "https://friend.example", None):
-        with websocket(desk, origin=origin) as page:
+        with websocket(sandbox, origin=origin) as page:
             page.send('{"op": "quit"}')
             assert "ok" in json.loads(page.recv())
 
 
-def test_any_other_http_request_is_closed_unread(desk, humroll):
+def test_any_other_http_request_is_closed_unread(sandbox, humroll):
     change = b'{"op": "compose", "text": "format = 1"}\n'
     for start in (
         b"POST / HTTP/1.1\r\nHost: a\r\n\r\n",
         b"GET / HTTP/1.1\r\nHost: a\r\n\r\n",
         b"\x16\x03\x01\n",
     ):
-        page = desk.socket()
+        page = sandbox.socket()
         page.sendall(start + change)
         assert rest_of(page) == b""
     assert humroll.pitches() == [60, 62, 64]
 
 
-def test_too_many_connections_are_turned_away_until_some_leave(desk, humroll):
-    idle = [desk.socket() for _ in range(255)]
-    assert desk.client().reply()["error"]["code"] == "busy" and humroll("status")
+def test_too_many_connections_are_turned_away_until_some_leave(sandbox, humroll):
+    idle = [sandbox.socket() for _ in range(255)]
+    assert sandbox.client().reply()["error"]["code"] == "busy" and humroll("status")
     idle.pop().close()
-    wait_for(lambda: time.sleep(0.1) or "ok" in desk.client().attempt("status"))
-    desk.process.send_signal(signal.SIGTERM)
-    assert desk.process.wait() == 0
+    wait_for(lambda: time.sleep(0.1) or "ok" in sandbox.client().attempt("status"))
+    sandbox.process.send_signal(signal.SIGTERM)
+    assert sandbox.process.wait() == 0

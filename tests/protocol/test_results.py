@@ -14,11 +14,11 @@ LEAD = "lane-1"
 
 
 @pytest.fixture
-def sketch(desk):
+def sketch(sandbox):
     """A sketch from before there were results, which has been opened once."""
-    shutil.copytree(STORED / "sketch", desk.sketch)
-    close(desk, desk.on_stdio())
-    return desk.sketch
+    shutil.copytree(STORED / "sketch", sandbox.sketch)
+    close(sandbox, sandbox.on_stdio())
+    return sandbox.sketch
 
 
 def alter(sketch, kind, owner, change):
@@ -36,26 +36,26 @@ def first_note(humroll, lane=LEAD):
     return humroll("read", format="notes", output=lane)["notes"][0]
 
 
-def test_an_old_sketch_is_heard_once_and_keeps_its_edits(desk, sketch):
+def test_an_old_sketch_is_heard_once_and_keeps_its_edits(sandbox, sketch):
     kinds = sorted(path.name.split("-")[0] for path in results(sketch))
     assert kinds == ["beat"] * 2 + ["script"] + ["take"] * 3 + ["tuning"] * 3 + ["voice"] * 2
     before = stamps(sketch)
-    assert lanes_of(desk.on_stdio()) == json.loads((STORED / "notes.json").read_text())["opened"]
+    assert lanes_of(sandbox.on_stdio()) == json.loads((STORED / "notes.json").read_text())["opened"]
     assert stamps(sketch) == before
 
 
-def test_results_of_format_1_are_found_under_the_same_digests_and_need_no_take(desk):
-    shutil.copytree(STORED / "sketch", desk.sketch, ignore=shutil.ignore_patterns("takes"))
-    shutil.copytree(STORED.with_name("results-1"), desk.sketch / "results")
-    before = stamps(desk.sketch)
-    assert lanes_of(desk.on_stdio()) == json.loads((STORED / "notes.json").read_text())["opened"]
-    assert stamps(desk.sketch) == before
+def test_results_of_format_1_are_found_under_the_same_digests_and_need_no_take(sandbox):
+    shutil.copytree(STORED / "sketch", sandbox.sketch, ignore=shutil.ignore_patterns("takes"))
+    shutil.copytree(STORED.with_name("results-1"), sandbox.sketch / "results")
+    before = stamps(sandbox.sketch)
+    assert lanes_of(sandbox.on_stdio()) == json.loads((STORED / "notes.json").read_text())["opened"]
+    assert stamps(sandbox.sketch) == before
 
 
-def test_opening_uses_the_saved_notes_tuning_and_beat(desk, sketch):
-    humroll = desk.on_stdio()
+def test_opening_uses_the_saved_notes_tuning_and_beat(sandbox, sketch):
+    humroll = sandbox.on_stdio()
     heard = first_note(humroll)
-    close(desk, humroll)
+    close(sandbox, humroll)
 
     def raise_first(tuned):
         tuned["meant"][0][0] += 1
@@ -65,25 +65,25 @@ def test_opening_uses_the_saved_notes_tuning_and_beat(desk, sketch):
 
     alter(sketch, "tuning", "tune-1", raise_first)
     alter(sketch, "beat", "place-1", start_earlier)
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     note = first_note(humroll)
     assert (note["midi"], note["start"]) == (heard["midi"] + 1, heard["start"] + 0.5)
     humroll("hear_again", output=LEAD)
     assert first_note(humroll) == heard
-    close(desk, humroll)
+    close(sandbox, humroll)
 
     hear_softly(sketch)
-    assert first_note(desk.on_stdio())["velocity"] == 0.125
+    assert first_note(sandbox.on_stdio())["velocity"] == 0.125
 
 
-def test_the_key_that_a_step_finds_in_a_midi_file_is_saved_too(desk, sketch):
+def test_the_key_that_a_step_finds_in_a_midi_file_is_saved_too(sandbox, sketch):
     def move_key(tuned):
         tuned["tuning"]["keys"] = ["A major"]
 
-    before = lanes_of(humroll := desk.on_stdio())["lane-3"]
-    close(desk, humroll)
+    before = lanes_of(humroll := sandbox.on_stdio())["lane-3"]
+    close(sandbox, humroll)
     alter(sketch, "tuning", "thirds", move_key)
-    after = lanes_of(desk.on_stdio())["lane-3"]
+    after = lanes_of(sandbox.on_stdio())["lane-3"]
     assert (before[1][2], after[1][2]) == (48, 49)
 
 
@@ -97,49 +97,50 @@ def test_the_key_that_a_step_finds_in_a_midi_file_is_saved_too(desk, sketch):
         {"node": "quantize-1", "member": "grid", "text": "'1/4'"},
     ],
 )
-def test_a_setting_does_not_hear_the_take_anew(desk, sketch, edit):
+def test_a_setting_does_not_hear_the_take_anew(sandbox, sketch, edit):
     hear_softly(sketch)
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     humroll("compose", edits=[edit])
     assert first_note(humroll)["velocity"] == 0.125
-    close(desk, humroll)
-    assert first_note(desk.on_stdio())["velocity"] == 0.125
+    close(sandbox, humroll)
+    assert first_note(sandbox.on_stdio())["velocity"] == 0.125
     assert len(results(sketch)) == 11
 
 
-def test_a_result_outlasts_the_bypassing_or_renaming_of_its_node(desk, sketch):
+def test_a_result_outlasts_the_bypassing_or_renaming_of_its_node(sandbox, sketch):
     alter(sketch, "tuning", "tune-1", lambda tuned: tuned["meant"][0].__setitem__(0, 40))
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     humroll("compose", edits=[{"node": "tune-1", "member": "bypass", "text": "true"}])
-    close(desk, humroll)
+    close(sandbox, humroll)
     document = sketch / "sketch.toml"
     document.write_text(document.read_text().replace("transcribe-1", "listen").replace("take-1 ", "hum "))
     document.write_text(document.read_text().replace('"take-1"', '"hum"'))
     (sketch / "takes/take-1.wav").unlink()
 
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     humroll("compose", edits=[{"node": "tune-1", "member": "bypass", "text": None}])
     assert first_note(humroll)["midi"] == 40 + 12
 
 
-def test_hearing_again_keeps_edits_and_other_lanes_and_a_snapshot_brings_the_old_notes_back(desk, sketch):
+def test_hearing_again_keeps_edits_and_other_lanes_and_a_snapshot_brings_the_old_notes_back(sandbox, sketch):
     hear_softly(sketch)
     alter(sketch, "voice", "transcribe-2", lambda notes: notes[0].update(velocity=0.25))
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     humroll("compose", edits=[{"output": "second", "text": "notes = 'place-2'"}])
-    path, before = humroll("snapshot")["path"], lanes_of(humroll)
+    path = humroll("snapshot")["path"]
+    before = lanes_of(humroll)
 
     humroll("hear_again", output=LEAD)
     assert first_note(humroll)["velocity"] > 0.5 and lanes_of(humroll) == before
     assert first_note(humroll, "second")["velocity"] == 0.25
-    close(desk, humroll)
+    close(sandbox, humroll)
 
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     assert first_note(humroll)["velocity"] > 0.5
     humroll("restore", path=path)
     assert first_note(humroll)["velocity"] == 0.125
-    close(desk, humroll)
-    assert first_note(desk.on_stdio())["velocity"] == 0.125
+    close(sandbox, humroll)
+    assert first_note(sandbox.on_stdio())["velocity"] == 0.125
 
 
 @pytest.mark.parametrize(
@@ -150,34 +151,35 @@ def test_hearing_again_keeps_edits_and_other_lanes_and_a_snapshot_brings_the_old
         lambda text: text.replace('"format":1', '"format":0'),
     ],
 )
-def test_a_damaged_result_is_inferred_anew_with_a_warning(desk, sketch, damage):
+def test_a_damaged_result_is_inferred_anew_with_a_warning(sandbox, sketch, damage):
     for path in results(sketch, "voice"):
         path.write_text(damage(path.read_text()))
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     assert [("is damaged" in warning) for warning in humroll("status")["warnings"]] == [True, True]
     assert lanes_of(humroll) == json.loads((STORED / "notes.json").read_text())["opened"]
-    close(desk, humroll)
-    assert desk.on_stdio()("status")["warnings"] == []
+    close(sandbox, humroll)
+    assert sandbox.on_stdio()("status")["warnings"] == []
 
 
-def test_a_result_of_a_later_format_is_refused_and_left_untouched(desk, sketch):
+def test_a_result_of_a_later_format_is_refused_and_left_untouched(sandbox, sketch):
     results(sketch, "voice")[0].write_text('{"format": 2, "phrases": []}')
     before = stamps(sketch)
-    run = desk.run("serve", sketch, input="")
+    run = sandbox.run("serve", sketch, input="")
     assert run.returncode == 1 and "Update humroll" in run.stderr, run
     assert stamps(sketch) == before
 
 
-def test_a_program_cannot_write_a_result_and_the_users_files_beside_them_stay(desk, sketch):
-    humroll = desk.on_stdio()
+def test_a_program_cannot_write_a_result_and_the_users_files_beside_them_stay(sandbox, sketch):
+    humroll = sandbox.on_stdio()
     humroll.refused("bad_path", "compose", path=f"results/{results(sketch)[0].name}", text="{}")
     humroll("compose", path="results/mix-notes.json", text="{}")
     humroll("hear_again", output=LEAD)
     assert (sketch / "results/mix-notes.json").read_text() == "{}"
 
 
-def test_a_change_that_cannot_be_saved_leaves_the_results_as_they_were(desk, sketch):
-    humroll, before = desk.on_stdio(), desk.files()
+def test_a_change_that_cannot_be_saved_leaves_the_results_as_they_were(sandbox, sketch):
+    humroll = sandbox.on_stdio()
+    before = sandbox.files()
     (sketch / "sketch.toml").chmod(0o444)
     assert "read-only" in humroll.refused("io", "param", name="key", value="C major")["message"]
-    assert desk.files() == before
+    assert sandbox.files() == before

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from desk import Client
+from sandbox import Client
 from stored import STORED, close, lanes_of, results, stamps
 from studio import HUMROLL, Studio
 
@@ -15,14 +15,14 @@ SCRIPT = "kernels/kept/demo.thirds@1.rhai"
 
 
 @pytest.fixture
-def old_sketch(desk):
-    shutil.copytree(STORED / "sketch", desk.sketch)
-    return desk.sketch
+def old_sketch(sandbox):
+    shutil.copytree(STORED / "sketch", sandbox.sketch)
+    return sandbox.sketch
 
 
 @pytest.fixture
-def sketch(desk, old_sketch):
-    close(desk, desk.on_stdio())
+def sketch(sandbox, old_sketch):
+    close(sandbox, sandbox.on_stdio())
     return old_sketch
 
 
@@ -48,7 +48,7 @@ def rename_param(sketch):
     (sketch / SCRIPT).write_text((sketch / SCRIPT).read_text().replace("steps", "degrees"))
 
 
-HARMS = {
+FAULTS = {
     "missing recording": (
         lambda it: (it / "takes/take-1.wav").unlink(),
         "Lead",
@@ -75,12 +75,12 @@ HARMS = {
 }
 
 
-@pytest.mark.parametrize("harm", HARMS)
-def test_the_sketch_opens_with_its_saved_notes_and_can_be_worked_on(desk, sketch, harm):
-    do_harm, lane, code, remedy = HARMS[harm]
-    do_harm(sketch)
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_sketch_opens_with_its_saved_notes_and_can_be_worked_on(sandbox, sketch, fault):
+    inject, lane, code, remedy = FAULTS[fault]
+    inject(sketch)
     for _ in range(2):
-        humroll = desk.on_stdio()
+        humroll = sandbox.on_stdio()
         assert lanes_of(humroll) == OPENED
         assert troubles(humroll) == {lane: [code]}
         [warning] = humroll("status")["warnings"]
@@ -89,53 +89,55 @@ def test_the_sketch_opens_with_its_saved_notes_and_can_be_worked_on(desk, sketch
         for key in ("C major", "A minor"):
             humroll("param", name="key", value=key)
         humroll("restore", path=humroll("snapshot")["path"])
-        close(desk, humroll)
+        close(sandbox, humroll)
 
 
-@pytest.mark.parametrize("harm", [harm for harm in HARMS if harm not in ("swapped take", "renamed param")])
-def test_a_sketch_without_results_opens_too_and_is_whole_once_it_is_mended(desk, old_sketch, harm):
-    do_harm, lane, *_ = HARMS[harm]
-    do_harm(old_sketch)
-    humroll = desk.on_stdio()
+@pytest.mark.parametrize(
+    "fault", [fault for fault in FAULTS if fault not in ("swapped take", "renamed param")]
+)
+def test_a_sketch_without_results_opens_too_and_is_whole_once_it_is_mended(sandbox, old_sketch, fault):
+    inject, lane, *_ = FAULTS[fault]
+    inject(old_sketch)
+    humroll = sandbox.on_stdio()
     assert list(troubles(humroll)) == [lane]
     untouched = "lane-3" if lane == "Lead" else "lane-1"
     assert lanes_of(humroll)[untouched] == OPENED[untouched]
-    close(desk, humroll)
+    close(sandbox, humroll)
 
     (old_sketch / "takes/take-1.wav").unlink(missing_ok=True)
     shutil.copytree(STORED / "sketch", old_sketch, dirs_exist_ok=True)
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     assert (lanes_of(humroll), troubles(humroll)) == (OPENED, {})
 
 
-def test_a_bypassed_script_with_a_mistake_passes_its_notes_through(desk, old_sketch):
+def test_a_bypassed_script_with_a_mistake_passes_its_notes_through(sandbox, old_sketch):
     document = old_sketch / "sketch.toml"
     document.write_text(document.read_text().replace("seed = 7", "seed = 7\nbypass = true"))
     break_script(old_sketch)
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     assert troubles(humroll) == {"Bass": ["bad_kernel"]}
     assert lanes_of(humroll)["lane-3"] == OPENED["lane-3"][::2]
 
 
-def test_a_mended_script_runs_at_once_and_cannot_be_taken_away_again(desk, sketch):
+def test_a_mended_script_runs_at_once_and_cannot_be_taken_away_again(sandbox, sketch):
     whole = (sketch / SCRIPT).read_text()
     break_script(sketch)
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     humroll("compose", path=SCRIPT, text=whole)
     assert troubles(humroll) == {}
     humroll.refused("bad_document", "compose", path=SCRIPT, text=None)
 
 
-def test_a_swapped_take_is_heard_only_when_asked_and_a_missing_one_cannot_be(desk, sketch):
+def test_a_swapped_take_is_heard_only_when_asked_and_a_missing_one_cannot_be(sandbox, sketch):
     swap_take(sketch)
     (sketch / "takes/take-3.mid").unlink()
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     humroll.refused("take_missing", "hear_again", output="Bass")
     assert humroll("hear_again", output="Lead")["changed"]
     heard = lanes_of(humroll)
     assert heard["lane-1"] != OPENED["lane-1"] and heard["lane-3"] == OPENED["lane-3"]
-    close(desk, humroll)
-    humroll = desk.on_stdio()
+    close(sandbox, humroll)
+    humroll = sandbox.on_stdio()
     assert (lanes_of(humroll), troubles(humroll)) == (heard, {"Bass": ["take_missing"]})
 
 
@@ -159,30 +161,30 @@ def without_permission(folder):
     return ["unshare", "--map-user=1000", "--map-group=1000", HUMROLL]
 
 
-def start(desk, command, *arguments):
-    process = desk.start(*command, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+def start(sandbox, command, *arguments):
+    process = sandbox.start(*command, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     return Client(process.stdout, process.stdin)
 
 
 @pytest.mark.parametrize("protect", [on_read_only_mount, without_permission])
 @pytest.mark.parametrize("has_results", [True, False])
-def test_a_read_only_sketch_and_home_are_read_and_refuse_changes(desk, sketch, protect, has_results):
+def test_a_read_only_sketch_and_home_are_read_and_refuse_changes(sandbox, sketch, protect, has_results):
     for path in [] if has_results else results(sketch):
         path.unlink()
-    before = stamps(desk.folder)
-    humroll = start(desk, protect(desk.folder), "serve", sketch)
+    before = stamps(sandbox.folder)
+    humroll = start(sandbox, protect(sandbox.folder), "serve", sketch)
     assert lanes_of(humroll) == OPENED
     assert "is read-only" in humroll("status")["warnings"][0]
     humroll("evaluate")
     assert "is read-only" in humroll.refused("io", "param", name="key", value="C major")["message"]
-    assert lanes_of(humroll) == OPENED and stamps(desk.folder) == before
+    assert lanes_of(humroll) == OPENED and stamps(sandbox.folder) == before
 
 
 @pytest.mark.parametrize("protect", [on_read_only_mount, without_permission])
 @pytest.mark.parametrize("is_used", [True, False])
-def test_an_agent_reads_although_home_is_read_only(desk, old_sketch, protect, is_used):
+def test_an_agent_reads_although_home_is_read_only(sandbox, old_sketch, protect, is_used):
     def calls(command):
-        agent = start(desk, command, "mcp")
+        agent = start(sandbox, command, "mcp")
 
         def request(method, **params):
             agent.send(
@@ -196,11 +198,11 @@ def test_an_agent_reads_although_home_is_read_only(desk, old_sketch, protect, is
         take = {"audio_path": str(old_sketch / "takes/take-1.wav")}
         heard = request("tools/call", name="voice_transcribe_file", arguments=take)["structuredContent"]
         read = request("tools/call", name="sketch_read", arguments={})["structuredContent"]
-        desk.process.stdin.close()
-        assert desk.process.wait() == 0
+        sandbox.process.stdin.close()
+        assert sandbox.process.wait() == 0
         return heard["count"], read["lanes"]
 
-    (desk.folder / "home").mkdir()
+    (sandbox.folder / "home").mkdir()
     if is_used:
         calls([HUMROLL])
-    assert calls(protect(desk.folder)) == (5, [])
+    assert calls(protect(sandbox.folder)) == (5, [])

@@ -4,24 +4,25 @@ use std::{f64::consts::TAU, fs, path::Path, process::Stdio, sync::Barrier, threa
 
 use serde_json::{Value, json};
 
-use super::{linux::Newcomer, unpack};
+use super::{linux::FreshAccount, unpack};
 use crate::support::{
     ROOT, Run,
     agent::Agent,
-    desktop::{Desktop, Running},
+    desktop::{ChildGuard, Desktop},
     wait_for,
 };
 
 const AGENTS: usize = 8;
-const LAPS: usize = 10;
-const CALLS_A_LAP: usize = 125;
+const ROUNDS: usize = 10;
+const CALLS_PER_ROUND: usize = 125;
 /// A prime, so that no gap shorter than a second is a whole number of periods.
 const TONE_HZ: f64 = 223.0;
 /// Over the second half. The take's pitch curve grows, and allocators keep some slack.
 const MOST_GROWTH: f64 = 1.05;
 
 fn call(agent: usize, number: usize) -> (&'static str, Value) {
-    let (track, level) = (agent + 1, (number % 80) as f64 / 100.0);
+    let track = agent + 1;
+    let level = (number % 80) as f64 / 100.0;
     let note = json!({ "midi": 40 + number % 40, "time_bars": 0, "duration_bars": 1 });
     match (number + 3 * agent) % 25 {
         0 => ("piano_roll_add_notes", json!({ "channel": agent, "notes": [note], "clear_first": true })),
@@ -67,19 +68,20 @@ fn length_and_breaks(take: &Path) -> (f64, Vec<f64>) {
 #[ignore = "scripts/test-release runs it"]
 fn ten_thousand_calls_drop_no_audio_and_leave_memory_flat() {
     let desktop = Desktop::with_microphone();
-    let desk = &desktop.desk;
-    let user = Newcomer { desk, programs: unpack(desk, "linux"), is_online: true };
-    desk.hum("hum.wav", 0.3);
+    let sandbox = &desktop.sandbox;
+    let user = FreshAccount { sandbox, programs: unpack(sandbox, "linux"), is_online: true };
+    sandbox.hum("hum.wav", 0.3);
     // Made inside the sound server, the tone cannot be late itself.
     let tone = ["load-module", "module-sine", "sink=room", &format!("frequency={TONE_HZ}")];
-    Run::of(desk.command("pactl").args(tone)).succeeds();
+    Run::of(sandbox.command("pactl").args(tone)).succeeds();
 
     let mut simulate = user.command(Path::new(ROOT).join("fl_scripts/simulate"));
     simulate.args(["--", "sh", "-c", "echo $HUMROLL_FL_SIM $HUMROLL_FL_DIR; exec cat"]);
-    let mut fl = Running::start(simulate.stdin(Stdio::piped()).stdout(Stdio::piped()));
+    let mut fl = ChildGuard::start(simulate.stdin(Stdio::piped()).stdout(Stdio::piped()));
     let said = fl.lines().next().unwrap();
     let humroll = || {
-        let (mut command, (cable, folder)) = (user.command("humroll"), said.split_once(' ').unwrap());
+        let mut command = user.command("humroll");
+        let (cable, folder) = said.split_once(' ').unwrap();
         command.env("HUMROLL_FL_SIM", cable).env("HUMROLL_FL_DIR", folder);
         command
     };
@@ -88,26 +90,28 @@ fn ten_thousand_calls_drop_no_audio_and_leave_memory_flat() {
     desktop.click("Hum");
     desktop.find("Stop");
 
-    let (started, lap_over, ids) =
-        (Instant::now(), Barrier::new(AGENTS + 1), agents.each_ref().map(Agent::id));
-    let (memory, surprises) = thread::scope(|scope| {
+    let started = Instant::now();
+    let round_over = Barrier::new(AGENTS + 1);
+    let ids = agents.each_ref().map(Agent::id);
+    let (memory, unexpected) = thread::scope(|scope| {
         let work = |(number, mut agent): (usize, Agent)| {
-            let mut surprises = Vec::new();
-            for count in 0..LAPS * CALLS_A_LAP {
+            let mut unexpected = Vec::new();
+            for count in 0..ROUNDS * CALLS_PER_ROUND {
                 let (tool, arguments) = call(number, count);
-                let (is_wrong, result) = (arguments["index"] == 99, agent.call(tool, arguments));
-                surprises.extend((result["ok"] != !is_wrong).then(|| format!("{tool}: {result}")));
-                if (count + 1) % CALLS_A_LAP == 0 {
+                let is_wrong = arguments["index"] == 99;
+                let result = agent.call(tool, arguments);
+                unexpected.extend((result["ok"] != !is_wrong).then(|| format!("{tool}: {result}")));
+                if (count + 1) % CALLS_PER_ROUND == 0 {
                     // Memory is read between the two.
-                    lap_over.wait();
-                    lap_over.wait();
+                    round_over.wait();
+                    round_over.wait();
                 }
             }
-            surprises
+            unexpected
         };
         let workers = Vec::from_iter(agents.into_iter().enumerate().map(|it| scope.spawn(move || work(it))));
-        let memory = [(); LAPS].map(|()| {
-            lap_over.wait();
+        let memory = [(); ROUNDS].map(|()| {
+            round_over.wait();
             let used = [resident_megabytes(window.id()), ids.map(resident_megabytes).iter().sum()];
             println!(
                 "{:.0?}: the window has {:.1} MB, and the servers {:.1}",
@@ -115,7 +119,7 @@ fn ten_thousand_calls_drop_no_audio_and_leave_memory_flat() {
                 used[0],
                 used[1]
             );
-            lap_over.wait();
+            round_over.wait();
             used
         });
         (memory, Vec::from_iter(workers.into_iter().flat_map(|worker| worker.join().unwrap())))
@@ -129,9 +133,9 @@ fn ten_thousand_calls_drop_no_audio_and_leave_memory_flat() {
 
     let (length, breaks) = length_and_breaks(&take);
     println!("The take lasts {length:.1} s, and breaks at {breaks:?}");
-    assert_eq!(surprises.first(), None, "of {}", surprises.len());
+    assert_eq!(unexpected.first(), None, "of {}", unexpected.len());
     assert!(length > lasted && breaks.is_empty());
-    for (halfway, last) in memory[LAPS / 2 - 1].into_iter().zip(memory[LAPS - 1]) {
+    for (halfway, last) in memory[ROUNDS / 2 - 1].into_iter().zip(memory[ROUNDS - 1]) {
         assert!(last < halfway * MOST_GROWTH);
     }
 }

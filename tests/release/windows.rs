@@ -14,9 +14,9 @@ use serde_json::json;
 
 use super::{hears_a_hum_and_chords, unpack};
 use crate::support::{
-    Desk, ROOT, Run, TUNE,
+    ROOT, Run, Sandbox, TUNE,
     agent::Agent,
-    desktop::{Desktop, Running, SEND_BUTTON},
+    desktop::{ChildGuard, Desktop, SEND_BUTTON},
     tune_in,
 };
 
@@ -25,23 +25,23 @@ const FL_DATA: &str = "Jürgen's FL data";
 /// A new Windows on which the archive has been unpacked.
 struct Wine<'a> {
     desktop: &'a Desktop,
-    desk: &'a Desk,
+    sandbox: &'a Sandbox,
     unpacked: PathBuf,
 }
 
 impl<'a> Wine<'a> {
     fn boot(desktop: &'a Desktop) -> Self {
-        let wine = Self { desktop, desk: &desktop.desk, unpacked: unpack(&desktop.desk, "windows") };
+        let wine = Self { desktop, sandbox: &desktop.sandbox, unpacked: unpack(&desktop.sandbox, "windows") };
         // Its services would keep a pipe open.
         let mut boot = wine.command("wineboot");
         assert!(boot.arg("-i").stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap().success());
-        let missing = wine.desk.path("wine/drive_c/windows/system32/bcryptprimitives.dll");
+        let missing = wine.sandbox.path("wine/drive_c/windows/system32/bcryptprimitives.dll");
         wine.compile("random.c", &missing, &["-shared", "-ladvapi32"]);
         wine
     }
 
     fn compile(&self, source: &str, to: &Path, options: &[&str]) {
-        let mut compiler = self.desk.command("x86_64-w64-mingw32-gcc");
+        let mut compiler = self.sandbox.command("x86_64-w64-mingw32-gcc");
         Run::of(compiler.arg(format!("{ROOT}/tests/release/{source}")).arg("-o").arg(to).args(options))
             .succeeds();
     }
@@ -60,24 +60,28 @@ impl<'a> Wine<'a> {
 
     /// Does what FL's own installer does, and then installs humroll's scripts.
     fn install_scripts(&self) {
-        fs::create_dir_all(self.desk.path(FL_DATA).join("FL Studio/Settings")).unwrap();
-        let folder = format!("Z:{}\\", self.desk.path(FL_DATA).display()).replace('/', "\\");
+        fs::create_dir_all(self.sandbox.path(FL_DATA).join("FL Studio/Settings")).unwrap();
+        let folder = format!("Z:{}\\", self.sandbox.path(FL_DATA).display()).replace('/', "\\");
         let key = ["add", r"HKCU\Software\Image-Line\Shared\Paths", "/v", "Shared data", "/d", &folder];
         Run::of(self.command("reg").args(key)).succeeds();
         Run::of(self.humroll().args(["fl", "install"])).succeeds();
     }
 
     /// A program whose window is of `class`, and the keys that this gets.
-    fn window(&self, program: &str, class: &str) -> (Running, impl Iterator<Item = String> + Send + use<>) {
-        self.compile("window.c", &self.desk.path(program), &[]);
-        let mut running = Running::start(self.command(program).arg(class).stdout(Stdio::piped()));
+    fn window(
+        &self,
+        program: &str,
+        class: &str,
+    ) -> (ChildGuard, impl Iterator<Item = String> + Send + use<>) {
+        self.compile("window.c", &self.sandbox.path(program), &[]);
+        let mut running = ChildGuard::start(self.command(program).arg(class).stdout(Stdio::piped()));
         let mut said = running.lines();
         assert_eq!(said.next().as_deref(), Some("shown"));
         (running, said)
     }
 
     fn end_all(&self) {
-        self.desk.command("wineserver").arg("-k").status().unwrap();
+        self.sandbox.command("wineserver").arg("-k").status().unwrap();
     }
 }
 
@@ -90,10 +94,10 @@ impl Drop for Wine<'_> {
 #[test]
 #[ignore = "scripts/test-release runs it"]
 fn the_program_has_an_icon_and_needs_no_console_or_runtime() {
-    let desk = Desk::new();
-    let folder = unpack(&desk, "windows");
+    let sandbox = Sandbox::new();
+    let folder = unpack(&sandbox, "windows");
     let headers =
-        |file| Run::of(desk.command("x86_64-w64-mingw32-objdump").arg("-p").arg(folder.join(file))).stdout;
+        |file| Run::of(sandbox.command("x86_64-w64-mingw32-objdump").arg("-p").arg(folder.join(file))).stdout;
     for file in ["humroll.exe", "humroll.com", "lib/humroll_capi.dll"] {
         let headers = headers(file).to_lowercase();
         let needed = Vec::from_iter(headers.lines().filter(|line| line.contains("dll name:")));
@@ -110,7 +114,7 @@ fn the_program_has_an_icon_and_needs_no_console_or_runtime() {
 fn it_serves_the_command_line_and_mcp() {
     let desktop = Desktop::without_microphone();
     let wine = Wine::boot(&desktop);
-    hears_a_hum_and_chords(wine.desk, || wine.humroll());
+    hears_a_hum_and_chords(wine.sandbox, || wine.humroll());
 
     let prompt =
         |arguments: &[&str]| Run::of(wine.command(wine.unpacked.join("humroll.com")).args(arguments));
@@ -120,7 +124,7 @@ fn it_serves_the_command_line_and_mcp() {
     );
     prompt(&["transcribe", "*.flac"]).exits(1, &["no file at *.flac"]);
     prompt(&["transcribe", r".\*.WAV", "-o", r"notes\", "--format", "csv"]).succeeds();
-    assert_eq!(fs::read_dir(wine.desk.path("notes")).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(wine.sandbox.path("notes")).unwrap().count(), 2);
 
     let mut without_runtime = wine.humroll();
     without_runtime.env("WINEDLLOVERRIDES", "msvcp140,vcruntime140=");
@@ -130,7 +134,7 @@ fn it_serves_the_command_line_and_mcp() {
     let mut agent = Agent::start(&desktop, wine.command(wine.unpacked.join("humroll.com")).arg("mcp"));
     assert_eq!(agent.call("voice_transcribe_file", json!({ "audio_path": "hum.wav" }))["count"], TUNE.len());
     assert_eq!(agent.call("voice_open_gui", json!({}))["already_open"], false);
-    agent.hang_up();
+    agent.close_input();
     desktop.find("Hum");
 }
 
@@ -139,7 +143,7 @@ fn it_serves_the_command_line_and_mcp() {
 fn its_window_records_the_microphone_and_takes_in_an_agent() {
     let desktop = Desktop::with_microphone();
     let wine = Wine::boot(&desktop);
-    wine.desk.hum("hum.wav", 0.5);
+    wine.sandbox.hum("hum.wav", 0.5);
     let mut agent = Agent::start(&desktop, wine.humroll().arg("mcp"));
     agent.call("sketch_read", json!({}));
     let _window = desktop.open(&mut wine.humroll());
@@ -159,18 +163,18 @@ fn its_window_records_the_microphone_and_takes_in_an_agent() {
 #[ignore = "scripts/test-release runs it"]
 fn it_finds_fls_folder_and_port_and_presses_the_hotkey_in_fl_alone() {
     let desktop = Desktop::without_microphone();
-    let _manager = desktop.start(desktop.desk.command("openbox").stderr(Stdio::null()));
+    let _manager = desktop.start(desktop.sandbox.command("openbox").stderr(Stdio::null()));
     let wine = Wine::boot(&desktop);
-    let desk = wine.desk;
+    let sandbox = wine.sandbox;
     wine.install_scripts();
-    assert!(desk.path(FL_DATA).join("FL Studio/Settings/Piano roll scripts/humroll.pyscript").is_file());
+    assert!(sandbox.path(FL_DATA).join("FL Studio/Settings/Piano roll scripts/humroll.pyscript").is_file());
     wine.compile("midi_ports.c", &wine.unpacked.join("winmm.dll"), &["-shared"]);
 
     // The simulated FL runs the scripts, and stand-ins are its MIDI port and its window.
-    let mut simulate = desk.command(Path::new(ROOT).join("fl_scripts/simulate"));
+    let mut simulate = sandbox.command(Path::new(ROOT).join("fl_scripts/simulate"));
     simulate.args(["--folder", FL_DATA, "--dump", "fl.json", "--", "sh", "-c"]);
     simulate.arg("echo $SIMULATED_FL_USER; echo $HUMROLL_FL_SIM; exec tail -F midi.txt 2>/dev/null");
-    let mut fl = Running::start(simulate.stdout(Stdio::piped()));
+    let mut fl = ChildGuard::start(simulate.stdout(Stdio::piped()));
     let mut said = fl.lines();
     let [user, mut cable] = [(); 2].map(|()| TcpStream::connect(said.next().unwrap()).unwrap());
     thread::spawn(move || {
@@ -187,10 +191,10 @@ fn it_finds_fls_folder_and_port_and_presses_the_hotkey_in_fl_alone() {
         Vec::from_iter(keys_in_fl.inspect(pass_on))
     });
 
-    desk.hum("hum.wav", 0.0);
+    sandbox.hum("hum.wav", 0.0);
     Run::of(wine.humroll().args(["send", "hum.wav", "--channel", "4", "--grid", "1/16"])).succeeds();
-    assert_eq!(desk.notes_in_fl(), tune_in(1, 4));
-    let rung = fs::read_to_string(desk.path("midi.txt")).unwrap();
+    assert_eq!(sandbox.notes_in_fl(), tune_in(1, 4));
+    let rung = fs::read_to_string(sandbox.path("midi.txt")).unwrap();
     assert!(!rung.is_empty() && rung.lines().all(|line| line == "bf7701 to humroll"), "{rung}");
 
     let mut beside_a_bad_driver = wine.humroll();

@@ -9,14 +9,14 @@ use std::{
 use serde_json::{Value, json};
 
 use super::{
-    desktop::{Desktop, Running},
+    desktop::{ChildGuard, Desktop},
     wait_for,
 };
 
 pub(crate) struct Agent {
     requests: ChildStdin,
     replies: BufReader<ChildStdout>,
-    server: Running,
+    server: ChildGuard,
 }
 
 impl Agent {
@@ -40,7 +40,7 @@ impl Agent {
     }
 
     /// Closes the server's input, and waits for the end of its output.
-    pub(crate) fn hang_up(self) {
+    pub(crate) fn close_input(self) {
         let Self { requests, replies, server: _server } = self;
         drop(requests);
         let reader = thread::spawn(|| replies.lines().count());

@@ -2,7 +2,7 @@
 
 use std::{f64::consts::TAU, fs, path::Path, sync::Once};
 
-use super::{Desk, PROGRAM, RATE, ROOT, Run};
+use super::{PROGRAM, RATE, ROOT, Run, Sandbox};
 
 /// When each chord is struck, in seconds, and its MIDI numbers. They are in A minor.
 pub(crate) const CHORDS: [(f64, [i64; 3]); 4] =
@@ -10,7 +10,8 @@ pub(crate) const CHORDS: [(f64, [i64; 3]); 4] =
 
 /// Adds a note, whose pitch is a function of its age.
 pub(crate) fn pluck(samples: &mut [f32], start: f64, length: f64, midi: impl Fn(f64) -> f64) {
-    let (rate, mut phase) = (f64::from(RATE.0), 0.0);
+    let rate = f64::from(RATE.0);
+    let mut phase = 0.0;
     for (index, sample) in
         samples[(start * rate) as usize..][..(length * rate) as usize].iter_mut().enumerate()
     {
@@ -26,7 +27,7 @@ pub(crate) fn silence(seconds: usize) -> Vec<f32> {
     vec![0.0; seconds * RATE.0 as usize]
 }
 
-impl Desk {
+impl Sandbox {
     pub(crate) fn strum(&self, name: &str) {
         let mut samples = silence(5);
         for (start, keys) in CHORDS {

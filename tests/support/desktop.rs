@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    Desk, ROOT, Run,
+    ROOT, Run, Sandbox,
     screen::{Area, HEIGHT, Screen, Screenshot, WIDTH},
     wait_for,
 };
@@ -35,9 +35,9 @@ const ALSA_THROUGH_PULSE: &str = "pcm.default {
 static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 /// A process that ends with the test.
-pub(crate) struct Running(Child);
+pub(crate) struct ChildGuard(Child);
 
-impl Running {
+impl ChildGuard {
     pub(crate) fn start(command: &mut Command) -> Self {
         Self(command.spawn().unwrap_or_else(|cause| panic!("{command:?}: {cause}; run scripts/test")))
     }
@@ -65,7 +65,7 @@ impl Running {
     }
 }
 
-impl Drop for Running {
+impl Drop for ChildGuard {
     fn drop(&mut self) {
         // Unlike a kill, this lets it remove its sockets and end its children.
         Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().ok();
@@ -76,29 +76,30 @@ impl Drop for Running {
 pub(crate) struct Desktop {
     display: String,
     /// The X server, then the sound server.
-    servers: Vec<Running>,
-    pub(crate) desk: Desk,
-    _turn: MutexGuard<'static, ()>,
+    servers: Vec<ChildGuard>,
+    pub(crate) sandbox: Sandbox,
+    _lock: MutexGuard<'static, ()>,
 }
 
 impl Desktop {
     pub(crate) fn without_microphone() -> Self {
-        let (_turn, desk) = (ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner), Desk::new());
-        let mut xvfb = desk.command("Xvfb");
+        let _lock = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let sandbox = Sandbox::new();
+        let mut xvfb = sandbox.command("Xvfb");
         xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]);
         xvfb.arg(format!("{WIDTH}x{HEIGHT}x24")).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut xvfb = Running::start(&mut xvfb);
+        let mut xvfb = ChildGuard::start(&mut xvfb);
         let number = xvfb.lines().next().unwrap();
         // Whatever sound cards this computer has, ALSA is to know none.
-        fs::write(desk.path("alsa.conf"), "").unwrap();
-        Self { display: format!(":{number}"), servers: vec![xvfb], desk, _turn }
+        fs::write(sandbox.path("alsa.conf"), "").unwrap();
+        Self { display: format!(":{number}"), servers: vec![xvfb], sandbox, _lock }
     }
 
     pub(crate) fn with_microphone() -> Self {
         let mut desktop = Self::without_microphone();
-        let desk = &desktop.desk;
-        fs::write(desk.path("alsa.conf"), ALSA_THROUGH_PULSE).unwrap();
-        let mut pulse = desk.command("pulseaudio");
+        let sandbox = &desktop.sandbox;
+        fs::write(sandbox.path("alsa.conf"), ALSA_THROUGH_PULSE).unwrap();
+        let mut pulse = sandbox.command("pulseaudio");
         pulse.args(["-n", "--daemonize=no", "--exit-idle-time=-1"]).stderr(Stdio::null());
         for module in [
             "module-native-protocol-unix",
@@ -108,23 +109,23 @@ impl Desktop {
         ] {
             pulse.args(["-L", module]);
         }
-        desktop.servers.push(Running::start(&mut pulse));
-        let sources = || Run::of(desktop.desk.command("pactl").args(["list", "short", "sources"])).stdout;
+        desktop.servers.push(ChildGuard::start(&mut pulse));
+        let sources = || Run::of(desktop.sandbox.command("pactl").args(["list", "short", "sources"])).stdout;
         wait_for("the virtual microphone", || sources().contains("microphone").then_some(()));
         desktop
     }
 
     /// Starts a program here.
-    pub(crate) fn start(&self, command: &mut Command) -> Running {
-        command.env("DISPLAY", &self.display).env("ALSA_CONFIG_PATH", self.desk.path("alsa.conf"));
-        command.env("HUMROLL_WIDGET_DUMP", self.desk.path(WIDGET_DUMP));
-        Running::start(command.env("WINIT_X11_SCALE_FACTOR", "1").env("LP_NUM_THREADS", "0"))
+    pub(crate) fn start(&self, command: &mut Command) -> ChildGuard {
+        command.env("DISPLAY", &self.display).env("ALSA_CONFIG_PATH", self.sandbox.path("alsa.conf"));
+        command.env("HUMROLL_WIDGET_DUMP", self.sandbox.path(WIDGET_DUMP));
+        ChildGuard::start(command.env("WINIT_X11_SCALE_FACTOR", "1").env("LP_NUM_THREADS", "0"))
     }
 
     /// Starts a program, and waits for humroll's window.
-    pub(crate) fn open(&self, command: &mut Command) -> Running {
+    pub(crate) fn open(&self, command: &mut Command) -> ChildGuard {
         // An earlier window may have left one.
-        fs::remove_file(self.desk.path(WIDGET_DUMP)).ok();
+        fs::remove_file(self.sandbox.path(WIDGET_DUMP)).ok();
         let running = self.start(command);
         self.focus();
         running
@@ -149,7 +150,7 @@ impl Desktop {
 
     /// There is none until the window has drawn a frame.
     fn screen(&self) -> Option<Screen<'_>> {
-        let widgets = serde_json::from_slice(&fs::read(self.desk.path(WIDGET_DUMP)).ok()?).unwrap();
+        let widgets = serde_json::from_slice(&fs::read(self.sandbox.path(WIDGET_DUMP)).ok()?).unwrap();
         let screenshot = || {
             let shot = self.command("import").args(["-window", "root", "-depth", "8", "rgb:-"]).output();
             Screenshot(shot.unwrap().stdout)
@@ -200,7 +201,7 @@ impl Desktop {
         // GTK's bindings come with the system's own Python.
         let mut source = self.command("/usr/bin/python3");
         source.arg(format!("{ROOT}/tests/support/drag_source.py")).arg(name).stdout(Stdio::piped());
-        let mut source = Running::start(source.env("NO_AT_BRIDGE", "1"));
+        let mut source = ChildGuard::start(source.env("NO_AT_BRIDGE", "1"));
         let mut said = source.lines();
         assert_eq!(said.next().as_deref(), Some("shown"));
         self.drag(DRAG_SOURCE, self.find("Hum").centre());
@@ -209,21 +210,21 @@ impl Desktop {
 
     /// Plays a file into the microphone, to its end.
     pub(crate) fn play(&self, name: &str) {
-        Run::of(self.desk.command("paplay").args(["--device", "room", name])).succeeds();
+        Run::of(self.sandbox.command("paplay").args(["--device", "room", name])).succeeds();
     }
 
     /// Returns when the sound server has played this much silence.
-    pub(crate) fn rest(&self, seconds: f64) {
-        self.desk.write_audio("rest.wav", &vec![0.0; (seconds * f64::from(super::RATE.0)) as usize]);
-        self.play("rest.wav");
+    pub(crate) fn play_silence(&self, seconds: f64) {
+        self.sandbox.write_audio("silence.wav", &vec![0.0; (seconds * f64::from(super::RATE.0)) as usize]);
+        self.play("silence.wav");
     }
 
     /// Records the room until the result is dropped.
-    pub(crate) fn record(&self, name: &str) -> Running {
-        let mut recorder = self.desk.command("parecord");
+    pub(crate) fn record(&self, name: &str) -> ChildGuard {
+        let mut recorder = self.sandbox.command("parecord");
         let recorder =
-            Running::start(recorder.args(["--device", "microphone", "--latency-msec", "50", name]));
-        wait_for("the recorder", || fs::metadata(self.desk.path(name)).ok().filter(|it| it.len() > 4000));
+            ChildGuard::start(recorder.args(["--device", "microphone", "--latency-msec", "50", name]));
+        wait_for("the recorder", || fs::metadata(self.sandbox.path(name)).ok().filter(|it| it.len() > 4000));
         recorder
     }
 
@@ -236,7 +237,7 @@ impl Desktop {
     }
 
     pub(crate) fn command(&self, program: &str) -> Command {
-        let mut command = self.desk.command(program);
+        let mut command = self.sandbox.command(program);
         command.env("DISPLAY", &self.display);
         command
     }

@@ -35,17 +35,17 @@ pub(crate) const TUNE: [(i64, i64); 5] = [(0, 53), (1, 56), (2, 60), (4, 58), (5
 const LENGTH: f64 = 0.75;
 
 /// Pattern, channel, MIDI number, time and length.
-pub(crate) type Placed = [i64; 5];
+pub(crate) type FlNote = [i64; 5];
 
 /// The tune as it should land at 96 PPQ.
-pub(crate) fn tune_in(pattern: i64, channel: i64) -> Vec<Placed> {
+pub(crate) fn tune_in(pattern: i64, channel: i64) -> Vec<FlNote> {
     TUNE.iter().map(|&(beat, midi)| [pattern, channel, midi, beat * 96, (LENGTH * 96.0) as i64]).collect()
 }
 
 /// A folder in which the program sees no display, no microphone, no FL and none of the user's settings.
-pub(crate) struct Desk(TempDir);
+pub(crate) struct Sandbox(TempDir);
 
-impl Desk {
+impl Sandbox {
     pub(crate) fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -113,7 +113,7 @@ impl Desk {
         serde_json::from_slice(&fs::read(self.path("fl.json")).unwrap()).unwrap()
     }
 
-    pub(crate) fn notes_in_fl(&self) -> Vec<Placed> {
+    pub(crate) fn notes_in_fl(&self) -> Vec<FlNote> {
         let placed = |note: &Value| {
             ["pattern", "channel", "number", "time", "length"].map(|field| note[field].as_i64().unwrap())
         };

@@ -122,7 +122,8 @@ impl Screenshot {
             while let Some((x, y)) = frontier.pop() {
                 if within.contains(x, y) && !seen[y * WIDTH + x] && wanted(self.pixel(x, y)) {
                     seen[y * WIDTH + x] = true;
-                    (patch.top, patch.bottom) = (patch.top.min(y), patch.bottom.max(y));
+                    patch.top = patch.top.min(y);
+                    patch.bottom = patch.bottom.max(y);
                     patch.right = patch.right.max(x);
                     frontier.extend([(x + 1, y), (x.wrapping_sub(1), y), (x, y + 1), (x, y.wrapping_sub(1))]);
                 }

@@ -14,8 +14,13 @@ import threading
 import time
 from pathlib import Path
 
-RATE, FLOAT32LE, PLAYBACK = 44_100, 5, 1
-path, bar_one, beats, address = sys.argv[1], float(sys.argv[2]), int(sys.argv[3]), sys.argv[4]
+RATE = 44_100
+FLOAT32LE = 5
+PLAYBACK = 1
+path = sys.argv[1]
+bar_one = float(sys.argv[2])
+beats = int(sys.argv[3])
+address = sys.argv[4]
 
 
 def act(action):

@@ -27,7 +27,7 @@ enum Damage {
     /// So many are left out.
     Gap(usize),
     /// So many are said twice.
-    Echo(usize),
+    Repeat(usize),
     Byte(u8),
 }
 
@@ -38,7 +38,7 @@ fn damage() -> impl Strategy<Value = Damage> {
         1 => select(&WORDS[..]).prop_map(Damage::Insertion),
         3 => any::<Index>().prop_map(Damage::Swap),
         1 => (1..24_usize).prop_map(Damage::Gap),
-        1 => (1..24_usize).prop_map(Damage::Echo),
+        1 => (1..24_usize).prop_map(Damage::Repeat),
         1 => any::<u8>().prop_map(Damage::Byte),
     ]
 }
@@ -63,15 +63,14 @@ fn damaged(mut bytes: Vec<u8>, (place, damage): &(Index, Damage)) -> Vec<u8> {
         return bytes;
     }
     let at = place.index(fitting.len());
-    let (token, run) = (fitting[at].clone(), |count: usize| {
-        fitting[at].start..fitting[(at + count).min(fitting.len()) - 1].end
-    });
+    let token = fitting[at].clone();
+    let run = |count: usize| fitting[at].start..fitting[(at + count).min(fitting.len()) - 1].end;
     let (place, new) = match *damage {
         Damage::Number(text) | Damage::Word(text) => (token, text.into()),
         Damage::Insertion(text) => (token.start..token.start, text.into()),
         Damage::Swap(other) => (token, bytes[other.get(&fitting).clone()].to_vec()),
         Damage::Gap(count) => (run(count), Vec::new()),
-        Damage::Echo(count) => (token.start..token.start, bytes[run(count)].to_vec()),
+        Damage::Repeat(count) => (token.start..token.start, bytes[run(count)].to_vec()),
         Damage::Byte(byte) => (token.start..token.start + 1, vec![byte]),
     };
     bytes.splice(place, new);

@@ -1,4 +1,4 @@
-"""The HTTP door's guards, and the door for programs written against fLMCP's bridge."""
+"""The guards on HTTP, and the transport for programs written against fLMCP's bridge."""
 
 import http.client
 import json
@@ -105,7 +105,8 @@ def test_a_program_for_the_bridge_works_again(fl):
 
 def test_a_bad_frame_costs_at_most_its_own_connection(fl):
     _, port = fl.server("serve", "--flmcp-port", "0")
-    bridge, page = Bridge(port), Bridge(port)
+    bridge = Bridge(port)
+    page = Bridge(port)
     for body in (b"", b"\xff", b"[1]", b"[" * 100_000, b'{"id": 1}'):
         bridge.send(body)
         assert bridge.receive("id")["ok"] is False

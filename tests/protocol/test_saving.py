@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from desk import script, synced
+from sandbox import script, synced
 from stored import STORED, close, lanes_of
 from studio import HUMROLL, Studio
 
@@ -22,24 +22,24 @@ def everything(folder):
 
 
 @pytest.mark.parametrize("command", ["serve", "send"])
-def test_a_newer_format_is_refused_and_left_untouched(desk, command):
-    desk.sketch.mkdir()
-    (desk.sketch / "sketch.toml").write_text("format = 2\n[scenes.verse]\nbars = 8\n")
-    before = everything(desk.folder / desk.sketch)
-    run = desk.run(command, desk.sketch, input='{"op": "compose", "text": "format = 1"}\n')
+def test_a_newer_format_is_refused_and_left_untouched(sandbox, command):
+    sandbox.sketch.mkdir()
+    (sandbox.sketch / "sketch.toml").write_text("format = 2\n[scenes.verse]\nbars = 8\n")
+    before = everything(sandbox.folder / sandbox.sketch)
+    run = sandbox.run(command, sandbox.sketch, input='{"op": "compose", "text": "format = 1"}\n')
     assert run.returncode == 1 and "Update humroll" in run.stderr, run
-    assert everything(desk.sketch) == before
+    assert everything(sandbox.sketch) == before
 
 
-def test_a_newer_snapshot_is_refused(desk, humroll):
+def test_a_newer_snapshot_is_refused(sandbox, humroll):
     path = humroll("snapshot")["path"]
-    snapshot = json.loads((desk.sketch / path).read_text())
-    (desk.sketch / path).write_text(json.dumps(snapshot | {"snapshot": 2, "scenes": []}))
+    snapshot = json.loads((sandbox.sketch / path).read_text())
+    (sandbox.sketch / path).write_text(json.dumps(snapshot | {"snapshot": 2, "scenes": []}))
     assert "has format 2" in humroll.attempt("restore", path=path)["error"]["message"]
 
 
-def test_of_eight_copies_that_start_together_one_gets_the_sketch(desk):
-    copies = [(desk.on_stdio(), desk.process) for _ in range(8)]
+def test_of_eight_copies_that_start_together_one_gets_the_sketch(sandbox):
+    copies = [(sandbox.on_stdio(), sandbox.process) for _ in range(8)]
     winners = []
     for number, (copy, process) in enumerate(copies):
         try:
@@ -49,20 +49,21 @@ def test_of_eight_copies_that_start_together_one_gets_the_sketch(desk):
             assert process.wait() == 1
             process.stdin.raw.close()
     [winner] = winners
-    text = (desk.sketch / "sketch.toml").read_text()
+    text = (sandbox.sketch / "sketch.toml").read_text()
     assert text.count("by") == 1 and f"by{winner}" in text
 
     copies[winner][1].kill()
     copies[winner][1].wait()
-    assert desk.on_stdio()("document")["text"] == text
+    assert sandbox.on_stdio()("document")["text"] == text
 
 
-def test_what_was_stored_in_format_1_opens_whole(desk):
-    shutil.copytree(STORED / "sketch", desk.sketch)
-    humroll, expected = desk.on_stdio(), json.loads((STORED / "notes.json").read_text())
+def test_what_was_stored_in_format_1_opens_whole(sandbox):
+    shutil.copytree(STORED / "sketch", sandbox.sketch)
+    humroll = sandbox.on_stdio()
+    expected = json.loads((STORED / "notes.json").read_text())
 
     assert lanes_of(humroll) == expected["opened"]
-    assert (desk.sketch / "sketch.toml").read_bytes() == (STORED / "sketch/sketch.toml").read_bytes()
+    assert (sandbox.sketch / "sketch.toml").read_bytes() == (STORED / "sketch/sketch.toml").read_bytes()
     humroll("restore", path="snapshots/1.json")
     assert lanes_of(humroll) == expected["restored"]
 
@@ -71,28 +72,28 @@ def test_what_was_stored_in_format_1_opens_whole(desk):
     "change", [{"text": "the agent's"}, {"text": None}, {"edits": [{"param": "a", "text": "1"}]}]
 )
 def test_compose_changes_a_file_of_the_users_only_by_its_version_and_the_history_keeps_it(
-    desk, humroll, change
+    sandbox, humroll, change
 ):
-    (desk.sketch / "ideas.toml").write_text("# the producer's\n")
+    (sandbox.sketch / "ideas.toml").write_text("# the producer's\n")
     version = humroll.refused("changed_outside", "compose", path="ideas.toml", **change)["version"]
-    assert (desk.sketch / "ideas.toml").read_text() == "# the producer's\n"
+    assert (sandbox.sketch / "ideas.toml").read_text() == "# the producer's\n"
 
     version = humroll("compose", path="ideas.toml", expect=version, **change)["version"]
     assert humroll("history", path="ideas.toml")["versions"][-1]["text"] == "# the producer's\n"
-    assert (desk.sketch / "replaced/ideas.toml").read_text() == "# the producer's\n"
+    assert (sandbox.sketch / "replaced/ideas.toml").read_text() == "# the producer's\n"
     humroll("compose", path="ideas.toml", text="# the agent's own", expect=version)
-    (desk.sketch / "ideas.toml").write_text("# the producer's again")
+    (sandbox.sketch / "ideas.toml").write_text("# the producer's again")
     humroll.refused("changed_outside", "compose", path="ideas.toml", **change)
 
 
-def test_a_program_rewrites_its_own_file_in_a_later_session_but_not_one_that_it_only_renamed(desk):
-    humroll = desk.on_stdio()
+def test_a_program_rewrites_its_own_file_in_a_later_session_but_not_one_that_it_only_renamed(sandbox):
+    humroll = sandbox.on_stdio()
     humroll("compose", path="plan.md", text="first")
-    (desk.sketch / "lyrics.txt").write_text("the producer's")
+    (sandbox.sketch / "lyrics.txt").write_text("the producer's")
     humroll("compose", path="lyrics.txt", rename="words.txt")
-    close(desk, humroll)
+    close(sandbox, humroll)
 
-    humroll = desk.on_stdio()
+    humroll = sandbox.on_stdio()
     humroll("compose", path="plan.md", text="second")
     humroll.refused("changed_outside", "compose", path="words.txt", text=None)
 
@@ -103,22 +104,22 @@ def copies(reply):
 
 @pytest.mark.parametrize("path", ["mine.rhai", "kernels/mine.rhai"])
 @pytest.mark.parametrize("text", [script("// the agent's\n"), None], ids=["replaced", "deleted"])
-def test_a_script_of_the_users_outlasts_compose_and_its_process(desk, path, text):
+def test_a_script_of_the_users_outlasts_compose_and_its_process(sandbox, path, text):
     mine = script("// café\n").encode("latin-1")
-    (desk.sketch / "kernels").mkdir(parents=True)
-    (desk.sketch / "sketch.toml").write_text("format = 1\n")
-    (desk.sketch / path).write_bytes(mine)
-    humroll = desk.on_stdio()
+    (sandbox.sketch / "kernels").mkdir(parents=True)
+    (sandbox.sketch / "sketch.toml").write_text("format = 1\n")
+    (sandbox.sketch / path).write_bytes(mine)
+    humroll = sandbox.on_stdio()
     assert copies(humroll("compose", path=path, text=text)) == {path: f"replaced/{path}"}
-    close(desk, humroll)
-    assert (desk.sketch / "replaced" / path).read_bytes() == mine
-    assert desk.files().get(path) == (text and text.encode())
+    close(sandbox, humroll)
+    assert (sandbox.sketch / "replaced" / path).read_bytes() == mine
+    assert sandbox.files().get(path) == (text and text.encode())
 
 
-def test_each_text_of_the_users_gets_a_copy_and_a_programs_own_gets_none(desk, humroll):
+def test_each_text_of_the_users_gets_a_copy_and_a_programs_own_gets_none(sandbox, humroll):
     first, second = (script(f"// the producer's {which}\n") for which in ("first", "second"))
     for text, copy in [(first, "replaced/a.rhai"), (second, "replaced/a (2).rhai")]:
-        (desk.sketch / "a.rhai").write_text(text)
+        (sandbox.sketch / "a.rhai").write_text(text)
         synced(humroll)
         # Neither giving it back as it is nor moving it makes it the program's.
         assert copies(humroll("compose", path="a.rhai", text=text)) == {}
@@ -126,57 +127,57 @@ def test_each_text_of_the_users_gets_a_copy_and_a_programs_own_gets_none(desk, h
         humroll("compose", path="b.rhai", rename="a.rhai")
         assert copies(humroll("compose", path="a.rhai", text=script(""))) == {"a.rhai": copy}
         assert copies(humroll("compose", path="a.rhai", text=None)) == {}
-    kept = {path.name: path.read_text() for path in (desk.sketch / "replaced").iterdir()}
+    kept = {path.name: path.read_text() for path in (sandbox.sketch / "replaced").iterdir()}
     assert kept == {"a.rhai": first, "a (2).rhai": second}
 
 
-def test_the_users_sketch_is_copied_when_its_whole_text_is_replaced(desk, humroll):
+def test_the_users_sketch_is_copied_when_its_whole_text_is_replaced(sandbox, humroll):
     assert copies(humroll("compose", text="format = 1 # the agent's\n")) == {}
-    (desk.sketch / "sketch.toml").write_text("format = 1 # the producer's\n")
+    (sandbox.sketch / "sketch.toml").write_text("format = 1 # the producer's\n")
     synced(humroll)
     assert copies(humroll("compose", edits=[{"param": "a", "text": "1"}])) == {}
-    edited = (desk.sketch / "sketch.toml").read_text()
+    edited = (sandbox.sketch / "sketch.toml").read_text()
     assert copies(humroll("compose", text="format = 1\n")) == {"sketch.toml": "replaced/sketch.toml"}
-    assert (desk.sketch / "replaced/sketch.toml").read_text() == edited
+    assert (sandbox.sketch / "replaced/sketch.toml").read_text() == edited
 
 
-def test_restoring_a_snapshot_copies_what_the_user_has_written_since(desk, humroll):
+def test_restoring_a_snapshot_copies_what_the_user_has_written_since(sandbox, humroll):
     humroll("compose", path="a.rhai", text=script(""))
     snapshot = humroll("snapshot")["path"]
-    (desk.sketch / "a.rhai").write_text(script("// the producer's\n"))
+    (sandbox.sketch / "a.rhai").write_text(script("// the producer's\n"))
     synced(humroll)
     assert copies(humroll("restore", path=snapshot)) == {"a.rhai": "replaced/a.rhai"}
-    assert (desk.sketch / "replaced/a.rhai").read_text() == script("// the producer's\n")
+    assert (sandbox.sketch / "replaced/a.rhai").read_text() == script("// the producer's\n")
 
 
-def test_a_script_that_cannot_be_copied_stays(desk, humroll):
-    (desk.sketch / "a.rhai").write_text(script(""))
-    (desk.sketch / "replaced").write_text("in the way")
+def test_a_script_that_cannot_be_copied_stays(sandbox, humroll):
+    (sandbox.sketch / "a.rhai").write_text(script(""))
+    (sandbox.sketch / "replaced").write_text("in the way")
     synced(humroll)
     assert "replaced" in humroll.refused("io", "compose", path="a.rhai", text=None)["message"]
-    assert (desk.sketch / "a.rhai").read_text() == script("")
+    assert (sandbox.sketch / "a.rhai").read_text() == script("")
 
 
 @pytest.mark.parametrize("text", ["other", None])
-def test_compose_leaves_a_read_only_file_alone(desk, humroll, text):
+def test_compose_leaves_a_read_only_file_alone(sandbox, humroll, text):
     version = humroll("compose", path="lyrics.txt", text="final")["version"]
-    (desk.sketch / "lyrics.txt").chmod(0o444)
+    (sandbox.sketch / "lyrics.txt").chmod(0o444)
     assert (
         "read-only"
         in humroll.refused("io", "compose", path="lyrics.txt", text=text, expect=version)["message"]
     )
-    assert (desk.sketch / "lyrics.txt").read_text() == "final"
+    assert (sandbox.sketch / "lyrics.txt").read_text() == "final"
 
 
-def test_a_kill_in_the_middle_of_a_write_leaves_nothing_behind_the_next_opening(desk):
+def test_a_kill_in_the_middle_of_a_write_leaves_nothing_behind_the_next_opening(sandbox):
     request = json.dumps({"op": "compose", "path": "notes/long.txt", "text": "la " * 100_000})
     # The system kills a process that writes past this size.
-    command = ["prlimit", "--fsize=100000", "--core=0", HUMROLL, "serve", desk.sketch]
-    killed = subprocess.run(command, input=request + "\n", text=True, env=desk.environment)
+    command = ["prlimit", "--fsize=100000", "--core=0", HUMROLL, "serve", sandbox.sketch]
+    killed = subprocess.run(command, input=request + "\n", text=True, env=sandbox.environment)
     assert killed.returncode == -signal.SIGXFSZ
-    assert len(list((desk.sketch / "notes").iterdir())) == 1
-    desk.on_stdio()("status")
-    assert list((desk.sketch / "notes").iterdir()) == []
+    assert len(list((sandbox.sketch / "notes").iterdir())) == 1
+    sandbox.on_stdio()("status")
+    assert list((sandbox.sketch / "notes").iterdir()) == []
 
 
 def test_drafts_in_home_and_in_fls_folders_are_cleared_unless_a_process_holds_them():

@@ -33,7 +33,8 @@ def step(kernel, node="step", after="in", output="lead"):
 
 class Client:
     def __init__(self, reader, writer):
-        self.reader, self.writer = reader, writer
+        self.reader = reader
+        self.writer = writer
 
     def send(self, raw):
         self.writer.write(raw)
@@ -72,10 +73,11 @@ class Client:
         return [note["midi"] for note in self("read", format="notes")["notes"]]
 
 
-class Desk(ExitStack):
+class Sandbox(ExitStack):
     def __init__(self, folder):
         super().__init__()
-        self.folder, self.sketch = folder, folder / "my skëtch"
+        self.folder = folder
+        self.sketch = folder / "my skëtch"
         self.environment = os.environ | {
             "HUMROLL_HOME": str(folder / "home"),
             "WINEPREFIX": str(folder / "wine"),

@@ -17,20 +17,20 @@ TICK_SECONDS = 0.04
 LONGEST_CALL_SECONDS = 300
 
 
-class WatchedFl(Studio):
-    """Calls `at_moment` between any two things that humroll has FL do."""
+class ObservedFl(Studio):
+    """Calls `on_event` between any two things that humroll has FL do."""
 
-    def at_moment(self, kind):
+    def on_event(self, kind):
         pass
 
     def receive_midi(self, message, *, is_foreign=False):
         super().receive_midi(message, is_foreign=is_foreign)
-        self.at_moment("call")
+        self.on_event("call")
 
     def press_hotkey(self):
-        self.at_moment("script")
+        self.on_event("script")
         super().press_hotkey()
-        self.at_moment("script")
+        self.on_event("script")
 
 
 class Server:
@@ -65,7 +65,7 @@ class Server:
         self.process.stdin.close()
 
 
-class Rig:
+class Harness:
     def __init__(self, profile, switches):
         self._scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self._scratch.name)
@@ -75,13 +75,13 @@ class Rig:
         self.environment = os.environ | {"HUMROLL_HOME": str(self.home), "HUMROLL_FL_DIR": str(data)}
         subprocess.run([HUMROLL, "fl", "install"], env=self.environment, capture_output=True, check=True)
 
-        self.fl = WatchedFl(data, PROFILES[profile], switches)
+        self.fl = ObservedFl(data, PROFILES[profile], switches)
         self.fl.start()
         self.script = self.fl.roll_script()
         self._desk = Desk([self.fl], None, uses_jack=False)
         self.ui_thread = self._desk._ui_thread
         self.environment["HUMROLL_FL_SIM"] = listen(self._desk.serve_wires)
-        self.is_producer_obliging = True
+        self.producer_runs_script = True
         self._server = self._command = None
         self._is_open = True
         self._clock = threading.Thread(target=self._pass_time, daemon=True)
@@ -94,10 +94,10 @@ class Rig:
             self._desk.pass_time()
             with self.ui_thread:
                 if self.fl.switches["hotkey"] != "armed" and self.has_job():
-                    self.fl.at_moment("script")
-                    if self.is_producer_obliging:
+                    self.fl.on_event("script")
+                    if self.producer_runs_script:
                         self.fl.run_from_menu()
-                        self.fl.at_moment("script")
+                        self.fl.on_event("script")
 
     def has_job(self):
         return 'JOB = ""' not in self.script.read_text()
