@@ -2,7 +2,6 @@
 #![cfg(test)]
 
 use std::fs;
-use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::process::Command;
@@ -147,12 +146,9 @@ fn a_refusal_names_the_real_cause() {
 }
 
 #[test]
-fn other_programs_files_have_the_length_that_ffmpeg_gives_them() {
+#[ignore = "scripts/test runs it if the corpus is at ../shared"]
+fn a_real_file_of_another_program_has_the_length_that_ffmpeg_gives_it() {
     let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
-    if !shared.exists() {
-        // Past the test harness's capture, so that the skip is seen.
-        return writeln!(std::io::stderr(), "skipped the corpus: there is no ../shared").unwrap();
-    }
     let fault = |path: &Path| {
         let name = path.file_name()?.to_str()?;
         let has_odd_depth =
