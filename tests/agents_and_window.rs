@@ -31,7 +31,8 @@ struct SharedFl {
 
 impl SharedFl {
     fn start(desktop: &Desktop, switches: &[&str]) -> Self {
-        let print_addresses = r#"printf '%s\n' "$HUMROLL_FL_SIM" "$SIMULATED_FL_USER" "$HUMROLL_FL_DIR"; exec cat"#;
+        let print_addresses =
+            r#"printf '%s\n' "$HUMROLL_FL_SIM" "$SIMULATED_FL_USER" "$HUMROLL_FL_DIR"; exec cat"#;
         let mut command = desktop.sandbox.simulate(switches);
         command.args(["sh", "-c", print_addresses]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut running = ChildGuard::start(&mut command);

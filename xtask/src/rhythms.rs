@@ -154,10 +154,10 @@ pub(crate) fn starts_on(
 ) -> Vec<Option<Beats>> {
     let place = |sung: &SungNote| {
         let [start, end] = [sung.onset, sung.offset].map(&beats);
-        Note { start, length: end - start, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity }
+        Note::new(start, end - start, NoteNumber::nearest(sung.pitch), sung.velocity)
     };
     let placed: Vec<Note> = heard.iter().map(place).collect();
-    quantize_voice(&placed, grid).iter().map(|note| note.map(|it| it.start)).collect()
+    quantize_voice(&placed, grid).into_iter().map(|note| note.map(|it| it.start)).collect()
 }
 
 fn share_right(written: &[u32], grid: Grid, heard: &[SungNote], placement: &Placement) -> f64 {

@@ -2,6 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
+use humroll_dsp::Pitch;
+
 use crate::{
     NoteNumber,
     note::PITCH_CLASS_NAMES,
@@ -20,6 +22,8 @@ impl Scale {
     pub const MAJOR: Self = Self { name: "major", steps: &[0, 2, 4, 5, 7, 9, 11] };
     /// The natural minor scale.
     pub const MINOR: Self = Self { name: "minor", steps: &[0, 2, 3, 5, 7, 8, 10] };
+    /// All twelve notes.
+    pub const CHROMATIC: Self = Self { name: "chromatic", steps: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11] };
 
     /// Every scale, the commonest first.
     pub const ALL: &[Self] = &[
@@ -35,7 +39,7 @@ impl Scale {
         Self { name: "pentatonic", steps: &[0, 2, 4, 7, 9] },
         Self { name: "minor pentatonic", steps: &[0, 3, 5, 7, 10] },
         Self { name: "blues", steps: &[0, 3, 5, 6, 7, 10] },
-        Self { name: "chromatic", steps: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11] },
+        Self::CHROMATIC,
     ];
 
     /// Its notes, in semitones above the root.
@@ -111,6 +115,17 @@ impl Key {
     /// Whether `note` is in the scale.
     pub fn contains(self, note: NoteNumber) -> bool {
         self.scale.steps.contains(&self.degree(note))
+    }
+
+    /// The note of the scale that is nearest to `pitch`. Of two that are as near, the lower.
+    pub fn snap(self, pitch: Pitch) -> NoteNumber {
+        // In semitones: the widest step of any scale.
+        const REACH: i64 = 3;
+        let near = (-REACH..=REACH).map(|step| NoteNumber::saturating(pitch.0.round() as i64 + step));
+        let distance = |&note: &NoteNumber| (pitch.0 - Pitch::from(note).0).abs();
+        let nearest =
+            near.filter(|&note| self.contains(note)).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.unwrap_or(NoteNumber::nearest(pitch))
     }
 
     /// The same scale, `semitones` higher.
@@ -222,6 +237,17 @@ mod tests {
         for key in Scale::ALL.iter().flat_map(|&scale| (0..12).map(move |root| Key::new(root, scale))) {
             assert_eq!(key.to_string().parse(), Ok(key));
             assert!(KEY_FORMS.contains(key.scale.name));
+        }
+    }
+
+    #[test]
+    fn a_whole_note_snaps_to_the_nearest_of_any_key_and_downward_on_a_tie() {
+        for key in Scale::ALL.iter().flat_map(|&scale| (0..12).map(move |root| Key::new(root, scale))) {
+            for number in 0..=127 {
+                let mut near = [0, -1, 1, -2, 2].into_iter().filter_map(|by| (number + by).try_into().ok());
+                let snapped = key.snap(NoteNumber::saturating(number).into());
+                assert_eq!(Some(snapped), near.find(|&note| key.contains(note)), "{number} in {key}");
+            }
         }
     }
 

@@ -1,12 +1,12 @@
 //! Musical time, keys, tuning, quantising and MIDI files. Nothing here does I/O.
 
-mod bend;
 pub mod generate;
 mod grid;
 mod key;
 mod midi;
 mod note;
 mod pickup;
+mod pitch_curve;
 mod placement;
 mod pulse;
 mod quantize;
@@ -16,12 +16,12 @@ mod text;
 mod time;
 mod tuning;
 
-pub use bend::Bend;
 pub use grid::Grid;
 pub use key::{Key, KeyChoice, Scale};
 pub use midi::{MidiError, MidiFile};
-pub use note::{MAX_NOTES, NotAMidiNote, Note, NoteNumber};
+pub use note::{MAX_NOTES, NotAMidiNote, Note, NoteNumber, Origin};
 pub use pickup::Pickup;
+pub use pitch_curve::PitchCurve;
 pub use placement::Placement;
 pub use pulse::{InferredBeat, Pulse, Timing};
 pub use quantize::{Groove, Share, quantize_note, quantize_voice};

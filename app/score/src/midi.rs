@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 
-use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
+use midly::{Format, Header, MetaMessage, MidiMessage, PitchBend, Smf, Timing, TrackEvent, TrackEventKind};
 
-use crate::{Beats, Bend, Bpm, MAX_NOTES, Meter, Note, NoteNumber, Ppq, Ticks, bend};
+use crate::{
+    Beats, Bpm, MAX_NOTES, Meter, Note, NoteNumber, PitchCurve, Ppq, Ticks, pitch_curve::BEND_RANGE,
+};
 
 /// FL Studio's finest timebase.
 const WRITTEN_PPQ: Ppq = Ppq(960);
@@ -80,14 +82,10 @@ impl MidiFile {
     }
 
     /// Writes a one-track file, whose track is called `name`.
-    pub fn to_bytes(&self, name: &str) -> Vec<u8> {
-        self.to_bytes_with_bends(name, &[])
-    }
-
-    /// The same, with a bend for each note. The wheel returns to its centre as each ends.
     ///
-    /// A wheel bends its whole channel, so notes that overlap then get a channel each.
-    pub fn to_bytes_with_bends(&self, name: &str, bends: &[Bend]) -> Vec<u8> {
+    /// A note's pitch curve goes on the pitch wheel, which returns to its centre as the note ends. A wheel bends its
+    /// whole channel, so if any note has a curve, notes that overlap get a channel each.
+    pub fn to_bytes(&self, name: &str) -> Vec<u8> {
         let beat = (MICROSECONDS_A_MINUTE / self.bpm.0).round() as u32;
         let Meter { numerator, denominator } = self.meter;
         let mut events = Vec::from(
@@ -99,7 +97,7 @@ impl MidiFile {
             .map(|meta| TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(meta) }),
         );
         let mut now = Ticks(0);
-        for (time, channel, message) in self.messages(bends) {
+        for (time, channel, message) in self.messages() {
             let kind = TrackEventKind::Midi { channel: channel.into(), message };
             events.push(TrackEvent { delta: ((time - now).0 as u32).into(), kind });
             now = time;
@@ -113,33 +111,56 @@ impl MidiFile {
     }
 
     /// Each with its channel, in order. At one tick the ends come first, or they would end a repeated note.
-    fn messages(&self, bends: &[Bend]) -> Vec<(Ticks, u8, MidiMessage)> {
+    fn messages(&self) -> Vec<(Ticks, u8, MidiMessage)> {
         let (mut ends, mut others) = (Vec::new(), Vec::new());
-        let is_bent = bends.iter().any(|bend| *bend != Bend::default());
+        let is_bent = self.notes.iter().any(|note| note.curve.is_some());
         let mut free_from = vec![None; if is_bent { MELODIC_CHANNELS.len() } else { 1 }];
-        for (index, note) in self.notes.iter().enumerate() {
+        for note in &self.notes {
             let key = note.midi.get().into();
             let start = WRITTEN_PPQ.ticks(note.start).max(Ticks(0));
             let end = WRITTEN_PPQ.ticks(note.end()).max(start + Ticks(1));
             let free = free_from.iter().position(|&from| from <= Some(start));
             let (place, channel) = free.map_or((0, 0), |place| (place, MELODIC_CHANNELS[place]));
             if is_bent && free_from[place].is_none() {
-                others.extend(bend::range_messages().map(|message| (Ticks(0), channel, message)));
+                others.extend(bend_range_messages().map(|message| (Ticks(0), channel, message)));
             }
             free_from[place] = free_from[place].max(Some(end));
 
-            let moves = free.and(bends.get(index)).map(|bend| bend.moves(start, end)).unwrap_or_default();
+            let moves =
+                free.and(note.curve.as_ref()).map(|curve| wheel_moves(curve, start, end)).unwrap_or_default();
             others.extend(moves.iter().map(|&(time, message)| (time, channel, message)));
             // A velocity of 0 would mean off.
             let velocity = (note.velocity * 127.0).round().clamp(1.0, 127.0) as u8;
             others.push((start, channel, MidiMessage::NoteOn { key, vel: velocity.into() }));
             ends.push((end, channel, MidiMessage::NoteOff { key, vel: 64.into() }));
-            ends.extend(moves.first().map(|_| (end, channel, bend::wheel(0.0))));
+            ends.extend(moves.first().map(|_| (end, channel, wheel(0.0))));
         }
         ends.append(&mut others);
         ends.sort_by_key(|&(time, ..)| time);
         ends
     }
+}
+
+fn wheel(semitones: f32) -> MidiMessage {
+    MidiMessage::PitchBend { bend: PitchBend::from_f32(semitones / f32::from(BEND_RANGE)) }
+}
+
+fn wheel_moves(curve: &PitchCurve, start: Ticks, end: Ticks) -> Vec<(Ticks, MidiMessage)> {
+    let steps = curve.semitones();
+    let time = |step: usize| start + Ticks((end - start).0 * step as i64 / steps.len() as i64);
+    let mut moves = Vec::from_iter(steps.iter().enumerate().map(|(step, &it)| (time(step), wheel(it))));
+    moves.dedup_by_key(|&mut (_, message)| message);
+    moves
+}
+
+/// Sets a channel's pitch bend sensitivity: controllers 101 and 100 select registered parameter 0, and 6 and 38 give
+/// it in semitones and cents.
+fn bend_range_messages() -> [MidiMessage; 4] {
+    let control = |(number, value): (u8, u8)| MidiMessage::Controller {
+        controller: number.into(),
+        value: value.into(),
+    };
+    [(101, 0), (100, 0), (6, BEND_RANGE), (38, 0)].map(control)
 }
 
 /// A MIDI channel and a key.
@@ -187,12 +208,12 @@ impl Reader {
 
     fn release(&mut self, now: Ticks, voice: Voice) {
         if let Some((start, velocity)) = self.held.remove(&voice) {
-            self.notes.push(Note {
-                start: self.ppq.beats(start),
-                length: self.ppq.beats((now - start).max(Ticks(1))),
-                midi: NoteNumber::saturating(voice.1.into()),
-                velocity: f32::from(velocity) / 127.0,
-            });
+            self.notes.push(Note::new(
+                self.ppq.beats(start),
+                self.ppq.beats((now - start).max(Ticks(1))),
+                NoteNumber::saturating(voice.1.into()),
+                f32::from(velocity) / 127.0,
+            ));
         }
     }
 }
@@ -202,7 +223,7 @@ mod tests {
     use super::*;
 
     fn note(start: f64, length: f64, midi: i64) -> Note {
-        Note { start: Beats(start), length: Beats(length), midi: NoteNumber::saturating(midi), velocity: 1.0 }
+        Note::new(Beats(start), Beats(length), NoteNumber::saturating(midi), 1.0)
     }
 
     fn file_of(track: &[u8]) -> Vec<u8> {
@@ -221,8 +242,9 @@ mod tests {
     fn a_bend_touches_only_its_own_note_and_returns_to_the_centre() {
         let notes = vec![note(0.0, 2.0, 60), note(1.0, 2.0, 64), note(2.0, 1.0, 67)];
         let file = MidiFile { notes, ..MidiFile::default() };
-        let bytes = file
-            .to_bytes_with_bends("", &[[0.0, 1.0].into_iter().collect(), Bend::default(), Bend::default()]);
+        let mut bent = file.clone();
+        bent.notes[0].curve = PitchCurve::new([0.0, 1.0]).map(Into::into);
+        let bytes = bent.to_bytes("");
         assert_eq!(MidiFile::parse(&bytes).unwrap(), file);
 
         let (mut wheels, mut heard) = ([0; 16], Vec::new());

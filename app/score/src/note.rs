@@ -1,12 +1,12 @@
 //! Notes as a piano roll holds them.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
-use humroll_dsp::Pitch;
+use humroll_dsp::{Pitch, SungNote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Beats;
+use crate::{Beats, PitchCurve};
 
 /// The most notes that a lane or a hand-off holds.
 pub const MAX_NOTES: usize = 100_000;
@@ -82,8 +82,19 @@ impl fmt::Display for NoteNumber {
     }
 }
 
+/// Where a note came from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    /// The take's path from the sketch's folder. A note that a program has written has none.
+    pub take: Option<Arc<str>>,
+    /// Its span in the take, and what was measured there.
+    pub sung: SungNote,
+}
+
+// The curve and the origin are shared, since a lane keeps a copy of each note for each of its steps. They are not
+// serialised, since both follow from the take.
 /// A note in musical time.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Note {
     /// Where it starts, in quarter notes from bar 1.
@@ -94,9 +105,47 @@ pub struct Note {
     pub midi: NoteNumber,
     /// How hard it is played, 0 to 1.
     pub velocity: f32,
+    /// How its pitch moves about `midi`, if it does.
+    #[serde(skip)]
+    pub curve: Option<Arc<PitchCurve>>,
+    /// A note that was drawn or generated has none.
+    #[serde(skip)]
+    pub origin: Option<Arc<Origin>>,
+}
+
+/// Notes are equal if they sound the same, wherever they came from.
+impl PartialEq for Note {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { start, length, midi, velocity, ref curve, origin: _ } = *self;
+        (start, length, midi, velocity, curve)
+            == (other.start, other.length, other.midi, other.velocity, &other.curve)
+    }
 }
 
 impl Note {
+    /// The least length that passes [`Note::check`].
+    pub const SHORTEST: Beats = Beats(0.001);
+
+    /// A note without a pitch curve or an origin.
+    pub fn new(start: Beats, length: Beats, midi: NoteNumber, velocity: f32) -> Self {
+        Self { start, length, midi, velocity, curve: None, origin: None }
+    }
+
+    /// The same note, as coming from `sung` in `take`.
+    pub fn with_origin(self, take: Option<Arc<str>>, sung: SungNote) -> Self {
+        Self { origin: Some(Arc::new(Origin { take, sung })), ..self }
+    }
+
+    /// What was measured at its origin.
+    pub fn sung(&self) -> Option<SungNote> {
+        self.origin.as_ref().map(|origin| origin.sung)
+    }
+
+    /// Cents above `midi`, for a destination where a note's pitch cannot move: the median of its curve.
+    pub fn fine_pitch_cents(&self) -> i16 {
+        self.curve.as_ref().map_or(0, |curve| curve.median_cents())
+    }
+
     /// Where it ends.
     pub fn end(&self) -> Beats {
         self.start + self.length
@@ -107,7 +156,7 @@ impl Note {
         let in_range = |beats: Beats| beats.0.abs() <= Beats::FURTHEST.0;
         if !in_range(self.start) || !in_range(self.end()) {
             Err("must lie within 100,000 beats of bar 1")
-        } else if self.length.0 < 0.001 {
+        } else if self.length < Self::SHORTEST {
             Err("must be at least 0.001 beats long")
         } else if !(0.0..=1.0).contains(&self.velocity) {
             Err("needs a velocity from 0 to 1")

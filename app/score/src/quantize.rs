@@ -76,10 +76,10 @@ impl Groove {
     }
 
     /// `note`, drawn towards the span from `start` to `end`.
-    fn draw(self, note: Note, start: Beats, end: Beats) -> Note {
+    fn draw(self, note: &Note, start: Beats, end: Beats) -> Note {
         let towards = |from: Beats, to: Beats| to + (from - to) * (1.0 - self.strength.0);
         let start = towards(note.start, start);
-        Note { start, length: towards(note.end(), end) - start, ..note }
+        Note { start, length: towards(note.end(), end) - start, ..note.clone() }
     }
 }
 
@@ -113,7 +113,7 @@ pub fn quantize_note(note: Note, groove: impl Into<Groove>) -> Note {
     let groove = groove.into();
     let Some(lines) = groove.lines() else { return note };
     let line = lines.nearest(note.start);
-    groove.draw(note, lines.position(line), lines.position(lines.nearest(note.end()).max(line + 1.0)))
+    groove.draw(&note, lines.position(line), lines.position(lines.nearest(note.end()).max(line + 1.0)))
 }
 
 /// Snaps one voice, given in order, without overlaps or zero lengths.
@@ -122,10 +122,10 @@ pub fn quantize_note(note: Note, groove: impl Into<Groove>) -> Note {
 /// lines, the shorter ones are squeezed, and come back as `None` if nothing is left of them.
 pub fn quantize_voice(notes: &[Note], groove: impl Into<Groove>) -> Vec<Option<Note>> {
     let groove = groove.into();
-    let Some(lines) = groove.lines() else { return notes.iter().copied().map(Some).collect() };
+    let Some(lines) = groove.lines() else { return notes.iter().cloned().map(Some).collect() };
     let mut seats = seat(notes, lines).into_iter().peekable();
     let mut free_from = Beats(f64::NEG_INFINITY);
-    let quantize = |(index, &note): (usize, &Note)| {
+    let quantize = |(index, note): (usize, &Note)| {
         let own = seats.next_if(|seat| seat.note == index);
         let next_line = seats.peek().map_or(f64::INFINITY, |next| next.line);
         let Some(Seat { line, .. }) = own else {
@@ -190,15 +190,12 @@ mod tests {
     }
 
     fn grooved(spans: &[(f64, f64)], groove: Groove) -> Vec<Option<(f64, f64)>> {
-        let note = |&(start, end): &(f64, f64)| Note {
-            start: Beats(start),
-            length: Beats(end - start),
-            midi: NoteNumber::saturating(60),
-            velocity: 0.8,
+        let note = |&(start, end): &(f64, f64)| {
+            Note::new(Beats(start), Beats(end - start), NoteNumber::saturating(60), 0.8)
         };
         let notes: Vec<Note> = spans.iter().map(note).collect();
         let notes = quantize_voice(&notes, groove);
-        notes.iter().map(|note| note.map(|note| (note.start.0, note.end().0))).collect()
+        notes.iter().map(|note| note.as_ref().map(|note| (note.start.0, note.end().0))).collect()
     }
 
     #[test]

@@ -27,12 +27,8 @@ fn is_playable(note: &Note) -> bool {
 }
 
 fn midi_files() -> [Vec<u8>; 2] {
-    let note = |at: i64| Note {
-        start: Beats(at as f64 / 3.0),
-        length: Beats(0.5),
-        midi: NoteNumber::saturating(48 + 5 * at),
-        velocity: 0.7,
-    };
+    let note =
+        |at: i64| Note::new(Beats(at as f64 / 3.0), Beats(0.5), NoteNumber::saturating(48 + 5 * at), 0.7);
     let ours = MidiFile { notes: (0..6).map(note).collect(), ..MidiFile::default() };
     // Running status, a tempo, a time signature, the pedal, and a note that never ends.
     let track = b"\0\xff\x51\x03\x07\xa1\x20\0\xff\x58\x04\x06\x03\x18\x08\0\x90\x3c\x40\x30\x3c\0\

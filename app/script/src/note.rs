@@ -18,7 +18,7 @@ pub(crate) struct ScriptNote {
 
 impl ScriptNote {
     pub(crate) fn copy_of(note: &Note, parent: (usize, usize)) -> Self {
-        let Note { start, length, midi, velocity } = *note;
+        let Note { start, length, midi, velocity, .. } = *note;
         let (midi, velocity) = (midi.get().into(), velocity.into());
         Self { start: start.0, length: length.0, midi, velocity, parent: Some(parent) }
     }
@@ -26,12 +26,7 @@ impl ScriptNote {
     /// A pitch beyond MIDI's range gives no note, so that transposing a lane never breaks a kernel.
     pub(crate) fn playable(self) -> Outcome<Option<Note>> {
         let midi = NoteNumber::saturating(self.midi);
-        let note = Note {
-            start: Beats(self.start),
-            length: Beats(self.length),
-            midi,
-            velocity: self.velocity as f32,
-        };
+        let note = Note::new(Beats(self.start), Beats(self.length), midi, self.velocity as f32);
         note.check().map_err(|fault| format!("{} {fault}", self.describe()))?;
         Ok((i64::from(midi.get()) == self.midi).then_some(note))
     }

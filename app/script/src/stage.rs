@@ -47,8 +47,7 @@ pub struct Ran {
 }
 
 /// A note of a script's output.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Emitted {
     /// The note.
     pub note: Note,

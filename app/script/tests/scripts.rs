@@ -17,11 +17,8 @@ fn script(declared: &str, body: &str) -> Result<Script, ScriptError> {
 }
 
 fn stage(script: &Script, rows: &[Row], given: &Value) -> Stage {
-    let note = |&(start, length, midi): &Row| Note {
-        start: Beats(start),
-        length: Beats(length),
-        midi: NoteNumber::saturating(midi.into()),
-        velocity: 0.8,
+    let note = |&(start, length, midi): &Row| {
+        Note::new(Beats(start), Beats(length), NoteNumber::saturating(midi.into()), 0.8)
     };
     let (mut stage, declared) = (Stage::default(), script.declaration());
     stage.inputs = vec![rows.iter().map(note).collect()];
@@ -138,7 +135,7 @@ fn every_knob_of_every_shipped_kernel_changes_its_notes() {
             values.push(param.value.clone());
             let notes = |value: &Value| {
                 let ran = script.run(stage(&script, &played, &json!({ &param.name: value })), &mut || false);
-                Vec::from_iter(ran.unwrap().notes.iter().map(|it| it.note))
+                Vec::from_iter(ran.unwrap().notes.into_iter().map(|it| it.note))
             };
             for (place, value) in values.iter().enumerate() {
                 for other in values[..place].iter().filter(|it| param.accept(it) != param.accept(value)) {

@@ -104,15 +104,15 @@ impl NoteReport {
     pub(crate) fn all_of(lane: &Lane) -> Vec<Self> {
         let seconds = |position| Seconds(rounded(lane.phrase.placement.seconds(position).0));
         // Making room for a pickup moves notes on the bars, and not in the take.
-        let in_take: HashMap<NoteId, Note> = lane.phrase.notes.iter().map(|it| (it.id, it.note)).collect();
-        let report = |whole @ &LaneNote { id, note, origin, edited, muted, .. }: &LaneNote| Self {
+        let in_take: HashMap<NoteId, &Note> = lane.phrase.notes.iter().map(|it| (it.id, &it.note)).collect();
+        let report = |whole @ &LaneNote { id, ref note, edited, muted, .. }: &LaneNote| Self {
             id,
             onset_s: seconds(in_take[&id].start),
             offset_s: seconds(in_take[&id].end()),
             midi: note.midi,
-            sung_midi: rounded(origin.map_or(Pitch::from(note.midi), |origin| origin.pitch).0.into()),
+            sung_midi: rounded(note.sung().map_or(Pitch::from(note.midi), |sung| sung.pitch).0.into()),
             velocity: rounded(note.velocity.into()),
-            confidence: rounded(origin.map_or(1.0, |origin| origin.confidence).into()),
+            confidence: rounded(note.sung().map_or(1.0, |sung| sung.confidence).into()),
             start: Beats(rounded(note.start.0)),
             length: Beats(rounded(note.length.0)),
             edited,

@@ -34,7 +34,7 @@ impl Viewport {
         // A take that was sung to the middle of a song is shown from its own first bar.
         let first = if first < bar * 4.0 { first.min(Beats(0.0)) } else { bar * (first.0 / bar.0).floor() };
         let shown =
-            || phrase.notes.iter().map(|note| note.note).take_while(|note| note.start - first < longest);
+            || phrase.notes.iter().map(|note| &note.note).take_while(|note| note.start - first < longest);
         let last = shown().map(|note| note.end()).fold(first.max(Beats(0.0)) + bar * 2.0, Beats::max);
         let end = bar * (last.0 / bar.0).ceil();
         let pitch = |note: Option<NoteNumber>| note.map_or(Pitch(57.0), Pitch::from);

@@ -37,7 +37,7 @@ pub struct NoteEdits {
 }
 
 /// What a note is to become.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NoteChange {
     /// The note.
@@ -76,7 +76,7 @@ impl NoteEdits {
             ids.iter().try_for_each(|&id| lists.mute(id, muted))?;
         }
         let mut pieces: IndexMap<NoteId, Vec<Note>> = IndexMap::new();
-        edits.change.iter().for_each(|change| pieces.entry(change.id).or_default().push(change.to));
+        edits.change.iter().for_each(|change| pieces.entry(change.id).or_default().push(change.to.clone()));
         for (&id, pieces) in &pieces {
             added.extend(lists.change(id, pieces)?);
         }
@@ -105,15 +105,17 @@ impl NoteEdits {
             return Err(SketchError::refused("made_note", message));
         }
         for NoteChange { id, to } in &mut edits.change {
-            let both = shown.get(id).zip(given.get(id)).map(|(shown, given)| (shown.note, given.note));
+            let both = shown.get(id).zip(given.get(id)).map(|(shown, given)| (&shown.note, &given.note));
             let Some((shown, given)) = both.filter(|(shown, given)| shown != given) else { continue };
-            let moved = Note {
-                start: given.start + (to.start - shown.start),
-                length: given.length + (to.length - shown.length),
-                midi: given.midi.transposed(i32::from(to.midi.get()) - i32::from(shown.midi.get())),
-                velocity: (given.velocity + (to.velocity - shown.velocity)).clamp(0.0, 1.0),
-            };
-            *to = moved.check().map_or(*to, |()| moved);
+            let moved = Note::new(
+                given.start + (to.start - shown.start),
+                given.length + (to.length - shown.length),
+                given.midi.transposed(i32::from(to.midi.get()) - i32::from(shown.midi.get())),
+                (given.velocity + (to.velocity - shown.velocity)).clamp(0.0, 1.0),
+            );
+            if moved.check().is_ok() {
+                *to = moved;
+            }
         }
         Ok(edits)
     }
@@ -146,12 +148,12 @@ impl<'a> Lists<'a> {
             muted: entries(&old.muted, Claim::id),
             highest_drawn: old.drawn.iter().map(|drawn| drawn.id).max().unwrap_or(0),
             phrase,
-            notes: phrase.notes.iter().map(|note| (note.id, *note)).collect(),
+            notes: phrase.notes.iter().map(|note| (note.id, note.clone())).collect(),
         }
     }
 
     fn claim_of(&self, id: NoteId) -> Result<Claim> {
-        let detected = || Some(Claim::of(&self.notes.get(&id)?.origin?, self.phrase.one_voice));
+        let detected = || Some(Claim::of(&self.notes.get(&id)?.note.sung()?, self.phrase.one_voice));
         let changed = self.changed.get(&id).map(|(_, edit)| edit.claim);
         changed.or_else(detected).ok_or(SketchError::UnknownNote(id.0))
     }
@@ -166,7 +168,7 @@ impl<'a> Lists<'a> {
     fn mute(&mut self, id: NoteId, muted: bool) -> Result<()> {
         let note = self.notes.get_mut(&id).ok_or(SketchError::UnknownNote(id.0))?;
         note.muted = muted;
-        let origin = note.origin;
+        let origin = note.note.sung();
         if let Some((_, drawn)) = self.drawn.get_mut(&id) {
             drawn.muted = muted;
         } else if let Some((_, changed)) = self.changed.get_mut(&id) {

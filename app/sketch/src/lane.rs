@@ -3,11 +3,12 @@
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
-use humroll_score::{Beats, Bend, Key, MidiFile, Note, Pickup};
+use humroll_score::{Beats, Key, MidiFile, Note, Pickup, PitchCurve};
 use serde_json::Value;
 
 use crate::{Cause, LaneNote, Phrase, Script, Settings, text::digest};
 
+/// The spacing of the points of a note's pitch curve.
 const BEND_STEP: Seconds = Seconds(0.02);
 
 /// The notes of one part, with the settings that made them and their destination in FL Studio.
@@ -75,9 +76,11 @@ impl Lane {
         self.shown().notes.iter().filter(|note| !note.muted)
     }
 
-    /// The notes that Send and Export deliver: the unmuted ones, exactly as they are shown.
+    /// The notes that Send and Export deliver: the unmuted ones, exactly as they are shown. They have their pitch
+    /// curves if the lane's settings ask for bends.
     pub fn accepted(&self) -> Vec<Note> {
-        self.unmuted().map(|note| note.note).collect()
+        let with_curve = |it: &LaneNote| Note { curve: self.curve_of(it).map(Arc::new), ..it.note.clone() };
+        self.unmuted().map(with_curve).collect()
     }
 
     /// What has become of the notes before the take's first full bar, if it has any.
@@ -100,42 +103,44 @@ impl Lane {
         bar * start..bar * (last.0 / bar.0).ceil().max(start + 1.0)
     }
 
-    /// The bend of each accepted note. There are none unless the lane's settings ask for them.
-    pub fn bends(&self) -> Vec<Bend> {
-        let notes = self.unmuted().filter(|_| self.settings.bends == Some(true));
-        notes.map(|note| self.bend_of(note).unwrap_or_default()).collect()
-    }
-
-    /// A note that was changed by hand is meant as it stands.
-    fn bend_of(&self, note: &LaneNote) -> Option<Bend> {
-        let (origin, phrase) = (note.origin.filter(|_| !note.edited)?, &self.phrase);
+    fn curve_of(&self, note: &LaneNote) -> Option<PitchCurve> {
+        // A note that was changed by hand is meant as it stands.
+        if self.settings.bends != Some(true) || note.edited {
+            return None;
+        }
+        let origin = note.note.sung()?;
+        let phrase = &self.phrase;
         let frames = phrase.analysis.as_ref()?.frames();
         let measured = |time: Seconds| match &phrase.chords {
             Some(chords) => chords.pitch_near(origin.pitch, time),
             None => frames.get((time.0 / FRAME_PERIOD.0).round() as usize)?.pitch,
         };
         // Where the key has moved the note, its bend moves with it.
-        let (key, sung) = (Pitch::from(note.note.midi).0, phrase.pitch_in_lane(origin.pitch).0);
+        let key = Pitch::from(note.note.midi).0;
+        let sung = phrase.pitch_in_lane(origin.pitch).0;
         let centre = if (sung - key).abs() <= 0.5 { key } else { sung };
         let steps = ((origin.offset - origin.onset).0 / BEND_STEP.0).ceil() as u32;
         let held = (0..steps).scan(origin.pitch, |last, step| {
             *last = measured(origin.onset + BEND_STEP * f64::from(step)).unwrap_or(*last);
             Some(phrase.pitch_in_lane(*last).0 - centre)
         });
-        Some(held.collect())
+        PitchCurve::new(held)
     }
 
     /// The accepted notes as a MIDI file, at the lane's tempo.
     pub fn to_midi(&self) -> Vec<u8> {
         let (bpm, meter) = (self.phrase.placement.bpm(), self.phrase.meter);
-        MidiFile { bpm, meter, notes: self.accepted() }.to_bytes_with_bends(&self.name, &self.bends())
+        MidiFile { bpm, meter, notes: self.accepted() }.to_bytes(&self.name)
     }
 
     /// Sixteen hex digits that differ whenever its unmuted notes do.
     pub fn digest(&self) -> String {
-        let numbers =
-            |Note { start, length, midi, velocity }| [start.0, length.0, midi.get().into(), velocity.into()];
-        digest(&Vec::from_iter(self.unmuted().flat_map(|note| numbers(note.note)).flat_map(f64::to_le_bytes)))
+        let numbers = |&Note { start, length, midi, velocity, .. }| {
+            [start.0, length.0, midi.get().into(), velocity.into()]
+        };
+        digest(&Vec::from_iter(
+            self.unmuted().flat_map(|note| numbers(&note.note)).flat_map(f64::to_le_bytes),
+        ))
     }
 
     /// The other keys that the notes may well be in, after transposition.

@@ -49,16 +49,13 @@ impl NoteId {
     }
 }
 
-/// A note of a lane.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
+/// A note, with its identity and its standing in a lane.
+#[derive(Clone, Debug)]
 pub struct LaneNote {
     /// Its name.
     pub id: NoteId,
     /// The note as it now stands.
     pub note: Note,
-    /// What was heard in the take. A drawn note has none.
-    pub origin: Option<SungNote>,
     /// Whether it was changed or drawn by hand.
     pub edited: bool,
     /// Whether it is neither played nor delivered.
@@ -69,12 +66,12 @@ pub struct LaneNote {
 }
 
 impl LaneNote {
-    pub(crate) fn heard(id: NoteId, note: Note, origin: SungNote) -> Self {
-        Self { id, note, origin: Some(origin), edited: false, muted: false, certainty: 1.0, parent: None }
+    pub(crate) fn heard(id: NoteId, note: Note) -> Self {
+        Self { id, note, edited: false, muted: false, certainty: 1.0, parent: None }
     }
 
     pub(crate) fn by_hand(id: NoteId, note: Note, muted: bool) -> Self {
-        Self { id, note, origin: None, edited: true, muted, certainty: 1.0, parent: None }
+        Self { id, note, edited: true, muted, certainty: 1.0, parent: None }
     }
 
     pub(crate) fn made(id: NoteId, note: Note, parent: Option<Parent>) -> Self {
@@ -82,7 +79,7 @@ impl LaneNote {
     }
 
     /// What would be heard of a note that is played exactly.
-    pub(crate) fn as_played(note: Note, placement: &Placement) -> SungNote {
+    pub(crate) fn as_played(note: &Note, placement: &Placement) -> SungNote {
         let (onset, offset) = (placement.seconds(note.start), placement.seconds(note.end()));
         SungNote { onset, offset, pitch: note.midi.into(), velocity: note.velocity, confidence: 1.0 }
     }
@@ -94,11 +91,12 @@ impl LaneNote {
 
     /// Whether it is worth a second listen: it may be no note, or another one.
     pub fn is_doubtful(&self) -> bool {
-        let is_faint = self.origin.is_some_and(|origin| origin.confidence < LEAST_SURE_CONFIDENCE);
+        let is_faint = self.note.sung().is_some_and(|sung| sung.confidence < LEAST_SURE_CONFIDENCE);
         !self.edited && !self.muted && (is_faint || self.certainty < LEAST_SURE_CERTAINTY)
     }
 }
 
+// The wire form of a `Note` in the creation protocol.
 /// A note as programs read and write it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -121,14 +119,14 @@ fn usual_velocity() -> f64 {
 }
 
 impl From<&LaneNote> for PlainNote {
-    fn from(&LaneNote { id, note: Note { start, length, midi, velocity }, .. }: &LaneNote) -> Self {
+    fn from(&LaneNote { id, note: Note { start, length, midi, velocity, .. }, .. }: &LaneNote) -> Self {
         Self { id: Some(id), start, length, midi, velocity: (f64::from(velocity) * 1e5).round() / 1e5 }
     }
 }
 
 impl From<PlainNote> for Note {
     fn from(PlainNote { start, length, midi, velocity, .. }: PlainNote) -> Self {
-        Self { start, length, midi, velocity: velocity as f32 }
+        Self::new(start, length, midi, velocity as f32)
     }
 }
 
@@ -197,15 +195,16 @@ impl Phrase {
         Self::made_by("none")
     }
 
-    pub(crate) fn origins(&self) -> Vec<SungNote> {
-        self.notes.iter().filter_map(|note| note.origin).collect()
+    pub(crate) fn sung_notes(&self) -> Vec<SungNote> {
+        self.notes.iter().filter_map(|it| it.note.sung()).collect()
     }
 
     /// Moves the notes to where `placement` puts their moments in the take.
     pub(crate) fn lay_on(&mut self, placement: Placement) {
         for LaneNote { note, .. } in &mut self.notes {
             let [start, end] = [note.start, note.end()].map(|at| placement.beats(self.placement.seconds(at)));
-            *note = Note { start, length: end - start, ..*note };
+            note.start = start;
+            note.length = end - start;
         }
         self.placement = placement;
     }
@@ -217,9 +216,8 @@ impl Phrase {
 
     /// Whether the key or its neighbours have moved a note off the semitone nearest to what was sung.
     pub fn has_corrected(&self, note: &LaneNote) -> bool {
-        let is_moved =
-            |origin: SungNote| NoteNumber::nearest(self.pitch_in_lane(origin.pitch)) != note.note.midi;
-        !note.edited && !note.muted && note.origin.is_some_and(is_moved)
+        let is_moved = |sung: SungNote| NoteNumber::nearest(self.pitch_in_lane(sung.pitch)) != note.note.midi;
+        !note.edited && !note.muted && note.note.sung().is_some_and(is_moved)
     }
 
     /// `note`, at the pitch that the curve under it most likely meant. Without a curve there it stays.

@@ -22,12 +22,7 @@ fn go_on(_: Option<f32>) -> ControlFlow<()> {
 }
 
 fn note((start, length, midi): Row) -> Note {
-    Note {
-        start: Beats(start),
-        length: Beats(length),
-        midi: NoteNumber::saturating(midi.into()),
-        velocity: 0.5,
-    }
+    Note::new(Beats(start), Beats(length), NoteNumber::saturating(midi.into()), 0.5)
 }
 
 fn settings(json: Value) -> Settings {
@@ -80,7 +75,8 @@ impl Desk {
     #[track_caller]
     fn rows(&self) -> Vec<Row> {
         let lane = self.lane();
-        let shown = Vec::from_iter(lane.shown().notes.iter().filter(|it| !it.muted).map(|it| it.note));
+        let shown =
+            Vec::from_iter(lane.shown().notes.iter().filter(|it| !it.muted).map(|it| it.note.clone()));
         assert_eq!(lane.accepted(), shown);
         let row = |note: &Note| {
             let [start, end] = [note.start, note.end()].map(|beats| (beats.0 * 960.0).round());

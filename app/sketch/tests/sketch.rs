@@ -24,12 +24,7 @@ fn no_models() -> Models {
 }
 
 fn note((start, length, midi): Row) -> Note {
-    Note {
-        start: Beats(start),
-        length: Beats(length),
-        midi: NoteNumber::saturating(midi.into()),
-        velocity: 0.5,
-    }
+    Note::new(Beats(start), Beats(length), NoteNumber::saturating(midi.into()), 0.5)
 }
 
 fn settings(json: Value) -> Settings {
@@ -152,7 +147,7 @@ fn the_filters_remove_short_and_doubtful_notes() {
 
     desk.set(json!({ "shortest": "off" }));
     let notes = &desk.sketch.lane(None).unwrap().phrase.notes;
-    let least = notes.iter().map(|note| note.origin.unwrap().confidence).fold(1.0, f32::min);
+    let least = notes.iter().map(|note| note.note.sung().unwrap().confidence).fold(1.0, f32::min);
     desk.set(json!({ "least_confidence": f64::from(least) + 1e-7 }));
     assert_eq!(desk.rows().len(), 4);
 }
@@ -213,7 +208,7 @@ fn a_document_saved_by_hand_is_never_overwritten() {
     desk.sketch.reload(&mut go_on).unwrap();
     let lane = desk.sketch.lane(None).unwrap();
     let as_sung = |note: &humroll_sketch::LaneNote| {
-        (lane.phrase.placement.seconds(note.note.start) - note.origin.unwrap().onset).0.abs() < 1e-9
+        (lane.phrase.placement.seconds(note.note.start) - note.note.sung().unwrap().onset).0.abs() < 1e-9
     };
     assert!(lane.phrase.notes.iter().all(as_sung) && lane.settings.grid.is_none());
 }

@@ -96,11 +96,13 @@ fn frames(home: &Path) -> Result<()> {
     let mut window = Window::with_take(home, Seconds(600.0))?;
     let lane = window.session.view().lanes[0].clone();
     let (missing, mut edits) = (NOTES - lane.phrase.notes.len(), NoteEdits::default());
-    let note = |index: usize| Note {
-        start: lane.bars().end * (index as f64 / missing as f64),
-        length: Beats(0.25),
-        midi: NoteNumber::saturating(55 + (index * 5 % 14) as i64),
-        velocity: 0.7,
+    let note = |index: usize| {
+        Note::new(
+            lane.bars().end * (index as f64 / missing as f64),
+            Beats(0.25),
+            NoteNumber::saturating(55 + (index * 5 % 14) as i64),
+            0.7,
+        )
     };
     edits.add.extend((0..missing).map(note));
     window.session.call(NotesEdit { lane: None, edits, gesture: None }, &Job::default())?;

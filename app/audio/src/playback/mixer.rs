@@ -114,7 +114,7 @@ impl Mixer {
         for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::Until(_))) {
             key.hold = Hold::Until(position);
         }
-        for &(note, sound) in sequence.held_at(position).take(MOST_TONES) {
+        for &(ref note, sound) in sequence.held_at(position).take(MOST_TONES) {
             let is_it = |key: &&mut Key| key.what == (note.midi, sound) && key.hold == Hold::Until(position);
             match self.keys.iter_mut().flatten().find(is_it) {
                 Some(key) => key.hold = Hold::Until(note.end()),
@@ -123,7 +123,7 @@ impl Mixer {
         }
     }
 
-    fn strike(&mut self, note: Note, sound: Sound) {
+    fn strike(&mut self, note: &Note, sound: Sound) {
         self.press((note.midi, sound), note.velocity, Hold::Until(note.end()));
     }
 
@@ -203,7 +203,7 @@ impl Mixer {
         let (from, to) = (self.position, placement.beats(placement.seconds(self.position) + length));
         self.release(|key| matches!(key.hold, Hold::Until(end) if end < to));
         let end = to.min(span.end);
-        while let Some(&(note, sound)) =
+        while let Some(&(ref note, sound)) =
             sequence.notes.get(self.next_note).filter(|(note, _)| note.start < end)
         {
             self.next_note += 1;

@@ -61,7 +61,7 @@ impl Room {
 fn tune(pitches: &[i64], sound: Sound) -> Sequence {
     let note = |(beat, &midi): (u8, &i64)| {
         let (start, midi) = (Beats(beat.into()), NoteNumber::saturating(midi));
-        (Note { start, length: Beats(0.8), midi, velocity: 0.8 }, sound)
+        (Note::new(start, Beats(0.8), midi, 0.8), sound)
     };
     Sequence::new(Placement::default(), Beats(0.0)..Beats(4.0), (0..).zip(pitches).map(note).collect())
 }

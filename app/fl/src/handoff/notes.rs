@@ -3,7 +3,6 @@
 use humroll_fl_scripts::JobNote;
 use humroll_score::{MAX_NOTES, Note};
 
-use super::Delivery;
 use crate::error::{FlError, Result};
 
 /// At FL's finest resolution, its 32-bit ticks reach twice as far.
@@ -42,13 +41,10 @@ fn fault(note: &Note) -> Option<&'static str> {
     }
 }
 
-pub(super) fn of_delivery(delivery: &Delivery) -> Vec<JobNote> {
-    let mut notes = for_job(&delivery.notes);
-    for (note, &cents) in notes.iter_mut().zip(&delivery.cents) {
-        let tens = (f32::from(cents) / CENTS_PER_FINE_STEP).round();
-        note.fine_pitch = tens.clamp(-FURTHEST_FINE_STEP, FURTHEST_FINE_STEP) as i8;
-    }
-    notes
+/// FL keeps one fine pitch for a note, to the nearest 10 cents.
+fn fine_pitch(note: &Note) -> i8 {
+    let steps = (f32::from(note.fine_pitch_cents()) / CENTS_PER_FINE_STEP).round();
+    steps.clamp(-FURTHEST_FINE_STEP, FURTHEST_FINE_STEP) as i8
 }
 
 /// The script rounds starts and ends, not lengths, so notes that touch still touch. An end that
@@ -66,7 +62,45 @@ pub(crate) fn for_job(notes: &[Note]) -> Vec<JobNote> {
         end: touching(note.end().0),
         velocity: note.velocity,
         pan: 0.5,
-        fine_pitch: 0,
+        fine_pitch: fine_pitch(note),
     };
     notes.iter().map(job_note).collect()
+}
+
+/// Notes as they are relayed between humroll processes. Of a pitch curve only the fine pitch travels, as FL gets no
+/// more of it.
+pub(super) mod wire {
+    use humroll_score::{Note, PitchCurve};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    #[derive(Serialize, Deserialize)]
+    struct WireNotes<N> {
+        notes: N,
+        /// Empty if all are in tune.
+        #[serde(default)]
+        cents: Vec<i16>,
+    }
+
+    pub(crate) fn serialize<S: Serializer>(notes: &[Note], serializer: S) -> Result<S::Ok, S::Error> {
+        let is_bent = notes.iter().any(|note| note.curve.is_some());
+        let cents = notes.iter().filter(|_| is_bent).map(Note::fine_pitch_cents).collect();
+        WireNotes { notes, cents }.serialize(serializer)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Note>, D::Error> {
+        let WireNotes::<Vec<Note>> { mut notes, cents } = WireNotes::deserialize(deserializer)?;
+        for (note, cents) in notes.iter_mut().zip(cents) {
+            note.curve = (cents != 0).then(|| PitchCurve::constant(cents).into());
+        }
+        Ok(notes)
+    }
+
+    #[test]
+    fn a_fine_pitch_survives_the_relay() {
+        let note = serde_json::json!({ "start": 0.0, "length": 1.0, "midi": 60, "velocity": 0.5 });
+        for cents in -200..=200 {
+            let sent = serde_json::json!({ "notes": [note, note], "cents": [cents, 7] });
+            assert_eq!(serialize(&deserialize(&sent).unwrap(), serde_json::value::Serializer).unwrap(), sent);
+        }
+    }
 }

@@ -13,10 +13,8 @@ use crate::{Channel, Pattern, Progress, Source};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Delivery {
     /// The notes, in quarter notes from the start of the pattern.
+    #[serde(flatten, with = "super::notes::wire")]
     pub notes: Vec<Note>,
-    /// The fine pitch of each, in cents. FL keeps it to the nearest 10. Empty if all are in tune.
-    #[serde(default)]
-    pub cents: Vec<i16>,
     /// The channel, from 0. Without one, FL's selected channel.
     pub channel: Option<u32>,
     /// The pattern, from 1. Without one, FL's current pattern.

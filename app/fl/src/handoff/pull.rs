@@ -32,11 +32,13 @@ pub(crate) fn pull(fl: &mut Remote<'_>, channel: Option<u32>, pattern: Option<u3
         let receipt = roll.read()?.receipt;
         let beats = |ticks: i64| receipt.ppq.beats(Ticks(ticks));
         let sounding = |note: &FlNote| {
-            (!note.muted).then(|| Note {
-                start: beats(note.time),
-                length: beats(if note.is_step() { timing.step_ticks() } else { note.length }),
-                midi: NoteNumber::saturating(note.number),
-                velocity: note.velocity as f32,
+            (!note.muted).then(|| {
+                Note::new(
+                    beats(note.time),
+                    beats(if note.is_step() { timing.step_ticks() } else { note.length }),
+                    NoteNumber::saturating(note.number),
+                    note.velocity as f32,
+                )
             })
         };
         let mut notes: Vec<Note> = receipt.notes.iter().filter_map(sounding).collect();

@@ -4,7 +4,7 @@ use humroll_score::Beats;
 
 use super::{
     Delivered, Delivery, Order, Replace, RollCount, Sent, TakenBack, deliver, deliver::plan, in_roll,
-    notes::of_delivery, require_receipts,
+    notes::for_job, require_receipts,
 };
 use crate::{
     error::{FlError, Result},
@@ -20,7 +20,7 @@ fn with_order<T>(delivery: &Delivery, work: impl FnOnce(&Order<'_>) -> T) -> T {
         Replace::Everything { as_counted } => (Scope::Everything, as_counted),
     };
     work(&Order {
-        compose: &|_: Beats| Ok(of_delivery(delivery)),
+        compose: &|_: Beats| Ok(for_job(&delivery.notes)),
         is_in_bars: false,
         channel: delivery.channel.map(i64::from),
         pattern: delivery.pattern.map(i64::from),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Delivery, notes::of_delivery};
+use super::{Delivery, notes::for_job};
 use crate::{
     Project,
     notes::{FlNote, Ledger, RecordKey, RollId, State, count_changes, one_to_a_place},
@@ -54,7 +54,7 @@ pub(crate) fn standing(ledger: &Ledger, project: &Project, delivery: &Delivery) 
         return Standing { state, sends: sends.len() };
     }
 
-    let notes = Vec::from_iter(of_delivery(delivery).iter().map(|note| FlNote::of(note, project.ppq)));
+    let notes = Vec::from_iter(for_job(&delivery.notes).iter().map(|note| FlNote::of(note, project.ppq)));
     let mut new = one_to_a_place(&notes);
     let is_new: HashSet<_> = new.iter().copied().collect();
     let is_old: HashSet<_> = record.entries.iter().map(|entry| entry.owned.as_sent()).collect();

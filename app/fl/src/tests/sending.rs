@@ -105,7 +105,7 @@ fn impossible_notes_are_refused_before_fl_is_touched() {
     let refusal = |notes| fl.send(&Delivery { notes, ..replacement() }).unwrap_err().code;
     let loud = Note { velocity: f32::NAN, ..note(60, 0.0, 1.0) };
     for bad in [note(60, -1.0, 2.0), note(60, f64::NAN, 1.0), note(60, 1.0, -0.5), note(60, 0.0, 1e9), loud] {
-        assert_eq!(refusal(vec![bad]), "bad_note", "{bad:?}");
+        assert_eq!(refusal(vec![bad.clone()]), "bad_note", "{bad:?}");
     }
     assert_eq!(refusal(Vec::new()), "no_notes");
     assert_eq!(refusal(vec![note(60, 0.0, 1.0); MAX_NOTES + 1]), "too_many_notes");

@@ -27,21 +27,14 @@ pub(super) type Placed = [i64; 5];
 pub(super) const RIFF: [Placed; 3] = [[2, 4, 48, 0, 96], [2, 4, 51, 96, 48], [2, 4, 55, 240, 144]];
 
 pub(super) fn note(midi: i64, start: f64, length: f64) -> Note {
-    Note { start: Beats(start), length: Beats(length), midi: NoteNumber::saturating(midi), velocity: 0.75 }
+    Note::new(Beats(start), Beats(length), NoteNumber::saturating(midi), 0.75)
 }
 
 /// Three notes for Bass, Pattern 2.
 pub(super) fn riff() -> Delivery {
     let notes = vec![note(48, 0.0, 1.0), note(51, 1.0, 0.5), note(55, 2.5, 1.5)];
     let source = Source::lane(Path::new("sketch"), "riff");
-    Delivery {
-        notes,
-        cents: Vec::new(),
-        channel: Some(4),
-        pattern: Some(2),
-        source,
-        replace: Replace::EarlierSend,
-    }
+    Delivery { notes, channel: Some(4), pattern: Some(2), source, replace: Replace::EarlierSend }
 }
 
 /// The same, in place of all that the roll holds.

@@ -311,7 +311,7 @@ fn read(fl: &mut Remote<'_>, Which { channel, pattern }: Which) -> Result<Conten
 
 fn note(midi: u8, time_bars: f64, duration_bars: f64, velocity: f64, bar: Beats) -> Note {
     let midi = NoteNumber::saturating(midi.into());
-    Note { start: bar * time_bars, length: bar * duration_bars, midi, velocity: velocity as f32 }
+    Note::new(bar * time_bars, bar * duration_bars, midi, velocity as f32)
 }
 
 fn add_notes(

@@ -235,11 +235,13 @@ fn quantize(
 fn humanize(fl: &mut Remote<'_>, humanize: Humanize) -> Result<Written<Edited>> {
     let seed = given_or_new(humanize.seed);
     let mut edited = edit(fl, (humanize.channel, humanize.pattern), |_, roll, old| {
-        let in_beats = |note: &FlNote| Note {
-            start: roll.ppq.beats(Ticks(note.time)),
-            length: roll.ppq.beats(Ticks(note.length.max(1))),
-            midi: NoteNumber::saturating(note.number),
-            velocity: note.velocity as f32,
+        let in_beats = |note: &FlNote| {
+            Note::new(
+                roll.ppq.beats(Ticks(note.time)),
+                roll.ppq.beats(Ticks(note.length.max(1))),
+                NoteNumber::saturating(note.number),
+                note.velocity as f32,
+            )
         };
         let timing = roll.meter().bar() * humanize.timing_jitter_bars;
         let notes: Vec<Note> = roll.notes.iter().map(in_beats).collect();

@@ -40,9 +40,9 @@ impl Drag {
             Self::Notes(held) => held.edits(),
             Self::Erase(swept) => edits::deleting(swept),
             Self::Mute(swept) => edits::muting(swept),
-            Self::Paint(notes) => edits::adding(notes.iter().copied()),
+            Self::Paint(notes) => edits::adding(notes.iter().cloned()),
             Self::Slice { pieces: changes, .. } | Self::Velocity(changes) => {
-                edits::changing(changes.iter().copied())
+                edits::changing(changes.iter().cloned())
             }
             _ => NoteEdits::default(),
         }

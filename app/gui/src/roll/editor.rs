@@ -123,7 +123,7 @@ impl Editor {
     }
 
     pub(super) fn selection(&self, notes: &[ShownNote]) -> Vec<ShownNote> {
-        notes.iter().filter(|shown| self.is_selected(shown)).copied().collect()
+        notes.iter().filter(|shown| self.is_selected(shown)).cloned().collect()
     }
 
     pub(super) fn request(&mut self, request: Request) {

@@ -19,7 +19,7 @@ pub(super) const MOST_NOTES_AT_ONCE: usize = 1024;
 const ROUNDING_ERROR: Beats = Beats(0.004);
 
 pub(super) fn each(notes: &[ShownNote], change: impl Fn(Note) -> Note) -> NoteEdits {
-    changing(notes.iter().filter_map(|shown| shown.change_to(change(shown.note))))
+    changing(notes.iter().filter_map(|shown| shown.change_to(change(shown.note.clone()))))
 }
 
 pub(super) fn changing(changes: impl IntoIterator<Item = NoteChange>) -> NoteEdits {
@@ -65,11 +65,11 @@ pub(super) fn quantised(note: Note, grid: SnapGrid) -> Note {
 
 /// The pieces of a note between those `cuts` that fall inside it. There are none if no cut does.
 fn pieces(shown: &ShownNote, cuts: impl IntoIterator<Item = Beats>) -> Vec<NoteChange> {
-    let note = shown.note;
+    let note = &shown.note;
     let margin = SHORTEST_UNSNAPPED / 2.0;
     let inside = cuts.into_iter().filter(|&cut| note.start + margin < cut && cut < note.end() - margin);
     let edges: Vec<Beats> = [note.start].into_iter().chain(inside).chain([note.end()]).collect();
-    let piece = |pair: &[Beats]| Note { start: pair[0], length: pair[1] - pair[0], ..note };
+    let piece = |pair: &[Beats]| Note { start: pair[0], length: pair[1] - pair[0], ..note.clone() };
     edges.windows(2).filter(|_| edges.len() > 2).filter_map(|pair| shown.change_to(piece(pair))).collect()
 }
 
@@ -97,7 +97,7 @@ pub(super) fn glued(chosen: &[ShownNote], all: &[ShownNote], phrase: &Phrase) ->
     };
     let mut edits = NoteEdits::default();
     for run in order.chunk_by(joins).filter(|run| run.len() > 1) {
-        let first = run[0].note;
+        let first = run[0].note.clone();
         let end = run.iter().map(|it| it.note.end()).fold(run[0].note.start, Beats::max);
         edits
             .change
@@ -111,7 +111,7 @@ pub(super) fn legato(chosen: &[ShownNote], all: &[ShownNote]) -> NoteEdits {
     let starts: Vec<Beats> = all.iter().filter(|shown| !shown.muted).map(|shown| shown.note.start).collect();
     each(chosen, |note| {
         let next = starts.get(starts.partition_point(|&start| start < note.start + ROUNDING_ERROR));
-        next.map_or(note, |&next| Note { length: next - note.start, ..note })
+        Note { length: next.map_or(note.length, |&next| next - note.start), ..note }
     })
 }
 
@@ -122,5 +122,5 @@ pub(super) fn duplicated(notes: &[ShownNote], bar: Beats, step: Beats) -> NoteEd
     // Notes that fill over three quarters of a bar or a beat are taken to fill it.
     let unit = [bar, Beats(1.0)].into_iter().find(|&unit| span > unit * 0.75).unwrap_or(step);
     let shift = unit * ((span - ROUNDING_ERROR).0 / unit.0).ceil().max(1.0);
-    adding(notes.iter().filter(|shown| !shown.muted).map(|shown| moved(shown.note, shift, 0)))
+    adding(notes.iter().filter(|shown| !shown.muted).map(|shown| moved(shown.note.clone(), shift, 0)))
 }

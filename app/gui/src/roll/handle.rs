@@ -76,7 +76,7 @@ impl Handle {
             return now;
         }
         let x = pointer.at.x - if self == Self::BarOne { FLAG_WIDTH / 2.0 } else { 0.0 };
-        let onsets = lane.phrase.notes.iter().filter_map(|note| Some(note.origin?.onset));
+        let onsets = lane.phrase.notes.iter().filter_map(|note| Some(note.note.sung()?.onset));
         let targets = onsets.chain([used.start]).map(|time| placement.beats(time)).chain([now]);
         let distance = |position: &Beats| (surface.x_from_beats(*position) - x).abs();
         let nearest = targets.min_by(|a, b| distance(a).total_cmp(&distance(b)));

@@ -93,12 +93,12 @@ impl Editor {
             _ => {
                 let edits =
                     self.edits_for(command, if selected.is_empty() { &all } else { &selected }, &all, lane);
-                let first = edits.change.first().map(|change| change.to).or(edits.add.first().copied());
+                let first = edits.change.first().map(|change| &change.to).or(edits.add.first());
                 first
                     .filter(|_| !selected.is_empty() || !edits.add.is_empty())
                     .inspect(|it| self.scroll_zoom.reveal(it));
                 if matches!(command, NoteCommand::Shift(_) | NoteCommand::Velocity(_) | NoteCommand::Add) {
-                    first.into_iter().for_each(|note| self.request(Request::Sound(note)));
+                    first.into_iter().for_each(|note| self.request(Request::Sound(note.clone())));
                 }
                 self.commit(edits, None);
             }
@@ -132,7 +132,7 @@ impl Editor {
             NoteCommand::Quantise => each(notes, |note| edits::quantised(note, grid)),
             NoteCommand::QuantiseStarts => each(notes, |note| Note { start: grid.snap(note.start), ..note }),
             NoteCommand::Slice => changing(notes.iter().flat_map(|shown| {
-                let note = shown.note;
+                let note = &shown.note;
                 let is_inside = |at: &Beats| shown.note.start < *at && *at < shown.note.end();
                 let middle = note.start + note.length / 2.0;
                 let at = self.cursor.into_iter().chain([self.grid.snap(middle)]).find(is_inside);
@@ -145,7 +145,7 @@ impl Editor {
             NoteCommand::Delete => edits::deleting(notes),
             NoteCommand::Duplicate => edits::duplicated(notes, lane.phrase.meter.bar(), step),
             NoteCommand::Copy | NoteCommand::Cut => {
-                self.clipboard = notes.iter().map(|shown| shown.note).collect();
+                self.clipboard = notes.iter().map(|shown| shown.note.clone()).collect();
                 // The system tells of Ctrl+V only while its own clipboard holds something.
                 self.request(Request::Copied(
                     Vec::from_iter(notes.iter().map(|it| it.note.midi.to_string())).join(" "),
@@ -155,19 +155,14 @@ impl Editor {
             NoteCommand::Paste => {
                 let shift =
                     self.cursor.zip(self.clipboard.first()).map(|(cursor, first)| cursor - first.start);
-                adding(self.clipboard.iter().map(|&note| moved(note, shift.unwrap_or_default(), 0)))
+                adding(self.clipboard.iter().map(|note| moved(note.clone(), shift.unwrap_or_default(), 0)))
             }
             NoteCommand::Add => {
-                let before = notes.last().map(|shown| shown.note);
+                let before = notes.last().map(|shown| &shown.note);
                 let after = before.map(|note| note.end());
                 let start = if self.selected.is_empty() { self.cursor.or(after) } else { after };
                 let midi = before.map_or(NoteNumber::saturating(MIDDLE_C), |note| note.midi);
-                adding([Note {
-                    start: start.unwrap_or_default(),
-                    length: self.drawn_length(),
-                    midi,
-                    velocity: DRAWN_VELOCITY,
-                }])
+                adding([Note::new(start.unwrap_or_default(), self.drawn_length(), midi, DRAWN_VELOCITY)])
             }
             _ => NoteEdits::default(),
         }
@@ -184,7 +179,7 @@ impl Editor {
         if let Some(found) = order.into_iter().find(|shown| wanted(shown)) {
             self.selected = found.id.into_iter().collect();
             self.scroll_zoom.reveal(&found.note);
-            self.request(Request::Sound(found.note));
+            self.request(Request::Sound(found.note.clone()));
         }
     }
 }

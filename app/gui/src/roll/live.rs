@@ -60,7 +60,7 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
     {
         let start = placement.beats(onset);
         let midi = NoteNumber::nearest(pitch);
-        let note = Note { start, length: placement.beats(offset) - start, midi, velocity };
+        let note = Note::new(start, placement.beats(offset) - start, midi, velocity);
         let colour = settings.colour.map_or(palette.accent, |colour| palette.shade(colour));
         paint_note(
             &painter,

@@ -153,8 +153,8 @@ impl Editor {
         let Some((grabbed, grip)) = pointer.hit() else {
             self.selected.clear();
             let note = pointer.new_note(self.drawn_length());
-            self.request(Request::Sound(note));
-            let shown = ShownNote { id: None, note, mark: Mark::Edited, muted: false };
+            self.request(Request::Sound(note.clone()));
+            let shown = ShownNote { id: None, note: note.clone(), mark: Mark::Edited, muted: false };
             let drawn = Drag::Notes(NoteDrag::new(vec![shown], Grip::Body, DragMode::Draw, from));
             return Some(if self.tool == Tool::Paint { Drag::Paint(vec![note]) } else { drawn });
         };
@@ -183,10 +183,10 @@ impl Editor {
             Drag::Paint(notes) => {
                 let midi = pointer.surface.note_from_y(pointer.at.y);
                 let reach = pointer.beats();
-                while let Some(&last) =
+                while let Some(last) =
                     notes.last().filter(|last| last.end() < reach && notes.len() < edits::MOST_NOTES_AT_ONCE)
                 {
-                    notes.push(Note { start: last.end(), midi, ..last });
+                    notes.push(Note { start: last.end(), midi, ..last.clone() });
                 }
             }
             Drag::Slice { from, pieces } => *pieces = pointer.slices(*from),
@@ -200,10 +200,14 @@ impl Editor {
                     true => Some(Note { start: Beats(0.0), ..pointer.new_note(Beats(1.0)) }),
                     false => {
                         let column = Rect::from_x_y_ranges(Rangef::point(pointer.at.x), Rangef::EVERYTHING);
-                        pointer.touching(column).filter(|shown| !shown.muted).last().map(|shown| shown.note)
+                        pointer
+                            .touching(column)
+                            .filter(|shown| !shown.muted)
+                            .last()
+                            .map(|shown| shown.note.clone())
                     }
                 };
-                if std::mem::replace(last, under) != under {
+                if std::mem::replace(last, under.clone()) != under {
                     under.into_iter().for_each(|note| self.request(Request::Sound(note)));
                 }
             }
@@ -225,7 +229,7 @@ impl Editor {
                 let y = if was.x == at.x { at.y } else { remap_clamp(x, was.x..=at.x, was.y..=at.y) };
                 let velocity = remap_clamp(y, surface.velocity_scale(), 0.0..=1.0);
                 changes.retain(|change| Some(change.id) != shown.id);
-                changes.extend(shown.change_to(edits::louder(Note { velocity, ..shown.note }, 0.0)));
+                changes.extend(shown.change_to(edits::louder(Note { velocity, ..shown.note.clone() }, 0.0)));
             }
         }
     }

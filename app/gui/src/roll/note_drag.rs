@@ -60,7 +60,7 @@ impl NoteDrag {
 
     /// Follows the pointer. Shift keeps the pitch, unless it is what made this a clone, and Ctrl the time.
     pub(super) fn move_to(&mut self, to: (Beats, NoteNumber), grid: SnapGrid, modifiers: Modifiers) {
-        let grabbed = self.notes[0].note;
+        let grabbed = &self.notes[0].note;
         let edge = if self.grip == Grip::End { grabbed.end() } else { grabbed.start };
         let travel = to.0 - self.from.0;
         // Until the pointer has gone half a step sideways, a note that is off the grid keeps its timing.
@@ -75,7 +75,7 @@ impl NoteDrag {
 
     /// The note under the pointer, as it is now.
     pub(super) fn grabbed(&self) -> Note {
-        self.changed(self.notes[0].note)
+        self.changed(self.notes[0].note.clone())
     }
 
     fn changed(&self, note: Note) -> Note {
@@ -96,7 +96,7 @@ impl NoteDrag {
             // A clone that lies on its original could not be seen.
             DragMode::Clone if self.grabbed() == self.notes[0].note => NoteEdits::default(),
             DragMode::Clone | DragMode::Draw => {
-                edits::adding(self.notes.iter().map(|it| self.changed(it.note)))
+                edits::adding(self.notes.iter().map(|it| self.changed(it.note.clone())))
             }
         }
     }

@@ -36,7 +36,7 @@ impl Pointer<'_> {
     pub(super) fn hit(&self) -> Option<(ShownNote, Grip)> {
         let notes = if self.surface.rect.contains(self.at) { self.notes } else { &[] };
         let under = notes.iter().rfind(|shown| self.surface.rect_of(&shown.note).contains(self.at))?;
-        Some((*under, Grip::at(self.at, self.surface.rect_of(&under.note))))
+        Some((under.clone(), Grip::at(self.at, self.surface.rect_of(&under.note))))
     }
 
     pub(super) fn touching(&self, area: Rect) -> impl Iterator<Item = &ShownNote> {
@@ -50,14 +50,14 @@ impl Pointer<'_> {
         for shown in self.touching(Rect::from_two_pos(self.was, self.at)) {
             let rect = self.surface.rect_of(&shown.note);
             if path().any(|point| rect.contains(point)) && swept.iter().all(|known| known.id != shown.id) {
-                swept.push(*shown);
+                swept.push(shown.clone());
             }
         }
     }
 
     pub(super) fn new_note(&self, length: Beats) -> Note {
         let start = self.grid.cell(self.beats()).max(Beats(0.0));
-        Note { start, length, midi: self.surface.note_from_y(self.at.y), velocity: DRAWN_VELOCITY }
+        Note::new(start, length, self.surface.note_from_y(self.at.y), DRAWN_VELOCITY)
     }
 
     /// The pieces of the notes that a line from `from` to here crosses.
@@ -65,7 +65,7 @@ impl Pointer<'_> {
         let crossed = self.touching(Rect::from_two_pos(from, self.at));
         let cut = |shown: &ShownNote| {
             let row = self.surface.row(shown.note.midi).center();
-            let note = shown.note;
+            let note = &shown.note;
             let is_level = (self.at.y - from.y).abs() < CLICK_TOLERANCE;
             let x =
                 if is_level { self.at.x } else { remap_clamp(row, from.y..=self.at.y, from.x..=self.at.x) };

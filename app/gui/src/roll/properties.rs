@@ -13,7 +13,7 @@ impl Editor {
             self.properties_at = None;
             return;
         };
-        let mut note = shown.note;
+        let mut note = shown.note.clone();
         // It stays there, so that a field does not slip from under the pointer as its note moves.
         let place = *self.properties_at.get_or_insert(surface.rect_of(&note).left_bottom() + vec2(0.0, 6.0));
         let area = Area::new(Id::unique("properties")).order(Order::Foreground).fixed_pos(place);

@@ -16,7 +16,7 @@ pub(super) enum Mark {
     Generated,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct ShownNote {
     /// A new note has none yet.
     pub(super) id: Option<NoteId>,
@@ -35,7 +35,7 @@ impl ShownNote {
                 () if lane.phrase.has_corrected(known) => Mark::Corrected,
                 () => Mark::Plain,
             };
-            Self { id: Some(known.id), note: known.note, mark, muted: known.muted }
+            Self { id: Some(known.id), note: known.note.clone(), mark, muted: known.muted }
         });
         shown.collect()
     }
@@ -59,9 +59,9 @@ impl ShownNote {
 }
 
 pub(super) fn applied(notes: Vec<ShownNote>, edits: &NoteEdits) -> Vec<ShownNote> {
-    let mut changed: HashMap<NoteId, Note> = HashMap::new();
-    let later_pieces = edits.change.iter().filter(|it| *changed.entry(it.id).or_insert(it.to) != it.to);
-    let new: Vec<Note> = later_pieces.map(|piece| piece.to).chain(edits.add.iter().copied()).collect();
+    let mut changed: HashMap<NoteId, &Note> = HashMap::new();
+    let later_pieces = edits.change.iter().filter(|it| *changed.entry(it.id).or_insert(&it.to) != &it.to);
+    let new: Vec<Note> = later_pieces.map(|piece| &piece.to).chain(&edits.add).cloned().collect();
     let deleted: HashSet<_> = edits.delete.iter().collect();
     let mutes: HashMap<_, _> =
         edits.mute.iter().map(|id| (id, true)).chain(edits.unmute.iter().map(|id| (id, false))).collect();
@@ -70,7 +70,7 @@ pub(super) fn applied(notes: Vec<ShownNote>, edits: &NoteEdits) -> Vec<ShownNote
         notes.into_iter().filter(|shown| shown.id.is_none_or(|id| !deleted.contains(&id))).map(|shown| {
             let Some(id) = shown.id else { return shown };
             let (note, mark) =
-                changed.get(&id).map_or((shown.note, shown.mark), |&note| (note, Mark::Edited));
+                changed.get(&id).map_or((shown.note, shown.mark), |&note| (note.clone(), Mark::Edited));
             ShownNote { note, mark, muted: mutes.get(&id).copied().unwrap_or(shown.muted), ..shown }
         });
     kept.chain(new.into_iter().map(|note| ShownNote { id: None, note, mark: Mark::Edited, muted: false }))

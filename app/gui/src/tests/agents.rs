@@ -63,7 +63,7 @@ fn a_proposal_changes_nothing_until_it_is_accepted_and_is_then_one_undo() {
     user.toggle_agent_switch("Let agents in");
     let before = user.notes();
     let lane = user.agent_calls("lane_read", json!({})).unwrap();
-    let note = Note { midi: before[0].midi.transposed(12), velocity: 0.5, ..before[0] };
+    let note = Note { midi: before[0].midi.transposed(12), velocity: 0.5, ..before[0].clone() };
     let proposal = json!({ "notes": [note], "remove": [lane["notes"][0]["id"]], "comment": "Start higher." });
     for (number, answer, verdict) in [(1, "Reject", "rejected"), (2, "Accept", "accepted")] {
         user.agent_calls("notes_propose", proposal.clone()).unwrap();
@@ -75,7 +75,7 @@ fn a_proposal_changes_nothing_until_it_is_accepted_and_is_then_one_undo() {
             verdict
         );
     }
-    assert_eq!((user.notes()[0], user.notes().len()), (note, before.len()));
+    assert_eq!((&user.notes()[0], user.notes().len()), (&note, before.len()));
     user.click("Undo");
     assert_eq!(user.notes(), before);
 }

@@ -50,7 +50,7 @@ fn after_the_download_the_chord_appears_and_each_of_its_notes_can_be_edited_alon
     assert_eq!((user.engine(), user.keys()), ("basic-pitch", KEYS.to_vec()));
 
     let middle = user.notes().into_iter().find(|note| note.midi.get() == KEYS[1]).unwrap();
-    let place = user.find(middle).0.center();
+    let place = user.find(&middle).0.center();
     user.drag(PointerButton::Secondary, place, place);
     assert_eq!(user.keys(), [KEYS[0], KEYS[2]]);
 

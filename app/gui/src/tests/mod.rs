@@ -28,7 +28,7 @@ fn the_demo_appears_on_the_grid() {
 fn settings_act_at_once_and_an_edit_survives_them() {
     let mut user = User::with_demo();
     let before = user.notes();
-    let (rect, _) = user.find(before[2]);
+    let (rect, _) = user.find(&before[2]);
     user.drag(PointerButton::Primary, rect.center(), rect.center());
     user.press(Modifiers::SHIFT, Key::ArrowUp);
 

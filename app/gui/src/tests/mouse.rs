@@ -149,7 +149,7 @@ fn the_strip_and_the_wheel_set_velocities() {
     assert!(
         after[1].velocity > 0.99
             && after[2].velocity < 0.02
-            && (after[0], after[3]) == (before[0], before[3])
+            && (&after[0], &after[3]) == (&before[0], &before[3])
     );
 
     user.check(
@@ -186,7 +186,7 @@ fn a_double_click_opens_a_notes_properties() {
 #[test]
 fn the_view_scrolls_zooms_pans_and_fits_and_the_notes_stay() {
     let mut user = User::with_tune();
-    let place = |user: &User| user.find(user.notes()[2]).0;
+    let place = |user: &User| user.find(&user.notes()[2]).0;
     let fitted = place(&user);
     let over = place(&user).center();
     turn_wheel(&mut user, over, Modifiers::NONE, 1.0);
@@ -220,13 +220,13 @@ fn the_ruler_sets_the_cursor_and_the_loop() {
 fn the_flag_moves_bar_one_and_the_take_holds_still() {
     let mut user = User::with_tune();
     let flag = user.window.get_by_label("Bar 1 flag").rect();
-    let last = user.find(user.notes()[3]).0;
+    let last = user.find(&user.notes()[3]).0;
     let to = pos2(user.at(1.5, 60).x + flag.width() / 2.0, flag.center().y);
     user.drag(PointerButton::Primary, flag.center(), to);
     // The first notes have become a pickup, whose extra bar is on show before anything is sent.
     assert_eq!(user.rows(), TUNE.map(|(start, length, midi)| (start - 1.5 + 4.0, length, midi)));
     user.window.get_by_label_contains("1 bar added for the pickup");
-    assert!((user.find(user.notes()[3]).0.left() - last.left()).abs() < 4.0);
+    assert!((user.find(&user.notes()[3]).0.left() - last.left()).abs() < 4.0);
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn a_drag_of_a_knob_is_one_undo_step() {
 #[test]
 fn made_notes_follow_the_note_that_is_edited() {
     let mut user = with_steps(&["Harmonise"]);
-    let [sung, made] = [0, 1].map(|place| user.find(user.notes()[place]).0.center());
+    let [sung, made] = [0, 1].map(|place| user.find(&user.notes()[place]).0.center());
     user.drag(PointerButton::Primary, made, made + vec2(0.0, -60.0));
     user.window.get_by_label_contains("A step has made these notes");
     user.drag(PointerButton::Primary, sung, sung);

@@ -114,7 +114,7 @@ fn a_note_at_three_seconds_lies_one_second_into_a_take_whose_first_two_are_trimm
         user.fill(Role::SpinButton, field, text);
     }
     user.key(Key::F);
-    let (note, second) = user.find(user.notes()[0]);
+    let (note, second) = user.find(&user.notes()[0]);
     let start = user.window.get_by_label("Start of the take").rect();
     assert!((note.left() - start.left() - second).abs() < 1.0);
     let phrase = &user.lane().phrase;
@@ -144,7 +144,7 @@ fn each_place_for_a_pickup_is_drawn_as_it_is_delivered() {
     assert_eq!(starts_on_screen(&user), sung.map(|start| start + 4.0));
     let flag = user.window.get_by_label("Bar 1 flag").rect();
     assert!(
-        (flag.left() - user.find(user.notes()[1]).0.left()).abs() < 2.0,
+        (flag.left() - user.find(&user.notes()[1]).0.left()).abs() < 2.0,
         "the flag marks the first full bar"
     );
 

@@ -197,7 +197,7 @@ impl User {
     pub(super) fn notes(&self) -> Vec<Note> {
         // The document rounds an edited note's velocity.
         let rounded = |note: Note| Note { velocity: (note.velocity * 1e4).round() / 1e4, ..note };
-        self.lane().unmuted().map(|note| rounded(note.note)).collect()
+        self.lane().unmuted().map(|note| rounded(note.note.clone())).collect()
     }
 
     pub(super) fn rows(&self) -> Vec<Row> {
@@ -212,7 +212,7 @@ impl User {
     }
 
     /// Where a note is on screen, and how wide a beat is.
-    pub(super) fn find(&self, note: Note) -> (Rect, f32) {
+    pub(super) fn find(&self, note: &Note) -> (Rect, f32) {
         let label = format!("{} at beat {:.2}", note.midi, note.start.0 + 1.0);
         let rect = self.window.get_all_by_label_contains(&label).next().unwrap().rect();
         (rect, rect.width() / note.length.0 as f32)
@@ -220,8 +220,8 @@ impl User {
 
     /// The middle of a row, at some beat.
     pub(super) fn at(&self, beat: f64, midi: u8) -> Pos2 {
-        let known = self.lane().phrase.notes.last().unwrap().note;
-        let (rect, width) = self.find(known);
+        let known = self.lane().phrase.notes.last().unwrap().note.clone();
+        let (rect, width) = self.find(&known);
         let rows_up = f32::from(midi) - f32::from(known.midi.get());
         pos2(
             rect.left() + width * (Beats(beat) - known.start).0 as f32,

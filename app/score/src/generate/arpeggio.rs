@@ -86,7 +86,7 @@ impl Arpeggio {
                 random.shuffle(&mut cycle);
             }
             let start = self.start + self.step * index as f64;
-            Note { start, length: self.note_length, midi: cycle[place], velocity: self.velocity }
+            Note::new(start, self.note_length, cycle[place], self.velocity)
         };
         Ok((0..count as usize).map(note).collect())
     }

@@ -53,12 +53,12 @@ pub fn bassline(
                 BassStyle::Walking => chord_tone(index),
             };
             let offset = step * index as f64;
-            notes.push(Note {
-                start: chord_length * place as f64 + offset,
-                length: step.min(chord_length - offset),
-                midi: shifted(tonic, semitones)?,
-                velocity: if index == 0 { ON_THE_CHANGE } else { BETWEEN_CHANGES },
-            });
+            notes.push(Note::new(
+                chord_length * place as f64 + offset,
+                step.min(chord_length - offset),
+                shifted(tonic, semitones)?,
+                if index == 0 { ON_THE_CHANGE } else { BETWEEN_CHANGES },
+            ));
         }
     }
     Ok(notes)

@@ -105,12 +105,7 @@ impl Groove {
         for (voice, row) in rows {
             let midi = kit.get(&voice).copied().unwrap_or(voice.general_midi());
             let hits = row.into_iter().enumerate().filter(|&(_, velocity)| velocity > 0.0);
-            notes.extend(hits.map(|(at, velocity)| Note {
-                start: step * at as f64,
-                length: step,
-                midi,
-                velocity,
-            }));
+            notes.extend(hits.map(|(at, velocity)| Note::new(step * at as f64, step, midi, velocity)));
         }
         notes.sort_by(|one, other| one.start.0.total_cmp(&other.start.0));
         Ok(notes)

@@ -25,7 +25,7 @@ pub fn humanized(
     let humanize = |note: &Note| Note {
         start: Beats(near(note.start.0, timing, 0.0, Beats::FURTHEST.0)),
         velocity: near(note.velocity.into(), spread, SOFTEST, 1.0) as f32,
-        ..*note
+        ..note.clone()
     };
     Ok(notes.iter().map(humanize).collect())
 }
@@ -36,12 +36,12 @@ mod tests {
     use crate::generate::testing::midi;
 
     fn note(start: f64, velocity: f32) -> Note {
-        Note { start: Beats(start), length: Beats(1.0), midi: midi(60), velocity }
+        Note::new(Beats(start), Beats(1.0), midi(60), velocity)
     }
 
     #[test]
     fn offsets_go_both_ways_within_their_reach() {
-        let moved = humanized(&[note(2.0, 0.5); 500], Beats(0.1), 0.2, 9).unwrap();
+        let moved = humanized(&vec![note(2.0, 0.5); 500], Beats(0.1), 0.2, 9).unwrap();
         assert!(
             moved
                 .iter()
@@ -54,7 +54,7 @@ mod tests {
 
     #[test]
     fn notes_at_an_edge_move_inward() {
-        let moved = humanized(&[note(0.0, 1.0); 100], Beats(0.1), 0.2, 9).unwrap();
+        let moved = humanized(&vec![note(0.0, 1.0); 100], Beats(0.1), 0.2, 9).unwrap();
         assert!(moved.iter().all(|note| note.start.0 > 0.0 && note.velocity < 1.0));
     }
 

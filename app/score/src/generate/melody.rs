@@ -68,7 +68,7 @@ impl Melody {
             let start = step * index as f64;
             let weight = if starts_bar { ON_THE_BAR } else { WITHIN_THE_BAR };
             let velocity = random.between(weight - VELOCITY_SPREAD, weight + VELOCITY_SPREAD) as f32;
-            notes.push(Note { start, length: step.min(length - start), midi: ladder.rungs[rung], velocity });
+            notes.push(Note::new(start, step.min(length - start), ladder.rungs[rung], velocity));
         }
         Ok(notes)
     }

@@ -84,12 +84,7 @@ impl Progression {
         for (place, chord) in self.chords.iter().enumerate() {
             let start = length * place as f64;
             let tones = stacked(shifted(tonic, chord.root.into())?, chord.intervals)?;
-            notes.extend(tones.into_iter().map(|midi| Note {
-                start,
-                length,
-                midi,
-                velocity: CHORD_VELOCITY,
-            }));
+            notes.extend(tones.into_iter().map(|midi| Note::new(start, length, midi, CHORD_VELOCITY)));
         }
         Ok(notes)
     }

@@ -136,11 +136,8 @@ impl Tuning {
 
     /// The whole note that a pitch on its own most likely meant.
     pub fn meant(&self, sung: Pitch) -> NoteNumber {
-        let corrected = sung.0 - self.offset;
-        let near = (-3..=3).map(|step| NoteNumber::saturating(corrected.round() as i64 + step));
-        let allowed = near.filter(|&note| !self.strict || self.key().is_none_or(|key| key.contains(note)));
-        let distance = |&note: &NoteNumber| (corrected - Pitch::from(note).0).abs();
-        allowed.min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(NoteNumber::nearest(sung))
+        let key = self.key().filter(|_| self.strict).unwrap_or(Key::new(0, crate::Scale::CHROMATIC));
+        key.snap(Pitch(sung.0 - self.offset))
     }
 }
 

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use humroll_fl::{Delivery, Replace, RollCount, Sent, Source, Stage, Standing, TakenBack};
-use humroll_score::Bend;
 use humroll_sketch::Lane;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,7 +21,6 @@ fn source_of(session: &Session, lane: &Lane, file: Option<PathBuf>) -> Source {
 fn delivery_of(lane: &Lane, source: Source, replace: Replace) -> Delivery {
     Delivery {
         notes: lane.accepted(),
-        cents: lane.bends().iter().map(Bend::cents).collect(),
         channel: lane.settings.channel,
         pattern: lane.settings.pattern,
         source,

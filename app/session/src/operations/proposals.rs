@@ -52,7 +52,7 @@ impl Proposed {
     fn playable(&self, bar: Beats) -> Option<Note> {
         let start = self.start.xor(self.time_bars.map(|bars| bar * bars))?;
         let length = self.length.xor(self.duration_bars.map(|bars| bar * bars))?;
-        let note = Note { start, length, midi: self.midi, velocity: self.velocity.unwrap_or(0.8) };
+        let note = Note::new(start, length, self.midi, self.velocity.unwrap_or(0.8));
         (start >= -Beats::FURTHEST && length > Beats(0.0) && note.end() <= Beats::FURTHEST).then_some(note)
     }
 }

@@ -183,6 +183,11 @@ impl Graph {
         nodes.map(Arc::as_ref)
     }
 
+    /// The node with the take from which `last` gets its notes.
+    pub(crate) fn take_behind(&self, last: &str) -> Option<&Node> {
+        self.chain(last).find(|node| node.kernel.output() == PortType::Take)
+    }
+
     /// The lane's last step that runs `kernel` and is switched on.
     pub(crate) fn step_of(&self, lane: &Output, kernel: &str) -> Option<&Node> {
         self.chain(&lane.source).find(|node| node.kernel.id() == kernel && !node.bypass)

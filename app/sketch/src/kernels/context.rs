@@ -31,6 +31,11 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// The path of the take at the node's input.
+    pub(crate) fn take_file(&self) -> Option<Arc<str>> {
+        self.graph.take_behind(self.node).map(|node| node.take_file().into())
+    }
+
     /// What the node has inferred from `inputs` before.
     pub(crate) fn recall<T: Savable>(&mut self, inputs: &Inputs) -> Option<T> {
         let saved = self.results.find::<T>(self.node, inputs, self.graph)?;

@@ -81,12 +81,7 @@ impl Changed {
     fn note(&self, phrase: &Phrase) -> Note {
         // Coarser than the stored seconds at any tempo, so a note put on a beat comes back exactly there.
         let [start, end] = [self.onset, self.offset].map(|at| Beats(tidy(phrase.placement.beats(at).0, 1e5)));
-        Note {
-            start,
-            length: end - start,
-            midi: transposed(self.midi, phrase),
-            velocity: self.velocity as f32,
-        }
+        Note::new(start, end - start, transposed(self.midi, phrase), self.velocity as f32)
     }
 }
 
@@ -118,7 +113,7 @@ impl Drawn {
 
     fn note(&self, phrase: &Phrase) -> Note {
         let Self { start, length, .. } = *self;
-        Note { start, length, midi: transposed(self.midi, phrase), velocity: self.velocity as f32 }
+        Note::new(start, length, transposed(self.midi, phrase), self.velocity as f32)
     }
 }
 
@@ -176,13 +171,13 @@ impl Kernel for Edits {
         let muted = Claims::new(self.muted.iter().copied());
         let mut phrase = Phrase::clone(detected);
         phrase.notes.retain_mut(|note| {
-            let Some(origin) = note.origin else { return true };
+            let Some(origin) = note.note.sung() else { return true };
             note.muted |= muted.covering(origin).next().is_some();
             let mut is_claimed = false;
             for place in claims.covering(origin) {
                 is_claimed = true;
                 if let Some(stand_in) = edited.get_mut(place) {
-                    stand_in.origin = note.origin;
+                    stand_in.note.origin.clone_from(&note.note.origin);
                 }
             }
             !is_claimed

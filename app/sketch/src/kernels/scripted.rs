@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use humroll_score::{Key, KeyChoice, Tuning};
+use humroll_score::{Key, KeyChoice, Note, Tuning};
 use humroll_script::{Emitted, Grant, Script, Stage};
 use serde_json::{Map, Value};
 
@@ -61,7 +61,7 @@ impl Step for Scripted {
         let first =
             inputs.first().map_or_else(|| Arc::new(Phrase::made_by("script")), |it| it.phrase().clone());
         let mut stage = Stage::default();
-        stage.inputs = heard.iter().map(|notes| notes.iter().map(|it| it.note).collect()).collect();
+        stage.inputs = heard.iter().map(|notes| notes.iter().map(|it| it.note.clone()).collect()).collect();
         (stage.params, stage.seed) = (self.params.clone(), self.seed);
         stage.state = context.sees.state.as_deref().cloned().unwrap_or_default();
         if self.may(Grant::TimeRead) {
@@ -80,8 +80,8 @@ impl Step for Scripted {
         if !self.may(Grant::NotesWrite) {
             return Ok(Data::Notes(first));
         }
-        let mut notes = named(&ran.notes, &heard, context.node);
-        notes.extend(first.notes.iter().filter(|note| note.muted));
+        let mut notes = named(ran.notes, &heard, context.node);
+        notes.extend(first.notes.iter().filter(|note| note.muted).cloned());
         let mut phrase = Phrase { notes, ..Phrase::clone(&first) };
         phrase.sort();
         Ok(phrase.into())
@@ -95,7 +95,7 @@ impl Step for Scripted {
 fn key_of(phrase: &Phrase, context: &mut Context<'_>) -> Option<Key> {
     let inferred = || {
         let sung =
-            Vec::from_iter(phrase.notes.iter().map(|it| LaneNote::as_played(it.note, &phrase.placement)));
+            Vec::from_iter(phrase.notes.iter().map(|it| LaneNote::as_played(&it.note, &phrase.placement)));
         let infer = || Tuned { tuning: Tuning::of_chords(&sung, KeyChoice::Auto), meant: Vec::new() };
         context.inferred(phrase, &sung, &(), infer).tuning.key()
     };
@@ -103,19 +103,19 @@ fn key_of(phrase: &Phrase, context: &mut Context<'_>) -> Option<Key> {
 }
 
 /// The first copy of a note of the first input is still that note, so that the producer can edit it.
-fn named(emitted: &[Emitted], inputs: &[Vec<&LaneNote>], node: &str) -> Vec<LaneNote> {
+fn named(emitted: Vec<Emitted>, inputs: &[Vec<&LaneNote>], node: &str) -> Vec<LaneNote> {
     let mut copies: Vec<Vec<u32>> = inputs.iter().map(|notes| vec![0; notes.len()]).collect();
     let (mut orphans, mut taken) = (0, HashSet::new());
-    let name = |&Emitted { note, parent, .. }: &Emitted| {
+    let name = |Emitted { note, parent }| {
         let count = parent.map_or(&mut orphans, |(port, place)| &mut copies[port][place]);
         *count += 1;
         let (ordinal, source) = (*count, parent.map(|(port, place)| (port, inputs[port][place])));
         if let (1, Some((0, source))) = (ordinal, source) {
-            return LaneNote { note, ..*source };
+            return LaneNote { note: Note { origin: source.note.origin.clone(), ..note }, ..*source };
         }
         let parent = source.map(|(port, source)| (port as u8, source.id));
         let mut ids = (ordinal..).map(|ordinal| NoteId::made(node, parent, ordinal));
         LaneNote::made(ids.find(|&id| taken.insert(id)).expect("there are more ids than notes"), note, parent)
     };
-    emitted.iter().map(name).collect()
+    emitted.into_iter().map(name).collect()
 }

@@ -160,17 +160,15 @@ impl Kernel for Transcribe {
             Some(chords) => (chords.notes.clone(), "basic-pitch", false),
             None => (Self::voice(take, heard, context)?.0, "pyin", true),
         };
+        let take_file = context.take_file();
         let lane_note = |&sung: &SungNote| {
             let sung =
                 SungNote { onset: sung.onset.max(used.start), offset: sung.offset.min(used.end), ..sung };
             let start = phrase.placement.beats(sung.onset);
             let length = phrase.placement.beats(sung.offset) - start;
-            let note = Note { start, length, midi: NoteNumber::nearest(sung.pitch), velocity: sung.velocity };
-            LaneNote::heard(
-                NoteId::heard(sung.onset, Some(sung.pitch).filter(|_| !phrase.one_voice)),
-                note,
-                sung,
-            )
+            let note = Note::new(start, length, NoteNumber::nearest(sung.pitch), sung.velocity);
+            let id = NoteId::heard(sung.onset, Some(sung.pitch).filter(|_| !phrase.one_voice));
+            LaneNote::heard(id, note.with_origin(take_file.clone(), sung))
         };
         let notes = sung.iter().filter(|note| phrase.keeps(note.onset, note.offset)).map(lane_note).collect();
         Ok(Phrase { heard: sung.len(), notes, ..phrase }.into())
@@ -190,7 +188,7 @@ impl Kernel for Midi {
     const ID: &'static str = "midi@1";
     const INPUTS: &'static [Port<'static>] = FROM_TAKE;
 
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
         let take = inputs[0].take();
         let file = match &take.content {
             Content::Midi(midi) => &midi.file,
@@ -198,9 +196,11 @@ impl Kernel for Midi {
             Content::Unreadable => return Ok(Phrase::unheard().into()),
         };
         let placement = Placement::new(file.bpm, Seconds(0.0));
-        let lane_note = |&note: &Note| {
-            let origin = LaneNote::as_played(note, &placement);
-            LaneNote::heard(NoteId::heard(origin.onset, Some(origin.pitch)), note, origin)
+        let take_file = context.take_file();
+        let lane_note = |note: &Note| {
+            let played = LaneNote::as_played(note, &placement);
+            let id = NoteId::heard(played.onset, Some(played.pitch));
+            LaneNote::heard(id, note.clone().with_origin(take_file.clone(), played))
         };
         let notes = file.notes.iter().map(lane_note).collect();
         Ok(Phrase {
@@ -233,19 +233,21 @@ impl Kernel for Input {
 
     fn run(&self, _: &[Data], context: &mut Context<'_>) -> Result<Data> {
         let (placement, mut ids) = (Placement::new(self.bpm, Seconds(0.0)), HashSet::new());
-        let lane_note = |(&note, place): (&Note, u32)| {
-            let origin = LaneNote::as_played(note, &placement);
-            let id = NoteId::heard(origin.onset, Some(origin.pitch));
+        let lane_note = |(note, place): (&Note, u32)| {
+            let played = LaneNote::as_played(note, &placement);
+            let id = NoteId::heard(played.onset, Some(played.pitch));
+            let note = Note { origin: None, ..note.clone() };
             // A hand edit names a place in time, which a pickup or a double does not have to itself.
-            match origin.onset >= Seconds(0.0) && ids.insert(id) {
-                true => LaneNote::heard(id, note, origin),
+            match played.onset >= Seconds(0.0) && ids.insert(id) {
+                true => LaneNote::heard(id, note.with_origin(None, played)),
                 false => LaneNote::made(NoteId::made(context.node, None, place), note, None),
             }
         };
         let notes =
             context.sees.written.as_deref().unwrap_or_default().iter().zip(0..).map(lane_note).collect();
         let mut phrase = Phrase { notes, placement, meter: self.meter, ..Phrase::made_by("input") };
-        (phrase.heard, phrase.tuning) = (phrase.notes.len(), Tuning::of_chords(&phrase.origins(), self.key));
+        (phrase.heard, phrase.tuning) =
+            (phrase.notes.len(), Tuning::of_chords(&phrase.sung_notes(), self.key));
         phrase.sort();
         Ok(phrase.into())
     }

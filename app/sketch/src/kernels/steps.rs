@@ -38,7 +38,7 @@ impl Kernel for Tune {
         let mut phrase = copy_of(inputs);
         // The notes of a MIDI file are what was meant, unless the user asks for a key.
         let sung = match (&phrase.analysis, self.key) {
-            (Some(_), _) => phrase.origins(),
+            (Some(_), _) => phrase.sung_notes(),
             (None, KeyChoice::Given(_)) => Vec::new(),
             (None, _) => return Ok(inputs[0].clone()),
         };
@@ -53,10 +53,11 @@ impl Kernel for Tune {
             }
         });
         let mut readings = meant.into_iter();
-        for LaneNote { note, origin, edited, certainty, .. } in &mut phrase.notes {
-            let reading = origin.and_then(|_| readings.next());
+        for LaneNote { note, edited, certainty, .. } in &mut phrase.notes {
+            let sung = note.sung();
+            let reading = sung.and_then(|_| readings.next());
             if !*edited {
-                let alone = || tuning.meant(origin.map_or(Pitch::from(note.midi), |origin| origin.pitch));
+                let alone = || tuning.meant(sung.map_or(Pitch::from(note.midi), |sung| sung.pitch));
                 note.midi = reading.map_or_else(alone, |(meant, _)| meant).transposed(phrase.transposition);
                 *certainty = reading.map_or(1.0, |(_, certainty)| certainty);
             }
@@ -91,7 +92,7 @@ pub(crate) struct Place {
 impl Place {
     /// All that this step infers. It depends only on these settings, and on what was heard of the notes.
     fn infer(&self, phrase: &Phrase) -> InferredBeat {
-        let mut attacks = phrase.origins();
+        let mut attacks = phrase.sung_notes();
         if !phrase.one_voice {
             attacks.dedup_by(|later, first| later.onset - first.onset < STRUM);
         }
@@ -125,7 +126,7 @@ impl Kernel for Place {
         let phrase = copy_of(inputs);
         let for_the_beat =
             Self { pickup: Pickup::default(), loop_length: None, tempo_map: self.tempo_map.clone(), ..*self };
-        let beat = context.inferred(&phrase, &phrase.origins(), &for_the_beat, || self.infer(&phrase));
+        let beat = context.inferred(&phrase, &phrase.sung_notes(), &for_the_beat, || self.infer(&phrase));
         Ok(self.apply(beat, phrase).into())
     }
 }
@@ -162,7 +163,7 @@ impl Kernel for Sift {
 
     fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
         let mut phrase = copy_of(inputs);
-        let confidence = |note: &LaneNote| note.origin.map_or(1.0, |origin| f64::from(origin.confidence));
+        let confidence = |it: &LaneNote| it.note.sung().map_or(1.0, |sung| f64::from(sung.confidence));
         phrase.notes.retain(|note| confidence(note) >= self.least_confidence.get());
         phrase.notes.retain(|note| (self.lowest..=self.highest).contains(&note.note.midi));
         if let Some(value) = self.shortest.step() {
@@ -181,7 +182,7 @@ impl Kernel for Sift {
 /// notes are a scoop into the next note or a fall from the last.
 fn join_scoops(notes: &mut [LaneNote], is_short: impl Fn(&Note) -> bool, touching: Beats) {
     for index in 0..notes.len() {
-        let short = notes[index].note;
+        let short = notes[index].note.clone();
         let can_take_it = |&neighbour: &usize| {
             notes.get(neighbour).is_some_and(|LaneNote { note, .. }| {
                 !is_short(note) && (note.start - short.end()).max(short.start - note.end()) < touching
@@ -191,8 +192,9 @@ fn join_scoops(notes: &mut [LaneNote], is_short: impl Fn(&Note) -> bool, touchin
         let nearest = neighbours.min_by_key(|&other| notes[other].note.midi.get().abs_diff(short.midi.get()));
         if let Some(taker) = nearest.filter(|_| is_short(&short)) {
             let note = &mut notes[taker].note;
-            let (start, end) = (note.start.min(short.start), note.end().max(short.end()));
-            *note = Note { start, length: end - start, ..*note };
+            let end = note.end().max(short.end());
+            note.start = note.start.min(short.start);
+            note.length = end - note.start;
         }
     }
 }
@@ -211,7 +213,7 @@ impl Kernel for Quantize {
         if let Some(placement) = phrase.placement_on_grid.take_if(|_| has_grid) {
             phrase.lay_on(placement);
         }
-        let mut notes: Vec<Note> = phrase.notes.iter().map(|note| note.note).collect();
+        let mut notes: Vec<Note> = phrase.notes.iter().map(|it| it.note.clone()).collect();
         let is_voice = phrase.one_voice && !phrase.notes.iter().any(LaneNote::is_made);
         if let Some(first) = notes.first_mut().filter(|_| is_voice && self.0.grid != Grid::OFF) {
             start_on_downbeat(first, self.0.strength);
@@ -219,7 +221,7 @@ impl Kernel for Quantize {
         let snapped = if is_voice {
             quantize_voice(&notes, self.0)
         } else {
-            notes.iter().map(|&note| Some(quantize_note(note, self.0))).collect()
+            notes.iter().map(|note| Some(quantize_note(note.clone(), self.0))).collect()
         };
         let kept =
             phrase.notes.iter().zip(snapped).filter_map(|(old, note)| Some(LaneNote { note: note?, ..*old }));
@@ -240,7 +242,8 @@ fn start_on_downbeat(first: &mut Note, strength: Share) {
     let early = -first.start;
     if Beats(0.0) < early && early < Lane::SLIGHTLY_EARLY && first.end() > early {
         let delay = early * strength.get();
-        *first = Note { start: first.start + delay, length: first.length - delay, ..*first };
+        first.start += delay;
+        first.length = first.length - delay;
     }
 }
 

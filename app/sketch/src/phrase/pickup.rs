@@ -9,7 +9,7 @@ use std::{
 };
 
 use humroll_dsp::SungNote;
-use humroll_score::{Beats, Note, Pickup};
+use humroll_score::{Beats, Note, Origin, Pickup};
 
 use super::{LaneNote, NoteId, Phrase};
 use crate::{
@@ -90,7 +90,7 @@ impl Phrase {
         for LaneNote { note, muted, .. } in &mut phrase.notes {
             note.start += shift;
             if !(*muted && is_pickup(note.start)) {
-                *note = clipped(*note);
+                *note = clipped(note.clone());
             }
         }
         phrase
@@ -102,7 +102,7 @@ impl Phrase {
             if is_pickup(note.start) {
                 *muted = true;
             } else {
-                *note = clipped(*note);
+                *note = clipped(note.clone());
             }
         }
         phrase
@@ -113,7 +113,7 @@ impl Phrase {
     fn loop_end(&self) -> Beats {
         let round = self.loop_length.unwrap_or(self.meter.bar());
         let start = |it: &LaneNote| {
-            let sung = self.placement.beats(it.origin?.onset) + Lane::SLIGHTLY_EARLY;
+            let sung = self.placement.beats(it.note.sung()?.onset) + Lane::SLIGHTLY_EARLY;
             Some(it.note.start.min(sung))
         };
         let last = self.notes.iter().filter(|it| !it.muted).filter_map(start).fold(Beats(0.0), Beats::max);
@@ -122,13 +122,13 @@ impl Phrase {
 
     /// Where the first note was sung, if that was before bar 1.
     fn sung_pickup(&self) -> Option<Beats> {
-        let onsets = self.notes.iter().filter_map(|it| Some(self.placement.beats(it.origin?.onset)));
+        let onsets = self.notes.iter().filter_map(|it| Some(self.placement.beats(it.note.sung()?.onset)));
         onsets.reduce(Beats::min).filter(|&first| is_pickup(first))
     }
 
     fn around_loop(&self) -> Self {
         let end = self.loop_end();
-        let placed = |it: &LaneNote| LaneNote { note: wrapped(it.note, end), ..*it };
+        let placed = |it: &LaneNote| LaneNote { note: wrapped(it.note.clone(), end), ..*it };
         let mut notes = Vec::from_iter(self.notes.iter().filter(|it| !is_pickup(it.note.start)).map(placed));
         let mut pickups = Vec::from_iter(self.notes.iter().filter(|it| is_pickup(it.note.start)).map(placed));
         pickups.retain(|pickup| pickup.edited || !self.is_sung_again(pickup, &notes));
@@ -162,7 +162,7 @@ impl Phrase {
 
     /// Whether two notes cannot sound together: they share a key, or the one voice.
     fn would_clash(&self, a: &LaneNote, b: &LaneNote) -> bool {
-        a.note.midi == b.note.midi || (self.one_voice && a.origin.is_some() && b.origin.is_some())
+        a.note.midi == b.note.midi || (self.one_voice && a.note.origin.is_some() && b.note.origin.is_some())
     }
 
     /// Where a pickup does not stay next to bar 1, a note that is held from one into the other becomes two, each
@@ -176,18 +176,19 @@ impl Phrase {
         for head in &mut self.notes {
             let is_held_over =
                 is_pickup(head.note.start) && head.note.end() > Lane::SLIGHTLY_EARLY && !head.edited;
-            let Some(origin) = head.origin.filter(|it| is_held_over && it.onset < time && time < it.offset)
+            let spans_bar_one = |it: &&Origin| is_held_over && it.sung.onset < time && time < it.sung.offset;
+            let Some(Origin { take, sung }) = head.note.origin.as_deref().filter(spans_bar_one).cloned()
             else {
                 continue;
             };
+            let tail = Note { start: Beats(0.0), length: head.note.end(), ..head.note.clone() };
             tails.push(LaneNote {
-                id: NoteId::heard(time, Some(origin.pitch).filter(|_| !self.one_voice)),
-                note: Note { start: Beats(0.0), length: head.note.end(), ..head.note },
-                origin: Some(SungNote { onset: time, ..origin }),
+                id: NoteId::heard(time, Some(sung.pitch).filter(|_| !self.one_voice)),
+                note: tail.with_origin(take.clone(), SungNote { onset: time, ..sung }),
                 ..*head
             });
             head.note.length = -head.note.start;
-            head.origin = Some(SungNote { offset: time, ..origin });
+            head.note = head.note.clone().with_origin(take, SungNote { offset: time, ..sung });
         }
         self.notes.extend(tails);
         self.sort();
@@ -221,7 +222,7 @@ impl Phrase {
             let is_still_wrapped = self.pickup == Pickup::Loop
                 && pickups
                     .get(id)
-                    .is_some_and(|it| to.start >= wrapped(it.note, end).start - self.meter.bar())
+                    .is_some_and(|it| to.start >= wrapped(it.note.clone(), end).start - self.meter.bar())
                 && to.start >= Beats(0.0)
                 && is_pickup(to.start - end)
                 && to.end() <= end;

@@ -2,20 +2,22 @@
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
-use humroll_dsp::Seconds;
+use humroll_dsp::{Seconds, SungNote};
 use humroll_score::{Bpm, Note, Placement};
 use humroll_script::{Script, State};
 use serde::{Deserialize, Serialize};
 
 use super::Sketch;
 use crate::{
-    Attention, Event, LaneNote, Phrase, Progress, Text, Version,
+    Attention, Event, LaneNote, NoteId, Phrase, Progress, Text, Version,
     error::{Result, SketchError},
     evaluate::Manner,
     folder::read_file,
     journal::Write,
     live::{Kept, Live},
-    paths, replaced,
+    paths,
+    phrase::Parent,
+    replaced,
     results::Saved,
 };
 
@@ -47,10 +49,36 @@ struct Snapshot {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Pinned {
-    notes: Vec<LaneNote>,
+    notes: Vec<PinnedNote>,
     bpm: Bpm,
     bar_one: Seconds,
     transposition: i8,
+}
+
+/// A [`LaneNote`] as a snapshot stores it.
+#[derive(Serialize, Deserialize)]
+struct PinnedNote {
+    id: NoteId,
+    note: Note,
+    origin: Option<SungNote>,
+    edited: bool,
+    muted: bool,
+    certainty: f32,
+    parent: Option<Parent>,
+}
+
+impl PinnedNote {
+    fn of(&LaneNote { id, ref note, edited, muted, certainty, parent }: &LaneNote) -> Self {
+        Self { id, note: note.clone(), origin: note.sung(), edited, muted, certainty, parent }
+    }
+
+    fn restored(self, take: &Option<Arc<str>>) -> LaneNote {
+        let Self { id, mut note, origin, edited, muted, certainty, parent } = self;
+        if let Some(sung) = origin {
+            note = note.with_origin(take.clone(), sung);
+        }
+        LaneNote { id, note, edited, muted, certainty, parent }
+    }
 }
 
 impl Sketch {
@@ -135,7 +163,7 @@ impl Snapshot {
         let Version { documents, library, live, .. } = version;
         let states = |kept: &Kept| [&kept.shown_from, &kept.committed].map(|state| State::clone(state));
         let pinned = |phrase: &Phrase| Pinned {
-            notes: phrase.notes.clone(),
+            notes: phrase.notes.iter().map(PinnedNote::of).collect(),
             bpm: phrase.placement.bpm(),
             bar_one: phrase.placement.bar_one(),
             transposition: phrase.transposition.clamp(-127, 127) as i8,
@@ -167,9 +195,8 @@ impl Snapshot {
         let read: Self = serde_json::from_str(text).map_err(|cause| cause.to_string())?;
         let pinned = read.pins.values().flat_map(|pin| &pin.notes).map(|note| &note.note);
         // What was heard may be shorter than a note that is written.
-        let lengthened =
-            pinned.map(|note| Note { length: note.length.max(humroll_score::Beats(0.001)), ..*note });
-        let mut notes = read.written.values().flatten().copied().chain(lengthened);
+        let lengthened = pinned.map(|note| Note { length: note.length.max(Note::SHORTEST), ..note.clone() });
+        let mut notes = read.written.values().flatten().cloned().chain(lengthened);
         notes.try_for_each(|note| note.check()).map_err(|fault| format!("a note {fault}"))?;
         Ok(read)
     }
@@ -218,7 +245,8 @@ impl Snapshot {
         next.run(&graph, Manner { repeats: &|_, run| run.has_trouble(), ..Manner::lenient(progress) })?;
         for (node, pinned) in self.pins {
             let unpinned = next.checked.result(&graph.node(&node)?.name).notes();
-            let phrase = pinned.over(unpinned.ok_or_else(|| damaged(path, "a take is pinned"))?);
+            let take = graph.take_behind(&node).map(|take| take.take_file().into());
+            let phrase = pinned.over(unpinned.ok_or_else(|| damaged(path, "a take is pinned"))?, &take);
             next.live.pins.insert(node, Arc::new(phrase));
         }
         next.run(&graph, Manner::lenient(progress))?;
@@ -228,9 +256,9 @@ impl Snapshot {
 }
 
 impl Pinned {
-    fn over(self, unpinned: &Phrase) -> Phrase {
-        let mut phrase =
-            Phrase { notes: self.notes, transposition: self.transposition.into(), ..unpinned.clone() };
+    fn over(self, unpinned: &Phrase, take: &Option<Arc<str>>) -> Phrase {
+        let notes = self.notes.into_iter().map(|note| note.restored(take)).collect();
+        let mut phrase = Phrase { notes, transposition: self.transposition.into(), ..unpinned.clone() };
         if (phrase.placement.bpm(), phrase.placement.bar_one()) != (self.bpm, self.bar_one) {
             phrase.placement = Placement::new(self.bpm, self.bar_one);
         }

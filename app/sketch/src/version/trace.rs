@@ -1,6 +1,7 @@
 //! Following a note back through each node, to the audio.
 
 use humroll_dsp::{Pitch, Seconds};
+use humroll_score::Origin;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -10,7 +11,6 @@ use crate::{
     error::{Result, SketchError},
     evaluate::Evaluation,
     graph::Node,
-    kernels::{Kernel, TakeFile},
 };
 
 /// Where a note came from.
@@ -48,14 +48,15 @@ impl Version {
         let last = found(shown, source, |note| note.id == id).ok_or(SketchError::UnknownNote(id.0))?;
         let way =
             Vec::from_iter(std::iter::successors(Some(last), |&(node, note)| before(shown, node, note)));
-        let &(first, note) = way.last().unwrap_or(&last);
-        let take = shown.graph.chain(&first.name).find(|node| node.kernel.id() == TakeFile::ID);
-        let audio = take.zip(note.origin).map(|(take, origin)| Heard {
-            file: take.take_file().to_owned(),
-            onset_s: origin.onset,
-            offset_s: origin.offset,
-            sung_midi: origin.pitch,
-            confidence: origin.confidence,
+        let (_, first) = way.last().unwrap_or(&last);
+        let audio = first.note.origin.as_deref().and_then(|Origin { take, sung }| {
+            Some(Heard {
+                file: take.as_deref()?.to_owned(),
+                onset_s: sung.onset,
+                offset_s: sung.offset,
+                sung_midi: sung.pitch,
+                confidence: sung.confidence,
+            })
         });
         let stop = |(node, note): (&Node, &LaneNote)| Stop {
             node: node.name.clone(),
@@ -75,7 +76,8 @@ fn found<'a>(shown: &'a Evaluation, node: &str, is_it: impl Fn(&LaneNote) -> boo
 /// The same note at the node's input; or the one that it stands in for; or the one that it was made from.
 fn before<'a>(shown: &'a Evaluation, node: &Node, note: &LaneNote) -> Found<'a> {
     let input = node.inputs.first()?;
-    let replaced = || found(shown, input, |old| old.origin.is_some() && old.origin == note.origin);
+    let replaced =
+        || found(shown, input, |old| old.note.origin.is_some() && old.note.sung() == note.note.sung());
     let parent = || {
         let (port, parent) = note.parent?;
         found(shown, node.inputs.get(usize::from(port))?, |old| old.id == parent)

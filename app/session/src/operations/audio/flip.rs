@@ -97,7 +97,7 @@ impl Operation for SongToDnbFlip {
         let first = self.channel.or(project.selected_channel.map(i64::from));
         let mut rolls: BTreeMap<Option<i64>, Vec<Value>> = BTreeMap::new();
         for (channel, notes) in [(None, &drums), (self.bass_channel, &bass), (self.melody_channel, &melody)] {
-            for Note { start, length, midi, velocity } in notes {
+            for Note { start, length, midi, velocity, .. } in notes {
                 let (time_bars, duration_bars) = (start.0 / bar.0, length.0 / bar.0);
                 let note = json!({ "midi": midi, "time_bars": time_bars, "duration_bars": duration_bars, "velocity": velocity });
                 rolls.entry(channel.or(first)).or_default().push(note);
@@ -135,7 +135,7 @@ impl Operation for SongToDnbFlip {
 fn bass(drums: &[Note], key: Key, end: Beats) -> Vec<Note> {
     let kicks = drums.iter().filter(|hit| hit.midi == DrumVoice::Kick.general_midi()).map(|hit| hit.start);
     let midi = NoteNumber::saturating((LOWEST_BASS + key.root()).into());
-    let note = |(start, until): (Beats, Beats)| Note { start, length: until - start, midi, velocity: 0.8 };
+    let note = |(start, until): (Beats, Beats)| Note::new(start, until - start, midi, 0.8);
     kicks.clone().zip(kicks.skip(1).chain([end])).map(note).collect()
 }
 
@@ -149,10 +149,7 @@ fn melody(heard: &[Heard], tempo: Option<Bpm>, beats: &[Seconds], target: Bpm, e
     let on_the_beat = |heard: &Heard| {
         let start = counted.beats(Seconds(heard.start_sec) - origin).max(Beats(0.0));
         let length = counted.beats(Seconds(heard.duration_sec));
-        quantize_note(
-            Note { start, length, midi: heard.midi, velocity: heard.velocity as f32 },
-            Grid::SIXTEENTH,
-        )
+        quantize_note(Note::new(start, length, heard.midi, heard.velocity as f32), Grid::SIXTEENTH)
     };
     let within = heard.iter().map(on_the_beat).filter(|note| note.start < end);
     within.map(|note| Note { length: note.length.min(end - note.start), ..note }).collect()

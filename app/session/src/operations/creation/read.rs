@@ -124,7 +124,7 @@ impl Read {
 
     fn sound(&self, lane: &Lane) -> Result<Vec<u8>> {
         let (bpm, sound) = (lane.phrase.placement.bpm(), lane.settings.sound.unwrap_or_default());
-        let notes = lane.unmuted().map(|it| (it.note, sound)).collect();
+        let notes = lane.unmuted().map(|it| (it.note.clone(), sound)).collect();
         let sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), self.span(lane)?, notes);
         if sequence.duration() > LONGEST_SOUND {
             let beats = bpm.beats(LONGEST_SOUND).0.floor();

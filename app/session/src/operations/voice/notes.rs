@@ -122,10 +122,7 @@ impl Shaping {
 
     pub(super) fn send(&self, session: &Session, job: &Job, notes: &[Heard]) -> Result<Map<String, Value>> {
         let key = self.key()?;
-        let in_key = |note: NoteNumber| {
-            let near = [0, -1, 1, -2, 2].into_iter().filter_map(|by| generate::shifted(note, by).ok());
-            near.into_iter().find(|&near| key.is_none_or(|key| key.contains(near))).unwrap_or(note)
-        };
+        let in_key = |note: NoteNumber| key.map_or(note, |key| key.snap(note.into()));
         let grid = self.quantize_grid_sec.filter(|grid| *grid > 0.0);
         let snap = |time: f64| grid.map_or(time, |grid| (time / grid).round() * grid);
         // The notes are in beats, so they go as bars of a fixed length, whatever FL's time signature is.
