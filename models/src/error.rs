@@ -2,6 +2,8 @@
 
 use std::{io, path::PathBuf};
 
+use humroll_error::ErrorCode;
+
 use crate::parts::{MODEL, RUNTIME};
 
 const LOADING_REMEDY: &str = if cfg!(windows) {
@@ -64,15 +66,17 @@ fn by_hand(folder: &std::path::Path) -> String {
 
 impl ModelError {
     /// A stable name for the kind of failure, for programs.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> ErrorCode {
         match self {
-            Self::Missing { .. } => "model_missing",
-            Self::Damaged { .. } => "model_damaged",
-            Self::UnsupportedSystem => "unsupported",
-            Self::NoPip { .. } | Self::Download { .. } | Self::Checksum { .. } => "model_download_failed",
-            Self::Unwritable { .. } => "file_unwritable",
-            Self::Cancelled => "cancelled",
-            Self::Unloadable { .. } | Self::Failed(_) => "model_failed",
+            Self::Missing { .. } => ErrorCode::ModelMissing,
+            Self::Damaged { .. } => ErrorCode::ModelDamaged,
+            Self::UnsupportedSystem => ErrorCode::Unsupported,
+            Self::NoPip { .. } | Self::Download { .. } | Self::Checksum { .. } => {
+                ErrorCode::ModelDownloadFailed
+            }
+            Self::Unwritable { .. } => ErrorCode::FileUnwritable,
+            Self::Cancelled => ErrorCode::Cancelled,
+            Self::Unloadable { .. } | Self::Failed(_) => ErrorCode::ModelFailed,
         }
     }
 }

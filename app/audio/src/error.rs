@@ -1,7 +1,8 @@
 //! What can go wrong with a file or a device.
 
-use std::io;
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
+
+use humroll_error::{Error, ErrorCode};
 
 /// A failure, whose `Display` is one sentence with the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -88,28 +89,34 @@ pub enum AudioError {
 
 impl AudioError {
     /// A stable name for the kind of failure, for programs.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> ErrorCode {
         match self {
-            Self::Missing { .. } => "file_not_found",
-            Self::Folder { .. } => "not_a_file",
-            Self::Unreadable { .. } => "file_unreadable",
-            Self::Empty { .. } => "file_empty",
-            Self::NotAudio { .. } => "not_audio",
-            Self::HeaderOnly { .. } => "header_only",
-            Self::Damaged { .. } => "file_damaged",
-            Self::UnsupportedCodec { .. } => "unsupported_codec",
-            Self::TooLong { .. } => "too_long",
-            Self::RateTooHigh { .. } => "rate_too_high",
-            Self::TooManyChannels { .. } => "too_many_channels",
-            Self::Unwritable { .. } => "file_unwritable",
-            Self::Cancelled { .. } => "cancelled",
-            Self::NoOutput { .. } => "no_output",
-            Self::ClicksNotHeard => "clicks_not_heard",
-            Self::NoMicrophone | Self::MicrophoneAbsent | Self::NoSuchInput { .. } => "no_microphone",
-            Self::MicrophoneBlocked => "microphone_blocked",
-            Self::MicrophoneBusy => "microphone_busy",
-            Self::MicrophoneLost => "microphone_lost",
-            Self::MicrophoneFailed { .. } => "microphone_failed",
+            Self::Missing { .. } => ErrorCode::FileNotFound,
+            Self::Folder { .. } => ErrorCode::NotAFile,
+            Self::Unreadable { .. } => ErrorCode::FileUnreadable,
+            Self::Empty { .. } => ErrorCode::FileEmpty,
+            Self::NotAudio { .. } => ErrorCode::NotAudio,
+            Self::HeaderOnly { .. } => ErrorCode::HeaderOnly,
+            Self::Damaged { .. } => ErrorCode::FileDamaged,
+            Self::UnsupportedCodec { .. } => ErrorCode::UnsupportedCodec,
+            Self::TooLong { .. } => ErrorCode::TooLong,
+            Self::RateTooHigh { .. } => ErrorCode::RateTooHigh,
+            Self::TooManyChannels { .. } => ErrorCode::TooManyChannels,
+            Self::Unwritable { .. } => ErrorCode::FileUnwritable,
+            Self::Cancelled { .. } => ErrorCode::Cancelled,
+            Self::NoOutput { .. } => ErrorCode::NoOutput,
+            Self::ClicksNotHeard => ErrorCode::ClicksNotHeard,
+            Self::NoMicrophone | Self::MicrophoneAbsent | Self::NoSuchInput { .. } => ErrorCode::NoMicrophone,
+            Self::MicrophoneBlocked => ErrorCode::MicrophoneBlocked,
+            Self::MicrophoneBusy => ErrorCode::MicrophoneBusy,
+            Self::MicrophoneLost => ErrorCode::MicrophoneLost,
+            Self::MicrophoneFailed { .. } => ErrorCode::MicrophoneFailed,
         }
+    }
+}
+
+impl From<AudioError> for Error {
+    fn from(error: AudioError) -> Self {
+        Self::new(error.code(), error.to_string())
     }
 }

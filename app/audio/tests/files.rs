@@ -1,14 +1,14 @@
 //! Good and bad files, from their bytes to their notes.
 #![cfg(test)]
 
-use std::fs;
-use std::io::Write;
-use std::ops::ControlFlow;
-use std::path::Path;
+use std::{fs, io::Write, ops::ControlFlow, path::Path};
 
 use humroll_audio::{AudioError, FileAnalysis, analyse_file, write_wav};
-use humroll_dsp::synth::{self, Tone};
-use humroll_dsp::{Pitch, SampleRate, Seconds};
+use humroll_dsp::{
+    Pitch, SampleRate, Seconds,
+    synth::{self, Tone},
+};
+use humroll_error::ErrorCode;
 
 const RATE: SampleRate = SampleRate(22_050);
 const PCM: u16 = 1;
@@ -76,7 +76,7 @@ fn check_unharmed(bytes: &[u8]) {
 }
 
 #[track_caller]
-fn check_refusal(outcome: Result<FileAnalysis, AudioError>, code: &str) {
+fn check_refusal(outcome: Result<FileAnalysis, AudioError>, code: ErrorCode) {
     let error = outcome.map(|heard| heard.warnings).unwrap_err();
     let sentence = error.to_string();
     assert_eq!(error.code(), code, "{sentence}");
@@ -161,7 +161,7 @@ fn silence_and_a_few_samples_succeed_with_no_notes() {
     for count in [0, 1, 9, 22_050] {
         let bytes = [header(PCM, 1, RATE.0, 16, 2 * count), vec![0; 2 * count as usize]].concat();
         if count == 0 {
-            check_refusal(analyse_bytes(&bytes), "header_only");
+            check_refusal(analyse_bytes(&bytes), ErrorCode::HeaderOnly);
         } else {
             let heard = analyse_bytes(&bytes).unwrap();
             assert_eq!((heard.analysis.notes(), heard.warnings), (vec![], vec![]));
@@ -173,20 +173,20 @@ fn silence_and_a_few_samples_succeed_with_no_notes() {
 fn each_refusal_names_the_file_the_cause_and_a_remedy() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(NAME);
-    check_refusal(analyse(&path), "file_not_found");
+    check_refusal(analyse(&path), ErrorCode::FileNotFound);
     fs::create_dir(&path).unwrap();
-    check_refusal(analyse(&path), "not_a_file");
+    check_refusal(analyse(&path), ErrorCode::NotAFile);
 
     let with_sound = |header: Vec<u8>| analyse_bytes(&[header, vec![0; 6600]].concat());
-    check_refusal(analyse_bytes(b""), "file_empty");
-    check_refusal(analyse_bytes(b"la"), "not_audio");
-    check_refusal(analyse_bytes("la la la\n".repeat(999).as_bytes()), "not_audio");
-    check_refusal(with_sound(header(0x31, 1, 8000, 16, 6600)), "unsupported_codec");
-    check_refusal(with_sound(header(PCM, 1, 0, 16, 6600)), "file_damaged");
-    check_refusal(with_sound(header(PCM, 1, 384_001, 16, 6600)), "rate_too_high");
-    check_refusal(with_sound(header(PCM, 33, 8000, 16, 6600)), "too_many_channels");
+    check_refusal(analyse_bytes(b""), ErrorCode::FileEmpty);
+    check_refusal(analyse_bytes(b"la"), ErrorCode::NotAudio);
+    check_refusal(analyse_bytes("la la la\n".repeat(999).as_bytes()), ErrorCode::NotAudio);
+    check_refusal(with_sound(header(0x31, 1, 8000, 16, 6600)), ErrorCode::UnsupportedCodec);
+    check_refusal(with_sound(header(PCM, 1, 0, 16, 6600)), ErrorCode::FileDamaged);
+    check_refusal(with_sound(header(PCM, 1, 384_001, 16, 6600)), ErrorCode::RateTooHigh);
+    check_refusal(with_sound(header(PCM, 33, 8000, 16, 6600)), ErrorCode::TooManyChannels);
     for length in [12, 20, 40, 44] {
-        check_refusal(analyse_bytes(&header(PCM, 1, 8000, 16, 6600)[..length]), "header_only");
+        check_refusal(analyse_bytes(&header(PCM, 1, 8000, 16, 6600)[..length]), ErrorCode::HeaderOnly);
     }
 }
 
@@ -196,7 +196,7 @@ fn random_bytes_are_not_audio() {
     for seed in 0..20 {
         let mut bytes = vec![0; 300_000];
         fastrand::Rng::with_seed(seed).fill(&mut bytes);
-        check_refusal(analyse_bytes(&bytes), "not_audio");
+        check_refusal(analyse_bytes(&bytes), ErrorCode::NotAudio);
     }
 }
 
@@ -207,7 +207,7 @@ fn more_than_two_hours_is_refused_before_any_is_decoded() {
     let mut file = fs::File::create(&path).unwrap();
     file.write_all(&header(PCM, 1, 8000, 8, data_bytes)).unwrap();
     file.set_len(44 + u64::from(data_bytes)).unwrap();
-    check_refusal(analyse_file(&path, &mut |_| panic!("decoding began")), "too_long");
+    check_refusal(analyse_file(&path, &mut |_| panic!("decoding began")), ErrorCode::TooLong);
 }
 
 #[test]
@@ -226,7 +226,7 @@ fn progress_rises_and_can_cancel() {
 
     let mut halfway =
         |share| if share > Some(0.5) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    check_refusal(analyse_file(&path, &mut halfway), "cancelled");
+    check_refusal(analyse_file(&path, &mut halfway), ErrorCode::Cancelled);
 }
 
 #[test]
@@ -242,5 +242,5 @@ fn a_written_file_plays_from_the_centre() {
 fn writing_into_a_missing_folder_says_so() {
     let folder = tempfile::tempdir().unwrap();
     let error = write_wav(&folder.path().join("gone/take.wav"), &[0.0], RATE).unwrap_err();
-    assert_eq!(error.code(), "file_unwritable");
+    assert_eq!(error.code(), ErrorCode::FileUnwritable);
 }

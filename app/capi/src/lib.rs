@@ -9,7 +9,8 @@ use std::{
     ptr,
 };
 
-use humroll_session::{Client, Conversation, Error, Job, Session, default_home};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Client, Conversation, Job, Session, default_home};
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
@@ -37,7 +38,7 @@ fn c_string(json: String) -> CString {
 
 /// A panic must not unwind into C.
 fn contained<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    let fault = |_| Err(Error::new("internal", "humroll hit a fault. Please report this."));
+    let fault = |_| Err(Error::new(ErrorCode::Internal, "humroll hit a fault. Please report this."));
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(fault)
 }
 
@@ -54,13 +55,14 @@ unsafe fn bytes<'a>(text: *const c_char) -> Option<&'a [u8]> {
 }
 
 fn utf8(bytes: Option<&[u8]>) -> Result<Option<&str>, Error> {
-    let not_text = |_| Error::new("bad_arguments", "A name is not UTF-8. Give it in that encoding.");
+    let not_text = |_| Error::new(ErrorCode::BadArguments, "A name is not UTF-8. Give it in that encoding.");
     bytes.map(str::from_utf8).transpose().map_err(not_text)
 }
 
 fn open(handle: Option<&Handle>) -> Result<&Handle, Error> {
-    handle
-        .ok_or_else(|| Error::new("bad_arguments", "The session is NULL. Check what humroll_open returned."))
+    handle.ok_or_else(|| {
+        Error::new(ErrorCode::BadArguments, "The session is NULL. Check what humroll_open returned.")
+    })
 }
 
 fn run(handle: Option<&Handle>, fields: &[(&str, Option<&str>)]) -> Result<Value, Error> {

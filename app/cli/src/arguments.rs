@@ -8,8 +8,8 @@ use std::{
 
 use clap::{Args, Parser, Subcommand, ValueEnum, error::ContextKind};
 use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode};
 use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Timing};
-use humroll_session::Error;
 use humroll_sketch::{Confidence, Semitones, Settings};
 
 use crate::{Failure, fl, help, mcp, models, replay, send, serve, transcribe};
@@ -195,8 +195,9 @@ impl NoteOptions {
         const MOST: usize = 256;
         let count = self.threads.map_or(0, NonZeroUsize::get).min(MOST);
         let started = rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build_global();
-        started
-            .map_err(|cause| Error::new("io", format!("Could not start threads: {cause}. Lower --threads.")))
+        started.map_err(|cause| {
+            Error::new(ErrorCode::Io, format!("Could not start threads: {cause}. Lower --threads."))
+        })
     }
 
     /// The settings that were asked for, and no others.

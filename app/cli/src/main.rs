@@ -24,7 +24,8 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command};
 use clap::CommandFactory;
-use humroll_session::{Error, Session, default_home};
+use humroll_error::Error;
+use humroll_session::{Session, default_home};
 
 /// Why a command did not succeed.
 enum Failure {

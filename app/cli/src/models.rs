@@ -1,7 +1,8 @@
 //! `humroll models`.
 
 use clap::Subcommand;
-use humroll_session::{Error, Session, operations::ModelsFetch};
+use humroll_error::Error;
+use humroll_session::{Session, operations::ModelsFetch};
 
 use crate::{
     Failure,

@@ -9,7 +9,8 @@ use std::{
 };
 
 use clap::Args;
-use humroll_session::{Conversation, Error, Job, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Conversation, Job, Session};
 use humroll_sketch::DOCUMENT_FILE;
 
 use crate::{Failure, terminal::print};
@@ -26,7 +27,7 @@ pub(crate) struct Replay {
 }
 
 fn failed(doing: String, remedy: &str) -> impl Fn(io::Error) -> Error {
-    move |cause| Error::new("io", format!("Could not {doing}: {cause}. {remedy}."))
+    move |cause| Error::new(ErrorCode::Io, format!("Could not {doing}: {cause}. {remedy}."))
 }
 
 impl Replay {

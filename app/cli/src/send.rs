@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use humroll_dsp::Seconds;
+use humroll_error::Error;
 use humroll_score::{Auto, Bpm, Grid, Timing};
 use humroll_session::{
-    Error, Job, LaneReport, Session,
+    Job, LaneReport, Session,
     operations::{FlProject, LaneSend, LaneSet, SketchOpen, TakeImport},
 };
 use humroll_sketch::{Settings, Sketch};

@@ -5,7 +5,8 @@ use std::{
     io::{self, ErrorKind, Write},
 };
 
-use humroll_session::{Error, Job, Progress};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Job, Progress};
 use parking_lot::Mutex;
 
 /// Writes a line for the user. With stderr closed there is nobody to tell, so that is no failure.
@@ -17,9 +18,10 @@ pub(crate) fn say(message: impl Display) {
 pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Error> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(result.as_ref()).and_then(|()| stdout.flush()) {
-        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::new("io", format!("Could not write the result: {cause}. Check where stdout leads.")))
-        }
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(
+            ErrorCode::Io,
+            format!("Could not write the result: {cause}. Check where stdout leads."),
+        )),
         _ => Ok(()),
     }
 }

@@ -8,11 +8,9 @@ use std::{
 };
 
 use clap::Args;
+use humroll_error::{Error, ErrorCode};
 use humroll_score::{Auto, Bpm, Grid};
-use humroll_session::{
-    Error,
-    operations::{LaneRead, TakeImport},
-};
+use humroll_session::operations::{LaneRead, TakeImport};
 use humroll_sketch::{Settings, SketchError, would_lose, write_atomically, write_new};
 use rayon::prelude::*;
 
@@ -58,7 +56,7 @@ enum Destination {
 
 fn kept(file: &Path, cause: &str) -> Error {
     Error::new(
-        "file_exists",
+        ErrorCode::FileExists,
         format!("{} {cause}. Add --force to replace it, or choose another OUT.", file.display()),
     )
 }

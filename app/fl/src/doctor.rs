@@ -2,12 +2,12 @@
 
 use std::sync::atomic::AtomicBool;
 
+use humroll_error::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     Project,
-    error::{FlError, Result},
     folder::FlFolder,
     handoff, install,
     link::Patience,
@@ -66,7 +66,7 @@ impl Checklist {
         let has_run = handoff::require_receipts(&hello).and_then(|()| {
             let message = "It has not run since FL started. In a piano roll, choose Tools > Scripts > \
                            humroll; until then, Send will ask you to.";
-            fl.last_seen_meter()?.ok_or_else(|| FlError::new("no_hotkey", message))
+            fl.last_seen_meter()?.ok_or_else(|| Error::new(ErrorCode::NoHotkey, message))
         });
         self.check("Piano-roll script", has_run, |_| "It has run in this FL.".into());
         self.check("Hotkey", host.keyboard().map(drop), |()| "humroll may press keys in FL.".into())

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use crate::error::{FlError, Result};
+use humroll_error::{Error, Result};
 
 /// Gives `path` new content in one step, so that FL never reads half of it.
 pub(crate) fn replace(path: &Path, content: &[u8]) -> Result<()> {
@@ -20,7 +20,7 @@ pub(crate) fn replace(path: &Path, content: &[u8]) -> Result<()> {
         Ok(())
     };
     // The kind alone, as the full text would name the draft.
-    write().map_err(|cause: io::Error| FlError::io("write", path, &cause.kind().into()))
+    write().map_err(|cause: io::Error| Error::io("write", path, &cause.kind().into()))
 }
 
 /// Removes `path`, and says whether it was there.
@@ -28,12 +28,12 @@ pub(crate) fn remove(path: &Path) -> Result<bool> {
     match while_shared(|| fs::remove_file(path)) {
         Ok(()) => Ok(true),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-        Err(cause) => Err(FlError::io("remove", path, &cause)),
+        Err(cause) => Err(Error::io("remove", path, &cause)),
     }
 }
 
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
-    fs::create_dir_all(path).map_err(|cause| FlError::io("create", path, &cause))
+    fs::create_dir_all(path).map_err(|cause| Error::io("create", path, &cause))
 }
 
 /// Windows refuses to replace or remove a file while FL, a virus scanner or OneDrive reads it.

@@ -6,8 +6,7 @@ use std::{
 };
 
 use directories::UserDirs;
-
-use crate::error::{FlError, Result};
+use humroll_error::{Error, ErrorCode, Result};
 
 /// The folder that holds `FL Studio/Settings`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +15,7 @@ pub(crate) struct FlFolder(PathBuf);
 impl FlFolder {
     /// The folder that the user named. They may well have picked one or two levels too deep.
     pub(crate) fn at(path: &Path) -> Result<Self> {
-        let path = path::absolute(path).map_err(|cause| FlError::io("find", path, &cause))?;
+        let path = path::absolute(path).map_err(|cause| Error::io("find", path, &cause))?;
         let too_deep = ["FL Studio", "FL Studio/Settings"].iter().position(|tail| path.ends_with(tail));
         let named = Self(match too_deep {
             Some(levels) if !Self(path.clone()).settings().is_dir() => {
@@ -37,7 +36,7 @@ impl FlFolder {
              `humroll fl install --dir FOLDER`.",
             self.0.display()
         );
-        if self.0.is_dir() { Ok(self) } else { Err(FlError::new("no_folder", message)) }
+        if self.0.is_dir() { Ok(self) } else { Err(Error::new(ErrorCode::NoFolder, message)) }
     }
 
     /// The first of the usual places in which FL has left its settings.
@@ -53,7 +52,7 @@ impl FlFolder {
             let message = "FL Studio's user data folder was not found. If FL Studio is installed, look \
                            the folder up in its Options > File settings and run `humroll fl install \
                            --dir FOLDER`. Otherwise, export a .mid file.";
-            FlError::new("no_folder", message).with("searched", searched)
+            Error::new(ErrorCode::NoFolder, message).with("searched", searched)
         })
     }
 
@@ -140,7 +139,7 @@ mod tests {
         let prefix = tempfile::tempdir().unwrap();
         let users = prefix.path().join("drive_c/users");
         fs::create_dir_all(users.join("Public/Documents")).unwrap();
-        assert_eq!(FlFolder::first_of(wine_places(prefix.path())).unwrap_err().code, "no_folder");
+        assert_eq!(FlFolder::first_of(wine_places(prefix.path())).unwrap_err().code, ErrorCode::NoFolder);
 
         fs::create_dir_all(users.join("me/Documents/Image-Line/FL Studio/Settings")).unwrap();
         let folder = FlFolder::first_of(wine_places(prefix.path())).unwrap();

@@ -2,12 +2,12 @@
 
 use std::{fmt, fs, path::PathBuf};
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts as scripts;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::{FlError, Result},
     files,
     folder::{FlFolder, spelled_for_fl},
 };
@@ -84,14 +84,14 @@ pub(crate) fn verify(folder: &FlFolder) -> Result<()> {
             if script.contains(&scripts::controller_hash()) {
                 return Ok(());
             }
-            ("outdated", "of another version")
+            (ErrorCode::Outdated, "of another version")
         }
-        _ => ("not_installed", "not installed"),
+        _ => (ErrorCode::NotInstalled, "not installed"),
     };
     let message = format!(
         "humroll's scripts are {state} in {place}. Run `humroll fl install`, then restart FL Studio."
     );
-    Err(FlError::new(code, message).with("folder", place))
+    Err(Error::new(code, message).with("folder", place))
 }
 
 impl fmt::Display for Installed {

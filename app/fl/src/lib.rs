@@ -4,7 +4,7 @@
 //! `docs/fl-link.md` describes the protocols.
 
 mod doctor;
-mod error;
+mod errors;
 mod files;
 mod folder;
 mod handoff;
@@ -25,7 +25,6 @@ mod tests;
 mod tools;
 
 pub use doctor::Check;
-pub use error::FlError;
 pub use handoff::{
     Delivery, Pulled, Replace, RollCount, Sent, Stage, Standing, SyncState, TakenBack, counted_notes,
 };

@@ -2,12 +2,12 @@
 
 use std::{path::Path, process, sync::Arc, time::SystemTime};
 
+use humroll_error::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
     Project, Role,
-    error::Result,
     link::{EACH, call},
     owner::{Owner, Request, Seat},
     setup::Setup,

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, Bpm, Meter, Ticks};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::{FlError, Result},
     link::{Flag, call},
     project::Timing,
     remote::{Control, Remote},
@@ -108,7 +108,7 @@ impl Reading {
         while best.is_playing && best.tick == resting_tick {
             if since.elapsed() > patience {
                 let message = "FL Studio's playhead does not move. Check the device in its audio settings.";
-                return Err(FlError::new("not_applied", message));
+                return Err(Error::new(ErrorCode::NotApplied, message));
             }
             fl.wait(Duration::from_millis(10))?;
             best = Self::take(fl)?;

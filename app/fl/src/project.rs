@@ -2,12 +2,12 @@
 
 use std::time::SystemTime;
 
+use humroll_error::{ErrorCode, Result};
 use humroll_score::{Beats, Bpm, Meter, Ppq, Ticks};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::Result,
     handoff::require_receipts,
     link::{EACH, Flag, call},
     remote::{MeterEvidence, Remote},
@@ -176,7 +176,7 @@ pub(crate) fn patterns_in_use(fl: &mut Remote<'_>, position: &Position) -> Resul
     let numbers = 1..position.last_pattern + 1;
     let names = fl.read_each(call!("patterns.getPatternName", EACH), numbers.clone())?;
     let untouched: Vec<Flag> = match fl.read_each(call!("patterns.isPatternDefault", EACH), numbers) {
-        Err(error) if error.code == "unsupported" => Vec::new(),
+        Err(error) if error.code == ErrorCode::Unsupported => Vec::new(),
         flags => flags?,
     };
     let in_use = |Pattern { number, name }: &Pattern| {

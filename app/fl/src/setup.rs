@@ -6,10 +6,10 @@ use std::{
     sync::Arc,
 };
 
+use humroll_error::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::{FlError, Result},
     files,
     folder::FlFolder,
     host::{Host, Machine, Simulator},
@@ -58,10 +58,10 @@ impl Setup {
         match fs::read_to_string(&path) {
             Ok(json) => serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|cause| {
                 let message = format!("{} is damaged ({cause}). Delete it.", path.display());
-                FlError::new("io", message)
+                Error::new(ErrorCode::Io, message)
             }),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Choices::default()),
-            Err(cause) => Err(FlError::io("read", &path, &cause)),
+            Err(cause) => Err(Error::io("read", &path, &cause)),
         }
     }
 
@@ -69,7 +69,7 @@ impl Setup {
         let mut choices = self.choices().unwrap_or_default();
         change(&mut choices);
         let path = self.choices_path();
-        let json = serde_json::to_vec_pretty(&choices).map_err(|e| FlError::io("write", &path, &e.into()))?;
+        let json = serde_json::to_vec_pretty(&choices).map_err(|e| Error::io("write", &path, &e.into()))?;
         files::create_folder(&self.home)?;
         files::replace(&path, &json)
     }

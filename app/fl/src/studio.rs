@@ -6,12 +6,13 @@ use std::{
     time::Duration,
 };
 
+use humroll_error::Error;
 use humroll_score::Meter;
 use serde_json::{Value, json};
 
 use crate::{
-    Check, Delivery, FlError, Installed, Playhead, Progress, Project, Pulled, Role, RollCount, Sent, Source,
-    Stage, Standing, TakenBack, Tool, Uninstalled, doctor,
+    Check, Delivery, Installed, Playhead, Progress, Project, Pulled, Role, RollCount, Sent, Source, Stage,
+    Standing, TakenBack, Tool, Uninstalled, doctor,
     folder::FlFolder,
     handoff, install,
     notes::Ledger,
@@ -38,7 +39,7 @@ impl FlStudio {
     }
 
     /// Reads the open project, and changes nothing. It fails at once if FL is not running.
-    pub fn project(&self) -> Result<Project, FlError> {
+    pub fn project(&self) -> Result<Project, Error> {
         self.seat.ask(&Request::Project, &mut |_| (), &AtomicBool::new(false))
     }
 
@@ -50,7 +51,7 @@ impl FlStudio {
         delivery: &Delivery,
         on_stage: &mut dyn FnMut(Stage),
         cancel: &AtomicBool,
-    ) -> Result<Sent, FlError> {
+    ) -> Result<Sent, Error> {
         handoff::validate(&delivery.notes)?;
         let on_update = &mut |update| {
             if let Update::Stage(stage) = update {
@@ -66,7 +67,7 @@ impl FlStudio {
         delivery: &Delivery,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<RollCount, FlError> {
+    ) -> Result<RollCount, Error> {
         handoff::validate(&delivery.notes)?;
         let request = Request::CountReplaced(delivery.clone());
         self.seat.ask(&request, &mut |update| on_progress(update.into()), cancel)
@@ -79,7 +80,7 @@ impl FlStudio {
         force: bool,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<TakenBack, FlError> {
+    ) -> Result<TakenBack, Error> {
         self.seat.ask(&Request::TakeBack { lane, force }, &mut |update| on_progress(update.into()), cancel)
     }
 
@@ -89,11 +90,7 @@ impl FlStudio {
     }
 
     /// The project's time signature, and never a guess. That can take a run of the piano-roll script.
-    pub fn meter(
-        &self,
-        on_progress: &mut dyn FnMut(Progress),
-        cancel: &AtomicBool,
-    ) -> Result<Meter, FlError> {
+    pub fn meter(&self, on_progress: &mut dyn FnMut(Progress), cancel: &AtomicBool) -> Result<Meter, Error> {
         self.seat.ask(&Request::Meter, &mut |update| on_progress(update.into()), cancel)
     }
 
@@ -104,17 +101,17 @@ impl FlStudio {
         pattern: Option<u32>,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<Pulled, FlError> {
+    ) -> Result<Pulled, Error> {
         self.seat.ask(&Request::Pull { channel, pattern }, &mut |update| on_progress(update.into()), cancel)
     }
 
     /// Times FL's playback. With `start`, FL is set playing first.
-    pub fn playhead(&self, start: bool) -> Result<Playhead, FlError> {
+    pub fn playhead(&self, start: bool) -> Result<Playhead, Error> {
         self.seat.ask(&Request::Playhead { start }, &mut |_| (), &AtomicBool::new(false))
     }
 
     /// Stops FL's playback.
-    pub fn stop_playing(&self) -> Result<(), FlError> {
+    pub fn stop_playing(&self) -> Result<(), Error> {
         self.run(Tool::named("transport_stop")?, json!({}), &mut |_| (), &AtomicBool::new(false)).map(drop)
     }
 
@@ -125,7 +122,7 @@ impl FlStudio {
         arguments: Value,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<Value, FlError> {
+    ) -> Result<Value, Error> {
         let request = Request::Tool { name: tool.name().to_owned(), arguments };
         self.seat.ask_within_errand(&request, &mut |update| on_progress(update.into()), cancel)
     }
@@ -144,7 +141,7 @@ impl FlStudio {
         here: &mut dyn FnMut() -> Value,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<Value, FlError> {
+    ) -> Result<Value, Error> {
         let request = Request::Errand { errand: errand.clone(), repeatable };
         self.seat.answer(&request, &mut |_, _| Ok(here()), &mut |update| on_progress(update.into()), cancel)
     }
@@ -165,7 +162,7 @@ impl FlStudio {
     }
 
     /// Installs or updates both scripts. A `folder` is FL's user data folder, and is remembered.
-    pub fn install(&self, folder: Option<&Path>) -> Result<Installed, FlError> {
+    pub fn install(&self, folder: Option<&Path>) -> Result<Installed, Error> {
         let installed = install::install(&self.named_or_usual(folder)?)?;
         if folder.is_some() {
             self.seat.setup.choose(|choices| choices.folder = Some(installed.folder.clone()))?;
@@ -174,21 +171,21 @@ impl FlStudio {
     }
 
     /// Removes both scripts and their working files.
-    pub fn uninstall(&self, folder: Option<&Path>) -> Result<Uninstalled, FlError> {
+    pub fn uninstall(&self, folder: Option<&Path>) -> Result<Uninstalled, Error> {
         install::uninstall(&self.named_or_usual(folder)?)
     }
 
-    fn named_or_usual(&self, folder: Option<&Path>) -> Result<FlFolder, FlError> {
+    fn named_or_usual(&self, folder: Option<&Path>) -> Result<FlFolder, Error> {
         folder.map_or_else(|| self.seat.setup.folder(), FlFolder::at)
     }
 
     /// FL's user data folder: the one in `HUMROLL_FL_DIR`, the chosen one, or the discovered one.
-    pub fn folder(&self) -> Result<PathBuf, FlError> {
+    pub fn folder(&self) -> Result<PathBuf, Error> {
         Ok(self.seat.setup.folder()?.path().to_owned())
     }
 
     /// Remembers the loopback MIDI port that reaches FL. The name `humroll` restores the default.
-    pub fn choose_port(&self, name: &str) -> Result<(), FlError> {
+    pub fn choose_port(&self, name: &str) -> Result<(), Error> {
         self.seat.setup.choose(|choices| choices.port = Some(name.to_owned()))
     }
 }

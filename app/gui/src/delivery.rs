@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use humroll_error::{Error, ErrorCode};
 use humroll_fl::Sent;
 use humroll_session::{
-    Error, View,
+    View,
     operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack},
 };
 use humroll_sketch::Lane;
@@ -12,7 +13,7 @@ use humroll_sketch::Lane;
 use crate::{app::App, notices::Notices, panel_state::Sheet, tasks::Kind};
 
 /// FL cannot be reached for one of these reasons until the producer has gone through the guide.
-const NOT_SET_UP: [&str; 3] = ["no_folder", "not_installed", "outdated"];
+const NOT_SET_UP: [ErrorCode; 3] = [ErrorCode::NoFolder, ErrorCode::NotInstalled, ErrorCode::Outdated];
 
 /// Whether every lane would be sent as it would have been before, and to the same place.
 fn sends_alike(old: &View, new: &View) -> bool {
@@ -77,7 +78,7 @@ impl App {
     }
 
     fn show_unsent(&mut self, error: Error) {
-        if NOT_SET_UP.contains(&error.code.as_str()) {
+        if NOT_SET_UP.contains(&error.code) {
             self.open_sheet(Sheet::Connect);
         } else if !error.is_cancellation() {
             self.notices.fail(match self.delivery.sending.progress().stage.trim_end_matches('.') {

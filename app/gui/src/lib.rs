@@ -30,7 +30,8 @@ use std::{
 };
 
 use eframe::egui::{Context, Ui, ViewportBuilder};
-use humroll_session::{Error, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::Session;
 
 /// Opens the window, on a sketch or an audio file if given, and returns when it is closed.
 pub fn run(session: Session, file: Option<PathBuf>) -> Result<(), Error> {
@@ -64,7 +65,7 @@ pub fn run(session: Session, file: Option<PathBuf>) -> Result<(), Error> {
     if cfg!(any(windows, target_os = "macos")) && !std::io::stderr().is_terminal() {
         rfd::MessageDialog::new().set_title("humroll").set_description(&message).show();
     }
-    Err(Error::new("no_display", message))
+    Err(Error::new(ErrorCode::NoDisplay, message))
 }
 
 /// For the benchmark alone: it may change in any release.

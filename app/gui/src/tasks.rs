@@ -7,7 +7,8 @@ use std::{
 };
 
 use eframe::egui::Context;
-use humroll_session::{Error, Job, Operation, Session};
+use humroll_error::Error;
+use humroll_session::{Job, Operation, Session};
 use humroll_sketch::Gesture;
 
 /// Long enough for a take to be saved, and for a send to disarm FL's script.

@@ -3,6 +3,7 @@
 mod expected;
 
 use expected::{admits_null, expectation, fields_of};
+use humroll_error::Error;
 use schemars::{
     JsonSchema, Schema,
     generate::SchemaSettings,
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 /// Arguments that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Wrong {
+pub struct InvalidArguments {
     /// The path to the first that is wrong, such as `notes[2].midi`.
     pub field: String,
     /// What is wrong, and what would do.
@@ -54,12 +55,15 @@ fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Schema {
 }
 
 /// Reads the arguments of `operation`, within the limits that their schema states. Null is no arguments.
-pub fn parse<A: DeserializeOwned + JsonSchema>(operation: &str, arguments: Value) -> Result<A, Wrong> {
+pub fn parse<A: DeserializeOwned + JsonSchema>(
+    operation: &str,
+    arguments: Value,
+) -> Result<A, InvalidArguments> {
     let schema = of_arguments::<A>();
     let wrong = |field: String, cause: String| {
         let (fields, expected) = expectation(&schema, &field);
-        let message = format!("Wrong arguments for {operation}: {}.", shortened(&cause, 600));
-        Wrong { message, field: shortened(&field, 200).to_owned(), expected, fields }
+        let message = format!("InvalidArguments arguments for {operation}: {}.", shortened(&cause, 600));
+        InvalidArguments { message, field: shortened(&field, 200).to_owned(), expected, fields }
     };
     let mut arguments = if arguments.is_null() { json!({}) } else { arguments };
     if !arguments.is_object() {
@@ -155,6 +159,12 @@ pub fn is_typo(wrong: &str, right: &str) -> bool {
         .iter()
         .any(|right| strsim::damerau_levenshtein(&wrong, right) <= 1 + right.len() / 8)
         || without_version.rsplit('.').next() == wrong.split('@').next()
+}
+
+impl From<InvalidArguments> for Error {
+    fn from(InvalidArguments { message, field, expected, fields }: InvalidArguments) -> Self {
+        Self::bad_argument(&field, message).with("expected", expected).with("fields", fields)
+    }
 }
 
 #[cfg(test)]

@@ -15,6 +15,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use humroll_error::ErrorCode;
+
 use crate::ScriptError;
 
 /// What the system keeps beside an allocation, rounded up so that deep nesting runs out of memory first.
@@ -48,7 +50,7 @@ impl Budget {
 }
 
 fn over(cause: String) -> ScriptError {
-    ScriptError::new("over_budget", cause)
+    ScriptError::new(ErrorCode::OverBudget, cause)
 }
 
 /// Shared by a script's thread and the one that waits for it.
@@ -89,7 +91,7 @@ pub(crate) fn within<T: Send + 'static>(
             Ok(outcome) => return outcome,
             Err(RecvTimeoutError::Disconnected) => break ScriptError::failure("Rhai hit a fault in it"),
             _ if watch.is_parked.load(Relaxed) => break budget.out_of_memory(),
-            _ if is_cancelled() => break ScriptError::new("cancelled", "it was cancelled"),
+            _ if is_cancelled() => break ScriptError::new(ErrorCode::Cancelled, "it was cancelled"),
             _ if Instant::now() > deadline => {
                 break over(format!("it ran for more than {} s; do less", budget.time.as_secs()));
             }

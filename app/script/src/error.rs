@@ -1,5 +1,6 @@
 //! Why a script cannot be used, and where in it.
 
+use humroll_error::ErrorCode;
 use humroll_schema::{is_typo, nearest};
 use rhai::{EvalAltResult, ParseError, ParseErrorType, Position};
 
@@ -15,7 +16,7 @@ const OWN_VARIABLES: &str = "a function or a closure sees only its own variables
 #[non_exhaustive]
 pub struct ScriptError {
     /// `bad_kernel`, `kernel_failed`, `over_budget` or `cancelled`.
-    pub code: &'static str,
+    pub code: ErrorCode,
     /// What went wrong, without a full stop.
     pub cause: String,
     /// The line and the column, from 1.
@@ -27,7 +28,7 @@ pub struct ScriptError {
 }
 
 impl ScriptError {
-    pub(crate) fn new(code: &'static str, cause: impl Into<String>) -> Self {
+    pub(crate) fn new(code: ErrorCode, cause: impl Into<String>) -> Self {
         let mut cause = cause.into();
         cause.truncate(cause.floor_char_boundary(LONGEST_MESSAGE));
         Self { code, cause, place: None, similar: Vec::new(), printed: Vec::new() }
@@ -35,11 +36,11 @@ impl ScriptError {
 
     /// A reason for which a script cannot be used, completing "The kernel cannot be used: ...".
     pub fn mistake(cause: impl Into<String>) -> Self {
-        Self::new("bad_kernel", cause)
+        Self::new(ErrorCode::BadKernel, cause)
     }
 
     pub(crate) fn failure(cause: impl Into<String>) -> Self {
-        Self::new("kernel_failed", cause)
+        Self::new(ErrorCode::KernelFailed, cause)
     }
 
     /// `call` is a name and the types that it was given, as in `note (i64, i64)`.
@@ -78,7 +79,7 @@ impl From<Box<EvalAltResult>> for ScriptError {
             EvalAltResult::ErrorTerminated(reason, _) => reason.cast(),
             EvalAltResult::ErrorRuntime(thrown, _) => Self::failure(thrown.to_string()),
             EvalAltResult::ErrorStackOverflow(_) => {
-                Self::new("over_budget", "its functions call each other too deeply; use a loop")
+                Self::new(ErrorCode::OverBudget, "its functions call each other too deeply; use a loop")
             }
             EvalAltResult::ErrorFunctionNotFound(call, _) => Self::no_function(&call),
             EvalAltResult::ErrorDotExpr(cause, _) if cause.contains("note") => {

@@ -1,6 +1,7 @@
 //! Scripts as their authors write them: good ones, mistaken ones and runaway ones.
 #![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+use humroll_error::ErrorCode;
 use humroll_score::{Beats, Note, NoteNumber};
 use humroll_script::{Ran, SHIPPED, Script, ScriptError, Stage};
 use serde_json::{Value, json};
@@ -206,7 +207,7 @@ fn a_runaway_script_is_stopped_and_told_why() {
         ("this.run(params)", "too deeply"),
     ] {
         let error = run(body).unwrap_err();
-        assert!(error.code == "over_budget" && error.cause.contains(cause), "{body}: {error:?}");
+        assert!(error.code == ErrorCode::OverBudget && error.cause.contains(cause), "{body}: {error:?}");
     }
     assert_eq!(run("emit(notes())").unwrap().notes.len(), 1);
 }

@@ -10,7 +10,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use humroll_session::{Client, Error, Job, Session};
+use humroll_error::Error;
+use humroll_session::{Client, Job, Session};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 

@@ -15,7 +15,8 @@ use axum::{
     middleware::{self, Next},
     response::{IntoResponse, Response},
 };
-use humroll_session::{Client, Endpoint, Error, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Client, Endpoint, Session};
 use rmcp::transport::{
     StreamableHttpServerConfig, StreamableHttpService,
     streamable_http_server::session::local::LocalSessionManager,
@@ -46,7 +47,7 @@ impl HttpDoor {
         if !address.ip().is_loopback() {
             let message =
                 format!("{address} could be reached from other computers. Use 127.0.0.1:{}.", address.port());
-            return Err(Error::new("bad_arguments", message));
+            return Err(Error::new(ErrorCode::BadArguments, message));
         }
         let token_file = token::file(session);
         let token = token::load(&token_file)?;

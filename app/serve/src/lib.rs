@@ -17,9 +17,11 @@ use std::{
     time::Duration,
 };
 
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Client, LONGEST_REQUEST, Session};
+
 pub use flmcp::FlmcpDoor;
 pub use http::{HttpDoor, follow_agents_switch};
-use humroll_session::{Client, Error, LONGEST_REQUEST, Session};
 pub use lines::serve_lines;
 pub use listing::Listing;
 pub use network::{NetworkDoor, NetworkOptions};
@@ -57,13 +59,14 @@ fn listen(wanted: SocketAddr) -> Result<(TcpListener, SocketAddr), Error> {
 
 fn cannot_listen(address: SocketAddr, cause: &std::io::Error) -> Error {
     Error::new(
-        "io",
+        ErrorCode::Io,
         format!("Could not listen on {address}: {cause}. Close what uses that port, or choose another."),
     )
 }
 
 fn runtime() -> Result<tokio::runtime::Runtime, Error> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime
-        .map_err(|cause| Error::new("io", format!("Could not start serving: {cause}. Close some programs.")))
+    runtime.map_err(|cause| {
+        Error::new(ErrorCode::Io, format!("Could not start serving: {cause}. Close some programs."))
+    })
 }

@@ -5,7 +5,8 @@ use std::{
     sync::Arc,
 };
 
-use humroll_session::{Client, Conversation, Error, LONGEST_REQUEST, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Client, Conversation, LONGEST_REQUEST, Session};
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -81,7 +82,7 @@ pub fn serve_lines(session: &Session, read_only: bool) -> Result<bool, Error> {
         (Visit::begin(session, Client::program("stdio", read_only)), &mut io::stdin().lock());
     match next_line(input).and_then(|first| visit.converse(first, input, io::stdout())) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(
-            "io",
+            ErrorCode::Io,
             format!("Could not serve stdio: {cause}. Check where stdin and stdout lead."),
         )),
         _ => Ok(visit.is_over()),

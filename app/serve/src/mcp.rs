@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use humroll_session::{Client, Definition, Effect, Error, Job, Progress, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Client, Definition, Effect, Job, Progress, Session};
 use parking_lot::Mutex;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -95,7 +96,7 @@ impl Server {
         let turn =
             turn.filter(|_| writer.is_some_and(|tool| !["automation", "voice"].contains(&tool.group())));
         if context.ct.is_cancelled() {
-            return Err(Error::new("cancelled", "Cancelled."));
+            return Err(Error::new(ErrorCode::Cancelled, "Cancelled."));
         }
         let (report, mut reports) = mpsc::unbounded_channel();
         let job =
@@ -110,7 +111,7 @@ impl Server {
         loop {
             tokio::select! {
                 biased;
-                () = context.ct.cancelled() => return Err(Error::new("cancelled", "Cancelled.")),
+                () = context.ct.cancelled() => return Err(Error::new(ErrorCode::Cancelled, "Cancelled.")),
                 Some(Progress { stage, fraction, .. }) = reports.recv() => {
                     let Some(token) = context.meta.get_progress_token() else { continue };
                     // MCP wants progress to grow with every notification, also from stage to stage.
@@ -119,7 +120,7 @@ impl Server {
                     context.peer.notify_progress(progress).await.ok();
                 }
                 outcome = &mut call => {
-                    return outcome.unwrap_or_else(|_| Err(Error::new("internal", "humroll hit a fault. Please report this.")));
+                    return outcome.unwrap_or_else(|_| Err(Error::new(ErrorCode::Internal, "humroll hit a fault. Please report this.")));
                 }
             }
         }

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use humroll_session::{Client, Error, Job, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Client, Job, Session};
 use rmcp::{ErrorData, model::Resource};
 use serde_json::{Value, json};
 
@@ -53,7 +54,7 @@ impl Reader {
         let session = self.session.clone();
         let call =
             tokio::task::spawn_blocking(move || session.call_as(&client, tool, Value::Null, &Job::default()));
-        call.await.unwrap_or_else(|_| Err(Error::new("cancelled", "The server is closing.")))
+        call.await.unwrap_or_else(|_| Err(Error::new(ErrorCode::Cancelled, "The server is closing.")))
     }
 
     pub(crate) async fn read(&self) -> Result<Value, ErrorData> {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use humroll_session::{Client, Error, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Client, Session};
 use rmcp::{ServiceExt, service::ServerInitializeError};
 
 use crate::{McpOptions, keep_announcing, mcp::Server, runtime};
@@ -28,6 +29,6 @@ pub fn serve_stdio(session: &Session, options: McpOptions) -> Result<(), Error> 
     });
     runtime.shutdown_background();
     outcome.map_err(|cause| {
-        Error::new("io", format!("MCP failed: {cause}. Have an MCP client start this command."))
+        Error::new(ErrorCode::Io, format!("MCP failed: {cause}. Have an MCP client start this command."))
     })
 }

@@ -6,7 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use humroll_session::{Error, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::Session;
 
 const SHORTEST: usize = 16;
 
@@ -23,7 +24,7 @@ pub(crate) fn load(path: &Path) -> Result<String, Error> {
     let shown = path.display();
     let text = read_or_create(path).map_err(|cause| {
         Error::new(
-            "io",
+            ErrorCode::Io,
             format!("Could not keep the token in {shown}: {cause}. Check that the folder is writable."),
         )
     })?;
@@ -32,7 +33,7 @@ pub(crate) fn load(path: &Path) -> Result<String, Error> {
         let message = format!(
             "{shown} holds no token of {SHORTEST} or more plain characters. Delete it to get a new one."
         );
-        return Err(Error::new("io", message));
+        return Err(Error::new(ErrorCode::Io, message));
     }
     Ok(token.to_owned())
 }

@@ -1,12 +1,9 @@
 //! The line protocol, whatever carries it: a request in, a reply out.
 
+use humroll_error::{Error, ErrorCode, Result};
 use serde_json::{Map, Value, json};
 
-use crate::{
-    Client, Definition, Job, Operation, Session,
-    error::{Error, Result},
-    operations::Quit,
-};
+use crate::{Client, Definition, Job, Operation, Session, operations::Quit};
 
 /// The longest request, in bytes, that any door takes.
 pub const LONGEST_REQUEST: usize = 16 << 20;
@@ -46,7 +43,7 @@ impl Conversation {
         if request.len() > LONGEST_REQUEST {
             return Err(Self::too_long());
         }
-        let bad = |cause: String| Error::new("bad_request", format!("The request {cause}."));
+        let bad = |cause: String| Error::new(ErrorCode::BadRequest, format!("The request {cause}."));
         let text = str::from_utf8(request).map_err(|cause| {
             bad(format!("is not UTF-8 from byte {}. Send it in that encoding", cause.valid_up_to() + 1))
         })?;
@@ -60,7 +57,7 @@ impl Conversation {
     /// The refusal of a request that is past the limit.
     pub fn too_long() -> Error {
         let message = "The request is longer than the limit of 16 MiB. Split it.";
-        Error::new("too_long", message).with("limit", LONGEST_REQUEST)
+        Error::new(ErrorCode::TooLong, message).with("limit", LONGEST_REQUEST)
     }
 
     /// A reply, as one line without its end.
@@ -105,8 +102,10 @@ fn operation(op: Option<Value>) -> Result<&'static Definition> {
             Definition::find_among(Definition::of_protocol(), &name, |it| Some(it.name()))
         }
         _ => {
-            let error =
-                Error::new("bad_request", "The request needs the name of an operation as its \"op\".");
+            let error = Error::new(
+                ErrorCode::BadRequest,
+                "The request needs the name of an operation as its \"op\".",
+            );
             Err(error.with("field", "op").with("expected", "string").with("fields", ["op", "id"]))
         }
     };

@@ -2,14 +2,11 @@
 
 use std::{sync::mpsc, time::Duration};
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_sketch::Attention;
 use parking_lot::Mutex;
 
-use crate::{
-    Session,
-    error::{Error, Result},
-    picture::Picture,
-};
+use crate::{Session, picture::Picture};
 
 /// A window that is hidden draws no frames.
 const NEXT_FRAME: Duration = Duration::from_millis(500);
@@ -71,7 +68,8 @@ impl Session {
     }
 
     pub(crate) fn screen(&self) -> Result<Picture> {
-        let refusal = |cause| Error::new("no_display", format!("{cause}, or read the format \"png\"."));
+        let refusal =
+            |cause| Error::new(ErrorCode::NoDisplay, format!("{cause}, or read the format \"png\"."));
         if !self.has_window() {
             return Err(refusal("This session has no window. Start it as `humroll SKETCH --serve`"));
         }

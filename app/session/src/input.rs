@@ -7,14 +7,10 @@ use std::{
 
 use humroll_audio::{InputStatus, LiveTake, Microphone, Recording};
 use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode, Result};
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::{
-    LiveBeat,
-    beat::Beat,
-    error::{Error, Result},
-    operations::RecordStart,
-};
+use crate::{LiveBeat, beat::Beat, operations::RecordStart};
 
 /// Whether the microphone works.
 #[derive(Clone, Debug)]
@@ -111,16 +107,16 @@ impl Input {
 
     pub(crate) fn refuse_while_recording(&self) -> Result<()> {
         match *self.take.lock() {
-            Some(_) => Err(Error::new("recording", "A take is being recorded. Stop it first.")),
+            Some(_) => Err(Error::new(ErrorCode::Recording, "A take is being recorded. Stop it first.")),
             None => Ok(()),
         }
     }
 
     pub(crate) fn reserve(&self) -> Result<MutexGuard<'_, ()>> {
         self.refuse_while_recording()?;
-        self.reserved
-            .try_lock()
-            .ok_or_else(|| Error::new("recording", "Another recording is about to start. Wait for it."))
+        self.reserved.try_lock().ok_or_else(|| {
+            Error::new(ErrorCode::Recording, "Another recording is about to start. Wait for it.")
+        })
     }
 
     pub(crate) fn start(&self, microphone: &Microphone, path: &Path, plan: RecordStart) -> Result<()> {
@@ -137,7 +133,7 @@ impl Input {
     }
 
     pub(crate) fn stop(&self) -> Result<Running> {
-        let idle = || Error::new("not_recording", "Nothing is being recorded. Start a take first.");
+        let idle = || Error::new(ErrorCode::NotRecording, "Nothing is being recorded. Start a take first.");
         self.take.lock().take().ok_or_else(idle)
     }
 }

@@ -4,7 +4,6 @@
 mod agents;
 mod beat;
 mod conversation;
-mod error;
 mod fl_poll;
 mod frames;
 mod home;
@@ -23,7 +22,6 @@ mod view;
 pub use agents::{Agents, CallRecord, Client, Endpoint};
 pub use beat::LiveBeat;
 pub use conversation::{Conversation, LONGEST_REQUEST};
-pub use error::Error;
 pub use frames::FrameWanted;
 pub use home::default_home;
 pub use humroll_audio::{InputStatus, LiveTake};

@@ -11,11 +11,12 @@ use std::{
 
 use humroll_audio::{Sequence, Speaker, TakeAudio};
 use humroll_dsp::Seconds;
+use humroll_error::Result;
 use humroll_score::{Beats, Note, Placement, Share, Sound};
 use humroll_sketch::Lane;
 use parking_lot::Mutex;
 
-use crate::{Session, View, error::Result};
+use crate::{Session, View};
 
 /// An output that has been silent for this long is closed, since some of FL's drivers cannot share it.
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);

@@ -3,14 +3,12 @@
 use std::{fs, path::Path};
 
 use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    error::{Error, Result},
-    home::{load_json, save_json},
-};
+use crate::home::{load_json, save_json};
 
 const FILE: &str = "preferences.json";
 
@@ -86,7 +84,7 @@ impl Preferences {
                 "The preferences could not be read ({cause}), so the defaults are in use. Choose them again, \
                  or correct {kept} and name it {FILE}."
             );
-            Error::new("bad_preferences", message)
+            Error::new(ErrorCode::BadPreferences, message)
         })
     }
 

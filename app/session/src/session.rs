@@ -10,6 +10,7 @@ use std::{
 };
 
 use humroll_audio::{LiveTake, Microphone};
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{FlStudio, Role};
 use humroll_score::Beats;
 use humroll_sketch::{Models, Sketch, SketchError, Version};
@@ -17,15 +18,8 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::{
-    Definition, Endpoint, Job, Listening, Operation, Pace, Preferences, View, Window,
-    agents::Gate,
-    error::{Error, Result},
-    fl_poll::FlPoll,
-    frames::Frames,
-    home,
-    input::Input,
-    operations::Creation,
-    output::Output,
+    Definition, Endpoint, Job, Listening, Operation, Pace, Preferences, View, Window, agents::Gate,
+    fl_poll::FlPoll, frames::Frames, home, input::Input, operations::Creation, output::Output,
 };
 
 const BRIEF_CALLS: Duration = Duration::from_millis(1500);
@@ -147,12 +141,12 @@ impl Session {
 
     pub(crate) fn contained<T>(name: &str, job: &Job, work: impl FnOnce() -> Result<T>) -> Result<T> {
         if job.is_cancelled() {
-            return Err(Error::new("cancelled", "Cancelled before it started."));
+            return Err(Error::new(ErrorCode::Cancelled, "Cancelled before it started."));
         }
         let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
             let message =
                 format!("{name} hit a fault in humroll. Your sketch is as it was; please report this.");
-            Err(Error::new("internal", message))
+            Err(Error::new(ErrorCode::Internal, message))
         });
         outcome.inspect_err(|error| log_failure(name, error))
     }

@@ -2,17 +2,13 @@
 
 use std::sync::LazyLock;
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{Effect, Tool};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 
-use crate::{
-    Job, Session,
-    agents::find_for_agents,
-    error::{Error, Result},
-    operations,
-};
+use crate::{Job, Session, agents::find_for_agents, operations};
 
 static ALL: LazyLock<Vec<Definition>> = LazyLock::new(|| {
     let for_fl = Tool::all().iter().map(|tool| Definition(Source::Fl(tool)));
@@ -89,7 +85,9 @@ impl Definition {
             result: humroll_schema::of_result::<O::Output>,
             call: |session, arguments, job| {
                 let output = serde_json::to_value(session.call(parse::<O>(arguments)?, job)?);
-                output.map_err(|error| Error::new("internal", format!("The result is not JSON: {error}.")))
+                output.map_err(|error| {
+                    Error::new(ErrorCode::Internal, format!("The result is not JSON: {error}."))
+                })
             },
         }))
     }
@@ -132,7 +130,7 @@ impl Definition {
             let similar = humroll_schema::nearest(name, definitions.filter_map(name_of));
             let start: String = name.chars().take(64).collect();
             let message = format!("There is no operation {start:?}. The nearest are {}.", similar.join(", "));
-            Error::new("unknown_operation", message).with("similar", similar)
+            Error::new(ErrorCode::UnknownOperation, message).with("similar", similar)
         })
     }
 

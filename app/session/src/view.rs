@@ -2,13 +2,14 @@
 
 use std::{ops::Range, path::PathBuf};
 
+use humroll_error::Error;
 use humroll_fl::Project;
 use humroll_score::Beats;
 use humroll_sketch::{Lane, NoteEdits, Script};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Agents, Error, Job, Preferences};
+use crate::{Agents, Job, Preferences};
 
 /// The state of the session at one moment. Reading it never waits for analysis, disk or FL.
 #[derive(Clone, Default)]

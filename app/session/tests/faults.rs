@@ -2,7 +2,8 @@
 
 use std::sync::mpsc;
 
-use humroll_session::{Effect, Error, Job, Operation, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Effect, Job, Operation, Session};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -27,7 +28,7 @@ fn the_jobs_that_wait_behind_a_panic_still_run() {
         let done = done.clone();
         session.submit(Divide(divisor), move |outcome| done.send(outcome.map_err(|it| it.code)).unwrap());
     }
-    assert_eq!(Vec::from_iter(outcomes.iter().take(3)), [Ok(3), Err("internal".into()), Ok(4)]);
+    assert_eq!(Vec::from_iter(outcomes.iter().take(3)), [Ok(3), Err(ErrorCode::Internal), Ok(4)]);
 }
 
 #[test]
@@ -39,7 +40,10 @@ fn a_panic_in_the_middle_of_a_change_leaves_the_sketch_as_it_was_and_free() {
     let lanes = || session.view().lanes.len();
 
     let faulty = Job::reporting(|_| panic!("a fault in the middle of the work"));
-    assert_eq!(session.call_by_name("take_import", take.clone(), &faulty).unwrap_err().code, "internal");
+    assert_eq!(
+        session.call_by_name("take_import", take.clone(), &faulty).unwrap_err().code,
+        ErrorCode::Internal
+    );
     assert_eq!(lanes(), 0);
     session.call_by_name("take_import", take, &Job::default()).unwrap();
     assert_eq!(lanes(), 1);

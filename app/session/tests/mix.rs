@@ -3,6 +3,7 @@
 
 use std::{collections::BTreeMap, fs, path::Path};
 
+use humroll_error::ErrorCode;
 use humroll_session::{Conversation, Job, Session};
 use proptest::{prelude::*, sample::select};
 use serde_json::{Value, json};
@@ -145,7 +146,7 @@ proptest! {
         let (mut mixed, mut good) = (Desk::new(), Desk::new());
         for request in &requests {
             match mixed.ask(request) {
-                Err(code) => prop_assert_ne!(code, "internal"),
+                Err(code) => prop_assert_ne!(code, ErrorCode::Internal),
                 result => prop_assert_eq!(result, good.ask(request)),
             }
         }

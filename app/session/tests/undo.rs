@@ -3,6 +3,7 @@
 
 use std::{fs, path::PathBuf};
 
+use humroll_error::ErrorCode;
 use humroll_session::{Job, Session};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -108,7 +109,7 @@ fn a_lane_without_notes_is_not_exported_over_a_file() {
     desk.call("lane_set", json!({ "settings": { "lowest": 127 } }));
     let refusal = desk.session.call_by_name("lane_export", export, &Job::default()).unwrap_err();
     assert_eq!(
-        (refusal.code.as_str(), fs::read(desk.folder.join("song.mid")).unwrap()),
-        ("file_exists", before)
+        (refusal.code, fs::read(desk.folder.join("song.mid")).unwrap()),
+        (ErrorCode::FileExists, before)
     );
 }

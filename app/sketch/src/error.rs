@@ -6,6 +6,7 @@ use std::{
 };
 
 use humroll_audio::AudioError;
+use humroll_error::{Error, ErrorCode};
 use humroll_models::ModelError;
 use humroll_score::{MAX_NOTES, MidiError};
 use humroll_script::ScriptError;
@@ -102,7 +103,7 @@ pub enum SketchError {
 /// A failure with fields that a program can act on.
 #[derive(Debug)]
 pub struct Refusal {
-    code: &'static str,
+    code: ErrorCode,
     message: String,
     fields: Map<String, Value>,
     /// The edits of sketch.toml that may mend it.
@@ -113,28 +114,28 @@ pub(crate) type Result<T, E = SketchError> = std::result::Result<T, E>;
 
 impl SketchError {
     /// A stable snake_case name for the failure.
-    pub fn code(&self) -> &'static str {
+    pub fn code(&self) -> ErrorCode {
         match self {
             Self::Read { .. } | Self::Write { .. } | Self::ReadOnly { .. } | Self::ReadOnlySketch { .. } => {
-                "io"
+                ErrorCode::Io
             }
-            Self::TakeMissing { .. } => "take_missing",
-            Self::TakeChanged { .. } => "take_changed",
-            Self::Exists { .. } => "file_exists",
-            Self::NotASketch { .. } => "not_a_sketch",
-            Self::InUse { .. } => "sketch_in_use",
-            Self::ChangedOutside { .. } => "changed_outside",
-            Self::NewerFormat(_) => "newer_format",
-            Self::NotText { .. } => "bad_document",
+            Self::TakeMissing { .. } => ErrorCode::TakeMissing,
+            Self::TakeChanged { .. } => ErrorCode::TakeChanged,
+            Self::Exists { .. } => ErrorCode::FileExists,
+            Self::NotASketch { .. } => ErrorCode::NotASketch,
+            Self::InUse { .. } => ErrorCode::SketchInUse,
+            Self::ChangedOutside { .. } => ErrorCode::ChangedOutside,
+            Self::NewerFormat(_) => ErrorCode::NewerFormat,
+            Self::NotText { .. } => ErrorCode::BadDocument,
             Self::Refused(refusal) => refusal.code,
-            Self::UnknownLane { .. } | Self::NoLanes => "unknown_lane",
-            Self::UnknownTake { .. } => "unknown_take",
-            Self::MissingStep(_) => "missing_step",
-            Self::UnknownNote(_) => "unknown_note",
-            Self::BadNote(_) => "bad_note",
-            Self::TooManyNotes => "too_many_notes",
-            Self::Midi { .. } => "bad_midi",
-            Self::Piped { .. } => "not_a_file",
+            Self::UnknownLane { .. } | Self::NoLanes => ErrorCode::UnknownLane,
+            Self::UnknownTake { .. } => ErrorCode::UnknownTake,
+            Self::MissingStep(_) => ErrorCode::MissingStep,
+            Self::UnknownNote(_) => ErrorCode::UnknownNote,
+            Self::BadNote(_) => ErrorCode::BadNote,
+            Self::TooManyNotes => ErrorCode::TooManyNotes,
+            Self::Midi { .. } => ErrorCode::BadMidi,
+            Self::Piped { .. } => ErrorCode::NotAFile,
             Self::Model(error) => error.code(),
             Self::Audio(error) => error.code(),
         }
@@ -146,7 +147,7 @@ impl SketchError {
     }
 
     pub(crate) fn is_cancellation(&self) -> bool {
-        self.code() == "cancelled"
+        self.code() == ErrorCode::Cancelled
     }
 
     pub(crate) fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
@@ -169,7 +170,7 @@ impl SketchError {
         }
     }
 
-    pub(crate) fn refused(code: &'static str, message: impl Into<String>) -> Self {
+    pub(crate) fn refused(code: ErrorCode, message: impl Into<String>) -> Self {
         Self::Refused(Box::new(Refusal {
             code,
             message: message.into(),
@@ -209,20 +210,20 @@ impl SketchError {
             false => format!("The nearest are: {}", similar.join(", ")),
         };
         let name = &name[..name.floor_char_boundary(200)];
-        Self::refused("unknown_name", format!("There is no {kind} {name:?}. {remedy}."))
+        Self::refused(ErrorCode::UnknownName, format!("There is no {kind} {name:?}. {remedy}."))
             .with("similar", similar)
     }
 
     pub(crate) fn syntax(path: &str, place: (usize, usize), cause: &str) -> Self {
         let message =
             format!("{path} has a mistake at line {}: {cause:.600}. Correct it in the text.", place.0);
-        Self::refused("bad_document", message).with("path", path).at(Some(place))
+        Self::refused(ErrorCode::BadDocument, message).with("path", path).at(Some(place))
     }
 
     pub(crate) fn in_item(section: Section, name: &str, cause: impl ToString) -> Self {
         let (table, cause) = (section.table(), cause.to_string());
         let message = format!("{DOCUMENT_FILE} has a mistake in [{table}.{name:.200}]: {cause:.1000}.");
-        Self::refused("bad_document", message).with(section.item(), name)
+        Self::refused(ErrorCode::BadDocument, message).with(section.item(), name)
     }
 
     /// Adds the place in `text` of the item and the member that it names, unless it is about another file.
@@ -276,5 +277,11 @@ const THE_KERNEL: &str = "The kernel cannot be used";
 impl From<ScriptError> for SketchError {
     fn from(error: ScriptError) -> Self {
         Self::of_script(THE_KERNEL, &error)
+    }
+}
+
+impl From<SketchError> for Error {
+    fn from(error: SketchError) -> Self {
+        Self { fields: error.fields(), ..Self::new(error.code(), error.to_string()) }
     }
 }

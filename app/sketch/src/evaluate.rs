@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use humroll_error::ErrorCode;
 use humroll_score::MAX_NOTES;
 use humroll_script::State;
 
@@ -137,7 +138,8 @@ impl Evaluation {
 
     pub(crate) fn lane(&self, output: &Output) -> Lane {
         // A link may lead to any file on the computer.
-        let is_inside = |node: &&Node| self.troubles_of(node).all(|trouble| trouble.code != "bad_path");
+        let is_inside =
+            |node: &&Node| self.troubles_of(node).all(|trouble| trouble.code != ErrorCode::BadPath);
         let take = self
             .graph
             .step_of(output, TakeFile::ID)
@@ -229,7 +231,7 @@ impl Run {
             }
             Err(error)
                 if [Transcribe::ID, Midi::ID].contains(&node.kernel.id())
-                    && error.code() != "too_many_notes" =>
+                    && error.code() != ErrorCode::TooManyNotes =>
             {
                 trouble = Some(error.as_cause());
                 Phrase::unheard().into()
@@ -259,7 +261,7 @@ impl Run {
             return Ok(());
         };
         Err(SketchError::refused(
-            code,
+            *code,
             format!("The chords cannot be heard anew, so they stay as they are. {message}"),
         ))
     }

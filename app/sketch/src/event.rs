@@ -1,5 +1,6 @@
 //! What a change did, or why it did not.
 
+use humroll_error::ErrorCode;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -128,7 +129,8 @@ impl Event {
         if paths.is_empty() {
             return vec![Self { kernel: field("kernel"), ..of(Kind::Rejected, None) }];
         }
-        let is_refused = ["bad_path", "stale", "changed_outside", "io"].contains(&error.code());
+        let is_refused = [ErrorCode::BadPath, ErrorCode::Stale, ErrorCode::ChangedOutside, ErrorCode::Io]
+            .contains(&error.code());
         let kind =
             |path| if is_refused || !paths::is_live(path) { Kind::WriteRefused } else { Kind::Rejected };
         let scene = paths.iter().filter(|&&path| !is_refused && path == DOCUMENT_FILE);

@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use humroll_error::ErrorCode;
+
 use crate::{
     Text,
     error::{Result, SketchError},
@@ -29,7 +31,7 @@ pub(crate) fn read_file(folder: &Path, path: &str) -> Result<Option<Text>> {
     let (is_script, path) = (paths::is_script(path), paths::on_disk(folder, path)?);
     if path.metadata().is_ok_and(|file| file.len() > LARGEST_DOCUMENT) {
         let message = format!("{} is larger than the limit of 256 MiB. Split it.", path.display());
-        return Err(SketchError::refused("bad_document", message));
+        return Err(SketchError::refused(ErrorCode::BadDocument, message));
     }
     // A script that is not text is one more script with a mistake, which must not keep the sketch shut.
     let script = || fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());

@@ -5,6 +5,7 @@ use std::{
     collections::{HashMap, HashSet},
 };
 
+use humroll_error::ErrorCode;
 use humroll_score::{MAX_NOTES, Note};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -102,7 +103,7 @@ impl NoteEdits {
         edits.change.retain(|change| is_own(&change.id));
         if edits == Self::default() && edits != *self {
             let message = "A step has made these notes. Edit the notes that they follow, or change the step.";
-            return Err(SketchError::refused("made_note", message));
+            return Err(SketchError::refused(ErrorCode::MadeNote, message));
         }
         for NoteChange { id, to } in &mut edits.change {
             let both = shown.get(id).zip(given.get(id)).map(|(shown, given)| (&shown.note, &given.note));

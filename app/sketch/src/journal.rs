@@ -3,6 +3,7 @@
 
 use std::{fs, io::ErrorKind, path::Path};
 
+use humroll_error::ErrorCode;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -72,7 +73,7 @@ pub(crate) fn interrupted(folder: &Path) -> Result<Vec<(String, Option<Text>)>> 
     let Some(journal) = read_file(folder, JOURNAL)? else { return Ok(Vec::new()) };
     let entries: Vec<Entry> = serde_json::from_str(&journal).map_err(|cause| {
         let message = format!("{} is damaged: {cause}. Delete it.", folder.join(JOURNAL).display());
-        SketchError::refused("io", message)
+        SketchError::refused(ErrorCode::Io, message)
     })?;
     let mut written = Vec::new();
     for Entry { path, old, new_version } in entries {

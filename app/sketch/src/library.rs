@@ -5,6 +5,7 @@ use std::{
     sync::LazyLock,
 };
 
+use humroll_error::ErrorCode;
 use humroll_script::{SHIPPED, Script, ScriptError};
 
 use crate::{
@@ -182,7 +183,7 @@ impl Library {
         let message = || format!("A sketch has at most {MOST_KERNELS} kernels of its own. Retire some.");
         (self.own_ids().len() <= MOST_KERNELS)
             .then_some(())
-            .ok_or_else(|| SketchError::refused("bad_kernel", message()))
+            .ok_or_else(|| SketchError::refused(ErrorCode::BadKernel, message()))
     }
 }
 

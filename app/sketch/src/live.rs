@@ -5,6 +5,7 @@ use std::{
     sync::Arc,
 };
 
+use humroll_error::ErrorCode;
 use humroll_score::{Beats, Note};
 use humroll_script::{Grant, Script, State, type_name};
 use serde::{Deserialize, Serialize};
@@ -55,7 +56,7 @@ impl Kept {
                     "to": new.id, "to_type": type_name(start),
                 });
                 let message = format!("The state {port:?} of the node {node:?} cannot be migrated: {error}.");
-                let refusal = SketchError::refused("migration_failed", message).at(error.place);
+                let refusal = SketchError::refused(ErrorCode::MigrationFailed, message).at(error.place);
                 refusal
                     .with("node", node)
                     .with("port", port)

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use humroll_error::ErrorCode;
+
 use crate::{
     DOCUMENT_FILE,
     error::{Result, SketchError},
@@ -19,7 +21,7 @@ const LONGEST_PATH: usize = 200;
 
 fn refusal(path: &str, cause: &str) -> SketchError {
     let path = &path[..path.floor_char_boundary(LONGEST_PATH)];
-    SketchError::refused("bad_path", format!("{path:?} {cause}.")).with("path", path)
+    SketchError::refused(ErrorCode::BadPath, format!("{path:?} {cause}.")).with("path", path)
 }
 
 /// `path` from the sketch's `folder`, with `/` between its parts, if it names a file there on every system.

@@ -5,6 +5,7 @@ mod pickup;
 use std::{ops::Range, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds, SungNote};
+use humroll_error::ErrorCode;
 use humroll_score::{Beats, Meter, Note, NoteNumber, Pickup, Placement, Tuning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -135,7 +136,7 @@ impl From<PlainNote> for Note {
 #[non_exhaustive]
 pub struct Cause {
     /// Its stable name.
-    pub code: &'static str,
+    pub code: ErrorCode,
     /// The cause and the remedy.
     pub message: String,
 }

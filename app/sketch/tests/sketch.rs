@@ -4,6 +4,7 @@
 use std::{fs, ops::ControlFlow, path::PathBuf};
 
 use humroll_dsp::{Pitch, SampleRate, Seconds, synth};
+use humroll_error::ErrorCode;
 use humroll_score::{Beats, MidiFile, Note, NoteNumber};
 use humroll_sketch::{Gesture, Models, NoteChange, NoteEdits, Settings, Sketch, SketchError, Take};
 use serde_json::{Value, json};
@@ -178,7 +179,7 @@ fn a_refused_change_leaves_the_sketch_as_it_was() {
     let mut desk = Desk::with_hum();
     let before = desk.text();
     for wrong in [(0.0, 0.0, 60), (f64::NAN, 1.0, 60), (0.0, f64::INFINITY, 60)] {
-        assert_eq!(desk.edit(&[], &[0], &[wrong]).unwrap_err().code(), "bad_note");
+        assert_eq!(desk.edit(&[], &[0], &[wrong]).unwrap_err().code(), ErrorCode::BadNote);
     }
     assert_eq!((desk.text(), desk.rows()), (before, TUNE.to_vec()));
 }
@@ -203,7 +204,7 @@ fn a_document_saved_by_hand_is_never_overwritten() {
     let by_hand = desk.text().replace("\"quantize@1\"", "\"quantize@1\"\nbypass = true");
     desk.save_by_hand(&by_hand);
     let refused = desk.sketch.set(None, &settings(json!({ "transpose": 1 })), None);
-    assert_eq!((refused.unwrap_err().code(), desk.text()), ("changed_outside", by_hand));
+    assert_eq!((refused.unwrap_err().code(), desk.text()), (ErrorCode::ChangedOutside, by_hand));
 
     desk.sketch.reload(&mut go_on).unwrap();
     let lane = desk.sketch.lane(None).unwrap();
@@ -251,7 +252,10 @@ fn a_document_saved_by_notepad_reads_the_same() {
 #[test]
 fn a_sketch_has_one_writer_and_any_number_of_readers() {
     let desk = Desk::with_hum();
-    assert_eq!(Sketch::open(&desk.folder, &no_models(), &mut go_on).err().unwrap().code(), "sketch_in_use");
+    assert_eq!(
+        Sketch::open(&desk.folder, &no_models(), &mut go_on).err().unwrap().code(),
+        ErrorCode::SketchInUse
+    );
     let before = desk.text();
     let mut reader = Sketch::read(&desk.folder, &no_models(), &mut go_on).unwrap();
     reader.set(None, &settings(json!({ "transpose": 5 })), None).unwrap();
@@ -395,7 +399,7 @@ fn removing_a_lane_removes_the_steps_of_all_its_takes() {
     let mut desk = Desk::with_hum();
     let take = desk.sketch.running().take_of(None).unwrap();
     assert_eq!(desk.sketch.add_take(&take, Some("lane-1"), &Settings::default()).unwrap().take_count, 2);
-    assert_eq!(desk.sketch.choose_take(None, 2).unwrap_err().code(), "unknown_take");
+    assert_eq!(desk.sketch.choose_take(None, 2).unwrap_err().code(), ErrorCode::UnknownTake);
     desk.sketch.remove_lane(None).unwrap();
     assert!(!desk.text().contains("[nodes"), "{}", desk.text());
 }

@@ -1,5 +1,6 @@
 //! Delivering new notes: read the roll, merge them into it, and write that.
 
+use humroll_error::Result;
 use humroll_fl_scripts::JobNote;
 use humroll_score::Beats;
 
@@ -12,7 +13,7 @@ use super::{
     write::MOVED,
 };
 use crate::{
-    error::{FlError, Result},
+    errors,
     notes::{FlNote, Merged, Scope, Source, State, count_changes, merge},
     project::Timing,
     remote::{Proof, Remote},
@@ -47,7 +48,7 @@ pub(crate) struct Delivered {
 pub(crate) fn deliver(fl: &mut Remote<'_>, order: &Order<'_>) -> Result<Delivered> {
     fl.enter(Stage::Connecting)?;
     let hello = match fl.hello() {
-        Err(why) if why.means_no_link() => return add_unlinked(fl, order, why),
+        Err(why) if errors::means_no_link(&why) => return add_unlinked(fl, order, why),
         hello => hello?,
     };
     if order.scope == Scope::Everything { require_receipts(&hello) } else { require_scripts(&hello) }?;
@@ -98,7 +99,7 @@ pub(super) fn plan(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<(Readin
     let before = roll.reading(seen, could_double || order.scope == Scope::Everything)?;
     let has_changed = format != (before.receipt.ppq, before.receipt.meter());
     if has_changed || order.agreed_digest.is_some_and(|agreed| agreed != before.receipt.digest) {
-        return Err(FlError::roll_changed());
+        return Err(errors::roll_changed());
     }
     let merged = merge(&before.baseline.contents, &notes, order.source, order.scope);
     Ok((before, merged))

@@ -3,11 +3,11 @@
 //! While any note of a pattern is selected, a script sees only the selected notes of the open roll. So a
 //! selection in another channel makes a full roll look empty, and only other evidence tells the two apart.
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Ppq;
 
 use super::{Receipt, Roll, Target};
 use crate::{
-    error::{FlError, Result},
     link::{EACH, Flag, call},
     notes::{FlNote, RecordKey, State},
     project::{Position, step_ticks},
@@ -26,8 +26,8 @@ pub(super) fn shows_as_step(note: &FlNote, ppq: Ppq) -> bool {
     note.time % step_ticks(ppq) == 0
 }
 
-fn hidden(evidence: &str) -> FlError {
-    FlError::new("selection", format!("{evidence} {DESELECT}"))
+fn hidden(evidence: &str) -> Error {
+    Error::new(ErrorCode::Selection, format!("{evidence} {DESELECT}"))
 }
 
 impl Roll<'_, '_> {
@@ -103,8 +103,8 @@ impl Roll<'_, '_> {
                 Ok(Some(_)) if has_steps => return Err(hidden("This pattern has notes that do not show.")),
                 Ok(Some(_)) => {}
                 Ok(None) => return Ok(false),
-                Err(error) if error.code == "selection" => return Err(hidden(&evidence)),
-                Err(error) if error.code == "wrong_roll" => return Ok(false),
+                Err(error) if error.code == ErrorCode::Selection => return Err(hidden(&evidence)),
+                Err(error) if error.code == ErrorCode::WrongRoll => return Ok(false),
                 Err(error) => return Err(error),
             }
         }

@@ -28,11 +28,9 @@ pub(crate) use standing::standing;
 pub use standing::{Standing, SyncState};
 pub(crate) use target::Target;
 
-use crate::{
-    error::{FlError, Result},
-    link::Hello,
-    remote::Remote,
-};
+use humroll_error::{Error, Result};
+
+use crate::{link::Hello, remote::Remote};
 
 /// Runs `work` on a roll, and brings the user back to where they were.
 pub(crate) fn in_roll<T>(
@@ -53,7 +51,7 @@ fn require_scripts(hello: &Hello) -> Result<()> {
         return Ok(());
     }
     let reason = format!("FL Studio ({}) has no piano-roll scripts before 21.1.", hello.fl_version);
-    Err(FlError::unsupported(&reason, "Export a .mid file, and import it from the piano roll's File menu."))
+    Err(Error::unsupported(&reason, "Export a .mid file, and import it from the piano roll's File menu."))
 }
 
 /// Fails where the piano-roll script cannot say what a roll holds.
@@ -68,5 +66,5 @@ pub(crate) fn require_receipts(hello: &Hello) -> Result<()> {
     );
     let manual =
         "Do that by hand in the piano roll, and add without clearing; or use FL Studio 2024 or later.";
-    Err(FlError::unsupported(&reason, manual).with("cause", "files_refused"))
+    Err(Error::unsupported(&reason, manual).with("cause", "files_refused"))
 }

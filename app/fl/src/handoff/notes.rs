@@ -1,9 +1,8 @@
 //! Checking a delivery's notes, and preparing them for rounding to ticks.
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::JobNote;
 use humroll_score::{MAX_NOTES, Note};
-
-use crate::error::{FlError, Result};
 
 /// At FL's finest resolution, its 32-bit ticks reach twice as far.
 const LAST_BEAT: f64 = 1e6;
@@ -14,17 +13,20 @@ const FURTHEST_FINE_STEP: f32 = 120.0;
 
 pub(crate) fn validate(notes: &[Note]) -> Result<()> {
     if notes.is_empty() {
-        return Err(FlError::new("no_notes", "There are no notes to send. Hum or open something first."));
+        return Err(Error::new(
+            ErrorCode::NoNotes,
+            "There are no notes to send. Hum or open something first.",
+        ));
     }
     if notes.len() > MAX_NOTES {
         let message = format!("{} notes are more than the {MAX_NOTES} of one send. Send fewer.", notes.len());
-        return Err(FlError::new("too_many_notes", message).with("limit", MAX_NOTES));
+        return Err(Error::new(ErrorCode::TooManyNotes, message).with("limit", MAX_NOTES));
     }
     let Some((index, fault)) = notes.iter().enumerate().find_map(|(i, note)| Some((i, fault(note)?))) else {
         return Ok(());
     };
     let message = format!("Note {} {fault}. Change or delete it.", index + 1);
-    Err(FlError::new("bad_note", message).with("index", index))
+    Err(Error::new(ErrorCode::BadNote, message).with("index", index))
 }
 
 fn fault(note: &Note) -> Option<&'static str> {

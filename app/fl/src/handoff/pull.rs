@@ -1,10 +1,11 @@
 //! Taking the notes of a piano roll out of FL.
 
+use humroll_error::Result;
 use humroll_score::{Bpm, Key, Meter, Note, NoteNumber, Ticks};
 use serde::{Deserialize, Serialize};
 
 use super::in_roll;
-use crate::{Channel, Pattern, error::Result, notes::FlNote, project::Timing, remote::Remote};
+use crate::{Channel, Pattern, notes::FlNote, project::Timing, remote::Remote};
 
 /// What a piano roll holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,10 +1,11 @@
 //! What the piano-roll script says of a run.
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Key, Meter, NoteNumber, Ppq, Scale};
 use serde::Deserialize;
 
 use crate::{
-    error::{FlError, Result},
+    errors,
     notes::{Bag, FlNote},
 };
 
@@ -40,22 +41,22 @@ impl Receipt {
     pub(super) fn done(self) -> Result<Self> {
         let (code, message) = match self.state {
             State::Done => return Ok(self),
-            State::Changed => return Err(FlError::roll_changed()),
+            State::Changed => return Err(errors::roll_changed()),
             State::Selection => (
-                "selection",
+                ErrorCode::Selection,
                 "Selected notes hide the rest of the piano roll from scripts, so nothing was written. \
                  Deselect them in FL Studio (Ctrl+D, or Cmd+D), and send again.",
             ),
             State::Expired => {
-                ("expired", "The job was too old when it ran, so nothing was written. Send again.")
+                (ErrorCode::Expired, "The job was too old when it ran, so nothing was written. Send again.")
             }
             State::Idle | State::Started | State::Failed => (
-                "interrupted",
+                ErrorCode::Interrupted,
                 "humroll's script did not finish in FL Studio. Check the piano roll, and undo there if \
                  it has changed.",
             ),
         };
-        Err(FlError::new(code, message))
+        Err(Error::new(code, message))
     }
 
     pub(crate) fn meter(&self) -> Meter {

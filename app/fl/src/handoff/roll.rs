@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, Job};
 
 use super::{Receipt, Slot, Stage, Target, require_receipts, user::run_by_user};
 use crate::{
-    error::{FlError, Result},
     host::Keyboard,
     notes::RecordKey,
     remote::{Baseline, Remote},
@@ -96,10 +96,12 @@ impl<'r, 'a> Roll<'r, 'a> {
         let target = &self.target;
         // The script cannot tell which roll it is in, so the job is withdrawn once the user moves on.
         let is_on_target = |fl: &mut Remote<'_>| match target.check(fl) {
-            Err(moved) if matches!(moved.code.as_str(), "wrong_roll" | "project_changed") => Err(moved),
+            Err(moved) if matches!(moved.code, ErrorCode::WrongRoll | ErrorCode::ProjectChanged) => {
+                Err(moved)
+            }
             _ => Ok(false),
         };
-        run_by_user(self.fl, job, true, is_on_target)?.ok_or_else(FlError::cancelled)
+        run_by_user(self.fl, job, true, is_on_target)?.ok_or_else(Error::cancelled)
     }
 
     /// `None` if the key is not armed; and, with a warning, if it could not be pressed or did not run the job.
@@ -115,7 +117,7 @@ impl<'r, 'a> Roll<'r, 'a> {
         // A press cannot be taken back, so this wait does not yield to a cancel.
         let receipt = match armed {
             Ok(armed) => armed.receipt(|waited| waited > HOTKEY_PATIENCE)?,
-            Err(error) if error.code == "no_hotkey" => {
+            Err(error) if error.code == ErrorCode::NoHotkey => {
                 self.fl.warn(error.message);
                 return Ok(None);
             }

@@ -1,5 +1,6 @@
 //! A lane's sends: making one, counting what a replacement would cost, and taking one back.
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Beats;
 
 use super::{
@@ -7,7 +8,6 @@ use super::{
     notes::for_job, require_receipts,
 };
 use crate::{
-    error::{FlError, Result},
     link::{EACH, call},
     notes::{Bag, RecordKey, Scope, Source},
     project::Position,
@@ -66,7 +66,7 @@ pub(crate) fn take_back(fl: &mut Remote<'_>, lane: Option<Source>, force: bool) 
     let latest = owner.ledger.sends().into_iter().rfind(|send| lane.is_none_or(|lane| send.source == lane));
     let found = latest.and_then(|send| Some((owner.checkpoints.edits(send.checkpoint).ok()?.pop()?, send)));
     let Some((edit, send)) = found else {
-        return Err(FlError::new("not_found", "There is no send to take back."));
+        return Err(Error::new(ErrorCode::NotFound, "There is no send to take back."));
     };
 
     let channel = channel_now(fl, &send.key)?;
@@ -80,7 +80,7 @@ pub(crate) fn take_back(fl: &mut Remote<'_>, lane: Option<Source>, force: bool) 
                  no longer seems to have open. Open it; or, if it is open, {remedy}.",
                 roll.pattern
             );
-            return Err(FlError::new("project_changed", message));
+            return Err(Error::new(ErrorCode::ProjectChanged, message));
         }
         let after = now.baseline.contents.taking_back(send.source, &edit, now.receipt.ppq);
         let proof = roll.write(&now, &after, None)?;

@@ -5,13 +5,13 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use humroll_error::{Error, Result};
 use humroll_fl_scripts::{self as scripts, Job};
 use humroll_score::Meter;
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::receipt::{Receipt, State};
 use crate::{
-    error::{FlError, Result},
     files,
     folder::{FlFolder, spelled_for_fl},
     install,
@@ -134,7 +134,7 @@ impl Armed<'_, '_> {
         String::from_utf8_lossy(&receipt).contains(&self.job.name())
     }
 
-    fn renew(&self) -> Result<(), FlError> {
+    fn renew(&self) -> Result<(), Error> {
         install::verify(self.slot.folder)?;
         let expires = unix_time(SystemTime::now() + LEASE);
         let script = scripts::armed_piano_roll(&self.slot.spelled_folder(), self.job, expires);

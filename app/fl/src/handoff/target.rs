@@ -1,8 +1,9 @@
 //! Getting FL's piano roll onto the right channel and pattern.
 
+use humroll_error::{Error, ErrorCode, Result};
+
 use crate::{
     Channel, Pattern,
-    error::{FlError, Result},
     host::no_hotkey,
     link::{Flag, call},
     notes::{RecordKey, RollId},
@@ -21,7 +22,10 @@ impl Target {
     pub(crate) fn of(fl: &mut Remote<'_>, channel: Option<i64>, pattern: Option<i64>) -> Result<Self> {
         let now = Position::read(fl)?;
         let index = channel.or(now.channel.map(i64::from)).ok_or_else(|| {
-            FlError::new("no_channel", "No channel is selected in FL Studio. Select one there, or name one.")
+            Error::new(
+                ErrorCode::NoChannel,
+                "No channel is selected in FL Studio. Select one there, or name one.",
+            )
         })?;
         let number = pattern.unwrap_or(now.pattern.into());
         let (channel_name, pattern_name) =
@@ -80,7 +84,7 @@ impl Target {
              try again.",
             self.channel.name, self.pattern.name
         );
-        Err(FlError::new("wrong_roll", message))
+        Err(Error::new(ErrorCode::WrongRoll, message))
     }
 
     fn is_current(&self, fl: &mut Remote<'_>) -> Result<bool> {

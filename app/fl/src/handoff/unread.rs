@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, JobNote};
 use humroll_score::Meter;
 
 use super::{Delivered, Order, Receipt, Roll, Sent, Stage, roll::job, user::run_by_user};
 use crate::{
-    error::{FlError, Result},
     link::{Call, Flag, MOST_STEPS, call},
     notes::{Bag, FlNote, Record, Scope},
     project::Timing,
@@ -36,7 +36,9 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<O
 
     roll.fl.announce(&before, &planned, order.sender())?;
     let written = match run_by_user(roll.fl, &job, expects_receipt, has_arrived) {
-        Err(error) if error.code != "interrupted" => return roll.fl.retract(&before).and(Err(error)),
+        Err(error) if error.code != ErrorCode::Interrupted => {
+            return roll.fl.retract(&before).and(Err(error));
+        }
         outcome => outcome?,
     };
     if is_last_resort && written.is_some() {
@@ -73,11 +75,11 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<O
 }
 
 /// Without a link nothing can aim or focus the roll, so the user does both.
-pub(super) fn add_unlinked(fl: &mut Remote<'_>, order: &Order<'_>, why: FlError) -> Result<Delivered> {
+pub(super) fn add_unlinked(fl: &mut Remote<'_>, order: &Order<'_>, why: Error) -> Result<Delivered> {
     if order.scope == Scope::Everything {
         let manual = format!("Clear the piano roll there, and add them. {why}");
-        return Err(FlError::unsupported("Replacing notes needs the link to FL Studio.", &manual)
-            .with("cause", why.code));
+        return Err(Error::unsupported("Replacing notes needs the link to FL Studio.", &manual)
+            .with("cause", why.code.to_string()));
     }
     fl.enter(Stage::Unlinked)?;
     let bar = Meter::default().bar();

@@ -2,13 +2,11 @@
 
 use std::time::Duration;
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::Job;
 
 use super::{Receipt, Slot, Stage, outcome::UNCONFIRMABLE_SECONDS};
-use crate::{
-    error::{FlError, Result},
-    remote::Remote,
-};
+use crate::remote::Remote;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(300);
 
@@ -47,11 +45,11 @@ pub(super) fn run_by_user(
     if receipt.is_some() { Ok(receipt) } else { verdict }
 }
 
-fn not_run(fl: &Remote<'_>, slot: Slot<'_>) -> FlError {
+fn not_run(fl: &Remote<'_>, slot: Slot<'_>) -> Error {
     let mut error = fl.check_cancel().err().unwrap_or_else(|| {
         let message = "Nobody ran humroll's script. Ask the producer to choose Tools > Scripts > humroll in a \
                        piano roll, which also arms FL's hotkey, and try again.";
-        FlError::new("needs_user", message)
+        Error::new(ErrorCode::NeedsUser, message)
     });
     if !slot.has_receipt() {
         error.message += " If the script did run, this FL Studio cannot report back: check the piano roll.";

@@ -1,10 +1,10 @@
 //! Changing a piano roll that has been read: on disk first, then in FL, and then read back.
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, Row};
 
 use super::{Reading, Roll, Stage, hidden::DESELECT, roll::job};
 use crate::{
-    error::{FlError, Result},
     notes::{Bag, Contents, FlNote, Source},
     remote::Proof,
 };
@@ -39,7 +39,7 @@ impl Roll<'_, '_> {
         let job = job(Action::Edit { digest: receipt.digest, remove: &remove, add: &add });
         if let Err(error) = self.fl.enter(Stage::Writing).and_then(|()| self.run(&job)) {
             // Only a script that was cut off may have written without saying so.
-            if !matches!(error.code.as_str(), "interrupted" | "io") {
+            if !matches!(error.code, ErrorCode::Interrupted | ErrorCode::Io) {
                 self.fl.retract(baseline)?;
             }
             return Err(error);
@@ -73,14 +73,14 @@ impl Roll<'_, '_> {
             self.fl.warn(DESELECT);
         } else if now.holds(before) {
             let message = "FL Studio ran the script and kept the piano roll as it was. Check it in FL.";
-            return Err(FlError::new("not_applied", message).with("verified", false));
+            return Err(Error::new(ErrorCode::NotApplied, message).with("verified", false));
         }
         Ok(Proof::Doubtful)
     }
 
-    pub(super) fn warn_of_doubt(&mut self, error: &FlError) {
-        self.fl.warn(match error.code.as_str() {
-            "wrong_roll" => MOVED.to_owned(),
+    pub(super) fn warn_of_doubt(&mut self, error: &Error) {
+        self.fl.warn(match error.code {
+            ErrorCode::WrongRoll => MOVED.to_owned(),
             code => format!("Reading back failed ({code}), so check the piano roll."),
         });
     }

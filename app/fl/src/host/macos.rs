@@ -2,8 +2,9 @@
 
 use std::process::Command;
 
+use humroll_error::{Error, Result};
+
 use super::{Keyboard, focus_lost, no_hotkey, wait_for_focus};
-use crate::error::{FlError, Result};
 
 const FRONT_PROCESS: &str = "(unix id of first process whose frontmost is true)";
 /// The key's place, because the letter fails on layouts that are not Latin.
@@ -73,7 +74,7 @@ fn system_events(commands: &str) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-fn not_permitted(cause: &str) -> FlError {
+fn not_permitted(cause: &str) -> Error {
     no_hotkey(&format!(
         "{cause}; allow humroll, or the terminal that runs it, under Accessibility and Automation in \
          System Settings > Privacy & Security. If it shows as allowed there, that was for an earlier build: run \

@@ -6,10 +6,10 @@ use std::{
     time::Duration,
 };
 
+use humroll_error::{Error, ErrorCode, Result};
 use midir::{Ignore, MidiIO, MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection};
 
 use super::Cable;
-use crate::error::{FlError, Result};
 
 /// The port that humroll creates. Windows cannot, so there the user gives a loopback port this name.
 pub(crate) const OWN_PORT: &str = "humroll";
@@ -98,7 +98,7 @@ pub(super) fn number_of(wanted: &str, names: impl Iterator<Item = Option<String>
 }
 
 /// The failure of a `port` that is open, and on which FL does not answer.
-pub(crate) fn silent(port: &str, on_windows: bool) -> FlError {
+pub(crate) fn silent(port: &str, on_windows: bool) -> Error {
     let mut message = format!(
         "FL Studio does not answer on the MIDI port \"{port}\". Close any dialog in FL. In its Options > MIDI \
          settings, enable that input, set its Controller type to humroll, and give the input and the output the \
@@ -108,10 +108,10 @@ pub(crate) fn silent(port: &str, on_windows: bool) -> FlError {
         message += " A loopMIDI port can be listed and yet carry nothing: if all that is so, restart the Windows \
                     MIDI Service, and then FL.";
     }
-    FlError::new("no_answer", message).with("port", port)
+    Error::new(ErrorCode::NoAnswer, message).with("port", port)
 }
 
-fn missing(wanted: &str, names: Vec<String>, on_windows: bool) -> FlError {
+fn missing(wanted: &str, names: Vec<String>, on_windows: bool) -> Error {
     let create = if on_windows {
         "Add it in loopMIDI (if it stays hidden, restart the Windows MIDI Service), or choose"
     } else {
@@ -122,7 +122,7 @@ fn missing(wanted: &str, names: Vec<String>, on_windows: bool) -> FlError {
         "There is no MIDI port named \"{wanted}\". {create} a loopback port with `humroll fl install \
          --port NAME`. Ports found: {seen}."
     );
-    FlError::new("no_port", message).with("ports", names)
+    Error::new(ErrorCode::NoPort, message).with("ports", names)
 }
 
 /// A near match could be somebody's synthesiser, so only ALSA's "client:port 14:0" is looked through.
@@ -132,9 +132,9 @@ fn is_named(listed: &str, wanted: &str) -> bool {
     listed.eq_ignore_ascii_case(wanted) || alsa_port == Some(wanted)
 }
 
-pub(super) fn unavailable(cause: impl Display) -> FlError {
+pub(super) fn unavailable(cause: impl Display) -> Error {
     let remedy = "Check that the system's MIDI service, or loopMIDI, is running.";
-    FlError::new("no_port", format!("The MIDI port to FL Studio is not available ({cause}). {remedy}"))
+    Error::new(ErrorCode::NoPort, format!("The MIDI port to FL Studio is not available ({cause}). {remedy}"))
 }
 
 #[cfg(test)]

@@ -19,17 +19,19 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use humroll_error::{Error, ErrorCode, Result};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::errors;
+
 #[cfg(target_os = "macos")]
 use macos::keyboard;
 pub(crate) use midi::{OWN_PORT, silent};
 pub(crate) use simulator::Simulator;
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 #[cfg(windows)]
 use windows::keyboard;
 #[cfg(all(unix, not(target_os = "macos")))]
 use x11::keyboard;
-
-use crate::error::{FlError, Result};
 
 pub(crate) trait Host: Debug + Send + Sync {
     /// Fails with `no_fl` when FL is plainly not running.
@@ -76,7 +78,7 @@ pub(crate) struct Machine;
 impl Host for Machine {
     fn find_fl(&self) -> Result<()> {
         // Where processes cannot be listed, the handshake decides.
-        if fl_processes().is_some_and(|found| found.is_empty()) { Err(FlError::no_fl()) } else { Ok(()) }
+        if fl_processes().is_some_and(|found| found.is_empty()) { Err(errors::no_fl()) } else { Ok(()) }
     }
 
     fn fl_started(&self) -> Option<SystemTime> {
@@ -129,8 +131,8 @@ fn is_fl_program(name: &str) -> bool {
         })
 }
 
-pub(crate) fn no_hotkey(reason: &str) -> FlError {
-    FlError::new("no_hotkey", format!("humroll cannot press FL's hotkey: {reason}."))
+pub(crate) fn no_hotkey(reason: &str) -> Error {
+    Error::new(ErrorCode::NoHotkey, format!("humroll cannot press FL's hotkey: {reason}."))
 }
 
 /// Window systems act on a request for the focus later, or never.
@@ -145,7 +147,7 @@ fn wait_for_focus(mut arrived: impl FnMut() -> Result<bool>) -> Result<()> {
     Ok(())
 }
 
-fn focus_lost() -> FlError {
+fn focus_lost() -> Error {
     no_hotkey("another window has the keyboard")
 }
 

@@ -8,8 +8,9 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use humroll_error::{Error, ErrorCode, Result};
+
 use super::{Cable, Host, Keyboard, Machine, no_hotkey};
-use crate::error::{FlError, Result};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -23,7 +24,7 @@ impl Simulator {
     fn connect(&self) -> Result<TcpStream> {
         let address = self.address.parse().ok().filter(|address: &SocketAddr| address.ip().is_loopback());
         let address = address.ok_or_else(|| {
-            FlError::new("no_fl", "HUMROLL_FL_SIM is not a loopback address and port. Unset it.")
+            Error::new(ErrorCode::NoFl, "HUMROLL_FL_SIM is not a loopback address and port. Unset it.")
         })?;
         TcpStream::connect_timeout(&address, PATIENCE).map_err(|_| gone())
     }
@@ -44,8 +45,8 @@ impl Simulator {
     }
 }
 
-fn gone() -> FlError {
-    FlError::new("no_fl", "The simulated FL Studio is not running. Start it, or unset HUMROLL_FL_SIM.")
+fn gone() -> Error {
+    Error::new(ErrorCode::NoFl, "The simulated FL Studio is not running. Start it, or unset HUMROLL_FL_SIM.")
 }
 
 impl Host for Simulator {
@@ -64,7 +65,7 @@ impl Host for Simulator {
         match answer.trim_end() {
             "ok" => {}
             "jack" => return Machine.plug_in(port),
-            _ => return Err(FlError::new("no_port", "The simulated FL Studio has no MIDI port.")),
+            _ => return Err(Error::new(ErrorCode::NoPort, "The simulated FL Studio has no MIDI port.")),
         }
         let stream = reader.get_ref().try_clone().map_err(|_| gone())?;
         stream.set_read_timeout(None).map_err(|_| gone())?;

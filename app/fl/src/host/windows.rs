@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use humroll_error::Result;
 use windows_sys::{
     Win32::{
         Foundation::HWND,
@@ -37,7 +38,6 @@ use super::{
     Keyboard, focus_lost, no_hotkey, wait_for_focus,
     windows_rules::{Editor, Integrity, check_reach},
 };
-use crate::error::Result;
 
 const CHORD: [VIRTUAL_KEY; 3] = [VK_CONTROL, VK_MENU, VK_Y];
 /// A key can arrive before a window that has just come to the front takes it.

@@ -1,8 +1,9 @@
 //! What decides whether, and where, the hotkey is pressed on Windows. It calls no system function, so it is
 //! tested everywhere.
 
+use humroll_error::Result;
+
 use super::no_hotkey;
-use crate::error::Result;
 
 /// What Windows tells of a process's integrity level.
 #[derive(Clone, Copy)]

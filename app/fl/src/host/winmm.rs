@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use humroll_error::Result;
 use windows_sys::Win32::Media::{
     Audio::{
         CALLBACK_NULL, HMIDIIN, HMIDIOUT, MHDR_DONE, MIDIERR_STILLPLAYING, MIDIHDR, MIDIINCAPSW,
@@ -22,7 +23,6 @@ use super::{
     Cable,
     midi::{SYSEX, number_of, unavailable},
 };
-use crate::error::Result;
 
 /// Our frames are shorter.
 const SYSEX_BYTES: usize = 1024;

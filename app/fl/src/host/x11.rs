@@ -1,7 +1,8 @@
 //! Ctrl+Alt+Y for an FL that runs under Wine on X11.
 
-use std::{env, error::Error, iter};
+use std::{env, iter};
 
+use humroll_error::{Error, Result};
 use x11rb::{
     CURRENT_TIME, NONE,
     connection::Connection,
@@ -17,12 +18,11 @@ use x11rb::{
 };
 
 use super::{Keyboard, focus_lost, is_fl_program, no_hotkey, wait_for_focus};
-use crate::error::{FlError, Result};
 
 /// Left Control, left Alt and Y, each with its place on a PC keyboard, for layouts that lack it.
 const CHORD: [(Keysym, Keycode); 3] = [(0xFFE3, 37), (0xFFE9, 64), (0x79, 29)];
 
-type XResult<T> = Result<T, Box<dyn Error>>;
+type XResult<T> = Result<T, Box<dyn std::error::Error>>;
 
 pub(super) fn keyboard(_fl_process: u32) -> Result<Box<dyn Keyboard>> {
     // XWayland names a focused window even while a native Wayland one has the keys.
@@ -169,6 +169,6 @@ impl Keyboard for X11 {
     }
 }
 
-fn failed(cause: Box<dyn Error>) -> FlError {
+fn failed(cause: Box<dyn std::error::Error>) -> Error {
     no_hotkey(&format!("the X11 display failed ({cause})"))
 }

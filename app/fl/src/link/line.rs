@@ -7,6 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use humroll_error::{Error, Result};
 use serde_json::json;
 
 use super::{
@@ -15,10 +16,7 @@ use super::{
     message::{Batch, Hello, Reply, ascii_json},
     sysex::{self, Transfer},
 };
-use crate::{
-    error::{FlError, Result},
-    host::Cable,
-};
+use crate::host::Cable;
 
 /// Control change 119 on channel 16.
 const DOORBELL: [u8; 3] = [0xBF, 119, 1];
@@ -98,7 +96,7 @@ impl Line {
                     break;
                 }
             } else if cancel.load(Ordering::Relaxed) {
-                return Err(FlError::cancelled());
+                return Err(Error::cancelled());
             }
         }
         Ok(hellos)
@@ -164,9 +162,5 @@ impl Line {
 }
 
 fn go_on(cancel: Option<&AtomicBool>) -> Result<()> {
-    if cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) {
-        Err(FlError::cancelled())
-    } else {
-        Ok(())
-    }
+    if cancel.is_some_and(|cancel| cancel.load(Ordering::Relaxed)) { Err(Error::cancelled()) } else { Ok(()) }
 }

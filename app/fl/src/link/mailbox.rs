@@ -2,8 +2,10 @@
 
 use std::{fs, path::PathBuf};
 
+use humroll_error::Result;
+
 use super::frame;
-use crate::{error::Result, files};
+use crate::files;
 
 pub(super) struct Mailbox {
     pub(super) folder: PathBuf,

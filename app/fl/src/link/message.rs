@@ -2,10 +2,11 @@
 
 use std::{fmt::Write, ops::Range};
 
+use humroll_error::{Error, ErrorCode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::FlError;
+use crate::errors;
 
 /// A call of a function on the script's allow-list, with the arguments that the list names.
 #[derive(Clone, Debug, Serialize)]
@@ -92,28 +93,28 @@ pub(super) struct Reply {
 #[derive(Deserialize)]
 pub(super) struct Failure(Vec<Value>);
 
-impl From<Failure> for FlError {
+impl From<Failure> for Error {
     fn from(Failure(parts): Failure) -> Self {
         let part = |index: usize| parts.get(index).cloned().unwrap_or_default();
         let word = |index| part(index).as_str().unwrap_or_default().to_owned();
         match word(0).as_str() {
             "busy" | "late" => Self::new(
-                "busy",
+                ErrorCode::Busy,
                 "FL Studio is busy, or has a dialog open. Close it or wait, then try again.",
             ),
             "no_idle" => Self::new(
-                "busy",
+                ErrorCode::Busy,
                 "FL Studio gave humroll's script no time to edit. Bring FL to the front, close any dialog in it, \
                  and try again.",
             ),
-            "project_changed" => Self::project_changed(),
-            "out_of_range" => Self::out_of_range(&word(1).replace('_', " "), part(2), part(3), part(4)),
+            "project_changed" => errors::project_changed(),
+            "out_of_range" => errors::out_of_range(&word(1).replace('_', " "), part(2), part(3), part(4)),
             "pattern_changed" => {
                 let message = format!(
                     "FL Studio left pattern {} in mid-call, so the work stopped. Try again.",
                     part(1)
                 );
-                Self::new("pattern_changed", message)
+                Self::new(ErrorCode::PatternChanged, message)
             }
             "no_plugin" => {
                 let message = match (part(1), part(2).as_i64()) {
@@ -126,12 +127,12 @@ impl From<Failure> for FlError {
                         format!("Channel {channel} holds no plugin; a sampler is none. Choose another.")
                     }
                 };
-                Self::new("no_plugin", message)
+                Self::new(ErrorCode::NoPlugin, message)
             }
             "grouped" => {
                 let message = "This FL Studio counts channels within the group that the channel rack shows. \
                                Choose the group All there, and try again.";
-                Self::new("grouped", message)
+                Self::new(ErrorCode::Grouped, message)
             }
             "unsupported" => {
                 let reason = format!("This FL Studio lacks {}, which came with API {}.", word(1), part(2));
@@ -139,7 +140,7 @@ impl From<Failure> for FlError {
             }
             _ => {
                 let remedy = "Please report this, with `humroll fl doctor --self-test`.";
-                Self::new("fl_error", format!("FL Studio refused a call: {}. {remedy}", word(1)))
+                Self::new(ErrorCode::FlError, format!("FL Studio refused a call: {}. {remedy}", word(1)))
             }
         }
     }
@@ -213,7 +214,7 @@ mod tests {
         #[test]
         fn with_any_damage_a_reply_is_passed_over_or_has_words(body in mangle::bytes(&REPLIES)) {
             let batch = Batch { epoch: "e", sequence: 7, project: 0, deadline: 0, steps: &[] };
-            if let Some(error) = batch.reply_in(&body).and_then(|reply| reply.failure).map(FlError::from) {
+            if let Some(error) = batch.reply_in(&body).and_then(|reply| reply.failure).map(Error::from) {
                 prop_assert!(error.message.ends_with('.'), "{}", error.message);
             }
         }

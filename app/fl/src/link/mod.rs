@@ -12,20 +12,22 @@ use std::{
     time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
 
+use humroll_error::{Error, ErrorCode, Result};
 use line::Line;
 use mailbox::Mailbox;
 use message::Batch;
-pub(crate) use message::{Call, EACH, Flag, Hello, call};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    error::{FlError, Result},
+    errors,
     folder::FlFolder,
     host::{self, OWN_PORT},
     setup::Setup,
 };
+
+pub(crate) use message::{Call, EACH, Flag, Hello, call};
 
 const HELLO_PATIENCE: Duration = Duration::from_secs(5);
 /// The script refuses to start a batch after this long, or to make an edit that has waited for an idle call.
@@ -137,8 +139,10 @@ impl State {
     /// A port that has failed, as when loopMIDI is closed, has to be opened afresh. On Windows so has a silent
     /// one, since restarting the MIDI service, which is its remedy, may not revive a handle that is open.
     fn unplug_if_broken<T>(&mut self, result: &Result<T>) {
-        let code = result.as_ref().err().map(|error| error.code.as_str());
-        if matches!(code, Some("no_port" | "no_fl")) || (cfg!(windows) && code == Some("no_answer")) {
+        let code = result.as_ref().err().map(|error| error.code);
+        if matches!(code, Some(ErrorCode::NoPort | ErrorCode::NoFl))
+            || (cfg!(windows) && code == Some(ErrorCode::NoAnswer))
+        {
             self.plugged = None;
         }
     }
@@ -150,12 +154,12 @@ fn only_usable(hellos: Vec<Hello>, port: &str) -> Result<Hello> {
         Err(none) if none.is_empty() => return Err(host::silent(port, cfg!(windows))),
         Err(several) => {
             let message = "More than one copy of FL Studio is listening. Close all but one.";
-            return Err(FlError::new("two_copies", message).with("copies", several.len()));
+            return Err(Error::new(ErrorCode::TwoCopies, message).with("copies", several.len()));
         }
     };
     if hello.script != humroll_fl_scripts::controller_hash() {
         let message = "FL Studio is running another version of humroll's script. Restart FL.";
-        return Err(FlError::new("outdated", message));
+        return Err(Error::new(ErrorCode::Outdated, message));
     }
     Ok(hello)
 }
@@ -195,7 +199,7 @@ impl Session<'_> {
         let run = if self.hello.has_files { Line::run_by_files } else { Line::run_by_sysex };
         let line = &mut self.link.plugged(&mut state)?.line;
         let mut reply = run(line, &batch, patience, self.withdraw_on);
-        if reply.as_ref().is_err_and(|error| error.code == "cancelled") {
+        if reply.as_ref().is_err_and(|error| error.code == ErrorCode::Cancelled) {
             // Only the script knows how far it had come.
             batch.deadline = WITHDRAWN;
             reply = run(line, &batch, patience, None);
@@ -204,12 +208,12 @@ impl Session<'_> {
         let reply = reply?.ok_or_else(|| {
             let message = "FL Studio stopped answering, or reloaded humroll's script, so it is unknown \
                            whether the last step ran. Close any dialog in FL, and try again.";
-            FlError::new("link_lost", message)
+            Error::new(ErrorCode::LinkLost, message)
         })?;
         if let Some(failure) = reply.failure {
-            return Err(if batch.deadline == WITHDRAWN { FlError::cancelled() } else { failure.into() });
+            return Err(if batch.deadline == WITHDRAWN { Error::cancelled() } else { failure.into() });
         }
-        serde_json::from_value(Value::Array(reply.results)).map_err(FlError::unexpected)
+        serde_json::from_value(Value::Array(reply.results)).map_err(errors::unexpected)
     }
 }
 

@@ -10,11 +10,12 @@ use std::{
     time::SystemTime,
 };
 
+use humroll_error::Result;
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{FlNote, Record, RollId, Source};
-use crate::{error::Result, files};
+use crate::files;
 
 const FORMAT: u32 = 1;
 const SENDS_FILE: &str = "sends.json";

@@ -7,15 +7,13 @@ mod tenure;
 
 use std::sync::atomic::AtomicBool;
 
+use humroll_error::{ErrorCode, Result};
 use parking_lot::Mutex;
-pub(crate) use seat::Seat;
-pub use seat::{Errands, Role};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
     Delivery, Effect, Playhead, Progress, Project, Source, Stage, Tool, doctor,
-    error::Result,
     folder::FlFolder,
     handoff,
     link::{Link, Patience},
@@ -24,6 +22,9 @@ use crate::{
     remote::{Checkpoints, Remote, Watch},
     setup::Setup,
 };
+
+pub(crate) use seat::Seat;
+pub use seat::{Errands, Role};
 
 /// All that needs the owner. Each is one transaction.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -135,9 +136,9 @@ impl Owner {
 
 fn project(fl: &mut Remote<'_>) -> Result<Project> {
     let mut read = || fl.greet(Patience::Brief).and_then(|_| Project::read(fl));
-    read().or_else(|error| match error.code.as_str() {
+    read().or_else(|error| match error.code {
         // FL changed under the read, which can simply start again.
-        "project_changed" | "out_of_range" => read(),
+        ErrorCode::ProjectChanged | ErrorCode::OutOfRange => read(),
         _ => Err(error),
     })
 }

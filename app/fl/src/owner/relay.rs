@@ -16,6 +16,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use humroll_error::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,10 +25,7 @@ use super::{
     Request, Role, Seat, Update,
     socket::{self, Listener, Stream},
 };
-use crate::{
-    error::{FlError, Result},
-    files,
-};
+use crate::files;
 
 /// A door takes 16 MiB, which grows a little as it is wrapped.
 const LONGEST_REQUEST: u64 = 32 << 20;
@@ -76,7 +74,7 @@ impl Server {
         let advertisement = advertisement(place);
         fs::read_to_string(&advertisement).ok().and_then(|old| socket::remove_abandoned(&old));
         let listener =
-            Arc::new(Listener::open().map_err(|cause| FlError::io("open a socket for", place, &cause))?);
+            Arc::new(Listener::open().map_err(|cause| Error::io("open a socket for", place, &cause))?);
         let (address, stopped) = (listener.address(), Arc::<AtomicBool>::default());
         let stop = Arc::clone(&stopped);
         let listening = thread::spawn(move || {
@@ -209,13 +207,13 @@ fn is_timeout(cause: &io::Error) -> bool {
     matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut | io::ErrorKind::Interrupted)
 }
 
-pub(super) fn other_version() -> FlError {
-    FlError::new(
-        "outdated",
+pub(super) fn other_version() -> Error {
+    Error::new(
+        ErrorCode::Outdated,
         "Another version of humroll holds the link to FL Studio. Close it, and try again.",
     )
 }
 
-pub(super) fn unresponsive() -> FlError {
-    FlError::new("busy", "Another humroll holds the link to FL Studio and does not answer. Close it.")
+pub(super) fn unresponsive() -> Error {
+    Error::new(ErrorCode::Busy, "Another humroll holds the link to FL Studio and does not answer. Close it.")
 }

@@ -10,6 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use humroll_error::{Error, ErrorCode, Result};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -20,12 +21,7 @@ use super::{
     relay::{self, Asker, Outcome},
     tenure::{Tenure, meeting_place},
 };
-use crate::{
-    Progress, Stage,
-    error::{FlError, Result},
-    folder::FlFolder,
-    setup::Setup,
-};
+use crate::{Progress, Stage, folder::FlFolder, setup::Setup};
 
 /// Between one owner's going and the next one's listening, there is nobody to ask.
 const ATTEMPTS: u32 = 500;
@@ -146,15 +142,15 @@ impl Seat {
                     self.own(folder.as_ref())?;
                     let message = "The humroll that held the link to FL Studio closed in mid-call, so the \
                                    outcome is unknown. Check in FL; adding notes again will not double any.";
-                    return Err(FlError::new("interrupted", message));
+                    return Err(Error::new(ErrorCode::Interrupted, message));
                 }
-                _ if cancel.load(Ordering::Relaxed) => return Err(FlError::cancelled()),
+                _ if cancel.load(Ordering::Relaxed) => return Err(Error::cancelled()),
                 _ => thread::sleep(BETWEEN_ATTEMPTS),
             }
         }
         let handing_over = "humroll's window takes the link over once a long call has ended. Try again then.";
         Err(if self.leaves_to_window(request) {
-            FlError::new("busy", handing_over)
+            Error::new(ErrorCode::Busy, handing_over)
         } else {
             relay::unresponsive()
         })

@@ -6,18 +6,12 @@ use std::{
     sync::{Weak, atomic::AtomicBool},
 };
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_files::{Folder, clear_drafts};
 use serde_json::Value;
 
 use super::{Owner, Request, Seat, Update, relay::Server};
-use crate::{
-    Tool,
-    error::{FlError, Result},
-    files,
-    folder::FlFolder,
-    handoff::Slot,
-    setup::Setup,
-};
+use crate::{Tool, files, folder::FlFolder, handoff::Slot, setup::Setup};
 
 pub(crate) struct Tenure {
     place: PathBuf,
@@ -46,7 +40,7 @@ impl Tenure {
         let path = place.join("owner.lock");
         let opened = files::create_folder(&place).and_then(|()| {
             let lock = File::options().create(true).truncate(false).write(true).open(&path);
-            lock.map_err(|cause| FlError::io("open", &path, &cause))
+            lock.map_err(|cause| Error::io("open", &path, &cause))
         });
         let lock = match opened {
             Ok(lock) => lock,
@@ -93,7 +87,8 @@ impl Tenure {
         if let Some(owner) = &self.owner {
             return owner.serve(request, on_update, cancel);
         }
-        let just_installed = || FlError::new("busy", "The scripts have only just been installed. Try again.");
+        let just_installed =
+            || Error::new(ErrorCode::Busy, "The scripts have only just been installed. Try again.");
         let unwritable = self.hold.as_ref().err().cloned();
         let why = setup.installed_folder().err().or(unwritable).unwrap_or_else(just_installed);
         match request {
@@ -108,6 +103,6 @@ fn take(lock: &File, path: &Path) -> Result<bool> {
     match lock.try_lock() {
         Ok(()) => Ok(true),
         Err(TryLockError::WouldBlock) => Ok(false),
-        Err(TryLockError::Error(cause)) => Err(FlError::io("lock", path, &cause)),
+        Err(TryLockError::Error(cause)) => Err(Error::io("lock", path, &cause)),
     }
 }

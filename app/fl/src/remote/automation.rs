@@ -5,13 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
+use humroll_error::{Error, ErrorCode, Result};
 use serde_json::{Value, json};
 
 use super::{Control, Remote, Saved};
 use crate::{
-    Progress,
-    error::{FlError, Result},
-    files,
+    Progress, errors, files,
     link::{Call, Flag, MOST_STEPS, call},
 };
 
@@ -35,8 +34,8 @@ impl Remote<'_> {
         in_song: bool,
     ) -> Result<(Vec<i64>, Value)> {
         let Some(_recorder) = self.owner.recorder.try_lock() else {
-            return Err(FlError::new(
-                "busy",
+            return Err(Error::new(
+                ErrorCode::Busy,
                 "Other automation is being recorded. Wait for it, or cancel it.",
             ));
         };
@@ -96,12 +95,14 @@ impl Remote<'_> {
         loop {
             match self.read_back(|fl| fl.get(Control::Recording), |armed| *armed == true) {
                 Ok(armed) if armed == true => return Ok(()),
-                Err(error) if error.code != "no_answer" && error.code != "busy" => return Err(error),
+                Err(error) if error.code != ErrorCode::NoAnswer && error.code != ErrorCode::Busy => {
+                    return Err(error);
+                }
                 Err(_) if asked.elapsed() < self.patience_with_user => self.check_cancel()?,
                 _ => {
                     let message = "Recording was not armed. In FL Studio, answer the question what to record, \
                                    tick \"Don't ask this in the future\", and try again.";
-                    return Err(FlError::new("needs_user", message));
+                    return Err(Error::new(ErrorCode::NeedsUser, message));
                 }
             }
         }
@@ -151,7 +152,7 @@ impl Remote<'_> {
         let steps = [writes, &[call!("transport.getSongPos", TICKS)]].concat();
         let mut results: Vec<Value> = self.withdrawably(|fl| fl.run(&steps))?;
         let tick: f64 =
-            serde_json::from_value(results.pop().unwrap_or_default()).map_err(FlError::unexpected)?;
+            serde_json::from_value(results.pop().unwrap_or_default()).map_err(errors::unexpected)?;
         Ok(tick as i64)
     }
 
@@ -176,10 +177,10 @@ impl Remote<'_> {
     }
 }
 
-fn interrupted(recorded: usize, of: usize) -> FlError {
+fn interrupted(recorded: usize, of: usize) -> Error {
     let message = format!(
         "FL Studio stopped, looped back or left recording after {recorded} of {of} points. Let it play through, \
          and try again."
     );
-    FlError::new("interrupted", message).with("recorded", recorded)
+    Error::new(ErrorCode::Interrupted, message).with("recorded", recorded)
 }

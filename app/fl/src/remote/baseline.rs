@@ -2,14 +2,12 @@
 
 use std::collections::HashSet;
 
+use humroll_error::Result;
 use humroll_score::Ppq;
 
 use super::{Remote, Saved};
-use crate::{
-    error::Result,
-    notes::{
-        Bag, Contents, Edit, Entry, FlNote, Ledger, OwnedNote, Record, RecordKey, SendEntry, Source, State,
-    },
+use crate::notes::{
+    Bag, Contents, Edit, Entry, FlNote, Ledger, OwnedNote, Record, RecordKey, SendEntry, Source, State,
 };
 
 /// How much is known of a write.

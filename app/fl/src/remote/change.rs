@@ -2,15 +2,13 @@
 
 use std::time::Duration;
 
+use humroll_error::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{ANY_PLUGIN, Control, PLAYLIST, Plugin, Remote, SETTLING, Saved};
-use crate::{
-    error::{FlError, Result},
-    link::{Call, Flag, call},
-};
+use crate::link::{Call, Flag, call};
 
 /// A plugin parameter's number can stay old while its text is new. That has been seen to last 300 ms.
 const PARAMETER_LAG: Duration = Duration::from_secs(1);
@@ -163,7 +161,7 @@ impl Remote<'_> {
         };
         match self.read_all(&parameters.iter().filter_map(read).collect::<Vec<_>>()) {
             // The number alone then has to do.
-            Err(error) if error.code == "fl_error" => Ok(vec![String::new(); parameters.len()]),
+            Err(error) if error.code == ErrorCode::FlError => Ok(vec![String::new(); parameters.len()]),
             texts => texts,
         }
     }
@@ -200,7 +198,7 @@ impl Remote<'_> {
     /// The inner error is a lost link, after which the writes are never sent again, only looked for.
     pub(super) fn act_and_look(&mut self, writes: &[Call]) -> Result<Result<()>> {
         match self.withdrawably(|fl| fl.act_all(writes)) {
-            Err(error) if error.code != "link_lost" => Err(error),
+            Err(error) if error.code != ErrorCode::LinkLost => Err(error),
             outcome => Ok(outcome),
         }
     }
@@ -228,12 +226,12 @@ impl Remote<'_> {
             Ok(()) => {
                 let message = "FL Studio took the call and changed nothing. The value may be at its limit, or \
                                the control may not take it; check it in FL.";
-                FlError::new("not_applied", message)
+                Error::new(ErrorCode::NotApplied, message)
             }
             Err(_) => {
                 let message = "FL Studio reloaded humroll's script in mid-write, and does not show the whole \
                                change. Nothing was sent twice; see `after`, and try again.";
-                FlError::new("link_lost", message)
+                Error::new(ErrorCode::LinkLost, message)
             }
         };
         Err(error.with("before", change.before).with("after", change.after).with("verified", false))

@@ -9,6 +9,7 @@ use std::{
     time::SystemTime,
 };
 
+use humroll_error::{Error, Result};
 use humroll_score::Meter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,6 @@ use serde_json::Value;
 
 use super::{Control, Plugin, Rack, first_format, undo_history::UndoHistory};
 use crate::{
-    error::{FlError, Result},
     files,
     link::unix_time,
     notes::{Edit, RollId},
@@ -146,7 +146,7 @@ impl Checkpoints {
             files::remove(&self.path(old))?;
         }
         let path = self.path(id);
-        let file = File::create_new(&path).map_err(|cause| FlError::io("create", &path, &cause))?;
+        let file = File::create_new(&path).map_err(|cause| Error::io("create", &path, &cause))?;
         let header =
             Header { format: FORMAT, id, name: name.to_owned(), time: unix_time(SystemTime::now()), load };
         let mut draft = Draft { id, path, file };
@@ -163,7 +163,7 @@ impl Checkpoints {
     /// A last line without its end was never completed, so its write was never made.
     pub(super) fn saved(&self, id: u64) -> Result<Vec<Saved>> {
         let path = self.path(id);
-        let text = fs::read_to_string(&path).map_err(|cause| FlError::io("read", &path, &cause))?;
+        let text = fs::read_to_string(&path).map_err(|cause| Error::io("read", &path, &cause))?;
         let lines = text.split_inclusive('\n').skip(1).filter(|line| line.ends_with('\n'));
         let damaged = |_| Saved::lost(format!("Something in checkpoint {id}, which is damaged"));
         let parse = |line: &str| serde_json::from_str(line).unwrap_or_else(damaged);
@@ -203,7 +203,7 @@ impl Draft {
         self.file.write_all(lines.as_bytes()).map_err(|cause| self.refusal(&cause))
     }
 
-    fn refusal(&self, cause: &io::Error) -> FlError {
-        FlError::io("save a checkpoint, without which nothing is overwritten, in", &self.path, cause)
+    fn refusal(&self, cause: &io::Error) -> Error {
+        Error::io("save a checkpoint, without which nothing is overwritten, in", &self.path, cause)
     }
 }

@@ -2,13 +2,13 @@
 
 use std::{collections::VecDeque, time::SystemTime};
 
+use humroll_error::Result;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Control, Remote};
 use crate::{
-    error::Result,
     link::{EACH, Flag, Hello, Patience, call},
     project::{Position, Timing},
 };

@@ -1,10 +1,10 @@
 //! The time signature, whose denominator FL tells only to the piano-roll script.
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, Meter};
 
 use super::{Change, Remote, Saved};
 use crate::{
-    error::{FlError, Result},
     handoff::{Roll, Target, require_receipts},
     link::call,
     project::Timing,
@@ -55,7 +55,7 @@ impl Remote<'_> {
         }
         if require_receipts(&self.hello()?).is_err() {
             let reason = "This FL Studio does not tell scripts how long a bar of this time signature is.";
-            return Err(FlError::unsupported(reason, "Do it by hand in FL, or use FL Studio 2024 or later."));
+            return Err(Error::unsupported(reason, "Do it by hand in FL, or use FL Studio 2024 or later."));
         }
         Ok(Timing { meter: self.see_meter()?, is_meter_guessed: false, ..timing })
     }
@@ -96,7 +96,7 @@ impl Remote<'_> {
             let seen = Roll::open(fl, target)?.look();
             match seen {
                 // A receipt has the signature, even where it cannot have the notes.
-                Err(error) if error.code == "selection" => fl.last_seen_meter()?.ok_or(error),
+                Err(error) if error.code == ErrorCode::Selection => fl.last_seen_meter()?.ok_or(error),
                 seen => Ok(seen?.meter()),
             }
         })

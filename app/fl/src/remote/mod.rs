@@ -22,28 +22,29 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub(crate) use automation::Point;
-pub(crate) use baseline::{Baseline, Proof};
-pub(crate) use change::Change;
 use checkpoints::Draft;
-pub(crate) use checkpoints::{Checkpoints, Header, Saved};
-pub(crate) use control::{Control, Plugin, Rack, color_name};
-pub(crate) use events::{Event, Transport, Watch};
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Meter;
-pub(crate) use meter::MeterEvidence;
 use parking_lot::MutexGuard;
-pub(crate) use restore::Restored;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-pub(crate) use steps::{LONGEST_ROW, USUAL_VELOCITY};
 
 use crate::{
-    Progress, Stage,
-    error::{FlError, Result},
+    Progress, Stage, errors,
     handoff::Slot,
     link::{Call, Hello, MOST_REPEATS, MOST_STEPS, Patience, Session, unix_time},
     owner::{Owner, Update},
 };
+
+pub(crate) use automation::Point;
+pub(crate) use baseline::{Baseline, Proof};
+pub(crate) use change::Change;
+pub(crate) use checkpoints::{Checkpoints, Header, Saved};
+pub(crate) use control::{Control, Plugin, Rack, color_name};
+pub(crate) use events::{Event, Transport, Watch};
+pub(crate) use meter::MeterEvidence;
+pub(crate) use restore::Restored;
+pub(crate) use steps::{LONGEST_ROW, USUAL_VELOCITY};
 
 pub(crate) const MIXER: u8 = 0;
 pub(crate) const CHANNEL_RACK: u8 = 1;
@@ -75,7 +76,7 @@ pub(crate) struct Remote<'a> {
     playback_before: Vec<(Control, Value)>,
     session: Option<Session<'a>>,
     /// Why there is no link, so that nobody waits for that answer twice.
-    no_link: Option<FlError>,
+    no_link: Option<Error>,
     turn: Option<MutexGuard<'a, ()>>,
     name: String,
     checkpoint: Option<Draft>,
@@ -125,7 +126,7 @@ impl<'a> Remote<'a> {
     pub(crate) fn greet(&mut self, patience: Patience) -> Result<Hello> {
         let never = AtomicBool::new(false);
         let session = self.owner.link.greet(patience, if self.is_tidying { &never } else { self.cancel });
-        self.no_link = session.as_ref().err().filter(|error| error.means_no_link()).cloned();
+        self.no_link = session.as_ref().err().filter(|error| errors::means_no_link(&error)).cloned();
         let hello = self.session.insert(session?).hello.clone();
         self.end_abandoned_recording();
         Ok(hello)
@@ -143,15 +144,15 @@ impl<'a> Remote<'a> {
     fn run<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
         let before = self.hello()?;
         let outcome = self.session.as_ref().expect("there was a hello").run(steps);
-        if outcome.as_ref().is_err_and(|error| error.code == "link_lost") {
+        if outcome.as_ref().is_err_and(|error| error.code == ErrorCode::LinkLost) {
             let session = self.owner.link.greet(Patience::Brief, &AtomicBool::new(false));
             match session {
                 Ok(now) if now.hello.epoch == before.epoch && now.hello.project != before.project => {
-                    return Err(FlError::project_changed());
+                    return Err(errors::project_changed());
                 }
                 Ok(now) => self.session = Some(now),
                 Err(silence) => {
-                    return Err(FlError { code: silence.code, ..outcome.err().expect("it failed") });
+                    return Err(Error { code: silence.code, ..outcome.err().expect("it failed") });
                 }
             }
         }
@@ -162,7 +163,7 @@ impl<'a> Remote<'a> {
     pub(crate) fn read<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
         for _ in 1..READ_ATTEMPTS {
             match self.run(steps) {
-                Err(error) if error.code == "link_lost" => {}
+                Err(error) if error.code == ErrorCode::LinkLost => {}
                 outcome => return outcome,
             }
         }
@@ -197,7 +198,7 @@ impl<'a> Remote<'a> {
                 self.read_all::<Vec<Value>>(&steps)?.into_iter().map(Vec::into_iter).collect();
             for index in some {
                 let row = [index.into()].into_iter().chain(columns.iter_mut().flat_map(Iterator::next));
-                rows.push(serde_json::from_value(row.collect()).map_err(FlError::unexpected)?);
+                rows.push(serde_json::from_value(row.collect()).map_err(errors::unexpected)?);
             }
         }
         Ok(rows)
@@ -335,7 +336,7 @@ impl<'a> Remote<'a> {
     }
 
     pub(crate) fn check_cancel(&self) -> Result<()> {
-        if self.is_cancelled() { Err(FlError::cancelled()) } else { Ok(()) }
+        if self.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
     pub(crate) fn wait(&self, time: Duration) -> Result<()> {

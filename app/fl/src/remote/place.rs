@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use humroll_error::{Error, ErrorCode, Result};
 use serde_json::json;
 
 use super::{BROWSER, Control, PIANO_ROLL, Remote};
 use crate::{
-    error::{FlError, Result},
     handoff::Target,
     link::{EACH, Flag, call},
     project::Position,
@@ -69,7 +69,7 @@ impl Place {
         if is_back(&fl.read_back(Self::read, is_back)?) {
             return Ok(());
         }
-        Err(FlError::new("not_applied", "FL Studio did not move."))
+        Err(Error::new(ErrorCode::NotApplied, "FL Studio did not move."))
     }
 }
 
@@ -79,13 +79,19 @@ impl Remote<'_> {
         self.take_turn()?;
         let place = Place::read(self)?;
         let outcome = work(self);
-        if outcome.as_ref().is_err_and(|error| matches!(error.code.as_str(), "project_changed" | "no_fl")) {
+        if outcome
+            .as_ref()
+            .is_err_and(|error| matches!(error.code, ErrorCode::ProjectChanged | ErrorCode::NoFl))
+        {
             return outcome;
         }
         self.tidying(|fl| {
             let mut returned = place.return_to(fl);
             for _ in 1..RETURN_ATTEMPTS {
-                if returned.as_ref().is_err_and(|error| matches!(error.code.as_str(), "busy" | "link_lost")) {
+                if returned
+                    .as_ref()
+                    .is_err_and(|error| matches!(error.code, ErrorCode::Busy | ErrorCode::LinkLost))
+                {
                     returned = fl.wait(BETWEEN_ATTEMPTS).and_then(|()| place.return_to(fl));
                 }
             }
@@ -111,8 +117,8 @@ impl Remote<'_> {
         self.keeping_place(|fl| {
             fl.act(Control::CurrentPattern.write(&json!(other)))?;
             if fl.read_back(|fl| fl.get(Control::CurrentPattern), |now| *now == other)? != other {
-                return Err(FlError::new(
-                    "not_applied",
+                return Err(Error::new(
+                    ErrorCode::NotApplied,
                     format!("FL Studio would not go to pattern {other}."),
                 ));
             }

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use humroll_error::{Error, ErrorCode, Result};
+
 use super::{Change, Control, Plugin, Remote, Saved};
 use crate::{
-    Progress,
-    error::{FlError, Result},
+    Progress, errors,
     link::{EACH, call},
 };
 
@@ -31,7 +32,7 @@ impl Remote<'_> {
         let names = self.presets(plugin)?;
         let count = names.len() as i64;
         let Some(name) = usize::try_from(wanted).ok().and_then(|wanted| names.get(wanted)) else {
-            return Err(FlError::out_of_range("preset", wanted.into(), 0.into(), (count - 1).into()));
+            return Err(errors::out_of_range("preset", wanted.into(), 0.into(), (count - 1).into()));
         };
         let before = self.current_preset(plugin)?;
         let mut places = (0..).zip(&names).filter(|(_, name)| **name == before);
@@ -42,7 +43,7 @@ impl Remote<'_> {
                     "FL Studio can only step through presets. This plugin's current one is more than \
                      {MOST_STEPS} steps away, or has no name of its own."
                 );
-                return Err(FlError::unsupported(&reason, "Choose it in the plugin's preset menu."));
+                return Err(Error::unsupported(&reason, "Choose it in the plugin's preset menu."));
             }
         };
         if steps != 0 {
@@ -54,14 +55,14 @@ impl Remote<'_> {
 
     pub(super) fn choose_preset_named(&mut self, plugin: Plugin, name: &str) -> Result<Change> {
         let place = self.presets(plugin)?.iter().position(|known| known == name);
-        let place =
-            place.ok_or_else(|| FlError::new("not_found", "The plugin lists no preset of that name."))?;
+        let place = place
+            .ok_or_else(|| Error::new(ErrorCode::NotFound, "The plugin lists no preset of that name."))?;
         self.choose_preset(plugin, place as i64)
     }
 
     fn presets(&mut self, Plugin { index, slot }: Plugin) -> Result<Vec<String>> {
         match self.read_one(call!("plugins.getPresetCount", index, slot))? {
-            ..1 => Err(FlError::unsupported(
+            ..1 => Err(Error::unsupported(
                 "This plugin shows FL Studio no presets.",
                 "Use its own preset browser.",
             )),

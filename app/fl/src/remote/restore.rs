@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use humroll_error::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -9,7 +10,6 @@ use serde_json::{Value, json};
 use super::{Control, Plugin, Remote, Saved};
 use crate::{
     Progress,
-    error::{FlError, Result},
     handoff::require_receipts,
     notes::{RollId, Scope},
 };
@@ -39,12 +39,12 @@ impl Remote<'_> {
         let Some(header) = checkpoints.header(first) else {
             let message =
                 format!("There is no checkpoint {first}. checkpoint_list names those that there are.");
-            return Err(FlError::new("not_found", message).with("newest", ids.first().copied()));
+            return Err(Error::new(ErrorCode::NotFound, message).with("newest", ids.first().copied()));
         };
         if header.load != now && !force {
             let message = "FL Studio has opened a project, restarted or reloaded humroll's script since that \
                            checkpoint. If the same project is open, restore it with force: true.";
-            return Err(FlError::new("project_changed", message));
+            return Err(Error::new(ErrorCode::ProjectChanged, message));
         }
         let mut saved = Vec::new();
         for id in ids.into_iter().rev().filter(|&id| id >= first) {

@@ -1,10 +1,10 @@
 //! Putting a piano roll back, without taking away what the producer has drawn or changed in it since.
 
+use humroll_error::Result;
 use humroll_score::Ppq;
 
 use super::{Proof, Remote, Saved};
 use crate::{
-    error::Result,
     handoff::in_roll,
     notes::{Edit, FlNote, OwnedNote, RollId},
     project::step_ticks,

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use humroll_error::{Error, ErrorCode, Result};
+
 use super::{Baseline, Change, Control, Proof, Remote, Saved};
 use crate::{
-    error::{FlError, Result},
     handoff::{Target, in_roll, require_receipts},
     link::{Call, EACH, Flag, MOST_STEPS, call},
     notes::{FlNote, OwnedNote, RollId, Scope, Source, State},
@@ -164,10 +165,7 @@ impl Remote<'_> {
         if scope == Scope::Everything && !kept.is_empty() {
             let reason =
                 "Turning a step off deletes the notes on it, and this FL Studio gives no way to save them.";
-            return Err(FlError::unsupported(
-                reason,
-                "Clear the steps by hand, or write to another pattern.",
-            ));
+            return Err(Error::unsupported(reason, "Clear the steps by hand, or write to another pattern."));
         }
         let off: Vec<i64> = off.intersection(&own).copied().collect();
         let mut changing: Vec<i64> = on.iter().map(|(step, _)| *step).chain(off.iter().copied()).collect();
@@ -189,7 +187,7 @@ impl Remote<'_> {
             let turn_on = |(step, _): &Step| call!("humroll.turn_step_on", pattern, channel, step);
             let calls: Vec<Call> = batch.iter().map(turn_on).collect();
             let was_off: Vec<bool> = match self.withdrawably(|fl| fl.run(&calls)) {
-                Err(lost) if lost.code == "link_lost" => return Ok(Err(lost)),
+                Err(lost) if lost.code == ErrorCode::LinkLost => return Ok(Err(lost)),
                 outcome => outcome?,
             };
             for (theirs, _) in batch.iter().zip(was_off).filter(|(_, was_off)| !was_off) {

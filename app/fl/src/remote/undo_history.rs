@@ -2,10 +2,11 @@
 //!
 //! Drawing a note adds to FL's undo history, so each checkpoint notes that at its start and at its end.
 
+use humroll_error::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Remote, Saved};
-use crate::{error::Result, link::call};
+use crate::link::call;
 
 /// The length of FL's undo history, and the place in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

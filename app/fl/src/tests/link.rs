@@ -1,5 +1,6 @@
 use std::{fs, sync::atomic::AtomicBool};
 
+use humroll_error::ErrorCode;
 use humroll_score::{Bpm, Meter, Ppq};
 
 use super::simulation::{Simulation, riff};
@@ -45,7 +46,7 @@ fn a_write_runs_once_through_torn_replies_and_lost_rings() {
 #[test]
 fn a_write_cut_off_by_a_reload_is_unknown_and_is_not_sent_again() {
     let fl = Simulation::start(&["reload-on=patterns.jumpToPattern"]);
-    assert_eq!(fl.send(&riff()).unwrap_err().code, "link_lost");
+    assert_eq!(fl.send(&riff()).unwrap_err().code, ErrorCode::LinkLost);
     assert_eq!(fl.count("edits"), 1);
     assert!(fl.send(&riff()).unwrap().confirmed);
 }
@@ -59,7 +60,7 @@ fn a_read_cut_off_by_a_reload_starts_again() {
 #[test]
 fn with_two_copies_of_fl_neither_is_touched() {
     let fl = Simulation::start(&["copies=2"]);
-    assert_eq!(fl.send(&riff()).unwrap_err().code, "two_copies");
+    assert_eq!(fl.send(&riff()).unwrap_err().code, ErrorCode::TwoCopies);
     assert_eq!((fl.count("edits"), fl.count("key_presses")), (0, 0));
 }
 
@@ -67,7 +68,7 @@ fn with_two_copies_of_fl_neither_is_touched() {
 fn a_busy_fl_says_so_and_works_afterwards() {
     for (profile, dialog) in [("2026", "open"), ("2026", "unforeseen"), ("2024", "unforeseen")] {
         let fl = Simulation::of_profile(profile, &[&format!("dialog={dialog}")]);
-        assert_eq!(fl.send(&riff()).unwrap_err().code, "busy");
+        assert_eq!(fl.send(&riff()).unwrap_err().code, ErrorCode::Busy);
         fl.user("dialog=none");
         assert!(fl.send(&riff()).unwrap().confirmed);
     }

@@ -6,6 +6,8 @@ use std::{
     thread,
 };
 
+use humroll_error::ErrorCode;
+
 use super::simulation::{RIFF, Simulation, note, riff, wait_until};
 use crate::{
     Delivery, FlStudio, Role, Stage,
@@ -62,7 +64,7 @@ fn a_waiting_send_keeps_the_link_but_lets_others_read_and_queue() {
             assert_eq!(window.project().unwrap().current_pattern, 2);
             let cancel = AtomicBool::new(false);
             let mut give_up = |stage| cancel.store(stage == Stage::Queued, Ordering::Relaxed);
-            assert_eq!(window.send(&riff(), &mut give_up, &cancel).unwrap_err().code, "cancelled");
+            assert_eq!(window.send(&riff(), &mut give_up, &cancel).unwrap_err().code, ErrorCode::Cancelled);
             assert_eq!(owner(&fl), before);
             fl.user("menu");
         }
@@ -91,7 +93,7 @@ fn a_reinstall_leaves_one_owner() {
     let (first, second) = (fl.humroll(Role::Window), fl.humroll(Role::Window));
     first.project().unwrap();
     uninstall(&fl.folder).unwrap();
-    assert_eq!(first.project().unwrap_err().code, "not_installed");
+    assert_eq!(first.project().unwrap_err().code, ErrorCode::NotInstalled);
     install(&fl.folder).unwrap();
     second.project().unwrap();
     let new_owner = owner(&fl);

@@ -1,5 +1,6 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use humroll_error::ErrorCode;
 use humroll_score::{MAX_NOTES, Note};
 
 use super::simulation::{RIFF, Simulation, note, replacement, riff};
@@ -60,7 +61,7 @@ fn without_a_destination_notes_go_where_fl_is() {
     fl.send(&anywhere).unwrap();
     assert_eq!(fl.notes(), RIFF);
     fl.user("channel=none");
-    assert_eq!(fl.send(&anywhere).unwrap_err().code, "no_channel");
+    assert_eq!(fl.send(&anywhere).unwrap_err().code, ErrorCode::NoChannel);
 }
 
 #[test]
@@ -105,28 +106,28 @@ fn impossible_notes_are_refused_before_fl_is_touched() {
     let refusal = |notes| fl.send(&Delivery { notes, ..replacement() }).unwrap_err().code;
     let loud = Note { velocity: f32::NAN, ..note(60, 0.0, 1.0) };
     for bad in [note(60, -1.0, 2.0), note(60, f64::NAN, 1.0), note(60, 1.0, -0.5), note(60, 0.0, 1e9), loud] {
-        assert_eq!(refusal(vec![bad.clone()]), "bad_note", "{bad:?}");
+        assert_eq!(refusal(vec![bad.clone()]), ErrorCode::BadNote, "{bad:?}");
     }
-    assert_eq!(refusal(Vec::new()), "no_notes");
-    assert_eq!(refusal(vec![note(60, 0.0, 1.0); MAX_NOTES + 1]), "too_many_notes");
+    assert_eq!(refusal(Vec::new()), ErrorCode::NoNotes);
+    assert_eq!(refusal(vec![note(60, 0.0, 1.0); MAX_NOTES + 1]), ErrorCode::TooManyNotes);
     assert_eq!(fl.count("edits"), 0);
 }
 
 #[test]
 fn a_roll_that_will_not_move_gets_no_notes() {
     let fl = Simulation::start(&["roll=stuck"]);
-    assert_eq!(fl.send(&riff()).unwrap_err().code, "wrong_roll");
+    assert_eq!(fl.send(&riff()).unwrap_err().code, ErrorCode::WrongRoll);
     assert_eq!((fl.notes().len(), fl.count("key_presses")), (0, 0));
 }
 
 #[test]
 fn what_the_user_does_between_read_and_write_stops_the_write() {
     let cases = [
-        ("note=2:4:72:0:24", "roll_changed", 1),
-        ("channel=5", "wrong_roll", 0),
-        ("pattern=3", "wrong_roll", 0),
-        ("load-project", "project_changed", 0),
-        ("dialog=open", "busy", 0),
+        ("note=2:4:72:0:24", ErrorCode::RollChanged, 1),
+        ("channel=5", ErrorCode::WrongRoll, 0),
+        ("pattern=3", ErrorCode::WrongRoll, 0),
+        ("load-project", ErrorCode::ProjectChanged, 0),
+        ("dialog=open", ErrorCode::Busy, 0),
     ];
     for (action, code, notes_left) in cases {
         let fl = Simulation::start(&[]);
@@ -167,7 +168,7 @@ fn a_selection_that_hides_notes_stops_the_write() {
         [("clear-all=all", replacement()), ("clear-all=visible", replacement()), ("clear-all=all", riff())]
     {
         let fl = Simulation::start(&[reading, "note=2:4:36:0:24:selected", "note=2:4:48:0:96"]);
-        assert_eq!(fl.send(&delivery).unwrap_err().code, "selection");
+        assert_eq!(fl.send(&delivery).unwrap_err().code, ErrorCode::Selection);
         assert_eq!(fl.notes(), [[2, 4, 36, 0, 24], [2, 4, 48, 0, 96]]);
     }
 }
@@ -176,7 +177,7 @@ fn a_selection_that_hides_notes_stops_the_write() {
 fn a_selection_in_another_channel_cannot_make_a_retry_double_notes() {
     let fl = Simulation::start(&["note=2:0:36:0:24:selected"]);
     assert!(!fl.send(&riff()).unwrap().confirmed);
-    assert_eq!(fl.send(&riff()).unwrap_err().code, "selection");
+    assert_eq!(fl.send(&riff()).unwrap_err().code, ErrorCode::Selection);
     assert_eq!(fl.notes()[1..], RIFF);
 }
 
@@ -198,7 +199,7 @@ fn a_cancel_before_the_write_leaves_nothing_to_replay() {
         let cancel = AtomicBool::new(false);
         let mut on_stage = |stage| cancel.store(stage == last, Ordering::Relaxed);
         let outcome = fl.humroll(Role::Window).send(&riff(), &mut on_stage, &cancel);
-        assert_eq!(outcome.unwrap_err().code, "cancelled");
+        assert_eq!(outcome.unwrap_err().code, ErrorCode::Cancelled);
         fl.user("menu");
         assert!(fl.notes().is_empty(), "{last:?}");
     }

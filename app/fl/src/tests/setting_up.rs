@@ -1,5 +1,7 @@
 use std::fs;
 
+use humroll_error::ErrorCode;
+
 use super::simulation::Simulation;
 use crate::{
     FlStudio, Role,
@@ -27,7 +29,7 @@ fn uninstalling_takes_out_all_that_is_ours_and_nothing_else() {
 fn a_folder_that_cannot_be_written_is_named() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let refusal = install(&FlFolder::at(file.path()).unwrap()).unwrap_err();
-    assert_eq!(refusal.code, "io");
+    assert_eq!(refusal.code, ErrorCode::Io);
     assert!(refusal.message.contains(file.path().to_str().unwrap()), "{refusal}");
 }
 

@@ -11,12 +11,13 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use humroll_error::Error;
 use humroll_score::{Beats, Note, NoteNumber};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::{
-    Delivery, FlError, FlStudio, Replace, Role, Sent, Source, Stage, folder::FlFolder, host::Simulator,
+    Delivery, FlStudio, Replace, Role, Sent, Source, Stage, folder::FlFolder, host::Simulator,
     install::install, setup::Setup,
 };
 
@@ -93,16 +94,16 @@ impl Simulation {
         FlStudio::with(self.setup(), role)
     }
 
-    pub(super) fn send(&self, delivery: &Delivery) -> Result<Sent, FlError> {
+    pub(super) fn send(&self, delivery: &Delivery) -> Result<Sent, Error> {
         self.send_while(delivery, |stage| assert_ne!(stage, Stage::WaitingForUser))
     }
 
-    pub(super) fn send_while(&self, delivery: &Delivery, mut at: impl FnMut(Stage)) -> Result<Sent, FlError> {
+    pub(super) fn send_while(&self, delivery: &Delivery, mut at: impl FnMut(Stage)) -> Result<Sent, Error> {
         self.humroll(Role::Command).send(delivery, &mut at, &AtomicBool::new(false))
     }
 
     /// Sends, runs the script from the menu when asked, and gives the stages too.
-    pub(super) fn send_obliging(&self, delivery: &Delivery) -> (Result<Sent, FlError>, Vec<Stage>) {
+    pub(super) fn send_obliging(&self, delivery: &Delivery) -> (Result<Sent, Error>, Vec<Stage>) {
         let mut stages = Vec::new();
         let outcome = self.send_while(delivery, |stage| {
             stages.push(stage);

@@ -4,6 +4,8 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use humroll_error::ErrorCode;
+
 use super::simulation::{RIFF, Simulation, replacement, riff};
 use crate::{Delivery, Role, Stage};
 
@@ -87,7 +89,7 @@ fn without_a_link_notes_are_added_to_the_open_roll() {
 fn without_a_link_or_without_files_replacing_is_unsupported() {
     for (switch, cause) in [("port=none", "no_port"), ("files=refused", "files_refused")] {
         let refusal = Simulation::start(&[switch]).send(&replacement()).unwrap_err();
-        assert_eq!((refusal.code.as_str(), &refusal.fields["cause"]), ("unsupported", &cause.into()));
+        assert_eq!((refusal.code, &refusal.fields["cause"]), (ErrorCode::Unsupported, &cause.into()));
     }
 }
 
@@ -127,7 +129,7 @@ fn a_script_that_cannot_leave_a_receipt_removes_nothing() {
 #[test]
 fn fl_20_9_is_pointed_to_the_midi_file() {
     let refusal = Simulation::of_profile("20.9", &[]).send(&riff()).unwrap_err();
-    assert_eq!(refusal.code, "unsupported");
+    assert_eq!(refusal.code, ErrorCode::Unsupported);
     assert!(refusal.message.contains("20.9") && refusal.message.contains(".mid"), "{refusal}");
 }
 
@@ -140,7 +142,7 @@ fn the_wait_for_the_user_ends_when_fl_closes() {
             fl.quit();
         }
     };
-    assert_eq!(humroll.send(&riff(), &mut quit, &AtomicBool::new(false)).unwrap_err().code, "no_fl");
+    assert_eq!(humroll.send(&riff(), &mut quit, &AtomicBool::new(false)).unwrap_err().code, ErrorCode::NoFl);
     assert!(!fl.is_armed());
-    assert_eq!(fl.send(&riff()).unwrap_err().code, "no_fl");
+    assert_eq!(fl.send(&riff()).unwrap_err().code, ErrorCode::NoFl);
 }

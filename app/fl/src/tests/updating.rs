@@ -2,8 +2,10 @@
 
 use std::{path::Path, sync::atomic::AtomicBool};
 
+use humroll_error::{Error, ErrorCode};
+
 use super::simulation::{RIFF, Simulation, note, replacement, riff};
-use crate::{Delivery, FlError, Replace, Role, Source, Stage, SyncState, TakenBack};
+use crate::{Delivery, Replace, Role, Source, Stage, SyncState, TakenBack};
 
 const DRAWN: [i64; 5] = [2, 4, 36, 0, 24];
 const FIXED: [[i64; 5]; 3] = [RIFF[0], [2, 4, 52, 96, 48], RIFF[2]];
@@ -19,7 +21,7 @@ fn other_lane() -> Delivery {
 }
 
 impl Simulation {
-    fn take_back(&self, lane: Option<Source>) -> Result<TakenBack, FlError> {
+    fn take_back(&self, lane: Option<Source>) -> Result<TakenBack, Error> {
         self.humroll(Role::Command).take_back(lane, false, &mut |_| (), &AtomicBool::new(false))
     }
 
@@ -47,7 +49,7 @@ fn a_fixed_note_takes_the_place_of_the_wrong_one_and_each_send_can_be_taken_back
     assert_eq!(fl.state_of(&fixed_riff()), SyncState::Outdated(1));
     fl.take_back(None).unwrap();
     assert_eq!((fl.notes(), fl.state_of(&riff())), (vec![DRAWN], SyncState::NotSent));
-    assert_eq!(fl.take_back(None).unwrap_err().code, "not_found");
+    assert_eq!(fl.take_back(None).unwrap_err().code, ErrorCode::NotFound);
 }
 
 #[test]
@@ -85,7 +87,7 @@ fn lanes_share_a_roll_and_each_takes_back_its_own_sends() {
         fl.take_back(Some(riff().source)).unwrap();
     }
     assert_eq!(fl.notes(), [DRAWN, [2, 4, 70, 768, 96]]);
-    assert_eq!(fl.take_back(Some(riff().source)).unwrap_err().code, "not_found");
+    assert_eq!(fl.take_back(Some(riff().source)).unwrap_err().code, ErrorCode::NotFound);
 }
 
 #[test]
@@ -129,7 +131,7 @@ fn in_another_project_nothing_is_updated_or_taken_back() {
     for action in ["load-project", "note=2:4:48:0:96", "note=2:4:51:96:48", "note=2:4:55:240:144"] {
         fl.user(action);
     }
-    assert_eq!(fl.take_back(None).unwrap_err().code, "project_changed");
+    assert_eq!(fl.take_back(None).unwrap_err().code, ErrorCode::ProjectChanged);
     assert_eq!(fl.send(&fixed_riff()).unwrap().removed, 0);
     assert_eq!(fl.notes(), [RIFF[0], RIFF[1], FIXED[1], RIFF[2]]);
 }
@@ -143,7 +145,7 @@ fn a_replacement_removes_only_what_the_producer_agreed_to() {
     assert_eq!((count.of_producer, count.of_humroll), (1, 1));
     fl.user("note=2:4:37:0:24");
     let agreed = Delivery { replace: Replace::Everything { as_counted: Some(count.digest) }, ..riff() };
-    assert_eq!(fl.send(&agreed).unwrap_err().code, "roll_changed");
+    assert_eq!(fl.send(&agreed).unwrap_err().code, ErrorCode::RollChanged);
     assert_eq!(fl.notes().len(), 3);
 }
 
@@ -156,7 +158,7 @@ fn where_the_roll_cannot_be_read_a_second_send_says_that_the_old_note_remains() 
     later.notes[1] = note(52, 1.5, 0.5);
     let said = fl.send_while(&later, drop).unwrap().to_string();
     assert!(said.contains("1 old note remains"), "{said}");
-    assert_eq!(fl.take_back(None).unwrap_err().code, "unsupported");
+    assert_eq!(fl.take_back(None).unwrap_err().code, ErrorCode::Unsupported);
 }
 
 #[test]
@@ -176,7 +178,7 @@ fn a_selection_in_another_channel_neither_doubles_nor_drops_notes_off_the_grid()
         let before = fl.notes();
         fl.user(&format!("select 2 {channel} 0"));
         let same_place = Delivery { notes: vec![note(48, 10.0 / 96.0, 1.0)], ..riff() };
-        assert_eq!(fl.send(&same_place).unwrap_err().code, "selection");
+        assert_eq!(fl.send(&same_place).unwrap_err().code, ErrorCode::Selection);
         assert_eq!(fl.notes(), before);
     }
 }

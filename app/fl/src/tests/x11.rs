@@ -6,6 +6,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
+use humroll_error::ErrorCode;
 use tempfile::TempDir;
 use x11rb::{
     COPY_DEPTH_FROM_PARENT, CURRENT_TIME,
@@ -134,7 +135,7 @@ fn fl_alone_gets_the_hotkey_and_the_focus_comes_back() {
 fn nothing_is_pressed_once_another_window_has_the_keys() {
     let desktop = Desktop::start(true);
     desktop.open("browser", "FL Studio 2026 - a review");
-    assert_eq!(desktop.keyboard().raise().unwrap_err().code, "no_hotkey");
+    assert_eq!(desktop.keyboard().raise().unwrap_err().code, ErrorCode::NoHotkey);
 
     desktop.open("fl64.exe", "FL Studio 2026");
     let humroll = desktop.open("humroll", "humroll");
@@ -143,11 +144,11 @@ fn nothing_is_pressed_once_another_window_has_the_keys() {
 
     let grab = desktop.server.grab_keyboard(false, humroll, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC);
     grab.unwrap().reply().unwrap();
-    assert_eq!(keyboard.press().unwrap_err().code, "no_hotkey");
+    assert_eq!(keyboard.press().unwrap_err().code, ErrorCode::NoHotkey);
     desktop.server.ungrab_keyboard(CURRENT_TIME).unwrap();
 
     let chat = desktop.open("chat", "A message");
-    assert_eq!(keyboard.press().unwrap_err().code, "no_hotkey");
+    assert_eq!(keyboard.press().unwrap_err().code, ErrorCode::NoHotkey);
     keyboard.give_back();
     assert_eq!((desktop.presses(), desktop.focus()), (Vec::new(), chat));
 }

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use humroll_error::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,6 @@ use super::{
     tool::{Tool, destroys},
 };
 use crate::{
-    error::{FlError, Result},
     link::{Call, call},
     playback::TICKS,
     project::Timing,
@@ -141,7 +141,7 @@ fn record(
 ) -> Result<Written<Recorded>> {
     if let Some(index) = points.iter().position(|point| !valid.contains(&point.value)) {
         let field = format!("points[{index}].value");
-        return Err(FlError::bad_argument(
+        return Err(Error::bad_argument(
             &field,
             format!("{field} must be {} to {}.", valid.start(), valid.end()),
         ));
@@ -194,7 +194,10 @@ fn refuse_past_loop(fl: &mut Remote<'_>, mode: Mode, timing: Timing, last_tick: 
         "FL Studio loops the {played} at time_bars {bars}, so every point must come before that. Nothing was \
          recorded. {remedy}"
     );
-    Err(FlError::new("out_of_range", message).with("argument", "time_bars").with("min", 0).with("max", bars))
+    Err(Error::new(ErrorCode::OutOfRange, message)
+        .with("argument", "time_bars")
+        .with("min", 0)
+        .with("max", bars))
 }
 
 fn tempo(fl: &mut Remote<'_>, OfTempo { points, mode }: OfTempo) -> Result<Written<Recorded>> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use humroll_error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -11,7 +12,6 @@ use super::{
     tool::{Tool, reads, writes},
 };
 use crate::{
-    error::{FlError, Result},
     link::{Call, EACH, call},
     project::Position,
     remote::{Control, Rack, Remote},
@@ -292,7 +292,7 @@ fn solo(fl: &mut Remote<'_>, Solo { index, solo }: Solo) -> Result<Written<Info>
 
 fn set_name(fl: &mut Remote<'_>, Rename { index, name }: Rename) -> Result<Written<Info>> {
     if name.0.is_empty() {
-        return Err(FlError::bad_argument("name", "A channel's name cannot be empty. Give it one."));
+        return Err(Error::bad_argument("name", "A channel's name cannot be empty. Give it one."));
     }
     set(fl, index, Control::Name(Rack::Channels, index), name)
 }

@@ -1,5 +1,6 @@
 //! Going back: checkpoints, and batches that apply whole or not at all.
 
+use humroll_error::{Error, ErrorCode, Result};
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -7,8 +8,7 @@ use super::{
     tool::{Tool, destroys, reads, writes},
 };
 use crate::{
-    Progress,
-    error::{FlError, Result},
+    Progress, errors,
     remote::{Header, Remote, Restored},
 };
 
@@ -98,7 +98,7 @@ results! {
 }
 
 fn batch(fl: &mut Remote<'_>, Batch { calls }: Batch) -> Result<Applied> {
-    let in_call = |index: usize, mut error: FlError| {
+    let in_call = |index: usize, mut error: Error| {
         error.message = format!("Call {index} failed: {}", error.message);
         error.with("failed_call", index)
     };
@@ -107,7 +107,7 @@ fn batch(fl: &mut Remote<'_>, Batch { calls }: Batch) -> Result<Applied> {
         let tool = Tool::named(&tool.or(name).unwrap_or_default()).map_err(|error| in_call(index, error))?;
         if NOT_IN_A_BATCH.contains(&tool.name()) {
             let message = format!("{} cannot be part of a batch. Call it by itself.", tool.name());
-            return Err(in_call(index, FlError::bad_argument("tool", message)));
+            return Err(in_call(index, Error::bad_argument("tool", message)));
         }
         tool.check(arguments.clone().into()).map_err(|error| in_call(index, error))?;
         checked.push((tool, arguments));
@@ -128,9 +128,9 @@ fn batch(fl: &mut Remote<'_>, Batch { calls }: Batch) -> Result<Applied> {
     Ok(Applied { verified: results.iter().all(|result| result["verified"] != false), results })
 }
 
-fn rolled_back(fl: &mut Remote<'_>, mut error: FlError) -> FlError {
-    let outcome = match error.code.as_str() {
-        "project_changed" => Err(FlError::project_changed()),
+fn rolled_back(fl: &mut Remote<'_>, mut error: Error) -> Error {
+    let outcome = match error.code {
+        ErrorCode::ProjectChanged => Err(errors::project_changed()),
         _ => fl.roll_back(),
     };
     let not_restored =

@@ -5,12 +5,13 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use humroll_error::Result;
+
 use super::{
     shapes::{Nothing, arguments, results},
     tool::{Tool, reads},
 };
 use crate::{
-    error::Result,
     link::Patience,
     remote::{Event, Remote, Transport},
 };

@@ -1,5 +1,6 @@
 //! The three-band equaliser of a mixer track.
 
+use humroll_error::{Error, Result};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -9,7 +10,6 @@ use super::{
     tool::{Needs, Tool, reads, writes},
 };
 use crate::{
-    error::{FlError, Result},
     link::{EACH, call},
     remote::{Change, Control, Remote, Saved},
 };
@@ -85,10 +85,10 @@ fn get(fl: &mut Remote<'_>, Which { track }: Which) -> Result<Bands> {
 
 fn set(fl: &mut Remote<'_>, Setting { track, band, gain, frequency }: Setting) -> Result<Written<Bands>> {
     if gain.is_none() && frequency.is_none() {
-        return Err(FlError::bad_argument("gain", "Give a gain, a frequency or both."));
+        return Err(Error::bad_argument("gain", "Give a gain, a frequency or both."));
     }
     if frequency.is_some_and(|frequency| frequency > 1.0 && frequency < LOWEST_HERTZ) {
-        return Err(FlError::bad_argument("frequency", "Use 0 to 1, or 10 to 16000 hertz."));
+        return Err(Error::bad_argument("frequency", "Use 0 to 1, or 10 to 16000 hertz."));
     }
     let of_band = |bands: &Bands| bands.bands.get(band as usize).copied();
     let before = of_band(&get(fl, Which { track })?);

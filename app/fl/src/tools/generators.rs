@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use humroll_error::Result;
 use humroll_score::{
     NoteNumber,
     generate::{
@@ -15,7 +16,7 @@ use super::{
     shapes::{Nothing, Written, arguments, results},
     tool::{Needs, Tool, computes, destroys},
 };
-use crate::{error::Result, remote::Remote};
+use crate::remote::Remote;
 
 pub(super) fn tools() -> Vec<Tool> {
     let lists = [

@@ -1,5 +1,6 @@
 //! The mixer. Track 0 is the Master, and inserts count from 1.
 
+use humroll_error::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -10,7 +11,6 @@ use super::{
     tool::{Needs, Tool, reads, writes},
 };
 use crate::{
-    error::{FlError, Result},
     link::{Call, EACH, call},
     project::Position,
     remote::{Change, Control, Rack, Remote, Saved},
@@ -279,7 +279,7 @@ fn mute(fl: &mut Remote<'_>, Mute { track, muted }: Mute) -> Result<Written<Info
 
 fn solo(fl: &mut Remote<'_>, Solo { track, solo }: Solo) -> Result<Written<Info>> {
     if track == 0 {
-        return Err(FlError::bad_argument("track", "The Master cannot be soloed. Use an insert, from 1."));
+        return Err(Error::bad_argument("track", "The Master cannot be soloed. Use an insert, from 1."));
     }
     with_info(fl, track, |fl| set_solo(fl, Rack::Mixer, track, solo))
 }
@@ -301,7 +301,7 @@ fn route(fl: &mut Remote<'_>, Route { src_track, dst_track, enabled }: Route) ->
     if !enabled && fl.get(route)? == true {
         // A send that is connected again comes back at 0 dB.
         let saved = match fl.get(send) {
-            Err(error) if error.code == "unsupported" => {
+            Err(error) if error.code == ErrorCode::Unsupported => {
                 Saved::lost(format!("The level of the send from {src_track} to {dst_track}"))
             }
             level => Saved::Control { control: send, value: level? },
@@ -309,7 +309,7 @@ fn route(fl: &mut Remote<'_>, Route { src_track, dst_track, enabled }: Route) ->
         fl.save([saved])?;
     }
     let change = fl.set(route, enabled).map_err(|mut error| {
-        if error.code == "not_applied" && enabled {
+        if error.code == ErrorCode::NotApplied && enabled {
             error.message =
                 "FL Studio refused the send. The Master has none, and no send may feed back into its source."
                     .into();
@@ -336,7 +336,7 @@ fn set_send(
 fn link(fl: &mut Remote<'_>, link: Link) -> Result<Written<Link>> {
     if link.mode != "replace" {
         let message = "The only mode is replace, since a channel feeds one track. For more, use mixer_route.";
-        return Err(FlError::bad_argument("mode", message).with("valid", ["replace"]));
+        return Err(Error::bad_argument("mode", message).with("valid", ["replace"]));
     }
     written(fl.set(Control::ChannelTrack(link.channel), link.track)?, link)
 }

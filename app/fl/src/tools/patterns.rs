@@ -1,5 +1,6 @@
 //! Patterns, which count from 1.
 
+use humroll_error::{Error, ErrorCode, Result};
 use serde_json::json;
 
 use super::{
@@ -8,7 +9,6 @@ use super::{
 };
 use crate::{
     Pattern,
-    error::{FlError, Result},
     link::call,
     project::{Position, patterns_in_use},
     remote::{Control, Remote, Saved, color_name},
@@ -194,8 +194,11 @@ fn find(fl: &mut Remote<'_>, Find { name: Name(wanted) }: Find) -> Result<Named>
         || patterns.iter().find(|pattern| pattern.name.trim().to_lowercase() == wanted.trim().to_lowercase());
     let found = exact.or_else(alike).ok_or_else(|| {
         let similar = humroll_schema::nearest(&wanted, patterns.iter().map(|pattern| pattern.name.as_str()));
-        FlError::new("not_found", format!("No pattern is named {wanted:?}. The nearest are {similar:?}."))
-            .with("similar", similar)
+        Error::new(
+            ErrorCode::NotFound,
+            format!("No pattern is named {wanted:?}. The nearest are {similar:?}."),
+        )
+        .with("similar", similar)
     })?;
     Ok(Named { index: found.number.into(), name: found.name.clone() })
 }
@@ -225,7 +228,7 @@ fn create(fl: &mut Remote<'_>, Create { name }: Create) -> Result<Written<Named>
     let (patterns, is_complete) = patterns_in_use(fl, &position)?;
     let taken: Vec<i64> = patterns.iter().map(|pattern| pattern.number.into()).collect();
     let after_them = taken.last().map_or(1, |last| last + 1);
-    let full = || FlError::new("out_of_range", "Every pattern is in use. Delete one in FL Studio.");
+    let full = || Error::new(ErrorCode::OutOfRange, "Every pattern is in use. Delete one in FL Studio.");
     let mut index = (after_them..=position.last_pattern)
         .chain(1..after_them)
         .find(|n| !taken.contains(n))

@@ -1,5 +1,6 @@
 //! Reading a piano roll, and putting new notes in it.
 
+use humroll_error::Result;
 use humroll_score::{
     Beats, MAX_NOTES, Meter, Note, NoteNumber,
     generate::{Arpeggio, Direction},
@@ -10,7 +11,7 @@ use super::{
     tool::{Needs, Tool, destroys, reads, writes},
 };
 use crate::{
-    error::Result,
+    errors,
     handoff::{self, Delivered, Order, Reading, in_roll, require_receipts},
     notes::{FlNote, Scope, Source},
     remote::{Change, Remote},
@@ -248,7 +249,7 @@ fn emit_panned(
         scope,
         agreed_digest: None,
     };
-    let is_linked = !fl.hello().is_err_and(|error| error.means_no_link());
+    let is_linked = !fl.hello().is_err_and(|error| errors::means_no_link(&error));
     let deliver = |fl: &mut Remote<'_>| handoff::deliver(fl, &order);
     let Delivered { sent, counts } = if is_linked { fl.keeping_place(deliver) } else { deliver(fl) }?;
     let (before, after) = counts.unzip();

@@ -1,5 +1,6 @@
 //! The Playlist's tracks, which count from 1, and its markers. No script reaches its clips.
 
+use humroll_error::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -8,7 +9,6 @@ use super::{
     tool::{Tool, impossible, reads, writes},
 };
 use crate::{
-    error::Result,
     link::{Call, EACH, call},
     remote::{Change, Control, Rack, Remote, Saved},
 };

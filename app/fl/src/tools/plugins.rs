@@ -1,5 +1,6 @@
 //! Instruments and effects: their parameters, presets and windows.
 
+use humroll_error::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,6 @@ use super::{
     tool::{Tool, destroys, reads, writes},
 };
 use crate::{
-    error::{FlError, Result},
     link::{EACH, Flag, call},
     remote::{Control, EFFECT, GENERATOR, Plugin, Remote},
 };
@@ -100,7 +100,7 @@ pub(super) fn plugin_at(index: i64, slot: i64, location: Location) -> Result<Plu
         }
         (Location::Mixer, _) => "An effect needs its slot, from 0 to 9.",
     };
-    Err(FlError::bad_argument("slot", remedy))
+    Err(Error::bad_argument("slot", remedy))
 }
 
 /// Declares arguments that also say which plugin is meant.
@@ -336,7 +336,7 @@ pub(super) fn show_editor(
             fl.act_with_proof(call!("mixer.focusEditor", index, slot), has_focus, |_, now| *now)?
         }
         (EFFECT, false) => {
-            return Err(FlError::unsupported(
+            return Err(Error::unsupported(
                 "FL Studio gives scripts no way to close an effect's window.",
                 "Close it by hand.",
             ));

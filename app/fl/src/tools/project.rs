@@ -1,5 +1,6 @@
 //! The project as a whole, and FL's own undo.
 
+use humroll_error::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,6 @@ use super::{
     transport::LoopMode,
 };
 use crate::{
-    error::{FlError, Result},
     link::{Flag, call},
     project::{Position, Timing, patterns_in_use},
     remote::{Change, Control, Remote, Saved, Transport},
@@ -175,9 +175,9 @@ fn save(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Done>> {
         fl.act_with_proof(call!("transport.globalTransport", SAVE_BUTTON), has_changes, |_, unsaved| {
             !unsaved
         });
-    let change = saved.map_err(|error| match error.code.as_str() {
-        "no_answer" => {
-            FlError::new("needs_user", "FL Studio seems to be asking where to save. Answer its dialog.")
+    let change = saved.map_err(|error| match error.code {
+        ErrorCode::NoAnswer => {
+            Error::new(ErrorCode::NeedsUser, "FL Studio seems to be asking where to save. Answer its dialog.")
         }
         _ => error,
     })?;
@@ -200,7 +200,7 @@ fn step(fl: &mut Remote<'_>, function: &'static str, direction: i64) -> Result<W
     let undone = |fl: &mut Remote<'_>| fl.read_one::<i64>(call!("general.getUndoHistoryLast"));
     let change = fl.act_with_proof(call!(function), undone, |before, after| *after == before + direction);
     let change = change.map_err(|mut error| {
-        if error.code == "not_applied" {
+        if error.code == ErrorCode::NotApplied {
             error.message =
                 "FL Studio's history has no such step. project_undo_history shows where it stands.".into();
         }

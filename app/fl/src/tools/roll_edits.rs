@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{MAX_NOTES, Note, NoteNumber, Ticks, generate};
 
 use super::{
@@ -11,7 +12,6 @@ use super::{
     tool::{Needs, Tool, destroys, writes},
 };
 use crate::{
-    error::{FlError, Result},
     handoff::{Receipt, in_roll, require_receipts},
     link::call,
     notes::{FlNote, OwnedNote, Source},
@@ -140,7 +140,7 @@ fn edit(
         let new = change(roll.fl, &before.receipt, old)?;
         if new.len() > MAX_NOTES.max(old.len()) {
             let message = format!("A piano roll takes at most {MAX_NOTES} notes from humroll. Use fewer.");
-            return Err(FlError::new("too_many_notes", message).with("limit", MAX_NOTES));
+            return Err(Error::new(ErrorCode::TooManyNotes, message).with("limit", MAX_NOTES));
         }
         let stacked_in = |notes: &[OwnedNote]| notes.len() - places(notes).len();
         if let stacked @ 1.. = stacked_in(&new).saturating_sub(stacked_in(old)) {
@@ -185,8 +185,8 @@ fn delete(fl: &mut Remote<'_>, Delete { notes, channel, pattern }: Delete) -> Re
         let doomed: HashSet<_> = notes.iter().filter_map(find).collect();
         let missing: Vec<usize> = (0..notes.len()).filter(|&index| find(&notes[index]).is_none()).collect();
         if doomed.is_empty() {
-            return Err(FlError::new(
-                "not_found",
+            return Err(Error::new(
+                ErrorCode::NotFound,
                 "The piano roll has none of those notes. piano_roll_read lists its own.",
             ));
         }
@@ -210,7 +210,7 @@ fn transpose(
         let up = 127 - numbers.max().unwrap_or(0);
         if !(down..=up).contains(&semitones) {
             let message = format!("That would take notes out of MIDI's range. Use {down} to {up} semitones.");
-            return Err(FlError::bad_argument("semitones", message).with("min", down).with("max", up));
+            return Err(Error::bad_argument("semitones", message).with("min", down).with("max", up));
         }
         Ok(each(old, |note| FlNote { number: note.number + semitones, ..note }))
     })
@@ -267,8 +267,8 @@ fn duplicate(fl: &mut Remote<'_>, copy: Duplicate) -> Result<Written<Edited>> {
         let spanned: Vec<OwnedNote> =
             old.iter().filter(|owned| span.contains(&owned.note.time)).copied().collect();
         if spanned.is_empty() {
-            return Err(FlError::new(
-                "not_found",
+            return Err(Error::new(
+                ErrorCode::NotFound,
                 "No note starts in that span. piano_roll_read lists the roll's notes.",
             ));
         }

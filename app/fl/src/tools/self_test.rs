@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use humroll_error::Result;
 use serde_json::{Value, json};
 
 use super::{
@@ -10,7 +11,6 @@ use super::{
 };
 use crate::{
     Progress,
-    error::Result,
     remote::{Remote, Restored},
 };
 
@@ -89,7 +89,7 @@ fn self_test(fl: &mut Remote<'_>, _: Nothing) -> Result<Report> {
         let started = Instant::now();
         let (outcome, message) = match Tool::named(tool)?.run_within(fl, arguments.clone()) {
             Ok(result) => (if result["verified"] == false { "unverified" } else { "ok" }.to_owned(), None),
-            Err(error) => (error.code, Some(error.message)),
+            Err(error) => (error.code.to_string(), Some(error.message)),
         };
         let remarks = message.into_iter().chain(fl.take_warnings()).collect();
         trials.push(Trial { tool, outcome, remarks, milliseconds: started.elapsed().as_millis() });

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
+use humroll_error::Result;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{
-    error::Result,
     link::Flag,
     remote::{Change, color_name},
 };

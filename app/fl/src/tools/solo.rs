@@ -1,9 +1,9 @@
 //! Solo, which in FL mutes the other strips, and on leaving forgets which were muted before.
 
+use humroll_error::Result;
 use serde_json::json;
 
 use crate::{
-    error::Result,
     link::{EACH, Flag, call},
     remote::{Change, Control, Rack, Remote, Saved},
 };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use humroll_error::{Error, Result};
 use humroll_score::generate::{DrumStyle, DrumVoice, Groove};
 
 use super::{
@@ -10,7 +11,6 @@ use super::{
     tool::{Tool, destroys, reads},
 };
 use crate::{
-    error::{FlError, Result},
     link::{Flag, call},
     notes::Scope,
     remote::{Change, Control, LONGEST_ROW, Rack, Remote, USUAL_VELOCITY},
@@ -206,7 +206,7 @@ fn drums(
             style.name(),
             valid.join(", ")
         );
-        return Err(FlError::bad_argument("channel_map", message).with("valid", valid));
+        return Err(Error::bad_argument("channel_map", message).with("valid", valid));
     }
     // A wrong channel is found before any is written.
     fl.get_all(rows.keys().map(|&channel| Control::Name(Rack::Channels, channel)))?;

@@ -2,15 +2,13 @@
 
 use std::{fmt, time::Duration};
 
+use humroll_error::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
 
 use super::ALL;
-use crate::{
-    error::{FlError, Result},
-    remote::Remote,
-};
+use crate::remote::Remote;
 
 /// Each version of FL, with the newest API that it has been seen to have.
 const VERSIONS: [(&str, u32); 5] = [("20.9", 19), ("21", 33), ("2024", 37), ("2025", 38), ("2026", 45)];
@@ -83,7 +81,7 @@ impl<R: Serialize + JsonSchema + 'static> Answer for R {}
 type Function<A, R> = fn(&mut Remote<'_>, A) -> Result<R>;
 
 fn parse<A: Arguments>(tool: &str, arguments: Value) -> Result<A> {
-    humroll_schema::parse(tool, arguments).map_err(|wrong| FlError::bad_argument(&wrong.field, wrong.message))
+    humroll_schema::parse(tool, arguments).map_err(Error::from)
 }
 
 /// `names` is the tool's name and, after a space, the action of fLMCP's bridge that means the same.
@@ -154,9 +152,8 @@ pub(super) fn computes<A: Arguments, R: Answer>(
 pub(super) fn impossible<A: Arguments>(names: &'static str, cannot: &str, manual: &'static str) -> Tool {
     let reason = format!("FL Studio gives scripts no way to {cannot}.");
     let description = format!("Always fails with the code unsupported. {reason} {manual}");
-    let run = move |arguments| {
-        parse::<A>(own_name(names), arguments).and(Err(FlError::unsupported(&reason, manual)))
-    };
+    let run =
+        move |arguments| parse::<A>(own_name(names), arguments).and(Err(Error::unsupported(&reason, manual)));
     define::<A, Map<String, Value>>(names, Effect::Reads, &description, Run::Alone(Box::new(run)))
         .needs(Needs::Impossible)
 }
@@ -175,7 +172,7 @@ impl Tool {
             let similar = humroll_schema::nearest(name, ALL.iter().map(Self::name));
             let message =
                 format!("No tool that can be batched has that name. The nearest are {}.", similar.join(", "));
-            FlError::new("unknown_operation", message).with("similar", similar)
+            Error::new(ErrorCode::UnknownOperation, message).with("similar", similar)
         })
     }
 
@@ -267,14 +264,14 @@ impl Tool {
             let reason =
                 format!("{} needs FL Studio {first} or later, and this is {}.", self.name, hello.fl_version);
             return Err(
-                FlError::unsupported(&reason, "Do it by hand in FL, or update FL.").with("needs_api", least)
+                Error::unsupported(&reason, "Do it by hand in FL, or update FL.").with("needs_api", least)
             );
         }
         run(fl, arguments)
     }
 
     /// `why` is the reason that there is no FL.
-    pub(crate) fn run_without_fl(&self, arguments: Value, why: FlError) -> Result<Value> {
+    pub(crate) fn run_without_fl(&self, arguments: Value, why: Error) -> Result<Value> {
         match &self.run {
             Run::Alone(run) => {
                 Ok(json!(Outcome { ok: true, result: run(arguments)?, checkpoint: None, warnings: vec![] }))

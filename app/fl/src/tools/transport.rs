@@ -1,5 +1,6 @@
 //! Playback, position, tempo and time signature.
 
+use humroll_error::{Error, Result};
 use humroll_score::Meter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,6 @@ use super::{
     tool::{Needs, Tool, reads, writes},
 };
 use crate::{
-    error::{FlError, Result},
     link::call,
     playback::{TICKS, ticks},
     project::Timing,
@@ -271,7 +271,7 @@ fn tap(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Done>> {
 fn set_meter(fl: &mut Remote<'_>, signature: Signature) -> Result<Written<Signature>> {
     let Signature { numerator, denominator } = signature;
     if !denominator.is_power_of_two() {
-        return Err(FlError::bad_argument("denominator", "The denominator must be 2, 4, 8 or 16."));
+        return Err(Error::bad_argument("denominator", "The denominator must be 2, 4, 8 or 16."));
     }
     written(fl.set_meter(Meter { numerator, denominator })?, signature)
 }
@@ -286,7 +286,7 @@ fn countdown(fl: &mut Remote<'_>, _: Nothing) -> Result<Written<Done>> {
 
 fn jump_to_marker(fl: &mut Remote<'_>, direction: Direction) -> Result<Written<Direction>> {
     if direction.direction == 0 {
-        return Err(FlError::bad_argument("direction", "Use 1 for the next marker, or -1 for the previous."));
+        return Err(Error::bad_argument("direction", "Use 1 for the next marker, or -1 for the previous."));
     }
     let (timing, is_playing) = (Timing::read(fl)?, fl.get(Control::Playing)? == true);
     // Playback moves the playhead too, but not back, and not by a beat in a moment.

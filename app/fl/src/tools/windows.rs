@@ -1,5 +1,6 @@
 //! FL's windows and its hint bar.
 
+use humroll_error::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,7 +11,6 @@ use super::{
     tool::{Tool, reads, writes},
 };
 use crate::{
-    error::{FlError, Result},
     handoff::Target,
     link::{EACH, Flag, call},
     project::Position,
@@ -147,10 +147,7 @@ fn set_shown(fl: &mut Remote<'_>, window: Window, show: bool, focus: bool) -> Re
         }
         Window::PluginEffect => {
             let reason = "FL Studio cannot show or hide an effect's window without its track and slot.";
-            return Err(FlError::unsupported(
-                reason,
-                "Open it with plugin_show_editor, and close it by hand.",
-            ));
+            return Err(Error::unsupported(reason, "Open it with plugin_show_editor, and close it by hand."));
         }
     };
     let had_focus = focused(fl, Nothing {})?.window_id.filter(|&other| other <= BROWSER && other != id);

@@ -1,6 +1,7 @@
 //! The card over the roll that asks before Basic Pitch is downloaded.
 
 use eframe::egui::{Align2, Area, Id, Rect, RichText, Ui, vec2};
+use humroll_error::ErrorCode;
 use humroll_session::operations::ModelsFetch;
 
 use crate::{app::App, tasks::Kind, theme::Palette, widgets};
@@ -20,7 +21,7 @@ pub(crate) fn chords_offer(ui: &Ui, over: Rect, app: &mut App) {
         widgets::card(ui, Palette::of(ui).accent_ink).show(ui, |ui| {
             ui.set_width(460.0_f32.min(over.width() - 50.0));
             ui.label("Only one voice of this take is shown.");
-            let can_fetch = matches!(cause.code, "model_missing" | "model_damaged");
+            let can_fetch = matches!(cause.code, ErrorCode::ModelMissing | ErrorCode::ModelDamaged);
             let offer = "Chords need Spotify's Basic Pitch and Microsoft's ONNX Runtime. Python's pip can \
                          download them now: about 18 MB, once.";
             ui.label(RichText::new(if can_fetch { offer } else { &cause.message }).weak());

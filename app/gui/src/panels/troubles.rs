@@ -1,6 +1,7 @@
 //! What a lane has to do without, such as its take or a script, and the remedies.
 
 use eframe::egui::{Align, Button, Label, Layout, RichText, Ui};
+use humroll_error::ErrorCode;
 use humroll_session::operations::SketchOpen;
 use humroll_sketch::{Cause, Lane};
 use lucide_icons::Icon;
@@ -55,7 +56,7 @@ fn row(ui: &mut Ui, app: &mut App, trouble: &Cause) {
             {
                 app.open_again();
             }
-            if trouble.code == "take_changed" {
+            if trouble.code == ErrorCode::TakeChanged {
                 app.button(ui, Command::HearAgain, [0.0, 0.0]);
             }
             ui.with_layout(Layout::top_down(Align::Min), |ui| {

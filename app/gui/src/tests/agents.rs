@@ -2,6 +2,7 @@
 
 use eframe::egui::OutputCommand;
 use egui_kittest::kittest::Queryable;
+use humroll_error::ErrorCode;
 use humroll_score::{Beats, Note};
 use humroll_session::{Client, Session};
 use serde_json::{Value, json};
@@ -12,12 +13,12 @@ use super::User;
 fn the_switches_govern_agents_and_the_sheet_lists_their_calls() {
     let mut user = User::with_demo();
     let proposal = json!({ "replace": true });
-    assert_eq!(user.agent_calls("lane_read", json!({})).unwrap_err().code, "agents_off");
+    assert_eq!(user.agent_calls("lane_read", json!({})).unwrap_err().code, ErrorCode::AgentsOff);
     user.toggle_agent_switch("Let agents in");
     Session::scratch(user.home.path()).announce(&Client::new("stdio", false));
     assert_eq!(user.agent_calls("lane_read", json!({})).unwrap()["name"], "Demo hum");
     user.toggle_agent_switch("Read-only");
-    assert_eq!(user.agent_calls("notes_propose", proposal).unwrap_err().code, "read_only");
+    assert_eq!(user.agent_calls("notes_propose", proposal).unwrap_err().code, ErrorCode::ReadOnly);
 
     user.click("Agents: 1, Read-only");
     for label in ["Connected: Tester (stdio)", "Refused: agents off", "Done", "Refused: read only"] {

@@ -4,6 +4,7 @@ use std::thread;
 
 use eframe::egui::{Key, Modifiers, PointerButton, Role, vec2};
 use egui_kittest::kittest::Queryable;
+use humroll_error::ErrorCode;
 use humroll_session::{Client, Conversation, Job, Session};
 use serde_json::{Value, json};
 
@@ -131,10 +132,10 @@ fn the_switches_govern_this_sessions_transports_and_another_processes() {
                 .map(|error| error.code)
         })
     };
-    let both = |code: &str| [Some(code.to_owned()), Some(code.to_owned())];
-    assert_eq!((codes(&user, "status"), codes(&user, "quit")), (both("agents_off"), [None, None]));
+    let both = |code: ErrorCode| [Some(code), Some(code)];
+    assert_eq!((codes(&user, "status"), codes(&user, "quit")), (both(ErrorCode::AgentsOff), [None, None]));
     user.toggle_agent_switch("Let agents in");
     assert_eq!(codes(&user, "reset"), [None, None]);
     user.toggle_agent_switch("Read-only");
-    assert_eq!((codes(&user, "reset"), codes(&user, "status")), (both("read_only"), [None, None]));
+    assert_eq!((codes(&user, "reset"), codes(&user, "status")), (both(ErrorCode::ReadOnly), [None, None]));
 }

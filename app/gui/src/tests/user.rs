@@ -13,9 +13,10 @@ use egui_kittest::{
 };
 use egui_system_font_provider::SystemFontProvider;
 use humroll_dsp::{Pitch, SampleRate, Seconds, synth};
+use humroll_error::Error;
 use humroll_score::{Auto, Beats, Bpm, Grid, KeyChoice, Note};
 use humroll_session::{
-    Client, Error, Job, Session,
+    Client, Job, Session,
     operations::{FlProject, TakeImport},
 };
 use humroll_sketch::{Lane, Settings};

@@ -2,6 +2,8 @@
 
 use std::{fmt::Display, ops::RangeInclusive};
 
+use humroll_error::{Error, ErrorCode};
+
 use crate::{Beats, MAX_NOTES};
 
 type Result<T> = std::result::Result<T, GenerateError>;
@@ -62,6 +64,12 @@ pub(super) fn room_for(notes: f64, end: Beats) -> Result<()> {
 /// How many steps begin within `length`. Rounding error adds no sliver at the end.
 pub(super) fn steps_in(length: Beats, step: Beats) -> f64 {
     (length.0 / step.0 - 1e-9).ceil().max(1.0)
+}
+
+impl From<GenerateError> for Error {
+    fn from(error: GenerateError) -> Self {
+        Self::new(ErrorCode::BadArguments, format!("{error}.")).with("valid", error.valid)
+    }
 }
 
 #[cfg(test)]

@@ -14,7 +14,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use humroll_session::{Client, Conversation, Error, Session};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Client, Conversation, Session};
 use serde_json::Value;
 
 use crate::{
@@ -62,7 +63,7 @@ impl NetworkDoor {
     pub fn open(session: &Session, address: SocketAddr, options: NetworkOptions) -> Result<Self, Error> {
         if options.no_token && !address.ip().is_loopback() {
             let message = format!("{address} can be reached from other computers, so it needs the token.");
-            return Err(Error::new("bad_arguments", message));
+            return Err(Error::new(ErrorCode::BadArguments, message));
         }
         let file = token::file(session);
         let token = if options.no_token { None } else { Some((token::load(&file)?, file)) };
@@ -90,7 +91,7 @@ impl NetworkDoor {
             };
             if Arc::strong_count(&self.keeper) > MOST_CONNECTIONS {
                 let message = format!("humroll serves {MOST_CONNECTIONS} connections at most. Close one.");
-                writeln!(stream, "{}", refusal(None, Error::new("busy", message))).ok();
+                writeln!(stream, "{}", refusal(None, Error::new(ErrorCode::Busy, message))).ok();
                 continue;
             }
             let keeper = Arc::clone(&self.keeper);
@@ -130,7 +131,7 @@ impl Keeper {
                                token, in humroll's folder. Connect again with it.";
                 return Err(refusal(
                     request.get("id"),
-                    Error::new("unauthorized", message).with("field", "token"),
+                    Error::new(ErrorCode::Unauthorized, message).with("field", "token"),
                 ));
             }
         }

@@ -5,7 +5,8 @@ use std::{
     net::{IpAddr, TcpStream},
 };
 
-use humroll_session::{Conversation, Error, LONGEST_REQUEST};
+use humroll_error::{Error, ErrorCode};
+use humroll_session::{Conversation, LONGEST_REQUEST};
 use tungstenite::{
     Message, WebSocket,
     handshake::server::{Callback, ErrorResponse, Request, Response},
@@ -55,7 +56,7 @@ pub(super) fn serve(
         Err(tungstenite::Error::Capacity(_)) => Some(refusal(None, Conversation::too_long())),
         Err(tungstenite::Error::Utf8(_)) => Some(refusal(
             None,
-            Error::new("bad_request", "The request is not UTF-8. Send it in that encoding."),
+            Error::new(ErrorCode::BadRequest, "The request is not UTF-8. Send it in that encoding."),
         )),
         Err(lost) => return Err(io::Error::other(lost)),
     };

@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
+use humroll_error::{Error, Result};
 use humroll_fl::Effect;
 use serde_json::Value;
 
@@ -15,10 +16,7 @@ use super::{
     Client, absolute_home,
     switches::{Limit, Switches},
 };
-use crate::{
-    Definition, Job,
-    error::{Error, Result},
-};
+use crate::{Definition, Job};
 
 const CALLS_KEPT: usize = 200;
 const CLIENTS_KEPT: usize = 32;
@@ -326,7 +324,8 @@ impl Gate {
             time: jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string(),
             client: client.name.clone(),
             operation: definition.name(),
-            outcome: refusal.map(|refusal| Err(format!("Refused: {}", refusal.code.replace('_', " ")))),
+            outcome: refusal
+                .map(|refusal| Err(format!("Refused: {}", refusal.code.to_string().replace('_', " ")))),
         }));
     }
 

@@ -18,22 +18,17 @@ use std::{
     sync::{Arc, atomic::AtomicBool},
 };
 
-pub use client::Client;
-pub(crate) use gate::Gate;
-pub use gate::{Agents, CallRecord, Endpoint};
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{Effect, Errands, Progress};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use switches::Switches;
 
-use crate::{
-    Definition, Job, Session,
-    error::{Error, Result},
-    operations::forwarded,
-    session::WeakSession,
-};
+use crate::{Definition, Job, Session, operations::forwarded, session::WeakSession};
 
-const NO_WINDOW: &str = "no_window_for_errand";
+pub use client::Client;
+pub(crate) use gate::Gate;
+pub use gate::{Agents, CallRecord, Endpoint};
 
 #[derive(Serialize, Deserialize)]
 enum Errand {
@@ -83,7 +78,9 @@ impl Session {
                 arguments: arguments.clone(),
             };
             match self.run_errand(call, definition.effect() == Effect::Reads, job) {
-                Err(error) if error.code == NO_WINDOW => self.call_here(client, definition, arguments, job),
+                Err(error) if error.code == ErrorCode::NoWindow => {
+                    self.call_here(client, definition, arguments, job)
+                }
                 outcome => outcome,
             }
         }?;
@@ -162,7 +159,7 @@ impl Session {
                 let definition = find_for_agents(&name)?;
                 if definition.is_about_the_sketch() && !self.has_window() {
                     return Err(Error::new(
-                        NO_WINDOW,
+                        ErrorCode::NoWindow,
                         "No window is open, so the caller's own sketch is meant.",
                     ));
                 }
@@ -178,7 +175,10 @@ pub(crate) fn find_for_agents(name: &str) -> Result<&'static Definition> {
 }
 
 fn other_version(_: serde_json::Error) -> Error {
-    Error::new("outdated", "Another version of humroll holds the link to FL Studio. Close it, and try again.")
+    Error::new(
+        ErrorCode::Outdated,
+        "Another version of humroll holds the link to FL Studio. Close it, and try again.",
+    )
 }
 
 impl Errands for WeakSession {
@@ -190,7 +190,7 @@ impl Errands for WeakSession {
     ) -> Value {
         let closing = || {
             json!(Err::<(), _>(Error::new(
-                "interrupted",
+                ErrorCode::Interrupted,
                 "The humroll that held the link is closing. Try again."
             )))
         };

@@ -2,11 +2,12 @@
 
 use std::{thread, time::Duration};
 
+use humroll_error::Result;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::{Client, Errand};
-use crate::{Session, error::Result};
+use crate::Session;
 
 /// How soon a running call learns that another process has saved the switches.
 const CALL_POLL: Duration = Duration::from_millis(20);

@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Effect;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    error::{Error, Result},
-    home::{load_json, save_json},
-};
+use crate::home::{load_json, save_json};
 
 const FILE: &str = "agents.json";
 
@@ -32,7 +30,7 @@ impl Switches {
                 "{} could not be read ({cause}), so agents are switched off. Correct it, or switch them on again in humroll's window.",
                 home.join(FILE).display()
             );
-            Error::new("bad_preferences", message)
+            Error::new(ErrorCode::BadPreferences, message)
         })
     }
 
@@ -88,8 +86,10 @@ impl Limit {
 
     pub(super) fn refusal(&self, effect: Effect) -> Option<Error> {
         match self {
-            Self::Off(message) => Some(Error::new("agents_off", message)),
-            Self::ReadOnly(message) => (effect != Effect::Reads).then(|| Error::new("read_only", message)),
+            Self::Off(message) => Some(Error::new(ErrorCode::AgentsOff, message)),
+            Self::ReadOnly(message) => {
+                (effect != Effect::Reads).then(|| Error::new(ErrorCode::ReadOnly, message))
+            }
         }
     }
 }

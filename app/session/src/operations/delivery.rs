@@ -2,15 +2,13 @@
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{Delivery, Replace, RollCount, Sent, Source, Stage, Standing, TakenBack};
 use humroll_sketch::Lane;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Effect, Job, Operation, Pace, Session,
-    error::{Error, Result},
-};
+use crate::{Effect, Job, Operation, Pace, Session};
 
 /// What FL's records know a lane by. `file` stands in for the folder of a sketch that has none.
 fn source_of(session: &Session, lane: &Lane, file: Option<PathBuf>) -> Source {
@@ -31,10 +29,10 @@ fn delivery_of(lane: &Lane, source: Source, replace: Replace) -> Delivery {
 fn lane_with_notes(session: &Session, lane: Option<&str>) -> Result<Lane> {
     let lane = session.running().lane(lane)?;
     if lane.phrase.notes.is_empty() {
-        return Err(Error::new("no_notes", format!("Nothing was sent. {}", lane.summary())));
+        return Err(Error::new(ErrorCode::NoNotes, format!("Nothing was sent. {}", lane.summary())));
     }
     if lane.unmuted().next().is_none() {
-        return Err(Error::new("no_notes", "Nothing was sent: every note is muted. Unmute some."));
+        return Err(Error::new(ErrorCode::NoNotes, "Nothing was sent: every note is muted. Unmute some."));
     }
     Ok(lane)
 }

@@ -2,17 +2,13 @@
 
 use std::cmp::Reverse;
 
+use humroll_error::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 use serde_json::{Map, Value};
 
-use crate::{
-    Definition, Effect, Job, Operation, Pace, Session,
-    agents::find_for_agents,
-    error::{Error, Result},
-    table::parse,
-};
+use crate::{Definition, Effect, Job, Operation, Pace, Session, agents::find_for_agents, table::parse};
 
 /// Searches all of humroll's tools, most of which are not listed: mixer, plugins, Playlist, automation,
 /// windows, generators, voice and more. Gives each one's arguments, for tool_call.
@@ -132,7 +128,7 @@ fn forward(
     (definition, arguments): (&Definition, Value),
 ) -> Result<Map<String, Value>> {
     let result = serde_json::from_value(definition.call(session, arguments, job)?);
-    result.map_err(|error| Error::new("internal", format!("The result is no object: {error}.")))
+    result.map_err(|error| Error::new(ErrorCode::Internal, format!("The result is no object: {error}.")))
 }
 
 impl Operation for ToolCall {

@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{Check, Installed, Project, Uninstalled};
 use humroll_score::Key;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Effect, Job, Operation, Pace, Session,
-    error::{Error, Result},
-};
+use crate::{Effect, Job, Operation, Pace, Session};
 
 /// Reads the key that FL Studio's piano roll snaps to. FL comes to the front for a moment.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -34,7 +32,7 @@ impl Operation for FlKey {
     fn run(self, session: &Session, job: &Job) -> Result<SnapKey> {
         let key = session.fl().pull(None, None, &mut |it| job.report(it), job.cancellation())?.key;
         let message = "FL Studio's piano roll snaps to no scale that humroll knows. Choose the key here.";
-        key.map(|key| SnapKey { key }).ok_or_else(|| Error::new("not_found", message))
+        key.map(|key| SnapKey { key }).ok_or_else(|| Error::new(ErrorCode::NotFound, message))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Bpm;
 use humroll_sketch::{
     Gesture, NoteEdits, NoteId, Settings, StepChange, would_lose, write_atomically, write_numbered,
@@ -10,10 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::models::listen_for_chords;
-use crate::{
-    Effect, Job, LaneReport, NoteReport, Operation, Pace, Session,
-    error::{Error, Result},
-};
+use crate::{Effect, Job, LaneReport, NoteReport, Operation, Pace, Session};
 
 /// Reads the notes of a lane in humroll's window: what the producer hummed, with their corrections.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -201,7 +199,7 @@ impl Operation for LaneExport {
         } else if note_count == 0 && would_lose(&self.path, &content) {
             let message =
                 format!("The lane has no notes, so {} was kept. Use another name.", self.path.display());
-            return Err(Error::new("file_exists", message));
+            return Err(Error::new(ErrorCode::FileExists, message));
         } else {
             write_atomically(&self.path, content.as_slice())?;
             self.path

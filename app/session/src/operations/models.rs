@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use humroll_error::Result;
 use humroll_fl::Progress;
 use humroll_sketch::{Engine, Lane, SketchError, Take};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Job, Operation, Pace, Session, error::Result};
+use crate::{Effect, Job, Operation, Pace, Session};
 
 /// Downloads Basic Pitch and ONNX Runtime, which chords need, with pip: about 18 MB. Lanes that were waiting
 /// for them are transcribed again.

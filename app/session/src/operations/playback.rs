@@ -3,15 +3,12 @@
 use std::ops::Range;
 
 use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, NoteNumber, Share, Sound};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Effect, Job, Operation, Preferences, Session,
-    error::{Error, Result},
-    output::Cue,
-};
+use crate::{Effect, Job, Operation, Preferences, Session, output::Cue};
 
 const SHORTEST_SPAN: Beats = Beats(1.0 / 16.0);
 const TOUCH: Seconds = Seconds(0.3);
@@ -38,7 +35,7 @@ fn cue(session: &Session, lane: Option<&str>, span: Option<Range<Beats>>) -> Res
         .is_some_and(|it| !(within(it.start) && within(it.end) && it.end - it.start >= SHORTEST_SPAN))
     {
         let message = "span must be at least a sixteenth of a beat long, and within 100,000 beats of bar 1.";
-        return Err(Error::new("bad_arguments", message).with("field", "span"));
+        return Err(Error::new(ErrorCode::BadArguments, message).with("field", "span"));
     }
     Ok(Cue { lane: session.running().lane(lane)?.id, span })
 }
@@ -149,7 +146,7 @@ impl Operation for PreferencesSet {
     fn run(self, session: &Session, _: &Job) -> Result<Preferences> {
         self.preferences
             .check()
-            .map_err(|cause| Error::new("bad_arguments", format!("Not saved: {cause}.")))?;
+            .map_err(|cause| Error::new(ErrorCode::BadArguments, format!("Not saved: {cause}.")))?;
         session.prefer(|preferences| preferences.clone_from(&self.preferences))?;
         Ok(self.preferences)
     }

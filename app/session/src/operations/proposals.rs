@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, MAX_NOTES, Note, NoteNumber};
 use humroll_sketch::{NoteEdits, NoteId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Effect, Job, Operation, Proposal, Session, Verdict,
-    error::{Error, Result},
-};
+use crate::{Effect, Job, Operation, Proposal, Session, Verdict};
 
 /// Proposes a change to a lane of the sketch in humroll's window. The producer sees it as ghosts, and accepts
 /// or rejects it. It takes the place of an earlier proposal for that lane.
@@ -77,11 +75,11 @@ impl Operation for NotesPropose {
         if !session.has_window() {
             let message =
                 "humroll's window is not open, so nobody would see the proposal. voice_open_gui opens it.";
-            return Err(Error::new("no_window", message));
+            return Err(Error::new(ErrorCode::NoWindow, message));
         }
         let lane = session.running().lane(self.lane.as_deref())?;
         let wrong = |field: String, cause: &str| {
-            Error::new("bad_arguments", format!("{field} {cause}.")).with("field", field)
+            Error::new(ErrorCode::BadArguments, format!("{field} {cause}.")).with("field", field)
         };
         let playable = |(index, note): (usize, &Proposed)| {
             let needs = "needs one start and one length above 0, within 100,000 beats";
@@ -181,5 +179,8 @@ impl Operation for ProposalAnswer {
 }
 
 fn unknown() -> Error {
-    Error::new("not_found", "There is no such proposal. They last only as long as the window stays open.")
+    Error::new(
+        ErrorCode::NotFound,
+        "There is no such proposal. They last only as long as the window stays open.",
+    )
 }

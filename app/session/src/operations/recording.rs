@@ -9,17 +9,13 @@ use std::{
 
 use humroll_audio::{LiveTake, Microphone};
 use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_sketch::{Settings, SketchError, Take, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{NewLane, takes::add};
-use crate::{
-    Effect, Job, Operation, Pace, Session,
-    beat::Beat,
-    error::{Error, Result},
-    input::Running,
-};
+use crate::{Effect, Job, Operation, Pace, Session, beat::Beat, input::Running};
 
 /// The rest between two readings of FL's playhead, in a take that is hummed along.
 const FL_POLL: Duration = Duration::from_millis(100);
@@ -131,7 +127,8 @@ impl Operation for RecordStart {
         let microphone = session.microphone()?;
         session.output().stop();
         let path = session.with_saved_sketch(|sketch| {
-            let unsaved = || Error::new("unsupported", "This session keeps no takes. Record in the window.");
+            let unsaved =
+                || Error::new(ErrorCode::Unsupported, "This session keeps no takes. Record in the window.");
             let path = sketch.new_recording().ok_or_else(unsaved)?;
             session.input().start(&microphone, &path, self.clone()).map(|()| path)
         })?;

@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use humroll_error::{Error, Result};
 use humroll_sketch::{DOCUMENT_FILE, Progress, Sketch, SketchError, Take, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,11 +14,7 @@ use super::{
     TakeImport,
     recording::{RecordStart, with_plan_left_by},
 };
-use crate::{
-    Effect, Job, LaneReport, Operation, Pace, Session,
-    error::{Error, Result},
-    home,
-};
+use crate::{Effect, Job, LaneReport, Operation, Pace, Session, home};
 
 /// A missing path with one of these is a mistyped file, and no name for a new sketch.
 const TAKE_ENDINGS: [&str; 11] =

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use humroll_dsp::{SampleRate, synth};
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Pulled;
 use humroll_score::MidiFile;
 use humroll_sketch::{Settings, SketchError, Take, write_atomically};
@@ -11,10 +12,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::models::listen_for_chords;
-use crate::{
-    Effect, Job, LaneReport, Operation, Pace, Session,
-    error::{Error, Result},
-};
+use crate::{Effect, Job, LaneReport, Operation, Pace, Session};
 
 /// The lane of a new take.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -126,7 +124,7 @@ impl Operation for TakePull {
         if notes.is_empty() {
             let (channel, pattern) = (channel.name, pattern.name);
             let message = format!("{channel} has no notes in {pattern}. Choose another channel or pattern.");
-            return Err(Error::new("no_notes", message));
+            return Err(Error::new(ErrorCode::NoNotes, message));
         }
         let (_folder, path) = scratch_file("roll.mid")?;
         write_atomically(&path, &MidiFile { bpm: tempo, meter, notes }.to_bytes(&channel.name)[..])?;

@@ -2,10 +2,9 @@
 
 mod pattern;
 
+use humroll_error::{Error, ErrorCode, Result};
 use pattern::Names;
 use serde_json::{Value, json};
-
-use crate::error::{Error, Result};
 
 /// What `help` says of the format.
 pub(crate) const HELP: &str = "A .replay file holds requests after `>`, each followed by the expected reply after \
@@ -44,7 +43,7 @@ struct Entry<'a> {
 
 fn mistake(line: usize, cause: impl std::fmt::Display) -> Error {
     let message = format!("The replay has a mistake at line {line}: {cause}. `help` describes \"replay\".");
-    Error::new("bad_replay", message).with("line", line)
+    Error::new(ErrorCode::BadReplay, message).with("line", line)
 }
 
 impl Replay {
@@ -89,7 +88,7 @@ impl Replay {
             names.compare(expected, &serde_json::from_str(&reply).unwrap_or_default()).map_err(|cause| {
                 let message =
                     format!("At line {line}, the reply{cause:.600}.\nIt was: {:.1500}", reply.trim_end());
-                Error::new("replay_failed", message).with("line", *line)
+                Error::new(ErrorCode::ReplayFailed, message).with("line", *line)
             })?;
         }
         Ok(self.steps.len())

@@ -5,10 +5,10 @@ mod stand_in;
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use humroll_error::ErrorCode;
 use humroll_schema::nearest;
 use humroll_score::Sound;
 use indexmap::IndexMap;
-pub(crate) use node::Node;
 use node::{DeclaredNode, Scope};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -22,6 +22,8 @@ use crate::{
     splice::Section,
     text::place_of,
 };
+
+pub(crate) use node::Node;
 
 const MOST_NODES: usize = 10_000;
 
@@ -113,7 +115,7 @@ impl Graph {
     fn check(Declared { params, nodes, outputs, .. }: Declared, library: &Library) -> Result<Self> {
         if nodes.len().max(outputs.len()) > MOST_NODES {
             let message = format!("A sketch has at most {MOST_NODES} nodes and as many lanes. Split it.");
-            return Err(SketchError::refused("bad_document", message));
+            return Err(SketchError::refused(ErrorCode::BadDocument, message));
         }
         let params = params.into_iter().map(|(name, param)| (name, param.value)).collect();
         let scope = Scope { params: &params, nodes: nodes.keys().cloned().collect(), library };

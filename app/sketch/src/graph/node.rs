@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use humroll_error::ErrorCode;
 use humroll_schema::nearest;
 use humroll_script::Script;
 use indexmap::IndexMap;
@@ -124,7 +125,7 @@ impl Node {
         let (name, kernel, params) =
             (Self::TRIAL.to_owned(), Kind::Scripted(script.clone()), IndexMap::new());
         let step = kernel.configure(&members).map_err(|Misfit { cause, field, expected, .. }| {
-            let error = SketchError::refused("bad_arguments", format!("Wrong params: {cause}."));
+            let error = SketchError::refused(ErrorCode::BadArguments, format!("Wrong params: {cause}."));
             error.with("field", format!("params.{}", field.unwrap_or_default())).with("expected", expected)
         })?;
         let inputs = vec![source.to_owned(); kernel.inputs().len()];

@@ -1,5 +1,6 @@
 //! A node whose script is missing or has a mistake, in a sketch that is to open all the same.
 
+use humroll_error::ErrorCode;
 use humroll_script::Script;
 use serde_json::{Map, Value};
 
@@ -24,7 +25,7 @@ impl Node {
         } else {
             let id = &declared.kernel;
             (
-                "script_missing",
+                ErrorCode::ScriptMissing,
                 format!("The script of {id} is missing. Put it in kernels/, and open the sketch again."),
             )
         };

@@ -7,6 +7,7 @@ use std::{
 };
 
 use humroll_dsp::{Seconds, SungNote};
+use humroll_error::ErrorCode;
 use humroll_models::{Decoder, Decoding};
 use humroll_score::{Bpm, KeyChoice, Meter, Note, NoteNumber, Placement, Share, Tuning};
 use schemars::JsonSchema;
@@ -255,5 +256,5 @@ impl Kernel for Input {
 
 fn needs(kernel: &str, take: &Take) -> SketchError {
     let message = format!("{} is not for this kernel. Read it with {kernel}.", take.path.display());
-    SketchError::refused("bad_document", message)
+    SketchError::refused(ErrorCode::BadDocument, message)
 }

@@ -9,6 +9,7 @@ use std::{
 };
 
 use humroll_dsp::SungNote;
+use humroll_error::ErrorCode;
 use humroll_score::{Beats, Note, Origin, Pickup};
 
 use super::{LaneNote, NoteId, Phrase};
@@ -210,7 +211,7 @@ impl Phrase {
         let stays_muted = |id| self.pickup == Pickup::Mute && pickups.get(id).is_some_and(|it| !it.muted);
         if !edits.unmute.is_empty() && edits.unmute.iter().all(stays_muted) {
             let message = "A note before bar 1 stays muted. Move it into the song, or change the lane's Pickup setting.";
-            return Err(SketchError::refused("bad_note", message));
+            return Err(SketchError::refused(ErrorCode::BadNote, message));
         }
 
         let shift = self.laid_out().downbeat;

@@ -5,6 +5,7 @@
 
 use std::{fs, path::Path, sync::Arc};
 
+use humroll_error::ErrorCode;
 use serde::Deserialize;
 
 use super::{Content, FORMAT, Results, Saved};
@@ -63,7 +64,7 @@ pub(crate) fn load(sketch: &Path) -> Result<(Results, Vec<String>)> {
             _ if serde_json::from_str(&text).is_ok_and(|Versioned { format }| format > FORMAT) => {
                 let message =
                     format!("{path} has a later format than this humroll reads. Update humroll to open it.");
-                return Err(SketchError::refused("newer_format", message).with("path", path));
+                return Err(SketchError::refused(ErrorCode::NewerFormat, message).with("path", path));
             }
             Ok(_) => warnings.push(unusable(&path, "its format is unknown")),
             Err(cause) => warnings.push(unusable(&path, &cause.to_string())),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use humroll_error::ErrorCode;
 use humroll_schema::nearest;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::IgnoredAny};
@@ -48,7 +49,7 @@ pub struct Composition {
 }
 
 fn bad(message: String, field: &str) -> SketchError {
-    SketchError::refused("bad_arguments", message).with("field", field)
+    SketchError::refused(ErrorCode::BadArguments, message).with("field", field)
 }
 
 impl Sketch {
@@ -159,7 +160,7 @@ impl Version {
                     documents.set(&write.path, write.new.clone());
                 } else if self.folder.is_none() {
                     let message = format!("This sketch is not saved, so it has no place for {}.", write.path);
-                    return Err(SketchError::refused("bad_path", message));
+                    return Err(SketchError::refused(ErrorCode::BadPath, message));
                 }
                 writes.push(write);
             }
@@ -184,14 +185,15 @@ impl Version {
             Some(expected) if expected != version => {
                 let message =
                     format!("{path} is at version {version} now. Read it again, and redo your change.");
-                let stale =
-                    SketchError::refused("stale", message).with("path", &path).with("version", version);
+                let stale = SketchError::refused(ErrorCode::Stale, message)
+                    .with("path", &path)
+                    .with("version", version);
                 return Err(stale.with("text", current.map(|text| &**text)));
             }
             None if current != running.as_ref() => {
                 let message =
                     format!("{path} has been saved by hand. Call `sync`, or give its version as `expect`.");
-                return Err(SketchError::refused("changed_outside", message)
+                return Err(SketchError::refused(ErrorCode::ChangedOutside, message)
                     .with("path", &path)
                     .with("version", version));
             }
@@ -217,7 +219,7 @@ impl Version {
                 let target = self.path(Some(target))?;
                 if self.document(&target)? != [None, None] {
                     return Err(SketchError::refused(
-                        "bad_path",
+                        ErrorCode::BadPath,
                         format!("{target} exists. Choose another name."),
                     ));
                 }
@@ -240,7 +242,7 @@ impl Version {
             let message = format!(
                 "{path} is the user's own file. Choose another name, or to change it, give its version as `expect`."
             );
-            return Err(SketchError::refused("changed_outside", message)
+            return Err(SketchError::refused(ErrorCode::ChangedOutside, message)
                 .with("path", &path)
                 .with("version", version));
         }
@@ -339,8 +341,9 @@ impl Version {
         let message =
             format!("{member} is a value of the node {:?}, not a declared param. {remedy}.", node.name);
         let nodes = Vec::from_iter(owners.iter().map(|node| &node.name));
-        let error =
-            SketchError::refused("unknown_name", message).with("node", &node.name).with("nodes", nodes);
+        let error = SketchError::refused(ErrorCode::UnknownName, message)
+            .with("node", &node.name)
+            .with("nodes", nodes);
         let error = error.with("member", member).with("similar", similar);
         if owners.len() == 1 { self.offering(Composition::of(&[edit]), error, progress) } else { error }
     }

@@ -2,6 +2,8 @@
 
 use std::{collections::HashSet, sync::Arc};
 
+use humroll_error::ErrorCode;
+
 use super::{Sketch, to_the_end};
 use crate::{
     Progress, Take, Version,
@@ -28,7 +30,7 @@ impl Sketch {
     ) -> Result<(), SketchError> {
         if self.running.take_of(lane)?.path != take.path {
             return Err(SketchError::refused(
-                "stale",
+                ErrorCode::Stale,
                 "The lane has another take now. Ask again to hear that one.",
             ));
         }

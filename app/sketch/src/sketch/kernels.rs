@@ -1,5 +1,6 @@
 //! Swapping kernels into the running sketch, and taking them out.
 
+use humroll_error::ErrorCode;
 use humroll_script::Script;
 
 use super::Sketch;
@@ -34,9 +35,10 @@ impl Sketch {
         documents.set(&paths::kept_copy(id), None);
         if next.library.published.remove(id).is_none() && documents == running.documents {
             let Some((path, _)) = running.library.file_of(id) else {
-                return Err(refused("not_published", "comes with humroll, and stays"));
+                return Err(refused(ErrorCode::NotPublished, "comes with humroll, and stays"));
             };
-            let error = refused("not_published", &format!("is saved in {path}. Delete that with `compose`"));
+            let error =
+                refused(ErrorCode::NotPublished, &format!("is saved in {path}. Delete that with `compose`"));
             let deletion =
                 Composition { path: Some(path.to_owned()), text: Some(None), ..Composition::default() };
             return Err(running.offering(deletion, error, progress));
@@ -46,7 +48,7 @@ impl Sketch {
         let nodes = running.nodes_running(id);
         if !nodes.is_empty() && next.library.find(id).is_none() {
             let cause = format!("is run by {}. Remove those nodes with `compose` first", nodes.join(", "));
-            let error = refused("kernel_in_use", &cause).with("nodes", &nodes);
+            let error = refused(ErrorCode::KernelInUse, &cause).with("nodes", &nodes);
             return Err(match running.graph().without(&nodes) {
                 Some(edits) => running.offering(Composition::of(&edits), error, progress),
                 None => error,
@@ -66,6 +68,6 @@ impl Sketch {
             return Ok(());
         }
         let message = format!("{id} is at generation {generation} now. Read it again, and redo your change.");
-        Err(SketchError::refused("stale", message).with("kernel", id).with("generation", generation))
+        Err(SketchError::refused(ErrorCode::Stale, message).with("kernel", id).with("generation", generation))
     }
 }

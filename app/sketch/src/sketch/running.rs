@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use humroll_error::ErrorCode;
 use humroll_schema::nearest;
 use humroll_score::Note;
 use humroll_script::type_name;
@@ -158,7 +159,7 @@ impl Sketch {
 }
 
 fn unfit(node: &str, cause: &str) -> SketchError {
-    SketchError::refused("bad_arguments", format!("The node {node:?} {cause}."))
+    SketchError::refused(ErrorCode::BadArguments, format!("The node {node:?} {cause}."))
         .with("node", node)
         .with("field", "node")
 }

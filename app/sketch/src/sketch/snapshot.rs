@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use humroll_dsp::{Seconds, SungNote};
+use humroll_error::ErrorCode;
 use humroll_score::{Bpm, Note, Placement};
 use humroll_script::{Script, State};
 use serde::{Deserialize, Serialize};
@@ -95,7 +96,7 @@ impl Sketch {
         let old = read_file(locked.path(), &path)?;
         if old.as_ref().is_some_and(|old| serde_json::from_str::<Versioned>(old).is_err()) {
             return Err(SketchError::refused(
-                "bad_path",
+                ErrorCode::BadPath,
                 format!("{path} holds something else. Choose another name."),
             ));
         }
@@ -138,14 +139,14 @@ impl Sketch {
 
 fn unsaved() -> SketchError {
     SketchError::refused(
-        "bad_path",
+        ErrorCode::BadPath,
         "This sketch has no folder for snapshots. Open or start one that is saved.",
     )
 }
 
 fn damaged(path: &str, cause: &str) -> SketchError {
     SketchError::refused(
-        "bad_snapshot",
+        ErrorCode::BadSnapshot,
         format!("{path} cannot be restored: {cause:.300}. Choose another snapshot."),
     )
 }

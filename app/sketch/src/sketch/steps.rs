@@ -1,5 +1,6 @@
 //! Adding, ordering, bypassing and setting the scripted steps of a lane.
 
+use humroll_error::ErrorCode;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -75,7 +76,7 @@ fn step<'a>(graph: &'a Graph, name: &str) -> Result<&'a Node> {
         || format!("The node {name:?} is no scripted step with an input. Change it in sketch.toml.");
     Some(graph.node(name)?)
         .filter(|node| node.is_step())
-        .ok_or_else(|| SketchError::refused("bad_arguments", message()))
+        .ok_or_else(|| SketchError::refused(ErrorCode::BadArguments, message()))
 }
 
 fn swapped(graph: &Graph, earlier: &Node, later: &Node) -> Vec<Edit> {

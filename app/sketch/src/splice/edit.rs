@@ -1,5 +1,6 @@
 //! An edit as a program gives it, and the forms that its text may take.
 
+use humroll_error::ErrorCode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml_edit::{DocumentMut, Item, Key, Table, Value};
@@ -79,7 +80,7 @@ impl Section {
 }
 
 pub(super) fn wrong(cause: impl std::fmt::Display) -> SketchError {
-    SketchError::refused("bad_edit", format!("An edit cannot be made: {cause}."))
+    SketchError::refused(ErrorCode::BadEdit, format!("An edit cannot be made: {cause}."))
 }
 
 impl Edit {

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use humroll_dsp::Seconds;
+use humroll_error::Result;
 use humroll_score::{
     Beats, Bpm, Grid, Key, Note, NoteNumber,
     generate::{DnbStyle, DrumVoice, Groove},
@@ -16,7 +17,6 @@ use serde_json::{Map, Value, json};
 use super::{analyse, tempo_of};
 use crate::{
     Effect, Job, Operation, Pace, Session,
-    error::Result,
     operations::voice::{Filter, Heard, notes_arguments},
 };
 

@@ -4,9 +4,9 @@ mod flip;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use flip::SongToDnbFlip;
 use humroll_audio::FileMusicAnalysis;
 use humroll_dsp::{MusicAnalysis, Seconds};
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Bpm, Key};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,10 +14,11 @@ use serde_inline_default::serde_inline_default;
 use serde_json::{Map, Value, json};
 
 use super::voice::{Filter, Shaping, Transcript};
-use crate::{
-    Effect, Job, Operation, Pace, Session,
-    error::{Error, Result},
-};
+use crate::{Effect, Job, Operation, Pace, Session};
+
+pub(crate) use flip::SongToDnbFlip;
+
+pub(crate) use flip::SongToDnbFlip;
 
 /// Clients cut a long result short, so the lists of times stop here.
 const MOST_LISTED: usize = 2000;
@@ -177,7 +178,7 @@ impl Operation for AudioSlice {
         let Some((_, later)) = onsets.split_first_mut() else {
             let name = self.path.display();
             return Err(Error::new(
-                "no_onsets",
+                ErrorCode::NoOnsets,
                 format!("{name} has no attack to cut at. Use a drum loop or a riff."),
             ));
         };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use humroll_error::Result;
 use humroll_schema::nearest;
 use humroll_sketch::{Composition, DOCUMENT_FILE, Edit, Event, Logged, SketchError, Text, Version};
 use schemars::JsonSchema;
@@ -10,7 +11,7 @@ use serde_inline_default::serde_inline_default;
 use serde_json::{Value, json};
 
 use super::{Changed, change, conflict, rejected};
-use crate::{Replay, error::Result};
+use crate::Replay;
 
 /// Gives the text of one of the sketch's documents as it runs, and its version, which `compose` can expect.
 #[derive(Deserialize, JsonSchema)]

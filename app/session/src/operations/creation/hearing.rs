@@ -1,10 +1,11 @@
 //! Hearing a take again, in place of the results that the sketch has saved.
 
+use humroll_error::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::CREATION;
-use crate::{Effect, Job, Operation, Pace, Session, error::Result, operations::models::listen_for_chords};
+use crate::{Effect, Job, Operation, Pace, Session, operations::models::listen_for_chords};
 
 /// Hears a lane's take again, and finds its notes, tuning and beat anew in place of those that the sketch has saved.
 /// Settings and hand edits stay, and the producer can undo it. Use it only when they ask.

@@ -1,5 +1,6 @@
 //! The protocol's description of itself, from the tables that the code runs on.
 
+use humroll_error::Error;
 use humroll_schema::{nearest, of_arguments, of_result};
 use humroll_script::{Declaration, FUNCTIONS, Grant};
 use humroll_sketch::{Composition, Edit, Event, Param, PlainNote, PortType, SketchError, Version};
@@ -7,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{Definition, Error, replay};
+use crate::{Definition, replay};
 
 const SCRIPT: &str = "A kernel is a script in Rhai. `fn kernel()` returns its Declaration. `fn run(params)` reads \
     its input with notes() and makes its output with emit(); a note has start, length, end, midi and velocity. \

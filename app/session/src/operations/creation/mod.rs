@@ -10,7 +10,7 @@ macro_rules! operation {
             const GROUP: Option<&'static str> = Some(super::CREATION);
             type Output = $output;
 
-            fn run(self, session: &crate::Session, job: &crate::Job) -> crate::error::Result<$output> {
+            fn run(self, session: &crate::Session, job: &crate::Job) -> humroll_error::Result<$output> {
                 let ($this, $session, $job) = (self, session, job);
                 $body
             }
@@ -28,19 +28,18 @@ mod status;
 mod sync;
 
 pub use hearing::{HearAgain, HeardAgain};
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_sketch::{Event, Progress, Sketch, SketchError};
 use parking_lot::Mutex;
-pub(crate) use running::Evaluate;
-pub use running::{Pause, Unpin};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
-pub(crate) use status::Quit;
 
-use crate::{
-    Definition, Effect, Job, Session,
-    error::{Error, Result},
-};
+use crate::{Definition, Effect, Job, Session};
+
+pub(crate) use running::Evaluate;
+pub use running::{Pause, Unpin};
+pub(crate) use status::Quit;
 
 pub(crate) const CREATION: &str = "creation";
 
@@ -84,7 +83,7 @@ pub(crate) struct Creation {
 #[derive(Clone, Serialize, JsonSchema)]
 struct Refusal {
     op: &'static str,
-    code: String,
+    code: ErrorCode,
     message: String,
 }
 
@@ -97,7 +96,7 @@ impl Creation {
     }
 
     fn refused(&self, op: &'static str, Error { code, message, .. }: &Error) {
-        *self.last_refusal.lock() = Some(Refusal { op, code: code.clone(), message: message.clone() });
+        *self.last_refusal.lock() = Some(Refusal { op, code: *code, message: message.clone() });
     }
 }
 
@@ -137,5 +136,5 @@ fn rejected(paths: &[&str]) -> impl Fn(SketchError) -> Error {
 
 /// Arguments that do not go together.
 fn conflict(field: &str, message: &str) -> Error {
-    Error::new("bad_arguments", message).with("field", field)
+    Error::new(ErrorCode::BadArguments, message).with("field", field)
 }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use humroll_audio::Sequence;
 use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, Bpm, Key, Meter, Placement};
 use humroll_sketch::{Lane, NoteId, PlainNote};
 use schemars::JsonSchema;
@@ -12,10 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 
 use super::conflict;
-use crate::{
-    error::{Error, Result},
-    picture::Picture,
-};
+use crate::picture::Picture;
 
 /// In base64 this still fits in a line of 16 MiB.
 const LONGEST_SOUND: Seconds = Seconds(120.0);
@@ -130,7 +128,7 @@ impl Read {
             let beats = bpm.beats(LONGEST_SOUND).0.floor();
             let message =
                 format!("A sound lasts at most two minutes. Give `from` and `to`, within {beats} beats.");
-            return Err(Error::new("too_long", message).with("field", "to"));
+            return Err(Error::new(ErrorCode::TooLong, message).with("field", "to"));
         }
         Ok(sequence.to_wav())
     }
@@ -184,7 +182,7 @@ operation!(Trace, "trace", Reads, |this, session, _| -> humroll_sketch::Trace {
         (None, Some(index)) => {
             let lane = running.lane(output)?;
             let message = || format!("The output has {} notes, which count from 0.", lane.unmuted().count());
-            lane.unmuted().nth(index).ok_or_else(|| Error::new("unknown_note", message()))?.id
+            lane.unmuted().nth(index).ok_or_else(|| Error::new(ErrorCode::UnknownNote, message()))?.id
         }
         _ => {
             let error = conflict("note", "Give either a `note` by its id, or its `index`.");

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use humroll_error::Result;
 use humroll_score::{Beats, MAX_NOTES};
 use humroll_sketch::{Evaluated, NoteId, PlainNote, Progress, Sketch, SketchError};
 use schemars::JsonSchema;
@@ -10,7 +11,7 @@ use serde_inline_default::serde_inline_default;
 use serde_json::Value;
 
 use super::{Changed, change, conflict, read::OutputReport};
-use crate::{Job, Session, error::Result};
+use crate::{Job, Session};
 
 /// Evaluates the sketch with each node's state one step on, and commits that state if every node succeeds. With
 /// a window, it does so on the next frame, and kernels may read the producer's selection and playhead.

@@ -2,15 +2,13 @@
 
 use std::{path::PathBuf, thread};
 
+use humroll_error::{Error, Result};
 use humroll_sketch::{Event, Text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Changed;
-use crate::{
-    Job, Operation, Session,
-    error::{Error, Result},
-};
+use crate::{Job, Operation, Session};
 
 /// Picks up files that were saved by hand, on another thread. It answers `preparing` at once, and a later call
 /// `published` or `rejected`. Meanwhile, and after a rejection, the old version runs.

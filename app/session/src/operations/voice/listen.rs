@@ -7,15 +7,14 @@ use std::{
 
 use humroll_audio::{Microphone, Speaker};
 use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Progress;
 use humroll_score::{Auto, Beats, Bpm};
 use humroll_sketch::{Engine, Settings, Take};
 
 use super::{Filter, Transcript};
 use crate::{
-    Job, Session,
-    error::{Error, Result},
-    home,
+    Job, Session, home,
     operations::{RecordStart, models::require_model},
 };
 
@@ -38,7 +37,7 @@ impl Sign<'_> {
     fn wait_until(&self, time: Instant) -> Result<()> {
         while let Some(left) = time.checked_duration_since(Instant::now()) {
             if self.1.is_cancelled() {
-                return Err(Error::new("cancelled", "The recording was cancelled."));
+                return Err(Error::new(ErrorCode::Cancelled, "The recording was cancelled."));
             }
             thread::sleep(left.min(POLL));
         }
@@ -58,7 +57,7 @@ fn id_of(index: usize) -> Result<String> {
         let count = devices.len();
         let message =
             format!("There is no microphone {index}. voice_list_devices lists the {count} that there are.");
-        Error::new("out_of_range", message)
+        Error::new(ErrorCode::OutOfRange, message)
             .with("valid", Vec::from_iter(devices.into_iter().map(|it| it.name)))
     })
 }
@@ -112,8 +111,9 @@ pub(super) fn record(
         sign.say("is recording the microphone.", Some((elapsed / length.0) as f32));
         waited = sign.wait_until(started + Duration::from_secs_f64((elapsed + 0.25).min(length.0)));
     }
-    let stopped =
-        |_| Error::new("cancelled", "The producer stopped the recording. lane_read gives what it holds.");
+    let stopped = |_| {
+        Error::new(ErrorCode::Cancelled, "The producer stopped the recording. lane_read gives what it holds.")
+    };
     let recording = session.input().stop().map_err(stopped)?.recording;
     drop((sign, microphone));
     session.rest_microphone();

@@ -9,15 +9,17 @@ use std::path::PathBuf;
 
 use humroll_audio::Microphone;
 use humroll_dsp::Seconds;
-pub(super) use notes::{Heard, Shaping, notes_arguments};
+use humroll_error::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 use serde_json::{Map, Value};
+
+use crate::{Effect, Job, Operation, Pace, Session};
+
+pub(super) use notes::{Heard, Shaping, notes_arguments};
 pub(super) use transcript::{Filter, Transcript};
 pub(crate) use window::VoiceOpenGui;
-
-use crate::{Effect, Job, Operation, Pace, Session, error::Result};
 
 /// Lists the microphones, without opening any.
 #[derive(Debug, Deserialize, JsonSchema)]

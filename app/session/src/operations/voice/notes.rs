@@ -1,5 +1,6 @@
 //! Notes in seconds, and their way into the piano roll.
 
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Bpm, Key, Meter, NoteNumber, generate};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -7,10 +8,7 @@ use serde_inline_default::serde_inline_default;
 use serde_json::{Map, Value, json};
 
 use super::Transcript;
-use crate::{
-    Job, NoteReport, Session,
-    error::{Error, Result},
-};
+use crate::{Job, NoteReport, Session};
 
 /// A transcribed note.
 #[serde_inline_default]
@@ -91,7 +89,7 @@ impl Shaping {
                 generate::scale_named(scale)?,
             ))),
             (None, None) => Ok(None),
-            _ => Err(Error::new("bad_arguments", "Give scale_root and scale together, or neither.")
+            _ => Err(Error::new(ErrorCode::BadArguments, "Give scale_root and scale together, or neither.")
                 .with("field", "scale")),
         }
     }
@@ -108,7 +106,7 @@ impl Shaping {
         heard.count = heard.notes.len();
         let sent = match heard.count {
             0 => Err(Error::new(
-                "no_notes",
+                ErrorCode::NoNotes,
                 format!("Nothing was written, as no note was sure enough. {}", heard.summary),
             )),
             _ => self.send(session, job, &heard.notes),

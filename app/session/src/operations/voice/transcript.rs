@@ -6,17 +6,14 @@ use std::{
 };
 
 use humroll_dsp::{Hertz, Pitch, Seconds};
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Auto, Bpm, Key, KeyChoice};
 use humroll_sketch::{Engine, Settings, Sketch, Take};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Heard;
-use crate::{
-    Job, NoteReport, Session,
-    error::{Error, Result},
-    operations::models::listen_for_chords,
-};
+use crate::{Job, NoteReport, Session, operations::models::listen_for_chords};
 
 /// The notes of a recording.
 #[derive(Serialize, JsonSchema)]
@@ -49,9 +46,8 @@ impl Filter {
 
     pub(super) fn new(shortest: f64, hertz: RangeInclusive<f32>, polyphonic: bool) -> Result<Self> {
         if hertz.is_empty() {
-            return Err(
-                Error::new("bad_arguments", "fmax_hz must be above fmin_hz.").with("field", "fmax_hz")
-            );
+            return Err(Error::new(ErrorCode::BadArguments, "fmax_hz must be above fmin_hz.")
+                .with("field", "fmax_hz"));
         }
         Ok(Self { shortest, hertz, ..Self::keeping_all(polyphonic) })
     }

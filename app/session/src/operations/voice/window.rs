@@ -8,13 +8,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use humroll_error::{Error, ErrorCode, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Effect, Job, Operation, Pace, Session,
-    error::{Error, Result},
-};
+use crate::{Effect, Job, Operation, Pace, Session};
 
 /// A window that cannot open says so well within this.
 const STARTING: Duration = Duration::from_secs(2);
@@ -42,8 +40,9 @@ impl Operation for VoiceOpenGui {
         if session.has_window() {
             return Ok(Launched { already_open: true, pid: std::process::id() });
         }
-        let failed =
-            |cause| Error::new("io", format!("Could not start the window: {cause}. Start humroll by hand."));
+        let failed = |cause| {
+            Error::new(ErrorCode::Io, format!("Could not start the window: {cause}. Start humroll by hand."))
+        };
         let mut command = Command::new(env::current_exe().map_err(failed)?);
         // Its output must not get into the protocol on ours, and it must outlive our process group.
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
@@ -64,7 +63,7 @@ impl Operation for VoiceOpenGui {
         if ended.is_finished() {
             let said = ended.join().unwrap_or_default();
             let cause = said.lines().last().unwrap_or("The window closed at once.");
-            return Err(Error::new("no_display", cause.trim_start_matches("error: ")));
+            return Err(Error::new(ErrorCode::NoDisplay, cause.trim_start_matches("error: ")));
         }
         Ok(Launched { already_open: false, pid })
     }
