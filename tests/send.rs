@@ -4,10 +4,8 @@ use humroll_dsp::{
     Pitch, Seconds,
     synth::{self, Tone},
 };
-use humroll_session::{
-    Job, Session,
-    operations::{LaneSet, TakeImport},
-};
+use humroll_operations::{LaneSet, Operations, TakeImport};
+use humroll_session::{Job, Session};
 use humroll_sketch::Settings;
 
 use crate::support::{BPM, RATE, Run, Sandbox, TUNE, corpus_file, tune_in};

@@ -1,7 +1,7 @@
 """Failures that users of other tools for FL Studio have reported, each as it would meet humroll.
 
 The others are tested where their causes lie: a Documents folder that has moved and a Wine prefix in
-app/fl/src/folder.rs, a hidden loopback port in host/midi.rs, and a port's two directions in
+app/link/src/folder.rs, a hidden loopback port in host/midi.rs, and a port's two directions in
 test_jack_link.py.
 """
 

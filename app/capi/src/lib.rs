@@ -10,7 +10,9 @@ use std::{
 };
 
 use humroll_error::{Error, ErrorCode};
-use humroll_session::{Client, Conversation, Job, Session, default_home};
+use humroll_operations::Operations;
+use humroll_serve::Conversation;
+use humroll_session::{Client, Job, Session, default_home};
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 

@@ -3,10 +3,8 @@
 use std::{fmt::Write, path::PathBuf};
 
 use clap::Subcommand;
-use humroll_session::{
-    Session,
-    operations::{FlDoctor, FlInstall, FlUninstall},
-};
+use humroll_operations::{FlDoctor, FlInstall, FlUninstall, Operations};
+use humroll_session::Session;
 use humroll_sketch::write_atomically;
 use serde_json::{Value, json};
 

@@ -1,7 +1,8 @@
 //! `humroll help`.
 
 use clap::{Args, CommandFactory};
-use humroll_session::{Definition, Job, Session};
+use humroll_operations::{Operation, Operations, table};
+use humroll_session::{Job, Session};
 use serde_json::{Value, json};
 
 use crate::{Failure, arguments::Arguments, terminal::print};
@@ -30,7 +31,7 @@ impl Help {
         let text = match command {
             Some(command) if !self.json => command.render_long_help().to_string(),
             _ if self.name.is_empty() => {
-                format!("{:#}\n", Value::from_iter(Definition::all().map(Definition::describe)))
+                format!("{:#}\n", Value::from_iter(table().all().map(Operation::describe)))
             }
             _ if self.json => format!("{:#}\n", entry()?),
             _ => in_words(&entry()?),

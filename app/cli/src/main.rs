@@ -25,6 +25,7 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command};
 use clap::CommandFactory;
 use humroll_error::Error;
+use humroll_operations::Operations;
 use humroll_session::{Session, default_home};
 
 /// Why a command did not succeed.
@@ -74,6 +75,7 @@ fn run(Arguments { mut file, serve, doors, command }: Arguments) -> Result<(), F
         }
         Some(_) => scratch_session(),
     };
+    session.accept_relayed_calls();
     let outcome = match command {
         None => {
             logging::started("its window");

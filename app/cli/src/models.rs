@@ -2,7 +2,8 @@
 
 use clap::Subcommand;
 use humroll_error::Error;
-use humroll_session::{Session, operations::ModelsFetch};
+use humroll_operations::{ModelsFetch, Operations};
+use humroll_session::Session;
 
 use crate::{
     Failure,

@@ -3,7 +3,7 @@
 use std::{fmt::Write, path::Path};
 
 use clap::ValueEnum;
-use humroll_session::{NoteReport, operations::LaneNotes};
+use humroll_operations::{LaneNotes, NoteReport};
 use humroll_sketch::Lane;
 use serde::Serialize;
 

@@ -10,7 +10,9 @@ use std::{
 
 use clap::Args;
 use humroll_error::{Error, ErrorCode};
-use humroll_session::{Conversation, Job, Session};
+use humroll_operations::Operations;
+use humroll_serve::Conversation;
+use humroll_session::{Job, Session};
 use humroll_sketch::DOCUMENT_FILE;
 
 use crate::{Failure, terminal::print};
@@ -35,8 +37,7 @@ impl Replay {
         let name = self.file.display();
         let unreadable = failed(format!("read {name}"), "Check the name, and that it is saved as UTF-8");
         let text = fs::read_to_string(&self.file).map_err(&unreadable)?;
-        let replay =
-            humroll_session::Replay::read(&text, self.file.extension().is_some_and(|it| it == "md"))?;
+        let replay = humroll_replay::Replay::read(&text, self.file.extension().is_some_and(|it| it == "md"))?;
         let count = match self.command.split_first() {
             Some((program, arguments)) => through_program(&replay, Command::new(program).args(arguments)),
             None => on_a_copy(&replay, session, &self.file.canonicalize().map_err(unreadable)?),
@@ -45,7 +46,7 @@ impl Replay {
     }
 }
 
-fn on_a_copy(replay: &humroll_session::Replay, session: &Session, file: &Path) -> Result<usize, Error> {
+fn on_a_copy(replay: &humroll_replay::Replay, session: &Session, file: &Path) -> Result<usize, Error> {
     let copy = || {
         let copy = tempfile::tempdir()?;
         let sketch = file.ancestors().find(|folder| folder.join(DOCUMENT_FILE).is_file());
@@ -57,7 +58,7 @@ fn on_a_copy(replay: &humroll_session::Replay, session: &Session, file: &Path) -
     let mut conversation = Conversation::of_the_user(session);
     let outcome = replay.run(&mut |request| Ok(conversation.answer(request.as_bytes())));
     // Windows deletes no folder whose lock is held.
-    session.call(humroll_session::operations::SketchNew {}, &Job::default()).and(outcome)
+    session.call(humroll_operations::SketchNew {}, &Job::default()).and(outcome)
 }
 
 /// Without the hidden files, which hold the lock. A link's file is copied, and a link to a folder is not.
@@ -75,7 +76,7 @@ fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn through_program(replay: &humroll_session::Replay, command: &mut Command) -> Result<usize, Error> {
+fn through_program(replay: &humroll_replay::Replay, command: &mut Command) -> Result<usize, Error> {
     let lost = failed(format!("talk to {}", command.get_program().display()), "Check the command after --");
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(&lost)?;
     let (mut requests, replies) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");

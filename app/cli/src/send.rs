@@ -5,11 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 use humroll_dsp::Seconds;
 use humroll_error::Error;
+use humroll_operations::{FlProject, LaneReport, LaneSend, LaneSet, Operations, SketchOpen, TakeImport};
 use humroll_score::{Auto, Bpm, Grid, Timing};
-use humroll_session::{
-    Job, LaneReport, Session,
-    operations::{FlProject, LaneSend, LaneSet, SketchOpen, TakeImport},
-};
+use humroll_session::{Job, Session};
 use humroll_sketch::{Settings, Sketch};
 
 use crate::{

@@ -8,6 +8,7 @@ use std::{
 };
 
 use clap::Args;
+use humroll_operations::Operations;
 use humroll_serve::{FlmcpDoor, NetworkDoor, NetworkOptions, serve_lines};
 use humroll_session::{Job, Session};
 use humroll_sketch::SketchError;

@@ -1,7 +1,8 @@
 //! `humroll take-back`.
 
 use clap::Args;
-use humroll_session::{Session, operations::FlTakeBack};
+use humroll_operations::{FlTakeBack, Operations};
+use humroll_session::Session;
 
 use crate::{
     Failure,

@@ -9,8 +9,8 @@ use std::{
 
 use clap::Args;
 use humroll_error::{Error, ErrorCode};
+use humroll_operations::{LaneRead, Operations, TakeImport};
 use humroll_score::{Auto, Bpm, Grid};
-use humroll_session::operations::{LaneRead, TakeImport};
 use humroll_sketch::{Settings, SketchError, would_lose, write_atomically, write_new};
 use rayon::prelude::*;
 

@@ -1,6 +1,7 @@
 //! Writing a file in one step, so that a crash or a full disk leaves the old one whole.
 
 mod drafts;
+pub mod shared;
 
 use std::{
     fs::File,

@@ -1,19 +1,11 @@
 //! The checklist from FL's folder to its hotkey. It changes nothing in FL and presses no key.
 
-use std::sync::atomic::AtomicBool;
-
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::{FlFolder, Setup, Timeout, install};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Project,
-    folder::FlFolder,
-    handoff, install,
-    link::Patience,
-    owner::{Request, Seat},
-    remote::Remote,
-};
+use crate::{Project, handoff, transaction::Transaction};
 
 /// One line of the checklist.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -37,11 +29,11 @@ impl Checklist {
         result.ok()
     }
 
-    fn installation(&mut self, seat: &Seat) -> Option<()> {
-        let folder = seat.setup.folder().and_then(FlFolder::existing);
+    fn installation(&mut self, setup: &Setup, of_link: impl FnOnce() -> Result<Vec<Check>>) -> Option<()> {
+        let folder = setup.folder().and_then(FlFolder::existing);
         let folder = self.check("Folder", folder, |folder| folder.path().display().to_string())?;
         self.check("Scripts", install::verify(&folder), |()| "Both are installed and current.".into())?;
-        match seat.ask::<Vec<Check>>(&Request::Doctor, &mut |_| (), &AtomicBool::new(false)) {
+        match of_link() {
             Ok(checks) => {
                 self.0.extend(checks);
                 Some(())
@@ -50,11 +42,11 @@ impl Checklist {
         }
     }
 
-    fn link(&mut self, fl: &mut Remote<'_>) -> Option<()> {
+    fn link(&mut self, fl: &mut Transaction<'_>) -> Option<()> {
         let host = &fl.owner.setup.host;
         self.check("FL Studio", host.find_fl(), |()| "It is running.".into())?;
         self.check("MIDI port", fl.owner.link.plug_in(), |name| format!("\"{name}\" is open."))?;
-        let hello = self.check("Controller script", fl.greet(Patience::UntilAttached), |hello| {
+        let hello = self.check("Controller script", fl.greet(Timeout::UntilAttached), |hello| {
             let with = |present| if present { "with" } else { "without" };
             let (output, idles) = (with(hello.has_output), with(hello.idles));
             let (version, api, carrier) = (&hello.fl_version, hello.api, hello.carrier());
@@ -73,14 +65,15 @@ impl Checklist {
     }
 }
 
-pub(crate) fn examine(seat: &Seat) -> Vec<Check> {
+/// `of_link` has the link's owner run [`examine_link`].
+pub(crate) fn examine(setup: &Setup, of_link: impl FnOnce() -> Result<Vec<Check>>) -> Vec<Check> {
     let mut list = Checklist::default();
-    list.installation(seat);
+    list.installation(setup, of_link);
     list.0
 }
 
 /// The checks that only the link's owner can make.
-pub(crate) fn examine_link(fl: &mut Remote<'_>) -> Vec<Check> {
+pub(crate) fn examine_link(fl: &mut Transaction<'_>) -> Vec<Check> {
     let mut list = Checklist::default();
     list.link(fl);
     list.0

@@ -1,39 +1,32 @@
-//! The link to FL Studio, what can be asked of it, and the hand-off to its piano roll.
+//! FL Studio as typed Rust: reads, verified writes, checkpoints, and the hand-off to its piano roll.
 //!
-//! [`FlStudio`] is the way in. Every call blocks, so make it from a worker thread.
-//! `docs/fl-link.md` describes the protocols.
+//! [`FlStudio`] is the way in, and gives a [`Transaction`](transaction::Transaction) for anything that it has no
+//! method for. Every call blocks, so make it from a worker thread.
 
 mod doctor;
-mod errors;
-mod files;
-mod folder;
-mod handoff;
-mod host;
-mod install;
-mod link;
+pub mod handoff;
 mod lookout;
-mod notes;
+pub mod notes;
 mod owner;
-mod playback;
+pub mod playback;
 mod progress;
-mod project;
-mod remote;
-mod setup;
+pub mod project;
+mod requests;
 mod studio;
 #[cfg(test)]
 mod tests;
-mod tools;
+pub mod transaction;
 
 pub use doctor::Check;
 pub use handoff::{
     Delivery, Pulled, Replace, RollCount, Sent, Stage, Standing, SyncState, TakenBack, counted_notes,
 };
-pub use install::{Installed, Uninstalled};
+pub use humroll_link::install::{Installed, Uninstalled};
+pub use humroll_relay::Role;
 pub use lookout::Lookout;
 pub use notes::Source;
-pub use owner::{Errands, Role};
+pub use owner::{LinkService, Owner};
 pub use playback::Playhead;
-pub use progress::Progress;
+pub use progress::{Progress, Update};
 pub use project::{Channel, Pattern, Project};
 pub use studio::FlStudio;
-pub use tools::{Effect, Tool};

@@ -1,17 +1,13 @@
 //! Noticing that the project has changed, at the cost of one exchange with FL. Reading it takes six or more.
 
-use std::{path::Path, process, sync::Arc, time::SystemTime};
+use std::{process, time::SystemTime};
 
 use humroll_error::Result;
+use humroll_link::{EACH, call};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{
-    Project, Role,
-    link::{EACH, call},
-    owner::{Owner, Request, Seat},
-    setup::Setup,
-};
+use crate::{Project, owner::Owner};
 
 /// How many patterns after the last one in use are watched too.
 const PATTERN_MARGIN: u32 = 32;
@@ -19,9 +15,8 @@ const LAST_PATTERN: u32 = 999;
 const FIRST_API_TO_TELL_EMPTY_PATTERNS: u32 = 23;
 
 /// Watches the project for the process that owns the link. It never claims the link itself.
-#[derive(Debug)]
 pub struct Lookout {
-    seat: Arc<Seat>,
+    glance: Box<dyn Fn(Extent) -> Option<Glance> + Send>,
     last: Option<Glance>,
 }
 
@@ -45,13 +40,8 @@ pub(crate) struct Glance {
 }
 
 impl Lookout {
-    /// `home` is humroll's own folder.
-    pub fn new(home: &Path) -> Self {
-        Self::with(Setup::from_environment(home))
-    }
-
-    pub(crate) fn with(setup: Setup) -> Self {
-        Self { seat: Seat::new(setup, Role::Command), last: None }
+    pub(crate) fn new(glance: impl Fn(Extent) -> Option<Glance> + Send + 'static) -> Self {
+        Self { glance: Box::new(glance), last: None }
     }
 
     /// Whether the project, last read as `known`, should be read again. That is so after a change since the last
@@ -63,9 +53,7 @@ impl Lookout {
             channel_count: known.channels.len() as i64,
             last_pattern: LAST_PATTERN.min(last_in_use + PATTERN_MARGIN),
         };
-        let answer = self.seat.ask_another(&Request::Glance(extent));
-        let glance = answer.and_then(|answer| serde_json::from_value::<Option<Glance>>(answer).ok()?);
-        let glance = glance.filter(|glance| glance.owner_process == process::id());
+        let glance = (self.glance)(extent).filter(|glance| glance.owner_process == process::id());
         let has_changed = glance.is_none() || glance != self.last;
         self.last = glance;
         has_changed

@@ -3,17 +3,17 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::{Flag, call};
 use humroll_score::{Beats, Bpm, Meter, Ticks};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    link::{Flag, call},
     project::Timing,
-    remote::{Control, Remote},
+    transaction::{Change, Control, Transaction},
 };
 
 /// The unit of a position in the song.
-pub(crate) const TICKS: u8 = 2;
+pub const TICKS: u8 = 2;
 /// FL reads its position at some moment of a round trip, so the quickest of several is believed.
 const READINGS: usize = 4;
 /// Armed for recording, FL may count in by itself first.
@@ -43,7 +43,7 @@ pub struct Playhead {
 
 impl Playhead {
     /// With `start`, FL is set playing first.
-    pub(crate) fn read(fl: &mut Remote<'_>, start: bool) -> Result<Self> {
+    pub fn read(fl: &mut Transaction<'_>, start: bool) -> Result<Self> {
         let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
         let (song_mode, pattern): (Flag, i64) =
             fl.read(&[Control::SongMode.read(), Control::CurrentPattern.read()])?;
@@ -54,8 +54,8 @@ impl Playhead {
             fl.set(Control::Playing, true)?;
         }
         if starts || reading.is_playing {
-            let patience = Duration::from_secs_f64(tempo.seconds(LONGEST_STANDSTILL).0);
-            reading = Reading::once_moving(fl, reading.tick, patience)?;
+            let timeout = Duration::from_secs_f64(tempo.seconds(LONGEST_STANDSTILL).0);
+            reading = Reading::once_moving(fl, reading.tick, timeout)?;
         }
         let steps: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
         Ok(Self {
@@ -71,8 +71,19 @@ impl Playhead {
     }
 }
 
+/// Stops playback, and returns to the start.
+pub fn stop_playback(fl: &mut Transaction<'_>) -> Result<Change> {
+    let change = fl.set(Control::Playing, false)?;
+    if change.before == false {
+        // A paused FL rewinds on stop.
+        fl.take_focus_from_plugins()?;
+        fl.act(call!("transport.stop"))?;
+    }
+    Ok(change)
+}
+
 /// Where the playhead is.
-pub(crate) fn ticks(fl: &mut Remote<'_>) -> Result<i64> {
+pub fn ticks(fl: &mut Transaction<'_>) -> Result<i64> {
     fl.read_one::<f64>(call!("transport.getSongPos", TICKS)).map(|ticks| ticks as i64)
 }
 
@@ -86,7 +97,7 @@ struct Reading {
 }
 
 impl Reading {
-    fn take(fl: &mut Remote<'_>) -> Result<Self> {
+    fn take(fl: &mut Transaction<'_>) -> Result<Self> {
         let asked = Instant::now();
         let (tick, playing, milli_bpm): (f64, Flag, f64) = fl.read(&[
             call!("transport.getSongPos", TICKS),
@@ -103,10 +114,10 @@ impl Reading {
         })
     }
 
-    fn once_moving(fl: &mut Remote<'_>, resting_tick: i64, patience: Duration) -> Result<Self> {
+    fn once_moving(fl: &mut Transaction<'_>, resting_tick: i64, timeout: Duration) -> Result<Self> {
         let (since, mut best) = (Instant::now(), Self::take(fl)?);
         while best.is_playing && best.tick == resting_tick {
-            if since.elapsed() > patience {
+            if since.elapsed() > timeout {
                 let message = "FL Studio's playhead does not move. Check the device in its audio settings.";
                 return Err(Error::new(ErrorCode::NotApplied, message));
             }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Stage;
+
 /// How far a call has come.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Progress {
     /// What it is doing, as a sentence. Empty until it says.
     pub stage: String,
@@ -18,5 +19,24 @@ impl Progress {
     /// Work that goes on by itself.
     pub fn new(stage: impl Into<String>, fraction: Option<f32>) -> Self {
         Self { stage: stage.into(), fraction, needs_user: false }
+    }
+}
+
+/// What a transaction reports while it runs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Update {
+    /// A hand-off has entered a stage.
+    Stage(Stage),
+    /// Other work has come further.
+    Progress(Progress),
+}
+
+impl From<Update> for Progress {
+    fn from(update: Update) -> Self {
+        match update {
+            Update::Progress(progress) => progress,
+            Update::Stage(stage) => stage.into(),
+        }
     }
 }

@@ -3,14 +3,14 @@
 use std::time::SystemTime;
 
 use humroll_error::{ErrorCode, Result};
+use humroll_link::{EACH, Flag, call};
 use humroll_score::{Beats, Bpm, Meter, Ppq, Ticks};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     handoff::require_receipts,
-    link::{EACH, Flag, call},
-    remote::{MeterEvidence, Remote},
+    transaction::{MeterEvidence, Transaction},
 };
 
 /// FL's last, and so the least likely to have notes.
@@ -69,15 +69,15 @@ pub struct Pattern {
 }
 
 /// Which channel and pattern FL is on, and how many there can be.
-pub(crate) struct Position {
-    pub(crate) channel: Option<u32>,
-    pub(crate) channel_count: i64,
-    pub(crate) pattern: u32,
-    pub(crate) last_pattern: i64,
+pub struct Position {
+    pub channel: Option<u32>,
+    pub channel_count: i64,
+    pub pattern: u32,
+    pub last_pattern: i64,
 }
 
 impl Position {
-    pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
+    pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let (selected, channel_count, pattern, last_pattern): (i64, _, _, _) = fl.read(&[
             call!("channels.selectedChannel"),
             call!("channels.channelCount"),
@@ -90,16 +90,16 @@ impl Position {
 
 /// How the project counts time.
 #[derive(Clone, Copy)]
-pub(crate) struct Timing {
-    pub(crate) tempo: Bpm,
-    pub(crate) ppq: Ppq,
-    pub(crate) meter: Meter,
-    /// If so, bars may be reported by it, but positions come from `Remote::certain_timing`.
+pub struct Timing {
+    pub tempo: Bpm,
+    pub ppq: Ppq,
+    pub meter: Meter,
+    /// If so, bars may be reported by it, but positions come from `Transaction::certain_timing`.
     pub(crate) is_meter_guessed: bool,
 }
 
 impl Timing {
-    pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
+    pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let (milli_bpm, ppq, counts, steps): (f64, Ppq, i64, f64) = fl.read(&[
             call!("mixer.getCurrentTempo"),
             call!("general.getRecPPQ"),
@@ -117,26 +117,26 @@ impl Timing {
         Ok(Self { tempo: Bpm(milli_bpm / 1000.0), ppq, meter, is_meter_guessed })
     }
 
-    pub(crate) fn ticks(self, bars: f64) -> i64 {
+    pub fn ticks(self, bars: f64) -> i64 {
         self.ppq.ticks(self.meter.bar() * bars).0
     }
 
-    pub(crate) fn bars(self, ticks: i64) -> f64 {
+    pub fn bars(self, ticks: i64) -> f64 {
         self.ppq.beats(Ticks(ticks)).0 / self.meter.bar().0
     }
 
-    pub(crate) fn step_ticks(self) -> i64 {
+    pub fn step_ticks(self) -> i64 {
         step_ticks(self.ppq)
     }
 }
 
 /// A step of the step sequencer is a sixteenth note, whatever the time signature.
-pub(crate) fn step_ticks(ppq: Ppq) -> i64 {
+pub fn step_ticks(ppq: Ppq) -> i64 {
     i64::from(ppq.0 / STEPS_PER_BEAT).max(1)
 }
 
 impl Project {
-    pub(crate) fn read(fl: &mut Remote<'_>) -> Result<Self> {
+    pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let position = Position::read(fl)?;
         let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
         let hello = fl.hello()?;
@@ -165,13 +165,13 @@ impl Project {
 }
 
 impl Pattern {
-    pub(crate) fn default_name(number: i64) -> String {
+    pub fn default_name(number: i64) -> String {
         format!("Pattern {number}")
     }
 }
 
 /// The patterns that have notes or a name, and the current one; and whether FL told which have notes.
-pub(crate) fn patterns_in_use(fl: &mut Remote<'_>, position: &Position) -> Result<(Vec<Pattern>, bool)> {
+pub fn patterns_in_use(fl: &mut Transaction<'_>, position: &Position) -> Result<(Vec<Pattern>, bool)> {
     // patternCount() is no bound: it counts the changed patterns, and they can have gaps.
     let numbers = 1..position.last_pattern + 1;
     let names = fl.read_each(call!("patterns.getPatternName", EACH), numbers.clone())?;

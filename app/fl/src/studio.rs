@@ -2,28 +2,36 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, atomic::AtomicBool},
+    sync::atomic::AtomicBool,
     time::Duration,
 };
 
-use humroll_error::Error;
+use humroll_error::Result;
+use humroll_link::{
+    FlFolder, Setup,
+    install::{self, Installed, Uninstalled},
+};
+use humroll_relay::{Lease, Relay, Role};
 use humroll_score::Meter;
-use serde_json::{Value, json};
 
 use crate::{
-    Check, Delivery, Installed, Playhead, Progress, Project, Pulled, Role, RollCount, Sent, Source, Stage,
-    Standing, TakenBack, Tool, Uninstalled, doctor,
-    folder::FlFolder,
-    handoff, install,
+    Check, Delivery, Playhead, Project, Pulled, RollCount, Sent, Source, Stage, Standing, TakenBack, doctor,
+    handoff,
+    lookout::Lookout,
     notes::Ledger,
-    owner::{Errands, Request, Seat, Update},
-    setup::Setup,
+    owner::LinkService,
+    progress::{Progress, Update},
+    requests::{
+        self, CountReplaced, ExamineLink, FlRequest, Pull, ReadMeter, ReadPlayhead, ReadProject, SendNotes,
+        StopPlayback, TakeBack, TakeGlance,
+    },
+    transaction::Transaction,
 };
 
 /// FL Studio, whether this process owns the link to it or relays to the one that does.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct FlStudio {
-    seat: Arc<Seat>,
+    relay: Relay<LinkService>,
 }
 
 impl FlStudio {
@@ -35,12 +43,51 @@ impl FlStudio {
     }
 
     pub(crate) fn with(setup: Setup, role: Role) -> Self {
-        Self { seat: Seat::new(setup, role) }
+        let relay = Relay::new(LinkService(setup), role);
+        requests::handle_all(&relay);
+        Self { relay }
+    }
+
+    /// The relay, for other requests that the link's owner is to answer.
+    pub fn relay(&self) -> &Relay<LinkService> {
+        &self.relay
+    }
+
+    fn setup(&self) -> &Setup {
+        &self.relay.service().0
+    }
+
+    fn ask<Q: FlRequest>(
+        &self,
+        request: Q,
+        on_update: &mut dyn FnMut(Update),
+        cancel: &AtomicBool,
+    ) -> Result<Q::Response> {
+        let here = |lease: &Lease<LinkService>, on_update: &mut dyn FnMut(Update)| {
+            request.run(&mut Transaction::new(lease.resource()?, on_update, cancel))
+        };
+        self.relay.ask(&request, here, on_update, cancel)
+    }
+
+    /// For a request that is too brief to report on or to cancel.
+    fn ask_briefly<Q: FlRequest>(&self, request: Q) -> Result<Q::Response> {
+        self.ask(request, &mut |_| (), &AtomicBool::new(false))
+    }
+
+    /// Runs `work` as one transaction. This process must own the link, as it does while it answers a request.
+    pub fn transaction<T>(
+        &self,
+        on_progress: &mut dyn FnMut(Progress),
+        cancel: &AtomicBool,
+        work: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let lease = self.relay.lease()?;
+        work(&mut Transaction::new(lease.resource()?, &mut |update| on_progress(update.into()), cancel))
     }
 
     /// Reads the open project, and changes nothing. It fails at once if FL is not running.
-    pub fn project(&self) -> Result<Project, Error> {
-        self.seat.ask(&Request::Project, &mut |_| (), &AtomicBool::new(false))
+    pub fn project(&self) -> Result<Project> {
+        self.ask_briefly(ReadProject {})
     }
 
     /// Puts a lane's notes in a piano roll, in place of those that it sent before.
@@ -51,14 +98,14 @@ impl FlStudio {
         delivery: &Delivery,
         on_stage: &mut dyn FnMut(Stage),
         cancel: &AtomicBool,
-    ) -> Result<Sent, Error> {
+    ) -> Result<Sent> {
         handoff::validate(&delivery.notes)?;
         let on_update = &mut |update| {
             if let Update::Stage(stage) = update {
                 on_stage(stage);
             }
         };
-        self.seat.ask(&Request::Send(delivery.clone()), on_update, cancel)
+        self.ask(SendNotes { delivery: delivery.clone() }, on_update, cancel)
     }
 
     /// Counts the notes that `delivery` would remove, and changes nothing.
@@ -67,10 +114,10 @@ impl FlStudio {
         delivery: &Delivery,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<RollCount, Error> {
+    ) -> Result<RollCount> {
         handoff::validate(&delivery.notes)?;
-        let request = Request::CountReplaced(delivery.clone());
-        self.seat.ask(&request, &mut |update| on_progress(update.into()), cancel)
+        let request = CountReplaced { delivery: delivery.clone() };
+        self.ask(request, &mut |update| on_progress(update.into()), cancel)
     }
 
     /// Undoes the latest send of `lane`, or of any. With `force`, the open project is taken to be the send's.
@@ -80,18 +127,18 @@ impl FlStudio {
         force: bool,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<TakenBack, Error> {
-        self.seat.ask(&Request::TakeBack { lane, force }, &mut |update| on_progress(update.into()), cancel)
+    ) -> Result<TakenBack> {
+        self.ask(TakeBack { lane, force }, &mut |update| on_progress(update.into()), cancel)
     }
 
     /// How `delivery` compares with what its lane last sent. This reads humroll's records, and not FL.
     pub fn standing(&self, project: &Project, delivery: &Delivery) -> Standing {
-        handoff::standing(&Ledger::in_home(&self.seat.setup.home), project, delivery)
+        handoff::standing(&Ledger::in_home(&self.setup().home), project, delivery)
     }
 
     /// The project's time signature, and never a guess. That can take a run of the piano-roll script.
-    pub fn meter(&self, on_progress: &mut dyn FnMut(Progress), cancel: &AtomicBool) -> Result<Meter, Error> {
-        self.seat.ask(&Request::Meter, &mut |update| on_progress(update.into()), cancel)
+    pub fn meter(&self, on_progress: &mut dyn FnMut(Progress), cancel: &AtomicBool) -> Result<Meter> {
+        self.ask(ReadMeter {}, &mut |update| on_progress(update.into()), cancel)
     }
 
     /// Reads a piano roll. Without a channel or a pattern, FL's current one is meant.
@@ -101,91 +148,62 @@ impl FlStudio {
         pattern: Option<u32>,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
-    ) -> Result<Pulled, Error> {
-        self.seat.ask(&Request::Pull { channel, pattern }, &mut |update| on_progress(update.into()), cancel)
+    ) -> Result<Pulled> {
+        self.ask(Pull { channel, pattern }, &mut |update| on_progress(update.into()), cancel)
     }
 
     /// Times FL's playback. With `start`, FL is set playing first.
-    pub fn playhead(&self, start: bool) -> Result<Playhead, Error> {
-        self.seat.ask(&Request::Playhead { start }, &mut |_| (), &AtomicBool::new(false))
+    pub fn playhead(&self, start: bool) -> Result<Playhead> {
+        self.ask_briefly(ReadPlayhead { start })
     }
 
     /// Stops FL's playback.
-    pub fn stop_playing(&self) -> Result<(), Error> {
-        self.run(Tool::named("transport_stop")?, json!({}), &mut |_| (), &AtomicBool::new(false)).map(drop)
+    pub fn stop_playing(&self) -> Result<()> {
+        self.ask_briefly(StopPlayback {})
     }
 
-    /// Runs one of the [`Tool`]s.
-    pub fn run(
-        &self,
-        tool: &Tool,
-        arguments: Value,
-        on_progress: &mut dyn FnMut(Progress),
-        cancel: &AtomicBool,
-    ) -> Result<Value, Error> {
-        let request = Request::Tool { name: tool.name().to_owned(), arguments };
-        self.seat.ask_within_errand(&request, &mut |update| on_progress(update.into()), cancel)
+    /// Gives the link up, if the transactions under way end within `timeout`.
+    pub fn leave(&self, timeout: Duration) {
+        self.relay.release(timeout);
     }
 
-    /// Says how this process runs others' errands while it owns the link.
-    pub fn accept_errands(&self, errands: impl Errands + 'static) {
-        self.seat.accept_errands(Box::new(errands));
-    }
-
-    /// Has an errand run by the process that owns the link: by `here` if it is this one, and otherwise by
-    /// that one's [`Errands`]. Only a `repeatable` errand is tried again if its owner goes away.
-    pub fn run_errand(
-        &self,
-        errand: &Value,
-        repeatable: bool,
-        here: &mut dyn FnMut() -> Value,
-        on_progress: &mut dyn FnMut(Progress),
-        cancel: &AtomicBool,
-    ) -> Result<Value, Error> {
-        let request = Request::Errand { errand: errand.clone(), repeatable };
-        self.seat.answer(&request, &mut |_, _| Ok(here()), &mut |update| on_progress(update.into()), cancel)
-    }
-
-    /// Has another process that owns the link run `errand`. If there is none, the link is not claimed.
-    pub fn errand_elsewhere(&self, errand: Value) -> Option<Value> {
-        self.seat.ask_another(&Request::Errand { errand, repeatable: true })
-    }
-
-    /// Gives the link up, if the transactions under way end within `patience`.
-    pub fn leave(&self, patience: Duration) {
-        self.seat.leave(patience);
+    /// A watch on the project, for the process that owns the link.
+    pub fn lookout(&self) -> Lookout {
+        // An end of its own, which never takes the link, and gets answers even during a handover.
+        let relay = Relay::new(LinkService(self.setup().clone()), Role::Command);
+        Lookout::new(move |extent| relay.ask_other(&TakeGlance { extent }).flatten())
     }
 
     /// Tests each stage from FL's folder to its hotkey, up to the first that the rest depend on.
     pub fn doctor(&self) -> Vec<Check> {
-        doctor::examine(&self.seat)
+        doctor::examine(self.setup(), || self.ask_briefly(ExamineLink {}))
     }
 
     /// Installs or updates both scripts. A `folder` is FL's user data folder, and is remembered.
-    pub fn install(&self, folder: Option<&Path>) -> Result<Installed, Error> {
+    pub fn install(&self, folder: Option<&Path>) -> Result<Installed> {
         let installed = install::install(&self.named_or_usual(folder)?)?;
         if folder.is_some() {
-            self.seat.setup.choose(|choices| choices.folder = Some(installed.folder.clone()))?;
+            self.setup().choose(|choices| choices.folder = Some(installed.folder.clone()))?;
         }
         Ok(installed)
     }
 
     /// Removes both scripts and their working files.
-    pub fn uninstall(&self, folder: Option<&Path>) -> Result<Uninstalled, Error> {
+    pub fn uninstall(&self, folder: Option<&Path>) -> Result<Uninstalled> {
         install::uninstall(&self.named_or_usual(folder)?)
     }
 
-    fn named_or_usual(&self, folder: Option<&Path>) -> Result<FlFolder, Error> {
-        folder.map_or_else(|| self.seat.setup.folder(), FlFolder::at)
+    fn named_or_usual(&self, folder: Option<&Path>) -> Result<FlFolder> {
+        folder.map_or_else(|| self.setup().folder(), FlFolder::at)
     }
 
     /// FL's user data folder: the one in `HUMROLL_FL_DIR`, the chosen one, or the discovered one.
-    pub fn folder(&self) -> Result<PathBuf, Error> {
-        Ok(self.seat.setup.folder()?.path().to_owned())
+    pub fn folder(&self) -> Result<PathBuf> {
+        Ok(self.setup().folder()?.path().to_owned())
     }
 
     /// Remembers the loopback MIDI port that reaches FL. The name `humroll` restores the default.
-    pub fn choose_port(&self, name: &str) -> Result<(), Error> {
-        self.seat.setup.choose(|choices| choices.port = Some(name.to_owned()))
+    pub fn choose_port(&self, name: &str) -> Result<()> {
+        self.setup().choose(|choices| choices.port = Some(name.to_owned()))
     }
 }

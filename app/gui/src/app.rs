@@ -3,14 +3,12 @@
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use eframe::egui::{Context, Theme, Vec2, ViewportCommand, WindowLevel};
-use humroll_score::Beats;
-use humroll_session::{
-    Job, Listening, LiveBeat, LiveTake, Preferences, Session, View, Window,
-    operations::{
-        MicrophoneList, MicrophoneOpen, NewLane, PlaybackStart, PlaybackStop, PreferencesSet, RecordStart,
-        RecordStop, SketchList, SketchOpen, TakeImport,
-    },
+use humroll_operations::{
+    MicrophoneList, MicrophoneOpen, NewLane, PlaybackStart, PlaybackStop, PreferencesSet, RecordStart,
+    RecordStop, SketchList, SketchOpen, TakeImport,
 };
+use humroll_score::Beats;
+use humroll_session::{Job, Listening, LiveBeat, LiveTake, Preferences, Session, View, Window};
 use humroll_sketch::{Gesture, Lane, Settings, Sketch};
 
 use crate::{

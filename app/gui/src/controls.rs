@@ -1,7 +1,8 @@
 //! The settings as the window shows them: the lane's own, under changes that are still on their way.
 
+use humroll_operations::LaneSet;
 use humroll_score::{Auto, Grid, Pickup};
-use humroll_session::{Job, View, operations::LaneSet};
+use humroll_session::{Job, View};
 use humroll_sketch::{Gesture, Lane, Settings};
 
 use crate::tasks::{Kind, Tasks};

@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use humroll_error::{Error, ErrorCode};
 use humroll_fl::Sent;
-use humroll_session::{
-    View,
-    operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack},
-};
+use humroll_operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack};
+use humroll_session::View;
 use humroll_sketch::Lane;
 
 use crate::{app::App, notices::Notices, panel_state::Sheet, tasks::Kind};

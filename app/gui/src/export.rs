@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use humroll_session::operations::{Exported, LaneExport};
+use humroll_operations::{Exported, LaneExport};
 use humroll_sketch::Lane;
 
 use crate::{

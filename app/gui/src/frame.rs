@@ -1,11 +1,9 @@
 //! One frame: taking in what the session and the user have done, drawing, and passing on what that asks for.
 
 use eframe::egui::{Ui, UserAttentionType, ViewportCommand};
+use humroll_operations::{NotesEdit, PlaybackNote, PlaybackSet};
 use humroll_score::Share;
-use humroll_session::{
-    FrameWanted,
-    operations::{NotesEdit, PlaybackNote, PlaybackSet},
-};
+use humroll_session::FrameWanted;
 use humroll_sketch::Attention;
 
 use crate::{

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use humroll_fl::{Check, RollCount, Standing};
-use humroll_session::{Job, View, operations::Standings};
+use humroll_operations::Standings;
+use humroll_session::{Job, View};
 use humroll_sketch::{Gesture, Lane};
 use serde_json::Value;
 

@@ -8,7 +8,8 @@ use std::{
 
 use eframe::egui::Context;
 use humroll_error::Error;
-use humroll_session::{Job, Operation, Session};
+use humroll_operations::{Call, Operations};
+use humroll_session::{Job, Session};
 use humroll_sketch::Gesture;
 
 /// Long enough for a take to be saved, and for a send to disarm FL's script.
@@ -73,7 +74,7 @@ impl<State: 'static> Tasks<State> {
     }
 
     /// Submits an operation. Success goes to `then`, and failure to the user.
-    pub(crate) fn submit<O: Operation>(
+    pub(crate) fn submit<O: Call>(
         &mut self,
         kind: Kind,
         operation: O,
@@ -88,7 +89,7 @@ impl<State: 'static> Tasks<State> {
     }
 
     /// Submits an operation that needs no callback, as its success shows in the view.
-    pub(crate) fn post(&mut self, operation: impl Operation) {
+    pub(crate) fn post(&mut self, operation: impl Call) {
         self.submit(Kind::Other, operation, |_, _| {});
     }
 
@@ -98,7 +99,7 @@ impl<State: 'static> Tasks<State> {
     }
 
     /// Submits an operation, whose outcome goes to `then` either way.
-    pub(crate) fn attempt<O: Operation>(
+    pub(crate) fn attempt<O: Call>(
         &mut self,
         kind: Kind,
         operation: O,

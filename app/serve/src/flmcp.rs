@@ -11,6 +11,7 @@ use std::{
 };
 
 use humroll_error::Error;
+use humroll_operations::Operations;
 use humroll_session::{Client, Job, Session};
 use parking_lot::Mutex;
 use serde_json::{Value, json};

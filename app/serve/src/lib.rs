@@ -1,5 +1,6 @@
 //! The doors through which other programs reach the session: MCP, the line protocol, and the protocol of fLMCP's bridge.
 
+mod conversation;
 mod flmcp;
 mod http;
 mod lines;
@@ -18,8 +19,9 @@ use std::{
 };
 
 use humroll_error::{Error, ErrorCode};
-use humroll_session::{Client, LONGEST_REQUEST, Session};
+use humroll_session::{Client, Session};
 
+pub use conversation::{Conversation, LONGEST_REQUEST};
 pub use flmcp::FlmcpDoor;
 pub use http::{HttpDoor, follow_agents_switch};
 pub use lines::serve_lines;

@@ -6,11 +6,14 @@ use std::{
 };
 
 use humroll_error::{Error, ErrorCode};
-use humroll_session::{Client, Conversation, LONGEST_REQUEST, Session};
+use humroll_session::{Client, Session};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use crate::keep_announcing;
+use crate::{
+    conversation::{Conversation, LONGEST_REQUEST},
+    keep_announcing,
+};
 
 /// A conversation whose client stays on the window's list while it lasts.
 pub(crate) struct Visit {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use humroll_session::Definition;
+use humroll_operations::{Operation, table};
 
 /// Through these two, every other tool can be found and called.
 const ALWAYS: [&str; 2] = ["tool_search", "tool_call"];
@@ -53,14 +53,14 @@ impl FromStr for Listing {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut valid = vec!["core", "all"];
-        for group in Definition::for_agents().map(Definition::group) {
+        let mut valid = vec!["core".to_owned(), "all".to_owned()];
+        for group in table().for_agents().map(|operation| operation.topic().to_string()) {
             if !valid.contains(&group) {
                 valid.push(group);
             }
         }
         let words: Vec<String> = text.split(',').map(|word| word.trim().to_lowercase()).collect();
-        match words.iter().find(|word| !valid.contains(&word.as_str())) {
+        match words.iter().find(|word| !valid.contains(word)) {
             Some(wrong) => Err(format!("{wrong:?} is no group of tools; use {}", valid.join(", "))),
             None => Ok(Self(words)),
         }
@@ -68,11 +68,11 @@ impl FromStr for Listing {
 }
 
 impl Listing {
-    pub(crate) fn definitions(&self) -> impl Iterator<Item = &'static Definition> {
+    pub(crate) fn operations(&self) -> impl Iterator<Item = &'static Operation> {
         let has = |word: &str| self.0.iter().any(|given| given == word);
-        Definition::for_agents().filter(move |tool| {
+        table().for_agents().filter(move |tool| {
             has("all")
-                || has(tool.group())
+                || has(&tool.topic().to_string())
                 || ALWAYS.contains(&tool.name())
                 || (has("core") && CORE.contains(&tool.name()))
         })

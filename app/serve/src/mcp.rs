@@ -3,7 +3,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use humroll_error::{Error, ErrorCode};
-use humroll_session::{Client, Definition, Effect, Job, Progress, Session};
+use humroll_operations::{Operation, Operations, Topic, table};
+use humroll_session::{Client, Effect, Job, Progress, Session};
 use parking_lot::Mutex;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -87,14 +88,15 @@ impl Server {
         arguments: Value,
         context: &RequestContext<RoleServer>,
     ) -> Result<Value, Error> {
-        let writer = Definition::behind(&name, &arguments).filter(|tool| tool.effect() != Effect::Reads);
+        let target = table().resolve(&name, arguments.clone()).ok().map(|(operation, _)| operation);
+        let writer = target.filter(|operation| operation.effect() != Effect::Reads);
         let turn = match writer {
             Some(_) => context.ct.run_until_cancelled(Arc::clone(&self.writers).lock_owned()).await,
             None => None,
         };
         // These go on in real time, and a stop or a change of tempo must not wait for them.
-        let turn =
-            turn.filter(|_| writer.is_some_and(|tool| !["automation", "voice"].contains(&tool.group())));
+        let turn = turn
+            .filter(|_| writer.is_some_and(|tool| !matches!(tool.topic(), Topic::Automation | Topic::Voice)));
         if context.ct.is_cancelled() {
             return Err(Error::new(ErrorCode::Cancelled, "Cancelled."));
         }
@@ -127,27 +129,27 @@ impl Server {
     }
 }
 
-fn tool(definition: &Definition) -> Tool {
-    let effect = definition.effect();
+fn tool(operation: &Operation) -> Tool {
+    let effect = operation.effect();
     let annotations = ToolAnnotations::new()
         .read_only(effect == Effect::Reads)
         .destructive(effect == Effect::Destroys)
         .idempotent(effect == Effect::Reads)
         .open_world(false);
-    Tool::new(definition.name(), definition.description(), definition.arguments())
-        .with_raw_output_schema(Arc::new(output_schema(definition)))
+    Tool::new(operation.name(), operation.description().to_owned(), operation.arguments())
+        .with_raw_output_schema(Arc::new(output_schema(operation)))
         .with_annotations(annotations)
 }
 
 /// Some clients check a failure against this too, and throw in place of showing its message if it does not fit.
-fn output_schema(definition: &Definition) -> Map<String, Value> {
+fn output_schema(operation: &Operation) -> Map<String, Value> {
     let failure = json!({
         "properties": { "ok": { "const": false }, "code": { "type": "string" }, "message": { "type": "string" } },
         "required": ["ok", "code", "message"],
     });
     Map::from_iter([
         ("type".to_owned(), json!("object")),
-        ("anyOf".to_owned(), json!([definition.result(), failure])),
+        ("anyOf".to_owned(), json!([operation.result(), failure])),
     ])
 }
 
@@ -183,7 +185,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.announce(context.client_info());
-        Ok(ListToolsResult::with_all_items(self.listing.definitions().map(tool).collect()))
+        Ok(ListToolsResult::with_all_items(self.listing.operations().map(tool).collect()))
     }
 
     async fn call_tool(

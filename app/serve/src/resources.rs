@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use humroll_error::{Error, ErrorCode};
+use humroll_operations::Operations;
 use humroll_session::{Client, Job, Session};
 use rmcp::{ErrorData, model::Resource};
 use serde_json::{Value, json};
@@ -74,11 +75,11 @@ impl Reader {
     /// What is compared to see a change. Another project is one, even if it looks the same.
     pub(crate) async fn look(&self) -> Result<(Value, Value), String> {
         let call = |tool| self.call(self.client.polling(), tool);
-        let load = call("fl_ping").await.map_err(|error| error.code)?["load"].take();
+        let load = call("fl_ping").await.map_err(|error| error.code.to_string())?["load"].take();
         let content = if self.uri == STATUS {
             Value::Null
         } else {
-            call(self.tool).await.map_err(|error| error.code)?
+            call(self.tool).await.map_err(|error| error.code.to_string())?
         };
         Ok((load, content))
     }

@@ -14,7 +14,10 @@ use humroll_score::{Auto, Beats, Bpm, Meter, Pickup, Placement, Timing};
 use humroll_sketch::{Lane, Settings};
 
 use self::playback::{Playback, Reading};
-use crate::{Session, output::audible_notes};
+use crate::{
+    output::{Output, audible_notes},
+    view::View,
+};
 
 /// Silence before the first click, so that the first count is as long as the rest.
 const RUN_UP: Seconds = Seconds(0.15);
@@ -54,7 +57,6 @@ enum Source {
 
 /// How the take being recorded lies on the bars.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct LiveBeat {
     /// From the take's seconds to beats.
     pub placement: Placement,
@@ -67,13 +69,13 @@ pub struct LiveBeat {
 impl Beat {
     /// Starts the beat that the preferences ask for. `fl` is FL's playhead, for humming along.
     pub(crate) fn start(
-        session: &Session,
+        view: &View,
+        output: &Output,
         lane: Option<&str>,
         settings: &Settings,
         fl: Option<Playhead>,
         warnings: &mut Vec<String>,
     ) -> Option<Self> {
-        let view = session.view();
         let (preferences, shared_meter) =
             (&view.preferences, view.lanes.iter().rev().find_map(|it| it.settings.meter));
         if let Some(playing) = fl.filter(|playhead| playhead.is_playing) {
@@ -89,16 +91,16 @@ impl Beat {
         let first_click = if preferences.count_in { entry - meter.bar() } else { entry };
         let from = first_click - bpm.beats(RUN_UP).min(meter.count() * 0.9);
 
-        let backing = if goes_on && preferences.backing { audible_notes(&view, lane) } else { Vec::new() };
+        let backing = if goes_on && preferences.backing { audible_notes(view, lane) } else { Vec::new() };
         let last = backing.iter().map(|(note, _)| note.end() - Lane::SLIGHTLY_EARLY).reduce(Beats::max);
         let backing_end = last.map(|last| meter.bar() * (last.0 / meter.bar().0).ceil().max(1.0));
         let backing_end = backing_end.filter(|end| (Beats(1.0)..=Beats::FURTHEST).contains(end));
         let mut sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
         sequence.metronome = Some(Metronome { meter, until: if goes_on { Beats::FURTHEST } else { entry } });
-        let played = (goes_on || preferences.count_in).then(|| session.output().play(sequence, from));
+        let played = (goes_on || preferences.count_in).then(|| output.play(sequence, from));
         let is_heard = matches!(played, Some(Ok(())));
         warnings.extend(played.and_then(Result::err).map(|error| format!("There were no clicks. {error}")));
-        let heard = session.output().started().filter(|_| is_heard).unwrap_or_else(Instant::now);
+        let heard = output.started().filter(|_| is_heard).unwrap_or_else(Instant::now);
         let source = if goes_on && is_heard { Source::Metronome { backing_end } } else { Source::Singer };
         let is_meter_guessed = fl.is_some_and(|fl| fl.is_meter_guessed);
         Some(Self {
@@ -128,6 +130,11 @@ impl Beat {
         matches!(self.source, Source::Fl { .. })
     }
 
+    /// Whether humroll has set FL playing, and so has to stop it.
+    pub(crate) fn has_started_fl(&self) -> bool {
+        matches!(self.source, Source::Fl { was_playing: false, .. })
+    }
+
     /// Takes in a later reading of FL's playhead.
     pub(crate) fn follow(&mut self, playhead: &Playhead) {
         if let Source::Fl { playback, .. } = &mut self.source {
@@ -149,18 +156,13 @@ impl Beat {
         Self::of_fl(playhead, self.entry, false)
     }
 
-    /// Silences whatever humroll has set playing, and returns the beat as it is now known.
-    pub(crate) fn stop(mut self, session: &Session) -> Self {
+    /// Silences the clicks, and returns the beat as it is now known.
+    pub(crate) fn stop(mut self, output: &Output) -> Self {
         if matches!(self.source, Source::Metronome { .. }) {
             // An output that had only just opened did not yet know its own delay.
-            self.anchor.1 = session.output().started().unwrap_or(self.anchor.1);
+            self.anchor.1 = output.started().unwrap_or(self.anchor.1);
         }
-        session.output().stop();
-        if matches!(self.source, Source::Fl { was_playing: false, .. }) {
-            let fl = session.fl().clone();
-            // The notes do not wait for this, and if it fails the producer hears so.
-            thread::spawn(move || fl.stop_playing());
-        }
+        output.stop();
         self
     }
 

@@ -57,8 +57,8 @@ pub(crate) fn new_sketch_folder(home: &Path) -> Result<PathBuf, SketchError> {
     named_after_now(&home.join(SKETCHES), "", |path| fs::create_dir(path))
 }
 
-/// For a take that belongs to no sketch.
-pub(crate) fn new_recording(home: &Path) -> Result<PathBuf, SketchError> {
+/// Creates the file for a take that belongs to no sketch.
+pub fn new_recording(home: &Path) -> Result<PathBuf, SketchError> {
     named_after_now(&home.join("recordings"), ".wav", |path| File::create_new(path).map(drop))
 }
 
@@ -83,7 +83,7 @@ fn named_after_now(
 }
 
 /// The sketches in `home`, the last changed first.
-pub(crate) fn sketches(home: &Path) -> Vec<PathBuf> {
+pub fn sketches(home: &Path) -> Vec<PathBuf> {
     let folders = fs::read_dir(home.join(SKETCHES)).into_iter().flatten().flatten().map(|entry| entry.path());
     let changed = |file: PathBuf| file.metadata().ok()?.modified().ok();
     let dated = |folder: PathBuf| {

@@ -1,6 +1,7 @@
 //! The session's microphone, and the take that it is recording.
 
 use std::{
+    fs,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -8,9 +9,11 @@ use std::{
 use humroll_audio::{InputStatus, LiveTake, Microphone, Recording};
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_sketch::{Settings, write_atomically};
 use parking_lot::{Mutex, MutexGuard};
+use serde::{Deserialize, Serialize};
 
-use crate::{LiveBeat, beat::Beat, operations::RecordStart};
+use crate::beat::{Beat, LiveBeat};
 
 /// Whether the microphone works.
 #[derive(Clone, Debug)]
@@ -25,7 +28,6 @@ pub enum MicrophoneState {
 
 /// What the microphone is doing.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Listening {
     /// The device and its meter.
     pub microphone: MicrophoneState,
@@ -37,11 +39,45 @@ pub struct Listening {
     pub beat: Option<LiveBeat>,
 }
 
+/// What becomes of a take that is being recorded. It is noted beside the take, in case humroll is killed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TakePlan {
+    /// The id or name of the lane that gets the take. Without one, it gets a new lane.
+    pub lane: Option<String>,
+    /// The take's first settings.
+    pub settings: Settings,
+}
+
+impl TakePlan {
+    fn file(take: &Path) -> PathBuf {
+        take.with_extension("json")
+    }
+
+    /// The plan that an interrupted recording left.
+    pub fn left_by(take: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(Self::file(take)).ok()?).ok()
+    }
+
+    pub(crate) fn save_beside(&self, take: &Path) {
+        // Without it the take is still recovered, and a full disk is the recording's to report.
+        _ = write_atomically(&Self::file(take), serde_json::json!(self).to_string().as_bytes());
+        if !take.exists() {
+            Self::remove_beside(take);
+        }
+    }
+
+    /// For a take that is in its lane.
+    pub fn remove_beside(take: &Path) {
+        _ = fs::remove_file(Self::file(take));
+    }
+}
+
 /// A take that is being recorded.
 pub(crate) struct Running {
     pub(crate) recording: Recording,
     pub(crate) path: PathBuf,
-    pub(crate) plan: RecordStart,
+    pub(crate) plan: TakePlan,
     pub(crate) beat: Option<Beat>,
     pub(crate) warnings: Vec<String>,
 }
@@ -49,9 +85,9 @@ pub(crate) struct Running {
 /// A device's id, and which of its inputs.
 pub(crate) type Choice = (Option<String>, Option<usize>);
 
-/// Its locks are held only to copy, because the window's thread takes them.
+/// The microphone. Its locks are held only to copy, because the window's thread takes them.
 #[derive(Default)]
-pub(crate) struct Input {
+pub struct Input {
     microphone: Mutex<Option<(Choice, Result<Arc<Microphone>>)>>,
     take: Mutex<Option<Running>>,
     /// Held while a device or a file is being opened.
@@ -105,21 +141,24 @@ impl Input {
         }
     }
 
-    pub(crate) fn refuse_while_recording(&self) -> Result<()> {
+    /// Fails while a take is being recorded.
+    pub fn refuse_while_recording(&self) -> Result<()> {
         match *self.take.lock() {
             Some(_) => Err(Error::new(ErrorCode::Recording, "A take is being recorded. Stop it first.")),
             None => Ok(()),
         }
     }
 
-    pub(crate) fn reserve(&self) -> Result<MutexGuard<'_, ()>> {
+    /// Keeps others from starting a take.
+    pub fn reserve(&self) -> Result<MutexGuard<'_, ()>> {
         self.refuse_while_recording()?;
         self.reserved.try_lock().ok_or_else(|| {
             Error::new(ErrorCode::Recording, "Another recording is about to start. Wait for it.")
         })
     }
 
-    pub(crate) fn start(&self, microphone: &Microphone, path: &Path, plan: RecordStart) -> Result<()> {
+    /// Starts recording to `path`.
+    pub fn start(&self, microphone: &Microphone, path: &Path, plan: TakePlan) -> Result<()> {
         let _one_at_a_time = self.opening.lock();
         self.refuse_while_recording()?;
         let (recording, path) = (microphone.record(path)?, path.to_owned());
@@ -130,6 +169,11 @@ impl Input {
     /// Lends the take, if it is still the one being recorded to `path`.
     pub(crate) fn with_take<T>(&self, path: &Path, act: impl FnOnce(&mut Running) -> T) -> Option<T> {
         self.take.lock().as_mut().filter(|take| take.path == path).map(act)
+    }
+
+    /// Ends a take that has no beat, and gives its recording to be finished.
+    pub fn take_recording(&self) -> Result<Recording> {
+        Ok(self.stop()?.recording)
     }
 
     pub(crate) fn stop(&self) -> Result<Running> {

@@ -1,36 +1,32 @@
-//! The running app without a face. The window, the command line and every door call the same
-//! [`operations`] on a [`Session`], under the same rules.
+//! The running app's state: the sketch, the audio devices, the link to FL Studio, the switches for agents, and
+//! the jobs that run on them. `humroll-operations` defines what can be asked of it.
 
 mod agents;
 mod beat;
-mod conversation;
-mod fl_poll;
+mod effect;
 mod frames;
-mod home;
+pub mod home;
 mod input;
 mod job;
-pub mod operations;
 mod output;
-mod picture;
 mod preferences;
-mod replay;
-mod report;
+mod protocol_state;
+mod scheduler;
 mod session;
-mod table;
 mod view;
 
-pub use agents::{Agents, CallRecord, Client, Endpoint};
+pub use agents::{Admission, Agents, CallRecord, Caller, Client, Endpoint};
 pub use beat::LiveBeat;
-pub use conversation::{Conversation, LONGEST_REQUEST};
-pub use frames::FrameWanted;
+pub use effect::Effect;
+pub use frames::{FrameWanted, Screenshot};
 pub use home::default_home;
 pub use humroll_audio::{InputStatus, LiveTake};
-pub use humroll_fl::{Effect, Progress};
-pub use input::{Listening, MicrophoneState};
+pub use humroll_fl::Progress;
+pub use input::{Input, Listening, MicrophoneState, TakePlan};
 pub use job::Job;
+pub use output::{Cue, Output};
 pub use preferences::Preferences;
-pub use replay::Replay;
-pub use report::{LaneReport, NoteReport};
-pub use session::Session;
-pub use table::{Definition, Operation, Pace};
+pub use protocol_state::{ProtocolState, Refusal, SyncAttempt, Syncing};
+pub use scheduler::Pace;
+pub use session::{FinishedRecording, Session};
 pub use view::{Proposal, Verdict, View, Window};

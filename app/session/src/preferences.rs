@@ -15,7 +15,6 @@ const FILE: &str = "preferences.json";
 /// The choices that the window remembers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Preferences {
     /// The id of the microphone. Without one, the system's default.
     pub input_device: Option<String>,
@@ -69,7 +68,8 @@ impl Preferences {
     /// The longest [`Self::delay`], either way.
     pub const LONGEST_DELAY: Seconds = Seconds(1.0);
 
-    pub(crate) fn check(&self) -> Result<(), &'static str> {
+    /// The cause, if one of them is out of range.
+    pub fn check(&self) -> Result<(), &'static str> {
         (self.delay.0.abs() <= Self::LONGEST_DELAY.0).then_some(()).ok_or("the delay must be from -1 to 1 s")
     }
 

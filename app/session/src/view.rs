@@ -9,11 +9,10 @@ use humroll_sketch::{Lane, NoteEdits, Script};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Agents, Job, Preferences};
+use crate::{agents::Agents, job::Job, preferences::Preferences};
 
 /// The state of the session at one moment. Reading it never waits for analysis, disk or FL.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct View {
     /// Where the open sketch is saved. There is no folder before the first take.
     pub folder: Option<PathBuf>,
@@ -43,13 +42,12 @@ pub struct View {
     pub recording_agent: Option<Job>,
     /// The proposals that wait for the producer, at most one a lane.
     pub proposals: Vec<Proposal>,
-    /// By the proposal's number, from 1.
-    pub(crate) verdicts: Vec<Verdict>,
+    /// What became of each proposal, by its number, from 1.
+    pub verdicts: Vec<Verdict>,
 }
 
 /// A change to a lane that an agent has proposed. It is no part of the sketch.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Proposal {
     /// Its number.
     pub number: usize,
@@ -66,7 +64,6 @@ pub struct Proposal {
 /// What became of a proposal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Verdict {
     /// It waits for the producer.
     Pending,
@@ -100,7 +97,8 @@ impl View {
         self.lanes.iter().map(Lane::bars).chain(proposed).reduce(joined).unwrap_or_default()
     }
 
-    pub(crate) fn withdraw_proposals(&mut self, which: impl Fn(&Proposal) -> bool) {
+    /// Takes proposals out, as withdrawn.
+    pub fn withdraw_proposals(&mut self, which: impl Fn(&Proposal) -> bool) {
         for proposal in self.proposals.extract_if(.., |proposal| which(proposal)) {
             self.verdicts[proposal.number - 1] = Verdict::Withdrawn;
         }

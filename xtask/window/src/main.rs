@@ -11,11 +11,9 @@ use anyhow::{Context as _, Result, ensure};
 use egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Ui, pos2, vec2};
 use humroll_audio::seconds_between;
 use humroll_dsp::{FRAME_PERIOD, SampleRate, Seconds, synth};
+use humroll_operations::{NotesEdit, Operations, TakeImport};
 use humroll_score::{Beats, Grid, Note, NoteNumber};
-use humroll_session::{
-    Job, LiveTake, Session,
-    operations::{NotesEdit, TakeImport},
-};
+use humroll_session::{Job, LiveTake, Session};
 use humroll_sketch::{NoteEdits, Settings};
 
 const RATE: SampleRate = SampleRate(22_050);

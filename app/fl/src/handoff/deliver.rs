@@ -2,6 +2,7 @@
 
 use humroll_error::Result;
 use humroll_fl_scripts::JobNote;
+use humroll_link::errors;
 use humroll_score::Beats;
 
 use super::{
@@ -13,23 +14,22 @@ use super::{
     write::MOVED,
 };
 use crate::{
-    errors,
     notes::{FlNote, Merged, Scope, Source, State, count_changes, merge},
     project::Timing,
-    remote::{Proof, Remote},
+    transaction::{Proof, Transaction},
 };
 
-pub(crate) struct Order<'o> {
+pub struct Order<'o> {
     /// Gives the notes for bars of a given length, which only the piano-roll script knows for certain.
-    pub(crate) compose: &'o dyn Fn(Beats) -> Result<Vec<JobNote>>,
+    pub compose: &'o dyn Fn(Beats) -> Result<Vec<JobNote>>,
     /// Whether the notes were meant in bars, so that their positions depend on that length.
-    pub(crate) is_in_bars: bool,
-    pub(crate) channel: Option<i64>,
-    pub(crate) pattern: Option<i64>,
-    pub(crate) source: Source,
-    pub(crate) scope: Scope,
+    pub is_in_bars: bool,
+    pub channel: Option<i64>,
+    pub pattern: Option<i64>,
+    pub source: Source,
+    pub scope: Scope,
     /// The roll as the producer agreed to have it replaced.
-    pub(crate) agreed_digest: Option<u32>,
+    pub agreed_digest: Option<u32>,
 }
 
 impl Order<'_> {
@@ -39,13 +39,13 @@ impl Order<'_> {
     }
 }
 
-pub(crate) struct Delivered {
-    pub(crate) sent: Sent,
+pub struct Delivered {
+    pub sent: Sent,
     /// How many notes the roll held before and after, where FL can tell.
-    pub(crate) counts: Option<(usize, usize)>,
+    pub counts: Option<(usize, usize)>,
 }
 
-pub(crate) fn deliver(fl: &mut Remote<'_>, order: &Order<'_>) -> Result<Delivered> {
+pub fn deliver(fl: &mut Transaction<'_>, order: &Order<'_>) -> Result<Delivered> {
     fl.enter(Stage::Connecting)?;
     let hello = match fl.hello() {
         Err(why) if errors::means_no_link(&why) => return add_unlinked(fl, order, why),

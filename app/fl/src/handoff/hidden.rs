@@ -4,11 +4,11 @@
 //! selection in another channel makes a full roll look empty, and only other evidence tells the two apart.
 
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::{EACH, Flag, call};
 use humroll_score::Ppq;
 
 use super::{Receipt, Roll, Target};
 use crate::{
-    link::{EACH, Flag, call},
     notes::{FlNote, RecordKey, State},
     project::{Position, step_ticks},
 };

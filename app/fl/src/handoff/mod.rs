@@ -15,26 +15,29 @@ mod unread;
 mod user;
 mod write;
 
-pub(crate) use deliver::{Delivered, Order, deliver};
-pub(crate) use notes::{for_job, validate};
+pub use deliver::{Delivered, Order, deliver};
+pub use notes::{for_job, validate};
 pub use outcome::{Delivery, Replace, RollCount, Sent, Stage, TakenBack, counted_notes};
 pub use pull::Pulled;
 pub(crate) use pull::pull;
-pub(crate) use receipt::Receipt;
-pub(crate) use roll::{Reading, Roll};
-pub(crate) use sends::{count, send, take_back};
-pub(crate) use slot::Slot;
+pub use receipt::Receipt;
+pub use roll::Reading;
+pub(crate) use roll::Roll;
+pub(crate) use sends::take_back;
+pub use sends::{count, send};
+pub use slot::Slot;
 pub(crate) use standing::standing;
 pub use standing::{Standing, SyncState};
-pub(crate) use target::Target;
+pub use target::Target;
 
 use humroll_error::{Error, Result};
+use humroll_link::Hello;
 
-use crate::{link::Hello, remote::Remote};
+use crate::transaction::Transaction;
 
 /// Runs `work` on a roll, and brings the user back to where they were.
-pub(crate) fn in_roll<T>(
-    fl: &mut Remote<'_>,
+pub fn in_roll<T>(
+    fl: &mut Transaction<'_>,
     channel: Option<i64>,
     pattern: Option<i64>,
     work: impl FnOnce(&mut Roll<'_, '_>) -> Result<T>,
@@ -55,7 +58,7 @@ fn require_scripts(hello: &Hello) -> Result<()> {
 }
 
 /// Fails where the piano-roll script cannot say what a roll holds.
-pub(crate) fn require_receipts(hello: &Hello) -> Result<()> {
+pub fn require_receipts(hello: &Hello) -> Result<()> {
     require_scripts(hello)?;
     if hello.has_files {
         return Ok(());

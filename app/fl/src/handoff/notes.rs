@@ -11,7 +11,7 @@ const SAME_BEAT: f64 = 1e-7;
 const CENTS_PER_FINE_STEP: f32 = 10.0;
 const FURTHEST_FINE_STEP: f32 = 120.0;
 
-pub(crate) fn validate(notes: &[Note]) -> Result<()> {
+pub fn validate(notes: &[Note]) -> Result<()> {
     if notes.is_empty() {
         return Err(Error::new(
             ErrorCode::NoNotes,
@@ -51,7 +51,7 @@ fn fine_pitch(note: &Note) -> i8 {
 
 /// The script rounds starts and ends, not lengths, so notes that touch still touch. An end that
 /// misses a start only by arithmetic is moved onto it, or the two could round apart.
-pub(crate) fn for_job(notes: &[Note]) -> Vec<JobNote> {
+pub fn for_job(notes: &[Note]) -> Vec<JobNote> {
     let mut starts: Vec<f64> = notes.iter().map(|note| note.start.0).collect();
     starts.sort_by(f64::total_cmp);
     let touching = |end: f64| {
@@ -89,7 +89,7 @@ pub(super) mod wire {
         WireNotes { notes, cents }.serialize(serializer)
     }
 
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Note>, D::Error> {
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Note>, D::Error> {
         let WireNotes::<Vec<Note>> { mut notes, cents } = WireNotes::deserialize(deserializer)?;
         for (note, cents) in notes.iter_mut().zip(cents) {
             note.curve = (cents != 0).then(|| PitchCurve::constant(cents).into());

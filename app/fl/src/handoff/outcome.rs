@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Target;
-use crate::{Channel, Pattern, Progress, Source};
+use crate::{Channel, Pattern, Source, progress::Progress};
 
 /// Notes, and where in FL Studio they go.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use humroll_score::{Bpm, Key, Meter, Note, NoteNumber, Ticks};
 use serde::{Deserialize, Serialize};
 
 use super::in_roll;
-use crate::{Channel, Pattern, notes::FlNote, project::Timing, remote::Remote};
+use crate::{Channel, Pattern, notes::FlNote, project::Timing, transaction::Transaction};
 
 /// What a piano roll holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct Pulled {
     pub pattern: Pattern,
 }
 
-pub(crate) fn pull(fl: &mut Remote<'_>, channel: Option<u32>, pattern: Option<u32>) -> Result<Pulled> {
+pub(crate) fn pull(fl: &mut Transaction<'_>, channel: Option<u32>, pattern: Option<u32>) -> Result<Pulled> {
     let timing = Timing::read(fl)?;
     in_roll(fl, channel.map(i64::from), pattern.map(i64::from), |roll| {
         let receipt = roll.read()?.receipt;

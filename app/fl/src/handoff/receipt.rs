@@ -1,13 +1,11 @@
 //! What the piano-roll script says of a run.
 
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::errors;
 use humroll_score::{Key, Meter, NoteNumber, Ppq, Scale};
 use serde::Deserialize;
 
-use crate::{
-    errors,
-    notes::{Bag, FlNote},
-};
+use crate::notes::{Bag, FlNote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,10 +20,10 @@ pub(super) enum State {
 }
 
 #[derive(Debug, Deserialize)]
-pub(crate) struct Receipt {
+pub struct Receipt {
     pub(super) job: String,
     pub(super) state: State,
-    pub(crate) ppq: Ppq,
+    pub ppq: Ppq,
     meter: (u8, u8),
     /// The root that the roll snaps to, then for each note from C whether it is outside the scale.
     #[serde(default)]
@@ -34,7 +32,7 @@ pub(crate) struct Receipt {
     /// The roll as a job that adds to it unread found it.
     pub(super) before: Vec<FlNote>,
     /// The roll as the script read it, or as such a job left it.
-    pub(crate) notes: Vec<FlNote>,
+    pub notes: Vec<FlNote>,
 }
 
 impl Receipt {
@@ -59,7 +57,7 @@ impl Receipt {
         Err(Error::new(code, message))
     }
 
-    pub(crate) fn meter(&self) -> Meter {
+    pub fn meter(&self) -> Meter {
         Meter::checked(self.meter.0, self.meter.1).unwrap_or_default()
     }
 
@@ -72,12 +70,12 @@ impl Receipt {
         Scale::ALL.iter().map(|&scale| Key::new(root, scale)).find(fits)
     }
 
-    pub(crate) fn bar_ticks(&self) -> f64 {
+    pub fn bar_ticks(&self) -> f64 {
         self.meter().bar().0 * f64::from(self.ppq.0)
     }
 
     /// Whether the roll has exactly these notes.
-    pub(crate) fn holds(&self, notes: &[FlNote]) -> bool {
+    pub fn holds(&self, notes: &[FlNote]) -> bool {
         Bag::from_iter(notes) == Bag::from_iter(&self.notes)
     }
 }

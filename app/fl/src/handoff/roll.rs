@@ -4,16 +4,16 @@ use std::time::{Duration, Instant};
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, Job};
+use humroll_link::Keyboard;
 
 use super::{Receipt, Slot, Stage, Target, require_receipts, user::run_by_user};
 use crate::{
-    host::Keyboard,
     notes::RecordKey,
-    remote::{Baseline, Remote},
+    transaction::{Baseline, Transaction},
 };
 
 /// How long the script gets to start after a press of the hotkey.
-const HOTKEY_PATIENCE: Duration = Duration::from_secs(6);
+const HOTKEY_TIMEOUT: Duration = Duration::from_secs(6);
 /// FL says that the roll has the focus before keys reach it, and a press that misses cannot be repeated.
 const FOCUS_DELAY: Duration = Duration::from_millis(350);
 
@@ -21,24 +21,24 @@ pub(super) const HOTKEY_MISSED: &str =
     "FL's hotkey did not run humroll and may have run another script, so check the piano roll.";
 
 /// Dropping it gives the keyboard focus back.
-pub(crate) struct Roll<'r, 'a> {
-    pub(crate) fl: &'r mut Remote<'a>,
-    pub(crate) target: Target,
+pub struct Roll<'r, 'a> {
+    pub fl: &'r mut Transaction<'a>,
+    pub target: Target,
     keyboard: Option<Box<dyn Keyboard>>,
     /// When FL or its piano roll was last brought to the front.
     focused_at: Instant,
 }
 
 /// A roll as it was read, and whose its notes are.
-pub(crate) struct Reading {
-    pub(crate) receipt: Receipt,
-    pub(crate) baseline: Baseline,
+pub struct Reading {
+    pub receipt: Receipt,
+    pub baseline: Baseline,
     /// Whether it looks empty, and a selection in another channel could not be ruled out as the cause.
-    pub(crate) may_be_hidden: bool,
+    pub may_be_hidden: bool,
 }
 
 impl<'r, 'a> Roll<'r, 'a> {
-    pub(crate) fn open(fl: &'r mut Remote<'a>, target: Target) -> Result<Self> {
+    pub fn open(fl: &'r mut Transaction<'a>, target: Target) -> Result<Self> {
         fl.enter(Stage::Aiming)?;
         target.aim(fl)?;
         Ok(Self { fl, target, keyboard: None, focused_at: Instant::now() })
@@ -53,13 +53,13 @@ impl<'r, 'a> Roll<'r, 'a> {
     }
 
     /// What the roll holds. The user is asked to run the script if need be.
-    pub(crate) fn read(&mut self) -> Result<Reading> {
+    pub fn read(&mut self) -> Result<Reading> {
         let seen = self.look()?;
         self.reading(seen, true)
     }
 
     /// What the script sees of the roll, which is nothing while a selection in another channel hides it.
-    pub(crate) fn look(&mut self) -> Result<Receipt> {
+    pub fn look(&mut self) -> Result<Receipt> {
         require_receipts(&self.fl.hello()?)?;
         if self.fl.hotkey_is_armed()? {
             self.fl.enter(Stage::Reading)?;
@@ -95,7 +95,7 @@ impl<'r, 'a> Roll<'r, 'a> {
         self.give_focus_back();
         let target = &self.target;
         // The script cannot tell which roll it is in, so the job is withdrawn once the user moves on.
-        let is_on_target = |fl: &mut Remote<'_>| match target.check(fl) {
+        let is_on_target = |fl: &mut Transaction<'_>| match target.check(fl) {
             Err(moved) if matches!(moved.code, ErrorCode::WrongRoll | ErrorCode::ProjectChanged) => {
                 Err(moved)
             }
@@ -116,7 +116,7 @@ impl<'r, 'a> Roll<'r, 'a> {
         });
         // A press cannot be taken back, so this wait does not yield to a cancel.
         let receipt = match armed {
-            Ok(armed) => armed.receipt(|waited| waited > HOTKEY_PATIENCE)?,
+            Ok(armed) => armed.receipt(|waited| waited > HOTKEY_TIMEOUT)?,
             Err(error) if error.code == ErrorCode::NoHotkey => {
                 self.fl.warn(error.message);
                 return Ok(None);

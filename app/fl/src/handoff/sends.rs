@@ -1,6 +1,7 @@
 //! A lane's sends: making one, counting what a replacement would cost, and taking one back.
 
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::{EACH, call};
 use humroll_score::Beats;
 
 use super::{
@@ -8,10 +9,9 @@ use super::{
     notes::for_job, require_receipts,
 };
 use crate::{
-    link::{EACH, call},
     notes::{Bag, RecordKey, Scope, Source},
     project::Position,
-    remote::{Proof, Remote},
+    transaction::{Proof, Transaction},
 };
 
 fn with_order<T>(delivery: &Delivery, work: impl FnOnce(&Order<'_>) -> T) -> T {
@@ -31,7 +31,7 @@ fn with_order<T>(delivery: &Delivery, work: impl FnOnce(&Order<'_>) -> T) -> T {
 }
 
 /// Leaves FL on the roll that got the notes, for the user to see them.
-pub(crate) fn send(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<Sent> {
+pub fn send(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent> {
     fl.begin("send");
     fl.take_turn()?;
     let Delivered { sent, .. } = with_order(delivery, |order| deliver(fl, order))?;
@@ -41,7 +41,7 @@ pub(crate) fn send(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<Sent> {
 }
 
 /// Counts the notes that `delivery` would remove, and changes nothing.
-pub(crate) fn count(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<RollCount> {
+pub fn count(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<RollCount> {
     with_order(delivery, |order| {
         in_roll(fl, order.channel, order.pattern, |roll| {
             let (before, merged) = plan(roll, order)?;
@@ -58,7 +58,7 @@ pub(crate) fn count(fl: &mut Remote<'_>, delivery: &Delivery) -> Result<RollCoun
 }
 
 /// Undoes the latest send of `lane`, or of any. With `force`, the open project is taken to be the send's.
-pub(crate) fn take_back(fl: &mut Remote<'_>, lane: Option<Source>, force: bool) -> Result<TakenBack> {
+pub(crate) fn take_back(fl: &mut Transaction<'_>, lane: Option<Source>, force: bool) -> Result<TakenBack> {
     fl.begin("take back");
     fl.take_turn()?;
     require_receipts(&fl.hello()?)?;
@@ -104,7 +104,7 @@ pub(crate) fn take_back(fl: &mut Remote<'_>, lane: Option<Source>, force: bool) 
 }
 
 /// The channel's index, which shifts when the producer adds, moves or deletes channels.
-fn channel_now(fl: &mut Remote<'_>, key: &RecordKey) -> Result<i64> {
+fn channel_now(fl: &mut Transaction<'_>, key: &RecordKey) -> Result<i64> {
     let count = Position::read(fl)?.channel_count;
     let names: Vec<String> = fl.read_each(call!("channels.getChannelName", EACH), 0..count)?;
     let named =

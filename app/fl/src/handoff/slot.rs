@@ -6,17 +6,13 @@ use std::{
 };
 
 use humroll_error::{Error, Result};
+use humroll_files::shared;
 use humroll_fl_scripts::{self as scripts, Job};
+use humroll_link::{FlFolder, frame, install, spelled_for_fl, unix_time};
 use humroll_score::Meter;
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::receipt::{Receipt, State};
-use crate::{
-    files,
-    folder::{FlFolder, spelled_for_fl},
-    install,
-    link::{frame, unix_time},
-};
 
 /// A job refuses to run this long after it was last renewed, which a killed sender no longer does.
 const LEASE: Duration = Duration::from_secs(60);
@@ -29,12 +25,12 @@ const POLL: Duration = Duration::from_millis(10);
 const DATE_SLACK_SECONDS: u64 = 2;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Slot<'a> {
+pub struct Slot<'a> {
     folder: &'a FlFolder,
 }
 
 impl<'a> Slot<'a> {
-    pub(crate) fn of(folder: &'a FlFolder) -> Self {
+    pub fn of(folder: &'a FlFolder) -> Self {
         Self { folder }
     }
 
@@ -43,7 +39,7 @@ impl<'a> Slot<'a> {
         let idle = scripts::idle_piano_roll(&self.spelled_folder());
         match fs::read(self.folder.roll_script()) {
             Ok(script) if script != idle.as_bytes() => {
-                files::replace(&self.folder.roll_script(), idle.as_bytes())
+                shared::replace(&self.folder.roll_script(), idle.as_bytes())
             }
             // A missing script was uninstalled, and stays so.
             _ => Ok(()),
@@ -70,7 +66,7 @@ impl<'a> Slot<'a> {
 
     /// Keeps every humroll process from pressing the hotkey until the user has run the script again.
     pub(super) fn distrust_hotkey(self) -> Result<()> {
-        files::replace(&self.folder.receipt(), b"")
+        shared::replace(&self.folder.receipt(), b"")
     }
 
     pub(super) fn arm<'j>(self, job: &'j Job<'j>) -> Result<Armed<'a, 'j>> {
@@ -138,7 +134,7 @@ impl Armed<'_, '_> {
         install::verify(self.slot.folder)?;
         let expires = unix_time(SystemTime::now() + LEASE);
         let script = scripts::armed_piano_roll(&self.slot.spelled_folder(), self.job, expires);
-        files::replace(&self.slot.folder.roll_script(), script.as_bytes())
+        shared::replace(&self.slot.folder.roll_script(), script.as_bytes())
     }
 }
 

@@ -1,25 +1,24 @@
 //! Getting FL's piano roll onto the right channel and pattern.
 
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::{Flag, call, no_hotkey};
 
 use crate::{
     Channel, Pattern,
-    host::no_hotkey,
-    link::{Flag, call},
     notes::{RecordKey, RollId},
     project::Position,
-    remote::{PIANO_ROLL, Remote},
+    transaction::{PIANO_ROLL, Transaction},
 };
 
 #[derive(Clone)]
-pub(crate) struct Target {
-    pub(crate) channel: Channel,
-    pub(crate) pattern: Pattern,
+pub struct Target {
+    pub channel: Channel,
+    pub pattern: Pattern,
 }
 
 impl Target {
     /// What is left out is FL's selected channel, or its current pattern.
-    pub(crate) fn of(fl: &mut Remote<'_>, channel: Option<i64>, pattern: Option<i64>) -> Result<Self> {
+    pub fn of(fl: &mut Transaction<'_>, channel: Option<i64>, pattern: Option<i64>) -> Result<Self> {
         let now = Position::read(fl)?;
         let index = channel.or(now.channel.map(i64::from)).ok_or_else(|| {
             Error::new(
@@ -37,7 +36,7 @@ impl Target {
         })
     }
 
-    pub(crate) fn id(&self) -> RollId {
+    pub fn id(&self) -> RollId {
         RollId { pattern: self.pattern.number.into(), channel: self.channel.index.into() }
     }
 
@@ -46,7 +45,7 @@ impl Target {
     }
 
     /// An open roll ignores the selection, but takes it up when it reopens. Each step needs its own callback.
-    pub(crate) fn aim(&self, fl: &mut Remote<'_>) -> Result<()> {
+    pub fn aim(&self, fl: &mut Transaction<'_>) -> Result<()> {
         // The pattern goes first, because changing it can move the roll to another channel.
         fl.act(call!("patterns.jumpToPattern", self.pattern.number))?;
         self.reopen(fl)?;
@@ -58,7 +57,7 @@ impl Target {
     }
 
     /// Gives the roll FL's keyboard focus, and says whether it lacked that.
-    pub(super) fn focus(&self, fl: &mut Remote<'_>) -> Result<bool> {
+    pub(super) fn focus(&self, fl: &mut Transaction<'_>) -> Result<bool> {
         let had_focus = has_focus(fl)?;
         // This also fails while a dialog is open, which would take the key.
         fl.act(call!("ui.setFocused", PIANO_ROLL))?;
@@ -75,7 +74,7 @@ impl Target {
     }
 
     /// No API names the roll's channel, but FL snaps the selection back to it.
-    pub(super) fn check(&self, fl: &mut Remote<'_>) -> Result<()> {
+    pub(super) fn check(&self, fl: &mut Transaction<'_>) -> Result<()> {
         if self.is_current(fl)? {
             return Ok(());
         }
@@ -87,18 +86,18 @@ impl Target {
         Err(Error::new(ErrorCode::WrongRoll, message))
     }
 
-    fn is_current(&self, fl: &mut Remote<'_>) -> Result<bool> {
+    fn is_current(&self, fl: &mut Transaction<'_>) -> Result<bool> {
         let now = Position::read(fl)?;
         Ok(now.channel == Some(self.channel.index) && now.pattern == self.pattern.number)
     }
 
-    fn reopen(&self, fl: &mut Remote<'_>) -> Result<()> {
+    fn reopen(&self, fl: &mut Transaction<'_>) -> Result<()> {
         fl.act(call!("ui.hideWindow", PIANO_ROLL))?;
         fl.act(call!("channels.selectOneChannel", self.channel.index))?;
         fl.act(call!("ui.showWindow", PIANO_ROLL))
     }
 }
 
-fn has_focus(fl: &mut Remote<'_>) -> Result<bool> {
+fn has_focus(fl: &mut Transaction<'_>) -> Result<bool> {
     fl.read_one(call!("ui.getFocused", PIANO_ROLL)).map(Flag::is_set)
 }

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, JobNote};
+use humroll_link::{Call, Flag, MOST_STEPS, call};
 use humroll_score::Meter;
 
 use super::{Delivered, Order, Receipt, Roll, Sent, Stage, roll::job, user::run_by_user};
 use crate::{
-    link::{Call, Flag, MOST_STEPS, call},
     notes::{Bag, FlNote, Record, Scope},
     project::Timing,
-    remote::{Baseline, LONGEST_ROW, Proof, Remote, Saved},
+    transaction::{Baseline, LONGEST_ROW, Proof, Saved, Transaction},
 };
 
 const STEPS_PER_BEAT: f64 = 4.0;
@@ -30,7 +30,7 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<O
     let bar = order.is_in_bars.then_some(meter.bar().0);
     let job = job(Action::Add { notes: &notes, bar, expects_notes: roll.has_steps()?, is_last_resort });
     let signs = signs_of_arrival(roll, &notes)?;
-    let has_arrived = |fl: &mut Remote<'_>| {
+    let has_arrived = |fl: &mut Transaction<'_>| {
         Ok(!signs.is_empty() && fl.read::<Vec<Flag>>(&signs).is_ok_and(|on| on.into_iter().all(Flag::is_set)))
     };
 
@@ -75,7 +75,7 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<O
 }
 
 /// Without a link nothing can aim or focus the roll, so the user does both.
-pub(super) fn add_unlinked(fl: &mut Remote<'_>, order: &Order<'_>, why: Error) -> Result<Delivered> {
+pub(super) fn add_unlinked(fl: &mut Transaction<'_>, order: &Order<'_>, why: Error) -> Result<Delivered> {
     if order.scope == Scope::Everything {
         let manual = format!("Clear the piano roll there, and add them. {why}");
         return Err(Error::unsupported("Replacing notes needs the link to FL Studio.", &manual)
@@ -100,7 +100,7 @@ pub(super) fn add_unlinked(fl: &mut Remote<'_>, order: &Order<'_>, why: Error) -
 }
 
 /// Counts the notes that `order` would have removed, if the roll could be read.
-fn warn_of_old_notes(fl: &mut Remote<'_>, order: &Order<'_>, before: &Baseline, new: &[FlNote]) {
+fn warn_of_old_notes(fl: &mut Transaction<'_>, order: &Order<'_>, before: &Baseline, new: &[FlNote]) {
     let new: HashSet<_> = new.iter().collect();
     let count_old = |record: &Record| {
         let covered =

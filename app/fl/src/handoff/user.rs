@@ -6,7 +6,7 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::Job;
 
 use super::{Receipt, Slot, Stage, outcome::UNCONFIRMABLE_SECONDS};
-use crate::remote::Remote;
+use crate::transaction::Transaction;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(300);
 
@@ -15,10 +15,10 @@ const LOOK_INTERVAL: Duration = Duration::from_millis(300);
 /// Where FL refuses the script its receipt, the answer is `None`: once `has_run` sees the job's effect, or,
 /// if the refusal is known beforehand, after a fixed time.
 pub(super) fn run_by_user(
-    fl: &mut Remote<'_>,
+    fl: &mut Transaction<'_>,
     job: &Job<'_>,
     expects_receipt: bool,
-    mut has_run: impl FnMut(&mut Remote<'_>) -> Result<bool>,
+    mut has_run: impl FnMut(&mut Transaction<'_>) -> Result<bool>,
 ) -> Result<Option<Receipt>> {
     if !expects_receipt {
         fl.enter(Stage::Unconfirmable)?;
@@ -30,7 +30,7 @@ pub(super) fn run_by_user(
 
     let (mut verdict, mut next_look) = (Ok(None), LOOK_INTERVAL);
     let receipt = armed.receipt(|waited| {
-        if fl.is_cancelled() || waited > fl.patience_with_user {
+        if fl.is_cancelled() || waited > fl.user_timeout {
             verdict = if expects_receipt { Err(not_run(fl, slot)) } else { Ok(None) };
             return true;
         }
@@ -45,7 +45,7 @@ pub(super) fn run_by_user(
     if receipt.is_some() { Ok(receipt) } else { verdict }
 }
 
-fn not_run(fl: &Remote<'_>, slot: Slot<'_>) -> Error {
+fn not_run(fl: &Transaction<'_>, slot: Slot<'_>) -> Error {
     let mut error = fl.check_cancel().err().unwrap_or_else(|| {
         let message = "Nobody ran humroll's script. Ask the producer to choose Tools > Scripts > humroll in a \
                        piano roll, which also arms FL's hotkey, and try again.";

@@ -6,19 +6,14 @@ use humroll_fl_scripts::{Action, Row};
 use super::{Reading, Roll, Stage, hidden::DESELECT, roll::job};
 use crate::{
     notes::{Bag, Contents, FlNote, Source},
-    remote::Proof,
+    transaction::Proof,
 };
 
 impl Roll<'_, '_> {
     /// Makes the roll hold `after`, unless it has changed since `before`. Other notes are not touched.
     ///
     /// With a `sender`, the write is a send of that lane's, which can be taken back.
-    pub(crate) fn write(
-        &mut self,
-        before: &Reading,
-        after: &Contents,
-        sender: Option<Source>,
-    ) -> Result<Proof> {
+    pub fn write(&mut self, before: &Reading, after: &Contents, sender: Option<Source>) -> Result<Proof> {
         let Reading { receipt, baseline, may_be_hidden } = before;
         let wanted: Vec<FlNote> = after.notes.iter().map(|owned| owned.note).collect();
         let mut missing: Bag<_> = wanted.iter().copied().collect();

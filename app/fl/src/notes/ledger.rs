@@ -11,11 +11,11 @@ use std::{
 };
 
 use humroll_error::Result;
+use humroll_files::shared;
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{FlNote, Record, RollId, Source};
-use crate::files;
 
 const FORMAT: u32 = 1;
 const SENDS_FILE: &str = "sends.json";
@@ -34,18 +34,18 @@ struct Stored<T> {
 /// A send that can be taken back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SendEntry {
-    pub(crate) checkpoint: u64,
-    pub(crate) source: Source,
+    pub checkpoint: u64,
+    pub source: Source,
     pub(crate) key: RecordKey,
 }
 
 /// A roll in one opening of a project.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecordKey {
-    pub(crate) roll: RollId,
+    pub roll: RollId,
     /// Indices shift when channels are moved, so under another name it may be another channel.
     pub(crate) channel_name: String,
-    pub(crate) load: String,
+    pub load: String,
 }
 
 /// The parts of a record's file name, which has checksums in place of any text of the user's.
@@ -86,12 +86,12 @@ impl FileName {
 
 impl RecordKey {
     /// What a record's history knows it by.
-    pub(crate) fn id(&self) -> String {
+    pub fn id(&self) -> String {
         FileName::of(self).id()
     }
 }
 
-pub(crate) struct Ledger {
+pub struct Ledger {
     folder: PathBuf,
 }
 
@@ -106,7 +106,7 @@ impl Ledger {
     }
 
     /// The record, as far as it can be known without reading the roll.
-    pub(crate) fn record(&self, key: &RecordKey, ppq: Ppq) -> Record {
+    pub fn record(&self, key: &RecordKey, ppq: Ppq) -> Record {
         let empty = || Record {
             history: vec![key.id()],
             ppq,
@@ -142,21 +142,21 @@ impl Ledger {
         records.map(move |record| record.rescaled(ppq))
     }
 
-    pub(crate) fn save(&self, key: &RecordKey, record: &Record) -> Result<()> {
+    pub fn save(&self, key: &RecordKey, record: &Record) -> Result<()> {
         let path = self.path(FileName::of(key));
         if !path.exists() && self.names().count() >= RECORDS_KEPT {
             for too_old in &self.newest_first(|_| true)[RECORDS_KEPT / 2..] {
-                files::remove(too_old)?;
+                shared::remove(too_old)?;
             }
         }
         self.write(&path, record)
     }
 
     /// Forgets the rolls of the patterns from `first` on, whose numbers name other patterns now.
-    pub(crate) fn forget_patterns(&self, load: &str, first: i64) -> Result<()> {
+    pub fn forget_patterns(&self, load: &str, first: i64) -> Result<()> {
         let checksum = crc32fast::hash(load.as_bytes());
         for name in self.names().filter(|name| name.load == checksum && name.roll.pattern >= first) {
-            files::remove(&self.path(name))?;
+            shared::remove(&self.path(name))?;
         }
         self.change_sends(|sends| sends.retain(|send| send.key.load != load || send.key.roll.pattern < first))
     }
@@ -190,8 +190,8 @@ impl Ledger {
 
     fn write(&self, path: &Path, content: impl Serialize) -> Result<()> {
         let json = serde_json::to_vec(&Stored { format: FORMAT, content }).expect("a record is plain data");
-        files::create_folder(&self.folder)?;
-        files::replace(path, &json)
+        shared::create_folder(&self.folder)?;
+        shared::replace(path, &json)
     }
 }
 

@@ -11,7 +11,10 @@ mod record;
 
 pub(crate) use edit::Edit;
 pub(crate) use ledger::{Ledger, RecordKey, SendEntry};
-pub(crate) use merge::{Merged, Scope, count_changes, merge, one_to_a_place};
+pub use merge::Scope;
+pub(crate) use merge::{Merged, count_changes, merge, one_to_a_place};
 pub use note::Source;
-pub(crate) use note::{Bag, FlNote, OwnedNote, RollId};
-pub(crate) use record::{Contents, Entry, Record, State};
+pub(crate) use note::{Bag, RollId};
+pub use note::{FlNote, OwnedNote};
+pub use record::{Contents, State};
+pub(crate) use record::{Entry, Record};

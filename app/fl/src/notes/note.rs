@@ -25,29 +25,29 @@ const STEP_PITCH: i64 = 60;
 /// Two notes are equal if FL would store them alike.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(from = "Row", into = "Row")]
-pub(crate) struct FlNote {
-    pub(crate) number: i64,
+pub struct FlNote {
+    pub number: i64,
     /// In ticks.
-    pub(crate) time: i64,
+    pub time: i64,
     /// In ticks. A step of the step sequencer has none.
-    pub(crate) length: i64,
-    pub(crate) velocity: f64,
-    pub(crate) pan: f64,
-    pub(crate) release: f64,
-    pub(crate) cutoff: f64,
-    pub(crate) resonance: f64,
+    pub length: i64,
+    pub velocity: f64,
+    pub pan: f64,
+    pub release: f64,
+    pub cutoff: f64,
+    pub resonance: f64,
     /// In tens of cents.
-    pub(crate) fine_pitch: i64,
-    pub(crate) color: i64,
-    pub(crate) group: i64,
-    pub(crate) repeats: i64,
-    pub(crate) slide: bool,
-    pub(crate) porta: bool,
-    pub(crate) muted: bool,
+    pub fine_pitch: i64,
+    pub color: i64,
+    pub group: i64,
+    pub repeats: i64,
+    pub slide: bool,
+    pub porta: bool,
+    pub muted: bool,
 }
 
 /// A pitch and a start. Two notes in one place sound doubled.
-pub(crate) type Place = (i64, i64);
+pub type Place = (i64, i64);
 
 impl FlNote {
     fn plain(number: i64, time: i64, length: i64, velocity: f64) -> Self {
@@ -71,7 +71,7 @@ impl FlNote {
     }
 
     /// What the piano-roll script makes of `note`.
-    pub(crate) fn of(note: &JobNote, ppq: Ppq) -> Self {
+    pub fn of(note: &JobNote, ppq: Ppq) -> Self {
         let time = ppq.ticks(Beats(note.start)).0.max(0);
         let length = (ppq.ticks(Beats(note.end)).0 - time).max(1);
         Self {
@@ -82,16 +82,16 @@ impl FlNote {
     }
 
     /// What turning a step on makes. Its velocity is from 1 to 127.
-    pub(crate) fn step(time: i64, velocity: u8) -> Self {
+    pub fn step(time: i64, velocity: u8) -> Self {
         Self::plain(STEP_PITCH, time, 0, f64::from(velocity) / LEVEL_STEPS)
     }
 
     /// A velocity or a pan, rounded as FL stores it.
-    pub(crate) fn stored_level(level: f64) -> f64 {
+    pub fn stored_level(level: f64) -> f64 {
         (level * LEVEL_STEPS).round() / LEVEL_STEPS
     }
 
-    pub(crate) fn place(&self) -> Place {
+    pub fn place(&self) -> Place {
         (self.number, self.time)
     }
 
@@ -227,14 +227,14 @@ impl Source {
 
 /// A note, and whose it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct OwnedNote {
-    pub(crate) note: FlNote,
+pub struct OwnedNote {
+    pub note: FlNote,
     /// Without one, it is the producer's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) source: Option<Source>,
+    pub source: Option<Source>,
     /// The note as its lane has it, where a tool or the producer has changed it in FL since.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) sent_as: Option<FlNote>,
+    pub sent_as: Option<FlNote>,
 }
 
 impl OwnedNote {
@@ -242,7 +242,7 @@ impl OwnedNote {
         Self { note, source: None, sent_as: None }
     }
 
-    pub(crate) fn of(source: Source, note: FlNote) -> Self {
+    pub fn of(source: Source, note: FlNote) -> Self {
         Self { note, source: Some(source), sent_as: None }
     }
 
@@ -255,7 +255,7 @@ impl OwnedNote {
     }
 
     /// It stays its owner's.
-    pub(crate) fn changed_to(&self, note: FlNote) -> Self {
+    pub fn changed_to(&self, note: FlNote) -> Self {
         let sent_as = Some(self.as_sent()).filter(|sent| self.is_of_a_lane() && *sent != note);
         Self { note, sent_as, ..*self }
     }
@@ -269,8 +269,8 @@ impl OwnedNote {
 /// Names a piano roll within a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct RollId {
-    pub(crate) pattern: i64,
-    pub(crate) channel: i64,
+    pub pattern: i64,
+    pub channel: i64,
 }
 
 /// A multiset. A roll can hold the same note twice, and each copy counts.
@@ -278,12 +278,12 @@ pub(crate) struct RollId {
 pub(crate) struct Bag<T: Eq + Hash>(HashMap<T, usize>);
 
 impl<T: Eq + Hash> Bag<T> {
-    pub(crate) fn count(&self, item: &T) -> usize {
+    pub fn count(&self, item: &T) -> usize {
         self.0.get(item).copied().unwrap_or(0)
     }
 
     /// Takes one copy out, and says whether there was one.
-    pub(crate) fn take(&mut self, item: &T) -> bool {
+    pub fn take(&mut self, item: &T) -> bool {
         self.0.get_mut(item).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 }

@@ -13,7 +13,7 @@ const TELLING_COUNT: usize = 4;
 /// What became of a note that humroll meant a roll to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum State {
+pub enum State {
     /// It was last seen in the roll.
     Held,
     /// It was being added or removed, and the outcome was not seen.
@@ -27,16 +27,16 @@ pub(crate) enum State {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     #[serde(flatten)]
-    pub(crate) owned: OwnedNote,
-    pub(crate) state: State,
+    pub owned: OwnedNote,
+    pub state: State,
 }
 
 /// The base of the three-way merge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     /// Its own id, and then those of the earlier records that it continues.
-    pub(crate) history: Vec<String>,
-    pub(crate) ppq: Ppq,
+    pub history: Vec<String>,
+    pub ppq: Ppq,
     /// Whether it has been compared with the roll, and so with the records of earlier openings.
     pub(crate) was_read: bool,
     /// Whether the last write was read back.
@@ -46,8 +46,8 @@ pub(crate) struct Record {
 
 /// A roll's notes with their owners, and the notes of humroll's that it goes without.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Contents {
-    pub(crate) notes: Vec<OwnedNote>,
+pub struct Contents {
+    pub notes: Vec<OwnedNote>,
     /// The record's entries that are not among those.
     pub(crate) absent: Vec<Entry>,
     /// Whether each note is the one that had its index before a write, perhaps changed.
@@ -55,7 +55,7 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
-    pub(crate) fn new(notes: Vec<OwnedNote>, absent: Vec<Entry>) -> Self {
+    pub fn new(notes: Vec<OwnedNote>, absent: Vec<Entry>) -> Self {
         Self { notes, absent, are_moved: false }
     }
 
@@ -68,7 +68,7 @@ impl Contents {
 
     /// Holds `notes` instead, after a tool has deleted some, added some, or changed them in their order.
     /// Deleting a lane's note that way is a change to it, as the producer's own would be.
-    pub(crate) fn edited(&self, notes: Vec<OwnedNote>) -> Self {
+    pub fn edited(&self, notes: Vec<OwnedNote>) -> Self {
         let kept: HashSet<_> = notes.iter().map(OwnedNote::as_sent).collect();
         let deleted =
             self.notes.iter().filter(|owned| owned.is_of_a_lane() && !kept.contains(&owned.as_sent()));

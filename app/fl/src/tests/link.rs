@@ -1,13 +1,11 @@
 use std::{fs, sync::atomic::AtomicBool};
 
 use humroll_error::ErrorCode;
+use humroll_link::{Link, Timeout, call};
+use humroll_relay::Role;
 use humroll_score::{Bpm, Meter, Ppq};
 
 use super::simulation::{Simulation, riff};
-use crate::{
-    Role,
-    link::{Link, Patience, call},
-};
 
 #[test]
 fn the_project_reads_true_and_reading_changes_nothing() {
@@ -35,7 +33,7 @@ fn the_project_reads_true_and_reading_changes_nothing() {
 fn a_write_runs_once_through_torn_replies_and_lost_rings() {
     let fl = Simulation::start(&["torn-writes=2", "lost-midi=3"]);
     let link = Link::new(fl.setup(), &fl.folder);
-    let session = link.greet(Patience::Brief, &AtomicBool::new(false)).unwrap();
+    let session = link.greet(Timeout::Brief, &AtomicBool::new(false)).unwrap();
     for pattern in 1..=20 {
         session.run::<((),)>(&[call!("patterns.jumpToPattern", pattern)]).unwrap();
         assert_eq!(session.run(&[call!("patterns.patternNumber")]), Ok((pattern,)));

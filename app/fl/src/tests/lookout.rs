@@ -1,14 +1,15 @@
 //! Following the project without reading it all.
 
+use humroll_relay::Role;
+
 use super::simulation::Simulation;
-use crate::{Lookout, Role};
 
 #[test]
 fn a_change_that_the_window_shows_is_seen_and_no_change_is_not() {
     for profile in ["2026", "21"] {
         let fl = Simulation::of_profile(profile, &[]);
         let window = fl.humroll(Role::Window);
-        let mut lookout = Lookout::with(fl.setup());
+        let mut lookout = window.lookout();
         let mut project = window.project().unwrap();
         let changes = [
             "tempo=90",
@@ -41,7 +42,7 @@ fn a_change_that_the_window_shows_is_seen_and_no_change_is_not() {
 fn a_run_of_the_piano_roll_script_is_a_change() {
     let fl = Simulation::start(&["hotkey=unarmed"]);
     let window = fl.humroll(Role::Window);
-    let mut lookout = Lookout::with(fl.setup());
+    let mut lookout = window.lookout();
     let project = window.project().unwrap();
     assert_eq!([(); 2].map(|()| lookout.sees_change(&project)), [true, false]);
     fl.user("menu");

@@ -11,5 +11,3 @@ mod simulation;
 mod steps_down;
 mod updating;
 mod with_the_window;
-#[cfg(target_os = "linux")]
-mod x11;

@@ -7,12 +7,11 @@ use std::{
 };
 
 use humroll_error::ErrorCode;
+use humroll_link::install::{install, uninstall};
+use humroll_relay::Role;
 
 use super::simulation::{RIFF, Simulation, note, riff, wait_until};
-use crate::{
-    Delivery, FlStudio, Role, Stage,
-    install::{install, uninstall},
-};
+use crate::{Delivery, FlStudio, Stage};
 
 /// Each owner has a socket of its own, which therefore names it.
 fn owner(fl: &Simulation) -> String {

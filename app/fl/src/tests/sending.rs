@@ -1,10 +1,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use humroll_error::ErrorCode;
+use humroll_relay::Role;
 use humroll_score::{MAX_NOTES, Note};
 
 use super::simulation::{RIFF, Simulation, note, replacement, riff};
-use crate::{Delivery, Role, Stage};
+use crate::{Delivery, Stage};
 
 #[test]
 fn notes_land_in_the_chosen_roll_on_every_fl_with_files() {

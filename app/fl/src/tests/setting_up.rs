@@ -1,14 +1,14 @@
 use std::fs;
 
 use humroll_error::ErrorCode;
+use humroll_link::{
+    FlFolder, Setup,
+    install::{install, uninstall},
+};
+use humroll_relay::Role;
 
 use super::simulation::Simulation;
-use crate::{
-    FlStudio, Role,
-    folder::FlFolder,
-    install::{install, uninstall},
-    setup::Setup,
-};
+use crate::FlStudio;
 
 #[test]
 fn uninstalling_takes_out_all_that_is_ours_and_nothing_else() {

@@ -12,14 +12,13 @@ use std::{
 };
 
 use humroll_error::Error;
+use humroll_link::{FlFolder, Setup, Simulator, install::install};
+use humroll_relay::Role;
 use humroll_score::{Beats, Note, NoteNumber};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{
-    Delivery, FlStudio, Replace, Role, Sent, Source, Stage, folder::FlFolder, host::Simulator,
-    install::install, setup::Setup,
-};
+use crate::{Delivery, FlStudio, Replace, Sent, Source, Stage};
 
 /// Pattern, channel, MIDI number, time and length.
 pub(super) type Placed = [i64; 5];

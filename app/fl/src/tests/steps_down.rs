@@ -5,9 +5,10 @@ use std::{
 };
 
 use humroll_error::ErrorCode;
+use humroll_relay::Role;
 
 use super::simulation::{RIFF, Simulation, replacement, riff};
-use crate::{Delivery, Role, Stage};
+use crate::{Delivery, Stage};
 
 fn times_asked(stages: &[Stage]) -> usize {
     stages.iter().filter(|&&stage| stage == Stage::WaitingForUser).count()

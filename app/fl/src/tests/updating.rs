@@ -3,9 +3,10 @@
 use std::{path::Path, sync::atomic::AtomicBool};
 
 use humroll_error::{Error, ErrorCode};
+use humroll_relay::Role;
 
 use super::simulation::{RIFF, Simulation, note, replacement, riff};
-use crate::{Delivery, Replace, Role, Source, Stage, SyncState, TakenBack};
+use crate::{Delivery, Replace, Source, Stage, SyncState, TakenBack};
 
 const DRAWN: [i64; 5] = [2, 4, 36, 0, 24];
 const FIXED: [[i64; 5]; 3] = [RIFF[0], [2, 4, 52, 96, 48], RIFF[2]];

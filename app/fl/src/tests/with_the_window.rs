@@ -2,10 +2,10 @@
 
 use std::{sync::atomic::AtomicBool, thread, time::Duration};
 
+use humroll_relay::Role;
 use humroll_score::Beats;
 
 use super::simulation::Simulation;
-use crate::Role;
 
 #[test]
 fn a_roll_is_pulled_with_the_key_that_it_snaps_to() {

@@ -1,14 +1,12 @@
 //! When each command is available, and what it does.
 
 use eframe::egui::{Button, Response, Ui};
-use humroll_score::{Auto, KeyChoice, NoteNumber, Share, Sound};
-use humroll_session::{
-    Preferences,
-    operations::{
-        FlKey, HearAgain, LaneRemove, PlaybackNote, SketchNew, SketchRedo, SketchUndo, TakeChoose, TakeDemo,
-        TakePull, TakeRemove,
-    },
+use humroll_operations::{
+    FlKey, HearAgain, LaneRemove, PlaybackNote, SketchNew, SketchRedo, SketchUndo, TakeChoose, TakeDemo,
+    TakePull, TakeRemove,
 };
+use humroll_score::{Auto, KeyChoice, NoteNumber, Share, Sound};
+use humroll_session::Preferences;
 use humroll_sketch::{Lane, Settings};
 
 use super::{Command, Switch};

@@ -1,7 +1,8 @@
 //! The Agents sheet: the switches, who is connected, each call, and the configuration for clients.
 
 use eframe::egui::{Button, Color32, Grid, Label, RichText, ScrollArea, Ui};
-use humroll_session::{Agents, CallRecord, operations::AgentsSwitch};
+use humroll_operations::AgentsSwitch;
+use humroll_session::{Agents, CallRecord};
 
 use crate::{app::App, client_setup::ClientSetup, theme::Palette};
 

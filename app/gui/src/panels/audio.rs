@@ -2,7 +2,8 @@
 
 use eframe::egui::{Button, DragValue, Grid, RichText, Ui};
 use humroll_dsp::Seconds;
-use humroll_session::{MicrophoneState, Preferences, operations::MicrophoneCalibrate};
+use humroll_operations::MicrophoneCalibrate;
+use humroll_session::{MicrophoneState, Preferences};
 
 use crate::{app::App, fields, tasks::Kind, theme::Palette, widgets::menu};
 

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Area, Id, Rect, RichText, Ui, vec2};
 use humroll_error::ErrorCode;
-use humroll_session::operations::ModelsFetch;
+use humroll_operations::ModelsFetch;
 
 use crate::{app::App, tasks::Kind, theme::Palette, widgets};
 

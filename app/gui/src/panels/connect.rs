@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use eframe::egui::{Button, Label, RichText, Role, ScrollArea, Ui, WidgetInfo, os::OperatingSystem};
 use humroll_fl::Check;
-use humroll_session::operations::{FlDoctor, FlInstall};
+use humroll_operations::{FlDoctor, FlInstall};
 use lucide_icons::Icon;
 
 use crate::{

@@ -3,7 +3,7 @@
 use eframe::egui::{
     Align, Button, Frame, Id, Layout, Margin, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui,
 };
-use humroll_session::operations::{LaneSet, TakeChoose};
+use humroll_operations::{LaneSet, TakeChoose};
 use humroll_sketch::{Colour, Lane, Settings};
 use lucide_icons::Icon;
 

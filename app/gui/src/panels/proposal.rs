@@ -1,7 +1,8 @@
 //! The card over the roll on which the producer answers an agent's proposal.
 
 use eframe::egui::{Align, Align2, Area, Id, Label, Layout, Rect, Ui, vec2};
-use humroll_session::{Proposal, operations::ProposalAnswer};
+use humroll_operations::ProposalAnswer;
+use humroll_session::Proposal;
 
 use crate::{
     app::{ActiveLane, App},

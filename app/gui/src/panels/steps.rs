@@ -3,10 +3,8 @@
 use eframe::egui::{
     Align, DragValue, Frame, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui,
 };
-use humroll_session::{
-    Job,
-    operations::{LaneSteps, Pause, Unpin},
-};
+use humroll_operations::{LaneSteps, Pause, Unpin};
+use humroll_session::Job;
 use humroll_sketch::{Gesture, Lane, LaneStep, Param, StepChange};
 use lucide_icons::Icon;
 use serde_json::Value;

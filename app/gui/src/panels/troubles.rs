@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align, Button, Label, Layout, RichText, Ui};
 use humroll_error::ErrorCode;
-use humroll_session::operations::SketchOpen;
+use humroll_operations::SketchOpen;
 use humroll_sketch::{Cause, Lane};
 use lucide_icons::Icon;
 

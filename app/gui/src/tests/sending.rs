@@ -11,7 +11,8 @@ use std::{
 use eframe::egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use humroll_fl::{FlStudio, Role};
-use humroll_session::{Job, operations::FlProject};
+use humroll_operations::{FlProject, Operations};
+use humroll_session::Job;
 use serde_json::Value;
 
 use super::{

@@ -5,7 +5,9 @@ use std::thread;
 use eframe::egui::{Key, Modifiers, PointerButton, Role, vec2};
 use egui_kittest::kittest::Queryable;
 use humroll_error::ErrorCode;
-use humroll_session::{Client, Conversation, Job, Session};
+use humroll_operations::Operations;
+use humroll_serve::Conversation;
+use humroll_session::{Client, Job, Session};
 use serde_json::{Value, json};
 
 use super::user::{TUNE, User};

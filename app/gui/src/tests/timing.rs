@@ -6,8 +6,9 @@ use humroll_dsp::{
     Hertz, Pitch, Seconds,
     synth::{self, Tone},
 };
+use humroll_operations::{LaneExport, Operations};
 use humroll_score::{Bpm, MidiFile};
-use humroll_session::{Job, operations::LaneExport};
+use humroll_session::Job;
 
 use super::user::{RATE, TUNE, User};
 

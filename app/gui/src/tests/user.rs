@@ -14,11 +14,9 @@ use egui_kittest::{
 use egui_system_font_provider::SystemFontProvider;
 use humroll_dsp::{Pitch, SampleRate, Seconds, synth};
 use humroll_error::Error;
+use humroll_operations::{FlProject, Operations, TakeImport};
 use humroll_score::{Auto, Beats, Bpm, Grid, KeyChoice, Note};
-use humroll_session::{
-    Client, Job, Session,
-    operations::{FlProject, TakeImport},
-};
+use humroll_session::{Client, Job, Session};
 use humroll_sketch::{Lane, Settings};
 use serde_json::Value;
 use tempfile::TempDir;

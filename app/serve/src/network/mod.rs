@@ -15,10 +15,11 @@ use std::{
 };
 
 use humroll_error::{Error, ErrorCode};
-use humroll_session::{Client, Conversation, Session};
+use humroll_session::{Client, Session};
 use serde_json::Value;
 
 use crate::{
+    conversation::Conversation,
     lines::{Visit, next_line, refusal},
     listen, token,
 };

@@ -6,7 +6,6 @@ use std::{
 };
 
 use humroll_error::{Error, ErrorCode};
-use humroll_session::{Conversation, LONGEST_REQUEST};
 use tungstenite::{
     Message, WebSocket,
     handshake::server::{Callback, ErrorResponse, Request, Response},
@@ -15,7 +14,10 @@ use tungstenite::{
 };
 
 use super::{Deadline, Impatient, Keeper};
-use crate::lines::refusal;
+use crate::{
+    conversation::{Conversation, LONGEST_REQUEST},
+    lines::refusal,
+};
 
 /// The connection, with the line that showed it to be HTTP put back.
 struct Rewound<'a, R>(R, Impatient<'a>);

@@ -1,22 +1,27 @@
 //! Who is calling.
 
-use std::time::SystemTime;
+use std::{
+    ffi::OsString,
+    path::{self, Path, PathBuf},
+    time::SystemTime,
+};
 
 use serde::{Deserialize, Serialize};
+
+use crate::job::Job;
 
 /// A program that has connected through one of the doors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Client {
-    pub(crate) name: String,
+    pub(super) name: String,
     pub(super) door: String,
     pub(super) since: SystemTime,
     pub(super) read_only: bool,
-    pub(super) is_polling: bool,
+    pub(crate) is_polling: bool,
 }
 
 impl Client {
     pub(super) const UNNAMED: &str = "An agent";
-    pub(crate) const PROGRAM: &str = "A program";
 
     /// One that connects now, through a door such as `stdio`.
     pub fn new(door: &str, read_only: bool) -> Self {
@@ -31,7 +36,12 @@ impl Client {
 
     /// One that speaks a protocol in which it need not give a name.
     pub fn program(door: &str, read_only: bool) -> Self {
-        Self::new(door, read_only).named(Self::PROGRAM)
+        Self::new(door, read_only).named(Job::UNNAMED_AUTHOR)
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// The same, under the name that it gives itself.
@@ -45,4 +55,23 @@ impl Client {
     pub fn polling(&self) -> Self {
         Self { is_polling: true, ..self.clone() }
     }
+}
+
+/// A client, and the process that took its call.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Caller {
+    pub(crate) client: Client,
+    /// Where that process's switches are saved. Unlike a path, this is JSON whatever its bytes.
+    pub(super) home: OsString,
+}
+
+impl Caller {
+    pub(crate) fn new(client: &Client, home: &Path) -> Self {
+        Self { client: client.clone(), home: absolute_home(home).into() }
+    }
+}
+
+/// The same folder for a process with another working folder.
+pub(super) fn absolute_home(home: &Path) -> PathBuf {
+    path::absolute(home).unwrap_or_else(|_| home.to_owned())
 }

@@ -9,14 +9,12 @@ use std::{
 };
 
 use humroll_error::{Error, Result};
-use humroll_fl::Effect;
-use serde_json::Value;
 
 use super::{
-    Client, absolute_home,
+    client::{Caller, Client, absolute_home},
     switches::{Limit, Switches},
 };
-use crate::{Definition, Job};
+use crate::{effect::Effect, job::Job};
 
 const CALLS_KEPT: usize = 200;
 const CLIENTS_KEPT: usize = 32;
@@ -31,7 +29,6 @@ const ANNOUNCEMENT_HOLDS: Duration = Duration::from_secs(3);
 
 /// What the window shows of agents.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Agents {
     /// Whether they are let in.
     pub enabled: bool,
@@ -58,7 +55,6 @@ pub struct Endpoint {
 
 /// One call of an agent's.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct CallRecord {
     number: u64,
     /// The time of day.
@@ -69,6 +65,17 @@ pub struct CallRecord {
     pub operation: &'static str,
     /// A word on its success, or why it failed. Absent while it runs.
     pub outcome: Option<Result<&'static str, String>>,
+}
+
+/// What the switches need to know of the operation that is called.
+#[derive(Clone, Copy, Debug)]
+pub struct Admission {
+    /// Its name.
+    pub operation: &'static str,
+    /// What it does to the user's work.
+    pub effect: Effect,
+    /// What it does for a client that may only read, if it can do less.
+    pub least_effect: Effect,
 }
 
 struct RunningCall {
@@ -106,7 +113,7 @@ pub(crate) struct Gate {
     calls: VecDeque<Arc<CallRecord>>,
     running: Vec<RunningCall>,
     /// Whether a thread holds the running calls to the switches.
-    pub(super) is_supervised: bool,
+    pub(crate) is_supervised: bool,
     count: u64,
 }
 
@@ -169,7 +176,7 @@ impl Gate {
     }
 
     /// The switches of this process's window, or of one that waits for its link, for others to follow too.
-    pub(super) fn ruling(&self) -> Option<Switches> {
+    pub(crate) fn ruling(&self) -> Option<Switches> {
         let Some(WindowSwitches { now, .. }) = self.window else {
             let fresh = self.announced.filter(|(_, when)| when.elapsed() < ANNOUNCEMENT_HOLDS);
             return fresh.map(|(switches, _)| switches);
@@ -178,37 +185,37 @@ impl Gate {
     }
 
     /// Whether it is time for a session without a window to ask the link's owner for those again.
-    pub(super) fn wants_ruling(&self) -> bool {
+    pub(crate) fn wants_ruling(&self) -> bool {
         self.window.is_none() && self.asked.is_none_or(|asked| asked.elapsed() > RULING_HOLDS)
     }
 
-    pub(super) fn follow(&mut self, ruling: Option<Switches>) {
+    pub(crate) fn follow(&mut self, ruling: Option<Switches>) {
         self.announced.take_if(|_| ruling.is_some());
         self.followed = ruling;
         self.asked = Some(Instant::now());
     }
 
     /// A window's switches as the producer has set them. One that is untouched stops no call that came first.
-    pub(super) fn announcement(&self) -> Option<Switches> {
+    pub(crate) fn announcement(&self) -> Option<Switches> {
         self.window.as_ref().map(|window| window.now)
     }
 
     /// `announcer` is woken whenever the producer flips a switch.
-    pub(super) fn set_announcer(&mut self, announcer: Thread) {
+    pub(crate) fn set_announcer(&mut self, announcer: Thread) {
         if let Some(window) = &mut self.window {
             window.announcer = Some(announcer);
         }
     }
 
     /// Obeys a window in another process, and gives the clients that it does not know of yet.
-    pub(super) fn hear(&mut self, announcement: Switches) -> Vec<Client> {
+    pub(crate) fn hear(&mut self, announcement: Switches) -> Vec<Client> {
         self.announced = Some((announcement, Instant::now()));
         self.enforce();
         self.present.iter().map(|(client, _)| client.clone()).chain(self.callers()).collect()
     }
 
     /// The client of each running call.
-    pub(super) fn callers(&self) -> impl Iterator<Item = Client> {
+    pub(crate) fn callers(&self) -> impl Iterator<Item = Client> {
         self.running.iter().map(|call| call.client.clone())
     }
 
@@ -243,7 +250,7 @@ impl Gate {
         Ok(())
     }
 
-    pub(super) fn meet(&mut self, client: &Client) {
+    pub(crate) fn meet(&mut self, client: &Client) {
         self.had_agent_before |= client.since < self.opened;
         // A door announces a client before it has given its name, and that is no second one.
         self.present.retain(|(known, _)| known.name != Client::UNNAMED || known.door != client.door);
@@ -268,7 +275,7 @@ impl Gate {
     }
 
     /// Cancels the running calls that the switches forbid.
-    pub(super) fn enforce(&mut self) {
+    pub(crate) fn enforce(&mut self) {
         self.reload();
         let refusal_of = |call: &RunningCall| self.limit(&call.home)?.refusal(call.effect);
         let refusals: Vec<_> = self.running.iter().map(refusal_of).collect();
@@ -280,13 +287,9 @@ impl Gate {
     }
 
     /// Gives the call a number, with which to release it.
-    pub(super) fn admit(
-        &mut self,
-        client: &Client,
-        home: &Path,
-        definition: &Definition,
-        job: &Job,
-    ) -> Result<u64> {
+    pub(crate) fn admit(&mut self, caller: &Caller, call: Admission, job: &Job) -> Result<u64> {
+        let client = &caller.client;
+        let home = Path::new(&caller.home);
         self.reload();
         let by_flag = client.read_only.then(|| {
             Limit::ReadOnly(
@@ -294,11 +297,11 @@ impl Gate {
             )
         });
         let limit = Limit::strictest([self.limit(home), by_flag]);
-        let effect = if limit.is_some() { definition.least_effect() } else { definition.effect() };
+        let effect = if limit.is_some() { call.least_effect } else { call.effect };
         let refusal = limit.as_ref().and_then(|limit| limit.refusal(effect));
         self.count += 1;
         if !client.is_polling {
-            self.list(client, definition, refusal.as_ref());
+            self.list(client, call.operation, refusal.as_ref());
         }
         refusal.map_or(Ok(()), Err)?;
         if limit.is_some() {
@@ -315,7 +318,7 @@ impl Gate {
         Ok(self.count)
     }
 
-    fn list(&mut self, client: &Client, definition: &Definition, refusal: Option<&Error>) {
+    fn list(&mut self, client: &Client, operation: &'static str, refusal: Option<&Error>) {
         if self.calls.len() == CALLS_KEPT {
             self.calls.pop_front();
         }
@@ -323,13 +326,18 @@ impl Gate {
             number: self.count,
             time: jiff::ZonedDateTime::now().strftime("%H:%M:%S").to_string(),
             client: client.name.clone(),
-            operation: definition.name(),
+            operation,
             outcome: refusal
                 .map(|refusal| Err(format!("Refused: {}", refusal.code.to_string().replace('_', " ")))),
         }));
     }
 
-    pub(super) fn release(&mut self, number: u64, outcome: Result<Value>) -> Result<Value> {
+    pub(crate) fn release<T>(
+        &mut self,
+        number: u64,
+        outcome: Result<T>,
+        verified: fn(&T) -> Option<bool>,
+    ) -> Result<T> {
         let place = self.running.iter().position(|call| call.number == number);
         let refusal = place.and_then(|place| self.running.remove(place).refusal);
         // A call that a switch cut short says so.
@@ -338,13 +346,12 @@ impl Gate {
             None => error,
         });
         if let Some(call) = self.calls.iter_mut().rfind(|call| call.number == number) {
-            Arc::make_mut(call).outcome =
-                Some(match outcome.as_ref().map(|result| result["verified"].as_bool()) {
-                    Ok(Some(true)) => Ok("Verified"),
-                    Ok(Some(false)) => Ok("Sent, not verified"),
-                    Ok(None) => Ok("Done"),
-                    Err(error) => Err(error.message.clone()),
-                });
+            Arc::make_mut(call).outcome = Some(match outcome.as_ref().map(verified) {
+                Ok(Some(true)) => Ok("Verified"),
+                Ok(Some(false)) => Ok("Sent, not verified"),
+                Ok(None) => Ok("Done"),
+                Err(error) => Err(error.message.clone()),
+            });
         }
         outcome
     }

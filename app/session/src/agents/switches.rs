@@ -3,16 +3,18 @@
 use std::path::Path;
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl::Effect;
 use serde::{Deserialize, Serialize};
 
-use crate::home::{load_json, save_json};
+use crate::{
+    effect::Effect,
+    home::{load_json, save_json},
+};
 
 const FILE: &str = "agents.json";
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Switches {
+pub(crate) struct Switches {
     /// Absent until the producer first touches it.
     pub(super) enabled: Option<bool>,
     pub(super) read_only: bool,
@@ -102,14 +104,5 @@ mod tests {
     fn the_switches_of_the_first_format_are_read() {
         let Switches { enabled, read_only, port } = Switches::load("tests/format-1/home".as_ref()).unwrap();
         assert_eq!((enabled, read_only, port), (Some(true), true, 7655));
-    }
-
-    #[test]
-    fn a_file_with_a_mistake_keeps_agents_out_and_is_named() {
-        let home = tempfile::tempdir().unwrap();
-        std::fs::write(home.path().join(FILE), "{\"enabled\": true,}").unwrap();
-        let view = crate::Session::interactive(home.path()).view();
-        let said = &view.settings_faults[0].message;
-        assert!(said.contains("agents.json") && said.contains("trailing comma") && !view.agents.enabled);
     }
 }

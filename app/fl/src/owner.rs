@@ -1,0 +1,89 @@
+//! What the one process that owns the link holds, and how it comes to.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use humroll_error::{Error, Result};
+use humroll_files::{Folder, clear_drafts};
+use humroll_link::{FlFolder, Link, Setup};
+use humroll_relay::{Role, Service};
+use parking_lot::Mutex;
+
+use crate::{
+    handoff::Slot,
+    notes::Ledger,
+    progress::{Progress, Update},
+    transaction::{Checkpoints, Watch},
+};
+
+/// The link, and the records that go with it.
+pub struct Owner {
+    pub(crate) setup: Setup,
+    pub folder: FlFolder,
+    pub link: Link,
+    pub checkpoints: Checkpoints,
+    pub ledger: Ledger,
+    /// Writers take turns. Reads go on meanwhile.
+    pub turn: Mutex<()>,
+    /// Held for as long as automation is being recorded.
+    pub(crate) recorder: Mutex<()>,
+    pub watch: Mutex<Watch>,
+    /// Set when a window waits for the link, so that nothing idles on it.
+    pub is_wanted: AtomicBool,
+}
+
+/// The link to FL Studio, as what the relay's owner holds.
+pub struct LinkService(pub(crate) Setup);
+
+impl Service for LinkService {
+    type Resource = Owner;
+    type Update = Update;
+
+    /// Beside the scripts, which processes share even if their homes differ. Until there are scripts, an agent
+    /// still has to find the window.
+    fn folder(&self) -> PathBuf {
+        self.0.installed_folder().map_or_else(|_| self.0.home.join("link"), |it| it.controller_folder())
+    }
+
+    fn open(&self, locked: &Path, role: Role) -> Result<Option<Owner>> {
+        let setup = &self.0;
+        let Some(folder) = setup.installed_folder().ok().filter(|it| it.controller_folder() == locked) else {
+            return Ok(None);
+        };
+        if let Some(scripts) = folder.roll_script().parent() {
+            clear_drafts(scripts, Folder::Shared);
+        }
+        // The last owner may have died with a job armed.
+        Slot::of(&folder).disarm()?;
+        let link = Link::new(setup.clone(), &folder);
+        if role == Role::Window {
+            // Wine sees only the ports that exist when FL starts. A failure comes up again on use.
+            link.plug_in().ok();
+        }
+        Ok(Some(Owner {
+            setup: setup.clone(),
+            folder,
+            link,
+            checkpoints: Checkpoints::at(setup.home.join("checkpoints")),
+            ledger: Ledger::in_home(&setup.home),
+            turn: Mutex::default(),
+            recorder: Mutex::default(),
+            watch: Mutex::default(),
+            is_wanted: AtomicBool::new(false),
+        }))
+    }
+
+    fn why_unavailable(&self) -> Option<Error> {
+        self.0.installed_folder().err()
+    }
+
+    fn interrupt_waits(owner: &Owner) {
+        owner.is_wanted.store(true, Ordering::Relaxed);
+    }
+
+    fn asks_user(update: &Update) -> bool {
+        Progress::from(update.clone()).needs_user
+    }
+}

@@ -1,0 +1,180 @@
+//! Recording automation: FL plays with recording armed, and each point is sent as its song position comes.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_files::shared;
+use humroll_link::{Call, Flag, MOST_STEPS, call, errors};
+use serde_json::{Value, json};
+
+use super::{Control, Saved, Transaction};
+use crate::progress::Progress;
+
+const TICKS: u8 = 2;
+const POLL: Duration = Duration::from_millis(8);
+/// A count-in at the slowest tempo takes nearly this long.
+const LONGEST_STANDSTILL: Duration = Duration::from_secs(30);
+
+pub struct Point {
+    pub tick: i64,
+    pub value: f64,
+    pub write: Call,
+}
+
+impl Transaction<'_> {
+    /// Records `points`, which are in order, and gives the tick at which FL took each and the last value.
+    pub fn record(&mut self, control: Control, points: &[Point], in_song: bool) -> Result<(Vec<i64>, Value)> {
+        let Some(_recorder) = self.owner.recorder.try_lock() else {
+            return Err(Error::new(
+                ErrorCode::Busy,
+                "Other automation is being recorded. Wait for it, or cancel it.",
+            ));
+        };
+        let value = self.get(control)?;
+        let was_song_mode = self.get(Control::SongMode)?;
+        let position: f64 = self.read_one(call!("transport.getSongPos", TICKS))?;
+        self.save([
+            Saved::Control { control, value },
+            Saved::lost("Recorded automation; undo it in FL Studio"),
+        ])?;
+
+        // If this process dies, the next greeting of any humroll finds the note and disarms.
+        shared::replace(&self.recording_note(), b"")?;
+        let first_tick = points.first().map_or(0, |first| first.tick);
+        let sent = self.start_recording(first_tick, in_song).and_then(|start| {
+            // Other calls, a change of tempo or a stop among them, go on meanwhile.
+            self.turn.take_if(|_| !self.keeps_turn);
+            // Once FL stops, it returns the control to where the automation starts.
+            let last = json!(points.last().map(|last| last.value));
+            let sent = self
+                .follow_song(start, points)
+                .and_then(|sent| Ok((sent, self.get_settled(control, &last)?)));
+            self.tidying(Self::take_turn).and(sent)
+        });
+        let ended = self.tidying(|fl| {
+            fl.end_recording()?;
+            fl.set(Control::SongMode, was_song_mode)?;
+            fl.act(call!("transport.setSongPos", position as i64, TICKS))
+        });
+        if ended.is_err() && self.recording_note().exists() {
+            self.warn("Recording may still be armed. Close any dialog in FL Studio; humroll disarms it at its next call.");
+        }
+        sent
+    }
+
+    /// Each step has its own callback: starting in the one that arms would cancel the arming.
+    fn start_recording(&mut self, first_tick: i64, in_song: bool) -> Result<i64> {
+        self.set(Control::Playing, false)?;
+        self.set(Control::SongMode, in_song)?;
+        self.act(call!("transport.setSongPos", first_tick, TICKS))?;
+        self.arm()?;
+        let start: f64 = self.read_one(call!("transport.getSongPos", TICKS))?;
+        self.set(Control::Playing, true)?;
+        Ok(start as i64)
+    }
+
+    /// Arming may open a prompt, and FL makes no callback until the user has answered it.
+    fn arm(&mut self) -> Result<()> {
+        if self.get(Control::Recording)? == true {
+            return Ok(());
+        }
+        self.take_focus_from_plugins()?;
+        let stage = "Arming recording. If FL Studio asks what to record, choose automation.".to_owned();
+        self.progress(Progress { stage, fraction: None, needs_user: true });
+        self.withdrawably(|fl| fl.act(Control::Recording.write(&json!(true))))?;
+        let asked = Instant::now();
+        loop {
+            match self.read_back(|fl| fl.get(Control::Recording), |armed| *armed == true) {
+                Ok(armed) if armed == true => return Ok(()),
+                Err(error) if error.code != ErrorCode::NoAnswer && error.code != ErrorCode::Busy => {
+                    return Err(error);
+                }
+                Err(_) if asked.elapsed() < self.user_timeout => self.check_cancel()?,
+                _ => {
+                    let message = "Recording was not armed. In FL Studio, answer the question what to record, \
+                                   tick \"Don't ask this in the future\", and try again.";
+                    return Err(Error::new(ErrorCode::NeedsUser, message));
+                }
+            }
+        }
+    }
+
+    fn follow_song(&mut self, start: i64, points: &[Point]) -> Result<Vec<i64>> {
+        let (mut sent, mut last_tick, mut moved_at) = (Vec::new(), start, Instant::now());
+        self.progress(Progress::new("Recording automation.", Some(0.0)));
+        while sent.len() < points.len() {
+            let reads =
+                [Control::Playing.read(), Control::Recording.read(), call!("transport.getSongPos", TICKS)];
+            let (playing, recording, tick): (Flag, Flag, f64) = self.read(&reads)?;
+            let tick = tick as i64;
+            if !playing.is_set()
+                || !recording.is_set()
+                || tick < last_tick
+                || moved_at.elapsed() > LONGEST_STANDSTILL
+            {
+                return Err(interrupted(sent.len(), points.len()));
+            }
+            if tick > last_tick {
+                (last_tick, moved_at) = (tick, Instant::now());
+            }
+            // During a count-in FL plays, but neither moves nor records.
+            let due = points[sent.len()..].iter().take_while(|point| tick > start && point.tick <= tick);
+            let writes: Vec<Call> = due.take(MOST_STEPS - 1).map(|point| point.write.clone()).collect();
+            if writes.is_empty() {
+                self.wait(POLL)?;
+                continue;
+            }
+            self.check_cancel()?;
+            let taken_at = self.write_points(&writes)?;
+            if taken_at < tick {
+                return Err(interrupted(sent.len(), points.len()));
+            }
+            sent.extend(writes.iter().map(|_| taken_at));
+            self.progress(Progress::new(
+                "Recording automation.",
+                Some(sent.len() as f32 / points.len() as f32),
+            ));
+        }
+        Ok(sent)
+    }
+
+    /// Gives the tick at which FL took them, which is later than it was asked if they waited for an idle call.
+    fn write_points(&mut self, writes: &[Call]) -> Result<i64> {
+        let steps = [writes, &[call!("transport.getSongPos", TICKS)]].concat();
+        let mut results: Vec<Value> = self.withdrawably(|fl| fl.run(&steps))?;
+        let tick: f64 =
+            serde_json::from_value(results.pop().unwrap_or_default()).map_err(errors::unexpected)?;
+        Ok(tick as i64)
+    }
+
+    fn end_recording(&mut self) -> Result<()> {
+        // Disarming first leaves nothing armed, should the stop fail.
+        self.set(Control::Recording, false)?;
+        shared::remove(&self.recording_note())?;
+        self.set(Control::Playing, false).map(drop)
+    }
+
+    pub(super) fn end_abandoned_recording(&mut self) {
+        if self.recording_note().exists()
+            && let Some(_recorder) = self.owner.recorder.try_lock()
+            && self.tidying(Self::end_recording).is_ok()
+        {
+            self.warn("An interrupted recording of automation had left FL Studio armed. It is disarmed now.");
+        }
+    }
+
+    fn recording_note(&self) -> PathBuf {
+        self.owner.folder.controller_folder().join("recording")
+    }
+}
+
+fn interrupted(recorded: usize, of: usize) -> Error {
+    let message = format!(
+        "FL Studio stopped, looped back or left recording after {recorded} of {of} points. Let it play through, \
+         and try again."
+    );
+    Error::new(ErrorCode::Interrupted, message).with("recorded", recorded)
+}

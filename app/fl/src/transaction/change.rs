@@ -1,0 +1,259 @@
+//! A write with proof: read, save, write once, and read back in a later callback.
+
+use std::time::Duration;
+
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::{Call, Flag, call};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{ANY_PLUGIN, Control, PLAYLIST, Plugin, SETTLING, Saved, Transaction};
+
+/// A plugin parameter's number can stay old while its text is new. That has been seen to last 300 ms.
+const PARAMETER_LAG: Duration = Duration::from_secs(1);
+
+/// What a write was seen to do.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Change {
+    /// The value before; null where FL cannot tell.
+    pub before: Value,
+    /// The value read back afterwards; null where FL cannot tell.
+    pub after: Value,
+    /// Whether FL was then seen to hold what was asked for.
+    pub verified: bool,
+}
+
+impl Change {
+    pub fn new(before: impl Serialize, after: impl Serialize, verified: bool) -> Self {
+        Self { before: json!(before), after: json!(after), verified }
+    }
+
+    /// The same change in other terms.
+    pub fn map<T: Serialize>(self, convert: impl Fn(&Value) -> T) -> Self {
+        Self::new(convert(&self.before), convert(&self.after), self.verified)
+    }
+}
+
+/// A control on its way from one value to another.
+#[derive(Clone, Copy)]
+struct Setting<'v> {
+    control: Control,
+    old: &'v Value,
+    new: &'v Value,
+}
+
+impl Transaction<'_> {
+    pub fn get(&mut self, control: Control) -> Result<Value> {
+        Ok(control.interpret(self.read_one(control.read())?))
+    }
+
+    pub fn get_all(&mut self, controls: impl Iterator<Item = Control> + Clone) -> Result<Vec<Value>> {
+        let raw = self.read_all(&controls.clone().map(Control::read).collect::<Vec<_>>())?;
+        Ok(controls.zip(raw).map(|(control, raw)| control.interpret(raw)).collect())
+    }
+
+    pub fn set(&mut self, control: Control, value: impl Serialize) -> Result<Change> {
+        Ok(self.set_all(&[(control, json!(value))])?.map(|values| values[0].clone()))
+    }
+
+    /// Sets a flag or, given nothing, turns it over.
+    pub fn toggle(&mut self, control: Control, value: Option<bool>) -> Result<Change> {
+        let value = value.map_or_else(|| self.get(control).map(|now| now == false), Ok)?;
+        self.set(control, value)
+    }
+
+    /// The change has a list of values before, and one after.
+    pub fn set_all(&mut self, wanted: &[(Control, Value)]) -> Result<Change> {
+        let controls = wanted.iter().map(|(control, _)| *control);
+        let before = self.get_all(controls.clone())?;
+        let settings =
+            wanted.iter().zip(&before).map(|((control, new), old)| Setting { control: *control, old, new });
+        // A parameter that reads as wanted may have moved since, and writing it again does no harm.
+        let due: Vec<_> =
+            settings.filter(|it| is_parameter(it.control) || !is_same(it.new, it.old)).collect();
+        if due.is_empty() {
+            return Ok(Change::new(&before, &before, true));
+        }
+        let parameters: Vec<_> = due.iter().copied().filter(|it| is_parameter(it.control)).collect();
+        let old_texts = self.texts_of(&parameters)?;
+        self.check_cancel()?;
+        self.keep_old_values(&due)?;
+
+        let mut sending = self.write_settings(&due)?;
+        if sending.is_ok() {
+            sending = self.repeat_where_unmoved(&parameters, &old_texts)?;
+        }
+        let is_right = |seen: &Vec<Value>| {
+            wanted.iter().zip(seen).all(|((control, value), seen)| control.agrees(seen, value))
+        };
+        let texts = self.tidying(|fl| fl.texts_of(&parameters))?;
+        // A number that was right before the write proves nothing until it has had the time to change.
+        let may_be_stale = parameters
+            .iter()
+            .zip(texts.iter().zip(&old_texts))
+            .any(|(it, (text, old_text))| it.control.agrees(it.old, it.new) && text == old_text);
+        let timeout = due.iter().map(|it| settling_time(it.control)).max().unwrap_or(SETTLING);
+        let look = |fl: &mut Self| fl.get_all(controls.clone());
+        let after = self.read_back_within(timeout, look, |seen| !may_be_stale && is_right(seen))?;
+
+        let change = Change::new(&before, &after, is_right(&after));
+        let new_text = texts.iter().zip(&old_texts).find(|(text, old_text)| text != old_text);
+        if let Some((text, _)) = new_text.filter(|_| !change.verified && before == after) {
+            self.warn(format!(
+                "The plugin took the write and shows {text:?}, but FL Studio still gives the old number. Check it in FL."
+            ));
+            return Ok(change);
+        }
+        self.judge(change, sending).map_err(|mut error| {
+            if wanted.len() == 1 {
+                error = error.with("before", before[0].clone()).with("after", after[0].clone());
+            }
+            error
+        })
+    }
+
+    fn keep_old_values(&mut self, settings: &[Setting<'_>]) -> Result<()> {
+        let old = settings.iter().map(|it| (it.control, it.old.clone()));
+        let (fleeting, lasting): (Vec<_>, Vec<_>) = old.partition(|(control, _)| control.is_fleeting());
+        self.playback_before.extend(fleeting);
+        if lasting.is_empty() {
+            return Ok(());
+        }
+        self.save(lasting.into_iter().map(|(control, value)| Saved::Control { control, value }))
+    }
+
+    fn write_settings(&mut self, settings: &[Setting<'_>]) -> Result<Result<()>> {
+        let mut writes: Vec<Call> = settings.iter().map(|it| it.control.write(it.new)).collect();
+        if settings.iter().any(|it| matches!(it.control, Control::Route(..))) {
+            writes.push(call!("mixer.afterRoutingChanged"));
+        }
+        if settings.iter().any(|it| it.control.is_fleeting()) {
+            self.take_focus_from_plugins()?;
+        }
+        self.act_and_look(&writes)
+    }
+
+    /// Some plugins take a value only the second time. This is no repeat of an unknown outcome.
+    fn repeat_where_unmoved(
+        &mut self,
+        parameters: &[Setting<'_>],
+        old_texts: &[String],
+    ) -> Result<Result<()>> {
+        let numbers = self.get_all(parameters.iter().map(|it| it.control))?;
+        let texts = self.texts_of(parameters)?;
+        let mut unmoved = Vec::new();
+        for (index, parameter) in parameters.iter().enumerate() {
+            if numbers[index] == *parameter.old && texts[index] == old_texts[index] {
+                unmoved.push(*parameter);
+            }
+        }
+        self.write_settings(&unmoved)
+    }
+
+    /// As their plugins show them; empty for one that shows none.
+    fn texts_of(&mut self, parameters: &[Setting<'_>]) -> Result<Vec<String>> {
+        let read = |it: &Setting<'_>| match it.control {
+            Control::Parameter(Plugin { index, slot }, number) => {
+                Some(call!("plugins.getParamValueString", number, index, slot))
+            }
+            _ => None,
+        };
+        match self.read_all(&parameters.iter().filter_map(read).collect::<Vec<_>>()) {
+            // The number alone then has to do.
+            Err(error) if error.code == ErrorCode::FlError => Ok(vec![String::new(); parameters.len()]),
+            texts => texts,
+        }
+    }
+
+    /// Reads `control` until it shows `wanted`, or FL has had its time.
+    pub(super) fn get_settled(&mut self, control: Control, wanted: &Value) -> Result<Value> {
+        self.read_back_within(
+            settling_time(control),
+            |fl| fl.get(control),
+            |seen| control.agrees(seen, wanted),
+        )
+    }
+
+    /// Makes one call, and compares what `look` sees before and after.
+    pub fn act_with_proof<T: Serialize>(
+        &mut self,
+        step: Call,
+        mut look: impl FnMut(&mut Self) -> Result<T>,
+        is_right: impl Fn(&T, &T) -> bool,
+    ) -> Result<Change> {
+        let before = look(self)?;
+        let outcome = self.act_and_look(&[step])?;
+        let after = self.read_back(look, |after| is_right(&before, after))?;
+        self.judge(Change::new(&before, &after, is_right(&before, &after)), outcome)
+    }
+
+    /// Makes a call whose effect FL gives no way to read.
+    pub fn act_unseen(&mut self, step: Call) -> Result<Change> {
+        self.withdrawably(|fl| fl.act(step))?;
+        self.warn("FL Studio took the call, but gives no way to read its effect back.");
+        Ok(Change::new(Value::Null, Value::Null, false))
+    }
+
+    /// The inner error is a lost link, after which the writes are never sent again, only looked for.
+    pub(super) fn act_and_look(&mut self, writes: &[Call]) -> Result<Result<()>> {
+        match self.withdrawably(|fl| fl.act_all(writes)) {
+            Err(error) if error.code != ErrorCode::LinkLost => Err(error),
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// In an FL that idles, edits can wait for seconds. A cancel in that time withdraws those that `send` hands over.
+    pub fn withdrawably<T>(&mut self, send: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if let Some(session) = &mut self.session {
+            session.withdraw_on = Some(self.cancel).filter(|_| session.hello.idles && !self.is_tidying);
+        }
+        let outcome = send(self);
+        if let Some(session) = &mut self.session {
+            session.withdraw_on = None;
+        }
+        outcome
+    }
+
+    /// A write that changed nothing has failed. One that FL rounded or clamped is only not verified.
+    pub fn judge(&mut self, change: Change, sending: Result<()>) -> Result<Change> {
+        let error = match sending {
+            _ if change.verified => return Ok(change),
+            Ok(()) if change.before != change.after => {
+                self.warn("FL Studio now holds something other than what was asked for; see `after`.");
+                return Ok(change);
+            }
+            Ok(()) => {
+                let message = "FL Studio took the call and changed nothing. The value may be at its limit, or \
+                               the control may not take it; check it in FL.";
+                Error::new(ErrorCode::NotApplied, message)
+            }
+            Err(_) => {
+                let message = "FL Studio reloaded humroll's script in mid-write, and does not show the whole \
+                               change. Nothing was sent twice; see `after`, and try again.";
+                Error::new(ErrorCode::LinkLost, message)
+            }
+        };
+        Err(error.with("before", change.before).with("after", change.after).with("verified", false))
+    }
+
+    /// A focused plugin with a transport of its own, such as Edison, would take play, stop and record.
+    pub(crate) fn take_focus_from_plugins(&mut self) -> Result<()> {
+        if self.read_one::<Flag>(call!("ui.getFocused", ANY_PLUGIN))?.is_set() {
+            self.focus(PLAYLIST)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_parameter(control: Control) -> bool {
+    matches!(control, Control::Parameter(..))
+}
+
+fn settling_time(control: Control) -> Duration {
+    if is_parameter(control) { PARAMETER_LAG } else { SETTLING }
+}
+
+fn is_same(a: &Value, b: &Value) -> bool {
+    a == b || a.as_f64().is_some_and(|a| Some(a) == b.as_f64())
+}

@@ -1,0 +1,370 @@
+//! One transaction's hold on FL: reading, writing with proof, and keeping what it overwrites.
+
+mod automation;
+mod baseline;
+mod change;
+mod checkpoints;
+mod control;
+mod events;
+mod first_format;
+mod meter;
+mod place;
+mod presets;
+mod restore;
+mod roll_history;
+mod steps;
+mod undo_history;
+
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicBool, Ordering},
+    thread,
+    time::{Duration, Instant},
+};
+
+use checkpoints::Draft;
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::{Call, Connection, Hello, MOST_REPEATS, MOST_STEPS, Timeout, errors, unix_time};
+use humroll_score::Meter;
+use parking_lot::MutexGuard;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{
+    Stage,
+    handoff::Slot,
+    owner::Owner,
+    progress::{Progress, Update},
+};
+
+pub use automation::Point;
+pub(crate) use baseline::Baseline;
+pub use baseline::Proof;
+pub use change::Change;
+pub use checkpoints::{Checkpoints, Header, Saved};
+pub use control::{Control, Plugin, Rack, color_name};
+pub(crate) use events::Watch;
+pub use events::{Event, Transport};
+pub(crate) use meter::MeterEvidence;
+pub use restore::Restored;
+pub use steps::{LONGEST_ROW, USUAL_VELOCITY};
+
+pub const MIXER: u8 = 0;
+pub const CHANNEL_RACK: u8 = 1;
+pub const PLAYLIST: u8 = 2;
+pub const PIANO_ROLL: u8 = 3;
+pub const BROWSER: u8 = 4;
+pub(crate) const ANY_PLUGIN: u8 = 5;
+pub const EFFECT: u8 = 6;
+pub const GENERATOR: u8 = 7;
+
+/// A read is safe to repeat after the script has been reloaded.
+const READ_ATTEMPTS: usize = 4;
+/// How long FL gets to show a write.
+const SETTLING: Duration = Duration::from_millis(150);
+const POLL: Duration = Duration::from_millis(10);
+
+pub struct Transaction<'a> {
+    pub owner: &'a Owner,
+    on_update: &'a mut dyn FnMut(Update),
+    cancel: &'a AtomicBool,
+    /// While it is tidying up, a transaction cannot be cancelled.
+    is_tidying: bool,
+    pub(crate) user_timeout: Duration,
+    /// Whether an agent called, for whom a write that changed nothing is an error.
+    pub(crate) is_tool: bool,
+    /// Whether other writers have to wait for the end, even while automation is recorded.
+    pub keeps_turn: bool,
+    /// Playback as this transaction found it.
+    playback_before: Vec<(Control, Value)>,
+    session: Option<Connection<'a>>,
+    /// Why there is no link, so that nobody waits for that answer twice.
+    no_link: Option<Error>,
+    turn: Option<MutexGuard<'a, ()>>,
+    name: String,
+    checkpoint: Option<Draft>,
+    warnings: Vec<String>,
+}
+
+impl<'a> Transaction<'a> {
+    /// MCP clients give up on a call after a minute, and the agent should hear why before that.
+    pub(crate) const AGENTS_USER_TIMEOUT: Duration = Duration::from_secs(50);
+
+    pub fn new(owner: &'a Owner, on_update: &'a mut dyn FnMut(Update), cancel: &'a AtomicBool) -> Self {
+        Self {
+            owner,
+            on_update,
+            cancel,
+            is_tidying: false,
+            user_timeout: Duration::MAX,
+            is_tool: false,
+            keeps_turn: false,
+            playback_before: Vec::new(),
+            session: None,
+            no_link: None,
+            turn: None,
+            name: String::new(),
+            checkpoint: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Names the checkpoint that the following writes will share.
+    pub fn begin(&mut self, name: &str) {
+        self.end_checkpoint();
+        name.clone_into(&mut self.name);
+    }
+
+    /// Begins an agent's call, which waits for the user only so long, and fails if a write changes nothing.
+    pub fn begin_for_agent(&mut self, name: &str) {
+        self.begin(name);
+        self.is_tool = true;
+        self.user_timeout = Self::AGENTS_USER_TIMEOUT;
+    }
+
+    /// Ends the checkpoint of the writes so far, and gives its number.
+    pub fn end_checkpoint(&mut self) -> Option<u64> {
+        let mut draft = self.checkpoint.take()?;
+        // Without this last record, the producer is taken to have edited the project since.
+        if let Ok(Some(record)) = self.undo_history_record() {
+            draft.append([record]).ok();
+        }
+        Some(draft.id)
+    }
+
+    pub fn greet(&mut self, timeout: Timeout) -> Result<Hello> {
+        let never = AtomicBool::new(false);
+        let session = self.owner.link.greet(timeout, if self.is_tidying { &never } else { self.cancel });
+        self.no_link = session.as_ref().err().filter(|error| errors::means_no_link(error)).cloned();
+        let hello = self.session.insert(session?).hello.clone();
+        self.end_abandoned_recording();
+        Ok(hello)
+    }
+
+    pub fn hello(&mut self) -> Result<Hello> {
+        match (&self.session, &self.no_link) {
+            (Some(session), _) => Ok(session.hello.clone()),
+            (None, Some(why)) => Err(why.clone()),
+            (None, None) => self.greet(Timeout::UntilAttached),
+        }
+    }
+
+    /// After a reload, the project is taken to be the same one. After a silence, the script can tell.
+    fn run<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
+        let before = self.hello()?;
+        let outcome = self.session.as_ref().expect("there was a hello").run(steps);
+        if outcome.as_ref().is_err_and(|error| error.code == ErrorCode::LinkLost) {
+            let session = self.owner.link.greet(Timeout::Brief, &AtomicBool::new(false));
+            match session {
+                Ok(now) if now.hello.epoch == before.epoch && now.hello.project != before.project => {
+                    return Err(errors::project_changed());
+                }
+                Ok(now) => self.session = Some(now),
+                Err(silence) => {
+                    return Err(Error { code: silence.code, ..outcome.err().expect("it failed") });
+                }
+            }
+        }
+        outcome
+    }
+
+    /// The results of `steps`, as a tuple or a list.
+    pub fn read<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
+        for _ in 1..READ_ATTEMPTS {
+            match self.run(steps) {
+                Err(error) if error.code == ErrorCode::LinkLost => {}
+                outcome => return outcome,
+            }
+        }
+        self.run(steps)
+    }
+
+    pub fn read_one<T: DeserializeOwned>(&mut self, step: Call) -> Result<T> {
+        self.read(&[step]).map(|(value,)| value)
+    }
+
+    /// The results of any number of steps.
+    pub fn read_all<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<Vec<T>> {
+        let mut values = Vec::new();
+        for batch in steps.chunks(MOST_STEPS) {
+            values.extend(self.read::<Vec<T>>(batch)?);
+        }
+        Ok(values)
+    }
+
+    /// One `T` for each of `indices`, whose fields are the index and then the results of `columns`.
+    pub fn read_table<T: DeserializeOwned>(
+        &mut self,
+        columns: &[Call],
+        indices: Range<i64>,
+    ) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        for first in indices.clone().step_by(MOST_REPEATS as usize / 4) {
+            self.check_cancel()?;
+            let some = first..indices.end.min(first + MOST_REPEATS / 4);
+            let steps: Vec<Call> = columns.iter().map(|column| column.clone().over(some.clone())).collect();
+            let mut columns: Vec<_> =
+                self.read_all::<Vec<Value>>(&steps)?.into_iter().map(Vec::into_iter).collect();
+            for index in some {
+                let row = [index.into()].into_iter().chain(columns.iter_mut().flat_map(Iterator::next));
+                rows.push(serde_json::from_value(row.collect()).map_err(errors::unexpected)?);
+            }
+        }
+        Ok(rows)
+    }
+
+    /// The one row of [`Self::read_table`] at `index`.
+    pub fn read_row<T: DeserializeOwned>(&mut self, columns: &[Call], index: i64) -> Result<T> {
+        let index = index.min(i64::MAX - MOST_REPEATS);
+        Ok(self.read_table(columns, index..index + 1)?.remove(0))
+    }
+
+    pub fn read_each<T: DeserializeOwned>(&mut self, step: Call, indices: Range<i64>) -> Result<Vec<T>> {
+        let mut values = Vec::new();
+        for first in indices.clone().step_by(MOST_REPEATS as usize) {
+            self.check_cancel()?;
+            values.extend(
+                self.read_one::<Vec<T>>(step.clone().over(first..indices.end.min(first + MOST_REPEATS)))?,
+            );
+        }
+        Ok(values)
+    }
+
+    /// Makes a call for its effect, once. With the code `link_lost`, it is unknown whether it ran.
+    pub fn act(&mut self, step: Call) -> Result<()> {
+        self.act_all(&[step])
+    }
+
+    pub(crate) fn act_all(&mut self, steps: &[Call]) -> Result<()> {
+        steps.chunks(MOST_STEPS).try_for_each(|batch| self.run::<Vec<Value>>(batch).map(drop))
+    }
+
+    /// Looks, in callbacks later than the write, until it sees what `is_wanted` or FL has had its time.
+    pub fn read_back<T>(
+        &mut self,
+        look: impl FnMut(&mut Self) -> Result<T>,
+        is_wanted: impl Fn(&T) -> bool,
+    ) -> Result<T> {
+        self.read_back_within(SETTLING, look, is_wanted)
+    }
+
+    fn read_back_within<T>(
+        &mut self,
+        time: Duration,
+        mut look: impl FnMut(&mut Self) -> Result<T>,
+        is_wanted: impl Fn(&T) -> bool,
+    ) -> Result<T> {
+        let started = Instant::now();
+        loop {
+            let is_last = started.elapsed() > time;
+            let seen = self.tidying(&mut look)?;
+            if is_last || is_wanted(&seen) {
+                return Ok(seen);
+            }
+            thread::sleep(3 * POLL);
+        }
+    }
+
+    /// Runs `work` to its end, even if the transaction has been cancelled.
+    pub(crate) fn tidying<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_tidying = std::mem::replace(&mut self.is_tidying, true);
+        let outcome = work(self);
+        self.is_tidying = was_tidying;
+        outcome
+    }
+
+    /// Waits for other writers, and keeps them waiting until the transaction ends.
+    pub fn take_turn(&mut self) -> Result<()> {
+        self.turn = self.turn.take().or_else(|| self.owner.turn.try_lock());
+        if self.turn.is_none() {
+            self.report(Stage::Queued);
+        }
+        while self.turn.is_none() {
+            self.check_cancel()?;
+            self.turn = self.owner.turn.try_lock_for(POLL);
+        }
+        Ok(())
+    }
+
+    /// Puts `saved` on disk, in this transaction's checkpoint.
+    pub fn save(&mut self, saved: impl IntoIterator<Item = Saved>) -> Result<()> {
+        if let Some(draft) = &mut self.checkpoint {
+            return draft.append(saved);
+        }
+        let first = self.undo_history_record()?;
+        let load = self.hello()?.load();
+        let draft = self.owner.checkpoints.start(&self.name, load)?;
+        self.checkpoint.insert(draft).append(first.into_iter().chain(saved))
+    }
+
+    pub fn checkpoint(&self) -> Option<u64> {
+        self.checkpoint.as_ref().map(|draft| draft.id)
+    }
+
+    /// The time signature that the piano-roll script saw, if it has run since FL started.
+    pub(crate) fn last_seen_meter(&mut self) -> Result<Option<Meter>> {
+        let hello = self.hello()?;
+        if !hello.has_files {
+            return Ok(None);
+        }
+        // The controller script was loaded no earlier than FL started, and asking the system takes time.
+        let slot = Slot::of(&self.owner.folder);
+        let since_fl_started = || slot.last_run_since(unix_time(self.owner.setup.host.fl_started()?));
+        Ok(slot.last_run_since(hello.loaded as u64).or_else(|| slot.has_receipt().then(since_fl_started)?))
+    }
+
+    /// Until the script has left a receipt in this FL, the hotkey is dead, or runs somebody else's script.
+    pub fn hotkey_is_armed(&mut self) -> Result<bool> {
+        Ok(self.last_seen_meter()?.is_some())
+    }
+
+    /// Whether the piano-roll script can be run without the user.
+    pub(crate) fn can_press_hotkey(&mut self) -> Result<bool> {
+        Ok(self.hotkey_is_armed()? && self.owner.setup.host.keyboard().is_ok())
+    }
+
+    pub(crate) fn enter(&mut self, stage: Stage) -> Result<()> {
+        self.report(stage);
+        self.check_cancel()
+    }
+
+    pub fn report(&mut self, stage: Stage) {
+        (self.on_update)(Update::Stage(stage));
+    }
+
+    pub fn progress(&mut self, progress: Progress) {
+        (self.on_update)(Update::Progress(progress));
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        !self.is_tidying && self.cancel.load(Ordering::Relaxed)
+    }
+
+    pub fn check_cancel(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    pub fn wait(&self, time: Duration) -> Result<()> {
+        let end = Instant::now() + time;
+        while let Some(left) = end.checked_duration_since(Instant::now()) {
+            self.check_cancel()?;
+            thread::sleep(left.min(POLL));
+        }
+        Ok(())
+    }
+
+    pub fn warn(&mut self, warning: impl Into<String>) {
+        let warning = warning.into();
+        if !self.has_warned(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub(crate) fn has_warned(&self, warning: &str) -> bool {
+        self.warnings.iter().any(|known| known == warning)
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+}

@@ -1,0 +1,135 @@
+//! Where the user is in FL, and bringing them back there after work elsewhere.
+
+use std::time::Duration;
+
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::{EACH, Flag, call};
+use serde_json::json;
+
+use super::{BROWSER, Control, PIANO_ROLL, Transaction};
+use crate::{handoff::Target, project::Position};
+
+/// A dialog that stopped the work would stop the way back too, but may soon close.
+const RETURN_ATTEMPTS: usize = 8;
+const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(250);
+
+#[derive(PartialEq)]
+struct Place {
+    pattern: u32,
+    selected: Vec<bool>,
+    shows_roll: bool,
+    focused: Option<usize>,
+}
+
+impl Place {
+    fn read(fl: &mut Transaction<'_>) -> Result<Self> {
+        let position = Position::read(fl)?;
+        let (selected, shows_roll, focused): (Vec<Flag>, Flag, Vec<Flag>) = fl.read(&[
+            call!("channels.isChannelSelected", EACH).over(0..position.channel_count),
+            call!("ui.getVisible", PIANO_ROLL),
+            call!("ui.getFocused", EACH).over(0..i64::from(BROWSER) + 1),
+        ])?;
+        Ok(Self {
+            pattern: position.pattern,
+            selected: selected.into_iter().map(Flag::is_set).collect(),
+            shows_roll: shows_roll.is_set(),
+            focused: focused.into_iter().position(Flag::is_set),
+        })
+    }
+
+    fn return_to(&self, fl: &mut Transaction<'_>) -> Result<()> {
+        let now = Self::read(fl)?;
+        let first_selected = self.selected.iter().position(|&selected| selected);
+        match first_selected.filter(|_| self.shows_roll) {
+            // The roll is taken to have been on the selected channel, as no API names its own.
+            Some(channel) if (now.pattern, &now.selected) != (self.pattern, &self.selected) => {
+                Target::of(fl, Some(channel as i64), Some(self.pattern.into()))?.aim(fl)?;
+            }
+            _ if now.pattern != self.pattern => {
+                fl.act(Control::CurrentPattern.write(&json!(self.pattern)))?
+            }
+            _ => {}
+        }
+        if now.shows_roll && !self.shows_roll {
+            fl.act(call!("ui.hideWindow", PIANO_ROLL))?;
+        }
+
+        let now = Self::read(fl)?;
+        let flags = (0..).zip(self.selected.iter().zip(&now.selected)).filter(|(_, (old, new))| old != new);
+        let writes: Vec<_> =
+            flags.map(|(channel, (old, _))| Control::ChannelSelected(channel).write(&json!(old))).collect();
+        fl.act_all(&writes)?;
+        if let Some(window) = self.focused.filter(|_| now.focused != self.focused) {
+            fl.focus(window as u8)?;
+        }
+        let is_back = |now: &Self| (now.pattern, &now.selected) == (self.pattern, &self.selected);
+        if is_back(&fl.read_back(Self::read, is_back)?) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::NotApplied, "FL Studio did not move."))
+    }
+}
+
+impl Transaction<'_> {
+    /// Runs `work`, then restores the user's pattern, selection and piano roll, whatever came of it.
+    pub fn keeping_place<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.take_turn()?;
+        let place = Place::read(self)?;
+        let outcome = work(self);
+        if outcome
+            .as_ref()
+            .is_err_and(|error| matches!(error.code, ErrorCode::ProjectChanged | ErrorCode::NoFl))
+        {
+            return outcome;
+        }
+        self.tidying(|fl| {
+            let mut returned = place.return_to(fl);
+            for _ in 1..RETURN_ATTEMPTS {
+                if returned
+                    .as_ref()
+                    .is_err_and(|error| matches!(error.code, ErrorCode::Busy | ErrorCode::LinkLost))
+                {
+                    returned = fl.wait(BETWEEN_ATTEMPTS).and_then(|()| place.return_to(fl));
+                }
+            }
+            if let Err(error) = returned {
+                fl.warn(format!(
+                    "The user's pattern {} and selection could not be restored: {error}",
+                    place.pattern
+                ));
+            }
+        });
+        outcome
+    }
+
+    /// Runs `work` with `pattern` current, and tells it the pattern's number.
+    pub fn in_pattern<T>(
+        &mut self,
+        pattern: Option<i64>,
+        work: impl FnOnce(&mut Self, i64) -> Result<T>,
+    ) -> Result<T> {
+        self.take_turn()?;
+        let current: i64 = self.read_one(Control::CurrentPattern.read())?;
+        let Some(other) = pattern.filter(|&pattern| pattern != current) else { return work(self, current) };
+        self.keeping_place(|fl| {
+            fl.act(Control::CurrentPattern.write(&json!(other)))?;
+            if fl.read_back(|fl| fl.get(Control::CurrentPattern), |now| *now == other)? != other {
+                return Err(Error::new(
+                    ErrorCode::NotApplied,
+                    format!("FL Studio would not go to pattern {other}."),
+                ));
+            }
+            work(fl, other)
+        })
+    }
+
+    /// Focusing a window that is on show may do nothing, while showing one focuses it.
+    pub fn focus(&mut self, window: u8) -> Result<()> {
+        self.act(call!("ui.setFocused", window))?;
+        if !self.read_one::<Flag>(call!("ui.getFocused", window))?.is_set() {
+            self.act(call!("ui.hideWindow", window))?;
+            self.act(call!("ui.showWindow", window))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,222 @@
+//! The link to the controller script: a handshake, then batches of calls that each run at most once.
+
+pub mod frame;
+mod line;
+mod mailbox;
+mod message;
+mod sysex;
+
+use std::{
+    path::PathBuf,
+    sync::atomic::AtomicBool,
+    time::{Duration, Instant, SystemTime, UNIX_EPOCH},
+};
+
+use humroll_error::{Error, ErrorCode, Result};
+use line::Line;
+use mailbox::Mailbox;
+use message::Batch;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{
+    errors,
+    folder::FlFolder,
+    host::{self, OWN_PORT},
+    setup::Setup,
+};
+
+pub use message::{Call, EACH, Flag, Hello};
+
+const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
+/// The script refuses to start a batch after this long, or to make an edit that has waited for an idle call.
+/// In the background, those have been seen to come seven seconds apart.
+const BATCH_DEADLINE: Duration = Duration::from_secs(10);
+/// Longer, so that the script starts nothing that humroll has given up on.
+const BATCH_TIMEOUT: Duration = Duration::from_secs(12);
+
+/// The deadline of a batch that is sent again in order to withdraw it.
+const WITHDRAWN: u64 = 0;
+/// For a read whose caller greets the script again if it fails.
+const BRIEF_READ_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// The script takes no more in one batch, so that reading the request does not hold FL up.
+pub const MOST_STEPS: usize = 32;
+pub const MOST_REPEATS: i64 = 1024;
+
+/// How long a greeting waits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Timeout {
+    /// As long as a working link could need; for callers that will ask again.
+    Brief,
+    /// Also as long as FL takes to notice a new port.
+    UntilAttached,
+}
+
+pub struct Link {
+    setup: Setup,
+    mailbox: PathBuf,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    plugged: Option<Plugged>,
+    sequence: u64,
+    /// The answer to the last greeting, if it was a usable one.
+    hello: Option<Hello>,
+}
+
+struct Plugged {
+    port: String,
+    attached_by: Instant,
+    line: Line,
+}
+
+impl Link {
+    pub fn new(setup: Setup, folder: &FlFolder) -> Self {
+        Self { setup, mailbox: folder.controller_folder(), state: Mutex::default() }
+    }
+
+    /// Opens the MIDI port if need be, and gives its name.
+    pub fn plug_in(&self) -> Result<String> {
+        Ok(self.plugged(&mut self.state.lock())?.port.clone())
+    }
+
+    /// Finds the one script that is listening.
+    pub fn greet(&self, timeout: Timeout, cancel: &AtomicBool) -> Result<Connection<'_>> {
+        self.setup.host.find_fl()?;
+        let mut state = self.state.lock();
+        let Plugged { port, attached_by, line } = self.plugged(&mut state)?;
+        let wait = match timeout {
+            Timeout::Brief => HELLO_TIMEOUT,
+            Timeout::UntilAttached => {
+                HELLO_TIMEOUT.max(attached_by.saturating_duration_since(Instant::now()))
+            }
+        };
+        let mut hellos = line.greet(wait, cancel);
+        if hellos.as_ref().is_ok_and(|hellos| hellos.len() > 1) {
+            // One script that was reloaded in mid-greeting answers twice, too.
+            hellos = line.greet(wait, cancel);
+        }
+        let hello = hellos.and_then(|hellos| only_usable(hellos, port));
+        state.unplug_if_broken(&hello);
+        state.hello = hello.clone().ok();
+        let hello = hello?;
+        state.sequence = state.sequence.max(hello.sequence);
+        Ok(Connection { link: self, hello, withdraw_on: None })
+    }
+
+    /// The session of the last greeting, unless another load of the script has shown itself since.
+    pub fn resume(&self) -> Option<Connection<'_>> {
+        let state = self.state.lock();
+        let is_alone = state.plugged.as_ref()?.line.mailbox.listeners() <= 1;
+        Some(Connection { link: self, hello: state.hello.clone().filter(|_| is_alone)?, withdraw_on: None })
+    }
+
+    /// The next use opens the port afresh.
+    pub fn unplug(&self) {
+        self.state.lock().plugged = None;
+    }
+
+    fn plugged<'a>(&self, state: &'a mut State) -> Result<&'a mut Plugged> {
+        let port = self.setup.choices()?.port.unwrap_or_else(|| OWN_PORT.to_owned());
+        let plugged = match state.plugged.take().filter(|plugged| plugged.port == port) {
+            Some(plugged) => plugged,
+            None => {
+                let cable = self.setup.host.plug_in(&port)?;
+                let attached_by = Instant::now() + cable.attach_time();
+                let mailbox = Mailbox { folder: self.mailbox.clone() };
+                Plugged { port, attached_by, line: Line { cable, mailbox } }
+            }
+        };
+        Ok(state.plugged.insert(plugged))
+    }
+}
+
+impl State {
+    /// A port that has failed, as when loopMIDI is closed, has to be opened afresh. On Windows so has a silent
+    /// one, since restarting the MIDI service, which is its remedy, may not revive a handle that is open.
+    fn unplug_if_broken<T>(&mut self, result: &Result<T>) {
+        let code = result.as_ref().err().map(|error| error.code);
+        if matches!(code, Some(ErrorCode::NoPort | ErrorCode::NoFl))
+            || (cfg!(windows) && code == Some(ErrorCode::NoAnswer))
+        {
+            self.plugged = None;
+        }
+    }
+}
+
+fn only_usable(hellos: Vec<Hello>, port: &str) -> Result<Hello> {
+    let hello = match <[Hello; 1]>::try_from(hellos) {
+        Ok([hello]) => hello,
+        Err(none) if none.is_empty() => return Err(host::silent(port, cfg!(windows))),
+        Err(several) => {
+            let message = "More than one copy of FL Studio is listening. Close all but one.";
+            return Err(Error::new(ErrorCode::TwoCopies, message).with("copies", several.len()));
+        }
+    };
+    if hello.script != humroll_fl_scripts::controller_hash() {
+        let message = "FL Studio is running another version of humroll's script. Restart FL.";
+        return Err(Error::new(ErrorCode::Outdated, message));
+    }
+    Ok(hello)
+}
+
+/// One load of the script, with one project open. Batches fail once either has changed.
+#[derive(Clone)]
+pub struct Connection<'a> {
+    link: &'a Link,
+    pub hello: Hello,
+    /// Once this is set, edits that are still waiting for an idle call are not made, and their batch is cancelled.
+    pub withdraw_on: Option<&'a AtomicBool>,
+}
+
+impl Connection<'_> {
+    /// Runs `steps` in order, and gives their results as a tuple.
+    ///
+    /// Each batch starts in a callback of its own, so it sees the writes of the one before.
+    pub fn run<T: DeserializeOwned>(&self, steps: &[Call]) -> Result<T> {
+        self.run_within(steps, BATCH_TIMEOUT)
+    }
+
+    /// Gives up before the batch's deadline, so `steps` must change nothing.
+    pub fn read_briefly<T: DeserializeOwned>(&self, steps: &[Call]) -> Result<T> {
+        self.run_within(steps, BRIEF_READ_TIMEOUT)
+    }
+
+    fn run_within<T: DeserializeOwned>(&self, steps: &[Call], timeout: Duration) -> Result<T> {
+        let mut state = self.link.state.lock();
+        state.sequence += 1;
+        let mut batch = Batch {
+            epoch: &self.hello.epoch,
+            sequence: state.sequence,
+            project: self.hello.project,
+            deadline: unix_time(SystemTime::now() + BATCH_DEADLINE),
+            steps,
+        };
+        let run = if self.hello.has_files { Line::run_by_files } else { Line::run_by_sysex };
+        let line = &mut self.link.plugged(&mut state)?.line;
+        let mut reply = run(line, &batch, timeout, self.withdraw_on);
+        if reply.as_ref().is_err_and(|error| error.code == ErrorCode::Cancelled) {
+            // Only the script knows how far it had come.
+            batch.deadline = WITHDRAWN;
+            reply = run(line, &batch, timeout, None);
+        }
+        state.unplug_if_broken(&reply);
+        let reply = reply?.ok_or_else(|| {
+            let message = "FL Studio stopped answering, or reloaded humroll's script, so it is unknown \
+                           whether the last step ran. Close any dialog in FL, and try again.";
+            Error::new(ErrorCode::LinkLost, message)
+        })?;
+        if let Some(failure) = reply.failure {
+            return Err(if batch.deadline == WITHDRAWN { Error::cancelled() } else { failure.into() });
+        }
+        serde_json::from_value(Value::Array(reply.results)).map_err(errors::unexpected)
+    }
+}
+
+pub fn unix_time(time: SystemTime) -> u64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
+}

@@ -1,0 +1,18 @@
+//! Bytes to and from FL Studio: finding its folder, installing the scripts, exchanging calls with the
+//! controller script by files or SysEx, and pressing the piano roll's hotkey.
+//!
+//! `docs/fl-link.md` describes the protocols.
+
+mod controller;
+pub mod errors;
+mod folder;
+mod host;
+pub mod install;
+mod setup;
+
+pub use controller::{
+    Call, Connection, EACH, Flag, Hello, Link, MOST_REPEATS, MOST_STEPS, Timeout, frame, unix_time,
+};
+pub use folder::{FlFolder, spelled_for_fl};
+pub use host::{Cable, Host, Keyboard, Simulator, no_hotkey};
+pub use setup::{Choices, Setup};

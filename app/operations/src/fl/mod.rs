@@ -1,0 +1,51 @@
+//! The tools for FL Studio.
+
+mod automation;
+mod channels;
+mod checkpoints;
+mod connection;
+mod equalizer;
+mod generators;
+mod mixer;
+mod patterns;
+mod piano_roll;
+mod playlist;
+mod plugins;
+mod project;
+mod roll_edits;
+mod self_test;
+mod solo;
+mod steps;
+mod transport;
+mod values;
+mod windows;
+
+pub(crate) use checkpoints::{Applied, all_or_nothing};
+pub(crate) use piano_roll::{Added, Destination, add_in_beats, scope_of};
+pub(crate) use transport::{Tempo, set_tempo};
+pub(crate) use values::Written;
+
+use crate::{operation::Operation, table::TableRef};
+
+pub(crate) fn operations(table: TableRef) -> Vec<Operation> {
+    let files = [
+        connection::operations(),
+        self_test::operations(table),
+        checkpoints::operations(table),
+        transport::operations(),
+        patterns::operations(),
+        channels::operations(),
+        steps::operations(),
+        mixer::operations(),
+        equalizer::operations(),
+        plugins::operations(),
+        playlist::operations(),
+        automation::operations(),
+        project::operations(),
+        windows::operations(),
+        piano_roll::operations(),
+        roll_edits::operations(),
+        generators::operations(),
+    ];
+    files.into_iter().flatten().collect()
+}

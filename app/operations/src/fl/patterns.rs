@@ -1,0 +1,278 @@
+//! Patterns, which count from 1.
+
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_fl::{
+    Pattern,
+    project::{Position, patterns_in_use},
+    transaction::{Control, Saved, Transaction, color_name},
+};
+use humroll_link::call;
+use serde_json::json;
+
+use super::values::{Color, Count, Name, Written, written};
+use crate::{
+    declare::{Nothing, arguments, results},
+    fl_call::Needs,
+    operation::{Operation, impossible, reads, writes},
+    topic::Topic,
+};
+
+pub(super) fn operations() -> Vec<Operation> {
+    Topic::Pattern.with([
+        reads(
+            "pattern_count",
+            count,
+            "Counts the patterns that pattern_list gives. Their numbers may have gaps.",
+        )
+        .flmcp("patterns.count"),
+        reads("pattern_list", list, "Lists the patterns that have notes or a name, and the current one.")
+            .flmcp("patterns.list"),
+        reads("pattern_current", current, "Reads the current pattern's number and name.")
+            .flmcp("patterns.current"),
+        reads("pattern_find_by_name", find, "Finds a pattern by its whole name, in any case.")
+            .flmcp("patterns.findByName"),
+        writes("pattern_select", select, "Makes a pattern the current one.").flmcp("patterns.select"),
+        writes("pattern_jump_to_next", next, "Makes the pattern with the next number current.")
+            .flmcp("patterns.jumpNext"),
+        writes("pattern_jump_to_previous", previous, "Makes the pattern with the number before current.")
+            .flmcp("patterns.jumpPrev"),
+        writes(
+            "pattern_create",
+            create,
+            "Makes an unused pattern current, after those in use, and names it.",
+        )
+        .flmcp("patterns.create"),
+        writes("pattern_rename", rename, "Renames a pattern.").flmcp("patterns.rename"),
+        writes("pattern_set_color", set_color, "Colours a pattern.").flmcp("patterns.setColor"),
+        writes(
+            "pattern_clone",
+            clone,
+            "Copies a pattern, and makes the copy current. No script can delete it again.",
+        )
+        .flmcp("patterns.clone")
+        .needs(Needs::Api(25)),
+        writes("pattern_set_length", set_length, "Sets a pattern's length, to the nearest sixteenth.")
+            .flmcp("patterns.setLength")
+            .needs(Needs::Api(39)),
+        impossible::<Which>(
+            "pattern_delete",
+            "delete a pattern",
+            "Choose Delete in FL's pattern menu, or empty its channels with piano_roll_clear.",
+        )
+        .flmcp("patterns.delete"),
+    ])
+}
+
+arguments! {
+    struct Which {
+        /// The pattern, from 1.
+        index: i64,
+    }
+
+    struct Find {
+        name: Name,
+    }
+
+    struct Create {
+        #[serde(default)]
+        name: Name,
+    }
+
+    struct Rename {
+        /// The pattern, from 1.
+        index: i64,
+        name: Name,
+    }
+
+    #[derive(serde::Serialize)]
+    struct Paint {
+        /// The pattern, from 1.
+        index: i64,
+        color: Color,
+    }
+
+    struct Duplicate {
+        /// The pattern, from 1.
+        index: i64,
+        /// Without one, FL names the copy.
+        #[serde(default)]
+        new_name: Name,
+    }
+
+    struct Resize {
+        /// The pattern, from 1.
+        index: i64,
+        #[schemars(range(min = 0.0625, max = 1000))]
+        bars: f64,
+    }
+}
+
+results! {
+    struct Named {
+        index: i64,
+        name: String,
+    }
+
+    struct Details {
+        index: u32,
+        name: String,
+        color: String,
+        /// In sixteenth notes.
+        length_steps: i64,
+    }
+
+    struct Patterns {
+        patterns: Vec<Details>,
+    }
+
+    struct Selected {
+        selected: i64,
+        name: String,
+    }
+
+    struct Copied {
+        new_index: i64,
+        name: String,
+    }
+
+    struct Resized {
+        index: i64,
+        length_steps: i64,
+    }
+}
+
+fn in_use(fl: &mut Transaction<'_>) -> Result<Vec<Pattern>> {
+    let position = Position::read(fl)?;
+    let (patterns, is_complete) = patterns_in_use(fl, &position)?;
+    if !is_complete {
+        fl.warn("This FL Studio does not tell which patterns have notes, so only the named ones are known.");
+    }
+    Ok(patterns)
+}
+
+fn named(fl: &mut Transaction<'_>, index: i64) -> Result<Named> {
+    Ok(Named { index, name: fl.read_one(Control::PatternName(index).read())? })
+}
+
+fn current_number(fl: &mut Transaction<'_>) -> Result<i64> {
+    fl.read_one(Control::CurrentPattern.read())
+}
+
+fn count(fl: &mut Transaction<'_>, _: Nothing) -> Result<Count> {
+    Ok(Count { count: in_use(fl)?.len() as i64 })
+}
+
+fn list(fl: &mut Transaction<'_>, _: Nothing) -> Result<Patterns> {
+    let patterns = in_use(fl)?;
+    let numbers = patterns.iter().map(|pattern| i64::from(pattern.number));
+    let reads: Vec<_> =
+        numbers.flat_map(|n| [Control::PatternColor(n).read(), Control::PatternSteps(n).read()]).collect();
+    let values = fl.read_all::<i64>(&reads)?;
+    let details =
+        patterns.into_iter().zip(values.as_chunks().0).map(|(Pattern { number, name }, &[color, steps])| {
+            Details { index: number, name, color: color_name(color), length_steps: steps }
+        });
+    Ok(Patterns { patterns: details.collect() })
+}
+
+fn current(fl: &mut Transaction<'_>, _: Nothing) -> Result<Named> {
+    let index = current_number(fl)?;
+    named(fl, index)
+}
+
+fn find(fl: &mut Transaction<'_>, Find { name: Name(wanted) }: Find) -> Result<Named> {
+    let patterns = in_use(fl)?;
+    let exact = patterns.iter().find(|pattern| pattern.name == wanted);
+    let alike =
+        || patterns.iter().find(|pattern| pattern.name.trim().to_lowercase() == wanted.trim().to_lowercase());
+    let found = exact.or_else(alike).ok_or_else(|| {
+        let similar = humroll_schema::nearest(&wanted, patterns.iter().map(|pattern| pattern.name.as_str()));
+        Error::new(
+            ErrorCode::NotFound,
+            format!("No pattern is named {wanted:?}. The nearest are {similar:?}."),
+        )
+        .with("similar", similar)
+    })?;
+    Ok(Named { index: found.number.into(), name: found.name.clone() })
+}
+
+fn go_to(fl: &mut Transaction<'_>, index: i64) -> Result<Written<Named>> {
+    let pattern = named(fl, index)?;
+    written(fl.set(Control::CurrentPattern, index)?, pattern)
+}
+
+fn select(fl: &mut Transaction<'_>, Which { index }: Which) -> Result<Written<Selected>> {
+    let Written { now, change } = go_to(fl, index)?;
+    written(change, Selected { selected: now.index, name: now.name })
+}
+
+fn next(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Named>> {
+    let index = current_number(fl)? + 1;
+    go_to(fl, index)
+}
+
+fn previous(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Named>> {
+    let index = current_number(fl)? - 1;
+    go_to(fl, index)
+}
+
+fn create(fl: &mut Transaction<'_>, Create { name }: Create) -> Result<Written<Named>> {
+    let position = Position::read(fl)?;
+    let (patterns, is_complete) = patterns_in_use(fl, &position)?;
+    let taken: Vec<i64> = patterns.iter().map(|pattern| pattern.number.into()).collect();
+    let after_them = taken.last().map_or(1, |last| last + 1);
+    let full = || Error::new(ErrorCode::OutOfRange, "Every pattern is in use. Delete one in FL Studio.");
+    let mut index = (after_them..=position.last_pattern)
+        .chain(1..after_them)
+        .find(|n| !taken.contains(n))
+        .ok_or_else(full)?;
+    if !is_complete {
+        // Only FL's own search knows which patterns have notes. It starts after the current one.
+        fl.save([Saved::Control { control: Control::CurrentPattern, value: json!(position.pattern) }])?;
+        fl.set(Control::CurrentPattern, (index - 1).max(1))?;
+        fl.act(call!("patterns.findFirstNextEmptyPat"))?;
+        index = Some(current_number(fl)?)
+            .filter(|found| *found >= index && !taken.contains(found))
+            .ok_or_else(full)?;
+    }
+    let change =
+        fl.set_all(&[(Control::CurrentPattern, json!(index)), (Control::PatternName(index), json!(name))])?;
+    written(change.map(|values| json!({ "current": values[0], "name": values[1] })), named(fl, index)?)
+}
+
+fn rename(fl: &mut Transaction<'_>, Rename { index, name }: Rename) -> Result<Written<Named>> {
+    written(fl.set(Control::PatternName(index), name)?, named(fl, index)?)
+}
+
+fn set_color(fl: &mut Transaction<'_>, paint: Paint) -> Result<Written<Paint>> {
+    written(fl.set(Control::PatternColor(paint.index), &paint.color)?, paint)
+}
+
+fn clone(fl: &mut Transaction<'_>, Duplicate { index, new_name }: Duplicate) -> Result<Written<Copied>> {
+    let (source, taken) = (named(fl, index)?, in_use(fl)?);
+    fl.set(Control::CurrentPattern, index)?;
+    let current = Saved::Control { control: Control::CurrentPattern, value: json!(index) };
+    fl.save([current, Saved::lost(format!("The copy of {}; delete it in FL Studio", source.name))])?;
+    let mut change =
+        fl.act_with_proof(call!("patterns.clonePattern", index), current_number, |old, new| new != old)?;
+    let new_index = current_number(fl)?;
+    if taken.iter().any(|pattern| i64::from(pattern.number) == new_index) {
+        fl.save([Saved::Renumbered { from: new_index }])?;
+        fl.owner.ledger.forget_patterns(&fl.hello()?.load(), new_index)?;
+        fl.warn(format!(
+            "If a pattern had the number {new_index}, it and those after it have moved up by one."
+        ));
+    }
+    if !new_name.0.is_empty() {
+        change.verified &= fl.set(Control::PatternName(new_index), new_name)?.verified;
+    }
+    written(change, Copied { new_index, name: named(fl, new_index)?.name })
+}
+
+fn set_length(fl: &mut Transaction<'_>, Resize { index, bars }: Resize) -> Result<Written<Resized>> {
+    let timing = fl.certain_timing()?;
+    let steps = (timing.ticks(bars) as f64 / timing.step_ticks() as f64).round().max(1.0) as i64;
+    let change = fl.set(Control::PatternSteps(index), steps)?;
+    let length_steps = change.after.as_i64().unwrap_or_default();
+    written(change, Resized { index, length_steps })
+}

@@ -1,0 +1,381 @@
+//! Reading a piano roll, and putting new notes in it.
+
+use humroll_error::Result;
+use humroll_fl::{
+    handoff::{self, Delivered, Order, Reading, in_roll, require_receipts},
+    notes::{FlNote, Scope, Source},
+    transaction::{Change, Transaction},
+};
+use humroll_link::errors;
+use humroll_score::{
+    Beats, MAX_NOTES, Meter, Note, NoteNumber,
+    generate::{Arpeggio, Direction},
+};
+
+use super::values::{Written, written};
+use crate::{
+    declare::{Nothing, arguments, results},
+    fl_call::Needs,
+    operation::{Operation, destroys, reads, writes},
+    topic::Topic,
+};
+
+pub(super) fn operations() -> Vec<Operation> {
+    Topic::PianoRoll.with([
+        reads(
+            "piano_roll_status",
+            status,
+            "Says whether piano rolls can be read, and whether that needs the producer's hand.",
+        ),
+        reads("piano_roll_read", read, "Reads a piano roll's notes. FL comes to the front for a moment.")
+            .needs(Needs::Receipts),
+        destroys(
+            "piano_roll_add_notes",
+            add_notes,
+            "Adds notes to a piano roll, and reads them back. A note whose pitch and start are taken is \
+             left out.",
+        )
+        .needs(Needs::RollScript),
+        writes("piano_roll_add_chord", add_chord, "Adds notes that start and end together.")
+            .needs(Needs::RollScript),
+        writes("piano_roll_add_arpeggio", add_arpeggio, "Adds a chord's notes one after another.")
+            .needs(Needs::RollScript),
+    ])
+}
+
+/// Declares arguments that also say which piano roll is meant.
+macro_rules! roll_arguments {
+    ($(struct $name:ident { $($fields:tt)* })+) => {
+        $crate::declare::arguments! {$(
+            struct $name {
+                $($fields)*
+                /// From 0. Left out, the selected channel.
+                channel: Option<i64>,
+                /// From 1. Left out, the current pattern.
+                pattern: Option<i64>,
+            }
+        )+}
+    };
+}
+pub(super) use roll_arguments;
+
+arguments! {
+    struct NewNote {
+        /// A MIDI number. FL calls 60 C5.
+        #[schemars(range(min = 0, max = 127))]
+        midi: u8,
+        /// Its start, in bars from 0.
+        #[schemars(range(min = 0, max = 10_000))]
+        time_bars: f64,
+        /// A quarter note in 4/4 is 0.25.
+        #[schemars(range(min = 0.0001, max = 10_000))]
+        duration_bars: f64,
+        #[serde_inline_default(0.8)]
+        #[schemars(range(min = 0, max = 1))]
+        velocity: f64,
+        #[schemars(range(min = -1, max = 1))]
+        pan: Option<f64>,
+    }
+}
+
+roll_arguments! {
+    struct Which {}
+
+    struct Notes {
+        #[schemars(length(min = 1, max = MAX_NOTES))]
+        notes: Vec<NewNote>,
+        /// Removes all of the roll's notes first, the producer's too. The checkpoint keeps them.
+        #[serde(default)]
+        clear_first: bool,
+        /// Removes the notes that humroll wrote there first.
+        #[serde(default)]
+        replace_own: bool,
+        /// The quarter notes in a bar of these notes' times. Left out, the project's.
+        #[schemars(range(min = 0.25, max = 64))]
+        bar_quarters: Option<f64>,
+    }
+
+    struct Chord {
+        /// MIDI numbers. FL calls 60 C5.
+        #[schemars(length(min = 1, max = 128), inner(range(min = 0, max = 127)))]
+        midi_notes: Vec<u8>,
+        /// Its start, in bars from 0.
+        #[serde(default)]
+        #[schemars(range(min = 0, max = 10_000))]
+        time_bars: f64,
+        #[serde_inline_default(1.0)]
+        #[schemars(range(min = 0.0001, max = 10_000))]
+        duration_bars: f64,
+        #[serde_inline_default(0.8)]
+        #[schemars(range(min = 0, max = 1))]
+        velocity: f64,
+    }
+
+    struct Broken {
+        /// MIDI numbers. FL calls 60 C5.
+        #[schemars(length(min = 1, max = 128), inner(range(min = 0, max = 127)))]
+        midi_notes: Vec<u8>,
+        /// Its start, in bars from 0.
+        #[serde(default)]
+        #[schemars(range(min = 0, max = 10_000))]
+        time_bars: f64,
+        /// From one note's start to the next.
+        #[serde_inline_default(0.25)]
+        #[schemars(range(min = 0.001, max = 100))]
+        step_bars: f64,
+        #[serde_inline_default(0.25)]
+        #[schemars(range(min = 0.0001, max = 100))]
+        note_duration_bars: f64,
+        #[serde_inline_default(0.8)]
+        #[schemars(range(min = 0, max = 1))]
+        velocity: f64,
+        #[serde_inline_default(Direction::Up)]
+        direction: Direction,
+        #[serde_inline_default(1)]
+        repeats: i64,
+        /// For the random direction. Left out, one is chosen and returned.
+        seed: Option<i64>,
+    }
+}
+
+results! {
+    struct Status {
+        script: String,
+        /// Whether this FL has piano-roll scripts, which came with 21.1.
+        can_add: bool,
+        /// Whether rolls can also be read, replaced and restored.
+        can_read: bool,
+        /// If not, the producer has to choose Tools > Scripts > humroll in a piano roll, once.
+        hotkey_armed: bool,
+    }
+
+    struct HeldNote {
+        midi: u8,
+        time_bars: f64,
+        time_quarters: f64,
+        duration_bars: f64,
+        duration_quarters: f64,
+        velocity: f64,
+        /// From -1 to 1.
+        pan: f64,
+        color: u8,
+        fcut: f64,
+        fres: f64,
+        /// In tens of cents.
+        pitchofs: i64,
+        /// Always false: a roll with a selection is refused, since FL then hides the other notes.
+        selected: bool,
+        muted: bool,
+    }
+
+    struct State {
+        ppq: u16,
+        #[serde(rename = "noteCount")]
+        note_count: usize,
+        notes: Vec<HeldNote>,
+    }
+
+    struct Contents {
+        channel: u32,
+        pattern: u32,
+        state: State,
+    }
+
+    pub(crate) struct Added {
+        /// Null without a link, when the notes go to whichever roll is open.
+        channel: Option<u32>,
+        pattern: Option<u32>,
+        /// How many notes were sent.
+        count: usize,
+        added: usize,
+        already_there: usize,
+        removed: usize,
+        /// Left out, since the producer has changed or deleted them in FL.
+        changed_in_fl: usize,
+        /// Whether the roll was empty, so that nothing in it told it from another.
+        assumed_target: bool,
+        /// Gives the same notes again.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        seed: Option<i64>,
+        summary: String,
+    }
+}
+
+/// Where new notes go.
+#[derive(Clone, Copy)]
+pub(crate) struct Destination {
+    pub(crate) channel: Option<i64>,
+    pub(crate) pattern: Option<i64>,
+    pub(crate) scope: Scope,
+}
+
+/// What a generator's `clear_first` means.
+pub(crate) fn scope_of(clear_first: Option<bool>) -> Scope {
+    match clear_first {
+        None => Scope::AllOfHumroll,
+        Some(true) => Scope::Everything,
+        Some(false) => Scope::Nothing,
+    }
+}
+
+/// JSON's readers keep whole numbers of this size exactly.
+pub(super) fn given_or_new(seed: Option<i64>) -> i64 {
+    seed.unwrap_or_else(|| fastrand::u32(..).into())
+}
+
+/// Delivers what `compose` makes for bars of a given length. Before and after are counts of the roll's notes.
+pub(super) fn emit(
+    fl: &mut Transaction<'_>,
+    to: Destination,
+    seed: Option<i64>,
+    compose: impl Fn(Beats) -> Result<Vec<Note>>,
+) -> Result<Written<Added>> {
+    emit_panned(fl, to, seed, None, &[], compose)
+}
+
+/// Delivers notes that are placed already, whatever the project's time signature is.
+pub(crate) fn add_in_beats(
+    fl: &mut Transaction<'_>,
+    to: Destination,
+    notes: &[Note],
+) -> Result<Written<Added>> {
+    fl.take_turn()?;
+    emit_panned(fl, to, None, Some(Meter::default().bar()), &[], |_| Ok(notes.to_vec()))
+}
+
+/// With `own_bar`, the notes do not depend on the project's bars.
+fn emit_panned(
+    fl: &mut Transaction<'_>,
+    Destination { channel, pattern, scope }: Destination,
+    seed: Option<i64>,
+    own_bar: Option<Beats>,
+    pans: &[f64],
+    compose: impl Fn(Beats) -> Result<Vec<Note>>,
+) -> Result<Written<Added>> {
+    let compose = |bar: Beats| {
+        let notes = compose(own_bar.unwrap_or(bar))?;
+        handoff::validate(&notes)?;
+        let mut notes = handoff::for_job(&notes);
+        notes.iter_mut().zip(pans).for_each(|(note, pan)| note.pan = pan.midpoint(1.0) as f32);
+        Ok(notes)
+    };
+    // A mistake is answered without waiting for FL.
+    compose(Meter::default().bar())?;
+    let order = Order {
+        compose: &compose,
+        is_in_bars: own_bar.is_none(),
+        channel,
+        pattern,
+        source: Source::Tool,
+        scope,
+        agreed_digest: None,
+    };
+    let is_linked = !fl.hello().is_err_and(|error| errors::means_no_link(&error));
+    let deliver = |fl: &mut Transaction<'_>| handoff::deliver(fl, &order);
+    let Delivered { sent, counts } = if is_linked { fl.keeping_place(deliver) } else { deliver(fl) }?;
+    let (before, after) = counts.unzip();
+    let added = Added {
+        summary: sent.to_string(),
+        channel: sent.channel.map(|channel| channel.index),
+        pattern: sent.pattern.map(|pattern| pattern.number),
+        count: sent.offered,
+        added: sent.added,
+        already_there: sent.already_there,
+        removed: sent.removed,
+        changed_in_fl: sent.changed_in_fl,
+        assumed_target: sent.assumed_target,
+        seed,
+    };
+    written(Change::new(before, after.filter(|_| sent.confirmed), sent.confirmed), added)
+}
+
+fn status(fl: &mut Transaction<'_>, _: Nothing) -> Result<Status> {
+    let hello = fl.hello()?;
+    Ok(Status {
+        script: fl.owner.folder.roll_script().display().to_string(),
+        can_add: hello.has_roll_scripts(),
+        can_read: require_receipts(&hello).is_ok(),
+        hotkey_armed: fl.hotkey_is_armed()?,
+    })
+}
+
+fn read(fl: &mut Transaction<'_>, Which { channel, pattern }: Which) -> Result<Contents> {
+    in_roll(fl, channel, pattern, |roll| {
+        let Reading { receipt, may_be_hidden, .. } = roll.read()?;
+        if may_be_hidden {
+            roll.fl.warn(
+                "The piano roll reads as empty. So does one that a selection in another channel hides.",
+            );
+        }
+        let quarter = f64::from(receipt.ppq.0);
+        let bar = receipt.bar_ticks();
+        let held = |note: &FlNote| HeldNote {
+            midi: note.number as u8,
+            time_bars: note.time as f64 / bar,
+            time_quarters: note.time as f64 / quarter,
+            duration_bars: note.length as f64 / bar,
+            duration_quarters: note.length as f64 / quarter,
+            velocity: note.velocity,
+            pan: note.pan * 2.0 - 1.0,
+            color: note.color as u8,
+            fcut: note.cutoff,
+            fres: note.resonance,
+            pitchofs: note.fine_pitch,
+            selected: false,
+            muted: note.muted,
+        };
+        let mut notes: Vec<HeldNote> = receipt.notes.iter().map(held).collect();
+        notes.sort_by(|a, b| a.time_bars.total_cmp(&b.time_bars));
+        let state = State { ppq: receipt.ppq.0, note_count: notes.len(), notes };
+        Ok(Contents { channel: roll.target.channel.index, pattern: roll.target.pattern.number, state })
+    })
+}
+
+fn note(midi: u8, time_bars: f64, duration_bars: f64, velocity: f64, bar: Beats) -> Note {
+    let midi = NoteNumber::saturating(midi.into());
+    Note::new(bar * time_bars, bar * duration_bars, midi, velocity as f32)
+}
+
+fn add_notes(
+    fl: &mut Transaction<'_>,
+    Notes { notes, clear_first, replace_own, bar_quarters, channel, pattern }: Notes,
+) -> Result<Written<Added>> {
+    let pans: Vec<f64> = notes.iter().map(|note| note.pan.unwrap_or_default()).collect();
+    let scope = match (clear_first, replace_own) {
+        (true, _) => Scope::Everything,
+        (false, true) => Scope::AllOfHumroll,
+        (false, false) => Scope::Nothing,
+    };
+    emit_panned(fl, Destination { channel, pattern, scope }, None, bar_quarters.map(Beats), &pans, |bar| {
+        Ok(notes
+            .iter()
+            .map(|new| note(new.midi, new.time_bars, new.duration_bars, new.velocity, bar))
+            .collect())
+    })
+}
+
+fn add_chord(fl: &mut Transaction<'_>, chord: Chord) -> Result<Written<Added>> {
+    let Chord { midi_notes, time_bars, duration_bars, velocity, channel, pattern } = chord;
+    emit(fl, Destination { channel, pattern, scope: Scope::Nothing }, None, |bar| {
+        Ok(midi_notes.iter().map(|&midi| note(midi, time_bars, duration_bars, velocity, bar)).collect())
+    })
+}
+
+fn add_arpeggio(fl: &mut Transaction<'_>, broken: Broken) -> Result<Written<Added>> {
+    let (to, seed) = (
+        Destination { channel: broken.channel, pattern: broken.pattern, scope: Scope::Nothing },
+        given_or_new(broken.seed),
+    );
+    emit(fl, to, (broken.direction == Direction::Random).then_some(seed), |bar| {
+        let arpeggio = Arpeggio {
+            notes: broken.midi_notes.iter().map(|&midi| NoteNumber::saturating(midi.into())).collect(),
+            direction: broken.direction,
+            start: bar * broken.time_bars,
+            step: bar * broken.step_bars,
+            note_length: bar * broken.note_duration_bars,
+            velocity: broken.velocity as f32,
+            seed: seed as u64,
+        };
+        Ok(arpeggio.repeated(broken.repeats)?)
+    })
+}

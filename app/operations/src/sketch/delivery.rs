@@ -1,0 +1,192 @@
+//! Sending lanes to FL Studio, and taking sends back.
+
+use std::{collections::BTreeMap, fs, path::PathBuf};
+
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_fl::{Delivery, Replace, RollCount, Sent, Source, Stage, Standing, TakenBack};
+use humroll_session::{Job, Pace, Session};
+use humroll_sketch::Lane;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    handler::Call,
+    operation::{Operation, destroys, reads},
+    topic::Topic,
+};
+
+pub(super) fn operations() -> Vec<Operation> {
+    Topic::Sketch.with([
+        destroys(
+            "lane_send",
+            LaneSend::run,
+            "Puts a lane's accepted notes in the piano roll of its channel and pattern, in place of those \
+             that it sent before, and reads them back. The producer's notes stay. A lane without a \
+             destination goes to FL's selected channel and current pattern.",
+        ),
+        destroys(
+            "lane_take_back",
+            LaneTakeBack::run,
+            "Takes a lane's latest send back, and called again, the one before: its notes go, and those \
+             that it replaced return. Whatever has been drawn or changed since stays.",
+        ),
+        reads(
+            "lane_count_replaced",
+            LaneCountReplaced::run,
+            "Counts the notes that a lane would remove from its piano roll if it replaced everything.",
+        )
+        .producer_only(),
+        reads(
+            "lane_standings",
+            LaneStandings::run,
+            "Compares each lane with what it last sent to FL Studio. FL is not disturbed.",
+        )
+        .producer_only(),
+        destroys("fl_take_back", FlTakeBack::run, "Takes back the latest send, of whichever lane or file.")
+            .in_topic(Topic::Fl)
+            .producer_only(),
+    ])
+}
+
+/// What FL's records know a lane by. `file` stands in for the folder of a sketch that has none.
+fn source_of(session: &Session, lane: &Lane, file: Option<PathBuf>) -> Source {
+    let document = session.running().folder().map(PathBuf::from).or(file).unwrap_or_default();
+    Source::lane(&fs::canonicalize(&document).unwrap_or(document), &lane.id)
+}
+
+fn delivery_of(lane: &Lane, source: Source, replace: Replace) -> Delivery {
+    Delivery {
+        notes: lane.accepted(),
+        channel: lane.settings.channel,
+        pattern: lane.settings.pattern,
+        source,
+        replace,
+    }
+}
+
+fn lane_with_notes(session: &Session, lane: Option<&str>) -> Result<Lane> {
+    let lane = session.running().lane(lane)?;
+    if lane.phrase.notes.is_empty() {
+        return Err(Error::new(ErrorCode::NoNotes, format!("Nothing was sent. {}", lane.summary())));
+    }
+    if lane.unmuted().next().is_none() {
+        return Err(Error::new(ErrorCode::NoNotes, "Nothing was sent: every note is muted. Unmute some."));
+    }
+    Ok(lane)
+}
+
+/// The arguments of `lane_send`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LaneSend {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// Whether to remove all other notes of the roll, the producer's too.
+    pub replace: bool,
+    /// The count that the producer has agreed to a replacement on. It fails if the roll has changed since.
+    #[serde(skip)]
+    pub agreed: Option<RollCount>,
+    /// The file that the lane was read from, if it is in no sketch.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
+}
+
+impl Call for LaneSend {
+    const PACE: Pace = Pace::Long;
+    type Output = Sent;
+
+    fn run(self, session: &Session, job: &Job) -> Result<Sent> {
+        let lane = lane_with_notes(session, self.lane.as_deref())?;
+        let everything = Replace::Everything { as_counted: self.agreed.as_ref().map(|count| count.digest) };
+        let replace = if self.replace { everything } else { Replace::EarlierSend };
+        let mut delivery = delivery_of(&lane, source_of(session, &lane, self.file), replace);
+        if let Some(count) = self.agreed {
+            delivery.channel = Some(count.channel.index);
+            delivery.pattern = Some(count.pattern.number);
+        }
+        let report = &mut |stage: Stage| job.report(stage.into());
+        session.fl().send(&delivery, report, job.cancellation())
+    }
+}
+
+/// The arguments of `lane_count_replaced`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LaneCountReplaced {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+}
+
+impl Call for LaneCountReplaced {
+    const PACE: Pace = Pace::Long;
+    type Output = RollCount;
+
+    fn run(self, session: &Session, job: &Job) -> Result<RollCount> {
+        let lane = lane_with_notes(session, self.lane.as_deref())?;
+        let everything = Replace::Everything { as_counted: None };
+        let delivery = delivery_of(&lane, source_of(session, &lane, None), everything);
+        session.fl().count_replaced(&delivery, &mut |it| job.report(it), job.cancellation())
+    }
+}
+
+/// The arguments of `lane_take_back`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct LaneTakeBack {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+}
+
+impl Call for LaneTakeBack {
+    const PACE: Pace = Pace::Long;
+    type Output = TakenBack;
+
+    fn run(self, session: &Session, job: &Job) -> Result<TakenBack> {
+        let source = source_of(session, &session.running().lane(self.lane.as_deref())?, None);
+        session.fl().take_back(Some(source), false, &mut |it| job.report(it), job.cancellation())
+    }
+}
+
+/// The arguments of `fl_take_back`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct FlTakeBack {
+    /// Goes on although the open project is not recognised as the one that got the notes.
+    pub force: bool,
+}
+
+impl Call for FlTakeBack {
+    const PACE: Pace = Pace::Long;
+    type Output = TakenBack;
+
+    fn run(self, session: &Session, job: &Job) -> Result<TakenBack> {
+        session.fl().take_back(None, self.force, &mut |it| job.report(it), job.cancellation())
+    }
+}
+
+/// The arguments of `lane_standings`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneStandings {}
+
+/// How the lanes stand with FL Studio.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+pub struct Standings {
+    /// By each lane's id. There are none while FL is not linked.
+    pub lanes: BTreeMap<String, Standing>,
+}
+
+impl Call for LaneStandings {
+    const PACE: Pace = Pace::Long;
+    type Output = Standings;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Standings> {
+        let view = session.view();
+        let Some(project) = view.project() else { return Ok(Standings::default()) };
+        let standing = |lane: &Lane| {
+            let delivery = delivery_of(lane, source_of(session, lane, None), Replace::EarlierSend);
+            (lane.id.clone(), session.fl().standing(project, &delivery))
+        };
+        Ok(Standings { lanes: view.lanes.iter().map(standing).collect() })
+    }
+}

@@ -1,0 +1,232 @@
+//! Reading, changing and exporting a lane.
+
+use std::path::PathBuf;
+
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_score::Bpm;
+use humroll_session::{Job, Pace, Session};
+use humroll_sketch::{
+    Gesture, NoteEdits, NoteId, Settings, StepChange, would_lose, write_atomically, write_numbered,
+};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    handler::Call,
+    models::listen_for_chords,
+    operation::{Operation, destroys, reads, writes},
+    report::{LaneReport, NoteReport},
+    topic::Topic,
+};
+
+pub(super) fn operations() -> Vec<Operation> {
+    Topic::Sketch.with([
+        reads(
+            "lane_read",
+            LaneRead::run,
+            "Reads the notes of a lane in humroll's window: what the producer hummed, with their \
+             corrections.",
+        ),
+        writes(
+            "lane_set",
+            LaneSet::run,
+            "Changes a lane's settings, its name or its destination in FL Studio. Hand edits survive.",
+        )
+        .producer_only(),
+        writes("lane_steps", LaneSteps::run, "Adds, moves, sets or removes one of a lane's scripted steps.")
+            .producer_only(),
+        writes(
+            "lane_remove",
+            LaneRemove::run,
+            "Removes a lane. Its takes stay in the sketch's folder, and undo brings the lane back.",
+        )
+        .producer_only(),
+        writes("notes_edit", NotesEdit::run, "Adds, changes and deletes notes by hand, all or none.")
+            .producer_only(),
+        destroys(
+            "lane_export",
+            LaneExport::run,
+            "Writes a lane's accepted notes as a MIDI file, at the lane's tempo.",
+        )
+        .producer_only(),
+    ])
+}
+
+/// The arguments of `lane_read`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneRead {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+}
+
+/// A lane with its notes.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct LaneNotes {
+    /// The lane.
+    #[serde(flatten)]
+    pub lane: LaneReport,
+    /// Its notes, in order.
+    pub notes: Vec<NoteReport>,
+}
+
+impl Call for LaneRead {
+    type Output = LaneNotes;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneNotes> {
+        let lane = session.running().lane(self.lane.as_deref())?;
+        Ok(LaneNotes { lane: LaneReport::of(&lane), notes: NoteReport::all_of(&lane) })
+    }
+}
+
+/// The arguments of `lane_set`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneSet {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// The settings to change.
+    pub settings: Settings,
+    /// Joins this change to the last one in the history, if that had the same number.
+    pub gesture: Option<Gesture>,
+}
+
+impl Call for LaneSet {
+    type Output = LaneReport;
+
+    fn pace(&self) -> Pace {
+        if self.settings.engine.is_some() { Pace::Long } else { Pace::Quick }
+    }
+
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        // The network has nothing to do for chords that are saved already.
+        let has_chords = || session.running().lane(lane).is_ok_and(|lane| !lane.phrase.one_voice);
+        if let Some(engine) = self.settings.engine.filter(|_| !has_chords()) {
+            listen_for_chords(session, job, &session.running().take_of(lane)?, engine)?;
+        }
+        let changed = session.with_sketch(|sketch| {
+            sketch.set(lane, &self.settings, self.gesture)?;
+            sketch.lane(lane)
+        })?;
+        Ok(LaneReport::of(&changed))
+    }
+}
+
+/// The arguments of `lane_steps`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneSteps {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// What to do.
+    pub change: StepChange,
+    /// Joins this change to the last one in the history, if that had the same number.
+    pub gesture: Option<Gesture>,
+}
+
+impl Call for LaneSteps {
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        session.with_sketch(|sketch| {
+            sketch.change_steps(lane, &self.change, self.gesture)?;
+            sketch.lane(lane).map(|lane| LaneReport::of(&lane))
+        })
+    }
+}
+
+/// The arguments of `lane_remove`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneRemove {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+}
+
+impl Call for LaneRemove {
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        session.with_sketch(|sketch| {
+            let removed = LaneReport::of(&sketch.lane(lane)?);
+            sketch.remove_lane(lane).map(|()| removed)
+        })
+    }
+}
+
+/// The arguments of `notes_edit`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NotesEdit {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// The edits.
+    pub edits: NoteEdits,
+    /// Joins this change to the last one in the history, if that had the same number.
+    pub gesture: Option<Gesture>,
+}
+
+/// The notes that an edit added.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Added {
+    /// Their ids, in the order given, and then those of the later pieces of sliced notes.
+    pub ids: Vec<NoteId>,
+}
+
+impl Call for NotesEdit {
+    type Output = Added;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Added> {
+        let ids =
+            session.with_sketch(|sketch| sketch.edit(self.lane.as_deref(), &self.edits, self.gesture))?;
+        Ok(Added { ids })
+    }
+}
+
+/// The arguments of `lane_export`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneExport {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// The file to write. One that exists is replaced, unless it is read-only or the lane has no notes.
+    pub path: PathBuf,
+    /// Keeps a file that exists, and gives the new one a number: `Bass (2).mid`.
+    #[serde(default)]
+    pub keep_existing: bool,
+}
+
+/// A MIDI file that has been written.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Exported {
+    /// The file.
+    pub path: PathBuf,
+    /// How many notes it has.
+    pub note_count: usize,
+    /// Its tempo.
+    pub bpm: Bpm,
+}
+
+impl Call for LaneExport {
+    type Output = Exported;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Exported> {
+        let lane = session.running().lane(self.lane.as_deref())?;
+        let content = lane.to_midi();
+        let note_count = lane.unmuted().count();
+        let path = if self.keep_existing {
+            write_numbered(&self.path, &content)?
+        } else if note_count == 0 && would_lose(&self.path, &content) {
+            let message =
+                format!("The lane has no notes, so {} was kept. Use another name.", self.path.display());
+            return Err(Error::new(ErrorCode::FileExists, message));
+        } else {
+            write_atomically(&self.path, content.as_slice())?;
+            self.path
+        };
+        Ok(Exported { path, note_count, bpm: lane.phrase.placement.bpm() })
+    }
+}

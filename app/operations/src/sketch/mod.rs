@@ -1,0 +1,41 @@
+//! The sketch as the window shows it: lanes, takes, recording, playback and sending.
+
+mod delivery;
+mod lanes;
+mod playback;
+mod preferences;
+pub(crate) mod proposals;
+mod recording;
+mod sketches;
+mod takes;
+
+pub use delivery::{FlTakeBack, LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, Standings};
+pub use lanes::{
+    Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, LaneSteps, NotesEdit,
+};
+pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing};
+pub use preferences::PreferencesSet;
+pub use proposals::{ProposalAnswer, ProposalRead, Standing};
+pub use recording::{
+    Calibrated, MicrophoneCalibrate, MicrophoneList, MicrophoneOpen, Microphones, Opened, RecordStart,
+    RecordStop,
+};
+pub use sketches::{
+    SketchList, SketchNew, SketchOpen, SketchRead, SketchRedo, SketchReport, SketchUndo, Sketches, Stepped,
+};
+pub use takes::{NewLane, TakeChoose, TakeDemo, TakeImport, TakePull, TakeRemove};
+
+use crate::operation::Operation;
+
+pub(crate) fn operations() -> Vec<Operation> {
+    let files = [
+        sketches::operations,
+        preferences::operations,
+        recording::operations,
+        takes::operations,
+        playback::operations,
+        lanes::operations,
+        delivery::operations,
+    ];
+    files.into_iter().flat_map(|operations| operations()).collect()
+}

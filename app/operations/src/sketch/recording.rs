@@ -1,0 +1,163 @@
+//! The microphone, and recording a take with it.
+
+use humroll_audio::Microphone;
+use humroll_dsp::Seconds;
+use humroll_error::Result;
+use humroll_session::{FinishedRecording, Job, Pace, Session, TakePlan};
+use humroll_sketch::Settings;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::takes::{NewLane, add};
+use crate::{
+    handler::Call,
+    operation::{Operation, reads, writes},
+    topic::Topic,
+};
+
+pub(super) fn operations() -> Vec<Operation> {
+    Topic::Sketch.with([
+        writes(
+            "microphone_open",
+            MicrophoneOpen::run,
+            "Opens the microphone that the preferences name, which then meters. Nothing is recorded.",
+        )
+        .producer_only(),
+        reads(
+            "microphone_list",
+            MicrophoneList::run,
+            "Lists the system's microphones, with the ids by which the preferences name them.",
+        )
+        .producer_only(),
+        writes(
+            "microphone_calibrate",
+            MicrophoneCalibrate::run,
+            "Plays clicks, measures how much later than the devices say the microphone hears them, and \
+             puts that in the preferences.",
+        )
+        .producer_only(),
+        writes(
+            "record_start",
+            RecordStart::run,
+            "Starts recording a take, straight into the sketch's folder. The preferences say whether there \
+             is a count-in, a metronome, or FL Studio's playback to hum along to.",
+        )
+        .producer_only(),
+        writes("record_stop", RecordStop::run, "Stops recording, and puts the take in its lane.")
+            .producer_only(),
+    ])
+}
+
+/// The arguments of `microphone_open`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MicrophoneOpen {}
+
+/// The microphone in use.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Opened {
+    /// The device's name.
+    pub device: String,
+}
+
+impl Call for MicrophoneOpen {
+    const PACE: Pace = Pace::Long;
+    type Output = Opened;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Opened> {
+        let opened = session.microphone().map(|microphone| Opened { device: microphone.status().device });
+        // The meter may have been switched off meanwhile.
+        session.rest_microphone();
+        opened
+    }
+}
+
+/// The arguments of `microphone_list`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MicrophoneList {}
+
+/// The system's microphones.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Microphones {
+    /// The id and the name of each.
+    pub devices: Vec<(String, String)>,
+}
+
+impl Call for MicrophoneList {
+    const PACE: Pace = Pace::Long;
+    type Output = Microphones;
+
+    fn run(self, _: &Session, _: &Job) -> Result<Microphones> {
+        Ok(Microphones { devices: Microphone::devices()?.into_iter().map(|it| (it.id, it.name)).collect() })
+    }
+}
+
+/// The arguments of `microphone_calibrate`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct MicrophoneCalibrate {}
+
+/// What a calibration found.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Calibrated {
+    /// The delay that the devices do not report.
+    pub delay: Seconds,
+}
+
+impl Call for MicrophoneCalibrate {
+    const PACE: Pace = Pace::Long;
+    type Output = Calibrated;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Calibrated> {
+        let _one_at_a_time = session.input().reserve()?;
+        session.output().stop();
+        let (_folder, scratch) = super::takes::scratch_file("clicks.wav")?;
+        let measured = humroll_audio::measure_delay(&*session.microphone()?, &scratch);
+        session.rest_microphone();
+        let delay = measured?.rounded_to_millisecond();
+        session.prefer(|preferences| preferences.delay = delay).map(|()| Calibrated { delay })
+    }
+}
+
+/// The arguments of `record_start`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct RecordStart {
+    /// The id or name of the lane that gets the take. Without one, it gets a new lane.
+    pub lane: Option<String>,
+    /// The take's first settings. Clicks are at their tempo.
+    pub settings: Settings,
+}
+
+impl Call for RecordStart {
+    const PACE: Pace = Pace::Long;
+    type Output = Opened;
+
+    fn run(self, session: &Session, _: &Job) -> Result<Opened> {
+        let device = session.start_recording(TakePlan { lane: self.lane, settings: self.settings })?;
+        Ok(Opened { device })
+    }
+}
+
+/// The arguments of `record_stop`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecordStop {}
+
+impl Call for RecordStop {
+    const PACE: Pace = Pace::Immediate { cancels: None };
+    type Output = NewLane;
+
+    fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
+        let FinishedRecording { take, path, plan, warnings } = session.stop_recording()?;
+        let mut added =
+            add(session, job, &take, plan.lane.as_deref(), &plan.settings).map_err(|mut error| {
+                error.message += " The recording is kept, and comes back when its sketch is next opened.";
+                error
+            })?;
+        TakePlan::remove_beside(&path);
+        added.warnings.extend(warnings);
+        Ok(added)
+    }
+}

@@ -1,0 +1,210 @@
+//! Getting takes into the sketch from a file, from FL or as the demo, and choosing among them.
+
+use std::path::{Path, PathBuf};
+
+use humroll_dsp::{SampleRate, synth};
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_fl::Pulled;
+use humroll_score::MidiFile;
+use humroll_session::{Job, Pace, Session};
+use humroll_sketch::{Settings, SketchError, Take, write_atomically};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::{
+    handler::Call,
+    models::listen_for_chords,
+    operation::{Operation, writes},
+    report::LaneReport,
+    topic::Topic,
+};
+
+pub(super) fn operations() -> Vec<Operation> {
+    Topic::Sketch.with([
+        writes(
+            "take_import",
+            TakeImport::run,
+            "Transcribes an audio file, or reads a MIDI file, into a new lane. The sketch keeps a copy.",
+        )
+        .producer_only(),
+        writes("take_demo", TakeDemo::run, "Synthesises a short hum, and transcribes it into a new lane.")
+            .producer_only(),
+        writes(
+            "take_pull",
+            TakePull::run,
+            "Reads a piano roll of FL Studio into a new lane, which is then its destination.",
+        )
+        .producer_only(),
+        writes(
+            "take_choose",
+            TakeChoose::run,
+            "Has a lane use another of its takes. Each keeps its own settings and edits.",
+        )
+        .producer_only(),
+        writes(
+            "take_remove",
+            TakeRemove::run,
+            "Removes the take that a lane uses, and with its last take the lane. Undo brings it back.",
+        )
+        .producer_only(),
+    ])
+}
+
+/// The lane of a new take.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct NewLane {
+    /// The lane.
+    #[serde(flatten)]
+    pub lane: LaneReport,
+    /// What was wrong with the take, short of making it useless.
+    pub warnings: Vec<String>,
+}
+
+pub(super) fn add(
+    session: &Session,
+    job: &Job,
+    take: &Take,
+    lane: Option<&str>,
+    settings: &Settings,
+) -> Result<NewLane> {
+    listen_for_chords(session, job, take, settings.engine.unwrap_or_default())?;
+    let lane = session.with_saved_sketch(|sketch| Ok(sketch.add_take(take, lane, settings)?))?;
+    let mut warnings = take.warnings().to_vec();
+    // The window offers the download instead.
+    if let Some(cause) = lane.phrase.why_no_chords.as_ref().filter(|_| !session.has_window()) {
+        warnings.push(format!("This sounds like chords, but only one voice was followed. {}", cause.message));
+    }
+    Ok(NewLane { lane: LaneReport::of(&lane), warnings })
+}
+
+fn import(session: &Session, job: &Job, path: &Path, name: &str, mut settings: Settings) -> Result<NewLane> {
+    let take = Take::read(path, &mut job.analysing(format!("Listening to {name}.")))?;
+    settings.name.get_or_insert_with(|| name.to_owned());
+    add(session, job, &take, None, &settings)
+}
+
+/// A path in a folder that is removed when it is dropped.
+pub(super) fn scratch_file(name: &str) -> Result<(TempDir, PathBuf)> {
+    let folder =
+        tempfile::tempdir().map_err(|cause| SketchError::Write { path: std::env::temp_dir(), cause })?;
+    let path = folder.path().join(name);
+    Ok((folder, path))
+}
+
+/// The arguments of `take_import`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TakeImport {
+    /// The file.
+    pub path: PathBuf,
+    /// The lane's first settings. A MIDI file is in beats already, and takes none that concern time in a take.
+    #[serde(default)]
+    pub settings: Settings,
+}
+
+impl Call for TakeImport {
+    const PACE: Pace = Pace::Long;
+    type Output = NewLane;
+
+    fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
+        let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        import(session, job, &self.path, &name, self.settings)
+    }
+}
+
+/// The arguments of `take_demo`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TakeDemo {
+    /// The lane's first settings.
+    #[serde(default)]
+    pub settings: Settings,
+}
+
+impl Call for TakeDemo {
+    const PACE: Pace = Pace::Long;
+    type Output = NewLane;
+
+    fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
+        const RATE: SampleRate = SampleRate(22_050);
+        let (_folder, path) = scratch_file("demo.wav")?;
+        humroll_audio::write_wav(&path, &synth::demo(RATE), RATE)?;
+        import(session, job, &path, "Demo hum", self.settings)
+    }
+}
+
+/// The arguments of `take_pull`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct TakePull {
+    /// From 0. Without one, FL's selected channel.
+    pub channel: Option<u32>,
+    /// From 1. Without one, FL's current pattern.
+    pub pattern: Option<u32>,
+}
+
+impl Call for TakePull {
+    const PACE: Pace = Pace::Long;
+    type Output = NewLane;
+
+    fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
+        let Pulled { notes, muted, tempo, meter, channel, pattern, .. } =
+            session.fl().pull(self.channel, self.pattern, &mut |it| job.report(it), job.cancellation())?;
+        if notes.is_empty() {
+            let (channel, pattern) = (channel.name, pattern.name);
+            let message = format!("{channel} has no notes in {pattern}. Choose another channel or pattern.");
+            return Err(Error::new(ErrorCode::NoNotes, message));
+        }
+        let (_folder, path) = scratch_file("roll.mid")?;
+        write_atomically(&path, &MidiFile { bpm: tempo, meter, notes }.to_bytes(&channel.name)[..])?;
+        let mut settings = Settings::default();
+        (settings.channel, settings.pattern) = (Some(channel.index), Some(pattern.number));
+        let mut added = import(session, job, &path, &channel.name, settings)?;
+        added
+            .warnings
+            .extend((muted > 0).then(|| format!("Notes that are muted in FL were left out: {muted}.")));
+        Ok(added)
+    }
+}
+
+/// The arguments of `take_choose`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TakeChoose {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// Which take, from 0.
+    pub take: usize,
+}
+
+impl Call for TakeChoose {
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        let chosen =
+            session.with_sketch(|it| it.choose_take(lane, self.take).and_then(|()| it.lane(lane)))?;
+        Ok(LaneReport::of(&chosen))
+    }
+}
+
+/// The arguments of `take_remove`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TakeRemove {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+}
+
+impl Call for TakeRemove {
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        session.with_sketch(|sketch| {
+            let removed = LaneReport::of(&sketch.lane(lane)?);
+            sketch.remove_take(lane).map(|()| removed)
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! Notes in seconds, and their way into the piano roll.
+
+use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_score::{Bpm, Key, Note, NoteNumber, generate};
+use humroll_session::{Effect, Job, Session};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_inline_default::serde_inline_default;
+use serde_json::json;
+
+use super::transcript::{Heard, Transcript};
+use crate::{
+    fl::{Added, Destination, Written, add_in_beats, scope_of},
+    fl_call::{Outcome, in_fl},
+};
+
+#[serde_inline_default]
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(crate) struct Shaping {
+    /// The tempo at which it was sung, which turns seconds into beats. FL's own is left as it is.
+    #[serde_inline_default(120.0)]
+    #[schemars(range(min = 10, max = 522))]
+    pub(crate) bpm: f64,
+    /// A note name such as F#. With scale, notes move to the nearest of that key.
+    pub(crate) scale_root: Option<String>,
+    /// One of gen_list_scales.
+    pub(crate) scale: Option<String>,
+    #[serde(default)]
+    #[schemars(range(min = -127, max = 127))]
+    pub(crate) transpose_semitones: i64,
+    /// Starts and ends snap to multiples of this. A sixteenth note is 15 / bpm.
+    #[schemars(range(min = 0, max = 60))]
+    pub(crate) quantize_grid_sec: Option<f64>,
+    /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
+    /// those too, and false only adds.
+    pub(crate) clear_first: Option<bool>,
+    /// From 0. Left out, the selected channel.
+    pub(crate) channel: Option<i64>,
+    /// From 1. Left out, the current pattern.
+    pub(crate) pattern: Option<i64>,
+}
+
+/// What a write to the piano roll reports.
+pub(crate) type Sent = Outcome<Written<Added>>;
+
+/// The same, with the transcript that was written.
+#[derive(Serialize)]
+pub(crate) struct SentAndHeard {
+    #[serde(flatten)]
+    sent: Sent,
+    heard: Transcript,
+}
+
+impl Shaping {
+    pub(super) fn tempo(&self) -> Bpm {
+        Bpm(self.bpm)
+    }
+
+    pub(super) fn key(&self) -> Result<Option<Key>> {
+        match (&self.scale_root, &self.scale) {
+            (Some(root), Some(scale)) => Ok(Some(Key::new(
+                generate::note_named(root)?.pitch_class().into(),
+                generate::scale_named(scale)?,
+            ))),
+            (None, None) => Ok(None),
+            _ => Err(Error::new(ErrorCode::BadArguments, "Give scale_root and scale together, or neither.")
+                .with("field", "scale")),
+        }
+    }
+
+    /// Sends the notes that have `least_confidence`, and returns them under `heard`.
+    pub(crate) fn send_sure(
+        &self,
+        session: &Session,
+        job: &Job,
+        mut heard: Transcript,
+        least_confidence: f64,
+    ) -> Result<SentAndHeard> {
+        heard.notes.retain(|note| note.confidence >= least_confidence);
+        heard.count = heard.notes.len();
+        let sent = match heard.count {
+            0 => Err(Error::new(
+                ErrorCode::NoNotes,
+                format!("Nothing was written, as no note was sure enough. {}", heard.summary),
+            )),
+            _ => self.send(session, job, &heard.notes),
+        };
+        // Whatever becomes of the send, nobody should have to sing again.
+        let sent = sent.map_err(|error| error.with("heard", json!(heard)))?;
+        Ok(SentAndHeard { sent, heard })
+    }
+
+    pub(super) fn send(&self, session: &Session, job: &Job, notes: &[Heard]) -> Result<Sent> {
+        let key = self.key()?;
+        let in_key = |note: NoteNumber| key.map_or(note, |key| key.snap(note.into()));
+        let grid = self.quantize_grid_sec.filter(|grid| *grid > 0.0);
+        let snap = |time: f64| grid.map_or(time, |grid| (time / grid).round() * grid);
+        let beats = |seconds: f64| self.tempo().beats(Seconds(seconds));
+
+        let place = |note: &Heard| {
+            let start = snap(note.start_sec);
+            let end = snap(note.start_sec + note.duration_sec);
+            let length = beats((end - start).max(grid.unwrap_or_default())).max(Note::SHORTEST);
+            let midi = generate::shifted(in_key(note.midi), self.transpose_semitones)?;
+            Ok(Note::new(beats(start), length, midi, note.velocity as f32))
+        };
+        let notes: Vec<Note> = notes.iter().map(place).collect::<Result<_>>()?;
+        let to =
+            Destination { channel: self.channel, pattern: self.pattern, scope: scope_of(self.clear_first) };
+        in_fl(session, job, "piano_roll_add_notes", Effect::Destroys, |fl| add_in_beats(fl, to, &notes))
+    }
+}

@@ -1,0 +1,132 @@
+//! A recording's notes as agents get them: in seconds, and within the limits that they ask for.
+
+use std::{
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+};
+
+use humroll_dsp::{Hertz, Pitch, Seconds, SungNote};
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_score::{Auto, Bpm, Key, KeyChoice, NoteNumber};
+use humroll_session::{Job, Session};
+use humroll_sketch::{Engine, Settings, Sketch, Take};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_inline_default::serde_inline_default;
+
+use crate::{models::listen_for_chords, report::NoteReport};
+
+/// A transcribed note.
+#[serde_inline_default]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Heard {
+    pub(crate) midi: NoteNumber,
+    #[schemars(range(min = 0, max = 7200))]
+    pub(crate) start_sec: f64,
+    #[schemars(range(min = 0.001, max = 7200))]
+    pub(crate) duration_sec: f64,
+    #[serde_inline_default(0.8)]
+    #[schemars(range(min = 0, max = 1))]
+    pub(crate) velocity: f64,
+    #[serde_inline_default(1.0)]
+    #[schemars(range(min = 0, max = 1))]
+    pub(super) confidence: f64,
+}
+
+impl From<NoteReport> for Heard {
+    fn from(NoteReport { midi, onset_s, offset_s, velocity, confidence, .. }: NoteReport) -> Self {
+        let duration_sec = (((offset_s - onset_s).0 * 1e5).round() / 1e5).max(0.001);
+        Self { midi, start_sec: onset_s.0.max(0.0), duration_sec, velocity, confidence }
+    }
+}
+
+impl Heard {
+    pub(crate) fn sung(&self) -> SungNote {
+        SungNote {
+            onset: Seconds(self.start_sec),
+            offset: Seconds(self.start_sec + self.duration_sec),
+            pitch: self.midi.into(),
+            velocity: self.velocity as f32,
+            confidence: self.confidence as f32,
+        }
+    }
+}
+
+/// The notes of a recording.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Transcript {
+    /// The recording or, in the window, the sketch that keeps it.
+    pub(super) audio_path: PathBuf,
+    pub(crate) notes: Vec<Heard>,
+    pub(super) count: usize,
+    /// pyin, or basic-pitch if polyphonic.
+    pub(crate) engine: &'static str,
+    pub(crate) key: Option<Key>,
+    /// The key and tuning that were found, or why there are no notes.
+    pub(super) summary: String,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Which notes to find, and which to keep.
+pub(crate) struct Filter {
+    pub(super) engine: Engine,
+    pub(super) shortest: f64,
+    pub(super) hertz: RangeInclusive<f32>,
+    pub(super) key: Option<Key>,
+}
+
+impl Filter {
+    pub(crate) fn keeping_all(polyphonic: bool) -> Self {
+        let engine = if polyphonic { Engine::BasicPitch } else { Engine::Pyin };
+        Self { engine, shortest: 0.0, hertz: 0.0..=f32::MAX, key: None }
+    }
+
+    pub(super) fn new(shortest: f64, hertz: RangeInclusive<f32>, polyphonic: bool) -> Result<Self> {
+        if hertz.is_empty() {
+            return Err(Error::new(ErrorCode::BadArguments, "fmax_hz must be above fmin_hz.")
+                .with("field", "fmax_hz"));
+        }
+        Ok(Self { shortest, hertz, ..Self::keeping_all(polyphonic) })
+    }
+
+    pub(crate) fn transcribe_file(&self, session: &Session, job: &Job, path: &Path) -> Result<Transcript> {
+        let take = Take::read(path, &mut job.analysing("Listening to the file.".to_owned()))?;
+        self.transcribe(session, job, &take, path.to_owned())
+    }
+
+    pub(super) fn transcribe(
+        &self,
+        session: &Session,
+        job: &Job,
+        take: &Take,
+        audio_path: PathBuf,
+    ) -> Result<Transcript> {
+        listen_for_chords(session, job, take, self.engine)?;
+        let mut settings = Settings::default();
+        (settings.bpm, settings.bar_one) =
+            (Some(Auto::Given(Bpm::default())), Some(Auto::Given(Seconds(0.0))));
+        (settings.engine, settings.key) = (Some(self.engine), self.key.map(KeyChoice::Given));
+        let lane = Sketch::in_memory(session.models()).add_take(take, None, &settings)?;
+        if let Some(cause) = &lane.phrase.why_no_chords {
+            return Err(Error::new(cause.code, &cause.message));
+        }
+
+        let is_kept = |note: &NoteReport| {
+            (note.offset_s - note.onset_s).0 >= self.shortest
+                && self.hertz.contains(&Hertz::from(Pitch(note.sung_midi as f32)).0)
+        };
+        let notes: Vec<Heard> =
+            NoteReport::all_of(&lane).into_iter().filter(is_kept).map(Heard::from).collect();
+        let mut warnings = take.warnings().to_vec();
+        if let left_out @ 1.. = lane.phrase.notes.len() - notes.len() {
+            warnings.push(format!("{left_out} notes were left out by min_note_sec, fmin_hz or fmax_hz."));
+        }
+        if self.engine == Engine::Pyin && take.calls_for_chords(Engine::Auto) {
+            warnings
+                .push("This sounds like chords, but only one voice was followed. Set polyphonic.".to_owned());
+        }
+        let (engine, key, summary) = (lane.phrase.engine, lane.key(), lane.summary());
+        Ok(Transcript { audio_path, count: notes.len(), notes, engine, key, summary, warnings })
+    }
+}

@@ -1,0 +1,149 @@
+//! Recording a take to a beat.
+
+use std::{
+    path::{Path, PathBuf},
+    thread,
+    time::{Duration, Instant},
+};
+
+use humroll_audio::LiveTake;
+use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_sketch::Take;
+use humroll_threads::StopSignal;
+
+use super::Session;
+use crate::{
+    beat::Beat,
+    input::{Running, TakePlan},
+};
+
+/// The rest between two readings of FL's playhead, in a take that is hummed along.
+const FL_POLL: Duration = Duration::from_millis(100);
+/// A microphone that has given no samples by then may never, and its take's plan is noted without a beat.
+const FIRST_SAMPLES_TIMEOUT: Duration = Duration::from_secs(5);
+const FIRST_SAMPLES_POLL: Duration = Duration::from_millis(20);
+
+/// A take that has been recorded, and is in no lane yet.
+pub struct FinishedRecording {
+    /// What was heard.
+    pub take: Take,
+    /// Its file.
+    pub path: PathBuf,
+    /// Its lane, and the settings that put it on its beat.
+    pub plan: TakePlan,
+    /// What the singer should know of that beat.
+    pub warnings: Vec<String>,
+}
+
+impl Session {
+    /// Starts a take in the sketch's folder, to the beat that the preferences ask for. Gives the device's name.
+    pub fn start_recording(&self, plan: TakePlan) -> Result<String> {
+        let _one_at_a_time = self.input().reserve()?;
+        let view = self.view();
+        let hums_along = view.preferences.hum_along && view.project().is_some();
+        let fl = hums_along.then(|| self.fl().playhead(false)).transpose()?;
+        let microphone = self.microphone()?;
+        self.output().stop();
+        let path = self.with_saved_sketch(|sketch| {
+            let unsaved =
+                || Error::new(ErrorCode::Unsupported, "This session keeps no takes. Record in the window.");
+            let path = sketch.new_recording().ok_or_else(unsaved)?;
+            self.input().start(&microphone, &path, plan.clone()).map(|()| path)
+        })?;
+
+        let mut warnings = Vec::new();
+        let beat =
+            Beat::start(&self.view(), self.output(), plan.lane.as_deref(), &plan.settings, fl, &mut warnings);
+        self.input().with_take(&path, |take| {
+            take.beat.clone_from(&beat);
+            take.warnings = warnings;
+        });
+        let session = self.clone();
+        self.spawn("take plan", move |stop| {
+            if let Some(beat) = beat.filter(|_| fl.is_some_and(|fl| !fl.is_playing)) {
+                start_fl(&session, &path, &beat);
+            }
+            keep_plan(&session, &path, &stop);
+        });
+        Ok(microphone.status().device)
+    }
+
+    /// Stops the take, and its beat.
+    pub fn stop_recording(&self) -> Result<FinishedRecording> {
+        let mut running = self.input().stop()?;
+        running.beat = running.beat.map(|beat| self.stop_beat(beat));
+        let (plan, warning) = plan_of(&running, self.view().preferences.delay, &mut LiveTake::default());
+        let Running { recording, path, mut warnings, .. } = running;
+        warnings.extend(warning);
+        let heard = recording.finish();
+        self.rest_microphone();
+        Ok(FinishedRecording { take: Take::recorded(&path, heard?), path, plan, warnings })
+    }
+
+    fn stop_beat(&self, beat: Beat) -> Beat {
+        if beat.has_started_fl() {
+            let session = self.clone();
+            // The notes do not wait for this, and if it fails the producer hears so.
+            self.spawn("stop FL", move |_| drop(session.fl().stop_playing()));
+        }
+        beat.stop(self.output())
+    }
+}
+
+fn start_fl(session: &Session, take: &Path, counted: &Beat) {
+    let is_recording = || session.input().with_take(take, |_| ()).is_some();
+    counted.count_in(is_recording);
+    if !is_recording() {
+        return;
+    }
+    match session.fl().playhead(true).map(|playhead| counted.joined_by(playhead)) {
+        Ok(beat) if session.input().with_take(take, |take| take.beat = Some(beat.clone())).is_some() => {}
+        Ok(too_late) => _ = session.stop_beat(too_late),
+        Err(error) => {
+            let warning = format!("FL Studio did not play along. {error}");
+            session.input().with_take(take, |take| take.warnings.push(warning));
+        }
+    }
+}
+
+/// Notes the plan. While FL gives the beat, it follows FL's playhead and notes each change, until the take ends.
+fn keep_plan(session: &Session, take: &Path, stop: &StopSignal) {
+    let asked = Instant::now();
+    while session.input().with_take(take, |it| it.recording.started().is_none()) == Some(true) {
+        if asked.elapsed() > FIRST_SAMPLES_TIMEOUT {
+            break;
+        }
+        thread::sleep(FIRST_SAMPLES_POLL);
+    }
+    let delay = session.view().preferences.delay;
+    let mut live = LiveTake::default();
+    let mut noted = None;
+    while let Some(((plan, _), is_fls)) = session.input().with_take(take, |take| {
+        (plan_of(take, delay, &mut live), take.beat.as_ref().is_some_and(Beat::is_fls))
+    }) {
+        if noted.as_ref() != Some(&plan.settings) {
+            plan.save_beside(take);
+            noted = Some(plan.settings);
+        }
+        if !is_fls || !stop.sleep(FL_POLL) {
+            return;
+        }
+        // While FL does not answer, its last beat goes on.
+        if let Ok(playhead) = session.fl().playhead(false) {
+            session.input().with_take(take, |take| take.beat.as_mut().map(|beat| beat.follow(&playhead)));
+        }
+    }
+}
+
+/// The plan for the take so far, to which `live` is brought up, and a warning about its beat.
+fn plan_of(take: &Running, delay: Seconds, live: &mut LiveTake) -> (TakePlan, Option<String>) {
+    take.recording.follow(live);
+    let in_time = take
+        .beat
+        .as_ref()
+        .zip(live.started)
+        .map(|(beat, started)| beat.settings(started, delay, &live.notes));
+    let (settings, warning) = in_time.unwrap_or_default();
+    (TakePlan { lane: take.plan.lane.clone(), settings: settings.or(&take.plan.settings) }, warning)
+}
