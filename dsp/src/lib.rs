@@ -17,32 +17,21 @@
 //! ```
 
 mod analysis;
-mod curve;
-mod filter;
-mod frame;
-mod loudness;
-mod meter;
+pub mod inference;
 mod notes;
-mod octave;
 mod partials;
-mod pyin;
-mod spectrum;
+mod pitch;
 pub mod synth;
 mod tracker;
 mod units;
-mod voices;
 
-pub use analysis::{Harmony, MusicAnalysis, MusicAnalyzer, Onset};
-pub use curve::Analysis;
-pub use frame::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
-pub use loudness::{Loudness, LoudnessMeter};
+pub use analysis::{Harmony, Loudness, LoudnessMeter, MusicAnalysis, MusicAnalyzer, Onset};
 pub use notes::SungNote;
+pub use pitch::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame};
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 
-/// For `cargo xtask train` and `fit` alone: it may change in any release.
-#[doc(hidden)]
-pub mod fitting {
-    pub use crate::notes::network::{self, Network};
-    pub use crate::notes::{Cues, Evidence, Weights};
+/// What `cargo xtask train` and `fit` need.
+pub mod training {
+    pub use crate::notes::{CostWeights, Evidence, Features, network};
 }

@@ -16,8 +16,8 @@ const REACH: usize = 10;
 /// And it is within 30 dB of the strongest.
 const FAINTEST: f32 = 0.03;
 
-/// Spectra of a stream, the first centred on its first sample.
-pub(crate) struct Spectra {
+/// The short-time Fourier transform of a stream. The first window is centred on its first sample.
+pub(crate) struct Stft {
     fft: Arc<dyn RealToComplex<f32>>,
     hop: usize,
     taper: Vec<f32>,
@@ -28,7 +28,7 @@ pub(crate) struct Spectra {
     scratch: Vec<Complex32>,
 }
 
-impl Spectra {
+impl Stft {
     /// A sine of full scale has a magnitude of 1. `hop` must not exceed `window`.
     pub(crate) fn new(window: usize, hop: usize) -> Self {
         let fft = RealFftPlanner::new().plan_fft_forward(window);
@@ -80,7 +80,8 @@ impl PartialFinder {
     pub(crate) fn new(rate: SampleRate, window: usize, [low, high]: [Hertz; 2]) -> Self {
         let bin_width = rate.0 as f32 / window as f32;
         let bins = (low.0 / bin_width) as usize..(high.0 / bin_width) as usize;
-        let (levels_db, partials) = (Vec::with_capacity(bins.end + REACH), Vec::with_capacity(bins.len()));
+        let levels_db = Vec::with_capacity(bins.end + REACH);
+        let partials = Vec::with_capacity(bins.len());
         Self { bin_width, bins, levels_db, partials }
     }
 

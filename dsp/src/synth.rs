@@ -30,10 +30,14 @@ const DEMO_PHRASE: [(f64, f64, f32); 14] = [
 
 /// The amplitudes of the harmonics of a voice with closed lips.
 const HARMONICS: [f64; 8] = [1.0, 0.5, 0.3, 0.14, 0.08, 0.05, 0.03, 0.015];
+/// In cycles a sample. Harmonics above this would alias.
+const HIGHEST_HARMONIC: f64 = 0.45;
 const AMPLITUDE: f64 = 0.25;
 const BREATH: f64 = 0.02;
 const ATTACK: Seconds = Seconds(0.02);
 const RELEASE: Seconds = Seconds(0.05);
+/// A short note's release takes no more than this share of it.
+const MOST_RELEASE_SHARE: f64 = 0.3;
 /// The time that a scoop of one semitone takes.
 const SCOOP_TIME: Seconds = Seconds(0.07);
 const VIBRATO_HZ: f64 = 5.5;
@@ -107,8 +111,9 @@ pub fn hum(tones: &[Tone], rate: SampleRate) -> Vec<f32> {
 }
 
 fn add_syllable(samples: &mut [f32], tones: &[Tone], rate: SampleRate, breath: &mut fastrand::Rng) {
-    let (first, last) = (tones[0], tones[tones.len() - 1]);
-    let release = RELEASE.min(last.length * 0.3);
+    let first = tones[0];
+    let last = tones[tones.len() - 1];
+    let release = RELEASE.min(last.length * MOST_RELEASE_SHARE);
     let mut phase = 0.0;
     for index in rate.samples(first.onset).0..rate.samples(last.end()).0 {
         let time = rate.seconds(Samples(index));
@@ -116,7 +121,8 @@ fn add_syllable(samples: &mut [f32], tones: &[Tone], rate: SampleRate, breath: &
         let cycles_per_sample = f64::from(Hertz::from(Pitch(pitch as f32)).0) / f64::from(rate.0);
         phase += TAU * cycles_per_sample;
 
-        let below_nyquist = HARMONICS.iter().zip(1_u8..).take((0.45 / cycles_per_sample) as usize);
+        let below_nyquist =
+            HARMONICS.iter().zip(1_u8..).take((HIGHEST_HARMONIC / cycles_per_sample) as usize);
         let voice: f64 = below_nyquist.map(|(level, n)| level * (f64::from(n) * phase).sin()).sum();
         let noise = BREATH * (2.0 * breath.f64() - 1.0);
         let envelope = ease((time - first.onset).0 / ATTACK.0) * ease((last.end() - time).0 / release.0);
@@ -128,7 +134,8 @@ fn add_syllable(samples: &mut [f32], tones: &[Tone], rate: SampleRate, breath: &
 fn slide_through(tones: &[Tone], time: Seconds) -> [f64; 2] {
     let progress = |tone: &Tone| tone.slide.map_or(1.0, |slide| 0.5 + (time - tone.onset).0 / slide.0);
     let current = tones.partition_point(|tone| progress(tone) > 0.0).saturating_sub(1);
-    let (from, to) = (tones[current.saturating_sub(1)].at(time), tones[current].at(time));
+    let from = tones[current.saturating_sub(1)].at(time);
+    let to = tones[current].at(time);
     let arrived = ease(progress(&tones[current]));
     [0, 1].map(|n| from[n] + arrived * (to[n] - from[n]))
 }

@@ -1,11 +1,10 @@
 //! Cuts a stream of samples into frames, and follows the pitch through them.
 
-use crate::filter::Biquad;
-use crate::frame::{HOP, Timbre, WINDOW};
-use crate::meter::{Measures, Meter};
-use crate::pyin::{Contenders, Viterbi};
-use crate::voices::Voices;
-use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Hertz, Samples, SungNote, octave};
+use crate::pitch::{
+    Biquad, FrameAnalyzer, FrameMeasurements, HOP, PolyphonyDetector, Timbre, TopCandidates, Viterbi, WINDOW,
+    octave,
+};
+use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Hertz, Samples, SungNote};
 
 /// Below this there is only DC offset and handling noise.
 const RUMBLE_CORNER: Hertz = Hertz(40.0);
@@ -31,12 +30,12 @@ pub struct Tracker {
     full_band: Vec<f32>,
     /// The same, in the band of the pitch.
     pitch_band: Vec<f32>,
-    heard: Samples,
+    length: Samples,
 
-    meter: Meter,
-    voices: Voices,
+    analyzer: FrameAnalyzer,
+    polyphony: PolyphonyDetector,
     viterbi: Viterbi,
-    contenders: Vec<Contenders>,
+    top_candidates: Vec<TopCandidates>,
     peaks: Vec<f32>,
     timbres: Vec<Timbre>,
 }
@@ -53,11 +52,11 @@ impl Tracker {
             // Half a window of silence centres the first frame on the first sample.
             full_band: vec![0.0; WINDOW / 2],
             pitch_band: vec![0.0; WINDOW / 2],
-            heard: Samples(0),
-            meter: Meter::new(),
-            voices: Voices::new(),
+            length: Samples(0),
+            analyzer: FrameAnalyzer::new(),
+            polyphony: PolyphonyDetector::new(),
             viterbi: Viterbi::new(),
-            contenders: Vec::new(),
+            top_candidates: Vec::new(),
             peaks: Vec::new(),
             timbres: Vec::new(),
         }
@@ -67,7 +66,7 @@ impl Tracker {
     ///
     /// A block of more than a second or so is shared among the threads of rayon's current pool.
     pub fn push(&mut self, mono: &[f32]) {
-        self.heard += Samples(mono.len() as u64);
+        self.length += Samples(mono.len() as u64);
         for batch in mono.chunks(BATCH) {
             self.append(batch);
             self.measure_frames();
@@ -90,8 +89,9 @@ impl Tracker {
     pub fn notes_since(&self, first: usize) -> Vec<SungNote> {
         let first = first.min(self.frame_count());
         let mut frames: Vec<Frame> = self.frames_since(first).collect();
-        octave::mend_slips(&mut frames, &self.contenders[first..]);
-        let (start, duration) = (FRAME_PERIOD * first as f64, FRAME_PERIOD * frames.len() as f64);
+        octave::correct_errors(&mut frames, &self.top_candidates[first..]);
+        let start = FRAME_PERIOD * first as f64;
+        let duration = FRAME_PERIOD * frames.len() as f64;
         let notes = Analysis::new(frames, self.timbres[first..].to_vec(), duration, false).notes();
         let in_take =
             |note: SungNote| SungNote { onset: start + note.onset, offset: start + note.offset, ..note };
@@ -100,15 +100,15 @@ impl Tracker {
 
     /// Ends the take.
     pub fn finish(mut self) -> Analysis {
-        let frame_count = self.heard.0.div_ceil(HOP as u64) as usize;
+        let frame_count = self.length.0.div_ceil(HOP as u64) as usize;
         let padded = (frame_count - self.frame_count()) * HOP + WINDOW - HOP;
         self.full_band.resize(padded, 0.0);
         self.pitch_band.resize(padded, 0.0);
         self.measure_frames();
         let mut frames: Vec<Frame> = self.frames_since(0).collect();
-        octave::mend_slips(&mut frames, &self.contenders);
-        let has_chords = self.voices.are_several(&frames);
-        Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.heard), has_chords)
+        octave::correct_errors(&mut frames, &self.top_candidates);
+        let has_chords = self.polyphony.finish(&frames);
+        Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.length), has_chords)
     }
 
     fn append(&mut self, samples: &[f32]) {
@@ -125,17 +125,21 @@ impl Tracker {
             *pitch_band = high.process(low.process(without_rumble)) as f32;
         }
         self.filters = [rumble, low, high];
-        self.voices.push(&self.full_band[filled..]);
+        self.polyphony.push(&self.full_band[filled..]);
     }
 
     fn measure_frames(&mut self) {
         let before = self.frame_count();
-        self.meter.measure_all(&self.full_band, &self.pitch_band, |Measures { candidates, timbre, peak }| {
-            self.viterbi.push(&candidates);
-            self.contenders.push(candidates.contenders());
-            self.peaks.push(peak);
-            self.timbres.push(timbre);
-        });
+        self.analyzer.measure_all(
+            &self.full_band,
+            &self.pitch_band,
+            |FrameMeasurements { candidates, timbre, peak }| {
+                self.viterbi.push(&candidates);
+                self.top_candidates.push(candidates.top_candidates());
+                self.peaks.push(peak);
+                self.timbres.push(timbre);
+            },
+        );
         self.viterbi.update_path();
         let used = (self.frame_count() - before) * HOP;
         self.full_band.drain(..used);

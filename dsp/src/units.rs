@@ -46,6 +46,9 @@ impl SampleRate {
     }
 }
 
+const A4_MIDI: f32 = 69.0;
+const A4_HZ: f32 = 440.0;
+
 /// A frequency.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Hertz(pub f32);
@@ -56,12 +59,12 @@ pub struct Pitch(pub f32);
 
 impl From<Hertz> for Pitch {
     fn from(frequency: Hertz) -> Self {
-        Self(69.0 + 12.0 * (frequency.0 / 440.0).log2())
+        Self(A4_MIDI + 12.0 * (frequency.0 / A4_HZ).log2())
     }
 }
 
 impl From<Pitch> for Hertz {
     fn from(pitch: Pitch) -> Self {
-        Self(440.0 * ((pitch.0 - 69.0) / 12.0).exp2())
+        Self(A4_HZ * ((pitch.0 - A4_MIDI) / 12.0).exp2())
     }
 }

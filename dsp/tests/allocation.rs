@@ -4,7 +4,8 @@ use humroll_dsp::{ANALYSIS_RATE, Tracker, synth};
 
 #[test]
 fn frames_allocate_only_when_a_list_doubles_and_keep_little() {
-    let (samples, mut tracker) = (synth::demo(ANALYSIS_RATE).repeat(8), Tracker::new());
+    let samples = synth::demo(ANALYSIS_RATE).repeat(8);
+    let mut tracker = Tracker::new();
     let heap = allocation_counter::measure(|| samples.chunks(100).for_each(|block| tracker.push(block)));
 
     let frames = tracker.frame_count();

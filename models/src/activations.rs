@@ -2,13 +2,9 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use humroll_dsp::{Pitch, Samples, Seconds};
+use humroll_dsp::{Pitch, Seconds};
 
-use crate::{
-    BasicPitch,
-    network::{HOP, KEPT, STRIDE},
-    notes::candidates::Candidate,
-};
+use crate::windows::frame_at;
 
 /// The piano's keys, from A0.
 pub(crate) const KEYS: usize = 88;
@@ -18,8 +14,15 @@ const LOWEST_MIDI: f32 = 21.0;
 pub(crate) const BINS: usize = 3 * KEYS;
 
 /// What the network gives for nothing at all, as it was trained on smoothed labels.
-pub(crate) const REST: f32 = 0.1;
+pub(crate) const BASELINE: f32 = 0.1;
 
+/// A contour that is weaker than this gives no pitch.
+const LEAST_BEND_STRENGTH: f32 = 0.01;
+
+/// In semitones: short of a half, so that a note's pitch rounds to its own key.
+const WIDEST_BEND: f32 = 0.4;
+
+/// One frame of the network's three outputs, in fixed point.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Frame {
     notes: [u16; KEYS],
@@ -63,9 +66,10 @@ impl Frame {
     /// The semitones by which the contour lies above the key, and how strong it is there.
     fn bend(&self, key: usize) -> (f32, f32) {
         let middle = 3 * key + 1;
-        let (mut moment, mut total) = (0.0, 0.0);
+        let mut moment = 0.0;
+        let mut total = 0.0;
         for bin in middle.saturating_sub(2)..(middle + 3).min(BINS) {
-            let weight = (self.bin(bin) - REST).max(0.0).powi(2);
+            let weight = (self.bin(bin) - BASELINE).max(0.0).powi(2);
             moment += weight * (bin as f32 - middle as f32) / 3.0;
             total += weight;
         }
@@ -73,45 +77,48 @@ impl Frame {
     }
 }
 
+/// A place where a note may start, with the probability that one does.
+#[derive(Clone, Copy)]
+pub(crate) struct ScoredOnset {
+    pub(crate) frame: usize,
+    pub(crate) key: usize,
+    pub(crate) probability: f32,
+}
+
 /// For each frame of a take and each key, how likely it is that a note starts and that one sounds.
 pub struct Activations {
     pub(crate) frames: Vec<Frame>,
     pub(crate) duration: Seconds,
-    /// The places where a note may start, once they have been judged.
-    pub(crate) judged: OnceLock<Vec<(Candidate, f32)>>,
+    /// Kept from the first decoding, as no setting changes them.
+    pub(crate) scored: OnceLock<Vec<ScoredOnset>>,
 }
 
 impl Activations {
     pub(crate) fn new(mut frames: Vec<Frame>, duration: Seconds) -> Self {
         frames.truncate(frame_at(duration));
-        Self { frames, duration, judged: OnceLock::new() }
+        Self { frames, duration, scored: OnceLock::new() }
     }
 
     /// The measured pitch at `time` of a note near `pitch`, where there is one.
     pub fn pitch_near(&self, pitch: Pitch, time: Seconds) -> Option<Pitch> {
         let key = ((pitch.0 - LOWEST_MIDI).round() as usize).min(KEYS - 1);
         let (bend, strength) = self.frames.get(frame_at(time))?.bend(key);
-        (strength > 0.01).then(|| Pitch(pitch_of(key).0 + bend))
+        (strength > LEAST_BEND_STRENGTH).then(|| Pitch(pitch_of(key).0 + bend))
     }
 
-    /// The pitch of a note on `key`. It never rounds to another key.
+    /// The power of the loudest frame, which is never 0.
+    pub(crate) fn loudest(&self) -> f32 {
+        self.frames.iter().map(|frame| frame.power).fold(1e-12, f32::max)
+    }
+
+    /// The pitch of a note on `key`.
     pub(crate) fn mean_pitch(&self, key: usize, frames: Range<usize>) -> Pitch {
         let bends = self.frames[frames].iter().map(|frame| frame.bend(key));
         let (sum, total) = bends.fold((0.0, 1e-6), |(sum, total), (bend, it)| (sum + bend * it, total + it));
-        Pitch(pitch_of(key).0 + (sum / total).clamp(-0.4, 0.4))
+        Pitch(pitch_of(key).0 + (sum / total).clamp(-WIDEST_BEND, WIDEST_BEND))
     }
 }
 
 pub(crate) fn pitch_of(key: usize) -> Pitch {
     Pitch(LOWEST_MIDI + key as f32)
-}
-
-/// Counted from the start of the frame's own window. Multiplying by the hop would drift by 0.3 s a minute.
-pub(crate) fn time_of(frame: usize) -> Seconds {
-    BasicPitch::RATE.seconds(Samples((frame / KEPT.len() * STRIDE + frame % KEPT.len() * HOP) as u64))
-}
-
-fn frame_at(time: Seconds) -> usize {
-    let sample = BasicPitch::RATE.samples(time).0 as usize;
-    sample / STRIDE * KEPT.len() + (sample % STRIDE + HOP / 2) / HOP
 }

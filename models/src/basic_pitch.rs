@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use crate::{
     Activations, ModelError, Models,
     activations::Frame,
-    network::{HOP, KEPT, Network, STRIDE, WINDOW},
+    network::Network,
+    windows::{self, HOP, KEPT, STRIDE, WINDOW},
 };
 
 /// Each thread has a session, of some 25 MB.
@@ -17,7 +18,7 @@ const WINDOWS_FOR_EACH: usize = 4;
 const LEAST_PEAK: f32 = 0.1;
 
 /// The share of its distance from each sample by which the DC offset moves: a corner near 2 Hz.
-const OFFSET_FOLLOWING: f32 = 6e-4;
+const DC_TRACKING_RATE: f32 = 6e-4;
 
 /// An offset within this share of the peak does no harm. It stays, so that the network gets an ordinary
 /// file just as the Python package gives it.
@@ -33,15 +34,15 @@ pub struct BasicPitch {
     harmless_offset: f32,
     /// The samples from the start of the next window on.
     waiting: Vec<f32>,
-    heard: Samples,
+    length: Samples,
     frames: Vec<Frame>,
 }
 
 impl BasicPitch {
     /// The rate at which it takes its samples.
-    pub const RATE: SampleRate = SampleRate(22_050);
+    pub const RATE: SampleRate = windows::RATE;
 
-    /// A listener at the start of a take whose largest sample is about `peak`.
+    /// Loads the network, at the start of a take whose largest sample is about `peak`.
     pub fn new(models: &Models, peak: f32) -> Result<Self, ModelError> {
         Ok(Self {
             network: Network::load(models)?,
@@ -50,19 +51,19 @@ impl BasicPitch {
             harmless_offset: HARMLESS_OFFSET * peak.max(0.0),
             // This puts the first kept frame on the first sample.
             waiting: vec![0.0; KEPT.start * HOP],
-            heard: Samples(0),
+            length: Samples(0),
             frames: Vec::new(),
         })
     }
 
     /// Takes the next samples, which must be finite.
     pub fn push(&mut self, mono: &[f32]) -> Result<(), ModelError> {
-        self.heard += Samples(mono.len() as u64);
+        self.length += Samples(mono.len() as u64);
         let batch = threads() * WINDOWS_FOR_EACH;
         for block in mono.chunks(STRIDE) {
             let offset = self.offset.get_or_insert(block[0]);
             self.waiting.extend(block.iter().map(|sample| {
-                *offset += OFFSET_FOLLOWING * (sample - *offset);
+                *offset += DC_TRACKING_RATE * (sample - *offset);
                 self.gain * (sample - *offset + offset.clamp(-self.harmless_offset, self.harmless_offset))
             }));
             if self.waiting.len() >= length_of(batch) {
@@ -74,16 +75,16 @@ impl BasicPitch {
 
     /// Ends the take.
     pub fn finish(mut self) -> Result<Activations, ModelError> {
-        let windows = (self.heard.0 as usize).div_ceil(STRIDE) - self.frames.len() / KEPT.len();
+        let windows = (self.length.0 as usize).div_ceil(STRIDE) - self.frames.len() / KEPT.len();
         self.waiting.resize(length_of(windows), 0.0);
         self.run(windows)?;
-        Ok(Activations::new(self.frames, Self::RATE.seconds(self.heard)))
+        Ok(Activations::new(self.frames, Self::RATE.seconds(self.length)))
     }
 
     fn run(&mut self, windows: usize) -> Result<(), ModelError> {
         let shared = (0..windows).into_par_iter().with_min_len(windows / threads());
-        let heard = shared.map(|index| self.network.kept_frames(&self.waiting[index * STRIDE..][..WINDOW]));
-        self.frames.extend(heard.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+        let kept = shared.map(|index| self.network.kept_frames(&self.waiting[index * STRIDE..][..WINDOW]));
+        self.frames.extend(kept.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
         self.waiting.drain(..windows * STRIDE);
         Ok(())
     }

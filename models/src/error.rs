@@ -4,7 +4,7 @@ use std::{io, path::PathBuf};
 
 use humroll_error::ErrorCode;
 
-use crate::parts::{MODEL, RUNTIME};
+use crate::artifacts::{MODEL, RUNTIME};
 
 const LOADING_REMEDY: &str = if cfg!(windows) {
     "install Microsoft's Visual C++ Redistributable (x64), which it needs"
@@ -16,7 +16,6 @@ const LOADING_REMEDY: &str = if cfg!(windows) {
 
 /// A failure, whose `Display` has the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's sentence documents it and its fields")]
 pub enum ModelError {
     #[error("Chords need Basic Pitch, which is not installed. Run `humroll models fetch`, or {}.", by_hand(.folder))]
@@ -58,9 +57,10 @@ pub enum ModelError {
 }
 
 fn by_hand(folder: &std::path::Path) -> String {
-    let parts = [Some(MODEL), RUNTIME].into_iter().flatten();
-    let files: Vec<String> =
-        parts.map(|part| format!("{} (from the Python package {})", part.file, part.package)).collect();
+    let artifacts = [Some(MODEL), RUNTIME].into_iter().flatten();
+    let files: Vec<String> = artifacts
+        .map(|artifact| format!("{} (from the Python package {})", artifact.file, artifact.package))
+        .collect();
     format!("put {} in {}", files.join(" and "), folder.display())
 }
 

@@ -4,22 +4,23 @@
 //! take, and its [`Activations`] then give notes for any [`Decoding`] at once. `docs/chords.md` explains it.
 
 mod activations;
+mod artifacts;
 mod basic_pitch;
 mod error;
 mod fetch;
+mod folders;
 mod network;
 mod notes;
-mod parts;
+mod windows;
 
 pub use activations::Activations;
 pub use basic_pitch::BasicPitch;
 pub use error::ModelError;
+pub use folders::Models;
 pub use notes::{Decoder, Decoding};
-pub use parts::Models;
 
-/// For `cargo xtask train-chords` alone: it may change in any release.
-#[doc(hidden)]
-pub mod fitting {
-    pub use crate::notes::candidates::{CUES, Candidate, Cues};
-    pub use crate::notes::judge::{HIDDEN, Judge};
+/// What `cargo xtask train-chords` needs.
+pub mod training {
+    pub use crate::notes::candidates::{Candidate, Features};
+    pub use crate::notes::classifier::{ClassifierNetwork, NoteClassifier};
 }

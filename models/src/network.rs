@@ -1,6 +1,6 @@
 //! Basic Pitch's network, a window at a time.
 
-use std::{fs, ops::Range};
+use std::fs;
 
 use ort::{environment::Environment, session::Session, value::TensorRef};
 use parking_lot::Mutex;
@@ -8,17 +8,8 @@ use parking_lot::Mutex;
 use crate::{
     ModelError, Models,
     activations::{BINS, Frame, KEYS},
+    windows::{HOP, KEPT, WINDOW},
 };
-
-/// Samples in a window, and from one of its frames to the next.
-pub(crate) const WINDOW: usize = 43_844;
-pub(crate) const HOP: usize = 256;
-
-/// The frames of a window that are far enough from its edges to be kept.
-pub(crate) const KEPT: Range<usize> = 15..157;
-
-/// Samples from one window to the next. It is 188 short of the kept frames, so frames are not evenly spaced.
-pub(crate) const STRIDE: usize = WINDOW - 2 * KEPT.start * HOP;
 
 /// A process can have only one.
 static ENVIRONMENT: Mutex<Option<Environment>> = Mutex::new(None);
@@ -32,7 +23,8 @@ pub(crate) struct Network {
 
 impl Network {
     pub(crate) fn load(models: &Models) -> Result<Self, ModelError> {
-        let (model, runtime) = (models.model()?, models.runtime()?);
+        let model = models.model()?;
+        let runtime = models.runtime()?;
         let model = fs::read(&model).map_err(|_| ModelError::Damaged { path: model })?;
         let mut shared = ENVIRONMENT.lock();
         let environment = match &mut *shared {

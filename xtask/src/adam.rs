@@ -1,11 +1,14 @@
-//! Adam, which scales each weight's step by the history of its slope.
+//! Adam, which scales each weight's step by the history of its gradient.
 
-const MOMENTUM: [f32; 2] = [0.9, 0.995];
+/// The decay of the two moments.
+const BETAS: [f32; 2] = [0.9, 0.995];
 
-/// Keeps a weight with no slope out of the subnormal numbers, which are slow.
+const EPSILON: f32 = 1e-8;
+
+/// Keeps a weight with no gradient out of the subnormal numbers, which are slow.
 const FLOOR: f32 = 1e-20;
 
-/// One weight's running means, of its slope and of that squared.
+/// One weight's running means, of its gradient and of that squared.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Moments {
     mean: f32,
@@ -14,20 +17,20 @@ pub(crate) struct Moments {
 
 /// One step of a descent.
 pub(crate) struct Adam {
-    unbias: [f32; 2],
+    bias_correction: [f32; 2],
 }
 
 impl Adam {
     /// Steps count from 1.
     pub(crate) fn at(step: i32) -> Self {
-        Self { unbias: MOMENTUM.map(|momentum| 1.0 / (1.0 - momentum.powi(step))) }
+        Self { bias_correction: BETAS.map(|beta| 1.0 / (1.0 - beta.powi(step))) }
     }
 
-    /// Takes `slope` into `moments`. The weight should fall by this much, for each unit of learning rate.
-    pub(crate) fn pull(&self, Moments { mean, square }: &mut Moments, slope: f32) -> f32 {
-        *mean += (1.0 - MOMENTUM[0]) * (slope + FLOOR - *mean);
-        *square += (1.0 - MOMENTUM[1]) * (slope * slope + FLOOR - *square);
-        self.unbias[0] * *mean / ((self.unbias[1] * *square).sqrt() + 1e-8)
+    /// Takes `gradient` into `moments`. The weight should fall by this much, for each unit of learning rate.
+    pub(crate) fn update(&self, Moments { mean, square }: &mut Moments, gradient: f32) -> f32 {
+        *mean += (1.0 - BETAS[0]) * (gradient + FLOOR - *mean);
+        *square += (1.0 - BETAS[1]) * (gradient * gradient + FLOOR - *square);
+        self.bias_correction[0] * *mean / ((self.bias_correction[1] * *square).sqrt() + EPSILON)
     }
 }
 
@@ -36,12 +39,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_steady_slope_of_any_size_pulls_by_one_from_the_first_step() {
-        for slope in [0.001_f32, -40.0] {
+    fn a_steady_slope_of_any_size_updates_by_one_from_the_first_step() {
+        for gradient in [0.001_f32, -40.0] {
             let mut moments = Moments::default();
             for step in 1..=50 {
-                let pull = Adam::at(step).pull(&mut moments, slope);
-                assert!((pull - slope.signum()).abs() < 1e-3, "{pull} at step {step}");
+                let update = Adam::at(step).update(&mut moments, gradient);
+                assert!((update - gradient.signum()).abs() < 1e-3, "{update} at step {step}");
             }
         }
     }

@@ -12,6 +12,7 @@ use humroll_score::Grid;
 use humroll_sketch::{Models, Settings, Sketch, Take};
 use serde_json::Value;
 
+use crate::paths;
 use crate::peers::{self, output_of};
 
 const RUNS: usize = 21;
@@ -19,6 +20,8 @@ const PEER_RUNS: usize = 5;
 const PEERS: [&str; 2] = ["swift-f0", "librosa-pyin"];
 const FRESH_BASIC_PITCH: &str = "import sys; from basic_pitch.inference import predict
 for note in predict(sys.argv[1])[2]: print(note[:3])";
+/// A minute that gives no more notes than this was not really transcribed.
+const FEWEST_NOTES: usize = 50;
 const RATE: SampleRate = SampleRate(44_100);
 const MINUTE: Seconds = Seconds(60.0);
 
@@ -84,7 +87,8 @@ impl Bench<'_> {
         let hour = self.looped(samples, rate, MINUTE * 60.0)?;
         let start = Instant::now();
         let megabytes = peak_bytes(transcribing(Command::new(&self.humroll), &hour, engine))? / 1e6;
-        let (seconds, cores) = (start.elapsed().as_secs_f64(), thread::available_parallelism()?);
+        let seconds = start.elapsed().as_secs_f64();
+        let cores = thread::available_parallelism()?;
         println!("An hour of it: {seconds:.1} s on {cores} cores, with at most {megabytes:.0} MB");
         Ok(())
     }
@@ -111,7 +115,7 @@ impl Bench<'_> {
         };
         let mut wav = hound::WavWriter::create(&path, format)?;
         for sample in samples.iter().cycle().take(rate.samples(length).0 as usize) {
-            wav.write_sample((sample * 32767.0) as i16)?;
+            wav.write_sample((sample * f32::from(i16::MAX)) as i16)?;
         }
         wav.finalize()?;
         Ok(path)
@@ -136,7 +140,7 @@ fn singing(corpus: &Path) -> Result<Vec<f32>> {
 
 fn build_humroll() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(crate::workspace());
+    cargo.current_dir(paths::workspace());
     cargo.args(["build", "--release", "--workspace", "--bin", "humroll"]);
     cargo.args(["--message-format", "json-render-diagnostics"]);
     let executable = |line| Some(serde_json::from_str::<Value>(line).ok()?["executable"].as_str()?.into());
@@ -154,7 +158,7 @@ fn median_of(runs: usize, mut time: impl FnMut() -> Result<Seconds>) -> Result<S
 }
 
 fn transcribing(mut humroll: Command, audio: &Path, engine: &str) -> Command {
-    humroll.env("HUMROLL_MODELS", crate::workspace().join(crate::MODELS));
+    humroll.env("HUMROLL_MODELS", paths::models());
     humroll.arg("transcribe").arg(audio).args(["--format", "csv", "--engine", engine]);
     humroll
 }
@@ -163,7 +167,7 @@ fn transcribing(mut humroll: Command, audio: &Path, engine: &str) -> Command {
 fn time(mut command: Command) -> Result<Seconds> {
     let start = Instant::now();
     let notes = output_of(&mut command)?;
-    ensure!(notes.lines().count() > 50, "{command:?} found too few notes:\n{notes}");
+    ensure!(notes.lines().count() > FEWEST_NOTES, "{command:?} found too few notes:\n{notes}");
     Ok(Seconds(start.elapsed().as_secs_f64()))
 }
 
@@ -188,7 +192,7 @@ fn time_stopping(singing: &[f32]) -> Result<Seconds> {
         let start = Instant::now();
         let heard = FileAnalysis { analysis: tracker.finish(), warnings: Vec::new() };
         let lane = sketch.add_take(&Take::recorded(&path, heard), None, &settings)?;
-        ensure!(lane.accepted().len() > 50, "the take has too few notes");
+        ensure!(lane.accepted().len() > FEWEST_NOTES, "the take has too few notes");
         Ok(Seconds(start.elapsed().as_secs_f64()))
     })
 }

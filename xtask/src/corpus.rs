@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use humroll_dsp::{Analysis, Hertz, Pitch, SampleRate, Seconds};
 use rayon::prelude::*;
 
-use crate::score::Label;
+use crate::metrics::Label;
 
 /// A recording, with whichever kinds of label its set has. The others are empty.
 #[derive(Clone)]
@@ -22,11 +22,6 @@ pub(crate) struct Clip {
     pub(crate) curve: Vec<(Seconds, Pitch)>,
     /// The melody that the singer meant, in some key.
     pub(crate) tune: Vec<i32>,
-}
-
-/// The corpus, which is no part of the project.
-pub(crate) fn beside_workspace() -> PathBuf {
-    crate::workspace().join("../shared/corpus")
 }
 
 pub(crate) fn recordings(corpus: &Path, set: &str) -> Result<Vec<PathBuf>> {
@@ -57,7 +52,9 @@ impl Clip {
     pub(crate) fn at_speed(&self, speed: f64) -> Result<Self> {
         let (samples, rate) = humroll_audio::decode_file(&self.path)?;
         // A round rate, which is quick to resample.
-        let played = SampleRate((f64::from(rate.0) * speed / 400.0).round() as u32 * 400);
+        const RATE_STEP: u32 = 400;
+        let played =
+            SampleRate((f64::from(rate.0) * speed / f64::from(RATE_STEP)).round() as u32 * RATE_STEP);
         let file = tempfile::NamedTempFile::new()?;
         humroll_audio::write_wav(file.path(), &samples, played)?;
         let stretch = f64::from(rate.0) / f64::from(played.0);

@@ -6,41 +6,42 @@ use anyhow::Result;
 use humroll_dsp::SungNote;
 use humroll_models::Decoder;
 
-use crate::band::{self, Band, loops};
-use crate::chords::{self, Listened};
+use crate::chords::{self, ChordSet};
 use crate::corpus::{self, Clip};
-use crate::score::{self, Criterion, mean};
-use crate::{noise, peers, rhythms};
+use crate::metrics::{self, Criterion, mean};
+use crate::synth_music::{self, SoundFontPlayer, loops};
+use crate::{noise, paths, rhythms};
 
 /// How many synthesised melodies test the finding of the beat.
 const MELODIES: u64 = 200;
 const LOOPS: u64 = 300;
 
 /// A set's clips, with the notes that were heard in each.
-struct Heard(Vec<(Clip, Vec<SungNote>)>);
+struct TranscribedSet(Vec<(Clip, Vec<SungNote>)>);
 
 pub(crate) fn run(corpus: &Path) -> Result<()> {
     let solfege = corpus::load(corpus, "solfege")?;
-    let (noisy, solfege) = (Heard::new(noise::added_to(&solfege)?), Heard::new(solfege));
-    let tunes = Heard::load(corpus, "tunes")?;
+    let noisy = TranscribedSet::new(noise::added_to(&solfege)?);
+    let solfege = TranscribedSet::new(solfege);
+    let tunes = TranscribedSet::load(corpus, "tunes")?;
 
     println!("{:44}{:>8}{:>8}{:>10}", "", "all", "fitted", "held out");
     let halves = |name: &str, figure: &dyn Fn(Option<bool>) -> f64| {
         println!("{name:44}{:8.3}{:8.3}{:10.3}", figure(None), figure(Some(false)), figure(Some(true)));
     };
     halves("tunes, fixes per 100 notes", &|half| tunes.fixes(half));
-    halves("solfege, COn", &|half| solfege.f_measure(half, score::onset));
-    halves("solfege, COnP", &|half| solfege.f_measure(half, score::onset_pitch));
-    halves("solfege, COnPOff", &|half| solfege.f_measure(half, score::onset_pitch_offset));
+    halves("solfege, COn", &|half| solfege.f_measure(half, metrics::onset));
+    halves("solfege, COnP", &|half| solfege.f_measure(half, metrics::onset_pitch));
+    halves("solfege, COnPOff", &|half| solfege.f_measure(half, metrics::onset_pitch_offset));
     halves(&format!("solfege, COn lost in pink noise at {} dB", noise::SIGNAL_TO_NOISE_DB), &|half| {
-        solfege.f_measure(half, score::onset) - noisy.f_measure(half, score::onset)
+        solfege.f_measure(half, metrics::onset) - noisy.f_measure(half, metrics::onset)
     });
 
     println!("\n{:44}{:>8}{:>8}{:>10}{:>8}", "never fitted on", "COn", "COnP", "COnPOff", "frames");
     for set in ["lyrics", "solo"] {
-        let heard = Heard::load(corpus, set)?;
-        let [onset, pitch, offset] =
-            [score::onset, score::onset_pitch, score::onset_pitch_offset].map(|it| heard.f_measure(None, it));
+        let heard = TranscribedSet::load(corpus, set)?;
+        let [onset, pitch, offset] = [metrics::onset, metrics::onset_pitch, metrics::onset_pitch_offset]
+            .map(|it| heard.f_measure(None, it));
         println!("{set:44}{onset:8.3}{pitch:8.3}{offset:10.3}{:8.3}", heard.frame_accuracy());
     }
 
@@ -60,28 +61,29 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
 }
 
 fn print_chords(corpus: &Path) -> Result<()> {
-    let python = crate::workspace().join(peers::PYTHON);
+    let python = paths::python();
     println!(
         "\n{:20}{:>8}{:>20}{:>28}",
         "never fitted on", "COnP", "upstream's rules", "their worst agreement"
     );
     for set in chords::SETS {
-        let listened = Listened::load(corpus, set)?;
-        let [ours, upstream] = [Decoder::Humroll, Decoder::Upstream].map(|it| listened.accuracy(it));
-        let agreement = python.exists().then(|| listened.agreement(corpus, &python)).transpose()?;
+        let chord_set = ChordSet::load(corpus, set)?;
+        let [ours, upstream] = [Decoder::Humroll, Decoder::Upstream].map(|it| chord_set.accuracy(it));
+        let agreement = python.exists().then(|| chord_set.agreement(corpus, &python)).transpose()?;
         let agreement = agreement.map_or("no peer is installed".to_owned(), |share| format!("{share:.3}"));
         println!("{set:20}{ours:8.3}{upstream:20.3}{agreement:>28}");
     }
     println!();
     for set in chords::SETS_OF_ONE_VOICE.into_iter().chain(["solo"]).chain(chords::SETS) {
-        let verdicts = chords::verdicts(corpus, &[set])?;
+        let detected = chords::polyphony_detected(corpus, &[set])?;
         println!(
             "{set}: auto hears chords in {} of {}",
-            verdicts.iter().filter(|&&it| it).count(),
-            verdicts.len()
+            detected.iter().filter(|&&it| it).count(),
+            detected.len()
         );
     }
-    let [tempo, key] = loops::shares_right(&Band::load(band::SMALL)?, LOOPS).map(|share| 100.0 * share);
+    let [tempo, key] =
+        loops::shares_right(&SoundFontPlayer::load(synth_music::SMALL)?, LOOPS).map(|share| 100.0 * share);
     println!("\n{LOOPS} synthesised loops: tempo right in {tempo:.1} %, key in {key:.1} %");
     Ok(())
 }
@@ -93,7 +95,7 @@ pub(crate) fn print_in_project(corpus: &Path) -> Result<()> {
     Ok(())
 }
 
-impl Heard {
+impl TranscribedSet {
     fn load(corpus: &Path, set: &str) -> Result<Self> {
         corpus::load(corpus, set).map(Self::new)
     }
@@ -109,15 +111,15 @@ impl Heard {
     }
 
     fn f_measure(&self, held_out: Option<bool>, criterion: Criterion) -> f64 {
-        mean(self.half(held_out).map(|(clip, notes)| score::f_measure(&clip.labels, notes, criterion)))
+        mean(self.half(held_out).map(|(clip, notes)| metrics::f_measure(&clip.labels, notes, criterion)))
     }
 
     fn fixes(&self, held_out: Option<bool>) -> f64 {
-        100.0 * mean(self.half(held_out).map(|(clip, notes)| score::fixes(&clip.tune, notes)))
+        100.0 * mean(self.half(held_out).map(|(clip, notes)| metrics::fixes(&clip.tune, notes)))
     }
 
     fn frame_accuracy(&self) -> f64 {
-        mean(self.0.iter().map(|(clip, _)| score::frame_accuracy(&clip.curve, clip.analysis.frames())))
+        mean(self.0.iter().map(|(clip, _)| metrics::frame_accuracy(&clip.curve, clip.analysis.frames())))
     }
 
     /// For each held-out note whose confidence is `chosen`, whether a label starts with it.
@@ -125,7 +127,7 @@ impl Heard {
         let mut hits = Vec::new();
         for (clip, notes) in self.half(Some(true)) {
             let notes = notes.iter().filter(|note| chosen(note.confidence));
-            hits.extend(notes.map(|note| clip.labels.iter().any(|label| score::onset(label, note))));
+            hits.extend(notes.map(|note| clip.labels.iter().any(|label| metrics::onset(label, note))));
         }
         hits
     }
@@ -139,15 +141,17 @@ mod tests {
     #[test]
     #[ignore = "scripts/test runs it if the corpus is at ../shared"]
     fn a_real_singer_is_heard_as_accurately_as_is_stated() -> Result<()> {
-        let corpus = corpus::beside_workspace();
-        let load = |set| Heard::load(&corpus, set);
-        let (solfege, lyrics, solo, tunes) =
-            (load("solfege")?, load("lyrics")?, load("solo")?, load("tunes")?);
+        let corpus = paths::corpus();
+        let load = |set| TranscribedSet::load(&corpus, set);
+        let solfege = load("solfege")?;
+        let lyrics = load("lyrics")?;
+        let solo = load("solo")?;
+        let tunes = load("tunes")?;
         for (name, figure, floor) in [
-            ("solfege COn", solfege.f_measure(None, score::onset), 0.94),
-            ("solfege COnPOff", solfege.f_measure(None, score::onset_pitch_offset), 0.805),
-            ("lyrics COnP", lyrics.f_measure(None, score::onset_pitch), 0.8),
-            ("solo COnP", solo.f_measure(None, score::onset_pitch), 0.92),
+            ("solfege COn", solfege.f_measure(None, metrics::onset), 0.94),
+            ("solfege COnPOff", solfege.f_measure(None, metrics::onset_pitch_offset), 0.805),
+            ("lyrics COnP", lyrics.f_measure(None, metrics::onset_pitch), 0.8),
+            ("solo COnP", solo.f_measure(None, metrics::onset_pitch), 0.92),
             ("lyrics frames", lyrics.frame_accuracy(), 0.98),
             ("solo frames", solo.frame_accuracy(), 0.97),
         ] {
@@ -155,10 +159,11 @@ mod tests {
         }
         assert!(tunes.fixes(None) <= 15.0, "tunes rose to {:.1} fixes", tunes.fixes(None));
 
-        let quiet = Heard(solfege.0.into_iter().step_by(4).collect());
-        let noisy =
-            Heard::new(noise::added_to(&Vec::from_iter(quiet.0.iter().map(|(clip, _)| clip.clone())))?);
-        let lost = quiet.f_measure(None, score::onset) - noisy.f_measure(None, score::onset);
+        let quiet = TranscribedSet(solfege.0.into_iter().step_by(4).collect());
+        let noisy = TranscribedSet::new(noise::added_to(&Vec::from_iter(
+            quiet.0.iter().map(|(clip, _)| clip.clone()),
+        ))?);
+        let lost = quiet.f_measure(None, metrics::onset) - noisy.f_measure(None, metrics::onset);
         assert!(lost <= 0.025, "pink noise costs {lost:.3} of COn");
         Ok(())
     }
@@ -172,7 +177,7 @@ mod tests {
     #[test]
     #[ignore = "scripts/test runs it if the corpus is at ../shared"]
     fn a_real_hum_is_seldom_garbled_by_a_tempo_that_it_was_not_sung_to() -> Result<()> {
-        let [_, on_eighths] = crate::free_takes::in_projects(&corpus::beside_workspace(), "hums")?;
+        let [_, on_eighths] = crate::free_takes::in_projects(&paths::corpus(), "hums")?;
         assert!(on_eighths.garbled <= 0.02, "{:.3}", on_eighths.garbled);
         Ok(())
     }

@@ -8,8 +8,8 @@ use humroll_score::{Beats, Bpm, Grid, Placement, Pulse};
 use rayon::prelude::*;
 
 use crate::corpus;
+use crate::metrics::mean;
 use crate::rhythms::{eighths, starts_on};
-use crate::score::mean;
 
 const SETS: [&str; 2] = ["hums", "tunes"];
 const PROJECTS: [f64; 11] = [70.0, 80.0, 90.0, 100.0, 110.0, 120.0, 130.0, 140.0, 150.0, 160.0, 170.0];
@@ -46,9 +46,10 @@ pub(crate) fn print_in_projects(corpus: &Path) -> Result<()> {
     println!("\nfree takes, each in {} projects (% of those pairs)", PROJECTS.len());
     println!("{:40}{:>12}{:>12}{:>12}", "", "tempo kept", "changed", "garbled");
     for set in SETS {
-        for fared in in_projects(corpus, set)? {
-            let [kept, changed, garbled] = [fared.kept, fared.changed, fared.garbled].map(|it| 100.0 * it);
-            println!("{:40}{kept:12.1}{changed:12.1}{garbled:12.1}", format!("{set}, {}", fared.grid));
+        for outcome in in_projects(corpus, set)? {
+            let [kept, changed, garbled] =
+                [outcome.kept, outcome.changed, outcome.garbled].map(|it| 100.0 * it);
+            println!("{:40}{kept:12.1}{changed:12.1}{garbled:12.1}", format!("{set}, {}", outcome.grid));
         }
     }
     Ok(())

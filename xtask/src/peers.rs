@@ -6,9 +6,6 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use humroll_dsp::Seconds;
 
-/// Where `scripts/test` installs a Python that has them.
-pub(crate) const PYTHON: &str = "target/peers/bin/python";
-
 /// Writes each recording's notes to `out`, and returns the time that took once the peer was warm.
 pub(crate) fn run(
     mut python: Command,

@@ -5,8 +5,8 @@ use humroll_dsp::{ANALYSIS_RATE, Pitch, Seconds, SungNote, Tracker};
 use humroll_score::{Auto, Beats, Bpm, Grid, Note, NoteNumber, Placement, Pulse, quantize_voice};
 use rayon::prelude::*;
 
-use crate::dice::Dice;
-use crate::score::mean;
+use crate::metrics::mean;
+use crate::rng::SeededRng;
 
 /// The standard deviation of each onset.
 const JITTER: Seconds = Seconds(0.015);
@@ -44,10 +44,10 @@ pub(crate) fn share_on_the_right_sixteenth(count: u64) -> f64 {
 }
 
 fn share_in(number: u64) -> f64 {
-    let dice = &mut Dice::new(number);
-    let written = write(number, Grid::SIXTEENTH, &[64, 128], dice);
-    let bpm = Bpm(dice.between(70.0, 170.0).into());
-    let heard = hear(&written, Singer { bpm, drift: DRIFT, jitter: JITTER }, dice);
+    let rng = &mut SeededRng::new(number);
+    let written = write(number, Grid::SIXTEENTH, &[64, 128], rng);
+    let bpm = Bpm(rng.uniform(70.0, 170.0).into());
+    let heard = hum_and_transcribe(&written, Singer { bpm, drift: DRIFT, jitter: JITTER }, rng);
     share_right(&written, Grid::SIXTEENTH, &heard, &Pulse::default().place(&heard))
 }
 
@@ -80,16 +80,16 @@ pub(crate) fn eighths() -> Grid {
 
 /// Melodies of two, four or eight bars that lie on `grid`, in projects from 70 to 170 BPM.
 pub(crate) fn in_project(count: u64, sung: Sung, jitter: Seconds, grid: Grid) -> InProject {
-    let fare = |number: u64| {
+    let outcome = |number: u64| {
         // Other melodies than those of the figure above.
-        let dice = &mut Dice::new(1_000_000 + number);
-        let written = write(number, grid, &[32, 64, 128], dice);
-        let [project, own] = [(); 2].map(|()| Bpm(dice.between(70.0, 170.0).round().into()));
+        let rng = &mut SeededRng::new(1_000_000 + number);
+        let written = write(number, grid, &[32, 64, 128], rng);
+        let [project, own] = [(); 2].map(|()| Bpm(rng.uniform(70.0, 170.0).round().into()));
         let singer = match sung {
             Sung::ToProject => Singer { bpm: project, drift: 0.0, jitter },
             Sung::Freely(drift) => Singer { bpm: own, drift, jitter },
         };
-        let heard = hear(&written, singer, dice);
+        let heard = hum_and_transcribe(&written, singer, rng);
         let beat = Pulse { project_bpm: Some(project), ..Pulse::default() }.infer(&heard);
         let held = Pulse { bpm: Auto::Given(project), ..Pulse::default() }.place(&heard);
         InProject {
@@ -98,7 +98,7 @@ pub(crate) fn in_project(count: u64, sung: Sung, jitter: Seconds, grid: Grid) ->
             right_if_held: share_right(&written, grid, &heard, &held),
         }
     };
-    let takes: Vec<InProject> = (0..count).into_par_iter().map(fare).collect();
+    let takes: Vec<InProject> = (0..count).into_par_iter().map(outcome).collect();
     InProject {
         kept: mean(takes.iter().map(|it| it.kept)),
         right: mean(takes.iter().map(|it| it.right)),
@@ -111,8 +111,9 @@ pub(crate) fn print_in_project(count: u64) {
     println!("\n{count} synthesised melodies a row, on a grid in a project (%)");
     println!("{:40}{:>12}{:>12}{:>16}", "", "tempo kept", "notes right", "if always kept");
     let print = |sung: Sung, milliseconds: f64, grid: Grid| {
-        let fared = in_project(count, sung, Seconds(milliseconds / 1000.0), grid);
-        let [kept, right, held] = [fared.kept, fared.right, fared.right_if_held].map(|share| 100.0 * share);
+        let outcome = in_project(count, sung, Seconds(milliseconds / 1000.0), grid);
+        let [kept, right, held] =
+            [outcome.kept, outcome.right, outcome.right_if_held].map(|share| 100.0 * share);
         let manner = match sung {
             Sung::ToProject => "at the project's tempo".to_owned(),
             Sung::Freely(drift) => format!("at another, {:.0} % drift", 100.0 * drift),
@@ -129,17 +130,17 @@ pub(crate) fn print_in_project(count: u64) {
 }
 
 /// The sixteenths on which a melody's notes start, all on `grid`, and its end, which is at least one of `totals`.
-fn write(number: u64, grid: Grid, totals: &[u32], dice: &mut Dice) -> Vec<u32> {
+fn write(number: u64, grid: Grid, totals: &[u32], rng: &mut SeededRng) -> Vec<u32> {
     let is_on_grid = |&length: &u32| {
         let length = Beats(f64::from(length) / 4.0);
         grid.snap(length) == length
     };
     let all = if number.is_multiple_of(2) { &FIGURES[..] } else { &FREE_LENGTHS };
     let figures = Vec::from_iter(all.iter().copied().filter(|figure| figure.iter().all(is_on_grid)));
-    let total = *dice.pick(totals);
+    let total = *rng.pick(totals);
     let mut written = vec![0];
     while written[written.len() - 1] < total {
-        for length in *dice.pick(&figures) {
+        for length in *rng.pick(&figures) {
             written.push(written[written.len() - 1] + length);
         }
     }
@@ -181,21 +182,26 @@ struct Singer {
 }
 
 /// Hums notes from each of the `written` sixteenths to the next, and transcribes them.
-fn hear(written: &[u32], Singer { bpm, drift, jitter }: Singer, dice: &mut Dice) -> Vec<SungNote> {
+fn hum_and_transcribe(
+    written: &[u32],
+    Singer { bpm, drift, jitter }: Singer,
+    rng: &mut SeededRng,
+) -> Vec<SungNote> {
     let total = f64::from(written[written.len() - 1]);
     // The tempo changes steadily, or changes and comes back.
-    let (drift, comes_back) = (*dice.pick(&[drift, -drift]), dice.chance(0.5));
-    let start = Seconds(dice.between(0.1, 1.0).into());
+    let drift = *rng.pick(&[drift, -drift]);
+    let comes_back = rng.chance(0.5);
+    let start = Seconds(rng.uniform(0.1, 1.0).into());
     let time = |&sixteenth: &u32| {
         let done = f64::from(sixteenth) / total;
         let lag = if comes_back { done * done * (2.0 - 4.0 / 3.0 * done) } else { done * done / 2.0 };
-        start + bpm.seconds(Beats(total / 4.0 * (done + drift * lag))) + jitter * f64::from(dice.normal(1.0))
+        start + bpm.seconds(Beats(total / 4.0 * (done + drift * lag))) + jitter * f64::from(rng.normal(1.0))
     };
     let times: Vec<Seconds> = written.iter().map(time).collect();
-    let home = dice.between(45.0, 66.0);
+    let home = rng.uniform(45.0, 66.0);
     let tone = |pair: &[Seconds]| {
-        let pitch = Pitch(home + dice.pick(&[0.0, 2.0, 3.0, 5.0, 7.0, 8.0, 10.0]));
-        Tone::new(pair[0], (pair[1] - pair[0]) * f64::from(dice.between(0.75, 1.0)), pitch)
+        let pitch = Pitch(home + rng.pick(&[0.0, 2.0, 3.0, 5.0, 7.0, 8.0, 10.0]));
+        Tone::new(pair[0], (pair[1] - pair[0]) * f64::from(rng.uniform(0.75, 1.0)), pitch)
     };
     let mut tracker = Tracker::new();
     tracker.push(&synth::hum(&times.windows(2).map(tone).collect::<Vec<_>>(), ANALYSIS_RATE));

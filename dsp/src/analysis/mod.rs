@@ -1,18 +1,19 @@
-//! Any music as a whole: its [`onsets`], the [`pulse`] that they keep, and its [`harmony`].
+//! Any music as a whole: its [`onsets`], the [`tempo`] that they keep, its [`harmony`] and its [`loudness`].
 
 mod harmony;
+mod loudness;
 mod onsets;
-mod pulse;
+mod tempo;
 
+use self::harmony::ChromaAnalyzer;
 pub use self::harmony::Harmony;
-use self::harmony::HarmonyMeter;
+pub use self::loudness::{Loudness, LoudnessMeter};
 pub use self::onsets::Onset;
-use self::onsets::RiseMeter;
+use self::onsets::OnsetStrength;
 use crate::{SampleRate, Samples, Seconds};
 
 /// What a [`MusicAnalyzer`] found.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct MusicAnalysis {
     /// The length of the sound.
     pub duration: Seconds,
@@ -28,34 +29,39 @@ pub struct MusicAnalysis {
 
 /// Analyses a stream. The result does not depend on how that is divided into blocks.
 pub struct MusicAnalyzer {
-    rises: RiseMeter,
-    harmony: HarmonyMeter,
-    heard: Samples,
+    strength: OnsetStrength,
+    harmony: ChromaAnalyzer,
+    length: Samples,
 }
 
 impl MusicAnalyzer {
     /// The rate at which it takes its samples.
-    pub const RATE: SampleRate = SampleRate(22_050);
+    pub const RATE: SampleRate = onsets::RATE;
 
     /// An analyzer at the start of a stream.
     pub fn new() -> Self {
-        Self { rises: RiseMeter::new(), harmony: HarmonyMeter::new(), heard: Samples(0) }
+        Self { strength: OnsetStrength::new(), harmony: ChromaAnalyzer::new(), length: Samples(0) }
     }
 
     /// Takes the next samples, which must be finite.
     pub fn push(&mut self, mono: &[f32]) {
-        self.heard += Samples(mono.len() as u64);
-        self.rises.push(mono);
+        self.length += Samples(mono.len() as u64);
+        self.strength.push(mono);
         self.harmony.push(mono);
     }
 
     /// Ends the stream.
     pub fn finish(self) -> MusicAnalysis {
-        let rises = self.rises.finish();
-        let onsets = onsets::pick(&rises);
-        let (beat, beats) = pulse::find(&rises, &onsets).unzip();
-        let (duration, harmony) = (Self::RATE.seconds(self.heard), self.harmony.finish());
-        MusicAnalysis { duration, onsets, beat, beats: beats.unwrap_or_default(), harmony }
+        let strength = self.strength.finish();
+        let onsets = onsets::pick(&strength);
+        let (beat, beats) = tempo::find(&strength, &onsets).unzip();
+        MusicAnalysis {
+            duration: Self::RATE.seconds(self.length),
+            onsets,
+            beat,
+            beats: beats.unwrap_or_default(),
+            harmony: self.harmony.finish(),
+        }
     }
 }
 

@@ -1,14 +1,14 @@
-//! Attacks, from how steeply the bands of the spectrum rise.
+//! Onsets, as peaks of the spectral flux: how steeply the bands of the spectrum rise.
 
-use super::MusicAnalyzer;
-use crate::Seconds;
-use crate::partials::Spectra;
+use crate::partials::Stft;
+use crate::{SampleRate, Seconds};
 
+pub(super) const RATE: SampleRate = SampleRate(22_050);
 const WINDOW: usize = 1024;
 const HOP: usize = 128;
 
-/// The time between two values of the rise.
-pub(super) const PERIOD: Seconds = Seconds(HOP as f64 / MusicAnalyzer::RATE.0 as f64);
+/// The time between two values of the onset strength.
+pub(super) const PERIOD: Seconds = Seconds(HOP as f64 / RATE.0 as f64);
 
 /// An attack shows as it enters the window, this long before it reaches the middle.
 const LEAD: Seconds = Seconds(0.004);
@@ -32,7 +32,6 @@ const RELEASED: f32 = 0.003;
 
 /// An attack.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Onset {
     /// When it starts.
     pub time: Seconds,
@@ -40,34 +39,34 @@ pub struct Onset {
     pub strength: f32,
 }
 
-pub(super) struct RiseMeter {
-    spectra: Spectra,
+pub(super) struct OnsetStrength {
+    stft: Stft,
     edges: Vec<usize>,
     /// The bands' powers in the latest frames, the oldest first.
     recent: [Vec<f32>; LOOK_BACK + 1],
     loudest: f32,
-    rises: Vec<f32>,
+    strengths: Vec<f32>,
     powers: Vec<f32>,
 }
 
-impl RiseMeter {
+impl OnsetStrength {
     pub(super) fn new() -> Self {
         let next = |&bin: &usize| Some((bin + 2).max((bin as f32 * BAND_RATIO) as usize));
         let edges: Vec<usize> =
             std::iter::successors(Some(2), next).take_while(|&it| it <= WINDOW / 2).collect();
         let recent = std::array::from_fn(|_| vec![0.0; edges.len() - 1]);
         Self {
-            spectra: Spectra::new(WINDOW, HOP),
+            stft: Stft::new(WINDOW, HOP),
             edges,
             recent,
             loudest: 1e-9,
-            rises: Vec::new(),
+            strengths: Vec::new(),
             powers: Vec::new(),
         }
     }
 
     pub(super) fn push(&mut self, samples: &[f32]) {
-        self.spectra.push(samples, |spectrum| {
+        self.stft.push(samples, |spectrum| {
             self.recent.rotate_left(1);
             let [before, .., now] = &mut self.recent;
             for (power, edges) in now.iter_mut().zip(self.edges.windows(2)) {
@@ -78,30 +77,30 @@ impl RiseMeter {
             let floor = FLOOR * self.loudest;
             let rise_db =
                 |(now, before): (&f32, &f32)| 10.0 * ((now + floor) / (before + floor)).max(1.0).log10();
-            self.rises.push(now.iter().zip(&*before).map(rise_db).sum::<f32>() / now.len() as f32);
+            self.strengths.push(now.iter().zip(&*before).map(rise_db).sum::<f32>() / now.len() as f32);
         });
     }
 
     /// For each frame, how far its rise is above the mean of its surroundings.
     pub(super) fn finish(self) -> Vec<f32> {
         let above_usual = |(frame, rise): (usize, &f32)| {
-            let around = near(&self.rises, frame, SURROUNDINGS);
+            let around = near(&self.strengths, frame, SURROUNDINGS);
             let before = self.powers[frame.saturating_sub(LOOK_BACK)];
             let is_release = self.powers.get(frame + WINDOW / HOP).is_some_and(|&it| it < RELEASED * before);
             if is_release { 0.0 } else { (rise - around.iter().sum::<f32>() / around.len() as f32).max(0.0) }
         };
-        self.rises.iter().enumerate().map(above_usual).collect()
+        self.strengths.iter().enumerate().map(above_usual).collect()
     }
 }
 
-pub(super) fn pick(rises: &[f32]) -> Vec<Onset> {
+pub(super) fn pick(strengths: &[f32]) -> Vec<Onset> {
     let mut onsets: Vec<Onset> = Vec::new();
-    for (frame, &strength) in rises.iter().enumerate() {
+    for (frame, &strength) in strengths.iter().enumerate() {
         let time = time_of(frame);
         let is_apart = onsets.last().is_none_or(|last| time - last.time > PERIOD * SPACING as f64);
         if strength >= LEAST_RISE_DB
             && is_apart
-            && near(rises, frame, SPACING).iter().all(|&it| it <= strength)
+            && near(strengths, frame, SPACING).iter().all(|&it| it <= strength)
         {
             onsets.push(Onset { time, strength });
         }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::Evidence;
-use super::network::probability;
-use super::prices::FramePrices;
+use super::costs::FrameCosts;
+use super::evidence::Evidence;
 use super::segment::SHORTEST_NOTE;
+use crate::inference::sigmoid;
 use crate::{FRAME_PERIOD, Pitch, Seconds};
 
 /// Fewer pitched frames than this are a click or a chance pattern in noise.
@@ -19,6 +19,19 @@ const LOUD_VELOCITY: f32 = 0.85;
 
 /// Amplitude goes as the square of velocity, which is the General MIDI curve.
 const DECIBELS_PER_DECADE_OF_VELOCITY: f32 = 40.0;
+
+/// For confidence, a frame is off its note's pitch at the first of these semitones, and on it at the second.
+const OFF_AND_ON_PITCH: [f32; 2] = [1.0, 0.3];
+
+/// The aperiodicity of a frame that is all breath, and of a clear one.
+const BREATHY_AND_CLEAR: [f32; 2] = [0.6, 0.03];
+
+/// Added to these logits for confidence, so that even odds already count as fairly sure.
+const SETTLED_LOGIT_BONUS: f32 = 1.5;
+const ONSET_LOGIT_BONUS: f32 = 1.0;
+
+/// The doubt about a short note falls by a factor of e with this many frames: a tenth of a second leaves 0.14.
+const FRAMES_TO_CONVINCE: f32 = 5.0;
 
 /// A note as it was sung, before any tuning, key or grid.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -37,16 +50,16 @@ pub struct SungNote {
 
 pub(super) fn notes(
     evidence: &Evidence<'_>,
-    prices: &[FramePrices],
+    costs: &[FrameCosts],
     spans: Vec<Range<usize>>,
 ) -> Vec<SungNote> {
     let mut notes: Vec<SungNote> = Vec::with_capacity(spans.len());
     // The note before gives up its end to a consonant, but stays long enough to be a note.
     let mut free_from = 0;
     for span in spans {
-        let Some(mut note) = note(evidence, prices, span.clone()) else { continue };
+        let Some(mut note) = note(evidence, costs, span.clone()) else { continue };
         let start =
-            span.start - lead(&prices[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
+            span.start - lead(&costs[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
         note.onset = FRAME_PERIOD * start as f64;
         free_from = start + SHORTEST_NOTE;
         if let Some(before) = notes.last_mut() {
@@ -59,41 +72,42 @@ pub(super) fn notes(
 
 /// The network starts a note at its vowel. Where an "m" or an "l" has been carrying the note's pitch until
 /// then, listeners put the start anywhere in that consonant, so it is moved this many frames into it.
-fn lead(earlier: &[FramePrices], pitch: Pitch, pitch_before: Option<Pitch>) -> usize {
-    let has_arrived = |frame: &&FramePrices| {
+fn lead(earlier: &[FrameCosts], pitch: Pitch, pitch_before: Option<Pitch>) -> usize {
+    let has_arrived = |frame: &&FrameCosts| {
         let distance = |to: Pitch| (frame.pitch.0 - to.0).abs();
-        frame.trust > 0.0 && distance(pitch) < pitch_before.map_or(1.0, distance)
+        frame.pitch_weight > 0.0 && distance(pitch) < pitch_before.map_or(1.0, distance)
     };
     let consonant = earlier.iter().rev().take(LEADS[1]).take_while(has_arrived).count();
     LEADS.partition_point(|&frames| frames <= consonant)
 }
 
-fn note(evidence: &Evidence<'_>, prices: &[FramePrices], span: Range<usize>) -> Option<SungNote> {
-    let pitch = centre(&prices[span.clone()])?;
-    let level_db = span.clone().map(|index| evidence.cues.level_db(index)).fold(f32::MIN, f32::max);
+fn note(evidence: &Evidence<'_>, costs: &[FrameCosts], span: Range<usize>) -> Option<SungNote> {
+    let pitch = centre(&costs[span.clone()])?;
+    let level_db = span.clone().map(|index| evidence.features.level_db(index)).fold(f32::MIN, f32::max);
     Some(SungNote {
         onset: FRAME_PERIOD * span.start as f64,
-        offset: (FRAME_PERIOD * span.end as f64).min(evidence.cues.duration()),
+        offset: (FRAME_PERIOD * span.end as f64).min(evidence.features.duration()),
         pitch,
         velocity: (LOUD_VELOCITY * 10.0_f32.powf(level_db / DECIBELS_PER_DECADE_OF_VELOCITY)).min(1.0),
         confidence: confidence(evidence, span, pitch),
     })
 }
 
-/// The mean of the middle half of the pitches, weighted by trust. Like a median it ignores scoops and
-/// slips, and like a mean it finds the middle of a vibrato.
-fn centre(prices: &[FramePrices]) -> Option<Pitch> {
-    let mut pitched: Vec<&FramePrices> = prices.iter().filter(|it| it.trust > 0.0).collect();
+/// The mean of the middle half of the pitches, by weight. Like a median it ignores scoops and
+/// octave errors, and like a mean it finds the middle of a vibrato.
+fn centre(costs: &[FrameCosts]) -> Option<Pitch> {
+    let mut pitched: Vec<&FrameCosts> = costs.iter().filter(|it| it.pitch_weight > 0.0).collect();
     if pitched.len() < FEWEST_PITCHED_FRAMES {
         return None;
     }
     pitched.sort_by(|a, b| a.pitch.0.total_cmp(&b.pitch.0));
 
-    let total: f64 = pitched.iter().map(|it| f64::from(it.trust.sqrt())).sum();
-    let within_middle = |trust: f64| trust.clamp(0.25 * total, 0.75 * total);
-    let (mut below, mut sum) = (0.0, 0.0);
+    let total: f64 = pitched.iter().map(|it| f64::from(it.pitch_weight.sqrt())).sum();
+    let within_middle = |weight: f64| weight.clamp(0.25 * total, 0.75 * total);
+    let mut below = 0.0;
+    let mut sum = 0.0;
     for frame in pitched {
-        let up_to = below + f64::from(frame.trust.sqrt());
+        let up_to = below + f64::from(frame.pitch_weight.sqrt());
         sum += f64::from(frame.pitch.0) * (within_middle(up_to) - within_middle(below));
         below = up_to;
     }
@@ -101,24 +115,26 @@ fn centre(prices: &[FramePrices]) -> Option<Pitch> {
 }
 
 /// How sure it is that the note starts here, how clear its tone is, and how much of it supports its pitch.
-fn confidence(Evidence { cues, odds, .. }: &Evidence<'_>, span: Range<usize>, centre: Pitch) -> f32 {
+fn confidence(Evidence { features, logits, .. }: &Evidence<'_>, span: Range<usize>, centre: Pitch) -> f32 {
     let support = |index: usize| {
-        let on_pitch = cues.pitch(index).map_or(0.0, |pitch| ramp((pitch.0 - centre.0).abs(), 1.0, 0.3));
-        on_pitch * probability(odds[index].sounding.min(odds[index].settled + 1.5))
+        let on_pitch =
+            features.pitch(index).map_or(0.0, |pitch| ramp((pitch.0 - centre.0).abs(), OFF_AND_ON_PITCH));
+        on_pitch * sigmoid(logits[index].sounding.min(logits[index].settled + SETTLED_LOGIT_BONUS))
     };
     let supporting_frames: f32 = span.clone().map(support).sum();
-    let clarity = span.clone().map(|index| ramp(cues.timbre(index).aperiodicity, 0.6, 0.03)).sum::<f32>()
-        / span.len() as f32;
-    let starts = probability(odds[span.start].onset + 1.0);
-    // Both the share of the note that supports its pitch and the amount: a tenth of a second is 0.86.
+    let clarity =
+        span.clone().map(|index| ramp(features.timbre(index).aperiodicity, BREATHY_AND_CLEAR)).sum::<f32>()
+            / span.len() as f32;
+    let starts = sigmoid(logits[span.start].onset + ONSET_LOGIT_BONUS);
+    // Both the share of the note that supports its pitch and the amount.
     starts
         * clarity.powi(2)
         * (supporting_frames / span.len() as f32).sqrt()
-        * (1.0 - (-supporting_frames / 5.0).exp())
+        * (1.0 - (-supporting_frames / FRAMES_TO_CONVINCE).exp())
 }
 
 /// 0 up to `from`, rising to 1 at `to`.
-fn ramp(value: f32, from: f32, to: f32) -> f32 {
+fn ramp(value: f32, [from, to]: [f32; 2]) -> f32 {
     ((value - from) / (to - from)).clamp(0.0, 1.0)
 }
 
@@ -128,11 +144,11 @@ mod tests {
 
     /// The lead of a note at 60 after frames of these pitches, where 0 is unvoiced.
     fn lead_after(pitches: &[f32], pitch_before: Option<f32>) -> usize {
-        let frame = |&pitch| FramePrices {
+        let frame = |&pitch| FrameCosts {
             onset: 0.0,
             rest: 0.0,
             pitch: Pitch(pitch),
-            trust: f32::from(pitch > 0.0),
+            pitch_weight: f32::from(pitch > 0.0),
         };
         lead(&pitches.iter().map(frame).collect::<Vec<_>>(), Pitch(60.0), pitch_before.map(Pitch))
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::prices::FramePrices;
+use super::costs::FrameCosts;
 
 /// In frames.
 const LONGEST_GLIDE: usize = 12;
@@ -14,7 +14,7 @@ const LONGEST_GLIDE: usize = 12;
 const LEAST_MOVE: f32 = 0.25;
 
 /// A fall joins the note that it touches before it, and a scoop the one after.
-pub(super) fn absorb(spans: Vec<Range<usize>>, frames: &[FramePrices]) -> Vec<Range<usize>> {
+pub(super) fn absorb(spans: Vec<Range<usize>>, frames: &[FrameCosts]) -> Vec<Range<usize>> {
     let mut joined: Vec<Range<usize>> = Vec::with_capacity(spans.len());
     for span in spans {
         match joined.last_mut().filter(|before| before.end == span.start) {
@@ -27,9 +27,10 @@ pub(super) fn absorb(spans: Vec<Range<usize>>, frames: &[FramePrices]) -> Vec<Ra
     joined
 }
 
-fn is_glide(frames: &[FramePrices]) -> bool {
+fn is_glide(frames: &[FrameCosts]) -> bool {
     let moves = || {
-        let pitched = frames.windows(3).filter(|three| three[0].trust > 0.0 && three[2].trust > 0.0);
+        let pitched =
+            frames.windows(3).filter(|three| three[0].pitch_weight > 0.0 && three[2].pitch_weight > 0.0);
         pitched.map(|three| three[2].pitch.0 - three[0].pitch.0)
     };
     let keeps_going = |direction: f32| moves().all(|semitones| direction * semitones >= LEAST_MOVE);

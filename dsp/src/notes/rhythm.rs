@@ -4,43 +4,49 @@
 //! likelier than the network can tell from the sound around it. This needs no tempo, and in free time it
 //! says next to nothing.
 
-use super::network::probability;
-use super::onsets::Candidate;
+use super::onsets::OnsetCandidate;
+use crate::inference::sigmoid;
 
 /// In frames: onsets that are this far apart say nothing of each other.
 const REACH: usize = 200;
 
-/// In frames: the distance over which a neighbour's say falls by a factor of e.
-const MEMORY: f32 = 80.0;
+/// In frames: the distance over which a neighbour's weight falls by a factor of e.
+const WEIGHT_DECAY_FRAMES: f32 = 80.0;
 
 /// The standard deviation of a gap as it is sung: frames, and a share of its length.
-const JITTER: (f32, f32) = (3.0, 0.03);
+const JITTER_FRAMES: f32 = 3.0;
+const JITTER_SHARE: f32 = 0.03;
 
-/// Added to the count of every gap, so that a new one is no scandal: a number, and a share of the mean count.
-const UNSEEN: (f32, f32) = (0.05, 0.2);
+/// The Gaussian kernel is cut off at this many standard deviations.
+const KERNEL_WIDTH: f32 = 4.0;
 
-/// The weight of an imagined neighbour with no opinion, so that one faint neighbour decides nothing.
-const INDIFFERENCE: f32 = 0.5;
+/// Added to the count of every gap, so that a new one is not impossible: a number, and a share of the mean count.
+const PSEUDOCOUNT: f32 = 0.05;
+const PSEUDOCOUNT_SHARE: f32 = 0.2;
+
+/// The weight of a prior support of 0, so that one faint neighbour decides nothing.
+const PRIOR_WEIGHT: f32 = 0.5;
 
 /// For each candidate, the mean logarithm of how much commoner than chance its gaps are among the others.
-pub(super) fn support(candidates: &[Candidate]) -> Vec<f32> {
+pub(super) fn support(candidates: &[OnsetCandidate]) -> Vec<f32> {
     let mut counts = [0.0; REACH];
     for candidate in candidates {
-        let chance = probability(candidate.log_odds);
+        let chance = sigmoid(candidate.logit);
         gaps(candidates, candidate).for_each(|(gap, other)| counts[gap] += chance * other);
     }
     let usual: [f32; REACH] = std::array::from_fn(|gap| density(gap, counts.iter().copied().enumerate()));
     let by_chance = counts.iter().sum::<f32>() / REACH as f32;
-    let unseen = UNSEEN.0 + UNSEEN.1 * by_chance;
+    let pseudocount = PSEUDOCOUNT + PSEUDOCOUNT_SHARE * by_chance;
 
-    let support = |candidate: &Candidate| {
+    let support = |candidate: &OnsetCandidate| {
         let own: Vec<(usize, f32)> = gaps(candidates, candidate).collect();
-        let (mut sum, mut weights) = (0.0, INDIFFERENCE);
+        let mut sum = 0.0;
+        let mut weights = PRIOR_WEIGHT;
         for &(gap, other) in &own {
-            // It is no witness for itself. Each of its gaps was counted from both ends.
-            let itself = 2.0 * probability(candidate.log_odds) * density(gap, own.iter().copied());
-            let weight = other * (-(gap as f32) / MEMORY).exp();
-            sum += weight * (((usual[gap] - itself).max(0.0) + unseen) / (by_chance + unseen)).ln();
+            // Its own gaps are left out. Each was counted from both ends.
+            let itself = 2.0 * sigmoid(candidate.logit) * density(gap, own.iter().copied());
+            let weight = other * (-(gap as f32) / WEIGHT_DECAY_FRAMES).exp();
+            sum += weight * (((usual[gap] - itself).max(0.0) + pseudocount) / (by_chance + pseudocount)).ln();
             weights += weight;
         }
         sum / weights
@@ -49,18 +55,20 @@ pub(super) fn support(candidates: &[Candidate]) -> Vec<f32> {
 }
 
 /// The frames from `own` to each other candidate within reach, and that one's probability.
-fn gaps(candidates: &[Candidate], own: &Candidate) -> impl Iterator<Item = (usize, f32)> {
+fn gaps(candidates: &[OnsetCandidate], own: &OnsetCandidate) -> impl Iterator<Item = (usize, f32)> {
     let first = candidates.partition_point(|other| other.frame + REACH <= own.frame);
-    let all = candidates[first..].iter().map(|it| (it.frame.abs_diff(own.frame), probability(it.log_odds)));
+    let all = candidates[first..].iter().map(|it| (it.frame.abs_diff(own.frame), sigmoid(it.logit)));
     all.take_while(|&(gap, _)| gap < REACH).filter(|&(gap, _)| gap > 0)
 }
 
-/// How many of the counted gaps, for each frame of length, may have been meant as `gap`.
+/// A kernel density estimate: how many of the counted gaps, for each frame of length, may have been meant as `gap`.
 fn density(gap: usize, counts: impl Iterator<Item = (usize, f32)>) -> f32 {
-    let spread = JITTER.0 + JITTER.1 * gap as f32;
+    let spread = JITTER_FRAMES + JITTER_SHARE * gap as f32;
     let near = counts.map(|(other, count)| (other.abs_diff(gap) as f32 / spread, count));
-    let sum: f32 =
-        near.filter(|&(off, _)| off < 4.0).map(|(off, count)| count * (-0.5 * off * off).exp()).sum();
+    let sum: f32 = near
+        .filter(|&(off, _)| off < KERNEL_WIDTH)
+        .map(|(off, count)| count * (-0.5 * off * off).exp())
+        .sum();
     sum / (spread * std::f32::consts::TAU.sqrt())
 }
 
@@ -70,9 +78,9 @@ mod tests {
 
     /// The support of a doubtful onset among sure ones.
     fn support_at(frame: usize, sure: impl Iterator<Item = usize>) -> f32 {
-        let mut candidates: Vec<_> = sure.map(|frame| Candidate { frame, log_odds: 3.0 }).collect();
+        let mut candidates: Vec<_> = sure.map(|frame| OnsetCandidate { frame, logit: 3.0 }).collect();
         let place = candidates.partition_point(|it| it.frame < frame);
-        candidates.insert(place, Candidate { frame, log_odds: -1.0 });
+        candidates.insert(place, OnsetCandidate { frame, logit: -1.0 });
         support(&candidates)[place]
     }
 

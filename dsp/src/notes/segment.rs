@@ -1,12 +1,12 @@
-//! Cuts a whole take into notes and rests at the least total price, by dynamic programming.
+//! Cuts a whole take into notes and rests at the least total cost, by dynamic programming.
 //!
-//! A note pays the price of its onset, and for each frame the distance from the note's one pitch. A rest
+//! A note pays the cost of its onset, and for each frame the distance from the note's one pitch. A rest
 //! pays for each frame that sounds like singing. So vibrato, which no cut would explain much better, stays
 //! one note, and a small step that lasts becomes two.
 
 use std::ops::Range;
 
-use super::prices::{FramePrices, Prices};
+use super::costs::{FrameCosts, SegmentCosts};
 
 /// The fewest frames in a note.
 pub(super) const SHORTEST_NOTE: usize = 5;
@@ -14,13 +14,13 @@ pub(super) const SHORTEST_NOTE: usize = 5;
 /// The spacing, in semitones, of the pitches tried for each note.
 const PITCH_STEP: f32 = 0.25;
 
-/// The most notes that are kept open at once. The dearest gives way to a new one.
+/// The most notes that are kept open at once. The costliest gives way to a new one.
 const MOST_OPEN: usize = 6;
 
 /// Pitches are tried in groups that fill a vector register.
 type Lanes = [f32; 8];
 
-/// What the cheapest account of the take, up to and including some frame, ends with.
+/// What the cheapest path through the take, up to and including some frame, ends with.
 #[derive(Clone, Copy)]
 enum Ending {
     Rest,
@@ -31,35 +31,35 @@ enum Ending {
 #[derive(Default)]
 struct OpenNote {
     start: usize,
-    /// For each pitch tried, the cost of the cheapest account so far that ends in this note.
-    costs: Vec<Lanes>,
+    /// For each pitch tried, the cost of the cheapest path so far that ends in this note.
+    totals: Vec<Lanes>,
     least: f32,
 }
 
 /// The frames of each note, in order.
-pub(super) fn cheapest_notes(prices: &Prices) -> Vec<Range<usize>> {
-    let pitches = pitch_grid(&prices.frames);
+pub(super) fn cheapest_notes(costs: &SegmentCosts) -> Vec<Range<usize>> {
+    let pitches = pitch_grid(&costs.frames);
     let mut increments = pitches.clone();
     let mut open = Vec::<OpenNote>::new();
-    let mut endings = Vec::with_capacity(prices.frames.len());
-    // What the last frame added to the cheapest account. Taking it off every cost keeps them all small,
+    let mut endings = Vec::with_capacity(costs.frames.len());
+    // What the last frame added to the cheapest path. Taking it off every cost keeps them all small,
     // and so precise, in a take of any length.
     let mut last_cost = 0.0;
-    for (index, frame) in prices.frames.iter().enumerate() {
+    for (index, frame) in costs.frames.iter().enumerate() {
         if frame.onset.is_finite() {
-            let mut costs = make_room(&mut open).costs;
-            costs.clear();
-            costs.resize(pitches.len(), [last_cost + frame.onset; _]);
-            open.push(OpenNote { start: index, costs, least: 0.0 });
+            let mut totals = make_room(&mut open).totals;
+            totals.clear();
+            totals.resize(pitches.len(), [last_cost + frame.onset; _]);
+            open.push(OpenNote { start: index, totals, least: 0.0 });
         }
         for (increment, pitch) in increments.as_flattened_mut().iter_mut().zip(pitches.as_flattened()) {
-            *increment = frame.trust * prices.miss(pitch - frame.pitch.0) - last_cost;
+            *increment = frame.pitch_weight * costs.pitch_error(pitch - frame.pitch.0) - last_cost;
         }
         let mut best = (frame.rest, Ending::Rest);
         for note in &mut open {
             note.extend(&increments);
             let length = index + 1 - note.start;
-            let cost = note.least + prices.length(length);
+            let cost = note.least + costs.length(length);
             if length >= SHORTEST_NOTE && cost < best.0 {
                 best = (cost, Ending::Note { start: note.start as u32 });
             }
@@ -70,27 +70,27 @@ pub(super) fn cheapest_notes(prices: &Prices) -> Vec<Range<usize>> {
     trace_back(&endings)
 }
 
-fn pitch_grid(frames: &[FramePrices]) -> Vec<Lanes> {
-    let pitches = || frames.iter().filter(|it| it.trust > 0.0 && it.rest > 0.0).map(|it| it.pitch.0);
+fn pitch_grid(frames: &[FrameCosts]) -> Vec<Lanes> {
+    let pitches = || frames.iter().filter(|it| it.pitch_weight > 0.0 && it.rest > 0.0).map(|it| it.pitch.0);
     let lowest = pitches().reduce(f32::min).unwrap_or(0.0).floor();
     let count = ((pitches().fold(lowest, f32::max) - lowest) / PITCH_STEP) as usize + 2;
     let lanes = |first: usize| std::array::from_fn(|lane| lowest + PITCH_STEP * (first + lane) as f32);
     (0..count).step_by(size_of::<Lanes>() / size_of::<f32>()).map(lanes).collect()
 }
 
-/// Closes the dearest note if there is no room for another, and returns it for its memory.
+/// Closes the costliest note if there is no room for another, and returns it for its memory.
 fn make_room(open: &mut Vec<OpenNote>) -> OpenNote {
-    let dearest = (0..open.len()).max_by(|&a, &b| open[a].least.total_cmp(&open[b].least));
-    dearest.filter(|_| open.len() == MOST_OPEN).map(|index| open.remove(index)).unwrap_or_default()
+    let costliest = (0..open.len()).max_by(|&a, &b| open[a].least.total_cmp(&open[b].least));
+    costliest.filter(|_| open.len() == MOST_OPEN).map(|index| open.remove(index)).unwrap_or_default()
 }
 
 impl OpenNote {
     fn extend(&mut self, increments: &[Lanes]) {
         let lesser = |a: f32, b: f32| if a < b { a } else { b };
         let mut least: Lanes = [f32::INFINITY; _];
-        for (costs, increments) in self.costs.iter_mut().zip(increments) {
-            *costs = std::array::from_fn(|lane| costs[lane] + increments[lane]);
-            least = std::array::from_fn(|lane| lesser(costs[lane], least[lane]));
+        for (totals, increments) in self.totals.iter_mut().zip(increments) {
+            *totals = std::array::from_fn(|lane| totals[lane] + increments[lane]);
+            least = std::array::from_fn(|lane| lesser(totals[lane], least[lane]));
         }
         self.least = least.into_iter().fold(f32::INFINITY, lesser);
     }

@@ -69,7 +69,8 @@ fn the_number_of_threads_changes_nothing() {
 #[test]
 fn the_live_curve_keeps_up_and_settles_on_the_final_one() {
     let samples = synth::demo(ANALYSIS_RATE);
-    let (mut tracker, mut live) = (Tracker::new(), Vec::<Frame>::new());
+    let mut tracker = Tracker::new();
+    let mut live = Vec::<Frame>::new();
     for block in samples.chunks(256) {
         tracker.push(block);
         live.truncate(live.len().saturating_sub(50));

@@ -30,7 +30,8 @@ fn check_hummed(tones: &[Tone]) {
 
 #[test]
 fn the_demo_gives_exactly_its_notes() {
-    let (samples, tones) = (synth::demo(ANALYSIS_RATE), synth::demo_tones());
+    let samples = synth::demo(ANALYSIS_RATE);
+    let tones = synth::demo_tones();
     check_tones(&samples, &tones);
     for (note, tone) in notes(&samples).iter().zip(&tones) {
         assert!((note.pitch.0 - tone.pitch.0).abs() < 0.05, "{note:?}");
@@ -153,7 +154,8 @@ fn a_take_that_spans_one_semitone_or_none_needs_no_wider_range() {
 #[test]
 fn weak_odd_harmonics_do_not_lift_a_note_an_octave() {
     let hollow = steady(0.5, &[0.1, 1.0, 0.05, 0.5, 0.03, 0.3], 52.0);
-    let (before, after) = (steady(0.5, HUM, 50.0), steady(0.5, HUM, 53.0));
+    let before = steady(0.5, HUM, 50.0);
+    let after = steady(0.5, HUM, 53.0);
     check(&[&before[..], &hollow, &after].concat(), &evenly(0.5, &[50.0, 52.0, 53.0]));
     check(&[before, silence(0.1), hollow, silence(0.1), after].concat(), &evenly(0.6, &[50.0, 52.0, 53.0]));
 }

@@ -1,4 +1,4 @@
-//! Every place where a note may start, and the cues around it that tell a note from a ghost or a repeat.
+//! Every place where a note may start, and the features around it that tell a note from a ghost or a repeat.
 
 use std::ops::Range;
 
@@ -6,27 +6,34 @@ use humroll_dsp::{Pitch, Seconds};
 
 use crate::{
     Activations,
-    activations::{Frame, KEYS, REST, pitch_of, time_of},
+    activations::{BASELINE, Frame, KEYS, pitch_of},
+    windows::time_of,
 };
 
 /// The network's onset peaks this long after the attack.
 pub(super) const LAG: Seconds = Seconds(0.008);
 
+/// A candidate's onset exceeds the first, and soon afterwards its key's activation the second. Both are barely
+/// above the baseline, so that the classifier decides.
 const LEAST_ONSET: f32 = 0.2;
 const LEAST_NOTE: f32 = 0.14;
+
+/// Keys whose activation is above this are counted as sounding, as a share of a full chord.
+const SOUNDING: f32 = 0.35;
+const FULL_CHORD: f32 = 8.0;
 
 /// The frames, from the candidate's, over which its own key is averaged.
 const OWN_SPANS: [Range<isize>; 10] =
     [-24..-12, -12..-6, -6..-3, -3..0, 0..1, 1..3, 3..6, 6..10, 10..18, 18..32];
 
 /// Semitones to the keys of which it may be a harmonic, a subharmonic or a smear.
-const RELATIVES: [isize; 12] = [-24, -19, -12, -7, -2, -1, 1, 2, 7, 12, 19, 24];
+const RELATED_KEYS: [isize; 12] = [-24, -19, -12, -7, -2, -1, 1, 2, 7, 12, 19, 24];
 
-/// How many numbers describe a candidate.
-pub const CUES: usize = 3 * OWN_SPANS.len() + 3 * RELATIVES.len() + 8;
+/// Three for each span and each related key, and eight for the onsets and notes around the candidate.
+pub(super) const FEATURE_COUNT: usize = 3 * OWN_SPANS.len() + 3 * RELATED_KEYS.len() + 8;
 
 /// Each is from 0 to about 1.
-pub type Cues = [f32; CUES];
+pub type Features = [f32; FEATURE_COUNT];
 
 /// A peak of the network's onsets.
 #[derive(Clone, Copy, Debug)]
@@ -44,9 +51,9 @@ impl Candidate {
         let is_peak = |place: &Self| {
             let onset = take.frames[place.frame].onset(place.key);
             onset > LEAST_ONSET
-                && onset > place.most(take, Frame::onset, 0, -3..0)
-                && onset >= place.most(take, Frame::onset, 0, 1..4)
-                && place.most(take, Frame::note, 0, 0..7) > LEAST_NOTE
+                && onset > place.highest(take, Frame::onset, 0, -3..0)
+                && onset >= place.highest(take, Frame::onset, 0, 1..4)
+                && place.highest(take, Frame::note, 0, 0..7) > LEAST_NOTE
         };
         places.filter(is_peak).collect()
     }
@@ -62,42 +69,45 @@ impl Candidate {
     }
 
     /// What the network says around it.
-    pub fn cues(self, take: &Activations) -> Cues {
+    pub fn features(self, take: &Activations) -> Features {
         let own = [Frame::note as Output, Frame::onset, Frame::contour]
             .into_iter()
             .flat_map(|output| OWN_SPANS.map(|span| self.mean(take, output, 0, span)));
-        let relatives = RELATIVES.into_iter().flat_map(|rise| {
-            let [before, after] = [-10..-2, 0..10].map(|span| self.mean(take, Frame::note, rise, span));
-            [self.most(take, Frame::onset, rise, -2..3), before, after]
+        let related = RELATED_KEYS.into_iter().flat_map(|interval| {
+            let [before, after] = [-10..-2, 0..10].map(|span| self.mean(take, Frame::note, interval, span));
+            [self.highest(take, Frame::onset, interval, -2..3), before, after]
         });
-        let neighbours = [-12..-3, 4..13].map(|span| self.most(take, Frame::onset, 0, span));
+        let neighbours = [-12..-3, 4..13].map(|span| self.highest(take, Frame::onset, 0, span));
 
-        let rises = (0..KEYS).map(|key| key as isize - self.key as isize);
-        let mut others: Vec<f32> =
-            rises.clone().filter(|&it| it != 0).map(|it| self.most(take, Frame::onset, it, -2..3)).collect();
+        let intervals = (0..KEYS).map(|key| key as isize - self.key as isize);
+        let mut others: Vec<f32> = intervals
+            .clone()
+            .filter(|&it| it != 0)
+            .map(|it| self.highest(take, Frame::onset, it, -2..3))
+            .collect();
         others.sort_unstable_by(|a, b| b.total_cmp(a));
         let sounding = [-4, 4].map(|shift| {
-            let is_on = |&rise: &isize| self.at(take, Frame::note, rise, shift) > 0.35;
-            rises.clone().filter(is_on).count() as f32 / 8.0
+            let is_on = |&interval: &isize| self.at(take, Frame::note, interval, shift) > SOUNDING;
+            intervals.clone().filter(is_on).count() as f32 / FULL_CHORD
         });
-        let company = [others[0], others[1], others[3], self.key as f32 / KEYS as f32];
+        let others_and_height = [others[0], others[1], others[3], self.key as f32 / KEYS as f32];
 
-        let mut all = own.chain(relatives).chain(neighbours).chain(company).chain(sounding);
-        std::array::from_fn(|_| all.next().expect("CUES counts them"))
+        let mut all = own.chain(related).chain(neighbours).chain(others_and_height).chain(sounding);
+        std::array::from_fn(|_| all.next().expect("FEATURE_COUNT counts them"))
     }
 
     /// Beyond the take and the keyboard, nothing sounds.
-    fn at(self, take: &Activations, output: Output, rise: isize, shift: isize) -> f32 {
+    fn at(self, take: &Activations, output: Output, interval: isize, shift: isize) -> f32 {
         let frame = self.frame.checked_add_signed(shift).and_then(|frame| take.frames.get(frame));
-        let key = self.key.checked_add_signed(rise).filter(|&key| key < KEYS);
-        frame.zip(key).map_or(REST, |(frame, key)| output(frame, key))
+        let key = self.key.checked_add_signed(interval).filter(|&key| key < KEYS);
+        frame.zip(key).map_or(BASELINE, |(frame, key)| output(frame, key))
     }
 
-    fn mean(self, take: &Activations, output: Output, rise: isize, span: Range<isize>) -> f32 {
-        span.clone().map(|shift| self.at(take, output, rise, shift)).sum::<f32>() / span.len() as f32
+    fn mean(self, take: &Activations, output: Output, interval: isize, span: Range<isize>) -> f32 {
+        span.clone().map(|shift| self.at(take, output, interval, shift)).sum::<f32>() / span.len() as f32
     }
 
-    fn most(self, take: &Activations, output: Output, rise: isize, span: Range<isize>) -> f32 {
-        span.map(|shift| self.at(take, output, rise, shift)).fold(0.0, f32::max)
+    fn highest(self, take: &Activations, output: Output, interval: isize, span: Range<isize>) -> f32 {
+        span.map(|shift| self.at(take, output, interval, shift)).fold(0.0, f32::max)
     }
 }

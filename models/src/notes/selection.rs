@@ -1,13 +1,17 @@
-//! humroll's decoding: each candidate that the judge believes starts a note, which lasts while its key sounds.
+//! humroll's decoding: each candidate that the classifier accepts starts a note, which lasts while its key sounds.
 //!
 //! No rule asks for a length, so quick notes stay, and ghosts go for what surrounds them.
 
 use rayon::prelude::*;
 
-use super::{Decoding, Span, candidates::Candidate, judge::TRAINED};
+use super::{
+    candidates::Candidate,
+    classifier::TRAINED,
+    decoding::{Decoding, Span},
+};
 use crate::{
     Activations,
-    activations::{Frame, KEYS, REST},
+    activations::{BASELINE, Frame, KEYS, ScoredOnset},
 };
 
 /// In frames: the shortest note, and the longest dip within one.
@@ -20,17 +24,24 @@ const SOUNDING: f32 = 0.3;
 /// A note with no attack, as a pad's, must sound for so many frames.
 const SHORTEST_SWELL: usize = 30;
 
+/// Its mean activation must reach this at a sensitivity of 0, and so much less at 1.
+const SWELL_THRESHOLD: f32 = 0.8;
+const SWELL_THRESHOLD_RANGE: f32 = 0.5;
+
+/// The classifier has not seen it, so its confidence is only this share of that mean.
+const SWELL_CONFIDENCE: f32 = 0.7;
+
 /// The network scales each window, and so hears notes in a fade's last noise. This is 60 dB down.
 const FAINTEST: f32 = 1e-6;
 
 pub(super) fn spans(take: &Activations, decoding: &Decoding) -> Vec<Span> {
     let mut by_key = vec![Vec::new(); KEYS];
-    for &(candidate, belief) in take.judged.get_or_init(|| judge(take)) {
-        by_key[candidate.key].push((candidate.frame, belief));
+    for &onset in take.scored.get_or_init(|| score(take)) {
+        by_key[onset.key].push(onset);
     }
     let floor = FAINTEST * take.loudest();
     let is_audible = |span: &Span| take.frames[span.frames.clone()].iter().any(|frame| frame.power > floor);
-    let of_key = |(key, candidates): (usize, Vec<(usize, f32)>)| {
+    let of_key = |(key, candidates): (usize, Vec<ScoredOnset>)| {
         let mut spans = struck(&take.frames, key, &candidates, decoding);
         let swells = swells(&take.frames, key, &spans, decoding);
         spans.extend(swells);
@@ -39,32 +50,38 @@ pub(super) fn spans(take: &Activations, decoding: &Decoding) -> Vec<Span> {
     by_key.into_iter().enumerate().flat_map(of_key).filter(is_audible).collect()
 }
 
-fn judge(take: &Activations) -> Vec<(Candidate, f32)> {
-    let belief = |candidate: Candidate| TRAINED.verdict(&TRAINED.hidden(&candidate.cues(take)));
-    Candidate::all(take).into_par_iter().map(|candidate| (candidate, belief(candidate))).collect()
+fn score(take: &Activations) -> Vec<ScoredOnset> {
+    let scored = |candidate: Candidate| ScoredOnset {
+        frame: candidate.frame,
+        key: candidate.key,
+        probability: TRAINED.probability(&candidate.features(take)),
+    };
+    Candidate::all(take).into_par_iter().map(scored).collect()
 }
 
-fn struck(frames: &[Frame], key: usize, candidates: &[(usize, f32)], decoding: &Decoding) -> Vec<Span> {
+fn struck(frames: &[Frame], key: usize, candidates: &[ScoredOnset], decoding: &Decoding) -> Vec<Span> {
+    // Even at its ends, the sensitivity neither keeps nor drops everything.
     let least = (1.0 - decoding.sensitivity).clamp(0.02, 0.98);
     let mut spans: Vec<Span> = Vec::new();
-    for &(start, belief) in candidates.iter().filter(|(start, _)| start + SHORTEST <= frames.len()) {
+    let has_room = |onset: &&ScoredOnset| onset.frame + SHORTEST <= frames.len();
+    for &ScoredOnset { frame: start, probability, .. } in candidates.iter().filter(has_room) {
         let sounding = spans.last_mut().filter(|before| before.frames.end > start);
-        if belief <= sounding.as_ref().map_or(least, |_| decoding.split_threshold) {
+        if probability <= sounding.as_ref().map_or(least, |_| decoding.split_threshold) {
             continue;
         }
         // A repeat takes over what was left of its note, so that no frame is searched twice.
         let left = sounding.map_or(start, |before| std::mem::replace(&mut before.frames.end, start));
         let attack =
-            frames[start..].iter().take(2 * SHORTEST).map(|frame| frame.note(key)).fold(REST, f32::max);
-        let end = end_of(frames, key, left.max(start + SHORTEST), attack.midpoint(REST).min(SOUNDING));
-        spans.push(Span { key, frames: start..end, confidence: belief });
+            frames[start..].iter().take(2 * SHORTEST).map(|frame| frame.note(key)).fold(BASELINE, f32::max);
+        let end = end_of(frames, key, left.max(start + SHORTEST), attack.midpoint(BASELINE).min(SOUNDING));
+        spans.push(Span { key, frames: start..end, confidence: probability });
     }
     spans
 }
 
 /// The strong, long notes in the gaps between those that were `struck`.
 fn swells(frames: &[Frame], key: usize, struck: &[Span], decoding: &Decoding) -> Vec<Span> {
-    let least = 0.8 - 0.5 * decoding.sensitivity;
+    let least = SWELL_THRESHOLD - SWELL_THRESHOLD_RANGE * decoding.sensitivity;
     let gap_starts = [0].into_iter().chain(struck.iter().map(|span| span.frames.end));
     let gap_ends = struck.iter().map(|span| span.frames.start).chain([frames.len()]);
     let mut spans = Vec::new();
@@ -73,7 +90,7 @@ fn swells(frames: &[Frame], key: usize, struck: &[Span], decoding: &Decoding) ->
             from = end_of(&frames[..to], key, start + 1, SOUNDING);
             let mean = frames[start..from].iter().map(|it| it.note(key)).sum::<f32>() / (from - start) as f32;
             if from - start >= SHORTEST_SWELL && mean >= least {
-                spans.push(Span { key, frames: start..from, confidence: 0.7 * mean });
+                spans.push(Span { key, frames: start..from, confidence: SWELL_CONFIDENCE * mean });
             }
         }
     }

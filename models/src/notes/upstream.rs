@@ -5,12 +5,16 @@
 
 use std::{cmp::Reverse, ops::Range};
 
-use super::{Decoding, Span};
+use super::decoding::{Decoding, Span};
 use crate::activations::{Frame, KEYS};
 
 /// In frames, which makes either 128 ms. A note must be longer than the first, and ends at a gap of the second.
 const TOO_SHORT: usize = 11;
 const GAP: usize = 11;
+
+/// A key sounds above this at a sensitivity of 0, and so much less at 1. Half way is the package's 0.3.
+const FRAME_THRESHOLD: f32 = 0.45;
+const FRAME_THRESHOLD_RANGE: f32 = 0.3;
 
 struct Tracing<'a> {
     frames: &'a [Frame],
@@ -21,7 +25,7 @@ struct Tracing<'a> {
 }
 
 pub(super) fn spans(frames: &[Frame], decoding: &Decoding) -> Vec<Span> {
-    let sounding = 0.45 - 0.3 * decoding.sensitivity;
+    let sounding = FRAME_THRESHOLD - FRAME_THRESHOLD_RANGE * decoding.sensitivity;
     let mut tracing = Tracing { frames, used: vec![0; frames.len()], sounding, spans: Vec::new() };
     let last = frames.len().saturating_sub(1);
 
@@ -80,7 +84,8 @@ impl Tracing<'_> {
 
     /// Follows a key up to a gap. Returns how many frames lie up to the last that sounds, and up to the gap's end.
     fn follow(&self, key: usize, frames: impl Iterator<Item = usize>) -> (usize, usize) {
-        let (mut sounded, mut seen) = (0, 0);
+        let mut sounded = 0;
+        let mut seen = 0;
         for frame in frames {
             seen += 1;
             if self.sounds(frame, key) {

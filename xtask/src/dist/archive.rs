@@ -1,6 +1,10 @@
-//! A folder as one file.
+//! Copying a folder, and packing it as one file.
 
-use std::{fs::File, io, path::Path};
+use std::{
+    fs::{self, File},
+    io,
+    path::Path,
+};
 
 use anyhow::Result;
 use flate2::{Compression, write::GzEncoder};
@@ -29,5 +33,19 @@ pub(super) fn zip(folder: &Path, base: &Path, to: &Path) -> Result<()> {
         }
     }
     archive.finish()?;
+    Ok(())
+}
+
+/// Copies a file, or the files in a folder.
+pub(super) fn copy(from: &Path, to: &Path) -> Result<()> {
+    for entry in WalkDir::new(from).into_iter().filter_entry(|entry| entry.file_name() != "__pycache__") {
+        let entry = entry?;
+        let target =
+            if entry.depth() == 0 { to.to_owned() } else { to.join(entry.path().strip_prefix(from)?) };
+        if entry.file_type().is_file() {
+            fs::create_dir_all(target.parent().unwrap_or(to))?;
+            fs::copy(entry.path(), target)?;
+        }
+    }
     Ok(())
 }

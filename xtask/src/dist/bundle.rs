@@ -5,8 +5,12 @@ use std::{fs, path::Path};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{System, VERSION, copy, macos};
-use crate::workspace;
+use super::{
+    archive::copy,
+    macos,
+    target::{System, VERSION},
+};
+use crate::paths::workspace;
 
 /// From the `unpacked` archive of the same system.
 pub(super) fn lay_out(system: System, unpacked: &Path, bundle: &Path) -> Result<()> {

@@ -9,8 +9,8 @@ use std::{
 
 use anyhow::Result;
 
-use super::VERSION;
-use crate::workspace;
+use super::target::VERSION;
+use crate::paths::workspace;
 
 pub(super) const APP: &str = "humroll.app";
 pub(super) const PROGRAM: &str = "Contents/MacOS/humroll";

@@ -4,50 +4,23 @@ mod archive;
 mod bundle;
 mod macos;
 mod notices;
+mod target;
 
 use std::{
     env::{self, consts},
     fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::Command,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use humroll_models::Models;
 
-use crate::workspace;
+use self::archive::copy;
+use self::target::{System, VERSION};
+use crate::paths::workspace;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 const CROSS_TO_WINDOWS: &str = "x86_64-pc-windows-gnu";
-
-#[derive(Clone, Copy, PartialEq)]
-enum System {
-    Linux,
-    Windows,
-    Mac,
-}
-
-impl System {
-    const ALL: [Self; 3] = [Self::Linux, Self::Windows, Self::Mac];
-
-    fn name(self) -> &'static str {
-        ["linux", "windows", "macos"][self as usize]
-    }
-
-    fn program(self) -> &'static str {
-        if self == Self::Windows { "humroll.exe" } else { "humroll" }
-    }
-
-    /// For Windows, the import library too, which each toolchain names in its own way.
-    fn libraries(self, is_cross: bool) -> &'static [&'static str] {
-        match self {
-            Self::Linux => &["libhumroll_capi.so"],
-            Self::Mac => &["libhumroll_capi.dylib"],
-            Self::Windows if is_cross => &["humroll_capi.dll", "libhumroll_capi.dll.a"],
-            Self::Windows => &["humroll_capi.dll", "humroll_capi.dll.lib"],
-        }
-    }
-}
 
 pub(crate) fn run(only: Option<&str>) -> Result<()> {
     let can_build = |system: &System| {
@@ -66,7 +39,8 @@ pub(crate) fn run(only: Option<&str>) -> Result<()> {
 fn package(system: System) -> Result<()> {
     let cross = (system.name() != consts::OS).then_some(CROSS_TO_WINDOWS);
     let processor = if cross.is_some() { "x86_64" } else { consts::ARCH };
-    let (built, dist) = (build(system, cross)?, workspace().join("target/dist"));
+    let built = build(system, cross)?;
+    let dist = workspace().join("target/dist");
     let name = format!("humroll-{VERSION}-{}-{processor}", system.name());
     let scratch = fs::create_dir_all(&dist).and_then(|()| tempfile::tempdir_in(&dist))?;
     let folder = scratch.path().join(&name);
@@ -130,21 +104,5 @@ fn build(system: System, cross: Option<&str>) -> Result<PathBuf> {
 fn succeed(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("Could not start {command:?}"))?;
     ensure!(status.success(), "{command:?} ended with {status}");
-    Ok(())
-}
-
-/// A file, or the files in a folder.
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    for entry in
-        walkdir::WalkDir::new(from).into_iter().filter_entry(|entry| entry.file_name() != "__pycache__")
-    {
-        let entry = entry?;
-        let target =
-            if entry.depth() == 0 { to.to_owned() } else { to.join(entry.path().strip_prefix(from)?) };
-        if entry.file_type().is_file() {
-            fs::create_dir_all(target.parent().unwrap_or(to))?;
-            fs::copy(entry.path(), target)?;
-        }
-    }
     Ok(())
 }

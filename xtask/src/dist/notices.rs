@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{MetadataCommand, Package};
 
-use crate::workspace;
+use crate::paths::workspace;
 
 /// Where Debian keeps the notices of the C runtime that MinGW links in.
 const MINGW_NOTICES: &str = "/usr/share/doc/mingw-w64-common/copyright";

@@ -1,21 +1,21 @@
-//! Muon (Jordan and others, 2024), which steps a whole matrix equally far in every direction of its slope.
+//! Muon (Jordan and others, 2024), which steps a whole matrix equally far in every direction of its gradient.
 //!
 //! The rare directions then learn as fast as the common ones, which Adam needs many times the steps for.
 
-use humroll_dsp::fitting::network::{Row, TAPS, WIDTH, add_product};
+use humroll_dsp::inference::conv::{Row, TAPS, WIDTH, add_product};
 
 use super::gradient::transposed;
 
 const MOMENTUM: f32 = 0.95;
 
-/// Keeps a weight with no slope out of the subnormal numbers, which are slow.
+/// Keeps a weight with no gradient out of the subnormal numbers, which are slow.
 const FLOOR: f32 = 1e-20;
 
 /// Five rounds of this odd polynomial take nearly any singular value to within a third of 1.
 const ROUNDS: usize = 5;
 const POLYNOMIAL: [f32; 3] = [3.4445, -4.775, 2.0315];
 
-/// The running sum of the slopes of one layer's taps.
+/// The running sum of the gradients of one layer's taps.
 #[derive(Clone)]
 pub(super) struct Muon(Vec<Row>);
 
@@ -24,9 +24,9 @@ impl Muon {
         Self(vec![[0.0; WIDTH]; TAPS * WIDTH])
     }
 
-    /// Takes in `slopes`. The taps should fall by this much, for each unit of learning rate.
-    pub(super) fn pull(&mut self, slopes: &[Row]) -> Vec<Row> {
-        let mut ahead = slopes.to_vec();
+    /// Takes in `gradients`. The taps should fall by this much, for each unit of learning rate.
+    pub(super) fn update(&mut self, gradients: &[Row]) -> Vec<Row> {
+        let mut ahead = gradients.to_vec();
         for (sum, ahead) in self.0.as_flattened_mut().iter_mut().zip(ahead.as_flattened_mut()) {
             *sum = MOMENTUM * *sum + *ahead + FLOOR;
             *ahead += MOMENTUM * *sum;
@@ -63,17 +63,17 @@ fn gram(matrix: &[Row]) -> [Row; WIDTH] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::dice::Dice;
+    use crate::rng::SeededRng;
 
     #[test]
-    fn faint_and_steep_directions_are_pulled_alike_and_downhill() {
-        let mut dice = Dice::new(0);
-        let row = |_| std::array::from_fn(|column| dice.normal(0.001 * (1 + column) as f32));
-        let slopes: Vec<Row> = (0..TAPS * WIDTH).map(row).collect();
-        let pull = Muon::new().pull(&slopes);
-        for (column, squares) in gram(&pull).iter().enumerate() {
+    fn faint_and_steep_directions_are_updated_alike_and_downhill() {
+        let mut rng = SeededRng::new(0);
+        let row = |_| std::array::from_fn(|column| rng.normal(0.001 * (1 + column) as f32));
+        let gradients: Vec<Row> = (0..TAPS * WIDTH).map(row).collect();
+        let update = Muon::new().update(&gradients);
+        for (column, squares) in gram(&update).iter().enumerate() {
             assert!((0.6..1.3).contains(&squares[column].sqrt()), "column {column}: {}", squares[column]);
-            assert!(pull.iter().zip(&slopes).map(|(a, b)| a[column] * b[column]).sum::<f32>() > 0.0);
+            assert!(update.iter().zip(&gradients).map(|(a, b)| a[column] * b[column]).sum::<f32>() > 0.0);
         }
     }
 }

@@ -1,0 +1,106 @@
+//! How well chords are heard: beside the labels, and beside Spotify's Python package.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use humroll_audio::stream_file;
+use humroll_dsp::{Pitch, SungNote};
+use humroll_models::{Activations, BasicPitch, Decoder, Decoding, Models};
+use rayon::prelude::*;
+
+use crate::corpus::{self, Clip};
+use crate::metrics::{self, mean};
+use crate::{paths, peers};
+
+pub(crate) const SETS: [&str; 3] = ["ensemble", "piano", "guitar"];
+pub(crate) const SETS_OF_ONE_VOICE: [&str; 4] = ["solfege", "tunes", "lyrics", "hums"];
+
+/// A set's clips, with what the network made of each.
+pub(crate) struct ChordSet(Vec<(Clip, Activations)>);
+
+pub(crate) fn fetched_models() -> Result<Models> {
+    let models = Models::only_in(&paths::models());
+    models.fetch(&mut |_, _| ControlFlow::Continue(()))?;
+    Ok(models)
+}
+
+impl ChordSet {
+    pub(crate) fn load(corpus: &Path, set: &str) -> Result<Self> {
+        let models = fetched_models()?;
+        let run = |clip: Clip| {
+            let mut basic_pitch = BasicPitch::new(&models, clip.analysis.peak())?;
+            let sink = |samples: &[f32]| anyhow::Ok(basic_pitch.push(samples)?);
+            stream_file(&clip.path, BasicPitch::RATE, &mut |_| ControlFlow::Continue(()), sink)?;
+            Ok((clip, basic_pitch.finish()?))
+        };
+        corpus::load(corpus, set)?.into_iter().map(run).collect::<Result<_>>().map(Self)
+    }
+
+    /// COnP.
+    pub(crate) fn accuracy(&self, decoder: Decoder) -> f64 {
+        let of_clip = |(clip, take): &(Clip, _)| {
+            metrics::f_measure(&clip.labels, &notes(take, decoder), metrics::onset_pitch)
+        };
+        mean(self.0.iter().map(of_clip))
+    }
+
+    /// COnP in the worst clip, of upstream's rules with the Python package's notes for labels.
+    pub(crate) fn agreement(&self, corpus: &Path, python: &Path) -> Result<f64> {
+        let theirs = tempfile::tempdir()?;
+        let audio: Vec<&Path> = self.0.iter().map(|(clip, _)| clip.path.as_path()).collect();
+        peers::run(Command::new(python), corpus, "basic-pitch", theirs.path(), &audio)?;
+        self.0.iter().try_fold(1.0, |worst: f64, (clip, take)| {
+            let file = theirs.path().join(clip.path.file_name().unwrap_or_default()).with_extension("csv");
+            let ours = notes(take, Decoder::Upstream);
+            Ok(worst.min(metrics::f_measure(&corpus::labels(&file)?, &ours, metrics::onset_pitch)))
+        })
+    }
+}
+
+/// On whole semitones, as they reach the piano roll.
+fn notes(take: &Activations, decoder: Decoder) -> Vec<SungNote> {
+    take.notes(&Decoding { decoder, ..Decoding::default() })
+        .into_iter()
+        .map(|note| SungNote { pitch: Pitch(note.pitch.0.round()), ..note })
+        .collect()
+}
+
+/// For each recording of these sets, whether `--engine auto` takes it for chords.
+pub(crate) fn polyphony_detected(corpus: &Path, sets: &[&str]) -> Result<Vec<bool>> {
+    let paths = sets.iter().map(|set| corpus::recordings(corpus, set)).collect::<Result<Vec<_>>>()?.concat();
+    paths.par_iter().map(|path| Ok(corpus::analyse(path)?.has_chords())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "scripts/test runs it if the corpus is at ../shared"]
+    fn a_real_chord_is_heard_as_the_python_package_hears_it_and_by_default_better() -> Result<()> {
+        let corpus = paths::corpus();
+        let mut accuracies = Vec::new();
+        for (set, of_the_package) in SETS.into_iter().zip([0.70, 0.73, 0.74]) {
+            let chord_set = ChordSet::load(&corpus, set)?;
+            let agreement = chord_set.agreement(&corpus, &paths::python())?;
+            let accuracy = chord_set.accuracy(Decoder::Humroll);
+            assert!(agreement >= 0.97 && accuracy > of_the_package, "{set}: {agreement:.3}, {accuracy:.3}");
+            accuracies.push(accuracy);
+        }
+        assert!(mean(accuracies.clone()) >= 0.78, "{accuracies:?}");
+        Ok(())
+    }
+
+    #[test]
+    #[ignore = "scripts/test runs it if the corpus is at ../shared"]
+    fn a_real_singer_is_told_from_chords() -> Result<()> {
+        let corpus = paths::corpus();
+        let mistaken = mean(polyphony_detected(&corpus, &SETS_OF_ONE_VOICE)?.into_iter().map(f64::from));
+        assert!(mistaken <= 0.02, "{mistaken:.3}");
+        assert_eq!(polyphony_detected(&corpus, &SETS)?, [true; 8]);
+        assert_eq!(polyphony_detected(&corpus, &["solo"])?, [false; 4]);
+        Ok(())
+    }
+}
