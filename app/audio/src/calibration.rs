@@ -12,6 +12,8 @@ use crate::{AudioError, Metronome, Microphone, Sequence, Speaker, decode_file, s
 /// Slow enough that a Bluetooth headset's click is not taken for the next one.
 const TEMPO: Bpm = Bpm(90.0);
 const CLICKS: u8 = 6;
+/// Silence before the first click, while both streams settle. It is short of a beat, which would click too.
+const LEAD_IN: Beats = Beats(0.9);
 /// How long before it is due a click is looked for.
 const EARLIEST: Seconds = Seconds(0.1);
 /// This many clicks must give the same delay to within `AGREEMENT`, or something else was heard.
@@ -19,20 +21,22 @@ const QUORUM: usize = 4;
 const AGREEMENT: Seconds = Seconds(0.008);
 /// A click is at least this many times the mean level around it.
 const LEAST_PROMINENCE: f32 = 8.0;
+/// It starts where the level first comes within this factor of its peak.
+const ONSET_BELOW_PEAK: f32 = 3.0;
 
 /// Plays clicks, records them in the file `scratch`, and says how much later than due they arrived.
 pub fn measure_delay(microphone: &Microphone, scratch: &Path) -> Result<Seconds, AudioError> {
-    let (mut speaker, length) = (Speaker::open()?, Beats(CLICKS.into()));
+    let mut speaker = Speaker::open()?;
+    let length = Beats(CLICKS.into());
     let recording = microphone.record(scratch)?;
-    // The first beat is silent, while both streams settle.
     let mut clicks = Sequence::new(Placement::new(TEMPO, Seconds(0.0)), Beats(0.0)..length, Vec::new());
     clicks.metronome = Some(Metronome { meter: Meter::default(), until: length });
-    speaker.play(clicks, Beats(-0.9));
+    speaker.play(clicks, -LEAD_IN);
     speaker.pending().wait()?;
     thread::sleep(Duration::from_secs_f64(TEMPO.seconds(length + Beats(1.0)).0));
 
     let started = recording.started().ok_or(AudioError::MicrophoneLost)?;
-    let first_due = seconds_between(started, speaker.started()) + TEMPO.seconds(Beats(0.9));
+    let first_due = seconds_between(started, speaker.started()) + TEMPO.seconds(LEAD_IN);
     recording.finish()?;
     let (samples, rate) = decode_file(scratch)?;
     delay_in(&samples, rate, first_due).ok_or(AudioError::ClicksNotHeard)
@@ -46,9 +50,11 @@ fn delay_in(samples: &[f32], rate: SampleRate, first_due: Seconds) -> Option<Sec
         let around = samples.get(from..to.min(samples.len()))?;
         // The differences, as a room's rumble and a voice are much lower than a click.
         let levels = || around.windows(2).map(|pair| (pair[1] - pair[0]).abs());
-        let (peak, mean) = (levels().fold(0.0, f32::max), levels().sum::<f32>() / around.len() as f32);
-        let onset =
-            levels().position(|level| level > peak / 3.0).filter(|_| peak > LEAST_PROMINENCE * mean)?;
+        let peak = levels().fold(0.0, f32::max);
+        let mean = levels().sum::<f32>() / around.len() as f32;
+        let onset = levels()
+            .position(|level| level > peak / ONSET_BELOW_PEAK)
+            .filter(|_| peak > LEAST_PROMINENCE * mean)?;
         Some(rate.seconds(Samples((from + onset) as u64)) - due)
     };
     let mut delays: Vec<Seconds> = (0..CLICKS).filter_map(delay_of).collect();
@@ -63,11 +69,11 @@ mod tests {
     const RATE: SampleRate = SampleRate(48_000);
 
     fn room(clicks_at: impl Iterator<Item = f64>) -> Vec<f32> {
-        let mut dice = fastrand::Rng::with_seed(1);
-        let mut samples: Vec<f32> = (0..6 * RATE.0).map(|_| 0.01 * (dice.f32() - 0.5)).collect();
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut samples: Vec<f32> = (0..6 * RATE.0).map(|_| 0.01 * (rng.f32() - 0.5)).collect();
         for time in clicks_at {
             let click = samples[RATE.samples(Seconds(time)).0 as usize..][..200].iter_mut();
-            click.for_each(|sample| *sample += 0.3 * (dice.f32() - 0.5));
+            click.for_each(|sample| *sample += 0.3 * (rng.f32() - 0.5));
         }
         samples
     }

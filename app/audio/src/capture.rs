@@ -12,7 +12,7 @@ use rtrb::{Consumer, Producer, RingBuffer};
 use crate::AudioError;
 use crate::clock::StreamClock;
 use crate::limits::HIGHEST_RATE;
-use crate::stream::{for_format, is_fatal, quieten_alsa};
+use crate::stream::{for_format, is_fatal, silence_alsa_errors};
 
 /// How long the reader may be kept from its work before sound is lost.
 const RING_SECONDS: usize = 4;
@@ -38,7 +38,6 @@ pub(crate) struct Capture {
 
 /// An input of the system's.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct InputDevice {
     /// Names it from one run to the next.
     pub id: String,
@@ -47,7 +46,7 @@ pub struct InputDevice {
 }
 
 pub(crate) fn input_devices() -> Result<Vec<InputDevice>, AudioError> {
-    quieten_alsa();
+    silence_alsa_errors();
     let described =
         |device: cpal::Device| Some(InputDevice { id: device.id().ok()?.to_string(), name: name(&device) });
     Ok(cpal::default_host().input_devices().map_err(refusal)?.filter_map(described).collect())
@@ -60,7 +59,7 @@ fn name(device: &cpal::Device) -> String {
 impl Capture {
     /// Without an `id`, the default is meant.
     pub(crate) fn open(id: Option<&str>) -> Result<Self, AudioError> {
-        quieten_alsa();
+        silence_alsa_errors();
         let host = cpal::default_host();
         let device = match id {
             Some(id) => {
@@ -70,7 +69,8 @@ impl Capture {
         }?;
         let supported = device.default_input_config().map_err(refusal)?;
         let config = supported.config();
-        let (rate, channels) = (SampleRate(config.sample_rate), usize::from(config.channels));
+        let rate = SampleRate(config.sample_rate);
+        let channels = usize::from(config.channels);
         if rate.0 == 0 || rate > HIGHEST_RATE || channels == 0 {
             return Err(AudioError::MicrophoneFailed {
                 detail: format!("{channels} channels at {} Hz", rate.0),
@@ -81,7 +81,8 @@ impl Capture {
         let build = for_format!(format, build_stream)
             .ok_or_else(|| AudioError::MicrophoneFailed { detail: format!("its samples are {format}") })?;
         let (producer, ring) = RingBuffer::new(RING_SECONDS * rate.0 as usize * channels);
-        let (faults, clock) = (Arc::new(Faults::default()), Arc::new(StreamClock::new(rate)));
+        let faults = Arc::new(Faults::default());
+        let clock = Arc::new(StreamClock::new(rate));
         let callback =
             Callback { ring: producer, channels, faults: Arc::clone(&faults), clock: Arc::clone(&clock) };
         let stream = build(&device, config, callback).map_err(refusal)?;
@@ -124,7 +125,8 @@ where
     device.build_input_stream(
         config,
         move |samples: &[T], info: &cpal::InputCallbackInfo| {
-            let (now, age) = (Instant::now(), info.timestamp().callback - info.timestamp().capture);
+            let now = Instant::now();
+            let age = info.timestamp().callback - info.timestamp().capture;
             callback.take(samples, now.checked_sub(age).unwrap_or(now));
         },
         move |error| {

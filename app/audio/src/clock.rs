@@ -44,8 +44,13 @@ pub(crate) struct StreamClock {
 
 impl StreamClock {
     pub(crate) fn new(rate: SampleRate) -> Self {
-        let (origin, frames, blocks) = Default::default();
-        Self { rate, base: Instant::now(), origin, frames, blocks }
+        Self {
+            rate,
+            base: Instant::now(),
+            origin: SharedNumber::default(),
+            frames: AtomicU64::new(0),
+            blocks: AtomicU64::new(0),
+        }
     }
 
     /// Counts a block whose first frame is in the air at `instant`. For the callback alone.
@@ -72,7 +77,8 @@ mod tests {
 
     #[test]
     fn jitter_is_smoothed_and_a_gap_is_followed() {
-        let (clock, start) = (StreamClock::new(SampleRate(1000)), Instant::now() + Duration::from_secs(5));
+        let clock = StreamClock::new(SampleRate(1000));
+        let start = Instant::now() + Duration::from_secs(5);
         let error_after = |blocks: std::ops::Range<u32>, gap: f64| {
             for block in blocks {
                 let jitter = if block % 2 == 0 { 0.008 } else { -0.008 };

@@ -6,7 +6,6 @@ use humroll_error::{Error, ErrorCode};
 
 /// A failure, whose `Display` is one sentence with the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's sentence documents it and its fields")]
 pub enum AudioError {
     #[error("There is no file at {path}; check the name and the folder.")]

@@ -29,7 +29,6 @@ pub struct FileAnalysis {
 
 /// A file as a piece of music.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct FileMusicAnalysis {
     /// Its onsets, pulse and harmony.
     pub music: MusicAnalysis,
@@ -45,7 +44,8 @@ pub struct FileMusicAnalysis {
 
 /// The whole of a file in memory, as one channel at its own rate.
 pub fn decode_file(path: &Path) -> Result<(Vec<f32>, SampleRate), AudioError> {
-    let (mut decoder, mut samples) = (Decoder::open(path)?, Vec::new());
+    let mut decoder = Decoder::open(path)?;
+    let mut samples = Vec::new();
     while let Some(block) = decoder.next_block()? {
         samples.extend_from_slice(block.mono);
     }
@@ -69,8 +69,10 @@ pub fn analyse_file(path: &Path, progress: Progress<'_>) -> Result<FileAnalysis,
 /// Measures a file's onsets, tempo, harmony and loudness.
 pub fn analyse_music(path: &Path, progress: Progress<'_>) -> Result<FileMusicAnalysis, AudioError> {
     let decoder = Decoder::open(path)?;
-    let (rate, mut channels) = (decoder.rate(), 0);
-    let (mut analyzer, mut meter) = (MusicAnalyzer::new(), LoudnessMeter::new(rate));
+    let rate = decoder.rate();
+    let mut channels = 0;
+    let mut analyzer = MusicAnalyzer::new();
+    let mut meter = LoudnessMeter::new(rate);
     let measure = |block: &Block<'_>| {
         channels = channels.max(block.channels);
         meter.push(block.interleaved, block.channels);
@@ -102,7 +104,8 @@ fn stream<E: From<AudioError> + Send>(
     mut sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
 ) -> Result<Vec<String>, E> {
     let mut resampler = Resampler::new(decoder.rate(), rate);
-    let (mut ready, mut next) = (Vec::new(), Vec::new());
+    let mut ready = Vec::new();
+    let mut next = Vec::new();
     let mut has_more = true;
     while has_more {
         if progress(decoder.share_done()).is_break() {

@@ -3,7 +3,6 @@
 //! Files and recordings take the same path, a block at a time, so that neither is ever held in memory:
 //! mix down to one channel, resample, track the pitch.
 
-mod analyser;
 mod calibration;
 mod capture;
 mod clock;
@@ -19,6 +18,8 @@ mod recording;
 mod resample;
 mod slices;
 mod stream;
+mod threads;
+mod tracker;
 mod wav;
 
 pub use calibration::measure_delay;

@@ -13,7 +13,6 @@ const SEARCHED_FRAMES: usize = 800;
 
 /// A take so far.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct LiveTake {
     /// Its curve.
     pub frames: Vec<Frame>,
@@ -29,7 +28,8 @@ impl LiveTake {
         if self.frames.len() > newer.frames.len() {
             *self = Self::default();
         }
-        let (frames, notes) = (self.frames.len().saturating_sub(REVISED_FRAMES), self.settled_notes());
+        let frames = self.frames.len().saturating_sub(REVISED_FRAMES);
+        let notes = self.settled_notes();
         self.frames.splice(frames.., newer.frames[frames..].iter().copied());
         self.notes.splice(notes.., newer.notes.iter().skip(notes).copied());
         self.started = newer.started;

@@ -1,17 +1,17 @@
 //! An open microphone: a thread that meters the input and hands it to recordings.
 
 use std::path::Path;
-use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::thread;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use humroll_dsp::{Pitch, SampleRate, Samples, Seconds};
 
-use crate::analyser::Analyser;
 use crate::capture::{Capture, InputDevice, input_devices};
 use crate::mixdown::Mixdown;
 use crate::recording::Input;
+use crate::threads::{OwnedThread, lock};
+use crate::tracker::ResamplingTracker;
 use crate::{AudioError, Recording};
 
 /// The live curve waits for each poll, and the meter can afford to.
@@ -41,7 +41,7 @@ const CLIPPING_LEVEL: f32 = 0.999;
 const CLIPPING_SHOWN: Seconds = Seconds(3.0);
 
 /// No open microphone sends exact zeros for this long.
-const LONGEST_HUSH: Seconds = Seconds(2.0);
+const LONGEST_SILENCE: Seconds = Seconds(2.0);
 
 /// What the microphone hears now.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,11 +60,13 @@ pub struct InputStatus {
     pub failure: Option<String>,
 }
 
-/// An input of the system's. It meters until it and all its recordings are dropped.
+/// An input of the system's. It meters until it and all its recordings are dropped. The last of those
+/// waits for the device to close.
 #[derive(Clone)]
 pub struct Microphone {
     rate: SampleRate,
     shared: Arc<Mutex<Shared>>,
+    thread: Arc<OwnedThread>,
 }
 
 #[derive(Default)]
@@ -82,27 +84,28 @@ impl Microphone {
     /// Opens the device with this id, or else the default one, and starts metering it. Without a `channel`,
     /// which counts from 0, all of its inputs are mixed.
     pub fn open(id: Option<&str>, channel: Option<usize>) -> Result<Self, AudioError> {
-        let ((reply, opened), id) = (mpsc::channel(), id.map(str::to_owned));
-        let run = move || match (Capture::open(id.as_deref()), channel) {
+        let (reply, opened) = mpsc::channel();
+        let id = id.map(str::to_owned);
+        let run = move |stop| match (Capture::open(id.as_deref()), channel) {
             (Ok(Capture { channels: count, .. }), Some(channel)) if channel >= count => {
                 _ = reply.send(Err(AudioError::NoSuchInput { wanted: channel.saturating_add(1), count }));
             }
             (Ok(capture), _) => {
-                let (device, channels) = (capture.device.clone(), capture.channels);
-                let status = InputStatus { device, channels, ..InputStatus::default() };
+                let status = InputStatus {
+                    device: capture.device.clone(),
+                    channels: capture.channels,
+                    ..InputStatus::default()
+                };
                 let shared = Arc::new(Mutex::new(Shared { status, recordings: Vec::new() }));
-                let weak = Arc::downgrade(&shared);
-                _ = reply.send(Ok(Self { rate: capture.rate, shared }));
-                listen(capture, channel, &weak);
+                _ = reply.send(Ok((capture.rate, Arc::clone(&shared))));
+                poll_input(capture, channel, &shared, &stop);
             }
             (Err(error), _) => _ = reply.send(Err(error)),
         };
         let failed = |detail: String| AudioError::MicrophoneFailed { detail };
-        thread::Builder::new()
-            .name("microphone".to_owned())
-            .spawn(run)
-            .map_err(|it| failed(it.to_string()))?;
-        opened.recv().map_err(|_| failed("its driver crashed".to_owned()))?
+        let thread = OwnedThread::spawn("microphone", run).map_err(|it| failed(it.to_string()))?;
+        let (rate, shared) = opened.recv().map_err(|_| failed("its driver crashed".to_owned()))??;
+        Ok(Self { rate, shared, thread: Arc::new(thread) })
     }
 
     /// The meter's reading.
@@ -115,15 +118,10 @@ impl Microphone {
         if self.status().failure.is_some() {
             return Err(AudioError::MicrophoneLost);
         }
-        let recording = Recording::start(path, self.rate, Some(self.clone()))?;
+        let recording = Recording::start(path, self.rate, Some(Arc::clone(&self.thread)))?;
         lock(&self.shared).recordings.push(recording.input());
         Ok(recording)
     }
-}
-
-/// Locks what stays consistent even if a thread panicked while holding it.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Shared {
@@ -132,23 +130,23 @@ impl Shared {
     }
 }
 
-fn listen(mut capture: Capture, channel: Option<usize>, shared: &Weak<Mutex<Shared>>) {
-    let mut meter = Meter::new(capture.rate);
+fn poll_input(mut capture: Capture, channel: Option<usize>, shared: &Mutex<Shared>, stop: &Receiver<()>) {
+    let mut meter = InputMeter::new(capture.rate);
     let mut mixdown = Mixdown::default();
     let mut interleaved = Vec::new();
-    let (mut waited, mut poll) = (Duration::ZERO, METERING_POLL);
-    loop {
-        thread::sleep(poll);
+    let mut waited = Duration::ZERO;
+    let mut poll = METERING_POLL;
+    while stop.recv_timeout(poll) == Err(RecvTimeoutError::Timeout) {
         waited += poll;
-        let Some(shared) = shared.upgrade() else { return };
-        poll = if lock(&shared).recordings.is_empty() { METERING_POLL } else { RECORDING_POLL };
+        poll = if lock(shared).recordings.is_empty() { METERING_POLL } else { RECORDING_POLL };
 
         let began = capture.read(&mut interleaved);
         if interleaved.is_empty() {
             let is_lost = capture.is_disconnected() || waited > LONGEST_WAIT;
-            let mut shared = lock(&shared);
+            let mut shared = lock(shared);
             if is_lost || waited > STALE_METER {
-                (shared.status.level, shared.status.pitch) = (0.0, None);
+                shared.status.level = 0.0;
+                shared.status.pitch = None;
             }
             if is_lost {
                 shared.status.failure = Some(AudioError::MicrophoneLost.to_string());
@@ -165,7 +163,7 @@ fn listen(mut capture: Capture, channel: Option<usize>, shared: &Weak<Mutex<Shar
         // Before the mix, in which one clipped channel beside a silent one would look safe.
         let peak = interleaved.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
         let mono = mixdown.mix(&interleaved, channel.map_or(capture.channels, |_| 1));
-        meter.hear(mono, peak);
+        meter.update(mono, peak);
         let sound = Input::Sound {
             mono: mono.into(),
             began,
@@ -173,50 +171,58 @@ fn listen(mut capture: Capture, channel: Option<usize>, shared: &Weak<Mutex<Shar
             overruns: capture.take_overruns(),
         };
 
-        let mut shared = lock(&shared);
+        let mut shared = lock(shared);
         let status = &mut shared.status;
-        (status.level, status.pitch, status.advice) = (meter.level, meter.pitch, meter.advice());
+        status.level = meter.level;
+        status.pitch = meter.pitch;
+        status.advice = meter.advice();
         shared.tell_recordings(&sound);
     }
 }
 
-struct Meter {
+struct InputMeter {
     rate: SampleRate,
-    analyser: Analyser,
+    tracker: ResamplingTracker,
     level: f32,
     pitch: Option<Pitch>,
     /// How long it has been open without ever hearing anything.
-    hush: Option<Seconds>,
+    silent_for: Option<Seconds>,
     since_clipping: Seconds,
 }
 
-impl Meter {
+impl InputMeter {
     fn new(rate: SampleRate) -> Self {
-        let (hush, since_clipping) = (Some(Seconds(0.0)), CLIPPING_SHOWN);
-        Self { rate, analyser: Analyser::new(rate), level: 0.0, pitch: None, hush, since_clipping }
+        Self {
+            rate,
+            tracker: ResamplingTracker::new(rate),
+            level: 0.0,
+            pitch: None,
+            silent_for: Some(Seconds(0.0)),
+            since_clipping: CLIPPING_SHOWN,
+        }
     }
 
     fn advice(&self) -> Option<&'static str> {
         if self.since_clipping < CLIPPING_SHOWN {
             return Some("Too loud. Lower the input gain, or move back.");
         }
-        self.hush
-            .filter(|&hush| hush > LONGEST_HUSH)
+        self.silent_for
+            .filter(|&silent_for| silent_for > LONGEST_SILENCE)
             .map(|_| "Pure silence. Unmute it, or choose another input.")
     }
 
-    fn hear(&mut self, mono: &[f32], peak: f32) {
+    fn update(&mut self, mono: &[f32], peak: f32) {
         let elapsed = self.rate.seconds(Samples(mono.len() as u64));
         self.level = peak.min(1.0).max(self.level * (-elapsed.0 / METER_RELEASE.0).exp() as f32);
-        self.hush = self.hush.filter(|_| peak == 0.0).map(|hush| hush + elapsed);
+        self.silent_for = self.silent_for.filter(|_| peak == 0.0).map(|silent_for| silent_for + elapsed);
         self.since_clipping =
             if peak >= CLIPPING_LEVEL { Seconds(0.0) } else { self.since_clipping + elapsed };
 
-        if self.analyser.tracker().frame_count() > METER_FRAMES {
-            self.analyser = Analyser::new(self.rate);
+        if self.tracker.inner().frame_count() > METER_FRAMES {
+            self.tracker = ResamplingTracker::new(self.rate);
         }
-        self.analyser.push(mono);
-        let tracker = self.analyser.tracker();
+        self.tracker.push(mono);
+        let tracker = self.tracker.inner();
         if let Some(latest) = tracker.frames_since(tracker.frame_count().saturating_sub(1)).next() {
             self.pitch = latest.pitch.filter(|_| self.level > QUIETEST_SINGING);
         }
@@ -229,9 +235,9 @@ mod tests {
 
     #[test]
     fn silence_and_clipping_each_have_a_remedy_for_as_long_as_they_matter() {
-        let mut meter = Meter::new(SampleRate(8000));
+        let mut meter = InputMeter::new(SampleRate(8000));
         let mut after = |seconds: usize, peak: f32| {
-            meter.hear(&vec![peak; 8000 * seconds], peak);
+            meter.update(&vec![peak; 8000 * seconds], peak);
             meter.advice().unwrap_or_default()
         };
         assert_eq!(after(1, 0.0), "");

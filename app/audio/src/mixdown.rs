@@ -8,7 +8,7 @@ const LOUDEST_SAMPLE: f32 = 1e6;
 const CLEAR_CORRELATION: f64 = 0.5;
 
 /// The sample, or silence in place of NaN and infinity.
-pub(crate) fn sound(sample: f32) -> f32 {
+pub(crate) fn valid_or_silent(sample: f32) -> f32 {
     if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 }
 }
 
@@ -25,7 +25,7 @@ impl Mixdown {
     /// Mixes the next block. NaN and infinite samples become silence.
     pub(crate) fn mix(&mut self, interleaved: &[f32], channels: usize) -> &[f32] {
         let share = 1.0 / channels as f32;
-        let scaled = |sample: f32| share * sound(sample);
+        let scaled = |sample: f32| share * valid_or_silent(sample);
         let channel = |index: usize| interleaved.chunks_exact(channels).map(move |all| scaled(all[index]));
 
         self.mono.clear();
@@ -59,11 +59,13 @@ impl Polarity {
     fn follow(&mut self, mix: &[f32], channel: &[f32]) -> f32 {
         let mut sums = [0.0; 5];
         for (&a, &b) in mix.iter().zip(channel) {
-            let (a, b) = (f64::from(a), f64::from(b));
+            let a = f64::from(a);
+            let b = f64::from(b);
             sums.iter_mut().zip([a, b, a * b, a * a, b * b]).for_each(|(sum, term)| *sum += term);
         }
         // Without the means, or a shared DC offset would pass for agreement.
-        let ([a, b, ab, aa, bb], count) = (sums, mix.len().max(1) as f64);
+        let [a, b, ab, aa, bb] = sums;
+        let count = mix.len().max(1) as f64;
         self.covariance += ab - a * b / count;
         self.mix_variance += aa - a * a / count;
         self.channel_variance += bb - b * b / count;

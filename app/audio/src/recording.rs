@@ -5,18 +5,18 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
+
 use std::time::Instant;
 
 use humroll_dsp::{SampleRate, Samples, Seconds};
 
-use crate::analyser::Analyser;
 use crate::clock::after;
 use crate::limits::LONGEST;
 use crate::live::NoteSearch;
-use crate::microphone::lock;
+use crate::threads::{OwnedThread, lock};
+use crate::tracker::ResamplingTracker;
 use crate::wav::{GrowingWav, MOST_SAMPLES, unwritable};
-use crate::{AudioError, FileAnalysis, LiveTake, Microphone, analyse_file};
+use crate::{AudioError, FileAnalysis, LiveTake, analyse_file};
 
 /// The most sound that is lost if the program is killed.
 const FLUSH_PERIOD: Seconds = Seconds(0.2);
@@ -34,10 +34,12 @@ pub(crate) enum Input {
 
 /// A take being recorded. Its WAV file is valid all along, and stays if this is dropped.
 pub struct Recording {
+    // Fields drop in this order: the thread is told to stop before it is joined.
     input: StopOnDrop,
     live: Arc<Mutex<LiveTake>>,
-    thread: JoinHandle<Result<FileAnalysis, AudioError>>,
-    _keep_open: Option<Microphone>,
+    thread: OwnedThread<Result<FileAnalysis, AudioError>>,
+    /// Keeps the microphone open.
+    _microphone: Option<Arc<OwnedThread>>,
 }
 
 struct StopOnDrop(Sender<Input>);
@@ -53,16 +55,14 @@ impl Recording {
     pub(crate) fn start(
         path: &Path,
         rate: SampleRate,
-        source: Option<Microphone>,
+        microphone: Option<Arc<OwnedThread>>,
     ) -> Result<Self, AudioError> {
         let recorder = Recorder::new(path, GrowingWav::create(path, rate)?, rate);
         let live = Arc::clone(&recorder.live);
         let (input, inputs) = mpsc::channel();
-        let thread = thread::Builder::new()
-            .name("recording".to_owned())
-            .spawn(move || recorder.run(inputs))
+        let thread = OwnedThread::spawn("recording", move |_| recorder.run(inputs))
             .map_err(|cause| unwritable(path, cause))?;
-        Ok(Self { input: StopOnDrop(input), live, thread, _keep_open: source })
+        Ok(Self { input: StopOnDrop(input), live, thread, _microphone: microphone })
     }
 
     pub(crate) fn input(&self) -> Sender<Input> {
@@ -87,7 +87,7 @@ impl Recording {
     /// Ends the take. The analysis equals that of [`analyse_file`] on its WAV file.
     pub fn finish(self) -> Result<FileAnalysis, AudioError> {
         drop(self.input);
-        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        self.thread.join()
     }
 }
 
@@ -105,7 +105,7 @@ struct Recorder<W: Write + Seek> {
     rate: SampleRate,
     most_samples: Samples,
     flushed: Samples,
-    analyser: Analyser,
+    tracker: ResamplingTracker,
     live: Arc<Mutex<LiveTake>>,
     search: NoteSearch,
     heard_anything: bool,
@@ -121,7 +121,7 @@ impl<W: Write + Seek> Recorder<W> {
             rate,
             most_samples: rate.samples(LONGEST).min(MOST_SAMPLES),
             flushed: Samples(0),
-            analyser: Analyser::new(rate),
+            tracker: ResamplingTracker::new(rate),
             live: Arc::default(),
             search: NoteSearch::default(),
             heard_anything: false,
@@ -142,7 +142,7 @@ impl<W: Write + Seek> Recorder<W> {
                     Err(_) => return Err(unwritable(&self.path, cause)),
                 }
             }
-            _ => self.analyser.finish(),
+            _ => self.tracker.finish(),
         };
         Ok(FileAnalysis { analysis, warnings })
     }
@@ -178,9 +178,9 @@ impl<W: Write + Seek> Recorder<W> {
     fn keep(&mut self, mono: &[f32]) -> io::Result<()> {
         self.wav.append(mono)?;
         self.heard_anything |= mono.iter().any(|&sample| sample != 0.0);
-        self.analyser.push(mono);
-        lock(&self.live).take_curve(self.analyser.tracker());
-        if let Some(recent) = self.search.if_due(self.analyser.tracker()) {
+        self.tracker.push(mono);
+        lock(&self.live).take_curve(self.tracker.inner());
+        if let Some(recent) = self.search.if_due(self.tracker.inner()) {
             lock(&self.live).take_notes(recent);
         }
         if self.rate.seconds(self.wav.len() - self.flushed) >= FLUSH_PERIOD {

@@ -6,6 +6,7 @@ use rubato::{Fft, FixedSync, Resampler as _};
 
 /// Chunks of 20 ms keep the live curve prompt, and the filter's transition band narrow.
 const CHUNKS_PER_SECOND: u32 = 50;
+const SHORTEST_CHUNK: u32 = 64;
 
 /// Resamples one channel. The output does not depend on how the input is divided into blocks.
 pub(crate) struct Resampler {
@@ -24,7 +25,7 @@ pub(crate) struct Resampler {
 impl Resampler {
     /// Neither rate may be zero.
     pub(crate) fn new(from: SampleRate, to: SampleRate) -> Self {
-        let chunk = from.0.div_ceil(CHUNKS_PER_SECOND).max(64) as usize;
+        let chunk = from.0.div_ceil(CHUNKS_PER_SECOND).max(SHORTEST_CHUNK) as usize;
         let with_chunks_of = |chunk| {
             Fft::new(from.0 as usize, to.0 as usize, chunk, 1, FixedSync::Both)
                 .expect("the rates are not zero")
@@ -99,8 +100,8 @@ mod tests {
 
     #[test]
     fn not_even_half_a_sample_of_delay_is_left() {
-        let (mut resampler, mut output) =
-            (Resampler::new(SampleRate(44_100), SampleRate(22_050)), Vec::new());
+        let mut resampler = Resampler::new(SampleRate(44_100), SampleRate(22_050));
+        let mut output = Vec::new();
         let click: Vec<f32> = (0..9000).map(|index| f32::from(index == 2000)).collect();
         resampler.push(&click, |it| output.extend_from_slice(it));
         assert!(output[1000] > 0.4 && (output[999] - output[1001]).abs() < 0.01, "{:?}", &output[999..1002]);

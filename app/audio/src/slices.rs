@@ -17,7 +17,6 @@ const FADE: Seconds = Seconds(0.002);
 
 /// One part of a file, as a file of its own.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Slice {
     /// Where it was written.
     pub path: PathBuf,
@@ -74,7 +73,8 @@ fn write(
     progress: Progress<'_>,
 ) -> Result<(), AudioError> {
     let rate = decoder.rate();
-    let (mut position, fade) = (0, rate.samples(FADE).0.max(1) as f32);
+    let mut position = 0;
+    let fade = rate.samples(FADE).0.max(1) as f32;
     let mut open: Option<WavWriter<BufWriter<File>>> = None;
     while let ControlFlow::Continue(()) = progress(decoder.share_done()) {
         let Some(block) = decoder.next_block()? else {

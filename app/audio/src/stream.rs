@@ -3,7 +3,7 @@
 use cpal::ErrorKind;
 
 /// Otherwise ALSA prints lines of its own about missing devices, from this thread.
-pub(crate) fn quieten_alsa() {
+pub(crate) fn silence_alsa_errors() {
     #[cfg(target_os = "linux")]
     drop(alsa::Output::local_error_handler());
 }

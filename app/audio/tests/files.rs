@@ -136,7 +136,8 @@ fn a_cut_off_file_gives_what_it_holds_with_a_warning() {
 #[test]
 fn a_cut_off_aiff_does_too() {
     let samples = synth::hum(&tones(), RATE);
-    let (count, rate_as_80_bits) = (samples.len() as u32, b"\x40\x0d\xac\x44\0\0\0\0\0\0");
+    let count = samples.len() as u32;
+    let rate_as_80_bits = b"\x40\x0d\xac\x44\0\0\0\0\0\0";
     let first_second =
         samples[..RATE.0 as usize].iter().flat_map(|it| ((it * 32_767.0) as i16).to_be_bytes());
     let aiff = [
@@ -203,7 +204,8 @@ fn random_bytes_are_not_audio() {
 #[test]
 fn more_than_two_hours_is_refused_before_any_is_decoded() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, data_bytes) = (folder.path().join(NAME), 7201 * 8000);
+    let path = folder.path().join(NAME);
+    let data_bytes = 7201 * 8000;
     let mut file = fs::File::create(&path).unwrap();
     file.write_all(&header(PCM, 1, 8000, 8, data_bytes)).unwrap();
     file.set_len(44 + u64::from(data_bytes)).unwrap();
@@ -234,7 +236,8 @@ fn a_written_file_plays_from_the_centre() {
     let file = tempfile::NamedTempFile::new().unwrap();
     write_wav(file.path(), &[0.5], RATE).unwrap();
     let bytes = fs::read(file.path()).unwrap();
-    let (extensible, speaker_mask) = (&bytes[20..22], &bytes[40..44]);
+    let extensible = &bytes[20..22];
+    let speaker_mask = &bytes[40..44];
     assert_eq!((extensible, speaker_mask), (&[0xfe, 0xff][..], &[4, 0, 0, 0][..]));
 }
 

@@ -38,14 +38,16 @@ struct Window {
 
 impl Window {
     fn open(home: &Path) -> Self {
-        let (session, context) = (Session::interactive(home), Context::default());
+        let session = Session::interactive(home);
+        let context = Context::default();
         let draw = Box::new(humroll_gui::without_display(&context, session.clone()));
         Self { session, context, draw, opened: Instant::now() }
     }
 
     fn with_take(home: &Path, length: Seconds) -> Result<Self> {
-        let (window, path, mut settings) =
-            (Self::open(home), home.with_extension("wav"), Settings::default());
+        let window = Self::open(home);
+        let path = home.with_extension("wav");
+        let mut settings = Settings::default();
         let samples = synth::demo(RATE).into_iter().cycle().take(RATE.samples(length).0 as usize);
         humroll_audio::write_wav(&path, &Vec::from_iter(samples), RATE)?;
         settings.grid = Some(Grid::SIXTEENTH);
@@ -93,7 +95,8 @@ fn report(what: &str, mut times: Vec<Seconds>) {
 fn frames(home: &Path) -> Result<()> {
     let mut window = Window::with_take(home, Seconds(600.0))?;
     let lane = window.session.view().lanes[0].clone();
-    let (missing, mut edits) = (NOTES - lane.phrase.notes.len(), NoteEdits::default());
+    let missing = NOTES - lane.phrase.notes.len();
+    let mut edits = NoteEdits::default();
     let note = |index: usize| {
         Note::new(
             lane.bars().end * (index as f64 / missing as f64),
@@ -140,7 +143,8 @@ fn slider(home: &Path) -> Result<()> {
     let mut times = Vec::new();
     for step in 0..300_u16 {
         thread::sleep(SCREEN_PERIOD);
-        let (before, moved) = (swing(&window), Instant::now());
+        let before = swing(&window);
+        let moved = Instant::now();
         window.frame(vec![Event::PointerMoved(start + vec2(10.0 + f32::from(step % 14) * 5.0, 0.0))]);
         while swing(&window) == before {
             ensure!(moved.elapsed() < Duration::from_secs(5), "the Swing slider does not follow the pointer");
@@ -155,7 +159,9 @@ fn slider(home: &Path) -> Result<()> {
 
 /// The age of the newest point of the curve, when a frame that has it is ready.
 fn live(home: &Path) -> Result<()> {
-    let (mut window, mut take, mut ages) = (Window::open(home), LiveTake::default(), Vec::new());
+    let mut window = Window::open(home);
+    let mut take = LiveTake::default();
+    let mut ages = Vec::new();
     window.frame(Vec::new());
     window.press(Modifiers::NONE, Key::R);
     for _ in 0..1200 {

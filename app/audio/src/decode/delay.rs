@@ -7,7 +7,7 @@ use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
 use symphonia::core::formats::{FormatReader, Track};
 
-use super::mended::Mended;
+use super::patched::PatchedFile;
 
 /// What is left to drop. Symphonia's MP3 and Vorbis decoders drop their own.
 pub(super) fn of(
@@ -31,10 +31,11 @@ pub(super) fn of(
 /// Where the first edit starts. Symphonia reads the list, but keeps it to itself.
 fn edit_list(path: &Path, track_id: u32) -> Option<Seconds> {
     // A pipe can be read only once.
-    let file = path.is_file().then(|| File::open(path).and_then(Mended::new).ok())??;
+    let file = path.is_file().then(|| File::open(path).and_then(PatchedFile::new).ok())??;
     let movie = mp4parse::read_mp4(&mut BufReader::new(file)).ok()?;
     let track = movie.tracks.iter().find(|track| track.track_id == Some(track_id))?;
-    let (start, per_second) = (track.media_time?.0, track.timescale?.0);
+    let start = track.media_time?.0;
+    let per_second = track.timescale?.0;
     (start > 0 && per_second > 0).then(|| Seconds(start as f64 / per_second as f64))
 }
 

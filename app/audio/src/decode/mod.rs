@@ -2,7 +2,7 @@
 
 mod codec;
 mod delay;
-mod mended;
+mod patched;
 mod source;
 mod wave_header;
 
@@ -20,7 +20,7 @@ use self::codec::Codec;
 use self::source::{Access, Signature, Source};
 use crate::AudioError;
 use crate::limits::{HIGHEST_RATE, LONGEST, MOST_CHANNELS};
-use crate::mixdown::{Mixdown, sound};
+use crate::mixdown::{Mixdown, valid_or_silent};
 
 /// Containers round their lengths, and some count the encoder's padding.
 const LENGTH_TOLERANCE: Seconds = Seconds(0.1);
@@ -73,7 +73,8 @@ impl Decoder {
             return Err(AudioError::TooLong { path: path.to_owned() });
         }
         let mut decoder = Self::read_header(path)?;
-        (decoder.track.num_frames, decoder.track.duration) = (None, None);
+        decoder.track.num_frames = None;
+        decoder.track.duration = None;
         Ok(decoder)
     }
 
@@ -179,7 +180,7 @@ impl Decoder {
         let dropped = (self.delay_left.0 as usize).min(self.interleaved.len() / channels);
         self.delay_left = self.delay_left - Samples(dropped as u64);
         self.interleaved.drain(..dropped * channels);
-        self.mend_samples();
+        self.repair_samples();
         self.decoded += Samples((self.interleaved.len() / channels) as u64);
         if self.position() > LONGEST {
             return Err(AudioError::TooLong { path: self.source.path.clone() });
@@ -188,12 +189,13 @@ impl Decoder {
         Ok(Some(Block { interleaved, channels, mono: self.mixdown.mix(interleaved, channels) }))
     }
 
-    fn mend_samples(&mut self) {
+    fn repair_samples(&mut self) {
         if self.source.wave.as_ref().is_some_and(|wave| wave.is_low_aligned) {
+            // A shift by one byte, which wraps round as the integers would.
             let shifted = |sample: f32| (256.0 * sample + 1.0).rem_euclid(2.0) - 1.0;
             self.interleaved.iter_mut().for_each(|sample| *sample = shifted(*sample));
         }
-        self.interleaved.iter_mut().for_each(|sample| *sample = sound(*sample));
+        self.interleaved.iter_mut().for_each(|sample| *sample = valid_or_silent(*sample));
     }
 
     /// Fills `interleaved`, and returns its number of channels.
@@ -208,14 +210,15 @@ impl Decoder {
         match self.codec.decode(&packet, &mut self.interleaved) {
             Ok(channels) => {
                 self.replaced_last = Samples(0);
-                Ok(Some(self.part_hidden_channels().unwrap_or(channels)))
+                Ok(Some(self.split_hidden_channels().unwrap_or(channels)))
             }
             // Silence of the same length keeps the later notes in time.
             Err(Error::DecodeError(_) | Error::IoError(_)) => {
                 let seconds = self.track.time_base.and_then(|base| base.calc_duration(packet.dur));
                 let length = Seconds(seconds.map_or(0.0, |time| time.as_secs_f64())).min(Seconds(1.0));
                 let length = self.rate.samples(length);
-                (self.replaced, self.replaced_last) = (self.replaced + length, length);
+                self.replaced += length;
+                self.replaced_last = length;
                 self.interleaved.clear();
                 self.interleaved.resize(length.0 as usize, 0.0);
                 Ok(Some(1))
@@ -225,7 +228,7 @@ impl Decoder {
     }
 
     /// If the header hides channels, leaves whole frames of them in `interleaved`, and returns their number.
-    fn part_hidden_channels(&mut self) -> Option<usize> {
+    fn split_hidden_channels(&mut self) -> Option<usize> {
         let channels = self.source.wave.as_ref()?.hidden_channels?;
         self.interleaved.splice(..0, self.begun_frame.drain(..));
         self.begun_frame.extend(self.interleaved.drain(self.interleaved.len() / channels * channels..));
@@ -245,7 +248,8 @@ impl Decoder {
             return Err(self.source.refusal(error));
         }
 
-        let (name, mut warnings) = (self.source.path.display(), Vec::new());
+        let name = self.source.path.display();
+        let mut warnings = Vec::new();
         if self.ended_early() {
             self.replaced = self.replaced - self.replaced_last;
             warnings.push(format!(

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use symphonia::core::errors::Error;
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
-use super::mended::Mended;
+use super::patched::PatchedFile;
 use super::wave_header::WaveHeader;
 use crate::AudioError;
 
@@ -94,7 +94,8 @@ impl Source {
             return Err(AudioError::Empty { path: path.to_owned() });
         }
 
-        let (signature, bytes) = (Signature::of(&start), metadata.is_file().then_some(metadata.len()));
+        let signature = Signature::of(&start);
+        let bytes = metadata.is_file().then_some(metadata.len());
         let mut source = Self { path: path.to_owned(), signature, bytes, wave: None, is_cut_off: false };
         let media: Box<dyn MediaSource> = if signature == Signature::Wave {
             let mut file = BufReader::new(file);
@@ -104,7 +105,7 @@ impl Source {
                 Cursor::new(source.wave.insert(header).plain.clone()).chain(samples),
             ))
         } else if bytes.is_some() && access == Access::Seeking {
-            let file = Mended::new(file).map_err(failure)?;
+            let file = PatchedFile::new(file).map_err(failure)?;
             source.is_cut_off = file.was_cut_off();
             Box::new(file)
         } else {

@@ -34,14 +34,16 @@ pub(super) struct WaveHeader {
 impl WaveHeader {
     /// Reads from the first chunk up to the samples.
     pub(super) fn read(file: &mut impl BufRead) -> io::Result<Self> {
-        let (mut format, mut long_length) = (Vec::new(), None);
+        let mut format = Vec::new();
+        let mut long_length = None;
         let length = loop {
             let [name, length] = [word(file)?, word(file)?];
             let length = u64::from(u32::from_le_bytes(length));
             if &name == b"data" {
                 break length;
             }
-            let (mut chunk, mut start) = (file.by_ref().take(length), Vec::new());
+            let mut chunk = file.by_ref().take(length);
+            let mut start = Vec::new();
             chunk.by_ref().take(256).read_to_end(&mut start)?;
             io::copy(&mut chunk, &mut io::sink())?;
             match &name {

@@ -22,16 +22,18 @@ impl Sequence {
 
     /// Its span as a mono 16-bit WAV file.
     pub fn to_wav(self) -> Vec<u8> {
-        let (mut mixer, start) = (Mixer::new(RATE), self.span.start);
+        let mut mixer = Mixer::new(RATE);
+        let start = self.span.start;
         let slices = ((self.duration() + TAIL).0 * f64::from(RATE.0)) as usize / SLICE;
-        mixer.obey(Command::Play(Arc::new(self), start));
+        mixer.apply(Command::Play(Arc::new(self), start));
         let spec = WavSpec {
             channels: 1,
             sample_rate: RATE.0,
             bits_per_sample: 16,
             sample_format: SampleFormat::Int,
         };
-        let (mut file, mut slice) = (Cursor::new(Vec::new()), [0.0; SLICE]);
+        let mut file = Cursor::new(Vec::new());
+        let mut slice = [0.0; SLICE];
         let written = WavWriter::new(&mut file, spec).and_then(|mut wav| {
             for _ in 0..slices {
                 mixer.render(&mut slice);

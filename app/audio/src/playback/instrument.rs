@@ -8,6 +8,14 @@ use humroll_score::{NoteNumber, Sound};
 const ATTACK_SECONDS: f32 = 0.003;
 const RELEASE_SECONDS: f32 = 0.012;
 const INAUDIBLE: f32 = 1e-4;
+/// As a share of the sample rate: safely below Nyquist's half.
+const HIGHEST_FREQUENCY: f32 = 0.45;
+/// The level of a note of no velocity, beside one of full velocity.
+const SOFTEST: f32 = 0.25;
+/// A note's filter has next to no resonance, and a click's has enough to give it a colour.
+const NOTE_DAMPING: f32 = 1.3;
+const CLICK_DAMPING: f32 = 0.6;
+const CLICK_DECAY_SECONDS: f32 = 0.007;
 
 /// A sawtooth through a low-pass filter. A laptop plays nothing below 200 Hz, so even the bass keeps its
 /// harmonics far above that, and the ear supplies the fundamental.
@@ -22,17 +30,36 @@ struct Patch {
 }
 
 fn patch(sound: Sound) -> Patch {
-    let (harmonics, least_corner, gain, sustain, decay_seconds) = match sound {
-        Sound::Lead => (6.0, 2200.0, 0.26, 0.7, 0.25),
-        Sound::Bass => (5.0, 1300.0, 0.42, 0.55, 0.18),
-        Sound::Chords => (3.0, 1100.0, 0.17, 0.35, 0.7),
-        Sound::Whistle => (1.1, 450.0, 0.36, 0.9, 0.3),
-    };
-    Patch { harmonics, least_corner: Hertz(least_corner), gain, sustain, decay_seconds }
+    match sound {
+        Sound::Lead => Patch {
+            harmonics: 6.0,
+            least_corner: Hertz(2200.0),
+            gain: 0.26,
+            sustain: 0.7,
+            decay_seconds: 0.25,
+        },
+        Sound::Bass => Patch {
+            harmonics: 5.0,
+            least_corner: Hertz(1300.0),
+            gain: 0.42,
+            sustain: 0.55,
+            decay_seconds: 0.18,
+        },
+        Sound::Chords => Patch {
+            harmonics: 3.0,
+            least_corner: Hertz(1100.0),
+            gain: 0.17,
+            sustain: 0.35,
+            decay_seconds: 0.7,
+        },
+        Sound::Whistle => {
+            Patch { harmonics: 1.1, least_corner: Hertz(450.0), gain: 0.36, sustain: 0.9, decay_seconds: 0.3 }
+        }
+    }
 }
 
 /// The share of the way to its goal that a level covers in a sample.
-pub(super) fn step_for(seconds: f32, rate: f32) -> f32 {
+pub(super) fn smoothing_coefficient(seconds: f32, rate: f32) -> f32 {
     1.0 - (-1.0 / (seconds * rate)).exp()
 }
 
@@ -46,7 +73,7 @@ struct Filter {
 
 impl Filter {
     fn new(corner: Hertz, damping: f32, rate: f32) -> Self {
-        Self { warp: (PI * (corner.0 / rate).min(0.45)).tan(), damping, states: [0.0; 2] }
+        Self { warp: (PI * (corner.0 / rate).min(HIGHEST_FREQUENCY)).tan(), damping, states: [0.0; 2] }
     }
 
     /// The band around the corner, and all below it.
@@ -61,7 +88,7 @@ impl Filter {
 
 /// One sounding note.
 #[derive(Clone, Copy)]
-pub(super) struct Tone {
+pub(super) struct SynthVoice {
     /// In periods, and periods a sample.
     phase: f32,
     speed: f32,
@@ -73,24 +100,27 @@ pub(super) struct Tone {
     steps: [f32; 2],
 }
 
-impl Tone {
+impl SynthVoice {
     pub(super) fn new(note: NoteNumber, velocity: f32, sound: Sound, rate: f32) -> Self {
-        let (patch, frequency) = (patch(sound), Hertz::from(Pitch::from(note)));
+        let patch = patch(sound);
+        let frequency = Hertz::from(Pitch::from(note));
         let corner = Hertz((frequency.0 * patch.harmonics).max(patch.least_corner.0));
-        let goal = patch.gain * (0.25 + 0.75 * velocity);
+        let goal = patch.gain * (SOFTEST + (1.0 - SOFTEST) * velocity);
         Self {
             phase: 0.5,
-            speed: (frequency.0 / rate).min(0.45),
-            filter: Filter::new(corner, 1.3, rate),
+            speed: (frequency.0 / rate).min(HIGHEST_FREQUENCY),
+            filter: Filter::new(corner, NOTE_DAMPING, rate),
             level: 0.0,
             goal,
             sustained: goal * patch.sustain,
-            steps: [ATTACK_SECONDS, patch.decay_seconds].map(|seconds| step_for(seconds, rate)),
+            steps: [ATTACK_SECONDS, patch.decay_seconds].map(|seconds| smoothing_coefficient(seconds, rate)),
         }
     }
 
     pub(super) fn release(&mut self, rate: f32) {
-        (self.goal, self.sustained, self.steps[0]) = (0.0, 0.0, step_for(RELEASE_SECONDS, rate));
+        self.goal = 0.0;
+        self.sustained = 0.0;
+        self.steps[0] = smoothing_coefficient(RELEASE_SECONDS, rate);
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -122,7 +152,12 @@ pub(super) struct Click {
 impl Click {
     pub(super) fn new(is_downbeat: bool, rate: f32) -> Self {
         let (centre, level) = if is_downbeat { (3600.0, 1.3) } else { (2400.0, 1.0) };
-        Self { noise: 1, filter: Filter::new(Hertz(centre), 0.6, rate), level, step: step_for(0.007, rate) }
+        Self {
+            noise: 1,
+            filter: Filter::new(Hertz(centre), CLICK_DAMPING, rate),
+            level,
+            step: smoothing_coefficient(CLICK_DECAY_SECONDS, rate),
+        }
     }
 
     pub(super) fn add_to(&mut self, samples: &mut [f32]) {
@@ -130,6 +165,7 @@ impl Click {
             return;
         }
         for sample in samples {
+            // The linear congruential generator of Numerical Recipes.
             self.noise = self.noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             *sample += self.level * self.filter.process(self.noise as i32 as f32 / i32::MAX as f32).0;
             self.level -= self.step * self.level;

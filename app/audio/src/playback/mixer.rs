@@ -6,7 +6,7 @@ use std::sync::Arc;
 use humroll_dsp::{SampleRate, Seconds};
 use humroll_score::{Beats, Note, NoteNumber, Sound};
 
-use super::instrument::{Click, Tone, step_for};
+use super::instrument::{Click, SynthVoice, smoothing_coefficient};
 use super::{Metronome, Sequence, TakeAudio};
 
 /// Notes and clicks start on multiples of this many samples.
@@ -14,6 +14,8 @@ pub(super) const SLICE: usize = 32;
 const MOST_TONES: usize = 48;
 /// How quickly the blend moves, and one stretch of voice gives way to another.
 const FADE_SECONDS: f32 = 0.008;
+/// Keeps a gain that fades to nothing from becoming denormal, which is slow.
+const DENORMAL_GUARD: f32 = 1e-9;
 /// The voice jumps only when it is further than this from where it should be.
 const VOICE_SLACK: Seconds = Seconds(0.002);
 
@@ -29,21 +31,23 @@ pub(super) enum Command {
 #[derive(Clone, Copy, PartialEq)]
 enum Hold {
     Until(Beats),
-    /// A touched note, which is heard whatever the blend.
+    /// A previewed note, which is heard whatever the blend.
     For(Seconds),
     Released,
 }
 
+/// A sounding note.
 #[derive(Clone, Copy)]
 struct Key {
-    what: (NoteNumber, Sound),
+    note: NoteNumber,
+    sound: Sound,
     hold: Hold,
-    tone: Tone,
+    tone: SynthVoice,
 }
 
 /// Reads a voice onwards from some moment.
 #[derive(Default)]
-struct Head {
+struct ReadHead {
     voice: Option<Arc<TakeAudio>>,
     time: Seconds,
     gain: f32,
@@ -58,15 +62,22 @@ pub(super) struct Mixer {
     keys: [Option<Key>; MOST_TONES],
     notes_gain: f32,
     /// The first is in the right place, and the others are fading.
-    heads: [Head; 4],
+    heads: [ReadHead; 4],
     click: Click,
 }
 
 impl Mixer {
     pub(super) fn new(rate: SampleRate) -> Self {
-        let (sequence, position, next_note, heads, click) = Default::default();
-        let keys = [None; MOST_TONES];
-        Self { rate: rate.0 as f32, sequence, position, next_note, keys, notes_gain: 1.0, heads, click }
+        Self {
+            rate: rate.0 as f32,
+            sequence: None,
+            position: Beats(0.0),
+            next_note: 0,
+            keys: [None; MOST_TONES],
+            notes_gain: 1.0,
+            heads: Default::default(),
+            click: Click::default(),
+        }
     }
 
     /// Where the next sample lies, unless it has stopped.
@@ -74,7 +85,7 @@ impl Mixer {
         self.sequence.as_ref().map(|_| self.position)
     }
 
-    pub(super) fn obey(&mut self, command: Command) {
+    pub(super) fn apply(&mut self, command: Command) {
         match command {
             Command::Play(sequence, from) => {
                 self.jump(&sequence, from);
@@ -90,7 +101,7 @@ impl Mixer {
                 for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::For(_))) {
                     key.hold = Hold::For(Seconds(0.0));
                 }
-                self.press((note, sound), velocity, Hold::For(length));
+                self.press(note, sound, velocity, Hold::For(length));
             }
             Command::Click => self.click = Click::new(false, self.rate),
         }
@@ -115,7 +126,9 @@ impl Mixer {
             key.hold = Hold::Until(position);
         }
         for &(ref note, sound) in sequence.held_at(position).take(MOST_TONES) {
-            let is_it = |key: &&mut Key| key.what == (note.midi, sound) && key.hold == Hold::Until(position);
+            let is_it = |key: &&mut Key| {
+                key.note == note.midi && key.sound == sound && key.hold == Hold::Until(position)
+            };
             match self.keys.iter_mut().flatten().find(is_it) {
                 Some(key) => key.hold = Hold::Until(note.end()),
                 None => self.strike(note, sound),
@@ -124,13 +137,13 @@ impl Mixer {
     }
 
     fn strike(&mut self, note: &Note, sound: Sound) {
-        self.press((note.midi, sound), note.velocity, Hold::Until(note.end()));
+        self.press(note.midi, sound, note.velocity, Hold::Until(note.end()));
     }
 
     /// With every key in use the note is left out, as taking another's would click.
-    fn press(&mut self, what: (NoteNumber, Sound), velocity: f32, hold: Hold) {
+    fn press(&mut self, note: NoteNumber, sound: Sound, velocity: f32, hold: Hold) {
         if let Some(free) = self.keys.iter_mut().find(|key| key.is_none()) {
-            *free = Some(Key { what, hold, tone: Tone::new(what.0, velocity, what.1, self.rate) });
+            *free = Some(Key { note, sound, hold, tone: SynthVoice::new(note, velocity, sound, self.rate) });
         }
     }
 
@@ -144,22 +157,24 @@ impl Mixer {
     /// Fills at most a [`SLICE`].
     pub(super) fn render(&mut self, samples: &mut [f32]) {
         let length = Seconds(samples.len() as f64 / f64::from(self.rate));
-        let mut gains = (self.notes_gain, 0.0);
+        let mut notes_goal = self.notes_gain;
+        let mut voice_goal = 0.0;
         if let Some(sequence) = self.sequence.clone() {
             let (notes, voice) = (sequence.blend * FRAC_PI_2).sin_cos();
-            gains = (notes, if self.aim_voice(&sequence) { voice } else { 0.0 });
+            notes_goal = notes;
+            voice_goal = if self.seek_voice(&sequence) { voice } else { 0.0 };
             self.advance(&sequence, length);
         }
 
         samples.fill(0.0);
         self.add_keys(samples, length, |hold| !matches!(hold, Hold::For(_)));
-        let (fade, period) = (step_for(FADE_SECONDS, self.rate), length / samples.len() as f64);
+        let fade = smoothing_coefficient(FADE_SECONDS, self.rate);
+        let period = length / samples.len() as f64;
         for sample in samples.iter_mut() {
-            // The small offsets keep the gains from ever becoming denormal.
-            self.notes_gain += fade * (gains.0 + 1e-9 - self.notes_gain);
+            self.notes_gain += fade * (notes_goal + DENORMAL_GUARD - self.notes_gain);
             *sample *= self.notes_gain;
-            for (head, goal) in self.heads.iter_mut().zip([gains.1, 0.0, 0.0, 0.0]) {
-                head.gain += fade * (goal + 1e-9 - head.gain);
+            for (head, goal) in self.heads.iter_mut().zip([voice_goal, 0.0, 0.0, 0.0]) {
+                head.gain += fade * (goal + DENORMAL_GUARD - head.gain);
                 *sample += head.voice.as_ref().map_or(0.0, |voice| head.gain * voice.at(head.time));
                 head.time += period;
             }
@@ -185,7 +200,7 @@ impl Mixer {
     }
 
     /// Puts the first head where the take is now, and says whether it is to be heard there.
-    fn aim_voice(&mut self, sequence: &Sequence) -> bool {
+    fn seek_voice(&mut self, sequence: &Sequence) -> bool {
         let Some((voice, used)) = &sequence.voice else { return false };
         let wrapped = sequence.wrapped.as_ref().filter(|span| span.contains(&self.position));
         let time = sequence.placement.seconds(self.position - wrapped.map_or(Beats(0.0), |span| span.end));
@@ -193,14 +208,15 @@ impl Mixer {
         let is_same = head.voice.as_ref().is_some_and(|playing| Arc::ptr_eq(playing, voice));
         if !is_same || (head.time - time).0.abs() > VOICE_SLACK.0 {
             self.heads.rotate_right(1);
-            self.heads[0] = Head { voice: Some(Arc::clone(voice)), time, gain: 0.0 };
+            self.heads[0] = ReadHead { voice: Some(Arc::clone(voice)), time, gain: 0.0 };
         }
         used.contains(&time)
     }
 
     fn advance(&mut self, sequence: &Sequence, length: Seconds) {
         let Sequence { placement, span, .. } = sequence;
-        let (from, to) = (self.position, placement.beats(placement.seconds(self.position) + length));
+        let from = self.position;
+        let to = placement.beats(placement.seconds(self.position) + length);
         self.release(|key| matches!(key.hold, Hold::Until(end) if end < to));
         let end = to.min(span.end);
         while let Some(&(ref note, sound)) =

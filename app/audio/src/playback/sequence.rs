@@ -19,7 +19,6 @@ pub struct Metronome {
 }
 
 /// Notes, a take and a metronome on one beat.
-#[non_exhaustive]
 pub struct Sequence {
     /// Gives the tempo, and lays the voice on the bars.
     pub placement: Placement,
@@ -82,7 +81,8 @@ impl TakeAudio {
 
     /// Decodes the file, whose largest sample is `peak`.
     pub fn read(path: &Path, peak: f32, progress: Progress<'_>) -> Result<Self, AudioError> {
-        let (mut samples, gain) = (Vec::new(), Self::PEAK / peak.max(Self::QUIETEST) * f32::from(i16::MAX));
+        let mut samples = Vec::new();
+        let gain = Self::PEAK / peak.max(Self::QUIETEST) * f32::from(i16::MAX);
         stream_file(path, Self::RATE, progress, |block| {
             samples.extend(block.iter().map(|sample| (sample * gain) as i16));
             Ok::<_, AudioError>(())
@@ -98,7 +98,8 @@ impl TakeAudio {
         else {
             return 0.0;
         };
-        let ([a, b, c, d], x) = ([a, b, c, d].map(f32::from), place.fract() as f32);
+        let [a, b, c, d] = [a, b, c, d].map(f32::from);
+        let x = place.fract() as f32;
         let bend = 2.0 * a - 5.0 * b + 4.0 * c - d + x * (3.0 * (b - c) + d - a);
         (b + 0.5 * x * (c - a + x * bend)) / f32::from(i16::MAX)
     }

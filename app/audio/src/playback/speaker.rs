@@ -15,18 +15,19 @@ use super::mixer::{Command, Mixer, SLICE};
 use super::{Sequence, TakeAudio};
 use crate::AudioError;
 use crate::clock::{SharedNumber, StreamClock, seconds_between};
-use crate::stream::{for_format, is_fatal, quieten_alsa};
+use crate::stream::{for_format, is_fatal, silence_alsa_errors};
+use crate::threads::OwnedThread;
 
 /// Blocks this long ride out the moments in which FL Studio has every core.
 const BLOCKS_PER_SECOND: u32 = 40;
 const WAITING_COMMANDS: usize = 256;
 /// An output that has taken no command in this time has stopped.
-const PATIENCE: Duration = Duration::from_secs(3);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// What the callbacks tell other threads.
-pub(super) struct Report {
+pub(super) struct CallbackState {
     clock: StreamClock,
-    obeyed: AtomicU64,
+    applied: AtomicU64,
     /// In beats, of the frame that the clock counts next. NaN while stopped.
     position: SharedNumber,
     /// The frame at which playing last started.
@@ -37,20 +38,21 @@ pub(super) struct Report {
 pub(super) struct Callback {
     mixer: Mixer,
     commands: Consumer<Command>,
-    report: Arc<Report>,
+    state: Arc<CallbackState>,
     channels: usize,
 }
 
 impl Callback {
     /// `heard` is when the first frame will be in the air.
     pub(super) fn fill<T: SizedSample + FromSample<f32>>(&mut self, interleaved: &mut [T], heard: Instant) {
-        let (report, mut obeyed) = (&*self.report, 0);
+        let state = &*self.state;
+        let mut applied = 0;
         while let Ok(command) = self.commands.pop() {
             if matches!(command, Command::Play(..)) {
-                report.start.store(report.clock.frames().0, Relaxed);
+                state.start.store(state.clock.frames().0, Relaxed);
             }
-            self.mixer.obey(command);
-            obeyed += 1;
+            self.mixer.apply(command);
+            applied += 1;
         }
         for frames in interleaved.chunks_mut(SLICE * self.channels) {
             let mono = &mut [0.0; SLICE][..frames.len().div_ceil(self.channels)];
@@ -60,24 +62,25 @@ impl Callback {
                 .zip(mono)
                 .for_each(|(frame, it)| frame.fill(T::from_sample(*it)));
         }
-        report.clock.count(interleaved.len() / self.channels, heard);
-        report.position.set(self.mixer.position().map_or(f64::NAN, |position| position.0));
-        report.obeyed.fetch_add(obeyed, Release);
+        state.clock.count(interleaved.len() / self.channels, heard);
+        state.position.set(self.mixer.position().map_or(f64::NAN, |position| position.0));
+        state.applied.fetch_add(applied, Release);
     }
 }
 
 /// Commands on their way to the output.
 pub struct PendingCommands {
     count: u64,
-    report: Arc<Report>,
+    state: Arc<CallbackState>,
 }
 
 impl PendingCommands {
     /// Returns when they have reached it.
     pub fn wait(self) -> Result<(), AudioError> {
-        let (asked, report) = (Instant::now(), self.report);
-        while report.obeyed.load(Acquire) < self.count {
-            if report.is_lost.fetch_or(asked.elapsed() > PATIENCE, Relaxed) {
+        let asked = Instant::now();
+        let state = self.state;
+        while state.applied.load(Acquire) < self.count {
+            if state.is_lost.fetch_or(asked.elapsed() > COMMAND_TIMEOUT, Relaxed) {
                 return Err(failed("it has stopped taking sound"));
             }
             thread::sleep(Duration::from_millis(1));
@@ -88,13 +91,14 @@ impl PendingCommands {
 
 /// An open output. It is silent until it is given something to play, and closes when it is dropped.
 pub struct Speaker {
+    /// Holds the stream. It is the first field, so that the callback has ended before the rest is freed.
+    _thread: Option<OwnedThread>,
     commands: Producer<Command>,
     sent: u64,
-    report: Arc<Report>,
+    state: Arc<CallbackState>,
     /// What the callback may still hold, the newest last. It is freed here, and never there.
     sequences: Vec<Arc<Sequence>>,
     voices: Vec<Arc<TakeAudio>>,
-    _keep_open: Option<mpsc::Sender<()>>,
 }
 
 impl Speaker {
@@ -102,23 +106,24 @@ impl Speaker {
     pub fn open() -> Result<Self, AudioError> {
         let (reply, opened) = mpsc::channel();
         // Some hosts tie a stream to the thread that opened it.
-        let run = move || match Self::open_stream() {
+        let run = move |stop: mpsc::Receiver<()>| match Self::open_stream() {
             Ok((speaker, _stream)) => {
-                let (keep_open, closed) = mpsc::channel();
-                _ = reply.send(Ok(Self { _keep_open: Some(keep_open), ..speaker }));
-                _ = closed.recv();
+                _ = reply.send(Ok(speaker));
+                _ = stop.recv();
             }
             Err(error) => _ = reply.send(Err(error)),
         };
-        thread::Builder::new().name("speaker".to_owned()).spawn(run).map_err(failed)?;
-        opened.recv().map_err(|_| failed("its driver crashed"))?
+        let thread = OwnedThread::spawn("speaker", run).map_err(failed)?;
+        let speaker = opened.recv().map_err(|_| failed("its driver crashed"))??;
+        Ok(Self { _thread: Some(thread), ..speaker })
     }
 
     fn open_stream() -> Result<(Self, cpal::Stream), AudioError> {
-        quieten_alsa();
+        silence_alsa_errors();
         let device = cpal::default_host().default_output_device().ok_or_else(|| failed("there is none"))?;
         let supported = device.default_output_config().map_err(failed)?;
-        let (mut config, format) = (supported.config(), supported.sample_format());
+        let mut config = supported.config();
+        let format = supported.sample_format();
         if let SupportedBufferSize::Range { min, max } = *supported.buffer_size() {
             config.buffer_size =
                 BufferSize::Fixed((config.sample_rate / BLOCKS_PER_SECOND).max(min).min(max));
@@ -133,13 +138,25 @@ impl Speaker {
     }
 
     pub(super) fn with_callback(rate: SampleRate, channels: usize) -> (Self, Callback) {
-        let (obeyed, position, start, is_lost) = Default::default();
-        let report = Arc::new(Report { clock: StreamClock::new(rate), obeyed, position, start, is_lost });
-        report.position.set(f64::NAN);
+        let state = Arc::new(CallbackState {
+            clock: StreamClock::new(rate),
+            applied: AtomicU64::new(0),
+            position: SharedNumber::default(),
+            start: AtomicU64::new(0),
+            is_lost: AtomicBool::new(false),
+        });
+        state.position.set(f64::NAN);
         let (sender, commands) = RingBuffer::new(WAITING_COMMANDS);
-        let callback = Callback { mixer: Mixer::new(rate), commands, report: Arc::clone(&report), channels };
-        let (sent, sequences, voices, _keep_open) = Default::default();
-        (Self { commands: sender, sent, report, sequences, voices, _keep_open }, callback)
+        let callback = Callback { mixer: Mixer::new(rate), commands, state: Arc::clone(&state), channels };
+        let speaker = Self {
+            _thread: None,
+            commands: sender,
+            sent: 0,
+            state,
+            sequences: Vec::new(),
+            voices: Vec::new(),
+        };
+        (speaker, callback)
     }
 
     /// Starts playing at `from`.
@@ -159,7 +176,7 @@ impl Speaker {
         self.send(Command::Stop);
     }
 
-    /// Sounds a note, in place of the last one touched.
+    /// Sounds a note, in place of the last one previewed.
     pub fn preview(&mut self, note: NoteNumber, velocity: f32, sound: Sound, length: Seconds) {
         self.send(Command::Preview { note, velocity, sound, length });
     }
@@ -171,17 +188,17 @@ impl Speaker {
 
     /// All that has been asked so far, to wait for without holding the speaker.
     pub fn pending(&self) -> PendingCommands {
-        PendingCommands { count: self.sent, report: Arc::clone(&self.report) }
+        PendingCommands { count: self.sent, state: Arc::clone(&self.state) }
     }
 
     /// Whether the device has gone. It does not come back: open another.
     pub fn is_lost(&self) -> bool {
-        self.report.is_lost.load(Relaxed)
+        self.state.is_lost.load(Relaxed)
     }
 
     /// The position that is being heard, unless playing has stopped.
     pub fn position(&self) -> Option<Beats> {
-        let Report { clock, position, .. } = &*self.report;
+        let CallbackState { clock, position, .. } = &*self.state;
         let rendered = Some(position.get()).filter(|it| !it.is_nan() && !self.is_lost())?;
         let ahead = seconds_between(Instant::now(), clock.instant_of(clock.frames()));
         let Sequence { placement, span, .. } = &**self.sequences.last()?;
@@ -190,7 +207,7 @@ impl Speaker {
 
     /// When the position that was last played from was in the air, as far as the device says.
     pub fn started(&self) -> Instant {
-        self.report.clock.instant_of(Samples(self.report.start.load(Relaxed)))
+        self.state.clock.instant_of(Samples(self.state.start.load(Relaxed)))
     }
 
     fn keep(&mut self, sequence: Sequence) -> Arc<Sequence> {
@@ -206,7 +223,7 @@ impl Speaker {
     fn send(&mut self, command: Command) {
         match self.commands.push(command) {
             Ok(()) => self.sent += 1,
-            Err(_) => self.report.is_lost.store(true, Relaxed),
+            Err(_) => self.state.is_lost.store(true, Relaxed),
         }
     }
 }
@@ -216,13 +233,13 @@ fn build_stream<T: SizedSample + FromSample<f32>>(
     config: StreamConfig,
     mut callback: Callback,
 ) -> Result<cpal::Stream, cpal::Error> {
-    let report = Arc::clone(&callback.report);
+    let state = Arc::clone(&callback.state);
     device.build_output_stream(
         config,
         move |samples: &mut [T], info: &cpal::OutputCallbackInfo| {
             callback.fill(samples, Instant::now() + (info.timestamp().playback - info.timestamp().callback));
         },
-        move |error| _ = report.is_lost.fetch_or(is_fatal(error.kind()), Relaxed),
+        move |error| _ = state.is_lost.fetch_or(is_fatal(error.kind()), Relaxed),
         None,
     )
 }

@@ -9,7 +9,7 @@ use humroll_score::{Beats, Bpm, Meter, Note, NoteNumber, Placement, Sound};
 
 use super::speaker::Callback;
 use super::{Metronome, Sequence, Speaker, TakeAudio};
-use crate::analyser::Analyser;
+use crate::tracker::ResamplingTracker;
 
 const RATE: SampleRate = SampleRate(48_000);
 
@@ -26,7 +26,8 @@ impl Room {
     }
 
     fn playing(sequence: Sequence) -> Self {
-        let (mut room, from) = (Self::new(), sequence.span.start);
+        let mut room = Self::new();
+        let from = sequence.span.start;
         room.speaker.play(sequence, from);
         room
     }
@@ -42,9 +43,9 @@ impl Room {
     }
 
     fn notes(&self) -> Vec<SungNote> {
-        let mut analyser = Analyser::new(RATE);
-        analyser.push(&self.heard);
-        analyser.finish().notes()
+        let mut tracker = ResamplingTracker::new(RATE);
+        tracker.push(&self.heard);
+        tracker.finish().notes()
     }
 
     fn pitches(&self) -> Vec<f32> {
@@ -60,7 +61,8 @@ impl Room {
 /// A note on each beat of a bar, at 120 BPM.
 fn tune(pitches: &[i64], sound: Sound) -> Sequence {
     let note = |(beat, &midi): (u8, &i64)| {
-        let (start, midi) = (Beats(beat.into()), NoteNumber::saturating(midi));
+        let start = Beats(beat.into());
+        let midi = NoteNumber::saturating(midi);
         (Note::new(start, Beats(0.8), midi, 0.8), sound)
     };
     Sequence::new(Placement::default(), Beats(0.0)..Beats(4.0), (0..).zip(pitches).map(note).collect())
@@ -105,7 +107,8 @@ fn the_lowest_bass_is_heard_on_a_speaker_that_plays_nothing_below_300_hertz() {
 #[test]
 fn a_loop_does_not_drag() {
     let mut sequence = tune(&[60], Sound::Lead);
-    (sequence.placement, sequence.looped) = (Placement::new(Bpm(493.0), Seconds(0.0)), true);
+    sequence.placement = Placement::new(Bpm(493.0), Seconds(0.0));
+    sequence.looped = true;
     let mut room = Room::playing(sequence);
     room.listen(19.3);
     let last_round = 39.0 * 4.0 * 60.0 / 493.0;
@@ -116,8 +119,8 @@ fn a_loop_does_not_drag() {
 
 #[test]
 fn a_change_is_heard_at_once_and_a_note_that_it_leaves_alone_is_not_struck_again() {
-    let (mut steady, mut changed) =
-        (Room::playing(tune(&[60, 62], Sound::Lead)), Room::playing(tune(&[60, 62], Sound::Lead)));
+    let mut steady = Room::playing(tune(&[60, 62], Sound::Lead));
+    let mut changed = Room::playing(tune(&[60, 62], Sound::Lead));
     steady.listen(0.5);
     for _ in 0..50 {
         changed.speaker.replace(tune(&[60, 65], Sound::Lead));
@@ -138,7 +141,8 @@ fn no_change_clicks() {
         sequence.placement =
             Placement::new(Bpm(100.0 + variant as f64), Seconds(1.1 + 0.013 * variant as f64));
         sequence.voice = Some((Arc::clone(&voices[variant / 3 % 2]), Seconds(0.0)..Seconds(9.0)));
-        (sequence.blend, sequence.looped) = ([0.5, 0.0, 1.0, 0.2][variant % 4], true);
+        sequence.blend = [0.5, 0.0, 1.0, 0.2][variant % 4];
+        sequence.looped = true;
         sequence
     };
     let mut calm = Room::playing(sequence(0));
@@ -164,7 +168,8 @@ fn no_change_clicks() {
 fn the_blend_goes_from_the_trimmed_voice_to_the_notes() {
     for (blend, pitch, onset, offset) in [(0.0, 57.0, 0.5, 1.5), (1.0, 72.0, 0.0, 0.4)] {
         let mut sequence = tune(&[72], Sound::Lead);
-        (sequence.placement, sequence.blend) = (Placement::new(Bpm(120.0), Seconds(0.5)), blend);
+        sequence.placement = Placement::new(Bpm(120.0), Seconds(0.5));
+        sequence.blend = blend;
         sequence.voice = Some((voice(57.0), Seconds(0.0)..Seconds(2.0)));
         let mut room = Room::playing(sequence);
         room.listen(2.2);
@@ -190,7 +195,7 @@ fn the_voice_of_a_pickup_is_heard_at_the_end_of_the_loop() {
 }
 
 #[test]
-fn a_touched_note_sounds_for_its_length_and_gives_way_to_the_next() {
+fn a_previewed_note_sounds_for_its_length_and_gives_way_to_the_next() {
     let mut room = Room::new();
     for midi in [69, 64] {
         room.speaker.preview(NoteNumber::saturating(midi), 0.8, Sound::Lead, Seconds(0.6));
@@ -203,8 +208,8 @@ fn a_touched_note_sounds_for_its_length_and_gives_way_to_the_next() {
 
 #[test]
 fn the_metronome_counts_and_a_microphone_that_hears_it_finds_only_the_hum() {
-    let (speaker, mut callback) = Speaker::with_callback(ANALYSIS_RATE, 1);
-    let (mut speaker, hum) = (speaker, synth::demo(ANALYSIS_RATE));
+    let (mut speaker, mut callback) = Speaker::with_callback(ANALYSIS_RATE, 1);
+    let hum = synth::demo(ANALYSIS_RATE);
     let placement = Placement::new(Bpm(synth::DEMO_BPM), Seconds(0.0));
     let mut sequence = Sequence::new(placement, Beats(-9.0)..Beats(99.0), Vec::new());
     sequence.metronome = Some(Metronome { meter: Meter::default(), until: Beats(15.0) });

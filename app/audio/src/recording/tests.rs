@@ -51,13 +51,23 @@ fn a_take_equals_its_file() {
 }
 
 #[test]
+fn a_dropped_take_is_on_disk_at_once() {
+    let file = NamedTempFile::new().unwrap();
+    let recording = Recording::start(file.path(), RATE, None).unwrap();
+    recording.input().send(sound(&[0.1; 441])).unwrap();
+    drop(recording);
+    assert_eq!(reopen(file.path()).analysis.duration(), Seconds(0.01));
+}
+
+#[test]
 fn the_file_and_the_curve_keep_up_with_the_sound() {
     let file = NamedTempFile::new().unwrap();
     let mut recorder = recorder(&file);
     for block in synth::demo(RATE)[..130_000].chunks(500) {
         recorder.keep(block).unwrap();
     }
-    let (heard, on_disk) = (RATE.seconds(Samples(130_000)), reopen(file.path()));
+    let heard = RATE.seconds(Samples(130_000));
+    let on_disk = reopen(file.path());
     assert!(heard - on_disk.analysis.duration() < Seconds(0.25) && on_disk.warnings.is_empty());
 
     let curve = &lock(&recorder.live).frames;
@@ -67,8 +77,10 @@ fn the_file_and_the_curve_keep_up_with_the_sound() {
 
 #[test]
 fn notes_appear_as_they_are_sung_and_stay() {
-    let (file, mut copy) = (NamedTempFile::new().unwrap(), LiveTake::default());
-    let (mut recorder, tones) = (recorder(&file), synth::demo_tones());
+    let file = NamedTempFile::new().unwrap();
+    let mut copy = LiveTake::default();
+    let mut recorder = recorder(&file);
+    let tones = synth::demo_tones();
     for block in synth::demo(RATE).chunks(500) {
         recorder.keep(block).unwrap();
         copy.follow(&lock(&recorder.live));

@@ -5,17 +5,17 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use symphonia::core::io::MediaSource;
 
-/// Sound comes within the first few chunks, and a fragmented MP4 needs no mending.
+/// Sound comes within the first few chunks, and a fragmented MP4 needs no patching.
 const MOST_CHUNKS: usize = 32;
 
-pub(super) struct Mended {
+pub(super) struct PatchedFile {
     file: File,
     length: u64,
     /// Where the false length stands, and the true one.
     patch: Option<(u64, Vec<u8>)>,
 }
 
-impl Mended {
+impl PatchedFile {
     pub(super) fn new(mut file: File) -> io::Result<Self> {
         let length = file.metadata()?.len();
         let patch = find_patch(&mut file, length);
@@ -56,10 +56,11 @@ fn find_patch(file: &mut File, length: u64) -> Option<(u64, Vec<u8>)> {
     None
 }
 
-impl Read for Mended {
+impl Read for PatchedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let Some((place, bytes)) = &self.patch else { return self.file.read(buffer) };
-        let (start, count) = (self.file.stream_position()?, self.file.read(buffer)?);
+        let start = self.file.stream_position()?;
+        let count = self.file.read(buffer)?;
         for (place, &byte) in (*place..).zip(bytes) {
             if (start..start + count as u64).contains(&place) {
                 buffer[(place - start) as usize] = byte;
@@ -69,13 +70,13 @@ impl Read for Mended {
     }
 }
 
-impl Seek for Mended {
+impl Seek for PatchedFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.file.seek(to)
     }
 }
 
-impl MediaSource for Mended {
+impl MediaSource for PatchedFile {
     fn is_seekable(&self) -> bool {
         true
     }

@@ -4,12 +4,12 @@ use humroll_dsp::{ANALYSIS_RATE, Analysis, SampleRate, Tracker};
 
 use crate::resample::Resampler;
 
-pub(crate) struct Analyser {
+pub(crate) struct ResamplingTracker {
     resampler: Resampler,
     tracker: Tracker,
 }
 
-impl Analyser {
+impl ResamplingTracker {
     pub(crate) fn new(rate: SampleRate) -> Self {
         Self { resampler: Resampler::new(rate, ANALYSIS_RATE), tracker: Tracker::new() }
     }
@@ -18,7 +18,7 @@ impl Analyser {
         self.resampler.push(mono, |resampled| self.tracker.push(resampled));
     }
 
-    pub(crate) fn tracker(&self) -> &Tracker {
+    pub(crate) fn inner(&self) -> &Tracker {
         &self.tracker
     }
 
