@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use humroll_dsp::SungNote;
-use humroll_score::{Beats, Bpm, Grid, Placement, Pulse};
+use humroll_score::{BeatTracker, Beats, Bpm, Grid, Placement};
 use rayon::prelude::*;
 
 use crate::corpus;
@@ -63,8 +63,9 @@ struct Kept<'a> {
 }
 
 fn kept_tempos(take: &[SungNote]) -> impl Iterator<Item = Kept<'_>> {
-    let by_itself = Pulse::default().place(take);
-    let beats = PROJECTS.map(|bpm| Pulse { project_bpm: Some(Bpm(bpm)), ..Pulse::default() }.infer(take));
+    let by_itself = BeatTracker::default().place(take);
+    let beats =
+        PROJECTS.map(|bpm| BeatTracker { project_bpm: Some(Bpm(bpm)), ..BeatTracker::default() }.infer(take));
     let kept = beats.into_iter().filter(|beat| beat.on_grid.is_none());
     kept.map(move |beat| Kept { take, in_project: beat.placement, by_itself: by_itself.clone() })
 }

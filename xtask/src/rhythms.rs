@@ -2,7 +2,7 @@
 
 use humroll_dsp::synth::{self, Tone};
 use humroll_dsp::{ANALYSIS_RATE, Pitch, Seconds, SungNote, Tracker};
-use humroll_score::{Auto, Beats, Bpm, Grid, Note, NoteNumber, Placement, Pulse, quantize_voice};
+use humroll_score::{Auto, BeatTracker, Beats, Bpm, Grid, Note, NoteNumber, Placement, quantize_voice};
 use rayon::prelude::*;
 
 use crate::metrics::mean;
@@ -48,7 +48,7 @@ fn share_in(number: u64) -> f64 {
     let written = write(number, Grid::SIXTEENTH, &[64, 128], rng);
     let bpm = Bpm(rng.uniform(70.0, 170.0).into());
     let heard = hum_and_transcribe(&written, Singer { bpm, drift: DRIFT, jitter: JITTER }, rng);
-    share_right(&written, Grid::SIXTEENTH, &heard, &Pulse::default().place(&heard))
+    share_right(&written, Grid::SIXTEENTH, &heard, &BeatTracker::default().place(&heard))
 }
 
 /// How takes fare on a grid in a project at some tempo.
@@ -90,8 +90,8 @@ pub(crate) fn in_project(count: u64, sung: Sung, jitter: Seconds, grid: Grid) ->
             Sung::Freely(drift) => Singer { bpm: own, drift, jitter },
         };
         let heard = hum_and_transcribe(&written, singer, rng);
-        let beat = Pulse { project_bpm: Some(project), ..Pulse::default() }.infer(&heard);
-        let held = Pulse { bpm: Auto::Given(project), ..Pulse::default() }.place(&heard);
+        let beat = BeatTracker { project_bpm: Some(project), ..BeatTracker::default() }.infer(&heard);
+        let held = BeatTracker { bpm: Auto::Given(project), ..BeatTracker::default() }.place(&heard);
         InProject {
             kept: beat.on_grid.is_none().into(),
             right: share_right(&written, grid, &heard, &beat.on_grid.unwrap_or(beat.placement)),

@@ -1,5 +1,6 @@
 //! Musical time, keys, tuning, quantising and MIDI files. Nothing here does I/O.
 
+mod beat;
 pub mod generate;
 mod grid;
 mod key;
@@ -8,7 +9,6 @@ mod note;
 mod pickup;
 mod pitch_curve;
 mod placement;
-mod pulse;
 mod quantize;
 mod random;
 mod sound;
@@ -16,6 +16,7 @@ mod text;
 mod time;
 mod tuning;
 
+pub use beat::{BeatTracker, InferredBeat, Timing};
 pub use grid::Grid;
 pub use key::{Key, KeyChoice, Scale};
 pub use midi::{MidiError, MidiFile};
@@ -23,7 +24,6 @@ pub use note::{MAX_NOTES, NotAMidiNote, Note, NoteNumber, Origin};
 pub use pickup::Pickup;
 pub use pitch_curve::PitchCurve;
 pub use placement::Placement;
-pub use pulse::{InferredBeat, Pulse, Timing};
 pub use quantize::{Groove, Share, quantize_note, quantize_voice};
 pub use random::Random;
 pub use sound::Sound;

@@ -1,29 +1,35 @@
 //! From what was sung to what was meant: the singer's offset from A440, its drift and the key, together.
 
-mod ballot;
-mod drift;
 mod harmony;
+mod hmm;
 mod keys;
+mod posterior;
+mod reading;
 
 use std::f32::consts::TAU;
 
 use humroll_dsp::{Harmony, Pitch, SungNote};
 use serde::{Deserialize, Serialize};
 
-use self::ballot::Ballot;
-use self::drift::{Aims, Singer, Skill, keynote};
+use self::hmm::{Accuracy, KeyHypothesis, States, tonic};
+use self::posterior::PitchPosterior;
+pub use self::reading::Reading;
 use crate::{Key, KeyChoice, NoteNumber, Scale};
 
 /// An instrument, a good singer and an amateur, with the logarithm of how common each is. The better the
 /// singer, the surer an accidental is to survive.
-const SKILLS: [(Skill, f32); 3] = [
-    (Skill { miss: 0.1, drift: 0.02 }, -2.5),
-    (Skill { miss: 0.21, drift: 0.04 }, -1.5),
-    (Skill { miss: 0.34, drift: 0.15 }, 0.0),
+const ACCURACIES: [(Accuracy, f32); 3] = [
+    (Accuracy { error: 0.1, drift: 0.02 }, -2.5),
+    (Accuracy { error: 0.21, drift: 0.04 }, -1.5),
+    (Accuracy { error: 0.34, drift: 0.15 }, 0.0),
 ];
 
 /// How many semitones from a given key the singer may be.
 const FURTHEST_FROM_KEY: f32 = 0.85;
+
+/// In semitones, the standard deviation of the starting offset: for a singer who has just heard an instrument,
+/// and for one who starts anywhere.
+const START_SPREADS: [f32; 2] = [0.15, 0.6];
 
 /// How a take's pitches were read as whole notes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,44 +58,28 @@ mod ranked_keys {
     }
 }
 
-/// What one sung note was taken to mean.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Reading {
-    /// The whole note.
-    pub note: NoteNumber,
-    /// The probability of that note rather than a neighbour.
-    pub certainty: f32,
-    /// Semitones by which the singer was above A440 just then.
-    offset: f32,
-}
-
 impl Tuning {
-    /// The tuning that explains `notes` best, within what the user has chosen.
-    pub fn infer(notes: &[SungNote], choice: KeyChoice) -> Self {
-        Self::read(notes, choice).0
-    }
-
-    /// The same, and the reading of each note, which also weighs its neighbours and the singer's drift.
+    /// The tuning that explains `notes` best, within what the user has chosen, and the reading of each note,
+    /// which also weighs its neighbours and the singer's drift.
     pub fn read(notes: &[SungNote], choice: KeyChoice) -> (Self, Vec<Reading>) {
         let given = match choice {
             KeyChoice::Off => return (Self::default(), notes.iter().map(rounded).collect()),
             KeyChoice::Auto => None,
             KeyChoice::Given(key) => Some(key),
         };
-        let aims = likeliest_singer(notes, given).aims(notes);
-        let ballots: Vec<Ballot> = match given {
-            Some(key) => {
-                aims.iter().map(|aims| Ballot::new(aims, |keynote| keynote - off_key(keynote, key))).collect()
-            }
+        let states = likeliest_hypothesis(notes, given).posteriors(notes);
+        let posteriors: Vec<PitchPosterior> = match given {
+            Some(key) => states
+                .iter()
+                .map(|states| PitchPosterior::new(states, |tonic| tonic - off_key(tonic, key)))
+                .collect(),
             None => {
                 let with_offset =
-                    |(aims, offset): (&Aims, f32)| Ballot::new(aims, |keynote| keynote - offset);
-                aims.iter().zip(offsets(&aims)).map(with_offset).collect()
+                    |(states, offset): (&States, f32)| PitchPosterior::new(states, |tonic| tonic - offset);
+                states.iter().zip(offsets(&states)).map(with_offset).collect()
             }
         };
-        let readings = ballot::readings(&ballots);
+        let readings = posterior::readings(&posteriors);
 
         let ranked = given.map_or_else(|| keys::rank(notes, &readings), |key| vec![key]);
         let mean_offset = |readings: &[Reading]| mean(readings.iter().map(|it| it.offset));
@@ -145,49 +135,49 @@ fn rounded(note: &SungNote) -> Reading {
     Reading { note: NoteNumber::nearest(note.pitch), certainty: 1.0, offset: 0.0 }
 }
 
-fn likeliest_singer(notes: &[SungNote], given: Option<Key>) -> Singer {
+fn likeliest_hypothesis(notes: &[SungNote], given: Option<Key>) -> KeyHypothesis {
     // Each with the logarithm of how common it is. The major's notes, used evenly, stand for the modes.
-    let usages = match given {
-        Some(key) => vec![(keys::usage_of(key.scale(), 0.0), 0.0)],
+    let profiles = match given {
+        Some(key) => vec![(keys::profile_of(key.scale(), 0.0), 0.0)],
         None => vec![
             (keys::MAJOR, 0.0),
             (keys::MINOR, -0.5),
-            (keys::usage_of(Scale::MAJOR, 0.004), -1.5),
-            (keys::usage_of(keys::named("harmonic minor"), 0.008), -3.0),
-            (keys::usage_of(keys::named("melodic minor"), 0.008), -3.0),
-            (keys::usage_of(keys::named("blues"), 0.008), -3.5),
+            (keys::profile_of(Scale::MAJOR, keys::RARE_ACCIDENTAL), -1.5),
+            (keys::profile_of(keys::named("harmonic minor"), keys::COMMON_ACCIDENTAL), -3.0),
+            (keys::profile_of(keys::named("melodic minor"), keys::COMMON_ACCIDENTAL), -3.0),
+            (keys::profile_of(keys::named("blues"), keys::COMMON_ACCIDENTAL), -3.5),
             (keys::CHROMATIC, -2.5),
         ],
     };
-    let places = std::array::from_fn(|place| {
-        let offset =
-            given.map_or(keynote(place) - keynote(place).round(), |key| off_key(keynote(place), key));
-        // Some singers have just heard an instrument, and the others start anywhere.
-        let plausibility = (-0.5 * (offset / 0.15).powi(2)).exp() + (-0.5 * (offset / 0.6).powi(2)).exp();
+    let tonic_prior = std::array::from_fn(|bin| {
+        let offset = given.map_or(tonic(bin) - tonic(bin).round(), |key| off_key(tonic(bin), key));
+        let plausibility = START_SPREADS.iter().map(|spread| (-0.5 * (offset / spread).powi(2)).exp()).sum();
         if offset.abs() < FURTHEST_FROM_KEY { plausibility } else { 0.0 }
     });
-    let singers = usages.iter().flat_map(|&(usage, prior)| {
+    let hypotheses = profiles.iter().flat_map(|&(profile, prior)| {
         // An amateur with no key would explain any bad singing, and correct none of it.
-        let skills = if usage == keys::CHROMATIC { &SKILLS[..2] } else { &SKILLS };
-        skills.iter().map(move |&(skill, rarity)| (Singer::new(usage, skill, places), prior + rarity))
+        let accuracies = if profile == keys::CHROMATIC { &ACCURACIES[..2] } else { &ACCURACIES };
+        accuracies.iter().map(move |&(accuracy, rarity)| {
+            (KeyHypothesis::new(profile, accuracy, tonic_prior), prior + rarity)
+        })
     });
-    Singer::likeliest(singers, notes)
+    KeyHypothesis::likeliest(hypotheses, notes)
 }
 
-/// Semitones from the nearest root of `key` up to `keynote`.
-fn off_key(keynote: f32, key: Key) -> f32 {
-    (keynote - f32::from(key.root()) + 6.0).rem_euclid(12.0) - 6.0
+/// Semitones from the nearest root of `key` up to `tonic`.
+fn off_key(tonic: f32, key: Key) -> f32 {
+    (tonic - f32::from(key.root()) + 6.0).rem_euclid(12.0) - 6.0
 }
 
 /// The singer's offset at each note. It never jumps, and so can drift past a semitone, but its mean is
 /// within half of one.
-fn offsets(all: &[Aims]) -> Vec<f32> {
-    let directions: [(f32, f32); drift::PLACES] =
-        std::array::from_fn(|place| (TAU * keynote(place)).sin_cos());
+fn offsets(all: &[States]) -> Vec<f32> {
+    let directions: [(f32, f32); hmm::TONIC_BINS] = std::array::from_fn(|bin| (TAU * tonic(bin)).sin_cos());
     let mut last = 0.0;
-    let follow = |aims: &Aims| {
-        let (mut x, mut y) = (0.0, 0.0);
-        for ([below, above], (sin, cos)) in aims.iter().zip(directions) {
+    let follow = |states: &States| {
+        let mut x = 0.0;
+        let mut y = 0.0;
+        for ([below, above], (sin, cos)) in states.iter().zip(directions) {
             x += (below.probability + above.probability) * cos;
             y += (below.probability + above.probability) * sin;
         }

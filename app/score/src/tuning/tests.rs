@@ -7,7 +7,8 @@ const IN_F_MINOR: [u8; 22] =
     [53, 56, 58, 60, 53, 61, 60, 58, 56, 55, 53, 60, 63, 65, 63, 61, 60, 58, 56, 58, 55, 53];
 
 fn sung(pitch: f32, seconds: f64) -> SungNote {
-    let (onset, offset) = (Seconds(0.0), Seconds(seconds));
+    let onset = Seconds(0.0);
+    let offset = Seconds(seconds);
     SungNote { onset, offset, pitch: Pitch(pitch), velocity: 0.8, confidence: 0.9 }
 }
 
@@ -88,9 +89,11 @@ fn every_kind_of_scale_is_read_about_as_well_as_by_knowing_the_offset() {
     let random = &mut Rng::with_seed(0);
     for &scale in Scale::ALL {
         for deviation in [0.1, 0.2, 0.3] {
-            let (mut wrong, mut wrong_by_rounding) = (0, 0);
+            let mut wrong = 0;
+            let mut wrong_by_rounding = 0;
             for root in (0..96).map(|take| take % 12) {
-                let (tune, offset) = (melody(Key::new(root, scale), random), 0.5 * random.f32() - 0.25);
+                let tune = melody(Key::new(root, scale), random);
+                let offset = 0.5 * random.f32() - 0.25;
                 let sung = sing(&tune, |_| offset + scatter(random, deviation));
                 let rounded: Vec<u8> = sung.iter().map(|pitch| (pitch - offset).round() as u8).collect();
                 let mistakes = |notes: &[u8]| notes.iter().zip(&tune).filter(|(a, b)| a != b).count();
@@ -155,14 +158,14 @@ fn read_with_length(pitches: &[f32], choice: &str, index: usize, seconds: f64) -
 }
 
 #[test]
-fn a_loose_singers_held_note_is_drawn_to_the_keynote_from_further_below_than_a_quick_one() {
+fn a_loose_singers_held_note_is_drawn_to_the_tonic_from_further_below_than_a_quick_one() {
     let reach = |seconds| {
-        let is_keynote = |&cents: &u8| {
+        let is_tonic = |&cents: &u8| {
             let sung =
                 [64.3, 64.7, 67.3, 68.7, 72.0 - f32::from(cents) / 100.0, 74.3, 68.6, 67.3, 63.7, 60.2];
             read_with_length(&sung, "C major", 4, seconds) == 72
         };
-        (0..100).take_while(is_keynote).count()
+        (0..100).take_while(is_tonic).count()
     };
     assert!(reach(1.0) > reach(0.1), "{} and {} cents", reach(1.0), reach(0.1));
 }

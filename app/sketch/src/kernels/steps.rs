@@ -2,8 +2,8 @@
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{
-    Auto, Beats, Bpm, Grid, Groove, InferredBeat, KeyChoice, Meter, Note, NoteNumber, Pickup, Placement,
-    Pulse, Ranged, Share, Timing, Tuning, quantize_note, quantize_voice,
+    Auto, BeatTracker, Beats, Bpm, Grid, Groove, InferredBeat, KeyChoice, Meter, Note, NoteNumber, Pickup,
+    Placement, Ranged, Share, Timing, Tuning, quantize_note, quantize_voice,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -97,7 +97,8 @@ impl Place {
             attacks.dedup_by(|later, first| later.onset - first.onset < STRUM);
         }
         let Self { bpm, meter, bar_one, timing, project_bpm, .. } = *self;
-        Pulse { bpm, bar_one, meter, timing, project_bpm, tempo_map: self.tempo_map.clone() }.infer(&attacks)
+        BeatTracker { bpm, bar_one, meter, timing, project_bpm, tempo_map: self.tempo_map.clone() }
+            .infer(&attacks)
     }
 
     fn apply(&self, beat: InferredBeat, mut phrase: Phrase) -> Phrase {

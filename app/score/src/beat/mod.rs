@@ -1,8 +1,8 @@
 //! Inferring tempo, bar 1 and drift from the notes of a take without a click.
 
-mod clock;
-mod follow;
+mod kalman;
 mod rhythm;
+mod search;
 
 use std::ops::RangeInclusive;
 use std::{fmt, str::FromStr};
@@ -10,7 +10,7 @@ use std::{fmt, str::FromStr};
 use humroll_dsp::{Seconds, SungNote};
 use serde::{Deserialize, Serialize};
 
-use self::follow::Followed;
+use self::search::BeatTrack;
 use crate::text::{ParseError, stored_as_text};
 use crate::{Auto, Beats, Bpm, Meter, Placement};
 
@@ -30,11 +30,14 @@ const LOG_ODDS_AGAINST_OTHER_BEAT: f64 = 1.5;
 /// Two beats are the same if they never part by this much, which would put a note on another sixteenth.
 const SAME_BEAT: Beats = Beats(0.125);
 
+/// Two tempos are the same if they differ by less than this share.
+const SAME_TEMPO: f64 = 0.005;
+
 /// Fewer notes than this have no tempo.
 const FEWEST_NOTES: usize = 4;
 
 /// A tune does not start with a note that is less sure than this: that is a cough or a false start.
-const SOLID: f32 = 0.3;
+const LEAST_FIRST_CONFIDENCE: f32 = 0.3;
 
 /// What becomes of the singer's own timing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,9 +84,9 @@ stored_as_text!(
      auto: keep at a given tempo, else fit."
 );
 
-/// What is known about how a take lies on the bars.
+/// Finds how a take lies on the bars, from what is known of that already.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Pulse {
+pub struct BeatTracker {
     /// The tempo at which it was sung.
     pub bpm: Auto<Bpm>,
     /// When bar 1 starts.
@@ -109,13 +112,13 @@ pub struct InferredBeat {
     pub on_grid: Option<Placement>,
 }
 
-impl Pulse {
+impl BeatTracker {
     /// Finds the beat of one voice.
     pub fn infer(&self, notes: &[SungNote]) -> InferredBeat {
         let only = |placement| InferredBeat { placement, on_grid: None };
         let is_open = self.bpm.given().is_none() && self.tempo_map.is_none();
         match (self.project_bpm.filter(|_| is_open), self.timing) {
-            (Some(bpm), Timing::Auto) => self.for_project(from_first_solid(notes), bpm),
+            (Some(bpm), Timing::Auto) => self.for_project(from_first_confident(notes), bpm),
             (Some(bpm), Timing::Keep) => only(Self { bpm: Auto::Given(bpm), ..self.clone() }.place(notes)),
             _ => only(self.place(notes)),
         }
@@ -130,7 +133,7 @@ impl Pulse {
         if let Some(mapped) = self.mapped().filter(|_| fits) {
             return self.at_bar_one(mapped);
         }
-        let notes = from_first_solid(notes);
+        let notes = from_first_confident(notes);
         let beats = self.beats(notes);
         self.at_bar_one(match (mean_tempo(&beats), self.bpm.given()) {
             (None, bpm) => from_first_note(notes, bpm.unwrap_or_default()),
@@ -143,7 +146,7 @@ impl Pulse {
     /// Without a grid the notes sound in the project when they were sung. A grid at the project's tempo would
     /// scramble the rhythm of a take that was sung at another, so that take then has its own beat.
     fn for_project(&self, notes: &[SungNote], project: Bpm) -> InferredBeat {
-        let own = (notes.len() >= FEWEST_NOTES).then(|| follow::freely(notes, self.meter, TEMPOS));
+        let own = (notes.len() >= FEWEST_NOTES).then(|| search::freely(notes, self.meter, TEMPOS));
         let Some((own, sung)) = own.and_then(|own| mean_tempo(&own.beats).map(|sung| (own, sung))) else {
             return InferredBeat {
                 placement: self.at_bar_one(from_first_note(notes, project)),
@@ -163,8 +166,8 @@ impl Pulse {
     }
 
     /// The project's steady beat, if the notes fit it. Their `own` beat has the tempo `sung`.
-    fn fitting(&self, notes: &[SungNote], project: Bpm, own: &Followed, sung: Bpm) -> Option<Placement> {
-        let clicked = follow::to_click(notes, self.meter, project, TEMPOS)?;
+    fn fitting(&self, notes: &[SungNote], project: Bpm, own: &BeatTrack, sung: Bpm) -> Option<Placement> {
+        let clicked = search::to_click(notes, self.meter, project, TEMPOS)?;
         let placement = steady(&clicked.beats, project, project);
         let agrees = |factor: f64| {
             let parting = |&(time, position): &(Seconds, Beats)| placement.beats(time) - position * factor;
@@ -193,20 +196,20 @@ impl Pulse {
         if notes.len() < FEWEST_NOTES {
             return Vec::new();
         }
-        let heard = follow::freely(notes, self.meter, TEMPOS).beats;
+        let heard = search::freely(notes, self.meter, TEMPOS).beats;
         let Some(given) = self.bpm.given() else { return heard };
         match mean_tempo(&heard).and_then(|sung| octave_between(sung, given)) {
             Some(factor) => heard.iter().map(|&(time, position)| (time, position * factor)).collect(),
             None => {
                 let near = Bpm(given.0 / TEMPO_TOLERANCE)..=Bpm(given.0 * TEMPO_TOLERANCE);
-                follow::freely(notes, self.meter, near).beats
+                search::freely(notes, self.meter, near).beats
             }
         }
     }
 }
 
-fn from_first_solid(notes: &[SungNote]) -> &[SungNote] {
-    &notes[notes.iter().position(|note| note.confidence >= SOLID).unwrap_or(0)..]
+fn from_first_confident(notes: &[SungNote]) -> &[SungNote] {
+    &notes[notes.iter().position(|note| note.confidence >= LEAST_FIRST_CONFIDENCE).unwrap_or(0)..]
 }
 
 fn from_first_note(notes: &[SungNote], bpm: Bpm) -> Placement {
@@ -232,7 +235,7 @@ fn mean_tempo(beats: &[(Seconds, Beats)]) -> Option<Bpm> {
 /// A steady `bpm` through the beats of a take whose own tempo is `sung`.
 fn steady(beats: &[(Seconds, Beats)], bpm: Bpm, sung: Bpm) -> Placement {
     // At another tempo than the singer's only the opening can be on the beat.
-    let shared = if (bpm.0 / sung.0 - 1.0).abs() < 0.005 { beats } else { &beats[..1] };
+    let shared = if (bpm.0 / sung.0 - 1.0).abs() < SAME_TEMPO { beats } else { &beats[..1] };
     let bar_one = shared.iter().map(|&(time, position)| (time - bpm.seconds(position)).0).sum::<f64>();
     Placement::new(bpm, Seconds(bar_one / shared.len() as f64))
 }

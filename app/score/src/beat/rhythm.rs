@@ -3,13 +3,16 @@
 use crate::{Beats, Meter};
 
 /// How often a note lasts each number of sixteenths, wherever it starts.
-const LENGTH_USE: [f64; 9] = [0.0, 0.16, 0.32, 0.09, 0.22, 0.012, 0.06, 0.008, 0.06];
+const LENGTH_PRIOR: [f64; 9] = [0.0, 0.16, 0.32, 0.09, 0.22, 0.012, 0.06, 0.008, 0.06];
 
 /// The probability of reaching a downbeat after any longer note or rest.
 const LONG_WAIT: f64 = 0.015;
 
 /// The probability that a tune starts before bar 1.
 const PICKUP: f64 = 0.12;
+
+/// A pickup starts on the last step of the bar, or on one whose chance of a note is above this.
+const STRONG_STEP: f64 = 0.3;
 
 /// The way in which a tune treats the bar.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +29,7 @@ impl Feel {
     pub(super) const ALL: [Self; 3] = [Self::Straight, Self::Syncopated, Self::Shuffled];
 }
 
-pub(super) struct Rhythm {
+pub(super) struct RhythmPrior {
     feel: Feel,
     pub(super) step: Beats,
     /// For each step of the bar, the chance that a note starts on it.
@@ -35,7 +38,7 @@ pub(super) struct Rhythm {
     waits: Vec<[f64; 17]>,
 }
 
-impl Rhythm {
+impl RhythmPrior {
     pub(super) fn new(feel: Feel, meter: Meter) -> Self {
         let is_compound = meter.denominator == 8 && meter.numerator.is_multiple_of(3);
         let (step, per_beat) = match feel {
@@ -43,6 +46,7 @@ impl Rhythm {
             _ => (Beats(0.25), if is_compound { 6 } else { 4 }),
         };
         let per_bar = ((meter.bar().0 / step.0).round() as usize).max(1);
+        // The downbeat, the middle of the bar, the other beats, the eighths, and the sixteenths between.
         let chance = |place: usize| match (place, place % per_beat) {
             (0, _) => 0.9,
             (_, 0) if 2 * place == per_bar => 0.76,
@@ -60,7 +64,7 @@ impl Rhythm {
                 still_waiting *= 1.0 - chance;
                 match feel {
                     Feel::Syncopated => {
-                        LENGTH_USE.get(steps).copied().unwrap_or(Self::syncopated_wait(steps as i64))
+                        LENGTH_PRIOR.get(steps).copied().unwrap_or(Self::syncopated_wait(steps as i64))
                     }
                     _ => on_arrival + LONG_WAIT * chance,
                 }
@@ -79,7 +83,7 @@ impl Rhythm {
         };
         let chance = |early: usize| self.chances[self.chances.len() - early];
         let pickups = (1..=longest_pickup.min(self.chances.len() - 1))
-            .filter(|&early| early == 1 || chance(early) > 0.3);
+            .filter(|&early| early == 1 || chance(early) > STRONG_STEP);
         let total: f64 = pickups.clone().map(chance).sum();
         let pickups = pickups.map(|early| (-(early as i32), PICKUP * chance(early) / total));
         pickups.chain([(0, 1.0 - PICKUP)]).map(|(step, share)| (step, (commonness * share).ln())).collect()

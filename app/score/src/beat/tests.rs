@@ -11,7 +11,8 @@ const TUNE: [f64; 35] = [
 
 /// Sings `beats` from 0.7 s, speeding up by the share `drift` and missing each onset by up to `jitter`.
 fn sing(beats: &[f64], bpm: f64, drift: f64, jitter: f64) -> Vec<SungNote> {
-    let (mut random, length) = (Rng::with_seed(0), beats[beats.len() - 1]);
+    let mut random = Rng::with_seed(0);
+    let length = beats[beats.len() - 1];
     let time = |beat: f64| 0.7 + 60.0 / bpm * (beat + drift * beat * (1.0 - beat / length) / 2.0 - beats[0]);
     let sung = |pair: &[f64]| SungNote {
         onset: Seconds(time(pair[0]) + jitter * (2.0 * random.f64() - 1.0)),
@@ -31,7 +32,8 @@ fn snapped(placement: &Placement, notes: &[SungNote], steps_in_beat: f64) -> Vec
 fn a_steady_phrase_gives_its_tempo_and_starts_on_bar_one() {
     for timing in [Timing::Keep, Timing::Fit] {
         for bpm in [72.0, 84.0, 100.0, 128.0, 165.0] {
-            let placement = Pulse { timing, ..Pulse::default() }.place(&sing(&TUNE, bpm, 0.0, 0.0));
+            let placement =
+                BeatTracker { timing, ..BeatTracker::default() }.place(&sing(&TUNE, bpm, 0.0, 0.0));
             assert_eq!(placement.bpm(), Bpm(bpm));
             assert!((placement.bar_one().0 - 0.7).abs() < 0.001);
         }
@@ -42,9 +44,9 @@ fn a_steady_phrase_gives_its_tempo_and_starts_on_bar_one() {
 fn fitting_follows_a_drifting_singer_and_keeping_does_not() {
     for (bpm, drift) in [(80.0, 0.1), (120.0, -0.15), (150.0, 0.12)] {
         let notes = sing(&TUNE, bpm, drift, 0.025);
-        assert_eq!(snapped(&Pulse::default().place(&notes), &notes, 4.0), TUNE[..34]);
+        assert_eq!(snapped(&BeatTracker::default().place(&notes), &notes, 4.0), TUNE[..34]);
 
-        let kept = Pulse { timing: Timing::Keep, ..Pulse::default() }.place(&notes);
+        let kept = BeatTracker { timing: Timing::Keep, ..BeatTracker::default() }.place(&notes);
         assert!(kept.is_steady() && (kept.bpm().0 - bpm).abs() < 2.0);
         assert_ne!(snapped(&kept, &notes, 4.0), TUNE[..34]);
     }
@@ -54,8 +56,12 @@ fn fitting_follows_a_drifting_singer_and_keeping_does_not() {
 fn half_and_double_rename_the_same_beat() {
     let notes = sing(&TUNE, 110.0, 0.06, 0.02);
     for factor in [0.5, 1.0, 2.0] {
-        let pulse = Pulse { bpm: Auto::Given(Bpm(110.0 * factor)), timing: Timing::Fit, ..Pulse::default() };
-        let placement = pulse.place(&notes);
+        let tracker = BeatTracker {
+            bpm: Auto::Given(Bpm(110.0 * factor)),
+            timing: Timing::Fit,
+            ..BeatTracker::default()
+        };
+        let placement = tracker.place(&notes);
         assert_eq!(placement.bpm(), Bpm(110.0 * factor));
         assert_eq!(snapped(&placement, &notes, 4.0 / factor), TUNE.map(|beat| beat * factor)[..34]);
     }
@@ -65,9 +71,9 @@ fn half_and_double_rename_the_same_beat() {
 fn a_given_tempo_decides_what_the_notes_leave_open() {
     let dotted: Vec<f64> = (0..17).map(|count| 0.75 * f64::from(count)).collect();
     let notes = sing(&dotted, 90.0, 0.03, 0.01);
-    assert_eq!(Pulse::default().place(&notes).bpm(), Bpm(120.0));
-    let pulse = Pulse { bpm: Auto::Given(Bpm(92.0)), timing: Timing::Fit, ..Pulse::default() };
-    assert_eq!(snapped(&pulse.place(&notes), &notes, 4.0), dotted[..16]);
+    assert_eq!(BeatTracker::default().place(&notes).bpm(), Bpm(120.0));
+    let tracker = BeatTracker { bpm: Auto::Given(Bpm(92.0)), timing: Timing::Fit, ..BeatTracker::default() };
+    assert_eq!(snapped(&tracker.place(&notes), &notes, 4.0), dotted[..16]);
 }
 
 #[test]
@@ -75,7 +81,7 @@ fn a_pickup_comes_before_bar_one() {
     for pickup in [&[-0.5][..], &[-1.0, -0.5], &[-0.25]] {
         let beats = [pickup, &TUNE].concat();
         let notes = sing(&beats, 104.0, 0.03, 0.02);
-        assert_eq!(snapped(&Pulse::default().place(&notes), &notes, 4.0), beats[..notes.len()]);
+        assert_eq!(snapped(&BeatTracker::default().place(&notes), &notes, 4.0), beats[..notes.len()]);
     }
 }
 
@@ -88,7 +94,7 @@ fn a_shuffle_and_a_waltz_keep_their_beat() {
         [(thirds(&[0, 2, 3, 5, 6, 9, 11], 12), "4/4"), (thirds(&[0, 6, 9, 12, 15], 18), "3/4")]
     {
         let notes = sing(&beats, 112.0, 0.03, 0.015);
-        let placement = Pulse { meter: meter.parse().unwrap(), ..Pulse::default() }.place(&notes);
+        let placement = BeatTracker { meter: meter.parse().unwrap(), ..BeatTracker::default() }.place(&notes);
         assert_eq!(snapped(&placement, &notes, 3.0), beats[..notes.len()]);
     }
 }
@@ -101,21 +107,21 @@ fn a_false_start_a_stray_note_and_a_long_rest_do_not_lose_the_beat() {
         |time: Seconds| SungNote { onset: time, offset: time + Seconds(0.06), confidence: 0.2, ..sung[0] };
     let notes =
         [&[stray(Seconds(0.31))], &sung[..9], &[stray(sung[8].onset + Seconds(0.52))], &sung[9..]].concat();
-    assert_eq!(snapped(&Pulse::default().place(&notes), &sung, 4.0), beats[..34]);
+    assert_eq!(snapped(&BeatTracker::default().place(&notes), &sung, 4.0), beats[..34]);
 }
 
 #[test]
 fn what_is_given_is_used_and_too_few_notes_give_the_usual_tempo() {
     let notes = sing(&TUNE, 100.0, 0.04, 0.0);
     for timing in [Timing::Keep, Timing::Fit] {
-        let placement =
-            Pulse { bar_one: Auto::Given(Seconds(1.3)), timing, ..Pulse::default() }.place(&notes);
+        let placement = BeatTracker { bar_one: Auto::Given(Seconds(1.3)), timing, ..BeatTracker::default() }
+            .place(&notes);
         assert!((placement.bar_one().0 - 1.3).abs() < 1e-9);
     }
-    let given = Pulse { bpm: Auto::Given(Bpm(140.0)), ..Pulse::default() }.place(&notes);
+    let given = BeatTracker { bpm: Auto::Given(Bpm(140.0)), ..BeatTracker::default() }.place(&notes);
     assert!(given.is_steady() && given.bpm() == Bpm(140.0));
-    assert_eq!(Pulse::default().place(&notes[..2]), Placement::new(Bpm::default(), Seconds(0.7)));
-    assert_eq!(Pulse::default().place(&[]), Placement::default());
+    assert_eq!(BeatTracker::default().place(&notes[..2]), Placement::new(Bpm::default(), Seconds(0.7)));
+    assert_eq!(BeatTracker::default().place(&[]), Placement::default());
 }
 
 #[test]
@@ -128,19 +134,19 @@ fn any_notes_in_any_meter_and_tempo_keep_their_order() {
             beat
         };
         let notes = sing(&(0..60).map(&mut wait).collect::<Vec<_>>(), 120.0, 0.0, 0.0);
-        let pulse = Pulse {
+        let tracker = BeatTracker {
             bpm: bpm.parse().unwrap(),
             meter: meter.parse().unwrap(),
             timing: Timing::Fit,
-            ..Pulse::default()
+            ..BeatTracker::default()
         };
-        let placement = pulse.place(&notes);
+        let placement = tracker.place(&notes);
         assert!(notes.iter().map(|note| placement.beats(note.onset)).is_sorted_by(|a, b| a < b), "{meter}");
     }
 }
 
-fn for_project(bpm: f64) -> Pulse {
-    Pulse { project_bpm: Some(Bpm(bpm)), ..Pulse::default() }
+fn for_project(bpm: f64) -> BeatTracker {
+    BeatTracker { project_bpm: Some(Bpm(bpm)), ..BeatTracker::default() }
 }
 
 #[test]
@@ -171,7 +177,7 @@ fn a_short_loose_phrase_is_not_garbled_by_a_tempo_that_it_fits_by_chance() {
     for beats in [&even_eighths[..], &TUNE[..6]] {
         for sung in (80..=150).step_by(10).map(f64::from) {
             let notes = sing(beats, sung, 0.05, 0.04);
-            let own = snapped(&Pulse::default().place(&notes), &notes, 2.0);
+            let own = snapped(&BeatTracker::default().place(&notes), &notes, 2.0);
             for project in (70..=170).step_by(5).map(f64::from) {
                 let InferredBeat { placement, on_grid } = for_project(project).infer(&notes);
                 let placement = on_grid.unwrap_or(placement);
@@ -191,13 +197,16 @@ fn a_short_loose_phrase_is_not_garbled_by_a_tempo_that_it_fits_by_chance() {
 #[test]
 fn what_the_user_gives_overrules_the_projects_tempo() {
     let notes = sing(&TUNE, 97.0, 0.0, 0.0);
-    let tempos = |pulse: Pulse| {
-        let beat = pulse.infer(&notes);
+    let tempos = |tracker: BeatTracker| {
+        let beat = tracker.infer(&notes);
         (beat.placement.bpm(), beat.on_grid.map(|it| it.bpm()))
     };
-    assert_eq!(tempos(Pulse { bpm: Auto::Given(Bpm(120.0)), ..for_project(140.0) }), (Bpm(120.0), None));
-    assert_eq!(tempos(Pulse { timing: Timing::Keep, ..for_project(140.0) }), (Bpm(140.0), None));
-    assert_eq!(tempos(Pulse { timing: Timing::Fit, ..for_project(140.0) }), (Bpm(97.0), None));
+    assert_eq!(
+        tempos(BeatTracker { bpm: Auto::Given(Bpm(120.0)), ..for_project(140.0) }),
+        (Bpm(120.0), None)
+    );
+    assert_eq!(tempos(BeatTracker { timing: Timing::Keep, ..for_project(140.0) }), (Bpm(140.0), None));
+    assert_eq!(tempos(BeatTracker { timing: Timing::Fit, ..for_project(140.0) }), (Bpm(97.0), None));
     assert_eq!(for_project(140.0).infer(&notes[..3]).placement, Placement::new(Bpm(140.0), Seconds(0.7)));
 }
 
@@ -207,14 +216,14 @@ fn a_tempo_map_is_followed_under_any_name_for_its_beat() {
     let tempo_map = Placement::through(Bpm(120.0), anchors.to_vec());
     let at_five_seconds = |bpm: &str, timing| {
         let bar_one = Auto::Given(Seconds(1.0));
-        let pulse = Pulse {
+        let tracker = BeatTracker {
             bpm: bpm.parse().unwrap(),
             timing,
             bar_one,
             tempo_map: tempo_map.clone(),
             ..for_project(90.0)
         };
-        pulse.infer(&[]).placement.beats(Seconds(5.0))
+        tracker.infer(&[]).placement.beats(Seconds(5.0))
     };
     assert_eq!(at_five_seconds("auto", Timing::Auto), Beats(6.0));
     assert_eq!(at_five_seconds("120", Timing::Fit), Beats(6.0));
