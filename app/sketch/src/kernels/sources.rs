@@ -94,11 +94,11 @@ impl Default for Transcribe {
 
 impl Transcribe {
     fn decoding(&self) -> Decoding {
-        let mut decoding = Decoding::default();
-        decoding.decoder = self.decoder;
-        decoding.sensitivity = self.sensitivity.get() as f32;
-        decoding.split_threshold = self.split_threshold.get() as f32;
-        decoding
+        Decoding {
+            decoder: self.decoder,
+            sensitivity: self.sensitivity.get() as f32,
+            split_threshold: self.split_threshold.get() as f32,
+        }
     }
 
     fn voice(take: &Take, heard: &Heard, context: &mut Context<'_>) -> Result<Voice> {
