@@ -9,8 +9,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     if env::var("CARGO_CFG_TARGET_OS")? != "windows" {
         return Ok(());
     }
-    let (mut icon, path) =
-        (ico::IconDir::new(ico::ResourceType::Icon), PathBuf::from(env::var("OUT_DIR")?).join("icon.ico"));
+    let mut icon = ico::IconDir::new(ico::ResourceType::Icon);
+    let path = PathBuf::from(env::var("OUT_DIR")?).join("icon.ico");
     icon.add_entry(ico::IconDirEntry::encode(&ico::IconImage::read_png(BufReader::new(File::open(ICON)?))?)?);
     icon.write(File::create(&path)?)?;
     // A type check from another system has no resource compiler, and needs none.

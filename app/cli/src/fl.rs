@@ -59,7 +59,8 @@ impl Fl {
 fn doctor(session: &Session, self_test: bool) -> Result<(), Failure> {
     let job = interruptible_job(|progress| progress.needs_user);
     let checks = session.call(FlDoctor {}, &job)?.checks;
-    let (mut lines, mut all_pass) = (String::new(), true);
+    let mut lines = String::new();
+    let mut all_pass = true;
     let mut line = |passes: bool, name: &str, detail: &str| {
         writeln!(lines, "{:4}  {name}: {detail}", if passes { "ok" } else { "FAIL" })
             .expect("a string takes any text");

@@ -1,11 +1,11 @@
 //! `humroll help`.
 
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use humroll_operations::{Operation, Operations, table};
 use humroll_session::{Job, Session};
 use serde_json::{Value, json};
 
-use crate::{Failure, arguments::Arguments, terminal::print};
+use crate::{Failure, terminal::print};
 
 #[derive(Args)]
 pub(crate) struct Help {
@@ -19,8 +19,7 @@ pub(crate) struct Help {
 }
 
 impl Help {
-    pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
-        let mut program = Arguments::command();
+    pub(crate) fn run(self, mut program: Command, session: &Session) -> Result<(), Failure> {
         program.build();
         let command =
             self.name.iter().try_fold(&mut program, |command, word| command.find_subcommand_mut(word));

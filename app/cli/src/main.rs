@@ -9,6 +9,7 @@ mod help;
 mod logging;
 mod mcp;
 mod models;
+mod note_options;
 mod output;
 mod replay;
 mod send;
@@ -67,7 +68,7 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(Arguments { mut file, serve, doors, command }: Arguments) -> Result<(), Failure> {
+fn run(Arguments { mut file, serve, transports, command }: Arguments) -> Result<(), Failure> {
     let session = match &command {
         None => Session::interactive(&default_home()),
         Some(Command::Serve(_) | Command::Replay(_) | Command::Mcp(mcp::Mcp { sketch: Some(_), .. })) => {
@@ -76,17 +77,19 @@ fn run(Arguments { mut file, serve, doors, command }: Arguments) -> Result<(), F
         Some(_) => scratch_session(),
     };
     session.accept_relayed_calls();
+    // Dropped after the session has closed, which cancels the calls that its connections wait for.
+    let mut _port = None;
     let outcome = match command {
         None => {
             logging::started("its window");
-            if serve || doors.listen.is_some() {
-                doors.open_beside_window(&session, file.take().as_deref())?;
-            } else if doors.read_only {
+            if serve || transports.listen.is_some() {
+                _port = transports.open_beside_window(&session, file.take().as_deref())?;
+            } else if transports.read_only {
                 return Err(Failure::Usage(
                     "--read-only is for programs. Add --serve or --listen.".to_owned(),
                 ));
             }
-            humroll_serve::follow_agents_switch(session.clone());
+            humroll_serve::follow_agents_switch(&session);
             humroll_gui::run(session.clone(), file).map_err(Failure::from)
         }
         Some(Command::Transcribe(command)) => command.run(),
@@ -102,7 +105,7 @@ fn run(Arguments { mut file, serve, doors, command }: Arguments) -> Result<(), F
             clap_complete::generate(shell, &mut Arguments::command(), "humroll", &mut script);
             Ok(terminal::print(script)?)
         }
-        Some(Command::Help(command)) => command.run(&session),
+        Some(Command::Help(command)) => command.run(Arguments::command(), &session),
     };
     session.close();
     outcome

@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, path::PathBuf};
 
 use clap::Args;
-use humroll_serve::{HttpDoor, Listing, McpOptions};
+use humroll_serve::{HttpServer, Listing, McpOptions};
 use humroll_session::Session;
 
 use crate::{
@@ -44,17 +44,15 @@ impl Mcp {
         logging::started("MCP");
         close_on_signal(session);
         open_sketch(session, self.sketch.as_deref(), self.read_only)?;
-        let mut options = McpOptions::default();
-        (options.listing, options.read_only) = (self.tools, self.read_only);
+        let options = McpOptions { listing: self.tools, read_only: self.read_only };
         let Some(address) = self.http else { return Ok(humroll_serve::serve_stdio(session, options)?) };
-        let door = HttpDoor::open(session, address, options)?;
-        say(format_args!("listening on {}", door.address()));
+        let server = HttpServer::open(session, address, options)?;
+        say(format_args!("listening on {}", server.address()));
         say(format_args!(
             "MCP is at http://{}/mcp, with the bearer token in {}",
-            door.address(),
-            door.token_file().display()
+            server.address(),
+            server.token_file().display()
         ));
-        door.stay_open();
-        Ok(())
+        server.forever()
     }
 }

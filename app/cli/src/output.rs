@@ -71,7 +71,9 @@ fn rows(header: &str, notes: &[NoteReport], row: fn(&NoteReport) -> String) -> V
 fn table_row(
     &NoteReport { onset_s, offset_s, midi, sung_midi, velocity, confidence, doubtful, .. }: &NoteReport,
 ) -> String {
-    let (onset, offset, number) = (onset_s.0, offset_s.0, midi.get());
+    let onset = onset_s.0;
+    let offset = offset_s.0;
+    let number = midi.get();
     let measures = format!("{sung_midi:10.2} {velocity:9.2} {confidence:11.2}");
     let remark = if doubtful { "  doubtful" } else { "" };
     format!("{onset:9.3} {offset:9.3}  {midi:<4} {number:5} {measures}{remark}")
@@ -80,6 +82,8 @@ fn table_row(
 fn csv_row(
     &NoteReport { onset_s, offset_s, midi, sung_midi, velocity, confidence, .. }: &NoteReport,
 ) -> String {
-    let (onset, offset, number) = (onset_s.0, offset_s.0, midi.get());
+    let onset = onset_s.0;
+    let offset = offset_s.0;
+    let number = midi.get();
     format!("{onset:.4},{offset:.4},{number},{sung_midi:.3},{velocity:.3},{confidence:.3}")
 }

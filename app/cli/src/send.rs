@@ -12,7 +12,7 @@ use humroll_sketch::{Settings, Sketch};
 
 use crate::{
     Failure,
-    arguments::{NoteOptions, at_tempo},
+    note_options::{NoteOptions, at_tempo},
     terminal::{interruptible_job, print, say, warn_of},
 };
 
@@ -49,7 +49,8 @@ impl Send {
         let job = interruptible_job(|progress| progress.fraction.is_none());
         let mut settings = self.options.given()?;
         self.options.start_threads()?;
-        (settings.channel, settings.pattern) = (self.channel, self.pattern);
+        settings.channel = self.channel;
+        settings.pattern = self.pattern;
         let file = Some(self.file.clone());
         let lane = if Sketch::folder_of(&self.file).is_some() {
             warn_of(&session.call(SketchOpen { path: self.file }, &job)?.warnings);

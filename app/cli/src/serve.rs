@@ -1,15 +1,15 @@
-//! `humroll serve`, and the same doors beside the window.
+//! `humroll serve`, and the same transports beside the window.
 
 use std::{
     net::{SocketAddr, ToSocketAddrs},
     path::{Path, PathBuf},
-    process, thread,
+    process,
     time::Duration,
 };
 
 use clap::Args;
 use humroll_operations::Operations;
-use humroll_serve::{FlmcpDoor, NetworkDoor, NetworkOptions, serve_lines};
+use humroll_serve::{FlmcpServer, NetworkOptions, NetworkServer, Serving, serve_lines};
 use humroll_session::{Job, Session};
 use humroll_sketch::SketchError;
 
@@ -27,7 +27,7 @@ pub(crate) struct Serve {
     sketch: Option<PathBuf>,
 
     #[command(flatten)]
-    doors: Doors,
+    transports: Transports,
 
     /// Also serve the protocol of fLMCP's bridge, which has no authentication, on this loopback port.
     /// Programs expect 9876. Without SKETCH or --listen, serve only that
@@ -37,7 +37,7 @@ pub(crate) struct Serve {
 
 /// Where the line protocol is served.
 #[derive(Args)]
-pub(crate) struct Doors {
+pub(crate) struct Transports {
     /// Serve TCP and WebSocket at an address such as 127.0.0.1:7656, instead of stdio. Port 0 picks one
     #[arg(long, value_name = "HOST:PORT", value_parser = address)]
     pub(crate) listen: Option<SocketAddr>,
@@ -71,47 +71,54 @@ pub(crate) fn open_sketch(session: &Session, sketch: Option<&Path>, read_only: b
     Ok(())
 }
 
-impl Doors {
-    /// The door for the network, if one was asked for. It says that it listens once the sketch is open.
-    fn open(self, session: &Session, sketch: Option<&Path>) -> Result<Option<NetworkDoor>, Failure> {
+impl Transports {
+    /// The server for the network, if one was asked for. It says that it listens once the sketch is open.
+    fn open(self, session: &Session, sketch: Option<&Path>) -> Result<Option<NetworkServer>, Failure> {
         if let Some(address) = self.listen.filter(|address| self.no_token && !address.ip().is_loopback()) {
             return Err(Failure::Usage(format!(
                 "--no-token is for loopback only, and other computers can reach {address}. Leave it out, or \
                  listen on 127.0.0.1."
             )));
         }
-        let mut options = NetworkOptions::default();
-        (options.no_token, options.origins, options.read_only) =
-            (self.no_token, self.allow_origin, self.read_only);
-        let door = self.listen.map(|address| NetworkDoor::open(session, address, options)).transpose()?;
+        let options =
+            NetworkOptions { no_token: self.no_token, origins: self.allow_origin, read_only: self.read_only };
+        let server = self.listen.map(|address| NetworkServer::open(session, address, options)).transpose()?;
         open_sketch(session, sketch, self.read_only)?;
-        if let Some(door) = &door {
-            say(format_args!("listening on {}", door.address()));
-            door.token_file()
+        if let Some(server) = &server {
+            say(format_args!("listening on {}", server.address()));
+            server
+                .token_file()
                 .into_iter()
                 .for_each(|file| say(format_args!("the token is in {}", file.display())));
         }
-        Ok(door)
+        Ok(server)
     }
 
-    /// Serves on other threads. `quit` on stdio closes the window.
-    pub(crate) fn open_beside_window(self, session: &Session, sketch: Option<&Path>) -> Result<(), Failure> {
+    /// Serves on other threads, a port until the result is dropped. `quit` on stdio closes the window.
+    pub(crate) fn open_beside_window(
+        self,
+        session: &Session,
+        sketch: Option<&Path>,
+    ) -> Result<Option<Serving>, Failure> {
         session.expect_agents();
-        let (read_only, door, session) = (self.read_only, self.open(session, sketch)?, session.clone());
-        thread::spawn(move || match door {
-            Some(door) => door.stay_open(),
-            None => match serve_lines(&session, read_only) {
-                Ok(true) => {
-                    session.close_window();
-                    thread::sleep(CLOSING);
-                    session.close();
+        let read_only = self.read_only;
+        if let Some(server) = self.open(session, sketch)? {
+            return Ok(Some(server.start()?));
+        }
+        let handle = session.clone();
+        // A read of stdin cannot be interrupted, so this one thread may last until the process exits.
+        session.spawn("stdio", move |stop| match serve_lines(&handle, read_only) {
+            Ok(true) => {
+                handle.close_window();
+                if stop.sleep(CLOSING) {
+                    handle.close();
                     process::exit(0);
                 }
-                Ok(false) => {}
-                Err(error) => say(format_args!("warning: {error}")),
-            },
+            }
+            Ok(false) => {}
+            Err(error) => say(format_args!("warning: {error}")),
         });
-        Ok(())
+        Ok(None)
     }
 }
 
@@ -119,24 +126,25 @@ impl Serve {
     pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
         logging::started("the line protocol");
         close_on_signal(session);
-        let (read_only, is_only_flmcp) =
-            (self.doors.read_only, self.sketch.is_none() && self.doors.listen.is_none());
-        let flmcp = self.flmcp_port.map(|port| FlmcpDoor::open(session, port, read_only)).transpose()?;
-        let network = self.doors.open(session, self.sketch.as_deref())?;
-        if let Some(flmcp) = flmcp {
-            if is_only_flmcp {
-                say(format_args!("listening on {}", flmcp.address()));
-                flmcp.stay_open();
-                return Ok(());
+        let read_only = self.transports.read_only;
+        let is_only_flmcp = self.sketch.is_none() && self.transports.listen.is_none();
+        let flmcp = self.flmcp_port.map(|port| FlmcpServer::open(session, port, read_only)).transpose()?;
+        let network = self.transports.open(session, self.sketch.as_deref())?;
+        if let Some(flmcp) = &flmcp {
+            let what = if is_only_flmcp { "listening on" } else { "fLMCP's protocol is at" };
+            say(format_args!("{what} {}", flmcp.address()));
+        }
+        let flmcp = flmcp.map(FlmcpServer::start).transpose()?;
+        match (network, flmcp) {
+            (Some(network), _flmcp) => network.start()?.forever(),
+            (None, Some(flmcp)) if is_only_flmcp => flmcp.forever(),
+            (None, _flmcp) => {
+                let outcome = serve_lines(session, read_only);
+                // This cancels the calls that closing the port would wait for.
+                session.close();
+                Ok(outcome.map(drop)?)
             }
-            say(format_args!("fLMCP's protocol is at {}", flmcp.address()));
-            thread::spawn(|| flmcp.stay_open());
         }
-        match network {
-            Some(door) => door.stay_open(),
-            None => drop(serve_lines(session, read_only)?),
-        }
-        Ok(())
     }
 }
 

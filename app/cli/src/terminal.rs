@@ -26,8 +26,8 @@ pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Error> {
     }
 }
 
-/// A job that says the stages that are `worth_saying`, and how far a download has come.
-pub(crate) fn talking_job(worth_saying: fn(&Progress) -> bool) -> Job {
+/// A job that says the stages that are `is_worth_printing`, and how far a download has come.
+pub(crate) fn reporting_job(is_worth_printing: fn(&Progress) -> bool) -> Job {
     let said = Mutex::new(String::new());
     Job::reporting(move |progress| match progress.stage.strip_prefix("Downloading ").zip(progress.fraction) {
         Some((what, share)) => {
@@ -36,14 +36,14 @@ pub(crate) fn talking_job(worth_saying: fn(&Progress) -> bool) -> Job {
                 say(line);
             }
         }
-        None if worth_saying(progress) => say(&progress.stage),
+        None if is_worth_printing(progress) => say(&progress.stage),
         None => {}
     })
 }
 
 /// The same. Ctrl+C cancels it, so that it still tidies up.
-pub(crate) fn interruptible_job(worth_saying: fn(&Progress) -> bool) -> Job {
-    let job = talking_job(worth_saying);
+pub(crate) fn interruptible_job(is_worth_printing: fn(&Progress) -> bool) -> Job {
+    let job = reporting_job(is_worth_printing);
     let handle = job.clone();
     if let Err(cause) = ctrlc::set_handler(move || handle.cancel()) {
         say(format_args!("warning: Ctrl+C will not tidy up in FL Studio: {cause}."));

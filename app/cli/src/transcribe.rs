@@ -16,10 +16,10 @@ use rayon::prelude::*;
 
 use crate::{
     Failure,
-    arguments::{NoteOptions, at_tempo},
+    note_options::{NoteOptions, at_tempo},
     output::{Format, Transcript},
     scratch_session,
-    terminal::{print, say, talking_job, warn_of},
+    terminal::{print, reporting_job, say, warn_of},
 };
 
 #[derive(Args)]
@@ -157,7 +157,8 @@ impl Transcribe {
                 )));
             }
             if let Some(other) = writers.insert(file, input).filter(|&other| other != input) {
-                let (first, second) = (other.display(), input.display());
+                let first = other.display();
+                let second = input.display();
                 return Err(Failure::Usage(format!(
                     "{first} and {second} would both be written to {shown}. Rename one."
                 )));
@@ -188,7 +189,8 @@ impl Transcribe {
 }
 
 fn transcribe(path: &Path, settings: &Settings) -> Result<Transcript, Error> {
-    let (session, job) = (scratch_session(), talking_job(|_| false));
+    let session = scratch_session();
+    let job = reporting_job(|_| false);
     let added = session.call(TakeImport { path: path.to_owned(), settings: settings.clone() }, &job)?;
     Ok(Transcript {
         file: path.display().to_string(),

@@ -16,6 +16,13 @@ use crate::{
     topic::Topic,
 };
 
+/// A word in a tool's name counts this many times as much as one in its description.
+const NAME_WEIGHT: usize = 3;
+/// A query that is a tool's name puts it ahead of those that only share its words.
+const EXACT_NAME_WEIGHT: usize = 10;
+/// The final s of a shorter word, such as "bus", is no plural.
+const SHORTEST_PLURAL: usize = 4;
+
 pub(crate) fn operations(table: TableRef) -> Vec<Operation> {
     Topic::Tool.with([
         writes(
@@ -81,14 +88,15 @@ fn search(table: &Table, arguments: ToolSearch) -> Found {
     let words: Vec<&str> =
         query.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let score = |operation: &Operation| {
-        let (name, description) = (operation.name(), operation.description().to_lowercase());
+        let name = operation.name();
+        let description = operation.description().to_lowercase();
         let of_word = |word: &&str| {
-            let stem = if word.len() > 3 { word.trim_end_matches('s') } else { word };
+            let stem = if word.len() >= SHORTEST_PLURAL { word.trim_end_matches('s') } else { word };
             let starts_a_word =
                 |text: &str| text.split(|c: char| !c.is_alphanumeric()).any(|each| each.starts_with(stem));
-            3 * usize::from(starts_a_word(name)) + usize::from(starts_a_word(&description))
+            NAME_WEIGHT * usize::from(starts_a_word(name)) + usize::from(starts_a_word(&description))
         };
-        words.iter().map(of_word).sum::<usize>() + 10 * usize::from(name == query.trim())
+        words.iter().map(of_word).sum::<usize>() + EXACT_NAME_WEIGHT * usize::from(name == query.trim())
     };
     let mut ranked: Vec<_> = table.for_agents().map(|operation| (score(operation), operation)).collect();
     ranked.retain(|(score, _)| *score > 0 || words.is_empty());

@@ -60,7 +60,7 @@ fn fetch(session: &Session, job: &Job) -> Result<Vec<PathBuf>> {
     let _turn = ONE_AT_A_TIME.lock();
     let files = session.models().fetch(&mut |what, share| {
         job.report(Progress::new(format!("Downloading {what}."), Some(share)));
-        job.verdict()
+        job.control_flow()
     });
     Ok(files.map_err(SketchError::from)?.into())
 }

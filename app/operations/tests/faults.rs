@@ -9,7 +9,8 @@ use serde_json::json;
 
 #[test]
 fn the_jobs_that_wait_behind_a_panic_still_run() {
-    let (session, (done, outcomes)) = (Session::scratch("nowhere".as_ref()), mpsc::channel());
+    let session = Session::scratch("nowhere".as_ref());
+    let (done, outcomes) = mpsc::channel();
     for divisor in [4, 0, 3] {
         let done = done.clone();
         session.start_job(

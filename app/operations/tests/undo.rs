@@ -9,13 +9,13 @@ use humroll_session::{Job, Session};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-struct Desk {
+struct Fixture {
     session: Session,
     folder: PathBuf,
     _home: TempDir,
 }
 
-impl Desk {
+impl Fixture {
     fn with_demo() -> Self {
         let home = TempDir::new().unwrap();
         let session = Session::headless(home.path());
@@ -49,10 +49,10 @@ impl Desk {
 
 #[test]
 fn hearing_again_is_undone_and_redone_also_on_disk() {
-    let desk = Desk::with_demo();
-    let by_this_engine = desk.lane();
-    desk.alter("voice", |notes| drop(notes.as_array_mut().unwrap().pop()));
-    let by_another = desk.lane();
+    let fixture = Fixture::with_demo();
+    let by_this_engine = fixture.lane();
+    fixture.alter("voice", |notes| drop(notes.as_array_mut().unwrap().pop()));
+    let by_another = fixture.lane();
     assert_ne!(by_another["note_count"], by_this_engine["note_count"]);
 
     for (operation, expected) in [
@@ -61,38 +61,38 @@ fn hearing_again_is_undone_and_redone_also_on_disk() {
         ("sketch_redo", &by_this_engine),
         ("sketch_undo", &by_another),
     ] {
-        desk.call(operation, json!({}));
-        assert_eq!(desk.lane(), *expected, "{operation}");
+        fixture.call(operation, json!({}));
+        assert_eq!(fixture.lane(), *expected, "{operation}");
     }
-    desk.reopen();
-    assert_eq!(desk.lane(), by_another);
+    fixture.reopen();
+    assert_eq!(fixture.lane(), by_another);
 }
 
 #[test]
 fn undoing_a_setting_or_a_removal_infers_nothing_anew() {
-    let desk = Desk::with_demo();
-    desk.alter("tuning", |tuned| tuned["meant"][0][0] = json!(40));
-    let saved = desk.lane();
+    let fixture = Fixture::with_demo();
+    fixture.alter("tuning", |tuned| tuned["meant"][0][0] = json!(40));
+    let saved = fixture.lane();
     for (operation, arguments) in
         [("lane_set", json!({ "settings": { "key": "off" } })), ("lane_remove", json!({}))]
     {
-        desk.call(operation, arguments);
-        desk.call("sketch_undo", json!({}));
-        desk.reopen();
-        assert_eq!(desk.lane(), saved, "{operation}");
+        fixture.call(operation, arguments);
+        fixture.call("sketch_undo", json!({}));
+        fixture.reopen();
+        assert_eq!(fixture.lane(), saved, "{operation}");
     }
     assert_eq!(saved["notes"][0]["midi"], 40);
 }
 
 #[test]
 fn undo_brings_back_a_file_that_was_composed_over_unless_it_has_been_saved_by_hand_since() {
-    let desk = Desk::with_demo();
-    let lyrics = desk.folder.join("lyrics.txt");
+    let fixture = Fixture::with_demo();
+    let lyrics = fixture.folder.join("lyrics.txt");
     fs::write(&lyrics, "the producer's").unwrap();
-    let version = &desk.call("document", json!({ "path": "lyrics.txt" }))["version"];
-    desk.call("compose", json!({ "path": "lyrics.txt", "text": "the agent's", "expect": version }));
+    let version = &fixture.call("document", json!({ "path": "lyrics.txt" }))["version"];
+    fixture.call("compose", json!({ "path": "lyrics.txt", "text": "the agent's", "expect": version }));
     let after = |operation| {
-        desk.call(operation, json!({}));
+        fixture.call(operation, json!({}));
         fs::read_to_string(&lyrics).unwrap()
     };
     assert_eq!(after("sketch_undo"), "the producer's");
@@ -103,14 +103,14 @@ fn undo_brings_back_a_file_that_was_composed_over_unless_it_has_been_saved_by_ha
 
 #[test]
 fn a_lane_without_notes_is_not_exported_over_a_file() {
-    let desk = Desk::with_demo();
-    let export = json!({ "path": desk.folder.join("song.mid") });
-    desk.call("lane_export", export.clone());
-    let before = fs::read(desk.folder.join("song.mid")).unwrap();
-    desk.call("lane_set", json!({ "settings": { "lowest": 127 } }));
-    let refusal = desk.session.call_by_name("lane_export", export, &Job::default()).unwrap_err();
+    let fixture = Fixture::with_demo();
+    let export = json!({ "path": fixture.folder.join("song.mid") });
+    fixture.call("lane_export", export.clone());
+    let before = fs::read(fixture.folder.join("song.mid")).unwrap();
+    fixture.call("lane_set", json!({ "settings": { "lowest": 127 } }));
+    let refusal = fixture.session.call_by_name("lane_export", export, &Job::default()).unwrap_err();
     assert_eq!(
-        (refusal.code, fs::read(desk.folder.join("song.mid")).unwrap()),
+        (refusal.code, fs::read(fixture.folder.join("song.mid")).unwrap()),
         (ErrorCode::FileExists, before)
     );
 }

@@ -50,7 +50,8 @@ fn mistake(line: usize, cause: impl std::fmt::Display) -> Error {
 impl Replay {
     /// Reads a `.replay` file, or from Markdown the blocks that are marked `replay`.
     pub fn read(text: &str, is_markdown: bool) -> Result<Self, Error> {
-        let (mut texts, mut steps) = (Names::default(), Vec::<Step>::new());
+        let mut texts = Names::default();
+        let mut steps = Vec::<Step>::new();
         let mut known = Names::default();
         for Entry { line, head, body } in entries(text.trim_start_matches('\u{feff}'), is_markdown)? {
             let json = || match serde_json::from_str(&body) {
@@ -82,7 +83,8 @@ impl Replay {
 
     /// Has `ask` answer each request with a line, up to the first that is not as expected. Returns how many.
     pub fn run(&self, ask: &mut dyn FnMut(&str) -> Result<String, Error>) -> Result<usize, Error> {
-        let (mut names, success) = (self.texts.clone(), json!({ "ok": "$_" }));
+        let mut names = self.texts.clone();
+        let success = json!({ "ok": "$_" });
         for Step { line, request, expected } in &self.steps {
             let reply = ask(&names.fill(request).map_err(|cause| mistake(*line, cause))?.to_string())?;
             let (line, expected) = expected.as_ref().map_or((line, &success), |(line, reply)| (line, reply));
@@ -97,7 +99,8 @@ impl Replay {
 }
 
 fn entries(text: &str, is_markdown: bool) -> Result<Vec<Entry<'_>>> {
-    let (mut entries, mut is_read) = (Vec::<Entry<'_>>::new(), !is_markdown);
+    let mut entries = Vec::<Entry<'_>>::new();
+    let mut is_read = !is_markdown;
     for (text, line) in text.lines().zip(1..) {
         if is_markdown && text.starts_with("```") {
             is_read = text.trim_end() == "```replay";

@@ -8,7 +8,8 @@ pub(crate) fn fields_of(schema: &Value) -> Vec<String> {
 
 /// The fields beside the one at `path`, and what that should be.
 pub(crate) fn expectation(schema: &Value, path: &str) -> (Vec<String>, String) {
-    let (mut holder, mut field) = (schema, schema);
+    let mut holder = schema;
+    let mut field = schema;
     for part in path.split(['.', '[']).filter(|part| !part.is_empty()) {
         if part.ends_with(']') {
             field = &field["items"];

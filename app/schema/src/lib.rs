@@ -14,7 +14,6 @@ use serde_json::{Value, json};
 
 /// Arguments that cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct InvalidArguments {
     /// The path to the first that is wrong, such as `notes[2].midi`.
     pub field: String,
@@ -41,7 +40,8 @@ pub fn of_result<R: JsonSchema>() -> Value {
 
 /// Without references, and without formats of Rust's own, since many clients understand neither.
 fn generate<T: JsonSchema>(mut settings: SchemaSettings) -> Schema {
-    (settings.inline_subschemas, settings.meta_schema) = (true, None);
+    settings.inline_subschemas = true;
+    settings.meta_schema = None;
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     let mut tidy = RecursiveTransform(|schema: &mut Schema| {
         schema.remove("format");

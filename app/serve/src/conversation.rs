@@ -5,7 +5,7 @@ use humroll_operations::{Operation, Operations, QUIT, table};
 use humroll_session::{Client, Job, Session};
 use serde_json::{Map, Value, json};
 
-/// The longest request, in bytes, that any door takes.
+/// The longest request, in bytes, that any transport takes.
 pub const LONGEST_REQUEST: usize = 16 << 20;
 
 /// One client's requests to a session.
@@ -18,7 +18,7 @@ pub struct Conversation {
 }
 
 impl Conversation {
-    /// For a program that has come through a door.
+    /// For a program that has come through a transport.
     pub fn new(session: &Session, client: Client) -> Self {
         Self { session: session.clone(), client, is_governed: true, is_over: false }
     }

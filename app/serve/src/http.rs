@@ -4,7 +4,7 @@ use std::{
     net::{Ipv4Addr, SocketAddr, TcpListener},
     path::PathBuf,
     sync::Arc,
-    thread::{self, JoinHandle},
+    thread,
     time::Duration,
 };
 
@@ -17,6 +17,7 @@ use axum::{
 };
 use humroll_error::{Error, ErrorCode};
 use humroll_session::{Client, Endpoint, Session};
+use humroll_threads::ThreadGroup;
 use rmcp::transport::{
     StreamableHttpServerConfig, StreamableHttpService,
     streamable_http_server::session::local::LocalSessionManager,
@@ -24,24 +25,24 @@ use rmcp::transport::{
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{
-    LONGEST_REQUEST, McpOptions, cannot_listen,
-    mcp::{Queue, Server},
-    runtime, token,
+    LONGEST_REQUEST, McpOptions, listener::cannot_listen, mcp::Server, runtime, token,
+    write_queue::WriteQueue,
 };
 
 const SWITCH_POLL: Duration = Duration::from_millis(100);
 
-/// An open door. Dropping it ends every connection.
+/// A port that is being served. Dropping it ends every connection.
 #[derive(Debug)]
-pub struct HttpDoor {
+pub struct HttpServer {
     address: SocketAddr,
     token: String,
     token_file: PathBuf,
-    server: JoinHandle<()>,
+    /// Before `_thread`, which is joined when it is dropped, and ends only after this.
     _closing: DropGuard,
+    _thread: ThreadGroup,
 }
 
-impl HttpDoor {
+impl HttpServer {
     /// Serves `/mcp` at a loopback address. Port 0 picks one.
     pub fn open(session: &Session, address: SocketAddr, options: McpOptions) -> Result<Self, Error> {
         if !address.ip().is_loopback() {
@@ -51,9 +52,11 @@ impl HttpDoor {
         }
         let token_file = token::file(session);
         let token = token::load(&token_file)?;
-        let (runtime, closing) = (runtime()?, CancellationToken::new());
+        let runtime = runtime()?;
+        let closing = CancellationToken::new();
         let listen = || {
-            let (listener, _within) = (TcpListener::bind(address)?, runtime.enter());
+            let listener = TcpListener::bind(address)?;
+            let _within = runtime.enter();
             listener.set_nonblocking(true)?;
             Ok((listener.local_addr()?, tokio::net::TcpListener::from_std(listener)?))
         };
@@ -65,7 +68,8 @@ impl HttpDoor {
             .with_allowed_hosts(hosts)
             .with_max_request_body_bytes(LONGEST_REQUEST)
             .with_cancellation_token(closing.child_token());
-        let (session, writers) = (session.clone(), Queue::default());
+        let session = session.clone();
+        let writers = WriteQueue::default();
         let server = move || {
             Ok(Server::new(
                 session.clone(),
@@ -82,12 +86,14 @@ impl HttpDoor {
             .layer(middleware::from_fn_with_state(Arc::from(token.as_str()), require_token));
 
         let closed = closing.clone().cancelled_owned();
-        let server = thread::spawn(move || {
+        let thread = ThreadGroup::default();
+        let serve = move |_| {
             runtime.spawn(axum::serve(listener, routes).into_future());
             runtime.block_on(closed);
             runtime.shutdown_background();
-        });
-        Ok(Self { address, token, token_file, server, _closing: closing.drop_guard() })
+        };
+        thread.spawn("HTTP", serve).map_err(|cause| cannot_listen(address, &cause))?;
+        Ok(Self { address, token, token_file, _closing: closing.drop_guard(), _thread: thread })
     }
 
     /// Where it listens.
@@ -101,8 +107,10 @@ impl HttpDoor {
     }
 
     /// Keeps it open for as long as the process lives.
-    pub fn stay_open(self) {
-        self.server.join().ok();
+    pub fn forever(self) -> ! {
+        loop {
+            thread::park();
+        }
     }
 }
 
@@ -120,22 +128,24 @@ async fn require_token(State(token): State<Arc<str>>, request: Request, next: Ne
 }
 
 /// From now on, serves HTTP whenever the window's Agents switch is on.
-pub fn follow_agents_switch(session: Session) {
-    thread::spawn(move || {
-        let mut door = None;
-        loop {
+pub fn follow_agents_switch(session: &Session) {
+    let owner = session;
+    let session = session.clone();
+    owner.spawn("agents switch", move |stop| {
+        let mut server = None;
+        while !stop.is_set() {
             let agents = &session.view().agents;
-            if agents.enabled != door.is_some() {
+            if agents.enabled != server.is_some() {
                 let open = |port| {
-                    HttpDoor::open(&session, (Ipv4Addr::LOCALHOST, port).into(), McpOptions::default())
+                    HttpServer::open(&session, (Ipv4Addr::LOCALHOST, port).into(), McpOptions::default())
                 };
-                door = agents.enabled.then(|| open(agents.port).or_else(|_| open(0)));
-                session.set_endpoint(door.as_ref().map(|door| match door {
-                    Ok(door) => Ok(Endpoint { port: door.address.port(), token: door.token.clone() }),
+                server = agents.enabled.then(|| open(agents.port).or_else(|_| open(0)));
+                session.set_endpoint(server.as_ref().map(|server| match server {
+                    Ok(server) => Ok(Endpoint { port: server.address.port(), token: server.token.clone() }),
                     Err(error) => Err(error.message.clone()),
                 }));
             }
-            thread::sleep(SWITCH_POLL);
+            stop.sleep(SWITCH_POLL);
         }
     });
 }

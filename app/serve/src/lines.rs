@@ -16,20 +16,20 @@ use crate::{
 };
 
 /// A conversation whose client stays on the window's list while it lasts.
-pub(crate) struct Visit {
+pub(crate) struct Connection {
     conversation: Conversation,
     client: Arc<Mutex<Client>>,
 }
 
-impl Visit {
+impl Connection {
     pub(crate) fn begin(session: &Session, client: Client) -> Self {
-        let visit = Self {
+        let connection = Self {
             conversation: Conversation::new(session, client.clone()),
             client: Arc::new(Mutex::new(client)),
         };
-        let client = Arc::downgrade(&visit.client);
+        let client = Arc::downgrade(&connection.client);
         keep_announcing(session, move || client.upgrade().map(|client| client.lock().clone()));
-        visit
+        connection
     }
 
     pub(crate) fn answer(&mut self, request: &[u8]) -> String {
@@ -81,13 +81,13 @@ pub(crate) fn refusal(id: Option<&Value>, error: Error) -> String {
 
 /// Serves standard input and output. Returns whether it ended by `quit`, rather than with the input.
 pub fn serve_lines(session: &Session, read_only: bool) -> Result<bool, Error> {
-    let (mut visit, input) =
-        (Visit::begin(session, Client::program("stdio", read_only)), &mut io::stdin().lock());
-    match next_line(input).and_then(|first| visit.converse(first, input, io::stdout())) {
+    let mut connection = Connection::begin(session, Client::program("stdio", read_only));
+    let input = &mut io::stdin().lock();
+    match next_line(input).and_then(|first| connection.converse(first, input, io::stdout())) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::new(
             ErrorCode::Io,
             format!("Could not serve stdio: {cause}. Check where stdin and stdout lead."),
         )),
-        _ => Ok(visit.is_over()),
+        _ => Ok(connection.is_over()),
     }
 }

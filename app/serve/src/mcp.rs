@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use humroll_error::{Error, ErrorCode};
-use humroll_operations::{Operation, Operations, Topic, table};
+use humroll_operations::{Operation, Operations, table};
 use humroll_session::{Client, Effect, Job, Progress, Session};
 use parking_lot::Mutex;
 use rmcp::{
@@ -23,6 +23,7 @@ use tokio::{sync::mpsc, task::JoinSet};
 use crate::{
     Listing,
     resources::{self, Reader},
+    write_queue::{Turn, WriteQueue},
 };
 
 const INSTRUCTIONS: &str = "humroll runs FL Studio. Most tools are not listed: find them with tool_search, and \
@@ -32,15 +33,12 @@ const INSTRUCTIONS: &str = "humroll runs FL Studio. Most tools are not listed: f
     which checkpoint_restore takes back. The code unsupported means that FL cannot do it, and names the way by hand. \
     To write note transforms that run on the producer's hum, and stay in the window as steps, call the tool help.";
 
-/// Clients send calls without waiting, and mean them in order. This lock is fair.
-pub(crate) type Queue = Arc<tokio::sync::Mutex<()>>;
-
 pub(crate) struct Server {
     session: Session,
     listing: Listing,
     /// It gets its name from the first request that has one.
     pub(crate) client: Arc<Mutex<Client>>,
-    writers: Queue,
+    writers: WriteQueue,
     /// Dropping a set ends its task.
     subscriptions: Mutex<HashMap<&'static str, JoinSet<()>>>,
 }
@@ -55,7 +53,7 @@ impl Drop for CancelOnDrop {
 }
 
 impl Server {
-    pub(crate) fn new(session: Session, listing: Listing, client: Client, writers: Queue) -> Self {
+    pub(crate) fn new(session: Session, listing: Listing, client: Client, writers: WriteQueue) -> Self {
         Self {
             session,
             listing,
@@ -74,8 +72,9 @@ impl Server {
     }
 
     fn announce(&self, info: Option<Implementation>) {
-        let (session, client) = (self.session.clone(), self.client(info));
-        std::thread::spawn(move || session.announce(&client));
+        let session = self.session.clone();
+        let client = self.client(info);
+        self.session.threads().spawn("presence", move |_| session.announce(&client)).ok();
     }
 
     fn reader(&self, uri: &str, context: &RequestContext<RoleServer>) -> Result<Reader, ErrorData> {
@@ -84,27 +83,32 @@ impl Server {
 
     async fn run(
         &self,
-        name: String,
+        name: &str,
         arguments: Value,
         context: &RequestContext<RoleServer>,
     ) -> Result<Value, Error> {
-        let target = table().resolve(&name, arguments.clone()).ok().map(|(operation, _)| operation);
-        let writer = target.filter(|operation| operation.effect() != Effect::Reads);
-        let turn = match writer {
-            Some(_) => context.ct.run_until_cancelled(Arc::clone(&self.writers).lock_owned()).await,
-            None => None,
-        };
-        // These go on in real time, and a stop or a change of tempo must not wait for them.
-        let turn = turn
-            .filter(|_| writer.is_some_and(|tool| !matches!(tool.topic(), Topic::Automation | Topic::Voice)));
+        let operation = table().resolve(name, arguments.clone()).ok().map(|(operation, _)| operation);
+        let call = |turn| self.call(name.to_owned(), arguments.clone(), turn, context);
+        self.writers.run(operation, &context.ct, call).await
+    }
+
+    /// Runs the call on another thread, and passes its progress on.
+    async fn call(
+        &self,
+        name: String,
+        arguments: Value,
+        turn: Option<Turn>,
+        context: &RequestContext<RoleServer>,
+    ) -> Result<Value, Error> {
         if context.ct.is_cancelled() {
-            return Err(Error::new(ErrorCode::Cancelled, "Cancelled."));
+            return Err(Error::cancelled());
         }
         let (report, mut reports) = mpsc::unbounded_channel();
         let job =
             CancelOnDrop(Job::reporting(move |progress: &Progress| drop(report.send(progress.clone()))));
-        let (session, client, handle) =
-            (self.session.clone(), self.client(context.client_info()), job.0.clone());
+        let session = self.session.clone();
+        let client = self.client(context.client_info());
+        let handle = job.0.clone();
         let mut call = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             session.call_as(&client, &name, arguments, &handle)
@@ -113,11 +117,10 @@ impl Server {
         loop {
             tokio::select! {
                 biased;
-                () = context.ct.cancelled() => return Err(Error::new(ErrorCode::Cancelled, "Cancelled.")),
+                () = context.ct.cancelled() => return Err(Error::cancelled()),
                 Some(Progress { stage, fraction, .. }) = reports.recv() => {
                     let Some(token) = context.meta.get_progress_token() else { continue };
-                    // MCP wants progress to grow with every notification, also from stage to stage.
-                    percent = f64::from(fraction.unwrap_or_default() * 99.0).max(percent + (100.0 - percent) / 200.0);
+                    percent = next_percent(percent, fraction);
                     let progress = ProgressNotificationParam::new(token, percent).with_total(100.0).with_message(stage);
                     context.peer.notify_progress(progress).await.ok();
                 }
@@ -127,6 +130,13 @@ impl Server {
             }
         }
     }
+}
+
+/// MCP wants progress to grow with every notification, also from stage to stage, and 100 means done.
+fn next_percent(last: f64, fraction: Option<f32>) -> f64 {
+    const END_OF_STAGE: f32 = 99.0;
+    const LEAST_SHARE_OF_REST: f64 = 0.005;
+    f64::from(fraction.unwrap_or_default() * END_OF_STAGE).max(last + (100.0 - last) * LEAST_SHARE_OF_REST)
 }
 
 fn tool(operation: &Operation) -> Tool {
@@ -194,7 +204,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.unwrap_or_default().into();
-        Ok(match self.run(request.name.into_owned(), arguments, &context).await {
+        Ok(match self.run(&request.name, arguments, &context).await {
             Ok(result) => success(result).into(),
             Err(error) => CallToolResult::structured_error(json!(error.with("ok", false))).into(),
         })
@@ -232,7 +242,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<(), ErrorData> {
         let reader = self.reader(&request.uri, &context)?;
-        let (uri, mut seen, mut watcher) = (reader.uri, reader.look().await, JoinSet::new());
+        let uri = reader.uri;
+        let mut seen = reader.look().await;
+        let mut watcher = JoinSet::new();
         watcher.spawn(async move {
             loop {
                 reader.changed(&mut seen).await;
@@ -272,7 +284,8 @@ impl ServerHandler for Server {
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let mut watchers = JoinSet::new();
         for uri in context.accepted().resource_subscriptions.iter().flatten() {
-            let (reader, sink) = (self.reader(uri, context.request_context())?, context.sink().clone());
+            let reader = self.reader(uri, context.request_context())?;
+            let sink = context.sink().clone();
             watchers.spawn(async move {
                 // The client has been told that it is listening, so it may have changed before this first look.
                 let mut seen = reader.look().await;

@@ -8,10 +8,10 @@ use humroll_session::{Client, Job, Session};
 use rmcp::{ErrorData, model::Resource};
 use serde_json::{Value, json};
 
-use crate::pace::between_looks;
+use crate::polling::poll_interval;
 
 const STATUS: &str = "fl://status";
-const FASTEST_LOOKS: Duration = Duration::from_millis(400);
+const FASTEST_POLL: Duration = Duration::from_millis(400);
 
 const RESOURCES: [(&str, &str, &str); 7] = [
     (STATUS, "fl_ping", "Whether FL Studio answers, and its version; or why it does not."),
@@ -63,7 +63,8 @@ impl Reader {
             (outcome, STATUS) => {
                 let connected = outcome.is_ok();
                 let mut status = outcome.unwrap_or_else(|why| json!(why));
-                (status["ok"], status["connected"]) = (connected.into(), connected.into());
+                status["ok"] = connected.into();
+                status["connected"] = connected.into();
                 Ok(status)
             }
             (outcome, _) => {
@@ -88,7 +89,7 @@ impl Reader {
     pub(crate) async fn changed(&self, seen: &mut Result<(Value, Value), String>) {
         let last_news = Instant::now();
         loop {
-            tokio::time::sleep(between_looks(last_news, FASTEST_LOOKS)).await;
+            tokio::time::sleep(poll_interval(last_news, FASTEST_POLL)).await;
             let now = self.look().await;
             if now != *seen {
                 *seen = now;

@@ -86,26 +86,26 @@ fn request() -> impl Strategy<Value = Value> {
     ]
 }
 
-struct Desk {
+struct Fixture {
     conversation: Conversation,
     folder: TempDir,
 }
 
-impl Desk {
+impl Fixture {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let session = Session::headless(&folder.path().join("home"));
         session.open_or_start(&folder.path().join("sketch"), &Job::default()).unwrap();
-        let mut desk = Self { conversation: Conversation::of_the_user(&session), folder };
+        let mut fixture = Self { conversation: Conversation::of_the_user(&session), folder };
         for request in [
             json!({ "op": "publish", "source": script("a", "0", 9, "") }),
             json!({ "op": "publish", "source": script("b", "0", 3, "") }),
             json!({ "op": "compose", "text": START }),
             json!({ "op": "write", "node": "in", "notes": [{ "start": 0, "length": 1, "midi": 60 }] }),
         ] {
-            desk.ask(&request).unwrap();
+            fixture.ask(&request).unwrap();
         }
-        desk
+        fixture
     }
 
     /// The result, without what differs from run to run.
@@ -145,7 +145,8 @@ proptest! {
 
     #[test]
     fn bad_changes_leave_no_trace(requests in prop::collection::vec(request(), 1..32)) {
-        let (mut mixed, mut good) = (Desk::new(), Desk::new());
+        let mut mixed = Fixture::new();
+        let mut good = Fixture::new();
         for request in &requests {
             match mixed.ask(request) {
                 Err(code) => prop_assert_ne!(code, ErrorCode::Internal),
@@ -155,7 +156,7 @@ proptest! {
         prop_assert_eq!(mixed.all_about_it(), good.all_about_it());
 
         // What is on disk opens again, without the session's published kernels.
-        let Desk { conversation, folder } = mixed;
+        let Fixture { conversation, folder } = mixed;
         drop(conversation);
         let reopened = Session::scratch(folder.path()).open_or_start(&folder.path().join("sketch"), &Job::default());
         prop_assert!(reopened.is_ok(), "{reopened:?}");

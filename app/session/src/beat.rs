@@ -21,6 +21,9 @@ use crate::{
 
 /// Silence before the first click, so that the first count is as long as the rest.
 const RUN_UP: Seconds = Seconds(0.15);
+/// Under one count, or the metronome would click once too often.
+const LONGEST_RUN_UP_IN_COUNTS: f64 = 0.9;
+const COUNT_IN_POLL: Duration = Duration::from_millis(2);
 /// FL is asked to play this long before the downbeat, as it takes about that long to obey.
 const FL_REACTION: Seconds = Seconds(0.05);
 /// A take that starts no further than this before a pattern comes round starts with a pickup.
@@ -28,7 +31,7 @@ const LONGEST_PICKUP: Beats = Beats(4.0);
 
 /// A beat on the computer's clock.
 #[derive(Clone, Debug)]
-pub(crate) struct Beat {
+pub(crate) struct ReferenceBeat {
     bpm: Bpm,
     meter: Meter,
     /// A guess at FL's time signature will do for clicks, but is not given to the take.
@@ -66,7 +69,7 @@ pub struct LiveBeat {
     pub entry: Option<Beats>,
 }
 
-impl Beat {
+impl ReferenceBeat {
     /// Starts the beat that the preferences ask for. `fl` is FL's playhead, for humming along.
     pub(crate) fn start(
         view: &View,
@@ -76,8 +79,8 @@ impl Beat {
         fl: Option<Playhead>,
         warnings: &mut Vec<String>,
     ) -> Option<Self> {
-        let (preferences, shared_meter) =
-            (&view.preferences, view.lanes.iter().rev().find_map(|it| it.settings.meter));
+        let preferences = &view.preferences;
+        let shared_meter = view.lanes.iter().rev().find_map(|it| it.settings.meter);
         if let Some(playing) = fl.filter(|playhead| playhead.is_playing) {
             return Some(Self::of_fl(playing, None, true));
         }
@@ -89,7 +92,7 @@ impl Beat {
         let meter = fl.map(|fl| fl.meter).or(settings.meter).or(shared_meter).unwrap_or_default();
         let entry = fl.map_or(Beats(0.0), |fl| fl.position);
         let first_click = if preferences.count_in { entry - meter.bar() } else { entry };
-        let from = first_click - bpm.beats(RUN_UP).min(meter.count() * 0.9);
+        let from = first_click - bpm.beats(RUN_UP).min(meter.count() * LONGEST_RUN_UP_IN_COUNTS);
 
         let backing = if goes_on && preferences.backing { audible_notes(view, lane) } else { Vec::new() };
         let last = backing.iter().map(|(note, _)| note.end() - Lane::SLIGHTLY_EARLY).reduce(Beats::max);
@@ -147,7 +150,7 @@ impl Beat {
         let (from, heard) = self.anchor;
         let length = self.entry.map_or(Seconds(0.0), |entry| self.bpm.seconds(entry - from)) - FL_REACTION;
         while is_wanted() && seconds_between(heard, Instant::now()) < length {
-            thread::sleep(Duration::from_millis(2));
+            thread::sleep(COUNT_IN_POLL);
         }
     }
 
@@ -279,8 +282,14 @@ mod tests {
             Reading { time: Seconds(0.0), uncertainty: Seconds(0.0), position: None, bpm, pattern_length };
         let source = Source::Fl { playback: Playback::new(&reading, Beats(3.0)), was_playing: true };
         let anchor = (Beats(3.0), started + Duration::from_secs(1));
-        let beat =
-            Beat { bpm, meter: Meter::default(), is_meter_guessed: false, anchor, entry: None, source };
+        let beat = ReferenceBeat {
+            bpm,
+            meter: Meter::default(),
+            is_meter_guessed: false,
+            anchor,
+            entry: None,
+            source,
+        };
         let note = |&onset: &f64| SungNote {
             onset: Seconds(onset),
             offset: Seconds(onset + 0.4),
@@ -318,7 +327,7 @@ mod tests {
         let pickup = |backing_end| {
             let source = Source::Metronome { backing_end };
             let anchor = (Beats(0.0), started);
-            let beat = Beat {
+            let beat = ReferenceBeat {
                 bpm: Bpm(120.0),
                 meter: Meter::default(),
                 is_meter_guessed: false,
@@ -339,7 +348,7 @@ mod tests {
         let meter = Meter { numerator: 6, denominator: 4 };
         let stored = |is_meter_guessed| {
             let anchor = (Beats(0.0), started);
-            let beat = Beat {
+            let beat = ReferenceBeat {
                 bpm: Bpm(120.0),
                 meter,
                 is_meter_guessed,

@@ -13,7 +13,7 @@ use humroll_sketch::{Settings, write_atomically};
 use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
-use crate::beat::{Beat, LiveBeat};
+use crate::beat::{LiveBeat, ReferenceBeat};
 
 /// Whether the microphone works.
 #[derive(Clone, Debug)]
@@ -74,11 +74,11 @@ impl TakePlan {
 }
 
 /// A take that is being recorded.
-pub(crate) struct Running {
+pub(crate) struct ActiveRecording {
     pub(crate) recording: Recording,
     pub(crate) path: PathBuf,
     pub(crate) plan: TakePlan,
-    pub(crate) beat: Option<Beat>,
+    pub(crate) beat: Option<ReferenceBeat>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -89,7 +89,7 @@ pub(crate) type Choice = (Option<String>, Option<usize>);
 #[derive(Default)]
 pub struct Input {
     microphone: Mutex<Option<(Choice, Result<Arc<Microphone>>)>>,
-    take: Mutex<Option<Running>>,
+    take: Mutex<Option<ActiveRecording>>,
     /// Held while a device or a file is being opened.
     opening: Mutex<()>,
     /// Held while a take is started, through a calibration, and by an agent from its count-in to its end.
@@ -161,13 +161,14 @@ impl Input {
     pub fn start(&self, microphone: &Microphone, path: &Path, plan: TakePlan) -> Result<()> {
         let _one_at_a_time = self.opening.lock();
         self.refuse_while_recording()?;
-        let (recording, path) = (microphone.record(path)?, path.to_owned());
-        *self.take.lock() = Some(Running { recording, path, plan, beat: None, warnings: Vec::new() });
+        let recording = microphone.record(path)?;
+        let path = path.to_owned();
+        *self.take.lock() = Some(ActiveRecording { recording, path, plan, beat: None, warnings: Vec::new() });
         Ok(())
     }
 
     /// Lends the take, if it is still the one being recorded to `path`.
-    pub(crate) fn with_take<T>(&self, path: &Path, act: impl FnOnce(&mut Running) -> T) -> Option<T> {
+    pub(crate) fn with_take<T>(&self, path: &Path, act: impl FnOnce(&mut ActiveRecording) -> T) -> Option<T> {
         self.take.lock().as_mut().filter(|take| take.path == path).map(act)
     }
 
@@ -176,7 +177,7 @@ impl Input {
         Ok(self.stop()?.recording)
     }
 
-    pub(crate) fn stop(&self) -> Result<Running> {
+    pub(crate) fn stop(&self) -> Result<ActiveRecording> {
         let idle = || Error::new(ErrorCode::NotRecording, "Nothing is being recorded. Start a take first.");
         self.take.lock().take().ok_or_else(idle)
     }

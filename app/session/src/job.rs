@@ -111,12 +111,12 @@ impl Job {
         self.report(Progress::new(&stage, None));
         move |fraction| {
             self.report(Progress::new(&stage, fraction));
-            self.verdict()
+            self.control_flow()
         }
     }
 
     /// Whether the work should go on.
-    pub fn verdict(&self) -> ControlFlow<()> {
+    pub fn control_flow(&self) -> ControlFlow<()> {
         if self.is_cancelled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

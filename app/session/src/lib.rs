@@ -24,7 +24,7 @@ pub use humroll_audio::{InputStatus, LiveTake};
 pub use humroll_fl::Progress;
 pub use input::{Input, Listening, MicrophoneState, TakePlan};
 pub use job::Job;
-pub use output::{Cue, Output};
+pub use output::{Output, PlaybackRange};
 pub use preferences::Preferences;
 pub use protocol_state::{ProtocolState, Refusal, SyncAttempt, Syncing};
 pub use scheduler::Pace;

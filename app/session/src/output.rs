@@ -20,7 +20,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 
 /// What is being played of the sketch.
 #[derive(Clone)]
-pub struct Cue {
+pub struct PlaybackRange {
     /// The id of the lane that gives the tempo and the voice.
     pub lane: String,
     /// Without one, all the bars that have notes.
@@ -30,7 +30,7 @@ pub struct Cue {
 #[derive(Default)]
 pub(crate) struct State {
     pub(crate) speaker: Option<(Speaker, Instant)>,
-    pub(crate) cue: Option<Cue>,
+    pub(crate) range: Option<PlaybackRange>,
     /// The last take that was wanted, once it has been decoded.
     pub(crate) voice: Option<(PathBuf, Option<Arc<TakeAudio>>)>,
 }
@@ -59,14 +59,14 @@ impl Output {
 
     /// Plays something other than the sketch.
     pub(crate) fn play(&self, sequence: Sequence, from: Beats) -> Result<()> {
-        self.state.lock().cue = None;
+        self.state.lock().range = None;
         self.with_speaker(|speaker| speaker.play(sequence, from))
     }
 
     /// Silences it.
     pub fn stop(&self) {
         let mut state = self.state.lock();
-        state.cue = None;
+        state.range = None;
         state.speaker.iter_mut().for_each(|(speaker, _)| speaker.stop());
     }
 
@@ -79,7 +79,7 @@ impl Output {
     /// Where the sketch is being heard.
     pub(crate) fn playhead(&self) -> Option<Beats> {
         let state = self.state.lock();
-        state.cue.as_ref().and(state.speaker.as_ref()?.0.position())
+        state.range.as_ref().and(state.speaker.as_ref()?.0.position())
     }
 
     pub(crate) fn close_if_silent(&self) {

@@ -20,7 +20,7 @@ use crate::{
     handler::{FlWork, to_json},
     operation::{Operation, destroys},
     topic::Topic,
-    voice::{Filter, Heard},
+    voice::{NoteFilter, NoteInSeconds},
 };
 
 pub(super) fn operations() -> Vec<Operation> {
@@ -81,13 +81,18 @@ struct Flipped {
 
 fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<AnyObject<Flipped>> {
     let song = analyse(job, &arguments.audio_path)?;
-    let (tempo, mut warnings) = (tempo_of(&song.music), song.warnings);
+    let tempo = tempo_of(&song.music);
+    let mut warnings = song.warnings;
     let key = Key::likeliest(&song.music.harmony).first().map(|&(key, _)| key);
     let mut heard = Vec::new();
     if arguments.include_melody {
-        let transcript =
-            Filter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.audio_path)?;
-        (heard, warnings) = (transcript.notes, transcript.warnings);
+        let transcript = NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(
+            session,
+            job,
+            &arguments.audio_path,
+        )?;
+        heard = transcript.notes;
+        warnings = transcript.warnings;
     }
     let project = session.fl().project()?;
     let bar = session.fl().meter(&mut |it| job.report(it), job.cancellation())?.bar();
@@ -101,7 +106,7 @@ fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<An
     let bass =
         key.filter(|_| arguments.include_bass).map(|key| sub_bass(&drums, key, end)).unwrap_or_default();
     let opening = Opening { tempo, beats: &song.music.beats, target: Bpm(arguments.target_bpm), end };
-    let melody = opening.on_the_beat(&Vec::from_iter(heard.iter().map(Heard::sung)));
+    let melody = opening.on_the_beat(&Vec::from_iter(heard.iter().map(NoteInSeconds::sung)));
     for (part, is_wanted, notes) in
         [("bass", arguments.include_bass, &bass), ("melody", arguments.include_melody, &melody)]
     {

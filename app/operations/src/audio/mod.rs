@@ -17,7 +17,7 @@ use crate::{
     declare::AnyObject,
     operation::{Operation, destroys, reads, writes},
     topic::Topic,
-    voice::{Filter, SentAndHeard, Shaping, Transcript},
+    voice::{NoteFilter, RollOptions, SentAndHeard, Transcript},
 };
 
 /// Clients cut a long result short, so the lists of times stop here.
@@ -100,7 +100,7 @@ struct Analysed {
     peak_db: Option<f64>,
     /// With extract_melody.
     #[serde(skip_serializing_if = "Option::is_none")]
-    notes: Option<Vec<crate::voice::Heard>>,
+    notes: Option<Vec<crate::voice::NoteInSeconds>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     engine: Option<&'static str>,
     warnings: Vec<String>,
@@ -110,7 +110,7 @@ fn analyze(arguments: AudioAnalyze, session: &Session, job: &Job) -> Result<Anal
     let FileMusicAnalysis { music, loudness, rate, channels, mut warnings, .. } =
         analyse(job, &arguments.path)?;
     let transcribe =
-        || Filter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.path);
+        || NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.path);
     let transcript = arguments.extract_melody.then(transcribe).transpose()?;
     if let Some(Transcript { warnings: more, .. }) = &transcript {
         warnings.clone_from(more);
@@ -255,7 +255,8 @@ fn melody_to_piano_roll(
     session: &Session,
     job: &Job,
 ) -> Result<AnyObject<MelodySent>> {
-    let heard = Filter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.path)?;
+    let heard =
+        NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.path)?;
     let bpm = match arguments.bpm {
         Some(bpm) => Bpm(bpm),
         None => tempo_of(&analyse(job, &arguments.path)?.music)
@@ -264,7 +265,7 @@ fn melody_to_piano_roll(
     };
     let key = heard.key;
     let snap = key.filter(|_| arguments.snap_to_detected_key);
-    let shaping = Shaping {
+    let options = RollOptions {
         bpm: bpm.0,
         scale_root: snap.map(|key| key.root_name().to_owned()),
         scale: snap.map(|key| key.scale().to_string()),
@@ -274,6 +275,6 @@ fn melody_to_piano_roll(
         channel: arguments.channel,
         pattern: arguments.pattern,
     };
-    let sent = shaping.send_sure(session, job, heard, arguments.min_confidence)?;
+    let sent = options.send_confident(session, job, heard, arguments.min_confidence)?;
     Ok(AnyObject(MelodySent { sent, bpm, key }))
 }

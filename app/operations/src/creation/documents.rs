@@ -98,7 +98,8 @@ fn document(arguments: Document, session: &Session, _: &Job) -> Result<Shown> {
         let unknown = SketchError::unknown("document", &path, nearest(&path, version.paths()));
         return Err(Error::from(unknown).with("version", Text::version_of(None)));
     }
-    let (saved, documents) = ((saved != running).then(|| Content::of(saved.as_ref())), version.paths());
+    let saved = (saved != running).then(|| Content::of(saved.as_ref()));
+    let documents = version.paths();
     Ok(Shown {
         path,
         running: Content::of(running.as_ref()),
@@ -201,7 +202,10 @@ impl Composed {
 impl Compose {
     fn compositions(self) -> Result<Vec<Composition>> {
         let mut only = Composition::default();
-        (only.path, only.edits, only.rename, only.expect) = (self.path, self.edits, self.rename, self.expect);
+        only.path = self.path;
+        only.edits = self.edits;
+        only.rename = self.rename;
+        only.expect = self.expect;
         only.text = self.text.filter(|text| text.is_some() || self.documents.is_none());
         match self.documents {
             None => Ok(vec![only]),

@@ -87,7 +87,8 @@ fn prepare(arguments: Prepare, session: &Session, job: &Job) -> Result<Prepared>
     if arguments.params.is_some() && arguments.output.is_none() {
         return Err(conflict("output", "`params` are for a trial. Name the lane to try it on as `output`."));
     }
-    let (running, progress) = (session.running(), &mut |_| job.verdict());
+    let running = session.running();
+    let progress = &mut |_| job.control_flow();
     let script = Script::compile(&arguments.source).map_err(SketchError::from)?;
     let id = &script.declaration().id;
     let kernel =

@@ -89,8 +89,9 @@ fn change<T>(
     job: &Job,
     act: impl FnOnce(&mut Sketch, Progress<'_>) -> Result<T>,
 ) -> Result<T> {
-    session
-        .with_sketch(|sketch| sketch.as_author(&job.author(), |sketch| act(sketch, &mut |_| job.verdict())))
+    session.with_sketch(|sketch| {
+        sketch.as_author(&job.author(), |sketch| act(sketch, &mut |_| job.control_flow()))
+    })
 }
 
 /// The failure of a change to `paths`, or without any to a kernel, with its events.

@@ -20,6 +20,9 @@ const MADE_NOTE: Rgb = [70, 200, 190];
 const MUTED_NOTE: Rgb = [92, 98, 110];
 const CURVE: Rgb = [240, 243, 248];
 
+/// The brightness of a note without velocity, which still stands out from its row.
+const SOFTEST_SHADE: f32 = 0.55;
+
 /// The margins, in pixels, that hold the MIDI numbers and the bars' numbers.
 const LEFT: f32 = 30.0;
 const TOP: f32 = 16.0;
@@ -29,6 +32,10 @@ const LEAST_GAP: f32 = 11.0;
 /// The digits and a minus sign, each as five rows of three dots.
 const FIGURES: [u16; 11] =
     [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717, 0o00700];
+const MINUS: usize = 10;
+const COLUMNS: usize = 3;
+const DOTS: usize = 5 * COLUMNS;
+/// Its width in pixels.
 const DOT: f32 = 2.0;
 
 pub(crate) struct Picture {
@@ -41,7 +48,8 @@ impl Picture {
     pub(crate) fn of_screenshot(Screenshot { size: [width, height], rgba }: &Screenshot) -> Self {
         let mut pixels =
             Vec::from_iter(rgba.as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]));
-        let (width, height) = (*width.max(&1), *height.max(&1));
+        let width = *width.max(&1);
+        let height = *height.max(&1);
         pixels.resize(width * height, MARGIN);
         Self { width, height, pixels }
     }
@@ -65,8 +73,11 @@ impl Picture {
             } else {
                 NOTE
             };
-            let shade = colour.map(|part| (f32::from(part) * (0.55 + 0.45 * it.note.velocity)) as u8);
-            let (start, row) = (roll.x(it.note.start).max(LEFT), roll.row(it.note.midi));
+            let shade = colour.map(|part| {
+                (f32::from(part) * (SOFTEST_SHADE + (1.0 - SOFTEST_SHADE) * it.note.velocity)) as u8
+            });
+            let start = roll.x(it.note.start).max(LEFT);
+            let row = roll.row(it.note.midi);
             let end = (roll.x(it.note.end()) - 1.0).max(start + 1.0);
             roll.picture.fill(start..end, row.start..(row.end - 1.0).max(row.start + 1.0), shade);
         }
@@ -79,7 +90,8 @@ impl Picture {
         let within = |range: Range<f32>, most: usize| {
             [range.start, range.end].map(|it| (it.round() as usize).min(most))
         };
-        let ([left, right], [top, bottom]) = (within(across, self.width), within(down, self.height));
+        let [left, right] = within(across, self.width);
+        let [top, bottom] = within(down, self.height);
         for row in top..bottom {
             self.pixels[row * self.width..][left..right.max(left)].fill(colour);
         }
@@ -87,9 +99,10 @@ impl Picture {
 
     fn write(&mut self, number: i64, left: f32, top: f32) {
         for (place, figure) in number.to_string().chars().enumerate() {
-            let dots = FIGURES[figure.to_digit(10).unwrap_or(10) as usize];
-            for dot in (0..15).filter(|dot| dots >> (14 - dot) & 1 == 1) {
-                let (x, y) = (left + DOT * (4 * place + dot % 3) as f32, top + DOT * (dot / 3) as f32);
+            let dots = FIGURES[figure.to_digit(10).map_or(MINUS, |digit| digit as usize)];
+            for dot in (0..DOTS).filter(|dot| dots >> (DOTS - 1 - dot) & 1 == 1) {
+                let x = left + DOT * ((COLUMNS + 1) * place + dot % COLUMNS) as f32;
+                let y = top + DOT * (dot / COLUMNS) as f32;
                 self.fill(x..x + DOT, y..y + DOT, FIGURE);
             }
         }
@@ -127,7 +140,8 @@ impl Roll {
 
     /// The multiples of `step` that are in view, thinned until they are `gap` pixels apart.
     fn every(&self, step: Beats, gap: f32) -> impl Iterator<Item = (i64, f32)> + use<> {
-        let (origin, apart) = (self.x(Beats(0.0)), self.x(step) - self.x(Beats(0.0)));
+        let origin = self.x(Beats(0.0));
+        let apart = self.x(step) - self.x(Beats(0.0));
         let stride = ((gap / apart).ceil() as u32).next_power_of_two();
         let [first, last] = [0.0, 1.0].map(|x| (self.view.beats_from_x(x).0 / step.0).ceil() as i64);
         let counts = (first..last).filter(move |count| count % i64::from(stride) == 0);

@@ -141,7 +141,8 @@ impl Read {
     }
 
     fn sound(&self, lane: &Lane) -> Result<Vec<u8>> {
-        let (bpm, sound) = (lane.phrase.placement.bpm(), lane.settings.sound.unwrap_or_default());
+        let bpm = lane.phrase.placement.bpm();
+        let sound = lane.settings.sound.unwrap_or_default();
         let notes = lane.unmuted().map(|it| (it.note.clone(), sound)).collect();
         let sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), self.span(lane)?, notes);
         if sequence.duration() > LONGEST_SOUND {
@@ -158,7 +159,8 @@ fn read(arguments: Read, session: &Session, _: &Job) -> Result<Reading> {
     let mut reading =
         Reading { format: arguments.format, output: None, mime: None, data: None, width: None, height: None };
     let mut as_png = |picture: Picture| {
-        (reading.width, reading.height) = (Some(picture.width), Some(picture.height));
+        reading.width = Some(picture.width);
+        reading.height = Some(picture.height);
         Some(("image/png", picture.to_png()))
     };
     let file = if arguments.format == Format::Screen {
@@ -197,7 +199,8 @@ struct Trace {
 }
 
 fn trace(arguments: Trace, session: &Session, _: &Job) -> Result<humroll_sketch::Trace> {
-    let (running, output) = (session.running(), arguments.output.as_deref());
+    let running = session.running();
+    let output = arguments.output.as_deref();
     let id = match (arguments.note, arguments.index) {
         (Some(id), None) => id,
         (None, Some(index)) => {

@@ -82,11 +82,12 @@ fn evaluate(arguments: Evaluate, session: &Session, job: &Job) -> Result<Evaluat
     let mut attention = session.attention();
     attention.playhead = arguments.playhead.or(attention.playhead);
     if let Some(selection) = arguments.selection {
-        (attention.lane, attention.selection) = (None, selection);
+        attention.lane = None;
+        attention.selection = selection;
     }
     let Evaluated { version, timings, printed, .. } = match job.may_change() {
         true => change(session, job, |sketch, progress| Ok(sketch.evaluate(attention, progress)?))?,
-        false => session.running().evaluated(attention, &mut |_| job.verdict())?,
+        false => session.running().evaluated(attention, &mut |_| job.control_flow())?,
     };
     Ok(Evaluation {
         executed: timings.iter().map(|(node, _)| node.clone()).collect(),

@@ -40,7 +40,7 @@ pub(super) fn operations() -> Vec<Operation> {
 }
 
 #[derive(Serialize, JsonSchema)]
-struct Standing {
+struct StatusReport {
     /// Its folder. A new sketch gets one with its first take, `compose` or `snapshot`.
     sketch: Option<PathBuf>,
     /// How many changes its documents and kernels have had since it was opened.
@@ -69,9 +69,9 @@ struct Versions {
     format: i64,
 }
 
-fn status(_: Nothing, session: &Session, job: &Job) -> Result<Standing> {
+fn status(_: Nothing, session: &Session, job: &Job) -> Result<StatusReport> {
     let running = session.running();
-    Ok(Standing {
+    Ok(StatusReport {
         sketch: running.folder().map(Path::to_owned),
         revision: running.revision(),
         counts: running.counts(),

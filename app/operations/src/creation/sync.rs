@@ -88,11 +88,12 @@ fn sync(_: Nothing, session: &Session, _: &Job) -> Result<Synced> {
 }
 
 fn take_up(session: &Session, attempt: SyncAttempt) {
-    let (job, mut events) = (Job::default(), Vec::new());
+    let job = Job::default();
+    let mut events = Vec::new();
     let reload = || -> Result<()> {
         session.with_sketch(|sketch| {
             let paths = Vec::from_iter(attempt.files.iter().map(|(path, _)| path.as_str()));
-            let outcome = sketch.reload(&mut |_| job.verdict());
+            let outcome = sketch.reload(&mut |_| job.control_flow());
             events = outcome.as_ref().map_or_else(|error| Event::of_failure(error, &paths), Vec::clone);
             outcome.map(drop)
         })

@@ -15,7 +15,7 @@ pub use lanes::{
 };
 pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing};
 pub use preferences::PreferencesSet;
-pub use proposals::{ProposalAnswer, ProposalRead, Standing};
+pub use proposals::{ProposalAnswer, ProposalRead, ProposalStatus};
 pub use recording::{
     Calibrated, MicrophoneCalibrate, MicrophoneList, MicrophoneOpen, Microphones, Opened, RecordStart,
     RecordStop,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, NoteNumber, Share, Sound};
-use humroll_session::{Cue, Job, Pace, Session};
+use humroll_session::{Job, Pace, PlaybackRange, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +53,7 @@ impl Playing {
     }
 }
 
-fn cue(session: &Session, lane: Option<&str>, span: Option<Range<Beats>>) -> Result<Cue> {
+fn range(session: &Session, lane: Option<&str>, span: Option<Range<Beats>>) -> Result<PlaybackRange> {
     let within = |end: Beats| end.0.abs() <= Beats::FURTHEST.0;
     if span
         .as_ref()
@@ -62,7 +62,7 @@ fn cue(session: &Session, lane: Option<&str>, span: Option<Range<Beats>>) -> Res
         let message = "span must be at least a sixteenth of a beat long, and within 100,000 beats of bar 1.";
         return Err(Error::new(ErrorCode::BadArguments, message).with("field", "span"));
     }
-    Ok(Cue { lane: session.running().lane(lane)?.id, span })
+    Ok(PlaybackRange { lane: session.running().lane(lane)?.id, span })
 }
 
 /// The arguments of `playback_start`.
@@ -82,7 +82,7 @@ impl Call for PlaybackStart {
 
     fn run(self, session: &Session, job: &Job) -> Result<Playing> {
         session.input().refuse_while_recording()?;
-        session.play(cue(session, self.lane.as_deref(), self.span)?, self.from)?;
+        session.play(range(session, self.lane.as_deref(), self.span)?, self.from)?;
         // A stop may have overtaken it while the speaker opened.
         if job.is_cancelled() {
             session.output().stop();
@@ -105,7 +105,7 @@ impl Call for PlaybackSet {
     type Output = Playing;
 
     fn run(self, session: &Session, _: &Job) -> Result<Playing> {
-        session.recue(cue(session, self.lane.as_deref(), self.span)?);
+        session.set_playback_range(range(session, self.lane.as_deref(), self.span)?);
         Playing::of(session)
     }
 }
@@ -146,7 +146,8 @@ impl Call for PlaybackNote {
     type Output = Playing;
 
     fn run(self, session: &Session, _: &Job) -> Result<Playing> {
-        let (velocity, length) = (self.velocity.get() as f32, if self.held { HELD } else { TOUCH });
+        let velocity = self.velocity.get() as f32;
+        let length = if self.held { HELD } else { TOUCH };
         session.output().with_speaker(|speaker| speaker.preview(self.midi, velocity, self.sound, length))?;
         Playing::of(session)
     }

@@ -82,14 +82,14 @@ impl Proposed {
 
 /// How a proposal stands.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct Standing {
+pub struct ProposalStatus {
     /// Its number.
     pub proposal: usize,
     /// What became of it.
     pub verdict: Verdict,
 }
 
-fn propose(arguments: NotesPropose, session: &Session, job: &Job) -> Result<Standing> {
+fn propose(arguments: NotesPropose, session: &Session, job: &Job) -> Result<ProposalStatus> {
     if !session.has_window() {
         let message =
             "humroll's window is not open, so nobody would see the proposal. voice_open_gui opens it.";
@@ -110,8 +110,8 @@ fn propose(arguments: NotesPropose, session: &Session, job: &Job) -> Result<Stan
         return Err(wrong(format!("remove[{index}]"), "is no note of the lane; lane_read gives their ids"));
     }
     let mut edits = NoteEdits::default();
-    (edits.add, edits.delete) =
-        (notes, if arguments.replace { held.into_iter().collect() } else { arguments.remove });
+    edits.add = notes;
+    edits.delete = if arguments.replace { held.into_iter().collect() } else { arguments.remove };
     if edits == NoteEdits::default() {
         return Err(wrong(
             "notes".to_owned(),
@@ -132,7 +132,7 @@ fn propose(arguments: NotesPropose, session: &Session, job: &Job) -> Result<Stan
             edits,
         });
     });
-    Ok(Standing { proposal: number, verdict: Verdict::Pending })
+    Ok(ProposalStatus { proposal: number, verdict: Verdict::Pending })
 }
 
 /// The arguments of `proposal_read`.
@@ -144,11 +144,11 @@ pub struct ProposalRead {
 }
 
 impl Call for ProposalRead {
-    type Output = Standing;
+    type Output = ProposalStatus;
 
-    fn run(self, session: &Session, _: &Job) -> Result<Standing> {
+    fn run(self, session: &Session, _: &Job) -> Result<ProposalStatus> {
         let verdict = session.view().verdicts.get(self.proposal.wrapping_sub(1)).copied();
-        Ok(Standing { proposal: self.proposal, verdict: verdict.ok_or_else(unknown)? })
+        Ok(ProposalStatus { proposal: self.proposal, verdict: verdict.ok_or_else(unknown)? })
     }
 }
 
@@ -163,16 +163,17 @@ pub struct ProposalAnswer {
 }
 
 impl Call for ProposalAnswer {
-    type Output = Standing;
+    type Output = ProposalStatus;
 
-    fn run(self, session: &Session, _: &Job) -> Result<Standing> {
+    fn run(self, session: &Session, _: &Job) -> Result<ProposalStatus> {
         let view = session.view();
         let proposal =
             view.proposals.iter().find(|proposal| proposal.number == self.proposal).ok_or_else(unknown)?;
         if self.accept {
             session.with_sketch(|sketch| {
                 // The producer may have deleted some of them meanwhile.
-                let (lane, mut edits) = (sketch.lane(Some(&proposal.lane))?, proposal.edits.clone());
+                let lane = sketch.lane(Some(&proposal.lane))?;
+                let mut edits = proposal.edits.clone();
                 let held: HashSet<NoteId> = lane.phrase.notes.iter().map(|note| note.id).collect();
                 edits.delete.retain(|id| held.contains(id));
                 sketch.edit(Some(&proposal.lane), &edits, None)
@@ -183,7 +184,7 @@ impl Call for ProposalAnswer {
             view.withdraw_proposals(|answered| answered.number == self.proposal);
             view.verdicts[self.proposal - 1] = verdict;
         });
-        Ok(Standing { proposal: self.proposal, verdict })
+        Ok(ProposalStatus { proposal: self.proposal, verdict })
     }
 }
 

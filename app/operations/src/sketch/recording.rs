@@ -67,7 +67,7 @@ impl Call for MicrophoneOpen {
     fn run(self, session: &Session, _: &Job) -> Result<Opened> {
         let opened = session.microphone().map(|microphone| Opened { device: microphone.status().device });
         // The meter may have been switched off meanwhile.
-        session.rest_microphone();
+        session.close_idle_microphone();
         opened
     }
 }
@@ -114,7 +114,7 @@ impl Call for MicrophoneCalibrate {
         session.output().stop();
         let (_folder, scratch) = super::takes::scratch_file("clicks.wav")?;
         let measured = humroll_audio::measure_delay(&*session.microphone()?, &scratch);
-        session.rest_microphone();
+        session.close_idle_microphone();
         let delay = measured?.rounded_to_millisecond();
         session.prefer(|preferences| preferences.delay = delay).map(|()| Calibrated { delay })
     }

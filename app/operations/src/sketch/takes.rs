@@ -152,14 +152,16 @@ impl Call for TakePull {
         let Pulled { notes, muted, tempo, meter, channel, pattern, .. } =
             session.fl().pull(self.channel, self.pattern, &mut |it| job.report(it), job.cancellation())?;
         if notes.is_empty() {
-            let (channel, pattern) = (channel.name, pattern.name);
+            let channel = channel.name;
+            let pattern = pattern.name;
             let message = format!("{channel} has no notes in {pattern}. Choose another channel or pattern.");
             return Err(Error::new(ErrorCode::NoNotes, message));
         }
         let (_folder, path) = scratch_file("roll.mid")?;
         write_atomically(&path, &MidiFile { bpm: tempo, meter, notes }.to_bytes(&channel.name)[..])?;
         let mut settings = Settings::default();
-        (settings.channel, settings.pattern) = (Some(channel.index), Some(pattern.number));
+        settings.channel = Some(channel.index);
+        settings.pattern = Some(pattern.number);
         let mut added = import(session, job, &path, &channel.name, settings)?;
         added
             .warnings

@@ -1,4 +1,4 @@
-//! Recording for an agent. The microphone never records without a count-in and, in the window, a sign.
+//! Recording for an agent. The microphone never records without a count-in and, in the window, an indicator.
 
 use std::{
     thread,
@@ -13,18 +13,19 @@ use humroll_score::{Auto, Beats, Bpm};
 use humroll_session::{Job, Session, TakePlan, home};
 use humroll_sketch::{Engine, Settings, Take};
 
-use super::{Filter, Transcript};
+use super::{NoteFilter, Transcript};
 use crate::models::require_model;
 
 const COUNTS: u8 = 4;
 const POLL: Duration = Duration::from_millis(10);
+const BETWEEN_REPORTS: Seconds = Seconds(0.25);
 /// At a quick tempo, four beats are too little warning.
 const SHORTEST_COUNT: Seconds = Seconds(0.4);
 
-/// Takes the sign down when it is dropped.
-struct Sign<'a>(&'a Session, &'a Job);
+/// Takes the indicator down when it is dropped.
+struct RecordingIndicator<'a>(&'a Session, &'a Job);
 
-impl Sign<'_> {
+impl RecordingIndicator<'_> {
     fn say(&self, text: &str, fraction: Option<f32>) {
         let mut progress = Progress::new(format!("{} {text}", self.1.author()), fraction);
         progress.needs_user = true;
@@ -43,7 +44,7 @@ impl Sign<'_> {
     }
 }
 
-impl Drop for Sign<'_> {
+impl Drop for RecordingIndicator<'_> {
     fn drop(&mut self) {
         self.0.show(|view| view.recording_agent = None);
     }
@@ -66,7 +67,7 @@ pub(super) fn record(
     device: Option<usize>,
     tempo: Option<Bpm>,
     length: Seconds,
-    filter: &Filter,
+    filter: &NoteFilter,
 ) -> Result<Transcript> {
     let _one_at_a_time = session.input().reserve()?;
     let device = device.map(id_of).transpose()?;
@@ -77,13 +78,14 @@ pub(super) fn record(
     }
 
     session.output().stop();
-    let (sign, mut speaker) = (Sign(session, job), Speaker::open().ok());
+    let indicator = RecordingIndicator(session, job);
+    let mut speaker = Speaker::open().ok();
     let beat = tempo.unwrap_or_default().seconds(Beats(1.0)).0;
     let count = Duration::from_secs_f64(beat * (SHORTEST_COUNT.0 / beat).ceil());
     let mut downbeat = Instant::now();
     for left in (1..=COUNTS).rev() {
-        sign.wait_until(downbeat)?;
-        sign.say(&format!("will record the microphone in {left}."), None);
+        indicator.wait_until(downbeat)?;
+        indicator.say(&format!("will record the microphone in {left}."), None);
         speaker.iter_mut().for_each(Speaker::click);
         downbeat += count;
     }
@@ -92,10 +94,11 @@ pub(super) fn record(
         None if session.has_window() => Microphone::clone(&*session.microphone()?),
         _ => Microphone::open(device.as_deref(), None)?,
     };
-    sign.wait_until(downbeat)?;
+    indicator.wait_until(downbeat)?;
 
     let mut settings = Settings::default();
-    (settings.bpm, settings.bar_one) = (tempo.map(Auto::Given), tempo.map(|_| Auto::Given(Seconds(0.0))));
+    settings.bpm = tempo.map(Auto::Given);
+    settings.bar_one = tempo.map(|_| Auto::Given(Seconds(0.0)));
     settings.engine = Some(filter.engine);
     let plan = TakePlan { lane: None, settings: settings.clone() };
     let path = session.with_saved_sketch(|sketch| {
@@ -106,15 +109,16 @@ pub(super) fn record(
     let mut waited = Ok(());
     while waited.is_ok() && started.elapsed().as_secs_f64() < length.0 && session.listening().recording {
         let elapsed = started.elapsed().as_secs_f64();
-        sign.say("is recording the microphone.", Some((elapsed / length.0) as f32));
-        waited = sign.wait_until(started + Duration::from_secs_f64((elapsed + 0.25).min(length.0)));
+        indicator.say("is recording the microphone.", Some((elapsed / length.0) as f32));
+        waited = indicator
+            .wait_until(started + Duration::from_secs_f64((elapsed + BETWEEN_REPORTS.0).min(length.0)));
     }
     let stopped = |_| {
         Error::new(ErrorCode::Cancelled, "The producer stopped the recording. lane_read gives what it holds.")
     };
     let recording = session.input().take_recording().map_err(stopped)?;
-    drop((sign, microphone));
-    session.rest_microphone();
+    drop((indicator, microphone));
+    session.close_idle_microphone();
 
     // What was sung before a cancel is kept too.
     let take = Take::recorded(&path, recording.finish()?);

@@ -21,8 +21,8 @@ use crate::{
     topic::Topic,
 };
 
-pub(super) use notes::{SentAndHeard, Shaping};
-pub(super) use transcript::{Filter, Heard, Transcript};
+pub(super) use notes::{RollOptions, SentAndHeard};
+pub(super) use transcript::{NoteFilter, NoteInSeconds, Transcript};
 
 pub(crate) fn operations() -> Vec<Operation> {
     let own = Topic::Voice.with([
@@ -92,7 +92,7 @@ struct VoiceTranscribeFile {
 
 fn transcribe_file(arguments: VoiceTranscribeFile, session: &Session, job: &Job) -> Result<Transcript> {
     let filter =
-        Filter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?;
+        NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?;
     filter.transcribe_file(session, job, &arguments.audio_path)
 }
 
@@ -126,7 +126,7 @@ fn record_and_transcribe(
     job: &Job,
 ) -> Result<Transcript> {
     let filter =
-        Filter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?;
+        NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?;
     listen::record(session, job, arguments.device, None, Seconds(arguments.duration_sec), &filter)
 }
 
@@ -151,7 +151,7 @@ struct VoiceToPianoRoll {
     #[serde(default)]
     polyphonic: bool,
     #[serde(flatten)]
-    shaping: Shaping,
+    options: RollOptions,
 }
 
 fn to_piano_roll(
@@ -159,20 +159,22 @@ fn to_piano_roll(
     session: &Session,
     job: &Job,
 ) -> Result<AnyObject<SentAndHeard>> {
-    let (key, shortest) = (arguments.shaping.key()?, arguments.min_note_sec);
-    let filter = Filter { key, shortest, ..Filter::keeping_all(arguments.polyphonic) };
-    let (tempo, length) = (Some(arguments.shaping.tempo()), Seconds(arguments.duration_sec));
+    let key = arguments.options.key()?;
+    let shortest = arguments.min_note_sec;
+    let filter = NoteFilter { key, shortest, ..NoteFilter::keeping_all(arguments.polyphonic) };
+    let tempo = Some(arguments.options.tempo());
+    let length = Seconds(arguments.duration_sec);
     let heard = listen::record(session, job, arguments.device, tempo, length, &filter)?;
-    arguments.shaping.send_sure(session, job, heard, arguments.min_confidence).map(AnyObject)
+    arguments.options.send_confident(session, job, heard, arguments.min_confidence).map(AnyObject)
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct VoiceNotesToPianoRoll {
     #[schemars(length(min = 1, max = humroll_score::MAX_NOTES))]
-    notes: Vec<Heard>,
+    notes: Vec<NoteInSeconds>,
     #[serde(flatten)]
-    shaping: Shaping,
+    options: RollOptions,
 }
 
 fn notes_to_piano_roll(
@@ -180,5 +182,5 @@ fn notes_to_piano_roll(
     session: &Session,
     job: &Job,
 ) -> Result<AnyObject<notes::Sent>> {
-    arguments.shaping.send(session, job, &arguments.notes).map(AnyObject)
+    arguments.options.send(session, job, &arguments.notes).map(AnyObject)
 }

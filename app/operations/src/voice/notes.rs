@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 use serde_json::json;
 
-use super::transcript::{Heard, Transcript};
+use super::transcript::{NoteInSeconds, Transcript};
 use crate::{
     fl::{Added, Destination, Written, add_in_beats, scope_of},
     fl_call::{Outcome, in_fl},
@@ -17,7 +17,7 @@ use crate::{
 
 #[serde_inline_default]
 #[derive(Debug, Deserialize, JsonSchema)]
-pub(crate) struct Shaping {
+pub(crate) struct RollOptions {
     /// The tempo at which it was sung, which turns seconds into beats. FL's own is left as it is.
     #[serde_inline_default(120.0)]
     #[schemars(range(min = 10, max = 522))]
@@ -52,7 +52,7 @@ pub(crate) struct SentAndHeard {
     heard: Transcript,
 }
 
-impl Shaping {
+impl RollOptions {
     pub(super) fn tempo(&self) -> Bpm {
         Bpm(self.bpm)
     }
@@ -70,7 +70,7 @@ impl Shaping {
     }
 
     /// Sends the notes that have `least_confidence`, and returns them under `heard`.
-    pub(crate) fn send_sure(
+    pub(crate) fn send_confident(
         &self,
         session: &Session,
         job: &Job,
@@ -91,14 +91,14 @@ impl Shaping {
         Ok(SentAndHeard { sent, heard })
     }
 
-    pub(super) fn send(&self, session: &Session, job: &Job, notes: &[Heard]) -> Result<Sent> {
+    pub(super) fn send(&self, session: &Session, job: &Job, notes: &[NoteInSeconds]) -> Result<Sent> {
         let key = self.key()?;
         let in_key = |note: NoteNumber| key.map_or(note, |key| key.snap(note.into()));
         let grid = self.quantize_grid_sec.filter(|grid| *grid > 0.0);
         let snap = |time: f64| grid.map_or(time, |grid| (time / grid).round() * grid);
         let beats = |seconds: f64| self.tempo().beats(Seconds(seconds));
 
-        let place = |note: &Heard| {
+        let place = |note: &NoteInSeconds| {
             let start = snap(note.start_sec);
             let end = snap(note.start_sec + note.duration_sec);
             let length = beats((end - start).max(grid.unwrap_or_default())).max(Note::SHORTEST);

@@ -20,7 +20,7 @@ use crate::{models::listen_for_chords, report::NoteReport};
 #[serde_inline_default]
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Heard {
+pub(crate) struct NoteInSeconds {
     pub(crate) midi: NoteNumber,
     #[schemars(range(min = 0, max = 7200))]
     pub(crate) start_sec: f64,
@@ -34,14 +34,14 @@ pub(crate) struct Heard {
     pub(super) confidence: f64,
 }
 
-impl From<NoteReport> for Heard {
+impl From<NoteReport> for NoteInSeconds {
     fn from(NoteReport { midi, onset_s, offset_s, velocity, confidence, .. }: NoteReport) -> Self {
         let duration_sec = (((offset_s - onset_s).0 * 1e5).round() / 1e5).max(0.001);
         Self { midi, start_sec: onset_s.0.max(0.0), duration_sec, velocity, confidence }
     }
 }
 
-impl Heard {
+impl NoteInSeconds {
     pub(crate) fn sung(&self) -> SungNote {
         SungNote {
             onset: Seconds(self.start_sec),
@@ -58,7 +58,7 @@ impl Heard {
 pub(crate) struct Transcript {
     /// The recording or, in the window, the sketch that keeps it.
     pub(super) audio_path: PathBuf,
-    pub(crate) notes: Vec<Heard>,
+    pub(crate) notes: Vec<NoteInSeconds>,
     pub(super) count: usize,
     /// pyin, or basic-pitch if polyphonic.
     pub(crate) engine: &'static str,
@@ -69,14 +69,14 @@ pub(crate) struct Transcript {
 }
 
 /// Which notes to find, and which to keep.
-pub(crate) struct Filter {
+pub(crate) struct NoteFilter {
     pub(super) engine: Engine,
     pub(super) shortest: f64,
     pub(super) hertz: RangeInclusive<f32>,
     pub(super) key: Option<Key>,
 }
 
-impl Filter {
+impl NoteFilter {
     pub(crate) fn keeping_all(polyphonic: bool) -> Self {
         let engine = if polyphonic { Engine::BasicPitch } else { Engine::Pyin };
         Self { engine, shortest: 0.0, hertz: 0.0..=f32::MAX, key: None }
@@ -104,9 +104,10 @@ impl Filter {
     ) -> Result<Transcript> {
         listen_for_chords(session, job, take, self.engine)?;
         let mut settings = Settings::default();
-        (settings.bpm, settings.bar_one) =
-            (Some(Auto::Given(Bpm::default())), Some(Auto::Given(Seconds(0.0))));
-        (settings.engine, settings.key) = (Some(self.engine), self.key.map(KeyChoice::Given));
+        settings.bpm = Some(Auto::Given(Bpm::default()));
+        settings.bar_one = Some(Auto::Given(Seconds(0.0)));
+        settings.engine = Some(self.engine);
+        settings.key = self.key.map(KeyChoice::Given);
         let lane = Sketch::in_memory(session.models()).add_take(take, None, &settings)?;
         if let Some(cause) = &lane.phrase.why_no_chords {
             return Err(Error::new(cause.code, &cause.message));
@@ -116,8 +117,8 @@ impl Filter {
             (note.offset_s - note.onset_s).0 >= self.shortest
                 && self.hertz.contains(&Hertz::from(Pitch(note.sung_midi as f32)).0)
         };
-        let notes: Vec<Heard> =
-            NoteReport::all_of(&lane).into_iter().filter(is_kept).map(Heard::from).collect();
+        let notes: Vec<NoteInSeconds> =
+            NoteReport::all_of(&lane).into_iter().filter(is_kept).map(NoteInSeconds::from).collect();
         let mut warnings = take.warnings().to_vec();
         if let left_out @ 1.. = lane.phrase.notes.len() - notes.len() {
             warnings.push(format!("{left_out} notes were left out by min_note_sec, fmin_hz or fmax_hz."));
@@ -126,7 +127,9 @@ impl Filter {
             warnings
                 .push("This sounds like chords, but only one voice was followed. Set polyphonic.".to_owned());
         }
-        let (engine, key, summary) = (lane.phrase.engine, lane.key(), lane.summary());
+        let engine = lane.phrase.engine;
+        let key = lane.key();
+        let summary = lane.summary();
         Ok(Transcript { audio_path, count: notes.len(), notes, engine, key, summary, warnings })
     }
 }

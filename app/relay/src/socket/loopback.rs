@@ -19,7 +19,8 @@ pub(crate) struct Listener {
 
 impl Listener {
     pub(crate) fn open() -> io::Result<Self> {
-        let (socket, mut secret) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, [0; 16]);
+        let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(|cause| io::Error::other(cause.to_string()))?;
         Ok(Self {
             port: socket.local_addr()?.port(),

@@ -13,14 +13,14 @@ use tungstenite::{
     protocol::WebSocketConfig,
 };
 
-use super::{Deadline, Impatient, Keeper};
+use super::{Deadline, LineProtocol, TimedWriter};
 use crate::{
     conversation::{Conversation, LONGEST_REQUEST},
     lines::refusal,
 };
 
 /// The connection, with the line that showed it to be HTTP put back.
-struct Rewound<'a, R>(R, Impatient<'a>);
+struct Rewound<'a, R>(R, TimedWriter<'a>);
 
 impl<R: Read> Read for Rewound<'_, R> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
@@ -40,20 +40,20 @@ impl<R> Write for Rewound<'_, R> {
 
 /// Any HTTP request but an upgrade is closed without an answer.
 pub(super) fn serve(
-    keeper: &Keeper,
+    protocol: &LineProtocol,
     first_line: &[u8],
     rest: io::BufReader<&TcpStream>,
     deadline: Option<Deadline>,
 ) -> io::Result<()> {
-    let output = Impatient(rest.get_ref());
+    let output = TimedWriter(rest.get_ref());
     let stream = Rewound(first_line.chain(&b"\n"[..]).chain(rest), output);
     let config = WebSocketConfig::default()
         .max_message_size(Some(LONGEST_REQUEST))
         .max_frame_size(Some(LONGEST_REQUEST));
     let accepted =
-        tungstenite::accept_hdr_with_config(stream, Origins(&keeper.options.origins), Some(config));
+        tungstenite::accept_hdr_with_config(stream, Origins(&protocol.options.origins), Some(config));
     let Ok(mut socket) = accepted else { return Ok(()) };
-    let last_words = match converse(keeper, &mut socket, deadline) {
+    let last_words = match converse(protocol, &mut socket, deadline) {
         Ok(refused) => refused,
         Err(tungstenite::Error::Capacity(_)) => Some(refusal(None, Conversation::too_long())),
         Err(tungstenite::Error::Utf8(_)) => Some(refusal(
@@ -68,18 +68,18 @@ pub(super) fn serve(
 
 /// Returns after `quit`, or with the refusal of the first request.
 fn converse(
-    keeper: &Keeper,
+    protocol: &LineProtocol,
     socket: &mut WebSocket<impl Read + Write>,
     deadline: Option<Deadline>,
 ) -> tungstenite::Result<Option<String>> {
     let mut request = next_request(socket)?;
-    let mut visit = match keeper.admit(&request, "WebSocket", deadline) {
-        Ok(visit) => visit,
+    let mut connection = match protocol.admit(&request, "WebSocket", deadline) {
+        Ok(connection) => connection,
         Err(reply) => return Ok(Some(reply)),
     };
     loop {
-        socket.send(visit.answer(&request).into())?;
-        if visit.is_over() {
+        socket.send(connection.answer(&request).into())?;
+        if connection.is_over() {
             return Ok(None);
         }
         request = next_request(socket)?;

@@ -10,24 +10,26 @@ use serde::{Deserialize, Serialize};
 
 use crate::job::Job;
 
-/// A program that has connected through one of the doors.
+/// A program that has connected through one of the transports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Client {
     pub(super) name: String,
-    pub(super) door: String,
+    pub(super) transport: String,
     pub(super) since: SystemTime,
     pub(super) read_only: bool,
     pub(crate) is_polling: bool,
 }
 
 impl Client {
+    /// In characters, so that the window's list stays readable.
+    const LONGEST_NAME: usize = 40;
     pub(super) const UNNAMED: &str = "An agent";
 
-    /// One that connects now, through a door such as `stdio`.
-    pub fn new(door: &str, read_only: bool) -> Self {
+    /// One that connects now, through a transport such as `stdio`.
+    pub fn new(transport: &str, read_only: bool) -> Self {
         Self {
             name: Self::UNNAMED.to_owned(),
-            door: door.to_owned(),
+            transport: transport.to_owned(),
             since: SystemTime::now(),
             read_only,
             is_polling: false,
@@ -35,8 +37,8 @@ impl Client {
     }
 
     /// One that speaks a protocol in which it need not give a name.
-    pub fn program(door: &str, read_only: bool) -> Self {
-        Self::new(door, read_only).named(Job::UNNAMED_AUTHOR)
+    pub fn program(transport: &str, read_only: bool) -> Self {
+        Self::new(transport, read_only).named(Job::UNNAMED_AUTHOR)
     }
 
     /// Its name.
@@ -47,10 +49,13 @@ impl Client {
     /// The same, under the name that it gives itself.
     #[must_use]
     pub fn named(&self, name: &str) -> Self {
-        Self { name: name.chars().filter(|letter| !letter.is_control()).take(40).collect(), ..self.clone() }
+        Self {
+            name: name.chars().filter(|letter| !letter.is_control()).take(Self::LONGEST_NAME).collect(),
+            ..self.clone()
+        }
     }
 
-    /// The same, for the looks that a door takes by itself, which the window does not list.
+    /// The same, for the looks that a transport takes by itself, which the window does not list.
     #[must_use]
     pub fn polling(&self) -> Self {
         Self { is_polling: true, ..self.clone() }

@@ -18,12 +18,12 @@ use crate::{effect::Effect, job::Job};
 
 const CALLS_KEPT: usize = 200;
 const CLIENTS_KEPT: usize = 32;
-/// A door that has a connection announces its client more often than this.
+/// A transport that has a connection announces its client more often than this.
 const PRESENCE: Duration = Duration::from_secs(4);
 /// HTTP has no connection to watch.
 const PRESENCE_OVER_HTTP: Duration = Duration::from_secs(120);
 /// Asking another process costs more than most requests of the line protocol do.
-const RULING_HOLDS: Duration = Duration::from_millis(100);
+const OWNERS_ANSWER_HOLDS: Duration = Duration::from_millis(100);
 /// A window that waits for the link announces its switches more often than this.
 const ANNOUNCEMENT_HOLDS: Duration = Duration::from_secs(3);
 
@@ -38,7 +38,7 @@ pub struct Agents {
     pub port: u16,
     /// Where HTTP is served now, or why it is not.
     pub endpoint: Option<Result<Endpoint, String>>,
-    /// Who is connected, each with their door.
+    /// Who is connected, each with their transport.
     pub clients: Vec<String>,
     /// The latest calls, oldest first.
     pub calls: VecDeque<Arc<CallRecord>>,
@@ -97,7 +97,7 @@ struct WindowSwitches {
     announcer: Option<Thread>,
 }
 
-pub(crate) struct Gate {
+pub(crate) struct AgentGate {
     home: PathBuf,
     window: Option<WindowSwitches>,
     /// The switches of a window that waits for this process to give up the link, and when it said so.
@@ -117,7 +117,7 @@ pub(crate) struct Gate {
     count: u64,
 }
 
-impl Gate {
+impl AgentGate {
     pub(crate) fn new(home: &Path) -> Self {
         Self {
             home: absolute_home(home),
@@ -156,7 +156,7 @@ impl Gate {
 
     pub(crate) fn shown(&mut self) -> Agents {
         self.present.retain(|(_, until)| Instant::now() < *until);
-        let switches = self.ruling().or(self.followed).unwrap_or_default();
+        let switches = self.window_switches().or(self.followed).unwrap_or_default();
         Agents {
             enabled: switches.enabled.unwrap_or(true),
             read_only: switches.read_only,
@@ -165,7 +165,7 @@ impl Gate {
             clients: self
                 .present
                 .iter()
-                .map(|(client, _)| format!("{} ({})", client.name, client.door))
+                .map(|(client, _)| format!("{} ({})", client.name, client.transport))
                 .collect(),
             calls: self.calls.clone(),
         }
@@ -176,7 +176,7 @@ impl Gate {
     }
 
     /// The switches of this process's window, or of one that waits for its link, for others to follow too.
-    pub(crate) fn ruling(&self) -> Option<Switches> {
+    pub(crate) fn window_switches(&self) -> Option<Switches> {
         let Some(WindowSwitches { now, .. }) = self.window else {
             let fresh = self.announced.filter(|(_, when)| when.elapsed() < ANNOUNCEMENT_HOLDS);
             return fresh.map(|(switches, _)| switches);
@@ -185,13 +185,13 @@ impl Gate {
     }
 
     /// Whether it is time for a session without a window to ask the link's owner for those again.
-    pub(crate) fn wants_ruling(&self) -> bool {
-        self.window.is_none() && self.asked.is_none_or(|asked| asked.elapsed() > RULING_HOLDS)
+    pub(crate) fn should_ask_owner(&self) -> bool {
+        self.window.is_none() && self.asked.is_none_or(|asked| asked.elapsed() > OWNERS_ANSWER_HOLDS)
     }
 
-    pub(crate) fn follow(&mut self, ruling: Option<Switches>) {
-        self.announced.take_if(|_| ruling.is_some());
-        self.followed = ruling;
+    pub(crate) fn follow(&mut self, window_switches: Option<Switches>) {
+        self.announced.take_if(|_| window_switches.is_some());
+        self.followed = window_switches;
         self.asked = Some(Instant::now());
     }
 
@@ -252,13 +252,14 @@ impl Gate {
 
     pub(crate) fn meet(&mut self, client: &Client) {
         self.had_agent_before |= client.since < self.opened;
-        // A door announces a client before it has given its name, and that is no second one.
-        self.present.retain(|(known, _)| known.name != Client::UNNAMED || known.door != client.door);
-        let until = Instant::now() + if client.door == "HTTP" { PRESENCE_OVER_HTTP } else { PRESENCE };
+        // A transport announces a client before it has given its name, and that is no second one.
+        self.present
+            .retain(|(known, _)| known.name != Client::UNNAMED || known.transport != client.transport);
+        let until = Instant::now() + if client.transport == "HTTP" { PRESENCE_OVER_HTTP } else { PRESENCE };
         match self
             .present
             .iter()
-            .position(|(known, _)| known.name == client.name && known.door == client.door)
+            .position(|(known, _)| known.name == client.name && known.transport == client.transport)
         {
             Some(place) => self.present[place].1 = until,
             None if self.present.len() < CLIENTS_KEPT => self.present.push((client.clone(), until)),
@@ -268,7 +269,7 @@ impl Gate {
 
     /// What holds now for a call that was taken by a process with this `home`.
     fn limit(&self, home: &Path) -> Option<Limit> {
-        let shown = self.ruling().or(self.followed).and_then(Limit::of_window);
+        let shown = self.window_switches().or(self.followed).and_then(Limit::of_window);
         // A window knows its own switches better than the file does, which it may have failed to save.
         let is_own = self.window.is_some() && home == self.home;
         Limit::strictest([shown, if is_own { None } else { Limit::saved_in(home) }])

@@ -6,6 +6,6 @@ mod gate;
 mod switches;
 
 pub use client::{Caller, Client};
-pub(crate) use gate::Gate;
+pub(crate) use gate::AgentGate;
 pub use gate::{Admission, Agents, CallRecord, Endpoint};
 pub(crate) use switches::Switches;

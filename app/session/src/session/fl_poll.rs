@@ -15,8 +15,8 @@ use parking_lot::Mutex;
 use super::{Session, WeakSession};
 use crate::job::Job;
 
-const FASTEST_LOOKS: Duration = Duration::from_secs(1);
-const SLOWEST_LOOKS: Duration = Duration::from_secs(10);
+const FASTEST_POLL: Duration = Duration::from_secs(1);
+const SLOWEST_POLL: Duration = Duration::from_secs(10);
 /// The time between looks is this share of the time for which nothing has happened.
 const SHARE_OF_QUIET: f64 = 0.05;
 /// Also the pace without a link, for which a window has to keep asking.
@@ -56,7 +56,7 @@ impl FlPoll {
 
     pub(crate) fn note_activity(&self) {
         let before = std::mem::replace(&mut *self.active.lock(), Instant::now());
-        if let Some(thread) = self.thread.get().filter(|_| between_looks(before.elapsed()) > FASTEST_LOOKS) {
+        if let Some(thread) = self.thread.get().filter(|_| poll_interval(before.elapsed()) > FASTEST_POLL) {
             thread.unpark();
         }
     }
@@ -67,7 +67,7 @@ impl FlPoll {
         let mut looks_since_read = 0;
         let mut tidied = Instant::now();
         while let Some(session) = session.upgrade() {
-            let pause = between_looks(self.active.lock().elapsed());
+            let pause = poll_interval(self.active.lock().elapsed());
             if read.is_none_or(|read| read.elapsed() >= BETWEEN_READS && looked.elapsed() >= pause) {
                 let view = session.view();
                 let known = view.fl.as_ref().and_then(|answer| answer.as_ref().ok());
@@ -88,15 +88,15 @@ impl FlPoll {
                 tidied = Instant::now();
             }
             drop(session);
-            if !stop.sleep(FASTEST_LOOKS) {
+            if !stop.sleep(FASTEST_POLL) {
                 return;
             }
         }
     }
 }
 
-fn between_looks(quiet: Duration) -> Duration {
-    quiet.mul_f64(SHARE_OF_QUIET).clamp(FASTEST_LOOKS, SLOWEST_LOOKS)
+fn poll_interval(quiet: Duration) -> Duration {
+    quiet.mul_f64(SHARE_OF_QUIET).clamp(FASTEST_POLL, SLOWEST_POLL)
 }
 
 #[cfg(test)]
@@ -105,7 +105,7 @@ mod tests {
 
     #[test]
     fn looks_slow_down_while_nothing_happens_and_speed_up_when_somebody_comes() {
-        let pauses = [0, 20, 60, 200, 3600].map(|quiet| between_looks(Duration::from_secs(quiet)).as_secs());
+        let pauses = [0, 20, 60, 200, 3600].map(|quiet| poll_interval(Duration::from_secs(quiet)).as_secs());
         assert_eq!(pauses, [1, 1, 3, 10, 10]);
 
         let poll = FlPoll::new();

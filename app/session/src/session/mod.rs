@@ -24,7 +24,7 @@ use humroll_threads::{StopSignal, ThreadGroup};
 use parking_lot::Mutex;
 
 use crate::{
-    agents::Gate,
+    agents::AgentGate,
     frames::Frames,
     home,
     input::{Input, Listening},
@@ -80,7 +80,7 @@ struct Shared {
     preferring: Mutex<()>,
     fl: FlStudio,
     fl_poll: Arc<FlPoll>,
-    gate: Mutex<Gate>,
+    gate: Mutex<AgentGate>,
     window: OnceLock<Box<dyn Window>>,
     scheduler: Scheduler,
 }
@@ -107,7 +107,7 @@ impl Session {
         let has_window = kind == Kind::Window;
         home::clear_leftovers(home);
         let sketch = Sketch::in_memory(&models);
-        let mut gate = Gate::new(home);
+        let mut gate = AgentGate::new(home);
         if has_window {
             let loaded = [Preferences::load(home).map(|saved| view.preferences = saved), gate.load()];
             view.settings_faults.extend(loaded.into_iter().filter_map(Result::err));
@@ -172,7 +172,8 @@ impl Session {
         self.threads().spawn(name, work).expect("the system has room for a thread")
     }
 
-    fn threads(&self) -> &ThreadGroup {
+    /// The same, for callers that can do without their thread if the system refuses it.
+    pub fn threads(&self) -> &ThreadGroup {
         self.0.scheduler.threads()
     }
 
@@ -208,7 +209,7 @@ impl Session {
     pub fn close(&self) {
         self.0.scheduler.stop();
         self.fl().leave(BRIEF_CALLS);
-        if self.with_gate(Gate::cancel_all) {
+        if self.with_gate(AgentGate::cancel_all) {
             self.fl().leave(TIDYING_UP);
         }
         self.threads().join_within(THREADS_ENDING);
@@ -283,7 +284,7 @@ impl Session {
     }
 
     /// Closes the microphone, unless the meter needs it.
-    pub fn rest_microphone(&self) {
+    pub fn close_idle_microphone(&self) {
         if !self.view().preferences.meter {
             self.0.input.close();
             self.show(|_| ());
@@ -294,7 +295,7 @@ impl Session {
     pub fn prefer(&self, change: impl FnOnce(&mut Preferences)) -> Result<()> {
         let _one_at_a_time = self.0.preferring.lock();
         self.show(|view| change(&mut view.preferences));
-        self.rest_microphone();
+        self.close_idle_microphone();
         if self.has_window() { self.view().preferences.save(self.home()) } else { Ok(()) }
     }
 
@@ -352,7 +353,7 @@ impl Session {
     }
 
     /// Lends the gate, then shows whatever became of it.
-    pub(crate) fn with_gate<T>(&self, act: impl FnOnce(&mut Gate) -> T) -> T {
+    pub(crate) fn with_gate<T>(&self, act: impl FnOnce(&mut AgentGate) -> T) -> T {
         let mut gate = self.0.gate.lock();
         let outcome = act(&mut gate);
         let agents = gate.shown();

@@ -10,7 +10,7 @@ use humroll_sketch::Lane;
 
 use super::Session;
 use crate::{
-    output::{Cue, State, audible_notes},
+    output::{PlaybackRange, State, audible_notes},
     view::View,
 };
 
@@ -18,27 +18,28 @@ use crate::{
 const QUICKLY_DECODED: Seconds = Seconds(120.0);
 
 impl Session {
-    /// Plays the sketch. Without `from`, or with one outside the cue, it plays from the cue's start.
-    pub fn play(&self, cue: Cue, from: Option<Beats>) -> Result<()> {
-        let (view, output) = (self.view(), self.output());
-        let Some(lane) = view.lanes.iter().find(|lane| lane.id == cue.lane) else { return Ok(()) };
+    /// Plays the sketch. Without `from`, or with one outside the range, it plays from the range's start.
+    pub fn play(&self, range: PlaybackRange, from: Option<Beats>) -> Result<()> {
+        let view = self.view();
+        let output = self.output();
+        let Some(lane) = view.lanes.iter().find(|lane| lane.id == range.lane) else { return Ok(()) };
         let is_short = lane.phrase.analysis.as_ref().is_some_and(|it| it.duration() <= QUICKLY_DECODED);
         let missing = missing_voice(&output.state.lock(), lane, &view);
         if let Some(path) = missing.filter(|_| is_short) {
             output.state.lock().voice = Some((path, None));
             self.decode(lane);
         }
-        let sequence = sequence(&output.state.lock(), &cue, lane, &view);
+        let sequence = sequence(&output.state.lock(), &range, lane, &view);
         let from = from.filter(|from| sequence.span.contains(from)).unwrap_or(sequence.span.start);
         output.play(sequence, from)?;
-        output.state.lock().cue = Some(cue);
+        output.state.lock().range = Some(range);
         self.refresh_playback();
         Ok(())
     }
 
-    /// Goes on playing, to another cue.
-    pub fn recue(&self, cue: Cue) {
-        self.output().state.lock().cue.iter_mut().for_each(|playing| *playing = cue.clone());
+    /// Goes on playing, to another range.
+    pub fn set_playback_range(&self, range: PlaybackRange) {
+        self.output().state.lock().range.iter_mut().for_each(|playing| *playing = range.clone());
         self.refresh_playback();
     }
 
@@ -46,8 +47,9 @@ impl Session {
     pub(crate) fn refresh_playback(&self) {
         let mut state = self.output().state.lock();
         let is_playing = state.speaker.as_ref().is_some_and(|(speaker, _)| speaker.position().is_some());
-        let (Some(cue), view) = (state.cue.clone().filter(|_| is_playing), self.view()) else { return };
-        let Some(lane) = view.lanes.iter().find(|lane| lane.id == cue.lane) else {
+        let Some(range) = state.range.clone().filter(|_| is_playing) else { return };
+        let view = self.view();
+        let Some(lane) = view.lanes.iter().find(|lane| lane.id == range.lane) else {
             drop(state);
             return self.output().stop();
         };
@@ -57,7 +59,7 @@ impl Session {
             let lane = lane.clone();
             self.spawn("decoder", move |_| session.decode(&lane));
         }
-        let sequence = sequence(&state, &cue, lane, &view);
+        let sequence = sequence(&state, &range, lane, &view);
         if let Some((speaker, _)) = &mut state.speaker {
             speaker.replace(sequence);
         }
@@ -85,14 +87,14 @@ fn missing_voice(state: &State, lane: &Lane, view: &View) -> Option<PathBuf> {
     lane.recording.clone().filter(|path| wants_voice(lane, view) && !is_known(path))
 }
 
-fn sequence(state: &State, cue: &Cue, lane: &Lane, view: &View) -> Sequence {
+fn sequence(state: &State, range: &PlaybackRange, lane: &Lane, view: &View) -> Sequence {
     let phrase = lane.shown();
     let decoded = state.voice.as_ref().filter(|(path, _)| Some(path) == lane.recording.as_ref());
     let voice = decoded.and_then(|(_, voice)| voice.clone()).filter(|_| wants_voice(lane, view));
     // With the voice, the beat has to follow the singer's. Without it, it is as steady as it will be in FL.
     let steady = Placement::new(phrase.placement.bpm(), phrase.placement.bar_one());
     let placement = if voice.is_some() { phrase.placement.clone() } else { steady };
-    let span = cue.span.clone().unwrap_or_else(|| view.bars());
+    let span = range.span.clone().unwrap_or_else(|| view.bars());
     let mut sequence = Sequence::new(placement, span, audible_notes(view, None));
     sequence.looped = view.preferences.looped;
     if let Some(voice) = voice {

@@ -14,8 +14,8 @@ use humroll_threads::StopSignal;
 
 use super::Session;
 use crate::{
-    beat::Beat,
-    input::{Running, TakePlan},
+    beat::ReferenceBeat,
+    input::{ActiveRecording, TakePlan},
 };
 
 /// The rest between two readings of FL's playhead, in a take that is hummed along.
@@ -53,8 +53,14 @@ impl Session {
         })?;
 
         let mut warnings = Vec::new();
-        let beat =
-            Beat::start(&self.view(), self.output(), plan.lane.as_deref(), &plan.settings, fl, &mut warnings);
+        let beat = ReferenceBeat::start(
+            &self.view(),
+            self.output(),
+            plan.lane.as_deref(),
+            &plan.settings,
+            fl,
+            &mut warnings,
+        );
         self.input().with_take(&path, |take| {
             take.beat.clone_from(&beat);
             take.warnings = warnings;
@@ -74,14 +80,14 @@ impl Session {
         let mut running = self.input().stop()?;
         running.beat = running.beat.map(|beat| self.stop_beat(beat));
         let (plan, warning) = plan_of(&running, self.view().preferences.delay, &mut LiveTake::default());
-        let Running { recording, path, mut warnings, .. } = running;
+        let ActiveRecording { recording, path, mut warnings, .. } = running;
         warnings.extend(warning);
         let heard = recording.finish();
-        self.rest_microphone();
+        self.close_idle_microphone();
         Ok(FinishedRecording { take: Take::recorded(&path, heard?), path, plan, warnings })
     }
 
-    fn stop_beat(&self, beat: Beat) -> Beat {
+    fn stop_beat(&self, beat: ReferenceBeat) -> ReferenceBeat {
         if beat.has_started_fl() {
             let session = self.clone();
             // The notes do not wait for this, and if it fails the producer hears so.
@@ -91,7 +97,7 @@ impl Session {
     }
 }
 
-fn start_fl(session: &Session, take: &Path, counted: &Beat) {
+fn start_fl(session: &Session, take: &Path, counted: &ReferenceBeat) {
     let is_recording = || session.input().with_take(take, |_| ()).is_some();
     counted.count_in(is_recording);
     if !is_recording() {
@@ -120,7 +126,7 @@ fn keep_plan(session: &Session, take: &Path, stop: &StopSignal) {
     let mut live = LiveTake::default();
     let mut noted = None;
     while let Some(((plan, _), is_fls)) = session.input().with_take(take, |take| {
-        (plan_of(take, delay, &mut live), take.beat.as_ref().is_some_and(Beat::is_fls))
+        (plan_of(take, delay, &mut live), take.beat.as_ref().is_some_and(ReferenceBeat::is_fls))
     }) {
         if noted.as_ref() != Some(&plan.settings) {
             plan.save_beside(take);
@@ -137,7 +143,7 @@ fn keep_plan(session: &Session, take: &Path, stop: &StopSignal) {
 }
 
 /// The plan for the take so far, to which `live` is brought up, and a warning about its beat.
-fn plan_of(take: &Running, delay: Seconds, live: &mut LiveTake) -> (TakePlan, Option<String>) {
+fn plan_of(take: &ActiveRecording, delay: Seconds, live: &mut LiveTake) -> (TakePlan, Option<String>) {
     take.recording.follow(live);
     let in_time = take
         .beat

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Session;
 use crate::{
-    agents::{Admission, Caller, Client, Endpoint, Gate, Switches},
+    agents::{Admission, AgentGate, Caller, Client, Endpoint, Switches},
     job::Job,
 };
 
@@ -46,7 +46,7 @@ impl Request for Announcement {
 impl Session {
     /// Lets agents in unless the producer has ever switched them off, as a command line that opens a transport asks.
     pub fn expect_agents(&self) {
-        self.with_gate(Gate::expect_agents);
+        self.with_gate(AgentGate::expect_agents);
     }
 
     /// Tells the window where agents are served over HTTP, or why they are not.
@@ -76,13 +76,13 @@ impl Session {
 
     /// Counts `client` as connected, here and at the link's owner, which answers with any window's switches.
     pub fn meet(&self, client: &Client) {
-        let wants_ruling = self.with_gate(|gate| {
+        let should_ask_owner = self.with_gate(|gate| {
             gate.meet(client);
-            gate.wants_ruling()
+            gate.should_ask_owner()
         });
-        if wants_ruling {
-            let ruling = self.fl().relay().ask_other(&Presence(client.clone())).flatten();
-            self.with_gate(|gate| gate.follow(ruling));
+        if should_ask_owner {
+            let window_switches = self.fl().relay().ask_other(&Presence(client.clone())).flatten();
+            self.with_gate(|gate| gate.follow(window_switches));
         }
     }
 
@@ -96,7 +96,7 @@ impl Session {
             gate.meet(client);
             // Whatever window this process followed has gone, or it would own the link.
             gate.follow(None);
-            gate.ruling()
+            gate.window_switches()
         })
     }
 

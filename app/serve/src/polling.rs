@@ -1,4 +1,4 @@
-//! How often a door looks at FL Studio for a client that waits for news. Each look writes files in a folder that
+//! How often a transport looks at FL Studio for a client that waits for news. Each look writes files in a folder that
 //! may be synced, so looks slow down while nothing happens.
 
 use std::time::{Duration, Instant};
@@ -7,7 +7,7 @@ const SLOWEST: Duration = Duration::from_secs(5);
 /// The time between looks is this share of the time for which nothing has happened.
 const SHARE_OF_QUIET: f64 = 0.02;
 
-pub(crate) fn between_looks(last_news: Instant, fastest: Duration) -> Duration {
+pub(crate) fn poll_interval(last_news: Instant, fastest: Duration) -> Duration {
     after_quiet(last_news.elapsed(), fastest)
 }
 

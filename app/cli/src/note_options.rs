@@ -1,0 +1,168 @@
+//! The options that `transcribe` and `send` share.
+
+use std::num::NonZeroUsize;
+
+use clap::{Args, ValueEnum};
+use humroll_dsp::Seconds;
+use humroll_error::{Error, ErrorCode};
+use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Timing};
+use humroll_sketch::{Confidence, Semitones, Settings};
+
+use crate::Failure;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Engine {
+    /// Choose by the audio
+    Auto,
+    /// One voice
+    Pyin,
+    /// Chords; the first use downloads 18 MB
+    BasicPitch,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Decoder {
+    /// Fewer ghosts and repeats, and quick notes kept
+    Humroll,
+    /// As Spotify's Python package
+    Upstream,
+}
+
+/// How audio becomes notes.
+#[derive(Args)]
+#[command(next_help_heading = "Notes")]
+pub(crate) struct NoteOptions {
+    /// The transcriber [default: auto]
+    #[arg(long, value_enum, ignore_case = true)]
+    engine: Option<Engine>,
+
+    /// For chords: the rules that turn Basic Pitch's output into notes [default: humroll]
+    #[arg(long, value_enum, ignore_case = true)]
+    decoder: Option<Decoder>,
+
+    /// For chords, 0 to 1: higher finds more notes [default: 0.5]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    sensitivity: Option<Share>,
+
+    /// For chords, 0 to 1: how sure a new attack must be to cut a sounding note in two [default: 0.5]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    split_threshold: Option<Share>,
+
+    /// The tempo at which it was sung, or auto to infer it
+    #[arg(long, value_name = "N|auto", allow_negative_numbers = true)]
+    pub(crate) bpm: Option<Auto<Bpm>>,
+
+    /// When bar 1 starts in the audio [default: 0, or auto with an inferred tempo]
+    #[arg(long, value_name = "SECONDS|auto", allow_negative_numbers = true)]
+    bar_one: Option<Auto<Seconds>>,
+
+    /// Keep the timing as sung, or fit the beat to the singer's [default: keep at a given tempo, else fit]
+    #[arg(long, value_name = "keep|fit")]
+    timing: Option<Timing>,
+
+    /// The time signature, such as 3/4
+    #[arg(long, value_name = "N/N")]
+    meter: Option<Meter>,
+
+    /// Use only the notes of a key such as "F minor"; infer the key; or round to semitones [default: auto]
+    #[arg(long, value_name = "KEY|auto|off")]
+    key: Option<KeyChoice>,
+
+    /// Snap to a grid such as 1/16 or 1/8T [default: off]
+    #[arg(long, value_name = "VALUE")]
+    pub(crate) grid: Option<Grid>,
+
+    /// How much of the way to the grid the notes move, 0 to 1 [default: 1]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    strength: Option<Share>,
+
+    /// How late every second line of the grid is, 0 to 1; at 1 it is a triplet's last note [default: 0]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    swing: Option<Share>,
+
+    /// Move the notes by semitones
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    transpose: Option<Semitones>,
+
+    /// Join to a neighbour, or leave out, notes under half of a value such as 1/16 [default: off]
+    #[arg(long, value_name = "VALUE")]
+    shortest: Option<Grid>,
+
+    /// Leave out notes whose confidence is under this, 0 to 1 [default: 0]
+    #[arg(long, value_name = "C", allow_negative_numbers = true)]
+    least_confidence: Option<Confidence>,
+
+    /// Leave out notes below this MIDI number
+    #[arg(long, value_name = "MIDI", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(0..=127))]
+    lowest: Option<i64>,
+
+    /// Leave out notes above this MIDI number
+    #[arg(long, value_name = "MIDI", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(0..=127))]
+    highest: Option<i64>,
+
+    /// Keep pitch bends: on the wheel in a .mid, and as fine pitch in FL Studio
+    #[arg(long)]
+    bends: bool,
+
+    /// How many threads to use; the notes do not depend on it [default: one a core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl NoteOptions {
+    /// Starts the threads that all analysis shares. The calling thread is one of them.
+    pub(crate) fn start_threads(&self) -> Result<(), Error> {
+        // More than this only cost memory, on any machine.
+        const MOST: usize = 256;
+        let count = self.threads.map_or(0, NonZeroUsize::get).min(MOST);
+        let started = rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build_global();
+        started.map_err(|cause| {
+            Error::new(ErrorCode::Io, format!("Could not start threads: {cause}. Lower --threads."))
+        })
+    }
+
+    /// The settings that were asked for, and no others.
+    pub(crate) fn given(&self) -> Result<Settings, Failure> {
+        if self.lowest.zip(self.highest).is_some_and(|(lowest, highest)| lowest > highest) {
+            return Err(Failure::Usage("--lowest is above --highest. Swap them.".to_owned()));
+        }
+        let mut settings = Settings::default();
+        settings.engine = self.engine.map(|engine| match engine {
+            Engine::Auto => humroll_sketch::Engine::Auto,
+            Engine::Pyin => humroll_sketch::Engine::Pyin,
+            Engine::BasicPitch => humroll_sketch::Engine::BasicPitch,
+        });
+        settings.decoder = self.decoder.map(|decoder| match decoder {
+            Decoder::Humroll => humroll_sketch::Decoder::Humroll,
+            Decoder::Upstream => humroll_sketch::Decoder::Upstream,
+        });
+        settings.sensitivity = self.sensitivity;
+        settings.split_threshold = self.split_threshold;
+        settings.lowest = self.lowest.map(NoteNumber::saturating);
+        settings.highest = self.highest.map(NoteNumber::saturating);
+        settings.bends = self.bends.then_some(true);
+        settings.bpm = self.bpm;
+        settings.bar_one = self.bar_one;
+        settings.timing = self.timing;
+        settings.meter = self.meter;
+        settings.key = self.key;
+        settings.grid = self.grid;
+        settings.strength = self.strength;
+        settings.swing = self.swing;
+        settings.transpose = self.transpose;
+        settings.shortest = self.shortest;
+        settings.least_confidence = self.least_confidence;
+        Ok(settings)
+    }
+}
+
+/// Completes `settings` for a new take, at `usual` tempo unless one was given. At a known tempo, bar 1 is
+/// the start of the file, as it is in a loop or a bounce. A take that is to be fitted has a tempo of its own.
+pub(crate) fn at_tempo(mut settings: Settings, usual: Auto<Bpm>) -> Settings {
+    if settings.timing == Some(Timing::Fit) {
+        settings.bpm.get_or_insert(Auto::Inferred);
+    } else if settings.bpm.get_or_insert(usual).given().is_some() {
+        settings.bar_one.get_or_insert(Auto::Given(Seconds(0.0)));
+    }
+    settings
+}
