@@ -5,7 +5,7 @@ use humroll_link::{FlFolder, Setup, Timeout, install};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Project, handoff, transaction::Transaction};
+use crate::{project::Project, roll_script::require_receipts, transaction::Transaction};
 
 /// One line of the checklist.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -55,7 +55,7 @@ impl Checklist {
         self.check("Project", Project::read(fl), |project| {
             format!("{} BPM, {} PPQ, {} channels.", project.tempo.0, project.ppq.0, project.channels.len())
         });
-        let has_run = handoff::require_receipts(&hello).and_then(|()| {
+        let has_run = require_receipts(&hello).and_then(|()| {
             let message = "It has not run since FL started. In a piano roll, choose Tools > Scripts > \
                            humroll; until then, Send will ask you to.";
             fl.last_seen_meter()?.ok_or_else(|| Error::new(ErrorCode::NoHotkey, message))

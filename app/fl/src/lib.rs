@@ -2,24 +2,37 @@
 //!
 //! [`FlStudio`] is the way in, and gives a [`Transaction`](transaction::Transaction) for anything that it has no
 //! method for. Every call blocks, so make it from a worker thread.
+//!
+//! `docs/fl-link.md` lists the layers of modules. Each adds its own methods to the transaction, and uses only those
+//! of the layers below.
 
+mod checkpoints;
+pub mod control;
 mod doctor;
+mod editing;
+mod events;
 pub mod handoff;
 mod lookout;
 pub mod notes;
 mod owner;
 pub mod playback;
+mod polling;
 mod progress;
 pub mod project;
 mod requests;
+mod roll_script;
 mod studio;
 #[cfg(test)]
 mod tests;
 pub mod transaction;
+pub mod window;
 
+pub use checkpoints::Header;
 pub use doctor::Check;
+pub use editing::{Restored, USUAL_VELOCITY};
+pub use events::{Event, Transport};
 pub use handoff::{
-    Delivery, Pulled, Replace, RollCount, Sent, Stage, Standing, SyncState, TakenBack, counted_notes,
+    Delivery, Pulled, Replace, RollCount, Sent, Standing, SyncState, TakenBack, counted_notes,
 };
 pub use humroll_link::install::{Installed, Uninstalled};
 pub use humroll_relay::Role;
@@ -27,6 +40,7 @@ pub use lookout::Lookout;
 pub use notes::Source;
 pub use owner::{LinkService, Owner};
 pub use playback::Playhead;
-pub use progress::{Progress, Update};
+pub use progress::{Progress, Stage, Update};
 pub use project::{Channel, Pattern, Project};
+pub use roll_script::{Receipt, require_receipts};
 pub use studio::FlStudio;

@@ -12,26 +12,27 @@ use humroll_relay::{Role, Service};
 use parking_lot::Mutex;
 
 use crate::{
-    handoff::Slot,
+    checkpoints::Checkpoints,
+    events::Watch,
     notes::Ledger,
     progress::{Progress, Update},
-    transaction::{Checkpoints, Watch},
+    roll_script::Slot,
 };
 
 /// The link, and the records that go with it.
 pub struct Owner {
     pub(crate) setup: Setup,
-    pub folder: FlFolder,
-    pub link: Link,
-    pub checkpoints: Checkpoints,
-    pub ledger: Ledger,
+    pub(crate) folder: FlFolder,
+    pub(crate) link: Link,
+    pub(crate) checkpoints: Checkpoints,
+    pub(crate) ledger: Ledger,
     /// Writers take turns. Reads go on meanwhile.
-    pub turn: Mutex<()>,
+    pub(crate) turn: Mutex<()>,
     /// Held for as long as automation is being recorded.
     pub(crate) recorder: Mutex<()>,
-    pub watch: Mutex<Watch>,
+    pub(crate) watch: Mutex<Watch>,
     /// Set when a window waits for the link, so that nothing idles on it.
-    pub is_wanted: AtomicBool,
+    pub(crate) is_wanted: AtomicBool,
 }
 
 /// The link to FL Studio, as what the relay's owner holds.

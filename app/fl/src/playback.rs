@@ -8,12 +8,12 @@ use humroll_score::{Beats, Bpm, Meter, Ticks};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    control::{Control, MILLISECONDS, TEMPO_UNITS_PER_BPM, TICKS},
+    events::Transport,
     project::Timing,
-    transaction::{Change, Control, Transaction},
+    transaction::{Change, Transaction},
 };
 
-/// The unit of a position in the song.
-pub const TICKS: u8 = 2;
 /// FL reads its position at some moment of a round trip, so the quickest of several is believed.
 const READINGS: usize = 4;
 /// Armed for recording, FL may count in by itself first.
@@ -21,7 +21,6 @@ const LONGEST_STANDSTILL: Beats = Beats(12.0);
 
 /// FL's playhead at one moment.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Playhead {
     /// Whether it is moving.
     pub is_playing: bool,
@@ -43,7 +42,7 @@ pub struct Playhead {
 
 impl Playhead {
     /// With `start`, FL is set playing first.
-    pub fn read(fl: &mut Transaction<'_>, start: bool) -> Result<Self> {
+    pub(crate) fn read(fl: &mut Transaction<'_>, start: bool) -> Result<Self> {
         let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
         let (song_mode, pattern): (Flag, i64) =
             fl.read(&[Control::SongMode.read(), Control::CurrentPattern.read()])?;
@@ -108,7 +107,7 @@ impl Reading {
         Ok(Self {
             tick: tick as i64,
             is_playing: playing.is_set(),
-            tempo: Bpm(milli_bpm / 1000.0),
+            tempo: Bpm(milli_bpm / TEMPO_UNITS_PER_BPM),
             time: SystemTime::now() - round_trip / 2,
             round_trip,
         })
@@ -128,5 +127,29 @@ impl Reading {
             best = std::cmp::min_by_key(best, Self::take(fl)?, |reading| reading.round_trip);
         }
         Ok(best)
+    }
+}
+
+impl Transport {
+    /// Reads it, with bars by the likeliest time signature.
+    pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
+        let timing = Timing::read(fl)?;
+        let (playing, recording, song_mode, ticks, milliseconds): (Flag, Flag, Flag, f64, f64) =
+            fl.read(&[
+                Control::Playing.read(),
+                Control::Recording.read(),
+                Control::SongMode.read(),
+                call!("transport.getSongPos", TICKS),
+                call!("transport.getSongPos", MILLISECONDS),
+            ])?;
+        Ok(Self {
+            is_playing: playing.is_set(),
+            is_recording: recording.is_set(),
+            position_ticks: ticks as i64,
+            position_bars: timing.bars(ticks as i64),
+            position_seconds: milliseconds / 1000.0,
+            loop_mode: if song_mode.is_set() { "song" } else { "pattern" },
+            bpm: timing.tempo.0,
+        })
     }
 }

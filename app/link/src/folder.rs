@@ -30,6 +30,7 @@ impl FlFolder {
         Ok(alias.map_or(named, Self))
     }
 
+    /// Fails if the folder is not there.
     pub fn existing(self) -> Result<Self> {
         let message = format!(
             "{} is not there. Connect its drive, or look the folder up in FL's Options > File settings and run \
@@ -56,11 +57,12 @@ impl FlFolder {
         })
     }
 
+    /// The folder itself.
     pub fn path(&self) -> &Path {
         &self.0
     }
 
-    pub fn settings(&self) -> PathBuf {
+    pub(crate) fn settings(&self) -> PathBuf {
         self.0.join("FL Studio").join("Settings")
     }
 
@@ -69,18 +71,22 @@ impl FlFolder {
         self.settings().join("Hardware").join("humroll")
     }
 
+    /// The controller script.
     pub fn controller_script(&self) -> PathBuf {
         self.controller_folder().join("device_humroll.py")
     }
 
+    /// Where FL looks for piano-roll scripts.
     pub fn roll_folder(&self) -> PathBuf {
         self.settings().join("Piano roll scripts")
     }
 
+    /// The piano-roll script.
     pub fn roll_script(&self) -> PathBuf {
         self.roll_folder().join("humroll.pyscript")
     }
 
+    /// The file in which the piano-roll script reports its last run.
     pub fn receipt(&self) -> PathBuf {
         self.roll_folder().join("humroll.receipt")
     }

@@ -12,7 +12,6 @@ use crate::folder::{FlFolder, spelled_for_fl};
 
 /// What an installation did. It displays with the steps that remain.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Installed {
     /// FL's user data folder.
     pub folder: PathBuf,
@@ -24,7 +23,6 @@ pub struct Installed {
 
 /// What a removal did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub struct Uninstalled {
     /// FL's user data folder.
     pub folder: PathBuf,
@@ -32,6 +30,7 @@ pub struct Uninstalled {
     pub scripts: Vec<PathBuf>,
 }
 
+/// Writes both scripts, over any earlier version.
 pub fn install(folder: &FlFolder) -> Result<Installed> {
     let (controller_folder, roll_folder) = (folder.controller_folder(), folder.roll_folder());
     let warning = (!folder.settings().is_dir()).then(|| {

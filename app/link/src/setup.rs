@@ -16,20 +16,28 @@ use crate::{
     install,
 };
 
+/// What the user has chosen, which `fl.json` keeps.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Choices {
+    /// FL's user data folder.
     pub folder: Option<PathBuf>,
+    /// The name of the MIDI port.
     pub port: Option<String>,
 }
 
+/// Where FL is, and how it is reached.
 #[derive(Clone, Debug)]
 pub struct Setup {
+    /// humroll's own folder.
     pub home: PathBuf,
+    /// FL's user data folder, whatever the user has chosen.
     pub forced_folder: Option<PathBuf>,
+    /// The computer that FL runs on.
     pub host: Arc<dyn Host>,
 }
 
 impl Setup {
+    /// Reads `HUMROLL_FL_DIR` and `HUMROLL_FL_SIM`.
     pub fn from_environment(home: &Path) -> Self {
         let host: Arc<dyn Host> = match env::var("HUMROLL_FL_SIM") {
             Ok(address) if !address.is_empty() => Arc::new(Simulator { address }),
@@ -39,6 +47,7 @@ impl Setup {
         Self { home: home.to_owned(), forced_folder, host }
     }
 
+    /// The forced folder, the chosen one, or the discovered one.
     pub fn folder(&self) -> Result<FlFolder> {
         match &self.forced_folder {
             Some(path) => FlFolder::at(path),
@@ -53,7 +62,7 @@ impl Setup {
     }
 
     /// Read afresh each time, so that an open window follows a choice made on the command line.
-    pub fn choices(&self) -> Result<Choices> {
+    pub(crate) fn choices(&self) -> Result<Choices> {
         let path = self.choices_path();
         match fs::read_to_string(&path) {
             Ok(json) => serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|cause| {
@@ -65,6 +74,7 @@ impl Setup {
         }
     }
 
+    /// Changes the remembered choices.
     pub fn choose(&self, change: impl FnOnce(&mut Choices)) -> Result<()> {
         let mut choices = self.choices().unwrap_or_default();
         change(&mut choices);

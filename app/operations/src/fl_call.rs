@@ -85,7 +85,7 @@ pub(crate) fn in_fl<R>(
         fl.begin_for_agent(name);
         let outcome = work(fl);
         if effect != Effect::Reads && outcome.is_ok() {
-            fl.look_for_events();
+            fl.poll_if_watched();
         }
         let checkpoint = fl.end_checkpoint();
         let warnings = fl.take_warnings();

@@ -1,50 +1,25 @@
 //! Delivering new notes: read the roll, merge them into it, and write that.
 
 use humroll_error::Result;
-use humroll_fl_scripts::JobNote;
+
 use humroll_link::errors;
-use humroll_score::Beats;
 
 use super::{
-    Reading, Roll, Sent, Slot, Stage, Target,
-    hidden::shows_as_step,
-    require_receipts, require_scripts,
+    Delivered, Order, Reading, Roll, Sent, Target,
+    read::shows_as_step,
     roll::HOTKEY_MISSED,
     unread::{add_unlinked, add_unread},
     write::MOVED,
 };
 use crate::{
-    notes::{FlNote, Merged, Scope, Source, State, count_changes, merge},
+    notes::{FlNote, Merged, Scope, State, count_changes, merge},
+    progress::Stage,
     project::Timing,
+    roll_script::{Slot, require_receipts, require_scripts},
     transaction::{Proof, Transaction},
 };
 
-pub struct Order<'o> {
-    /// Gives the notes for bars of a given length, which only the piano-roll script knows for certain.
-    pub compose: &'o dyn Fn(Beats) -> Result<Vec<JobNote>>,
-    /// Whether the notes were meant in bars, so that their positions depend on that length.
-    pub is_in_bars: bool,
-    pub channel: Option<i64>,
-    pub pattern: Option<i64>,
-    pub source: Source,
-    pub scope: Scope,
-    /// The roll as the producer agreed to have it replaced.
-    pub agreed_digest: Option<u32>,
-}
-
-impl Order<'_> {
-    /// The lane, if this is a send that can be taken back.
-    pub(super) fn sender(&self) -> Option<Source> {
-        Some(self.source).filter(|&source| source != Source::Tool)
-    }
-}
-
-pub struct Delivered {
-    pub sent: Sent,
-    /// How many notes the roll held before and after, where FL can tell.
-    pub counts: Option<(usize, usize)>,
-}
-
+/// Writes the notes by the best way that this FL allows, and leaves FL on their roll.
 pub fn deliver(fl: &mut Transaction<'_>, order: &Order<'_>) -> Result<Delivered> {
     fl.enter(Stage::Connecting)?;
     let hello = match fl.hello() {

@@ -11,6 +11,7 @@ const SAME_BEAT: f64 = 1e-7;
 const CENTS_PER_FINE_STEP: f32 = 10.0;
 const FURTHEST_FINE_STEP: f32 = 120.0;
 
+/// Fails if there are no notes, too many, or one that FL cannot hold.
 pub fn validate(notes: &[Note]) -> Result<()> {
     if notes.is_empty() {
         return Err(Error::new(
@@ -89,7 +90,7 @@ pub(super) mod wire {
         WireNotes { notes, cents }.serialize(serializer)
     }
 
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Note>, D::Error> {
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Note>, D::Error> {
         let WireNotes::<Vec<Note>> { mut notes, cents } = WireNotes::deserialize(deserializer)?;
         for (note, cents) in notes.iter_mut().zip(cents) {
             note.curve = (cents != 0).then(|| PitchCurve::constant(cents).into());

@@ -5,11 +5,14 @@ use humroll_score::{Bpm, Key, Meter, Note, NoteNumber, Ticks};
 use serde::{Deserialize, Serialize};
 
 use super::in_roll;
-use crate::{Channel, Pattern, notes::FlNote, project::Timing, transaction::Transaction};
+use crate::{
+    notes::FlNote,
+    project::{Channel, Pattern, Timing},
+    transaction::Transaction,
+};
 
 /// What a piano roll holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Pulled {
     /// Its notes, in order. A step of the step sequencer is a sixteenth.
     pub notes: Vec<Note>,

@@ -6,10 +6,12 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, Job};
 use humroll_link::Keyboard;
 
-use super::{Receipt, Slot, Stage, Target, require_receipts, user::run_by_user};
+use super::{Target, user::run_by_user};
 use crate::{
     notes::RecordKey,
-    transaction::{Baseline, Transaction},
+    progress::Stage,
+    roll_script::{Receipt, Slot, require_receipts},
+    transaction::Transaction,
 };
 
 /// How long the script gets to start after a press of the hotkey.
@@ -20,25 +22,19 @@ const FOCUS_DELAY: Duration = Duration::from_millis(350);
 pub(super) const HOTKEY_MISSED: &str =
     "FL's hotkey did not run humroll and may have run another script, so check the piano roll.";
 
-/// Dropping it gives the keyboard focus back.
+/// The piano roll that FL has open. Dropping it gives the keyboard focus back.
 pub struct Roll<'r, 'a> {
+    /// The transaction that it was opened in.
     pub fl: &'r mut Transaction<'a>,
+    /// Which roll it is.
     pub target: Target,
     keyboard: Option<Box<dyn Keyboard>>,
     /// When FL or its piano roll was last brought to the front.
     focused_at: Instant,
 }
 
-/// A roll as it was read, and whose its notes are.
-pub struct Reading {
-    pub receipt: Receipt,
-    pub baseline: Baseline,
-    /// Whether it looks empty, and a selection in another channel could not be ruled out as the cause.
-    pub may_be_hidden: bool,
-}
-
 impl<'r, 'a> Roll<'r, 'a> {
-    pub fn open(fl: &'r mut Transaction<'a>, target: Target) -> Result<Self> {
+    pub(crate) fn open(fl: &'r mut Transaction<'a>, target: Target) -> Result<Self> {
         fl.enter(Stage::Aiming)?;
         target.aim(fl)?;
         Ok(Self { fl, target, keyboard: None, focused_at: Instant::now() })
@@ -52,14 +48,8 @@ impl<'r, 'a> Roll<'r, 'a> {
         Ok(())
     }
 
-    /// What the roll holds. The user is asked to run the script if need be.
-    pub fn read(&mut self) -> Result<Reading> {
-        let seen = self.look()?;
-        self.reading(seen, true)
-    }
-
     /// What the script sees of the roll, which is nothing while a selection in another channel hides it.
-    pub fn look(&mut self) -> Result<Receipt> {
+    pub(crate) fn look(&mut self) -> Result<Receipt> {
         require_receipts(&self.fl.hello()?)?;
         if self.fl.hotkey_is_armed()? {
             self.fl.enter(Stage::Reading)?;
@@ -73,14 +63,6 @@ impl<'r, 'a> Roll<'r, 'a> {
     pub(crate) fn look_by_hotkey(&mut self) -> Result<Option<Receipt>> {
         let Some(receipt) = self.run_by_hotkey(&job(Action::Read))? else { return Ok(None) };
         self.target.check(self.fl).map(|()| Some(receipt))
-    }
-
-    /// Makes sure that `seen` is the whole roll, with the trouble of `looking_elsewhere` if need be.
-    pub(super) fn reading(&mut self, seen: Receipt, looking_elsewhere: bool) -> Result<Reading> {
-        let key = self.record_key()?;
-        let (receipt, may_be_hidden) = self.rule_out_selection(seen, &key, looking_elsewhere)?;
-        let baseline = Baseline::of_roll(&self.fl.owner.ledger, key, receipt.ppq, &receipt.notes);
-        Ok(Reading { receipt, baseline, may_be_hidden })
     }
 
     pub(super) fn record_key(&mut self) -> Result<RecordKey> {
@@ -166,4 +148,18 @@ impl Drop for Roll<'_, '_> {
 
 pub(super) fn job(action: Action<'_>) -> Job<'_> {
     Job { id: fastrand::u64(..), action }
+}
+
+/// Runs `work` on a roll, and brings the user back to where they were.
+pub fn in_roll<T>(
+    fl: &mut Transaction<'_>,
+    channel: Option<i64>,
+    pattern: Option<i64>,
+    work: impl FnOnce(&mut Roll<'_, '_>) -> Result<T>,
+) -> Result<T> {
+    require_receipts(&fl.hello()?)?;
+    fl.keeping_place(|fl| {
+        let target = Target::of(fl, channel, pattern)?;
+        work(&mut Roll::open(fl, target)?)
+    })
 }

@@ -6,11 +6,12 @@ use humroll_score::Beats;
 
 use super::{
     Delivered, Delivery, Order, Replace, RollCount, Sent, TakenBack, deliver, deliver::plan, in_roll,
-    notes::for_job, require_receipts,
+    notes::for_job,
 };
 use crate::{
     notes::{Bag, RecordKey, Scope, Source},
     project::Position,
+    roll_script::require_receipts,
     transaction::{Proof, Transaction},
 };
 
@@ -31,7 +32,7 @@ fn with_order<T>(delivery: &Delivery, work: impl FnOnce(&Order<'_>) -> T) -> T {
 }
 
 /// Leaves FL on the roll that got the notes, for the user to see them.
-pub fn send(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent> {
+pub(crate) fn send(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent> {
     fl.begin("send");
     fl.take_turn()?;
     let Delivered { sent, .. } = with_order(delivery, |order| deliver(fl, order))?;
@@ -41,7 +42,7 @@ pub fn send(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent> {
 }
 
 /// Counts the notes that `delivery` would remove, and changes nothing.
-pub fn count(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<RollCount> {
+pub(crate) fn count(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<RollCount> {
     with_order(delivery, |order| {
         in_roll(fl, order.channel, order.pattern, |roll| {
             let (before, merged) = plan(roll, order)?;

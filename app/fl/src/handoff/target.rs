@@ -4,15 +4,18 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{Flag, call, no_hotkey};
 
 use crate::{
-    Channel, Pattern,
     notes::{RecordKey, RollId},
-    project::Position,
-    transaction::{PIANO_ROLL, Transaction},
+    project::{Channel, Pattern, Position},
+    transaction::Transaction,
+    window::PIANO_ROLL,
 };
 
+/// A piano roll that the project has.
 #[derive(Clone)]
 pub struct Target {
+    /// Its channel.
     pub channel: Channel,
+    /// Its pattern.
     pub pattern: Pattern,
 }
 
@@ -36,7 +39,7 @@ impl Target {
         })
     }
 
-    pub fn id(&self) -> RollId {
+    pub(crate) fn id(&self) -> RollId {
         RollId { pattern: self.pattern.number.into(), channel: self.channel.index.into() }
     }
 

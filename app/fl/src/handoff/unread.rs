@@ -7,14 +7,15 @@ use humroll_fl_scripts::{Action, JobNote};
 use humroll_link::{Call, Flag, MOST_STEPS, call};
 use humroll_score::Meter;
 
-use super::{Delivered, Order, Receipt, Roll, Sent, Stage, roll::job, user::run_by_user};
+use super::{Delivered, Order, Roll, Sent, roll::job, user::run_by_user};
 use crate::{
     notes::{Bag, FlNote, Record, Scope},
-    project::Timing,
-    transaction::{Baseline, LONGEST_ROW, Proof, Saved, Transaction},
+    progress::Stage,
+    project::{LONGEST_ROW, STEPS_PER_BEAT, Timing},
+    roll_script::Receipt,
+    transaction::{Baseline, Proof, Transaction},
 };
 
-const STEPS_PER_BEAT: f64 = 4.0;
 const ANY_OLD_NOTES: &str = "Any old notes of an earlier send remain there.";
 
 /// `None`, with nothing added, if the run has shown that the roll can be read after all, and by the hotkey.
@@ -51,13 +52,12 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<O
     let Some(written) = written else {
         roll.fl.warn("This FL Studio cannot report back, so check the piano roll.");
         roll.fl.retract(&before)?;
-        roll.fl.save([Saved::lost("Notes added to a piano roll that cannot be read")])?;
+        roll.fl.save_irreversible("Notes added to a piano roll that cannot be read")?;
         return roll.fl.keep_record(&before, &planned, Proof::Doubtful).map(|()| Some(delivered));
     };
     if let Err(moved) = roll.target.check(roll.fl) {
         roll.warn_of_doubt(&moved);
-        roll.fl
-            .save([Saved::lost("Notes added to whichever piano roll FL had moved to; undo that in FL")])?;
+        roll.fl.save_irreversible("Notes added to whichever piano roll FL had moved to; undo that in FL")?;
         return Ok(Some(delivered));
     }
     let proof = match roll.confirm(&written.before, &written.notes) {
@@ -121,7 +121,7 @@ fn warn_of_old_notes(fl: &mut Transaction<'_>, order: &Order<'_>, before: &Basel
 
 /// Reads of steps that are off, and that the notes will turn on. Without a receipt, only they show a run.
 fn signs_of_arrival(roll: &mut Roll<'_, '_>, notes: &[JobNote]) -> Result<Vec<Call>> {
-    let steps = notes.iter().map(|note| note.start * STEPS_PER_BEAT);
+    let steps = notes.iter().map(|note| note.start * f64::from(STEPS_PER_BEAT));
     let whole = steps.filter(|step| step.fract() == 0.0).map(|step| step as i64);
     let id = roll.target.id();
     let reads: Vec<Call> = whole

@@ -5,8 +5,11 @@ use std::time::Duration;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::Job;
 
-use super::{Receipt, Slot, Stage, outcome::UNCONFIRMABLE_SECONDS};
-use crate::transaction::Transaction;
+use crate::{
+    progress::{Stage, UNCONFIRMABLE_SECONDS},
+    roll_script::{Receipt, Slot},
+    transaction::Transaction,
+};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(300);
 

@@ -3,9 +3,10 @@
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, Row};
 
-use super::{Reading, Roll, Stage, hidden::DESELECT, roll::job};
+use super::{Reading, Roll, read::DESELECT, roll::job};
 use crate::{
     notes::{Bag, Contents, FlNote, Source},
+    progress::Stage,
     transaction::Proof,
 };
 

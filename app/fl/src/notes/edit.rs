@@ -11,10 +11,10 @@ use super::{Bag, FlNote, OwnedNote, RollId, likeness::Neighbours};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Edit {
     #[serde(flatten)]
-    pub roll: RollId,
-    pub ppq: Ppq,
-    pub removed: Vec<OwnedNote>,
-    pub added: Vec<OwnedNote>,
+    pub(crate) roll: RollId,
+    pub(crate) ppq: Ppq,
+    pub(crate) removed: Vec<OwnedNote>,
+    pub(crate) added: Vec<OwnedNote>,
     /// Whether each added note is the removed one of the same index, changed.
     #[serde(default)]
     pub(crate) is_move: bool,
@@ -23,7 +23,7 @@ pub(crate) struct Edit {
 impl Edit {
     /// Where the number of copies of a note changes, all of them are listed on both sides. Undoing can then
     /// tell a copy that stayed from one that has come back by FL's own undo.
-    pub fn between(roll: RollId, ppq: Ppq, before: &[OwnedNote], after: &[OwnedNote]) -> Self {
+    pub(crate) fn between(roll: RollId, ppq: Ppq, before: &[OwnedNote], after: &[OwnedNote]) -> Self {
         let old: Bag<_> = before.iter().collect();
         let new: Bag<_> = after.iter().collect();
         let touched: HashSet<_> = before
@@ -65,14 +65,14 @@ impl Edit {
         Self { roll, ppq, removed, added, is_move: true }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.added.is_empty()
     }
 
     /// Undoes it in `notes`, which are at the resolution `ppq`. Whatever has been drawn or changed since stays.
     ///
     /// It does no harm if the write never happened, or has been undone in FL.
-    pub fn undo(&self, notes: &mut Vec<OwnedNote>, ppq: Ppq) {
+    pub(crate) fn undo(&self, notes: &mut Vec<OwnedNote>, ppq: Ppq) {
         let rescaled =
             |notes: &[OwnedNote]| Vec::from_iter(notes.iter().map(|it| it.rescaled(self.ppq, ppq)));
         let added = rescaled(&self.added);

@@ -34,18 +34,18 @@ struct Stored<T> {
 /// A send that can be taken back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SendEntry {
-    pub checkpoint: u64,
-    pub source: Source,
+    pub(crate) checkpoint: u64,
+    pub(crate) source: Source,
     pub(crate) key: RecordKey,
 }
 
 /// A roll in one opening of a project.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct RecordKey {
-    pub roll: RollId,
+    pub(crate) roll: RollId,
     /// Indices shift when channels are moved, so under another name it may be another channel.
     pub(crate) channel_name: String,
-    pub load: String,
+    pub(crate) load: String,
 }
 
 /// The parts of a record's file name, which has checksums in place of any text of the user's.
@@ -86,12 +86,12 @@ impl FileName {
 
 impl RecordKey {
     /// What a record's history knows it by.
-    pub fn id(&self) -> String {
+    pub(crate) fn id(&self) -> String {
         FileName::of(self).id()
     }
 }
 
-pub struct Ledger {
+pub(crate) struct Ledger {
     folder: PathBuf,
 }
 
@@ -106,7 +106,7 @@ impl Ledger {
     }
 
     /// The record, as far as it can be known without reading the roll.
-    pub fn record(&self, key: &RecordKey, ppq: Ppq) -> Record {
+    pub(crate) fn record(&self, key: &RecordKey, ppq: Ppq) -> Record {
         let empty = || Record {
             history: vec![key.id()],
             ppq,
@@ -142,7 +142,7 @@ impl Ledger {
         records.map(move |record| record.rescaled(ppq))
     }
 
-    pub fn save(&self, key: &RecordKey, record: &Record) -> Result<()> {
+    pub(crate) fn save(&self, key: &RecordKey, record: &Record) -> Result<()> {
         let path = self.path(FileName::of(key));
         if !path.exists() && self.names().count() >= RECORDS_KEPT {
             for too_old in &self.newest_first(|_| true)[RECORDS_KEPT / 2..] {
@@ -153,7 +153,7 @@ impl Ledger {
     }
 
     /// Forgets the rolls of the patterns from `first` on, whose numbers name other patterns now.
-    pub fn forget_patterns(&self, load: &str, first: i64) -> Result<()> {
+    pub(crate) fn forget_patterns(&self, load: &str, first: i64) -> Result<()> {
         let checksum = crc32fast::hash(load.as_bytes());
         for name in self.names().filter(|name| name.load == checksum && name.roll.pattern >= first) {
             shared::remove(&self.path(name))?;

@@ -12,6 +12,7 @@ use super::{Bag, Contents, Entry, FlNote, OwnedNote, Source, State, likeness::Ne
 /// Which notes the new ones take the place of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Scope {
+    /// None: the new notes are only added.
     Nothing,
     /// Those that the same lane sent.
     SameSource,
@@ -36,13 +37,13 @@ impl Scope {
 /// What the roll is to hold, and the way there in figures.
 #[derive(Debug, Default)]
 pub(crate) struct Merged {
-    pub contents: Contents,
-    pub added: Vec<FlNote>,
-    pub removed: Vec<OwnedNote>,
+    pub(crate) contents: Contents,
+    pub(crate) added: Vec<FlNote>,
+    pub(crate) removed: Vec<OwnedNote>,
     /// New notes whose pitch and start were taken, by themselves or by another note.
-    pub already_there: usize,
+    pub(crate) already_there: usize,
     /// New notes that the producer has changed or deleted in FL, and that stay so.
-    pub changed_in_fl: usize,
+    pub(crate) changed_in_fl: usize,
     /// Whether the roll had notes that these were to take the place of.
     pub(crate) is_update: bool,
 }

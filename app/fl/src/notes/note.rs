@@ -26,23 +26,35 @@ const STEP_PITCH: i64 = 60;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(from = "Row", into = "Row")]
 pub struct FlNote {
+    /// The MIDI number.
     pub number: i64,
     /// In ticks.
     pub time: i64,
     /// In ticks. A step of the step sequencer has none.
     pub length: i64,
+    /// From 0 to 1.
     pub velocity: f64,
+    /// From 0 (left) to 1 (right).
     pub pan: f64,
+    /// The release velocity, from 0 to 1.
     pub release: f64,
+    /// The filter's cutoff, from 0 to 1.
     pub cutoff: f64,
+    /// The filter's resonance, from 0 to 1.
     pub resonance: f64,
     /// In tens of cents.
     pub fine_pitch: i64,
+    /// The colour group, from 0 to 15.
     pub color: i64,
+    /// The group that it moves with, or 0.
     pub group: i64,
+    /// FL's note-repeat setting.
     pub repeats: i64,
+    /// Whether it is a slide note, which bends the notes that sound and starts none.
     pub slide: bool,
+    /// Whether it glides from the note before.
     pub porta: bool,
+    /// Whether it is silent.
     pub muted: bool,
 }
 
@@ -71,7 +83,7 @@ impl FlNote {
     }
 
     /// What the piano-roll script makes of `note`.
-    pub fn of(note: &JobNote, ppq: Ppq) -> Self {
+    pub(crate) fn of(note: &JobNote, ppq: Ppq) -> Self {
         let time = ppq.ticks(Beats(note.start)).0.max(0);
         let length = (ppq.ticks(Beats(note.end)).0 - time).max(1);
         Self {
@@ -82,7 +94,7 @@ impl FlNote {
     }
 
     /// What turning a step on makes. Its velocity is from 1 to 127.
-    pub fn step(time: i64, velocity: u8) -> Self {
+    pub(crate) fn step(time: i64, velocity: u8) -> Self {
         Self::plain(STEP_PITCH, time, 0, f64::from(velocity) / LEVEL_STEPS)
     }
 
@@ -91,6 +103,7 @@ impl FlNote {
         (level * LEVEL_STEPS).round() / LEVEL_STEPS
     }
 
+    /// Its pitch and its start.
     pub fn place(&self) -> Place {
         (self.number, self.time)
     }
@@ -228,6 +241,7 @@ impl Source {
 /// A note, and whose it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct OwnedNote {
+    /// As FL holds it.
     pub note: FlNote,
     /// Without one, it is the producer's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -242,7 +256,7 @@ impl OwnedNote {
         Self { note, source: None, sent_as: None }
     }
 
-    pub fn of(source: Source, note: FlNote) -> Self {
+    pub(crate) fn of(source: Source, note: FlNote) -> Self {
         Self { note, source: Some(source), sent_as: None }
     }
 
@@ -269,8 +283,8 @@ impl OwnedNote {
 /// Names a piano roll within a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct RollId {
-    pub pattern: i64,
-    pub channel: i64,
+    pub(crate) pattern: i64,
+    pub(crate) channel: i64,
 }
 
 /// A multiset. A roll can hold the same note twice, and each copy counts.
@@ -278,12 +292,12 @@ pub(crate) struct RollId {
 pub(crate) struct Bag<T: Eq + Hash>(HashMap<T, usize>);
 
 impl<T: Eq + Hash> Bag<T> {
-    pub fn count(&self, item: &T) -> usize {
+    pub(crate) fn count(&self, item: &T) -> usize {
         self.0.get(item).copied().unwrap_or(0)
     }
 
     /// Takes one copy out, and says whether there was one.
-    pub fn take(&mut self, item: &T) -> bool {
+    pub(crate) fn take(&mut self, item: &T) -> bool {
         self.0.get_mut(item).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
     }
 }

@@ -13,7 +13,7 @@ const TELLING_COUNT: usize = 4;
 /// What became of a note that humroll meant a roll to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub(crate) enum State {
     /// It was last seen in the roll.
     Held,
     /// It was being added or removed, and the outcome was not seen.
@@ -27,16 +27,16 @@ pub enum State {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     #[serde(flatten)]
-    pub owned: OwnedNote,
-    pub state: State,
+    pub(crate) owned: OwnedNote,
+    pub(crate) state: State,
 }
 
 /// The base of the three-way merge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     /// Its own id, and then those of the earlier records that it continues.
-    pub history: Vec<String>,
-    pub ppq: Ppq,
+    pub(crate) history: Vec<String>,
+    pub(crate) ppq: Ppq,
     /// Whether it has been compared with the roll, and so with the records of earlier openings.
     pub(crate) was_read: bool,
     /// Whether the last write was read back.
@@ -47,6 +47,7 @@ pub(crate) struct Record {
 /// A roll's notes with their owners, and the notes of humroll's that it goes without.
 #[derive(Clone, Debug, Default)]
 pub struct Contents {
+    /// In the roll's order.
     pub notes: Vec<OwnedNote>,
     /// The record's entries that are not among those.
     pub(crate) absent: Vec<Entry>,
@@ -55,7 +56,7 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub fn new(notes: Vec<OwnedNote>, absent: Vec<Entry>) -> Self {
+    pub(crate) fn new(notes: Vec<OwnedNote>, absent: Vec<Entry>) -> Self {
         Self { notes, absent, are_moved: false }
     }
 

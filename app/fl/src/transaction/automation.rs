@@ -10,17 +10,24 @@ use humroll_files::shared;
 use humroll_link::{Call, Flag, MOST_STEPS, call, errors};
 use serde_json::{Value, json};
 
-use super::{Control, Saved, Transaction};
-use crate::progress::Progress;
+use super::Transaction;
+use crate::{
+    checkpoints::Saved,
+    control::{Control, TICKS},
+    progress::Progress,
+};
 
-const TICKS: u8 = 2;
 const POLL: Duration = Duration::from_millis(8);
 /// A count-in at the slowest tempo takes nearly this long.
 const LONGEST_STANDSTILL: Duration = Duration::from_secs(30);
 
+/// A value to record.
 pub struct Point {
+    /// When, in the song or the pattern.
     pub tick: i64,
+    /// What the control should then read as.
     pub value: f64,
+    /// The call that sets and records it.
     pub write: Call,
 }
 

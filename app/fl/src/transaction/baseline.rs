@@ -5,9 +5,12 @@ use std::collections::HashSet;
 use humroll_error::Result;
 use humroll_score::Ppq;
 
-use super::{Saved, Transaction};
-use crate::notes::{
-    Bag, Contents, Edit, Entry, FlNote, Ledger, OwnedNote, Record, RecordKey, SendEntry, Source, State,
+use super::Transaction;
+use crate::{
+    checkpoints::Saved,
+    notes::{
+        Bag, Contents, Edit, Entry, FlNote, Ledger, OwnedNote, Record, RecordKey, SendEntry, Source, State,
+    },
 };
 
 /// How much is known of a write.
@@ -17,13 +20,15 @@ pub enum Proof {
     Doubtful,
     /// The script said that it was done, and the roll could not be read back.
     Reported,
+    /// A later, separate read showed it.
     ReadBack,
 }
 
 /// A roll before a write: its record, and whose its notes are by that.
 pub struct Baseline {
     pub(crate) key: RecordKey,
-    pub record: Record,
+    pub(crate) record: Record,
+    /// Its notes, with their owners.
     pub contents: Contents,
 }
 
@@ -40,7 +45,7 @@ impl Baseline {
     }
 
     /// Its contents, once `source` has added `notes`.
-    pub fn with(&self, notes: impl IntoIterator<Item = FlNote>, source: Source) -> Contents {
+    pub(crate) fn with(&self, notes: impl IntoIterator<Item = FlNote>, source: Source) -> Contents {
         let added: Vec<_> = notes.into_iter().map(|note| OwnedNote::of(source, note)).collect();
         let is_added: HashSet<_> = added.iter().map(|owned| owned.note).collect();
         let absent = self.contents.absent.iter().filter(|entry| !is_added.contains(&entry.owned.note));

@@ -8,7 +8,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{ANY_PLUGIN, Control, PLAYLIST, Plugin, SETTLING, Saved, Transaction};
+use super::{SETTLING, Transaction};
+use crate::{
+    control::{Control, Plugin},
+    window::{ANY_PLUGIN, PLAYLIST},
+};
 
 /// A plugin parameter's number can stay old while its text is new. That has been seen to last 300 ms.
 const PARAMETER_LAG: Duration = Duration::from_secs(1);
@@ -25,6 +29,7 @@ pub struct Change {
 }
 
 impl Change {
+    /// A change that was seen by other means.
     pub fn new(before: impl Serialize, after: impl Serialize, verified: bool) -> Self {
         Self { before: json!(before), after: json!(after), verified }
     }
@@ -44,15 +49,18 @@ struct Setting<'v> {
 }
 
 impl Transaction<'_> {
+    /// What `control` holds.
     pub fn get(&mut self, control: Control) -> Result<Value> {
         Ok(control.interpret(self.read_one(control.read())?))
     }
 
+    /// What each of `controls` holds.
     pub fn get_all(&mut self, controls: impl Iterator<Item = Control> + Clone) -> Result<Vec<Value>> {
         let raw = self.read_all(&controls.clone().map(Control::read).collect::<Vec<_>>())?;
         Ok(controls.zip(raw).map(|(control, raw)| control.interpret(raw)).collect())
     }
 
+    /// Saves the old value, writes the new one, and reads it back.
     pub fn set(&mut self, control: Control, value: impl Serialize) -> Result<Change> {
         Ok(self.set_all(&[(control, json!(value))])?.map(|values| values[0].clone()))
     }
@@ -120,7 +128,7 @@ impl Transaction<'_> {
         if lasting.is_empty() {
             return Ok(());
         }
-        self.save(lasting.into_iter().map(|(control, value)| Saved::Control { control, value }))
+        self.save_values(lasting)
     }
 
     fn write_settings(&mut self, settings: &[Setting<'_>]) -> Result<Result<()>> {
@@ -196,7 +204,7 @@ impl Transaction<'_> {
     }
 
     /// The inner error is a lost link, after which the writes are never sent again, only looked for.
-    pub(super) fn act_and_look(&mut self, writes: &[Call]) -> Result<Result<()>> {
+    pub(crate) fn act_and_look(&mut self, writes: &[Call]) -> Result<Result<()>> {
         match self.withdrawably(|fl| fl.act_all(writes)) {
             Err(error) if error.code != ErrorCode::LinkLost => Err(error),
             outcome => Ok(outcome),
@@ -235,6 +243,16 @@ impl Transaction<'_> {
             }
         };
         Err(error.with("before", change.before).with("after", change.after).with("verified", false))
+    }
+
+    /// Focusing a window that is on show may do nothing, while showing one focuses it.
+    pub fn focus(&mut self, window: u8) -> Result<()> {
+        self.act(call!("ui.setFocused", window))?;
+        if !self.read_one::<Flag>(call!("ui.getFocused", window))?.is_set() {
+            self.act(call!("ui.hideWindow", window))?;
+            self.act(call!("ui.showWindow", window))?;
+        }
+        Ok(())
     }
 
     /// A focused plugin with a transport of its own, such as Edison, would take play, stop and record.

@@ -3,16 +3,7 @@
 mod automation;
 mod baseline;
 mod change;
-mod checkpoints;
-mod control;
-mod events;
-mod first_format;
-mod meter;
-mod place;
 mod presets;
-mod restore;
-mod roll_history;
-mod steps;
 mod undo_history;
 
 use std::{
@@ -22,41 +13,24 @@ use std::{
     time::{Duration, Instant},
 };
 
-use checkpoints::Draft;
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::{Call, Connection, Hello, MOST_REPEATS, MOST_STEPS, Timeout, errors, unix_time};
+use humroll_link::{Call, Connection, FlFolder, Hello, MOST_REPEATS, MOST_STEPS, Timeout, errors, unix_time};
 use humroll_score::Meter;
 use parking_lot::MutexGuard;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    Stage,
-    handoff::Slot,
+    checkpoints::{Draft, Header, Saved},
+    control::Control,
     owner::Owner,
-    progress::{Progress, Update},
+    progress::{Progress, Stage, Update},
+    roll_script::Slot,
 };
 
 pub use automation::Point;
-pub(crate) use baseline::Baseline;
-pub use baseline::Proof;
+pub use baseline::{Baseline, Proof};
 pub use change::Change;
-pub use checkpoints::{Checkpoints, Header, Saved};
-pub use control::{Control, Plugin, Rack, color_name};
-pub(crate) use events::Watch;
-pub use events::{Event, Transport};
-pub(crate) use meter::MeterEvidence;
-pub use restore::Restored;
-pub use steps::{LONGEST_ROW, USUAL_VELOCITY};
-
-pub const MIXER: u8 = 0;
-pub const CHANNEL_RACK: u8 = 1;
-pub const PLAYLIST: u8 = 2;
-pub const PIANO_ROLL: u8 = 3;
-pub const BROWSER: u8 = 4;
-pub(crate) const ANY_PLUGIN: u8 = 5;
-pub const EFFECT: u8 = 6;
-pub const GENERATOR: u8 = 7;
 
 /// A read is safe to repeat after the script has been reloaded.
 const READ_ATTEMPTS: usize = 4;
@@ -64,8 +38,9 @@ const READ_ATTEMPTS: usize = 4;
 const SETTLING: Duration = Duration::from_millis(150);
 const POLL: Duration = Duration::from_millis(10);
 
+/// One call's access to FL. Its writes share a checkpoint, and its warnings are gathered.
 pub struct Transaction<'a> {
-    pub owner: &'a Owner,
+    pub(crate) owner: &'a Owner,
     on_update: &'a mut dyn FnMut(Update),
     cancel: &'a AtomicBool,
     /// While it is tidying up, a transaction cannot be cancelled.
@@ -74,9 +49,9 @@ pub struct Transaction<'a> {
     /// Whether an agent called, for whom a write that changed nothing is an error.
     pub(crate) is_tool: bool,
     /// Whether other writers have to wait for the end, even while automation is recorded.
-    pub keeps_turn: bool,
+    keeps_turn: bool,
     /// Playback as this transaction found it.
-    playback_before: Vec<(Control, Value)>,
+    pub(crate) playback_before: Vec<(Control, Value)>,
     session: Option<Connection<'a>>,
     /// Why there is no link, so that nobody waits for that answer twice.
     no_link: Option<Error>,
@@ -90,7 +65,11 @@ impl<'a> Transaction<'a> {
     /// MCP clients give up on a call after a minute, and the agent should hear why before that.
     pub(crate) const AGENTS_USER_TIMEOUT: Duration = Duration::from_secs(50);
 
-    pub fn new(owner: &'a Owner, on_update: &'a mut dyn FnMut(Update), cancel: &'a AtomicBool) -> Self {
+    pub(crate) fn new(
+        owner: &'a Owner,
+        on_update: &'a mut dyn FnMut(Update),
+        cancel: &'a AtomicBool,
+    ) -> Self {
         Self {
             owner,
             on_update,
@@ -132,7 +111,26 @@ impl<'a> Transaction<'a> {
         Some(draft.id)
     }
 
-    pub fn greet(&mut self, timeout: Timeout) -> Result<Hello> {
+    /// FL's user data folder.
+    pub fn folder(&self) -> &FlFolder {
+        &self.owner.folder
+    }
+
+    /// Whether a window is waiting to take the link over, so that nothing should idle on it.
+    pub fn is_link_wanted(&self) -> bool {
+        self.owner.is_wanted.load(Ordering::Relaxed)
+    }
+
+    /// Greets the script afresh. FL takes seconds to notice a new port, so that is reopened only if it is silent.
+    pub fn reconnect(&mut self) -> Result<()> {
+        if self.greet(Timeout::Brief).is_err() {
+            self.owner.link.unplug();
+            self.greet(Timeout::UntilAttached)?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn greet(&mut self, timeout: Timeout) -> Result<Hello> {
         let never = AtomicBool::new(false);
         let session = self.owner.link.greet(timeout, if self.is_tidying { &never } else { self.cancel });
         self.no_link = session.as_ref().err().filter(|error| errors::means_no_link(error)).cloned();
@@ -141,6 +139,7 @@ impl<'a> Transaction<'a> {
         Ok(hello)
     }
 
+    /// What the script says of itself and of FL. It is greeted the first time.
     pub fn hello(&mut self) -> Result<Hello> {
         match (&self.session, &self.no_link) {
             (Some(session), _) => Ok(session.hello.clone()),
@@ -150,7 +149,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// After a reload, the project is taken to be the same one. After a silence, the script can tell.
-    fn run<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
+    pub(crate) fn run<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
         let before = self.hello()?;
         let outcome = self.session.as_ref().expect("there was a hello").run(steps);
         if outcome.as_ref().is_err_and(|error| error.code == ErrorCode::LinkLost) {
@@ -179,6 +178,7 @@ impl<'a> Transaction<'a> {
         self.run(steps)
     }
 
+    /// The result of `step`.
     pub fn read_one<T: DeserializeOwned>(&mut self, step: Call) -> Result<T> {
         self.read(&[step]).map(|(value,)| value)
     }
@@ -219,6 +219,7 @@ impl<'a> Transaction<'a> {
         Ok(self.read_table(columns, index..index + 1)?.remove(0))
     }
 
+    /// The result of `step` for each of `indices`.
     pub fn read_each<T: DeserializeOwned>(&mut self, step: Call, indices: Range<i64>) -> Result<Vec<T>> {
         let mut values = Vec::new();
         for first in indices.clone().step_by(MOST_REPEATS as usize) {
@@ -286,8 +287,14 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
+    /// The same, and they wait even while automation is recorded.
+    pub fn take_turn_until_end(&mut self) -> Result<()> {
+        self.keeps_turn = true;
+        self.take_turn()
+    }
+
     /// Puts `saved` on disk, in this transaction's checkpoint.
-    pub fn save(&mut self, saved: impl IntoIterator<Item = Saved>) -> Result<()> {
+    pub(crate) fn save(&mut self, saved: impl IntoIterator<Item = Saved>) -> Result<()> {
         if let Some(draft) = &mut self.checkpoint {
             return draft.append(saved);
         }
@@ -297,6 +304,34 @@ impl<'a> Transaction<'a> {
         self.checkpoint.insert(draft).append(first.into_iter().chain(saved))
     }
 
+    /// Starts this transaction's checkpoint, if no write has.
+    pub fn open_checkpoint(&mut self) -> Result<()> {
+        self.save([])
+    }
+
+    /// Saves what `controls` hold, before a call that changes them without [`Self::set`].
+    pub fn save_values(&mut self, controls: impl IntoIterator<Item = (Control, Value)>) -> Result<()> {
+        self.save(controls.into_iter().map(|(control, value)| Saved::Control { control, value }))
+    }
+
+    /// Notes in the checkpoint that `what` is about to change, and that no script can take that back.
+    pub fn save_irreversible(&mut self, what: impl Into<String>) -> Result<()> {
+        self.save([Saved::lost(what)])
+    }
+
+    /// Notes that the patterns from `first` on have moved, so that older records of them are not used.
+    pub fn save_renumbering(&mut self, first: i64) -> Result<()> {
+        self.save([Saved::Renumbered { from: first }])?;
+        self.owner.ledger.forget_patterns(&self.hello()?.load(), first)
+    }
+
+    /// The latest checkpoints of any transaction, newest first.
+    pub fn list_checkpoints(&self, limit: usize) -> Vec<Header> {
+        let all = &self.owner.checkpoints;
+        all.ids().into_iter().filter_map(|id| all.header(id)).take(limit).collect()
+    }
+
+    /// The number of this transaction's checkpoint, once it has one.
     pub fn checkpoint(&self) -> Option<u64> {
         self.checkpoint.as_ref().map(|draft| draft.id)
     }
@@ -328,22 +363,26 @@ impl<'a> Transaction<'a> {
         self.check_cancel()
     }
 
-    pub fn report(&mut self, stage: Stage) {
+    pub(crate) fn report(&mut self, stage: Stage) {
         (self.on_update)(Update::Stage(stage));
     }
 
+    /// Tells the caller how far the work has come.
     pub fn progress(&mut self, progress: Progress) {
         (self.on_update)(Update::Progress(progress));
     }
 
+    /// Whether the caller has cancelled the work.
     pub fn is_cancelled(&self) -> bool {
         !self.is_tidying && self.cancel.load(Ordering::Relaxed)
     }
 
+    /// Fails if so.
     pub fn check_cancel(&self) -> Result<()> {
         if self.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
+    /// Sleeps, unless the work is cancelled.
     pub fn wait(&self, time: Duration) -> Result<()> {
         let end = Instant::now() + time;
         while let Some(left) = end.checked_duration_since(Instant::now()) {
@@ -353,6 +392,7 @@ impl<'a> Transaction<'a> {
         Ok(())
     }
 
+    /// Adds a sentence on what the user should check, unless it is there already.
     pub fn warn(&mut self, warning: impl Into<String>) {
         let warning = warning.into();
         if !self.has_warned(&warning) {
@@ -364,6 +404,7 @@ impl<'a> Transaction<'a> {
         self.warnings.iter().any(|known| known == warning)
     }
 
+    /// The warnings so far, which are then forgotten.
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)
     }

@@ -5,8 +5,12 @@ use std::time::Duration;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{EACH, call, errors};
 
-use super::{Change, Control, Plugin, Saved, Transaction};
-use crate::progress::Progress;
+use super::{Change, Transaction};
+use crate::{
+    checkpoints::Saved,
+    control::{Control, Plugin},
+    progress::Progress,
+};
 
 const CURRENT: i64 = -1;
 const LANDING: Duration = Duration::from_millis(1500);
@@ -15,6 +19,7 @@ const MOST_STEPS: i64 = 128;
 const FIRST_MIDI_CONTROL: i64 = 4096;
 
 impl Transaction<'_> {
+    /// Moves by `steps` presets, backwards if that is negative.
     pub fn step_preset(&mut self, plugin: Plugin, steps: i64) -> Result<Change> {
         self.presets(plugin)?;
         let before = self.current_preset(plugin)?;
@@ -26,6 +31,7 @@ impl Transaction<'_> {
         Ok(Change::new(&before, &after, after != before))
     }
 
+    /// Steps to the preset with the index `wanted`.
     pub fn choose_preset(&mut self, plugin: Plugin, wanted: i64) -> Result<Change> {
         let names = self.presets(plugin)?;
         let count = names.len() as i64;
@@ -51,7 +57,7 @@ impl Transaction<'_> {
         self.judge(Change::new(before, &after, after == *name), Ok(()))
     }
 
-    pub(super) fn choose_preset_named(&mut self, plugin: Plugin, name: &str) -> Result<Change> {
+    pub(crate) fn choose_preset_named(&mut self, plugin: Plugin, name: &str) -> Result<Change> {
         let place = self.presets(plugin)?.iter().position(|known| known == name);
         let place = place
             .ok_or_else(|| Error::new(ErrorCode::NotFound, "The plugin lists no preset of that name."))?;

@@ -4,17 +4,13 @@
 
 use humroll_error::Result;
 use humroll_link::call;
-use serde::{Deserialize, Serialize};
 
-use super::{Saved, Transaction};
-
-/// The length of FL's undo history, and the place in it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct UndoHistory(i64, i64);
+use super::Transaction;
+use crate::checkpoints::{Saved, UndoHistory};
 
 impl Transaction<'_> {
     /// A record of the history as it is now, if this FL needs one.
-    pub(super) fn undo_history_record(&mut self) -> Result<Option<Saved>> {
+    pub(crate) fn undo_history_record(&mut self) -> Result<Option<Saved>> {
         if self.hello()?.has_files {
             return Ok(None);
         }
@@ -26,7 +22,7 @@ impl Transaction<'_> {
     }
 
     /// What the latest checkpoints saved, oldest first, as far back as each began where the one before ended.
-    pub(super) fn saved_since_the_producers_last_edit(&mut self) -> Result<Vec<Saved>> {
+    pub(crate) fn saved_since_the_producers_last_edit(&mut self) -> Result<Vec<Saved>> {
         let load = self.hello()?.load();
         // A checkpoint that is still being written has no end yet.
         let mut next_start = if self.checkpoint().is_some() { None } else { Some(self.undo_history()?) };

@@ -29,6 +29,7 @@ macro_rules! call {
 pub const EACH: Value = Value::Null;
 
 impl Call {
+    /// Use [`call!`], which converts the arguments.
     pub fn new(function: &'static str, args: Vec<Value>) -> Self {
         Self { call: function, args, each: None }
     }
@@ -55,11 +56,14 @@ pub(super) fn ascii_json(message: &impl Serialize) -> Vec<u8> {
 #[derive(Clone, Copy, Deserialize)]
 #[serde(untagged)]
 pub enum Flag {
+    /// `True` or `False`.
     Bool(bool),
+    /// 0 is no.
     Number(i64),
 }
 
 impl Flag {
+    /// Whether it is a yes.
     pub fn is_set(self) -> bool {
         !matches!(self, Self::Bool(false) | Self::Number(0))
     }
@@ -156,16 +160,22 @@ pub struct Hello {
     /// Names one load of the script in one copy of FL.
     pub epoch: String,
     pub(super) script: String,
+    /// The version of FL's scripting API.
     pub api: u32,
+    /// FL's edition and version, in its own words.
     pub fl_version: String,
+    /// Whether FL lets the script read and write files.
     pub has_files: bool,
+    /// Whether the script has a MIDI output.
     pub has_output: bool,
+    /// Whether FL calls the script's `OnIdle`.
     pub idles: bool,
     /// When the script was loaded, in Unix time.
     pub loaded: f64,
     /// Changes whenever FL opens a project.
     pub project: u64,
     // With defaults, so that a script of another version is still recognised as that.
+    /// Whether FL is opening a project.
     #[serde(default)]
     pub loading: bool,
     /// How often FL has told the script of a change.
@@ -184,6 +194,7 @@ impl Hello {
         format!("{}/{}", self.epoch, self.project)
     }
 
+    /// What carries the messages, in the user's words.
     pub fn carrier(&self) -> &'static str {
         if self.has_files { "files" } else { "SysEx" }
     }

@@ -43,6 +43,7 @@ const BRIEF_READ_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The script takes no more in one batch, so that reading the request does not hold FL up.
 pub const MOST_STEPS: usize = 32;
+/// The script repeats a call for no more indices than this.
 pub const MOST_REPEATS: i64 = 1024;
 
 /// How long a greeting waits.
@@ -54,6 +55,7 @@ pub enum Timeout {
     UntilAttached,
 }
 
+/// The MIDI port and the files by which the controller script is reached.
 pub struct Link {
     setup: Setup,
     mailbox: PathBuf,
@@ -75,6 +77,7 @@ struct Plugged {
 }
 
 impl Link {
+    /// Opens nothing until it is used.
     pub fn new(setup: Setup, folder: &FlFolder) -> Self {
         Self { setup, mailbox: folder.controller_folder(), state: Mutex::default() }
     }
@@ -168,6 +171,7 @@ fn only_usable(hellos: Vec<Hello>, port: &str) -> Result<Hello> {
 #[derive(Clone)]
 pub struct Connection<'a> {
     link: &'a Link,
+    /// What the script answered to the greeting.
     pub hello: Hello,
     /// Once this is set, edits that are still waiting for an idle call are not made, and their batch is cancelled.
     pub withdraw_on: Option<&'a AtomicBool>,
@@ -217,6 +221,7 @@ impl Connection<'_> {
     }
 }
 
+/// Whole seconds since 1970, as the scripts count time.
 pub fn unix_time(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
 }

@@ -3,6 +3,7 @@
 #[cfg(target_os = "macos")]
 mod macos;
 mod midi;
+mod ports;
 mod simulator;
 #[cfg(windows)]
 mod windows;
@@ -26,13 +27,14 @@ use crate::errors;
 
 #[cfg(target_os = "macos")]
 use macos::keyboard;
-pub(crate) use midi::{OWN_PORT, silent};
+pub(crate) use ports::{OWN_PORT, silent};
 pub use simulator::Simulator;
 #[cfg(windows)]
 use windows::keyboard;
 #[cfg(all(unix, not(target_os = "macos")))]
 use x11::keyboard;
 
+/// The computer that FL runs on, or a simulated one.
 pub trait Host: Debug + Send + Sync {
     /// Fails with `no_fl` when FL is plainly not running.
     fn find_fl(&self) -> Result<()>;
@@ -50,6 +52,7 @@ pub trait Host: Debug + Send + Sync {
 
 /// An open MIDI port.
 pub trait Cable: Send {
+    /// Sends one whole MIDI message.
     fn send(&mut self, message: &[u8]) -> Result<()>;
 
     /// The next SysEx message that has arrived.
@@ -131,6 +134,7 @@ fn is_fl_program(name: &str) -> bool {
         })
 }
 
+/// The failure to press the hotkey, for `reason`.
 pub fn no_hotkey(reason: &str) -> Error {
     Error::new(ErrorCode::NoHotkey, format!("humroll cannot press FL's hotkey: {reason}."))
 }

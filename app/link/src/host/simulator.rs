@@ -4,19 +4,20 @@ use std::{
     io::{BufRead, BufReader, Write},
     net::{Shutdown, SocketAddr, TcpStream},
     sync::mpsc::{self, Receiver},
-    thread,
     time::{Duration, SystemTime},
 };
 
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_threads::ThreadGroup;
 
-use super::{Cable, Host, Keyboard, Machine, no_hotkey};
+use super::{Cable, Host, Keyboard, Machine, no_hotkey, ports::unavailable};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// The value of `HUMROLL_FL_SIM`.
 #[derive(Clone, Debug)]
 pub struct Simulator {
+    /// Its loopback address and port.
     pub address: String,
 }
 
@@ -70,11 +71,13 @@ impl Host for Simulator {
         let stream = reader.get_ref().try_clone().map_err(|_| gone())?;
         stream.set_read_timeout(None).map_err(|_| gone())?;
         let (sender, inbox) = mpsc::channel();
-        thread::spawn(move || {
+        let forward = move |_| {
             let mut messages = reader.lines().map_while(Result::ok).filter_map(|line| from_hex(&line));
-            messages.try_for_each(|message| sender.send(message))
-        });
-        Ok(Box::new(SimulatedCable { stream, inbox }))
+            messages.try_for_each(|message| sender.send(message)).ok();
+        };
+        let receiver = ThreadGroup::default();
+        receiver.spawn("simulated MIDI input", forward).map_err(unavailable)?;
+        Ok(Box::new(SimulatedCable { stream, inbox, _receiver: receiver }))
     }
 
     fn keyboard(&self) -> Result<Box<dyn Keyboard>> {
@@ -99,6 +102,8 @@ impl Keyboard for Simulator {
 struct SimulatedCable {
     stream: TcpStream,
     inbox: Receiver<Vec<u8>>,
+    /// Its thread ends when the stream is shut down.
+    _receiver: ThreadGroup,
 }
 
 impl Cable for SimulatedCable {

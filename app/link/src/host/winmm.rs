@@ -21,7 +21,7 @@ use windows_sys::Win32::Media::{
 
 use super::{
     Cable,
-    midi::{SYSEX, number_of, unavailable},
+    ports::{SYSEX, number_of, unavailable},
 };
 
 /// Our frames are shorter.

@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
-    playback::TICKS,
+    control::{Control, TEMPO_UNITS_PER_BPM, TICKS},
     project::Timing,
-    transaction::{Change, Control, Point, Transaction},
+    transaction::{Change, Point, Transaction},
 };
 use humroll_link::{Call, call};
 use schemars::JsonSchema;
@@ -198,7 +198,8 @@ fn refuse_past_loop(fl: &mut Transaction<'_>, mode: Mode, timing: Timing, last_t
 
 fn tempo(fl: &mut Transaction<'_>, OfTempo { points, mode }: OfTempo) -> Result<Written<Recorded>> {
     let points = points.into_iter().map(|TempoPoint { time_bars, bpm }| ValuePoint { time_bars, value: bpm });
-    let write = |bpm: f64| call!("general.processRECEvent", (bpm * 1000.0).round() as i64, RECORD);
+    let write =
+        |bpm: f64| call!("general.processRECEvent", (bpm * TEMPO_UNITS_PER_BPM).round() as i64, RECORD);
     record(fl, Control::Tempo, points.collect(), mode, 10.0..=522.0, write)
 }
 

@@ -4,17 +4,15 @@ use std::time::Duration;
 
 use humroll_error::{Error, Result};
 use humroll_fl::{
+    control::{Control, Rack},
     project::Position,
-    transaction::{Control, Rack, Transaction},
+    transaction::Transaction,
 };
 use humroll_link::{Call, EACH, call};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{
-    solo::set_solo,
-    values::{Color, Count, Name, Written, color, decibels, flag, written},
-};
+use super::values::{Color, Count, Name, Written, color, decibels, flag, written};
 use crate::{
     declare::{Nothing, arguments, results},
     operation::{Operation, reads, writes},
@@ -295,7 +293,7 @@ fn mute(fl: &mut Transaction<'_>, Mute { index, muted }: Mute) -> Result<Written
 }
 
 fn solo(fl: &mut Transaction<'_>, Solo { index, solo }: Solo) -> Result<Written<Info>> {
-    written(set_solo(fl, Rack::Channels, index, solo)?, info(fl, Which { index })?)
+    written(fl.set_solo(Rack::Channels, index, solo)?, info(fl, Which { index })?)
 }
 
 fn set_name(fl: &mut Transaction<'_>, Rename { index, name }: Rename) -> Result<Written<Info>> {

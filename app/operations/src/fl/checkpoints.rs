@@ -1,10 +1,7 @@
 //! Going back: checkpoints, and batches that apply whole or not at all.
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl::{
-    Progress,
-    transaction::{Header, Restored, Transaction},
-};
+use humroll_fl::{Header, Progress, Restored, transaction::Transaction};
 use humroll_link::errors;
 use serde_json::{Map, Value, json};
 
@@ -121,8 +118,7 @@ fn batch(table: &Table, fl: &mut Transaction<'_>, Batch { calls }: Batch) -> Res
 
 /// Does each named step in order, and rolls the earlier ones back if one fails.
 pub(crate) fn all_or_nothing(fl: &mut Transaction<'_>, steps: Vec<(&str, FlWork<'_>)>) -> Result<Applied> {
-    fl.take_turn()?;
-    fl.keeps_turn = true;
+    fl.take_turn_until_end()?;
     let count = steps.len();
     let mut results = Vec::new();
     for (index, (name, step)) in steps.into_iter().enumerate() {
@@ -156,12 +152,11 @@ fn rolled_back(fl: &mut Transaction<'_>, mut error: Error) -> Error {
 
 fn create(fl: &mut Transaction<'_>, Create { name }: Create) -> Result<Created> {
     fl.begin(&name.0);
-    fl.save([]).map(|()| Created { name })
+    fl.open_checkpoint().map(|()| Created { name })
 }
 
 fn list(fl: &mut Transaction<'_>, List { limit }: List) -> Result<Listed> {
-    let all = &fl.owner.checkpoints;
-    Ok(Listed { checkpoints: all.ids().into_iter().filter_map(|id| all.header(id)).take(limit).collect() })
+    Ok(Listed { checkpoints: fl.list_checkpoints(limit) })
 }
 
 fn restore(fl: &mut Transaction<'_>, Restore { checkpoint, force }: Restore) -> Result<Back> {

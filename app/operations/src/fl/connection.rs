@@ -1,13 +1,9 @@
 //! The link itself, and what happens in FL.
 
-use std::{
-    sync::atomic::Ordering,
-    time::{Duration, Instant, SystemTime},
-};
+use std::time::{Duration, Instant, SystemTime};
 
 use humroll_error::Result;
-use humroll_fl::transaction::{Event, Transaction, Transport};
-use humroll_link::Timeout;
+use humroll_fl::{Event, Transport, transaction::Transaction};
 
 use crate::{
     declare::{Nothing, arguments, results},
@@ -106,17 +102,13 @@ fn ping(fl: &mut Transaction<'_>, _: Nothing) -> Result<Pong> {
     })
 }
 
-/// FL takes seconds to notice a new port, so one that works is kept.
 fn reconnect(fl: &mut Transaction<'_>, _: Nothing) -> Result<Pong> {
-    if fl.greet(Timeout::Brief).is_err() {
-        fl.owner.link.unplug();
-        fl.greet(Timeout::UntilAttached)?;
-    }
+    fl.reconnect()?;
     ping(fl, Nothing {})
 }
 
 fn info(fl: &mut Transaction<'_>, _: Nothing) -> Result<Info> {
-    let script_dir = fl.owner.folder.controller_folder().display().to_string();
+    let script_dir = fl.folder().controller_folder().display().to_string();
     Ok(Info {
         pong: ping(fl, Nothing {})?,
         api_modules: MODULES,
@@ -127,14 +119,10 @@ fn info(fl: &mut Transaction<'_>, _: Nothing) -> Result<Info> {
 }
 
 fn events(fl: &mut Transaction<'_>, Since { since, wait_sec }: Since) -> Result<Events> {
-    let (owner, started) = (fl.owner, Instant::now());
+    let started = Instant::now();
     loop {
-        let mut watch = owner.watch.lock();
-        watch.look(fl)?;
-        let (events, transport) = (watch.since(since), watch.transport());
-        drop(watch);
-        let has_waited =
-            started.elapsed().as_secs_f64() >= wait_sec || owner.is_wanted.load(Ordering::Relaxed);
+        let (events, transport) = fl.events_since(since)?;
+        let has_waited = started.elapsed().as_secs_f64() >= wait_sec || fl.is_link_wanted();
         if has_waited || !events.is_empty() {
             return Ok(Events { cursor: events.last().map_or(since, |last| last.cursor), events, transport });
         }

@@ -1,15 +1,15 @@
 //! The three-band equaliser of a mixer track.
 
 use humroll_error::{Error, Result};
-use humroll_fl::transaction::{Change, Control, Saved, Transaction};
+use humroll_fl::{
+    control::Control,
+    transaction::{Change, Transaction},
+};
 use humroll_link::{EACH, call};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{
-    mixer::Which,
-    values::{Written, written},
-};
+use super::values::{WhichTrack, Written, written};
 use crate::{
     declare::{arguments, results},
     fl_call::Needs,
@@ -71,7 +71,7 @@ results! {
     }
 }
 
-fn get(fl: &mut Transaction<'_>, Which { track }: Which) -> Result<Bands> {
+fn get(fl: &mut Transaction<'_>, WhichTrack { track }: WhichTrack) -> Result<Bands> {
     let columns = [
         call!("mixer.getEqGain", track, EACH, 0),
         call!("mixer.getEqGain", track, EACH, 1),
@@ -99,7 +99,7 @@ fn set(
         return Err(Error::bad_argument("frequency", "Use 0 to 1, or 10 to 16000 hertz."));
     }
     let of_band = |bands: &Bands| bands.bands.get(band as usize).copied();
-    let before = of_band(&get(fl, Which { track })?);
+    let before = of_band(&get(fl, WhichTrack { track })?);
     let mut verified = match frequency {
         Some(hertz) if hertz > 1.0 => tune(fl, track, band, hertz)?,
         Some(share) => fl.set(Control::EqFrequency(track, band), share)?.verified,
@@ -108,7 +108,7 @@ fn set(
     if let Some(gain) = gain {
         verified &= fl.set(Control::EqGain(track, band), gain.midpoint(1.0))?.verified;
     }
-    let now = get(fl, Which { track })?;
+    let now = get(fl, WhichTrack { track })?;
     written(fl.judge(Change::new(before, of_band(&now), verified), Ok(()))?, now)
 }
 
@@ -118,7 +118,7 @@ fn tune(fl: &mut Transaction<'_>, track: i64, band: i64, wanted: f64) -> Result<
     let is_near = |seen: f64| (seen - wanted).abs() <= (wanted * 0.002).max(0.5);
     let (share, mut seen): (f64, f64) = fl.read(&[knob.read(), hertz.clone()])?;
     if !is_near(seen) {
-        fl.save([Saved::Control { control: knob, value: json!(share) }])?;
+        fl.save_values([(knob, json!(share))])?;
     }
     // Each end is a share, and its hertz.
     let (mut low, mut high) = ((0.0, LOWEST_HERTZ), (1.0, HIGHEST_HERTZ));

@@ -2,8 +2,9 @@
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
+    control::{Control, Rack},
     project::Position,
-    transaction::{Change, Control, Rack, Saved, Transaction},
+    transaction::{Change, Transaction},
 };
 use humroll_link::{Call, EACH, call};
 use serde::{Deserialize, Serialize};
@@ -11,8 +12,7 @@ use serde_json::Value;
 
 use super::{
     plugins::{Slot, slots},
-    solo::set_solo,
-    values::{Color, Count, Name, Written, color, decibels, flag, written},
+    values::{Color, Count, Name, WhichTrack, Written, color, decibels, flag, written},
 };
 use crate::{
     declare::{Nothing, arguments, results},
@@ -76,11 +76,6 @@ pub(super) fn operations() -> Vec<Operation> {
 }
 
 arguments! {
-    pub(super) struct Which {
-        /// 0 is the Master, and inserts count from 1.
-        pub(super) track: i64,
-    }
-
     struct Listing {
         /// Also lists inserts that have no name, no channel and untouched levels.
         #[serde(default)]
@@ -254,7 +249,7 @@ fn all(fl: &mut Transaction<'_>, Listing { include_empty }: Listing) -> Result<T
     Ok(Tracks { tracks })
 }
 
-fn details(fl: &mut Transaction<'_>, Which { track }: Which) -> Result<Details> {
+fn details(fl: &mut Transaction<'_>, WhichTrack { track }: WhichTrack) -> Result<Details> {
     Ok(Details { info: fl.read_row(&columns(), track)?, fx_slots: slots(fl, track)? })
 }
 
@@ -266,7 +261,7 @@ fn with_info(
     written(write(fl)?, fl.read_row(&columns(), track)?)
 }
 
-fn select(fl: &mut Transaction<'_>, Which { track }: Which) -> Result<Written<Selected>> {
+fn select(fl: &mut Transaction<'_>, WhichTrack { track }: WhichTrack) -> Result<Written<Selected>> {
     written(fl.set(Control::CurrentTrack, track)?, Selected { selected: track })
 }
 
@@ -293,7 +288,7 @@ fn solo(fl: &mut Transaction<'_>, Solo { track, solo }: Solo) -> Result<Written<
     if track == 0 {
         return Err(Error::bad_argument("track", "The Master cannot be soloed. Use an insert, from 1."));
     }
-    with_info(fl, track, |fl| set_solo(fl, Rack::Mixer, track, solo))
+    with_info(fl, track, |fl| fl.set_solo(Rack::Mixer, track, solo))
 }
 
 fn arm(fl: &mut Transaction<'_>, Arm { track, armed }: Arm) -> Result<Written<Info>> {
@@ -315,13 +310,12 @@ fn route(
     let (route, send) = (Control::Route(src_track, dst_track), Control::Send(src_track, dst_track));
     if !enabled && fl.get(route)? == true {
         // A send that is connected again comes back at 0 dB.
-        let saved = match fl.get(send) {
+        match fl.get(send) {
             Err(error) if error.code == ErrorCode::Unsupported => {
-                Saved::lost(format!("The level of the send from {src_track} to {dst_track}"))
+                fl.save_irreversible(format!("The level of the send from {src_track} to {dst_track}"))?
             }
-            level => Saved::Control { control: send, value: level? },
-        };
-        fl.save([saved])?;
+            level => fl.save_values([(send, level?)])?,
+        }
     }
     let change = fl.set(route, enabled).map_err(|mut error| {
         if error.code == ErrorCode::NotApplied && enabled {

@@ -14,7 +14,6 @@ mod plugins;
 mod project;
 mod roll_edits;
 mod self_test;
-mod solo;
 mod steps;
 mod transport;
 mod values;

@@ -3,8 +3,9 @@
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     Pattern,
+    control::{Control, color_name},
     project::{Position, patterns_in_use},
-    transaction::{Control, Saved, Transaction, color_name},
+    transaction::Transaction,
 };
 use humroll_link::call;
 use serde_json::json;
@@ -228,7 +229,7 @@ fn create(fl: &mut Transaction<'_>, Create { name }: Create) -> Result<Written<N
         .ok_or_else(full)?;
     if !is_complete {
         // Only FL's own search knows which patterns have notes. It starts after the current one.
-        fl.save([Saved::Control { control: Control::CurrentPattern, value: json!(position.pattern) }])?;
+        fl.save_values([(Control::CurrentPattern, json!(position.pattern))])?;
         fl.set(Control::CurrentPattern, (index - 1).max(1))?;
         fl.act(call!("patterns.findFirstNextEmptyPat"))?;
         index = Some(current_number(fl)?)
@@ -251,14 +252,13 @@ fn set_color(fl: &mut Transaction<'_>, paint: Paint) -> Result<Written<Paint>> {
 fn clone(fl: &mut Transaction<'_>, Duplicate { index, new_name }: Duplicate) -> Result<Written<Copied>> {
     let (source, taken) = (named(fl, index)?, in_use(fl)?);
     fl.set(Control::CurrentPattern, index)?;
-    let current = Saved::Control { control: Control::CurrentPattern, value: json!(index) };
-    fl.save([current, Saved::lost(format!("The copy of {}; delete it in FL Studio", source.name))])?;
+    fl.save_values([(Control::CurrentPattern, json!(index))])?;
+    fl.save_irreversible(format!("The copy of {}; delete it in FL Studio", source.name))?;
     let mut change =
         fl.act_with_proof(call!("patterns.clonePattern", index), current_number, |old, new| new != old)?;
     let new_index = current_number(fl)?;
     if taken.iter().any(|pattern| i64::from(pattern.number) == new_index) {
-        fl.save([Saved::Renumbered { from: new_index }])?;
-        fl.owner.ledger.forget_patterns(&fl.hello()?.load(), new_index)?;
+        fl.save_renumbering(new_index)?;
         fl.warn(format!(
             "If a pattern had the number {new_index}, it and those after it have moved up by one."
         ));

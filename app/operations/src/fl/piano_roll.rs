@@ -2,8 +2,9 @@
 
 use humroll_error::Result;
 use humroll_fl::{
-    handoff::{self, Delivered, Order, Reading, in_roll, require_receipts},
+    handoff::{self, Delivered, Order, Reading, in_roll},
     notes::{FlNote, Scope, Source},
+    require_receipts,
     transaction::{Change, Transaction},
 };
 use humroll_link::errors;
@@ -292,7 +293,7 @@ fn emit_panned(
 fn status(fl: &mut Transaction<'_>, _: Nothing) -> Result<Status> {
     let hello = fl.hello()?;
     Ok(Status {
-        script: fl.owner.folder.roll_script().display().to_string(),
+        script: fl.folder().roll_script().display().to_string(),
         can_add: hello.has_roll_scripts(),
         can_read: require_receipts(&hello).is_ok(),
         hotkey_armed: fl.hotkey_is_armed()?,

@@ -1,14 +1,14 @@
 //! The Playlist's tracks, which count from 1, and its markers. No script reaches its clips.
 
 use humroll_error::Result;
-use humroll_fl::transaction::{Change, Control, Rack, Saved, Transaction};
+use humroll_fl::{
+    control::{Control, Rack},
+    transaction::{Change, Transaction},
+};
 use humroll_link::{Call, EACH, call};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    solo::set_solo,
-    values::{Color, Count, Name, Written, color, flag, written},
-};
+use super::values::{Color, Count, Name, Written, color, flag, written};
 use crate::{
     declare::{Nothing, arguments, results},
     operation::{Operation, impossible, reads, writes},
@@ -234,7 +234,7 @@ fn mute(fl: &mut Transaction<'_>, Mute { track, muted }: Mute) -> Result<Written
 }
 
 fn solo(fl: &mut Transaction<'_>, Solo { track, solo }: Solo) -> Result<Written<Info>> {
-    written(set_solo(fl, Rack::Playlist, track, solo)?, info(fl, Which { track })?)
+    written(fl.set_solo(Rack::Playlist, track, solo)?, info(fl, Which { track })?)
 }
 
 fn refresh(fl: &mut Transaction<'_>, _: Nothing) -> Result<Remark> {
@@ -265,7 +265,7 @@ fn add_marker(
 ) -> Result<Written<NewMarker>> {
     let name = if name.is_empty() { "Marker".to_owned() } else { name };
     let add = call!("arrangement.addAutoTimeMarker", fl.certain_timing()?.ticks(position_bars), name);
-    fl.save([Saved::lost(format!("The marker {name:?}; delete it in FL Studio"))])?;
+    fl.save_irreversible(format!("The marker {name:?}; delete it in FL Studio"))?;
     let is_added = |old: &Vec<String>, new: &Vec<String>| {
         new.iter().any(|each| each.starts_with(&name) && !old.contains(each))
     };

@@ -1,15 +1,16 @@
 //! Instruments and effects: their parameters, presets and windows.
 
 use humroll_error::{Error, Result};
-use humroll_fl::transaction::{Control, EFFECT, GENERATOR, Plugin, Transaction};
+use humroll_fl::{
+    control::{Control, Plugin},
+    transaction::Transaction,
+    window::{EFFECT, GENERATOR},
+};
 use humroll_link::{EACH, Flag, call};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    mixer::Which as WhichTrack,
-    values::{Count, Done, Name, Written, written},
-};
+use super::values::{Count, Done, Name, WhichTrack, Written, written};
 use crate::{
     declare::{arguments, results},
     operation::{Operation, destroys, reads, writes},

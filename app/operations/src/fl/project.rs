@@ -2,8 +2,10 @@
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
+    Transport,
+    control::Control,
     project::{Position, Timing, patterns_in_use},
-    transaction::{Change, Control, Saved, Transaction, Transport},
+    transaction::{Change, Transaction},
 };
 use humroll_link::{Flag, call};
 use schemars::JsonSchema;
@@ -175,7 +177,7 @@ fn version(fl: &mut Transaction<'_>, _: Nothing) -> Result<Version> {
 
 /// Before and after are whether there are unsaved changes.
 fn save(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Done>> {
-    fl.save([Saved::lost("The project's file, which has been saved over")])?;
+    fl.save_irreversible("The project's file, which has been saved over")?;
     let saved =
         fl.act_with_proof(call!("transport.globalTransport", SAVE_BUTTON), has_changes, |_, unsaved| {
             !unsaved
@@ -211,9 +213,9 @@ fn step(fl: &mut Transaction<'_>, function: &'static str, direction: i64) -> Res
         }
         error
     })?;
-    fl.save([Saved::lost(
+    fl.save_irreversible(
         "A step in FL Studio's own history; take it back with project_undo or project_redo",
-    )])?;
+    )?;
     written(change, Done {})
 }
 
@@ -230,7 +232,7 @@ fn save_undo(fl: &mut Transaction<'_>, UndoPoint { name, flags }: UndoPoint) -> 
     if fl.checkpoint().is_none() {
         fl.begin(&name.0);
     }
-    fl.save([])?;
+    fl.open_checkpoint()?;
     let before = history(fl, Nothing {})?.count;
     fl.withdrawably(|fl| fl.act(call!("general.saveUndo", name, flags)))?;
     let after = history(fl, Nothing {})?.count;

@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
-    handoff::{Receipt, in_roll, require_receipts},
-    notes::{FlNote, OwnedNote, Source},
+    Receipt,
+    handoff::in_roll,
+    notes::{FlNote, OwnedNote, Place, Source},
     project::step_ticks,
-    transaction::{Change, Proof, Saved, Transaction},
+    require_receipts,
+    transaction::{Change, Proof, Transaction},
 };
 use humroll_link::call;
 use humroll_score::{MAX_NOTES, Note, NoteNumber, Ticks, generate};
@@ -171,7 +173,7 @@ fn each(notes: &[OwnedNote], change: impl Fn(FlNote) -> FlNote) -> Vec<OwnedNote
     notes.iter().map(|old| old.changed_to(change(old.note))).collect()
 }
 
-fn places(notes: &[OwnedNote]) -> HashSet<(i64, i64)> {
+fn places(notes: &[OwnedNote]) -> HashSet<Place> {
     notes.iter().map(|owned| owned.note.place()).collect()
 }
 
@@ -296,7 +298,7 @@ fn duplicate(fl: &mut Transaction<'_>, copy: Duplicate) -> Result<Written<Edited
 fn quick_quantize(fl: &mut Transaction<'_>, WhichChannel { index }: WhichChannel) -> Result<Written<Done>> {
     let quantize = call!("channels.quickQuantize", index);
     if require_receipts(&fl.hello()?).is_err() {
-        fl.save([Saved::lost(format!("FL's quantising of channel {index}; undo it in FL Studio"))])?;
+        fl.save_irreversible(format!("FL's quantising of channel {index}; undo it in FL Studio"))?;
         return written(fl.act_unseen(quantize)?, Done {});
     }
     in_roll(fl, Some(index), None, |roll| {

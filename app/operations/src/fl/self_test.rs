@@ -3,10 +3,7 @@
 use std::time::Instant;
 
 use humroll_error::Result;
-use humroll_fl::{
-    Progress,
-    transaction::{Restored, Transaction},
-};
+use humroll_fl::{Progress, Restored, transaction::Transaction};
 use serde_json::{Value, json};
 
 use crate::{

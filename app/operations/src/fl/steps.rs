@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use humroll_error::{Error, Result};
 use humroll_fl::{
+    USUAL_VELOCITY,
+    control::{Control, Rack},
     notes::Scope,
-    transaction::{Change, Control, LONGEST_ROW, Rack, Transaction, USUAL_VELOCITY},
+    project::LONGEST_ROW,
+    transaction::{Change, Transaction},
 };
 use humroll_link::{Flag, call};
 use humroll_score::generate::{DrumStyle, DrumVoice, Groove};

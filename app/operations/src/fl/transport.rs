@@ -2,9 +2,11 @@
 
 use humroll_error::{Error, Result};
 use humroll_fl::{
-    playback::{TICKS, stop_playback, ticks},
+    Transport,
+    control::{Control, MILLISECONDS, TICKS},
+    playback::{stop_playback, ticks},
     project::Timing,
-    transaction::{Change, Control, Saved, Transaction, Transport},
+    transaction::{Change, Transaction},
 };
 use humroll_link::call;
 use humroll_score::Meter;
@@ -19,7 +21,6 @@ use crate::{
     topic::Topic,
 };
 
-const MILLISECONDS: u8 = 0;
 const TAP_BUTTON: u8 = 106;
 
 pub(super) fn operations() -> Vec<Operation> {
@@ -242,7 +243,7 @@ fn set_loop_mode(fl: &mut Transaction<'_>, wanted: Mode) -> Result<Written<Mode>
 }
 
 fn set_speed(fl: &mut Transaction<'_>, speed: Speed) -> Result<Written<Speed>> {
-    fl.save([Saved::lost("The speed of playback")])?;
+    fl.save_irreversible("The speed of playback")?;
     written(fl.act_unseen(call!("transport.setPlaybackSpeed", speed.speed))?, speed)
 }
 
@@ -254,7 +255,7 @@ pub(crate) fn set_tempo(fl: &mut Transaction<'_>, Tempo { bpm }: Tempo) -> Resul
 
 fn tap(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Done>> {
     let before = fl.get(Control::Tempo)?;
-    fl.save([Saved::Control { control: Control::Tempo, value: before.clone() }])?;
+    fl.save_values([(Control::Tempo, before.clone())])?;
     fl.withdrawably(|fl| fl.act(call!("transport.globalTransport", TAP_BUTTON)))?;
     let after = fl.get(Control::Tempo)?;
     written(Change::new(&before, &after, after != before), Done {})

@@ -3,15 +3,22 @@
 use std::borrow::Cow;
 
 use humroll_error::Result;
-use humroll_fl::transaction::{Change, color_name};
+use humroll_fl::{control::color_name, transaction::Change};
 use humroll_link::Flag;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::declare::results;
+use crate::declare::{arguments, results};
 
 /// Quieter than this, FL's answer is minus infinity, which JSON lacks.
 pub(super) const SILENT_DB: f64 = -144.0;
+
+arguments! {
+    pub(super) struct WhichTrack {
+        /// 0 is the Master, and inserts count from 1.
+        pub(super) track: i64,
+    }
+}
 
 results! {
     pub(super) struct Count {

@@ -2,12 +2,11 @@
 
 use humroll_error::{Error, Result};
 use humroll_fl::{
+    control::{Control, Plugin},
     handoff::Target,
     project::Position,
-    transaction::{
-        BROWSER, CHANNEL_RACK, Change, Control, EFFECT, GENERATOR, MIXER, PIANO_ROLL, PLAYLIST, Plugin,
-        Saved, Transaction,
-    },
+    transaction::{Change, Transaction},
+    window::{BROWSER, CHANNEL_RACK, EFFECT, GENERATOR, MIXER, PIANO_ROLL, PLAYLIST},
 };
 use humroll_link::{EACH, Flag, call};
 use schemars::JsonSchema;
@@ -189,7 +188,7 @@ fn open_roll(fl: &mut Transaction<'_>, OpenRoll { channel, pattern }: OpenRoll) 
     let (target, before) = (Target::of(fl, Some(channel), pattern)?, Position::read(fl)?);
     let controls = (0..before.channel_count).map(Control::ChannelSelected).chain([Control::CurrentPattern]);
     let values = fl.get_all(controls.clone())?;
-    fl.save(controls.zip(values).map(|(control, value)| Saved::Control { control, value }))?;
+    fl.save_values(controls.zip(values))?;
     target.aim(fl)?;
     let opened = Opened { channel: target.channel.index, pattern: target.pattern.number };
     let is_shown = fl.read_one::<Flag>(call!("ui.getVisible", PIANO_ROLL))?.is_set();

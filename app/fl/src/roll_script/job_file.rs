@@ -25,12 +25,12 @@ const POLL: Duration = Duration::from_millis(10);
 const DATE_SLACK_SECONDS: u64 = 2;
 
 #[derive(Clone, Copy)]
-pub struct Slot<'a> {
+pub(crate) struct Slot<'a> {
     folder: &'a FlFolder,
 }
 
 impl<'a> Slot<'a> {
-    pub fn of(folder: &'a FlFolder) -> Self {
+    pub(crate) fn of(folder: &'a FlFolder) -> Self {
         Self { folder }
     }
 
@@ -65,11 +65,11 @@ impl<'a> Slot<'a> {
     }
 
     /// Keeps every humroll process from pressing the hotkey until the user has run the script again.
-    pub(super) fn distrust_hotkey(self) -> Result<()> {
+    pub(crate) fn distrust_hotkey(self) -> Result<()> {
         shared::replace(&self.folder.receipt(), b"")
     }
 
-    pub(super) fn arm<'j>(self, job: &'j Job<'j>) -> Result<Armed<'a, 'j>> {
+    pub(crate) fn arm<'j>(self, job: &'j Job<'j>) -> Result<Armed<'a, 'j>> {
         let armed = Armed { slot: self, job };
         armed.renew()?;
         Ok(armed)
@@ -85,7 +85,7 @@ impl<'a> Slot<'a> {
 }
 
 /// A job in the slot. Dropping it disarms the slot.
-pub(super) struct Armed<'a, 'j> {
+pub(crate) struct Armed<'a, 'j> {
     slot: Slot<'a>,
     job: &'j Job<'j>,
 }
@@ -93,7 +93,7 @@ pub(super) struct Armed<'a, 'j> {
 impl Armed<'_, '_> {
     /// Waits for the job to run, or for `give_up`, which is told how long the wait has been.
     /// A job that has started is always waited for.
-    pub(super) fn receipt(self, mut give_up: impl FnMut(Duration) -> bool) -> Result<Option<Receipt>> {
+    pub(crate) fn receipt(self, mut give_up: impl FnMut(Duration) -> bool) -> Result<Option<Receipt>> {
         let armed_at = Instant::now();
         let mut renewed_at = armed_at;
         while self.latest().is_none() && !give_up(armed_at.elapsed()) {

@@ -9,7 +9,7 @@ use crate::notes::{Bag, FlNote};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum State {
+pub(crate) enum State {
     Idle,
     Started,
     Done,
@@ -19,24 +19,26 @@ pub(super) enum State {
     Failed,
 }
 
+/// A piano roll, as the script saw it in one run.
 #[derive(Debug, Deserialize)]
 pub struct Receipt {
-    pub(super) job: String,
-    pub(super) state: State,
+    pub(crate) job: String,
+    pub(crate) state: State,
+    /// The project's resolution.
     pub ppq: Ppq,
     meter: (u8, u8),
     /// The root that the roll snaps to, then for each note from C whether it is outside the scale.
     #[serde(default)]
     snap: Vec<i32>,
-    pub(super) digest: u32,
+    pub(crate) digest: u32,
     /// The roll as a job that adds to it unread found it.
-    pub(super) before: Vec<FlNote>,
+    pub(crate) before: Vec<FlNote>,
     /// The roll as the script read it, or as such a job left it.
     pub notes: Vec<FlNote>,
 }
 
 impl Receipt {
-    pub(super) fn done(self) -> Result<Self> {
+    pub(crate) fn done(self) -> Result<Self> {
         let (code, message) = match self.state {
             State::Done => return Ok(self),
             State::Changed => return Err(errors::roll_changed()),
@@ -57,12 +59,13 @@ impl Receipt {
         Err(Error::new(code, message))
     }
 
+    /// The project's time signature.
     pub fn meter(&self) -> Meter {
         Meter::checked(self.meter.0, self.meter.1).unwrap_or_default()
     }
 
     /// A roll that snaps to every note has no key.
-    pub(super) fn key(&self) -> Option<Key> {
+    pub(crate) fn key(&self) -> Option<Key> {
         let (&root, outside) = self.snap.split_first().filter(|(_, it)| it.len() == 12 && it.contains(&1))?;
         let fits = |key: &Key| {
             (0..).zip(outside).all(|(note, &it)| key.contains(NoteNumber::saturating(note)) == (it == 0))
@@ -70,12 +73,13 @@ impl Receipt {
         Scale::ALL.iter().map(|&scale| Key::new(root, scale)).find(fits)
     }
 
+    /// The length of a bar.
     pub fn bar_ticks(&self) -> f64 {
         self.meter().bar().0 * f64::from(self.ppq.0)
     }
 
     /// Whether the roll has exactly these notes.
-    pub fn holds(&self, notes: &[FlNote]) -> bool {
+    pub(crate) fn holds(&self, notes: &[FlNote]) -> bool {
         Bag::from_iter(notes) == Bag::from_iter(&self.notes)
     }
 }

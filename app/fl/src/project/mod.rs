@@ -1,23 +1,29 @@
 //! What the open project looks like.
 
+mod meter;
+
 use std::time::SystemTime;
 
 use humroll_error::{ErrorCode, Result};
 use humroll_link::{EACH, Flag, call};
 use humroll_score::{Beats, Bpm, Meter, Ppq, Ticks};
+use meter::MeterEvidence;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    handoff::require_receipts,
-    transaction::{MeterEvidence, Transaction},
+    control::{Control, TEMPO_UNITS_PER_BPM, default_pattern_name},
+    roll_script::require_receipts,
+    transaction::Transaction,
 };
 
 /// FL's last, and so the least likely to have notes.
 const SPARE_PATTERN: i64 = 999;
 /// The API version that tells which patterns have notes.
 const TELLS_EMPTY_PATTERNS: u32 = 23;
-const STEPS_PER_BEAT: u16 = 4;
+pub(crate) const STEPS_PER_BEAT: u16 = 4;
+/// The most steps of a channel that are read or written.
+pub const LONGEST_ROW: i64 = 16_384;
 
 /// The project that is open in FL Studio.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -70,13 +76,18 @@ pub struct Pattern {
 
 /// Which channel and pattern FL is on, and how many there can be.
 pub struct Position {
+    /// The first selected channel.
     pub channel: Option<u32>,
+    /// Of all groups.
     pub channel_count: i64,
+    /// The current pattern.
     pub pattern: u32,
+    /// The highest number that a pattern can have.
     pub last_pattern: i64,
 }
 
 impl Position {
+    /// Reads it in one batch.
     pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let (selected, channel_count, pattern, last_pattern): (i64, _, _, _) = fl.read(&[
             call!("channels.selectedChannel"),
@@ -91,14 +102,18 @@ impl Position {
 /// How the project counts time.
 #[derive(Clone, Copy)]
 pub struct Timing {
+    /// The tempo.
     pub tempo: Bpm,
+    /// Ticks per quarter note.
     pub ppq: Ppq,
+    /// The time signature.
     pub meter: Meter,
     /// If so, bars may be reported by it, but positions come from `Transaction::certain_timing`.
     pub(crate) is_meter_guessed: bool,
 }
 
 impl Timing {
+    /// Reads it without running the piano-roll script.
     pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let (milli_bpm, ppq, counts, steps): (f64, Ppq, i64, f64) = fl.read(&[
             call!("mixer.getCurrentTempo"),
@@ -114,17 +129,20 @@ impl Timing {
             last_seen: fl.last_seen_meter()?,
         };
         let (meter, is_meter_guessed) = evidence.weigh();
-        Ok(Self { tempo: Bpm(milli_bpm / 1000.0), ppq, meter, is_meter_guessed })
+        Ok(Self { tempo: Bpm(milli_bpm / TEMPO_UNITS_PER_BPM), ppq, meter, is_meter_guessed })
     }
 
+    /// The tick nearest to `bars`.
     pub fn ticks(self, bars: f64) -> i64 {
         self.ppq.ticks(self.meter.bar() * bars).0
     }
 
+    /// Where `ticks` falls, in bars from 0.
     pub fn bars(self, ticks: i64) -> f64 {
         self.ppq.beats(Ticks(ticks)).0 / self.meter.bar().0
     }
 
+    /// The length of a step of the step sequencer.
     pub fn step_ticks(self) -> i64 {
         step_ticks(self.ppq)
     }
@@ -136,7 +154,7 @@ pub fn step_ticks(ppq: Ppq) -> i64 {
 }
 
 impl Project {
-    pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
+    pub(crate) fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let position = Position::read(fl)?;
         let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
         let hello = fl.hello()?;
@@ -144,7 +162,7 @@ impl Project {
         let (mut patterns, _) = patterns_in_use(fl, &position)?;
         let following = patterns.last().map_or(1, |last| last.number + 1);
         if i64::from(following) <= position.last_pattern {
-            patterns.push(Pattern { number: following, name: Pattern::default_name(following.into()) });
+            patterns.push(Pattern { number: following, name: default_pattern_name(following.into()) });
         }
         Ok(Self {
             tempo,
@@ -164,12 +182,6 @@ impl Project {
     }
 }
 
-impl Pattern {
-    pub fn default_name(number: i64) -> String {
-        format!("Pattern {number}")
-    }
-}
-
 /// The patterns that have notes or a name, and the current one; and whether FL told which have notes.
 pub fn patterns_in_use(fl: &mut Transaction<'_>, position: &Position) -> Result<(Vec<Pattern>, bool)> {
     // patternCount() is no bound: it counts the changed patterns, and they can have gaps.
@@ -181,8 +193,18 @@ pub fn patterns_in_use(fl: &mut Transaction<'_>, position: &Position) -> Result<
     };
     let in_use = |Pattern { number, name }: &Pattern| {
         let has_notes = untouched.get(*number as usize - 1).is_some_and(|untouched| !untouched.is_set());
-        has_notes || *number == position.pattern || *name != Pattern::default_name((*number).into())
+        has_notes || *number == position.pattern || *name != default_pattern_name((*number).into())
     };
     let all = (1..).zip(names).map(|(number, name)| Pattern { number, name });
     Ok((all.filter(in_use).collect(), !untouched.is_empty()))
+}
+
+impl Transaction<'_> {
+    /// The steps that are on, up to the pattern's end or `beyond` it. The pattern must be current.
+    pub fn steps_on(&mut self, channel: i64, pattern: i64, beyond: i64) -> Result<Vec<bool>> {
+        let length: i64 = self.read_one(Control::PatternSteps(pattern).read())?;
+        let steps = 0..(length + beyond).clamp(1, LONGEST_ROW);
+        let bits = self.read_each(call!("channels.getGridBit", pattern, channel, EACH), steps)?;
+        Ok(bits.into_iter().map(Flag::is_set).collect())
+    }
 }

@@ -1,28 +1,20 @@
-//! The time signature, whose denominator FL tells only to the piano-roll script.
+//! Inferring the time signature, whose denominator FL tells only to the piano-roll script.
 
-use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::call;
 use humroll_score::{Beats, Meter};
 
-use super::{Change, Saved, Transaction};
-use crate::{
-    handoff::{Roll, Target, require_receipts},
-    project::Timing,
-};
-
 /// What the controller script and the piano-roll script have seen of the time signature.
-pub(crate) struct MeterEvidence {
+pub(super) struct MeterEvidence {
     /// FL's "ticks in a bar", in quarter notes. It is documented as the numerator, but may be the bar's length.
-    pub counts: Beats,
+    pub(super) counts: Beats,
     /// The length of a pattern without notes, which is one bar.
-    pub(crate) empty_pattern: Option<Beats>,
+    pub(super) empty_pattern: Option<Beats>,
     /// What the piano-roll script saw when it last ran. The producer may have changed it since.
-    pub(crate) last_seen: Option<Meter>,
+    pub(super) last_seen: Option<Meter>,
 }
 
 impl MeterEvidence {
     /// The likeliest time signature, and whether that is only a guess.
-    pub(crate) fn weigh(&self) -> (Meter, bool) {
+    pub(super) fn weigh(&self) -> (Meter, bool) {
         let fits = |meter: &Meter| f64::from(meter.numerator) == self.counts.0 || meter.bar() == self.counts;
         let last_seen = self.last_seen.filter(fits);
         let measured = self.empty_pattern.and_then(|bar| meters_of(bar).find(fits));
@@ -44,63 +36,6 @@ fn meters_of(bar: Beats) -> impl Iterator<Item = Meter> {
         let counts = bar.0 * f64::from(denominator) / 4.0;
         Meter::checked(counts as u8, denominator).filter(|meter| meter.bar() == bar)
     })
-}
-
-impl Transaction<'_> {
-    /// The project's timing, fit to compute positions from. If need be, the user runs the piano-roll script.
-    pub fn certain_timing(&mut self) -> Result<Timing> {
-        let timing = Timing::read(self)?;
-        if !timing.is_meter_guessed {
-            return Ok(timing);
-        }
-        if require_receipts(&self.hello()?).is_err() {
-            let reason = "This FL Studio does not tell scripts how long a bar of this time signature is.";
-            return Err(Error::unsupported(reason, "Do it by hand in FL, or use FL Studio 2024 or later."));
-        }
-        Ok(Timing { meter: self.see_meter()?, is_meter_guessed: false, ..timing })
-    }
-
-    pub fn set_meter(&mut self, wanted: Meter) -> Result<Change> {
-        // A guess at the denominator must not be written back.
-        let before = self.meter_without_asking()?;
-        self.save([
-            before.map_or_else(|| Saved::lost("The time signature, which could not be read"), Saved::Meter)
-        ])?;
-        let writes = [
-            call!("general.setNumerator", wanted.numerator),
-            call!("general.setDenominator", wanted.denominator),
-        ];
-        let outcome = self.act_and_look(&writes)?;
-        self.read_back(Timing::read, |timing| timing.meter == wanted)?;
-        if let Some(after) = self.meter_without_asking()? {
-            return self.judge(Change::new(before, after, after == wanted), outcome);
-        }
-        outcome?;
-        self.warn(
-            "Only the piano-roll script can read the denominator back, and FL's hotkey for it is not armed.",
-        );
-        Ok(Change::new(before, None::<Meter>, false))
-    }
-
-    fn meter_without_asking(&mut self) -> Result<Option<Meter>> {
-        if self.can_press_hotkey()? {
-            return self.see_meter().map(Some);
-        }
-        let timing = Timing::read(self)?;
-        Ok(Some(timing.meter).filter(|_| !timing.is_meter_guessed))
-    }
-
-    fn see_meter(&mut self) -> Result<Meter> {
-        self.keeping_place(|fl| {
-            let target = Target::of(fl, None, None).or_else(|_| Target::of(fl, Some(0), None))?;
-            let seen = Roll::open(fl, target)?.look();
-            match seen {
-                // A receipt has the signature, even where it cannot have the notes.
-                Err(error) if error.code == ErrorCode::Selection => fl.last_seen_meter()?.ok_or(error),
-                seen => Ok(seen?.meter()),
-            }
-        })
-    }
 }
 
 #[cfg(test)]

@@ -6,8 +6,13 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{EACH, Flag, call};
 use serde_json::json;
 
-use super::{BROWSER, Control, PIANO_ROLL, Transaction};
-use crate::{handoff::Target, project::Position};
+use super::Target;
+use crate::{
+    control::Control,
+    project::Position,
+    transaction::Transaction,
+    window::{BROWSER, PIANO_ROLL},
+};
 
 /// A dialog that stopped the work would stop the way back too, but may soon close.
 const RETURN_ATTEMPTS: usize = 8;
@@ -121,15 +126,5 @@ impl Transaction<'_> {
             }
             work(fl, other)
         })
-    }
-
-    /// Focusing a window that is on show may do nothing, while showing one focuses it.
-    pub fn focus(&mut self, window: u8) -> Result<()> {
-        self.act(call!("ui.setFocused", window))?;
-        if !self.read_one::<Flag>(call!("ui.getFocused", window))?.is_set() {
-            self.act(call!("ui.hideWindow", window))?;
-            self.act(call!("ui.showWindow", window))?;
-        }
-        Ok(())
     }
 }

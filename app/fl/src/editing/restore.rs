@@ -7,11 +7,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Control, Plugin, Saved, Transaction};
 use crate::{
-    handoff::require_receipts,
+    checkpoints::Saved,
+    control::{Control, Plugin},
     notes::{RollId, Scope},
     progress::Progress,
+    roll_script::require_receipts,
+    transaction::Transaction,
 };
 
 /// What going back to a checkpoint did.

@@ -3,18 +3,20 @@
 use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::{Call, EACH, Flag, MOST_STEPS, call};
+use humroll_link::{Call, Flag, MOST_STEPS, call};
 
-use super::{Baseline, Change, Control, Proof, Saved, Transaction};
 use crate::{
-    handoff::{Target, in_roll, require_receipts},
+    checkpoints::Saved,
+    control::Control,
+    handoff::{Target, in_roll},
     notes::{FlNote, OwnedNote, RollId, Scope, Source, State},
     project::step_ticks,
+    roll_script::require_receipts,
+    transaction::{Baseline, Change, Proof, Transaction},
 };
 
 /// FL's own, which a step has when it is turned on.
 pub const USUAL_VELOCITY: u8 = 100;
-pub const LONGEST_ROW: i64 = 16_384;
 
 /// A step, and its velocity. 0 is off.
 type Step = (i64, u8);
@@ -209,14 +211,6 @@ impl Transaction<'_> {
         let velocities =
             self.read_all::<i64>(&reads)?.into_iter().map(|velocity| velocity.clamp(0, 127) as u8);
         Ok(steps.zip(velocities).collect())
-    }
-
-    /// The steps that are on, up to the pattern's end or `beyond` it. The pattern must be current.
-    pub fn steps_on(&mut self, channel: i64, pattern: i64, beyond: i64) -> Result<Vec<bool>> {
-        let length: i64 = self.read_one(Control::PatternSteps(pattern).read())?;
-        let steps = 0..(length + beyond).clamp(1, LONGEST_ROW);
-        let bits = self.read_each(call!("channels.getGridBit", pattern, channel, EACH), steps)?;
-        Ok(bits.into_iter().map(Flag::is_set).collect())
     }
 
     /// The steps that humroll has turned on since anybody else may have changed the roll.

@@ -4,7 +4,12 @@ use humroll_link::{Call, call};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::Pattern;
+/// Asks FL for a position or a length in milliseconds.
+pub const MILLISECONDS: u8 = 0;
+/// Asks for it in ticks.
+pub const TICKS: u8 = 2;
+/// FL counts the tempo in thousandths of a beat per minute.
+pub const TEMPO_UNITS_PER_BPM: f64 = 1000.0;
 
 const METRONOME_BUTTON: u8 = 110;
 const COUNTDOWN_BUTTON: u8 = 115;
@@ -15,54 +20,88 @@ const SET_AND_SHOW: u8 = 17;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Rack {
+    /// The channel rack's channels, from 0.
     Channels,
+    /// The mixer's tracks. 0 is the Master.
     Mixer,
+    /// The Playlist's tracks, from 1.
     Playlist,
 }
 
 /// A channel's plugin if `slot` is -1, and otherwise an effect of mixer track `index`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Plugin {
+    /// The channel or the mixer track.
     pub index: i64,
+    /// The effect's slot, from 0, or -1.
     pub slot: i64,
 }
 
+/// A value in FL that can be read and set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Control {
+    /// In beats per minute.
     Tempo,
+    /// Whether the metronome is on.
     Metronome,
+    /// Whether FL counts in before recording.
     Countdown,
+    /// Whether FL plays the song, and not the current pattern.
     SongMode,
+    /// Whether FL is playing.
     Playing,
+    /// Whether recording is armed.
     Recording,
+    /// The current pattern's number.
     CurrentPattern,
+    /// The current mixer track.
     CurrentTrack,
+    /// A pattern's name.
     PatternName(i64),
+    /// A pattern's colour, as `#RRGGBB`.
     PatternColor(i64),
+    /// A pattern's length, in sixteenth notes.
     PatternSteps(i64),
+    /// A strip's name.
     Name(Rack, i64),
+    /// A strip's colour, as `#RRGGBB`.
     Color(Rack, i64),
+    /// Whether a strip is muted.
     Muted(Rack, i64),
+    /// Whether a channel is selected.
     ChannelSelected(i64),
+    /// From 0 to 1.
     ChannelVolume(i64),
+    /// From -1 to 1.
     ChannelPan(i64),
+    /// A channel's tuning.
     ChannelCents(i64),
+    /// The mixer track that a channel feeds.
     ChannelTrack(i64),
+    /// A mixer track's fader, from 0 to 1.
     TrackVolume(i64),
+    /// From -1 to 1.
     TrackPan(i64),
+    /// A mixer track's stereo separation, from -1 to 1.
     TrackSeparation(i64),
+    /// Whether a mixer track is armed for recording audio.
     TrackArmed(i64),
+    /// Whether the first mixer track sends to the second.
     Route(i64, i64),
+    /// The level of that send, from 0 to 1.
     Send(i64, i64),
+    /// Of a mixer track and a band, from 0 to 1.
     EqGain(i64, i64),
+    /// Of a mixer track and a band, as a share of the knob's travel.
     EqFrequency(i64, i64),
+    /// A plugin's parameter of this number, from 0 to 1.
     Parameter(Plugin, i64),
 }
 
 impl Rack {
     /// The function, of three with the same arguments, that is this rack's.
-    pub fn function(self, [channels, mixer, playlist]: [&'static str; 3]) -> &'static str {
+    pub(crate) fn function(self, [channels, mixer, playlist]: [&'static str; 3]) -> &'static str {
         match self {
             Self::Channels => channels,
             Self::Mixer => mixer,
@@ -72,6 +111,7 @@ impl Rack {
 }
 
 impl Control {
+    /// The call that reads it, in FL's own terms.
     pub fn read(self) -> Call {
         match self {
             Self::Tempo => call!("mixer.getCurrentTempo"),
@@ -127,9 +167,9 @@ impl Control {
     }
 
     /// What FL's answer to [`Self::read`] means.
-    pub(super) fn interpret(self, raw: Value) -> Value {
+    pub(crate) fn interpret(self, raw: Value) -> Value {
         match self {
-            Self::Tempo => json!(raw.as_f64().map(|thousandths| thousandths / 1000.0)),
+            Self::Tempo => json!(raw.as_f64().map(|thousandths| thousandths / TEMPO_UNITS_PER_BPM)),
             Self::PatternColor(_) | Self::Color(..) => json!(raw.as_i64().map(color_name)),
             Self::Metronome
             | Self::Countdown
@@ -145,14 +185,16 @@ impl Control {
     }
 
     /// The call that gives it `value`. Some only toggle, so it must be known to differ.
-    pub(super) fn write(self, value: &Value) -> Call {
+    pub(crate) fn write(self, value: &Value) -> Call {
         let number = value.as_f64().unwrap_or_default();
         let text = value.as_str().unwrap_or_default();
         let color = u32::from_str_radix(text.trim_start_matches('#'), 16).unwrap_or_default();
         // An empty name brings FL's own back, which then follows its strip's number.
         let name = if self.default_name().is_some_and(|default| default == text) { "" } else { text };
         match self {
-            Self::Tempo => call!("general.processRECEvent", (number * 1000.0).round() as i64, SET_AND_SHOW),
+            Self::Tempo => {
+                call!("general.processRECEvent", (number * TEMPO_UNITS_PER_BPM).round() as i64, SET_AND_SHOW)
+            }
             Self::Metronome => call!("transport.globalTransport", METRONOME_BUTTON),
             Self::Countdown => call!("transport.globalTransport", COUNTDOWN_BUTTON),
             Self::SongMode => call!("transport.setLoopMode"),
@@ -194,9 +236,10 @@ impl Control {
         }
     }
 
+    /// If it is a name, the one that FL shows until the user gives one.
     pub fn default_name(self) -> Option<String> {
         match self {
-            Self::PatternName(pattern) => Some(Pattern::default_name(pattern)),
+            Self::PatternName(pattern) => Some(default_pattern_name(pattern)),
             Self::Name(Rack::Mixer, 0) => Some("Master".to_owned()),
             Self::Name(Rack::Mixer, track) => Some(format!("Insert {track}")),
             Self::Name(Rack::Playlist, track) => Some(format!("Track {track}")),
@@ -219,11 +262,11 @@ impl Control {
     }
 
     /// Playback is no part of a project: no checkpoint starts or arms it again.
-    pub(super) fn is_fleeting(self) -> bool {
+    pub(crate) fn is_fleeting(self) -> bool {
         matches!(self, Self::Playing | Self::Recording)
     }
 
-    pub(super) fn pattern(self) -> Option<i64> {
+    pub(crate) fn pattern(self) -> Option<i64> {
         match self {
             Self::PatternName(pattern) | Self::PatternColor(pattern) | Self::PatternSteps(pattern) => {
                 Some(pattern)
@@ -236,4 +279,8 @@ impl Control {
 /// FL's colours are 0xRRGGBB, whatever its documentation says, under a top byte of its own.
 pub fn color_name(color: i64) -> String {
     format!("#{:06X}", color & 0xFF_FFFF)
+}
+
+pub(crate) fn default_pattern_name(number: i64) -> String {
+    format!("Pattern {number}")
 }

@@ -1,4 +1,4 @@
-//! Telling an empty piano roll from a hidden one.
+//! Reading a whole piano roll, and telling an empty one from a hidden one.
 //!
 //! While any note of a pattern is selected, a script sees only the selected notes of the open roll. So a
 //! selection in another channel makes a full roll look empty, and only other evidence tells the two apart.
@@ -7,10 +7,12 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{EACH, Flag, call};
 use humroll_score::Ppq;
 
-use super::{Receipt, Roll, Target};
+use super::{Roll, Target};
 use crate::{
     notes::{FlNote, RecordKey, State},
     project::{Position, step_ticks},
+    roll_script::Receipt,
+    transaction::Baseline,
 };
 
 /// How far into the pattern other channels are searched for a step.
@@ -30,9 +32,33 @@ fn hidden(evidence: &str) -> Error {
     Error::new(ErrorCode::Selection, format!("{evidence} {DESELECT}"))
 }
 
+/// A roll as it was read, and whose its notes are.
+pub struct Reading {
+    /// What the script saw.
+    pub receipt: Receipt,
+    /// Whose the notes are.
+    pub baseline: Baseline,
+    /// Whether it looks empty, and a selection in another channel could not be ruled out as the cause.
+    pub may_be_hidden: bool,
+}
+
 impl Roll<'_, '_> {
+    /// What the roll holds. The user is asked to run the script if need be.
+    pub fn read(&mut self) -> Result<Reading> {
+        let seen = self.look()?;
+        self.reading(seen, true)
+    }
+
+    /// Makes sure that `seen` is the whole roll, with the trouble of `looking_elsewhere` if need be.
+    pub(super) fn reading(&mut self, seen: Receipt, looking_elsewhere: bool) -> Result<Reading> {
+        let key = self.record_key()?;
+        let (receipt, may_be_hidden) = self.rule_out_selection(seen, &key, looking_elsewhere)?;
+        let baseline = Baseline::of_roll(&self.fl.owner.ledger, key, receipt.ppq, &receipt.notes);
+        Ok(Reading { receipt, baseline, may_be_hidden })
+    }
+
     /// Fails if the roll is found to be hidden. Otherwise gives it, and whether it may be hidden all the same.
-    pub(super) fn rule_out_selection(
+    fn rule_out_selection(
         &mut self,
         seen: Receipt,
         key: &RecordKey,

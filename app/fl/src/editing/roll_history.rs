@@ -3,11 +3,12 @@
 use humroll_error::Result;
 use humroll_score::Ppq;
 
-use super::{Proof, Saved, Transaction};
 use crate::{
+    checkpoints::Saved,
     handoff::in_roll,
     notes::{Edit, FlNote, OwnedNote, RollId},
     project::step_ticks,
+    transaction::{Proof, Transaction},
 };
 
 impl Transaction<'_> {

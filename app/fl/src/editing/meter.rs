@@ -1,0 +1,71 @@
+//! Reading for certain, and setting, the time signature, whose denominator FL tells only to the piano-roll script.
+
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_link::call;
+use humroll_score::Meter;
+
+use crate::{
+    checkpoints::Saved,
+    handoff::{Roll, Target},
+    project::Timing,
+    roll_script::require_receipts,
+    transaction::{Change, Transaction},
+};
+
+impl Transaction<'_> {
+    /// The project's timing, fit to compute positions from. If need be, the user runs the piano-roll script.
+    pub fn certain_timing(&mut self) -> Result<Timing> {
+        let timing = Timing::read(self)?;
+        if !timing.is_meter_guessed {
+            return Ok(timing);
+        }
+        if require_receipts(&self.hello()?).is_err() {
+            let reason = "This FL Studio does not tell scripts how long a bar of this time signature is.";
+            return Err(Error::unsupported(reason, "Do it by hand in FL, or use FL Studio 2024 or later."));
+        }
+        Ok(Timing { meter: self.see_meter()?, is_meter_guessed: false, ..timing })
+    }
+
+    /// Sets the time signature. Either side of the change is `None` where it could only be guessed.
+    pub fn set_meter(&mut self, wanted: Meter) -> Result<Change> {
+        // A guess at the denominator must not be written back.
+        let before = self.meter_without_asking()?;
+        self.save([
+            before.map_or_else(|| Saved::lost("The time signature, which could not be read"), Saved::Meter)
+        ])?;
+        let writes = [
+            call!("general.setNumerator", wanted.numerator),
+            call!("general.setDenominator", wanted.denominator),
+        ];
+        let outcome = self.act_and_look(&writes)?;
+        self.read_back(Timing::read, |timing| timing.meter == wanted)?;
+        if let Some(after) = self.meter_without_asking()? {
+            return self.judge(Change::new(before, after, after == wanted), outcome);
+        }
+        outcome?;
+        self.warn(
+            "Only the piano-roll script can read the denominator back, and FL's hotkey for it is not armed.",
+        );
+        Ok(Change::new(before, None::<Meter>, false))
+    }
+
+    fn meter_without_asking(&mut self) -> Result<Option<Meter>> {
+        if self.can_press_hotkey()? {
+            return self.see_meter().map(Some);
+        }
+        let timing = Timing::read(self)?;
+        Ok(Some(timing.meter).filter(|_| !timing.is_meter_guessed))
+    }
+
+    fn see_meter(&mut self) -> Result<Meter> {
+        self.keeping_place(|fl| {
+            let target = Target::of(fl, None, None).or_else(|_| Target::of(fl, Some(0), None))?;
+            let seen = Roll::open(fl, target)?.look();
+            match seen {
+                // A receipt has the signature, even where it cannot have the notes.
+                Err(error) if error.code == ErrorCode::Selection => fl.last_seen_meter()?.ok_or(error),
+                seen => Ok(seen?.meter()),
+            }
+        })
+    }
+}
