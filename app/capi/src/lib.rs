@@ -16,6 +16,10 @@ use humroll_session::{Client, Job, Session, default_home};
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
+/// It holds scripted kernels to their budget of memory.
+#[global_allocator]
+static ALLOCATOR: humroll_script::MeteredAllocator = humroll_script::MeteredAllocator;
+
 pub struct Handle {
     session: Session,
     conversation: Mutex<Conversation>,

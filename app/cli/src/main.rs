@@ -29,6 +29,10 @@ use humroll_error::Error;
 use humroll_operations::Operations;
 use humroll_session::{Session, default_home};
 
+/// It holds scripted kernels to their budget of memory.
+#[global_allocator]
+static ALLOCATOR: humroll_sketch::MeteredAllocator = humroll_sketch::MeteredAllocator;
+
 /// Why a command did not succeed.
 enum Failure {
     /// The arguments cannot work together: exit status 2.

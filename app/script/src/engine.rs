@@ -1,23 +1,28 @@
-//! The one Rhai engine: the language's own functions, but for those that wait or escape a budget.
+//! The Rhai engine: the language's own functions, but for those that wait or escape a budget.
 
 use std::sync::LazyLock;
 
 use rhai::{
-    Array, Dynamic, Engine, EvalAltResult, ImmutableString, Position,
+    Dynamic, Engine,
     packages::{
         BasicArrayPackage, BasicMapPackage, BasicMathPackage, CorePackage, LogicPackage, MoreStringPackage,
         Package,
     },
 };
 
-use crate::{FUNCTIONS, budget, note, sort, stage};
-
-pub(crate) type Outcome<T> = Result<T, Box<EvalAltResult>>;
+use crate::{FUNCTIONS, RhaiResult, budget, guards, note, sort, stage};
 
 const DEEPEST_CALL: usize = 64;
 const DEEPEST_EXPRESSION: usize = 128;
 
 pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
+    static UNGUARDED: LazyLock<Engine> = LazyLock::new(unguarded_engine);
+    let mut engine = unguarded_engine();
+    guards::register(&mut engine, &UNGUARDED);
+    engine
+});
+
+fn unguarded_engine() -> Engine {
     let mut engine = Engine::new_raw();
     CorePackage::new().register_into_engine(&mut engine);
     LogicPackage::new().register_into_engine(&mut engine);
@@ -36,47 +41,10 @@ pub(crate) static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
         .on_print(stage::print)
         .on_debug(|text, _, _| stage::print(text))
         .on_progress(|operations| budget::exceeded(operations, 0).map(Dynamic::from));
-    let no_clock = || Outcome::<()>::Err("a kernel has no clock, and cannot sleep".into());
+    let no_clock = || RhaiResult::<()>::Err("a kernel has no clock, and cannot sleep".into());
     engine.register_fn("sleep", move |_: i64| no_clock()).register_fn("sleep", move |_: f64| no_clock());
-    ask_before_growing(&mut engine);
     note::register(&mut engine);
     sort::register(&mut engine);
     FUNCTIONS.iter().for_each(|function| (function.register)(&mut engine));
     engine
-});
-
-/// These can ask for any amount of memory in one operation.
-fn ask_before_growing(engine: &mut Engine) {
-    fn afford(count: usize, bytes_each: usize) -> Outcome<()> {
-        let refusal = budget::exceeded(0, count.saturating_mul(bytes_each));
-        refusal.map_or(Ok(()), |it| {
-            Err(EvalAltResult::ErrorTerminated(Dynamic::from(it), Position::NONE).into())
-        })
-    }
-    fn pad(text: &mut ImmutableString, length: i64, filler: &str) -> Outcome<()> {
-        let missing = (length.max(0) as usize).saturating_sub(text.chars().count());
-        afford(missing, char::MAX_LEN_UTF8)?;
-        *text += String::from_iter(filler.chars().cycle().take(missing));
-        Ok(())
-    }
-    fn replace(text: &mut ImmutableString, old: &str, new: &str) -> Outcome<()> {
-        afford(text.matches(old).count(), new.len())?;
-        *text = text.replace(old, new).into();
-        Ok(())
-    }
-    engine
-        .register_fn("pad", |items: &mut Array, length: i64, item: Dynamic| -> Outcome<()> {
-            let missing = (length.max(0) as usize).saturating_sub(items.len());
-            afford(missing, size_of::<Dynamic>())?;
-            items.reserve(missing);
-            (0..missing).try_for_each(|_| afford(0, 0).map(|()| items.push(item.clone())))
-        })
-        .register_fn("pad", pad)
-        .register_fn("pad", |text: &mut ImmutableString, length, filler: char| {
-            pad(text, length, &filler.to_string())
-        })
-        .register_fn("replace", replace)
-        .register_fn("replace", |text: &mut ImmutableString, old: char, new: &str| {
-            replace(text, &old.to_string(), new)
-        });
 }

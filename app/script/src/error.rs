@@ -1,8 +1,10 @@
 //! Why a script cannot be used, and where in it.
 
+use std::io::{Cursor, Write};
+
 use humroll_error::ErrorCode;
 use humroll_schema::{is_typo, nearest};
-use rhai::{EvalAltResult, ParseError, ParseErrorType, Position};
+use rhai::{Dynamic, EvalAltResult, ParseError, ParseErrorType, Position};
 
 use crate::FUNCTIONS;
 
@@ -61,6 +63,13 @@ impl ScriptError {
     }
 }
 
+/// As much of `value` as a message can hold. The whole may be larger than any budget.
+fn start_of(value: &Dynamic) -> String {
+    let mut text = Cursor::new([0; LONGEST_MESSAGE + char::MAX_LEN_UTF8]);
+    write!(text, "{value}").ok();
+    String::from_utf8_lossy(&text.get_ref()[..text.position() as usize]).into_owned()
+}
+
 impl From<ParseError> for ScriptError {
     fn from(error: ParseError) -> Self {
         let cause = match error.err_type() {
@@ -77,7 +86,7 @@ impl From<Box<EvalAltResult>> for ScriptError {
         let here = match *error {
             EvalAltResult::ErrorInFunctionCall(.., inner, _) => inner.into(),
             EvalAltResult::ErrorTerminated(reason, _) => reason.cast(),
-            EvalAltResult::ErrorRuntime(thrown, _) => Self::failure(thrown.to_string()),
+            EvalAltResult::ErrorRuntime(thrown, _) => Self::failure(start_of(&thrown)),
             EvalAltResult::ErrorStackOverflow(_) => {
                 Self::new(ErrorCode::OverBudget, "its functions call each other too deeply; use a loop")
             }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::{
     Emitted,
     Grant::{self, InputRead, NotesRead, NotesWrite, TimeRead},
-    engine::Outcome,
+    RhaiResult,
     note::{ScriptNote, number, whole},
     stage::{Run, with_run},
 };
@@ -182,13 +182,13 @@ fn notes_at(run: &Run, port: usize) -> Array {
     notes.map(|(place, note)| Dynamic::from(ScriptNote::copy_of(note, (port, place)))).collect()
 }
 
-fn as_note(item: &Dynamic) -> Outcome<ScriptNote> {
+fn as_note(item: &Dynamic) -> RhaiResult<ScriptNote> {
     item.read_lock()
         .map(|note| *note)
         .ok_or_else(|| format!("a note is needed, not {}", item.type_name()).into())
 }
 
-fn emit(run: &mut Run, emitted: ScriptNote) -> Outcome<()> {
+fn emit(run: &mut Run, emitted: ScriptNote) -> RhaiResult<()> {
     if run.ran.notes.len() == MAX_NOTES {
         return Err(format!("a lane holds at most {MAX_NOTES} notes; emit fewer").into());
     }
@@ -196,8 +196,8 @@ fn emit(run: &mut Run, emitted: ScriptNote) -> Outcome<()> {
     Ok(())
 }
 
-fn together(notes: &Array, within: f64) -> Outcome<Array> {
-    let mut notes = notes.iter().map(as_note).collect::<Outcome<Vec<_>>>()?;
+fn together(notes: &Array, within: f64) -> RhaiResult<Array> {
+    let mut notes = notes.iter().map(as_note).collect::<RhaiResult<Vec<_>>>()?;
     notes.sort_by(|a, b| a.start.total_cmp(&b.start));
     let (mut chords, mut rest) = (Array::new(), notes.as_mut_slice());
     while let Some(first) = rest.first().map(|first| first.start) {

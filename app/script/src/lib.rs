@@ -1,23 +1,32 @@
 //! Scripted kernels. A script sees what its grants allow and a seeded random source, and runs within
 //! budgets of operations, memory and time. `docs/kernels.md` describes the language.
+//!
+//! The budget of memory needs the program to install [`MeteredAllocator`].
 
+mod allocator;
 mod budget;
 mod declaration;
 mod engine;
 mod error;
 mod functions;
+mod guards;
 mod note;
 mod script;
 mod sort;
 mod stage;
 mod state;
+#[cfg(test)]
+mod tests;
 
+pub use allocator::MeteredAllocator;
 pub use declaration::{Declaration, Grant, Param};
 pub use error::ScriptError;
 pub use functions::{FUNCTIONS, Function};
 pub use script::Script;
 pub use stage::{Emitted, Ran, Stage};
 pub use state::{State, type_name};
+
+type RhaiResult<T> = Result<T, Box<rhai::EvalAltResult>>;
 
 /// The sources of the kernels that come with humroll.
 pub const SHIPPED: [&str; 5] = [

@@ -3,7 +3,7 @@
 use humroll_score::{Beats, Note, NoteNumber};
 use rhai::{Dynamic, Engine};
 
-use crate::engine::Outcome;
+use crate::RhaiResult;
 
 /// Its fields may hold anything until it is emitted.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ impl ScriptNote {
     }
 
     /// A pitch beyond MIDI's range gives no note, so that transposing a lane never breaks a kernel.
-    pub(crate) fn playable(self) -> Outcome<Option<Note>> {
+    pub(crate) fn playable(self) -> RhaiResult<Option<Note>> {
         let midi = NoteNumber::saturating(self.midi);
         let note = Note::new(Beats(self.start), Beats(self.length), midi, self.velocity as f32);
         note.check().map_err(|fault| format!("{} {fault}", self.describe()))?;
@@ -37,12 +37,12 @@ impl ScriptNote {
 }
 
 /// Scripts mix whole numbers and fractions freely.
-pub(crate) fn number(value: &Dynamic) -> Outcome<f64> {
+pub(crate) fn number(value: &Dynamic) -> RhaiResult<f64> {
     let whole = || value.as_int().map(|whole| whole as f64);
     value.as_float().or_else(|_| whole()).map_err(|given| format!("a number is needed, not {given}").into())
 }
 
-pub(crate) fn whole(value: &Dynamic) -> Outcome<i64> {
+pub(crate) fn whole(value: &Dynamic) -> RhaiResult<i64> {
     match number(value)? {
         number if number.is_finite() => Ok(number.round() as i64),
         number => Err(format!("{number} is no MIDI number").into()),

@@ -6,7 +6,7 @@ use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Expr, FuncArgs, Scope, Stmt};
 use serde_json::Value;
 
 use crate::{
-    Declaration, FUNCTIONS, Ran, ScriptError, Stage, State,
+    Declaration, FUNCTIONS, MeteredAllocator, Ran, SHIPPED, ScriptError, Stage, State,
     budget::{Budget, within},
     engine::ENGINE,
     note::ScriptNote,
@@ -40,6 +40,11 @@ impl Script {
         if source.len() > LONGEST_SOURCE {
             return Err(ScriptError::mistake("it is longer than the limit of 256 KiB"));
         }
+        if !MeteredAllocator::is_installed() && !SHIPPED.contains(&source) {
+            return Err(ScriptError::mistake(
+                "this program cannot limit a script's memory; it must install `humroll_script::MeteredAllocator`",
+            ));
+        }
         // Not at a script's expense.
         LazyLock::force(&ENGINE);
         let source = source.to_owned();
@@ -65,8 +70,17 @@ impl Script {
     }
 
     /// Calls its `run`. `is_cancelled` is asked now and then.
-    pub fn run(&self, mut stage: Stage, is_cancelled: &mut dyn FnMut() -> bool) -> Result<Ran, ScriptError> {
-        let (script, budget) = (self.clone(), Budget::for_notes(stage.inputs.iter().map(Vec::len).sum()));
+    pub fn run(&self, stage: Stage, is_cancelled: &mut dyn FnMut() -> bool) -> Result<Ran, ScriptError> {
+        self.run_within(Budget::for_notes(stage.inputs.iter().map(Vec::len).sum()), stage, is_cancelled)
+    }
+
+    pub(crate) fn run_within(
+        &self,
+        budget: Budget,
+        mut stage: Stage,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<Ran, ScriptError> {
+        let script = self.clone();
         within(budget, is_cancelled, move || {
             let [params, mut state] =
                 [&mut stage.params, &mut stage.state].map(|map| to_script(std::mem::take(map).into()));

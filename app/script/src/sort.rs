@@ -2,7 +2,7 @@
 
 use rhai::{Array, Dynamic, Engine, FnPtr, NativeCallContext};
 
-use crate::{engine::Outcome, note::number};
+use crate::{RhaiResult, note::number};
 
 pub(crate) fn register(engine: &mut Engine) {
     for name in ["sort", "sort_by"] {
@@ -18,7 +18,7 @@ pub(crate) fn register(engine: &mut Engine) {
 }
 
 /// A merge sort, since the standard one can neither fail nor bear a comparer that contradicts itself.
-fn sorted(context: &NativeCallContext<'_>, mut items: Array, comparer: &FnPtr) -> Outcome<Array> {
+fn sorted(context: &NativeCallContext<'_>, mut items: Array, comparer: &FnPtr) -> RhaiResult<Array> {
     if items.len() < 2 {
         return Ok(items);
     }

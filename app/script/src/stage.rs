@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use humroll_score::{Beats, Bpm, Key, Meter, Note, Random};
 use serde_json::{Map, Value};
 
-use crate::{Declaration, Grant, State, engine::Outcome};
+use crate::{Declaration, Grant, RhaiResult, State};
 
 const MOST_LINES: usize = 50;
 const LONGEST_LINE: usize = 400;
@@ -78,7 +78,10 @@ pub(crate) fn end() -> Ran {
 }
 
 /// Lends this thread's run, if it has the grant.
-pub(crate) fn with_run<T>(grant: Option<Grant>, act: impl FnOnce(&mut Run) -> Outcome<T>) -> Outcome<T> {
+pub(crate) fn with_run<T>(
+    grant: Option<Grant>,
+    act: impl FnOnce(&mut Run) -> RhaiResult<T>,
+) -> RhaiResult<T> {
     RUN.with_borrow_mut(|run| match (run, grant) {
         (None, _) => Err("only `run` may call this, not `kernel` or `migrate`".into()),
         (Some(run), Some(grant)) if !run.grants.contains(&grant) => Err(grant.lacking("this").into()),

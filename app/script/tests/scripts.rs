@@ -6,6 +6,9 @@ use humroll_score::{Beats, Note, NoteNumber};
 use humroll_script::{Ran, SHIPPED, Script, ScriptError, Stage};
 use serde_json::{Value, json};
 
+#[global_allocator]
+static ALLOCATOR: humroll_script::MeteredAllocator = humroll_script::MeteredAllocator;
+
 /// Start and length in beats, and MIDI number.
 type Row = (f64, f64, u8);
 
@@ -210,6 +213,24 @@ fn a_runaway_script_is_stopped_and_told_why() {
         assert!(error.code == ErrorCode::OverBudget && error.cause.contains(cause), "{body}: {error:?}");
     }
     assert_eq!(run("emit(notes())").unwrap().notes.len(), 1);
+}
+
+#[test]
+fn a_step_that_cannot_be_guarded_still_takes_no_more_than_a_few_budgets() {
+    let body = "let s = \"\"; s.pad(1000000, \"x\"); let a = []; a.pad(100000, s); s[0..1] = a;";
+    assert!(run(body).unwrap_err().cause.contains("memory"));
+}
+
+#[test]
+fn guarded_functions_give_what_rhais_own_do() {
+    for (call, printed) in [
+        ("[1, \"a\", note(0, 1, 60, 1), #{ b: [2.0] }]", r#"[1, "a", note(0, 1, 60, 1), #{"b": [2.0]}]"#),
+        ("`${[1]}` + #{ a: 1 }.to_json() + parse_json(\"{\\\"b\\\": 2}\")", r#"[1]{"a":1}#{"b": 2}"#),
+        ("{ let a = [\"b\", \"a\"]; a.sort(); a + [3, 4].order_desc() }", r#"["a", "b", 4, 3]"#),
+        ("\"a b\".split() + \"a,b,c\".split_rev(',', 2) + \"a\".to_chars()", r#"["a", "b", "c", "a,b", a]"#),
+    ] {
+        assert_eq!(run(&format!("print({call});")).unwrap().printed, [printed]);
+    }
 }
 
 #[test]

@@ -8,6 +8,9 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+#[global_allocator]
+static ALLOCATOR: humroll_script::MeteredAllocator = humroll_script::MeteredAllocator;
+
 const SCRIPT: &str = include_str!("../../session/tests/format-1/sketch/kernels/kept/demo.thirds@1.rhai");
 
 const DOCUMENT: &str = r#"format = 1

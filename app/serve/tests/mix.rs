@@ -11,6 +11,9 @@ use proptest::{prelude::*, sample::select};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+#[global_allocator]
+static ALLOCATOR: humroll_script::MeteredAllocator = humroll_script::MeteredAllocator;
+
 type Files = BTreeMap<String, Vec<u8>>;
 
 const START: &str = r#"format = 1

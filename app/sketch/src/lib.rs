@@ -43,7 +43,7 @@ pub use hand_edits::{NoteChange, NoteEdits};
 pub use history::{Gesture, Logged};
 pub use humroll_audio::Progress;
 pub use humroll_models::{Decoder, Models};
-pub use humroll_script::{Param, Script};
+pub use humroll_script::{MeteredAllocator, Param, Script};
 pub use kernels::PortType;
 pub use lane::{Lane, LaneStep};
 pub use live::Attention;

@@ -9,6 +9,9 @@ use humroll_sketch::{Lane, Models, NoteChange, NoteEdits, Settings, Sketch, Sket
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+#[global_allocator]
+static ALLOCATOR: humroll_sketch::MeteredAllocator = humroll_sketch::MeteredAllocator;
+
 /// Start and length in beats, and MIDI number.
 type Row = (f64, f64, u8);
 

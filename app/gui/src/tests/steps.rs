@@ -12,6 +12,9 @@ use serde_json::{Value, json};
 
 use super::user::{TUNE, User};
 
+#[global_allocator]
+static ALLOCATOR: humroll_sketch::MeteredAllocator = humroll_sketch::MeteredAllocator;
+
 fn with_steps(steps: &[&str]) -> User {
     let mut user = User::with_tune();
     user.choose("Key", "A");
