@@ -4,10 +4,10 @@ use std::path::Path;
 
 use crate::{
     DOCUMENT_FILE, Text,
-    document::EMPTY,
     error::Result,
     folder::read_file,
     journal::{self, Write},
+    text::EMPTY,
 };
 
 const RECORD: &str = ".composed";

@@ -13,11 +13,7 @@ use humroll_script::ScriptError;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::{
-    Cause, DOCUMENT_FILE, Edit, FORMAT,
-    graph::Node,
-    splice::{Section, locate},
-};
+use crate::{Cause, DOCUMENT_FILE, Edit, FORMAT, edit::Section, editor::locate, graph::Node};
 
 /// A failure, whose text gives the cause and the remedy.
 #[derive(Debug, thiserror::Error)]

@@ -9,7 +9,7 @@ use std::{
 use humroll_error::ErrorCode;
 
 use crate::{
-    Text,
+    DOCUMENT_FILE, Text,
     error::{Result, SketchError},
     journal::{self, Write},
     paths,
@@ -17,8 +17,6 @@ use crate::{
     text::Documents,
 };
 
-/// The name of the document in a sketch's folder.
-pub const DOCUMENT_FILE: &str = "sketch.toml";
 pub(crate) const TAKES_FOLDER: &str = "takes";
 /// A take has this prefix from its first sample until the document names it.
 const RECORDING_PREFIX: &str = "recording-";

@@ -68,7 +68,7 @@ impl NoteEdits {
         let output = running.result(&lane.source).phrase();
         let edits = output.edits_before_layout(self)?;
         if let Some(bars) = output.pickup_bars_to_keep(&edits) {
-            document.set_member(&node.name, Edits::PICKUP_BARS, &bars);
+            document.set_setting(node, Edits::PICKUP_BARS, &bars);
         }
         let edits = edits.before_steps(output, &lists.notes)?;
 

@@ -5,6 +5,8 @@
 
 mod composed;
 mod document;
+mod edit;
+mod editor;
 mod engine;
 mod error;
 mod evaluate;
@@ -27,17 +29,15 @@ mod replaced;
 mod results;
 mod settings;
 mod sketch;
-mod splice;
 mod summary;
 mod take;
 mod text;
 mod version;
 
-pub use document::FORMAT;
+pub use edit::Edit;
 pub use engine::Engine;
 pub use error::{Refusal, SketchError};
 pub use event::Event;
-pub use folder::DOCUMENT_FILE;
 pub use geometry::Viewport;
 pub use hand_edits::{NoteChange, NoteEdits};
 pub use history::{Gesture, Logged};
@@ -53,7 +53,6 @@ pub use phrase::{Cause, LaneNote, NoteId, Phrase, PlainNote};
 pub use results::Curve;
 pub use settings::{Confidence, Semitones, Settings};
 pub use sketch::{Composition, Evaluated, Sketch, StepChange};
-pub use splice::Edit;
 pub use take::Take;
-pub use text::Text;
+pub use text::{DOCUMENT_FILE, FORMAT, Text};
 pub use version::{Counts, GraphReport, KernelReport, Trace, Version};

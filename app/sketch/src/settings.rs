@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 use crate::{
     Colour, Decoder, Engine,
     document::Document,
+    edit::Section,
     error::{Result, SketchError},
     graph::{Graph, Output},
     kernels::{Edits, Kernel, Place, Quantize, Sift, Transcribe, Transpose, Tune},
@@ -171,17 +172,17 @@ impl Settings {
         for (name, kernel, member) in STEP_SETTINGS {
             if let Some(value) = given.remove(name) {
                 let node = graph.step_of(lane, kernel).ok_or(SketchError::MissingStep(kernel))?;
-                document.set_member(&node.name, member, &value);
+                document.set_setting(node, member, &value);
             }
         }
         for (member, value) in &given {
-            document.set_output_member(&lane.id, member, value);
+            document.set(Section::Outputs, &lane.id, member, value);
         }
         // Whoever moves bar 1 has the extra bars counted afresh.
         let edits =
             graph.step_of(lane, Edits::ID).filter(|node| node.members.contains_key(Edits::PICKUP_BARS));
         if let Some(edits) = edits.filter(|_| self.bar_one.is_some()) {
-            document.set_member(&edits.name, Edits::PICKUP_BARS, &0);
+            document.set_setting(edits, Edits::PICKUP_BARS, &0);
         }
         Ok(())
     }

@@ -8,7 +8,16 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use crate::{DOCUMENT_FILE, document::EMPTY};
+/// The name of the document in a sketch's folder.
+pub const DOCUMENT_FILE: &str = "sketch.toml";
+
+/// The format of the documents that this humroll reads and writes.
+pub const FORMAT: i64 = 1;
+
+pub(crate) const EMPTY: &str = "\
+# A humroll sketch. Each node runs a kernel on its input; each output is a lane.
+format = 1
+";
 
 /// A document's text. Clones share it.
 #[derive(Clone, Debug)]

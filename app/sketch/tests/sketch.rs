@@ -246,6 +246,10 @@ fn a_document_saved_by_notepad_reads_the_same() {
     let mut desk = desk.reopened();
     assert_eq!(desk.rows(), TUNE);
     desk.set(json!({ "transpose": 1 }));
+    desk.edit(&[], &[], &[(8.0, 1.0, 60)]).unwrap();
+    desk.edit(&[], &[], &[(9.0, 1.0, 60)]).unwrap();
+    let text = desk.text();
+    assert!(text.starts_with('\u{feff}') && text.matches('\n').count() == text.matches("\r\n").count());
     assert_eq!(desk.reopened().rows()[0].2, 58);
 }
 

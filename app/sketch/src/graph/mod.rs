@@ -14,12 +14,11 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Colour, DOCUMENT_FILE, Edit,
-    document::FORMAT,
+    Colour, DOCUMENT_FILE, Edit, FORMAT,
+    edit::Section,
     error::{Result, SketchError},
     kernels::PortType,
     library::{Library, is_own_id},
-    splice::Section,
     text::place_of,
 };
 
@@ -103,6 +102,12 @@ impl Graph {
             }
         }
         Self::check(from_toml(text, DOCUMENT_FILE)?, library).map_err(|error| error.located_in(text))
+    }
+
+    /// Whether the name of a node or an output ends in `-number`.
+    pub(crate) fn uses_number(&self, number: u32) -> bool {
+        let suffix = format!("-{number}");
+        self.nodes.keys().chain(self.outputs.iter().map(|lane| &lane.id)).any(|name| name.ends_with(&suffix))
     }
 
     /// The ids of the kernels in a document that should be scripts in its folder.

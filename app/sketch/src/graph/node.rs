@@ -11,10 +11,10 @@ use serde_json::{Map, Value};
 
 use crate::{
     Cause,
+    edit::Section::{Nodes, Params},
     error::{Result, SketchError},
     kernels::{Kind, Misfit, Step},
     library::Library,
-    splice::Section::{Nodes, Params},
 };
 
 /// What a node of a document can name.

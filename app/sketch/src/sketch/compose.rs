@@ -12,12 +12,13 @@ use super::Sketch;
 use crate::{
     DOCUMENT_FILE, Edit, Event, Progress, Text, Version,
     composed::Composed,
+    edit::{Section, present, to_toml},
+    editor::apply_edits,
     error::{Result, SketchError},
     evaluate::Manner,
     graph::{Node, from_toml},
     journal::Write,
     paths, replaced,
-    splice::{Section, present, spliced},
 };
 
 /// A fix mends at most this many mistakes.
@@ -100,7 +101,7 @@ impl Sketch {
         progress: Progress<'_>,
     ) -> Result<Vec<Event>, SketchError> {
         let (graph, mut next) = (self.running.graph(), self.draft());
-        let written = crate::document::to_toml(value).map_err(|cause| {
+        let written = to_toml(value).map_err(|cause| {
             bad(
                 format!("The value cannot be written in TOML: {cause}. Give a number, text, true or false."),
                 "value",
@@ -115,7 +116,7 @@ impl Sketch {
             let member = fixed.fields().get("field").cloned();
             fixed.with("member", member).with("field", "value")
         })?;
-        next.documents.set(DOCUMENT_FILE, Some(spliced(next.documents.sketch(), &edits)?.into()));
+        next.documents.set(DOCUMENT_FILE, Some(apply_edits(next.documents.sketch(), &edits)?.into()));
         next.run(&Arc::new(changed), Manner::strict(progress))?;
         self.commit(next, Vec::new(), None)
     }
@@ -137,7 +138,7 @@ impl Composition {
             }
             _ if repair.is_empty() => return None,
             (Some(edits), None) => edits.extend_from_slice(repair),
-            (None, _) => repaired.text = Some(Some(spliced(self.text.as_ref()?.as_ref()?, repair).ok()?)),
+            (None, _) => repaired.text = Some(Some(apply_edits(self.text.as_ref()?.as_ref()?, repair).ok()?)),
         }
         Some(repaired)
     }
@@ -210,7 +211,7 @@ impl Version {
             (None | Some(None), Some(edits), None) if path.ends_with(".toml") => {
                 let text = existing()?;
                 from_toml::<IgnoredAny>(&text, &path)?;
-                Some(spliced(&text, edits)?.into())
+                Some(apply_edits(&text, edits)?.into())
             }
             (None | Some(None), Some(_), None) => {
                 return Err(bad(format!("{path} has no nodes to edit. Give its whole `text`."), "edits"));

@@ -11,6 +11,7 @@ use super::{Sketch, to_the_end};
 use crate::{
     Colour, Lane, Settings, Take,
     document::Document,
+    edit::Section,
     error::{Result, SketchError},
     evaluate::Manner,
     folder::{self, Folder, TAKES_FOLDER},
@@ -71,14 +72,14 @@ impl Sketch {
         let is_free = |&number: &u32| {
             let file = file_of(number);
             let on_disk = self.folder().is_some_and(|folder| folder.join(&file).exists());
-            !(on_disk || self.running.takes.contains(&file) || document.uses_number(number))
+            !(on_disk || self.running.takes.contains(&file) || self.running.graph().uses_number(number))
         };
         let number = (1..).find(is_free).expect("a sketch has fewer takes than that");
         let file = file_of(number);
 
-        let chain = document.add_chain(number, &file, take.is_midi());
+        let chain = document.add_chain(self.running.graph(), number, &file, take.is_midi());
         let lane = wire(&mut document, number, &chain);
-        let graph = Graph::parse(&document.text(), &self.running.library)?;
+        let graph = Graph::parse(&document.0, &self.running.library)?;
         let settings = if take.is_midi() { settings.for_midi() } else { settings.clone() };
         settings.write(&mut document, graph.output(Some(&lane))?, &graph)?;
 
@@ -90,7 +91,7 @@ impl Sketch {
         }
         let moved_to = self.keep(&take.path, &file)?;
         self.running.takes.insert(&file, kept);
-        if let Err(error) = self.change_in(Manner::lenient(&mut to_the_end), document.text(), None) {
+        if let Err(error) = self.change_in(Manner::lenient(&mut to_the_end), document.0, None) {
             if let Some(kept) = moved_to {
                 // Back under its first name, the recording is recovered when the sketch is next opened.
                 fs::rename(&kept, &take.path).map_err(SketchError::writing(&kept))?;
@@ -118,7 +119,7 @@ impl Sketch {
         let chosen = takes.get(index).ok_or(SketchError::UnknownTake { index, count: takes.len() })?;
         let mut document = self.document();
         document.set_takes(self.running.graph(), output, takes, chosen);
-        self.change_in(Manner::lenient(&mut to_the_end), document.text(), None)
+        self.change_in(Manner::lenient(&mut to_the_end), document.0, None)
     }
 
     /// Removes the take that a lane uses, and with its last take the lane. The file stays in the folder.
@@ -129,16 +130,16 @@ impl Sketch {
         let mut document = self.document();
         document.set_takes(self.running.graph(), output, &others, newest);
         self.prune(&mut document, output, &others);
-        self.change_in(Manner::lenient(&mut to_the_end), document.text(), None)
+        self.change_in(Manner::lenient(&mut to_the_end), document.0, None)
     }
 
     /// Removes a lane, and the steps that nothing else uses. Its takes stay in the folder.
     pub fn remove_lane(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
         let output = self.running.graph().output(lane)?;
         let mut document = self.document();
-        document.remove("outputs", &output.id);
+        document.remove(Section::Outputs, &output.id);
         self.prune(&mut document, output, &[]);
-        self.change_in(Manner::lenient(&mut to_the_end), document.text(), None)
+        self.change_in(Manner::lenient(&mut to_the_end), document.0, None)
     }
 
     /// Removes the nodes of `lane`, but for those of the takes `kept` and those that something else uses.
@@ -155,7 +156,7 @@ impl Sketch {
                 if shown.contains(&node.name) || others.any(|other| other.inputs.contains(&node.name)) {
                     break;
                 }
-                document.remove("nodes", &node.name);
+                document.remove(Section::Nodes, &node.name);
                 gone.insert(&node.name);
             }
         }

@@ -15,11 +15,12 @@ pub use running::Evaluated;
 pub use steps::StepChange;
 
 use crate::{
-    Event, Gesture, Lane, Logged, Models, NoteEdits, NoteId, Progress, Settings, Text, Version,
+    DOCUMENT_FILE, Event, Gesture, Lane, Logged, Models, NoteEdits, NoteId, Progress, Settings, Text,
+    Version,
     document::Document,
     error::{Result, SketchError},
     evaluate::Manner,
-    folder::{DOCUMENT_FILE, Folder, read_documents, read_file},
+    folder::{Folder, read_documents, read_file},
     history::{History, Moment},
     journal::Write,
     paths,
@@ -168,7 +169,7 @@ impl Sketch {
     ) -> Result<(), SketchError> {
         let (graph, mut document) = (self.running.graph(), self.document());
         settings.write(&mut document, graph.output(lane)?, graph)?;
-        self.change(document.text(), gesture)
+        self.change(document.0, gesture)
     }
 
     /// Edits notes by hand, and returns the ids of those added.
@@ -180,7 +181,7 @@ impl Sketch {
     ) -> Result<Vec<NoteId>, SketchError> {
         let mut document = self.document();
         let added = edits.write(&mut document, self.running.graph().output(lane)?, &self.running.checked)?;
-        self.change(document.text(), gesture)?;
+        self.change(document.0, gesture)?;
         Ok(added)
     }
 
@@ -247,7 +248,7 @@ impl Sketch {
     }
 
     fn document(&self) -> Document {
-        Document::of_checked(self.running.documents.sketch())
+        Document(self.running.documents.sketch().to_string())
     }
 
     fn change(&mut self, text: String, gesture: Option<Gesture>) -> Result<()> {

@@ -11,11 +11,11 @@ use serde_json::Value;
 use super::Sketch;
 use crate::{
     Attention, Composition, Progress, Version,
+    edit::Section::{Nodes, Outputs},
     error::{Result, SketchError},
     evaluate::{Forgives, Manner},
     kernels::{Input, Kernel},
     live::{Kept, Live},
-    splice::Section::{Nodes, Outputs},
 };
 
 /// What `evaluate` did.

@@ -8,13 +8,13 @@ use serde_json::Value;
 use super::Sketch;
 use crate::{
     Edit, Gesture,
-    document::to_toml,
+    edit::{
+        Section::{Nodes, Outputs, Params},
+        to_toml,
+    },
+    editor::apply_edits,
     error::{Result, SketchError},
     graph::{Graph, Node},
-    splice::{
-        Section::{Nodes, Outputs, Params},
-        spliced,
-    },
 };
 
 /// What to do with a lane's steps.
@@ -67,7 +67,7 @@ impl Sketch {
                 ]
             }
         };
-        self.change(spliced(self.running.documents.sketch(), &edits)?, gesture)
+        self.change(apply_edits(self.running.documents.sketch(), &edits)?, gesture)
     }
 }
 

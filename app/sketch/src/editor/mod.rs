@@ -1,20 +1,22 @@
-//! Making edits in a document's text, so that no byte changes but those of what they name.
+//! The TOML editor, through which every change to a document goes. No byte changes but those of what it names.
+//!
+//! It splices the text at positions that `toml_parser` gives. Printing a `toml_edit` document would not do: that drops
+//! a byte order mark and carriage returns, and respells and regroups dotted keys.
 //!
 //! A line is added after the end of another, and removed with the line break before it. So removing what was
 //! added gives back the very same bytes, also where the last line has no break.
 
-mod edit;
 mod outline;
+mod snippet;
 
 use std::ops::Range;
 
-pub use edit::Edit;
-use edit::{Body, dotted, value_in, wrong};
-pub(crate) use edit::{Section, present};
 use humroll_schema::nearest;
 use outline::{Entry, line_end, outline};
+use snippet::{TableText, bad_edit, dotted, value_in};
 
 use crate::{
+    edit::{Edit, Section},
     error::{Result, SketchError},
     text::place_of,
 };
@@ -23,11 +25,11 @@ use crate::{
 const MOST_WORK: usize = 128 << 20;
 
 /// `text`, which is valid TOML, after `edits`.
-pub(crate) fn spliced(text: &str, edits: &[Edit]) -> Result<String> {
+pub(crate) fn apply_edits(text: &str, edits: &[Edit]) -> Result<String> {
     let mut text = text.to_owned();
     for (index, edit) in edits.iter().enumerate() {
         if edits.len() > 1 && edits.len() * text.len() > MOST_WORK {
-            return Err(wrong("there are too many for so long a document; give its whole `text` instead"));
+            return Err(bad_edit("there are too many for so long a document; give its whole `text` instead"));
         }
         apply(&mut text, edit).map_err(|error| error.with("edit", index))?;
     }
@@ -48,24 +50,26 @@ impl Entry {
 }
 
 fn apply(text: &mut String, edit: &Edit) -> Result<()> {
-    let (section, name, mut member) = edit.target()?;
-    let newline = if text[line_end(text, 0)..].starts_with('\r') { "\r\n" } else { "\n" };
-    let new = edit.text.as_deref().map(|new| new.trim().replace("\r\n", "\n").replace('\n', newline));
+    let (section, name, mut member) = edit.target().ok_or_else(|| {
+        bad_edit("it must name exactly one of `node`, `param` and `output`")
+            .with("fields", ["node", "param", "output", "member", "text"])
+    })?;
+    let editor = Editor::new(text);
+    let new = edit.text.as_deref().map(|new| editor.with_own_line_breaks(new.trim()));
     let is_bare_value = |new: &String| new.parse::<toml_edit::Value>().is_ok_and(|it| !it.is_inline_table());
     if section == Section::Params && new.as_ref().is_some_and(is_bare_value) {
         member = member.or(Some("value"));
     }
-    let mut page = Page { entries: outline(text), text, newline };
     let item = [section.table(), name];
-    let exists = page.entries.iter().any(|entry| entry.is_under(&item));
+    let exists = editor.entries.iter().any(|entry| entry.is_under(&item));
     match (member, new) {
-        (None, Some(new)) => page.set_item(item, &Body::read(&new, item)?),
+        (None, Some(new)) => editor.set_item(item, &new)?,
         (Some(member), Some(new)) if exists || member == section.first_member() => {
-            page.set_member([item[0], name, member], value_in(&new, member)?)?;
+            editor.set_member([item[0], name, member], value_in(&new, member)?)?;
         }
-        (_, None) if exists => page.remove(&Vec::from_iter(item.into_iter().chain(member)), 0),
+        (_, None) if exists => editor.remove(&Vec::from_iter(item.into_iter().chain(member))),
         _ => {
-            let items = page.entries.iter().filter(|entry| entry.is_under(&item[..1]));
+            let items = editor.entries.iter().filter(|entry| entry.is_under(&item[..1]));
             let mut names = Vec::from_iter(items.filter_map(|entry| Some(entry.path.get(1)?.as_str())));
             names.dedup();
             let similar = nearest(name, names);
@@ -81,14 +85,34 @@ fn apply(text: &mut String, edit: &Edit) -> Result<()> {
     Ok(())
 }
 
-struct Page<'a> {
+/// Makes one change to valid TOML.
+pub(crate) struct Editor<'a> {
     text: &'a mut String,
     /// Good up to the first place that has been changed.
     entries: Vec<Entry>,
     newline: &'static str,
 }
 
-impl Page<'_> {
+impl<'a> Editor<'a> {
+    pub(crate) fn new(text: &'a mut String) -> Self {
+        let newline = if text[line_end(text, 0)..].starts_with('\r') { "\r\n" } else { "\n" };
+        Self { entries: outline(text), text, newline }
+    }
+
+    pub(crate) fn with_own_line_breaks(&self, text: &str) -> String {
+        text.replace("\r\n", "\n").replace('\n', self.newline)
+    }
+
+    /// A member's value as it is written, unless that is as tables of its own.
+    pub(crate) fn value_of(&self, path: [&str; 3]) -> Option<&str> {
+        let entry = self.entries.iter().find(|entry| entry.path == path)?;
+        entry.value.clone().map(|span| &self.text[span])
+    }
+
+    pub(crate) fn remove(mut self, path: &[&str]) {
+        self.remove_pieces(path, 0);
+    }
+
     /// The outermost entries that together say all about `path`.
     fn pieces(&self, path: &[&str]) -> Vec<usize> {
         let is_piece = |entry: &Entry| entry.is_under(path) && entry.given < path.len();
@@ -96,7 +120,7 @@ impl Page<'_> {
     }
 
     /// Removes the pieces of `path`, but for so many first ones.
-    fn remove(&mut self, path: &[&str], spared: usize) {
+    fn remove_pieces(&mut self, path: &[&str], spared: usize) {
         for index in self.pieces(path).into_iter().skip(spared).rev() {
             let entry = &self.entries[index];
             let gone = if entry.is_inline { self.with_comma(&entry.span) } else { self.lines_of(entry) };
@@ -127,28 +151,34 @@ impl Page<'_> {
         before.map_or(pair.start, str::len)..pair.end
     }
 
-    fn set_member(&mut self, path: [&str; 3], value: &str) -> Result<()> {
+    pub(crate) fn set_member(mut self, path: [&str; 3], value: &str) -> Result<()> {
         let pair = self.pieces(&path).first().copied().filter(|&first| self.entries[first].value.is_some());
         if let Some(pair) = pair {
             self.replace_pair(pair, &path, value);
             return Ok(());
         }
         // It is new, or is written as tables of its own. Those follow its item, or else are looked for again.
-        self.remove(&path, 0);
-        self.entries = outline(self.text);
+        if !self.pieces(&path).is_empty() {
+            self.remove_pieces(&path, 0);
+            self.entries = outline(self.text);
+        }
         if !self.add_pair(&path, value) {
             let item = [path[0], path[1]];
-            self.add_item(item, &Body::read(&format!("{} = {value}", dotted(&path[2..])), item)?);
+            self.add_item(item, &TableText::read(&format!("{} = {value}", dotted(&path[2..])), item)?);
         }
         Ok(())
     }
 
-    fn set_item(&mut self, path: [&str; 2], body: &Body) {
+    pub(crate) fn set_item(mut self, path: [&str; 2], table: &str) -> Result<()> {
+        TableText::read(table, path).map(|body| self.replace_item(path, &body))
+    }
+
+    fn replace_item(&mut self, path: [&str; 2], body: &TableText) {
         let Some(&first) = self.pieces(&path).first() else { return self.add_item(path, body) };
         if self.entries[first].value.is_some() {
             return self.replace_pair(first, &path, &body.inline);
         }
-        self.remove(&path, 1);
+        self.remove_pieces(&path, 1);
         let Entry { span, end, path: written, .. } = &self.entries[first];
         let header = match written.len() {
             2 => self.text[span.start..line_end(self.text, span.end)].to_owned(),
@@ -160,7 +190,7 @@ impl Page<'_> {
 
     /// Makes the pair at `index` the only piece of `path`, with this value.
     fn replace_pair(&mut self, index: usize, path: &[&str], value: &str) {
-        self.remove(path, 1);
+        self.remove_pieces(path, 1);
         match &self.entries[index] {
             Entry { path: written, value: Some(old), .. } if written.len() == path.len() => {
                 self.text.replace_range(old.clone(), value);
@@ -198,7 +228,7 @@ impl Page<'_> {
         true
     }
 
-    fn add_item(&mut self, path: [&str; 2], body: &Body) {
+    fn add_item(&mut self, path: [&str; 2], body: &TableText) {
         let is_outermost = |entry: &&Entry| entry.is_under(&path[..1]) && entry.given < 2;
         let last = self.entries.iter().rfind(is_outermost).map(|last| (last.value.is_some(), last.end));
         if !(last.is_some_and(|(is_pair, _)| is_pair) && self.add_pair(&path, &body.inline)) {
@@ -209,7 +239,7 @@ impl Page<'_> {
         }
     }
 
-    fn table(&self, header: &str, body: &Body) -> String {
+    fn table(&self, header: &str, body: &TableText) -> String {
         let lines = (!body.has_header).then_some(header).into_iter().chain(body.lines.lines());
         Vec::from_iter(lines).join(self.newline)
     }
