@@ -23,7 +23,8 @@ impl Scale {
     /// The natural minor scale.
     pub const MINOR: Self = Self { name: "minor", steps: &[0, 2, 3, 5, 7, 8, 10] };
     /// All twelve notes.
-    pub const CHROMATIC: Self = Self { name: "chromatic", steps: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11] };
+    pub(crate) const CHROMATIC: Self =
+        Self { name: "chromatic", steps: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11] };
 
     /// Every scale, the commonest first.
     pub const ALL: &[Self] = &[

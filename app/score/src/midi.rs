@@ -12,6 +12,15 @@ use crate::{
 const WRITTEN_PPQ: Ppq = Ppq(960);
 const MICROSECONDS_A_MINUTE: f64 = 60e6;
 
+const HIGHEST_VELOCITY: f32 = 127.0;
+/// What MIDI prescribes for a keyboard that does not sense it.
+const RELEASE_VELOCITY: u8 = 64;
+/// The usual last two numbers of a time signature.
+const CLOCKS_A_CLICK: u8 = 24;
+const THIRTY_SECONDS_A_QUARTER: u8 = 8;
+/// No more notes can end at one tick on a channel.
+const KEYS: usize = 128;
+
 /// All but General MIDI's drums.
 const MELODIC_CHANNELS: [u8; 15] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15];
 
@@ -28,7 +37,6 @@ pub struct MidiFile {
 
 /// Why a MIDI file cannot be read.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum MidiError {
     /// It is cut off or damaged.
     #[error("it is cut off or damaged ({0}); export it again")]
@@ -62,7 +70,7 @@ impl MidiFile {
             for event in track.map_err(damaged)? {
                 let event = event.map_err(damaged)?;
                 now = now + Ticks(event.delta.as_int().into());
-                reader.hear(now, event.kind);
+                reader.read_event(now, event.kind);
                 if reader.notes.len() > MAX_NOTES {
                     return Err(MidiError::TooManyNotes);
                 }
@@ -92,7 +100,12 @@ impl MidiFile {
             [
                 MetaMessage::TrackName(name.as_bytes()),
                 MetaMessage::Tempo(beat.into()),
-                MetaMessage::TimeSignature(numerator, denominator.trailing_zeros() as u8, 24, 8),
+                MetaMessage::TimeSignature(
+                    numerator,
+                    denominator.trailing_zeros() as u8,
+                    CLOCKS_A_CLICK,
+                    THIRTY_SECONDS_A_QUARTER,
+                ),
             ]
             .map(|meta| TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(meta) }),
         );
@@ -112,7 +125,8 @@ impl MidiFile {
 
     /// Each with its channel, in order. At one tick the ends come first, or they would end a repeated note.
     fn messages(&self) -> Vec<(Ticks, u8, MidiMessage)> {
-        let (mut ends, mut others) = (Vec::new(), Vec::new());
+        let mut ends = Vec::new();
+        let mut others = Vec::new();
         let is_bent = self.notes.iter().any(|note| note.curve.is_some());
         let mut free_from = vec![None; if is_bent { MELODIC_CHANNELS.len() } else { 1 }];
         for note in &self.notes {
@@ -120,19 +134,20 @@ impl MidiFile {
             let start = WRITTEN_PPQ.ticks(note.start).max(Ticks(0));
             let end = WRITTEN_PPQ.ticks(note.end()).max(start + Ticks(1));
             let free = free_from.iter().position(|&from| from <= Some(start));
-            let (place, channel) = free.map_or((0, 0), |place| (place, MELODIC_CHANNELS[place]));
-            if is_bent && free_from[place].is_none() {
+            let index = free.unwrap_or(0);
+            let channel = MELODIC_CHANNELS[index];
+            if is_bent && free_from[index].is_none() {
                 others.extend(bend_range_messages().map(|message| (Ticks(0), channel, message)));
             }
-            free_from[place] = free_from[place].max(Some(end));
+            free_from[index] = free_from[index].max(Some(end));
 
             let moves =
                 free.and(note.curve.as_ref()).map(|curve| wheel_moves(curve, start, end)).unwrap_or_default();
             others.extend(moves.iter().map(|&(time, message)| (time, channel, message)));
             // A velocity of 0 would mean off.
-            let velocity = (note.velocity * 127.0).round().clamp(1.0, 127.0) as u8;
+            let velocity = (note.velocity * HIGHEST_VELOCITY).round().clamp(1.0, HIGHEST_VELOCITY) as u8;
             others.push((start, channel, MidiMessage::NoteOn { key, vel: velocity.into() }));
-            ends.push((end, channel, MidiMessage::NoteOff { key, vel: 64.into() }));
+            ends.push((end, channel, MidiMessage::NoteOff { key, vel: RELEASE_VELOCITY.into() }));
             ends.extend(moves.first().map(|_| (end, channel, wheel(0.0))));
         }
         ends.append(&mut others);
@@ -176,7 +191,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn hear(&mut self, now: Ticks, event: TrackEventKind<'_>) {
+    fn read_event(&mut self, now: Ticks, event: TrackEventKind<'_>) {
         match event {
             TrackEventKind::Midi { channel, message: MidiMessage::NoteOn { key, vel } } if vel > 0 => {
                 let voice = (channel.as_int(), key.as_int());
@@ -191,11 +206,12 @@ impl Reader {
                 let voice = (channel.as_int(), key.as_int());
                 let follows = |note: &Note| note.midi.get() == voice.1 && note.end() == self.ppq.beats(now);
                 let just_struck = self.held.get(&voice).is_some_and(|&(start, _)| start == now);
-                if !(just_struck && self.notes.iter().rev().take(128).any(follows)) {
+                if !(just_struck && self.notes.iter().rev().take(KEYS).any(follows)) {
                     self.release(now, voice);
                 }
             }
             TrackEventKind::Meta(MetaMessage::Tempo(beat)) => {
+                // To a thousandth, as FL Studio keeps it.
                 let bpm = (1000.0 * MICROSECONDS_A_MINUTE / f64::from(beat.as_int())).round() / 1000.0;
                 self.bpm.get_or_insert(Bpm(bpm.clamp(Bpm::MIN.0, Bpm::MAX.0)));
             }
@@ -212,7 +228,7 @@ impl Reader {
                 self.ppq.beats(start),
                 self.ppq.beats((now - start).max(Ticks(1))),
                 NoteNumber::saturating(voice.1.into()),
-                f32::from(velocity) / 127.0,
+                f32::from(velocity) / HIGHEST_VELOCITY,
             ));
         }
     }

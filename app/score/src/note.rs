@@ -20,6 +20,11 @@ pub(crate) const PITCH_CLASS_NAMES: [&str; 12] =
 pub struct NoteNumber(u8);
 
 impl NoteNumber {
+    /// The lowest note.
+    pub const MIN: Self = Self(0);
+    /// The highest note.
+    pub const MAX: Self = Self(127);
+
     /// The note `number`, or the end of MIDI's range that is nearest to it.
     pub fn saturating(number: i64) -> Self {
         Self(number.clamp(0, 127) as u8)
@@ -43,9 +48,10 @@ impl NoteNumber {
     /// This note moved by `semitones`. Past MIDI's range it folds back by octaves, so it stays in key.
     pub fn transposed(self, semitones: i32) -> Self {
         let moved = i64::from(self.0) + i64::from(semitones);
+        const TOP_OCTAVE: i64 = 128 - 12;
         Self::saturating(match moved {
             ..0 => moved.rem_euclid(12),
-            128.. => 116 + (moved - 116) % 12,
+            128.. => TOP_OCTAVE + (moved - TOP_OCTAVE) % 12,
             _ => moved,
         })
     }

@@ -86,7 +86,7 @@ impl Placement {
     }
 
     /// The same beat, counted from `time`.
-    pub fn with_bar_one(&self, time: Seconds) -> Self {
+    pub(crate) fn with_bar_one(&self, time: Seconds) -> Self {
         if self.is_steady() {
             return Self::new(self.bpm, time);
         }

@@ -70,13 +70,14 @@ impl From<Grid> for Groove {
 }
 
 impl Groove {
-    fn lines(self) -> Option<Lines> {
+    fn lines(self) -> Option<GridLines> {
+        // Full swing moves a line from half of its pair to two thirds, which is a third of a step.
         let delay = if self.grid.is_triplet() { 0.0 } else { self.swing.0 / 3.0 };
-        self.grid.step().filter(|_| self.strength.0 > 0.0).map(|step| Lines { step, delay })
+        self.grid.step().filter(|_| self.strength.0 > 0.0).map(|step| GridLines { step, delay })
     }
 
     /// `note`, drawn towards the span from `start` to `end`.
-    fn draw(self, note: &Note, start: Beats, end: Beats) -> Note {
+    fn moved_towards(self, note: &Note, start: Beats, end: Beats) -> Note {
         let towards = |from: Beats, to: Beats| to + (from - to) * (1.0 - self.strength.0);
         let start = towards(note.start, start);
         Note { start, length: towards(note.end(), end) - start, ..note.clone() }
@@ -85,12 +86,12 @@ impl Groove {
 
 /// The lines of a grid, numbered from bar 1. The odd ones are late by `delay` steps.
 #[derive(Clone, Copy)]
-struct Lines {
+struct GridLines {
     step: Beats,
     delay: f64,
 }
 
-impl Lines {
+impl GridLines {
     fn position(self, line: f64) -> Beats {
         self.step * (line + self.delay * line.rem_euclid(2.0))
     }
@@ -113,7 +114,11 @@ pub fn quantize_note(note: Note, groove: impl Into<Groove>) -> Note {
     let groove = groove.into();
     let Some(lines) = groove.lines() else { return note };
     let line = lines.nearest(note.start);
-    groove.draw(&note, lines.position(line), lines.position(lines.nearest(note.end()).max(line + 1.0)))
+    groove.moved_towards(
+        &note,
+        lines.position(line),
+        lines.position(lines.nearest(note.end()).max(line + 1.0)),
+    )
 }
 
 /// Snaps one voice, given in order, without overlaps or zero lengths.
@@ -123,36 +128,37 @@ pub fn quantize_note(note: Note, groove: impl Into<Groove>) -> Note {
 pub fn quantize_voice(notes: &[Note], groove: impl Into<Groove>) -> Vec<Option<Note>> {
     let groove = groove.into();
     let Some(lines) = groove.lines() else { return notes.iter().cloned().map(Some).collect() };
-    let mut seats = seat(notes, lines).into_iter().peekable();
+    let mut assigned = assign_lines(notes, lines).into_iter().peekable();
     let mut free_from = Beats(f64::NEG_INFINITY);
     let quantize = |(index, note): (usize, &Note)| {
-        let own = seats.next_if(|seat| seat.note == index);
-        let next_line = seats.peek().map_or(f64::INFINITY, |next| next.line);
-        let Some(Seat { line, .. }) = own else {
+        let own = assigned.next_if(|it| it.note == index);
+        let next_line = assigned.peek().map_or(f64::INFINITY, |next| next.line);
+        let Some(Assignment { line, .. }) = own else {
             free_from = lines.position(lines.nearest(note.start).min(next_line)).max(free_from);
-            return Some(groove.draw(note, free_from, free_from))
+            return Some(groove.moved_towards(note, free_from, free_from))
                 .filter(|squeezed| squeezed.length >= SHORTEST);
         };
         free_from = lines.position(lines.nearest(note.end()).clamp(line + 1.0, next_line));
-        Some(groove.draw(note, lines.position(line), free_from))
+        Some(groove.moved_towards(note, lines.position(line), free_from))
     };
     notes.iter().enumerate().map(quantize).collect()
 }
 
 /// The grid line on which a note starts.
-struct Seat {
+struct Assignment {
     note: usize,
     line: f64,
 }
 
-fn seat(notes: &[Note], lines: Lines) -> Vec<Seat> {
+fn assign_lines(notes: &[Note], lines: GridLines) -> Vec<Assignment> {
     let exact = |note: usize| lines.number(notes[note].start);
-    let mut seats: Vec<Seat> = Vec::with_capacity(notes.len());
+    let mut assigned: Vec<Assignment> = Vec::with_capacity(notes.len());
     for note in 0..notes.len() {
         let line = lines.nearest(notes[note].start);
-        let earlier_line = seats.len().checked_sub(2).map_or(f64::NEG_INFINITY, |place| seats[place].line);
-        let Some(last) = seats.last_mut().filter(|last| last.line >= line) else {
-            seats.push(Seat { note, line });
+        let earlier_line =
+            assigned.len().checked_sub(2).map_or(f64::NEG_INFINITY, |index| assigned[index].line);
+        let Some(last) = assigned.last_mut().filter(|last| last.line >= line) else {
+            assigned.push(Assignment { note, line });
             continue;
         };
         let taken = last.line;
@@ -162,14 +168,14 @@ fn seat(notes: &[Note], lines: Lines) -> Vec<Seat> {
         let back = if can_go_back { exact(last.note) - (taken - 1.0) } else { f64::INFINITY };
         if back < forward.min(1.0) {
             last.line -= 1.0;
-            seats.push(Seat { note, line: taken });
+            assigned.push(Assignment { note, line: taken });
         } else if forward <= 1.0 {
-            seats.push(Seat { note, line: taken + 1.0 });
+            assigned.push(Assignment { note, line: taken + 1.0 });
         } else if notes[note].length > notes[last.note].length {
             last.note = note;
         }
     }
-    seats
+    assigned
 }
 
 #[cfg(test)]

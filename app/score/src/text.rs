@@ -1,4 +1,4 @@
-//! Values that people type: one spelling serves the command line, the sketch and every door.
+//! Values that people type: one spelling serves the command line, the sketch and every transport.
 
 use std::{borrow::Cow, fmt, str::FromStr};
 

@@ -103,7 +103,8 @@ impl Ranged for Seconds {
     const EXPECTED: &'static str = "seconds from its start, -7200 to 7200, or auto";
 
     fn checked(number: f64) -> Option<Self> {
-        (number.abs() <= 7200.0).then_some(Self(number))
+        const LONGEST_TAKE_SECONDS: f64 = 2.0 * 60.0 * 60.0;
+        (number.abs() <= LONGEST_TAKE_SECONDS).then_some(Self(number))
     }
 }
 

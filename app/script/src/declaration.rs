@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{State, state::like, type_name};
+use crate::{State, state::coerce, type_name};
 
 const LONGEST_NAME: usize = 64;
 const MOST_MEMBERS: usize = 64;
@@ -15,7 +15,6 @@ const RESERVED: [&str; 3] = ["kernel", "bypass", "seed"];
 
 /// Something that a kernel may see or do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
 pub enum Grant {
     /// Read the notes at its inputs.
     #[serde(rename = "notes.read")]
@@ -35,7 +34,7 @@ impl Grant {
     /// Every grant.
     pub const ALL: &[Self] = &[Self::NotesRead, Self::NotesWrite, Self::TimeRead, Self::InputRead];
 
-    pub(crate) fn lacking(self, what: &str) -> String {
+    pub(crate) fn missing(self, what: &str) -> String {
         format!("{what} needs the grant {self}; add \"{self}\" to `grants`")
     }
 }
@@ -49,7 +48,6 @@ impl fmt::Display for Grant {
 /// What a script's `fn kernel()` returns.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Declaration {
     /// A family, a dot, a name and a version, in small letters, such as `demo.thirds@1`.
     pub id: String,
@@ -94,7 +92,6 @@ fn usual_inputs() -> Vec<Input> {
 /// A setting of a kernel: a number in a range, a switch, or one of some words.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Param {
     /// The member that sets it in a node.
     pub name: String,
@@ -117,7 +114,7 @@ pub struct Param {
 impl Param {
     /// `value` in this param's type, if it may have it.
     pub fn accept(&self, value: &Value) -> Option<Value> {
-        like(&self.value, value).filter(|value| match value {
+        coerce(&self.value, value).filter(|value| match value {
             Value::String(word) => self.choices.contains(word),
             _ => value.as_f64().is_none_or(|number| self.min <= Some(number) && Some(number) <= self.max),
         })
@@ -125,7 +122,8 @@ impl Param {
 
     /// What it may be, in words.
     pub fn expected(&self) -> String {
-        let (min, max) = (self.min.unwrap_or_default(), self.max.unwrap_or_default());
+        let min = self.min.unwrap_or_default();
+        let max = self.max.unwrap_or_default();
         match type_name(&self.value) {
             "int" => format!("a whole number from {min} to {max}"),
             "float" => format!("a number from {min} to {max}"),
@@ -158,7 +156,7 @@ impl Declaration {
 
     /// `value` in the type of a state port, if the port is there and can hold it.
     pub fn accept_state(&self, port: &str, value: &Value) -> Option<Value> {
-        like(self.state.get(port)?, value)
+        coerce(self.state.get(port)?, value)
     }
 
     pub(crate) fn read(declared: &Value) -> Result<Self, String> {
@@ -181,8 +179,8 @@ impl Declaration {
         for (param, written) in
             read.params.iter_mut().zip(declared["params"].as_array().into_iter().flatten())
         {
-            if let (Some(number), true) =
-                (param.value.as_f64(), written["min"].is_f64() || written["max"].is_f64())
+            if let Some(number) = param.value.as_f64()
+                && (written["min"].is_f64() || written["max"].is_f64())
             {
                 param.value = number.into();
             }

@@ -10,7 +10,7 @@ use rhai::{
     },
 };
 
-use crate::{FUNCTIONS, RhaiResult, budget, guards, note, sort, stage};
+use crate::{FUNCTIONS, RhaiResult, budget, guards, note, run, sort};
 
 const DEEPEST_CALL: usize = 64;
 const DEEPEST_EXPRESSION: usize = 128;
@@ -38,8 +38,8 @@ fn unguarded_engine() -> Engine {
         .set_strict_variables(true)
         .set_fail_on_invalid_map_property(true)
         .disable_symbol("eval")
-        .on_print(stage::print)
-        .on_debug(|text, _, _| stage::print(text))
+        .on_print(run::print)
+        .on_debug(|text, _, _| run::print(text))
         .on_progress(|operations| budget::exceeded(operations, 0).map(Dynamic::from));
     let no_clock = || RhaiResult::<()>::Err("a kernel has no clock, and cannot sleep".into());
     engine.register_fn("sleep", move |_: i64| no_clock()).register_fn("sleep", move |_: f64| no_clock());

@@ -15,7 +15,6 @@ const OWN_VARIABLES: &str = "a function or a closure sees only its own variables
 /// A mistake in a script, or a run that failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}")]
-#[non_exhaustive]
 pub struct ScriptError {
     /// `bad_kernel`, `kernel_failed`, `over_budget` or `cancelled`.
     pub code: ErrorCode,

@@ -5,16 +5,15 @@ use rhai::{Array, Dynamic, Engine, Map};
 use serde::Serialize;
 
 use crate::{
-    Emitted,
+    EmittedNote,
     Grant::{self, InputRead, NotesRead, NotesWrite, TimeRead},
     RhaiResult,
     note::{ScriptNote, number, whole},
-    stage::{Run, with_run},
+    run::{Run, with_run},
 };
 
 /// A function that humroll adds to Rhai.
 #[derive(Debug, Serialize)]
-#[non_exhaustive]
 pub struct Function {
     /// Its name.
     pub name: &'static str,
@@ -53,7 +52,7 @@ pub static FUNCTIONS: &[Function] = &[
         "Copies of the notes at the first input, or at the one named, in order of their starts.",
         |run| Ok(notes_at(run, 0)),
         |run, port: &str| match run.ports.iter().position(|known| known == port) {
-            Some(place) => Ok(notes_at(run, place)),
+            Some(index) => Ok(notes_at(run, index)),
             None => Err(format!("there is no input {port:?}; the kernel has {:?}", run.ports).into()),
         },
     ),
@@ -85,16 +84,16 @@ pub static FUNCTIONS: &[Function] = &[
         "The notes as chords: lists of those that start within so many beats of the first, each from low to high.",
         |_, notes: Array, within: Dynamic| together(&notes, number(&within)?),
     ),
-    function!("tempo", Some(TimeRead), "tempo()", "Quarter notes a minute.", |run| Ok(run.stage.bpm.0),),
+    function!("tempo", Some(TimeRead), "tempo()", "Quarter notes a minute.", |run| Ok(run.input.bpm.0),),
     function!(
         "meter",
         Some(TimeRead),
         "meter()",
         "The time signature, as `#{ numerator, denominator, bar }`. `bar` is in quarter notes.",
         |run| Ok(Map::from([
-            ("numerator".into(), i64::from(run.stage.meter.numerator).into()),
-            ("denominator".into(), i64::from(run.stage.meter.denominator).into()),
-            ("bar".into(), run.stage.meter.bar().0.into()),
+            ("numerator".into(), i64::from(run.input.meter.numerator).into()),
+            ("denominator".into(), i64::from(run.input.meter.denominator).into()),
+            ("bar".into(), run.input.meter.bar().0.into()),
         ])),
     ),
     function!(
@@ -130,8 +129,8 @@ pub static FUNCTIONS: &[Function] = &[
         "selection()",
         "The first input's notes that the producer had selected at the last `evaluate`. None without a window.",
         |run| {
-            let copy = |&place: &usize| ScriptNote::copy_of(&run.stage.inputs[0][place], (0, place));
-            Ok(Array::from_iter(run.stage.selection.iter().map(copy).map(Dynamic::from)))
+            let copy = |&index: &usize| ScriptNote::copy_of(&run.input.inputs[0][index], (0, index));
+            Ok(Array::from_iter(run.input.selection.iter().map(copy).map(Dynamic::from)))
         },
     ),
     function!(
@@ -140,7 +139,7 @@ pub static FUNCTIONS: &[Function] = &[
         "is_selected(note)",
         "Whether a note is a copy of one of those.",
         |run, note: ScriptNote| {
-            Ok(matches!(note.parent, Some((0, place)) if run.stage.selection.binary_search(&place).is_ok()))
+            Ok(matches!(note.parent, Some((0, index)) if run.input.selection.binary_search(&index).is_ok()))
         },
     ),
     function!(
@@ -148,7 +147,7 @@ pub static FUNCTIONS: &[Function] = &[
         Some(InputRead),
         "playhead()",
         "The beat that was playing at the last `evaluate`, or else the cursor's, or else `()`.",
-        |run| Ok(run.stage.playhead.map_or(Dynamic::UNIT, |beats| beats.0.into())),
+        |run| Ok(run.input.playhead.map_or(Dynamic::UNIT, |beats| beats.0.into())),
     ),
     function!(
         "random",
@@ -171,15 +170,15 @@ pub static FUNCTIONS: &[Function] = &[
         "reseed(number)",
         "Starts another run of random numbers, fixed by the node's `seed` and this whole number.",
         |run, salt: i64| {
-            run.random = Random::new(run.stage.seed ^ salt.cast_unsigned().rotate_left(32));
+            run.random = Random::new(run.input.seed ^ salt.cast_unsigned().rotate_left(32));
             Ok(())
         },
     ),
 ];
 
 fn notes_at(run: &Run, port: usize) -> Array {
-    let notes = run.stage.inputs.get(port).into_iter().flatten().enumerate();
-    notes.map(|(place, note)| Dynamic::from(ScriptNote::copy_of(note, (port, place)))).collect()
+    let notes = run.input.inputs.get(port).into_iter().flatten().enumerate();
+    notes.map(|(index, note)| Dynamic::from(ScriptNote::copy_of(note, (port, index)))).collect()
 }
 
 fn as_note(item: &Dynamic) -> RhaiResult<ScriptNote> {
@@ -189,17 +188,18 @@ fn as_note(item: &Dynamic) -> RhaiResult<ScriptNote> {
 }
 
 fn emit(run: &mut Run, emitted: ScriptNote) -> RhaiResult<()> {
-    if run.ran.notes.len() == MAX_NOTES {
+    if run.output.notes.len() == MAX_NOTES {
         return Err(format!("a lane holds at most {MAX_NOTES} notes; emit fewer").into());
     }
-    run.ran.notes.extend(emitted.playable()?.map(|note| Emitted { note, parent: emitted.parent }));
+    run.output.notes.extend(emitted.playable()?.map(|note| EmittedNote { note, parent: emitted.parent }));
     Ok(())
 }
 
 fn together(notes: &Array, within: f64) -> RhaiResult<Array> {
     let mut notes = notes.iter().map(as_note).collect::<RhaiResult<Vec<_>>>()?;
     notes.sort_by(|a, b| a.start.total_cmp(&b.start));
-    let (mut chords, mut rest) = (Array::new(), notes.as_mut_slice());
+    let mut chords = Array::new();
+    let mut rest = notes.as_mut_slice();
     while let Some(first) = rest.first().map(|first| first.start) {
         let size = 1 + rest[1..].partition_point(|note| note.start - first <= within);
         let chord;
@@ -211,14 +211,16 @@ fn together(notes: &Array, within: f64) -> RhaiResult<Array> {
 }
 
 fn key(run: &Run) -> Key {
-    run.stage.key.unwrap_or(Key::new(0, Scale::MAJOR))
+    run.input.key.unwrap_or(Key::new(0, Scale::MAJOR))
 }
 
 fn scale_step(key: Key, midi: i64, steps: i64) -> i64 {
     // Far past any pitch that can be emitted, and far short of an overflow.
     const FURTHEST: i64 = 1 << 20;
-    let (scale, root) = (key.scale().steps(), i64::from(key.root()));
-    let (size, above_root) = (scale.len() as i64, midi.clamp(-FURTHEST, FURTHEST) - root);
+    let scale = key.scale().steps();
+    let root = i64::from(key.root());
+    let size = scale.len() as i64;
+    let above_root = midi.clamp(-FURTHEST, FURTHEST) - root;
     let degree = scale.partition_point(|&step| i64::from(step) <= above_root.rem_euclid(12)) as i64 - 1;
     let target = above_root.div_euclid(12) * size + degree + steps.clamp(-FURTHEST, FURTHEST);
     root + target.div_euclid(size) * 12 + i64::from(scale[target.rem_euclid(size) as usize])

@@ -103,7 +103,7 @@ fn splitting_cost(arguments: &[&mut Dynamic]) -> usize {
 }
 
 fn register_padding_and_replacing(engine: &mut Engine) {
-    fn afford(count: usize, bytes_each: usize) -> RhaiResult<()> {
+    fn check_budget(count: usize, bytes_each: usize) -> RhaiResult<()> {
         let refusal = budget::exceeded(0, count.saturating_mul(bytes_each));
         refusal.map_or(Ok(()), |it| {
             Err(EvalAltResult::ErrorTerminated(Dynamic::from(it), Position::NONE).into())
@@ -111,21 +111,21 @@ fn register_padding_and_replacing(engine: &mut Engine) {
     }
     fn pad(text: &mut ImmutableString, length: i64, filler: &str) -> RhaiResult<()> {
         let missing = (length.max(0) as usize).saturating_sub(text.chars().count());
-        afford(missing, char::MAX_LEN_UTF8)?;
+        check_budget(missing, char::MAX_LEN_UTF8)?;
         *text += String::from_iter(filler.chars().cycle().take(missing));
         Ok(())
     }
     fn replace(text: &mut ImmutableString, old: &str, new: &str) -> RhaiResult<()> {
-        afford(text.matches(old).count(), new.len())?;
+        check_budget(text.matches(old).count(), new.len())?;
         *text = text.replace(old, new).into();
         Ok(())
     }
     engine
         .register_fn("pad", |items: &mut Array, length: i64, item: Dynamic| -> RhaiResult<()> {
             let missing = (length.max(0) as usize).saturating_sub(items.len());
-            afford(missing, size_of::<Dynamic>())?;
+            check_budget(missing, size_of::<Dynamic>())?;
             items.reserve(missing);
-            (0..missing).try_for_each(|_| afford(0, 0).map(|()| items.push(item.clone())))
+            (0..missing).try_for_each(|_| check_budget(0, 0).map(|()| items.push(item.clone())))
         })
         .register_fn("pad", pad)
         .register_fn("pad", |text: &mut ImmutableString, length, filler: char| {

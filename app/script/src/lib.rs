@@ -11,9 +11,9 @@ mod error;
 mod functions;
 mod guards;
 mod note;
+mod run;
 mod script;
 mod sort;
-mod stage;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -22,8 +22,8 @@ pub use allocator::MeteredAllocator;
 pub use declaration::{Declaration, Grant, Param};
 pub use error::ScriptError;
 pub use functions::{FUNCTIONS, Function};
+pub use run::{EmittedNote, RunInput, RunOutput};
 pub use script::Script;
-pub use stage::{Emitted, Ran, Stage};
 pub use state::{State, type_name};
 
 type RhaiResult<T> = Result<T, Box<rhai::EvalAltResult>>;

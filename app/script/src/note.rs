@@ -5,21 +5,22 @@ use rhai::{Dynamic, Engine};
 
 use crate::RhaiResult;
 
-/// Its fields may hold anything until it is emitted.
+/// A `Note` that has not been checked: its fields may hold anything until it is emitted.
 #[derive(Clone, Copy)]
 pub(crate) struct ScriptNote {
     pub(crate) start: f64,
     pub(crate) length: f64,
     pub(crate) midi: i64,
     pub(crate) velocity: f64,
-    /// The input port and the place there of the note of which this is a copy.
+    /// The input port and the index there of the note of which this is a copy.
     pub(crate) parent: Option<(usize, usize)>,
 }
 
 impl ScriptNote {
     pub(crate) fn copy_of(note: &Note, parent: (usize, usize)) -> Self {
         let Note { start, length, midi, velocity, .. } = *note;
-        let (midi, velocity) = (midi.get().into(), velocity.into());
+        let midi = midi.get().into();
+        let velocity = velocity.into();
         Self { start: start.0, length: length.0, midi, velocity, parent: Some(parent) }
     }
 

@@ -6,12 +6,12 @@ use rhai::{AST, ASTNode, CallFnOptions, Dynamic, Expr, FuncArgs, Scope, Stmt};
 use serde_json::Value;
 
 use crate::{
-    Declaration, FUNCTIONS, MeteredAllocator, Ran, SHIPPED, ScriptError, Stage, State,
+    Declaration, FUNCTIONS, MeteredAllocator, RunInput, RunOutput, SHIPPED, ScriptError, State,
     budget::{Budget, within},
     engine::ENGINE,
     note::ScriptNote,
-    stage,
-    state::{from_script, to_script},
+    run,
+    state::{self, to_script},
     type_name,
 };
 
@@ -50,7 +50,7 @@ impl Script {
         let source = source.to_owned();
         within(Budget::for_notes(0), &mut || false, move || {
             let ast = ENGINE.compile(source.trim_start_matches('\u{feff}'))?;
-            check_outline(&ast)?;
+            check_entry_points(&ast)?;
             let declared = from_script(&call(&ast, "kernel", &mut Dynamic::default(), ())?)?;
             let in_kernel = |cause| ScriptError::mistake(format!("in what `kernel` returns, {cause}"));
             let declaration = Declaration::read(&declared).map_err(in_kernel)?;
@@ -70,31 +70,36 @@ impl Script {
     }
 
     /// Calls its `run`. `is_cancelled` is asked now and then.
-    pub fn run(&self, stage: Stage, is_cancelled: &mut dyn FnMut() -> bool) -> Result<Ran, ScriptError> {
-        self.run_within(Budget::for_notes(stage.inputs.iter().map(Vec::len).sum()), stage, is_cancelled)
+    pub fn run(
+        &self,
+        input: RunInput,
+        is_cancelled: &mut dyn FnMut() -> bool,
+    ) -> Result<RunOutput, ScriptError> {
+        self.run_within(Budget::for_notes(input.inputs.iter().map(Vec::len).sum()), input, is_cancelled)
     }
 
     pub(crate) fn run_within(
         &self,
         budget: Budget,
-        mut stage: Stage,
+        mut input: RunInput,
         is_cancelled: &mut dyn FnMut() -> bool,
-    ) -> Result<Ran, ScriptError> {
+    ) -> Result<RunOutput, ScriptError> {
         let script = self.clone();
         within(budget, is_cancelled, move || {
-            let [params, mut state] =
-                [&mut stage.params, &mut stage.state].map(|map| to_script(std::mem::take(map).into()));
-            stage::begin(script.declaration(), stage);
+            let params = to_script(std::mem::take(&mut input.params).into());
+            let mut state = to_script(std::mem::take(&mut input.state).into());
+            run::begin(script.declaration(), input);
             let returned = call(&script.0.ast, "run", &mut state, (params,));
-            let ran = stage::end();
-            let returned = returned.map_err(|error| ScriptError { printed: ran.printed.clone(), ..error })?;
+            let output = run::end();
+            let returned =
+                returned.map_err(|error| ScriptError { printed: output.printed.clone(), ..error })?;
             if (returned.is_array() || returned.is::<ScriptNote>()) && !script.source().contains("emit") {
                 return Err(ScriptError::failure("what `run` returns is not its output; pass it to `emit`"));
             }
             let Value::Object(state) = from_script(&state)? else {
                 return Err(ScriptError::failure("`this` must stay a map"));
             };
-            Ok(Ran { state: script.checked_state(state)?, ..ran })
+            Ok(RunOutput { state: script.checked_state(state)?, ..output })
         })
     }
 
@@ -105,11 +110,11 @@ impl Script {
             return Err(ScriptError::failure(format!("`this.{port}` is not declared; add it to `state`")));
         }
         let checked =
-            |port: &String| Ok((port.clone(), self.fit(port, state.get(port).unwrap_or_default())?));
+            |port: &String| Ok((port.clone(), self.checked_port(port, state.get(port).unwrap_or_default())?));
         ports.keys().map(checked).collect()
     }
 
-    fn fit(&self, port: &str, value: &Value) -> Result<Value, ScriptError> {
+    fn checked_port(&self, port: &str, value: &Value) -> Result<Value, ScriptError> {
         self.declaration().accept_state(port, value).ok_or_else(|| {
             let given = if value.is_null() { "()" } else { type_name(value) };
             let wanted = type_name(&self.declaration().state[port]);
@@ -120,18 +125,21 @@ impl Script {
     /// The value of one of its state ports, given the state of the version that it replaces. That is what its
     /// `migrate` returns or, if it has none or that returns nothing, the port's old value or else its start.
     pub fn migrate(&self, port: &str, old: &State) -> Result<Value, ScriptError> {
-        let (ast, start) = (&self.0.ast, self.declaration().state.get(port).unwrap_or_default());
+        let ast = &self.0.ast;
+        let start = self.declaration().state.get(port).unwrap_or_default();
         let mut new = Value::Null;
         if defines(ast, "migrate", 2) {
-            let (script, port, old) = (self.clone(), port.to_owned(), old.clone());
+            let script = self.clone();
+            let port = port.to_owned();
+            let old = old.clone();
             new = within(Budget::for_notes(0), &mut || false, move || {
                 let arguments = (port, to_script(old.into()));
                 from_script(&call(&script.0.ast, "migrate", &mut Dynamic::default(), arguments)?)
             })?;
         }
         let new = if new.is_null() { old.get(port).unwrap_or(start) } else { &new };
-        self.fit(port, new).map_err(|misfit| {
-            ScriptError::failure(format!("{misfit}; have `fn migrate(port, old)` return its new value"))
+        self.checked_port(port, new).map_err(|mismatch| {
+            ScriptError::failure(format!("{mismatch}; have `fn migrate(port, old)` return its new value"))
         })
     }
 }
@@ -141,14 +149,18 @@ fn call(ast: &AST, name: &str, this: &mut Dynamic, arguments: impl FuncArgs) -> 
     Ok(ENGINE.call_fn_with_options(options, &mut Scope::new(), ast, name, arguments)?)
 }
 
+fn from_script(value: &Dynamic) -> Result<Value, ScriptError> {
+    state::from_script(value).map_err(ScriptError::failure)
+}
+
 fn defines(ast: &AST, name: &str, arguments: usize) -> bool {
     ast.iter_functions().any(|function| function.name == name && function.params.len() == arguments)
 }
 
-fn check_outline(ast: &AST) -> Result<(), ScriptError> {
+fn check_entry_points(ast: &AST) -> Result<(), ScriptError> {
     let has_migrate = ast.iter_functions().any(|function| function.name == "migrate");
     let wanted = [("kernel", 0, "kernel()"), ("run", 1, "run(params)"), ("migrate", 2, "migrate(port, old)")];
-    for (name, arguments, head) in &wanted[..if has_migrate { 3 } else { 2 }] {
+    for (name, arguments, head) in &wanted[..wanted.len() - usize::from(!has_migrate)] {
         if !defines(ast, name, *arguments) {
             return Err(ScriptError::mistake(format!(
                 "it needs `fn {head}`; help on `script` has an example"
@@ -168,9 +180,9 @@ fn check_grants(ast: &AST, declaration: &Declaration) -> Result<(), ScriptError>
             return true;
         };
         let needed = FUNCTIONS.iter().find(|function| function.name == call.name).and_then(|it| it.grant);
-        let lacking = needed.filter(|grant| !declaration.grants.contains(grant));
-        if let Some(grant) = lacking.filter(|_| !defines(ast, &call.name, call.args.len())) {
-            outcome = Err(ScriptError::mistake(grant.lacking(&format!("`{}`", call.name))).at(*position));
+        let missing = needed.filter(|grant| !declaration.grants.contains(grant));
+        if let Some(grant) = missing.filter(|_| !defines(ast, &call.name, call.args.len())) {
+            outcome = Err(ScriptError::mistake(grant.missing(&format!("`{}`", call.name))).at(*position));
         }
         outcome.is_ok()
     });

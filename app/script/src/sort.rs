@@ -22,12 +22,13 @@ fn sorted(context: &NativeCallContext<'_>, mut items: Array, comparer: &FnPtr) -
     if items.len() < 2 {
         return Ok(items);
     }
-    let (mut merged, later) = (Array::with_capacity(items.len()), items.split_off(items.len() / 2));
+    let mut merged = Array::with_capacity(items.len());
+    let later = items.split_off(items.len() / 2);
     let mut earlier = sorted(context, items, comparer)?.into_iter().peekable();
     let mut later = sorted(context, later, comparer)?.into_iter().peekable();
     while let (Some(first), Some(second)) = (earlier.peek(), later.peek()) {
-        let verdict: Dynamic = comparer.call_within_context(context, (second.clone(), first.clone()))?;
-        let second_leads = verdict.as_bool().or_else(|_| number(&verdict).map(|order| order < 0.0))?;
+        let ordering: Dynamic = comparer.call_within_context(context, (second.clone(), first.clone()))?;
+        let second_leads = ordering.as_bool().or_else(|_| number(&ordering).map(|order| order < 0.0))?;
         merged.extend(if second_leads { later.next() } else { earlier.next() });
     }
     merged.extend(earlier.chain(later));

@@ -3,12 +3,13 @@
 use rhai::Dynamic;
 use serde_json::{Map, Value};
 
-use crate::ScriptError;
-
 const DEEPEST: usize = 32;
 const MOST_BYTES: usize = 1 << 20;
 /// What a value counts for, beside its text.
 const VALUE_BYTES: usize = 16;
+
+/// Well within the whole numbers that a float holds exactly.
+const LARGEST_EXACT: f64 = 1e15;
 
 /// A value for each of a kernel's state ports.
 pub type State = Map<String, Value>;
@@ -27,11 +28,11 @@ pub fn type_name(value: &Value) -> &'static str {
 }
 
 /// `value` in the type of `start`, if it has that type or is a number that fits it.
-pub(crate) fn like(start: &Value, value: &Value) -> Option<Value> {
+pub(crate) fn coerce(start: &Value, value: &Value) -> Option<Value> {
     match (type_name(start), value.as_f64()) {
         ("float", Some(number)) => Some(number.into()),
         ("int", Some(number)) => {
-            let is_whole = number.fract() == 0.0 && number.abs() < 1e15;
+            let is_whole = number.fract() == 0.0 && number.abs() < LARGEST_EXACT;
             value.as_i64().or(is_whole.then_some(number as i64)).map(Value::from)
         }
         (wanted, _) => (wanted == "any" || wanted == type_name(value)).then(|| value.clone()),
@@ -42,30 +43,30 @@ pub(crate) fn to_script(value: Value) -> Dynamic {
     serde_json::from_value(value).expect("a script can hold any JSON")
 }
 
-pub(crate) fn from_script(value: &Dynamic) -> Result<Value, ScriptError> {
-    let mut room = MOST_BYTES;
-    plain(value, DEEPEST, &mut room).map_err(ScriptError::failure)
+pub(crate) fn from_script(value: &Dynamic) -> Result<Value, String> {
+    let mut bytes_left = MOST_BYTES;
+    to_json(value, DEEPEST, &mut bytes_left)
 }
 
-fn plain(value: &Dynamic, depth: usize, room: &mut usize) -> Result<Value, String> {
-    let spend = |room: &mut usize, bytes: usize| {
-        *room = room.checked_sub(bytes).ok_or("it keeps more than 1 MiB; keep less")?;
+fn to_json(value: &Dynamic, depth: usize, bytes_left: &mut usize) -> Result<Value, String> {
+    let charge = |bytes_left: &mut usize, bytes: usize| {
+        *bytes_left = bytes_left.checked_sub(bytes).ok_or("it keeps more than 1 MiB; keep less")?;
         Ok::<_, String>(())
     };
-    spend(room, VALUE_BYTES)?;
+    charge(bytes_left, VALUE_BYTES)?;
     let depth = depth.checked_sub(1).ok_or_else(|| format!("it keeps data nested over {DEEPEST} deep"))?;
     if let Ok(items) = value.as_array_ref() {
-        return items.iter().map(|item| plain(item, depth, room)).collect();
+        return items.iter().map(|item| to_json(item, depth, bytes_left)).collect();
     }
     if let Ok(members) = value.as_map_ref() {
         let member = |(name, item): (&rhai::Identifier, _)| {
-            spend(room, name.len())?;
-            Ok((name.to_string(), plain(item, depth, room)?))
+            charge(bytes_left, name.len())?;
+            Ok((name.to_string(), to_json(item, depth, bytes_left)?))
         };
         return members.iter().map(member).collect();
     }
     if let Ok(text) = value.as_immutable_string_ref() {
-        return spend(room, text.len()).map(|()| text.as_str().into());
+        return charge(bytes_left, text.len()).map(|()| text.as_str().into());
     }
     let fraction = value.as_float().ok().filter(|number| number.is_finite()).map(Value::from);
     let scalar = fraction.or(value.as_int().ok().map(Value::from)).or(value.as_bool().ok().map(Value::from));

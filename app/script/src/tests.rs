@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{MeteredAllocator, Script, Stage, budget::Budget};
+use crate::{MeteredAllocator, RunInput, Script, budget::Budget};
 
 static BYTES_IN_USE: AtomicIsize = AtomicIsize::new(0);
 
@@ -73,7 +73,7 @@ fn a_hundred_runaway_scripts_of_each_kind_leave_no_thread_and_no_memory() {
             format!("fn kernel() {{ #{{ id: \"a.b@1\", grants: [] }} }} fn run(params) {{ {body} }}");
         let script = Script::compile(&source).unwrap();
         let run = || {
-            let error = script.run_within(budget, Stage::default(), &mut || false).unwrap_err();
+            let error = script.run_within(budget, RunInput::default(), &mut || false).unwrap_err();
             assert!(error.cause.contains(cause), "{body}: {error:?}");
         };
         // The first run builds what all later ones share.

@@ -3,7 +3,7 @@
 
 use humroll_error::ErrorCode;
 use humroll_score::{Beats, Note, NoteNumber};
-use humroll_script::{Ran, SHIPPED, Script, ScriptError, Stage};
+use humroll_script::{RunInput, RunOutput, SHIPPED, Script, ScriptError};
 use serde_json::{Value, json};
 
 #[global_allocator]
@@ -20,29 +20,32 @@ fn script(declared: &str, body: &str) -> Result<Script, ScriptError> {
     ))
 }
 
-fn stage(script: &Script, rows: &[Row], given: &Value) -> Stage {
+fn input(script: &Script, rows: &[Row], given: &Value) -> RunInput {
     let note = |&(start, length, midi): &Row| {
         Note::new(Beats(start), Beats(length), NoteNumber::saturating(midi.into()), 0.8)
     };
-    let (mut stage, declared) = (Stage::default(), script.declaration());
-    stage.inputs = vec![rows.iter().map(note).collect()];
-    stage.state = declared.state.clone();
+    let declared = script.declaration();
+    let mut input = RunInput {
+        inputs: vec![rows.iter().map(note).collect()],
+        state: declared.state.clone(),
+        ..RunInput::default()
+    };
     for param in &declared.params {
         let value = given.get(&param.name).unwrap_or(&param.value);
-        stage.params.insert(param.name.clone(), param.accept(value).unwrap());
+        input.params.insert(param.name.clone(), param.accept(value).unwrap());
     }
-    stage
+    input
 }
 
-fn run(body: &str) -> Result<Ran, ScriptError> {
+fn run(body: &str) -> Result<RunOutput, ScriptError> {
     let script = script(&format!("{ALL_GRANTS}, state: #{{ count: 0, kept: () }}"), body)?;
-    script.run(stage(&script, &[(0.0, 1.0, 60)], &json!({})), &mut || false)
+    script.run(input(&script, &[(0.0, 1.0, 60)], &json!({})), &mut || false)
 }
 
 fn shipped(name: &str, rows: &[Row], given: Value) -> Vec<Row> {
     let source = SHIPPED.iter().find(|source| source.contains(&format!("humroll.{name}@1"))).unwrap();
     let script = Script::compile(source).unwrap();
-    let notes = script.run(stage(&script, rows, &given), &mut || false).unwrap().notes;
+    let notes = script.run(input(&script, rows, &given), &mut || false).unwrap().notes;
     let tidy = |beats: Beats| (beats.0 * 1e6).round() / 1e6;
     let mut rows: Vec<Row> =
         notes.iter().map(|it| (tidy(it.note.start), tidy(it.note.length), it.note.midi.get())).collect();
@@ -138,8 +141,9 @@ fn every_knob_of_every_shipped_kernel_changes_its_notes() {
                 Vec::from_iter(ends.chain(param.choices.iter().map(|word| json!(word))).chain(switch));
             values.push(param.value.clone());
             let notes = |value: &Value| {
-                let ran = script.run(stage(&script, &played, &json!({ &param.name: value })), &mut || false);
-                Vec::from_iter(ran.unwrap().notes.into_iter().map(|it| it.note))
+                let output =
+                    script.run(input(&script, &played, &json!({ &param.name: value })), &mut || false);
+                Vec::from_iter(output.unwrap().notes.into_iter().map(|it| it.note))
             };
             for (place, value) in values.iter().enumerate() {
                 for other in values[..place].iter().filter(|it| param.accept(it) != param.accept(value)) {
@@ -155,10 +159,11 @@ fn the_knobs_for_velocity_and_length_give_the_amounts_that_they_name() {
     let made = |name: &str, rows: &[Row], given: Value| {
         let source = SHIPPED.iter().find(|source| source.contains(&format!("humroll.{name}@1"))).unwrap();
         let script = Script::compile(source).unwrap();
-        let notes = script.run(stage(&script, rows, &given), &mut || false).unwrap().notes;
+        let notes = script.run(input(&script, rows, &given), &mut || false).unwrap().notes;
         Vec::from_iter(notes.iter().map(|it| (it.note.velocity * 1000.0).round() as u32))
     };
-    let (one, triad) = ([(0.0, 1.0, 72)], [(0.0, 1.0, 60), (0.0, 1.0, 64), (0.0, 1.0, 67)]);
+    let one = [(0.0, 1.0, 72)];
+    let triad = [(0.0, 1.0, 60), (0.0, 1.0, 64), (0.0, 1.0, 67)];
     assert_eq!(made("harmonise", &one, json!({ "level": 0.5 })), [800, 400]);
     assert_eq!(made("chords", &one, json!({ "level": 0.3 })), [800, 300, 300, 300]);
     assert_eq!(made("echo", &one, json!({ "decay": 0.5, "repeats": 3, "delay": 1 })), [800, 400, 200, 100]);
@@ -181,9 +186,10 @@ fn every_shipped_kernel_takes_each_end_of_each_knob_on_awkward_notes() {
             let ends = [param.min, param.max].into_iter().flatten().map(Value::from);
             for value in ends.chain(param.choices.iter().map(|word| json!(word))) {
                 for rows in [&awkward[..], &[]] {
-                    let ran = script.run(stage(&script, rows, &json!({ &param.name: value })), &mut || false);
+                    let output =
+                        script.run(input(&script, rows, &json!({ &param.name: value })), &mut || false);
                     assert_eq!(
-                        ran.map(|it| it.notes.is_empty()),
+                        output.map(|it| it.notes.is_empty()),
                         Ok(rows.is_empty()),
                         "{param:?} at {value}"
                     );
@@ -260,7 +266,7 @@ fn a_missing_grant_is_found_when_compiling_or_else_when_running() {
     assert_eq!((error.cause.contains("time.read"), error.place), (true, Some((4, 21))));
     let sly =
         script("grants: []", "Fn(\"no\" + \"tes\" + params.len().to_string().sub_string(1)).call()").unwrap();
-    assert!(sly.run(Stage::default(), &mut || false).unwrap_err().cause.contains("notes.read"));
+    assert!(sly.run(RunInput::default(), &mut || false).unwrap_err().cause.contains("notes.read"));
 }
 
 #[test]
@@ -318,11 +324,7 @@ fn state_keeps_its_ports_and_their_types() {
 #[test]
 fn random_numbers_depend_on_the_seed_alone() {
     let script = script("grants: []", "print([random(), random(1, 6)])").unwrap();
-    let drawn = |seed| {
-        let mut stage = Stage::default();
-        stage.seed = seed;
-        script.run(stage, &mut || false).unwrap().printed
-    };
+    let drawn = |seed| script.run(RunInput { seed, ..RunInput::default() }, &mut || false).unwrap().printed;
     assert_eq!(drawn(0), ["[0.8833108082136426, 3]"]);
     assert_ne!(drawn(0), drawn(1));
 }

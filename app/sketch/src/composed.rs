@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::{
     DOCUMENT_FILE, Text,
     error::Result,
-    folder::read_file,
-    journal::{self, Write},
+    file_io::read_file,
+    journal::{self, FileChange},
     text::EMPTY,
 };
 
@@ -15,9 +15,9 @@ const RECORD: &str = ".composed";
 const MOST_RECORDED: usize = 4096;
 
 /// The versions of those texts, oldest first. Those of sketch.toml have its name after them.
-pub(crate) struct Composed(Vec<String>);
+pub(crate) struct ComposedRecord(Vec<String>);
 
-impl Composed {
+impl ComposedRecord {
     pub(crate) fn in_folder(folder: &Path) -> Self {
         let record = read_file(folder, RECORD).ok().flatten();
         Self(record.iter().flat_map(|record| record.lines()).map(str::to_owned).collect())
@@ -29,8 +29,8 @@ impl Composed {
     }
 
     /// Adds the texts that `writes` are about to save.
-    pub(crate) fn add(mut self, folder: &Path, writes: &[&Write]) -> Result<()> {
-        for Write { path, old, new } in writes {
+    pub(crate) fn add(mut self, folder: &Path, writes: &[&FileChange]) -> Result<()> {
+        for FileChange { path, old, new } in writes {
             if path == DOCUMENT_FILE {
                 // All of its versions would push the other files out. The last one stays, as the write may fail.
                 let last = old.as_ref().filter(|old| self.has(old));

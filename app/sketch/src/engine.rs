@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 /// What finds the notes in a recording.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Engine {
     /// Basic Pitch if the recording has chords and the model is there, and otherwise pYIN.
     #[default]

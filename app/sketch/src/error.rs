@@ -10,14 +10,17 @@ use humroll_error::{Error, ErrorCode};
 use humroll_models::ModelError;
 use humroll_score::{MAX_NOTES, MidiError};
 use humroll_script::ScriptError;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Cause, DOCUMENT_FILE, Edit, FORMAT, edit::Section, editor::locate, graph::Node};
+use crate::{DOCUMENT_FILE, Edit, FORMAT, edit::Section};
+
+/// A request may hold a name of any length, and a message should stay readable.
+const LONGEST_QUOTED_NAME: usize = 200;
 
 /// A failure, whose text gives the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message says what it is")]
 pub enum SketchError {
     #[error("Could not read {}: {cause}. Check the name, and that you may read it.", path.display())]
@@ -95,6 +98,18 @@ pub enum SketchError {
     #[error(transparent)]
     Audio(#[from] AudioError),
 }
+
+/// A failure that was worked around.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Cause {
+    /// Its stable name.
+    pub code: ErrorCode,
+    /// The cause and the remedy.
+    pub message: String,
+}
+
+/// The name of the node that runs a script which is only being tried.
+pub(crate) const TRIAL_NODE: &str = "trial";
 
 /// A failure with fields that a program can act on.
 #[derive(Debug)]
@@ -175,16 +190,16 @@ impl SketchError {
         }))
     }
 
-    fn amended(self, amend: impl FnOnce(&mut Refusal)) -> Self {
+    fn modified(self, modify: impl FnOnce(&mut Refusal)) -> Self {
         let Self::Refused(mut refusal) = self else {
-            return Self::refused(self.code(), self.to_string()).amended(amend);
+            return Self::refused(self.code(), self.to_string()).modified(modify);
         };
-        amend(&mut refusal);
+        modify(&mut refusal);
         Self::Refused(refusal)
     }
 
     pub(crate) fn with(self, field: &str, value: impl Serialize) -> Self {
-        self.amended(|refusal| drop(refusal.fields.insert(field.to_owned(), json!(value))))
+        self.modified(|refusal| drop(refusal.fields.insert(field.to_owned(), json!(value))))
     }
 
     pub(crate) fn at(self, place: Option<(usize, usize)>) -> Self {
@@ -192,7 +207,7 @@ impl SketchError {
     }
 
     pub(crate) fn repaired_by(self, edits: impl IntoIterator<Item = Edit>) -> Self {
-        self.amended(|refusal| refusal.repair.extend(edits))
+        self.modified(|refusal| refusal.repair.extend(edits))
     }
 
     pub(crate) fn repair(&self) -> &[Edit] {
@@ -205,7 +220,7 @@ impl SketchError {
             true => "There are none yet".to_owned(),
             false => format!("The nearest are: {}", similar.join(", ")),
         };
-        let name = &name[..name.floor_char_boundary(200)];
+        let name = &name[..name.floor_char_boundary(LONGEST_QUOTED_NAME)];
         Self::refused(ErrorCode::UnknownName, format!("There is no {kind} {name:?}. {remedy}."))
             .with("similar", similar)
     }
@@ -217,23 +232,10 @@ impl SketchError {
     }
 
     pub(crate) fn in_item(section: Section, name: &str, cause: impl ToString) -> Self {
-        let (table, cause) = (section.table(), cause.to_string());
+        let table = section.table();
+        let cause = cause.to_string();
         let message = format!("{DOCUMENT_FILE} has a mistake in [{table}.{name:.200}]: {cause:.1000}.");
         Self::refused(ErrorCode::BadDocument, message).with(section.item(), name)
-    }
-
-    /// Adds the place in `text` of the item and the member that it names, unless it is about another file.
-    pub(crate) fn located_in(self, text: &str) -> Self {
-        let fields = self.fields();
-        if fields.contains_key("path") {
-            return self;
-        }
-        let field = |name| fields.get(name).and_then(Value::as_str);
-        let item =
-            Section::ALL.into_iter().find_map(|section| Some([section.table(), field(section.item())?]));
-        let place =
-            item.and_then(|item| locate(text, &Vec::from_iter(item.into_iter().chain(field("field")))));
-        self.with("path", DOCUMENT_FILE).at(place)
     }
 
     pub(crate) fn in_file(path: &str, error: ScriptError) -> Self {
@@ -249,14 +251,13 @@ impl SketchError {
     }
 
     /// Names the node in whose run it happened.
-    pub(crate) fn in_run(self, node: &Node) -> Self {
-        let named = self.with("node", &node.name).with("kernel", node.kernel.id());
-        named.amended(|refusal| {
+    pub(crate) fn in_run(self, node: &str, kernel: &str) -> Self {
+        let named = self.with("node", node).with("kernel", kernel);
+        named.modified(|refusal| {
             if let Some(rest) = refusal.message.strip_prefix(THE_KERNEL) {
-                let (name, kernel) = (&node.name, node.kernel.id());
-                refusal.message = match name == Node::TRIAL {
+                refusal.message = match node == TRIAL_NODE {
                     true => format!("{kernel} failed{rest}"),
-                    false => format!("The step {name:?} ({kernel}) failed{rest} Correct it, or bypass it."),
+                    false => format!("The step {node:?} ({kernel}) failed{rest} Correct it, or bypass it."),
                 };
             }
         })

@@ -14,23 +14,23 @@ use crate::{
     Cause, Lane, LaneStep, Phrase, Progress, Settings,
     error::{Result, SketchError},
     graph::{Graph, Node, Output},
-    kernels::{Context, Data, Kernel, Midi, TakeFile, Transcribe},
-    live::{Live, Sees},
-    results::{Results, Saved},
+    kernels::{Context, Kernel, Midi, PortValue, RuntimeInputs, TakeFile, Transcribe},
+    results::{Results, SavedResult},
+    runtime::Runtime,
     take::Takes,
 };
 
-/// How an evaluation is to go.
-pub(crate) struct Manner<'a> {
+/// The options of one evaluation.
+pub(crate) struct EvalOptions<'a> {
     pub(crate) progress: Progress<'a>,
-    pub(crate) forgives: Forgives,
+    pub(crate) tolerance: Tolerance,
     /// Which nodes run again although they see what they saw before.
-    pub(crate) repeats: &'a dyn Fn(&Node, &Run) -> bool,
+    pub(crate) must_rerun: &'a dyn Fn(&Node, &Run) -> bool,
 }
 
 /// What the nodes of a graph draw on, beside their inputs.
 #[derive(Clone, Copy)]
-pub(crate) struct Sources<'a> {
+pub(crate) struct Resources<'a> {
     pub(crate) graph: &'a Graph,
     pub(crate) takes: &'a Takes,
     pub(crate) results: &'a Results,
@@ -39,43 +39,43 @@ pub(crate) struct Sources<'a> {
 /// The scripts that pass their input through when they fail, and the takes that give no notes when they cannot be
 /// read, so that they do not keep the rest from the producer.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Forgives {
+pub(crate) enum Tolerance {
     None,
     /// Those that were failing already, and have not been changed.
-    OldFaults,
+    KnownFaults,
     All,
 }
 
-impl<'a> Manner<'a> {
+impl<'a> EvalOptions<'a> {
     pub(crate) fn strict(progress: Progress<'a>) -> Self {
-        Self { progress, forgives: Forgives::OldFaults, repeats: &|_, _| false }
+        Self { progress, tolerance: Tolerance::KnownFaults, must_rerun: &|_, _| false }
     }
 
     pub(crate) fn lenient(progress: Progress<'a>) -> Self {
-        Self { forgives: Forgives::All, ..Self::strict(progress) }
+        Self { tolerance: Tolerance::All, ..Self::strict(progress) }
     }
 }
 
 /// One run of a node, with all that it saw.
 pub(crate) struct Run {
     node: Arc<Node>,
-    inputs: Vec<Data>,
-    sees: Sees,
-    pub(crate) result: Data,
+    inputs: Vec<PortValue>,
+    runtime: RuntimeInputs,
+    pub(crate) result: PortValue,
     pub(crate) state: Option<Arc<State>>,
     pub(crate) printed: Vec<String>,
     /// Why its input passed through.
     fault: Option<Cause>,
     /// The take or the model that it had to do without.
     trouble: Option<Cause>,
-    pub(crate) used: Vec<Arc<Saved>>,
+    pub(crate) used: Vec<Arc<SavedResult>>,
 }
 
 /// A graph, and the result of each of its nodes.
 #[derive(Default)]
 pub(crate) struct Evaluation {
     pub(crate) graph: Arc<Graph>,
-    results: HashMap<String, Data>,
+    results: HashMap<String, PortValue>,
     /// Nodes that are bypassed or pinned have none.
     pub(crate) runs: HashMap<String, Arc<Run>>,
     /// The nodes that had to run, and how long each took.
@@ -84,42 +84,45 @@ pub(crate) struct Evaluation {
 
 impl Evaluation {
     /// Evaluates `graph`, with `self` as the cache.
-    pub(crate) fn advance(
+    pub(crate) fn evaluate(
         &self,
         graph: &Arc<Graph>,
-        live: &Live,
+        runtime: &Runtime,
         takes: &Takes,
         results: &Results,
-        manner: &mut Manner<'_>,
+        options: &mut EvalOptions<'_>,
     ) -> Result<Self> {
         let mut next = Self { graph: Arc::clone(graph), ..Self::default() };
-        let sources = Sources { graph, takes, results };
+        let resources = Resources { graph, takes, results };
         for (name, node) in &graph.nodes {
-            let inputs: Vec<Data> = node.inputs.iter().map(|source| next.results[source].clone()).collect();
-            let result = if let Some(pinned) = live.pins.get(name) {
-                let is_changed = self.graph.nodes.get(name).is_some_and(|old| !old.does_as(node));
+            let inputs: Vec<PortValue> =
+                node.inputs.iter().map(|source| next.results[source].clone()).collect();
+            let result = if let Some(pinned) = runtime.pins.get(name) {
+                let is_changed = self.graph.nodes.get(name).is_some_and(|old| !old.is_equivalent(node));
                 if is_changed && !node.bypass {
-                    let is_lenient = manner.forgives == Forgives::All;
-                    Run::of(node, inputs, live.seen_by(node, graph), sources, manner.progress, is_lenient)?;
+                    let is_lenient = options.tolerance == Tolerance::All;
+                    let given = runtime.inputs_of(node, graph);
+                    Run::of(node, inputs, given, resources, options.progress, is_lenient)?;
                 }
-                Data::Notes(Arc::clone(pinned))
+                PortValue::Notes(Arc::clone(pinned))
             } else if node.bypass {
                 inputs[0].clone()
             } else {
-                let (sees, old) = (live.seen_by(node, graph), self.runs.get(name));
+                let given = runtime.inputs_of(node, graph);
+                let old = self.runs.get(name);
                 let had_chords =
                     old.and_then(|old| old.result.notes()).is_some_and(|old| old.chords.is_some());
-                let run = match old.filter(|old| old.node.does_as(node)) {
-                    Some(old) if old.holds_for(&inputs, &sees, results, manner) => Arc::clone(old),
+                let run = match old.filter(|old| old.node.is_equivalent(node)) {
+                    Some(old) if old.is_valid_for(&inputs, &given, results, options) => Arc::clone(old),
                     old => {
-                        let is_lenient = match manner.forgives {
-                            Forgives::OldFaults => old.is_some_and(|old| old.fault.is_some()),
-                            others => others == Forgives::All,
+                        let is_lenient = match options.tolerance {
+                            Tolerance::KnownFaults => old.is_some_and(|old| old.fault.is_some()),
+                            others => others == Tolerance::All,
                         };
                         let started = Instant::now();
-                        let run = Run::of(node, inputs, sees, sources, manner.progress, is_lenient)?;
+                        let run = Run::of(node, inputs, given, resources, options.progress, is_lenient)?;
                         if had_chords && !is_lenient {
-                            run.insist_on_chords()?;
+                            run.require_chords()?;
                         }
                         next.timings.push((name.clone(), started.elapsed()));
                         Arc::new(run)
@@ -132,7 +135,7 @@ impl Evaluation {
         Ok(next)
     }
 
-    pub(crate) fn result(&self, node: &str) -> &Data {
+    pub(crate) fn result(&self, node: &str) -> &PortValue {
         &self.results[node]
     }
 
@@ -193,29 +196,31 @@ impl Evaluation {
 impl Run {
     pub(crate) fn of(
         node: &Arc<Node>,
-        inputs: Vec<Data>,
-        sees: Sees,
-        Sources { graph, takes, results }: Sources<'_>,
+        inputs: Vec<PortValue>,
+        runtime: RuntimeInputs,
+        Resources { graph, takes, results }: Resources<'_>,
         progress: Progress<'_>,
         is_lenient: bool,
     ) -> Result<Self> {
         let mut context = Context {
             node: &node.name,
-            graph,
+            is_node: &|name| graph.nodes.contains_key(name),
+            take_file: node.inputs.first().and_then(|input| graph.take_file_of(input)),
             takes,
             results,
             progress,
-            sees: &sees,
+            runtime: &runtime,
             state: None,
             printed: Vec::new(),
             used: Vec::new(),
             trouble: None,
         };
-        let fits = |result: Data| match result.notes() {
+        let fits = |result: PortValue| match result.notes() {
             Some(phrase) if phrase.notes.len() > MAX_NOTES => Err(SketchError::TooManyNotes),
             _ => Ok(result),
         };
-        let outcome = node.step.run(&inputs, &mut context).and_then(fits).map_err(|error| error.in_run(node));
+        let outcome = node.step.run(&inputs, &mut context).and_then(fits);
+        let outcome = outcome.map_err(|error| error.in_run(&node.name, node.kernel.id()));
         let Context { state, printed, used, mut trouble, .. } = context;
         let mut fault = None;
         let result = match outcome {
@@ -227,7 +232,7 @@ impl Run {
             }
             Err(error) if node.kernel.id() == TakeFile::ID => {
                 trouble = Some(error.as_cause());
-                Data::Take(takes.unreadable(node.take_file()).into())
+                PortValue::Take(takes.unreadable(node.take_file()).into())
             }
             Err(error)
                 if [Transcribe::ID, Midi::ID].contains(&node.kernel.id())
@@ -238,15 +243,21 @@ impl Run {
             }
             Err(error) => return Err(error),
         };
-        Ok(Self { node: Arc::clone(node), inputs, sees, result, state, printed, fault, trouble, used })
+        Ok(Self { node: Arc::clone(node), inputs, runtime, result, state, printed, fault, trouble, used })
     }
 
-    fn holds_for(&self, inputs: &[Data], sees: &Sees, results: &Results, manner: &Manner<'_>) -> bool {
-        (self.fault.is_none() || manner.forgives != Forgives::None)
+    fn is_valid_for(
+        &self,
+        inputs: &[PortValue],
+        runtime: &RuntimeInputs,
+        results: &Results,
+        options: &EvalOptions<'_>,
+    ) -> bool {
+        (self.fault.is_none() || options.tolerance != Tolerance::None)
             && self.inputs.iter().zip(inputs).all(|(old, new)| old.is(new))
-            && self.sees == *sees
+            && self.runtime == *runtime
             && self.used.iter().all(|saved| results.holds(saved))
-            && !(manner.repeats)(&self.node, self)
+            && !(options.must_rerun)(&self.node, self)
     }
 
     /// Whether it had to do without its take or the model.
@@ -255,7 +266,7 @@ impl Run {
     }
 
     /// A change must not trade a lane's chords for the one voice that stands in for them.
-    fn insist_on_chords(&self) -> Result<()> {
+    fn require_chords(&self) -> Result<()> {
         let Some(Cause { code, message }) = self.result.notes().and_then(|it| it.why_no_chords.as_ref())
         else {
             return Ok(());

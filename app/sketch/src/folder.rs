@@ -6,40 +6,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use humroll_error::ErrorCode;
-
 use crate::{
-    DOCUMENT_FILE, Text,
+    DOCUMENT_FILE,
     error::{Result, SketchError},
-    journal::{self, Write},
-    paths,
+    file_io::read_file,
+    journal::{self, FileChange},
+    paths::{self, TAKES_FOLDER},
     results::{Results, store},
     text::Documents,
 };
 
-pub(crate) const TAKES_FOLDER: &str = "takes";
 /// A take has this prefix from its first sample until the document names it.
 const RECORDING_PREFIX: &str = "recording-";
-const LARGEST_DOCUMENT: u64 = 256 << 20;
 /// As deep as `kernels/kept`. A sketch may have been started in a folder with a whole tree of other files.
 const DEEPEST_CLEARED: u32 = 2;
-
-/// The text at a path from the folder, if there is such a file.
-pub(crate) fn read_file(folder: &Path, path: &str) -> Result<Option<Text>> {
-    let (is_script, path) = (paths::is_script(path), paths::on_disk(folder, path)?);
-    if path.metadata().is_ok_and(|file| file.len() > LARGEST_DOCUMENT) {
-        let message = format!("{} is larger than the limit of 256 MiB. Split it.", path.display());
-        return Err(SketchError::refused(ErrorCode::BadDocument, message));
-    }
-    // A script that is not text is one more script with a mistake, which must not keep the sketch shut.
-    let script = || fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    match if is_script { script() } else { fs::read_to_string(&path) } {
-        Ok(text) => Ok(Some(text.into())),
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-        Err(cause) if cause.kind() == ErrorKind::InvalidData => Err(SketchError::NotText { path }),
-        Err(cause) => Err(SketchError::Read { path, cause }),
-    }
-}
 
 /// What a sketch runs from, as it was before any change that has been interrupted.
 pub(crate) fn read_documents(folder: &Path) -> Result<Documents> {
@@ -61,7 +41,7 @@ pub(crate) fn read_documents(folder: &Path) -> Result<Documents> {
             documents.set(&path, read_file(folder, &path).ok().flatten());
         }
     }
-    for (path, old) in journal::interrupted(folder)?.into_iter().filter(|(path, _)| paths::is_live(path)) {
+    for (path, old) in journal::interrupted(folder)?.into_iter().filter(|(path, _)| paths::is_source(path)) {
         documents.set(&path, old);
     }
     Ok(documents)
@@ -111,7 +91,7 @@ impl Folder {
     }
 
     /// Makes all the writes or none, unless a document on disk is no longer the one that they expect.
-    pub(crate) fn save(&self, writes: &[Write]) -> Result<()> {
+    pub(crate) fn save(&self, writes: &[FileChange]) -> Result<()> {
         if !writes.is_empty() {
             self.check_writable()?;
             self.path.join(".").metadata().map_err(SketchError::writing(&self.path))?;
@@ -130,7 +110,7 @@ impl Folder {
     }
 
     /// The same, and has the folder hold `results` in place of those that it did.
-    pub(crate) fn save_with(&mut self, writes: &[Write], results: &Results) -> Result<()> {
+    pub(crate) fn save_with(&mut self, writes: &[FileChange], results: &Results) -> Result<()> {
         if self.lock.is_none() && writes.is_empty() && !results.revises(&self.results) {
             return Ok(());
         }

@@ -8,44 +8,15 @@ use std::{
 use humroll_error::ErrorCode;
 use humroll_score::{MAX_NOTES, Note};
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use crate::{
-    LaneNote, NoteId, Phrase,
+    LaneNote, NoteChange, NoteEdits, NoteId, Phrase,
     document::Document,
     error::{Result, SketchError},
     evaluate::Evaluation,
     graph::Output,
     kernels::{Changed, Claim, Drawn, Edits, Kernel},
 };
-
-/// Changes to a lane's notes, made together or not at all.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct NoteEdits {
-    /// New notes.
-    pub add: Vec<Note>,
-    /// Notes to move, resize or play harder. One that is named several times is sliced into those pieces.
-    pub change: Vec<NoteChange>,
-    /// Notes to remove.
-    pub delete: Vec<NoteId>,
-    /// Notes that stay in the lane, but are neither played nor delivered.
-    pub mute: Vec<NoteId>,
-    /// Muted notes to bring back.
-    pub unmute: Vec<NoteId>,
-}
-
-/// What a note is to become.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NoteChange {
-    /// The note.
-    pub id: NoteId,
-    /// Its new place, length, pitch and velocity.
-    pub to: Note,
-}
 
 impl NoteEdits {
     /// Writes the edits into `document`, and returns the ids of the new notes: those added, then the later
@@ -64,7 +35,7 @@ impl NoteEdits {
 
         let node = running.graph.step_of(lane, Edits::ID).ok_or(SketchError::MissingStep(Edits::ID))?;
         let old: &Edits = (&*node.step as &dyn Any).downcast_ref().expect("that node runs this kernel");
-        let mut lists = Lists::new(old, running.result(&node.name).phrase());
+        let mut lists = EditLists::new(old, running.result(&node.name).phrase());
         let output = running.result(&lane.source).phrase();
         let edits = output.edits_before_layout(self)?;
         if let Some(bars) = output.pickup_bars_to_keep(&edits) {
@@ -83,7 +54,7 @@ impl NoteEdits {
         }
         lists.delete(&edits.delete)?;
 
-        let Lists { changed, deleted, drawn, muted, .. } = lists;
+        let EditLists { changed, deleted, drawn, muted, .. } = lists;
         document.set_list(&node.name, "changed", &old.changed, &Vec::from_iter(changed.into_values()));
         document.set_list(&node.name, "deleted", &old.deleted, &Vec::from_iter(deleted.into_values()));
         document.set_list(&node.name, "drawn", &old.drawn, &Vec::from_iter(drawn.into_values()));
@@ -122,15 +93,15 @@ impl NoteEdits {
     }
 }
 
-/// A list of the `edits` step by note, each entry with its place in the document if it has one.
+/// A list of the `edits` step by note, each entry with its index in the document if it has one.
 type Entries<T> = IndexMap<NoteId, (Option<usize>, T)>;
 
 fn entries<T: Copy>(list: &[T], id: impl Fn(&T) -> NoteId) -> Entries<T> {
-    list.iter().enumerate().map(|(place, entry)| (id(entry), (Some(place), *entry))).collect()
+    list.iter().enumerate().map(|(index, entry)| (id(entry), (Some(index), *entry))).collect()
 }
 
 /// The lists of an `edits` step while they are rewritten, and the notes that they gave before.
-struct Lists<'a> {
+struct EditLists<'a> {
     changed: Entries<Changed>,
     deleted: Entries<Claim>,
     drawn: Entries<Drawn>,
@@ -140,7 +111,7 @@ struct Lists<'a> {
     notes: HashMap<NoteId, LaneNote>,
 }
 
-impl<'a> Lists<'a> {
+impl<'a> EditLists<'a> {
     fn new(old: &Edits, phrase: &'a Phrase) -> Self {
         Self {
             changed: entries(&old.changed, |edit| edit.claim.id()),
@@ -208,10 +179,10 @@ impl<'a> Lists<'a> {
         for &id in ids.iter().filter(|id| !self.drawn.contains_key(*id)) {
             self.deleted.insert(id, (None, self.claim_of(id)?));
         }
-        let doomed: HashSet<_> = ids.iter().collect();
-        self.changed.retain(|id, _| !doomed.contains(id));
-        self.drawn.retain(|id, _| !doomed.contains(id));
-        self.muted.retain(|id, _| !doomed.contains(id) && !self.changed.contains_key(id));
+        let deleted: HashSet<_> = ids.iter().collect();
+        self.changed.retain(|id, _| !deleted.contains(id));
+        self.drawn.retain(|id, _| !deleted.contains(id));
+        self.muted.retain(|id, _| !deleted.contains(id) && !self.changed.contains_key(id));
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc, time::SystemTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Text, journal::Write, results::Results, text::Documents};
+use crate::{Text, journal::FileChange, results::Results, text::Documents};
 
 /// The oldest steps, and the oldest versions in the log, are forgotten when their texts take more than this.
 const BUDGET_BYTES: usize = 64 << 20;
@@ -18,17 +18,17 @@ pub struct Gesture(pub u64);
 
 /// What undo or redo returns to.
 #[derive(Clone)]
-pub(crate) struct Moment {
+pub(crate) struct UndoState {
     pub(crate) documents: Documents,
     pub(crate) results: Results,
     /// What it takes to return the documents from which the sketch does not run.
-    pub(crate) other_files: Vec<Write>,
+    pub(crate) other_files: Vec<FileChange>,
 }
 
 #[derive(Default)]
 pub(crate) struct History {
-    past: VecDeque<Moment>,
-    future: Vec<Moment>,
+    past: VecDeque<UndoState>,
+    future: Vec<UndoState>,
     gesture: Option<Gesture>,
 }
 
@@ -39,7 +39,7 @@ impl History {
     }
 
     /// Notes that a change has replaced what was `before`.
-    pub(crate) fn record(&mut self, before: Moment, gesture: Option<Gesture>) {
+    pub(crate) fn record(&mut self, before: UndoState, gesture: Option<Gesture>) {
         self.future.clear();
         if !self.continues(gesture) {
             let other_texts = before.other_files.iter().flat_map(|write| write.old.iter().chain(&write.new));
@@ -51,21 +51,21 @@ impl History {
         self.gesture = gesture;
     }
 
-    pub(crate) fn previous(&self) -> Option<&Moment> {
+    pub(crate) fn previous(&self) -> Option<&UndoState> {
         self.past.back()
     }
 
-    pub(crate) fn next(&self) -> Option<&Moment> {
+    pub(crate) fn next(&self) -> Option<&UndoState> {
         self.future.last()
     }
 
-    pub(crate) fn went_back(&mut self, left: Moment) {
+    pub(crate) fn went_back(&mut self, left: UndoState) {
         self.past.pop_back();
         self.future.push(left);
         self.gesture = None;
     }
 
-    pub(crate) fn went_forward(&mut self, left: Moment) {
+    pub(crate) fn went_forward(&mut self, left: UndoState) {
         self.future.pop();
         self.past.push_back(left);
     }
@@ -73,7 +73,6 @@ impl History {
 
 /// A version that a document has had since the sketch was opened.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Logged {
     /// The document.
     pub path: String,

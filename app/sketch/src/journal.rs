@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Text,
     error::{Result, SketchError},
-    folder::read_file,
-    output_file::{refuse_read_only, write_atomically},
+    file_io::{read_file, refuse_read_only, write_atomically},
     paths,
 };
 
@@ -18,14 +17,14 @@ const JOURNAL: &str = ".journal";
 
 /// A document that is written, made or removed.
 #[derive(Clone)]
-pub(crate) struct Write {
+pub(crate) struct FileChange {
     pub(crate) path: String,
     /// What is on disk.
     pub(crate) old: Option<Text>,
     pub(crate) new: Option<Text>,
 }
 
-impl Write {
+impl FileChange {
     /// The write that takes it back.
     pub(crate) fn reversed(&self) -> Self {
         Self { path: self.path.clone(), old: self.new.clone(), new: self.old.clone() }
@@ -39,12 +38,12 @@ struct Entry {
     new_version: String,
 }
 
-pub(crate) fn write_all(folder: &Path, writes: &[&Write]) -> Result<()> {
+pub(crate) fn write_all(folder: &Path, writes: &[&FileChange]) -> Result<()> {
     let write = || writes.iter().try_for_each(|it| put(folder, &it.path, it.new.as_deref()));
     if writes.len() < 2 {
         return write();
     }
-    let entry = |write: &&Write| Entry {
+    let entry = |write: &&FileChange| Entry {
         path: write.path.clone(),
         old: write.old.as_deref().map(str::to_owned),
         new_version: Text::version_of(write.new.as_ref()).to_owned(),

@@ -6,14 +6,17 @@ use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
 use humroll_score::{Beats, Key, MidiFile, Note, Pickup, PitchCurve};
 use serde_json::Value;
 
-use crate::{Cause, LaneNote, Phrase, Script, Settings, text::digest};
+use crate::{
+    Cause, LaneNote, Phrase, Script, Settings,
+    phrase::{MOST_EMPTY_BARS, SLIGHTLY_EARLY},
+    text::digest,
+};
 
 /// The spacing of the points of a note's pitch curve.
 const BEND_STEP: Seconds = Seconds(0.02);
 
 /// The notes of one part, with the settings that made them and their destination in FL Studio.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Lane {
     /// Its name in the document.
     pub id: String,
@@ -39,7 +42,6 @@ pub struct Lane {
 
 /// A node of a lane that runs a script.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct LaneStep {
     /// The node's name.
     pub node: String,
@@ -59,7 +61,7 @@ pub struct LaneStep {
 
 impl Lane {
     /// A note that is less early than this was meant for the downbeat, not as a pickup.
-    pub const SLIGHTLY_EARLY: Beats = Beats(0.2);
+    pub const SLIGHTLY_EARLY: Beats = SLIGHTLY_EARLY;
 
     /// The key of the notes as they stand, after transposition.
     pub fn key(&self) -> Option<Key> {
@@ -98,7 +100,7 @@ impl Lane {
         let bar = self.phrase.meter.bar();
         let notes = &self.shown().notes;
         let first = notes.first().map_or(Beats(0.0), |first| first.note.start) + Self::SLIGHTLY_EARLY;
-        let start = Some((first.0 / bar.0).floor()).filter(|&bars| bars >= 4.0).unwrap_or(0.0);
+        let start = Some((first.0 / bar.0).floor()).filter(|&bars| bars >= MOST_EMPTY_BARS).unwrap_or(0.0);
         let last = notes.iter().map(|note| note.note.end()).fold(first, Beats::max) - Self::SLIGHTLY_EARLY;
         bar * start..bar * (last.0 / bar.0).ceil().max(start + 1.0)
     }
@@ -129,7 +131,8 @@ impl Lane {
 
     /// The accepted notes as a MIDI file, at the lane's tempo.
     pub fn to_midi(&self) -> Vec<u8> {
-        let (bpm, meter) = (self.phrase.placement.bpm(), self.phrase.meter);
+        let bpm = self.phrase.placement.bpm();
+        let meter = self.phrase.meter;
         MidiFile { bpm, meter, notes: self.accepted() }.to_bytes(&self.name)
     }
 
@@ -146,10 +149,5 @@ impl Lane {
     /// The other keys that the notes may well be in, after transposition.
     pub fn runner_up_keys(&self) -> impl Iterator<Item = Key> {
         self.phrase.tuning.runner_up_keys().map(|key| key.transposed(self.phrase.transposition))
-    }
-
-    /// What was done to the take, in a line; or why there are no notes.
-    pub fn summary(&self) -> String {
-        crate::summary::of(self)
     }
 }

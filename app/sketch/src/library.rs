@@ -11,15 +11,15 @@ use humroll_script::{SHIPPED, Script, ScriptError};
 use crate::{
     Text,
     error::{Result, SketchError},
-    kernels::{Kind, NATIVE},
+    kernels::{AnyKernel, NATIVE},
     paths::{KEPT_FOLDER, kept_copy},
     text::Documents,
 };
 
-const OUR_FAMILY: &str = "humroll.";
+const SHIPPED_FAMILY: &str = "humroll.";
 const MOST_KERNELS: usize = 256;
 
-static OURS: LazyLock<[Script; 5]> =
+static SHIPPED_SCRIPTS: LazyLock<[Script; 5]> =
     LazyLock::new(|| SHIPPED.map(|source| Script::compile(source).expect("the shipped kernels are tested")));
 
 #[derive(Clone, Default)]
@@ -31,12 +31,12 @@ pub(crate) struct Library {
     /// A count goes on after its kernel is gone, so that no generation comes twice.
     pub(crate) generations: BTreeMap<String, u64>,
     /// The ids of kernels that nodes run although they cannot be used, each with its last version that worked.
-    pub(crate) stand_ins: BTreeMap<String, Option<Script>>,
+    pub(crate) fallbacks: BTreeMap<String, Option<Script>>,
 }
 
 /// Whether it is the id of a script that does not come with humroll.
-pub(crate) fn is_own_id(id: &str) -> bool {
-    id.contains('.') && !id.starts_with(OUR_FAMILY)
+pub(crate) fn is_user_id(id: &str) -> bool {
+    id.contains('.') && !id.starts_with(SHIPPED_FAMILY)
 }
 
 fn id_of(script: &Script) -> &str {
@@ -44,33 +44,36 @@ fn id_of(script: &Script) -> &str {
 }
 
 impl Library {
-    pub(crate) fn find(&self, id: &str) -> Option<Kind> {
-        let script = match id.starts_with(OUR_FAMILY) {
-            true => OURS.iter().find(|script| id_of(script) == id),
-            false => self.own(id),
+    pub(crate) fn find(&self, id: &str) -> Option<AnyKernel> {
+        let script = match id.starts_with(SHIPPED_FAMILY) {
+            true => SHIPPED_SCRIPTS.iter().find(|script| id_of(script) == id),
+            false => self.user_script(id),
         };
-        script.cloned().map(Kind::Scripted).or_else(|| NATIVE.iter().find(|it| it.id == id).map(Kind::Native))
+        script
+            .cloned()
+            .map(AnyKernel::Scripted)
+            .or_else(|| NATIVE.iter().find(|it| it.id == id).map(AnyKernel::Native))
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = Kind> {
-        NATIVE.iter().map(Kind::Native).chain(self.scripts().cloned().map(Kind::Scripted))
+    pub(crate) fn all(&self) -> impl Iterator<Item = AnyKernel> {
+        NATIVE.iter().map(AnyKernel::Native).chain(self.scripts().cloned().map(AnyKernel::Scripted))
     }
 
     pub(crate) fn scripts(&self) -> impl Iterator<Item = &Script> {
-        OURS.iter().chain(self.own_ids().into_iter().filter_map(|id| self.own(id)))
+        SHIPPED_SCRIPTS.iter().chain(self.user_ids().into_iter().filter_map(|id| self.user_script(id)))
     }
 
     /// How many there are, without compiling any.
     pub(crate) fn count(&self) -> usize {
-        NATIVE.len() + SHIPPED.len() + self.own_ids().len()
+        NATIVE.len() + SHIPPED.len() + self.user_ids().len()
     }
 
     /// The ids of those that do not come with humroll.
-    pub(crate) fn own_ids(&self) -> BTreeSet<&str> {
+    pub(crate) fn user_ids(&self) -> BTreeSet<&str> {
         self.saved().map(|(_, script)| script).chain(self.published.values()).map(id_of).collect()
     }
 
-    fn own(&self, id: &str) -> Option<&Script> {
+    fn user_script(&self, id: &str) -> Option<&Script> {
         self.published.get(id).or_else(|| Some(self.file_of(id)?.1))
     }
 
@@ -86,7 +89,7 @@ impl Library {
 
     /// The file that holds a kernel as it runs.
     pub(crate) fn path_of(&self, id: &str) -> Option<&str> {
-        self.file_of(id).filter(|(_, saved)| Some(*saved) == self.own(id)).map(|(path, _)| path)
+        self.file_of(id).filter(|(_, saved)| Some(*saved) == self.user_script(id)).map(|(path, _)| path)
     }
 
     pub(crate) fn id_at(&self, path: &str) -> Option<&str> {
@@ -108,11 +111,11 @@ impl Library {
     }
 
     /// A sentence on each script of a kernel in use that is not the one that runs.
-    pub(crate) fn overruled(&self, is_used: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+    pub(crate) fn shadowed(&self, is_used: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
         self.saved().filter(move |(_, script)| is_used(id_of(script))).filter_map(|(path, script)| {
             let id = id_of(script);
             let remedy = match self.path_of(id) {
-                _ if self.own(id) == Some(script) => return None,
+                _ if self.user_script(id) == Some(script) => return None,
                 Some(kept) => format!("{kept} does. Delete the one that you do not want"),
                 None => "a version that is published for this session does. Compose that there to keep it"
                     .to_owned(),
@@ -128,7 +131,7 @@ impl Library {
 
     /// Gives each kernel that differs from `old`'s its next generation, unless it has that already.
     pub(crate) fn count_changes(&mut self, old: &Self) {
-        let changed = self.own_ids().into_iter().filter(|id| self.own(id) != old.own(id));
+        let changed = self.user_ids().into_iter().filter(|id| self.user_script(id) != old.user_script(id));
         for id in Vec::from_iter(changed.map(str::to_owned)) {
             let next = old.generations.get(&id).map_or(1, |last| last + 1);
             let generation = self.generations.entry(id).or_default();
@@ -138,14 +141,15 @@ impl Library {
 
     pub(crate) fn publish(&mut self, script: Script) -> Result<()> {
         let id = id_of(&script).to_owned();
-        self.published.insert(id.clone(), not_ours(script)?);
+        self.published.insert(id.clone(), check_not_shipped(script)?);
         *self.generations.entry(id).or_default() += 1;
         self.check_count()
     }
 
     /// Notes humroll's own copy of a published kernel, and returns its path and its text.
     pub(crate) fn keep(&mut self, script: &Script) -> (String, Text) {
-        let (path, text) = (kept_copy(id_of(script)), Text::from(script.source().to_owned()));
+        let path = kept_copy(id_of(script));
+        let text = Text::from(script.source().to_owned());
         self.files.insert(path.clone(), (text.clone(), Ok(script.clone())));
         (path, text)
     }
@@ -159,9 +163,11 @@ impl Library {
         for (path, text) in new {
             let script = match is_garbled(text) {
                 true => Err(ScriptError::mistake("it is not UTF-8 text; save it again with that encoding")),
-                false => Script::compile(text).and_then(not_ours).and_then(|it| self.not_twice(path, it)),
+                false => Script::compile(text)
+                    .and_then(check_not_shipped)
+                    .and_then(|it| self.check_unique(path, it)),
             };
-            if let (Err(error), true) = (&script, is_strict) {
+            if is_strict && let Err(error) = &script {
                 return Err(SketchError::in_file(path, error.clone()));
             }
             self.files.insert(path.clone(), (text.clone(), script));
@@ -169,7 +175,7 @@ impl Library {
         if is_strict { self.check_count() } else { Ok(()) }
     }
 
-    fn not_twice(&self, path: &str, script: Script) -> Result<Script, ScriptError> {
+    fn check_unique(&self, path: &str, script: Script) -> Result<Script, ScriptError> {
         let is_rival = |other: &str| other.starts_with(KEPT_FOLDER) == path.starts_with(KEPT_FOLDER);
         match self.saved().find(|(other, saved)| id_of(saved) == id_of(&script) && is_rival(other)) {
             Some((other, _)) => {
@@ -181,7 +187,7 @@ impl Library {
 
     fn check_count(&self) -> Result<()> {
         let message = || format!("A sketch has at most {MOST_KERNELS} kernels of its own. Retire some.");
-        (self.own_ids().len() <= MOST_KERNELS)
+        (self.user_ids().len() <= MOST_KERNELS)
             .then_some(())
             .ok_or_else(|| SketchError::refused(ErrorCode::BadKernel, message()))
     }
@@ -191,8 +197,8 @@ fn is_garbled(text: &str) -> bool {
     text.contains(char::REPLACEMENT_CHARACTER)
 }
 
-fn not_ours(script: Script) -> Result<Script, ScriptError> {
-    match id_of(&script).strip_prefix(OUR_FAMILY) {
+fn check_not_shipped(script: Script) -> Result<Script, ScriptError> {
+    match id_of(&script).strip_prefix(SHIPPED_FAMILY) {
         Some(name) => Err(ScriptError::mistake(format!("its id is in humroll's family; use \"my.{name}\""))),
         None => Ok(script),
     }

@@ -7,10 +7,13 @@ use humroll_error::ErrorCode;
 use crate::{
     DOCUMENT_FILE,
     error::{Result, SketchError},
-    folder::TAKES_FOLDER,
-    results::store::is_result,
+    text::DIGEST_DIGITS,
 };
 
+pub(crate) const TAKES_FOLDER: &str = "takes";
+pub(crate) const RESULTS_FOLDER: &str = "results";
+/// The first word of a saved result's name.
+pub(crate) const RESULT_KINDS: [&str; 6] = ["take", "voice", "chords", "tuning", "beat", "script"];
 /// The folders, as prefixes, whose scripts are kernels. The last holds humroll's own copies.
 pub(crate) const SCRIPT_FOLDERS: [&str; 3] = ["", "kernels/", KEPT_FOLDER];
 pub(crate) const KEPT_FOLDER: &str = "kernels/kept/";
@@ -70,8 +73,20 @@ pub(crate) fn is_script(path: &str) -> bool {
 }
 
 /// Whether the sketch runs from it.
-pub(crate) fn is_live(path: &str) -> bool {
+pub(crate) fn is_source(path: &str) -> bool {
     path == DOCUMENT_FILE || is_script(path)
+}
+
+/// Whether a path from the sketch's folder is named as a result is. The user's own files may lie beside those.
+pub(crate) fn is_result(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    let name =
+        path.strip_prefix(RESULTS_FOLDER).and_then(|rest| rest.strip_prefix('/')?.strip_suffix(".json"));
+    name.and_then(|name| name.split_once('-')).is_some_and(|(kind, digest)| {
+        RESULT_KINDS.contains(&kind)
+            && digest.len() == DIGEST_DIGITS
+            && digest.bytes().all(|digit| digit.is_ascii_hexdigit())
+    })
 }
 
 pub(crate) fn kept_copy(kernel: &str) -> String {
@@ -89,7 +104,8 @@ fn is_plain(part: &str) -> bool {
 
 /// Where `path` lies on disk, unless a link on the way leaves the folder, or it is not an ordinary file.
 pub(crate) fn on_disk(folder: &Path, path: &str) -> Result<PathBuf> {
-    let (file, real_folder) = (folder.join(path), folder.join(".").canonicalize());
+    let file = folder.join(path);
+    let real_folder = folder.join(".").canonicalize();
     let real_folder = real_folder.map_err(SketchError::reading(folder))?;
     let deepest = file.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(&real_folder);
     if !deepest.canonicalize().is_ok_and(|real| real.starts_with(&real_folder)) {

@@ -1,17 +1,19 @@
 //! What flows between kernels: notes in beats, each remembering where in its take it came from.
 
+mod note_edits;
 mod pickup;
 
 use std::{ops::Range, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds, SungNote};
-use humroll_error::ErrorCode;
 use humroll_score::{Beats, Meter, Note, NoteNumber, Pickup, Placement, Tuning};
+pub use note_edits::{NoteChange, NoteEdits};
+pub(crate) use pickup::SLIGHTLY_EARLY;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::results::{Chords, Curve};
+use crate::{Cause, Curve, results::Chords};
 
 /// Below either of these a note is doubtful.
 const LEAST_SURE_CONFIDENCE: f32 = 0.35;
@@ -20,6 +22,9 @@ const LEAST_SURE_CERTAINTY: f32 = 0.7;
 /// With fewer pitched frames than this under it, the curve says nothing about a note.
 const FEWEST_PITCHED_FRAMES: usize = 3;
 
+/// Notes that start this many bars in were sung to the middle of a song, and are shown and played from there.
+pub(crate) const MOST_EMPTY_BARS: f64 = 4.0;
+
 /// Names a note within its lane, through edits and changes of settings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct NoteId(pub(crate) u64);
@@ -27,6 +32,7 @@ pub struct NoteId(pub(crate) u64);
 /// An input port of the node that made a note, and the note there from which it did.
 pub(crate) type Parent = (u8, NoteId);
 
+// From the lowest bit: whether it was drawn; seven bits for its key in a chord; and its onset in microseconds.
 impl NoteId {
     const MADE: u64 = 1 << 52;
 
@@ -81,7 +87,8 @@ impl LaneNote {
 
     /// What would be heard of a note that is played exactly.
     pub(crate) fn as_played(note: &Note, placement: &Placement) -> SungNote {
-        let (onset, offset) = (placement.seconds(note.start), placement.seconds(note.end()));
+        let onset = placement.seconds(note.start);
+        let offset = placement.seconds(note.end());
         SungNote { onset, offset, pitch: note.midi.into(), velocity: note.velocity, confidence: 1.0 }
     }
 
@@ -115,12 +122,14 @@ pub struct PlainNote {
     velocity: f64,
 }
 
+/// About FL Studio's default.
 fn usual_velocity() -> f64 {
     0.8
 }
 
 impl From<&LaneNote> for PlainNote {
     fn from(&LaneNote { id, note: Note { start, length, midi, velocity, .. }, .. }: &LaneNote) -> Self {
+        // Five decimals drop the noise of widening an `f32`.
         Self { id: Some(id), start, length, midi, velocity: (f64::from(velocity) * 1e5).round() / 1e5 }
     }
 }
@@ -131,19 +140,8 @@ impl From<PlainNote> for Note {
     }
 }
 
-/// A failure that was worked around.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Cause {
-    /// Its stable name.
-    pub code: ErrorCode,
-    /// The cause and the remedy.
-    pub message: String,
-}
-
 /// Notes, and what the steps so far have done to them.
 #[derive(Clone, Default)]
-#[non_exhaustive]
 pub struct Phrase {
     /// In order of their starts.
     pub notes: Vec<LaneNote>,
@@ -187,6 +185,8 @@ pub struct Phrase {
 }
 
 impl Phrase {
+    pub(crate) const MIDI_ENGINE: &str = "midi";
+
     pub(crate) fn made_by(engine: &'static str) -> Self {
         Self { engine, ..Self::default() }
     }

@@ -3,11 +3,11 @@
 use std::{fs, path::Path};
 
 use crate::{
-    composed::Composed,
+    composed::ComposedRecord,
     error::{Result, SketchError},
+    file_io::{refuse_read_only, write_numbered},
     folder::Folder,
-    journal::Write,
-    output_file::{refuse_read_only, write_numbered},
+    journal::FileChange,
     paths,
 };
 
@@ -23,13 +23,14 @@ pub(crate) struct Replaced {
 /// Copies each file of the user's that `writes` are about to replace or delete.
 pub(crate) fn copy_aside<'a>(
     folder: &Folder,
-    writes: impl IntoIterator<Item = &'a Write>,
+    writes: impl IntoIterator<Item = &'a FileChange>,
 ) -> Result<Vec<Replaced>> {
-    let composed = Composed::in_folder(folder.path());
-    let loses_users_text =
-        |write: &&Write| write.new != write.old && write.old.as_ref().is_some_and(|old| !composed.has(old));
+    let composed = ComposedRecord::in_folder(folder.path());
+    let loses_users_text = |write: &&FileChange| {
+        write.new != write.old && write.old.as_ref().is_some_and(|old| !composed.has(old))
+    };
     let mut sources = Vec::new();
-    for Write { path, .. } in writes.into_iter().filter(loses_users_text) {
+    for FileChange { path, .. } in writes.into_iter().filter(loses_users_text) {
         // A change that is going to be refused leaves no copy.
         folder.check_writable()?;
         let file = paths::on_disk(folder.path(), path)?;

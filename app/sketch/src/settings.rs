@@ -1,7 +1,5 @@
 //! The settings of a lane, and where in the graph each one lives.
 
-use std::str::FromStr;
-
 use humroll_dsp::Seconds;
 use humroll_score::{
     Auto, Beats, Bpm, Grid, KeyChoice, Meter, NoteNumber, Pickup, Placement, Share, Sound, Timing,
@@ -11,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    Colour, Decoder, Engine,
+    Colour, Confidence, Decoder, Engine, Semitones,
     document::Document,
     edit::Section,
     error::{Result, SketchError},
@@ -22,7 +20,6 @@ use crate::{
 /// Settings to change or as they stand. One that is absent is left alone, or does not apply.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Settings {
     /// What finds the notes.
     pub engine: Option<Engine>,
@@ -117,6 +114,26 @@ const STEP_SETTINGS: [(&str, &str, &str); 23] = [
 ];
 
 impl Settings {
+    /// The range, octave and sound for a kind of part.
+    ///
+    /// Nobody hums as low as a bass plays, and a whistle is an octave above the line that it stands for.
+    pub fn preset(sound: Sound) -> Self {
+        // MIDI numbers, and semitones.
+        let (lowest, highest, transpose) = match sound {
+            Sound::Lead => (36, 96, 0.0),
+            Sound::Bass => (33, 79, -12.0),
+            Sound::Chords => (0, 127, 0.0),
+            Sound::Whistle => (67, 108, -12.0),
+        };
+        Self {
+            sound: Some(sound),
+            lowest: Some(NoteNumber::saturating(lowest)),
+            highest: Some(NoteNumber::saturating(highest)),
+            transpose: transpose.try_into().ok(),
+            ..Self::default()
+        }
+    }
+
     /// These settings, with those that are absent taken from `others`.
     pub fn or(&self, others: &Self) -> Self {
         let mut merged = others.given();
@@ -185,72 +202,5 @@ impl Settings {
             document.set_setting(edits, Edits::PICKUP_BARS, &0);
         }
         Ok(())
-    }
-}
-
-/// A transposition, -48 to 48 semitones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "f64")]
-#[schemars(with = "i32")]
-pub struct Semitones(i32);
-
-impl Semitones {
-    /// The furthest that notes can be moved, either way.
-    pub const LIMIT: i32 = 48;
-
-    /// The number of semitones.
-    pub fn get(self) -> i32 {
-        self.0
-    }
-}
-
-impl TryFrom<f64> for Semitones {
-    type Error = String;
-
-    fn try_from(number: f64) -> Result<Self, String> {
-        let limit = Self::LIMIT;
-        let valid = number.fract() == 0.0 && number.abs() <= limit.into();
-        valid
-            .then_some(Self(number as i32))
-            .ok_or_else(|| format!("use whole semitones, -{limit} to {limit}"))
-    }
-}
-
-impl FromStr for Semitones {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        text.trim().parse().unwrap_or(f64::NAN).try_into()
-    }
-}
-
-/// How sure the transcriber is, 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "f64")]
-pub struct Confidence(f64);
-
-impl Confidence {
-    /// The number, 0 to 1.
-    pub fn get(self) -> f64 {
-        self.0
-    }
-}
-
-impl TryFrom<f64> for Confidence {
-    type Error = &'static str;
-
-    fn try_from(number: f64) -> Result<Self, Self::Error> {
-        (0.0..=1.0)
-            .contains(&number)
-            .then_some(Self(number))
-            .ok_or("use a confidence from 0 to 1, such as 0.5")
-    }
-}
-
-impl FromStr for Confidence {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        text.trim().parse().unwrap_or(f64::NAN).try_into()
     }
 }

@@ -8,7 +8,17 @@ use crate::{Lane, LaneNote, Settings};
 const LEAST_OFFSET_CENTS: f32 = 10.0;
 const LEAST_DRIFT_CENTS: f32 = 30.0;
 
-pub(crate) fn of(lane: &Lane) -> String {
+/// A peak of -80 dBFS, below the noise of any open microphone.
+const SILENCE: f32 = 1e-4;
+
+impl Lane {
+    /// What was done to the take, in a line; or why there are no notes.
+    pub fn summary(&self) -> String {
+        summary_of(self)
+    }
+}
+
+fn summary_of(lane: &Lane) -> String {
     let phrase = &lane.phrase;
     if phrase.notes.is_empty() {
         let trouble = lane.troubles.first().map(|trouble| format!("No notes: {}", trouble.message));
@@ -74,8 +84,8 @@ fn intonation(tuning: &Tuning) -> Option<String> {
 }
 
 fn keys(tuning: &Tuning) -> Option<String> {
-    let (key, others) =
-        (tuning.key()?, tuning.runner_up_keys().map(|key| key.to_string()).collect::<Vec<_>>());
+    let key = tuning.key()?;
+    let others = tuning.runner_up_keys().map(|key| key.to_string()).collect::<Vec<_>>();
     Some(if others.is_empty() { key.to_string() } else { format!("{key} (or {})", others.join(", ")) })
 }
 
@@ -116,7 +126,7 @@ fn why_empty(lane: &Lane) -> &'static str {
     };
     if lane.phrase.heard > 0 {
         "No notes are left. Lower the shortest note or the least confidence, widen the range or the trim, or undo."
-    } else if analysis.peak() < 1e-4 {
+    } else if analysis.peak() < SILENCE {
         "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."
     } else if !lane.phrase.one_voice {
         "No notes: Basic Pitch heard none. Raise the sensitivity, or use the engine for one voice."

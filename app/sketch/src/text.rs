@@ -35,8 +35,10 @@ impl Text {
     }
 }
 
+pub(crate) const DIGEST_DIGITS: usize = 16;
+
 pub(crate) fn digest(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes)[..8])
+    hex(&Sha256::digest(bytes)[..DIGEST_DIGITS / 2])
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {
@@ -44,7 +46,7 @@ pub(crate) fn hex(bytes: &[u8]) -> String {
 }
 
 /// The line and the column, from 1, of a byte.
-pub(crate) fn place_of(text: &str, offset: usize) -> (usize, usize) {
+pub(crate) fn line_and_column(text: &str, offset: usize) -> (usize, usize) {
     let before = &text[..text.floor_char_boundary(offset)];
     let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
     (1 + before.matches('\n').count(), 1 + line.chars().count())

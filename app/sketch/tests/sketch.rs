@@ -318,16 +318,20 @@ fn strength_and_swing_shape_the_grid_and_the_summary_says_so() {
 
 #[test]
 fn a_flat_singer_who_slows_down_is_tuned_and_fitted_unless_told_otherwise() {
-    let (mut desk, rate) = (Desk::empty(), SampleRate(22_050));
+    let mut desk = Desk::empty();
+    let rate = SampleRate(22_050);
     let slowed = |time: Seconds| time * (1.0 + 0.008 * time.0);
     let tone = |tone: &synth::Tone| {
-        let (onset, end) = (slowed(tone.onset), slowed(tone.onset + tone.length));
+        let onset = slowed(tone.onset);
+        let end = slowed(tone.onset + tone.length);
         synth::Tone::new(onset, end - onset, Pitch(tone.pitch.0 - 4.35))
     };
-    let (source, written) = (desk.home.path().join("slowing.wav"), synth::demo_tones());
+    let source = desk.home.path().join("slowing.wav");
+    let written = synth::demo_tones();
     humroll_audio::write_wav(&source, &synth::hum(&Vec::from_iter(written.iter().map(tone)), rate), rate)
         .unwrap();
-    let (take, on_grid) = (Take::read(&source, &mut go_on).unwrap(), settings(json!({ "grid": "1/16" })));
+    let take = Take::read(&source, &mut go_on).unwrap();
+    let on_grid = settings(json!({ "grid": "1/16" }));
     let summary = desk.sketch.add_take(&take, None, &on_grid).unwrap().summary();
     assert!(
         summary.contains("cents flat, corrected; F minor") && summary.contains("fitted to 9"),
@@ -415,7 +419,8 @@ fn an_eager_first_note_goes_to_the_downbeat_and_a_late_release_to_the_bar_line()
     let sung = [(0.42, 0.5, 57.0), (1.5, 1.13, 60.0)];
     let tones =
         sung.map(|(onset, length, pitch)| synth::Tone::new(Seconds(onset), Seconds(length), Pitch(pitch)));
-    let (source, rate) = (desk.home.path().join("hum.wav"), SampleRate(22_050));
+    let source = desk.home.path().join("hum.wav");
+    let rate = SampleRate(22_050);
     humroll_audio::write_wav(&source, &synth::hum(&tones, rate), rate).unwrap();
     let given = settings(json!({ "bpm": 120, "bar_one": 0.5, "grid": "1/16" }));
     desk.sketch.add_take(&Take::read(&source, &mut go_on).unwrap(), None, &given).unwrap();
@@ -423,4 +428,17 @@ fn an_eager_first_note_goes_to_the_downbeat_and_a_late_release_to_the_bar_line()
     // A whole sixteenth early, it is a pickup.
     desk.set(json!({ "bar_one": 0.545 }));
     assert_eq!(desk.rows()[0].0, 3.75);
+}
+
+#[test]
+fn a_note_keeps_its_take_and_span_through_the_steps_and_a_hand_edit() {
+    let mut desk = Desk::with_hum();
+    desk.edit(&[(1, (1.25, 0.5, 61))], &[], &[(7.0, 1.0, 69)]).unwrap();
+    let mut notes = desk.sketch.lane(None).unwrap().accepted();
+    assert!(notes.pop().unwrap().origin.is_none(), "a drawn note has no origin");
+    for (note, (start, ..)) in notes.iter().zip(TUNE) {
+        let origin = note.origin.as_ref().unwrap();
+        assert_eq!(origin.take.as_deref(), Some("takes/take-1.wav"));
+        assert!((origin.sung.onset.0 - (0.5 + start / 2.0)).abs() < 0.05, "{origin:?}");
+    }
 }

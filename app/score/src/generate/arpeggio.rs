@@ -79,14 +79,15 @@ impl Arpeggio {
 
     fn play(&self, count: f64) -> Result<Vec<Note>, GenerateError> {
         checks::room_for(count, self.start + self.step * (count - 1.0) + self.note_length)?;
-        let (mut cycle, mut random) = (self.cycle(), Random::new(self.seed));
+        let mut cycle = self.cycle();
+        let mut random = Random::new(self.seed);
         let note = |index: usize| {
-            let place = index % cycle.len();
-            if place == 0 && self.direction == Direction::Random {
+            let in_cycle = index % cycle.len();
+            if in_cycle == 0 && self.direction == Direction::Random {
                 random.shuffle(&mut cycle);
             }
             let start = self.start + self.step * index as f64;
-            Note::new(start, self.note_length, cycle[place], self.velocity)
+            Note::new(start, self.note_length, cycle[in_cycle], self.velocity)
         };
         Ok((0..count as usize).map(note).collect())
     }
@@ -98,7 +99,9 @@ mod tests {
     use crate::generate::testing::{midi, pitches, spans};
 
     fn arpeggio(direction: Direction) -> Arpeggio {
-        let (notes, start, step) = ([64, 60, 67].map(midi).into(), Beats(4.0), Beats(0.5));
+        let notes = [64, 60, 67].map(midi).into();
+        let start = Beats(4.0);
+        let step = Beats(0.5);
         Arpeggio { notes, direction, start, step, note_length: Beats(1.0), velocity: 0.8, seed: 7 }
     }
 

@@ -34,12 +34,13 @@ pub fn bassline(
         BassStyle::Walking => Beats(1.0),
         BassStyle::Eighths => Beats(0.5),
     };
-    let (steps, chords) = (checks::steps_in(chord_length, step), &progression.chords);
+    let steps = checks::steps_in(chord_length, step);
+    let chords = &progression.chords;
     checks::room_for(steps * chords.len() as f64, chord_length * chords.len() as f64)?;
     let steps = steps as usize;
 
     let mut notes = Vec::with_capacity(steps * chords.len());
-    for (place, chord) in chords.iter().enumerate() {
+    for (chord_index, chord) in chords.iter().enumerate() {
         let root = i64::from(chord.root);
         let chord_tone = |index: usize| root + i64::from(chord.intervals[[0, 1, 2, 1][index % 4]]);
         for index in 0..steps {
@@ -47,14 +48,14 @@ pub fn bassline(
                 BassStyle::Root | BassStyle::Eighths => root,
                 BassStyle::Octaves => root + 12 * index as i64,
                 BassStyle::Walking if index > 0 && index == steps - 1 => {
-                    let next = chords[(place + 1) % chords.len()].root;
+                    let next = chords[(chord_index + 1) % chords.len()].root;
                     approach(chord_tone(index - 1), next.into(), progression.degrees)
                 }
                 BassStyle::Walking => chord_tone(index),
             };
             let offset = step * index as f64;
             notes.push(Note::new(
-                chord_length * place as f64 + offset,
+                chord_length * chord_index as f64 + offset,
                 step.min(chord_length - offset),
                 shifted(tonic, semitones)?,
                 if index == 0 { ON_THE_CHANGE } else { BETWEEN_CHANGES },

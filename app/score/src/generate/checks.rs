@@ -6,6 +6,9 @@ use humroll_error::{Error, ErrorCode};
 
 use crate::{Beats, MAX_NOTES};
 
+/// In steps or bars: far above the error of a division, and far below anything that is meant.
+pub(super) const ROUNDING_ERROR: f64 = 1e-9;
+
 type Result<T> = std::result::Result<T, GenerateError>;
 
 /// An order that cannot be met as it stands.
@@ -63,7 +66,7 @@ pub(super) fn room_for(notes: f64, end: Beats) -> Result<()> {
 
 /// How many steps begin within `length`. Rounding error adds no sliver at the end.
 pub(super) fn steps_in(length: Beats, step: Beats) -> f64 {
-    (length.0 / step.0 - 1e-9).ceil().max(1.0)
+    (length.0 / step.0 - ROUNDING_ERROR).ceil().max(1.0)
 }
 
 impl From<GenerateError> for Error {

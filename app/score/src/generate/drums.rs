@@ -99,7 +99,8 @@ impl Groove {
         repeats: i64,
         kit: &BTreeMap<DrumVoice, NoteNumber>,
     ) -> Result<Vec<Note>, GenerateError> {
-        let (step, rows) = (checks::length("the step", step)?, self.steps(repeats)?);
+        let step = checks::length("the step", step)?;
+        let rows = self.steps(repeats)?;
         checks::length("the whole length", step * Self::STEPS as f64 * repeats as f64)?;
         let mut notes = Vec::new();
         for (voice, row) in rows {
@@ -139,7 +140,8 @@ mod tests {
 
     #[test]
     fn a_kit_overrides_general_midi() {
-        let (groove, kit) = (Groove::from(DrumStyle::FourOnFloor), [(DrumVoice::Kick, midi(60))].into());
+        let groove = Groove::from(DrumStyle::FourOnFloor);
+        let kit = [(DrumVoice::Kick, midi(60))].into();
         let notes = groove.notes(Beats(0.25), 1, &kit).unwrap();
         assert_eq!(pitches(&notes[..6]), [60, 42, 42, 60, 38, 42]);
         assert_eq!(spans(&notes[2..4]), [(0.5, 0.25), (1.0, 0.25)]);

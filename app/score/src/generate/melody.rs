@@ -36,60 +36,60 @@ pub struct Melody {
 impl Melody {
     /// Its notes, from beat 0.
     pub fn notes(&self) -> Result<Vec<Note>, GenerateError> {
-        let (length, step) =
-            (checks::length("the length", self.length)?, checks::length("the step", self.step)?);
+        let length = checks::length("the length", self.length)?;
+        let step = checks::length("the step", self.step)?;
         let bar = checks::length("the bar", self.bar)?;
         let count = checks::steps_in(length, step);
         checks::room_for(count, length)?;
         let count = count as usize;
-        let ladder = Ladder {
-            rungs: scale_notes(self.root, self.scale, self.octaves)?,
+        let gamut = Gamut {
+            notes: scale_notes(self.root, self.scale, self.octaves)?,
             key: Key::new(self.root.pitch_class().into(), self.scale),
         };
 
         let mut random = Random::new(self.seed);
         let mut tune: Vec<usize> = Vec::with_capacity(count);
         let mut notes = Vec::with_capacity(count);
-        let bar_of = |index: usize| (step.0 * index as f64 / bar.0 + 1e-9) as usize;
+        let bar_of = |index: usize| (step.0 * index as f64 / bar.0 + checks::ROUNDING_ERROR) as usize;
         let two_bars = (2.0 * bar.0 / step.0).round() as usize;
         for index in 0..count {
             let starts_bar = index == 0 || bar_of(index) != bar_of(index - 1);
             let recalls = bar_of(index) % BARS_IN_A_PHRASE == 2 && (1..=index).contains(&two_bars);
-            let rung = if recalls { tune[index - two_bars] } else { ladder.next(&tune, &mut random) };
-            let rung = if index == count - 1 {
-                ladder.nearest(rung, &[0])
+            let degree = if recalls { tune[index - two_bars] } else { gamut.next(&tune, &mut random) };
+            let degree = if index == count - 1 {
+                gamut.nearest(degree, &[0])
             } else if starts_bar && step < bar {
-                ladder.nearest(rung, ladder.tonic_chord())
+                gamut.nearest(degree, gamut.tonic_chord())
             } else {
-                rung
+                degree
             };
-            tune.push(rung);
+            tune.push(degree);
 
             let start = step * index as f64;
             let weight = if starts_bar { ON_THE_BAR } else { WITHIN_THE_BAR };
             let velocity = random.between(weight - VELOCITY_SPREAD, weight + VELOCITY_SPREAD) as f32;
-            notes.push(Note::new(start, step.min(length - start), ladder.rungs[rung], velocity));
+            notes.push(Note::new(start, step.min(length - start), gamut.notes[degree], velocity));
         }
         Ok(notes)
     }
 }
 
 /// The notes that a melody may use, lowest first.
-struct Ladder {
-    rungs: Vec<NoteNumber>,
+struct Gamut {
+    notes: Vec<NoteNumber>,
     key: Key,
 }
 
-impl Ladder {
+impl Gamut {
     fn next(&self, tune: &[usize], random: &mut Random) -> usize {
         let (last, by) = match *tune {
-            [] => return self.rungs.len() / 3 + random.below(self.rungs.len() / 3),
+            [] => return self.notes.len() / 3 + random.below(self.notes.len() / 3),
             [.., before, last] if last.abs_diff(before) >= SMALLEST_LEAP => {
                 (last, if last > before { -1 } else { 1 })
             }
             [.., last] => (last, MOVES[random.below(MOVES.len())]),
         };
-        let moved = |by| last.checked_add_signed(by).filter(|&rung| rung < self.rungs.len());
+        let moved = |by| last.checked_add_signed(by).filter(|&degree| degree < self.notes.len());
         moved(by).or_else(|| moved(-by)).unwrap_or(last)
     }
 
@@ -97,11 +97,11 @@ impl Ladder {
         if self.key.scale().steps().contains(&4) { &[0, 4, 7] } else { &[0, 3, 7] }
     }
 
-    /// The nearest rung that lies one of `intervals` above a tonic.
-    fn nearest(&self, rung: usize, intervals: &[u8]) -> usize {
+    /// The index of the nearest note that lies one of `intervals` above a tonic.
+    fn nearest(&self, degree: usize, intervals: &[u8]) -> usize {
         let fitting =
-            (0..self.rungs.len()).filter(|&other| intervals.contains(&self.key.degree(self.rungs[other])));
-        fitting.min_by_key(|other| other.abs_diff(rung)).unwrap_or(rung)
+            (0..self.notes.len()).filter(|&other| intervals.contains(&self.key.degree(self.notes[other])));
+        fitting.min_by_key(|other| other.abs_diff(degree)).unwrap_or(degree)
     }
 }
 
@@ -111,7 +111,9 @@ mod tests {
     use crate::generate::testing::{midi, pitches};
 
     fn melody(seed: u64) -> Melody {
-        let (length, step, bar) = (Beats(16.0), Beats(1.0), Beats(4.0));
+        let length = Beats(16.0);
+        let step = Beats(1.0);
+        let bar = Beats(4.0);
         Melody { root: midi(60), scale: Scale::MINOR, octaves: 2, length, step, bar, seed }
     }
 

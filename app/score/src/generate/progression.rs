@@ -81,8 +81,8 @@ impl Progression {
         let count: usize = self.chords.iter().map(|chord| chord.intervals.len()).sum();
         checks::room_for(count as f64, length * self.chords.len() as f64)?;
         let mut notes = Vec::with_capacity(count);
-        for (place, chord) in self.chords.iter().enumerate() {
-            let start = length * place as f64;
+        for (index, chord) in self.chords.iter().enumerate() {
+            let start = length * index as f64;
             let tones = stacked(shifted(tonic, chord.root.into())?, chord.intervals)?;
             notes.extend(tones.into_iter().map(|midi| Note::new(start, length, midi, CHORD_VELOCITY)));
         }
@@ -122,7 +122,8 @@ fn chord(symbol: &str, degrees: &[u8]) -> Result<Chord, GenerateError> {
     let intervals = intervals(suffix, is_minor)
         .ok_or_else(|| GenerateError::unknown(suffix, &format!("a suffix for {numeral}"), SUFFIXES))?;
 
-    let (own, major) = (i64::from(degrees[degree]), i64::from(Scale::MAJOR.steps()[degree]));
+    let own = i64::from(degrees[degree]);
+    let major = i64::from(Scale::MAJOR.steps()[degree]);
     let is_reminder = (own - major).signum() == accidental.signum();
     let root = if is_reminder { major } else { own } + accidental;
     Ok(Chord { root: root.rem_euclid(12) as u8, intervals })

@@ -16,9 +16,10 @@ use outline::{Entry, line_end, outline};
 use snippet::{TableText, bad_edit, dotted, value_in};
 
 use crate::{
+    DOCUMENT_FILE,
     edit::{Edit, Section},
     error::{Result, SketchError},
-    text::place_of,
+    text::line_and_column,
 };
 
 /// Each edit reads the whole document, so their number times its length is limited.
@@ -36,11 +37,27 @@ pub(crate) fn apply_edits(text: &str, edits: &[Edit]) -> Result<String> {
     Ok(text)
 }
 
+impl SketchError {
+    /// Adds the place in `text` of the item and the member that it names, unless it is about another file.
+    pub(crate) fn located_in(self, text: &str) -> Self {
+        let fields = self.fields();
+        if fields.contains_key("path") {
+            return self;
+        }
+        let field = |name| fields.get(name).and_then(|value| value.as_str());
+        let item =
+            Section::ALL.into_iter().find_map(|section| Some([section.table(), field(section.item())?]));
+        let place =
+            item.and_then(|item| locate(text, &Vec::from_iter(item.into_iter().chain(field("field")))));
+        self.with("path", DOCUMENT_FILE).at(place)
+    }
+}
+
 /// The line and the column of the deepest part of `path` that valid TOML has.
-pub(crate) fn locate(text: &str, path: &[&str]) -> Option<(usize, usize)> {
+fn locate(text: &str, path: &[&str]) -> Option<(usize, usize)> {
     let entries = outline(text);
     let first = |depth| entries.iter().find(|entry| entry.is_under(&path[..depth]));
-    (1..=path.len()).rev().find_map(first).map(|entry| place_of(text, entry.span.start))
+    (1..=path.len()).rev().find_map(first).map(|entry| line_and_column(text, entry.span.start))
 }
 
 impl Entry {

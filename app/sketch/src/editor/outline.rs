@@ -27,25 +27,29 @@ pub(super) struct Entry {
 
 /// The entries of `text`, which is valid TOML, in the order of their starts.
 pub(super) fn outline(text: &str) -> Vec<Entry> {
-    let (source, mut events) = (Source::new(text), Vec::<Event>::new());
+    let source = Source::new(text);
+    let mut events = Vec::<Event>::new();
     parse_document(&source.lex().into_vec(), &mut events, &mut ());
     let mut reader = Reader { source, events: events.into_iter(), entries: Vec::new() };
-    let (mut table, mut header) = (Vec::new(), None);
+    let mut table = Vec::new();
+    let mut header = None;
     while let Some(event) = reader.events.next() {
-        let (start, place) = (event.span().start(), reader.entries.len());
+        let start = event.span().start();
+        let index = reader.entries.len();
         match event.kind() {
             EventKind::StdTableOpen | EventKind::ArrayTableOpen => {
                 table.clear();
                 let span = start..reader.keys(&mut table);
-                let (path, end) = (table.clone(), span.end);
+                let path = table.clone();
+                let end = span.end;
                 reader.entries.push(Entry { path, given: 0, span, value: None, is_inline: false, end });
-                header = Some(place);
+                header = Some(index);
             }
             EventKind::SimpleKey => reader.pair(event, &table, false),
             _ => continue,
         }
-        let end = line_end(text, reader.entries[place].span.end);
-        for entry in [Some(place), header].into_iter().flatten() {
+        let end = line_end(text, reader.entries[index].span.end);
+        for entry in [Some(index), header].into_iter().flatten() {
             reader.entries[entry].end = end;
         }
     }
@@ -85,11 +89,14 @@ impl Reader<'_> {
         let mut path = [table, &[self.key(key)]].concat();
         self.keys(&mut path);
         let Some(first) = self.events.find(|event| event.kind() != EventKind::Whitespace) else { return };
-        let (place, given, span) = (self.entries.len(), table.len(), 0..0);
+        let index = self.entries.len();
+        let given = table.len();
+        let span = 0..0;
         self.entries.push(Entry { path: path.clone(), given, span, value: None, is_inline, end: 0 });
 
         let looks_inside = first.kind() == EventKind::InlineTableOpen && path.len() < DEEPEST;
-        let (mut depth, mut event) = (0, first);
+        let mut depth = 0;
+        let mut event = first;
         loop {
             match event.kind() {
                 EventKind::InlineTableOpen | EventKind::ArrayOpen => depth += 1,
@@ -100,8 +107,10 @@ impl Reader<'_> {
             let Some(next) = (depth > 0).then(|| self.events.next()).flatten() else { break };
             event = next;
         }
-        let (entry, end) = (&mut self.entries[place], event.span().end());
-        (entry.span, entry.value, entry.end) =
-            (key.span().start()..end, Some(first.span().start()..end), end);
+        let entry = &mut self.entries[index];
+        let end = event.span().end();
+        entry.span = key.span().start()..end;
+        entry.value = Some(first.span().start()..end);
+        entry.end = end;
     }
 }

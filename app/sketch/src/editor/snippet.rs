@@ -6,7 +6,7 @@ use toml_edit::{DocumentMut, Item, Key, Table, Value};
 use super::outline::outline;
 use crate::{
     error::{Result, SketchError},
-    text::place_of,
+    text::line_and_column,
 };
 
 pub(super) fn bad_edit(cause: impl std::fmt::Display) -> SketchError {
@@ -18,7 +18,7 @@ pub(super) fn dotted(path: &[&str]) -> String {
 }
 
 fn not_toml(text: &str, what: &str, error: &toml_edit::TomlError) -> SketchError {
-    let (line, column) = place_of(text, error.span().map_or(0, |span| span.start));
+    let (line, column) = line_and_column(text, error.span().map_or(0, |span| span.start));
     let cause = error.message().trim().replace('\n', "; ");
     bad_edit(format!("its text is not {what}: {cause}")).with("line", line).with("column", column)
 }

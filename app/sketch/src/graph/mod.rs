@@ -1,7 +1,7 @@
 //! Reading a document into a checked graph: known kernels, valid settings, typed wires and no loops.
 
+mod fallback;
 mod node;
-mod stand_in;
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -18,8 +18,8 @@ use crate::{
     edit::Section,
     error::{Result, SketchError},
     kernels::PortType,
-    library::{Library, is_own_id},
-    text::place_of,
+    library::{Library, is_user_id},
+    text::line_and_column,
 };
 
 pub(crate) use node::Node;
@@ -114,7 +114,7 @@ impl Graph {
     pub(crate) fn scripts_named_in(text: &str) -> BTreeSet<String> {
         let nodes =
             from_toml::<Declared>(text, DOCUMENT_FILE).map(|declared| declared.nodes).unwrap_or_default();
-        nodes.into_values().map(|node| node.kernel).filter(|id| is_own_id(id)).collect()
+        nodes.into_values().map(|node| node.kernel).filter(|id| is_user_id(id)).collect()
     }
 
     fn check(Declared { params, nodes, outputs, .. }: Declared, library: &Library) -> Result<Self> {
@@ -190,9 +190,10 @@ impl Graph {
         nodes.map(Arc::as_ref)
     }
 
-    /// The node with the take from which `last` gets its notes.
-    pub(crate) fn take_behind(&self, last: &str) -> Option<&Node> {
-        self.chain(last).find(|node| node.kernel.output() == PortType::Take)
+    /// The path of the take that `node` gives, if it gives one.
+    pub(crate) fn take_file_of(&self, node: &str) -> Option<Arc<str>> {
+        let node = self.nodes.get(node).filter(|node| node.kernel.output() == PortType::Take)?;
+        Some(node.take_file().into())
     }
 
     /// The lane's last step that runs `kernel` and is switched on.
@@ -231,7 +232,7 @@ impl Graph {
 
 pub(crate) fn from_toml<T: DeserializeOwned>(text: &str, path: &str) -> Result<T> {
     toml_edit::de::from_str(text).map_err(|error| {
-        let place = place_of(text, error.span().map_or(0, |span| span.start));
+        let place = line_and_column(text, error.span().map_or(0, |span| span.start));
         SketchError::syntax(path, place, &error.message().trim().replace('\n', "; "))
     })
 }

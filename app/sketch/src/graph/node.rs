@@ -12,8 +12,8 @@ use serde_json::{Map, Value};
 use crate::{
     Cause,
     edit::Section::{Nodes, Params},
-    error::{Result, SketchError},
-    kernels::{Kind, Misfit, Step},
+    error::{Result, SketchError, TRIAL_NODE},
+    kernels::{AnyKernel, ConfiguredKernel, SettingsError},
     library::Library,
 };
 
@@ -36,35 +36,33 @@ pub(super) struct DeclaredNode {
 #[derive(Clone)]
 pub(crate) struct Node {
     pub(crate) name: String,
-    pub(crate) kernel: Kind,
+    pub(crate) kernel: AnyKernel,
     pub(crate) bypass: bool,
     /// Its settings as written, with params replaced by their values.
     pub(crate) members: Map<String, Value>,
     /// The param that each of those members names.
     pub(crate) params: IndexMap<String, String>,
-    pub(crate) step: Arc<dyn Step>,
+    pub(crate) step: Arc<dyn ConfiguredKernel>,
     /// The name of the node wired to each input port.
     pub(crate) inputs: Vec<String>,
-    /// Why `kernel` stands in for the script that the document names.
+    /// Why `kernel` is a fallback for the script that the document names.
     pub(crate) trouble: Option<Cause>,
 }
 
 impl Node {
-    pub(crate) const TRIAL: &str = "trial";
-
     pub(super) fn new(name: String, declared: DeclaredNode, scope: &Scope<'_>) -> Result<Self> {
         let found = scope.library.find(&declared.kernel);
-        let Some(last) = scope.library.stand_ins.get(&declared.kernel) else {
+        let Some(last) = scope.library.fallbacks.get(&declared.kernel) else {
             return Self::checked(name, declared, found, scope);
         };
         Self::checked(name.clone(), declared.clone(), found, scope)
-            .or_else(|error| Self::standing_in(name, declared, last.as_ref(), &error, scope).ok_or(error))
+            .or_else(|error| Self::with_fallback(name, declared, last.as_ref(), &error, scope).ok_or(error))
     }
 
     pub(super) fn checked(
         name: String,
         DeclaredNode { kernel, bypass, mut members }: DeclaredNode,
-        found: Option<Kind>,
+        found: Option<AnyKernel>,
         &Scope { params: values, library, .. }: &Scope<'_>,
     ) -> Result<Self> {
         let mistake =
@@ -74,7 +72,7 @@ impl Node {
                 return fault.with("node", &name);
             }
             let known = Vec::from_iter(library.all());
-            let ids = Vec::from_iter(known.iter().map(Kind::id));
+            let ids = Vec::from_iter(known.iter().map(AnyKernel::id));
             let similar = nearest(&kernel, ids.iter().copied());
             let repair = similar.first().filter(|near| humroll_schema::is_typo(&kernel, near));
             let error =
@@ -116,18 +114,22 @@ impl Node {
             params.insert(member.clone(), wanted);
         }
         let step =
-            kernel.configure(&members).map_err(|it| explained(it, &name, &kernel, &members, &params))?;
+            kernel.configure(&members).map_err(|it| settings_error(it, &name, &kernel, &members, &params))?;
         Ok(Self { name, kernel, bypass, members, params, step, inputs, trouble: None })
     }
 
     /// A node that is in no document, and reads `source` at each input.
-    pub(crate) fn on_trial(script: &Script, source: &str, members: Map<String, Value>) -> Result<Self> {
-        let (name, kernel, params) =
-            (Self::TRIAL.to_owned(), Kind::Scripted(script.clone()), IndexMap::new());
-        let step = kernel.configure(&members).map_err(|Misfit { cause, field, expected, .. }| {
-            let error = SketchError::refused(ErrorCode::BadArguments, format!("Wrong params: {cause}."));
-            error.with("field", format!("params.{}", field.unwrap_or_default())).with("expected", expected)
-        })?;
+    pub(crate) fn for_trial(script: &Script, source: &str, members: Map<String, Value>) -> Result<Self> {
+        let name = TRIAL_NODE.to_owned();
+        let kernel = AnyKernel::Scripted(script.clone());
+        let params = IndexMap::new();
+        let step =
+            kernel.configure(&members).map_err(|SettingsError { cause, field, expected, .. }| {
+                let error = SketchError::refused(ErrorCode::BadArguments, format!("Wrong params: {cause}."));
+                error
+                    .with("field", format!("params.{}", field.unwrap_or_default()))
+                    .with("expected", expected)
+            })?;
         let inputs = vec![source.to_owned(); kernel.inputs().len()];
         Ok(Self { name, kernel, bypass: false, members, params, step, inputs, trouble: None })
     }
@@ -139,17 +141,18 @@ impl Node {
         for (member, _) in params.iter().filter(|(_, named)| *named == param) {
             members[member] = value.clone();
         }
-        let step = kernel.configure(&members).map_err(|it| explained(it, name, kernel, &members, params))?;
+        let step =
+            kernel.configure(&members).map_err(|it| settings_error(it, name, kernel, &members, params))?;
         Ok(Self { members, step, ..self.clone() })
     }
 
     /// Whether its wires and settings would suit another kernel too.
-    pub(crate) fn suits(&self, other: &Kind) -> bool {
+    pub(crate) fn is_compatible_with(&self, other: &AnyKernel) -> bool {
         other.inputs() == self.kernel.inputs() && other.configure(&self.members).is_ok()
     }
 
     /// Whether it makes the same of the same input.
-    pub(crate) fn does_as(&self, other: &Self) -> bool {
+    pub(crate) fn is_equivalent(&self, other: &Self) -> bool {
         std::ptr::eq(self, other) || (self.kernel.is(&other.kernel) && self.members == other.members)
     }
 
@@ -169,10 +172,10 @@ impl Node {
     }
 }
 
-fn explained(
-    Misfit { cause, field, expected, nearest: better }: Misfit,
+fn settings_error(
+    SettingsError { cause, field, expected, nearest: better }: SettingsError,
     node: &str,
-    kernel: &Kind,
+    kernel: &AnyKernel,
     members: &Map<String, Value>,
     params: &IndexMap<String, String>,
 ) -> SketchError {

@@ -9,8 +9,17 @@ use humroll_score::{Beats, Note, NoteNumber};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Data, Kernel};
+use super::{Context, Kernel, PortValue};
 use crate::{LaneNote, NoteId, Phrase, error::Result};
+
+// Stored numbers are rounded to so many parts of a unit, so that the document is readable.
+const TIME_PARTS: f64 = 1e6;
+const VELOCITY_PARTS: f64 = 1e4;
+/// Coarser than the stored seconds at any tempo, so a note put on a beat comes back exactly there.
+const RESTORED_BEAT_PARTS: f64 = 1e5;
+
+/// Far beyond any take, and far short of what would overflow a position.
+const FURTHEST: Seconds = Seconds(1e7);
 
 /// A place in a take: a span of time and, in a chord, a band of pitch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -25,7 +34,7 @@ impl Claim {
     pub(crate) fn of(origin: &SungNote, one_voice: bool) -> Self {
         let middle = f64::from(origin.pitch.0);
         let band = (!one_voice).then_some([middle - 0.5, middle + 0.5]);
-        Self { from: tidy_seconds(origin.onset), to: tidy_seconds(origin.offset), band }
+        Self { from: rounded_seconds(origin.onset), to: rounded_seconds(origin.offset), band }
     }
 
     pub(crate) fn id(&self) -> NoteId {
@@ -35,7 +44,7 @@ impl Claim {
     /// This place, divided in the proportions of the lengths of `pieces`.
     pub(crate) fn shared_among(self, pieces: &[Note]) -> impl Iterator<Item = Self> {
         let total: f64 = pieces.iter().map(|piece| piece.length.0).sum();
-        let time = move |beats: f64| tidy_seconds(self.from + (self.to - self.from) * (beats / total));
+        let time = move |beats: f64| rounded_seconds(self.from + (self.to - self.from) * (beats / total));
         pieces.iter().scan(0.0, move |done, piece| {
             let from = time(*done);
             *done += piece.length.0;
@@ -67,20 +76,21 @@ pub(crate) struct Changed {
 
 impl Changed {
     pub(crate) fn new(claim: Claim, note: &Note, muted: bool, phrase: &Phrase) -> Self {
-        let [onset, offset] = [note.start, note.end()].map(|at| tidy_seconds(phrase.placement.seconds(at)));
+        let [onset, offset] =
+            [note.start, note.end()].map(|at| rounded_seconds(phrase.placement.seconds(at)));
         Self {
             claim,
             onset,
             offset,
             midi: untransposed(note, phrase),
-            velocity: tidy(note.velocity.into(), 1e4),
+            velocity: rounded(note.velocity.into(), VELOCITY_PARTS),
             muted,
         }
     }
 
     fn note(&self, phrase: &Phrase) -> Note {
-        // Coarser than the stored seconds at any tempo, so a note put on a beat comes back exactly there.
-        let [start, end] = [self.onset, self.offset].map(|at| Beats(tidy(phrase.placement.beats(at).0, 1e5)));
+        let [start, end] = [self.onset, self.offset]
+            .map(|at| Beats(rounded(phrase.placement.beats(at).0, RESTORED_BEAT_PARTS)));
         Note::new(start, end - start, transposed(self.midi, phrase), self.velocity as f32)
     }
 }
@@ -100,13 +110,13 @@ pub(crate) struct Drawn {
 
 impl Drawn {
     pub(crate) fn new(id: u32, note: &Note, muted: bool, phrase: &Phrase) -> Self {
-        let [start, length] = [note.start, note.length].map(|beats| Beats(tidy(beats.0, 1e6)));
+        let [start, length] = [note.start, note.length].map(|beats| Beats(rounded(beats.0, TIME_PARTS)));
         Self {
             id,
             start,
             length,
             midi: untransposed(note, phrase),
-            velocity: tidy(note.velocity.into(), 1e4),
+            velocity: rounded(note.velocity.into(), VELOCITY_PARTS),
             muted,
         }
     }
@@ -141,43 +151,45 @@ impl Kernel for Edits {
     const ID: &'static str = "edits@1";
 
     fn check(&self) -> Result<(), String> {
-        let in_range = |time: Seconds| time.0.abs() < 1e7;
-        let sound = |edit: &Changed| {
+        let in_range = |time: Seconds| time.0.abs() < FURTHEST.0;
+        let is_valid = |edit: &Changed| {
             in_range(edit.onset)
                 && in_range(edit.offset)
                 && edit.onset < edit.offset
                 && (0.0..=1.0).contains(&edit.velocity)
         };
-        if let Some(place) = self.changed.iter().position(|edit| !sound(edit)) {
-            return Err(format!("changed[{place}] must end after it starts, with a velocity from 0 to 1"));
+        if let Some(index) = self.changed.iter().position(|edit| !is_valid(edit)) {
+            return Err(format!("changed[{index}] must end after it starts, with a velocity from 0 to 1"));
         }
         let mut ids = HashSet::new();
-        self.drawn.iter().enumerate().try_for_each(|(place, drawn)| {
+        self.drawn.iter().enumerate().try_for_each(|(index, drawn)| {
             let unique = if ids.insert(drawn.id) { Ok(()) } else { Err("needs an id of its own") };
             unique
                 .and(drawn.note(&Phrase::default()).check())
-                .map_err(|fault| format!("drawn[{place}] {fault}"))
+                .map_err(|fault| format!("drawn[{index}] {fault}"))
         })
     }
 
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[PortValue], _: &mut Context<'_>) -> Result<PortValue> {
         let detected = inputs[0].phrase();
         let is_kept = |edit: &&Changed| detected.keeps(edit.claim.from, edit.claim.to);
         let changed: Vec<&Changed> = self.changed.iter().filter(is_kept).collect();
-        let stand_in = |edit: &&Changed| LaneNote::by_hand(edit.claim.id(), edit.note(detected), edit.muted);
-        let mut edited: Vec<LaneNote> = changed.iter().map(stand_in).collect();
+        let replacement =
+            |edit: &&Changed| LaneNote::by_hand(edit.claim.id(), edit.note(detected), edit.muted);
+        let mut edited: Vec<LaneNote> = changed.iter().map(replacement).collect();
 
-        let claims = Claims::new(changed.iter().map(|edit| edit.claim).chain(self.deleted.iter().copied()));
-        let muted = Claims::new(self.muted.iter().copied());
+        let claims =
+            ClaimIndex::new(changed.iter().map(|edit| edit.claim).chain(self.deleted.iter().copied()));
+        let muted = ClaimIndex::new(self.muted.iter().copied());
         let mut phrase = Phrase::clone(detected);
         phrase.notes.retain_mut(|note| {
             let Some(origin) = note.note.sung() else { return true };
             note.muted |= muted.covering(origin).next().is_some();
             let mut is_claimed = false;
-            for place in claims.covering(origin) {
+            for index in claims.covering(origin) {
                 is_claimed = true;
-                if let Some(stand_in) = edited.get_mut(place) {
-                    stand_in.note.origin.clone_from(&note.note.origin);
+                if let Some(replacement) = edited.get_mut(index) {
+                    replacement.note.origin.clone_from(&note.note.origin);
                 }
             }
             !is_claimed
@@ -191,24 +203,35 @@ impl Kernel for Edits {
     }
 }
 
-/// Claims by their starts, each with its place as given and the furthest end so far, so that a search
-/// looks only at those that can overlap.
-struct Claims(Vec<(Claim, usize, Seconds)>);
+/// Claims in order of their starts, so that a search looks only at those that can overlap.
+struct ClaimIndex(Vec<IndexedClaim>);
 
-impl Claims {
+struct IndexedClaim {
+    claim: Claim,
+    /// Among the claims as they were given.
+    index: usize,
+    /// The furthest end of this claim and those before it.
+    reach: Seconds,
+}
+
+impl ClaimIndex {
     fn new(claims: impl Iterator<Item = Claim>) -> Self {
-        let mut sorted: Vec<_> = claims.enumerate().map(|(place, claim)| (claim, place, claim.to)).collect();
-        sorted.sort_by(|a, b| a.0.from.0.total_cmp(&b.0.from.0));
-        for index in 1..sorted.len() {
-            sorted[index].2 = sorted[index].2.max(sorted[index - 1].2);
+        let mut sorted = Vec::from_iter(claims.enumerate().map(|(index, claim)| IndexedClaim {
+            claim,
+            index,
+            reach: claim.to,
+        }));
+        sorted.sort_by(|a, b| a.claim.from.0.total_cmp(&b.claim.from.0));
+        for later in 1..sorted.len() {
+            sorted[later].reach = sorted[later].reach.max(sorted[later - 1].reach);
         }
         Self(sorted)
     }
 
     fn covering(&self, heard: SungNote) -> impl Iterator<Item = usize> {
-        let started = &self.0[..self.0.partition_point(|(claim, ..)| claim.from < heard.offset)];
-        let overlapping = started.iter().rev().take_while(move |(.., reach)| *reach > heard.onset);
-        overlapping.filter(move |(claim, ..)| claim.covers(&heard)).map(|&(_, place, _)| place)
+        let started = &self.0[..self.0.partition_point(|it| it.claim.from < heard.offset)];
+        let overlapping = started.iter().rev().take_while(move |it| it.reach > heard.onset);
+        overlapping.filter(move |it| it.claim.covers(&heard)).map(|it| it.index)
     }
 }
 
@@ -217,14 +240,14 @@ fn untransposed(note: &Note, phrase: &Phrase) -> i16 {
 }
 
 fn transposed(midi: i16, phrase: &Phrase) -> NoteNumber {
-    NoteNumber::saturating(0).transposed(i32::from(midi) + phrase.transposition)
+    NoteNumber::MIN.transposed(i32::from(midi) + phrase.transposition)
 }
 
-/// Rounds to `1 / parts`, so that the document is readable.
-fn tidy(number: f64, parts: f64) -> f64 {
+/// Rounds to `1 / parts`. Adding zero turns -0 into 0.
+fn rounded(number: f64, parts: f64) -> f64 {
     (number * parts).round() / parts + 0.0
 }
 
-fn tidy_seconds(time: Seconds) -> Seconds {
-    Seconds(tidy(time.0, 1e6))
+fn rounded_seconds(time: Seconds) -> Seconds {
+    Seconds(rounded(time.0, TIME_PARTS))
 }

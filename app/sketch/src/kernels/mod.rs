@@ -3,15 +3,18 @@
 
 mod context;
 mod edits;
+mod ranges;
 mod scripted;
 mod sources;
 mod steps;
 
 use std::{any::Any, fmt, sync::Arc};
 
-pub(crate) use context::Context;
+pub use context::Attention;
+pub(crate) use context::{Context, RuntimeInputs};
 pub(crate) use edits::{Changed, Claim, Drawn, Edits};
 use humroll_script::{Grant, Param, Script};
+pub use ranges::{Confidence, Semitones};
 use schemars::JsonSchema;
 use scripted::Scripted;
 use serde::{Serialize, de::DeserializeOwned};
@@ -36,12 +39,12 @@ pub(crate) static NATIVE: [Registration; 10] = [
 
 /// A kernel of either kind.
 #[derive(Clone)]
-pub(crate) enum Kind {
+pub(crate) enum AnyKernel {
     Native(&'static Registration),
     Scripted(Script),
 }
 
-impl Kind {
+impl AnyKernel {
     pub(crate) fn id(&self) -> &str {
         match self {
             Self::Native(native) => native.id,
@@ -57,7 +60,7 @@ impl Kind {
         self.id() == other.id() && self.script() == other.script()
     }
 
-    pub(crate) fn may(&self, grant: Grant) -> bool {
+    pub(crate) fn has_grant(&self, grant: Grant) -> bool {
         self.script().is_some_and(|script| script.declaration().grants.contains(&grant))
     }
 
@@ -87,29 +90,34 @@ impl Kind {
             Self::Scripted(script) => return script.declaration().params.clone(),
         };
         let param = |(name, schema): (&String, &Value)| {
-            let mut param = Param::default();
-            (param.name, param.value) = (name.clone(), schema["default"].clone());
-            (param.min, param.max) = (schema["minimum"].as_f64(), schema["maximum"].as_f64());
             let options = ["enum", "oneOf"].iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
             let words = options.filter_map(|option| option.as_str().or(option["const"].as_str()));
-            param.choices = words.map(str::to_owned).collect();
-            param.about = schema["description"].as_str().unwrap_or_default().to_owned();
-            param
+            Param {
+                name: name.clone(),
+                value: schema["default"].clone(),
+                min: schema["minimum"].as_f64(),
+                max: schema["maximum"].as_f64(),
+                choices: words.map(str::to_owned).collect(),
+                about: schema["description"].as_str().unwrap_or_default().to_owned(),
+            }
         };
         schema["properties"].as_object().into_iter().flatten().map(param).collect()
     }
 
-    pub(crate) fn configure(&self, members: &Map<String, Value>) -> Result<Arc<dyn Step>, Misfit> {
+    pub(crate) fn configure(
+        &self,
+        members: &Map<String, Value>,
+    ) -> Result<Arc<dyn ConfiguredKernel>, SettingsError> {
         match self {
             Self::Scripted(script) => Ok(Arc::new(Scripted::configure(script, members)?)),
-            Self::Native(native) => (native.configure)(members).map_err(|misfit| {
+            Self::Native(native) => (native.configure)(members).map_err(|invalid| {
                 let params = self.params();
                 let param = |name: &String| params.iter().find(|param| param.name == *name);
                 match members.keys().find(|name| param(name).is_none()) {
-                    Some(unknown) => Misfit::unknown(unknown, &params),
-                    None => Misfit {
-                        expected: misfit.field.as_ref().and_then(param).map(|param| param.about.clone()),
-                        ..misfit
+                    Some(unknown) => SettingsError::unknown(unknown, &params),
+                    None => SettingsError {
+                        expected: invalid.field.as_ref().and_then(param).map(|param| param.about.clone()),
+                        ..invalid
                     },
                 }
             }),
@@ -119,7 +127,7 @@ impl Kind {
 
 /// What is wrong with a node's settings.
 #[derive(Default)]
-pub(crate) struct Misfit {
+pub(crate) struct SettingsError {
     pub(crate) cause: String,
     pub(crate) field: Option<String>,
     /// What that member may be. Absent if the kernel has no such member.
@@ -128,7 +136,7 @@ pub(crate) struct Misfit {
     pub(crate) nearest: Option<Value>,
 }
 
-impl Misfit {
+impl SettingsError {
     fn unknown(name: &str, params: &[Param]) -> Self {
         let known = Vec::from_iter(params.iter().map(|param| format!("`{}`", param.name)));
         let known = if known.is_empty() { "none".to_owned() } else { format!("one of {}", known.join(", ")) };
@@ -140,7 +148,6 @@ impl Misfit {
 /// What a port carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum PortType {
     /// A recording or a MIDI file, which only native kernels read.
     Take,
@@ -165,12 +172,12 @@ pub(crate) struct Port<'a> {
 
 /// What a wire carries.
 #[derive(Clone)]
-pub(crate) enum Data {
+pub(crate) enum PortValue {
     Take(Arc<Take>),
     Notes(Arc<Phrase>),
 }
 
-impl Data {
+impl PortValue {
     /// Whether both are the very same result.
     pub(crate) fn is(&self, other: &Self) -> bool {
         match (self, other) {
@@ -194,7 +201,7 @@ impl Data {
     }
 }
 
-impl From<Phrase> for Data {
+impl From<Phrase> for PortValue {
     fn from(phrase: Phrase) -> Self {
         Self::Notes(Arc::new(phrase))
     }
@@ -210,19 +217,19 @@ pub(crate) trait Kernel: Serialize + DeserializeOwned + JsonSchema + Send + Sync
         Ok(())
     }
 
-    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data>;
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue>;
 }
 
 /// A kernel with its settings, whatever its type.
-pub(crate) trait Step: Any + Send + Sync {
-    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data>;
+pub(crate) trait ConfiguredKernel: Any + Send + Sync {
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue>;
 
     /// Its settings, defaults included.
     fn settings(&self) -> Value;
 }
 
-impl<K: Kernel> Step for K {
-    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
+impl<K: Kernel> ConfiguredKernel for K {
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         Kernel::run(self, inputs, context)
     }
 
@@ -231,7 +238,7 @@ impl<K: Kernel> Step for K {
     }
 }
 
-type Configure = fn(&Map<String, Value>) -> Result<Arc<dyn Step>, Misfit>;
+type Configure = fn(&Map<String, Value>) -> Result<Arc<dyn ConfiguredKernel>, SettingsError>;
 
 pub(crate) struct Registration {
     pub(crate) id: &'static str,
@@ -249,12 +256,12 @@ impl Registration {
             output: K::OUTPUT,
             schema: humroll_schema::of_arguments::<K>,
             configure: |members| {
-                let kernel: K = serde_path_to_error::deserialize(members).map_err(|error| Misfit {
+                let kernel: K = serde_path_to_error::deserialize(members).map_err(|error| SettingsError {
                     field: error.path().iter().next().map(ToString::to_string),
                     cause: error.to_string(),
-                    ..Misfit::default()
+                    ..SettingsError::default()
                 })?;
-                kernel.check().map_err(|cause| Misfit { cause, ..Misfit::default() })?;
+                kernel.check().map_err(|cause| SettingsError { cause, ..SettingsError::default() })?;
                 Ok(Arc::new(kernel))
             },
         }

@@ -13,12 +13,12 @@ use humroll_score::{Bpm, KeyChoice, Meter, Note, NoteNumber, Placement, Share, T
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Data, Kernel, Port, PortType};
+use super::{Context, Kernel, Port, PortType, PortValue};
 use crate::{
-    Cause, Engine, LaneNote, NoteId, Phrase, Take,
+    Cause, Curve, Engine, LaneNote, NoteId, Phrase, Take,
     error::{Result, SketchError},
-    results::{Chords, Curve, Inputs, Voice},
-    take::{Content, Heard, SavedTake},
+    results::{Chords, InputDigest, Voice},
+    take::{EngineCache, SavedTake, TakeContent},
 };
 
 const FROM_TAKE: &[Port<'_>] = &[Port { name: "take", carries: PortType::Take }];
@@ -44,15 +44,15 @@ impl Kernel for TakeFile {
         Err(format!("{:?} is outside the sketch's folder; copy it into takes/", self.file))
     }
 
-    fn run(&self, _: &[Data], context: &mut Context<'_>) -> Result<Data> {
-        let inputs = Inputs::of_text(&self.file);
+    fn run(&self, _: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
+        let inputs = InputDigest::of_text(&self.file);
         let takes = context.takes;
         let Some(saved) = context.recall::<SavedTake>(&inputs) else {
             let take = takes.get(&self.file, context.progress)?;
             if let Some(saved) = take.saved() {
                 context.remember(inputs, saved);
             }
-            return Ok(Data::Take(take.into()));
+            return Ok(PortValue::Take(take.into()));
         };
         let take = takes.restore(&self.file, saved);
         match takes.check(&self.file, &take, context.progress) {
@@ -63,7 +63,7 @@ impl Kernel for TakeFile {
                 context.trouble = Some(Cause { message, ..error.as_cause() });
             }
         }
-        Ok(Data::Take(take.into()))
+        Ok(PortValue::Take(take.into()))
     }
 }
 
@@ -87,8 +87,14 @@ pub(crate) struct Transcribe {
 
 impl Default for Transcribe {
     fn default() -> Self {
-        let (engine, decoder, trim_start, trim_end) = Default::default();
-        Self { engine, decoder, sensitivity: Share::HALF, split_threshold: Share::HALF, trim_start, trim_end }
+        Self {
+            engine: Engine::default(),
+            decoder: Decoder::default(),
+            sensitivity: Share::HALF,
+            split_threshold: Share::HALF,
+            trim_start: Seconds(0.0),
+            trim_end: None,
+        }
     }
 }
 
@@ -101,24 +107,30 @@ impl Transcribe {
         }
     }
 
-    fn voice(take: &Take, heard: &Heard, context: &mut Context<'_>) -> Result<Voice> {
-        let inputs = Inputs::of_text(take.sha256.as_deref().unwrap_or_default());
+    fn voice(take: &Take, cache: &EngineCache, context: &mut Context<'_>) -> Result<Voice> {
+        let inputs = InputDigest::of_text(take.sha256.as_deref().unwrap_or_default());
         if let Some(saved) = context.recall(&inputs) {
             return Ok(saved);
         }
-        let notes = take.voice(heard, context.progress)?;
+        let notes = take.voice(cache, context.progress)?;
         Ok(context.remember(inputs, Voice(notes)))
     }
 
-    fn chords(&self, take: &Take, curve: &Curve, heard: &Heard, context: &mut Context<'_>) -> Result<Chords> {
+    fn chords(
+        &self,
+        take: &Take,
+        curve: &Curve,
+        cache: &EngineCache,
+        context: &mut Context<'_>,
+    ) -> Result<Chords> {
         let Self { decoder, sensitivity, split_threshold, .. } = *self;
         let decoding_alone = Self { decoder, sensitivity, split_threshold, ..Self::default() };
         let inputs =
-            Inputs::of_text(take.sha256.as_deref().unwrap_or_default()).with_settings(&decoding_alone);
+            InputDigest::of_text(take.sha256.as_deref().unwrap_or_default()).with_settings(&decoding_alone);
         if let Some(saved) = context.recall(&inputs) {
             return Ok(saved);
         }
-        let activations = take.activations(curve, heard, &context.takes.models, context.progress)?;
+        let activations = take.activations(curve, cache, &context.takes.models, context.progress)?;
         Ok(context.remember(inputs, Chords::decoded(activations, &self.decoding())))
     }
 }
@@ -133,19 +145,19 @@ impl Kernel for Transcribe {
         in_order.then_some(()).ok_or_else(|| "trim_start must be at least 0, and before trim_end".to_owned())
     }
 
-    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         let take = inputs[0].take();
-        let (curve, heard) = match &take.content {
-            Content::Audio(curve, heard) => (curve, heard),
-            Content::Midi(_) => return Err(needs(Midi::ID, take)),
-            Content::Unreadable => return Ok(Phrase::unheard().into()),
+        let (curve, cache) = match &take.content {
+            TakeContent::Audio(curve, cache) => (curve, cache),
+            TakeContent::Midi(_) => return Err(needs(Midi::ID, take)),
+            TakeContent::Unreadable => return Ok(Phrase::unheard().into()),
         };
         let mut phrase = Phrase { analysis: Some(Arc::new(curve.clone())), ..Phrase::default() };
         let whole = Seconds(0.0)..curve.duration();
         let used = self.trim_start.min(whole.end)..self.trim_end.unwrap_or(whole.end).min(whole.end);
         phrase.trim = (used != whole).then(|| used.clone());
         if take.calls_for_chords(self.engine) {
-            match self.chords(take, curve, heard, context) {
+            match self.chords(take, curve, cache, context) {
                 Ok(chords) => phrase.chords = Some(Arc::new(chords)),
                 Err(error) if error.is_cancellation() => return Err(error),
                 // A sketch must open wherever the model is missing. No chords are saved, so it tries again.
@@ -156,12 +168,12 @@ impl Kernel for Transcribe {
                 }
             }
         }
-        let sung;
-        (sung, phrase.engine, phrase.one_voice) = match &phrase.chords {
-            Some(chords) => (chords.notes.clone(), "basic-pitch", false),
-            None => (Self::voice(take, heard, context)?.0, "pyin", true),
+        phrase.one_voice = phrase.chords.is_none();
+        phrase.engine = if phrase.one_voice { "pyin" } else { "basic-pitch" };
+        let sung = match &phrase.chords {
+            Some(chords) => chords.notes.clone(),
+            None => Self::voice(take, cache, context)?.0,
         };
-        let take_file = context.take_file();
         let lane_note = |&sung: &SungNote| {
             let sung =
                 SungNote { onset: sung.onset.max(used.start), offset: sung.offset.min(used.end), ..sung };
@@ -169,7 +181,7 @@ impl Kernel for Transcribe {
             let length = phrase.placement.beats(sung.offset) - start;
             let note = Note::new(start, length, NoteNumber::nearest(sung.pitch), sung.velocity);
             let id = NoteId::heard(sung.onset, Some(sung.pitch).filter(|_| !phrase.one_voice));
-            LaneNote::heard(id, note.with_origin(take_file.clone(), sung))
+            LaneNote::heard(id, note.with_origin(context.take_file.clone(), sung))
         };
         let notes = sung.iter().filter(|note| phrase.keeps(note.onset, note.offset)).map(lane_note).collect();
         Ok(Phrase { heard: sung.len(), notes, ..phrase }.into())
@@ -181,33 +193,28 @@ impl Kernel for Transcribe {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Midi {}
 
-impl Midi {
-    pub(crate) const ENGINE: &str = "midi";
-}
-
 impl Kernel for Midi {
     const ID: &'static str = "midi@1";
     const INPUTS: &'static [Port<'static>] = FROM_TAKE;
 
-    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         let take = inputs[0].take();
         let file = match &take.content {
-            Content::Midi(midi) => &midi.file,
-            Content::Audio(..) => return Err(needs(Transcribe::ID, take)),
-            Content::Unreadable => return Ok(Phrase::unheard().into()),
+            TakeContent::Midi(midi) => &midi.file,
+            TakeContent::Audio(..) => return Err(needs(Transcribe::ID, take)),
+            TakeContent::Unreadable => return Ok(Phrase::unheard().into()),
         };
         let placement = Placement::new(file.bpm, Seconds(0.0));
-        let take_file = context.take_file();
         let lane_note = |note: &Note| {
             let played = LaneNote::as_played(note, &placement);
             let id = NoteId::heard(played.onset, Some(played.pitch));
-            LaneNote::heard(id, note.clone().with_origin(take_file.clone(), played))
+            LaneNote::heard(id, note.clone().with_origin(context.take_file.clone(), played))
         };
         let notes = file.notes.iter().map(lane_note).collect();
         Ok(Phrase {
             notes,
             heard: file.notes.len(),
-            engine: Self::ENGINE,
+            engine: Phrase::MIDI_ENGINE,
             placement,
             meter: file.meter,
             ..Phrase::default()
@@ -232,23 +239,24 @@ impl Kernel for Input {
     const ID: &'static str = "input@1";
     const INPUTS: &'static [Port<'static>] = &[];
 
-    fn run(&self, _: &[Data], context: &mut Context<'_>) -> Result<Data> {
-        let (placement, mut ids) = (Placement::new(self.bpm, Seconds(0.0)), HashSet::new());
-        let lane_note = |(note, place): (&Note, u32)| {
+    fn run(&self, _: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
+        let placement = Placement::new(self.bpm, Seconds(0.0));
+        let mut ids = HashSet::new();
+        let lane_note = |(note, index): (&Note, u32)| {
             let played = LaneNote::as_played(note, &placement);
             let id = NoteId::heard(played.onset, Some(played.pitch));
             let note = Note { origin: None, ..note.clone() };
             // A hand edit names a place in time, which a pickup or a double does not have to itself.
             match played.onset >= Seconds(0.0) && ids.insert(id) {
                 true => LaneNote::heard(id, note.with_origin(None, played)),
-                false => LaneNote::made(NoteId::made(context.node, None, place), note, None),
+                false => LaneNote::made(NoteId::made(context.node, None, index), note, None),
             }
         };
         let notes =
-            context.sees.written.as_deref().unwrap_or_default().iter().zip(0..).map(lane_note).collect();
+            context.runtime.written.as_deref().unwrap_or_default().iter().zip(0..).map(lane_note).collect();
         let mut phrase = Phrase { notes, placement, meter: self.meter, ..Phrase::made_by("input") };
-        (phrase.heard, phrase.tuning) =
-            (phrase.notes.len(), Tuning::of_chords(&phrase.sung_notes(), self.key));
+        phrase.heard = phrase.notes.len();
+        phrase.tuning = Tuning::of_chords(&phrase.sung_notes(), self.key);
         phrase.sort();
         Ok(phrase.into())
     }

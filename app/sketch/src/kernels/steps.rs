@@ -8,18 +8,22 @@ use humroll_score::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Data, Kernel};
-use crate::{Confidence, Lane, LaneNote, Phrase, Semitones, error::Result, results::Tuned};
+use super::{Context, Kernel, PortValue};
+use crate::{Confidence, LaneNote, Phrase, Semitones, error::Result, phrase::SLIGHTLY_EARLY, results::Tuned};
 
 /// Notes that start within this are one chord.
 const STRUM: Seconds = Seconds(0.07);
 
+/// Notes with less of a gap between them are sung in one breath.
+const TOUCHING: Seconds = Seconds(0.02);
+
+/// A last note that reaches further into a bar was meant to be held there.
 const LONGEST_OVERHANG: Beats = Beats(0.5);
 
 /// One step of FL Studio's sequencer.
 const SHORTEST_LOOP: Beats = Beats(0.25);
 
-fn copy_of(inputs: &[Data]) -> Phrase {
+fn copy_of(inputs: &[PortValue]) -> Phrase {
     Phrase::clone(inputs[0].phrase())
 }
 
@@ -34,7 +38,7 @@ pub(crate) struct Tune {
 impl Kernel for Tune {
     const ID: &'static str = "tune@1";
 
-    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         let mut phrase = copy_of(inputs);
         // The notes of a MIDI file are what was meant, unless the user asks for a key.
         let sung = match (&phrase.analysis, self.key) {
@@ -123,7 +127,7 @@ impl Kernel for Place {
         }
     }
 
-    fn run(&self, inputs: &[Data], context: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         let phrase = copy_of(inputs);
         let for_the_beat =
             Self { pickup: Pickup::default(), loop_length: None, tempo_map: self.tempo_map.clone(), ..*self };
@@ -149,9 +153,12 @@ pub(crate) struct Sift {
 
 impl Default for Sift {
     fn default() -> Self {
-        let ((shortest, least_confidence), [lowest, highest]) =
-            (Default::default(), [0, 127].map(NoteNumber::saturating));
-        Self { shortest, least_confidence, lowest, highest }
+        Self {
+            shortest: Grid::OFF,
+            least_confidence: Confidence::default(),
+            lowest: NoteNumber::MIN,
+            highest: NoteNumber::MAX,
+        }
     }
 }
 
@@ -162,7 +169,7 @@ impl Kernel for Sift {
         if self.lowest > self.highest { Err("lowest must not be above highest".to_owned()) } else { Ok(()) }
     }
 
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[PortValue], _: &mut Context<'_>) -> Result<PortValue> {
         let mut phrase = copy_of(inputs);
         let confidence = |it: &LaneNote| it.note.sung().map_or(1.0, |sung| f64::from(sung.confidence));
         phrase.notes.retain(|note| confidence(note) >= self.least_confidence.get());
@@ -171,7 +178,7 @@ impl Kernel for Sift {
             // A sung sixteenth is well short of a full one, so the test is whether it rounds to one.
             let is_short = |note: &Note| note.length < value / 2.0;
             if phrase.one_voice {
-                join_scoops(&mut phrase.notes, is_short, phrase.placement.bpm().beats(Seconds(0.02)));
+                join_scoops(&mut phrase.notes, is_short, phrase.placement.bpm().beats(TOUCHING));
             }
             phrase.notes.retain(|note| !is_short(&note.note));
         }
@@ -208,7 +215,7 @@ pub(crate) struct Quantize(Groove);
 impl Kernel for Quantize {
     const ID: &'static str = "quantize@1";
 
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[PortValue], _: &mut Context<'_>) -> Result<PortValue> {
         let mut phrase = copy_of(inputs);
         let has_grid = self.0.grid != Grid::OFF && self.0.strength.get() > 0.0;
         if let Some(placement) = phrase.placement_on_grid.take_if(|_| has_grid) {
@@ -230,7 +237,10 @@ impl Kernel for Quantize {
         phrase.sort();
         phrase.notes.dedup_by_key(|note| (note.note.start, note.note.midi));
         phrase.crowded_out += notes.len() - phrase.notes.len();
-        if let (true, Some(last), Some(step)) = (is_voice, phrase.notes.last_mut(), self.0.grid.step()) {
+        if is_voice
+            && let Some(last) = phrase.notes.last_mut()
+            && let Some(step) = self.0.grid.step()
+        {
             end_within_bar(&mut last.note, phrase.meter.bar(), step.min(LONGEST_OVERHANG), self.0.strength);
         }
         phrase.split_at_bar_one();
@@ -241,7 +251,7 @@ impl Kernel for Quantize {
 /// An eager first note may be nearer to the line before bar 1, where it would put the whole take a bar later.
 fn start_on_downbeat(first: &mut Note, strength: Share) {
     let early = -first.start;
-    if Beats(0.0) < early && early < Lane::SLIGHTLY_EARLY && first.end() > early {
+    if Beats(0.0) < early && early < SLIGHTLY_EARLY && first.end() > early {
         let delay = early * strength.get();
         first.start += delay;
         first.length = first.length - delay;
@@ -267,7 +277,7 @@ pub(crate) struct Transpose {
 impl Kernel for Transpose {
     const ID: &'static str = "transpose@1";
 
-    fn run(&self, inputs: &[Data], _: &mut Context<'_>) -> Result<Data> {
+    fn run(&self, inputs: &[PortValue], _: &mut Context<'_>) -> Result<PortValue> {
         let mut phrase = copy_of(inputs);
         for LaneNote { note, .. } in &mut phrase.notes {
             note.midi = note.midi.transposed(self.semitones.get());

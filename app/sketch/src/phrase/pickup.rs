@@ -12,11 +12,11 @@ use humroll_dsp::SungNote;
 use humroll_error::ErrorCode;
 use humroll_score::{Beats, Note, Origin, Pickup};
 
-use super::{LaneNote, NoteId, Phrase};
-use crate::{
-    Lane, NoteChange, NoteEdits,
-    error::{Result, SketchError},
-};
+use super::{LaneNote, NoteChange, NoteEdits, NoteId, Phrase};
+use crate::error::{Result, SketchError};
+
+/// A note that is less early than this was meant for the downbeat, not as a pickup.
+pub(crate) const SLIGHTLY_EARLY: Beats = Beats(0.2);
 
 /// A note that is held into a wrapped pickup is looked for among this many that start before it.
 const MOST_HELD: usize = 32;
@@ -33,7 +33,7 @@ impl Clone for Layout {
 }
 
 fn is_pickup(start: Beats) -> bool {
-    start < -Lane::SLIGHTLY_EARLY
+    start < -SLIGHTLY_EARLY
 }
 
 /// `note`, starting no sooner than bar 1.
@@ -49,7 +49,7 @@ fn wrapped(note: Note, end: Beats) -> Note {
     if !is_pickup(note.start) {
         return clipped(note);
     }
-    let laps = (-(note.start + Lane::SLIGHTLY_EARLY).0 / end.0).ceil();
+    let laps = (-(note.start + SLIGHTLY_EARLY).0 / end.0).ceil();
     let start = note.start + end * laps;
     clipped(Note { start, length: note.length.min(end - start), ..note })
 }
@@ -76,7 +76,7 @@ impl Phrase {
 
     fn bars_before(&self, starts: impl Iterator<Item = Beats>) -> u32 {
         let first = starts.fold(Beats(0.0), Beats::min);
-        let needed = (-(first + Lane::SLIGHTLY_EARLY).0 / self.meter.bar().0).ceil() as u32;
+        let needed = (-(first + SLIGHTLY_EARLY).0 / self.meter.bar().0).ceil() as u32;
         if self.pickup == Pickup::Bar { needed.max(self.least_pickup_bars) } else { 0 }
     }
 
@@ -114,7 +114,7 @@ impl Phrase {
     fn loop_end(&self) -> Beats {
         let round = self.loop_length.unwrap_or(self.meter.bar());
         let start = |it: &LaneNote| {
-            let sung = self.placement.beats(it.note.sung()?.onset) + Lane::SLIGHTLY_EARLY;
+            let sung = self.placement.beats(it.note.sung()?.onset) + SLIGHTLY_EARLY;
             Some(it.note.start.min(sung))
         };
         let last = self.notes.iter().filter(|it| !it.muted).filter_map(start).fold(Beats(0.0), Beats::max);
@@ -134,7 +134,7 @@ impl Phrase {
         let mut pickups = Vec::from_iter(self.notes.iter().filter(|it| is_pickup(it.note.start)).map(placed));
         pickups.retain(|pickup| pickup.edited || !self.is_sung_again(pickup, &notes));
         for pickup in pickups.iter().filter(|it| !it.muted) {
-            self.give_way(&mut notes, pickup);
+            self.end_notes_before(&mut notes, pickup);
         }
         notes.extend(pickups);
         let span = self.sung_pickup().map(|first| (end + first).max(Beats(0.0))..end);
@@ -145,15 +145,15 @@ impl Phrase {
 
     /// Whoever sings round the loop sings the pickup twice, and the second is in its place already.
     fn is_sung_again(&self, pickup: &LaneNote, notes: &[LaneNote]) -> bool {
-        let first = notes.partition_point(|it| it.note.start <= pickup.note.start - Lane::SLIGHTLY_EARLY);
+        let first = notes.partition_point(|it| it.note.start <= pickup.note.start - SLIGHTLY_EARLY);
         let mut near =
-            notes[first..].iter().take_while(|it| it.note.start < pickup.note.start + Lane::SLIGHTLY_EARLY);
+            notes[first..].iter().take_while(|it| it.note.start < pickup.note.start + SLIGHTLY_EARLY);
         near.any(|other| !other.muted && self.would_clash(pickup, other))
     }
 
     /// Ends the notes that are held into `pickup`.
-    fn give_way(&self, notes: &mut [LaneNote], pickup: &LaneNote) {
-        let earlier = notes.partition_point(|it| it.note.start <= pickup.note.start - Lane::SLIGHTLY_EARLY);
+    fn end_notes_before(&self, notes: &mut [LaneNote], pickup: &LaneNote) {
+        let earlier = notes.partition_point(|it| it.note.start <= pickup.note.start - SLIGHTLY_EARLY);
         for held in notes[..earlier].iter_mut().rev().take(MOST_HELD) {
             if !held.edited && self.would_clash(pickup, held) {
                 held.note.length = held.note.length.min(pickup.note.start - held.note.start);
@@ -175,8 +175,7 @@ impl Phrase {
         let time = self.placement.bar_one();
         let mut tails = Vec::new();
         for head in &mut self.notes {
-            let is_held_over =
-                is_pickup(head.note.start) && head.note.end() > Lane::SLIGHTLY_EARLY && !head.edited;
+            let is_held_over = is_pickup(head.note.start) && head.note.end() > SLIGHTLY_EARLY && !head.edited;
             let spans_bar_one = |it: &&Origin| is_held_over && it.sung.onset < time && time < it.sung.offset;
             let Some(Origin { take, sung }) = head.note.origin.as_deref().filter(spans_bar_one).cloned()
             else {

@@ -7,7 +7,8 @@ use humroll_models::{Activations, Decoding};
 use humroll_score::NoteNumber;
 use serde::{Deserialize, Serialize};
 
-use super::{Bytes, check_heard};
+use super::check_heard;
+use crate::bytes::Bytes;
 
 const BEND_PERIOD: Seconds = Seconds(0.02);
 const CENTS_PER_SEMITONE: f32 = 100.0;
@@ -21,9 +22,9 @@ pub(crate) struct Chords {
     pub(crate) notes: Vec<SungNote>,
     /// For each note, a signed byte every `BEND_PERIOD` from its onset: the cents above its key.
     bends: Vec<Bytes>,
-    /// Each note's place in those, by its key and its onset.
+    /// Each note's index in those, by its key and its onset.
     #[serde(skip)]
-    places: BTreeMap<(NoteNumber, u64), usize>,
+    indices: BTreeMap<(NoteNumber, u64), usize>,
 }
 
 #[derive(Deserialize)]
@@ -47,8 +48,8 @@ fn key_and_time(pitch: Pitch, time: Seconds) -> (NoteNumber, u64) {
 
 impl Chords {
     fn new(notes: Vec<SungNote>, bends: Vec<Bytes>) -> Self {
-        let places = notes.iter().map(|note| key_and_time(note.pitch, note.onset)).zip(0..).collect();
-        Self { notes, bends, places }
+        let indices = notes.iter().map(|note| key_and_time(note.pitch, note.onset)).zip(0..).collect();
+        Self { notes, bends, indices }
     }
 
     pub(crate) fn decoded(activations: &Activations, decoding: &Decoding) -> Self {
@@ -70,9 +71,9 @@ impl Chords {
     /// The measured pitch at `time` of the note near `pitch`, where there is one.
     pub(crate) fn pitch_near(&self, pitch: Pitch, time: Seconds) -> Option<Pitch> {
         let wanted = key_and_time(pitch, time);
-        let (_, &place) = self.places.range((wanted.0, 0)..=wanted).next_back()?;
-        let step = ((time - self.notes[place].onset).0 / BEND_PERIOD.0).round() as usize;
-        let cents = self.bends.get(place)?.0.get(step)?.cast_signed();
+        let (_, &index) = self.indices.range((wanted.0, 0)..=wanted).next_back()?;
+        let step = ((time - self.notes[index].onset).0 / BEND_PERIOD.0).round() as usize;
+        let cents = self.bends.get(index)?.0.get(step)?.cast_signed();
         (cents != UNPITCHED).then(|| Pitch(Pitch::from(wanted.0).0 + f32::from(cents) / CENTS_PER_SEMITONE))
     }
 }

@@ -2,29 +2,27 @@
 //! as long as those stay the same, so that neither a later engine nor a missing model changes a finished sketch.
 
 mod chords;
-mod curve;
 pub(crate) mod store;
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
-use base64::{Engine as _, prelude::BASE64_STANDARD};
 pub(crate) use chords::Chords;
-pub use curve::Curve;
 use humroll_dsp::{Seconds, SungNote};
 use humroll_score::{InferredBeat, NoteNumber, Tuning};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{graph::Graph, take::SavedTake, text::digest};
+use crate::{
+    paths::RESULT_KINDS,
+    take::{LATEST_NOTE_END, SavedTake},
+    text::digest,
+};
 
 /// The format of the files in `results`.
 pub(crate) const FORMAT: u32 = 1;
-
-/// Well past the longest take.
-const LATEST_NOTE_END: Seconds = Seconds(1e5);
 
 /// The notes of one voice, before any trim.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -72,22 +70,20 @@ pub(crate) trait Savable: Clone {
     /// The first word of its file's name.
     const KIND: &'static str;
 
-    fn into_content(self) -> Content;
+    fn into_value(self) -> ResultValue;
 
-    fn from_content(content: &Content) -> Option<&Self>;
+    fn from_value(content: &ResultValue) -> Option<&Self>;
 }
 
 macro_rules! kinds {
     ($($variant:ident($value:ty) = $kind:literal,)*) => {
         /// A result of any kind.
         #[derive(Clone, PartialEq, Serialize, Deserialize)]
-        pub(crate) enum Content {
+        pub(crate) enum ResultValue {
             $(#[serde(rename = $kind)] $variant($value),)*
         }
 
-        impl Content {
-            const KINDS: &[&str] = &[$($kind),*];
-
+        impl ResultValue {
             fn kind(&self) -> &'static str {
                 match self {
                     $(Self::$variant(_) => $kind,)*
@@ -98,12 +94,12 @@ macro_rules! kinds {
         $(impl Savable for $value {
             const KIND: &'static str = $kind;
 
-            fn into_content(self) -> Content {
-                Content::$variant(self)
+            fn into_value(self) -> ResultValue {
+                ResultValue::$variant(self)
             }
 
-            fn from_content(content: &Content) -> Option<&Self> {
-                if let Content::$variant(value) = content { Some(value) } else { None }
+            fn from_value(content: &ResultValue) -> Option<&Self> {
+                if let ResultValue::$variant(value) = content { Some(value) } else { None }
             }
         })*
     };
@@ -120,21 +116,21 @@ kinds! {
 
 /// One result, as its file holds it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Saved {
+pub(crate) struct SavedResult {
     format: u32,
     /// The node that made it; or for a script, the kernel's id.
     owner: String,
-    inputs: Inputs,
-    result: Content,
+    inputs: InputDigest,
+    result: ResultValue,
 }
 
-impl Saved {
-    pub(crate) fn new(owner: &str, inputs: Inputs, value: impl Savable) -> Arc<Self> {
-        Arc::new(Self { format: FORMAT, owner: owner.to_owned(), inputs, result: value.into_content() })
+impl SavedResult {
+    pub(crate) fn new(owner: &str, inputs: InputDigest, value: impl Savable) -> Arc<Self> {
+        Arc::new(Self { format: FORMAT, owner: owner.to_owned(), inputs, result: value.into_value() })
     }
 
     pub(crate) fn value<T: Savable>(&self) -> Option<&T> {
-        T::from_content(&self.result)
+        T::from_value(&self.result)
     }
 
     fn name(&self) -> String {
@@ -146,7 +142,8 @@ impl Saved {
     }
 }
 
-fn name_of(kind: &str, owner: &str, Inputs(inputs): &Inputs) -> String {
+fn name_of(kind: &str, owner: &str, InputDigest(inputs): &InputDigest) -> String {
+    debug_assert!(RESULT_KINDS.contains(&kind));
     format!("{kind}-{}.json", digest(format!("{inputs}{owner}").as_bytes()))
 }
 
@@ -155,9 +152,9 @@ fn name_of(kind: &str, owner: &str, Inputs(inputs): &Inputs) -> String {
 /// A later humroll must arrive at the same digest, or it would infer everything anew. So the bytes are spelled out
 /// here, and do not follow the layout of any type.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Inputs(String);
+pub(crate) struct InputDigest(String);
 
-impl Inputs {
+impl InputDigest {
     pub(crate) fn of_text(text: &str) -> Self {
         Self(digest(text.as_bytes()))
     }
@@ -186,41 +183,48 @@ impl Inputs {
 
 /// The results of one version of a sketch, by the names of their files.
 #[derive(Clone, Default)]
-pub(crate) struct Results(Arc<BTreeMap<String, Arc<Saved>>>);
+pub(crate) struct Results(Arc<BTreeMap<String, Arc<SavedResult>>>);
 
 impl Results {
-    pub(crate) fn get<T: Savable>(&self, owner: &str, inputs: &Inputs) -> Option<&Arc<Saved>> {
+    pub(crate) fn get<T: Savable>(&self, owner: &str, inputs: &InputDigest) -> Option<&Arc<SavedResult>> {
         self.0.get(&name_of(T::KIND, owner, inputs))
     }
 
-    /// The same, or else that of a node which `graph` lacks, and which has therefore been renamed.
-    pub(crate) fn find<T: Savable>(&self, node: &str, inputs: &Inputs, graph: &Graph) -> Option<Arc<Saved>> {
-        let is_renamed = |saved: &&Arc<Saved>| {
-            saved.inputs == *inputs && saved.value::<T>().is_some() && !graph.nodes.contains_key(&saved.owner)
+    /// The same, or else that of a node which no longer exists, and has therefore been renamed.
+    pub(crate) fn find<T: Savable>(
+        &self,
+        node: &str,
+        inputs: &InputDigest,
+        is_node: &dyn Fn(&str) -> bool,
+    ) -> Option<Arc<SavedResult>> {
+        let is_renamed = |saved: &&Arc<SavedResult>| {
+            saved.inputs == *inputs && saved.value::<T>().is_some() && !is_node(&saved.owner)
         };
-        let renamed = |saved: &Arc<Saved>| Arc::new(Saved { owner: node.to_owned(), ..Saved::clone(saved) });
+        let renamed = |saved: &Arc<SavedResult>| {
+            Arc::new(SavedResult { owner: node.to_owned(), ..SavedResult::clone(saved) })
+        };
         self.get::<T>(node, inputs).cloned().or_else(|| self.iter().find(is_renamed).map(renamed))
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<Saved>> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<SavedResult>> {
         self.0.values()
     }
 
     /// Whether it has this very result, and not one that was inferred at another time.
-    pub(crate) fn holds(&self, saved: &Arc<Saved>) -> bool {
+    pub(crate) fn holds(&self, saved: &Arc<SavedResult>) -> bool {
         self.0.get(&saved.name()).is_some_and(|held| Arc::ptr_eq(held, saved))
     }
 
     /// Whether it has inferred anew something that `earlier` had for the same inputs.
     pub(crate) fn revises(&self, earlier: &Self) -> bool {
-        let is_revised = |(name, saved): (&String, &Arc<Saved>)| {
+        let is_revised = |(name, saved): (&String, &Arc<SavedResult>)| {
             !saved.is_script() && earlier.0.get(name).is_some_and(|old| !Arc::ptr_eq(old, saved))
         };
         self.0.iter().any(is_revised)
     }
 
     /// Adds a result, unless it has one that is equal.
-    pub(crate) fn insert(&mut self, saved: Arc<Saved>) {
+    pub(crate) fn insert(&mut self, saved: Arc<SavedResult>) {
         let name = saved.name();
         if self.0.get(&name) != Some(&saved) {
             Arc::make_mut(&mut self.0).insert(name, saved);
@@ -232,39 +236,27 @@ impl Results {
             .retain(|_, saved| saved.is_script() || !nodes.contains(saved.owner.as_str()));
     }
 
-    /// What is worth keeping once an evaluation of `graph` has `used` some results.
+    /// What is worth keeping once an evaluation has `used` some results. `kernels` has each node's kernel id.
     ///
     /// A node keeps its last result of each kind, so bypassing it or trying the other engine loses nothing.
-    pub(crate) fn after<'a>(&self, graph: &Graph, used: impl Iterator<Item = &'a Arc<Saved>>) -> Self {
+    pub(crate) fn after<'a>(
+        &self,
+        kernels: &HashMap<&str, &str>,
+        used: impl Iterator<Item = &'a Arc<SavedResult>>,
+    ) -> Self {
         let mut kept = BTreeMap::from_iter(used.map(|saved| (saved.name(), Arc::clone(saved))));
         let superseded: HashSet<_> =
             kept.values().map(|saved| (saved.owner.clone(), saved.result.kind())).collect();
-        let kernels: HashSet<&str> = graph.nodes.values().map(|node| node.kernel.id()).collect();
+        let ids: HashSet<&str> = kernels.values().copied().collect();
         for (name, saved) in self.0.iter() {
             let is_wanted = match saved.is_script() {
-                true => kernels.contains(saved.owner.as_str()),
-                false => graph.nodes.contains_key(&saved.owner),
+                true => ids.contains(saved.owner.as_str()),
+                false => kernels.contains_key(saved.owner.as_str()),
             };
             if is_wanted && !superseded.contains(&(saved.owner.clone(), saved.result.kind())) {
                 kept.insert(name.clone(), Arc::clone(saved));
             }
         }
         Self(Arc::new(kept))
-    }
-}
-
-/// Bytes that JSON holds as Base64.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Bytes(pub(crate) Vec<u8>);
-
-impl Serialize for Bytes {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&BASE64_STANDARD.encode(&self.0))
-    }
-}
-
-impl<'de> Deserialize<'de> for Bytes {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        BASE64_STANDARD.decode(String::deserialize(deserializer)?).map(Self).map_err(D::Error::custom)
     }
 }

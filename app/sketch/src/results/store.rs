@@ -8,33 +8,20 @@ use std::{fs, path::Path, sync::Arc};
 use humroll_error::ErrorCode;
 use serde::Deserialize;
 
-use super::{Content, FORMAT, Results, Saved};
+use super::{FORMAT, Results, SavedResult};
 use crate::{
     error::{Result, SketchError},
-    folder::read_file,
-    journal, paths,
+    file_io::read_file,
+    journal,
+    paths::{self, RESULTS_FOLDER, is_result},
 };
 
-const FOLDER: &str = "results";
-const DIGEST_DIGITS: usize = 16;
-
-/// Whether a path from the sketch's folder is named as a result is. The user's own files may lie beside those.
-pub(crate) fn is_result(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    let name = path.strip_prefix(FOLDER).and_then(|rest| rest.strip_prefix('/')?.strip_suffix(".json"));
-    name.and_then(|name| name.split_once('-')).is_some_and(|(kind, digest)| {
-        Content::KINDS.contains(&kind)
-            && digest.len() == DIGEST_DIGITS
-            && digest.bytes().all(|digit| digit.is_ascii_hexdigit())
-    })
-}
-
 fn path_of(name: &str) -> String {
-    format!("{FOLDER}/{name}")
+    format!("{RESULTS_FOLDER}/{name}")
 }
 
 fn paths_on_disk(sketch: &Path) -> Vec<String> {
-    let files = fs::read_dir(sketch.join(FOLDER)).into_iter().flatten().flatten();
+    let files = fs::read_dir(sketch.join(RESULTS_FOLDER)).into_iter().flatten().flatten();
     files
         .filter_map(|file| Some(path_of(file.file_name().to_str()?)))
         .filter(|path| is_result(path))
@@ -59,7 +46,7 @@ pub(crate) fn load(sketch: &Path) -> Result<(Results, Vec<String>)> {
                 continue;
             }
         };
-        match serde_json::from_str::<Saved>(&text) {
+        match serde_json::from_str::<SavedResult>(&text) {
             Ok(saved) if saved.format == FORMAT => results.insert(Arc::new(saved)),
             _ if serde_json::from_str(&text).is_ok_and(|Versioned { format }| format > FORMAT) => {
                 let message =

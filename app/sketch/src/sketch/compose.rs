@@ -11,13 +11,13 @@ use serde_json::{Value, json};
 use super::Sketch;
 use crate::{
     DOCUMENT_FILE, Edit, Event, Progress, Text, Version,
-    composed::Composed,
+    composed::ComposedRecord,
     edit::{Section, present, to_toml},
     editor::apply_edits,
     error::{Result, SketchError},
-    evaluate::Manner,
+    evaluate::EvalOptions,
     graph::{Node, from_toml},
-    journal::Write,
+    journal::FileChange,
     paths, replaced,
 };
 
@@ -27,7 +27,6 @@ const MOST_REPAIRS: usize = 4;
 /// What one document is to become. Give one of `text`, `edits` and `rename`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Composition {
     /// The document, from the sketch's folder. Without this, sketch.toml.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,16 +75,16 @@ impl Sketch {
     }
 
     /// A text is a program's if it was given whole, or made from one that was.
-    fn record_as_composed(&self, compositions: &[Composition], writes: &[Write]) -> Result<()> {
+    fn record_as_composed(&self, compositions: &[Composition], writes: &[FileChange]) -> Result<()> {
         let Some(folder) = &self.folder else { return Ok(()) };
-        let composed = Composed::in_folder(folder.path());
+        let composed = ComposedRecord::in_folder(folder.path());
         let is_given =
             |text: &Text| compositions.iter().flat_map(|it| it.text.iter().flatten()).any(|it| *it == **text);
-        let is_programs = |Write { old, new, .. }: &&Write| {
-            let was_programs = old.as_ref().is_some_and(|old| composed.has(old));
-            new != old && new.as_ref().is_some_and(|new| was_programs || is_given(new))
+        let is_composed = |FileChange { old, new, .. }: &&FileChange| {
+            let was_composed = old.as_ref().is_some_and(|old| composed.has(old));
+            new != old && new.as_ref().is_some_and(|new| was_composed || is_given(new))
         };
-        let programs = Vec::from_iter(writes.iter().filter(is_programs));
+        let programs = Vec::from_iter(writes.iter().filter(is_composed));
         if programs.is_empty() {
             return Ok(());
         }
@@ -100,7 +99,8 @@ impl Sketch {
         value: &Value,
         progress: Progress<'_>,
     ) -> Result<Vec<Event>, SketchError> {
-        let (graph, mut next) = (self.running.graph(), self.draft());
+        let graph = self.running.graph();
+        let mut next = self.draft();
         let written = to_toml(value).map_err(|cause| {
             bad(
                 format!("The value cannot be written in TOML: {cause}. Give a number, text, true or false."),
@@ -117,7 +117,7 @@ impl Sketch {
             fixed.with("member", member).with("field", "value")
         })?;
         next.documents.set(DOCUMENT_FILE, Some(apply_edits(next.documents.sketch(), &edits)?.into()));
-        next.run(&Arc::new(changed), Manner::strict(progress))?;
+        next.run(&Arc::new(changed), EvalOptions::strict(progress))?;
         self.commit(next, Vec::new(), None)
     }
 }
@@ -129,7 +129,8 @@ impl Composition {
 
     /// The same, with the mistake that `error` names mended.
     fn repaired(&self, error: &SketchError) -> Option<Self> {
-        let (mut repaired, repair) = (self.clone(), error.repair());
+        let mut repaired = self.clone();
+        let repair = error.repair();
         let failed_edit = error.fields().get("edit").and_then(Value::as_u64);
         match (&mut repaired.edits, failed_edit) {
             (Some(edits), Some(index)) => {
@@ -146,8 +147,9 @@ impl Composition {
 
 impl Version {
     /// What it would become, and what would be written.
-    fn plan(&self, compositions: &[Composition], progress: Progress<'_>) -> Result<(Self, Vec<Write>)> {
-        let (mut writes, mut documents) = (Vec::<Write>::new(), self.documents.clone());
+    fn plan(&self, compositions: &[Composition], progress: Progress<'_>) -> Result<(Self, Vec<FileChange>)> {
+        let mut writes = Vec::<FileChange>::new();
+        let mut documents = self.documents.clone();
         for composition in compositions {
             for write in self.writes_for(composition)? {
                 // Where case does not count, two spellings are one file.
@@ -157,7 +159,7 @@ impl Version {
                         "documents",
                     ));
                 }
-                if paths::is_live(&write.path) {
+                if paths::is_source(&write.path) {
                     documents.set(&write.path, write.new.clone());
                 } else if self.folder.is_none() {
                     let message = format!("This sketch is not saved, so it has no place for {}.", write.path);
@@ -168,8 +170,8 @@ impl Version {
         }
         let mut next = self.clone();
         if documents != self.documents {
-            next.take_up(documents)?;
-            next.settle(Manner::strict(progress))?;
+            next.load_edited(documents)?;
+            next.rebuild(EvalOptions::strict(progress))?;
         }
         Ok((next, writes))
     }
@@ -177,7 +179,7 @@ impl Version {
     fn writes_for(
         &self,
         Composition { path, text, edits, rename, expect }: &Composition,
-    ) -> Result<Vec<Write>> {
+    ) -> Result<Vec<FileChange>> {
         let path = self.path(path.as_deref())?;
         let [running, old] = self.document(&path)?;
         let current = old.as_ref().or(running.as_ref());
@@ -224,7 +226,7 @@ impl Version {
                         format!("{target} exists. Choose another name."),
                     ));
                 }
-                writes.push(Write { path: target, old: None, new: Some(existing()?) });
+                writes.push(FileChange { path: target, old: None, new: Some(existing()?) });
                 None
             }
             (Some(None), None, None) => existing().map(|_| None)?,
@@ -237,8 +239,9 @@ impl Version {
         if path == DOCUMENT_FILE && new.is_none() {
             return Err(bad(format!("A sketch needs its {DOCUMENT_FILE}. Give it a text."), "text"));
         }
-        let is_users = |old: &Text| self.folder().is_some_and(|folder| !Composed::in_folder(folder).has(old));
-        let is_unasked = !paths::is_live(&path) && expect.is_none() && rename.is_none() && new != old;
+        let is_users =
+            |old: &Text| self.folder().is_some_and(|folder| !ComposedRecord::in_folder(folder).has(old));
+        let is_unasked = !paths::is_source(&path) && expect.is_none() && rename.is_none() && new != old;
         if is_unasked && old.as_ref().is_some_and(is_users) {
             let message = format!(
                 "{path} is the user's own file. Choose another name, or to change it, give its version as `expect`."
@@ -247,7 +250,7 @@ impl Version {
                 .with("path", &path)
                 .with("version", version));
         }
-        writes.push(Write { path, old, new });
+        writes.push(FileChange { path, old, new });
         Ok(writes)
     }
 
@@ -265,18 +268,20 @@ impl Version {
         compositions: &[Composition],
         progress: Progress<'_>,
     ) -> SketchError {
-        let (mut compositions, mut later_error) = (compositions.to_vec(), None);
+        let mut compositions = compositions.to_vec();
+        let mut later_error = None;
         let is_sketch =
             |it: &Composition| self.path(it.path.as_deref()).is_ok_and(|path| path == DOCUMENT_FILE);
-        let place = compositions.iter().position(is_sketch).unwrap_or_else(|| {
+        let sketch_index = compositions.iter().position(is_sketch).unwrap_or_else(|| {
             compositions.push(Composition::of(&[]));
             compositions.len() - 1
         });
         for _ in 0..MOST_REPAIRS {
-            let Some(repaired) = compositions[place].repaired(later_error.as_ref().unwrap_or(&error)) else {
+            let Some(repaired) = compositions[sketch_index].repaired(later_error.as_ref().unwrap_or(&error))
+            else {
                 break;
             };
-            compositions[place] = repaired;
+            compositions[sketch_index] = repaired;
             later_error = self.plan(&compositions, progress).err();
             if later_error.is_none() {
                 return error.with("fix", as_fields(&compositions));
@@ -289,10 +294,10 @@ impl Version {
     pub(super) fn with_fix_for_saved(
         &self,
         error: SketchError,
-        saved: &[Write],
+        saved: &[FileChange],
         progress: Progress<'_>,
     ) -> SketchError {
-        let composition = |Write { path, new, .. }: &Write| Composition {
+        let composition = |FileChange { path, new, .. }: &FileChange| Composition {
             path: Some(path.clone()),
             text: Some(new.as_ref().map(|text| text.to_string())),
             expect: Some(Text::version_of(new.as_ref().or(self.documents.get(path))).to_owned()),
@@ -302,7 +307,7 @@ impl Version {
     }
 
     /// Adds `composition` to an error as its `fix`, if it would succeed.
-    pub(crate) fn offering(
+    pub(crate) fn with_fix_if_valid(
         &self,
         composition: Composition,
         error: SketchError,
@@ -346,7 +351,11 @@ impl Version {
             .with("node", &node.name)
             .with("nodes", nodes);
         let error = error.with("member", member).with("similar", similar);
-        if owners.len() == 1 { self.offering(Composition::of(&[edit]), error, progress) } else { error }
+        if owners.len() == 1 {
+            self.with_fix_if_valid(Composition::of(&[edit]), error, progress)
+        } else {
+            error
+        }
     }
 }
 

@@ -4,11 +4,11 @@ use std::{collections::HashSet, sync::Arc};
 
 use humroll_error::ErrorCode;
 
-use super::{Sketch, to_the_end};
+use super::{Sketch, never_cancel};
 use crate::{
     Progress, Take, Version,
     error::{Result, SketchError},
-    evaluate::Manner,
+    evaluate::EvalOptions,
     kernels::{Kernel, TakeFile},
 };
 
@@ -39,11 +39,14 @@ impl Sketch {
             graph.chain(&graph.output(lane)?.source).map(|node| node.name.as_str()).collect();
         self.running.takes.insert(self.running.take_node(lane)?.take_file(), take);
 
-        let mut next = Version { held: None, ..self.draft() };
+        let mut next = Version { paused_at: None, ..self.draft() };
         next.results.forget(&chain);
         next.run(
             graph,
-            Manner { repeats: &|node, _| chain.contains(node.name.as_str()), ..Manner::strict(progress) },
+            EvalOptions {
+                must_rerun: &|node, _| chain.contains(node.name.as_str()),
+                ..EvalOptions::strict(progress)
+            },
         )?;
         next.revision += 1;
         self.commit(next, Vec::new(), None).map(drop)
@@ -51,20 +54,23 @@ impl Sketch {
 
     /// Transcribes the lanes that went without Basic Pitch, now that it may be there.
     pub fn retry_chords(&mut self) -> Result<(), SketchError> {
-        self.run_again(Manner { repeats: &|_, run| run.has_trouble(), ..Manner::lenient(&mut to_the_end) })
+        self.run_again(EvalOptions {
+            must_rerun: &|_, run| run.has_trouble(),
+            ..EvalOptions::lenient(&mut never_cancel)
+        })
     }
 
     /// Looks at the files of its takes again, which may have gone, come back or been replaced.
     pub fn check_takes(&mut self, progress: Progress<'_>) -> Result<(), SketchError> {
-        self.run_again(Manner {
-            repeats: &|node, _| node.kernel.id() == TakeFile::ID,
-            ..Manner::lenient(progress)
+        self.run_again(EvalOptions {
+            must_rerun: &|node, _| node.kernel.id() == TakeFile::ID,
+            ..EvalOptions::lenient(progress)
         })
     }
 
-    fn run_again(&mut self, manner: Manner<'_>) -> Result<()> {
+    fn run_again(&mut self, options: EvalOptions<'_>) -> Result<()> {
         let mut next = self.draft();
-        next.run(self.running.graph(), manner)?;
+        next.run(self.running.graph(), options)?;
         self.adopt(Arc::new(next))
     }
 }

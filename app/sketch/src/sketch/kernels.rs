@@ -4,7 +4,7 @@ use humroll_error::ErrorCode;
 use humroll_script::Script;
 
 use super::Sketch;
-use crate::{Composition, Event, Progress, error::SketchError, evaluate::Manner, paths};
+use crate::{Composition, Event, Progress, error::SketchError, evaluate::EvalOptions, paths};
 
 impl Sketch {
     /// Runs `script` under its id from now on, if that is still at the generation expected. No file changes.
@@ -26,7 +26,8 @@ impl Sketch {
         expect: Option<u64>,
         progress: Progress<'_>,
     ) -> Result<Vec<Event>, SketchError> {
-        let (running, mut next) = (&self.running, self.draft());
+        let running = &self.running;
+        let mut next = self.draft();
         running.kernel(id)?;
         self.check_generation(id, expect)?;
         let refused =
@@ -41,7 +42,7 @@ impl Sketch {
                 refused(ErrorCode::NotPublished, &format!("is saved in {path}. Delete that with `compose`"));
             let deletion =
                 Composition { path: Some(path.to_owned()), text: Some(None), ..Composition::default() };
-            return Err(running.offering(deletion, error, progress));
+            return Err(running.with_fix_if_valid(deletion, error, progress));
         }
         next.load(documents, true)?;
 
@@ -50,11 +51,11 @@ impl Sketch {
             let cause = format!("is run by {}. Remove those nodes with `compose` first", nodes.join(", "));
             let error = refused(ErrorCode::KernelInUse, &cause).with("nodes", &nodes);
             return Err(match running.graph().without(&nodes) {
-                Some(edits) => running.offering(Composition::of(&edits), error, progress),
+                Some(edits) => running.with_fix_if_valid(Composition::of(&edits), error, progress),
                 None => error,
             });
         }
-        next.settle(Manner::strict(progress))?;
+        next.rebuild(EvalOptions::strict(progress))?;
         let mut events = self.commit(next, Vec::new(), None)?;
         if !events.contains(&Event::retired(id)) {
             events.insert(0, Event::retired(id));

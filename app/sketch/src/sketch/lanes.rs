@@ -7,18 +7,22 @@ use std::{
     sync::Arc,
 };
 
-use super::{Sketch, to_the_end};
+use super::{Sketch, never_cancel};
 use crate::{
     Colour, Lane, Settings, Take,
     document::Document,
     edit::Section,
     error::{Result, SketchError},
-    evaluate::Manner,
-    folder::{self, Folder, TAKES_FOLDER},
+    evaluate::EvalOptions,
+    folder::{self, Folder},
     graph::{Graph, Output},
+    paths::TAKES_FOLDER,
     take::sha256_of,
     write_atomically,
 };
+
+/// A longer ending is part of a file's name, not its format.
+const LONGEST_EXTENSION: usize = 5;
 
 impl Sketch {
     /// Where to record the next take, so that it is found again after a crash.
@@ -65,8 +69,9 @@ impl Sketch {
     ) -> Result<Lane> {
         let mut document = self.document();
         let extension = take.path.extension().and_then(|extension| extension.to_str());
-        let extension =
-            extension.filter(|text| text.len() <= 5 && text.bytes().all(|b| b.is_ascii_alphanumeric()));
+        let extension = extension.filter(|text| {
+            text.len() <= LONGEST_EXTENSION && text.bytes().all(|b| b.is_ascii_alphanumeric())
+        });
         let file_of = |number| format!("{TAKES_FOLDER}/take-{number}.{}", extension.unwrap_or("bin"));
         // An undone or removed take keeps its file, so its number is not used again.
         let is_free = |&number: &u32| {
@@ -86,12 +91,12 @@ impl Sketch {
         let mut kept = take.clone();
         if let Some(folder) = &self.folder {
             folder.check_writable()?;
-            kept.sha256 = Some(sha256_of(&take.path, &mut to_the_end)?);
+            kept.sha256 = Some(sha256_of(&take.path, &mut never_cancel)?);
             kept.path = folder.path().join(&file);
         }
         let moved_to = self.keep(&take.path, &file)?;
         self.running.takes.insert(&file, kept);
-        if let Err(error) = self.change_in(Manner::lenient(&mut to_the_end), document.0, None) {
+        if let Err(error) = self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None) {
             if let Some(kept) = moved_to {
                 // Back under its first name, the recording is recovered when the sketch is next opened.
                 fs::rename(&kept, &take.path).map_err(SketchError::writing(&kept))?;
@@ -119,7 +124,7 @@ impl Sketch {
         let chosen = takes.get(index).ok_or(SketchError::UnknownTake { index, count: takes.len() })?;
         let mut document = self.document();
         document.set_takes(self.running.graph(), output, takes, chosen);
-        self.change_in(Manner::lenient(&mut to_the_end), document.0, None)
+        self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None)
     }
 
     /// Removes the take that a lane uses, and with its last take the lane. The file stays in the folder.
@@ -130,7 +135,7 @@ impl Sketch {
         let mut document = self.document();
         document.set_takes(self.running.graph(), output, &others, newest);
         self.prune(&mut document, output, &others);
-        self.change_in(Manner::lenient(&mut to_the_end), document.0, None)
+        self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None)
     }
 
     /// Removes a lane, and the steps that nothing else uses. Its takes stay in the folder.
@@ -139,7 +144,7 @@ impl Sketch {
         let mut document = self.document();
         document.remove(Section::Outputs, &output.id);
         self.prune(&mut document, output, &[]);
-        self.change_in(Manner::lenient(&mut to_the_end), document.0, None)
+        self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None)
     }
 
     /// Removes the nodes of `lane`, but for those of the takes `kept` and those that something else uses.

@@ -19,10 +19,11 @@ use crate::{
     Version,
     document::Document,
     error::{Result, SketchError},
-    evaluate::Manner,
-    folder::{Folder, read_documents, read_file},
-    history::{History, Moment},
-    journal::Write,
+    evaluate::EvalOptions,
+    file_io::read_file,
+    folder::{Folder, read_documents},
+    history::{History, UndoState},
+    journal::FileChange,
     paths,
     results::{Results, store},
     take::Takes,
@@ -69,12 +70,16 @@ impl Sketch {
     /// Gives a sketch that has neither folder nor takes a `folder`, which must not hold a sketch already.
     pub fn move_into(&mut self, folder: &Path) -> Result<(), SketchError> {
         let locked = Folder::lock(folder)?;
-        let write =
-            |(path, text): (&String, &Text)| Write { path: path.clone(), old: None, new: Some(text.clone()) };
+        let write = |(path, text): (&String, &Text)| FileChange {
+            path: path.clone(),
+            old: None,
+            new: Some(text.clone()),
+        };
         locked.save(&Vec::from_iter(self.running.documents.iter().map(write)))?;
         let running = Arc::make_mut(&mut self.running);
         running.takes = Arc::new(Takes::in_folder(folder, &running.takes.models));
-        (running.folder, self.folder) = (Some(folder.to_owned()), Some(locked));
+        running.folder = Some(folder.to_owned());
+        self.folder = Some(locked);
         Ok(())
     }
 
@@ -90,7 +95,7 @@ impl Sketch {
         first.library.count_changes(&Default::default());
         (first.results, first.opening_warnings) = store::load(folder)?;
         let saved = first.results.clone();
-        first.settle_as_found(Manner::lenient(progress))?;
+        first.rebuild_with_fallbacks(EvalOptions::lenient(progress))?;
         first.remember_scripts();
         Ok((first, saved))
     }
@@ -106,16 +111,17 @@ impl Sketch {
         Ok(Self { folder: Some(opened), ..Self::of(first) })
     }
 
-    /// Takes up what has been saved in its documents by hand, as a step that can be undone.
+    /// Loads what has been saved in its documents by hand, as a step that can be undone.
     pub fn reload(&mut self, progress: Progress<'_>) -> Result<Vec<Event>, SketchError> {
-        let (mut next, mut writes) = (self.draft(), Vec::new());
+        let mut next = self.draft();
+        let mut writes = Vec::new();
         let mut documents = next.documents.clone();
         for (path, text) in next.saved_by_hand()? {
             documents.set(&path, text.clone());
-            writes.push(Write { path, old: text.clone(), new: text });
+            writes.push(FileChange { path, old: text.clone(), new: text });
         }
-        let settled = next.take_up(documents).and_then(|()| next.settle(Manner::strict(progress)));
-        settled.map_err(|error| self.running.with_fix_for_saved(error, &writes, progress))?;
+        let rebuilt = next.load_edited(documents).and_then(|()| next.rebuild(EvalOptions::strict(progress)));
+        rebuilt.map_err(|error| self.running.with_fix_for_saved(error, &writes, progress))?;
         self.as_author(BY_HAND, |sketch| sketch.commit(next, writes, None))
     }
 
@@ -157,7 +163,7 @@ impl Sketch {
 
     /// The nodes that the last change had to run. The others came from the cache.
     pub fn executed(&self) -> Vec<&str> {
-        self.running.checked.timings.iter().map(|(node, _)| node.as_str()).collect()
+        self.running.latest.timings.iter().map(|(node, _)| node.as_str()).collect()
     }
 
     /// Changes the settings that are given.
@@ -167,7 +173,8 @@ impl Sketch {
         settings: &Settings,
         gesture: Option<Gesture>,
     ) -> Result<(), SketchError> {
-        let (graph, mut document) = (self.running.graph(), self.document());
+        let graph = self.running.graph();
+        let mut document = self.document();
         settings.write(&mut document, graph.output(lane)?, graph)?;
         self.change(document.0, gesture)
     }
@@ -180,7 +187,7 @@ impl Sketch {
         gesture: Option<Gesture>,
     ) -> Result<Vec<NoteId>, SketchError> {
         let mut document = self.document();
-        let added = edits.write(&mut document, self.running.graph().output(lane)?, &self.running.checked)?;
+        let added = edits.write(&mut document, self.running.graph().output(lane)?, &self.running.latest)?;
         self.change(document.0, gesture)?;
         Ok(added)
     }
@@ -197,42 +204,45 @@ impl Sketch {
 
     /// Takes back the last change. Returns whether there was one.
     pub fn undo(&mut self) -> Result<bool, SketchError> {
-        let Some(moment) = self.history.previous().cloned() else { return Ok(false) };
-        let left = self.return_to(moment)?;
+        let Some(state) = self.history.previous().cloned() else { return Ok(false) };
+        let left = self.return_to(state)?;
         self.history.went_back(left);
         Ok(true)
     }
 
     /// Makes the last undone change again. Returns whether there was one.
     pub fn redo(&mut self) -> Result<bool, SketchError> {
-        let Some(moment) = self.history.next().cloned() else { return Ok(false) };
-        let left = self.return_to(moment)?;
+        let Some(state) = self.history.next().cloned() else { return Ok(false) };
+        let left = self.return_to(state)?;
         self.history.went_forward(left);
         Ok(true)
     }
 
-    /// Returns the moment that it leaves.
-    fn return_to(&mut self, Moment { documents, results, mut other_files }: Moment) -> Result<Moment> {
+    /// Returns the state that it leaves.
+    fn return_to(
+        &mut self,
+        UndoState { documents, results, mut other_files }: UndoState,
+    ) -> Result<UndoState> {
         // A file that has been saved by hand since is the user's again.
-        let is_untouched = |write: &Write| {
+        let is_untouched = |write: &FileChange| {
             self.folder()
                 .is_some_and(|folder| read_file(folder, &write.path).is_ok_and(|now| now == write.old))
         };
         other_files.retain(is_untouched);
-        let left = self.moment_before(&other_files);
-        let mut next = Version { held: None, results, ..self.draft() };
+        let left = self.state_before(&other_files);
+        let mut next = Version { paused_at: None, results, ..self.draft() };
         next.load(documents, false)?;
-        next.settle_as_found(Manner::lenient(&mut to_the_end))?;
+        next.rebuild_with_fallbacks(EvalOptions::lenient(&mut never_cancel))?;
         self.replace(next, other_files, false).map(|_| left)
     }
 
     /// What to return to once `writes` have been made.
-    fn moment_before(&self, writes: &[Write]) -> Moment {
-        let others = writes.iter().filter(|write| !paths::is_live(&write.path) && write.old != write.new);
-        Moment {
+    fn state_before(&self, writes: &[FileChange]) -> UndoState {
+        let others = writes.iter().filter(|write| !paths::is_source(&write.path) && write.old != write.new);
+        UndoState {
             documents: self.running.documents.clone(),
             results: self.running.results.clone(),
-            other_files: others.map(Write::reversed).collect(),
+            other_files: others.map(FileChange::reversed).collect(),
         }
     }
 
@@ -252,23 +262,28 @@ impl Sketch {
     }
 
     fn change(&mut self, text: String, gesture: Option<Gesture>) -> Result<()> {
-        self.change_in(Manner::strict(&mut to_the_end), text, gesture)
+        self.change_in(EvalOptions::strict(&mut never_cancel), text, gesture)
     }
 
     /// The producer is to see what they do, so this ends a pause.
-    fn change_in(&mut self, manner: Manner<'_>, text: String, gesture: Option<Gesture>) -> Result<()> {
+    fn change_in(&mut self, options: EvalOptions<'_>, text: String, gesture: Option<Gesture>) -> Result<()> {
         if text != **self.running.documents.sketch() {
-            let mut next = Version { held: None, ..self.draft() };
+            let mut next = Version { paused_at: None, ..self.draft() };
             next.documents.set(DOCUMENT_FILE, Some(text.into()));
-            next.settle(manner)?;
+            next.rebuild(options)?;
             self.commit(next, Vec::new(), gesture)?;
         }
         Ok(())
     }
 
-    /// Makes `next`, which is settled, the running version, as a step that can be undone.
-    fn commit(&mut self, next: Version, writes: Vec<Write>, gesture: Option<Gesture>) -> Result<Vec<Event>> {
-        let before = self.moment_before(&writes);
+    /// Makes `next`, which has been rebuilt, the running version, as a step that can be undone.
+    fn commit(
+        &mut self,
+        next: Version,
+        writes: Vec<FileChange>,
+        gesture: Option<Gesture>,
+    ) -> Result<Vec<Event>> {
+        let before = self.state_before(&writes);
         let events = self.replace(next, writes, self.history.continues(gesture))?;
         let is_a_step = before.documents != self.running.documents
             || self.running.results.revises(&before.results)
@@ -283,7 +298,7 @@ impl Sketch {
     fn replace(
         &mut self,
         mut next: Version,
-        mut writes: Vec<Write>,
+        mut writes: Vec<FileChange>,
         continues_gesture: bool,
     ) -> Result<Vec<Event>> {
         let old = &self.running;
@@ -295,7 +310,9 @@ impl Sketch {
             let new = next.documents.get(path).cloned();
             match writes.iter_mut().find(|write| write.path == *path) {
                 Some(write) => write.new = new,
-                None => writes.push(Write { path: path.clone(), old: old.documents.get(path).cloned(), new }),
+                None => {
+                    writes.push(FileChange { path: path.clone(), old: old.documents.get(path).cloned(), new })
+                }
             }
         }
         writes.retain(|write| write.old != write.new || changed.contains(&write.path));
@@ -311,8 +328,10 @@ impl Sketch {
         }
         next.revision +=
             u64::from(!events.is_empty() || next.library.published.len() != old.library.published.len());
-        for Write { path, old: replaced, new } in &writes {
-            if replaced.as_ref().is_some_and(|text| !paths::is_live(path) && !next.log.ends_with(path, text))
+        for FileChange { path, old: replaced, new } in &writes {
+            if replaced
+                .as_ref()
+                .is_some_and(|text| !paths::is_source(path) && !next.log.ends_with(path, text))
             {
                 next.log.add(logged(path, replaced.as_ref(), old.revision, AS_FOUND), false);
             }
@@ -333,6 +352,6 @@ fn logged(path: &str, text: Option<&Text>, revision: u64, author: &str) -> Logge
     }
 }
 
-fn to_the_end(_: Option<f32>) -> ControlFlow<()> {
+fn never_cancel(_: Option<f32>) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }

@@ -13,13 +13,12 @@ use crate::{
     Attention, Composition, Progress, Version,
     edit::Section::{Nodes, Outputs},
     error::{Result, SketchError},
-    evaluate::{Forgives, Manner},
+    evaluate::{EvalOptions, Tolerance},
     kernels::{Input, Kernel},
-    live::{Kept, Live},
+    runtime::{NodeState, Runtime},
 };
 
 /// What `evaluate` did.
-#[non_exhaustive]
 pub struct Evaluated {
     /// The sketch after it.
     pub version: Arc<Version>,
@@ -33,13 +32,16 @@ impl Version {
     /// Evaluates with each node's state one step on. The sketch itself stays as it is.
     pub fn evaluated(&self, attention: Attention, progress: Progress<'_>) -> Result<Evaluated, SketchError> {
         let mut next = self.clone();
-        next.live.attention = Arc::new(attention);
-        next.live.states.values_mut().for_each(|kept| kept.shown_from = Arc::clone(&kept.committed));
-        next.run(self.graph(), Manner { forgives: Forgives::None, ..Manner::strict(progress) })?;
-        let runs = &next.checked.runs;
-        for (node, kept) in &mut next.live.states {
+        next.runtime.attention = Arc::new(attention);
+        next.runtime
+            .states
+            .values_mut()
+            .for_each(|node_state| node_state.shown_from = Arc::clone(&node_state.committed));
+        next.run(self.graph(), EvalOptions { tolerance: Tolerance::None, ..EvalOptions::strict(progress) })?;
+        let runs = &next.latest.runs;
+        for (node, node_state) in &mut next.runtime.states {
             if let Some(state) = runs.get(node).and_then(|run| run.state.clone()) {
-                kept.committed = state;
+                node_state.committed = state;
             }
         }
         let timing = |node: &String| Some((node.clone(), *next.timings.get(node)?));
@@ -48,7 +50,7 @@ impl Version {
             timings.iter().filter_map(|(node, _)| Some((node.clone(), runs.get(node)?.printed.clone())));
         let printed = printed.filter(|(_, lines)| !lines.is_empty()).collect();
         next.timings.clear();
-        next.held = next.held.map(|_| Arc::clone(&next.checked));
+        next.paused_at = next.paused_at.map(|_| Arc::clone(&next.latest));
         Ok(Evaluated { version: Arc::new(next), timings, printed })
     }
 }
@@ -68,24 +70,27 @@ impl Sketch {
     /// While paused, changes are checked and saved, but the lanes show them only after an `evaluate`.
     pub fn pause(&mut self, is_paused: bool) {
         let running = Arc::make_mut(&mut self.running);
-        running.held = is_paused.then(|| running.held.take().unwrap_or_else(|| Arc::clone(&running.checked)));
+        running.paused_at =
+            is_paused.then(|| running.paused_at.take().unwrap_or_else(|| Arc::clone(&running.latest)));
     }
 
     /// Freezes a node's notes as they are shown.
     pub fn pin(&mut self, node: &str, progress: Progress<'_>) -> Result<(), SketchError> {
         self.running.graph().node(node)?;
         let shown = Some(self.running.shown()).filter(|shown| shown.graph.nodes.contains_key(node));
-        let Some(phrase) = shown.unwrap_or(&self.running.checked).result(node).notes().cloned() else {
-            return Err(unfit(node, "gives a take, which never changes. Pin a node that gives notes"));
+        let Some(phrase) = shown.unwrap_or(&self.running.latest).result(node).notes().cloned() else {
+            return Err(bad_node(node, "gives a take, which never changes. Pin a node that gives notes"));
         };
-        self.change_live(Manner::strict(progress), |live| drop(live.pins.insert(node.to_owned(), phrase)))
+        self.change_runtime(EvalOptions::strict(progress), |runtime| {
+            drop(runtime.pins.insert(node.to_owned(), phrase))
+        })
     }
 
     /// Releases a node, or all of them.
     pub fn unpin(&mut self, node: Option<&str>, progress: Progress<'_>) -> Result<(), SketchError> {
         node.map(|node| self.running.graph().node(node)).transpose()?;
-        self.change_live(Manner::lenient(progress), |live| {
-            live.pins.retain(|pinned, _| node.is_some_and(|node| node != pinned))
+        self.change_runtime(EvalOptions::lenient(progress), |runtime| {
+            runtime.pins.retain(|pinned, _| node.is_some_and(|node| node != pinned))
         })
     }
 
@@ -99,21 +104,25 @@ impl Sketch {
         let found = self.running.graph().node(node).map_err(|unknown| {
             let edits = [Nodes.set(node, "kernel", &Input::ID), Outputs.set(node, "notes", &node)];
             let is_free = self.running.graph().output(Some(node)).is_err();
-            if is_free { self.running.offering(Composition::of(&edits), unknown, progress) } else { unknown }
+            if is_free {
+                self.running.with_fix_if_valid(Composition::of(&edits), unknown, progress)
+            } else {
+                unknown
+            }
         })?;
         if found.kernel.id() != Input::ID {
-            return Err(unfit(
+            return Err(bad_node(
                 node,
                 &format!("is no input. Write notes into a node that runs {}", Input::ID),
             ));
         }
-        if let Some((place, fault)) =
+        if let Some((index, fault)) =
             notes.iter().enumerate().find_map(|(at, it)| Some((at, it.check().err()?)))
         {
-            return Err(SketchError::BadNote(fault).with("field", format!("notes[{place}]")));
+            return Err(SketchError::BadNote(fault).with("field", format!("notes[{index}]")));
         }
-        self.change_live(Manner::strict(progress), |live| {
-            drop(live.written.insert(node.to_owned(), notes.into()))
+        self.change_runtime(EvalOptions::strict(progress), |runtime| {
+            drop(runtime.written.insert(node.to_owned(), notes.into()))
         })
     }
 
@@ -126,8 +135,8 @@ impl Sketch {
         progress: Progress<'_>,
     ) -> Result<(), SketchError> {
         self.running.graph().node(node)?;
-        let Kept { script, committed, .. } =
-            self.running.live.states.get(node).ok_or_else(|| unfit(node, "has no state to write"))?;
+        let NodeState { script, committed, .. } =
+            self.running.runtime.states.get(node).ok_or_else(|| bad_node(node, "has no state to write"))?;
         let ports = &script.declaration().state;
         let unknown =
             || SketchError::unknown("state port", port, nearest(port, ports.keys().map(String::as_str)));
@@ -135,30 +144,32 @@ impl Sketch {
         let mut state = humroll_script::State::clone(committed);
         state[port] = script.declaration().accept_state(port, value).ok_or_else(|| {
             let cause = format!("holds {expected} in {port:?}, not {}. Write that type", type_name(value));
-            unfit(node, &cause).with("port", port).with("field", "value").with("expected", expected)
+            bad_node(node, &cause).with("port", port).with("field", "value").with("expected", expected)
         })?;
-        let kept = Kept::at(script, state);
-        self.change_live(Manner::strict(progress), |live| drop(live.states.insert(node.to_owned(), kept)))
+        let node_state = NodeState::at(script, state);
+        self.change_runtime(EvalOptions::strict(progress), |runtime| {
+            drop(runtime.states.insert(node.to_owned(), node_state))
+        })
     }
 
     /// Returns the state of a node, or of all, to its start. An input that is named loses its notes too.
     pub fn reset(&mut self, node: Option<&str>, progress: Progress<'_>) -> Result<(), SketchError> {
         node.map(|node| self.running.graph().node(node)).transpose()?;
-        self.change_live(Manner::strict(progress), |live| {
-            live.states.retain(|name, _| node.is_some_and(|node| node != name));
-            live.written.retain(|name, _| node != Some(name));
+        self.change_runtime(EvalOptions::strict(progress), |runtime| {
+            runtime.states.retain(|name, _| node.is_some_and(|node| node != name));
+            runtime.written.retain(|name, _| node != Some(name));
         })
     }
 
-    fn change_live(&mut self, manner: Manner<'_>, change: impl FnOnce(&mut Live)) -> Result<()> {
+    fn change_runtime(&mut self, options: EvalOptions<'_>, change: impl FnOnce(&mut Runtime)) -> Result<()> {
         let mut next = self.draft();
-        change(&mut next.live);
-        next.run(self.running.graph(), manner)?;
+        change(&mut next.runtime);
+        next.run(self.running.graph(), options)?;
         self.adopt(Arc::new(next))
     }
 }
 
-fn unfit(node: &str, cause: &str) -> SketchError {
+fn bad_node(node: &str, cause: &str) -> SketchError {
     SketchError::refused(ErrorCode::BadArguments, format!("The node {node:?} {cause}."))
         .with("node", node)
         .with("field", "node")

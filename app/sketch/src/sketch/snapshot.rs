@@ -12,14 +12,14 @@ use super::Sketch;
 use crate::{
     Attention, Event, LaneNote, NoteId, Phrase, Progress, Text, Version,
     error::{Result, SketchError},
-    evaluate::Manner,
-    folder::read_file,
-    journal::Write,
-    live::{Kept, Live},
+    evaluate::EvalOptions,
+    file_io::read_file,
+    journal::FileChange,
     paths,
     phrase::Parent,
     replaced,
-    results::Saved,
+    results::SavedResult,
+    runtime::{NodeState, Runtime},
 };
 
 const FORMAT: u32 = 1;
@@ -43,7 +43,7 @@ struct Snapshot {
     attention: Attention,
     paused: bool,
     #[serde(default)]
-    results: Vec<Saved>,
+    results: Vec<SavedResult>,
 }
 
 /// The rest of a phrase comes from its node again.
@@ -85,7 +85,7 @@ impl PinnedNote {
 impl Sketch {
     /// Saves a snapshot, and returns its path. Without one, it gets the next number in `snapshots/`.
     pub fn snapshot(&mut self, path: Option<&str>) -> Result<(String, Vec<Event>), SketchError> {
-        let (Some(locked), running) = (&self.folder, &self.running) else { return Err(unsaved()) };
+        let locked = self.folder.as_ref().ok_or_else(unsaved)?;
         let mut numbered = (1_u32..).map(|number| format!("snapshots/{number}.json"));
         let path = match path {
             Some(path) => snapshot_path(locked.path(), path)?,
@@ -100,8 +100,11 @@ impl Sketch {
                 format!("{path} holds something else. Choose another name."),
             ));
         }
-        let write =
-            Write { path, old, new: Some(format!("{}\n", serde_json::json!(Snapshot::of(running))).into()) };
+        let write = FileChange {
+            path,
+            old,
+            new: Some(format!("{}\n", serde_json::json!(Snapshot::of(&self.running))).into()),
+        };
         locked.save(std::slice::from_ref(&write))?;
         Ok((write.path.clone(), vec![Event::of_write(&write)]))
     }
@@ -127,7 +130,7 @@ impl Sketch {
         let writes =
             Vec::from_iter(self.running.documents.differences(&next.documents).into_iter().map(|path| {
                 let [old, new] = [&*self.running, &next].map(|version| version.documents.get(path).cloned());
-                Write { path: path.clone(), old, new }
+                FileChange { path: path.clone(), old, new }
             }));
         let overwritten = writes.iter().filter(|write| !write.path.starts_with(paths::KEPT_FOLDER));
         let copies = replaced::copy_aside(self.folder.as_ref().ok_or_else(unsaved)?, overwritten)?;
@@ -161,8 +164,8 @@ fn snapshot_path(folder: &Path, path: &str) -> Result<String> {
 
 impl Snapshot {
     fn of(version: &Version) -> Self {
-        let Version { documents, library, live, .. } = version;
-        let states = |kept: &Kept| [&kept.shown_from, &kept.committed].map(|state| State::clone(state));
+        let Version { documents, library, runtime, .. } = version;
+        let states = |kept: &NodeState| [&kept.shown_from, &kept.committed].map(|state| State::clone(state));
         let pinned = |phrase: &Phrase| Pinned {
             notes: phrase.notes.iter().map(PinnedNote::of).collect(),
             bpm: phrase.placement.bpm(),
@@ -174,16 +177,16 @@ impl Snapshot {
             documents: documents.iter().map(|(path, text)| (path.clone(), text.to_string())).collect(),
             published: library.published.values().map(|script| script.source().to_owned()).collect(),
             generations: library
-                .own_ids()
+                .user_ids()
                 .into_iter()
                 .map(|id| (id.to_owned(), library.generation(id)))
                 .collect(),
-            states: live.states.iter().map(|(node, kept)| (node.clone(), states(kept))).collect(),
-            written: live.written.iter().map(|(node, notes)| (node.clone(), notes.to_vec())).collect(),
-            pins: live.pins.iter().map(|(node, phrase)| (node.clone(), pinned(phrase))).collect(),
-            attention: Attention::clone(&live.attention),
+            states: runtime.states.iter().map(|(node, kept)| (node.clone(), states(kept))).collect(),
+            written: runtime.written.iter().map(|(node, notes)| (node.clone(), notes.to_vec())).collect(),
+            pins: runtime.pins.iter().map(|(node, phrase)| (node.clone(), pinned(phrase))).collect(),
+            attention: Attention::clone(&runtime.attention),
             paused: version.is_paused(),
-            results: version.results.iter().map(|saved| Saved::clone(saved)).collect(),
+            results: version.results.iter().map(|saved| SavedResult::clone(saved)).collect(),
         }
     }
 
@@ -203,7 +206,7 @@ impl Snapshot {
     }
 
     fn restored(self, running: &Version, path: &str, progress: Progress<'_>) -> Result<Version> {
-        let mut next = Version { held: None, live: Live::default(), ..running.clone() };
+        let mut next = Version { paused_at: None, runtime: Runtime::default(), ..running.clone() };
         let mut documents = running.documents.clone();
         for (kept, _) in running.documents.scripts().filter(|(path, _)| path.starts_with(paths::KEPT_FOLDER))
         {
@@ -211,7 +214,7 @@ impl Snapshot {
         }
         for (document, text) in self.documents {
             if !paths::document(None, &document)
-                .is_ok_and(|plain| plain == document && paths::is_live(&plain))
+                .is_ok_and(|plain| plain == document && paths::is_source(&plain))
             {
                 return Err(damaged(path, &format!("{document:?} is no document of a sketch")));
             }
@@ -229,29 +232,32 @@ impl Snapshot {
         }
 
         self.results.into_iter().for_each(|saved| next.results.insert(Arc::new(saved)));
-        let graph = Arc::new(next.graph_as_found()?);
-        next.live.attention = Arc::new(self.attention);
-        next.live.written = self.written.into_iter().map(|(node, notes)| (node, notes.into())).collect();
+        let graph = Arc::new(next.graph_with_fallbacks()?);
+        next.runtime.attention = Arc::new(self.attention);
+        next.runtime.written = self.written.into_iter().map(|(node, notes)| (node, notes.into())).collect();
         for (node, [shown_from, committed]) in self.states {
             let script =
                 graph.node(&node)?.kernel.script().ok_or_else(|| damaged(path, "a native node has state"))?;
             let checked = |state: State| script.checked_state(state).map(Arc::new);
-            let kept = Kept {
+            let kept = NodeState {
                 script: script.clone(),
                 shown_from: checked(shown_from)?,
                 committed: checked(committed)?,
             };
-            next.live.states.insert(node, kept);
+            next.runtime.states.insert(node, kept);
         }
-        next.run(&graph, Manner { repeats: &|_, run| run.has_trouble(), ..Manner::lenient(progress) })?;
+        next.run(
+            &graph,
+            EvalOptions { must_rerun: &|_, run| run.has_trouble(), ..EvalOptions::lenient(progress) },
+        )?;
         for (node, pinned) in self.pins {
-            let unpinned = next.checked.result(&graph.node(&node)?.name).notes();
-            let take = graph.take_behind(&node).map(|take| take.take_file().into());
+            let unpinned = next.latest.result(&graph.node(&node)?.name).notes();
+            let take = graph.chain(&node).find_map(|it| graph.take_file_of(&it.name));
             let phrase = pinned.over(unpinned.ok_or_else(|| damaged(path, "a take is pinned"))?, &take);
-            next.live.pins.insert(node, Arc::new(phrase));
+            next.runtime.pins.insert(node, Arc::new(phrase));
         }
-        next.run(&graph, Manner::lenient(progress))?;
-        next.held = self.paused.then(|| Arc::clone(&next.checked));
+        next.run(&graph, EvalOptions::lenient(progress))?;
+        next.paused_at = self.paused.then(|| Arc::clone(&next.latest));
         Ok(next)
     }
 }

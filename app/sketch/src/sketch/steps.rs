@@ -20,7 +20,6 @@ use crate::{
 /// What to do with a lane's steps.
 #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
 pub enum StepChange {
     /// Ends the lane with a step that runs the kernel with this id.
     Add(String),
@@ -44,7 +43,8 @@ impl Sketch {
         let graph = self.running.graph();
         let edits = match change {
             StepChange::Add(kernel) => {
-                let (lane, kernel) = (graph.output(lane)?, self.running.kernel(kernel)?);
+                let lane = graph.output(lane)?;
+                let kernel = self.running.kernel(kernel)?;
                 let word =
                     kernel.id().split('@').next().and_then(|name| name.rsplit('.').next()).unwrap_or("step");
                 let mut names =

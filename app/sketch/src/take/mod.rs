@@ -1,5 +1,6 @@
 //! A take: one recording or imported file, which never changes.
 
+mod pitch_track;
 mod takes;
 
 use std::{
@@ -13,13 +14,15 @@ use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
 use humroll_dsp::{Analysis, SungNote};
 use humroll_models::{Activations, BasicPitch, Models};
 use humroll_score::MidiFile;
+pub use pitch_track::Curve;
+pub(crate) use pitch_track::LATEST_NOTE_END;
 use serde::{Deserialize, Serialize};
 pub(crate) use takes::{Takes, sha256_of};
 
 use crate::{
     Engine,
+    bytes::Bytes,
     error::{Result, SketchError},
-    results::{Bytes, Curve},
 };
 
 /// A file, and what was found in it.
@@ -28,13 +31,13 @@ pub struct Take {
     pub(crate) path: PathBuf,
     /// Of the file that was heard, once that is in a sketch's folder.
     pub(crate) sha256: Option<String>,
-    pub(crate) content: Content,
+    pub(crate) content: TakeContent,
     warnings: Vec<String>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Content {
-    Audio(Curve, Arc<Heard>),
+pub(crate) enum TakeContent {
+    Audio(Curve, Arc<EngineCache>),
     Midi(Arc<Midi>),
     /// The file cannot be read, and the sketch has nothing saved of it.
     Unreadable,
@@ -42,7 +45,7 @@ pub(crate) enum Content {
 
 /// Each engine runs at most once on a take, when it is first wanted. With saved results, that may be never.
 #[derive(Default)]
-pub(crate) struct Heard {
+pub(crate) struct EngineCache {
     analysis: OnceLock<Analysis>,
     voice: OnceLock<Vec<SungNote>>,
     chords: OnceLock<Activations>,
@@ -93,49 +96,49 @@ impl Take {
         let bytes = Bytes(fs::read(path).map_err(SketchError::reading(path))?);
         let midi =
             Midi::try_from(bytes).map_err(|cause| SketchError::Midi { path: path.to_owned(), cause })?;
-        Ok(Self::of(path, Content::Midi(Arc::new(midi))))
+        Ok(Self::of(path, TakeContent::Midi(Arc::new(midi))))
     }
 
     /// The audio at `path`, which has been analysed already.
     pub fn recorded(path: &Path, FileAnalysis { analysis, warnings }: FileAnalysis) -> Self {
         let curve = Curve::of(&analysis);
-        let heard = Heard { analysis: analysis.into(), ..Heard::default() };
-        Self { warnings, ..Self::of(path, Content::Audio(curve, Arc::new(heard))) }
+        let cache = EngineCache { analysis: analysis.into(), ..EngineCache::default() };
+        Self { warnings, ..Self::of(path, TakeContent::Audio(curve, Arc::new(cache))) }
     }
 
-    fn of(path: &Path, content: Content) -> Self {
+    fn of(path: &Path, content: TakeContent) -> Self {
         Self { path: path.to_owned(), sha256: None, content, warnings: Vec::new() }
     }
 
     pub(crate) fn saved(&self) -> Option<SavedTake> {
         let content = match &self.content {
-            Content::Audio(curve, _) => SavedContent::Audio(curve.clone()),
-            Content::Midi(midi) => SavedContent::Midi(Midi::clone(midi)),
-            Content::Unreadable => return None,
+            TakeContent::Audio(curve, _) => SavedContent::Audio(curve.clone()),
+            TakeContent::Midi(midi) => SavedContent::Midi(Midi::clone(midi)),
+            TakeContent::Unreadable => return None,
         };
         Some(SavedTake { sha256: self.sha256.clone(), content })
     }
 
     /// Whether `engine` would have Basic Pitch transcribe it.
     pub fn calls_for_chords(&self, engine: Engine) -> bool {
-        let Content::Audio(curve, _) = &self.content else { return false };
+        let TakeContent::Audio(curve, _) = &self.content else { return false };
         engine == Engine::BasicPitch || (engine == Engine::Auto && curve.has_chords())
     }
 
     /// Runs Basic Pitch's network over it, unless that has been done. Its clones share the result.
     pub fn listen_for_chords(&self, models: &Models, progress: Progress<'_>) -> Result<(), SketchError> {
-        let Content::Audio(curve, heard) = &self.content else { return Ok(()) };
-        self.activations(curve, heard, models, progress).map(drop)
+        let TakeContent::Audio(curve, cache) = &self.content else { return Ok(()) };
+        self.activations(curve, cache, models, progress).map(drop)
     }
 
     pub(crate) fn activations<'a>(
         &self,
         curve: &Curve,
-        heard: &'a Heard,
+        cache: &'a EngineCache,
         models: &Models,
         progress: Progress<'_>,
     ) -> Result<&'a Activations> {
-        if let Some(activations) = heard.chords.get() {
+        if let Some(activations) = cache.chords.get() {
             return Ok(activations);
         }
         if self.path.exists() && !self.path.is_file() {
@@ -147,20 +150,20 @@ impl Take {
             basic_pitch.push(it).map_err(SketchError::from)
         })?;
         let activations = basic_pitch.finish()?;
-        Ok(heard.chords.get_or_init(|| activations))
+        Ok(cache.chords.get_or_init(|| activations))
     }
 
     /// Its notes as one voice.
-    pub(crate) fn voice(&self, heard: &Heard, progress: Progress<'_>) -> Result<Vec<SungNote>> {
-        let analysis = match heard.analysis.get() {
+    pub(crate) fn voice(&self, cache: &EngineCache, progress: Progress<'_>) -> Result<Vec<SungNote>> {
+        let analysis = match cache.analysis.get() {
             Some(analysis) => analysis,
             None => {
                 self.check_file(progress)?;
                 let analysed = analyse_file(&self.path, progress)?;
-                heard.analysis.get_or_init(|| analysed.analysis)
+                cache.analysis.get_or_init(|| analysed.analysis)
             }
         };
-        Ok(heard.voice.get_or_init(|| analysis.notes()).clone())
+        Ok(cache.voice.get_or_init(|| analysis.notes()).clone())
     }
 
     /// Fails if its file has gone, or is another than the one that was heard.
@@ -180,7 +183,7 @@ impl Take {
 
     /// Whether it is a MIDI file, whose notes are in beats already.
     pub(crate) fn is_midi(&self) -> bool {
-        matches!(self.content, Content::Midi(_))
+        matches!(self.content, TakeContent::Midi(_))
     }
 }
 

@@ -13,7 +13,7 @@ use humroll_models::Models;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use super::{Content, SavedContent, SavedTake, Take};
+use super::{SavedContent, SavedTake, Take, TakeContent};
 use crate::{
     error::{Result, SketchError},
     paths,
@@ -80,11 +80,11 @@ impl Takes {
         let mut known = self.known.lock();
         let same = known.get(file).filter(|take| take.sha256 == sha256);
         let content = match (content, same.map(|take| &take.content)) {
-            (SavedContent::Audio(curve), Some(Content::Audio(_, heard))) => {
-                Content::Audio(curve, Arc::clone(heard))
+            (SavedContent::Audio(curve), Some(TakeContent::Audio(_, cache))) => {
+                TakeContent::Audio(curve, Arc::clone(cache))
             }
-            (SavedContent::Audio(curve), _) => Content::Audio(curve, Arc::default()),
-            (SavedContent::Midi(midi), _) => Content::Midi(Arc::new(midi)),
+            (SavedContent::Audio(curve), _) => TakeContent::Audio(curve, Arc::default()),
+            (SavedContent::Midi(midi), _) => TakeContent::Midi(Arc::new(midi)),
         };
         let path = same.map_or_else(|| self.folder.join(file), |take| take.path.clone());
         let take = Take { sha256, ..Take::of(&path, content) };
@@ -94,7 +94,7 @@ impl Takes {
 
     /// Stands for a file that cannot be read, and of which nothing is saved.
     pub(crate) fn unreadable(&self, file: &str) -> Take {
-        Take::of(&self.folder.join(file), Content::Unreadable)
+        Take::of(&self.folder.join(file), TakeContent::Unreadable)
     }
 
     /// Fails if the file of a restored take is not there as it was heard.

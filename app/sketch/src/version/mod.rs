@@ -1,8 +1,8 @@
 //! A sketch at one moment. A change makes another, so whoever holds one never waits, and never sees half.
 
+mod fallbacks;
 mod reports;
 mod trace;
-mod troubles;
 
 use std::{
     path::{Path, PathBuf},
@@ -19,15 +19,16 @@ pub use trace::Trace;
 use crate::{
     DOCUMENT_FILE, Lane, Logged, Models, Progress, Take, Text,
     error::{Result, SketchError},
-    evaluate::{Evaluation, Manner, Run, Sources},
-    folder::{read_documents, read_file},
+    evaluate::{EvalOptions, Evaluation, Resources, Run},
+    file_io::read_file,
+    folder::read_documents,
     graph::{Graph, Node},
     history::Log,
-    kernels::{Kernel, Kind, TakeFile},
+    kernels::{AnyKernel, Kernel, TakeFile},
     library::Library,
-    live::Live,
     paths,
     results::Results,
+    runtime::Runtime,
     take::Takes,
     text::Documents,
 };
@@ -39,12 +40,12 @@ pub struct Version {
     pub(crate) takes: Arc<Takes>,
     pub(crate) documents: Documents,
     pub(crate) library: Library,
-    pub(crate) live: Live,
+    pub(crate) runtime: Runtime,
     pub(crate) results: Results,
     /// The evaluation of all that.
-    pub(crate) checked: Arc<Evaluation>,
+    pub(crate) latest: Arc<Evaluation>,
     /// While automatic evaluation is paused, the one that the lanes show instead.
-    pub(crate) held: Option<Arc<Evaluation>>,
+    pub(crate) paused_at: Option<Arc<Evaluation>>,
     /// The nodes that have run since the last `evaluate`, and how long each last took.
     pub(crate) timings: IndexMap<String, Duration>,
     pub(crate) revision: u64,
@@ -60,10 +61,10 @@ impl Version {
             takes: Arc::new(Takes::in_folder(takes_folder, models)),
             documents: Documents::default(),
             library: Library::default(),
-            live: Live::default(),
+            runtime: Runtime::default(),
             results: Results::default(),
-            checked: Arc::default(),
-            held: None,
+            latest: Arc::default(),
+            paused_at: None,
             timings: IndexMap::new(),
             revision: 0,
             log: Log::default(),
@@ -72,22 +73,22 @@ impl Version {
     }
 
     pub(crate) fn graph(&self) -> &Arc<Graph> {
-        &self.checked.graph
+        &self.latest.graph
     }
 
     pub(crate) fn shown(&self) -> &Evaluation {
-        self.held.as_ref().unwrap_or(&self.checked)
+        self.paused_at.as_ref().unwrap_or(&self.latest)
     }
 
-    /// Takes up `documents`. It is to be settled next.
+    /// Loads `documents`. It is to be rebuilt next.
     pub(crate) fn load(&mut self, documents: Documents, is_strict: bool) -> Result<()> {
         self.library.load(&documents, is_strict)?;
         self.documents = documents;
         Ok(())
     }
 
-    /// Takes up documents that someone has written. A new script replaces what was published under its id.
-    pub(crate) fn take_up(&mut self, documents: Documents) -> Result<()> {
+    /// Loads documents that someone has written. A new script replaces what was published under its id.
+    pub(crate) fn load_edited(&mut self, documents: Documents) -> Result<()> {
         let changed = Vec::from_iter(self.documents.differences(&documents).into_iter().cloned());
         self.load(documents, true)?;
         for path in &changed {
@@ -101,19 +102,20 @@ impl Version {
     }
 
     /// Checks its document against its kernels, and evaluates it.
-    pub(crate) fn settle(&mut self, manner: Manner<'_>) -> Result<()> {
+    pub(crate) fn rebuild(&mut self, options: EvalOptions<'_>) -> Result<()> {
         let graph = Graph::parse(self.documents.sketch(), &self.library)?;
-        self.run(&Arc::new(graph), manner)
+        self.run(&Arc::new(graph), options)
     }
 
-    pub(crate) fn run(&mut self, graph: &Arc<Graph>, mut manner: Manner<'_>) -> Result<()> {
-        self.live.fit(graph)?;
-        self.checked =
-            Arc::new(self.checked.advance(graph, &self.live, &self.takes, &self.results, &mut manner)?);
-        self.results = self.results.after(graph, self.checked.runs.values().flat_map(|run| &run.used));
-        self.drop_unused_stand_ins(graph);
+    pub(crate) fn run(&mut self, graph: &Arc<Graph>, mut options: EvalOptions<'_>) -> Result<()> {
+        self.runtime.reconcile(graph)?;
+        self.latest =
+            Arc::new(self.latest.evaluate(graph, &self.runtime, &self.takes, &self.results, &mut options)?);
+        let kernels = graph.nodes.values().map(|node| (node.name.as_str(), node.kernel.id())).collect();
+        self.results = self.results.after(&kernels, self.latest.runs.values().flat_map(|run| &run.used));
+        self.drop_unused_fallbacks(graph);
         self.timings.retain(|node, _| graph.nodes.contains_key(node));
-        self.timings.extend(self.checked.timings.iter().cloned());
+        self.timings.extend(self.latest.timings.iter().cloned());
         Ok(())
     }
 
@@ -123,11 +125,12 @@ impl Version {
         for node in Arc::clone(self.graph()).nodes.values() {
             let Some(script) = self.library.published.get(node.kernel.id()).cloned() else { continue };
             let ran_it = before.nodes.get(&node.name).is_some_and(|old| old.kernel.id() == node.kernel.id());
-            let will_do = |(path, saved): (&str, &Script)| {
+            let is_sufficient = |(path, saved): (&str, &Script)| {
                 let is_by_hand = !path.starts_with(paths::KEPT_FOLDER);
-                *saved == script || (ran_it && is_by_hand && node.suits(&Kind::Scripted(saved.clone())))
+                *saved == script
+                    || (ran_it && is_by_hand && node.is_compatible_with(&AnyKernel::Scripted(saved.clone())))
             };
-            if !self.library.file_of(node.kernel.id()).is_some_and(will_do) {
+            if !self.library.file_of(node.kernel.id()).is_some_and(is_sufficient) {
                 let (path, text) = self.library.keep(&script);
                 self.documents.set(&path, Some(text));
             }
@@ -138,7 +141,7 @@ impl Version {
     pub fn with_kernel(&self, script: &Script, progress: Progress<'_>) -> Result<Self, SketchError> {
         let mut next = self.clone();
         next.library.publish(script.clone())?;
-        next.settle(Manner::strict(progress))
+        next.rebuild(EvalOptions::strict(progress))
             .map_err(|error| error.with("kernel", &script.declaration().id))?;
         Ok(next)
     }
@@ -152,14 +155,14 @@ impl Version {
         progress: Progress<'_>,
     ) -> Result<(Lane, Vec<String>), SketchError> {
         let output = self.graph().output(Some(lane))?;
-        let node = Arc::new(Node::on_trial(script, &output.source, params)?);
-        let mut live = Live { attention: Arc::clone(&self.live.attention), ..Live::default() };
+        let node = Arc::new(Node::for_trial(script, &output.source, params)?);
+        let mut runtime = Runtime { attention: Arc::clone(&self.runtime.attention), ..Runtime::default() };
         let graph = Graph { nodes: [(node.name.clone(), Arc::clone(&node))].into(), ..Graph::default() };
-        live.fit(&graph)?;
-        let inputs = node.inputs.iter().map(|source| self.checked.result(source).clone()).collect();
-        let sources = Sources { graph: &graph, takes: &self.takes, results: &self.results };
-        let run = Run::of(&node, inputs, live.seen_by(&node, &graph), sources, progress, false)?;
-        Ok((Lane { phrase: Arc::clone(run.result.phrase()), ..self.checked.lane(output) }, run.printed))
+        runtime.reconcile(&graph)?;
+        let inputs = node.inputs.iter().map(|source| self.latest.result(source).clone()).collect();
+        let resources = Resources { graph: &graph, takes: &self.takes, results: &self.results };
+        let run = Run::of(&node, inputs, runtime.inputs_of(&node, &graph), resources, progress, false)?;
+        Ok((Lane { phrase: Arc::clone(run.result.phrase()), ..self.latest.lane(output) }, run.printed))
     }
 
     /// Where it is saved.
@@ -179,12 +182,12 @@ impl Version {
 
     /// Whether automatic evaluation is held.
     pub fn is_paused(&self) -> bool {
-        self.held.is_some()
+        self.paused_at.is_some()
     }
 
     /// The nodes whose output is frozen.
     pub fn pinned(&self) -> impl Iterator<Item = &String> {
-        self.live.pins.keys()
+        self.runtime.pins.keys()
     }
 
     /// Its lanes, oldest first.
@@ -205,7 +208,7 @@ impl Version {
 
     /// The take from which a lane's notes come.
     pub fn take_of(&self, lane: Option<&str>) -> Result<Take, SketchError> {
-        Ok(self.checked.result(&self.take_node(lane)?.name).take().clone())
+        Ok(self.latest.result(&self.take_node(lane)?.name).take().clone())
     }
 
     pub(crate) fn take_node(&self, lane: Option<&str>) -> Result<&Node> {
@@ -229,7 +232,7 @@ impl Version {
         let running = self.documents.get(path).cloned();
         let Some(folder) = self.folder() else { return Ok([running.clone(), running]) };
         let saved = read_file(folder, path)?;
-        Ok([if paths::is_live(path) { running } else { saved.clone() }, saved])
+        Ok([if paths::is_source(path) { running } else { saved.clone() }, saved])
     }
 
     /// The paths of the documents that it runs from.

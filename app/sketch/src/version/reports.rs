@@ -13,7 +13,7 @@ use crate::{
     Cause,
     error::{Result, SketchError},
     graph::{Node, Output},
-    kernels::{Kind, PortType},
+    kernels::{AnyKernel, PortType},
 };
 
 /// How much a sketch holds.
@@ -81,7 +81,7 @@ pub struct KernelReport {
     kernel: String,
     title: String,
     about: String,
-    origin: Origin,
+    origin: KernelSource,
     /// It grows with each new version, and is what `expect` names in `publish`.
     generation: u64,
     /// The file that holds it as it runs.
@@ -111,7 +111,7 @@ impl KernelReport {
 
 #[derive(Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Origin {
+enum KernelSource {
     /// Part of the program.
     Native,
     /// A script that comes with humroll.
@@ -132,7 +132,8 @@ struct PortReport {
 impl Version {
     /// How much it holds.
     pub fn counts(&self) -> Counts {
-        let (graph, shown) = (self.graph(), self.shown());
+        let graph = self.graph();
+        let shown = self.shown();
         let notes = |lane: &Output| shown.result(&lane.source).phrase().notes.len();
         Counts {
             params: graph.params.len(),
@@ -157,7 +158,7 @@ impl Version {
             id: it.id.clone(),
             name: it.name.clone(),
             node: it.source.clone(),
-            troubles: self.checked.troubles_in(it),
+            troubles: self.latest.troubles_in(it),
         };
         GraphReport {
             params: graph.params.clone().into_iter().collect(),
@@ -174,15 +175,15 @@ impl Version {
             settings: node.step.settings(),
             params: node.params.clone().into_iter().collect(),
             bypass: node.bypass,
-            pinned: self.live.pins.contains_key(&node.name),
+            pinned: self.runtime.pins.contains_key(&node.name),
             state: self.state_of(&node.name).cloned(),
-            note_count: self.checked.result(&node.name).notes().map(|phrase| phrase.notes.len()),
+            note_count: self.latest.result(&node.name).notes().map(|phrase| phrase.notes.len()),
         }
     }
 
     /// The state from which a node's next `evaluate` starts.
     pub(crate) fn state_of(&self, node: &str) -> Option<&State> {
-        self.live.states.get(node).map(|kept| &*kept.committed)
+        self.runtime.states.get(node).map(|kept| &*kept.committed)
     }
 
     /// The ids of the kernels that it can use.
@@ -209,7 +210,7 @@ impl Version {
         })
     }
 
-    pub(crate) fn kernel(&self, id: &str) -> Result<Kind> {
+    pub(crate) fn kernel(&self, id: &str) -> Result<AnyKernel> {
         self.library.find(id).ok_or_else(|| {
             SketchError::unknown("kernel", id, nearest(id, self.kernel_ids().iter().map(String::as_str)))
         })
@@ -220,8 +221,9 @@ impl Version {
         running.map(|node| node.name.as_str()).collect()
     }
 
-    fn describe(&self, kernel: &Kind) -> KernelReport {
-        let (id, declared) = (kernel.id(), kernel.script().map(|script| script.declaration()));
+    fn describe(&self, kernel: &AnyKernel) -> KernelReport {
+        let id = kernel.id();
+        let declared = kernel.script().map(|script| script.declaration());
         let port = |port: &crate::kernels::Port<'_>| PortReport {
             name: port.name.to_owned(),
             carries: port.carries,
@@ -231,10 +233,10 @@ impl Version {
             title: declared.map_or(id, |it| &it.title).to_owned(),
             about: kernel.about(),
             origin: match declared {
-                None => Origin::Native,
-                Some(_) if self.library.published.contains_key(id) => Origin::Published,
-                Some(_) if self.library.file_of(id).is_some() => Origin::Saved,
-                Some(_) => Origin::Shipped,
+                None => KernelSource::Native,
+                Some(_) if self.library.published.contains_key(id) => KernelSource::Published,
+                Some(_) if self.library.file_of(id).is_some() => KernelSource::Saved,
+                Some(_) => KernelSource::Shipped,
             },
             generation: self.library.generation(id),
             path: self.library.path_of(id).map(str::to_owned),

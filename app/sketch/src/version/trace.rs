@@ -17,20 +17,20 @@ use crate::{
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Trace {
     /// The note as each node gave it, from the output backwards. The last is the node that first gave it.
-    steps: Vec<Stop>,
+    steps: Vec<TraceStep>,
     /// Its place in the take. A note that was drawn, written or made from nothing has none.
-    audio: Option<Heard>,
+    audio: Option<AudioSpan>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-struct Stop {
+struct TraceStep {
     node: String,
     kernel: String,
     note: PlainNote,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-struct Heard {
+struct AudioSpan {
     /// The take, from the sketch's folder.
     file: String,
     onset_s: Seconds,
@@ -43,14 +43,15 @@ struct Heard {
 impl Version {
     /// The way by which a note has come into a lane.
     pub fn trace(&self, lane: Option<&str>, id: NoteId) -> Result<Trace, SketchError> {
-        let shown = self.shown();
-        let source = &shown.graph.output(lane)?.source;
-        let last = found(shown, source, |note| note.id == id).ok_or(SketchError::UnknownNote(id.0))?;
-        let way =
-            Vec::from_iter(std::iter::successors(Some(last), |&(node, note)| before(shown, node, note)));
-        let (_, first) = way.last().unwrap_or(&last);
+        let evaluation = self.shown();
+        let source = &evaluation.graph.output(lane)?.source;
+        let last = find_at(evaluation, source, |note| note.id == id).ok_or(SketchError::UnknownNote(id.0))?;
+        let path = Vec::from_iter(std::iter::successors(Some(last), |&(node, note)| {
+            predecessor(evaluation, node, note)
+        }));
+        let (_, first) = path.last().unwrap_or(&last);
         let audio = first.note.origin.as_deref().and_then(|Origin { take, sung }| {
-            Some(Heard {
+            Some(AudioSpan {
                 file: take.as_deref()?.to_owned(),
                 onset_s: sung.onset,
                 offset_s: sung.offset,
@@ -58,29 +59,32 @@ impl Version {
                 confidence: sung.confidence,
             })
         });
-        let stop = |(node, note): (&Node, &LaneNote)| Stop {
+        let step = |(node, note): (&Node, &LaneNote)| TraceStep {
             node: node.name.clone(),
             kernel: node.kernel.id().to_owned(),
             note: note.into(),
         };
-        Ok(Trace { steps: way.into_iter().map(stop).collect(), audio })
+        Ok(Trace { steps: path.into_iter().map(step).collect(), audio })
     }
 }
 
 type Found<'a> = Option<(&'a Node, &'a LaneNote)>;
 
-fn found<'a>(shown: &'a Evaluation, node: &str, is_it: impl Fn(&LaneNote) -> bool) -> Found<'a> {
-    Some((&shown.graph.nodes[node], shown.result(node).notes()?.notes.iter().find(|note| is_it(note))?))
+fn find_at<'a>(evaluation: &'a Evaluation, node: &str, is_it: impl Fn(&LaneNote) -> bool) -> Found<'a> {
+    Some((
+        &evaluation.graph.nodes[node],
+        evaluation.result(node).notes()?.notes.iter().find(|note| is_it(note))?,
+    ))
 }
 
 /// The same note at the node's input; or the one that it stands in for; or the one that it was made from.
-fn before<'a>(shown: &'a Evaluation, node: &Node, note: &LaneNote) -> Found<'a> {
+fn predecessor<'a>(evaluation: &'a Evaluation, node: &Node, note: &LaneNote) -> Found<'a> {
     let input = node.inputs.first()?;
     let replaced =
-        || found(shown, input, |old| old.note.origin.is_some() && old.note.sung() == note.note.sung());
+        || find_at(evaluation, input, |old| old.note.origin.is_some() && old.note.sung() == note.note.sung());
     let parent = || {
         let (port, parent) = note.parent?;
-        found(shown, node.inputs.get(usize::from(port))?, |old| old.id == parent)
+        find_at(evaluation, node.inputs.get(usize::from(port))?, |old| old.id == parent)
     };
-    found(shown, input, |old| old.id == note.id).or_else(replaced).or_else(parent)
+    find_at(evaluation, input, |old| old.id == note.id).or_else(replaced).or_else(parent)
 }

@@ -1,4 +1,4 @@
-//! Writing a file, and what becomes of one that has its name already.
+//! Reading and writing one file, and what becomes of one that has its name already.
 
 use std::{
     fs,
@@ -6,7 +6,33 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::error::{Result, SketchError};
+use humroll_error::ErrorCode;
+
+use crate::{
+    Text,
+    error::{Result, SketchError},
+    paths,
+};
+
+const LARGEST_DOCUMENT: u64 = 256 << 20;
+
+/// The text at a path from the folder, if there is such a file.
+pub(crate) fn read_file(folder: &Path, path: &str) -> Result<Option<Text>> {
+    let is_script = paths::is_script(path);
+    let path = paths::on_disk(folder, path)?;
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_DOCUMENT) {
+        let message = format!("{} is larger than the limit of 256 MiB. Split it.", path.display());
+        return Err(SketchError::refused(ErrorCode::BadDocument, message));
+    }
+    // A script that is not text is one more script with a mistake, which must not keep the sketch shut.
+    let script = || fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    match if is_script { script() } else { fs::read_to_string(&path) } {
+        Ok(text) => Ok(Some(text.into())),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) if cause.kind() == ErrorKind::InvalidData => Err(SketchError::NotText { path }),
+        Err(cause) => Err(SketchError::Read { path, cause }),
+    }
+}
 
 /// Replaces `path` with `content`, so that a crash or a full disk leaves the old file whole. A read-only file is
 /// never replaced.

@@ -10,10 +10,9 @@ use crate::{Declaration, Grant, RhaiResult, State};
 const MOST_LINES: usize = 50;
 const LONGEST_LINE: usize = 400;
 
-/// All that a run could see. Its grants decide how much of it it does.
+/// All that a run could read. Its grants decide how much of it it may.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Stage {
+pub struct RunInput {
     /// The notes at each input port, in order of their starts.
     pub inputs: Vec<Vec<Note>>,
     /// A value for each param.
@@ -28,7 +27,7 @@ pub struct Stage {
     pub meter: Meter,
     /// Without one, C major.
     pub key: Option<Key>,
-    /// The places, in rising order, of the first input's notes that the producer has selected.
+    /// The indices, in rising order, of the first input's notes that the producer has selected.
     pub selection: Vec<usize>,
     /// Where the window is playing, or its cursor.
     pub playhead: Option<Beats>,
@@ -36,10 +35,9 @@ pub struct Stage {
 
 /// What a run left.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Ran {
+pub struct RunOutput {
     /// In the order in which they were emitted.
-    pub notes: Vec<Emitted>,
+    pub notes: Vec<EmittedNote>,
     /// The state for the next run.
     pub state: State,
     /// The first lines that it printed.
@@ -48,19 +46,19 @@ pub struct Ran {
 
 /// A note of a script's output.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Emitted {
+pub struct EmittedNote {
     /// The note.
     pub note: Note,
-    /// The input port and the place there of the note that it was made from.
+    /// The input port and the index there of the note that it was made from.
     pub parent: Option<(usize, usize)>,
 }
 
 pub(crate) struct Run {
-    pub(crate) stage: Stage,
+    pub(crate) input: RunInput,
     pub(crate) ports: Vec<String>,
     grants: Vec<Grant>,
     pub(crate) random: Random,
-    pub(crate) ran: Ran,
+    pub(crate) output: RunOutput,
 }
 
 thread_local! {
@@ -68,13 +66,20 @@ thread_local! {
     static RUN: RefCell<Option<Run>> = const { RefCell::new(None) };
 }
 
-pub(crate) fn begin(declaration: &Declaration, stage: Stage) {
-    let (ports, grants) = (declaration.inputs().map(str::to_owned).collect(), declaration.grants.clone());
-    RUN.set(Some(Run { random: Random::new(stage.seed), stage, ports, grants, ran: Ran::default() }));
+pub(crate) fn begin(declaration: &Declaration, input: RunInput) {
+    let ports = declaration.inputs().map(str::to_owned).collect();
+    let grants = declaration.grants.clone();
+    RUN.set(Some(Run {
+        random: Random::new(input.seed),
+        input,
+        ports,
+        grants,
+        output: RunOutput::default(),
+    }));
 }
 
-pub(crate) fn end() -> Ran {
-    RUN.take().map(|run| run.ran).unwrap_or_default()
+pub(crate) fn end() -> RunOutput {
+    RUN.take().map(|run| run.output).unwrap_or_default()
 }
 
 /// Lends this thread's run, if it has the grant.
@@ -84,15 +89,15 @@ pub(crate) fn with_run<T>(
 ) -> RhaiResult<T> {
     RUN.with_borrow_mut(|run| match (run, grant) {
         (None, _) => Err("only `run` may call this, not `kernel` or `migrate`".into()),
-        (Some(run), Some(grant)) if !run.grants.contains(&grant) => Err(grant.lacking("this").into()),
+        (Some(run), Some(grant)) if !run.grants.contains(&grant) => Err(grant.missing("this").into()),
         (Some(run), _) => act(run),
     })
 }
 
 pub(crate) fn print(line: &str) {
     RUN.with_borrow_mut(|run| {
-        if let Some(run) = run.as_mut().filter(|run| run.ran.printed.len() < MOST_LINES) {
-            run.ran.printed.push(line[..line.floor_char_boundary(LONGEST_LINE)].to_owned());
+        if let Some(run) = run.as_mut().filter(|run| run.output.printed.len() < MOST_LINES) {
+            run.output.printed.push(line[..line.floor_char_boundary(LONGEST_LINE)].to_owned());
         }
     });
 }

@@ -1,38 +1,22 @@
 //! What a running sketch holds beside its documents: state, written notes, pins and the producer's attention.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use humroll_error::ErrorCode;
-use humroll_score::{Beats, Note};
+use humroll_score::Note;
 use humroll_script::{Grant, Script, State, type_name};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    NoteId, Phrase,
+    Attention, Phrase,
     error::{Result, SketchError},
     graph::{Graph, Node},
-    kernels::{Input, Kernel, PortType},
+    kernels::{Input, Kernel, PortType, RuntimeInputs},
 };
-
-/// Where the producer is looking, which kernels with the grant `input.read` may see.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Attention {
-    /// The id of the lane on show. Without one, the selection holds in every lane.
-    pub lane: Option<String>,
-    /// Its selected notes.
-    pub selection: BTreeSet<NoteId>,
-    /// Where it is playing, or else the cursor.
-    pub playhead: Option<Beats>,
-}
 
 /// The state of one node. Only `evaluate` moves it on, so that turning a knob and back gives the same notes.
 #[derive(Clone)]
-pub(crate) struct Kept {
+pub(crate) struct NodeState {
     /// The script whose ports it has.
     pub(crate) script: Script,
     /// The state from which the notes on show are made.
@@ -41,14 +25,15 @@ pub(crate) struct Kept {
     pub(crate) committed: Arc<State>,
 }
 
-impl Kept {
+impl NodeState {
     pub(crate) fn at(script: &Script, state: State) -> Self {
         let state = Arc::new(state);
         Self { script: script.clone(), shown_from: Arc::clone(&state), committed: state }
     }
 
     fn migrated(&self, node: &str, script: &Script) -> Result<Self> {
-        let (old, new) = (self.script.declaration(), script.declaration());
+        let old = self.script.declaration();
+        let new = script.declaration();
         let port = |(port, start): (&String, _)| {
             let value = script.migrate(port, &self.committed).map_err(|error| {
                 let migration = json!({
@@ -71,25 +56,17 @@ impl Kept {
 
 /// Each by the name of its node.
 #[derive(Clone, Default)]
-pub(crate) struct Live {
-    pub(crate) states: BTreeMap<String, Kept>,
+pub(crate) struct Runtime {
+    pub(crate) states: BTreeMap<String, NodeState>,
     /// These outlast their nodes, so that a rollback brings them back.
     pub(crate) written: BTreeMap<String, Arc<[Note]>>,
     pub(crate) pins: BTreeMap<String, Arc<Phrase>>,
     pub(crate) attention: Arc<Attention>,
 }
 
-/// The part of that which one node can see.
-#[derive(Clone, PartialEq)]
-pub(crate) struct Sees {
-    pub(crate) state: Option<Arc<State>>,
-    pub(crate) written: Option<Arc<[Note]>>,
-    pub(crate) attention: Option<Arc<Attention>>,
-}
-
-impl Live {
+impl Runtime {
     /// Forgets nodes that have gone, and migrates the state of those whose kernel has a new version.
-    pub(crate) fn fit(&mut self, graph: &Graph) -> Result<()> {
+    pub(crate) fn reconcile(&mut self, graph: &Graph) -> Result<()> {
         self.pins
             .retain(|name, _| graph.nodes.get(name).is_some_and(|it| it.kernel.output() == PortType::Notes));
         let family = |script: &Script| script.declaration().id.split('@').next().map(str::to_owned);
@@ -98,18 +75,20 @@ impl Live {
             let Some(script) = node.kernel.script().filter(|it| !it.declaration().state.is_empty()) else {
                 continue;
             };
-            let kept = match old.get(name) {
-                Some(kept) if kept.script == *script => kept.clone(),
-                Some(kept) if family(&kept.script) == family(script) => kept.migrated(name, script)?,
-                _ => Kept::at(script, script.declaration().state.clone()),
+            let node_state = match old.get(name) {
+                Some(node_state) if node_state.script == *script => node_state.clone(),
+                Some(node_state) if family(&node_state.script) == family(script) => {
+                    node_state.migrated(name, script)?
+                }
+                _ => NodeState::at(script, script.declaration().state.clone()),
             };
-            self.states.insert(name.clone(), kept);
+            self.states.insert(name.clone(), node_state);
         }
         Ok(())
     }
 
-    pub(crate) fn seen_by(&self, node: &Node, graph: &Graph) -> Sees {
-        let attention = node.kernel.may(Grant::InputRead).then(|| {
+    pub(crate) fn inputs_of(&self, node: &Node, graph: &Graph) -> RuntimeInputs {
+        let attention = node.kernel.has_grant(Grant::InputRead).then(|| {
             let lane = graph.outputs.iter().find(|lane| Some(&lane.id) == self.attention.lane.as_ref());
             // Ids name notes only within a lane.
             match lane.is_none_or(|lane| graph.chain(&lane.source).any(|it| it.name == node.name)) {
@@ -117,8 +96,8 @@ impl Live {
                 false => Arc::new(Attention { playhead: self.attention.playhead, ..Attention::default() }),
             }
         });
-        Sees {
-            state: self.states.get(&node.name).map(|kept| Arc::clone(&kept.shown_from)),
+        RuntimeInputs {
+            state: self.states.get(&node.name).map(|node_state| Arc::clone(&node_state.shown_from)),
             written: self.written.get(&node.name).filter(|_| node.kernel.id() == Input::ID).cloned(),
             attention,
         }

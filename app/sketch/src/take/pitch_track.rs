@@ -5,7 +5,10 @@ use std::sync::Arc;
 use humroll_dsp::{Analysis, Frame, Pitch, Seconds};
 use serde::{Deserialize, Serialize};
 
-use super::{Bytes, LATEST_NOTE_END};
+use crate::bytes::Bytes;
+
+/// Well past the longest take.
+pub(crate) const LATEST_NOTE_END: Seconds = Seconds(1e5);
 
 /// A recording's pitch curve and waveform. Clones share them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

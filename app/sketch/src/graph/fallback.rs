@@ -5,14 +5,14 @@ use humroll_script::Script;
 use serde_json::{Map, Value};
 
 use super::node::{DeclaredNode, Node, Scope};
-use crate::{Cause, SketchError, kernels::Kind};
+use crate::{Cause, SketchError, kernels::AnyKernel};
 
 const USUAL_INPUT: &str = "notes";
 
 impl Node {
     /// The node, running `last` in place of its script, or else passing its notes through. `error` is why it
     /// cannot run as declared.
-    pub(super) fn standing_in(
+    pub(super) fn with_fallback(
         name: String,
         mut declared: DeclaredNode,
         last: Option<&Script>,
@@ -33,16 +33,16 @@ impl Node {
             Some(last) => (last.clone(), "runs the last version that worked"),
             // Nothing shows that the script has changed, so the mistake is the document's.
             None if is_found => return None,
-            None => (passing_through(&mut declared, scope)?, "leaves the notes as they are"),
+            None => (pass_through_script(&mut declared, scope)?, "leaves the notes as they are"),
         };
         let message = format!("{cause} Until then, the step {name:?} {meanwhile}.");
-        let node = Self::checked(name, declared, Some(Kind::Scripted(script)), scope).ok()?;
+        let node = Self::checked(name, declared, Some(AnyKernel::Scripted(script)), scope).ok()?;
         Some(Self { trouble: Some(Cause { code, message }), ..node })
     }
 }
 
 /// A script with the node's kernel id and first input. Its other members mean nothing to that, and are dropped.
-fn passing_through(declared: &mut DeclaredNode, scope: &Scope<'_>) -> Option<Script> {
+fn pass_through_script(declared: &mut DeclaredNode, scope: &Scope<'_>) -> Option<Script> {
     let is_wire =
         |(_, value): &(&String, &Value)| value.as_str().is_some_and(|node| scope.nodes.contains(node));
     let input = declared.members.iter().filter(is_wire).min_by_key(|(member, _)| *member != USUAL_INPUT);
