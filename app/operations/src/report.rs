@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{Beats, Bpm, Key, Meter, Note, NoteNumber};
-use humroll_sketch::{Cause, Lane, LaneNote, NoteId, Settings};
+use humroll_sketch::{Lane, LaneNote, NoteId, Settings, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -42,7 +42,7 @@ pub struct LaneReport {
     /// The settings in force.
     pub settings: Settings,
     /// The take, the model and the scripts that it has to do without, each with its remedy.
-    pub troubles: Vec<Cause>,
+    pub troubles: Vec<Trouble>,
 }
 
 impl LaneReport {

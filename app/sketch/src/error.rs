@@ -101,7 +101,7 @@ pub enum SketchError {
 
 /// A failure that was worked around.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Cause {
+pub struct Trouble {
     /// Its stable name.
     pub code: ErrorCode,
     /// The cause and the remedy.
@@ -153,8 +153,8 @@ impl SketchError {
     }
 
     /// For a failure that is worked around.
-    pub(crate) fn as_cause(&self) -> Cause {
-        Cause { code: self.code(), message: self.to_string() }
+    pub(crate) fn as_trouble(&self) -> Trouble {
+        Trouble { code: self.code(), message: self.to_string() }
     }
 
     pub(crate) fn is_cancellation(&self) -> bool {

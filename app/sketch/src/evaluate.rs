@@ -11,7 +11,7 @@ use humroll_score::MAX_NOTES;
 use humroll_script::State;
 
 use crate::{
-    Cause, Lane, LaneStep, Phrase, Progress, Settings,
+    Lane, LaneStep, Phrase, Progress, Settings, Trouble,
     error::{Result, SketchError},
     graph::{Graph, Node, Output},
     kernels::{Context, Kernel, Midi, PortValue, RuntimeInputs, TakeFile, Transcribe},
@@ -65,9 +65,9 @@ pub(crate) struct Run {
     pub(crate) state: Option<Arc<State>>,
     pub(crate) printed: Vec<String>,
     /// Why its input passed through.
-    fault: Option<Cause>,
+    fault: Option<Trouble>,
     /// The take or the model that it had to do without.
-    trouble: Option<Cause>,
+    trouble: Option<Trouble>,
     pub(crate) used: Vec<Arc<SavedResult>>,
 }
 
@@ -166,7 +166,7 @@ impl Evaluation {
     }
 
     /// Those of a lane's nodes, from its take on.
-    pub(crate) fn troubles_in(&self, lane: &Output) -> Vec<Cause> {
+    pub(crate) fn troubles_in(&self, lane: &Output) -> Vec<Trouble> {
         let mut troubles =
             Vec::from_iter(self.graph.chain(&lane.source).flat_map(|node| self.troubles_of(node)));
         troubles.reverse();
@@ -174,7 +174,7 @@ impl Evaluation {
     }
 
     /// Why a node does not give what the document asks for.
-    pub(crate) fn troubles_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = Cause> {
+    pub(crate) fn troubles_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = Trouble> {
         let of_run =
             self.runs.get(&node.name).into_iter().flat_map(|run| run.trouble.iter().chain(&run.fault));
         node.trouble.iter().chain(of_run).cloned()
@@ -227,18 +227,18 @@ impl Run {
             Ok(result) => result,
             Err(error) if !is_lenient || error.is_cancellation() => return Err(error),
             Err(error) if node.kernel.script().is_some() => {
-                fault = Some(error.as_cause());
+                fault = Some(error.as_trouble());
                 inputs.first().cloned().unwrap_or_else(|| Phrase::made_by("script").into())
             }
             Err(error) if node.kernel.id() == TakeFile::ID => {
-                trouble = Some(error.as_cause());
+                trouble = Some(error.as_trouble());
                 PortValue::Take(takes.unreadable(node.take_file()).into())
             }
             Err(error)
                 if [Transcribe::ID, Midi::ID].contains(&node.kernel.id())
                     && error.code() != ErrorCode::TooManyNotes =>
             {
-                trouble = Some(error.as_cause());
+                trouble = Some(error.as_trouble());
                 Phrase::unheard().into()
             }
             Err(error) => return Err(error),
@@ -267,7 +267,7 @@ impl Run {
 
     /// A change must not trade a lane's chords for the one voice that stands in for them.
     fn require_chords(&self) -> Result<()> {
-        let Some(Cause { code, message }) = self.result.notes().and_then(|it| it.why_no_chords.as_ref())
+        let Some(Trouble { code, message }) = self.result.notes().and_then(|it| it.why_no_chords.as_ref())
         else {
             return Ok(());
         };

@@ -73,7 +73,7 @@ impl History {
 
 /// A version that a document has had since the sketch was opened.
 #[derive(Clone, Debug)]
-pub struct Logged {
+pub struct LogEntry {
     /// The document.
     pub path: String,
     /// Absent if it was removed.
@@ -88,7 +88,7 @@ pub struct Logged {
 
 /// Oldest first.
 #[derive(Clone, Default)]
-pub(crate) struct Log(pub(crate) VecDeque<Arc<Logged>>);
+pub(crate) struct Log(pub(crate) VecDeque<Arc<LogEntry>>);
 
 impl Log {
     /// Whether `text` is the last version of the document that it has.
@@ -97,10 +97,10 @@ impl Log {
     }
 
     /// A gesture leaves only its last version.
-    pub(crate) fn add(&mut self, entry: Logged, continues_gesture: bool) {
+    pub(crate) fn add(&mut self, entry: LogEntry, continues_gesture: bool) {
         self.0.pop_back_if(|last| continues_gesture && last.path == entry.path);
         self.0.push_back(Arc::new(entry));
-        let size = |entry: &Arc<Logged>| entry.text.as_ref().map_or(0, |text| text.len());
+        let size = |entry: &Arc<LogEntry>| entry.text.as_ref().map_or(0, |text| text.len());
         while self.0.len() > MOST_LOGGED
             || (self.0.len() > 2 && self.0.iter().map(size).sum::<usize>() > BUDGET_BYTES)
         {

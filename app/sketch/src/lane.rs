@@ -7,7 +7,7 @@ use humroll_score::{Beats, Key, MidiFile, Note, Pickup, PitchCurve};
 use serde_json::Value;
 
 use crate::{
-    Cause, LaneNote, Phrase, Script, Settings,
+    LaneNote, Phrase, Script, Settings, Trouble,
     phrase::{MOST_EMPTY_BARS, SLIGHTLY_EARLY},
     text::digest,
 };
@@ -37,7 +37,7 @@ pub struct Lane {
     /// Its scripted steps, in the order in which they run.
     pub steps: Vec<LaneStep>,
     /// The take, the model and the scripts that it has to do without.
-    pub troubles: Vec<Cause>,
+    pub troubles: Vec<Trouble>,
 }
 
 /// A node of a lane that runs a script.

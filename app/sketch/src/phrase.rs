@@ -13,7 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::{Cause, Curve, results::Chords};
+use crate::{PitchTrack, Trouble, results::Chords};
 
 /// Below either of these a note is doubtful.
 const LEAST_SURE_CONFIDENCE: f32 = 0.35;
@@ -104,11 +104,10 @@ impl LaneNote {
     }
 }
 
-// The wire form of a `Note` in the creation protocol.
 /// A note as programs read and write it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct PlainNote {
+pub struct WireNote {
     /// Its name in the lane, for `trace`. It is ignored in `write`.
     id: Option<NoteId>,
     /// Where it starts, in quarter notes from bar 1.
@@ -127,15 +126,15 @@ fn usual_velocity() -> f64 {
     0.8
 }
 
-impl From<&LaneNote> for PlainNote {
+impl From<&LaneNote> for WireNote {
     fn from(&LaneNote { id, note: Note { start, length, midi, velocity, .. }, .. }: &LaneNote) -> Self {
         // Five decimals drop the noise of widening an `f32`.
         Self { id: Some(id), start, length, midi, velocity: (f64::from(velocity) * 1e5).round() / 1e5 }
     }
 }
 
-impl From<PlainNote> for Note {
-    fn from(PlainNote { start, length, midi, velocity, .. }: PlainNote) -> Self {
+impl From<WireNote> for Note {
+    fn from(WireNote { start, length, midi, velocity, .. }: WireNote) -> Self {
         Self::new(start, length, midi, velocity as f32)
     }
 }
@@ -146,7 +145,7 @@ pub struct Phrase {
     /// In order of their starts.
     pub notes: Vec<LaneNote>,
     /// The recording behind the notes, unless they came from a MIDI file.
-    pub analysis: Option<Arc<Curve>>,
+    pub analysis: Option<Arc<PitchTrack>>,
     /// The part of that recording which is used, if it has been trimmed.
     pub trim: Option<Range<Seconds>>,
     /// The transcriber that found them.
@@ -154,7 +153,7 @@ pub struct Phrase {
     /// What Basic Pitch made of the recording, if that found them.
     pub(crate) chords: Option<Arc<Chords>>,
     /// Why pYIN found them, although Basic Pitch was called for.
-    pub why_no_chords: Option<Cause>,
+    pub why_no_chords: Option<Trouble>,
     /// Whether the take holds one note at a time.
     pub one_voice: bool,
     /// How the take lies on the bars.

@@ -3,7 +3,7 @@
 use eframe::egui::{Align, Button, Label, Layout, RichText, Ui};
 use humroll_error::ErrorCode;
 use humroll_operations::SketchOpen;
-use humroll_sketch::{Cause, Lane};
+use humroll_sketch::{Lane, Trouble};
 use lucide_icons::Icon;
 
 use crate::{
@@ -41,13 +41,13 @@ pub(super) fn remedies(ui: &mut Ui, app: &mut App, lane: &Lane) {
     // The offer of the download speaks of missing chords, until it is turned down.
     let offered =
         lane.phrase.why_no_chords.as_ref().filter(|_| app.declined_chords.as_ref() != Some(&lane.id));
-    let is_unexplained = |trouble: &&Cause| offered.is_none_or(|cause| cause.code != trouble.code);
+    let is_unexplained = |trouble: &&Trouble| offered.is_none_or(|cause| cause.code != trouble.code);
     for (place, trouble) in lane.troubles.iter().filter(is_unexplained).take(MOST_SHOWN).enumerate() {
         ui.push_id(place, |ui| row(ui, app, trouble));
     }
 }
 
-fn row(ui: &mut Ui, app: &mut App, trouble: &Cause) {
+fn row(ui: &mut Ui, app: &mut App, trouble: &Trouble) {
     ui.allocate_ui_with_layout(
         [ui.available_width(), 28.0].into(),
         Layout::right_to_left(Align::Min),

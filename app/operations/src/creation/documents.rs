@@ -6,7 +6,7 @@ use humroll_error::{Error, Result};
 use humroll_replay::Replay;
 use humroll_schema::nearest;
 use humroll_session::{Job, Session};
-use humroll_sketch::{Composition, DOCUMENT_FILE, Edit, Event, Logged, SketchError, Text, Version};
+use humroll_sketch::{Composition, DOCUMENT_FILE, Edit, Event, LogEntry, SketchError, Text, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_inline_default::serde_inline_default;
@@ -141,7 +141,7 @@ struct Earlier {
 fn history(arguments: History, session: &Session, _: &Job) -> Result<Versions> {
     let running = session.running();
     let wanted = arguments.path.map(|path| running.path(Some(&path))).transpose()?;
-    let earlier = |Logged { path, text, revision, author, time, .. }: &Logged| Earlier {
+    let earlier = |LogEntry { path, text, revision, author, time, .. }: &LogEntry| Earlier {
         path: path.clone(),
         content: Content::of(text.as_ref()),
         revision: *revision,

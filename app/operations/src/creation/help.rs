@@ -4,7 +4,7 @@ use humroll_error::{Error, Result};
 use humroll_schema::{nearest, of_arguments, of_result};
 use humroll_script::{Declaration, FUNCTIONS, Grant};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Composition, Edit, Event, Param, PlainNote, PortType, SketchError, Version};
+use humroll_sketch::{Composition, Edit, Event, Param, PortType, SketchError, Version, WireNote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -127,7 +127,7 @@ fn rows<'a>(table: &'a Table, running: &'a Version) -> Vec<Row<'a>> {
     }));
     rows.extend(FUNCTIONS.iter().map(|function| row(Kind::Function, function.name, move || json!(function))));
     rows.extend([
-        of_type("Note", of_arguments::<PlainNote>),
+        of_type("Note", of_arguments::<WireNote>),
         of_type("Edit", of_arguments::<Edit>),
         of_type("Composition", of_arguments::<Composition>),
         of_type("Declaration", of_arguments::<Declaration>),

@@ -8,7 +8,7 @@ use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, Bpm, Key, Meter, Placement};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Lane, NoteId, PlainNote};
+use humroll_sketch::{Lane, NoteId, WireNote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
@@ -54,7 +54,7 @@ pub(crate) struct OutputReport {
     key: Option<Key>,
     /// In order of their starts, where they were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
-    notes: Option<Vec<PlainNote>>,
+    notes: Option<Vec<WireNote>>,
 }
 
 impl OutputReport {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use humroll_error::Result;
 use humroll_score::{Beats, MAX_NOTES};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Evaluated, NoteId, PlainNote, Progress, Sketch, SketchError};
+use humroll_sketch::{Evaluated, NoteId, Progress, Sketch, SketchError, WireNote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
@@ -170,7 +170,7 @@ struct Write {
     node: String,
     /// They replace those that it had.
     #[schemars(length(max = MAX_NOTES))]
-    notes: Option<Vec<PlainNote>>,
+    notes: Option<Vec<WireNote>>,
     /// One of its kernel's state ports.
     port: Option<String>,
     /// Of that port's type.

@@ -5,7 +5,7 @@ use humroll_script::Script;
 use serde_json::{Map, Value};
 
 use super::node::{DeclaredNode, Node, Scope};
-use crate::{Cause, SketchError, kernels::AnyKernel};
+use crate::{SketchError, Trouble, kernels::AnyKernel};
 
 const USUAL_INPUT: &str = "notes";
 
@@ -37,7 +37,7 @@ impl Node {
         };
         let message = format!("{cause} Until then, the step {name:?} {meanwhile}.");
         let node = Self::checked(name, declared, Some(AnyKernel::Scripted(script)), scope).ok()?;
-        Some(Self { trouble: Some(Cause { code, message }), ..node })
+        Some(Self { trouble: Some(Trouble { code, message }), ..node })
     }
 }
 

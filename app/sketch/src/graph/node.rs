@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::{
-    Cause,
+    Trouble,
     edit::Section::{Nodes, Params},
     error::{Result, SketchError, TRIAL_NODE},
     kernels::{AnyKernel, ConfiguredKernel, SettingsError},
@@ -46,7 +46,7 @@ pub(crate) struct Node {
     /// The name of the node wired to each input port.
     pub(crate) inputs: Vec<String>,
     /// Why `kernel` is a fallback for the script that the document names.
-    pub(crate) trouble: Option<Cause>,
+    pub(crate) trouble: Option<Trouble>,
 }
 
 impl Node {

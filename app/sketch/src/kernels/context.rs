@@ -8,7 +8,7 @@ use humroll_script::State;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cause, NoteId, Phrase, Progress,
+    NoteId, Phrase, Progress, Trouble,
     results::{InputDigest, Results, Savable, SavedResult},
     take::Takes,
 };
@@ -47,7 +47,7 @@ pub(crate) struct Context<'a> {
     /// The results that it has recalled or inferred.
     pub(crate) used: Vec<Arc<SavedResult>>,
     /// What it had to do without.
-    pub(crate) trouble: Option<Cause>,
+    pub(crate) trouble: Option<Trouble>,
 }
 
 impl Context<'_> {

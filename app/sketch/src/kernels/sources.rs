@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Kernel, Port, PortType, PortValue};
 use crate::{
-    Cause, Curve, Engine, LaneNote, NoteId, Phrase, Take,
+    Engine, LaneNote, NoteId, Phrase, PitchTrack, Take, Trouble,
     error::{Result, SketchError},
     results::{Chords, InputDigest, Voice},
     take::{EngineCache, SavedTake, TakeContent},
@@ -60,7 +60,7 @@ impl Kernel for TakeFile {
             Err(error) if error.is_cancellation() => return Err(error),
             Err(error) => {
                 let message = format!("{error} The notes are as they were saved.");
-                context.trouble = Some(Cause { message, ..error.as_cause() });
+                context.trouble = Some(Trouble { message, ..error.as_trouble() });
             }
         }
         Ok(PortValue::Take(take.into()))
@@ -119,7 +119,7 @@ impl Transcribe {
     fn chords(
         &self,
         take: &Take,
-        curve: &Curve,
+        curve: &PitchTrack,
         cache: &EngineCache,
         context: &mut Context<'_>,
     ) -> Result<Chords> {
@@ -163,8 +163,8 @@ impl Kernel for Transcribe {
                 // A sketch must open wherever the model is missing. No chords are saved, so it tries again.
                 Err(error) => {
                     let message = format!("This take has chords, but only one voice is shown. {error}");
-                    context.trouble = Some(Cause { message, ..error.as_cause() });
-                    phrase.why_no_chords = Some(error.as_cause());
+                    context.trouble = Some(Trouble { message, ..error.as_trouble() });
+                    phrase.why_no_chords = Some(error.as_trouble());
                 }
             }
         }

@@ -15,7 +15,7 @@ pub use running::Evaluated;
 pub use steps::StepChange;
 
 use crate::{
-    DOCUMENT_FILE, Event, Gesture, Lane, Logged, Models, NoteEdits, NoteId, Progress, Settings, Text,
+    DOCUMENT_FILE, Event, Gesture, Lane, LogEntry, Models, NoteEdits, NoteId, Progress, Settings, Text,
     Version,
     document::Document,
     error::{Result, SketchError},
@@ -342,8 +342,8 @@ impl Sketch {
     }
 }
 
-fn logged(path: &str, text: Option<&Text>, revision: u64, author: &str) -> Logged {
-    Logged {
+fn logged(path: &str, text: Option<&Text>, revision: u64, author: &str) -> LogEntry {
+    LogEntry {
         path: path.to_owned(),
         text: text.cloned(),
         revision,

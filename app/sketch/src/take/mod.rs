@@ -14,8 +14,8 @@ use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
 use humroll_dsp::{Analysis, SungNote};
 use humroll_models::{Activations, BasicPitch, Models};
 use humroll_score::MidiFile;
-pub use pitch_track::Curve;
 pub(crate) use pitch_track::LATEST_NOTE_END;
+pub use pitch_track::PitchTrack;
 use serde::{Deserialize, Serialize};
 pub(crate) use takes::{Takes, sha256_of};
 
@@ -37,7 +37,7 @@ pub struct Take {
 
 #[derive(Clone)]
 pub(crate) enum TakeContent {
-    Audio(Curve, Arc<EngineCache>),
+    Audio(PitchTrack, Arc<EngineCache>),
     Midi(Arc<Midi>),
     /// The file cannot be read, and the sketch has nothing saved of it.
     Unreadable,
@@ -83,7 +83,7 @@ pub(crate) struct SavedTake {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum SavedContent {
-    Audio(Curve),
+    Audio(PitchTrack),
     Midi(Midi),
 }
 
@@ -101,7 +101,7 @@ impl Take {
 
     /// The audio at `path`, which has been analysed already.
     pub fn recorded(path: &Path, FileAnalysis { analysis, warnings }: FileAnalysis) -> Self {
-        let curve = Curve::of(&analysis);
+        let curve = PitchTrack::of(&analysis);
         let cache = EngineCache { analysis: analysis.into(), ..EngineCache::default() };
         Self { warnings, ..Self::of(path, TakeContent::Audio(curve, Arc::new(cache))) }
     }
@@ -133,7 +133,7 @@ impl Take {
 
     pub(crate) fn activations<'a>(
         &self,
-        curve: &Curve,
+        curve: &PitchTrack,
         cache: &'a EngineCache,
         models: &Models,
         progress: Progress<'_>,

@@ -10,16 +10,16 @@ use crate::bytes::Bytes;
 /// Well past the longest take.
 pub(crate) const LATEST_NOTE_END: Seconds = Seconds(1e5);
 
-/// A recording's pitch curve and waveform. Clones share them.
+/// A whole recording's pitch and waveform, frame by frame. Clones share them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Packed", try_from = "Packed")]
-pub struct Curve {
+pub struct PitchTrack {
     frames: Arc<[Frame]>,
     duration: Seconds,
     has_chords: bool,
 }
 
-impl Curve {
+impl PitchTrack {
     pub(crate) fn of(analysis: &Analysis) -> Self {
         Self {
             frames: analysis.frames().into(),
@@ -59,8 +59,8 @@ struct Packed {
     peaks: Bytes,
 }
 
-impl From<Curve> for Packed {
-    fn from(Curve { frames, duration, has_chords }: Curve) -> Self {
+impl From<PitchTrack> for Packed {
+    fn from(PitchTrack { frames, duration, has_chords }: PitchTrack) -> Self {
         let packed =
             |number: fn(&Frame) -> f32| Bytes(frames.iter().map(number).flat_map(f32::to_le_bytes).collect());
         Self {
@@ -72,7 +72,7 @@ impl From<Curve> for Packed {
     }
 }
 
-impl TryFrom<Packed> for Curve {
+impl TryFrom<Packed> for PitchTrack {
     type Error = &'static str;
 
     fn try_from(Packed { duration, has_chords, pitches, peaks }: Packed) -> Result<Self, Self::Error> {

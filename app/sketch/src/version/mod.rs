@@ -17,7 +17,7 @@ use serde_json::{Map, Value};
 pub use trace::Trace;
 
 use crate::{
-    DOCUMENT_FILE, Lane, Logged, Models, Progress, Take, Text,
+    DOCUMENT_FILE, Lane, LogEntry, Models, Progress, Take, Text,
     error::{Result, SketchError},
     evaluate::{EvalOptions, Evaluation, Resources, Run},
     file_io::read_file,
@@ -252,7 +252,7 @@ impl Version {
     }
 
     /// The latest versions of its documents, newest first.
-    pub fn log(&self) -> impl Iterator<Item = &Logged> {
+    pub fn log(&self) -> impl Iterator<Item = &LogEntry> {
         self.log.0.iter().rev().map(Arc::as_ref)
     }
 }

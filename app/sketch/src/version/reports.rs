@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::Version;
 use crate::{
-    Cause,
+    Trouble,
     error::{Result, SketchError},
     graph::{Node, Output},
     kernels::{AnyKernel, PortType},
@@ -71,7 +71,7 @@ struct OutputReport {
     /// The node that it shows.
     node: String,
     /// The take, the model and the scripts that it has to do without, each with its remedy.
-    troubles: Vec<Cause>,
+    troubles: Vec<Trouble>,
 }
 
 /// A kernel.

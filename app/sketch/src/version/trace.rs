@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Version;
 use crate::{
-    LaneNote, NoteId, PlainNote,
+    LaneNote, NoteId, WireNote,
     error::{Result, SketchError},
     evaluate::Evaluation,
     graph::Node,
@@ -26,7 +26,7 @@ pub struct Trace {
 struct TraceStep {
     node: String,
     kernel: String,
-    note: PlainNote,
+    note: WireNote,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
