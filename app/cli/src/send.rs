@@ -49,8 +49,8 @@ impl Send {
         let job = interruptible_job(|progress| progress.fraction.is_none());
         let mut settings = self.options.given()?;
         self.options.start_threads()?;
-        settings.channel = self.channel;
-        settings.pattern = self.pattern;
+        settings.channel = self.channel.map(Into::into);
+        settings.pattern = self.pattern.map(Into::into);
         let file = Some(self.file.clone());
         let lane = if Sketch::folder_of(&self.file).is_some() {
             warn_of(&session.call(SketchOpen { path: self.file }, &job)?.warnings);

@@ -4,15 +4,17 @@ use std::{process, time::SystemTime};
 
 use humroll_error::Result;
 use humroll_link::{EACH, call};
+use humroll_score::PatternNumber;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Project, owner::Owner};
+use crate::{
+    owner::Owner,
+    project::{LAST_PATTERN, Project, TELLS_EMPTY_PATTERNS},
+};
 
 /// How many patterns after the last one in use are watched too.
-const PATTERN_MARGIN: u32 = 32;
-const LAST_PATTERN: u32 = 999;
-const FIRST_API_TO_TELL_EMPTY_PATTERNS: u32 = 23;
+const PATTERN_MARGIN: i64 = 32;
 
 /// Watches the project for the process that owns the link. It never claims the link itself.
 pub struct Lookout {
@@ -24,7 +26,7 @@ pub struct Lookout {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Extent {
     channel_count: i64,
-    last_pattern: u32,
+    last_pattern: PatternNumber,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +53,7 @@ impl Lookout {
         let last_in_use = known.patterns.last().map_or(known.current_pattern, |pattern| pattern.number);
         let extent = Extent {
             channel_count: known.channels.len() as i64,
-            last_pattern: LAST_PATTERN.min(last_in_use + PATTERN_MARGIN),
+            last_pattern: LAST_PATTERN.min(PatternNumber(last_in_use.0 + PATTERN_MARGIN)),
         };
         let glance = (self.glance)(extent).filter(|glance| glance.owner_process == process::id());
         let has_changed = glance.is_none() || glance != self.last;
@@ -64,7 +66,7 @@ impl Lookout {
 pub(crate) fn glance(owner: &Owner, extent: &Extent) -> Result<Option<Glance>> {
     owner.setup.host.find_fl()?;
     let Some(session) = owner.link.resume() else { return Ok(None) };
-    let patterns = 1..i64::from(extent.last_pattern) + 1;
+    let patterns = 1..extent.last_pattern.0 + 1;
     let mut steps = vec![
         call!("mixer.getCurrentTempo"),
         call!("general.getRecPPQ"),
@@ -80,7 +82,7 @@ pub(crate) fn glance(owner: &Owner, extent: &Extent) -> Result<Option<Glance>> {
         call!("patterns.patternNumber"),
         call!("patterns.getPatternName", EACH).over(patterns.clone()),
     ];
-    if session.hello.api >= FIRST_API_TO_TELL_EMPTY_PATTERNS {
+    if session.hello.api >= TELLS_EMPTY_PATTERNS {
         steps.push(call!("patterns.isPatternDefault", EACH).over(patterns));
     }
     Ok(Some(Glance {

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant, SystemTime};
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{Flag, call};
-use humroll_score::{Beats, Bpm, Meter, Ticks};
+use humroll_score::{Beats, Bpm, Meter, PatternNumber, Ticks};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    control::{Control, MILLISECONDS, TEMPO_UNITS_PER_BPM, TICKS},
+    control::{Control, ControlValue, MILLISECONDS, TEMPO_UNITS_PER_BPM, TICKS},
     events::Transport,
     project::Timing,
     transaction::{Change, Transaction},
@@ -44,7 +44,7 @@ impl Playhead {
     /// With `start`, FL is set playing first.
     pub(crate) fn read(fl: &mut Transaction<'_>, start: bool) -> Result<Self> {
         let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
-        let (song_mode, pattern): (Flag, i64) =
+        let (song_mode, pattern): (Flag, PatternNumber) =
             fl.read(&[Control::SongMode.read(), Control::CurrentPattern.read()])?;
         let mut reading = Reading::take(fl)?;
         let starts = start && !reading.is_playing;
@@ -71,9 +71,9 @@ impl Playhead {
 }
 
 /// Stops playback, and returns to the start.
-pub fn stop_playback(fl: &mut Transaction<'_>) -> Result<Change> {
+pub fn stop_playback(fl: &mut Transaction<'_>) -> Result<Change<ControlValue>> {
     let change = fl.set(Control::Playing, false)?;
-    if change.before == false {
+    if !change.before.is_on() {
         // A paused FL rewinds on stop.
         fl.take_focus_from_plugins()?;
         fl.act(call!("transport.stop"))?;

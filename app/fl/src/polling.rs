@@ -49,7 +49,7 @@ fn glance(fl: &mut Transaction<'_>) -> Result<Value> {
         call!("general.getUndoHistoryLast"),
         call!("general.getChangedFlag"),
         Control::Tempo.read(),
-        Control::PatternName(position.pattern.into()).read(),
+        Control::PatternName(position.pattern).read(),
         call!("channels.getChannelName", EACH).over(channels.clone()),
         call!("channels.getChannelVolume", EACH, 0).over(channels),
         call!("mixer.getTrackVolume", EACH, 0).over(tracks.clone()),

@@ -3,7 +3,7 @@
 use humroll_error::{ErrorCode, Result};
 use humroll_link::Timeout;
 use humroll_relay::{Relay, Request};
-use humroll_score::Meter;
+use humroll_score::{ChannelIndex, Meter, PatternNumber};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -63,7 +63,7 @@ requests! {
     CountReplaced { delivery: Delivery } -> RollCount, repeatable: true, |fl| handoff::count(fl, delivery);
     TakeBack { lane: Option<Source>, force: bool } -> TakenBack, repeatable: false,
         |fl| handoff::take_back(fl, *lane, *force);
-    Pull { channel: Option<u32>, pattern: Option<u32> } -> Pulled, repeatable: true,
+    Pull { channel: Option<ChannelIndex>, pattern: Option<PatternNumber> } -> Pulled, repeatable: true,
         |fl| handoff::pull(fl, *channel, *pattern);
     ReadPlayhead { start: bool } -> Playhead, repeatable: true, |fl| Playhead::read(fl, *start);
     StopPlayback {} -> (), repeatable: true, |fl| playback::stop_playback(fl).map(drop);

@@ -12,7 +12,7 @@ use humroll_link::{
     install::{self, Installed, Uninstalled},
 };
 use humroll_relay::{Lease, Relay, Role};
-use humroll_score::Meter;
+use humroll_score::{ChannelIndex, Meter, PatternNumber};
 
 use crate::{
     Check, Delivery, Playhead, Project, Pulled, RollCount, Sent, Source, Stage, Standing, TakenBack, doctor,
@@ -144,8 +144,8 @@ impl FlStudio {
     /// Reads a piano roll. Without a channel or a pattern, FL's current one is meant.
     pub fn pull(
         &self,
-        channel: Option<u32>,
-        pattern: Option<u32>,
+        channel: Option<ChannelIndex>,
+        pattern: Option<PatternNumber>,
         on_progress: &mut dyn FnMut(Progress),
         cancel: &AtomicBool,
     ) -> Result<Pulled> {

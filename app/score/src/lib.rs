@@ -3,6 +3,7 @@
 mod beat;
 pub mod generate;
 mod grid;
+mod indices;
 mod key;
 mod midi;
 mod note;
@@ -18,6 +19,7 @@ mod tuning;
 
 pub use beat::{BeatTracker, InferredBeat, Timing};
 pub use grid::Grid;
+pub use indices::{ChannelIndex, PatternNumber};
 pub use key::{Key, KeyChoice, Scale};
 pub use midi::{MidiError, MidiFile};
 pub use note::{MAX_NOTES, NotAMidiNote, Note, NoteNumber, Origin};

@@ -2,7 +2,8 @@
 
 use humroll_dsp::Seconds;
 use humroll_score::{
-    Auto, Beats, Bpm, Grid, KeyChoice, Meter, NoteNumber, Pickup, Placement, Share, Sound, Timing,
+    Auto, Beats, Bpm, ChannelIndex, Grid, KeyChoice, Meter, NoteNumber, PatternNumber, Pickup, Placement,
+    Share, Sound, Timing,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -71,9 +72,13 @@ pub struct Settings {
     /// Whether the notes keep their bends: on the wheel in a MIDI file, and as fine pitch in FL Studio.
     pub bends: Option<bool>,
     /// The channel in FL Studio, from 0.
-    pub channel: Option<u32>,
+    #[serde(deserialize_with = "ChannelIndex::deserialize_unsigned")]
+    #[schemars(with = "Option<u32>")]
+    pub channel: Option<ChannelIndex>,
     /// The pattern in FL Studio, from 1.
-    pub pattern: Option<u32>,
+    #[serde(deserialize_with = "PatternNumber::deserialize_unsigned")]
+    #[schemars(with = "Option<u32>")]
+    pub pattern: Option<PatternNumber>,
     /// The lane's name.
     pub name: Option<String>,
     /// The colour of its notes.

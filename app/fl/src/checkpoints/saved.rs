@@ -1,11 +1,10 @@
 //! The records that a checkpoint holds.
 
-use humroll_score::Meter;
+use humroll_score::{ChannelIndex, Meter, PatternNumber};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::{
-    control::{Control, Plugin, Rack},
+    control::{Control, ControlValue, Plugin, Rack},
     notes::{Edit, RollId},
 };
 
@@ -18,7 +17,7 @@ pub(crate) struct UndoHistory(i64, i64);
 pub(crate) enum Saved {
     Control {
         control: Control,
-        value: Value,
+        value: ControlValue,
     },
     Meter(Meter),
     Preset {
@@ -31,8 +30,8 @@ pub(crate) enum Saved {
     Revised(Edit),
     /// Each step with its velocity, which is 0 if it was off. Only where piano rolls cannot be read.
     Steps {
-        pattern: i64,
-        channel: i64,
+        pattern: PatternNumber,
+        channel: ChannelIndex,
         steps: Vec<(i64, u8)>,
     },
     /// The strips to mute again when the solo of `soloed` ends.
@@ -43,7 +42,7 @@ pub(crate) enum Saved {
     },
     /// From this number on, patterns moved, so older records of them name the wrong ones.
     Renumbered {
-        from: i64,
+        from: PatternNumber,
     },
     UndoHistory(UndoHistory),
     /// A change that no script can take back.
@@ -55,7 +54,7 @@ impl Saved {
         Self::Lost(what.into())
     }
 
-    pub(crate) fn pattern(&self) -> Option<i64> {
+    pub(crate) fn pattern(&self) -> Option<PatternNumber> {
         match self {
             Self::Control { control, .. } => control.pattern(),
             _ => self.roll().map(|roll| roll.pattern),

@@ -2,7 +2,7 @@
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::call;
-use humroll_score::Meter;
+use humroll_score::{ChannelIndex, Meter};
 
 use crate::{
     checkpoints::Saved,
@@ -27,7 +27,7 @@ impl Transaction<'_> {
     }
 
     /// Sets the time signature. Either side of the change is `None` where it could only be guessed.
-    pub fn set_meter(&mut self, wanted: Meter) -> Result<Change> {
+    pub fn set_meter(&mut self, wanted: Meter) -> Result<Change<Option<Meter>>> {
         // A guess at the denominator must not be written back.
         let before = self.meter_without_asking()?;
         self.save([
@@ -40,13 +40,13 @@ impl Transaction<'_> {
         let outcome = self.act_and_look(&writes)?;
         self.read_back(Timing::read, |timing| timing.meter == wanted)?;
         if let Some(after) = self.meter_without_asking()? {
-            return self.judge(Change::new(before, after, after == wanted), outcome);
+            return self.judge(Change::new(before, Some(after), after == wanted), outcome);
         }
         outcome?;
         self.warn(
             "Only the piano-roll script can read the denominator back, and FL's hotkey for it is not armed.",
         );
-        Ok(Change::new(before, None::<Meter>, false))
+        Ok(Change::new(before, None, false))
     }
 
     fn meter_without_asking(&mut self) -> Result<Option<Meter>> {
@@ -59,7 +59,8 @@ impl Transaction<'_> {
 
     fn see_meter(&mut self) -> Result<Meter> {
         self.keeping_place(|fl| {
-            let target = Target::of(fl, None, None).or_else(|_| Target::of(fl, Some(0), None))?;
+            let target =
+                Target::of(fl, None, None).or_else(|_| Target::of(fl, Some(ChannelIndex(0)), None))?;
             let seen = Roll::open(fl, target)?.look();
             match seen {
                 // A receipt has the signature, even where it cannot have the notes.

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_score::PatternNumber;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{
     checkpoints::Saved,
-    control::{Control, Plugin},
+    control::{Control, ControlValue, Plugin},
     notes::{RollId, Scope},
     progress::Progress,
     roll_script::require_receipts,
@@ -102,9 +103,9 @@ impl Transaction<'_> {
                 self.warn(format!(
                     "Pattern {pattern} has its old length. If that followed its notes, it is fixed now."
                 ));
-                self.set(*control, value)?.verified
+                self.set(*control, value.clone())?.verified
             }
-            Saved::Control { control, value } => self.set(*control, value)?.verified,
+            Saved::Control { control, value } => self.set(*control, value.clone())?.verified,
             Saved::Meter(meter) => self.set_meter(*meter)?.verified,
             Saved::Preset { plugin, name } => self.choose_preset_named(*plugin, name)?.verified,
             Saved::Steps { pattern, channel, steps } if require_receipts(&self.hello()?).is_err() => {
@@ -118,7 +119,7 @@ impl Transaction<'_> {
 
 /// Records of a pattern that a clone has moved since name the wrong one.
 fn without_renumbered(mut saved: Vec<Saved>) -> Vec<Saved> {
-    let mut moved_from = i64::MAX;
+    let mut moved_from = PatternNumber(i64::MAX);
     for each in saved.iter_mut().rev() {
         match each {
             Saved::Renumbered { from } => moved_from = moved_from.min(*from),
@@ -156,7 +157,7 @@ fn is_independent(saved: &Saved) -> bool {
     matches!(saved, Saved::Control { control, .. } if !control.is_fleeting() && !matches!(control, Control::Route(..) | Control::Send(..) | Control::PatternSteps(_)))
 }
 
-fn settings(group: &[Saved]) -> Vec<(Control, Value)> {
+fn settings(group: &[Saved]) -> Vec<(Control, ControlValue)> {
     let setting = |saved: &Saved| match saved {
         Saved::Control { control, value } => Some((*control, value.clone())),
         _ => None,
@@ -166,7 +167,9 @@ fn settings(group: &[Saved]) -> Vec<(Control, Value)> {
 
 fn describe(saved: &Saved) -> String {
     match saved {
-        Saved::Control { control, value } => format!("The setting {}, which was {value}", json!(control)),
+        Saved::Control { control, value } => {
+            format!("The setting {}, which was {}", json!(control), json!(value))
+        }
         Saved::Meter(meter) => format!("The time signature, which was {meter}"),
         Saved::Preset { plugin, name } => format!("The preset of {}, which was {name:?}", json!(plugin)),
         Saved::Edit(edit) | Saved::Revised(edit) => {

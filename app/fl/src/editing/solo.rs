@@ -3,11 +3,10 @@
 use humroll_error::Result;
 
 use humroll_link::{EACH, Flag, call};
-use serde_json::json;
 
 use crate::{
     checkpoints::Saved,
-    control::{Control, Rack},
+    control::{Control, Rack, Strip},
     transaction::{Change, Transaction},
 };
 
@@ -16,7 +15,7 @@ const SEARCHED: usize = 500;
 
 impl Transaction<'_> {
     /// Solos a strip, or ends its solo and brings the earlier mutes back. Given nothing, it toggles.
-    pub fn set_solo(&mut self, rack: Rack, index: i64, wanted: Option<bool>) -> Result<Change> {
+    pub fn set_solo(&mut self, Strip(rack, index): Strip, wanted: Option<bool>) -> Result<Change<bool>> {
         let solo_reader =
             rack.function(["channels.isChannelSolo", "mixer.isTrackSolo", "playlist.isTrackSolo"]);
         let is_solo = |fl: &mut Transaction<'_>| fl.read_one(call!(solo_reader, index)).map(Flag::is_set);
@@ -32,7 +31,7 @@ impl Transaction<'_> {
             "playlist.trackCount"
         ])))?;
         let indices = if rack == Rack::Channels { 0..count } else { 1..count + 1 };
-        let strips = indices.clone().map(|strip| Control::Muted(rack, strip));
+        let strips = indices.clone().map(|strip| Control::Muted(Strip(rack, strip)));
         let mutes = self.get_all(strips.clone())?;
         let solos = self.read_each::<Flag>(call!(solo_reader, EACH), indices.clone())?;
         // While a solo lasts, FL's mutes say nothing of the user's own.
@@ -41,7 +40,7 @@ impl Transaction<'_> {
             None => indices
                 .clone()
                 .zip(&mutes)
-                .filter(|(_, muted)| **muted == true)
+                .filter(|(_, muted)| muted.is_on())
                 .map(|(strip, _)| strip)
                 .collect(),
         };
@@ -64,7 +63,7 @@ impl Transaction<'_> {
         self.withdrawably(|fl| fl.act(press))?;
         self.set_all(
             &indices
-                .map(|strip| (Control::Muted(rack, strip), json!(earlier.contains(&strip))))
+                .map(|strip| (Control::Muted(Strip(rack, strip)), earlier.contains(&strip).into()))
                 .collect::<Vec<_>>(),
         )?;
         let after = self.read_back(is_solo, |solo| !solo)?;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{Call, Flag, MOST_STEPS, call};
+use humroll_score::{ChannelIndex, PatternNumber};
 
 use crate::{
     checkpoints::Saved,
@@ -27,11 +28,11 @@ impl Transaction<'_> {
     /// A step that holds a note outside `scope` stays on.
     pub fn set_steps(
         &mut self,
-        channel: i64,
-        pattern: Option<i64>,
+        channel: ChannelIndex,
+        pattern: Option<PatternNumber>,
         wanted: &[Step],
         scope: Scope,
-    ) -> Result<(i64, Change)> {
+    ) -> Result<(PatternNumber, Change<Vec<u8>>)> {
         self.in_pattern(pattern, |fl, pattern| {
             let roll = RollId { pattern, channel };
             let look = |fl: &mut Self| -> Result<Vec<u8>> {
@@ -73,7 +74,8 @@ impl Transaction<'_> {
             if wanted.iter().any(|&(step, velocity)| velocity > 0 && step >= length) {
                 fl.warn(format!("The pattern is fixed at {length} steps, so later ones will not play."));
             }
-            Ok((pattern, fl.judge(Change::new(before, &after, is_right(&after)), outcome)?))
+            let verified = is_right(&after);
+Ok((pattern, fl.judge(Change::new(before, after, verified), outcome)?))
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use humroll_score::Note;
+use humroll_score::{ChannelIndex, Note, PatternNumber};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,9 +19,9 @@ pub struct Delivery {
     #[serde(flatten, with = "super::notes::wire")]
     pub notes: Vec<Note>,
     /// The channel, from 0. Without one, FL's selected channel.
-    pub channel: Option<u32>,
+    pub channel: Option<ChannelIndex>,
     /// The pattern, from 1. Without one, FL's current pattern.
-    pub pattern: Option<u32>,
+    pub pattern: Option<PatternNumber>,
     /// The lane that they are of.
     pub source: Source,
     /// What they take the place of.

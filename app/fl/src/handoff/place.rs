@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{EACH, Flag, call};
-use serde_json::json;
+use humroll_score::{ChannelIndex, PatternNumber};
 
 use super::Target;
 use crate::{
@@ -20,7 +20,7 @@ const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(250);
 
 #[derive(PartialEq)]
 struct Place {
-    pattern: u32,
+    pattern: PatternNumber,
     selected: Vec<bool>,
     shows_roll: bool,
     focused: Option<usize>,
@@ -48,10 +48,10 @@ impl Place {
         match first_selected.filter(|_| self.shows_roll) {
             // The roll is taken to have been on the selected channel, as no API names its own.
             Some(channel) if (now.pattern, &now.selected) != (self.pattern, &self.selected) => {
-                Target::of(fl, Some(channel as i64), Some(self.pattern.into()))?.aim(fl)?;
+                Target::of(fl, Some(ChannelIndex(channel as i64)), Some(self.pattern))?.aim(fl)?;
             }
             _ if now.pattern != self.pattern => {
-                fl.act(Control::CurrentPattern.write(&json!(self.pattern)))?
+                fl.act(Control::CurrentPattern.write(&self.pattern.into()))?
             }
             _ => {}
         }
@@ -60,9 +60,12 @@ impl Place {
         }
 
         let now = Self::read(fl)?;
-        let flags = (0..).zip(self.selected.iter().zip(&now.selected)).filter(|(_, (old, new))| old != new);
+        let flags = (0..)
+            .map(ChannelIndex)
+            .zip(self.selected.iter().zip(&now.selected))
+            .filter(|(_, (old, new))| old != new);
         let writes: Vec<_> =
-            flags.map(|(channel, (old, _))| Control::ChannelSelected(channel).write(&json!(old))).collect();
+            flags.map(|(channel, (&old, _))| Control::ChannelSelected(channel).write(&old.into())).collect();
         fl.act_all(&writes)?;
         if let Some(window) = self.focused.filter(|_| now.focused != self.focused) {
             fl.focus(window as u8)?;
@@ -110,15 +113,16 @@ impl Transaction<'_> {
     /// Runs `work` with `pattern` current, and tells it the pattern's number.
     pub fn in_pattern<T>(
         &mut self,
-        pattern: Option<i64>,
-        work: impl FnOnce(&mut Self, i64) -> Result<T>,
+        pattern: Option<PatternNumber>,
+        work: impl FnOnce(&mut Self, PatternNumber) -> Result<T>,
     ) -> Result<T> {
         self.take_turn()?;
-        let current: i64 = self.read_one(Control::CurrentPattern.read())?;
+        let current: PatternNumber = self.read_one(Control::CurrentPattern.read())?;
         let Some(other) = pattern.filter(|&pattern| pattern != current) else { return work(self, current) };
         self.keeping_place(|fl| {
-            fl.act(Control::CurrentPattern.write(&json!(other)))?;
-            if fl.read_back(|fl| fl.get(Control::CurrentPattern), |now| *now == other)? != other {
+            fl.act(Control::CurrentPattern.write(&other.into()))?;
+            if fl.read_back(|fl| fl.get(Control::CurrentPattern), |now| *now == other.into())? != other.into()
+            {
                 return Err(Error::new(
                     ErrorCode::NotApplied,
                     format!("FL Studio would not go to pattern {other}."),

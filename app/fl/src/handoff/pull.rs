@@ -1,7 +1,7 @@
 //! Taking the notes of a piano roll out of FL.
 
 use humroll_error::Result;
-use humroll_score::{Bpm, Key, Meter, Note, NoteNumber, Ticks};
+use humroll_score::{Bpm, ChannelIndex, Key, Meter, Note, NoteNumber, PatternNumber, Ticks};
 use serde::{Deserialize, Serialize};
 
 use super::in_roll;
@@ -30,9 +30,13 @@ pub struct Pulled {
     pub pattern: Pattern,
 }
 
-pub(crate) fn pull(fl: &mut Transaction<'_>, channel: Option<u32>, pattern: Option<u32>) -> Result<Pulled> {
+pub(crate) fn pull(
+    fl: &mut Transaction<'_>,
+    channel: Option<ChannelIndex>,
+    pattern: Option<PatternNumber>,
+) -> Result<Pulled> {
     let timing = Timing::read(fl)?;
-    in_roll(fl, channel.map(i64::from), pattern.map(i64::from), |roll| {
+    in_roll(fl, channel, pattern, |roll| {
         let receipt = roll.read()?.receipt;
         let beats = |ticks: i64| receipt.ppq.beats(Ticks(ticks));
         let sounding = |note: &FlNote| {

@@ -5,7 +5,7 @@
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{EACH, Flag, call};
-use humroll_score::Ppq;
+use humroll_score::{ChannelIndex, Ppq};
 
 use super::{Roll, Target};
 use crate::{
@@ -113,12 +113,12 @@ impl Roll<'_, '_> {
     /// One roll that shows an unselected note settles it, so those that have steps come first.
     fn has_no_selection(&mut self) -> Result<bool> {
         let own = self.target.id();
-        let others = (0..Position::read(self.fl)?.channel_count).filter(|&channel| channel != own.channel);
+        let others = Position::read(self.fl)?.channels().filter(|&channel| channel != own.channel);
         let read_steps =
             |channel| call!("channels.getGridBit", own.pattern, channel, EACH).over(0..STEPS_SEARCHED);
         let steps: Vec<Vec<Flag>> = self.fl.read_all(&others.clone().map(read_steps).collect::<Vec<_>>())?;
         let has_steps = steps.into_iter().map(|bits| bits.into_iter().any(Flag::is_set));
-        let mut others: Vec<(i64, bool)> = others.zip(has_steps).collect();
+        let mut others: Vec<(ChannelIndex, bool)> = others.zip(has_steps).collect();
         others.sort_by_key(|&(_, has_steps)| !has_steps);
 
         for &(channel, has_steps) in others.iter().take(MOST_ROLLS_OPENED) {

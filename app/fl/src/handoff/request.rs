@@ -2,7 +2,7 @@
 
 use humroll_error::Result;
 use humroll_fl_scripts::JobNote;
-use humroll_score::Beats;
+use humroll_score::{Beats, ChannelIndex, PatternNumber};
 
 use super::Sent;
 use crate::notes::{Scope, Source};
@@ -14,9 +14,9 @@ pub struct Order<'o> {
     /// Whether the notes were meant in bars, so that their positions depend on that length.
     pub is_in_bars: bool,
     /// Without one, FL's selected channel.
-    pub channel: Option<i64>,
+    pub channel: Option<ChannelIndex>,
     /// Without one, FL's current pattern.
-    pub pattern: Option<i64>,
+    pub pattern: Option<PatternNumber>,
     /// Who will own the notes.
     pub source: Source,
     /// Which notes they take the place of.

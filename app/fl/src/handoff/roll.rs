@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, Job};
 use humroll_link::Keyboard;
+use humroll_score::{ChannelIndex, PatternNumber};
 
 use super::{Target, user::run_by_user};
 use crate::{
@@ -153,8 +154,8 @@ pub(super) fn job(action: Action<'_>) -> Job<'_> {
 /// Runs `work` on a roll, and brings the user back to where they were.
 pub fn in_roll<T>(
     fl: &mut Transaction<'_>,
-    channel: Option<i64>,
-    pattern: Option<i64>,
+    channel: Option<ChannelIndex>,
+    pattern: Option<PatternNumber>,
     work: impl FnOnce(&mut Roll<'_, '_>) -> Result<T>,
 ) -> Result<T> {
     require_receipts(&fl.hello()?)?;

@@ -2,7 +2,7 @@
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{EACH, call};
-use humroll_score::Beats;
+use humroll_score::{Beats, ChannelIndex};
 
 use super::{
     Delivered, Delivery, Order, Replace, RollCount, Sent, TakenBack, deliver, deliver::plan, in_roll,
@@ -23,8 +23,8 @@ fn with_order<T>(delivery: &Delivery, work: impl FnOnce(&Order<'_>) -> T) -> T {
     work(&Order {
         compose: &|_: Beats| Ok(for_job(&delivery.notes)),
         is_in_bars: false,
-        channel: delivery.channel.map(i64::from),
-        pattern: delivery.pattern.map(i64::from),
+        channel: delivery.channel,
+        pattern: delivery.pattern,
         source: delivery.source,
         scope,
         agreed_digest,
@@ -105,10 +105,13 @@ pub(crate) fn take_back(fl: &mut Transaction<'_>, lane: Option<Source>, force: b
 }
 
 /// The channel's index, which shifts when the producer adds, moves or deletes channels.
-fn channel_now(fl: &mut Transaction<'_>, key: &RecordKey) -> Result<i64> {
+fn channel_now(fl: &mut Transaction<'_>, key: &RecordKey) -> Result<ChannelIndex> {
     let count = Position::read(fl)?.channel_count;
     let names: Vec<String> = fl.read_each(call!("channels.getChannelName", EACH), 0..count)?;
-    let named =
-        (0..).zip(names).filter(|(_, name)| *name == key.channel_name).map(|(index, _): (i64, _)| index);
-    Ok(named.min_by_key(|index| index.abs_diff(key.roll.channel)).unwrap_or(key.roll.channel))
+    let named = (0..)
+        .map(ChannelIndex)
+        .zip(names)
+        .filter(|(_, name)| *name == key.channel_name)
+        .map(|(index, _)| index);
+    Ok(named.min_by_key(|index| index.0.abs_diff(key.roll.channel.0)).unwrap_or(key.roll.channel))
 }

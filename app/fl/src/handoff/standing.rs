@@ -42,7 +42,7 @@ pub(crate) fn standing(ledger: &Ledger, project: &Project, delivery: &Delivery) 
         return Standing { state: SyncState::NotSent, sends: sends.len() };
     };
     let pattern = delivery.pattern.unwrap_or(project.current_pattern);
-    let roll = RollId { pattern: pattern.into(), channel: channel.index.into() };
+    let roll = RollId { pattern, channel: channel.index };
     let key = RecordKey { roll, channel_name: channel.name.clone(), load: project.load.clone() };
 
     let mut record = ledger.record(&key, project.ppq);

@@ -2,6 +2,7 @@
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{Flag, call, no_hotkey};
+use humroll_score::{ChannelIndex, PatternNumber};
 
 use crate::{
     notes::{RecordKey, RollId},
@@ -21,26 +22,30 @@ pub struct Target {
 
 impl Target {
     /// What is left out is FL's selected channel, or its current pattern.
-    pub fn of(fl: &mut Transaction<'_>, channel: Option<i64>, pattern: Option<i64>) -> Result<Self> {
+    pub fn of(
+        fl: &mut Transaction<'_>,
+        channel: Option<ChannelIndex>,
+        pattern: Option<PatternNumber>,
+    ) -> Result<Self> {
         let now = Position::read(fl)?;
-        let index = channel.or(now.channel.map(i64::from)).ok_or_else(|| {
+        let index = channel.or(now.channel).ok_or_else(|| {
             Error::new(
                 ErrorCode::NoChannel,
                 "No channel is selected in FL Studio. Select one there, or name one.",
             )
         })?;
-        let number = pattern.unwrap_or(now.pattern.into());
+        let number = pattern.unwrap_or(now.pattern);
         let (channel_name, pattern_name) =
             fl.read(&[call!("channels.getChannelName", index), call!("patterns.getPatternName", number)])?;
         // The script has checked both ranges.
         Ok(Self {
-            channel: Channel { index: index as u32, name: channel_name },
-            pattern: Pattern { number: number as u32, name: pattern_name },
+            channel: Channel { index, name: channel_name },
+            pattern: Pattern { number, name: pattern_name },
         })
     }
 
     pub(crate) fn id(&self) -> RollId {
-        RollId { pattern: self.pattern.number.into(), channel: self.channel.index.into() }
+        RollId { pattern: self.pattern.number, channel: self.channel.index }
     }
 
     pub(crate) fn record_key(&self, load: String) -> RecordKey {

@@ -119,12 +119,13 @@ impl Edit {
 
 #[cfg(test)]
 mod tests {
+    use humroll_score::{ChannelIndex, PatternNumber};
     use proptest::{collection::vec, prelude::*};
 
     use super::*;
     use crate::notes::Source;
 
-    const ROLL: RollId = RollId { pattern: 1, channel: 0 };
+    const ROLL: RollId = RollId { pattern: PatternNumber(1), channel: ChannelIndex(0) };
     const PPQ: Ppq = Ppq(96);
 
     /// So few kinds of note that copies and shared places are common.

@@ -12,7 +12,7 @@ use std::{
 
 use humroll_error::Result;
 use humroll_files::shared;
-use humroll_score::Ppq;
+use humroll_score::{PatternNumber, Ppq};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{FlNote, Record, RollId, Source};
@@ -153,7 +153,7 @@ impl Ledger {
     }
 
     /// Forgets the rolls of the patterns from `first` on, whose numbers name other patterns now.
-    pub(crate) fn forget_patterns(&self, load: &str, first: i64) -> Result<()> {
+    pub(crate) fn forget_patterns(&self, load: &str, first: PatternNumber) -> Result<()> {
         let checksum = crc32fast::hash(load.as_bytes());
         for name in self.names().filter(|name| name.load == checksum && name.roll.pattern >= first) {
             shared::remove(&self.path(name))?;

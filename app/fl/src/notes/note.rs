@@ -7,7 +7,7 @@ use std::{
 };
 
 use humroll_fl_scripts::{JobNote, Row};
-use humroll_score::{Beats, Ppq, Ticks};
+use humroll_score::{Beats, ChannelIndex, PatternNumber, Ppq, Ticks};
 use serde::{Deserialize, Serialize};
 
 /// FL stores velocity, pan and release in this many steps...
@@ -283,8 +283,8 @@ impl OwnedNote {
 /// Names a piano roll within a project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct RollId {
-    pub(crate) pattern: i64,
-    pub(crate) channel: i64,
+    pub(crate) pattern: PatternNumber,
+    pub(crate) channel: ChannelIndex,
 }
 
 /// A multiset. A roll can hold the same note twice, and each copy counts.

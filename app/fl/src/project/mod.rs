@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use humroll_error::{ErrorCode, Result};
 use humroll_link::{EACH, Flag, call};
-use humroll_score::{Beats, Bpm, Meter, Ppq, Ticks};
+use humroll_score::{Beats, Bpm, ChannelIndex, Meter, PatternNumber, Ppq, Ticks};
 use meter::MeterEvidence;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -17,10 +17,10 @@ use crate::{
     transaction::Transaction,
 };
 
-/// FL's last, and so the least likely to have notes.
-const SPARE_PATTERN: i64 = 999;
+/// The pattern that is least likely to have notes.
+pub(crate) const LAST_PATTERN: PatternNumber = PatternNumber(999);
 /// The API version that tells which patterns have notes.
-const TELLS_EMPTY_PATTERNS: u32 = 23;
+pub(crate) const TELLS_EMPTY_PATTERNS: u32 = 23;
 pub(crate) const STEPS_PER_BEAT: u16 = 4;
 /// The most steps of a channel that are read or written.
 pub const LONGEST_ROW: i64 = 16_384;
@@ -41,9 +41,11 @@ pub struct Project {
     /// The patterns in use, the current one, and the empty one that follows them.
     pub patterns: Vec<Pattern>,
     /// The index of the selected channel.
-    pub selected_channel: Option<u32>,
+    #[schemars(with = "Option<u32>")]
+    pub selected_channel: Option<ChannelIndex>,
     /// The number of the current pattern.
-    pub current_pattern: u32,
+    #[schemars(with = "u32")]
+    pub current_pattern: PatternNumber,
     /// FL's edition and version, in its own words.
     pub fl_version: String,
     /// Changes when FL opens a project or reloads humroll's script.
@@ -60,7 +62,8 @@ pub struct Project {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Channel {
     /// Its place in the whole rack, from 0.
-    pub index: u32,
+    #[schemars(with = "u32")]
+    pub index: ChannelIndex,
     /// Its name.
     pub name: String,
 }
@@ -69,7 +72,8 @@ pub struct Channel {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Pattern {
     /// Its number, from 1.
-    pub number: u32,
+    #[schemars(with = "u32")]
+    pub number: PatternNumber,
     /// Its name.
     pub name: String,
 }
@@ -77,16 +81,21 @@ pub struct Pattern {
 /// Which channel and pattern FL is on, and how many there can be.
 pub struct Position {
     /// The first selected channel.
-    pub channel: Option<u32>,
+    pub channel: Option<ChannelIndex>,
     /// Of all groups.
     pub channel_count: i64,
     /// The current pattern.
-    pub pattern: u32,
+    pub pattern: PatternNumber,
     /// The highest number that a pattern can have.
-    pub last_pattern: i64,
+    pub last_pattern: PatternNumber,
 }
 
 impl Position {
+    /// Every channel.
+    pub fn channels(&self) -> impl Iterator<Item = ChannelIndex> + Clone + use<> {
+        (0..self.channel_count).map(ChannelIndex)
+    }
+
     /// Reads it in one batch.
     pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let (selected, channel_count, pattern, last_pattern): (i64, _, _, _) = fl.read(&[
@@ -95,7 +104,12 @@ impl Position {
             call!("patterns.patternNumber"),
             call!("patterns.patternMax"),
         ])?;
-        Ok(Self { channel: selected.try_into().ok(), channel_count, pattern, last_pattern })
+        Ok(Self {
+            channel: (selected >= 0).then_some(ChannelIndex(selected)),
+            channel_count,
+            pattern,
+            last_pattern,
+        })
     }
 }
 
@@ -119,10 +133,10 @@ impl Timing {
             call!("mixer.getCurrentTempo"),
             call!("general.getRecPPQ"),
             call!("general.getRecPPB"),
-            call!("patterns.getPatternLength", SPARE_PATTERN),
+            call!("patterns.getPatternLength", LAST_PATTERN),
         ])?;
         let is_empty = fl.hello()?.api < TELLS_EMPTY_PATTERNS
-            || fl.read_one::<Flag>(call!("patterns.isPatternDefault", SPARE_PATTERN))?.is_set();
+            || fl.read_one::<Flag>(call!("patterns.isPatternDefault", LAST_PATTERN))?.is_set();
         let evidence = MeterEvidence {
             counts: ppq.beats(Ticks(counts)),
             empty_pattern: is_empty.then_some(Beats(steps / f64::from(STEPS_PER_BEAT))),
@@ -160,16 +174,20 @@ impl Project {
         let hello = fl.hello()?;
         let channels = fl.read_each(call!("channels.getChannelName", EACH), 0..position.channel_count)?;
         let (mut patterns, _) = patterns_in_use(fl, &position)?;
-        let following = patterns.last().map_or(1, |last| last.number + 1);
-        if i64::from(following) <= position.last_pattern {
-            patterns.push(Pattern { number: following, name: default_pattern_name(following.into()) });
+        let following = PatternNumber(patterns.last().map_or(1, |last| last.number.0 + 1));
+        if following <= position.last_pattern {
+            patterns.push(Pattern { number: following, name: default_pattern_name(following) });
         }
         Ok(Self {
             tempo,
             ppq,
             meter,
             is_meter_guessed,
-            channels: (0..).zip(channels).map(|(index, name)| Channel { index, name }).collect(),
+            channels: (0..)
+                .map(ChannelIndex)
+                .zip(channels)
+                .map(|(index, name)| Channel { index, name })
+                .collect(),
             patterns,
             selected_channel: position.channel,
             current_pattern: position.pattern,
@@ -185,23 +203,28 @@ impl Project {
 /// The patterns that have notes or a name, and the current one; and whether FL told which have notes.
 pub fn patterns_in_use(fl: &mut Transaction<'_>, position: &Position) -> Result<(Vec<Pattern>, bool)> {
     // patternCount() is no bound: it counts the changed patterns, and they can have gaps.
-    let numbers = 1..position.last_pattern + 1;
+    let numbers = 1..position.last_pattern.0 + 1;
     let names = fl.read_each(call!("patterns.getPatternName", EACH), numbers.clone())?;
     let untouched: Vec<Flag> = match fl.read_each(call!("patterns.isPatternDefault", EACH), numbers) {
         Err(error) if error.code == ErrorCode::Unsupported => Vec::new(),
         flags => flags?,
     };
     let in_use = |Pattern { number, name }: &Pattern| {
-        let has_notes = untouched.get(*number as usize - 1).is_some_and(|untouched| !untouched.is_set());
-        has_notes || *number == position.pattern || *name != default_pattern_name((*number).into())
+        let has_notes = untouched.get(number.0 as usize - 1).is_some_and(|untouched| !untouched.is_set());
+        has_notes || *number == position.pattern || *name != default_pattern_name(*number)
     };
-    let all = (1..).zip(names).map(|(number, name)| Pattern { number, name });
+    let all = (1..).map(PatternNumber).zip(names).map(|(number, name)| Pattern { number, name });
     Ok((all.filter(in_use).collect(), !untouched.is_empty()))
 }
 
 impl Transaction<'_> {
     /// The steps that are on, up to the pattern's end or `beyond` it. The pattern must be current.
-    pub fn steps_on(&mut self, channel: i64, pattern: i64, beyond: i64) -> Result<Vec<bool>> {
+    pub fn steps_on(
+        &mut self,
+        channel: ChannelIndex,
+        pattern: PatternNumber,
+        beyond: i64,
+    ) -> Result<Vec<bool>> {
         let length: i64 = self.read_one(Control::PatternSteps(pattern).read())?;
         let steps = 0..(length + beyond).clamp(1, LONGEST_ROW);
         let bits = self.read_each(call!("channels.getGridBit", pattern, channel, EACH), steps)?;

@@ -3,7 +3,7 @@ use std::{fs, sync::atomic::AtomicBool};
 use humroll_error::ErrorCode;
 use humroll_link::{Link, Timeout, call};
 use humroll_relay::Role;
-use humroll_score::{Bpm, Meter, Ppq};
+use humroll_score::{Bpm, ChannelIndex, Meter, PatternNumber, Ppq};
 
 use super::simulation::{Simulation, riff};
 
@@ -20,11 +20,14 @@ fn the_project_reads_true_and_reading_changes_nothing() {
     assert_eq!(project.meter, Meter { numerator: 6, denominator: 8 });
     assert_eq!((project.channels.len(), project.channels[1].name.as_str()), (8, name));
     assert_eq!(
-        project.patterns.iter().map(|pattern| pattern.number).collect::<Vec<_>>(),
+        project.patterns.iter().map(|pattern| pattern.number.0).collect::<Vec<_>>(),
         [1, 3, 7, 998, 999]
     );
     assert_eq!(project.patterns[2].name, "Chorus");
-    assert_eq!((project.selected_channel, project.current_pattern), (Some(2), 1));
+    assert_eq!(
+        (project.selected_channel, project.current_pattern),
+        (Some(ChannelIndex(2)), PatternNumber(1))
+    );
     assert!(project.fl_version.contains("26.1.7"));
     assert_eq!((fl.count("edits"), fl.count("key_presses")), (0, 0));
 }

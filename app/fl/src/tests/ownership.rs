@@ -9,6 +9,7 @@ use std::{
 use humroll_error::ErrorCode;
 use humroll_link::install::{install, uninstall};
 use humroll_relay::Role;
+use humroll_score::{ChannelIndex, PatternNumber};
 
 use super::simulation::{RIFF, Simulation, note, riff, wait_until};
 use crate::{Delivery, FlStudio, Stage};
@@ -37,7 +38,7 @@ fn the_window_takes_the_link_over_and_a_command_takes_it_back_when_it_closes() {
     assert_eq!((stages.len(), owner(&fl)), (5, second.clone()));
 
     window.leave(std::time::Duration::from_secs(120));
-    assert_eq!(command.project().unwrap().current_pattern, 2);
+    assert_eq!(command.project().unwrap().current_pattern, PatternNumber(2));
     assert_ne!(owner(&fl), second);
     assert!(!Path::new(&first).exists() && !Path::new(&second).exists());
 }
@@ -60,7 +61,7 @@ fn a_waiting_send_keeps_the_link_but_lets_others_read_and_queue() {
     let sent = fl.send_while(&riff(), |stage| {
         if stage == Stage::WaitingForUser {
             let before = owner(&fl);
-            assert_eq!(window.project().unwrap().current_pattern, 2);
+            assert_eq!(window.project().unwrap().current_pattern, PatternNumber(2));
             let cancel = AtomicBool::new(false);
             let mut give_up = |stage| cancel.store(stage == Stage::Queued, Ordering::Relaxed);
             assert_eq!(window.send(&riff(), &mut give_up, &cancel).unwrap_err().code, ErrorCode::Cancelled);
@@ -78,8 +79,12 @@ fn simultaneous_senders_each_reach_their_own_roll() {
         for channel in 0..4 {
             let fl = &fl;
             scope.spawn(move || {
-                let notes = vec![note(60 + i64::from(channel), 0.0, 1.0)];
-                assert!(fl.send(&Delivery { notes, channel: Some(channel), ..riff() }).unwrap().confirmed);
+                let notes = vec![note(60 + channel, 0.0, 1.0)];
+                assert!(
+                    fl.send(&Delivery { notes, channel: Some(ChannelIndex(channel)), ..riff() })
+                        .unwrap()
+                        .confirmed
+                );
             });
         }
     });

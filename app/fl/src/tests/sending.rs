@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use humroll_error::ErrorCode;
 use humroll_relay::Role;
-use humroll_score::{MAX_NOTES, Note};
+use humroll_score::{ChannelIndex, MAX_NOTES, Note, PatternNumber};
 
 use super::simulation::{RIFF, Simulation, note, replacement, riff};
 use crate::{Delivery, Stage};
@@ -95,9 +95,9 @@ fn rounding_leaves_no_overlap_and_no_empty_note() {
 fn a_wrong_destination_is_refused_with_the_valid_range() {
     let fl = Simulation::start(&[]);
     let refusal = |channel, pattern| fl.send(&Delivery { channel, pattern, ..riff() }).unwrap_err();
-    assert_eq!(refusal(Some(8), None).message, "The project has no channel 8. Use 0 to 7.");
-    assert_eq!(refusal(None, Some(0)).message, "The project has no pattern 0. Use 1 to 999.");
-    assert_eq!(refusal(None, Some(u32::MAX)).fields["max"], 999);
+    assert_eq!(refusal(Some(ChannelIndex(8)), None).message, "The project has no channel 8. Use 0 to 7.");
+    assert_eq!(refusal(None, Some(PatternNumber(0))).message, "The project has no pattern 0. Use 1 to 999.");
+    assert_eq!(refusal(None, Some(u32::MAX.into())).fields["max"], 999);
     assert_eq!(fl.count("edits"), 0);
 }
 

@@ -14,7 +14,7 @@ use std::{
 use humroll_error::Error;
 use humroll_link::{FlFolder, Setup, Simulator, install::install};
 use humroll_relay::Role;
-use humroll_score::{Beats, Note, NoteNumber};
+use humroll_score::{Beats, ChannelIndex, Note, NoteNumber, PatternNumber};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -34,7 +34,13 @@ pub(super) fn note(midi: i64, start: f64, length: f64) -> Note {
 pub(super) fn riff() -> Delivery {
     let notes = vec![note(48, 0.0, 1.0), note(51, 1.0, 0.5), note(55, 2.5, 1.5)];
     let source = Source::lane(Path::new("sketch"), "riff");
-    Delivery { notes, channel: Some(4), pattern: Some(2), source, replace: Replace::EarlierSend }
+    Delivery {
+        notes,
+        channel: Some(ChannelIndex(4)),
+        pattern: Some(PatternNumber(2)),
+        source,
+        replace: Replace::EarlierSend,
+    }
 }
 
 /// The same, in place of all that the roll holds.

@@ -6,6 +6,7 @@ use std::{
 
 use humroll_error::ErrorCode;
 use humroll_relay::Role;
+use humroll_score::ChannelIndex;
 
 use super::simulation::{RIFF, Simulation, replacement, riff};
 use crate::{Delivery, Stage};
@@ -77,7 +78,7 @@ fn a_job_runs_once_however_often_it_is_chosen() {
 fn without_a_link_notes_are_added_to_the_open_roll() {
     for (switch, cause) in [("port=none", "no MIDI port"), ("controller=unassigned", "Controller type")] {
         let fl = Simulation::start(&[switch, "channel=4", "pattern=2"]);
-        let (sent, stages) = fl.send_obliging(&Delivery { channel: Some(0), ..riff() });
+        let (sent, stages) = fl.send_obliging(&Delivery { channel: Some(ChannelIndex(0)), ..riff() });
         let sentence = sent.unwrap().to_string();
         assert!(sentence.starts_with("3 notes sent, not confirmed, to the open piano roll."), "{sentence}");
         assert!(sentence.contains(cause), "{sentence}");

@@ -3,7 +3,7 @@
 use std::{sync::atomic::AtomicBool, thread, time::Duration};
 
 use humroll_relay::Role;
-use humroll_score::Beats;
+use humroll_score::{Beats, ChannelIndex, PatternNumber};
 
 use super::simulation::Simulation;
 
@@ -12,7 +12,9 @@ fn a_roll_is_pulled_with_the_key_that_it_snaps_to() {
     for (snap, key) in [("5:0,0,1,0,1,0,1,0,0,1,0,1", Some("F minor")), ("0:0,0,0,0,0,0,0,0,0,0,0,0", None)] {
         let fl = Simulation::start(&["note=2:4:41:96:48", "note=2:4:36:0:0", &format!("snap={snap}")]);
         let humroll = fl.humroll(Role::Window);
-        let pulled = humroll.pull(Some(4), Some(2), &mut |_| (), &AtomicBool::new(false)).unwrap();
+        let pulled = humroll
+            .pull(Some(ChannelIndex(4)), Some(PatternNumber(2)), &mut |_| (), &AtomicBool::new(false))
+            .unwrap();
         let notes = pulled.notes.iter().map(|note| (note.midi.get(), note.start.0, note.length.0));
         assert_eq!(Vec::from_iter(notes), [(36, 0.0, 0.25), (41, 1.0, 0.5)]);
         assert_eq!(pulled.key.map(|key| key.to_string()).as_deref(), key);

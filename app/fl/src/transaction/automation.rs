@@ -8,12 +8,12 @@ use std::{
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_files::shared;
 use humroll_link::{Call, Flag, MOST_STEPS, call, errors};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Transaction;
 use crate::{
     checkpoints::Saved,
-    control::{Control, TICKS},
+    control::{Control, ControlValue, TICKS},
     progress::Progress,
 };
 
@@ -33,7 +33,12 @@ pub struct Point {
 
 impl Transaction<'_> {
     /// Records `points`, which are in order, and gives the tick at which FL took each and the last value.
-    pub fn record(&mut self, control: Control, points: &[Point], in_song: bool) -> Result<(Vec<i64>, Value)> {
+    pub fn record(
+        &mut self,
+        control: Control,
+        points: &[Point],
+        in_song: bool,
+    ) -> Result<(Vec<i64>, ControlValue)> {
         let Some(_recorder) = self.owner.recorder.try_lock() else {
             return Err(Error::new(
                 ErrorCode::Busy,
@@ -55,7 +60,7 @@ impl Transaction<'_> {
             // Other calls, a change of tempo or a stop among them, go on meanwhile.
             self.turn.take_if(|_| !self.keeps_turn);
             // Once FL stops, it returns the control to where the automation starts.
-            let last = json!(points.last().map(|last| last.value));
+            let last = points.last().map(|last| last.value).into();
             let sent = self
                 .follow_song(start, points)
                 .and_then(|sent| Ok((sent, self.get_settled(control, &last)?)));
@@ -85,17 +90,17 @@ impl Transaction<'_> {
 
     /// Arming may open a prompt, and FL makes no callback until the user has answered it.
     fn arm(&mut self) -> Result<()> {
-        if self.get(Control::Recording)? == true {
+        if self.get(Control::Recording)?.is_on() {
             return Ok(());
         }
         self.take_focus_from_plugins()?;
         let stage = "Arming recording. If FL Studio asks what to record, choose automation.".to_owned();
         self.progress(Progress { stage, fraction: None, needs_user: true });
-        self.withdrawably(|fl| fl.act(Control::Recording.write(&json!(true))))?;
+        self.withdrawably(|fl| fl.act(Control::Recording.write(&true.into())))?;
         let asked = Instant::now();
         loop {
-            match self.read_back(|fl| fl.get(Control::Recording), |armed| *armed == true) {
-                Ok(armed) if armed == true => return Ok(()),
+            match self.read_back(|fl| fl.get(Control::Recording), ControlValue::is_on) {
+                Ok(armed) if armed.is_on() => return Ok(()),
                 Err(error) if error.code != ErrorCode::NoAnswer && error.code != ErrorCode::Busy => {
                     return Err(error);
                 }

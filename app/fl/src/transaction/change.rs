@@ -6,11 +6,11 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{Call, Flag, call};
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{SETTLING, Transaction};
 use crate::{
-    control::{Control, Plugin},
+    control::{Control, ControlValue, Plugin},
     window::{ANY_PLUGIN, PLAYLIST},
 };
 
@@ -19,24 +19,24 @@ const PARAMETER_LAG: Duration = Duration::from_secs(1);
 
 /// What a write was seen to do.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Change {
+pub struct Change<T> {
     /// The value before; null where FL cannot tell.
-    pub before: Value,
+    pub before: T,
     /// The value read back afterwards; null where FL cannot tell.
-    pub after: Value,
+    pub after: T,
     /// Whether FL was then seen to hold what was asked for.
     pub verified: bool,
 }
 
-impl Change {
+impl<T> Change<T> {
     /// A change that was seen by other means.
-    pub fn new(before: impl Serialize, after: impl Serialize, verified: bool) -> Self {
-        Self { before: json!(before), after: json!(after), verified }
+    pub fn new(before: T, after: T, verified: bool) -> Self {
+        Self { before, after, verified }
     }
 
     /// The same change in other terms.
-    pub fn map<T: Serialize>(self, convert: impl Fn(&Value) -> T) -> Self {
-        Self::new(convert(&self.before), convert(&self.after), self.verified)
+    pub fn map<U>(self, convert: impl Fn(T) -> U) -> Change<U> {
+        Change::new(convert(self.before), convert(self.after), self.verified)
     }
 }
 
@@ -44,35 +44,35 @@ impl Change {
 #[derive(Clone, Copy)]
 struct Setting<'v> {
     control: Control,
-    old: &'v Value,
-    new: &'v Value,
+    old: &'v ControlValue,
+    new: &'v ControlValue,
 }
 
 impl Transaction<'_> {
     /// What `control` holds.
-    pub fn get(&mut self, control: Control) -> Result<Value> {
+    pub fn get(&mut self, control: Control) -> Result<ControlValue> {
         Ok(control.interpret(self.read_one(control.read())?))
     }
 
     /// What each of `controls` holds.
-    pub fn get_all(&mut self, controls: impl Iterator<Item = Control> + Clone) -> Result<Vec<Value>> {
+    pub fn get_all(&mut self, controls: impl Iterator<Item = Control> + Clone) -> Result<Vec<ControlValue>> {
         let raw = self.read_all(&controls.clone().map(Control::read).collect::<Vec<_>>())?;
         Ok(controls.zip(raw).map(|(control, raw)| control.interpret(raw)).collect())
     }
 
     /// Saves the old value, writes the new one, and reads it back.
-    pub fn set(&mut self, control: Control, value: impl Serialize) -> Result<Change> {
-        Ok(self.set_all(&[(control, json!(value))])?.map(|values| values[0].clone()))
+    pub fn set(&mut self, control: Control, value: impl Into<ControlValue>) -> Result<Change<ControlValue>> {
+        Ok(self.set_all(&[(control, value.into())])?.map(|mut values| values.remove(0)))
     }
 
     /// Sets a flag or, given nothing, turns it over.
-    pub fn toggle(&mut self, control: Control, value: Option<bool>) -> Result<Change> {
-        let value = value.map_or_else(|| self.get(control).map(|now| now == false), Ok)?;
+    pub fn toggle(&mut self, control: Control, value: Option<bool>) -> Result<Change<ControlValue>> {
+        let value = value.map_or_else(|| self.get(control).map(|now| now == false.into()), Ok)?;
         self.set(control, value)
     }
 
     /// The change has a list of values before, and one after.
-    pub fn set_all(&mut self, wanted: &[(Control, Value)]) -> Result<Change> {
+    pub fn set_all(&mut self, wanted: &[(Control, ControlValue)]) -> Result<Change<Vec<ControlValue>>> {
         let controls = wanted.iter().map(|(control, _)| *control);
         let before = self.get_all(controls.clone())?;
         let settings =
@@ -81,7 +81,7 @@ impl Transaction<'_> {
         let due: Vec<_> =
             settings.filter(|it| is_parameter(it.control) || !is_same(it.new, it.old)).collect();
         if due.is_empty() {
-            return Ok(Change::new(&before, &before, true));
+            return Ok(Change::new(before.clone(), before, true));
         }
         let parameters: Vec<_> = due.iter().copied().filter(|it| is_parameter(it.control)).collect();
         let old_texts = self.texts_of(&parameters)?;
@@ -92,7 +92,7 @@ impl Transaction<'_> {
         if sending.is_ok() {
             sending = self.repeat_where_unmoved(&parameters, &old_texts)?;
         }
-        let is_right = |seen: &Vec<Value>| {
+        let is_right = |seen: &Vec<ControlValue>| {
             wanted.iter().zip(seen).all(|((control, value), seen)| control.agrees(seen, value))
         };
         let texts = self.tidying(|fl| fl.texts_of(&parameters))?;
@@ -105,7 +105,7 @@ impl Transaction<'_> {
         let look = |fl: &mut Self| fl.get_all(controls.clone());
         let after = self.read_back_within(timeout, look, |seen| !may_be_stale && is_right(seen))?;
 
-        let change = Change::new(&before, &after, is_right(&after));
+        let change = Change::new(before.clone(), after.clone(), is_right(&after));
         let new_text = texts.iter().zip(&old_texts).find(|(text, old_text)| text != old_text);
         if let Some((text, _)) = new_text.filter(|_| !change.verified && before == after) {
             self.warn(format!(
@@ -115,7 +115,7 @@ impl Transaction<'_> {
         }
         self.judge(change, sending).map_err(|mut error| {
             if wanted.len() == 1 {
-                error = error.with("before", before[0].clone()).with("after", after[0].clone());
+                error = error.with("before", json!(before[0])).with("after", json!(after[0]));
             }
             error
         })
@@ -175,7 +175,7 @@ impl Transaction<'_> {
     }
 
     /// Reads `control` until it shows `wanted`, or FL has had its time.
-    pub(super) fn get_settled(&mut self, control: Control, wanted: &Value) -> Result<Value> {
+    pub(super) fn get_settled(&mut self, control: Control, wanted: &ControlValue) -> Result<ControlValue> {
         self.read_back_within(
             settling_time(control),
             |fl| fl.get(control),
@@ -184,23 +184,24 @@ impl Transaction<'_> {
     }
 
     /// Makes one call, and compares what `look` sees before and after.
-    pub fn act_with_proof<T: Serialize>(
+    pub fn act_with_proof<T: PartialEq + Serialize>(
         &mut self,
         step: Call,
         mut look: impl FnMut(&mut Self) -> Result<T>,
         is_right: impl Fn(&T, &T) -> bool,
-    ) -> Result<Change> {
+    ) -> Result<Change<T>> {
         let before = look(self)?;
         let outcome = self.act_and_look(&[step])?;
         let after = self.read_back(look, |after| is_right(&before, after))?;
-        self.judge(Change::new(&before, &after, is_right(&before, &after)), outcome)
+        let verified = is_right(&before, &after);
+        self.judge(Change::new(before, after, verified), outcome)
     }
 
     /// Makes a call whose effect FL gives no way to read.
-    pub fn act_unseen(&mut self, step: Call) -> Result<Change> {
+    pub fn act_unseen(&mut self, step: Call) -> Result<Change<()>> {
         self.withdrawably(|fl| fl.act(step))?;
         self.warn("FL Studio took the call, but gives no way to read its effect back.");
-        Ok(Change::new(Value::Null, Value::Null, false))
+        Ok(Change::new((), (), false))
     }
 
     /// The inner error is a lost link, after which the writes are never sent again, only looked for.
@@ -224,7 +225,11 @@ impl Transaction<'_> {
     }
 
     /// A write that changed nothing has failed. One that FL rounded or clamped is only not verified.
-    pub fn judge(&mut self, change: Change, sending: Result<()>) -> Result<Change> {
+    pub fn judge<T: PartialEq + Serialize>(
+        &mut self,
+        change: Change<T>,
+        sending: Result<()>,
+    ) -> Result<Change<T>> {
         let error = match sending {
             _ if change.verified => return Ok(change),
             Ok(()) if change.before != change.after => {
@@ -242,7 +247,10 @@ impl Transaction<'_> {
                 Error::new(ErrorCode::LinkLost, message)
             }
         };
-        Err(error.with("before", change.before).with("after", change.after).with("verified", false))
+        Err(error
+            .with("before", json!(change.before))
+            .with("after", json!(change.after))
+            .with("verified", false))
     }
 
     /// Focusing a window that is on show may do nothing, while showing one focuses it.
@@ -272,6 +280,6 @@ fn settling_time(control: Control) -> Duration {
     if is_parameter(control) { PARAMETER_LAG } else { SETTLING }
 }
 
-fn is_same(a: &Value, b: &Value) -> bool {
+fn is_same(a: &ControlValue, b: &ControlValue) -> bool {
     a == b || a.as_f64().is_some_and(|a| Some(a) == b.as_f64())
 }

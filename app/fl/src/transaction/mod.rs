@@ -15,14 +15,14 @@ use std::{
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{Call, Connection, FlFolder, Hello, MOST_REPEATS, MOST_STEPS, Timeout, errors, unix_time};
-use humroll_score::Meter;
+use humroll_score::{Meter, PatternNumber};
 use parking_lot::MutexGuard;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
     checkpoints::{Draft, Header, Saved},
-    control::Control,
+    control::{Control, ControlValue},
     owner::Owner,
     progress::{Progress, Stage, Update},
     roll_script::Slot,
@@ -51,7 +51,7 @@ pub struct Transaction<'a> {
     /// Whether other writers have to wait for the end, even while automation is recorded.
     keeps_turn: bool,
     /// Playback as this transaction found it.
-    pub(crate) playback_before: Vec<(Control, Value)>,
+    pub(crate) playback_before: Vec<(Control, ControlValue)>,
     session: Option<Connection<'a>>,
     /// Why there is no link, so that nobody waits for that answer twice.
     no_link: Option<Error>,
@@ -310,7 +310,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Saves what `controls` hold, before a call that changes them without [`Self::set`].
-    pub fn save_values(&mut self, controls: impl IntoIterator<Item = (Control, Value)>) -> Result<()> {
+    pub fn save_values(&mut self, controls: impl IntoIterator<Item = (Control, ControlValue)>) -> Result<()> {
         self.save(controls.into_iter().map(|(control, value)| Saved::Control { control, value }))
     }
 
@@ -320,7 +320,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Notes that the patterns from `first` on have moved, so that older records of them are not used.
-    pub fn save_renumbering(&mut self, first: i64) -> Result<()> {
+    pub fn save_renumbering(&mut self, first: PatternNumber) -> Result<()> {
         self.save([Saved::Renumbered { from: first }])?;
         self.owner.ledger.forget_patterns(&self.hello()?.load(), first)
     }

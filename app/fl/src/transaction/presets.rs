@@ -20,7 +20,7 @@ const FIRST_MIDI_CONTROL: i64 = 4096;
 
 impl Transaction<'_> {
     /// Moves by `steps` presets, backwards if that is negative.
-    pub fn step_preset(&mut self, plugin: Plugin, steps: i64) -> Result<Change> {
+    pub fn step_preset(&mut self, plugin: Plugin, steps: i64) -> Result<Change<String>> {
         self.presets(plugin)?;
         let before = self.current_preset(plugin)?;
         self.save_sound(plugin, &before)?;
@@ -28,11 +28,12 @@ impl Transaction<'_> {
         if after == before {
             self.warn("The preset's name is the same, so the step could not be seen.");
         }
-        Ok(Change::new(&before, &after, after != before))
+        let verified = after != before;
+        Ok(Change::new(before, after, verified))
     }
 
     /// Steps to the preset with the index `wanted`.
-    pub fn choose_preset(&mut self, plugin: Plugin, wanted: i64) -> Result<Change> {
+    pub fn choose_preset(&mut self, plugin: Plugin, wanted: i64) -> Result<Change<String>> {
         let names = self.presets(plugin)?;
         let count = names.len() as i64;
         let Some(name) = usize::try_from(wanted).ok().and_then(|wanted| names.get(wanted)) else {
@@ -54,10 +55,11 @@ impl Transaction<'_> {
             self.save_sound(plugin, &before)?;
         }
         let after = self.take_steps(plugin, steps)?;
-        self.judge(Change::new(before, &after, after == *name), Ok(()))
+        let verified = after == *name;
+        self.judge(Change::new(before, after, verified), Ok(()))
     }
 
-    pub(crate) fn choose_preset_named(&mut self, plugin: Plugin, name: &str) -> Result<Change> {
+    pub(crate) fn choose_preset_named(&mut self, plugin: Plugin, name: &str) -> Result<Change<String>> {
         let place = self.presets(plugin)?.iter().position(|known| known == name);
         let place = place
             .ok_or_else(|| Error::new(ErrorCode::NotFound, "The plugin lists no preset of that name."))?;

@@ -2,6 +2,7 @@
 
 use eframe::egui::{Align, Button, Label, Layout, RichText, Sense, Ui, vec2};
 use humroll_fl::Project;
+use humroll_score::ChannelIndex;
 use humroll_sketch::Settings;
 use lucide_icons::Icon;
 
@@ -97,11 +98,11 @@ fn drag_handle(ui: &mut Ui, app: &mut App) {
     }
 }
 
-fn channels(project: &Project) -> Vec<(u32, String)> {
+fn channels(project: &Project) -> Vec<(ChannelIndex, String)> {
     project.channels.iter().map(|channel| (channel.index, channel.name.clone())).collect()
 }
 
-fn name_of(names: &[(u32, String)], number: u32) -> Option<String> {
+fn name_of<N: PartialEq>(names: &[(N, String)], number: N) -> Option<String> {
     names.iter().find(|(known, _)| *known == number).map(|(_, name)| name.clone())
 }
 
@@ -114,13 +115,13 @@ fn destination(ui: &mut Ui, project: &Project, now: &Settings) -> Settings {
     change
 }
 
-fn list(
+fn list<N: Copy + PartialEq + std::fmt::Display>(
     ui: &mut Ui,
     what: &str,
-    chosen: Option<u32>,
-    in_fl: Option<u32>,
-    names: Vec<(u32, String)>,
-) -> Option<u32> {
+    chosen: Option<N>,
+    in_fl: Option<N>,
+    names: Vec<(N, String)>,
+) -> Option<N> {
     let shown = match chosen.or(in_fl) {
         Some(number) => name_of(&names, number).unwrap_or_else(|| format!("{what} {number}")),
         None => format!("Choose a {}", what.to_lowercase()),

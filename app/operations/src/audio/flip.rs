@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use humroll_error::Result;
 use humroll_score::{
-    Bpm, Key, Note,
+    Bpm, ChannelIndex, Key, Note, PatternNumber,
     generate::{DnbStyle, Groove, Opening, sub_bass},
 };
 use humroll_session::{Effect, Job, Session};
@@ -57,13 +57,13 @@ struct SongToDnbFlip {
     /// those too, and false only adds.
     clear_first: Option<bool>,
     /// For the drums, as General MIDI notes. From 0. Left out, the selected channel.
-    channel: Option<i64>,
+    channel: Option<ChannelIndex>,
     /// Left out, the drums' channel.
-    bass_channel: Option<i64>,
+    bass_channel: Option<ChannelIndex>,
     /// Left out, the drums' channel.
-    melody_channel: Option<i64>,
+    melody_channel: Option<ChannelIndex>,
     /// From 1. Left out, the current pattern.
-    pattern: Option<i64>,
+    pattern: Option<PatternNumber>,
 }
 
 #[derive(Serialize)]
@@ -115,8 +115,8 @@ fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<An
         }
     }
 
-    let first = arguments.channel.or(project.selected_channel.map(i64::from));
-    let mut rolls: BTreeMap<Option<i64>, Vec<Note>> = BTreeMap::new();
+    let first = arguments.channel.or(project.selected_channel);
+    let mut rolls: BTreeMap<Option<ChannelIndex>, Vec<Note>> = BTreeMap::new();
     for (channel, notes) in
         [(None, &drums), (arguments.bass_channel, &bass), (arguments.melody_channel, &melody)]
     {

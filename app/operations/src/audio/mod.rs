@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use humroll_audio::FileMusicAnalysis;
 use humroll_dsp::{MusicAnalysis, Seconds};
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_score::{Bpm, Key};
+use humroll_score::{Bpm, ChannelIndex, Key, PatternNumber};
 use humroll_session::{Job, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -237,9 +237,9 @@ struct AudioMelodyToPianoRoll {
     /// those too, and false only adds.
     clear_first: Option<bool>,
     /// From 0. Left out, the selected channel.
-    channel: Option<i64>,
+    channel: Option<ChannelIndex>,
     /// From 1. Left out, the current pattern.
-    pattern: Option<i64>,
+    pattern: Option<PatternNumber>,
 }
 
 #[derive(Serialize)]

@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
-    control::{Control, TEMPO_UNITS_PER_BPM, TICKS},
+    control::{CHANNEL_SLOT, Control, TEMPO_UNITS_PER_BPM, TICKS},
     project::Timing,
     transaction::{Change, Point, Transaction},
 };
 use humroll_link::{Call, call};
+use humroll_score::ChannelIndex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -85,7 +86,7 @@ arguments! {
 
     struct OfChannel {
         /// From 0.
-        channel: i64,
+        channel: ChannelIndex,
         #[schemars(length(min = 1, max = 10_000))]
         points: Vec<ValuePoint>,
         #[serde(default)]
@@ -103,7 +104,7 @@ arguments! {
 
     struct OfParameter {
         /// A channel from 0 or, with location mixer, a mixer track.
-        channel: i64,
+channel: i64,
         /// The parameter's number, from 0.
         param: i64,
         #[schemars(length(min = 1, max = 10_000))]
@@ -111,7 +112,7 @@ arguments! {
         #[serde(default)]
         mode: Mode,
         /// An effect's slot, from 0 to 9. For a channel, -1.
-        #[serde_inline_default(-1)]
+        #[serde_inline_default(CHANNEL_SLOT)]
         slot: i64,
         #[serde(default)]
         location: Location,

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use humroll_error::{Error, Result};
 use humroll_fl::{
-    control::{Control, Rack},
+    control::{Control, ControlValue, Strip},
     project::Position,
     transaction::Transaction,
 };
 use humroll_link::{Call, EACH, call};
+use humroll_score::ChannelIndex;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::values::{Color, Count, Name, Written, color, decibels, flag, written};
 use crate::{
@@ -68,7 +68,7 @@ pub(super) fn operations() -> Vec<Operation> {
 arguments! {
     pub(super) struct Which {
         /// The channel, from 0.
-        pub(super) index: i64,
+        pub(super) index: ChannelIndex,
     }
 
     struct Counting {
@@ -79,7 +79,7 @@ arguments! {
 
     struct Select {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// Deselects the others.
         #[serde_inline_default(true)]
         exclusive: bool,
@@ -87,62 +87,62 @@ arguments! {
 
     struct Volume {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         #[schemars(range(min = 0, max = 1))]
         volume: f64,
     }
 
     struct Pan {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         #[schemars(range(min = -1, max = 1))]
         pan: f64,
     }
 
     struct Pitch {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         #[schemars(range(min = -48, max = 48))]
         semitones: f64,
     }
 
     struct Mute {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// Left out, it toggles.
         muted: Option<bool>,
     }
 
     struct Solo {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// Left out, it toggles.
         solo: Option<bool>,
     }
 
     struct Rename {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         name: Name,
     }
 
     struct Paint {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         color: Color,
     }
 
     #[derive(Serialize)]
     struct Route {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// 0 is the Master, and inserts count from 1.
         mixer_track: i64,
     }
 
     struct Trigger {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// A MIDI number. FL calls 60 C5.
         #[schemars(range(min = 0, max = 127))]
         note: u8,
@@ -160,7 +160,7 @@ arguments! {
 results! {
     #[derive(Deserialize)]
     struct Info {
-        index: i64,
+        index: ChannelIndex,
         name: String,
         #[serde(deserialize_with = "color")]
         color: String,
@@ -193,7 +193,7 @@ results! {
     }
 
     struct Selected {
-        selected: i64,
+        selected: ChannelIndex,
         name: String,
     }
 
@@ -239,28 +239,28 @@ fn all(fl: &mut Transaction<'_>, _: Nothing) -> Result<Channels> {
 }
 
 fn info(fl: &mut Transaction<'_>, Which { index }: Which) -> Result<Info> {
-    fl.read_row(&columns(), index).map(completed)
+    fl.read_row(&columns(), index.0).map(completed)
 }
 
 fn selected(fl: &mut Transaction<'_>, _: Nothing) -> Result<Selection> {
     let index = Position::read(fl)?.channel;
-    Ok(Selection { channel: index.map(|index| info(fl, Which { index: index.into() })).transpose()? })
+    Ok(Selection { channel: index.map(|index| info(fl, Which { index })).transpose()? })
 }
 
 fn select(fl: &mut Transaction<'_>, Select { index, exclusive }: Select) -> Result<Written<Selected>> {
-    let name = fl.read_one(Control::Name(Rack::Channels, index).read())?;
-    let others = (0..Position::read(fl)?.channel_count).filter(|&other| exclusive && other != index);
-    let channels: Vec<i64> = [index].into_iter().chain(others).collect();
+    let name = fl.read_one(Control::Name(Strip::channel(index)).read())?;
+    let others = Position::read(fl)?.channels().filter(|&other| exclusive && other != index);
+    let channels: Vec<ChannelIndex> = [index].into_iter().chain(others).collect();
     let wanted: Vec<_> = channels
         .iter()
-        .map(|&channel| (Control::ChannelSelected(channel), json!(channel == index)))
+        .map(|&channel| (Control::ChannelSelected(channel), (channel == index).into()))
         .collect();
     let change = fl.set_all(&wanted)?.map(|flags| {
         channels
             .iter()
-            .enumerate()
-            .filter(|(place, _)| flags[place] == true)
-            .map(|(_, channel)| channel)
+            .zip(flags)
+            .filter(|(_, flag)| flag.is_on())
+            .map(|(channel, _)| *channel)
             .collect::<Vec<_>>()
     });
     written(change, Selected { selected: index, name })
@@ -268,9 +268,9 @@ fn select(fl: &mut Transaction<'_>, Select { index, exclusive }: Select) -> Resu
 
 fn set(
     fl: &mut Transaction<'_>,
-    index: i64,
+    index: ChannelIndex,
     control: Control,
-    value: impl Serialize,
+    value: impl Into<ControlValue>,
 ) -> Result<Written<Info>> {
     written(fl.set(control, value)?, info(fl, Which { index })?)
 }
@@ -289,22 +289,22 @@ fn set_pitch(fl: &mut Transaction<'_>, Pitch { index, semitones }: Pitch) -> Res
 }
 
 fn mute(fl: &mut Transaction<'_>, Mute { index, muted }: Mute) -> Result<Written<Info>> {
-    written(fl.toggle(Control::Muted(Rack::Channels, index), muted)?, info(fl, Which { index })?)
+    written(fl.toggle(Control::Muted(Strip::channel(index)), muted)?, info(fl, Which { index })?)
 }
 
 fn solo(fl: &mut Transaction<'_>, Solo { index, solo }: Solo) -> Result<Written<Info>> {
-    written(fl.set_solo(Rack::Channels, index, solo)?, info(fl, Which { index })?)
+    written(fl.set_solo(Strip::channel(index), solo)?, info(fl, Which { index })?)
 }
 
 fn set_name(fl: &mut Transaction<'_>, Rename { index, name }: Rename) -> Result<Written<Info>> {
     if name.0.is_empty() {
         return Err(Error::bad_argument("name", "A channel's name cannot be empty. Give it one."));
     }
-    set(fl, index, Control::Name(Rack::Channels, index), name)
+    set(fl, index, Control::Name(Strip::channel(index)), name)
 }
 
 fn set_color(fl: &mut Transaction<'_>, Paint { index, color }: Paint) -> Result<Written<Info>> {
-    set(fl, index, Control::Color(Rack::Channels, index), color)
+    set(fl, index, Control::Color(Strip::channel(index)), color)
 }
 
 fn route(fl: &mut Transaction<'_>, route: Route) -> Result<Written<Route>> {

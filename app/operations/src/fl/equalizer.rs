@@ -7,7 +7,6 @@ use humroll_fl::{
 };
 use humroll_link::{EACH, call};
 use serde::Deserialize;
-use serde_json::json;
 
 use super::values::{WhichTrack, Written, written};
 use crate::{
@@ -118,7 +117,7 @@ fn tune(fl: &mut Transaction<'_>, track: i64, band: i64, wanted: f64) -> Result<
     let is_near = |seen: f64| (seen - wanted).abs() <= (wanted * 0.002).max(0.5);
     let (share, mut seen): (f64, f64) = fl.read(&[knob.read(), hertz.clone()])?;
     if !is_near(seen) {
-        fl.save_values([(knob, json!(share))])?;
+        fl.save_values([(knob, share.into())])?;
     }
     // Each end is a share, and its hertz.
     let (mut low, mut high) = ((0.0, LOWEST_HERTZ), (1.0, HIGHEST_HERTZ));

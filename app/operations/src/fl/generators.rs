@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use humroll_error::Result;
 use humroll_fl::transaction::Transaction;
 use humroll_score::{
-    NoteNumber,
+    ChannelIndex, NoteNumber, PatternNumber,
     generate::{
         self, Arpeggio, BassStyle, ChordQuality, Direction, DnbStyle, DrumStyle, Groove, Melody, Progression,
         note_named, scale_named,
@@ -70,10 +70,10 @@ macro_rules! part_arguments {
         arguments! {
             struct $name {
                 /// From 0.
-                channel: i64,
+                channel: ChannelIndex,
                 $($fields)*
                 /// From 1. Left out, the current pattern.
-                pattern: Option<i64>,
+                pattern: Option<PatternNumber>,
                 /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
                 /// those too, and false only adds.
                 clear_first: Option<bool>,

@@ -2,13 +2,13 @@
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
-    control::{Control, Rack},
+    control::{Control, ControlValue, Strip},
     project::Position,
     transaction::{Change, Transaction},
 };
 use humroll_link::{Call, EACH, call};
+use humroll_score::ChannelIndex;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::{
     plugins::{Slot, slots},
@@ -157,7 +157,7 @@ arguments! {
     #[derive(Serialize)]
     struct Link {
         /// The channel, from 0.
-        channel: i64,
+        channel: ChannelIndex,
         /// 0 is the Master, and inserts count from 1.
         track: i64,
         /// Only replace: a channel feeds one track.
@@ -241,7 +241,7 @@ fn all(fl: &mut Transaction<'_>, Listing { include_empty }: Listing) -> Result<T
     let fed: Vec<i64> = fl.read_each(call!("channels.getTargetFxTrack", EACH), 0..channels)?;
     let mut tracks: Vec<Info> = fl.read_table(&columns(), 0..count)?;
     tracks.retain(|track| {
-        let is_named = Control::Name(Rack::Mixer, track.index).default_name().as_ref() != Some(&track.name);
+        let is_named = Control::Name(Strip::mixer(track.index)).default_name().as_ref() != Some(&track.name);
         let is_touched =
             (track.volume - UNITY).abs() > 1e-4 || track.pan != 0.0 || track.is_armed || track.is_solo;
         include_empty || track.index == 0 || is_named || is_touched || fed.contains(&track.index)
@@ -253,10 +253,10 @@ fn details(fl: &mut Transaction<'_>, WhichTrack { track }: WhichTrack) -> Result
     Ok(Details { info: fl.read_row(&columns(), track)?, fx_slots: slots(fl, track)? })
 }
 
-fn with_info(
+fn with_info<T: Serialize>(
     fl: &mut Transaction<'_>,
     track: i64,
-    write: impl FnOnce(&mut Transaction<'_>) -> Result<Change>,
+    write: impl FnOnce(&mut Transaction<'_>) -> Result<Change<T>>,
 ) -> Result<Written<Info>> {
     written(write(fl)?, fl.read_row(&columns(), track)?)
 }
@@ -281,14 +281,14 @@ fn set_separation(
 }
 
 fn mute(fl: &mut Transaction<'_>, Mute { track, muted }: Mute) -> Result<Written<Info>> {
-    with_info(fl, track, |fl| fl.toggle(Control::Muted(Rack::Mixer, track), muted))
+    with_info(fl, track, |fl| fl.toggle(Control::Muted(Strip::mixer(track)), muted))
 }
 
 fn solo(fl: &mut Transaction<'_>, Solo { track, solo }: Solo) -> Result<Written<Info>> {
     if track == 0 {
         return Err(Error::bad_argument("track", "The Master cannot be soloed. Use an insert, from 1."));
     }
-    with_info(fl, track, |fl| fl.set_solo(Rack::Mixer, track, solo))
+    with_info(fl, track, |fl| fl.set_solo(Strip::mixer(track), solo))
 }
 
 fn arm(fl: &mut Transaction<'_>, Arm { track, armed }: Arm) -> Result<Written<Info>> {
@@ -296,11 +296,11 @@ fn arm(fl: &mut Transaction<'_>, Arm { track, armed }: Arm) -> Result<Written<In
 }
 
 fn set_name(fl: &mut Transaction<'_>, Rename { track, name }: Rename) -> Result<Written<Info>> {
-    with_info(fl, track, |fl| fl.set(Control::Name(Rack::Mixer, track), name))
+    with_info(fl, track, |fl| fl.set(Control::Name(Strip::mixer(track)), name))
 }
 
 fn set_color(fl: &mut Transaction<'_>, Paint { track, color }: Paint) -> Result<Written<Info>> {
-    with_info(fl, track, |fl| fl.set(Control::Color(Rack::Mixer, track), color))
+    with_info(fl, track, |fl| fl.set(Control::Color(Strip::mixer(track)), color))
 }
 
 fn route(
@@ -308,7 +308,7 @@ fn route(
     Route { src_track, dst_track, enabled }: Route,
 ) -> Result<Written<Routed>> {
     let (route, send) = (Control::Route(src_track, dst_track), Control::Send(src_track, dst_track));
-    if !enabled && fl.get(route)? == true {
+    if !enabled && fl.get(route)?.is_on() {
         // A send that is connected again comes back at 0 dB.
         match fl.get(send) {
             Err(error) if error.code == ErrorCode::Unsupported => {
@@ -325,7 +325,7 @@ fn route(
         }
         error
     })?;
-    let active = change.after == true;
+    let active = change.after.is_on();
     written(change, Routed { enabled, active })
 }
 
@@ -336,7 +336,7 @@ fn set_send(
     let routed = route(fl, Route { src_track: src, dst_track: dst, enabled: true })?;
     let mut change = fl.set(Control::Send(src, dst), level)?;
     if routed.change.before == false {
-        change.before = Value::Null;
+        change.before = ControlValue::Unknown;
     }
     let level = change.after.as_f64().unwrap_or_default();
     written(change, Sent { src, dst, level })

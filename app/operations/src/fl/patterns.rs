@@ -8,6 +8,7 @@ use humroll_fl::{
     transaction::Transaction,
 };
 use humroll_link::call;
+use humroll_score::PatternNumber;
 use serde_json::json;
 
 use super::values::{Color, Count, Name, Written, written};
@@ -67,7 +68,7 @@ pub(super) fn operations() -> Vec<Operation> {
 arguments! {
     struct Which {
         /// The pattern, from 1.
-        index: i64,
+        index: PatternNumber,
     }
 
     struct Find {
@@ -81,20 +82,20 @@ arguments! {
 
     struct Rename {
         /// The pattern, from 1.
-        index: i64,
+        index: PatternNumber,
         name: Name,
     }
 
     #[derive(serde::Serialize)]
     struct Paint {
         /// The pattern, from 1.
-        index: i64,
+        index: PatternNumber,
         color: Color,
     }
 
     struct Duplicate {
         /// The pattern, from 1.
-        index: i64,
+        index: PatternNumber,
         /// Without one, FL names the copy.
         #[serde(default)]
         new_name: Name,
@@ -102,7 +103,7 @@ arguments! {
 
     struct Resize {
         /// The pattern, from 1.
-        index: i64,
+        index: PatternNumber,
         #[schemars(range(min = 0.0625, max = 1000))]
         bars: f64,
     }
@@ -110,12 +111,13 @@ arguments! {
 
 results! {
     struct Named {
-        index: i64,
+        index: PatternNumber,
         name: String,
     }
 
     struct Details {
-        index: u32,
+        #[schemars(with = "u32")]
+        index: PatternNumber,
         name: String,
         color: String,
         /// In sixteenth notes.
@@ -127,17 +129,17 @@ results! {
     }
 
     struct Selected {
-        selected: i64,
+        selected: PatternNumber,
         name: String,
     }
 
     struct Copied {
-        new_index: i64,
+        new_index: PatternNumber,
         name: String,
     }
 
     struct Resized {
-        index: i64,
+        index: PatternNumber,
         length_steps: i64,
     }
 }
@@ -151,11 +153,11 @@ fn in_use(fl: &mut Transaction<'_>) -> Result<Vec<Pattern>> {
     Ok(patterns)
 }
 
-fn named(fl: &mut Transaction<'_>, index: i64) -> Result<Named> {
+fn named(fl: &mut Transaction<'_>, index: PatternNumber) -> Result<Named> {
     Ok(Named { index, name: fl.read_one(Control::PatternName(index).read())? })
 }
 
-fn current_number(fl: &mut Transaction<'_>) -> Result<i64> {
+fn current_number(fl: &mut Transaction<'_>) -> Result<PatternNumber> {
     fl.read_one(Control::CurrentPattern.read())
 }
 
@@ -165,7 +167,7 @@ fn count(fl: &mut Transaction<'_>, _: Nothing) -> Result<Count> {
 
 fn list(fl: &mut Transaction<'_>, _: Nothing) -> Result<Patterns> {
     let patterns = in_use(fl)?;
-    let numbers = patterns.iter().map(|pattern| i64::from(pattern.number));
+    let numbers = patterns.iter().map(|pattern| pattern.number);
     let reads: Vec<_> =
         numbers.flat_map(|n| [Control::PatternColor(n).read(), Control::PatternSteps(n).read()]).collect();
     let values = fl.read_all::<i64>(&reads)?;
@@ -194,10 +196,10 @@ fn find(fl: &mut Transaction<'_>, Find { name: Name(wanted) }: Find) -> Result<N
         )
         .with("similar", similar)
     })?;
-    Ok(Named { index: found.number.into(), name: found.name.clone() })
+    Ok(Named { index: found.number, name: found.name.clone() })
 }
 
-fn go_to(fl: &mut Transaction<'_>, index: i64) -> Result<Written<Named>> {
+fn go_to(fl: &mut Transaction<'_>, index: PatternNumber) -> Result<Written<Named>> {
     let pattern = named(fl, index)?;
     written(fl.set(Control::CurrentPattern, index)?, pattern)
 }
@@ -208,36 +210,37 @@ fn select(fl: &mut Transaction<'_>, Which { index }: Which) -> Result<Written<Se
 }
 
 fn next(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Named>> {
-    let index = current_number(fl)? + 1;
+    let index = PatternNumber(current_number(fl)?.0 + 1);
     go_to(fl, index)
 }
 
 fn previous(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Named>> {
-    let index = current_number(fl)? - 1;
+    let index = PatternNumber(current_number(fl)?.0 - 1);
     go_to(fl, index)
 }
 
 fn create(fl: &mut Transaction<'_>, Create { name }: Create) -> Result<Written<Named>> {
     let position = Position::read(fl)?;
     let (patterns, is_complete) = patterns_in_use(fl, &position)?;
-    let taken: Vec<i64> = patterns.iter().map(|pattern| pattern.number.into()).collect();
-    let after_them = taken.last().map_or(1, |last| last + 1);
+    let taken: Vec<PatternNumber> = patterns.iter().map(|pattern| pattern.number).collect();
+    let after_them = taken.last().map_or(1, |last| last.0 + 1);
     let full = || Error::new(ErrorCode::OutOfRange, "Every pattern is in use. Delete one in FL Studio.");
-    let mut index = (after_them..=position.last_pattern)
+    let mut index = (after_them..=position.last_pattern.0)
         .chain(1..after_them)
+        .map(PatternNumber)
         .find(|n| !taken.contains(n))
         .ok_or_else(full)?;
     if !is_complete {
         // Only FL's own search knows which patterns have notes. It starts after the current one.
-        fl.save_values([(Control::CurrentPattern, json!(position.pattern))])?;
-        fl.set(Control::CurrentPattern, (index - 1).max(1))?;
+        fl.save_values([(Control::CurrentPattern, position.pattern.into())])?;
+        fl.set(Control::CurrentPattern, (index.0 - 1).max(1))?;
         fl.act(call!("patterns.findFirstNextEmptyPat"))?;
         index = Some(current_number(fl)?)
             .filter(|found| *found >= index && !taken.contains(found))
             .ok_or_else(full)?;
     }
     let change =
-        fl.set_all(&[(Control::CurrentPattern, json!(index)), (Control::PatternName(index), json!(name))])?;
+        fl.set_all(&[(Control::CurrentPattern, index.into()), (Control::PatternName(index), name.into())])?;
     written(change.map(|values| json!({ "current": values[0], "name": values[1] })), named(fl, index)?)
 }
 
@@ -246,18 +249,18 @@ fn rename(fl: &mut Transaction<'_>, Rename { index, name }: Rename) -> Result<Wr
 }
 
 fn set_color(fl: &mut Transaction<'_>, paint: Paint) -> Result<Written<Paint>> {
-    written(fl.set(Control::PatternColor(paint.index), &paint.color)?, paint)
+    written(fl.set(Control::PatternColor(paint.index), paint.color.clone())?, paint)
 }
 
 fn clone(fl: &mut Transaction<'_>, Duplicate { index, new_name }: Duplicate) -> Result<Written<Copied>> {
     let (source, taken) = (named(fl, index)?, in_use(fl)?);
     fl.set(Control::CurrentPattern, index)?;
-    fl.save_values([(Control::CurrentPattern, json!(index))])?;
+    fl.save_values([(Control::CurrentPattern, index.into())])?;
     fl.save_irreversible(format!("The copy of {}; delete it in FL Studio", source.name))?;
     let mut change =
         fl.act_with_proof(call!("patterns.clonePattern", index), current_number, |old, new| new != old)?;
     let new_index = current_number(fl)?;
-    if taken.iter().any(|pattern| i64::from(pattern.number) == new_index) {
+    if taken.iter().any(|pattern| pattern.number == new_index) {
         fl.save_renumbering(new_index)?;
         fl.warn(format!(
             "If a pattern had the number {new_index}, it and those after it have moved up by one."

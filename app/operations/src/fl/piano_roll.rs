@@ -9,7 +9,7 @@ use humroll_fl::{
 };
 use humroll_link::errors;
 use humroll_score::{
-    Beats, MAX_NOTES, Meter, Note, NoteNumber,
+    Beats, ChannelIndex, MAX_NOTES, Meter, Note, NoteNumber, PatternNumber,
     generate::{Arpeggio, Direction},
 };
 
@@ -51,9 +51,9 @@ macro_rules! roll_arguments {
             struct $name {
                 $($fields)*
                 /// From 0. Left out, the selected channel.
-                channel: Option<i64>,
+                channel: Option<ChannelIndex>,
                 /// From 1. Left out, the current pattern.
-                pattern: Option<i64>,
+                pattern: Option<PatternNumber>,
             }
         )+}
     };
@@ -177,15 +177,19 @@ results! {
     }
 
     struct Contents {
-        channel: u32,
-        pattern: u32,
+        #[schemars(with = "u32")]
+        channel: ChannelIndex,
+        #[schemars(with = "u32")]
+        pattern: PatternNumber,
         state: State,
     }
 
     pub(crate) struct Added {
         /// Null without a link, when the notes go to whichever roll is open.
-        channel: Option<u32>,
-        pattern: Option<u32>,
+        #[schemars(with = "Option<u32>")]
+        channel: Option<ChannelIndex>,
+        #[schemars(with = "Option<u32>")]
+        pattern: Option<PatternNumber>,
         /// How many notes were sent.
         count: usize,
         added: usize,
@@ -205,8 +209,8 @@ results! {
 /// Where new notes go.
 #[derive(Clone, Copy)]
 pub(crate) struct Destination {
-    pub(crate) channel: Option<i64>,
-    pub(crate) pattern: Option<i64>,
+    pub(crate) channel: Option<ChannelIndex>,
+    pub(crate) pattern: Option<PatternNumber>,
     pub(crate) scope: Scope,
 }
 

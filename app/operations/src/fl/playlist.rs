@@ -2,10 +2,11 @@
 
 use humroll_error::Result;
 use humroll_fl::{
-    control::{Control, Rack},
-    transaction::{Change, Transaction},
+    control::{Control, Strip},
+    transaction::Transaction,
 };
 use humroll_link::{Call, EACH, call};
+use humroll_score::PatternNumber;
 use serde::{Deserialize, Serialize};
 
 use super::values::{Color, Count, Name, Written, color, flag, written};
@@ -145,7 +146,7 @@ arguments! {
     #[derive(Serialize)]
     struct Placing {
         track: i64,
-        pattern: i64,
+        pattern: PatternNumber,
         position_bars: f64,
         length_bars: Option<f64>,
     }
@@ -213,7 +214,7 @@ fn all(fl: &mut Transaction<'_>, Listing { include_empty }: Listing) -> Result<T
     let names: Vec<String> = fl.read_each(call!("playlist.getTrackName", EACH), numbers.clone())?;
     let named = numbers
         .zip(names)
-        .filter(|(track, name)| Control::Name(Rack::Playlist, *track).default_name().as_ref() != Some(name));
+        .filter(|(track, name)| Control::Name(Strip::playlist(*track)).default_name().as_ref() != Some(name));
     Ok(Tracks { tracks: named.map(|(track, _)| info(fl, Which { track })).collect::<Result<_>>()? })
 }
 
@@ -222,19 +223,19 @@ fn info(fl: &mut Transaction<'_>, Which { track }: Which) -> Result<Info> {
 }
 
 fn set_name(fl: &mut Transaction<'_>, Rename { track, name }: Rename) -> Result<Written<Info>> {
-    written(fl.set(Control::Name(Rack::Playlist, track), name)?, info(fl, Which { track })?)
+    written(fl.set(Control::Name(Strip::playlist(track)), name)?, info(fl, Which { track })?)
 }
 
 fn set_color(fl: &mut Transaction<'_>, Paint { track, color }: Paint) -> Result<Written<Info>> {
-    written(fl.set(Control::Color(Rack::Playlist, track), color)?, info(fl, Which { track })?)
+    written(fl.set(Control::Color(Strip::playlist(track)), color)?, info(fl, Which { track })?)
 }
 
 fn mute(fl: &mut Transaction<'_>, Mute { track, muted }: Mute) -> Result<Written<Info>> {
-    written(fl.toggle(Control::Muted(Rack::Playlist, track), muted)?, info(fl, Which { track })?)
+    written(fl.toggle(Control::Muted(Strip::playlist(track)), muted)?, info(fl, Which { track })?)
 }
 
 fn solo(fl: &mut Transaction<'_>, Solo { track, solo }: Solo) -> Result<Written<Info>> {
-    written(fl.set_solo(Rack::Playlist, track, solo)?, info(fl, Which { track })?)
+    written(fl.set_solo(Strip::playlist(track), solo)?, info(fl, Which { track })?)
 }
 
 fn refresh(fl: &mut Transaction<'_>, _: Nothing) -> Result<Remark> {
@@ -269,10 +270,8 @@ fn add_marker(
     let is_added = |old: &Vec<String>, new: &Vec<String>| {
         new.iter().any(|each| each.starts_with(&name) && !old.contains(each))
     };
-    let change: Change = fl.act_with_proof(add, marker_names, is_added)?;
-    let (old, new) =
-        (change.before.as_array().into_iter().flatten(), change.after.as_array().into_iter().flatten());
-    let given = new.filter(|each| !old.clone().any(|known| known == *each)).find_map(|each| each.as_str());
-    let name = Name(given.unwrap_or(&name).to_owned());
+    let change = fl.act_with_proof(add, marker_names, is_added)?;
+    let given = change.after.iter().find(|each| !change.before.contains(each));
+    let name = Name(given.unwrap_or(&name).clone());
     written(change, NewMarker { position_bars, name })
 }

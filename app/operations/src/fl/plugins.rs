@@ -2,8 +2,8 @@
 
 use humroll_error::{Error, Result};
 use humroll_fl::{
-    control::{Control, Plugin},
-    transaction::Transaction,
+    control::{CHANNEL_SLOT, Control, Plugin},
+    transaction::{Change, Transaction},
     window::{EFFECT, GENERATOR},
 };
 use humroll_link::{EACH, Flag, call};
@@ -96,7 +96,7 @@ pub(super) enum Location {
 
 pub(super) fn plugin_at(index: i64, slot: i64, location: Location) -> Result<Plugin> {
     let remedy = match (location, slot) {
-        (Location::Channel, -1) | (Location::Mixer, 0..SLOTS) => return Ok(Plugin { index, slot }),
+        (Location::Channel, CHANNEL_SLOT) | (Location::Mixer, 0..SLOTS) => return Ok(Plugin { index, slot }),
         (Location::Channel, _) => {
             "A channel has no slots. Leave slot out or, for an effect, set location to mixer."
         }
@@ -314,7 +314,7 @@ fn set_preset(fl: &mut Transaction<'_>, preset: Preset) -> Result<Written<Done>>
 }
 
 fn show(fl: &mut Transaction<'_>, show: Show) -> Result<Written<Done>> {
-    show_editor(fl, show.plugin()?, show.show)
+    written(show_editor(fl, show.plugin()?, show.show)?, Done {})
 }
 
 /// FL tells which window has the focus, but not which are open.
@@ -322,9 +322,9 @@ pub(super) fn show_editor(
     fl: &mut Transaction<'_>,
     Plugin { index, slot }: Plugin,
     show: Option<bool>,
-) -> Result<Written<Done>> {
+) -> Result<Change<Option<bool>>> {
     let (kind, id) = match slot {
-        -1 => (GENERATOR, index),
+        CHANNEL_SLOT => (GENERATOR, index),
         _ => (EFFECT, fl.read_one(call!("mixer.getTrackPluginId", index, slot))?),
     };
     let has_focus = |fl: &mut Transaction<'_>| {
@@ -333,9 +333,9 @@ pub(super) fn show_editor(
         Ok(is_of_kind.is_set() && focused == id)
     };
     let had_focus = has_focus(fl)?;
-    let change = match (kind, show.unwrap_or(!had_focus)) {
+    Ok(match (kind, show.unwrap_or(!had_focus)) {
         (EFFECT, true) => {
-            fl.act_with_proof(call!("mixer.focusEditor", index, slot), has_focus, |_, now| *now)?
+            fl.act_with_proof(call!("mixer.focusEditor", index, slot), has_focus, |_, now| *now)?.map(Some)
         }
         (EFFECT, false) => {
             return Err(Error::unsupported(
@@ -343,12 +343,11 @@ pub(super) fn show_editor(
                 "Close it by hand.",
             ));
         }
-        (_, false) if !had_focus => fl.act_unseen(call!("channels.showCSForm", index, false))?,
-        (_, show) => {
-            fl.act_with_proof(call!("channels.showCSForm", index, show), has_focus, |_, now| *now == show)?
-        }
-    };
-    written(change, Done {})
+        (_, false) if !had_focus => fl.act_unseen(call!("channels.showCSForm", index, false))?.map(|()| None),
+        (_, show) => fl
+            .act_with_proof(call!("channels.showCSForm", index, show), has_focus, |_, now| *now == show)?
+            .map(Some),
+    })
 }
 
 pub(super) fn slots(fl: &mut Transaction<'_>, track: i64) -> Result<Vec<Slot>> {

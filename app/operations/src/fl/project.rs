@@ -8,6 +8,7 @@ use humroll_fl::{
     transaction::{Change, Transaction},
 };
 use humroll_link::{Flag, call};
+use humroll_score::PatternNumber;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -117,7 +118,8 @@ results! {
         /// With the Master.
         mixer_tracks: i64,
         pattern_count: usize,
-        selected_pattern: u32,
+        #[schemars(with = "u32")]
+        selected_pattern: PatternNumber,
         /// -1 if none is.
         selected_channel: i64,
         is_playing: bool,
@@ -161,11 +163,11 @@ fn metadata(fl: &mut Transaction<'_>, _: Nothing) -> Result<Metadata> {
         mixer_tracks: track_count(fl)?,
         pattern_count: patterns_in_use(fl, &position)?.0.len(),
         selected_pattern: position.pattern,
-        selected_channel: position.channel.map_or(-1, i64::from),
+        selected_channel: position.channel.map_or(-1, |channel| channel.0),
         is_playing: transport.is_playing,
         is_recording: transport.is_recording,
         loop_mode: transport.loop_mode,
-        metronome: fl.get(Control::Metronome)? == true,
+        metronome: fl.get(Control::Metronome)?.is_on(),
         has_unsaved_changes: has_changes(fl)?,
         load: hello.load(),
     })

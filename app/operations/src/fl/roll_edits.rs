@@ -12,7 +12,7 @@ use humroll_fl::{
     transaction::{Change, Proof, Transaction},
 };
 use humroll_link::call;
-use humroll_score::{MAX_NOTES, Note, NoteNumber, Ticks, generate};
+use humroll_score::{ChannelIndex, MAX_NOTES, Note, NoteNumber, PatternNumber, Ticks, generate};
 
 use super::{
     channels::Which as WhichChannel,
@@ -127,8 +127,10 @@ roll_arguments! {
 
 results! {
     struct Edited {
-        channel: u32,
-        pattern: u32,
+        #[schemars(with = "u32")]
+        channel: ChannelIndex,
+        #[schemars(with = "u32")]
+        pattern: PatternNumber,
         /// How many notes were added, changed or removed.
         changed: usize,
         /// Gives the same result again.
@@ -140,7 +142,7 @@ results! {
 /// Before and after are counts of the roll's notes.
 fn edit(
     fl: &mut Transaction<'_>,
-    (channel, pattern): (Option<i64>, Option<i64>),
+    (channel, pattern): (Option<ChannelIndex>, Option<PatternNumber>),
     change: impl FnOnce(&mut Transaction<'_>, &Receipt, &[OwnedNote]) -> Result<Vec<OwnedNote>>,
 ) -> Result<Written<Edited>> {
     in_roll(fl, channel, pattern, |roll| {
@@ -165,7 +167,7 @@ fn edit(
             changed,
             seed: None,
         };
-        written(Change::new(old.len(), verified.then_some(count), verified), edited)
+        written(Change::new(Some(old.len()), verified.then_some(count), verified), edited)
     })
 }
 

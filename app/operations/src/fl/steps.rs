@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use humroll_error::{Error, Result};
 use humroll_fl::{
     USUAL_VELOCITY,
-    control::{Control, Rack},
+    control::{Control, Strip},
     notes::Scope,
     project::LONGEST_ROW,
     transaction::{Change, Transaction},
 };
 use humroll_link::{Flag, call};
-use humroll_score::generate::{DrumStyle, DrumVoice, Groove};
+use humroll_score::{
+    ChannelIndex, PatternNumber,
+    generate::{DrumStyle, DrumVoice, Groove},
+};
 
 use super::{
     piano_roll::scope_of,
@@ -65,14 +68,14 @@ pub(super) fn operations() -> Vec<Operation> {
 arguments! {
     struct Step {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// The step, from 0.
         position: i64,
     }
 
     struct Bit {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// The step, from 0.
         position: i64,
         value: bool,
@@ -80,24 +83,24 @@ arguments! {
 
     struct Row {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// From 1. Left out, the current pattern.
-        pattern: Option<i64>,
+        pattern: Option<PatternNumber>,
     }
 
     struct Sequence {
         /// The channel, from 0.
-        index: i64,
+        index: ChannelIndex,
         /// 1 is on, and 0 off.
         #[schemars(length(min = 1, max = LONGEST_ROW), inner(range(min = 0, max = 1)))]
         steps: Vec<u8>,
         /// From 1. Left out, the current pattern.
-        pattern: Option<i64>,
+        pattern: Option<PatternNumber>,
     }
 
     struct Drums {
         /// The channel, from 0, for each drum to write: kick, snare, clhat, ophat, clap, tom or ride.
-        channel_map: BTreeMap<String, i64>,
+        channel_map: BTreeMap<String, ChannelIndex>,
         /// four_on_floor, boom_bap, trap, drum_and_bass, reggaeton, house, amen_break or rock.
         #[serde_inline_default("boom_bap".to_owned())]
         style: String,
@@ -105,7 +108,7 @@ arguments! {
         #[schemars(range(min = 1, max = 256))]
         repeats: i64,
         /// From 1. Left out, the current pattern.
-        pattern: Option<i64>,
+        pattern: Option<PatternNumber>,
         /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
         /// those too, and false only adds.
         clear_first: Option<bool>,
@@ -120,23 +123,23 @@ results! {
     struct Steps {
         steps: Vec<u8>,
         length: usize,
-        pattern: i64,
+        pattern: PatternNumber,
     }
 
     struct Wrote {
         written: usize,
-        pattern: i64,
+        pattern: PatternNumber,
     }
 
     struct Cleared {
         /// How many steps were on.
         cleared: usize,
-        pattern: i64,
+        pattern: PatternNumber,
     }
 
     struct Kit {
         style: &'static str,
-        pattern: i64,
+        pattern: PatternNumber,
         steps: usize,
         /// The hits written for each drum.
         hits: BTreeMap<DrumVoice, usize>,
@@ -175,8 +178,7 @@ fn clear(fl: &mut Transaction<'_>, Row { index, pattern }: Row) -> Result<Writte
         let on = (0..).zip(fl.steps_on(index, pattern, STEPS_PAST_THE_END)?).filter(|(_, is_on)| *is_on);
         let off: Vec<(i64, u8)> = on.map(|(step, _)| (step, 0)).collect();
         let (_, change) = fl.set_steps(index, Some(pattern), &off, Scope::Everything)?;
-        let count_on =
-            |bits: &serde_json::Value| bits.as_array().into_iter().flatten().filter(|bit| **bit == 1).count();
+        let count_on = |bits: Vec<u8>| bits.into_iter().filter(|&bit| bit == 1).count();
         written(change.map(count_on), Cleared { cleared: off.len(), pattern })
     })
 }
@@ -187,7 +189,7 @@ fn drums(
 ) -> Result<Written<Kit>> {
     let style: DrumStyle = style.parse()?;
     let (groove, steps) = (Groove::from(style).steps(repeats)?, Groove::STEPS * repeats as usize);
-    let (mut rows, mut hits) = (BTreeMap::<i64, Vec<u8>>::new(), BTreeMap::new());
+    let (mut rows, mut hits) = (BTreeMap::<ChannelIndex, Vec<u8>>::new(), BTreeMap::new());
     for (voice, channel) in channel_map {
         let voice: DrumVoice = voice.parse()?;
         let Some(velocities) = groove.get(&voice) else {
@@ -216,7 +218,7 @@ fn drums(
         return Err(Error::bad_argument("channel_map", message).with("valid", valid));
     }
     // A wrong channel is found before any is written.
-    fl.get_all(rows.keys().map(|&channel| Control::Name(Rack::Channels, channel)))?;
+    fl.get_all(rows.keys().map(|&channel| Control::Name(Strip::channel(channel))))?;
 
     fl.in_pattern(pattern, |fl, pattern| {
         let (mut before, mut after, mut verified) = (BTreeMap::new(), BTreeMap::new(), true);

@@ -184,30 +184,30 @@ fn status(fl: &mut Transaction<'_>, _: Nothing) -> Result<Transport> {
 
 fn play(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Playing>> {
     let change = fl.set(Control::Playing, true)?;
-    let is_playing = change.after == true;
+    let is_playing = change.after.is_on();
     written(change, Playing { is_playing })
 }
 
 fn stop(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Stopped>> {
     let change = stop_playback(fl)?;
-    let stopped = change.after == false;
+    let stopped = !change.after.is_on();
     written(change, Stopped { stopped })
 }
 
 fn record(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Recording>> {
     let change = fl.toggle(Control::Recording, None)?;
-    let is_recording = change.after == true;
+    let is_recording = change.after.is_on();
     written(change, Recording { is_recording })
 }
 
 /// The change is in bars.
-fn seek(fl: &mut Transaction<'_>, timing: Timing, tick: i64) -> Result<Change> {
+fn seek(fl: &mut Transaction<'_>, timing: Timing, tick: i64) -> Result<Change<f64>> {
     // A playing FL has moved on by the time that it is asked.
     let half_a_second = timing.ppq.ticks(humroll_score::Beats(timing.tempo.0 / 120.0)).0;
-    let slack = if fl.get(Control::Playing)? == true { half_a_second } else { 0 };
+    let slack = if fl.get(Control::Playing)?.is_on() { half_a_second } else { 0 };
     let is_there = |_: &i64, after: &i64| (tick..=tick + slack).contains(after);
     let change = fl.act_with_proof(call!("transport.setSongPos", tick, TICKS), ticks, is_there)?;
-    Ok(change.map(|tick| tick.as_i64().map(|tick| timing.bars(tick))))
+    Ok(change.map(|tick| timing.bars(tick)))
 }
 
 fn set_position(fl: &mut Transaction<'_>, Position { position, unit }: Position) -> Result<Written<Moved>> {
@@ -218,7 +218,7 @@ fn set_position(fl: &mut Transaction<'_>, Position { position, unit }: Position)
         Unit::Seconds => timing.ppq.ticks(humroll_score::Beats(position * timing.tempo.0 / 60.0)).0,
     };
     let change = seek(fl, timing, tick)?;
-    let position_bars = change.after.as_f64().unwrap_or_default();
+    let position_bars = change.after;
     written(change, Moved { position_bars })
 }
 
@@ -239,7 +239,7 @@ fn length(fl: &mut Transaction<'_>, _: Nothing) -> Result<Length> {
 
 fn set_loop_mode(fl: &mut Transaction<'_>, wanted: Mode) -> Result<Written<Mode>> {
     let change = fl.set(Control::SongMode, wanted.mode == LoopMode::Song)?;
-    written(change.map(|song| if *song == true { LoopMode::Song } else { LoopMode::Pattern }), wanted)
+    written(change.map(|song| if song.is_on() { LoopMode::Song } else { LoopMode::Pattern }), wanted)
 }
 
 fn set_speed(fl: &mut Transaction<'_>, speed: Speed) -> Result<Written<Speed>> {
@@ -258,7 +258,8 @@ fn tap(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Done>> {
     fl.save_values([(Control::Tempo, before.clone())])?;
     fl.withdrawably(|fl| fl.act(call!("transport.globalTransport", TAP_BUTTON)))?;
     let after = fl.get(Control::Tempo)?;
-    written(Change::new(&before, &after, after != before), Done {})
+    let verified = after != before;
+    written(Change::new(before, after, verified), Done {})
 }
 
 fn set_meter(fl: &mut Transaction<'_>, signature: Signature) -> Result<Written<Signature>> {
@@ -281,11 +282,11 @@ fn jump_to_marker(fl: &mut Transaction<'_>, direction: Direction) -> Result<Writ
     if direction.direction == 0 {
         return Err(Error::bad_argument("direction", "Use 1 for the next marker, or -1 for the previous."));
     }
-    let (timing, is_playing) = (Timing::read(fl)?, fl.get(Control::Playing)? == true);
+    let (timing, is_playing) = (Timing::read(fl)?, fl.get(Control::Playing)?.is_on());
     // Playback moves the playhead too, but not back, and not by a beat in a moment.
     let drift = if is_playing { timing.ppq.0.into() } else { 0 };
     let has_jumped = |before: &i64, after: &i64| !(*before..=before + drift).contains(after);
     let change =
         fl.act_with_proof(call!("transport.markerJumpJog", direction.direction.signum()), ticks, has_jumped)?;
-    written(change.map(|tick| tick.as_i64().map(|tick| timing.bars(tick))), direction)
+    written(change.map(|tick| timing.bars(tick)), direction)
 }

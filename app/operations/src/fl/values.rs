@@ -3,10 +3,14 @@
 use std::borrow::Cow;
 
 use humroll_error::Result;
-use humroll_fl::{control::color_name, transaction::Change};
+use humroll_fl::{
+    control::{ControlValue, color_name},
+    transaction::Change,
+};
 use humroll_link::Flag;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
 
 use crate::declare::{arguments, results};
 
@@ -34,21 +38,33 @@ pub(crate) struct Written<T> {
     #[serde(flatten)]
     pub(super) now: T,
     #[serde(flatten)]
-    pub(super) change: Change,
+    pub(super) change: Change<Value>,
 }
 
-pub(super) fn written<T>(change: Change, now: T) -> Result<Written<T>> {
-    Ok(Written { now, change })
+pub(super) fn written<T>(change: Change<impl Serialize>, now: T) -> Result<Written<T>> {
+    Ok(Written { now, change: change.map(|side| json!(side)) })
 }
 
 /// A name of at most 255 characters.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Name(#[schemars(length(max = 255))] pub(super) String);
 
+impl From<Name> for ControlValue {
+    fn from(name: Name) -> Self {
+        Self::Text(name.0)
+    }
+}
+
 /// Holds `#RRGGBB`.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Color(String);
+
+impl From<Color> for ControlValue {
+    fn from(color: Color) -> Self {
+        Self::Text(color.0)
+    }
+}
 
 impl JsonSchema for Color {
     fn schema_name() -> Cow<'static, str> {

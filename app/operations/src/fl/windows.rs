@@ -2,13 +2,14 @@
 
 use humroll_error::{Error, Result};
 use humroll_fl::{
-    control::{Control, Plugin},
+    control::{CHANNEL_SLOT, Control, Plugin},
     handoff::Target,
     project::Position,
     transaction::{Change, Transaction},
     window::{BROWSER, CHANNEL_RACK, EFFECT, GENERATOR, MIXER, PIANO_ROLL, PLAYLIST},
 };
 use humroll_link::{EACH, Flag, call};
+use humroll_score::{ChannelIndex, PatternNumber};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -95,14 +96,14 @@ arguments! {
 
     struct OpenRoll {
         /// From 0.
-        channel: i64,
+        channel: ChannelIndex,
         /// From 1. Left out, the current pattern.
-        pattern: Option<i64>,
+        pattern: Option<PatternNumber>,
     }
 
     struct Scroll {
         /// From 0.
-        channel: i64,
+        channel: ChannelIndex,
     }
 }
 
@@ -124,8 +125,10 @@ results! {
     }
 
     struct Opened {
-        channel: u32,
-        pattern: u32,
+        #[schemars(with = "u32")]
+        channel: ChannelIndex,
+        #[schemars(with = "u32")]
+        pattern: PatternNumber,
     }
 }
 
@@ -142,7 +145,12 @@ fn focused(fl: &mut Transaction<'_>, _: Nothing) -> Result<Focus> {
 }
 
 /// Before and after are whether the window is on show.
-fn set_shown(fl: &mut Transaction<'_>, window: Window, show: bool, focus: bool) -> Result<Change> {
+fn set_shown(
+    fl: &mut Transaction<'_>,
+    window: Window,
+    show: bool,
+    focus: bool,
+) -> Result<Change<Option<bool>>> {
     let id = match window {
         Window::Mixer => MIXER,
         Window::ChannelRack => CHANNEL_RACK,
@@ -150,8 +158,8 @@ fn set_shown(fl: &mut Transaction<'_>, window: Window, show: bool, focus: bool) 
         Window::PianoRoll => PIANO_ROLL,
         Window::Browser => BROWSER,
         Window::Plugin | Window::PluginGenerator => {
-            let index = Target::of(fl, None, None)?.channel.index.into();
-            return Ok(show_editor(fl, Plugin { index, slot: -1 }, Some(show))?.change);
+            let index = Target::of(fl, None, None)?.channel.index.0;
+            return show_editor(fl, Plugin { index, slot: CHANNEL_SLOT }, Some(show));
         }
         Window::PluginEffect => {
             let reason = "FL Studio cannot show or hide an effect's window without its track and slot.";
@@ -168,7 +176,7 @@ fn set_shown(fl: &mut Transaction<'_>, window: Window, show: bool, focus: bool) 
     if let Some(window) = (if focus { Some(id) } else { had_focus }).filter(|_| show) {
         fl.focus(window)?;
     }
-    Ok(change)
+    Ok(change.map(Some))
 }
 
 fn show(fl: &mut Transaction<'_>, Show { name, focus }: Show) -> Result<Written<Shown>> {
@@ -186,14 +194,14 @@ fn hint(fl: &mut Transaction<'_>, Hint { message }: Hint) -> Result<Written<Done
 
 fn open_roll(fl: &mut Transaction<'_>, OpenRoll { channel, pattern }: OpenRoll) -> Result<Written<Opened>> {
     let (target, before) = (Target::of(fl, Some(channel), pattern)?, Position::read(fl)?);
-    let controls = (0..before.channel_count).map(Control::ChannelSelected).chain([Control::CurrentPattern]);
+    let controls = before.channels().map(Control::ChannelSelected).chain([Control::CurrentPattern]);
     let values = fl.get_all(controls.clone())?;
     fl.save_values(controls.zip(values))?;
     target.aim(fl)?;
     let opened = Opened { channel: target.channel.index, pattern: target.pattern.number };
     let is_shown = fl.read_one::<Flag>(call!("ui.getVisible", PIANO_ROLL))?.is_set();
     written(
-        Change::new(json!({ "channel": before.channel, "pattern": before.pattern }), &opened, is_shown),
+        Change::new(json!({ "channel": before.channel, "pattern": before.pattern }), json!(opened), is_shown),
         opened,
     )
 }

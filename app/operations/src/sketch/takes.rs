@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use humroll_dsp::{SampleRate, synth};
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Pulled;
-use humroll_score::MidiFile;
+use humroll_score::{ChannelIndex, MidiFile, PatternNumber};
 use humroll_session::{Job, Pace, Session};
 use humroll_sketch::{Settings, SketchError, Take, write_atomically};
 use schemars::JsonSchema;
@@ -139,9 +139,13 @@ impl Call for TakeDemo {
 #[serde(default, deny_unknown_fields)]
 pub struct TakePull {
     /// From 0. Without one, FL's selected channel.
-    pub channel: Option<u32>,
+    #[serde(deserialize_with = "ChannelIndex::deserialize_unsigned")]
+    #[schemars(with = "Option<u32>")]
+    pub channel: Option<ChannelIndex>,
     /// From 1. Without one, FL's current pattern.
-    pub pattern: Option<u32>,
+    #[serde(deserialize_with = "PatternNumber::deserialize_unsigned")]
+    #[schemars(with = "Option<u32>")]
+    pub pattern: Option<PatternNumber>,
 }
 
 impl Call for TakePull {

@@ -2,7 +2,7 @@
 
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_score::{Bpm, Key, Note, NoteNumber, generate};
+use humroll_score::{Bpm, ChannelIndex, Key, Note, NoteNumber, PatternNumber, generate};
 use humroll_session::{Effect, Job, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -36,9 +36,9 @@ pub(crate) struct RollOptions {
     /// those too, and false only adds.
     pub(crate) clear_first: Option<bool>,
     /// From 0. Left out, the selected channel.
-    pub(crate) channel: Option<i64>,
+    pub(crate) channel: Option<ChannelIndex>,
     /// From 1. Left out, the current pattern.
-    pub(crate) pattern: Option<i64>,
+    pub(crate) pattern: Option<PatternNumber>,
 }
 
 /// What a write to the piano roll reports.

@@ -7,7 +7,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use humroll_error::ErrorCode;
 use humroll_schema::nearest;
-use humroll_score::Sound;
+use humroll_score::{ChannelIndex, PatternNumber, Sound};
 use indexmap::IndexMap;
 use node::{DeclaredNode, Scope};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -68,8 +68,10 @@ pub(crate) struct Output {
     /// The nodes from `source` back to that, which the lane keeps whichever take it uses.
     #[serde(skip)]
     pub(crate) steps: Vec<String>,
-    pub(crate) channel: Option<u32>,
-    pub(crate) pattern: Option<u32>,
+    #[serde(default, deserialize_with = "ChannelIndex::deserialize_unsigned")]
+    pub(crate) channel: Option<ChannelIndex>,
+    #[serde(default, deserialize_with = "PatternNumber::deserialize_unsigned")]
+    pub(crate) pattern: Option<PatternNumber>,
     pub(crate) bends: Option<bool>,
     pub(crate) colour: Option<Colour>,
     pub(crate) sound: Option<Sound>,

@@ -1,8 +1,12 @@
 //! The values in FL that can be read, set, and so put back. Checkpoints store these names.
 
+mod value;
+
 use humroll_link::{Call, call};
+use humroll_score::{ChannelIndex, PatternNumber};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+
+pub use value::ControlValue;
 
 /// Asks FL for a position or a length in milliseconds.
 pub const MILLISECONDS: u8 = 0;
@@ -16,24 +20,44 @@ const COUNTDOWN_BUTTON: u8 = 115;
 /// Sets the value, and moves its control on screen.
 const SET_AND_SHOW: u8 = 17;
 
-/// A row of things that have a name, a colour, a mute and a solo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Rack {
-    /// The channel rack's channels, from 0.
+pub(crate) enum Rack {
     Channels,
-    /// The mixer's tracks. 0 is the Master.
     Mixer,
-    /// The Playlist's tracks, from 1.
     Playlist,
 }
 
-/// A channel's plugin if `slot` is -1, and otherwise an effect of mixer track `index`.
+/// A channel or a track, which has a name, a colour, a mute and a solo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Strip(pub(crate) Rack, pub(crate) i64);
+
+impl Strip {
+    /// A channel of the channel rack.
+    pub fn channel(index: ChannelIndex) -> Self {
+        Self(Rack::Channels, index.0)
+    }
+
+    /// A track of the mixer. 0 is the Master.
+    pub fn mixer(track: i64) -> Self {
+        Self(Rack::Mixer, track)
+    }
+
+    /// A track of the Playlist, from 1.
+    pub fn playlist(track: i64) -> Self {
+        Self(Rack::Playlist, track)
+    }
+}
+
+/// The slot of a channel's own plugin.
+pub const CHANNEL_SLOT: i64 = -1;
+
+/// A channel's plugin if `slot` is [`CHANNEL_SLOT`], and otherwise an effect of mixer track `index`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Plugin {
     /// The channel or the mixer track.
     pub index: i64,
-    /// The effect's slot, from 0, or -1.
+    /// The effect's slot, from 0.
     pub slot: i64,
 }
 
@@ -58,27 +82,27 @@ pub enum Control {
     /// The current mixer track.
     CurrentTrack,
     /// A pattern's name.
-    PatternName(i64),
+    PatternName(PatternNumber),
     /// A pattern's colour, as `#RRGGBB`.
-    PatternColor(i64),
+    PatternColor(PatternNumber),
     /// A pattern's length, in sixteenth notes.
-    PatternSteps(i64),
+    PatternSteps(PatternNumber),
     /// A strip's name.
-    Name(Rack, i64),
+    Name(Strip),
     /// A strip's colour, as `#RRGGBB`.
-    Color(Rack, i64),
+    Color(Strip),
     /// Whether a strip is muted.
-    Muted(Rack, i64),
+    Muted(Strip),
     /// Whether a channel is selected.
-    ChannelSelected(i64),
+    ChannelSelected(ChannelIndex),
     /// From 0 to 1.
-    ChannelVolume(i64),
+    ChannelVolume(ChannelIndex),
     /// From -1 to 1.
-    ChannelPan(i64),
+    ChannelPan(ChannelIndex),
     /// A channel's tuning.
-    ChannelCents(i64),
+    ChannelCents(ChannelIndex),
     /// The mixer track that a channel feeds.
-    ChannelTrack(i64),
+    ChannelTrack(ChannelIndex),
     /// A mixer track's fader, from 0 to 1.
     TrackVolume(i64),
     /// From -1 to 1.
@@ -100,7 +124,7 @@ pub enum Control {
 }
 
 impl Rack {
-    /// The function, of three with the same arguments, that is this rack's.
+    /// The function, of three with the same arguments, that is for this kind of strip.
     pub(crate) fn function(self, [channels, mixer, playlist]: [&'static str; 3]) -> &'static str {
         match self {
             Self::Channels => channels,
@@ -125,13 +149,13 @@ impl Control {
             Self::PatternName(pattern) => call!("patterns.getPatternName", pattern),
             Self::PatternColor(pattern) => call!("patterns.getPatternColor", pattern),
             Self::PatternSteps(pattern) => call!("patterns.getPatternLength", pattern),
-            Self::Name(rack, index) => {
+            Self::Name(Strip(rack, index)) => {
                 call!(
                     rack.function(["channels.getChannelName", "mixer.getTrackName", "playlist.getTrackName"]),
                     index
                 )
             }
-            Self::Color(rack, index) => {
+            Self::Color(Strip(rack, index)) => {
                 call!(
                     rack.function([
                         "channels.getChannelColor",
@@ -141,7 +165,7 @@ impl Control {
                     index
                 )
             }
-            Self::Muted(rack, index) => {
+            Self::Muted(Strip(rack, index)) => {
                 call!(
                     rack.function(["channels.isChannelMuted", "mixer.isTrackMuted", "playlist.isTrackMuted"]),
                     index
@@ -167,10 +191,10 @@ impl Control {
     }
 
     /// What FL's answer to [`Self::read`] means.
-    pub(crate) fn interpret(self, raw: Value) -> Value {
+    pub(crate) fn interpret(self, raw: ControlValue) -> ControlValue {
         match self {
-            Self::Tempo => json!(raw.as_f64().map(|thousandths| thousandths / TEMPO_UNITS_PER_BPM)),
-            Self::PatternColor(_) | Self::Color(..) => json!(raw.as_i64().map(color_name)),
+            Self::Tempo => raw.as_f64().map(|thousandths| thousandths / TEMPO_UNITS_PER_BPM).into(),
+            Self::PatternColor(_) | Self::Color(..) => raw.as_i64().map(color_name).into(),
             Self::Metronome
             | Self::Countdown
             | Self::SongMode
@@ -179,13 +203,15 @@ impl Control {
             | Self::Muted(..)
             | Self::ChannelSelected(_)
             | Self::TrackArmed(_)
-            | Self::Route(..) => json!(raw != false && raw != 0),
+            | Self::Route(..) => {
+                ControlValue::Flag(!matches!(raw, ControlValue::Flag(false) | ControlValue::Integer(0)))
+            }
             _ => raw,
         }
     }
 
     /// The call that gives it `value`. Some only toggle, so it must be known to differ.
-    pub(crate) fn write(self, value: &Value) -> Call {
+    pub(crate) fn write(self, value: &ControlValue) -> Call {
         let number = value.as_f64().unwrap_or_default();
         let text = value.as_str().unwrap_or_default();
         let color = u32::from_str_radix(text.trim_start_matches('#'), 16).unwrap_or_default();
@@ -198,7 +224,7 @@ impl Control {
             Self::Metronome => call!("transport.globalTransport", METRONOME_BUTTON),
             Self::Countdown => call!("transport.globalTransport", COUNTDOWN_BUTTON),
             Self::SongMode => call!("transport.setLoopMode"),
-            Self::Playing if value == true => call!("transport.start"),
+            Self::Playing if value.is_on() => call!("transport.start"),
             Self::Playing => call!("transport.stop"),
             Self::Recording => call!("transport.record"),
             Self::CurrentPattern => call!("patterns.jumpToPattern", value),
@@ -206,17 +232,17 @@ impl Control {
             Self::PatternName(pattern) => call!("patterns.setPatternName", pattern, name),
             Self::PatternColor(pattern) => call!("patterns.setPatternColor", pattern, color),
             Self::PatternSteps(pattern) => call!("patterns.setPatternLength", pattern, value),
-            Self::Name(rack, index) => {
+            Self::Name(Strip(rack, index)) => {
                 let functions = ["channels.setChannelName", "mixer.setTrackName", "playlist.setTrackName"];
                 call!(rack.function(functions), index, name)
             }
-            Self::Color(rack, index) => {
+            Self::Color(Strip(rack, index)) => {
                 let functions = ["channels.setChannelColor", "mixer.setTrackColor", "playlist.setTrackColor"];
                 call!(rack.function(functions), index, color)
             }
-            Self::Muted(Rack::Channels, channel) => call!("channels.muteChannel", channel, value),
-            Self::Muted(Rack::Mixer, track) => call!("mixer.muteTrack", track, value),
-            Self::Muted(Rack::Playlist, track) => call!("playlist.muteTrack", track),
+            Self::Muted(Strip(Rack::Channels, channel)) => call!("channels.muteChannel", channel, value),
+            Self::Muted(Strip(Rack::Mixer, track)) => call!("mixer.muteTrack", track, value),
+            Self::Muted(Strip(Rack::Playlist, track)) => call!("playlist.muteTrack", track),
             Self::ChannelSelected(channel) => call!("channels.selectChannel", channel, value),
             Self::ChannelVolume(channel) => call!("channels.setChannelVolume", channel, value),
             Self::ChannelPan(channel) => call!("channels.setChannelPan", channel, value),
@@ -240,23 +266,26 @@ impl Control {
     pub fn default_name(self) -> Option<String> {
         match self {
             Self::PatternName(pattern) => Some(default_pattern_name(pattern)),
-            Self::Name(Rack::Mixer, 0) => Some("Master".to_owned()),
-            Self::Name(Rack::Mixer, track) => Some(format!("Insert {track}")),
-            Self::Name(Rack::Playlist, track) => Some(format!("Track {track}")),
+            Self::Name(Strip(Rack::Mixer, 0)) => Some("Master".to_owned()),
+            Self::Name(Strip(Rack::Mixer, track)) => Some(format!("Insert {track}")),
+            Self::Name(Strip(Rack::Playlist, track)) => Some(format!("Track {track}")),
             _ => None,
         }
     }
 
     /// Whether `seen` is `wanted`, as nearly as FL stores it.
-    pub fn agrees(self, seen: &Value, wanted: &Value) -> bool {
+    pub fn agrees(self, seen: &ControlValue, wanted: &ControlValue) -> bool {
         let tolerance = match self {
+            // FL stores each value in steps, which are coarser for these.
             Self::TrackSeparation(_) => 1.0 / 127.0,
             Self::Tempo | Self::Parameter(..) | Self::EqGain(..) => 6e-4,
             _ => 2e-4,
         };
         match (seen.as_f64(), wanted.as_f64()) {
             (Some(seen), Some(wanted)) => (seen - wanted).abs() <= tolerance,
-            _ if wanted == "" => self.default_name().is_some_and(|default| *seen == default),
+            _ if wanted.as_str() == Some("") => {
+                self.default_name().is_some_and(|default| *seen == default.into())
+            }
             _ => seen == wanted,
         }
     }
@@ -266,7 +295,7 @@ impl Control {
         matches!(self, Self::Playing | Self::Recording)
     }
 
-    pub(crate) fn pattern(self) -> Option<i64> {
+    pub(crate) fn pattern(self) -> Option<PatternNumber> {
         match self {
             Self::PatternName(pattern) | Self::PatternColor(pattern) | Self::PatternSteps(pattern) => {
                 Some(pattern)
@@ -281,6 +310,6 @@ pub fn color_name(color: i64) -> String {
     format!("#{:06X}", color & 0xFF_FFFF)
 }
 
-pub(crate) fn default_pattern_name(number: i64) -> String {
+pub(crate) fn default_pattern_name(number: PatternNumber) -> String {
     format!("Pattern {number}")
 }
