@@ -45,11 +45,14 @@ impl Checklist {
     fn link(&mut self, fl: &mut Transaction<'_>) -> Option<()> {
         let host = &fl.owner.setup.host;
         self.check("FL Studio", host.find_fl(), |()| "It is running.".into())?;
-        self.check("MIDI port", fl.owner.link.plug_in(), |name| format!("\"{name}\" is open."))?;
+        self.check("MIDI port", fl.owner.link.open_port(), |name| format!("\"{name}\" is open."))?;
         let hello = self.check("Controller script", fl.greet(Timeout::UntilAttached), |hello| {
             let with = |present| if present { "with" } else { "without" };
-            let (output, idles) = (with(hello.has_output), with(hello.idles));
-            let (version, api, carrier) = (&hello.fl_version, hello.api, hello.carrier());
+            let output = with(hello.has_output);
+            let idles = with(hello.idles);
+            let version = &hello.fl_version;
+            let api = hello.api;
+            let carrier = hello.carrier();
             format!("{version}, API {api}, by {carrier}, {output} MIDI output, {idles} idle calls.")
         })?;
         self.check("Project", Project::read(fl), |project| {

@@ -49,14 +49,14 @@ enum EventData {
 
 /// The events so far, and the state that the next poll is compared with.
 #[derive(Default)]
-pub(crate) struct Watch {
+pub(crate) struct EventLog {
     events: VecDeque<Event>,
     hello: Option<Hello>,
     transport: Option<Transport>,
     project: Option<Value>,
 }
 
-impl Watch {
+impl EventLog {
     pub(crate) fn has_started(&self) -> bool {
         self.hello.is_some()
     }
@@ -90,7 +90,10 @@ impl Watch {
         if self.transport.as_ref() != Some(&transport) {
             // Of a run of ticks that only move on, the first and the latest say it all.
             let mode = |it: &Transport| (it.is_playing, it.is_recording, it.loop_mode, it.bpm);
-            let is_playing_on = |event: &Event| matches!(&event.data, EventData::Transport(earlier) if mode(earlier) == mode(&transport));
+            let is_playing_on = |event: &Event| match &event.data {
+                EventData::Transport(earlier) => mode(earlier) == mode(&transport),
+                _ => false,
+            };
             if self.events.len() > 1 && self.events.iter().rev().take(2).all(is_playing_on) {
                 self.events.pop_back();
             }

@@ -6,13 +6,13 @@
 //! `docs/fl-link.md` lists the layers of modules. Each adds its own methods to the transaction, and uses only those
 //! of the layers below.
 
+mod change_detector;
 mod checkpoints;
 pub mod control;
 mod doctor;
 mod editing;
 mod events;
 pub mod handoff;
-mod lookout;
 pub mod notes;
 mod owner;
 pub mod playback;
@@ -27,16 +27,16 @@ mod tests;
 pub mod transaction;
 pub mod window;
 
-pub use checkpoints::Header;
+pub use change_detector::ChangeDetector;
+pub use checkpoints::CheckpointHeader;
 pub use doctor::Check;
 pub use editing::{Restored, USUAL_VELOCITY};
 pub use events::{Event, Transport};
 pub use handoff::{
-    Delivery, Pulled, Replace, RollCount, Sent, Standing, SyncState, TakenBack, counted_notes,
+    Delivery, Pulled, Replace, RollCount, Sent, SyncState, SyncStatus, TakenBack, counted_notes,
 };
 pub use humroll_link::install::{Installed, Uninstalled};
 pub use humroll_relay::Role;
-pub use lookout::Lookout;
 pub use notes::Source;
 pub use owner::{LinkService, Owner};
 pub use playback::Playhead;

@@ -13,10 +13,10 @@ use parking_lot::Mutex;
 
 use crate::{
     checkpoints::Checkpoints,
-    events::Watch,
+    events::EventLog,
     notes::Ledger,
     progress::{Progress, Update},
-    roll_script::Slot,
+    roll_script::JobFile,
 };
 
 /// The link, and the records that go with it.
@@ -27,10 +27,10 @@ pub struct Owner {
     pub(crate) checkpoints: Checkpoints,
     pub(crate) ledger: Ledger,
     /// Writers take turns. Reads go on meanwhile.
-    pub(crate) turn: Mutex<()>,
+    pub(crate) write_lock: Mutex<()>,
     /// Held for as long as automation is being recorded.
     pub(crate) recorder: Mutex<()>,
-    pub(crate) watch: Mutex<Watch>,
+    pub(crate) event_log: Mutex<EventLog>,
     /// Set when a window waits for the link, so that nothing idles on it.
     pub(crate) is_wanted: AtomicBool,
 }
@@ -57,11 +57,11 @@ impl Service for LinkService {
             clear_drafts(scripts, Folder::Shared);
         }
         // The last owner may have died with a job armed.
-        Slot::of(&folder).disarm()?;
+        JobFile::of(&folder).disarm()?;
         let link = Link::new(setup.clone(), &folder);
         if role == Role::Window {
             // Wine sees only the ports that exist when FL starts. A failure comes up again on use.
-            link.plug_in().ok();
+            link.open_port().ok();
         }
         Ok(Some(Owner {
             setup: setup.clone(),
@@ -69,9 +69,9 @@ impl Service for LinkService {
             link,
             checkpoints: Checkpoints::at(setup.home.join("checkpoints")),
             ledger: Ledger::in_home(&setup.home),
-            turn: Mutex::default(),
+            write_lock: Mutex::default(),
             recorder: Mutex::default(),
-            watch: Mutex::default(),
+            event_log: Mutex::default(),
             is_wanted: AtomicBool::new(false),
         }))
     }

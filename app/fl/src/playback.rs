@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 use crate::{
     control::{Control, ControlValue, MILLISECONDS, TEMPO_UNITS_PER_BPM, TICKS},
     events::Transport,
-    project::Timing,
+    project::{STEPS_PER_BEAT, Timing},
     transaction::{Change, Transaction},
 };
 
 /// FL reads its position at some moment of a round trip, so the quickest of several is believed.
 const READINGS: usize = 4;
+const POLL: Duration = Duration::from_millis(10);
 /// Armed for recording, FL may count in by itself first.
 const LONGEST_STANDSTILL: Beats = Beats(12.0);
 
@@ -49,7 +50,7 @@ impl Playhead {
         let mut reading = Reading::take(fl)?;
         let starts = start && !reading.is_playing;
         if starts {
-            fl.take_turn()?;
+            fl.lock_writes()?;
             fl.set(Control::Playing, true)?;
         }
         if starts || reading.is_playing {
@@ -62,7 +63,8 @@ impl Playhead {
             position: ppq.beats(Ticks(reading.tick)),
             time: reading.time,
             uncertainty: reading.round_trip / 2,
-            pattern_length: (!song_mode.is_set() && steps > 0).then_some(Beats(steps as f64 / 4.0)),
+            pattern_length: (!song_mode.is_set() && steps > 0)
+                .then_some(Beats(steps as f64 / f64::from(STEPS_PER_BEAT))),
             tempo: reading.tempo,
             meter,
             is_meter_guessed,
@@ -114,13 +116,14 @@ impl Reading {
     }
 
     fn once_moving(fl: &mut Transaction<'_>, resting_tick: i64, timeout: Duration) -> Result<Self> {
-        let (since, mut best) = (Instant::now(), Self::take(fl)?);
+        let since = Instant::now();
+        let mut best = Self::take(fl)?;
         while best.is_playing && best.tick == resting_tick {
             if since.elapsed() > timeout {
                 let message = "FL Studio's playhead does not move. Check the device in its audio settings.";
                 return Err(Error::new(ErrorCode::NotApplied, message));
             }
-            fl.wait(Duration::from_millis(10))?;
+            fl.wait(POLL)?;
             best = Self::take(fl)?;
         }
         for _ in 1..READINGS {

@@ -7,9 +7,9 @@ use humroll_score::{ChannelIndex, Meter, PatternNumber};
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    change_detector::{self, Extent, Fingerprint},
     doctor::{self, Check},
     handoff::{self, Delivery, Pulled, RollCount, Sent, TakenBack},
-    lookout::{self, Extent, Glance},
     notes::Source,
     owner::LinkService,
     playback::{self, Playhead},
@@ -57,7 +57,7 @@ macro_rules! requests {
 requests! {
     ReadProject {} -> Project, repeatable: true, |fl| read_project(fl);
     ReadMeter {} -> Meter, repeatable: true, |fl| read_meter(fl);
-    TakeGlance { extent: Extent } -> Option<Glance>, repeatable: true, |fl| lookout::glance(fl.owner, extent);
+    ReadFingerprint { extent: Extent } -> Option<Fingerprint>, repeatable: true, |fl| change_detector::fingerprint(fl.owner, extent);
     ExamineLink {} -> Vec<Check>, repeatable: true, |fl| Ok(doctor::examine_link(fl));
     SendNotes { delivery: Delivery } -> Sent, repeatable: true, |fl| handoff::send(fl, delivery);
     CountReplaced { delivery: Delivery } -> RollCount, repeatable: true, |fl| handoff::count(fl, delivery);

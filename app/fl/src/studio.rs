@@ -15,15 +15,15 @@ use humroll_relay::{Lease, Relay, Role};
 use humroll_score::{ChannelIndex, Meter, PatternNumber};
 
 use crate::{
-    Check, Delivery, Playhead, Project, Pulled, RollCount, Sent, Source, Stage, Standing, TakenBack, doctor,
-    handoff,
-    lookout::Lookout,
+    Check, Delivery, Playhead, Project, Pulled, RollCount, Sent, Source, Stage, SyncStatus, TakenBack,
+    change_detector::ChangeDetector,
+    doctor, handoff,
     notes::Ledger,
     owner::LinkService,
     progress::{Progress, Update},
     requests::{
-        self, CountReplaced, ExamineLink, FlRequest, Pull, ReadMeter, ReadPlayhead, ReadProject, SendNotes,
-        StopPlayback, TakeBack, TakeGlance,
+        self, CountReplaced, ExamineLink, FlRequest, Pull, ReadFingerprint, ReadMeter, ReadPlayhead,
+        ReadProject, SendNotes, StopPlayback, TakeBack,
     },
     transaction::Transaction,
 };
@@ -132,8 +132,8 @@ impl FlStudio {
     }
 
     /// How `delivery` compares with what its lane last sent. This reads humroll's records, and not FL.
-    pub fn standing(&self, project: &Project, delivery: &Delivery) -> Standing {
-        handoff::standing(&Ledger::in_home(&self.setup().home), project, delivery)
+    pub fn sync_status(&self, project: &Project, delivery: &Delivery) -> SyncStatus {
+        handoff::sync_status(&Ledger::in_home(&self.setup().home), project, delivery)
     }
 
     /// The project's time signature, and never a guess. That can take a run of the piano-roll script.
@@ -167,11 +167,11 @@ impl FlStudio {
         self.relay.release(timeout);
     }
 
-    /// A watch on the project, for the process that owns the link.
-    pub fn lookout(&self) -> Lookout {
+    /// Detects changes to the project, for the process that owns the link.
+    pub fn change_detector(&self) -> ChangeDetector {
         // An end of its own, which never takes the link, and gets answers even during a handover.
         let relay = Relay::new(LinkService(self.setup().clone()), Role::Command);
-        Lookout::new(move |extent| relay.ask_other(&TakeGlance { extent }).flatten())
+        ChangeDetector::new(move |extent| relay.ask_other(&ReadFingerprint { extent }).flatten())
     }
 
     /// Tests each stage from FL's folder to its hotkey, up to the first that the rest depend on.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use humroll_fl::{Check, RollCount, Standing};
+use humroll_fl::{Check, RollCount, SyncStatus};
 use humroll_operations::Standings;
 use humroll_session::{Job, View};
 use humroll_sketch::{Gesture, Lane};
@@ -77,7 +77,7 @@ pub(crate) struct Delivery {
 }
 
 impl Delivery {
-    pub(crate) fn standing(&self, lane: &Lane) -> Standing {
+    pub(crate) fn standing(&self, lane: &Lane) -> SyncStatus {
         self.standings.lanes.get(&lane.id).copied().unwrap_or_default()
     }
 }

@@ -158,7 +158,8 @@ mod tests {
     #[test]
     fn fls_own_record_comes_first_and_then_documents_wherever_they_have_moved() {
         let home = tempfile::tempdir().unwrap();
-        let (registered, documents) = (home.path().join("FL data"), home.path().join("OneDrive/Dokumente"));
+        let registered = home.path().join("FL data");
+        let documents = home.path().join("OneDrive/Dokumente");
         let found =
             || FlFolder::first_of(native_places(Some(registered.clone()), Some(&documents))).unwrap().0;
         fs::create_dir_all(documents.join("Image-Line/FL Studio/Settings")).unwrap();

@@ -32,7 +32,8 @@ pub struct Uninstalled {
 
 /// Writes both scripts, over any earlier version.
 pub fn install(folder: &FlFolder) -> Result<Installed> {
-    let (controller_folder, roll_folder) = (folder.controller_folder(), folder.roll_folder());
+    let controller_folder = folder.controller_folder();
+    let roll_folder = folder.roll_folder();
     let warning = (!folder.settings().is_dir()).then(|| {
         format!(
             "{} had no FL Studio/Settings in it, so FL may not look there. Compare it with the user data folder \

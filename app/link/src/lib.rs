@@ -11,8 +11,8 @@ pub mod install;
 mod setup;
 
 pub use controller::{
-    Call, Connection, EACH, Flag, Hello, Link, MOST_REPEATS, MOST_STEPS, Timeout, frame, unix_time,
+    Call, Connection, EACH, Flag, Hello, Link, MAX_BATCH_STEPS, MAX_REPEATS, Timeout, frame, unix_time,
 };
 pub use folder::{FlFolder, spelled_for_fl};
-pub use host::{Cable, Host, Keyboard, Simulator, no_hotkey};
+pub use host::{Host, Keyboard, MidiPort, Simulator, no_hotkey};
 pub use setup::{Choices, Setup};

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     folder::FlFolder,
-    host::{Host, Machine, Simulator},
+    host::{Host, RealHost, Simulator},
     install,
 };
 
@@ -41,7 +41,7 @@ impl Setup {
     pub fn from_environment(home: &Path) -> Self {
         let host: Arc<dyn Host> = match env::var("HUMROLL_FL_SIM") {
             Ok(address) if !address.is_empty() => Arc::new(Simulator { address }),
-            _ => Arc::new(Machine),
+            _ => Arc::new(RealHost),
         };
         let forced_folder = env::var_os("HUMROLL_FL_DIR").filter(|path| !path.is_empty()).map(PathBuf::from);
         Self { home: home.to_owned(), forced_folder, host }

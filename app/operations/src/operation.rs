@@ -286,7 +286,7 @@ impl Operation {
     fn when_ready<'a>(&'a self, work: FlWork<'a>) -> impl FnOnce(&mut Transaction<'_>) -> Result<Value> + 'a {
         move |fl| {
             if self.effect != Effect::Reads && !self.is_urgent {
-                fl.take_turn()?;
+                fl.lock_writes()?;
             }
             self.needs.unwrap_or(Needs::Nothing).check(fl, self.name)?;
             work(fl)

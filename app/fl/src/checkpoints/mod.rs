@@ -2,7 +2,7 @@
 //!
 //! Each call that writes has a file of JSON lines: a header, then what it saved, in order.
 
-mod first_format;
+mod format_1;
 mod saved;
 
 use std::{
@@ -15,7 +15,6 @@ use std::{
 use humroll_error::{Error, Result};
 use humroll_files::shared;
 use humroll_link::unix_time;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +27,7 @@ const KEPT: u64 = 5000;
 
 /// A checkpoint.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Header {
+pub struct CheckpointHeader {
     format: u32,
     /// Its number.
     id: u64,
@@ -45,7 +44,7 @@ pub(crate) struct Checkpoints {
 }
 
 /// The checkpoint of a call that is still running.
-pub(crate) struct Draft {
+pub(crate) struct OpenCheckpoint {
     pub(crate) id: u64,
     path: PathBuf,
     file: File,
@@ -65,7 +64,7 @@ impl Checkpoints {
         ids
     }
 
-    pub(crate) fn start(&self, name: &str, load: String) -> Result<Draft> {
+    pub(crate) fn start(&self, name: &str, load: String) -> Result<OpenCheckpoint> {
         shared::create_folder(&self.folder)?;
         let ids = self.ids();
         let id = ids.first().map_or(1, |newest| newest + 1);
@@ -74,17 +73,22 @@ impl Checkpoints {
         }
         let path = self.path(id);
         let file = File::create_new(&path).map_err(|cause| Error::io("create", &path, &cause))?;
-        let header =
-            Header { format: FORMAT, id, name: name.to_owned(), time: unix_time(SystemTime::now()), load };
-        let mut draft = Draft { id, path, file };
-        draft.write([header])?;
-        Ok(draft)
+        let header = CheckpointHeader {
+            format: FORMAT,
+            id,
+            name: name.to_owned(),
+            time: unix_time(SystemTime::now()),
+            load,
+        };
+        let mut open = OpenCheckpoint { id, path, file };
+        open.write([header])?;
+        Ok(open)
     }
 
-    pub(crate) fn header(&self, id: u64) -> Option<Header> {
+    pub(crate) fn header(&self, id: u64) -> Option<CheckpointHeader> {
         let mut line = String::new();
         BufReader::new(File::open(self.path(id)).ok()?).read_line(&mut line).ok()?;
-        serde_json::from_str(&line).ok().filter(|header: &Header| header.format <= FORMAT)
+        serde_json::from_str(&line).ok().filter(|header: &CheckpointHeader| header.format <= FORMAT)
     }
 
     /// A last line without its end was never completed, so its write was never made.
@@ -95,7 +99,7 @@ impl Checkpoints {
         let damaged = |_| Saved::lost(format!("Something in checkpoint {id}, which is damaged"));
         let parse = |line: &str| serde_json::from_str(line).unwrap_or_else(damaged);
         Ok(match self.header(id) {
-            Some(Header { format: 1, .. }) => first_format::migrate(lines, parse),
+            Some(CheckpointHeader { format: 1, .. }) => format_1::migrate(lines, parse),
             _ => saved::revised(lines.map(parse)),
         })
     }
@@ -118,7 +122,7 @@ impl Checkpoints {
     }
 }
 
-impl Draft {
+impl OpenCheckpoint {
     pub(crate) fn append(&mut self, saved: impl IntoIterator<Item = Saved>) -> Result<()> {
         self.write(saved)?;
         self.file.sync_data().map_err(|cause| self.refusal(&cause))

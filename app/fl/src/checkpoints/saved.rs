@@ -4,7 +4,7 @@ use humroll_score::{ChannelIndex, Meter, PatternNumber};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    control::{Control, ControlValue, Plugin, Rack},
+    control::{Control, ControlValue, Plugin, StripKind},
     notes::{Edit, RollId},
 };
 
@@ -36,7 +36,8 @@ pub(crate) enum Saved {
     },
     /// The strips to mute again when the solo of `soloed` ends.
     BeforeSolo {
-        rack: Rack,
+        #[serde(rename = "rack")]
+        kind: StripKind,
         soloed: i64,
         muted: Vec<i64>,
     },
@@ -78,8 +79,8 @@ pub(super) fn revised(records: impl Iterator<Item = Saved>) -> Vec<Saved> {
             saved.push(record);
             continue;
         };
-        if let Some(announced) = saved.iter_mut().rfind(|earlier| earlier.roll() == Some(edit.roll)) {
-            *announced = Saved::Edit(edit);
+        if let Some(logged) = saved.iter_mut().rfind(|earlier| earlier.roll() == Some(edit.roll)) {
+            *logged = Saved::Edit(edit);
         }
     }
     saved.retain(|record| !matches!(record, Saved::Edit(edit) if edit.is_empty()));

@@ -19,10 +19,14 @@ const METRONOME_BUTTON: u8 = 110;
 const COUNTDOWN_BUTTON: u8 = 115;
 /// Sets the value, and moves its control on screen.
 const SET_AND_SHOW: u8 = 17;
+// FL stores a value in steps, so it reads back up to this far from what was written.
+const SEPARATION_TOLERANCE: f64 = 1.0 / 127.0;
+const COARSE_TOLERANCE: f64 = 6e-4;
+const FINE_TOLERANCE: f64 = 2e-4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Rack {
+pub(crate) enum StripKind {
     Channels,
     Mixer,
     Playlist,
@@ -30,22 +34,22 @@ pub(crate) enum Rack {
 
 /// A channel or a track, which has a name, a colour, a mute and a solo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Strip(pub(crate) Rack, pub(crate) i64);
+pub struct Strip(pub(crate) StripKind, pub(crate) i64);
 
 impl Strip {
     /// A channel of the channel rack.
     pub fn channel(index: ChannelIndex) -> Self {
-        Self(Rack::Channels, index.0)
+        Self(StripKind::Channels, index.0)
     }
 
     /// A track of the mixer. 0 is the Master.
     pub fn mixer(track: i64) -> Self {
-        Self(Rack::Mixer, track)
+        Self(StripKind::Mixer, track)
     }
 
     /// A track of the Playlist, from 1.
     pub fn playlist(track: i64) -> Self {
-        Self(Rack::Playlist, track)
+        Self(StripKind::Playlist, track)
     }
 }
 
@@ -123,7 +127,7 @@ pub enum Control {
     Parameter(Plugin, i64),
 }
 
-impl Rack {
+impl StripKind {
     /// The function, of three with the same arguments, that is for this kind of strip.
     pub(crate) fn function(self, [channels, mixer, playlist]: [&'static str; 3]) -> &'static str {
         match self {
@@ -149,15 +153,15 @@ impl Control {
             Self::PatternName(pattern) => call!("patterns.getPatternName", pattern),
             Self::PatternColor(pattern) => call!("patterns.getPatternColor", pattern),
             Self::PatternSteps(pattern) => call!("patterns.getPatternLength", pattern),
-            Self::Name(Strip(rack, index)) => {
+            Self::Name(Strip(kind, index)) => {
                 call!(
-                    rack.function(["channels.getChannelName", "mixer.getTrackName", "playlist.getTrackName"]),
+                    kind.function(["channels.getChannelName", "mixer.getTrackName", "playlist.getTrackName"]),
                     index
                 )
             }
-            Self::Color(Strip(rack, index)) => {
+            Self::Color(Strip(kind, index)) => {
                 call!(
-                    rack.function([
+                    kind.function([
                         "channels.getChannelColor",
                         "mixer.getTrackColor",
                         "playlist.getTrackColor"
@@ -165,9 +169,9 @@ impl Control {
                     index
                 )
             }
-            Self::Muted(Strip(rack, index)) => {
+            Self::Muted(Strip(kind, index)) => {
                 call!(
-                    rack.function(["channels.isChannelMuted", "mixer.isTrackMuted", "playlist.isTrackMuted"]),
+                    kind.function(["channels.isChannelMuted", "mixer.isTrackMuted", "playlist.isTrackMuted"]),
                     index
                 )
             }
@@ -232,17 +236,17 @@ impl Control {
             Self::PatternName(pattern) => call!("patterns.setPatternName", pattern, name),
             Self::PatternColor(pattern) => call!("patterns.setPatternColor", pattern, color),
             Self::PatternSteps(pattern) => call!("patterns.setPatternLength", pattern, value),
-            Self::Name(Strip(rack, index)) => {
+            Self::Name(Strip(kind, index)) => {
                 let functions = ["channels.setChannelName", "mixer.setTrackName", "playlist.setTrackName"];
-                call!(rack.function(functions), index, name)
+                call!(kind.function(functions), index, name)
             }
-            Self::Color(Strip(rack, index)) => {
+            Self::Color(Strip(kind, index)) => {
                 let functions = ["channels.setChannelColor", "mixer.setTrackColor", "playlist.setTrackColor"];
-                call!(rack.function(functions), index, color)
+                call!(kind.function(functions), index, color)
             }
-            Self::Muted(Strip(Rack::Channels, channel)) => call!("channels.muteChannel", channel, value),
-            Self::Muted(Strip(Rack::Mixer, track)) => call!("mixer.muteTrack", track, value),
-            Self::Muted(Strip(Rack::Playlist, track)) => call!("playlist.muteTrack", track),
+            Self::Muted(Strip(StripKind::Channels, channel)) => call!("channels.muteChannel", channel, value),
+            Self::Muted(Strip(StripKind::Mixer, track)) => call!("mixer.muteTrack", track, value),
+            Self::Muted(Strip(StripKind::Playlist, track)) => call!("playlist.muteTrack", track),
             Self::ChannelSelected(channel) => call!("channels.selectChannel", channel, value),
             Self::ChannelVolume(channel) => call!("channels.setChannelVolume", channel, value),
             Self::ChannelPan(channel) => call!("channels.setChannelPan", channel, value),
@@ -266,9 +270,9 @@ impl Control {
     pub fn default_name(self) -> Option<String> {
         match self {
             Self::PatternName(pattern) => Some(default_pattern_name(pattern)),
-            Self::Name(Strip(Rack::Mixer, 0)) => Some("Master".to_owned()),
-            Self::Name(Strip(Rack::Mixer, track)) => Some(format!("Insert {track}")),
-            Self::Name(Strip(Rack::Playlist, track)) => Some(format!("Track {track}")),
+            Self::Name(Strip(StripKind::Mixer, 0)) => Some("Master".to_owned()),
+            Self::Name(Strip(StripKind::Mixer, track)) => Some(format!("Insert {track}")),
+            Self::Name(Strip(StripKind::Playlist, track)) => Some(format!("Track {track}")),
             _ => None,
         }
     }
@@ -276,10 +280,9 @@ impl Control {
     /// Whether `seen` is `wanted`, as nearly as FL stores it.
     pub fn agrees(self, seen: &ControlValue, wanted: &ControlValue) -> bool {
         let tolerance = match self {
-            // FL stores each value in steps, which are coarser for these.
-            Self::TrackSeparation(_) => 1.0 / 127.0,
-            Self::Tempo | Self::Parameter(..) | Self::EqGain(..) => 6e-4,
-            _ => 2e-4,
+            Self::TrackSeparation(_) => SEPARATION_TOLERANCE,
+            Self::Tempo | Self::Parameter(..) | Self::EqGain(..) => COARSE_TOLERANCE,
+            _ => FINE_TOLERANCE,
         };
         match (seen.as_f64(), wanted.as_f64()) {
             (Some(seen), Some(wanted)) => (seen - wanted).abs() <= tolerance,
@@ -291,7 +294,7 @@ impl Control {
     }
 
     /// Playback is no part of a project: no checkpoint starts or arms it again.
-    pub(crate) fn is_fleeting(self) -> bool {
+    pub(crate) fn is_transient(self) -> bool {
         matches!(self, Self::Playing | Self::Recording)
     }
 

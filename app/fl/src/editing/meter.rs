@@ -1,4 +1,4 @@
-//! Reading for certain, and setting, the time signature, whose denominator FL tells only to the piano-roll script.
+//! Confirming and setting the time signature, whose denominator FL tells only to the piano-roll script.
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::call;
@@ -37,10 +37,10 @@ impl Transaction<'_> {
             call!("general.setNumerator", wanted.numerator),
             call!("general.setDenominator", wanted.denominator),
         ];
-        let outcome = self.act_and_look(&writes)?;
+        let outcome = self.send_writes(&writes)?;
         self.read_back(Timing::read, |timing| timing.meter == wanted)?;
         if let Some(after) = self.meter_without_asking()? {
-            return self.judge(Change::new(before, Some(after), after == wanted), outcome);
+            return self.check_applied(Change::new(before, Some(after), after == wanted), outcome);
         }
         outcome?;
         self.warn(
@@ -58,10 +58,10 @@ impl Transaction<'_> {
     }
 
     fn see_meter(&mut self) -> Result<Meter> {
-        self.keeping_place(|fl| {
+        self.preserving_view(|fl| {
             let target =
                 Target::of(fl, None, None).or_else(|_| Target::of(fl, Some(ChannelIndex(0)), None))?;
-            let seen = Roll::open(fl, target)?.look();
+            let seen = Roll::open(fl, target)?.read_visible();
             match seen {
                 // A receipt has the signature, even where it cannot have the notes.
                 Err(error) if error.code == ErrorCode::Selection => fl.last_seen_meter()?.ok_or(error),

@@ -37,7 +37,8 @@ enum Subject {
 impl Transaction<'_> {
     /// Takes back the writes of checkpoint `first` and of all later ones.
     pub fn restore(&mut self, first: u64, force: bool) -> Result<Restored> {
-        let (checkpoints, now) = (&self.owner.checkpoints, self.hello()?.load());
+        let checkpoints = &self.owner.checkpoints;
+        let now = self.hello()?.load();
         let ids = checkpoints.ids();
         let Some(header) = checkpoints.header(first) else {
             let message =
@@ -68,7 +69,7 @@ impl Transaction<'_> {
         let playback =
             self.playback_before.drain(..).map(|(control, value)| Saved::Control { control, value });
         let saved = playback.chain(saved.unwrap_or_default()).collect();
-        Ok(self.tidying(|fl| fl.put_back(saved)))
+        Ok(self.uncancellable(|fl| fl.put_back(saved)))
     }
 
     fn put_back(&mut self, saved: Vec<Saved>) -> Restored {
@@ -154,7 +155,9 @@ fn plan(mut saved: Vec<Saved>, can_read_rolls: bool) -> Vec<Saved> {
 
 /// A send's level cannot even be read until its route is back, and playback takes a callback a step.
 fn is_independent(saved: &Saved) -> bool {
-    matches!(saved, Saved::Control { control, .. } if !control.is_fleeting() && !matches!(control, Control::Route(..) | Control::Send(..) | Control::PatternSteps(_)))
+    let Saved::Control { control, .. } = saved else { return false };
+    !control.is_transient()
+        && !matches!(control, Control::Route(..) | Control::Send(..) | Control::PatternSteps(_))
 }
 
 fn settings(group: &[Saved]) -> Vec<(Control, ControlValue)> {

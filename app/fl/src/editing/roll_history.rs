@@ -8,7 +8,7 @@ use crate::{
     handoff::in_roll,
     notes::{Edit, FlNote, OwnedNote, RollId},
     project::step_ticks,
-    transaction::{Proof, Transaction},
+    transaction::{Transaction, Verification},
 };
 
 impl Transaction<'_> {
@@ -25,7 +25,7 @@ impl Transaction<'_> {
                 });
             let edits: Vec<Edit> = edits.collect();
             let after = now.baseline.contents.undoing(edits.iter().rev(), ppq);
-            Ok(roll.write(&now, &after, None)? == Proof::ReadBack)
+            Ok(roll.write(&now, &after, None)? == Verification::ReadBack)
         })
     }
 }

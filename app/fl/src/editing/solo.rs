@@ -1,12 +1,11 @@
 //! Solo, which in FL mutes the other strips, and on leaving forgets which were muted before.
 
 use humroll_error::Result;
-
 use humroll_link::{EACH, Flag, call};
 
 use crate::{
     checkpoints::Saved,
-    control::{Control, Rack, Strip},
+    control::{Control, Strip, StripKind},
     transaction::{Change, Transaction},
 };
 
@@ -15,9 +14,9 @@ const SEARCHED: usize = 500;
 
 impl Transaction<'_> {
     /// Solos a strip, or ends its solo and brings the earlier mutes back. Given nothing, it toggles.
-    pub fn set_solo(&mut self, Strip(rack, index): Strip, wanted: Option<bool>) -> Result<Change<bool>> {
+    pub fn set_solo(&mut self, Strip(kind, index): Strip, wanted: Option<bool>) -> Result<Change<bool>> {
         let solo_reader =
-            rack.function(["channels.isChannelSolo", "mixer.isTrackSolo", "playlist.isTrackSolo"]);
+            kind.function(["channels.isChannelSolo", "mixer.isTrackSolo", "playlist.isTrackSolo"]);
         let is_solo = |fl: &mut Transaction<'_>| fl.read_one(call!(solo_reader, index)).map(Flag::is_set);
         let before = is_solo(self)?;
         let wanted = wanted.unwrap_or(!before);
@@ -25,18 +24,18 @@ impl Transaction<'_> {
             return Ok(Change::new(before, before, true));
         }
 
-        let count: i64 = self.read_one(call!(rack.function([
+        let count: i64 = self.read_one(call!(kind.function([
             "channels.channelCount",
             "mixer.getTrackInfo",
             "playlist.trackCount"
         ])))?;
-        let indices = if rack == Rack::Channels { 0..count } else { 1..count + 1 };
-        let strips = indices.clone().map(|strip| Control::Muted(Strip(rack, strip)));
+        let indices = if kind == StripKind::Channels { 0..count } else { 1..count + 1 };
+        let strips = indices.clone().map(|strip| Control::Muted(Strip(kind, strip)));
         let mutes = self.get_all(strips.clone())?;
         let solos = self.read_each::<Flag>(call!(solo_reader, EACH), indices.clone())?;
         // While a solo lasts, FL's mutes say nothing of the user's own.
         let earlier = match indices.clone().zip(solos).find(|(_, solo)| solo.is_set()) {
-            Some((soloed, _)) => muted_before_solo(self, rack, soloed)?,
+            Some((soloed, _)) => muted_before_solo(self, kind, soloed)?,
             None => indices
                 .clone()
                 .zip(&mutes)
@@ -46,37 +45,37 @@ impl Transaction<'_> {
         };
         let saved = strips.zip(mutes).map(|(control, value)| Saved::Control { control, value });
         self.save(saved.chain(wanted.then(|| Saved::BeforeSolo {
-            rack,
+            kind,
             soloed: index,
             muted: earlier.clone(),
         })))?;
 
-        let press = match rack {
-            Rack::Channels => call!("channels.soloChannel", index),
-            Rack::Mixer => call!("mixer.soloTrack", index, wanted),
-            Rack::Playlist => call!("playlist.soloTrack", index, wanted),
+        let press = match kind {
+            StripKind::Channels => call!("channels.soloChannel", index),
+            StripKind::Mixer => call!("mixer.soloTrack", index, wanted),
+            StripKind::Playlist => call!("playlist.soloTrack", index, wanted),
         };
         if wanted {
-            return self.act_with_proof(press, is_solo, |_, after| *after);
+            return self.act_and_verify(press, is_solo, |_, after| *after);
         }
         // Some versions ignore this, and setting the mutes then ends the solo.
-        self.withdrawably(|fl| fl.act(press))?;
+        self.cancellable(|fl| fl.act(press))?;
         self.set_all(
             &indices
-                .map(|strip| (Control::Muted(Strip(rack, strip)), earlier.contains(&strip).into()))
+                .map(|strip| (Control::Muted(Strip(kind, strip)), earlier.contains(&strip).into()))
                 .collect::<Vec<_>>(),
         )?;
         let after = self.read_back(is_solo, |solo| !solo)?;
-        self.judge(Change::new(before, after, !after), Ok(()))
+        self.check_applied(Change::new(before, after, !after), Ok(()))
     }
 }
 
-fn muted_before_solo(fl: &mut Transaction<'_>, rack: Rack, strip: i64) -> Result<Vec<i64>> {
+fn muted_before_solo(fl: &mut Transaction<'_>, kind: StripKind, strip: i64) -> Result<Vec<i64>> {
     let load = fl.hello()?.load();
     let mut newest_first =
         fl.owner.checkpoints.recent(&load).take(SEARCHED).flat_map(|saved| saved.into_iter().rev());
     let muted = newest_first.find_map(|saved| match saved {
-        Saved::BeforeSolo { rack: of, soloed, muted } if of == rack => {
+        Saved::BeforeSolo { kind: of, soloed, muted } if of == kind => {
             Some((soloed == strip).then_some(muted))
         }
         _ => None,

@@ -3,17 +3,17 @@
 use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::{Call, Flag, MOST_STEPS, call};
+use humroll_link::{Call, Flag, MAX_BATCH_STEPS, call};
 use humroll_score::{ChannelIndex, PatternNumber};
 
 use crate::{
     checkpoints::Saved,
     control::Control,
     handoff::{Target, in_roll},
-    notes::{FlNote, OwnedNote, RollId, Scope, Source, State},
+    notes::{FlNote, LOUDEST_STEP, OwnedNote, RollId, Scope, Source, State},
     project::step_ticks,
     roll_script::require_receipts,
-    transaction::{Baseline, Change, Proof, Transaction},
+    transaction::{Baseline, Change, Transaction, Verification},
 };
 
 /// FL's own, which a step has when it is turned on.
@@ -41,7 +41,8 @@ impl Transaction<'_> {
                 Ok(bits.into_iter().map(|bit| bit.is_set().into()).collect())
             };
             let before = look(fl)?;
-            let differing = wanted.iter().zip(&before).filter(|((_, velocity), bit)| (*velocity > 0) != (**bit > 0));
+            let differing =
+                wanted.iter().zip(&before).filter(|((_, velocity), bit)| (*velocity > 0) != (**bit > 0));
             let (mut on, off): (Vec<Step>, Vec<Step>) =
                 differing.map(|(step, _)| *step).partition(|(_, velocity)| *velocity > 0);
             let off: HashSet<i64> = off.into_iter().map(|(step, _)| step).collect();
@@ -60,13 +61,14 @@ impl Transaction<'_> {
             if !kept.is_empty() {
                 let count = kept.len();
                 fl.warn(format!(
-                    "Steps that may be the producer's stay on in channel {channel}: {count}. With clear_first: true they go."
+                    "Steps that may be the producer's stay on in channel {channel}: {count}. With \
+                     clear_first: true they go."
                 ));
             }
             let is_right = |seen: &Vec<u8>| {
                 let should_be_on = |(step, velocity): &Step| {
-(*velocity > 0 && !withheld.contains(step)) || kept.contains(step)
-};
+                    (*velocity > 0 && !withheld.contains(step)) || kept.contains(step)
+                };
                 wanted.iter().zip(seen).all(|(step, bit)| should_be_on(step) == (*bit > 0))
             };
             let after = fl.read_back(look, is_right)?;
@@ -75,7 +77,7 @@ impl Transaction<'_> {
                 fl.warn(format!("The pattern is fixed at {length} steps, so later ones will not play."));
             }
             let verified = is_right(&after);
-Ok((pattern, fl.judge(Change::new(before, after, verified), outcome)?))
+            Ok((pattern, fl.check_applied(Change::new(before, after, verified), outcome)?))
         })
     }
 
@@ -145,13 +147,13 @@ Ok((pattern, fl.judge(Change::new(before, after, verified), outcome)?))
         // A write that is cut off can leave a step without its accent.
         let possible: HashSet<Step> =
             steps.iter().flat_map(|&step| [step, (step.0, USUAL_VELOCITY)]).collect();
-        self.announce(&before, &before.with(possible.iter().map(note), Source::Tool), None)?;
+        self.log_intent(&before, &before.with(possible.iter().map(note), Source::Tool), None)?;
 
         let mut ours = steps.to_vec();
         let outcome = self.turn_on(roll, &mut ours);
-        if let Ok(now) = self.tidying(|fl| fl.velocities(roll, ours.iter().map(|(step, _)| *step))) {
+        if let Ok(now) = self.uncancellable(|fl| fl.velocities(roll, ours.iter().map(|(step, _)| *step))) {
             let written = now.iter().filter(|step| possible.contains(step)).map(note);
-            self.revise(&before, &before.with(written, Source::Tool), Proof::ReadBack)?;
+            self.revise(&before, &before.with(written, Source::Tool), Verification::ReadBack)?;
         }
         outcome
     }
@@ -179,7 +181,7 @@ Ok((pattern, fl.judge(Change::new(before, after, verified), outcome)?))
             self.save([Saved::Steps { pattern: roll.pattern, channel: roll.channel, steps }])?;
         }
         let turn_off = |step| call!("channels.setGridBit", roll.pattern, roll.channel, step, false);
-        match self.act_and_look(&off.iter().map(turn_off).collect::<Vec<_>>())? {
+        match self.send_writes(&off.iter().map(turn_off).collect::<Vec<_>>())? {
             Ok(()) => Ok((kept, self.turn_on(roll, &mut on.to_vec())?)),
             lost => Ok((kept, lost)),
         }
@@ -187,10 +189,10 @@ Ok((pattern, fl.judge(Change::new(before, after, verified), outcome)?))
 
     /// Takes out of `steps` those that the producer has turned on meanwhile. The inner error is a lost link.
     fn turn_on(&mut self, RollId { pattern, channel }: RollId, steps: &mut Vec<Step>) -> Result<Result<()>> {
-        for batch in steps.clone().chunks(MOST_STEPS) {
+        for batch in steps.clone().chunks(MAX_BATCH_STEPS) {
             let turn_on = |(step, _): &Step| call!("humroll.turn_step_on", pattern, channel, step);
             let calls: Vec<Call> = batch.iter().map(turn_on).collect();
-            let was_off: Vec<bool> = match self.withdrawably(|fl| fl.run(&calls)) {
+            let was_off: Vec<bool> = match self.cancellable(|fl| fl.run(&calls)) {
                 Err(lost) if lost.code == ErrorCode::LinkLost => return Ok(Err(lost)),
                 outcome => outcome?,
             };
@@ -203,7 +205,7 @@ Ok((pattern, fl.judge(Change::new(before, after, verified), outcome)?))
         let accent = |(step, velocity): &Step| {
             call!("channels.setStepParameterByIndex", channel, pattern, step, velocity)
         };
-        self.act_and_look(&accented.map(accent).collect::<Vec<_>>())
+        self.send_writes(&accented.map(accent).collect::<Vec<_>>())
     }
 
     fn velocities(&mut self, roll: RollId, steps: impl Iterator<Item = i64> + Clone) -> Result<Vec<Step>> {
@@ -211,7 +213,7 @@ Ok((pattern, fl.judge(Change::new(before, after, verified), outcome)?))
         let reads: Vec<Call> = steps.clone().map(read).collect();
         // A step that is off reads -1.
         let velocities =
-            self.read_all::<i64>(&reads)?.into_iter().map(|velocity| velocity.clamp(0, 127) as u8);
+            self.read_all::<i64>(&reads)?.into_iter().map(|velocity| velocity.clamp(0, LOUDEST_STEP) as u8);
         Ok(steps.zip(velocities).collect())
     }
 

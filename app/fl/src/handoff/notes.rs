@@ -4,6 +4,8 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::JobNote;
 use humroll_score::{MAX_NOTES, Note};
 
+use crate::notes::CENTRE;
+
 /// At FL's finest resolution, its 32-bit ticks reach twice as far.
 const LAST_BEAT: f64 = 1e6;
 /// Far below a tick, and far above the error in adding a start and a length.
@@ -64,7 +66,7 @@ pub fn for_job(notes: &[Note]) -> Vec<JobNote> {
         start: note.start.0,
         end: touching(note.end().0),
         velocity: note.velocity,
-        pan: 0.5,
+        pan: CENTRE as f32,
         fine_pitch: fine_pitch(note),
     };
     notes.iter().map(job_note).collect()

@@ -18,7 +18,7 @@ use crate::{
 /// How far into the pattern other channels are searched for a step.
 const STEPS_SEARCHED: i64 = 64;
 /// Each takes FL half a second to open and show.
-const MOST_ROLLS_OPENED: usize = 12;
+const MAX_ROLLS_OPENED: usize = 12;
 
 pub(super) const DESELECT: &str = "Notes selected in another channel of the pattern hide a roll from scripts: \
                                    deselect them in FL Studio (Ctrl+D, or Cmd+D), and try again.";
@@ -45,14 +45,14 @@ pub struct Reading {
 impl Roll<'_, '_> {
     /// What the roll holds. The user is asked to run the script if need be.
     pub fn read(&mut self) -> Result<Reading> {
-        let seen = self.look()?;
+        let seen = self.read_visible()?;
         self.reading(seen, true)
     }
 
-    /// Makes sure that `seen` is the whole roll, with the trouble of `looking_elsewhere` if need be.
-    pub(super) fn reading(&mut self, seen: Receipt, looking_elsewhere: bool) -> Result<Reading> {
+    /// Makes sure that `seen` is the whole roll, with the trouble of `checks_other_rolls` if need be.
+    pub(super) fn reading(&mut self, seen: Receipt, checks_other_rolls: bool) -> Result<Reading> {
         let key = self.record_key()?;
-        let (receipt, may_be_hidden) = self.rule_out_selection(seen, &key, looking_elsewhere)?;
+        let (receipt, may_be_hidden) = self.rule_out_selection(seen, &key, checks_other_rolls)?;
         let baseline = Baseline::of_roll(&self.fl.owner.ledger, key, receipt.ppq, &receipt.notes);
         Ok(Reading { receipt, baseline, may_be_hidden })
     }
@@ -62,7 +62,7 @@ impl Roll<'_, '_> {
         &mut self,
         seen: Receipt,
         key: &RecordKey,
-        looking_elsewhere: bool,
+        checks_other_rolls: bool,
     ) -> Result<(Receipt, bool)> {
         let pattern = key.roll.pattern;
         if !seen.notes.is_empty()
@@ -81,8 +81,8 @@ impl Roll<'_, '_> {
             matches!(entry.state, State::Held | State::Unconfirmed)
                 && !shows_as_step(&entry.owned.note, seen.ppq)
         });
-        if (looking_elsewhere || may_hide_ours)
-            && let Some(again) = self.look_past_other_rolls()?
+        if (checks_other_rolls || may_hide_ours)
+            && let Some(again) = self.check_other_rolls()?
         {
             return Ok((again, false));
         }
@@ -100,14 +100,14 @@ impl Roll<'_, '_> {
     }
 
     /// The roll again, once the others have shown that nothing is selected; `None` if they could not be read.
-    fn look_past_other_rolls(&mut self) -> Result<Option<Receipt>> {
+    fn check_other_rolls(&mut self) -> Result<Option<Receipt>> {
         if !self.fl.can_press_hotkey()? {
             return Ok(None);
         }
         let own = self.target.clone();
         let verdict = self.has_no_selection();
         self.aim_at(own)?;
-        if verdict? { self.look_by_hotkey() } else { Ok(None) }
+        if verdict? { self.read_visible_by_hotkey() } else { Ok(None) }
     }
 
     /// One roll that shows an unselected note settles it, so those that have steps come first.
@@ -121,10 +121,10 @@ impl Roll<'_, '_> {
         let mut others: Vec<(ChannelIndex, bool)> = others.zip(has_steps).collect();
         others.sort_by_key(|&(_, has_steps)| !has_steps);
 
-        for &(channel, has_steps) in others.iter().take(MOST_ROLLS_OPENED) {
+        for &(channel, has_steps) in others.iter().take(MAX_ROLLS_OPENED) {
             let target = Target::of(self.fl, Some(channel), Some(own.pattern))?;
             let evidence = format!("{} has selected notes.", target.channel.name);
-            match self.aim_at(target).and_then(|()| self.look_by_hotkey()) {
+            match self.aim_at(target).and_then(|()| self.read_visible_by_hotkey()) {
                 Ok(Some(other)) if !other.notes.is_empty() => return Ok(true),
                 Ok(Some(_)) if has_steps => return Err(hidden("This pattern has notes that do not show.")),
                 Ok(Some(_)) => {}
@@ -134,6 +134,6 @@ impl Roll<'_, '_> {
                 Err(error) => return Err(error),
             }
         }
-        Ok(others.len() <= MOST_ROLLS_OPENED)
+        Ok(others.len() <= MAX_ROLLS_OPENED)
     }
 }

@@ -8,7 +8,7 @@ use super::Sent;
 use crate::notes::{Scope, Source};
 
 /// Notes to write, where they go, and what they take the place of.
-pub struct Order<'o> {
+pub struct WriteRequest<'o> {
     /// Gives the notes for bars of a given length, which only the piano-roll script knows for certain.
     pub compose: &'o dyn Fn(Beats) -> Result<Vec<JobNote>>,
     /// Whether the notes were meant in bars, so that their positions depend on that length.
@@ -25,7 +25,7 @@ pub struct Order<'o> {
     pub agreed_digest: Option<u32>,
 }
 
-impl Order<'_> {
+impl WriteRequest<'_> {
     /// The lane, if this is a send that can be taken back.
     pub(super) fn sender(&self) -> Option<Source> {
         Some(self.source).filter(|&source| source != Source::Tool)

@@ -11,7 +11,7 @@ use super::{Target, user::run_by_user};
 use crate::{
     notes::RecordKey,
     progress::Stage,
-    roll_script::{Receipt, Slot, require_receipts},
+    roll_script::{JobFile, Receipt, require_receipts},
     transaction::Transaction,
 };
 
@@ -50,7 +50,7 @@ impl<'r, 'a> Roll<'r, 'a> {
     }
 
     /// What the script sees of the roll, which is nothing while a selection in another channel hides it.
-    pub(crate) fn look(&mut self) -> Result<Receipt> {
+    pub(crate) fn read_visible(&mut self) -> Result<Receipt> {
         require_receipts(&self.fl.hello()?)?;
         if self.fl.hotkey_is_armed()? {
             self.fl.enter(Stage::Reading)?;
@@ -61,7 +61,7 @@ impl<'r, 'a> Roll<'r, 'a> {
     }
 
     /// The same, if that can be done without troubling the user.
-    pub(crate) fn look_by_hotkey(&mut self) -> Result<Option<Receipt>> {
+    pub(crate) fn read_visible_by_hotkey(&mut self) -> Result<Option<Receipt>> {
         let Some(receipt) = self.run_by_hotkey(&job(Action::Read))? else { return Ok(None) };
         self.target.check(self.fl).map(|()| Some(receipt))
     }
@@ -75,7 +75,7 @@ impl<'r, 'a> Roll<'r, 'a> {
         if let Some(receipt) = self.run_by_hotkey(job)? {
             return Ok(receipt);
         }
-        self.give_focus_back();
+        self.restore_focus();
         let target = &self.target;
         // The script cannot tell which roll it is in, so the job is withdrawn once the user moves on.
         let is_on_target = |fl: &mut Transaction<'_>| match target.check(fl) {
@@ -92,9 +92,9 @@ impl<'r, 'a> Roll<'r, 'a> {
         if !self.fl.hotkey_is_armed()? {
             return Ok(None);
         }
-        let slot = Slot::of(&self.fl.owner.folder);
-        let armed = self.take_aim().and_then(|keyboard| {
-            let armed = slot.arm(job)?;
+        let job_file = JobFile::of(&self.fl.owner.folder);
+        let armed = self.focus_for_hotkey().and_then(|keyboard| {
+            let armed = job_file.arm(job)?;
             keyboard.press().map(|()| armed)
         });
         // A press cannot be taken back, so this wait does not yield to a cancel.
@@ -109,13 +109,13 @@ impl<'r, 'a> Roll<'r, 'a> {
         if receipt.is_none() {
             self.fl.warn(HOTKEY_MISSED);
             self.fl.report(Stage::HotkeyMissed);
-            slot.distrust_hotkey()?;
+            job_file.distrust_hotkey()?;
         }
         Ok(receipt)
     }
 
     /// Puts FL in front and its roll in focus. FL is raised once: a user who then leaves it is let go.
-    fn take_aim(&mut self) -> Result<&mut Box<dyn Keyboard>> {
+    fn focus_for_hotkey(&mut self) -> Result<&mut Box<dyn Keyboard>> {
         let keyboard = match self.keyboard.take() {
             Some(keyboard) => keyboard,
             None => {
@@ -134,16 +134,16 @@ impl<'r, 'a> Roll<'r, 'a> {
         Ok(keyboard)
     }
 
-    pub(super) fn give_focus_back(&mut self) {
+    pub(super) fn restore_focus(&mut self) {
         if let Some(mut keyboard) = self.keyboard.take() {
-            keyboard.give_back();
+            keyboard.restore_focus();
         }
     }
 }
 
 impl Drop for Roll<'_, '_> {
     fn drop(&mut self) {
-        self.give_focus_back();
+        self.restore_focus();
     }
 }
 
@@ -159,7 +159,7 @@ pub fn in_roll<T>(
     work: impl FnOnce(&mut Roll<'_, '_>) -> Result<T>,
 ) -> Result<T> {
     require_receipts(&fl.hello()?)?;
-    fl.keeping_place(|fl| {
+    fl.preserving_view(|fl| {
         let target = Target::of(fl, channel, pattern)?;
         work(&mut Roll::open(fl, target)?)
     })

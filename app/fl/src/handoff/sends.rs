@@ -5,22 +5,22 @@ use humroll_link::{EACH, call};
 use humroll_score::{Beats, ChannelIndex};
 
 use super::{
-    Delivered, Delivery, Order, Replace, RollCount, Sent, TakenBack, deliver, deliver::plan, in_roll,
+    Delivered, Delivery, Replace, RollCount, Sent, TakenBack, WriteRequest, deliver, deliver::plan, in_roll,
     notes::for_job,
 };
 use crate::{
-    notes::{Bag, RecordKey, Scope, Source},
+    notes::{Multiset, RecordKey, Scope, Source},
     project::Position,
     roll_script::require_receipts,
-    transaction::{Proof, Transaction},
+    transaction::{Transaction, Verification},
 };
 
-fn with_order<T>(delivery: &Delivery, work: impl FnOnce(&Order<'_>) -> T) -> T {
+fn with_request<T>(delivery: &Delivery, work: impl FnOnce(&WriteRequest<'_>) -> T) -> T {
     let (scope, agreed_digest) = match delivery.replace {
         Replace::EarlierSend => (Scope::SameSource, None),
         Replace::Everything { as_counted } => (Scope::Everything, as_counted),
     };
-    work(&Order {
+    work(&WriteRequest {
         compose: &|_: Beats| Ok(for_job(&delivery.notes)),
         is_in_bars: false,
         channel: delivery.channel,
@@ -34,8 +34,8 @@ fn with_order<T>(delivery: &Delivery, work: impl FnOnce(&Order<'_>) -> T) -> T {
 /// Leaves FL on the roll that got the notes, for the user to see them.
 pub(crate) fn send(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent> {
     fl.begin("send");
-    fl.take_turn()?;
-    let Delivered { sent, .. } = with_order(delivery, |order| deliver(fl, order))?;
+    fl.lock_writes()?;
+    let Delivered { sent, .. } = with_request(delivery, |request| deliver(fl, request))?;
     let can_be_taken_back = |id: &u64| fl.owner.ledger.sends().iter().any(|send| send.checkpoint == *id);
     let checkpoint = fl.checkpoint().filter(can_be_taken_back);
     Ok(Sent { warnings: fl.take_warnings(), checkpoint, ..sent })
@@ -43,9 +43,9 @@ pub(crate) fn send(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent
 
 /// Counts the notes that `delivery` would remove, and changes nothing.
 pub(crate) fn count(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<RollCount> {
-    with_order(delivery, |order| {
-        in_roll(fl, order.channel, order.pattern, |roll| {
-            let (before, merged) = plan(roll, order)?;
+    with_request(delivery, |request| {
+        in_roll(fl, request.channel, request.pattern, |roll| {
+            let (before, merged) = plan(roll, request)?;
             let of_producer = merged.removed.iter().filter(|owned| owned.source.is_none()).count();
             Ok(RollCount {
                 of_producer,
@@ -61,7 +61,7 @@ pub(crate) fn count(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Rol
 /// Undoes the latest send of `lane`, or of any. With `force`, the open project is taken to be the send's.
 pub(crate) fn take_back(fl: &mut Transaction<'_>, lane: Option<Source>, force: bool) -> Result<TakenBack> {
     fl.begin("take back");
-    fl.take_turn()?;
+    fl.lock_writes()?;
     require_receipts(&fl.hello()?)?;
     let owner = fl.owner;
     let latest = owner.ledger.sends().into_iter().rfind(|send| lane.is_none_or(|lane| send.source == lane));
@@ -84,17 +84,17 @@ pub(crate) fn take_back(fl: &mut Transaction<'_>, lane: Option<Source>, force: b
             return Err(Error::new(ErrorCode::ProjectChanged, message));
         }
         let after = now.baseline.contents.taking_back(send.source, &edit, now.receipt.ppq);
-        let proof = roll.write(&now, &after, None)?;
+        let verification = roll.write(&now, &after, None)?;
         // Undoing twice does no harm, so a doubt leaves the send to be taken back again.
-        if proof != Proof::Doubtful {
+        if verification != Verification::Doubtful {
             owner.ledger.change_sends(|sends| sends.retain(|other| *other != send))?;
         }
-        let mut old: Bag<_> = now.receipt.notes.iter().collect();
+        let mut old: Multiset<_> = now.receipt.notes.iter().collect();
         let brought_back = after.notes.iter().filter(|owned| !old.take(&&owned.note)).count();
         Ok(TakenBack {
             removed: now.receipt.notes.len() + brought_back - after.notes.len(),
             brought_back,
-            confirmed: proof == Proof::ReadBack,
+            confirmed: verification == Verification::ReadBack,
             channel: roll.target.channel.clone(),
             pattern: roll.target.pattern.clone(),
             warnings: Vec::new(),

@@ -4,38 +4,38 @@ use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, JobNote};
-use humroll_link::{Call, Flag, MOST_STEPS, call};
+use humroll_link::{Call, Flag, MAX_BATCH_STEPS, call};
 use humroll_score::Meter;
 
-use super::{Delivered, Order, Roll, Sent, roll::job, user::run_by_user};
+use super::{Delivered, Roll, Sent, WriteRequest, roll::job, user::run_by_user};
 use crate::{
-    notes::{Bag, FlNote, Record, Scope},
+    notes::{FlNote, Multiset, Record, Scope},
     progress::Stage,
     project::{LONGEST_ROW, STEPS_PER_BEAT, Timing},
     roll_script::Receipt,
-    transaction::{Baseline, Proof, Transaction},
+    transaction::{Baseline, Transaction, Verification},
 };
 
 const ANY_OLD_NOTES: &str = "Any old notes of an earlier send remain there.";
 
 /// `None`, with nothing added, if the run has shown that the roll can be read after all, and by the hotkey.
-pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<Option<Delivered>> {
+pub(super) fn add_unread(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) -> Result<Option<Delivered>> {
     let expects_receipt = roll.fl.hello()?.has_files;
     let is_last_resort = expects_receipt && roll.fl.owner.setup.host.keyboard().is_ok();
     let Timing { ppq, meter, .. } = Timing::read(roll.fl)?;
-    let notes = (order.compose)(meter.bar())?;
+    let notes = (request.compose)(meter.bar())?;
     let expected: Vec<FlNote> = notes.iter().map(|note| FlNote::of(note, ppq)).collect();
     let key = roll.record_key()?;
     let before = Baseline::unread(&roll.fl.owner.ledger, key, ppq);
-    let planned = before.with(expected.iter().copied(), order.source);
-    let bar = order.is_in_bars.then_some(meter.bar().0);
+    let planned = before.with(expected.iter().copied(), request.source);
+    let bar = request.is_in_bars.then_some(meter.bar().0);
     let job = job(Action::Add { notes: &notes, bar, expects_notes: roll.has_steps()?, is_last_resort });
     let signs = signs_of_arrival(roll, &notes)?;
     let has_arrived = |fl: &mut Transaction<'_>| {
         Ok(!signs.is_empty() && fl.read::<Vec<Flag>>(&signs).is_ok_and(|on| on.into_iter().all(Flag::is_set)))
     };
 
-    roll.fl.announce(&before, &planned, order.sender())?;
+    roll.fl.log_intent(&before, &planned, request.sender())?;
     let written = match run_by_user(roll.fl, &job, expects_receipt, has_arrived) {
         Err(error) if error.code != ErrorCode::Interrupted => {
             return roll.fl.retract(&before).and(Err(error));
@@ -46,65 +46,74 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, order: &Order<'_>) -> Result<O
         roll.fl.retract(&before)?;
         return roll.target.check(roll.fl).map(|()| None);
     }
-    warn_of_old_notes(roll.fl, order, &before, &expected);
+    warn_of_old_notes(roll.fl, request, &before, &expected);
     let mut delivered = reported(Sent::offering(notes.len(), Some(&roll.target)), written.as_ref());
 
     let Some(written) = written else {
         roll.fl.warn("This FL Studio cannot report back, so check the piano roll.");
         roll.fl.retract(&before)?;
         roll.fl.save_irreversible("Notes added to a piano roll that cannot be read")?;
-        return roll.fl.keep_record(&before, &planned, Proof::Doubtful).map(|()| Some(delivered));
+        return roll.fl.save_record(&before, &planned, Verification::Doubtful).map(|()| Some(delivered));
     };
     if let Err(moved) = roll.target.check(roll.fl) {
         roll.warn_of_doubt(&moved);
         roll.fl.save_irreversible("Notes added to whichever piano roll FL had moved to; undo that in FL")?;
         return Ok(Some(delivered));
     }
-    let proof = match roll.confirm(&written.before, &written.notes) {
-        Err(not_applied) if roll.fl.is_tool => return roll.fl.retract(&before).and(Err(not_applied)),
-        outcome => outcome.unwrap_or(Proof::Doubtful),
+    let verification = match roll.confirm(&written.before, &written.notes) {
+        Err(not_applied) if roll.fl.is_agent_call => return roll.fl.retract(&before).and(Err(not_applied)),
+        outcome => outcome.unwrap_or(Verification::Doubtful),
     };
-    let mut old: Bag<_> = written.before.iter().collect();
+    let mut old: Multiset<_> = written.before.iter().collect();
     let added = written.notes.iter().filter(|note| !old.take(note)).copied();
     match delivered.sent.added {
         0 => roll.fl.retract(&before)?,
-        _ => roll.fl.revise(&before, &before.with(added, order.source), proof)?,
+        _ => roll.fl.revise(&before, &before.with(added, request.source), verification)?,
     }
-    delivered.sent.confirmed = proof == Proof::ReadBack;
+    delivered.sent.confirmed = verification == Verification::ReadBack;
     Ok(Some(delivered))
 }
 
 /// Without a link nothing can aim or focus the roll, so the user does both.
-pub(super) fn add_unlinked(fl: &mut Transaction<'_>, order: &Order<'_>, why: Error) -> Result<Delivered> {
-    if order.scope == Scope::Everything {
+pub(super) fn add_unlinked(
+    fl: &mut Transaction<'_>,
+    request: &WriteRequest<'_>,
+    why: Error,
+) -> Result<Delivered> {
+    if request.scope == Scope::Everything {
         let manual = format!("Clear the piano roll there, and add them. {why}");
         return Err(Error::unsupported("Replacing notes needs the link to FL Studio.", &manual)
             .with("cause", why.code.to_string()));
     }
     fl.enter(Stage::Unlinked)?;
     let bar = Meter::default().bar();
-    let notes = (order.compose)(bar)?;
+    let notes = (request.compose)(bar)?;
     let add = Action::Add {
         notes: &notes,
-        bar: order.is_in_bars.then_some(bar.0),
+        bar: request.is_in_bars.then_some(bar.0),
         expects_notes: false,
         is_last_resort: false,
     };
     let receipt = run_by_user(fl, &job(add), true, |_| Ok(false))?;
     fl.warn("Check the piano roll.");
-    if order.scope != Scope::Nothing {
+    if request.scope != Scope::Nothing {
         fl.warn(ANY_OLD_NOTES);
     }
     fl.warn(why.message);
     Ok(reported(Sent::offering(notes.len(), None), receipt.as_ref()))
 }
 
-/// Counts the notes that `order` would have removed, if the roll could be read.
-fn warn_of_old_notes(fl: &mut Transaction<'_>, order: &Order<'_>, before: &Baseline, new: &[FlNote]) {
+/// Counts the notes that `request` would have removed, if the roll could be read.
+fn warn_of_old_notes(
+    fl: &mut Transaction<'_>,
+    request: &WriteRequest<'_>,
+    before: &Baseline,
+    new: &[FlNote],
+) {
     let new: HashSet<_> = new.iter().collect();
     let count_old = |record: &Record| {
         let covered =
-            record.entries.iter().filter(|entry| order.scope.covers(order.source, entry.owned.source));
+            record.entries.iter().filter(|entry| request.scope.covers(request.source, entry.owned.source));
         covered.filter(|entry| !new.contains(&entry.owned.note)).count()
     };
     // The record of an earlier opening may be of another project.
@@ -126,7 +135,7 @@ fn signs_of_arrival(roll: &mut Roll<'_, '_>, notes: &[JobNote]) -> Result<Vec<Ca
     let id = roll.target.id();
     let reads: Vec<Call> = whole
         .filter(|&step| step < LONGEST_ROW)
-        .take(MOST_STEPS)
+        .take(MAX_BATCH_STEPS)
         .map(|step| call!("channels.getGridBit", id.pattern, id.channel, step))
         .collect();
     let bits: Vec<Flag> = roll.fl.read(&reads)?;

@@ -7,11 +7,11 @@ use humroll_fl_scripts::Job;
 
 use crate::{
     progress::{Stage, UNCONFIRMABLE_SECONDS},
-    roll_script::{Receipt, Slot},
+    roll_script::{JobFile, Receipt},
     transaction::Transaction,
 };
 
-const LOOK_INTERVAL: Duration = Duration::from_millis(300);
+const POLL_INTERVAL: Duration = Duration::from_millis(300);
 
 /// Keeps `job` armed until the user runs it or cancels, or FL closes.
 ///
@@ -27,20 +27,21 @@ pub(super) fn run_by_user(
         fl.enter(Stage::Unconfirmable)?;
     }
     fl.check_cancel()?;
-    let slot = Slot::of(&fl.owner.folder);
-    let armed = slot.arm(job)?;
+    let job_file = JobFile::of(&fl.owner.folder);
+    let armed = job_file.arm(job)?;
     fl.report(Stage::WaitingForUser);
 
-    let (mut verdict, mut next_look) = (Ok(None), LOOK_INTERVAL);
+    let mut verdict = Ok(None);
+    let mut next_poll = POLL_INTERVAL;
     let receipt = armed.receipt(|waited| {
         if fl.is_cancelled() || waited > fl.user_timeout {
-            verdict = if expects_receipt { Err(not_run(fl, slot)) } else { Ok(None) };
+            verdict = if expects_receipt { Err(not_run(fl, job_file)) } else { Ok(None) };
             return true;
         }
-        if waited < next_look {
+        if waited < next_poll {
             return false;
         }
-        next_look = waited + LOOK_INTERVAL;
+        next_poll = waited + POLL_INTERVAL;
         let seen = fl.owner.setup.host.find_fl().and_then(|()| has_run(fl));
         verdict = seen.clone().map(|_| None);
         seen.unwrap_or(true) || (!expects_receipt && waited.as_secs() >= UNCONFIRMABLE_SECONDS)
@@ -48,13 +49,13 @@ pub(super) fn run_by_user(
     if receipt.is_some() { Ok(receipt) } else { verdict }
 }
 
-fn not_run(fl: &Transaction<'_>, slot: Slot<'_>) -> Error {
+fn not_run(fl: &Transaction<'_>, job_file: JobFile<'_>) -> Error {
     let mut error = fl.check_cancel().err().unwrap_or_else(|| {
         let message = "Nobody ran humroll's script. Ask the producer to choose Tools > Scripts > humroll in a \
                        piano roll, which also arms FL's hotkey, and try again.";
         Error::new(ErrorCode::NeedsUser, message)
     });
-    if !slot.has_receipt() {
+    if !job_file.has_receipt() {
         error.message += " If the script did run, this FL Studio cannot report back: check the piano roll.";
     }
     error

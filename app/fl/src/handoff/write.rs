@@ -5,19 +5,24 @@ use humroll_fl_scripts::{Action, Row};
 
 use super::{Reading, Roll, read::DESELECT, roll::job};
 use crate::{
-    notes::{Bag, Contents, FlNote, Source},
+    notes::{Contents, FlNote, Multiset, Source},
     progress::Stage,
-    transaction::Proof,
+    transaction::Verification,
 };
 
 impl Roll<'_, '_> {
     /// Makes the roll hold `after`, unless it has changed since `before`. Other notes are not touched.
     ///
     /// With a `sender`, the write is a send of that lane's, which can be taken back.
-    pub fn write(&mut self, before: &Reading, after: &Contents, sender: Option<Source>) -> Result<Proof> {
+    pub fn write(
+        &mut self,
+        before: &Reading,
+        after: &Contents,
+        sender: Option<Source>,
+    ) -> Result<Verification> {
         let Reading { receipt, baseline, may_be_hidden } = before;
         let wanted: Vec<FlNote> = after.notes.iter().map(|owned| owned.note).collect();
-        let mut missing: Bag<_> = wanted.iter().copied().collect();
+        let mut missing: Multiset<_> = wanted.iter().copied().collect();
         let held = receipt.notes.iter().enumerate();
         let remove: Vec<usize> =
             held.filter(|(_, note)| !missing.take(note)).map(|(index, _)| index).collect();
@@ -26,12 +31,15 @@ impl Roll<'_, '_> {
         if remove.is_empty() && add.is_empty() {
             if *may_be_hidden {
                 self.fl.warn(format!("The piano roll reads as empty, but may be hidden. {DESELECT}"));
-                return Ok(Proof::Doubtful);
+                return Ok(Verification::Doubtful);
             }
-            return self.fl.keep_record(baseline, after, Proof::ReadBack).map(|()| Proof::ReadBack);
+            return self
+                .fl
+                .save_record(baseline, after, Verification::ReadBack)
+                .map(|()| Verification::ReadBack);
         }
 
-        self.fl.announce(baseline, after, sender)?;
+        self.fl.log_intent(baseline, after, sender)?;
         let job = job(Action::Edit { digest: receipt.digest, remove: &remove, add: &add });
         if let Err(error) = self.fl.enter(Stage::Writing).and_then(|()| self.run(&job)) {
             // Only a script that was cut off may have written without saying so.
@@ -41,28 +49,30 @@ impl Roll<'_, '_> {
             return Err(error);
         }
 
-        let proof = match self.confirm(&receipt.notes, &wanted) {
-            Err(not_applied) if self.fl.is_tool => return self.fl.retract(baseline).and(Err(not_applied)),
-            outcome => outcome.unwrap_or(Proof::Doubtful),
+        let verification = match self.confirm(&receipt.notes, &wanted) {
+            Err(not_applied) if self.fl.is_agent_call => {
+                return self.fl.retract(baseline).and(Err(not_applied));
+            }
+            outcome => outcome.unwrap_or(Verification::Doubtful),
         };
-        self.fl.keep_record(baseline, after, proof).map(|()| proof)
+        self.fl.save_record(baseline, after, verification).map(|()| verification)
     }
 
     /// The script's own receipt comes before FL writes back, so only a second run is proof.
     ///
     /// The notes may be in FL by now, so it fails only if the roll is seen to be as it was.
-    pub(super) fn confirm(&mut self, before: &[FlNote], wanted: &[FlNote]) -> Result<Proof> {
+    pub(super) fn confirm(&mut self, before: &[FlNote], wanted: &[FlNote]) -> Result<Verification> {
         self.fl.report(Stage::Confirming);
-        let now = match self.target.check(self.fl).and_then(|()| self.look_by_hotkey()) {
+        let now = match self.target.check(self.fl).and_then(|()| self.read_visible_by_hotkey()) {
             Ok(Some(now)) => now,
-            Ok(None) => return Ok(Proof::Reported),
+            Ok(None) => return Ok(Verification::Reported),
             Err(error) => {
                 self.warn_of_doubt(&error);
-                return Ok(Proof::Doubtful);
+                return Ok(Verification::Doubtful);
             }
         };
         if now.holds(wanted) {
-            return Ok(Proof::ReadBack);
+            return Ok(Verification::ReadBack);
         }
         self.fl.warn("The piano roll did not read back as it was written.");
         if now.notes.is_empty() {
@@ -71,7 +81,7 @@ impl Roll<'_, '_> {
             let message = "FL Studio ran the script and kept the piano roll as it was. Check it in FL.";
             return Err(Error::new(ErrorCode::NotApplied, message).with("verified", false));
         }
-        Ok(Proof::Doubtful)
+        Ok(Verification::Doubtful)
     }
 
     pub(super) fn warn_of_doubt(&mut self, error: &Error) {

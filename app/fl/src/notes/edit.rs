@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, FlNote, OwnedNote, RollId, likeness::Neighbours};
+use super::{FlNote, Multiset, OwnedNote, RollId, matching::NoteIndex};
 
 /// The notes that a write removed and added. A note that it changed is among both.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,8 +24,8 @@ impl Edit {
     /// Where the number of copies of a note changes, all of them are listed on both sides. Undoing can then
     /// tell a copy that stayed from one that has come back by FL's own undo.
     pub(crate) fn between(roll: RollId, ppq: Ppq, before: &[OwnedNote], after: &[OwnedNote]) -> Self {
-        let old: Bag<_> = before.iter().collect();
-        let new: Bag<_> = after.iter().collect();
+        let old: Multiset<_> = before.iter().collect();
+        let new: Multiset<_> = after.iter().collect();
         let touched: HashSet<_> = before
             .iter()
             .chain(after)
@@ -78,8 +78,8 @@ impl Edit {
         let added = rescaled(&self.added);
 
         // Of equal notes, the one with the right owner goes first.
-        let mut with_owners: Bag<_> = added.iter().copied().collect();
-        let mut missing: Bag<_> = added.iter().map(|owned| owned.note).collect();
+        let mut with_owners: Multiset<_> = added.iter().copied().collect();
+        let mut missing: Multiset<_> = added.iter().map(|owned| owned.note).collect();
         notes.retain(|owned| !(with_owners.take(owned) && missing.take(&owned.note)));
         notes.retain(|owned| !missing.take(&owned.note));
         // Notes that stood still come first in a move, and are the last to count as missing.
@@ -87,11 +87,11 @@ impl Edit {
         is_missing.reverse();
 
         let of_producer = Vec::from_iter(notes.iter().filter(|it| it.source.is_none()).map(|it| it.note));
-        let producers_notes = Neighbours::of(&of_producer);
+        let producers_notes = NoteIndex::of(&of_producer);
         let gone =
             added.iter().zip(&is_missing).filter(|(_, is_missing)| **is_missing).map(|(it, _)| it.note);
         let changed = Vec::from_iter(gone.filter(|note| producers_notes.has_changed_copy_of(note)));
-        let changed_notes = Neighbours::of(&changed);
+        let changed_notes = NoteIndex::of(&changed);
 
         // The producer's own change to a note that was moved or corrected stands in for the old one.
         let is_superseded = |(index, owned): &(usize, OwnedNote)| match self.is_move {
@@ -100,7 +100,7 @@ impl Edit {
         };
         let (superseded, due): (Vec<_>, Vec<_>) =
             rescaled(&self.removed).into_iter().enumerate().partition(is_superseded);
-        let mut present: Bag<_> = notes.iter().map(|owned| owned.note).collect();
+        let mut present: Multiset<_> = notes.iter().map(|owned| owned.note).collect();
         // If the move never happened, these are still there, and are no copy of any that is due.
         for (_, owned) in superseded {
             present.take(&owned.note);
@@ -135,7 +135,7 @@ mod tests {
     }
 
     fn same(one: &[OwnedNote], another: &[OwnedNote]) -> bool {
-        Bag::from_iter(one) == Bag::from_iter(another)
+        Multiset::from_iter(one) == Multiset::from_iter(another)
     }
 
     proptest! {

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, Contents, Entry, FlNote, OwnedNote, Source, State, likeness::Neighbours};
+use super::{Contents, Entry, FlNote, Multiset, OwnedNote, Source, State, matching::NoteIndex};
 
 /// Which notes the new ones take the place of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,7 +86,7 @@ impl Merged {
         source: Source,
         scope: Scope,
     ) -> Vec<FlNote> {
-        let mut missing: Bag<_> = new.iter().copied().collect();
+        let mut missing: Multiset<_> = new.iter().copied().collect();
         for mut owned in covered {
             // What a tool has done to a lane's note stays for as long as the lane has that note.
             owned.sent_as.take_if(|_| scope != Scope::SameSource);
@@ -119,10 +119,10 @@ impl Merged {
         // Where the lane has changed such a note too, the producer's version wins, or the two would sound doubled.
         let altered = if scope == Scope::SameSource { altered } else { Vec::new() };
         let sent: Vec<FlNote> = altered.iter().map(OwnedNote::as_sent).collect();
-        let sent_notes = Neighbours::of(&sent);
+        let sent_notes = NoteIndex::of(&sent);
         let of_producer = self.contents.notes.iter().filter(|owned| owned.source.is_none());
         let of_producer: Vec<FlNote> = of_producer.map(|owned| owned.note).collect();
-        let producers_notes = Neighbours::of(&of_producer);
+        let producers_notes = NoteIndex::of(&of_producer);
         let mut is_matched = vec![false; altered.len()];
         let mut conflict_of = |note: &FlNote| {
             let conflicts = |&index: &usize| {
@@ -186,16 +186,16 @@ fn earlier_version(now: &Contents, new: &[FlNote], source: Source) -> Source {
 
 /// How many notes a person would say have changed: one that was moved or resized counts once.
 pub(crate) fn count_changes(removed: &[FlNote], added: &[FlNote]) -> usize {
-    type Likeness = fn(&FlNote) -> (i64, i64);
-    let same_start: Likeness = |note| (note.time, 0);
-    let same_shape: Likeness = |note| (note.length, note.velocity_step());
-    let same_pitch: Likeness = |note| (note.number, 0);
+    type MatchKey = fn(&FlNote) -> (i64, i64);
+    let same_start: MatchKey = |note| (note.time, 0);
+    let same_shape: MatchKey = |note| (note.length, note.velocity_step());
+    let same_pitch: MatchKey = |note| (note.number, 0);
 
     let mut unpaired = [removed.to_vec(), added.to_vec()];
-    for likeness in [same_start, same_shape, same_pitch] {
-        let [old, new] = unpaired.each_ref().map(|notes| Bag::from_iter(notes.iter().map(likeness)));
+    for key in [same_start, same_shape, same_pitch] {
+        let [old, new] = unpaired.each_ref().map(|notes| Multiset::from_iter(notes.iter().map(key)));
         for (notes, mut partners) in unpaired.iter_mut().zip([new, old]) {
-            notes.retain(|note| !partners.take(&likeness(note)));
+            notes.retain(|note| !partners.take(&key(note)));
         }
     }
     removed.len() + unpaired[1].len()

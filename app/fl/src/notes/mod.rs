@@ -4,7 +4,7 @@
 
 mod edit;
 mod ledger;
-mod likeness;
+mod matching;
 mod merge;
 mod note;
 mod record;
@@ -13,7 +13,7 @@ pub(crate) use edit::Edit;
 pub(crate) use ledger::{Ledger, RecordKey, SendEntry};
 pub use merge::Scope;
 pub(crate) use merge::{Merged, count_changes, merge, one_to_a_place};
-pub(crate) use note::{Bag, RollId};
+pub(crate) use note::{CENTRE, LOUDEST_STEP, Multiset, RollId};
 pub use note::{FlNote, OwnedNote, Place, Source};
 pub use record::Contents;
 pub(crate) use record::{Entry, Record, State};

@@ -14,11 +14,11 @@ use serde::{Deserialize, Serialize};
 const LEVEL_STEPS: f64 = 128.0;
 /// ...and the filter's cutoff and resonance in this many.
 const FILTER_STEPS: f64 = 255.0;
-const CENTRE: f64 = 0.5;
+pub(crate) const CENTRE: f64 = 0.5;
 /// What a note has when it is drawn, or turned on as a step.
 const DEFAULT_VELOCITY: f64 = 100.0 / LEVEL_STEPS;
 /// The highest velocity of a step.
-const LOUDEST_STEP: i64 = 127;
+pub(crate) const LOUDEST_STEP: i64 = 127;
 /// C5, as FL names it.
 const STEP_PITCH: i64 = 60;
 
@@ -117,7 +117,7 @@ impl FlNote {
     }
 
     /// Whether a producer is unlikely to have given it this velocity, as they do FL's default and the loudest.
-    pub(crate) fn has_telling_velocity(&self) -> bool {
+    pub(crate) fn has_distinctive_velocity(&self) -> bool {
         !self.has_default_velocity() && self.velocity_step() < LOUDEST_STEP
     }
 
@@ -289,9 +289,9 @@ pub(crate) struct RollId {
 
 /// A multiset. A roll can hold the same note twice, and each copy counts.
 #[derive(PartialEq, Eq)]
-pub(crate) struct Bag<T: Eq + Hash>(HashMap<T, usize>);
+pub(crate) struct Multiset<T: Eq + Hash>(HashMap<T, usize>);
 
-impl<T: Eq + Hash> Bag<T> {
+impl<T: Eq + Hash> Multiset<T> {
     pub(crate) fn count(&self, item: &T) -> usize {
         self.0.get(item).copied().unwrap_or(0)
     }
@@ -302,7 +302,7 @@ impl<T: Eq + Hash> Bag<T> {
     }
 }
 
-impl<T: Eq + Hash> FromIterator<T> for Bag<T> {
+impl<T: Eq + Hash> FromIterator<T> for Multiset<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let mut counts = HashMap::new();
         for item in items {

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize};
 
-use super::{Bag, Edit, FlNote, OwnedNote, Source, likeness::traced_in, note::Place};
+use super::{Edit, FlNote, Multiset, OwnedNote, Source, matching::traced_in, note::Place};
 
 /// So many notes of the same pitches, starts and lengths are no chance, whatever their velocities.
-const TELLING_COUNT: usize = 4;
+const DISTINCTIVE_COUNT: usize = 4;
 
 /// What became of a note that humroll meant a roll to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,17 +120,17 @@ impl Record {
     /// How many of its notes `roll` holds, if they show that it is the same roll. FL names neither projects nor
     /// rolls, so after a restart only the notes can.
     pub(crate) fn recognises(&self, roll: &[FlNote]) -> Option<usize> {
-        let mut unclaimed: Bag<_> = roll.iter().collect();
+        let mut unclaimed: Multiset<_> = roll.iter().collect();
         let written =
             self.entries.iter().filter(|entry| matches!(entry.state, State::Held | State::Unconfirmed));
         let found: Vec<_> =
             written.map(|entry| &entry.owned.note).filter(|note| unclaimed.take(note)).collect();
         let held = self.entries.iter().filter(|entry| entry.state == State::Held).count();
         // Many projects have the same steps, and the same few plain notes.
-        let is_telling = found.iter().any(|note| note.has_telling_velocity())
-            || found.iter().filter(|note| !note.is_step()).count() >= TELLING_COUNT;
+        let is_distinctive = found.iter().any(|note| note.has_distinctive_velocity())
+            || found.iter().filter(|note| !note.is_step()).count() >= DISTINCTIVE_COUNT;
         let is_enough = found.len() >= held || (found.len() > 1 && 2 * found.len() >= held);
-        (is_telling && is_enough).then_some(found.len())
+        (is_distinctive && is_enough).then_some(found.len())
     }
 
     /// Tells whose each note of `roll` is. Only a note that is exactly as humroll wrote it is humroll's.

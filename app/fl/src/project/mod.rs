@@ -20,7 +20,7 @@ use crate::{
 /// The pattern that is least likely to have notes.
 pub(crate) const LAST_PATTERN: PatternNumber = PatternNumber(999);
 /// The API version that tells which patterns have notes.
-pub(crate) const TELLS_EMPTY_PATTERNS: u32 = 23;
+pub(crate) const FIRST_API_WITH_EMPTY_PATTERNS: u32 = 23;
 pub(crate) const STEPS_PER_BEAT: u16 = 4;
 /// The most steps of a channel that are read or written.
 pub const LONGEST_ROW: i64 = 16_384;
@@ -135,14 +135,14 @@ impl Timing {
             call!("general.getRecPPB"),
             call!("patterns.getPatternLength", LAST_PATTERN),
         ])?;
-        let is_empty = fl.hello()?.api < TELLS_EMPTY_PATTERNS
+        let is_empty = fl.hello()?.api < FIRST_API_WITH_EMPTY_PATTERNS
             || fl.read_one::<Flag>(call!("patterns.isPatternDefault", LAST_PATTERN))?.is_set();
         let evidence = MeterEvidence {
             counts: ppq.beats(Ticks(counts)),
             empty_pattern: is_empty.then_some(Beats(steps / f64::from(STEPS_PER_BEAT))),
             last_seen: fl.last_seen_meter()?,
         };
-        let (meter, is_meter_guessed) = evidence.weigh();
+        let (meter, is_meter_guessed) = evidence.infer();
         Ok(Self { tempo: Bpm(milli_bpm / TEMPO_UNITS_PER_BPM), ppq, meter, is_meter_guessed })
     }
 

@@ -25,11 +25,11 @@ const POLL: Duration = Duration::from_millis(10);
 const DATE_SLACK_SECONDS: u64 = 2;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Slot<'a> {
+pub(crate) struct JobFile<'a> {
     folder: &'a FlFolder,
 }
 
-impl<'a> Slot<'a> {
+impl<'a> JobFile<'a> {
     pub(crate) fn of(folder: &'a FlFolder) -> Self {
         Self { folder }
     }
@@ -70,7 +70,7 @@ impl<'a> Slot<'a> {
     }
 
     pub(crate) fn arm<'j>(self, job: &'j Job<'j>) -> Result<Armed<'a, 'j>> {
-        let armed = Armed { slot: self, job };
+        let armed = Armed { job_file: self, job };
         armed.renew()?;
         Ok(armed)
     }
@@ -84,9 +84,9 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// A job in the slot. Dropping it disarms the slot.
+/// A job that is in the file. Dropping it disarms the file.
 pub(crate) struct Armed<'a, 'j> {
-    slot: Slot<'a>,
+    job_file: JobFile<'a>,
     job: &'j Job<'j>,
 }
 
@@ -103,7 +103,7 @@ impl Armed<'_, '_> {
             }
             thread::sleep(POLL);
         }
-        let disarmed = self.slot.disarm();
+        let disarmed = self.job_file.disarm();
 
         let disarmed_at = Instant::now();
         let mut started = None;
@@ -122,25 +122,25 @@ impl Armed<'_, '_> {
     }
 
     fn latest(&self) -> Option<Receipt> {
-        self.slot.receipt::<Receipt>().filter(|receipt| receipt.job == self.job.name())
+        self.job_file.receipt::<Receipt>().filter(|receipt| receipt.job == self.job.name())
     }
 
     fn is_torn(&self) -> bool {
-        let receipt = fs::read(self.slot.folder.receipt()).unwrap_or_default();
+        let receipt = fs::read(self.job_file.folder.receipt()).unwrap_or_default();
         String::from_utf8_lossy(&receipt).contains(&self.job.name())
     }
 
     fn renew(&self) -> Result<(), Error> {
-        install::verify(self.slot.folder)?;
+        install::verify(self.job_file.folder)?;
         let expires = unix_time(SystemTime::now() + LEASE);
-        let script = scripts::armed_piano_roll(&self.slot.spelled_folder(), self.job, expires);
-        shared::replace(&self.slot.folder.roll_script(), script.as_bytes())
+        let script = scripts::armed_piano_roll(&self.job_file.spelled_folder(), self.job, expires);
+        shared::replace(&self.job_file.folder.roll_script(), script.as_bytes())
     }
 }
 
 impl Drop for Armed<'_, '_> {
     fn drop(&mut self) {
         // If this fails, the job's lease still ends it.
-        self.slot.disarm().ok();
+        self.job_file.disarm().ok();
     }
 }

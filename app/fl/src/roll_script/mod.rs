@@ -6,7 +6,7 @@ mod receipt;
 use humroll_error::{Error, Result};
 use humroll_link::Hello;
 
-pub(crate) use job_file::Slot;
+pub(crate) use job_file::JobFile;
 pub use receipt::Receipt;
 
 pub(crate) fn require_scripts(hello: &Hello) -> Result<()> {

@@ -5,7 +5,7 @@ use humroll_link::errors;
 use humroll_score::{Key, Meter, NoteNumber, Ppq, Scale};
 use serde::Deserialize;
 
-use crate::notes::{Bag, FlNote};
+use crate::notes::{FlNote, Multiset};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -80,7 +80,7 @@ impl Receipt {
 
     /// Whether the roll has exactly these notes.
     pub(crate) fn holds(&self, notes: &[FlNote]) -> bool {
-        Bag::from_iter(notes) == Bag::from_iter(&self.notes)
+        Multiset::from_iter(notes) == Multiset::from_iter(&self.notes)
     }
 }
 

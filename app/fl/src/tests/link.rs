@@ -36,10 +36,10 @@ fn the_project_reads_true_and_reading_changes_nothing() {
 fn a_write_runs_once_through_torn_replies_and_lost_rings() {
     let fl = Simulation::start(&["torn-writes=2", "lost-midi=3"]);
     let link = Link::new(fl.setup(), &fl.folder);
-    let session = link.greet(Timeout::Brief, &AtomicBool::new(false)).unwrap();
+    let connection = link.greet(Timeout::Brief, &AtomicBool::new(false)).unwrap();
     for pattern in 1..=20 {
-        session.run::<((),)>(&[call!("patterns.jumpToPattern", pattern)]).unwrap();
-        assert_eq!(session.run(&[call!("patterns.patternNumber")]), Ok((pattern,)));
+        connection.run::<((),)>(&[call!("patterns.jumpToPattern", pattern)]).unwrap();
+        assert_eq!(connection.run(&[call!("patterns.patternNumber")]), Ok((pattern,)));
     }
     assert_eq!(fl.count("edits"), 20);
 }

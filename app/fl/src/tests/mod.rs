@@ -2,12 +2,12 @@
 //!
 //! They live inside the crate so that each can have an FL of its own without changing the environment.
 
+mod change_detector;
+mod fallbacks;
 mod link;
-mod lookout;
 mod ownership;
 mod sending;
 mod setting_up;
 mod simulation;
-mod steps_down;
 mod updating;
 mod with_the_window;

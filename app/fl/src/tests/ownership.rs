@@ -22,7 +22,8 @@ fn owner(fl: &Simulation) -> String {
 #[test]
 fn the_window_takes_the_link_over_and_a_command_takes_it_back_when_it_closes() {
     let fl = Simulation::start(&[]);
-    let (command, window) = (fl.humroll(Role::Command), fl.humroll(Role::Window));
+    let command = fl.humroll(Role::Command);
+    let window = fl.humroll(Role::Window);
     let project = command.project().unwrap();
     let first = owner(&fl);
     assert_eq!(fl.humroll(Role::Command).project().unwrap(), project);
@@ -94,7 +95,8 @@ fn simultaneous_senders_each_reach_their_own_roll() {
 #[test]
 fn a_reinstall_leaves_one_owner() {
     let fl = Simulation::start(&[]);
-    let (first, second) = (fl.humroll(Role::Window), fl.humroll(Role::Window));
+    let first = fl.humroll(Role::Window);
+    let second = fl.humroll(Role::Window);
     first.project().unwrap();
     uninstall(&fl.folder).unwrap();
     assert_eq!(first.project().unwrap_err().code, ErrorCode::NotInstalled);

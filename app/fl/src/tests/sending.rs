@@ -11,7 +11,7 @@ use crate::{Delivery, Stage};
 fn notes_land_in_the_chosen_roll_on_every_fl_with_files() {
     for profile in ["2024", "2025", "2026"] {
         let fl = Simulation::of_profile(profile, &[]);
-        let (sent, stages) = fl.send_obliging(&riff());
+        let (sent, stages) = fl.send_with_menu(&riff());
         assert_eq!(sent.unwrap().to_string(), "3 notes in Bass, Pattern 2 (roll assumed).");
         let expected = [Stage::Connecting, Stage::Aiming, Stage::Reading, Stage::Writing, Stage::Confirming];
         assert_eq!(stages, expected);

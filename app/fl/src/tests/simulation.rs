@@ -108,7 +108,7 @@ impl Simulation {
     }
 
     /// Sends, runs the script from the menu when asked, and gives the stages too.
-    pub(super) fn send_obliging(&self, delivery: &Delivery) -> (Result<Sent, Error>, Vec<Stage>) {
+    pub(super) fn send_with_menu(&self, delivery: &Delivery) -> (Result<Sent, Error>, Vec<Stage>) {
         let mut stages = Vec::new();
         let outcome = self.send_while(delivery, |stage| {
             stages.push(stage);

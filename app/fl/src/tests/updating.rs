@@ -28,7 +28,7 @@ impl Simulation {
 
     fn state_of(&self, delivery: &Delivery) -> SyncState {
         let humroll = self.humroll(Role::Window);
-        humroll.standing(&humroll.project().unwrap(), delivery).state
+        humroll.sync_status(&humroll.project().unwrap(), delivery).state
     }
 }
 
@@ -165,8 +165,8 @@ fn where_the_roll_cannot_be_read_a_second_send_says_that_the_old_note_remains() 
 #[test]
 fn where_keys_cannot_be_pressed_an_update_asks_twice() {
     let fl = Simulation::start(&["hotkey=denied"]);
-    fl.send_obliging(&riff()).0.unwrap();
-    let (sent, stages) = fl.send_obliging(&fixed_riff());
+    fl.send_with_menu(&riff()).0.unwrap();
+    let (sent, stages) = fl.send_with_menu(&fixed_riff());
     assert_eq!(stages.iter().filter(|&&stage| stage == Stage::WaitingForUser).count(), 2);
     assert_eq!((sent.unwrap().updated, fl.notes()), (1, FIXED.to_vec()));
 }

@@ -7,7 +7,7 @@ use std::{
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_files::shared;
-use humroll_link::{Call, Flag, MOST_STEPS, call, errors};
+use humroll_link::{Call, Flag, MAX_BATCH_STEPS, call, errors};
 use serde_json::Value;
 
 use super::Transaction;
@@ -53,25 +53,25 @@ impl Transaction<'_> {
             Saved::lost("Recorded automation; undo it in FL Studio"),
         ])?;
 
-        // If this process dies, the next greeting of any humroll finds the note and disarms.
-        shared::replace(&self.recording_note(), b"")?;
+        // If this process dies, the next greeting of any humroll finds the marker and disarms.
+        shared::replace(&self.recording_marker(), b"")?;
         let first_tick = points.first().map_or(0, |first| first.tick);
         let sent = self.start_recording(first_tick, in_song).and_then(|start| {
             // Other calls, a change of tempo or a stop among them, go on meanwhile.
-            self.turn.take_if(|_| !self.keeps_turn);
+            self.write_lock.take_if(|_| !self.keeps_write_lock);
             // Once FL stops, it returns the control to where the automation starts.
             let last = points.last().map(|last| last.value).into();
             let sent = self
                 .follow_song(start, points)
                 .and_then(|sent| Ok((sent, self.get_settled(control, &last)?)));
-            self.tidying(Self::take_turn).and(sent)
+            self.uncancellable(Self::lock_writes).and(sent)
         });
-        let ended = self.tidying(|fl| {
+        let ended = self.uncancellable(|fl| {
             fl.end_recording()?;
             fl.set(Control::SongMode, was_song_mode)?;
             fl.act(call!("transport.setSongPos", position as i64, TICKS))
         });
-        if ended.is_err() && self.recording_note().exists() {
+        if ended.is_err() && self.recording_marker().exists() {
             self.warn("Recording may still be armed. Close any dialog in FL Studio; humroll disarms it at its next call.");
         }
         sent
@@ -96,7 +96,7 @@ impl Transaction<'_> {
         self.take_focus_from_plugins()?;
         let stage = "Arming recording. If FL Studio asks what to record, choose automation.".to_owned();
         self.progress(Progress { stage, fraction: None, needs_user: true });
-        self.withdrawably(|fl| fl.act(Control::Recording.write(&true.into())))?;
+        self.cancellable(|fl| fl.act(Control::Recording.write(&true.into())))?;
         let asked = Instant::now();
         loop {
             match self.read_back(|fl| fl.get(Control::Recording), ControlValue::is_on) {
@@ -115,7 +115,9 @@ impl Transaction<'_> {
     }
 
     fn follow_song(&mut self, start: i64, points: &[Point]) -> Result<Vec<i64>> {
-        let (mut sent, mut last_tick, mut moved_at) = (Vec::new(), start, Instant::now());
+        let mut sent = Vec::new();
+        let mut last_tick = start;
+        let mut moved_at = Instant::now();
         self.progress(Progress::new("Recording automation.", Some(0.0)));
         while sent.len() < points.len() {
             let reads =
@@ -130,11 +132,12 @@ impl Transaction<'_> {
                 return Err(interrupted(sent.len(), points.len()));
             }
             if tick > last_tick {
-                (last_tick, moved_at) = (tick, Instant::now());
+                last_tick = tick;
+                moved_at = Instant::now();
             }
             // During a count-in FL plays, but neither moves nor records.
             let due = points[sent.len()..].iter().take_while(|point| tick > start && point.tick <= tick);
-            let writes: Vec<Call> = due.take(MOST_STEPS - 1).map(|point| point.write.clone()).collect();
+            let writes: Vec<Call> = due.take(MAX_BATCH_STEPS - 1).map(|point| point.write.clone()).collect();
             if writes.is_empty() {
                 self.wait(POLL)?;
                 continue;
@@ -156,7 +159,7 @@ impl Transaction<'_> {
     /// Gives the tick at which FL took them, which is later than it was asked if they waited for an idle call.
     fn write_points(&mut self, writes: &[Call]) -> Result<i64> {
         let steps = [writes, &[call!("transport.getSongPos", TICKS)]].concat();
-        let mut results: Vec<Value> = self.withdrawably(|fl| fl.run(&steps))?;
+        let mut results: Vec<Value> = self.cancellable(|fl| fl.run(&steps))?;
         let tick: f64 =
             serde_json::from_value(results.pop().unwrap_or_default()).map_err(errors::unexpected)?;
         Ok(tick as i64)
@@ -165,20 +168,20 @@ impl Transaction<'_> {
     fn end_recording(&mut self) -> Result<()> {
         // Disarming first leaves nothing armed, should the stop fail.
         self.set(Control::Recording, false)?;
-        shared::remove(&self.recording_note())?;
+        shared::remove(&self.recording_marker())?;
         self.set(Control::Playing, false).map(drop)
     }
 
     pub(super) fn end_abandoned_recording(&mut self) {
-        if self.recording_note().exists()
+        if self.recording_marker().exists()
             && let Some(_recorder) = self.owner.recorder.try_lock()
-            && self.tidying(Self::end_recording).is_ok()
+            && self.uncancellable(Self::end_recording).is_ok()
         {
             self.warn("An interrupted recording of automation had left FL Studio armed. It is disarmed now.");
         }
     }
 
-    fn recording_note(&self) -> PathBuf {
+    fn recording_marker(&self) -> PathBuf {
         self.owner.folder.controller_folder().join("recording")
     }
 }

@@ -9,13 +9,14 @@ use super::Transaction;
 use crate::{
     checkpoints::Saved,
     notes::{
-        Bag, Contents, Edit, Entry, FlNote, Ledger, OwnedNote, Record, RecordKey, SendEntry, Source, State,
+        Contents, Edit, Entry, FlNote, Ledger, Multiset, OwnedNote, Record, RecordKey, SendEntry, Source,
+        State,
     },
 };
 
 /// How much is known of a write.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Proof {
+pub enum Verification {
     /// It may or may not have happened.
     Doubtful,
     /// The script said that it was done, and the roll could not be read back.
@@ -60,21 +61,21 @@ impl Baseline {
 
 impl Transaction<'_> {
     /// Saves all that a write is about to do. With a `sender`, it is a send of that lane's.
-    pub fn announce(&mut self, before: &Baseline, after: &Contents, sender: Option<Source>) -> Result<()> {
+    pub fn log_intent(&mut self, before: &Baseline, after: &Contents, sender: Option<Source>) -> Result<()> {
         self.save([Saved::Edit(before.edit_to(after))])?;
-        self.keep_record(before, after, Proof::Doubtful)?;
+        self.save_record(before, after, Verification::Doubtful)?;
         let Some((source, checkpoint)) = sender.zip(self.checkpoint()) else { return Ok(()) };
         let send = SendEntry { checkpoint, source, key: before.key.clone() };
         self.owner.ledger.change_sends(|sends| sends.push(send))
     }
 
-    /// The announced write has turned out to be this one.
-    pub fn revise(&mut self, before: &Baseline, after: &Contents, proof: Proof) -> Result<()> {
+    /// The logged write has turned out to be this one.
+    pub fn revise(&mut self, before: &Baseline, after: &Contents, verification: Verification) -> Result<()> {
         self.save([Saved::Revised(before.edit_to(after))])?;
-        self.keep_record(before, after, proof)
+        self.save_record(before, after, verification)
     }
 
-    /// The announced write has not happened.
+    /// The logged write has not happened.
     pub(crate) fn retract(&mut self, before: &Baseline) -> Result<()> {
         self.save([Saved::Revised(Edit::between(before.key.roll, before.record.ppq, &[], &[]))])?;
         self.owner.ledger.save(&before.key, &before.record)?;
@@ -83,21 +84,26 @@ impl Transaction<'_> {
     }
 
     /// Until a write has been read back, the notes that it removes may still be there, and still be humroll's.
-    pub(crate) fn keep_record(&mut self, before: &Baseline, after: &Contents, proof: Proof) -> Result<()> {
+    pub(crate) fn save_record(
+        &mut self,
+        before: &Baseline,
+        after: &Contents,
+        verification: Verification,
+    ) -> Result<()> {
         let old: HashSet<_> = before.contents.notes.iter().map(|owned| owned.note).collect();
-        let mut entries = after.entries(|owned| match proof {
-            Proof::Doubtful if !old.contains(&owned.note) => State::Unconfirmed,
+        let mut entries = after.entries(|owned| match verification {
+            Verification::Doubtful if !old.contains(&owned.note) => State::Unconfirmed,
             _ => State::Held,
         });
-        if proof != Proof::ReadBack {
-            let mut new: Bag<_> = after.notes.iter().map(|owned| owned.note).collect();
+        if verification != Verification::ReadBack {
+            let mut new: Multiset<_> = after.notes.iter().map(|owned| owned.note).collect();
             let removed = before.contents.notes.iter().filter(|owned| !new.take(&owned.note));
             let of_humroll = removed.filter(|owned| owned.source.is_some());
             entries.extend(of_humroll.map(|&owned| Entry { owned, state: State::Unconfirmed }));
         }
         let record = Record {
             history: before.record.history.clone(),
-            is_confirmed: proof == Proof::ReadBack,
+            is_confirmed: verification == Verification::ReadBack,
             entries,
             ..before.record
         };

@@ -1,4 +1,4 @@
-//! A write with proof: read, save, write once, and read back in a later callback.
+//! A verified write: read, save, write once, and read back in a later callback.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{SETTLING, Transaction};
+use super::{SETTLING_TIME, Transaction};
 use crate::{
     control::{Control, ControlValue, Plugin},
     window::{ANY_PLUGIN, PLAYLIST},
@@ -86,7 +86,7 @@ impl Transaction<'_> {
         let parameters: Vec<_> = due.iter().copied().filter(|it| is_parameter(it.control)).collect();
         let old_texts = self.texts_of(&parameters)?;
         self.check_cancel()?;
-        self.keep_old_values(&due)?;
+        self.save_old_values(&due)?;
 
         let mut sending = self.write_settings(&due)?;
         if sending.is_ok() {
@@ -95,13 +95,13 @@ impl Transaction<'_> {
         let is_right = |seen: &Vec<ControlValue>| {
             wanted.iter().zip(seen).all(|((control, value), seen)| control.agrees(seen, value))
         };
-        let texts = self.tidying(|fl| fl.texts_of(&parameters))?;
+        let texts = self.uncancellable(|fl| fl.texts_of(&parameters))?;
         // A number that was right before the write proves nothing until it has had the time to change.
         let may_be_stale = parameters
             .iter()
             .zip(texts.iter().zip(&old_texts))
             .any(|(it, (text, old_text))| it.control.agrees(it.old, it.new) && text == old_text);
-        let timeout = due.iter().map(|it| settling_time(it.control)).max().unwrap_or(SETTLING);
+        let timeout = due.iter().map(|it| settling_time(it.control)).max().unwrap_or(SETTLING_TIME);
         let look = |fl: &mut Self| fl.get_all(controls.clone());
         let after = self.read_back_within(timeout, look, |seen| !may_be_stale && is_right(seen))?;
 
@@ -113,7 +113,7 @@ impl Transaction<'_> {
             ));
             return Ok(change);
         }
-        self.judge(change, sending).map_err(|mut error| {
+        self.check_applied(change, sending).map_err(|mut error| {
             if wanted.len() == 1 {
                 error = error.with("before", json!(before[0])).with("after", json!(after[0]));
             }
@@ -121,10 +121,10 @@ impl Transaction<'_> {
         })
     }
 
-    fn keep_old_values(&mut self, settings: &[Setting<'_>]) -> Result<()> {
+    fn save_old_values(&mut self, settings: &[Setting<'_>]) -> Result<()> {
         let old = settings.iter().map(|it| (it.control, it.old.clone()));
-        let (fleeting, lasting): (Vec<_>, Vec<_>) = old.partition(|(control, _)| control.is_fleeting());
-        self.playback_before.extend(fleeting);
+        let (transient, lasting): (Vec<_>, Vec<_>) = old.partition(|(control, _)| control.is_transient());
+        self.playback_before.extend(transient);
         if lasting.is_empty() {
             return Ok(());
         }
@@ -136,10 +136,10 @@ impl Transaction<'_> {
         if settings.iter().any(|it| matches!(it.control, Control::Route(..))) {
             writes.push(call!("mixer.afterRoutingChanged"));
         }
-        if settings.iter().any(|it| it.control.is_fleeting()) {
+        if settings.iter().any(|it| it.control.is_transient()) {
             self.take_focus_from_plugins()?;
         }
-        self.act_and_look(&writes)
+        self.send_writes(&writes)
     }
 
     /// Some plugins take a value only the second time. This is no repeat of an unknown outcome.
@@ -174,7 +174,7 @@ impl Transaction<'_> {
         }
     }
 
-    /// Reads `control` until it shows `wanted`, or FL has had its time.
+    /// Reads `control` until it shows `wanted`, or its settling time is over.
     pub(super) fn get_settled(&mut self, control: Control, wanted: &ControlValue) -> Result<ControlValue> {
         self.read_back_within(
             settling_time(control),
@@ -184,48 +184,49 @@ impl Transaction<'_> {
     }
 
     /// Makes one call, and compares what `look` sees before and after.
-    pub fn act_with_proof<T: PartialEq + Serialize>(
+    pub fn act_and_verify<T: PartialEq + Serialize>(
         &mut self,
         step: Call,
         mut look: impl FnMut(&mut Self) -> Result<T>,
         is_right: impl Fn(&T, &T) -> bool,
     ) -> Result<Change<T>> {
         let before = look(self)?;
-        let outcome = self.act_and_look(&[step])?;
+        let outcome = self.send_writes(&[step])?;
         let after = self.read_back(look, |after| is_right(&before, after))?;
         let verified = is_right(&before, &after);
-        self.judge(Change::new(before, after, verified), outcome)
+        self.check_applied(Change::new(before, after, verified), outcome)
     }
 
     /// Makes a call whose effect FL gives no way to read.
-    pub fn act_unseen(&mut self, step: Call) -> Result<Change<()>> {
-        self.withdrawably(|fl| fl.act(step))?;
+    pub fn act_unverified(&mut self, step: Call) -> Result<Change<()>> {
+        self.cancellable(|fl| fl.act(step))?;
         self.warn("FL Studio took the call, but gives no way to read its effect back.");
         Ok(Change::new((), (), false))
     }
 
     /// The inner error is a lost link, after which the writes are never sent again, only looked for.
-    pub(crate) fn act_and_look(&mut self, writes: &[Call]) -> Result<Result<()>> {
-        match self.withdrawably(|fl| fl.act_all(writes)) {
+    pub(crate) fn send_writes(&mut self, writes: &[Call]) -> Result<Result<()>> {
+        match self.cancellable(|fl| fl.act_all(writes)) {
             Err(error) if error.code != ErrorCode::LinkLost => Err(error),
             outcome => Ok(outcome),
         }
     }
 
     /// In an FL that idles, edits can wait for seconds. A cancel in that time withdraws those that `send` hands over.
-    pub fn withdrawably<T>(&mut self, send: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if let Some(session) = &mut self.session {
-            session.withdraw_on = Some(self.cancel).filter(|_| session.hello.idles && !self.is_tidying);
+    pub fn cancellable<T>(&mut self, send: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if let Some(connection) = &mut self.connection {
+            connection.withdraw_on =
+                Some(self.cancel).filter(|_| connection.hello.idles && !self.is_uncancellable);
         }
         let outcome = send(self);
-        if let Some(session) = &mut self.session {
-            session.withdraw_on = None;
+        if let Some(connection) = &mut self.connection {
+            connection.withdraw_on = None;
         }
         outcome
     }
 
     /// A write that changed nothing has failed. One that FL rounded or clamped is only not verified.
-    pub fn judge<T: PartialEq + Serialize>(
+    pub fn check_applied<T: PartialEq + Serialize>(
         &mut self,
         change: Change<T>,
         sending: Result<()>,
@@ -277,7 +278,7 @@ fn is_parameter(control: Control) -> bool {
 }
 
 fn settling_time(control: Control) -> Duration {
-    if is_parameter(control) { PARAMETER_LAG } else { SETTLING }
+    if is_parameter(control) { PARAMETER_LAG } else { SETTLING_TIME }
 }
 
 fn is_same(a: &ControlValue, b: &ControlValue) -> bool {

@@ -1,4 +1,4 @@
-//! One transaction's hold on FL: reading, writing with proof, and keeping what it overwrites.
+//! The transaction: reading, verified writes, and saving what they overwrite.
 
 mod automation;
 mod baseline;
@@ -14,28 +14,33 @@ use std::{
 };
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::{Call, Connection, FlFolder, Hello, MOST_REPEATS, MOST_STEPS, Timeout, errors, unix_time};
+use humroll_link::{
+    Call, Connection, FlFolder, Hello, MAX_BATCH_STEPS, MAX_REPEATS, Timeout, errors, unix_time,
+};
 use humroll_score::{Meter, PatternNumber};
 use parking_lot::MutexGuard;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    checkpoints::{Draft, Header, Saved},
+    checkpoints::{CheckpointHeader, OpenCheckpoint, Saved},
     control::{Control, ControlValue},
     owner::Owner,
     progress::{Progress, Stage, Update},
-    roll_script::Slot,
+    roll_script::JobFile,
 };
 
 pub use automation::Point;
-pub use baseline::{Baseline, Proof};
+pub use baseline::{Baseline, Verification};
 pub use change::Change;
 
 /// A read is safe to repeat after the script has been reloaded.
 const READ_ATTEMPTS: usize = 4;
 /// How long FL gets to show a write.
-const SETTLING: Duration = Duration::from_millis(150);
+const SETTLING_TIME: Duration = Duration::from_millis(150);
+const READ_BACK_INTERVAL: Duration = Duration::from_millis(30);
+/// A table reads several columns in one batch, so it takes fewer rows than a single call can.
+const TABLE_ROWS_PER_BATCH: i64 = MAX_REPEATS / 4;
 const POLL: Duration = Duration::from_millis(10);
 
 /// One call's access to FL. Its writes share a checkpoint, and its warnings are gathered.
@@ -43,21 +48,21 @@ pub struct Transaction<'a> {
     pub(crate) owner: &'a Owner,
     on_update: &'a mut dyn FnMut(Update),
     cancel: &'a AtomicBool,
-    /// While it is tidying up, a transaction cannot be cancelled.
-    is_tidying: bool,
+    /// Set while it reads a write back or cleans up, which a cancel must not cut short.
+    is_uncancellable: bool,
     pub(crate) user_timeout: Duration,
     /// Whether an agent called, for whom a write that changed nothing is an error.
-    pub(crate) is_tool: bool,
+    pub(crate) is_agent_call: bool,
     /// Whether other writers have to wait for the end, even while automation is recorded.
-    keeps_turn: bool,
+    keeps_write_lock: bool,
     /// Playback as this transaction found it.
     pub(crate) playback_before: Vec<(Control, ControlValue)>,
-    session: Option<Connection<'a>>,
+    connection: Option<Connection<'a>>,
     /// Why there is no link, so that nobody waits for that answer twice.
     no_link: Option<Error>,
-    turn: Option<MutexGuard<'a, ()>>,
+    write_lock: Option<MutexGuard<'a, ()>>,
     name: String,
-    checkpoint: Option<Draft>,
+    checkpoint: Option<OpenCheckpoint>,
     warnings: Vec<String>,
 }
 
@@ -74,14 +79,14 @@ impl<'a> Transaction<'a> {
             owner,
             on_update,
             cancel,
-            is_tidying: false,
+            is_uncancellable: false,
             user_timeout: Duration::MAX,
-            is_tool: false,
-            keeps_turn: false,
+            is_agent_call: false,
+            keeps_write_lock: false,
             playback_before: Vec::new(),
-            session: None,
+            connection: None,
             no_link: None,
-            turn: None,
+            write_lock: None,
             name: String::new(),
             checkpoint: None,
             warnings: Vec::new(),
@@ -97,18 +102,18 @@ impl<'a> Transaction<'a> {
     /// Begins an agent's call, which waits for the user only so long, and fails if a write changes nothing.
     pub fn begin_for_agent(&mut self, name: &str) {
         self.begin(name);
-        self.is_tool = true;
+        self.is_agent_call = true;
         self.user_timeout = Self::AGENTS_USER_TIMEOUT;
     }
 
     /// Ends the checkpoint of the writes so far, and gives its number.
     pub fn end_checkpoint(&mut self) -> Option<u64> {
-        let mut draft = self.checkpoint.take()?;
+        let mut open = self.checkpoint.take()?;
         // Without this last record, the producer is taken to have edited the project since.
         if let Ok(Some(record)) = self.undo_history_record() {
-            draft.append([record]).ok();
+            open.append([record]).ok();
         }
-        Some(draft.id)
+        Some(open.id)
     }
 
     /// FL's user data folder.
@@ -124,7 +129,7 @@ impl<'a> Transaction<'a> {
     /// Greets the script afresh. FL takes seconds to notice a new port, so that is reopened only if it is silent.
     pub fn reconnect(&mut self) -> Result<()> {
         if self.greet(Timeout::Brief).is_err() {
-            self.owner.link.unplug();
+            self.owner.link.close_port();
             self.greet(Timeout::UntilAttached)?;
         }
         Ok(())
@@ -132,17 +137,18 @@ impl<'a> Transaction<'a> {
 
     pub(crate) fn greet(&mut self, timeout: Timeout) -> Result<Hello> {
         let never = AtomicBool::new(false);
-        let session = self.owner.link.greet(timeout, if self.is_tidying { &never } else { self.cancel });
-        self.no_link = session.as_ref().err().filter(|error| errors::means_no_link(error)).cloned();
-        let hello = self.session.insert(session?).hello.clone();
+        let connection =
+            self.owner.link.greet(timeout, if self.is_uncancellable { &never } else { self.cancel });
+        self.no_link = connection.as_ref().err().filter(|error| errors::means_no_link(error)).cloned();
+        let hello = self.connection.insert(connection?).hello.clone();
         self.end_abandoned_recording();
         Ok(hello)
     }
 
     /// What the script says of itself and of FL. It is greeted the first time.
     pub fn hello(&mut self) -> Result<Hello> {
-        match (&self.session, &self.no_link) {
-            (Some(session), _) => Ok(session.hello.clone()),
+        match (&self.connection, &self.no_link) {
+            (Some(connection), _) => Ok(connection.hello.clone()),
             (None, Some(why)) => Err(why.clone()),
             (None, None) => self.greet(Timeout::UntilAttached),
         }
@@ -151,14 +157,14 @@ impl<'a> Transaction<'a> {
     /// After a reload, the project is taken to be the same one. After a silence, the script can tell.
     pub(crate) fn run<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
         let before = self.hello()?;
-        let outcome = self.session.as_ref().expect("there was a hello").run(steps);
+        let outcome = self.connection.as_ref().expect("there was a hello").run(steps);
         if outcome.as_ref().is_err_and(|error| error.code == ErrorCode::LinkLost) {
-            let session = self.owner.link.greet(Timeout::Brief, &AtomicBool::new(false));
-            match session {
+            let connection = self.owner.link.greet(Timeout::Brief, &AtomicBool::new(false));
+            match connection {
                 Ok(now) if now.hello.epoch == before.epoch && now.hello.project != before.project => {
                     return Err(errors::project_changed());
                 }
-                Ok(now) => self.session = Some(now),
+                Ok(now) => self.connection = Some(now),
                 Err(silence) => {
                     return Err(Error { code: silence.code, ..outcome.err().expect("it failed") });
                 }
@@ -186,7 +192,7 @@ impl<'a> Transaction<'a> {
     /// The results of any number of steps.
     pub fn read_all<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<Vec<T>> {
         let mut values = Vec::new();
-        for batch in steps.chunks(MOST_STEPS) {
+        for batch in steps.chunks(MAX_BATCH_STEPS) {
             values.extend(self.read::<Vec<T>>(batch)?);
         }
         Ok(values)
@@ -199,9 +205,9 @@ impl<'a> Transaction<'a> {
         indices: Range<i64>,
     ) -> Result<Vec<T>> {
         let mut rows = Vec::new();
-        for first in indices.clone().step_by(MOST_REPEATS as usize / 4) {
+        for first in indices.clone().step_by(TABLE_ROWS_PER_BATCH as usize) {
             self.check_cancel()?;
-            let some = first..indices.end.min(first + MOST_REPEATS / 4);
+            let some = first..indices.end.min(first + TABLE_ROWS_PER_BATCH);
             let steps: Vec<Call> = columns.iter().map(|column| column.clone().over(some.clone())).collect();
             let mut columns: Vec<_> =
                 self.read_all::<Vec<Value>>(&steps)?.into_iter().map(Vec::into_iter).collect();
@@ -215,17 +221,17 @@ impl<'a> Transaction<'a> {
 
     /// The one row of [`Self::read_table`] at `index`.
     pub fn read_row<T: DeserializeOwned>(&mut self, columns: &[Call], index: i64) -> Result<T> {
-        let index = index.min(i64::MAX - MOST_REPEATS);
+        let index = index.min(i64::MAX - MAX_REPEATS);
         Ok(self.read_table(columns, index..index + 1)?.remove(0))
     }
 
     /// The result of `step` for each of `indices`.
     pub fn read_each<T: DeserializeOwned>(&mut self, step: Call, indices: Range<i64>) -> Result<Vec<T>> {
         let mut values = Vec::new();
-        for first in indices.clone().step_by(MOST_REPEATS as usize) {
+        for first in indices.clone().step_by(MAX_REPEATS as usize) {
             self.check_cancel()?;
             values.extend(
-                self.read_one::<Vec<T>>(step.clone().over(first..indices.end.min(first + MOST_REPEATS)))?,
+                self.read_one::<Vec<T>>(step.clone().over(first..indices.end.min(first + MAX_REPEATS)))?,
             );
         }
         Ok(values)
@@ -237,16 +243,16 @@ impl<'a> Transaction<'a> {
     }
 
     pub(crate) fn act_all(&mut self, steps: &[Call]) -> Result<()> {
-        steps.chunks(MOST_STEPS).try_for_each(|batch| self.run::<Vec<Value>>(batch).map(drop))
+        steps.chunks(MAX_BATCH_STEPS).try_for_each(|batch| self.run::<Vec<Value>>(batch).map(drop))
     }
 
-    /// Looks, in callbacks later than the write, until it sees what `is_wanted` or FL has had its time.
+    /// Polls, in callbacks later than the write, until it sees what `is_wanted` or the settling time is over.
     pub fn read_back<T>(
         &mut self,
         look: impl FnMut(&mut Self) -> Result<T>,
         is_wanted: impl Fn(&T) -> bool,
     ) -> Result<T> {
-        self.read_back_within(SETTLING, look, is_wanted)
+        self.read_back_within(SETTLING_TIME, look, is_wanted)
     }
 
     fn read_back_within<T>(
@@ -258,50 +264,50 @@ impl<'a> Transaction<'a> {
         let started = Instant::now();
         loop {
             let is_last = started.elapsed() > time;
-            let seen = self.tidying(&mut look)?;
+            let seen = self.uncancellable(&mut look)?;
             if is_last || is_wanted(&seen) {
                 return Ok(seen);
             }
-            thread::sleep(3 * POLL);
+            thread::sleep(READ_BACK_INTERVAL);
         }
     }
 
     /// Runs `work` to its end, even if the transaction has been cancelled.
-    pub(crate) fn tidying<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let was_tidying = std::mem::replace(&mut self.is_tidying, true);
+    pub(crate) fn uncancellable<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_uncancellable = std::mem::replace(&mut self.is_uncancellable, true);
         let outcome = work(self);
-        self.is_tidying = was_tidying;
+        self.is_uncancellable = was_uncancellable;
         outcome
     }
 
     /// Waits for other writers, and keeps them waiting until the transaction ends.
-    pub fn take_turn(&mut self) -> Result<()> {
-        self.turn = self.turn.take().or_else(|| self.owner.turn.try_lock());
-        if self.turn.is_none() {
+    pub fn lock_writes(&mut self) -> Result<()> {
+        self.write_lock = self.write_lock.take().or_else(|| self.owner.write_lock.try_lock());
+        if self.write_lock.is_none() {
             self.report(Stage::Queued);
         }
-        while self.turn.is_none() {
+        while self.write_lock.is_none() {
             self.check_cancel()?;
-            self.turn = self.owner.turn.try_lock_for(POLL);
+            self.write_lock = self.owner.write_lock.try_lock_for(POLL);
         }
         Ok(())
     }
 
     /// The same, and they wait even while automation is recorded.
-    pub fn take_turn_until_end(&mut self) -> Result<()> {
-        self.keeps_turn = true;
-        self.take_turn()
+    pub fn lock_writes_until_end(&mut self) -> Result<()> {
+        self.keeps_write_lock = true;
+        self.lock_writes()
     }
 
     /// Puts `saved` on disk, in this transaction's checkpoint.
     pub(crate) fn save(&mut self, saved: impl IntoIterator<Item = Saved>) -> Result<()> {
-        if let Some(draft) = &mut self.checkpoint {
-            return draft.append(saved);
+        if let Some(open) = &mut self.checkpoint {
+            return open.append(saved);
         }
         let first = self.undo_history_record()?;
         let load = self.hello()?.load();
-        let draft = self.owner.checkpoints.start(&self.name, load)?;
-        self.checkpoint.insert(draft).append(first.into_iter().chain(saved))
+        let open = self.owner.checkpoints.start(&self.name, load)?;
+        self.checkpoint.insert(open).append(first.into_iter().chain(saved))
     }
 
     /// Starts this transaction's checkpoint, if no write has.
@@ -326,14 +332,14 @@ impl<'a> Transaction<'a> {
     }
 
     /// The latest checkpoints of any transaction, newest first.
-    pub fn list_checkpoints(&self, limit: usize) -> Vec<Header> {
+    pub fn list_checkpoints(&self, limit: usize) -> Vec<CheckpointHeader> {
         let all = &self.owner.checkpoints;
         all.ids().into_iter().filter_map(|id| all.header(id)).take(limit).collect()
     }
 
     /// The number of this transaction's checkpoint, once it has one.
     pub fn checkpoint(&self) -> Option<u64> {
-        self.checkpoint.as_ref().map(|draft| draft.id)
+        self.checkpoint.as_ref().map(|open| open.id)
     }
 
     /// The time signature that the piano-roll script saw, if it has run since FL started.
@@ -343,9 +349,11 @@ impl<'a> Transaction<'a> {
             return Ok(None);
         }
         // The controller script was loaded no earlier than FL started, and asking the system takes time.
-        let slot = Slot::of(&self.owner.folder);
-        let since_fl_started = || slot.last_run_since(unix_time(self.owner.setup.host.fl_started()?));
-        Ok(slot.last_run_since(hello.loaded as u64).or_else(|| slot.has_receipt().then(since_fl_started)?))
+        let job_file = JobFile::of(&self.owner.folder);
+        let since_fl_started = || job_file.last_run_since(unix_time(self.owner.setup.host.fl_started()?));
+        Ok(job_file
+            .last_run_since(hello.loaded as u64)
+            .or_else(|| job_file.has_receipt().then(since_fl_started)?))
     }
 
     /// Until the script has left a receipt in this FL, the hotkey is dead, or runs somebody else's script.
@@ -374,7 +382,7 @@ impl<'a> Transaction<'a> {
 
     /// Whether the caller has cancelled the work.
     pub fn is_cancelled(&self) -> bool {
-        !self.is_tidying && self.cancel.load(Ordering::Relaxed)
+        !self.is_uncancellable && self.cancel.load(Ordering::Relaxed)
     }
 
     /// Fails if so.

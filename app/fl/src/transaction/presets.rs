@@ -1,4 +1,4 @@
-//! Plugin presets. FL can only step through them, a step lands late, and a flood of steps hangs it.
+//! Plugin presets. FL can only step through them, a step takes effect late, and a flood of steps hangs it.
 
 use std::time::Duration;
 
@@ -13,8 +13,8 @@ use crate::{
 };
 
 const CURRENT: i64 = -1;
-const LANDING: Duration = Duration::from_millis(1500);
-const MOST_STEPS: i64 = 128;
+const PRESET_LOAD_TIME: Duration = Duration::from_millis(1500);
+const MAX_PRESET_STEPS: i64 = 128;
 /// From here on, a VST's parameters are MIDI controllers.
 const FIRST_MIDI_CONTROL: i64 = 4096;
 
@@ -42,11 +42,11 @@ impl Transaction<'_> {
         let before = self.current_preset(plugin)?;
         let mut places = (0..).zip(&names).filter(|(_, name)| **name == before);
         let steps = match (places.next(), places.next()) {
-            (Some((now, _)), None) if (wanted - now).abs() <= MOST_STEPS => wanted - now,
+            (Some((now, _)), None) if (wanted - now).abs() <= MAX_PRESET_STEPS => wanted - now,
             _ => {
                 let reason = format!(
                     "FL Studio can only step through presets. This plugin's current one is more than \
-                     {MOST_STEPS} steps away, or has no name of its own."
+                     {MAX_PRESET_STEPS} steps away, or has no name of its own."
                 );
                 return Err(Error::unsupported(&reason, "Choose it in the plugin's preset menu."));
             }
@@ -56,7 +56,7 @@ impl Transaction<'_> {
         }
         let after = self.take_steps(plugin, steps)?;
         let verified = after == *name;
-        self.judge(Change::new(before, after, verified), Ok(()))
+        self.check_applied(Change::new(before, after, verified), Ok(()))
     }
 
     pub(crate) fn choose_preset_named(&mut self, plugin: Plugin, name: &str) -> Result<Change<String>> {
@@ -86,8 +86,9 @@ impl Transaction<'_> {
         for step in 0..steps.abs() {
             self.check_cancel()?;
             self.progress(Progress::new("Stepping through presets.", Some(step as f32 / steps.abs() as f32)));
-            self.withdrawably(|fl| fl.act(call!(function, plugin.index, plugin.slot)))?;
-            name = self.read_back_within(LANDING, |fl| fl.current_preset(plugin), |now| *now != name)?;
+            self.cancellable(|fl| fl.act(call!(function, plugin.index, plugin.slot)))?;
+            name =
+                self.read_back_within(PRESET_LOAD_TIME, |fl| fl.current_preset(plugin), |now| *now != name)?;
         }
         Ok(name)
     }

@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use crate::errors;
 
+const FIRST_WITH_ROLL_SCRIPTS: (u32, u32) = (21, 1);
+
 /// A call of a function on the script's allow-list, with the arguments that the list names.
 #[derive(Clone, Debug, Serialize)]
 pub struct Call {
@@ -199,10 +201,10 @@ impl Hello {
         if self.has_files { "files" } else { "SysEx" }
     }
 
-    /// Piano-roll scripts came with FL 21.1. A version that cannot be read is given the benefit of the doubt.
+    /// Whether FL has piano-roll scripts. A version that cannot be read is given the benefit of the doubt.
     pub fn has_roll_scripts(&self) -> bool {
         let mut numbers = self.fl_version.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u32>);
-        numbers.next().zip(numbers.next()).is_none_or(|version| version >= (21, 1))
+        numbers.next().zip(numbers.next()).is_none_or(|version| version >= FIRST_WITH_ROLL_SCRIPTS)
     }
 }
 

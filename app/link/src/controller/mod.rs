@@ -1,7 +1,7 @@
 //! The link to the controller script: a handshake, then batches of calls that each run at most once.
 
+mod carriers;
 pub mod frame;
-mod line;
 mod mailbox;
 mod message;
 mod sysex;
@@ -12,8 +12,8 @@ use std::{
     time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
 
+use carriers::Carriers;
 use humroll_error::{Error, ErrorCode, Result};
-use line::Line;
 use mailbox::Mailbox;
 use message::Batch;
 use parking_lot::Mutex;
@@ -42,9 +42,9 @@ const WITHDRAWN: u64 = 0;
 const BRIEF_READ_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The script takes no more in one batch, so that reading the request does not hold FL up.
-pub const MOST_STEPS: usize = 32;
+pub const MAX_BATCH_STEPS: usize = 32;
 /// The script repeats a call for no more indices than this.
-pub const MOST_REPEATS: i64 = 1024;
+pub const MAX_REPEATS: i64 = 1024;
 
 /// How long a greeting waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,16 +64,16 @@ pub struct Link {
 
 #[derive(Default)]
 struct State {
-    plugged: Option<Plugged>,
+    open: Option<OpenPort>,
     sequence: u64,
     /// The answer to the last greeting, if it was a usable one.
     hello: Option<Hello>,
 }
 
-struct Plugged {
+struct OpenPort {
     port: String,
     attached_by: Instant,
-    line: Line,
+    carriers: Carriers,
 }
 
 impl Link {
@@ -83,70 +83,70 @@ impl Link {
     }
 
     /// Opens the MIDI port if need be, and gives its name.
-    pub fn plug_in(&self) -> Result<String> {
-        Ok(self.plugged(&mut self.state.lock())?.port.clone())
+    pub fn open_port(&self) -> Result<String> {
+        Ok(self.ensure_open(&mut self.state.lock())?.port.clone())
     }
 
     /// Finds the one script that is listening.
     pub fn greet(&self, timeout: Timeout, cancel: &AtomicBool) -> Result<Connection<'_>> {
         self.setup.host.find_fl()?;
         let mut state = self.state.lock();
-        let Plugged { port, attached_by, line } = self.plugged(&mut state)?;
+        let OpenPort { port, attached_by, carriers } = self.ensure_open(&mut state)?;
         let wait = match timeout {
             Timeout::Brief => HELLO_TIMEOUT,
             Timeout::UntilAttached => {
                 HELLO_TIMEOUT.max(attached_by.saturating_duration_since(Instant::now()))
             }
         };
-        let mut hellos = line.greet(wait, cancel);
+        let mut hellos = carriers.greet(wait, cancel);
         if hellos.as_ref().is_ok_and(|hellos| hellos.len() > 1) {
             // One script that was reloaded in mid-greeting answers twice, too.
-            hellos = line.greet(wait, cancel);
+            hellos = carriers.greet(wait, cancel);
         }
         let hello = hellos.and_then(|hellos| only_usable(hellos, port));
-        state.unplug_if_broken(&hello);
+        state.close_if_broken(&hello);
         state.hello = hello.clone().ok();
         let hello = hello?;
         state.sequence = state.sequence.max(hello.sequence);
         Ok(Connection { link: self, hello, withdraw_on: None })
     }
 
-    /// The session of the last greeting, unless another load of the script has shown itself since.
+    /// The connection of the last greeting, unless another load of the script has shown itself since.
     pub fn resume(&self) -> Option<Connection<'_>> {
         let state = self.state.lock();
-        let is_alone = state.plugged.as_ref()?.line.mailbox.listeners() <= 1;
+        let is_alone = state.open.as_ref()?.carriers.mailbox.listeners() <= 1;
         Some(Connection { link: self, hello: state.hello.clone().filter(|_| is_alone)?, withdraw_on: None })
     }
 
     /// The next use opens the port afresh.
-    pub fn unplug(&self) {
-        self.state.lock().plugged = None;
+    pub fn close_port(&self) {
+        self.state.lock().open = None;
     }
 
-    fn plugged<'a>(&self, state: &'a mut State) -> Result<&'a mut Plugged> {
+    fn ensure_open<'a>(&self, state: &'a mut State) -> Result<&'a mut OpenPort> {
         let port = self.setup.choices()?.port.unwrap_or_else(|| OWN_PORT.to_owned());
-        let plugged = match state.plugged.take().filter(|plugged| plugged.port == port) {
-            Some(plugged) => plugged,
+        let open = match state.open.take().filter(|open| open.port == port) {
+            Some(open) => open,
             None => {
-                let cable = self.setup.host.plug_in(&port)?;
-                let attached_by = Instant::now() + cable.attach_time();
+                let midi = self.setup.host.open_port(&port)?;
+                let attached_by = Instant::now() + midi.attach_time();
                 let mailbox = Mailbox { folder: self.mailbox.clone() };
-                Plugged { port, attached_by, line: Line { cable, mailbox } }
+                OpenPort { port, attached_by, carriers: Carriers { port: midi, mailbox } }
             }
         };
-        Ok(state.plugged.insert(plugged))
+        Ok(state.open.insert(open))
     }
 }
 
 impl State {
     /// A port that has failed, as when loopMIDI is closed, has to be opened afresh. On Windows so has a silent
     /// one, since restarting the MIDI service, which is its remedy, may not revive a handle that is open.
-    fn unplug_if_broken<T>(&mut self, result: &Result<T>) {
+    fn close_if_broken<T>(&mut self, result: &Result<T>) {
         let code = result.as_ref().err().map(|error| error.code);
         if matches!(code, Some(ErrorCode::NoPort | ErrorCode::NoFl))
             || (cfg!(windows) && code == Some(ErrorCode::NoAnswer))
         {
-            self.plugged = None;
+            self.open = None;
         }
     }
 }
@@ -200,15 +200,15 @@ impl Connection<'_> {
             deadline: unix_time(SystemTime::now() + BATCH_DEADLINE),
             steps,
         };
-        let run = if self.hello.has_files { Line::run_by_files } else { Line::run_by_sysex };
-        let line = &mut self.link.plugged(&mut state)?.line;
-        let mut reply = run(line, &batch, timeout, self.withdraw_on);
+        let run = if self.hello.has_files { Carriers::run_by_files } else { Carriers::run_by_sysex };
+        let carriers = &mut self.link.ensure_open(&mut state)?.carriers;
+        let mut reply = run(carriers, &batch, timeout, self.withdraw_on);
         if reply.as_ref().is_err_and(|error| error.code == ErrorCode::Cancelled) {
             // Only the script knows how far it had come.
             batch.deadline = WITHDRAWN;
-            reply = run(line, &batch, timeout, None);
+            reply = run(carriers, &batch, timeout, None);
         }
-        state.unplug_if_broken(&reply);
+        state.close_if_broken(&reply);
         let reply = reply?.ok_or_else(|| {
             let message = "FL Studio stopped answering, or reloaded humroll's script, so it is unknown \
                            whether the last step ran. Close any dialog in FL, and try again.";

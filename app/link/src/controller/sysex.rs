@@ -25,7 +25,7 @@ pub(super) struct Transfer<'a> {
     reply: Vec<u8>,
     parts_received: usize,
     /// Whether another load of the script has answered.
-    pub(super) met_stranger: bool,
+    pub(super) saw_other_epoch: bool,
 }
 
 impl<'a> Transfer<'a> {
@@ -38,7 +38,7 @@ impl<'a> Transfer<'a> {
             parts_delivered: 0,
             reply: Vec::new(),
             parts_received: 0,
-            met_stranger: false,
+            saw_other_epoch: false,
         }
     }
 
@@ -51,13 +51,13 @@ impl<'a> Transfer<'a> {
     }
 
     /// Takes in a message, and says whether it moved the transfer on.
-    pub(super) fn hear(&mut self, message: &[u8]) -> bool {
+    pub(super) fn receive(&mut self, message: &[u8]) -> bool {
         let text = payload(message).and_then(|payload| str::from_utf8(payload).ok()).unwrap_or_default();
         let [name, epoch, delivered, index, part] = text.splitn(5, ' ').collect::<Vec<_>>()[..] else {
             return false;
         };
         if name != self.name || epoch != self.epoch {
-            self.met_stranger |= name == self.name;
+            self.saw_other_epoch |= name == self.name;
             return false;
         }
         let delivered = delivered.parse().unwrap_or(self.parts_delivered);
@@ -69,7 +69,8 @@ impl<'a> Transfer<'a> {
         }
         // A short part is the last. If the reply is still not whole, a part was damaged.
         if gave_a_part && part.len() < PART_BYTES && self.reply().is_none() {
-            (self.reply, self.parts_received) = (Vec::new(), 0);
+            self.reply = Vec::new();
+            self.parts_received = 0;
         }
         took_a_part || gave_a_part
     }
@@ -105,12 +106,12 @@ mod tests {
         for (epoch, index, part) in
             [("e", 0, first), ("e", 0, first), ("other", 1, last), ("e", 1, &last[1..])]
         {
-            transfer.hear(&answer(&transfer, epoch, index, part));
+            transfer.receive(&answer(&transfer, epoch, index, part));
             assert_eq!(transfer.reply(), None);
         }
-        assert!(!transfer.hear(&transfer.next_frame()) && transfer.met_stranger);
-        assert!(transfer.hear(&answer(&transfer, "e", 0, first)));
-        assert!(transfer.hear(&answer(&transfer, "e", 1, last)));
+        assert!(!transfer.receive(&transfer.next_frame()) && transfer.saw_other_epoch);
+        assert!(transfer.receive(&answer(&transfer, "e", 0, first)));
+        assert!(transfer.receive(&answer(&transfer, "e", 1, last)));
         assert_eq!(transfer.reply(), Some(&body[..]));
     }
 
@@ -131,17 +132,19 @@ mod tests {
     }
 
     proptest! {
-        #[test]
-        fn after_any_damage_the_reply_still_arrives(heard in prop::collection::vec(mangle::bytes(&parts()), 0..9)) {
-            let (mut transfer, parts) = (Transfer { name: NAME.to_owned(), ..Transfer::new(b"{}", "e") }, parts());
-            let (mut heard, mut asked) = (heard.into_iter(), 0);
-            while transfer.reply().is_none() {
-                asked += 1;
-                prop_assert!(asked < 20 && transfer.next_frame().len() < 1000);
-                let wanted = parts.get(transfer.parts_received).cloned();
-                transfer.hear(&heard.next().or(wanted).unwrap_or_default());
+            #[test]
+            fn after_any_damage_the_reply_still_arrives(heard in prop::collection::vec(mangle::bytes(&parts()), 0..9)) {
+    let mut transfer = Transfer { name: NAME.to_owned(), ..Transfer::new(b"{}", "e") };
+    let parts = parts();
+    let mut heard = heard.into_iter();
+    let mut asked = 0;
+                while transfer.reply().is_none() {
+                    asked += 1;
+                    prop_assert!(asked < 20 && transfer.next_frame().len() < 1000);
+                    let wanted = parts.get(transfer.parts_received).cloned();
+                    transfer.receive(&heard.next().or(wanted).unwrap_or_default());
+                }
+                prop_assert_eq!(transfer.reply(), Some(&body()[..]));
             }
-            prop_assert_eq!(transfer.reply(), Some(&body()[..]));
         }
-    }
 }

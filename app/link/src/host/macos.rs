@@ -44,7 +44,7 @@ impl Keyboard for MacOs {
         if outcome == "pressed" { Ok(()) } else { Err(focus_lost()) }
     }
 
-    fn give_back(&mut self) {
+    fn restore_focus(&mut self) {
         if let Some(previous) = self.previous.take()
             && front_process().is_ok_and(|front| front == Some(self.fl_process))
         {

@@ -9,7 +9,7 @@ use humroll_error::Result;
 use midir::{Ignore, MidiIO, MidiInput, MidiInputConnection, MidiOutput, MidiOutputConnection};
 
 use super::{
-    Cable,
+    MidiPort,
     ports::{OWN_PORT, SYSEX, number_of, unavailable},
 };
 
@@ -20,18 +20,18 @@ const NEW_PORT_ATTACH_TIME: Duration = Duration::from_secs(20);
 const INBOX_MESSAGES: usize = 64;
 
 /// Opens the port called `name`.
-pub(super) fn open(name: &str) -> Result<Box<dyn Cable>> {
+pub(super) fn open(name: &str) -> Result<Box<dyn MidiPort>> {
     // midir panics at a port that has no device interface, which a driver on Windows is allowed not to have.
     #[cfg(windows)]
-    let Ok(cable) = std::panic::catch_unwind(|| MidiCable::open(name)) else {
-        return Ok(Box::new(super::winmm::WinmmCable::open(name)?));
+    let Ok(port) = std::panic::catch_unwind(|| MidirPort::open(name)) else {
+        return Ok(Box::new(super::winmm::WinmmPort::open(name)?));
     };
     #[cfg(not(windows))]
-    let cable = MidiCable::open(name);
-    Ok(Box::new(cable?))
+    let port = MidirPort::open(name);
+    Ok(Box::new(port?))
 }
 
-struct MidiCable {
+struct MidirPort {
     output: MidiOutputConnection,
     /// The link works without it, unless FL refuses files.
     _input: Option<MidiInputConnection<()>>,
@@ -39,7 +39,7 @@ struct MidiCable {
     attach_time: Duration,
 }
 
-impl MidiCable {
+impl MidirPort {
     fn open(name: &str) -> Result<Self> {
         let output = MidiOutput::new(OWN_PORT).map_err(unavailable)?;
         let mut input = MidiInput::new(OWN_PORT).map_err(unavailable)?;
@@ -68,7 +68,7 @@ impl MidiCable {
     }
 }
 
-impl Cable for MidiCable {
+impl MidiPort for MidirPort {
     fn send(&mut self, message: &[u8]) -> Result<()> {
         self.output.send(message).map_err(unavailable)
     }

@@ -1,4 +1,4 @@
-//! What humroll needs from the computer that FL runs on: a MIDI cable and a key press.
+//! What humroll needs from the computer that FL runs on: a MIDI port and a key press.
 
 #[cfg(target_os = "macos")]
 mod macos;
@@ -34,6 +34,11 @@ use windows::keyboard;
 #[cfg(all(unix, not(target_os = "macos")))]
 use x11::keyboard;
 
+const FOCUS_TIMEOUT: Duration = Duration::from_secs(3);
+const FOCUS_POLL: Duration = Duration::from_millis(10);
+/// Linux keeps only so much of a process's name.
+const LINUX_NAME_BYTES: usize = 15;
+
 /// The computer that FL runs on, or a simulated one.
 pub trait Host: Debug + Send + Sync {
     /// Fails with `no_fl` when FL is plainly not running.
@@ -44,14 +49,14 @@ pub trait Host: Debug + Send + Sync {
     fn fl_started(&self) -> Option<SystemTime>;
 
     /// Opens the MIDI port of this name, and no other.
-    fn plug_in(&self, port: &str) -> Result<Box<dyn Cable>>;
+    fn open_port(&self, port: &str) -> Result<Box<dyn MidiPort>>;
 
     /// Fails with `no_hotkey` where humroll may not press keys in FL.
     fn keyboard(&self) -> Result<Box<dyn Keyboard>>;
 }
 
 /// An open MIDI port.
-pub trait Cable: Send {
+pub trait MidiPort: Send {
     /// Sends one whole MIDI message.
     fn send(&mut self, message: &[u8]) -> Result<()>;
 
@@ -71,14 +76,14 @@ pub trait Keyboard {
     fn press(&mut self) -> Result<()>;
 
     /// Returns the focus to where it was, unless the user has already moved it on from FL.
-    fn give_back(&mut self);
+    fn restore_focus(&mut self);
 }
 
 /// This computer.
 #[derive(Debug)]
-pub(crate) struct Machine;
+pub(crate) struct RealHost;
 
-impl Host for Machine {
+impl Host for RealHost {
     fn find_fl(&self) -> Result<()> {
         // Where processes cannot be listed, the handshake decides.
         if fl_processes().is_some_and(|found| found.is_empty()) { Err(errors::no_fl()) } else { Ok(()) }
@@ -88,7 +93,7 @@ impl Host for Machine {
         fl_processes()?.iter().map(|process| process.started).max()?
     }
 
-    fn plug_in(&self, port: &str) -> Result<Box<dyn Cable>> {
+    fn open_port(&self, port: &str) -> Result<Box<dyn MidiPort>> {
         midi::open(port)
     }
 
@@ -126,12 +131,11 @@ fn processes(is_wanted: impl Fn(&str) -> bool) -> Option<Vec<Process>> {
 }
 
 fn is_fl_program(name: &str) -> bool {
-    ["FL64.exe", "FL.exe", "FL64 (scaled).exe", "FL (scaled).exe", "OsxFL"]
-        .iter()
-        // Linux keeps only the first 15 bytes of a process's name.
-        .any(|program| {
-            [program, &program[..program.len().min(15)]].iter().any(|p| p.eq_ignore_ascii_case(name))
-        })
+    ["FL64.exe", "FL.exe", "FL64 (scaled).exe", "FL (scaled).exe", "OsxFL"].iter().any(|program| {
+        [program, &program[..program.len().min(LINUX_NAME_BYTES)]]
+            .iter()
+            .any(|p| p.eq_ignore_ascii_case(name))
+    })
 }
 
 /// The failure to press the hotkey, for `reason`.
@@ -141,12 +145,12 @@ pub fn no_hotkey(reason: &str) -> Error {
 
 /// Window systems act on a request for the focus later, or never.
 fn wait_for_focus(mut arrived: impl FnMut() -> Result<bool>) -> Result<()> {
-    let deadline = Instant::now() + Duration::from_secs(3);
+    let deadline = Instant::now() + FOCUS_TIMEOUT;
     while !arrived()? {
         if Instant::now() > deadline {
             return Err(no_hotkey("the system would not bring FL Studio to the front"));
         }
-        thread::sleep(Duration::from_millis(10));
+        thread::sleep(FOCUS_POLL);
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The simulated FL's stand-ins for the MIDI cable and the key press. All else is as with a real FL.
+//! The simulated FL's stand-ins for the MIDI port and the key press. All else is as with a real FL.
 
 use std::{
     io::{BufRead, BufReader, Write},
@@ -10,9 +10,9 @@ use std::{
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_threads::ThreadGroup;
 
-use super::{Cable, Host, Keyboard, Machine, no_hotkey, ports::unavailable};
+use super::{Host, Keyboard, MidiPort, RealHost, no_hotkey, ports::unavailable};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The value of `HUMROLL_FL_SIM`.
 #[derive(Clone, Debug)]
@@ -27,15 +27,16 @@ impl Simulator {
         let address = address.ok_or_else(|| {
             Error::new(ErrorCode::NoFl, "HUMROLL_FL_SIM is not a loopback address and port. Unset it.")
         })?;
-        TcpStream::connect_timeout(&address, PATIENCE).map_err(|_| gone())
+        TcpStream::connect_timeout(&address, TIMEOUT).map_err(|_| gone())
     }
 
     /// The simulator's answer to `request`, and the open connection.
     fn ask(&self, request: &str) -> Result<(String, BufReader<TcpStream>)> {
         let mut stream = self.connect()?;
-        stream.set_nodelay(true).and(stream.set_read_timeout(Some(PATIENCE))).map_err(|_| gone())?;
+        stream.set_nodelay(true).and(stream.set_read_timeout(Some(TIMEOUT))).map_err(|_| gone())?;
         stream.write_all(format!("{request}\n").as_bytes()).map_err(|_| gone())?;
-        let (mut reader, mut answer) = (BufReader::new(stream), String::new());
+        let mut reader = BufReader::new(stream);
+        let mut answer = String::new();
         reader.read_line(&mut answer).map_err(|_| gone())?;
         Ok((answer, reader))
     }
@@ -61,11 +62,11 @@ impl Host for Simulator {
         SystemTime::UNIX_EPOCH.checked_add(since_epoch)
     }
 
-    fn plug_in(&self, port: &str) -> Result<Box<dyn Cable>> {
+    fn open_port(&self, port: &str) -> Result<Box<dyn MidiPort>> {
         let (answer, reader) = self.ask("cable")?;
         match answer.trim_end() {
             "ok" => {}
-            "jack" => return Machine.plug_in(port),
+            "jack" => return RealHost.open_port(port),
             _ => return Err(Error::new(ErrorCode::NoPort, "The simulated FL Studio has no MIDI port.")),
         }
         let stream = reader.get_ref().try_clone().map_err(|_| gone())?;
@@ -77,7 +78,7 @@ impl Host for Simulator {
         };
         let receiver = ThreadGroup::default();
         receiver.spawn("simulated MIDI input", forward).map_err(unavailable)?;
-        Ok(Box::new(SimulatedCable { stream, inbox, _receiver: receiver }))
+        Ok(Box::new(SimulatedPort { stream, inbox, _receiver: receiver }))
     }
 
     fn keyboard(&self) -> Result<Box<dyn Keyboard>> {
@@ -96,17 +97,17 @@ impl Keyboard for Simulator {
         self.use_keyboard("key")
     }
 
-    fn give_back(&mut self) {}
+    fn restore_focus(&mut self) {}
 }
 
-struct SimulatedCable {
+struct SimulatedPort {
     stream: TcpStream,
     inbox: Receiver<Vec<u8>>,
     /// Its thread ends when the stream is shut down.
     _receiver: ThreadGroup,
 }
 
-impl Cable for SimulatedCable {
+impl MidiPort for SimulatedPort {
     fn send(&mut self, message: &[u8]) -> Result<()> {
         let line: String = message.iter().map(|byte| format!("{byte:02x}")).chain(["\n".into()]).collect();
         self.stream.write_all(line.as_bytes()).map_err(|_| gone())
@@ -121,7 +122,7 @@ impl Cable for SimulatedCable {
     }
 }
 
-impl Drop for SimulatedCable {
+impl Drop for SimulatedPort {
     fn drop(&mut self) {
         self.stream.shutdown(Shutdown::Both).ok();
     }

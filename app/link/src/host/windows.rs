@@ -43,7 +43,7 @@ const CHORD: [VIRTUAL_KEY; 3] = [VK_CONTROL, VK_MENU, VK_Y];
 /// A key can arrive before a window that has just come to the front takes it.
 const FOCUS_LAG: Duration = Duration::from_millis(350);
 /// The search could go round for ever while windows change their order.
-const MOST_EDITORS: usize = 64;
+const MAX_EDITORS: usize = 64;
 
 pub(super) fn keyboard(fl_process: u32) -> Result<Box<dyn Keyboard>> {
     // SAFETY: the class name is a static wide string that ends in a null, and the title may be null.
@@ -74,7 +74,7 @@ impl Windows {
             (!next.is_null()).then_some(next)
         };
         let editors = iter::successors(next_editor(&ptr::null_mut()), next_editor);
-        editors.take(MOST_EDITORS).find(|&window| describe(window).is_roll_of(self.fl_process))
+        editors.take(MAX_EDITORS).find(|&window| describe(window).is_roll_of(self.fl_process))
     }
 
     /// It can lie behind the Playlist, which would get the key, although FL counts it as focused.
@@ -126,7 +126,7 @@ impl Keyboard for Windows {
         }
     }
 
-    fn give_back(&mut self) {
+    fn restore_focus(&mut self) {
         if let Some(previous) = self.previous.take()
             && self.fl_is_in_front()
         {
@@ -200,8 +200,8 @@ fn activate(window: HWND) {
         }
         if SetForegroundWindow(window) == 0 {
             // Windows refuses a background process, as an agent's is, unless it shares the front window's input.
-            let (ours, theirs) =
-                (GetCurrentThreadId(), GetWindowThreadProcessId(foreground(), ptr::null_mut()));
+            let ours = GetCurrentThreadId();
+            let theirs = GetWindowThreadProcessId(foreground(), ptr::null_mut());
             AttachThreadInput(ours, theirs, 1);
             SetForegroundWindow(window);
             AttachThreadInput(ours, theirs, 0);

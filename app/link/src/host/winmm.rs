@@ -20,7 +20,7 @@ use windows_sys::Win32::Media::{
 };
 
 use super::{
-    Cable,
+    MidiPort,
     ports::{SYSEX, number_of, unavailable},
 };
 
@@ -30,16 +30,16 @@ const INPUT_BUFFERS: usize = 4;
 const HEADER_SIZE: u32 = size_of::<MIDIHDR>() as u32;
 const LONGEST_SEND: Duration = Duration::from_secs(2);
 
-pub(super) struct WinmmCable {
+pub(super) struct WinmmPort {
     output: HMIDIOUT,
     /// The link works without it, unless FL refuses files.
     input: Option<Input>,
 }
 
 // SAFETY: WinMM's handles belong to no thread, and nothing else points to the buffers.
-unsafe impl Send for WinmmCable {}
+unsafe impl Send for WinmmPort {}
 
-impl WinmmCable {
+impl WinmmPort {
     pub(super) fn open(name: &str) -> Result<Self> {
         // SAFETY: it has no preconditions.
         let number = number_of(name, (0..unsafe { midiOutGetNumDevs() }).map(output_name))?;
@@ -68,7 +68,7 @@ impl WinmmCable {
     }
 }
 
-impl Cable for WinmmCable {
+impl MidiPort for WinmmPort {
     fn send(&mut self, message: &[u8]) -> Result<()> {
         if message.first() == Some(&SYSEX) {
             return self.send_sysex(message);
@@ -87,7 +87,7 @@ impl Cable for WinmmCable {
     }
 }
 
-impl Drop for WinmmCable {
+impl Drop for WinmmPort {
     fn drop(&mut self) {
         // SAFETY: the port is open, and is not used again.
         unsafe { midiOutClose(self.output) };

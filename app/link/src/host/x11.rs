@@ -22,6 +22,10 @@ use super::{Keyboard, focus_lost, is_fl_program, no_hotkey, wait_for_focus};
 /// Left Control, left Alt and Y, each with its place on a PC keyboard, for layouts that lack it.
 const CHORD: [(Keysym, Keycode); 3] = [(0xFFE3, 37), (0xFFE9, 64), (0x79, 29)];
 
+/// X11 counts a property's length in 32-bit words.
+const MAX_TEXT_WORDS: u32 = 256;
+const MAX_WINDOWS: u32 = 4096;
+
 type XResult<T> = Result<T, Box<dyn std::error::Error>>;
 
 pub(super) fn keyboard(_fl_process: u32) -> Result<Box<dyn Keyboard>> {
@@ -51,7 +55,7 @@ impl X11 {
 
     /// Empty if the window lacks the property, or has closed.
     fn text(&self, window: Window, property: AtomEnum) -> String {
-        let cookie = self.server.get_property(false, window, property, AtomEnum::ANY, 0, 256);
+        let cookie = self.server.get_property(false, window, property, AtomEnum::ANY, 0, MAX_TEXT_WORDS);
         let value = cookie.ok().and_then(|cookie| cookie.reply().ok()).map(|reply| reply.value);
         String::from_utf8_lossy(&value.unwrap_or_default()).into_owned()
     }
@@ -76,7 +80,8 @@ impl X11 {
     /// The window manager's windows; `None` without one.
     fn managed(&self) -> XResult<Option<Vec<Window>>> {
         let list = self.atom("_NET_CLIENT_LIST")?;
-        let reply = self.server.get_property(false, self.root, list, AtomEnum::WINDOW, 0, 4096)?.reply()?;
+        let reply =
+            self.server.get_property(false, self.root, list, AtomEnum::WINDOW, 0, MAX_WINDOWS)?.reply()?;
         Ok(reply.value32().map(Iterator::collect))
     }
 
@@ -114,7 +119,8 @@ impl X11 {
     }
 
     fn chord(&self) -> XResult<[Keycode; 3]> {
-        let (first, last) = (self.server.setup().min_keycode, self.server.setup().max_keycode);
+        let first = self.server.setup().min_keycode;
+        let last = self.server.setup().max_keycode;
         let map = self.server.get_keyboard_mapping(first, last - first + 1)?.reply()?;
         Ok(CHORD.map(|(symbol, usual)| {
             let mut keys = (first..=last).zip(map.keysyms.chunks(map.keysyms_per_keycode.max(1).into()));
@@ -160,7 +166,7 @@ impl Keyboard for X11 {
         if self.press_atomically().map_err(failed)? { Ok(()) } else { Err(focus_lost()) }
     }
 
-    fn give_back(&mut self) {
+    fn restore_focus(&mut self) {
         if let Some(previous) = self.previous.take()
             && self.fl_has_focus().unwrap_or(false)
         {

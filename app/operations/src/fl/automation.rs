@@ -25,6 +25,8 @@ use crate::{
 
 /// Sets, shows and stores the value.
 const RECORD: u16 = 989;
+/// FL's limits, in beats per minute.
+const TEMPO_RANGE: RangeInclusive<f64> = 10.0..=522.0;
 const VOLUME_KNOB: u8 = 0;
 const PAN_KNOB: u8 = 1;
 
@@ -163,7 +165,7 @@ fn record(
     fl.warn(
         "Only the control's last value can be read back. FL Studio does not show scripts what it recorded.",
     );
-    let change = fl.judge(Change::new(before, last_value, verified), Ok(()))?;
+    let change = fl.check_applied(Change::new(before, last_value, verified), Ok(()))?;
     written(change, Recorded { points: sent.len(), latest_bars: timing.bars(lateness) })
 }
 
@@ -201,7 +203,7 @@ fn tempo(fl: &mut Transaction<'_>, OfTempo { points, mode }: OfTempo) -> Result<
     let points = points.into_iter().map(|TempoPoint { time_bars, bpm }| ValuePoint { time_bars, value: bpm });
     let write =
         |bpm: f64| call!("general.processRECEvent", (bpm * TEMPO_UNITS_PER_BPM).round() as i64, RECORD);
-    record(fl, Control::Tempo, points.collect(), mode, 10.0..=522.0, write)
+    record(fl, Control::Tempo, points.collect(), mode, TEMPO_RANGE, write)
 }
 
 fn channel_volume(

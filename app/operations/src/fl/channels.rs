@@ -19,6 +19,7 @@ use crate::{
     topic::Topic,
 };
 
+const CENTS_PER_SEMITONE: f64 = 100.0;
 /// A note without an end would sound until FL is stopped.
 const USUAL_NOTE: Duration = Duration::from_millis(250);
 
@@ -126,7 +127,7 @@ arguments! {
         name: Name,
     }
 
-    struct Paint {
+    struct SetColor {
         /// The channel, from 0.
         index: ChannelIndex,
         color: Color,
@@ -220,7 +221,7 @@ fn columns() -> [Call; 11] {
 }
 
 fn completed(info: Info) -> Info {
-    Info { pitch_semitones: info.pitch_cents / 100.0, ..info }
+    Info { pitch_semitones: info.pitch_cents / CENTS_PER_SEMITONE, ..info }
 }
 
 fn count(fl: &mut Transaction<'_>, Counting { global_count }: Counting) -> Result<Count> {
@@ -284,8 +285,9 @@ fn set_pan(fl: &mut Transaction<'_>, Pan { index, pan }: Pan) -> Result<Written<
 }
 
 fn set_pitch(fl: &mut Transaction<'_>, Pitch { index, semitones }: Pitch) -> Result<Written<Info>> {
-    let Written { now, change } = set(fl, index, Control::ChannelCents(index), (semitones * 100.0).round())?;
-    written(change.map(|cents| cents.as_f64().map(|cents| cents / 100.0)), now)
+    let Written { now, change } =
+        set(fl, index, Control::ChannelCents(index), (semitones * CENTS_PER_SEMITONE).round())?;
+    written(change.map(|cents| cents.as_f64().map(|cents| cents / CENTS_PER_SEMITONE)), now)
 }
 
 fn mute(fl: &mut Transaction<'_>, Mute { index, muted }: Mute) -> Result<Written<Info>> {
@@ -303,7 +305,7 @@ fn set_name(fl: &mut Transaction<'_>, Rename { index, name }: Rename) -> Result<
     set(fl, index, Control::Name(Strip::channel(index)), name)
 }
 
-fn set_color(fl: &mut Transaction<'_>, Paint { index, color }: Paint) -> Result<Written<Info>> {
+fn set_color(fl: &mut Transaction<'_>, SetColor { index, color }: SetColor) -> Result<Written<Info>> {
     set(fl, index, Control::Color(Strip::channel(index)), color)
 }
 
@@ -315,7 +317,7 @@ fn trigger(
     fl: &mut Transaction<'_>,
     Trigger { index, note, velocity, duration_ms }: Trigger,
 ) -> Result<Written<Triggered>> {
-    let change = fl.act_unseen(call!("channels.midiNoteOn", index, note, velocity))?;
+    let change = fl.act_unverified(call!("channels.midiNoteOn", index, note, velocity))?;
     if velocity > 0 {
         let held = fl.wait(if duration_ms == 0 { USUAL_NOTE } else { Duration::from_millis(duration_ms) });
         fl.act(call!("channels.midiNoteOn", index, note, 0)).and(held)?;

@@ -1,7 +1,7 @@
 //! Going back: checkpoints, and batches that apply whole or not at all.
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl::{Header, Progress, Restored, transaction::Transaction};
+use humroll_fl::{CheckpointHeader, Progress, Restored, transaction::Transaction};
 use humroll_link::errors;
 use serde_json::{Map, Value, json};
 
@@ -91,10 +91,10 @@ results! {
     }
 
     struct Listed {
-        checkpoints: Vec<Header>,
+        checkpoints: Vec<CheckpointHeader>,
     }
 
-    struct Back {
+    struct RestoreOutcome {
         #[serde(flatten)]
         restored: Restored,
         /// Whether everything was seen to be as it had been.
@@ -118,7 +118,7 @@ fn batch(table: &Table, fl: &mut Transaction<'_>, Batch { calls }: Batch) -> Res
 
 /// Does each named step in order, and rolls the earlier ones back if one fails.
 pub(crate) fn all_or_nothing(fl: &mut Transaction<'_>, steps: Vec<(&str, FlWork<'_>)>) -> Result<Applied> {
-    fl.take_turn_until_end()?;
+    fl.lock_writes_until_end()?;
     let count = steps.len();
     let mut results = Vec::new();
     for (index, (name, step)) in steps.into_iter().enumerate() {
@@ -159,7 +159,7 @@ fn list(fl: &mut Transaction<'_>, List { limit }: List) -> Result<Listed> {
     Ok(Listed { checkpoints: fl.list_checkpoints(limit) })
 }
 
-fn restore(fl: &mut Transaction<'_>, Restore { checkpoint, force }: Restore) -> Result<Back> {
+fn restore(fl: &mut Transaction<'_>, Restore { checkpoint, force }: Restore) -> Result<RestoreOutcome> {
     let restored = fl.restore(checkpoint, force)?;
-    Ok(Back { verified: restored.not_restored.is_empty(), restored })
+    Ok(RestoreOutcome { verified: restored.not_restored.is_empty(), restored })
 }

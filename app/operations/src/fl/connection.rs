@@ -24,7 +24,7 @@ const MODULES: [&str; 10] = [
     "transport",
     "ui",
 ];
-const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Fl.with([
@@ -126,6 +126,6 @@ fn events(fl: &mut Transaction<'_>, Since { since, wait_sec }: Since) -> Result<
         if has_waited || !events.is_empty() {
             return Ok(Events { cursor: events.last().map_or(since, |last| last.cursor), events, transport });
         }
-        fl.wait(BETWEEN_LOOKS)?;
+        fl.wait(POLL_INTERVAL)?;
     }
 }

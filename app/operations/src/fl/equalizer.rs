@@ -18,7 +18,13 @@ use crate::{
 
 const LOWEST_HERTZ: f64 = 10.0;
 const HIGHEST_HERTZ: f64 = 16_000.0;
+const BANDS: i64 = 3;
+/// Gains are given to four decimals, so that flat reads as 0.
+const GAIN_STEPS: f64 = 1e4;
 const SEARCH_STEPS: usize = 16;
+/// The search ends this near to the frequency, which is about 3 cents.
+const RELATIVE_TOLERANCE: f64 = 0.002;
+const LEAST_TOLERANCE_HERTZ: f64 = 0.5;
 
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Mixer.with([
@@ -78,9 +84,10 @@ fn get(fl: &mut Transaction<'_>, WhichTrack { track }: WhichTrack) -> Result<Ban
         call!("mixer.getEqFrequency", track, EACH, 1),
         call!("mixer.getEqBandwidth", track, EACH),
     ];
-    let band_count = fl.read_one::<i64>(call!("mixer.getEqBandCount"))?.min(3);
+    let band_count = fl.read_one::<i64>(call!("mixer.getEqBandCount"))?.min(BANDS);
     // FL's own gain runs from 0 to 1.
-    let centred = |band: Band| Band { gain: ((band.gain * 2.0 - 1.0) * 1e4).round() / 1e4, ..band };
+    let centred =
+        |band: Band| Band { gain: ((band.gain * 2.0 - 1.0) * GAIN_STEPS).round() / GAIN_STEPS, ..band };
     Ok(Bands {
         bands: fl.read_table(&columns, 0..band_count)?.into_iter().map(centred).collect(),
         band_count,
@@ -108,26 +115,29 @@ fn set(
         verified &= fl.set(Control::EqGain(track, band), gain.midpoint(1.0))?.verified;
     }
     let now = get(fl, WhichTrack { track })?;
-    written(fl.judge(Change::new(before, of_band(&now), verified), Ok(()))?, now)
+    written(fl.check_applied(Change::new(before, of_band(&now), verified), Ok(()))?, now)
 }
 
 /// FL takes only a share of the knob's travel, along an unpublished curve, so this searches for `wanted` hertz.
 fn tune(fl: &mut Transaction<'_>, track: i64, band: i64, wanted: f64) -> Result<bool> {
-    let (knob, hertz) = (Control::EqFrequency(track, band), call!("mixer.getEqFrequency", track, band, 1));
-    let is_near = |seen: f64| (seen - wanted).abs() <= (wanted * 0.002).max(0.5);
+    let knob = Control::EqFrequency(track, band);
+    let hertz = call!("mixer.getEqFrequency", track, band, 1);
+    let is_near =
+        |seen: f64| (seen - wanted).abs() <= (wanted * RELATIVE_TOLERANCE).max(LEAST_TOLERANCE_HERTZ);
     let (share, mut seen): (f64, f64) = fl.read(&[knob.read(), hertz.clone()])?;
     if !is_near(seen) {
         fl.save_values([(knob, share.into())])?;
     }
     // Each end is a share, and its hertz.
-    let (mut low, mut high) = ((0.0, LOWEST_HERTZ), (1.0, HIGHEST_HERTZ));
+    let mut low = (0.0, LOWEST_HERTZ);
+    let mut high = (1.0, HIGHEST_HERTZ);
     for _ in 0..SEARCH_STEPS {
         if is_near(seen) {
             break;
         }
         let share =
             (low.0 + (high.0 - low.0) * (wanted / low.1).ln() / (high.1 / low.1).ln()).clamp(0.0, 1.0);
-        fl.withdrawably(|fl| fl.act(call!("mixer.setEqFrequency", track, band, share)))?;
+        fl.cancellable(|fl| fl.act(call!("mixer.setEqFrequency", track, band, share)))?;
         seen = fl.read_back(|fl| fl.read_one(hertz.clone()), |now| *now != seen)?;
         *(if seen < wanted { &mut low } else { &mut high }) = (share, seen.max(1.0));
     }

@@ -23,6 +23,8 @@ use crate::{
     topic::Topic,
 };
 
+const SEMITONES_PER_OCTAVE: i64 = 12;
+
 pub(super) fn operations() -> Vec<Operation> {
     let lists = [
         reads("gen_list_scales", list_scales, "Lists the scales that generators take."),
@@ -150,7 +152,7 @@ part_arguments! {
         pattern_style: BassStyle,
     }
 
-    struct Tune {
+    struct NewMelody {
         /// A name such as C4 or F#2, where C4 is MIDI 60.
         #[serde_inline_default("C4".to_owned())]
         root: String,
@@ -170,7 +172,7 @@ part_arguments! {
         seed: Option<i64>,
     }
 
-    struct Broken {
+    struct NewArpeggio {
         /// A name such as C4 or F#2, where C4 is MIDI 60.
         #[serde_inline_default("C4".to_owned())]
         root: String,
@@ -214,7 +216,7 @@ roll_arguments! {
         clear_first: Option<bool>,
     }
 
-    struct Break {
+    struct DnbGroove {
         #[serde_inline_default(DnbStyle::Modern)]
         style: DnbStyle,
         /// How many bars.
@@ -282,41 +284,45 @@ fn scale_notes(OneScale { root, scale, octaves }: OneScale) -> Result<Numbers> {
 
 fn chords(fl: &mut Transaction<'_>, chords: Chords) -> Result<Written<Added>> {
     let progression = Progression::parse(&chords.progression, scale_named(&chords.scale)?)?;
-    let tonic = generate::shifted(note_named(&chords.root)?, 12 * chords.octave_shift)?;
+    let tonic = generate::shifted(note_named(&chords.root)?, SEMITONES_PER_OCTAVE * chords.octave_shift)?;
     emit(fl, chords.destination(), None, |bar| Ok(progression.notes(tonic, bar * chords.chord_length_bars)?))
 }
 
 fn bassline(fl: &mut Transaction<'_>, bass: Bass) -> Result<Written<Added>> {
-    let (progression, tonic) =
-        (Progression::parse(&bass.progression, scale_named(&bass.scale)?)?, note_named(&bass.root)?);
+    let progression = Progression::parse(&bass.progression, scale_named(&bass.scale)?)?;
+    let tonic = note_named(&bass.root)?;
     emit(fl, bass.destination(), None, |bar| {
         Ok(generate::bassline(&progression, tonic, bass.pattern_style, bar * bass.bar_length)?)
     })
 }
 
-fn melody(fl: &mut Transaction<'_>, tune: Tune) -> Result<Written<Added>> {
-    let (root, scale, seed) = (note_named(&tune.root)?, scale_named(&tune.scale)?, given_or_new(tune.seed));
-    emit(fl, tune.destination(), Some(seed), |bar| {
-        let (length, step) = (bar * tune.length_bars, bar * tune.note_duration_bars);
-        Ok(Melody { root, scale, octaves: tune.octave_range, length, step, bar, seed: seed as u64 }
+fn melody(fl: &mut Transaction<'_>, arguments: NewMelody) -> Result<Written<Added>> {
+    let root = note_named(&arguments.root)?;
+    let scale = scale_named(&arguments.scale)?;
+    let seed = given_or_new(arguments.seed);
+    emit(fl, arguments.destination(), Some(seed), |bar| {
+        let length = bar * arguments.length_bars;
+        let step = bar * arguments.note_duration_bars;
+        Ok(Melody { root, scale, octaves: arguments.octave_range, length, step, bar, seed: seed as u64 }
             .notes()?)
     })
 }
 
-fn arpeggio(fl: &mut Transaction<'_>, broken: Broken) -> Result<Written<Added>> {
-    let chord = generate::chord_notes(note_named(&broken.root)?, broken.quality.parse()?, 0)?;
-    let (notes, seed) = (generate::over_octaves(&chord, broken.octaves)?, given_or_new(broken.seed));
-    emit(fl, broken.destination(), (broken.direction == Direction::Random).then_some(seed), |bar| {
+fn arpeggio(fl: &mut Transaction<'_>, arguments: NewArpeggio) -> Result<Written<Added>> {
+    let chord = generate::chord_notes(note_named(&arguments.root)?, arguments.quality.parse()?, 0)?;
+    let notes = generate::over_octaves(&chord, arguments.octaves)?;
+    let seed = given_or_new(arguments.seed);
+    emit(fl, arguments.destination(), (arguments.direction == Direction::Random).then_some(seed), |bar| {
         let arpeggio = Arpeggio {
             notes: notes.clone(),
-            direction: broken.direction,
+            direction: arguments.direction,
             start: bar * 0.0,
-            step: bar * broken.step_bars,
-            note_length: bar * broken.step_bars,
-            velocity: broken.velocity as f32,
+            step: bar * arguments.step_bars,
+            note_length: bar * arguments.step_bars,
+            velocity: arguments.velocity as f32,
             seed: seed as u64,
         };
-        Ok(arpeggio.filling(bar * broken.length_bars)?)
+        Ok(arpeggio.filling(bar * arguments.length_bars)?)
     })
 }
 
@@ -337,7 +343,7 @@ fn drums(
 
 fn dnb(
     fl: &mut Transaction<'_>,
-    Break { style, repeats, clear_first, channel, pattern }: Break,
+    DnbGroove { style, repeats, clear_first, channel, pattern }: DnbGroove,
 ) -> Result<Written<Added>> {
     emit(fl, Destination { channel, pattern, scope: scope_of(clear_first) }, None, |bar| {
         Ok(Groove::from(style).notes(bar / Groove::STEPS as f64, repeats, &BTreeMap::new())?)

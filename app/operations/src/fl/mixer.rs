@@ -21,7 +21,10 @@ use crate::{
     topic::Topic,
 };
 
+/// A fader's position at 0 dB.
 const UNITY: f64 = 0.8;
+/// An untouched fader reads within this of it.
+const FADER_TOLERANCE: f64 = 1e-4;
 
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Mixer.with([
@@ -130,7 +133,7 @@ arguments! {
         name: Name,
     }
 
-    struct Paint {
+    struct SetColor {
         /// 0 is the Master, and inserts count from 1.
         track: i64,
         color: Color,
@@ -237,13 +240,16 @@ fn count(fl: &mut Transaction<'_>, _: Nothing) -> Result<Count> {
 }
 
 fn all(fl: &mut Transaction<'_>, Listing { include_empty }: Listing) -> Result<Tracks> {
-    let (count, channels) = (track_count(fl)?, Position::read(fl)?.channel_count);
+    let count = track_count(fl)?;
+    let channels = Position::read(fl)?.channel_count;
     let fed: Vec<i64> = fl.read_each(call!("channels.getTargetFxTrack", EACH), 0..channels)?;
     let mut tracks: Vec<Info> = fl.read_table(&columns(), 0..count)?;
     tracks.retain(|track| {
         let is_named = Control::Name(Strip::mixer(track.index)).default_name().as_ref() != Some(&track.name);
-        let is_touched =
-            (track.volume - UNITY).abs() > 1e-4 || track.pan != 0.0 || track.is_armed || track.is_solo;
+        let is_touched = (track.volume - UNITY).abs() > FADER_TOLERANCE
+            || track.pan != 0.0
+            || track.is_armed
+            || track.is_solo;
         include_empty || track.index == 0 || is_named || is_touched || fed.contains(&track.index)
     });
     Ok(Tracks { tracks })
@@ -299,7 +305,7 @@ fn set_name(fl: &mut Transaction<'_>, Rename { track, name }: Rename) -> Result<
     with_info(fl, track, |fl| fl.set(Control::Name(Strip::mixer(track)), name))
 }
 
-fn set_color(fl: &mut Transaction<'_>, Paint { track, color }: Paint) -> Result<Written<Info>> {
+fn set_color(fl: &mut Transaction<'_>, SetColor { track, color }: SetColor) -> Result<Written<Info>> {
     with_info(fl, track, |fl| fl.set(Control::Color(Strip::mixer(track)), color))
 }
 
@@ -307,7 +313,8 @@ fn route(
     fl: &mut Transaction<'_>,
     Route { src_track, dst_track, enabled }: Route,
 ) -> Result<Written<Routed>> {
-    let (route, send) = (Control::Route(src_track, dst_track), Control::Send(src_track, dst_track));
+    let route = Control::Route(src_track, dst_track);
+    let send = Control::Send(src_track, dst_track);
     if !enabled && fl.get(route)?.is_on() {
         // A send that is connected again comes back at 0 dB.
         match fl.get(send) {

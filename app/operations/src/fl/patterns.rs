@@ -87,7 +87,7 @@ arguments! {
     }
 
     #[derive(serde::Serialize)]
-    struct Paint {
+    struct SetColor {
         /// The pattern, from 1.
         index: PatternNumber,
         color: Color,
@@ -248,17 +248,18 @@ fn rename(fl: &mut Transaction<'_>, Rename { index, name }: Rename) -> Result<Wr
     written(fl.set(Control::PatternName(index), name)?, named(fl, index)?)
 }
 
-fn set_color(fl: &mut Transaction<'_>, paint: Paint) -> Result<Written<Paint>> {
-    written(fl.set(Control::PatternColor(paint.index), paint.color.clone())?, paint)
+fn set_color(fl: &mut Transaction<'_>, arguments: SetColor) -> Result<Written<SetColor>> {
+    written(fl.set(Control::PatternColor(arguments.index), arguments.color.clone())?, arguments)
 }
 
 fn clone(fl: &mut Transaction<'_>, Duplicate { index, new_name }: Duplicate) -> Result<Written<Copied>> {
-    let (source, taken) = (named(fl, index)?, in_use(fl)?);
+    let source = named(fl, index)?;
+    let taken = in_use(fl)?;
     fl.set(Control::CurrentPattern, index)?;
     fl.save_values([(Control::CurrentPattern, index.into())])?;
     fl.save_irreversible(format!("The copy of {}; delete it in FL Studio", source.name))?;
     let mut change =
-        fl.act_with_proof(call!("patterns.clonePattern", index), current_number, |old, new| new != old)?;
+        fl.act_and_verify(call!("patterns.clonePattern", index), current_number, |old, new| new != old)?;
     let new_index = current_number(fl)?;
     if taken.iter().any(|pattern| pattern.number == new_index) {
         fl.save_renumbering(new_index)?;

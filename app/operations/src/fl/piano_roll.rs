@@ -2,7 +2,7 @@
 
 use humroll_error::Result;
 use humroll_fl::{
-    handoff::{self, Delivered, Order, Reading, in_roll},
+    handoff::{self, Delivered, Reading, WriteRequest, in_roll},
     notes::{FlNote, Scope, Source},
     require_receipts,
     transaction::{Change, Transaction},
@@ -112,7 +112,7 @@ roll_arguments! {
         velocity: f64,
     }
 
-    struct Broken {
+    struct NewArpeggio {
         /// MIDI numbers. FL calls 60 C5.
         #[schemars(length(min = 1, max = 128), inner(range(min = 0, max = 127)))]
         midi_notes: Vec<u8>,
@@ -244,7 +244,7 @@ pub(crate) fn add_in_beats(
     to: Destination,
     notes: &[Note],
 ) -> Result<Written<Added>> {
-    fl.take_turn()?;
+    fl.lock_writes()?;
     emit_panned(fl, to, None, Some(Meter::default().bar()), &[], |_| Ok(notes.to_vec()))
 }
 
@@ -266,7 +266,7 @@ fn emit_panned(
     };
     // A mistake is answered without waiting for FL.
     compose(Meter::default().bar())?;
-    let order = Order {
+    let request = WriteRequest {
         compose: &compose,
         is_in_bars: own_bar.is_none(),
         channel,
@@ -276,8 +276,8 @@ fn emit_panned(
         agreed_digest: None,
     };
     let is_linked = !fl.hello().is_err_and(|error| errors::means_no_link(&error));
-    let deliver = |fl: &mut Transaction<'_>| handoff::deliver(fl, &order);
-    let Delivered { sent, counts } = if is_linked { fl.keeping_place(deliver) } else { deliver(fl) }?;
+    let deliver = |fl: &mut Transaction<'_>| handoff::deliver(fl, &request);
+    let Delivered { sent, counts } = if is_linked { fl.preserving_view(deliver) } else { deliver(fl) }?;
     let (before, after) = counts.unzip();
     let added = Added {
         summary: sent.to_string(),
@@ -366,21 +366,19 @@ fn add_chord(fl: &mut Transaction<'_>, chord: Chord) -> Result<Written<Added>> {
     })
 }
 
-fn add_arpeggio(fl: &mut Transaction<'_>, broken: Broken) -> Result<Written<Added>> {
-    let (to, seed) = (
-        Destination { channel: broken.channel, pattern: broken.pattern, scope: Scope::Nothing },
-        given_or_new(broken.seed),
-    );
-    emit(fl, to, (broken.direction == Direction::Random).then_some(seed), |bar| {
+fn add_arpeggio(fl: &mut Transaction<'_>, arguments: NewArpeggio) -> Result<Written<Added>> {
+    let to = Destination { channel: arguments.channel, pattern: arguments.pattern, scope: Scope::Nothing };
+    let seed = given_or_new(arguments.seed);
+    emit(fl, to, (arguments.direction == Direction::Random).then_some(seed), |bar| {
         let arpeggio = Arpeggio {
-            notes: broken.midi_notes.iter().map(|&midi| NoteNumber::saturating(midi.into())).collect(),
-            direction: broken.direction,
-            start: bar * broken.time_bars,
-            step: bar * broken.step_bars,
-            note_length: bar * broken.note_duration_bars,
-            velocity: broken.velocity as f32,
+            notes: arguments.midi_notes.iter().map(|&midi| NoteNumber::saturating(midi.into())).collect(),
+            direction: arguments.direction,
+            start: bar * arguments.time_bars,
+            step: bar * arguments.step_bars,
+            note_length: bar * arguments.note_duration_bars,
+            velocity: arguments.velocity as f32,
             seed: seed as u64,
         };
-        Ok(arpeggio.repeated(broken.repeats)?)
+        Ok(arpeggio.repeated(arguments.repeats)?)
     })
 }

@@ -16,7 +16,7 @@ use crate::{
     topic::Topic,
 };
 
-const MOST_MARKERS: i64 = 1024;
+const MAX_MARKERS: i64 = 1024;
 const IN_THE_ARRANGEMENT_MENU: &str = "Use the arrangement menu in the Playlist's title bar.";
 
 pub(super) fn operations() -> Vec<Operation> {
@@ -108,7 +108,7 @@ arguments! {
         name: Name,
     }
 
-    struct Paint {
+    struct SetColor {
         /// From 1.
         track: i64,
         color: Color,
@@ -226,7 +226,7 @@ fn set_name(fl: &mut Transaction<'_>, Rename { track, name }: Rename) -> Result<
     written(fl.set(Control::Name(Strip::playlist(track)), name)?, info(fl, Which { track })?)
 }
 
-fn set_color(fl: &mut Transaction<'_>, Paint { track, color }: Paint) -> Result<Written<Info>> {
+fn set_color(fl: &mut Transaction<'_>, SetColor { track, color }: SetColor) -> Result<Written<Info>> {
     written(fl.set(Control::Color(Strip::playlist(track)), color)?, info(fl, Which { track })?)
 }
 
@@ -245,7 +245,7 @@ fn refresh(fl: &mut Transaction<'_>, _: Nothing) -> Result<Remark> {
 
 /// Past the last marker FL answers with an empty name, which a marker may have too.
 fn marker_names(fl: &mut Transaction<'_>) -> Result<Vec<String>> {
-    let mut names: Vec<String> = fl.read_each(call!("arrangement.getMarkerName", EACH), 0..MOST_MARKERS)?;
+    let mut names: Vec<String> = fl.read_each(call!("arrangement.getMarkerName", EACH), 0..MAX_MARKERS)?;
     names.truncate(names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1));
     Ok(names)
 }
@@ -270,7 +270,7 @@ fn add_marker(
     let is_added = |old: &Vec<String>, new: &Vec<String>| {
         new.iter().any(|each| each.starts_with(&name) && !old.contains(each))
     };
-    let change = fl.act_with_proof(add, marker_names, is_added)?;
+    let change = fl.act_and_verify(add, marker_names, is_added)?;
     let given = change.after.iter().find(|each| !change.before.contains(each));
     let name = Name(given.unwrap_or(&name).clone());
     written(change, NewMarker { position_bars, name })

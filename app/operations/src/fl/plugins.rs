@@ -114,7 +114,7 @@ macro_rules! plugin_arguments {
                 index: i64,
                 $($fields)*
                 /// An effect's slot, from 0 to 9. For a channel, -1.
-                #[serde_inline_default(-1)]
+                #[serde_inline_default(CHANNEL_SLOT)]
                 slot: i64,
                 #[serde(default)]
                 location: Location,
@@ -147,12 +147,12 @@ plugin_arguments! {
         name_contains: Name,
     }
 
-    struct Knob {
+    struct WhichParameter {
         /// The parameter's number, from 0.
         param: i64,
     }
 
-    struct Turn {
+    struct SetParameter {
         /// The parameter's number, from 0.
         param: i64,
         #[schemars(range(min = 0, max = 1))]
@@ -175,7 +175,7 @@ results! {
         valid: bool,
     }
 
-    struct Called {
+    struct PluginName {
         name: String,
     }
 
@@ -222,9 +222,9 @@ fn is_valid(fl: &mut Transaction<'_>, which: Which) -> Result<Valid> {
     Ok(Valid { valid: fl.read_one::<Flag>(call!("plugins.isValid", index, slot))?.is_set() })
 }
 
-fn name(fl: &mut Transaction<'_>, which: Which) -> Result<Called> {
+fn name(fl: &mut Transaction<'_>, which: Which) -> Result<PluginName> {
     let Plugin { index, slot } = which.plugin()?;
-    Ok(Called { name: fl.read_one(call!("plugins.getPluginName", index, slot))? })
+    Ok(PluginName { name: fl.read_one(call!("plugins.getPluginName", index, slot))? })
 }
 
 fn count(fl: &mut Transaction<'_>, which: Which) -> Result<Count> {
@@ -249,8 +249,8 @@ fn readings(
     let reads = |function| {
         numbers.clone().map(|number| call!(function, number, plugin.index, plugin.slot)).collect::<Vec<_>>()
     };
-    let (values, texts) =
-        (fl.read_all(&reads("plugins.getParamValue"))?, fl.read_all(&reads("plugins.getParamValueString"))?);
+    let values = fl.read_all(&reads("plugins.getParamValue"))?;
+    let texts = fl.read_all(&reads("plugins.getParamValueString"))?;
     Ok(values.into_iter().zip(texts).map(|(value, value_string)| Reading { value, value_string }).collect())
 }
 
@@ -264,7 +264,8 @@ fn scan(
 ) -> Result<Parameters> {
     let Plugin { index, slot } = plugin;
     let total: i64 = fl.read_one(call!("plugins.getParamCount", index, slot))?;
-    let (mut found, mut first) = (Vec::new(), offset);
+    let mut found = Vec::new();
+    let mut first = offset;
     while first < total && found.len() <= limit {
         let numbers = first..total.min(first + NAMES_AT_ONCE);
         let names: Vec<String> =
@@ -292,13 +293,16 @@ fn find(fl: &mut Transaction<'_>, search: Search) -> Result<Matches> {
     })
 }
 
-fn get(fl: &mut Transaction<'_>, knob: Knob) -> Result<Reading> {
-    reading(fl, knob.plugin()?, knob.param)
+fn get(fl: &mut Transaction<'_>, which: WhichParameter) -> Result<Reading> {
+    reading(fl, which.plugin()?, which.param)
 }
 
-fn set(fl: &mut Transaction<'_>, turn: Turn) -> Result<Written<Reading>> {
-    let plugin = turn.plugin()?;
-    written(fl.set(Control::Parameter(plugin, turn.param), turn.value)?, reading(fl, plugin, turn.param)?)
+fn set(fl: &mut Transaction<'_>, arguments: SetParameter) -> Result<Written<Reading>> {
+    let plugin = arguments.plugin()?;
+    written(
+        fl.set(Control::Parameter(plugin, arguments.param), arguments.value)?,
+        reading(fl, plugin, arguments.param)?,
+    )
 }
 
 fn next_preset(fl: &mut Transaction<'_>, which: Which) -> Result<Written<Done>> {
@@ -335,7 +339,7 @@ pub(super) fn show_editor(
     let had_focus = has_focus(fl)?;
     Ok(match (kind, show.unwrap_or(!had_focus)) {
         (EFFECT, true) => {
-            fl.act_with_proof(call!("mixer.focusEditor", index, slot), has_focus, |_, now| *now)?.map(Some)
+            fl.act_and_verify(call!("mixer.focusEditor", index, slot), has_focus, |_, now| *now)?.map(Some)
         }
         (EFFECT, false) => {
             return Err(Error::unsupported(
@@ -343,9 +347,11 @@ pub(super) fn show_editor(
                 "Close it by hand.",
             ));
         }
-        (_, false) if !had_focus => fl.act_unseen(call!("channels.showCSForm", index, false))?.map(|()| None),
+        (_, false) if !had_focus => {
+            fl.act_unverified(call!("channels.showCSForm", index, false))?.map(|()| None)
+        }
         (_, show) => fl
-            .act_with_proof(call!("channels.showCSForm", index, show), has_focus, |_, now| *now == show)?
+            .act_and_verify(call!("channels.showCSForm", index, show), has_focus, |_, now| *now == show)?
             .map(Some),
     })
 }

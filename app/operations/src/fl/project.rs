@@ -151,8 +151,10 @@ fn has_changes(fl: &mut Transaction<'_>) -> Result<bool> {
 }
 
 fn metadata(fl: &mut Transaction<'_>, _: Nothing) -> Result<Metadata> {
-    let (hello, timing, position, transport) =
-        (fl.hello()?, Timing::read(fl)?, Position::read(fl)?, Transport::read(fl)?);
+    let hello = fl.hello()?;
+    let timing = Timing::read(fl)?;
+    let position = Position::read(fl)?;
+    let transport = Transport::read(fl)?;
     Ok(Metadata {
         version: hello.api,
         tempo: timing.tempo.0,
@@ -181,7 +183,7 @@ fn version(fl: &mut Transaction<'_>, _: Nothing) -> Result<Version> {
 fn save(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Done>> {
     fl.save_irreversible("The project's file, which has been saved over")?;
     let saved =
-        fl.act_with_proof(call!("transport.globalTransport", SAVE_BUTTON), has_changes, |_, unsaved| {
+        fl.act_and_verify(call!("transport.globalTransport", SAVE_BUTTON), has_changes, |_, unsaved| {
             !unsaved
         });
     let change = saved.map_err(|error| match error.code {
@@ -207,7 +209,7 @@ fn history(fl: &mut Transaction<'_>, _: Nothing) -> Result<History> {
 /// FL's plain `undo` would alternate between undo and redo.
 fn step(fl: &mut Transaction<'_>, function: &'static str, direction: i64) -> Result<Written<Done>> {
     let undone = |fl: &mut Transaction<'_>| fl.read_one::<i64>(call!("general.getUndoHistoryLast"));
-    let change = fl.act_with_proof(call!(function), undone, |before, after| *after == before + direction);
+    let change = fl.act_and_verify(call!(function), undone, |before, after| *after == before + direction);
     let change = change.map_err(|mut error| {
         if error.code == ErrorCode::NotApplied {
             error.message =
@@ -236,7 +238,7 @@ fn save_undo(fl: &mut Transaction<'_>, UndoPoint { name, flags }: UndoPoint) -> 
     }
     fl.open_checkpoint()?;
     let before = history(fl, Nothing {})?.count;
-    fl.withdrawably(|fl| fl.act(call!("general.saveUndo", name, flags)))?;
+    fl.cancellable(|fl| fl.act(call!("general.saveUndo", name, flags)))?;
     let after = history(fl, Nothing {})?.count;
     fl.warn("FL Studio's own undo point restores nothing. To come back here, pass this checkpoint to checkpoint_restore.");
     written(Change::new(before, after, after > before), Done {})

@@ -9,7 +9,7 @@ use humroll_fl::{
     notes::{FlNote, OwnedNote, Place, Source},
     project::step_ticks,
     require_receipts,
-    transaction::{Change, Proof, Transaction},
+    transaction::{Change, Transaction, Verification},
 };
 use humroll_link::call;
 use humroll_score::{ChannelIndex, MAX_NOTES, Note, NoteNumber, PatternNumber, Ticks, generate};
@@ -25,6 +25,10 @@ use crate::{
     operation::{Operation, destroys, writes},
     topic::Topic,
 };
+
+const HIGHEST_NOTE: i64 = 127;
+/// Times match to three decimals, since one such as 0.333 misses its tick by rounding alone.
+const TIME_STEPS_PER_BAR: f64 = 1000.0;
 
 pub(super) fn operations() -> Vec<Operation> {
     let edits = [
@@ -160,7 +164,8 @@ fn edit(
         let differing = old.iter().zip(&new).filter(|(old, new)| old.note != new.note).count();
         let changed = if new.len() == old.len() { differing } else { new.len().abs_diff(old.len()) };
         let count = new.len();
-        let verified = roll.write(&before, &before.baseline.contents.edited(new), None)? == Proof::ReadBack;
+        let verified =
+            roll.write(&before, &before.baseline.contents.edited(new), None)? == Verification::ReadBack;
         let edited = Edited {
             channel: roll.target.channel.index,
             pattern: roll.target.pattern.number,
@@ -186,16 +191,16 @@ fn clear(fl: &mut Transaction<'_>, Which { channel, pattern }: Which) -> Result<
 fn delete(fl: &mut Transaction<'_>, Delete { notes, channel, pattern }: Delete) -> Result<Written<Edited>> {
     edit(fl, (channel, pattern), |fl, roll, old| {
         let held = places(old);
-        // A time such as 0.333 misses its tick by rounding alone.
-        let slack = (roll.bar_ticks() / 1000.0).ceil() as i64;
+
+        let slack = (roll.bar_ticks() / TIME_STEPS_PER_BAR).ceil() as i64;
         let find = |spot: &Spot| {
             let tick = (spot.time_bars * roll.bar_ticks()).round() as i64;
             let near = (0..=slack).flat_map(|distance| [tick.saturating_add(distance), tick - distance]);
             near.map(|tick| (spot.midi.into(), tick)).find(|place| held.contains(place))
         };
-        let doomed: HashSet<_> = notes.iter().filter_map(find).collect();
+        let to_delete: HashSet<_> = notes.iter().filter_map(find).collect();
         let missing: Vec<usize> = (0..notes.len()).filter(|&index| find(&notes[index]).is_none()).collect();
-        if doomed.is_empty() {
+        if to_delete.is_empty() {
             return Err(Error::new(
                 ErrorCode::NotFound,
                 "The piano roll has none of those notes. piano_roll_read lists its own.",
@@ -207,7 +212,7 @@ fn delete(fl: &mut Transaction<'_>, Delete { notes, channel, pattern }: Delete) 
                 missing.len()
             ));
         }
-        Ok(old.iter().filter(|owned| !doomed.contains(&owned.note.place())).copied().collect())
+        Ok(old.iter().filter(|owned| !to_delete.contains(&owned.note.place())).copied().collect())
     })
 }
 
@@ -217,8 +222,8 @@ fn transpose(
 ) -> Result<Written<Edited>> {
     edit(fl, (channel, pattern), |_, roll, old| {
         let numbers = roll.notes.iter().map(|note| note.number);
-        let down = -numbers.clone().min().unwrap_or(127);
-        let up = 127 - numbers.max().unwrap_or(0);
+        let down = -numbers.clone().min().unwrap_or(HIGHEST_NOTE);
+        let up = HIGHEST_NOTE - numbers.max().unwrap_or(0);
         if !(down..=up).contains(&semitones) {
             let message = format!("That would take notes out of MIDI's range. Use {down} to {up} semitones.");
             return Err(Error::bad_argument("semitones", message).with("min", down).with("max", up));
@@ -301,7 +306,7 @@ fn quick_quantize(fl: &mut Transaction<'_>, WhichChannel { index }: WhichChannel
     let quantize = call!("channels.quickQuantize", index);
     if require_receipts(&fl.hello()?).is_err() {
         fl.save_irreversible(format!("FL's quantising of channel {index}; undo it in FL Studio"))?;
-        return written(fl.act_unseen(quantize)?, Done {});
+        return written(fl.act_unverified(quantize)?, Done {});
     }
     in_roll(fl, Some(index), None, |roll| {
         let before = roll.read()?;
@@ -309,11 +314,11 @@ fn quick_quantize(fl: &mut Transaction<'_>, WhichChannel { index }: WhichChannel
         // Until the roll has been read again, FL's grid is taken to be its usual one.
         let grid = step_ticks(before.receipt.ppq) as f64;
         let expected = old.edited(each(&old.notes, |note| towards_grid(note, grid, 1.0)));
-        roll.fl.announce(&before.baseline, &expected, None)?;
-        roll.fl.withdrawably(|fl| fl.act(quantize))?;
+        roll.fl.log_intent(&before.baseline, &expected, None)?;
+        roll.fl.cancellable(|fl| fl.act(quantize))?;
         let after = roll.read()?.receipt;
         if let Some(moved) = only_moved(&old.notes, &after.notes) {
-            roll.fl.revise(&before.baseline, &old.edited(moved), Proof::ReadBack)?;
+            roll.fl.revise(&before.baseline, &old.edited(moved), Verification::ReadBack)?;
         }
         let starts = |roll: &Receipt| roll.notes.iter().map(|note| note.time).collect::<Vec<_>>();
         let has_moved = starts(&before.receipt) != starts(&after);

@@ -74,7 +74,8 @@ fn self_test(table: &Table, fl: &mut Transaction<'_>) -> Result<Report> {
     let hello = fl.hello()?;
     // Without a scratch pattern, nothing is tried.
     table.find_fl_tool("pattern_create")?.as_step(json!({ "name": "humroll self-test" }))?(fl)?;
-    let (planned, mut trials) = (self::trials(), Vec::<Trial>::new());
+    let planned = self::trials();
+    let mut trials = Vec::<Trial>::new();
     for (tool, arguments) in &planned {
         let roll_failed = trials.iter().any(|trial| trial.tool == "piano_roll_read" && trial.outcome != "ok");
         // Notes that cannot be read could not be taken out again.

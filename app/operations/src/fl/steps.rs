@@ -28,6 +28,7 @@ use crate::{
 
 /// A pattern that has been shortened keeps its later steps.
 const STEPS_PAST_THE_END: i64 = 512;
+const LOUDEST_VELOCITY: f32 = 127.0;
 
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Channel.with([
@@ -188,8 +189,10 @@ fn drums(
     Drums { channel_map, style, repeats, pattern, clear_first }: Drums,
 ) -> Result<Written<Kit>> {
     let style: DrumStyle = style.parse()?;
-    let (groove, steps) = (Groove::from(style).steps(repeats)?, Groove::STEPS * repeats as usize);
-    let (mut rows, mut hits) = (BTreeMap::<ChannelIndex, Vec<u8>>::new(), BTreeMap::new());
+    let groove = Groove::from(style).steps(repeats)?;
+    let steps = Groove::STEPS * repeats as usize;
+    let mut rows = BTreeMap::<ChannelIndex, Vec<u8>>::new();
+    let mut hits = BTreeMap::new();
     for (voice, channel) in channel_map {
         let voice: DrumVoice = voice.parse()?;
         let Some(velocities) = groove.get(&voice) else {
@@ -205,7 +208,7 @@ fn drums(
         for (step, velocity) in
             rows.entry(channel).or_insert_with(|| vec![0; steps]).iter_mut().zip(velocities)
         {
-            *step = (*step).max((velocity * 127.0).round() as u8);
+            *step = (*step).max((velocity * LOUDEST_VELOCITY).round() as u8);
         }
     }
     if rows.is_empty() {
@@ -221,7 +224,9 @@ fn drums(
     fl.get_all(rows.keys().map(|&channel| Control::Name(Strip::channel(channel))))?;
 
     fl.in_pattern(pattern, |fl, pattern| {
-        let (mut before, mut after, mut verified) = (BTreeMap::new(), BTreeMap::new(), true);
+        let mut before = BTreeMap::new();
+        let mut after = BTreeMap::new();
+        let mut verified = true;
         for (channel, velocities) in rows {
             let row: Vec<_> = (0..).zip(velocities).collect();
             let (_, change) = fl.set_steps(channel, Some(pattern), &row, scope_of(clear_first))?;

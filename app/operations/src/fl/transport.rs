@@ -9,7 +9,7 @@ use humroll_fl::{
     transaction::{Change, Transaction},
 };
 use humroll_link::call;
-use humroll_score::Meter;
+use humroll_score::{Beats, Meter};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,9 @@ use crate::{
 };
 
 const TAP_BUTTON: u8 = 106;
+const SECONDS_PER_MINUTE: f64 = 60.0;
+/// A playing FL has moved on, by up to this long, by the time that it is asked.
+const SEEK_DRIFT_SECONDS: f64 = 0.5;
 
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Transport.with([
@@ -202,11 +205,10 @@ fn record(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Recording>> {
 
 /// The change is in bars.
 fn seek(fl: &mut Transaction<'_>, timing: Timing, tick: i64) -> Result<Change<f64>> {
-    // A playing FL has moved on by the time that it is asked.
-    let half_a_second = timing.ppq.ticks(humroll_score::Beats(timing.tempo.0 / 120.0)).0;
-    let slack = if fl.get(Control::Playing)?.is_on() { half_a_second } else { 0 };
+    let drift = timing.ppq.ticks(Beats(timing.tempo.0 / (SECONDS_PER_MINUTE / SEEK_DRIFT_SECONDS))).0;
+    let slack = if fl.get(Control::Playing)?.is_on() { drift } else { 0 };
     let is_there = |_: &i64, after: &i64| (tick..=tick + slack).contains(after);
-    let change = fl.act_with_proof(call!("transport.setSongPos", tick, TICKS), ticks, is_there)?;
+    let change = fl.act_and_verify(call!("transport.setSongPos", tick, TICKS), ticks, is_there)?;
     Ok(change.map(|tick| timing.bars(tick)))
 }
 
@@ -215,7 +217,7 @@ fn set_position(fl: &mut Transaction<'_>, Position { position, unit }: Position)
     let tick = match unit {
         Unit::Bars => timing.ticks(position),
         Unit::Ticks => position.round() as i64,
-        Unit::Seconds => timing.ppq.ticks(humroll_score::Beats(position * timing.tempo.0 / 60.0)).0,
+        Unit::Seconds => timing.ppq.ticks(Beats(position * timing.tempo.0 / SECONDS_PER_MINUTE)).0,
     };
     let change = seek(fl, timing, tick)?;
     let position_bars = change.after;
@@ -244,7 +246,7 @@ fn set_loop_mode(fl: &mut Transaction<'_>, wanted: Mode) -> Result<Written<Mode>
 
 fn set_speed(fl: &mut Transaction<'_>, speed: Speed) -> Result<Written<Speed>> {
     fl.save_irreversible("The speed of playback")?;
-    written(fl.act_unseen(call!("transport.setPlaybackSpeed", speed.speed))?, speed)
+    written(fl.act_unverified(call!("transport.setPlaybackSpeed", speed.speed))?, speed)
 }
 
 pub(crate) fn set_tempo(fl: &mut Transaction<'_>, Tempo { bpm }: Tempo) -> Result<Written<Tempo>> {
@@ -256,7 +258,7 @@ pub(crate) fn set_tempo(fl: &mut Transaction<'_>, Tempo { bpm }: Tempo) -> Resul
 fn tap(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Done>> {
     let before = fl.get(Control::Tempo)?;
     fl.save_values([(Control::Tempo, before.clone())])?;
-    fl.withdrawably(|fl| fl.act(call!("transport.globalTransport", TAP_BUTTON)))?;
+    fl.cancellable(|fl| fl.act(call!("transport.globalTransport", TAP_BUTTON)))?;
     let after = fl.get(Control::Tempo)?;
     let verified = after != before;
     written(Change::new(before, after, verified), Done {})
@@ -282,11 +284,12 @@ fn jump_to_marker(fl: &mut Transaction<'_>, direction: Direction) -> Result<Writ
     if direction.direction == 0 {
         return Err(Error::bad_argument("direction", "Use 1 for the next marker, or -1 for the previous."));
     }
-    let (timing, is_playing) = (Timing::read(fl)?, fl.get(Control::Playing)?.is_on());
+    let timing = Timing::read(fl)?;
+    let is_playing = fl.get(Control::Playing)?.is_on();
     // Playback moves the playhead too, but not back, and not by a beat in a moment.
     let drift = if is_playing { timing.ppq.0.into() } else { 0 };
     let has_jumped = |before: &i64, after: &i64| !(*before..=before + drift).contains(after);
     let change =
-        fl.act_with_proof(call!("transport.markerJumpJog", direction.direction.signum()), ticks, has_jumped)?;
+        fl.act_and_verify(call!("transport.markerJumpJog", direction.direction.signum()), ticks, has_jumped)?;
     written(change.map(|tick| timing.bars(tick)), direction)
 }

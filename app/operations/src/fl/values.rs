@@ -32,7 +32,7 @@ results! {
     pub(super) struct Done {}
 }
 
-/// The result of a write: how things now stand, and the proof.
+/// The result of a write: how things now stand, and what was read back.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Written<T> {
     #[serde(flatten)]

@@ -168,7 +168,7 @@ fn set_shown(
     };
     let had_focus = focused(fl, Nothing {})?.window_id.filter(|&other| other <= BROWSER && other != id);
     let is_shown = |fl: &mut Transaction<'_>| fl.read_one(call!("ui.getVisible", id)).map(Flag::is_set);
-    let change = fl.act_with_proof(
+    let change = fl.act_and_verify(
         call!(if show { "ui.showWindow" } else { "ui.hideWindow" }, id),
         is_shown,
         |_, now| *now == show,
@@ -189,11 +189,12 @@ fn hide(fl: &mut Transaction<'_>, Hide { name }: Hide) -> Result<Written<Hidden>
 
 fn hint(fl: &mut Transaction<'_>, Hint { message }: Hint) -> Result<Written<Done>> {
     let shown = |fl: &mut Transaction<'_>| fl.read_one::<String>(call!("ui.getHintMsg"));
-    written(fl.act_with_proof(call!("ui.setHintMsg", message), shown, |_, now| *now == message.0)?, Done {})
+    written(fl.act_and_verify(call!("ui.setHintMsg", message), shown, |_, now| *now == message.0)?, Done {})
 }
 
 fn open_roll(fl: &mut Transaction<'_>, OpenRoll { channel, pattern }: OpenRoll) -> Result<Written<Opened>> {
-    let (target, before) = (Target::of(fl, Some(channel), pattern)?, Position::read(fl)?);
+    let target = Target::of(fl, Some(channel), pattern)?;
+    let before = Position::read(fl)?;
     let controls = before.channels().map(Control::ChannelSelected).chain([Control::CurrentPattern]);
     let values = fl.get_all(controls.clone())?;
     fl.save_values(controls.zip(values))?;
@@ -207,5 +208,5 @@ fn open_roll(fl: &mut Transaction<'_>, OpenRoll { channel, pattern }: OpenRoll) 
 }
 
 fn scroll(fl: &mut Transaction<'_>, Scroll { channel }: Scroll) -> Result<Written<Done>> {
-    written(fl.act_unseen(call!("ui.scrollWindow", channel))?, Done {})
+    written(fl.act_unverified(call!("ui.scrollWindow", channel))?, Done {})
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl::{Delivery, Replace, RollCount, Sent, Source, Stage, Standing, TakenBack};
+use humroll_fl::{Delivery, Replace, RollCount, Sent, Source, Stage, SyncStatus, TakenBack};
 use humroll_session::{Job, Pace, Session};
 use humroll_sketch::Lane;
 use schemars::JsonSchema;
@@ -173,7 +173,7 @@ pub struct LaneStandings {}
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Standings {
     /// By each lane's id. There are none while FL is not linked.
-    pub lanes: BTreeMap<String, Standing>,
+    pub lanes: BTreeMap<String, SyncStatus>,
 }
 
 impl Call for LaneStandings {
@@ -185,7 +185,7 @@ impl Call for LaneStandings {
         let Some(project) = view.project() else { return Ok(Standings::default()) };
         let standing = |lane: &Lane| {
             let delivery = delivery_of(lane, source_of(session, lane, None), Replace::EarlierSend);
-            (lane.id.clone(), session.fl().standing(project, &delivery))
+            (lane.id.clone(), session.fl().sync_status(project, &delivery))
         };
         Ok(Standings { lanes: view.lanes.iter().map(standing).collect() })
     }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use humroll_error::Result;
-use humroll_fl::{Lookout, Project};
+use humroll_fl::{ChangeDetector, Project};
 use humroll_threads::StopSignal;
 use parking_lot::Mutex;
 
@@ -49,9 +49,9 @@ impl FlPoll {
 
     pub(crate) fn start(self: &Arc<Self>, session: &Session) {
         let poll = Arc::clone(self);
-        let lookout = session.fl().lookout();
+        let detector = session.fl().change_detector();
         let weak = session.downgrade();
-        self.thread.get_or_init(|| session.spawn("FL poll", move |stop| poll.run(&weak, lookout, &stop)));
+        self.thread.get_or_init(|| session.spawn("FL poll", move |stop| poll.run(&weak, detector, &stop)));
     }
 
     pub(crate) fn note_activity(&self) {
@@ -61,7 +61,7 @@ impl FlPoll {
         }
     }
 
-    fn run(&self, session: &WeakSession, mut lookout: Lookout, stop: &StopSignal) {
+    fn run(&self, session: &WeakSession, mut detector: ChangeDetector, stop: &StopSignal) {
         let mut looked = Instant::now();
         let mut read: Option<Instant> = None;
         let mut looks_since_read = 0;
@@ -71,7 +71,7 @@ impl FlPoll {
             if read.is_none_or(|read| read.elapsed() >= BETWEEN_READS && looked.elapsed() >= pause) {
                 let view = session.view();
                 let known = view.fl.as_ref().and_then(|answer| answer.as_ref().ok());
-                let has_changed = known.is_none_or(|project| lookout.sees_change(project));
+                let has_changed = known.is_none_or(|project| detector.sees_change(project));
                 if has_changed {
                     *self.active.lock() = Instant::now();
                 }

@@ -70,10 +70,11 @@ impl Desktop {
 
     /// Opens a window and gives it the focus.
     fn open(&self, class: &str, title: &str) -> Window {
-        let (server, root) = (&self.server, self.server.setup().roots[0].root);
+        let server = &self.server;
+        let root = server.setup().roots[0].root;
         let window = server.generate_id().unwrap();
-        let (kind, keys) =
-            (WindowClass::INPUT_OUTPUT, CreateWindowAux::new().event_mask(EventMask::KEY_PRESS));
+        let kind = WindowClass::INPUT_OUTPUT;
+        let keys = CreateWindowAux::new().event_mask(EventMask::KEY_PRESS);
         server
             .create_window(COPY_DEPTH_FROM_PARENT, window, root, 0, 0, 600, 400, 0, kind, 0, &keys)
             .unwrap();
@@ -128,7 +129,7 @@ fn fl_alone_gets_the_hotkey_and_the_focus_comes_back() {
         assert_eq!(presses[2], (fl, KEY_Y, KeyButMask::CONTROL | KeyButMask::MOD1));
         assert_eq!(desktop.server.query_keymap().unwrap().reply().unwrap().keys, [0; 32]);
 
-        keyboard.give_back();
+        keyboard.restore_focus();
         wait_until(|| desktop.focus() == humroll);
     }
 }
@@ -151,7 +152,7 @@ fn nothing_is_pressed_once_another_window_has_the_keys() {
 
     let chat = desktop.open("chat", "A message");
     assert_eq!(keyboard.press().unwrap_err().code, ErrorCode::NoHotkey);
-    keyboard.give_back();
+    keyboard.restore_focus();
     assert_eq!((desktop.presses(), desktop.focus()), (Vec::new(), chat));
 }
 

@@ -10,27 +10,28 @@ use serde_json::Value;
 
 use crate::{
     owner::Owner,
-    project::{LAST_PATTERN, Project, TELLS_EMPTY_PATTERNS},
+    project::{FIRST_API_WITH_EMPTY_PATTERNS, LAST_PATTERN, Project},
 };
 
 /// How many patterns after the last one in use are watched too.
 const PATTERN_MARGIN: i64 = 32;
 
 /// Watches the project for the process that owns the link. It never claims the link itself.
-pub struct Lookout {
-    glance: Box<dyn Fn(Extent) -> Option<Glance> + Send>,
-    last: Option<Glance>,
+pub struct ChangeDetector {
+    fingerprint: Box<dyn Fn(Extent) -> Option<Fingerprint> + Send>,
+    last: Option<Fingerprint>,
 }
 
-/// The part of the project that is looked at.
+/// The part of the project that is polled.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Extent {
     channel_count: i64,
     last_pattern: PatternNumber,
 }
 
+/// Values that are quick to read, and that change when the project does.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Glance {
+pub(crate) struct Fingerprint {
     owner_process: u32,
     load: String,
     /// A run of the piano-roll script arms the hotkey, and tells the time signature.
@@ -41,9 +42,9 @@ pub(crate) struct Glance {
     values: Value,
 }
 
-impl Lookout {
-    pub(crate) fn new(glance: impl Fn(Extent) -> Option<Glance> + Send + 'static) -> Self {
-        Self { glance: Box::new(glance), last: None }
+impl ChangeDetector {
+    pub(crate) fn new(fingerprint: impl Fn(Extent) -> Option<Fingerprint> + Send + 'static) -> Self {
+        Self { fingerprint: Box::new(fingerprint), last: None }
     }
 
     /// Whether the project, last read as `known`, should be read again. That is so after a change since the last
@@ -55,17 +56,18 @@ impl Lookout {
             channel_count: known.channels.len() as i64,
             last_pattern: LAST_PATTERN.min(PatternNumber(last_in_use.0 + PATTERN_MARGIN)),
         };
-        let glance = (self.glance)(extent).filter(|glance| glance.owner_process == process::id());
-        let has_changed = glance.is_none() || glance != self.last;
-        self.last = glance;
+        let fingerprint =
+            (self.fingerprint)(extent).filter(|fingerprint| fingerprint.owner_process == process::id());
+        let has_changed = fingerprint.is_none() || fingerprint != self.last;
+        self.last = fingerprint;
         has_changed
     }
 }
 
 /// `None` where the script has to be greeted first.
-pub(crate) fn glance(owner: &Owner, extent: &Extent) -> Result<Option<Glance>> {
+pub(crate) fn fingerprint(owner: &Owner, extent: &Extent) -> Result<Option<Fingerprint>> {
     owner.setup.host.find_fl()?;
-    let Some(session) = owner.link.resume() else { return Ok(None) };
+    let Some(connection) = owner.link.resume() else { return Ok(None) };
     let patterns = 1..extent.last_pattern.0 + 1;
     let mut steps = vec![
         call!("mixer.getCurrentTempo"),
@@ -82,15 +84,15 @@ pub(crate) fn glance(owner: &Owner, extent: &Extent) -> Result<Option<Glance>> {
         call!("patterns.patternNumber"),
         call!("patterns.getPatternName", EACH).over(patterns.clone()),
     ];
-    if session.hello.api >= TELLS_EMPTY_PATTERNS {
+    if connection.hello.api >= FIRST_API_WITH_EMPTY_PATTERNS {
         steps.push(call!("patterns.isPatternDefault", EACH).over(patterns));
     }
-    Ok(Some(Glance {
+    Ok(Some(Fingerprint {
         owner_process: process::id(),
-        load: session.hello.load(),
+        load: connection.hello.load(),
         roll_script_ran: owner.folder.receipt().metadata().and_then(|receipt| receipt.modified()).ok(),
         last_delivery: owner.ledger.modified(),
         may_press_keys: (!cfg!(target_os = "macos")).then(|| owner.setup.host.keyboard().is_ok()),
-        values: session.read_briefly(&steps)?,
+        values: connection.read_briefly(&steps)?,
     }))
 }

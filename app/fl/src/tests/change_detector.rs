@@ -9,7 +9,7 @@ fn a_change_that_the_window_shows_is_seen_and_no_change_is_not() {
     for profile in ["2026", "21"] {
         let fl = Simulation::of_profile(profile, &[]);
         let window = fl.humroll(Role::Window);
-        let mut lookout = window.lookout();
+        let mut change_detector = window.change_detector();
         let mut project = window.project().unwrap();
         let changes = [
             "tempo=90",
@@ -28,10 +28,10 @@ fn a_change_that_the_window_shows_is_seen_and_no_change_is_not() {
         ];
         for change in changes {
             // The part that is looked at follows what has been read, so it takes a second look to settle.
-            let mut looks = (0..5).map(|_| lookout.sees_change(&project));
+            let mut looks = (0..5).map(|_| change_detector.sees_change(&project));
             assert!(looks.any(|has_changed| !has_changed), "{profile}: before {change}");
             fl.user(change);
-            assert!(lookout.sees_change(&project), "{profile}: {change}");
+            assert!(change_detector.sees_change(&project), "{profile}: {change}");
             fl.user("dialog=none");
             project = window.project().unwrap();
         }
@@ -42,9 +42,9 @@ fn a_change_that_the_window_shows_is_seen_and_no_change_is_not() {
 fn a_run_of_the_piano_roll_script_is_a_change() {
     let fl = Simulation::start(&["hotkey=unarmed"]);
     let window = fl.humroll(Role::Window);
-    let mut lookout = window.lookout();
+    let mut change_detector = window.change_detector();
     let project = window.project().unwrap();
-    assert_eq!([(); 2].map(|()| lookout.sees_change(&project)), [true, false]);
+    assert_eq!([(); 2].map(|()| change_detector.sees_change(&project)), [true, false]);
     fl.user("menu");
-    assert!(lookout.sees_change(&project));
+    assert!(change_detector.sees_change(&project));
 }

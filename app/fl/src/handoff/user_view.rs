@@ -19,14 +19,14 @@ const RETURN_ATTEMPTS: usize = 8;
 const BETWEEN_ATTEMPTS: Duration = Duration::from_millis(250);
 
 #[derive(PartialEq)]
-struct Place {
+struct UserView {
     pattern: PatternNumber,
     selected: Vec<bool>,
     shows_roll: bool,
     focused: Option<usize>,
 }
 
-impl Place {
+impl UserView {
     fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let position = Position::read(fl)?;
         let (selected, shows_roll, focused): (Vec<Flag>, Flag, Vec<Flag>) = fl.read(&[
@@ -80,9 +80,9 @@ impl Place {
 
 impl Transaction<'_> {
     /// Runs `work`, then restores the user's pattern, selection and piano roll, whatever came of it.
-    pub fn keeping_place<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.take_turn()?;
-        let place = Place::read(self)?;
+    pub fn preserving_view<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.lock_writes()?;
+        let view = UserView::read(self)?;
         let outcome = work(self);
         if outcome
             .as_ref()
@@ -90,20 +90,20 @@ impl Transaction<'_> {
         {
             return outcome;
         }
-        self.tidying(|fl| {
-            let mut returned = place.return_to(fl);
+        self.uncancellable(|fl| {
+            let mut returned = view.return_to(fl);
             for _ in 1..RETURN_ATTEMPTS {
                 if returned
                     .as_ref()
                     .is_err_and(|error| matches!(error.code, ErrorCode::Busy | ErrorCode::LinkLost))
                 {
-                    returned = fl.wait(BETWEEN_ATTEMPTS).and_then(|()| place.return_to(fl));
+                    returned = fl.wait(BETWEEN_ATTEMPTS).and_then(|()| view.return_to(fl));
                 }
             }
             if let Err(error) = returned {
                 fl.warn(format!(
                     "The user's pattern {} and selection could not be restored: {error}",
-                    place.pattern
+                    view.pattern
                 ));
             }
         });
@@ -116,10 +116,10 @@ impl Transaction<'_> {
         pattern: Option<PatternNumber>,
         work: impl FnOnce(&mut Self, PatternNumber) -> Result<T>,
     ) -> Result<T> {
-        self.take_turn()?;
+        self.lock_writes()?;
         let current: PatternNumber = self.read_one(Control::CurrentPattern.read())?;
         let Some(other) = pattern.filter(|&pattern| pattern != current) else { return work(self, current) };
-        self.keeping_place(|fl| {
+        self.preserving_view(|fl| {
             fl.act(Control::CurrentPattern.write(&other.into()))?;
             if fl.read_back(|fl| fl.get(Control::CurrentPattern), |now| *now == other.into())? != other.into()
             {

@@ -34,7 +34,7 @@ fn a_receipt_from_before_fl_started_does_not_vouch_for_the_hotkey() {
     let fl = Simulation::start(&["hotkey=foreign"]);
     let receipt = File::options().write(true).open(fl.folder.receipt()).unwrap();
     receipt.set_modified(SystemTime::now() - Duration::from_secs(3600)).unwrap();
-    let (sent, stages) = fl.send_obliging(&riff());
+    let (sent, stages) = fl.send_with_menu(&riff());
     assert_eq!((sent.unwrap().confirmed, times_asked(&stages), fl.count("foreign_runs")), (true, 1, 0));
 }
 
@@ -46,7 +46,7 @@ fn a_hotkey_that_ran_another_script_is_never_pressed_again() {
     let cancelled = fl.humroll(Role::Window).send(&riff(), &mut give_up, &cancel).unwrap_err();
     assert!(cancelled.message.contains("may have run another script"), "{cancelled}");
 
-    let (sent, stages) = fl.send_obliging(&riff());
+    let (sent, stages) = fl.send_with_menu(&riff());
     assert_eq!((sent.unwrap().confirmed, times_asked(&stages), fl.count("foreign_runs")), (true, 1, 1));
     assert_eq!(fl.notes(), RIFF);
 }
@@ -54,7 +54,7 @@ fn a_hotkey_that_ran_another_script_is_never_pressed_again() {
 #[test]
 fn a_refused_key_press_asks_once_and_claims_no_read_back() {
     let fl = Simulation::start(&["hotkey=denied"]);
-    let (sent, stages) = fl.send_obliging(&riff());
+    let (sent, stages) = fl.send_with_menu(&riff());
     let sentence = sent.unwrap().to_string();
     assert!(sentence.starts_with("3 notes sent, not confirmed, to Bass, Pattern 2"), "{sentence}");
     assert_eq!((times_asked(&stages), fl.notes()), (1, RIFF.to_vec()));
@@ -78,7 +78,7 @@ fn a_job_runs_once_however_often_it_is_chosen() {
 fn without_a_link_notes_are_added_to_the_open_roll() {
     for (switch, cause) in [("port=none", "no MIDI port"), ("controller=unassigned", "Controller type")] {
         let fl = Simulation::start(&[switch, "channel=4", "pattern=2"]);
-        let (sent, stages) = fl.send_obliging(&Delivery { channel: Some(ChannelIndex(0)), ..riff() });
+        let (sent, stages) = fl.send_with_menu(&Delivery { channel: Some(ChannelIndex(0)), ..riff() });
         let sentence = sent.unwrap().to_string();
         assert!(sentence.starts_with("3 notes sent, not confirmed, to the open piano roll."), "{sentence}");
         assert!(sentence.contains(cause), "{sentence}");

@@ -27,19 +27,19 @@ pub enum SyncState {
 
 /// What Send and Take back would do for a lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
-pub struct Standing {
+pub struct SyncStatus {
     /// How it compares with its destination.
     pub state: SyncState,
     /// How many of its sends can be taken back.
     pub sends: usize,
 }
 
-pub(crate) fn standing(ledger: &Ledger, project: &Project, delivery: &Delivery) -> Standing {
+pub(crate) fn sync_status(ledger: &Ledger, project: &Project, delivery: &Delivery) -> SyncStatus {
     let mut sends = ledger.sends();
     sends.retain(|send| send.source == delivery.source);
     let index = delivery.channel.or(project.selected_channel);
     let Some(channel) = project.channels.iter().find(|channel| Some(channel.index) == index) else {
-        return Standing { state: SyncState::NotSent, sends: sends.len() };
+        return SyncStatus { state: SyncState::NotSent, sends: sends.len() };
     };
     let pattern = delivery.pattern.unwrap_or(project.current_pattern);
     let roll = RollId { pattern, channel: channel.index };
@@ -51,7 +51,7 @@ pub(crate) fn standing(ledger: &Ledger, project: &Project, delivery: &Delivery) 
     if record.entries.iter().all(|entry| entry.state == State::Changed && !was_sent_here) {
         let state =
             if was_sent_here && !record.was_read { SyncState::SentEarlier } else { SyncState::NotSent };
-        return Standing { state, sends: sends.len() };
+        return SyncStatus { state, sends: sends.len() };
     }
 
     let notes = Vec::from_iter(for_job(&delivery.notes).iter().map(|note| FlNote::of(note, project.ppq)));
@@ -69,5 +69,5 @@ pub(crate) fn standing(ledger: &Ledger, project: &Project, delivery: &Delivery) 
         0 => SyncState::Unconfirmed,
         changes => SyncState::Outdated(changes),
     };
-    Standing { state, sends: sends.len() }
+    SyncStatus { state, sends: sends.len() }
 }

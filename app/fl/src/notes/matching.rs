@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::{FlNote, note::Place};
 
 /// Notes, indexed for finding those that another would double.
-pub(super) struct Neighbours<'n> {
+pub(super) struct NoteIndex<'n> {
     notes: &'n [FlNote],
     by_start: HashMap<i64, Vec<usize>>,
     by_place: BTreeMap<Place, usize>,
 }
 
-impl<'n> Neighbours<'n> {
+impl<'n> NoteIndex<'n> {
     pub(super) fn of(notes: &'n [FlNote]) -> Self {
         let mut by_start = HashMap::<_, Vec<_>>::new();
         for (index, note) in notes.iter().enumerate() {
