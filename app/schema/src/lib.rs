@@ -62,7 +62,7 @@ pub fn parse<A: DeserializeOwned + JsonSchema>(
     let schema = of_arguments::<A>();
     let wrong = |field: String, cause: String| {
         let (fields, expected) = expectation(&schema, &field);
-        let message = format!("InvalidArguments arguments for {operation}: {}.", shortened(&cause, 600));
+        let message = format!("Wrong arguments for {operation}: {}.", shortened(&cause, 600));
         InvalidArguments { message, field: shortened(&field, 200).to_owned(), expected, fields }
     };
     let mut arguments = if arguments.is_null() { json!({}) } else { arguments };
