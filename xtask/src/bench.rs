@@ -179,8 +179,7 @@ fn time_stopping(singing: &[f32]) -> Result<Seconds> {
         singing[(index * u64::from(RATE.0) / u64::from(ANALYSIS_RATE.0)) as usize % singing.len()]
     };
     let take: Vec<f32> = (0..ANALYSIS_RATE.samples(MINUTE).0).map(picked).collect();
-    let mut settings = Settings::default();
-    settings.grid = Some(Grid::SIXTEENTH);
+    let settings = Settings { grid: Some(Grid::SIXTEENTH), ..Settings::default() };
     median(|| {
         let folder = tempfile::tempdir()?;
         let mut sketch = Sketch::create(folder.path(), &Models::only_in(folder.path()))?;

@@ -126,33 +126,34 @@ impl NoteOptions {
         if self.lowest.zip(self.highest).is_some_and(|(lowest, highest)| lowest > highest) {
             return Err(Failure::Usage("--lowest is above --highest. Swap them.".to_owned()));
         }
-        let mut settings = Settings::default();
-        settings.engine = self.engine.map(|engine| match engine {
-            Engine::Auto => humroll_sketch::Engine::Auto,
-            Engine::Pyin => humroll_sketch::Engine::Pyin,
-            Engine::BasicPitch => humroll_sketch::Engine::BasicPitch,
-        });
-        settings.decoder = self.decoder.map(|decoder| match decoder {
-            Decoder::Humroll => humroll_sketch::Decoder::Humroll,
-            Decoder::Upstream => humroll_sketch::Decoder::Upstream,
-        });
-        settings.sensitivity = self.sensitivity;
-        settings.split_threshold = self.split_threshold;
-        settings.lowest = self.lowest.map(NoteNumber::saturating);
-        settings.highest = self.highest.map(NoteNumber::saturating);
-        settings.bends = self.bends.then_some(true);
-        settings.bpm = self.bpm;
-        settings.bar_one = self.bar_one;
-        settings.timing = self.timing;
-        settings.meter = self.meter;
-        settings.key = self.key;
-        settings.grid = self.grid;
-        settings.strength = self.strength;
-        settings.swing = self.swing;
-        settings.transpose = self.transpose;
-        settings.shortest = self.shortest;
-        settings.least_confidence = self.least_confidence;
-        Ok(settings)
+        Ok(Settings {
+            engine: self.engine.map(|engine| match engine {
+                Engine::Auto => humroll_sketch::Engine::Auto,
+                Engine::Pyin => humroll_sketch::Engine::Pyin,
+                Engine::BasicPitch => humroll_sketch::Engine::BasicPitch,
+            }),
+            decoder: self.decoder.map(|decoder| match decoder {
+                Decoder::Humroll => humroll_sketch::Decoder::Humroll,
+                Decoder::Upstream => humroll_sketch::Decoder::Upstream,
+            }),
+            sensitivity: self.sensitivity,
+            split_threshold: self.split_threshold,
+            lowest: self.lowest.map(NoteNumber::saturating),
+            highest: self.highest.map(NoteNumber::saturating),
+            bends: self.bends.then_some(true),
+            bpm: self.bpm,
+            bar_one: self.bar_one,
+            timing: self.timing,
+            meter: self.meter,
+            key: self.key,
+            grid: self.grid,
+            strength: self.strength,
+            swing: self.swing,
+            transpose: self.transpose,
+            shortest: self.shortest,
+            least_confidence: self.least_confidence,
+            ..Settings::default()
+        })
     }
 }
 

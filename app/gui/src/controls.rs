@@ -24,8 +24,7 @@ pub(crate) struct Controls {
 
 impl Controls {
     pub(crate) fn new() -> Self {
-        let mut defaults = Settings::default();
-        defaults.grid = Some(Grid::SIXTEENTH);
+        let defaults = Settings { grid: Some(Grid::SIXTEENTH), ..Settings::default() };
         Self {
             defaults,
             draft: Settings::default(),
@@ -117,12 +116,14 @@ impl Controls {
     }
 
     fn keep_as_defaults(&mut self, change: &Settings) {
-        let mut inherited = Settings::default();
-        inherited.grid = change.grid;
-        inherited.strength = change.strength;
-        inherited.swing = change.swing;
-        inherited.shortest = change.shortest;
-        inherited.least_confidence = change.least_confidence;
+        let inherited = Settings {
+            grid: change.grid,
+            strength: change.strength,
+            swing: change.swing,
+            shortest: change.shortest,
+            least_confidence: change.least_confidence,
+            ..Settings::default()
+        };
         self.defaults = inherited.or(&self.defaults);
     }
 

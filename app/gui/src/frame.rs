@@ -114,12 +114,13 @@ impl App {
         if requests.is_empty() {
             return;
         }
-        let mut attention = Attention::default();
-        attention.lane = self.lane().map(|lane| lane.id.clone());
-        attention.selection = self.editor.selected.iter().copied().collect();
         // Steps count from the take's first full bar, which a pickup's extra bar comes before.
         let downbeat = self.lane().map(|lane| lane.shown().downbeat).unwrap_or_default();
-        attention.playhead = self.playhead.or(self.editor.cursor).map(|position| position - downbeat);
+        let attention = Attention {
+            lane: self.lane().map(|lane| lane.id.clone()),
+            selection: self.editor.selected.iter().copied().collect(),
+            playhead: self.playhead.or(self.editor.cursor).map(|position| position - downbeat),
+        };
         self.session.attend(attention);
         requests.retain(FrameWanted::wants_picture);
         if !requests.is_empty() {

@@ -98,11 +98,12 @@ impl Desk {
     fn edit(&mut self, change: &[(usize, Row)], delete: &[usize], add: &[Row]) {
         let lane = self.lane();
         let id = |index: usize| lane.shown().notes[index].id;
-        let mut edits = NoteEdits::default();
-        edits.change =
-            change.iter().map(|&(index, row)| NoteChange { id: id(index), to: note(row) }).collect();
-        edits.delete = delete.iter().copied().map(id).collect();
-        edits.add = add.iter().copied().map(note).collect();
+        let edits = NoteEdits {
+            change: change.iter().map(|&(index, row)| NoteChange { id: id(index), to: note(row) }).collect(),
+            delete: delete.iter().copied().map(id).collect(),
+            add: add.iter().copied().map(note).collect(),
+            ..NoteEdits::default()
+        };
         self.sketch.edit(None, &edits, None).unwrap();
     }
 
