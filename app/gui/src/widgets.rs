@@ -8,6 +8,8 @@ use lucide_icons::Icon;
 
 use crate::theme::{Palette, ROW_HEIGHT};
 
+pub(crate) const DOT_WIDTH: f32 = 10.0;
+
 /// The button for the main thing to do next.
 pub(crate) fn primary(ui: &Ui, text: impl Into<String>) -> Button<'static> {
     let palette = Palette::of(ui);
@@ -63,7 +65,7 @@ pub(crate) fn sheet(ui: &Ui, title: &str, width: f32, body: impl FnOnce(&mut Ui)
 
 /// A status light.
 pub(crate) fn dot(ui: &mut Ui, colour: Color32) -> Response {
-    let (rect, response) = ui.allocate_exact_size(Vec2::splat(10.0), Sense::hover());
+    let (rect, response) = ui.allocate_exact_size(Vec2::splat(DOT_WIDTH), Sense::hover());
     ui.painter().circle_filled(rect.center(), 4.0, colour);
     response
 }

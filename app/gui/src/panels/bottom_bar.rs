@@ -14,6 +14,10 @@ use crate::{
     widgets,
 };
 
+const LIST_WIDTH: f32 = 124.0;
+/// The lists of channels and patterns, and with their gaps Take back and Replace everything.
+const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 156.0;
+
 pub(crate) fn status(ui: &mut Ui, app: &App) {
     let status = match app.lane() {
         _ if app.is_take_in_progress() => "Recording. Press Stop when you are done.".to_owned(),
@@ -35,7 +39,7 @@ pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
                 drag_handle(ui, app);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                send(ui, app);
+                send(ui, app, BESIDE_SEND);
                 let view = app.view.clone();
                 let Some(project) = view.project() else { return };
                 app.icon_button(ui, Command::ReplaceEverything);
@@ -79,15 +83,19 @@ pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
             super::hum::microphone_sign(ui, app);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 app.icon_button(ui, Command::Compact);
-                send(ui, app);
+                send(ui, app, 0.0);
             });
         },
     );
 }
 
-fn send(ui: &mut Ui, app: &mut App) {
+/// Its words are cut short where they would leave less than `spared` points to its left.
+fn send(ui: &mut Ui, app: &mut App, spared: f32) {
     let text = super::sync::send_label(app);
-    app.control(ui, Command::Send, |ui| ui.add(widgets::primary(ui, text)));
+    app.control(ui, Command::Send, |ui| {
+        ui.set_max_width(ui.available_width() - spared);
+        ui.add(widgets::primary(ui, text).truncate())
+    });
 }
 
 fn drag_handle(ui: &mut Ui, app: &mut App) {
@@ -127,5 +135,5 @@ fn list<N: Copy + PartialEq + std::fmt::Display>(
         None => format!("Choose a {}", what.to_lowercase()),
     };
     let options = names.into_iter().map(|(number, name)| (Some(number), name));
-    widgets::menu(ui, what, 124.0, shown, chosen, options).flatten()
+    widgets::menu(ui, what, LIST_WIDTH, shown, chosen, options).flatten()
 }

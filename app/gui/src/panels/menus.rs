@@ -37,7 +37,10 @@ pub(crate) fn menus(ui: &mut Ui, app: &mut App) {
 
 fn status(ui: &mut Ui, app: &mut App, sheet: Sheet, (text, colour): (String, Color32)) {
     ui.add_space(4.0);
-    app.control(ui, Command::Sheet(sheet), |ui| ui.button(text));
+    app.control(ui, Command::Sheet(sheet), |ui| {
+        ui.set_max_width(ui.available_width() - widgets::DOT_WIDTH);
+        ui.add(Button::new(text).truncate())
+    });
     widgets::dot(ui, colour);
 }
 

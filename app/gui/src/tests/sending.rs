@@ -8,7 +8,7 @@ use std::{
     thread,
 };
 
-use eframe::egui::{Key, Modifiers};
+use eframe::egui::{Key, Modifiers, Pos2, Rect, Vec2};
 use egui_kittest::kittest::Queryable;
 use humroll_fl::{FlStudio, Role};
 use humroll_operations::{FlProject, Operations};
@@ -16,9 +16,10 @@ use humroll_session::Job;
 use serde_json::Value;
 
 use super::{
-    snapshots::snapshot,
-    user::{TUNE, User, tone},
+    snapshots::{resize, snapshot},
+    user::{HARNESS_MARGIN, TUNE, User, tone},
 };
+use crate::theme::SMALLEST_SIZE;
 
 const FL_USER: &str = "SIMULATED_FL_USER";
 const DRAWN: i64 = 90;
@@ -123,5 +124,36 @@ fn the_badge_says_so_while_a_send_would_need_the_producer() {
         in_fl("menu");
         look_at_fl(user);
         user.window.get_by_label("FL Studio: 140 BPM, 4/4");
+    });
+}
+
+/// Checks that the widgets whose labels have these words lie side by side, within the smallest window.
+#[track_caller]
+fn assert_in_a_row(user: &User, labels: &[&str]) {
+    let window = Rect::from_min_size(Pos2::ZERO + Vec2::splat(HARNESS_MARGIN), SMALLEST_SIZE);
+    let places = Vec::from_iter(labels.iter().map(|label| user.window.get_by_label_contains(label).rect()));
+    assert!(places.is_sorted_by(|left, right| left.right() <= right.left()), "{labels:?} at {places:?}");
+    assert!(places.iter().all(|&place| window.contains_rect(place)), "{labels:?} at {places:?}");
+}
+
+#[test]
+fn at_the_smallest_size_long_names_crowd_nothing_out_of_the_bars() {
+    const NAME: &str = "WOWWOWWOWWOWWOW bass (wide, with sidechain)";
+    let names = [format!("channel-name=4:{NAME}"), format!("pattern-name=1:{NAME}")];
+    beside_fl(&[&names[0], &names[1], "tempo=139.125", "hotkey=unarmed"], |user| {
+        resize(user, SMALLEST_SIZE);
+        user.toggle_agent_switch("Let agents in");
+        user.toggle_agent_switch("Read-only");
+        assert_in_a_row(user, &["Redo", "Agents: Read-only", "139.125 BPM, needs you", "Compact"]);
+
+        in_fl("menu");
+        user.import(NAME, &Vec::from_iter((0..12).map(|beat| tone((f64::from(beat), 0.5, 57)))));
+        look_at_fl(user);
+        user.press(Modifiers::COMMAND, Key::Enter);
+        user.click("Dismiss");
+        user.press(Modifiers::SHIFT, Key::ArrowUp);
+        let bottom =
+            ["Show in folder", "Take back", "Channel", "Pattern", "Replace everything", "Update 12 notes"];
+        assert_in_a_row(user, &bottom);
     });
 }

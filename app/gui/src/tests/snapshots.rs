@@ -7,7 +7,7 @@ use humroll_session::LiveTake;
 use humroll_sketch::Settings;
 use serde_json::json;
 
-use super::user::{User, tone};
+use super::user::{HARNESS_MARGIN, User, tone};
 use crate::theme::{COMPACT_SIZE, SMALLEST_SIZE};
 
 /// Graphics drivers round the edges of shapes differently. A changed word is more than this.
@@ -21,9 +21,8 @@ pub(super) fn snapshot(user: &mut User, name: &str) {
     user.window.snapshot_options(name, &tolerance());
 }
 
-fn resize(user: &mut User, size: Vec2) {
-    // The harness leaves a margin.
-    user.window.set_size(size + Vec2::splat(16.0));
+pub(super) fn resize(user: &mut User, size: Vec2) {
+    user.window.set_size(size + Vec2::splat(2.0 * HARNESS_MARGIN));
     user.wait_until_idle();
 }
 

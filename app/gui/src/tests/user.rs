@@ -28,6 +28,8 @@ pub(super) type Row = (f64, f64, u8);
 
 pub(super) const TUNE: [Row; 4] = [(0.0, 1.0, 57), (1.5, 0.5, 60), (3.0, 1.0, 64), (5.0, 2.0, 62)];
 pub(super) const RATE: SampleRate = SampleRate(22_050);
+/// What `egui_kittest` leaves on each side of the window, in points.
+pub(super) const HARNESS_MARGIN: f32 = 8.0;
 
 pub(super) struct User {
     pub(super) window: Harness<'static, Option<App>>,
@@ -53,7 +55,7 @@ impl User {
             None => *app = Some(App::new(ui.ctx(), own.clone())),
         };
         let window = Harness::builder()
-            .with_size(USUAL_SIZE + Vec2::splat(16.0))
+            .with_size(USUAL_SIZE + Vec2::splat(2.0 * HARNESS_MARGIN))
             .with_render_cursor(false)
             .with_context_setup(|context| context.add_font_provider(Arc::new(SystemFontProvider::new())))
             .build_ui_state(draw, None);
