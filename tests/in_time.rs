@@ -1,5 +1,6 @@
 //! Recording to a beat, and listening, through a real sound server.
 
+mod calibration;
 mod hum_fix_and_send;
 
 use std::{fs, process::Stdio};
@@ -45,8 +46,13 @@ fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
     desktop.see("the live notes", |screen| (!screen.notes().is_empty()).then_some(()));
 }
 
+/// Of the newest take.
 fn setting(document: &str, name: &str) -> f64 {
-    document.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(" = ")?.parse().ok()).unwrap()
+    document
+        .lines()
+        .rev()
+        .find_map(|line| line.strip_prefix(name)?.strip_prefix(" = ")?.parse().ok())
+        .unwrap()
 }
 
 #[test]
@@ -187,40 +193,6 @@ fn with_fl_linked_a_dropped_file_at_its_own_tempo_keeps_its_rhythm() {
     desktop.drop_file("hum.wav");
     assert_eq!(send(&desktop), meant);
     assert_eq!(setting(&desktop.sandbox.document(), "project_bpm"), BPM);
-}
-
-#[test]
-fn after_calibrating_the_metronomes_clicks_lie_on_the_takes_beats_and_are_not_notes() {
-    let desktop = Desktop::with_microphone();
-    let _humroll = desktop.open(&mut desktop.sandbox.command("humroll"));
-    desktop.press("ctrl+comma");
-    desktop.click("Calibrate");
-    let preferences = wait_for("the calibration", || {
-        fs::read_to_string(desktop.sandbox.path("home/preferences.json")).ok()
-    });
-    let delay = serde_json::from_str::<serde_json::Value>(&preferences).unwrap()["delay"].as_f64().unwrap();
-    assert!(delay.abs() < 0.05, "the devices of this room report their delays, yet {delay} s were left");
-
-    desktop.press("Escape");
-    desktop.see("the sheet to close", |screen| screen.widget("Close").is_none().then_some(()));
-    desktop.press("ctrl+m r");
-    desktop.find("Stop");
-    desktop.play_silence(4.5);
-    desktop.press("r");
-    let document =
-        wait_for("the take", || Some(desktop.sandbox.document()).filter(|it| it.contains("bar_one")));
-    let take = desktop.sandbox.sketch().join("takes/take-1.wav");
-    let (samples, rate) = humroll_audio::decode_file(&take).unwrap();
-    for beat in -4..4 {
-        let due = setting(&document, "bar_one") + f64::from(beat) / 2.0;
-        let from = rate.samples(Seconds(due - 0.1)).0 as usize;
-        let heard = from + samples[from..].iter().position(|sample| sample.abs() > 0.05).unwrap();
-        let late = heard as f64 / f64::from(rate.0) - due;
-        assert!(late.abs() < 0.03, "beat {beat} is {late} s late");
-    }
-    assert!(
-        desktop.sandbox.humroll(&["transcribe", take.to_str().unwrap(), "--format", "csv"]).rows().is_empty()
-    );
 }
 
 /// With spotify/basic-pitch#147: a tone of 440 Hz is played as 69 too.

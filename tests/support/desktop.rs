@@ -19,6 +19,7 @@ const DRAG_SOURCE: (usize, usize) = (1300, 100);
 
 /// Beside humroll's window too, so that nothing is lit by the pointer or covered by a tooltip.
 const PARKED: (usize, usize) = (WIDTH - 1, HEIGHT - 1);
+const SOUND_LOG: &str = "pulseaudio.log";
 const WIDGET_DUMP: &str = "widgets.json";
 
 /// The button is enabled only while there is something to send.
@@ -96,9 +97,23 @@ impl Desktop {
     }
 
     pub(crate) fn with_microphone() -> Self {
+        Self::with_sound_server(ALSA_THROUGH_PULSE, &[])
+    }
+
+    /// Its speaker is late by `seconds` that it does not report, as a Bluetooth one is. Its dropouts are counted.
+    pub(crate) fn with_late_speaker(seconds: f64) -> Self {
+        let delay = format!(
+            "module-ladspa-sink sink_name=late sink_master=room plugin=delay label=delay_5s control={seconds},1"
+        );
+        let log = format!("--log-target=file:{SOUND_LOG}");
+        let alsa = ALSA_THROUGH_PULSE.replace("device room", "device late");
+        Self::with_sound_server(&alsa, &["-L", &delay, "--log-level=debug", &log])
+    }
+
+    fn with_sound_server(alsa: &str, options: &[&str]) -> Self {
         let mut desktop = Self::without_microphone();
         let sandbox = &desktop.sandbox;
-        fs::write(sandbox.path("alsa.conf"), ALSA_THROUGH_PULSE).unwrap();
+        fs::write(sandbox.path("alsa.conf"), alsa).unwrap();
         let mut pulse = sandbox.command("pulseaudio");
         pulse.args(["-n", "--daemonize=no", "--exit-idle-time=-1"]).stderr(Stdio::null());
         for module in [
@@ -109,7 +124,7 @@ impl Desktop {
         ] {
             pulse.args(["-L", module]);
         }
-        desktop.servers.push(ChildGuard::start(&mut pulse));
+        desktop.servers.push(ChildGuard::start(pulse.args(options)));
         let sources = || Run::of(desktop.sandbox.command("pactl").args(["list", "short", "sources"])).stdout;
         wait_for("the virtual microphone", || sources().contains("microphone").then_some(()));
         desktop
@@ -226,6 +241,20 @@ impl Desktop {
             ChildGuard::start(recorder.args(["--device", "microphone", "--latency-msec", "50", name]));
         wait_for("the recorder", || fs::metadata(self.sandbox.path(name)).ok().filter(|it| it.len() > 4000));
         recorder
+    }
+
+    /// Whether the sound server got all of humroll's sound in time during `act`, and humroll all of the server's.
+    pub(crate) fn is_gapless(&self, act: impl FnOnce()) -> bool {
+        let dropouts = || {
+            let log = fs::read_to_string(self.sandbox.path(SOUND_LOG)).unwrap();
+            let is_underrun = |line: &str| line.contains("nderrun") && line.contains("'ALSA Playback'");
+            // After an overrun, ALSA closes the stream and opens another.
+            let is_overrun = |line: &str| line.contains("Freeing output") && line.contains("ALSA Capture");
+            log.lines().filter(|line| is_underrun(line) || is_overrun(line)).count()
+        };
+        let before = dropouts();
+        act();
+        dropouts() == before
     }
 
     pub(crate) fn unplug_microphone(&mut self) {
