@@ -8,13 +8,14 @@ use lucide_icons::Icon;
 
 use crate::theme::{Palette, ROW_HEIGHT};
 
+pub(crate) const PRIMARY_HEIGHT: f32 = 34.0;
 pub(crate) const DOT_WIDTH: f32 = 10.0;
 
 /// The button for the main thing to do next.
 pub(crate) fn primary(ui: &Ui, text: impl Into<String>) -> Button<'static> {
     let palette = Palette::of(ui);
     let text = RichText::new(text).color(palette.on_accent).size(15.0);
-    Button::new(text).fill(palette.accent).min_size(vec2(96.0, 34.0))
+    Button::new(text).fill(palette.accent).min_size(vec2(96.0, PRIMARY_HEIGHT))
 }
 
 pub(crate) fn glyph(icon: Icon) -> RichText {
@@ -45,6 +46,17 @@ pub(crate) fn card(ui: &Ui, edge: Color32) -> Frame {
 
 pub(crate) fn bar(ui: &Ui, vertical_margin: i8) -> Frame {
     Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(14, vertical_margin))
+}
+
+/// A row as wide as `ui`, whose widgets are centred in its `height`.
+pub(crate) fn row_from_left(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui)) {
+    let size = vec2(ui.available_width(), height);
+    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), contents);
+}
+
+pub(crate) fn row_from_right(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui)) {
+    let size = vec2(ui.available_width(), height);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), contents);
 }
 
 /// A sheet in front of the whole window. Returns whether it should close.

@@ -28,65 +28,54 @@ pub(crate) fn status(ui: &mut Ui, app: &App) {
 }
 
 pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
-    ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), 34.0),
-        Layout::left_to_right(Align::Center),
-        |ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
-            app.button(ui, Command::Export, [0.0, 30.0]);
-            app.icon_button(ui, Command::Reveal);
-            if CAN_DRAG_OUT {
-                drag_handle(ui, app);
+    widgets::row_from_left(ui, widgets::PRIMARY_HEIGHT, |ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        app.button(ui, Command::Export, [0.0, 30.0]);
+        app.icon_button(ui, Command::Reveal);
+        if CAN_DRAG_OUT {
+            drag_handle(ui, app);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            send(ui, app, BESIDE_SEND);
+            let view = app.view.clone();
+            let Some(project) = view.project() else { return };
+            app.icon_button(ui, Command::ReplaceEverything);
+            ui.add_space(4.0);
+            let change = ui
+                .add_enabled_ui(!app.is_take_in_progress(), |ui| destination(ui, project, &app.settings()))
+                .inner;
+            if change != Settings::default() {
+                app.change(change, false);
             }
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                send(ui, app, BESIDE_SEND);
-                let view = app.view.clone();
-                let Some(project) = view.project() else { return };
-                app.icon_button(ui, Command::ReplaceEverything);
+            if app.lane().is_some_and(|lane| app.delivery.standing(lane).sends > 0) {
                 ui.add_space(4.0);
-                let change = ui
-                    .add_enabled_ui(!app.is_take_in_progress(), |ui| {
-                        destination(ui, project, &app.settings())
-                    })
-                    .inner;
-                if change != Settings::default() {
-                    app.change(change, false);
-                }
-                if app.lane().is_some_and(|lane| app.delivery.standing(lane).sends > 0) {
-                    ui.add_space(4.0);
-                    app.button(ui, Command::TakeBack, [0.0, ROW_HEIGHT]);
-                }
-            });
-        },
-    );
+                app.button(ui, Command::TakeBack, [0.0, ROW_HEIGHT]);
+            }
+        });
+    });
 }
 
 /// All that the compact window has beside the roll.
 pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
-    ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), 34.0),
-        Layout::left_to_right(Align::Center),
-        |ui| {
-            ui.spacing_mut().item_spacing.x = 3.0;
-            let palette = Palette::of(ui);
-            let is_recording = app.listening.recording;
-            let (label, fill) = if is_recording { ("Stop", palette.alert) } else { ("Hum", palette.accent) };
-            app.control(ui, Command::Hum, |ui| {
-                ui.add(widgets::primary(ui, label).fill(fill).min_size(vec2(70.0, 34.0)))
-            });
-            super::tools::play(ui, app);
-            for command in
-                [Command::Switch(Switch::Metronome), Command::Switch(Switch::HumAlong), Command::Undo]
-            {
-                app.icon_button(ui, command);
-            }
-            super::hum::microphone_sign(ui, app);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                app.icon_button(ui, Command::Compact);
-                send(ui, app, 0.0);
-            });
-        },
-    );
+    widgets::row_from_left(ui, widgets::PRIMARY_HEIGHT, |ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        let palette = Palette::of(ui);
+        let is_recording = app.listening.recording;
+        let (label, fill) = if is_recording { ("Stop", palette.alert) } else { ("Hum", palette.accent) };
+        app.control(ui, Command::Hum, |ui| {
+            ui.add(widgets::primary(ui, label).fill(fill).min_size(vec2(70.0, widgets::PRIMARY_HEIGHT)))
+        });
+        super::tools::play(ui, app);
+        for command in [Command::Switch(Switch::Metronome), Command::Switch(Switch::HumAlong), Command::Undo]
+        {
+            app.icon_button(ui, command);
+        }
+        super::hum::microphone_sign(ui, app);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            app.icon_button(ui, Command::Compact);
+            send(ui, app, 0.0);
+        });
+    });
 }
 
 /// Its words are cut short where they would leave less than `spared` points to its left.

@@ -44,32 +44,22 @@ pub(super) fn hum(ui: &mut Ui, app: &mut App) {
             }
         });
     });
-    ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), 28.0),
-        Layout::right_to_left(Align::Center),
-        |ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            app.icon_button(ui, Command::Sheet(Sheet::Audio));
-            app.icon_button(ui, Command::Switch(Switch::Meter));
-            let (text, colour) = match &microphone {
-                // In the name's place, so that the settings do not jump from under the pointer.
-                MicrophoneState::Open(InputStatus { advice: Some(advice), .. }) => {
-                    (*advice, palette.accent_ink)
-                }
-                MicrophoneState::Open(status) => (status.device.as_str(), palette.muted),
-                MicrophoneState::Failed(_) => ("The microphone cannot be used", palette.alert),
-                MicrophoneState::Closed if app.preferences.meter => {
-                    ("Opening the microphone…", palette.muted)
-                }
-                MicrophoneState::Closed => ("The microphone is closed", palette.muted),
-            };
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(
-                    Label::new(RichText::new(widgets::shortened(text, 56)).size(11.5).color(colour)).wrap(),
-                );
-            });
-        },
-    );
+    widgets::row_from_right(ui, 28.0, |ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        app.icon_button(ui, Command::Sheet(Sheet::Audio));
+        app.icon_button(ui, Command::Switch(Switch::Meter));
+        let (text, colour) = match &microphone {
+            // In the name's place, so that the settings do not jump from under the pointer.
+            MicrophoneState::Open(InputStatus { advice: Some(advice), .. }) => (*advice, palette.accent_ink),
+            MicrophoneState::Open(status) => (status.device.as_str(), palette.muted),
+            MicrophoneState::Failed(_) => ("The microphone cannot be used", palette.alert),
+            MicrophoneState::Closed if app.preferences.meter => ("Opening the microphone…", palette.muted),
+            MicrophoneState::Closed => ("The microphone is closed", palette.muted),
+        };
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(RichText::new(widgets::shortened(text, 56)).size(11.5).color(colour)).wrap());
+        });
+    });
     if let MicrophoneState::Failed(message) = &microphone {
         ui.label(RichText::new(message).small().color(palette.alert));
         if app.preferences.meter && ui.button("Try the microphone again").clicked() {

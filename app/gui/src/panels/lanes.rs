@@ -19,28 +19,24 @@ pub(crate) fn lanes(ui: &mut Ui, app: &mut App) {
     let view = app.view.clone();
     let shown = app.lane().cloned();
     ui.add_enabled_ui(!app.is_take_in_progress(), |ui| {
-        ui.allocate_ui_with_layout(
-            [ui.available_width(), 32.0].into(),
-            Layout::right_to_left(Align::Center),
-            |ui| {
-                ui.spacing_mut().item_spacing.x = 3.0;
-                app.button(ui, Command::Steps, [0.0, 28.0]);
-                app.icon_button(ui, Command::Pull);
-                shown.iter().for_each(|lane| takes(ui, app, lane));
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ScrollArea::horizontal().show(ui, |ui| {
-                        for lane in &view.lanes {
-                            let is_shown = shown.as_ref().is_some_and(|shown| shown.id == lane.id);
-                            ui.push_id(&lane.id, |ui| tab(ui, app, lane, is_shown));
-                        }
-                        match shown {
-                            Some(_) => app.icon_button(ui, Command::NewLane),
-                            None => _ = ui.add(Button::new("The next lane").selected(true)),
-                        }
-                    });
+        widgets::row_from_right(ui, 32.0, |ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            app.button(ui, Command::Steps, [0.0, 28.0]);
+            app.icon_button(ui, Command::Pull);
+            shown.iter().for_each(|lane| takes(ui, app, lane));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ScrollArea::horizontal().show(ui, |ui| {
+                    for lane in &view.lanes {
+                        let is_shown = shown.as_ref().is_some_and(|shown| shown.id == lane.id);
+                        ui.push_id(&lane.id, |ui| tab(ui, app, lane, is_shown));
+                    }
+                    match shown {
+                        Some(_) => app.icon_button(ui, Command::NewLane),
+                        None => _ = ui.add(Button::new("The next lane").selected(true)),
+                    }
                 });
-            },
-        );
+            });
+        });
         shown.iter().for_each(|lane| troubles::remedies(ui, app, lane));
     });
 }

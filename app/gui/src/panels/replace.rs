@@ -1,6 +1,6 @@
 //! The question that comes before everything in a piano roll is replaced.
 
-use eframe::egui::{Align, Layout, RichText, Ui};
+use eframe::egui::{RichText, Ui};
 use humroll_fl::counted_notes;
 
 use crate::{app::App, theme::Palette, widgets};
@@ -20,8 +20,7 @@ pub(super) fn question(ui: &mut Ui, app: &mut App) {
     }
     ui.label(RichText::new("Take back undoes it.").weak());
     ui.add_space(10.0);
-    let row = [ui.available_width(), 34.0].into();
-    ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+    widgets::row_from_right(ui, widgets::PRIMARY_HEIGHT, |ui| {
         if ui.add(widgets::primary(ui, "Replace everything").fill(Palette::of(ui).alert)).clicked() {
             app.replace_everything();
         }

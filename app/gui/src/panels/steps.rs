@@ -88,38 +88,31 @@ fn card(ui: &mut Ui, app: &mut App, lane: &Lane, place: usize) {
     let below = lane.steps.get(place + 1).filter(|next| next.can_move_up);
     let bypassing =
         StepChange::Set { node: node.clone(), member: "bypass".to_owned(), value: (!bypass).into() };
-    ui.allocate_ui_with_layout(
-        [ui.available_width(), 28.0].into(),
-        Layout::right_to_left(Align::Center),
-        |ui| {
-            ui.spacing_mut().item_spacing.x = 0.0;
-            for (icon, verb, is_on, change) in [
-                (Icon::X, "Remove", None, has_input.then(|| StepChange::Remove(node.clone()))),
-                (Icon::Power, "Use", Some(!bypass), has_input.then_some(bypassing)),
-                (
-                    Icon::ChevronDown,
-                    "Move down",
-                    None,
-                    below.map(|next| StepChange::MoveUp(next.node.clone())),
-                ),
-                (Icon::ChevronUp, "Move up", None, can_move_up.then(|| StepChange::MoveUp(node.clone()))),
-            ] {
-                let button = ui.add_enabled_ui(change.is_some(), |ui| {
-                    icon_button(ui, icon, &format!("{verb} {node}"), is_on)
-                });
-                let hint = if is_on.is_some() { "Use this step, or bypass it" } else { verb };
-                if let (true, Some(change)) = (button.inner.on_hover_text(hint).clicked(), change) {
-                    app.change_steps(lane, change, None);
-                }
-            }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                let title = RichText::new(shortened(&kernel.title, 64));
-                let about = format!("{:.300}\n{node}: {}", kernel.about, kernel.id);
-                ui.add(Label::new(if *bypass { title.weak() } else { title }).truncate())
-                    .on_hover_text(about.trim_start());
+    widgets::row_from_right(ui, 28.0, |ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for (icon, verb, is_on, change) in [
+            (Icon::X, "Remove", None, has_input.then(|| StepChange::Remove(node.clone()))),
+            (Icon::Power, "Use", Some(!bypass), has_input.then_some(bypassing)),
+            (Icon::ChevronDown, "Move down", None, below.map(|next| StepChange::MoveUp(next.node.clone()))),
+            (Icon::ChevronUp, "Move up", None, can_move_up.then(|| StepChange::MoveUp(node.clone()))),
+        ] {
+            let button = ui.add_enabled_ui(change.is_some(), |ui| {
+                icon_button(ui, icon, &format!("{verb} {node}"), is_on)
             });
-        },
-    );
+            let hint = if is_on.is_some() { "Use this step, or bypass it" } else { verb };
+            if button.inner.on_hover_text(hint).clicked()
+                && let Some(change) = change
+            {
+                app.change_steps(lane, change, None);
+            }
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            let title = RichText::new(shortened(&kernel.title, 64));
+            let about = format!("{:.300}\n{node}: {}", kernel.about, kernel.id);
+            ui.add(Label::new(if *bypass { title.weak() } else { title }).truncate())
+                .on_hover_text(about.trim_start());
+        });
+    });
     fault.iter().for_each(|fault| _ = ui.label(RichText::new(fault).small().color(Palette::of(ui).alert)));
     for param in kernel.params.iter().filter(|_| !bypass) {
         let knob = (node.clone(), param.name.clone());

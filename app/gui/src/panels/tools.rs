@@ -48,7 +48,9 @@ fn blend(ui: &mut Ui, app: &mut App) {
             ui.add(Slider::new(&mut blend, 0.0..=1.0).step_by(0.05).show_value(false).trailing_fill(false));
         ui.label(RichText::new("Notes").small().weak());
         let slider = widgets::named(slider, "Blend").on_hover_text("Hear the recording, the notes, or both");
-        if let (true, Ok(blend)) = (slider.changed(), blend.try_into()) {
+        if slider.changed()
+            && let Ok(blend) = blend.try_into()
+        {
             app.change_preferences(|preferences| preferences.blend = blend);
         }
     });

@@ -64,19 +64,15 @@ pub(super) fn recent(ui: &mut Ui, app: &mut App, most: usize) {
 
 fn offer_guide(ui: &mut Ui, app: &mut App) {
     widgets::bar(ui, 8).fill(Palette::of(ui).row_in_key).show(ui, |ui| {
-        ui.allocate_ui_with_layout(
-            vec2(ui.available_width(), ROW_HEIGHT),
-            Layout::left_to_right(Align::Center),
-            |ui| {
-                ui.label("Connect FL Studio once, to send notes straight to its piano roll.");
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    if ui.button("Skip").clicked() {
-                        app.change_preferences(|preferences| preferences.offers_guide = false);
-                    }
-                    app.control(ui, Command::Sheet(Sheet::Connect), |ui| ui.button("Guide me"));
-                });
-            },
-        );
+        widgets::row_from_left(ui, ROW_HEIGHT, |ui| {
+            ui.label("Connect FL Studio once, to send notes straight to its piano roll.");
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.button("Skip").clicked() {
+                    app.change_preferences(|preferences| preferences.offers_guide = false);
+                }
+                app.control(ui, Command::Sheet(Sheet::Connect), |ui| ui.button("Guide me"));
+            });
+        });
     });
 }
 
