@@ -46,6 +46,7 @@ impl User {
     pub(super) fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
         let session = Session::interactive(home.path());
+        session.accept_relayed_calls();
         // Even where FL is not there, asking for it makes the window the one that agents reach.
         session.call(FlProject {}, &Job::default()).ok();
         let own = session.clone();
