@@ -3,7 +3,7 @@
 mod calibration;
 mod hum_fix_and_send;
 
-use std::{fs, process::Stdio};
+use std::{fs, process::Stdio, thread, time::Duration};
 
 use humroll_dsp::{
     Pitch, Seconds,
@@ -17,6 +17,9 @@ use crate::support::{
 };
 
 const SIXTEENTH: f64 = 15.0 / BPM;
+
+/// On a busy computer, PulseAudio misreports a new stream's latency by up to half a sixteenth for some seconds.
+const MICROPHONE_SETTLING: Duration = Duration::from_secs(7);
 
 /// It makes the pattern two bars long.
 const DRUM: [i64; 5] = [1, 0, 36, 672, 24];
@@ -38,6 +41,7 @@ fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> Child
 fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
     fs::write(desktop.sandbox.path("hum.raw"), Vec::from_iter(hum.iter().flat_map(|it| it.to_le_bytes())))
         .unwrap();
+    thread::sleep(MICROPHONE_SETTLING);
     desktop.press("h r");
     let user = fs::read_to_string(desktop.sandbox.path("user")).unwrap();
     let mut singer = desktop.sandbox.command("python3");
