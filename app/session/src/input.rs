@@ -128,7 +128,7 @@ impl Input {
             return Ok(microphone);
         }
         // Some devices open only once.
-        *self.microphone.lock() = None;
+        self.drop_microphone();
         let opened = Microphone::open(choice.0.as_deref(), choice.1).map(Arc::new).map_err(Error::from);
         *self.microphone.lock() = Some((choice, opened.clone()));
         opened
@@ -137,8 +137,14 @@ impl Input {
     /// Leaves it open under a take.
     pub(crate) fn close(&self) {
         if self.take.lock().is_none() {
-            *self.microphone.lock() = None;
+            self.drop_microphone();
         }
+    }
+
+    /// That waits for the device to close, and so happens outside the lock.
+    fn drop_microphone(&self) {
+        let microphone = self.microphone.lock().take();
+        drop(microphone);
     }
 
     /// Fails while a take is being recorded.

@@ -35,7 +35,7 @@ pub(crate) struct State {
     pub(crate) voice: Option<(PathBuf, Option<Arc<TakeAudio>>)>,
 }
 
-/// The speaker. Its lock is never held while a device or a file is opened, because the window's thread takes it.
+/// The speaker. Its lock is never held while a device or a file is opened or closed, because the window's thread takes it.
 #[derive(Default)]
 pub struct Output {
     pub(crate) state: Mutex<State>,
@@ -49,11 +49,13 @@ impl Output {
         let is_open = self.state.lock().speaker.as_ref().is_some_and(|(speaker, _)| !speaker.is_lost());
         let opened = if is_open { None } else { Some(Speaker::open()?) };
         let mut state = self.state.lock();
-        let speaker = opened.or_else(|| Some(state.speaker.take()?.0)).expect("it is open");
+        let mut earlier = state.speaker.take().map(|(speaker, _)| speaker);
+        let speaker = opened.or_else(|| earlier.take()).expect("it is open");
         let (speaker, _) = state.speaker.insert((speaker, Instant::now()));
         act(speaker);
         let sent = speaker.pending();
         drop(state);
+        drop(earlier);
         Ok(sent.wait()?)
     }
 
@@ -84,11 +86,14 @@ impl Output {
 
     pub(crate) fn close_if_silent(&self) {
         let _one_at_a_time = self.opening.lock();
-        let speaker = &mut self.state.lock().speaker;
+        let mut state = self.state.lock();
+let speaker = &mut state.speaker;
         if let Some((_, used)) = speaker.as_mut().filter(|(speaker, _)| speaker.position().is_some()) {
             *used = Instant::now();
         }
-        speaker.take_if(|(_, used)| used.elapsed() > LONGEST_SILENCE);
+        let silent = speaker.take_if(|(_, used)| used.elapsed() > LONGEST_SILENCE);
+drop(state);
+drop(silent);
     }
 }
 
