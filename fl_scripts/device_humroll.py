@@ -238,7 +238,7 @@ class RefusalError(Exception):
     """Its arguments are a code and its details."""
 
 
-def everywhere(since: int) -> "list[bool]":
+def global_index_argument(since: int) -> "list[bool]":
     """The flag for a global index. Without it, indices follow the group that the rack shows."""
     if general.getVersion() >= since:
         return [True]
@@ -264,7 +264,7 @@ def limits(kind: str, given: "dict[str, Any]") -> "tuple[float, float]":
 
 
 def plugin_flag(slot: int) -> "list[bool]":
-    return everywhere(26) if slot < 0 else []
+    return global_index_argument(26) if slot < 0 else []
 
 
 def check(kind: str, given: "dict[str, Any]") -> None:
@@ -301,7 +301,7 @@ def record_fader(value: float, track: int) -> None:
 
 def record_parameter(value: float, parameter: int, index: int, slot: int, *_: bool) -> None:
     if slot < 0:
-        record_channel(0x8000 + parameter, value, index, *everywhere(33))
+        record_channel(0x8000 + parameter, value, index, *global_index_argument(33))
     else:
         event = mixer.getTrackPluginId(index, slot) + 0x20008000 + parameter
         general.processRECEvent(event, round(value * 2**30), RECORD_FLAGS)
@@ -352,7 +352,7 @@ def call(name: str, arguments: "list[Any]") -> object:
     passed = [kind for kind in signature if kind not in ("current", "global")]
     complete = [given[kind] if kind in given else int(kind, 0) for kind in passed]
     if "global" in signature:
-        complete += plugin_flag(given["slot"]) if "slot" in given else everywhere(33)
+        complete += plugin_flag(given["slot"]) if "slot" in given else global_index_argument(33)
     return function(*complete)
 
 
@@ -483,9 +483,9 @@ class Link:
         try:
             stop = time.perf_counter() + SLICE_SECONDS
             if sysex:
-                self.take_part(sysex, stop)
+                self.receive_part(sysex, stop)
             elif self.advance(stop) and rung:
-                self.take_file()
+                self.receive_file()
                 self.advance(stop)
         except Exception:
             pass  # The app asks again, and reports a silence that lasts.
@@ -499,14 +499,14 @@ class Link:
                 return is_waiting
         return True
 
-    def take_file(self) -> None:
+    def receive_file(self) -> None:
         if self.probe_files():
             with open(FOLDER + "request", "rb") as file:
-                self.take(file.read())
+                self.handle_request(file.read())
         elif device.isAssigned():
             device.midiOutSysex(SYSEX_START + FROM_FL + self.hello("") + b"\xf7")
 
-    def take_part(self, payload: bytes, stop: float) -> None:
+    def receive_part(self, payload: bytes, stop: float) -> None:
         """Answers each frame with one frame: how much of the request is here, and a part of the reply."""
         message, index, count, wanted, part = payload.split(b" ", 4)
         if message != self.message:
@@ -514,14 +514,14 @@ class Link:
         if int(index) == len(self.parts) < int(count):
             self.parts.append(part)
         if self.advance(stop) and not self.is_taken and len(self.parts) == int(count):
-            self.is_taken = self.take(b"".join(self.parts))
+            self.is_taken = self.handle_request(b"".join(self.parts))
             self.advance(stop)
         answer = self.answer if self.is_taken else b""
         start = int(wanted) * PART_BYTES
         header = b"%s %s %d %s " % (message, self.epoch.encode(), len(self.parts), wanted)
         device.midiOutSysex(SYSEX_START + FROM_FL + header + answer[start : start + PART_BYTES] + b"\xf7")
 
-    def take(self, data: bytes) -> bool:
+    def handle_request(self, data: bytes) -> bool:
         """Acts on a request, and says whether it is the batch that `answer` is for."""
         body = data.partition(b"\n")[2]
         if frame(body) != data:

@@ -33,5 +33,5 @@ pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 
 /// What `cargo xtask train` and `fit` need.
 pub mod training {
-    pub use crate::notes::{CostWeights, Evidence, Features, network};
+    pub use crate::notes::{CostWeights, Features, NetworkOutputs, network};
 }

@@ -21,7 +21,7 @@ pub enum Action<'a> {
         /// Whether the roll is known to have notes, so that it is hidden if it shows none.
         expects_notes: bool,
         /// Whether to add nothing if a receipt can be left, since the roll can then be read first.
-        is_last_resort: bool,
+        adds_only_if_unreadable: bool,
     },
     /// Removes and adds notes, in a roll that is exactly as it was read.
     Edit {
@@ -30,13 +30,13 @@ pub enum Action<'a> {
         /// Places in the list of notes that was read.
         remove: &'a [usize],
         /// The notes to add.
-        add: &'a [Row],
+        add: &'a [RawNote],
     },
 }
 
 /// A note as FL holds it: number, time, length, velocity, pan, release, fcut, fres, pitchofs, color, group,
 /// repeats, slide, porta and muted.
-pub type Row = [f64; 15];
+pub type RawNote = [f64; 15];
 
 /// A note of a job. The script turns its quarter notes into the project's ticks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,15 +91,15 @@ pub fn idle_piano_roll(folder: &str) -> String {
 pub fn armed_piano_roll(folder: &str, job: &Job<'_>, expires: u64) -> String {
     let in_beats =
         |n: &JobNote| format!("{} {} {} {} {} {}", n.number, n.start, n.end, n.velocity, n.pan, n.fine_pitch);
-    let exactly = |row: &Row| joined(row, " ");
+    let exactly = |row: &RawNote| joined(row, " ");
     let mut blanks = vec![("JOB", quoted(&job.name())), ("EXPIRES", expires.to_string())];
     match job.action {
         Action::Read => {}
-        Action::Add { notes, bar, expects_notes, is_last_resort } => blanks.extend([
+        Action::Add { notes, bar, expects_notes, adds_only_if_unreadable } => blanks.extend([
             ("ACTION", "1".to_owned()),
             ("BAR", bar.unwrap_or(0.0).to_string()),
             ("EXPECTS_NOTES", u8::from(expects_notes).to_string()),
-            ("IS_LAST_RESORT", u8::from(is_last_resort).to_string()),
+            ("ADDS_ONLY_IF_UNREADABLE", u8::from(adds_only_if_unreadable).to_string()),
             ("NOTES", quoted(&joined(notes.iter().map(in_beats), ","))),
         ]),
         Action::Edit { digest, remove, add } => blanks.extend([
@@ -164,11 +164,11 @@ mod tests {
             notes: &[note, note],
             bar: Some(3.5),
             expects_notes: true,
-            is_last_resort: true,
+            adds_only_if_unreadable: true,
         });
         assert!(add.contains("JOB = \"00000000000000ab\"\nACTION = 1\nEXPIRES = 99\n"));
         let notes = "NOTES = \"60 0.5 1.25 0.8 0.5 0,60 0.5 1.25 0.8 0.5 0\"\n";
-        assert!(add.contains(&format!("BAR = 3.5\nEXPECTS_NOTES = 1\nIS_LAST_RESORT = 1\n{notes}")));
+        assert!(add.contains(&format!("BAR = 3.5\nEXPECTS_NOTES = 1\nADDS_ONLY_IF_UNREADABLE = 1\n{notes}")));
         let edit = armed(Action::Edit { digest: 7, remove: &[0, 2], add: &[] });
         assert!(edit.contains("ACTION = 2\nEXPIRES = 99\nDIGEST = 7\nREMOVE = \"0 2\"\n"));
     }

@@ -27,6 +27,7 @@ HUMROLL_CALL_CHANCE = 0.2
 KILL_CHANCE = 0.1
 CONCURRENT_EDIT_CHANCE = 0.2
 LOG_LINES_SHOWN = 150
+EDITS_SHOWN = 60
 
 
 def midi_file(notes):
@@ -70,7 +71,8 @@ class Episode:
                     self.step()
                 assert self.fl.errors == []
             except AssertionError as error:
-                raise AssertionError("\n".join([*self.log[-LOG_LINES_SHOWN:], str(error)])) from error
+                edits = [f"  FL: {edit}" for edit in self.fl.edits.journal[-EDITS_SHOWN:]]
+                raise AssertionError("\n".join([*self.log[-LOG_LINES_SHOWN:], *edits, str(error)])) from error
         self.counts.update(
             {name: count for name, count in self.fl.counts.items() if name.startswith("chaos")}
         )

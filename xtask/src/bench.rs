@@ -191,7 +191,7 @@ fn time_stopping(singing: &[f32]) -> Result<Seconds> {
         let start = Instant::now();
         let heard = FileAnalysis { analysis: tracker.finish(), warnings: Vec::new() };
         let lane = sketch.add_take(&Take::recorded(&path, heard), None, &settings)?;
-        ensure!(lane.accepted().len() > FEWEST_NOTES, "the take has too few notes");
+        ensure!(lane.output_notes().len() > FEWEST_NOTES, "the take has too few notes");
         Ok(Seconds(start.elapsed().as_secs_f64()))
     })
 }

@@ -127,7 +127,7 @@ where
         move |samples: &[T], info: &cpal::InputCallbackInfo| {
             let now = Instant::now();
             let age = info.timestamp().callback - info.timestamp().capture;
-            callback.take(samples, now.checked_sub(age).unwrap_or(now));
+            callback.push(samples, now.checked_sub(age).unwrap_or(now));
         },
         move |error| {
             faults.overruns.fetch_add((error.kind() == ErrorKind::Xrun).into(), Relaxed);
@@ -147,7 +147,7 @@ struct Callback {
 
 impl Callback {
     /// Takes the whole block or none of it, so that the channels never fall out of step.
-    fn take<T: Sample>(&mut self, samples: &[T], captured: Instant)
+    fn push<T: Sample>(&mut self, samples: &[T], captured: Instant)
     where
         f32: FromSample<T>,
     {
@@ -186,9 +186,9 @@ mod tests {
         let clock = Arc::new(StreamClock::new(SampleRate(48_000)));
         let mut callback = Callback { ring, channels: 2, faults: Arc::default(), clock };
         let allocations = allocation_counter::measure(|| {
-            callback.take(&[i16::MIN, 16_384], Instant::now());
-            callback.take(&[128_u8, 64], Instant::now());
-            callback.take(&[1.0_f32, 1.0], Instant::now());
+            callback.push(&[i16::MIN, 16_384], Instant::now());
+            callback.push(&[128_u8, 64], Instant::now());
+            callback.push(&[1.0_f32, 1.0], Instant::now());
         });
         assert_eq!(allocations.count_total, 0);
         assert_eq!(std::iter::from_fn(|| consumer.pop().ok()).collect::<Vec<_>>(), [-1.0, 0.5, 0.0, -0.5]);

@@ -53,7 +53,7 @@ impl StreamClock {
         }
     }
 
-    /// Counts a block whose first frame is in the air at `instant`. For the callback alone.
+    /// Counts a block whose first frame is captured or played at `instant`. For the callback alone.
     pub(crate) fn count(&self, frames: usize, instant: Instant) {
         let before = Samples(self.frames.fetch_add(frames as u64, Relaxed));
         let origin = seconds_between(self.base, instant) - self.rate.seconds(before);
@@ -65,7 +65,7 @@ impl StreamClock {
         Samples(self.frames.load(Relaxed))
     }
 
-    /// When a frame is in the air.
+    /// When a frame is captured or played.
     pub(crate) fn instant_of(&self, frame: Samples) -> Instant {
         after(self.base, Seconds(self.origin.get()) + self.rate.seconds(frame))
     }

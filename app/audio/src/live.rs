@@ -18,7 +18,7 @@ pub struct LiveTake {
     pub frames: Vec<Frame>,
     /// Its notes. Those of the finished take may differ a little.
     pub notes: Vec<SungNote>,
-    /// When its first sample was in the air, as far as the device says.
+    /// When its first sample was captured, as far as the device says.
     pub started: Option<Instant>,
 }
 
@@ -40,12 +40,12 @@ impl LiveTake {
         self.notes.partition_point(|note| note.offset < settled)
     }
 
-    pub(crate) fn take_curve(&mut self, tracker: &Tracker) {
+    pub(crate) fn update_curve(&mut self, tracker: &Tracker) {
         let settled = self.frames.len().saturating_sub(REVISED_FRAMES);
         self.frames.splice(settled.., tracker.frames_since(settled));
     }
 
-    pub(crate) fn take_notes(&mut self, recent: Vec<SungNote>) {
+    pub(crate) fn update_notes(&mut self, recent: Vec<SungNote>) {
         self.notes.truncate(self.settled_notes());
         let free_from = self.notes.last().map(|last| last.offset).unwrap_or_default();
         let is_new = |note: &SungNote| (note.onset + note.offset) / 2.0 > free_from;

@@ -9,7 +9,7 @@ use humroll_dsp::{Pitch, SampleRate, Samples, Seconds};
 
 use crate::capture::{Capture, InputDevice, input_devices};
 use crate::mixdown::Mixdown;
-use crate::recording::Input;
+use crate::recording::RecorderMessage;
 use crate::threads::{OwnedThread, lock};
 use crate::tracker::ResamplingTracker;
 use crate::{AudioError, Recording};
@@ -31,7 +31,7 @@ const METER_RELEASE: Seconds = Seconds(0.15);
 /// The meter's tracker starts afresh after this many frames, or it would grow for as long as it is open.
 const METER_FRAMES: usize = 6000;
 
-/// A pitch below this level is the room's, not the singer's.
+/// A pitch below this level is background noise.
 const QUIETEST_SINGING: f32 = 0.003;
 
 /// Within 0.01 dB of full scale.
@@ -72,7 +72,7 @@ pub struct Microphone {
 #[derive(Default)]
 struct Shared {
     status: InputStatus,
-    recordings: Vec<Sender<Input>>,
+    recordings: Vec<Sender<RecorderMessage>>,
 }
 
 impl Microphone {
@@ -125,7 +125,7 @@ impl Microphone {
 }
 
 impl Shared {
-    fn tell_recordings(&mut self, input: &Input) {
+    fn tell_recordings(&mut self, input: &RecorderMessage) {
         self.recordings.retain(|recording| recording.send(input.clone()).is_ok());
     }
 }
@@ -150,7 +150,7 @@ fn poll_input(mut capture: Capture, channel: Option<usize>, shared: &Mutex<Share
             }
             if is_lost {
                 shared.status.failure = Some(AudioError::MicrophoneLost.to_string());
-                shared.tell_recordings(&Input::Lost);
+                shared.tell_recordings(&RecorderMessage::Lost);
                 return;
             }
             continue;
@@ -164,7 +164,7 @@ fn poll_input(mut capture: Capture, channel: Option<usize>, shared: &Mutex<Share
         let peak = interleaved.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
         let mono = mixdown.mix(&interleaved, channel.map_or(capture.channels, |_| 1));
         meter.update(mono, peak);
-        let sound = Input::Sound {
+        let sound = RecorderMessage::Sound {
             mono: mono.into(),
             began,
             clipped: peak >= CLIPPING_LEVEL,

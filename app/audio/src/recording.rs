@@ -26,7 +26,7 @@ const CLOCK_SETTLING: Seconds = Seconds(2.0);
 
 /// What a recording's thread is told.
 #[derive(Clone)]
-pub(crate) enum Input {
+pub(crate) enum RecorderMessage {
     Sound { mono: Arc<[f32]>, began: Instant, clipped: bool, overruns: usize },
     Lost,
     Stop,
@@ -42,12 +42,12 @@ pub struct Recording {
     _microphone: Option<Arc<OwnedThread>>,
 }
 
-struct StopOnDrop(Sender<Input>);
+struct StopOnDrop(Sender<RecorderMessage>);
 
 impl Drop for StopOnDrop {
     fn drop(&mut self) {
         // The thread has ended already if the disk filled up or the microphone was lost.
-        _ = self.0.send(Input::Stop);
+        _ = self.0.send(RecorderMessage::Stop);
     }
 }
 
@@ -65,7 +65,7 @@ impl Recording {
         Ok(Self { input: StopOnDrop(input), live, thread, _microphone: microphone })
     }
 
-    pub(crate) fn input(&self) -> Sender<Input> {
+    pub(crate) fn input(&self) -> Sender<RecorderMessage> {
         self.input.0.clone()
     }
 
@@ -74,7 +74,7 @@ impl Recording {
         copy.follow(&lock(&self.live));
     }
 
-    /// When its first sample was in the air, as far as the device says.
+    /// When its first sample was captured, as far as the device says.
     pub fn started(&self) -> Option<Instant> {
         lock(&self.live).started
     }
@@ -130,7 +130,7 @@ impl<W: Write + Seek> Recorder<W> {
         }
     }
 
-    fn run(mut self, inputs: Receiver<Input>) -> Result<FileAnalysis, AudioError> {
+    fn run(mut self, inputs: Receiver<RecorderMessage>) -> Result<FileAnalysis, AudioError> {
         let ending = self.record(inputs).unwrap_or_else(Ending::WriteFailed);
         let warnings = self.warnings(&ending);
         drop(self.wav);
@@ -147,10 +147,10 @@ impl<W: Write + Seek> Recorder<W> {
         Ok(FileAnalysis { analysis, warnings })
     }
 
-    fn record(&mut self, inputs: Receiver<Input>) -> io::Result<Ending> {
+    fn record(&mut self, inputs: Receiver<RecorderMessage>) -> io::Result<Ending> {
         let ending = loop {
             match inputs.recv() {
-                Ok(Input::Sound { mono, began, clipped, overruns }) => {
+                Ok(RecorderMessage::Sound { mono, began, clipped, overruns }) => {
                     let length = self.rate.seconds(self.wav.len());
                     if length < CLOCK_SETTLING {
                         lock(&self.live).started = Some(after(began, -length));
@@ -158,30 +158,30 @@ impl<W: Write + Seek> Recorder<W> {
                     self.clipped |= clipped;
                     self.overruns += overruns;
                     let room = (self.most_samples - self.wav.len()).0 as usize;
-                    self.keep(&mono[..mono.len().min(room)])?;
+                    self.process_block(&mono[..mono.len().min(room)])?;
                     if mono.len() >= room {
                         break Ending::Full;
                     }
                 }
-                Ok(Input::Lost) => break Ending::MicrophoneLost,
-                Ok(Input::Stop) | Err(_) => break Ending::Stopped,
+                Ok(RecorderMessage::Lost) => break Ending::MicrophoneLost,
+                Ok(RecorderMessage::Stop) | Err(_) => break Ending::Stopped,
             }
         };
         // A file without a single sample would be refused as cut off when its sketch is opened again.
         if self.wav.len() == Samples(0) {
-            self.keep(&[0.0])?;
+            self.process_block(&[0.0])?;
         }
         self.wav.flush()?;
         Ok(ending)
     }
 
-    fn keep(&mut self, mono: &[f32]) -> io::Result<()> {
+    fn process_block(&mut self, mono: &[f32]) -> io::Result<()> {
         self.wav.append(mono)?;
         self.heard_anything |= mono.iter().any(|&sample| sample != 0.0);
         self.tracker.push(mono);
-        lock(&self.live).take_curve(self.tracker.inner());
+        lock(&self.live).update_curve(self.tracker.inner());
         if let Some(recent) = self.search.if_due(self.tracker.inner()) {
-            lock(&self.live).take_notes(recent);
+            lock(&self.live).update_notes(recent);
         }
         if self.rate.seconds(self.wav.len() - self.flushed) >= FLUSH_PERIOD {
             self.wav.flush()?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    owner::Owner,
+    owner::LinkResources,
     project::{FIRST_API_WITH_EMPTY_PATTERNS, LAST_PATTERN, Project},
 };
 
@@ -65,11 +65,11 @@ impl ChangeDetector {
 }
 
 /// `None` where the script has to be greeted first.
-pub(crate) fn fingerprint(owner: &Owner, extent: &Extent) -> Result<Option<Fingerprint>> {
-    owner.setup.host.find_fl()?;
-    let Some(connection) = owner.link.resume() else { return Ok(None) };
+pub(crate) fn fingerprint(resources: &LinkResources, extent: &Extent) -> Result<Option<Fingerprint>> {
+    resources.setup.host.find_fl()?;
+    let Some(connection) = resources.link.resume() else { return Ok(None) };
     let patterns = 1..extent.last_pattern.0 + 1;
-    let mut steps = vec![
+    let mut calls = vec![
         call!("mixer.getCurrentTempo"),
         call!("general.getRecPPQ"),
         call!("general.getRecPPB"),
@@ -85,14 +85,14 @@ pub(crate) fn fingerprint(owner: &Owner, extent: &Extent) -> Result<Option<Finge
         call!("patterns.getPatternName", EACH).over(patterns.clone()),
     ];
     if connection.hello.api >= FIRST_API_WITH_EMPTY_PATTERNS {
-        steps.push(call!("patterns.isPatternDefault", EACH).over(patterns));
+        calls.push(call!("patterns.isPatternDefault", EACH).over(patterns));
     }
     Ok(Some(Fingerprint {
         owner_process: process::id(),
-        load: connection.hello.load(),
-        roll_script_ran: owner.folder.receipt().metadata().and_then(|receipt| receipt.modified()).ok(),
-        last_delivery: owner.ledger.modified(),
-        may_press_keys: (!cfg!(target_os = "macos")).then(|| owner.setup.host.keyboard().is_ok()),
-        values: connection.read_briefly(&steps)?,
+        load: connection.hello.project_load_id(),
+        roll_script_ran: resources.folder.receipt().metadata().and_then(|receipt| receipt.modified()).ok(),
+        last_delivery: resources.ledger.modified(),
+        may_press_keys: (!cfg!(target_os = "macos")).then(|| resources.setup.host.keyboard().is_ok()),
+        values: connection.read_briefly(&calls)?,
     }))
 }

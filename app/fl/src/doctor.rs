@@ -43,9 +43,9 @@ impl Checklist {
     }
 
     fn link(&mut self, fl: &mut Transaction<'_>) -> Option<()> {
-        let host = &fl.owner.setup.host;
+        let host = &fl.resources.setup.host;
         self.check("FL Studio", host.find_fl(), |()| "It is running.".into())?;
-        self.check("MIDI port", fl.owner.link.open_port(), |name| format!("\"{name}\" is open."))?;
+        self.check("MIDI port", fl.resources.link.open_port(), |name| format!("\"{name}\" is open."))?;
         let hello = self.check("Controller script", fl.greet(Timeout::UntilAttached), |hello| {
             let with = |present| if present { "with" } else { "without" };
             let output = with(hello.has_output);

@@ -38,7 +38,7 @@ pub use handoff::{
 pub use humroll_link::install::{Installed, Uninstalled};
 pub use humroll_relay::Role;
 pub use notes::Source;
-pub use owner::{LinkService, Owner};
+pub use owner::{LinkResources, LinkService};
 pub use playback::Playhead;
 pub use progress::{Progress, Stage, Update};
 pub use project::{Channel, Pattern, Project};

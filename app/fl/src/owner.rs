@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// The link, and the records that go with it.
-pub struct Owner {
+pub struct LinkResources {
     pub(crate) setup: Setup,
     pub(crate) folder: FlFolder,
     pub(crate) link: Link,
@@ -39,7 +39,7 @@ pub struct Owner {
 pub struct LinkService(pub(crate) Setup);
 
 impl Service for LinkService {
-    type Resource = Owner;
+    type Resource = LinkResources;
     type Update = Update;
 
     /// Beside the scripts, which processes share even if their homes differ. Until there are scripts, an agent
@@ -48,7 +48,7 @@ impl Service for LinkService {
         self.0.installed_folder().map_or_else(|_| self.0.home.join("link"), |it| it.controller_folder())
     }
 
-    fn open(&self, locked: &Path, role: Role) -> Result<Option<Owner>> {
+    fn open(&self, locked: &Path, role: Role) -> Result<Option<LinkResources>> {
         let setup = &self.0;
         let Some(folder) = setup.installed_folder().ok().filter(|it| it.controller_folder() == locked) else {
             return Ok(None);
@@ -63,7 +63,7 @@ impl Service for LinkService {
             // Wine sees only the ports that exist when FL starts. A failure comes up again on use.
             link.open_port().ok();
         }
-        Ok(Some(Owner {
+        Ok(Some(LinkResources {
             setup: setup.clone(),
             folder,
             link,
@@ -80,8 +80,8 @@ impl Service for LinkService {
         self.0.installed_folder().err()
     }
 
-    fn interrupt_waits(owner: &Owner) {
-        owner.is_wanted.store(true, Ordering::Relaxed);
+    fn interrupt_waits(resources: &LinkResources) {
+        resources.is_wanted.store(true, Ordering::Relaxed);
     }
 
     fn asks_user(update: &Update) -> bool {

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use crate::{
     control::{Control, ControlValue, MILLISECONDS, TEMPO_UNITS_PER_BPM, TICKS},
     events::Transport,
-    project::{STEPS_PER_BEAT, Timing},
+    project::{STEPS_PER_BEAT, Timebase},
     transaction::{Change, Transaction},
 };
 
 /// FL reads its position at some moment of a round trip, so the quickest of several is believed.
-const READINGS: usize = 4;
+const SAMPLES: usize = 4;
 const POLL: Duration = Duration::from_millis(10);
 /// Armed for recording, FL may count in by itself first.
 const LONGEST_STANDSTILL: Beats = Beats(12.0);
@@ -44,28 +44,28 @@ pub struct Playhead {
 impl Playhead {
     /// With `start`, FL is set playing first.
     pub(crate) fn read(fl: &mut Transaction<'_>, start: bool) -> Result<Self> {
-        let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
+        let Timebase { tempo, ppq, meter, is_meter_guessed } = Timebase::read(fl)?;
         let (song_mode, pattern): (Flag, PatternNumber) =
             fl.read(&[Control::SongMode.read(), Control::CurrentPattern.read()])?;
-        let mut reading = Reading::take(fl)?;
-        let starts = start && !reading.is_playing;
+        let mut sample = PlayheadSample::read(fl)?;
+        let starts = start && !sample.is_playing;
         if starts {
             fl.lock_writes()?;
             fl.set(Control::Playing, true)?;
         }
-        if starts || reading.is_playing {
+        if starts || sample.is_playing {
             let timeout = Duration::from_secs_f64(tempo.seconds(LONGEST_STANDSTILL).0);
-            reading = Reading::once_moving(fl, reading.tick, timeout)?;
+            sample = PlayheadSample::once_moving(fl, sample.tick, timeout)?;
         }
         let steps: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
         Ok(Self {
-            is_playing: reading.is_playing,
-            position: ppq.beats(Ticks(reading.tick)),
-            time: reading.time,
-            uncertainty: reading.round_trip / 2,
+            is_playing: sample.is_playing,
+            position: ppq.beats(Ticks(sample.tick)),
+            time: sample.time,
+            uncertainty: sample.round_trip / 2,
             pattern_length: (!song_mode.is_set() && steps > 0)
                 .then_some(Beats(steps as f64 / f64::from(STEPS_PER_BEAT))),
-            tempo: reading.tempo,
+            tempo: sample.tempo,
             meter,
             is_meter_guessed,
         })
@@ -78,7 +78,7 @@ pub fn stop_playback(fl: &mut Transaction<'_>) -> Result<Change<ControlValue>> {
     if !change.before.is_on() {
         // A paused FL rewinds on stop.
         fl.take_focus_from_plugins()?;
-        fl.act(call!("transport.stop"))?;
+        fl.execute(call!("transport.stop"))?;
     }
     Ok(change)
 }
@@ -89,7 +89,7 @@ pub fn ticks(fl: &mut Transaction<'_>) -> Result<i64> {
 }
 
 /// Read in one call, so that the parts agree although the producer stops FL or changes its tempo.
-struct Reading {
+struct PlayheadSample {
     tick: i64,
     is_playing: bool,
     tempo: Bpm,
@@ -97,8 +97,8 @@ struct Reading {
     round_trip: Duration,
 }
 
-impl Reading {
-    fn take(fl: &mut Transaction<'_>) -> Result<Self> {
+impl PlayheadSample {
+    fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let asked = Instant::now();
         let (tick, playing, milli_bpm): (f64, Flag, f64) = fl.read(&[
             call!("transport.getSongPos", TICKS),
@@ -117,17 +117,17 @@ impl Reading {
 
     fn once_moving(fl: &mut Transaction<'_>, resting_tick: i64, timeout: Duration) -> Result<Self> {
         let since = Instant::now();
-        let mut best = Self::take(fl)?;
+        let mut best = Self::read(fl)?;
         while best.is_playing && best.tick == resting_tick {
             if since.elapsed() > timeout {
                 let message = "FL Studio's playhead does not move. Check the device in its audio settings.";
                 return Err(Error::new(ErrorCode::NotApplied, message));
             }
             fl.wait(POLL)?;
-            best = Self::take(fl)?;
+            best = Self::read(fl)?;
         }
-        for _ in 1..READINGS {
-            best = std::cmp::min_by_key(best, Self::take(fl)?, |reading| reading.round_trip);
+        for _ in 1..SAMPLES {
+            best = std::cmp::min_by_key(best, Self::read(fl)?, |sample| sample.round_trip);
         }
         Ok(best)
     }
@@ -136,7 +136,7 @@ impl Reading {
 impl Transport {
     /// Reads it, with bars by the likeliest time signature.
     pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
-        let timing = Timing::read(fl)?;
+        let timebase = Timebase::read(fl)?;
         let (playing, recording, song_mode, ticks, milliseconds): (Flag, Flag, Flag, f64, f64) =
             fl.read(&[
                 Control::Playing.read(),
@@ -149,10 +149,10 @@ impl Transport {
             is_playing: playing.is_set(),
             is_recording: recording.is_set(),
             position_ticks: ticks as i64,
-            position_bars: timing.bars(ticks as i64),
+            position_bars: timebase.bars(ticks as i64),
             position_seconds: milliseconds / 1000.0,
             loop_mode: if song_mode.is_set() { "song" } else { "pattern" },
-            bpm: timing.tempo.0,
+            bpm: timebase.tempo.0,
         })
     }
 }

@@ -7,21 +7,21 @@ use serde_json::{Value, json};
 use crate::{
     control::Control,
     events::{Event, EventLog, Transport},
-    project::Position,
+    project::Selection,
     transaction::Transaction,
 };
 
 impl Transaction<'_> {
     /// Polls FL, and gives the events after `cursor`, and the transport unless a project is loading.
     pub fn events_since(&mut self, cursor: u64) -> Result<(Vec<Event>, Option<Transport>)> {
-        let mut log = self.owner.event_log.lock();
+        let mut log = self.resources.event_log.lock();
         poll(self, &mut log)?;
         Ok((log.since(cursor), log.transport()))
     }
 
     /// Once somebody watches, a write is noted even if the next one undoes it before they poll.
     pub fn poll_if_watched(&mut self) {
-        let mut log = self.owner.event_log.lock();
+        let mut log = self.resources.event_log.lock();
         if log.has_started() {
             // Whoever watches meets the same failure.
             poll(self, &mut log).ok();
@@ -41,7 +41,7 @@ fn poll(fl: &mut Transaction<'_>, log: &mut EventLog) -> Result<()> {
 
 /// Values that are quick to read, and that most edits change.
 fn fingerprint(fl: &mut Transaction<'_>) -> Result<Value> {
-    let position = Position::read(fl)?;
+    let position = Selection::read(fl)?;
     let last_track: i64 = fl.read_one(call!("mixer.getTrackInfo"))?;
     let channels = 0..position.channel_count;
     let tracks = 0..last_track + 1;

@@ -55,7 +55,7 @@ pub enum Stage {
     /// This FL gives scripts no files, so the job is offered for a fixed time.
     Unconfirmable,
     /// Opening the roll of the chosen channel and pattern.
-    Aiming,
+    OpeningRoll,
     /// Reading what the roll holds.
     Reading,
     /// Changing the roll.
@@ -84,7 +84,7 @@ impl fmt::Display for Stage {
                      {UNCONFIRMABLE_SECONDS} seconds."
                 );
             }
-            Self::Aiming => "Opening the piano roll.",
+            Self::OpeningRoll => "Opening the piano roll.",
             Self::Reading => "Reading the piano roll.",
             Self::Writing => "Writing the notes.",
             Self::HotkeyMissed => "FL's hotkey did not run humroll. It may have run another script.",

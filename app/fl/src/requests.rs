@@ -57,7 +57,7 @@ macro_rules! requests {
 requests! {
     ReadProject {} -> Project, repeatable: true, |fl| read_project(fl);
     ReadMeter {} -> Meter, repeatable: true, |fl| read_meter(fl);
-    ReadFingerprint { extent: Extent } -> Option<Fingerprint>, repeatable: true, |fl| change_detector::fingerprint(fl.owner, extent);
+    ReadFingerprint { extent: Extent } -> Option<Fingerprint>, repeatable: true, |fl| change_detector::fingerprint(fl.resources, extent);
     ExamineLink {} -> Vec<Check>, repeatable: true, |fl| Ok(doctor::examine_link(fl));
     SendNotes { delivery: Delivery } -> Sent, repeatable: true, |fl| handoff::send(fl, delivery);
     CountReplaced { delivery: Delivery } -> RollCount, repeatable: true, |fl| handoff::count(fl, delivery);
@@ -86,5 +86,5 @@ fn read_project(fl: &mut Transaction<'_>) -> Result<Project> {
 
 fn read_meter(fl: &mut Transaction<'_>) -> Result<Meter> {
     fl.user_timeout = Transaction::AGENTS_USER_TIMEOUT;
-    Ok(fl.certain_timing()?.meter)
+    Ok(fl.certain_timebase()?.meter)
 }

@@ -14,7 +14,7 @@ use humroll_sketch::{Gesture, Lane, Settings, Sketch};
 use crate::{
     controls::Controls,
     notices::Notices,
-    panel_state::{Delivery, Sheet, Sheets, StepsPanel},
+    panel_state::{SendState, Sheet, Sheets, StepsPanel},
     pitch_trace::PitchTrace,
     roll::Editor,
     tap_tempo::TapTempo,
@@ -56,7 +56,7 @@ pub(crate) struct App {
     pub(crate) notices: Notices,
     pub(crate) controls: Controls,
     pub(crate) editor: Editor,
-    pub(crate) delivery: Delivery,
+    pub(crate) delivery: SendState,
     /// A file that is ready for the pointer to carry off.
     pub(crate) dragged: Option<PathBuf>,
     pub(crate) sheets: Sheets,
@@ -93,7 +93,7 @@ impl App {
             notices,
             controls: Controls::new(),
             editor: Editor::default(),
-            delivery: Delivery::default(),
+            delivery: SendState::default(),
             dragged: None,
             sheets: Sheets::default(),
             steps: StepsPanel::default(),

@@ -67,7 +67,7 @@ pub(crate) struct KnobChange {
 
 /// What has been sent to FL Studio, and what is being sent.
 #[derive(Default)]
-pub(crate) struct Delivery {
+pub(crate) struct SendState {
     pub(crate) sending: Job,
     pub(crate) standings: Standings,
     /// The view that those were last asked for in.
@@ -76,7 +76,7 @@ pub(crate) struct Delivery {
     pub(crate) replacing: Option<(String, RollCount)>,
 }
 
-impl Delivery {
+impl SendState {
     pub(crate) fn standing(&self, lane: &Lane) -> SyncStatus {
         self.standings.lanes.get(&lane.id).copied().unwrap_or_default()
     }

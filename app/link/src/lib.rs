@@ -11,7 +11,7 @@ pub mod install;
 mod setup;
 
 pub use controller::{
-    Call, Connection, EACH, Flag, Hello, Link, MAX_BATCH_STEPS, MAX_REPEATS, Timeout, frame, unix_time,
+    ApiCall, Connection, EACH, Flag, Hello, Link, MAX_BATCH_STEPS, MAX_REPEATS, Timeout, frame, unix_time,
 };
 pub use folder::{FlFolder, spelled_for_fl};
 pub use host::{Host, Keyboard, MidiPort, Simulator, no_hotkey};

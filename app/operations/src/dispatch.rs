@@ -66,7 +66,7 @@ impl Operations for Session {
     }
 
     fn submit<C: Call>(&self, call: C, done: impl FnOnce(Result<C::Output>) + Send + 'static) -> Job {
-        self.start_job(table().name_of::<C>(), call.pace(), |session, job| call.run(session, job), done)
+        self.start_job(table().name_of::<C>(), call.scheduling(), |session, job| call.run(session, job), done)
     }
 
     fn call_by_name(&self, name: &str, arguments: Value, job: &Job) -> Result<Value> {

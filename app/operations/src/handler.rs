@@ -1,8 +1,8 @@
-//! The function behind an operation, and the one place where its arguments and result cross to JSON.
+//! The function behind an operation, in each of its three signatures.
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::transaction::Transaction;
-use humroll_session::{Job, Pace, Session};
+use humroll_session::{Job, Scheduling, Session};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -13,14 +13,14 @@ use crate::fl_call::Outcome;
 /// [`Self::run`] as its function.
 pub trait Call: Send + Sized + 'static {
     /// How it is ordered among the window's other calls.
-    const PACE: Pace = Pace::Quick;
+    const SCHEDULING: Scheduling = Scheduling::Quick;
 
     /// Its result.
     type Output: Send + 'static;
 
     /// Its pace, with these arguments.
-    fn pace(&self) -> Pace {
-        Self::PACE
+    fn scheduling(&self) -> Scheduling {
+        Self::SCHEDULING
     }
 
     /// Does the work. Go through [`Operations`](crate::Operations), which contains a panic.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use humroll_error::Result;
 use humroll_fl::Progress;
-use humroll_session::{Job, Pace, Session};
+use humroll_session::{Job, Scheduling, Session};
 use humroll_sketch::{Engine, Lane, SketchError, Take};
 use parking_lot::Mutex;
 use schemars::JsonSchema;
@@ -39,7 +39,7 @@ pub struct Fetched {
 }
 
 impl Call for ModelsFetch {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Fetched;
 
     fn run(self, session: &Session, job: &Job) -> Result<Fetched> {
@@ -47,7 +47,7 @@ impl Call for ModelsFetch {
         // A lane with a second trouble may have lost its take, which must not fail the download.
         let only_waits = |lane: &&Lane| lane.phrase.why_no_chords.is_some() && lane.troubles.len() == 1;
         for lane in session.view().lanes.iter().filter(only_waits) {
-            let take = session.running().take_of(Some(&lane.id))?;
+            let take = session.current_version().take_of(Some(&lane.id))?;
             listen_for_chords(session, job, &take, Engine::BasicPitch)?;
         }
         session.with_sketch(|sketch| sketch.retry_chords())?;

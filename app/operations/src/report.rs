@@ -78,7 +78,7 @@ pub struct NoteReport {
     pub onset_s: Seconds,
     /// When it ends in the take.
     pub offset_s: Seconds,
-    /// The whole note meant, after transposition.
+    /// The MIDI note meant, after transposition.
     pub midi: NoteNumber,
     /// The pitch as measured, as a fractional MIDI number. For a drawn note, `midi`.
     pub sung_midi: f64,

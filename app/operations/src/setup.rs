@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{Check, Installed, Project, Uninstalled};
 use humroll_score::Key;
-use humroll_session::{Job, Pace, Session};
+use humroll_session::{Job, Scheduling, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ pub struct SnapKey {
 }
 
 impl Call for FlKey {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = SnapKey;
 
     fn run(self, session: &Session, job: &Job) -> Result<SnapKey> {
@@ -78,7 +78,7 @@ impl Call for FlKey {
 pub struct FlProject {}
 
 impl Call for FlProject {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Project;
 
     fn run(self, session: &Session, _: &Job) -> Result<Project> {
@@ -97,7 +97,7 @@ pub struct FlInstall {
 }
 
 impl Call for FlInstall {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Installed;
 
     fn run(self, session: &Session, _: &Job) -> Result<Installed> {
@@ -117,7 +117,7 @@ pub struct FlUninstall {
 }
 
 impl Call for FlUninstall {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Uninstalled;
 
     fn run(self, session: &Session, _: &Job) -> Result<Uninstalled> {
@@ -138,7 +138,7 @@ pub struct Checks {
 }
 
 impl Call for FlDoctor {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Checks;
 
     fn run(self, session: &Session, _: &Job) -> Result<Checks> {

@@ -4,7 +4,7 @@ use std::sync::mpsc;
 
 use humroll_error::ErrorCode;
 use humroll_operations::Operations;
-use humroll_session::{Job, Pace, Session};
+use humroll_session::{Job, Scheduling, Session};
 use serde_json::json;
 
 #[test]
@@ -15,7 +15,7 @@ fn the_jobs_that_wait_behind_a_panic_still_run() {
         let done = done.clone();
         session.start_job(
             "divide",
-            Pace::Quick,
+            Scheduling::Quick,
             move |_, _| Ok(12 / divisor),
             move |outcome| done.send(outcome.map_err(|it| it.code)).unwrap(),
         );

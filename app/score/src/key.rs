@@ -172,7 +172,7 @@ impl FromStr for Key {
 
 stored_as_text!(Key, "A root and a scale, such as \"F minor\".");
 
-/// How sung pitches become whole notes.
+/// How sung pitches become MIDI notes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum KeyChoice {
     /// Infer the singer's tuning and the key. A clear accidental survives.

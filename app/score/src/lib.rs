@@ -31,4 +31,4 @@ pub use random::Random;
 pub use sound::Sound;
 pub use text::{Auto, ParseError, Ranged};
 pub use time::{Beats, Bpm, Meter, Ppq, Ticks};
-pub use tuning::{Reading, Tuning};
+pub use tuning::{PitchEstimate, Tuning};

@@ -14,7 +14,7 @@ pub const MAX_NOTES: usize = 100_000;
 pub(crate) const PITCH_CLASS_NAMES: [&str; 12] =
     ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
 
-/// A whole MIDI note, 0 to 127. It displays as FL Studio names it: 60 is C5.
+/// A MIDI note number, 0 to 127. It displays as FL Studio names it: 60 is C5.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "i64", into = "u8")]
 pub struct NoteNumber(u8);
@@ -30,7 +30,7 @@ impl NoteNumber {
         Self(number.clamp(0, 127) as u8)
     }
 
-    /// The whole note nearest to `pitch`.
+    /// The MIDI note nearest to `pitch`.
     pub fn nearest(pitch: Pitch) -> Self {
         Self::saturating(pitch.0.round() as i64)
     }

@@ -15,7 +15,7 @@ use humroll_sketch::{Lane, Settings};
 
 use self::playback::{Playback, Reading};
 use crate::{
-    output::{Output, audible_notes},
+    output::{AudioOutput, audible_notes},
     view::View,
 };
 
@@ -26,7 +26,7 @@ const LONGEST_RUN_UP_IN_COUNTS: f64 = 0.9;
 const COUNT_IN_POLL: Duration = Duration::from_millis(2);
 /// FL is asked to play this long before the downbeat, as it takes about that long to obey.
 const FL_REACTION: Seconds = Seconds(0.05);
-/// A take that starts no further than this before a pattern comes round starts with a pickup.
+/// A take that starts no further than this before a pattern loops starts with a pickup.
 const LONGEST_PICKUP: Beats = Beats(4.0);
 
 /// A beat on the computer's clock.
@@ -39,7 +39,7 @@ pub(crate) struct ReferenceBeat {
     /// A position, and when it is heard.
     anchor: (Beats, Instant),
     /// Where the count-in ends, if there is one.
-    entry: Option<Beats>,
+    count_in_end: Option<Beats>,
     source: Source,
 }
 
@@ -66,14 +66,14 @@ pub struct LiveBeat {
     /// The time signature.
     pub meter: Meter,
     /// Where the count-in ends, if there is one.
-    pub entry: Option<Beats>,
+    pub count_in_end: Option<Beats>,
 }
 
 impl ReferenceBeat {
     /// Starts the beat that the preferences ask for. `fl` is FL's playhead, for humming along.
     pub(crate) fn start(
         view: &View,
-        output: &Output,
+        output: &AudioOutput,
         lane: Option<&str>,
         settings: &Settings,
         fl: Option<Playhead>,
@@ -90,8 +90,8 @@ impl ReferenceBeat {
         }
         let bpm = fl.map(|fl| fl.tempo).or(settings.bpm.and_then(Auto::given)).unwrap_or_default();
         let meter = fl.map(|fl| fl.meter).or(settings.meter).or(shared_meter).unwrap_or_default();
-        let entry = fl.map_or(Beats(0.0), |fl| fl.position);
-        let first_click = if preferences.count_in { entry - meter.bar() } else { entry };
+        let count_in_end = fl.map_or(Beats(0.0), |fl| fl.position);
+        let first_click = if preferences.count_in { count_in_end - meter.bar() } else { count_in_end };
         let from = first_click - bpm.beats(RUN_UP).min(meter.count() * LONGEST_RUN_UP_IN_COUNTS);
 
         let backing = if goes_on && preferences.backing { audible_notes(view, lane) } else { Vec::new() };
@@ -99,37 +99,38 @@ impl ReferenceBeat {
         let backing_end = last.map(|last| meter.bar() * (last.0 / meter.bar().0).ceil().max(1.0));
         let backing_end = backing_end.filter(|end| (Beats(1.0)..=Beats::FURTHEST).contains(end));
         let mut sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
-        sequence.metronome = Some(Metronome { meter, until: if goes_on { Beats::FURTHEST } else { entry } });
+        sequence.metronome =
+            Some(Metronome { meter, until: if goes_on { Beats::FURTHEST } else { count_in_end } });
         let played = (goes_on || preferences.count_in).then(|| output.play(sequence, from));
-        let is_heard = matches!(played, Some(Ok(())));
+        let is_audible = matches!(played, Some(Ok(())));
         warnings.extend(played.and_then(Result::err).map(|error| format!("There were no clicks. {error}")));
-        let heard = output.started().filter(|_| is_heard).unwrap_or_else(Instant::now);
-        let source = if goes_on && is_heard { Source::Metronome { backing_end } } else { Source::Singer };
+        let output_time = output.started().filter(|_| is_audible).unwrap_or_else(Instant::now);
+        let source = if goes_on && is_audible { Source::Metronome { backing_end } } else { Source::Singer };
         let is_meter_guessed = fl.is_some_and(|fl| fl.is_meter_guessed);
         Some(Self {
             bpm,
             meter,
             is_meter_guessed,
-            anchor: (from, heard),
-            entry: preferences.count_in.then_some(entry),
+            anchor: (from, output_time),
+            count_in_end: preferences.count_in.then_some(count_in_end),
             source,
         })
     }
 
-    fn of_fl(playhead: Playhead, entry: Option<Beats>, was_playing: bool) -> Self {
-        let heard = instant_of(&playhead);
-        let playback = Playback::new(&reading_of(&playhead, heard), playhead.position);
+    fn of_fl(playhead: Playhead, count_in_end: Option<Beats>, was_playing: bool) -> Self {
+        let output_time = instant_of(&playhead);
+        let playback = Playback::new(&reading_of(&playhead, output_time), playhead.position);
         Self {
             bpm: playhead.tempo,
             meter: playhead.meter,
             is_meter_guessed: playhead.is_meter_guessed,
-            anchor: (playhead.position, heard),
-            entry,
+            anchor: (playhead.position, output_time),
+            count_in_end,
             source: Source::Fl { playback, was_playing },
         }
     }
 
-    pub(crate) fn is_fls(&self) -> bool {
+    pub(crate) fn follows_fl(&self) -> bool {
         matches!(self.source, Source::Fl { .. })
     }
 
@@ -147,20 +148,22 @@ impl ReferenceBeat {
 
     /// Waits for the end of the count-in, while `is_wanted`.
     pub(crate) fn count_in(&self, is_wanted: impl Fn() -> bool) {
-        let (from, heard) = self.anchor;
-        let length = self.entry.map_or(Seconds(0.0), |entry| self.bpm.seconds(entry - from)) - FL_REACTION;
-        while is_wanted() && seconds_between(heard, Instant::now()) < length {
+        let (from, output_time) = self.anchor;
+        let length =
+            self.count_in_end.map_or(Seconds(0.0), |count_in_end| self.bpm.seconds(count_in_end - from))
+                - FL_REACTION;
+        while is_wanted() && seconds_between(output_time, Instant::now()) < length {
             thread::sleep(COUNT_IN_POLL);
         }
     }
 
     /// This beat, now that humroll has set FL playing.
     pub(crate) fn joined_by(&self, playhead: Playhead) -> Self {
-        Self::of_fl(playhead, self.entry, false)
+        Self::of_fl(playhead, self.count_in_end, false)
     }
 
     /// Silences the clicks, and returns the beat as it is now known.
-    pub(crate) fn stop(mut self, output: &Output) -> Self {
+    pub(crate) fn stop(mut self, output: &AudioOutput) -> Self {
         if matches!(self.source, Source::Metronome { .. }) {
             // An output that had only just opened did not yet know its own delay.
             self.anchor.1 = output.started().unwrap_or(self.anchor.1);
@@ -175,24 +178,26 @@ impl ReferenceBeat {
     }
 
     /// The beat with which such a take began.
-    fn opening(&self, started: Instant, delay: Seconds) -> Placement {
-        let heard = self.anchor_in_take(started, delay);
+    fn initial_placement(&self, started: Instant, delay: Seconds) -> Placement {
+        let output_time = self.anchor_in_take(started, delay);
         match &self.source {
-            Source::Fl { playback, .. } => playback.opening(heard),
-            _ => Placement::new(self.bpm, heard - self.bpm.seconds(self.anchor.0)),
+            Source::Fl { playback, .. } => playback.initial_placement(output_time),
+            _ => Placement::new(self.bpm, output_time - self.bpm.seconds(self.anchor.0)),
         }
     }
 
     /// The beat of such a take as it is now.
     pub(crate) fn in_take(&self, started: Instant, delay: Seconds) -> LiveBeat {
         let placement = match &self.source {
-            Source::Fl { playback, .. } => playback.under(&[], self.anchor_in_take(started, delay)).placement,
-            _ => self.opening(started, delay),
+            Source::Fl { playback, .. } => {
+                playback.tempo_map_for(&[], self.anchor_in_take(started, delay)).placement
+            }
+            _ => self.initial_placement(started, delay),
         };
         // A playhead that is put back must not bring the count-in back.
-        let now = self.opening(started, delay).beats(seconds_between(started, Instant::now()));
-        let entry = self.entry.filter(|&entry| now < entry + self.meter.count());
-        LiveBeat { placement, meter: self.meter, entry }
+        let now = self.initial_placement(started, delay).beats(seconds_between(started, Instant::now()));
+        let count_in_end = self.count_in_end.filter(|&count_in_end| now < count_in_end + self.meter.count());
+        LiveBeat { placement, meter: self.meter, count_in_end }
     }
 
     /// The settings that put such a take, which has these `notes`, on this beat; and what the singer should know.
@@ -202,9 +207,11 @@ impl ReferenceBeat {
         delay: Seconds,
         notes: &[SungNote],
     ) -> (Settings, Option<String>) {
-        let mut placement = self.opening(started, delay);
+        let mut placement = self.initial_placement(started, delay);
         // The last count is kept for a pickup. Before it, the singer is clearing their throat.
-        let trim = self.entry.map(|entry| placement.seconds(entry - self.meter.count()).max(Seconds(0.0)));
+        let trim = self
+            .count_in_end
+            .map(|count_in_end| placement.seconds(count_in_end - self.meter.count()).max(Seconds(0.0)));
         let is_trimmed = |note: &SungNote| trim.is_some_and(|trim| (note.onset + note.offset) / 2.0 < trim);
         let notes = &notes[notes.partition_point(is_trimmed)..];
 
@@ -219,9 +226,10 @@ impl ReferenceBeat {
                 settings.loop_length = *backing_end;
             }
             Source::Fl { playback, .. } => {
-                let followed = playback.under(notes, self.anchor_in_take(started, delay));
-                let waited =
-                    followed.pattern_length.map(|length| rounds_waited(notes, &followed.placement, length));
+                let followed = playback.tempo_map_for(notes, self.anchor_in_take(started, delay));
+                let waited = followed
+                    .pattern_length
+                    .map(|length| loop_passes_waited(notes, &followed.placement, length));
                 placement = followed.placement.shifted(-waited.unwrap_or_default());
                 settings.timing = Some(if placement.is_steady() { Timing::Keep } else { Timing::Fit });
                 settings.tempo_map = (!placement.is_steady()).then(|| placement.clone());
@@ -242,14 +250,14 @@ impl ReferenceBeat {
 
 const WENT_BACK: &str = "FL Studio went back in the song during the take. What you sang after that follows on, later in the lane.";
 
-/// The rounds of a pattern that passed before the singer came in. The round of a pickup is among them.
-fn rounds_waited(notes: &[SungNote], placement: &Placement, length: Beats) -> Beats {
+/// The passes of a looping pattern before the singer came in. The pass of a pickup is among them.
+fn loop_passes_waited(notes: &[SungNote], placement: &Placement, length: Beats) -> Beats {
     let (Some(first), Some(last)) = (notes.first(), notes.last()) else { return Beats(0.0) };
-    let entry = placement.beats(first.onset) + Lane::SLIGHTLY_EARLY;
-    let next_round = length * ((entry.0 / length.0).floor() + 1.0);
-    let goes_on = placement.beats((last.onset + last.offset) / 2.0) >= next_round;
-    let is_pickup = goes_on && next_round - entry <= LONGEST_PICKUP.min(length / 2.0);
-    (if is_pickup { next_round } else { next_round - length }).max(Beats(0.0))
+    let first_note = placement.beats(first.onset) + Lane::SLIGHTLY_EARLY;
+    let next_pass = length * ((first_note.0 / length.0).floor() + 1.0);
+    let goes_on = placement.beats((last.onset + last.offset) / 2.0) >= next_pass;
+    let is_pickup = goes_on && next_pass - first_note <= LONGEST_PICKUP.min(length / 2.0);
+    (if is_pickup { next_pass } else { next_pass - length }).max(Beats(0.0))
 }
 
 fn instant_of(playhead: &Playhead) -> Instant {
@@ -287,7 +295,7 @@ mod tests {
             meter: Meter::default(),
             is_meter_guessed: false,
             anchor,
-            entry: None,
+            count_in_end: None,
             source,
         };
         let note = |&onset: &f64| SungNote {
@@ -332,7 +340,7 @@ mod tests {
                 meter: Meter::default(),
                 is_meter_guessed: false,
                 anchor,
-                entry: None,
+                count_in_end: None,
                 source,
             };
             let Settings { pickup, loop_length, .. } = beat.settings(started, Seconds(0.0), &[]).0;
@@ -353,7 +361,7 @@ mod tests {
                 meter,
                 is_meter_guessed,
                 anchor,
-                entry: None,
+                count_in_end: None,
                 source: Source::Singer,
             };
             beat.settings(started, Seconds(0.0), &[]).0.meter

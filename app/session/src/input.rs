@@ -50,26 +50,26 @@ pub struct TakePlan {
 }
 
 impl TakePlan {
-    fn file(take: &Path) -> PathBuf {
-        take.with_extension("json")
+    fn file(take_path: &Path) -> PathBuf {
+        take_path.with_extension("json")
     }
 
     /// The plan that an interrupted recording left.
-    pub fn left_by(take: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(Self::file(take)).ok()?).ok()
+    pub fn left_by(take_path: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(Self::file(take_path)).ok()?).ok()
     }
 
-    pub(crate) fn save_beside(&self, take: &Path) {
+    pub(crate) fn save_beside(&self, take_path: &Path) {
         // Without it the take is still recovered, and a full disk is the recording's to report.
-        _ = write_atomically(&Self::file(take), serde_json::json!(self).to_string().as_bytes());
-        if !take.exists() {
-            Self::remove_beside(take);
+        _ = write_atomically(&Self::file(take_path), serde_json::json!(self).to_string().as_bytes());
+        if !take_path.exists() {
+            Self::remove_beside(take_path);
         }
     }
 
     /// For a take that is in its lane.
-    pub fn remove_beside(take: &Path) {
-        _ = fs::remove_file(Self::file(take));
+    pub fn remove_beside(take_path: &Path) {
+        _ = fs::remove_file(Self::file(take_path));
     }
 }
 
@@ -87,7 +87,7 @@ pub(crate) type Choice = (Option<String>, Option<usize>);
 
 /// The microphone. Its locks are held only to copy, because the window's thread takes them.
 #[derive(Default)]
-pub struct Input {
+pub struct AudioInput {
     microphone: Mutex<Option<(Choice, Result<Arc<Microphone>>)>>,
     take: Mutex<Option<ActiveRecording>>,
     /// Held while a device or a file is being opened.
@@ -96,7 +96,7 @@ pub struct Input {
     reserved: Mutex<()>,
 }
 
-impl Input {
+impl AudioInput {
     pub(crate) fn listening(&self, delay: Seconds) -> Listening {
         let microphone = match &*self.microphone.lock() {
             None => MicrophoneState::Closed,
@@ -179,7 +179,7 @@ impl Input {
     }
 
     /// Ends a take that has no beat, and gives its recording to be finished.
-    pub fn take_recording(&self) -> Result<Recording> {
+    pub fn end_recording(&self) -> Result<Recording> {
         Ok(self.stop()?.recording)
     }
 

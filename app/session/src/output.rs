@@ -32,17 +32,17 @@ pub(crate) struct State {
     pub(crate) speaker: Option<(Speaker, Instant)>,
     pub(crate) range: Option<PlaybackRange>,
     /// The last take that was wanted, once it has been decoded.
-    pub(crate) voice: Option<(PathBuf, Option<Arc<TakeAudio>>)>,
+    pub(crate) take_audio: Option<(PathBuf, Option<Arc<TakeAudio>>)>,
 }
 
 /// The speaker. Its lock is never held while a device or a file is opened or closed, because the window's thread takes it.
 #[derive(Default)]
-pub struct Output {
+pub struct AudioOutput {
     pub(crate) state: Mutex<State>,
     opening: Mutex<()>,
 }
 
-impl Output {
+impl AudioOutput {
     /// Lends the speaker, which is opened if need be, and waits until it has done what was asked.
     pub fn with_speaker(&self, act: impl FnOnce(&mut Speaker)) -> Result<()> {
         let _one_at_a_time = self.opening.lock();
@@ -72,7 +72,7 @@ impl Output {
         state.speaker.iter_mut().for_each(|(speaker, _)| speaker.stop());
     }
 
-    /// When the position that was last played from was in the air.
+    /// When the position that was last played from left the speaker.
     pub(crate) fn started(&self) -> Option<Instant> {
         let state = self.state.lock();
         state.speaker.as_ref().filter(|(speaker, _)| !speaker.is_lost()).map(|(speaker, _)| speaker.started())
@@ -87,13 +87,13 @@ impl Output {
     pub(crate) fn close_if_silent(&self) {
         let _one_at_a_time = self.opening.lock();
         let mut state = self.state.lock();
-let speaker = &mut state.speaker;
+        let speaker = &mut state.speaker;
         if let Some((_, used)) = speaker.as_mut().filter(|(speaker, _)| speaker.position().is_some()) {
             *used = Instant::now();
         }
         let silent = speaker.take_if(|(_, used)| used.elapsed() > LONGEST_SILENCE);
-drop(state);
-drop(silent);
+        drop(state);
+        drop(silent);
     }
 }
 

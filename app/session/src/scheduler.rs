@@ -11,7 +11,7 @@ type Task = Box<dyn FnOnce() + Send>;
 
 /// How a job is ordered among the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pace {
+pub enum Scheduling {
     /// It starts in its turn, and ends before the next starts.
     Quick,
     /// It starts in its turn, and nothing waits for it, as it may wait for analysis, FL Studio or the user.
@@ -35,19 +35,19 @@ impl Scheduler {
     pub(crate) fn submit(
         &self,
         name: &'static str,
-        pace: Pace,
+        scheduling: Scheduling,
         job: &Job,
         run: impl FnOnce() + Send + 'static,
     ) {
         let mut submitted = self.submitted.lock();
         submitted.retain(|(_, earlier)| earlier.is_held_elsewhere());
-        match pace {
-            Pace::Quick => self.enqueue(run),
-            Pace::Long => {
+        match scheduling {
+            Scheduling::Quick => self.enqueue(run),
+            Scheduling::Long => {
                 let threads = Arc::clone(&self.threads);
                 self.enqueue(move || spawn(&threads, name, run));
             }
-            Pace::Immediate { cancels } => {
+            Scheduling::Immediate { cancels } => {
                 let cancelled = submitted.iter().filter(|(earlier, _)| Some(*earlier) == cancels);
                 cancelled.for_each(|(_, earlier)| earlier.cancel());
                 let (end, ended) = mpsc::channel::<()>();
@@ -94,19 +94,19 @@ mod tests {
     fn a_stop_overtakes_the_queue_cancels_the_start_in_it_and_holds_later_jobs_back() {
         let scheduler = Scheduler::default();
         let (report, reports) = mpsc::channel();
-        let submit = |name, pace, gate: Option<mpsc::Receiver<()>>| {
+        let submit = |name, scheduling, gate: Option<mpsc::Receiver<()>>| {
             let job = Job::default();
             let handle = job.clone();
             let report = report.clone();
-            scheduler.submit(name, pace, &job, move || {
+            scheduler.submit(name, scheduling, &job, move || {
                 gate.iter().for_each(|gate| _ = gate.recv());
                 report.send((name, handle.is_cancelled())).unwrap();
             });
         };
-        let stop = Pace::Immediate { cancels: Some("start") };
+        let stop = Scheduling::Immediate { cancels: Some("start") };
         let (end_slow, slow_gate) = mpsc::channel();
-        submit("slow", Pace::Quick, Some(slow_gate));
-        submit("start", Pace::Quick, None);
+        submit("slow", Scheduling::Quick, Some(slow_gate));
+        submit("start", Scheduling::Quick, None);
         submit("stop", stop, None);
         assert_eq!(reports.recv(), Ok(("stop", false)));
         drop(end_slow);
@@ -114,7 +114,7 @@ mod tests {
 
         let (end_stop, stop_gate) = mpsc::channel();
         submit("stop", stop, Some(stop_gate));
-        submit("start", Pace::Quick, None);
+        submit("start", Scheduling::Quick, None);
         assert!(reports.recv_timeout(std::time::Duration::from_millis(100)).is_err());
         drop(end_stop);
         assert_eq!(Vec::from_iter(reports.iter().take(2)), [("stop", false), ("start", false)]);

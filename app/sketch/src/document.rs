@@ -11,7 +11,7 @@ use crate::{
     },
     editor::Editor,
     graph::{Graph, Node, Output},
-    kernels::{Edits, Kernel, Midi, Place, Quantize, Sift, TakeFile, Transcribe, Transpose, Tune},
+    kernels::{Edits, Kernel, Midi, PlaceOnBeats, Quantize, Sift, TakeFile, Transcribe, Transpose, Tune},
 };
 
 /// The params that a sketch's lanes share, and their first values.
@@ -27,7 +27,7 @@ impl Document {
             // Its notes are meant as they stand, whatever key the singer has chosen.
             &[(Midi::ID, &[]), (Tune::ID, &[])]
         } else {
-            &[(Transcribe::ID, &[]), (Tune::ID, &["key"]), (Place::ID, &["meter"]), (Sift::ID, &[])]
+            &[(Transcribe::ID, &[]), (Tune::ID, &["key"]), (PlaceOnBeats::ID, &["meter"]), (Sift::ID, &[])]
         };
         for (param, first_value) in SHARED.iter().filter(|(param, _)| !graph.params.contains_key(*param)) {
             self.set(Params, param, "value", first_value);

@@ -65,7 +65,7 @@ pub(crate) struct Run {
     pub(crate) state: Option<Arc<State>>,
     pub(crate) printed: Vec<String>,
     /// Why its input passed through.
-    fault: Option<Trouble>,
+    script_error: Option<Trouble>,
     /// The take or the model that it had to do without.
     trouble: Option<Trouble>,
     pub(crate) used: Vec<Arc<SavedResult>>,
@@ -116,7 +116,7 @@ impl Evaluation {
                     Some(old) if old.is_valid_for(&inputs, &given, results, options) => Arc::clone(old),
                     old => {
                         let is_lenient = match options.tolerance {
-                            Tolerance::KnownFaults => old.is_some_and(|old| old.fault.is_some()),
+                            Tolerance::KnownFaults => old.is_some_and(|old| old.script_error.is_some()),
                             others => others == Tolerance::All,
                         };
                         let started = Instant::now();
@@ -145,10 +145,10 @@ impl Evaluation {
             |node: &&Node| self.troubles_of(node).all(|trouble| trouble.code != ErrorCode::BadPath);
         let take = self
             .graph
-            .step_of(output, TakeFile::ID)
+            .node_running(output, TakeFile::ID)
             .filter(is_inside)
             .map(|node| self.result(&node.name).take());
-        let is_recording = self.graph.step_of(output, Midi::ID).is_none();
+        let is_recording = self.graph.node_running(output, Midi::ID).is_none();
         let mut steps = Vec::from_iter(self.graph.chain(&output.source).filter_map(|node| self.step(node)));
         steps.reverse();
         Lane {
@@ -176,7 +176,7 @@ impl Evaluation {
     /// Why a node does not give what the document asks for.
     pub(crate) fn troubles_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = Trouble> {
         let of_run =
-            self.runs.get(&node.name).into_iter().flat_map(|run| run.trouble.iter().chain(&run.fault));
+            self.runs.get(&node.name).into_iter().flat_map(|run| run.trouble.iter().chain(&run.script_error));
         node.trouble.iter().chain(of_run).cloned()
     }
 
@@ -184,10 +184,10 @@ impl Evaluation {
         Some(LaneStep {
             node: node.name.clone(),
             script: node.kernel.script()?.clone(),
-            values: node.step.settings(),
+            values: node.configured.settings(),
             bypass: node.bypass,
-            has_input: node.is_step(),
-            can_move_up: node.is_step() && self.graph.nodes[&node.inputs[0]].is_step(),
+            has_input: node.is_scripted_step(),
+            can_move_up: node.is_scripted_step() && self.graph.nodes[&node.inputs[0]].is_scripted_step(),
             fault: self.troubles_of(node).next().map(|trouble| trouble.message),
         })
     }
@@ -219,16 +219,16 @@ impl Run {
             Some(phrase) if phrase.notes.len() > MAX_NOTES => Err(SketchError::TooManyNotes),
             _ => Ok(result),
         };
-        let outcome = node.step.run(&inputs, &mut context).and_then(fits);
+        let outcome = node.configured.run(&inputs, &mut context).and_then(fits);
         let outcome = outcome.map_err(|error| error.in_run(&node.name, node.kernel.id()));
         let Context { state, printed, used, mut trouble, .. } = context;
-        let mut fault = None;
+        let mut script_error = None;
         let result = match outcome {
             Ok(result) => result,
             Err(error) if !is_lenient || error.is_cancellation() => return Err(error),
             Err(error) if node.kernel.script().is_some() => {
-                fault = Some(error.as_trouble());
-                inputs.first().cloned().unwrap_or_else(|| Phrase::made_by("script").into())
+                script_error = Some(error.as_trouble());
+                inputs.first().cloned().unwrap_or_else(|| Phrase::empty_with_engine("script").into())
             }
             Err(error) if node.kernel.id() == TakeFile::ID => {
                 trouble = Some(error.as_trouble());
@@ -239,11 +239,21 @@ impl Run {
                     && error.code() != ErrorCode::TooManyNotes =>
             {
                 trouble = Some(error.as_trouble());
-                Phrase::unheard().into()
+                Phrase::of_unreadable_take().into()
             }
             Err(error) => return Err(error),
         };
-        Ok(Self { node: Arc::clone(node), inputs, runtime, result, state, printed, fault, trouble, used })
+        Ok(Self {
+            node: Arc::clone(node),
+            inputs,
+            runtime,
+            result,
+            state,
+            printed,
+            script_error,
+            trouble,
+            used,
+        })
     }
 
     fn is_valid_for(
@@ -253,7 +263,7 @@ impl Run {
         results: &Results,
         options: &EvalOptions<'_>,
     ) -> bool {
-        (self.fault.is_none() || options.tolerance != Tolerance::None)
+        (self.script_error.is_none() || options.tolerance != Tolerance::None)
             && self.inputs.iter().zip(inputs).all(|(old, new)| old.is(new))
             && self.runtime == *runtime
             && self.used.iter().all(|saved| results.holds(saved))

@@ -33,8 +33,8 @@ impl NoteEdits {
         let mut notes = self.add.iter().chain(self.change.iter().map(|change| &change.to));
         notes.try_for_each(Note::check).map_err(SketchError::BadNote)?;
 
-        let node = running.graph.step_of(lane, Edits::ID).ok_or(SketchError::MissingStep(Edits::ID))?;
-        let old: &Edits = (&*node.step as &dyn Any).downcast_ref().expect("that node runs this kernel");
+        let node = running.graph.node_running(lane, Edits::ID).ok_or(SketchError::MissingStep(Edits::ID))?;
+        let old: &Edits = (&*node.configured as &dyn Any).downcast_ref().expect("that node runs this kernel");
         let mut lists = EditLists::new(old, running.result(&node.name).phrase());
         let output = running.result(&lane.source).phrase();
         let edits = output.edits_before_layout(self)?;
@@ -66,7 +66,7 @@ impl NoteEdits {
     /// much as it was dragged, and the notes that were made from it follow by themselves.
     fn before_steps(&self, shown: &Phrase, given: &HashMap<NoteId, LaneNote>) -> Result<Self> {
         let shown: HashMap<NoteId, &LaneNote> = shown.notes.iter().map(|note| (note.id, note)).collect();
-        let is_own = |id: &NoteId| !shown.get(id).is_some_and(|note| note.is_made());
+        let is_own = |id: &NoteId| !shown.get(id).is_some_and(|note| note.is_generated());
         let mut edits = self.clone();
         [&mut edits.delete, &mut edits.mute, &mut edits.unmute]
             .into_iter()

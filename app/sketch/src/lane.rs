@@ -80,7 +80,7 @@ impl Lane {
 
     /// The notes that Send and Export deliver: the unmuted ones, exactly as they are shown. They have their pitch
     /// curves if the lane's settings ask for bends.
-    pub fn accepted(&self) -> Vec<Note> {
+    pub fn output_notes(&self) -> Vec<Note> {
         let with_curve = |it: &LaneNote| Note { curve: self.curve_of(it).map(Arc::new), ..it.note.clone() };
         self.unmuted().map(with_curve).collect()
     }
@@ -112,7 +112,7 @@ impl Lane {
         }
         let origin = note.note.sung()?;
         let phrase = &self.phrase;
-        let frames = phrase.analysis.as_ref()?.frames();
+        let frames = phrase.pitch_track.as_ref()?.frames();
         let measured = |time: Seconds| match &phrase.chords {
             Some(chords) => chords.pitch_near(origin.pitch, time),
             None => frames.get((time.0 / FRAME_PERIOD.0).round() as usize)?.pitch,
@@ -129,11 +129,11 @@ impl Lane {
         PitchCurve::new(held)
     }
 
-    /// The accepted notes as a MIDI file, at the lane's tempo.
+    /// The output notes as a MIDI file, at the lane's tempo.
     pub fn to_midi(&self) -> Vec<u8> {
         let bpm = self.phrase.placement.bpm();
         let meter = self.phrase.meter;
-        MidiFile { bpm, meter, notes: self.accepted() }.to_bytes(&self.name)
+        MidiFile { bpm, meter, notes: self.output_notes() }.to_bytes(&self.name)
     }
 
     /// Sixteen hex digits that differ whenever its unmuted notes do.

@@ -17,7 +17,7 @@ use crate::{PitchTrack, Trouble, results::Chords};
 
 /// Below either of these a note is doubtful.
 const LEAST_SURE_CONFIDENCE: f32 = 0.35;
-const LEAST_SURE_CERTAINTY: f32 = 0.7;
+const LEAST_SURE_PITCH_PROBABILITY: f32 = 0.7;
 
 /// With fewer pitched frames than this under it, the curve says nothing about a note.
 const FEWEST_PITCHED_FRAMES: usize = 3;
@@ -34,10 +34,10 @@ pub(crate) type Parent = (u8, NoteId);
 
 // From the lowest bit: whether it was drawn; seven bits for its key in a chord; and its onset in microseconds.
 impl NoteId {
-    const MADE: u64 = 1 << 52;
+    const GENERATED: u64 = 1 << 52;
 
     /// The note that starts at `onset` in the take, and in a chord has `pitch`.
-    pub(crate) fn heard(onset: Seconds, pitch: Option<Pitch>) -> Self {
+    pub(crate) fn detected(onset: Seconds, pitch: Option<Pitch>) -> Self {
         let row = pitch.map_or(0, |pitch| NoteNumber::nearest(pitch).get());
         let microseconds = (onset.0 * 1e6).round() as u64;
         Self(microseconds << 8 | u64::from(row) << 1)
@@ -48,11 +48,11 @@ impl NoteId {
     }
 
     /// For a note that a node has made. It is above all others, and within what JavaScript counts exactly.
-    pub(crate) fn made(node: &str, parent: Option<Parent>, ordinal: u32) -> Self {
+    pub(crate) fn generated(node: &str, parent: Option<Parent>, ordinal: u32) -> Self {
         let (port, Self(id)) = parent.unwrap_or((u8::MAX, Self(0)));
         let hash = Sha256::new().chain_update([port]).chain_update(id.to_le_bytes());
         let digest = hash.chain_update(ordinal.to_le_bytes()).chain_update(node).finalize();
-        Self(digest[..8].iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte)) >> 12 | Self::MADE)
+        Self(digest[..8].iter().fold(0, |bits, &byte| bits << 8 | u64::from(byte)) >> 12 | Self::GENERATED)
     }
 }
 
@@ -67,21 +67,21 @@ pub struct LaneNote {
     pub edited: bool,
     /// Whether it is neither played nor delivered.
     pub muted: bool,
-    /// The probability that the singer meant this whole note rather than a neighbour.
-    pub(crate) certainty: f32,
+    /// The probability that the singer meant this MIDI note rather than a neighbour.
+    pub(crate) pitch_probability: f32,
     pub(crate) parent: Option<Parent>,
 }
 
 impl LaneNote {
-    pub(crate) fn heard(id: NoteId, note: Note) -> Self {
-        Self { id, note, edited: false, muted: false, certainty: 1.0, parent: None }
+    pub(crate) fn detected(id: NoteId, note: Note) -> Self {
+        Self { id, note, edited: false, muted: false, pitch_probability: 1.0, parent: None }
     }
 
     pub(crate) fn by_hand(id: NoteId, note: Note, muted: bool) -> Self {
-        Self { id, note, edited: true, muted, certainty: 1.0, parent: None }
+        Self { id, note, edited: true, muted, pitch_probability: 1.0, parent: None }
     }
 
-    pub(crate) fn made(id: NoteId, note: Note, parent: Option<Parent>) -> Self {
+    pub(crate) fn generated(id: NoteId, note: Note, parent: Option<Parent>) -> Self {
         Self { edited: false, parent, ..Self::by_hand(id, note, false) }
     }
 
@@ -93,14 +93,14 @@ impl LaneNote {
     }
 
     /// Whether a step has made it. Then it follows that step, and cannot be edited by hand.
-    pub fn is_made(&self) -> bool {
-        self.id.0 >= NoteId::MADE
+    pub fn is_generated(&self) -> bool {
+        self.id.0 >= NoteId::GENERATED
     }
 
     /// Whether it is worth a second listen: it may be no note, or another one.
     pub fn is_doubtful(&self) -> bool {
         let is_faint = self.note.sung().is_some_and(|sung| sung.confidence < LEAST_SURE_CONFIDENCE);
-        !self.edited && !self.muted && (is_faint || self.certainty < LEAST_SURE_CERTAINTY)
+        !self.edited && !self.muted && (is_faint || self.pitch_probability < LEAST_SURE_PITCH_PROBABILITY)
     }
 }
 
@@ -145,7 +145,7 @@ pub struct Phrase {
     /// In order of their starts.
     pub notes: Vec<LaneNote>,
     /// The recording behind the notes, unless they came from a MIDI file.
-    pub analysis: Option<Arc<PitchTrack>>,
+    pub pitch_track: Option<Arc<PitchTrack>>,
     /// The part of that recording which is used, if it has been trimmed.
     pub trim: Option<Range<Seconds>>,
     /// The transcriber that found them.
@@ -178,7 +178,7 @@ pub struct Phrase {
     /// Semitones by which the notes have been moved.
     pub transposition: i32,
     /// How many notes the transcriber found.
-    pub heard: usize,
+    pub detected_count: usize,
     /// Notes left out because they came faster than the grid.
     pub crowded_out: usize,
 }
@@ -186,13 +186,13 @@ pub struct Phrase {
 impl Phrase {
     pub(crate) const MIDI_ENGINE: &str = "midi";
 
-    pub(crate) fn made_by(engine: &'static str) -> Self {
+    pub(crate) fn empty_with_engine(engine: &'static str) -> Self {
         Self { engine, ..Self::default() }
     }
 
     /// For a take that cannot be read.
-    pub(crate) fn unheard() -> Self {
-        Self::made_by("none")
+    pub(crate) fn of_unreadable_take() -> Self {
+        Self::empty_with_engine("none")
     }
 
     pub(crate) fn sung_notes(&self) -> Vec<SungNote> {
@@ -200,7 +200,7 @@ impl Phrase {
     }
 
     /// Moves the notes to where `placement` puts their moments in the take.
-    pub(crate) fn lay_on(&mut self, placement: Placement) {
+    pub(crate) fn retime(&mut self, placement: Placement) {
         for LaneNote { note, .. } in &mut self.notes {
             let [start, end] = [note.start, note.end()].map(|at| placement.beats(self.placement.seconds(at)));
             note.start = start;
@@ -222,7 +222,7 @@ impl Phrase {
 
     /// `note`, at the pitch that the curve under it most likely meant. Without a curve there it stays.
     pub fn pitched_by_curve(&self, note: Note) -> Note {
-        let Some(analysis) = self.analysis.as_ref().filter(|_| self.one_voice) else { return note };
+        let Some(analysis) = self.pitch_track.as_ref().filter(|_| self.one_voice) else { return note };
         let frames = analysis.frames();
         let wrapped = self.wrapped.as_ref().filter(|span| span.contains(&(note.start + note.length / 2.0)));
         let laps = wrapped.map_or(Beats(0.0), |span| span.end);

@@ -11,7 +11,7 @@ use crate::{
     Attention, Phrase,
     error::{Result, SketchError},
     graph::{Graph, Node},
-    kernels::{Input, Kernel, PortType, RuntimeInputs},
+    kernels::{Kernel, NoteInput, PortType, RuntimeInputs},
 };
 
 /// The state of one node. Only `evaluate` moves it on, so that turning a knob and back gives the same notes.
@@ -98,7 +98,7 @@ impl Runtime {
         });
         RuntimeInputs {
             state: self.states.get(&node.name).map(|node_state| Arc::clone(&node_state.shown_from)),
-            written: self.written.get(&node.name).filter(|_| node.kernel.id() == Input::ID).cloned(),
+            written: self.written.get(&node.name).filter(|_| node.kernel.id() == NoteInput::ID).cloned(),
             attention,
         }
     }

@@ -15,7 +15,7 @@ use crate::{
     edit::Section,
     error::{Result, SketchError},
     graph::{Graph, Output},
-    kernels::{Edits, Kernel, Place, Quantize, Sift, Transcribe, Transpose, Tune},
+    kernels::{Edits, Kernel, PlaceOnBeats, Quantize, Sift, Transcribe, Transpose, Tune},
 };
 
 /// Settings to change or as they stand. One that is absent is left alone, or does not apply.
@@ -101,14 +101,14 @@ const STEP_SETTINGS: [(&str, &str, &str); 23] = [
     ("split_threshold", Transcribe::ID, "split_threshold"),
     ("lowest", Sift::ID, "lowest"),
     ("highest", Sift::ID, "highest"),
-    ("bpm", Place::ID, "bpm"),
-    ("meter", Place::ID, "meter"),
-    ("bar_one", Place::ID, "bar_one"),
-    ("timing", Place::ID, "timing"),
-    ("project_bpm", Place::ID, "project_bpm"),
-    ("tempo_map", Place::ID, "tempo_map"),
-    ("pickup", Place::ID, "pickup"),
-    ("loop_length", Place::ID, "loop_length"),
+    ("bpm", PlaceOnBeats::ID, "bpm"),
+    ("meter", PlaceOnBeats::ID, "meter"),
+    ("bar_one", PlaceOnBeats::ID, "bar_one"),
+    ("timing", PlaceOnBeats::ID, "timing"),
+    ("project_bpm", PlaceOnBeats::ID, "project_bpm"),
+    ("tempo_map", PlaceOnBeats::ID, "tempo_map"),
+    ("pickup", PlaceOnBeats::ID, "pickup"),
+    ("loop_length", PlaceOnBeats::ID, "loop_length"),
     ("key", Tune::ID, "key"),
     ("shortest", Sift::ID, "shortest"),
     ("least_confidence", Sift::ID, "least_confidence"),
@@ -182,7 +182,7 @@ impl Settings {
 
     pub(crate) fn of(lane: &Output, graph: &Graph) -> Self {
         let in_force = STEP_SETTINGS.iter().filter_map(|&(name, kernel, member)| {
-            Some((name.to_owned(), graph.step_of(lane, kernel)?.step.settings()[member].take()))
+            Some((name.to_owned(), graph.node_running(lane, kernel)?.configured.settings()[member].take()))
         });
         let steps: Self = serde_json::from_value(in_force.collect()).expect("steps hold these very types");
         let Output { channel, pattern, bends, colour, sound, mute, solo, .. } = *lane;
@@ -193,7 +193,7 @@ impl Settings {
         let mut given = self.given();
         for (name, kernel, member) in STEP_SETTINGS {
             if let Some(value) = given.remove(name) {
-                let node = graph.step_of(lane, kernel).ok_or(SketchError::MissingStep(kernel))?;
+                let node = graph.node_running(lane, kernel).ok_or(SketchError::MissingStep(kernel))?;
                 document.set_setting(node, member, &value);
             }
         }
@@ -202,7 +202,7 @@ impl Settings {
         }
         // Whoever moves bar 1 has the extra bars counted afresh.
         let edits =
-            graph.step_of(lane, Edits::ID).filter(|node| node.members.contains_key(Edits::PICKUP_BARS));
+            graph.node_running(lane, Edits::ID).filter(|node| node.members.contains_key(Edits::PICKUP_BARS));
         if let Some(edits) = edits.filter(|_| self.bar_one.is_some()) {
             document.set_setting(edits, Edits::PICKUP_BARS, &0);
         }

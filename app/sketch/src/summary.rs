@@ -116,7 +116,7 @@ fn why_empty(lane: &Lane) -> &'static str {
     if lane.steps.iter().any(|step| !step.bypass) {
         return "No notes come out of the lane's steps. Bypass them to see what goes in.";
     }
-    let Some(analysis) = &lane.phrase.analysis else {
+    let Some(analysis) = &lane.phrase.pitch_track else {
         let is_input = lane.phrase.engine == "input";
         return if is_input {
             "No notes have been written to this lane."
@@ -124,7 +124,7 @@ fn why_empty(lane: &Lane) -> &'static str {
             "No notes: the MIDI file has none left."
         };
     };
-    if lane.phrase.heard > 0 {
+    if lane.phrase.detected_count > 0 {
         "No notes are left. Lower the shortest note or the least confidence, widen the range or the trim, or undo."
     } else if analysis.peak() < SILENCE {
         "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."

@@ -92,7 +92,7 @@ fn composed(text: &str, edits: &[Value]) -> String {
             .compose(&[serde_json::from_value(change).unwrap()], &mut |_| ControlFlow::Continue(()))
             .unwrap();
     }
-    sketch.running().document(DOCUMENT_FILE).unwrap()[0].as_deref().unwrap().to_owned()
+    sketch.current_version().document(DOCUMENT_FILE).unwrap()[0].as_deref().unwrap().to_owned()
 }
 
 /// What stands in `new` where `place` was in `old`, if all else is the same.

@@ -80,7 +80,7 @@ impl Desk {
         let lane = self.lane();
         let shown =
             Vec::from_iter(lane.shown().notes.iter().filter(|it| !it.muted).map(|it| it.note.clone()));
-        assert_eq!(lane.accepted(), shown);
+        assert_eq!(lane.output_notes(), shown);
         let row = |note: &Note| {
             let [start, end] = [note.start, note.end()].map(|beats| (beats.0 * 960.0).round());
             (start / 960.0, (end - start) / 960.0, note.midi.get())

@@ -64,7 +64,7 @@ impl Desk {
     }
 
     fn rows(&self) -> Vec<Row> {
-        let notes = self.sketch.lane(None).unwrap().accepted();
+        let notes = self.sketch.lane(None).unwrap().output_notes();
         notes.iter().map(|note| (note.start.0, note.length.0, note.midi.get())).collect()
     }
 
@@ -406,7 +406,7 @@ fn a_trim_that_is_out_of_order_is_refused_and_one_past_the_end_leaves_no_notes()
 #[test]
 fn removing_a_lane_removes_the_steps_of_all_its_takes() {
     let mut desk = Desk::with_hum();
-    let take = desk.sketch.running().take_of(None).unwrap();
+    let take = desk.sketch.current_version().take_of(None).unwrap();
     assert_eq!(desk.sketch.add_take(&take, Some("lane-1"), &Settings::default()).unwrap().take_count, 2);
     assert_eq!(desk.sketch.choose_take(None, 2).unwrap_err().code(), ErrorCode::UnknownTake);
     desk.sketch.remove_lane(None).unwrap();
@@ -435,7 +435,7 @@ fn an_eager_first_note_goes_to_the_downbeat_and_a_late_release_to_the_bar_line()
 fn a_note_keeps_its_take_and_span_through_the_steps_and_a_hand_edit() {
     let mut desk = Desk::with_hum();
     desk.edit(&[(1, (1.25, 0.5, 61))], &[], &[(7.0, 1.0, 69)]).unwrap();
-    let mut notes = desk.sketch.lane(None).unwrap().accepted();
+    let mut notes = desk.sketch.lane(None).unwrap().output_notes();
     assert!(notes.pop().unwrap().origin.is_none(), "a drawn note has no origin");
     for (note, (start, ..)) in notes.iter().zip(TUNE) {
         let origin = note.origin.as_ref().unwrap();

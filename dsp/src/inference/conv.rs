@@ -11,7 +11,7 @@ use super::weights::Tensor;
 pub const WIDTH: usize = 64;
 
 /// One frame of a layer, or one row of weights.
-pub type Row = [f32; WIDTH];
+pub type FeatureVector = [f32; WIDTH];
 
 /// The size of every kernel: a frame, and the two that are the layer's dilation before and after it.
 pub const TAPS: usize = 3;
@@ -36,7 +36,7 @@ pub struct ConvNet {
     dilations: &'static [usize],
     outputs: &'static [&'static str],
     /// The parameters: each layer's, and then a row of weights for each output.
-    pub rows: Vec<Row>,
+    pub rows: Vec<FeatureVector>,
 }
 
 impl ConvNet {
@@ -64,7 +64,7 @@ impl ConvNet {
     }
 
     /// The last layer's activations, which are shorter than `input` by the sum of the dilations at either end.
-    pub fn forward(&self, mut input: Vec<Row>) -> Vec<Row> {
+    pub fn forward(&self, mut input: Vec<FeatureVector>) -> Vec<FeatureVector> {
         let mut output = Vec::new();
         for layer in 0..self.dilations.len() {
             self.run_layer(layer, &input, &mut output);
@@ -75,7 +75,7 @@ impl ConvNet {
 
     /// Convolves and rectifies, and after the first layer adds the input. The output is shorter than the
     /// input by the layer's dilation at either end.
-    pub fn run_layer(&self, layer: usize, input: &[Row], output: &mut Vec<Row>) {
+    pub fn run_layer(&self, layer: usize, input: &[FeatureVector], output: &mut Vec<FeatureVector>) {
         let dilation = self.dilations[layer];
         output.clear();
         output.resize(input.len() - 2 * dilation, self.rows[bias_row(layer)]);
@@ -89,7 +89,7 @@ impl ConvNet {
     }
 
     /// The output of this index, for one frame of the last layer.
-    pub fn logit(&self, output: usize, activations: &Row) -> f32 {
+    pub fn logit(&self, output: usize, activations: &FeatureVector) -> f32 {
         ndarray::aview1(activations).dot(&ndarray::aview1(&self.rows[self.output_rows()][output]))
     }
 }
@@ -97,8 +97,8 @@ impl ConvNet {
 /// Adds to each row of `sums` the same row of `left` times the square matrix `right`.
 ///
 /// At this size a general matrix product spends most of its time copying.
-pub fn add_product(sums: &mut [Row], left: &[Row], right: &[Row]) {
-    let right: &[Row; WIDTH] = right.try_into().expect("the matrix is square");
+pub fn add_product(sums: &mut [FeatureVector], left: &[FeatureVector], right: &[FeatureVector]) {
+    let right: &[FeatureVector; WIDTH] = right.try_into().expect("the matrix is square");
     dispatch!(Level::new(), simd => {
         // Six rows of two vectors fill the registers of AVX2, and hide the latency of any processor.
         let (left_tiles, left_rest) = left[..sums.len()].as_chunks::<6>();
@@ -115,9 +115,9 @@ pub fn add_product(sums: &mut [Row], left: &[Row], right: &[Row]) {
 #[inline(always)]
 fn add_tile<S: Simd, const ROWS: usize>(
     simd: S,
-    sums: &mut [Row; ROWS],
-    left: &[Row; ROWS],
-    right: &[Row; WIDTH],
+    sums: &mut [FeatureVector; ROWS],
+    left: &[FeatureVector; ROWS],
+    right: &[FeatureVector; WIDTH],
 ) {
     let lanes = S::f32s::LEN;
     for first in (0..WIDTH).step_by(2 * lanes) {
@@ -151,7 +151,7 @@ mod tests {
 
     #[test]
     fn the_product_equals_its_definition() {
-        let rows = |count: usize, seed: usize| -> Vec<Row> {
+        let rows = |count: usize, seed: usize| -> Vec<FeatureVector> {
             (0..count).map(|row| std::array::from_fn(|column| ((seed + row * column) % 7) as f32)).collect()
         };
         let mut sums = rows(15, 1);

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::evidence::Evidence;
 use super::network::Logits;
 use super::onsets::{OnsetCandidate, is_peak};
+use super::outputs::NetworkOutputs;
 use crate::Pitch;
 use crate::inference::sigmoid;
 
@@ -29,7 +29,7 @@ pub struct CostWeights {
     pub(super) onset_most: f32,
     /// Added to it for each factor of e by which the take is slower than an ordinary tune.
     pub(super) onset_when_slow: f32,
-    /// The factors of e by which an onset's odds rise for each unit of the rhythm's support.
+    /// The factors of e by which an onset's odds rise for each unit of the rhythm score.
     pub(super) rhythm: f32,
     /// The odds of sounding at which a rest is free.
     pub(super) free_rest_odds: f32,
@@ -67,17 +67,18 @@ pub(super) struct SegmentCosts {
 
 impl SegmentCosts {
     pub(super) fn new(
-        Evidence { features, logits, candidates, support }: &Evidence<'_>,
+        NetworkOutputs { features, logits, candidates, rhythm_score }: &NetworkOutputs<'_>,
         weights: &CostWeights,
     ) -> Self {
         let median_interval = median_interval(candidates);
         let slowness = weights.onset_when_slow * (median_interval / USUAL_INTERVAL).ln();
         let free_onset = weights.free_onset_odds.ln();
         let free_rest = weights.free_rest_odds.ln();
-        let mut supported = candidates.iter().zip(support).peekable();
+        let mut scored = candidates.iter().zip(rhythm_score).peekable();
         let costs = |(index, own): (usize, &Logits)| {
-            let support = supported.next_if(|(it, _)| it.frame == index).map_or(0.0, |(_, support)| *support);
-            let shortfall = free_onset - own.onset - weights.rhythm * support;
+            let rhythm_score =
+                scored.next_if(|(it, _)| it.frame == index).map_or(0.0, |(_, rhythm_score)| *rhythm_score);
+            let shortfall = free_onset - own.onset - weights.rhythm * rhythm_score;
             let onset =
                 (weights.onset * shortfall).min(weights.onset_most + SLOPE_AT_LIMIT * shortfall) + slowness;
             let pitch = features.pitch(index);

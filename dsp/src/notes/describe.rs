@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::costs::FrameCosts;
-use super::evidence::Evidence;
+use super::outputs::NetworkOutputs;
 use super::segment::SHORTEST_NOTE;
 use crate::inference::sigmoid;
 use crate::{FRAME_PERIOD, Pitch, Seconds};
@@ -12,7 +12,7 @@ use crate::{FRAME_PERIOD, Pitch, Seconds};
 const FEWEST_PITCHED_FRAMES: usize = 4;
 
 /// The frames of a voiced consonant that move its note's start by one frame, and by two.
-const LEADS: [usize; 2] = [3, 5];
+const CONSONANT_FRAME_THRESHOLDS: [usize; 2] = [3, 5];
 
 /// The velocity of a note at the take's loud level: a little above FL Studio's default of 0.78.
 const LOUD_VELOCITY: f32 = 0.85;
@@ -49,7 +49,7 @@ pub struct SungNote {
 }
 
 pub(super) fn notes(
-    evidence: &Evidence<'_>,
+    outputs: &NetworkOutputs<'_>,
     costs: &[FrameCosts],
     spans: Vec<Range<usize>>,
 ) -> Vec<SungNote> {
@@ -57,9 +57,9 @@ pub(super) fn notes(
     // The note before gives up its end to a consonant, but stays long enough to be a note.
     let mut free_from = 0;
     for span in spans {
-        let Some(mut note) = note(evidence, costs, span.clone()) else { continue };
-        let start =
-            span.start - lead(&costs[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
+        let Some(mut note) = note(outputs, costs, span.clone()) else { continue };
+        let start = span.start
+            - onset_advance(&costs[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
         note.onset = FRAME_PERIOD * start as f64;
         free_from = start + SHORTEST_NOTE;
         if let Some(before) = notes.last_mut() {
@@ -72,24 +72,24 @@ pub(super) fn notes(
 
 /// The network starts a note at its vowel. Where an "m" or an "l" has been carrying the note's pitch until
 /// then, listeners put the start anywhere in that consonant, so it is moved this many frames into it.
-fn lead(earlier: &[FrameCosts], pitch: Pitch, pitch_before: Option<Pitch>) -> usize {
+fn onset_advance(earlier: &[FrameCosts], pitch: Pitch, pitch_before: Option<Pitch>) -> usize {
     let has_arrived = |frame: &&FrameCosts| {
         let distance = |to: Pitch| (frame.pitch.0 - to.0).abs();
         frame.pitch_weight > 0.0 && distance(pitch) < pitch_before.map_or(1.0, distance)
     };
-    let consonant = earlier.iter().rev().take(LEADS[1]).take_while(has_arrived).count();
-    LEADS.partition_point(|&frames| frames <= consonant)
+    let consonant = earlier.iter().rev().take(CONSONANT_FRAME_THRESHOLDS[1]).take_while(has_arrived).count();
+    CONSONANT_FRAME_THRESHOLDS.partition_point(|&frames| frames <= consonant)
 }
 
-fn note(evidence: &Evidence<'_>, costs: &[FrameCosts], span: Range<usize>) -> Option<SungNote> {
+fn note(outputs: &NetworkOutputs<'_>, costs: &[FrameCosts], span: Range<usize>) -> Option<SungNote> {
     let pitch = centre(&costs[span.clone()])?;
-    let level_db = span.clone().map(|index| evidence.features.level_db(index)).fold(f32::MIN, f32::max);
+    let level_db = span.clone().map(|index| outputs.features.level_db(index)).fold(f32::MIN, f32::max);
     Some(SungNote {
         onset: FRAME_PERIOD * span.start as f64,
-        offset: (FRAME_PERIOD * span.end as f64).min(evidence.features.duration()),
+        offset: (FRAME_PERIOD * span.end as f64).min(outputs.features.duration()),
         pitch,
         velocity: (LOUD_VELOCITY * 10.0_f32.powf(level_db / DECIBELS_PER_DECADE_OF_VELOCITY)).min(1.0),
-        confidence: confidence(evidence, span, pitch),
+        confidence: confidence(outputs, span, pitch),
     })
 }
 
@@ -115,7 +115,11 @@ fn centre(costs: &[FrameCosts]) -> Option<Pitch> {
 }
 
 /// How sure it is that the note starts here, how clear its tone is, and how much of it supports its pitch.
-fn confidence(Evidence { features, logits, .. }: &Evidence<'_>, span: Range<usize>, centre: Pitch) -> f32 {
+fn confidence(
+    NetworkOutputs { features, logits, .. }: &NetworkOutputs<'_>,
+    span: Range<usize>,
+    centre: Pitch,
+) -> f32 {
     let support = |index: usize| {
         let on_pitch =
             features.pitch(index).map_or(0.0, |pitch| ramp((pitch.0 - centre.0).abs(), OFF_AND_ON_PITCH));
@@ -142,7 +146,7 @@ fn ramp(value: f32, [from, to]: [f32; 2]) -> f32 {
 mod tests {
     use super::*;
 
-    /// The lead of a note at 60 after frames of these pitches, where 0 is unvoiced.
+    /// The onset advance of a note at 60 after frames of these pitches, where 0 is unvoiced.
     fn lead_after(pitches: &[f32], pitch_before: Option<f32>) -> usize {
         let frame = |&pitch| FrameCosts {
             onset: 0.0,
@@ -150,7 +154,7 @@ mod tests {
             pitch: Pitch(pitch),
             pitch_weight: f32::from(pitch > 0.0),
         };
-        lead(&pitches.iter().map(frame).collect::<Vec<_>>(), Pitch(60.0), pitch_before.map(Pitch))
+        onset_advance(&pitches.iter().map(frame).collect::<Vec<_>>(), Pitch(60.0), pitch_before.map(Pitch))
     }
 
     #[test]

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::network::CONTEXT;
-use crate::inference::conv::{Row, WIDTH};
+use crate::inference::conv::{FeatureVector, WIDTH};
 use crate::pitch::{BAND_COUNT, Power, Timbre};
 use crate::{Analysis, Pitch, Seconds};
 
@@ -92,7 +92,7 @@ impl<'a> Features<'a> {
         self.timbre(index).power.decibels() - self.loud_dbfs
     }
 
-    /// The frame's pitch, unless it is the room's.
+    /// The frame's pitch, unless it is background noise.
     pub fn pitch(&self, index: usize) -> Option<Pitch> {
         let faintest_db = |pitch: Pitch| match pitch < MAINS_PITCH {
             true => MAINS_LOUDEST_DB.max(MAINS_LOUDEST_DBFS - self.loud_dbfs),
@@ -102,7 +102,7 @@ impl<'a> Features<'a> {
     }
 
     /// The network's input for `frames`, with the [`CONTEXT`] on either side that it needs.
-    pub fn rows(&self, frames: Range<usize>) -> Vec<Row> {
+    pub fn rows(&self, frames: Range<usize>) -> Vec<FeatureVector> {
         // Frames before the first wrap round to indices beyond the last, which are silent too.
         let first = frames.start.wrapping_sub(CONTEXT + NEARBY);
         let indices = || (0..frames.len() + 2 * (CONTEXT + NEARBY)).map(|offset| first.wrapping_add(offset));

@@ -4,20 +4,20 @@
 
 mod costs;
 mod describe;
-mod evidence;
 mod features;
 mod fitted;
 mod glides;
 pub mod network;
 mod onsets;
+mod outputs;
 mod rhythm;
 mod segment;
 
 pub use self::costs::CostWeights;
 use self::costs::SegmentCosts;
 pub use self::describe::SungNote;
-pub use self::evidence::Evidence;
 pub use self::features::Features;
+pub use self::outputs::NetworkOutputs;
 use crate::Analysis;
 
 impl Analysis {
@@ -25,11 +25,11 @@ impl Analysis {
     ///
     /// Each call works them out afresh.
     pub fn notes(&self) -> Vec<SungNote> {
-        Evidence::new(self, &network::NETWORK).notes(&fitted::COST_WEIGHTS)
+        NetworkOutputs::new(self, &network::NETWORK).notes(&fitted::COST_WEIGHTS)
     }
 }
 
-impl Evidence<'_> {
+impl NetworkOutputs<'_> {
     /// The notes that `weights` make cheapest.
     pub fn notes(&self, weights: &CostWeights) -> Vec<SungNote> {
         let costs = SegmentCosts::new(self, weights);

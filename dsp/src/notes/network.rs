@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use crate::inference::conv::Row;
+use crate::inference::conv::FeatureVector;
 use crate::inference::{ConvNet, Tensor, WeightsError, load_weights};
 
 /// Of each layer, in frames.
@@ -71,7 +71,7 @@ pub(super) struct Logits {
 
 impl Logits {
     /// From one frame of the last layer.
-    pub(super) fn new(network: &ConvNet, activations: &Row) -> Self {
+    pub(super) fn new(network: &ConvNet, activations: &FeatureVector) -> Self {
         let [onset, sounding, settled] = std::array::from_fn(|output| network.logit(output, activations));
         Self { onset, sounding, settled }
     }

@@ -24,11 +24,11 @@ const KERNEL_WIDTH: f32 = 4.0;
 const PSEUDOCOUNT: f32 = 0.05;
 const PSEUDOCOUNT_SHARE: f32 = 0.2;
 
-/// The weight of a prior support of 0, so that one faint neighbour decides nothing.
+/// The weight of a prior score of 0, so that one faint neighbour decides nothing.
 const PRIOR_WEIGHT: f32 = 0.5;
 
 /// For each candidate, the mean logarithm of how much commoner than chance its gaps are among the others.
-pub(super) fn support(candidates: &[OnsetCandidate]) -> Vec<f32> {
+pub(super) fn rhythm_score(candidates: &[OnsetCandidate]) -> Vec<f32> {
     let mut counts = [0.0; REACH];
     for candidate in candidates {
         let chance = sigmoid(candidate.logit);
@@ -38,7 +38,7 @@ pub(super) fn support(candidates: &[OnsetCandidate]) -> Vec<f32> {
     let by_chance = counts.iter().sum::<f32>() / REACH as f32;
     let pseudocount = PSEUDOCOUNT + PSEUDOCOUNT_SHARE * by_chance;
 
-    let support = |candidate: &OnsetCandidate| {
+    let rhythm_score = |candidate: &OnsetCandidate| {
         let own: Vec<(usize, f32)> = gaps(candidates, candidate).collect();
         let mut sum = 0.0;
         let mut weights = PRIOR_WEIGHT;
@@ -51,7 +51,7 @@ pub(super) fn support(candidates: &[OnsetCandidate]) -> Vec<f32> {
         }
         sum / weights
     };
-    candidates.iter().map(support).collect()
+    candidates.iter().map(rhythm_score).collect()
 }
 
 /// The frames from `own` to each other candidate within reach, and that one's probability.
@@ -76,12 +76,12 @@ fn density(gap: usize, counts: impl Iterator<Item = (usize, f32)>) -> f32 {
 mod tests {
     use super::*;
 
-    /// The support of a doubtful onset among sure ones.
+    /// The score of a doubtful onset among sure ones.
     fn support_at(frame: usize, sure: impl Iterator<Item = usize>) -> f32 {
         let mut candidates: Vec<_> = sure.map(|frame| OnsetCandidate { frame, logit: 3.0 }).collect();
         let place = candidates.partition_point(|it| it.frame < frame);
         candidates.insert(place, OnsetCandidate { frame, logit: -1.0 });
-        support(&candidates)[place]
+        rhythm_score(&candidates)[place]
     }
 
     #[test]

@@ -18,7 +18,7 @@ const PITCH_STEP: f32 = 0.25;
 const MOST_OPEN: usize = 6;
 
 /// Pitches are tried in groups that fill a vector register.
-type Lanes = [f32; 8];
+type F32x8 = [f32; 8];
 
 /// What the cheapest path through the take, up to and including some frame, ends with.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ enum Ending {
 struct OpenNote {
     start: usize,
     /// For each pitch tried, the cost of the cheapest path so far that ends in this note.
-    totals: Vec<Lanes>,
+    totals: Vec<F32x8>,
     least: f32,
 }
 
@@ -70,12 +70,12 @@ pub(super) fn cheapest_notes(costs: &SegmentCosts) -> Vec<Range<usize>> {
     trace_back(&endings)
 }
 
-fn pitch_grid(frames: &[FrameCosts]) -> Vec<Lanes> {
+fn pitch_grid(frames: &[FrameCosts]) -> Vec<F32x8> {
     let pitches = || frames.iter().filter(|it| it.pitch_weight > 0.0 && it.rest > 0.0).map(|it| it.pitch.0);
     let lowest = pitches().reduce(f32::min).unwrap_or(0.0).floor();
     let count = ((pitches().fold(lowest, f32::max) - lowest) / PITCH_STEP) as usize + 2;
     let lanes = |first: usize| std::array::from_fn(|lane| lowest + PITCH_STEP * (first + lane) as f32);
-    (0..count).step_by(size_of::<Lanes>() / size_of::<f32>()).map(lanes).collect()
+    (0..count).step_by(size_of::<F32x8>() / size_of::<f32>()).map(lanes).collect()
 }
 
 /// Closes the costliest note if there is no room for another, and returns it for its memory.
@@ -85,9 +85,9 @@ fn make_room(open: &mut Vec<OpenNote>) -> OpenNote {
 }
 
 impl OpenNote {
-    fn extend(&mut self, increments: &[Lanes]) {
+    fn extend(&mut self, increments: &[F32x8]) {
         let lesser = |a: f32, b: f32| if a < b { a } else { b };
-        let mut least: Lanes = [f32::INFINITY; _];
+        let mut least: F32x8 = [f32::INFINITY; _];
         for (totals, increments) in self.totals.iter_mut().zip(increments) {
             *totals = std::array::from_fn(|lane| totals[lane] + increments[lane]);
             least = std::array::from_fn(|lane| lesser(totals[lane], least[lane]));

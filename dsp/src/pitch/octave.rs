@@ -1,7 +1,7 @@
 //! Corrects octave errors by the melody around them.
 //!
 //! A voice with weak odd harmonics almost repeats at half its period, and a creaky one repeats best at
-//! twice. Frame by frame the wrong octave can be the likelier for a whole note, and then no path through
+//! twice. Frame by frame the wrong octave can be the likelier for an entire note, and then no path through
 //! the candidates escapes it. The melody gives it away: it leaps out and straight back.
 
 use std::ops::Range;

@@ -18,8 +18,8 @@ class Channels(Steps):
     REFRESH_FLAGS = 0x10000
     LATER_PARAMETERS: ClassVar[dict[str, int]] = {"useGlobalIndex": 33}
 
-    def _channel(self, index: int, everywhere: bool) -> Channel:
-        return self._project.channels[self._channel_index(index, everywhere)]
+    def _channel(self, index: int, is_global: bool) -> Channel:
+        return self._project.channels[self._channel_index(index, is_global)]
 
     def channelCount(self, globalCount: bool = False) -> int:
         return len(self._rack(globalCount))

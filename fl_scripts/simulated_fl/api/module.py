@@ -112,10 +112,10 @@ class Module:
 
         self._edit(change, Kind.VIEW)
 
-    def _rack(self, everywhere: bool) -> range:
+    def _rack(self, is_global: bool) -> range:
         """The global indices of the channels that an index counts."""
         count = len(self._project.channels)
-        return range(0 if everywhere or self._switches["group"] == "all" else count - GROUP_SIZE, count)
+        return range(0 if is_global or self._switches["group"] == "all" else count - GROUP_SIZE, count)
 
-    def _channel_index(self, index: int, everywhere: bool) -> int:
-        return at(self._rack(everywhere), index, "channel")
+    def _channel_index(self, index: int, is_global: bool) -> int:
+        return at(self._rack(is_global), index, "channel")

@@ -20,13 +20,13 @@ class Plugins(Module):
     REFRESH_FLAGS = 0x1000
     LATER_PARAMETERS: ClassVar[dict[str, int]] = {"useGlobalIndex": 26}
 
-    def _find(self, index: int, slot: int, everywhere: bool) -> Plugin | None:
+    def _find(self, index: int, slot: int, is_global: bool) -> Plugin | None:
         if slot == -1:
-            return self._project.plugin(self._channel_index(index, everywhere), slot)
+            return self._project.plugin(self._channel_index(index, is_global), slot)
         return at(self._project.tracks, index, "track").slots[at(range(SLOTS), slot, "slot")].plugin
 
-    def _plugin(self, index: int, slot: int, everywhere: bool, parameter: int | None = None) -> Plugin:
-        plugin = self._find(index, slot, everywhere)
+    def _plugin(self, index: int, slot: int, is_global: bool, parameter: int | None = None) -> Plugin:
+        plugin = self._find(index, slot, is_global)
         if plugin is None:
             raise TypeError("Plugin not valid")
         if parameter is not None:
@@ -91,13 +91,13 @@ class Plugins(Module):
         pickupMode: int = 0,
         useGlobalIndex: bool = False,
     ) -> str:
-        everywhere = useGlobalIndex
+        is_global = useGlobalIndex
         if self._switches["value-string"] == "four-arguments":
             _, arguments = self._fl.edits.call
             if len(arguments) > 4:
                 raise TypeError("function takes at most 4 arguments (5 given)")
-            everywhere = bool(pickupMode)
-        return self._plugin(index, slotIndex, everywhere, paramIndex).text(paramIndex)
+            is_global = bool(pickupMode)
+        return self._plugin(index, slotIndex, is_global, paramIndex).text(paramIndex)
 
     def getName(
         self,

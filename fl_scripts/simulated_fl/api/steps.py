@@ -18,8 +18,8 @@ class Steps(Module):
         cell, shift = divmod(note.time, self._project.step_ticks)
         return cell == step and not (shift and note.length)
 
-    def _first_on(self, index: int, step: int, everywhere: bool) -> Note | None:
-        notes = self._project.notes(self._project.pattern, self._channel_index(index, everywhere))
+    def _first_on(self, index: int, step: int, is_global: bool) -> Note | None:
+        notes = self._project.notes(self._project.pattern, self._channel_index(index, is_global))
         return next((note for note in notes if self._is_on(note, step)), None)
 
     def _altered(self, note: Note, step: int, param: int, value: int) -> Note:

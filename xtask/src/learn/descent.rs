@@ -2,7 +2,7 @@
 //! any number of threads.
 
 use humroll_dsp::inference::ConvNet;
-use humroll_dsp::inference::conv::{Row, WIDTH, bias_row, tap_rows};
+use humroll_dsp::inference::conv::{FeatureVector, WIDTH, bias_row, tap_rows};
 use humroll_dsp::training::network::{self, DILATIONS, fine_tuned_tensors};
 use rayon::prelude::*;
 
@@ -80,7 +80,7 @@ impl Descent<'_> {
         network
     }
 
-    fn mean_gradient(&self, network: &ConvNet, batch: &[&TrainingExample]) -> (f32, Vec<Row>) {
+    fn mean_gradient(&self, network: &ConvNet, batch: &[&TrainingExample]) -> (f32, Vec<FeatureVector>) {
         let each: Vec<_> =
             batch.par_iter().map(|example| gradient::of(network, example, self.scope)).collect();
         let share = 1.0 / batch.iter().map(|example| example.targets.len()).sum::<usize>() as f32;
@@ -92,7 +92,7 @@ impl Descent<'_> {
     }
 }
 
-fn move_taps(network: &mut ConvNet, muons: &mut [Muon], gradient: &[Row], rate: f32) {
+fn move_taps(network: &mut ConvNet, muons: &mut [Muon], gradient: &[FeatureVector], rate: f32) {
     let taps = |layer: usize| tap_rows(layer, 0).start..bias_row(layer);
     let updates: Vec<_> =
         muons.par_iter_mut().enumerate().map(|(layer, muon)| muon.update(&gradient[taps(layer)])).collect();

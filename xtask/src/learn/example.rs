@@ -1,6 +1,6 @@
 //! A stretch of audio as the network sees it, with the outputs that it should give.
 
-use humroll_dsp::inference::conv::Row;
+use humroll_dsp::inference::conv::FeatureVector;
 use humroll_dsp::training::Features;
 use humroll_dsp::training::network::{CONTEXT, ONSET_SPREAD};
 use humroll_dsp::{Analysis, FRAME_PERIOD};
@@ -31,7 +31,7 @@ type Targets = [Target; 3];
 #[derive(Clone)]
 pub(super) struct TrainingExample {
     /// Longer than the targets by the network's context at either end.
-    pub(super) rows: Vec<Row>,
+    pub(super) rows: Vec<FeatureVector>,
     pub(super) targets: Vec<Targets>,
 }
 

@@ -1,12 +1,12 @@
 //! The network's cross-entropy on an example, and its gradient by back-propagation.
 
-use humroll_dsp::inference::conv::{Row, TAPS, WIDTH, add_product, bias_row, tap_rows};
+use humroll_dsp::inference::conv::{FeatureVector, TAPS, WIDTH, add_product, bias_row, tap_rows};
 use humroll_dsp::inference::{ConvNet, sigmoid};
 use humroll_dsp::training::network::DILATIONS;
 
 use super::example::{Target, TrainingExample};
 
-const ZERO: Row = [0.0; WIDTH];
+const ZERO: FeatureVector = [0.0; WIDTH];
 
 /// Below these the errors would be denormal numbers, which are slow.
 const LEAST_LOGIT: f32 = -25.0;
@@ -21,7 +21,7 @@ pub(super) enum Scope {
 }
 
 /// The loss summed over the example's frames, and its gradient in the network's own layout.
-pub(super) fn of(network: &ConvNet, example: &TrainingExample, scope: Scope) -> (f32, Vec<Row>) {
+pub(super) fn of(network: &ConvNet, example: &TrainingExample, scope: Scope) -> (f32, Vec<FeatureVector>) {
     let mut layers = vec![example.rows.clone()];
     for layer in 0..DILATIONS.len() {
         let mut output = Vec::new();
@@ -56,11 +56,11 @@ pub(super) fn of(network: &ConvNet, example: &TrainingExample, scope: Scope) -> 
 fn backward(
     network: &ConvNet,
     layer: usize,
-    layers: &[Vec<Row>],
-    mut output_gradient: Vec<Row>,
-    gradient: &mut [Row],
+    layers: &[Vec<FeatureVector>],
+    mut output_gradient: Vec<FeatureVector>,
+    gradient: &mut [FeatureVector],
     scope: Scope,
-) -> Vec<Row> {
+) -> Vec<FeatureVector> {
     let dilation = DILATIONS[layer];
     let input = &layers[layer];
     let output = &layers[layer + 1];
@@ -97,7 +97,7 @@ fn backward(
     input_gradient
 }
 
-pub(super) fn transposed(rows: &[Row]) -> [Row; WIDTH] {
+pub(super) fn transposed(rows: &[FeatureVector]) -> [FeatureVector; WIDTH] {
     let mut columns = [ZERO; WIDTH];
     for (index, row) in rows.iter().enumerate().take(WIDTH) {
         columns.iter_mut().zip(row).for_each(|(column, value)| column[index] = *value);
@@ -105,7 +105,7 @@ pub(super) fn transposed(rows: &[Row]) -> [Row; WIDTH] {
     columns
 }
 
-pub(super) fn add_scaled(sum: &mut Row, row: &Row, scale: f32) {
+pub(super) fn add_scaled(sum: &mut FeatureVector, row: &FeatureVector, scale: f32) {
     sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += scale * value);
 }
 

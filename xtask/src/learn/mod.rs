@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use humroll_dsp::inference::{ConvNet, save_weights};
-use humroll_dsp::training::{CostWeights, Evidence, network};
+use humroll_dsp::training::{CostWeights, NetworkOutputs, network};
 use humroll_dsp::{Analysis, Tracker};
 use rayon::prelude::*;
 
@@ -106,11 +106,11 @@ fn search_cost_weights(network: &ConvNet, solfege: &[Clip], tunes: &[Clip]) -> L
         SEARCHING.into_par_iter().map(synth_voice::record).filter(|recording| !recording.has_words);
     let wordless: Vec<_> = wordless.map(analyse).collect();
     let wordless: Vec<_> =
-        wordless.iter().map(|(heard, labels)| (Evidence::new(heard, network), labels)).collect();
+        wordless.iter().map(|(heard, labels)| (NetworkOutputs::new(heard, network), labels)).collect();
     let solfege: Vec<_> =
-        solfege.iter().map(|clip| (Evidence::new(&clip.analysis, network), &clip.labels)).collect();
+        solfege.iter().map(|clip| (NetworkOutputs::new(&clip.analysis, network), &clip.labels)).collect();
     let tunes: Vec<_> =
-        tunes.iter().map(|clip| (Evidence::new(&clip.analysis, network), &clip.tune)).collect();
+        tunes.iter().map(|clip| (NetworkOutputs::new(&clip.analysis, network), &clip.tune)).collect();
     search::minimise(|weights| {
         let fixes = mean(tunes.iter().map(|(take, tune)| metrics::fixes(tune, &take.notes(weights))));
         missed(&solfege, weights, metrics::onset)
@@ -121,7 +121,7 @@ fn search_cost_weights(network: &ConvNet, solfege: &[Clip], tunes: &[Clip]) -> L
 
 /// The share of the notes that fail `criterion`, and a little for wrong ends.
 fn missed(
-    takes: &[(Evidence<'_>, &Vec<Label>)],
+    takes: &[(NetworkOutputs<'_>, &Vec<Label>)],
     weights: &CostWeights,
     criterion: metrics::Criterion,
 ) -> f64 {

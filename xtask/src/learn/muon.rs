@@ -2,7 +2,7 @@
 //!
 //! The rare directions then learn as fast as the common ones, which Adam needs many times the steps for.
 
-use humroll_dsp::inference::conv::{Row, TAPS, WIDTH, add_product};
+use humroll_dsp::inference::conv::{FeatureVector, TAPS, WIDTH, add_product};
 
 use super::gradient::transposed;
 
@@ -17,7 +17,7 @@ const POLYNOMIAL: [f32; 3] = [3.4445, -4.775, 2.0315];
 
 /// The running sum of the gradients of one layer's taps.
 #[derive(Clone)]
-pub(super) struct Muon(Vec<Row>);
+pub(super) struct Muon(Vec<FeatureVector>);
 
 impl Muon {
     pub(super) fn new() -> Self {
@@ -25,7 +25,7 @@ impl Muon {
     }
 
     /// Takes in `gradients`. The taps should fall by this much, for each unit of learning rate.
-    pub(super) fn update(&mut self, gradients: &[Row]) -> Vec<Row> {
+    pub(super) fn update(&mut self, gradients: &[FeatureVector]) -> Vec<FeatureVector> {
         let mut ahead = gradients.to_vec();
         for (sum, ahead) in self.0.as_flattened_mut().iter_mut().zip(ahead.as_flattened_mut()) {
             *sum = MOMENTUM * *sum + *ahead + FLOOR;
@@ -36,7 +36,7 @@ impl Muon {
 }
 
 /// By Newton and Schulz's iteration.
-fn orthogonalised(mut matrix: Vec<Row>) -> Vec<Row> {
+fn orthogonalised(mut matrix: Vec<FeatureVector>) -> Vec<FeatureVector> {
     let size = matrix.as_flattened().iter().map(|it| it * it).sum::<f32>().sqrt() + 1e-12;
     matrix.as_flattened_mut().iter_mut().for_each(|it| *it /= size);
     let [linear, cubic, quintic] = POLYNOMIAL;
@@ -54,7 +54,7 @@ fn orthogonalised(mut matrix: Vec<Row>) -> Vec<Row> {
 }
 
 /// The matrix's transpose times itself.
-fn gram(matrix: &[Row]) -> [Row; WIDTH] {
+fn gram(matrix: &[FeatureVector]) -> [FeatureVector; WIDTH] {
     let mut sums = [[0.0; WIDTH]; WIDTH];
     matrix.chunks(WIDTH).for_each(|block| add_product(&mut sums, &transposed(block), block));
     sums
@@ -69,7 +69,7 @@ mod tests {
     fn faint_and_steep_directions_are_updated_alike_and_downhill() {
         let mut rng = SeededRng::new(0);
         let row = |_| std::array::from_fn(|column| rng.normal(0.001 * (1 + column) as f32));
-        let gradients: Vec<Row> = (0..TAPS * WIDTH).map(row).collect();
+        let gradients: Vec<FeatureVector> = (0..TAPS * WIDTH).map(row).collect();
         let update = Muon::new().update(&gradients);
         for (column, squares) in gram(&update).iter().enumerate() {
             assert!((0.6..1.3).contains(&squares[column].sqrt()), "column {column}: {}", squares[column]);

@@ -43,7 +43,7 @@ pub(super) struct Callback {
 }
 
 impl Callback {
-    /// `heard` is when the first frame will be in the air.
+    /// `heard` is when the first frame will be played.
     pub(super) fn fill<T: SizedSample + FromSample<f32>>(&mut self, interleaved: &mut [T], heard: Instant) {
         let state = &*self.state;
         let mut applied = 0;
@@ -205,7 +205,7 @@ impl Speaker {
         Some((Beats(rendered) - placement.bpm().beats(ahead)).max(span.start))
     }
 
-    /// When the position that was last played from was in the air, as far as the device says.
+    /// When the position that was last played from left the speaker, as far as the device says.
     pub fn started(&self) -> Instant {
         self.state.clock.instant_of(Samples(self.state.start.load(Relaxed)))
     }

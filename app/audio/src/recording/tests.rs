@@ -7,11 +7,11 @@ use super::*;
 
 const RATE: SampleRate = SampleRate(44_100);
 
-fn sound(mono: &[f32]) -> Input {
-    Input::Sound { mono: mono.into(), began: Instant::now(), clipped: false, overruns: 0 }
+fn sound(mono: &[f32]) -> RecorderMessage {
+    RecorderMessage::Sound { mono: mono.into(), began: Instant::now(), clipped: false, overruns: 0 }
 }
 
-fn demo_blocks() -> Vec<Input> {
+fn demo_blocks() -> Vec<RecorderMessage> {
     synth::demo(RATE).chunks(500).map(sound).collect()
 }
 
@@ -25,7 +25,10 @@ fn recorder(file: &NamedTempFile) -> Recorder<impl Write + Seek> {
 
 /// Records `inputs`, and checks that the file gives the same analysis.
 #[track_caller]
-fn run(recorder: Recorder<impl Write + Seek>, inputs: impl IntoIterator<Item = Input>) -> FileAnalysis {
+fn run(
+    recorder: Recorder<impl Write + Seek>,
+    inputs: impl IntoIterator<Item = RecorderMessage>,
+) -> FileAnalysis {
     let (sender, receiver) = mpsc::channel();
     inputs.into_iter().for_each(|input| sender.send(input).unwrap());
     drop(sender);
@@ -64,7 +67,7 @@ fn the_file_and_the_curve_keep_up_with_the_sound() {
     let file = NamedTempFile::new().unwrap();
     let mut recorder = recorder(&file);
     for block in synth::demo(RATE)[..130_000].chunks(500) {
-        recorder.keep(block).unwrap();
+        recorder.process_block(block).unwrap();
     }
     let heard = RATE.seconds(Samples(130_000));
     let on_disk = reopen(file.path());
@@ -82,7 +85,7 @@ fn notes_appear_as_they_are_sung_and_stay() {
     let mut recorder = recorder(&file);
     let tones = synth::demo_tones();
     for block in synth::demo(RATE).chunks(500) {
-        recorder.keep(block).unwrap();
+        recorder.process_block(block).unwrap();
         copy.follow(&lock(&recorder.live));
         let now = RATE.seconds(recorder.wav.len());
         let sung = tones.iter().filter(|tone| tone.onset + Seconds(0.3) < now).count();
@@ -101,9 +104,14 @@ fn a_take_stopped_at_once_can_be_opened_again() {
 #[test]
 fn faults_of_the_input_are_warnings_and_the_take_is_kept() {
     let file = NamedTempFile::new().unwrap();
-    let fault =
-        |clipped, overruns| Input::Sound { mono: [0.0].into(), began: Instant::now(), clipped, overruns };
-    for (fault, words) in [(fault(true, 0), "distort"), (fault(false, 1), "lost"), (Input::Lost, "unplugged")]
+    let fault = |clipped, overruns| RecorderMessage::Sound {
+        mono: [0.0].into(),
+        began: Instant::now(),
+        clipped,
+        overruns,
+    };
+    for (fault, words) in
+        [(fault(true, 0), "distort"), (fault(false, 1), "lost"), (RecorderMessage::Lost, "unplugged")]
     {
         let take = run(recorder(&file), demo_blocks().into_iter().chain([fault]));
         check_warning(&take, words);

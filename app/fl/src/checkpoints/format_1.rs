@@ -4,7 +4,7 @@ use humroll_score::Ppq;
 use serde::Deserialize;
 
 use super::Saved;
-use crate::notes::{Edit, FlNote, OwnedNote, RollId};
+use crate::notes::{AttributedNote, Edit, FlNote, RollId};
 
 /// The records that format 2 does not have.
 #[derive(Deserialize)]
@@ -29,7 +29,7 @@ enum RollRecord {
 
 /// Gives the records of format 2 that mean the same. `parse` reads those that both formats have.
 pub(super) fn migrate<'t>(lines: impl Iterator<Item = &'t str>, parse: impl Fn(&str) -> Saved) -> Vec<Saved> {
-    let unowned = |notes: Vec<FlNote>| Vec::from_iter(notes.into_iter().map(OwnedNote::of_producer));
+    let unowned = |notes: Vec<FlNote>| Vec::from_iter(notes.into_iter().map(AttributedNote::of_producer));
     let mut saved = Vec::new();
     // The indices of the edits whose outcome is not known yet.
     let mut open: Vec<usize> = Vec::new();

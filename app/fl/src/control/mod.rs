@@ -2,7 +2,7 @@
 
 mod value;
 
-use humroll_link::{Call, call};
+use humroll_link::{ApiCall, call};
 use humroll_score::{ChannelIndex, PatternNumber};
 use serde::{Deserialize, Serialize};
 
@@ -140,7 +140,7 @@ impl StripKind {
 
 impl Control {
     /// The call that reads it, in FL's own terms.
-    pub fn read(self) -> Call {
+    pub fn read(self) -> ApiCall {
         match self {
             Self::Tempo => call!("mixer.getCurrentTempo"),
             Self::Metronome => call!("general.getUseMetronome"),
@@ -215,7 +215,7 @@ impl Control {
     }
 
     /// The call that gives it `value`. Some only toggle, so it must be known to differ.
-    pub(crate) fn write(self, value: &ControlValue) -> Call {
+    pub(crate) fn write(self, value: &ControlValue) -> ApiCall {
         let number = value.as_f64().unwrap_or_default();
         let text = value.as_str().unwrap_or_default();
         let color = u32::from_str_radix(text.trim_start_matches('#'), 16).unwrap_or_default();

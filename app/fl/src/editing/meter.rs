@@ -7,23 +7,23 @@ use humroll_score::{ChannelIndex, Meter};
 use crate::{
     checkpoints::Saved,
     handoff::{Roll, Target},
-    project::Timing,
+    project::Timebase,
     roll_script::require_receipts,
     transaction::{Change, Transaction},
 };
 
 impl Transaction<'_> {
     /// The project's timing, fit to compute positions from. If need be, the user runs the piano-roll script.
-    pub fn certain_timing(&mut self) -> Result<Timing> {
-        let timing = Timing::read(self)?;
-        if !timing.is_meter_guessed {
-            return Ok(timing);
+    pub fn certain_timebase(&mut self) -> Result<Timebase> {
+        let timebase = Timebase::read(self)?;
+        if !timebase.is_meter_guessed {
+            return Ok(timebase);
         }
         if require_receipts(&self.hello()?).is_err() {
             let reason = "This FL Studio does not tell scripts how long a bar of this time signature is.";
             return Err(Error::unsupported(reason, "Do it by hand in FL, or use FL Studio 2024 or later."));
         }
-        Ok(Timing { meter: self.see_meter()?, is_meter_guessed: false, ..timing })
+        Ok(Timebase { meter: self.see_meter()?, is_meter_guessed: false, ..timebase })
     }
 
     /// Sets the time signature. Either side of the change is `None` where it could only be guessed.
@@ -38,7 +38,7 @@ impl Transaction<'_> {
             call!("general.setDenominator", wanted.denominator),
         ];
         let outcome = self.send_writes(&writes)?;
-        self.read_back(Timing::read, |timing| timing.meter == wanted)?;
+        self.read_back(Timebase::read, |timebase| timebase.meter == wanted)?;
         if let Some(after) = self.meter_without_asking()? {
             return self.check_applied(Change::new(before, Some(after), after == wanted), outcome);
         }
@@ -53,8 +53,8 @@ impl Transaction<'_> {
         if self.can_press_hotkey()? {
             return self.see_meter().map(Some);
         }
-        let timing = Timing::read(self)?;
-        Ok(Some(timing.meter).filter(|_| !timing.is_meter_guessed))
+        let timebase = Timebase::read(self)?;
+        Ok(Some(timebase.meter).filter(|_| !timebase.is_meter_guessed))
     }
 
     fn see_meter(&mut self) -> Result<Meter> {

@@ -11,7 +11,7 @@ use serde_json::json;
 use crate::{
     checkpoints::Saved,
     control::{Control, ControlValue, Plugin},
-    notes::{RollId, Scope},
+    notes::{ReplacePolicy, RollId},
     progress::Progress,
     roll_script::require_receipts,
     transaction::Transaction,
@@ -37,8 +37,8 @@ enum Subject {
 impl Transaction<'_> {
     /// Takes back the writes of checkpoint `first` and of all later ones.
     pub fn restore(&mut self, first: u64, force: bool) -> Result<Restored> {
-        let checkpoints = &self.owner.checkpoints;
-        let now = self.hello()?.load();
+        let checkpoints = &self.resources.checkpoints;
+        let now = self.hello()?.project_load_id();
         let ids = checkpoints.ids();
         let Some(header) = checkpoints.header(first) else {
             let message =
@@ -64,7 +64,7 @@ impl Transaction<'_> {
 
     /// Takes back this transaction's own writes, to playback too.
     pub fn roll_back(&mut self) -> Result<Restored> {
-        let saved = self.checkpoint().map(|id| self.owner.checkpoints.saved(id)).transpose()?;
+        let saved = self.checkpoint().map(|id| self.resources.checkpoints.saved(id)).transpose()?;
         self.begin("rollback");
         let playback =
             self.playback_before.drain(..).map(|(control, value)| Saved::Control { control, value });
@@ -110,7 +110,7 @@ impl Transaction<'_> {
             Saved::Meter(meter) => self.set_meter(*meter)?.verified,
             Saved::Preset { plugin, name } => self.choose_preset_named(*plugin, name)?.verified,
             Saved::Steps { pattern, channel, steps } if require_receipts(&self.hello()?).is_err() => {
-                self.set_steps(*channel, Some(*pattern), steps, Scope::Everything)?.1.verified
+                self.set_steps(*channel, Some(*pattern), steps, ReplacePolicy::Everything)?.1.verified
             }
             _ if let Some(roll) = saved.roll() => self.undo_in_roll(roll, all)?,
             _ => false,

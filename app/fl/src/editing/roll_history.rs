@@ -6,7 +6,7 @@ use humroll_score::Ppq;
 use crate::{
     checkpoints::Saved,
     handoff::in_roll,
-    notes::{Edit, FlNote, OwnedNote, RollId},
+    notes::{AttributedNote, Edit, FlNote, RollId},
     project::step_ticks,
     transaction::{Transaction, Verification},
 };
@@ -32,7 +32,7 @@ impl Transaction<'_> {
 
 /// A record of steps lacks the velocities that were written, so any plain step in those places counts.
 fn as_edit(roll: RollId, ppq: Ppq, steps: &[(i64, u8)], notes: &[FlNote]) -> Edit {
-    let unowned = OwnedNote::of_producer;
+    let unowned = AttributedNote::of_producer;
     let (turned_on, turned_off): (Vec<_>, Vec<_>) = steps
         .iter()
         .map(|&(step, velocity)| (step * step_ticks(ppq), velocity))

@@ -56,10 +56,10 @@ impl Transaction<'_> {
             StripKind::Playlist => call!("playlist.soloTrack", index, wanted),
         };
         if wanted {
-            return self.act_and_verify(press, is_solo, |_, after| *after);
+            return self.execute_and_verify(press, is_solo, |_, after| *after);
         }
         // Some versions ignore this, and setting the mutes then ends the solo.
-        self.cancellable(|fl| fl.act(press))?;
+        self.cancellable(|fl| fl.execute(press))?;
         self.set_all(
             &indices
                 .map(|strip| (Control::Muted(Strip(kind, strip)), earlier.contains(&strip).into()))
@@ -71,9 +71,9 @@ impl Transaction<'_> {
 }
 
 fn muted_before_solo(fl: &mut Transaction<'_>, kind: StripKind, strip: i64) -> Result<Vec<i64>> {
-    let load = fl.hello()?.load();
+    let load = fl.hello()?.project_load_id();
     let mut newest_first =
-        fl.owner.checkpoints.recent(&load).take(SEARCHED).flat_map(|saved| saved.into_iter().rev());
+        fl.resources.checkpoints.recent(&load).take(SEARCHED).flat_map(|saved| saved.into_iter().rev());
     let muted = newest_first.find_map(|saved| match saved {
         Saved::BeforeSolo { kind: of, soloed, muted } if of == kind => {
             Some((soloed == strip).then_some(muted))

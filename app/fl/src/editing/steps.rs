@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::{Call, Flag, MAX_BATCH_STEPS, call};
+use humroll_link::{ApiCall, Flag, MAX_BATCH_STEPS, call};
 use humroll_score::{ChannelIndex, PatternNumber};
 
 use crate::{
     checkpoints::Saved,
     control::Control,
     handoff::{Target, in_roll},
-    notes::{FlNote, LOUDEST_STEP, OwnedNote, RollId, Scope, Source, State},
+    notes::{AttributedNote, FlNote, LOUDEST_STEP_VELOCITY, ReplacePolicy, RollId, Source, State},
     project::step_ticks,
     roll_script::require_receipts,
     transaction::{Baseline, Change, Transaction, Verification},
@@ -31,7 +31,7 @@ impl Transaction<'_> {
         channel: ChannelIndex,
         pattern: Option<PatternNumber>,
         wanted: &[Step],
-        scope: Scope,
+        policy: ReplacePolicy,
     ) -> Result<(PatternNumber, Change<Vec<u8>>)> {
         self.in_pattern(pattern, |fl, pattern| {
             let roll = RollId { pattern, channel };
@@ -48,15 +48,15 @@ impl Transaction<'_> {
             let off: HashSet<i64> = off.into_iter().map(|(step, _)| step).collect();
 
             let mut withheld = HashSet::new();
-            if scope == Scope::AllOfHumroll && !on.is_empty() {
+            if policy == ReplacePolicy::AllOfHumroll && !on.is_empty() {
                 let lit = wanted.iter().zip(&before).filter(|(_, bit)| **bit > 0).map(|((step, _), _)| *step);
                 withheld = fl.turned_off_by_producer(roll, &lit.collect(), &on)?;
                 on.retain(|(step, _)| !withheld.contains(step));
             }
 
             let (kept, outcome) = match require_receipts(&fl.hello()?) {
-                Ok(()) => (fl.remove_notes_on(roll, &off, scope)?, fl.add_steps(roll, &on)?),
-                Err(_) => fl.change_unreadable_steps(roll, &on, &off, scope)?,
+                Ok(()) => (fl.remove_notes_on(roll, &off, policy)?, fl.add_steps(roll, &on)?),
+                Err(_) => fl.change_unreadable_steps(roll, &on, &off, policy)?,
             };
             if !kept.is_empty() {
                 let count = kept.len();
@@ -88,12 +88,12 @@ impl Transaction<'_> {
         lit: &HashSet<i64>,
         steps: &[Step],
     ) -> Result<HashSet<i64>> {
-        let record = self.unread_baseline(roll)?.record;
-        let ticks = step_ticks(record.ppq);
+        let base = self.unread_baseline(roll)?.base;
+        let ticks = step_ticks(base.ppq);
         let written =
-            record.entries.iter().filter(|entry| matches!(entry.state, State::Held | State::Changed));
+            base.entries.iter().filter(|entry| matches!(entry.state, State::Present | State::Overridden));
         let written: HashSet<FlNote> =
-            written.map(|entry| entry.owned.note).filter(FlNote::is_step).collect();
+            written.map(|entry| entry.attributed.note).filter(FlNote::is_step).collect();
         if !written.iter().any(|note| lit.contains(&(note.time / ticks))) {
             return Ok(HashSet::new());
         }
@@ -112,12 +112,18 @@ impl Transaction<'_> {
 
     fn unread_baseline(&mut self, roll: RollId) -> Result<Baseline> {
         let ppq = self.read_one(call!("general.getRecPPQ"))?;
-        let key = Target::of(self, Some(roll.channel), Some(roll.pattern))?.record_key(self.hello()?.load());
-        Ok(Baseline::unread(&self.owner.ledger, key, ppq))
+        let key = Target::of(self, Some(roll.channel), Some(roll.pattern))?
+            .merge_base_key(self.hello()?.project_load_id());
+        Ok(Baseline::unread(&self.resources.ledger, key, ppq))
     }
 
     /// Only the piano roll shows all that a step hides, so steps are turned off there. Gives those that stay on.
-    fn remove_notes_on(&mut self, id: RollId, steps: &HashSet<i64>, scope: Scope) -> Result<HashSet<i64>> {
+    fn remove_notes_on(
+        &mut self,
+        id: RollId,
+        steps: &HashSet<i64>,
+        policy: ReplacePolicy,
+    ) -> Result<HashSet<i64>> {
         if steps.is_empty() {
             return Ok(HashSet::new());
         }
@@ -125,12 +131,14 @@ impl Transaction<'_> {
             let before = roll.read()?;
             let ticks = step_ticks(before.receipt.ppq);
             // A step that has been shifted still belongs to its cell.
-            let step_of = |OwnedNote { note, .. }: &OwnedNote| {
+            let step_of = |AttributedNote { note, .. }: &AttributedNote| {
                 Some(note.time / ticks)
                     .filter(|step| steps.contains(step) && (note.time % ticks == 0 || note.is_step()))
             };
             let mut notes = before.baseline.contents.notes.clone();
-            notes.retain(|owned| step_of(owned).is_none() || !scope.covers(Source::Tool, owned.source));
+            notes.retain(|attributed| {
+                step_of(attributed).is_none() || !policy.replaces(Source::Tool, attributed.source)
+            });
             let kept = notes.iter().filter_map(step_of).collect();
             roll.write(&before, &before.baseline.contents.edited(notes), None).map(|_| kept)
         })
@@ -142,7 +150,7 @@ impl Transaction<'_> {
             return Ok(Ok(()));
         }
         let before = self.unread_baseline(roll)?;
-        let ticks = step_ticks(before.record.ppq);
+        let ticks = step_ticks(before.base.ppq);
         let note = |&(step, velocity): &Step| FlNote::step(step * ticks, velocity);
         // A write that is cut off can leave a step without its accent.
         let possible: HashSet<Step> =
@@ -164,11 +172,11 @@ impl Transaction<'_> {
         roll: RollId,
         on: &[Step],
         off: &HashSet<i64>,
-        scope: Scope,
+        policy: ReplacePolicy,
     ) -> Result<(HashSet<i64>, Result<()>)> {
         let own = if off.is_empty() { HashSet::new() } else { self.own_steps(roll)? };
         let kept: HashSet<i64> = off.difference(&own).copied().collect();
-        if scope == Scope::Everything && !kept.is_empty() {
+        if policy == ReplacePolicy::Everything && !kept.is_empty() {
             let reason =
                 "Turning a step off deletes the notes on it, and this FL Studio gives no way to save them.";
             return Err(Error::unsupported(reason, "Clear the steps by hand, or write to another pattern."));
@@ -191,7 +199,7 @@ impl Transaction<'_> {
     fn turn_on(&mut self, RollId { pattern, channel }: RollId, steps: &mut Vec<Step>) -> Result<Result<()>> {
         for batch in steps.clone().chunks(MAX_BATCH_STEPS) {
             let turn_on = |(step, _): &Step| call!("humroll.turn_step_on", pattern, channel, step);
-            let calls: Vec<Call> = batch.iter().map(turn_on).collect();
+            let calls: Vec<ApiCall> = batch.iter().map(turn_on).collect();
             let was_off: Vec<bool> = match self.cancellable(|fl| fl.run(&calls)) {
                 Err(lost) if lost.code == ErrorCode::LinkLost => return Ok(Err(lost)),
                 outcome => outcome?,
@@ -210,10 +218,12 @@ impl Transaction<'_> {
 
     fn velocities(&mut self, roll: RollId, steps: impl Iterator<Item = i64> + Clone) -> Result<Vec<Step>> {
         let read = |step| call!("channels.getCurrentStepParam", roll.pattern, roll.channel, step);
-        let reads: Vec<Call> = steps.clone().map(read).collect();
+        let reads: Vec<ApiCall> = steps.clone().map(read).collect();
         // A step that is off reads -1.
-        let velocities =
-            self.read_all::<i64>(&reads)?.into_iter().map(|velocity| velocity.clamp(0, LOUDEST_STEP) as u8);
+        let velocities = self
+            .read_all::<i64>(&reads)?
+            .into_iter()
+            .map(|velocity| velocity.clamp(0, LOUDEST_STEP_VELOCITY) as u8);
         Ok(steps.zip(velocities).collect())
     }
 

@@ -1,5 +1,6 @@
 //! Handing notes to the piano roll, by the best way that this FL allows.
 
+mod add_only;
 mod deliver;
 mod notes;
 mod outcome;
@@ -10,7 +11,6 @@ mod roll;
 mod sends;
 mod sync_status;
 mod target;
-mod unread;
 mod user;
 mod user_view;
 mod write;
@@ -20,7 +20,7 @@ pub use notes::{for_job, validate};
 pub use outcome::{Delivery, Replace, RollCount, Sent, TakenBack, counted_notes};
 pub use pull::Pulled;
 pub(crate) use pull::pull;
-pub use read::Reading;
+pub use read::RollSnapshot;
 pub use request::{Delivered, WriteRequest};
 pub use roll::{Roll, in_roll};
 pub(crate) use sends::{count, send, take_back};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::in_roll;
 use crate::{
     notes::FlNote,
-    project::{Channel, Pattern, Timing},
+    project::{Channel, Pattern, Timebase},
     transaction::Transaction,
 };
 
@@ -35,7 +35,7 @@ pub(crate) fn pull(
     channel: Option<ChannelIndex>,
     pattern: Option<PatternNumber>,
 ) -> Result<Pulled> {
-    let timing = Timing::read(fl)?;
+    let timebase = Timebase::read(fl)?;
     in_roll(fl, channel, pattern, |roll| {
         let receipt = roll.read()?.receipt;
         let beats = |ticks: i64| receipt.ppq.beats(Ticks(ticks));
@@ -43,7 +43,7 @@ pub(crate) fn pull(
             (!note.muted).then(|| {
                 Note::new(
                     beats(note.time),
-                    beats(if note.is_step() { timing.step_ticks() } else { note.length }),
+                    beats(if note.is_step() { timebase.step_ticks() } else { note.length }),
                     NoteNumber::saturating(note.number),
                     note.velocity as f32,
                 )
@@ -55,7 +55,7 @@ pub(crate) fn pull(
             muted: receipt.notes.len() - notes.len(),
             notes,
             key: receipt.key(),
-            tempo: timing.tempo,
+            tempo: timebase.tempo,
             meter: receipt.meter(),
             channel: roll.target.channel.clone(),
             pattern: roll.target.pattern.clone(),

@@ -9,8 +9,8 @@ use humroll_score::{ChannelIndex, Ppq};
 
 use super::{Roll, Target};
 use crate::{
-    notes::{FlNote, RecordKey, State},
-    project::{Position, step_ticks},
+    notes::{FlNote, MergeBaseKey, State},
+    project::{Selection, step_ticks},
     roll_script::Receipt,
     transaction::Baseline,
 };
@@ -33,7 +33,7 @@ fn hidden(evidence: &str) -> Error {
 }
 
 /// A roll as it was read, and whose its notes are.
-pub struct Reading {
+pub struct RollSnapshot {
     /// What the script saw.
     pub receipt: Receipt,
     /// Whose the notes are.
@@ -44,24 +44,24 @@ pub struct Reading {
 
 impl Roll<'_, '_> {
     /// What the roll holds. The user is asked to run the script if need be.
-    pub fn read(&mut self) -> Result<Reading> {
+    pub fn read(&mut self) -> Result<RollSnapshot> {
         let seen = self.read_visible()?;
-        self.reading(seen, true)
+        self.snapshot(seen, true)
     }
 
     /// Makes sure that `seen` is the whole roll, with the trouble of `checks_other_rolls` if need be.
-    pub(super) fn reading(&mut self, seen: Receipt, checks_other_rolls: bool) -> Result<Reading> {
-        let key = self.record_key()?;
+    pub(super) fn snapshot(&mut self, seen: Receipt, checks_other_rolls: bool) -> Result<RollSnapshot> {
+        let key = self.merge_base_key()?;
         let (receipt, may_be_hidden) = self.rule_out_selection(seen, &key, checks_other_rolls)?;
-        let baseline = Baseline::of_roll(&self.fl.owner.ledger, key, receipt.ppq, &receipt.notes);
-        Ok(Reading { receipt, baseline, may_be_hidden })
+        let baseline = Baseline::of_roll(&self.fl.resources.ledger, key, receipt.ppq, &receipt.notes);
+        Ok(RollSnapshot { receipt, baseline, may_be_hidden })
     }
 
     /// Fails if the roll is found to be hidden. Otherwise gives it, and whether it may be hidden all the same.
     fn rule_out_selection(
         &mut self,
         seen: Receipt,
-        key: &RecordKey,
+        key: &MergeBaseKey,
         checks_other_rolls: bool,
     ) -> Result<(Receipt, bool)> {
         let pattern = key.roll.pattern;
@@ -74,12 +74,12 @@ impl Roll<'_, '_> {
             return Err(hidden("This piano roll has notes that do not show."));
         }
 
-        let ledger = &self.fl.owner.ledger;
-        let own = ledger.record(key, seen.ppq);
-        let earlier = ledger.other_records(key, seen.ppq).take(usize::from(!own.was_read));
-        let may_hide_ours = earlier.chain([own]).flat_map(|record| record.entries).any(|entry| {
-            matches!(entry.state, State::Held | State::Unconfirmed)
-                && !shows_as_step(&entry.owned.note, seen.ppq)
+        let ledger = &self.fl.resources.ledger;
+        let own = ledger.merge_base(key, seen.ppq);
+        let earlier = ledger.other_merge_bases(key, seen.ppq).take(usize::from(!own.was_read));
+        let may_hide_ours = earlier.chain([own]).flat_map(|base| base.entries).any(|entry| {
+            matches!(entry.state, State::Present | State::Unconfirmed)
+                && !shows_as_step(&entry.attributed.note, seen.ppq)
         });
         if (checks_other_rolls || may_hide_ours)
             && let Some(again) = self.check_other_rolls()?
@@ -113,7 +113,7 @@ impl Roll<'_, '_> {
     /// One roll that shows an unselected note settles it, so those that have steps come first.
     fn has_no_selection(&mut self) -> Result<bool> {
         let own = self.target.id();
-        let others = Position::read(self.fl)?.channels().filter(|&channel| channel != own.channel);
+        let others = Selection::read(self.fl)?.channels().filter(|&channel| channel != own.channel);
         let read_steps =
             |channel| call!("channels.getGridBit", own.pattern, channel, EACH).over(0..STEPS_SEARCHED);
         let steps: Vec<Vec<Flag>> = self.fl.read_all(&others.clone().map(read_steps).collect::<Vec<_>>())?;

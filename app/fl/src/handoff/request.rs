@@ -5,12 +5,12 @@ use humroll_fl_scripts::JobNote;
 use humroll_score::{Beats, ChannelIndex, PatternNumber};
 
 use super::Sent;
-use crate::notes::{Scope, Source};
+use crate::notes::{ReplacePolicy, Source};
 
 /// Notes to write, where they go, and what they take the place of.
 pub struct WriteRequest<'o> {
     /// Gives the notes for bars of a given length, which only the piano-roll script knows for certain.
-    pub compose: &'o dyn Fn(Beats) -> Result<Vec<JobNote>>,
+    pub notes_for_bar_length: &'o dyn Fn(Beats) -> Result<Vec<JobNote>>,
     /// Whether the notes were meant in bars, so that their positions depend on that length.
     pub is_in_bars: bool,
     /// Without one, FL's selected channel.
@@ -20,7 +20,7 @@ pub struct WriteRequest<'o> {
     /// Who will own the notes.
     pub source: Source,
     /// Which notes they take the place of.
-    pub scope: Scope,
+    pub policy: ReplacePolicy,
     /// The roll as the producer agreed to have it replaced.
     pub agreed_digest: Option<u32>,
 }

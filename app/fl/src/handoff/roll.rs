@@ -1,4 +1,4 @@
-//! One piano roll, aimed at: running jobs in it, and reading it.
+//! One piano roll, opened in FL: running jobs in it, and reading it.
 
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use humroll_score::{ChannelIndex, PatternNumber};
 
 use super::{Target, user::run_by_user};
 use crate::{
-    notes::RecordKey,
+    notes::MergeBaseKey,
     progress::Stage,
     roll_script::{JobFile, Receipt, require_receipts},
     transaction::Transaction,
@@ -36,15 +36,15 @@ pub struct Roll<'r, 'a> {
 
 impl<'r, 'a> Roll<'r, 'a> {
     pub(crate) fn open(fl: &'r mut Transaction<'a>, target: Target) -> Result<Self> {
-        fl.enter(Stage::Aiming)?;
-        target.aim(fl)?;
+        fl.report_stage(Stage::OpeningRoll)?;
+        target.select_and_open(fl)?;
         Ok(Self { fl, target, keyboard: None, focused_at: Instant::now() })
     }
 
     /// Moves on to another roll.
     pub(super) fn aim_at(&mut self, target: Target) -> Result<()> {
         self.target = target;
-        self.target.aim(self.fl)?;
+        self.target.select_and_open(self.fl)?;
         self.focused_at = Instant::now();
         Ok(())
     }
@@ -53,7 +53,7 @@ impl<'r, 'a> Roll<'r, 'a> {
     pub(crate) fn read_visible(&mut self) -> Result<Receipt> {
         require_receipts(&self.fl.hello()?)?;
         if self.fl.hotkey_is_armed()? {
-            self.fl.enter(Stage::Reading)?;
+            self.fl.report_stage(Stage::Reading)?;
         }
         let receipt = self.run(&job(Action::Read))?;
         // The user may have moved on, or run it in another roll.
@@ -66,8 +66,8 @@ impl<'r, 'a> Roll<'r, 'a> {
         self.target.check(self.fl).map(|()| Some(receipt))
     }
 
-    pub(super) fn record_key(&mut self) -> Result<RecordKey> {
-        Ok(self.target.record_key(self.fl.hello()?.load()))
+    pub(super) fn merge_base_key(&mut self) -> Result<MergeBaseKey> {
+        Ok(self.target.merge_base_key(self.fl.hello()?.project_load_id()))
     }
 
     /// Runs `job` by the hotkey, or else has the user run it.
@@ -92,7 +92,7 @@ impl<'r, 'a> Roll<'r, 'a> {
         if !self.fl.hotkey_is_armed()? {
             return Ok(None);
         }
-        let job_file = JobFile::of(&self.fl.owner.folder);
+        let job_file = JobFile::of(&self.fl.resources.folder);
         let armed = self.focus_for_hotkey().and_then(|keyboard| {
             let armed = job_file.arm(job)?;
             keyboard.press().map(|()| armed)
@@ -119,7 +119,7 @@ impl<'r, 'a> Roll<'r, 'a> {
         let keyboard = match self.keyboard.take() {
             Some(keyboard) => keyboard,
             None => {
-                let mut keyboard = self.fl.owner.setup.host.keyboard()?;
+                let mut keyboard = self.fl.resources.setup.host.keyboard()?;
                 keyboard.raise()?;
                 self.focused_at = Instant::now();
                 keyboard

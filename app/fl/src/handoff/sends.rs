@@ -9,24 +9,24 @@ use super::{
     notes::for_job,
 };
 use crate::{
-    notes::{Multiset, RecordKey, Scope, Source},
-    project::Position,
+    notes::{MergeBaseKey, Multiset, ReplacePolicy, Source},
+    project::Selection,
     roll_script::require_receipts,
     transaction::{Transaction, Verification},
 };
 
 fn with_request<T>(delivery: &Delivery, work: impl FnOnce(&WriteRequest<'_>) -> T) -> T {
-    let (scope, agreed_digest) = match delivery.replace {
-        Replace::EarlierSend => (Scope::SameSource, None),
-        Replace::Everything { as_counted } => (Scope::Everything, as_counted),
+    let (policy, agreed_digest) = match delivery.replace {
+        Replace::EarlierSend => (ReplacePolicy::SameSource, None),
+        Replace::Everything { as_counted } => (ReplacePolicy::Everything, as_counted),
     };
     work(&WriteRequest {
-        compose: &|_: Beats| Ok(for_job(&delivery.notes)),
+        notes_for_bar_length: &|_: Beats| Ok(for_job(&delivery.notes)),
         is_in_bars: false,
         channel: delivery.channel,
         pattern: delivery.pattern,
         source: delivery.source,
-        scope,
+        policy,
         agreed_digest,
     })
 }
@@ -36,7 +36,7 @@ pub(crate) fn send(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent
     fl.begin("send");
     fl.lock_writes()?;
     let Delivered { sent, .. } = with_request(delivery, |request| deliver(fl, request))?;
-    let can_be_taken_back = |id: &u64| fl.owner.ledger.sends().iter().any(|send| send.checkpoint == *id);
+    let can_be_taken_back = |id: &u64| fl.resources.ledger.sends().iter().any(|send| send.checkpoint == *id);
     let checkpoint = fl.checkpoint().filter(can_be_taken_back);
     Ok(Sent { warnings: fl.take_warnings(), checkpoint, ..sent })
 }
@@ -46,7 +46,7 @@ pub(crate) fn count(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Rol
     with_request(delivery, |request| {
         in_roll(fl, request.channel, request.pattern, |roll| {
             let (before, merged) = plan(roll, request)?;
-            let of_producer = merged.removed.iter().filter(|owned| owned.source.is_none()).count();
+            let of_producer = merged.removed.iter().filter(|attributed| attributed.source.is_none()).count();
             Ok(RollCount {
                 of_producer,
                 of_humroll: merged.removed.len() - of_producer,
@@ -63,9 +63,11 @@ pub(crate) fn take_back(fl: &mut Transaction<'_>, lane: Option<Source>, force: b
     fl.begin("take back");
     fl.lock_writes()?;
     require_receipts(&fl.hello()?)?;
-    let owner = fl.owner;
-    let latest = owner.ledger.sends().into_iter().rfind(|send| lane.is_none_or(|lane| send.source == lane));
-    let found = latest.and_then(|send| Some((owner.checkpoints.edits(send.checkpoint).ok()?.pop()?, send)));
+    let resources = fl.resources;
+    let latest =
+        resources.ledger.sends().into_iter().rfind(|send| lane.is_none_or(|lane| send.source == lane));
+    let found =
+        latest.and_then(|send| Some((resources.checkpoints.edits(send.checkpoint).ok()?.pop()?, send)));
     let Some((edit, send)) = found else {
         return Err(Error::new(ErrorCode::NotFound, "There is no send to take back."));
     };
@@ -73,8 +75,8 @@ pub(crate) fn take_back(fl: &mut Transaction<'_>, lane: Option<Source>, force: b
     let channel = channel_now(fl, &send.key)?;
     let mut taken_back = in_roll(fl, Some(channel), Some(send.key.roll.pattern), |roll| {
         let now = roll.read()?;
-        if !force && !now.baseline.record.history.contains(&send.key.id()) {
-            let RecordKey { channel_name, roll, .. } = &send.key;
+        if !force && !now.baseline.base.history.contains(&send.key.id()) {
+            let MergeBaseKey { channel_name, roll, .. } = &send.key;
             let remedy = if lane.is_some() { "remove the notes there" } else { "add --force" };
             let message = format!(
                 "Nothing was taken back: the send went to {channel_name}, pattern {}, in a project that FL Studio \
@@ -87,10 +89,10 @@ pub(crate) fn take_back(fl: &mut Transaction<'_>, lane: Option<Source>, force: b
         let verification = roll.write(&now, &after, None)?;
         // Undoing twice does no harm, so a doubt leaves the send to be taken back again.
         if verification != Verification::Doubtful {
-            owner.ledger.change_sends(|sends| sends.retain(|other| *other != send))?;
+            resources.ledger.change_sends(|sends| sends.retain(|other| *other != send))?;
         }
         let mut old: Multiset<_> = now.receipt.notes.iter().collect();
-        let brought_back = after.notes.iter().filter(|owned| !old.take(&&owned.note)).count();
+        let brought_back = after.notes.iter().filter(|attributed| !old.take(&&attributed.note)).count();
         Ok(TakenBack {
             removed: now.receipt.notes.len() + brought_back - after.notes.len(),
             brought_back,
@@ -105,8 +107,8 @@ pub(crate) fn take_back(fl: &mut Transaction<'_>, lane: Option<Source>, force: b
 }
 
 /// The channel's index, which shifts when the producer adds, moves or deletes channels.
-fn channel_now(fl: &mut Transaction<'_>, key: &RecordKey) -> Result<ChannelIndex> {
-    let count = Position::read(fl)?.channel_count;
+fn channel_now(fl: &mut Transaction<'_>, key: &MergeBaseKey) -> Result<ChannelIndex> {
+    let count = Selection::read(fl)?.channel_count;
     let names: Vec<String> = fl.read_each(call!("channels.getChannelName", EACH), 0..count)?;
     let named = (0..)
         .map(ChannelIndex)

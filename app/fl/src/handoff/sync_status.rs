@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Delivery, notes::for_job};
 use crate::{
     Project,
-    notes::{FlNote, Ledger, RecordKey, RollId, State, count_changes, one_to_a_place},
+    notes::{FlNote, Ledger, MergeBaseKey, RollId, State, count_changes, one_to_a_place},
 };
 
 /// How a lane compares with what it last sent to its destination.
@@ -43,29 +43,28 @@ pub(crate) fn sync_status(ledger: &Ledger, project: &Project, delivery: &Deliver
     };
     let pattern = delivery.pattern.unwrap_or(project.current_pattern);
     let roll = RollId { pattern, channel: channel.index };
-    let key = RecordKey { roll, channel_name: channel.name.clone(), load: project.load.clone() };
+    let key = MergeBaseKey { roll, channel_name: channel.name.clone(), load: project.load.clone() };
 
-    let mut record = ledger.record(&key, project.ppq);
-    record.entries.retain(|entry| entry.owned.source == Some(delivery.source));
+    let mut base = ledger.merge_base(&key, project.ppq);
+    base.entries.retain(|entry| entry.attributed.source == Some(delivery.source));
     let was_sent_here = sends.iter().any(|send| send.key.roll == roll);
-    if record.entries.iter().all(|entry| entry.state == State::Changed && !was_sent_here) {
-        let state =
-            if was_sent_here && !record.was_read { SyncState::SentEarlier } else { SyncState::NotSent };
+    if base.entries.iter().all(|entry| entry.state == State::Overridden && !was_sent_here) {
+        let state = if was_sent_here && !base.was_read { SyncState::SentEarlier } else { SyncState::NotSent };
         return SyncStatus { state, sends: sends.len() };
     }
 
     let notes = Vec::from_iter(for_job(&delivery.notes).iter().map(|note| FlNote::of(note, project.ppq)));
     let mut new = one_to_a_place(&notes);
     let is_new: HashSet<_> = new.iter().copied().collect();
-    let is_old: HashSet<_> = record.entries.iter().map(|entry| entry.owned.as_sent()).collect();
+    let is_old: HashSet<_> = base.entries.iter().map(|entry| entry.attributed.as_sent()).collect();
     new.retain(|note| !is_old.contains(note));
-    let can_remove = |state| project.can_read && matches!(state, State::Held | State::Unconfirmed);
+    let can_remove = |state| project.can_read && matches!(state, State::Present | State::Unconfirmed);
     let removable =
-        record.entries.iter().filter(|entry| can_remove(entry.state)).map(|entry| entry.owned.as_sent());
+        base.entries.iter().filter(|entry| can_remove(entry.state)).map(|entry| entry.attributed.as_sent());
     let stale: Vec<FlNote> = removable.filter(|note| !is_new.contains(note)).collect();
 
     let state = match count_changes(&stale, &new) {
-        0 if record.is_confirmed => SyncState::Current,
+        0 if base.is_confirmed => SyncState::Current,
         0 => SyncState::Unconfirmed,
         changes => SyncState::Outdated(changes),
     };

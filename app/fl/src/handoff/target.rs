@@ -5,8 +5,8 @@ use humroll_link::{Flag, call, no_hotkey};
 use humroll_score::{ChannelIndex, PatternNumber};
 
 use crate::{
-    notes::{RecordKey, RollId},
-    project::{Channel, Pattern, Position},
+    notes::{MergeBaseKey, RollId},
+    project::{Channel, Pattern, Selection},
     transaction::Transaction,
     window::PIANO_ROLL,
 };
@@ -27,7 +27,7 @@ impl Target {
         channel: Option<ChannelIndex>,
         pattern: Option<PatternNumber>,
     ) -> Result<Self> {
-        let now = Position::read(fl)?;
+        let now = Selection::read(fl)?;
         let index = channel.or(now.channel).ok_or_else(|| {
             Error::new(
                 ErrorCode::NoChannel,
@@ -48,19 +48,19 @@ impl Target {
         RollId { pattern: self.pattern.number, channel: self.channel.index }
     }
 
-    pub(crate) fn record_key(&self, load: String) -> RecordKey {
-        RecordKey { roll: self.id(), channel_name: self.channel.name.clone(), load }
+    pub(crate) fn merge_base_key(&self, load: String) -> MergeBaseKey {
+        MergeBaseKey { roll: self.id(), channel_name: self.channel.name.clone(), load }
     }
 
     /// An open roll ignores the selection, but takes it up when it reopens. Each step needs its own callback.
-    pub fn aim(&self, fl: &mut Transaction<'_>) -> Result<()> {
+    pub fn select_and_open(&self, fl: &mut Transaction<'_>) -> Result<()> {
         // The pattern goes first, because changing it can move the roll to another channel.
-        fl.act(call!("patterns.jumpToPattern", self.pattern.number))?;
+        fl.execute(call!("patterns.jumpToPattern", self.pattern.number))?;
         self.reopen(fl)?;
         if self.is_current(fl)? {
             return Ok(());
         }
-        fl.act(call!("humroll.open_roll", self.channel.index))?;
+        fl.execute(call!("humroll.open_roll", self.channel.index))?;
         self.check(fl)
     }
 
@@ -68,7 +68,7 @@ impl Target {
     pub(super) fn focus(&self, fl: &mut Transaction<'_>) -> Result<bool> {
         let had_focus = has_focus(fl)?;
         // This also fails while a dialog is open, which would take the key.
-        fl.act(call!("ui.setFocused", PIANO_ROLL))?;
+        fl.execute(call!("ui.setFocused", PIANO_ROLL))?;
         if !had_focus && !has_focus(fl)? {
             self.check(fl)?;
             // Focusing a window that is on show may do nothing, while showing one focuses it.
@@ -95,14 +95,14 @@ impl Target {
     }
 
     fn is_current(&self, fl: &mut Transaction<'_>) -> Result<bool> {
-        let now = Position::read(fl)?;
+        let now = Selection::read(fl)?;
         Ok(now.channel == Some(self.channel.index) && now.pattern == self.pattern.number)
     }
 
     fn reopen(&self, fl: &mut Transaction<'_>) -> Result<()> {
-        fl.act(call!("ui.hideWindow", PIANO_ROLL))?;
-        fl.act(call!("channels.selectOneChannel", self.channel.index))?;
-        fl.act(call!("ui.showWindow", PIANO_ROLL))
+        fl.execute(call!("ui.hideWindow", PIANO_ROLL))?;
+        fl.execute(call!("channels.selectOneChannel", self.channel.index))?;
+        fl.execute(call!("ui.showWindow", PIANO_ROLL))
     }
 }
 

@@ -24,10 +24,10 @@ pub(super) fn run_by_user(
     mut has_run: impl FnMut(&mut Transaction<'_>) -> Result<bool>,
 ) -> Result<Option<Receipt>> {
     if !expects_receipt {
-        fl.enter(Stage::Unconfirmable)?;
+        fl.report_stage(Stage::Unconfirmable)?;
     }
     fl.check_cancel()?;
-    let job_file = JobFile::of(&fl.owner.folder);
+    let job_file = JobFile::of(&fl.resources.folder);
     let armed = job_file.arm(job)?;
     fl.report(Stage::WaitingForUser);
 
@@ -42,7 +42,7 @@ pub(super) fn run_by_user(
             return false;
         }
         next_poll = waited + POLL_INTERVAL;
-        let seen = fl.owner.setup.host.find_fl().and_then(|()| has_run(fl));
+        let seen = fl.resources.setup.host.find_fl().and_then(|()| has_run(fl));
         verdict = seen.clone().map(|_| None);
         seen.unwrap_or(true) || (!expects_receipt && waited.as_secs() >= UNCONFIRMABLE_SECONDS)
     })?;

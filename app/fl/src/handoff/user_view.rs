@@ -9,7 +9,7 @@ use humroll_score::{ChannelIndex, PatternNumber};
 use super::Target;
 use crate::{
     control::Control,
-    project::Position,
+    project::Selection,
     transaction::Transaction,
     window::{BROWSER, PIANO_ROLL},
 };
@@ -28,7 +28,7 @@ struct UserView {
 
 impl UserView {
     fn read(fl: &mut Transaction<'_>) -> Result<Self> {
-        let position = Position::read(fl)?;
+        let position = Selection::read(fl)?;
         let (selected, shows_roll, focused): (Vec<Flag>, Flag, Vec<Flag>) = fl.read(&[
             call!("channels.isChannelSelected", EACH).over(0..position.channel_count),
             call!("ui.getVisible", PIANO_ROLL),
@@ -48,15 +48,16 @@ impl UserView {
         match first_selected.filter(|_| self.shows_roll) {
             // The roll is taken to have been on the selected channel, as no API names its own.
             Some(channel) if (now.pattern, &now.selected) != (self.pattern, &self.selected) => {
-                Target::of(fl, Some(ChannelIndex(channel as i64)), Some(self.pattern))?.aim(fl)?;
+                Target::of(fl, Some(ChannelIndex(channel as i64)), Some(self.pattern))?
+                    .select_and_open(fl)?;
             }
             _ if now.pattern != self.pattern => {
-                fl.act(Control::CurrentPattern.write(&self.pattern.into()))?
+                fl.execute(Control::CurrentPattern.write(&self.pattern.into()))?
             }
             _ => {}
         }
         if now.shows_roll && !self.shows_roll {
-            fl.act(call!("ui.hideWindow", PIANO_ROLL))?;
+            fl.execute(call!("ui.hideWindow", PIANO_ROLL))?;
         }
 
         let now = Self::read(fl)?;
@@ -66,7 +67,7 @@ impl UserView {
             .filter(|(_, (old, new))| old != new);
         let writes: Vec<_> =
             flags.map(|(channel, (&old, _))| Control::ChannelSelected(channel).write(&old.into())).collect();
-        fl.act_all(&writes)?;
+        fl.execute_all(&writes)?;
         if let Some(window) = self.focused.filter(|_| now.focused != self.focused) {
             fl.focus(window as u8)?;
         }
@@ -120,7 +121,7 @@ impl Transaction<'_> {
         let current: PatternNumber = self.read_one(Control::CurrentPattern.read())?;
         let Some(other) = pattern.filter(|&pattern| pattern != current) else { return work(self, current) };
         self.preserving_view(|fl| {
-            fl.act(Control::CurrentPattern.write(&other.into()))?;
+            fl.execute(Control::CurrentPattern.write(&other.into()))?;
             if fl.read_back(|fl| fl.get(Control::CurrentPattern), |now| *now == other.into())? != other.into()
             {
                 return Err(Error::new(

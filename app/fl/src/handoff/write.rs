@@ -1,9 +1,9 @@
 //! Changing a piano roll that has been read: on disk first, then in FL, and then read back.
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl_scripts::{Action, Row};
+use humroll_fl_scripts::{Action, RawNote};
 
-use super::{Reading, Roll, read::DESELECT, roll::job};
+use super::{Roll, RollSnapshot, read::DESELECT, roll::job};
 use crate::{
     notes::{Contents, FlNote, Multiset, Source},
     progress::Stage,
@@ -16,17 +16,17 @@ impl Roll<'_, '_> {
     /// With a `sender`, the write is a send of that lane's, which can be taken back.
     pub fn write(
         &mut self,
-        before: &Reading,
+        before: &RollSnapshot,
         after: &Contents,
         sender: Option<Source>,
     ) -> Result<Verification> {
-        let Reading { receipt, baseline, may_be_hidden } = before;
-        let wanted: Vec<FlNote> = after.notes.iter().map(|owned| owned.note).collect();
+        let RollSnapshot { receipt, baseline, may_be_hidden } = before;
+        let wanted: Vec<FlNote> = after.notes.iter().map(|attributed| attributed.note).collect();
         let mut missing: Multiset<_> = wanted.iter().copied().collect();
         let held = receipt.notes.iter().enumerate();
         let remove: Vec<usize> =
             held.filter(|(_, note)| !missing.take(note)).map(|(index, _)| index).collect();
-        let add: Vec<Row> =
+        let add: Vec<RawNote> =
             wanted.iter().filter(|note| missing.take(note)).map(|&note| note.into()).collect();
         if remove.is_empty() && add.is_empty() {
             if *may_be_hidden {
@@ -35,13 +35,13 @@ impl Roll<'_, '_> {
             }
             return self
                 .fl
-                .save_record(baseline, after, Verification::ReadBack)
+                .save_merge_base(baseline, after, Verification::ReadBack)
                 .map(|()| Verification::ReadBack);
         }
 
         self.fl.log_intent(baseline, after, sender)?;
         let job = job(Action::Edit { digest: receipt.digest, remove: &remove, add: &add });
-        if let Err(error) = self.fl.enter(Stage::Writing).and_then(|()| self.run(&job)) {
+        if let Err(error) = self.fl.report_stage(Stage::Writing).and_then(|()| self.run(&job)) {
             // Only a script that was cut off may have written without saying so.
             if !matches!(error.code, ErrorCode::Interrupted | ErrorCode::Io) {
                 self.fl.retract(baseline)?;
@@ -55,7 +55,7 @@ impl Roll<'_, '_> {
             }
             outcome => outcome.unwrap_or(Verification::Doubtful),
         };
-        self.fl.save_record(baseline, after, verification).map(|()| verification)
+        self.fl.save_merge_base(baseline, after, verification).map(|()| verification)
     }
 
     /// The script's own receipt comes before FL writes back, so only a second run is proof.

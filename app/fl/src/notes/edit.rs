@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize};
 
-use super::{FlNote, Multiset, OwnedNote, RollId, matching::NoteIndex};
+use super::{AttributedNote, FlNote, Multiset, RollId, matching::NoteIndex};
 
 /// The notes that a write removed and added. A note that it changed is among both.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,8 +13,8 @@ pub(crate) struct Edit {
     #[serde(flatten)]
     pub(crate) roll: RollId,
     pub(crate) ppq: Ppq,
-    pub(crate) removed: Vec<OwnedNote>,
-    pub(crate) added: Vec<OwnedNote>,
+    pub(crate) removed: Vec<AttributedNote>,
+    pub(crate) added: Vec<AttributedNote>,
     /// Whether each added note is the removed one of the same index, changed.
     #[serde(default)]
     pub(crate) is_move: bool,
@@ -23,22 +23,33 @@ pub(crate) struct Edit {
 impl Edit {
     /// Where the number of copies of a note changes, all of them are listed on both sides. Undoing can then
     /// tell a copy that stayed from one that has come back by FL's own undo.
-    pub(crate) fn between(roll: RollId, ppq: Ppq, before: &[OwnedNote], after: &[OwnedNote]) -> Self {
+    pub(crate) fn between(
+        roll: RollId,
+        ppq: Ppq,
+        before: &[AttributedNote],
+        after: &[AttributedNote],
+    ) -> Self {
         let old: Multiset<_> = before.iter().collect();
         let new: Multiset<_> = after.iter().collect();
         let touched: HashSet<_> = before
             .iter()
             .chain(after)
-            .filter(|owned| old.count(owned) != new.count(owned))
-            .map(|owned| owned.note)
+            .filter(|attributed| old.count(attributed) != new.count(attributed))
+            .map(|attributed| attributed.note)
             .collect();
-        let of =
-            |notes: &[OwnedNote]| notes.iter().filter(|it| touched.contains(&it.note)).copied().collect();
+        let of = |notes: &[AttributedNote]| {
+            notes.iter().filter(|it| touched.contains(&it.note)).copied().collect()
+        };
         Self { roll, ppq, removed: of(before), added: of(after), is_move: false }
     }
 
     /// The same, where each of `after` is the note of `before` that has its index.
-    pub(crate) fn moving(roll: RollId, ppq: Ppq, before: &[OwnedNote], after: &[OwnedNote]) -> Self {
+    pub(crate) fn moving(
+        roll: RollId,
+        ppq: Ppq,
+        before: &[AttributedNote],
+        after: &[AttributedNote],
+    ) -> Self {
         // A note that has moved onto another's old value has, as far as FL shows, stood still.
         let is_moved = |index: &usize| before[*index].note != after[*index].note;
         let mut vacated = HashMap::<FlNote, Vec<usize>>::new();
@@ -72,18 +83,19 @@ impl Edit {
     /// Undoes it in `notes`, which are at the resolution `ppq`. Whatever has been drawn or changed since stays.
     ///
     /// It does no harm if the write never happened, or has been undone in FL.
-    pub(crate) fn undo(&self, notes: &mut Vec<OwnedNote>, ppq: Ppq) {
+    pub(crate) fn undo(&self, notes: &mut Vec<AttributedNote>, ppq: Ppq) {
         let rescaled =
-            |notes: &[OwnedNote]| Vec::from_iter(notes.iter().map(|it| it.rescaled(self.ppq, ppq)));
+            |notes: &[AttributedNote]| Vec::from_iter(notes.iter().map(|it| it.rescaled(self.ppq, ppq)));
         let added = rescaled(&self.added);
 
         // Of equal notes, the one with the right owner goes first.
         let mut with_owners: Multiset<_> = added.iter().copied().collect();
-        let mut missing: Multiset<_> = added.iter().map(|owned| owned.note).collect();
-        notes.retain(|owned| !(with_owners.take(owned) && missing.take(&owned.note)));
-        notes.retain(|owned| !missing.take(&owned.note));
+        let mut missing: Multiset<_> = added.iter().map(|attributed| attributed.note).collect();
+        notes.retain(|attributed| !(with_owners.take(attributed) && missing.take(&attributed.note)));
+        notes.retain(|attributed| !missing.take(&attributed.note));
         // Notes that stood still come first in a move, and are the last to count as missing.
-        let mut is_missing: Vec<bool> = added.iter().rev().map(|owned| missing.take(&owned.note)).collect();
+        let mut is_missing: Vec<bool> =
+            added.iter().rev().map(|attributed| missing.take(&attributed.note)).collect();
         is_missing.reverse();
 
         let of_producer = Vec::from_iter(notes.iter().filter(|it| it.source.is_none()).map(|it| it.note));
@@ -94,24 +106,26 @@ impl Edit {
         let changed_notes = NoteIndex::of(&changed);
 
         // The producer's own change to a note that was moved or corrected stands in for the old one.
-        let is_superseded = |(index, owned): &(usize, OwnedNote)| match self.is_move {
+        let is_superseded = |(index, attributed): &(usize, AttributedNote)| match self.is_move {
             true => is_missing[*index],
-            false => owned.source.is_some() && changed_notes.versions_of(&owned.note).next().is_some(),
+            false => {
+                attributed.source.is_some() && changed_notes.versions_of(&attributed.note).next().is_some()
+            }
         };
         let (superseded, due): (Vec<_>, Vec<_>) =
             rescaled(&self.removed).into_iter().enumerate().partition(is_superseded);
-        let mut present: Multiset<_> = notes.iter().map(|owned| owned.note).collect();
+        let mut present: Multiset<_> = notes.iter().map(|attributed| attributed.note).collect();
         // If the move never happened, these are still there, and are no copy of any that is due.
-        for (_, owned) in superseded {
-            present.take(&owned.note);
+        for (_, attributed) in superseded {
+            present.take(&attributed.note);
         }
 
-        let taken: HashSet<_> = notes.iter().map(|owned| owned.note.place()).collect();
-        for (_, owned) in due {
+        let taken: HashSet<_> = notes.iter().map(|attributed| attributed.note.pitch_and_start()).collect();
+        for (_, attributed) in due {
             // Ours gives way to whatever has its place now. The producer's comes back all the same.
-            let gives_way = owned.source.is_some() && taken.contains(&owned.note.place());
-            if !present.take(&owned.note) && !gives_way {
-                notes.push(owned);
+            let gives_way = attributed.source.is_some() && taken.contains(&attributed.note.pitch_and_start());
+            if !present.take(&attributed.note) && !gives_way {
+                notes.push(attributed);
             }
         }
     }
@@ -129,12 +143,12 @@ mod tests {
     const PPQ: Ppq = Ppq(96);
 
     /// So few kinds of note that copies and shared places are common.
-    fn producers_notes() -> impl Strategy<Value = Vec<OwnedNote>> {
+    fn producers_notes() -> impl Strategy<Value = Vec<AttributedNote>> {
         let note = (0..4_i64, 99..102_u8);
-        vec(note.prop_map(|(time, velocity)| OwnedNote::of_producer(FlNote::step(time, velocity))), 0..8)
+        vec(note.prop_map(|(time, velocity)| AttributedNote::of_producer(FlNote::step(time, velocity))), 0..8)
     }
 
-    fn same(one: &[OwnedNote], another: &[OwnedNote]) -> bool {
+    fn same(one: &[AttributedNote], another: &[AttributedNote]) -> bool {
         Multiset::from_iter(one) == Multiset::from_iter(another)
     }
 
@@ -165,7 +179,7 @@ mod tests {
 
     #[test]
     fn a_moved_note_that_the_producer_has_moved_again_is_not_doubled() {
-        let step = |time| OwnedNote::of_producer(FlNote::step(time, 100));
+        let step = |time| AttributedNote::of_producer(FlNote::step(time, 100));
         let mut notes = vec![step(5), step(96)];
         Edit::moving(ROLL, PPQ, &[step(3), step(99)], &[step(0), step(96)]).undo(&mut notes, PPQ);
         assert_eq!(notes, [step(5), step(99)]);
@@ -173,7 +187,7 @@ mod tests {
 
     #[test]
     fn undoing_follows_a_change_of_resolution() {
-        let step = |time| OwnedNote::of(Source::Tool, FlNote::step(time, 100));
+        let step = |time| AttributedNote::of(Source::Tool, FlNote::step(time, 100));
         let mut notes = vec![step(480)];
         Edit::between(ROLL, PPQ, &[step(24)], &[step(48)]).undo(&mut notes, Ppq(960));
         assert_eq!(notes, [step(240)]);

@@ -15,7 +15,7 @@ use humroll_files::shared;
 use humroll_score::{PatternNumber, Ppq};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{FlNote, Record, RollId, Source};
+use super::{FlNote, MergeBase, RollId, Source};
 
 const FORMAT: u32 = 1;
 const SENDS_FILE: &str = "sends.json";
@@ -36,12 +36,12 @@ struct Stored<T> {
 pub(crate) struct SendEntry {
     pub(crate) checkpoint: u64,
     pub(crate) source: Source,
-    pub(crate) key: RecordKey,
+    pub(crate) key: MergeBaseKey,
 }
 
 /// A roll in one opening of a project.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct RecordKey {
+pub(crate) struct MergeBaseKey {
     pub(crate) roll: RollId,
     /// Indices shift when channels are moved, so under another name it may be another channel.
     pub(crate) channel_name: String,
@@ -57,7 +57,7 @@ struct FileName {
 }
 
 impl FileName {
-    fn of(key: &RecordKey) -> Self {
+    fn of(key: &MergeBaseKey) -> Self {
         Self {
             roll: key.roll,
             channel_name: crc32fast::hash(key.channel_name.as_bytes()),
@@ -84,7 +84,7 @@ impl FileName {
     }
 }
 
-impl RecordKey {
+impl MergeBaseKey {
     /// What a record's history knows it by.
     pub(crate) fn id(&self) -> String {
         FileName::of(self).id()
@@ -106,50 +106,50 @@ impl Ledger {
     }
 
     /// The record, as far as it can be known without reading the roll.
-    pub(crate) fn record(&self, key: &RecordKey, ppq: Ppq) -> Record {
-        let empty = || Record {
+    pub(crate) fn merge_base(&self, key: &MergeBaseKey, ppq: Ppq) -> MergeBase {
+        let empty = || MergeBase {
             history: vec![key.id()],
             ppq,
             was_read: false,
             is_confirmed: true,
             entries: Vec::new(),
         };
-        read::<Record>(&self.path(FileName::of(key))).map_or_else(empty, |record| record.rescaled(ppq))
+        read::<MergeBase>(&self.path(FileName::of(key))).map_or_else(empty, |base| base.rescaled(ppq))
     }
 
     /// The record of a roll that holds `notes`, with whichever earlier one those show to be of the same roll.
-    pub(crate) fn record_of(&self, key: &RecordKey, ppq: Ppq, notes: &[FlNote]) -> Record {
-        let mut record = self.record(key, ppq);
-        if record.was_read {
-            return record;
+    pub(crate) fn record_of(&self, key: &MergeBaseKey, ppq: Ppq, notes: &[FlNote]) -> MergeBase {
+        let mut base = self.merge_base(key, ppq);
+        if base.was_read {
+            return base;
         }
-        record.was_read = true;
+        base.was_read = true;
         let recognised =
-            self.other_records(key, ppq).filter_map(|other| Some((other.recognises(notes)?, other)));
+            self.other_merge_bases(key, ppq).filter_map(|other| Some((other.recognises(notes)?, other)));
         // Of equals, this keeps the first, which is the newest.
         if let Some((_, mut earlier)) = recognised.min_by_key(|(found, _)| Reverse(*found)) {
-            record.entries.append(&mut earlier.entries);
-            record.history.extend(earlier.history.into_iter().take(HISTORY_KEPT));
+            base.entries.append(&mut earlier.entries);
+            base.history.extend(earlier.history.into_iter().take(HISTORY_KEPT));
         }
-        record
+        base
     }
 
     /// The other records that may be of this roll, newest first.
-    pub(crate) fn other_records(&self, key: &RecordKey, ppq: Ppq) -> impl Iterator<Item = Record> {
+    pub(crate) fn other_merge_bases(&self, key: &MergeBaseKey, ppq: Ppq) -> impl Iterator<Item = MergeBase> {
         let own = FileName::of(key);
         let paths = self.newest_first(|name| name != own && name.may_be_same_roll_as(own));
-        let records = paths.into_iter().take(RECORDS_COMPARED).filter_map(|path| read::<Record>(&path));
-        records.map(move |record| record.rescaled(ppq))
+        let bases = paths.into_iter().take(RECORDS_COMPARED).filter_map(|path| read::<MergeBase>(&path));
+        bases.map(move |base| base.rescaled(ppq))
     }
 
-    pub(crate) fn save(&self, key: &RecordKey, record: &Record) -> Result<()> {
+    pub(crate) fn save(&self, key: &MergeBaseKey, base: &MergeBase) -> Result<()> {
         let path = self.path(FileName::of(key));
         if !path.exists() && self.names().count() >= RECORDS_KEPT {
             for too_old in &self.newest_first(|_| true)[RECORDS_KEPT / 2..] {
                 shared::remove(too_old)?;
             }
         }
-        self.write(&path, record)
+        self.write(&path, base)
     }
 
     /// Forgets the rolls of the patterns from `first` on, whose numbers name other patterns now.

@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use humroll_fl_scripts::{JobNote, Row};
+use humroll_fl_scripts::{JobNote, RawNote};
 use humroll_score::{Beats, ChannelIndex, PatternNumber, Ppq, Ticks};
 use serde::{Deserialize, Serialize};
 
@@ -18,13 +18,13 @@ pub(crate) const CENTRE: f64 = 0.5;
 /// What a note has when it is drawn, or turned on as a step.
 const DEFAULT_VELOCITY: f64 = 100.0 / LEVEL_STEPS;
 /// The highest velocity of a step.
-pub(crate) const LOUDEST_STEP: i64 = 127;
+pub(crate) const LOUDEST_STEP_VELOCITY: i64 = 127;
 /// C5, as FL names it.
 const STEP_PITCH: i64 = 60;
 
 /// Two notes are equal if FL would store them alike.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(from = "Row", into = "Row")]
+#[serde(from = "RawNote", into = "RawNote")]
 pub struct FlNote {
     /// The MIDI number.
     pub number: i64,
@@ -59,7 +59,7 @@ pub struct FlNote {
 }
 
 /// A pitch and a start. Two notes in one place sound doubled.
-pub type Place = (i64, i64);
+pub type PitchAndStart = (i64, i64);
 
 impl FlNote {
     fn plain(number: i64, time: i64, length: i64, velocity: f64) -> Self {
@@ -104,7 +104,7 @@ impl FlNote {
     }
 
     /// Its pitch and its start.
-    pub fn place(&self) -> Place {
+    pub fn pitch_and_start(&self) -> PitchAndStart {
         (self.number, self.time)
     }
 
@@ -118,11 +118,11 @@ impl FlNote {
 
     /// Whether a producer is unlikely to have given it this velocity, as they do FL's default and the loudest.
     pub(crate) fn has_distinctive_velocity(&self) -> bool {
-        !self.has_default_velocity() && self.velocity_step() < LOUDEST_STEP
+        !self.has_default_velocity() && self.raw_velocity() < LOUDEST_STEP_VELOCITY
     }
 
     /// The velocity, in the steps in which FL stores it.
-    pub(crate) fn velocity_step(&self) -> i64 {
+    pub(crate) fn raw_velocity(&self) -> i64 {
         (self.velocity * LEVEL_STEPS).round() as i64
     }
 
@@ -169,8 +169,8 @@ impl Hash for FlNote {
     }
 }
 
-impl From<Row> for FlNote {
-    fn from(row: Row) -> Self {
+impl From<RawNote> for FlNote {
+    fn from(row: RawNote) -> Self {
         let [number, time, length, velocity, pan, release, cutoff, resonance, ..] = row;
         let [.., fine_pitch, color, group, repeats, slide, porta, muted] = row;
         Self {
@@ -193,7 +193,7 @@ impl From<Row> for FlNote {
     }
 }
 
-impl From<FlNote> for Row {
+impl From<FlNote> for RawNote {
     fn from(note: FlNote) -> Self {
         [
             note.number as f64,
@@ -240,7 +240,7 @@ impl Source {
 
 /// A note, and whose it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct OwnedNote {
+pub struct AttributedNote {
     /// As FL holds it.
     pub note: FlNote,
     /// Without one, it is the producer's.
@@ -251,7 +251,7 @@ pub struct OwnedNote {
     pub sent_as: Option<FlNote>,
 }
 
-impl OwnedNote {
+impl AttributedNote {
     pub(crate) fn of_producer(note: FlNote) -> Self {
         Self { note, source: None, sent_as: None }
     }

@@ -79,7 +79,7 @@ pub struct Pattern {
 }
 
 /// Which channel and pattern FL is on, and how many there can be.
-pub struct Position {
+pub struct Selection {
     /// The first selected channel.
     pub channel: Option<ChannelIndex>,
     /// Of all groups.
@@ -90,7 +90,7 @@ pub struct Position {
     pub last_pattern: PatternNumber,
 }
 
-impl Position {
+impl Selection {
     /// Every channel.
     pub fn channels(&self) -> impl Iterator<Item = ChannelIndex> + Clone + use<> {
         (0..self.channel_count).map(ChannelIndex)
@@ -115,18 +115,18 @@ impl Position {
 
 /// How the project counts time.
 #[derive(Clone, Copy)]
-pub struct Timing {
+pub struct Timebase {
     /// The tempo.
     pub tempo: Bpm,
     /// Ticks per quarter note.
     pub ppq: Ppq,
     /// The time signature.
     pub meter: Meter,
-    /// If so, bars may be reported by it, but positions come from `Transaction::certain_timing`.
+    /// If so, bars may be reported by it, but positions come from `Transaction::certain_timebase`.
     pub(crate) is_meter_guessed: bool,
 }
 
-impl Timing {
+impl Timebase {
     /// Reads it without running the piano-roll script.
     pub fn read(fl: &mut Transaction<'_>) -> Result<Self> {
         let (milli_bpm, ppq, counts, steps): (f64, Ppq, i64, f64) = fl.read(&[
@@ -169,8 +169,8 @@ pub fn step_ticks(ppq: Ppq) -> i64 {
 
 impl Project {
     pub(crate) fn read(fl: &mut Transaction<'_>) -> Result<Self> {
-        let position = Position::read(fl)?;
-        let Timing { tempo, ppq, meter, is_meter_guessed } = Timing::read(fl)?;
+        let position = Selection::read(fl)?;
+        let Timebase { tempo, ppq, meter, is_meter_guessed } = Timebase::read(fl)?;
         let hello = fl.hello()?;
         let channels = fl.read_each(call!("channels.getChannelName", EACH), 0..position.channel_count)?;
         let (mut patterns, _) = patterns_in_use(fl, &position)?;
@@ -191,17 +191,17 @@ impl Project {
             patterns,
             selected_channel: position.channel,
             current_pattern: position.pattern,
-            load: hello.load(),
+            load: hello.project_load_id(),
             can_read: require_receipts(&hello).is_ok(),
             needs_user: !fl.can_press_hotkey()?,
-            last_delivery: fl.owner.ledger.modified(),
+            last_delivery: fl.resources.ledger.modified(),
             fl_version: hello.fl_version,
         })
     }
 }
 
 /// The patterns that have notes or a name, and the current one; and whether FL told which have notes.
-pub fn patterns_in_use(fl: &mut Transaction<'_>, position: &Position) -> Result<(Vec<Pattern>, bool)> {
+pub fn patterns_in_use(fl: &mut Transaction<'_>, position: &Selection) -> Result<(Vec<Pattern>, bool)> {
     // patternCount() is no bound: it counts the changed patterns, and they can have gaps.
     let numbers = 1..position.last_pattern.0 + 1;
     let names = fl.read_each(call!("patterns.getPatternName", EACH), numbers.clone())?;

@@ -15,7 +15,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use super::receipt::{Receipt, State};
 
 /// A job refuses to run this long after it was last renewed, which a killed sender no longer does.
-const LEASE: Duration = Duration::from_secs(60);
+const JOB_TTL: Duration = Duration::from_secs(60);
 const RENEWAL: Duration = Duration::from_secs(15);
 /// FL may have read the script just before it was disarmed.
 const LATE_RECEIPT: Duration = Duration::from_millis(500);
@@ -132,7 +132,7 @@ impl Armed<'_, '_> {
 
     fn renew(&self) -> Result<(), Error> {
         install::verify(self.job_file.folder)?;
-        let expires = unix_time(SystemTime::now() + LEASE);
+        let expires = unix_time(SystemTime::now() + JOB_TTL);
         let script = scripts::armed_piano_roll(&self.job_file.spelled_folder(), self.job, expires);
         shared::replace(&self.job_file.folder.roll_script(), script.as_bytes())
     }
@@ -140,7 +140,7 @@ impl Armed<'_, '_> {
 
 impl Drop for Armed<'_, '_> {
     fn drop(&mut self) {
-        // If this fails, the job's lease still ends it.
+        // If this fails, the job's expiry still ends it.
         self.job_file.disarm().ok();
     }
 }

@@ -13,7 +13,8 @@ pub(crate) enum State {
     Idle,
     Started,
     Done,
-    Changed,
+    #[serde(rename = "changed")]
+    DigestMismatch,
     Selection,
     Expired,
     Failed,
@@ -41,7 +42,7 @@ impl Receipt {
     pub(crate) fn done(self) -> Result<Self> {
         let (code, message) = match self.state {
             State::Done => return Ok(self),
-            State::Changed => return Err(errors::roll_changed()),
+            State::DigestMismatch => return Err(errors::roll_changed()),
             State::Selection => (
                 ErrorCode::Selection,
                 "Selected notes hide the rest of the piano roll from scripts, so nothing was written. \

@@ -13,7 +13,8 @@ fn notes_land_in_the_chosen_roll_on_every_fl_with_files() {
         let fl = Simulation::of_profile(profile, &[]);
         let (sent, stages) = fl.send_with_menu(&riff());
         assert_eq!(sent.unwrap().to_string(), "3 notes in Bass, Pattern 2 (roll assumed).");
-        let expected = [Stage::Connecting, Stage::Aiming, Stage::Reading, Stage::Writing, Stage::Confirming];
+        let expected =
+            [Stage::Connecting, Stage::OpeningRoll, Stage::Reading, Stage::Writing, Stage::Confirming];
         assert_eq!(stages, expected);
         assert_eq!(fl.notes(), RIFF);
         assert_eq!(fl.user("look")["notes"][0]["velocity"], 0.75);

@@ -7,7 +7,7 @@ use std::{
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_files::shared;
-use humroll_link::{Call, Flag, MAX_BATCH_STEPS, call, errors};
+use humroll_link::{ApiCall, Flag, MAX_BATCH_STEPS, call, errors};
 use serde_json::Value;
 
 use super::Transaction;
@@ -28,7 +28,7 @@ pub struct Point {
     /// What the control should then read as.
     pub value: f64,
     /// The call that sets and records it.
-    pub write: Call,
+    pub write: ApiCall,
 }
 
 impl Transaction<'_> {
@@ -39,7 +39,7 @@ impl Transaction<'_> {
         points: &[Point],
         in_song: bool,
     ) -> Result<(Vec<i64>, ControlValue)> {
-        let Some(_recorder) = self.owner.recorder.try_lock() else {
+        let Some(_recorder) = self.resources.recorder.try_lock() else {
             return Err(Error::new(
                 ErrorCode::Busy,
                 "Other automation is being recorded. Wait for it, or cancel it.",
@@ -69,7 +69,7 @@ impl Transaction<'_> {
         let ended = self.uncancellable(|fl| {
             fl.end_recording()?;
             fl.set(Control::SongMode, was_song_mode)?;
-            fl.act(call!("transport.setSongPos", position as i64, TICKS))
+            fl.execute(call!("transport.setSongPos", position as i64, TICKS))
         });
         if ended.is_err() && self.recording_marker().exists() {
             self.warn("Recording may still be armed. Close any dialog in FL Studio; humroll disarms it at its next call.");
@@ -81,7 +81,7 @@ impl Transaction<'_> {
     fn start_recording(&mut self, first_tick: i64, in_song: bool) -> Result<i64> {
         self.set(Control::Playing, false)?;
         self.set(Control::SongMode, in_song)?;
-        self.act(call!("transport.setSongPos", first_tick, TICKS))?;
+        self.execute(call!("transport.setSongPos", first_tick, TICKS))?;
         self.arm()?;
         let start: f64 = self.read_one(call!("transport.getSongPos", TICKS))?;
         self.set(Control::Playing, true)?;
@@ -96,7 +96,7 @@ impl Transaction<'_> {
         self.take_focus_from_plugins()?;
         let stage = "Arming recording. If FL Studio asks what to record, choose automation.".to_owned();
         self.progress(Progress { stage, fraction: None, needs_user: true });
-        self.cancellable(|fl| fl.act(Control::Recording.write(&true.into())))?;
+        self.cancellable(|fl| fl.execute(Control::Recording.write(&true.into())))?;
         let asked = Instant::now();
         loop {
             match self.read_back(|fl| fl.get(Control::Recording), ControlValue::is_on) {
@@ -137,7 +137,8 @@ impl Transaction<'_> {
             }
             // During a count-in FL plays, but neither moves nor records.
             let due = points[sent.len()..].iter().take_while(|point| tick > start && point.tick <= tick);
-            let writes: Vec<Call> = due.take(MAX_BATCH_STEPS - 1).map(|point| point.write.clone()).collect();
+            let writes: Vec<ApiCall> =
+                due.take(MAX_BATCH_STEPS - 1).map(|point| point.write.clone()).collect();
             if writes.is_empty() {
                 self.wait(POLL)?;
                 continue;
@@ -157,7 +158,7 @@ impl Transaction<'_> {
     }
 
     /// Gives the tick at which FL took them, which is later than it was asked if they waited for an idle call.
-    fn write_points(&mut self, writes: &[Call]) -> Result<i64> {
+    fn write_points(&mut self, writes: &[ApiCall]) -> Result<i64> {
         let steps = [writes, &[call!("transport.getSongPos", TICKS)]].concat();
         let mut results: Vec<Value> = self.cancellable(|fl| fl.run(&steps))?;
         let tick: f64 =
@@ -174,7 +175,7 @@ impl Transaction<'_> {
 
     pub(super) fn end_abandoned_recording(&mut self) {
         if self.recording_marker().exists()
-            && let Some(_recorder) = self.owner.recorder.try_lock()
+            && let Some(_recorder) = self.resources.recorder.try_lock()
             && self.uncancellable(Self::end_recording).is_ok()
         {
             self.warn("An interrupted recording of automation had left FL Studio armed. It is disarmed now.");
@@ -182,7 +183,7 @@ impl Transaction<'_> {
     }
 
     fn recording_marker(&self) -> PathBuf {
-        self.owner.folder.controller_folder().join("recording")
+        self.resources.folder.controller_folder().join("recording")
     }
 }
 

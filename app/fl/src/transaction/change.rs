@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::{Call, Flag, call};
+use humroll_link::{ApiCall, Flag, call};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
@@ -132,7 +132,7 @@ impl Transaction<'_> {
     }
 
     fn write_settings(&mut self, settings: &[Setting<'_>]) -> Result<Result<()>> {
-        let mut writes: Vec<Call> = settings.iter().map(|it| it.control.write(it.new)).collect();
+        let mut writes: Vec<ApiCall> = settings.iter().map(|it| it.control.write(it.new)).collect();
         if settings.iter().any(|it| matches!(it.control, Control::Route(..))) {
             writes.push(call!("mixer.afterRoutingChanged"));
         }
@@ -184,29 +184,29 @@ impl Transaction<'_> {
     }
 
     /// Makes one call, and compares what `look` sees before and after.
-    pub fn act_and_verify<T: PartialEq + Serialize>(
+    pub fn execute_and_verify<T: PartialEq + Serialize>(
         &mut self,
-        step: Call,
+        call: ApiCall,
         mut look: impl FnMut(&mut Self) -> Result<T>,
         is_right: impl Fn(&T, &T) -> bool,
     ) -> Result<Change<T>> {
         let before = look(self)?;
-        let outcome = self.send_writes(&[step])?;
+        let outcome = self.send_writes(&[call])?;
         let after = self.read_back(look, |after| is_right(&before, after))?;
         let verified = is_right(&before, &after);
         self.check_applied(Change::new(before, after, verified), outcome)
     }
 
     /// Makes a call whose effect FL gives no way to read.
-    pub fn act_unverified(&mut self, step: Call) -> Result<Change<()>> {
-        self.cancellable(|fl| fl.act(step))?;
+    pub fn execute_unverified(&mut self, call: ApiCall) -> Result<Change<()>> {
+        self.cancellable(|fl| fl.execute(call))?;
         self.warn("FL Studio took the call, but gives no way to read its effect back.");
         Ok(Change::new((), (), false))
     }
 
     /// The inner error is a lost link, after which the writes are never sent again, only looked for.
-    pub(crate) fn send_writes(&mut self, writes: &[Call]) -> Result<Result<()>> {
-        match self.cancellable(|fl| fl.act_all(writes)) {
+    pub(crate) fn send_writes(&mut self, writes: &[ApiCall]) -> Result<Result<()>> {
+        match self.cancellable(|fl| fl.execute_all(writes)) {
             Err(error) if error.code != ErrorCode::LinkLost => Err(error),
             outcome => Ok(outcome),
         }
@@ -256,10 +256,10 @@ impl Transaction<'_> {
 
     /// Focusing a window that is on show may do nothing, while showing one focuses it.
     pub fn focus(&mut self, window: u8) -> Result<()> {
-        self.act(call!("ui.setFocused", window))?;
+        self.execute(call!("ui.setFocused", window))?;
         if !self.read_one::<Flag>(call!("ui.getFocused", window))?.is_set() {
-            self.act(call!("ui.hideWindow", window))?;
-            self.act(call!("ui.showWindow", window))?;
+            self.execute(call!("ui.hideWindow", window))?;
+            self.execute(call!("ui.showWindow", window))?;
         }
         Ok(())
     }

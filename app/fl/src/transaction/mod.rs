@@ -15,7 +15,7 @@ use std::{
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_link::{
-    Call, Connection, FlFolder, Hello, MAX_BATCH_STEPS, MAX_REPEATS, Timeout, errors, unix_time,
+    ApiCall, Connection, FlFolder, Hello, MAX_BATCH_STEPS, MAX_REPEATS, Timeout, errors, unix_time,
 };
 use humroll_score::{Meter, PatternNumber};
 use parking_lot::MutexGuard;
@@ -25,7 +25,7 @@ use serde_json::Value;
 use crate::{
     checkpoints::{CheckpointHeader, OpenCheckpoint, Saved},
     control::{Control, ControlValue},
-    owner::Owner,
+    owner::LinkResources,
     progress::{Progress, Stage, Update},
     roll_script::JobFile,
 };
@@ -45,7 +45,7 @@ const POLL: Duration = Duration::from_millis(10);
 
 /// One call's access to FL. Its writes share a checkpoint, and its warnings are gathered.
 pub struct Transaction<'a> {
-    pub(crate) owner: &'a Owner,
+    pub(crate) resources: &'a LinkResources,
     on_update: &'a mut dyn FnMut(Update),
     cancel: &'a AtomicBool,
     /// Set while it reads a write back or cleans up, which a cancel must not cut short.
@@ -71,12 +71,12 @@ impl<'a> Transaction<'a> {
     pub(crate) const AGENTS_USER_TIMEOUT: Duration = Duration::from_secs(50);
 
     pub(crate) fn new(
-        owner: &'a Owner,
+        resources: &'a LinkResources,
         on_update: &'a mut dyn FnMut(Update),
         cancel: &'a AtomicBool,
     ) -> Self {
         Self {
-            owner,
+            resources,
             on_update,
             cancel,
             is_uncancellable: false,
@@ -118,18 +118,18 @@ impl<'a> Transaction<'a> {
 
     /// FL's user data folder.
     pub fn folder(&self) -> &FlFolder {
-        &self.owner.folder
+        &self.resources.folder
     }
 
     /// Whether a window is waiting to take the link over, so that nothing should idle on it.
     pub fn is_link_wanted(&self) -> bool {
-        self.owner.is_wanted.load(Ordering::Relaxed)
+        self.resources.is_wanted.load(Ordering::Relaxed)
     }
 
     /// Greets the script afresh. FL takes seconds to notice a new port, so that is reopened only if it is silent.
     pub fn reconnect(&mut self) -> Result<()> {
         if self.greet(Timeout::Brief).is_err() {
-            self.owner.link.close_port();
+            self.resources.link.close_port();
             self.greet(Timeout::UntilAttached)?;
         }
         Ok(())
@@ -138,7 +138,7 @@ impl<'a> Transaction<'a> {
     pub(crate) fn greet(&mut self, timeout: Timeout) -> Result<Hello> {
         let never = AtomicBool::new(false);
         let connection =
-            self.owner.link.greet(timeout, if self.is_uncancellable { &never } else { self.cancel });
+            self.resources.link.greet(timeout, if self.is_uncancellable { &never } else { self.cancel });
         self.no_link = connection.as_ref().err().filter(|error| errors::means_no_link(error)).cloned();
         let hello = self.connection.insert(connection?).hello.clone();
         self.end_abandoned_recording();
@@ -155,11 +155,11 @@ impl<'a> Transaction<'a> {
     }
 
     /// After a reload, the project is taken to be the same one. After a silence, the script can tell.
-    pub(crate) fn run<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
+    pub(crate) fn run<T: DeserializeOwned>(&mut self, calls: &[ApiCall]) -> Result<T> {
         let before = self.hello()?;
-        let outcome = self.connection.as_ref().expect("there was a hello").run(steps);
+        let outcome = self.connection.as_ref().expect("there was a hello").run(calls);
         if outcome.as_ref().is_err_and(|error| error.code == ErrorCode::LinkLost) {
-            let connection = self.owner.link.greet(Timeout::Brief, &AtomicBool::new(false));
+            let connection = self.resources.link.greet(Timeout::Brief, &AtomicBool::new(false));
             match connection {
                 Ok(now) if now.hello.epoch == before.epoch && now.hello.project != before.project => {
                     return Err(errors::project_changed());
@@ -173,26 +173,26 @@ impl<'a> Transaction<'a> {
         outcome
     }
 
-    /// The results of `steps`, as a tuple or a list.
-    pub fn read<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<T> {
+    /// The results of `calls`, as a tuple or a list.
+    pub fn read<T: DeserializeOwned>(&mut self, calls: &[ApiCall]) -> Result<T> {
         for _ in 1..READ_ATTEMPTS {
-            match self.run(steps) {
+            match self.run(calls) {
                 Err(error) if error.code == ErrorCode::LinkLost => {}
                 outcome => return outcome,
             }
         }
-        self.run(steps)
+        self.run(calls)
     }
 
     /// The result of `step`.
-    pub fn read_one<T: DeserializeOwned>(&mut self, step: Call) -> Result<T> {
-        self.read(&[step]).map(|(value,)| value)
+    pub fn read_one<T: DeserializeOwned>(&mut self, call: ApiCall) -> Result<T> {
+        self.read(&[call]).map(|(value,)| value)
     }
 
-    /// The results of any number of steps.
-    pub fn read_all<T: DeserializeOwned>(&mut self, steps: &[Call]) -> Result<Vec<T>> {
+    /// The results of any number of calls.
+    pub fn read_all<T: DeserializeOwned>(&mut self, calls: &[ApiCall]) -> Result<Vec<T>> {
         let mut values = Vec::new();
-        for batch in steps.chunks(MAX_BATCH_STEPS) {
+        for batch in calls.chunks(MAX_BATCH_STEPS) {
             values.extend(self.read::<Vec<T>>(batch)?);
         }
         Ok(values)
@@ -201,16 +201,17 @@ impl<'a> Transaction<'a> {
     /// One `T` for each of `indices`, whose fields are the index and then the results of `columns`.
     pub fn read_table<T: DeserializeOwned>(
         &mut self,
-        columns: &[Call],
+        columns: &[ApiCall],
         indices: Range<i64>,
     ) -> Result<Vec<T>> {
         let mut rows = Vec::new();
         for first in indices.clone().step_by(TABLE_ROWS_PER_BATCH as usize) {
             self.check_cancel()?;
             let some = first..indices.end.min(first + TABLE_ROWS_PER_BATCH);
-            let steps: Vec<Call> = columns.iter().map(|column| column.clone().over(some.clone())).collect();
+            let calls: Vec<ApiCall> =
+                columns.iter().map(|column| column.clone().over(some.clone())).collect();
             let mut columns: Vec<_> =
-                self.read_all::<Vec<Value>>(&steps)?.into_iter().map(Vec::into_iter).collect();
+                self.read_all::<Vec<Value>>(&calls)?.into_iter().map(Vec::into_iter).collect();
             for index in some {
                 let row = [index.into()].into_iter().chain(columns.iter_mut().flat_map(Iterator::next));
                 rows.push(serde_json::from_value(row.collect()).map_err(errors::unexpected)?);
@@ -220,30 +221,30 @@ impl<'a> Transaction<'a> {
     }
 
     /// The one row of [`Self::read_table`] at `index`.
-    pub fn read_row<T: DeserializeOwned>(&mut self, columns: &[Call], index: i64) -> Result<T> {
+    pub fn read_row<T: DeserializeOwned>(&mut self, columns: &[ApiCall], index: i64) -> Result<T> {
         let index = index.min(i64::MAX - MAX_REPEATS);
         Ok(self.read_table(columns, index..index + 1)?.remove(0))
     }
 
     /// The result of `step` for each of `indices`.
-    pub fn read_each<T: DeserializeOwned>(&mut self, step: Call, indices: Range<i64>) -> Result<Vec<T>> {
+    pub fn read_each<T: DeserializeOwned>(&mut self, call: ApiCall, indices: Range<i64>) -> Result<Vec<T>> {
         let mut values = Vec::new();
         for first in indices.clone().step_by(MAX_REPEATS as usize) {
             self.check_cancel()?;
             values.extend(
-                self.read_one::<Vec<T>>(step.clone().over(first..indices.end.min(first + MAX_REPEATS)))?,
+                self.read_one::<Vec<T>>(call.clone().over(first..indices.end.min(first + MAX_REPEATS)))?,
             );
         }
         Ok(values)
     }
 
     /// Makes a call for its effect, once. With the code `link_lost`, it is unknown whether it ran.
-    pub fn act(&mut self, step: Call) -> Result<()> {
-        self.act_all(&[step])
+    pub fn execute(&mut self, call: ApiCall) -> Result<()> {
+        self.execute_all(&[call])
     }
 
-    pub(crate) fn act_all(&mut self, steps: &[Call]) -> Result<()> {
-        steps.chunks(MAX_BATCH_STEPS).try_for_each(|batch| self.run::<Vec<Value>>(batch).map(drop))
+    pub(crate) fn execute_all(&mut self, calls: &[ApiCall]) -> Result<()> {
+        calls.chunks(MAX_BATCH_STEPS).try_for_each(|batch| self.run::<Vec<Value>>(batch).map(drop))
     }
 
     /// Polls, in callbacks later than the write, until it sees what `is_wanted` or the settling time is over.
@@ -282,13 +283,13 @@ impl<'a> Transaction<'a> {
 
     /// Waits for other writers, and keeps them waiting until the transaction ends.
     pub fn lock_writes(&mut self) -> Result<()> {
-        self.write_lock = self.write_lock.take().or_else(|| self.owner.write_lock.try_lock());
+        self.write_lock = self.write_lock.take().or_else(|| self.resources.write_lock.try_lock());
         if self.write_lock.is_none() {
             self.report(Stage::Queued);
         }
         while self.write_lock.is_none() {
             self.check_cancel()?;
-            self.write_lock = self.owner.write_lock.try_lock_for(POLL);
+            self.write_lock = self.resources.write_lock.try_lock_for(POLL);
         }
         Ok(())
     }
@@ -305,8 +306,8 @@ impl<'a> Transaction<'a> {
             return open.append(saved);
         }
         let first = self.undo_history_record()?;
-        let load = self.hello()?.load();
-        let open = self.owner.checkpoints.start(&self.name, load)?;
+        let load = self.hello()?.project_load_id();
+        let open = self.resources.checkpoints.start(&self.name, load)?;
         self.checkpoint.insert(open).append(first.into_iter().chain(saved))
     }
 
@@ -328,12 +329,12 @@ impl<'a> Transaction<'a> {
     /// Notes that the patterns from `first` on have moved, so that older records of them are not used.
     pub fn save_renumbering(&mut self, first: PatternNumber) -> Result<()> {
         self.save([Saved::Renumbered { from: first }])?;
-        self.owner.ledger.forget_patterns(&self.hello()?.load(), first)
+        self.resources.ledger.forget_patterns(&self.hello()?.project_load_id(), first)
     }
 
     /// The latest checkpoints of any transaction, newest first.
     pub fn list_checkpoints(&self, limit: usize) -> Vec<CheckpointHeader> {
-        let all = &self.owner.checkpoints;
+        let all = &self.resources.checkpoints;
         all.ids().into_iter().filter_map(|id| all.header(id)).take(limit).collect()
     }
 
@@ -349,8 +350,8 @@ impl<'a> Transaction<'a> {
             return Ok(None);
         }
         // The controller script was loaded no earlier than FL started, and asking the system takes time.
-        let job_file = JobFile::of(&self.owner.folder);
-        let since_fl_started = || job_file.last_run_since(unix_time(self.owner.setup.host.fl_started()?));
+        let job_file = JobFile::of(&self.resources.folder);
+        let since_fl_started = || job_file.last_run_since(unix_time(self.resources.setup.host.fl_started()?));
         Ok(job_file
             .last_run_since(hello.loaded as u64)
             .or_else(|| job_file.has_receipt().then(since_fl_started)?))
@@ -363,10 +364,10 @@ impl<'a> Transaction<'a> {
 
     /// Whether the piano-roll script can be run without the user.
     pub(crate) fn can_press_hotkey(&mut self) -> Result<bool> {
-        Ok(self.hotkey_is_armed()? && self.owner.setup.host.keyboard().is_ok())
+        Ok(self.hotkey_is_armed()? && self.resources.setup.host.keyboard().is_ok())
     }
 
-    pub(crate) fn enter(&mut self, stage: Stage) -> Result<()> {
+    pub(crate) fn report_stage(&mut self, stage: Stage) -> Result<()> {
         self.report(stage);
         self.check_cancel()
     }

@@ -86,7 +86,7 @@ impl Transaction<'_> {
         for step in 0..steps.abs() {
             self.check_cancel()?;
             self.progress(Progress::new("Stepping through presets.", Some(step as f32 / steps.abs() as f32)));
-            self.cancellable(|fl| fl.act(call!(function, plugin.index, plugin.slot)))?;
+            self.cancellable(|fl| fl.execute(call!(function, plugin.index, plugin.slot)))?;
             name =
                 self.read_back_within(PRESET_LOAD_TIME, |fl| fl.current_preset(plugin), |now| *now != name)?;
         }

@@ -23,11 +23,11 @@ impl Transaction<'_> {
 
     /// What the latest checkpoints saved, oldest first, as far back as each began where the one before ended.
     pub(crate) fn saved_since_the_producers_last_edit(&mut self) -> Result<Vec<Saved>> {
-        let load = self.hello()?.load();
+        let load = self.hello()?.project_load_id();
         // A checkpoint that is still being written has no end yet.
         let mut next_start = if self.checkpoint().is_some() { None } else { Some(self.undo_history()?) };
         let mut unbroken = Vec::new();
-        for saved in self.owner.checkpoints.recent(&load) {
+        for saved in self.resources.checkpoints.recent(&load) {
             let mut noted = saved.iter().filter_map(|record| match record {
                 Saved::UndoHistory(history) => Some(*history),
                 _ => None,

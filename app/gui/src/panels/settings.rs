@@ -239,7 +239,7 @@ fn recording(ui: &mut Ui, lane: &Lane, now: &Settings, change: &mut Settings) {
         });
     }
     row(ui, "Trim", "The part of the take that is used", true, |ui, _| {
-        let length = phrase.analysis.as_ref().map_or(0.0, |analysis| analysis.duration().0);
+        let length = phrase.pitch_track.as_ref().map_or(0.0, |analysis| analysis.duration().0);
         let start = now.trim_start.unwrap_or_default().0;
         let end = now.trim_end.map_or(length, |end| end.0);
         let mut seconds = |name, mut time: f64, range| {

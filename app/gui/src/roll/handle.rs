@@ -25,7 +25,7 @@ pub(super) enum Handle {
 
 /// The whole of a lane's recording, and the part in use.
 pub(super) fn take_spans(lane: &Lane) -> Option<[std::ops::Range<Seconds>; 2]> {
-    let whole = Seconds(0.0)..lane.phrase.analysis.as_ref()?.duration();
+    let whole = Seconds(0.0)..lane.phrase.pitch_track.as_ref()?.duration();
     Some([whole.clone(), lane.phrase.trim.clone().unwrap_or(whole)])
 }
 

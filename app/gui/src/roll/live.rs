@@ -92,7 +92,7 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
 
 /// Which count of the count-in it is, from 1.
 fn count(beat: &LiveBeat, now: Beats) -> Option<u8> {
-    let left = ((beat.entry? - now).0 / beat.meter.count().0).ceil();
+    let left = ((beat.count_in_end? - now).0 / beat.meter.count().0).ceil();
     (1.0..=f64::from(beat.meter.numerator)).contains(&left).then(|| beat.meter.numerator + 1 - left as u8)
 }
 

@@ -56,7 +56,7 @@ impl Editor {
             .step
             .inspect(|&step| surface.paint_lines(painter, step, palette.raised.gamma_multiply(0.45)));
         surface.paint_bars(painter, phrase.meter);
-        let Some(analysis) = &phrase.analysis else { return };
+        let Some(analysis) = &phrase.pitch_track else { return };
         let paint_recording = |painter: &Painter, placement: &Placement| {
             surface.paint_waveform(painter, analysis.frames(), placement, analysis.peak());
             if phrase.one_voice {

@@ -34,7 +34,7 @@ impl BulkChanges {
         Self {
             transposition: phrase.transposition,
             steps: steps.iter().map(|step| (!step.bypass).then(|| step.values.clone())).collect(),
-            written: if recording.is_none() { phrase.heard } else { 0 },
+            written: if recording.is_none() { phrase.detected_count } else { 0 },
         }
     }
 }

@@ -29,7 +29,7 @@ impl ShownNote {
     pub(super) fn all_of(lane: &Lane) -> Vec<Self> {
         let shown = lane.shown().notes.iter().map(|known| {
             let mark = match () {
-                () if known.is_made() => Mark::Generated,
+                () if known.is_generated() => Mark::Generated,
                 () if known.edited => Mark::Edited,
                 () if known.is_doubtful() => Mark::Doubtful,
                 () if lane.phrase.has_corrected(known) => Mark::Corrected,

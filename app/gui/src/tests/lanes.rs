@@ -47,7 +47,7 @@ fn a_solo_outranks_mutes_and_neither_keeps_a_lane_from_being_sent() {
     assert_eq!(audible(&user), ["Top"]);
     user.click("Solo lane Tune");
     assert_eq!(audible(&user), ["Tune"]);
-    assert_eq!(user.lane().accepted().len(), 2);
+    assert_eq!(user.lane().output_notes().len(), 2);
 }
 
 #[test]

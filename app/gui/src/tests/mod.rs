@@ -63,7 +63,7 @@ fn several_dropped_files_open_as_a_lane_each() {
     user.app_mut().open(vec![hum, midi]);
     user.wait_until_idle();
     let lanes = user.app().view.lanes.iter();
-    let mut found: Vec<_> = lanes.map(|lane| (lane.phrase.engine, lane.accepted().len())).collect();
+    let mut found: Vec<_> = lanes.map(|lane| (lane.phrase.engine, lane.output_notes().len())).collect();
     found.sort_unstable();
     assert_eq!(found, [("midi", count), ("pyin", count), ("pyin", count)]);
 }

@@ -113,7 +113,7 @@ fn the_paint_delete_and_mute_tools_sweep() {
     user.key(Key::T);
     user.drag_on_roll(PLAIN, (0.5, 57), (1.75, 60));
     user.window.get_by_label("C5 at beat 2.50, muted");
-    assert_eq!((user.rows(), user.lane().accepted().len()), (vec![C, D], 2));
+    assert_eq!((user.rows(), user.lane().output_notes().len()), (vec![C, D], 2));
     user.check(|it| it.drag_on_roll(PLAIN, (1.75, 60), (1.75, 60)), &[B, C, D]);
 }
 

@@ -126,7 +126,7 @@ fn a_note_at_three_seconds_lies_one_second_into_a_take_whose_first_two_are_trimm
 /// Each note that Send would deliver is drawn at its beat, and no other is drawn unmuted.
 #[track_caller]
 fn starts_on_screen(user: &User) -> Vec<f64> {
-    let delivered = user.lane().accepted();
+    let delivered = user.lane().output_notes();
     for note in &delivered {
         user.window.get_by_label_contains(&format!("{} at beat {:.2}", note.midi, note.start.0 + 1.0));
     }

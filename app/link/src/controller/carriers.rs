@@ -116,7 +116,7 @@ impl Carriers {
         hellos.filter(|hello| hello.nonce == nonce || !hello.has_files).collect()
     }
 
-    /// The reply to `batch`, unless the script falls silent or another load of it appears instead.
+    /// The reply to `batch`, unless the script falls silent or another instance of it appears instead.
     pub(super) fn run_by_files(
         &mut self,
         batch: &Batch<'_>,

@@ -1,4 +1,4 @@
-//! The file carrier: in the script's folder, one `request`, and a `reply.<epoch>` for each load of the script.
+//! The file carrier: in the script's folder, one `request`, and a `reply.<epoch>` for each instance of the script.
 
 use std::{fs, path::PathBuf};
 

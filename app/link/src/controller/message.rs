@@ -12,25 +12,25 @@ const FIRST_WITH_ROLL_SCRIPTS: (u32, u32) = (21, 1);
 
 /// A call of a function on the script's allow-list, with the arguments that the list names.
 #[derive(Clone, Debug, Serialize)]
-pub struct Call {
+pub struct ApiCall {
     call: &'static str,
     args: Vec<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     each: Option<[i64; 2]>,
 }
 
-/// Makes a [`Call`] of an FL function with these arguments.
+/// Makes a [`ApiCall`] of an FL function with these arguments.
 #[macro_export]
 macro_rules! call {
     ($function:expr $(, $argument:expr)*) => {
-        $crate::Call::new($function, vec![$(serde_json::json!($argument)),*])
+        $crate::ApiCall::new($function, vec![$(serde_json::json!($argument)),*])
     };
 }
 
-/// The argument that [`Call::over`] varies.
+/// The argument that [`ApiCall::over`] varies.
 pub const EACH: Value = Value::Null;
 
-impl Call {
+impl ApiCall {
     /// Use [`call!`], which converts the arguments.
     pub fn new(function: &'static str, args: Vec<Value>) -> Self {
         Self { call: function, args, each: None }
@@ -78,7 +78,7 @@ pub(super) struct Batch<'a> {
     pub(super) project: u64,
     /// Unix time.
     pub(super) deadline: u64,
-    pub(super) steps: &'a [Call],
+    pub(super) steps: &'a [ApiCall],
 }
 
 impl Batch<'_> {
@@ -159,7 +159,7 @@ pub struct Hello {
     /// The greeting that it answers.
     #[serde(rename = "hello")]
     pub(super) nonce: String,
-    /// Names one load of the script in one copy of FL.
+    /// Names one instance of the script in one copy of FL.
     pub epoch: String,
     pub(super) script: String,
     /// The version of FL's scripting API.
@@ -192,7 +192,7 @@ pub struct Hello {
 
 impl Hello {
     /// Names one project, for as long as it is open and the script is not reloaded.
-    pub fn load(&self) -> String {
+    pub fn project_load_id(&self) -> String {
         format!("{}/{}", self.epoch, self.project)
     }
 

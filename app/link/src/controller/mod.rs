@@ -27,7 +27,7 @@ use crate::{
     setup::Setup,
 };
 
-pub use message::{Call, EACH, Flag, Hello};
+pub use message::{ApiCall, EACH, Flag, Hello};
 
 const HELLO_TIMEOUT: Duration = Duration::from_secs(5);
 /// The script refuses to start a batch after this long, or to make an edit that has waited for an idle call.
@@ -111,7 +111,7 @@ impl Link {
         Ok(Connection { link: self, hello, withdraw_on: None })
     }
 
-    /// The connection of the last greeting, unless another load of the script has shown itself since.
+    /// The connection of the last greeting, unless another instance of the script has shown itself since.
     pub fn resume(&self) -> Option<Connection<'_>> {
         let state = self.state.lock();
         let is_alone = state.open.as_ref()?.carriers.mailbox.listeners() <= 1;
@@ -167,7 +167,7 @@ fn only_usable(hellos: Vec<Hello>, port: &str) -> Result<Hello> {
     Ok(hello)
 }
 
-/// One load of the script, with one project open. Batches fail once either has changed.
+/// One instance of the script, with one project open. Batches fail once either has changed.
 #[derive(Clone)]
 pub struct Connection<'a> {
     link: &'a Link,
@@ -178,19 +178,19 @@ pub struct Connection<'a> {
 }
 
 impl Connection<'_> {
-    /// Runs `steps` in order, and gives their results as a tuple.
+    /// Runs `calls` in order, and gives their results as a tuple.
     ///
     /// Each batch starts in a callback of its own, so it sees the writes of the one before.
-    pub fn run<T: DeserializeOwned>(&self, steps: &[Call]) -> Result<T> {
-        self.run_within(steps, BATCH_TIMEOUT)
+    pub fn run<T: DeserializeOwned>(&self, calls: &[ApiCall]) -> Result<T> {
+        self.run_within(calls, BATCH_TIMEOUT)
     }
 
-    /// Gives up before the batch's deadline, so `steps` must change nothing.
-    pub fn read_briefly<T: DeserializeOwned>(&self, steps: &[Call]) -> Result<T> {
-        self.run_within(steps, BRIEF_READ_TIMEOUT)
+    /// Gives up before the batch's deadline, so `calls` must change nothing.
+    pub fn read_briefly<T: DeserializeOwned>(&self, calls: &[ApiCall]) -> Result<T> {
+        self.run_within(calls, BRIEF_READ_TIMEOUT)
     }
 
-    fn run_within<T: DeserializeOwned>(&self, steps: &[Call], timeout: Duration) -> Result<T> {
+    fn run_within<T: DeserializeOwned>(&self, calls: &[ApiCall], timeout: Duration) -> Result<T> {
         let mut state = self.link.state.lock();
         state.sequence += 1;
         let mut batch = Batch {
@@ -198,7 +198,7 @@ impl Connection<'_> {
             sequence: state.sequence,
             project: self.hello.project,
             deadline: unix_time(SystemTime::now() + BATCH_DEADLINE),
-            steps,
+            steps: calls,
         };
         let run = if self.hello.has_files { Carriers::run_by_files } else { Carriers::run_by_sysex };
         let carriers = &mut self.link.ensure_open(&mut state)?.carriers;

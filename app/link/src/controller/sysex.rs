@@ -24,7 +24,7 @@ pub(super) struct Transfer<'a> {
     parts_delivered: usize,
     reply: Vec<u8>,
     parts_received: usize,
-    /// Whether another load of the script has answered.
+    /// Whether another instance of the script has answered.
     pub(super) saw_other_epoch: bool,
 }
 

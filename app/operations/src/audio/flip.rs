@@ -15,7 +15,7 @@ use serde_inline_default::serde_inline_default;
 use super::{analyse, tempo_of};
 use crate::{
     declare::AnyObject,
-    fl::{Applied, Destination, Tempo, add_in_beats, all_or_nothing, scope_of, set_tempo},
+    fl::{Applied, Destination, Tempo, add_in_beats, all_or_nothing, policy_of, set_tempo},
     fl_call::{Outcome, in_fl},
     handler::{FlWork, to_json},
     operation::{Operation, destroys},
@@ -128,7 +128,8 @@ fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<An
     let mut steps: Vec<(&str, FlWork<'_>)> =
         vec![("transport_set_tempo", Box::new(move |fl| to_json(set_tempo(fl, Tempo { bpm })?)))];
     for (channel, notes) in rolls {
-        let to = Destination { channel, pattern: arguments.pattern, scope: scope_of(arguments.clear_first) };
+        let to =
+            Destination { channel, pattern: arguments.pattern, policy: policy_of(arguments.clear_first) };
         steps.push(("piano_roll_add_notes", Box::new(move |fl| to_json(add_in_beats(fl, to, &notes)?))));
     }
     let mut applied = in_fl(session, job, "fl_batch", Effect::Destroys, |fl| all_or_nothing(fl, steps))?;

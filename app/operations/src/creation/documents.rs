@@ -91,7 +91,7 @@ struct Shown {
 }
 
 fn document(arguments: Document, session: &Session, _: &Job) -> Result<Shown> {
-    let version = session.running();
+    let version = session.current_version();
     let path = version.path(arguments.path.as_deref())?;
     let [running, saved] = version.document(&path)?;
     if running.is_none() && saved.is_none() {
@@ -139,7 +139,7 @@ struct Earlier {
 }
 
 fn history(arguments: History, session: &Session, _: &Job) -> Result<Versions> {
-    let running = session.running();
+    let running = session.current_version();
     let wanted = arguments.path.map(|path| running.path(Some(&path))).transpose()?;
     let earlier = |LogEntry { path, text, revision, author, time, .. }: &LogEntry| Earlier {
         path: path.clone(),
@@ -230,7 +230,7 @@ fn compose(arguments: Compose, session: &Session, job: &Job) -> Result<Composed>
         let composed = session.give_folder(sketch).and_then(|()| sketch.compose(&compositions, progress));
         let changed = Changed::of(sketch, composed.map_err(rejected(&paths))?);
         let now = compositions.iter().zip(&paths).map(|(it, &path)| it.rename.as_deref().unwrap_or(path));
-        Composed::of(changed, sketch.running(), &Vec::from_iter(now))
+        Composed::of(changed, sketch.current_version(), &Vec::from_iter(now))
     })
 }
 
@@ -257,7 +257,10 @@ fn param(arguments: Param, session: &Session, job: &Job) -> Result<Set> {
         let events = sketch
             .set_param(&arguments.name, &arguments.value, progress)
             .map_err(rejected(&[DOCUMENT_FILE]))?;
-        Ok(Set { changed: Changed::of(sketch, events), version: sketch.running().version().to_owned() })
+        Ok(Set {
+            changed: Changed::of(sketch, events),
+            version: sketch.current_version().version().to_owned(),
+        })
     })
 }
 

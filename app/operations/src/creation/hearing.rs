@@ -1,7 +1,7 @@
 //! Hearing a take again, in place of the results that the sketch has saved.
 
 use humroll_error::Result;
-use humroll_session::{Job, Pace, Session};
+use humroll_session::{Job, Scheduling, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,22 +44,22 @@ pub struct HeardAgain {
 }
 
 impl Call for HearAgain {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = HeardAgain;
 
     fn run(self, session: &Session, job: &Job) -> Result<HeardAgain> {
-        let before = session.running().lane(self.output.as_deref())?;
+        let before = session.current_version().lane(self.output.as_deref())?;
         let lane = Some(before.id.as_str());
         let progress = &mut job.analysing(format!("Listening to {} again.", before.name));
         // The slow part comes first, so that the sketch is not held meanwhile.
-        let take = session.running().read_take_again(lane, progress)?;
+        let take = session.current_version().read_take_again(lane, progress)?;
         listen_for_chords(session, job, &take, before.settings.engine.unwrap_or_default())?;
         let warnings = take.warnings().to_vec();
         super::change(session, job, |sketch, progress| {
             sketch.hear_again(lane, take, progress)?;
             let after = sketch.lane(lane)?;
             Ok(HeardAgain {
-                revision: sketch.running().revision(),
+                revision: sketch.current_version().revision(),
                 changed: after.digest() != before.digest(),
                 note_count: after.unmuted().count(),
                 warnings,

@@ -147,7 +147,7 @@ fn rows<'a>(table: &'a Table, running: &'a Version) -> Vec<Row<'a>> {
 }
 
 fn help(table: &Table, arguments: Help, session: &Session) -> Result<Answer> {
-    let running = session.running();
+    let running = session.current_version();
     let mut rows = rows(table, &running);
     let Some(name) = arguments.name else {
         let names = |kind| Vec::from_iter(rows.iter().filter(|row| row.0 == kind).map(|row| row.1.clone()));

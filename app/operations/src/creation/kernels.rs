@@ -46,7 +46,7 @@ struct Registry {
 }
 
 fn kernels(_: Nothing, session: &Session, _: &Job) -> Result<Registry> {
-    Ok(Registry { kernels: session.running().describe_kernels() })
+    Ok(Registry { kernels: session.current_version().describe_kernels() })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,7 +57,7 @@ struct Kernel {
 }
 
 fn kernel(arguments: Kernel, session: &Session, _: &Job) -> Result<KernelReport> {
-    Ok(session.running().describe_kernel(&arguments.kernel)?)
+    Ok(session.current_version().describe_kernel(&arguments.kernel)?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -87,7 +87,7 @@ fn prepare(arguments: Prepare, session: &Session, job: &Job) -> Result<Prepared>
     if arguments.params.is_some() && arguments.output.is_none() {
         return Err(conflict("output", "`params` are for a trial. Name the lane to try it on as `output`."));
     }
-    let running = session.running();
+    let running = session.current_version();
     let progress = &mut |_| job.control_flow();
     let script = Script::compile(&arguments.source).map_err(SketchError::from)?;
     let id = &script.declaration().id;
@@ -129,7 +129,7 @@ fn publish(arguments: Publish, session: &Session, job: &Job) -> Result<Swapped> 
     change(session, job, |sketch, progress| {
         let events = sketch.publish(&script, arguments.expect, progress).map_err(rejected(&[]))?;
         Ok(Swapped {
-            generation: sketch.running().generation(&kernel),
+            generation: sketch.current_version().generation(&kernel),
             kernel,
             changed: Changed::of(sketch, events),
         })
@@ -149,7 +149,7 @@ fn retire(Retire { kernel, expect }: Retire, session: &Session, job: &Job) -> Re
     change(session, job, |sketch, progress| {
         let events = sketch.retire(&kernel, expect, progress).map_err(rejected(&[]))?;
         Ok(Swapped {
-            generation: sketch.running().generation(&kernel),
+            generation: sketch.current_version().generation(&kernel),
             kernel,
             changed: Changed::of(sketch, events),
         })

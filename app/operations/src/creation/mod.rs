@@ -79,7 +79,7 @@ pub struct Changed {
 
 impl Changed {
     fn of(sketch: &Sketch, events: Vec<Event>) -> Self {
-        Self { revision: sketch.running().revision(), events }
+        Self { revision: sketch.current_version().revision(), events }
     }
 }
 

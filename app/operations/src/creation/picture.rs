@@ -68,7 +68,7 @@ impl Picture {
         for it in notes {
             let colour = if it.muted {
                 MUTED_NOTE
-            } else if it.is_made() {
+            } else if it.is_generated() {
                 MADE_NOTE
             } else {
                 NOTE
@@ -169,7 +169,7 @@ impl Roll {
     fn curve(&mut self, lane: &Lane) {
         let phrase = lane.shown();
         let frames =
-            phrase.analysis.iter().filter(|_| phrase.one_voice).flat_map(|analysis| analysis.frames());
+            phrase.pitch_track.iter().filter(|_| phrase.one_voice).flat_map(|analysis| analysis.frames());
         for (pitch, place) in
             frames.zip(0..).filter_map(|(frame, place)| Some((frame.pitch?, f64::from(place))))
         {

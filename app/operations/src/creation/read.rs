@@ -166,7 +166,7 @@ fn read(arguments: Read, session: &Session, _: &Job) -> Result<Reading> {
     let file = if arguments.format == Format::Screen {
         as_png(Picture::of_screenshot(&session.screen()?))
     } else {
-        let lane = session.running().lane(arguments.output.as_deref())?;
+        let lane = session.current_version().lane(arguments.output.as_deref())?;
         let span = arguments.from.unwrap_or(Beats(f64::MIN))..arguments.to.unwrap_or(Beats(f64::MAX));
         let notes = lane.unmuted().filter(|it| span.contains(&it.note.start)).map(Into::into);
         let notes = (arguments.format == Format::Notes).then(|| notes.collect());
@@ -199,7 +199,7 @@ struct Trace {
 }
 
 fn trace(arguments: Trace, session: &Session, _: &Job) -> Result<humroll_sketch::Trace> {
-    let running = session.running();
+    let running = session.current_version();
     let output = arguments.output.as_deref();
     let id = match (arguments.note, arguments.index) {
         (Some(id), None) => id,

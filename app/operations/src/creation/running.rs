@@ -87,7 +87,7 @@ fn evaluate(arguments: Evaluate, session: &Session, job: &Job) -> Result<Evaluat
     }
     let Evaluated { version, timings, printed, .. } = match job.may_change() {
         true => change(session, job, |sketch, progress| Ok(sketch.evaluate(attention, progress)?))?,
-        false => session.running().evaluated(attention, &mut |_| job.control_flow())?,
+        false => session.current_version().evaluated(attention, &mut |_| job.control_flow())?,
     };
     Ok(Evaluation {
         executed: timings.iter().map(|(node, _)| node.clone()).collect(),

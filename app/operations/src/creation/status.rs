@@ -70,7 +70,7 @@ struct Versions {
 }
 
 fn status(_: Nothing, session: &Session, job: &Job) -> Result<StatusReport> {
-    let running = session.running();
+    let running = session.current_version();
     Ok(StatusReport {
         sketch: running.folder().map(Path::to_owned),
         revision: running.revision(),
@@ -87,7 +87,7 @@ fn status(_: Nothing, session: &Session, job: &Job) -> Result<StatusReport> {
 }
 
 fn graph(_: Nothing, session: &Session, _: &Job) -> Result<GraphReport> {
-    Ok(session.running().describe_graph())
+    Ok(session.current_version().describe_graph())
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -97,5 +97,5 @@ struct Left {
 }
 
 fn quit(_: Nothing, session: &Session, _: &Job) -> Result<Left> {
-    Ok(Left { revision: session.running().revision() })
+    Ok(Left { revision: session.current_version().revision() })
 }

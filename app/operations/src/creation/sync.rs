@@ -50,7 +50,7 @@ enum State {
 
 fn sync(_: Nothing, session: &Session, _: &Job) -> Result<Synced> {
     let mut syncing = session.protocol_state().syncing.lock();
-    let running = session.running();
+    let running = session.current_version();
     let revision = running.revision();
     let answer = |state, events, error| Ok(Synced { state, changed: Changed { revision, events }, error });
     match std::mem::take(&mut *syncing) {

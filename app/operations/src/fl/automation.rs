@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     control::{CHANNEL_SLOT, Control, TEMPO_UNITS_PER_BPM, TICKS},
-    project::Timing,
+    project::Timebase,
     transaction::{Change, Point, Transaction},
 };
-use humroll_link::{Call, call};
+use humroll_link::{ApiCall, call};
 use humroll_score::ChannelIndex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -136,7 +136,7 @@ fn record(
     mut points: Vec<ValuePoint>,
     mode: Mode,
     valid: RangeInclusive<f64>,
-    write: impl Fn(f64) -> Call,
+    write: impl Fn(f64) -> ApiCall,
 ) -> Result<Written<Recorded>> {
     if let Some(index) = points.iter().position(|point| !valid.contains(&point.value)) {
         let field = format!("points[{index}].value");
@@ -147,16 +147,16 @@ fn record(
     }
     points.sort_by(|a, b| a.time_bars.total_cmp(&b.time_bars));
     let before = fl.get(control)?;
-    let timing = fl.certain_timing()?;
+    let timebase = fl.certain_timebase()?;
     let scheduled: Vec<_> = points
         .iter()
         .map(|point| Point {
-            tick: timing.ticks(point.time_bars),
+            tick: timebase.ticks(point.time_bars),
             value: point.value,
             write: write(point.value),
         })
         .collect();
-    refuse_past_loop(fl, mode, timing, scheduled.last().map_or(0, |last| last.tick))?;
+    refuse_past_loop(fl, mode, timebase, scheduled.last().map_or(0, |last| last.tick))?;
     let (sent, last_value) = fl.record(control, &scheduled, mode == Mode::Song)?;
 
     let lateness =
@@ -166,29 +166,29 @@ fn record(
         "Only the control's last value can be read back. FL Studio does not show scripts what it recorded.",
     );
     let change = fl.check_applied(Change::new(before, last_value, verified), Ok(()))?;
-    written(change, Recorded { points: sent.len(), latest_bars: timing.bars(lateness) })
+    written(change, Recorded { points: sent.len(), latest_bars: timebase.bars(lateness) })
 }
 
 /// FL loops while it records too, so it would never reach a point at or past the end.
-fn refuse_past_loop(fl: &mut Transaction<'_>, mode: Mode, timing: Timing, last_tick: i64) -> Result<()> {
+fn refuse_past_loop(fl: &mut Transaction<'_>, mode: Mode, timebase: Timebase, last_tick: i64) -> Result<()> {
     let (played, length, remedy) = match mode {
         Mode::Song => {
             let length: f64 = fl.read_one(call!("transport.getSongLength", TICKS))?;
             let remedy = "Place a clip in the Playlist that ends later, or set mode to pattern to record in the \
                           current pattern.";
             // An empty Playlist loops its first bar.
-            ("song", if length > 0.0 { length as i64 } else { timing.ticks(1.0) }, remedy)
+            ("song", if length > 0.0 { length as i64 } else { timebase.ticks(1.0) }, remedy)
         }
         Mode::Pattern => {
             let pattern = fl.read_one(Control::CurrentPattern.read())?;
             let steps: i64 = fl.read_one(Control::PatternSteps(pattern).read())?;
-            ("pattern", steps * timing.step_ticks(), "Make the pattern longer, or set mode to song.")
+            ("pattern", steps * timebase.step_ticks(), "Make the pattern longer, or set mode to song.")
         }
     };
     if last_tick < length {
         return Ok(());
     }
-    let bars = timing.bars(length);
+    let bars = timebase.bars(length);
     let message = format!(
         "FL Studio loops the {played} at time_bars {bars}, so every point must come before that. Nothing was \
          recorded. {remedy}"

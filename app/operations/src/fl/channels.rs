@@ -5,10 +5,10 @@ use std::time::Duration;
 use humroll_error::{Error, Result};
 use humroll_fl::{
     control::{Control, ControlValue, Strip},
-    project::Position,
+    project::Selection,
     transaction::Transaction,
 };
-use humroll_link::{Call, EACH, call};
+use humroll_link::{ApiCall, EACH, call};
 use humroll_score::ChannelIndex;
 use serde::{Deserialize, Serialize};
 
@@ -188,7 +188,7 @@ results! {
         channels: Vec<Info>,
     }
 
-    struct Selection {
+    struct SelectedChannel {
         /// Null if none is selected.
         channel: Option<Info>,
     }
@@ -204,7 +204,7 @@ results! {
     }
 }
 
-fn columns() -> [Call; 11] {
+fn columns() -> [ApiCall; 11] {
     [
         call!("channels.getChannelName", EACH),
         call!("channels.getChannelColor", EACH),
@@ -235,7 +235,7 @@ fn count(fl: &mut Transaction<'_>, Counting { global_count }: Counting) -> Resul
 }
 
 fn all(fl: &mut Transaction<'_>, _: Nothing) -> Result<Channels> {
-    let count = Position::read(fl)?.channel_count;
+    let count = Selection::read(fl)?.channel_count;
     Ok(Channels { channels: fl.read_table(&columns(), 0..count)?.into_iter().map(completed).collect() })
 }
 
@@ -243,14 +243,14 @@ fn info(fl: &mut Transaction<'_>, Which { index }: Which) -> Result<Info> {
     fl.read_row(&columns(), index.0).map(completed)
 }
 
-fn selected(fl: &mut Transaction<'_>, _: Nothing) -> Result<Selection> {
-    let index = Position::read(fl)?.channel;
-    Ok(Selection { channel: index.map(|index| info(fl, Which { index })).transpose()? })
+fn selected(fl: &mut Transaction<'_>, _: Nothing) -> Result<SelectedChannel> {
+    let index = Selection::read(fl)?.channel;
+    Ok(SelectedChannel { channel: index.map(|index| info(fl, Which { index })).transpose()? })
 }
 
 fn select(fl: &mut Transaction<'_>, Select { index, exclusive }: Select) -> Result<Written<Selected>> {
     let name = fl.read_one(Control::Name(Strip::channel(index)).read())?;
-    let others = Position::read(fl)?.channels().filter(|&other| exclusive && other != index);
+    let others = Selection::read(fl)?.channels().filter(|&other| exclusive && other != index);
     let channels: Vec<ChannelIndex> = [index].into_iter().chain(others).collect();
     let wanted: Vec<_> = channels
         .iter()
@@ -317,10 +317,10 @@ fn trigger(
     fl: &mut Transaction<'_>,
     Trigger { index, note, velocity, duration_ms }: Trigger,
 ) -> Result<Written<Triggered>> {
-    let change = fl.act_unverified(call!("channels.midiNoteOn", index, note, velocity))?;
+    let change = fl.execute_unverified(call!("channels.midiNoteOn", index, note, velocity))?;
     if velocity > 0 {
         let held = fl.wait(if duration_ms == 0 { USUAL_NOTE } else { Duration::from_millis(duration_ms) });
-        fl.act(call!("channels.midiNoteOn", index, note, 0)).and(held)?;
+        fl.execute(call!("channels.midiNoteOn", index, note, 0)).and(held)?;
     }
     written(change, Triggered { triggered: true, note })
 }

@@ -97,7 +97,7 @@ fn ping(fl: &mut Transaction<'_>, _: Nothing) -> Result<Pong> {
         api_version: hello.api,
         uptime_sec: (now - hello.loaded).max(0.0),
         carrier: hello.carrier(),
-        load: hello.load(),
+        load: hello.project_load_id(),
         fl_version: hello.fl_version,
     })
 }

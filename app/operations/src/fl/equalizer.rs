@@ -137,7 +137,7 @@ fn tune(fl: &mut Transaction<'_>, track: i64, band: i64, wanted: f64) -> Result<
         }
         let share =
             (low.0 + (high.0 - low.0) * (wanted / low.1).ln() / (high.1 / low.1).ln()).clamp(0.0, 1.0);
-        fl.cancellable(|fl| fl.act(call!("mixer.setEqFrequency", track, band, share)))?;
+        fl.cancellable(|fl| fl.execute(call!("mixer.setEqFrequency", track, band, share)))?;
         seen = fl.read_back(|fl| fl.read_one(hertz.clone()), |now| *now != seen)?;
         *(if seen < wanted { &mut low } else { &mut high }) = (share, seen.max(1.0));
     }

@@ -13,7 +13,7 @@ use humroll_score::{
 };
 
 use super::{
-    piano_roll::{Added, Destination, emit, given_or_new, roll_arguments, scope_of},
+    piano_roll::{Added, Destination, emit, given_or_new, policy_of, roll_arguments},
     values::Written,
 };
 use crate::{
@@ -84,7 +84,7 @@ macro_rules! part_arguments {
 
         impl $name {
             fn destination(&self) -> Destination {
-                Destination { channel: Some(self.channel), pattern: self.pattern, scope: scope_of(self.clear_first) }
+                Destination { channel: Some(self.channel), pattern: self.pattern, policy: policy_of(self.clear_first) }
             }
         }
     )+};
@@ -336,7 +336,7 @@ fn drums(
         .flatten()
         .map(|(voice, note)| Ok((voice.parse()?, note)))
         .collect::<Result<_>>()?;
-    emit(fl, Destination { channel, pattern, scope: scope_of(clear_first) }, None, |bar| {
+    emit(fl, Destination { channel, pattern, policy: policy_of(clear_first) }, None, |bar| {
         Ok(groove.notes(bar * step_bars, repeats, &kit)?)
     })
 }
@@ -345,7 +345,7 @@ fn dnb(
     fl: &mut Transaction<'_>,
     DnbGroove { style, repeats, clear_first, channel, pattern }: DnbGroove,
 ) -> Result<Written<Added>> {
-    emit(fl, Destination { channel, pattern, scope: scope_of(clear_first) }, None, |bar| {
+    emit(fl, Destination { channel, pattern, policy: policy_of(clear_first) }, None, |bar| {
         Ok(Groove::from(style).notes(bar / Groove::STEPS as f64, repeats, &BTreeMap::new())?)
     })
 }

@@ -3,10 +3,10 @@
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     control::{Control, ControlValue, Strip},
-    project::Position,
+    project::Selection,
     transaction::{Change, Transaction},
 };
-use humroll_link::{Call, EACH, call};
+use humroll_link::{ApiCall, EACH, call};
 use humroll_score::ChannelIndex;
 use serde::{Deserialize, Serialize};
 
@@ -216,7 +216,7 @@ results! {
     }
 }
 
-fn columns() -> [Call; 9] {
+fn columns() -> [ApiCall; 9] {
     [
         call!("mixer.getTrackName", EACH),
         call!("mixer.getTrackVolume", EACH, 0),
@@ -241,7 +241,7 @@ fn count(fl: &mut Transaction<'_>, _: Nothing) -> Result<Count> {
 
 fn all(fl: &mut Transaction<'_>, Listing { include_empty }: Listing) -> Result<Tracks> {
     let count = track_count(fl)?;
-    let channels = Position::read(fl)?.channel_count;
+    let channels = Selection::read(fl)?.channel_count;
     let fed: Vec<i64> = fl.read_each(call!("channels.getTargetFxTrack", EACH), 0..channels)?;
     let mut tracks: Vec<Info> = fl.read_table(&columns(), 0..count)?;
     tracks.retain(|track| {

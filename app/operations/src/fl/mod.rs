@@ -20,7 +20,7 @@ mod values;
 mod windows;
 
 pub(crate) use checkpoints::{Applied, all_or_nothing};
-pub(crate) use piano_roll::{Added, Destination, add_in_beats, scope_of};
+pub(crate) use piano_roll::{Added, Destination, add_in_beats, policy_of};
 pub(crate) use transport::{Tempo, set_tempo};
 pub(crate) use values::Written;
 

@@ -4,7 +4,7 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     Pattern,
     control::{Control, color_name},
-    project::{Position, patterns_in_use},
+    project::{Selection, patterns_in_use},
     transaction::Transaction,
 };
 use humroll_link::call;
@@ -145,7 +145,7 @@ results! {
 }
 
 fn in_use(fl: &mut Transaction<'_>) -> Result<Vec<Pattern>> {
-    let position = Position::read(fl)?;
+    let position = Selection::read(fl)?;
     let (patterns, is_complete) = patterns_in_use(fl, &position)?;
     if !is_complete {
         fl.warn("This FL Studio does not tell which patterns have notes, so only the named ones are known.");
@@ -220,7 +220,7 @@ fn previous(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Named>> {
 }
 
 fn create(fl: &mut Transaction<'_>, Create { name }: Create) -> Result<Written<Named>> {
-    let position = Position::read(fl)?;
+    let position = Selection::read(fl)?;
     let (patterns, is_complete) = patterns_in_use(fl, &position)?;
     let taken: Vec<PatternNumber> = patterns.iter().map(|pattern| pattern.number).collect();
     let after_them = taken.last().map_or(1, |last| last.0 + 1);
@@ -234,7 +234,7 @@ fn create(fl: &mut Transaction<'_>, Create { name }: Create) -> Result<Written<N
         // Only FL's own search knows which patterns have notes. It starts after the current one.
         fl.save_values([(Control::CurrentPattern, position.pattern.into())])?;
         fl.set(Control::CurrentPattern, (index.0 - 1).max(1))?;
-        fl.act(call!("patterns.findFirstNextEmptyPat"))?;
+        fl.execute(call!("patterns.findFirstNextEmptyPat"))?;
         index = Some(current_number(fl)?)
             .filter(|found| *found >= index && !taken.contains(found))
             .ok_or_else(full)?;
@@ -259,7 +259,7 @@ fn clone(fl: &mut Transaction<'_>, Duplicate { index, new_name }: Duplicate) -> 
     fl.save_values([(Control::CurrentPattern, index.into())])?;
     fl.save_irreversible(format!("The copy of {}; delete it in FL Studio", source.name))?;
     let mut change =
-        fl.act_and_verify(call!("patterns.clonePattern", index), current_number, |old, new| new != old)?;
+        fl.execute_and_verify(call!("patterns.clonePattern", index), current_number, |old, new| new != old)?;
     let new_index = current_number(fl)?;
     if taken.iter().any(|pattern| pattern.number == new_index) {
         fl.save_renumbering(new_index)?;
@@ -274,8 +274,8 @@ fn clone(fl: &mut Transaction<'_>, Duplicate { index, new_name }: Duplicate) -> 
 }
 
 fn set_length(fl: &mut Transaction<'_>, Resize { index, bars }: Resize) -> Result<Written<Resized>> {
-    let timing = fl.certain_timing()?;
-    let steps = (timing.ticks(bars) as f64 / timing.step_ticks() as f64).round().max(1.0) as i64;
+    let timebase = fl.certain_timebase()?;
+    let steps = (timebase.ticks(bars) as f64 / timebase.step_ticks() as f64).round().max(1.0) as i64;
     let change = fl.set(Control::PatternSteps(index), steps)?;
     let length_steps = change.after.as_i64().unwrap_or_default();
     written(change, Resized { index, length_steps })

@@ -2,8 +2,8 @@
 
 use humroll_error::Result;
 use humroll_fl::{
-    handoff::{self, Delivered, Reading, WriteRequest, in_roll},
-    notes::{FlNote, Scope, Source},
+    handoff::{self, Delivered, RollSnapshot, WriteRequest, in_roll},
+    notes::{FlNote, ReplacePolicy, Source},
     require_receipts,
     transaction::{Change, Transaction},
 };
@@ -211,15 +211,15 @@ results! {
 pub(crate) struct Destination {
     pub(crate) channel: Option<ChannelIndex>,
     pub(crate) pattern: Option<PatternNumber>,
-    pub(crate) scope: Scope,
+    pub(crate) policy: ReplacePolicy,
 }
 
 /// What a generator's `clear_first` means.
-pub(crate) fn scope_of(clear_first: Option<bool>) -> Scope {
+pub(crate) fn policy_of(clear_first: Option<bool>) -> ReplacePolicy {
     match clear_first {
-        None => Scope::AllOfHumroll,
-        Some(true) => Scope::Everything,
-        Some(false) => Scope::Nothing,
+        None => ReplacePolicy::AllOfHumroll,
+        Some(true) => ReplacePolicy::Everything,
+        Some(false) => ReplacePolicy::Nothing,
     }
 }
 
@@ -228,14 +228,14 @@ pub(super) fn given_or_new(seed: Option<i64>) -> i64 {
     seed.unwrap_or_else(|| fastrand::u32(..).into())
 }
 
-/// Delivers what `compose` makes for bars of a given length. Before and after are counts of the roll's notes.
+/// Delivers what `notes_for_bar_length` makes for bars of a given length. Before and after are counts of the roll's notes.
 pub(super) fn emit(
     fl: &mut Transaction<'_>,
     to: Destination,
     seed: Option<i64>,
-    compose: impl Fn(Beats) -> Result<Vec<Note>>,
+    notes_for_bar_length: impl Fn(Beats) -> Result<Vec<Note>>,
 ) -> Result<Written<Added>> {
-    emit_panned(fl, to, seed, None, &[], compose)
+    emit_panned(fl, to, seed, None, &[], notes_for_bar_length)
 }
 
 /// Delivers notes that are placed already, whatever the project's time signature is.
@@ -251,28 +251,28 @@ pub(crate) fn add_in_beats(
 /// With `own_bar`, the notes do not depend on the project's bars.
 fn emit_panned(
     fl: &mut Transaction<'_>,
-    Destination { channel, pattern, scope }: Destination,
+    Destination { channel, pattern, policy }: Destination,
     seed: Option<i64>,
     own_bar: Option<Beats>,
     pans: &[f64],
-    compose: impl Fn(Beats) -> Result<Vec<Note>>,
+    notes_for_bar_length: impl Fn(Beats) -> Result<Vec<Note>>,
 ) -> Result<Written<Added>> {
-    let compose = |bar: Beats| {
-        let notes = compose(own_bar.unwrap_or(bar))?;
+    let notes_for_bar_length = |bar: Beats| {
+        let notes = notes_for_bar_length(own_bar.unwrap_or(bar))?;
         handoff::validate(&notes)?;
         let mut notes = handoff::for_job(&notes);
         notes.iter_mut().zip(pans).for_each(|(note, pan)| note.pan = pan.midpoint(1.0) as f32);
         Ok(notes)
     };
     // A mistake is answered without waiting for FL.
-    compose(Meter::default().bar())?;
+    notes_for_bar_length(Meter::default().bar())?;
     let request = WriteRequest {
-        compose: &compose,
+        notes_for_bar_length: &notes_for_bar_length,
         is_in_bars: own_bar.is_none(),
         channel,
         pattern,
         source: Source::Tool,
-        scope,
+        policy,
         agreed_digest: None,
     };
     let is_linked = !fl.hello().is_err_and(|error| errors::means_no_link(&error));
@@ -306,7 +306,7 @@ fn status(fl: &mut Transaction<'_>, _: Nothing) -> Result<Status> {
 
 fn read(fl: &mut Transaction<'_>, Which { channel, pattern }: Which) -> Result<Contents> {
     in_roll(fl, channel, pattern, |roll| {
-        let Reading { receipt, may_be_hidden, .. } = roll.read()?;
+        let RollSnapshot { receipt, may_be_hidden, .. } = roll.read()?;
         if may_be_hidden {
             roll.fl.warn(
                 "The piano roll reads as empty. So does one that a selection in another channel hides.",
@@ -346,12 +346,12 @@ fn add_notes(
     Notes { notes, clear_first, replace_own, bar_quarters, channel, pattern }: Notes,
 ) -> Result<Written<Added>> {
     let pans: Vec<f64> = notes.iter().map(|note| note.pan.unwrap_or_default()).collect();
-    let scope = match (clear_first, replace_own) {
-        (true, _) => Scope::Everything,
-        (false, true) => Scope::AllOfHumroll,
-        (false, false) => Scope::Nothing,
+    let policy = match (clear_first, replace_own) {
+        (true, _) => ReplacePolicy::Everything,
+        (false, true) => ReplacePolicy::AllOfHumroll,
+        (false, false) => ReplacePolicy::Nothing,
     };
-    emit_panned(fl, Destination { channel, pattern, scope }, None, bar_quarters.map(Beats), &pans, |bar| {
+    emit_panned(fl, Destination { channel, pattern, policy }, None, bar_quarters.map(Beats), &pans, |bar| {
         Ok(notes
             .iter()
             .map(|new| note(new.midi, new.time_bars, new.duration_bars, new.velocity, bar))
@@ -361,13 +361,17 @@ fn add_notes(
 
 fn add_chord(fl: &mut Transaction<'_>, chord: Chord) -> Result<Written<Added>> {
     let Chord { midi_notes, time_bars, duration_bars, velocity, channel, pattern } = chord;
-    emit(fl, Destination { channel, pattern, scope: Scope::Nothing }, None, |bar| {
+    emit(fl, Destination { channel, pattern, policy: ReplacePolicy::Nothing }, None, |bar| {
         Ok(midi_notes.iter().map(|&midi| note(midi, time_bars, duration_bars, velocity, bar)).collect())
     })
 }
 
 fn add_arpeggio(fl: &mut Transaction<'_>, arguments: NewArpeggio) -> Result<Written<Added>> {
-    let to = Destination { channel: arguments.channel, pattern: arguments.pattern, scope: Scope::Nothing };
+    let to = Destination {
+        channel: arguments.channel,
+        pattern: arguments.pattern,
+        policy: ReplacePolicy::Nothing,
+    };
     let seed = given_or_new(arguments.seed);
     emit(fl, to, (arguments.direction == Direction::Random).then_some(seed), |bar| {
         let arpeggio = Arpeggio {

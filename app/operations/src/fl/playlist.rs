@@ -5,7 +5,7 @@ use humroll_fl::{
     control::{Control, Strip},
     transaction::Transaction,
 };
-use humroll_link::{Call, EACH, call};
+use humroll_link::{ApiCall, EACH, call};
 use humroll_score::PatternNumber;
 use serde::{Deserialize, Serialize};
 
@@ -197,7 +197,7 @@ results! {
     }
 }
 
-fn columns() -> [Call; 4] {
+fn columns() -> [ApiCall; 4] {
     ["playlist.getTrackName", "playlist.getTrackColor", "playlist.isTrackMuted", "playlist.isTrackSolo"]
         .map(|function| call!(function, EACH))
 }
@@ -265,12 +265,12 @@ fn add_marker(
     NewMarker { position_bars, name: Name(name) }: NewMarker,
 ) -> Result<Written<NewMarker>> {
     let name = if name.is_empty() { "Marker".to_owned() } else { name };
-    let add = call!("arrangement.addAutoTimeMarker", fl.certain_timing()?.ticks(position_bars), name);
+    let add = call!("arrangement.addAutoTimeMarker", fl.certain_timebase()?.ticks(position_bars), name);
     fl.save_irreversible(format!("The marker {name:?}; delete it in FL Studio"))?;
     let is_added = |old: &Vec<String>, new: &Vec<String>| {
         new.iter().any(|each| each.starts_with(&name) && !old.contains(each))
     };
-    let change = fl.act_and_verify(add, marker_names, is_added)?;
+    let change = fl.execute_and_verify(add, marker_names, is_added)?;
     let given = change.after.iter().find(|each| !change.before.contains(each));
     let name = Name(given.unwrap_or(&name).clone());
     written(change, NewMarker { position_bars, name })

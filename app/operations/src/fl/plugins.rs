@@ -338,9 +338,9 @@ pub(super) fn show_editor(
     };
     let had_focus = has_focus(fl)?;
     Ok(match (kind, show.unwrap_or(!had_focus)) {
-        (EFFECT, true) => {
-            fl.act_and_verify(call!("mixer.focusEditor", index, slot), has_focus, |_, now| *now)?.map(Some)
-        }
+        (EFFECT, true) => fl
+            .execute_and_verify(call!("mixer.focusEditor", index, slot), has_focus, |_, now| *now)?
+            .map(Some),
         (EFFECT, false) => {
             return Err(Error::unsupported(
                 "FL Studio gives scripts no way to close an effect's window.",
@@ -348,10 +348,10 @@ pub(super) fn show_editor(
             ));
         }
         (_, false) if !had_focus => {
-            fl.act_unverified(call!("channels.showCSForm", index, false))?.map(|()| None)
+            fl.execute_unverified(call!("channels.showCSForm", index, false))?.map(|()| None)
         }
         (_, show) => fl
-            .act_and_verify(call!("channels.showCSForm", index, show), has_focus, |_, now| *now == show)?
+            .execute_and_verify(call!("channels.showCSForm", index, show), has_focus, |_, now| *now == show)?
             .map(Some),
     })
 }

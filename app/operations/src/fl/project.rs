@@ -4,7 +4,7 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     Transport,
     control::Control,
-    project::{Position, Timing, patterns_in_use},
+    project::{Selection, Timebase, patterns_in_use},
     transaction::{Change, Transaction},
 };
 use humroll_link::{Flag, call};
@@ -152,15 +152,15 @@ fn has_changes(fl: &mut Transaction<'_>) -> Result<bool> {
 
 fn metadata(fl: &mut Transaction<'_>, _: Nothing) -> Result<Metadata> {
     let hello = fl.hello()?;
-    let timing = Timing::read(fl)?;
-    let position = Position::read(fl)?;
+    let timebase = Timebase::read(fl)?;
+    let position = Selection::read(fl)?;
     let transport = Transport::read(fl)?;
     Ok(Metadata {
         version: hello.api,
-        tempo: timing.tempo.0,
-        time_signature: timing.meter.to_string(),
-        ppq: timing.ppq.0,
-        ppb: timing.ticks(1.0),
+        tempo: timebase.tempo.0,
+        time_signature: timebase.meter.to_string(),
+        ppq: timebase.ppq.0,
+        ppb: timebase.ticks(1.0),
         channel_count: position.channel_count,
         mixer_tracks: track_count(fl)?,
         pattern_count: patterns_in_use(fl, &position)?.0.len(),
@@ -171,7 +171,7 @@ fn metadata(fl: &mut Transaction<'_>, _: Nothing) -> Result<Metadata> {
         loop_mode: transport.loop_mode,
         metronome: fl.get(Control::Metronome)?.is_on(),
         has_unsaved_changes: has_changes(fl)?,
-        load: hello.load(),
+        load: hello.project_load_id(),
     })
 }
 
@@ -183,7 +183,7 @@ fn version(fl: &mut Transaction<'_>, _: Nothing) -> Result<Version> {
 fn save(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Done>> {
     fl.save_irreversible("The project's file, which has been saved over")?;
     let saved =
-        fl.act_and_verify(call!("transport.globalTransport", SAVE_BUTTON), has_changes, |_, unsaved| {
+        fl.execute_and_verify(call!("transport.globalTransport", SAVE_BUTTON), has_changes, |_, unsaved| {
             !unsaved
         });
     let change = saved.map_err(|error| match error.code {
@@ -209,7 +209,7 @@ fn history(fl: &mut Transaction<'_>, _: Nothing) -> Result<History> {
 /// FL's plain `undo` would alternate between undo and redo.
 fn step(fl: &mut Transaction<'_>, function: &'static str, direction: i64) -> Result<Written<Done>> {
     let undone = |fl: &mut Transaction<'_>| fl.read_one::<i64>(call!("general.getUndoHistoryLast"));
-    let change = fl.act_and_verify(call!(function), undone, |before, after| *after == before + direction);
+    let change = fl.execute_and_verify(call!(function), undone, |before, after| *after == before + direction);
     let change = change.map_err(|mut error| {
         if error.code == ErrorCode::NotApplied {
             error.message =
@@ -238,7 +238,7 @@ fn save_undo(fl: &mut Transaction<'_>, UndoPoint { name, flags }: UndoPoint) -> 
     }
     fl.open_checkpoint()?;
     let before = history(fl, Nothing {})?.count;
-    fl.cancellable(|fl| fl.act(call!("general.saveUndo", name, flags)))?;
+    fl.cancellable(|fl| fl.execute(call!("general.saveUndo", name, flags)))?;
     let after = history(fl, Nothing {})?.count;
     fl.warn("FL Studio's own undo point restores nothing. To come back here, pass this checkpoint to checkpoint_restore.");
     written(Change::new(before, after, after > before), Done {})

@@ -6,7 +6,7 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     Receipt,
     handoff::in_roll,
-    notes::{FlNote, OwnedNote, Place, Source},
+    notes::{AttributedNote, FlNote, PitchAndStart, Source},
     project::step_ticks,
     require_receipts,
     transaction::{Change, Transaction, Verification},
@@ -147,7 +147,7 @@ results! {
 fn edit(
     fl: &mut Transaction<'_>,
     (channel, pattern): (Option<ChannelIndex>, Option<PatternNumber>),
-    change: impl FnOnce(&mut Transaction<'_>, &Receipt, &[OwnedNote]) -> Result<Vec<OwnedNote>>,
+    change: impl FnOnce(&mut Transaction<'_>, &Receipt, &[AttributedNote]) -> Result<Vec<AttributedNote>>,
 ) -> Result<Written<Edited>> {
     in_roll(fl, channel, pattern, |roll| {
         let before = roll.read()?;
@@ -157,7 +157,7 @@ fn edit(
             let message = format!("A piano roll takes at most {MAX_NOTES} notes from humroll. Use fewer.");
             return Err(Error::new(ErrorCode::TooManyNotes, message).with("limit", MAX_NOTES));
         }
-        let stacked_in = |notes: &[OwnedNote]| notes.len() - places(notes).len();
+        let stacked_in = |notes: &[AttributedNote]| notes.len() - places(notes).len();
         if let stacked @ 1.. = stacked_in(&new).saturating_sub(stacked_in(old)) {
             roll.fl.warn(format!("{stacked} notes now start together with another of their pitch."));
         }
@@ -176,12 +176,12 @@ fn edit(
     })
 }
 
-fn each(notes: &[OwnedNote], change: impl Fn(FlNote) -> FlNote) -> Vec<OwnedNote> {
+fn each(notes: &[AttributedNote], change: impl Fn(FlNote) -> FlNote) -> Vec<AttributedNote> {
     notes.iter().map(|old| old.changed_to(change(old.note))).collect()
 }
 
-fn places(notes: &[OwnedNote]) -> HashSet<Place> {
-    notes.iter().map(|owned| owned.note.place()).collect()
+fn places(notes: &[AttributedNote]) -> HashSet<PitchAndStart> {
+    notes.iter().map(|attributed| attributed.note.pitch_and_start()).collect()
 }
 
 fn clear(fl: &mut Transaction<'_>, Which { channel, pattern }: Which) -> Result<Written<Edited>> {
@@ -212,7 +212,11 @@ fn delete(fl: &mut Transaction<'_>, Delete { notes, channel, pattern }: Delete) 
                 missing.len()
             ));
         }
-        Ok(old.iter().filter(|owned| !to_delete.contains(&owned.note.place())).copied().collect())
+        Ok(old
+            .iter()
+            .filter(|attributed| !to_delete.contains(&attributed.note.pitch_and_start()))
+            .copied()
+            .collect())
     })
 }
 
@@ -259,10 +263,10 @@ fn humanize(fl: &mut Transaction<'_>, humanize: Humanize) -> Result<Written<Edit
                 note.velocity as f32,
             )
         };
-        let timing = roll.meter().bar() * humanize.timing_jitter_bars;
+        let timebase = roll.meter().bar() * humanize.timing_jitter_bars;
         let notes: Vec<Note> = roll.notes.iter().map(in_beats).collect();
-        let varied = generate::humanized(&notes, timing, humanize.velocity_jitter as f32, seed as u64)?;
-        let apply = |(old, varied): (&OwnedNote, Note)| {
+        let varied = generate::humanized(&notes, timebase, humanize.velocity_jitter as f32, seed as u64)?;
+        let apply = |(old, varied): (&AttributedNote, Note)| {
             let time = roll.ppq.ticks(varied.start).0;
             old.changed_to(FlNote {
                 time,
@@ -280,8 +284,8 @@ fn duplicate(fl: &mut Transaction<'_>, copy: Duplicate) -> Result<Written<Edited
     edit(fl, (copy.channel, copy.pattern), |_, roll, old| {
         let tick = |bars: f64| (bars * roll.bar_ticks()).round() as i64;
         let span = tick(copy.source_time_bars)..tick(copy.source_time_bars + copy.length_bars);
-        let spanned: Vec<OwnedNote> =
-            old.iter().filter(|owned| span.contains(&owned.note.time)).copied().collect();
+        let spanned: Vec<AttributedNote> =
+            old.iter().filter(|attributed| span.contains(&attributed.note.time)).copied().collect();
         if spanned.is_empty() {
             return Err(Error::new(
                 ErrorCode::NotFound,
@@ -290,13 +294,13 @@ fn duplicate(fl: &mut Transaction<'_>, copy: Duplicate) -> Result<Written<Edited
         }
         let shift = tick(copy.dest_time_bars) - span.start;
         // A copy of a note of the producer's is theirs, and one of a lane's is no part of the lane.
-        let copies = spanned.iter().map(|&OwnedNote { note, source, .. }| OwnedNote {
+        let copies = spanned.iter().map(|&AttributedNote { note, source, .. }| AttributedNote {
             note: FlNote { time: note.time + shift, group: 0, ..note },
             source: source.and(Some(Source::Tool)),
             sent_as: None,
         });
         let held = places(old);
-        let new = copies.filter(|owned| !held.contains(&owned.note.place()));
+        let new = copies.filter(|attributed| !held.contains(&attributed.note.pitch_and_start()));
         Ok(old.iter().copied().chain(new).collect())
     })
 }
@@ -306,7 +310,7 @@ fn quick_quantize(fl: &mut Transaction<'_>, WhichChannel { index }: WhichChannel
     let quantize = call!("channels.quickQuantize", index);
     if require_receipts(&fl.hello()?).is_err() {
         fl.save_irreversible(format!("FL's quantising of channel {index}; undo it in FL Studio"))?;
-        return written(fl.act_unverified(quantize)?, Done {});
+        return written(fl.execute_unverified(quantize)?, Done {});
     }
     in_roll(fl, Some(index), None, |roll| {
         let before = roll.read()?;
@@ -315,7 +319,7 @@ fn quick_quantize(fl: &mut Transaction<'_>, WhichChannel { index }: WhichChannel
         let grid = step_ticks(before.receipt.ppq) as f64;
         let expected = old.edited(each(&old.notes, |note| towards_grid(note, grid, 1.0)));
         roll.fl.log_intent(&before.baseline, &expected, None)?;
-        roll.fl.cancellable(|fl| fl.act(quantize))?;
+        roll.fl.cancellable(|fl| fl.execute(quantize))?;
         let after = roll.read()?.receipt;
         if let Some(moved) = only_moved(&old.notes, &after.notes) {
             roll.fl.revise(&before.baseline, &old.edited(moved), Verification::ReadBack)?;
@@ -331,15 +335,15 @@ fn quick_quantize(fl: &mut Transaction<'_>, WhichChannel { index }: WhichChannel
 
 /// `old` with the starts of `new`, unless they differ in more than their starts, as when the producer has drawn
 /// meanwhile. Quantising keeps notes in their order.
-fn only_moved(old: &[OwnedNote], new: &[FlNote]) -> Option<Vec<OwnedNote>> {
+fn only_moved(old: &[AttributedNote], new: &[FlNote]) -> Option<Vec<AttributedNote>> {
     let timeless = |note: &FlNote| FlNote { time: 0, ..*note };
     let mut starts = HashMap::<FlNote, VecDeque<i64>>::new();
     for note in new {
         starts.entry(timeless(note)).or_default().push_back(note.time);
     }
-    let moved = |owned: &OwnedNote| {
-        let time = starts.get_mut(&timeless(&owned.note))?.pop_front()?;
-        Some(owned.changed_to(FlNote { time, ..owned.note }))
+    let moved = |attributed: &AttributedNote| {
+        let time = starts.get_mut(&timeless(&attributed.note))?.pop_front()?;
+        Some(attributed.changed_to(FlNote { time, ..attributed.note }))
     };
     old.iter().map(moved).collect::<Option<Vec<_>>>().filter(|moved| moved.len() == new.len())
 }

@@ -6,7 +6,7 @@ use humroll_error::{Error, Result};
 use humroll_fl::{
     USUAL_VELOCITY,
     control::{Control, Strip},
-    notes::Scope,
+    notes::ReplacePolicy,
     project::LONGEST_ROW,
     transaction::{Change, Transaction},
 };
@@ -17,7 +17,7 @@ use humroll_score::{
 };
 
 use super::{
-    piano_roll::scope_of,
+    piano_roll::policy_of,
     values::{Written, written},
 };
 use crate::{
@@ -156,8 +156,12 @@ fn get_bit(fl: &mut Transaction<'_>, Step { index, position }: Step) -> Result<S
 }
 
 fn set_bit(fl: &mut Transaction<'_>, Bit { index, position, value }: Bit) -> Result<Written<State>> {
-    let (_, change) =
-        fl.set_steps(index, None, &[(position, u8::from(value) * USUAL_VELOCITY)], Scope::Everything)?;
+    let (_, change) = fl.set_steps(
+        index,
+        None,
+        &[(position, u8::from(value) * USUAL_VELOCITY)],
+        ReplacePolicy::Everything,
+    )?;
     written(change.map(|bits| bits[0] == 1), State { value })
 }
 
@@ -170,7 +174,7 @@ fn get(fl: &mut Transaction<'_>, Row { index, pattern }: Row) -> Result<Steps> {
 
 fn set(fl: &mut Transaction<'_>, Sequence { index, steps, pattern }: Sequence) -> Result<Written<Wrote>> {
     let wanted: Vec<_> = (0..).zip(steps.iter().map(|bit| bit * USUAL_VELOCITY)).collect();
-    let (pattern, change) = fl.set_steps(index, pattern, &wanted, Scope::Everything)?;
+    let (pattern, change) = fl.set_steps(index, pattern, &wanted, ReplacePolicy::Everything)?;
     written(change, Wrote { written: steps.len(), pattern })
 }
 
@@ -178,7 +182,7 @@ fn clear(fl: &mut Transaction<'_>, Row { index, pattern }: Row) -> Result<Writte
     fl.in_pattern(pattern, |fl, pattern| {
         let on = (0..).zip(fl.steps_on(index, pattern, STEPS_PAST_THE_END)?).filter(|(_, is_on)| *is_on);
         let off: Vec<(i64, u8)> = on.map(|(step, _)| (step, 0)).collect();
-        let (_, change) = fl.set_steps(index, Some(pattern), &off, Scope::Everything)?;
+        let (_, change) = fl.set_steps(index, Some(pattern), &off, ReplacePolicy::Everything)?;
         let count_on = |bits: Vec<u8>| bits.into_iter().filter(|&bit| bit == 1).count();
         written(change.map(count_on), Cleared { cleared: off.len(), pattern })
     })
@@ -229,7 +233,7 @@ fn drums(
         let mut verified = true;
         for (channel, velocities) in rows {
             let row: Vec<_> = (0..).zip(velocities).collect();
-            let (_, change) = fl.set_steps(channel, Some(pattern), &row, scope_of(clear_first))?;
+            let (_, change) = fl.set_steps(channel, Some(pattern), &row, policy_of(clear_first))?;
             before.insert(channel, change.before);
             after.insert(channel, change.after);
             verified &= change.verified;

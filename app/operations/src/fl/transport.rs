@@ -5,7 +5,7 @@ use humroll_fl::{
     Transport,
     control::{Control, MILLISECONDS, TICKS},
     playback::{stop_playback, ticks},
-    project::Timing,
+    project::Timebase,
     transaction::{Change, Transaction},
 };
 use humroll_link::call;
@@ -204,39 +204,39 @@ fn record(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Recording>> {
 }
 
 /// The change is in bars.
-fn seek(fl: &mut Transaction<'_>, timing: Timing, tick: i64) -> Result<Change<f64>> {
-    let drift = timing.ppq.ticks(Beats(timing.tempo.0 / (SECONDS_PER_MINUTE / SEEK_DRIFT_SECONDS))).0;
+fn seek(fl: &mut Transaction<'_>, timebase: Timebase, tick: i64) -> Result<Change<f64>> {
+    let drift = timebase.ppq.ticks(Beats(timebase.tempo.0 / (SECONDS_PER_MINUTE / SEEK_DRIFT_SECONDS))).0;
     let slack = if fl.get(Control::Playing)?.is_on() { drift } else { 0 };
     let is_there = |_: &i64, after: &i64| (tick..=tick + slack).contains(after);
-    let change = fl.act_and_verify(call!("transport.setSongPos", tick, TICKS), ticks, is_there)?;
-    Ok(change.map(|tick| timing.bars(tick)))
+    let change = fl.execute_and_verify(call!("transport.setSongPos", tick, TICKS), ticks, is_there)?;
+    Ok(change.map(|tick| timebase.bars(tick)))
 }
 
 fn set_position(fl: &mut Transaction<'_>, Position { position, unit }: Position) -> Result<Written<Moved>> {
-    let timing = if matches!(unit, Unit::Bars) { fl.certain_timing() } else { Timing::read(fl) }?;
+    let timebase = if matches!(unit, Unit::Bars) { fl.certain_timebase() } else { Timebase::read(fl) }?;
     let tick = match unit {
-        Unit::Bars => timing.ticks(position),
+        Unit::Bars => timebase.ticks(position),
         Unit::Ticks => position.round() as i64,
-        Unit::Seconds => timing.ppq.ticks(Beats(position * timing.tempo.0 / SECONDS_PER_MINUTE)).0,
+        Unit::Seconds => timebase.ppq.ticks(Beats(position * timebase.tempo.0 / SECONDS_PER_MINUTE)).0,
     };
-    let change = seek(fl, timing, tick)?;
+    let change = seek(fl, timebase, tick)?;
     let position_bars = change.after;
     written(change, Moved { position_bars })
 }
 
 /// FL's own jog wheel would act on whichever window has the focus.
 fn jog(fl: &mut Transaction<'_>, steps: Steps) -> Result<Written<Steps>> {
-    let timing = Timing::read(fl)?;
-    let tick = (ticks(fl)? + steps.steps * timing.step_ticks()).max(0);
-    written(seek(fl, timing, tick)?, steps)
+    let timebase = Timebase::read(fl)?;
+    let tick = (ticks(fl)? + steps.steps * timebase.step_ticks()).max(0);
+    written(seek(fl, timebase, tick)?, steps)
 }
 
 fn length(fl: &mut Transaction<'_>, _: Nothing) -> Result<Length> {
-    let timing = Timing::read(fl)?;
+    let timebase = Timebase::read(fl)?;
     let (ticks, ms): (i64, f64) =
         fl.read(&[call!("transport.getSongLength", TICKS), call!("transport.getSongLength", MILLISECONDS)])?;
-    let steps = ticks as f64 / timing.step_ticks() as f64;
-    Ok(Length { ticks, seconds: ms / 1000.0, ms, bars: timing.bars(ticks), steps })
+    let steps = ticks as f64 / timebase.step_ticks() as f64;
+    Ok(Length { ticks, seconds: ms / 1000.0, ms, bars: timebase.bars(ticks), steps })
 }
 
 fn set_loop_mode(fl: &mut Transaction<'_>, wanted: Mode) -> Result<Written<Mode>> {
@@ -246,7 +246,7 @@ fn set_loop_mode(fl: &mut Transaction<'_>, wanted: Mode) -> Result<Written<Mode>
 
 fn set_speed(fl: &mut Transaction<'_>, speed: Speed) -> Result<Written<Speed>> {
     fl.save_irreversible("The speed of playback")?;
-    written(fl.act_unverified(call!("transport.setPlaybackSpeed", speed.speed))?, speed)
+    written(fl.execute_unverified(call!("transport.setPlaybackSpeed", speed.speed))?, speed)
 }
 
 pub(crate) fn set_tempo(fl: &mut Transaction<'_>, Tempo { bpm }: Tempo) -> Result<Written<Tempo>> {
@@ -258,7 +258,7 @@ pub(crate) fn set_tempo(fl: &mut Transaction<'_>, Tempo { bpm }: Tempo) -> Resul
 fn tap(fl: &mut Transaction<'_>, _: Nothing) -> Result<Written<Done>> {
     let before = fl.get(Control::Tempo)?;
     fl.save_values([(Control::Tempo, before.clone())])?;
-    fl.cancellable(|fl| fl.act(call!("transport.globalTransport", TAP_BUTTON)))?;
+    fl.cancellable(|fl| fl.execute(call!("transport.globalTransport", TAP_BUTTON)))?;
     let after = fl.get(Control::Tempo)?;
     let verified = after != before;
     written(Change::new(before, after, verified), Done {})
@@ -284,12 +284,15 @@ fn jump_to_marker(fl: &mut Transaction<'_>, direction: Direction) -> Result<Writ
     if direction.direction == 0 {
         return Err(Error::bad_argument("direction", "Use 1 for the next marker, or -1 for the previous."));
     }
-    let timing = Timing::read(fl)?;
+    let timebase = Timebase::read(fl)?;
     let is_playing = fl.get(Control::Playing)?.is_on();
     // Playback moves the playhead too, but not back, and not by a beat in a moment.
-    let drift = if is_playing { timing.ppq.0.into() } else { 0 };
+    let drift = if is_playing { timebase.ppq.0.into() } else { 0 };
     let has_jumped = |before: &i64, after: &i64| !(*before..=before + drift).contains(after);
-    let change =
-        fl.act_and_verify(call!("transport.markerJumpJog", direction.direction.signum()), ticks, has_jumped)?;
-    written(change.map(|tick| timing.bars(tick)), direction)
+    let change = fl.execute_and_verify(
+        call!("transport.markerJumpJog", direction.direction.signum()),
+        ticks,
+        has_jumped,
+    )?;
+    written(change.map(|tick| timebase.bars(tick)), direction)
 }

@@ -4,7 +4,7 @@ use humroll_error::{Error, Result};
 use humroll_fl::{
     control::{CHANNEL_SLOT, Control, Plugin},
     handoff::Target,
-    project::Position,
+    project::Selection,
     transaction::{Change, Transaction},
     window::{BROWSER, CHANNEL_RACK, EFFECT, GENERATOR, MIXER, PIANO_ROLL, PLAYLIST},
 };
@@ -168,7 +168,7 @@ fn set_shown(
     };
     let had_focus = focused(fl, Nothing {})?.window_id.filter(|&other| other <= BROWSER && other != id);
     let is_shown = |fl: &mut Transaction<'_>| fl.read_one(call!("ui.getVisible", id)).map(Flag::is_set);
-    let change = fl.act_and_verify(
+    let change = fl.execute_and_verify(
         call!(if show { "ui.showWindow" } else { "ui.hideWindow" }, id),
         is_shown,
         |_, now| *now == show,
@@ -189,16 +189,19 @@ fn hide(fl: &mut Transaction<'_>, Hide { name }: Hide) -> Result<Written<Hidden>
 
 fn hint(fl: &mut Transaction<'_>, Hint { message }: Hint) -> Result<Written<Done>> {
     let shown = |fl: &mut Transaction<'_>| fl.read_one::<String>(call!("ui.getHintMsg"));
-    written(fl.act_and_verify(call!("ui.setHintMsg", message), shown, |_, now| *now == message.0)?, Done {})
+    written(
+        fl.execute_and_verify(call!("ui.setHintMsg", message), shown, |_, now| *now == message.0)?,
+        Done {},
+    )
 }
 
 fn open_roll(fl: &mut Transaction<'_>, OpenRoll { channel, pattern }: OpenRoll) -> Result<Written<Opened>> {
     let target = Target::of(fl, Some(channel), pattern)?;
-    let before = Position::read(fl)?;
+    let before = Selection::read(fl)?;
     let controls = before.channels().map(Control::ChannelSelected).chain([Control::CurrentPattern]);
     let values = fl.get_all(controls.clone())?;
     fl.save_values(controls.zip(values))?;
-    target.aim(fl)?;
+    target.select_and_open(fl)?;
     let opened = Opened { channel: target.channel.index, pattern: target.pattern.number };
     let is_shown = fl.read_one::<Flag>(call!("ui.getVisible", PIANO_ROLL))?.is_set();
     written(
@@ -208,5 +211,5 @@ fn open_roll(fl: &mut Transaction<'_>, OpenRoll { channel, pattern }: OpenRoll) 
 }
 
 fn scroll(fl: &mut Transaction<'_>, Scroll { channel }: Scroll) -> Result<Written<Done>> {
-    written(fl.act_unverified(call!("ui.scrollWindow", channel))?, Done {})
+    written(fl.execute_unverified(call!("ui.scrollWindow", channel))?, Done {})
 }

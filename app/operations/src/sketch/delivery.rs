@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{Delivery, Replace, RollCount, Sent, Source, Stage, SyncStatus, TakenBack};
-use humroll_session::{Job, Pace, Session};
+use humroll_session::{Job, Scheduling, Session};
 use humroll_sketch::Lane;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -50,13 +50,13 @@ pub(super) fn operations() -> Vec<Operation> {
 
 /// What FL's records know a lane by. `file` stands in for the folder of a sketch that has none.
 fn source_of(session: &Session, lane: &Lane, file: Option<PathBuf>) -> Source {
-    let document = session.running().folder().map(PathBuf::from).or(file).unwrap_or_default();
+    let document = session.current_version().folder().map(PathBuf::from).or(file).unwrap_or_default();
     Source::lane(&fs::canonicalize(&document).unwrap_or(document), &lane.id)
 }
 
 fn delivery_of(lane: &Lane, source: Source, replace: Replace) -> Delivery {
     Delivery {
-        notes: lane.accepted(),
+        notes: lane.output_notes(),
         channel: lane.settings.channel,
         pattern: lane.settings.pattern,
         source,
@@ -65,7 +65,7 @@ fn delivery_of(lane: &Lane, source: Source, replace: Replace) -> Delivery {
 }
 
 fn lane_with_notes(session: &Session, lane: Option<&str>) -> Result<Lane> {
-    let lane = session.running().lane(lane)?;
+    let lane = session.current_version().lane(lane)?;
     if lane.phrase.notes.is_empty() {
         return Err(Error::new(ErrorCode::NoNotes, format!("Nothing was sent. {}", lane.summary())));
     }
@@ -92,7 +92,7 @@ pub struct LaneSend {
 }
 
 impl Call for LaneSend {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Sent;
 
     fn run(self, session: &Session, job: &Job) -> Result<Sent> {
@@ -118,7 +118,7 @@ pub struct LaneCountReplaced {
 }
 
 impl Call for LaneCountReplaced {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = RollCount;
 
     fn run(self, session: &Session, job: &Job) -> Result<RollCount> {
@@ -138,11 +138,11 @@ pub struct LaneTakeBack {
 }
 
 impl Call for LaneTakeBack {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = TakenBack;
 
     fn run(self, session: &Session, job: &Job) -> Result<TakenBack> {
-        let source = source_of(session, &session.running().lane(self.lane.as_deref())?, None);
+        let source = source_of(session, &session.current_version().lane(self.lane.as_deref())?, None);
         session.fl().take_back(Some(source), false, &mut |it| job.report(it), job.cancellation())
     }
 }
@@ -156,7 +156,7 @@ pub struct FlTakeBack {
 }
 
 impl Call for FlTakeBack {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = TakenBack;
 
     fn run(self, session: &Session, job: &Job) -> Result<TakenBack> {
@@ -177,7 +177,7 @@ pub struct Standings {
 }
 
 impl Call for LaneStandings {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Standings;
 
     fn run(self, session: &Session, _: &Job) -> Result<Standings> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Bpm;
-use humroll_session::{Job, Pace, Session};
+use humroll_session::{Job, Scheduling, Session};
 use humroll_sketch::{
     Gesture, NoteEdits, NoteId, Settings, StepChange, would_lose, write_atomically, write_numbered,
 };
@@ -74,7 +74,7 @@ impl Call for LaneRead {
     type Output = LaneNotes;
 
     fn run(self, session: &Session, _: &Job) -> Result<LaneNotes> {
-        let lane = session.running().lane(self.lane.as_deref())?;
+        let lane = session.current_version().lane(self.lane.as_deref())?;
         Ok(LaneNotes { lane: LaneReport::of(&lane), notes: NoteReport::all_of(&lane) })
     }
 }
@@ -94,16 +94,16 @@ pub struct LaneSet {
 impl Call for LaneSet {
     type Output = LaneReport;
 
-    fn pace(&self) -> Pace {
-        if self.settings.engine.is_some() { Pace::Long } else { Pace::Quick }
+    fn scheduling(&self) -> Scheduling {
+        if self.settings.engine.is_some() { Scheduling::Long } else { Scheduling::Quick }
     }
 
     fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
         let lane = self.lane.as_deref();
         // The network has nothing to do for chords that are saved already.
-        let has_chords = || session.running().lane(lane).is_ok_and(|lane| !lane.phrase.one_voice);
+        let has_chords = || session.current_version().lane(lane).is_ok_and(|lane| !lane.phrase.one_voice);
         if let Some(engine) = self.settings.engine.filter(|_| !has_chords()) {
-            listen_for_chords(session, job, &session.running().take_of(lane)?, engine)?;
+            listen_for_chords(session, job, &session.current_version().take_of(lane)?, engine)?;
         }
         let changed = session.with_sketch(|sketch| {
             sketch.set(lane, &self.settings, self.gesture)?;
@@ -214,7 +214,7 @@ impl Call for LaneExport {
     type Output = Exported;
 
     fn run(self, session: &Session, _: &Job) -> Result<Exported> {
-        let lane = session.running().lane(self.lane.as_deref())?;
+        let lane = session.current_version().lane(self.lane.as_deref())?;
         let content = lane.to_midi();
         let note_count = lane.unmuted().count();
         let path = if self.keep_existing {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, NoteNumber, Share, Sound};
-use humroll_session::{Job, Pace, PlaybackRange, Session};
+use humroll_session::{Job, PlaybackRange, Scheduling, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +62,7 @@ fn range(session: &Session, lane: Option<&str>, span: Option<Range<Beats>>) -> R
         let message = "span must be at least a sixteenth of a beat long, and within 100,000 beats of bar 1.";
         return Err(Error::new(ErrorCode::BadArguments, message).with("field", "span"));
     }
-    Ok(PlaybackRange { lane: session.running().lane(lane)?.id, span })
+    Ok(PlaybackRange { lane: session.current_version().lane(lane)?.id, span })
 }
 
 /// The arguments of `playback_start`.
@@ -116,7 +116,7 @@ impl Call for PlaybackSet {
 pub struct PlaybackStop {}
 
 impl Call for PlaybackStop {
-    const PACE: Pace = Pace::Immediate { cancels: Some(START) };
+    const SCHEDULING: Scheduling = Scheduling::Immediate { cancels: Some(START) };
     type Output = Playing;
 
     fn run(self, session: &Session, _: &Job) -> Result<Playing> {

@@ -95,7 +95,7 @@ fn propose(arguments: NotesPropose, session: &Session, job: &Job) -> Result<Prop
             "humroll's window is not open, so nobody would see the proposal. voice_open_gui opens it.";
         return Err(Error::new(ErrorCode::NoWindow, message));
     }
-    let lane = session.running().lane(arguments.lane.as_deref())?;
+    let lane = session.current_version().lane(arguments.lane.as_deref())?;
     let wrong = |field: String, cause: &str| {
         Error::new(ErrorCode::BadArguments, format!("{field} {cause}.")).with("field", field)
     };

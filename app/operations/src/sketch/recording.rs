@@ -3,7 +3,7 @@
 use humroll_audio::Microphone;
 use humroll_dsp::Seconds;
 use humroll_error::Result;
-use humroll_session::{FinishedRecording, Job, Pace, Session, TakePlan};
+use humroll_session::{FinishedRecording, Job, Scheduling, Session, TakePlan};
 use humroll_sketch::Settings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -61,7 +61,7 @@ pub struct Opened {
 }
 
 impl Call for MicrophoneOpen {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Opened;
 
     fn run(self, session: &Session, _: &Job) -> Result<Opened> {
@@ -85,7 +85,7 @@ pub struct Microphones {
 }
 
 impl Call for MicrophoneList {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Microphones;
 
     fn run(self, _: &Session, _: &Job) -> Result<Microphones> {
@@ -106,7 +106,7 @@ pub struct Calibrated {
 }
 
 impl Call for MicrophoneCalibrate {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Calibrated;
 
     fn run(self, session: &Session, _: &Job) -> Result<Calibrated> {
@@ -131,7 +131,7 @@ pub struct RecordStart {
 }
 
 impl Call for RecordStart {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = Opened;
 
     fn run(self, session: &Session, _: &Job) -> Result<Opened> {
@@ -146,7 +146,7 @@ impl Call for RecordStart {
 pub struct RecordStop {}
 
 impl Call for RecordStop {
-    const PACE: Pace = Pace::Immediate { cancels: None };
+    const SCHEDULING: Scheduling = Scheduling::Immediate { cancels: None };
     type Output = NewLane;
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use humroll_error::{Error, Result};
-use humroll_session::{Job, Pace, Session, TakePlan, home};
+use humroll_session::{Job, Scheduling, Session, TakePlan, home};
 use humroll_sketch::{Progress, Sketch, SketchError, Take, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -68,7 +68,7 @@ impl Call for SketchNew {
         session.with_sketch(|sketch| {
             session.input().refuse_while_recording()?;
             *sketch = Sketch::in_memory(session.models());
-            SketchReport::of(sketch.running(), Vec::new())
+            SketchReport::of(sketch.current_version(), Vec::new())
         })
     }
 }
@@ -82,7 +82,7 @@ pub struct SketchOpen {
 }
 
 impl Call for SketchOpen {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = SketchReport;
 
     fn run(self, session: &Session, job: &Job) -> Result<SketchReport> {
@@ -96,7 +96,7 @@ impl Call for SketchOpen {
                 sketch.check_takes(progress)?;
                 sketch.reload(progress)?;
                 recover_takes(sketch, progress)
-                    .and_then(|warnings| SketchReport::of(sketch.running(), warnings))
+                    .and_then(|warnings| SketchReport::of(sketch.current_version(), warnings))
             });
         }
 
@@ -109,7 +109,7 @@ impl Call for SketchOpen {
         session.with_sketch(|sketch| {
             session.input().refuse_while_recording()?;
             *sketch = opened;
-            SketchReport::of(sketch.running(), warnings)
+            SketchReport::of(sketch.current_version(), warnings)
         })
     }
 }
@@ -142,7 +142,7 @@ impl Call for SketchRead {
     type Output = SketchReport;
 
     fn run(self, session: &Session, _: &Job) -> Result<SketchReport> {
-        SketchReport::of(&session.running(), Vec::new())
+        SketchReport::of(&session.current_version(), Vec::new())
     }
 }
 

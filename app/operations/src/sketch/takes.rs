@@ -6,7 +6,7 @@ use humroll_dsp::{SampleRate, synth};
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Pulled;
 use humroll_score::{ChannelIndex, MidiFile, PatternNumber};
-use humroll_session::{Job, Pace, Session};
+use humroll_session::{Job, Scheduling, Session};
 use humroll_sketch::{Settings, SketchError, Take, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -104,7 +104,7 @@ pub struct TakeImport {
 }
 
 impl Call for TakeImport {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = NewLane;
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
@@ -123,7 +123,7 @@ pub struct TakeDemo {
 }
 
 impl Call for TakeDemo {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = NewLane;
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
@@ -149,7 +149,7 @@ pub struct TakePull {
 }
 
 impl Call for TakePull {
-    const PACE: Pace = Pace::Long;
+    const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = NewLane;
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {

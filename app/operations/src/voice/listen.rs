@@ -116,7 +116,7 @@ pub(super) fn record(
     let stopped = |_| {
         Error::new(ErrorCode::Cancelled, "The producer stopped the recording. lane_read gives what it holds.")
     };
-    let recording = session.input().take_recording().map_err(stopped)?;
+    let recording = session.input().end_recording().map_err(stopped)?;
     drop((indicator, microphone));
     session.close_idle_microphone();
 

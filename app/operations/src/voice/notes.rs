@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::transcript::{NoteInSeconds, Transcript};
 use crate::{
-    fl::{Added, Destination, Written, add_in_beats, scope_of},
+    fl::{Added, Destination, Written, add_in_beats, policy_of},
     fl_call::{Outcome, in_fl},
 };
 
@@ -107,7 +107,7 @@ impl RollOptions {
         };
         let notes: Vec<Note> = notes.iter().map(place).collect::<Result<_>>()?;
         let to =
-            Destination { channel: self.channel, pattern: self.pattern, scope: scope_of(self.clear_first) };
+            Destination { channel: self.channel, pattern: self.pattern, policy: policy_of(self.clear_first) };
         in_fl(session, job, "piano_roll_add_notes", Effect::Destroys, |fl| add_in_beats(fl, to, &notes))
     }
 }

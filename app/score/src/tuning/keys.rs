@@ -2,7 +2,7 @@
 
 use humroll_dsp::SungNote;
 
-use super::reading::Reading;
+use super::estimate::PitchEstimate;
 use crate::{Key, NoteNumber, Scale};
 
 /// How often a tune uses each semitone above its tonic.
@@ -65,13 +65,13 @@ pub(super) fn profile_of(scale: Scale, outside: f32) -> KeyProfile {
 }
 
 /// The keys that the notes may be in, the likeliest first.
-pub(super) fn rank(notes: &[SungNote], readings: &[Reading]) -> Vec<Key> {
-    let (Some(first), Some(last)) = (readings.first(), readings.last()) else { return Vec::new() };
+pub(super) fn rank(notes: &[SungNote], estimates: &[PitchEstimate]) -> Vec<Key> {
+    let (Some(first), Some(last)) = (estimates.first(), estimates.last()) else { return Vec::new() };
     let mut weights = [0.0; 12];
-    for (note, reading) in notes.iter().zip(readings) {
+    for (note, estimate) in notes.iter().zip(estimates) {
         let length = (note.offset - note.onset).0 as f32;
-        weights[usize::from(reading.note.pitch_class())] +=
-            (length / USUAL_SECONDS).sqrt().min(MOST_WEIGHT) * reading.certainty;
+        weights[usize::from(estimate.note.pitch_class())] +=
+            (length / USUAL_SECONDS).sqrt().min(MOST_WEIGHT) * estimate.pitch_probability;
     }
     let evidence = (MOST_EVIDENCE / weights.iter().sum::<f32>()).min(1.0);
 
@@ -83,7 +83,7 @@ pub(super) fn rank(notes: &[SungNote], readings: &[Reading]) -> Vec<Key> {
         };
         let share = |class: u8| profile[usize::from(key.degree(NoteNumber::saturating(class.into())))];
         let fit: f32 = (0..12).zip(weights).map(|(class, weight)| weight * share(class).ln()).sum();
-        let is_tonic = |reading: &Reading| f32::from(key.degree(reading.note) == 0);
+        let is_tonic = |estimate: &PitchEstimate| f32::from(key.degree(estimate.note) == 0);
         evidence * fit
             + commonness.ln()
             + FIRST_NOTE_BONUS * is_tonic(first)

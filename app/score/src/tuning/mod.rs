@@ -1,19 +1,19 @@
 //! From what was sung to what was meant: the singer's offset from A440, its drift and the key, together.
 
+mod estimate;
 mod harmony;
 mod hmm;
 mod keys;
 mod posterior;
-mod reading;
 
 use std::f32::consts::TAU;
 
 use humroll_dsp::{Harmony, Pitch, SungNote};
 use serde::{Deserialize, Serialize};
 
+pub use self::estimate::PitchEstimate;
 use self::hmm::{Accuracy, KeyHypothesis, States, tonic};
 use self::posterior::PitchPosterior;
-pub use self::reading::Reading;
 use crate::{Key, KeyChoice, NoteNumber, Scale};
 
 /// An instrument, a good singer and an amateur, with the logarithm of how common each is. The better the
@@ -31,7 +31,7 @@ const FURTHEST_FROM_KEY: f32 = 0.85;
 /// and for one who starts anywhere.
 const START_SPREADS: [f32; 2] = [0.15, 0.6];
 
-/// How a take's pitches were read as whole notes.
+/// How a take's pitches were read as MIDI notes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Tuning {
@@ -61,7 +61,7 @@ mod ranked_keys {
 impl Tuning {
     /// The tuning that explains `notes` best, within what the user has chosen, and the reading of each note,
     /// which also weighs its neighbours and the singer's drift.
-    pub fn read(notes: &[SungNote], choice: KeyChoice) -> (Self, Vec<Reading>) {
+    pub fn read(notes: &[SungNote], choice: KeyChoice) -> (Self, Vec<PitchEstimate>) {
         let given = match choice {
             KeyChoice::Off => return (Self::default(), notes.iter().map(rounded).collect()),
             KeyChoice::Auto => None,
@@ -79,18 +79,18 @@ impl Tuning {
                 states.iter().zip(offsets(&states)).map(with_offset).collect()
             }
         };
-        let readings = posterior::readings(&posteriors);
+        let estimates = posterior::estimates(&posteriors);
 
-        let ranked = given.map_or_else(|| keys::rank(notes, &readings), |key| vec![key]);
-        let mean_offset = |readings: &[Reading]| mean(readings.iter().map(|it| it.offset));
-        let fifth = readings.len().div_ceil(5);
+        let ranked = given.map_or_else(|| keys::rank(notes, &estimates), |key| vec![key]);
+        let mean_offset = |estimates: &[PitchEstimate]| mean(estimates.iter().map(|it| it.offset));
+        let fifth = estimates.len().div_ceil(5);
         let tuning = Self {
-            offset: mean_offset(&readings),
-            drift: mean_offset(&readings[readings.len() - fifth..]) - mean_offset(&readings[..fifth]),
+            offset: mean_offset(&estimates),
+            drift: mean_offset(&estimates[estimates.len() - fifth..]) - mean_offset(&estimates[..fifth]),
             keys: std::array::from_fn(|rank| ranked.get(rank).copied()),
             strict: given.is_some(),
         };
-        (tuning, readings)
+        (tuning, estimates)
     }
 
     /// For instruments that play chords, which are taken to be in tune. It only names the key.
@@ -124,15 +124,15 @@ impl Tuning {
         self.keys.into_iter().skip(1).flatten()
     }
 
-    /// The whole note that a pitch on its own most likely meant.
+    /// The MIDI note that a pitch on its own most likely meant.
     pub fn meant(&self, sung: Pitch) -> NoteNumber {
         let key = self.key().filter(|_| self.strict).unwrap_or(Key::new(0, crate::Scale::CHROMATIC));
         key.snap(Pitch(sung.0 - self.offset))
     }
 }
 
-fn rounded(note: &SungNote) -> Reading {
-    Reading { note: NoteNumber::nearest(note.pitch), certainty: 1.0, offset: 0.0 }
+fn rounded(note: &SungNote) -> PitchEstimate {
+    PitchEstimate { note: NoteNumber::nearest(note.pitch), pitch_probability: 1.0, offset: 0.0 }
 }
 
 fn likeliest_hypothesis(notes: &[SungNote], given: Option<Key>) -> KeyHypothesis {

@@ -1,7 +1,7 @@
-//! From the hidden Markov model's states at each note to one whole note.
+//! From the hidden Markov model's states at each note to one MIDI note.
 
+use super::estimate::PitchEstimate;
 use super::hmm::{States, tonic};
-use super::reading::Reading;
 use crate::NoteNumber;
 
 /// A tune comes back to its own few notes. This many on either side count towards each.
@@ -10,7 +10,7 @@ const NEIGHBOURS: usize = 12;
 /// A note's odds grow as this power of its uses among them, counting one more.
 const REUSE_EXPONENT: f32 = 0.7;
 
-/// The whole notes that one sung note may have meant.
+/// The MIDI notes that one sung note may have meant.
 pub(super) struct PitchPosterior {
     /// The likeliest few, each with its probability.
     options: [(NoteNumber, f32); 3],
@@ -43,7 +43,7 @@ impl PitchPosterior {
     }
 }
 
-pub(super) fn readings(posteriors: &[PitchPosterior]) -> Vec<Reading> {
+pub(super) fn estimates(posteriors: &[PitchPosterior]) -> Vec<PitchEstimate> {
     let read = |(index, own): (usize, &PitchPosterior)| {
         let others = || {
             posteriors[..index]
@@ -58,7 +58,7 @@ pub(super) fn readings(posteriors: &[PitchPosterior]) -> Vec<Reading> {
         });
         let (note, weight) = likeliest(weighed.into_iter());
         let total: f32 = weighed.iter().map(|(_, weight)| weight).sum();
-        Reading { note, certainty: weight / total, offset: own.offset }
+        PitchEstimate { note, pitch_probability: weight / total, offset: own.offset }
     };
     posteriors.iter().enumerate().map(read).collect()
 }

@@ -12,14 +12,14 @@ fn sung(pitch: f32, seconds: f64) -> SungNote {
     SungNote { onset, offset, pitch: Pitch(pitch), velocity: 0.8, confidence: 0.9 }
 }
 
-fn read_fully(pitches: &[f32], choice: &str) -> (Tuning, Vec<Reading>) {
+fn read_fully(pitches: &[f32], choice: &str) -> (Tuning, Vec<PitchEstimate>) {
     let notes: Vec<SungNote> = pitches.iter().map(|&pitch| sung(pitch, 0.35)).collect();
     Tuning::read(&notes, choice.parse().unwrap())
 }
 
 fn read(pitches: &[f32], choice: &str) -> (Tuning, Vec<u8>) {
-    let (tuning, readings) = read_fully(pitches, choice);
-    (tuning, readings.iter().map(|reading| reading.note.get()).collect())
+    let (tuning, estimates) = read_fully(pitches, choice);
+    (tuning, estimates.iter().map(|estimate| estimate.note.get()).collect())
 }
 
 fn sing(tune: &[u8], mut error: impl FnMut(f32) -> f32) -> Vec<f32> {
@@ -137,8 +137,8 @@ fn a_mode_is_named_and_its_relatives_are_offered() {
 fn a_note_between_two_of_the_key_is_uncertain() {
     let mut sung = sing(&IN_F_MINOR, |_| 0.0);
     sung[15] = 60.5;
-    let (_, readings) = read_fully(&sung, "auto");
-    assert!(readings[15].certainty < 0.8 && readings[3].certainty > 0.95, "{readings:#?}");
+    let (_, estimates) = read_fully(&sung, "auto");
+    assert!(estimates[15].pitch_probability < 0.8 && estimates[3].pitch_probability > 0.95, "{estimates:#?}");
 }
 
 #[test]
@@ -183,11 +183,11 @@ fn a_given_key_holds_every_note_whatever_was_sung() {
     let random = &mut Rng::with_seed(0);
     let sung: Vec<f32> = (0..200).map(|_| 30.0 + 70.0 * random.f32()).collect();
     for key in ["C# minor pentatonic", "B major", "C blues"] {
-        let (tuning, readings) = read_fully(&sung, key);
+        let (tuning, estimates) = read_fully(&sung, key);
         let key = tuning.key().unwrap();
-        for (reading, &pitch) in readings.iter().zip(&sung) {
-            assert!(key.contains(reading.note) && key.contains(tuning.meant(Pitch(pitch))));
-            assert!((Pitch::from(reading.note).0 - pitch).abs() < 3.0);
+        for (estimate, &pitch) in estimates.iter().zip(&sung) {
+            assert!(key.contains(estimate.note) && key.contains(tuning.meant(Pitch(pitch))));
+            assert!((Pitch::from(estimate.note).0 - pitch).abs() < 3.0);
         }
     }
 }
@@ -214,6 +214,6 @@ fn a_stored_tuning_and_its_readings_come_back_exactly() {
     for choice in given.chain([KeyChoice::Auto, KeyChoice::Off]) {
         let read = Tuning::read(&notes, choice);
         let stored = serde_json::to_string(&read).unwrap();
-        assert_eq!(serde_json::from_str::<(Tuning, Vec<Reading>)>(&stored).unwrap(), read);
+        assert_eq!(serde_json::from_str::<(Tuning, Vec<PitchEstimate>)>(&stored).unwrap(), read);
     }
 }

@@ -178,13 +178,13 @@ impl Playback {
     }
 
     /// The beat as FL first played it, in a take that is at `zero` when these times are.
-    pub(super) fn opening(&self, zero: Seconds) -> Placement {
+    pub(super) fn initial_placement(&self, zero: Seconds) -> Placement {
         let first = &self.passes[0].stretches[0];
         Placement::new(first.bpm, zero + first.origin)
     }
 
     /// The beat of such a take, which has these `notes`. While FL is stopped, its last tempo goes on.
-    pub(super) fn under(&self, notes: &[SungNote], zero: Seconds) -> Followed {
+    pub(super) fn tempo_map_for(&self, notes: &[SungNote], zero: Seconds) -> Followed {
         let sung = self.sung_passes(notes, zero);
         let opening = sung[0].pass.stretch_at(sung[0].first_onset);
         let pattern_length = sung[0].pass.pattern_length;
@@ -247,13 +247,13 @@ impl Sung<'_> {
     /// rounds of the pattern or, in a song, of the span by which FL went back.
     fn shift_past(&self, reached: Beats, time: Seconds) -> Beats {
         let lacking = reached - self.pass.beats(time);
-        let rounds_of = |round: Beats| round * ((lacking.0 / round.0).floor() + 1.0);
+        let passes_of = |period: Beats| period * ((lacking.0 / period.0).floor() + 1.0);
         if let Some(length) = self.pass.pattern_length {
-            return rounds_of(length);
+            return passes_of(length);
         }
         let start = self.pass.start();
         let jump = self.before.map_or(lacking, |before| before.beats(start) - self.pass.beats(start));
-        rounds_of(Beats(jump.0.round().max(1.0))).max(Beats(0.0))
+        passes_of(Beats(jump.0.round().max(1.0))).max(Beats(0.0))
     }
 }
 
@@ -285,7 +285,7 @@ mod tests {
             velocity: 0.8,
             confidence: 1.0,
         };
-        playback.under(&Vec::from_iter(onsets.iter().map(note)), Seconds(1.0))
+        playback.tempo_map_for(&Vec::from_iter(onsets.iter().map(note)), Seconds(1.0))
     }
 
     #[track_caller]

@@ -27,12 +27,12 @@ use crate::{
     agents::AgentGate,
     frames::Frames,
     home,
-    input::{Input, Listening},
+    input::{AudioInput, Listening},
     job::Job,
-    output::Output,
+    output::AudioOutput,
     preferences::Preferences,
     protocol_state::ProtocolState,
-    scheduler::{Pace, Scheduler},
+    scheduler::{Scheduler, Scheduling},
     view::{View, Window},
 };
 
@@ -74,8 +74,8 @@ struct Shared {
     protocol: ProtocolState,
     frames: Frames,
     view: Mutex<Arc<View>>,
-    input: Input,
-    output: Output,
+    input: AudioInput,
+    output: AudioOutput,
     /// Held while the preferences are changed and saved.
     preferring: Mutex<()>,
     fl: FlStudio,
@@ -115,14 +115,14 @@ impl Session {
         let session = Self(Arc::new(Shared {
             home: home.to_owned(),
             kind,
-            running: Mutex::new(Arc::clone(sketch.running())),
+            running: Mutex::new(Arc::clone(sketch.current_version())),
             sketch: Mutex::new(sketch),
             protocol: ProtocolState::default(),
             frames: Frames::default(),
             models,
             view: Mutex::new(Arc::new(view)),
-            input: Input::default(),
-            output: Output::default(),
+            input: AudioInput::default(),
+            output: AudioOutput::default(),
             preferring: Mutex::default(),
             fl: FlStudio::new(home, if has_window { Role::Window } else { Role::Command }),
             fl_poll: Arc::new(FlPoll::new()),
@@ -156,14 +156,16 @@ impl Session {
     pub fn start_job<T>(
         &self,
         name: &'static str,
-        pace: Pace,
+        scheduling: Scheduling,
         work: impl FnOnce(&Self, &Job) -> Result<T> + Send + 'static,
         done: impl FnOnce(Result<T>) + Send + 'static,
     ) -> Job {
         let job = Job::default();
         let session = self.clone();
         let handle = job.clone();
-        self.0.scheduler.submit(name, pace, &job, move || done(handle.run(name, || work(&session, &handle))));
+        self.0
+            .scheduler
+            .submit(name, scheduling, &job, move || done(handle.run(name, || work(&session, &handle))));
         job
     }
 
@@ -256,7 +258,7 @@ impl Session {
     }
 
     /// The sketch as it runs now. This never waits for a change.
-    pub fn running(&self) -> Arc<Version> {
+    pub fn current_version(&self) -> Arc<Version> {
         Arc::clone(&self.0.running.lock())
     }
 
@@ -271,7 +273,7 @@ impl Session {
     }
 
     /// The microphone, and the take being recorded.
-    pub fn input(&self) -> &Input {
+    pub fn input(&self) -> &AudioInput {
         &self.0.input
     }
 
@@ -300,7 +302,7 @@ impl Session {
     }
 
     /// The speaker.
-    pub fn output(&self) -> &Output {
+    pub fn output(&self) -> &AudioOutput {
         &self.0.output
     }
 
@@ -313,7 +315,7 @@ impl Session {
     pub fn with_sketch<T, E: Into<Error>>(&self, act: impl FnOnce(&mut Sketch) -> Result<T, E>) -> Result<T> {
         let mut sketch = self.0.sketch.lock();
         let outcome = act(&mut sketch);
-        let running = sketch.running();
+        let running = sketch.current_version();
         let lanes = sketch.lanes();
         *self.0.running.lock() = Arc::clone(running);
         self.show(|view| {

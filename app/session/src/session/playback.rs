@@ -23,10 +23,10 @@ impl Session {
         let view = self.view();
         let output = self.output();
         let Some(lane) = view.lanes.iter().find(|lane| lane.id == range.lane) else { return Ok(()) };
-        let is_short = lane.phrase.analysis.as_ref().is_some_and(|it| it.duration() <= QUICKLY_DECODED);
-        let missing = missing_voice(&output.state.lock(), lane, &view);
+        let is_short = lane.phrase.pitch_track.as_ref().is_some_and(|it| it.duration() <= QUICKLY_DECODED);
+        let missing = missing_take_audio(&output.state.lock(), lane, &view);
         if let Some(path) = missing.filter(|_| is_short) {
-            output.state.lock().voice = Some((path, None));
+            output.state.lock().take_audio = Some((path, None));
             self.decode(lane);
         }
         let sequence = sequence(&output.state.lock(), &range, lane, &view);
@@ -53,8 +53,8 @@ impl Session {
             drop(state);
             return self.output().stop();
         };
-        if let Some(path) = missing_voice(&state, lane, &view) {
-            state.voice = Some((path, None));
+        if let Some(path) = missing_take_audio(&state, lane, &view) {
+            state.take_audio = Some((path, None));
             let session = self.clone();
             let lane = lane.clone();
             self.spawn("decoder", move |_| session.decode(&lane));
@@ -67,10 +67,10 @@ impl Session {
 
     /// A take that has become unreadable since it was analysed leaves the notes to play alone.
     fn decode(&self, lane: &Lane) {
-        let (Some(path), Some(analysis)) = (&lane.recording, &lane.phrase.analysis) else { return };
+        let (Some(path), Some(analysis)) = (&lane.recording, &lane.phrase.pitch_track) else { return };
         let voice = TakeAudio::read(path, analysis.peak(), &mut |_| ControlFlow::Continue(())).ok();
         if let Some((_, slot)) =
-            self.output().state.lock().voice.as_mut().filter(|(wanted, _)| wanted == path)
+            self.output().state.lock().take_audio.as_mut().filter(|(wanted, _)| wanted == path)
         {
             *slot = voice.map(Arc::new);
         }
@@ -78,19 +78,19 @@ impl Session {
     }
 }
 
-fn wants_voice(lane: &Lane, view: &View) -> bool {
+fn wants_take_audio(lane: &Lane, view: &View) -> bool {
     view.preferences.blend != Share::ALL && view.is_audible(lane)
 }
 
-fn missing_voice(state: &State, lane: &Lane, view: &View) -> Option<PathBuf> {
-    let is_known = |path: &PathBuf| state.voice.as_ref().is_some_and(|(known, _)| known == path);
-    lane.recording.clone().filter(|path| wants_voice(lane, view) && !is_known(path))
+fn missing_take_audio(state: &State, lane: &Lane, view: &View) -> Option<PathBuf> {
+    let is_known = |path: &PathBuf| state.take_audio.as_ref().is_some_and(|(known, _)| known == path);
+    lane.recording.clone().filter(|path| wants_take_audio(lane, view) && !is_known(path))
 }
 
 fn sequence(state: &State, range: &PlaybackRange, lane: &Lane, view: &View) -> Sequence {
     let phrase = lane.shown();
-    let decoded = state.voice.as_ref().filter(|(path, _)| Some(path) == lane.recording.as_ref());
-    let voice = decoded.and_then(|(_, voice)| voice.clone()).filter(|_| wants_voice(lane, view));
+    let decoded = state.take_audio.as_ref().filter(|(path, _)| Some(path) == lane.recording.as_ref());
+    let voice = decoded.and_then(|(_, voice)| voice.clone()).filter(|_| wants_take_audio(lane, view));
     // With the voice, the beat has to follow the singer's. Without it, it is as steady as it will be in FL.
     let steady = Placement::new(phrase.placement.bpm(), phrase.placement.bar_one());
     let placement = if voice.is_some() { phrase.placement.clone() } else { steady };

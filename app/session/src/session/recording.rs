@@ -70,7 +70,7 @@ impl Session {
             if let Some(beat) = beat.filter(|_| fl.is_some_and(|fl| !fl.is_playing)) {
                 start_fl(&session, &path, &beat);
             }
-            keep_plan(&session, &path, &stop);
+            persist_plan(&session, &path, &stop);
         });
         Ok(microphone.status().device)
     }
@@ -82,9 +82,9 @@ impl Session {
         let (plan, warning) = plan_of(&running, self.view().preferences.delay, &mut LiveTake::default());
         let ActiveRecording { recording, path, mut warnings, .. } = running;
         warnings.extend(warning);
-        let heard = recording.finish();
+        let analysis = recording.finish();
         self.close_idle_microphone();
-        Ok(FinishedRecording { take: Take::recorded(&path, heard?), path, plan, warnings })
+        Ok(FinishedRecording { take: Take::recorded(&path, analysis?), path, plan, warnings })
     }
 
     fn stop_beat(&self, beat: ReferenceBeat) -> ReferenceBeat {
@@ -97,26 +97,27 @@ impl Session {
     }
 }
 
-fn start_fl(session: &Session, take: &Path, counted: &ReferenceBeat) {
-    let is_recording = || session.input().with_take(take, |_| ()).is_some();
+fn start_fl(session: &Session, take_path: &Path, counted: &ReferenceBeat) {
+    let is_recording = || session.input().with_take(take_path, |_| ()).is_some();
     counted.count_in(is_recording);
     if !is_recording() {
         return;
     }
     match session.fl().playhead(true).map(|playhead| counted.joined_by(playhead)) {
-        Ok(beat) if session.input().with_take(take, |take| take.beat = Some(beat.clone())).is_some() => {}
+        Ok(beat) if session.input().with_take(take_path, |take| take.beat = Some(beat.clone())).is_some() => {
+        }
         Ok(too_late) => _ = session.stop_beat(too_late),
         Err(error) => {
             let warning = format!("FL Studio did not play along. {error}");
-            session.input().with_take(take, |take| take.warnings.push(warning));
+            session.input().with_take(take_path, |take| take.warnings.push(warning));
         }
     }
 }
 
 /// Notes the plan. While FL gives the beat, it follows FL's playhead and notes each change, until the take ends.
-fn keep_plan(session: &Session, take: &Path, stop: &StopSignal) {
+fn persist_plan(session: &Session, take_path: &Path, stop: &StopSignal) {
     let asked = Instant::now();
-    while session.input().with_take(take, |it| it.recording.started().is_none()) == Some(true) {
+    while session.input().with_take(take_path, |it| it.recording.started().is_none()) == Some(true) {
         if asked.elapsed() > FIRST_SAMPLES_TIMEOUT {
             break;
         }
@@ -125,19 +126,21 @@ fn keep_plan(session: &Session, take: &Path, stop: &StopSignal) {
     let delay = session.view().preferences.delay;
     let mut live = LiveTake::default();
     let mut noted = None;
-    while let Some(((plan, _), is_fls)) = session.input().with_take(take, |take| {
-        (plan_of(take, delay, &mut live), take.beat.as_ref().is_some_and(ReferenceBeat::is_fls))
+    while let Some(((plan, _), follows_fl)) = session.input().with_take(take_path, |take| {
+        (plan_of(take, delay, &mut live), take.beat.as_ref().is_some_and(ReferenceBeat::follows_fl))
     }) {
         if noted.as_ref() != Some(&plan.settings) {
-            plan.save_beside(take);
+            plan.save_beside(take_path);
             noted = Some(plan.settings);
         }
-        if !is_fls || !stop.sleep(FL_POLL) {
+        if !follows_fl || !stop.sleep(FL_POLL) {
             return;
         }
         // While FL does not answer, its last beat goes on.
         if let Ok(playhead) = session.fl().playhead(false) {
-            session.input().with_take(take, |take| take.beat.as_mut().map(|beat| beat.follow(&playhead)));
+            session
+                .input()
+                .with_take(take_path, |take| take.beat.as_mut().map(|beat| beat.follow(&playhead)));
         }
     }
 }

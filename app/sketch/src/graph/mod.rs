@@ -146,7 +146,7 @@ impl Graph {
         }
         let chain = || self.chain(&output.source);
         let listed = chain().position(|node| output.takes.contains(&node.name));
-        let count = listed.unwrap_or_else(|| chain().take_while(|node| node.is_step()).count());
+        let count = listed.unwrap_or_else(|| chain().take_while(|node| node.is_scripted_step()).count());
         let mut steps = Vec::from_iter(chain().take(count + 1).map(|node| node.name.clone()));
         let take = steps.pop().expect("a chain starts with a node that is no step");
         if listed.is_none() {
@@ -199,7 +199,7 @@ impl Graph {
     }
 
     /// The lane's last step that runs `kernel` and is switched on.
-    pub(crate) fn step_of(&self, lane: &Output, kernel: &str) -> Option<&Node> {
+    pub(crate) fn node_running(&self, lane: &Output, kernel: &str) -> Option<&Node> {
         self.chain(&lane.source).find(|node| node.kernel.id() == kernel && !node.bypass)
     }
 

@@ -42,7 +42,7 @@ pub(crate) struct Node {
     pub(crate) members: Map<String, Value>,
     /// The param that each of those members names.
     pub(crate) params: IndexMap<String, String>,
-    pub(crate) step: Arc<dyn ConfiguredKernel>,
+    pub(crate) configured: Arc<dyn ConfiguredKernel>,
     /// The name of the node wired to each input port.
     pub(crate) inputs: Vec<String>,
     /// Why `kernel` is a fallback for the script that the document names.
@@ -113,9 +113,9 @@ impl Node {
             *value = values.get(&wanted).ok_or_else(missing)?.clone();
             params.insert(member.clone(), wanted);
         }
-        let step =
+        let configured =
             kernel.configure(&members).map_err(|it| settings_error(it, &name, &kernel, &members, &params))?;
-        Ok(Self { name, kernel, bypass, members, params, step, inputs, trouble: None })
+        Ok(Self { name, kernel, bypass, members, params, configured, inputs, trouble: None })
     }
 
     /// A node that is in no document, and reads `source` at each input.
@@ -123,7 +123,7 @@ impl Node {
         let name = TRIAL_NODE.to_owned();
         let kernel = AnyKernel::Scripted(script.clone());
         let params = IndexMap::new();
-        let step =
+        let configured =
             kernel.configure(&members).map_err(|SettingsError { cause, field, expected, .. }| {
                 let error = SketchError::refused(ErrorCode::BadArguments, format!("Wrong params: {cause}."));
                 error
@@ -131,7 +131,7 @@ impl Node {
                     .with("expected", expected)
             })?;
         let inputs = vec![source.to_owned(); kernel.inputs().len()];
-        Ok(Self { name, kernel, bypass: false, members, params, step, inputs, trouble: None })
+        Ok(Self { name, kernel, bypass: false, members, params, configured, inputs, trouble: None })
     }
 
     /// The same node, once a param has another value.
@@ -141,9 +141,9 @@ impl Node {
         for (member, _) in params.iter().filter(|(_, named)| *named == param) {
             members[member] = value.clone();
         }
-        let step =
+        let configured =
             kernel.configure(&members).map_err(|it| settings_error(it, name, kernel, &members, params))?;
-        Ok(Self { members, step, ..self.clone() })
+        Ok(Self { members, configured, ..self.clone() })
     }
 
     /// Whether its wires and settings would suit another kernel too.
@@ -167,7 +167,7 @@ impl Node {
     }
 
     /// Whether the producer can add, move and remove it in a lane.
-    pub(crate) fn is_step(&self) -> bool {
+    pub(crate) fn is_scripted_step(&self) -> bool {
         self.kernel.script().is_some() && !self.inputs.is_empty()
     }
 }

@@ -75,7 +75,7 @@ impl Context<'_> {
         infer: impl FnOnce() -> T,
     ) -> T {
         // Notes that a program writes last for the session, and so does what follows from them.
-        if phrase.analysis.is_none() && phrase.engine != Phrase::MIDI_ENGINE {
+        if phrase.pitch_track.is_none() && phrase.engine != Phrase::MIDI_ENGINE {
             return infer();
         }
         let inputs = InputDigest::of_notes(sung).with_settings(settings);

@@ -1,6 +1,6 @@
 //! The kernel that lays hand edits over detected notes.
 //!
-//! An edit names a place in the take rather than a note, so it outlives any change of settings.
+//! An edit names a region in the take rather than a note, so it outlives any change of settings.
 
 use std::{collections::HashSet, ops::Not};
 
@@ -21,7 +21,7 @@ const RESTORED_BEAT_PARTS: f64 = 1e5;
 /// Far beyond any take, and far short of what would overflow a position.
 const FURTHEST: Seconds = Seconds(1e7);
 
-/// A place in a take: a span of time and, in a chord, a band of pitch.
+/// A region in a take: a span of time and, in a chord, a band of pitch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Claim {
@@ -38,10 +38,10 @@ impl Claim {
     }
 
     pub(crate) fn id(&self) -> NoteId {
-        NoteId::heard(self.from, self.band.map(|[low, high]| Pitch(low.midpoint(high) as f32)))
+        NoteId::detected(self.from, self.band.map(|[low, high]| Pitch(low.midpoint(high) as f32)))
     }
 
-    /// This place, divided in the proportions of the lengths of `pieces`.
+    /// This region, divided in the proportions of the lengths of `pieces`.
     pub(crate) fn shared_among(self, pieces: &[Note]) -> impl Iterator<Item = Self> {
         let total: f64 = pieces.iter().map(|piece| piece.length.0).sum();
         let time = move |beats: f64| rounded_seconds(self.from + (self.to - self.from) * (beats / total));
@@ -60,7 +60,7 @@ impl Claim {
     }
 }
 
-/// A note that stands in for what was detected at a place. It is kept in the take's seconds and before
+/// A note that stands in for what was detected at a region. It is kept in the take's seconds and before
 /// transposition, so that it follows both.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -131,7 +131,7 @@ impl Drawn {
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Edits {
-    /// Notes that stand in for what was detected at a place in the take.
+    /// Notes that stand in for what was detected at a region in the take.
     pub(crate) changed: Vec<Changed>,
     /// Places in the take whose notes are left out.
     pub(crate) deleted: Vec<Claim>,

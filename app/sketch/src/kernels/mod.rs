@@ -19,8 +19,8 @@ use schemars::JsonSchema;
 use scripted::Scripted;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
-pub(crate) use sources::{Input, Midi, TakeFile, Transcribe};
-pub(crate) use steps::{Place, Quantize, Sift, Transpose, Tune};
+pub(crate) use sources::{Midi, NoteInput, TakeFile, Transcribe};
+pub(crate) use steps::{PlaceOnBeats, Quantize, Sift, Transpose, Tune};
 
 use crate::{Phrase, Take, error::Result};
 
@@ -28,9 +28,9 @@ pub(crate) static NATIVE: [Registration; 10] = [
     Registration::of::<TakeFile>(),
     Registration::of::<Transcribe>(),
     Registration::of::<Midi>(),
-    Registration::of::<Input>(),
+    Registration::of::<NoteInput>(),
     Registration::of::<Tune>(),
-    Registration::of::<Place>(),
+    Registration::of::<PlaceOnBeats>(),
     Registration::of::<Sift>(),
     Registration::of::<Quantize>(),
     Registration::of::<Transpose>(),

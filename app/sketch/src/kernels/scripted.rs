@@ -58,8 +58,9 @@ impl ConfiguredKernel for Scripted {
         // Muted notes are the producer's to bring back, and no step's to build on.
         let unmuted: Vec<Vec<&LaneNote>> =
             inputs.iter().map(|input| input.phrase().notes.iter().filter(|it| !it.muted).collect()).collect();
-        let first =
-            inputs.first().map_or_else(|| Arc::new(Phrase::made_by("script")), |it| it.phrase().clone());
+        let first = inputs
+            .first()
+            .map_or_else(|| Arc::new(Phrase::empty_with_engine("script")), |it| it.phrase().clone());
         let mut input = RunInput {
             inputs: unmuted.iter().map(|notes| notes.iter().map(|it| it.note.clone()).collect()).collect(),
             params: self.params.clone(),
@@ -123,8 +124,12 @@ fn with_ids(emitted: Vec<EmittedNote>, inputs: &[Vec<&LaneNote>], node: &str) ->
             return LaneNote { note: Note { origin: source.note.origin.clone(), ..note }, ..*source };
         }
         let parent = source.map(|(port, source)| (port as u8, source.id));
-        let mut ids = (ordinal..).map(|ordinal| NoteId::made(node, parent, ordinal));
-        LaneNote::made(ids.find(|&id| taken.insert(id)).expect("there are more ids than notes"), note, parent)
+        let mut ids = (ordinal..).map(|ordinal| NoteId::generated(node, parent, ordinal));
+        LaneNote::generated(
+            ids.find(|&id| taken.insert(id)).expect("there are more ids than notes"),
+            note,
+            parent,
+        )
     };
     emitted.into_iter().map(name).collect()
 }

@@ -17,7 +17,7 @@ use super::{Context, Kernel, Port, PortType, PortValue};
 use crate::{
     Engine, LaneNote, NoteId, Phrase, PitchTrack, Take, Trouble,
     error::{Result, SketchError},
-    results::{Chords, InputDigest, Voice},
+    results::{Chords, InputDigest, MonophonicNotes},
     take::{EngineCache, SavedTake, TakeContent},
 };
 
@@ -107,19 +107,23 @@ impl Transcribe {
         }
     }
 
-    fn voice(take: &Take, cache: &EngineCache, context: &mut Context<'_>) -> Result<Voice> {
+    fn monophonic_notes(
+        take: &Take,
+        cache: &EngineCache,
+        context: &mut Context<'_>,
+    ) -> Result<MonophonicNotes> {
         let inputs = InputDigest::of_text(take.sha256.as_deref().unwrap_or_default());
         if let Some(saved) = context.recall(&inputs) {
             return Ok(saved);
         }
-        let notes = take.voice(cache, context.progress)?;
-        Ok(context.remember(inputs, Voice(notes)))
+        let notes = take.monophonic_notes(cache, context.progress)?;
+        Ok(context.remember(inputs, MonophonicNotes(notes)))
     }
 
     fn chords(
         &self,
         take: &Take,
-        curve: &PitchTrack,
+        pitch_track: &PitchTrack,
         cache: &EngineCache,
         context: &mut Context<'_>,
     ) -> Result<Chords> {
@@ -130,7 +134,7 @@ impl Transcribe {
         if let Some(saved) = context.recall(&inputs) {
             return Ok(saved);
         }
-        let activations = take.activations(curve, cache, &context.takes.models, context.progress)?;
+        let activations = take.activations(pitch_track, cache, &context.takes.models, context.progress)?;
         Ok(context.remember(inputs, Chords::decoded(activations, &self.decoding())))
     }
 }
@@ -147,17 +151,17 @@ impl Kernel for Transcribe {
 
     fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         let take = inputs[0].take();
-        let (curve, cache) = match &take.content {
-            TakeContent::Audio(curve, cache) => (curve, cache),
+        let (pitch_track, cache) = match &take.content {
+            TakeContent::Audio(pitch_track, cache) => (pitch_track, cache),
             TakeContent::Midi(_) => return Err(needs(Midi::ID, take)),
-            TakeContent::Unreadable => return Ok(Phrase::unheard().into()),
+            TakeContent::Unreadable => return Ok(Phrase::of_unreadable_take().into()),
         };
-        let mut phrase = Phrase { analysis: Some(Arc::new(curve.clone())), ..Phrase::default() };
-        let whole = Seconds(0.0)..curve.duration();
+        let mut phrase = Phrase { pitch_track: Some(Arc::new(pitch_track.clone())), ..Phrase::default() };
+        let whole = Seconds(0.0)..pitch_track.duration();
         let used = self.trim_start.min(whole.end)..self.trim_end.unwrap_or(whole.end).min(whole.end);
         phrase.trim = (used != whole).then(|| used.clone());
         if take.calls_for_chords(self.engine) {
-            match self.chords(take, curve, cache, context) {
+            match self.chords(take, pitch_track, cache, context) {
                 Ok(chords) => phrase.chords = Some(Arc::new(chords)),
                 Err(error) if error.is_cancellation() => return Err(error),
                 // A sketch must open wherever the model is missing. No chords are saved, so it tries again.
@@ -172,7 +176,7 @@ impl Kernel for Transcribe {
         phrase.engine = if phrase.one_voice { "pyin" } else { "basic-pitch" };
         let sung = match &phrase.chords {
             Some(chords) => chords.notes.clone(),
-            None => Self::voice(take, cache, context)?.0,
+            None => Self::monophonic_notes(take, cache, context)?.0,
         };
         let lane_note = |&sung: &SungNote| {
             let sung =
@@ -180,11 +184,11 @@ impl Kernel for Transcribe {
             let start = phrase.placement.beats(sung.onset);
             let length = phrase.placement.beats(sung.offset) - start;
             let note = Note::new(start, length, NoteNumber::nearest(sung.pitch), sung.velocity);
-            let id = NoteId::heard(sung.onset, Some(sung.pitch).filter(|_| !phrase.one_voice));
-            LaneNote::heard(id, note.with_origin(context.take_file.clone(), sung))
+            let id = NoteId::detected(sung.onset, Some(sung.pitch).filter(|_| !phrase.one_voice));
+            LaneNote::detected(id, note.with_origin(context.take_file.clone(), sung))
         };
         let notes = sung.iter().filter(|note| phrase.keeps(note.onset, note.offset)).map(lane_note).collect();
-        Ok(Phrase { heard: sung.len(), notes, ..phrase }.into())
+        Ok(Phrase { detected_count: sung.len(), notes, ..phrase }.into())
     }
 }
 
@@ -202,18 +206,18 @@ impl Kernel for Midi {
         let file = match &take.content {
             TakeContent::Midi(midi) => &midi.file,
             TakeContent::Audio(..) => return Err(needs(Transcribe::ID, take)),
-            TakeContent::Unreadable => return Ok(Phrase::unheard().into()),
+            TakeContent::Unreadable => return Ok(Phrase::of_unreadable_take().into()),
         };
         let placement = Placement::new(file.bpm, Seconds(0.0));
         let lane_note = |note: &Note| {
             let played = LaneNote::as_played(note, &placement);
-            let id = NoteId::heard(played.onset, Some(played.pitch));
-            LaneNote::heard(id, note.clone().with_origin(context.take_file.clone(), played))
+            let id = NoteId::detected(played.onset, Some(played.pitch));
+            LaneNote::detected(id, note.clone().with_origin(context.take_file.clone(), played))
         };
         let notes = file.notes.iter().map(lane_note).collect();
         Ok(Phrase {
             notes,
-            heard: file.notes.len(),
+            detected_count: file.notes.len(),
             engine: Phrase::MIDI_ENGINE,
             placement,
             meter: file.meter,
@@ -226,7 +230,7 @@ impl Kernel for Midi {
 /// The notes that a program has put there with `write`. They last for the session, and in a snapshot.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Input {
+pub(crate) struct NoteInput {
     /// Their tempo, 10 to 522.
     bpm: Bpm,
     /// Their time signature, such as "3/4".
@@ -235,7 +239,7 @@ pub(crate) struct Input {
     key: KeyChoice,
 }
 
-impl Kernel for Input {
+impl Kernel for NoteInput {
     const ID: &'static str = "input@1";
     const INPUTS: &'static [Port<'static>] = &[];
 
@@ -244,18 +248,18 @@ impl Kernel for Input {
         let mut ids = HashSet::new();
         let lane_note = |(note, index): (&Note, u32)| {
             let played = LaneNote::as_played(note, &placement);
-            let id = NoteId::heard(played.onset, Some(played.pitch));
+            let id = NoteId::detected(played.onset, Some(played.pitch));
             let note = Note { origin: None, ..note.clone() };
             // A hand edit names a place in time, which a pickup or a double does not have to itself.
             match played.onset >= Seconds(0.0) && ids.insert(id) {
-                true => LaneNote::heard(id, note.with_origin(None, played)),
-                false => LaneNote::made(NoteId::made(context.node, None, index), note, None),
+                true => LaneNote::detected(id, note.with_origin(None, played)),
+                false => LaneNote::generated(NoteId::generated(context.node, None, index), note, None),
             }
         };
         let notes =
             context.runtime.written.as_deref().unwrap_or_default().iter().zip(0..).map(lane_note).collect();
-        let mut phrase = Phrase { notes, placement, meter: self.meter, ..Phrase::made_by("input") };
-        phrase.heard = phrase.notes.len();
+        let mut phrase = Phrase { notes, placement, meter: self.meter, ..Phrase::empty_with_engine("input") };
+        phrase.detected_count = phrase.notes.len();
         phrase.tuning = Tuning::of_chords(&phrase.sung_notes(), self.key);
         phrase.sort();
         Ok(phrase.into())

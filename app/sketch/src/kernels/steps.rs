@@ -27,7 +27,7 @@ fn copy_of(inputs: &[PortValue]) -> Phrase {
     Phrase::clone(inputs[0].phrase())
 }
 
-/// Chooses the whole note that each sung pitch meant.
+/// Chooses the MIDI note that each sung pitch meant.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Tune {
@@ -41,7 +41,7 @@ impl Kernel for Tune {
     fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         let mut phrase = copy_of(inputs);
         // The notes of a MIDI file are what was meant, unless the user asks for a key.
-        let sung = match (&phrase.analysis, self.key) {
+        let sung = match (&phrase.pitch_track, self.key) {
             (Some(_), _) => phrase.sung_notes(),
             (None, KeyChoice::Given(_)) => Vec::new(),
             (None, _) => return Ok(inputs[0].clone()),
@@ -53,17 +53,17 @@ impl Kernel for Tune {
             };
             Tuned {
                 tuning,
-                meant: readings.iter().map(|reading| (reading.note, reading.certainty)).collect(),
+                meant: readings.iter().map(|reading| (reading.note, reading.pitch_probability)).collect(),
             }
         });
         let mut readings = meant.into_iter();
-        for LaneNote { note, edited, certainty, .. } in &mut phrase.notes {
+        for LaneNote { note, edited, pitch_probability, .. } in &mut phrase.notes {
             let sung = note.sung();
             let reading = sung.and_then(|_| readings.next());
             if !*edited {
                 let alone = || tuning.meant(sung.map_or(Pitch::from(note.midi), |sung| sung.pitch));
                 note.midi = reading.map_or_else(alone, |(meant, _)| meant).transposed(phrase.transposition);
-                *certainty = reading.map_or(1.0, |(_, certainty)| certainty);
+                *pitch_probability = reading.map_or(1.0, |(_, pitch_probability)| pitch_probability);
             }
         }
         Ok(Phrase { tuning, ..phrase }.into())
@@ -73,7 +73,7 @@ impl Kernel for Tune {
 /// Lays the take on the bars.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Place {
+pub(crate) struct PlaceOnBeats {
     /// The tempo at which it was sung, 10 to 522, or "auto".
     bpm: Auto<Bpm>,
     /// The time signature, such as "3/4".
@@ -93,7 +93,7 @@ pub(crate) struct Place {
     loop_length: Option<Beats>,
 }
 
-impl Place {
+impl PlaceOnBeats {
     /// All that this step infers. It depends only on these settings, and on what was heard of the notes.
     fn infer(&self, phrase: &Phrase) -> InferredBeat {
         let mut attacks = phrase.sung_notes();
@@ -106,13 +106,13 @@ impl Place {
     }
 
     fn apply(&self, beat: InferredBeat, mut phrase: Phrase) -> Phrase {
-        phrase.lay_on(beat.placement);
+        phrase.retime(beat.placement);
         let Self { meter, pickup, loop_length, .. } = *self;
         Phrase { meter, pickup, loop_length, placement_on_grid: beat.on_grid, ..phrase }
     }
 }
 
-impl Kernel for Place {
+impl Kernel for PlaceOnBeats {
     const ID: &'static str = "place@1";
 
     fn check(&self) -> Result<(), String> {
@@ -219,10 +219,10 @@ impl Kernel for Quantize {
         let mut phrase = copy_of(inputs);
         let has_grid = self.0.grid != Grid::OFF && self.0.strength.get() > 0.0;
         if let Some(placement) = phrase.placement_on_grid.take_if(|_| has_grid) {
-            phrase.lay_on(placement);
+            phrase.retime(placement);
         }
         let mut notes: Vec<Note> = phrase.notes.iter().map(|it| it.note.clone()).collect();
-        let is_voice = phrase.one_voice && !phrase.notes.iter().any(LaneNote::is_made);
+        let is_voice = phrase.one_voice && !phrase.notes.iter().any(LaneNote::is_generated);
         if let Some(first) = notes.first_mut().filter(|_| is_voice && self.0.grid != Grid::OFF) {
             start_on_downbeat(first, self.0.strength);
         }

@@ -49,18 +49,18 @@ fn wrapped(note: Note, end: Beats) -> Note {
     if !is_pickup(note.start) {
         return clipped(note);
     }
-    let laps = (-(note.start + SLIGHTLY_EARLY).0 / end.0).ceil();
-    let start = note.start + end * laps;
+    let passes = (-(note.start + SLIGHTLY_EARLY).0 / end.0).ceil();
+    let start = note.start + end * passes;
     clipped(Note { start, length: note.length.min(end - start), ..note })
 }
 
 impl Phrase {
     /// This phrase with no unmuted note before bar 1.
     pub(crate) fn laid_out(&self) -> &Self {
-        self.layout.0.get_or_init(|| self.lay_out().map(Box::new)).as_deref().unwrap_or(self)
+        self.layout.0.get_or_init(|| self.resolve_pickup().map(Box::new)).as_deref().unwrap_or(self)
     }
 
-    fn lay_out(&self) -> Option<Self> {
+    fn resolve_pickup(&self) -> Option<Self> {
         let is_early = self.notes.iter().any(|it| it.note.start < Beats(0.0));
         match self.pickup {
             Pickup::Bar => (is_early || self.least_pickup_bars > 0).then(|| self.after_extra_bars()),
@@ -109,16 +109,16 @@ impl Phrase {
         phrase
     }
 
-    /// The end of the last round in which a note was sung. Notes that are drawn, made or moved later do not
+    /// The end of the last pass of the loop in which a note was sung. Notes that are drawn, made or moved later do not
     /// count, so that a pickup holds still while the lane is edited.
     fn loop_end(&self) -> Beats {
-        let round = self.loop_length.unwrap_or(self.meter.bar());
+        let period = self.loop_length.unwrap_or(self.meter.bar());
         let start = |it: &LaneNote| {
             let sung = self.placement.beats(it.note.sung()?.onset) + SLIGHTLY_EARLY;
             Some(it.note.start.min(sung))
         };
         let last = self.notes.iter().filter(|it| !it.muted).filter_map(start).fold(Beats(0.0), Beats::max);
-        round * ((last.0 / round.0).floor() + 1.0)
+        period * ((last.0 / period.0).floor() + 1.0)
     }
 
     /// Where the first note was sung, if that was before bar 1.
@@ -143,7 +143,7 @@ impl Phrase {
         phrase
     }
 
-    /// Whoever sings round the loop sings the pickup twice, and the second is in its place already.
+    /// Whoever sings through the loop sings the pickup twice, and the second is in its place already.
     fn is_sung_again(&self, pickup: &LaneNote, notes: &[LaneNote]) -> bool {
         let first = notes.partition_point(|it| it.note.start <= pickup.note.start - SLIGHTLY_EARLY);
         let mut near =
@@ -183,7 +183,7 @@ impl Phrase {
             };
             let tail = Note { start: Beats(0.0), length: head.note.end(), ..head.note.clone() };
             tails.push(LaneNote {
-                id: NoteId::heard(time, Some(sung.pitch).filter(|_| !self.one_voice)),
+                id: NoteId::detected(time, Some(sung.pitch).filter(|_| !self.one_voice)),
                 note: tail.with_origin(take.clone(), SungNote { onset: time, ..sung }),
                 ..*head
             });

@@ -27,9 +27,9 @@ pub(crate) const FORMAT: u32 = 1;
 /// The notes of one voice, before any trim.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<SungNote>")]
-pub(crate) struct Voice(pub(crate) Vec<SungNote>);
+pub(crate) struct MonophonicNotes(pub(crate) Vec<SungNote>);
 
-impl TryFrom<Vec<SungNote>> for Voice {
+impl TryFrom<Vec<SungNote>> for MonophonicNotes {
     type Error = &'static str;
 
     fn try_from(notes: Vec<SungNote>) -> Result<Self, Self::Error> {
@@ -57,7 +57,7 @@ fn check_heard(notes: &[SungNote]) -> Result<(), &'static str> {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tuned {
     pub(crate) tuning: Tuning,
-    /// The whole note that each sung note meant, and the probability of that. Chords have none.
+    /// The MIDI note that each sung note meant, and the probability of that. Chords have none.
     pub(crate) meant: Vec<(NoteNumber, f32)>,
 }
 
@@ -107,7 +107,7 @@ macro_rules! kinds {
 
 kinds! {
     Take(SavedTake) = "take",
-    Voice(Voice) = "voice",
+    MonophonicNotes(MonophonicNotes) = "voice",
     Chords(Chords) = "chords",
     Tuning(Tuned) = "tuning",
     Beat(InferredBeat) = "beat",

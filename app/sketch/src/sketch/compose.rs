@@ -328,7 +328,7 @@ impl Version {
         let (owner, member) =
             name.rsplit_once('.').map_or((None, name), |(node, member)| (Some(node), member));
         let has_it = |node: &&Arc<Node>| {
-            owner.is_none_or(|owner| node.name == owner) && node.step.settings().get(member).is_some()
+            owner.is_none_or(|owner| node.name == owner) && node.configured.settings().get(member).is_some()
         };
         let owners = Vec::from_iter(graph.nodes.values().filter(has_it));
         let Some(node) = owners.first() else { return SketchError::unknown("param", name, similar) };

@@ -94,7 +94,7 @@ impl Sketch {
             kept.sha256 = Some(sha256_of(&take.path, &mut never_cancel)?);
             kept.path = folder.path().join(&file);
         }
-        let moved_to = self.keep(&take.path, &file)?;
+        let moved_to = self.import_file(&take.path, &file)?;
         self.running.takes.insert(&file, kept);
         if let Err(error) = self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None) {
             if let Some(kept) = moved_to {
@@ -107,7 +107,7 @@ impl Sketch {
     }
 
     /// Copies `source` into the folder as `file`. Our own recording is moved, and its new path returned.
-    fn keep(&self, source: &Path, file: &str) -> Result<Option<PathBuf>> {
+    fn import_file(&self, source: &Path, file: &str) -> Result<Option<PathBuf>> {
         let Some(folder) = &self.folder else { return Ok(None) };
         let kept = folder.path().join(file);
         if folder.is_recording(source) {

@@ -134,7 +134,7 @@ impl Sketch {
     }
 
     /// The sketch as it runs now.
-    pub fn running(&self) -> &Arc<Version> {
+    pub fn current_version(&self) -> &Arc<Version> {
         &self.running
     }
 

@@ -14,7 +14,7 @@ use crate::{
     edit::Section::{Nodes, Outputs},
     error::{Result, SketchError},
     evaluate::{EvalOptions, Tolerance},
-    kernels::{Input, Kernel},
+    kernels::{Kernel, NoteInput},
     runtime::{NodeState, Runtime},
 };
 
@@ -102,7 +102,7 @@ impl Sketch {
         progress: Progress<'_>,
     ) -> Result<(), SketchError> {
         let found = self.running.graph().node(node).map_err(|unknown| {
-            let edits = [Nodes.set(node, "kernel", &Input::ID), Outputs.set(node, "notes", &node)];
+            let edits = [Nodes.set(node, "kernel", &NoteInput::ID), Outputs.set(node, "notes", &node)];
             let is_free = self.running.graph().output(Some(node)).is_err();
             if is_free {
                 self.running.with_fix_if_valid(Composition::of(&edits), unknown, progress)
@@ -110,10 +110,10 @@ impl Sketch {
                 unknown
             }
         })?;
-        if found.kernel.id() != Input::ID {
+        if found.kernel.id() != NoteInput::ID {
             return Err(bad_node(
                 node,
-                &format!("is no input. Write notes into a node that runs {}", Input::ID),
+                &format!("is no input. Write notes into a node that runs {}", NoteInput::ID),
             ));
         }
         if let Some((index, fault)) =

@@ -64,21 +64,22 @@ struct PinnedNote {
     origin: Option<SungNote>,
     edited: bool,
     muted: bool,
-    certainty: f32,
+    #[serde(rename = "certainty")]
+    pitch_probability: f32,
     parent: Option<Parent>,
 }
 
 impl PinnedNote {
-    fn of(&LaneNote { id, ref note, edited, muted, certainty, parent }: &LaneNote) -> Self {
-        Self { id, note: note.clone(), origin: note.sung(), edited, muted, certainty, parent }
+    fn of(&LaneNote { id, ref note, edited, muted, pitch_probability, parent }: &LaneNote) -> Self {
+        Self { id, note: note.clone(), origin: note.sung(), edited, muted, pitch_probability, parent }
     }
 
     fn restored(self, take: &Option<Arc<str>>) -> LaneNote {
-        let Self { id, mut note, origin, edited, muted, certainty, parent } = self;
+        let Self { id, mut note, origin, edited, muted, pitch_probability, parent } = self;
         if let Some(sung) = origin {
             note = note.with_origin(take.clone(), sung);
         }
-        LaneNote { id, note, edited, muted, certainty, parent }
+        LaneNote { id, note, edited, muted, pitch_probability, parent }
     }
 }
 

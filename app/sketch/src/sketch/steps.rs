@@ -75,7 +75,7 @@ fn step<'a>(graph: &'a Graph, name: &str) -> Result<&'a Node> {
     let message =
         || format!("The node {name:?} is no scripted step with an input. Change it in sketch.toml.");
     Some(graph.node(name)?)
-        .filter(|node| node.is_step())
+        .filter(|node| node.is_scripted_step())
         .ok_or_else(|| SketchError::refused(ErrorCode::BadArguments, message()))
 }
 

@@ -101,9 +101,9 @@ impl Take {
 
     /// The audio at `path`, which has been analysed already.
     pub fn recorded(path: &Path, FileAnalysis { analysis, warnings }: FileAnalysis) -> Self {
-        let curve = PitchTrack::of(&analysis);
+        let pitch_track = PitchTrack::of(&analysis);
         let cache = EngineCache { analysis: analysis.into(), ..EngineCache::default() };
-        Self { warnings, ..Self::of(path, TakeContent::Audio(curve, Arc::new(cache))) }
+        Self { warnings, ..Self::of(path, TakeContent::Audio(pitch_track, Arc::new(cache))) }
     }
 
     fn of(path: &Path, content: TakeContent) -> Self {
@@ -112,7 +112,7 @@ impl Take {
 
     pub(crate) fn saved(&self) -> Option<SavedTake> {
         let content = match &self.content {
-            TakeContent::Audio(curve, _) => SavedContent::Audio(curve.clone()),
+            TakeContent::Audio(pitch_track, _) => SavedContent::Audio(pitch_track.clone()),
             TakeContent::Midi(midi) => SavedContent::Midi(Midi::clone(midi)),
             TakeContent::Unreadable => return None,
         };
@@ -121,19 +121,19 @@ impl Take {
 
     /// Whether `engine` would have Basic Pitch transcribe it.
     pub fn calls_for_chords(&self, engine: Engine) -> bool {
-        let TakeContent::Audio(curve, _) = &self.content else { return false };
-        engine == Engine::BasicPitch || (engine == Engine::Auto && curve.has_chords())
+        let TakeContent::Audio(pitch_track, _) = &self.content else { return false };
+        engine == Engine::BasicPitch || (engine == Engine::Auto && pitch_track.has_chords())
     }
 
     /// Runs Basic Pitch's network over it, unless that has been done. Its clones share the result.
     pub fn listen_for_chords(&self, models: &Models, progress: Progress<'_>) -> Result<(), SketchError> {
-        let TakeContent::Audio(curve, cache) = &self.content else { return Ok(()) };
-        self.activations(curve, cache, models, progress).map(drop)
+        let TakeContent::Audio(pitch_track, cache) = &self.content else { return Ok(()) };
+        self.activations(pitch_track, cache, models, progress).map(drop)
     }
 
     pub(crate) fn activations<'a>(
         &self,
-        curve: &PitchTrack,
+        pitch_track: &PitchTrack,
         cache: &'a EngineCache,
         models: &Models,
         progress: Progress<'_>,
@@ -144,7 +144,7 @@ impl Take {
         if self.path.exists() && !self.path.is_file() {
             return Err(SketchError::Piped { path: self.path.clone() });
         }
-        let mut basic_pitch = BasicPitch::new(models, curve.peak())?;
+        let mut basic_pitch = BasicPitch::new(models, pitch_track.peak())?;
         self.check_file(progress)?;
         stream_file(&self.path, BasicPitch::RATE, progress, |it| {
             basic_pitch.push(it).map_err(SketchError::from)
@@ -154,7 +154,11 @@ impl Take {
     }
 
     /// Its notes as one voice.
-    pub(crate) fn voice(&self, cache: &EngineCache, progress: Progress<'_>) -> Result<Vec<SungNote>> {
+    pub(crate) fn monophonic_notes(
+        &self,
+        cache: &EngineCache,
+        progress: Progress<'_>,
+    ) -> Result<Vec<SungNote>> {
         let analysis = match cache.analysis.get() {
             Some(analysis) => analysis,
             None => {

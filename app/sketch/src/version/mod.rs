@@ -213,7 +213,7 @@ impl Version {
 
     pub(crate) fn take_node(&self, lane: Option<&str>) -> Result<&Node> {
         let graph = self.graph();
-        graph.step_of(graph.output(lane)?, TakeFile::ID).ok_or(SketchError::MissingStep(TakeFile::ID))
+        graph.node_running(graph.output(lane)?, TakeFile::ID).ok_or(SketchError::MissingStep(TakeFile::ID))
     }
 
     /// The scripts that can be added to a lane as a step.

@@ -172,7 +172,7 @@ impl Version {
         NodeReport {
             name: node.name.clone(),
             kernel: node.kernel.id().to_owned(),
-            settings: node.step.settings(),
+            settings: node.configured.settings(),
             params: node.params.clone().into_iter().collect(),
             bypass: node.bypass,
             pinned: self.runtime.pins.contains_key(&node.name),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize};
 
-use super::{Edit, FlNote, Multiset, OwnedNote, Source, matching::traced_in, note::Place};
+use super::{AttributedNote, Edit, FlNote, Multiset, Source, matching::matched_in, note::PitchAndStart};
 
 /// So many notes of the same pitches, starts and lengths are no chance, whatever their velocities.
 const DISTINCTIVE_COUNT: usize = 4;
@@ -15,11 +15,13 @@ const DISTINCTIVE_COUNT: usize = 4;
 #[serde(rename_all = "snake_case")]
 pub(crate) enum State {
     /// It was last seen in the roll.
-    Held,
+    #[serde(rename = "held")]
+    Present,
     /// It was being added or removed, and the outcome was not seen.
     Unconfirmed,
     /// The producer has changed or deleted it, so it is not added again.
-    Changed,
+    #[serde(rename = "changed")]
+    Overridden,
     /// Another note had its pitch and start.
     Skipped,
 }
@@ -27,13 +29,13 @@ pub(crate) enum State {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     #[serde(flatten)]
-    pub(crate) owned: OwnedNote,
+    pub(crate) attributed: AttributedNote,
     pub(crate) state: State,
 }
 
 /// The base of the three-way merge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct MergeBase {
     /// Its own id, and then those of the earlier records that it continues.
     pub(crate) history: Vec<String>,
     pub(crate) ppq: Ppq,
@@ -48,71 +50,77 @@ pub(crate) struct Record {
 #[derive(Clone, Debug, Default)]
 pub struct Contents {
     /// In the roll's order.
-    pub notes: Vec<OwnedNote>,
+    pub notes: Vec<AttributedNote>,
     /// The record's entries that are not among those.
-    pub(crate) absent: Vec<Entry>,
+    pub(crate) suppressed: Vec<Entry>,
     /// Whether each note is the one that had its index before a write, perhaps changed.
-    pub(crate) are_moved: bool,
+    pub(crate) is_index_aligned: bool,
 }
 
 impl Contents {
-    pub(crate) fn new(notes: Vec<OwnedNote>, absent: Vec<Entry>) -> Self {
-        Self { notes, absent, are_moved: false }
+    pub(crate) fn new(notes: Vec<AttributedNote>, suppressed: Vec<Entry>) -> Self {
+        Self { notes, suppressed, is_index_aligned: false }
     }
 
     /// The entries of a record of it, with its notes in the given state.
-    pub(crate) fn entries(&self, state_of: impl Fn(&OwnedNote) -> State) -> Vec<Entry> {
-        let of_humroll = self.notes.iter().filter(|owned| owned.source.is_some());
-        let entries = of_humroll.map(|owned| Entry { owned: *owned, state: state_of(owned) });
-        entries.chain(self.absent.iter().copied()).collect()
+    pub(crate) fn entries(&self, state_of: impl Fn(&AttributedNote) -> State) -> Vec<Entry> {
+        let of_humroll = self.notes.iter().filter(|attributed| attributed.source.is_some());
+        let entries =
+            of_humroll.map(|attributed| Entry { attributed: *attributed, state: state_of(attributed) });
+        entries.chain(self.suppressed.iter().copied()).collect()
     }
 
     /// Holds `notes` instead, after a tool has deleted some, added some, or changed them in their order.
     /// Deleting a lane's note that way is a change to it, as the producer's own would be.
-    pub fn edited(&self, notes: Vec<OwnedNote>) -> Self {
-        let kept: HashSet<_> = notes.iter().map(OwnedNote::as_sent).collect();
-        let deleted =
-            self.notes.iter().filter(|owned| owned.is_of_a_lane() && !kept.contains(&owned.as_sent()));
-        let changed = deleted.map(|&owned| Entry { owned, state: State::Changed });
-        let absent = self.absent.iter().copied().chain(changed).collect();
-        Self { are_moved: notes.len() == self.notes.len(), notes, absent }
+    pub fn edited(&self, notes: Vec<AttributedNote>) -> Self {
+        let kept: HashSet<_> = notes.iter().map(AttributedNote::as_sent).collect();
+        let deleted = self
+            .notes
+            .iter()
+            .filter(|attributed| attributed.is_of_a_lane() && !kept.contains(&attributed.as_sent()));
+        let changed = deleted.map(|&attributed| Entry { attributed, state: State::Overridden });
+        let suppressed = self.suppressed.iter().copied().chain(changed).collect();
+        Self { is_index_aligned: notes.len() == self.notes.len(), notes, suppressed }
     }
 
     /// What is left once `edits` have been undone, in the order given. Its notes are at the resolution `ppq`.
     pub(crate) fn undoing<'e>(&self, edits: impl IntoIterator<Item = &'e Edit>, ppq: Ppq) -> Self {
         let mut notes = self.notes.clone();
         edits.into_iter().for_each(|edit| edit.undo(&mut notes, ppq));
-        let held: HashSet<_> = notes.iter().map(OwnedNote::as_sent).collect();
-        let stays_absent =
-            |entry: &&Entry| entry.state == State::Changed && !held.contains(&entry.owned.as_sent());
-        Self::new(notes, self.absent.iter().filter(stays_absent).copied().collect())
+        let held: HashSet<_> = notes.iter().map(AttributedNote::as_sent).collect();
+        let stays_suppressed =
+            |entry: &&Entry| entry.state == State::Overridden && !held.contains(&entry.attributed.as_sent());
+        Self::new(notes, self.suppressed.iter().filter(stays_suppressed).copied().collect())
     }
 
     /// The same for one send of `lane`, after which other lanes still have their notes.
     pub(crate) fn taking_back(&self, lane: Source, edit: &Edit, ppq: Ppq) -> Self {
         let mut after = self.undoing([edit], ppq);
-        let of_others = |entry: &&Entry| entry.state == State::Skipped && entry.owned.source != Some(lane);
-        after.absent.extend(self.absent.iter().filter(of_others));
+        let of_others =
+            |entry: &&Entry| entry.state == State::Skipped && entry.attributed.source != Some(lane);
+        after.suppressed.extend(self.suppressed.iter().filter(of_others));
         after.fill_places_of(&self.notes);
         after
     }
 
     /// Gives each place that one of `earlier` has left to the note that was skipped for it.
-    pub(super) fn fill_places_of(&mut self, earlier: &[OwnedNote]) {
-        let mut vacant: HashSet<Place> = earlier.iter().map(|owned| owned.note.place()).collect();
-        for owned in &self.notes {
-            vacant.remove(&owned.note.place());
+    pub(super) fn fill_places_of(&mut self, earlier: &[AttributedNote]) {
+        let mut vacant: HashSet<PitchAndStart> =
+            earlier.iter().map(|attributed| attributed.note.pitch_and_start()).collect();
+        for attributed in &self.notes {
+            vacant.remove(&attributed.note.pitch_and_start());
         }
-        let is_due =
-            |entry: &mut Entry| entry.state == State::Skipped && vacant.remove(&entry.owned.note.place());
-        self.notes.extend(self.absent.extract_if(.., is_due).map(|entry| entry.owned));
+        let is_due = |entry: &mut Entry| {
+            entry.state == State::Skipped && vacant.remove(&entry.attributed.note.pitch_and_start())
+        };
+        self.notes.extend(self.suppressed.extract_if(.., is_due).map(|entry| entry.attributed));
     }
 }
 
-impl Record {
+impl MergeBase {
     pub(crate) fn rescaled(mut self, ppq: Ppq) -> Self {
         for entry in &mut self.entries {
-            entry.owned = entry.owned.rescaled(self.ppq, ppq);
+            entry.attributed = entry.attributed.rescaled(self.ppq, ppq);
         }
         Self { ppq, ..self }
     }
@@ -122,10 +130,10 @@ impl Record {
     pub(crate) fn recognises(&self, roll: &[FlNote]) -> Option<usize> {
         let mut unclaimed: Multiset<_> = roll.iter().collect();
         let written =
-            self.entries.iter().filter(|entry| matches!(entry.state, State::Held | State::Unconfirmed));
+            self.entries.iter().filter(|entry| matches!(entry.state, State::Present | State::Unconfirmed));
         let found: Vec<_> =
-            written.map(|entry| &entry.owned.note).filter(|note| unclaimed.take(note)).collect();
-        let held = self.entries.iter().filter(|entry| entry.state == State::Held).count();
+            written.map(|entry| &entry.attributed.note).filter(|note| unclaimed.take(note)).collect();
+        let held = self.entries.iter().filter(|entry| entry.state == State::Present).count();
         // Many projects have the same steps, and the same few plain notes.
         let is_distinctive = found.iter().any(|note| note.has_distinctive_velocity())
             || found.iter().filter(|note| !note.is_step()).count() >= DISTINCTIVE_COUNT;
@@ -135,43 +143,47 @@ impl Record {
 
     /// Tells whose each note of `roll` is. Only a note that is exactly as humroll wrote it is humroll's.
     pub(crate) fn attribute(&self, roll: &[FlNote]) -> Contents {
-        let mut notes: Vec<_> = roll.iter().copied().map(OwnedNote::of_producer).collect();
+        let mut notes: Vec<_> = roll.iter().copied().map(AttributedNote::of_producer).collect();
         let mut unclaimed = HashMap::<_, Vec<usize>>::new();
         for (index, note) in roll.iter().enumerate() {
             unclaimed.entry(note).or_default().push(index);
         }
 
-        let mut absent = Vec::new();
+        let mut suppressed = Vec::new();
         let (changed, others): (Vec<&Entry>, Vec<&Entry>) =
-            self.entries.iter().partition(|entry| entry.state == State::Changed);
+            self.entries.iter().partition(|entry| entry.state == State::Overridden);
         for entry in others.into_iter().chain(changed) {
             // A plain note that is back is as likely drawn anew as brought back by FL's undo.
             let can_claim = match entry.state {
-                State::Held | State::Unconfirmed => true,
-                State::Changed => !entry.owned.note.has_default_velocity(),
+                State::Present | State::Unconfirmed => true,
+                State::Overridden => !entry.attributed.note.has_default_velocity(),
                 State::Skipped => false,
             };
-            let claimed = unclaimed.get_mut(&entry.owned.note).filter(|_| can_claim).and_then(Vec::pop);
+            let claimed = unclaimed.get_mut(&entry.attributed.note).filter(|_| can_claim).and_then(Vec::pop);
             match (claimed, entry.state) {
-                (Some(index), _) => notes[index] = OwnedNote { note: roll[index], ..entry.owned },
-                (None, State::Held | State::Changed) => {
-                    absent.push(Entry { state: State::Changed, ..*entry })
+                (Some(index), _) => notes[index] = AttributedNote { note: roll[index], ..entry.attributed },
+                (None, State::Present | State::Overridden) => {
+                    suppressed.push(Entry { state: State::Overridden, ..*entry })
                 }
-                (None, State::Skipped) => absent.push(*entry),
+                (None, State::Skipped) => suppressed.push(*entry),
                 (None, State::Unconfirmed) => {}
             }
         }
 
         // A producer who has cleared a part, or undone its send in FL, wants all of it at the next send.
-        let traced = sources_with_a_trace(&notes, &absent);
-        absent.retain(|entry| entry.state == State::Skipped || traced.contains(&entry.owned.source));
-        Contents::new(notes, absent)
+        let traced = sources_with_a_match(&notes, &suppressed);
+        suppressed.retain(|entry| entry.state == State::Skipped || traced.contains(&entry.attributed.source));
+        Contents::new(notes, suppressed)
     }
 }
 
 /// The sources of which the roll has a note, as it was written or as the producer has changed it.
-fn sources_with_a_trace(notes: &[OwnedNote], absent: &[Entry]) -> HashSet<Option<Source>> {
-    let is_traced = traced_in(notes.iter().filter(|owned| owned.source.is_none()).map(|owned| &owned.note));
-    let changed = absent.iter().filter(|entry| entry.state == State::Changed && is_traced(&entry.owned.note));
-    notes.iter().chain(changed.map(|entry| &entry.owned)).map(|owned| owned.source).collect()
+fn sources_with_a_match(notes: &[AttributedNote], suppressed: &[Entry]) -> HashSet<Option<Source>> {
+    let is_matched = matched_in(
+        notes.iter().filter(|attributed| attributed.source.is_none()).map(|attributed| &attributed.note),
+    );
+    let changed = suppressed
+        .iter()
+        .filter(|entry| entry.state == State::Overridden && is_matched(&entry.attributed.note));
+    notes.iter().chain(changed.map(|entry| &entry.attributed)).map(|attributed| attributed.source).collect()
 }

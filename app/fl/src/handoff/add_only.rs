@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl_scripts::{Action, JobNote};
-use humroll_link::{Call, Flag, MAX_BATCH_STEPS, call};
+use humroll_link::{ApiCall, Flag, MAX_BATCH_STEPS, call};
 use humroll_score::Meter;
 
 use super::{Delivered, Roll, Sent, WriteRequest, roll::job, user::run_by_user};
 use crate::{
-    notes::{FlNote, Multiset, Record, Scope},
+    notes::{FlNote, MergeBase, Multiset, ReplacePolicy},
     progress::Stage,
-    project::{LONGEST_ROW, STEPS_PER_BEAT, Timing},
+    project::{LONGEST_ROW, STEPS_PER_BEAT, Timebase},
     roll_script::Receipt,
     transaction::{Baseline, Transaction, Verification},
 };
@@ -19,18 +19,22 @@ use crate::{
 const ANY_OLD_NOTES: &str = "Any old notes of an earlier send remain there.";
 
 /// `None`, with nothing added, if the run has shown that the roll can be read after all, and by the hotkey.
-pub(super) fn add_unread(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) -> Result<Option<Delivered>> {
+pub(super) fn add_without_reading(
+    roll: &mut Roll<'_, '_>,
+    request: &WriteRequest<'_>,
+) -> Result<Option<Delivered>> {
     let expects_receipt = roll.fl.hello()?.has_files;
-    let is_last_resort = expects_receipt && roll.fl.owner.setup.host.keyboard().is_ok();
-    let Timing { ppq, meter, .. } = Timing::read(roll.fl)?;
-    let notes = (request.compose)(meter.bar())?;
+    let adds_only_if_unreadable = expects_receipt && roll.fl.resources.setup.host.keyboard().is_ok();
+    let Timebase { ppq, meter, .. } = Timebase::read(roll.fl)?;
+    let notes = (request.notes_for_bar_length)(meter.bar())?;
     let expected: Vec<FlNote> = notes.iter().map(|note| FlNote::of(note, ppq)).collect();
-    let key = roll.record_key()?;
-    let before = Baseline::unread(&roll.fl.owner.ledger, key, ppq);
+    let key = roll.merge_base_key()?;
+    let before = Baseline::unread(&roll.fl.resources.ledger, key, ppq);
     let planned = before.with(expected.iter().copied(), request.source);
     let bar = request.is_in_bars.then_some(meter.bar().0);
-    let job = job(Action::Add { notes: &notes, bar, expects_notes: roll.has_steps()?, is_last_resort });
-    let signs = signs_of_arrival(roll, &notes)?;
+    let job =
+        job(Action::Add { notes: &notes, bar, expects_notes: roll.has_steps()?, adds_only_if_unreadable });
+    let signs = step_probes(roll, &notes)?;
     let has_arrived = |fl: &mut Transaction<'_>| {
         Ok(!signs.is_empty() && fl.read::<Vec<Flag>>(&signs).is_ok_and(|on| on.into_iter().all(Flag::is_set)))
     };
@@ -42,7 +46,7 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) ->
         }
         outcome => outcome?,
     };
-    if is_last_resort && written.is_some() {
+    if adds_only_if_unreadable && written.is_some() {
         roll.fl.retract(&before)?;
         return roll.target.check(roll.fl).map(|()| None);
     }
@@ -53,7 +57,7 @@ pub(super) fn add_unread(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) ->
         roll.fl.warn("This FL Studio cannot report back, so check the piano roll.");
         roll.fl.retract(&before)?;
         roll.fl.save_irreversible("Notes added to a piano roll that cannot be read")?;
-        return roll.fl.save_record(&before, &planned, Verification::Doubtful).map(|()| Some(delivered));
+        return roll.fl.save_merge_base(&before, &planned, Verification::Doubtful).map(|()| Some(delivered));
     };
     if let Err(moved) = roll.target.check(roll.fl) {
         roll.warn_of_doubt(&moved);
@@ -80,23 +84,23 @@ pub(super) fn add_unlinked(
     request: &WriteRequest<'_>,
     why: Error,
 ) -> Result<Delivered> {
-    if request.scope == Scope::Everything {
+    if request.policy == ReplacePolicy::Everything {
         let manual = format!("Clear the piano roll there, and add them. {why}");
         return Err(Error::unsupported("Replacing notes needs the link to FL Studio.", &manual)
             .with("cause", why.code.to_string()));
     }
-    fl.enter(Stage::Unlinked)?;
+    fl.report_stage(Stage::Unlinked)?;
     let bar = Meter::default().bar();
-    let notes = (request.compose)(bar)?;
+    let notes = (request.notes_for_bar_length)(bar)?;
     let add = Action::Add {
         notes: &notes,
         bar: request.is_in_bars.then_some(bar.0),
         expects_notes: false,
-        is_last_resort: false,
+        adds_only_if_unreadable: false,
     };
     let receipt = run_by_user(fl, &job(add), true, |_| Ok(false))?;
     fl.warn("Check the piano roll.");
-    if request.scope != Scope::Nothing {
+    if request.policy != ReplacePolicy::Nothing {
         fl.warn(ANY_OLD_NOTES);
     }
     fl.warn(why.message);
@@ -111,15 +115,17 @@ fn warn_of_old_notes(
     new: &[FlNote],
 ) {
     let new: HashSet<_> = new.iter().collect();
-    let count_old = |record: &Record| {
-        let covered =
-            record.entries.iter().filter(|entry| request.scope.covers(request.source, entry.owned.source));
-        covered.filter(|entry| !new.contains(&entry.owned.note)).count()
+    let count_old = |base: &MergeBase| {
+        let covered = base
+            .entries
+            .iter()
+            .filter(|entry| request.policy.replaces(request.source, entry.attributed.source));
+        covered.filter(|entry| !new.contains(&entry.attributed.note)).count()
     };
     // The record of an earlier opening may be of another project.
-    let earlier = fl.owner.ledger.other_records(&before.key, before.record.ppq).next();
-    match count_old(&before.record) {
-        0 if earlier.is_some_and(|record| count_old(&record) > 0) => fl.warn(ANY_OLD_NOTES),
+    let earlier = fl.resources.ledger.other_merge_bases(&before.key, before.base.ppq).next();
+    match count_old(&before.base) {
+        0 if earlier.is_some_and(|base| count_old(&base) > 0) => fl.warn(ANY_OLD_NOTES),
         0 => {}
         1 => fl.warn("This piano roll cannot be read, so 1 old note remains. Delete it in FL Studio."),
         count => fl.warn(format!(
@@ -129,11 +135,11 @@ fn warn_of_old_notes(
 }
 
 /// Reads of steps that are off, and that the notes will turn on. Without a receipt, only they show a run.
-fn signs_of_arrival(roll: &mut Roll<'_, '_>, notes: &[JobNote]) -> Result<Vec<Call>> {
+fn step_probes(roll: &mut Roll<'_, '_>, notes: &[JobNote]) -> Result<Vec<ApiCall>> {
     let steps = notes.iter().map(|note| note.start * f64::from(STEPS_PER_BEAT));
     let whole = steps.filter(|step| step.fract() == 0.0).map(|step| step as i64);
     let id = roll.target.id();
-    let reads: Vec<Call> = whole
+    let reads: Vec<ApiCall> = whole
         .filter(|&step| step < LONGEST_ROW)
         .take(MAX_BATCH_STEPS)
         .map(|step| call!("channels.getGridBit", id.pattern, id.channel, step))

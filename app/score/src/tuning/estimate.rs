@@ -7,11 +7,12 @@ use crate::NoteNumber;
 /// What one sung note was taken to mean.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Reading {
-    /// The whole note.
+pub struct PitchEstimate {
+    /// The MIDI note.
     pub note: NoteNumber,
     /// The probability of that note rather than a neighbour.
-    pub certainty: f32,
+    #[serde(rename = "certainty")]
+    pub pitch_probability: f32,
     /// Semitones by which the singer was above A440 just then.
     pub(super) offset: f32,
 }

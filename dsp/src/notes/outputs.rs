@@ -13,15 +13,15 @@ use crate::inference::ConvNet;
 const BATCH: usize = 2048;
 
 /// All that the segmentation needs to know of a take, whatever its cost weights.
-pub struct Evidence<'a> {
+pub struct NetworkOutputs<'a> {
     pub(super) features: Features<'a>,
     pub(super) logits: Vec<Logits>,
     pub(super) candidates: Vec<OnsetCandidate>,
     /// How well each candidate keeps to the take's rhythm.
-    pub(super) support: Vec<f32>,
+    pub(super) rhythm_score: Vec<f32>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> NetworkOutputs<'a> {
     /// Runs `network` over the take.
     pub fn new(analysis: &'a Analysis, network: &ConvNet) -> Self {
         let features = Features::new(analysis);
@@ -32,6 +32,6 @@ impl<'a> Evidence<'a> {
         });
         onsets::smooth(&mut logits);
         let candidates = onsets::candidates(&logits);
-        Self { features, logits, support: rhythm::support(&candidates), candidates }
+        Self { features, logits, rhythm_score: rhythm::rhythm_score(&candidates), candidates }
     }
 }
