@@ -484,7 +484,10 @@ class Link:
             stop = time.perf_counter() + SLICE_SECONDS
             if sysex:
                 self.receive_part(sysex, stop)
-            elif self.advance(stop) and rung:
+                return
+            answer = self.answer
+            # The app reacts to a new answer at once, but FL shows that batch's edits only in later callbacks.
+            if self.advance(stop) and rung and self.answer == answer:
                 self.receive_file()
                 self.advance(stop)
         except Exception:

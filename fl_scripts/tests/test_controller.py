@@ -66,6 +66,21 @@ def test_a_repeat_is_answered_from_memory_and_an_older_request_is_ignored(app: A
     assert app.exchange({"hello": "2"})["sequence"] == 5
 
 
+def test_a_batch_never_starts_in_the_callback_that_ended_the_one_before(app: App) -> None:
+    app.run(1, call("ui.hideWindow", 3))
+    app.fl._controller["SLICE_SECONDS"] = 0
+    app.post(app.batch(2, call("channels.selectOneChannel", 4)))
+    app.fl.receive_midi(DOORBELL)
+    assert app.fl.project.selected_channel != 4
+
+    # A quick app reads the answer, and has posted its next request, before that callback looks for one.
+    app.fl._controller["SLICE_SECONDS"] = 60
+    app.post(app.batch(3, call("ui.showWindow", 3)))
+    for _ in range(2):
+        app.fl.receive_midi(DOORBELL)
+    assert (app.fl.project.selected_channel, app.fl.project.roll_channel) == (4, 4)
+
+
 def test_a_leftover_request_does_not_replay_after_a_reload(app: App) -> None:
     app.fl.load_controller()
     assert app.run(1, jump(2)) is None

@@ -100,17 +100,21 @@ impl Edit {
 
         let of_producer = Vec::from_iter(notes.iter().filter(|it| it.source.is_none()).map(|it| it.note));
         let producers_notes = NoteIndex::of(&of_producer);
-        let gone =
-            added.iter().zip(&is_missing).filter(|(_, is_missing)| **is_missing).map(|(it, _)| it.note);
-        let changed = Vec::from_iter(gone.filter(|note| producers_notes.has_changed_copy_of(note)));
-        let changed_notes = NoteIndex::of(&changed);
+        let gone = added.iter().zip(&is_missing).filter(|(_, is_missing)| **is_missing).map(|(it, _)| it);
+        let changed = Vec::from_iter(gone.filter(|it| producers_notes.has_changed_copy_of(&it.note)));
+        let changed_notes = Vec::from_iter(changed.iter().map(|it| it.note));
+        let changed_notes = NoteIndex::of(&changed_notes);
 
+        // Only a lane's note corrects the one before it. A tool's may just happen to start where that did.
+        let was_corrected = |old: &AttributedNote| {
+            let is_still_beside = producers_notes.versions_of(&old.note).next().is_some();
+            let is_update = |new: usize| old.is_of_a_lane() && changed[new].is_of_a_lane();
+            changed_notes.versions_of(&old.note).any(|new| is_update(new) || is_still_beside)
+        };
         // The producer's own change to a note that was moved or corrected stands in for the old one.
         let is_superseded = |(index, attributed): &(usize, AttributedNote)| match self.is_move {
             true => is_missing[*index],
-            false => {
-                attributed.source.is_some() && changed_notes.versions_of(&attributed.note).next().is_some()
-            }
+            false => attributed.source.is_some() && was_corrected(attributed),
         };
         let (superseded, due): (Vec<_>, Vec<_>) =
             rescaled(&self.removed).into_iter().enumerate().partition(is_superseded);
@@ -183,6 +187,21 @@ mod tests {
         let mut notes = vec![step(5), step(96)];
         Edit::moving(ROLL, PPQ, &[step(3), step(99)], &[step(0), step(96)]).undo(&mut notes, PPQ);
         assert_eq!(notes, [step(5), step(99)]);
+    }
+
+    #[test]
+    fn a_lanes_note_comes_back_although_the_tools_note_that_took_its_start_has_been_moved() {
+        let note = |number, time| FlNote { number, length: 96, ..FlNote::step(time, 80) };
+        let of_lane = AttributedNote::of(Source::Lane(1, 1), note(88, 0));
+        let moved = AttributedNote::of_producer(note(50, 24));
+        let undone = |source| {
+            let mut notes = vec![moved];
+            Edit::between(ROLL, PPQ, &[of_lane], &[AttributedNote::of(source, note(50, 0))])
+                .undo(&mut notes, PPQ);
+            notes
+        };
+        assert_eq!(undone(Source::Tool), [moved, of_lane]);
+        assert_eq!(undone(Source::Lane(1, 1)), [moved]);
     }
 
     #[test]
