@@ -201,12 +201,13 @@ impl Composed {
 
 impl Compose {
     fn compositions(self) -> Result<Vec<Composition>> {
-        let mut only = Composition::default();
-        only.path = self.path;
-        only.edits = self.edits;
-        only.rename = self.rename;
-        only.expect = self.expect;
-        only.text = self.text.filter(|text| text.is_some() || self.documents.is_none());
+        let only = Composition {
+            path: self.path,
+            edits: self.edits,
+            rename: self.rename,
+            expect: self.expect,
+            text: self.text.filter(|text| text.is_some() || self.documents.is_none()),
+        };
         match self.documents {
             None => Ok(vec![only]),
             Some(documents) if only == Composition::default() => Ok(documents),

@@ -109,9 +109,11 @@ fn propose(arguments: NotesPropose, session: &Session, job: &Job) -> Result<Prop
     if let Some(index) = arguments.remove.iter().position(|id| !held.contains(id)) {
         return Err(wrong(format!("remove[{index}]"), "is no note of the lane; lane_read gives their ids"));
     }
-    let mut edits = NoteEdits::default();
-    edits.add = notes;
-    edits.delete = if arguments.replace { held.into_iter().collect() } else { arguments.remove };
+    let edits = NoteEdits {
+        add: notes,
+        delete: if arguments.replace { held.into_iter().collect() } else { arguments.remove },
+        ..NoteEdits::default()
+    };
     if edits == NoteEdits::default() {
         return Err(wrong(
             "notes".to_owned(),

@@ -163,9 +163,8 @@ impl Call for TakePull {
         }
         let (_folder, path) = scratch_file("roll.mid")?;
         write_atomically(&path, &MidiFile { bpm: tempo, meter, notes }.to_bytes(&channel.name)[..])?;
-        let mut settings = Settings::default();
-        settings.channel = Some(channel.index);
-        settings.pattern = Some(pattern.number);
+        let settings =
+            Settings { channel: Some(channel.index), pattern: Some(pattern.number), ..Settings::default() };
         let mut added = import(session, job, &path, &channel.name, settings)?;
         added
             .warnings

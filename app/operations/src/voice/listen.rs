@@ -96,10 +96,12 @@ pub(super) fn record(
     };
     indicator.wait_until(downbeat)?;
 
-    let mut settings = Settings::default();
-    settings.bpm = tempo.map(Auto::Given);
-    settings.bar_one = tempo.map(|_| Auto::Given(Seconds(0.0)));
-    settings.engine = Some(filter.engine);
+    let settings = Settings {
+        bpm: tempo.map(Auto::Given),
+        bar_one: tempo.map(|_| Auto::Given(Seconds(0.0))),
+        engine: Some(filter.engine),
+        ..Settings::default()
+    };
     let plan = TakePlan { lane: None, settings: settings.clone() };
     let path = session.with_saved_sketch(|sketch| {
         let path = sketch.new_recording().map_or_else(|| home::new_recording(session.home()), Ok)?;

@@ -103,11 +103,13 @@ impl NoteFilter {
         audio_path: PathBuf,
     ) -> Result<Transcript> {
         listen_for_chords(session, job, take, self.engine)?;
-        let mut settings = Settings::default();
-        settings.bpm = Some(Auto::Given(Bpm::default()));
-        settings.bar_one = Some(Auto::Given(Seconds(0.0)));
-        settings.engine = Some(self.engine);
-        settings.key = self.key.map(KeyChoice::Given);
+        let settings = Settings {
+            bpm: Some(Auto::Given(Bpm::default())),
+            bar_one: Some(Auto::Given(Seconds(0.0))),
+            engine: Some(self.engine),
+            key: self.key.map(KeyChoice::Given),
+            ..Settings::default()
+        };
         let lane = Sketch::in_memory(session.models()).add_take(take, None, &settings)?;
         if let Some(cause) = &lane.phrase.why_no_chords {
             return Err(Error::new(cause.code, &cause.message));
