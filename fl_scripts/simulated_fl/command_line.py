@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import switches
-from .desk import Desk, listen
+from .ports import Ports, listen
 from .studio import Studio
 
 TICK_SECONDS = 0.01
@@ -63,17 +63,17 @@ def install(command: list[str], environment: dict[str, str]) -> None:
         sys.exit(f"simulate: `humroll fl install` failed: {result.stderr.decode(errors='replace')}")
 
 
-def plug_into_jack(desk: Desk) -> Callable[[], None]:
+def plug_into_jack(ports: Ports) -> Callable[[], None]:
     """Returns the way to unplug."""
     try:
         from .jack_cable import JackCable
 
-        return JackCable(desk).close
+        return JackCable(ports).close
     except Exception as error:  # The package's own error types may be what is missing.
         sys.exit(f"simulate: --jack needs the JACK-Client package and a running JACK server: {error}")
 
 
-def supervise(command: list[str], environment: dict[str, str], desk: Desk, signals: list[int]) -> int:
+def supervise(command: list[str], environment: dict[str, str], ports: Ports, signals: list[int]) -> int:
     """Keeps FL's clock running until the command ends, and returns its status as a shell would."""
     try:
         child = subprocess.Popen(command, env=environment)
@@ -87,7 +87,7 @@ def supervise(command: list[str], environment: dict[str, str], desk: Desk, signa
             kill_at = min(kill_at, time.monotonic() + SECONDS_TO_OBEY_A_SIGNAL)
         if time.monotonic() > kill_at:
             child.kill()
-        desk.pass_time()
+        ports.pass_time()
         time.sleep(TICK_SECONDS)
     return child.returncode if child.returncode >= 0 else 128 - child.returncode
 
@@ -116,15 +116,15 @@ def main(arguments: list[str]) -> int:
         for copy in copies:
             copy.start()
         try:
-            desk = Desk(copies, options.dump, uses_jack=options.jack)
+            ports = Ports(copies, options.dump, uses_jack=options.jack)
         except OSError as error:
             sys.exit(f"simulate: cannot write {options.dump}: {error.strerror}")
-        environment["HUMROLL_FL_SIM"] = listen(desk.serve_wires)
-        environment["SIMULATED_FL_USER"] = listen(desk.serve_user)
-        unplug = plug_into_jack(desk) if options.jack else None
+        environment["HUMROLL_FL_SIM"] = listen(ports.serve_wires)
+        environment["SIMULATED_FL_USER"] = listen(ports.serve_user)
+        unplug = plug_into_jack(ports) if options.jack else None
         try:
-            return supervise(options.command, environment, desk, signals)
+            return supervise(options.command, environment, ports, signals)
         finally:
-            desk.close()
+            ports.close()
             if unplug:
                 unplug()

@@ -9,7 +9,7 @@ from collections import deque
 
 import jack
 
-from .desk import Desk
+from .ports import Ports
 
 HUMROLLS_PORT = "humroll"
 SECONDS_BETWEEN_LOOKS = 0.05
@@ -18,7 +18,7 @@ SECONDS_BETWEEN_LOOKS = 0.05
 class JackCable:
     """Attaches to every port named humroll some time after it appears, as FL does."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, ports: Ports) -> None:
         self._client = jack.Client("simulated-fl", no_start_server=True)
         self._input = self._client.midi_inports.register("in")
         self._output = self._client.midi_outports.register("out")
@@ -28,7 +28,7 @@ class JackCable:
         self._client.set_process_callback(self._process)
         self._client.activate()
         messages = iter(self._arrived.get, None)
-        threading.Thread(target=desk.carry, args=(messages, self._leaving.append), daemon=True).start()
+        threading.Thread(target=ports.carry, args=(messages, self._leaving.append), daemon=True).start()
         self._attacher = threading.Thread(target=self._keep_attaching, daemon=True)
         self._attacher.start()
 

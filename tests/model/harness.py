@@ -8,7 +8,7 @@ import threading
 import time
 from pathlib import Path
 
-from simulated_fl.desk import Desk, listen
+from simulated_fl.ports import Ports, listen
 from simulated_fl.studio import Studio
 from simulated_fl.switches import PROFILES
 from studio import HUMROLL
@@ -78,9 +78,9 @@ class Harness:
         self.fl = ObservedFl(data, PROFILES[profile], switches)
         self.fl.start()
         self.script = self.fl.roll_script()
-        self._desk = Desk([self.fl], None, uses_jack=False)
-        self.ui_thread = self._desk._ui_thread
-        self.environment["HUMROLL_FL_SIM"] = listen(self._desk.serve_wires)
+        self._ports = Ports([self.fl], None, uses_jack=False)
+        self.ui_thread = self._ports._ui_thread
+        self.environment["HUMROLL_FL_SIM"] = listen(self._ports.serve_wires)
         self.producer_runs_script = True
         self._server = self._command = None
         self._is_open = True
@@ -91,7 +91,7 @@ class Harness:
         """The producer runs the script from the menu whenever a job waits that the hotkey cannot run."""
         while self._is_open:
             time.sleep(TICK_SECONDS)
-            self._desk.pass_time()
+            self._ports.pass_time()
             with self.ui_thread:
                 if self.fl.switches["hotkey"] != "armed" and self.has_job():
                     self.fl.on_event("script")

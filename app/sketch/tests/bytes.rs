@@ -46,7 +46,8 @@ impl Page {
     fn add_node(&mut self, name: &'static str, style: Style, habits: &[Index; 6]) {
         let [indent, equals] =
             [(0, ["", "  ", "\t"]), (1, ["=", " = ", "   =\t"])].map(|(at, it)| *habits[at].get(&it));
-        let (remark, quoted) = (habits[2].get(&REMARKS), format!("\"{name}\""));
+        let remark = habits[2].get(&REMARKS);
+        let quoted = format!("\"{name}\"");
         let (open, between, close) = match style {
             Style::Tables => {
                 (format!("[ nodes . {quoted} ]{remark}\n{indent}"), format!("{remark}\n{indent}"), "")
@@ -113,7 +114,9 @@ fn meaning(text: &str) -> Value {
 proptest! {
     #[test]
     fn values_are_replaced_and_nothing_else(page in page(), which: Index, tempo: Index, key: Index) {
-        let (node, tempo, key) = (which.get(&page.nodes), tempo.get(&TEMPI), key.get(&KEYS));
+        let node = which.get(&page.nodes);
+        let tempo = tempo.get(&TEMPI);
+        let key = key.get(&KEYS);
         let edits = [("bpm", tempo), ("key", key)].map(|(member, text)| json!({ "node": node.name, "member": member, "text": text }));
         let mut expected = page.text.clone();
         expected.replace_range(node.key.clone(), &key.replace('\n', page.newline));
@@ -125,7 +128,8 @@ proptest! {
     fn a_new_member_follows_the_last_of_its_node(page in page(), which: Index) {
         let node = which.get(&page.nodes);
         let edit = |text: Value| [json!({ "node": node.name, "member": "meter", "text": text })];
-        let (new, mut expected) = (composed(&page.text, &edit("'3/4'".into())), meaning(&page.text));
+        let new = composed(&page.text, &edit("'3/4'".into()));
+        let mut expected = meaning(&page.text);
         expected["nodes"][node.name]["meter"] = "3/4".into();
         prop_assert_eq!(meaning(&new), expected);
         prop_assert!(has_one_insertion(&page.text, node.key.end..node.lines.end, &new), "{new}");
@@ -135,7 +139,8 @@ proptest! {
     #[test]
     fn a_new_node_follows_the_last_node(page in page()) {
         let edit = |text: Value| [json!({ "node": "new \"one\"", "text": text })];
-        let (new, mut expected) = (composed(&page.text, &edit("kernel = 'input@1'".into())), meaning(&page.text));
+        let new = composed(&page.text, &edit("kernel = 'input@1'".into()));
+        let mut expected = meaning(&page.text);
         expected["nodes"]["new \"one\""] = json!({ "kernel": "input@1" });
         let end = page.nodes.last().unwrap().lines.end;
         prop_assert_eq!(meaning(&new), expected);
@@ -147,7 +152,8 @@ proptest! {
     fn a_node_is_replaced_within_its_own_lines(page in page(), which: Index) {
         let node = which.get(&page.nodes);
         let edit = [json!({ "node": node.name, "text": "kernel = 'input@1' # new\nmeter = '6/8'" })];
-        let (new, mut expected) = (composed(&page.text, &edit), meaning(&page.text));
+        let new = composed(&page.text, &edit);
+        let mut expected = meaning(&page.text);
         expected["nodes"][node.name] = json!({ "kernel": "input@1", "meter": "6/8" });
         prop_assert_eq!(meaning(&new), expected);
         let lines = in_place_of(&page.text, node.lines.clone(), &new).unwrap();

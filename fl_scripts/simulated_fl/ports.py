@@ -39,7 +39,7 @@ def listen(converse: Conversation) -> str:
     return f"127.0.0.1:{server.server_address[1]}"
 
 
-class Desk:
+class Ports:
     """MIDI reaches every copy of FL; the keyboard, the user and the dump concern the first."""
 
     def __init__(self, copies: list[Studio], dump_path: Path | None, *, uses_jack: bool) -> None:
