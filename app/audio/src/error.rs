@@ -23,6 +23,9 @@ pub enum AudioError {
     #[error("{path} is not audio in a known format; use a WAV, AIFF, FLAC, MP3, Ogg, Opus or M4A file.")]
     NotAudio { path: PathBuf },
 
+    #[error("{path} has no track of sound; record or export it with its sound.")]
+    NoSound { path: PathBuf },
+
     #[error(
         "{path} is cut off, and no sound can be read from what is left; record, export or copy it again."
     )]
@@ -94,7 +97,7 @@ impl AudioError {
             Self::Folder { .. } => ErrorCode::NotAFile,
             Self::Unreadable { .. } => ErrorCode::FileUnreadable,
             Self::Empty { .. } => ErrorCode::FileEmpty,
-            Self::NotAudio { .. } => ErrorCode::NotAudio,
+            Self::NotAudio { .. } | Self::NoSound { .. } => ErrorCode::NotAudio,
             Self::HeaderOnly { .. } => ErrorCode::HeaderOnly,
             Self::Damaged { .. } => ErrorCode::FileDamaged,
             Self::UnsupportedCodec { .. } => ErrorCode::UnsupportedCodec,

@@ -1,13 +1,13 @@
 //! The samples that an encoder puts before the sound. Left in, they make every note late by up to 50 ms.
 
-use std::{fs::File, io::BufReader, path::Path};
+use std::{fs::File, path::Path};
 
 use humroll_dsp::{SampleRate, Samples, Seconds};
 use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
 use symphonia::core::formats::{FormatReader, Track};
 
-use super::patched::PatchedFile;
+use super::mp4;
 
 /// What is left to drop. Symphonia's MP3 and Vorbis decoders drop their own.
 pub(super) fn of(
@@ -31,12 +31,9 @@ pub(super) fn of(
 /// Where the first edit starts. Symphonia reads the list, but keeps it to itself.
 fn edit_list(path: &Path, track_id: u32) -> Option<Seconds> {
     // A pipe can be read only once.
-    let file = path.is_file().then(|| File::open(path).and_then(PatchedFile::new).ok())??;
-    let movie = mp4parse::read_mp4(&mut BufReader::new(file)).ok()?;
-    let track = movie.tracks.iter().find(|track| track.track_id == Some(track_id))?;
-    let start = track.media_time?.0;
-    let per_second = track.timescale?.0;
-    (start > 0 && per_second > 0).then(|| Seconds(start as f64 / per_second as f64))
+    let mut file = path.is_file().then(|| File::open(path).ok())??;
+    let length = file.metadata().ok()?.len();
+    mp4::first_edit(&mut file, length, track_id)
 }
 
 /// Apple's encoders, and so voice memos, state it in hexadecimal, as the second word of a tag.

@@ -2,25 +2,27 @@
 
 mod codec;
 mod delay;
+mod mp4;
+mod names;
 mod patched;
 mod source;
+mod stream;
 mod wave_header;
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use humroll_dsp::{SampleRate, Samples, Seconds};
 use symphonia::core::errors::Error;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, Track, TrackType};
+use symphonia::core::formats::{FormatReader, SeekMode, SeekTo};
 use symphonia::core::units::Time;
 
-use self::codec::Codec;
 use self::source::{Access, Signature, Source};
+use self::stream::{Outcome, Stream, guarded, probe};
 use crate::AudioError;
-use crate::limits::{HIGHEST_RATE, LONGEST, MOST_CHANNELS};
+use crate::limits::LONGEST;
 use crate::mixdown::{Mixdown, valid_or_silent};
+use crate::resample::Resampler;
 
 /// Containers round their lengths, and some count the encoder's padding.
 const LENGTH_TOLERANCE: Seconds = Seconds(0.1);
@@ -34,16 +36,22 @@ pub(crate) struct Block<'a> {
 
 pub(crate) struct Decoder {
     source: Source,
-    format: Box<dyn FormatReader>,
-    codec: Codec,
-    track: Track,
+    /// None once all has been read.
+    format: Option<Box<dyn FormatReader>>,
+    format_name: &'static str,
+    /// A WebM states only the length of the whole, which is the sound's if that is its only track.
+    stated_by_container: Option<Seconds>,
+    stream: Stream,
+    /// Where it starts, after any streams before it.
+    stream_start: Seconds,
+    /// That of the first stream.
     rate: SampleRate,
+    /// For a later stream at another rate, which is given as one channel.
+    resampler: Option<Resampler>,
     interleaved: Vec<f32>,
     /// The samples of a frame in whose middle the last packet ended.
     begun_frame: Vec<f32>,
     mixdown: Mixdown,
-    /// How much of the encoder's delay has still to be dropped.
-    delay_left: Samples,
     decoded: Samples,
     /// How much of `decoded` is silence in place of packets that would not decode.
     replaced: Samples,
@@ -73,8 +81,7 @@ impl Decoder {
             return Err(AudioError::TooLong { path: path.to_owned() });
         }
         let mut decoder = Self::read_header(path)?;
-        decoder.track.num_frames = None;
-        decoder.track.duration = None;
+        decoder.stream.track.num_frames = None;
         Ok(decoder)
     }
 
@@ -87,33 +94,21 @@ impl Decoder {
     }
 
     fn read_header_by(path: &Path, access: Access) -> Result<Self, AudioError> {
-        let (source, stream) = Source::open(path, access)?;
-        let probe = symphonia::default::get_probe();
-        let mut format =
-            guarded(|| probe.probe(&Hint::new(), stream, Default::default(), Default::default()))
-                .map_err(|error| source.refusal(error))?;
-
-        let not_audio = || AudioError::NotAudio { path: path.to_owned() };
-        let track = format.default_track(TrackType::Audio).ok_or_else(not_audio)?.clone();
-        let parameters = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or_else(not_audio)?;
-        if parameters.channels.as_ref().is_some_and(|channels| channels.count() > MOST_CHANNELS) {
-            return Err(AudioError::TooManyChannels { path: path.to_owned() });
-        }
-        parameters.sample_rate.map(|hertz| checked_rate(path, hertz)).transpose()?;
-        let codec = guarded(|| Codec::new(parameters)).map_err(|error| source.refusal(error))?;
-        let rate = checked_rate(path, codec.hertz().unwrap_or(0))?;
-        let delay_left = delay::of(path, format.as_mut(), &track, parameters, rate);
-
+        let (source, bytes) = Source::open(path, access)?;
+        let mut format = probe(bytes).map_err(|error| source.refusal(error))?;
+        let stream = Stream::open(&source, format.as_mut())?;
         Ok(Self {
             source,
-            format,
-            codec,
-            track,
-            rate,
+            format_name: format.format_info().short_name,
+            stated_by_container: length_of_lone_webm_track(format.as_ref()),
+            format: Some(format),
+            rate: stream.rate,
+            stream,
+            stream_start: Seconds(0.0),
+            resampler: None,
             interleaved: Vec::new(),
             begun_frame: Vec::new(),
             mixdown: Mixdown::default(),
-            delay_left,
             decoded: Samples(0),
             replaced: Samples(0),
             replaced_last: Samples(0),
@@ -121,11 +116,12 @@ impl Decoder {
         })
     }
 
-    fn has_sound_past_the_limit(mut self) -> bool {
-        let Some(time) = Time::try_from_secs_f64(LONGEST.0) else { return false };
-        let limit = SeekTo::Time { time, track_id: Some(self.track.id) };
-        let packet =
-            guarded(|| self.format.seek(SeekMode::Coarse, limit).and_then(|_| self.format.next_packet()));
+    fn has_sound_past_the_limit(self) -> bool {
+        let Some((mut format, time)) = self.format.zip(Time::try_from_secs_f64(LONGEST.0)) else {
+            return false;
+        };
+        let limit = SeekTo::Time { time, track_id: Some(self.stream.track.id) };
+        let packet = guarded(|| format.seek(SeekMode::Coarse, limit).and_then(|_| format.next_packet()));
         matches!(packet, Ok(Some(_)))
     }
 
@@ -146,20 +142,11 @@ impl Decoder {
     }
 
     fn stated_length(&self) -> Option<Seconds> {
-        let of_track =
-            self.track.num_frames.filter(|&count| count > 0).map(|it| self.rate.seconds(Samples(it)));
+        let of_track = self.stream.stated_length().map(|length| self.stream_start + length);
         self.source
             .wave
             .as_ref()
             .map_or(of_track, |wave| self.wave_length(Some(wave.sound_bytes?)).or(of_track))
-    }
-
-    /// A WebM states only the length of the whole, which is the sound's if that is its only track.
-    fn stated_by_container(&self) -> Option<Seconds> {
-        let whole = self.format.media_info();
-        let length = Seconds(whole.time_base?.calc_duration(whole.duration?)?.as_secs_f64());
-        (self.format.format_info().short_name == "matroska" && self.format.tracks().len() == 1)
-            .then_some(length)
     }
 
     /// How long so many bytes of an uncompressed WAV last.
@@ -177,9 +164,6 @@ impl Decoder {
                 return Ok(None);
             }
         };
-        let dropped = (self.delay_left.0 as usize).min(self.interleaved.len() / channels);
-        self.delay_left = self.delay_left - Samples(dropped as u64);
-        self.interleaved.drain(..dropped * channels);
         self.repair_samples();
         self.decoded += Samples((self.interleaved.len() / channels) as u64);
         if self.position() > LONGEST {
@@ -200,22 +184,15 @@ impl Decoder {
 
     /// Fills `interleaved`, and returns its number of channels.
     fn decode_packet(&mut self) -> Result<Option<usize>, Error> {
-        let packet = loop {
-            match self.format.next_packet()? {
-                Some(packet) if packet.track_id == self.track.id => break packet,
-                Some(_) => {}
-                None => return Ok(None),
-            }
-        };
-        match self.codec.decode(&packet, &mut self.interleaved) {
-            Ok(channels) => {
+        let Some(format) = &mut self.format else { return Ok(None) };
+        match self.stream.read(format.as_mut(), &mut self.interleaved)? {
+            Outcome::Decoded(channels) => {
                 self.replaced_last = Samples(0);
-                Ok(Some(self.split_hidden_channels().unwrap_or(channels)))
+                let channels = self.split_hidden_channels().unwrap_or(channels);
+                Ok(Some(self.at_first_rate(channels)))
             }
             // Silence of the same length keeps the later notes in time.
-            Err(Error::DecodeError(_) | Error::IoError(_)) => {
-                let seconds = self.track.time_base.and_then(|base| base.calc_duration(packet.dur));
-                let length = Seconds(seconds.map_or(0.0, |time| time.as_secs_f64())).min(Seconds(1.0));
+            Outcome::Damaged(length) => {
                 let length = self.rate.samples(length);
                 self.replaced += length;
                 self.replaced_last = length;
@@ -223,8 +200,42 @@ impl Decoder {
                 self.interleaved.resize(length.0 as usize, 0.0);
                 Ok(Some(1))
             }
-            Err(error) => Err(error),
+            Outcome::Chained => self.begin_next_stream().map(Some),
+            Outcome::Complete => {
+                self.format = self.format.take().and_then(|format| probe(format.into_inner()).ok());
+                self.begin_next_stream().map(Some)
+            }
+            Outcome::EndOfFile => {
+                self.format = None;
+                self.begin_next_stream().map(Some)
+            }
         }
+    }
+
+    /// Brings `interleaved` to the rate of the first stream, and returns its number of channels then.
+    fn at_first_rate(&mut self, channels: usize) -> usize {
+        let Some(resampler) = &mut self.resampler else { return channels };
+        let mono = self.mixdown.mix(&self.interleaved, channels);
+        self.interleaved.clear();
+        resampler.push(mono, |resampled| self.interleaved.extend_from_slice(resampled));
+        1
+    }
+
+    /// Leaves the last of the old stream in `interleaved`, and returns its number of channels.
+    fn begin_next_stream(&mut self) -> Result<usize, Error> {
+        self.interleaved.clear();
+        if let Some(resampler) = self.resampler.take() {
+            resampler.finish(|resampled| self.interleaved.extend_from_slice(resampled));
+        }
+        if let Some(format) = &mut self.format {
+            let opened = Stream::open(&self.source, format.as_mut());
+            self.stream = opened.map_err(|_| Error::Unsupported("a later stream of another kind"))?;
+            self.stream_start = self.position() + self.rate.seconds(Samples(self.interleaved.len() as u64));
+            self.resampler =
+                (self.stream.rate != self.rate).then(|| Resampler::new(self.stream.rate, self.rate));
+            self.mixdown = Mixdown::default();
+        }
+        Ok(1)
     }
 
     /// If the header hides channels, leaves whole frames of them in `interleaved`, and returns their number.
@@ -239,7 +250,8 @@ impl Decoder {
     pub(crate) fn finish(mut self) -> Result<Vec<String>, AudioError> {
         // Any large file has bytes that pass for an MP3 frame or two.
         let is_chance = self.position() < Seconds(1.0) || self.replaced.0 > self.decoded.0 / 10;
-        if self.decoded == self.replaced || (self.source.signature == Signature::Unknown && is_chance) {
+        let is_known = matches!(self.source.signature, Signature::Wave | Signature::Audio);
+        if self.decoded == self.replaced || (!is_known && is_chance) {
             let error = match self.interruption.take() {
                 Some(error) => error,
                 None if self.replaced > Samples(0) => Error::DecodeError("none of its sound decodes"),
@@ -269,17 +281,19 @@ impl Decoder {
     }
 
     fn ended_early(&self) -> bool {
-        let format = self.format.format_info().short_name;
+        let format = self.format_name;
         // Raw MP3 and AAC streams state no length, unless an encoder's tag does, along with its delay.
         let is_raw_stream = matches!(format, "mp1" | "mp2" | "mp3" | "aac");
-        let promised = self.stated_length().filter(|_| !is_raw_stream || self.track.delay.is_some());
+        let promised = self.stated_length().filter(|_| !is_raw_stream || self.stream.track.delay.is_some());
         match (promised, &self.interruption) {
             _ if self.source.is_cut_off => true,
             (None, _)
-                if self.stated_by_container().is_some_and(|it| self.position() + LENGTH_TOLERANCE < it) =>
+                if self.stated_by_container.is_some_and(|it| self.position() + LENGTH_TOLERANCE < it) =>
             {
                 true
             }
+            // Encoders for WAV do not all mark the last page of Ogg.
+            (_, Some(Error::IoError(_))) if self.source.wraps_a_whole_file => false,
             // The length of an Ogg file is that of its last page, so a cut one agrees with itself.
             (_, Some(_)) if format == "ogg" => true,
             (Some(length), _) => self.position() + LENGTH_TOLERANCE < length,
@@ -289,16 +303,8 @@ impl Decoder {
     }
 }
 
-fn checked_rate(path: &Path, hertz: u32) -> Result<SampleRate, AudioError> {
-    let path = path.to_owned();
-    match hertz {
-        0 => Err(AudioError::Damaged { path, detail: "it states no sample rate".to_owned() }),
-        _ if hertz > HIGHEST_RATE.0 => Err(AudioError::RateTooHigh { path, hertz }),
-        _ => Ok(SampleRate(hertz)),
-    }
-}
-
-/// Turns a panic of the decoding library, which a malformed file can provoke, into an error.
-fn guarded<T>(work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Error::DecodeError("it breaks its format's rules")))
+fn length_of_lone_webm_track(format: &dyn FormatReader) -> Option<Seconds> {
+    let whole = format.media_info();
+    let length = Seconds(whole.time_base?.calc_duration(whole.duration?)?.as_secs_f64());
+    (format.format_info().short_name == "matroska" && format.tracks().len() == 1).then_some(length)
 }

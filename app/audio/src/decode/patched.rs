@@ -1,9 +1,14 @@
-//! Shows a cut-off MP4 or CAF as a whole one: its last chunk claims only the bytes that are there.
+//! Shows an MP4 or CAF file without what would make Symphonia refuse its sound.
+//!
+//! The last chunk of a cut-off file claims only the bytes that are there. A video track names no codec, since
+//! Symphonia gives up on a whole file over a picture's description, as it does over that of most H.265.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
 use symphonia::core::io::MediaSource;
+
+use super::mp4::{self, FourCc};
 
 /// Sound comes within the first few chunks, and a fragmented MP4 needs no patching.
 const MOST_CHUNKS: usize = 32;
@@ -11,23 +16,28 @@ const MOST_CHUNKS: usize = 32;
 pub(super) struct PatchedFile {
     file: File,
     length: u64,
-    /// Where the false length stands, and the true one.
-    patch: Option<(u64, Vec<u8>)>,
+    /// Places in the file, and the bytes that are shown there.
+    patches: Vec<(u64, Vec<u8>)>,
+    pub(super) is_cut_off: bool,
+    /// That of an MP4's first track of sound.
+    pub(super) mp4_codec: Option<FourCc>,
 }
 
 impl PatchedFile {
     pub(super) fn new(mut file: File) -> io::Result<Self> {
         let length = file.metadata()?.len();
-        let patch = find_patch(&mut file, length);
-        file.rewind().map(|()| Self { file, length, patch })
-    }
-
-    pub(super) fn was_cut_off(&self) -> bool {
-        self.patch.is_some()
+        let true_length = find_false_length(&mut file, length);
+        let is_cut_off = true_length.is_some();
+        let tracks = mp4::sample_descriptions(&mut file, length);
+        let mp4_codec = tracks.iter().find(|track| track.is_sound).map(|track| track.codec);
+        let blanked = tracks.iter().filter(|track| !track.is_sound).flat_map(|track| track.blanked());
+        let patches = blanked.chain(true_length).collect();
+        file.rewind().map(|()| Self { file, length, patches, is_cut_off, mp4_codec })
     }
 }
 
-fn find_patch(file: &mut File, length: u64) -> Option<(u64, Vec<u8>)> {
+/// Where it stands, and the true one.
+fn find_false_length(file: &mut File, length: u64) -> Option<(u64, Vec<u8>)> {
     let mut head_at = |place: u64| {
         let mut head = [0; 16];
         file.seek(SeekFrom::Start(place)).and_then(|_| file.read_exact(&mut head)).ok().map(|()| head)
@@ -58,10 +68,12 @@ fn find_patch(file: &mut File, length: u64) -> Option<(u64, Vec<u8>)> {
 
 impl Read for PatchedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let Some((place, bytes)) = &self.patch else { return self.file.read(buffer) };
+        if self.patches.is_empty() {
+            return self.file.read(buffer);
+        }
         let start = self.file.stream_position()?;
         let count = self.file.read(buffer)?;
-        for (place, &byte) in (*place..).zip(bytes) {
+        for (place, &byte) in self.patches.iter().flat_map(|(place, bytes)| (*place..).zip(bytes)) {
             if (start..start + count as u64).contains(&place) {
                 buffer[(place - start) as usize] = byte;
             }

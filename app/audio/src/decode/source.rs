@@ -1,27 +1,21 @@
 //! Opens a file for decoding, and names the real cause when it cannot be decoded.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use symphonia::core::errors::Error;
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
 
+use super::codec::UNKNOWN_CODEC;
+use super::mp4::FourCc;
+use super::names;
 use super::patched::PatchedFile;
 use super::wave_header::WaveHeader;
 use crate::AudioError;
 
-/// Sound that people may well drop, by its first bytes.
-const OTHER_FORMATS: [(&[u8], &str); 8] = [
-    (b"RIFX", "big-endian WAV"),
-    (b"riff.\x91", "Wave64"),
-    (b"#!AMR", "AMR"),
-    (b"\x30\x26\xb2\x75", "Windows Media"),
-    (b"wvpk", "WavPack"),
-    (b"MAC ", "Monkey's Audio"),
-    (b".snd", "Sun AU"),
-    (b"DSD ", "DSD"),
-];
+/// What comes before a WAV file's first chunk.
+const RIFF_HEAD_BYTES: usize = 12;
 
 /// What is known about a file before it is decoded.
 pub(super) struct Source {
@@ -31,6 +25,9 @@ pub(super) struct Source {
     pub(super) bytes: Option<u64>,
     pub(super) wave: Option<WaveHeader>,
     pub(super) is_cut_off: bool,
+    /// Whether it is a WAV file around another, all of whose bytes are there.
+    pub(super) wraps_a_whole_file: bool,
+    mp4_codec: Option<FourCc>,
 }
 
 /// What a file's first bytes say that it is.
@@ -44,7 +41,8 @@ pub(super) enum Signature {
 }
 
 impl Signature {
-    const LENGTH: u64 = 12;
+    /// Enough for the codec's name in an Ogg file.
+    const LENGTH: u64 = 36;
 
     fn of(start: &[u8]) -> Self {
         let has = |at: usize, marks: &[&[u8]]| {
@@ -52,7 +50,7 @@ impl Signature {
         };
         if has(0, &[b"RIFF", b"RF64", b"BW64"]) && has(8, &[b"WAVE"]) {
             Self::Wave
-        } else if let Some(&(_, name)) = OTHER_FORMATS.iter().find(|(mark, _)| start.starts_with(mark)) {
+        } else if let Some(name) = names::of_format(start) {
             Self::UnsupportedAudio(name)
         } else if has(0, &[b"fLaC", b"OggS", b"caff", b"ID3", b"\x1a\x45\xdf\xa3"])
             || has(4, &[b"ftyp"])
@@ -96,22 +94,58 @@ impl Source {
 
         let signature = Signature::of(&start);
         let bytes = metadata.is_file().then_some(metadata.len());
-        let mut source = Self { path: path.to_owned(), signature, bytes, wave: None, is_cut_off: false };
+        let mut source = Self {
+            path: path.to_owned(),
+            signature,
+            bytes,
+            wave: None,
+            is_cut_off: false,
+            wraps_a_whole_file: false,
+            mp4_codec: None,
+        };
         let media: Box<dyn MediaSource> = if signature == Signature::Wave {
-            let mut file = BufReader::new(file);
-            let header = WaveHeader::read(&mut file).map_err(|cause| source.refusal(cause.into()))?;
-            let samples = file.take(header.sound_bytes.unwrap_or(u64::MAX));
-            Box::new(ReadOnlySource::new(
-                Cursor::new(source.wave.insert(header).plain.clone()).chain(samples),
-            ))
+            source.open_wave(start.split_off(RIFF_HEAD_BYTES), file)?
         } else if bytes.is_some() && access == Access::Seeking {
             let file = PatchedFile::new(file).map_err(failure)?;
-            source.is_cut_off = file.was_cut_off();
+            source.is_cut_off = file.is_cut_off;
+            source.mp4_codec = file.mp4_codec;
             Box::new(file)
         } else {
             Box::new(ReadOnlySource::new(Cursor::new(start).chain(file)))
         };
         Ok((source, MediaSourceStream::new(media, Default::default())))
+    }
+
+    /// `begun` is what has been read of its chunks.
+    fn open_wave(&mut self, begun: Vec<u8>, file: File) -> Result<Box<dyn MediaSource>, AudioError> {
+        let mut chunks = Cursor::new(begun).chain(BufReader::new(file));
+        let header = WaveHeader::read(&mut chunks).map_err(|cause| self.refusal(cause.into()))?;
+        let sound_at = chunks.get_mut().1.stream_position().ok();
+        let sound = chunks.take(header.sound_bytes.unwrap_or(u64::MAX));
+        if header.wraps_a_file() {
+            let held = self.bytes.zip(sound_at).map(|(all, before)| all.saturating_sub(before));
+            let held_and_stated = held.zip(header.sound_bytes);
+            self.is_cut_off = held_and_stated.is_some_and(|(held, stated)| held < stated);
+            self.wraps_a_whole_file = held_and_stated.is_some_and(|(held, stated)| held >= stated);
+            return Ok(Box::new(ReadOnlySource::new(sound)));
+        }
+        if !header.has_known_samples() {
+            return Err(self.unsupported(names::of_wave_codec(header.encoding)));
+        }
+        Ok(Box::new(ReadOnlySource::new(Cursor::new(self.wave.insert(header).plain.clone()).chain(sound))))
+    }
+
+    fn unsupported(&self, encoding: String) -> AudioError {
+        AudioError::UnsupportedCodec { path: self.path.clone(), encoding }
+    }
+
+    /// The refusal of this file, in which Symphonia has found no track of sound.
+    pub(super) fn without_sound(&self) -> AudioError {
+        match (self.mp4_codec, self.signature) {
+            (Some(codec), _) => self.unsupported(names::of_mp4_codec(codec)),
+            (None, Signature::UnsupportedAudio(name)) => self.unsupported(name.into()),
+            (None, _) => AudioError::NoSound { path: self.path.clone() },
+        }
     }
 
     /// The refusal of this file, from which `error` let no sound be read.
@@ -122,9 +156,8 @@ impl Source {
                 AudioError::Unreadable { path, cause }
             }
             (Signature::Unknown, _) => AudioError::NotAudio { path },
-            (Signature::UnsupportedAudio(name), _) => {
-                AudioError::UnsupportedCodec { path, encoding: name.into() }
-            }
+            (Signature::UnsupportedAudio(name), _) => self.unsupported(name.into()),
+            (_, Error::Unsupported(UNKNOWN_CODEC)) if self.mp4_codec.is_some() => self.without_sound(),
             (_, Error::IoError(cause)) if cause.kind() == io::ErrorKind::UnexpectedEof => {
                 AudioError::HeaderOnly { path }
             }
@@ -135,9 +168,7 @@ impl Source {
             (_, Error::Unsupported(message)) if message.starts_with("core (probe)") => {
                 AudioError::Damaged { path, detail: "no sound follows its header".into() }
             }
-            (_, Error::Unsupported(message)) => {
-                AudioError::UnsupportedCodec { path, encoding: plain(message) }
-            }
+            (_, Error::Unsupported(message)) => self.unsupported(plain(message)),
             (_, Error::DecodeError(message)) => malformed(path, message),
             (_, other) => AudioError::Damaged { path, detail: plain(&other.to_string()) },
         }

@@ -11,6 +11,10 @@ const PCM: u16 = 1;
 /// PCM, float, A-law and mu-law.
 const UNCOMPRESSED: [u16; 4] = [PCM, 3, 6, 7];
 const EXTENSIBLE: u16 = 0xfffe;
+/// Microsoft's and IMA's.
+const ADPCM: [u16; 2] = [2, 0x11];
+/// MP3, and modes 1 and 2 of Ogg Vorbis, each also with padding. FL Studio's own samples are of these.
+const WHOLE_FILES: [u16; 5] = [0x55, 0x674f, 0x6750, 0x676f, 0x6770];
 
 /// Symphonia gives each channel a loudspeaker, and knows of so many.
 const LOUDSPEAKERS: usize = 26;
@@ -19,6 +23,8 @@ const LOUDSPEAKERS: usize = 26;
 const ABSURD_LENGTH: u64 = 0x7fff_0000;
 
 pub(super) struct WaveHeader {
+    /// The format tag.
+    pub(super) encoding: u16,
     /// For the samples to follow.
     pub(super) plain: Vec<u8>,
     /// The length of the samples, where it is stated.
@@ -64,6 +70,15 @@ impl WaveHeader {
         Self::new(format, sound_bytes)
     }
 
+    /// Whether a file of another format stands in place of the samples.
+    pub(super) fn wraps_a_file(&self) -> bool {
+        WHOLE_FILES.contains(&self.encoding)
+    }
+
+    pub(super) fn has_known_samples(&self) -> bool {
+        UNCOMPRESSED.contains(&self.encoding) || ADPCM.contains(&self.encoding)
+    }
+
     fn new(mut format: Vec<u8>, sound_bytes: Option<u64>) -> io::Result<Self> {
         let fields: Vec<u16> = format.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
         let [tag, channels @ (1..), _, _, _, _, block_bytes, bits, ..] = fields[..] else {
@@ -85,6 +100,7 @@ impl WaveHeader {
         let data_length = sound_bytes.and_then(|length| length.try_into().ok()).unwrap_or(u32::MAX);
         let lengths = [format.len() as u32, data_length].map(u32::to_le_bytes);
         Ok(Self {
+            encoding,
             plain: [&b"RIFF\xff\xff\xff\xffWAVEfmt "[..], &lengths[0], &format, b"data", &lengths[1]]
                 .concat(),
             sound_bytes,
