@@ -66,7 +66,7 @@ fn neither_the_threads_nor_a_poor_recording_change_the_chords() {
 fn the_settings_for_chords_shape_the_notes() {
     let sandbox = with_chords();
     let within: Vec<_> = played().into_iter().filter(|(_, key)| (57..=62).contains(key)).collect();
-    assert_eq!(struck(&transcribe(&sandbox, "chords.wav", &["--lowest", "57", "--highest", "62"])), within);
+    assert_eq!(struck(&transcribe(&sandbox, "chords.wav", &["--lowest", "A4", "--highest", "62"])), within);
     for decoder in ["humroll", "upstream"] {
         let count = |it| {
             transcribe(&sandbox, "chords.wav", &["--decoder", decoder, "--sensitivity", it]).rows().len()

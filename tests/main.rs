@@ -8,6 +8,7 @@ mod agents_and_window;
 mod chords;
 #[cfg(target_os = "linux")]
 mod in_time;
+mod midi_files;
 #[cfg(target_os = "linux")]
 mod models;
 #[cfg(target_os = "linux")]

@@ -92,13 +92,13 @@ pub(crate) struct NoteOptions {
     #[arg(long, value_name = "C", allow_negative_numbers = true)]
     least_confidence: Option<Confidence>,
 
-    /// Leave out notes below this MIDI number
-    #[arg(long, value_name = "MIDI", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(0..=127))]
-    lowest: Option<i64>,
+    /// Leave out notes below this: a MIDI number, or a name as the table and FL Studio show it, where C5 is 60
+    #[arg(long, value_name = "NOTE", allow_negative_numbers = true)]
+    lowest: Option<NoteNumber>,
 
-    /// Leave out notes above this MIDI number
-    #[arg(long, value_name = "MIDI", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(0..=127))]
-    highest: Option<i64>,
+    /// Leave out notes above this, such as 72 or C6
+    #[arg(long, value_name = "NOTE", allow_negative_numbers = true)]
+    highest: Option<NoteNumber>,
 
     /// Keep pitch bends: on the wheel in a .mid, and as fine pitch in FL Studio
     #[arg(long)]
@@ -138,8 +138,8 @@ impl NoteOptions {
             }),
             sensitivity: self.sensitivity,
             split_threshold: self.split_threshold,
-            lowest: self.lowest.map(NoteNumber::saturating),
-            highest: self.highest.map(NoteNumber::saturating),
+            lowest: self.lowest,
+            highest: self.highest,
             bends: self.bends.then_some(true),
             bpm: self.bpm,
             bar_one: self.bar_one,

@@ -36,7 +36,7 @@ pub(crate) struct Send {
     #[arg(long)]
     replace: bool,
 
-    /// Which of a sketch's lanes to send, by name or id [default: the newest]
+    /// Which lane of a sketch or a MIDI file to send, by name or id [default: a sketch's newest; a file's first that is not drums]
     #[arg(long, value_name = "NAME")]
     lane: Option<String>,
 
@@ -56,20 +56,26 @@ impl Send {
             warn_of(&session.call(SketchOpen { path: self.file }, &job)?.warnings);
             session.call(LaneSet { lane: self.lane.clone(), settings, gesture: None }, &job)?
         } else {
-            import(session, &job, self.file, settings)?
+            import(session, &job, self.file, self.lane, settings)?
         };
         say(format_args!("{} ({}): {}", lane.name, lane.engine, lane.summary));
         if lane.note_count == 0 {
             return Ok(print("Nothing was sent: there are no notes.\n")?);
         }
 
-        let sent =
-            session.call(LaneSend { lane: self.lane, replace: self.replace, agreed: None, file }, &job)?;
+        let sent = session
+            .call(LaneSend { lane: Some(lane.lane), replace: self.replace, agreed: None, file }, &job)?;
         Ok(print(format!("{sent}\n"))?)
     }
 }
 
-fn import(session: &Session, job: &Job, path: PathBuf, given: Settings) -> Result<LaneReport, Error> {
+fn import(
+    session: &Session,
+    job: &Job,
+    path: PathBuf,
+    wanted: Option<String>,
+    given: Settings,
+) -> Result<LaneReport, Error> {
     // The file first: one that cannot be read should not have to wait for FL.
     let added = session.call(TakeImport { path, settings: given.clone() }, job)?;
     warn_of(&added.warnings);
@@ -77,8 +83,10 @@ fn import(session: &Session, job: &Job, path: PathBuf, given: Settings) -> Resul
         if given.needs_recording() {
             say("warning: A MIDI file is in beats already, so only --key, --grid and --transpose change it.");
         }
-        return Ok(added.lane);
+        return choose_part(session, job, added.lane, wanted, &given);
     }
+    // Audio has one lane, so any other name is a mistake.
+    session.call(LaneSet { lane: wanted, ..LaneSet::default() }, job)?;
 
     // Without a link the send may still work, and it is the one to say why if it does not.
     let project = session.call(FlProject {}, job).ok();
@@ -98,6 +106,29 @@ fn import(session: &Session, job: &Job, path: PathBuf, given: Settings) -> Resul
         ));
     }
     set(session, job, at_tempo(settings, Auto::Given(tempo.unwrap_or_default())))
+}
+
+/// The lane of a MIDI file that is `wanted`, or else the `usual` one.
+fn choose_part(
+    session: &Session,
+    job: &Job,
+    usual: LaneReport,
+    wanted: Option<String>,
+    given: &Settings,
+) -> Result<LaneReport, Error> {
+    let lanes = &session.view().lanes;
+    if wanted.is_none() && lanes.len() > 1 {
+        let names = Vec::from_iter(lanes.iter().map(|lane| format!("\"{}\"", lane.name))).join(", ");
+        say(format_args!(
+            "This file has the lanes {names}. Sending \"{}\". Choose another with --lane.",
+            usual.name
+        ));
+    }
+    if lanes.iter().any(|lane| !lane.tempo_changes().is_empty()) {
+        say("warning: This file changes its tempo. The notes keep their beats, and play at FL's tempo.");
+    }
+    let settings = Settings { channel: given.channel, pattern: given.pattern, ..Settings::default() };
+    session.call(LaneSet { lane: wanted.or(Some(usual.lane)), settings, gesture: None }, job)
 }
 
 /// The take keeps FL's tempo if it fits that, and otherwise has its own beat.

@@ -24,7 +24,7 @@ use crate::{
 
 #[derive(Args)]
 pub(crate) struct Transcribe {
-    /// WAV, FLAC, AIFF, CAF, MP3, Ogg, Opus, WebM or M4A files
+    /// WAV, FLAC, AIFF, CAF, MP3, Ogg, Opus, WebM or M4A files, or MP4 or MOV videos
     #[arg(required = true)]
     audio: Vec<PathBuf>,
 
@@ -192,10 +192,21 @@ fn transcribe(path: &Path, settings: &Settings) -> Result<Transcript, Error> {
     let session = scratch_session();
     let job = reporting_job(|_| false);
     let added = session.call(TakeImport { path: path.to_owned(), settings: settings.clone() }, &job)?;
+    let lanes = &session.view().lanes;
+    let mut warnings = added.warnings;
+    if lanes.len() > 1 {
+        let name = &added.lane.name;
+        warnings.push(format!(
+            "{} has {} lanes, and these are the notes of {name}. Open it for the others.",
+            path.display(),
+            lanes.len()
+        ));
+    }
+    let lane = lanes.iter().find(|lane| lane.id == added.lane.lane).unwrap_or(&lanes[0]).clone();
     Ok(Transcript {
         file: path.display().to_string(),
-        read: session.call(LaneRead::default(), &job)?,
-        warnings: added.warnings,
-        lane: session.view().lanes[0].clone(),
+        read: session.call(LaneRead { lane: Some(added.lane.lane), ..LaneRead::default() }, &job)?,
+        warnings,
+        lane,
     })
 }

@@ -26,8 +26,8 @@ use crate::{
 };
 
 /// A missing path with one of these is a mistyped file, and no name for a new sketch.
-const TAKE_ENDINGS: [&str; 11] =
-    ["wav", "aif", "aiff", "flac", "mp3", "m4a", "aac", "ogg", "opus", "mid", "midi"];
+const TAKE_ENDINGS: [&str; 14] =
+    ["wav", "aif", "aiff", "flac", "mp3", "m4a", "aac", "ogg", "opus", "mp4", "mov", "mid", "midi", "rmi"];
 
 /// The ways to call an operation on a [`Session`]. In each, an operation that panics fails alone.
 pub trait Operations {

@@ -21,7 +21,7 @@ pub use beat::{BeatTracker, InferredBeat, Timing};
 pub use grid::Grid;
 pub use indices::{ChannelIndex, PatternNumber};
 pub use key::{Key, KeyChoice, Scale};
-pub use midi::{MidiError, MidiFile};
+pub use midi::{MidiError, MidiFile, MidiPart, MidiSelection, MidiSong};
 pub use note::{MAX_NOTES, NotAMidiNote, Note, NoteNumber, Origin};
 pub use pickup::Pickup;
 pub use pitch_curve::PitchCurve;

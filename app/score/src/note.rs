@@ -1,12 +1,12 @@
 //! Notes as a piano roll holds them.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, str::FromStr, sync::Arc};
 
 use humroll_dsp::{Pitch, SungNote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Beats, PitchCurve};
+use crate::{Beats, ParseError, PitchCurve};
 
 /// The most notes that a lane or a hand-off holds.
 pub const MAX_NOTES: usize = 100_000;
@@ -86,6 +86,30 @@ impl fmt::Display for NoteNumber {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{}{}", PITCH_CLASS_NAMES[usize::from(self.pitch_class())], self.0 / 12))
     }
+}
+
+/// Reads a MIDI number, or a name as it is displayed.
+impl FromStr for NoteNumber {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let named = || {
+            let (letter, rest) = text.trim().split_at_checked(1)?;
+            let natural = PITCH_CLASS_NAMES.iter().position(|name| name.eq_ignore_ascii_case(letter))?;
+            let (accidental, octave) = split_accidentals(rest);
+            Some(12 * i64::from(octave.parse::<u8>().ok()?) + natural as i64 + accidental)
+        };
+        let number = text.trim().parse().ok().or_else(named).and_then(|number: i64| number.try_into().ok());
+        let expected = "a MIDI number from 0 to 127, or a name from C0 to G10 such as F#3, where C5 is 60";
+        number.ok_or_else(|| ParseError::new(text, "a note", expected))
+    }
+}
+
+/// The semitones that the leading sharps and flats add up to, and what follows them.
+pub(crate) fn split_accidentals(text: &str) -> (i64, &str) {
+    let rest = text.trim_start_matches(['#', '♯', 'b', '♭']);
+    let signs = text[..text.len() - rest.len()].chars();
+    (signs.map(|sign| if matches!(sign, '#' | '♯') { 1 } else { -1 }).sum(), rest)
 }
 
 /// Where a note came from.
@@ -168,6 +192,25 @@ impl Note {
             Err("needs a velocity from 0 to 1")
         } else {
             Ok(())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_note_is_typed_as_it_is_displayed_or_as_its_number() {
+        for note in (0..=127).map(NoteNumber) {
+            assert_eq!([note.to_string().parse(), note.get().to_string().parse()], [Ok(note), Ok(note)]);
+        }
+        assert_eq!(
+            [" c3", "Bb2", "b2", "F♯4"].map(|name| name.parse::<NoteNumber>().unwrap().get()),
+            [36, 34, 35, 54]
+        );
+        for wrong in ["", "C", "H3", "C-1", "G#10", "128", "-1", "♯"] {
+            assert!(wrong.parse::<NoteNumber>().unwrap_err().to_string().contains("C5 is 60"), "{wrong}");
         }
     }
 }

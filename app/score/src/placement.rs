@@ -103,6 +103,11 @@ impl Placement {
         self.anchors.len() == 1
     }
 
+    /// Each anchor between the first and the last, with the tempo that starts there.
+    pub fn tempo_changes(&self) -> Vec<(Beats, Bpm)> {
+        (2..self.anchors.len()).map(|next| self.stretch_before(next)).map(|(_, at, bpm)| (at, bpm)).collect()
+    }
+
     /// When bar 1 starts in the recording.
     pub fn bar_one(&self) -> Seconds {
         self.seconds(Beats(0.0))

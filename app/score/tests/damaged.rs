@@ -7,7 +7,7 @@ use std::{
 
 use humroll_mangle as mangle;
 use humroll_score::{
-    Auto, Beats, Bpm, Grid, Key, KeyChoice, Meter, MidiFile, Note, NoteNumber, Scale,
+    Auto, Beats, Bpm, Grid, Key, KeyChoice, Meter, MidiFile, MidiSong, Note, NoteNumber, Scale,
     generate::{ChordQuality, Progression, chord_notes, note_named, scale_named, scale_notes},
 };
 use proptest::prelude::*;
@@ -81,6 +81,8 @@ proptest! {
         let Ok(file) = MidiFile::parse(&bytes) else { return Ok(()) };
         prop_assert!(file.notes.iter().all(is_playable), "{file:?}");
         prop_assert!(Bpm::MIN <= file.bpm && file.bpm <= Bpm::MAX && file.meter.bar().0 > 0.0, "{file:?}");
+        let tempo_map = MidiSong::parse(&bytes)?.tempo_map();
+        prop_assert!(file.notes.iter().all(|note| tempo_map.seconds(note.end()).0.is_finite()), "{tempo_map:?}");
         prop_assert_eq!(MidiFile::parse(&file.to_bytes("")).map(|again| again.meter).ok(), Some(file.meter));
     }
 }

@@ -1,5 +1,6 @@
 //! The changes that humroll itself makes to `sketch.toml`: takes, lanes, settings and hand edits.
 
+use humroll_score::MidiSelection;
 use serde::Serialize;
 use serde_json::json;
 use toml_edit::{Array, Value};
@@ -17,32 +18,45 @@ use crate::{
 /// The params that a sketch's lanes share, and their first values.
 const SHARED: [(&str, &str); 2] = [("meter", "4/4"), ("key", "auto")];
 
+fn node_name(kernel: &str, number: u32) -> String {
+    format!("{}-{number}", kernel.split('@').next().unwrap_or(kernel))
+}
+
 /// The text of a document that has been checked, and so has the tables that its graph names.
 pub(crate) struct Document(pub(crate) String);
 
 impl Document {
-    /// Adds a take and the usual steps after it, and returns the name of the last.
-    pub(crate) fn add_chain(&mut self, graph: &Graph, number: u32, file: &str, is_midi: bool) -> String {
-        let steps: &[(&str, &[&str])] = if is_midi {
+    /// Adds the node that reads a take's file, and returns its name.
+    pub(crate) fn add_take(&mut self, graph: &Graph, number: u32, file: &str) -> String {
+        for (param, first_value) in SHARED.iter().filter(|(param, _)| !graph.params.contains_key(*param)) {
+            self.set(Params, param, "value", first_value);
+        }
+        let take = node_name(TakeFile::ID, number);
+        self.add(Nodes, &take, &[("kernel", TakeFile::ID.into()), ("file", file.into())]);
+        take
+    }
+
+    /// Adds the usual steps after the node `take`, for a recording or for `midi`, and returns the name of the last.
+    pub(crate) fn add_chain(&mut self, take: &str, number: u32, midi: Option<MidiSelection>) -> String {
+        let steps: &[(&str, &[&str])] = if midi.is_some() {
             // Its notes are meant as they stand, whatever key the singer has chosen.
             &[(Midi::ID, &[]), (Tune::ID, &[])]
         } else {
             &[(Transcribe::ID, &[]), (Tune::ID, &["key"]), (PlaceOnBeats::ID, &["meter"]), (Sift::ID, &[])]
         };
-        for (param, first_value) in SHARED.iter().filter(|(param, _)| !graph.params.contains_key(*param)) {
-            self.set(Params, param, "value", first_value);
-        }
-
-        let node_name = |kernel: &str| format!("{}-{number}", kernel.split('@').next().unwrap_or(kernel));
+        let reading = json!(midi.map(Midi::playing));
         let mut port = "take";
-        let mut source = node_name(TakeFile::ID);
-        self.add(Nodes, &source, &[("kernel", TakeFile::ID.into()), ("file", file.into())]);
+        let mut source = take.to_owned();
         let ending = [Quantize::ID, Transpose::ID, Edits::ID].map(|kernel| (kernel, [].as_slice()));
         for &(kernel, params) in steps.iter().chain(&ending) {
             let mut members = vec![("kernel", kernel.into()), (port, source.into())];
             members.extend(params.iter().map(|&param| (param, value_of(&json!({ "param": param })))));
+            if let Some(settings) = reading.as_object().filter(|_| kernel == Midi::ID) {
+                let given = settings.iter().filter(|(_, value)| !value.is_null());
+                members.extend(given.map(|(name, value)| (name.as_str(), value_of(value))));
+            }
             port = "notes";
-            source = node_name(kernel);
+            source = node_name(kernel, number);
             self.add(Nodes, &source, &members);
         }
         source

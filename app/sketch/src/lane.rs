@@ -3,7 +3,7 @@
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
-use humroll_score::{Beats, Key, MidiFile, Note, Pickup, PitchCurve};
+use humroll_score::{Beats, Bpm, Key, MidiFile, Note, Pickup, PitchCurve};
 use serde_json::Value;
 
 use crate::{
@@ -129,11 +129,21 @@ impl Lane {
         PitchCurve::new(held)
     }
 
-    /// The output notes as a MIDI file, at the lane's tempo.
+    /// The output notes as a MIDI file, at the lane's tempo. Those of a MIDI file keep its changes of tempo.
     pub fn to_midi(&self) -> Vec<u8> {
         let bpm = self.phrase.placement.bpm();
         let meter = self.phrase.meter;
-        MidiFile { bpm, meter, notes: self.output_notes() }.to_bytes(&self.name)
+        MidiFile { bpm, meter, notes: self.output_notes() }
+            .to_bytes_with_tempo_changes(&self.name, &self.tempo_changes())
+    }
+
+    /// Those that its MIDI file states. A singer's tempo is evened out, so a recording has none.
+    pub fn tempo_changes(&self) -> Vec<(Beats, Bpm)> {
+        if self.phrase.engine == Phrase::MIDI_ENGINE {
+            self.phrase.placement.tempo_changes()
+        } else {
+            Vec::new()
+        }
     }
 
     /// Sixteen hex digits that differ whenever its unmuted notes do.

@@ -42,8 +42,12 @@ fn summary_of(lane: &Lane) -> String {
 fn tempo(lane: &Lane) -> String {
     let placement = &lane.phrase.placement;
     let has_map = lane.settings.tempo_map.as_ref().is_some_and(|map| map.bpm() == placement.bpm());
+    let change_count = lane.tempo_changes().len();
     match placement.is_steady() {
         true => placement.bpm().to_string(),
+        false if change_count > 0 => {
+            format!("{}, then {}", placement.bpm(), counted(change_count, "tempo change"))
+        }
         false if has_map => format!("follows FL's playback from {}", placement.bpm()),
         false => format!("fitted to {}", placement.bpm()),
     }

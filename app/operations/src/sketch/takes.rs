@@ -25,7 +25,8 @@ pub(super) fn operations() -> Vec<Operation> {
         writes(
             "take_import",
             TakeImport::run,
-            "Transcribes an audio file, or reads a MIDI file, into a new lane. The sketch keeps a copy.",
+            "Transcribes an audio file into a new lane. A MIDI file gives a lane for each track and channel, and the \
+             result is the first that is not drums. The sketch keeps a copy.",
         )
         .producer_only(),
         writes("take_demo", TakeDemo::run, "Synthesises a short hum, and transcribes it into a new lane.")
@@ -80,7 +81,9 @@ pub(super) fn add(
 
 fn import(session: &Session, job: &Job, path: &Path, name: &str, mut settings: Settings) -> Result<NewLane> {
     let take = Take::read(path, &mut job.analysing(format!("Listening to {name}.")))?;
-    settings.name.get_or_insert_with(|| name.to_owned());
+    if !take.names_its_lanes() {
+        settings.name.get_or_insert_with(|| name.to_owned());
+    }
     add(session, job, &take, None, &settings)
 }
 

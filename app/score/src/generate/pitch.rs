@@ -1,7 +1,10 @@
 //! Notes and scales as arguments spell them.
 
 use super::{GenerateError, checks};
-use crate::{NoteNumber, Scale, note::PITCH_CLASS_NAMES};
+use crate::{
+    NoteNumber, Scale,
+    note::{PITCH_CLASS_NAMES, split_accidentals},
+};
 
 const OCTAVE_OF_A_BARE_NAME: i32 = 4;
 const OCTAVES_IN_MIDI: i64 = 11;
@@ -20,13 +23,6 @@ pub fn note_named(text: &str) -> Result<NoteNumber, GenerateError> {
     let valid = ["a name from C-1 to G9 such as C4 or F#3 or Bb2", "a MIDI number from 0 to 127"];
     let number = name.parse().ok().or_else(spelled).and_then(|number: i64| number.try_into().ok());
     number.ok_or_else(|| GenerateError::unknown(text, "a MIDI note", valid))
-}
-
-/// The semitones that the leading sharps and flats add up to, and what follows them.
-pub(super) fn split_accidentals(text: &str) -> (i64, &str) {
-    let rest = text.trim_start_matches(['#', '♯', 'b', '♭']);
-    let signs = text[..text.len() - rest.len()].chars();
-    (signs.map(|sign| if matches!(sign, '#' | '♯') { 1 } else { -1 }).sum(), rest)
 }
 
 /// `note` moved by `semitones`, unless that leaves MIDI's range.

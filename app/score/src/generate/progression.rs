@@ -2,9 +2,9 @@
 
 use super::{
     ChordQuality, GenerateError, checks,
-    pitch::{shifted, split_accidentals, stacked},
+    pitch::{shifted, stacked},
 };
-use crate::{Beats, Note, NoteNumber, Scale};
+use crate::{Beats, Note, NoteNumber, Scale, note::split_accidentals};
 
 const NUMERALS: [&str; 7] = ["I", "II", "III", "IV", "V", "VI", "VII"];
 const SEPARATORS: [char; 5] = ['-', '–', '—', ',', '|'];

@@ -9,7 +9,7 @@ use std::{
 use humroll_dsp::{Seconds, SungNote};
 use humroll_error::ErrorCode;
 use humroll_models::{Decoder, Decoding};
-use humroll_score::{Bpm, KeyChoice, Meter, Note, NoteNumber, Placement, Share, Tuning};
+use humroll_score::{Bpm, KeyChoice, Meter, MidiSelection, Note, NoteNumber, Placement, Share, Tuning};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -193,34 +193,58 @@ impl Kernel for Transcribe {
 }
 
 /// The notes of a MIDI file, in its own beats.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Midi {}
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Midi {
+    /// Only this track, from 1.
+    track: Option<usize>,
+    /// Only this MIDI channel, 1 to 16.
+    channel: Option<u8>,
+    /// Whether a note lasts for as long as the sustain pedal, or an overlapping note of its pitch, holds it.
+    sustain: bool,
+    /// Whether the notes' seconds follow the file's changes of tempo, and not just its first tempo.
+    tempo_changes: bool,
+}
+
+impl Midi {
+    /// These notes, as a player would play them.
+    pub(crate) fn playing(MidiSelection { track, channel }: MidiSelection) -> Self {
+        Self { track, channel, sustain: true, tempo_changes: true }
+    }
+}
 
 impl Kernel for Midi {
     const ID: &'static str = "midi@1";
     const INPUTS: &'static [Port<'static>] = FROM_TAKE;
 
+    fn check(&self) -> Result<(), String> {
+        let is_in_range =
+            self.track != Some(0) && self.channel.is_none_or(|channel| (1..=16).contains(&channel));
+        is_in_range.then_some(()).ok_or_else(|| "track counts from 1, and channel from 1 to 16".to_owned())
+    }
+
     fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         let take = inputs[0].take();
-        let file = match &take.content {
-            TakeContent::Midi(midi) => &midi.file,
+        let song = match &take.content {
+            TakeContent::Midi(midi) => &midi.song,
             TakeContent::Audio(..) => return Err(needs(Transcribe::ID, take)),
             TakeContent::Unreadable => return Ok(Phrase::of_unreadable_take().into()),
         };
-        let placement = Placement::new(file.bpm, Seconds(0.0));
+        let placement =
+            if self.tempo_changes { song.tempo_map() } else { Placement::new(song.bpm(), Seconds(0.0)) };
         let lane_note = |note: &Note| {
             let played = LaneNote::as_played(note, &placement);
             let id = NoteId::detected(played.onset, Some(played.pitch));
             LaneNote::detected(id, note.clone().with_origin(context.take_file.clone(), played))
         };
-        let notes = file.notes.iter().map(lane_note).collect();
+        let played = song.notes(MidiSelection { track: self.track, channel: self.channel }, self.sustain);
+        let notes = played.iter().map(lane_note).collect();
         Ok(Phrase {
             notes,
-            detected_count: file.notes.len(),
+            detected_count: played.len(),
             engine: Phrase::MIDI_ENGINE,
             placement,
-            meter: file.meter,
+            meter: song.meter(),
             ..Phrase::default()
         }
         .into())

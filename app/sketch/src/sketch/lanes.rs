@@ -7,6 +7,8 @@ use std::{
     sync::Arc,
 };
 
+use humroll_score::MidiPart;
+
 use super::{Sketch, never_cancel};
 use crate::{
     Colour, Lane, Settings, Take,
@@ -38,6 +40,9 @@ impl Sketch {
 
     /// Keeps `take` in the sketch, as the newest take of `lane` and the one in use. Without that lane, it
     /// gets a new one: a recording is not lost because its lane has gone meanwhile.
+    ///
+    /// A MIDI file gets a new lane for each of its parts. The first that is not drums is returned. It alone has the
+    /// name and the destination of `settings`, and it alone is added to a lane that exists.
     pub fn add_take(
         &mut self,
         take: &Take,
@@ -45,29 +50,51 @@ impl Sketch {
         settings: &Settings,
     ) -> Result<Lane, SketchError> {
         let graph = Arc::clone(self.running.graph());
+        let (number, file) = self.place_for(take);
+        let mut document = self.document();
+        let take_node = document.add_take(&graph, number, &file);
+
+        let parts = take.midi_parts()?;
+        let main = parts.iter().flatten().position(|part| !part.is_drums).unwrap_or(0);
+        let parts = parts.map_or_else(|| vec![None], |parts| parts.into_iter().map(Some).collect());
+        let settings = if take.is_midi() { settings.for_midi() } else { settings.clone() };
+        let selection = |part: &Option<MidiPart>| part.as_ref().map(|part| part.selection);
+
         if let Some(lane) = lane.and_then(|lane| graph.output(Some(lane)).ok()) {
-            return self.add(take, settings, |document, _, chain| {
-                document.set_takes(&graph, lane, &[&lane.takes[..], &[chain.to_owned()]].concat(), chain);
-                lane.id.clone()
-            });
+            let chain = document.add_chain(&take_node, number, selection(&parts[main]));
+            document.set_takes(
+                &graph,
+                lane,
+                &[&lane.takes[..], std::slice::from_ref(&chain)].concat(),
+                &chain,
+            );
+            self.keep(take, &file, document, &[(lane.id.clone(), settings)])?;
+            return self.lane(Some(&lane.id));
         }
-        let uses = |&colour: &Colour| {
-            graph.outputs.iter().filter(|it| it.colour.unwrap_or_default() == colour).count()
-        };
-        let mut settings = settings.clone();
-        settings.colour = settings.colour.or(Colour::ALL.into_iter().min_by_key(uses));
-        let name = format!("Lane {}", graph.outputs.len() + 1);
-        self.add(take, &settings, |document, number, chain| document.add_lane(number, &name, chain))
+
+        let mut colours = Vec::from_iter(graph.outputs.iter().map(|it| it.colour.unwrap_or_default()));
+        let numbers = (number..).filter(|&number| !graph.uses_number(number));
+        let mut lanes = Vec::new();
+        for ((index, part), number) in parts.iter().enumerate().zip(numbers) {
+            let mut settings = settings.clone();
+            if index != main {
+                settings = Settings { name: None, channel: None, pattern: None, colour: None, ..settings };
+            }
+            let uses = |colour: &Colour| colours.iter().filter(|&used| used == colour).count();
+            settings.colour = settings.colour.or(Colour::ALL.into_iter().min_by_key(uses));
+            colours.extend(settings.colour);
+
+            let name = part.as_ref().and_then(|part| part.name.clone());
+            let name = name.unwrap_or_else(|| format!("Lane {}", colours.len()));
+            let chain = document.add_chain(&take_node, number, selection(part));
+            lanes.push((document.add_lane(number, &name, &chain), settings));
+        }
+        self.keep(take, &file, document, &lanes)?;
+        self.lane(Some(&lanes[main].0))
     }
 
-    /// `wire` gets the take's number and its last step, and returns the id of the lane that shows that.
-    fn add(
-        &mut self,
-        take: &Take,
-        settings: &Settings,
-        wire: impl FnOnce(&mut Document, u32, &str) -> String,
-    ) -> Result<Lane> {
-        let mut document = self.document();
+    /// A number for a new take, and its file in the folder.
+    fn place_for(&self, take: &Take) -> (u32, String) {
         let extension = take.path.extension().and_then(|extension| extension.to_str());
         let extension = extension.filter(|text| {
             text.len() <= LONGEST_EXTENSION && text.bytes().all(|b| b.is_ascii_alphanumeric())
@@ -80,22 +107,30 @@ impl Sketch {
             !(on_disk || self.running.takes.contains(&file) || self.running.graph().uses_number(number))
         };
         let number = (1..).find(is_free).expect("a sketch has fewer takes than that");
-        let file = file_of(number);
+        (number, file_of(number))
+    }
 
-        let chain = document.add_chain(self.running.graph(), number, &file, take.is_midi());
-        let lane = wire(&mut document, number, &chain);
+    /// Runs `document`, in which `take` is `file`, with these settings for these lanes.
+    fn keep(
+        &mut self,
+        take: &Take,
+        file: &str,
+        mut document: Document,
+        lanes: &[(String, Settings)],
+    ) -> Result<()> {
         let graph = Graph::parse(&document.0, &self.running.library)?;
-        let settings = if take.is_midi() { settings.for_midi() } else { settings.clone() };
-        settings.write(&mut document, graph.output(Some(&lane))?, &graph)?;
+        for (lane, settings) in lanes {
+            settings.write(&mut document, graph.output(Some(lane))?, &graph)?;
+        }
 
         let mut kept = take.clone();
         if let Some(folder) = &self.folder {
             folder.check_writable()?;
             kept.sha256 = Some(sha256_of(&take.path, &mut never_cancel)?);
-            kept.path = folder.path().join(&file);
+            kept.path = folder.path().join(file);
         }
-        let moved_to = self.import_file(&take.path, &file)?;
-        self.running.takes.insert(&file, kept);
+        let moved_to = self.import_file(&take.path, file)?;
+        self.running.takes.insert(file, kept);
         if let Err(error) = self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None) {
             if let Some(kept) = moved_to {
                 // Back under its first name, the recording is recovered when the sketch is next opened.
@@ -103,7 +138,7 @@ impl Sketch {
             }
             return Err(error);
         }
-        self.lane(Some(&lane))
+        Ok(())
     }
 
     /// Copies `source` into the folder as `file`. Our own recording is moved, and its new path returned.

@@ -13,7 +13,7 @@ use std::{
 use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
 use humroll_dsp::{Analysis, SungNote};
 use humroll_models::{Activations, BasicPitch, Models};
-use humroll_score::MidiFile;
+use humroll_score::{MidiPart, MidiSong};
 pub(crate) use pitch_track::LATEST_NOTE_END;
 pub use pitch_track::PitchTrack;
 use serde::{Deserialize, Serialize};
@@ -55,7 +55,7 @@ pub(crate) struct EngineCache {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Bytes", try_from = "Bytes")]
 pub(crate) struct Midi {
-    pub(crate) file: MidiFile,
+    pub(crate) song: MidiSong,
     bytes: Bytes,
 }
 
@@ -63,7 +63,7 @@ impl TryFrom<Bytes> for Midi {
     type Error = humroll_score::MidiError;
 
     fn try_from(bytes: Bytes) -> Result<Self, Self::Error> {
-        Ok(Self { file: MidiFile::parse(&bytes.0)?, bytes })
+        Ok(Self { song: MidiSong::parse(&bytes.0)?, bytes })
     }
 }
 
@@ -189,12 +189,27 @@ impl Take {
     pub(crate) fn is_midi(&self) -> bool {
         matches!(self.content, TakeContent::Midi(_))
     }
+
+    /// Whether it names its own lanes, as a MIDI file does that has several parts or a named track.
+    pub fn names_its_lanes(&self) -> bool {
+        self.midi_parts().ok().flatten().is_some_and(|parts| parts[0].name.is_some())
+    }
+
+    /// What each of its lanes plays, if it is a MIDI file. There is one even if it has no notes.
+    pub(crate) fn midi_parts(&self) -> Result<Option<Vec<MidiPart>>> {
+        let TakeContent::Midi(midi) = &self.content else { return Ok(None) };
+        let parts =
+            midi.song.parts().map_err(|cause| SketchError::Midi { path: self.path.clone(), cause })?;
+        Ok(Some(if parts.is_empty() { vec![MidiPart::default()] } else { parts }))
+    }
 }
 
 fn is_midi(path: &Path) -> bool {
-    let mut start = [0; MidiFile::SIGNATURE.len()];
+    let mut start = Vec::new();
     // A pipe can be read only once.
     path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == MidiFile::SIGNATURE
+        && File::open(path)
+            .and_then(|file| file.take(MidiSong::SIGNATURE_BYTES as u64).read_to_end(&mut start))
+            .is_ok()
+        && MidiSong::starts(&start)
 }

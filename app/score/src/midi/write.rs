@@ -1,0 +1,139 @@
+//! Writing notes as a MIDI file.
+
+use midly::{Format, Header, MetaMessage, MidiMessage, PitchBend, Smf, Timing, TrackEvent, TrackEventKind};
+
+use super::{
+    error::MidiError, notes::HIGHEST_VELOCITY, parts::MidiSelection, song::MidiSong,
+    tracks::MICROSECONDS_A_MINUTE,
+};
+use crate::{Beats, Bpm, Meter, Note, PitchCurve, Ppq, Ticks, pitch_curve::BEND_RANGE};
+
+/// FL Studio's finest timebase.
+const WRITTEN_PPQ: Ppq = Ppq(960);
+
+/// What MIDI prescribes for a keyboard that does not sense it.
+const RELEASE_VELOCITY: u8 = 64;
+/// The usual last two numbers of a time signature.
+const CLOCKS_A_CLICK: u8 = 24;
+const THIRTY_SECONDS_A_QUARTER: u8 = 8;
+
+/// All but General MIDI's drums.
+const MELODIC_CHANNELS: [u8; 15] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15];
+
+/// A MIDI file as one list of notes, in beats, with its opening tempo and time signature.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MidiFile {
+    /// The tempo.
+    pub bpm: Bpm,
+    /// The time signature.
+    pub meter: Meter,
+    /// The notes of every track, in order.
+    pub notes: Vec<Note>,
+}
+
+impl MidiFile {
+    /// Reads a file, and merges its parts.
+    pub fn parse(bytes: &[u8]) -> Result<Self, MidiError> {
+        let song = MidiSong::parse(bytes)?;
+        Ok(Self { bpm: song.bpm(), meter: song.meter(), notes: song.notes(MidiSelection::default(), true) })
+    }
+
+    /// Writes a one-track file, whose track is called `name`.
+    ///
+    /// A note's pitch curve goes on the pitch wheel, which returns to its centre as the note ends. A wheel bends its
+    /// whole channel, so if any note has a curve, notes that overlap get a channel each.
+    pub fn to_bytes(&self, name: &str) -> Vec<u8> {
+        self.to_bytes_with_tempo_changes(name, &[])
+    }
+
+    /// The same, with each of these tempos from its beat on.
+    pub fn to_bytes_with_tempo_changes(&self, name: &str, changes: &[(Beats, Bpm)]) -> Vec<u8> {
+        let tempo = |bpm: Bpm| MetaMessage::Tempo(((MICROSECONDS_A_MINUTE / bpm.0).round() as u32).into());
+        let Meter { numerator, denominator } = self.meter;
+        let mut events = Vec::from(
+            [
+                MetaMessage::TrackName(name.as_bytes()),
+                tempo(self.bpm),
+                MetaMessage::TimeSignature(
+                    numerator,
+                    denominator.trailing_zeros() as u8,
+                    CLOCKS_A_CLICK,
+                    THIRTY_SECONDS_A_QUARTER,
+                ),
+            ]
+            .map(|meta| TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(meta) }),
+        );
+        let changes =
+            changes.iter().map(|&(at, bpm)| (WRITTEN_PPQ.ticks(at), TrackEventKind::Meta(tempo(bpm))));
+        let messages = self.messages().into_iter().map(|(time, channel, message)| {
+            (time, TrackEventKind::Midi { channel: channel.into(), message })
+        });
+        let mut timed = Vec::from_iter(changes.chain(messages));
+        timed.sort_by_key(|&(time, _)| time);
+        let mut now = Ticks(0);
+        for (time, kind) in timed {
+            events.push(TrackEvent { delta: ((time - now).0 as u32).into(), kind });
+            now = time;
+        }
+        events.push(TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(MetaMessage::EndOfTrack) });
+
+        let header = Header::new(Format::SingleTrack, Timing::Metrical(WRITTEN_PPQ.0.into()));
+        let mut bytes = Vec::new();
+        Smf { header, tracks: vec![events] }.write(&mut bytes).expect("one track always fits in memory");
+        bytes
+    }
+
+    /// Each with its channel, in order. At one tick the ends come first, or they would end a repeated note.
+    fn messages(&self) -> Vec<(Ticks, u8, MidiMessage)> {
+        let mut ends = Vec::new();
+        let mut others = Vec::new();
+        let is_bent = self.notes.iter().any(|note| note.curve.is_some());
+        let mut free_from = vec![None; if is_bent { MELODIC_CHANNELS.len() } else { 1 }];
+        for note in &self.notes {
+            let key = note.midi.get().into();
+            let start = WRITTEN_PPQ.ticks(note.start).max(Ticks(0));
+            let end = WRITTEN_PPQ.ticks(note.end()).max(start + Ticks(1));
+            let free = free_from.iter().position(|&from| from <= Some(start));
+            let index = free.unwrap_or(0);
+            let channel = MELODIC_CHANNELS[index];
+            if is_bent && free_from[index].is_none() {
+                others.extend(bend_range_messages().map(|message| (Ticks(0), channel, message)));
+            }
+            free_from[index] = free_from[index].max(Some(end));
+
+            let moves =
+                free.and(note.curve.as_ref()).map(|curve| wheel_moves(curve, start, end)).unwrap_or_default();
+            others.extend(moves.iter().map(|&(time, message)| (time, channel, message)));
+            // A velocity of 0 would mean off.
+            let velocity = (note.velocity * HIGHEST_VELOCITY).round().clamp(1.0, HIGHEST_VELOCITY) as u8;
+            others.push((start, channel, MidiMessage::NoteOn { key, vel: velocity.into() }));
+            ends.push((end, channel, MidiMessage::NoteOff { key, vel: RELEASE_VELOCITY.into() }));
+            ends.extend(moves.first().map(|_| (end, channel, wheel(0.0))));
+        }
+        ends.append(&mut others);
+        ends.sort_by_key(|&(time, ..)| time);
+        ends
+    }
+}
+
+fn wheel(semitones: f32) -> MidiMessage {
+    MidiMessage::PitchBend { bend: PitchBend::from_f32(semitones / f32::from(BEND_RANGE)) }
+}
+
+fn wheel_moves(curve: &PitchCurve, start: Ticks, end: Ticks) -> Vec<(Ticks, MidiMessage)> {
+    let steps = curve.semitones();
+    let time = |step: usize| start + Ticks((end - start).0 * step as i64 / steps.len() as i64);
+    let mut moves = Vec::from_iter(steps.iter().enumerate().map(|(step, &it)| (time(step), wheel(it))));
+    moves.dedup_by_key(|&mut (_, message)| message);
+    moves
+}
+
+/// Sets a channel's pitch bend sensitivity: controllers 101 and 100 select registered parameter 0, and 6 and 38 give
+/// it in semitones and cents.
+fn bend_range_messages() -> [MidiMessage; 4] {
+    let control = |(number, value): (u8, u8)| MidiMessage::Controller {
+        controller: number.into(),
+        value: value.into(),
+    };
+    [(101, 0), (100, 0), (6, BEND_RANGE), (38, 0)].map(control)
+}
