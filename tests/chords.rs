@@ -63,6 +63,28 @@ fn neither_the_threads_nor_a_poor_recording_change_the_chords() {
 }
 
 #[test]
+fn chords_that_are_not_at_a440_keep_their_keys_and_times_and_show_their_tuning() {
+    let sandbox = with_chords();
+    // Far enough into the file that a change of speed would show.
+    let delay = 10.0;
+    for tuning in [-0.45, -0.3, 0.45] {
+        let mut samples = silence(15);
+        for (start, key) in played() {
+            pluck(&mut samples, delay + start, 0.9, |_| key as f64 + tuning);
+        }
+        sandbox.write_audio("detuned.wav", &samples);
+        let run = transcribe(&sandbox, "detuned.wav", &[]).exits(0, &["(basic-pitch)", "A minor"]);
+        let without_delay = struck(&run).into_iter().map(|(start, key)| (start - delay, key));
+        assert_eq!(Vec::from_iter(without_delay), played(), "{tuning}");
+        for row in run.rows() {
+            let [onset, offset, key, measured, ..] = row[..] else { panic!("{row:?}") };
+            assert!((onset.fract() - 0.5).abs() < 0.025 && (offset - onset - 0.9).abs() < 0.12, "{row:?}");
+            assert!((measured - key - tuning).abs() < 0.12, "{tuning}: {row:?}");
+        }
+    }
+}
+
+#[test]
 fn the_settings_for_chords_shape_the_notes() {
     let sandbox = with_chords();
     let within: Vec<_> = played().into_iter().filter(|(_, key)| (57..=62).contains(key)).collect();

@@ -25,7 +25,7 @@ pub mod synth;
 mod tracker;
 mod units;
 
-pub use analysis::{Harmony, Loudness, LoudnessMeter, MusicAnalysis, MusicAnalyzer, Onset};
+pub use analysis::{Harmony, Loudness, LoudnessMeter, MusicAnalysis, MusicAnalyzer, Onset, TuningEstimator};
 pub use notes::SungNote;
 pub use pitch::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame};
 pub use tracker::Tracker;

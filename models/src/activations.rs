@@ -2,9 +2,12 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use humroll_dsp::{Pitch, Seconds};
+use humroll_dsp::{Pitch, SampleRate, Samples, Seconds};
 
-use crate::windows::frame_at;
+use crate::{
+    retuning,
+    windows::{frame_at, time_of},
+};
 
 /// The piano's keys, from A0.
 pub(crate) const KEYS: usize = 88;
@@ -88,22 +91,30 @@ pub(crate) struct ScoredOnset {
 /// For each frame of a take and each key, how likely it is that a note starts and that one sounds.
 pub struct Activations {
     pub(crate) frames: Vec<Frame>,
+    /// At which the take was read.
+    rate: SampleRate,
     pub(crate) duration: Seconds,
     /// Kept from the first decoding, as no setting changes them.
     pub(crate) scored: OnceLock<Vec<ScoredOnset>>,
 }
 
 impl Activations {
-    pub(crate) fn new(mut frames: Vec<Frame>, duration: Seconds) -> Self {
-        frames.truncate(frame_at(duration));
-        Self { frames, duration, scored: OnceLock::new() }
+    pub(crate) fn new(mut frames: Vec<Frame>, rate: SampleRate, length: Samples) -> Self {
+        let duration = rate.seconds(length);
+        frames.truncate(frame_at(duration, rate));
+        Self { frames, rate, duration, scored: OnceLock::new() }
+    }
+
+    pub(crate) fn time_of(&self, frame: usize) -> Seconds {
+        time_of(frame, self.rate)
     }
 
     /// The measured pitch at `time` of a note near `pitch`, where there is one.
     pub fn pitch_near(&self, pitch: Pitch, time: Seconds) -> Option<Pitch> {
         let key = ((pitch.0 - LOWEST_MIDI).round() as usize).min(KEYS - 1);
-        let (bend, strength) = self.frames.get(frame_at(time))?.bend(key);
-        (strength > LEAST_BEND_STRENGTH).then(|| Pitch(pitch_of(key).0 + bend))
+        let (bend, strength) = self.frames.get(frame_at(time, self.rate))?.bend(key);
+        (strength > LEAST_BEND_STRENGTH)
+            .then(|| Pitch(pitch_of(key).0 + retuning::semitones_at(self.rate) + bend))
     }
 
     /// The power of the loudest frame, which is never 0.
@@ -115,7 +126,8 @@ impl Activations {
     pub(crate) fn mean_pitch(&self, key: usize, frames: Range<usize>) -> Pitch {
         let bends = self.frames[frames].iter().map(|frame| frame.bend(key));
         let (sum, total) = bends.fold((0.0, 1e-6), |(sum, total), (bend, it)| (sum + bend * it, total + it));
-        Pitch(pitch_of(key).0 + (sum / total).clamp(-WIDEST_BEND, WIDEST_BEND))
+        let above_key = retuning::semitones_at(self.rate) + sum / total;
+        Pitch(pitch_of(key).0 + above_key.clamp(-WIDEST_BEND, WIDEST_BEND))
     }
 }
 

@@ -4,10 +4,11 @@ use humroll_dsp::{SampleRate, Samples};
 use rayon::prelude::*;
 
 use crate::{
-    Activations, ModelError, Models,
+    Activations, ModelError,
     activations::Frame,
     network::Network,
-    windows::{self, HOP, KEPT, STRIDE, WINDOW},
+    retuning,
+    windows::{HOP, KEPT, STRIDE, WINDOW},
 };
 
 /// Each thread has a session, of some 25 MB.
@@ -27,8 +28,9 @@ const HARMLESS_OFFSET: f32 = 0.05;
 /// Runs the network over a take. It holds only the samples that are waiting for their window.
 ///
 /// The result depends neither on how the samples are divided into blocks nor on the threads.
-pub struct BasicPitch {
-    network: Network,
+pub struct BasicPitch<'a> {
+    network: &'a Network,
+    rate: SampleRate,
     gain: f32,
     offset: Option<f32>,
     harmless_offset: f32,
@@ -38,14 +40,13 @@ pub struct BasicPitch {
     frames: Vec<Frame>,
 }
 
-impl BasicPitch {
-    /// The rate at which it takes its samples.
-    pub const RATE: SampleRate = windows::RATE;
-
-    /// Loads the network, at the start of a take whose largest sample is about `peak`.
-    pub fn new(models: &Models, peak: f32) -> Result<Self, ModelError> {
-        Ok(Self {
-            network: Network::load(models)?,
+impl<'a> BasicPitch<'a> {
+    /// Starts a take whose largest sample is about `peak`, and which is `tuning`
+    /// semitones above A440, within a half.
+    pub fn new(network: &'a Network, peak: f32, tuning: f32) -> Self {
+        Self {
+            network,
+            rate: retuning::rate_for(tuning),
             gain: (LEAST_PEAK / peak.max(1e-6)).max(1.0),
             offset: None,
             harmless_offset: HARMLESS_OFFSET * peak.max(0.0),
@@ -53,7 +54,12 @@ impl BasicPitch {
             waiting: vec![0.0; KEPT.start * HOP],
             length: Samples(0),
             frames: Vec::new(),
-        })
+        }
+    }
+
+    /// The rate at which it takes its samples: 22,050 Hz for a take that is in tune.
+    pub fn rate(&self) -> SampleRate {
+        self.rate
     }
 
     /// Takes the next samples, which must be finite.
@@ -78,7 +84,7 @@ impl BasicPitch {
         let windows = (self.length.0 as usize).div_ceil(STRIDE) - self.frames.len() / KEPT.len();
         self.waiting.resize(length_of(windows), 0.0);
         self.run(windows)?;
-        Ok(Activations::new(self.frames, Self::RATE.seconds(self.length)))
+        Ok(Activations::new(self.frames, self.rate, self.length))
     }
 
     fn run(&mut self, windows: usize) -> Result<(), ModelError> {

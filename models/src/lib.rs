@@ -1,6 +1,6 @@
 //! Chords: Spotify's Basic Pitch network on ONNX Runtime, with our own windowing and note decoding.
 //!
-//! [`Models`] finds or fetches the two files that this needs. A [`BasicPitch`] runs the network once over a
+//! [`Models`] finds or fetches the two files that this needs. A [`BasicPitch`] runs the [`Network`] once over a
 //! take, and its [`Activations`] then give notes for any [`Decoding`] at once. `docs/chords.md` explains it.
 
 mod activations;
@@ -11,12 +11,16 @@ mod fetch;
 mod folders;
 mod network;
 mod notes;
+mod onnx;
+mod polyphase;
+mod retuning;
 mod windows;
 
 pub use activations::Activations;
 pub use basic_pitch::BasicPitch;
 pub use error::ModelError;
 pub use folders::Models;
+pub use network::Network;
 pub use notes::{Decoder, Decoding};
 
 /// What `cargo xtask train-chords` needs.

@@ -8,13 +8,15 @@ use parking_lot::Mutex;
 use crate::{
     ModelError, Models,
     activations::{BINS, Frame, KEYS},
+    polyphase,
     windows::{HOP, KEPT, WINDOW},
 };
 
 /// A process can have only one.
 static ENVIRONMENT: Mutex<Option<Environment>> = Mutex::new(None);
 
-pub(crate) struct Network {
+/// The model, loaded into ONNX Runtime.
+pub struct Network {
     environment: Environment,
     model: Vec<u8>,
     /// Each thread borrows one. Whole windows share out better than the work within one.
@@ -22,10 +24,12 @@ pub(crate) struct Network {
 }
 
 impl Network {
-    pub(crate) fn load(models: &Models) -> Result<Self, ModelError> {
+    /// Fails if either is missing or damaged.
+    pub fn load(models: &Models) -> Result<Self, ModelError> {
         let model = models.model()?;
         let runtime = models.runtime()?;
-        let model = fs::read(&model).map_err(|_| ModelError::Damaged { path: model })?;
+        let rewritten = fs::read(&model).ok().and_then(|file| polyphase::rewrite(&file));
+        let model = rewritten.ok_or(ModelError::Damaged { path: model })?;
         let mut shared = ENVIRONMENT.lock();
         let environment = match &mut *shared {
             Some(environment) => environment,
@@ -62,4 +66,31 @@ fn run(session: &mut Session, window: &[f32]) -> Result<Vec<Frame>, ModelError> 
         Frame::new(&notes[index], &onsets[index], &contours[index], own_samples)
     };
     Ok(KEPT.map(frame).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{ops::ControlFlow, path::Path};
+
+    use super::*;
+
+    #[test]
+    #[ignore = "it fetches the model, so scripts/test runs it with those that need the corpus"]
+    fn a_real_model_gives_the_same_outputs_in_polyphase_form() {
+        let models = Models::only_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/models"));
+        models.fetch(&mut |_, _| ControlFlow::Continue(())).unwrap();
+        let rewritten = Network::load(&models).unwrap();
+        let model = fs::read(models.model().unwrap()).unwrap();
+        let published = Network { model, ..Network::load(&models).unwrap() };
+
+        // A sawtooth that rises through seven octaves, from 29 Hz.
+        let sweep = |index: usize| (12.0 * (7.0 * index as f32 / WINDOW as f32).exp2()).fract() - 0.5;
+        let window = Vec::from_iter((0..WINDOW).map(sweep));
+        let [ours, theirs] = [rewritten, published].map(|network| network.kept_frames(&window).unwrap());
+        for (ours, theirs) in ours.iter().zip(&theirs) {
+            for output in [Frame::note, Frame::onset, Frame::contour] {
+                assert!((0..KEYS).all(|key| (output(ours, key) - output(theirs, key)).abs() < 0.005));
+            }
+        }
+    }
 }

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::Result;
 use humroll_audio::stream_file;
-use humroll_dsp::{Pitch, SungNote};
-use humroll_models::{Activations, BasicPitch, Decoder, Decoding, Models};
+use humroll_dsp::{Pitch, SungNote, TuningEstimator};
+use humroll_models::{Activations, BasicPitch, Decoder, Decoding, Models, Network};
 use rayon::prelude::*;
 
 use crate::corpus::{self, Clip};
@@ -26,13 +26,23 @@ pub(crate) fn fetched_models() -> Result<Models> {
     Ok(models)
 }
 
+fn tuning(path: &Path) -> Result<f32> {
+    let mut estimator = TuningEstimator::new();
+    stream_file(path, TuningEstimator::RATE, &mut |_| ControlFlow::Continue(()), |samples| {
+        estimator.push(samples);
+        anyhow::Ok(())
+    })?;
+    Ok(estimator.finish())
+}
+
 impl ChordSet {
     pub(crate) fn load(corpus: &Path, set: &str) -> Result<Self> {
-        let models = fetched_models()?;
+        let network = Network::load(&fetched_models()?)?;
         let run = |clip: Clip| {
-            let mut basic_pitch = BasicPitch::new(&models, clip.analysis.peak())?;
+            let mut basic_pitch = BasicPitch::new(&network, clip.analysis.peak(), tuning(&clip.path)?);
+            let rate = basic_pitch.rate();
             let sink = |samples: &[f32]| anyhow::Ok(basic_pitch.push(samples)?);
-            stream_file(&clip.path, BasicPitch::RATE, &mut |_| ControlFlow::Continue(()), sink)?;
+            stream_file(&clip.path, rate, &mut |_| ControlFlow::Continue(()), sink)?;
             Ok((clip, basic_pitch.finish()?))
         };
         corpus::load(corpus, set)?.into_iter().map(run).collect::<Result<_>>().map(Self)

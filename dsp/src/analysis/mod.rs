@@ -1,15 +1,17 @@
-//! Any music as a whole: its [`onsets`], the [`tempo`] that they keep, its [`harmony`] and its [`loudness`].
+//! Any music as a whole: its [`onsets`], the [`tempo`] that they keep, its [`harmony`], [`tuning`] and [`loudness`].
 
 mod harmony;
 mod loudness;
 mod onsets;
 mod tempo;
+mod tuning;
 
 use self::harmony::ChromaAnalyzer;
 pub use self::harmony::Harmony;
 pub use self::loudness::{Loudness, LoudnessMeter};
 pub use self::onsets::Onset;
 use self::onsets::OnsetStrength;
+pub use self::tuning::TuningEstimator;
 use crate::{SampleRate, Samples, Seconds};
 
 /// What a [`MusicAnalyzer`] found.

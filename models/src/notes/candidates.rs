@@ -7,7 +7,6 @@ use humroll_dsp::{Pitch, Seconds};
 use crate::{
     Activations,
     activations::{BASELINE, Frame, KEYS, pitch_of},
-    windows::time_of,
 };
 
 /// The network's onset peaks this long after the attack.
@@ -59,8 +58,8 @@ impl Candidate {
     }
 
     /// When its note would start.
-    pub fn onset(self) -> Seconds {
-        time_of(self.frame) - LAG
+    pub fn onset(self, take: &Activations) -> Seconds {
+        take.time_of(self.frame) - LAG
     }
 
     /// Its key's pitch.

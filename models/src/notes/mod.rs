@@ -10,7 +10,7 @@ use humroll_dsp::{Seconds, SungNote};
 
 use self::decoding::Span;
 pub use self::decoding::{Decoder, Decoding};
-use crate::{Activations, windows::time_of};
+use crate::Activations;
 
 /// The velocity of a strong note at the take's loudest.
 const LOUD_VELOCITY: f32 = 0.9;
@@ -29,7 +29,7 @@ impl Activations {
         };
         spans.sort_by_key(|span| (span.frames.start, span.key));
         let loudest = self.loudest();
-        let time = |frame: usize| (time_of(frame) - lag).max(Seconds(0.0)).min(self.duration);
+        let time = |frame: usize| (self.time_of(frame) - lag).max(Seconds(0.0)).min(self.duration);
         let note = |Span { key, frames, confidence }: Span| {
             let attack = || self.frames[frames.clone()].iter().take(ATTACK_FRAMES);
             let power = attack().map(|frame| frame.power).fold(0.0, f32::max);

@@ -7,7 +7,7 @@ use anyhow::Result;
 use humroll_dsp::Seconds;
 use humroll_dsp::inference::{save_weights, sigmoid};
 use humroll_models::training::{Candidate, ClassifierNetwork, Features, NoteClassifier};
-use humroll_models::{BasicPitch, Models};
+use humroll_models::{BasicPitch, Network};
 use rayon::prelude::*;
 
 use crate::adam::{Adam, Moments};
@@ -33,13 +33,13 @@ const ONSET_TOLERANCE: Seconds = Seconds(0.075);
 type Example = (Features, bool);
 
 pub(crate) fn train() -> Result<()> {
-    let models = chords::fetched_models()?;
+    let network = Network::load(&chords::fetched_models()?)?;
     let large = SoundFontPlayer::load(synth_music::LARGE)?;
     let small = SoundFontPlayer::load(synth_music::SMALL)?;
     let of_piece = |number: u64| {
         // Three pieces in five are played with the large soundfont.
         let player = if number % 5 < 3 { &large } else { &small };
-        examples(&models, pieces::perform(player, number))
+        examples(&network, pieces::perform(player, number))
     };
     let examples = (0..PIECES).into_par_iter().map(of_piece).collect::<Result<Vec<_>>>()?.concat();
     eprintln!(
@@ -51,14 +51,14 @@ pub(crate) fn train() -> Result<()> {
     Ok(fs::write(paths::workspace().join("models/src/notes/classifier.safetensors"), file)?)
 }
 
-fn examples(models: &Models, (samples, labels): (Vec<f32>, Vec<Label>)) -> Result<Vec<Example>> {
-    let mut basic_pitch = BasicPitch::new(models, 1.0)?;
+fn examples(network: &Network, (samples, labels): (Vec<f32>, Vec<Label>)) -> Result<Vec<Example>> {
+    let mut basic_pitch = BasicPitch::new(network, 1.0, 0.0);
     basic_pitch.push(&samples)?;
     let take = basic_pitch.finish()?;
     let candidates = Candidate::all(&take);
     let mut examples: Vec<Example> = candidates.iter().map(|it| (it.features(&take), false)).collect();
     for label in labels {
-        let distance = |index: usize| (candidates[index].onset() - label.onset).0.abs();
+        let distance = |index: usize| (candidates[index].onset(&take) - label.onset).0.abs();
         let near = (0..candidates.len())
             .filter(|&it| candidates[it].pitch() == label.pitch && distance(it) <= ONSET_TOLERANCE.0);
         if let Some(nearest) = near.min_by(|&a, &b| distance(a).total_cmp(&distance(b))) {

@@ -11,8 +11,8 @@ use std::{
 };
 
 use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
-use humroll_dsp::{Analysis, SungNote};
-use humroll_models::{Activations, BasicPitch, Models};
+use humroll_dsp::{Analysis, SungNote, TuningEstimator};
+use humroll_models::{Activations, BasicPitch, Models, Network};
 use humroll_score::{MidiPart, MidiSong};
 pub(crate) use pitch_track::LATEST_NOTE_END;
 pub use pitch_track::PitchTrack;
@@ -144,13 +144,24 @@ impl Take {
         if self.path.exists() && !self.path.is_file() {
             return Err(SketchError::Piped { path: self.path.clone() });
         }
-        let mut basic_pitch = BasicPitch::new(models, pitch_track.peak())?;
+        let network = Network::load(models)?;
         self.check_file(progress)?;
-        stream_file(&self.path, BasicPitch::RATE, progress, |it| {
-            basic_pitch.push(it).map_err(SketchError::from)
-        })?;
+        let mut basic_pitch = BasicPitch::new(&network, pitch_track.peak(), self.tuning(progress)?);
+        let rate = basic_pitch.rate();
+        stream_file(&self.path, rate, progress, |it| basic_pitch.push(it).map_err(SketchError::from))?;
         let activations = basic_pitch.finish()?;
         Ok(cache.chords.get_or_init(|| activations))
+    }
+
+    /// Semitones by which it is tuned above A440.
+    fn tuning(&self, progress: Progress<'_>) -> Result<f32> {
+        let mut estimator = TuningEstimator::new();
+        // This is quick beside the network's pass, which is the one whose progress is shown.
+        stream_file(&self.path, TuningEstimator::RATE, &mut |share| progress(share.and(Some(0.0))), |it| {
+            estimator.push(it);
+            Ok::<_, SketchError>(())
+        })?;
+        Ok(estimator.finish())
     }
 
     /// Its notes as one voice.
