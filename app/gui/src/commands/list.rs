@@ -34,6 +34,7 @@ pub(crate) enum Command {
     SoloLane,
     Steps,
     HearAgain,
+    HearChords,
     RemoveTake,
     RemoveLane,
     Hum,
@@ -133,6 +134,8 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
             "Add a note after the selected one, or at the cursor"),
         entry(Note(Delete), Icon::Trash2, "Delete", &[(NONE, Key::Delete), (NONE, Key::Backspace)],
             "Delete the selected notes"),
+        entry(Note(RemoveDoubtful), Icon::Eraser, "Remove doubtful notes", &[(SHIFT, Key::J)],
+            "Delete all of this lane's doubtful notes. Undo brings them back"),
     ], &[
         entry(Note(SelectAll), Icon::SquareDashed, "Select all", &[(CTRL, Key::A)], "Select every note"),
         entry(Note(Deselect), Icon::SquareX, "Deselect", &[(CTRL, Key::D), (NONE, Key::Escape)],
@@ -215,6 +218,8 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
             "Use the lane's take before this one"),
         entry(HearAgain, Icon::Ear, "Hear again", &[],
             "Find this take's notes, key and beat anew. Your edits stay, and Undo takes it back"),
+        entry(HearChords, Icon::Layers, "Hear as chords", &[],
+            "One voice was followed. Find all the notes of this take instead"),
     ], &[
         entry(RemoveTake, Icon::Trash2, "Remove take", &[], "Remove this take. Undo brings it back"),
         entry(RemoveLane, Icon::Trash2, "Remove lane", &[],

@@ -7,12 +7,13 @@ use humroll_operations::{
 };
 use humroll_score::{Auto, KeyChoice, NoteNumber, Share, Sound};
 use humroll_session::Preferences;
-use humroll_sketch::{Lane, Settings};
+use humroll_sketch::{Engine, Lane, Settings};
 
 use super::{Command, Switch};
 use crate::{
     app::{ActiveLane, App},
     dialogs::{self, Answer},
+    roll::NoteCommand,
     tasks::Kind,
     widgets,
 };
@@ -70,6 +71,10 @@ impl App {
             Command::Take(_) => self.lane().is_some_and(|lane| lane.take_count > 1),
             Command::HearAgain => {
                 self.lane().is_some_and(|lane| lane.has_take) && !self.tasks.is_running(Kind::Load)
+            }
+            Command::HearChords => self.lane().is_some_and(has_one_voice_by_auto),
+            Command::Note(NoteCommand::RemoveDoubtful) if !self.lane().is_some_and(has_doubtful_notes) => {
+                false
             }
             Command::Note(command) => self.lane().is_some() && self.editor.can(command),
             Command::NewLane | Command::MuteLane | Command::SoloLane => self.lane().is_some(),
@@ -182,6 +187,7 @@ impl App {
             Command::MuteLane => change.mute = self.is_on(command).map(|is_on| !is_on),
             Command::SoloLane => change.solo = self.is_on(command).map(|is_on| !is_on),
             Command::HearAgain => shown.iter().for_each(|lane| self.hear_again(lane)),
+            Command::HearChords => change.engine = Some(Engine::BasicPitch),
             Command::RemoveTake => self.tasks.post(TakeRemove { lane }),
             Command::RemoveLane => self.tasks.post(LaneRemove { lane }),
             Command::RootTone => self.sound_root(shown.as_ref()),
@@ -224,6 +230,17 @@ impl App {
         let midi = NoteNumber::saturating(lowest + (i64::from(root) - lowest).rem_euclid(12));
         self.tasks.post(PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Lead, held: true });
     }
+}
+
+/// Not where it has heard chords and lacks the model, which has an offer of its own.
+fn has_one_voice_by_auto(lane: &Lane) -> bool {
+    lane.settings.engine == Some(Engine::Auto)
+        && lane.phrase.engine == "pyin"
+        && lane.phrase.why_no_chords.is_none()
+}
+
+fn has_doubtful_notes(lane: &Lane) -> bool {
+    lane.shown().notes.iter().any(|note| note.is_doubtful() && !note.is_generated())
 }
 
 fn stepped(place: usize, step: i8, count: usize) -> usize {

@@ -1,6 +1,6 @@
 //! The bottom bars: what was done to the take, where it goes, Export and Send.
 
-use eframe::egui::{Align, Button, Label, Layout, RichText, Sense, Ui, vec2};
+use eframe::egui::{Align, Button, Label, Layout, RichText, Sense, TextStyle, Ui, vec2};
 use humroll_fl::Project;
 use humroll_score::ChannelIndex;
 use humroll_sketch::Settings;
@@ -10,6 +10,7 @@ use crate::{
     app::App,
     commands::{Command, Switch},
     export::CAN_DRAG_OUT,
+    roll::NoteCommand,
     theme::{Palette, ROW_HEIGHT},
     widgets,
 };
@@ -18,13 +19,25 @@ const LIST_WIDTH: f32 = 124.0;
 /// The lists of channels and patterns, and with their gaps Take back and Replace everything.
 const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 156.0;
 
-pub(crate) fn status(ui: &mut Ui, app: &App) {
+pub(crate) fn status(ui: &mut Ui, app: &mut App) {
     let status = match app.lane() {
         _ if app.is_take_in_progress() => "Recording. Press Stop when you are done.".to_owned(),
         Some(lane) => lane.summary(),
         None => "Takes are saved as you record them.".to_owned(),
     };
-    ui.add(Label::new(RichText::new(status).weak()).truncate());
+    let height = ui.text_style_height(&TextStyle::Body);
+    ui.spacing_mut().interact_size.y = height;
+    widgets::row_from_right(ui, height, |ui| {
+        for offer in [Command::HearChords, Command::Note(NoteCommand::RemoveDoubtful)] {
+            if app.can(offer) {
+                let button = Button::new(RichText::new(offer.entry().label).small()).small();
+                app.control(ui, offer, |ui| ui.add(button));
+            }
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(RichText::new(status).weak()).truncate());
+        });
+    });
 }
 
 pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {

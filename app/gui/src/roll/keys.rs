@@ -23,6 +23,8 @@ pub(crate) enum NoteCommand {
     Duplicate,
     Add,
     Delete,
+    /// Whatever is selected.
+    RemoveDoubtful,
     SelectAll,
     Deselect,
     /// The next note, or the one before.
@@ -71,6 +73,10 @@ impl Editor {
             NoteCommand::Select(step) => self.go_to(&all, step, |_| true),
             NoteCommand::NextMarked => {
                 self.go_to(&all, 1, |it| matches!(it.mark, Mark::Doubtful | Mark::Corrected))
+            }
+            NoteCommand::RemoveDoubtful => {
+                all.retain(|shown| shown.mark == Mark::Doubtful && !shown.muted);
+                self.commit(edits::deleting(&all), None);
             }
             NoteCommand::Properties => self.shows_properties = true,
             NoteCommand::Rewind => {

@@ -43,6 +43,20 @@ fn the_window_asks_before_it_downloads_and_takes_no_for_an_answer() {
 }
 
 #[test]
+fn where_auto_has_followed_one_voice_one_click_asks_for_chords() {
+    const OFFER: &str = "Hear as chords";
+    let mut user = User::with_demo();
+    user.click(OFFER);
+    assert_eq!(user.lane().settings.engine, Some(humroll_sketch::Engine::BasicPitch));
+    assert!(user.window.query_by_label("Download").is_some() && user.window.query_by_label(OFFER).is_none());
+
+    user.click("Undo");
+    assert!(user.window.query_by_label(OFFER).is_some());
+    user.choose("Hears", "One voice");
+    assert!(user.window.query_by_label(OFFER).is_none());
+}
+
+#[test]
 fn after_the_download_the_chord_appears_and_each_of_its_notes_can_be_edited_alone() {
     let mut user = User::with_demo();
     user.drop_a_chord();

@@ -91,6 +91,32 @@ fn one_key_goes_round_the_doubtful_and_corrected_notes() {
 }
 
 #[test]
+fn one_action_removes_all_doubtful_notes_and_one_undo_brings_them_back() {
+    const REMOVE: &str = "Remove doubtful notes";
+    let mut user = User::new();
+    // In A minor, C sharp and D sharp are each as near to one note of the key as to another.
+    let rows = [(0.0, 57), (1.0, 61), (2.0, 64), (3.0, 63), (4.0, 60), (5.0, 57)];
+    user.import("Unsure", &rows.map(|(start, midi)| tone((start, 1.0, midi))));
+    let in_key = serde_json::from_value(serde_json::json!({ "key": "A minor" })).unwrap();
+    user.app_mut().change(in_key, false);
+    user.wait_until_idle();
+    let all = user.notes();
+    let lane = user.lane();
+    let sure =
+        Vec::from_iter(lane.shown().notes.iter().filter(|it| !it.is_doubtful()).map(|it| it.note.clone()));
+    assert!((3..=all.len() - 2).contains(&sure.len()), "{}", lane.summary());
+
+    user.key(Key::ArrowRight);
+    user.click(REMOVE);
+    assert_eq!(user.notes(), sure);
+    assert!(user.window.query_by_label(REMOVE).is_none());
+    user.click("Undo");
+    assert_eq!(user.notes(), all);
+    user.press(SHIFT, Key::J);
+    assert_eq!(user.notes(), sure);
+}
+
+#[test]
 fn the_keyboard_alone_walks_the_notes_and_repairs_them() {
     let mut user = User::with_tune();
     for key in [Key::ArrowLeft, Key::ArrowLeft, Key::Delete, Key::ArrowRight, Key::ArrowRight] {
