@@ -169,6 +169,22 @@ fn he_aac_is_heard() {
 }
 
 #[test]
+fn he_aac_in_a_file_that_counts_at_twice_its_cores_rate_is_not_called_cut_off() {
+    let mut file = encoded("-f ipod -c aac -ar 22050");
+    // After each box's name: the time scale, the length, the delay, two lengths of packets, and the rate.
+    for (name, offsets) in
+        [(b"mdhd", &[16, 20][..]), (b"elst", &[16]), (b"stts", &[16, 24]), (b"mp4a", &[28])]
+    {
+        let start = file.windows(name.len()).rposition(|found| found == name).unwrap();
+        for offset in offsets {
+            let number = file[start + offset..].first_chunk_mut().unwrap();
+            *number = (2 * u32::from_be_bytes(*number)).to_be_bytes();
+        }
+    }
+    assert_eq!(fault_in(&file, &original_notes(), 0.015), None);
+}
+
+#[test]
 fn vorbis_and_mp3_are_heard_inside_wav() {
     let original = original_notes();
     let vorbis = encoded("-f ogg -c libvorbis");

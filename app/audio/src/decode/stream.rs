@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use humroll_dsp::{SampleRate, Samples, Seconds};
-use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatReader, Track, TrackType};
@@ -45,6 +45,8 @@ pub(super) enum Outcome {
 pub(super) struct Stream {
     pub(super) track: Track,
     pub(super) rate: SampleRate,
+    /// That at which the track's length is counted. For HE-AAC it may be twice or half `rate`.
+    counted_rate: SampleRate,
     codec: Codec,
     /// How much of the encoder's delay has still to be dropped.
     delay_left: Samples,
@@ -78,16 +80,20 @@ impl Stream {
         if parameters.channels.as_ref().is_some_and(|channels| channels.count() > MOST_CHANNELS) {
             return Err(AudioError::TooManyChannels { path: source.path.clone() });
         }
-        parameters.sample_rate.map(|hertz| checked_rate(source, hertz)).transpose()?;
+        let stated_rate = parameters.sample_rate.map(|hertz| checked_rate(source, hertz)).transpose()?;
         let codec = guarded(|| Codec::new(parameters)).map_err(|error| source.refusal(error))?;
         let rate = checked_rate(source, codec.hertz().unwrap_or(0))?;
+        let counted_rate = stated_rate.filter(|_| parameters.codec == CODEC_ID_AAC).unwrap_or(rate);
         let delay_left = delay::of(&source.path, format, &track, parameters, rate);
         let is_mp3 = parameters.codec == CODEC_ID_MP3 && format.format_info().short_name == "mp3";
-        Ok(Some(Self { track, rate, codec, delay_left, is_mp3, is_complete: false }))
+        Ok(Some(Self { track, rate, counted_rate, codec, delay_left, is_mp3, is_complete: false }))
     }
 
     pub(super) fn stated_length(&self) -> Option<Seconds> {
-        self.track.num_frames.filter(|&count| count > 0).map(|count| self.rate.seconds(Samples(count)))
+        self.track
+            .num_frames
+            .filter(|&count| count > 0)
+            .map(|count| self.counted_rate.seconds(Samples(count)))
     }
 
     /// Decodes the next packet into `interleaved`.
