@@ -52,7 +52,8 @@ impl NoteReader {
                     }
                 }
                 Message::Pedal { is_down } if self.sustains => {
-                    if std::mem::replace(is_pedal_down, is_down) && !is_down {
+                    let was_down = std::mem::replace(is_pedal_down, is_down);
+                    if was_down && !is_down {
                         self.end_where(time, |(of, _), note| of == channel && note.keys_down == 0);
                     }
                 }
