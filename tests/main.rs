@@ -18,6 +18,7 @@ mod release;
 mod send;
 mod set_up;
 mod support;
+mod tempo_and_key;
 mod timing;
 mod transcribe;
 #[cfg(target_os = "linux")]

@@ -8,6 +8,7 @@ use humroll_models::Decoder;
 
 use crate::chords::{self, ChordSet};
 use crate::corpus::{self, Clip};
+use crate::keys::{self, Naming};
 use crate::metrics::{self, Criterion, mean};
 use crate::synth_music::{self, SoundFontPlayer, loops};
 use crate::{noise, paths, rhythms};
@@ -30,6 +31,8 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
         println!("{name:44}{:8.3}{:8.3}{:10.3}", figure(None), figure(Some(false)), figure(Some(true)));
     };
     halves("tunes, fixes per 100 notes", &|half| tunes.fixes(half));
+    halves("tunes, key named", &|half| tunes.keys(half, |naming| naming == Naming::First));
+    halves("tunes, key named or offered", &|half| tunes.keys(half, |naming| naming != Naming::Missed));
     halves("solfege, COn", &|half| solfege.f_measure(half, metrics::onset));
     halves("solfege, COnP", &|half| solfege.f_measure(half, metrics::onset_pitch));
     halves("solfege, COnPOff", &|half| solfege.f_measure(half, metrics::onset_pitch_offset));
@@ -116,6 +119,12 @@ impl TranscribedSet {
 
     fn fixes(&self, held_out: Option<bool>) -> f64 {
         100.0 * mean(self.half(held_out).map(|(clip, notes)| metrics::fixes(&clip.tune, notes)))
+    }
+
+    /// The share of the clips with a known key whose naming `counts`.
+    fn keys(&self, held_out: Option<bool>, counts: fn(Naming) -> bool) -> f64 {
+        let namings = self.half(held_out).filter_map(|(clip, notes)| keys::naming(clip, notes));
+        mean(namings.map(|naming| counts(naming).into()))
     }
 
     fn frame_accuracy(&self) -> f64 {

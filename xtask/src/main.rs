@@ -7,6 +7,7 @@ mod corpus;
 mod dist;
 mod eval;
 mod free_takes;
+mod keys;
 mod learn;
 mod metrics;
 mod noise;

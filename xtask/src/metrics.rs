@@ -69,10 +69,16 @@ pub(crate) fn fixes(tune: &[i32], notes: &[SungNote]) -> f64 {
 }
 
 fn fixes_of(guess: &[i32], tune: &[i32]) -> f64 {
+    let shift = best_shift(guess, tune);
+    edit_distance(guess.iter().map(|pitch| pitch + shift), tune) as f64 / tune.len() as f64
+}
+
+/// The semitones that bring `guess` nearest to `tune`.
+pub(crate) fn best_shift(guess: &[i32], tune: &[i32]) -> i32 {
     let shifts: BTreeSet<i32> =
         tune.iter().flat_map(|meant| guess.iter().map(move |pitch| meant - pitch)).collect();
-    let edits = |shift: i32| edit_distance(guess.iter().map(|pitch| pitch + shift), tune);
-    shifts.into_iter().map(edits).min().unwrap_or_else(|| edits(0)) as f64 / tune.len() as f64
+    let edits = |shift: &i32| edit_distance(guess.iter().map(|pitch| pitch + shift), tune);
+    shifts.into_iter().min_by_key(edits).unwrap_or(0)
 }
 
 /// The clips stop in mid-phrase, so either side may drop its last note for free.

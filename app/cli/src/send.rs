@@ -6,7 +6,7 @@ use clap::Args;
 use humroll_dsp::Seconds;
 use humroll_error::Error;
 use humroll_operations::{FlProject, LaneReport, LaneSend, LaneSet, Operations, SketchOpen, TakeImport};
-use humroll_score::{Auto, Bpm, Grid, Timing};
+use humroll_score::{Auto, Bpm, Grid, TempoSource, Timing};
 use humroll_session::{Job, Session};
 use humroll_sketch::{Settings, Sketch};
 
@@ -21,7 +21,7 @@ const ON_THE_GRID: Seconds = Seconds(0.025);
 
 #[derive(Args)]
 pub(crate) struct Send {
-    /// An audio file, a MIDI file, or a sketch's folder. Audio is placed at FL's tempo, unless given --bpm or a --grid that it does not fit
+    /// An audio file, a MIDI file, or a sketch's folder. Audio is placed at FL's tempo, unless it states its own, or is given --bpm or a --grid that it does not fit
     file: PathBuf,
 
     /// The channel, from 0 [default: the sketch's, or else the one selected in FL]
@@ -94,6 +94,9 @@ fn import(
     let mut settings = given;
     settings.meter = settings.meter.or(project.filter(|fl| !fl.is_meter_guessed).map(|fl| fl.meter));
     let is_open = settings.bpm.is_none() && settings.timing.unwrap_or_default() == Timing::Auto;
+    if is_open && added.lane.bpm_source == TempoSource::Stated {
+        return set(session, job, settings);
+    }
     let moves_notes = settings.strength.is_none_or(|strength| strength.get() > 0.0);
     if let Some(grid) = settings.grid.filter(|&grid| is_open && moves_notes && grid != Grid::OFF) {
         settings.project_bpm = tempo;

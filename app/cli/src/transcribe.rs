@@ -10,7 +10,7 @@ use std::{
 use clap::Args;
 use humroll_error::{Error, ErrorCode};
 use humroll_operations::{LaneRead, Operations, TakeImport};
-use humroll_score::{Auto, Bpm, Grid};
+use humroll_score::{Auto, Grid, Timing};
 use humroll_sketch::{Settings, SketchError, would_lose, write_atomically, write_new};
 use rayon::prelude::*;
 
@@ -76,10 +76,14 @@ impl Transcribe {
     pub(crate) fn run(mut self) -> Result<(), Failure> {
         self.audio = self.audio.into_iter().flat_map(files_meant_by).collect();
         let (format, destinations) = self.plan()?;
-        // Without a grid no tempo is needed, and the notes keep their times in the file.
         let on_grid = self.options.grid.is_some_and(|grid| grid != Grid::OFF);
-        let usual = if on_grid { Auto::Inferred } else { Auto::Given(Bpm::default()) };
-        let settings = at_tempo(self.options.given()?, usual);
+        let given = self.options.given()?;
+        // Without a grid no tempo is needed, and the notes keep their times in the file.
+        let needs_tempo = on_grid || given.bpm.is_some() || given.timing == Some(Timing::Fit);
+        let settings = match needs_tempo {
+            true => at_tempo(given, Auto::Inferred),
+            false => Settings { timing: None, ..given }.or(&Settings::as_recorded()),
+        };
 
         self.options.start_threads()?;
         // A few files at a time, so that results appear as they come and memory does not grow with the list.

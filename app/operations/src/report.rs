@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use humroll_dsp::{Pitch, Seconds};
-use humroll_score::{Beats, Bpm, Key, Meter, Note, NoteNumber};
+use humroll_score::{Beats, Bpm, Key, Meter, Note, NoteNumber, TempoSource};
 use humroll_sketch::{Lane, LaneNote, NoteId, Settings, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -27,11 +27,13 @@ pub struct LaneReport {
     pub take: usize,
     /// The tempo, as given or inferred.
     pub bpm: Bpm,
+    /// Where that comes from. If it is assumed or unknown, it is not the take's.
+    pub bpm_source: TempoSource,
     /// The time signature.
     pub meter: Meter,
     /// When bar 1 starts in the take.
     pub bar_one_s: Seconds,
-    /// The key of the notes, after transposition.
+    /// The key of the notes, after transposition. Null if they are too few to tell.
     pub key: Option<Key>,
     /// Other keys that they may well be in, the likelier first.
     pub runner_up_keys: Vec<Key>,
@@ -57,6 +59,7 @@ impl LaneReport {
             take_count: lane.take_count,
             take: lane.take_index,
             bpm: phrase.placement.bpm(),
+            bpm_source: lane.tempo_source(),
             meter: phrase.meter,
             bar_one_s: Seconds(rounded(phrase.placement.bar_one().0)),
             key: lane.key(),

@@ -47,6 +47,24 @@ impl Scale {
     pub fn steps(self) -> &'static [u8] {
         self.steps
     }
+
+    /// Whether its only third is the minor one.
+    pub(crate) fn has_minor_third(self) -> bool {
+        self.steps.contains(&3) && !self.steps.contains(&4)
+    }
+
+    /// How many more flats its key signature has than that of the major scale on the same root.
+    fn added_flats(self) -> i32 {
+        match self.name {
+            "lydian" => -1,
+            "mixolydian" => 1,
+            "dorian" => 2,
+            "phrygian" => 4,
+            "locrian" => 5,
+            _ if self.has_minor_third() => 3,
+            _ => 0,
+        }
+    }
 }
 
 impl fmt::Display for Scale {
@@ -98,9 +116,18 @@ impl Key {
         self.root
     }
 
-    /// The root's name, such as F#.
+    /// The root's name, spelled for the simpler key signature: C# in minor, and Db in major.
     pub fn root_name(self) -> &'static str {
-        PITCH_CLASS_NAMES[usize::from(self.root)]
+        const WITH_FLATS: [&str; 12] = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
+        let sharps = i32::from(self.root) * 7 % 12 - self.scale.added_flats();
+        // With six of either, musicians write F# major and Eb minor.
+        let is_flat = sharps > 6 || (sharps == 6 && self.scale.has_minor_third());
+        (if is_flat { WITH_FLATS } else { PITCH_CLASS_NAMES })[usize::from(self.root)]
+    }
+
+    /// Its name with no flats, such as "A# minor".
+    pub fn name_with_sharps(self) -> String {
+        format!("{} {}", PITCH_CLASS_NAMES[usize::from(self.root)], self.scale)
     }
 
     /// Its scale.
@@ -220,10 +247,10 @@ mod tests {
             (" f MIN ", "F minor"),
             ("FM", "F major"),
             ("C", "C major"),
-            ("Bb", "A# major"),
-            ("bbm", "A# minor"),
-            ("B♭ major", "A# major"),
-            ("E flat minor", "D# minor"),
+            ("A#", "Bb major"),
+            ("bbm", "Bb minor"),
+            ("B♭ major", "Bb major"),
+            ("E flat minor", "Eb minor"),
             ("F#:harmonic_minor", "F# harmonic minor"),
             ("Cb", "B major"),
             ("Cblues", "C blues"),
@@ -231,6 +258,16 @@ mod tests {
         ] {
             assert_eq!(written.parse::<Key>().map(|key| key.to_string()), Ok(meant.to_owned()));
         }
+    }
+
+    #[test]
+    fn keys_are_spelled_as_musicians_do() {
+        let roots = |scale: &str| {
+            Vec::from_iter((0..12).map(|root| Key::new(root, scale.parse().unwrap()).root_name())).join(" ")
+        };
+        assert_eq!(roots("major"), "C Db D Eb E F F# G Ab A Bb B");
+        assert_eq!(roots("minor"), "C C# D Eb E F F# G G# A Bb B");
+        assert_eq!(roots("phrygian"), "C C# D D# E F F# G G# A Bb B");
     }
 
     #[test]

@@ -132,6 +132,14 @@ impl Meter {
     pub fn bar(self) -> Beats {
         self.count() * f64::from(self.numerator)
     }
+
+    /// How many bars at `bpm` make up `length`, if whole ones do, as in a loop.
+    pub fn bars_in(self, length: Seconds, bpm: Bpm) -> Option<f64> {
+        /// Tempos are stated rounded, and lossy formats pad a little.
+        const TOLERANCE: Seconds = Seconds(0.01);
+        let bars = (bpm.beats(length).0 / self.bar().0).round();
+        (bars >= 1.0 && (bpm.seconds(self.bar() * bars) - length).0.abs() <= TOLERANCE.0).then_some(bars)
+    }
 }
 
 impl Default for Meter {

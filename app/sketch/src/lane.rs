@@ -3,7 +3,7 @@
 use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
-use humroll_score::{Beats, Bpm, Key, MidiFile, Note, Pickup, PitchCurve};
+use humroll_score::{Auto, Beats, Bpm, Key, MidiFile, Note, Pickup, PitchCurve, TempoSource};
 use serde_json::Value;
 
 use crate::{
@@ -66,6 +66,18 @@ impl Lane {
     /// The key of the notes as they stand, after transposition.
     pub fn key(&self) -> Option<Key> {
         self.phrase.tuning.key().map(|key| key.transposed(self.phrase.transposition))
+    }
+
+    /// Where its tempo comes from.
+    pub fn tempo_source(&self) -> TempoSource {
+        let Settings { bpm, tempo_map, project_bpm, .. } = &self.settings;
+        let placement = &self.phrase.placement;
+        match self.phrase.tempo_source {
+            Some(source) => source,
+            None if *bpm != Some(Auto::Inferred) || tempo_map.is_some() => TempoSource::Given,
+            None if placement.is_steady() && *project_bpm == Some(placement.bpm()) => TempoSource::Project,
+            None => TempoSource::Notes,
+        }
     }
 
     /// Its notes as they are drawn, played and delivered: with room made for a pickup.

@@ -6,7 +6,7 @@ mod pickup;
 use std::{ops::Range, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds, SungNote};
-use humroll_score::{Beats, Meter, Note, NoteNumber, Pickup, Placement, Tuning};
+use humroll_score::{Beats, Bpm, Meter, Note, NoteNumber, Pickup, Placement, TempoSource, Tuning};
 pub use note_edits::{NoteChange, NoteEdits};
 pub(crate) use pickup::SLIGHTLY_EARLY;
 use schemars::JsonSchema;
@@ -160,6 +160,10 @@ pub struct Phrase {
     pub placement: Placement,
     /// How it will lie there if a grid applies, where that differs.
     pub(crate) placement_on_grid: Option<Placement>,
+    /// Where the tempo comes from, if the settings do not show that.
+    pub(crate) tempo_source: Option<TempoSource>,
+    /// The tempo that the take's file stated, whether or not it is used.
+    pub(crate) stated_bpm: Option<Bpm>,
     /// The time signature.
     pub meter: Meter,
     /// What becomes of notes before bar 1.

@@ -139,6 +139,17 @@ impl Settings {
         }
     }
 
+    /// For notes that keep their times in the file, from its start. No tempo is looked for, so they have the one that
+    /// the file states, or else the usual one.
+    pub fn as_recorded() -> Self {
+        Self {
+            timing: Some(Timing::Keep),
+            project_bpm: Some(Bpm::default()),
+            bar_one: Some(Auto::Given(Seconds(0.0))),
+            ..Self::default()
+        }
+    }
+
     /// These settings, with those that are absent taken from `others`.
     pub fn or(&self, others: &Self) -> Self {
         let mut merged = others.given();

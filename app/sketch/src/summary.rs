@@ -1,6 +1,6 @@
 //! A lane in one line of words.
 
-use humroll_score::{Pickup, Share, Tuning};
+use humroll_score::{Meter, Pickup, Share, TempoSource, Tuning};
 
 use crate::{Lane, LaneNote, Settings};
 
@@ -30,6 +30,7 @@ fn summary_of(lane: &Lane) -> String {
         intonation(&phrase.tuning),
         keys(&phrase.tuning),
         Some(tempo(lane)),
+        lane.settings.meter.filter(|&meter| meter != Meter::default()).map(|meter| format!("in {meter}")),
         groove(&lane.settings),
         (phrase.crowded_out > 0)
             .then(|| format!("{} too quick for that grid left out", counted(phrase.crowded_out, "note"))),
@@ -40,6 +41,18 @@ fn summary_of(lane: &Lane) -> String {
 }
 
 fn tempo(lane: &Lane) -> String {
+    let beat = beat(lane);
+    match (lane.tempo_source(), lane.phrase.stated_bpm) {
+        (TempoSource::Unknown, _) => "tempo unknown".to_owned(),
+        (TempoSource::Stated, _) => format!("{beat}, as the file states"),
+        (TempoSource::Given, _) | (TempoSource::Notes | TempoSource::Project, None) => beat,
+        (TempoSource::LoopLength, None) => format!("a loop at {beat}"),
+        (TempoSource::Assumed, None) => format!("{beat} assumed"),
+        (_, Some(stated)) => format!("{beat}, as the notes do not fit the file's {stated}"),
+    }
+}
+
+fn beat(lane: &Lane) -> String {
     let placement = &lane.phrase.placement;
     let has_map = lane.settings.tempo_map.as_ref().is_some_and(|map| map.bpm() == placement.bpm());
     let change_count = lane.tempo_changes().len();
@@ -88,7 +101,7 @@ fn intonation(tuning: &Tuning) -> Option<String> {
 }
 
 fn keys(tuning: &Tuning) -> Option<String> {
-    let key = tuning.key()?;
+    let Some(key) = tuning.key() else { return tuning.likeliest_key().map(|_| "key unknown".to_owned()) };
     let others = tuning.runner_up_keys().map(|key| key.to_string()).collect::<Vec<_>>();
     Some(if others.is_empty() { key.to_string() } else { format!("{key} (or {})", others.join(", ")) })
 }

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 
-use super::{analyse, tempo_of};
+use super::survey::Survey;
 use crate::{
     declare::AnyObject,
     fl::{Applied, Destination, Tempo, add_in_beats, all_or_nothing, policy_of, set_tempo},
@@ -80,10 +80,9 @@ struct Flipped {
 }
 
 fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<AnyObject<Flipped>> {
-    let song = analyse(job, &arguments.audio_path)?;
-    let tempo = tempo_of(&song.music);
+    let Survey { file: song, bpm: tempo, keys } = Survey::of(job, &arguments.audio_path)?;
     let mut warnings = song.warnings;
-    let key = Key::likeliest(&song.music.harmony).first().map(|&(key, _)| key);
+    let key = keys.first().map(|&(key, _)| key);
     let mut heard = Vec::new();
     if arguments.include_melody {
         let transcript = NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(

@@ -1,8 +1,9 @@
 //! The audio tools: what is in a file, cutting it up, and taking its melody into the piano roll.
 
 mod flip;
+mod survey;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use humroll_audio::FileMusicAnalysis;
 use humroll_dsp::{MusicAnalysis, Seconds};
@@ -13,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 
+use self::survey::Survey;
 use crate::{
     declare::AnyObject,
     operation::{Operation, destroys, reads, writes},
@@ -48,14 +50,6 @@ pub(crate) fn operations() -> Vec<Operation> {
     own.into_iter().chain(flip::operations()).collect()
 }
 
-fn analyse(job: &Job, path: &Path) -> Result<FileMusicAnalysis> {
-    Ok(humroll_audio::analyse_music(path, &mut job.analysing("Surveying the file.".to_owned()))?)
-}
-
-fn tempo_of(music: &MusicAnalysis) -> Option<Bpm> {
-    music.beat.map(|beat| Bpm(rounded(60.0 / beat.0, 10.0)))
-}
-
 fn rounded(number: f64, parts: f64) -> f64 {
     (number * parts).round() / parts + 0.0
 }
@@ -78,7 +72,7 @@ struct Analysed {
     duration_sec: f64,
     sample_rate: u32,
     channels: usize,
-    /// 60 to 200, so it may be half or double what was meant. Null without a pulse.
+    /// As the file states, if its sound agrees. Otherwise 60 to 200, so it may be half or double what was meant. Null without a pulse.
     tempo_bpm: Option<Bpm>,
     beats_sec: Vec<f64>,
     beat_count: usize,
@@ -107,8 +101,8 @@ struct Analysed {
 }
 
 fn analyze(arguments: AudioAnalyze, session: &Session, job: &Job) -> Result<Analysed> {
-    let FileMusicAnalysis { music, loudness, rate, channels, mut warnings, .. } =
-        analyse(job, &arguments.path)?;
+    let Survey { file, bpm, keys } = Survey::of(job, &arguments.path)?;
+    let FileMusicAnalysis { music, loudness, rate, channels, mut warnings, .. } = file;
     let transcribe =
         || NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.path);
     let transcript = arguments.extract_melody.then(transcribe).transpose()?;
@@ -119,7 +113,6 @@ fn analyze(arguments: AudioAnalyze, session: &Session, job: &Job) -> Result<Anal
         warnings.push(format!("Only the first {MOST_LISTED} onsets and beats are listed."));
     }
     let (notes, engine) = transcript.map(|transcript| (transcript.notes, transcript.engine)).unzip();
-    let keys = Key::likeliest(&music.harmony);
     let key = keys.first().map(|&(key, _)| key);
     let listed = |times: &mut dyn Iterator<Item = Seconds>| {
         times.take(MOST_LISTED).map(|time| rounded(time.0, 1e3)).collect()
@@ -130,7 +123,7 @@ fn analyze(arguments: AudioAnalyze, session: &Session, job: &Job) -> Result<Anal
         duration_sec: rounded(music.duration.0, 1e6),
         sample_rate: rate.0,
         channels,
-        tempo_bpm: tempo_of(&music),
+        tempo_bpm: bpm,
         beats_sec: listed(&mut music.beats.iter().copied()),
         beat_count: music.beats.len(),
         key,
@@ -180,7 +173,7 @@ struct Slice {
 
 fn slice(arguments: AudioSlice, _: &Session, job: &Job) -> Result<Sliced> {
     let FileMusicAnalysis { music: MusicAnalysis { mut onsets, duration, .. }, warnings, .. } =
-        analyse(job, &arguments.path)?;
+        Survey::of(job, &arguments.path)?.file;
     let Some((_, later)) = onsets.split_first_mut() else {
         let name = arguments.path.display();
         return Err(Error::new(
@@ -259,7 +252,8 @@ fn melody_to_piano_roll(
         NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.path)?;
     let bpm = match arguments.bpm {
         Some(bpm) => Bpm(bpm),
-        None => tempo_of(&analyse(job, &arguments.path)?.music)
+        None => Survey::of(job, &arguments.path)?
+            .bpm
             .or_else(|| Some(session.fl().project().ok()?.tempo))
             .unwrap_or_default(),
     };

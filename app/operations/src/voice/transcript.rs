@@ -7,7 +7,7 @@ use std::{
 
 use humroll_dsp::{Hertz, Pitch, Seconds, SungNote};
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_score::{Auto, Bpm, Key, KeyChoice, NoteNumber};
+use humroll_score::{Key, KeyChoice, NoteNumber};
 use humroll_session::{Job, Session};
 use humroll_sketch::{Engine, Settings, Sketch, Take};
 use schemars::JsonSchema;
@@ -104,11 +104,9 @@ impl NoteFilter {
     ) -> Result<Transcript> {
         listen_for_chords(session, job, take, self.engine)?;
         let settings = Settings {
-            bpm: Some(Auto::Given(Bpm::default())),
-            bar_one: Some(Auto::Given(Seconds(0.0))),
             engine: Some(self.engine),
             key: self.key.map(KeyChoice::Given),
-            ..Settings::default()
+            ..Settings::as_recorded()
         };
         let lane = Sketch::in_memory(session.models()).add_take(take, None, &settings)?;
         if let Some(cause) = &lane.phrase.why_no_chords {

@@ -1,23 +1,22 @@
 //! Inferring tempo, bar 1 and drift from the notes of a take without a click.
 
+mod file;
 mod kalman;
+mod meter;
 mod rhythm;
 mod search;
+mod tempo;
 
-use std::ops::RangeInclusive;
 use std::{fmt, str::FromStr};
 
 use humroll_dsp::{Seconds, SungNote};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::search::BeatTrack;
+use self::tempo::{FEWEST_NOTES, TEMPO_TOLERANCE, TEMPOS, mean_tempo, octave_between, steady};
 use crate::text::{ParseError, stored_as_text};
 use crate::{Auto, Beats, Bpm, Meter, Placement};
-
-const TEMPOS: RangeInclusive<Bpm> = Bpm(56.0)..=Bpm(216.0);
-
-/// The ratio by which a singer may have missed the tempo that they give.
-const TEMPO_TOLERANCE: f64 = 1.13;
 
 /// Where the project's beat and the singer's own are the same one, how much likelier the take may be with the
 /// singer's, as a natural logarithm. That can be any of a dozen tempos, and the project's is one.
@@ -29,12 +28,6 @@ const LOG_ODDS_AGAINST_OTHER_BEAT: f64 = 1.5;
 
 /// Two beats are the same if they never part by this much, which would put a note on another sixteenth.
 const SAME_BEAT: Beats = Beats(0.125);
-
-/// Two tempos are the same if they differ by less than this share.
-const SAME_TEMPO: f64 = 0.005;
-
-/// Fewer notes than this have no tempo.
-const FEWEST_NOTES: usize = 4;
 
 /// A tune does not start with a note that is less sure than this: that is a cough or a false start.
 const LEAST_FIRST_CONFIDENCE: f32 = 0.3;
@@ -99,6 +92,32 @@ pub struct BeatTracker {
     pub project_bpm: Option<Bpm>,
     /// The changing beat that it was sung to, which is followed in place of the singer's.
     pub tempo_map: Option<Placement>,
+    /// The tempo that its file states. It overrules `project_bpm`, unless the notes contradict it.
+    pub stated_bpm: Option<Bpm>,
+    /// The length of its file, which may be that of a loop.
+    pub length: Option<Seconds>,
+    /// Whether its first note is known to be no pickup.
+    pub starts_on_downbeat: bool,
+}
+
+/// Where a tempo comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TempoSource {
+    /// A setting, the beat that the take was sung to, or a MIDI file.
+    Given,
+    /// The audio file's acid chunk, tags or name.
+    Stated,
+    /// The file's length, which is that of a loop.
+    LoopLength,
+    /// The rhythm of the notes.
+    Notes,
+    /// FL Studio's project.
+    Project,
+    /// None was looked for. The tempo only gives the notes their beats.
+    Assumed,
+    /// There are too few notes to tell. The tempo only gives them their beats.
+    Unknown,
 }
 
 /// All that is inferred about a take's beat.
@@ -110,18 +129,70 @@ pub struct InferredBeat {
     /// How it lies there once a grid applies, if that differs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub on_grid: Option<Placement>,
+    /// Where the tempo comes from, if the tracker's settings do not show that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<TempoSource>,
+}
+
+impl InferredBeat {
+    fn new(placement: Placement, source: Option<TempoSource>) -> Self {
+        Self { placement, on_grid: None, source }
+    }
 }
 
 impl BeatTracker {
     /// Finds the beat of one voice.
     pub fn infer(&self, notes: &[SungNote]) -> InferredBeat {
-        let only = |placement| InferredBeat { placement, on_grid: None };
-        let is_open = self.bpm.given().is_none() && self.tempo_map.is_none();
-        match (self.project_bpm.filter(|_| is_open), self.timing) {
-            (Some(bpm), Timing::Auto) => self.for_project(from_first_confident(notes), bpm),
-            (Some(bpm), Timing::Keep) => only(Self { bpm: Auto::Given(bpm), ..self.clone() }.place(notes)),
-            _ => only(self.place(notes)),
+        if self.bpm.given().is_some() || self.tempo_map.is_some() {
+            return InferredBeat::new(self.place(notes), None);
         }
+        if let Some(beat) = self.by_file(notes) {
+            return beat;
+        }
+        match (self.project_bpm, self.timing) {
+            (Some(bpm), Timing::Auto) => self.for_project(from_first_confident(notes), bpm),
+            (Some(bpm), Timing::Keep) => {
+                InferredBeat::new(self.at(bpm).place(notes), Some(TempoSource::Assumed))
+            }
+            _ => {
+                let are_too_few = from_first_confident(notes).len() < FEWEST_NOTES;
+                InferredBeat::new(self.place(notes), are_too_few.then_some(TempoSource::Unknown))
+            }
+        }
+    }
+
+    /// The time signature of one voice: 4/4, unless it is clearly 3/4 or 6/8.
+    pub fn likeliest_meter(&self, notes: &[SungNote]) -> Meter {
+        let notes = from_first_confident(notes);
+        let usual = Meter::default();
+        let is_believed = |&bpm: &Bpm| file::at_stated_tempo(notes, usual, bpm, self.length).is_some();
+        let stated = self.stated_bpm.filter(is_believed);
+        let found = meter::likeliest(notes, stated, self.length);
+        // Accents in threes within whole bars of four are syncopation.
+        let loops_in = |meter| self.length.and_then(|length| file::as_loop(notes, meter, length)).is_some();
+        if found != usual && stated.is_none() && loops_in(usual) && !loops_in(found) { usual } else { found }
+    }
+
+    fn at(&self, bpm: Bpm) -> Self {
+        Self { bpm: Auto::Given(bpm), ..self.clone() }
+    }
+
+    /// The beat that the file states, or that its length implies.
+    fn by_file(&self, notes: &[SungNote]) -> Option<InferredBeat> {
+        let sure = from_first_confident(notes);
+        let stated =
+            self.stated_bpm.and_then(|bpm| file::at_stated_tempo(sure, self.meter, bpm, self.length));
+        if let Some(stated) = stated {
+            let placement = match self.timing {
+                Timing::Fit => self.at(stated.bpm()).place(notes),
+                _ => self.at_bar_one(stated),
+            };
+            return Some(InferredBeat::new(placement, Some(TempoSource::Stated)));
+        }
+        // In a project, a loop's length counts only once there is a grid.
+        let length = self.length.filter(|_| self.project_bpm.is_none() && self.timing != Timing::Fit)?;
+        let looped = file::as_loop(sure, self.meter, length)?;
+        Some(InferredBeat::new(self.at_bar_one(looped), Some(TempoSource::LoopLength)))
     }
 
     /// Lays one voice on the bars, inferring whatever is not given. The project's tempo plays no part.
@@ -146,15 +217,19 @@ impl BeatTracker {
     /// Without a grid the notes sound in the project when they were sung. A grid at the project's tempo would
     /// scramble the rhythm of a take that was sung at another, so that take then has its own beat.
     fn for_project(&self, notes: &[SungNote], project: Bpm) -> InferredBeat {
-        let own = (notes.len() >= FEWEST_NOTES).then(|| search::freely(notes, self.meter, TEMPOS));
+        let own = (notes.len() >= FEWEST_NOTES).then(|| self.freely(notes));
         let Some((own, sung)) = own.and_then(|own| mean_tempo(&own.beats).map(|sung| (own, sung))) else {
-            return InferredBeat {
-                placement: self.at_bar_one(from_first_note(notes, project)),
-                on_grid: None,
-            };
+            return InferredBeat::new(self.at_bar_one(from_first_note(notes, project)), None);
         };
+        if let Some(looped) = self.length.and_then(|length| file::as_loop(notes, self.meter, length)) {
+            let factor = octave_between(looped.bpm(), project).unwrap_or(1.0);
+            let on_grid = self.at_bar_one(looped.scaled(factor, Bpm(looped.bpm().0 * factor)));
+            let placement = self.at_bar_one(Placement::new(project, Seconds(0.0)));
+            let on_grid = Some(on_grid).filter(|it| *it != placement);
+            return InferredBeat { placement, on_grid, source: None };
+        }
         if let Some(kept) = self.fitting(notes, project, &own, sung) {
-            return InferredBeat { placement: self.at_bar_one(kept), on_grid: None };
+            return InferredBeat::new(self.at_bar_one(kept), None);
         }
         // A singer who was near the project's tempo meant its beat, and not half or double of that.
         let factor = octave_between(sung, project).unwrap_or(1.0);
@@ -162,12 +237,16 @@ impl BeatTracker {
         let following = Placement::following(sung, own.beats.clone()).scaled(factor, bpm);
         let (first_time, first_position) = own.beats[0];
         let kept = Placement::new(project, first_time - project.seconds(first_position * factor));
-        InferredBeat { placement: self.at_bar_one(kept), on_grid: Some(self.at_bar_one(following)) }
+        InferredBeat {
+            placement: self.at_bar_one(kept),
+            on_grid: Some(self.at_bar_one(following)),
+            source: None,
+        }
     }
 
     /// The project's steady beat, if the notes fit it. Their `own` beat has the tempo `sung`.
     fn fitting(&self, notes: &[SungNote], project: Bpm, own: &BeatTrack, sung: Bpm) -> Option<Placement> {
-        let clicked = search::to_click(notes, self.meter, project, TEMPOS)?;
+        let clicked = self.without_false_pickup(search::to_click(notes, self.meter, project, TEMPOS)?);
         let placement = steady(&clicked.beats, project, project);
         let agrees = |factor: f64| {
             let parting = |&(time, position): &(Seconds, Beats)| placement.beats(time) - position * factor;
@@ -192,17 +271,28 @@ impl BeatTracker {
         }
     }
 
+    fn freely(&self, notes: &[SungNote]) -> BeatTrack {
+        self.without_false_pickup(meter::freely(notes, self.meter))
+    }
+
+    fn without_false_pickup(&self, mut track: BeatTrack) -> BeatTrack {
+        if let Some(&(_, first)) = track.beats.first().filter(|_| self.starts_on_downbeat) {
+            track.beats.iter_mut().for_each(|(_, position)| *position += -first);
+        }
+        track
+    }
+
     fn beats(&self, notes: &[SungNote]) -> Vec<(Seconds, Beats)> {
         if notes.len() < FEWEST_NOTES {
             return Vec::new();
         }
-        let heard = search::freely(notes, self.meter, TEMPOS).beats;
+        let heard = self.freely(notes).beats;
         let Some(given) = self.bpm.given() else { return heard };
         match mean_tempo(&heard).and_then(|sung| octave_between(sung, given)) {
             Some(factor) => heard.iter().map(|&(time, position)| (time, position * factor)).collect(),
             None => {
                 let near = Bpm(given.0 / TEMPO_TOLERANCE)..=Bpm(given.0 * TEMPO_TOLERANCE);
-                search::freely(notes, self.meter, near).beats
+                self.without_false_pickup(search::freely(notes, self.meter, near)).beats
             }
         }
     }
@@ -214,30 +304,6 @@ fn from_first_confident(notes: &[SungNote]) -> &[SungNote] {
 
 fn from_first_note(notes: &[SungNote], bpm: Bpm) -> Placement {
     Placement::new(bpm, notes.first().map_or(Seconds(0.0), |it| it.onset))
-}
-
-/// The power of two that brings `heard` near to `given`, if one does: half or double a tempo is the same beat
-/// under another name.
-fn octave_between(heard: Bpm, given: Bpm) -> Option<f64> {
-    let octaves = (given.0 / heard.0).log2();
-    ((octaves - octaves.round()).abs() < TEMPO_TOLERANCE.log2()).then(|| octaves.round().exp2())
-}
-
-/// The tempo of the straight line that fits `beats` best.
-fn mean_tempo(beats: &[(Seconds, Beats)]) -> Option<Bpm> {
-    let middle = beats.iter().map(|(_, position)| position.0).sum::<f64>() / beats.len() as f64;
-    let moment = |value: fn(&(Seconds, Beats)) -> f64| {
-        beats.iter().map(|it| (it.1.0 - middle) * value(it)).sum::<f64>()
-    };
-    (beats.len() > 1).then(|| Bpm(60.0 * moment(|it| it.1.0) / moment(|it| it.0.0)))
-}
-
-/// A steady `bpm` through the beats of a take whose own tempo is `sung`.
-fn steady(beats: &[(Seconds, Beats)], bpm: Bpm, sung: Bpm) -> Placement {
-    // At another tempo than the singer's only the opening can be on the beat.
-    let shared = if (bpm.0 / sung.0 - 1.0).abs() < SAME_TEMPO { beats } else { &beats[..1] };
-    let bar_one = shared.iter().map(|&(time, position)| (time - bpm.seconds(position)).0).sum::<f64>();
-    Placement::new(bpm, Seconds(bar_one / shared.len() as f64))
 }
 
 #[cfg(test)]

@@ -153,7 +153,7 @@ fn for_project(bpm: f64) -> BeatTracker {
 fn a_take_that_fits_the_projects_tempo_keeps_it_on_a_grid() {
     for (sung, project) in [(140.0, 140.0), (70.0, 140.0), (87.5, 87.5), (174.0, 174.0), (120.0, 60.0)] {
         let notes = sing(&TUNE, sung, 0.0, 0.025);
-        let InferredBeat { placement, on_grid } = for_project(project).infer(&notes);
+        let InferredBeat { placement, on_grid, .. } = for_project(project).infer(&notes);
         assert!(on_grid.is_none() && placement.is_steady() && placement.bpm() == Bpm(project), "{sung}");
         assert!((placement.bar_one().0 - 0.7).abs() < 0.01, "{sung}");
     }
@@ -164,7 +164,7 @@ fn a_take_at_another_tempo_keeps_its_timing_without_a_grid_and_its_rhythm_on_one
     // At 105, and at two thirds of 140, every eighth note happens to lie on a line of some grid at 140.
     for sung in [97.0, 105.0, 140.0 * 2.0 / 3.0, 128.0, 137.0, 160.0] {
         let notes = sing(&TUNE, sung, 0.0, 0.02);
-        let InferredBeat { placement, on_grid } = for_project(140.0).infer(&notes);
+        let InferredBeat { placement, on_grid, .. } = for_project(140.0).infer(&notes);
         assert!(placement.is_steady() && placement.bpm() == Bpm(140.0));
         assert_eq!(snapped(&on_grid.unwrap(), &notes, 4.0), TUNE[..34], "{sung}");
     }
@@ -179,7 +179,7 @@ fn a_short_loose_phrase_is_not_garbled_by_a_tempo_that_it_fits_by_chance() {
             let notes = sing(beats, sung, 0.05, 0.04);
             let own = snapped(&BeatTracker::default().place(&notes), &notes, 2.0);
             for project in (70..=170).step_by(5).map(f64::from) {
-                let InferredBeat { placement, on_grid } = for_project(project).infer(&notes);
+                let InferredBeat { placement, on_grid, .. } = for_project(project).infer(&notes);
                 let placement = on_grid.unwrap_or(placement);
                 let is_own = |factor: f64| {
                     let found = snapped(&placement, &notes, 2.0 / factor);
@@ -229,4 +229,94 @@ fn a_tempo_map_is_followed_under_any_name_for_its_beat() {
     assert_eq!(at_five_seconds("120", Timing::Fit), Beats(6.0));
     assert_eq!(at_five_seconds("240", Timing::Fit), Beats(12.0));
     assert_eq!(at_five_seconds("120", Timing::Keep), Beats(8.0));
+}
+
+/// `bars` of a rhythm that starts at `start` seconds, with its beats in each of `pattern`'s bars.
+fn repeated(pattern: &[&[f64]], bar: f64, bars: usize, bpm: f64, start: f64) -> Vec<SungNote> {
+    let in_bar = |count: usize| pattern[count % pattern.len()].iter().map(move |at| count as f64 * bar + at);
+    let beats = Vec::from_iter((0..bars).flat_map(in_bar).chain([bars as f64 * bar]));
+    let shift = Seconds(start - 0.7 + beats[0] * 60.0 / bpm);
+    let moved = |note: SungNote| SungNote { onset: note.onset + shift, offset: note.offset + shift, ..note };
+    sing(&beats, bpm, 0.0, 0.012).into_iter().map(moved).collect()
+}
+
+const RIFF: &[&[f64]] = &[&[0.0, 1.5, 2.0, 3.0], &[0.0, 0.5, 1.5, 3.0, 3.5]];
+
+#[test]
+fn a_stated_tempo_overrules_the_project_unless_the_notes_contradict_it() {
+    let notes = repeated(RIFF, 4.0, 4, 174.0, 0.0);
+    let stating = |bpm| BeatTracker { stated_bpm: Some(Bpm(bpm)), ..for_project(140.0) };
+    let believed = InferredBeat::new(Placement::new(Bpm(174.0), Seconds(0.0)), Some(TempoSource::Stated));
+    assert_eq!(stating(174.0).infer(&notes), believed);
+    assert_eq!(stating(174.0).infer(&notes[..2]), believed);
+    for wrong in [100.0, 124.0, 150.0] {
+        assert_eq!(stating(wrong).infer(&notes), for_project(140.0).infer(&notes), "{wrong}");
+    }
+    let given = BeatTracker { bpm: Auto::Given(Bpm(90.0)), ..stating(174.0) };
+    assert_eq!(given.infer(&notes).placement.bpm(), Bpm(90.0));
+}
+
+#[test]
+fn at_a_stated_tempo_an_opening_rest_is_kept_and_a_late_start_is_not() {
+    let tracker = BeatTracker { stated_bpm: Some(Bpm(90.0)), ..BeatTracker::default() };
+    let bar_one = |start| tracker.infer(&repeated(RIFF, 4.0, 4, 90.0, start)).placement.bar_one().0;
+    assert_eq!(bar_one(2.0 * 60.0 / 90.0), 0.0);
+    assert!((bar_one(0.75) - 0.75).abs() < 0.01);
+}
+
+#[test]
+fn a_loops_length_gives_its_exact_tempo_and_its_first_downbeat() {
+    let offbeat: &[&[f64]] = &[&[0.5, 1.0, 2.5, 3.0], &[0.5, 1.0, 2.0]];
+    for (pattern, bars, bpm) in [(RIFF, 2, 93.5), (offbeat, 4, 126.0), (RIFF, 12, 129.0)] {
+        let notes = repeated(pattern, 4.0, bars, bpm, 0.0);
+        let length = Bpm(bpm).seconds(Beats(4.0 * bars as f64));
+        let infer = |length| BeatTracker { length: Some(length), ..BeatTracker::default() }.infer(&notes);
+        let exact = Placement::new(Bpm(bpm), Seconds(0.0));
+        assert_eq!(infer(length), InferredBeat::new(exact.clone(), Some(TempoSource::LoopLength)));
+        assert_eq!(infer(length + Seconds(0.37)).source, None, "{bpm}");
+        let in_project = BeatTracker { length: Some(length), ..for_project(150.0) }.infer(&notes);
+        assert_eq!((in_project.placement.bpm(), in_project.on_grid), (Bpm(150.0), Some(exact)));
+    }
+}
+
+#[test]
+fn what_starts_on_a_downbeat_has_no_pickup() {
+    let notes = sing(&[&[-0.5][..], &TUNE].concat(), 104.0, 0.0, 0.0);
+    let placement = BeatTracker { starts_on_downbeat: true, ..BeatTracker::default() }.place(&notes);
+    assert!((placement.bar_one().0 - 0.7).abs() < 0.01);
+}
+
+#[test]
+fn three_four_and_six_eight_are_found_with_their_tempo_and_downbeat() {
+    let waltz: &[&[f64]] = &[&[0.0, 2.0], &[0.0, 1.0, 2.0], &[0.0, 1.5, 2.0], &[0.0]];
+    let jig: &[&[f64]] = &[&[0.0, 1.0, 1.5, 2.5], &[0.0, 0.5, 1.0, 1.5]];
+    for (pattern, bpm, meter) in [
+        (waltz, 90.0, "3/4"),
+        (waltz, 132.0, "3/4"),
+        (waltz, 170.0, "3/4"),
+        (jig, 105.0, "6/8"),
+        (jig, 150.0, "6/8"),
+    ] {
+        let notes = repeated(pattern, 3.0, 8, bpm, 0.7);
+        // Without its first notes it starts with a pickup.
+        for (notes, bar_one) in [(&notes[..], 0.7), (&notes[pattern[0].len() - 1..], 0.7 + 180.0 / bpm)] {
+            let found = BeatTracker::default().likeliest_meter(notes);
+            let placement = BeatTracker { meter: found, ..BeatTracker::default() }.place(notes);
+            assert_eq!((found.to_string().as_str(), placement.bpm()), (meter, Bpm(bpm)));
+            assert!((placement.bar_one().0 - bar_one).abs() < 0.03, "{meter} at {bpm}");
+        }
+    }
+}
+
+#[test]
+fn syncopation_swing_and_even_notes_stay_in_four() {
+    let tresillo: &[&[f64]] = &[&[0.0, 1.5, 3.0]];
+    let dotted: &[&[f64]] = &[&[0.0, 0.75, 1.5, 2.25, 3.0, 3.5]];
+    let swung: &[&[f64]] = &[&[0.0, 2.0 / 3.0, 1.0, 5.0 / 3.0, 2.0, 3.0, 11.0 / 3.0]];
+    for pattern in [RIFF, tresillo, dotted, swung, &[&[0.0, 1.0, 2.0, 3.0]]] {
+        for (bars, bpm) in [(2, 90.0), (4, 100.0), (4, 140.0), (8, 120.0)] {
+            let found = BeatTracker::default().likeliest_meter(&repeated(pattern, 4.0, bars, bpm, 0.7));
+            assert_eq!(found, Meter::default(), "{bars} bars of {pattern:?} at {bpm}");
+        }
+    }
 }

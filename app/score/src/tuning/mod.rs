@@ -4,6 +4,7 @@ mod estimate;
 mod harmony;
 mod hmm;
 mod keys;
+mod naming;
 mod posterior;
 
 use std::f32::consts::TAU;
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use self::estimate::PitchEstimate;
 use self::hmm::{Accuracy, KeyHypothesis, States, tonic};
 use self::posterior::PitchPosterior;
-use crate::{Key, KeyChoice, NoteNumber, Scale};
+use crate::{Key, KeyChoice, NoteNumber, Scale, StatedKey};
 
 /// An instrument, a good singer and an amateur, with the logarithm of how common each is. The better the
 /// singer, the surer an accidental is to survive.
@@ -31,6 +32,9 @@ const FURTHEST_FROM_KEY: f32 = 0.85;
 /// and for one who starts anywhere.
 const START_SPREADS: [f32; 2] = [0.15, 0.6];
 
+/// Fewer different notes than this are in too many keys to name one.
+const FEWEST_CLASSES: u32 = 3;
+
 /// How a take's pitches were read as MIDI notes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,6 +45,9 @@ pub struct Tuning {
     #[serde(with = "ranked_keys")]
     keys: [Option<Key>; 3],
     strict: bool,
+    /// Whether there were too few notes to tell the key.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_guess: bool,
 }
 
 /// Stores the keys as a list without gaps, since not every format has a null.
@@ -81,7 +88,10 @@ impl Tuning {
         };
         let estimates = posterior::estimates(&posteriors);
 
-        let ranked = given.map_or_else(|| keys::rank(notes, &estimates), |key| vec![key]);
+        let ranked = given.map_or_else(
+            || naming::rank(notes, estimates.iter().map(|it| (it.note, it.pitch_probability))),
+            |key| vec![key],
+        );
         let mean_offset = |estimates: &[PitchEstimate]| mean(estimates.iter().map(|it| it.offset));
         let fifth = estimates.len().div_ceil(5);
         let tuning = Self {
@@ -89,6 +99,7 @@ impl Tuning {
             drift: mean_offset(&estimates[estimates.len() - fifth..]) - mean_offset(&estimates[..fifth]),
             keys: std::array::from_fn(|rank| ranked.get(rank).copied()),
             strict: given.is_some(),
+            is_guess: given.is_none() && are_too_few(estimates.iter().map(|it| it.note)),
         };
         (tuning, estimates)
     }
@@ -101,7 +112,21 @@ impl Tuning {
             KeyChoice::Given(key) => vec![(key, 1.0)],
         };
         let keys = std::array::from_fn(|rank| ranked.get(rank).map(|&(key, _)| key));
-        Self { keys, strict: matches!(choice, KeyChoice::Given(_)), ..Self::default() }
+        let is_guess = choice == KeyChoice::Auto && are_too_few(notes.iter().map(|it| rounded(it).note));
+        Self { keys, strict: matches!(choice, KeyChoice::Given(_)), is_guess, ..Self::default() }
+    }
+
+    /// The same, named after the key that a file states, unless its `notes` contradict that. `meant` has their
+    /// MIDI notes; without those they are rounded.
+    pub fn with_stated(self, stated: StatedKey, notes: &[SungNote], meant: &[PitchEstimate]) -> Self {
+        let Some(heard) = self.likeliest_key().filter(|_| !self.strict) else { return self };
+        let mut chroma = [0.0; 12];
+        for (index, note) in notes.iter().enumerate() {
+            let class = meant.get(index).copied().unwrap_or_else(|| rounded(note)).note.pitch_class();
+            chroma[usize::from(class)] += (note.offset - note.onset).0 as f32;
+        }
+        let named = |key| Self { keys: [Some(key), None, None], is_guess: false, ..self };
+        stated.borne_out_by(&chroma, heard).map_or(self, named)
     }
 
     /// Semitones by which the singer was above A440 on average; negative is flat.
@@ -114,14 +139,19 @@ impl Tuning {
         self.drift
     }
 
-    /// The key, unless notes are plainly rounded.
+    /// The key, unless notes are plainly rounded, or too few to tell it.
     pub fn key(&self) -> Option<Key> {
+        self.likeliest_key().filter(|_| !self.is_guess)
+    }
+
+    /// The same, or a guess from however few notes, for what cannot work without a key.
+    pub fn likeliest_key(&self) -> Option<Key> {
         self.keys[0]
     }
 
     /// Up to two other keys that the notes may well be in, the likelier first.
     pub fn runner_up_keys(&self) -> impl Iterator<Item = Key> + use<> {
-        self.keys.into_iter().skip(1).flatten()
+        self.keys.into_iter().skip(1).flatten().take(if self.is_guess { 0 } else { usize::MAX })
     }
 
     /// The MIDI note that a pitch on its own most likely meant.
@@ -129,6 +159,11 @@ impl Tuning {
         let key = self.key().filter(|_| self.strict).unwrap_or(Key::new(0, crate::Scale::CHROMATIC));
         key.snap(Pitch(sung.0 - self.offset))
     }
+}
+
+fn are_too_few(notes: impl Iterator<Item = NoteNumber>) -> bool {
+    let classes = notes.fold(0_u16, |classes, note| classes | 1 << note.pitch_class());
+    (1..FEWEST_CLASSES).contains(&classes.count_ones())
 }
 
 fn rounded(note: &SungNote) -> PitchEstimate {

@@ -120,7 +120,8 @@ fn every_kind_of_scale_is_read_about_as_well_as_by_knowing_the_offset() {
 #[test]
 fn a_mode_is_named_and_its_relatives_are_offered() {
     let key = |name: &str| name.parse::<Key>().unwrap();
-    let named = |tune: &[u8]| read(&sing(tune, |_| 0.0), "auto").0;
+    let evenly = |pitches: &[u8]| tune(&Vec::from_iter(pitches.iter().map(|&midi| (midi, 1.0))));
+    let named = |pitches: &[u8]| Tuning::read(&evenly(pitches), KeyChoice::Auto).0;
     assert_eq!(
         named(&[57, 60, 64, 68, 69, 68, 65, 64, 62, 60, 59, 56, 57, 64, 65, 68, 69].repeat(2)).key(),
         Some(key("A harmonic minor"))
@@ -216,4 +217,53 @@ fn a_stored_tuning_and_its_readings_come_back_exactly() {
         let stored = serde_json::to_string(&read).unwrap();
         assert_eq!(serde_json::from_str::<(Tuning, Vec<PitchEstimate>)>(&stored).unwrap(), read);
     }
+}
+
+/// Notes one after the other, each with its MIDI number and its beats.
+fn tune(notes: &[(u8, f64)]) -> Vec<SungNote> {
+    let mut time = Seconds(0.0);
+    let next = |&(midi, beats): &(u8, f64)| {
+        let onset = time;
+        time += Seconds(0.4 * beats);
+        SungNote { onset, offset: time - Seconds(0.05), ..sung(midi.into(), 0.0) }
+    };
+    notes.iter().map(next).collect()
+}
+
+#[test]
+fn the_same_notes_are_in_the_key_on_which_they_dwell() {
+    let pitches = [64, 60, 57, 64, 67, 69, 62, 60, 57, 69, 67, 64];
+    let dwelling_on = |long: [u8; 2]| {
+        let notes = tune(&pitches.map(|midi| (midi, if long.contains(&midi) { 2.0 } else { 1.0 })));
+        Tuning::read(&notes, KeyChoice::Auto).0.key().unwrap().to_string()
+    };
+    assert_eq!([dwelling_on([60, 67]), dwelling_on([57, 69])], ["C major", "A minor"]);
+}
+
+#[test]
+fn too_few_different_notes_have_no_key() {
+    for (tuning, _) in [read(&[57.0], "auto"), read(&[57.0, 60.0, 69.0, 57.0], "auto")] {
+        assert!(
+            tuning.key().is_none()
+                && tuning.runner_up_keys().count() == 0
+                && tuning.likeliest_key().is_some()
+        );
+    }
+    assert_eq!(read(&[57.0], "A minor").0.key(), "A minor".parse().ok());
+}
+
+#[test]
+fn a_stated_key_is_believed_unless_the_notes_are_in_another() {
+    let notes = tune(&[60, 62, 64, 65, 67, 69, 71, 72, 67, 64, 60].map(|midi| (midi, 1.0)));
+    let named = |choice: &str, stated: &str| {
+        let (tuning, meant) = Tuning::read(&notes, choice.parse().unwrap());
+        tuning
+            .with_stated(stated.parse().unwrap(), &notes, &meant)
+            .key()
+            .map(|key| key.to_string())
+            .unwrap_or_default()
+    };
+    let stated = ["Am", "A", "F major", "C minor", "F# major"].map(|stated| named("auto", stated));
+    assert_eq!(stated, ["A minor", "A minor", "F major", "C major", "C major"]);
+    assert_eq!([named("C major", "Am"), named("off", "Am")], ["C major", ""]);
 }

@@ -103,9 +103,9 @@ fn key_of(phrase: &Phrase, context: &mut Context<'_>) -> Option<Key> {
         let sung =
             Vec::from_iter(phrase.notes.iter().map(|it| LaneNote::as_played(&it.note, &phrase.placement)));
         let infer = || Tuned { tuning: Tuning::of_chords(&sung, KeyChoice::Auto), meant: Vec::new() };
-        context.inferred(phrase, &sung, &(), infer).tuning.key()
+        context.inferred(phrase, &sung, &(), infer).tuning.likeliest_key()
     };
-    phrase.tuning.key().map(|key| key.transposed(phrase.transposition)).or_else(inferred)
+    phrase.tuning.likeliest_key().map(|key| key.transposed(phrase.transposition)).or_else(inferred)
 }
 
 /// The first copy of a note of the first input is still that note, so that the producer can edit it.

@@ -1,9 +1,9 @@
 //! The kernels that reshape notes. Each can be bypassed, and what was sung comes back.
 
-use humroll_dsp::{Pitch, Seconds};
+use humroll_dsp::{Pitch, Seconds, SungNote};
 use humroll_score::{
     Auto, BeatTracker, Beats, Bpm, Grid, Groove, InferredBeat, KeyChoice, Meter, Note, NoteNumber, Pickup,
-    Placement, Ranged, Share, Timing, Tuning, quantize_note, quantize_voice,
+    Placement, Ranged, Share, StatedKey, Timing, Tuning, quantize_note, quantize_voice,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,9 @@ use crate::{Confidence, LaneNote, Phrase, Semitones, error::Result, phrase::SLIG
 
 /// Notes that start within this are one chord.
 const STRUM: Seconds = Seconds(0.07);
+
+/// A file of chords whose first is struck this soon was cut on a downbeat.
+const CUT_ON_THE_BEAT: Seconds = Seconds(0.06);
 
 /// Notes with less of a gap between them are sung in one breath.
 const TOUCHING: Seconds = Seconds(0.02);
@@ -33,6 +36,26 @@ fn copy_of(inputs: &[PortValue]) -> Phrase {
 pub(crate) struct Tune {
     /// A key such as "F minor", which holds every note; "auto"; or "off" to round to semitones.
     key: KeyChoice,
+    /// The key that the take's file stated. While `key` is "auto" it names the key, unless the notes contradict it.
+    stated_key: Option<StatedKey>,
+}
+
+/// The settings of [`Tune`] as the digest of its result has them, which must not follow how keys are shown.
+#[derive(Default, Serialize)]
+struct DigestedKeys {
+    key: Option<String>,
+    stated_key: Option<StatedKey>,
+}
+
+impl Tune {
+    fn digested(&self) -> DigestedKeys {
+        let key = match self.key {
+            KeyChoice::Auto => None,
+            KeyChoice::Off => Some(self.key.to_string()),
+            KeyChoice::Given(key) => Some(key.name_with_sharps()),
+        };
+        DigestedKeys { key, stated_key: self.stated_key }
+    }
 }
 
 impl Kernel for Tune {
@@ -46,13 +69,13 @@ impl Kernel for Tune {
             (None, KeyChoice::Given(_)) => Vec::new(),
             (None, _) => return Ok(inputs[0].clone()),
         };
-        let Tuned { tuning, meant } = context.inferred(&phrase, &sung, self, || {
+        let Tuned { tuning, meant } = context.inferred(&phrase, &sung, &self.digested(), || {
             let (tuning, readings) = match phrase.chords {
                 Some(_) => (Tuning::of_chords(&sung, self.key), Vec::new()),
                 None => Tuning::read(&sung, self.key),
             };
             Tuned {
-                tuning,
+                tuning: self.stated_key.map_or(tuning, |stated| tuning.with_stated(stated, &sung, &readings)),
                 meant: readings.iter().map(|reading| (reading.note, reading.pitch_probability)).collect(),
             }
         });
@@ -85,6 +108,8 @@ pub(crate) struct PlaceOnBeats {
     /// FL Studio's tempo. While `bpm` and `timing` are "auto" it is kept, unless a grid applies and the notes do
     /// not fit it.
     project_bpm: Option<Bpm>,
+    /// The tempo that the take's file stated. While `bpm` is "auto" it is used, unless the notes contradict it.
+    stated_bpm: Option<Bpm>,
     /// The changing beat that it was sung to, as `{ bpm, anchors = [[seconds, beats], ...] }`. Fitting follows it.
     tempo_map: Option<Placement>,
     /// For notes before bar 1: "bar" for extra bars, "loop" for the loop's end, or "mute".
@@ -94,31 +119,70 @@ pub(crate) struct PlaceOnBeats {
 }
 
 impl PlaceOnBeats {
-    /// All that this step infers. It depends only on these settings, and on what was heard of the notes.
+    /// All that this step infers. It depends only on these settings, and on what was heard of the take.
     fn infer(&self, phrase: &Phrase) -> InferredBeat {
-        let mut attacks = phrase.sung_notes();
-        if !phrase.one_voice {
-            attacks.dedup_by(|later, first| later.onset - first.onset < STRUM);
+        self.tracker(phrase).infer(&attacks(phrase))
+    }
+
+    pub(crate) fn likeliest_meter(&self, phrase: &Phrase) -> Meter {
+        self.tracker(phrase).likeliest_meter(&attacks(phrase))
+    }
+
+    fn tracker(&self, phrase: &Phrase) -> BeatTracker {
+        let Self { bpm, meter, bar_one, timing, project_bpm, stated_bpm, .. } = *self;
+        let first = phrase.notes.iter().find_map(|it| it.note.sung());
+        BeatTracker {
+            bpm,
+            bar_one,
+            meter,
+            timing,
+            project_bpm,
+            tempo_map: self.tempo_map.clone(),
+            stated_bpm,
+            length: phrase.pitch_track.as_ref().map(|track| track.duration()),
+            starts_on_downbeat: !phrase.one_voice && first.is_some_and(|note| note.onset < CUT_ON_THE_BEAT),
         }
-        let Self { bpm, meter, bar_one, timing, project_bpm, .. } = *self;
-        BeatTracker { bpm, bar_one, meter, timing, project_bpm, tempo_map: self.tempo_map.clone() }
-            .infer(&attacks)
     }
 
     fn apply(&self, beat: InferredBeat, mut phrase: Phrase) -> Phrase {
         phrase.retime(beat.placement);
-        let Self { meter, pickup, loop_length, .. } = *self;
-        Phrase { meter, pickup, loop_length, placement_on_grid: beat.on_grid, ..phrase }
+        let Self { meter, pickup, loop_length, stated_bpm, .. } = *self;
+        Phrase {
+            meter,
+            pickup,
+            loop_length,
+            placement_on_grid: beat.on_grid,
+            tempo_source: beat.source,
+            stated_bpm,
+            ..phrase
+        }
     }
+}
+
+/// The first note of each chord.
+fn attacks(phrase: &Phrase) -> Vec<SungNote> {
+    let mut attacks = phrase.sung_notes();
+    if !phrase.one_voice {
+        attacks.dedup_by(|later, first| {
+            let is_in_chord = later.onset - first.onset < STRUM;
+            if is_in_chord {
+                first.offset = first.offset.max(later.offset);
+            }
+            is_in_chord
+        });
+    }
+    attacks
 }
 
 impl Kernel for PlaceOnBeats {
     const ID: &'static str = "place@1";
 
     fn check(&self) -> Result<(), String> {
-        let mut tempos = self.project_bpm.into_iter().chain(self.tempo_map.as_ref().map(Placement::bpm));
+        let mut tempos = [self.project_bpm, self.stated_bpm, self.tempo_map.as_ref().map(Placement::bpm)]
+            .into_iter()
+            .flatten();
         if tempos.any(|bpm| Bpm::checked(bpm.0).is_none()) {
-            Err("project_bpm, and the bpm of tempo_map, must be from 10 to 522".to_owned())
+            Err("project_bpm, stated_bpm and the bpm of tempo_map must be from 10 to 522".to_owned())
         } else if self.loop_length.is_some_and(|length| !(SHORTEST_LOOP..=Beats::FURTHEST).contains(&length))
         {
             Err("loop_length must be from 0.25 to 100,000 quarter notes".to_owned())
@@ -284,5 +348,21 @@ impl Kernel for Transpose {
         }
         phrase.transposition += self.semitones.get();
         Ok(phrase.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::results::InputDigest;
+
+    #[test]
+    fn a_result_that_was_saved_when_keys_had_no_flats_is_still_found() {
+        let notes = InputDigest::of_text("");
+        let saved = |key: &str| notes.clone().with_settings(&serde_json::json!({ "key": key }));
+        for key in ["A# minor", "off"] {
+            let step = Tune { key: key.parse().unwrap(), stated_key: None };
+            assert!(notes.clone().with_settings(&step.digested()) == saved(key), "{key}");
+        }
     }
 }

@@ -7,11 +7,11 @@ use std::{
     sync::Arc,
 };
 
-use humroll_score::MidiPart;
+use humroll_score::{MidiPart, Stated};
 
-use super::{Sketch, never_cancel};
+use super::{Sketch, never_cancel, stated};
 use crate::{
-    Colour, Lane, Settings, Take,
+    Colour, DOCUMENT_FILE, Lane, Settings, Take, Version,
     document::Document,
     edit::Section,
     error::{Result, SketchError},
@@ -119,8 +119,11 @@ impl Sketch {
         lanes: &[(String, Settings)],
     ) -> Result<()> {
         let graph = Graph::parse(&document.0, &self.running.library)?;
+        let stated = stated::stated_by(take);
         for (lane, settings) in lanes {
-            settings.write(&mut document, graph.output(Some(lane))?, &graph)?;
+            let lane = graph.output(Some(lane))?;
+            settings.write(&mut document, lane, &graph)?;
+            stated::write(stated, &mut document, lane, &graph);
         }
 
         let mut kept = take.clone();
@@ -131,7 +134,13 @@ impl Sketch {
         }
         let moved_to = self.import_file(&take.path, file)?;
         self.running.takes.insert(file, kept);
-        if let Err(error) = self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None) {
+        let chooses_meter = self.running.graph().outputs.is_empty()
+            && lanes.iter().all(|(_, settings)| settings.meter.is_none());
+        let changed = match chooses_meter {
+            true => self.change_with_meter(document, stated),
+            false => self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None),
+        };
+        if let Err(error) = changed {
             if let Some(kept) = moved_to {
                 // Back under its first name, the recording is recovered when the sketch is next opened.
                 fs::rename(&kept, &take.path).map_err(SketchError::writing(&kept))?;
@@ -139,6 +148,23 @@ impl Sketch {
             return Err(error);
         }
         Ok(())
+    }
+
+    /// Runs the `document` of a sketch's first take, whose time signature becomes the sketch's in the same step.
+    fn change_with_meter(&mut self, mut document: Document, stated: Stated) -> Result<()> {
+        let mut next = Version { paused_at: None, ..self.draft() };
+        let run = |next: &mut Version, document: &Document| {
+            next.documents.set(DOCUMENT_FILE, Some(document.0.clone().into()));
+            next.rebuild(EvalOptions::lenient(&mut never_cancel))
+        };
+        run(&mut next, &document)?;
+        let graph = Arc::clone(next.graph());
+        let lane = graph.output(None)?;
+        if let Some(meter) = stated::other_meter(stated, &next, lane) {
+            Settings { meter: Some(meter), ..Settings::default() }.write(&mut document, lane, &graph)?;
+            run(&mut next, &document)?;
+        }
+        self.commit(next, Vec::new(), None).map(drop)
     }
 
     /// Copies `source` into the folder as `file`. Our own recording is moved, and its new path returned.

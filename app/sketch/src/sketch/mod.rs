@@ -6,6 +6,7 @@ mod kernels;
 mod lanes;
 mod running;
 mod snapshot;
+mod stated;
 mod steps;
 
 use std::{ops::ControlFlow, path::Path, sync::Arc, time::SystemTime};
