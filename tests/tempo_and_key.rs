@@ -85,6 +85,8 @@ fn tags_give_the_tempo_and_key() {
         Run::of(sandbox.command("ffmpeg").args(arguments)).succeeds();
         assert_eq!(found(&sandbox, name), json!([163.0, "stated", "A minor", "4/4"]), "{name}");
     }
+    Run::of(sandbox.command("ffmpeg").args(["-i", "loop.wav", "-metadata", "tmpo=163", "a.m4a"])).succeeds();
+    assert_eq!(found(&sandbox, "a.m4a")[0], 163.0);
 }
 
 #[test]

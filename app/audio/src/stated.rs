@@ -7,8 +7,10 @@ use std::path::Path;
 use humroll_dsp::Seconds;
 use humroll_score::{Bpm, Meter, Stated, StatedKey};
 use lofty::config::ParseOptions;
+use lofty::mp4::{AtomData, AtomIdent, Ilst};
 use lofty::prelude::{ItemKey, TaggedFileExt};
 use lofty::probe::Probe;
+use lofty::tag::{Tag, TagType};
 
 /// The flags of an `acid` chunk.
 const ONE_SHOT: u32 = 1;
@@ -87,8 +89,19 @@ fn in_tags(path: &Path) -> Option<Stated> {
     let values = |name: ItemKey| file.tags().iter().filter_map(move |tag| tag.get_string(name));
     let mut tempos = values(ItemKey::Bpm).chain(values(ItemKey::IntegerBpm));
     Some(Stated {
-        bpm: tempos.find_map(|text| Stated::tempo(text.trim().parse().ok()?)),
+        bpm: tempos
+            .find_map(|text| Stated::tempo(text.trim().parse().ok()?))
+            .or_else(|| mp4_tempo(file.tag(TagType::Mp4Ilst)?)),
         meter: None,
         key: values(ItemKey::InitialKey).find_map(StatedKey::in_tag),
     })
+}
+
+/// MP4's own tempo is a number, and so is not among the tags' texts.
+fn mp4_tempo(tag: &Tag) -> Option<Bpm> {
+    match *Ilst::from(tag.clone()).get(&AtomIdent::Fourcc(*b"tmpo"))?.data().next()? {
+        AtomData::SignedInteger(bpm) => Stated::tempo(bpm.into()),
+        AtomData::UnsignedInteger(bpm) => Stated::tempo(bpm.into()),
+        _ => None,
+    }
 }
