@@ -58,7 +58,8 @@ fn a_tone_below_the_range_gives_no_notes_and_names_the_range() {
     let rumble =
         (0..RATE.0).map(|index| 0.5 * (TAU * 20.6 * f64::from(index) / f64::from(RATE.0)).sin() as f32);
     sandbox.write_audio("rumble.wav", &Vec::from_iter(rumble));
-    let run = sandbox.humroll(&["transcribe", "rumble.wav", "--format", "csv"]).exits(0, &["55 to 3,000 Hz"]);
+    let run =
+        sandbox.humroll(&["transcribe", "rumble.wav", "--format", "csv"]).exits(0, &["27.5 to 3,000 Hz"]);
     assert!(run.rows().is_empty());
 }
 

@@ -17,21 +17,27 @@
 //! ```
 
 mod analysis;
+mod curve;
 pub mod inference;
+mod mixture;
 mod notes;
 mod partials;
 mod pitch;
 pub mod synth;
 mod tracker;
 mod units;
+mod voice;
 
 pub use analysis::{Harmony, Loudness, LoudnessMeter, MusicAnalysis, MusicAnalyzer, Onset, TuningEstimator};
+pub use curve::Analysis;
 pub use notes::SungNote;
-pub use pitch::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame};
+pub use pitch::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 
 /// What `cargo xtask train` and `fit` need.
 pub mod training {
+    pub use crate::mixture::Mixture;
     pub use crate::notes::{CostWeights, Features, NetworkOutputs, network};
+    pub use crate::voice::{Excerpt, VOICE_FRAME_PERIOD, network as voice_network};
 }

@@ -1,9 +1,12 @@
 //! Cuts a stream of samples into frames, and follows the pitch through them.
 
+use std::ops::Range;
+
 use crate::pitch::{
-    Biquad, FrameAnalyzer, FrameMeasurements, HOP, PolyphonyDetector, Timbre, TopCandidates, Viterbi, WINDOW,
-    octave,
+    BassTracker, Biquad, FrameAnalyzer, FrameMeasurements, HOP, PolyphonyDetector, Timbre, TopCandidates,
+    Viterbi, WINDOW, octave,
 };
+use crate::voice::{Excerpt, ExcerptCutter, PlainTrack, VoiceTrack, network};
 use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Hertz, Samples, SungNote};
 
 /// Below this there is only DC offset and handling noise.
@@ -19,10 +22,10 @@ const LOUDEST_SAMPLE: f32 = 1e6;
 /// The most samples that are held at once.
 const BATCH: usize = 512 * HOP;
 
-/// Follows the pitch of one voice, from 55 to 3,000 Hz, live or from a file.
+/// Follows the pitch of one voice, from 27.5 to 3,000 Hz, live or from a file.
 ///
-/// The result does not depend on how the samples are divided into blocks, or on the threads. Nothing is allocated for a
-/// frame, apart from the occasional doubling of the lists of results.
+/// The result does not depend on how the samples are divided into blocks, or on the threads. In a clean take
+/// nothing is allocated for a frame, apart from the occasional doubling of the lists of results.
 pub struct Tracker {
     /// Against rumble, and then below and above the band of the pitch.
     filters: [Biquad; 3],
@@ -33,11 +36,15 @@ pub struct Tracker {
     length: Samples,
 
     analyzer: FrameAnalyzer,
+    bass: BassTracker,
     polyphony: PolyphonyDetector,
     viterbi: Viterbi,
     top_candidates: Vec<TopCandidates>,
     peaks: Vec<f32>,
     timbres: Vec<Timbre>,
+
+    cutter: ExcerptCutter,
+    voice: VoiceTrack,
 }
 
 impl Tracker {
@@ -54,11 +61,14 @@ impl Tracker {
             pitch_band: vec![0.0; WINDOW / 2],
             length: Samples(0),
             analyzer: FrameAnalyzer::new(),
+            bass: BassTracker::new(),
             polyphony: PolyphonyDetector::new(),
             viterbi: Viterbi::new(),
             top_candidates: Vec::new(),
             peaks: Vec::new(),
             timbres: Vec::new(),
+            cutter: ExcerptCutter::new(),
+            voice: VoiceTrack::default(),
         }
     }
 
@@ -66,10 +76,17 @@ impl Tracker {
     ///
     /// A block of more than a second or so is shared among the threads of rayon's current pool.
     pub fn push(&mut self, mono: &[f32]) {
-        self.length += Samples(mono.len() as u64);
-        for batch in mono.chunks(BATCH) {
-            self.append(batch);
+        self.push_stereo(mono, &[]);
+    }
+
+    /// The same for half the sum of a stereo pair, with half its difference, which is as long or empty.
+    /// A voice in the centre is then easier to tell from a wide backing.
+    pub fn push_stereo(&mut self, mid: &[f32], side: &[f32]) {
+        let mut sides = side.chunks(BATCH);
+        for batch in mid.chunks(BATCH) {
+            self.append(batch, sides.next().unwrap_or_default());
             self.measure_frames();
+            self.follow_voice(false);
         }
     }
 
@@ -88,11 +105,11 @@ impl Tracker {
     /// The notes so far in the frames from `first` on, as if the take had started there.
     pub fn notes_since(&self, first: usize) -> Vec<SungNote> {
         let first = first.min(self.frame_count());
-        let mut frames: Vec<Frame> = self.frames_since(first).collect();
-        octave::correct_errors(&mut frames, &self.top_candidates[first..]);
+        let mut timbres = self.timbres[first..].to_vec();
+        let frames = self.corrected_frames(first, &mut timbres);
         let start = FRAME_PERIOD * first as f64;
         let duration = FRAME_PERIOD * frames.len() as f64;
-        let notes = Analysis::new(frames, self.timbres[first..].to_vec(), duration, false).notes();
+        let notes = Analysis::new(frames, timbres, duration, false).notes();
         let in_take =
             |note: SungNote| SungNote { onset: start + note.onset, offset: start + note.offset, ..note };
         notes.into_iter().map(in_take).collect()
@@ -100,18 +117,75 @@ impl Tracker {
 
     /// Ends the take.
     pub fn finish(mut self) -> Analysis {
+        self.measure_last_frames();
+        self.follow_voice(true);
+        let voice = std::mem::take(&mut self.voice);
+        let plain = self.into_plain_analysis();
+        if voice.is_better_than_pyin(plain.frames().len()) { plain.following(voice) } else { plain }
+    }
+
+    /// A tracker that has run pYIN over a whole recording, and has not looked for a voice in it.
+    pub(crate) fn having_measured(samples: &[f32]) -> Self {
+        let mut tracker = Self::new();
+        // In blocks too small to share out, as each of a trainer's threads has a recording of its own.
+        for block in samples.chunks(64 * HOP) {
+            tracker.append(block, &[]);
+            tracker.measure_frames();
+        }
+        tracker.measure_last_frames();
+        tracker
+    }
+
+    /// pYIN's own analysis, and every excerpt with the frames that it decides.
+    pub(crate) fn into_excerpts(mut self) -> (Analysis, Vec<(Range<usize>, Excerpt)>) {
+        let mut excerpts = Vec::new();
+        while let Some(frames) = self.cutter.due(self.frame_count(), true) {
+            excerpts.push((frames.clone(), self.excerpt(&frames)));
+            self.cutter.advance();
+        }
+        (self.into_plain_analysis(), excerpts)
+    }
+
+    fn follow_voice(&mut self, has_ended: bool) {
+        while let Some(frames) = self.cutter.due(self.frame_count(), has_ended) {
+            if self.voice.wants(&frames, self.polyphony.share_in(&frames)) {
+                let excerpt = self.excerpt(&frames);
+                self.voice.add(frames, &excerpt, &network::NETWORK);
+            }
+            self.cutter.advance();
+        }
+    }
+
+    fn excerpt(&mut self, frames: &Range<usize>) -> Excerpt {
+        let plain = PlainTrack { top_candidates: &self.top_candidates, timbres: &self.timbres };
+        self.cutter.excerpt(frames, plain)
+    }
+
+    fn measure_last_frames(&mut self) {
         let frame_count = self.length.0.div_ceil(HOP as u64) as usize;
         let padded = (frame_count - self.frame_count()) * HOP + WINDOW - HOP;
         self.full_band.resize(padded, 0.0);
         self.pitch_band.resize(padded, 0.0);
         self.measure_frames();
-        let mut frames: Vec<Frame> = self.frames_since(0).collect();
-        octave::correct_errors(&mut frames, &self.top_candidates);
-        let has_chords = self.polyphony.finish(&frames);
-        Analysis::new(frames, self.timbres, ANALYSIS_RATE.seconds(self.length), has_chords)
     }
 
-    fn append(&mut self, samples: &[f32]) {
+    /// The frames from `first` on, without octave errors and with the bass's notes.
+    fn corrected_frames(&self, first: usize, timbres: &mut [Timbre]) -> Vec<Frame> {
+        let mut frames: Vec<Frame> = self.frames_since(first).collect();
+        octave::correct_errors(&mut frames, &self.top_candidates[first..]);
+        self.bass.apply(first, &mut frames, timbres);
+        frames
+    }
+
+    pub(crate) fn into_plain_analysis(mut self) -> Analysis {
+        let mut timbres = std::mem::take(&mut self.timbres);
+        let frames = self.corrected_frames(0, &mut timbres);
+        let has_chords = self.polyphony.finish(&frames);
+        Analysis::new(frames, timbres, ANALYSIS_RATE.seconds(self.length), has_chords)
+    }
+
+    fn append(&mut self, samples: &[f32], side: &[f32]) {
+        self.length += Samples(samples.len() as u64);
         let filled = self.full_band.len();
         self.full_band.resize(filled + samples.len(), 0.0);
         self.pitch_band.resize(filled + samples.len(), 0.0);
@@ -119,13 +193,14 @@ impl Tracker {
         let [mut rumble, mut low, mut high] = self.filters;
         let slots = self.full_band[filled..].iter_mut().zip(&mut self.pitch_band[filled..]);
         for (&sample, (full_band, pitch_band)) in samples.iter().zip(slots) {
-            let sample = if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 };
-            let without_rumble = rumble.process(sample.into());
+            let without_rumble = rumble.process(valid_or_silent(sample).into());
             *full_band = without_rumble as f32;
             *pitch_band = high.process(low.process(without_rumble)) as f32;
         }
         self.filters = [rumble, low, high];
-        self.polyphony.push(&self.full_band[filled..]);
+        self.bass.push(&self.full_band[filled..]);
+        self.polyphony.push(&self.full_band[filled..], &self.bass);
+        self.cutter.push(&self.full_band[filled..], side.iter().copied().map(valid_or_silent));
     }
 
     fn measure_frames(&mut self) {
@@ -134,7 +209,7 @@ impl Tracker {
             &self.full_band,
             &self.pitch_band,
             |FrameMeasurements { candidates, timbre, peak }| {
-                self.viterbi.push(&candidates);
+                self.viterbi.push(candidates.weighted());
                 self.top_candidates.push(candidates.top_candidates());
                 self.peaks.push(peak);
                 self.timbres.push(timbre);
@@ -145,6 +220,10 @@ impl Tracker {
         self.full_band.drain(..used);
         self.pitch_band.drain(..used);
     }
+}
+
+fn valid_or_silent(sample: f32) -> f32 {
+    if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 }
 }
 
 impl Default for Tracker {

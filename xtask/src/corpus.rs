@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use humroll_dsp::{Analysis, Hertz, Pitch, SampleRate, Seconds};
+use humroll_dsp::training::Mixture;
+use humroll_dsp::{ANALYSIS_RATE, Analysis, Hertz, Pitch, SampleRate, Seconds};
 use rayon::prelude::*;
 
 use crate::metrics::Label;
@@ -34,20 +35,40 @@ pub(crate) fn recordings(corpus: &Path, set: &str) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
+/// How a file is analysed.
+pub(crate) type Analyser = fn(&Path) -> Result<Analysis>;
+
+/// The clips that are not held out, as pYIN alone hears them.
+pub(crate) fn fitted_half(corpus: &Path, set: &str) -> Result<Vec<Clip>> {
+    let fitted = split_by_singer(corpus, set)?.into_par_iter().filter(|(_, held_out)| !held_out);
+    fitted.map(|(path, held_out)| Clip::read(&path, held_out, analyse_plainly)).collect()
+}
+
 pub(crate) fn load(corpus: &Path, set: &str) -> Result<Vec<Clip>> {
+    split_by_singer(corpus, set)?
+        .into_par_iter()
+        .map(|(path, held_out)| Clip::read(&path, held_out, analyse))
+        .collect()
+}
+
+/// Each recording, and whether it is held out, as those of every other singer are.
+pub(crate) fn split_by_singer(corpus: &Path, set: &str) -> Result<Vec<(PathBuf, bool)>> {
     let paths = recordings(corpus, set)?;
     let singers = paths.chunk_by(|a, b| singer(a) == singer(b)).enumerate();
-    let paths: Vec<_> =
-        singers.flat_map(|(rank, paths)| paths.iter().map(move |it| (it, rank % 2 == 1))).collect();
-    paths.into_par_iter().map(|(path, held_out)| Clip::read(path, held_out)).collect()
+    Ok(singers.flat_map(|(rank, paths)| paths.iter().map(move |it| (it.clone(), rank % 2 == 1))).collect())
 }
 
 /// A file's name starts with its singer, where the set names them.
 fn singer(path: &Path) -> Option<&str> {
-    path.file_stem()?.to_str()?.split('-').next()
+    path.file_stem()?.to_str()?.split(['-', '_']).next()
 }
 
 impl Clip {
+    /// At the analysis rate.
+    pub(crate) fn samples(&self) -> Result<Vec<f32>> {
+        Ok(humroll_audio::decode_channel(&self.path, 0, ANALYSIS_RATE)?)
+    }
+
     /// The clip as if played about `speed` times as fast, and so by another voice. Only its times stay true.
     pub(crate) fn at_speed(&self, speed: f64) -> Result<Self> {
         let (samples, rate) = humroll_audio::decode_file(&self.path)?;
@@ -61,13 +82,13 @@ impl Clip {
         let stretched =
             |label: &Label| Label { onset: label.onset * stretch, offset: label.offset * stretch, ..*label };
         Ok(Self {
-            analysis: analyse(file.path())?,
+            analysis: analyse_plainly(file.path())?,
             labels: self.labels.iter().map(stretched).collect(),
             ..self.clone()
         })
     }
 
-    fn read(path: &Path, held_out: bool) -> Result<Self> {
+    fn read(path: &Path, held_out: bool, analyse: Analyser) -> Result<Self> {
         let voiced = table(&path.with_extension("f0.csv"))?.into_iter().filter(|&[_, hertz]| hertz > 0.0);
         let tune = text(&path.with_extension("tune.txt"))?;
         let clip = Self {
@@ -88,6 +109,11 @@ pub(crate) fn analyse(path: &Path) -> Result<Analysis> {
     Ok(humroll_audio::analyse_file(path, &mut |_| ControlFlow::Continue(()))?.analysis)
 }
 
+/// With no network, so that what is fitted does not depend on what was fitted before.
+pub(crate) fn analyse_plainly(path: &Path) -> Result<Analysis> {
+    Ok(Mixture::plain(&humroll_audio::decode_channel(path, 0, ANALYSIS_RATE)?))
+}
+
 pub(crate) fn labels(path: &Path) -> Result<Vec<Label>> {
     let label = |[onset, offset, pitch]: [f64; 3]| Label {
         onset: Seconds(onset),
@@ -105,7 +131,7 @@ fn text(path: &Path) -> Result<String> {
     fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn table<const COLUMNS: usize>(path: &Path) -> Result<Vec<[f64; COLUMNS]>> {
+pub(crate) fn table<const COLUMNS: usize>(path: &Path) -> Result<Vec<[f64; COLUMNS]>> {
     let row = |line: &str| {
         let numbers: Option<Vec<f64>> = line.split(',').map(|field| field.parse().ok()).collect();
         let row = numbers.and_then(|numbers| numbers.try_into().ok());

@@ -6,6 +6,7 @@ use anyhow::Result;
 use humroll_dsp::SungNote;
 use humroll_models::Decoder;
 
+use crate::accompanied::{self, BACKING_LEVELS, Effect, Karaoke, Scores};
 use crate::chords::{self, ChordSet};
 use crate::corpus::{self, Clip};
 use crate::keys::{self, Naming};
@@ -22,7 +23,7 @@ struct TranscribedSet(Vec<(Clip, Vec<SungNote>)>);
 
 pub(crate) fn run(corpus: &Path) -> Result<()> {
     let solfege = corpus::load(corpus, "solfege")?;
-    let noisy = TranscribedSet::new(noise::added_to(&solfege)?);
+    let noisy = TranscribedSet::new(noise::added_to(&solfege, corpus::analyse)?);
     let solfege = TranscribedSet::new(solfege);
     let tunes = TranscribedSet::load(corpus, "tunes")?;
 
@@ -48,6 +49,8 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
         println!("{set:44}{onset:8.3}{pitch:8.3}{offset:10.3}{:8.3}", heard.frame_accuracy());
     }
 
+    print_accompanied(corpus)?;
+
     let on_sixteenths = 100.0 * rhythms::share_on_the_right_sixteenth(MELODIES);
     println!(
         "\n{MELODIES} synthesised melodies, no tempo given: {on_sixteenths:.1} % of notes on the right sixteenth"
@@ -61,6 +64,25 @@ pub(crate) fn run(corpus: &Path) -> Result<()> {
         println!("{from:.2} to {to:.2}: {:.2} of {}", mean(hits.iter().map(|&hit| hit.into())), hits.len());
     }
     print_chords(corpus)
+}
+
+/// Prints how a voice is heard over a backing and with effects.
+pub(crate) fn print_accompanied(corpus: &Path) -> Result<()> {
+    println!("\n{:44}{:>8}{:>8}{:>10}", "", "all", "fitted", "held out");
+    let halves = |name: &str, scores: Scores| {
+        let [all, fitted, held_out] =
+            [None, Some(false), Some(true)].map(|it| accompanied::mean_of(&scores, it));
+        println!("{name:44}{all:8.3}{fitted:8.3}{held_out:10.3}");
+    };
+    let karaoke = Karaoke::load(corpus)?;
+    for level in BACKING_LEVELS {
+        let backing = level.map_or("no backing".to_owned(), |level| format!("backing {level} dB down"));
+        halves(&format!("karaoke, melody, {backing}"), accompanied::melody_accuracy(&karaoke, level));
+    }
+    let solfege = corpus::load(corpus, "solfege")?;
+    halves("solfege, COnP, in a hall", accompanied::note_accuracy(&solfege, Effect::Hall)?);
+    halves("solfege, COnP, with echoes", accompanied::note_accuracy(&solfege, Effect::Echoes)?);
+    Ok(())
 }
 
 fn print_chords(corpus: &Path) -> Result<()> {
@@ -169,9 +191,10 @@ mod tests {
         assert!(tunes.fixes(None) <= 15.0, "tunes rose to {:.1} fixes", tunes.fixes(None));
 
         let quiet = TranscribedSet(solfege.0.into_iter().step_by(4).collect());
-        let noisy = TranscribedSet::new(noise::added_to(&Vec::from_iter(
-            quiet.0.iter().map(|(clip, _)| clip.clone()),
-        ))?);
+        let noisy = TranscribedSet::new(noise::added_to(
+            &Vec::from_iter(quiet.0.iter().map(|(clip, _)| clip.clone())),
+            corpus::analyse,
+        )?);
         let lost = quiet.f_measure(None, metrics::onset) - noisy.f_measure(None, metrics::onset);
         assert!(lost <= 0.025, "pink noise costs {lost:.3} of COn");
         Ok(())

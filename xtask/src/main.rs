@@ -1,10 +1,12 @@
 //! The project's archives, its own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
 
+mod accompanied;
 mod adam;
 mod bench;
 mod chords;
 mod corpus;
 mod dist;
+mod effects;
 mod eval;
 mod free_takes;
 mod keys;
@@ -24,10 +26,13 @@ const USAGE: &str = "\
 Usage:
   cargo xtask dist [linux|windows|macos]   Build the archives and MCP bundles in target/dist
   cargo xtask eval CORPUS_DIR              Print the accuracy on the labelled recordings
+  cargo xtask eval-voice CORPUS_DIR        Print only the accuracy over a backing and with effects
   cargo xtask eval-tempo [CORPUS_DIR]      Print only how melodies fare on a grid at a project's tempo
   cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
   cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite their files in dsp/src/notes
   cargo xtask train CORPUS_DIR             Train the network in dsp/src/notes on synthesised singing, then fit
+  cargo xtask train-voice CORPUS_DIR       Train the network in dsp/src/voice on synthesised mixtures, then fit-voice
+  cargo xtask fit-voice CORPUS_DIR         Fine-tune it, and train what cuts an accompanied voice into notes
   cargo xtask train-chords                 Train the classifier in models/src/notes on synthesised music
 
 dist builds for this system, and on Linux for Windows too.
@@ -42,6 +47,7 @@ fn main() -> ExitCode {
         ["dist"] => dist::run(None),
         ["dist", system] => dist::run(Some(system)),
         ["eval", corpus] => eval::run(corpus.as_ref()),
+        ["eval-voice", corpus] => eval::print_accompanied(corpus.as_ref()),
         ["eval-tempo"] => eval::print_in_project(&paths::corpus()),
         ["eval-tempo", corpus] => eval::print_in_project(corpus.as_ref()),
         ["bench"] => bench::run(&paths::corpus(), &usual_python),
@@ -49,6 +55,8 @@ fn main() -> ExitCode {
         ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),
         ["fit", corpus] => learn::fit(corpus.as_ref()),
         ["train", corpus] => learn::train(corpus.as_ref()),
+        ["train-voice", corpus] => learn::train_voice(corpus.as_ref()),
+        ["fit-voice", corpus] => learn::fit_voice(corpus.as_ref()),
         ["train-chords"] => learn::train_classifier(),
         _ => {
             eprintln!("{USAGE}");

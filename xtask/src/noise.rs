@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
 
-use crate::corpus::{self, Clip};
+use crate::corpus::{Analyser, Clip};
 use crate::rng::SeededRng;
 
 /// The power of a whole clip, rests included, above that of the noise.
@@ -15,7 +15,7 @@ pub(crate) const SIGNAL_TO_NOISE_DB: f32 = 15.0;
 /// Power below this would count as noise without being heard.
 const LOWEST_HERTZ: f32 = 20.0;
 
-pub(crate) fn added_to(clips: &[Clip]) -> Result<Vec<Clip>> {
+pub(crate) fn added_to(clips: &[Clip], analyse: Analyser) -> Result<Vec<Clip>> {
     let folder = tempfile::tempdir()?;
     let noisy = |(index, clip): (usize, &Clip)| {
         let (mut samples, rate) = humroll_audio::decode_file(&clip.path)?;
@@ -25,7 +25,7 @@ pub(crate) fn added_to(clips: &[Clip]) -> Result<Vec<Clip>> {
         samples.iter_mut().zip(noise).for_each(|(sample, noise)| *sample = 0.5 * (*sample + scale * noise));
         let path = folder.path().join(format!("{index}.wav"));
         humroll_audio::write_wav(&path, &samples, rate)?;
-        Ok(Clip { analysis: corpus::analyse(&path)?, ..clip.clone() })
+        Ok(Clip { analysis: analyse(&path)?, ..clip.clone() })
     };
     clips.par_iter().enumerate().map(noisy).collect()
 }

@@ -9,8 +9,8 @@ use humroll_dsp::{
 };
 
 use crate::AudioError;
+use crate::batch::{Batch, BatchResampler};
 use crate::decode::{Block, Decoder};
-use crate::resample::Resampler;
 
 /// One batch is decoded while the one before is analysed.
 const BATCH: Seconds = Seconds(3.0);
@@ -58,11 +58,13 @@ pub fn decode_file(path: &Path) -> Result<(Vec<f32>, SampleRate), AudioError> {
 /// The work is shared among the threads of rayon's current pool. The result does not depend on them.
 pub fn analyse_file(path: &Path, progress: Progress<'_>) -> Result<FileAnalysis, AudioError> {
     let mut tracker = Tracker::new();
-    let track = |samples: &[f32]| {
-        tracker.push(samples);
+    let track = |batch: &Batch| {
+        tracker.push_stereo(&batch.mono, &batch.side);
         Ok::<_, AudioError>(())
     };
-    let warnings = stream(Decoder::open(path)?, ANALYSIS_RATE, progress, |_| {}, track)?;
+    let decoder = Decoder::open(path)?;
+    let resampler = BatchResampler::with_side(decoder.rate(), ANALYSIS_RATE);
+    let warnings = stream(decoder, resampler, progress, |_| {}, track)?;
     Ok(FileAnalysis { analysis: tracker.finish(), warnings })
 }
 
@@ -77,11 +79,12 @@ pub fn analyse_music(path: &Path, progress: Progress<'_>) -> Result<FileMusicAna
         channels = channels.max(block.channels);
         meter.push(block.interleaved, block.channels);
     };
-    let analyse = |samples: &[f32]| {
-        analyzer.push(samples);
+    let analyse = |batch: &Batch| {
+        analyzer.push(&batch.mono);
         Ok::<_, AudioError>(())
     };
-    let warnings = stream(decoder, MusicAnalyzer::RATE, progress, measure, analyse)?;
+    let warnings =
+        stream(decoder, BatchResampler::mono(rate, MusicAnalyzer::RATE), progress, measure, analyse)?;
     Ok(FileMusicAnalysis { music: analyzer.finish(), loudness: meter.finish(), rate, channels, warnings })
 }
 
@@ -90,22 +93,23 @@ pub fn stream_file<E: From<AudioError> + Send>(
     path: &Path,
     rate: SampleRate,
     progress: Progress<'_>,
-    sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
+    mut sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    stream(Decoder::open(path)?, rate, progress, |_| {}, sink).map(drop)
+    let decoder = Decoder::open(path)?;
+    let resampler = BatchResampler::mono(decoder.rate(), rate);
+    stream(decoder, resampler, progress, |_| {}, |batch| sink(&batch.mono)).map(drop)
 }
 
 /// `inspect` sees the sound as the file has it. Returns the warnings.
 fn stream<E: From<AudioError> + Send>(
     mut decoder: Decoder,
-    rate: SampleRate,
+    mut resampler: BatchResampler,
     progress: Progress<'_>,
     mut inspect: impl FnMut(&Block<'_>) + Send,
-    mut sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
+    mut sink: impl FnMut(&Batch) -> Result<(), E> + Send,
 ) -> Result<Vec<String>, E> {
-    let mut resampler = Resampler::new(decoder.rate(), rate);
-    let mut ready = Vec::new();
-    let mut next = Vec::new();
+    let mut ready = Batch::default();
+    let mut next = Batch::default();
     let mut has_more = true;
     while has_more {
         if progress(decoder.share_done()).is_break() {
@@ -116,7 +120,7 @@ fn stream<E: From<AudioError> + Send>(
         has_more = taken.and(read.map_err(E::from))?;
         std::mem::swap(&mut ready, &mut next);
     }
-    resampler.finish(|resampled| ready.extend_from_slice(resampled));
+    resampler.finish(&mut ready);
     sink(&ready)?;
     Ok(decoder.finish()?)
 }
@@ -124,16 +128,17 @@ fn stream<E: From<AudioError> + Send>(
 /// Replaces `batch` with the next few seconds, resampled, and says whether the file goes on.
 fn read_batch(
     decoder: &mut Decoder,
-    resampler: &mut Resampler,
+    resampler: &mut BatchResampler,
     inspect: &mut impl FnMut(&Block<'_>),
-    batch: &mut Vec<f32>,
+    batch: &mut Batch,
 ) -> Result<bool, AudioError> {
-    batch.clear();
+    batch.mono.clear();
+    batch.side.clear();
     let end = decoder.position() + BATCH;
     while decoder.position() < end {
         let Some(block) = decoder.next_block()? else { return Ok(false) };
         inspect(&block);
-        resampler.push(block.mono, |resampled| batch.extend_from_slice(resampled));
+        resampler.push(&block, batch);
     }
     Ok(true)
 }

@@ -3,8 +3,10 @@
 //! Files and recordings take the same path, a block at a time, so that neither is ever held in memory:
 //! mix down to one channel, resample, track the pitch.
 
+mod batch;
 mod calibration;
 mod capture;
+mod channels;
 mod clock;
 mod decode;
 mod error;
@@ -25,6 +27,7 @@ mod wav;
 
 pub use calibration::measure_delay;
 pub use capture::InputDevice;
+pub use channels::decode_channel;
 pub use clock::seconds_between;
 pub use error::AudioError;
 pub use file::{

@@ -148,7 +148,7 @@ fn why_empty(lane: &Lane) -> &'static str {
     } else if !lane.phrase.one_voice {
         "No notes: Basic Pitch heard none. Raise the sensitivity, or use the engine for one voice."
     } else {
-        "No notes: nothing in the recording holds a pitch from 55 to 3,000 Hz. \
+        "No notes: nothing in the recording holds a pitch from 27.5 to 3,000 Hz. \
              Hum closer to the microphone, with a \"dum\" on each note."
     }
 }

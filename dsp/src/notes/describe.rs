@@ -29,9 +29,13 @@ const BREATHY_AND_CLEAR: [f32; 2] = [0.6, 0.03];
 /// Added to these logits for confidence, so that even odds already count as fairly sure.
 const SETTLED_LOGIT_BONUS: f32 = 1.5;
 const ONSET_LOGIT_BONUS: f32 = 1.0;
+const VOICE_LOGIT_BONUS: f32 = 1.0;
 
 /// The doubt about a short note falls by a factor of e with this many frames: a tenth of a second leaves 0.14.
 const FRAMES_TO_CONVINCE: f32 = 5.0;
+
+/// The most confidence that a note is given if it should show as doubtful, which it does below 0.35.
+pub(super) const DOUBTFUL_CONFIDENCE: f32 = 0.2;
 
 /// A note as it was sung, before any tuning, key or grid.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -51,15 +55,22 @@ pub struct SungNote {
 pub(super) fn notes(
     outputs: &NetworkOutputs<'_>,
     costs: &[FrameCosts],
-    spans: Vec<Range<usize>>,
+    found: Vec<Range<usize>>,
+    doubtful: Vec<Range<usize>>,
 ) -> Vec<SungNote> {
+    let doubtful = doubtful.into_iter().map(|span| (span, DOUBTFUL_CONFIDENCE));
+    let mut spans: Vec<(Range<usize>, f32)> =
+        found.into_iter().map(|span| (span, 1.0)).chain(doubtful).collect();
+    spans.sort_by_key(|(span, _)| span.start);
+
     let mut notes: Vec<SungNote> = Vec::with_capacity(spans.len());
     // The note before gives up its end to a consonant, but stays long enough to be a note.
     let mut free_from = 0;
-    for span in spans {
+    for (span, most_confidence) in spans {
         let Some(mut note) = note(outputs, costs, span.clone()) else { continue };
         let start = span.start
             - onset_advance(&costs[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
+        note.confidence = note.confidence.min(most_confidence);
         note.onset = FRAME_PERIOD * start as f64;
         free_from = start + SHORTEST_NOTE;
         if let Some(before) = notes.last_mut() {
@@ -83,7 +94,7 @@ fn onset_advance(earlier: &[FrameCosts], pitch: Pitch, pitch_before: Option<Pitc
 
 fn note(outputs: &NetworkOutputs<'_>, costs: &[FrameCosts], span: Range<usize>) -> Option<SungNote> {
     let pitch = centre(&costs[span.clone()])?;
-    let level_db = span.clone().map(|index| outputs.features.level_db(index)).fold(f32::MIN, f32::max);
+    let level_db = span.clone().map(|index| outputs.features.voice_level_db(index)).fold(f32::MIN, f32::max);
     Some(SungNote {
         onset: FRAME_PERIOD * span.start as f64,
         offset: (FRAME_PERIOD * span.end as f64).min(outputs.features.duration()),
@@ -126,9 +137,12 @@ fn confidence(
         on_pitch * sigmoid(logits[index].sounding.min(logits[index].settled + SETTLED_LOGIT_BONUS))
     };
     let supporting_frames: f32 = span.clone().map(support).sum();
-    let clarity =
-        span.clone().map(|index| ramp(features.timbre(index).aperiodicity, BREATHY_AND_CLEAR)).sum::<f32>()
-            / span.len() as f32;
+    // A backing makes every frame aperiodic, so there a frame is as clear as it is surely a voice.
+    let frame_clarity = |index: usize| match features.voice(index) {
+        Some(voice) => sigmoid(voice.logit + VOICE_LOGIT_BONUS),
+        None => ramp(features.timbre(index).aperiodicity, BREATHY_AND_CLEAR),
+    };
+    let clarity = span.clone().map(frame_clarity).sum::<f32>() / span.len() as f32;
     let starts = sigmoid(logits[span.start].onset + ONSET_LOGIT_BONUS);
     // Both the share of the note that supports its pitch and the amount.
     starts

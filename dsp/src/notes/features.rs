@@ -7,7 +7,9 @@ use std::ops::Range;
 
 use super::network::CONTEXT;
 use crate::inference::conv::{FeatureVector, WIDTH};
+use crate::inference::{sigmoid, squash};
 use crate::pitch::{BAND_COUNT, Power, Timbre};
+use crate::voice::VoiceEvidence;
 use crate::{Analysis, Pitch, Seconds};
 
 /// The take's loud level is that of its voiced frame of this rank, so that a cough does not set it.
@@ -17,6 +19,9 @@ const LOUD_RANK: usize = 20;
 const SINGING_RANGE_DB: f32 = 15.0;
 
 const MIDDLE_C: Pitch = Pitch(60.0);
+
+/// The network has met few lower notes, and would take one for the mains.
+const LOWEST_TRAINED: Pitch = Pitch(40.0);
 
 /// A pitch this far below the loud level belongs to the room.
 const FAINTEST_DB: f32 = -45.0;
@@ -30,6 +35,10 @@ const LEAST_NEARBY_DB: f32 = -30.0;
 
 /// Mains hum, at 50 or 60 Hz, is below this pitch, so a note down there has to be louder than others.
 const MAINS_PITCH: Pitch = Pitch(35.5);
+/// Unless the take is usually below this, as a bass is. Then that holds only this near to the mains' own pitches.
+const BASS_PITCH: Pitch = Pitch(41.0);
+const MAINS_PITCHES: [Pitch; 2] = [Pitch(31.35), Pitch(34.51)];
+const MAINS_TOLERANCE: f32 = 0.2;
 const MAINS_LOUDEST_DB: f32 = -12.0;
 /// A take with no singing has no loud level to tell the mains by.
 const MAINS_LOUDEST_DBFS: f32 = -45.0;
@@ -51,6 +60,8 @@ const CONTRAST_SPAN: usize = 16;
 const TIMBRE_FEATURES: usize = BAND_COUNT + 6;
 const CONTRAST_FEATURES: usize = BAND_GROUPS.len() + 2;
 
+const PITCH_FEATURES: usize = 5 + 4 * PITCH_SPANS.len();
+
 /// Each band beside the take's loud level.
 type BandsDb = [f32; BAND_COUNT];
 
@@ -59,23 +70,40 @@ pub struct Features<'a> {
     analysis: &'a Analysis,
     loud_dbfs: f32,
     usual_pitch: Pitch,
+    /// The loud level of the voice alone, if it has been told from a backing.
+    loud_voice_dbfs: f32,
 }
 
 impl<'a> Features<'a> {
+    /// How many features a clean take has. Those of an accompanied voice follow them.
+    pub const OF_CLEAN_TAKES: usize = TIMBRE_FEATURES + CONTRAST_FEATURES + PITCH_FEATURES;
+
     /// Finds the take's loud level and its usual pitch.
     pub fn new(analysis: &'a Analysis) -> Self {
         let frames = analysis.frames().iter().zip(analysis.timbres());
         let mut voiced: Vec<(Power, Pitch)> =
             frames.filter_map(|(frame, timbre)| Some((timbre.power, frame.pitch?))).collect();
         if voiced.is_empty() {
-            return Self { analysis, loud_dbfs: 0.0, usual_pitch: MIDDLE_C };
+            return Self { analysis, loud_dbfs: 0.0, usual_pitch: MIDDLE_C, loud_voice_dbfs: 0.0 };
         }
         let rank = LOUD_RANK.min(voiced.len() / 2);
         let loud_dbfs = voiced.select_nth_unstable_by(rank, |a, b| b.0.cmp(&a.0)).1.0.decibels();
         voiced.retain(|(power, _)| power.decibels() > loud_dbfs - SINGING_RANGE_DB);
         let middle = voiced.len() / 2;
         let usual_pitch = voiced.select_nth_unstable_by(middle, |a, b| a.1.0.total_cmp(&b.1.0)).1.1;
-        Self { analysis, loud_dbfs, usual_pitch }
+        let loud_voice_dbfs = analysis.voice().and_then(loud_voice_dbfs).unwrap_or(loud_dbfs);
+        Self { analysis, loud_dbfs, usual_pitch, loud_voice_dbfs }
+    }
+
+    /// What is known of the voice, in a take where it has been told from a backing.
+    pub(super) fn voice(&self, index: usize) -> Option<&VoiceEvidence> {
+        self.analysis.voice().map(|voice| voice.get(index).unwrap_or(&VoiceEvidence::NONE))
+    }
+
+    /// The level of the voice alone, beside its loud level.
+    pub(super) fn voice_level_db(&self, index: usize) -> f32 {
+        self.voice(index)
+            .map_or(self.level_db(index), |voice| voice.power().decibels() - self.loud_voice_dbfs)
     }
 
     pub(super) fn duration(&self) -> Seconds {
@@ -94,7 +122,12 @@ impl<'a> Features<'a> {
 
     /// The frame's pitch, unless it is background noise.
     pub fn pitch(&self, index: usize) -> Option<Pitch> {
-        let faintest_db = |pitch: Pitch| match pitch < MAINS_PITCH {
+        let may_be_mains =
+            |pitch: Pitch| match self.usual_pitch < BASS_PITCH && self.loud_dbfs > MAINS_LOUDEST_DBFS {
+                true => MAINS_PITCHES.iter().any(|mains| (mains.0 - pitch.0).abs() < MAINS_TOLERANCE),
+                false => pitch < MAINS_PITCH,
+            };
+        let faintest_db = |pitch: Pitch| match may_be_mains(pitch) {
             true => MAINS_LOUDEST_DB.max(MAINS_LOUDEST_DBFS - self.loud_dbfs),
             false => FAINTEST_DB,
         };
@@ -120,7 +153,8 @@ impl<'a> Features<'a> {
         let row = |(at, index): (usize, usize)| {
             let mut row = [0.0; WIDTH];
             let (timbre, rest) = row.split_at_mut(TIMBRE_FEATURES);
-            let (contrast, pitch) = rest.split_at_mut(CONTRAST_FEATURES);
+            let (contrast, rest) = rest.split_at_mut(CONTRAST_FEATURES);
+            let (pitch, voice) = rest.split_at_mut(PITCH_FEATURES);
             self.timbre_features(
                 index,
                 &bands[at - 2..=at],
@@ -137,6 +171,7 @@ impl<'a> Features<'a> {
                 *feature = squash((peaks[at - CONTRAST_SPAN].min(peaks[at]) - group.at(at)) / 4.0);
             }
             self.pitch_features(&pitches, at, pitch);
+            self.voice_features(index, voice);
             row
         };
         indices().enumerate().skip(NEARBY).take(frames.len() + 2 * CONTEXT).map(row).collect()
@@ -162,13 +197,37 @@ impl<'a> Features<'a> {
         ]);
     }
 
+    /// They stay 0 in a clean take.
+    fn voice_features(&self, index: usize, features: &mut [f32]) {
+        let Some(voice) = self.voice(index) else { return };
+        let levels = |voice: &VoiceEvidence| {
+            voice.harmonics.map(|power| (power.decibels() - self.loud_voice_dbfs).max(FLOOR_DB))
+        };
+        let now = levels(voice);
+        let [before, after] =
+            [index.wrapping_sub(2), index.wrapping_add(2)].map(|index| self.voice(index).map_or(now, levels));
+        let own_db = self.voice_level_db(index).max(FLOOR_DB);
+        let whole = [
+            2.0 * sigmoid(voice.logit) - 1.0,
+            voice.logit / 3.0,
+            own_db / 15.0 + 1.5,
+            squash((own_db - self.level_db(index).max(FLOOR_DB)) / 8.0),
+        ];
+        let groups = (0..now.len())
+            .flat_map(|group| [now[group] / 15.0 + 2.2, squash((after[group] - before[group]) / 5.0)]);
+        features
+            .iter_mut()
+            .zip(whole.into_iter().chain(groups))
+            .for_each(|(feature, value)| *feature = value);
+    }
+
     fn pitch_features(&self, pitches: &Series, at: usize, features: &mut [f32]) {
         let now = pitches.at(at);
         let slope = squash(4.0 * (now - pitches.at(at - 1)));
         let (own, compared) = features.split_at_mut(5);
         own.copy_from_slice(&[
             f32::from(!now.is_nan()),
-            squash((now - MIDDLE_C.0) / 15.0),
+            squash((now.clamp(LOWEST_TRAINED.0, f32::MAX) - MIDDLE_C.0) / 15.0),
             squash((now - self.usual_pitch.0) / 8.0),
             slope,
             slope.abs(),
@@ -180,6 +239,12 @@ impl<'a> Features<'a> {
             features.copy_from_slice(&[squash(now - was), squash(will_be - now), step, step.abs()]);
         }
     }
+}
+
+fn loud_voice_dbfs(voice: &[VoiceEvidence]) -> Option<f32> {
+    let mut powers: Vec<Power> = voice.iter().filter(|it| it.logit > 0.0).map(VoiceEvidence::power).collect();
+    let rank = LOUD_RANK.min(powers.len().checked_sub(1)? / 2);
+    Some(powers.select_nth_unstable_by(rank, |a, b| b.cmp(a)).1.decibels())
 }
 
 /// A value for each frame, or NaN where there is none.
@@ -220,9 +285,4 @@ impl Series {
         }
         highest
     }
-}
-
-/// Leaves 1 as it is, keeps any value within ±3, and turns NaN into 0.
-fn squash(value: f32) -> f32 {
-    if value.is_nan() { 0.0 } else { 3.0 * value / (2.0 + value.abs()) }
 }

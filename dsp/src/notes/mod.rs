@@ -1,17 +1,20 @@
 //! From the pitch curve to notes: compute [`features`], run a [`network`] on them, turn its [`onsets`] and
 //! their [`rhythm`] into [`costs`], [`segment`] the take at the least total cost, absorb [`glides`], and
-//! [`describe`] each note.
+//! [`describe`] each note. [`overlooked`] tones and [`speech`] are shown as doubtful.
 
 mod costs;
 mod describe;
 mod features;
 mod fitted;
+mod fitted_accompanied;
 mod glides;
 pub mod network;
 mod onsets;
 mod outputs;
+mod overlooked;
 mod rhythm;
 mod segment;
+mod speech;
 
 pub use self::costs::CostWeights;
 use self::costs::SegmentCosts;
@@ -25,7 +28,11 @@ impl Analysis {
     ///
     /// Each call works them out afresh.
     pub fn notes(&self) -> Vec<SungNote> {
-        NetworkOutputs::new(self, &network::NETWORK).notes(&fitted::COST_WEIGHTS)
+        if self.is_accompanied() {
+            NetworkOutputs::new(self, &network::ACCOMPANIED_NETWORK).notes(&fitted_accompanied::COST_WEIGHTS)
+        } else {
+            NetworkOutputs::new(self, &network::NETWORK).notes(&fitted::COST_WEIGHTS)
+        }
     }
 }
 
@@ -34,6 +41,9 @@ impl NetworkOutputs<'_> {
     pub fn notes(&self, weights: &CostWeights) -> Vec<SungNote> {
         let costs = SegmentCosts::new(self, weights);
         let spans = glides::absorb(segment::cheapest_notes(&costs), &costs.frames);
-        describe::notes(self, &costs.frames, spans)
+        let tones = overlooked::tones(&spans, costs.frames.len(), &self.features);
+        let mut notes = describe::notes(self, &costs.frames, spans, tones);
+        speech::mark(&mut notes, &self.features);
+        notes
     }
 }

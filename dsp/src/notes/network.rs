@@ -18,7 +18,7 @@ pub const CONTEXT: usize = 59;
 const OUTPUTS: [&str; 3] = ["onset", "sounding", "settled"];
 
 /// The biases of the early layers, which gain most by fine-tuning, and the outputs that real labels can teach.
-const FINE_TUNED: [&str; 7] = [
+pub const FINE_TUNED: [&str; 7] = [
     "layers.0.bias",
     "layers.1.bias",
     "layers.2.bias",
@@ -40,6 +40,10 @@ pub(super) static NETWORK: LazyLock<ConvNet> = LazyLock::new(|| {
         .expect("the built-in weights fit");
     network
 });
+
+/// The same, trained further for a voice that has been told from a backing or from its effects.
+pub(super) static ACCOMPANIED_NETWORK: LazyLock<ConvNet> =
+    LazyLock::new(|| load(include_bytes!("accompanied.safetensors")).expect("the built-in weights fit"));
 
 /// The network with all its parameters 0.
 pub fn zeros() -> ConvNet {

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use super::difference::{Difference, LAGS};
 use crate::{ANALYSIS_RATE, Hertz, Pitch};
 
-pub(super) const MAX_CANDIDATES: usize = 6;
+pub(crate) const MAX_CANDIDATES: usize = 6;
 
 /// The trough of 3,000 Hz is at 5.3 samples.
 const SHORTEST_LAG: usize = 5;
@@ -64,6 +64,11 @@ impl Candidates {
         Self { pitched: troughs.iter().map(candidate).collect(), aperiodicity: deepest }
     }
 
+    /// Each pitch, with its probability.
+    pub(crate) fn weighted(&self) -> impl Iterator<Item = (Pitch, f32)> + Clone {
+        self.pitched.iter().map(|it| (it.pitch, it.probability))
+    }
+
     pub(crate) fn top_candidates(&self) -> TopCandidates {
         let mut ranked = self.pitched.clone();
         ranked.retain(|candidate| candidate.probability >= LEAST_TOP_PROBABILITY);
@@ -79,7 +84,16 @@ pub(crate) struct TopCandidates([Option<Pitch>; 2]);
 impl TopCandidates {
     /// Whether one of them is within a quarter tone of `pitch`.
     pub(crate) fn include(&self, pitch: Pitch) -> bool {
-        self.0.iter().flatten().any(|candidate| (candidate.0 - pitch.0).abs() < 0.5)
+        self.near(pitch).contains(&true)
+    }
+
+    /// For each, whether it is within a quarter tone of `pitch`.
+    pub(crate) fn near(&self, pitch: Pitch) -> [bool; 2] {
+        self.0.map(|candidate| candidate.is_some_and(|it| (it.0 - pitch.0).abs() < 0.5))
+    }
+
+    pub(crate) fn likeliest(&self) -> Option<Pitch> {
+        self.0[0]
     }
 }
 
@@ -126,13 +140,13 @@ fn trough_near(raw: &[f32; LAGS], lag: usize) -> f32 {
     lowest as f32 + vertex(raw[lowest - 1], raw[lowest], raw[lowest + 1]).offset
 }
 
-struct Vertex {
-    offset: f32,
-    value: f32,
+pub(super) struct Vertex {
+    pub(super) offset: f32,
+    pub(super) value: f32,
 }
 
 /// The lowest point, within half a step of the middle, of the parabola through three evenly spaced values.
-fn vertex(before: f32, at: f32, after: f32) -> Vertex {
+pub(super) fn vertex(before: f32, at: f32, after: f32) -> Vertex {
     let slope = 0.5 * (after - before);
     let curvature = before - 2.0 * at + after;
     let offset = if curvature > 0.0 { (-slope / curvature).clamp(-0.5, 0.5) } else { 0.0 };

@@ -27,17 +27,30 @@ pub(crate) struct Power(u16);
 impl Power {
     pub(crate) const NONE: Self = Self(0);
 
+    const STEPS_PER_DOUBLING: f32 = 128.0;
+    const DECIBELS_PER_STEP: f32 = 3.0103 / Self::STEPS_PER_DOUBLING;
+    /// The exponent of 1.0 is stored as 127. The mantissa is linear, and 5.5 steps centre its error.
+    const FULL_SCALE: f32 = 127.0 * Self::STEPS_PER_DOUBLING - 5.5;
+
     pub(crate) fn new(mean_square: f32) -> Self {
         Self((mean_square.to_bits() >> 16) as u16)
     }
 
+    pub(crate) fn from_decibels(decibels: f32) -> Self {
+        Self((Self::FULL_SCALE + decibels / Self::DECIBELS_PER_STEP) as u16)
+    }
+
+    pub(crate) fn sum(powers: &[Self]) -> Self {
+        Self::new(powers.iter().map(|power| power.mean_square()).sum())
+    }
+
+    pub(crate) fn mean_square(self) -> f32 {
+        f32::from_bits(u32::from(self.0) << 16)
+    }
+
     /// Beside full scale.
     pub(crate) fn decibels(self) -> f32 {
-        const STEPS_PER_DOUBLING: f32 = 128.0;
-        const DECIBELS_PER_DOUBLING: f32 = 3.0103;
-        // The exponent of 1.0 is stored as 127. The mantissa is linear, and 5.5 steps centre its error.
-        const FULL_SCALE: f32 = 127.0 * STEPS_PER_DOUBLING - 5.5;
-        (f32::from(self.0) - FULL_SCALE) * (DECIBELS_PER_DOUBLING / STEPS_PER_DOUBLING)
+        (f32::from(self.0) - Self::FULL_SCALE) * Self::DECIBELS_PER_STEP
     }
 }
 

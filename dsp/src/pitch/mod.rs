@@ -4,11 +4,12 @@
 //! 2. [`candidates`]: the periods that YIN would pick, weighted by a prior over its threshold.
 //! 3. [`viterbi`]: the likeliest path through each frame's candidates and its unvoiced state.
 //!
-//! [`octave`] then corrects octave errors. Beside the pitch, [`mel`] measures each frame's timbre, and
+//! [`octave`] then corrects octave errors, and [`bass`] adds the notes that are too low for pYIN. Beside the pitch, [`mel`] measures each frame's timbre, and
 //! [`polyphony`] tells whether one curve can follow the take at all.
 
+mod bass;
+mod bass_notes;
 mod candidates;
-mod curve;
 mod difference;
 mod filter;
 mod frame;
@@ -18,8 +19,8 @@ pub(crate) mod octave;
 mod polyphony;
 mod viterbi;
 
-pub(crate) use self::candidates::TopCandidates;
-pub use self::curve::Analysis;
+pub(crate) use self::bass::BassTracker;
+pub(crate) use self::candidates::{MAX_CANDIDATES, TopCandidates};
 pub(crate) use self::filter::Biquad;
 pub use self::frame::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub(crate) use self::frame::{HOP, WINDOW};

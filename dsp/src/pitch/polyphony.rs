@@ -1,7 +1,11 @@
 //! Tells one voice from chords: the partials of one voice are all harmonics of one fundamental.
 
+use std::ops::Range;
+
+use super::bass::BassTracker;
+use super::frame::HOP;
 use crate::partials::{Partial, PartialFinder, Stft};
-use crate::{ANALYSIS_RATE, Frame, Hertz};
+use crate::{ANALYSIS_RATE, Frame, Hertz, Pitch};
 
 /// 128 ms, which parts the harmonics of a chord's notes.
 const WINDOW: usize = 2048;
@@ -15,6 +19,9 @@ const MOST_FOR_ONE_VOICE: f32 = 0.57;
 
 /// An instrument's strings ring on under its next notes, and those are worth hearing long before that.
 const MOST_FOR_ONE_INSTRUMENT: f32 = 0.3;
+
+/// Below a guitar's lowest string. A bass's notes are too long in settling to be held to that.
+const HIGHEST_BASS: Pitch = Pitch(39.5);
 
 /// In semitones over 30 ms. A throat wavers by more than this for most of the time.
 const STEADIER_THAN_A_VOICE: f32 = 0.035;
@@ -38,11 +45,22 @@ const LOWEST_MISSING_FUNDAMENTAL_HZ: f32 = 80.0;
 /// Only spectra within 18 dB of the take's loud ones count.
 const FAINTEST: f32 = 0.125;
 
+/// A backing or an echo is also heard in the rests, so for those all within 40 dB count.
+const FAINTEST_ACCOMPANIMENT: f32 = 0.01;
+
 pub(crate) struct PolyphonyDetector {
     stft: Stft,
     finder: PartialFinder,
-    /// For each spectrum with partials: the amplitude of its strongest, and how surely it is of several notes.
-    readings: Vec<(f32, f32)>,
+    /// One for each spectrum.
+    readings: Vec<Reading>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Reading {
+    /// Of the strongest partial, or 0 if there is none.
+    amplitude: f32,
+    /// From 0 to 1: how surely it is of several notes.
+    several: f32,
 }
 
 impl PolyphonyDetector {
@@ -51,25 +69,45 @@ impl PolyphonyDetector {
         Self { stft: Stft::new(WINDOW, WINDOW), finder, readings: Vec::new() }
     }
 
-    pub(crate) fn push(&mut self, samples: &[f32]) {
+    /// `bass` has had these samples already.
+    pub(crate) fn push(&mut self, samples: &[f32], bass: &BassTracker) {
         self.stft.push(samples, |spectrum| {
-            if let partials @ [strongest, ..] = self.finder.find(spectrum) {
-                self.readings
-                    .push((strongest.amplitude, (inharmonic_share(partials) / SURELY_SEVERAL).min(1.0)));
-            }
+            let bass = bass.pitch_at(self.readings.len() * WINDOW / HOP).map(Hertz::from);
+            let partials = self.finder.find(spectrum);
+            let reading = |strongest: &Partial| Reading {
+                amplitude: strongest.amplitude,
+                several: (inharmonic_share(partials, bass) / SURELY_SEVERAL).min(1.0),
+            };
+            self.readings.push(partials.first().map(reading).unwrap_or_default());
         });
+    }
+
+    /// The share of these frames of the pitch curve in which several notes sound at once, however softly.
+    pub(crate) fn share_in(&self, frames: &Range<usize>) -> f32 {
+        let [start, end] =
+            [frames.start, frames.end].map(|frame| self.readings.len().min(frame * HOP / WINDOW));
+        let readings = &self.readings[start..end];
+        let loudest = readings.iter().map(|it| it.amplitude).fold(0.0, f32::max);
+        let heard = readings.iter().filter(|it| it.amplitude >= FAINTEST_ACCOMPANIMENT * loudest);
+        heard.map(|it| it.several).sum::<f32>() / (readings.len() + 1) as f32
     }
 
     /// Whether several notes sound at once for much of the take.
     pub(crate) fn finish(mut self, curve: &[Frame]) -> bool {
-        self.readings.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-        let Some(&(loud, _)) = self.readings.get(self.readings.len() / LOUD_ONE_IN) else { return false };
-        self.readings.retain(|&(amplitude, _)| amplitude >= FAINTEST * loud);
+        self.readings.retain(|it| it.amplitude > 0.0);
+        self.readings.sort_unstable_by(|a, b| b.amplitude.total_cmp(&a.amplitude));
+        let Some(&loud) = self.readings.get(self.readings.len() / LOUD_ONE_IN) else { return false };
+        self.readings.retain(|it| it.amplitude >= FAINTEST * loud.amplitude);
         // One more, of one voice, so that a knock alone is no chord.
-        let share =
-            self.readings.iter().map(|(_, several)| several).sum::<f32>() / (self.readings.len() + 1) as f32;
-        share > MOST_FOR_ONE_VOICE || (share > MOST_FOR_ONE_INSTRUMENT && is_instrument(curve))
+        let share = self.readings.iter().map(|it| it.several).sum::<f32>() / (self.readings.len() + 1) as f32;
+        share > MOST_FOR_ONE_VOICE
+            || (share > MOST_FOR_ONE_INSTRUMENT && is_instrument(curve) && !is_bass(curve))
     }
+}
+
+fn is_bass(curve: &[Frame]) -> bool {
+    let pitches = || curve.iter().filter_map(|frame| frame.pitch);
+    2 * pitches().filter(|&pitch| pitch < HIGHEST_BASS).count() > pitches().count()
 }
 
 fn is_instrument(curve: &[Frame]) -> bool {
@@ -77,34 +115,48 @@ fn is_instrument(curve: &[Frame]) -> bool {
     2 * wavers().filter(|&waver| waver < STEADIER_THAN_A_VOICE).count() > wavers().count()
 }
 
-fn inharmonic_share(partials: &[Partial]) -> f32 {
+/// A `bass` is too low for its fundamental to be among the partials.
+fn inharmonic_share(partials: &[Partial], bass: Option<Hertz>) -> f32 {
     let divided = |partial: &Partial| {
         let hertz = partial.frequency.0;
         (1..=HIGHEST_HARMONIC).map(move |divisor| hertz / f32::from(divisor))
     };
     let fundamentals =
         partials.iter().take(STRONGEST_PARTIALS).flat_map(divided).filter(|&hertz| hertz >= BAND[0].0);
-    let best = fundamentals.map(|hertz| harmonic_amplitude(partials, hertz)).fold(0.0, f32::max);
+    let of_voices = fundamentals.map(|hertz| Harmonics::of(hertz, partials)).filter(Harmonics::suit_a_voice);
+    let of_bass = bass.map(|hertz| Harmonics::of(hertz.0, partials));
+    let best = of_voices.chain(of_bass).map(|harmonics| harmonics.amplitude).fold(0.0, f32::max);
     1.0 - best / partials.iter().map(|partial| partial.amplitude).sum::<f32>()
 }
 
-/// The sum of the partials that are harmonics of `fundamental`, if a voice could have that.
-fn harmonic_amplitude(partials: &[Partial], fundamental: f32) -> f32 {
-    let mut sum = 0.0;
-    let mut present = 0_u64;
-    for &Partial { frequency: Hertz(hertz), amplitude } in partials {
-        let number = (hertz / fundamental).round().max(1.0);
-        let tolerance = (TOLERANCE_SHARE * hertz).max(LEAST_TOLERANCE_HZ);
-        if (hertz - number * fundamental).abs() < tolerance.min(MOST_TOLERANCE_OF_FUNDAMENTAL * fundamental) {
-            sum += amplitude;
-            present |= 1 << number as u32;
+/// The partials that are harmonics of one fundamental.
+struct Harmonics {
+    fundamental: f32,
+    /// Their sum.
+    amplitude: f32,
+    /// Bit n is harmonic n.
+    present: u128,
+}
+
+impl Harmonics {
+    fn of(fundamental: f32, partials: &[Partial]) -> Self {
+        let mut found = Self { fundamental, amplitude: 0.0, present: 0 };
+        for &Partial { frequency: Hertz(hertz), amplitude } in partials {
+            let number = (hertz / fundamental).round().max(1.0);
+            let tolerance = (TOLERANCE_SHARE * hertz).max(LEAST_TOLERANCE_HZ);
+            if (hertz - number * fundamental).abs()
+                < tolerance.min(MOST_TOLERANCE_OF_FUNDAMENTAL * fundamental)
+            {
+                found.amplitude += amplitude;
+                found.present |= 1 << number as u32;
+            }
         }
+        found
     }
-    // Bit n is harmonic n: the first, or else the second and third, or the third to the fifth.
-    let has = |harmonics: u64| present & harmonics == harmonics;
-    if has(0b10) || (fundamental > LOWEST_MISSING_FUNDAMENTAL_HZ && (has(0b1100) || has(0b11_1000))) {
-        sum
-    } else {
-        0.0
+
+    /// A voice has the first, or else the second and third, or the third to the fifth.
+    fn suit_a_voice(&self) -> bool {
+        let has = |harmonics: u128| self.present & harmonics == harmonics;
+        has(0b10) || (self.fundamental > LOWEST_MISSING_FUNDAMENTAL_HZ && (has(0b1100) || has(0b11_1000)))
     }
 }

@@ -6,7 +6,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::candidates::{Candidates, MAX_CANDIDATES};
+use super::candidates::MAX_CANDIDATES;
 use crate::Pitch;
 
 /// The paper's chance of 0.01 that voicing changes between two frames.
@@ -49,7 +49,8 @@ impl Viterbi {
         Self { path: Vec::new(), undecided: Vec::with_capacity(256) }
     }
 
-    pub(crate) fn push(&mut self, candidates: &Candidates) {
+    /// Takes the next frame's pitches, each with its probability.
+    pub(crate) fn push(&mut self, candidates: impl Iterator<Item = (Pitch, f32)> + Clone) {
         let column = self.next_column(candidates);
         if column.iter().all(|state| state.from == column[0].from) {
             self.trace_back(column[0].from);
@@ -70,12 +71,12 @@ impl Viterbi {
         &self.path
     }
 
-    fn next_column(&self, candidates: &Candidates) -> Column {
+    fn next_column(&self, candidates: impl Iterator<Item = (Pitch, f32)> + Clone) -> Column {
         let silence_before = [State { pitch: None, cost: 0.0, from: 0 }];
         let previous = self.undecided.last().map_or(&silence_before[..], |column| column);
 
-        let voiced: f32 = candidates.pitched.iter().map(|candidate| candidate.probability).sum();
-        let pitched = candidates.pitched.iter().map(|it| (Some(it.pitch), it.probability));
+        let voiced: f32 = candidates.clone().map(|(_, probability)| probability).sum();
+        let pitched = candidates.map(|(pitch, probability)| (Some(pitch), probability));
         let mut column: Column = pitched
             .chain([(None, UNVOICED_SHARE * (1.0 - voiced))])
             .map(|(pitch, probability)| {

@@ -1,5 +1,7 @@
 //! Synthesises short melodies, and compares what is heard with what was sung.
 
+mod accompanied;
+mod bass;
 mod curve;
 mod melodies;
 mod voice;

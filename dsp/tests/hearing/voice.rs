@@ -84,8 +84,14 @@ pub(crate) fn notes(samples: &[f32]) -> Vec<SungNote> {
 /// Checks the notes in `samples` against pairs of an onset, to 30 ms, and a MIDI number, to 25 cents.
 #[track_caller]
 pub(crate) fn check(samples: &[f32], expected: &[(f64, f64)]) {
+    check_within(0.0301, samples, expected);
+}
+
+/// The same, with onsets to so many `seconds`.
+#[track_caller]
+pub(crate) fn check_within(seconds: f64, samples: &[f32], expected: &[(f64, f64)]) {
     let heard: Vec<_> = notes(samples).iter().map(|note| (note.onset.0, f64::from(note.pitch.0))).collect();
-    let close = |(a, b): (&(f64, f64), &(f64, f64))| (a.0 - b.0).abs() < 0.0301 && (a.1 - b.1).abs() < 0.25;
+    let close = |(a, b): (&(f64, f64), &(f64, f64))| (a.0 - b.0).abs() < seconds && (a.1 - b.1).abs() < 0.25;
     let agree = heard.len() == expected.len() && heard.iter().zip(expected).all(close);
     assert!(agree, "heard {heard:.2?}\n sang {expected:.2?}");
 }

@@ -40,12 +40,24 @@ const GUESS: [(&str, f32); 12] = [
 pub(super) struct LogRatios([f32; GUESS.len()]);
 
 impl LogRatios {
-    pub(super) fn named(&self) -> impl Iterator<Item = (&'static str, f32)> {
+    fn named(&self) -> impl Iterator<Item = (&'static str, f32)> {
         GUESS.iter().zip(self.0).map(|(&(name, guess), ratio)| (name, guess * ratio.exp()))
     }
 
     pub(super) fn weights(&self) -> CostWeights {
         serde_json::from_value(self.named().collect()).expect("there is a guess for every weight")
+    }
+
+    /// The Rust module that holds the weights, as this `command` of xtask has fitted them.
+    pub(super) fn source(&self, command: &str) -> String {
+        let weights: String =
+            self.named().map(|(name, value)| format!("    {name}: {value:.3},\n")).collect();
+        format!(
+            "//! Written by `cargo xtask {command}`: the segmentation's weights, as fitted on real recordings.\n\n\
+             #![allow(clippy::approx_constant, reason = \"any likeness is chance\")]\n\n\
+             use super::costs::CostWeights;\n\n\
+             pub(super) const COST_WEIGHTS: CostWeights = CostWeights {{\n{weights}}};\n"
+        )
     }
 }
 

@@ -1,7 +1,9 @@
 //! Synthesises labelled music with the General MIDI instruments of Debian's soundfonts: [`pieces`] for the
-//! note classifier to learn from, and [`loops`] whose tempo and key are known.
+//! note classifier to learn from, [`backing`]s for a singer, and [`loops`] whose tempo and key are known.
 
+pub(crate) mod backing;
 pub(crate) mod loops;
+mod oscillator;
 pub(crate) mod pieces;
 
 use std::fs::File;
@@ -26,7 +28,10 @@ const REVERB_SEND: i32 = 91;
 const WHEEL_CENTRE: f32 = 8192.0;
 const WHEEL_PER_SEMITONE: f32 = 4096.0;
 
-pub(crate) struct SoundFontPlayer(Arc<SoundFont>);
+pub(crate) struct SoundFontPlayer {
+    font: Arc<SoundFont>,
+    rate: SampleRate,
+}
 
 /// A note, in seconds.
 #[derive(Clone, Copy)]
@@ -49,12 +54,17 @@ impl SoundFontPlayer {
     pub(crate) fn load([name, package]: [&str; 2]) -> Result<Self> {
         let path = format!("/usr/share/sounds/sf2/{name}.sf2");
         let file = File::open(&path).with_context(|| format!("cannot open {path}; install {package}"))?;
-        Ok(Self(Arc::new(SoundFont::new(&mut BufReader::new(file))?)))
+        Ok(Self { font: Arc::new(SoundFont::new(&mut BufReader::new(file))?), rate: RATE })
+    }
+
+    /// The same, playing at another rate than [`RATE`].
+    pub(crate) fn at(self, rate: SampleRate) -> Self {
+        Self { rate, ..self }
     }
 
     fn play(&self, instruments: &[Instrument], notes: &[MidiNote], seconds: f32) -> Vec<f32> {
-        let settings = SynthesizerSettings::new(RATE.0 as i32);
-        let mut synth = Synthesizer::new(&self.0, &settings).expect("the settings are the defaults");
+        let settings = SynthesizerSettings::new(self.rate.0 as i32);
+        let mut synth = Synthesizer::new(&self.font, &settings).expect("the settings are the defaults");
         for (channel, instrument) in (0..).zip(instruments) {
             let wheel = (WHEEL_CENTRE + WHEEL_PER_SEMITONE * instrument.semitones_sharp) as i32;
             synth.process_midi_message(channel, PROGRAM_CHANGE, instrument.program, 0);
@@ -66,7 +76,7 @@ impl SoundFontPlayer {
                 (127.0 * instrument.reverb) as i32,
             );
         }
-        let sample = |time: f32| (time.clamp(0.0, seconds) * RATE.0 as f32) as usize;
+        let sample = |time: f32| (time.clamp(0.0, seconds) * self.rate.0 as f32) as usize;
         let messages = |it: &MidiNote| {
             let velocity = (127.0 * it.velocity).clamp(1.0, 127.0) as i32;
             [(it.start, velocity), (it.end, 0)]

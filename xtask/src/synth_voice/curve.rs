@@ -2,11 +2,9 @@
 
 use std::f32::consts::PI;
 
-use super::recording::{RATE, SAMPLES};
+use super::recording::{RATE, SAMPLES, STEP};
 use crate::rng::SeededRng;
 
-/// The samples for which a control holds each value.
-pub(super) const STEP: usize = 32;
 pub(super) const STEPS: usize = SAMPLES / STEP;
 
 #[derive(Clone)]

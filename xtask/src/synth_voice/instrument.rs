@@ -5,8 +5,9 @@ use std::f32::consts::TAU;
 
 use super::curve::ease;
 use super::melody::{self, WrittenNote};
-use super::recording::{Recording, gain};
+use super::recording::Recording;
 use super::tract::{Controls, VocalTract};
+use crate::effects::gain;
 use crate::rng::SeededRng;
 
 struct Instrument {
@@ -58,6 +59,7 @@ pub(super) fn play(is_clean: bool, rng: &mut SeededRng) -> Recording {
     Recording {
         samples: first.iter().zip(second).map(|(a, b)| a + b).collect(),
         labels,
+        curve: Vec::new(),
         has_words: false,
         is_clean,
     }

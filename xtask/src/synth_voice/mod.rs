@@ -1,5 +1,5 @@
 //! Synthesises labelled recordings for the network to learn from: a random [`melody`], performed by a
-//! random [`singer`] or [`instrument`], in a random [`room`].
+//! random [`singer`] or [`instrument`], in a random [`room`], and for a [`mixture`] among other sounds.
 //!
 //! None of it has to pass for a person. It has to vary more than people do, in all that the network sees.
 //! So its many numbers are only the ranges that things are drawn from. Times are seconds, pitches MIDI numbers and
@@ -10,12 +10,14 @@ mod filters;
 mod instrument;
 mod intonation;
 mod melody;
+mod mixture;
 mod phonemes;
 mod recording;
 mod room;
 mod singer;
 mod tract;
 
+pub(crate) use self::mixture::{Mixed, mix};
 pub(crate) use self::recording::Recording;
 use crate::rng::SeededRng;
 

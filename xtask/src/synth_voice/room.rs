@@ -6,9 +6,10 @@ use std::f32::consts::{PI, TAU};
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
 
-use super::curve::{ControlCurve, STEP};
+use super::curve::ControlCurve;
 use super::filters::BandPass;
-use super::recording::{RATE, SAMPLES, gain};
+use super::recording::{RATE, SAMPLES, STEP};
+use crate::effects::gain;
 use crate::rng::SeededRng;
 
 /// Room for the longest reverberation after the recording.

@@ -4,8 +4,9 @@ use super::curve::{ControlCurve, ease};
 use super::intonation::Intonation;
 use super::melody::{self, WrittenNote};
 use super::phonemes::{CLOSE_VOWELS, Consonant, Manner, Syllable, VOWELS};
-use super::recording::{Recording, gain};
+use super::recording::Recording;
 use super::tract::{Controls, OFF, VocalTract};
+use crate::effects::gain;
 use crate::rng::SeededRng;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +88,13 @@ pub(super) fn sing(is_clean: bool, rng: &mut SeededRng) -> Recording {
         tract.breathiness = rng.up_to(0.03);
     }
     let labels = phrases.iter().flatten().map(|syllable| syllable.note.label(syllable.offset)).collect();
-    Recording { samples: tract.render(&controls, rng), labels, has_words: singer.has_words(), is_clean }
+    Recording {
+        samples: tract.render(&controls, rng),
+        labels,
+        curve: controls.sung_curve(),
+        has_words: singer.has_words(),
+        is_clean,
+    }
 }
 
 impl Singer {

@@ -4,13 +4,17 @@ use std::f32::consts::TAU;
 
 use humroll_dsp::{Hertz, Pitch};
 
-use super::curve::{ControlCurve, STEP, STEPS};
+use super::curve::{ControlCurve, STEPS};
 use super::filters::{BandPass, Resonator};
-use super::recording::{RATE, SAMPLES, gain};
+use super::recording::{RATE, SAMPLES, STEP};
+use crate::effects::gain;
 use crate::rng::SeededRng;
 
 /// The level of a source that is off.
 pub(super) const OFF: f32 = -80.0;
+
+/// Further below its loudest, a voice counts as silent.
+const FAINTEST_SUNG: f32 = -32.0;
 
 /// What moves during a performance.
 #[derive(Clone)]
@@ -50,6 +54,14 @@ impl Controls {
             notch_hertz: ControlCurve::level(1000.0),
             effort: ControlCurve::level(0.0),
         }
+    }
+
+    /// The pitch at each step where the voice is loud enough to be heard.
+    pub(super) fn sung_curve(&self) -> Vec<Option<Pitch>> {
+        let amplitudes =
+            || self.voicing.0.iter().zip(&self.level.0).map(|(voicing, &level)| voicing * gain(level));
+        let faintest = amplitudes().fold(0.0, f32::max) * gain(FAINTEST_SUNG);
+        amplitudes().zip(&self.pitch.0).map(|(it, &pitch)| (it > faintest).then_some(Pitch(pitch))).collect()
     }
 }
 

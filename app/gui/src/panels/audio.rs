@@ -32,7 +32,7 @@ pub(super) fn audio(ui: &mut Ui, app: &mut App) {
     }
     ui.separator();
     ui.checkbox(&mut chosen.meter, "Keep the microphone open between takes, for the meter");
-    ui.checkbox(&mut chosen.backing, "Play the other lanes with the metronome (use headphones)");
+    ui.checkbox(&mut chosen.backing, "Play the other lanes with the metronome");
     app.change_preferences(|preferences| *preferences = chosen);
 }
 

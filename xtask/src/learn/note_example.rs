@@ -1,11 +1,15 @@
-//! A stretch of audio as the network sees it, with the outputs that it should give.
+//! A stretch of audio as the notes' network sees it, with the outputs that it should give.
 
-use humroll_dsp::inference::conv::FeatureVector;
+use humroll_dsp::inference::conv::{FeatureVector, WIDTH};
 use humroll_dsp::training::Features;
 use humroll_dsp::training::network::{CONTEXT, ONSET_SPREAD};
 use humroll_dsp::{Analysis, FRAME_PERIOD};
 
+use super::pytorch::{Example, Field};
 use crate::metrics::Label;
+
+/// The length of an example, which is that of a synthesised recording.
+const FRAMES: usize = 600;
 
 /// A frame within this many semitones of its note has settled.
 const SETTLED: f32 = 0.4;
@@ -20,23 +24,23 @@ const SETTLED_WEIGHT: f32 = 0.25;
 
 /// The probability that an output should give, and its weight in the loss.
 #[derive(Clone, Copy)]
-pub(super) struct Target {
-    pub(super) probability: f32,
-    pub(super) weight: f32,
+struct Target {
+    probability: f32,
+    weight: f32,
 }
 
 /// For the outputs `onset`, `sounding` and `settled`.
-type Targets = [Target; 3];
+type Targets = [Target; OUTPUTS];
+const OUTPUTS: usize = 3;
 
-#[derive(Clone)]
-pub(super) struct TrainingExample {
+pub(crate) struct LabelledFrames {
     /// Longer than the targets by the network's context at either end.
-    pub(super) rows: Vec<FeatureVector>,
-    pub(super) targets: Vec<Targets>,
+    rows: Vec<FeatureVector>,
+    targets: Vec<Targets>,
 }
 
-impl TrainingExample {
-    pub(super) fn new(analysis: &Analysis, labels: &[Label]) -> Self {
+impl LabelledFrames {
+    pub(crate) fn new(analysis: &Analysis, labels: &[Label]) -> Self {
         let features = Features::new(analysis);
         let targets = |index: usize| {
             let time = FRAME_PERIOD * index as f64;
@@ -60,13 +64,13 @@ impl TrainingExample {
     }
 
     /// For labels whose pitches are not to be trusted.
-    pub(super) fn times_only(mut self) -> Self {
+    pub(crate) fn times_only(mut self) -> Self {
         self.targets.iter_mut().for_each(|[.., settled]| settled.weight = 0.0);
         self
     }
 
-    /// The same example, with its times counting for only this share.
-    pub(super) fn down_weighted(mut self, share: f32) -> Self {
+    /// The same frames, with their times counting for only this share.
+    pub(crate) fn down_weighted(mut self, share: f32) -> Self {
         for [onset, sounding, _] in &mut self.targets {
             onset.weight *= share;
             sounding.weight *= share;
@@ -74,12 +78,17 @@ impl TrainingExample {
         self
     }
 
-    /// The same frames, as examples of at most `length`.
-    pub(super) fn split(&self, length: usize) -> Vec<Self> {
-        let part = |(index, targets): (usize, &[Targets])| Self {
-            rows: self.rows[index * length..][..targets.len() + 2 * CONTEXT].to_vec(),
-            targets: targets.to_vec(),
+    /// As examples of six seconds each. The last is padded with frames that have no weight.
+    pub(crate) fn split(&self) -> Vec<Example> {
+        let part = |(index, targets): (usize, &[Targets])| {
+            let rows = &self.rows[index * FRAMES..][..targets.len() + 2 * CONTEXT];
+            let each = || targets.as_flattened().iter();
+            vec![
+                Field::reals("features", &[FRAMES + 2 * CONTEXT, WIDTH], rows.as_flattened().iter().copied()),
+                Field::reals("targets", &[FRAMES, OUTPUTS], each().map(|target| target.probability)),
+                Field::reals("weights", &[FRAMES, OUTPUTS], each().map(|target| target.weight)),
+            ]
         };
-        self.targets.chunks(length).enumerate().map(part).collect()
+        self.targets.chunks(FRAMES).enumerate().map(part).collect()
     }
 }

@@ -1,0 +1,128 @@
+//! A few seconds of a take as the network sees them, and the voice that it finds there.
+
+use super::evidence::{HARMONIC_GROUPS, VoiceEvidence};
+use super::features::{self, Frame};
+use super::network::{ACCOMPANIED, VOICE};
+use super::salience::{self, Candidate};
+use super::spectrum::{Spectrum, SpectrumAnalyzer, nearest_bin};
+use crate::inference::graph::{Graph, max_pool};
+use crate::inference::{GraphNet, sigmoid};
+use crate::pitch::{HOP, MAX_CANDIDATES, Power, Timbre, TopCandidates, Viterbi};
+use crate::{FRAME_PERIOD, Pitch, Seconds};
+
+/// The pitch curve's frames for each of an excerpt's.
+pub(super) const STRIDE: usize = 2;
+
+/// The time between an excerpt's frames.
+pub const VOICE_FRAME_PERIOD: Seconds = Seconds(STRIDE as f64 * FRAME_PERIOD.0);
+
+/// The loud level is that which one frame in this many exceeds.
+const LOUD_ONE_IN: usize = 20;
+
+/// In semitones: candidates this near to each other share their probability.
+const SAME_PITCH: f32 = 0.5;
+
+/// The candidates of some successive frames, and their features.
+pub struct Excerpt {
+    /// The network's input.
+    pub graph: Graph,
+    /// Each candidate's pitch.
+    pub pitches: Vec<Pitch>,
+    harmonics: Vec<[Power; 3]>,
+    pub(super) loud_dbfs: f32,
+}
+
+/// One frame of an excerpt, as the network heard it.
+#[derive(Clone, Copy)]
+pub(super) struct VoiceFrame {
+    pub(super) pitch: Option<Pitch>,
+    pub(super) evidence: VoiceEvidence,
+}
+
+impl Excerpt {
+    /// `mid` and `side` start with the first frame's window. `pyin` and `timbres` have each frame of the pitch curve.
+    pub(super) fn new(
+        [mid, side]: [&[f32]; 2],
+        pyin: &[TopCandidates],
+        timbres: &[Timbre],
+        least_loud_dbfs: f32,
+    ) -> Self {
+        let mut analyzer = SpectrumAnalyzer::new();
+        let frame = |index: usize| {
+            let [mid, side] = [mid, side].map(|samples| samples.get(index * HOP..).unwrap_or_default());
+            let spectrum = analyzer.measure(mid, side);
+            let candidates = salience::candidates(&spectrum, pyin[index].likeliest());
+            Frame { spectrum, candidates, pyin: pyin[index], aperiodicity: timbres[index].aperiodicity }
+        };
+        let frames: Vec<Frame> = (0..pyin.len()).step_by(STRIDE).map(frame).collect();
+
+        let mut powers: Vec<Power> = frames.iter().map(|frame| Power::new(frame.spectrum.power)).collect();
+        let (_, loud, _) = powers.select_nth_unstable_by(frames.len() / LOUD_ONE_IN, |a, b| b.cmp(a));
+        let loud_dbfs = loud.decibels().max(least_loud_dbfs);
+        let harmonics = |frame: &Frame| frame.candidates.map(|it| harmonic_powers(&frame.spectrum, &it));
+        Self {
+            graph: features::graph(&frames, loud_dbfs),
+            pitches: frames.iter().flat_map(|frame| frame.candidates.map(|it| it.pitch)).collect(),
+            harmonics: frames.iter().flat_map(harmonics).collect(),
+            loud_dbfs,
+        }
+    }
+
+    /// Each frame, and the probability of a backing, a long reverberation or echoes.
+    pub(super) fn find_voice(&self, network: &GraphNet) -> (Vec<VoiceFrame>, f32) {
+        let states = network.forward(&self.graph);
+        let logits: Vec<f32> = states.iter().map(|state| network.logit(VOICE, state)).collect();
+        let probabilities: Vec<_> = logits.as_chunks().0.iter().map(softmax).collect();
+        let pitches: &[[Pitch; MAX_CANDIDATES]] = self.pitches.as_chunks().0;
+
+        let mut viterbi = Viterbi::new();
+        for (pitches, probabilities) in pitches.iter().zip(&probabilities) {
+            viterbi.push(pitches.iter().copied().zip(probabilities.iter().copied()));
+        }
+        viterbi.update_path();
+
+        let frame = |(index, &pitch): (usize, &Option<Pitch>)| {
+            let candidates = || pitches[index].iter().zip(probabilities[index]);
+            let chosen = pitches[index].iter().position(|&it| Some(it) == pitch);
+            let probability = match pitch {
+                Some(pitch) => {
+                    candidates().filter(|it| (it.0.0 - pitch.0).abs() < SAME_PITCH).map(|it| it.1).sum()
+                }
+                None => probabilities[index].into_iter().fold(0.0, f32::max),
+            };
+            let harmonics = chosen.map(|rank| self.harmonics[index * MAX_CANDIDATES + rank]);
+            VoiceFrame {
+                pitch,
+                evidence: VoiceEvidence {
+                    logit: logit(probability),
+                    harmonics: harmonics.unwrap_or(VoiceEvidence::NONE.harmonics),
+                },
+            }
+        };
+        let pooled = max_pool(&states, MAX_CANDIDATES);
+        let accompanied: f32 = pooled.iter().map(|frame| sigmoid(network.logit(ACCOMPANIED, frame))).sum();
+        (viterbi.path().iter().enumerate().map(frame).collect(), accompanied / pooled.len() as f32)
+    }
+}
+
+fn harmonic_powers(spectrum: &Spectrum, candidate: &Candidate) -> [Power; 3] {
+    let power = |index: usize| {
+        let level_db = spectrum.level_db.get(nearest_bin((index + 1) as f32 * candidate.fundamental))?;
+        Some(Power::from_decibels(*level_db).mean_square())
+    };
+    HARMONIC_GROUPS.map(|group| Power::new(group.filter_map(power).sum()))
+}
+
+/// The rest of the probability is that of no voice, whose logit is 0.
+fn softmax(logits: &[f32; MAX_CANDIDATES]) -> [f32; MAX_CANDIDATES] {
+    let highest = logits.iter().copied().fold(0.0, f32::max);
+    let odds = logits.map(|logit| (logit - highest).exp());
+    let total = (-highest).exp() + odds.iter().sum::<f32>();
+    odds.map(|odds| odds / total)
+}
+
+fn logit(probability: f32) -> f32 {
+    // Keeps it within about ±6.
+    const MARGIN: f32 = 0.002;
+    ((probability + MARGIN) / (1.0 - probability + MARGIN)).ln()
+}

@@ -1,0 +1,104 @@
+//! Joins what is found in a take's excerpts into one curve, and decides whether to follow it.
+
+use std::ops::Range;
+
+use super::cutter::CONTEXT_FRAMES;
+use super::evidence::VoiceEvidence;
+use super::excerpt::{Excerpt, STRIDE, VoiceFrame};
+use crate::inference::GraphNet;
+use crate::pitch::Timbre;
+use crate::{Frame, Pitch};
+
+/// An excerpt is clean, and needs no network, if no more than this share of it has several notes at once.
+/// An ordinary room gives about a tenth, and a backing 12 dB down over a third.
+const MOST_POLYPHONY_WHEN_CLEAN: f32 = 0.17;
+
+/// A frame is surely sung above this logit.
+const SURELY_SUNG: f32 = 1.5;
+
+/// A voice leads a take if this share of it is surely sung. A violin or a guitar passes for one now and then.
+const LEAST_SUNG: f32 = 0.2;
+
+/// Or if this share of one whole excerpt is, and this of the take, as when a phrase follows a long intro.
+const LEAST_SUNG_IN_EXCERPT: f32 = 0.4;
+const LEAST_SUNG_AROUND_IT: f32 = 0.04;
+
+/// With less of the take accompanied than this, pYIN's own curve is as good.
+const LEAST_ACCOMPANIED: f32 = 0.3;
+
+/// In semitones. Between frames that are further apart, the curve leaps.
+const LONGEST_GLIDE: f32 = 2.0;
+
+/// The voice in those excerpts of a take that were not clean.
+#[derive(Default)]
+pub(crate) struct VoiceTrack {
+    excerpts: Vec<Found>,
+}
+
+/// What the network found in one excerpt.
+struct Found {
+    /// Of the pitch curve.
+    frames: Range<usize>,
+    /// One for each [`STRIDE`] of those, and one more for the last that lies between two.
+    voice: Vec<VoiceFrame>,
+    /// The probability of a backing, a long reverberation or echoes.
+    accompanied: f32,
+}
+
+impl Found {
+    fn surely_sung_frames(&self) -> f32 {
+        (STRIDE * self.voice.iter().filter(|it| it.evidence.logit > SURELY_SUNG).count()) as f32
+    }
+}
+
+impl VoiceTrack {
+    /// Whether the excerpt of `frames` needs the network, given the share of it that has several notes at once.
+    pub(crate) fn wants(&self, frames: &Range<usize>, polyphony: f32) -> bool {
+        // A backing that thins out for a while is still there.
+        let goes_on = |last: &Found| last.frames.end == frames.start && last.accompanied > 0.5;
+        polyphony > MOST_POLYPHONY_WHEN_CLEAN || self.excerpts.last().is_some_and(goes_on)
+    }
+
+    /// Adds the voice in the excerpt around `frames`.
+    pub(crate) fn add(&mut self, frames: Range<usize>, excerpt: &Excerpt, network: &GraphNet) {
+        let (all, accompanied) = excerpt.find_voice(network);
+        let own = all.into_iter().skip(frames.start.min(CONTEXT_FRAMES) / STRIDE);
+        let voice = own.take(frames.len() / STRIDE + 1).collect();
+        self.excerpts.push(Found { frames, voice, accompanied });
+    }
+
+    /// Whether a voice leads the take of so many frames, with enough around it to lead pYIN astray.
+    pub(crate) fn is_better_than_pyin(&self, frames: usize) -> bool {
+        let share = |count: fn(&Found) -> f32| self.excerpts.iter().map(count).sum::<f32>() / frames as f32;
+        let sung = share(Found::surely_sung_frames);
+        let longest = self.excerpts.iter().map(|it| it.frames.len()).max().unwrap_or(0) as f32;
+        let has_phrase =
+            self.excerpts.iter().any(|it| it.surely_sung_frames() > LEAST_SUNG_IN_EXCERPT * longest);
+        let leads = sung > LEAST_SUNG || (has_phrase && sung > LEAST_SUNG_AROUND_IT);
+        leads && share(|it| it.accompanied * it.frames.len() as f32) > LEAST_ACCOMPANIED
+    }
+
+    /// Puts the voice's pitch in pYIN's `frames`, and returns the evidence for each.
+    pub(crate) fn apply(self, frames: &mut [Frame], timbres: &[Timbre]) -> Vec<VoiceEvidence> {
+        let clean =
+            frames.iter().zip(timbres).map(|(frame, timbre)| VoiceEvidence::of_clean(frame.pitch, timbre));
+        let mut evidence: Vec<VoiceEvidence> = clean.collect();
+        for found in self.excerpts {
+            for (offset, index) in found.frames.enumerate() {
+                let before = &found.voice[offset / STRIDE];
+                let after = found.voice.get(offset.div_ceil(STRIDE)).unwrap_or(before);
+                frames[index].pitch = pitch_between(before, after);
+                evidence[index] = VoiceEvidence::between(&before.evidence, &after.evidence);
+            }
+        }
+        evidence
+    }
+}
+
+fn pitch_between(before: &VoiceFrame, after: &VoiceFrame) -> Option<Pitch> {
+    match before.pitch.zip(after.pitch) {
+        Some((from, to)) if (from.0 - to.0).abs() < LONGEST_GLIDE => Some(Pitch(from.0.midpoint(to.0))),
+        _ if before.evidence.logit > after.evidence.logit => before.pitch,
+        _ => after.pitch,
+    }
+}

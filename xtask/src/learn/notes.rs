@@ -1,0 +1,145 @@
+//! `cargo xtask train` and `fit`: the network and the costs that cut a clean take into notes.
+
+use std::fs;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use humroll_dsp::Analysis;
+use humroll_dsp::inference::{ConvNet, save_weights};
+use humroll_dsp::training::network::{self, FINE_TUNED};
+use humroll_dsp::training::{CostWeights, Mixture, NetworkOutputs};
+use rayon::prelude::*;
+
+use super::note_example::LabelledFrames;
+use super::pytorch::{Descent, Example};
+use super::search::{self, LogRatios};
+use crate::corpus::{self, Clip};
+use crate::metrics::{self, Label, f_measure, mean};
+use crate::synth_voice::{self, Recording};
+use crate::{noise, paths};
+
+/// The numbers of the synthesised recordings for training, to draw two kinds from in fine-tuning, and for the search.
+const TRAINING: Range<u64> = 0..14_400;
+const WORDLESS: Range<u64> = 1_000_000..1_000_800;
+const CLEAN: Range<u64> = 1_000_000..1_001_500;
+const SEARCHING: Range<u64> = 2_000_000..2_000_300;
+
+/// The real recordings are also heard at these speeds, as if from other voices.
+const SPEEDS: [f64; 4] = [0.8, 0.9, 1.12, 1.25];
+
+/// In fine-tuning, the weight of synthesised times beside real ones.
+const WORDLESS_WEIGHT: f32 = 0.05;
+const CLEAN_WEIGHT: f32 = 0.2;
+
+/// In the search's loss, the weight of a tune's wrong notes and of wrong ends, beside missed onsets.
+const FIXES_WEIGHT: f64 = 0.5;
+const OFFSET_WEIGHT: f64 = 0.4;
+
+/// Trains the network on synthesised recordings alone, and then fits it.
+pub(crate) fn train(corpus: &Path) -> Result<()> {
+    // A wrong path should not cost the wait.
+    corpus::recordings(corpus, "solfege")?;
+    let sources = vec![(4, synthesised(TRAINING, 1.0, |_| true))];
+    let descent =
+        Descent { network: "notes", sources, start: None, only: &[], steps: 16_000, learning_rate: 0.003 };
+    write_network("pretrained.safetensors", &descent.run()?)?;
+    fit(corpus)
+}
+
+/// Fine-tunes a few tensors of the network, and then fits the segmentation's weights, on half of the corpus.
+///
+/// Sight-singing has a syllable on every note. Synthesised hums and instruments are mixed in, so that
+/// what it lacks is not forgotten.
+pub(crate) fn fit(corpus: &Path) -> Result<()> {
+    let solfege = corpus::fitted_half(corpus, "solfege")?;
+    let tunes = corpus::fitted_half(corpus, "tunes")?;
+    let network = fine_tune(&solfege)?;
+    let ratios = search_cost_weights(&network, &solfege, &tunes);
+    let fine_tuned = save_weights(&network::fine_tuned_tensors(), network.rows.as_flattened());
+    fs::write(destination("fine_tuned.safetensors"), fine_tuned)?;
+    Ok(fs::write(destination("fitted.rs"), ratios.source("fit"))?)
+}
+
+fn fine_tune(solfege: &[Clip]) -> Result<ConvNet> {
+    let mut clips = solfege.to_vec();
+    for speed in SPEEDS {
+        clips.extend(solfege.par_iter().map(|clip| clip.at_speed(speed)).collect::<Result<Vec<_>>>()?);
+    }
+    clips.extend(noise::added_to(solfege, corpus::analyse_plainly)?);
+    // The pitch labels of this set are sharp.
+    let split = |clip: &Clip| LabelledFrames::new(&clip.analysis, &clip.labels).times_only().split();
+    let sources = vec![
+        (3, clips.iter().flat_map(split).collect()),
+        (1, synthesised(WORDLESS, WORDLESS_WEIGHT, |it| !it.has_words)),
+        (1, synthesised(CLEAN, CLEAN_WEIGHT, |it| it.is_clean)),
+    ];
+    let pretrained = fs::read(destination("pretrained.safetensors"))?;
+    Ok(network::load(&fine_tuning(&pretrained, sources).run()?)?)
+}
+
+/// Of a few tensors alone, which is all that so few real recordings can teach.
+pub(super) fn fine_tuning(start: &[u8], sources: Vec<(usize, Vec<Example>)>) -> Descent<'_> {
+    Descent {
+        network: "notes",
+        sources,
+        start: Some(start),
+        only: &FINE_TUNED,
+        steps: 1500,
+        learning_rate: 0.015,
+    }
+}
+
+fn search_cost_weights(network: &ConvNet, solfege: &[Clip], tunes: &[Clip]) -> LogRatios {
+    let wordless =
+        SEARCHING.into_par_iter().map(synth_voice::record).filter(|recording| !recording.has_words);
+    let wordless: Vec<_> = wordless.map(analyse).collect();
+    let wordless: Vec<_> =
+        wordless.iter().map(|(heard, labels)| (NetworkOutputs::new(heard, network), labels)).collect();
+    let solfege: Vec<_> =
+        solfege.iter().map(|clip| (NetworkOutputs::new(&clip.analysis, network), &clip.labels)).collect();
+    let tunes: Vec<_> =
+        tunes.iter().map(|clip| (NetworkOutputs::new(&clip.analysis, network), &clip.tune)).collect();
+    search::minimise(|weights| {
+        let fixes = mean(tunes.iter().map(|(take, tune)| metrics::fixes(tune, &take.notes(weights))));
+        missed(&solfege, weights, metrics::onset)
+            + missed(&wordless, weights, metrics::onset_pitch)
+            + FIXES_WEIGHT * fixes
+    })
+}
+
+/// The share of the notes that fail `criterion`, and a little for wrong ends.
+pub(super) fn missed(
+    takes: &[(NetworkOutputs<'_>, &Vec<Label>)],
+    weights: &CostWeights,
+    criterion: metrics::Criterion,
+) -> f64 {
+    mean(takes.iter().map(|(take, labels)| {
+        let notes = take.notes(weights);
+        1.0 + OFFSET_WEIGHT
+            - f_measure(labels, &notes, criterion)
+            - OFFSET_WEIGHT * f_measure(labels, &notes, metrics::onset_offset)
+    }))
+}
+
+fn analyse(recording: Recording) -> (Analysis, Vec<Label>) {
+    (Mixture::plain(&recording.samples), recording.labels)
+}
+
+/// Those that are `wanted` of these recordings, with their times counting for this `weight`.
+fn synthesised(numbers: Range<u64>, weight: f32, wanted: fn(&Recording) -> bool) -> Vec<Example> {
+    let heard = numbers.into_par_iter().map(synth_voice::record).filter(wanted).map(analyse);
+    heard
+        .flat_map(|(analysis, labels)| LabelledFrames::new(&analysis, &labels).down_weighted(weight).split())
+        .collect()
+}
+
+/// Checks the trainer's `file` against the network, and writes it in the product's own order.
+pub(super) fn write_network(name: &str, file: &[u8]) -> Result<()> {
+    let network = network::load(file)?;
+    Ok(fs::write(destination(name), save_weights(&network.tensors(), network.rows.as_flattened()))?)
+}
+
+pub(super) fn destination(file: &str) -> PathBuf {
+    paths::workspace().join("dsp/src/notes").join(file)
+}
