@@ -10,6 +10,8 @@ fn frames_allocate_only_when_a_list_doubles_and_keep_little() {
 
     let frames = tracker.frame_count();
     assert!(frames > 7000);
-    assert!(heap.count_total < 70, "{} allocations", heap.count_total);
-    assert!((heap.bytes_current as usize) < 90 * frames, "{} bytes", heap.bytes_current);
+    assert!(heap.count_total < 100, "{} allocations", heap.count_total);
+    // The samples of one excerpt wait until it is known to be clean.
+    const EXCERPT_BYTES: usize = 1 << 20;
+    assert!((heap.bytes_current as usize) < 90 * frames + EXCERPT_BYTES, "{} bytes", heap.bytes_current);
 }
