@@ -84,7 +84,6 @@ fn a_sketch_keeps_one_copy_for_all_the_lanes_and_a_bare_node_reads_it_as_one() {
     let notes = MidiFile::parse(&session.view().lanes[0].to_midi()).unwrap().notes;
     let rows = Vec::from_iter(notes.iter().map(|note| (note.start.0, note.length.0, note.midi.get())));
     assert_eq!(rows, [(0.0, 0.25, 36), (0.0, 0.25, 60), (1.0, 0.25, 36), (1.0, 0.25, 38), (1.0, 0.25, 64)]);
-    let read =
-        session.call(LaneRead { lane: Some("lane-1".to_owned()), ..LaneRead::default() }, &job).unwrap();
+    let read = session.call(LaneRead { lane: Some("lane-1".to_owned()) }, &job).unwrap();
     assert_eq!(read.notes[4].offset_s.0, 0.625);
 }

@@ -209,7 +209,7 @@ fn transcribe(path: &Path, settings: &Settings) -> Result<Transcript, Error> {
     let lane = lanes.iter().find(|lane| lane.id == added.lane.lane).unwrap_or(&lanes[0]).clone();
     Ok(Transcript {
         file: path.display().to_string(),
-        read: session.call(LaneRead { lane: Some(added.lane.lane), ..LaneRead::default() }, &job)?,
+        read: session.call(LaneRead { lane: Some(added.lane.lane) }, &job)?,
         warnings,
         lane,
     })
