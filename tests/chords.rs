@@ -5,7 +5,7 @@ use midly::{MidiMessage, Smf, TrackEventKind};
 use serde_json::{Value, json};
 
 use crate::support::{
-    Run, Sandbox, TUNE,
+    RATE, Run, Sandbox, TUNE,
     chords::{CHORDS, pluck, silence},
 };
 
@@ -82,6 +82,42 @@ fn chords_that_are_not_at_a440_keep_their_keys_and_times_and_show_their_tuning()
             assert!((measured - key - tuning).abs() < 0.12, "{tuning}: {row:?}");
         }
     }
+}
+
+#[test]
+fn a_held_chord_lasts_until_it_is_let_go() {
+    let sandbox = with_chords();
+    let mut samples = silence(8);
+    for key in [57.0, 64.0] {
+        pluck(&mut samples, 0.5, 6.0, |_| key);
+    }
+    sandbox.write_audio("held.wav", &samples);
+    let rows = transcribe(&sandbox, "held.wav", &["--engine", "basic-pitch"]).rows();
+    assert!(rows.len() == 2 && rows.iter().all(|row| (row[1] - 6.5).abs() < 0.08), "{rows:?}");
+}
+
+#[test]
+fn notes_of_a_line_can_end_as_the_next_starts_though_they_still_ring() {
+    let sandbox = with_chords();
+    let keys = [60, 64, 67, 72, 69, 65, 62, 59];
+    let (held, release_time_constant) = (0.2, 0.08);
+    let rate = f64::from(RATE.0);
+    let mut samples = silence(3);
+    for (place, key) in (0..).zip(keys) {
+        let start = 0.3 + held * f64::from(place);
+        let mut note = silence(3);
+        pluck(&mut note, start, 0.8, |_| f64::from(key));
+        for (index, (sum, own)) in (0..).zip(samples.iter_mut().zip(note)) {
+            let since_release = (f64::from(index) / rate - start - held).max(0.0);
+            *sum += own * (-since_release / release_time_constant).exp() as f32;
+        }
+    }
+    sandbox.write_audio("line.wav", &samples);
+    let rows = transcribe(&sandbox, "line.wav", &["--engine", "basic-pitch"]).rows();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row[2] as i32)), keys);
+    // By a threshold on its activation, each would last twice as long as it was held.
+    let on_time = rows.iter().filter(|row| (row[1] - row[0] - held).abs() < 0.05).count();
+    assert!(on_time >= 3, "{rows:?}");
 }
 
 #[test]

@@ -135,4 +135,51 @@ class VoiceNetwork(nn.Module):
         return self.ACCOMPANIED_WEIGHT * accompanied - (batch["weights"] * right).mean()
 
 
-NETWORKS: dict[str, type[nn.Module]] = {"notes": NoteNetwork, "voice": VoiceNetwork}
+class Dense(nn.Module):
+    def __init__(self, inputs: int, *outputs: int) -> None:
+        super().__init__()
+        self.weight = normal(FIRST_DEVIATION, inputs, *outputs)
+        self.bias = nn.Parameter(torch.zeros(outputs or 1))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return inputs @ self.weight + self.bias
+
+
+class ChordClassifier(nn.Module):
+    """models/src/notes/classifier.rs: one hidden layer, and one probability."""
+
+    FEATURES: int
+    HIDDEN_UNITS = 48
+
+    # Real rooms and players blur every feature, so each gets up to this much noise.
+    FEATURE_NOISE = 0.25
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden = Dense(self.FEATURES, self.HIDDEN_UNITS)
+        self.output = Dense(self.HIDDEN_UNITS)
+
+    def forward(self, batch: Batch) -> Tensor:
+        noise = torch.empty_like(batch["features"]).uniform_(-self.FEATURE_NOISE, self.FEATURE_NOISE)
+        logits = self.output(self.hidden(batch["features"] + noise).relu())
+        return functional.binary_cross_entropy_with_logits(logits, batch["target"])
+
+
+class ChordStarts(ChordClassifier):
+    """models/src/notes/candidates.rs: whether a peak of Basic Pitch's onsets is a note."""
+
+    FEATURES = 74
+
+
+class ChordEnds(ChordClassifier):
+    """models/src/notes/ends.rs: whether a note that has lasted up to a frame ends there."""
+
+    FEATURES = 47
+
+
+NETWORKS: dict[str, type[nn.Module]] = {
+    "notes": NoteNetwork,
+    "voice": VoiceNetwork,
+    "chord-starts": ChordStarts,
+    "chord-ends": ChordEnds,
+}

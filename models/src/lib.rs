@@ -25,6 +25,9 @@ pub use notes::{Decoder, Decoding};
 
 /// What `cargo xtask train-chords` needs.
 pub mod training {
-    pub use crate::notes::candidates::{Candidate, Features};
-    pub use crate::notes::classifier::{ClassifierNetwork, NoteClassifier};
+    pub use crate::notes::candidates::Candidate;
+    pub use crate::notes::classifier::standardised;
+    pub use crate::notes::decoding::Span;
+    pub use crate::notes::ends::EndSearch;
+    pub use crate::notes::selection::spans_from;
 }

@@ -11,7 +11,7 @@ use humroll_models::{Activations, BasicPitch, Decoder, Decoding, Models, Network
 use rayon::prelude::*;
 
 use crate::corpus::{self, Clip};
-use crate::metrics::{self, mean};
+use crate::metrics::{self, Criterion, mean};
 use crate::{paths, peers};
 
 pub(crate) const SETS: [&str; 3] = ["ensemble", "piano", "guitar"];
@@ -48,11 +48,9 @@ impl ChordSet {
         corpus::load(corpus, set)?.into_iter().map(run).collect::<Result<_>>().map(Self)
     }
 
-    /// COnP.
-    pub(crate) fn accuracy(&self, decoder: Decoder) -> f64 {
-        let of_clip = |(clip, take): &(Clip, _)| {
-            metrics::f_measure(&clip.labels, &notes(take, decoder), metrics::onset_pitch)
-        };
+    pub(crate) fn accuracy(&self, decoder: Decoder, criterion: Criterion) -> f64 {
+        let of_clip =
+            |(clip, take): &(Clip, _)| metrics::f_measure(&clip.labels, &notes(take, decoder), criterion);
         mean(self.0.iter().map(of_clip))
     }
 
@@ -95,8 +93,10 @@ mod tests {
         for (set, of_the_package) in SETS.into_iter().zip([0.70, 0.73, 0.74]) {
             let chord_set = ChordSet::load(&corpus, set)?;
             let agreement = chord_set.agreement(&corpus, &paths::python())?;
-            let accuracy = chord_set.accuracy(Decoder::Humroll);
+            let accuracy = chord_set.accuracy(Decoder::Humroll, metrics::onset_pitch);
             assert!(agreement >= 0.97 && accuracy > of_the_package, "{set}: {agreement:.3}, {accuracy:.3}");
+            let with_ends = chord_set.accuracy(Decoder::Humroll, metrics::onset_pitch_offset);
+            assert!(with_ends >= 0.43, "{set}: {with_ends:.3}");
             accuracies.push(accuracy);
         }
         assert!(mean(accuracies.clone()) >= 0.78, "{accuracies:?}");

@@ -88,15 +88,17 @@ pub(crate) fn print_accompanied(corpus: &Path) -> Result<()> {
 fn print_chords(corpus: &Path) -> Result<()> {
     let python = paths::python();
     println!(
-        "\n{:20}{:>8}{:>20}{:>28}",
-        "never fitted on", "COnP", "upstream's rules", "their worst agreement"
+        "\n{:20}{:>8}{:>10}{:>20}{:>28}",
+        "never fitted on", "COnP", "COnPOff", "upstream's rules", "their worst agreement"
     );
     for set in chords::SETS {
         let chord_set = ChordSet::load(corpus, set)?;
-        let [ours, upstream] = [Decoder::Humroll, Decoder::Upstream].map(|it| chord_set.accuracy(it));
+        let [ours, upstream] =
+            [Decoder::Humroll, Decoder::Upstream].map(|it| chord_set.accuracy(it, metrics::onset_pitch));
+        let with_ends = chord_set.accuracy(Decoder::Humroll, metrics::onset_pitch_offset);
         let agreement = python.exists().then(|| chord_set.agreement(corpus, &python)).transpose()?;
         let agreement = agreement.map_or("no peer is installed".to_owned(), |share| format!("{share:.3}"));
-        println!("{set:20}{ours:8.3}{upstream:20.3}{agreement:>28}");
+        println!("{set:20}{ours:8.3}{with_ends:10.3}{upstream:20.3}{agreement:>28}");
     }
     println!();
     for set in chords::SETS_OF_ONE_VOICE.into_iter().chain(["solo"]).chain(chords::SETS) {

@@ -1,7 +1,6 @@
 //! The project's archives, its own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
 
 mod accompanied;
-mod adam;
 mod bench;
 mod chords;
 mod corpus;
@@ -33,7 +32,7 @@ Usage:
   cargo xtask train CORPUS_DIR             Train the network in dsp/src/notes on synthesised singing, then fit
   cargo xtask train-voice CORPUS_DIR       Train the network in dsp/src/voice on synthesised mixtures, then fit-voice
   cargo xtask fit-voice CORPUS_DIR         Fine-tune it, and train what cuts an accompanied voice into notes
-  cargo xtask train-chords                 Train the classifier in models/src/notes on synthesised music
+  cargo xtask train-chords                 Train the classifiers in models/src/notes on synthesised music
 
 dist builds for this system, and on Linux for Windows too.
 bench needs Linux and taskset, and for the peers a PYTHON that can run CORPUS_DIR/../tools/peers.py.

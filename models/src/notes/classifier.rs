@@ -1,51 +1,32 @@
-//! A small network that says how likely a candidate is to be a note. `cargo xtask train-chords` trains it on
+//! The small networks that say how likely a note is to start, and to end. `cargo xtask train-chords` trains them on
 //! synthesised music alone.
-
-use std::sync::LazyLock;
 
 use humroll_dsp::inference::{Mlp, load_weights, sigmoid};
 
-use super::candidates::{FEATURE_COUNT, Features};
+const HIDDEN_UNITS: usize = 48;
 
-/// The features, and one hidden layer of 48 units.
-pub type ClassifierNetwork = Mlp<FEATURE_COUNT, 48>;
-
-/// The network was trained on features that were shifted and scaled by these.
+/// The networks were trained on features that were shifted and scaled by these.
 const FEATURE_CENTRE: f32 = 0.25;
 const FEATURE_SCALE: f32 = 5.0;
 
-const WEIGHTS_FILE: &[u8] = include_bytes!("classifier.safetensors");
+/// Takes `FEATURES` numbers, each from 0 to about 1.
+pub(super) struct Classifier<const FEATURES: usize>(Mlp<FEATURES, HIDDEN_UNITS>);
 
-pub(super) static TRAINED: LazyLock<NoteClassifier> = LazyLock::new(|| {
-    let mut network = ClassifierNetwork::zeros();
-    load_weights(WEIGHTS_FILE, &ClassifierNetwork::tensors(), network.rows.as_flattened_mut())
-        .expect("the built-in weights fit");
-    NoteClassifier(network)
-});
-
-/// Tells a note from a ghost or a false repeat.
-pub struct NoteClassifier(pub ClassifierNetwork);
-
-impl NoteClassifier {
-    /// The features as the network takes them: spread about 0.
-    pub fn standardised(features: &Features) -> Features {
-        features.map(|feature| FEATURE_SCALE * (feature - FEATURE_CENTRE))
+impl<const FEATURES: usize> Classifier<FEATURES> {
+    /// From a safetensors file that is built into the program.
+    pub(super) fn built_in(file: &'static [u8]) -> Self {
+        let mut network = Mlp::zeros();
+        load_weights(file, &Mlp::<FEATURES, HIDDEN_UNITS>::tensors(), network.rows.as_flattened_mut())
+            .expect("the built-in weights fit");
+        Self(network)
     }
 
-    /// That the candidate with these features is a note.
-    pub(super) fn probability(&self, features: &Features) -> f32 {
-        sigmoid(self.0.logit(&self.0.hidden(&Self::standardised(features))))
+    pub(super) fn probability(&self, features: &[f32; FEATURES]) -> f32 {
+        sigmoid(self.0.logit(&self.0.hidden(&standardised(features))))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use humroll_dsp::inference::save_weights;
-
-    use super::*;
-
-    #[test]
-    fn the_built_in_file_is_what_saving_its_weights_gives() {
-        assert!(save_weights(&ClassifierNetwork::tensors(), TRAINED.0.rows.as_flattened()) == WEIGHTS_FILE);
-    }
+/// The features as a network takes them: spread about 0.
+pub fn standardised<const FEATURES: usize>(features: &[f32; FEATURES]) -> [f32; FEATURES] {
+    features.map(|feature| FEATURE_SCALE * (feature - FEATURE_CENTRE))
 }

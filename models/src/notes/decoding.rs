@@ -33,8 +33,11 @@ impl Default for Decoding {
     }
 }
 
+/// In frames: the shortest note.
+pub(super) const SHORTEST: usize = 4;
+
 /// A note, in frames.
-pub(super) struct Span {
+pub struct Span {
     pub(super) key: usize,
     pub(super) frames: Range<usize>,
     pub(super) confidence: f32,

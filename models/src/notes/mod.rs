@@ -2,8 +2,10 @@
 
 pub(crate) mod candidates;
 pub(crate) mod classifier;
-mod decoding;
-mod selection;
+pub(crate) mod decoding;
+pub(crate) mod ends;
+mod point;
+pub(crate) mod selection;
 mod upstream;
 
 use humroll_dsp::{Seconds, SungNote};

@@ -1,4 +1,5 @@
 //! humroll's decoding: each candidate that the classifier accepts starts a note, which lasts while its key sounds.
+//! [`ends`] then refines that.
 //!
 //! No rule asks for a length, so quick notes stay, and ghosts go for what surrounds them.
 
@@ -6,16 +7,15 @@ use rayon::prelude::*;
 
 use super::{
     candidates::Candidate,
-    classifier::TRAINED,
-    decoding::{Decoding, Span},
+    decoding::{Decoding, SHORTEST, Span},
+    ends,
 };
 use crate::{
     Activations,
     activations::{BASELINE, Frame, KEYS, ScoredOnset},
 };
 
-/// In frames: the shortest note, and the longest dip within one.
-const SHORTEST: usize = 4;
+/// In frames: the longest dip within a note.
 const LONGEST_DIP: usize = 6;
 
 /// A key sounds above this, or above half of its own attack if that was faint.
@@ -35,8 +35,27 @@ const SWELL_CONFIDENCE: f32 = 0.7;
 const FAINTEST: f32 = 1e-6;
 
 pub(super) fn spans(take: &Activations, decoding: &Decoding) -> Vec<Span> {
+    let score = |candidate: Candidate| scored(candidate, candidate.probability(take));
+    let onsets = take.scored.get_or_init(|| Candidate::all(take).into_par_iter().map(score).collect());
+    let mut spans = while_sounding(take, onsets, decoding);
+    ends::refine(take, &mut spans);
+    spans
+}
+
+/// The notes, before their ends are refined, if the classifier were sure of `starts` and of no other candidate.
+pub fn spans_from(take: &Activations, starts: impl Iterator<Item = Candidate>) -> Vec<Span> {
+    let onsets: Vec<ScoredOnset> = starts.map(|candidate| scored(candidate, 1.0)).collect();
+    while_sounding(take, &onsets, &Decoding::default())
+}
+
+fn scored(Candidate(point): Candidate, probability: f32) -> ScoredOnset {
+    ScoredOnset { frame: point.frame, key: point.key, probability }
+}
+
+/// In order of their starts.
+fn while_sounding(take: &Activations, onsets: &[ScoredOnset], decoding: &Decoding) -> Vec<Span> {
     let mut by_key = vec![Vec::new(); KEYS];
-    for &onset in take.scored.get_or_init(|| score(take)) {
+    for &onset in onsets {
         by_key[onset.key].push(onset);
     }
     let floor = FAINTEST * take.loudest();
@@ -47,16 +66,9 @@ pub(super) fn spans(take: &Activations, decoding: &Decoding) -> Vec<Span> {
         spans.extend(swells);
         spans
     };
-    by_key.into_iter().enumerate().flat_map(of_key).filter(is_audible).collect()
-}
-
-fn score(take: &Activations) -> Vec<ScoredOnset> {
-    let scored = |candidate: Candidate| ScoredOnset {
-        frame: candidate.frame,
-        key: candidate.key,
-        probability: TRAINED.probability(&candidate.features(take)),
-    };
-    Candidate::all(take).into_par_iter().map(scored).collect()
+    let mut spans: Vec<Span> = by_key.into_iter().enumerate().flat_map(of_key).filter(is_audible).collect();
+    spans.sort_by_key(|span| span.frames.start);
+    spans
 }
 
 fn struck(frames: &[Frame], key: usize, candidates: &[ScoredOnset], decoding: &Decoding) -> Vec<Span> {

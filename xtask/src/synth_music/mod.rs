@@ -96,6 +96,28 @@ impl SoundFontPlayer {
         }
         left.iter().zip(right).map(|(left, right)| left.midpoint(right)).collect()
     }
+
+    /// Each note fades out within `fade` seconds of its end, however long the soundfont would let it ring.
+    fn play_damped(
+        &self,
+        instruments: &[Instrument],
+        notes: &[MidiNote],
+        seconds: f32,
+        fade: f32,
+    ) -> Vec<f32> {
+        let sample = |time: f32| (time * self.rate.0 as f32) as usize;
+        let mut mix = vec![0.0; sample(seconds)];
+        let fade_samples = sample(fade) as f32;
+        for note in notes {
+            let length = (note.end - note.start).max(0.0);
+            let alone =
+                self.play(instruments, &[MidiNote { start: 0.0, end: length, ..*note }], length + fade);
+            for (index, (sum, own)) in mix[sample(note.start)..].iter_mut().zip(&alone).enumerate() {
+                *sum += own * ((alone.len() - index) as f32 / fade_samples).min(1.0);
+            }
+        }
+        mix
+    }
 }
 
 /// A major or minor key.

@@ -10,6 +10,10 @@ use crate::rng::SeededRng;
 
 const SECONDS: f32 = 11.0;
 
+/// A finger or a breath stops a note at once, where a soundfont lets it die away as in a hall. So this share of the
+/// pieces for guitar or for voices is damped.
+const DAMPED_SHARE: f32 = 0.75;
+
 /// General MIDI programs, from 0.
 const KEYBOARDS: [i32; 12] = [0, 0, 0, 0, 0, 1, 1, 2, 4, 5, 11, 46];
 const GUITARS: [i32; 8] = [24, 24, 25, 25, 25, 26, 27, 27];
@@ -31,6 +35,7 @@ struct Composer {
 /// The piece of this number, which is always the same, and its notes.
 pub(crate) fn perform(player: &SoundFontPlayer, number: u64) -> (Vec<f32>, Vec<Label>) {
     let mut composer = Composer::new(number);
+    let is_keyboard = number.is_multiple_of(3);
     let programs = match number % 3 {
         0 => composer.for_keyboard(),
         1 => composer.for_guitar(),
@@ -42,12 +47,18 @@ pub(crate) fn perform(player: &SoundFontPlayer, number: u64) -> (Vec<f32>, Vec<L
     let reverb = rng.uniform(0.0, 1.0);
     let instrument = |&program| Instrument { program, semitones_sharp: tuning + rng.normal(0.04), reverb };
     let instruments: Vec<Instrument> = programs.iter().map(instrument).collect();
-    let mut samples = player.play(&instruments, &notes, SECONDS);
+    let fade = (!is_keyboard && rng.chance(DAMPED_SHARE)).then(|| rng.uniform(0.03, 0.09));
+    let mut samples = if let Some(fade) = fade {
+        player.play_damped(&instruments, &notes, SECONDS, fade)
+    } else {
+        player.play(&instruments, &notes, SECONDS)
+    };
     add_room(&mut samples, &mut rng);
 
     let label = |it: &MidiNote| Label {
         onset: Seconds(it.start.into()),
-        offset: Seconds(it.end.into()),
+        // A damped note lasts until it is silent, and any other until its key is let go.
+        offset: Seconds((it.end + fade.unwrap_or(0.0)).into()),
         pitch: Pitch(it.key as f32),
     };
     (samples, notes.iter().map(label).collect())
