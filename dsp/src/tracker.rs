@@ -121,7 +121,12 @@ impl Tracker {
         self.follow_voice(true);
         let voice = std::mem::take(&mut self.voice);
         let plain = self.into_plain_analysis();
-        if voice.is_better_than_pyin(plain.frames().len()) { plain.following(voice) } else { plain }
+        let is_choir = plain.has_chords() && voice.is_choir();
+        if voice.is_better_than_pyin(plain.frames().len()) && !is_choir {
+            plain.following(voice)
+        } else {
+            plain
+        }
     }
 
     /// A tracker that has run pYIN over a whole recording, and has not looked for a voice in it.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::features::Features;
+use super::segment::SHORTEST_NOTE;
 
 /// In frames. A shorter tone may well be a consonant or a glide.
 const SHORTEST: usize = 20;
@@ -14,9 +15,9 @@ const STEADY: f32 = 1.0;
 const MOST_APERIODICITY: f32 = 0.1;
 const FAINTEST_DB: f32 = -30.0;
 
-/// Beside a backing or echoes, the voice's network must be this sure of it, and it must be this loud.
-const LEAST_VOICE_LOGIT: f32 = 2.0;
-const FAINTEST_ACCOMPANIED_DB: f32 = -10.0;
+/// Beside a backing or echoes, it must not be ruled out as a voice, and be nearly as loud as the voice gets.
+const LEAST_VOICE_LOGIT: f32 = -3.0;
+const FAINTEST_ACCOMPANIED_DB: f32 = -6.0;
 
 /// The frames of each such tone, between the `notes` of a take of so many `frames`.
 pub(super) fn tones(notes: &[Range<usize>], frames: usize, features: &Features<'_>) -> Vec<Range<usize>> {
@@ -27,9 +28,11 @@ pub(super) fn tones(notes: &[Range<usize>], frames: usize, features: &Features<'
         let mut start = rest.start;
         while start + SHORTEST <= rest.end {
             let end = end_of_tone(start..rest.end, features);
-            // One that touches a note is that note's tail, or the consonant before it.
-            let touches_note = (start == rest.start && start > 0) || (end == rest.end && end < frames);
-            if end - start >= SHORTEST && !touches_note {
+            // One that goes on from a note or into one is that note's tail, or the consonant before it.
+            let is_tail =
+                start == rest.start && is_same_pitch(start, start.wrapping_sub(SHORTEST_NOTE), features);
+            let is_lead_in = end == rest.end && is_same_pitch(start, end + SHORTEST_NOTE, features);
+            if end - start >= SHORTEST && !is_tail && !is_lead_in {
                 tones.push(start..end);
             }
             start = end.max(start + 1);
@@ -39,7 +42,6 @@ pub(super) fn tones(notes: &[Range<usize>], frames: usize, features: &Features<'
 }
 
 fn end_of_tone(frames: Range<usize>, features: &Features<'_>) -> usize {
-    let Some(first) = features.pitch(frames.start) else { return frames.start };
     let is_clear = |index: usize| match features.voice(index) {
         Some(voice) => {
             voice.logit > LEAST_VOICE_LOGIT && features.voice_level_db(index) > FAINTEST_ACCOMPANIED_DB
@@ -48,6 +50,10 @@ fn end_of_tone(frames: Range<usize>, features: &Features<'_>) -> usize {
             features.timbre(index).aperiodicity < MOST_APERIODICITY && features.level_db(index) > FAINTEST_DB
         }
     };
-    let is_steady = |index: usize| features.pitch(index).is_some_and(|it| (it.0 - first.0).abs() < STEADY);
+    let is_steady = |index: usize| is_same_pitch(frames.start, index, features);
     frames.clone().find(|&index| !is_clear(index) || !is_steady(index)).unwrap_or(frames.end)
+}
+
+fn is_same_pitch(frame: usize, other: usize, features: &Features<'_>) -> bool {
+    features.pitch(frame).zip(features.pitch(other)).is_some_and(|(a, b)| (a.0 - b.0).abs() < STEADY)
 }

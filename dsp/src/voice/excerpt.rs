@@ -22,6 +22,9 @@ const LOUD_ONE_IN: usize = 20;
 /// In semitones: candidates this near to each other share their probability.
 const SAME_PITCH: f32 = 0.5;
 
+/// An instrument's candidates are mostly far below this.
+const LEAST_RIVAL_LOGIT: f32 = -1.5;
+
 /// The candidates of some successive frames, and their features.
 pub struct Excerpt {
     /// The network's input.
@@ -37,6 +40,8 @@ pub struct Excerpt {
 pub(super) struct VoiceFrame {
     pub(super) pitch: Option<Pitch>,
     pub(super) evidence: VoiceEvidence,
+    /// Whether another note could be taken for a voice too, were it alone.
+    pub(super) has_rival: bool,
 }
 
 impl Excerpt {
@@ -72,7 +77,8 @@ impl Excerpt {
     pub(super) fn find_voice(&self, network: &GraphNet) -> (Vec<VoiceFrame>, f32) {
         let states = network.forward(&self.graph);
         let logits: Vec<f32> = states.iter().map(|state| network.logit(VOICE, state)).collect();
-        let probabilities: Vec<_> = logits.as_chunks().0.iter().map(softmax).collect();
+        let logits: &[[f32; MAX_CANDIDATES]] = logits.as_chunks().0;
+        let probabilities: Vec<_> = logits.iter().map(softmax).collect();
         let pitches: &[[Pitch; MAX_CANDIDATES]] = self.pitches.as_chunks().0;
 
         let mut viterbi = Viterbi::new();
@@ -93,6 +99,7 @@ impl Excerpt {
             let harmonics = chosen.map(|rank| self.harmonics[index * MAX_CANDIDATES + rank]);
             VoiceFrame {
                 pitch,
+                has_rival: pitch.is_some_and(|pitch| has_rival(pitch, &pitches[index], &logits[index])),
                 evidence: VoiceEvidence {
                     logit: logit(probability),
                     harmonics: harmonics.unwrap_or(VoiceEvidence::NONE.harmonics),
@@ -103,6 +110,12 @@ impl Excerpt {
         let accompanied: f32 = pooled.iter().map(|frame| sigmoid(network.logit(ACCOMPANIED, frame))).sum();
         (viterbi.path().iter().enumerate().map(frame).collect(), accompanied / pooled.len() as f32)
     }
+}
+
+fn has_rival(voice: Pitch, pitches: &[Pitch], logits: &[f32]) -> bool {
+    // The voice's own octaves are no other note.
+    let is_other_note = |pitch: &Pitch| (1.0..11.0).contains(&(pitch.0 - voice.0).rem_euclid(12.0));
+    pitches.iter().zip(logits).any(|(pitch, &logit)| logit > LEAST_RIVAL_LOGIT && is_other_note(pitch))
 }
 
 fn harmonic_powers(spectrum: &Spectrum, candidate: &Candidate) -> [Power; 3] {

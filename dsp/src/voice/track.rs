@@ -23,6 +23,9 @@ const LEAST_SUNG: f32 = 0.2;
 const LEAST_SUNG_IN_EXCERPT: f32 = 0.4;
 const LEAST_SUNG_AROUND_IT: f32 = 0.04;
 
+/// With a rival in more than this share of its frames, a voice is one of several that sing chords.
+const MOST_RIVALLED: f32 = 0.55;
+
 /// With less of the take accompanied than this, pYIN's own curve is as good.
 const LEAST_ACCOMPANIED: f32 = 0.3;
 
@@ -76,6 +79,13 @@ impl VoiceTrack {
             self.excerpts.iter().any(|it| it.surely_sung_frames() > LEAST_SUNG_IN_EXCERPT * longest);
         let leads = sung > LEAST_SUNG || (has_phrase && sung > LEAST_SUNG_AROUND_IT);
         leads && share(|it| it.accompanied * it.frames.len() as f32) > LEAST_ACCOMPANIED
+    }
+
+    /// Whether the voice that was found is only one of several.
+    pub(crate) fn is_choir(&self) -> bool {
+        let all = self.excerpts.iter().flat_map(|it| &it.voice);
+        let sung = all.filter(|it| it.evidence.logit > 0.0);
+        sung.clone().filter(|it| it.has_rival).count() as f32 > MOST_RIVALLED * sung.count() as f32
     }
 
     /// Puts the voice's pitch in pYIN's `frames`, and returns the evidence for each.

@@ -1,6 +1,6 @@
 //! A voice over a backing, in a hall and among its echoes; and notes that should show as doubtful.
 
-use humroll_dsp::{ANALYSIS_RATE, Analysis, Tracker, synth};
+use humroll_dsp::{ANALYSIS_RATE, Analysis, Pitch, Seconds, Tracker, synth};
 
 use crate::voice::{AAH, HUM, analyse, mix, noise, notes, silence, steady, voice};
 
@@ -53,6 +53,16 @@ fn the_chords_alone_are_chords_and_the_voice_alone_is_left_to_pyin() {
     let hum = synth::demo(ANALYSIS_RATE);
     assert!(analyse(&backing(&hum, 0.0)).has_chords());
     assert!(!analyse(&hum).is_accompanied());
+}
+
+#[test]
+fn three_voices_in_harmony_are_chords() {
+    for keys in [[57.0, 64.0, 72.0], [60.0, 64.0, 67.0], [48.0, 55.0, 64.0]] {
+        let [a, b, c] = keys.map(|key| {
+            synth::hum(&[synth::Tone::new(Seconds(0.5), Seconds(2.0), Pitch(key))], ANALYSIS_RATE)
+        });
+        assert!(analyse(&mix(&mix(&a, &b), &c)).has_chords(), "{keys:?}");
+    }
 }
 
 #[test]
