@@ -26,8 +26,12 @@ const LEAST_SUNG_AROUND_IT: f32 = 0.04;
 /// With a rival in more than this share of its frames, a voice is one of several that sing chords.
 const MOST_RIVALLED: f32 = 0.55;
 
-/// With less of the take accompanied than this, pYIN's own curve is as good.
-const LEAST_ACCOMPANIED: f32 = 0.3;
+/// With less of the take accompanied than this, pYIN's own curve is the better. A live room reaches about half.
+const LEAST_ACCOMPANIED: f32 = 0.55;
+
+/// Unless excerpts that are this surely accompanied make up this share of it, as when a backing comes in late.
+const SURELY_ACCOMPANIED: f32 = 0.9;
+const LEAST_SURELY_ACCOMPANIED: f32 = 0.25;
 
 /// In semitones. Between frames that are further apart, the curve leaps.
 const LONGEST_GLIDE: f32 = 2.0;
@@ -78,7 +82,9 @@ impl VoiceTrack {
         let has_phrase =
             self.excerpts.iter().any(|it| it.surely_sung_frames() > LEAST_SUNG_IN_EXCERPT * longest);
         let leads = sung > LEAST_SUNG || (has_phrase && sung > LEAST_SUNG_AROUND_IT);
-        leads && share(|it| it.accompanied * it.frames.len() as f32) > LEAST_ACCOMPANIED
+        let accompanied = share(|it| it.accompanied * it.frames.len() as f32);
+        let surely = share(|it| f32::from(it.accompanied > SURELY_ACCOMPANIED) * it.frames.len() as f32);
+        leads && (accompanied > LEAST_ACCOMPANIED || surely > LEAST_SURELY_ACCOMPANIED)
     }
 
     /// Whether the voice that was found is only one of several.
