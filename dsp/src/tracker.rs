@@ -34,6 +34,8 @@ pub struct Tracker {
     /// The same, in the band of the pitch.
     pitch_band: Vec<f32>,
     length: Samples,
+    /// Whether the two channels of a pair have differed.
+    is_stereo: bool,
 
     analyzer: FrameAnalyzer,
     bass: BassTracker,
@@ -60,6 +62,7 @@ impl Tracker {
             full_band: vec![0.0; WINDOW / 2],
             pitch_band: vec![0.0; WINDOW / 2],
             length: Samples(0),
+            is_stereo: false,
             analyzer: FrameAnalyzer::new(),
             bass: BassTracker::new(),
             polyphony: PolyphonyDetector::new(),
@@ -82,6 +85,7 @@ impl Tracker {
     /// The same for half the sum of a stereo pair, with half its difference, which is as long or empty.
     /// A voice in the centre is then easier to tell from a wide backing.
     pub fn push_stereo(&mut self, mid: &[f32], side: &[f32]) {
+        self.is_stereo = self.is_stereo || side.iter().any(|&sample| sample != 0.0);
         let mut sides = side.chunks(BATCH);
         for batch in mid.chunks(BATCH) {
             self.append(batch, sides.next().unwrap_or_default());
@@ -120,9 +124,10 @@ impl Tracker {
         self.measure_last_frames();
         self.follow_voice(true);
         let voice = std::mem::take(&mut self.voice);
+        let is_stereo = self.is_stereo;
         let plain = self.into_plain_analysis();
         let is_choir = plain.has_chords() && voice.is_choir();
-        if voice.is_better_than_pyin(plain.frames().len()) && !is_choir {
+        if voice.is_better_than_pyin(plain.frames().len(), is_stereo) && !is_choir {
             plain.following(voice)
         } else {
             plain

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::bass::{BassFrame, BassTracker, STRIDE};
 use super::frame_analyzer::Timbre;
 use super::mel::Power;
-use crate::Frame;
+use crate::{Frame, Pitch};
 
 /// In the bass tracker's frames: a shorter run is chance.
 const SHORTEST_RUN: usize = 3;
@@ -34,6 +34,10 @@ const PERIOD_FRAMES: usize = 4;
 /// In semitones. Where pYIN agrees to within this, its own curve is the finer one.
 const SAME_PITCH: f32 = 1.0;
 
+/// A voice is mostly above this, and has fewer low frames than this share of those in which pYIN finds a pitch.
+const LOWEST_USUAL_VOICE: Pitch = Pitch(40.5);
+const MOST_LOW_IN_A_VOICE: f32 = 0.15;
+
 impl BassTracker {
     /// `frames` and `timbres` start with the take's frame `first`.
     pub(crate) fn apply(&self, first: usize, frames: &mut [Frame], timbres: &mut [Timbre]) {
@@ -54,6 +58,10 @@ impl BassTracker {
         };
         let runs: Vec<&[BassFrame]> =
             found.chunk_by(is_joined).filter(is_note).filter(|run| !run.iter().all(pyin_agrees)).collect();
+
+        if is_voice(frames, STRIDE * runs.iter().map(|run| run.len()).sum::<usize>()) {
+            return;
+        }
 
         let mut spans: Vec<Range<usize>> = Vec::new();
         let mut free_from = 0;
@@ -77,6 +85,14 @@ impl BassTracker {
             remove_ripple(&mut frames[span.clone()], &mut timbres[span]);
         }
     }
+}
+
+/// Whether the take is a higher voice's, whose few `low_frames` are creaks and breath on the microphone.
+fn is_voice(frames: &[Frame], low_frames: usize) -> bool {
+    let pitches = || frames.iter().filter_map(|frame| frame.pitch);
+    let pitched = pitches().count();
+    let is_high = 2 * pitches().filter(|&pitch| pitch > LOWEST_USUAL_VOICE).count() > pitched;
+    is_high && (low_frames as f32) < MOST_LOW_IN_A_VOICE * pitched as f32
 }
 
 fn loud_dbfs(timbres: &[Timbre]) -> f32 {

@@ -29,6 +29,9 @@ const MOST_RIVALLED: f32 = 0.55;
 /// With less of the take accompanied than this, pYIN's own curve is the better. A live room reaches about half.
 const LEAST_ACCOMPANIED: f32 = 0.55;
 
+/// The network sees a stereo take with its sides turned down, and so less of what leads pYIN astray.
+const LEAST_ACCOMPANIED_IN_STEREO: f32 = 0.3;
+
 /// Unless excerpts that are this surely accompanied make up this share of it, as when a backing comes in late.
 const SURELY_ACCOMPANIED: f32 = 0.9;
 const LEAST_SURELY_ACCOMPANIED: f32 = 0.25;
@@ -75,7 +78,7 @@ impl VoiceTrack {
     }
 
     /// Whether a voice leads the take of so many frames, with enough around it to lead pYIN astray.
-    pub(crate) fn is_better_than_pyin(&self, frames: usize) -> bool {
+    pub(crate) fn is_better_than_pyin(&self, frames: usize, is_stereo: bool) -> bool {
         let share = |count: fn(&Found) -> f32| self.excerpts.iter().map(count).sum::<f32>() / frames as f32;
         let sung = share(Found::surely_sung_frames);
         let longest = self.excerpts.iter().map(|it| it.frames.len()).max().unwrap_or(0) as f32;
@@ -84,7 +87,8 @@ impl VoiceTrack {
         let leads = sung > LEAST_SUNG || (has_phrase && sung > LEAST_SUNG_AROUND_IT);
         let accompanied = share(|it| it.accompanied * it.frames.len() as f32);
         let surely = share(|it| f32::from(it.accompanied > SURELY_ACCOMPANIED) * it.frames.len() as f32);
-        leads && (accompanied > LEAST_ACCOMPANIED || surely > LEAST_SURELY_ACCOMPANIED)
+        let least = if is_stereo { LEAST_ACCOMPANIED_IN_STEREO } else { LEAST_ACCOMPANIED };
+        leads && (accompanied > least || surely > LEAST_SURELY_ACCOMPANIED)
     }
 
     /// Whether the voice that was found is only one of several.
