@@ -29,8 +29,13 @@ const MOST_RIVALLED: f32 = 0.55;
 /// With less of the take accompanied than this, pYIN's own curve is the better. A live room reaches about half.
 const LEAST_ACCOMPANIED: f32 = 0.55;
 
-/// The network sees a stereo take with its sides turned down, and so less of what leads pYIN astray.
-const LEAST_ACCOMPANIED_IN_STEREO: f32 = 0.3;
+/// Less is enough in stereo, which the network sees with its sides turned down, or if pYIN follows other sounds.
+const LEAST_ACCOMPANIED_WITH_SIGNS: f32 = 0.3;
+
+/// It does if this share of the take is clearly periodic and yet surely no voice, as an echo in a rest is.
+const LEAST_ASTRAY: f32 = 0.025;
+const CLEAR_APERIODICITY: f32 = 0.05;
+const SURELY_NO_VOICE: f32 = -2.0;
 
 /// Unless excerpts that are this surely accompanied make up this share of it, as when a backing comes in late.
 const SURELY_ACCOMPANIED: f32 = 0.9;
@@ -56,6 +61,15 @@ struct Found {
 }
 
 impl Found {
+    /// How many frames hold a clear tone that is no voice.
+    fn other_tone_frames(&self, timbres: &[Timbre]) -> f32 {
+        let frames = self.voice.iter().zip(timbres[self.frames.clone()].iter().step_by(STRIDE));
+        let is_other_tone = |(voice, timbre): &(&VoiceFrame, &Timbre)| {
+            voice.evidence.logit < SURELY_NO_VOICE && timbre.aperiodicity < CLEAR_APERIODICITY
+        };
+        (STRIDE * frames.filter(is_other_tone).count()) as f32
+    }
+
     fn surely_sung_frames(&self) -> f32 {
         (STRIDE * self.voice.iter().filter(|it| it.evidence.logit > SURELY_SUNG).count()) as f32
     }
@@ -77,8 +91,9 @@ impl VoiceTrack {
         self.excerpts.push(Found { frames, voice, accompanied });
     }
 
-    /// Whether a voice leads the take of so many frames, with enough around it to lead pYIN astray.
-    pub(crate) fn is_better_than_pyin(&self, frames: usize, is_stereo: bool) -> bool {
+    /// Whether a voice leads the take of these `timbres`, with enough around it to lead pYIN astray.
+    pub(crate) fn is_better_than_pyin(&self, timbres: &[Timbre], is_stereo: bool) -> bool {
+        let frames = timbres.len();
         let share = |count: fn(&Found) -> f32| self.excerpts.iter().map(count).sum::<f32>() / frames as f32;
         let sung = share(Found::surely_sung_frames);
         let longest = self.excerpts.iter().map(|it| it.frames.len()).max().unwrap_or(0) as f32;
@@ -87,7 +102,10 @@ impl VoiceTrack {
         let leads = sung > LEAST_SUNG || (has_phrase && sung > LEAST_SUNG_AROUND_IT);
         let accompanied = share(|it| it.accompanied * it.frames.len() as f32);
         let surely = share(|it| f32::from(it.accompanied > SURELY_ACCOMPANIED) * it.frames.len() as f32);
-        let least = if is_stereo { LEAST_ACCOMPANIED_IN_STEREO } else { LEAST_ACCOMPANIED };
+        let astray =
+            self.excerpts.iter().map(|it| it.other_tone_frames(timbres)).sum::<f32>() / frames as f32;
+        let has_signs = is_stereo || astray > LEAST_ASTRAY;
+        let least = if has_signs { LEAST_ACCOMPANIED_WITH_SIGNS } else { LEAST_ACCOMPANIED };
         leads && (accompanied > least || surely > LEAST_SURELY_ACCOMPANIED)
     }
 

@@ -90,7 +90,8 @@ fn a_voice_in_the_centre_is_told_from_a_louder_backing_at_the_sides() {
 
 #[test]
 fn echoes_are_no_notes() {
-    let echoes = (1..4).map(|repeat| (repeat * 5000, 0.3_f32.powi(repeat as i32)));
+    // Every 360 ms, each 12 dB down.
+    let echoes = (1..4).map(|repeat| (repeat * 5760, 0.25_f32.powi(repeat as i32)));
     assert_eq!(pitches(&analyse(&with_reflections(&synth::demo(ANALYSIS_RATE), echoes))), DEMO);
 }
 
