@@ -7,9 +7,6 @@ use realfft::RealFftPlanner;
 
 use crate::rng::SeededRng;
 
-/// An echo this far down is no longer heard.
-const FAINTEST_ECHO_DB: f32 = -60.0;
-
 thread_local! {
     static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::new(RealFftPlanner::new());
 }
@@ -69,7 +66,7 @@ impl Echo {
 
     pub(crate) fn apply(&self, samples: &mut [f32], rate: SampleRate) {
         let delay = rate.samples(self.delay).0 as usize;
-        let feedback = gain(self.level_db.max(FAINTEST_ECHO_DB));
+        let feedback = gain(self.level_db);
         for index in delay..samples.len() {
             samples[index] += feedback * samples[index - delay];
         }
@@ -87,7 +84,7 @@ pub(crate) fn gain(decibels: f32) -> f32 {
     (decibels * (std::f32::consts::LN_10 / 20.0)).exp()
 }
 
-fn energy(samples: &[f32]) -> f32 {
+pub(crate) fn energy(samples: &[f32]) -> f32 {
     samples.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>() as f32
 }
 

@@ -7,6 +7,7 @@ use realfft::RealFftPlanner;
 use realfft::num_complex::Complex32;
 
 use crate::corpus::{Analyser, Clip};
+use crate::effects::energy;
 use crate::rng::SeededRng;
 
 /// The power of a whole clip, rests included, above that of the noise.
@@ -44,10 +45,6 @@ fn pink(count: usize, rate: SampleRate, rng: &mut SeededRng) -> Vec<f32> {
     fft.process(&mut spectrum, &mut noise).expect("the first and last bins are zero");
     noise.truncate(count);
     noise
-}
-
-fn energy(samples: &[f32]) -> f32 {
-    samples.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>() as f32
 }
 
 #[cfg(test)]
