@@ -2,6 +2,7 @@
 //!
 //! A [`Tracker`] takes blocks of samples and follows their pitch with pYIN. Its [`Analysis`] holds the
 //! curve, and cuts it into notes. A [`MusicAnalyzer`] finds onsets, tempo and harmony in any music.
+//! A [`HitDetector`] finds the hits in beatbox, and [`assign_rows`] gives each its drum.
 //! `docs/transcription.md` explains the method.
 //!
 //! ```
@@ -18,6 +19,7 @@
 
 mod analysis;
 mod curve;
+mod drums;
 pub mod inference;
 mod mixture;
 mod notes;
@@ -30,6 +32,7 @@ mod voice;
 
 pub use analysis::{Harmony, Loudness, LoudnessMeter, MusicAnalysis, MusicAnalyzer, Onset, TuningEstimator};
 pub use curve::Analysis;
+pub use drums::{Assignment, Drum, Hit, HitDetector, Timbre, assign_rows, is_beatbox, may_be_beatbox};
 pub use notes::SungNote;
 pub use pitch::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub use tracker::Tracker;

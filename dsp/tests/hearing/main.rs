@@ -3,5 +3,6 @@
 mod accompanied;
 mod bass;
 mod curve;
+mod drums;
 mod melodies;
 mod voice;

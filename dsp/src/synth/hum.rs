@@ -1,4 +1,4 @@
-//! A synthetic hummer, for the demo and for tests. The same notes always give the same samples.
+//! A synthetic hummer.
 
 use std::f64::consts::{PI, TAU};
 
