@@ -21,5 +21,6 @@ mod support;
 mod tempo_and_key;
 mod timing;
 mod transcribe;
+mod transcribe_drums;
 #[cfg(target_os = "linux")]
 mod window;

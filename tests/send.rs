@@ -6,7 +6,6 @@ use humroll_dsp::{
 };
 use humroll_operations::{LaneSet, Operations, TakeImport};
 use humroll_session::{Job, Session};
-use humroll_sketch::Settings;
 
 use crate::support::{BPM, RATE, Run, Sandbox, TUNE, corpus_file, tune_in};
 
@@ -106,7 +105,7 @@ fn a_sketch_goes_to_its_own_destination_and_is_left_unchanged() {
     let session = Session::interactive(&sandbox.path("home"));
     let job = Job::default();
     let given = serde_json::json!({ "bpm": BPM, "bar_one": 0, "grid": "1/16", "channel": 6, "pattern": 3 });
-    session.call(TakeImport { path: sandbox.path("hum.wav"), settings: Settings::default() }, &job).unwrap();
+    session.call(TakeImport { path: sandbox.path("hum.wav"), ..TakeImport::default() }, &job).unwrap();
     session
         .call(LaneSet { settings: serde_json::from_value(given).unwrap(), ..LaneSet::default() }, &job)
         .unwrap();

@@ -11,6 +11,7 @@ mod clock;
 mod decode;
 mod error;
 mod file;
+mod hits;
 mod limits;
 mod live;
 mod microphone;
@@ -33,6 +34,7 @@ pub use error::AudioError;
 pub use file::{
     FileAnalysis, FileMusicAnalysis, Progress, analyse_file, analyse_music, decode_file, stream_file,
 };
+pub use hits::{FileHits, detect_hits};
 pub use live::LiveTake;
 pub use microphone::{InputStatus, Microphone};
 pub use playback::{Metronome, PendingCommands, Sequence, Speaker, TakeAudio};

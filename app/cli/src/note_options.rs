@@ -1,10 +1,11 @@
 //! The options that `transcribe` and `send` share.
 
-use std::num::NonZeroUsize;
+use std::{num::NonZeroUsize, path::PathBuf};
 
 use clap::{Args, ValueEnum};
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode};
+use humroll_operations::{TakeImport, TaughtFile};
 use humroll_score::{Auto, Bpm, Grid, KeyChoice, Meter, NoteNumber, Share, Timing};
 use humroll_sketch::{Confidence, Semitones, Settings};
 
@@ -18,6 +19,8 @@ enum Engine {
     Pyin,
     /// Chords; the first use downloads 18 MB
     BasicPitch,
+    /// Beatbox, or a drum loop
+    Drums,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -35,6 +38,14 @@ pub(crate) struct NoteOptions {
     /// The transcriber [default: auto]
     #[arg(long, value_enum, ignore_case = true)]
     engine: Option<Engine>,
+
+    /// For drums: learn DRUM from a FILE of that sound alone. DRUM is kick, snare, clhat, ophat, or a name for a row of your own
+    #[arg(long, value_name = "DRUM=FILE", value_parser = taught_file)]
+    teach: Vec<TaughtFile>,
+
+    /// For drums: use a kit that you have taught in the window
+    #[arg(long, value_name = "NAME")]
+    kit: Option<String>,
 
     /// For chords: the rules that turn Basic Pitch's output into notes [default: humroll]
     #[arg(long, value_enum, ignore_case = true)]
@@ -109,7 +120,29 @@ pub(crate) struct NoteOptions {
     threads: Option<NonZeroUsize>,
 }
 
+fn taught_file(text: &str) -> Result<TaughtFile, &'static str> {
+    let (row, path) = text
+        .split_once('=')
+        .filter(|(row, path)| !row.trim().is_empty() && !path.is_empty())
+        .ok_or("give a drum and a file, such as kick=kicks.wav")?;
+    Ok(TaughtFile { row: row.to_owned(), path: path.into() })
+}
+
 impl NoteOptions {
+    /// Whether sounds are given to learn from.
+    pub(crate) fn teaches(&self) -> bool {
+        self.kit.is_some() || !self.teach.is_empty()
+    }
+
+    pub(crate) fn taught_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.teach.iter().map(|file| &file.path)
+    }
+
+    /// The call that reads the file at `path`.
+    pub(crate) fn import(&self, path: PathBuf, settings: Settings) -> TakeImport {
+        TakeImport { path, settings, kit: self.kit.clone(), teach: self.teach.clone() }
+    }
+
     /// Starts the threads that all analysis shares. The calling thread is one of them.
     pub(crate) fn start_threads(&self) -> Result<(), Error> {
         // More than this only cost memory, on any machine.
@@ -126,11 +159,15 @@ impl NoteOptions {
         if self.lowest.zip(self.highest).is_some_and(|(lowest, highest)| lowest > highest) {
             return Err(Failure::Usage("--lowest is above --highest. Swap them.".to_owned()));
         }
+        if self.teaches() && self.engine.is_some_and(|engine| engine != Engine::Drums) {
+            return Err(Failure::Usage("--teach and --kit are for drums. Use --engine drums.".to_owned()));
+        }
         Ok(Settings {
             engine: self.engine.map(|engine| match engine {
                 Engine::Auto => humroll_sketch::Engine::Auto,
                 Engine::Pyin => humroll_sketch::Engine::Pyin,
                 Engine::BasicPitch => humroll_sketch::Engine::BasicPitch,
+                Engine::Drums => humroll_sketch::Engine::Drums,
             }),
             decoder: self.decoder.map(|decoder| match decoder {
                 Decoder::Humroll => humroll_sketch::Decoder::Humroll,

@@ -4,7 +4,7 @@ use std::{fmt::Write, path::Path};
 
 use clap::ValueEnum;
 use humroll_operations::{LaneNotes, NoteReport};
-use humroll_sketch::Lane;
+use humroll_sketch::{DrumLane, Lane};
 use serde::Serialize;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -50,9 +50,14 @@ impl Format {
     pub(crate) fn render(self, transcript: &Transcript) -> Vec<u8> {
         let notes = &transcript.read.notes;
         match self {
-            Self::Table => {
-                rows("  onset_s  offset_s  note  midi  sung_midi  velocity  confidence", notes, table_row)
-            }
+            Self::Table => match &transcript.lane.drums {
+                Some(drums) => rows("  onset_s  offset_s  midi  velocity  confidence  drum", notes, |hit| {
+                    hit_row(hit, drums)
+                }),
+                None => {
+                    rows("  onset_s  offset_s  note  midi  sung_midi  velocity  confidence", notes, table_row)
+                }
+            },
             Self::Csv => rows("onset_s,offset_s,midi,sung_midi,velocity,confidence", notes, csv_row),
             Self::Json => format!("{}\n", serde_json::json!(transcript)).into_bytes(),
             Self::Mid => transcript.lane.to_midi(),
@@ -60,7 +65,7 @@ impl Format {
     }
 }
 
-fn rows(header: &str, notes: &[NoteReport], row: fn(&NoteReport) -> String) -> Vec<u8> {
+fn rows(header: &str, notes: &[NoteReport], row: impl Fn(&NoteReport) -> String) -> Vec<u8> {
     let mut text = format!("{header}\n");
     for note in notes {
         writeln!(text, "{}", row(note)).expect("a string takes any text");
@@ -77,6 +82,18 @@ fn table_row(
     let measures = format!("{sung_midi:10.2} {velocity:9.2} {confidence:11.2}");
     let remark = if doubtful { "  doubtful" } else { "" };
     format!("{onset:9.3} {offset:9.3}  {midi:<4} {number:5} {measures}{remark}")
+}
+
+fn hit_row(
+    &NoteReport { onset_s, offset_s, midi, velocity, confidence, doubtful, .. }: &NoteReport,
+    drums: &DrumLane,
+) -> String {
+    let onset = onset_s.0;
+    let offset = offset_s.0;
+    let number = midi.get();
+    let drum = drums.row(midi).map_or("", |row| &row.name);
+    let remark = if doubtful { "  doubtful" } else { "" };
+    format!("{onset:9.3} {offset:9.3} {number:5} {velocity:9.2} {confidence:11.2}  {drum}{remark}")
 }
 
 fn csv_row(

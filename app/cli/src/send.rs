@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use humroll_dsp::Seconds;
-use humroll_error::Error;
-use humroll_operations::{FlProject, LaneReport, LaneSend, LaneSet, Operations, SketchOpen, TakeImport};
-use humroll_score::{Auto, Bpm, Grid, TempoSource, Timing};
+use humroll_error::{Error, ErrorCode};
+use humroll_operations::{
+    FlProject, LaneReport, LaneRows, LaneSend, LaneSet, Operations, SketchOpen, TakeImport,
+};
+use humroll_score::{Auto, Bpm, DrumRouting, DrumRow, Grid, TempoSource, Timing};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Settings, Sketch};
+use humroll_sketch::{RowChange, RowChannel, Settings, Sketch};
 
 use crate::{
     Failure,
@@ -18,6 +20,22 @@ use crate::{
 
 /// A take whose beat is this near to the grid of its file was played to that grid.
 const ON_THE_GRID: Seconds = Seconds(0.025);
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Routing {
+    /// Each row to its own channel, which is guessed from FL's names
+    Rows,
+    /// All to --channel, on General MIDI's notes
+    GeneralMidi,
+    /// All to --channel, on the notes of FPC's pads
+    Fpc,
+}
+
+fn row_and_channel(text: &str) -> Result<(String, u32), &'static str> {
+    let parsed =
+        text.rsplit_once('=').and_then(|(row, channel)| Some((row.to_owned(), channel.parse().ok()?)));
+    parsed.ok_or("give a row and its channel from 0, such as kick=0")
+}
 
 #[derive(Args)]
 pub(crate) struct Send {
@@ -31,6 +49,14 @@ pub(crate) struct Send {
     /// The pattern, from 1 [default: the sketch's, or else the current one in FL]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..=999))]
     pattern: Option<u32>,
+
+    /// For drums: where the rows go [default: general-midi with --channel; or else the sketch's, or rows]
+    #[arg(long, value_enum, ignore_case = true)]
+    routing: Option<Routing>,
+
+    /// For drums: send ROW to the channel N, from 0. ROW is kick, snare, clhat, ophat, or a row's name
+    #[arg(long = "row", value_name = "ROW=N", value_parser = row_and_channel, conflicts_with_all = ["channel", "routing"])]
+    rows: Vec<(String, u32)>,
 
     /// Remove all other notes of the piano roll, your own too. `humroll take-back` brings them back
     #[arg(long)]
@@ -53,31 +79,73 @@ impl Send {
         settings.pattern = self.pattern.map(Into::into);
         let file = Some(self.file.clone());
         let lane = if Sketch::folder_of(&self.file).is_some() {
-            warn_of(&session.call(SketchOpen { path: self.file }, &job)?.warnings);
+            if self.options.teaches() {
+                let message = "--teach and --kit are for an audio file. Teach a sketch in the window.";
+                return Err(Failure::Usage(message.to_owned()));
+            }
+            warn_of(&session.call(SketchOpen { path: self.file.clone() }, &job)?.warnings);
             session.call(LaneSet { lane: self.lane.clone(), settings, gesture: None }, &job)?
         } else {
-            import(session, &job, self.file, self.lane, settings)?
+            import(session, &job, self.options.import(self.file.clone(), settings), self.lane.clone())?
         };
         say(format_args!("{} ({}): {}", lane.name, lane.engine, lane.summary));
         if lane.note_count == 0 {
             return Ok(print("Nothing was sent: there are no notes.\n")?);
         }
+        self.route_drums(session, &job, &lane)?;
 
         let sent = session
             .call(LaneSend { lane: Some(lane.lane), replace: self.replace, agreed: None, file }, &job)?;
         Ok(print(format!("{sent}\n"))?)
+    }
+
+    /// Gives the rows of a drum lane the destinations that were asked for.
+    fn route_drums(&self, session: &Session, job: &Job, lane: &LaneReport) -> Result<(), Error> {
+        let Some(drums) = &lane.drums else {
+            if self.routing.is_none() && self.rows.is_empty() {
+                return Ok(());
+            }
+            let message = format!(
+                "--routing and --row are for drums, and {} has notes. For beatbox, add --engine drums.",
+                lane.name
+            );
+            return Err(Error::new(ErrorCode::BadArguments, message));
+        };
+        let routing = match self.routing {
+            Some(Routing::Rows) => DrumRouting::Rows,
+            Some(Routing::GeneralMidi) => DrumRouting::GeneralMidi,
+            Some(Routing::Fpc) => DrumRouting::Fpc,
+            None if !self.rows.is_empty() => DrumRouting::Rows,
+            None if self.channel.is_some() && drums.routing == DrumRouting::Rows => DrumRouting::GeneralMidi,
+            None => drums.routing,
+        };
+        let destination = |(name, channel): &(String, u32)| {
+            let row = DrumRow::named(&drums.rows, name).ok_or_else(|| {
+                let names = Vec::from_iter(drums.rows.iter().map(|row| row.name.as_str())).join(", ");
+                Error::new(
+                    ErrorCode::UnknownName,
+                    format!("There is no row {name:?}. The rows are: {names}."),
+                )
+            })?;
+            Ok(RowChannel { note: row.note, channel: Some((*channel).into()) })
+        };
+        let change = RowChange::Channels(self.rows.iter().map(destination).collect::<Result<_, Error>>()?);
+        let lane = Some(lane.lane.clone());
+        session.call(LaneRows { lane: lane.clone(), change, gesture: None }, job)?;
+        let settings = Settings { routing: Some(routing), ..Settings::default() };
+        session.call(LaneSet { lane, settings, gesture: None }, job).map(drop)
     }
 }
 
 fn import(
     session: &Session,
     job: &Job,
-    path: PathBuf,
+    file: TakeImport,
     wanted: Option<String>,
-    given: Settings,
 ) -> Result<LaneReport, Error> {
+    let given = file.settings.clone();
     // The file first: one that cannot be read should not have to wait for FL.
-    let added = session.call(TakeImport { path, settings: given.clone() }, job)?;
+    let added = session.call(file, job)?;
     warn_of(&added.warnings);
     if added.lane.settings.bpm.is_none() {
         if given.needs_recording() {

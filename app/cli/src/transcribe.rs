@@ -92,7 +92,7 @@ impl Transcribe {
             Destination::Derived(file) if !self.force && file.symlink_metadata().is_ok() => {
                 Err(kept(file, "exists, and was kept"))
             }
-            _ => transcribe(path, &settings),
+            _ => transcribe(self.options.import(path.clone(), settings.clone())),
         };
         let batches = inputs.chunks(4 * rayon::current_num_threads());
         let transcripts =
@@ -151,7 +151,12 @@ impl Transcribe {
     }
 
     fn refuse_clashes(&self, files: &[PathBuf]) -> Result<(), Failure> {
-        let inputs: Vec<PathBuf> = self.audio.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        let inputs: Vec<PathBuf> = self
+            .audio
+            .iter()
+            .chain(self.options.taught_files())
+            .filter_map(|input| input.canonicalize().ok())
+            .collect();
         let mut writers = HashMap::new();
         for (input, file) in self.audio.iter().zip(files) {
             let shown = file.display();
@@ -192,10 +197,11 @@ impl Transcribe {
     }
 }
 
-fn transcribe(path: &Path, settings: &Settings) -> Result<Transcript, Error> {
+fn transcribe(import: TakeImport) -> Result<Transcript, Error> {
+    let path = import.path.clone();
     let session = scratch_session();
     let job = reporting_job(|_| false);
-    let added = session.call(TakeImport { path: path.to_owned(), settings: settings.clone() }, &job)?;
+    let added = session.call(import, &job)?;
     let lanes = &session.view().lanes;
     let mut warnings = added.warnings;
     if lanes.len() > 1 {

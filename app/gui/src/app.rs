@@ -229,7 +229,11 @@ impl App {
                 .submit(Kind::Load, SketchOpen { path }, |app, opened| app.show_sketch(opened.warnings));
         } else {
             let settings = self.controls.for_new_lane(&self.view, false);
-            self.tasks.submit(Kind::Load, TakeImport { path, settings }, Self::show_new_take);
+            self.tasks.submit(
+                Kind::Load,
+                TakeImport { path, settings, ..TakeImport::default() },
+                Self::show_new_take,
+            );
         }
     }
 

@@ -50,7 +50,7 @@ impl Call for ModelsFetch {
             let take = session.current_version().take_of(Some(&lane.id))?;
             listen_for_chords(session, job, &take, Engine::BasicPitch)?;
         }
-        session.with_sketch(|sketch| sketch.retry_chords())?;
+        session.with_sketch(|sketch| sketch.retry_troubled())?;
         Ok(Fetched { files })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{Beats, Bpm, Key, Meter, Note, NoteNumber, TempoSource};
-use humroll_sketch::{Lane, LaneNote, NoteId, Settings, Trouble};
+use humroll_sketch::{DrumLane, Lane, LaneNote, NoteId, Settings, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -15,7 +15,7 @@ pub struct LaneReport {
     pub lane: String,
     /// Its name for people.
     pub name: String,
-    /// What found the notes: pyin, basic-pitch, or midi for a MIDI file.
+    /// What found the notes: pyin, basic-pitch, drums, or midi for a MIDI file.
     pub engine: String,
     /// What was done, in a line; or why there are no notes.
     pub summary: String,
@@ -41,6 +41,9 @@ pub struct LaneReport {
     pub tuning_cents: i32,
     /// Cents by which the singer rose in the course of the take; negative is sinking.
     pub drift_cents: i32,
+    /// Its rows, if it is a drum lane.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drums: Option<DrumLane>,
     /// The settings in force.
     pub settings: Settings,
     /// The take, the model and the scripts that it has to do without, each with its remedy.
@@ -66,6 +69,7 @@ impl LaneReport {
             runner_up_keys: lane.runner_up_keys().collect(),
             tuning_cents: (phrase.tuning.offset() * 100.0).round() as i32,
             drift_cents: (phrase.tuning.drift() * 100.0).round() as i32,
+            drums: lane.drums.clone(),
             settings: lane.settings.clone(),
             troubles: lane.troubles.clone(),
         }
@@ -83,7 +87,7 @@ pub struct NoteReport {
     pub offset_s: Seconds,
     /// The MIDI note meant, after transposition.
     pub midi: NoteNumber,
-    /// The pitch as measured, as a fractional MIDI number. For a drawn note, `midi`.
+    /// The pitch as measured, as a fractional MIDI number. For a drawn note or a hit, `midi`.
     pub sung_midi: f64,
     /// 0 to 1, from its loudness.
     pub velocity: f64,
@@ -106,12 +110,13 @@ impl NoteReport {
         let seconds = |position| Seconds(rounded(lane.phrase.placement.seconds(position).0));
         // Making room for a pickup moves notes on the bars, and not in the take.
         let in_take: HashMap<NoteId, &Note> = lane.phrase.notes.iter().map(|it| (it.id, &it.note)).collect();
+        let sung = |note: &Note| note.sung().filter(|_| lane.drums.is_none());
         let report = |whole @ &LaneNote { id, ref note, edited, muted, .. }: &LaneNote| Self {
             id,
             onset_s: seconds(in_take[&id].start),
             offset_s: seconds(in_take[&id].end()),
             midi: note.midi,
-            sung_midi: rounded(note.sung().map_or(Pitch::from(note.midi), |sung| sung.pitch).0.into()),
+            sung_midi: rounded(sung(note).map_or(Pitch::from(note.midi), |sung| sung.pitch).0.into()),
             velocity: rounded(note.velocity.into()),
             confidence: rounded(note.sung().map_or(1.0, |sung| sung.confidence).into()),
             start: Beats(rounded(note.start.0)),

@@ -1,6 +1,7 @@
 //! Musical time, keys, tuning, quantising and MIDI files. Nothing here does I/O.
 
 mod beat;
+mod drum_row;
 pub mod generate;
 mod grid;
 mod indices;
@@ -19,6 +20,7 @@ mod time;
 mod tuning;
 
 pub use beat::{BeatTracker, InferredBeat, TempoSource, Timing};
+pub use drum_row::{DrumRouting, DrumRow};
 pub use grid::Grid;
 pub use indices::{ChannelIndex, PatternNumber};
 pub use key::{Key, KeyChoice, Scale};

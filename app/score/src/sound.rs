@@ -13,11 +13,12 @@ pub enum Sound {
     Bass,
     Chords,
     Whistle,
+    Drums,
 }
 
 impl Sound {
     /// Each of them.
-    pub const ALL: [Self; 4] = [Self::Lead, Self::Bass, Self::Chords, Self::Whistle];
+    pub const ALL: [Self; 5] = [Self::Lead, Self::Bass, Self::Chords, Self::Whistle, Self::Drums];
 
     /// Its name for people.
     pub fn name(self) -> &'static str {
@@ -26,6 +27,7 @@ impl Sound {
             Self::Bass => "Bass",
             Self::Chords => "Chords",
             Self::Whistle => "Whistle",
+            Self::Drums => "Drums",
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct Listening {
     pub microphone: MicrophoneState,
     /// Whether a take is being recorded.
     pub recording: bool,
+    /// Whether it holds examples of drums, and is for no lane.
+    pub teaching: bool,
     /// Whether that take has ended by itself, as when the device is unplugged, and waits to be kept.
     pub interrupted: bool,
     /// The beat that it is sung to.
@@ -77,7 +79,8 @@ impl TakePlan {
 pub(crate) struct ActiveRecording {
     pub(crate) recording: Recording,
     pub(crate) path: PathBuf,
-    pub(crate) plan: TakePlan,
+    /// Examples of drums have none.
+    pub(crate) plan: Option<TakePlan>,
     pub(crate) beat: Option<ReferenceBeat>,
     pub(crate) warnings: Vec<String>,
 }
@@ -111,7 +114,8 @@ impl AudioInput {
         let beat = take
             .as_ref()
             .and_then(|take| Some(take.beat.as_ref()?.in_take(take.recording.started()?, delay)));
-        Listening { microphone, recording: take.is_some(), interrupted, beat }
+        let teaching = take.as_ref().is_some_and(|take| take.plan.is_none());
+        Listening { microphone, recording: take.is_some(), teaching, interrupted, beat }
     }
 
     pub(crate) fn follow(&self, copy: &mut LiveTake) {
@@ -163,8 +167,17 @@ impl AudioInput {
         })
     }
 
-    /// Starts recording to `path`.
+    /// Starts recording a take to `path`.
     pub fn start(&self, microphone: &Microphone, path: &Path, plan: TakePlan) -> Result<()> {
+        self.record(microphone, path, Some(plan))
+    }
+
+    /// Starts recording examples of drums to `path`.
+    pub(crate) fn start_teaching(&self, microphone: &Microphone, path: &Path) -> Result<()> {
+        self.record(microphone, path, None)
+    }
+
+    fn record(&self, microphone: &Microphone, path: &Path, plan: Option<TakePlan>) -> Result<()> {
         let _one_at_a_time = self.opening.lock();
         self.refuse_while_recording()?;
         let recording = microphone.record(path)?;
@@ -184,7 +197,13 @@ impl AudioInput {
     }
 
     pub(crate) fn stop(&self) -> Result<ActiveRecording> {
-        let idle = || Error::new(ErrorCode::NotRecording, "Nothing is being recorded. Start a take first.");
-        self.take.lock().take().ok_or_else(idle)
+        let idle = || Error::new(ErrorCode::NotRecording, "No take is being recorded. Start one first.");
+        self.take.lock().take_if(|take| take.plan.is_some()).ok_or_else(idle)
+    }
+
+    pub(crate) fn stop_teaching(&self) -> Result<ActiveRecording> {
+        let idle =
+            || Error::new(ErrorCode::NotRecording, "No sounds are being taught. Start teaching first.");
+        self.take.lock().take_if(|take| take.plan.is_none()).ok_or_else(idle)
     }
 }

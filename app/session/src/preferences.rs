@@ -42,6 +42,8 @@ pub struct Preferences {
     pub light_theme: bool,
     /// Whether the window still offers to connect FL Studio.
     pub offers_guide: bool,
+    /// The name of the kit with which a new recording of beatbox starts.
+    pub kit: Option<String>,
 }
 
 impl Default for Preferences {
@@ -60,6 +62,7 @@ impl Default for Preferences {
             ghosts: true,
             light_theme: false,
             offers_guide: true,
+            kit: None,
         }
     }
 }

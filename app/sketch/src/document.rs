@@ -1,6 +1,6 @@
 //! The changes that humroll itself makes to `sketch.toml`: takes, lanes, settings and hand edits.
 
-use humroll_score::MidiSelection;
+use humroll_score::DrumRow;
 use serde::Serialize;
 use serde_json::json;
 use toml_edit::{Array, Value};
@@ -37,14 +37,14 @@ impl Document {
     }
 
     /// Adds the usual steps after the node `take`, for a recording or for `midi`, and returns the name of the last.
-    pub(crate) fn add_chain(&mut self, take: &str, number: u32, midi: Option<MidiSelection>) -> String {
+    pub(crate) fn add_chain(&mut self, take: &str, number: u32, midi: Option<Midi>) -> String {
         let steps: &[(&str, &[&str])] = if midi.is_some() {
             // Its notes are meant as they stand, whatever key the singer has chosen.
             &[(Midi::ID, &[]), (Tune::ID, &[])]
         } else {
             &[(Transcribe::ID, &[]), (Tune::ID, &["key"]), (PlaceOnBeats::ID, &["meter"]), (Sift::ID, &[])]
         };
-        let reading = json!(midi.map(Midi::playing));
+        let reading = json!(midi);
         let mut port = "take";
         let mut source = take.to_owned();
         let ending = [Quantize::ID, Transpose::ID, Edits::ID].map(|kernel| (kernel, [].as_slice()));
@@ -52,7 +52,7 @@ impl Document {
             let mut members = vec![("kernel", kernel.into()), (port, source.into())];
             members.extend(params.iter().map(|&param| (param, value_of(&json!({ "param": param })))));
             if let Some(settings) = reading.as_object().filter(|_| kernel == Midi::ID) {
-                let given = settings.iter().filter(|(_, value)| !value.is_null());
+                let given = settings.iter().filter(|(_, value)| !value.is_null() && **value != false);
                 members.extend(given.map(|(name, value)| (name.as_str(), value_of(value))));
             }
             port = "notes";
@@ -98,10 +98,54 @@ impl Document {
         old: &[T],
         new: &[(Option<usize>, T)],
     ) {
+        self.write_list([Nodes.table(), node, member], old, new);
+    }
+
+    /// The same, where each entry that stays is found by its value.
+    pub(crate) fn replace_list<T: Serialize + PartialEq + Clone>(
+        &mut self,
+        node: &str,
+        member: &str,
+        old: &[T],
+        new: &[T],
+    ) {
+        self.set_list(node, member, old, &indexed(old, new, T::eq));
+    }
+
+    /// Removes from a node's list the entries that are not to stay.
+    pub(crate) fn retain_in_list<T: Serialize + PartialEq + Clone>(
+        &mut self,
+        node: &str,
+        member: &str,
+        old: &[T],
+        stays: impl Fn(&T) -> bool,
+    ) {
+        let kept = old.iter().enumerate().filter(|(_, entry)| stays(entry));
+        self.set_list(
+            node,
+            member,
+            old,
+            &Vec::from_iter(kept.map(|(index, entry)| (Some(index), entry.clone()))),
+        );
+    }
+
+    /// Gives a drum lane these rows. A standard row that is as usual needs no entry.
+    pub(crate) fn set_rows(&mut self, lane: &Output, rows: &[DrumRow]) {
+        let standard = DrumRow::standard();
+        let rows = Vec::from_iter(rows.iter().filter(|row| !standard.contains(row)).cloned());
+        let new = indexed(&lane.rows, &rows, |old, new| old.note == new.note);
+        self.write_list([Outputs.table(), &lane.id, "rows"], &lane.rows, &new);
+    }
+
+    fn write_list<T: Serialize + PartialEq>(
+        &mut self,
+        path: [&str; 3],
+        old: &[T],
+        new: &[(Option<usize>, T)],
+    ) {
         if old.iter().eq(new.iter().map(|(_, entry)| entry)) {
             return;
         }
-        let path = [Nodes.table(), node, member];
         let editor = Editor::new(&mut self.0);
         let written = editor.value_of(path).and_then(|text| text.parse::<Value>().ok());
         let written = written.as_ref().and_then(Value::as_array);
@@ -128,6 +172,10 @@ impl Document {
         Editor::new(&mut self.0).remove(&[section.table(), name]);
     }
 
+    pub(crate) fn remove_member(&mut self, node: &str, member: &str) {
+        Editor::new(&mut self.0).remove(&[Nodes.table(), node, member]);
+    }
+
     fn add(&mut self, section: Section, name: &str, members: &[(&str, Value)]) {
         let lines = Vec::from_iter(members.iter().map(|(member, value)| format!("{member} = {value}")));
         Editor::new(&mut self.0).set_item([section.table(), name], &lines.join("\n")).expect(IS_TOML);
@@ -138,6 +186,11 @@ const IS_TOML: &str = "settings and edits are plain data, and are printed as TOM
 
 fn value_of(data: &impl Serialize) -> Value {
     to_toml(data).expect(IS_TOML)
+}
+
+/// Each entry of `new`, with the index of the one in `old` that it continues.
+fn indexed<T: Clone>(old: &[T], new: &[T], continues: impl Fn(&T, &T) -> bool) -> Vec<(Option<usize>, T)> {
+    new.iter().map(|entry| (old.iter().position(|old| continues(old, entry)), entry.clone())).collect()
 }
 
 fn with_comments_of(old: &Value, mut new: Value) -> Value {

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Engine {
-    /// Basic Pitch if the recording has chords and the model is there, and otherwise pYIN.
+    /// Drums for beatbox, Basic Pitch if the recording has chords and the model is there, and otherwise pYIN.
     #[default]
     Auto,
     /// One voice.
     Pyin,
     /// Chords.
     BasicPitch,
+    /// Beatbox, or a drum loop.
+    Drums,
 }

@@ -89,7 +89,7 @@ pub enum SketchError {
     #[error("{} cannot be used: {cause}.", path.display())]
     Midi { path: PathBuf, cause: MidiError },
 
-    #[error("{} is a pipe, and chords need to read it twice. Save it as a file first.", path.display())]
+    #[error("{} is a pipe, and this engine needs to read it twice. Save it as a file first.", path.display())]
     Piped { path: PathBuf },
 
     #[error(transparent)]

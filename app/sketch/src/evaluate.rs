@@ -11,7 +11,7 @@ use humroll_score::MAX_NOTES;
 use humroll_script::State;
 
 use crate::{
-    Lane, LaneStep, Phrase, Progress, Settings, Trouble,
+    DrumLane, Lane, LaneStep, Phrase, Progress, Settings, Trouble,
     error::{Result, SketchError},
     graph::{Graph, Node, Output},
     kernels::{Context, Kernel, Midi, PortValue, RuntimeInputs, TakeFile, Transcribe},
@@ -151,11 +151,13 @@ impl Evaluation {
         let is_recording = self.graph.node_running(output, Midi::ID).is_none();
         let mut steps = Vec::from_iter(self.graph.chain(&output.source).filter_map(|node| self.step(node)));
         steps.reverse();
+        let phrase = self.result(&output.source).phrase();
         Lane {
             id: output.id.clone(),
             name: output.name.clone(),
             settings: Settings::of(output, &self.graph),
-            phrase: Arc::clone(self.result(&output.source).phrase()),
+            phrase: Arc::clone(phrase),
+            drums: phrase.is_drums.then(|| DrumLane::of(output, &self.graph, phrase)),
             recording: take.filter(|_| is_recording).map(|take| take.path.clone()),
             has_take: take.is_some(),
             take_count: output.takes.len(),

@@ -1,9 +1,6 @@
 //! Turning "move this note" into entries of a lane's `edits` step.
 
-use std::{
-    any::Any,
-    collections::{HashMap, HashSet},
-};
+use std::collections::{HashMap, HashSet};
 
 use humroll_error::ErrorCode;
 use humroll_score::{MAX_NOTES, Note};
@@ -33,8 +30,8 @@ impl NoteEdits {
         let mut notes = self.add.iter().chain(self.change.iter().map(|change| &change.to));
         notes.try_for_each(Note::check).map_err(SketchError::BadNote)?;
 
-        let node = running.graph.node_running(lane, Edits::ID).ok_or(SketchError::MissingStep(Edits::ID))?;
-        let old: &Edits = (&*node.configured as &dyn Any).downcast_ref().expect("that node runs this kernel");
+        let (node, old) =
+            running.graph.settings_of::<Edits>(lane).ok_or(SketchError::MissingStep(Edits::ID))?;
         let mut lists = EditLists::new(old, running.result(&node.name).phrase());
         let output = running.result(&lane.source).phrase();
         let edits = output.edits_before_layout(self)?;

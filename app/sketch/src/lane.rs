@@ -1,13 +1,13 @@
 //! A lane: an output of the graph, as evaluated.
 
-use std::{ops::Range, path::PathBuf, sync::Arc};
+use std::{collections::HashMap, ops::Range, path::PathBuf, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
-use humroll_score::{Auto, Beats, Bpm, Key, MidiFile, Note, Pickup, PitchCurve, TempoSource};
+use humroll_score::{Auto, Beats, Bpm, Key, MidiFile, Note, Pickup, PitchCurve, Sound, TempoSource};
 use serde_json::Value;
 
 use crate::{
-    LaneNote, Phrase, Script, Settings, Trouble,
+    DrumLane, Engine, LaneNote, NoteId, Phrase, Script, Settings, Trouble,
     phrase::{MOST_EMPTY_BARS, SLIGHTLY_EARLY},
     text::digest,
 };
@@ -26,6 +26,8 @@ pub struct Lane {
     pub settings: Settings,
     /// What its last step gives, counted from the take's first full bar. [`Lane::shown`] has the notes' places.
     pub phrase: Arc<Phrase>,
+    /// Its rows, if it is a drum lane.
+    pub drums: Option<DrumLane>,
     /// The audio file of the take in use.
     pub recording: Option<PathBuf>,
     /// Whether its notes come from a take, and not from a program or a script.
@@ -62,6 +64,40 @@ pub struct LaneStep {
 impl Lane {
     /// A note that is less early than this was meant for the downbeat, not as a pickup.
     pub const SLIGHTLY_EARLY: Beats = SLIGHTLY_EARLY;
+
+    /// What plays it: the kit if it is a drum lane, and never otherwise.
+    pub fn sound(&self) -> Sound {
+        match self.drums {
+            Some(_) => Sound::Drums,
+            None => self.settings.sound.filter(|&sound| sound != Sound::Drums).unwrap_or_default(),
+        }
+    }
+
+    /// The settings that make it this kind of part. They turn a drum lane into one of notes, and the reverse.
+    pub fn preset(&self, sound: Sound) -> Settings {
+        let mut preset = Settings::preset(sound);
+        if self.settings.engine.is_none() {
+            return if sound == Sound::Drums {
+                Settings { sound: Some(sound), ..Settings::default() }
+            } else {
+                preset.for_midi()
+            };
+        }
+        if self.drums.is_some() && sound != Sound::Drums {
+            preset.engine = Some(if sound == Sound::Chords { Engine::BasicPitch } else { Engine::Pyin });
+        }
+        preset
+    }
+
+    /// The hits of a drum lane that were in another row in `earlier`.
+    pub fn hits_moved_since(&self, earlier: &Self) -> Vec<NoteId> {
+        if self.drums.is_none() || earlier.drums.is_none() {
+            return Vec::new();
+        }
+        let rows: HashMap<_, _> = earlier.shown().notes.iter().map(|it| (it.id, it.note.midi)).collect();
+        let has_moved = |it: &&LaneNote| rows.get(&it.id).is_some_and(|&row| row != it.note.midi);
+        self.shown().notes.iter().filter(has_moved).map(|it| it.id).collect()
+    }
 
     /// The key of the notes as they stand, after transposition.
     pub fn key(&self) -> Option<Key> {
@@ -119,7 +155,7 @@ impl Lane {
 
     fn curve_of(&self, note: &LaneNote) -> Option<PitchCurve> {
         // A note that was changed by hand is meant as it stands.
-        if self.settings.bends != Some(true) || note.edited {
+        if self.settings.bends != Some(true) || note.edited || self.phrase.is_drums {
             return None;
         }
         let origin = note.note.sung()?;
@@ -141,11 +177,11 @@ impl Lane {
         PitchCurve::new(held)
     }
 
-    /// The output notes as a MIDI file, at the lane's tempo. Those of a MIDI file keep its changes of tempo.
+    /// The output notes as a MIDI file, at the lane's tempo, and drums on channel 10. Those of a MIDI file keep its changes of tempo.
     pub fn to_midi(&self) -> Vec<u8> {
         let bpm = self.phrase.placement.bpm();
         let meter = self.phrase.meter;
-        MidiFile { bpm, meter, notes: self.output_notes() }
+        MidiFile { bpm, meter, notes: self.output_notes(), is_drums: self.drums.is_some() }
             .to_bytes_with_tempo_changes(&self.name, &self.tempo_changes())
     }
 

@@ -1,6 +1,6 @@
 //! Which files of a sketch's folder a program may name.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use humroll_error::ErrorCode;
 
@@ -13,7 +13,8 @@ use crate::{
 pub(crate) const TAKES_FOLDER: &str = "takes";
 pub(crate) const RESULTS_FOLDER: &str = "results";
 /// The first word of a saved result's name.
-pub(crate) const RESULT_KINDS: [&str; 6] = ["take", "voice", "chords", "tuning", "beat", "script"];
+pub(crate) const RESULT_KINDS: [&str; 8] =
+    ["take", "voice", "chords", "hits", "rows", "tuning", "beat", "script"];
 /// The folders, as prefixes, whose scripts are kernels. The last holds humroll's own copies.
 pub(crate) const SCRIPT_FOLDERS: [&str; 3] = ["", "kernels/", KEPT_FOLDER];
 pub(crate) const KEPT_FOLDER: &str = "kernels/kept/";
@@ -65,6 +66,15 @@ pub(crate) fn document(folder: Option<&Path>, path: &str) -> Result<String> {
         return Err(refusal(&path, "is not where kernels are looked for. Put it directly in kernels/"));
     }
     Ok(path)
+}
+
+/// Fails if the file of a take, or of taught sounds, is named outside the sketch's folder.
+pub(crate) fn check_stays_inside(file: &str) -> Result<(), String> {
+    let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    if Path::new(file).components().all(stays_inside) {
+        return Ok(());
+    }
+    Err(format!("{file:?} is outside the sketch's folder; copy it into takes/"))
 }
 
 pub(crate) fn is_script(path: &str) -> bool {

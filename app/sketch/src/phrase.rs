@@ -67,7 +67,7 @@ pub struct LaneNote {
     pub edited: bool,
     /// Whether it is neither played nor delivered.
     pub muted: bool,
-    /// The probability that the singer meant this MIDI note rather than a neighbour.
+    /// The probability that the singer meant this MIDI note rather than a neighbour, or for a hit, this row.
     pub(crate) pitch_probability: f32,
     pub(crate) parent: Option<Parent>,
 }
@@ -156,6 +156,8 @@ pub struct Phrase {
     pub why_no_chords: Option<Trouble>,
     /// Whether the take holds one note at a time.
     pub one_voice: bool,
+    /// Whether the notes are drum hits, whose numbers are their rows.
+    pub is_drums: bool,
     /// How the take lies on the bars.
     pub placement: Placement,
     /// How it will lie there if a grid applies, where that differs.
@@ -189,6 +191,7 @@ pub struct Phrase {
 
 impl Phrase {
     pub(crate) const MIDI_ENGINE: &str = "midi";
+    pub(crate) const DRUM_ENGINE: &str = "drums";
 
     pub(crate) fn empty_with_engine(engine: &'static str) -> Self {
         Self { engine, ..Self::default() }
@@ -221,12 +224,14 @@ impl Phrase {
     /// Whether the key or its neighbours have moved a note off the semitone nearest to what was sung.
     pub fn has_corrected(&self, note: &LaneNote) -> bool {
         let is_moved = |sung: SungNote| NoteNumber::nearest(self.pitch_in_lane(sung.pitch)) != note.note.midi;
-        !note.edited && !note.muted && note.note.sung().is_some_and(is_moved)
+        !self.is_drums && !note.edited && !note.muted && note.note.sung().is_some_and(is_moved)
     }
 
     /// `note`, at the pitch that the curve under it most likely meant. Without a curve there it stays.
     pub fn pitched_by_curve(&self, note: Note) -> Note {
-        let Some(analysis) = self.pitch_track.as_ref().filter(|_| self.one_voice) else { return note };
+        let Some(analysis) = self.pitch_track.as_ref().filter(|_| self.one_voice && !self.is_drums) else {
+            return note;
+        };
         let frames = analysis.frames();
         let wrapped = self.wrapped.as_ref().filter(|span| span.contains(&(note.start + note.length / 2.0)));
         let laps = wrapped.map_or(Beats(0.0), |span| span.end);

@@ -2,8 +2,8 @@
 
 use humroll_dsp::Seconds;
 use humroll_score::{
-    Auto, Beats, Bpm, ChannelIndex, Grid, KeyChoice, Meter, NoteNumber, PatternNumber, Pickup, Placement,
-    Share, Sound, Timing,
+    Auto, Beats, Bpm, ChannelIndex, DrumRouting, Grid, KeyChoice, Meter, NoteNumber, PatternNumber, Pickup,
+    Placement, Share, Sound, Timing,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use crate::{
     edit::Section,
     error::{Result, SketchError},
     graph::{Graph, Output},
-    kernels::{Edits, Kernel, PlaceOnBeats, Quantize, Sift, Transcribe, Transpose, Tune},
+    kernels::{Edits, Kernel, Midi, NoteInput, PlaceOnBeats, Quantize, Sift, Transcribe, Transpose, Tune},
 };
 
 /// Settings to change or as they stand. One that is absent is left alone, or does not apply.
@@ -79,6 +79,8 @@ pub struct Settings {
     #[serde(deserialize_with = "PatternNumber::deserialize_unsigned")]
     #[schemars(with = "Option<u32>")]
     pub pattern: Option<PatternNumber>,
+    /// For drums: each row to its own channel, or all to the lane's.
+    pub routing: Option<DrumRouting>,
     /// The lane's name.
     pub name: Option<String>,
     /// The colour of its notes.
@@ -119,7 +121,7 @@ const STEP_SETTINGS: [(&str, &str, &str); 23] = [
 ];
 
 impl Settings {
-    /// The range, octave and sound for a kind of part.
+    /// The range, octave and sound for a kind of part; and for drums, the engine.
     ///
     /// Nobody hums as low as a bass plays, and a whistle is an octave above the line that it stands for.
     pub fn preset(sound: Sound) -> Self {
@@ -129,6 +131,9 @@ impl Settings {
             Sound::Bass => (33, 79, -12.0),
             Sound::Chords => (0, 127, 0.0),
             Sound::Whistle => (67, 108, -12.0),
+            Sound::Drums => {
+                return Self { sound: Some(sound), engine: Some(Engine::Drums), ..Self::default() };
+            }
         };
         Self {
             sound: Some(sound),
@@ -177,11 +182,12 @@ impl Settings {
 
     /// Those that a lane has whichever of its takes is in use.
     fn of_lane_itself(&self) -> Self {
-        let Self { channel, pattern, bends, colour, sound, mute, solo, .. } = *self;
+        let Self { channel, pattern, routing, bends, colour, sound, mute, solo, .. } = *self;
         Self {
             name: self.name.clone(),
             channel,
             pattern,
+            routing,
             bends,
             colour,
             sound,
@@ -196,8 +202,19 @@ impl Settings {
             Some((name.to_owned(), graph.node_running(lane, kernel)?.configured.settings()[member].take()))
         });
         let steps: Self = serde_json::from_value(in_force.collect()).expect("steps hold these very types");
-        let Output { channel, pattern, bends, colour, sound, mute, solo, .. } = *lane;
-        Self { name: Some(lane.name.clone()), channel, pattern, bends, colour, sound, mute, solo, ..steps }
+        let Output { channel, pattern, routing, bends, colour, sound, mute, solo, .. } = *lane;
+        Self {
+            name: Some(lane.name.clone()),
+            channel,
+            pattern,
+            routing,
+            bends,
+            colour,
+            sound,
+            mute,
+            solo,
+            ..steps
+        }
     }
 
     pub(crate) fn write(&self, document: &mut Document, lane: &Output, graph: &Graph) -> Result<()> {
@@ -210,6 +227,14 @@ impl Settings {
         }
         for (member, value) in &given {
             document.set(Section::Outputs, &lane.id, member, value);
+        }
+        // Notes that were not heard have no engine, so the sound says whether they are drums.
+        let given_notes =
+            [Midi::ID, NoteInput::ID].iter().find_map(|kernel| graph.node_running(lane, kernel));
+        if let Some((node, is_drums)) = given_notes.zip(self.sound.map(|sound| sound == Sound::Drums))
+            && node.configured.settings()["drums"] != is_drums
+        {
+            document.set_setting(node, "drums", &is_drums);
         }
         // Whoever moves bar 1 has the extra bars counted afresh.
         let edits =

@@ -1,8 +1,8 @@
 //! A lane in one line of words.
 
-use humroll_score::{Meter, Pickup, Share, TempoSource, Tuning};
+use humroll_score::{DrumRow, Meter, Pickup, Share, TempoSource, Tuning};
 
-use crate::{Lane, LaneNote, Settings};
+use crate::{DrumLane, Lane, LaneNote, Settings};
 
 /// An offset and a drift of fewer cents than these are not worth a remark.
 const LEAST_OFFSET_CENTS: f32 = 10.0;
@@ -33,7 +33,7 @@ fn summary_of(lane: &Lane) -> String {
         lane.settings.meter.filter(|&meter| meter != Meter::default()).map(|meter| format!("in {meter}")),
         groove(&lane.settings),
         (phrase.crowded_out > 0)
-            .then(|| format!("{} too quick for that grid left out", counted(phrase.crowded_out, "note"))),
+            .then(|| format!("{} too quick for that grid left out", counted(phrase.crowded_out, noun(lane)))),
         transposition(phrase.transposition),
         pickup(lane),
     ];
@@ -71,19 +71,29 @@ fn pickup(lane: &Lane) -> Option<String> {
     Some(match lane.pickup()? {
         Pickup::Bar => format!("{} added for the pickup", counted(phrase.pickup_bars() as usize, "bar")),
         Pickup::Loop => "pickup at the loop's end".to_owned(),
-        Pickup::Mute => format!("no room for {} before bar 1", counted(phrase.pickup_count(), "note")),
+        Pickup::Mute => format!("no room for {} before bar 1", counted(phrase.pickup_count(), noun(lane))),
     })
 }
 
 fn notes(lane: &Lane) -> String {
     let notes = &lane.shown().notes;
-    let all = counted(notes.len(), "note");
+    let all = lane.drums.as_ref().map_or_else(|| counted(notes.len(), "note"), |drums| hits(notes, drums));
     let some =
         |what: &str, which: fn(&LaneNote) -> bool| match notes.iter().filter(|note| which(note)).count() {
             0 => String::new(),
             count => format!(", {count} {what}"),
         };
     [all, some("doubtful", LaneNote::is_doubtful), some("muted", |note| note.muted)].concat()
+}
+
+/// Such as "7 hits (4 Kick, 3 Snare)".
+fn hits(hits: &[LaneNote], drums: &DrumLane) -> String {
+    let in_row = |row: &DrumRow| {
+        let count = hits.iter().filter(|hit| hit.note.midi == row.note).count();
+        (count > 0).then(|| format!("{count} {}", row.name))
+    };
+    let rows = Vec::from_iter(drums.rows.iter().filter_map(in_row));
+    format!("{} ({})", counted(hits.len(), "hit"), rows.join(", "))
 }
 
 fn intonation(tuning: &Tuning) -> Option<String> {
@@ -141,7 +151,9 @@ fn why_empty(lane: &Lane) -> &'static str {
             "No notes: the MIDI file has none left."
         };
     };
-    if lane.phrase.detected_count > 0 {
+    if lane.drums.is_some() {
+        why_no_hits(lane, analysis.peak() < SILENCE)
+    } else if lane.phrase.detected_count > 0 {
         "No notes are left. Lower the shortest note or the least confidence, widen the range or the trim, or undo."
     } else if analysis.peak() < SILENCE {
         "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."
@@ -149,8 +161,23 @@ fn why_empty(lane: &Lane) -> &'static str {
         "No notes: Basic Pitch heard none. Raise the sensitivity, or use the engine for one voice."
     } else {
         "No notes: nothing in the recording holds a pitch from 27.5 to 3,000 Hz. \
-             Hum closer to the microphone, with a \"dum\" on each note."
+             Hum closer to the microphone, with a \"dum\" on each note. For beatbox, use the engine for drums."
     }
+}
+
+fn why_no_hits(lane: &Lane, is_silent: bool) -> &'static str {
+    if lane.phrase.detected_count > 0 {
+        "No hits are left. Lower the least confidence, widen the trim, or undo."
+    } else if is_silent {
+        "No hits: the recording is silent. Check that the microphone is on and not muted, or use another file."
+    } else {
+        "No hits: nothing in the recording starts as sharply as a drum. Beatbox closer to the microphone, \
+         or use another engine for singing."
+    }
+}
+
+fn noun(lane: &Lane) -> &'static str {
+    if lane.drums.is_some() { "hit" } else { "note" }
 }
 
 fn counted(count: usize, noun: &str) -> String {

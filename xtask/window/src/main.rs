@@ -51,7 +51,7 @@ impl Window {
         let samples = synth::demo(RATE).into_iter().cycle().take(RATE.samples(length).0 as usize);
         humroll_audio::write_wav(&path, &Vec::from_iter(samples), RATE)?;
         settings.grid = Some(Grid::SIXTEENTH);
-        window.session.call(TakeImport { path, settings }, &Job::default())?;
+        window.session.call(TakeImport { path, settings, ..TakeImport::default() }, &Job::default())?;
         Ok(window)
     }
 

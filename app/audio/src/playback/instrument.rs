@@ -45,7 +45,7 @@ fn patch(sound: Sound) -> Patch {
             sustain: 0.55,
             decay_seconds: 0.18,
         },
-        Sound::Chords => Patch {
+        Sound::Chords | Sound::Drums => Patch {
             harmonics: 3.0,
             least_corner: Hertz(1100.0),
             gain: 0.17,

@@ -69,7 +69,7 @@ fn small_button(ui: &mut Ui, text: &str, width: f32, is_on: bool) -> Response {
 impl Form {
     fn presets(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            for sound in Sound::ALL {
+            for sound in Sound::ALL.into_iter().filter(|&sound| sound != Sound::Drums) {
                 let button = small_button(ui, sound.name(), 60.0, self.now.sound == Some(sound));
                 if button.on_hover_text("Set the range, octave and sound for this kind of part").clicked() {
                     self.change = Settings::preset(sound);

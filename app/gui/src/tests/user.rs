@@ -86,7 +86,7 @@ impl User {
         settings.bar_one = Some(Auto::Given(Seconds(0.5)));
         settings.grid = Some(Grid::SIXTEENTH);
         settings.key = Some(KeyChoice::Off);
-        self.session.call(TakeImport { path, settings }, &Job::default()).unwrap();
+        self.session.call(TakeImport { path, settings, ..TakeImport::default() }, &Job::default()).unwrap();
         self.wait_until_idle();
     }
 

@@ -8,7 +8,7 @@ use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Beats, Bpm, Key, Meter, Placement};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Lane, NoteId, WireNote};
+use humroll_sketch::{DrumLane, Lane, NoteId, WireNote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
@@ -52,6 +52,9 @@ pub(crate) struct OutputReport {
     bpm: Bpm,
     meter: Meter,
     key: Option<Key>,
+    /// Its rows, if it is a drum lane.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    drums: Option<DrumLane>,
     /// In order of their starts, where they were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     notes: Option<Vec<WireNote>>,
@@ -67,6 +70,7 @@ impl OutputReport {
             bpm: lane.phrase.placement.bpm(),
             meter: lane.phrase.meter,
             key: lane.key(),
+            drums: lane.drums.clone(),
             notes: with_notes.then(|| lane.unmuted().map(Into::into).collect()),
         }
     }
@@ -142,7 +146,7 @@ impl Read {
 
     fn sound(&self, lane: &Lane) -> Result<Vec<u8>> {
         let bpm = lane.phrase.placement.bpm();
-        let sound = lane.settings.sound.unwrap_or_default();
+        let sound = lane.sound();
         let notes = lane.unmuted().map(|it| (it.note.clone(), sound)).collect();
         let sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), self.span(lane)?, notes);
         if sequence.duration() > LONGEST_SOUND {

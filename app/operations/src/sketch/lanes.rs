@@ -1,12 +1,12 @@
 //! Reading, changing and exporting a lane.
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Bpm;
 use humroll_session::{Job, Scheduling, Session};
 use humroll_sketch::{
-    Gesture, NoteEdits, NoteId, Settings, StepChange, would_lose, write_atomically, write_numbered,
+    Gesture, NoteEdits, NoteId, RowChange, Settings, StepChange, would_lose, write_atomically, write_numbered,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -35,13 +35,15 @@ pub(super) fn operations() -> Vec<Operation> {
         .producer_only(),
         writes("lane_steps", LaneSteps::run, "Adds, moves, sets or removes one of a lane's scripted steps.")
             .producer_only(),
+        writes("lane_rows", LaneRows::run, "Adds, renames or removes a row of a drum lane, or chooses rows' channels.")
+            .producer_only(),
         writes(
             "lane_remove",
             LaneRemove::run,
             "Removes a lane. Its takes stay in the sketch's folder, and undo brings the lane back.",
         )
         .producer_only(),
-        writes("notes_edit", NotesEdit::run, "Adds, changes and deletes notes by hand, all or none.")
+        writes("notes_edit", NotesEdit::run, "Adds, changes and deletes notes by hand, all or none. Like hits follow one that changes its row.")
             .producer_only(),
         destroys(
             "lane_export",
@@ -137,6 +139,30 @@ impl Call for LaneSteps {
     }
 }
 
+/// The arguments of `lane_rows`.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LaneRows {
+    /// A lane's id or name. Without one, the newest.
+    pub lane: Option<String>,
+    /// What to do.
+    pub change: RowChange,
+    /// Joins this change to the last one in the history, if that had the same number.
+    pub gesture: Option<Gesture>,
+}
+
+impl Call for LaneRows {
+    type Output = LaneReport;
+
+    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+        let lane = self.lane.as_deref();
+        session.with_sketch(|sketch| {
+            sketch.change_rows(lane, &self.change, self.gesture)?;
+            sketch.lane(lane).map(|lane| LaneReport::of(&lane))
+        })
+    }
+}
+
 /// The arguments of `lane_remove`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -174,15 +200,23 @@ pub struct NotesEdit {
 pub struct Added {
     /// Their ids, in the order given, and then those of the later pieces of sliced notes.
     pub ids: Vec<NoteId>,
+    /// The hits that have changed their row because they sound like one that was moved.
+    pub followed: Vec<NoteId>,
 }
 
 impl Call for NotesEdit {
     type Output = Added;
 
     fn run(self, session: &Session, _: &Job) -> Result<Added> {
-        let ids =
-            session.with_sketch(|sketch| sketch.edit(self.lane.as_deref(), &self.edits, self.gesture))?;
-        Ok(Added { ids })
+        let lane = self.lane.as_deref();
+        let moved: HashSet<NoteId> = self.edits.change.iter().map(|change| change.id).collect();
+        session.with_sketch(|sketch| {
+            let before = sketch.lane(lane)?;
+            let ids = sketch.edit(lane, &self.edits, self.gesture)?;
+            let mut followed = sketch.lane(lane)?.hits_moved_since(&before);
+            followed.retain(|id| !moved.contains(id));
+            Ok::<_, Error>(Added { ids, followed })
+        })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The sketch as the window shows it: lanes, takes, recording, playback and sending.
 
 mod delivery;
+pub(crate) mod kits;
 mod lanes;
 mod playback;
 mod preferences;
@@ -8,10 +9,12 @@ pub(crate) mod proposals;
 mod recording;
 mod sketches;
 mod takes;
+mod teaching;
 
 pub use delivery::{FlTakeBack, LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, Standings};
+pub use kits::{KitForget, KitList, KitReport, KitSave, KitUse, Kits, Resorted};
 pub use lanes::{
-    Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneSet, LaneSteps, NotesEdit,
+    Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneRows, LaneSet, LaneSteps, NotesEdit,
 };
 pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing};
 pub use preferences::PreferencesSet;
@@ -24,6 +27,7 @@ pub use sketches::{
     SketchList, SketchNew, SketchOpen, SketchRead, SketchRedo, SketchReport, SketchUndo, Sketches, Stepped,
 };
 pub use takes::{NewLane, TakeChoose, TakeDemo, TakeImport, TakePull, TakeRemove};
+pub use teaching::{Cancelled, HeardRow, KitTeach, Taught, TaughtFile, TeachCancel, TeachStart, TeachStop};
 
 use crate::operation::Operation;
 
@@ -35,6 +39,8 @@ pub(crate) fn operations() -> Vec<Operation> {
         takes::operations,
         playback::operations,
         lanes::operations,
+        teaching::operations,
+        kits::operations,
         delivery::operations,
     ];
     files.into_iter().flat_map(|operations| operations()).collect()

@@ -8,7 +8,10 @@ use humroll_sketch::Settings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::takes::{NewLane, add};
+use super::{
+    kits::preferred_kit,
+    takes::{NewLane, add},
+};
 use crate::{
     handler::Call,
     operation::{Operation, reads, writes},
@@ -150,9 +153,11 @@ impl Call for RecordStop {
     type Output = NewLane;
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
-        let FinishedRecording { take, path, plan, warnings } = session.stop_recording()?;
-        let mut added =
-            add(session, job, &take, plan.lane.as_deref(), &plan.settings).map_err(|mut error| {
+        let FinishedRecording { take, path, plan, mut warnings } = session.stop_recording()?;
+        let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
+        let kit = if is_drums { preferred_kit(session, &mut warnings) } else { None };
+        let mut added = add(session, job, &take, plan.lane.as_deref(), &plan.settings, kit.as_ref())
+            .map_err(|mut error| {
                 error.message += " The recording is kept, and comes back when its sketch is next opened.";
                 error
             })?;

@@ -7,11 +7,12 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Pulled;
 use humroll_score::{ChannelIndex, MidiFile, PatternNumber};
 use humroll_session::{Job, Scheduling, Session};
-use humroll_sketch::{Settings, SketchError, Take, write_atomically};
+use humroll_sketch::{Engine, Kit, KitStore, Settings, SketchError, Take, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::teaching::{TaughtFile, read_files};
 use crate::{
     handler::Call,
     models::listen_for_chords,
@@ -68,9 +69,11 @@ pub(super) fn add(
     take: &Take,
     lane: Option<&str>,
     settings: &Settings,
+    kit: Option<&Kit>,
 ) -> Result<NewLane> {
     listen_for_chords(session, job, take, settings.engine.unwrap_or_default())?;
-    let lane = session.with_saved_sketch(|sketch| Ok(sketch.add_take(take, lane, settings)?))?;
+    let lane =
+        session.with_saved_sketch(|sketch| Ok(sketch.add_take_with_kit(take, lane, settings, kit)?))?;
     let mut warnings = take.warnings().to_vec();
     // The window offers the download instead.
     if let Some(cause) = lane.phrase.why_no_chords.as_ref().filter(|_| !session.has_window()) {
@@ -79,12 +82,22 @@ pub(super) fn add(
     Ok(NewLane { lane: LaneReport::of(&lane), warnings })
 }
 
-fn import(session: &Session, job: &Job, path: &Path, name: &str, mut settings: Settings) -> Result<NewLane> {
-    let take = Take::read(path, &mut job.analysing(format!("Listening to {name}.")))?;
+fn import(
+    session: &Session,
+    job: &Job,
+    path: &Path,
+    name: &str,
+    mut settings: Settings,
+    kit: Option<&Kit>,
+) -> Result<NewLane> {
+    // A sketch that is kept may be given another engine later, and then needs the pitch curve.
+    let is_drums_for_good = settings.engine == Some(Engine::Drums) && !session.saves();
+    let read = if is_drums_for_good { Take::read_as_drums } else { Take::read };
+    let take = read(path, &mut job.analysing(format!("Listening to {name}.")))?;
     if !take.names_its_lanes() {
         settings.name.get_or_insert_with(|| name.to_owned());
     }
-    add(session, job, &take, None, &settings)
+    add(session, job, &take, None, &settings, kit)
 }
 
 /// A path in a folder that is removed when it is dropped.
@@ -104,15 +117,35 @@ pub struct TakeImport {
     /// The lane's first settings. A MIDI file is in beats already, and takes none that concern time in a take.
     #[serde(default)]
     pub settings: Settings,
+    /// The name of a kit with which to hear it as drums.
+    pub kit: Option<String>,
+    /// Examples of drums for this take alone. They replace the kit's for their rows.
+    #[serde(default)]
+    pub teach: Vec<TaughtFile>,
+}
+
+impl TakeImport {
+    fn kit(&self, session: &Session, job: &Job) -> Result<Option<Kit>> {
+        if self.kit.is_none() && self.teach.is_empty() {
+            return Ok(None);
+        }
+        let progress = &mut job.analysing("Listening to the kit.".to_owned());
+        let kept = self.kit.as_ref().map(|name| KitStore::in_home(session.home()).load(name, progress));
+        Ok(Some(kept.transpose()?.unwrap_or_default().taught(&read_files(&self.teach, job)?)?))
+    }
 }
 
 impl Call for TakeImport {
     const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = NewLane;
 
-    fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
+    fn run(mut self, session: &Session, job: &Job) -> Result<NewLane> {
+        let kit = self.kit(session, job)?;
+        if kit.is_some() {
+            self.settings.engine.get_or_insert(Engine::Drums);
+        }
         let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        import(session, job, &self.path, &name, self.settings)
+        import(session, job, &self.path, &name, self.settings, kit.as_ref())
     }
 }
 
@@ -133,7 +166,7 @@ impl Call for TakeDemo {
         const RATE: SampleRate = SampleRate(22_050);
         let (_folder, path) = scratch_file("demo.wav")?;
         humroll_audio::write_wav(&path, &synth::demo(RATE), RATE)?;
-        import(session, job, &path, "Demo hum", self.settings)
+        import(session, job, &path, "Demo hum", self.settings, None)
     }
 }
 
@@ -165,10 +198,13 @@ impl Call for TakePull {
             return Err(Error::new(ErrorCode::NoNotes, message));
         }
         let (_folder, path) = scratch_file("roll.mid")?;
-        write_atomically(&path, &MidiFile { bpm: tempo, meter, notes }.to_bytes(&channel.name)[..])?;
+        write_atomically(
+            &path,
+            &MidiFile { bpm: tempo, meter, notes, is_drums: false }.to_bytes(&channel.name)[..],
+        )?;
         let settings =
             Settings { channel: Some(channel.index), pattern: Some(pattern.number), ..Settings::default() };
-        let mut added = import(session, job, &path, &channel.name, settings)?;
+        let mut added = import(session, job, &path, &channel.name, settings, None)?;
         added
             .warnings
             .extend((muted > 0).then(|| format!("Notes that are muted in FL were left out: {muted}.")));

@@ -14,7 +14,7 @@ use humroll_session::{Job, Session, TakePlan, home};
 use humroll_sketch::{Engine, Settings, Take};
 
 use super::{NoteFilter, Transcript};
-use crate::models::require_model;
+use crate::{models::require_model, sketch::kits::preferred_kit};
 
 const COUNTS: u8 = 4;
 const POLL: Duration = Duration::from_millis(10);
@@ -125,10 +125,18 @@ pub(super) fn record(
     // What was sung before a cancel is kept too.
     let take = Take::recorded(&path, recording.finish()?);
     let uncancelled = Job::default();
-    let mut transcript =
-        filter.transcribe(session, if waited.is_ok() { job } else { &uncancelled }, &take, path)?;
+    let mut warnings = Vec::new();
+    let kit = if filter.engine == Engine::Drums { preferred_kit(session, &mut warnings) } else { None };
+    let mut transcript = filter.transcribe(
+        session,
+        if waited.is_ok() { job } else { &uncancelled },
+        &take,
+        kit.as_ref(),
+        path,
+    )?;
+    transcript.warnings.extend(warnings);
     if session.has_window() {
-        session.with_sketch(|sketch| sketch.add_take(&take, None, &settings))?;
+        session.with_sketch(|sketch| sketch.add_take_with_kit(&take, None, &settings, kit.as_ref()))?;
         transcript.audio_path = session.view().folder.clone().unwrap_or_default();
     }
     if speaker.is_none() {

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use humroll_audio::Microphone;
 use humroll_dsp::Seconds;
-use humroll_error::Result;
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_session::{Job, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         reads(
             "voice_transcribe_file",
             transcribe_file,
-            "Finds the notes in an audio file: one voice, or chords with polyphonic.",
+            "Finds the notes in an audio file: one voice, chords with polyphonic, or beatbox with drums.",
         ),
         writes(
             "voice_record_and_transcribe",
@@ -88,11 +88,15 @@ struct VoiceTranscribeFile {
     /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
     #[serde(default)]
     polyphonic: bool,
+    /// Hears beatbox: midi is 36 kick, 38 snare, 42 closed hat, 46 open hat.
+    #[serde(default)]
+    drums: bool,
 }
 
 fn transcribe_file(arguments: VoiceTranscribeFile, session: &Session, job: &Job) -> Result<Transcript> {
     let filter =
-        NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?;
+        NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?
+            .or_drums(arguments.drums)?;
     filter.transcribe_file(session, job, &arguments.audio_path)
 }
 
@@ -118,6 +122,9 @@ struct VoiceRecordAndTranscribe {
     /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
     #[serde(default)]
     polyphonic: bool,
+    /// Hears beatbox: midi is 36 kick, 38 snare, 42 closed hat, 46 open hat.
+    #[serde(default)]
+    drums: bool,
 }
 
 fn record_and_transcribe(
@@ -126,7 +133,8 @@ fn record_and_transcribe(
     job: &Job,
 ) -> Result<Transcript> {
     let filter =
-        NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?;
+        NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?
+            .or_drums(arguments.drums)?;
     listen::record(session, job, arguments.device, None, Seconds(arguments.duration_sec), &filter)
 }
 
@@ -150,6 +158,9 @@ struct VoiceToPianoRoll {
     /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
     #[serde(default)]
     polyphonic: bool,
+    /// Hears beatbox: midi is 36 kick, 38 snare, 42 closed hat, 46 open hat.
+    #[serde(default)]
+    drums: bool,
     #[serde(flatten)]
     options: RollOptions,
 }
@@ -160,8 +171,13 @@ fn to_piano_roll(
     job: &Job,
 ) -> Result<AnyObject<SentAndHeard>> {
     let key = arguments.options.key()?;
+    if arguments.drums && (key.is_some() || arguments.options.transpose_semitones != 0) {
+        let message = "A scale or a transposition would turn hits into other drums. Leave those out.";
+        return Err(Error::new(ErrorCode::BadArguments, message).with("field", "drums"));
+    }
     let shortest = arguments.min_note_sec;
-    let filter = NoteFilter { key, shortest, ..NoteFilter::keeping_all(arguments.polyphonic) };
+    let filter = NoteFilter { key, shortest, ..NoteFilter::keeping_all(arguments.polyphonic) }
+        .or_drums(arguments.drums)?;
     let tempo = Some(arguments.options.tempo());
     let length = Seconds(arguments.duration_sec);
     let heard = listen::record(session, job, arguments.device, tempo, length, &filter)?;

@@ -9,7 +9,7 @@ use humroll_dsp::{Hertz, Pitch, Seconds, SungNote};
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{Key, KeyChoice, NoteNumber};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Engine, Settings, Sketch, Take};
+use humroll_sketch::{Engine, Kit, Settings, Sketch, Take};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
@@ -60,7 +60,7 @@ pub(crate) struct Transcript {
     pub(super) audio_path: PathBuf,
     pub(crate) notes: Vec<NoteInSeconds>,
     pub(super) count: usize,
-    /// pyin, or basic-pitch if polyphonic.
+    /// pyin, basic-pitch or drums.
     pub(crate) engine: &'static str,
     pub(crate) key: Option<Key>,
     /// The key and tuning that were found, or why there are no notes.
@@ -90,9 +90,19 @@ impl NoteFilter {
         Ok(Self { shortest, hertz, ..Self::keeping_all(polyphonic) })
     }
 
+    /// For drums, if they are wanted. Every hit is short and has no pitch, so all are kept.
+    pub(super) fn or_drums(self, drums: bool) -> Result<Self> {
+        if drums && self.engine == Engine::BasicPitch {
+            return Err(Error::new(ErrorCode::BadArguments, "Set polyphonic or drums, not both.")
+                .with("field", "drums"));
+        }
+        Ok(if drums { Self { engine: Engine::Drums, ..Self::keeping_all(false) } } else { self })
+    }
+
     pub(crate) fn transcribe_file(&self, session: &Session, job: &Job, path: &Path) -> Result<Transcript> {
-        let take = Take::read(path, &mut job.analysing("Listening to the file.".to_owned()))?;
-        self.transcribe(session, job, &take, path.to_owned())
+        let read = if self.engine == Engine::Drums { Take::read_as_drums } else { Take::read };
+        let take = read(path, &mut job.analysing("Listening to the file.".to_owned()))?;
+        self.transcribe(session, job, &take, None, path.to_owned())
     }
 
     pub(super) fn transcribe(
@@ -100,6 +110,7 @@ impl NoteFilter {
         session: &Session,
         job: &Job,
         take: &Take,
+        kit: Option<&Kit>,
         audio_path: PathBuf,
     ) -> Result<Transcript> {
         listen_for_chords(session, job, take, self.engine)?;
@@ -108,7 +119,7 @@ impl NoteFilter {
             key: self.key.map(KeyChoice::Given),
             ..Settings::as_recorded()
         };
-        let lane = Sketch::in_memory(session.models()).add_take(take, None, &settings)?;
+        let lane = Sketch::in_memory(session.models()).add_take_with_kit(take, None, &settings, kit)?;
         if let Some(cause) = &lane.phrase.why_no_chords {
             return Err(Error::new(cause.code, &cause.message));
         }
@@ -126,6 +137,9 @@ impl NoteFilter {
         if self.engine == Engine::Pyin && take.calls_for_chords(Engine::Auto) {
             warnings
                 .push("This sounds like chords, but only one voice was followed. Set polyphonic.".to_owned());
+        }
+        if self.engine != Engine::Drums && take.calls_for_drums(Engine::Auto) {
+            warnings.push("This sounds like beatbox, but was heard as notes. Set drums.".to_owned());
         }
         let engine = lane.phrase.engine;
         let key = lane.key();

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::tracks::{Message, Track};
 
 /// General MIDI's, from 0.
-const DRUM_CHANNEL: u8 = 9;
+pub(super) const DRUM_CHANNEL: u8 = 9;
 /// Few programs export drums on that channel, so a track's name counts too.
 const DRUM_WORDS: [&str; 7] = ["drum", "drums", "percussion", "kick", "snare", "hat", "hihat"];
 

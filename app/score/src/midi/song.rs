@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use humroll_dsp::Seconds;
+use humroll_dsp::{Drum, Seconds};
 
 use super::error::{MOST_PARTS, MidiError};
 use super::notes::NoteReader;
-use super::parts::{self, MidiPart, MidiSelection};
+use super::parts::{self, DRUM_CHANNEL, MidiPart, MidiSelection};
 use super::tracks::{self, Event, Message, Track};
 use crate::{Beats, Bpm, Meter, Note, Placement, Ppq, Ticks};
 
@@ -39,6 +39,14 @@ impl MidiSong {
     /// One for each track and channel that has notes, in the file's order.
     pub fn parts(&self) -> Result<Vec<MidiPart>, MidiError> {
         Some(parts::of(&self.tracks)).filter(|parts| parts.len() <= MOST_PARTS).ok_or(MidiError::TooManyParts)
+    }
+
+    /// Whether the notes of `part` are those of General MIDI's kit. A track that is only named after a drum often
+    /// plays one sample, on any note.
+    pub fn plays_kit(&self, part: &MidiPart) -> bool {
+        let is_standard = |note: &Note| Drum::ALL.iter().any(|drum| drum.general_midi() == note.midi.get());
+        part.selection.channel == Some(DRUM_CHANNEL + 1)
+            || (part.is_drums && self.read_notes(part.selection, false).iter().any(is_standard))
     }
 
     /// In order. If it `sustains`, a note lasts for as long as the pedal or an overlapping note holds its key, and

@@ -41,7 +41,7 @@ fn parts_of(bytes: &[u8]) -> Vec<(Option<String>, bool, Vec<Note>)> {
 #[test]
 fn tempo_meter_chords_and_repeats_come_back() {
     let notes = vec![note(0.0, 1.0, 60), note(0.0, 3.0, 64), note(1.0, 0.5, 60), note(4.25, 0.25, 0)];
-    let file = MidiFile { bpm: Bpm(140.0), meter: "6/8".parse().unwrap(), notes };
+    let file = MidiFile { bpm: Bpm(140.0), meter: "6/8".parse().unwrap(), notes, is_drums: false };
     assert_eq!(MidiFile::parse(&file.to_bytes("哼唱")).unwrap(), file);
 }
 

@@ -3,7 +3,10 @@
 use midly::{Format, Header, MetaMessage, MidiMessage, PitchBend, Smf, Timing, TrackEvent, TrackEventKind};
 
 use super::{
-    error::MidiError, notes::HIGHEST_VELOCITY, parts::MidiSelection, song::MidiSong,
+    error::MidiError,
+    notes::HIGHEST_VELOCITY,
+    parts::{DRUM_CHANNEL, MidiSelection},
+    song::MidiSong,
     tracks::MICROSECONDS_A_MINUTE,
 };
 use crate::{Beats, Bpm, Meter, Note, PitchCurve, Ppq, Ticks, pitch_curve::BEND_RANGE};
@@ -29,13 +32,16 @@ pub struct MidiFile {
     pub meter: Meter,
     /// The notes of every track, in order.
     pub notes: Vec<Note>,
+    /// Whether they are written to channel 10, where General MIDI has its drums.
+    pub is_drums: bool,
 }
 
 impl MidiFile {
     /// Reads a file, and merges its parts.
     pub fn parse(bytes: &[u8]) -> Result<Self, MidiError> {
         let song = MidiSong::parse(bytes)?;
-        Ok(Self { bpm: song.bpm(), meter: song.meter(), notes: song.notes(MidiSelection::default(), true) })
+        let notes = song.notes(MidiSelection::default(), true);
+        Ok(Self { bpm: song.bpm(), meter: song.meter(), notes, is_drums: false })
     }
 
     /// Writes a one-track file, whose track is called `name`.
@@ -95,7 +101,7 @@ impl MidiFile {
             let end = WRITTEN_PPQ.ticks(note.end()).max(start + Ticks(1));
             let free = free_from.iter().position(|&from| from <= Some(start));
             let index = free.unwrap_or(0);
-            let channel = MELODIC_CHANNELS[index];
+            let channel = if self.is_drums { DRUM_CHANNEL } else { MELODIC_CHANNELS[index] };
             if is_bent && free_from[index].is_none() {
                 others.extend(bend_range_messages().map(|message| (Ticks(0), channel, message)));
             }

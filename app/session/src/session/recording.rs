@@ -1,13 +1,15 @@
-//! Recording a take to a beat.
+//! Recording a take to a beat, or examples of drums to none.
 
 use std::{
+    fs,
+    ops::ControlFlow,
     path::{Path, PathBuf},
     thread,
     time::{Duration, Instant},
 };
 
 use humroll_audio::LiveTake;
-use humroll_dsp::Seconds;
+use humroll_dsp::{Seconds, SungNote};
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_sketch::Take;
 use humroll_threads::StopSignal;
@@ -15,6 +17,7 @@ use humroll_threads::StopSignal;
 use super::Session;
 use crate::{
     beat::ReferenceBeat,
+    home,
     input::{ActiveRecording, TakePlan},
 };
 
@@ -79,12 +82,42 @@ impl Session {
     pub fn stop_recording(&self) -> Result<FinishedRecording> {
         let mut running = self.input().stop()?;
         running.beat = running.beat.map(|beat| self.stop_beat(beat));
-        let (plan, warning) = plan_of(&running, self.view().preferences.delay, &mut LiveTake::default());
-        let ActiveRecording { recording, path, mut warnings, .. } = running;
-        warnings.extend(warning);
+        let ActiveRecording { recording, path, plan, beat, mut warnings } = running;
+        let mut live = LiveTake::default();
+        recording.follow(&mut live);
         let analysis = recording.finish();
         self.close_idle_microphone();
-        Ok(FinishedRecording { take: Take::recorded(&path, analysis?), path, plan, warnings })
+        let take = Take::recorded(&path, analysis?);
+
+        let plan = plan.unwrap_or_default();
+        // Where the producer came in decides the take's bars, and most hits have no pitch to be followed live.
+        let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
+        let hits = is_drums.then(|| take.hits_as_notes(&mut |_| ControlFlow::Continue(())).ok()).flatten();
+        let notes = hits.as_deref().unwrap_or(&live.notes);
+        let (plan, warning) =
+            on_beat(plan, beat.as_ref().zip(live.started), self.view().preferences.delay, notes);
+        warnings.extend(warning);
+        Ok(FinishedRecording { take, path, plan, warnings })
+    }
+
+    /// Starts recording examples of drums, in humroll's own folder. Gives the device's name.
+    pub fn start_teaching(&self) -> Result<String> {
+        let _one_at_a_time = self.input().reserve()?;
+        let microphone = self.microphone()?;
+        self.output().stop();
+        let path = home::new_recording(self.home())?;
+        self.input().start_teaching(&microphone, &path).inspect_err(|_| _ = fs::remove_file(&path))?;
+        self.wake_window();
+        Ok(microphone.status().device)
+    }
+
+    /// Stops that. Gives the file, which is the caller's to remove, and what was wrong with the sound.
+    pub fn stop_teaching(&self) -> Result<(PathBuf, Vec<String>)> {
+        let ActiveRecording { recording, path, .. } = self.input().stop_teaching()?;
+        let finished = recording.finish();
+        self.close_idle_microphone();
+        self.wake_window();
+        Ok((path, finished?.warnings))
     }
 
     fn stop_beat(&self, beat: ReferenceBeat) -> ReferenceBeat {
@@ -126,7 +159,7 @@ fn persist_plan(session: &Session, take_path: &Path, stop: &StopSignal) {
     let delay = session.view().preferences.delay;
     let mut live = LiveTake::default();
     let mut noted = None;
-    while let Some(((plan, _), follows_fl)) = session.input().with_take(take_path, |take| {
+    while let Some((plan, follows_fl)) = session.input().with_take(take_path, |take| {
         (plan_of(take, delay, &mut live), take.beat.as_ref().is_some_and(ReferenceBeat::follows_fl))
     }) {
         if noted.as_ref() != Some(&plan.settings) {
@@ -145,14 +178,20 @@ fn persist_plan(session: &Session, take_path: &Path, stop: &StopSignal) {
     }
 }
 
-/// The plan for the take so far, to which `live` is brought up, and a warning about its beat.
-fn plan_of(take: &ActiveRecording, delay: Seconds, live: &mut LiveTake) -> (TakePlan, Option<String>) {
+/// The plan for the take so far, to which `live` is brought up.
+fn plan_of(take: &ActiveRecording, delay: Seconds, live: &mut LiveTake) -> TakePlan {
     take.recording.follow(live);
-    let in_time = take
-        .beat
-        .as_ref()
-        .zip(live.started)
-        .map(|(beat, started)| beat.settings(started, delay, &live.notes));
-    let (settings, warning) = in_time.unwrap_or_default();
-    (TakePlan { lane: take.plan.lane.clone(), settings: settings.or(&take.plan.settings) }, warning)
+    on_beat(take.plan.clone().unwrap_or_default(), take.beat.as_ref().zip(live.started), delay, &live.notes).0
+}
+
+/// `plan`, with the settings that put a take on its `beat`, from the moment that it started; and a warning about that.
+fn on_beat(
+    plan: TakePlan,
+    beat: Option<(&ReferenceBeat, Instant)>,
+    delay: Seconds,
+    notes: &[SungNote],
+) -> (TakePlan, Option<String>) {
+    let (settings, warning) =
+        beat.map(|(beat, started)| beat.settings(started, delay, notes)).unwrap_or_default();
+    (TakePlan { settings: settings.or(&plan.settings), ..plan }, warning)
 }

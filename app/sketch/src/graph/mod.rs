@@ -3,11 +3,11 @@
 mod fallback;
 mod node;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{any::Any, collections::BTreeSet, sync::Arc};
 
 use humroll_error::ErrorCode;
 use humroll_schema::nearest;
-use humroll_score::{ChannelIndex, PatternNumber, Sound};
+use humroll_score::{ChannelIndex, DrumRouting, DrumRow, PatternNumber, Sound};
 use indexmap::IndexMap;
 use node::{DeclaredNode, Scope};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -17,7 +17,7 @@ use crate::{
     Colour, DOCUMENT_FILE, Edit, FORMAT,
     edit::Section,
     error::{Result, SketchError},
-    kernels::PortType,
+    kernels::{Kernel, PortType},
     library::{Library, is_user_id},
     text::line_and_column,
 };
@@ -77,6 +77,10 @@ pub(crate) struct Output {
     pub(crate) sound: Option<Sound>,
     pub(crate) mute: Option<bool>,
     pub(crate) solo: Option<bool>,
+    /// For drums: the rows that are the producer's own, or that they have changed.
+    #[serde(default)]
+    pub(crate) rows: Vec<DrumRow>,
+    pub(crate) routing: Option<DrumRouting>,
 }
 
 type Nodes = IndexMap<String, Arc<Node>>;
@@ -144,6 +148,8 @@ impl Graph {
         for (member, node) in std::iter::once(("notes", &output.source)).chain(takes) {
             check_wire(&self.nodes, (Section::Outputs, &id, member), node, PortType::Notes)?;
         }
+        DrumRow::check_all(&output.rows)
+            .map_err(|cause| SketchError::in_item(Section::Outputs, &id, cause).with("field", "rows"))?;
         let chain = || self.chain(&output.source);
         let listed = chain().position(|node| output.takes.contains(&node.name));
         let count = listed.unwrap_or_else(|| chain().take_while(|node| node.is_scripted_step()).count());
@@ -201,6 +207,12 @@ impl Graph {
     /// The lane's last step that runs `kernel` and is switched on.
     pub(crate) fn node_running(&self, lane: &Output, kernel: &str) -> Option<&Node> {
         self.chain(&lane.source).find(|node| node.kernel.id() == kernel && !node.bypass)
+    }
+
+    /// The same, for the native kernel `K`, with its settings.
+    pub(crate) fn settings_of<K: Kernel>(&self, lane: &Output) -> Option<(&Node, &K)> {
+        let node = self.node_running(lane, K::ID)?;
+        Some((node, (&*node.configured as &dyn Any).downcast_ref()?))
     }
 
     /// The edits that wire to `new` all that is wired to `old`.

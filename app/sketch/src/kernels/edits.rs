@@ -68,7 +68,7 @@ pub(crate) struct Changed {
     pub(crate) claim: Claim,
     onset: Seconds,
     offset: Seconds,
-    midi: i16,
+    pub(crate) midi: i16,
     velocity: f64,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) muted: bool,
@@ -102,7 +102,7 @@ pub(crate) struct Drawn {
     pub(crate) id: u32,
     start: Beats,
     length: Beats,
-    midi: i16,
+    pub(crate) midi: i16,
     velocity: f64,
     #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) muted: bool,
@@ -248,6 +248,6 @@ fn rounded(number: f64, parts: f64) -> f64 {
     (number * parts).round() / parts + 0.0
 }
 
-fn rounded_seconds(time: Seconds) -> Seconds {
+pub(super) fn rounded_seconds(time: Seconds) -> Seconds {
     Seconds(rounded(time.0, TIME_PARTS))
 }

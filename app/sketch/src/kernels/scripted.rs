@@ -71,7 +71,7 @@ impl ConfiguredKernel for Scripted {
         if self.has_grant(Grant::TimeRead) {
             input.bpm = first.placement.bpm();
             input.meter = first.meter;
-            input.key = key_of(&first, context);
+            input.key = if first.is_drums { None } else { key_of(&first, context) };
         }
         if let Some(attention) = &context.runtime.attention {
             let indices = unmuted.first().into_iter().flatten().enumerate();

@@ -1,10 +1,6 @@
 //! The kernels that start a chain: a take, the notes in it, and notes that a program writes.
 
-use std::{
-    collections::HashSet,
-    path::{Component, Path},
-    sync::Arc,
-};
+use std::{collections::HashSet, ops::Range, sync::Arc};
 
 use humroll_dsp::{Seconds, SungNote};
 use humroll_error::ErrorCode;
@@ -13,10 +9,11 @@ use humroll_score::{Bpm, KeyChoice, Meter, MidiSelection, Note, NoteNumber, Plac
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Kernel, Port, PortType, PortValue};
+use super::{Context, Example, Kernel, Learning, Port, PortType, PortValue, SetHit, drums::RowedHit};
 use crate::{
     Engine, LaneNote, NoteId, Phrase, PitchTrack, Take, Trouble,
     error::{Result, SketchError},
+    paths,
     results::{Chords, InputDigest, MonophonicNotes},
     take::{EngineCache, SavedTake, TakeContent},
 };
@@ -37,11 +34,7 @@ impl Kernel for TakeFile {
     const OUTPUT: PortType = PortType::Take;
 
     fn check(&self) -> Result<(), String> {
-        let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if Path::new(&self.file).components().all(stays_inside) {
-            return Ok(());
-        }
-        Err(format!("{:?} is outside the sketch's folder; copy it into takes/", self.file))
+        paths::check_stays_inside(&self.file)
     }
 
     fn run(&self, _: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
@@ -71,7 +64,7 @@ impl Kernel for TakeFile {
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Transcribe {
-    /// "pyin" for one voice, "basic-pitch" for chords, or "auto".
+    /// "pyin" for one voice, "basic-pitch" for chords, "drums" for beatbox, or "auto".
     engine: Engine,
     /// For chords: "humroll" or "upstream".
     decoder: Decoder,
@@ -83,6 +76,12 @@ pub(crate) struct Transcribe {
     trim_start: Seconds,
     /// The take is used up to this second.
     trim_end: Option<Seconds>,
+    /// For drums: hits that stay in a row, and that like hits follow, as `{ onset, note }`.
+    pub(crate) set: Vec<SetHit>,
+    /// For drums: recordings of each row's sound, as `{ file, note, from, to }`.
+    pub(crate) taught: Vec<Example>,
+    /// For drums: the name of the kit that those came from.
+    pub(crate) kit: Option<String>,
 }
 
 impl Default for Transcribe {
@@ -94,11 +93,38 @@ impl Default for Transcribe {
             split_threshold: Share::HALF,
             trim_start: Seconds(0.0),
             trim_end: None,
+            set: Vec::new(),
+            taught: Vec::new(),
+            kit: None,
         }
     }
 }
 
 impl Transcribe {
+    pub(crate) fn learning(&self) -> Learning<'_> {
+        Learning { taught: &self.taught, set: &self.set }
+    }
+
+    /// `phrase` with the hits of `take`, of which the part `used` counts.
+    fn with_hits(
+        &self,
+        phrase: Phrase,
+        take: &Take,
+        used: &Range<Seconds>,
+        context: &mut Context<'_>,
+    ) -> Result<Phrase> {
+        let hits = self.learning().hits_of(take, context)?;
+        let phrase = Phrase { engine: Phrase::DRUM_ENGINE, is_drums: true, one_voice: true, ..phrase };
+        let lane_note = |hit: &RowedHit| LaneNote {
+            edited: hit.is_set,
+            pitch_probability: hit.probability,
+            ..heard_note(&phrase, hit.sung, hit.note, used, context)
+        };
+        let notes =
+            hits.iter().filter(|hit| phrase.keeps(hit.sung.onset, hit.sung.offset)).map(lane_note).collect();
+        Ok(Phrase { detected_count: hits.len(), notes, ..phrase })
+    }
+
     fn decoding(&self) -> Decoding {
         Decoding {
             decoder: self.decoder,
@@ -146,7 +172,10 @@ impl Kernel for Transcribe {
     fn check(&self) -> Result<(), String> {
         let in_order =
             self.trim_start >= Seconds(0.0) && self.trim_end.is_none_or(|end| self.trim_start < end);
-        in_order.then_some(()).ok_or_else(|| "trim_start must be at least 0, and before trim_end".to_owned())
+        if !in_order {
+            return Err("trim_start must be at least 0, and before trim_end".to_owned());
+        }
+        self.learning().check()
     }
 
     fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
@@ -154,12 +183,19 @@ impl Kernel for Transcribe {
         let (pitch_track, cache) = match &take.content {
             TakeContent::Audio(pitch_track, cache) => (pitch_track, cache),
             TakeContent::Midi(_) => return Err(needs(Midi::ID, take)),
-            TakeContent::Unreadable => return Ok(Phrase::of_unreadable_take().into()),
+            TakeContent::Unreadable => {
+                return Ok(
+                    Phrase { is_drums: self.engine == Engine::Drums, ..Phrase::of_unreadable_take() }.into()
+                );
+            }
         };
         let mut phrase = Phrase { pitch_track: Some(Arc::new(pitch_track.clone())), ..Phrase::default() };
         let whole = Seconds(0.0)..pitch_track.duration();
         let used = self.trim_start.min(whole.end)..self.trim_end.unwrap_or(whole.end).min(whole.end);
         phrase.trim = (used != whole).then(|| used.clone());
+        if take.calls_for_drums(self.engine) {
+            return self.with_hits(phrase, take, &used, context).map(PortValue::from);
+        }
         if take.calls_for_chords(self.engine) {
             match self.chords(take, pitch_track, cache, context) {
                 Ok(chords) => phrase.chords = Some(Arc::new(chords)),
@@ -178,18 +214,27 @@ impl Kernel for Transcribe {
             Some(chords) => chords.notes.clone(),
             None => Self::monophonic_notes(take, cache, context)?.0,
         };
-        let lane_note = |&sung: &SungNote| {
-            let sung =
-                SungNote { onset: sung.onset.max(used.start), offset: sung.offset.min(used.end), ..sung };
-            let start = phrase.placement.beats(sung.onset);
-            let length = phrase.placement.beats(sung.offset) - start;
-            let note = Note::new(start, length, NoteNumber::nearest(sung.pitch), sung.velocity);
-            let id = NoteId::detected(sung.onset, Some(sung.pitch).filter(|_| !phrase.one_voice));
-            LaneNote::detected(id, note.with_origin(context.take_file.clone(), sung))
-        };
+        let lane_note =
+            |&sung: &SungNote| heard_note(&phrase, sung, NoteNumber::nearest(sung.pitch), &used, context);
         let notes = sung.iter().filter(|note| phrase.keeps(note.onset, note.offset)).map(lane_note).collect();
         Ok(Phrase { detected_count: sung.len(), notes, ..phrase }.into())
     }
+}
+
+/// What was `sung` within the part `used` of a take, as a note of `phrase`.
+fn heard_note(
+    phrase: &Phrase,
+    sung: SungNote,
+    midi: NoteNumber,
+    used: &Range<Seconds>,
+    context: &Context<'_>,
+) -> LaneNote {
+    let sung = SungNote { onset: sung.onset.max(used.start), offset: sung.offset.min(used.end), ..sung };
+    let start = phrase.placement.beats(sung.onset);
+    let length = phrase.placement.beats(sung.offset) - start;
+    let note = Note::new(start, length, midi, sung.velocity);
+    let id = NoteId::detected(sung.onset, Some(sung.pitch).filter(|_| !phrase.one_voice));
+    LaneNote::detected(id, note.with_origin(context.take_file.clone(), sung))
 }
 
 /// The notes of a MIDI file, in its own beats.
@@ -204,12 +249,14 @@ pub(crate) struct Midi {
     sustain: bool,
     /// Whether the notes' seconds follow the file's changes of tempo, and not just its first tempo.
     tempo_changes: bool,
+    /// Whether its notes are hits of General MIDI's kit.
+    drums: bool,
 }
 
 impl Midi {
     /// These notes, as a player would play them.
-    pub(crate) fn playing(MidiSelection { track, channel }: MidiSelection) -> Self {
-        Self { track, channel, sustain: true, tempo_changes: true }
+    pub(crate) fn playing(MidiSelection { track, channel }: MidiSelection, drums: bool) -> Self {
+        Self { track, channel, sustain: true, tempo_changes: true, drums }
     }
 }
 
@@ -243,6 +290,7 @@ impl Kernel for Midi {
             notes,
             detected_count: played.len(),
             engine: Phrase::MIDI_ENGINE,
+            is_drums: self.drums,
             placement,
             meter: song.meter(),
             ..Phrase::default()
@@ -261,6 +309,8 @@ pub(crate) struct NoteInput {
     meter: Meter,
     /// Their key, such as "F minor"; "auto" to infer it; or "off". It moves no note.
     key: KeyChoice,
+    /// Whether they are hits of General MIDI's kit.
+    drums: bool,
 }
 
 impl Kernel for NoteInput {
@@ -284,7 +334,10 @@ impl Kernel for NoteInput {
             context.runtime.written.as_deref().unwrap_or_default().iter().zip(0..).map(lane_note).collect();
         let mut phrase = Phrase { notes, placement, meter: self.meter, ..Phrase::empty_with_engine("input") };
         phrase.detected_count = phrase.notes.len();
-        phrase.tuning = Tuning::of_chords(&phrase.sung_notes(), self.key);
+        phrase.is_drums = self.drums;
+        if !self.drums {
+            phrase.tuning = Tuning::of_chords(&phrase.sung_notes(), self.key);
+        }
         phrase.sort();
         Ok(phrase.into())
     }

@@ -14,7 +14,7 @@ use crate::{Confidence, LaneNote, Phrase, Semitones, error::Result, phrase::SLIG
 /// Notes that start within this are one chord.
 const STRUM: Seconds = Seconds(0.07);
 
-/// A file of chords whose first is struck this soon was cut on a downbeat.
+/// A file of chords or drums whose first is struck this soon was cut on a downbeat.
 const CUT_ON_THE_BEAT: Seconds = Seconds(0.06);
 
 /// Notes with less of a gap between them are sung in one breath.
@@ -62,6 +62,9 @@ impl Kernel for Tune {
     const ID: &'static str = "tune@1";
 
     fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
+        if inputs[0].phrase().is_drums {
+            return Ok(inputs[0].clone());
+        }
         let mut phrase = copy_of(inputs);
         // The notes of a MIDI file are what was meant, unless the user asks for a key.
         let sung = match (&phrase.pitch_track, self.key) {
@@ -140,7 +143,8 @@ impl PlaceOnBeats {
             tempo_map: self.tempo_map.clone(),
             stated_bpm,
             length: phrase.pitch_track.as_ref().map(|track| track.duration()),
-            starts_on_downbeat: !phrase.one_voice && first.is_some_and(|note| note.onset < CUT_ON_THE_BEAT),
+            starts_on_downbeat: (phrase.is_drums || !phrase.one_voice)
+                && first.is_some_and(|note| note.onset < CUT_ON_THE_BEAT),
         }
     }
 
@@ -237,6 +241,10 @@ impl Kernel for Sift {
         let mut phrase = copy_of(inputs);
         let confidence = |it: &LaneNote| it.note.sung().map_or(1.0, |sung| f64::from(sung.confidence));
         phrase.notes.retain(|note| confidence(note) >= self.least_confidence.get());
+        // A hit's number is its row, and every hit is short.
+        if phrase.is_drums {
+            return Ok(phrase.into());
+        }
         phrase.notes.retain(|note| (self.lowest..=self.highest).contains(&note.note.midi));
         if let Some(value) = self.shortest.step() {
             // A sung sixteenth is well short of a full one, so the test is whether it rounds to one.
@@ -286,7 +294,12 @@ impl Kernel for Quantize {
             phrase.retime(placement);
         }
         let mut notes: Vec<Note> = phrase.notes.iter().map(|it| it.note.clone()).collect();
-        let is_voice = phrase.one_voice && !phrase.notes.iter().any(LaneNote::is_generated);
+        // A hit goes to its nearest line although another drum is there, and lasts one step however long it rang.
+        let is_voice =
+            phrase.one_voice && !phrase.is_drums && !phrase.notes.iter().any(LaneNote::is_generated);
+        if let Some(step) = self.0.grid.step().filter(|_| has_grid && phrase.is_drums) {
+            notes.iter_mut().for_each(|note| note.length = note.length.min(step / 2.0));
+        }
         if let Some(first) = notes.first_mut().filter(|_| is_voice && self.0.grid != Grid::OFF) {
             start_on_downbeat(first, self.0.strength);
         }
@@ -307,7 +320,9 @@ impl Kernel for Quantize {
         {
             end_within_bar(&mut last.note, phrase.meter.bar(), step.min(LONGEST_OVERHANG), self.0.strength);
         }
-        phrase.split_at_bar_one();
+        if !phrase.is_drums {
+            phrase.split_at_bar_one();
+        }
         Ok(phrase.into())
     }
 }
@@ -330,7 +345,7 @@ fn end_within_bar(last: &mut Note, bar: Beats, longest_overhang: Beats, strength
     }
 }
 
-/// Moves every note up or down.
+/// Moves every note up or down. Drums stay.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Transpose {
@@ -342,6 +357,9 @@ impl Kernel for Transpose {
     const ID: &'static str = "transpose@1";
 
     fn run(&self, inputs: &[PortValue], _: &mut Context<'_>) -> Result<PortValue> {
+        if inputs[0].phrase().is_drums {
+            return Ok(inputs[0].clone());
+        }
         let mut phrase = copy_of(inputs);
         for LaneNote { note, .. } in &mut phrase.notes {
             note.midi = note.midi.transposed(self.semitones.get());

@@ -2,6 +2,7 @@
 //! as long as those stay the same, so that neither a later engine nor a missing model changes a finished sketch.
 
 mod chords;
+mod drums;
 pub(crate) mod store;
 
 use std::{
@@ -10,6 +11,7 @@ use std::{
 };
 
 pub(crate) use chords::Chords;
+pub(crate) use drums::{DrumHits, HitRows};
 use humroll_dsp::{Seconds, SungNote};
 use humroll_score::{InferredBeat, NoteNumber, Tuning};
 use serde::{Deserialize, Serialize};
@@ -109,6 +111,8 @@ kinds! {
     Take(SavedTake) = "take",
     MonophonicNotes(MonophonicNotes) = "voice",
     Chords(Chords) = "chords",
+    Hits(DrumHits) = "hits",
+    Rows(HitRows) = "rows",
     Tuning(Tuned) = "tuning",
     Beat(InferredBeat) = "beat",
     Script(Source) = "script",

@@ -52,8 +52,8 @@ impl Sketch {
         self.commit(next, Vec::new(), None).map(drop)
     }
 
-    /// Transcribes the lanes that went without Basic Pitch, now that it may be there.
-    pub fn retry_chords(&mut self) -> Result<(), SketchError> {
+    /// Transcribes the lanes that went without Basic Pitch or a taught sound, now that it may be there.
+    pub fn retry_troubled(&mut self) -> Result<(), SketchError> {
         self.run_again(EvalOptions {
             must_rerun: &|_, run| run.has_trouble(),
             ..EvalOptions::lenient(&mut never_cancel)

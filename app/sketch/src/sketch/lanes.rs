@@ -7,24 +7,23 @@ use std::{
     sync::Arc,
 };
 
-use humroll_score::{MidiPart, Stated};
+use humroll_score::{MidiPart, Sound, Stated};
 
 use super::{Sketch, never_cancel, stated};
 use crate::{
-    Colour, DOCUMENT_FILE, Lane, Settings, Take, Version,
+    Colour, DOCUMENT_FILE, Engine, Kit, Lane, Settings, Take, Version,
     document::Document,
+    drums::Teaching,
     edit::Section,
     error::{Result, SketchError},
     evaluate::EvalOptions,
     folder::{self, Folder},
     graph::{Graph, Output},
+    kernels::Midi,
     paths::TAKES_FOLDER,
-    take::sha256_of,
+    take::{plain_extension, sha256_of},
     write_atomically,
 };
-
-/// A longer ending is part of a file's name, not its format.
-const LONGEST_EXTENSION: usize = 5;
 
 impl Sketch {
     /// Where to record the next take, so that it is found again after a crash.
@@ -49,7 +48,20 @@ impl Sketch {
         lane: Option<&str>,
         settings: &Settings,
     ) -> Result<Lane, SketchError> {
+        self.add_take_with_kit(take, lane, settings, None)
+    }
+
+    /// The same, for a recording that learns from `kit`. A lane of beatbox passes on what it has learned instead.
+    pub fn add_take_with_kit(
+        &mut self,
+        take: &Take,
+        lane: Option<&str>,
+        settings: &Settings,
+        kit: Option<&Kit>,
+    ) -> Result<Lane, SketchError> {
         let graph = Arc::clone(self.running.graph());
+        let lane = lane.and_then(|lane| graph.output(Some(lane)).ok());
+        let teaching = if take.is_midi() { None } else { self.teaching_for_take(lane, kit)? };
         let (number, file) = self.place_for(take);
         let mut document = self.document();
         let take_node = document.add_take(&graph, number, &file);
@@ -57,10 +69,19 @@ impl Sketch {
         let parts = take.midi_parts()?;
         let main = parts.iter().flatten().position(|part| !part.is_drums).unwrap_or(0);
         let parts = parts.map_or_else(|| vec![None], |parts| parts.into_iter().map(Some).collect());
-        let settings = if take.is_midi() { settings.for_midi() } else { settings.clone() };
-        let selection = |part: &Option<MidiPart>| part.as_ref().map(|part| part.selection);
+        let selection = |part: &Option<MidiPart>| {
+            part.as_ref().map(|part| Midi::playing(part.selection, take.plays_kit(part)))
+        };
+        let settings_for = |part: &Option<MidiPart>| match part {
+            Some(part) => for_part(settings, take.plays_kit(part)),
+            None => settings.clone(),
+        };
 
-        if let Some(lane) = lane.and_then(|lane| graph.output(Some(lane)).ok()) {
+        if let Some(lane) = lane {
+            let mut settings = settings_for(&parts[main]);
+            if !take.is_midi() && Settings::of(lane, &graph).engine == Some(Engine::Drums) {
+                settings.engine.get_or_insert(Engine::Drums);
+            }
             let chain = document.add_chain(&take_node, number, selection(&parts[main]));
             document.set_takes(
                 &graph,
@@ -68,7 +89,7 @@ impl Sketch {
                 &[&lane.takes[..], std::slice::from_ref(&chain)].concat(),
                 &chain,
             );
-            self.keep(take, &file, document, &[(lane.id.clone(), settings)])?;
+            self.keep(take, &file, document, &[(lane.id.clone(), settings)], teaching)?;
             return self.lane(Some(&lane.id));
         }
 
@@ -76,7 +97,7 @@ impl Sketch {
         let numbers = (number..).filter(|&number| !graph.uses_number(number));
         let mut lanes = Vec::new();
         for ((index, part), number) in parts.iter().enumerate().zip(numbers) {
-            let mut settings = settings.clone();
+            let mut settings = settings_for(part);
             if index != main {
                 settings = Settings { name: None, channel: None, pattern: None, colour: None, ..settings };
             }
@@ -89,17 +110,13 @@ impl Sketch {
             let chain = document.add_chain(&take_node, number, selection(part));
             lanes.push((document.add_lane(number, &name, &chain), settings));
         }
-        self.keep(take, &file, document, &lanes)?;
+        self.keep(take, &file, document, &lanes, teaching)?;
         self.lane(Some(&lanes[main].0))
     }
 
     /// A number for a new take, and its file in the folder.
     fn place_for(&self, take: &Take) -> (u32, String) {
-        let extension = take.path.extension().and_then(|extension| extension.to_str());
-        let extension = extension.filter(|text| {
-            text.len() <= LONGEST_EXTENSION && text.bytes().all(|b| b.is_ascii_alphanumeric())
-        });
-        let file_of = |number| format!("{TAKES_FOLDER}/take-{number}.{}", extension.unwrap_or("bin"));
+        let file_of = |number| format!("{TAKES_FOLDER}/take-{number}.{}", plain_extension(&take.path));
         // An undone or removed take keeps its file, so its number is not used again.
         let is_free = |&number: &u32| {
             let file = file_of(number);
@@ -117,6 +134,7 @@ impl Sketch {
         file: &str,
         mut document: Document,
         lanes: &[(String, Settings)],
+        teaching: Option<Teaching>,
     ) -> Result<()> {
         let graph = Graph::parse(&document.0, &self.running.library)?;
         let stated = stated::stated_by(take);
@@ -124,6 +142,7 @@ impl Sketch {
             let lane = graph.output(Some(lane))?;
             settings.write(&mut document, lane, &graph)?;
             stated::write(stated, &mut document, lane, &graph);
+            teaching.iter().try_for_each(|teaching| teaching.write(&mut document, lane, &graph))?;
         }
 
         let mut kept = take.clone();
@@ -226,5 +245,14 @@ impl Sketch {
                 gone.insert(&node.name);
             }
         }
+    }
+}
+
+/// Those of `settings` that apply to a part of a MIDI file. The file says whether that is drums.
+fn for_part(settings: &Settings, is_drums: bool) -> Settings {
+    Settings {
+        sound: settings.sound.filter(|&sound| (sound == Sound::Drums) == is_drums),
+        routing: settings.routing.filter(|_| is_drums),
+        ..settings.for_midi()
     }
 }

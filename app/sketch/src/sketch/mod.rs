@@ -1,6 +1,7 @@
 //! An open sketch, and the one path by which it changes: check, evaluate, save, then replace.
 
 mod compose;
+mod drums;
 mod hearing;
 mod kernels;
 mod lanes;
@@ -180,7 +181,7 @@ impl Sketch {
         self.change(document.0, gesture)
     }
 
-    /// Edits notes by hand, and returns the ids of those added.
+    /// Edits notes by hand, and returns the ids of those added. A hit that changes its row takes like hits along.
     pub fn edit(
         &mut self,
         lane: Option<&str>,
@@ -188,7 +189,9 @@ impl Sketch {
         gesture: Option<Gesture>,
     ) -> Result<Vec<NoteId>, SketchError> {
         let mut document = self.document();
-        let added = edits.write(&mut document, self.running.graph().output(lane)?, &self.running.latest)?;
+        let lane = self.running.graph().output(lane)?;
+        let by_hand = self.set_hits(&mut document, lane, edits);
+        let added = by_hand.write(&mut document, lane, &self.running.latest)?;
         self.change(document.0, gesture)?;
         Ok(added)
     }

@@ -2,28 +2,38 @@
 
 mod pitch_track;
 mod takes;
+mod taught;
 
 use std::{
     fs::{self, File},
     io::Read,
+    ops::ControlFlow,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
-use humroll_audio::{FileAnalysis, Progress, analyse_file, stream_file};
-use humroll_dsp::{Analysis, SungNote, TuningEstimator};
+use humroll_audio::{FileAnalysis, FileHits, Progress, analyse_file, detect_hits, stream_file};
+use humroll_dsp::{Analysis, Hit, Pitch, SungNote, TuningEstimator, is_beatbox, may_be_beatbox};
 use humroll_models::{Activations, BasicPitch, Models, Network};
 use humroll_score::{MidiPart, MidiSong};
 pub(crate) use pitch_track::LATEST_NOTE_END;
 pub use pitch_track::PitchTrack;
 use serde::{Deserialize, Serialize};
 pub(crate) use takes::{Takes, sha256_of};
+pub use taught::TaughtAudio;
 
 use crate::{
     Engine,
     bytes::Bytes,
     error::{Result, SketchError},
 };
+
+/// A longer ending is part of a file's name, not its format.
+const LONGEST_EXTENSION: usize = 5;
+
+/// What every hit counts as having been sung at. A hit's id, the edits that claim it and the saved beat all follow
+/// from what was sung, and none of them may change with its row.
+const PITCH_OF_HITS: Pitch = Pitch(36.0);
 
 /// A file, and what was found in it.
 #[derive(Clone)]
@@ -49,6 +59,7 @@ pub(crate) struct EngineCache {
     analysis: OnceLock<Analysis>,
     voice: OnceLock<Vec<SungNote>>,
     chords: OnceLock<Activations>,
+    hits: OnceLock<Vec<Hit>>,
 }
 
 /// A MIDI file, which is small enough to be saved whole among the results.
@@ -91,7 +102,9 @@ impl Take {
     /// Reads an audio or MIDI file, telling them apart by content.
     pub fn read(path: &Path, progress: Progress<'_>) -> Result<Self, SketchError> {
         if !is_midi(path) {
-            return Ok(Self::recorded(path, analyse_file(path, progress)?));
+            let analysed = analyse_file(path, progress)?;
+            let hits = hits_if_beatbox_is_likely(path, &analysed.analysis, progress)?;
+            return Ok(Self::of_audio(path, analysed, hits));
         }
         let bytes = Bytes(fs::read(path).map_err(SketchError::reading(path))?);
         let midi =
@@ -99,10 +112,33 @@ impl Take {
         Ok(Self::of(path, TakeContent::Midi(Arc::new(midi))))
     }
 
+    /// The same, for a take that no engine but that for drums will hear. It is quicker, and has no pitch curve.
+    pub fn read_as_drums(path: &Path, progress: Progress<'_>) -> Result<Self, SketchError> {
+        if is_midi(path) {
+            return Self::read(path, progress);
+        }
+        let FileHits { hits, frames, duration, warnings } = detect_hits(path, progress)?;
+        let cache = EngineCache { hits: hits.into(), ..EngineCache::default() };
+        let content = TakeContent::Audio(PitchTrack::of_drums(frames, duration), Arc::new(cache));
+        Ok(Self { warnings, ..Self::of(path, content) })
+    }
+
     /// The audio at `path`, which has been analysed already.
-    pub fn recorded(path: &Path, FileAnalysis { analysis, warnings }: FileAnalysis) -> Self {
-        let pitch_track = PitchTrack::of(&analysis);
-        let cache = EngineCache { analysis: analysis.into(), ..EngineCache::default() };
+    pub fn recorded(path: &Path, analysed: FileAnalysis) -> Self {
+        // A recording that cannot be read back still has the notes that were heard as it came.
+        let hits = hits_if_beatbox_is_likely(path, &analysed.analysis, &mut |_| ControlFlow::Continue(()));
+        Self::of_audio(path, analysed, hits.ok().flatten())
+    }
+
+    fn of_audio(
+        path: &Path,
+        FileAnalysis { analysis, warnings }: FileAnalysis,
+        hits: Option<Vec<Hit>>,
+    ) -> Self {
+        let pitch_track =
+            PitchTrack::of(&analysis, hits.as_ref().is_some_and(|it| is_beatbox(&analysis, it)));
+        let hits = hits.map(OnceLock::from).unwrap_or_default();
+        let cache = EngineCache { analysis: analysis.into(), hits, ..EngineCache::default() };
         Self { warnings, ..Self::of(path, TakeContent::Audio(pitch_track, Arc::new(cache))) }
     }
 
@@ -122,7 +158,38 @@ impl Take {
     /// Whether `engine` would have Basic Pitch transcribe it.
     pub fn calls_for_chords(&self, engine: Engine) -> bool {
         let TakeContent::Audio(pitch_track, _) = &self.content else { return false };
-        engine == Engine::BasicPitch || (engine == Engine::Auto && pitch_track.has_chords())
+        let has_chords = pitch_track.has_chords() && !pitch_track.is_beatbox();
+        engine == Engine::BasicPitch || (engine == Engine::Auto && has_chords)
+    }
+
+    /// Whether `engine` would hear it as drums.
+    pub fn calls_for_drums(&self, engine: Engine) -> bool {
+        let TakeContent::Audio(pitch_track, _) = &self.content else { return false };
+        engine == Engine::Drums || (engine == Engine::Auto && pitch_track.is_beatbox())
+    }
+
+    /// Its drum hits as notes of one pitch, for what needs only their times.
+    pub fn hits_as_notes(&self, progress: Progress<'_>) -> Result<Vec<SungNote>, SketchError> {
+        self.hits(progress).map(sung_hits)
+    }
+
+    /// Its drum hits. A MIDI file has none.
+    pub(crate) fn hits(&self, progress: Progress<'_>) -> Result<&[Hit]> {
+        let TakeContent::Audio(_, cache) = &self.content else { return Ok(&[]) };
+        if let Some(hits) = cache.hits.get() {
+            return Ok(hits);
+        }
+        self.check_can_be_read_again()?;
+        self.check_file(progress)?;
+        let found = detect_hits(&self.path, progress)?;
+        Ok(cache.hits.get_or_init(|| found.hits))
+    }
+
+    fn check_can_be_read_again(&self) -> Result<()> {
+        if self.path.exists() && !self.path.is_file() {
+            return Err(SketchError::Piped { path: self.path.clone() });
+        }
+        Ok(())
     }
 
     /// Runs Basic Pitch's network over it, unless that has been done. Its clones share the result.
@@ -141,9 +208,7 @@ impl Take {
         if let Some(activations) = cache.chords.get() {
             return Ok(activations);
         }
-        if self.path.exists() && !self.path.is_file() {
-            return Err(SketchError::Piped { path: self.path.clone() });
-        }
+        self.check_can_be_read_again()?;
         let network = Network::load(models)?;
         self.check_file(progress)?;
         let mut basic_pitch = BasicPitch::new(&network, pitch_track.peak(), self.tuning(progress)?);
@@ -201,6 +266,11 @@ impl Take {
         matches!(self.content, TakeContent::Midi(_))
     }
 
+    /// Whether `part` of a MIDI file gives a drum lane.
+    pub(crate) fn plays_kit(&self, part: &MidiPart) -> bool {
+        matches!(&self.content, TakeContent::Midi(midi) if midi.song.plays_kit(part))
+    }
+
     /// Whether it names its own lanes, as a MIDI file does that has several parts or a named track.
     pub fn names_its_lanes(&self) -> bool {
         self.midi_parts().ok().flatten().is_some_and(|parts| parts[0].name.is_some())
@@ -213,6 +283,38 @@ impl Take {
             midi.song.parts().map_err(|cause| SketchError::Midi { path: self.path.clone(), cause })?;
         Ok(Some(if parts.is_empty() { vec![MidiPart::default()] } else { parts }))
     }
+}
+
+/// Most singing is ruled out without a second pass over the file, which a pipe does not allow.
+fn hits_if_beatbox_is_likely(
+    path: &Path,
+    analysis: &Analysis,
+    progress: Progress<'_>,
+) -> Result<Option<Vec<Hit>>> {
+    if !may_be_beatbox(analysis) || !path.is_file() {
+        return Ok(None);
+    }
+    // This is quick beside the pitch tracker's pass, whose progress has been shown.
+    Ok(Some(detect_hits(path, &mut |share| progress(share.and(Some(1.0))))?.hits))
+}
+
+/// `hits` as notes that were sung, all at one pitch.
+pub(crate) fn sung_hits(hits: &[Hit]) -> Vec<SungNote> {
+    let sung = |&Hit { onset, offset, velocity, confidence, .. }: &Hit| SungNote {
+        onset,
+        offset,
+        pitch: PITCH_OF_HITS,
+        velocity,
+        confidence,
+    };
+    hits.iter().map(sung).collect()
+}
+
+/// The ending for a copy of the file at `path`.
+pub(crate) fn plain_extension(path: &Path) -> &str {
+    let is_plain =
+        |text: &&str| text.len() <= LONGEST_EXTENSION && text.bytes().all(|b| b.is_ascii_alphanumeric());
+    path.extension().and_then(|extension| extension.to_str()).filter(is_plain).unwrap_or("bin")
 }
 
 fn is_midi(path: &Path) -> bool {

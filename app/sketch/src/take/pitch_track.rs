@@ -1,6 +1,6 @@
 //! The part of a recording's analysis that is drawn, and that bends and hand edits read.
 
-use std::sync::Arc;
+use std::{ops::Not, sync::Arc};
 
 use humroll_dsp::{Analysis, Frame, Pitch, Seconds};
 use serde::{Deserialize, Serialize};
@@ -17,15 +17,22 @@ pub struct PitchTrack {
     frames: Arc<[Frame]>,
     duration: Seconds,
     has_chords: bool,
+    is_beatbox: bool,
 }
 
 impl PitchTrack {
-    pub(crate) fn of(analysis: &Analysis) -> Self {
+    pub(crate) fn of(analysis: &Analysis, is_beatbox: bool) -> Self {
         Self {
             frames: analysis.frames().into(),
             duration: analysis.duration(),
             has_chords: analysis.has_chords(),
+            is_beatbox,
         }
+    }
+
+    /// For a take that has been heard as drums alone, whose `frames` have no pitch.
+    pub(crate) fn of_drums(frames: Vec<Frame>, duration: Seconds) -> Self {
+        Self { frames: frames.into(), duration, has_chords: false, is_beatbox: true }
     }
 
     /// One frame every [`FRAME_PERIOD`](humroll_dsp::FRAME_PERIOD).
@@ -47,6 +54,11 @@ impl PitchTrack {
     pub(crate) fn has_chords(&self) -> bool {
         self.has_chords
     }
+
+    /// Whether it is beatbox or a drum loop.
+    pub(crate) fn is_beatbox(&self) -> bool {
+        self.is_beatbox
+    }
 }
 
 /// Each list is of little-endian 32-bit floats, one a frame.
@@ -54,18 +66,21 @@ impl PitchTrack {
 struct Packed {
     duration: Seconds,
     has_chords: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    is_beatbox: bool,
     /// NaN where there is none.
     pitches: Bytes,
     peaks: Bytes,
 }
 
 impl From<PitchTrack> for Packed {
-    fn from(PitchTrack { frames, duration, has_chords }: PitchTrack) -> Self {
+    fn from(PitchTrack { frames, duration, has_chords, is_beatbox }: PitchTrack) -> Self {
         let packed =
             |number: fn(&Frame) -> f32| Bytes(frames.iter().map(number).flat_map(f32::to_le_bytes).collect());
         Self {
             duration,
             has_chords,
+            is_beatbox,
             pitches: packed(|frame| frame.pitch.map_or(f32::NAN, |pitch| pitch.0)),
             peaks: packed(|frame| frame.peak),
         }
@@ -75,7 +90,8 @@ impl From<PitchTrack> for Packed {
 impl TryFrom<Packed> for PitchTrack {
     type Error = &'static str;
 
-    fn try_from(Packed { duration, has_chords, pitches, peaks }: Packed) -> Result<Self, Self::Error> {
+    fn try_from(packed: Packed) -> Result<Self, Self::Error> {
+        let Packed { duration, has_chords, is_beatbox, pitches, peaks } = packed;
         if pitches.0.len() != peaks.0.len() || !(Seconds(0.0)..LATEST_NOTE_END).contains(&duration) {
             return Err("its curve has the wrong length");
         }
@@ -84,6 +100,6 @@ impl TryFrom<Packed> for PitchTrack {
             peak: f32::from_le_bytes(peak),
         };
         let frames = pitches.0.as_chunks().0.iter().zip(peaks.0.as_chunks().0).map(frame).collect();
-        Ok(Self { frames, duration, has_chords })
+        Ok(Self { frames, duration, has_chords, is_beatbox })
     }
 }

@@ -13,7 +13,7 @@ use humroll_models::Models;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use super::{SavedContent, SavedTake, Take, TakeContent};
+use super::{SavedContent, SavedTake, Take, TakeContent, TaughtAudio};
 use crate::{
     error::{Result, SketchError},
     paths,
@@ -29,6 +29,8 @@ pub(crate) struct Takes {
     known: Mutex<HashMap<String, Take>>,
     /// Those that have just been read, for the next node that has nothing saved.
     fresh: Mutex<HashMap<String, Take>>,
+    /// The recordings from which drum lanes learn.
+    taught: Mutex<HashMap<String, TaughtAudio>>,
     pub(crate) models: Models,
 }
 
@@ -38,6 +40,7 @@ impl Takes {
             folder: folder.to_owned(),
             known: Mutex::default(),
             fresh: Mutex::default(),
+            taught: Mutex::default(),
             models: models.clone(),
         }
     }
@@ -90,6 +93,23 @@ impl Takes {
         let take = Take { sha256, ..Take::of(&path, content) };
         known.insert(file.to_owned(), take.clone());
         take
+    }
+
+    /// Offers a recording of examples that has just been read.
+    pub(crate) fn insert_taught(&self, file: &str, audio: TaughtAudio) {
+        self.taught.lock().insert(file.to_owned(), audio);
+    }
+
+    /// A recording of examples, which may be an earlier take. It is read once.
+    pub(crate) fn taught_audio(&self, file: &str, progress: Progress<'_>) -> Result<TaughtAudio> {
+        if let Some(known) = self.taught.lock().get(file) {
+            return Ok(known.clone());
+        }
+        let path =
+            self.outside(file).map_or_else(|| paths::on_disk(&self.folder, file), |take| Ok(take.path))?;
+        let audio = TaughtAudio::read(&path, progress)?;
+        self.insert_taught(file, audio.clone());
+        Ok(audio)
     }
 
     /// Stands for a file that cannot be read, and of which nothing is saved.
