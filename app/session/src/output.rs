@@ -104,7 +104,7 @@ pub(crate) fn audible_notes(view: &View, but_for: Option<&str>) -> Vec<(Note, So
         let edits = view.proposals.iter().filter(|proposal| proposal.lane == lane.id).map(|it| &it.edits);
         let doomed: HashSet<_> = edits.clone().flat_map(|edits| &edits.delete).collect();
         let kept = lane.unmuted().filter(|note| !doomed.contains(&note.id)).map(|note| &note.note);
-        let sound = lane.settings.sound.unwrap_or_default();
+        let sound = lane.sound();
         notes.extend(kept.chain(edits.flat_map(|edits| &edits.add)).map(|note| (note.clone(), sound)));
     }
     notes

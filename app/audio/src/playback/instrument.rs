@@ -7,9 +7,9 @@ use humroll_score::{NoteNumber, Sound};
 
 const ATTACK_SECONDS: f32 = 0.003;
 const RELEASE_SECONDS: f32 = 0.012;
-const INAUDIBLE: f32 = 1e-4;
+pub(super) const INAUDIBLE: f32 = 1e-4;
 /// As a share of the sample rate: safely below Nyquist's half.
-const HIGHEST_FREQUENCY: f32 = 0.45;
+pub(super) const HIGHEST_FREQUENCY: f32 = 0.45;
 /// The level of a note of no velocity, beside one of full velocity.
 const SOFTEST: f32 = 0.25;
 /// A note's filter has next to no resonance, and a click's has enough to give it a colour.
@@ -29,8 +29,10 @@ struct Patch {
     decay_seconds: f32,
 }
 
-fn patch(sound: Sound) -> Patch {
-    match sound {
+/// Drums have none, as the kit plays them.
+fn patch(sound: Sound) -> Option<Patch> {
+    Some(match sound {
+        Sound::Drums => return None,
         Sound::Lead => Patch {
             harmonics: 6.0,
             least_corner: Hertz(2200.0),
@@ -45,7 +47,7 @@ fn patch(sound: Sound) -> Patch {
             sustain: 0.55,
             decay_seconds: 0.18,
         },
-        Sound::Chords | Sound::Drums => Patch {
+        Sound::Chords => Patch {
             harmonics: 3.0,
             least_corner: Hertz(1100.0),
             gain: 0.17,
@@ -55,7 +57,12 @@ fn patch(sound: Sound) -> Patch {
         Sound::Whistle => {
             Patch { harmonics: 1.1, least_corner: Hertz(450.0), gain: 0.36, sustain: 0.9, decay_seconds: 0.3 }
         }
-    }
+    })
+}
+
+/// The level of a note of `velocity`, beside one of full velocity.
+pub(super) fn loudness(velocity: f32) -> f32 {
+    SOFTEST + (1.0 - SOFTEST) * velocity
 }
 
 /// The share of the way to its goal that a level covers in a sample.
@@ -63,21 +70,36 @@ pub(super) fn smoothing_coefficient(seconds: f32, rate: f32) -> f32 {
     1.0 - (-1.0 / (seconds * rate)).exp()
 }
 
+/// White noise, by the linear congruential generator of Numerical Recipes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Noise(u32);
+
+impl Noise {
+    pub(super) fn seeded(seed: u32) -> Self {
+        Self(seed)
+    }
+
+    pub(super) fn next_sample(&mut self) -> f32 {
+        self.0 = self.0.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        self.0 as i32 as f32 / i32::MAX as f32
+    }
+}
+
 /// A state-variable filter with trapezoidal integrators, which is stable at any corner.
 #[derive(Clone, Copy, Default)]
-struct Filter {
+pub(super) struct Filter {
     warp: f32,
     damping: f32,
     states: [f32; 2],
 }
 
 impl Filter {
-    fn new(corner: Hertz, damping: f32, rate: f32) -> Self {
+    pub(super) fn new(corner: Hertz, damping: f32, rate: f32) -> Self {
         Self { warp: (PI * (corner.0 / rate).min(HIGHEST_FREQUENCY)).tan(), damping, states: [0.0; 2] }
     }
 
     /// The band around the corner, and all below it.
-    fn process(&mut self, sample: f32) -> (f32, f32) {
+    pub(super) fn process(&mut self, sample: f32) -> (f32, f32) {
         let [first, second] = self.states;
         let band = (first + self.warp * (sample - second)) / (1.0 + self.warp * (self.warp + self.damping));
         let low = second + self.warp * band;
@@ -101,12 +123,13 @@ pub(super) struct SynthVoice {
 }
 
 impl SynthVoice {
-    pub(super) fn new(note: NoteNumber, velocity: f32, sound: Sound, rate: f32) -> Self {
-        let patch = patch(sound);
+    /// `None` for drums.
+    pub(super) fn new(note: NoteNumber, velocity: f32, sound: Sound, rate: f32) -> Option<Self> {
+        let patch = patch(sound)?;
         let frequency = Hertz::from(Pitch::from(note));
         let corner = Hertz((frequency.0 * patch.harmonics).max(patch.least_corner.0));
-        let goal = patch.gain * (SOFTEST + (1.0 - SOFTEST) * velocity);
-        Self {
+        let goal = patch.gain * loudness(velocity);
+        Some(Self {
             phase: 0.5,
             speed: (frequency.0 / rate).min(HIGHEST_FREQUENCY),
             filter: Filter::new(corner, NOTE_DAMPING, rate),
@@ -114,7 +137,7 @@ impl SynthVoice {
             goal,
             sustained: goal * patch.sustain,
             steps: [ATTACK_SECONDS, patch.decay_seconds].map(|seconds| smoothing_coefficient(seconds, rate)),
-        }
+        })
     }
 
     pub(super) fn release(&mut self, rate: f32) {
@@ -143,7 +166,7 @@ impl SynthVoice {
 /// A burst of filtered noise. It has no pitch, so a microphone that hears it finds no note in it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Click {
-    noise: u32,
+    noise: Noise,
     filter: Filter,
     level: f32,
     step: f32,
@@ -153,7 +176,7 @@ impl Click {
     pub(super) fn new(is_downbeat: bool, rate: f32) -> Self {
         let (centre, level) = if is_downbeat { (3600.0, 1.3) } else { (2400.0, 1.0) };
         Self {
-            noise: 1,
+            noise: Noise::seeded(1),
             filter: Filter::new(Hertz(centre), CLICK_DAMPING, rate),
             level,
             step: smoothing_coefficient(CLICK_DECAY_SECONDS, rate),
@@ -165,9 +188,7 @@ impl Click {
             return;
         }
         for sample in samples {
-            // The linear congruential generator of Numerical Recipes.
-            self.noise = self.noise.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            *sample += self.level * self.filter.process(self.noise as i32 as f32 / i32::MAX as f32).0;
+            *sample += self.level * self.filter.process(self.noise.next_sample()).0;
             self.level -= self.step * self.level;
         }
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use humroll_dsp::{SampleRate, Seconds};
 use humroll_score::{Beats, Note, NoteNumber, Sound};
 
+use super::drum_kit::DrumKit;
 use super::instrument::{Click, SynthVoice, smoothing_coefficient};
 use super::{Metronome, Sequence, TakeAudio};
 
@@ -60,6 +61,9 @@ pub(super) struct Mixer {
     position: Beats,
     next_note: usize,
     keys: [Option<Key>; MOST_TONES],
+    drums: DrumKit,
+    /// For previewed hits, which are heard whatever the blend.
+    previewed_drums: DrumKit,
     notes_gain: f32,
     /// The first is in the right place, and the others are fading.
     heads: [ReadHead; 4],
@@ -74,6 +78,8 @@ impl Mixer {
             position: Beats(0.0),
             next_note: 0,
             keys: [None; MOST_TONES],
+            drums: DrumKit::new(rate.0 as f32),
+            previewed_drums: DrumKit::new(rate.0 as f32),
             notes_gain: 1.0,
             heads: Default::default(),
             click: Click::default(),
@@ -97,6 +103,9 @@ impl Mixer {
             }
             Command::Replace(_) => {}
             Command::Stop => self.stop(),
+            Command::Preview { note, velocity, sound: Sound::Drums, .. } => {
+                self.previewed_drums.strike(note, velocity)
+            }
             Command::Preview { note, velocity, sound, length } => {
                 for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::For(_))) {
                     key.hold = Hold::For(Seconds(0.0));
@@ -125,7 +134,9 @@ impl Mixer {
         for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::Until(_))) {
             key.hold = Hold::Until(position);
         }
-        for &(ref note, sound) in sequence.held_at(position).take(MOST_TONES) {
+        // A hit that is over its start would only come late.
+        let held = sequence.held_at(position).filter(|(_, sound)| *sound != Sound::Drums);
+        for &(ref note, sound) in held.take(MOST_TONES) {
             let is_it = |key: &&mut Key| {
                 key.note == note.midi && key.sound == sound && key.hold == Hold::Until(position)
             };
@@ -137,13 +148,17 @@ impl Mixer {
     }
 
     fn strike(&mut self, note: &Note, sound: Sound) {
-        self.press(note.midi, sound, note.velocity, Hold::Until(note.end()));
+        match sound {
+            Sound::Drums => self.drums.strike(note.midi, note.velocity),
+            _ => self.press(note.midi, sound, note.velocity, Hold::Until(note.end())),
+        }
     }
 
     /// With every key in use the note is left out, as taking another's would click.
     fn press(&mut self, note: NoteNumber, sound: Sound, velocity: f32, hold: Hold) {
         if let Some(free) = self.keys.iter_mut().find(|key| key.is_none()) {
-            *free = Some(Key { note, sound, hold, tone: SynthVoice::new(note, velocity, sound, self.rate) });
+            *free =
+                SynthVoice::new(note, velocity, sound, self.rate).map(|tone| Key { note, sound, hold, tone });
         }
     }
 
@@ -168,6 +183,7 @@ impl Mixer {
 
         samples.fill(0.0);
         self.add_keys(samples, length, |hold| !matches!(hold, Hold::For(_)));
+        self.drums.add_to(samples);
         let fade = smoothing_coefficient(FADE_SECONDS, self.rate);
         let period = length / samples.len() as f64;
         for sample in samples.iter_mut() {
@@ -180,6 +196,7 @@ impl Mixer {
             }
         }
         self.add_keys(samples, length, |hold| matches!(hold, Hold::For(_)));
+        self.previewed_drums.add_to(samples);
         self.click.add_to(samples);
         samples.iter_mut().for_each(|sample| *sample = sample.tanh());
     }

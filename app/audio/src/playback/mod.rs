@@ -4,6 +4,7 @@
 //! at any moment: the mixer then fades from what it was playing to what the new one has there.
 
 mod bounce;
+mod drum_kit;
 mod instrument;
 mod mixer;
 mod sequence;

@@ -176,7 +176,7 @@ impl Speaker {
         self.send(Command::Stop);
     }
 
-    /// Sounds a note, in place of the last one previewed.
+    /// Sounds a note, in place of the last one previewed. A drum rings for as long as it does.
     pub fn preview(&mut self, note: NoteNumber, velocity: f32, sound: Sound, length: Seconds) {
         self.send(Command::Preview { note, velocity, sound, length });
     }

@@ -1,6 +1,6 @@
 //! The speaker's callback, listened to.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -50,6 +50,12 @@ impl Room {
 
     fn pitches(&self) -> Vec<f32> {
         self.notes().iter().map(|note| note.pitch.0.round()).collect()
+    }
+
+    /// The root mean square of what was heard in a span of seconds.
+    fn level(&self, span: Range<f64>) -> f32 {
+        let [start, end] = [span.start, span.end].map(|time| RATE.samples(Seconds(time)).0 as usize);
+        (self.heard[start..end].iter().map(|it| it * it).sum::<f32>() / (end - start) as f32).sqrt()
     }
 
     /// A click is a corner in the wave, which a low note has nowhere else.
@@ -225,4 +231,64 @@ fn the_metronome_counts_and_a_microphone_that_hears_it_finds_only_the_hum() {
     tracker.push(&heard);
     let pitches = tracker.finish().notes().into_iter().map(|note| note.pitch.0.round());
     assert_eq!(Vec::from_iter(pitches), Vec::from_iter(synth::demo_tones().iter().map(|tone| tone.pitch.0)));
+}
+
+fn struck(midi: i64, velocity: f32) -> Room {
+    let mut room = Room::new();
+    room.speaker.preview(NoteNumber::saturating(midi), velocity, Sound::Drums, Seconds(0.01));
+    room.listen(0.2);
+    room
+}
+
+#[test]
+fn every_note_is_a_drum_that_sounds_at_once_follows_its_velocity_and_dies_away() {
+    for midi in 0..128 {
+        let [soft, mut loud] = [0.2, 1.0].map(|velocity| struck(midi, velocity));
+        assert!(loud.level(0.0..0.01) > 0.08, "{midi}: {}", loud.level(0.0..0.01));
+        assert!(soft.level(0.0..0.1) < 0.6 * loud.level(0.0..0.1), "{midi}");
+        loud.listen(4.0);
+        assert_eq!(loud.level(4.0..4.1), 0.0, "{midi}");
+    }
+}
+
+#[test]
+fn from_the_kick_to_the_hat_each_drum_is_brighter_than_the_last() {
+    let zero_crossings =
+        |midi| struck(midi, 0.8).heard[..2400].windows(2).filter(|it| it[0] * it[1] < 0.0).count();
+    let [kick, tom, clap, hat] = [36, 47, 39, 42].map(zero_crossings);
+    assert!(kick < tom && 2 * tom < clap && 2 * clap < hat, "{kick} {tom} {clap} {hat}");
+    assert!((4 * kick..hat).contains(&zero_crossings(38)));
+}
+
+#[test]
+fn a_closed_hat_chokes_an_open_one_and_a_rim_does_not() {
+    let ringing_after = |second| {
+        let mut sequence = tune(&[46, second], Sound::Drums);
+        sequence.placement = Placement::new(Bpm(600.0), Seconds(0.0));
+        let mut room = Room::playing(sequence);
+        room.listen(0.35);
+        room.level(0.25..0.3)
+    };
+    assert!(ringing_after(37) > 0.01 && ringing_after(42) < 0.0005);
+}
+
+#[test]
+fn hits_come_on_time_round_a_loop_and_a_change_strikes_none_again() {
+    let beat = || {
+        let mut sequence = tune(&[42, 37, 42, 37], Sound::Drums);
+        sequence.looped = true;
+        sequence
+    };
+    let mut steady = Room::playing(beat());
+    let mut changed = Room::playing(beat());
+    steady.listen(4.0);
+    for _ in 0..400 {
+        changed.speaker.replace(beat());
+        changed.listen(0.01);
+    }
+    assert!(steady.heard == changed.heard);
+    for onset in (1..8).map(|count| f64::from(count) / 2.0) {
+        assert_eq!(steady.level(onset - 0.2..onset - 0.002), 0.0, "{onset}");
+        assert!(steady.level(onset..onset + 0.005) > 0.05, "{onset}");
+    }
 }
