@@ -40,6 +40,7 @@ MOST_STEPS = 32
 MOST_REPEATS = 1024
 
 RECORD_FLAGS = 989 | 32  # Set, show and store a value that runs from 0 to 2**30.
+STEP_PARAMETERS = (0, 1, 3, 4, 7)  # Pitch, velocity, fine pitch, pan and shift.
 MODULES = {
     "arrangement": arrangement,
     "channels": channels,
@@ -81,6 +82,7 @@ READS = """
     general.getUndoLevelHint 1
     general.getUseMetronome 1
     humroll.count_shown 1
+    humroll.read_step 8 current channel step global
     mixer.getCurrentTempo 1
     mixer.getEqBandCount 35
     mixer.getEqBandwidth 35 track band
@@ -156,6 +158,7 @@ EDITS = """
     humroll.record_channel 7 knob unit channel global
     humroll.record_fader 7 unit track
     humroll.record_parameter 7 unit parameter plugin slot global
+    humroll.set_step 8 current channel step note velocity shift global
     humroll.turn_step_on 1 current channel step global
     mixer.afterRoutingChanged 1
     mixer.armTrack 1 track
@@ -220,6 +223,7 @@ LIMITS: "dict[str, tuple[float, float]]" = {
     "note": (0, 127),
     "numerator": (1, 16),
     "preset": (-1, 2**16),
+    "shift": (0, 239),
     "signed": (-1.0, 1.0),
     "slot": (-1, 9),
     "speed": (0.25, 4.0),
@@ -315,6 +319,24 @@ def turn_step_on(channel: int, step: int, *is_global: bool) -> bool:
     return was_off
 
 
+def read_step(channel: int, step: int, *is_global: bool) -> "list[int] | None":
+    """Its pitch, velocity, fine pitch, pan and shift in ticks, unless it is off."""
+    if not channels.getGridBit(channel, step, *is_global):
+        return None
+    values = [channels.getCurrentStepParam(channel, step, each, *is_global) for each in STEP_PARAMETERS]
+    values[-1] %= general.getRecPPQ() // 4  # FL counts it from the start of the pattern.
+    return values
+
+
+def set_step(channel: int, step: int, pitch: int, velocity: int, shift: int, *is_global: bool) -> None:
+    """Sets all three in one callback, so that a sender that dies leaves none of them behind."""
+    pattern = patterns.patternNumber()
+    old_values = read_step(channel, step, *is_global) or []
+    for parameter, old, new in zip(STEP_PARAMETERS, old_values, (pitch, velocity, None, None, shift)):
+        if new is not None and new != old:
+            channels.setStepParameterByIndex(channel, pattern, step, parameter, new, *is_global)
+
+
 def parameter_text(*arguments: "Any") -> object:
     try:
         return plugins.getParamValueString(*arguments)
@@ -325,9 +347,11 @@ def parameter_text(*arguments: "Any") -> object:
 OWN = {
     "humroll.count_shown": channels.channelCount,
     "humroll.open_roll": open_roll,
+    "humroll.read_step": read_step,
     "humroll.record_channel": record_channel,
     "humroll.record_fader": record_fader,
     "humroll.record_parameter": record_parameter,
+    "humroll.set_step": set_step,
     "humroll.turn_step_on": turn_step_on,
     "plugins.getParamValueString": parameter_text,
 }

@@ -16,6 +16,7 @@ mod programs_and_window;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod release;
 mod send;
+mod send_drums;
 mod set_up;
 mod support;
 mod tempo_and_key;

@@ -120,6 +120,8 @@ def test_half_a_request_means_not_yet(app: App) -> None:
         (call("channels.setChannelName", 0, 5), "not_allowed"),
         (call("mixer.setTrackVolume", 17, 0.5), "out_of_range"),
         (call("humroll.open_roll", 8), "out_of_range"),
+        (call("humroll.set_step", 1, 0, 0, 60, 100, -1), "out_of_range"),
+        (call("humroll.set_step", 2, 0, 0, 60, 100, 0), "pattern_changed"),
         (call("humroll.record_parameter", 0.5, 5, 4, -1), "out_of_range"),
         (call("humroll.record_parameter", 0.5, 0, 0, -1), "no_plugin"),
         (call("general.processRECEvent", 600_000, 17), "out_of_range"),

@@ -83,7 +83,7 @@ def test_a_file_of_beatbox_gives_hits_that_can_go_to_one_channel(fl, agent):
     ]
 
 
-def test_a_composed_take_is_a_drum_lane_whose_hits_can_be_set(fl, agent):
+def compose_drum_lane(fl, agent):
     agent("status")
     beatbox(fl.folder / "sketch/takes/groove.wav")
     nodes = {
@@ -94,6 +94,25 @@ def test_a_composed_take_is_a_drum_lane_whose_hits_can_be_set(fl, agent):
     }
     edits = [{"node": node, "text": text} for node, text in nodes.items()]
     agent("compose", edits=[*edits, {"output": "beat", "text": "notes = 'snapped'"}])
+
+
+def test_a_drum_lane_is_sent_to_its_channels_and_taken_back(fl, agent):
+    compose_drum_lane(fl, agent)
+    fl.user("channel-name=2:Perc")
+    agent.refused("no_channel", "lane_send")
+    fl.user("channel-name=2:808 HiHat")
+
+    sent = agent("lane_send")
+    assert [channel["name"] for channel in sent["drum_channels"]] == ["Kick", "808 HiHat", "Snare"]
+    for channel, drum in ((0, KICK), (2, HAT), (3, SNARE)):
+        steps = [(60, 48 * place, 0) for place, hit in enumerate(GROOVE) if hit == drum]
+        assert fl.notes(1, channel) == steps
+    assert agent("lane_take_back")["removed"] == len(GROOVE)
+    assert fl.state()["notes"] == []
+
+
+def test_a_composed_take_is_a_drum_lane_whose_hits_can_be_set(fl, agent):
+    compose_drum_lane(fl, agent)
     lane = agent("lane_read")
     assert [row["name"] for row in lane["drums"]["rows"]] == ["Kick", "Snare", "Closed hat", "Open hat"]
     assert [(hit["start"], hit["midi"]) for hit in lane["notes"]] == [

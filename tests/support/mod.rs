@@ -42,6 +42,20 @@ pub(crate) fn tune_in(pattern: i64, channel: i64) -> Vec<FlNote> {
     TUNE.iter().map(|&(beat, midi)| [pattern, channel, midi, beat * 96, (LENGTH * 96.0) as i64]).collect()
 }
 
+/// A `synth::groove` as steps of the simulated FL's Kick, Hat and Snare, in pattern 1.
+pub(crate) fn steps_of(groove: &str) -> Vec<FlNote> {
+    let step = |(sixteenth, letter): (i64, char)| {
+        let channel = match letter {
+            'k' => 0,
+            'c' | 'o' => 2,
+            's' => 3,
+            _ => return None,
+        };
+        Some([1, channel, 60, 24 * sixteenth, 0])
+    };
+    (0..).zip(groove.chars()).filter_map(step).collect()
+}
+
 /// A folder in which the program sees no display, no microphone, no FL and none of the user's settings.
 pub(crate) struct Sandbox(TempDir);
 

@@ -11,7 +11,7 @@ use crate::{
 
 #[derive(Args)]
 pub(crate) struct TakeBack {
-    /// Go on although FL's open project is not recognised as the one that got the notes
+    /// Go on although FL's open project is not recognised as the one that got the notes. On FL 21 and 20.9, also clear steps that could hide notes of yours
     #[arg(long)]
     force: bool,
 }

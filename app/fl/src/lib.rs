@@ -30,14 +30,15 @@ pub mod window;
 pub use change_detector::ChangeDetector;
 pub use checkpoints::CheckpointHeader;
 pub use doctor::Check;
-pub use editing::{Restored, USUAL_VELOCITY};
+pub use editing::Restored;
 pub use events::{Event, Transport};
 pub use handoff::{
-    Delivery, Pulled, Replace, RollCount, Sent, SyncState, SyncStatus, TakenBack, counted_notes,
+    Delivery, DrumMap, Pulled, Replace, RollCount, Sent, SyncState, SyncStatus, TakenBack, channel_of_row,
+    counted_notes,
 };
 pub use humroll_link::install::{Installed, Uninstalled};
 pub use humroll_relay::Role;
-pub use notes::Source;
+pub use notes::{Source, USUAL_VELOCITY};
 pub use owner::{LinkResources, LinkService};
 pub use playback::Playhead;
 pub use progress::{Progress, Stage, Update};

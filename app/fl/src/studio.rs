@@ -90,7 +90,7 @@ impl FlStudio {
         self.ask_briefly(ReadProject {})
     }
 
-    /// Puts a lane's notes in a piano roll, in place of those that it sent before.
+    /// Puts a lane's notes in a piano roll, or its hits in their channels, in place of those that it sent before.
     ///
     /// Setting `cancel` disarms the job; if it has run by then, the result says so.
     pub fn send(

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::notes::Edit;
 
-pub(crate) use saved::{Saved, UndoHistory};
+pub(crate) use saved::{LoneSteps, Saved, SeenRow, UndoHistory};
 
 const FORMAT: u32 = 2;
 const KEPT: u64 = 5000;

@@ -1,16 +1,41 @@
 //! The records that a checkpoint holds.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use humroll_score::{ChannelIndex, Meter, PatternNumber};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     control::{Control, ControlValue, Plugin, StripKind},
-    notes::{Edit, RollId},
+    notes::{Edit, FlNote, RollId},
 };
 
 /// The length of FL's undo history, and the place in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct UndoHistory(i64, i64);
+
+impl UndoHistory {
+    /// How many entries it has gained since it was `earlier`, unless something has been undone or redone.
+    pub(crate) fn entries_since(self, earlier: Self) -> Option<i64> {
+        (self.1 == earlier.1).then_some(self.0 - earlier.0)
+    }
+}
+
+/// The rows of steps that sends have written, as they were when the undo history was `history`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LoneSteps {
+    pub(crate) history: UndoHistory,
+    pub(crate) rows: Vec<SeenRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SeenRow {
+    pub(crate) roll: RollId,
+    /// Those that are on, by their indices.
+    pub(crate) steps: BTreeMap<i64, FlNote>,
+    /// The indices of those that are known to be the only note on their step.
+    pub(crate) lone: BTreeSet<i64>,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -46,6 +71,7 @@ pub(crate) enum Saved {
         from: PatternNumber,
     },
     UndoHistory(UndoHistory),
+    LoneSteps(LoneSteps),
     /// A change that no script can take back.
     Lost(String),
 }
@@ -53,6 +79,10 @@ pub(crate) enum Saved {
 impl Saved {
     pub(crate) fn lost(what: impl Into<String>) -> Self {
         Self::Lost(what.into())
+    }
+
+    pub(crate) fn undo_history(&self) -> Option<UndoHistory> {
+        if let Self::UndoHistory(history) = self { Some(*history) } else { None }
     }
 
     pub(crate) fn pattern(&self) -> Option<PatternNumber> {

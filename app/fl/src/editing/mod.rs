@@ -7,4 +7,3 @@ mod solo;
 mod steps;
 
 pub use restore::Restored;
-pub use steps::USUAL_VELOCITY;

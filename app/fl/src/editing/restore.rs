@@ -112,6 +112,9 @@ impl Transaction<'_> {
             Saved::Steps { pattern, channel, steps } if require_receipts(&self.hello()?).is_err() => {
                 self.set_steps(*channel, Some(*pattern), steps, ReplacePolicy::Everything)?.1.verified
             }
+            Saved::Edit(edit) if require_receipts(&self.hello()?).is_err() => {
+                self.undo_in_steps(edit.roll, all)?
+            }
             _ if let Some(roll) = saved.roll() => self.undo_in_roll(roll, all)?,
             _ => false,
         })
@@ -144,9 +147,11 @@ fn plan(mut saved: Vec<Saved>, can_read_rolls: bool) -> Vec<Saved> {
         Saved::Edit(_) | Saved::Steps { .. } => {
             each.roll().is_some_and(|roll| seen.insert(Subject::Roll(roll)))
         }
-        Saved::BeforeSolo { .. } | Saved::Revised(_) | Saved::Renumbered { .. } | Saved::UndoHistory(_) => {
-            false
-        }
+        Saved::BeforeSolo { .. }
+        | Saved::Revised(_)
+        | Saved::Renumbered { .. }
+        | Saved::UndoHistory(_)
+        | Saved::LoneSteps(_) => false,
         Saved::Lost(_) => true,
     });
     saved.reverse();
@@ -184,6 +189,7 @@ fn describe(saved: &Saved) -> String {
         Saved::Renumbered { from } => format!("The numbers of the patterns from {from}"),
         Saved::BeforeSolo { .. } => "The mutes from before a solo".to_owned(),
         Saved::UndoHistory(_) => "FL's undo history".to_owned(),
+        Saved::LoneSteps(_) => "What was known of the steps".to_owned(),
         Saved::Lost(what) => what.clone(),
     }
 }

@@ -5,7 +5,7 @@ use humroll_score::Ppq;
 
 use crate::{
     checkpoints::Saved,
-    handoff::in_roll,
+    handoff::{StepSequencer, Target, in_roll, steps_in_doubt},
     notes::{AttributedNote, Edit, FlNote, RollId},
     project::step_ticks,
     transaction::{Transaction, Verification},
@@ -26,6 +26,28 @@ impl Transaction<'_> {
             let edits: Vec<Edit> = edits.collect();
             let after = now.baseline.contents.undoing(edits.iter().rev(), ppq);
             Ok(roll.write(&now, &after, None)? == Verification::ReadBack)
+        })
+    }
+
+    /// The same where piano rolls cannot be read, so that only sends of steps have left edits.
+    pub(super) fn undo_in_steps(&mut self, id: RollId, saved: &[Saved]) -> Result<bool> {
+        let edits = Vec::from_iter(saved.iter().filter_map(|record| match record {
+            Saved::Edit(edit) if edit.roll == id => Some(edit),
+            _ => None,
+        }));
+        self.in_pattern(Some(id.pattern), |fl, _| {
+            let target = Target::of(fl, Some(id.channel), Some(id.pattern))?;
+            let mut sequencer = StepSequencer::open(fl)?;
+            let ppq = sequencer.ppq();
+            let notes = edits.iter().flat_map(|edit| edit.notes().map(|it| it.note.rescaled(edit.ppq, ppq)));
+            let row = sequencer.read(fl, &target, &Vec::from_iter(notes))?;
+            let after = row.baseline.contents.undoing(edits.iter().rev().copied(), ppq);
+            if !sequencer.can_write(&row, &after) {
+                return Err(steps_in_doubt(&target));
+            }
+            let written = sequencer.write(fl, &row, &after, None);
+            sequencer.save(fl);
+            written.map(|()| true)
         })
     }
 }

@@ -2,22 +2,21 @@
 
 use std::collections::HashSet;
 
-use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::{ApiCall, Flag, MAX_BATCH_STEPS, call};
+use humroll_error::{Error, Result};
+use humroll_link::{ApiCall, Flag, call};
 use humroll_score::{ChannelIndex, PatternNumber};
 
 use crate::{
     checkpoints::Saved,
     control::Control,
     handoff::{Target, in_roll},
-    notes::{AttributedNote, FlNote, LOUDEST_STEP_VELOCITY, ReplacePolicy, RollId, Source, State},
+    notes::{
+        AttributedNote, FlNote, LOUDEST_STEP_VELOCITY, ReplacePolicy, RollId, Source, State, USUAL_VELOCITY,
+    },
     project::step_ticks,
     roll_script::require_receipts,
     transaction::{Baseline, Change, Transaction, Verification},
 };
-
-/// FL's own, which a step has when it is turned on.
-pub const USUAL_VELOCITY: u8 = 100;
 
 /// A step, and its velocity. 0 is off.
 type Step = (i64, u8);
@@ -196,17 +195,14 @@ impl Transaction<'_> {
     }
 
     /// Takes out of `steps` those that the producer has turned on meanwhile. The inner error is a lost link.
-    fn turn_on(&mut self, RollId { pattern, channel }: RollId, steps: &mut Vec<Step>) -> Result<Result<()>> {
-        for batch in steps.clone().chunks(MAX_BATCH_STEPS) {
-            let turn_on = |(step, _): &Step| call!("humroll.turn_step_on", pattern, channel, step);
-            let calls: Vec<ApiCall> = batch.iter().map(turn_on).collect();
-            let was_off: Vec<bool> = match self.cancellable(|fl| fl.run(&calls)) {
-                Err(lost) if lost.code == ErrorCode::LinkLost => return Ok(Err(lost)),
-                outcome => outcome?,
-            };
-            for (theirs, _) in batch.iter().zip(was_off).filter(|(_, was_off)| !was_off) {
-                steps.retain(|step| step != theirs);
-            }
+    fn turn_on(&mut self, roll: RollId, steps: &mut Vec<Step>) -> Result<Result<()>> {
+        let RollId { pattern, channel } = roll;
+        let mut ours = Vec::from_iter(steps.iter().map(|(step, _)| *step));
+        let sending = self.turn_steps_on(roll, &mut ours);
+        let ours: HashSet<i64> = ours.into_iter().collect();
+        steps.retain(|(step, _)| ours.contains(step));
+        if let lost @ Err(_) = sending? {
+            return Ok(lost);
         }
         // A step takes a velocity only once it is on.
         let accented = steps.iter().filter(|(_, velocity)| *velocity != USUAL_VELOCITY);

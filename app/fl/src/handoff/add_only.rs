@@ -65,7 +65,7 @@ pub(super) fn add_without_reading(
         return Ok(Some(delivered));
     }
     let verification = match roll.confirm(&written.before, &written.notes) {
-        Err(not_applied) if roll.fl.is_agent_call => return roll.fl.retract(&before).and(Err(not_applied)),
+        Err(not_applied) if roll.fl.must_apply => return roll.fl.retract(&before).and(Err(not_applied)),
         outcome => outcome.unwrap_or(Verification::Doubtful),
     };
     let mut old: Multiset<_> = written.before.iter().collect();

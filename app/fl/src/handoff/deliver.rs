@@ -1,6 +1,6 @@
 //! Delivering new notes: read the roll, merge them into it, and write that.
 
-use humroll_error::Result;
+use humroll_error::{Error, Result};
 use humroll_link::errors;
 
 use super::{
@@ -11,7 +11,7 @@ use super::{
     write::MOVED,
 };
 use crate::{
-    notes::{FlNote, Merged, ReplacePolicy, State, count_changes, merge},
+    notes::{FlNote, Merged, ReplacePolicy, State, merge},
     progress::Stage,
     project::Timebase,
     roll_script::{JobFile, require_receipts, require_scripts},
@@ -36,12 +36,7 @@ pub fn deliver(fl: &mut Transaction<'_>, request: &WriteRequest<'_>) -> Result<D
             if reads_first(&mut roll, request)? { None } else { add_without_reading(&mut roll, request)? };
         added.map_or_else(|| update(&mut roll, request), Ok)
     });
-    let mut delivered = outcome.map_err(|mut error| {
-        if fl.has_warned(HOTKEY_MISSED) {
-            error.message = format!("{} {HOTKEY_MISSED}", error.message);
-        }
-        error
-    })?;
+    let mut delivered = outcome.map_err(|error| with_missed_hotkey(fl, error))?;
     if fl.has_warned(MOVED) {
         let sent = &mut delivered.sent;
         sent.channel = None;
@@ -49,6 +44,14 @@ pub fn deliver(fl: &mut Transaction<'_>, request: &WriteRequest<'_>) -> Result<D
         sent.assumed_target = true;
     }
     Ok(delivered)
+}
+
+/// An error has no warnings, and this one must not be lost.
+pub(super) fn with_missed_hotkey(fl: &Transaction<'_>, mut error: Error) -> Error {
+    if fl.has_warned(HOTKEY_MISSED) {
+        error.message = format!("{} {HOTKEY_MISSED}", error.message);
+    }
+    error
 }
 
 /// The user's one run from the menu arms the hotkey for the rest. Where keys cannot be pressed, reading would
@@ -77,12 +80,8 @@ pub(super) fn plan(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) -> Resul
     let seen = roll.read_visible()?;
     let job_notes = (request.notes_for_bar_length)(seen.meter().bar())?;
     let notes: Vec<FlNote> = job_notes.iter().map(|note| FlNote::of(note, seen.ppq)).collect();
-    // A hidden note on a step would have shown as one, so only other notes could double it.
-    let could_double = !notes.iter().all(|note| shows_as_step(note, seen.ppq));
-    let format = (seen.ppq, seen.meter());
-    let before = roll.snapshot(seen, could_double || request.policy == ReplacePolicy::Everything)?;
-    let has_changed = format != (before.receipt.ppq, before.receipt.meter());
-    if has_changed || request.agreed_digest.is_some_and(|agreed| agreed != before.receipt.digest) {
+    let before = roll.snapshot_for(seen, &notes, request.policy)?;
+    if request.agreed_digest.is_some_and(|agreed| agreed != before.receipt.digest) {
         return Err(errors::roll_changed());
     }
     let merged = merge(&before.baseline.contents, &notes, request.source, request.policy);
@@ -92,18 +91,10 @@ pub(super) fn plan(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) -> Resul
 fn update(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) -> Result<Delivered> {
     let (before, merged) = plan(roll, request)?;
     let verification = roll.write(&before, &merged.contents, request.sender())?;
-    let removed: Vec<FlNote> = merged.removed.iter().map(|attributed| attributed.note).collect();
-    let is_update = merged.is_update && request.policy == ReplacePolicy::SameSource;
     let sent = Sent {
-        added: merged.added.len(),
-        already_there: merged.already_there,
-        removed: removed.len(),
-        removed_of_producer: merged.removed.iter().filter(|attributed| attributed.source.is_none()).count(),
-        updated: if is_update { count_changes(&removed, &merged.added) } else { 0 },
-        changed_in_fl: merged.changed_in_fl,
         confirmed: verification == Verification::ReadBack,
         assumed_target: before.receipt.notes.is_empty(),
-        ..Sent::offering(merged.added.len() + merged.already_there + merged.changed_in_fl, Some(&roll.target))
+        ..Sent::of_merges(&[&merged], request.policy == ReplacePolicy::SameSource, &roll.target)
     };
     Ok(Delivered { sent, counts: Some((before.receipt.notes.len(), merged.contents.notes.len())) })
 }

@@ -4,12 +4,12 @@
 //! selection in another channel makes a full roll look empty, and only other evidence tells the two apart.
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::{EACH, Flag, call};
+use humroll_link::{EACH, Flag, call, errors};
 use humroll_score::{ChannelIndex, Ppq};
 
 use super::{Roll, Target};
 use crate::{
-    notes::{FlNote, MergeBaseKey, State},
+    notes::{FlNote, MergeBaseKey, ReplacePolicy, State},
     project::{Selection, step_ticks},
     roll_script::Receipt,
     transaction::Baseline,
@@ -49,8 +49,25 @@ impl Roll<'_, '_> {
         self.snapshot(seen, true)
     }
 
+    /// The whole roll, as surely as is needed to merge `notes` into it, which were placed by what was `seen`.
+    pub(super) fn snapshot_for(
+        &mut self,
+        seen: Receipt,
+        notes: &[FlNote],
+        policy: ReplacePolicy,
+    ) -> Result<RollSnapshot> {
+        // A hidden note on a step would have shown as one, so only other notes could double it.
+        let could_double = !notes.iter().all(|note| shows_as_step(note, seen.ppq));
+        let format = (seen.ppq, seen.meter());
+        let snapshot = self.snapshot(seen, could_double || policy == ReplacePolicy::Everything)?;
+        if format != (snapshot.receipt.ppq, snapshot.receipt.meter()) {
+            return Err(errors::roll_changed());
+        }
+        Ok(snapshot)
+    }
+
     /// Makes sure that `seen` is the whole roll, with the trouble of `checks_other_rolls` if need be.
-    pub(super) fn snapshot(&mut self, seen: Receipt, checks_other_rolls: bool) -> Result<RollSnapshot> {
+    fn snapshot(&mut self, seen: Receipt, checks_other_rolls: bool) -> Result<RollSnapshot> {
         let key = self.merge_base_key()?;
         let (receipt, may_be_hidden) = self.rule_out_selection(seen, &key, checks_other_rolls)?;
         let baseline = Baseline::of_roll(&self.fl.resources.ledger, key, receipt.ppq, &receipt.notes);

@@ -29,6 +29,7 @@ pub struct Roll<'r, 'a> {
     pub fl: &'r mut Transaction<'a>,
     /// Which roll it is.
     pub target: Target,
+    is_open: bool,
     keyboard: Option<Box<dyn Keyboard>>,
     /// When FL or its piano roll was last brought to the front.
     focused_at: Instant,
@@ -36,15 +37,30 @@ pub struct Roll<'r, 'a> {
 
 impl<'r, 'a> Roll<'r, 'a> {
     pub(crate) fn open(fl: &'r mut Transaction<'a>, target: Target) -> Result<Self> {
-        fl.report_stage(Stage::OpeningRoll)?;
-        target.select_and_open(fl)?;
-        Ok(Self { fl, target, keyboard: None, focused_at: Instant::now() })
+        let mut roll = Self::unopened(fl, target.clone());
+        roll.go_to(&target).map(|()| roll)
+    }
+
+    /// For work that may turn out not to need it. [`Self::go_to`] opens it.
+    pub(super) fn unopened(fl: &'r mut Transaction<'a>, target: Target) -> Self {
+        Self { fl, target, is_open: false, keyboard: None, focused_at: Instant::now() }
+    }
+
+    /// Opens `target`, unless it has been opened last.
+    pub(super) fn go_to(&mut self, target: &Target) -> Result<()> {
+        if self.is_open && self.target.id() == target.id() {
+            return Ok(());
+        }
+        self.fl.report_stage(Stage::OpeningRoll)?;
+        self.aim_at(target.clone())
     }
 
     /// Moves on to another roll.
     pub(super) fn aim_at(&mut self, target: Target) -> Result<()> {
         self.target = target;
+        self.is_open = false;
         self.target.select_and_open(self.fl)?;
+        self.is_open = true;
         self.focused_at = Instant::now();
         Ok(())
     }

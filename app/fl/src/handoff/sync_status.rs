@@ -2,10 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::{Delivery, notes::for_job};
+use super::{
+    Delivery,
+    drums::{Rack, parts_of},
+    notes::for_job,
+};
 use crate::{
-    Project,
-    notes::{FlNote, Ledger, MergeBaseKey, RollId, State, count_changes, one_to_a_place},
+    Channel, Project,
+    notes::{FlNote, Ledger, MergeBase, MergeBaseKey, RollId, State, count_changes, one_to_a_place},
 };
 
 /// How a lane compares with what it last sent to its destination.
@@ -37,36 +41,85 @@ pub struct SyncStatus {
 pub(crate) fn sync_status(ledger: &Ledger, project: &Project, delivery: &Delivery) -> SyncStatus {
     let mut sends = ledger.sends();
     sends.retain(|send| send.source == delivery.source);
-    let index = delivery.channel.or(project.selected_channel);
-    let Some(channel) = project.channels.iter().find(|channel| Some(channel.index) == index) else {
-        return SyncStatus { state: SyncState::NotSent, sends: sends.len() };
+    let compare = |channel: &Channel, notes: &[FlNote]| {
+        let roll =
+            RollId { pattern: delivery.pattern.unwrap_or(project.current_pattern), channel: channel.index };
+        let key = MergeBaseKey { roll, channel_name: channel.name.clone(), load: project.load.clone() };
+        let was_sent_here = sends.iter().any(|send| send.key.roll == roll);
+        Comparison::of(ledger.merge_base(&key, project.ppq), was_sent_here, notes, delivery, project)
     };
-    let pattern = delivery.pattern.unwrap_or(project.current_pattern);
-    let roll = RollId { pattern, channel: channel.index };
-    let key = MergeBaseKey { roll, channel_name: channel.name.clone(), load: project.load.clone() };
+    let state = if let Some(map) = &delivery.drums {
+        let rack = Rack {
+            channels: &project.channels,
+            selected: project.selected_channel,
+            current_pattern: project.current_pattern,
+            load: &project.load,
+        };
+        // A lane that cannot be sent as it stands is not in FL as it stands.
+        let parts = parts_of(delivery, map, &rack, ledger).unwrap_or_default();
+        state_of(
+            parts.iter().map(|part| compare(&part.channel, &part.fl_notes(project.ppq, project.can_read))),
+        )
+    } else {
+        let index = delivery.channel.or(project.selected_channel);
+        let notes = Vec::from_iter(for_job(&delivery.notes).iter().map(|note| FlNote::of(note, project.ppq)));
+        state_of(project.channels.iter().filter(|it| Some(it.index) == index).map(|it| compare(it, &notes)))
+    };
+    SyncStatus { state, sends: sends.chunk_by(|a, b| a.checkpoint == b.checkpoint).count() }
+}
 
-    let mut base = ledger.merge_base(&key, project.ppq);
-    base.entries.retain(|entry| entry.attributed.source == Some(delivery.source));
-    let was_sent_here = sends.iter().any(|send| send.key.roll == roll);
-    if base.entries.iter().all(|entry| entry.state == State::Overridden && !was_sent_here) {
-        let state = if was_sent_here && !base.was_read { SyncState::SentEarlier } else { SyncState::NotSent };
-        return SyncStatus { state, sends: sends.len() };
+/// How a lane's notes for one roll compare with that roll's record.
+struct Comparison {
+    has_record: bool,
+    was_sent_earlier: bool,
+    is_confirmed: bool,
+    /// What a send would remove.
+    stale: Vec<FlNote>,
+    /// What it would add.
+    new: Vec<FlNote>,
+}
+
+impl Comparison {
+    fn of(
+        mut base: MergeBase,
+        was_sent_here: bool,
+        notes: &[FlNote],
+        delivery: &Delivery,
+        project: &Project,
+    ) -> Self {
+        base.entries.retain(|entry| entry.attributed.source == Some(delivery.source));
+        let has_record = base.entries.iter().any(|entry| entry.state != State::Overridden || was_sent_here);
+        base.entries.retain(|_| has_record);
+
+        let mut new = one_to_a_place(notes);
+        let is_new: HashSet<_> = new.iter().copied().collect();
+        let is_old: HashSet<_> = base.entries.iter().map(|entry| entry.attributed.as_sent()).collect();
+        new.retain(|note| !is_old.contains(note));
+        let written =
+            base.entries.iter().filter(|entry| entry.is_written()).map(|entry| entry.attributed.as_sent());
+        let stale =
+            written.filter(|note| (project.can_read || note.is_step()) && !is_new.contains(note)).collect();
+        Self {
+            has_record,
+            was_sent_earlier: was_sent_here && !base.was_read,
+            is_confirmed: base.is_confirmed,
+            stale,
+            new,
+        }
     }
+}
 
-    let notes = Vec::from_iter(for_job(&delivery.notes).iter().map(|note| FlNote::of(note, project.ppq)));
-    let mut new = one_to_a_place(&notes);
-    let is_new: HashSet<_> = new.iter().copied().collect();
-    let is_old: HashSet<_> = base.entries.iter().map(|entry| entry.attributed.as_sent()).collect();
-    new.retain(|note| !is_old.contains(note));
-    let can_remove = |state| project.can_read && matches!(state, State::Present | State::Unconfirmed);
-    let removable =
-        base.entries.iter().filter(|entry| can_remove(entry.state)).map(|entry| entry.attributed.as_sent());
-    let stale: Vec<FlNote> = removable.filter(|note| !is_new.contains(note)).collect();
-
-    let state = match count_changes(&stale, &new) {
-        0 if base.is_confirmed => SyncState::Current,
+fn state_of(rolls: impl Iterator<Item = Comparison>) -> SyncState {
+    let rolls = Vec::from_iter(rolls);
+    if !rolls.iter().any(|roll| roll.has_record) {
+        let was_sent_earlier = rolls.iter().any(|roll| roll.was_sent_earlier);
+        return if was_sent_earlier { SyncState::SentEarlier } else { SyncState::NotSent };
+    }
+    let stale = Vec::from_iter(rolls.iter().flat_map(|roll| &roll.stale).copied());
+    let new = Vec::from_iter(rolls.iter().flat_map(|roll| &roll.new).copied());
+    match count_changes(&stale, &new) {
+        0 if rolls.iter().all(|roll| roll.is_confirmed) => SyncState::Current,
         0 => SyncState::Unconfirmed,
         changes => SyncState::Outdated(changes),
-    };
-    SyncStatus { state, sends: sends.len() }
+    }
 }

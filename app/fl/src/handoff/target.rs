@@ -28,12 +28,7 @@ impl Target {
         pattern: Option<PatternNumber>,
     ) -> Result<Self> {
         let now = Selection::read(fl)?;
-        let index = channel.or(now.channel).ok_or_else(|| {
-            Error::new(
-                ErrorCode::NoChannel,
-                "No channel is selected in FL Studio. Select one there, or name one.",
-            )
-        })?;
+        let index = channel.or(now.channel).ok_or_else(no_selected_channel)?;
         let number = pattern.unwrap_or(now.pattern);
         let (channel_name, pattern_name) =
             fl.read(&[call!("channels.getChannelName", index), call!("patterns.getPatternName", number)])?;
@@ -104,6 +99,10 @@ impl Target {
         fl.execute(call!("channels.selectOneChannel", self.channel.index))?;
         fl.execute(call!("ui.showWindow", PIANO_ROLL))
     }
+}
+
+pub(super) fn no_selected_channel() -> Error {
+    Error::new(ErrorCode::NoChannel, "No channel is selected in FL Studio. Select one there, or name one.")
 }
 
 fn has_focus(fl: &mut Transaction<'_>) -> Result<bool> {

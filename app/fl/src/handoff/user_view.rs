@@ -121,15 +121,21 @@ impl Transaction<'_> {
         let current: PatternNumber = self.read_one(Control::CurrentPattern.read())?;
         let Some(other) = pattern.filter(|&pattern| pattern != current) else { return work(self, current) };
         self.preserving_view(|fl| {
-            fl.execute(Control::CurrentPattern.write(&other.into()))?;
-            if fl.read_back(|fl| fl.get(Control::CurrentPattern), |now| *now == other.into())? != other.into()
-            {
-                return Err(Error::new(
-                    ErrorCode::NotApplied,
-                    format!("FL Studio would not go to pattern {other}."),
-                ));
-            }
+            fl.go_to_pattern(other)?;
             work(fl, other)
         })
+    }
+
+    /// Makes `pattern` current, and leaves it so.
+    pub(crate) fn go_to_pattern(&mut self, pattern: PatternNumber) -> Result<()> {
+        let wanted = pattern.into();
+        if self.get(Control::CurrentPattern)? == wanted {
+            return Ok(());
+        }
+        self.execute(Control::CurrentPattern.write(&wanted))?;
+        if self.read_back(|fl| fl.get(Control::CurrentPattern), |now| *now == wanted)? == wanted {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::NotApplied, format!("FL Studio would not go to pattern {pattern}.")))
     }
 }

@@ -50,7 +50,7 @@ impl Roll<'_, '_> {
         }
 
         let verification = match self.confirm(&receipt.notes, &wanted) {
-            Err(not_applied) if self.fl.is_agent_call => {
+            Err(not_applied) if self.fl.must_apply => {
                 return self.fl.retract(baseline).and(Err(not_applied));
             }
             outcome => outcome.unwrap_or(Verification::Doubtful),

@@ -76,6 +76,11 @@ impl Edit {
         Self { roll, ppq, removed, added, is_move: true }
     }
 
+    /// Those that it removed, and those that it added.
+    pub(crate) fn notes(&self) -> impl Iterator<Item = &AttributedNote> {
+        self.removed.iter().chain(&self.added)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.removed.is_empty() && self.added.is_empty()
     }

@@ -31,7 +31,7 @@ struct Stored<T> {
     content: T,
 }
 
-/// A send that can be taken back.
+/// One roll of a send that can be taken back. The rolls of one send share its checkpoint.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SendEntry {
     pub(crate) checkpoint: u64,
@@ -114,7 +114,12 @@ impl Ledger {
             is_confirmed: true,
             entries: Vec::new(),
         };
-        read::<MergeBase>(&self.path(FileName::of(key))).map_or_else(empty, |base| base.rescaled(ppq))
+        self.stored(key).map_or_else(empty, |base| base.rescaled(ppq))
+    }
+
+    /// The record as it was saved, if there is one.
+    pub(crate) fn stored(&self, key: &MergeBaseKey) -> Option<MergeBase> {
+        read(&self.path(FileName::of(key)))
     }
 
     /// The record of a roll that holds `notes`, with whichever earlier one those show to be of the same roll.

@@ -80,6 +80,38 @@ pub(crate) fn one_to_a_place(notes: &[FlNote]) -> Vec<FlNote> {
 }
 
 impl Merged {
+    /// The way from `before` to `after`, where that is no merge's outcome.
+    pub(crate) fn between(before: &Contents, after: Contents) -> Self {
+        let (removed, added) = before.difference(&after);
+        Self { contents: after, added: added.iter().map(|it| it.note).collect(), removed, ..Self::default() }
+    }
+
+    /// Does not remove these notes after all, and gives them.
+    pub(crate) fn keep(&mut self, which: impl Fn(&FlNote) -> bool) -> Vec<FlNote> {
+        let kept = Vec::from_iter(self.removed.extract_if(.., |attributed| which(&attributed.note)));
+        self.contents.notes.extend(&kept);
+        kept.iter().map(|attributed| attributed.note).collect()
+    }
+
+    /// Does not add these notes of `source` after all, and gives them.
+    pub(crate) fn leave_out(
+        &mut self,
+        source: Source,
+        which: impl Fn(&FlNote) -> bool,
+    ) -> Vec<AttributedNote> {
+        let left_out: HashSet<FlNote> = self.added.extract_if(.., |note| which(note)).collect();
+        let is_left_out = |it: &mut AttributedNote| it.source == Some(source) && left_out.contains(&it.note);
+        self.contents.notes.extract_if(.., is_left_out).collect()
+    }
+
+    /// The same, for notes whose places others have.
+    pub(crate) fn skip(&mut self, source: Source, which: impl Fn(&FlNote) -> bool) {
+        for attributed in self.leave_out(source, which) {
+            self.already_there += 1;
+            self.contents.suppressed.push(Entry { attributed, state: State::Skipped });
+        }
+    }
+
     /// Keeps those of `covered` that are among `new`, and removes the rest. Gives the new notes that are missing.
     fn keep_unchanged(
         &mut self,

@@ -33,6 +33,13 @@ pub(crate) struct Entry {
     pub(crate) state: State,
 }
 
+impl Entry {
+    /// Whether the note is in the roll, as far as is known.
+    pub(crate) fn is_written(&self) -> bool {
+        matches!(self.state, State::Present | State::Unconfirmed)
+    }
+}
+
 /// The base of the three-way merge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct MergeBase {
@@ -68,6 +75,15 @@ impl Contents {
         let entries =
             of_humroll.map(|attributed| Entry { attributed: *attributed, state: state_of(attributed) });
         entries.chain(self.suppressed.iter().copied()).collect()
+    }
+
+    /// Its notes that `after` lacks, and those of `after` that it lacks.
+    pub(crate) fn difference(&self, after: &Self) -> (Vec<AttributedNote>, Vec<AttributedNote>) {
+        let only_in = |one: &Self, other: &Self| {
+            let mut shared: Multiset<_> = other.notes.iter().map(|attributed| attributed.note).collect();
+            one.notes.iter().filter(|attributed| !shared.take(&attributed.note)).copied().collect()
+        };
+        (only_in(self, after), only_in(after, self))
     }
 
     /// Holds `notes` instead, after a tool has deleted some, added some, or changed them in their order.
@@ -125,12 +141,17 @@ impl MergeBase {
         Self { ppq, ..self }
     }
 
+    /// The notes of `source` that are in the roll, as far as is known.
+    pub(crate) fn written_by(&self, source: Source) -> impl Iterator<Item = &FlNote> {
+        let of_source = self.entries.iter().filter(move |entry| entry.attributed.source == Some(source));
+        of_source.filter(|entry| entry.is_written()).map(|entry| &entry.attributed.note)
+    }
+
     /// How many of its notes `roll` holds, if they show that it is the same roll. FL names neither projects nor
     /// rolls, so after a restart only the notes can.
     pub(crate) fn recognises(&self, roll: &[FlNote]) -> Option<usize> {
         let mut unclaimed: Multiset<_> = roll.iter().collect();
-        let written =
-            self.entries.iter().filter(|entry| matches!(entry.state, State::Present | State::Unconfirmed));
+        let written = self.entries.iter().filter(|entry| entry.is_written());
         let found: Vec<_> =
             written.map(|entry| &entry.attributed.note).filter(|note| unclaimed.take(note)).collect();
         let held = self.entries.iter().filter(|entry| entry.state == State::Present).count();

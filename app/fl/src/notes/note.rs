@@ -15,12 +15,13 @@ const LEVEL_STEPS: f64 = 128.0;
 /// ...and the filter's cutoff and resonance in this many.
 const FILTER_STEPS: f64 = 255.0;
 pub(crate) const CENTRE: f64 = 0.5;
-/// What a note has when it is drawn, or turned on as a step.
-const DEFAULT_VELOCITY: f64 = 100.0 / LEVEL_STEPS;
+/// FL's own velocity, which a note has when it is drawn, or turned on as a step.
+pub const USUAL_VELOCITY: u8 = 100;
+const DEFAULT_VELOCITY: f64 = USUAL_VELOCITY as f64 / LEVEL_STEPS;
 /// The highest velocity of a step.
 pub(crate) const LOUDEST_STEP_VELOCITY: i64 = 127;
 /// C5, as FL names it.
-const STEP_PITCH: i64 = 60;
+pub(crate) const STEP_PITCH: i64 = 60;
 
 /// Two notes are equal if FL would store them alike.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -96,6 +97,22 @@ impl FlNote {
     /// What turning a step on makes. Its velocity is from 1 to 127.
     pub(crate) fn step(time: i64, velocity: u8) -> Self {
         Self::plain(STEP_PITCH, time, 0, f64::from(velocity) / LEVEL_STEPS)
+    }
+
+    /// The nearest that the step sequencer can write: its pitch, start and velocity.
+    pub(crate) fn as_step(&self) -> Self {
+        let velocity = Self::level(self.raw_velocity().clamp(1, LOUDEST_STEP_VELOCITY));
+        Self::plain(self.number, self.time, 0, velocity)
+    }
+
+    /// The step that shows it. A step can be shifted, but a note with a length shows only if it starts on one.
+    pub(crate) fn step_index(&self, step_ticks: i64) -> Option<i64> {
+        (self.is_step() || self.time % step_ticks == 0).then_some(self.time / step_ticks)
+    }
+
+    /// A velocity or a pan, from the steps in which FL stores it.
+    pub(crate) fn level(raw: i64) -> f64 {
+        raw as f64 / LEVEL_STEPS
     }
 
     /// A velocity or a pan, rounded as FL stores it.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     control::{Control, TEMPO_UNITS_PER_BPM, default_pattern_name},
+    notes::MergeBaseKey,
     roll_script::require_receipts,
     transaction::Transaction,
 };
@@ -172,7 +173,7 @@ impl Project {
         let position = Selection::read(fl)?;
         let Timebase { tempo, ppq, meter, is_meter_guessed } = Timebase::read(fl)?;
         let hello = fl.hello()?;
-        let channels = fl.read_each(call!("channels.getChannelName", EACH), 0..position.channel_count)?;
+        let channels = read_channels(fl, &position)?;
         let (mut patterns, _) = patterns_in_use(fl, &position)?;
         let following = PatternNumber(patterns.last().map_or(1, |last| last.number.0 + 1));
         if following <= position.last_pattern {
@@ -183,11 +184,7 @@ impl Project {
             ppq,
             meter,
             is_meter_guessed,
-            channels: (0..)
-                .map(ChannelIndex)
-                .zip(channels)
-                .map(|(index, name)| Channel { index, name })
-                .collect(),
+            channels,
             patterns,
             selected_channel: position.channel,
             current_pattern: position.pattern,
@@ -198,6 +195,18 @@ impl Project {
             fl_version: hello.fl_version,
         })
     }
+}
+
+pub(crate) fn read_channels(fl: &mut Transaction<'_>, position: &Selection) -> Result<Vec<Channel>> {
+    let names = fl.read_each(call!("channels.getChannelName", EACH), 0..position.channel_count)?;
+    Ok(position.channels().zip(names).map(|(index, name)| Channel { index, name }).collect())
+}
+
+/// The channel of a record. Its index shifts when the producer adds, moves or deletes channels.
+pub(crate) fn channel_now<'c>(channels: &'c [Channel], key: &MergeBaseKey) -> Option<&'c Channel> {
+    let named = channels.iter().filter(|channel| channel.name == key.channel_name);
+    let nearest = named.min_by_key(|channel| channel.index.0.abs_diff(key.roll.channel.0));
+    nearest.or_else(|| channels.iter().find(|channel| channel.index == key.roll.channel))
 }
 
 /// The patterns that have notes or a name, and the current one; and whether FL told which have notes.

@@ -3,6 +3,7 @@
 //! They live inside the crate so that each can have an FL of its own without changing the environment.
 
 mod change_detector;
+mod drums;
 mod fallbacks;
 mod link;
 mod ownership;

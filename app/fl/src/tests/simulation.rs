@@ -18,7 +18,7 @@ use humroll_score::{Beats, ChannelIndex, Note, NoteNumber, PatternNumber};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{Delivery, FlStudio, Replace, Sent, Source, Stage};
+use crate::{Delivery, FlStudio, Replace, Sent, Source, Stage, SyncState, TakenBack};
 
 /// Pattern, channel, MIDI number, time and length.
 pub(super) type Placed = [i64; 5];
@@ -40,6 +40,7 @@ pub(super) fn riff() -> Delivery {
         pattern: Some(PatternNumber(2)),
         source,
         replace: Replace::EarlierSend,
+        drums: None,
     }
 }
 
@@ -117,6 +118,15 @@ impl Simulation {
             }
         });
         (outcome, stages)
+    }
+
+    pub(super) fn take_back(&self, lane: Option<Source>) -> Result<TakenBack, Error> {
+        self.humroll(Role::Command).take_back(lane, false, &mut |_| (), &AtomicBool::new(false))
+    }
+
+    pub(super) fn state_of(&self, delivery: &Delivery) -> SyncState {
+        let humroll = self.humroll(Role::Window);
+        humroll.sync_status(&humroll.project().unwrap(), delivery).state
     }
 
     /// Has the user act or flips a switch, and gives FL's state afterwards.

@@ -2,11 +2,11 @@
 
 use std::{path::Path, sync::atomic::AtomicBool};
 
-use humroll_error::{Error, ErrorCode};
+use humroll_error::ErrorCode;
 use humroll_relay::Role;
 
 use super::simulation::{RIFF, Simulation, note, replacement, riff};
-use crate::{Delivery, Replace, Source, Stage, SyncState, TakenBack};
+use crate::{Delivery, Replace, Source, Stage, SyncState};
 
 const DRAWN: [i64; 5] = [2, 4, 36, 0, 24];
 const FIXED: [[i64; 5]; 3] = [RIFF[0], [2, 4, 52, 96, 48], RIFF[2]];
@@ -19,17 +19,6 @@ fn fixed_riff() -> Delivery {
 
 fn other_lane() -> Delivery {
     Delivery { notes: vec![note(70, 8.0, 1.0)], source: Source::lane(Path::new("sketch"), "other"), ..riff() }
-}
-
-impl Simulation {
-    fn take_back(&self, lane: Option<Source>) -> Result<TakenBack, Error> {
-        self.humroll(Role::Command).take_back(lane, false, &mut |_| (), &AtomicBool::new(false))
-    }
-
-    fn state_of(&self, delivery: &Delivery) -> SyncState {
-        let humroll = self.humroll(Role::Window);
-        humroll.sync_status(&humroll.project().unwrap(), delivery).state
-    }
 }
 
 #[test]

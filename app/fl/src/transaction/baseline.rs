@@ -14,8 +14,8 @@ use crate::{
     },
 };
 
-/// How much is known of a write.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// How much is known of a write, from least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verification {
     /// It may or may not have happened.
     Doubtful,
@@ -81,7 +81,8 @@ impl Transaction<'_> {
         self.save([Saved::Revised(Edit::between(before.key.roll, before.base.ppq, &[], &[]))])?;
         self.resources.ledger.save(&before.key, &before.base)?;
         let checkpoint = self.checkpoint();
-        self.resources.ledger.change_sends(|sends| sends.retain(|send| Some(send.checkpoint) != checkpoint))
+        let is_this = |send: &SendEntry| Some(send.checkpoint) == checkpoint && send.key == before.key;
+        self.resources.ledger.change_sends(|sends| sends.retain(|send| !is_this(send)))
     }
 
     /// Until a write has been read back, the notes that it removes may still be there, and still be humroll's.

@@ -49,10 +49,10 @@ pub struct Transaction<'a> {
     on_update: &'a mut dyn FnMut(Update),
     cancel: &'a AtomicBool,
     /// Set while it reads a write back or cleans up, which a cancel must not cut short.
-    is_uncancellable: bool,
+    pub(crate) is_uncancellable: bool,
     pub(crate) user_timeout: Duration,
-    /// Whether an agent called, for whom a write that changed nothing is an error.
-    pub(crate) is_agent_call: bool,
+    /// Whether a write to a piano roll that changed nothing is an error: for agents, and among several parts.
+    pub(crate) must_apply: bool,
     /// Whether other writers have to wait for the end, even while automation is recorded.
     keeps_write_lock: bool,
     /// Playback as this transaction found it.
@@ -81,7 +81,7 @@ impl<'a> Transaction<'a> {
             cancel,
             is_uncancellable: false,
             user_timeout: Duration::MAX,
-            is_agent_call: false,
+            must_apply: false,
             keeps_write_lock: false,
             playback_before: Vec::new(),
             connection: None,
@@ -102,7 +102,7 @@ impl<'a> Transaction<'a> {
     /// Begins an agent's call, which waits for the user only so long, and fails if a write changes nothing.
     pub fn begin_for_agent(&mut self, name: &str) {
         self.begin(name);
-        self.is_agent_call = true;
+        self.must_apply = true;
         self.user_timeout = Self::AGENTS_USER_TIMEOUT;
     }
 

@@ -17,7 +17,7 @@ impl Transaction<'_> {
         Ok(Some(Saved::UndoHistory(self.undo_history()?)))
     }
 
-    fn undo_history(&mut self) -> Result<UndoHistory> {
+    pub(crate) fn undo_history(&mut self) -> Result<UndoHistory> {
         self.read(&[call!("general.getUndoHistoryCount"), call!("general.getUndoHistoryLast")])
     }
 
@@ -28,10 +28,7 @@ impl Transaction<'_> {
         let mut next_start = if self.checkpoint().is_some() { None } else { Some(self.undo_history()?) };
         let mut unbroken = Vec::new();
         for saved in self.resources.checkpoints.recent(&load) {
-            let mut noted = saved.iter().filter_map(|record| match record {
-                Saved::UndoHistory(history) => Some(*history),
-                _ => None,
-            });
+            let mut noted = saved.iter().filter_map(Saved::undo_history);
             let Some(start) = noted.next() else { break };
             if next_start.is_some() && noted.next_back() != next_start {
                 break;

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl::{Delivery, Replace, RollCount, Sent, Source, Stage, SyncStatus, TakenBack};
+use humroll_fl::{Delivery, DrumMap, Replace, RollCount, Sent, Source, Stage, SyncStatus, TakenBack};
 use humroll_session::{Job, Scheduling, Session};
 use humroll_sketch::Lane;
 use schemars::JsonSchema;
@@ -22,12 +22,13 @@ pub(super) fn operations() -> Vec<Operation> {
             LaneSend::run,
             "Puts a lane's accepted notes in the piano roll of its channel and pattern, in place of those \
              that it sent before, and reads them back. The producer's notes stay. A lane without a \
-             destination goes to FL's selected channel and current pattern.",
+             destination goes to FL's selected channel and current pattern. A drum lane goes to a channel for \
+             each row, all or none, and its hits on sixteenths become steps.",
         ),
         destroys(
             "lane_take_back",
             LaneTakeBack::run,
-            "Takes a lane's latest send back, and called again, the one before: its notes go, and those \
+            "Takes a lane's latest send back, from all its channels, and called again, the one before: its notes go, and those \
              that it replaced return. Whatever has been drawn or changed since stays.",
         ),
         reads(
@@ -61,6 +62,7 @@ fn delivery_of(lane: &Lane, source: Source, replace: Replace) -> Delivery {
         pattern: lane.settings.pattern,
         source,
         replace,
+        drums: lane.drums.as_ref().map(|drums| DrumMap { rows: drums.rows.clone(), routing: drums.routing }),
     }
 }
 
@@ -151,7 +153,8 @@ impl Call for LaneTakeBack {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FlTakeBack {
-    /// Goes on although the open project is not recognised as the one that got the notes.
+    /// Goes on although the open project is not recognised as the one that got the notes. Where piano rolls
+    /// cannot be read, also clears steps that could hide notes of the producer's.
     pub force: bool,
 }
 
