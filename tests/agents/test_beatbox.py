@@ -14,6 +14,8 @@ RATE = 44_100
 BPM = 120
 EIGHTH = 30 / BPM
 KICK, SNARE, HAT = 36, 38, 42
+# In the simulated FL.
+CHANNELS = {KICK: 0, HAT: 2, SNARE: 3}
 GROOVE = [KICK, HAT, SNARE, HAT, KICK, KICK, SNARE, HAT]
 
 
@@ -128,3 +130,16 @@ def test_a_composed_take_is_a_drum_lane_whose_hits_can_be_set(fl, agent):
     outside = "[{ file = '../groove.wav', note = 36 }]"
     refusal = agent.attempt("compose", edits=[{"node": "hits", "member": "taught", "text": outside}])
     assert "outside the sketch's folder" in refusal["message"]
+
+
+def test_written_drums_have_no_key_and_go_to_their_rows(fl, agent):
+    drums = {"node": "in", "text": "kernel = 'input@1'\ndrums = true"}
+    agent("compose", edits=[drums, {"output": "beat", "text": "notes = 'in'"}])
+    agent(
+        "write",
+        node="in",
+        notes=[{"start": at, "length": 0.25, "midi": it} for at, it in enumerate(CHANNELS)],
+    )
+    assert agent("lane_read")["key"] is None
+    agent("lane_send")
+    assert [fl.notes(1, channel)[0][1] for channel in CHANNELS.values()] == [0, 96, 192]

@@ -164,6 +164,15 @@ fn the_tempo_of_a_groove_is_inferred() {
 }
 
 #[test]
+fn running_sixteenths_are_not_taken_for_eighths_at_twice_the_tempo() {
+    const RUNNING: &str = "kcccscckckccsccckcccscckckccsccc";
+    let fixture = Fixture::new();
+    let lane = fixture.import(RUNNING, json!({ "grid": "1/16" }));
+    assert_eq!([&lane["bpm"], &lane["meter"]], [&json!(BPM), &json!("4/4")]);
+    assert_eq!(fixture.letters(), RUNNING);
+}
+
+#[test]
 fn settings_for_pitch_move_no_hit_and_those_for_time_do() {
     let fixture = Fixture::with_take(GROOVE);
     fixture.set(json!({ "key": "C# major", "transpose": 5, "lowest": 67, "shortest": "1/4", "bends": true }));

@@ -32,6 +32,10 @@ const SAME_BEAT: Beats = Beats(0.125);
 /// A tune does not start with a note that is less sure than this: that is a cough or a false start.
 const LEAST_FIRST_CONFIDENCE: f32 = 0.3;
 
+/// A groove has sixteenths where a tune has eighths, so one that seems faster than this has half the tempo. Drum and
+/// bass is just below it.
+const FASTEST_GROOVE: Bpm = Bpm(179.0);
+
 /// What becomes of the singer's own timing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Timing {
@@ -98,6 +102,8 @@ pub struct BeatTracker {
     pub length: Option<Seconds>,
     /// Whether its first note is known to be no pickup.
     pub starts_on_downbeat: bool,
+    /// Whether its notes are drum hits.
+    pub is_drums: bool,
 }
 
 /// Where a tempo comes from.
@@ -165,6 +171,10 @@ impl BeatTracker {
     pub fn likeliest_meter(&self, notes: &[SungNote]) -> Meter {
         let notes = from_first_confident(notes);
         let usual = Meter::default();
+        // The evidence for threes is which notes are long, and a hit's length says only which drum it is.
+        if self.is_drums {
+            return usual;
+        }
         let is_believed = |&bpm: &Bpm| file::at_stated_tempo(notes, usual, bpm, self.length).is_some();
         let stated = self.stated_bpm.filter(is_believed);
         let found = meter::likeliest(notes, stated, self.length);
@@ -191,7 +201,7 @@ impl BeatTracker {
         }
         // In a project, a loop's length counts only once there is a grid.
         let length = self.length.filter(|_| self.project_bpm.is_none() && self.timing != Timing::Fit)?;
-        let looped = file::as_loop(sure, self.meter, length)?;
+        let looped = self.as_loop(sure, length)?;
         Some(InferredBeat::new(self.at_bar_one(looped), Some(TempoSource::LoopLength)))
     }
 
@@ -221,7 +231,7 @@ impl BeatTracker {
         let Some((own, sung)) = own.and_then(|own| mean_tempo(&own.beats).map(|sung| (own, sung))) else {
             return InferredBeat::new(self.at_bar_one(from_first_note(notes, project)), None);
         };
-        if let Some(looped) = self.length.and_then(|length| file::as_loop(notes, self.meter, length)) {
+        if let Some(looped) = self.length.and_then(|length| self.as_loop(notes, length)) {
             let factor = octave_between(looped.bpm(), project).unwrap_or(1.0);
             let on_grid = self.at_bar_one(looped.scaled(factor, Bpm(looped.bpm().0 * factor)));
             let placement = self.at_bar_one(Placement::new(project, Seconds(0.0)));
@@ -272,7 +282,22 @@ impl BeatTracker {
     }
 
     fn freely(&self, notes: &[SungNote]) -> BeatTrack {
-        self.without_false_pickup(meter::freely(notes, self.meter))
+        let mut track = self.without_false_pickup(meter::freely(notes, self.meter));
+        if mean_tempo(&track.beats).is_some_and(|bpm| self.is_double_time(bpm)) {
+            track.beats.iter_mut().for_each(|(_, position)| *position = *position / 2.0);
+        }
+        track
+    }
+
+    fn as_loop(&self, notes: &[SungNote], length: Seconds) -> Option<Placement> {
+        let looped = file::as_loop(notes, self.meter, length)?;
+        let half = Bpm(looped.bpm().0 / 2.0);
+        let is_halved = self.is_double_time(looped.bpm()) && self.meter.bars_in(length, half).is_some();
+        Some(if is_halved { looped.scaled(0.5, half) } else { looped })
+    }
+
+    fn is_double_time(&self, heard: Bpm) -> bool {
+        self.is_drums && heard > FASTEST_GROOVE
     }
 
     fn without_false_pickup(&self, mut track: BeatTrack) -> BeatTrack {

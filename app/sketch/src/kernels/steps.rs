@@ -142,6 +142,7 @@ impl PlaceOnBeats {
             project_bpm,
             tempo_map: self.tempo_map.clone(),
             stated_bpm,
+            is_drums: phrase.is_drums,
             length: phrase.pitch_track.as_ref().map(|track| track.duration()),
             starts_on_downbeat: (phrase.is_drums || !phrase.one_voice)
                 && first.is_some_and(|note| note.onset < CUT_ON_THE_BEAT),
