@@ -72,7 +72,7 @@ pub(crate) struct Partial {
 pub(crate) struct PartialFinder {
     bin_width: f32,
     bins: Range<usize>,
-    levels_db: Vec<f32>,
+    powers: Vec<f32>,
     partials: Vec<Partial>,
 }
 
@@ -80,31 +80,35 @@ impl PartialFinder {
     pub(crate) fn new(rate: SampleRate, window: usize, [low, high]: [Hertz; 2]) -> Self {
         let bin_width = rate.0 as f32 / window as f32;
         let bins = (low.0 / bin_width) as usize..(high.0 / bin_width) as usize;
-        let levels_db = Vec::with_capacity(bins.end + REACH);
+        let powers = Vec::with_capacity(bins.end + REACH);
         let partials = Vec::with_capacity(bins.len());
-        Self { bin_width, bins, levels_db, partials }
+        Self { bin_width, bins, powers, partials }
     }
 
     /// The partials of a spectrum, the strongest first.
     pub(crate) fn find(&mut self, spectrum: &[Complex32]) -> &[Partial] {
-        self.levels_db.clear();
-        let level_db = |bin: &Complex32| 10.0 * (bin.norm_sqr() + 1e-20).log10();
-        self.levels_db.extend(spectrum[..self.bins.end + REACH].iter().map(level_db));
-        let strongest = self.levels_db[self.bins.clone()].iter().copied().fold(f32::MIN, f32::max);
-        let least = strongest + 20.0 * FAINTEST.log10();
+        self.powers.clear();
+        self.powers.extend(spectrum[..self.bins.end + REACH].iter().map(|bin| bin.norm_sqr() + 1e-20));
+        let least = FAINTEST.powi(2) * self.powers[self.bins.clone()].iter().copied().fold(0.0, f32::max);
 
         self.partials.clear();
         for bin in self.bins.clone() {
-            let [below, own, above] = [bin - 1, bin, bin + 1].map(|bin| self.levels_db[bin]);
-            let around = &self.levels_db[bin.saturating_sub(REACH)..=bin + REACH];
-            let floor = || around.iter().sum::<f32>() / around.len() as f32;
-            if own > least.max(below) && own >= above && own > floor() + PROMINENCE_DB {
-                let vertex = 0.5 * (below - above) / (below - 2.0 * own + above);
-                let frequency = Hertz((bin as f32 + vertex) * self.bin_width);
-                self.partials.push(Partial { frequency, amplitude: 10.0_f32.powf(own / 20.0) });
+            let [below, own, above] = [bin - 1, bin, bin + 1].map(|bin| self.powers[bin]);
+            let around = &self.powers[bin.saturating_sub(REACH)..=bin + REACH];
+            if own > least.max(below) && own >= above && prominence_db(own, around) > PROMINENCE_DB {
+                let [below, above] = [below, above].map(|power| (power / own).ln());
+                let frequency =
+                    Hertz((bin as f32 + 0.5 * (below - above) / (below + above)) * self.bin_width);
+                self.partials.push(Partial { frequency, amplitude: own.sqrt() });
             }
         }
         self.partials.sort_unstable_by(|a, b| b.amplitude.total_cmp(&a.amplitude));
         &self.partials
     }
+}
+
+/// How far a power stands above the geometric mean of those `around` it, which takes only one logarithm.
+fn prominence_db(own: f32, around: &[f32]) -> f32 {
+    let product: f64 = around.iter().map(|power| f64::from(power / own)).product();
+    -10.0 * product.log10() as f32 / around.len() as f32
 }

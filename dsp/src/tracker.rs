@@ -3,18 +3,11 @@
 use std::ops::Range;
 
 use crate::pitch::{
-    BassTracker, Biquad, FrameAnalyzer, FrameMeasurements, HOP, PolyphonyDetector, Timbre, TopCandidates,
-    Viterbi, WINDOW, octave,
+    BandSplitter, BassTracker, FrameAnalyzer, FrameMeasurements, HOP, PolyphonyDetector, Timbre,
+    TopCandidates, Viterbi, WINDOW, octave,
 };
 use crate::voice::{Excerpt, ExcerptCutter, PlainTrack, VoiceTrack, network};
-use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Hertz, Samples, SungNote};
-
-/// Below this there is only DC offset and handling noise.
-const RUMBLE_CORNER: Hertz = Hertz(40.0);
-
-/// Below this band a room's noise outweighs the harmonics, and above it breath and hiss do. The slopes are
-/// gentle enough to pass the lowest hum and a whistle.
-const PITCH_BAND: [Hertz; 2] = [Hertz(140.0), Hertz(1500.0)];
+use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Samples, SungNote};
 
 /// Floating-point files may exceed full scale, but a sample beyond this is damage, not sound.
 const LOUDEST_SAMPLE: f32 = 1e6;
@@ -27,8 +20,7 @@ const BATCH: usize = 512 * HOP;
 /// The result does not depend on how the samples are divided into blocks, or on the threads. In a clean take
 /// nothing is allocated for a frame, apart from the occasional doubling of the lists of results.
 pub struct Tracker {
-    /// Against rumble, and then below and above the band of the pitch.
-    filters: [Biquad; 3],
+    splitter: BandSplitter,
     /// The samples from the start of the next frame's window on.
     full_band: Vec<f32>,
     /// The same, in the band of the pitch.
@@ -53,11 +45,7 @@ impl Tracker {
     /// A tracker at the start of a take.
     pub fn new() -> Self {
         Self {
-            filters: [
-                Biquad::high_pass(RUMBLE_CORNER),
-                Biquad::high_pass(PITCH_BAND[0]),
-                Biquad::low_pass(PITCH_BAND[1]),
-            ],
+            splitter: BandSplitter::new(),
             // Half a window of silence centres the first frame on the first sample.
             full_band: vec![0.0; WINDOW / 2],
             pitch_band: vec![0.0; WINDOW / 2],
@@ -197,17 +185,8 @@ impl Tracker {
     fn append(&mut self, samples: &[f32], side: &[f32]) {
         self.length += Samples(samples.len() as u64);
         let filled = self.full_band.len();
-        self.full_band.resize(filled + samples.len(), 0.0);
-        self.pitch_band.resize(filled + samples.len(), 0.0);
-        // As locals, the filters' states stay in registers.
-        let [mut rumble, mut low, mut high] = self.filters;
-        let slots = self.full_band[filled..].iter_mut().zip(&mut self.pitch_band[filled..]);
-        for (&sample, (full_band, pitch_band)) in samples.iter().zip(slots) {
-            let without_rumble = rumble.process(valid_or_silent(sample).into());
-            *full_band = without_rumble as f32;
-            *pitch_band = high.process(low.process(without_rumble)) as f32;
-        }
-        self.filters = [rumble, low, high];
+        let bands = [&mut self.full_band, &mut self.pitch_band];
+        self.splitter.split(samples.iter().copied().map(valid_or_silent), bands);
         self.bass.push(&self.full_band[filled..]);
         self.polyphony.push(&self.full_band[filled..], &self.bass);
         self.cutter.push(&self.full_band[filled..], side.iter().copied().map(valid_or_silent));

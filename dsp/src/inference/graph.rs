@@ -5,7 +5,8 @@
 
 use ndarray::aview1;
 
-use super::conv::{FeatureVector, TAPS, WIDTH, add_product};
+use super::conv::{FeatureVector, TAPS, WIDTH};
+use super::product::add_product;
 use super::weights::Tensor;
 
 /// A candidate's features fill this many [`FeatureVector`]s.

@@ -7,7 +7,9 @@
 pub mod conv;
 pub mod graph;
 mod mlp;
+mod product;
 mod weights;
+mod winograd;
 
 pub use self::conv::ConvNet;
 pub use self::graph::GraphNet;

@@ -1,12 +1,10 @@
 //! YIN's difference function, by FFT.
 
-use std::sync::Arc;
-
 use fearless_simd::{Level, dispatch};
-use realfft::num_complex::Complex32;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use rustfft::FftPlanner;
 
 use super::frame::WINDOW;
+use super::real_fft::RealFft;
 
 /// Lags run up to a period of 52 Hz, so that a flat 55 Hz still has a whole trough.
 pub(super) const LAGS: usize = 308;
@@ -23,11 +21,7 @@ const SILENCE: f32 = 1e-12;
 /// high note is timed like a low one.
 #[derive(Clone)]
 pub(crate) struct Difference {
-    forward: Arc<dyn RealToComplex<f32>>,
-    inverse: Arc<dyn ComplexToReal<f32>>,
-    signal: Vec<f32>,
-    spectrum: Vec<Complex32>,
-    scratch: Vec<Complex32>,
+    fft: RealFft<{ FFT_SIZE / 2 }>,
     /// YIN's d.
     pub(super) raw: [f32; LAGS],
     /// YIN's d': d over its mean at shorter lags.
@@ -35,18 +29,8 @@ pub(crate) struct Difference {
 }
 
 impl Difference {
-    pub(crate) fn new(planner: &mut RealFftPlanner<f32>) -> Self {
-        let forward = planner.plan_fft_forward(FFT_SIZE);
-        let inverse = planner.plan_fft_inverse(FFT_SIZE);
-        Self {
-            signal: forward.make_input_vec(),
-            spectrum: forward.make_output_vec(),
-            scratch: vec![Complex32::ZERO; forward.get_scratch_len().max(inverse.get_scratch_len())],
-            raw: [0.0; LAGS],
-            normalised: [1.0; LAGS],
-            forward,
-            inverse,
-        }
+    pub(crate) fn new(planner: &mut FftPlanner<f32>) -> Self {
+        Self { fft: RealFft::new(planner), raw: [0.0; LAGS], normalised: [1.0; LAGS] }
     }
 
     pub(crate) fn measure(&mut self, window: &[f32; WINDOW]) {
@@ -56,9 +40,8 @@ impl Difference {
     /// Inlined, like all that it calls, into a copy for each set of vector instructions.
     #[inline(always)]
     fn measure_with_vectors(&mut self, window: &[f32; WINDOW]) {
-        self.autocorrelate(window);
-        let correlations: &[f32; LAGS] = &self.signal.as_chunks().0[0];
-        let energy = correlations[0] / FFT_SIZE as f32;
+        let correlations: [f32; LAGS] = self.fft.autocorrelation(window);
+        let energy = correlations[0];
         if energy < SILENCE * WINDOW as f32 {
             self.normalised.fill(1.0);
             return;
@@ -73,7 +56,7 @@ impl Difference {
         }
         accumulate(unpaired);
         for lag in 0..LAGS {
-            let squares = 2.0 * energy - unpaired[lag] - correlations[lag] * (2.0 / FFT_SIZE as f32);
+            let squares = 2.0 * energy - unpaired[lag] - 2.0 * correlations[lag];
             self.raw[lag] = squares.max(0.0) / (WINDOW - lag) as f32;
         }
 
@@ -82,22 +65,6 @@ impl Difference {
         for ((sum, d), lag) in self.normalised.iter_mut().zip(&self.raw).zip(0_i32..) {
             *sum = d * lag as f32 / (*sum + f32::MIN_POSITIVE);
         }
-    }
-
-    /// Leaves the autocorrelation, times `FFT_SIZE`, in `signal`.
-    #[inline(always)]
-    fn autocorrelate(&mut self, window: &[f32; WINDOW]) {
-        self.signal[..WINDOW].copy_from_slice(window);
-        self.signal[WINDOW..].fill(0.0);
-        self.forward
-            .process_with_scratch(&mut self.signal, &mut self.spectrum, &mut self.scratch)
-            .expect("the plan made these buffers");
-        for bin in &mut self.spectrum {
-            *bin = bin.norm_sqr().into();
-        }
-        self.inverse
-            .process_with_scratch(&mut self.spectrum, &mut self.signal, &mut self.scratch)
-            .expect("a power spectrum is real");
     }
 }
 
@@ -121,7 +88,7 @@ mod tests {
     #[test]
     fn equals_the_definition() {
         let window: [f32; WINDOW] = std::array::from_fn(|i| ((i * i) % 37) as f32 / 37.0 - i as f32 / 900.0);
-        let mut difference = Difference::new(&mut RealFftPlanner::new());
+        let mut difference = Difference::new(&mut FftPlanner::new());
         difference.measure(&window);
 
         let mut sum = 0.0;

@@ -1,4 +1,4 @@
-//! The filters that condition the signal before it is cut into frames.
+//! The filter that conditions a signal before it is cut into frames.
 
 use std::f64::consts::{PI, SQRT_2};
 
@@ -10,7 +10,7 @@ pub(crate) struct Biquad {
     /// The first and the last feedforward coefficient, and the one between them.
     feedforward: [f64; 2],
     feedback: [f64; 2],
-    state: [f64; 2],
+    pub(super) state: [f64; 2],
 }
 
 impl Biquad {

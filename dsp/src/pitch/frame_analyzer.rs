@@ -1,7 +1,7 @@
 //! Measures frames, each from its own window alone, and so on any number of threads alike.
 
 use rayon::prelude::*;
-use realfft::RealFftPlanner;
+use rustfft::FftPlanner;
 
 use super::candidates::Candidates;
 use super::difference::Difference;
@@ -41,7 +41,7 @@ pub(crate) struct FrameAnalyzer {
 
 impl FrameAnalyzer {
     pub(crate) fn new() -> Self {
-        let mut planner = RealFftPlanner::new();
+        let mut planner = FftPlanner::new();
         Self { difference: Difference::new(&mut planner), bands: MelFilterbank::new(&mut planner) }
     }
 

@@ -1,13 +1,12 @@
 //! A frame's power in mel bands. A new syllable shows here even when pitch and level hold still.
 
 use std::f32::consts::PI;
-use std::sync::Arc;
 
-use ndarray::{Array1, ArrayView1, aview1, azip};
-use realfft::num_complex::Complex32;
-use realfft::{RealFftPlanner, RealToComplex};
+use fearless_simd::{Level, dispatch};
+use rustfft::FftPlanner;
 
 use super::frame::{ANALYSIS_RATE, WINDOW};
+use super::real_fft::RealFft;
 
 const FFT_SIZE: usize = 512;
 const LOWEST_HZ: f32 = 40.0;
@@ -56,18 +55,14 @@ impl Power {
 
 #[derive(Clone)]
 pub(crate) struct MelFilterbank {
-    fft: Arc<dyn RealToComplex<f32>>,
-    taper: Array1<f32>,
+    fft: RealFft<{ FFT_SIZE / 2 }>,
+    taper: [f32; FFT_SIZE],
     /// The bins at which the triangular bands start, peak and end.
     corners: [usize; BAND_COUNT + 2],
-    tapered: Vec<f32>,
-    spectrum: Vec<Complex32>,
-    scratch: Vec<Complex32>,
 }
 
 impl MelFilterbank {
-    pub(crate) fn new(planner: &mut RealFftPlanner<f32>) -> Self {
-        let fft = planner.plan_fft_forward(FFT_SIZE);
+    pub(crate) fn new(planner: &mut FftPlanner<f32>) -> Self {
         // A Hann window, scaled so that the bins of half the spectrum sum to the mean square.
         let scale = (16.0_f32 / 3.0).sqrt() / FFT_SIZE as f32;
         let hann = |i| scale * (PI * i as f32 / FFT_SIZE as f32).sin().powi(2);
@@ -77,32 +72,30 @@ impl MelFilterbank {
             (hertz * FFT_SIZE as f32 / ANALYSIS_RATE.0 as f32) as usize
         };
         Self {
-            taper: Array1::from_shape_fn(FFT_SIZE, hann),
+            fft: RealFft::new(planner),
+            taper: std::array::from_fn(hann),
             corners: std::array::from_fn(corner),
-            tapered: fft.make_input_vec(),
-            spectrum: fft.make_output_vec(),
-            scratch: fft.make_scratch_vec(),
-            fft,
         }
     }
 
     /// The bands, and their sum.
     pub(crate) fn measure(&mut self, window: &[f32; WINDOW]) -> (Bands, Power) {
-        let middle: ArrayView1<f32> = aview1(&window[(WINDOW - FFT_SIZE) / 2..][..FFT_SIZE]);
-        azip!((out in &mut self.tapered[..], &sample in middle, &gain in &self.taper) *out = sample * gain);
-        self.fft
-            .process_with_scratch(&mut self.tapered, &mut self.spectrum, &mut self.scratch)
-            .expect("the plan made these buffers");
+        let powers = dispatch!(Level::new(), _ => {
+            let mut tapered = self.taper;
+            let middle = &window[(WINDOW - FFT_SIZE) / 2..];
+            tapered.iter_mut().zip(middle).for_each(|(gain, sample)| *gain *= sample);
+            self.fft.power_spectrum(&tapered)
+        });
 
         // Between two corners one band falls as the next rises.
         let mut bands = [0.0; BAND_COUNT + 2];
         let mut total = 0.0;
         for (index, corners) in self.corners.windows(2).enumerate() {
-            let bins = &self.spectrum[corners[0]..corners[1]];
+            let bins = &powers[corners[0]..corners[1]];
             let mut sum = 0.0;
             let mut sum_of_sums = 0.0;
-            for bin in bins {
-                sum += bin.norm_sqr();
+            for power in bins {
+                sum += power;
                 sum_of_sums += sum;
             }
             let falling = (sum_of_sums / bins.len() as f32).min(sum);

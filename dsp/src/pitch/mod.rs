@@ -7,6 +7,7 @@
 //! [`octave`] then corrects octave errors, and [`bass`] adds the notes that are too low for pYIN. Beside the pitch, [`mel`] measures each frame's timbre, and
 //! [`polyphony`] tells whether one curve can follow the take at all.
 
+mod bands;
 mod bass;
 mod bass_notes;
 mod candidates;
@@ -17,11 +18,12 @@ mod frame_analyzer;
 mod mel;
 pub(crate) mod octave;
 mod polyphony;
+mod real_fft;
 mod viterbi;
 
+pub(crate) use self::bands::BandSplitter;
 pub(crate) use self::bass::BassTracker;
 pub(crate) use self::candidates::{MAX_CANDIDATES, TopCandidates};
-pub(crate) use self::filter::Biquad;
 pub use self::frame::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub(crate) use self::frame::{HOP, WINDOW};
 pub(crate) use self::frame_analyzer::{FrameAnalyzer, FrameMeasurements, Timbre};

@@ -1,5 +1,7 @@
 //! A few seconds of a take as the network sees them, and the voice that it finds there.
 
+use rayon::prelude::*;
+
 use super::evidence::{HARMONIC_GROUPS, VoiceEvidence};
 use super::features::{self, Frame};
 use super::network::{ACCOMPANIED, VOICE};
@@ -15,6 +17,9 @@ pub(super) const STRIDE: usize = 2;
 
 /// The time between an excerpt's frames.
 pub const VOICE_FRAME_PERIOD: Seconds = Seconds(STRIDE as f64 * FRAME_PERIOD.0);
+
+/// Frames that a thread takes at a time: enough to outweigh planning an FFT.
+const FRAMES_PER_TASK: usize = 80;
 
 /// The loud level is that which one frame in this many exceeds.
 const LOUD_ONE_IN: usize = 20;
@@ -52,14 +57,14 @@ impl Excerpt {
         timbres: &[Timbre],
         least_loud_dbfs: f32,
     ) -> Self {
-        let mut analyzer = SpectrumAnalyzer::new();
-        let frame = |index: usize| {
+        let frame = |analyzer: &mut SpectrumAnalyzer, index: usize| {
             let [mid, side] = [mid, side].map(|samples| samples.get(index * HOP..).unwrap_or_default());
             let spectrum = analyzer.measure(mid, side);
             let candidates = salience::candidates(&spectrum, pyin[index].likeliest());
             Frame { spectrum, candidates, pyin: pyin[index], aperiodicity: timbres[index].aperiodicity }
         };
-        let frames: Vec<Frame> = (0..pyin.len()).step_by(STRIDE).map(frame).collect();
+        let indices = (0..pyin.len()).into_par_iter().step_by(STRIDE).with_min_len(FRAMES_PER_TASK);
+        let frames: Vec<Frame> = indices.map_init(SpectrumAnalyzer::new, frame).collect();
 
         let mut powers: Vec<Power> = frames.iter().map(|frame| Power::new(frame.spectrum.power)).collect();
         let (_, loud, _) = powers.select_nth_unstable_by(frames.len() / LOUD_ONE_IN, |a, b| b.cmp(a));

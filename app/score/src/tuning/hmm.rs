@@ -97,8 +97,8 @@ pub(super) struct KeyHypothesis {
     profile: KeyProfile,
     accuracy: Accuracy,
     tonic_prior: [f32; TONIC_BINS],
-    /// From each semitone, the steps to the nearest that is used at or below it, and above it.
-    neighbours: [[i16; 2]; 12],
+    /// From each semitone, the steps to the nearest that is used at or below it, and above it, with their classes.
+    neighbours: [[(i16, u8); 2]; 12],
     /// To each degree from each, what turns the use of the interval into the probability of the move.
     transition_scales: [[f32; 12]; 12],
 }
@@ -150,7 +150,8 @@ impl KeyHypothesis {
         let neighbours = std::array::from_fn(|from| {
             let gap = WIDEST_GAP as i16;
             let is_used = |&step: &i16| profile_at(from, step) > 0.0;
-            [(-gap..=0).rfind(is_used).unwrap_or(0), (1..=gap).find(is_used).unwrap_or(1)]
+            let steps = [(-gap..=0).rfind(is_used).unwrap_or(0), (1..=gap).find(is_used).unwrap_or(1)];
+            steps.map(|step| (step, (from as i16 + step).rem_euclid(12) as u8))
         });
         let pull = |from: usize, to: usize| {
             let is_leap = (3..=9).contains(&from.abs_diff(to));
@@ -223,15 +224,17 @@ impl KeyHypothesis {
             let above_floor = height - height.floor();
             let densities: [f32; 8] =
                 std::array::from_fn(|step| density(above_floor + WIDEST_GAP - step as f32));
+            let mut class = floor.rem_euclid(12) as usize;
             for (root, bin) in (0..).zip((fraction..TONIC_BINS).step_by(BINS_PER_SEMITONE)) {
                 let allowed = f32::from(self.tonic_prior[bin] > 0.0);
-                let state = |step: i16| State {
+                let state = |(step, class): (i16, u8)| State {
                     degree: floor - root + step,
-                    class: (floor + 24 - root + step) as u8 % 12,
+                    class,
                     probability: allowed * densities[(step + WIDEST_GAP as i16) as usize],
                 };
-                let [down, up] = self.neighbours[(floor + 24 - root) as usize % 12];
+                let [down, up] = self.neighbours[class];
                 states[bin] = [state(down), state(up)];
+                class = class.checked_sub(1).unwrap_or(11);
             }
         }
         states
