@@ -142,7 +142,11 @@ impl TranscribedSet {
     }
 
     fn fixes(&self, held_out: Option<bool>) -> f64 {
-        100.0 * mean(self.half(held_out).map(|(clip, notes)| metrics::fixes(&clip.tune, notes)))
+        100.0
+            * mean(
+                self.half(held_out)
+                    .map(|(clip, notes)| metrics::fixes(&clip.tune, notes, clip.analysis.frames())),
+            )
     }
 
     /// The share of the clips with a known key whose naming `counts`.

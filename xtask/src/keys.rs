@@ -35,7 +35,7 @@ pub(crate) enum Naming {
 pub(crate) fn naming(clip: &Clip, notes: &[SungNote]) -> Option<Naming> {
     let song: u32 = clip.path.file_stem()?.to_str()?.rsplit('-').next()?.parse().ok()?;
     let written: Key = SONGS.iter().find(|(_, songs)| songs.contains(&song))?.0.parse().ok()?;
-    let (tuning, readings) = Tuning::read(notes, KeyChoice::Auto);
+    let (tuning, readings) = Tuning::read(notes, clip.analysis.frames(), KeyChoice::Auto);
     let meant = Vec::from_iter(readings.iter().map(|reading| i32::from(reading.note.get())));
     let sung = written.transposed(-metrics::best_shift(&meant, &clip.tune));
     Some(if tuning.key() == Some(sung) {

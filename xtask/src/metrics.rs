@@ -62,8 +62,8 @@ pub(crate) fn frame_accuracy(published: &[(Seconds, Pitch)], frames: &[Frame]) -
 }
 
 /// Notes to add, delete or move for each note of `tune`, in the best key, with the default tuning.
-pub(crate) fn fixes(tune: &[i32], notes: &[SungNote]) -> f64 {
-    let (_, readings) = Tuning::read(notes, KeyChoice::Auto);
+pub(crate) fn fixes(tune: &[i32], notes: &[SungNote], curve: &[Frame]) -> f64 {
+    let (_, readings) = Tuning::read(notes, curve, KeyChoice::Auto);
     let meant: Vec<i32> = readings.iter().map(|reading| reading.note.get().into()).collect();
     fixes_of(&meant, tune)
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::costs::FrameCosts;
+use super::features::Features;
 use super::outputs::NetworkOutputs;
 use super::segment::SHORTEST_NOTE;
 use crate::inference::sigmoid;
@@ -13,6 +14,10 @@ const FEWEST_PITCHED_FRAMES: usize = 4;
 
 /// The frames of a voiced consonant that move its note's start by one frame, and by two.
 const CONSONANT_FRAME_THRESHOLDS: [usize; 2] = [3, 5];
+
+/// A note's release lasts this many frames at most, and is no further below the take's loud level.
+const LONGEST_RELEASE: usize = 2;
+const FAINTEST_RELEASE_DB: f32 = -25.0;
 
 /// The velocity of a note at the take's loud level: a little above FL Studio's default of 0.78.
 const LOUD_VELOCITY: f32 = 0.85;
@@ -66,11 +71,14 @@ pub(super) fn notes(
     let mut notes: Vec<SungNote> = Vec::with_capacity(spans.len());
     // The note before gives up its end to a consonant, but stays long enough to be a note.
     let mut free_from = 0;
-    for (span, most_confidence) in spans {
+    for (index, (span, most_confidence)) in spans.iter().enumerate() {
         let Some(mut note) = note(outputs, costs, span.clone()) else { continue };
+        let next_start = spans.get(index + 1).map_or(costs.len(), |(next, _)| next.start);
+        let end = span.end + offset_delay(&outputs.features, span.end..next_start, note.pitch);
+        note.offset = (FRAME_PERIOD * end as f64).min(outputs.features.duration());
         let start = span.start
             - onset_advance(&costs[free_from..span.start], note.pitch, notes.last().map(|it| it.pitch));
-        note.confidence = note.confidence.min(most_confidence);
+        note.confidence = note.confidence.min(*most_confidence);
         note.onset = FRAME_PERIOD * start as f64;
         free_from = start + SHORTEST_NOTE;
         if let Some(before) = notes.last_mut() {
@@ -92,12 +100,21 @@ fn onset_advance(earlier: &[FrameCosts], pitch: Pitch, pitch_before: Option<Pitc
     CONSONANT_FRAME_THRESHOLDS.partition_point(|&frames| frames <= consonant)
 }
 
+/// The network ends a note as it starts to fade. It goes on for those frames of the `rest` that still carry it.
+fn offset_delay(features: &Features<'_>, rest: Range<usize>, pitch: Pitch) -> usize {
+    let carries_it = |&index: &usize| {
+        features.voice_level_db(index) > FAINTEST_RELEASE_DB
+            && features.pitch(index).is_some_and(|it| (it.0 - pitch.0).abs() < OFF_AND_ON_PITCH[0])
+    };
+    rest.take(LONGEST_RELEASE).take_while(carries_it).count()
+}
+
 fn note(outputs: &NetworkOutputs<'_>, costs: &[FrameCosts], span: Range<usize>) -> Option<SungNote> {
     let pitch = centre(&costs[span.clone()])?;
     let level_db = span.clone().map(|index| outputs.features.voice_level_db(index)).fold(f32::MIN, f32::max);
     Some(SungNote {
         onset: FRAME_PERIOD * span.start as f64,
-        offset: (FRAME_PERIOD * span.end as f64).min(outputs.features.duration()),
+        offset: FRAME_PERIOD * span.end as f64,
         pitch,
         velocity: (LOUD_VELOCITY * 10.0_f32.powf(level_db / DECIBELS_PER_DECADE_OF_VELOCITY)).min(1.0),
         confidence: confidence(outputs, span, pitch),
@@ -106,7 +123,7 @@ fn note(outputs: &NetworkOutputs<'_>, costs: &[FrameCosts], span: Range<usize>) 
 
 /// The mean of the middle half of the pitches, by weight. Like a median it ignores scoops and
 /// octave errors, and like a mean it finds the middle of a vibrato.
-fn centre(costs: &[FrameCosts]) -> Option<Pitch> {
+pub(super) fn centre(costs: &[FrameCosts]) -> Option<Pitch> {
     let mut pitched: Vec<&FrameCosts> = costs.iter().filter(|it| it.pitch_weight > 0.0).collect();
     if pitched.len() < FEWEST_PITCHED_FRAMES {
         return None;

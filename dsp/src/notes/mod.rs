@@ -40,7 +40,7 @@ impl NetworkOutputs<'_> {
     /// The notes that `weights` make cheapest.
     pub fn notes(&self, weights: &CostWeights) -> Vec<SungNote> {
         let costs = SegmentCosts::new(self, weights);
-        let spans = glides::absorb(segment::cheapest_notes(&costs), &costs.frames);
+        let spans = glides::absorb(segment::cheapest_notes(&costs), &costs.frames, &self.logits);
         let tones = overlooked::tones(&spans, costs.frames.len(), &self.features);
         let mut notes = describe::notes(self, &costs.frames, spans, tones);
         speech::mark(&mut notes, &self.features);

@@ -1,5 +1,7 @@
 //! The time grid of the analysis, and what is measured at each of its points.
 
+use std::ops::Range;
+
 use crate::{Pitch, SampleRate, Seconds};
 
 /// The rate at which a [`Tracker`](crate::Tracker) takes its samples.
@@ -21,4 +23,12 @@ pub struct Frame {
     pub pitch: Option<Pitch>,
     /// The largest magnitude among the frame's own samples, without any DC offset. Full scale is 1.
     pub peak: f32,
+}
+
+impl Frame {
+    /// The pitches of the voiced frames of a whole take's `curve` that lie in `span`.
+    pub fn pitches_in(curve: &[Self], span: Range<Seconds>) -> impl Iterator<Item = Pitch> {
+        let [first, end] = [span.start, span.end].map(|time| (time.0 / FRAME_PERIOD.0).round() as usize);
+        curve[..end.min(curve.len())].iter().skip(first).filter_map(|frame| frame.pitch)
+    }
 }

@@ -105,6 +105,15 @@ fn a_scoop_and_a_fall_belong_to_their_note() {
 }
 
 #[test]
+fn a_scoop_that_lingers_below_its_note_is_no_note() {
+    for semitones in [1.0, 1.5] {
+        let below = |time: f64| semitones * ((0.24 - time) / 0.16).clamp(0.0, 1.0);
+        let scooped = voice(0.8, AAH, |time| (60.0 - below(time), 1.0));
+        check(&[silence(0.2), scooped, silence(0.2)].concat(), &[(0.2, 60.0)]);
+    }
+}
+
+#[test]
 fn sixteenths_at_150_bpm_are_all_kept() {
     let run = [57.0, 59.0, 60.0, 62.0, 64.0, 65.0, 67.0, 69.0, 67.0, 65.0, 64.0, 62.0, 60.0, 59.0, 57.0];
     check_hummed(&syllables(0.1, &run));

@@ -99,9 +99,12 @@ fn search_cost_weights(network: &ConvNet, solfege: &[Clip], tunes: &[Clip]) -> L
     let solfege: Vec<_> =
         solfege.iter().map(|clip| (NetworkOutputs::new(&clip.analysis, network), &clip.labels)).collect();
     let tunes: Vec<_> =
-        tunes.iter().map(|clip| (NetworkOutputs::new(&clip.analysis, network), &clip.tune)).collect();
+        tunes.iter().map(|clip| (NetworkOutputs::new(&clip.analysis, network), clip)).collect();
     search::minimise(|weights| {
-        let fixes = mean(tunes.iter().map(|(take, tune)| metrics::fixes(tune, &take.notes(weights))));
+        let fixes =
+            mean(tunes.iter().map(|(take, clip)| {
+                metrics::fixes(&clip.tune, &take.notes(weights), clip.analysis.frames())
+            }));
         missed(&solfege, weights, metrics::onset)
             + missed(&wordless, weights, metrics::onset_pitch)
             + FIXES_WEIGHT * fixes

@@ -9,6 +9,9 @@ pub(super) const MAJOR: KeyProfile =
     [0.19, 0.003, 0.15, 0.005, 0.18, 0.10, 0.006, 0.19, 0.003, 0.11, 0.008, 0.055];
 pub(super) const MINOR: KeyProfile =
     [0.20, 0.007, 0.12, 0.16, 0.004, 0.13, 0.01, 0.17, 0.065, 0.014, 0.095, 0.025];
+/// The major's without its fourth and seventh. The minor pentatonic has the same notes.
+pub(super) const PENTATONIC: KeyProfile =
+    [0.21, 0.002, 0.17, 0.002, 0.20, 0.01, 0.002, 0.22, 0.002, 0.17, 0.002, 0.01];
 pub(super) const CHROMATIC: KeyProfile = [1.0 / 12.0; 12];
 
 /// The share of each semitone outside a scale, where tunes keep to it closely and where they do not.

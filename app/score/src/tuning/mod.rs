@@ -6,10 +6,11 @@ mod hmm;
 mod keys;
 mod naming;
 mod posterior;
+mod target;
 
 use std::f32::consts::TAU;
 
-use humroll_dsp::{Harmony, Pitch, SungNote};
+use humroll_dsp::{Frame, Harmony, Pitch, SungNote};
 use serde::{Deserialize, Serialize};
 
 pub use self::estimate::PitchEstimate;
@@ -67,13 +68,14 @@ mod ranked_keys {
 
 impl Tuning {
     /// The tuning that explains `notes` best, within what the user has chosen, and the reading of each note,
-    /// which also weighs its neighbours and the singer's drift.
-    pub fn read(notes: &[SungNote], choice: KeyChoice) -> (Self, Vec<PitchEstimate>) {
+    /// which also weighs its neighbours and the singer's drift. `curve` is the take's, or empty if there is none.
+    pub fn read(notes: &[SungNote], curve: &[Frame], choice: KeyChoice) -> (Self, Vec<PitchEstimate>) {
         let given = match choice {
             KeyChoice::Off => return (Self::default(), notes.iter().map(rounded).collect()),
             KeyChoice::Auto => None,
             KeyChoice::Given(key) => Some(key),
         };
+        let notes = &Vec::from_iter(notes.iter().map(|note| target::aimed(note, curve)));
         let states = likeliest_hypothesis(notes, given).posteriors(notes);
         let posteriors: Vec<PitchPosterior> = match given {
             Some(key) => states
@@ -177,6 +179,7 @@ fn likeliest_hypothesis(notes: &[SungNote], given: Option<Key>) -> KeyHypothesis
         None => vec![
             (keys::MAJOR, 0.0),
             (keys::MINOR, -0.5),
+            (keys::PENTATONIC, -1.0),
             (keys::profile_of(Scale::MAJOR, keys::RARE_ACCIDENTAL), -1.5),
             (keys::profile_of(keys::named("harmonic minor"), keys::COMMON_ACCIDENTAL), -3.0),
             (keys::profile_of(keys::named("melodic minor"), keys::COMMON_ACCIDENTAL), -3.0),

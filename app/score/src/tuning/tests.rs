@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use humroll_dsp::Seconds;
+use humroll_dsp::{FRAME_PERIOD, Seconds};
 
 use super::*;
 
@@ -14,7 +14,7 @@ fn sung(pitch: f32, seconds: f64) -> SungNote {
 
 fn read_fully(pitches: &[f32], choice: &str) -> (Tuning, Vec<PitchEstimate>) {
     let notes: Vec<SungNote> = pitches.iter().map(|&pitch| sung(pitch, 0.35)).collect();
-    Tuning::read(&notes, choice.parse().unwrap())
+    Tuning::read(&notes, &[], choice.parse().unwrap())
 }
 
 fn read(pitches: &[f32], choice: &str) -> (Tuning, Vec<u8>) {
@@ -121,7 +121,7 @@ fn every_kind_of_scale_is_read_about_as_well_as_by_knowing_the_offset() {
 fn a_mode_is_named_and_its_relatives_are_offered() {
     let key = |name: &str| name.parse::<Key>().unwrap();
     let evenly = |pitches: &[u8]| tune(&Vec::from_iter(pitches.iter().map(|&midi| (midi, 1.0))));
-    let named = |pitches: &[u8]| Tuning::read(&evenly(pitches), KeyChoice::Auto).0;
+    let named = |pitches: &[u8]| Tuning::read(&evenly(pitches), &[], KeyChoice::Auto).0;
     assert_eq!(
         named(&[57, 60, 64, 68, 69, 68, 65, 64, 62, 60, 59, 56, 57, 64, 65, 68, 69].repeat(2)).key(),
         Some(key("A harmonic minor"))
@@ -151,11 +151,29 @@ fn a_note_between_two_is_the_one_that_the_tune_keeps_using() {
     }
 }
 
+#[test]
+fn a_note_between_two_is_the_one_that_it_moves_towards_and_a_fall_says_nothing() {
+    let read_ending_at = |end: f32| {
+        let mut notes = tune(&[53, 58, 60, 58, 56, 53, 48, 53].map(|midi| (midi, 1.0)));
+        notes[4].pitch = Pitch(55.45);
+        let frame = |index: u32| {
+            let time = FRAME_PERIOD * f64::from(index);
+            let is_end = notes[4].offset - Seconds(0.1) < time && time < notes[4].offset;
+            let note = notes.iter().find(|note| note.onset <= time && time < note.offset);
+            Frame { pitch: note.map(|note| if is_end { Pitch(end) } else { note.pitch }), peak: 0.5 }
+        };
+        let curve = Vec::from_iter((0..320).map(frame));
+        Tuning::read(&notes, &curve, "F minor".parse().unwrap()).1[4].note.get()
+    };
+    assert_eq!([55.0, 56.0].map(read_ending_at), [55, 56]);
+    assert_eq!(read_ending_at(53.0), read_ending_at(55.45));
+}
+
 /// What the note at `index` is read as, when it lasts `seconds` and the others 0.3.
 fn read_with_length(pitches: &[f32], choice: &str, index: usize, seconds: f64) -> u8 {
     let mut notes: Vec<SungNote> = pitches.iter().map(|&pitch| sung(pitch, 0.3)).collect();
     notes[index] = sung(pitches[index], seconds);
-    Tuning::read(&notes, choice.parse().unwrap()).1[index].note.get()
+    Tuning::read(&notes, &[], choice.parse().unwrap()).1[index].note.get()
 }
 
 #[test]
@@ -213,7 +231,7 @@ fn a_stored_tuning_and_its_readings_come_back_exactly() {
     let notes = Vec::from_iter((0..).zip([57.3, 60.21, 64.37, 62.1, 57.26]).map(sung));
     let given = Scale::ALL.iter().map(|&scale| KeyChoice::Given(Key::new(11, scale)));
     for choice in given.chain([KeyChoice::Auto, KeyChoice::Off]) {
-        let read = Tuning::read(&notes, choice);
+        let read = Tuning::read(&notes, &[], choice);
         let stored = serde_json::to_string(&read).unwrap();
         assert_eq!(serde_json::from_str::<(Tuning, Vec<PitchEstimate>)>(&stored).unwrap(), read);
     }
@@ -235,7 +253,7 @@ fn the_same_notes_are_in_the_key_on_which_they_dwell() {
     let pitches = [64, 60, 57, 64, 67, 69, 62, 60, 57, 69, 67, 64];
     let dwelling_on = |long: [u8; 2]| {
         let notes = tune(&pitches.map(|midi| (midi, if long.contains(&midi) { 2.0 } else { 1.0 })));
-        Tuning::read(&notes, KeyChoice::Auto).0.key().unwrap().to_string()
+        Tuning::read(&notes, &[], KeyChoice::Auto).0.key().unwrap().to_string()
     };
     assert_eq!([dwelling_on([60, 67]), dwelling_on([57, 69])], ["C major", "A minor"]);
 }
@@ -256,7 +274,7 @@ fn too_few_different_notes_have_no_key() {
 fn a_stated_key_is_believed_unless_the_notes_are_in_another() {
     let notes = tune(&[60, 62, 64, 65, 67, 69, 71, 72, 67, 64, 60].map(|midi| (midi, 1.0)));
     let named = |choice: &str, stated: &str| {
-        let (tuning, meant) = Tuning::read(&notes, choice.parse().unwrap());
+        let (tuning, meant) = Tuning::read(&notes, &[], choice.parse().unwrap());
         tuning
             .with_stated(stated.parse().unwrap(), &notes, &meant)
             .key()

@@ -72,10 +72,11 @@ impl Kernel for Tune {
             (None, KeyChoice::Given(_)) => Vec::new(),
             (None, _) => return Ok(inputs[0].clone()),
         };
+        let curve = phrase.pitch_track.as_ref().map_or(&[][..], |track| track.frames());
         let Tuned { tuning, meant } = context.inferred(&phrase, &sung, &self.digested(), || {
             let (tuning, readings) = match phrase.chords {
                 Some(_) => (Tuning::of_chords(&sung, self.key), Vec::new()),
-                None => Tuning::read(&sung, self.key),
+                None => Tuning::read(&sung, curve, self.key),
             };
             Tuned {
                 tuning: self.stated_key.map_or(tuning, |stated| tuning.with_stated(stated, &sung, &readings)),
