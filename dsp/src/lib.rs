@@ -25,6 +25,7 @@ mod mixture;
 mod notes;
 mod partials;
 mod pitch;
+mod spill;
 pub mod synth;
 mod tracker;
 mod units;
@@ -35,6 +36,7 @@ pub use curve::Analysis;
 pub use drums::{Assignment, Drum, Hit, HitDetector, Timbre, assign_rows, is_beatbox, may_be_beatbox};
 pub use notes::SungNote;
 pub use pitch::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
+pub use spill::PlayedNote;
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 

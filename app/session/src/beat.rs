@@ -3,14 +3,15 @@
 mod playback;
 
 use std::{
+    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
 use humroll_audio::{Metronome, Sequence, seconds_between};
-use humroll_dsp::{Seconds, SungNote};
+use humroll_dsp::{PlayedNote, Seconds, SungNote};
 use humroll_fl::Playhead;
-use humroll_score::{Auto, Beats, Bpm, Meter, Pickup, Placement, Timing};
+use humroll_score::{Auto, Beats, Bpm, Meter, Note, Pickup, Placement, Timing};
 use humroll_sketch::{Lane, Settings};
 
 use self::playback::{Playback, Reading};
@@ -50,6 +51,8 @@ enum Source {
     Metronome {
         /// Where the other lanes end, if they are played too.
         backing_end: Option<Beats>,
+        /// Their notes.
+        backing: Arc<[Note]>,
     },
     Fl {
         /// In seconds from the anchor.
@@ -98,6 +101,7 @@ impl ReferenceBeat {
         let last = backing.iter().map(|(note, _)| note.end() - Lane::SLIGHTLY_EARLY).reduce(Beats::max);
         let backing_end = last.map(|last| meter.bar() * (last.0 / meter.bar().0).ceil().max(1.0));
         let backing_end = backing_end.filter(|end| (Beats(1.0)..=Beats::FURTHEST).contains(end));
+        let notes = backing.iter().map(|(note, _)| note.clone()).collect();
         let mut sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
         sequence.metronome =
             Some(Metronome { meter, until: if goes_on { Beats::FURTHEST } else { count_in_end } });
@@ -105,7 +109,11 @@ impl ReferenceBeat {
         let is_audible = matches!(played, Some(Ok(())));
         warnings.extend(played.and_then(Result::err).map(|error| format!("There were no clicks. {error}")));
         let output_time = output.started().filter(|_| is_audible).unwrap_or_else(Instant::now);
-        let source = if goes_on && is_audible { Source::Metronome { backing_end } } else { Source::Singer };
+        let source = if goes_on && is_audible {
+            Source::Metronome { backing_end, backing: notes }
+        } else {
+            Source::Singer
+        };
         let is_meter_guessed = fl.is_some_and(|fl| fl.is_meter_guessed);
         Some(Self {
             bpm,
@@ -186,6 +194,18 @@ impl ReferenceBeat {
         }
     }
 
+    /// What the other lanes have played during such a take.
+    pub(crate) fn played(&self, started: Instant, delay: Seconds) -> Vec<PlayedNote> {
+        let Source::Metronome { backing, .. } = &self.source else { return Vec::new() };
+        let placement = self.initial_placement(started, delay);
+        let played = |note: &Note| PlayedNote {
+            onset: placement.seconds(note.start),
+            offset: placement.seconds(note.end()),
+            pitch: note.midi.into(),
+        };
+        backing.iter().map(played).collect()
+    }
+
     /// The beat of such a take as it is now.
     pub(crate) fn in_take(&self, started: Instant, delay: Seconds) -> LiveBeat {
         let placement = match &self.source {
@@ -219,7 +239,7 @@ impl ReferenceBeat {
         let mut warning = None;
         match &self.source {
             Source::Singer => settings.timing = Some(Timing::Fit),
-            Source::Metronome { backing_end } => {
+            Source::Metronome { backing_end, .. } => {
                 settings.timing = Some(Timing::Keep);
                 // An extra bar would put this lane out of step with those that it was sung to.
                 settings.pickup = backing_end.map(|_| Pickup::Loop);
@@ -333,7 +353,7 @@ mod tests {
     fn over_other_lanes_a_pickup_goes_to_their_end_and_over_clicks_alone_it_gets_a_bar() {
         let started = Instant::now();
         let pickup = |backing_end| {
-            let source = Source::Metronome { backing_end };
+            let source = Source::Metronome { backing_end, backing: Arc::default() };
             let anchor = (Beats(0.0), started);
             let beat = ReferenceBeat {
                 bpm: Bpm(120.0),

@@ -87,15 +87,17 @@ impl Session {
         recording.follow(&mut live);
         let analysis = recording.finish();
         self.close_idle_microphone();
-        let take = Take::recorded(&path, analysis?);
+        let beat = beat.as_ref().zip(live.started);
+        let delay = self.view().preferences.delay;
+        let played = beat.map(|(beat, started)| beat.played(started, delay)).unwrap_or_default();
+        let take = Take::recorded(&path, analysis?).without_spill(&played);
 
         let plan = plan.unwrap_or_default();
         // Where the producer came in decides the take's bars, and most hits have no pitch to be followed live.
         let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
         let hits = is_drums.then(|| take.hits_as_notes(&mut |_| ControlFlow::Continue(())).ok()).flatten();
         let notes = hits.as_deref().unwrap_or(&live.notes);
-        let (plan, warning) =
-            on_beat(plan, beat.as_ref().zip(live.started), self.view().preferences.delay, notes);
+        let (plan, warning) = on_beat(plan, beat, delay, notes);
         warnings.extend(warning);
         Ok(FinishedRecording { take, path, plan, warnings })
     }
