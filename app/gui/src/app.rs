@@ -4,10 +4,10 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 
 use eframe::egui::{Context, Theme, Vec2, ViewportCommand, WindowLevel};
 use humroll_operations::{
-    MicrophoneList, MicrophoneOpen, NewLane, PlaybackStart, PlaybackStop, PreferencesSet, RecordStart,
-    RecordStop, SketchList, SketchOpen, TakeImport,
+    KitReport, MicrophoneList, MicrophoneOpen, NewLane, PlaybackStart, PlaybackStop, PreferencesSet,
+    RecordStart, RecordStop, SketchList, SketchOpen, TakeImport,
 };
-use humroll_score::Beats;
+use humroll_score::{Beats, Sound};
 use humroll_session::{Job, Listening, LiveBeat, LiveTake, Preferences, Session, View, Window};
 use humroll_sketch::{Gesture, Lane, Settings, Sketch};
 
@@ -65,6 +65,7 @@ pub(crate) struct App {
     pub(crate) trace: PitchTrace,
     pub(crate) active_lane: ActiveLane,
     pub(crate) recent: Vec<PathBuf>,
+    pub(crate) kits: Vec<KitReport>,
     /// The lane for which the download of Basic Pitch was last turned down.
     pub(crate) declined_chords: Option<String>,
     /// While the window is compact, the size to go back to.
@@ -101,6 +102,7 @@ impl App {
             trace: PitchTrace::default(),
             active_lane: ActiveLane::Newest,
             recent: Vec::new(),
+            kits: Vec::new(),
             declined_chords: None,
             full_size: None,
             playback_range: (None, None),
@@ -117,6 +119,7 @@ impl App {
     pub(crate) fn start(&mut self, file: Option<PathBuf>) {
         self.session.attach(Repaint(self.context.clone()));
         self.open_microphone();
+        self.list_kits();
         let is_empty = self.view.folder.is_none();
         self.tasks.submit(Kind::Other, SketchList {}, move |app, sketches| {
             let interrupted = sketches.folders.first().filter(|_| sketches.interrupted && is_empty).cloned();
@@ -173,9 +176,14 @@ impl App {
         }
     }
 
+    /// Whether a take is being recorded. The examples for a kit are no take.
+    pub(crate) fn is_recording(&self) -> bool {
+        self.listening.recording && !self.listening.teaching
+    }
+
     /// Whether a take is being recorded, started or kept.
     pub(crate) fn is_take_in_progress(&self) -> bool {
-        self.listening.recording || self.tasks.is_running(Kind::Record)
+        self.is_recording() || self.tasks.is_running(Kind::Record)
     }
 
     pub(crate) fn hums_along(&self) -> bool {
@@ -229,11 +237,10 @@ impl App {
                 .submit(Kind::Load, SketchOpen { path }, |app, opened| app.show_sketch(opened.warnings));
         } else {
             let settings = self.controls.for_new_lane(&self.view, false);
-            self.tasks.submit(
-                Kind::Load,
-                TakeImport { path, settings, ..TakeImport::default() },
-                Self::show_new_take,
-            );
+            // A dropped file may be anyone's drums, so it gets the kit only while that is on show.
+            let kit = self.preferences.kit.clone().filter(|_| settings.sound == Some(Sound::Drums));
+            let operation = TakeImport { path, settings, kit, teach: Vec::new() };
+            self.tasks.submit(Kind::Load, operation, Self::show_new_take);
         }
     }
 
@@ -266,11 +273,22 @@ impl App {
             self.toggle_compact();
         }
         self.sheets = Sheets { open: Some(sheet), ..Sheets::default() };
-        if sheet == Sheet::Audio {
-            self.tasks.attempt(Kind::Other, MicrophoneList {}, |app, listed| match listed {
-                Ok(listed) => app.sheets.audio.devices = listed.devices,
-                Err(error) => app.sheets.audio.outcome = Some(Err(error.message)),
-            });
+        match sheet {
+            Sheet::Audio => {
+                self.tasks.attempt(Kind::Other, MicrophoneList {}, |app, listed| match listed {
+                    Ok(listed) => app.sheets.audio.devices = listed.devices,
+                    Err(error) => app.sheets.audio.outcome = Some(Err(error.message)),
+                });
+            }
+            Sheet::Teach => {
+                self.open_teaching();
+                self.list_kits();
+            }
+            Sheet::Kits => {
+                self.sheets.kits.name = self.kit().unwrap_or_default().to_owned();
+                self.list_kits();
+            }
+            Sheet::Connect | Sheet::Agents | Sheet::Shortcuts | Sheet::Replace => {}
         }
     }
 

@@ -1,9 +1,9 @@
 //! The settings as the window shows them: the lane's own, under changes that are still on their way.
 
 use humroll_operations::LaneSet;
-use humroll_score::{Auto, Grid, Pickup};
+use humroll_score::{Auto, Grid, Pickup, Sound};
 use humroll_session::{Job, View};
-use humroll_sketch::{Gesture, Lane, Settings};
+use humroll_sketch::{Engine, Gesture, Lane, Settings};
 
 use crate::tasks::{Kind, Tasks};
 
@@ -68,7 +68,7 @@ impl Controls {
         settings.bar_one = None;
         settings.trim_start = None;
         settings.trim_end = None;
-        settings.engine = None;
+        settings.engine = lane.drums.as_ref().map(|_| Engine::Drums);
         settings.project_bpm = view.project().map(|fl| fl.tempo);
         let was_accompanied = settings.pickup.take().is_some_and(|pickup| pickup != Pickup::Bar);
         settings.tempo_map = None;
@@ -84,6 +84,18 @@ impl Controls {
                 Some(Auto::Given(view.project().map_or(lane.phrase.placement.bpm(), |fl| fl.tempo)));
         }
         settings
+    }
+
+    pub(crate) fn sound_of_new_lane(&self) -> Option<Sound> {
+        self.draft.sound
+    }
+
+    /// Takes the Drums preset back from the lane to come.
+    pub(crate) fn leave_drums(&mut self) {
+        if self.draft.sound.take_if(|sound| *sound == Sound::Drums).is_some() {
+            self.draft.engine = None;
+            self.draft.name = None;
+        }
     }
 
     /// Called when the lane to come has come.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use humroll_error::{Error, ErrorCode};
-use humroll_fl::Sent;
+use humroll_fl::{Sent, channel_of_row};
 use humroll_operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack};
 use humroll_session::View;
 use humroll_sketch::Lane;
@@ -75,9 +75,20 @@ impl App {
         report(&mut self.notices, sent.to_string());
     }
 
+    fn row_without_channel(&self) -> Option<&str> {
+        let channels = &self.view.project()?.channels;
+        let rows = self.rows_sent_apart()?;
+        Some(&rows.into_iter().find(|row| channel_of_row(row, channels).is_none())?.name)
+    }
+
     fn show_unsent(&mut self, error: Error) {
         if NOT_SET_UP.contains(&error.code) {
             self.open_sheet(Sheet::Connect);
+        } else if let Some(row) = self.row_without_channel().filter(|_| error.code == ErrorCode::NoChannel) {
+            self.notices.fail(format!(
+                "Nothing was sent, since {row} has no channel in FL Studio. Choose one in the list beside its name, or \
+                 send all rows to one channel, under Into FL."
+            ));
         } else if !error.is_cancellation() {
             self.notices.fail(match self.delivery.sending.progress().stage.trim_end_matches('.') {
                 "" => error.message,

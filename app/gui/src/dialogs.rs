@@ -32,6 +32,10 @@ pub(crate) fn files_to_open() -> Answer<Vec<PathBuf>> {
     ask(|| FileDialog::new().set_title("Open audio, MIDI or a sketch.toml").pick_files())
 }
 
+pub(crate) fn examples_to_open() -> Answer<Vec<PathBuf>> {
+    ask(|| FileDialog::new().set_title("Choose recordings of this sound alone").pick_files())
+}
+
 pub(crate) fn fl_folder() -> Answer<PathBuf> {
     ask(|| FileDialog::new().set_title("Choose FL Studio's user data folder").pick_folder())
 }

@@ -57,7 +57,9 @@ impl App {
         if self.view.is_closing {
             self.context.send_viewport_cmd(ViewportCommand::Close);
         }
-        if self.listening.interrupted {
+        if self.listening.teaching {
+            self.follow_teaching();
+        } else if self.listening.interrupted {
             self.run(Command::Hum);
         }
         let dropped = self
@@ -80,7 +82,7 @@ impl App {
     /// Passes on what the editor has asked for in this frame.
     fn follow_editor(&mut self) {
         let lane = self.lane().map(|it| it.id.clone());
-        let sound = self.lane().and_then(|it| it.settings.sound).unwrap_or_default();
+        let sound = self.sound().unwrap_or_default();
         let range = (lane.clone(), self.editor.looped.clone());
         if std::mem::replace(&mut self.playback_range, range.clone()) != range && self.playhead.is_some() {
             self.tasks.post(PlaybackSet { lane: range.0, span: range.1 });
@@ -92,8 +94,10 @@ impl App {
                     self.undo_group = known.or_else(|| Some((undo_group?, self.tasks.new_gesture())));
                     let operation =
                         NotesEdit { lane: lane.clone(), edits, gesture: self.undo_group.map(|it| it.1) };
-                    self.tasks
-                        .submit(Kind::NoteEdit, operation, |app, added| app.editor.select_added(added.ids));
+                    self.tasks.submit(Kind::NoteEdit, operation, |app, added| {
+                        app.editor.select_added(added.ids);
+                        app.show_followers(&added.followed);
+                    });
                 }
                 Request::Sound(note) => {
                     let velocity = f64::from(note.velocity).try_into().unwrap_or(Share::HALF);
@@ -139,7 +143,10 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
-        if self.session.listening().recording {
+        let listening = self.session.listening();
+        if listening.teaching {
+            self.cancel_teaching();
+        } else if listening.recording {
             self.stop_recording();
         }
         self.tasks.shut_down();

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui};
 use humroll_session::MicrophoneState;
+use humroll_sketch::Settings;
 
 use crate::{
     app::App,
@@ -17,6 +18,7 @@ const SIDE_WIDTH: f32 = 284.0;
 const STEPS_WIDTH: f32 = 252.0;
 /// Notices stay this far above the bottom of the roll, so that they cover no velocity.
 const VELOCITIES_CLEARANCE: f32 = 50.0;
+const LOWEST_ROOMY_GRID: f32 = 450.0;
 
 const METER_PERIOD: Duration = Duration::from_millis(60);
 const MOTION_PERIOD: Duration = Duration::from_millis(16);
@@ -62,20 +64,27 @@ impl App {
         let is_compact = self.full_size.is_some();
         match self.lane().cloned() {
             _ if self.is_take_in_progress() => {
-                roll::live(ui, &self.live_take, self.live_beat.as_ref(), &self.settings())
+                let settings = Settings { sound: self.sound(), ..self.settings() };
+                roll::live(ui, &self.live_take, self.live_beat.as_ref(), &settings);
             }
             Some(lane) => {
                 let proposal = view.proposals.iter().find(|proposal| proposal.lane == lane.id);
                 let ghosts = if self.preferences.ghosts { &view.lanes[..] } else { &[] };
-                self.editor
-                    .show(ui, &Scene { lane: &lane, ghosts, proposal, playhead: self.playhead, is_compact });
+                let headers_width = panels::headers_width(self);
+                let playhead = self.playhead;
+                let scene = Scene { lane: &lane, ghosts, proposal, playhead, is_compact, headers_width };
+                if let Some(headers) = self.editor.show(ui, &scene) {
+                    panels::headers(ui, self, &lane, &headers);
+                }
             }
             None => panels::welcome(ui, self),
         }
         panels::drop_hint(ui, area);
         panels::chords_offer(ui, area, self);
         panels::proposal(ui, area, self);
-        let above = area.with_max_y(area.bottom() - if is_compact { 0.0 } else { VELOCITIES_CLEARANCE });
+        // In a low window they would cover the last rows of drums instead.
+        let is_crowded = is_compact || (self.is_on_drums() && area.height() < LOWEST_ROOMY_GRID);
+        let above = area.with_max_y(area.bottom() - if is_crowded { 0.0 } else { VELOCITIES_CLEARANCE });
         self.notices.show(ui, above, self.tasks.cancellable().chain(&self.view.recording_agent));
     }
 }

@@ -6,6 +6,7 @@ mod commands;
 mod controls;
 mod delivery;
 mod dialogs;
+mod drums;
 mod export;
 mod fields;
 mod frame;
@@ -17,6 +18,7 @@ mod pitch_trace;
 mod roll;
 mod tap_tempo;
 mod tasks;
+mod teaching;
 #[cfg(test)]
 mod tests;
 mod theme;

@@ -8,7 +8,7 @@ use humroll_session::{Job, View};
 use humroll_sketch::{Gesture, Lane};
 use serde_json::Value;
 
-use crate::client_setup::ClientSetup;
+use crate::{client_setup::ClientSetup, teaching::Teaching};
 
 /// A modal dialog inside the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub(crate) enum Sheet {
     Audio,
     Shortcuts,
     Replace,
+    Teach,
+    Kits,
 }
 
 /// The sheet that is open, and what it holds.
@@ -27,6 +29,8 @@ pub(crate) struct Sheets {
     pub(crate) guide: Guide,
     pub(crate) copied: Option<ClientSetup>,
     pub(crate) audio: AudioSheet,
+    pub(crate) teaching: Teaching,
+    pub(crate) kits: KitsSheet,
 }
 
 /// The sheet that connects FL Studio.
@@ -45,6 +49,18 @@ pub(crate) struct AudioSheet {
     pub(crate) devices: Vec<(String, String)>,
     /// What the calibration found, or why it or the listing failed.
     pub(crate) outcome: Option<Result<String, String>>,
+}
+
+#[derive(Default)]
+pub(crate) struct KitsSheet {
+    /// What the lane's sounds are to be kept as.
+    pub(crate) name: String,
+    /// The kit that the producer is being asked about.
+    pub(crate) forgetting: Option<String>,
+    /// What was last done, or why it failed.
+    pub(crate) outcome: Option<Result<String, String>>,
+    /// About kits that cannot be read.
+    pub(crate) warnings: Vec<String>,
 }
 
 #[derive(Default)]

@@ -23,6 +23,8 @@ type Callback<State> = Box<dyn FnOnce(&mut State) + Send>;
 pub(crate) enum Kind {
     /// Starting or stopping a take.
     Record,
+    /// Starting or stopping the recording of examples, or learning from them.
+    Teach,
     Setting,
     NoteEdit,
     Step,

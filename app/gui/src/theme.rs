@@ -32,6 +32,8 @@ pub(crate) struct Palette {
     pub(crate) row_in_key: Color32,
     pub(crate) row_root: Color32,
     pub(crate) white_key: Color32,
+    /// The unlit steps of odd and of even beats.
+    pub(crate) steps: [Color32; 2],
     /// In the order of [`Colour::ALL`].
     lanes: [Color32; 6],
 }
@@ -58,6 +60,7 @@ const DARK: Palette = Palette {
     row_in_key: rgb(0x1a1d25),
     row_root: rgb(0x222630),
     white_key: rgb(0x272b35),
+    steps: [rgb(0x2f3441), rgb(0x3f2e35)],
     lanes: [rgb(0xffb03b), rgb(0x45d6c4), rgb(0xff8fb3), rgb(0xb4df5a), rgb(0x86a8ff), rgb(0xc3c9d6)],
 };
 
@@ -78,6 +81,7 @@ const LIGHT: Palette = Palette {
     row_in_key: rgb(0xf4f5f8),
     row_root: rgb(0xffffff),
     white_key: rgb(0xffffff),
+    steps: [rgb(0xccd1dc), rgb(0xe0c9cd)],
     lanes: [rgb(0xf29a12), rgb(0x1fb5a3), rgb(0xf06e9b), rgb(0x86b822), rgb(0x6690f5), rgb(0x939bad)],
 };
 

@@ -6,10 +6,12 @@ use eframe::egui::{
 };
 use lucide_icons::Icon;
 
-use crate::theme::{Palette, ROW_HEIGHT};
+use crate::theme::Palette;
 
 pub(crate) const PRIMARY_HEIGHT: f32 = 34.0;
 pub(crate) const DOT_WIDTH: f32 = 10.0;
+/// In letters, for a row of drums or a kit.
+pub(crate) const LONGEST_NAME: usize = 60;
 
 /// The button for the main thing to do next.
 pub(crate) fn primary(ui: &Ui, text: impl Into<String>) -> Button<'static> {
@@ -87,13 +89,13 @@ pub(crate) fn menu<T: Clone + PartialEq>(
     ui: &mut Ui,
     name: &str,
     width: f32,
-    shown: String,
+    shown: impl Into<RichText>,
     now: T,
     options: impl Iterator<Item = (T, String)>,
 ) -> Option<T> {
     let mut picked = now.clone();
-    ui.allocate_ui([width, ROW_HEIGHT].into(), |ui| {
-        let list = ComboBox::from_id_salt(name).width(width).truncate().selected_text(&shown);
+    ui.allocate_ui([width, ui.spacing().interact_size.y].into(), |ui| {
+        let list = ComboBox::from_id_salt(name).width(width).truncate().selected_text(shown.into());
         let list = list.show_ui(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             for (option, name) in options {

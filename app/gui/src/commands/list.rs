@@ -151,9 +151,9 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
     ]]),
     ("Notes", &[&[
         entry(Note(Shift(1)), Icon::ArrowUp, "Semitone up", &[(SHIFT, Key::ArrowUp)],
-            "Raise the notes by a semitone"),
+            "Raise the notes by a semitone, or the hits by a row"),
         entry(Note(Shift(-1)), Icon::ArrowDown, "Semitone down", &[(SHIFT, Key::ArrowDown)],
-            "Lower the notes by a semitone"),
+            "Lower the notes by a semitone, or the hits by a row"),
         entry(Note(Shift(12)), Icon::ChevronsUp, "Octave up", &[(CTRL, Key::ArrowUp)],
             "Raise the notes by an octave"),
         entry(Note(Shift(-12)), Icon::ChevronsDown, "Octave down", &[(CTRL, Key::ArrowDown)],
@@ -220,6 +220,11 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
             "Find this take's notes, key and beat anew. Your edits stay, and Undo takes it back"),
         entry(HearChords, Icon::Layers, "Hear as chords", &[],
             "One voice was followed. Find all the notes of this take instead"),
+    ], &[
+        entry(Sheet(Sheet::Teach), Icon::GraduationCap, "Teach my sounds…", &[],
+            "Make each drum five times, so that humroll knows your kick from your snare"),
+        entry(Sheet(Sheet::Kits), Icon::Library, "Kits…", &[],
+            "Keep what this lane has learned as a kit, or forget a kit"),
     ], &[
         entry(RemoveTake, Icon::Trash2, "Remove take", &[], "Remove this take. Undo brings it back"),
         entry(RemoveLane, Icon::Trash2, "Remove lane", &[],

@@ -13,7 +13,7 @@ use super::{Command, Switch};
 use crate::{
     app::{ActiveLane, App},
     dialogs::{self, Answer},
-    roll::NoteCommand,
+    roll::{NoteCommand, Tool},
     tasks::Kind,
     widgets,
 };
@@ -45,9 +45,12 @@ impl App {
         let fl_is_free = !self.tasks.is_running(Kind::Fl);
         match command {
             Command::Hum => !self.tasks.is_running(Kind::Record),
-            Command::Play if self.listening.recording => true,
+            Command::Play if self.is_recording() => true,
             Command::Compact | Command::Switch(Switch::LightTheme) => true,
             _ if self.is_take_in_progress() => false,
+            Command::RootTone | Command::KeyFromFl | Command::Tool(Tool::Slice) if self.is_on_drums() => {
+                false
+            }
             Command::Switch(Switch::HumAlong) => is_linked,
             Command::Switch(Switch::Metronome) => !self.hums_along(),
             Command::Open | Command::Demo | Command::Switch(_) | Command::Sheet(_) | Command::RootTone => {
@@ -136,7 +139,7 @@ impl App {
         let lane = shown.as_ref().map(|lane| lane.id.clone());
         let mut change = Settings::default();
         match command {
-            Command::Hum | Command::Play if self.listening.recording => self.stop_recording(),
+            Command::Hum | Command::Play if self.is_recording() => self.stop_recording(),
             Command::Hum => self.start_recording(),
             Command::Play if self.playhead.is_some() => self.stop_playing(),
             Command::Play => self.play(),
@@ -151,6 +154,7 @@ impl App {
                 Answer::Cancelled => {}
             }),
             Command::Demo => {
+                self.controls.leave_drums();
                 let mut settings = self.controls.for_new_lane(&self.view, false);
                 // The demo was not hummed to FL's tempo.
                 settings.bpm = None;
@@ -239,8 +243,9 @@ fn has_one_voice_by_auto(lane: &Lane) -> bool {
         && lane.phrase.why_no_chords.is_none()
 }
 
+/// A doubtful hit is mostly a true one in the wrong row, and is not for removing.
 fn has_doubtful_notes(lane: &Lane) -> bool {
-    lane.shown().notes.iter().any(|note| note.is_doubtful() && !note.is_generated())
+    lane.drums.is_none() && lane.shown().notes.iter().any(|note| note.is_doubtful() && !note.is_generated())
 }
 
 fn stepped(place: usize, step: i8, count: usize) -> usize {

@@ -25,6 +25,11 @@ pub(crate) fn status(ui: &mut Ui, app: &mut App) {
         Some(lane) => lane.summary(),
         None => "Takes are saved as you record them.".to_owned(),
     };
+    let followed = app.lane().and_then(|lane| app.editor.followers.sentence(lane));
+    let status = match followed.filter(|_| !app.is_take_in_progress()) {
+        Some(sentence) => RichText::new(sentence).color(Palette::of(ui).curve),
+        None => RichText::new(status).weak(),
+    };
     let height = ui.text_style_height(&TextStyle::Body);
     ui.spacing_mut().interact_size.y = height;
     widgets::row_from_right(ui, height, |ui| {
@@ -35,7 +40,7 @@ pub(crate) fn status(ui: &mut Ui, app: &mut App) {
             }
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            ui.add(Label::new(RichText::new(status).weak()).truncate());
+            ui.add(Label::new(status).truncate());
         });
     });
 }
@@ -54,9 +59,8 @@ pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
             let Some(project) = view.project() else { return };
             app.icon_button(ui, Command::ReplaceEverything);
             ui.add_space(4.0);
-            let change = ui
-                .add_enabled_ui(!app.is_take_in_progress(), |ui| destination(ui, project, &app.settings()))
-                .inner;
+            let change =
+                ui.add_enabled_ui(!app.is_take_in_progress(), |ui| destination(ui, project, app)).inner;
             if change != Settings::default() {
                 app.change(change, false);
             }
@@ -73,7 +77,7 @@ pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
     widgets::row_from_left(ui, widgets::PRIMARY_HEIGHT, |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         let palette = Palette::of(ui);
-        let is_recording = app.listening.recording;
+        let is_recording = app.is_recording();
         let (label, fill) = if is_recording { ("Stop", palette.alert) } else { ("Hum", palette.accent) };
         app.control(ui, Command::Hum, |ui| {
             ui.add(widgets::primary(ui, label).fill(fill).min_size(vec2(70.0, widgets::PRIMARY_HEIGHT)))
@@ -117,11 +121,15 @@ fn name_of<N: PartialEq>(names: &[(N, String)], number: N) -> Option<String> {
 }
 
 /// Without a choice, the notes go where FL's own selection is, and the lists show that.
-fn destination(ui: &mut Ui, project: &Project, now: &Settings) -> Settings {
+fn destination(ui: &mut Ui, project: &Project, app: &App) -> Settings {
+    let now = app.settings();
     let mut change = Settings::default();
     let patterns = project.patterns.iter().map(|pattern| (pattern.number, pattern.name.clone()));
     change.pattern = list(ui, "Pattern", now.pattern, Some(project.current_pattern), patterns.collect());
-    change.channel = list(ui, "Channel", now.channel, project.selected_channel, channels(project));
+    // Drums that each have a channel show those beside their rows.
+    if app.rows_sent_apart().is_none() {
+        change.channel = list(ui, "Channel", now.channel, project.selected_channel, channels(project));
+    }
     change
 }
 

@@ -29,13 +29,12 @@ pub(super) fn hum(ui: &mut Ui, app: &mut App) {
     let palette = Palette::of(ui);
     let microphone = app.listening.microphone.clone();
     let status = if let MicrophoneState::Open(status) = &microphone { Some(status) } else { None };
-    let is_recording = app.listening.recording;
+    let is_recording = app.is_recording();
+    let pitch = status.and_then(|status| status.pitch).filter(|_| !app.is_on_drums());
     let level = status.map_or(0.0, |status| status.level);
     ui.spacing_mut().item_spacing.y = 5.0;
     ui.horizontal(|ui| {
-        app.control(ui, Command::Hum, |ui| {
-            button(ui, is_recording, level, status.and_then(|status| status.pitch))
-        });
+        app.control(ui, Command::Hum, |ui| button(ui, is_recording, level, pitch));
         ui.add_space(4.0);
         ui.vertical(|ui| {
             ui.add_space(6.0);

@@ -5,7 +5,9 @@ mod audio;
 mod bottom_bar;
 mod chords;
 mod connect;
+mod drum_rows;
 mod hum;
+mod kits;
 mod lanes;
 mod menus;
 mod proposal;
@@ -14,12 +16,14 @@ mod settings;
 mod shortcuts;
 mod steps;
 mod sync;
+mod teach;
 mod tools;
 mod troubles;
 mod welcome;
 
 pub(crate) use bottom_bar::{compact, send_bar, status};
 pub(crate) use chords::chords_offer;
+pub(crate) use drum_rows::{headers, headers_width};
 use eframe::egui::{ScrollArea, Ui};
 pub(crate) use lanes::lanes;
 pub(crate) use menus::menus;
@@ -37,6 +41,8 @@ pub(crate) fn sheet(ui: &Ui, app: &mut App) {
         Some(Sheet::Audio) => ("Audio", 520.0, audio::audio),
         Some(Sheet::Shortcuts) => ("Shortcuts", 820.0, shortcuts::shortcuts),
         Some(Sheet::Replace) => ("Replace everything?", 440.0, replace::question),
+        Some(Sheet::Teach) => ("Teach my sounds", 500.0, teach::teach),
+        Some(Sheet::Kits) => ("Kits", 500.0, kits::kits),
         None => return,
     };
     if widgets::sheet(ui, title, width, |ui| body(ui, app)) {

@@ -1,11 +1,13 @@
 //! The card over the roll on which the producer answers an agent's proposal.
 
 use eframe::egui::{Align, Align2, Area, Id, Label, Layout, Rect, Ui, vec2};
+use humroll_fl::counted_notes;
 use humroll_operations::ProposalAnswer;
 use humroll_session::Proposal;
 
 use crate::{
     app::{ActiveLane, App},
+    drums::counted_hits,
     theme::{Palette, ROW_HEIGHT},
     widgets,
 };
@@ -18,6 +20,7 @@ pub(crate) fn proposal(ui: &Ui, over: Rect, app: &mut App) {
     let Some(proposal) = here.or(view.proposals.first()).filter(|_| !app.is_take_in_progress()) else {
         return;
     };
+    let is_drums = view.lanes.iter().any(|lane| lane.id == proposal.lane && lane.drums.is_some());
     let area = Area::new(Id::unique("proposal"))
         .pivot(Align2::CENTER_TOP)
         .fixed_pos(over.center_top() + vec2(0.0, 36.0));
@@ -38,7 +41,7 @@ pub(crate) fn proposal(ui: &Ui, over: Rect, app: &mut App) {
                         app.active_lane = ActiveLane::Lane(proposal.lane.clone());
                     }
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                        ui.add(Label::new(sentence(proposal)).wrap())
+                        ui.add(Label::new(sentence(proposal, is_drums)).wrap())
                     });
                 },
             );
@@ -46,12 +49,14 @@ pub(crate) fn proposal(ui: &Ui, over: Rect, app: &mut App) {
     });
 }
 
-fn sentence(Proposal { author, comment, edits, .. }: &Proposal) -> String {
+fn sentence(Proposal { author, comment, edits, .. }: &Proposal, is_drums: bool) -> String {
     let counts = [(edits.add.len(), "adding"), (edits.delete.len(), "removing")]
         .into_iter()
         .filter(|(count, _)| *count > 0);
     let changes: Vec<String> = counts
-        .map(|(count, verb)| format!("{verb} {count} note{}", if count == 1 { "" } else { "s" }))
+        .map(|(count, verb)| {
+            format!("{verb} {}", if is_drums { counted_hits(count) } else { counted_notes(count) })
+        })
         .collect();
     format!("{author} proposes {}. {comment}", changes.join(" and "))
 }

@@ -7,9 +7,7 @@ use crate::{app::App, theme::Palette, widgets};
 
 pub(super) fn question(ui: &mut Ui, app: &mut App) {
     let Some((_, count)) = app.delivery.replacing.clone() else { return };
-    let channel = widgets::shortened(&count.channel.name, 40);
-    let pattern = widgets::shortened(&count.pattern.name, 40);
-    let place = format!("{channel}, {pattern}");
+    let place = widgets::shortened(&count.place(), 160);
     ui.add_space(6.0);
     ui.label(match count.of_producer {
         0 => format!("{place} has no notes of your own."),

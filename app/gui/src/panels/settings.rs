@@ -3,8 +3,8 @@
 use eframe::egui::{Align, Button, DragValue, Label, Response, RichText, Ui};
 use humroll_dsp::Seconds;
 use humroll_score::{
-    Auto, Bpm, Grid, Key, KeyChoice, NoteNumber, Pickup, Placement, Ranged, Scale, Share, Sound, Timing,
-    Tuning,
+    Auto, Bpm, DrumRouting, Grid, Key, KeyChoice, NoteNumber, Pickup, Placement, Ranged, Scale, Share, Sound,
+    Timing, Tuning,
 };
 use humroll_sketch::{Engine, Lane, Semitones, Settings};
 
@@ -14,6 +14,7 @@ use crate::{
     fields::{
         self, HALF_WIDTH, WIDTH, WIDTH_BESIDE_BOX, auto_switch, capitalised, choice, number, percentage,
     },
+    panel_state::Sheet,
     roll::SHORTEST_TAKE,
     theme::ROW_HEIGHT,
     widgets::{focus_menu, menu},
@@ -31,15 +32,29 @@ struct Form {
     change: Settings,
     /// A MIDI file is in beats already, and has nothing doubtful in it.
     is_sung: bool,
+    sound: Option<Sound>,
+    /// Drums have no pitch and no length, so the settings for those are left out.
+    is_drums: bool,
 }
 
 pub(super) fn settings(ui: &mut Ui, app: &mut App) {
     let lane = app.lane().cloned();
     let is_sung = lane.as_ref().is_none_or(|lane| lane.recording.is_some());
-    let mut form = Form { lane, now: app.settings(), change: Settings::default(), is_sung };
+    let mut form = Form {
+        lane,
+        now: app.settings(),
+        change: Settings::default(),
+        is_sung,
+        sound: app.sound(),
+        is_drums: app.is_on_drums(),
+    };
     ui.spacing_mut().item_spacing = [4.0, 5.0].into();
-    form.presets(ui);
-    form.pitch(ui, app);
+    form.presets(ui, app);
+    if form.is_drums {
+        form.drums(ui, app);
+    } else {
+        form.pitch(ui, app);
+    }
     form.time(ui, app);
     form.grid(ui, std::mem::take(&mut app.controls.focuses_grid));
     form.take(ui);
@@ -67,12 +82,26 @@ fn small_button(ui: &mut Ui, text: &str, width: f32, is_on: bool) -> Response {
 }
 
 impl Form {
-    fn presets(&mut self, ui: &mut Ui) {
+    fn presets(&mut self, ui: &mut Ui, app: &mut App) {
         ui.horizontal(|ui| {
-            for sound in Sound::ALL.into_iter().filter(|&sound| sound != Sound::Drums) {
-                let button = small_button(ui, sound.name(), 60.0, self.now.sound == Some(sound));
-                if button.on_hover_text("Set the range, octave and sound for this kind of part").clicked() {
-                    self.change = Settings::preset(sound);
+            ui.spacing_mut().item_spacing.x = 3.0;
+            for sound in Sound::ALL {
+                let is_drums = sound == Sound::Drums;
+                let width = if matches!(sound, Sound::Lead | Sound::Bass) { 42.0 } else { 52.0 };
+                // Written notes cannot be heard again as something else.
+                let is_possible = self.is_sung || is_drums == self.is_drums;
+                let button = ui.add_enabled_ui(is_possible, |ui| {
+                    small_button(ui, sound.name(), width, self.sound == Some(sound))
+                });
+                let hint = if is_drums {
+                    "Hear beatbox or a drum loop as kick, snare and hats"
+                } else {
+                    "Set the range, octave and sound for this kind of part"
+                };
+                if button.inner.on_hover_text(hint).clicked() {
+                    app.controls.leave_drums();
+                    self.change =
+                        self.lane.as_ref().map_or_else(|| Settings::preset(sound), |lane| lane.preset(sound));
                     if !self.is_sung {
                         self.change.lowest = None;
                         self.change.highest = None;
@@ -85,6 +114,26 @@ impl Form {
                         self.now.name.as_ref().is_none_or(is_ours).then(|| sound.name().to_owned());
                 }
             }
+        });
+    }
+
+    fn drums(&mut self, ui: &mut Ui, app: &mut App) {
+        heading(ui, "Drums");
+        if self.is_sung {
+            row(ui, "Kit", "The sounds that you have taught", true, |ui, name| kit(ui, name, app));
+            row(ui, "", "", true, |ui, _| app.button(ui, Command::Sheet(Sheet::Teach), [WIDTH, ROW_HEIGHT]));
+        }
+        let hint = "Each row to a channel of its own, or all to one drum instrument, on the notes of its map";
+        row(ui, "Into FL", hint, true, |ui, label| {
+            let name = |routing| match routing {
+                DrumRouting::Rows => "A channel for each",
+                DrumRouting::GeneralMidi => "All to General MIDI",
+                DrumRouting::Fpc => "All to FPC",
+            };
+            let now = self.now.routing.unwrap_or_default();
+            let options = [DrumRouting::Rows, DrumRouting::GeneralMidi, DrumRouting::Fpc];
+            let options = options.into_iter().map(|it| (it, name(it).to_owned()));
+            self.change.routing = menu(ui, label, WIDTH, name(now), now, options);
         });
     }
 
@@ -106,7 +155,7 @@ impl Form {
     }
 
     fn time(&mut self, ui: &mut Ui, app: &mut App) {
-        let Self { lane, now, change, is_sung } = self;
+        let Self { lane, now, change, is_sung, .. } = self;
         let placement = lane.as_ref().map(|lane| lane.phrase.placement.clone()).unwrap_or_default();
         let setting = now.bpm.unwrap_or_default();
         let fl_tempo = app.view.project().map(|fl| fl.tempo);
@@ -194,7 +243,14 @@ impl Form {
     }
 
     fn take(&mut self, ui: &mut Ui) {
-        let Self { lane, now, change, is_sung: true } = self else { return };
+        let Self { lane, now, change, is_sung: true, is_drums, .. } = self else { return };
+        if *is_drums {
+            if let Some(lane) = lane {
+                heading(ui, "Take");
+                recording(ui, lane, now, change);
+            }
+            return;
+        }
         heading(ui, "Take");
         row(ui, "Shortest note", "Much shorter notes join a neighbour, or go", true, |ui, name| {
             change.shortest = choice(ui, name, now.shortest.unwrap_or_default(), SHORTEST);
@@ -254,8 +310,9 @@ fn recording(ui: &mut Ui, lane: &Lane, now: &Settings, change: &mut Settings) {
         change.trim_end =
             seconds("Trim end", end, start + SHORTEST_TAKE.0..=length.max(start + SHORTEST_TAKE.0));
     });
-    row(ui, "Hears", "One voice, with pYIN, or chords, with Basic Pitch", true, |ui, name| {
-        change.engine = engine(ui, name, now.engine.unwrap_or_default(), has_chords);
+    row(ui, "Hears", "One voice, with pYIN; chords, with Basic Pitch; or drums", true, |ui, name| {
+        change.engine =
+            engine(ui, name, now.engine.unwrap_or_default(), lane.phrase.engine).or(change.engine);
     });
     if has_chords {
         row(ui, "Sensitivity", "Higher finds more notes", true, |ui, name| {
@@ -267,6 +324,17 @@ fn recording(ui: &mut Ui, lane: &Lane, now: &Settings, change: &mut Settings) {
     }
 }
 
+fn kit(ui: &mut Ui, name: &str, app: &mut App) {
+    const UNTAUGHT: &str = "Untaught";
+    let now = app.kit().map(str::to_owned);
+    let kits = app.kits.iter().map(|kit| (Some(kit.name.clone()), kit.name.clone()));
+    let options = [(None, UNTAUGHT.to_owned())].into_iter().chain(kits);
+    if let Some(kit) = menu(ui, name, WIDTH - 32.0, app.kit().unwrap_or(UNTAUGHT), now, options) {
+        app.use_kit(kit);
+    }
+    app.icon_button(ui, Command::Sheet(Sheet::Kits));
+}
+
 fn tempo(ui: &mut Ui, name: &str, setting: Auto<Bpm>, mut bpm: Bpm) -> Option<Auto<Bpm>> {
     let field =
         DragValue::new(&mut bpm.0).range(Bpm::MIN.0..=Bpm::MAX.0).speed(0.25).max_decimals(3).suffix(" BPM");
@@ -275,15 +343,18 @@ fn tempo(ui: &mut Ui, name: &str, setting: Auto<Bpm>, mut bpm: Bpm) -> Option<Au
     auto_switch(ui, name, setting, bpm).or(typed)
 }
 
-fn engine(ui: &mut Ui, label: &str, now: Engine, has_chords: bool) -> Option<Engine> {
+fn engine(ui: &mut Ui, label: &str, now: Engine, in_use: &str) -> Option<Engine> {
     let name = |engine| match engine {
         Engine::Pyin => "One voice",
         Engine::BasicPitch => "Chords",
+        Engine::Drums => "Drums",
         _ if now != Engine::Auto => "Auto",
-        _ if has_chords => "Auto: chords",
+        _ if in_use == "basic-pitch" => "Auto: chords",
+        _ if in_use == "drums" => "Auto: drums",
         _ => "Auto: one voice",
     };
-    let options = [Engine::Auto, Engine::Pyin, Engine::BasicPitch].map(|it| (it, name(it).to_owned()));
+    let options =
+        [Engine::Auto, Engine::Pyin, Engine::BasicPitch, Engine::Drums].map(|it| (it, name(it).to_owned()));
     menu(ui, label, WIDTH, name(now).to_owned(), now, options.into_iter())
 }
 

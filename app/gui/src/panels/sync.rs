@@ -1,28 +1,45 @@
 //! Words and marks for whether FL Studio has a lane's notes, and whether a send can go through by itself.
 
 use eframe::egui::{Color32, Role, Ui, WidgetInfo};
-use humroll_fl::{SyncState, counted_notes};
+use humroll_fl::{Channel, Project, SyncState, channel_of_row, counted_notes};
+use humroll_score::ChannelIndex;
 use humroll_sketch::Lane;
 use lucide_icons::Icon;
 
-use crate::{app::App, theme::Palette, widgets};
+use crate::{app::App, drums::counted_hits, theme::Palette, widgets};
 
 const LONGEST_CHANNEL_NAME: usize = 14;
 
 /// What the Send button would do.
 pub(super) fn send_label(app: &App) -> String {
     let Some(fl) = app.view.project() else { return "Send to FL".to_owned() };
-    let index = app.settings().channel.or(fl.selected_channel);
-    let channel = fl.channels.iter().find(|channel| Some(channel.index) == index);
-    let channel = widgets::shortened(channel.map_or("FL", |channel| &channel.name), LONGEST_CHANNEL_NAME);
+    let channel = match destinations(app, fl)[..] {
+        [] => "FL".to_owned(),
+        [only] => widgets::shortened(&only.name, LONGEST_CHANNEL_NAME),
+        ref several => format!("{} channels", several.len()),
+    };
+    let counted = counter(app.lane());
     match app.lane().map(|lane| app.delivery.standing(lane).state).unwrap_or_default() {
         SyncState::NotSent => format!("Send to {channel}"),
-        SyncState::Outdated(count) if fl.can_read => format!("Update {} in {channel}", counted_notes(count)),
-        SyncState::Outdated(count) => format!("Add {} to {channel}", counted_notes(count)),
+        SyncState::Outdated(count) if fl.can_read => format!("Update {} in {channel}", counted(count)),
+        SyncState::Outdated(count) => format!("Add {} to {channel}", counted(count)),
         SyncState::Current | SyncState::Unconfirmed | SyncState::SentEarlier => {
             format!("Send again to {channel}")
         }
     }
+}
+
+/// The channels that the lane's notes would go to.
+fn destinations<'a>(app: &App, fl: &'a Project) -> Vec<&'a Channel> {
+    let chosen: Vec<ChannelIndex> = match app.rows_sent_apart() {
+        Some(rows) => rows.iter().filter_map(|row| Some(channel_of_row(row, &fl.channels)?.index)).collect(),
+        None => app.settings().channel.or(fl.selected_channel).into_iter().collect(),
+    };
+    fl.channels.iter().filter(|channel| chosen.contains(&channel.index)).collect()
+}
+
+fn counter(lane: Option<&Lane>) -> fn(usize) -> String {
+    if lane.is_some_and(|lane| lane.drums.is_some()) { counted_hits } else { counted_notes }
 }
 
 /// The mark on a lane's tab. A lane that was never sent has none.
@@ -34,7 +51,7 @@ pub(super) fn mark(ui: &mut Ui, app: &App, lane: &Lane) {
         SyncState::Outdated(count) => (
             Icon::CircleArrowUp,
             palette.accent_ink,
-            format!("{} changed since it was sent", counted_notes(count)),
+            format!("{} changed since it was sent", counter(Some(lane))(count)),
         ),
         SyncState::Unconfirmed => {
             (Icon::CircleDashed, palette.accent_ink, "sent, but FL Studio could not confirm it".to_owned())

@@ -26,22 +26,32 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
         let (_, rect) = ui.allocate_space(vec2(220.0, 96.0));
         let pitch =
             if let MicrophoneState::Open(status) = &app.listening.microphone { status.pitch } else { None };
-        if !app.trace.show(ui, rect, pitch) {
+        let is_on_drums = app.is_on_drums();
+        if is_on_drums {
+            drums_illustration(ui, rect);
+        } else if !app.trace.show(ui, rect, pitch) {
             illustration(ui, rect);
         }
-        ui.heading(if is_first {
+        ui.heading(if is_on_drums {
+            "Beatbox a groove, or drop a drum loop here"
+        } else if is_first {
             "Hum a tune, or drop an audio file here"
         } else {
             "Hum the next part, or drop a file"
         });
-        let hint = "A \"dum\" or \"doo\" on each note comes out cleaner than a closed-mouth hum.";
+        let hint = if is_on_drums {
+            "Press Hum, and try \"b\" for the kick, \"k\" or \"pf\" for the snare, and \"t\" and \"tsss\" for the hats."
+        } else {
+            "A \"dum\" or \"doo\" on each note comes out cleaner than a closed-mouth hum."
+        };
         ui.label(RichText::new(hint).weak());
         if !is_full_size {
             return;
         }
         ui.add_space(12.0);
         ui.allocate_ui_with_layout(vec2(348.0, 34.0), Layout::left_to_right(Align::Center), |ui| {
-            app.button(ui, if is_first { Command::Demo } else { Command::Pull }, [170.0, 34.0]);
+            let offer = if is_first { Command::Demo } else { Command::Pull };
+            app.button(ui, if is_on_drums { Command::Sheet(Sheet::Teach) } else { offer }, [170.0, 34.0]);
             app.button(ui, Command::Open, [170.0, 34.0]);
         });
         if listed > 0 {
@@ -91,6 +101,18 @@ fn illustration(ui: &Ui, rect: Rect) {
     }
     let curve = (0..=220_u8).map(f32::from).map(|x| rect.min + vec2(x, height_at(x)));
     ui.painter().line(curve.collect(), Stroke::new(2.0, Palette::of(ui).curve));
+}
+
+/// Half a bar of kick, snare and hat.
+fn drums_illustration(ui: &Ui, rect: Rect) {
+    let palette = Palette::of(ui);
+    for (row, steps) in (0_u8..).zip(["x.....x.", "....x...", "x.x.x.x."]) {
+        for (step, letter) in (0_u8..).zip(steps.chars()) {
+            let corner = rect.min + vec2(28.0 * f32::from(step), 30.0 * f32::from(row));
+            let colour = if letter == 'x' { palette.accent } else { palette.steps[usize::from(step / 4)] };
+            ui.painter().rect_filled(Rect::from_min_size(corner, vec2(24.0, 26.0)), 4.0, colour);
+        }
+    }
 }
 
 pub(crate) fn drop_hint(ui: &Ui, area: Rect) {

@@ -22,7 +22,7 @@ impl Surface {
     /// Rows in the key are lighter. Without a key, those of the white keys are.
     pub(super) fn paint_rows(&self, painter: &Painter, key: Option<Key>) {
         let key = key.unwrap_or(Key::new(0, Scale::MAJOR));
-        for note in self.rows().filter(|&note| key.contains(note)) {
+        for note in self.notes_in_view().filter(|&note| key.contains(note)) {
             let fill = if key.degree(note) == 0 { self.palette.row_root } else { self.palette.row_in_key };
             painter.rect_filled(
                 Rect::from_x_y_ranges(self.rect.x_range(), self.row(note).shrink(0.5)),
@@ -68,6 +68,7 @@ impl Surface {
         frames: &[Frame],
         placement: &Placement,
         loudest: f32,
+        is_alone: bool,
     ) {
         let scale = WAVEFORM_REACH * self.rect.height() / loudest.max(QUIETEST_PEAK);
         let take = Rangef::new(
@@ -79,7 +80,8 @@ impl Surface {
         let column = self.width_of(placement.bpm().beats(FRAME_PERIOD)).max(1.0);
         let first = take.min + ((shown.min - take.min) / column).floor() * column;
         let mut mesh = Mesh::default();
-        let colour = self.palette.curve.gamma_multiply(0.09);
+        // Behind notes it has to be faint.
+        let colour = self.palette.curve.gamma_multiply(if is_alone { 0.5 } else { 0.09 });
         for index in 0..(shown.span() / column + 2.0) as u32 {
             let x = first + index as f32 * column;
             let under = self.frames_between(x - 0.1 * column, x + column, placement, frames.len());
@@ -122,12 +124,16 @@ impl Surface {
         }
     }
 
-    /// The keys at the left, and a ruler on top that has `label` of each multiple of `step`.
+    /// The keys at the left, or the ground for the headers of drums, and a ruler on top that has `label` of each multiple of `step`.
     pub(super) fn paint_edges(&self, painter: &Painter, step: Beats, label: impl Fn(i64) -> String) {
         let keys = self.keys();
         let on_keys = painter.with_clip_rect(keys);
-        on_keys.rect_filled(keys, 0.0, self.palette.canvas);
-        for note in self.rows() {
+        on_keys.rect_filled(
+            keys,
+            0.0,
+            if self.rows.are_drums() { self.palette.panel } else { self.palette.canvas },
+        );
+        for note in self.notes_in_view().filter(|_| !self.rows.are_drums()) {
             let row = self.row(note);
             let is_white = Key::new(0, Scale::MAJOR).contains(note);
             if is_white {

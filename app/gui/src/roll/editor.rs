@@ -9,6 +9,9 @@ use humroll_sketch::{Lane, NoteEdits, NoteId, Settings};
 
 use super::{
     drag::Drag,
+    edits,
+    followers::Followers,
+    rows::Rows,
     scroll_zoom::ScrollZoom,
     shown::{ShownNote, applied},
     snap::{Snap, SnapGrid},
@@ -24,6 +27,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) proposal: Option<&'a Proposal>,
     pub(crate) playhead: Option<Beats>,
     pub(crate) is_compact: bool,
+    /// The room that a step grid leaves at its left.
+    pub(crate) headers_width: f32,
 }
 
 pub(crate) enum Request {
@@ -48,6 +53,9 @@ pub(crate) struct Editor {
     pub(crate) cursor: Option<Beats>,
     pub(crate) looped: Option<Range<Beats>>,
     pub(super) scroll_zoom: ScrollZoom,
+    /// Those of the last frame's lane.
+    pub(super) rows: Rows,
+    pub(crate) followers: Followers,
     /// The snap at the last frame's zoom.
     pub(super) grid: SnapGrid,
     pub(crate) selected: HashSet<NoteId>,
@@ -115,7 +123,7 @@ impl Editor {
     }
 
     pub(super) fn drawn_length(&self) -> Beats {
-        self.last_length.unwrap_or(Beats(1.0))
+        if self.rows.are_drums() { self.grid.key_step() } else { self.last_length.unwrap_or(Beats(1.0)) }
     }
 
     pub(super) fn is_selected(&self, shown: &ShownNote) -> bool {
@@ -128,6 +136,11 @@ impl Editor {
 
     pub(super) fn request(&mut self, request: Request) {
         self.requests.push(request);
+    }
+
+    /// Commits edits that add or move some of `notes`. A step of a drum's row holds one hit, as in FL Studio.
+    pub(super) fn place(&mut self, edits: NoteEdits, notes: &[ShownNote]) {
+        self.commit(if self.rows.are_drums() { edits::without_doubles(edits, notes) } else { edits }, None);
     }
 
     /// Edits whose `time` follows closely on the last one's, as from a wheel, are undone together.

@@ -5,7 +5,11 @@ use std::collections::HashSet;
 use humroll_score::{Beats, Note};
 use humroll_sketch::{NoteChange, NoteEdits, Phrase};
 
-use super::{shown::ShownNote, snap::SnapGrid};
+use super::{
+    rows::Rows,
+    shown::{Mark, ShownNote},
+    snap::SnapGrid,
+};
 
 /// FL Studio's own default.
 pub(super) const DRAWN_VELOCITY: f32 = 100.0 / 128.0;
@@ -49,8 +53,25 @@ pub(super) fn muting(notes: &[ShownNote]) -> NoteEdits {
     edits
 }
 
-pub(super) fn moved(note: Note, shift: Beats, semitones: i32) -> Note {
-    Note { start: note.start + shift, midi: note.midi.transposed(semitones), ..note }
+pub(super) fn moved(note: Note, shift: Beats) -> Note {
+    Note { start: note.start + shift, ..note }
+}
+
+pub(super) fn raised(note: Note, rows_up: i32, rows: &Rows) -> Note {
+    Note { midi: rows.raised(note.midi, rows_up), ..note }
+}
+
+/// No hit is added on top of one of `hits`, and one that is moved there takes its place.
+pub(super) fn without_doubles(mut edits: NoteEdits, hits: &[ShownNote]) -> NoteEdits {
+    let coincide = |a: &Note, b: &Note| a.midi == b.midi && (a.start - b.start).0.abs() < ROUNDING_ERROR.0;
+    edits.add.retain(|new| !hits.iter().any(|hit| coincide(new, &hit.note)));
+    let changed: HashSet<_> = edits.change.iter().map(|change| change.id).collect();
+    let is_covered = |hit: &&ShownNote| {
+        hit.mark != Mark::Generated && edits.change.iter().any(|change| coincide(&change.to, &hit.note))
+    };
+    let covered = hits.iter().filter(is_covered).filter_map(|hit| hit.id.filter(|id| !changed.contains(id)));
+    edits.delete.extend(Vec::from_iter(covered));
+    edits
 }
 
 pub(super) fn louder(note: Note, by: f32) -> Note {
@@ -122,5 +143,5 @@ pub(super) fn duplicated(notes: &[ShownNote], bar: Beats, step: Beats) -> NoteEd
     // Notes that fill over three quarters of a bar or a beat are taken to fill it.
     let unit = [bar, Beats(1.0)].into_iter().find(|&unit| span > unit * 0.75).unwrap_or(step);
     let shift = unit * ((span - ROUNDING_ERROR).0 / unit.0).ceil().max(1.0);
-    adding(notes.iter().filter(|shown| !shown.muted).map(|shown| moved(shown.note.clone(), shift, 0)))
+    adding(notes.iter().filter(|shown| !shown.muted).map(|shown| moved(shown.note.clone(), shift)))
 }

@@ -1,17 +1,17 @@
 //! What the editor does for a key or a menu.
 
-use humroll_score::{Beats, Note, NoteNumber};
+use humroll_score::{Beats, Note};
 use humroll_sketch::{Lane, NoteEdits};
 
 use super::{
     editor::{Editor, Request},
-    edits::{self, DRAWN_VELOCITY, adding, changing, each, moved},
+    edits::{self, DRAWN_VELOCITY, adding, changing, each, moved, raised},
     note_drag::{Grip, within_bounds},
     shown::{Mark, ShownNote},
 };
 
 const VELOCITY_STEP: f32 = 0.05;
-const MIDDLE_C: i64 = 60;
+const MIDDLE_C: i32 = 60;
 const ZOOM_STEP: f32 = 1.5;
 
 /// Those that need no selection act, without one, on every note, as in FL Studio.
@@ -31,7 +31,7 @@ pub(crate) enum NoteCommand {
     Select(i8),
     NextMarked,
     Properties,
-    /// By semitones.
+    /// By semitones, or by the rows of drums.
     Shift(i8),
     /// By steps of the snap.
     Nudge(i8),
@@ -52,12 +52,18 @@ pub(crate) enum NoteCommand {
 
 impl Editor {
     pub(crate) fn can(&self, command: NoteCommand) -> bool {
-        use NoteCommand::{Cut, Delete, Deselect, Glue, Mute, Paste, Properties, Slice};
+        use NoteCommand::{
+            Chop, Cut, Delete, Deselect, Glue, Legato, Mute, Paste, Properties, Shift, Slice, Stretch,
+        };
         match command {
             _ if self.drag.is_some() => false,
+            Stretch(_) | Slice | Chop | Glue | Legato if self.rows.are_drums() => false,
+            Shift(rows_up) if self.rows.are_drums() => rows_up.abs() == 1 && !self.selected.is_empty(),
             Cut | Delete | Deselect | Mute | Properties | Slice => !self.selected.is_empty(),
             Glue => self.selected.len() > 1,
-            Paste => !self.clipboard.is_empty(),
+            Paste => {
+                !self.clipboard.is_empty() && self.clipboard.iter().all(|note| self.rows.contains(note.midi))
+            }
             _ => true,
         }
     }
@@ -106,7 +112,7 @@ impl Editor {
                 if matches!(command, NoteCommand::Shift(_) | NoteCommand::Velocity(_) | NoteCommand::Add) {
                     first.into_iter().for_each(|note| self.request(Request::Sound(note.clone())));
                 }
-                self.commit(edits, None);
+                self.place(edits, &all);
             }
         }
     }
@@ -120,13 +126,21 @@ impl Editor {
     ) -> NoteEdits {
         let grid = self.grid.or_sixteenths();
         let step = self.grid.key_step();
-        let moving = |shift, semitones| {
-            let (shift, semitones) =
-                within_bounds(notes.iter().map(|it| &it.note), Grip::Body, shift, semitones);
-            each(notes, |note| moved(note, shift, semitones))
+        let moving = |shift, rows_up| {
+            let (shift, rows_up) =
+                within_bounds(notes.iter().map(|it| &it.note), &self.rows, Grip::Body, shift, rows_up);
+            each(notes, |note| raised(moved(note, shift), rows_up, &self.rows))
         };
         match command {
-            NoteCommand::Shift(semitones) => moving(Beats(0.0), semitones.into()),
+            NoteCommand::Shift(rows_up) => moving(Beats(0.0), rows_up.into()),
+            // Swung steps differ in length.
+            NoteCommand::Nudge(steps) if self.rows.are_drums() => {
+                let nudged = |start: Beats| {
+                    grid.snap(grid.snap(start) + step * f64::from(steps)) + (start - grid.snap(start))
+                };
+                let has_room = notes.iter().all(|it| nudged(it.note.start) >= Beats(0.0));
+                each(if has_room { notes } else { &[] }, |note| Note { start: nudged(note.start), ..note })
+            }
             NoteCommand::Nudge(steps) => moving(step * f64::from(steps), 0),
             NoteCommand::Stretch(steps) => each(notes, |note| Note {
                 length: (note.length + step * f64::from(steps)).max(step.min(note.length)),
@@ -161,13 +175,21 @@ impl Editor {
             NoteCommand::Paste => {
                 let shift =
                     self.cursor.zip(self.clipboard.first()).map(|(cursor, first)| cursor - first.start);
-                adding(self.clipboard.iter().map(|note| moved(note.clone(), shift.unwrap_or_default(), 0)))
+                adding(self.clipboard.iter().map(|note| moved(note.clone(), shift.unwrap_or_default())))
             }
             NoteCommand::Add => {
                 let before = notes.last().map(|shown| &shown.note);
-                let after = before.map(|note| note.end());
+                let after = before.map(|note| {
+                    if self.rows.are_drums() {
+                        grid.cell_around(grid.snap(note.start)).end
+                    } else {
+                        note.end()
+                    }
+                });
                 let start = if self.selected.is_empty() { self.cursor.or(after) } else { after };
-                let midi = before.map_or(NoteNumber::saturating(MIDDLE_C), |note| note.midi);
+                let first_row =
+                    self.rows.note_at(if self.rows.are_drums() { self.rows.top() } else { MIDDLE_C });
+                let midi = before.map_or(first_row, |note| note.midi);
                 adding([Note::new(start.unwrap_or_default(), self.drawn_length(), midi, DRAWN_VELOCITY)])
             }
             _ => NoteEdits::default(),

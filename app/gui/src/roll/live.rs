@@ -2,12 +2,13 @@
 
 use eframe::egui::{Align2, FontId, Id, Role, Sense, Stroke, Ui, WidgetInfo};
 use humroll_dsp::{FRAME_PERIOD, Frame, Pitch, Seconds, SungNote};
-use humroll_score::{Beats, Bpm, KeyChoice, Note, NoteNumber, Placement};
+use humroll_score::{Beats, Bpm, KeyChoice, Note, NoteNumber, Placement, Sound};
 use humroll_session::{LiveBeat, LiveTake};
 use humroll_sketch::{Settings, Viewport};
 
 use super::{
     paint::paint_note,
+    rows::Rows,
     shown::{Mark, ShownNote},
     surface::Surface,
 };
@@ -37,13 +38,22 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
         glide("high", high),
     );
 
-    let surface = Surface::new(ui, viewport, false);
+    // Which drum a hit is takes the whole take to tell, and its pitch means nothing: only the waveform shows.
+    let is_beatbox = settings.sound == Some(Sound::Drums);
+    let mut surface = Surface::new(ui, viewport, Rows::Keys, false);
+    if is_beatbox {
+        surface.rect.min.x = surface.whole.left();
+    }
     let response = ui.interact(surface.whole, Id::unique("live"), Sense::hover());
-    response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Piano roll"));
+    response.widget_info(|| {
+        WidgetInfo::labeled(Role::Canvas, true, if is_beatbox { "Waveform" } else { "Piano roll" })
+    });
     let painter = ui.painter().with_clip_rect(surface.rect);
     let palette = surface.palette;
     let key = if let Some(KeyChoice::Given(key)) = settings.key { Some(key) } else { None };
-    surface.paint_rows(&painter, key);
+    if !is_beatbox {
+        surface.paint_rows(&painter, key);
+    }
     match beat {
         Some(beat) => surface.paint_bars(&painter, beat.meter),
         None => surface.paint_lines(&painter, Beats(1.0), palette.raised),
@@ -53,10 +63,13 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
         frames,
         &placement,
         recent.iter().map(|it| it.peak).fold(EXPECTED_PEAK, f32::max),
+        is_beatbox,
     );
-    surface.paint_curve(&painter, frames, &placement, 2.5, |pitch| pitch);
+    if !is_beatbox {
+        surface.paint_curve(&painter, frames, &placement, 2.5, |pitch| pitch);
+    }
     for &SungNote { onset, offset, pitch, velocity, .. } in
-        take.notes.iter().rev().take_while(|it| it.offset > end - SHOWN)
+        take.notes.iter().rev().take_while(|it| !is_beatbox && it.offset > end - SHOWN)
     {
         let start = placement.beats(onset);
         let midi = NoteNumber::nearest(pitch);

@@ -20,6 +20,7 @@ use super::{
 /// For the sheet of shortcuts.
 pub(crate) const GESTURES: &[(&str, &str)] = &[
     ("Draw a note", "Click"),
+    ("Add or remove a hit", "Click its step"),
     ("Move or resize it", "Drag it, or an end"),
     ("Clone it", "Shift+drag"),
     ("Keep its pitch", "Shift, once held"),
@@ -97,8 +98,11 @@ impl Editor {
         if let Some(at) = response.hover_pos().or(response.interact_pointer_pos()) {
             let pointer = Pointer { at, was: at, modifiers, grid: snap, surface, lane, notes: &notes };
             ui.set_cursor_icon(self.cursor_icon(&pointer));
-            self.shows_properties |=
-                response.double_clicked() && self.tool == Tool::Draw && pointer.hit().is_some();
+            // On a step grid, two clicks add a hit and remove it.
+            self.shows_properties |= response.double_clicked()
+                && !self.rows.are_drums()
+                && self.tool == Tool::Draw
+                && pointer.hit().is_some();
         }
         notes
     }
@@ -110,7 +114,7 @@ impl Editor {
             Some(_) => None,
             None if Handle::under(pointer).is_some() => Some(Grip::End),
             None if matches!(self.tool, Tool::Draw | Tool::Paint) => pointer.hit().map(|(_, grip)| grip),
-            None if pointer.surface.rect.contains(pointer.at) => return CursorIcon::Crosshair,
+            None if pointer.surface.is_on_rows(pointer.at) => return CursorIcon::Crosshair,
             None => None,
         };
         grip.map_or(CursorIcon::Default, |grip| {
@@ -128,7 +132,12 @@ impl Editor {
         } else if at.y > surface.rect.bottom() {
             return is_left.then_some(Drag::Velocity(Vec::new()));
         } else if at.x < surface.rect.left() {
-            return Some(Drag::Scrub(None));
+            return (!self.rows.are_drums()).then_some(Drag::Scrub(None));
+        } else if !surface.is_on_rows(at)
+            && !modifiers.command
+            && !matches!(self.tool, Tool::Select | Tool::Zoom)
+        {
+            return None;
         }
         let kept = if modifiers.shift { self.selection(pointer.notes) } else { Vec::new() };
         Some(match self.tool {
@@ -141,6 +150,7 @@ impl Editor {
             Tool::Select => Drag::Select { from: at, kept },
             Tool::Delete => Drag::Erase(Vec::new()),
             Tool::Mute => Drag::Mute(Vec::new()),
+            Tool::Slice if self.rows.are_drums() => return self.grab(pointer),
             Tool::Slice => Drag::Slice { from: at, pieces: Vec::new() },
             Tool::Zoom => Drag::Zoom { from: at },
             Tool::Scrub => Drag::Scrub(None),
@@ -149,14 +159,14 @@ impl Editor {
 
     /// Takes hold of the note under the pointer and those selected with it, or starts a new one.
     fn grab(&mut self, pointer: &Pointer<'_>) -> Option<Drag> {
-        let from = pointer.surface.place_of(pointer.at);
         let Some((grabbed, grip)) = pointer.hit() else {
             self.selected.clear();
             let note = pointer.new_note(self.drawn_length());
             self.request(Request::Sound(note.clone()));
             let shown = ShownNote { id: None, note: note.clone(), mark: Mark::Edited, muted: false };
-            let drawn = Drag::Notes(NoteDrag::new(vec![shown], Grip::Body, DragMode::Draw, from));
-            return Some(if self.tool == Tool::Paint { Drag::Paint(vec![note]) } else { drawn });
+            let drawn = Drag::Notes(NoteDrag::new(vec![shown], Grip::Body, DragMode::Draw, pointer));
+            let paints = self.tool == Tool::Paint || self.rows.are_drums();
+            return Some(if paints { Drag::Paint(vec![note]) } else { drawn });
         };
         if !self.is_selected(&grabbed) {
             self.selected = [grabbed.id?].into();
@@ -166,7 +176,7 @@ impl Editor {
         notes.sort_by_key(|shown| shown.id != grabbed.id);
         let (grip, mode) =
             if pointer.modifiers.shift { (Grip::Body, DragMode::Clone) } else { (grip, DragMode::Change) };
-        Some(Drag::Notes(NoteDrag::new(notes, grip, mode, from)))
+        Some(Drag::Notes(NoteDrag::new(notes, grip, mode, pointer)))
     }
 
     fn continue_drag(&mut self, pointer: &Pointer<'_>) {
@@ -174,12 +184,13 @@ impl Editor {
         match &mut drag {
             Drag::Notes(held) => {
                 let before = held.grabbed().midi;
-                held.move_to(pointer.surface.place_of(pointer.at), pointer.grid, pointer.modifiers);
+                held.move_to(pointer);
                 if held.grabbed().midi != before {
                     self.request(Request::Sound(held.grabbed()));
                 }
             }
             Drag::Erase(swept) | Drag::Mute(swept) => pointer.sweep(swept),
+            Drag::Paint(hits) if self.rows.are_drums() => *hits = pointer.steps_from(&hits[0]),
             Drag::Paint(notes) => {
                 let midi = pointer.surface.note_from_y(pointer.at.y);
                 let reach = pointer.beats();
@@ -219,11 +230,16 @@ impl Editor {
         self.drag = Some(drag);
     }
 
-    /// While several notes are selected, the others keep their velocities.
+    /// While several notes are selected, the others keep their velocities. So they do for one hit, which shares its
+    /// stem's place with those of the other drums.
     fn draw_velocities(&self, pointer: &Pointer<'_>, changes: &mut Vec<NoteChange>) {
         let &Pointer { at, was, surface, .. } = pointer;
         let swept = Rangef::new(was.x.min(at.x), was.x.max(at.x)).expand(CLICK_TOLERANCE + 1.0);
-        for shown in pointer.notes.iter().filter(|shown| self.selected.len() < 2 || self.is_selected(shown)) {
+        let is_swept = |shown: &ShownNote| swept.contains(surface.x_from_beats(shown.note.start));
+        let has_chosen_hit =
+            self.rows.are_drums() && pointer.notes.iter().any(|it| self.is_selected(it) && is_swept(it));
+        let takes_all = self.selected.len() < 2 && !has_chosen_hit;
+        for shown in pointer.notes.iter().filter(|shown| takes_all || self.is_selected(shown)) {
             let x = surface.x_from_beats(shown.note.start);
             if swept.contains(x) {
                 let y = if was.x == at.x { at.y } else { remap_clamp(x, was.x..=at.x, was.y..=at.y) };
@@ -237,6 +253,11 @@ impl Editor {
     fn release(&mut self, pointer: &Pointer<'_>) {
         let Some(drag) = self.drag.take() else { return };
         match &drag {
+            Drag::Notes(held) if self.rows.are_drums() => {
+                if let Some(hit) = held.clicked().filter(|_| self.tool != Tool::Select) {
+                    return self.commit(edits::deleting(std::slice::from_ref(hit)), None);
+                }
+            }
             Drag::Notes(held) => self.last_length = Some(held.grabbed().length),
             Drag::Zoom { from } if from.distance(pointer.at) < CLICK_TOLERANCE => self.refit(),
             Drag::Zoom { from } => {
@@ -251,7 +272,7 @@ impl Editor {
             }
             _ => {}
         }
-        self.commit(drag.edits(), None);
+        self.place(drag.edits(), pointer.notes);
     }
 
     fn scroll_velocity(&mut self, pointer: &Pointer<'_>, notches: f32, time: f64) {

@@ -12,6 +12,7 @@ use super::{
     drag::Drag,
     editor::{Editor, Scene},
     shown::{Mark, ShownNote},
+    step_grid::{button_in, paint_hits},
     surface::{MOST_DETAILED, Surface, blocks},
     velocities,
 };
@@ -21,7 +22,9 @@ impl Editor {
         let lane = scene.lane;
         let painter = ui.painter().with_clip_rect(surface.rect);
         self.paint_take(&painter, surface, lane);
-        for other in scene.ghosts.iter().filter(|other| other.id != lane.id) {
+        // Pitches and drums have no rows in common.
+        let is_ghost = |other: &&Lane| other.id != lane.id && other.drums.is_none() && lane.drums.is_none();
+        for other in scene.ghosts.iter().filter(is_ghost) {
             let colour = surface.palette.lane(other).gamma_multiply(0.22);
             painter.add(blocks(other.unmuted().map(|it| (body(surface, &it.note), colour)), surface.rect));
         }
@@ -30,13 +33,25 @@ impl Editor {
         let notes: Vec<(&ShownNote, bool)> =
             notes.iter().filter(|it| in_time(&it.note)).map(|it| (it, self.is_selected(it))).collect();
         let colour = surface.palette.lane(lane);
-        paint_notes(ui, &painter, surface, &notes, colour);
+        if surface.rows.are_drums() {
+            surface.paint_onsets(&painter, lane, &notes);
+            paint_hits(ui, &painter, surface, lane, &notes, &self.followers);
+        } else {
+            paint_notes(ui, &painter, surface, lane, &notes);
+        }
         scene.proposal.inspect(|proposal| paint_proposal(&painter, surface, lane, &proposal.edits));
         self.paint_drag(ui, &painter, surface);
         if lane.phrase.notes.is_empty() && notes.is_empty() {
             let text =
                 painter.layout(lane.summary(), FontId::proportional(17.0), surface.palette.text, 400.0);
-            let place = Rect::from_center_size(surface.rect.center(), text.size());
+            // The steps stay free to be clicked, where there is room under them.
+            let band = surface.waveform_band().rect;
+            let clear = if band.height() > 3.0 * text.size().y {
+                band.with_max_y(band.center().y)
+            } else {
+                surface.rect
+            };
+            let place = Rect::from_center_size(clear.center(), text.size());
             painter.rect_filled(place.expand(16.0), 8.0, surface.palette.panel);
             painter.galley(place.min, text, surface.palette.text);
         }
@@ -51,15 +66,21 @@ impl Editor {
     fn paint_take(&self, painter: &Painter, surface: &Surface, lane: &Lane) {
         let phrase = lane.shown();
         let palette = surface.palette;
-        surface.paint_rows(painter, lane.key());
-        self.grid
-            .step
-            .inspect(|&step| surface.paint_lines(painter, step, palette.raised.gamma_multiply(0.45)));
+        let are_drums = surface.rows.are_drums();
+        if are_drums {
+            surface.paint_steps(painter, phrase.meter);
+        } else {
+            surface.paint_rows(painter, lane.key());
+            self.grid
+                .step
+                .inspect(|&step| surface.paint_lines(painter, step, palette.raised.gamma_multiply(0.45)));
+        }
         surface.paint_bars(painter, phrase.meter);
         let Some(analysis) = &phrase.pitch_track else { return };
         let paint_recording = |painter: &Painter, placement: &Placement| {
-            surface.paint_waveform(painter, analysis.frames(), placement, analysis.peak());
-            if phrase.one_voice {
+            let band = if are_drums { &surface.waveform_band() } else { surface };
+            band.paint_waveform(painter, analysis.frames(), placement, analysis.peak(), are_drums);
+            if phrase.one_voice && !are_drums {
                 surface.paint_curve(painter, analysis.frames(), placement, 1.5, |pitch| {
                     phrase.pitch_in_lane(pitch)
                 });
@@ -92,10 +113,15 @@ impl Editor {
 
 fn body(surface: &Surface, note: &Note) -> Rect {
     let rect = surface.rect_of(note);
-    rect.shrink2(vec2(0.5, (rect.height() / 10.0).min(1.0)))
+    if surface.rows.are_drums() {
+        button_in(rect)
+    } else {
+        rect.shrink2(vec2(0.5, (rect.height() / 10.0).min(1.0)))
+    }
 }
 
-fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[(&ShownNote, bool)], colour: Color32) {
+fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, lane: &Lane, notes: &[(&ShownNote, bool)]) {
+    let colour = surface.palette.lane(lane);
     if notes.len() > MOST_DETAILED {
         let block = |(shown, is_selected): &(&ShownNote, bool)| {
             (
@@ -112,7 +138,7 @@ fn paint_notes(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[(&ShownNo
             paint_note(painter, surface, shown, *is_selected, colour);
             let note = ui.interact(rect.intersect(surface.rect), ui.scope_id().with(place), Sense::hover());
             note.widget_info(|| {
-                WidgetInfo::selected(Role::GraphicsObject, true, *is_selected, shown.label())
+                WidgetInfo::selected(Role::GraphicsObject, true, *is_selected, shown.label(lane))
             });
         }
     }

@@ -34,9 +34,13 @@ impl Pointer<'_> {
 
     /// The topmost note under it, and where that would be held.
     pub(super) fn hit(&self) -> Option<(ShownNote, Grip)> {
-        let notes = if self.surface.rect.contains(self.at) { self.notes } else { &[] };
+        let notes = if self.surface.is_on_rows(self.at) { self.notes } else { &[] };
         let under = notes.iter().rfind(|shown| self.surface.rect_of(&shown.note).contains(self.at))?;
-        Some((under.clone(), Grip::at(self.at, self.surface.rect_of(&under.note))))
+        let rect = self.surface.rect_of(&under.note);
+        Some((
+            under.clone(),
+            if self.surface.rows.are_drums() { Grip::Body } else { Grip::at(self.at, rect) },
+        ))
     }
 
     pub(super) fn touching(&self, area: Rect) -> impl Iterator<Item = &ShownNote> {
@@ -58,6 +62,22 @@ impl Pointer<'_> {
     pub(super) fn new_note(&self, length: Beats) -> Note {
         let start = self.grid.cell(self.beats()).max(Beats(0.0));
         Note::new(start, length, self.surface.note_from_y(self.at.y), DRAWN_VELOCITY)
+    }
+
+    /// `first`, and a hit like it on each empty step of its row from there to here.
+    pub(super) fn steps_from(&self, first: &Note) -> Vec<Note> {
+        let grid = self.grid.or_sixteenths();
+        let [from, to] = [first.start.min(self.beats()).max(Beats(0.0)), first.start.max(self.beats())];
+        let cells =
+            std::iter::successors(Some(grid.cell_around(from)), |cell| Some(grid.cell_around(cell.end)));
+        let crossed = cells.take_while(|cell| cell.start <= to).take(edits::MOST_NOTES_AT_ONCE);
+        let row: Vec<&Note> =
+            self.notes.iter().map(|shown| &shown.note).filter(|hit| hit.midi == first.midi).collect();
+        let is_free =
+            |start: &Beats| !row.iter().copied().chain([first]).any(|hit| grid.snap(hit.start) == *start);
+        let others =
+            crossed.map(|cell| cell.start).filter(is_free).map(|start| Note { start, ..first.clone() });
+        [first.clone()].into_iter().chain(others).collect()
     }
 
     /// The pieces of the notes that a line from `from` to here crosses.

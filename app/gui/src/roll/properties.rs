@@ -2,12 +2,18 @@
 
 use eframe::egui::{Area, DragValue, Grid, Id, Order, RichText, Ui, vec2};
 use humroll_score::Beats;
+use humroll_sketch::Lane;
 
-use super::{editor::Editor, edits, shown::ShownNote, surface::Surface};
+use super::{
+    editor::Editor,
+    edits,
+    shown::{ShownNote, name_of},
+    surface::Surface,
+};
 use crate::{fields, widgets};
 
 impl Editor {
-    pub(super) fn show_properties(&mut self, ui: &Ui, surface: &Surface, notes: &[ShownNote]) {
+    pub(super) fn show_properties(&mut self, ui: &Ui, surface: &Surface, lane: &Lane, notes: &[ShownNote]) {
         let Some(shown) = notes.iter().find(|it| self.shows_properties && self.is_selected(it)) else {
             self.shows_properties = false;
             self.properties_at = None;
@@ -20,6 +26,17 @@ impl Editor {
         area.show(ui, |ui| {
             widgets::card(ui, surface.palette.line).show(ui, |ui| {
                 Grid::new("values").num_columns(2).show(ui, |ui| {
+                    let is_hit = surface.rows.are_drums();
+                    if is_hit {
+                        ui.label(RichText::new("Drum").weak());
+                        let options =
+                            Vec::from_iter(surface.notes_in_view().map(|row| (row, name_of(row, lane))));
+                        let shown = name_of(note.midi, lane);
+                        let picked =
+                            widgets::menu(ui, "Drum", 90.0, shown, note.midi, options.into_iter().rev());
+                        note.midi = picked.unwrap_or(note.midi);
+                        ui.end_row();
+                    }
                     let mut row = |name: &str, field: DragValue<'_>| {
                         ui.label(RichText::new(name).weak());
                         let changed = fields::number(ui, name, 90.0, field).changed();
@@ -29,7 +46,7 @@ impl Editor {
                     let mut midi = note.midi.get();
                     let mut beat = note.start.0 + 1.0;
                     let mut percent = note.velocity * 100.0;
-                    if row("Pitch", fields::note_field(&mut midi)) {
+                    if !is_hit && row("Pitch", fields::note_field(&mut midi)) {
                         note.midi = humroll_score::NoteNumber::saturating(midi.into());
                     }
                     if row("Beat", DragValue::new(&mut beat).speed(0.02).max_decimals(3)) {
@@ -37,7 +54,9 @@ impl Editor {
                     }
                     let length =
                         DragValue::new(&mut note.length.0).range(0.01..=4096.0).speed(0.02).max_decimals(3);
-                    row("Length", length.clamp_existing_to_range(false));
+                    if !is_hit {
+                        row("Length", length.clamp_existing_to_range(false));
+                    }
                     let velocity =
                         DragValue::new(&mut percent).range(1.0..=100.0).clamp_existing_to_range(false);
                     if row("Velocity", velocity.max_decimals(0).suffix("%")) {

@@ -1,15 +1,20 @@
 //! What part of a lane is in view. It holds still under edits, and is fitted again when the notes would leave it.
 
-use eframe::egui::{PointerButton, Rect, Response, Ui, Vec2};
+use eframe::egui::{PointerButton, Rect, Response, Ui, UiBuilder, Vec2, vec2};
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{Beats, Bpm, Note};
 use humroll_sketch::{Lane, Viewport};
+use lucide_icons::Icon;
 use serde_json::Value;
 
 use super::surface::Surface;
+use crate::widgets;
 
 /// Fitting shows no more of a long take than this, so that its notes stay large enough to hold.
 const LONGEST_FIT: Beats = Beats(64.0);
+/// In points. The steps of a narrower beat would be hard to click.
+const NARROWEST_DRUM_BEAT: f32 = 40.0;
+const PAGE_BUTTON_SIZE: f32 = 28.0;
 
 /// What a viewport was chosen for.
 #[derive(PartialEq)]
@@ -48,7 +53,8 @@ pub(super) struct ScrollZoom {
 }
 
 impl ScrollZoom {
-    pub(super) fn of(&mut self, lane: &Lane) -> Viewport {
+    /// A step grid that is fitted shows as many bars as suit its `width`, in points.
+    pub(super) fn of(&mut self, lane: &Lane, width: f32) -> Viewport {
         let phrase = lane.shown();
         let take = (lane.take_index, lane.take_count);
         let bpm = phrase.placement.bpm();
@@ -57,7 +63,9 @@ impl ScrollZoom {
         let bulk_changes = BulkChanges::of(lane);
         let still_holds = |viewport: &Viewport| {
             let on_show = |note: &Note| (0.0..1.0).contains(&viewport.y_from_pitch(note.midi.into()));
-            self.bulk_changes == bulk_changes || phrase.notes.iter().all(|it| on_show(&it.note))
+            self.bulk_changes == bulk_changes
+                || lane.drums.is_some()
+                || phrase.notes.iter().all(|it| on_show(&it.note))
         };
         let viewport = match self.viewport.filter(|it| self.fitted_to == fitted_to && still_holds(it)) {
             // When bar 1 moves, the take stays where it is on screen and the bars slide under it.
@@ -65,6 +73,7 @@ impl ScrollZoom {
                 old.panned((-phrase.placement.beats(self.bar_one).0 / old.span().0) as f32, 0.0)
             }
             Some(old) => old,
+            None if lane.drums.is_some() => fitting_drums(lane, width),
             None => Viewport::fitting(phrase, LONGEST_FIT),
         };
         *self =
@@ -120,12 +129,41 @@ impl ScrollZoom {
         self.viewport = Some(Viewport::new(start, end, low.into(), high.into()));
     }
 
+    /// On a step grid's waveform, a button towards each side that has hits out of view.
+    pub(super) fn page_buttons(&mut self, ui: &mut Ui, surface: &Surface, lane: &Lane) {
+        let band = surface.waveform_band().rect;
+        let hits = &lane.shown().notes;
+        let bar = lane.phrase.meter.bar();
+        let page = (bar * (surface.viewport.span().0 / bar.0).floor()).max(bar.min(surface.viewport.span()));
+        let share = (page.0 / surface.viewport.span().0) as f32;
+        for (hit, edge, inwards, icon, label) in [
+            (hits.first(), band.left_center(), 1.0, Icon::ChevronsLeft, "Earlier bars"),
+            (hits.last(), band.right_center(), -1.0, Icon::ChevronsRight, "Later bars"),
+        ] {
+            let is_hidden =
+                hit.is_some_and(|hit| inwards * (surface.x_from_beats(hit.note.start) - edge.x) < 0.0);
+            if is_hidden && band.height() >= PAGE_BUTTON_SIZE {
+                let place =
+                    Rect::from_center_size(edge + vec2(inwards * 20.0, 0.0), Vec2::splat(PAGE_BUTTON_SIZE));
+                ui.painter().rect_filled(place, 6.0, surface.palette.raised);
+                let ui = &mut ui.new_child(UiBuilder::new().id_salt(label).max_rect(place));
+                if widgets::icon_button(ui, icon, label, None).on_hover_text(label).clicked() {
+                    self.change(|viewport| viewport.panned(inwards * share, 0.0));
+                }
+            }
+        }
+    }
+
     /// The wheel scrolls, and the middle button pans. With Ctrl the wheel zooms time, or over the keys pitch.
     pub(super) fn navigate(&mut self, ui: &Ui, response: &Response, surface: &Surface) {
         let Some(pointer) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
         let mut pan =
             ui.input(|input| if input.modifiers.alt { Vec2::ZERO } else { input.smooth_scroll_delta() });
         let zoom = ui.input(|input| input.zoom_delta());
+        if surface.rows.are_drums() {
+            // All the rows are in view, so only time is left to scroll.
+            pan = vec2(pan.x + pan.y, 0.0);
+        }
         if response.dragged_by(PointerButton::Middle) {
             pan += response.drag_delta();
         }
@@ -137,4 +175,14 @@ impl ScrollZoom {
             panned => panned.zoomed(zoom, anchor.x),
         });
     }
+}
+
+/// The lane's first bars, and two at least if they fit.
+fn fitting_drums(lane: &Lane, width: f32) -> Viewport {
+    let bars = lane.bars();
+    let bar = lane.phrase.meter.bar();
+    let most = bar * (f64::from(width / NARROWEST_DRUM_BEAT) / bar.0).floor().max(1.0);
+    let span = (bars.end - bars.start).max(bar * 2.0).min(most);
+    let margin = span * 0.01;
+    Viewport::new(bars.start - margin, bars.start + span + margin, Pitch(0.0), Pitch(0.0))
 }

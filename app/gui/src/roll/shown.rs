@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use humroll_score::Note;
+use humroll_score::{Note, NoteNumber};
 use humroll_sketch::{Lane, NoteChange, NoteEdits, NoteId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl ShownNote {
                 () if known.is_generated() => Mark::Generated,
                 () if known.edited => Mark::Edited,
                 () if known.is_doubtful() => Mark::Doubtful,
-                () if lane.phrase.has_corrected(known) => Mark::Corrected,
+                () if lane.drums.is_none() && lane.phrase.has_corrected(known) => Mark::Corrected,
                 () => Mark::Plain,
             };
             Self { id: Some(known.id), note: known.note.clone(), mark, muted: known.muted }
@@ -41,21 +41,28 @@ impl ShownNote {
     }
 
     /// What a screen reader says.
-    pub(super) fn label(&self) -> String {
+    pub(super) fn label(&self, lane: &Lane) -> String {
         let remark = match self.mark {
             _ if self.muted => ", muted",
             Mark::Doubtful => ", doubtful",
             Mark::Corrected => ", corrected",
             Mark::Generated => ", made by a step",
+            Mark::Edited if lane.drums.is_some() => ", set by you",
             Mark::Plain | Mark::Edited => "",
         };
-        format!("{} at beat {:.2}{remark}", self.note.midi, self.note.start.0 + 1.0)
+        format!("{} at beat {:.2}{remark}", name_of(self.note.midi, lane), self.note.start.0 + 1.0)
     }
 
     /// The change that makes it `to`, unless it is that already.
     pub(super) fn change_to(&self, to: Note) -> Option<NoteChange> {
         Some(NoteChange { id: self.id.filter(|_| to != self.note)?, to })
     }
+}
+
+/// The name of a drum's row, or else of the key.
+pub(super) fn name_of(note: NoteNumber, lane: &Lane) -> String {
+    let row = lane.drums.iter().flat_map(|drums| &drums.rows).find(|row| row.note == note);
+    row.map_or_else(|| note.to_string(), |row| row.name.to_string())
 }
 
 pub(super) fn applied(notes: Vec<ShownNote>, edits: &NoteEdits) -> Vec<ShownNote> {

@@ -1,5 +1,7 @@
 //! What a dragged note snaps to, in FL Studio's terms.
 
+use std::ops::Range;
+
 use humroll_score::{Beats, Grid};
 use humroll_sketch::Lane;
 
@@ -45,6 +47,7 @@ impl Snap {
     pub(super) fn grid(self, lane: &Lane, surface: &Surface) -> SnapGrid {
         let bar = lane.phrase.meter.bar();
         let step = match self {
+            Self::Main if surface.rows.are_drums() => return surface.steps,
             Self::Main => lane.settings.grid.and_then(Grid::step),
             Self::Line | Self::Cell => {
                 // From 64th notes to quarter notes.
@@ -56,7 +59,18 @@ impl Snap {
             Self::Beat(parts) => Some(Beats(1.0) / f64::from(parts)),
             Self::Bar => Some(bar),
         };
-        SnapGrid { step, to_cell: self == Self::Cell }
+        SnapGrid { step, to_cell: self == Self::Cell, delay: Beats(0.0) }
+    }
+
+    /// The cells of a drum lane: sixteenths, unless its own grid has lines that those lack.
+    pub(super) fn steps(lane: &Lane) -> SnapGrid {
+        let grid = lane.settings.grid.unwrap_or_default();
+        let swing = lane.settings.swing.filter(|_| !grid.is_triplet()).unwrap_or_default().get();
+        match grid.step().filter(|&step| step < STEP || grid.is_triplet() || swing > 0.0) {
+            // Full swing moves a line from half of its pair to two thirds, which is a third of a step.
+            Some(step) => SnapGrid { step: Some(step), to_cell: false, delay: step * (swing / 3.0) },
+            None => SnapGrid::straight(STEP),
+        }
     }
 }
 
@@ -65,24 +79,40 @@ impl Snap {
 pub(super) struct SnapGrid {
     pub(super) step: Option<Beats>,
     to_cell: bool,
+    /// How late every second line is.
+    delay: Beats,
 }
 
 impl SnapGrid {
+    pub(super) fn straight(step: Beats) -> Self {
+        Self { step: Some(step), ..Self::default() }
+    }
+
     pub(super) fn snap(self, position: Beats) -> Beats {
         if self.to_cell {
             return self.cell(position);
         }
-        self.step.map_or(position, |step| step * (position.0 / step.0).round())
+        let Range { start, end } = self.cell_around(position);
+        if position - start < end - position { start } else { end }
     }
 
-    /// The start of the cell that `position` is in, even if rounding has put it just before that.
     pub(super) fn cell(self, position: Beats) -> Beats {
-        self.step.map_or(position, |step| step * (position.0 / step.0 + 1e-6).floor())
+        self.cell_around(position).start
+    }
+
+    /// The cell that `position` is in, even if rounding has put it just before that.
+    pub(super) fn cell_around(self, position: Beats) -> Range<Beats> {
+        let Some(step) = self.step else { return position..position };
+        let line = |index: f64| step * index + self.delay * index.rem_euclid(2.0);
+        let position = position + step * 1e-6;
+        let index = (position.0 / step.0).floor();
+        let index = if position < line(index) { index - 1.0 } else { index };
+        line(index)..line(index + 1.0)
     }
 
     /// For keys, which need some step even without a snap.
     pub(super) fn or_sixteenths(self) -> Self {
-        Self { step: Some(self.key_step()), to_cell: false }
+        Self { step: Some(self.key_step()), to_cell: false, ..self }
     }
 
     pub(super) fn key_step(self) -> Beats {

@@ -5,9 +5,13 @@ use humroll_dsp::Pitch;
 use humroll_score::{Beats, Note, NoteNumber};
 use humroll_sketch::Viewport;
 
+use super::{rows::Rows, snap::SnapGrid};
 use crate::theme::Palette;
 
 const KEYS_WIDTH: f32 = 48.0;
+const TALLEST_DRUM_ROW: f32 = 52.0;
+/// Drum rows leave at least this much for the waveform under them.
+const LOWEST_WAVEFORM: f32 = 36.0;
 const RULER_HEIGHT: f32 = 22.0;
 const TAKE_STRIP_HEIGHT: f32 = 12.0;
 const VELOCITY_HEIGHT: f32 = 52.0;
@@ -15,7 +19,15 @@ const VELOCITY_HEIGHT: f32 = 52.0;
 /// Past this many in view, notes are too small to shape or label, for the eye or for a screen reader.
 pub(super) const MOST_DETAILED: usize = 400;
 
-#[derive(Clone, Copy)]
+/// The room at the left of a step grid.
+pub(crate) struct Headers {
+    /// Beside each row, from the top down.
+    pub(crate) rows: Vec<(NoteNumber, Rect)>,
+    /// Beside the waveform.
+    pub(crate) below: Rect,
+}
+
+#[derive(Clone)]
 pub(super) struct Surface {
     /// With the keys, the ruler and the strips.
     pub(super) whole: Rect,
@@ -23,16 +35,59 @@ pub(super) struct Surface {
     pub(super) rect: Rect,
     pub(super) viewport: Viewport,
     pub(super) palette: &'static Palette,
+    pub(super) rows: Rows,
+    /// The cells of a step grid.
+    pub(super) steps: SnapGrid,
+    /// Where the last row ends. A step grid has its waveform from there down.
+    rows_bottom: f32,
 }
 
 impl Surface {
     /// With `has_strips` there is one for the take above the notes, and one for velocities below.
-    pub(super) fn new(ui: &Ui, viewport: Viewport, has_strips: bool) -> Self {
+    pub(super) fn new(ui: &Ui, viewport: Viewport, rows: Rows, has_strips: bool) -> Self {
         let whole = ui.max_rect();
         let strips = f32::from(has_strips);
         let above = vec2(KEYS_WIDTH, RULER_HEIGHT + strips * TAKE_STRIP_HEIGHT);
         let rect = Rect::from_min_max(whole.min + above, whole.max - vec2(0.0, strips * VELOCITY_HEIGHT));
-        Self { whole, rect, viewport, palette: Palette::of(ui) }
+        let rows_height = match &rows {
+            Rows::Keys => rect.height(),
+            Rows::Drums(notes) => {
+                (TALLEST_DRUM_ROW * notes.len() as f32).min(rect.height() - strips * LOWEST_WAVEFORM).max(1.0)
+            }
+        };
+        let rows_bottom = rect.top() + rows_height;
+        Self {
+            whole,
+            rect,
+            viewport,
+            palette: Palette::of(ui),
+            rows,
+            steps: SnapGrid::default(),
+            rows_bottom,
+        }
+    }
+
+    /// The part of a step grid that is under its rows.
+    pub(super) fn waveform_band(&self) -> Self {
+        Self { rect: self.rect.with_min_y(self.rows_bottom), ..self.clone() }
+    }
+
+    pub(super) fn is_on_rows(&self, position: Pos2) -> bool {
+        self.rect.with_max_y(self.rows_bottom).contains(position)
+    }
+
+    pub(super) fn headers(&self) -> Option<Headers> {
+        let Rows::Drums(notes) = &self.rows else { return None };
+        let beside =
+            |note: &NoteNumber| (*note, Rect::from_x_y_ranges(self.keys().x_range(), self.row(*note)));
+        Some(Headers {
+            rows: notes.iter().map(beside).collect(),
+            below: self.keys().with_min_y(self.rows_bottom),
+        })
+    }
+
+    fn drum_row_height(&self) -> f32 {
+        (self.rows_bottom - self.rect.top()) / (self.rows.top() + 1) as f32
     }
 
     pub(super) fn keys(&self) -> Rect {
@@ -69,6 +124,9 @@ impl Surface {
     }
 
     pub(super) fn note_from_y(&self, y: f32) -> NoteNumber {
+        if self.rows.are_drums() {
+            return self.rows.note_at(((self.rows_bottom - y) / self.drum_row_height()).floor() as i32);
+        }
         NoteNumber::nearest(self.viewport.pitch_from_y((y - self.rect.top()) / self.rect.height()))
     }
 
@@ -77,18 +135,25 @@ impl Surface {
     }
 
     pub(super) fn row(&self, note: NoteNumber) -> Rangef {
+        if self.rows.are_drums() {
+            let bottom = self.rows_bottom - self.drum_row_height() * self.rows.index_of(note) as f32;
+            return Rangef::new(bottom - self.drum_row_height(), bottom);
+        }
         Rangef::point(self.y_from_pitch(note.into())).expand(self.rect.height() / self.viewport.rows() / 2.0)
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = NoteNumber> + use<> {
-        let [low, high] = [self.rect.bottom(), self.rect.top()].map(|y| self.note_from_y(y).get());
-        (low..=high).map(|number| NoteNumber::saturating(number.into()))
+    pub(super) fn notes_in_view(&self) -> impl Iterator<Item = NoteNumber> {
+        let [low, high] =
+            [self.rect.bottom(), self.rect.top()].map(|y| self.rows.index_of(self.note_from_y(y)));
+        (low..=high).map(|index| self.rows.note_at(index))
     }
 
-    /// However short the note, it can be seen and hit.
+    /// However short the note, it can be seen and hit. A drum's length means nothing, so its hit fills a step.
     pub(super) fn rect_of(&self, note: &Note) -> Rect {
         let left = self.x_from_beats(note.start);
-        Rect::from_x_y_ranges(left..=left + self.width_of(note.length).max(4.0), self.row(note.midi))
+        let step = self.steps.cell_around(note.start);
+        let length = if self.rows.are_drums() { step.end - step.start } else { note.length };
+        Rect::from_x_y_ranges(left..=left + self.width_of(length).max(4.0), self.row(note.midi))
     }
 
     pub(super) fn place_of(&self, position: Pos2) -> (Beats, NoteNumber) {

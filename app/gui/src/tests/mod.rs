@@ -1,13 +1,16 @@
 //! The whole window on a real session, driven through its accessibility tree.
 
 mod agents;
+mod beatboxer;
 mod chords;
 mod files;
 mod keys;
+mod kits;
 mod lanes;
 mod mouse;
 mod sending;
 mod snapshots;
+mod step_grid;
 mod steps;
 mod timing;
 mod user;

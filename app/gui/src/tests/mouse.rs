@@ -16,7 +16,7 @@ const B: Row = TUNE[1];
 const C: Row = TUNE[2];
 const D: Row = TUNE[3];
 
-fn turn_wheel(user: &mut User, at: Pos2, modifiers: Modifiers, notches: f32) {
+pub(super) fn turn_wheel(user: &mut User, at: Pos2, modifiers: Modifiers, notches: f32) {
     let unit = MouseWheelUnit::Line;
     let delta = vec2(0.0, notches);
     let phase = TouchPhase::Move;

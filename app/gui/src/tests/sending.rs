@@ -16,6 +16,7 @@ use humroll_session::Job;
 use serde_json::Value;
 
 use super::{
+    beatboxer::WITH_CLICKS,
     snapshots::{resize, snapshot},
     user::{HARNESS_MARGIN, TUNE, User, tone},
 };
@@ -57,11 +58,15 @@ fn look_at_fl(user: &mut User) {
 
 /// Has FL's user act, and gives the pitches in FL afterwards.
 fn in_fl(action: &str) -> Vec<i64> {
+    notes_in_fl(action, "number")
+}
+
+fn notes_in_fl(action: &str, field: &str) -> Vec<i64> {
     let mut stream = TcpStream::connect(env::var(FL_USER).unwrap()).unwrap();
     writeln!(stream, "{action}").unwrap();
     let state: Value =
         serde_json::from_str(&BufReader::new(stream).lines().next().unwrap().unwrap()).unwrap();
-    state["notes"].as_array().unwrap().iter().map(|note| note["number"].as_i64().unwrap()).collect()
+    state["notes"].as_array().unwrap().iter().map(|note| note[field].as_i64().unwrap()).collect()
 }
 
 fn raise_first_note(user: &mut User) {
@@ -155,5 +160,62 @@ fn at_the_smallest_size_long_names_crowd_nothing_out_of_the_bars() {
         let bottom =
             ["Show in folder", "Take back", "Channel", "Pattern", "Replace everything", "Update 12 notes"];
         assert_in_a_row(user, &bottom);
+    });
+}
+
+fn beatbox_beside_fl(test: impl FnOnce(&mut User)) {
+    beside_fl(&[], |user| {
+        user.menu("File", "New sketch");
+        user.beatbox(WITH_CLICKS);
+        user.add_row("Rim");
+        user.move_hit(2, "Rim");
+        test(user);
+    });
+}
+
+fn channel_shown(user: &User, row: &str) -> String {
+    user.window.get_by_label(&format!("Channel of {row}")).value().unwrap()
+}
+
+#[test]
+fn each_row_shows_its_channel_and_one_without_a_channel_holds_the_send_up() {
+    beatbox_beside_fl(|user| {
+        let shown = ["Kick", "Snare", "Closed hat", "Rim"].map(|row| channel_shown(user, row));
+        assert_eq!(shown, ["Kick", "Snare", "Hat", "Choose…"]);
+        snapshot(user, "drums-dark");
+        user.click("Send to 3 channels");
+        user.window.get_by_label_contains("Nothing was sent, since Rim has no channel");
+        assert_eq!(notes_in_fl("look", "channel"), [4]);
+
+        user.choose("Channel of Rim", "Clap");
+        assert!(user.window.query_by_label_contains("One Undo").is_none());
+        user.click("Send to 4 channels");
+        let in_channel = |index| notes_in_fl("look", "channel").into_iter().filter(|&it| it == index).count();
+        assert_eq!([0, 1, 2, 3, 4].map(in_channel), [6, 3, 3, 4, 1]);
+        user.click("Dismiss");
+        user.click_step("Snare", 15);
+        user.click("Update 1 hit in 4 channels");
+        assert_eq!(in_channel(3), 5);
+        user.menu("View", "Light theme");
+        resize(user, SMALLEST_SIZE);
+        snapshot(user, "drums-light-smallest");
+        user.click("Take back");
+        user.click("Take back");
+        assert_eq!(in_fl("look"), [DRAWN]);
+    });
+}
+
+#[test]
+fn all_rows_go_to_one_channel_on_general_midis_notes() {
+    beatbox_beside_fl(|user| {
+        user.choose("Into FL", "All to General MIDI");
+        assert!(user.window.query_by_label("Channel of Kick").is_none());
+        user.choose("Channel", "Keys");
+        user.click("Send to Keys");
+        let shown = user.notes().into_iter().map(|hit| i64::from(hit.midi.get()));
+        let [mut sent, mut expected] = [in_fl("look"), shown.chain([DRAWN]).collect()];
+        sent.sort_unstable();
+        expected.sort_unstable();
+        assert_eq!(sent, expected);
     });
 }

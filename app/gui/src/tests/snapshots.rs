@@ -2,13 +2,19 @@
 
 use eframe::egui::{Key, Modifiers, PointerButton, Vec2, ViewportId};
 use egui_kittest::{Harness, SnapshotOptions, kittest::Queryable};
-use humroll_dsp::{ANALYSIS_RATE, Tracker, synth};
+use humroll_dsp::{ANALYSIS_RATE, Seconds, Tracker, synth};
 use humroll_session::LiveTake;
 use humroll_sketch::Settings;
 use serde_json::json;
 
-use super::user::{HARNESS_MARGIN, User, tone};
-use crate::theme::{COMPACT_SIZE, SMALLEST_SIZE};
+use super::{
+    beatboxer::GROOVE,
+    user::{HARNESS_MARGIN, User, tone},
+};
+use crate::{
+    teaching::Prompts,
+    theme::{COMPACT_SIZE, SMALLEST_SIZE},
+};
 
 /// Graphics drivers round the edges of shapes differently. A changed word is more than this.
 pub(super) fn tolerance() -> SnapshotOptions {
@@ -107,4 +113,33 @@ fn a_take_being_recorded() {
             crate::roll::live(ui, &take, None, &Settings::default());
         });
     window.snapshot_options("recording", &tolerance());
+}
+
+#[test]
+fn drums_before_a_take_being_taught_and_in_the_compact_window() {
+    let mut user = User::new();
+    user.click("Drums");
+    snapshot(&mut user, "drums-first-start");
+    user.beatbox(GROOVE);
+    user.click("Teach my sounds…");
+    let mut prompts = Prompts::new(user.app().teachable_rows());
+    let mut tracker = Tracker::new();
+    tracker.push(&synth::beatbox(&synth::groove("..k.k.k.k.k......s.s", 60.0, Seconds(0.0)), ANALYSIS_RATE));
+    let frames = Vec::from_iter(tracker.frames_since(0));
+    (0..frames.len()).for_each(|end| prompts.follow(&frames[..end]));
+    user.app_mut().sheets.teaching.prompts = Some(prompts);
+    snapshot(&mut user, "teaching-dark");
+    user.click("Cancel");
+    user.click("Close");
+
+    user.menu("View", "Light theme");
+    user.click("Teach my sounds…");
+    let file = user.beatbox_file("Kick", "k...k...k...k...k");
+    user.app_mut().teach_from_files("Kick", vec![file]);
+    user.wait_until_idle();
+    snapshot(&mut user, "taught-light");
+    user.click("Done");
+    user.key(Key::F11);
+    resize(&mut user, COMPACT_SIZE);
+    snapshot(&mut user, "drums-compact");
 }
