@@ -208,6 +208,13 @@ fn like_hits_follow_one_that_is_moved_in_one_undo_step_and_set_ones_stay() {
     assert_eq!(fixture.letters(), corrected);
     fixture.call("hear_again", json!({}));
     assert_eq!(fixture.letters(), corrected);
+
+    fixture.move_to(10, RIM);
+    assert!(fixture.letters().starts_with("k.c.s.r.k.r."));
+    assert_eq!(
+        fs::read_to_string(fixture.folder().join("sketch.toml")).unwrap().matches("onset =").count(),
+        4
+    );
 }
 
 #[test]

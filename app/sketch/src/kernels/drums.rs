@@ -48,8 +48,14 @@ impl SetHit {
         Self { onset: rounded_seconds(onset), note }
     }
 
-    pub(crate) fn is_same_hit(&self, other: &Self) -> bool {
-        is_same_hit(self.onset, other.onset)
+    /// The `earlier` hits but those that have been `moved` again, and then these.
+    pub(crate) fn merged(earlier: &[Self], mut moved: Vec<Self>) -> Vec<Self> {
+        moved.sort_by(|a, b| a.onset.0.total_cmp(&b.onset.0));
+        let is_moved = |hit: &&Self| {
+            let nearest = moved.partition_point(|other| other.onset <= hit.onset - SAME_HIT);
+            moved.get(nearest).is_some_and(|other| is_same_hit(other.onset, hit.onset))
+        };
+        earlier.iter().filter(|hit| !is_moved(hit)).chain(&moved).copied().collect()
     }
 
     /// The same hit, for another take to learn from.
@@ -95,11 +101,11 @@ impl Learning<'_> {
         self.taught.iter().map(|it| it.note).chain(self.set.iter().map(|it| it.note)).collect()
     }
 
-    /// The notes of the rows that a hit can get, in order.
-    fn row_notes(&self) -> Vec<NoteNumber> {
+    /// The notes of the rows that a hit can get.
+    pub(crate) fn row_notes(&self) -> BTreeSet<NoteNumber> {
         let mut notes = self.taught_notes();
         notes.extend(DrumRow::standard().map(|row| row.note));
-        notes.into_iter().collect()
+        notes
     }
 
     pub(crate) fn check(&self) -> Result<(), String> {
@@ -142,7 +148,7 @@ impl Learning<'_> {
     }
 
     fn rows_of(&self, mut hits: Vec<Hit>, take: &Take, context: &mut Context<'_>) -> Result<HitRows> {
-        let notes = self.row_notes();
+        let notes = Vec::from_iter(self.row_notes());
         let row_of = |note: NoteNumber| notes.partition_point(|&other| other < note);
         let mut taught: Vec<(Timbre, usize)> = Vec::new();
         for example in self.taught {

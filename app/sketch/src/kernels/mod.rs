@@ -13,7 +13,7 @@ use std::{any::Any, fmt, sync::Arc};
 
 pub use context::Attention;
 pub(crate) use context::{Context, RuntimeInputs};
-pub(crate) use drums::{Example, Learning, SetHit};
+pub(crate) use drums::{Example, SetHit};
 pub(crate) use edits::{Changed, Claim, Drawn, Edits};
 use humroll_script::{Grant, Param, Script};
 pub use ranges::{Confidence, Semitones};

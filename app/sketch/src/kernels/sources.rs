@@ -9,7 +9,10 @@ use humroll_score::{Bpm, KeyChoice, Meter, MidiSelection, Note, NoteNumber, Plac
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Example, Kernel, Learning, Port, PortType, PortValue, SetHit, drums::RowedHit};
+use super::{
+    Context, Example, Kernel, Port, PortType, PortValue, SetHit,
+    drums::{Learning, RowedHit},
+};
 use crate::{
     Engine, LaneNote, NoteId, Phrase, PitchTrack, Take, Trouble,
     error::{Result, SketchError},

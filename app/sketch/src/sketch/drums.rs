@@ -1,6 +1,9 @@
 //! Changing a drum lane: its rows, its kit, and the rows of its hits.
 
-use std::{collections::HashMap, fs};
+use std::{
+    collections::{HashMap, HashSet},
+    fs,
+};
 
 use humroll_error::ErrorCode;
 use humroll_score::{DrumRow, Note, NoteNumber};
@@ -13,7 +16,7 @@ use crate::{
     drums::{Teaching, with_new_row},
     error::{Result, SketchError},
     graph::Output,
-    kernels::{Edits, Example, Kernel, Learning, SetHit, Transcribe},
+    kernels::{Edits, Example, Kernel, SetHit, Transcribe},
     paths::{self, TAKES_FOLDER},
 };
 
@@ -210,26 +213,27 @@ impl Sketch {
         let shown = by_id(phrase.laid_out());
         let before_steps = by_id(self.running.latest.result(&edits_node.name).phrase());
 
-        let mut set = transcribe.set.clone();
+        let changed_before: HashSet<NoteId> = by_hand.changed.iter().map(|edit| edit.claim.id()).collect();
+        let mut named = HashSet::new();
+        let sliced: HashSet<NoteId> =
+            edits.change.iter().map(|it| it.id).filter(|&id| !named.insert(id)).collect();
+
+        let mut rows = transcribe.learning().row_notes();
+        let mut moved = Vec::new();
         left.change.retain(|NoteChange { id, to }| {
             let Some((shown, given)) = shown.get(id).zip(before_steps.get(id)) else { return true };
-            let is_sliced = edits.change.iter().filter(|other| other.id == *id).nth(1).is_some();
             let changes_row = to.midi != shown.note.midi && given.note.midi == shown.note.midi;
-            let Some(sung) = given.note.sung().filter(|_| changes_row && !is_sliced) else { return true };
-            let hit = SetHit::new(sung.onset, to.midi);
-            let mut with_it = Vec::from_iter(set.iter().copied().filter(|old| !old.is_same_hit(&hit)));
-            with_it.push(hit);
-            // There is no room for another row to learn, so this is a hand edit like any other.
-            if (Learning { set: &with_it, ..transcribe.learning() }).check().is_err() {
-                return true;
-            }
-            set = with_it;
+            // Without room for another row to learn, it is a hand edit like any other.
+            let has_room = rows.contains(&to.midi) || rows.len() < DrumRow::MOST;
+            let is_set = changes_row && has_room && !sliced.contains(id);
+            let Some(sung) = given.note.sung().filter(|_| is_set) else { return true };
+            rows.insert(to.midi);
+            moved.push(SetHit::new(sung.onset, to.midi));
             // An earlier hand edit holds its own row, and so has to move too.
-            by_hand.changed.iter().any(|edit| edit.claim.id() == *id)
-                || !is_only_moved_across(&shown.note, to)
+            changed_before.contains(id) || !is_only_moved_across(&shown.note, to)
         });
 
-        document.replace_list(&node.name, "set", &transcribe.set, &set);
+        document.replace_list(&node.name, "set", &transcribe.set, &SetHit::merged(&transcribe.set, moved));
         left
     }
 }
