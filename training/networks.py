@@ -136,9 +136,9 @@ class VoiceNetwork(nn.Module):
 
 
 class Dense(nn.Module):
-    def __init__(self, inputs: int, *outputs: int) -> None:
+    def __init__(self, inputs: int, *outputs: int, deviation: float = FIRST_DEVIATION) -> None:
         super().__init__()
-        self.weight = normal(FIRST_DEVIATION, inputs, *outputs)
+        self.weight = normal(deviation, inputs, *outputs)
         self.bias = nn.Parameter(torch.zeros(outputs or 1))
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -177,9 +177,29 @@ class ChordEnds(ChordClassifier):
     FEATURES = 47
 
 
+class DrumOnsets(nn.Module):
+    """dsp/src/drums/networks.rs: whether a peak of the spectral flux is a hit."""
+
+    SIZES = (382, 128, 64, 1)
+    DROPOUT = 0.1
+    FEATURE_DEVIATION = 0.1
+
+    def __init__(self) -> None:
+        super().__init__()
+        shapes = zip(self.SIZES, self.SIZES[1:])
+        self.layers = nn.ModuleList(Dense(*shape, deviation=LATER_DEVIATION) for shape in shapes)
+
+    def forward(self, batch: Batch) -> Tensor:
+        first, second, last = self.layers
+        features = batch["features"] + self.FEATURE_DEVIATION * torch.randn_like(batch["features"])
+        states = second(functional.dropout(first(features).relu(), self.DROPOUT)).relu()
+        return functional.binary_cross_entropy_with_logits(last(states).squeeze(1), batch["target"])
+
+
 NETWORKS: dict[str, type[nn.Module]] = {
     "notes": NoteNetwork,
     "voice": VoiceNetwork,
     "chord-starts": ChordStarts,
     "chord-ends": ChordEnds,
+    "drum-onsets": DrumOnsets,
 }

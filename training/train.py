@@ -12,11 +12,15 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+import discriminants
 from networks import NETWORKS, Batch
 from optimisers import Optimiser
 
 WARM_UP_STEPS = 200
 REPORTS = 10
+
+# These have a closed form, and take no steps.
+SOLVERS = {"drum-timbres": discriminants.solve}
 
 
 def draw(sources: list[tuple[int, Batch]]) -> Batch:
@@ -34,7 +38,7 @@ def widened(field: Tensor) -> Tensor:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("network", choices=NETWORKS)
+    parser.add_argument("network", choices=[*NETWORKS, *SOLVERS])
     parser.add_argument("weights", help="the safetensors file to write")
     parser.add_argument("--source", nargs=2, action="append", required=True, metavar=("COUNT", "FILE"))
     parser.add_argument("--steps", type=int, required=True)
@@ -48,13 +52,17 @@ def main() -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # The gradients of sure frames would be denormal numbers, which are slow.
+    sources = [(int(count), load_file(path)) for count, path in options.source]
+    if options.network in SOLVERS:
+        save_file(SOLVERS[options.network]([source for _, source in sources]), options.weights)
+        return
+
     network = NETWORKS[options.network]()
     if options.resume:
         network.load_state_dict(load_file(options.weights))
     for name, parameter in network.named_parameters():
         parameter.requires_grad = not options.only or name in options.only
     optimiser = Optimiser(network.parameters())
-    sources = [(int(count), load_file(path)) for count, path in options.source]
 
     recent = []
     for step in range(1, options.steps + 1):

@@ -36,6 +36,7 @@ struct Bench<'a> {
 pub(crate) fn run(corpus: &Path, python: &Path) -> Result<()> {
     let bench = Bench { corpus, python, humroll: build_humroll()?, scratch: tempfile::tempdir()? };
     bench.one_voice()?;
+    bench.drums()?;
     bench.chords()
 }
 
@@ -55,6 +56,19 @@ impl Bench<'_> {
             time_stopping(&singing)?.0 * 1e3
         );
         self.an_hour(&singing, RATE, "auto")
+    }
+
+    fn drums(&self) -> Result<()> {
+        let beatbox = beatbox(self.corpus)?;
+        let minute = self.looped(&beatbox, RATE, MINUTE)?;
+        for engine in ["drums", "auto"] {
+            let ours = median(|| time(transcribing(on_one_core(&self.humroll), &minute, engine)))?;
+            println!(
+                "A minute of beatbox, --engine {engine}, whole process, one core: {:.1} ms",
+                ours.0 * 1e3
+            );
+        }
+        self.an_hour(&beatbox, RATE, "drums")
     }
 
     fn chords(&self) -> Result<()> {
@@ -126,14 +140,23 @@ fn compare(peer: &str, theirs: Seconds, ours: Seconds) {
     println!("  {peer}: {:.0} ms; humroll is {:.1} times as fast", theirs.0 * 1e3, theirs.0 / ours.0);
 }
 
-/// Samples at [`RATE`].
 fn singing(corpus: &Path) -> Result<Vec<f32>> {
-    let path = corpus.join("lyrics/vocadito_1.flac");
+    recording(&corpus.join("lyrics/vocadito_1.flac"), || synth::demo(RATE))
+}
+
+/// The corpus's busiest improvisation, with five hits a second.
+fn beatbox(corpus: &Path) -> Result<Vec<f32>> {
+    let groove = || synth::beatbox(&synth::groove("k.c.s.c.k.k.s.o.", 140.0, Seconds(0.0)), RATE);
+    recording(&corpus.join("beatbox/p22-improv.flac"), groove)
+}
+
+/// Samples at [`RATE`].
+fn recording(path: &Path, synthesised: impl Fn() -> Vec<f32>) -> Result<Vec<f32>> {
     if !path.exists() {
-        println!("There is no {}, so the audio is the synthesised demo.", path.display());
-        return Ok(synth::demo(RATE));
+        println!("There is no {}, so the audio is synthesised.", path.display());
+        return Ok(synthesised());
     }
-    let (samples, rate) = humroll_audio::decode_file(&path)?;
+    let (samples, rate) = humroll_audio::decode_file(path)?;
     ensure!(rate == RATE, "{} is not at 44.1 kHz", path.display());
     Ok(samples)
 }

@@ -59,7 +59,7 @@ pub(crate) fn split_by_singer(corpus: &Path, set: &str) -> Result<Vec<(PathBuf, 
 }
 
 /// A file's name starts with its singer, where the set names them.
-fn singer(path: &Path) -> Option<&str> {
+pub(crate) fn singer(path: &Path) -> Option<&str> {
     path.file_stem()?.to_str()?.split(['-', '_']).next()
 }
 
@@ -124,7 +124,7 @@ pub(crate) fn labels(path: &Path) -> Result<Vec<Label>> {
 }
 
 /// Empty if there is no such file.
-fn text(path: &Path) -> Result<String> {
+pub(crate) fn text(path: &Path) -> Result<String> {
     if !path.exists() {
         return Ok(String::new());
     }

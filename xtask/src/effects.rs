@@ -73,6 +73,25 @@ impl Echo {
     }
 }
 
+/// A phone's automatic gain above a threshold, and its noise gate below. The samples have a power of 1.
+pub(crate) fn ride_gain(samples: &mut [f32], rate: f32, rng: &mut SeededRng) {
+    const BLOCK: usize = 32;
+    let threshold = gain(rng.uniform(-28.0, -8.0));
+    let squeeze = rng.up_to(0.8);
+    let gate = rng.up_to(1.5);
+    let fall = 1.0 - BLOCK as f32 / rate / rng.log_uniform(0.03, 0.4);
+    let mut level = threshold;
+    let mut applied = 1.0;
+    for block in samples.chunks_mut(BLOCK) {
+        level = block.iter().fold(fall * level, |peak, sample| sample.abs().max(peak));
+        let target = (level / threshold).powf(if level > threshold { -squeeze } else { gate });
+        for sample in block {
+            applied += 0.01 * (target - applied);
+            *sample *= applied;
+        }
+    }
+}
+
 /// Adds `other`, repeated as needed, with its power this far below that of `samples`.
 pub(crate) fn mix_in(samples: &mut [f32], other: &[f32], below_db: f32) {
     let power = |samples: &[f32]| energy(samples) / samples.len() as f32 + f32::MIN_POSITIVE;
@@ -89,7 +108,7 @@ pub(crate) fn energy(samples: &[f32]) -> f32 {
 }
 
 /// What would ring on beyond the end is cut off.
-fn convolve(samples: &mut [f32], response: &[f32]) {
+pub(crate) fn convolve(samples: &mut [f32], response: &[f32]) {
     let size = (samples.len() + response.len()).next_power_of_two();
     let (forward, inverse) =
         PLANNER.with_borrow_mut(|it| (it.plan_fft_forward(size), it.plan_fft_inverse(size)));

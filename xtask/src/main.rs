@@ -1,10 +1,12 @@
 //! The project's archives, its own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
 
 mod accompanied;
+mod beatbox;
 mod bench;
 mod chords;
 mod corpus;
 mod dist;
+mod drum_figures;
 mod effects;
 mod eval;
 mod free_takes;
@@ -27,12 +29,14 @@ Usage:
   cargo xtask eval CORPUS_DIR              Print the accuracy on the labelled recordings
   cargo xtask eval-voice CORPUS_DIR        Print only the accuracy over a backing and with effects
   cargo xtask eval-tempo [CORPUS_DIR]      Print only how melodies fare on a grid at a project's tempo
+  cargo xtask eval-drums CORPUS_DIR        Train the drum engine five times over, and print its cross-validated accuracy
   cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
   cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite their files in dsp/src/notes
   cargo xtask train CORPUS_DIR             Train the network in dsp/src/notes on synthesised singing, then fit
   cargo xtask train-voice CORPUS_DIR       Train the network in dsp/src/voice on synthesised mixtures, then fit-voice
   cargo xtask fit-voice CORPUS_DIR         Fine-tune it, and train what cuts an accompanied voice into notes
   cargo xtask train-chords                 Train the classifiers in models/src/notes on synthesised music
+  cargo xtask train-drums CORPUS_DIR       Train the networks in dsp/src/drums on beatbox and synthesised drums
 
 dist builds for this system, and on Linux for Windows too.
 bench needs Linux and taskset, and for the peers a PYTHON that can run CORPUS_DIR/../tools/peers.py.
@@ -49,6 +53,7 @@ fn main() -> ExitCode {
         ["eval-voice", corpus] => eval::print_accompanied(corpus.as_ref()),
         ["eval-tempo"] => eval::print_in_project(&paths::corpus()),
         ["eval-tempo", corpus] => eval::print_in_project(corpus.as_ref()),
+        ["eval-drums", corpus] => learn::cross_validate_drums(corpus.as_ref()),
         ["bench"] => bench::run(&paths::corpus(), &usual_python),
         ["bench", corpus] => bench::run(corpus.as_ref(), &usual_python),
         ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),
@@ -57,6 +62,7 @@ fn main() -> ExitCode {
         ["train-voice", corpus] => learn::train_voice(corpus.as_ref()),
         ["fit-voice", corpus] => learn::fit_voice(corpus.as_ref()),
         ["train-chords"] => learn::train_classifier(),
+        ["train-drums", corpus] => learn::train_drums(corpus.as_ref()),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

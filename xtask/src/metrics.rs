@@ -6,7 +6,7 @@ use humroll_dsp::{FRAME_PERIOD, Frame, Pitch, Seconds, SungNote};
 use humroll_score::{KeyChoice, Tuning};
 
 /// 50 ms, and the half step of mir_eval's rounding to four decimals.
-const TIME_TOLERANCE: Seconds = Seconds(0.050_05);
+pub(crate) const TIME_TOLERANCE: Seconds = Seconds(0.050_05);
 const OFFSET_SHARE: f64 = 0.2;
 const PITCH_TOLERANCE: f32 = 0.5;
 

@@ -1,6 +1,6 @@
 //! The times at which a hit may start: the peaks of the spectral flux, placed exactly on the envelope.
 
-use super::spectrogram::{BANDS, Bands, FRAMES_PER_SECOND, SILENCE, STEPS, Spectrogram, decibels};
+use super::spectrogram::{BANDS, Bands, FRAMES_PER_SECOND, STEPS, Spectrogram, decibels};
 use crate::Seconds;
 
 /// A band's rise counts from 55 dB below the loudest frame nearby.
@@ -24,8 +24,9 @@ const STEPS_BEFORE: usize = 6;
 /// What is 35 dB below the attack is no part of it.
 const ATTACK_RANGE: f32 = 3e-4;
 
+/// A time at which a hit may start.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Candidate {
+pub struct Candidate {
     /// The step of the envelope at which it starts.
     pub(super) step: usize,
     /// The decibels by which the bands rise, on average.
@@ -35,18 +36,24 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    pub(super) fn time(&self) -> Seconds {
+    /// From the start of its passage.
+    pub fn time(&self) -> Seconds {
         Seconds(self.step as f64 / (STEPS * FRAMES_PER_SECOND) as f64)
+    }
+
+    /// The frame whose centre is nearest.
+    pub(super) fn frame(&self) -> isize {
+        ((self.step + STEPS / 2) / STEPS).cast_signed()
     }
 }
 
-pub(super) fn find(spectrogram: &Spectrogram) -> Vec<Candidate> {
-    let totals: Vec<f32> = spectrogram.frames.iter().map(|frame| frame.iter().sum()).collect();
+/// In order of time. `totals` has the power of each frame.
+pub(super) fn find(spectrogram: &Spectrogram, totals: &[f32]) -> Vec<Candidate> {
     let peak_from = |frame: usize| totals[frame..].iter().take(PEAK_FRAMES).copied().fold(0.0, f32::max);
     let mut loudest = 0.0_f32;
     let rise_at = |frame: usize| {
         loudest = peak_from(frame).max(FORGETTING * loudest);
-        flux(&spectrogram.frames, frame, RANGE * loudest)
+        flux(spectrogram, frame, RANGE * loudest)
     };
     let rises: Vec<f32> = (0..totals.len()).map(rise_at).collect();
     let candidate = |(frame, &rise): (usize, &f32)| {
@@ -60,14 +67,14 @@ pub(super) fn find(spectrogram: &Spectrogram) -> Vec<Candidate> {
             peak: peak_from(frame),
         })
     };
-    rises.iter().enumerate().filter_map(candidate).collect()
+    let mut candidates: Vec<Candidate> = rises.iter().enumerate().filter_map(candidate).collect();
+    candidates.sort_by_key(|candidate| candidate.step);
+    candidates
 }
 
 /// How far the next frame's bands rise above those of the two frames before this one.
-fn flux(frames: &[Bands], frame: usize, floor: f32) -> f32 {
-    let at =
-        |offset| frame.checked_add_signed(offset).and_then(|it| frames.get(it)).unwrap_or(&[SILENCE; BANDS]);
-    let (earlier, before, after) = (at(-2), at(-1), at(1));
+fn flux(spectrogram: &Spectrogram, frame: usize, floor: f32) -> f32 {
+    let [earlier, before, after] = [-2, -1, 1].map(|offset| spectrogram.frame(frame.cast_signed() + offset));
     let rises: Bands = std::array::from_fn(|band| {
         decibels((after[band] + floor) / (earlier[band].max(before[band]) + floor)).max(0.0)
     });

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Seconds;
 
+/// The dimensions of a [`Timbre`]'s embedding.
+pub(super) const EMBEDDING: usize = 96;
+
 /// The drums that the engine knows without being taught.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -56,6 +59,8 @@ pub struct Hit {
 pub struct Timbre {
     /// Identifies the network that measured it.
     space: u16,
+    /// Of its loudest frame, in dBFS.
+    level_db: i8,
     logits: [i8; Drum::ALL.len()],
     embedding: Vec<i8>,
 }
@@ -63,13 +68,18 @@ pub struct Timbre {
 impl Timbre {
     const STEPS_PER_UNIT: f32 = 12.0;
 
-    pub(super) fn new(space: u16, logits: [f32; Drum::ALL.len()], embedding: &[f32]) -> Self {
+    pub(super) fn new(space: u16, level_db: f32, logits: [f32; Drum::ALL.len()], embedding: &[f32]) -> Self {
         let quantised = |value: f32| (value * Self::STEPS_PER_UNIT).round() as i8;
         Self {
             space,
+            level_db: level_db.round() as i8,
             logits: logits.map(quantised),
             embedding: embedding.iter().copied().map(quantised).collect(),
         }
+    }
+
+    pub(super) fn level_db(&self) -> f32 {
+        self.level_db.into()
     }
 
     /// How much it sounds like most people's imitation of `drum`.
@@ -82,6 +92,12 @@ impl Timbre {
         self.embedding.iter().map(|&steps| f32::from(steps) / Self::STEPS_PER_UNIT)
     }
 
+    /// Between the embeddings.
+    pub(super) fn squared_distance(&self, other: &Self) -> f32 {
+        let steps = self.embedding.iter().zip(&other.embedding).map(|(&a, &b)| i32::from(a) - i32::from(b));
+        steps.map(|it| it * it).sum::<i32>() as f32 / Self::STEPS_PER_UNIT.powi(2)
+    }
+
     /// Whether one version of the engine measured both. If not, an example teaches nothing about a hit.
     pub fn is_comparable_with(&self, other: &Self) -> bool {
         self.space == other.space && self.embedding.len() == other.embedding.len()
@@ -90,7 +106,8 @@ impl Timbre {
 
 impl From<Timbre> for String {
     fn from(timbre: Timbre) -> Self {
-        let values = timbre.logits.iter().chain(&timbre.embedding).map(|value| value.cast_unsigned());
+        let values = [timbre.level_db].into_iter().chain(timbre.logits).chain(timbre.embedding);
+        let values = values.map(i8::cast_unsigned);
         BASE64.encode(timbre.space.to_le_bytes().into_iter().chain(values).collect::<Vec<u8>>())
     }
 }
@@ -100,9 +117,11 @@ impl From<String> for Timbre {
     fn from(text: String) -> Self {
         let read = |bytes: Vec<u8>| {
             let (&space, values) = bytes.split_first_chunk()?;
+            let (level_db, values) = values.split_first()?;
             let (logits, embedding) = values.split_first_chunk()?;
             Some(Self {
                 space: u16::from_le_bytes(space),
+                level_db: level_db.cast_signed(),
                 logits: logits.map(u8::cast_signed),
                 embedding: embedding.iter().map(|byte| byte.cast_signed()).collect(),
             })

@@ -1,20 +1,27 @@
-//! From beatbox to drum hits.
+//! From beatbox to drum hits. `docs/drum-engine.md` explains the method.
 //!
 //! 1. [`spectrogram`]: the take's levels in mel bands.
 //! 2. [`candidates`]: the times at which those rise.
-//! 3. [`detector`]: which candidates are hits, and what each sounds like.
-//! 4. [`rows`]: the row of each hit, from the whole take and from what the producer has taught.
+//! 3. [`passage`] and [`networks`]: which candidates are hits, and what each sounds like.
+//! 4. [`velocity`]: how hard each was struck.
+//! 5. [`rows`]: the row of each hit, from the whole take and from what the producer has taught.
 //!
-//! [`decision`] tells beatbox from other takes.
+//! [`detector`] runs the first four, and [`decision`] tells beatbox from other takes.
 
 mod candidates;
 mod decision;
 mod detector;
 mod hit;
+mod networks;
+mod passage;
 mod rows;
 mod spectrogram;
+mod velocity;
 
+pub use self::candidates::Candidate;
 pub use self::decision::{is_beatbox, may_be_beatbox};
 pub use self::detector::HitDetector;
 pub use self::hit::{Drum, Hit, Timbre};
+pub use self::networks::DrumNetworks;
+pub use self::passage::{ONSET_FEATURES, Passage, TIMBRE_FEATURES};
 pub use self::rows::{Assignment, assign_rows};

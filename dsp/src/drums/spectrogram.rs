@@ -8,9 +8,9 @@ use std::sync::Arc;
 use realfft::num_complex::Complex32;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use crate::{SampleRate, Samples, Seconds};
+use crate::SampleRate;
 
-pub(super) const BANDS: usize = 40;
+pub(super) const BANDS: usize = 48;
 pub(super) const FRAMES_PER_SECOND: usize = 100;
 /// Steps of the envelope in a frame.
 pub(super) const STEPS: usize = 5;
@@ -21,8 +21,6 @@ const HIGHEST_HZ: f32 = 16_000.0;
 pub(super) const SILENCE: f32 = 1e-12;
 /// Floating-point files may exceed full scale, but a sample beyond this is damage, not sound.
 const LOUDEST_SAMPLE: f32 = 1e6;
-/// The most samples that are taken in at once.
-const BATCH: usize = 1 << 13;
 /// Sums are split into this many, which the compiler then keeps in vector registers.
 const LANES: usize = 8;
 
@@ -35,7 +33,22 @@ pub(super) struct Spectrogram {
     pub(super) frames: Vec<Bands>,
     /// Of the difference between successive samples, which attacks show in best. Step 0 starts with the take.
     pub(super) envelope: Vec<f32>,
-    pub(super) duration: Seconds,
+}
+
+impl Spectrogram {
+    /// Before the first frame and after the last there is silence.
+    pub(super) fn frame(&self, index: isize) -> &Bands {
+        usize::try_from(index).ok().and_then(|index| self.frames.get(index)).unwrap_or(&[SILENCE; BANDS])
+    }
+
+    /// Gives the first `count` frames, and keeps those from `kept_from` on.
+    pub(super) fn split(&mut self, count: usize, kept_from: usize) -> Self {
+        let first =
+            Self { frames: self.frames[..count].to_vec(), envelope: self.envelope[..count * STEPS].to_vec() };
+        self.frames.drain(..kept_from);
+        self.envelope.drain(..kept_from * STEPS);
+        first
+    }
 }
 
 /// A triangular band.
@@ -52,12 +65,13 @@ pub(super) struct SpectrogramBuilder {
     bands: Vec<Band>,
     /// The samples from the start of the next frame's window on.
     pending: Vec<f32>,
-    length: Samples,
+    frame_count: u64,
     windowed: Vec<f32>,
     spectrum: Vec<Complex32>,
     scratch: Vec<Complex32>,
     powers: Vec<f32>,
-    result: Spectrogram,
+    /// It ends with the last whole window, since a longer one would hear the take's end as a click.
+    pub(super) result: Spectrogram,
 }
 
 impl SpectrogramBuilder {
@@ -73,7 +87,7 @@ impl SpectrogramBuilder {
             bands: (0..BANDS).map(|band| Band::new(band, rate, size, scale)).collect(),
             // Half a window of silence centres the first frame on the first sample.
             pending: vec![0.0; half],
-            length: Samples(0),
+            frame_count: 0,
             windowed: fft.make_input_vec(),
             spectrum: fft.make_output_vec(),
             scratch: fft.make_scratch_vec(),
@@ -85,33 +99,21 @@ impl SpectrogramBuilder {
     }
 
     pub(super) fn push(&mut self, samples: &[f32]) {
-        self.length += Samples(samples.len() as u64);
-        for batch in samples.chunks(BATCH) {
-            self.pending.extend(batch.iter().map(|&it| if it.abs() <= LOUDEST_SAMPLE { it } else { 0.0 }));
-            self.measure_frames();
-        }
-    }
-
-    pub(super) fn finish(mut self) -> Spectrogram {
-        // The last windows would reach past the end, and hear the cut as a click.
-        self.result.duration = self.rate.seconds(self.length);
-        self.result
-    }
-
-    fn start_of(&self, frame: usize) -> u64 {
-        frame as u64 * u64::from(self.rate.0.max(1)) / FRAMES_PER_SECOND as u64
-    }
-
-    fn measure_frames(&mut self) {
-        let first = self.start_of(self.result.frames.len());
+        self.pending.extend(samples.iter().map(|&it| if it.abs() <= LOUDEST_SAMPLE { it } else { 0.0 }));
+        let first = self.next_start();
         loop {
-            let start = (self.start_of(self.result.frames.len()) - first) as usize;
+            let start = (self.next_start() - first) as usize;
             if start + self.window.len() > self.pending.len() {
                 self.pending.drain(..start);
                 return;
             }
             self.measure_frame(start);
+            self.frame_count += 1;
         }
+    }
+
+    fn next_start(&self) -> u64 {
+        self.frame_count * u64::from(self.rate.0.max(1)) / FRAMES_PER_SECOND as u64
     }
 
     fn measure_frame(&mut self, start: usize) {
@@ -161,7 +163,7 @@ impl Band {
 }
 
 /// Band `i` starts at edge `i`, peaks at the next, and ends at the one after.
-pub(super) fn edge_hz(edge: usize) -> f32 {
+fn edge_hz(edge: usize) -> f32 {
     const MEL_CORNER: f32 = 700.0;
     let [low, high] = [LOWEST_HZ, HIGHEST_HZ].map(|hertz| hertz + MEL_CORNER);
     low * (high / low).powf(edge as f32 / (BANDS + 1) as f32) - MEL_CORNER

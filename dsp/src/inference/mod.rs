@@ -1,10 +1,11 @@
 //! Runs humroll's own small networks, in plain Rust: a [`ConvNet`] over time, a [`GraphNet`] along pitch
-//! contours, and an [`Mlp`].
+//! contours, an [`Mlp`], and the deeper [`DenseNet`].
 //!
-//! Each holds its parameters as rows of one matrix, and lists the named [`Tensor`]s in that, which
-//! [`load_weights`] and [`save_weights`] exchange with a safetensors file.
+//! Each of the first three holds its parameters as rows of one matrix, and lists the named [`Tensor`]s in
+//! that, which [`load_weights`] and [`save_weights`] exchange with a safetensors file.
 
 pub mod conv;
+mod dense;
 pub mod graph;
 mod mlp;
 mod product;
@@ -12,6 +13,7 @@ mod weights;
 mod winograd;
 
 pub use self::conv::ConvNet;
+pub use self::dense::DenseNet;
 pub use self::graph::GraphNet;
 pub use self::mlp::Mlp;
 pub use self::weights::{Tensor, WeightsError, load_weights, save_weights};

@@ -15,6 +15,10 @@ use crate::paths::workspace;
 /// Where Debian keeps the notices of the C runtime that MinGW links in.
 const MINGW_NOTICES: &str = "/usr/share/doc/mingw-w64-common/copyright";
 
+const DRUM_DATA_CREDIT: &str = "The weights were trained on altered recordings of the Amateur Vocal Percussion \
+    dataset, by A. Delgado, S. McDonald, N. Xu and M. Sandler (2019).\n\
+    It is licensed under CC BY 4.0: https://creativecommons.org/licenses/by/4.0/";
+
 pub(super) fn of_everything(cross: Option<&str>, fetched: &[(&str, String)]) -> Result<String> {
     let mut page = "humroll contains the Rust standard library (MIT OR Apache-2.0, by the Rust Project \
                     Developers), and these crates.\nThe source of each is published under its name and version, in \
@@ -33,6 +37,7 @@ pub(super) fn of_everything(cross: Option<&str>, fetched: &[(&str, String)]) -> 
     }
     let mut sections =
         Vec::from_iter(fetched.iter().map(|(title, text)| ((*title).to_owned(), text.clone())));
+    sections.push(("The drum engine's training data".to_owned(), DRUM_DATA_CREDIT.to_owned()));
     if cross.is_some() {
         sections.push((
             "The MinGW-w64 runtime".to_owned(),

@@ -2,6 +2,8 @@
 
 mod accompanied_notes;
 mod classifier;
+mod drum_examples;
+mod drums;
 mod note_example;
 mod notes;
 mod pytorch;
@@ -17,6 +19,8 @@ use anyhow::Result;
 use humroll_dsp::training::voice_network;
 
 pub(crate) use self::classifier::train as train_classifier;
+pub(crate) use self::drum_examples::backing as drum_backing;
+pub(crate) use self::drums::{cross_validate as cross_validate_drums, train as train_drums};
 pub(crate) use self::notes::{fit, train};
 use self::remix::RealSingers;
 use crate::paths;

@@ -83,6 +83,12 @@ impl Descent<'_> {
     }
 }
 
+/// The safetensors file of a `network` whose weights follow from all its examples in closed form.
+pub(crate) fn solve(network: &str, sources: impl IntoIterator<Item = Vec<Example>>) -> Result<Vec<u8>> {
+    let sources = sources.into_iter().map(|examples| (examples.len(), examples)).collect();
+    Descent { network, sources, start: None, only: &[], steps: 0, learning_rate: 0.0 }.run()
+}
+
 /// As one tensor for each field, whose first axis is the example.
 pub(crate) fn write(examples: Vec<Example>, path: &Path) -> Result<()> {
     let count = examples.len();

@@ -1,7 +1,9 @@
 //! Synthesises labelled music with the General MIDI instruments of Debian's soundfonts: [`pieces`] for the
-//! note classifier to learn from, [`backing`]s for a singer, and [`loops`] whose tempo and key are known.
+//! note classifier to learn from, [`backing`]s for a singer, [`loops`] whose tempo and key are known, and
+//! the sounds of [`drum_kits`].
 
 pub(crate) mod backing;
+pub(crate) mod drum_kits;
 pub(crate) mod loops;
 mod oscillator;
 pub(crate) mod pieces;

@@ -9,7 +9,7 @@ use realfft::num_complex::Complex32;
 use super::curve::ControlCurve;
 use super::filters::BandPass;
 use super::recording::{RATE, SAMPLES, STEP};
-use crate::effects::gain;
+use crate::effects::{gain, ride_gain};
 use crate::rng::SeededRng;
 
 /// Room for the longest reverberation after the recording.
@@ -53,7 +53,7 @@ pub(super) fn capture(mut samples: Vec<f32>, is_clean: bool, rng: &mut SeededRng
         suppress_noise(&mut samples, rng);
     }
     if rng.chance(0.3) {
-        ride_gain(&mut samples, rng);
+        ride_gain(&mut samples, RATE, rng);
     }
     normalise(
         &mut samples,
@@ -181,25 +181,6 @@ fn add_mains(samples: &mut [f32], rng: &mut SeededRng) {
         }
     }
     samples.iter_mut().zip(cycle.iter().cycle()).for_each(|(sample, hum)| *sample += hum);
-}
-
-/// A phone's automatic gain above a threshold, and its noise gate below.
-fn ride_gain(samples: &mut [f32], rng: &mut SeededRng) {
-    const BLOCK: usize = 32;
-    let threshold = gain(rng.uniform(-28.0, -8.0));
-    let squeeze = rng.up_to(0.8);
-    let gate = rng.up_to(1.5);
-    let fall = 1.0 - BLOCK as f32 / RATE / rng.log_uniform(0.03, 0.4);
-    let mut level = threshold;
-    let mut applied = 1.0;
-    for block in samples.chunks_mut(BLOCK) {
-        level = block.iter().fold(fall * level, |peak, sample| sample.abs().max(peak));
-        let target = (level / threshold).powf(if level > threshold { -squeeze } else { gate });
-        for sample in block {
-            applied += 0.01 * (target - applied);
-            *sample *= applied;
-        }
-    }
 }
 
 /// A phone's noise suppression, which turns down whatever is faint in each short spectrum.
