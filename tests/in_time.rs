@@ -1,5 +1,6 @@
 //! Recording to a beat, and listening, through a real sound server.
 
+mod beatbox;
 mod calibration;
 mod hum_fix_and_send;
 
@@ -38,7 +39,7 @@ fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> Child
 
 /// Starts a take along to FL, and sings `hum` so that its second `bar_one` falls on the start of the pattern.
 /// FL's user takes `actions` meanwhile, each as SECONDS@ACTION.
-fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
+fn perform_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
     fs::write(desktop.sandbox.path("hum.raw"), Vec::from_iter(hum.iter().flat_map(|it| it.to_le_bytes())))
         .unwrap();
     thread::sleep(MICROPHONE_SETTLING);
@@ -47,6 +48,11 @@ fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
     let mut singer = desktop.sandbox.command("python3");
     singer.arg(format!("{ROOT}/tests/support/singer.py"));
     Run::of(singer.args(["hum.raw", &bar_one.to_string(), "8", user.trim()]).args(actions)).succeeds();
+}
+
+/// The same, until the window shows the notes that it hears.
+fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
+    perform_along(desktop, hum, bar_one, actions);
     desktop.see("the live notes", |screen| (!screen.notes().is_empty()).then_some(()));
 }
 
