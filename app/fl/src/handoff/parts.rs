@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_link::errors;
+use humroll_link::{Flag, call, errors};
 
 use super::{
     Roll, RollCount, RollSnapshot, Sent, Target,
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     control::Control,
-    notes::{FlNote, Merged, ReplacePolicy, Source},
+    notes::{FlNote, MergeBase, Merged, ReplacePolicy, Source},
     project::{LONGEST_ROW, step_ticks},
     roll_script::require_receipts,
     transaction::{Transaction, Verification},
@@ -150,7 +150,7 @@ impl RollChange for Aimed<'_> {
             return Err(self.too_dense());
         }
         let row = sequencer.read(fl, &self.target, &notes)?;
-        if can_read_rolls && self.has_sent_notes(fl, &row) {
+        if can_read_rolls && self.has_sent_notes(fl, &row)? {
             return Ok(None);
         }
         let mut merged = self.part.merge_into(&row.baseline.contents, &notes, ppq);
@@ -185,13 +185,18 @@ fn fits_steps(notes: &[FlNote], step_ticks: i64) -> bool {
 
 impl Aimed<'_> {
     /// Whether the lane has sent this roll anything but steps, of which only the piano roll tells.
-    fn has_sent_notes(&self, fl: &Transaction<'_>, row: &StepRow) -> bool {
+    fn has_sent_notes(&self, fl: &mut Transaction<'_>, row: &StepRow) -> Result<bool> {
         let ledger = &fl.resources.ledger;
         let key = &row.baseline.key;
         let ppq = row.baseline.base.ppq;
+        let has_notes = |base: &MergeBase| !base.written_by(self.part.source).all(FlNote::is_step);
         let own = ledger.merge_base(key, ppq);
-        let earlier = ledger.other_merge_bases(key, ppq).take(usize::from(!own.was_read));
-        earlier.chain([own]).any(|base| !base.written_by(self.part.source).all(FlNote::is_step))
+        if own.was_read || has_notes(&own) {
+            return Ok(has_notes(&own));
+        }
+        // The record of an earlier opening is of another project if this pattern has never had a note.
+        Ok(ledger.other_merge_bases(key, ppq).take(1).any(|earlier| has_notes(&earlier))
+            && !fl.read_one::<Flag>(call!("patterns.isPatternDefault", key.roll.pattern))?.is_set())
     }
 
     /// Where no piano roll can be read, an old hit stays if its step may hide a note of the producer's.

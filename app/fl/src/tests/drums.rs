@@ -422,3 +422,44 @@ fn through_lost_messages_and_reloads_a_send_does_what_it_says() {
         }
     }
 }
+
+#[test]
+fn swung_hits_are_updated_after_a_restart_and_cost_a_new_project_no_key_press() {
+    let fl = Simulation::start(&["user=attentive"]);
+    fl.send(&swung()).unwrap();
+    fl.restart();
+    fl.send_while(&lane(&BEAT), drop).unwrap();
+    fl.holds(&[&BEAT_IN_FL]);
+
+    fl.send(&swung()).unwrap();
+    fl.user("load-project");
+    let key_presses = fl.count("key_presses");
+    fl.send(&lane(&BEAT)).unwrap();
+    fl.holds(&[&BEAT_IN_FL]);
+    assert_eq!(fl.count("key_presses"), key_presses);
+}
+
+#[test]
+fn a_send_that_was_undone_in_fl_is_sent_whole_again() {
+    let fl = Simulation::start(&["hotkey=denied"]);
+    fl.send(&lane(&BEAT)).unwrap();
+    while !fl.held().is_empty() {
+        fl.user("undo");
+    }
+    assert_eq!(fl.send(&lane(&BEAT)).unwrap().added, BEAT.len());
+    fl.holds(&[&BEAT_IN_FL]);
+}
+
+#[test]
+fn two_lanes_share_the_channels_and_each_takes_back_its_own() {
+    let fl = Simulation::of_profile("20.9", &[]);
+    let other = Delivery {
+        source: Source::lane(Path::new("sketch"), "other"),
+        ..lane(&[BEAT[0], (CLOSED, 9.0, 40)])
+    };
+    fl.send(&lane(&BEAT)).unwrap();
+    fl.send(&other).unwrap();
+    fl.take_back(Some(lane(&BEAT).source)).unwrap();
+    fl.holds(&[&[BEAT_IN_FL[0], [2, 60, 216, 0, 40]]]);
+    assert_eq!(fl.state_of(&other), SyncState::Current);
+}
