@@ -57,7 +57,7 @@ fn patch(note: u8) -> Patch {
         // Rim.
         37 => drum(480.0, 1.3, (0.4, 0.011), 1900.0, (0.9, 0.008)),
         // Snares.
-        38 | 40 => drum(185.0 * semitones_above(38), 1.6, (0.35, 0.035), 3400.0, (0.85, 0.06)),
+        38 | 40 => drum(185.0 * semitones_above(38), 1.6, (0.28, 0.03), 3400.0, (1.4, 0.065)),
         // Clap.
         39 => Patch { bursts: 3, ..cymbal(1300.0, (1.5, 0.05)) },
         // Closed and pedal hat, and the open one.
