@@ -19,6 +19,8 @@ mod send;
 mod send_drums;
 mod set_up;
 mod support;
+#[cfg(target_os = "linux")]
+mod teaching;
 mod tempo_and_key;
 mod timing;
 mod transcribe;

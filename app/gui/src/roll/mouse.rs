@@ -20,7 +20,6 @@ use super::{
 /// For the sheet of shortcuts.
 pub(crate) const GESTURES: &[(&str, &str)] = &[
     ("Draw a note", "Click"),
-    ("Add or remove a hit", "Click its step"),
     ("Move or resize it", "Drag it, or an end"),
     ("Clone it", "Shift+drag"),
     ("Keep its pitch", "Shift, once held"),
@@ -28,6 +27,7 @@ pub(crate) const GESTURES: &[(&str, &str)] = &[
     ("Ignore the snap", "Alt+drag"),
     ("Its velocity", "Alt+wheel"),
     ("Its properties", "Double-click"),
+    ("Add or remove a drum hit", "Click its step"),
     ("Delete", "Right-click or -drag"),
     ("Select a box", "Ctrl+drag"),
     ("Add a box", "Ctrl+Shift+drag"),
