@@ -21,6 +21,7 @@ mod analysis;
 mod curve;
 mod drums;
 pub mod inference;
+pub mod live;
 mod mixture;
 mod notes;
 mod partials;

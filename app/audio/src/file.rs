@@ -53,6 +53,29 @@ pub fn decode_file(path: &Path) -> Result<(Vec<f32>, SampleRate), AudioError> {
     decoder.finish().map(|_| (samples, rate))
 }
 
+/// A file as one channel at its own rate, a block at a time, as a microphone would give it.
+pub struct MonoFile(Decoder);
+
+impl MonoFile {
+    /// Opens a file, whose format is recognised by its content.
+    pub fn open(path: &Path) -> Result<Self, AudioError> {
+        Decoder::open(path).map(Self)
+    }
+
+    /// The rate of its samples.
+    pub fn rate(&self) -> SampleRate {
+        self.0.rate()
+    }
+
+    /// Shows `sink` every block. Returns what was wrong with the file but did not stop the reading.
+    pub fn read(mut self, mut sink: impl FnMut(&[f32])) -> Result<Vec<String>, AudioError> {
+        while let Some(block) = self.0.next_block()? {
+            sink(block.mono);
+        }
+        self.0.finish()
+    }
+}
+
 /// Decodes and analyses a file, whose format is recognised by its content.
 ///
 /// The work is shared among the threads of rayon's current pool. The result does not depend on them.

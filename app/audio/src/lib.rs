@@ -32,7 +32,8 @@ pub use channels::decode_channel;
 pub use clock::seconds_between;
 pub use error::AudioError;
 pub use file::{
-    FileAnalysis, FileMusicAnalysis, Progress, analyse_file, analyse_music, decode_file, stream_file,
+    FileAnalysis, FileMusicAnalysis, MonoFile, Progress, analyse_file, analyse_music, decode_file,
+    stream_file,
 };
 pub use hits::{FileHits, detect_hits};
 pub use live::LiveTake;

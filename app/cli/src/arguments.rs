@@ -7,7 +7,7 @@ use std::{
 
 use clap::{Parser, Subcommand, error::ContextKind};
 
-use crate::{fl, help, mcp, models, replay, send, serve, transcribe};
+use crate::{fl, help, live, mcp, models, replay, send, serve, transcribe};
 
 /// Hum or drop a file, see the notes, send them to FL Studio's piano roll.
 ///
@@ -59,6 +59,8 @@ impl Arguments {
 pub(crate) enum Command {
     /// Print or save the notes in audio files
     Transcribe(transcribe::Transcribe),
+    /// Print the notes that Live would play for an audio file
+    Live(live::Live),
     /// Put an audio file, a MIDI file or a sketch in FL Studio's piano roll
     Send(send::Send),
     /// Undo the latest send in FL Studio; again, the one before

@@ -6,6 +6,8 @@ mod arguments;
 mod console;
 mod fl;
 mod help;
+mod live;
+mod live_output;
 mod logging;
 mod mcp;
 mod models;
@@ -97,6 +99,7 @@ fn run(Arguments { mut file, serve, transports, command }: Arguments) -> Result<
             humroll_gui::run(session.clone(), file).map_err(Failure::from)
         }
         Some(Command::Transcribe(command)) => command.run(),
+        Some(Command::Live(command)) => command.run(),
         Some(Command::Send(command)) => command.run(&session),
         Some(Command::TakeBack(command)) => command.run(&session),
         Some(Command::Fl(command)) => command.run(&session),

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use humroll_dsp::Pitch;
+use humroll_dsp::{Pitch, live::PitchClasses};
 
 use crate::{
     NoteNumber,
@@ -143,6 +143,11 @@ impl Key {
     /// Whether `note` is in the scale.
     pub fn contains(self, note: NoteNumber) -> bool {
         self.scale.steps.contains(&self.degree(note))
+    }
+
+    /// Its notes, as the live tracker takes them.
+    pub fn pitch_classes(self) -> PitchClasses {
+        PitchClasses::of(self.scale.steps.iter().map(|step| self.root + step)).expect("a scale has a root")
     }
 
     /// The note of the scale that is nearest to `pitch`. Of two that are as near, the lower.

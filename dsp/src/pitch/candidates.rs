@@ -140,13 +140,13 @@ fn trough_near(raw: &[f32; LAGS], lag: usize) -> f32 {
     lowest as f32 + vertex(raw[lowest - 1], raw[lowest], raw[lowest + 1]).offset
 }
 
-pub(super) struct Vertex {
-    pub(super) offset: f32,
-    pub(super) value: f32,
+pub(crate) struct Vertex {
+    pub(crate) offset: f32,
+    pub(crate) value: f32,
 }
 
 /// The lowest point, within half a step of the middle, of the parabola through three evenly spaced values.
-pub(super) fn vertex(before: f32, at: f32, after: f32) -> Vertex {
+pub(crate) fn vertex(before: f32, at: f32, after: f32) -> Vertex {
     let slope = 0.5 * (after - before);
     let curvature = before - 2.0 * at + after;
     let offset = if curvature > 0.0 { (-slope / curvature).clamp(-0.5, 0.5) } else { 0.0 };

@@ -23,7 +23,8 @@ mod viterbi;
 
 pub(crate) use self::bands::BandSplitter;
 pub(crate) use self::bass::BassTracker;
-pub(crate) use self::candidates::{MAX_CANDIDATES, TopCandidates};
+pub(crate) use self::candidates::{MAX_CANDIDATES, TopCandidates, vertex};
+pub(crate) use self::filter::Biquad;
 pub use self::frame::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub(crate) use self::frame::{HOP, WINDOW};
 pub(crate) use self::frame_analyzer::{FrameAnalyzer, FrameMeasurements, Timbre};
