@@ -3,6 +3,7 @@
 mod beatbox;
 mod calibration;
 mod hum_fix_and_send;
+mod outputs;
 
 use std::{fs, process::Stdio, thread, time::Duration};
 

@@ -110,6 +110,13 @@ impl Desktop {
         Self::with_sound_server(&alsa, &["-L", &delay, "--log-level=debug", &log])
     }
 
+    /// With a second output, which the microphone does not hear.
+    pub(crate) fn with_headphones() -> Self {
+        let headphones = "pcm.headphones { type pulse; device headphones; hint.description Headphones }";
+        let sink = "module-null-sink sink_name=headphones rate=48000 channels=1 norewinds=1";
+        Self::with_sound_server(&format!("{ALSA_THROUGH_PULSE}\n{headphones}"), &["-L", sink])
+    }
+
     fn with_sound_server(alsa: &str, options: &[&str]) -> Self {
         let mut desktop = Self::without_microphone();
         let sandbox = &desktop.sandbox;
@@ -236,9 +243,13 @@ impl Desktop {
 
     /// Records the room until the result is dropped.
     pub(crate) fn record(&self, name: &str) -> ChildGuard {
+        self.record_from("microphone", name)
+    }
+
+    /// The same for another of the sound server's sources.
+    pub(crate) fn record_from(&self, source: &str, name: &str) -> ChildGuard {
         let mut recorder = self.sandbox.command("parecord");
-        let recorder =
-            ChildGuard::start(recorder.args(["--device", "microphone", "--latency-msec", "50", name]));
+        let recorder = ChildGuard::start(recorder.args(["--device", source, "--latency-msec", "50", name]));
         wait_for("the recorder", || fs::metadata(self.sandbox.path(name)).ok().filter(|it| it.len() > 4000));
         recorder
     }

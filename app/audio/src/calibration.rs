@@ -24,9 +24,13 @@ const LEAST_PROMINENCE: f32 = 8.0;
 /// It starts where the level first comes within this factor of its peak.
 const ONSET_BELOW_PEAK: f32 = 3.0;
 
-/// Plays clicks, records them in the file `scratch`, and says how much later than due they arrived.
-pub fn measure_delay(microphone: &Microphone, scratch: &Path) -> Result<Seconds, AudioError> {
-    let mut speaker = Speaker::open()?;
+/// Plays clicks on `output`, records them in the file `scratch`, and says how much later than due they arrived.
+pub fn measure_delay(
+    microphone: &Microphone,
+    output: Option<&str>,
+    scratch: &Path,
+) -> Result<Seconds, AudioError> {
+    let mut speaker = Speaker::open(output)?;
     let length = Beats(CLICKS.into());
     let recording = microphone.record(scratch)?;
     let mut clicks = Sequence::new(Placement::new(TEMPO, Seconds(0.0)), Beats(0.0)..length, Vec::new());

@@ -38,7 +38,9 @@ pub use file::{
 pub use hits::{FileHits, detect_hits};
 pub use live::LiveTake;
 pub use microphone::{InputStatus, Microphone};
-pub use playback::{Metronome, PendingCommands, Sequence, Speaker, TakeAudio};
+pub use playback::{
+    LiveKeys, LiveSynth, Metronome, OutputDevice, PendingCommands, Sequence, Speaker, TakeAudio,
+};
 pub use recording::Recording;
 pub use slices::{Slice, slice_file};
 pub use stated::stated_by;

@@ -18,7 +18,10 @@ fn played(folder: &std::path::Path) -> Vec<f32> {
         let root = [45.0, 41.0, 48.0, 43.0][usize::from(beat / 4)];
         let parts = [(0.0, Sound::Bass), (12.0, Sound::Chords), (19.0, Sound::Chords), (31.0, Sound::Lead)];
         parts.map(|(rise, sound)| {
-            (Note::new(Beats(beat.into()), Beats(0.8), NoteNumber::nearest(Pitch(root + rise)), 0.8), sound)
+            (
+                Note::new(Beats(beat.into()), Beats(0.8), NoteNumber::nearest(Pitch(root + rise)), 0.8),
+                sound.into(),
+            )
         })
     };
     let placement = Placement::new(Bpm(synth::DEMO_BPM), synth::DEMO_BAR_ONE);
@@ -90,7 +93,7 @@ fn a_lane_that_plays_alone_is_spill_and_a_hum_of_the_same_notes_is_not() {
     {
         let note = |tone: &synth::Tone| {
             let midi = NoteNumber::nearest(Pitch(tone.pitch.0 + shift));
-            (Note::new(placement.beats(tone.onset), placement.beats(tone.length), midi, 0.8), sound)
+            (Note::new(placement.beats(tone.onset), placement.beats(tone.length), midi, 0.8), sound.into())
         };
         let lane =
             Sequence::new(placement.clone(), Beats(0.0)..Beats(17.0), tones.iter().map(note).collect());

@@ -5,7 +5,7 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 use eframe::egui::{Context, Theme, Vec2, ViewportCommand, WindowLevel};
 use humroll_operations::{
     KitReport, MicrophoneList, MicrophoneOpen, NewLane, PlaybackStart, PlaybackStop, PreferencesSet,
-    RecordStart, RecordStop, SketchList, SketchOpen, TakeImport,
+    RecordStart, RecordStop, SketchList, SketchOpen, SpeakerList, TakeImport,
 };
 use humroll_score::{Beats, Sound};
 use humroll_session::{Job, Listening, LiveBeat, LiveTake, Preferences, Session, View, Window};
@@ -50,6 +50,8 @@ pub(crate) struct App {
     pub(crate) live_take: LiveTake,
     pub(crate) live_beat: Option<LiveBeat>,
     pub(crate) playhead: Option<Beats>,
+    /// Why the chosen output is not the one that plays.
+    pub(crate) output_fallback: Option<String>,
     /// The session's, under changes that are still on their way.
     pub(crate) preferences: Preferences,
     pub(crate) tasks: Tasks<Self>,
@@ -89,6 +91,7 @@ impl App {
             live_take: LiveTake::default(),
             live_beat: None,
             playhead: None,
+            output_fallback: None,
             preferences: view.preferences.clone(),
             tasks: Tasks::new(session.clone(), context.clone(), |app, error| app.notices.fail(error.message)),
             notices,
@@ -277,6 +280,10 @@ impl App {
             Sheet::Audio => {
                 self.tasks.attempt(Kind::Other, MicrophoneList {}, |app, listed| match listed {
                     Ok(listed) => app.sheets.audio.devices = listed.devices,
+                    Err(error) => app.sheets.audio.outcome = Some(Err(error.message)),
+                });
+                self.tasks.attempt(Kind::Other, SpeakerList {}, |app, listed| match listed {
+                    Ok(listed) => app.sheets.audio.outputs = listed.devices,
                     Err(error) => app.sheets.audio.outcome = Some(Err(error.message)),
                 });
             }

@@ -73,7 +73,8 @@ impl App {
     }
 
     pub(crate) fn sound_hit(&mut self, midi: NoteNumber) {
-        let hit = PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Drums, held: false };
+        let volume = self.lane().and_then(|lane| lane.settings.volume);
+        let hit = PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Drums, volume, held: false };
         // Without an output it is silent. Play says what is wrong.
         self.tasks.attempt(Kind::Other, hit, |_, _| {});
     }

@@ -35,6 +35,7 @@ impl App {
         self.view = self.session.view();
         self.listening = self.session.listening();
         self.playhead = self.session.playhead();
+        self.follow_output();
         self.follow_standings();
         if !self.tasks.is_running(Kind::NoteEdit) {
             self.editor.clear_pending();
@@ -79,10 +80,20 @@ impl App {
         }
     }
 
+    /// Says so each time that the default output stands in for the chosen one.
+    fn follow_output(&mut self) {
+        let fallback = self.session.output().fallback();
+        if fallback != self.output_fallback {
+            fallback.iter().for_each(|sentence| self.notices.warn(sentence));
+            self.output_fallback = fallback;
+        }
+    }
+
     /// Passes on what the editor has asked for in this frame.
     fn follow_editor(&mut self) {
         let lane = self.lane().map(|it| it.id.clone());
         let sound = self.sound().unwrap_or_default();
+        let volume = self.lane().and_then(|lane| lane.settings.volume);
         let range = (lane.clone(), self.editor.looped.clone());
         if std::mem::replace(&mut self.playback_range, range.clone()) != range && self.playhead.is_some() {
             self.tasks.post(PlaybackSet { lane: range.0, span: range.1 });
@@ -101,7 +112,7 @@ impl App {
                 }
                 Request::Sound(note) => {
                     let velocity = f64::from(note.velocity).try_into().unwrap_or(Share::HALF);
-                    let touch = PlaybackNote { midi: note.midi, velocity, sound, held: false };
+                    let touch = PlaybackNote { midi: note.midi, velocity, sound, volume, held: false };
                     // Without an output, editing goes on in silence. Play says what is wrong.
                     self.tasks.attempt(Kind::Other, touch, |_, _| {});
                 }

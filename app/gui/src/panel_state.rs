@@ -45,8 +45,9 @@ pub(crate) struct Guide {
 
 #[derive(Default)]
 pub(crate) struct AudioSheet {
-    /// The id and the name of each.
+    /// The id and the name of each microphone, and of each output.
     pub(crate) devices: Vec<(String, String)>,
+    pub(crate) outputs: Vec<(String, String)>,
     /// What the calibration found, or why it or the listing failed.
     pub(crate) outcome: Option<Result<String, String>>,
 }

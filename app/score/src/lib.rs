@@ -31,7 +31,7 @@ pub use pitch_curve::PitchCurve;
 pub use placement::Placement;
 pub use quantize::{Groove, Share, quantize_note, quantize_voice};
 pub use random::Random;
-pub use sound::Sound;
+pub use sound::{Instrument, Sound};
 pub use stated::{Stated, StatedKey};
 pub use text::{Auto, ParseError, Ranged};
 pub use time::{Beats, Bpm, Meter, Ppq, Ticks};

@@ -10,7 +10,7 @@ use std::{
 
 use humroll_audio::{Sequence, Speaker, TakeAudio};
 use humroll_error::Result;
-use humroll_score::{Beats, Note, Sound};
+use humroll_score::{Beats, Instrument, Note};
 use parking_lot::Mutex;
 
 use crate::view::View;
@@ -30,6 +30,9 @@ pub struct PlaybackRange {
 #[derive(Default)]
 pub(crate) struct State {
     pub(crate) speaker: Option<(Speaker, Instant)>,
+    /// The id of the output that the preferences name, and of the one that the speaker was opened for.
+    pub(crate) chosen_device: Option<String>,
+    opened_for: Option<String>,
     pub(crate) range: Option<PlaybackRange>,
     /// The last take that was wanted, once it has been decoded.
     pub(crate) take_audio: Option<(PathBuf, Option<Arc<TakeAudio>>)>,
@@ -46,17 +49,29 @@ impl AudioOutput {
     /// Lends the speaker, which is opened if need be, and waits until it has done what was asked.
     pub fn with_speaker(&self, act: impl FnOnce(&mut Speaker)) -> Result<()> {
         let _one_at_a_time = self.opening.lock();
-        let is_open = self.state.lock().speaker.as_ref().is_some_and(|(speaker, _)| !speaker.is_lost());
-        let opened = if is_open { None } else { Some(Speaker::open()?) };
         let mut state = self.state.lock();
-        let mut earlier = state.speaker.take().map(|(speaker, _)| speaker);
-        let speaker = opened.or_else(|| earlier.take()).expect("it is open");
+        let device = state.chosen_device.clone();
+        let is_for_another = state.opened_for != device;
+        let unfit = state.speaker.take_if(|(speaker, _)| is_for_another || speaker.is_lost());
+        let is_open = state.speaker.is_some();
+        drop(state);
+        // Some devices open only once, and may be chosen under two names.
+        drop(unfit);
+        let opened = if is_open { None } else { Some(Speaker::open(device.as_deref())?) };
+        let mut state = self.state.lock();
+        state.opened_for = device;
+        let speaker =
+            opened.or_else(|| state.speaker.take().map(|(speaker, _)| speaker)).expect("it is open");
         let (speaker, _) = state.speaker.insert((speaker, Instant::now()));
         act(speaker);
         let sent = speaker.pending();
         drop(state);
-        drop(earlier);
         Ok(sent.wait()?)
+    }
+
+    /// A sentence for the producer, while the default output is open because the chosen one could not be.
+    pub fn fallback(&self) -> Option<String> {
+        self.state.lock().speaker.as_ref()?.0.fallback().map(str::to_owned)
     }
 
     /// Plays something other than the sketch.
@@ -98,14 +113,14 @@ impl AudioOutput {
 }
 
 /// A lane with a proposal is played as proposed, so that the producer can judge it by ear.
-pub(crate) fn audible_notes(view: &View, but_for: Option<&str>) -> Vec<(Note, Sound)> {
+pub(crate) fn audible_notes(view: &View, but_for: Option<&str>) -> Vec<(Note, Instrument)> {
     let mut notes = Vec::new();
     for lane in view.lanes.iter().filter(|lane| view.is_audible(lane) && Some(&*lane.id) != but_for) {
         let edits = view.proposals.iter().filter(|proposal| proposal.lane == lane.id).map(|it| &it.edits);
         let doomed: HashSet<_> = edits.clone().flat_map(|edits| &edits.delete).collect();
         let kept = lane.unmuted().filter(|note| !doomed.contains(&note.id)).map(|note| &note.note);
-        let sound = lane.sound();
-        notes.extend(kept.chain(edits.flat_map(|edits| &edits.add)).map(|note| (note.clone(), sound)));
+        let instrument = lane.instrument();
+        notes.extend(kept.chain(edits.flat_map(|edits| &edits.add)).map(|note| (note.clone(), instrument)));
     }
     notes
 }

@@ -20,6 +20,8 @@ pub struct Preferences {
     pub input_device: Option<String>,
     /// Which of its inputs, from 0. Without one, they are mixed.
     pub input_channel: Option<usize>,
+    /// The id of the output. Without one, or while it cannot be opened, the system's default.
+    pub output_device: Option<String>,
     /// How much later a sound is recorded than the devices say, from -1 to 1 s.
     pub delay: Seconds,
     /// Whether the microphone is open between takes, for the meter.
@@ -51,6 +53,7 @@ impl Default for Preferences {
         Self {
             input_device: None,
             input_channel: None,
+            output_device: None,
             delay: Seconds(0.0),
             meter: true,
             count_in: false,

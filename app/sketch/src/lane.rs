@@ -3,7 +3,9 @@
 use std::{collections::HashMap, ops::Range, path::PathBuf, sync::Arc};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
-use humroll_score::{Auto, Beats, Bpm, Key, MidiFile, Note, Pickup, PitchCurve, Sound, TempoSource};
+use humroll_score::{
+    Auto, Beats, Bpm, Instrument, Key, MidiFile, Note, Pickup, PitchCurve, Share, Sound, TempoSource,
+};
 use serde_json::Value;
 
 use crate::{
@@ -71,6 +73,11 @@ impl Lane {
             Some(_) => Sound::Drums,
             None => self.settings.sound.filter(|&sound| sound != Sound::Drums).unwrap_or_default(),
         }
+    }
+
+    /// Its sound, at its volume.
+    pub fn instrument(&self) -> Instrument {
+        Instrument { sound: self.sound(), volume: self.settings.volume.unwrap_or(Share::ALL) }
     }
 
     /// The settings that make it this kind of part. They turn a drum lane into one of notes, and the reverse.

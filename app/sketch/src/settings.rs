@@ -87,6 +87,8 @@ pub struct Settings {
     pub colour: Option<Colour>,
     /// What plays them in humroll.
     pub sound: Option<Sound>,
+    /// How loud humroll plays them, 0 to 1. What is sent or exported stays as it is.
+    pub volume: Option<Share>,
     /// Whether humroll leaves the lane out when it plays. It can still be sent.
     pub mute: Option<bool>,
     /// Whether humroll plays only this lane, and others that are soloed.
@@ -127,9 +129,9 @@ impl Settings {
     pub fn preset(sound: Sound) -> Self {
         // MIDI numbers, and semitones.
         let (lowest, highest, transpose) = match sound {
-            Sound::Lead => (36, 96, 0.0),
-            Sound::Bass => (33, 79, -12.0),
-            Sound::Chords => (0, 127, 0.0),
+            Sound::Lead | Sound::Pluck => (36, 96, 0.0),
+            Sound::Bass | Sound::EightOhEight => (33, 79, -12.0),
+            Sound::Chords | Sound::Keys | Sound::Pad => (0, 127, 0.0),
             Sound::Whistle => (67, 108, -12.0),
             Sound::Drums => {
                 return Self { sound: Some(sound), engine: Some(Engine::Drums), ..Self::default() };
@@ -182,7 +184,7 @@ impl Settings {
 
     /// Those that a lane has whichever of its takes is in use.
     fn of_lane_itself(&self) -> Self {
-        let Self { channel, pattern, routing, bends, colour, sound, mute, solo, .. } = *self;
+        let Self { channel, pattern, routing, bends, colour, sound, volume, mute, solo, .. } = *self;
         Self {
             name: self.name.clone(),
             channel,
@@ -191,6 +193,7 @@ impl Settings {
             bends,
             colour,
             sound,
+            volume,
             mute,
             solo,
             ..Self::default()
@@ -202,7 +205,7 @@ impl Settings {
             Some((name.to_owned(), graph.node_running(lane, kernel)?.configured.settings()[member].take()))
         });
         let steps: Self = serde_json::from_value(in_force.collect()).expect("steps hold these very types");
-        let Output { channel, pattern, routing, bends, colour, sound, mute, solo, .. } = *lane;
+        let Output { channel, pattern, routing, bends, colour, sound, volume, mute, solo, .. } = *lane;
         Self {
             name: Some(lane.name.clone()),
             channel,
@@ -211,6 +214,7 @@ impl Settings {
             bends,
             colour,
             sound,
+            volume,
             mute,
             solo,
             ..steps

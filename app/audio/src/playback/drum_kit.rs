@@ -106,7 +106,7 @@ struct Hit {
 }
 
 impl Hit {
-    fn new(note: u8, velocity: f32, rate: f32) -> Self {
+    fn new(note: u8, level: f32, rate: f32) -> Self {
         let Patch { pitch, sweep, tone, colour, noise, bursts } = patch(note);
         let speed_of = |frequency: f32| (frequency / rate).min(HIGHEST_FREQUENCY);
         Self {
@@ -116,14 +116,14 @@ impl Hit {
             speed: speed_of(pitch.0 * sweep),
             final_speed: speed_of(pitch.0),
             sweep_step: smoothing_coefficient(SWEEP_SECONDS, rate),
-            tone_level: tone.0 * loudness(velocity),
+            tone_level: tone.0 * level,
             tone_step: smoothing_coefficient(tone.1, rate),
             noise: Noise::seeded(note.into()),
             filter: Filter::new(colour, NOISE_DAMPING, rate),
-            noise_level: noise.0 * loudness(velocity),
+            noise_level: noise.0 * level,
             noise_step: smoothing_coefficient(noise.1, rate),
             bursts,
-            burst_level: noise.0 * loudness(velocity),
+            burst_level: noise.0 * level,
             burst_period: ((BURST_SECONDS * rate) as u32).max(1),
             burst_step: smoothing_coefficient(BURST_DECAY_SECONDS, rate),
         }
@@ -176,7 +176,11 @@ impl DrumKit {
     }
 
     /// With every place in use, the quietest hit gives way.
-    pub(super) fn strike(&mut self, note: NoteNumber, velocity: f32) {
+    pub(super) fn strike(&mut self, note: NoteNumber, velocity: f32, gain: f32) {
+        // A silent lane's hit must not choke another's.
+        if gain == 0.0 {
+            return;
+        }
         let note = note.get();
         let is_same_drum = |other: u8| other == note || (HATS.contains(&other) && HATS.contains(&note));
         // Hats that are struck together both sound, whichever comes first.
@@ -185,7 +189,7 @@ impl DrumKit {
         }
         let level = |place: &Option<Hit>| place.as_ref().map_or(0.0, Hit::level);
         if let Some(quietest) = self.hits.iter_mut().min_by(|a, b| level(a).total_cmp(&level(b))) {
-            *quietest = Some(Hit::new(note, velocity, self.rate));
+            *quietest = Some(Hit::new(note, gain * loudness(velocity), self.rate));
         }
     }
 

@@ -1,12 +1,16 @@
 //! The built-in synthesiser, and the metronome's click.
 
-use std::f32::consts::PI;
+use std::f32::consts::{PI, TAU};
 
 use humroll_dsp::{Hertz, Pitch};
-use humroll_score::{NoteNumber, Sound};
+use humroll_score::{Instrument, NoteNumber};
 
-const ATTACK_SECONDS: f32 = 0.003;
-const RELEASE_SECONDS: f32 = 0.012;
+use super::patch::{Patch, Wave};
+
+/// Smooths the steps of a bend or a volume, and is too short to hear as a glide.
+const SMOOTHING_SECONDS: f32 = 0.004;
+/// Shifts a sine before it is saturated, which adds even harmonics to the odd ones.
+const SATURATION_BIAS: f32 = 0.15;
 pub(super) const INAUDIBLE: f32 = 1e-4;
 /// As a share of the sample rate: safely below Nyquist's half.
 pub(super) const HIGHEST_FREQUENCY: f32 = 0.45;
@@ -16,49 +20,6 @@ const SOFTEST: f32 = 0.25;
 const NOTE_DAMPING: f32 = 1.3;
 const CLICK_DAMPING: f32 = 0.6;
 const CLICK_DECAY_SECONDS: f32 = 0.007;
-
-/// A sawtooth through a low-pass filter. A laptop plays nothing below 200 Hz, so even the bass keeps its
-/// harmonics far above that, and the ear supplies the fundamental.
-struct Patch {
-    /// The filter's corner is this multiple of the pitch, and no lower than `least_corner`.
-    harmonics: f32,
-    least_corner: Hertz,
-    gain: f32,
-    /// The level sinks to this share of its start, in about `decay_seconds`.
-    sustain: f32,
-    decay_seconds: f32,
-}
-
-/// Drums have none, as the kit plays them.
-fn patch(sound: Sound) -> Option<Patch> {
-    Some(match sound {
-        Sound::Drums => return None,
-        Sound::Lead => Patch {
-            harmonics: 6.0,
-            least_corner: Hertz(2200.0),
-            gain: 0.26,
-            sustain: 0.7,
-            decay_seconds: 0.25,
-        },
-        Sound::Bass => Patch {
-            harmonics: 5.0,
-            least_corner: Hertz(1300.0),
-            gain: 0.42,
-            sustain: 0.55,
-            decay_seconds: 0.18,
-        },
-        Sound::Chords => Patch {
-            harmonics: 3.0,
-            least_corner: Hertz(1100.0),
-            gain: 0.17,
-            sustain: 0.35,
-            decay_seconds: 0.7,
-        },
-        Sound::Whistle => {
-            Patch { harmonics: 1.1, least_corner: Hertz(450.0), gain: 0.36, sustain: 0.9, decay_seconds: 0.3 }
-        }
-    })
-}
 
 /// The level of a note of `velocity`, beside one of full velocity.
 pub(super) fn loudness(velocity: f32) -> f32 {
@@ -98,6 +59,10 @@ impl Filter {
         Self { warp: (PI * (corner.0 / rate).min(HIGHEST_FREQUENCY)).tan(), damping, states: [0.0; 2] }
     }
 
+    fn set_corner(&mut self, corner: Hertz, rate: f32) {
+        *self = Self { states: self.states, ..Self::new(corner, self.damping, rate) };
+    }
+
     /// The band around the corner, and all below it.
     pub(super) fn process(&mut self, sample: f32) -> (f32, f32) {
         let [first, second] = self.states;
@@ -108,12 +73,39 @@ impl Filter {
     }
 }
 
+/// A value that follows its goal without a step.
+#[derive(Clone, Copy)]
+struct Smoothed {
+    value: f32,
+    goal: f32,
+}
+
+impl Smoothed {
+    fn at(value: f32) -> Self {
+        Self { value, goal: value }
+    }
+
+    /// Covers a share of the way that is left. The last of it is skipped, before it becomes denormal, which is slow.
+    fn approach(&mut self, share: f32) -> f32 {
+        let left = self.goal - self.value;
+        self.value = if left.abs() < INAUDIBLE { self.goal } else { self.value + share * left };
+        self.value
+    }
+}
+
 /// One sounding note.
 #[derive(Clone, Copy)]
 pub(super) struct SynthVoice {
-    /// In periods, and periods a sample.
+    patch: Patch,
+    rate: f32,
+    key: Pitch,
+    /// In semitones.
+    bend: Smoothed,
+    gain: Smoothed,
+    /// Falls from 1 to 0 as the note starts.
+    transient: Smoothed,
+    /// In periods.
     phase: f32,
-    speed: f32,
     filter: Filter,
     level: f32,
     goal: f32,
@@ -123,42 +115,90 @@ pub(super) struct SynthVoice {
 }
 
 impl SynthVoice {
-    /// `None` for drums.
-    pub(super) fn new(note: NoteNumber, velocity: f32, sound: Sound, rate: f32) -> Option<Self> {
-        let patch = patch(sound)?;
-        let frequency = Hertz::from(Pitch::from(note));
-        let corner = Hertz((frequency.0 * patch.harmonics).max(patch.least_corner.0));
+    /// `None` for drums. The note starts `bend` semitones above its key.
+    pub(super) fn new(
+        note: NoteNumber,
+        velocity: f32,
+        bend: f32,
+        instrument: Instrument,
+        rate: f32,
+    ) -> Option<Self> {
+        let patch = Patch::of(instrument.sound)?;
         let goal = patch.gain * loudness(velocity);
         Some(Self {
+            patch,
+            rate,
+            key: note.into(),
+            bend: Smoothed::at(bend),
+            gain: Smoothed::at(instrument.gain()),
+            transient: Smoothed { value: 1.0, goal: 0.0 },
             phase: 0.5,
-            speed: (frequency.0 / rate).min(HIGHEST_FREQUENCY),
-            filter: Filter::new(corner, NOTE_DAMPING, rate),
+            filter: Filter::new(patch.least_corner, NOTE_DAMPING, rate),
             level: 0.0,
             goal,
             sustained: goal * patch.sustain,
-            steps: [ATTACK_SECONDS, patch.decay_seconds].map(|seconds| smoothing_coefficient(seconds, rate)),
+            steps: [patch.attack_seconds, patch.decay_seconds].map(|it| smoothing_coefficient(it, rate)),
         })
     }
 
-    pub(super) fn release(&mut self, rate: f32) {
+    pub(super) fn bend_to(&mut self, semitones: f32) {
+        self.bend.goal = semitones;
+    }
+
+    pub(super) fn set_gain(&mut self, gain: f32) {
+        self.gain.goal = gain;
+    }
+
+    pub(super) fn release(&mut self) {
         self.goal = 0.0;
         self.sustained = 0.0;
-        self.steps[0] = smoothing_coefficient(RELEASE_SECONDS, rate);
+        self.steps[0] = smoothing_coefficient(self.patch.release_seconds, self.rate);
     }
 
     pub(super) fn is_over(&self) -> bool {
         self.goal == 0.0 && self.level < INAUDIBLE
     }
 
+    /// The pitch and the filter move once a call, so `samples` should last about a millisecond at most.
     pub(super) fn add_to(&mut self, samples: &mut [f32]) {
+        let speed = self.retune(self.rate / samples.len() as f32);
+        let gain_step = smoothing_coefficient(SMOOTHING_SECONDS, self.rate);
         for sample in samples {
-            self.phase = (self.phase + self.speed).fract();
-            // The jump is rounded over a sample on either side, which takes away most of its aliasing.
-            let [since, until] = [self.phase, 1.0 - self.phase].map(|it| (1.0 - it / self.speed).max(0.0));
-            let saw = 2.0 * self.phase - 1.0 + since * since - until * until;
+            self.phase = (self.phase + speed).fract();
+            let wave = oscillate(self.patch.wave, self.phase, speed);
             self.goal += self.steps[1] * (self.sustained - self.goal);
             self.level += self.steps[0] * (self.goal - self.level);
-            *sample += self.level * self.filter.process(saw).1;
+            *sample += self.gain.approach(gain_step) * self.level * self.filter.process(wave).1;
+        }
+    }
+
+    /// Moves the pitch and the filter on by a step of `control_rate`, and returns the periods in a sample.
+    fn retune(&mut self, control_rate: f32) -> f32 {
+        let patch = &self.patch;
+        let bend = self.bend.approach(smoothing_coefficient(SMOOTHING_SECONDS, control_rate));
+        let transient = self.transient.approach(smoothing_coefficient(patch.transient_seconds, control_rate));
+        let pitch = (self.key.0 + bend + transient * patch.transient_semitones).max(0.0);
+        let frequency = Hertz::from(Pitch(pitch));
+        let settled_corner = (frequency.0 * patch.harmonics).max(patch.least_corner.0);
+        let corner = Hertz(settled_corner * (transient * patch.transient_octaves).exp2());
+        self.filter.set_corner(corner, self.rate);
+        (frequency.0 / self.rate).min(HIGHEST_FREQUENCY)
+    }
+}
+
+/// The sample of `wave` at `phase`, which moves by `speed` periods a sample.
+fn oscillate(wave: Wave, phase: f32, speed: f32) -> f32 {
+    let angle = TAU * phase;
+    match wave {
+        Wave::Sawtooth => {
+            // The jump is rounded over a sample on either side, which takes away most of its aliasing.
+            let [since, until] = [phase, 1.0 - phase].map(|it| (1.0 - it / speed).max(0.0));
+            2.0 * phase - 1.0 + since * since - until * until
+        }
+        Wave::Modulated { index } => (angle + index * angle.sin()).sin(),
+        Wave::Saturated { drive } => {
+            let offset = SATURATION_BIAS * 2.0 / PI;
+            (drive * (angle.sin() + SATURATION_BIAS)).tanh() - offset
         }
     }
 }

@@ -4,10 +4,11 @@ use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use humroll_dsp::{SampleRate, Seconds};
-use humroll_score::{Beats, Note, NoteNumber, Sound};
+use humroll_score::{Beats, Instrument, NoteNumber, Sound};
 
 use super::drum_kit::DrumKit;
 use super::instrument::{Click, SynthVoice, smoothing_coefficient};
+use super::live_keys::LiveMessage;
 use super::{Metronome, Sequence, TakeAudio};
 
 /// Notes and clicks start on multiples of this many samples.
@@ -25,8 +26,10 @@ pub(super) enum Command {
     Play(Arc<Sequence>, Beats),
     Replace(Arc<Sequence>),
     Stop,
-    Preview { note: NoteNumber, velocity: f32, sound: Sound, length: Seconds },
+    Preview { note: NoteNumber, velocity: f32, instrument: Instrument, length: Seconds },
     Click,
+    LiveInstrument(Instrument),
+    EndLiveNotes,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +37,8 @@ enum Hold {
     Until(Beats),
     /// A previewed note, which is heard whatever the blend.
     For(Seconds),
+    /// Until its note-off.
+    Live,
     Released,
 }
 
@@ -43,6 +48,8 @@ struct Key {
     note: NoteNumber,
     sound: Sound,
     hold: Hold,
+    /// Its place among the sequence's notes, while it follows one.
+    index: Option<usize>,
     tone: SynthVoice,
 }
 
@@ -68,6 +75,9 @@ pub(super) struct Mixer {
     /// The first is in the right place, and the others are fading.
     heads: [ReadHead; 4],
     click: Click,
+    live_instrument: Instrument,
+    /// In semitones.
+    live_bend: f32,
 }
 
 impl Mixer {
@@ -83,6 +93,8 @@ impl Mixer {
             notes_gain: 1.0,
             heads: Default::default(),
             click: Click::default(),
+            live_instrument: Sound::default().into(),
+            live_bend: 0.0,
         }
     }
 
@@ -103,17 +115,48 @@ impl Mixer {
             }
             Command::Replace(_) => {}
             Command::Stop => self.stop(),
-            Command::Preview { note, velocity, sound: Sound::Drums, .. } => {
-                self.previewed_drums.strike(note, velocity)
+            Command::Preview { note, velocity, instrument, .. } if instrument.sound == Sound::Drums => {
+                self.previewed_drums.strike(note, velocity, instrument.gain())
             }
-            Command::Preview { note, velocity, sound, length } => {
+            Command::Preview { note, velocity, instrument, length } => {
                 for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::For(_))) {
                     key.hold = Hold::For(Seconds(0.0));
                 }
-                self.press(note, sound, velocity, Hold::For(length));
+                self.press(note, velocity, 0.0, instrument, Hold::For(length));
             }
             Command::Click => self.click = Click::new(false, self.rate),
+            Command::LiveInstrument(instrument) => {
+                self.live_instrument = instrument;
+                self.live_tones().for_each(|tone| tone.set_gain(instrument.gain()));
+            }
+            Command::EndLiveNotes => self.play_live(LiveMessage::AllNotesOff),
         }
+    }
+
+    pub(super) fn play_live(&mut self, message: LiveMessage) {
+        let instrument = self.live_instrument;
+        match message {
+            LiveMessage::NoteOn { note, velocity } if instrument.sound == Sound::Drums => {
+                self.drums.strike(note, velocity, instrument.gain())
+            }
+            LiveMessage::NoteOn { note, velocity } => {
+                self.play_live(LiveMessage::NoteOff { note });
+                self.press(note, velocity, self.live_bend, instrument, Hold::Live);
+            }
+            LiveMessage::NoteOff { note } => self.release(|key| key.hold == Hold::Live && key.note == note),
+            LiveMessage::Bend { semitones } => {
+                self.live_bend = semitones;
+                self.live_tones().for_each(|tone| tone.bend_to(semitones));
+            }
+            LiveMessage::AllNotesOff => {
+                self.release(|key| key.hold == Hold::Live);
+                self.live_bend = 0.0;
+            }
+        }
+    }
+
+    fn live_tones(&mut self) -> impl Iterator<Item = &mut SynthVoice> {
+        self.keys.iter_mut().flatten().filter(|key| key.hold == Hold::Live).map(|key| &mut key.tone)
     }
 
     fn stop(&mut self) {
@@ -133,39 +176,56 @@ impl Mixer {
         self.next_note = sequence.started_before(position);
         for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::Until(_))) {
             key.hold = Hold::Until(position);
+            key.index = None;
         }
         // A hit that is over its start would only come late.
-        let held = sequence.held_at(position).filter(|(_, sound)| *sound != Sound::Drums);
-        for &(ref note, sound) in held.take(MOST_TONES) {
+        let held = sequence.held_at(position).filter(|&index| sequence.notes[index].1.sound != Sound::Drums);
+        for index in held.take(MOST_TONES) {
+            let (note, instrument) = &sequence.notes[index];
             let is_it = |key: &&mut Key| {
-                key.note == note.midi && key.sound == sound && key.hold == Hold::Until(position)
+                key.note == note.midi && key.sound == instrument.sound && key.hold == Hold::Until(position)
             };
             match self.keys.iter_mut().flatten().find(is_it) {
-                Some(key) => key.hold = Hold::Until(note.end()),
-                None => self.strike(note, sound),
+                Some(key) => {
+                    key.hold = Hold::Until(note.end());
+                    key.index = Some(index);
+                    key.tone.set_gain(instrument.gain());
+                }
+                None => self.strike(sequence, index),
             }
         }
     }
 
-    fn strike(&mut self, note: &Note, sound: Sound) {
-        match sound {
-            Sound::Drums => self.drums.strike(note.midi, note.velocity),
-            _ => self.press(note.midi, sound, note.velocity, Hold::Until(note.end())),
+    fn strike(&mut self, sequence: &Sequence, index: usize) {
+        let (ref note, instrument) = sequence.notes[index];
+        if instrument.sound == Sound::Drums {
+            return self.drums.strike(note.midi, note.velocity, instrument.gain());
+        }
+        let bend = sequence.bend_at(index, self.position);
+        if let Some(key) = self.press(note.midi, note.velocity, bend, instrument, Hold::Until(note.end())) {
+            key.index = Some(index);
         }
     }
 
     /// With every key in use the note is left out, as taking another's would click.
-    fn press(&mut self, note: NoteNumber, sound: Sound, velocity: f32, hold: Hold) {
-        if let Some(free) = self.keys.iter_mut().find(|key| key.is_none()) {
-            *free =
-                SynthVoice::new(note, velocity, sound, self.rate).map(|tone| Key { note, sound, hold, tone });
-        }
+    fn press(
+        &mut self,
+        note: NoteNumber,
+        velocity: f32,
+        bend: f32,
+        instrument: Instrument,
+        hold: Hold,
+    ) -> Option<&mut Key> {
+        let tone = SynthVoice::new(note, velocity, bend, instrument, self.rate)?;
+        let free = self.keys.iter_mut().find(|key| key.is_none())?;
+        Some(free.insert(Key { note, sound: instrument.sound, hold, index: None, tone }))
     }
 
     fn release(&mut self, which: impl Fn(&Key) -> bool) {
         for key in self.keys.iter_mut().flatten().filter(|key| which(key)) {
             key.hold = Hold::Released;
-            key.tone.release(self.rate);
+            key.index = None;
+            key.tone.release();
         }
     }
 
@@ -208,7 +268,7 @@ impl Mixer {
                 if let Hold::For(left) = &mut key.hold {
                     *left = *left - length;
                     if *left <= Seconds(0.0) {
-                        key.tone.release(self.rate);
+                        key.tone.release();
                     }
                 }
             }
@@ -236,11 +296,12 @@ impl Mixer {
         let to = placement.beats(placement.seconds(self.position) + length);
         self.release(|key| matches!(key.hold, Hold::Until(end) if end < to));
         let end = to.min(span.end);
-        while let Some(&(ref note, sound)) =
-            sequence.notes.get(self.next_note).filter(|(note, _)| note.start < end)
-        {
+        while sequence.notes.get(self.next_note).is_some_and(|(note, _)| note.start < end) {
+            self.strike(sequence, self.next_note);
             self.next_note += 1;
-            self.strike(note, sound);
+        }
+        for key in self.keys.iter_mut().flatten() {
+            key.index.into_iter().for_each(|index| key.tone.bend_to(sequence.bend_at(index, to)));
         }
         if let Some(Metronome { meter, until }) = sequence.metronome {
             let count = (from.0 / meter.count().0).ceil();

@@ -4,13 +4,20 @@
 //! at any moment: the mixer then fades from what it was playing to what the new one has there.
 
 mod bounce;
+mod device;
 mod drum_kit;
 mod instrument;
+mod live_keys;
+mod live_synth;
 mod mixer;
+mod patch;
 mod sequence;
 mod speaker;
 #[cfg(test)]
 mod tests;
 
+pub use device::OutputDevice;
+pub use live_keys::LiveKeys;
+pub use live_synth::LiveSynth;
 pub use sequence::{Metronome, Sequence, TakeAudio};
 pub use speaker::{PendingCommands, Speaker};

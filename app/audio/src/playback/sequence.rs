@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use humroll_dsp::{SampleRate, Seconds};
-use humroll_score::{Beats, Meter, Note, Placement, Sound};
+use humroll_score::{Beats, Instrument, Meter, Note, Placement};
 
 use crate::{AudioError, Progress, stream_file};
 
@@ -35,13 +35,13 @@ pub struct Sequence {
     /// The clicks.
     pub metronome: Option<Metronome>,
     /// In order of their starts.
-    pub(super) notes: Vec<(Note, Sound)>,
+    pub(super) notes: Vec<(Note, Instrument)>,
     longest: Beats,
 }
 
 impl Sequence {
     /// Only `notes`, once.
-    pub fn new(placement: Placement, span: Range<Beats>, mut notes: Vec<(Note, Sound)>) -> Self {
+    pub fn new(placement: Placement, span: Range<Beats>, mut notes: Vec<(Note, Instrument)>) -> Self {
         notes.sort_by(|a, b| a.0.start.0.total_cmp(&b.0.start.0));
         let longest = notes.iter().map(|(note, _)| note.length).fold(Beats(0.0), Beats::max);
         Self {
@@ -62,10 +62,23 @@ impl Sequence {
         self.notes.partition_point(|(note, _)| note.start < position)
     }
 
-    /// The notes that started before `position`, and go on past it.
-    pub(super) fn held_at(&self, position: Beats) -> impl Iterator<Item = &(Note, Sound)> {
+    /// The indices of the notes that started before `position`, and go on past it.
+    pub(super) fn held_at(&self, position: Beats) -> impl Iterator<Item = usize> {
         let may_reach = self.started_before(position - self.longest)..self.started_before(position);
-        self.notes[may_reach].iter().filter(move |(note, _)| note.end() > position)
+        may_reach.filter(move |&index| self.notes[index].0.end() > position)
+    }
+
+    /// How many semitones above its key the note at `index` is at `position`.
+    pub(super) fn bend_at(&self, index: usize, position: Beats) -> f32 {
+        let (note, _) = &self.notes[index];
+        let Some(curve) = &note.curve else { return 0.0 };
+        let steps = curve.semitones();
+        let last = steps.len() - 1;
+        let place =
+            ((position - note.start).0 / note.length.0 * steps.len() as f64).max(0.0).min(last as f64);
+        let before = steps[place as usize];
+        let after = steps[(place as usize + 1).min(last)];
+        before + place.fract() as f32 * (after - before)
     }
 }
 

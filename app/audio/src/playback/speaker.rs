@@ -1,21 +1,23 @@
-//! The system's default output, and the way to its callback.
+//! An output, and the way to its callback.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Acquire, Ordering::Relaxed, Ordering::Release};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::traits::{DeviceTrait, StreamTrait};
 use cpal::{BufferSize, FromSample, SizedSample, StreamConfig, SupportedBufferSize};
 use humroll_dsp::{SampleRate, Samples, Seconds};
-use humroll_score::{Beats, NoteNumber, Sound};
+use humroll_score::{Beats, Instrument, NoteNumber};
 use rtrb::{Consumer, Producer, RingBuffer};
 
+use super::device::{self, failed};
+use super::live_keys::{LiveKeys, LiveReceiver, live_queue};
 use super::mixer::{Command, Mixer, SLICE};
 use super::{Sequence, TakeAudio};
 use crate::AudioError;
 use crate::clock::{SharedNumber, StreamClock, seconds_between};
-use crate::stream::{for_format, is_fatal, silence_alsa_errors};
+use crate::stream::{for_format, is_fatal};
 use crate::threads::OwnedThread;
 
 /// Blocks this long ride out the moments in which FL Studio has every core.
@@ -32,17 +34,28 @@ pub(super) struct CallbackState {
     position: SharedNumber,
     /// The frame at which playing last started.
     start: AtomicU64,
+    /// In seconds: from the middle of the wait for the latest block to when that is heard.
+    delay: SharedNumber,
     is_lost: AtomicBool,
 }
 
 pub(super) struct Callback {
     mixer: Mixer,
     commands: Consumer<Command>,
+    live: Option<LiveReceiver>,
+    rate: SampleRate,
     state: Arc<CallbackState>,
     channels: usize,
 }
 
 impl Callback {
+    /// Has it play what the keys that are returned send.
+    pub(super) fn connect_keys(&mut self) -> LiveKeys {
+        let (keys, receiver) = live_queue();
+        self.live = Some(receiver);
+        keys
+    }
+
     /// `heard` is when the first frame will be played.
     pub(super) fn fill<T: SizedSample + FromSample<f32>>(&mut self, interleaved: &mut [T], heard: Instant) {
         let state = &*self.state;
@@ -54,6 +67,11 @@ impl Callback {
             self.mixer.apply(command);
             applied += 1;
         }
+        if let Some(live) = &mut self.live {
+            live.receive(|message| self.mixer.play_live(message));
+        }
+        let length = self.rate.seconds(Samples((interleaved.len() / self.channels) as u64));
+        state.delay.set((seconds_between(Instant::now(), heard) + length / 2.0).0);
         for frames in interleaved.chunks_mut(SLICE * self.channels) {
             let mono = &mut [0.0; SLICE][..frames.len().div_ceil(self.channels)];
             self.mixer.render(mono);
@@ -99,42 +117,79 @@ pub struct Speaker {
     /// What the callback may still hold, the newest last. It is freed here, and never there.
     sequences: Vec<Arc<Sequence>>,
     voices: Vec<Arc<TakeAudio>>,
+    fallback: Option<String>,
 }
 
 impl Speaker {
-    /// Opens the system's default output.
-    pub fn open() -> Result<Self, AudioError> {
+    /// Opens the output whose id is `device`. Without one, or if that cannot be opened, it opens the system's default.
+    pub fn open(device: Option<&str>) -> Result<Self, AudioError> {
+        Self::open_with(device, BLOCKS_PER_SECOND, |_| ()).map(|(speaker, ())| speaker)
+    }
+
+    /// `prepare` is given the callback of each device that is tried.
+    pub(super) fn open_with<T: Send + 'static>(
+        device: Option<&str>,
+        blocks_per_second: u32,
+        prepare: fn(&mut Callback) -> T,
+    ) -> Result<(Self, T), AudioError> {
+        match Self::open_exactly(device.map(str::to_owned), blocks_per_second, prepare) {
+            Err(AudioError::NoOutput { detail }) if device.is_some() => {
+                let (speaker, prepared) = Self::open_exactly(None, blocks_per_second, prepare)?;
+                let fallback = Some(format!(
+                    "The chosen output cannot be used ({detail}), so humroll plays on the system's default. \
+                     Connect it, or choose another in the audio settings."
+                ));
+                Ok((Self { fallback, ..speaker }, prepared))
+            }
+            opened => opened,
+        }
+    }
+
+    fn open_exactly<T: Send + 'static>(
+        id: Option<String>,
+        blocks_per_second: u32,
+        prepare: fn(&mut Callback) -> T,
+    ) -> Result<(Self, T), AudioError> {
         let (reply, opened) = mpsc::channel();
         // Some hosts tie a stream to the thread that opened it.
-        let run = move |stop: mpsc::Receiver<()>| match Self::open_stream() {
-            Ok((speaker, _stream)) => {
-                _ = reply.send(Ok(speaker));
+        let run = move |stop: mpsc::Receiver<()>| match Self::open_stream(
+            id.as_deref(),
+            blocks_per_second,
+            prepare,
+        ) {
+            Ok((speaker, prepared, _stream)) => {
+                _ = reply.send(Ok((speaker, prepared)));
                 _ = stop.recv();
             }
             Err(error) => _ = reply.send(Err(error)),
         };
         let thread = OwnedThread::spawn("speaker", run).map_err(failed)?;
-        let speaker = opened.recv().map_err(|_| failed("its driver crashed"))??;
-        Ok(Self { _thread: Some(thread), ..speaker })
+        let (speaker, prepared) = opened.recv().map_err(|_| failed("its driver crashed"))??;
+        Ok((Self { _thread: Some(thread), ..speaker }, prepared))
     }
 
-    fn open_stream() -> Result<(Self, cpal::Stream), AudioError> {
-        silence_alsa_errors();
-        let device = cpal::default_host().default_output_device().ok_or_else(|| failed("there is none"))?;
+    fn open_stream<T>(
+        id: Option<&str>,
+        blocks_per_second: u32,
+        prepare: fn(&mut Callback) -> T,
+    ) -> Result<(Self, T, cpal::Stream), AudioError> {
+        let device = device::find(id)?;
         let supported = device.default_output_config().map_err(failed)?;
         let mut config = supported.config();
         let format = supported.sample_format();
         if let SupportedBufferSize::Range { min, max } = *supported.buffer_size() {
             config.buffer_size =
-                BufferSize::Fixed((config.sample_rate / BLOCKS_PER_SECOND).max(min).min(max));
+                BufferSize::Fixed((config.sample_rate / blocks_per_second).max(min).min(max));
         }
         let build =
             for_format!(format, build_stream).filter(|_| config.sample_rate > 0 && config.channels > 0);
         let build = build.ok_or_else(|| failed(format!("its samples are {format}")))?;
-        let (speaker, callback) = Self::with_callback(SampleRate(config.sample_rate), config.channels.into());
+        let (speaker, mut callback) =
+            Self::with_callback(SampleRate(config.sample_rate), config.channels.into());
+        let prepared = prepare(&mut callback);
         let stream = build(&device, config, callback).map_err(failed)?;
         stream.play().map_err(failed)?;
-        Ok((speaker, stream))
+        Ok((speaker, prepared, stream))
     }
 
     pub(super) fn with_callback(rate: SampleRate, channels: usize) -> (Self, Callback) {
@@ -143,11 +198,19 @@ impl Speaker {
             applied: AtomicU64::new(0),
             position: SharedNumber::default(),
             start: AtomicU64::new(0),
+            delay: SharedNumber::default(),
             is_lost: AtomicBool::new(false),
         });
         state.position.set(f64::NAN);
         let (sender, commands) = RingBuffer::new(WAITING_COMMANDS);
-        let callback = Callback { mixer: Mixer::new(rate), commands, state: Arc::clone(&state), channels };
+        let callback = Callback {
+            mixer: Mixer::new(rate),
+            commands,
+            live: None,
+            rate,
+            state: Arc::clone(&state),
+            channels,
+        };
         let speaker = Self {
             _thread: None,
             commands: sender,
@@ -155,6 +218,7 @@ impl Speaker {
             state,
             sequences: Vec::new(),
             voices: Vec::new(),
+            fallback: None,
         };
         (speaker, callback)
     }
@@ -177,8 +241,8 @@ impl Speaker {
     }
 
     /// Sounds a note, in place of the last one previewed. A drum rings for as long as it does.
-    pub fn preview(&mut self, note: NoteNumber, velocity: f32, sound: Sound, length: Seconds) {
-        self.send(Command::Preview { note, velocity, sound, length });
+    pub fn preview(&mut self, note: NoteNumber, velocity: f32, instrument: Instrument, length: Seconds) {
+        self.send(Command::Preview { note, velocity, instrument, length });
     }
 
     /// Sounds the metronome's click once.
@@ -194,6 +258,15 @@ impl Speaker {
     /// Whether the device has gone. It does not come back: open another.
     pub fn is_lost(&self) -> bool {
         self.state.is_lost.load(Relaxed)
+    }
+
+    /// A sentence for the producer, if the default output plays because the chosen one could not be opened.
+    pub fn fallback(&self) -> Option<&str> {
+        self.fallback.as_deref()
+    }
+
+    pub(super) fn delay(&self) -> Seconds {
+        Seconds(self.state.delay.get().max(0.0))
     }
 
     /// The position that is being heard, unless playing has stopped.
@@ -220,7 +293,7 @@ impl Speaker {
         Arc::clone(self.sequences.push_mut(Arc::new(sequence)))
     }
 
-    fn send(&mut self, command: Command) {
+    pub(super) fn send(&mut self, command: Command) {
         match self.commands.push(command) {
             Ok(()) => self.sent += 1,
             Err(_) => self.state.is_lost.store(true, Relaxed),
@@ -242,8 +315,4 @@ fn build_stream<T: SizedSample + FromSample<f32>>(
         move |error| _ = state.is_lost.fetch_or(is_fatal(error.kind()), Relaxed),
         None,
     )
-}
-
-fn failed(detail: impl ToString) -> AudioError {
-    AudioError::NoOutput { detail: detail.to_string() }
 }

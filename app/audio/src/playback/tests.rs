@@ -4,11 +4,13 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 use std::time::Instant;
 
-use humroll_dsp::{ANALYSIS_RATE, Pitch, SampleRate, Seconds, SungNote, Tracker, synth};
-use humroll_score::{Beats, Bpm, Meter, Note, NoteNumber, Placement, Sound};
+use humroll_dsp::{ANALYSIS_RATE, Hertz, Pitch, SampleRate, Seconds, SungNote, Tracker, synth};
+use humroll_score::{Beats, Bpm, Instrument, Meter, Note, NoteNumber, PitchCurve, Placement, Share, Sound};
 
+use super::live_keys::WAITING_MESSAGES;
+use super::mixer::Command;
 use super::speaker::Callback;
-use super::{Metronome, Sequence, Speaker, TakeAudio};
+use super::{LiveKeys, Metronome, Sequence, Speaker, TakeAudio};
 use crate::tracker::ResamplingTracker;
 
 const RATE: SampleRate = SampleRate(48_000);
@@ -32,6 +34,13 @@ impl Room {
         room
     }
 
+    fn live(sound: Sound) -> (Self, LiveKeys) {
+        let mut room = Self::new();
+        room.speaker.send(Command::LiveInstrument(sound.into()));
+        let keys = room.callback.connect_keys();
+        (room, keys)
+    }
+
     /// Every test thereby shows that the callback neither allocates nor frees.
     fn listen(&mut self, seconds: f64) {
         for _ in 0..(seconds * 100.0) as usize {
@@ -52,6 +61,15 @@ impl Room {
         self.notes().iter().map(|note| note.pitch.0.round()).collect()
     }
 
+    /// The pitch in a span of seconds, from the time between the first and the last rise through zero.
+    fn pitch(&self, span: Range<f64>) -> f32 {
+        let [start, end] = [span.start, span.end].map(|time| RATE.samples(Seconds(time)).0 as usize);
+        let rises =
+            Vec::from_iter((start..end).filter(|&it| self.heard[it] < 0.0 && self.heard[it + 1] >= 0.0));
+        let period = (rises[rises.len() - 1] - rises[0]) as f32 / (rises.len() - 1) as f32;
+        Pitch::from(Hertz(RATE.0 as f32 / period)).0
+    }
+
     /// The root mean square of what was heard in a span of seconds.
     fn level(&self, span: Range<f64>) -> f32 {
         let [start, end] = [span.start, span.end].map(|time| RATE.samples(Seconds(time)).0 as usize);
@@ -69,7 +87,7 @@ fn tune(pitches: &[i64], sound: Sound) -> Sequence {
     let note = |(beat, &midi): (u8, &i64)| {
         let start = Beats(beat.into());
         let midi = NoteNumber::saturating(midi);
-        (Note::new(start, Beats(0.8), midi, 0.8), sound)
+        (Note::new(start, Beats(0.8), midi, 0.8), sound.into())
     };
     Sequence::new(Placement::default(), Beats(0.0)..Beats(4.0), (0..).zip(pitches).map(note).collect())
 }
@@ -83,9 +101,13 @@ fn voice(pitch: f32) -> Arc<TakeAudio> {
 
 #[test]
 fn each_sound_plays_its_notes_in_tune_and_in_time_and_then_stops() {
-    for (sound, pitches) in
-        Sound::ALL.into_iter().zip([[69, 72, 60], [36, 43, 41], [60, 64, 55], [84, 88, 81]])
-    {
+    for sound in Sound::PITCHED {
+        let pitches = match sound {
+            Sound::Lead => [69, 72, 60],
+            Sound::Bass | Sound::EightOhEight => [36, 43, 41],
+            Sound::Whistle => [84, 88, 81],
+            _ => [60, 64, 55],
+        };
         let mut room = Room::playing(tune(&pitches, sound));
         room.listen(2.2);
         assert_eq!((room.notes().len(), room.speaker.position()), (3, None), "{sound:?}");
@@ -98,16 +120,18 @@ fn each_sound_plays_its_notes_in_tune_and_in_time_and_then_stops() {
 
 #[test]
 fn the_lowest_bass_is_heard_on_a_speaker_that_plays_nothing_below_300_hertz() {
-    let mut room = Room::playing(tune(&[28], Sound::Bass));
-    room.listen(0.4);
-    let step = std::f32::consts::TAU * 300.0 / RATE.0 as f32;
-    let high_pass = |low: &mut f32, sample: f32| {
-        *low += step * (sample - *low);
-        Some(sample - *low)
-    };
-    let small = room.heard.iter().copied().scan(0.0, high_pass).scan(0.0, high_pass);
-    let decibels = 10.0 * (small.map(|it| it * it).sum::<f32>() / room.heard.len() as f32).log10();
-    assert!(decibels > -33.0, "{decibels}");
+    for sound in [Sound::Bass, Sound::EightOhEight] {
+        let mut room = Room::playing(tune(&[28], sound));
+        room.listen(0.4);
+        let step = std::f32::consts::TAU * 300.0 / RATE.0 as f32;
+        let high_pass = |low: &mut f32, sample: f32| {
+            *low += step * (sample - *low);
+            Some(sample - *low)
+        };
+        let small = room.heard.iter().copied().scan(0.0, high_pass).scan(0.0, high_pass);
+        let decibels = 10.0 * (small.map(|it| it * it).sum::<f32>() / room.heard.len() as f32).log10();
+        assert!(decibels > -33.0, "{sound:?}: {decibels}");
+    }
 }
 
 #[test]
@@ -204,7 +228,7 @@ fn the_voice_of_a_pickup_is_heard_at_the_end_of_the_loop() {
 fn a_previewed_note_sounds_for_its_length_and_gives_way_to_the_next() {
     let mut room = Room::new();
     for midi in [69, 64] {
-        room.speaker.preview(NoteNumber::saturating(midi), 0.8, Sound::Lead, Seconds(0.6));
+        room.speaker.preview(NoteNumber::saturating(midi), 0.8, Sound::Lead.into(), Seconds(0.6));
         room.listen(0.3);
     }
     room.listen(1.0);
@@ -235,7 +259,7 @@ fn the_metronome_counts_and_a_microphone_that_hears_it_finds_only_the_hum() {
 
 fn struck(midi: i64, velocity: f32) -> Room {
     let mut room = Room::new();
-    room.speaker.preview(NoteNumber::saturating(midi), velocity, Sound::Drums, Seconds(0.01));
+    room.speaker.preview(NoteNumber::saturating(midi), velocity, Sound::Drums.into(), Seconds(0.01));
     room.listen(0.2);
     room
 }
@@ -290,5 +314,107 @@ fn hits_come_on_time_round_a_loop_and_a_change_strikes_none_again() {
     for onset in (1..8).map(|count| f64::from(count) / 2.0) {
         assert_eq!(steady.level(onset - 0.2..onset - 0.002), 0.0, "{onset}");
         assert!(steady.level(onset..onset + 0.005) > 0.05, "{onset}");
+    }
+}
+
+#[test]
+fn a_note_follows_its_curve_also_when_it_is_joined_late_or_the_sequence_changes() {
+    let gliding = |notes_before: usize| {
+        let mut note = Note::new(Beats(0.0), Beats(4.0), NoteNumber::saturating(57), 0.8);
+        note.curve = PitchCurve::new([0.0, 0.0, 2.0, -2.0]).map(Arc::new);
+        let earlier = Note::new(Beats(-2.0), Beats(1.0), NoteNumber::saturating(40), 0.8);
+        let notes = std::iter::repeat_n(earlier, notes_before).chain([note]);
+        let notes = notes.map(|note| (note, Sound::EightOhEight.into())).collect();
+        Sequence::new(Placement::default(), Beats(0.0)..Beats(4.0), notes)
+    };
+    let mut room = Room::playing(gliding(3));
+    room.listen(0.6);
+    room.speaker.replace(gliding(0));
+    room.listen(1.5);
+    for (time, pitch) in [(0.25, 57.0), (0.75, 58.0), (1.125, 58.0), (1.375, 56.0), (1.75, 55.0)] {
+        let heard = room.pitch(time - 0.02..time + 0.02);
+        assert!((heard - pitch).abs() < 0.15, "{heard} at {time} s");
+    }
+
+    let mut late = Room::new();
+    late.speaker.play(gliding(0), Beats(3.0));
+    late.listen(0.2);
+    assert!((late.pitch(0.05..0.15) - 55.0).abs() < 0.1);
+}
+
+#[test]
+fn half_the_volume_is_12_decibels_down_and_a_held_note_follows_a_change_without_starting_again() {
+    let at = |sound, volume| {
+        let mut sequence = tune(&[38], sound);
+        sequence.notes[0].0.velocity = 0.0;
+        sequence.notes[0].1 = Instrument { sound, volume };
+        sequence
+    };
+    for sound in [Sound::Lead, Sound::Drums] {
+        let [full, half, silent] = [Share::ALL, Share::HALF, 0.0.try_into().unwrap()].map(|volume| {
+            let mut room = Room::playing(at(sound, volume));
+            room.listen(0.4);
+            room.level(0.0..0.3)
+        });
+        assert!((half / full - 0.25).abs() < 0.01 && silent == 0.0, "{sound:?}: {full} {half} {silent}");
+    }
+
+    let mut steady = Room::playing(at(Sound::Lead, Share::HALF));
+    steady.listen(0.4);
+    let mut changed = Room::playing(at(Sound::Lead, Share::ALL));
+    changed.listen(0.1);
+    changed.speaker.replace(at(Sound::Lead, Share::HALF));
+    changed.listen(0.3);
+    let after_the_change = RATE.samples(Seconds(0.2)).0 as usize;
+    assert!(steady.heard[after_the_change..] == changed.heard[after_the_change..]);
+}
+
+#[test]
+fn a_live_note_sounds_in_the_next_block_bends_over_an_octave_and_ends() {
+    let note = NoteNumber::saturating(45);
+    let (mut room, mut keys) = Room::live(Sound::EightOhEight);
+    let heap = allocation_counter::measure(|| keys.note_on(note, 0.8));
+    assert_eq!(heap.count_total, 0);
+    room.listen(0.3);
+    keys.bend(14.0);
+    keys.note_off(NoteNumber::saturating(46));
+    room.listen(0.3);
+    keys.note_off(note);
+    room.listen(0.4);
+    assert!(room.level(0.0..0.003) > 0.05);
+    assert!((room.pitch(0.1..0.3) - 45.0).abs() < 0.05 && (room.pitch(0.35..0.6) - 59.0).abs() < 0.05);
+    assert_eq!(room.level(0.9..1.0), 0.0);
+}
+
+#[test]
+fn a_live_drum_rings_past_its_note_off() {
+    let (mut room, mut keys) = Room::live(Sound::Drums);
+    keys.note_on(NoteNumber::saturating(36), 0.8);
+    keys.note_off(NoteNumber::saturating(36));
+    room.listen(0.2);
+    assert!(room.heard == struck(36, 0.8).heard);
+}
+
+#[test]
+fn no_live_note_hangs_when_its_keys_are_dropped_or_its_note_off_finds_the_queue_full() {
+    let note = NoteNumber::saturating(60);
+    let overflow = |mut keys: LiveKeys| {
+        (0..WAITING_MESSAGES).for_each(|_| keys.bend(1.0));
+        keys.note_off(note);
+        Some(keys)
+    };
+    let strike_twice = |mut keys: LiveKeys| {
+        keys.note_on(note, 1.0);
+        keys.note_off(note);
+        Some(keys)
+    };
+    let faults: [&dyn Fn(LiveKeys) -> Option<LiveKeys>; 3] = [&|_| None, &overflow, &strike_twice];
+    for (number, fault) in faults.into_iter().enumerate() {
+        let (mut room, mut keys) = Room::live(Sound::Lead);
+        keys.note_on(note, 0.8);
+        room.listen(0.1);
+        let _kept = fault(keys);
+        room.listen(0.4);
+        assert!(room.level(0.0..0.1) > 0.05 && room.level(0.4..0.5) == 0.0, "{number}");
     }
 }

@@ -232,7 +232,13 @@ impl App {
         };
         let lowest = if settings.sound == Some(Sound::Whistle) { LOWEST_WHISTLED } else { LOWEST_HUMMED };
         let midi = NoteNumber::saturating(lowest + (i64::from(root) - lowest).rem_euclid(12));
-        self.tasks.post(PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Lead, held: true });
+        self.tasks.post(PlaybackNote {
+            midi,
+            velocity: Share::ALL,
+            sound: Sound::Lead,
+            volume: None,
+            held: true,
+        });
     }
 }
 

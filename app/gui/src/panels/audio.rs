@@ -1,4 +1,4 @@
-//! The sheet for the microphone, its delay, and what plays under a take.
+//! The sheet for the microphone, the output, their delay, and what plays under a take.
 
 use eframe::egui::{Button, DragValue, Grid, RichText, Ui};
 use humroll_dsp::Seconds;
@@ -13,6 +13,7 @@ pub(super) fn audio(ui: &mut Ui, app: &mut App) {
     ui.add_enabled_ui(is_idle, |ui| {
         Grid::new("audio").num_columns(2).min_col_width(90.0).show(ui, |ui| {
             input(ui, app, &mut chosen);
+            device_row(ui, "Output", &app.sheets.audio.outputs, &mut chosen.output_device);
             ui.label(RichText::new("Delay").weak());
             ui.horizontal(|ui| delay(ui, app, &mut chosen));
             ui.end_row();
@@ -36,17 +37,22 @@ pub(super) fn audio(ui: &mut Ui, app: &mut App) {
     app.change_preferences(|preferences| *preferences = chosen);
 }
 
-fn input(ui: &mut Ui, app: &App, chosen: &mut Preferences) {
-    let named = app.sheets.audio.devices.iter().map(|(id, name)| (Some(id.clone()), name.clone()));
+/// Returns whether another device was chosen.
+fn device_row(ui: &mut Ui, label: &str, listed: &[(String, String)], chosen: &mut Option<String>) -> bool {
+    let named = listed.iter().map(|(id, name)| (Some(id.clone()), name.clone()));
     let devices = [(None, "The system's default".to_owned())].into_iter().chain(named);
-    let shown = devices.clone().find(|(id, _)| *id == chosen.input_device).map(|(_, name)| name);
-    let shown = shown.or_else(|| chosen.input_device.clone()).unwrap_or_default();
-    ui.label(RichText::new("Microphone").weak());
-    if let Some(device) = menu(ui, "Microphone", 400.0, shown, chosen.input_device.clone(), devices) {
-        chosen.input_device = device;
+    let shown = devices.clone().find(|(id, _)| id == chosen).map(|(_, name)| name);
+    let shown = shown.or_else(|| chosen.clone()).unwrap_or_default();
+    ui.label(RichText::new(label).weak());
+    let picked = menu(ui, label, 400.0, shown, chosen.clone(), devices);
+    ui.end_row();
+    picked.map(|device| *chosen = device).is_some()
+}
+
+fn input(ui: &mut Ui, app: &App, chosen: &mut Preferences) {
+    if device_row(ui, "Microphone", &app.sheets.audio.devices, &mut chosen.input_device) {
         chosen.input_channel = None;
     }
-    ui.end_row();
 
     let count =
         if let MicrophoneState::Open(status) = &app.listening.microphone { status.channels } else { 2 };

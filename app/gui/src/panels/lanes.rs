@@ -4,6 +4,7 @@ use eframe::egui::{
     Align, Button, Frame, Id, Layout, Margin, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui,
 };
 use humroll_operations::{LaneSet, TakeChoose};
+use humroll_score::{Share, Sound};
 use humroll_sketch::{Colour, Lane, Settings};
 use lucide_icons::Icon;
 
@@ -11,6 +12,7 @@ use super::troubles;
 use crate::{
     app::{ActiveLane, App},
     commands::Command,
+    fields,
     theme::{Palette, ROW_HEIGHT},
     widgets::{self, named},
 };
@@ -54,7 +56,7 @@ fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
         widgets::dot(ui, palette.lane(lane).gamma_multiply(if is_audible { 1.0 } else { 0.3 }));
         let text = if is_shown { RichText::new(&name) } else { RichText::new(&name).weak() };
         let button = ui.add(Button::new(text).frame_when_inactive(false));
-        let hint = if is_shown { "Rename, colour or remove this lane" } else { "Edit this lane" };
+        let hint = if is_shown { "This lane's name, colour, sound and volume" } else { "Edit this lane" };
         let button = named(button, &format!("Lane {}", lane.name)).on_hover_text(hint);
         if is_shown {
             let popup = Popup::from_toggle_button_response(&button)
@@ -114,14 +116,43 @@ fn details(ui: &mut Ui, app: &mut App, lane: &Lane) {
                 named(swatch, &format!("{colour:?}")).clicked().then_some(colour).or(change.colour);
         }
     });
+    ui.separator();
+    playback(ui, app, &mut change);
     if change != Settings::default() {
-        app.change(change, is_typing);
+        app.change(change, is_typing || ui.input(|input| input.pointer.any_down()));
     }
     app.controls.is_typing_name = is_typing;
     ui.separator();
     app.button(ui, Command::HearAgain, [196.0, ROW_HEIGHT]);
     app.button(ui, Command::RemoveTake, [196.0, ROW_HEIGHT]);
     app.button(ui, Command::RemoveLane, [196.0, ROW_HEIGHT]);
+}
+
+/// How humroll plays the lane on show. The sounds are buttons, as a list would close the popup that holds it.
+fn playback(ui: &mut Ui, app: &App, change: &mut Settings) {
+    const SOUNDS_IN_A_ROW: usize = 3;
+    const SOUND_WIDTH: f32 = 62.0;
+    let settings = app.settings();
+    if !app.is_on_drums() {
+        ui.label(RichText::new("Sound in humroll").weak());
+        for sounds in Sound::PITCHED.chunks(SOUNDS_IN_A_ROW) {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 5.0;
+                ui.spacing_mut().button_padding.x = 2.0;
+                for &sound in sounds {
+                    let button =
+                        Button::new(sound.name()).selected(settings.sound.unwrap_or_default() == sound);
+                    let button = ui.add_sized([SOUND_WIDTH, ROW_HEIGHT], button);
+                    if named(button, &format!("{} sound", sound.name())).clicked() {
+                        change.sound = Some(sound);
+                    }
+                }
+            });
+        }
+    }
+    ui.label(RichText::new("Volume in humroll").weak());
+    let volume = settings.volume.unwrap_or(Share::ALL);
+    change.volume = ui.horizontal(|ui| fields::percentage(ui, "Volume", volume.get())).inner;
 }
 
 fn takes(ui: &mut Ui, app: &mut App, lane: &Lane) {

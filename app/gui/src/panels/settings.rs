@@ -85,7 +85,7 @@ impl Form {
     fn presets(&mut self, ui: &mut Ui, app: &mut App) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
-            for sound in Sound::ALL {
+            for sound in Sound::PRESETS {
                 let is_drums = sound == Sound::Drums;
                 let width = if matches!(sound, Sound::Lead | Sound::Bass) { 42.0 } else { 52.0 };
                 // Written notes cannot be heard again as something else.
@@ -108,7 +108,7 @@ impl Form {
                         self.change.transpose = None;
                     }
                     let is_ours = |name: &String| {
-                        name.starts_with("Lane ") || Sound::ALL.iter().any(|it| it.name() == name)
+                        name.starts_with("Lane ") || Sound::PRESETS.iter().any(|it| it.name() == name)
                     };
                     self.change.name =
                         self.now.name.as_ref().is_none_or(is_ours).then(|| sound.name().to_owned());

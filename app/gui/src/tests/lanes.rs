@@ -4,7 +4,7 @@ use std::ops::ControlFlow::Continue;
 
 use eframe::egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::Queryable;
-use humroll_score::Sound;
+use humroll_score::{Instrument, Share, Sound};
 use humroll_sketch::{Colour, Models, Sketch, Take};
 
 use super::user::{TUNE, User, tone};
@@ -66,6 +66,29 @@ fn a_lane_is_renamed_recoloured_and_removed_and_notes_are_pasted_into_another() 
     user.key(Key::Escape);
     user.menu("Edit", "Paste");
     assert_eq!(user.rows().len(), TUNE.len() + 2);
+}
+
+#[test]
+fn a_lanes_sound_and_volume_are_saved_and_undone_and_change_no_note() {
+    let mut user = with_two_lanes();
+    let sent = user.lane().output_notes();
+    user.click("Lane Top");
+    user.click("808 sound");
+    user.fill(Role::SpinButton, "Volume in percent", "50");
+    let chosen = Instrument { sound: Sound::EightOhEight, volume: Share::HALF };
+    assert_eq!((user.lane().instrument(), user.lane().output_notes()), (chosen, sent));
+
+    user.key(Key::Escape);
+    user.menu("Edit", "Undo");
+    assert_eq!(user.lane().instrument(), Sound::EightOhEight.into());
+    user.menu("Edit", "Redo");
+    let folder = user.app().view.folder.clone().unwrap();
+    user.press(Modifiers::COMMAND, Key::N);
+    let sketch = Sketch::open(&folder, &Models::only_in(&folder), &mut |_| Continue(())).unwrap();
+    assert_eq!(
+        Vec::from_iter(sketch.lanes().iter().map(|lane| lane.instrument())),
+        [Sound::Lead.into(), chosen]
+    );
 }
 
 #[test]

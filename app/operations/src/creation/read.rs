@@ -146,8 +146,9 @@ impl Read {
 
     fn sound(&self, lane: &Lane) -> Result<Vec<u8>> {
         let bpm = lane.phrase.placement.bpm();
-        let sound = lane.sound();
-        let notes = lane.unmuted().map(|it| (it.note.clone(), sound)).collect();
+        // A lane that is turned down can still be listened to, as a muted one can.
+        let instrument = lane.sound().into();
+        let notes = lane.unmuted().map(|it| (it.note.clone(), instrument)).collect();
         let sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), self.span(lane)?, notes);
         if sequence.duration() > LONGEST_SOUND {
             let beats = bpm.beats(LONGEST_SOUND).0.floor();

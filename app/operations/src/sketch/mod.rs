@@ -16,7 +16,7 @@ pub use kits::{KitForget, KitList, KitReport, KitSave, KitUse, Kits, Resorted};
 pub use lanes::{
     Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneRows, LaneSet, LaneSteps, NotesEdit,
 };
-pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing};
+pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing, SpeakerList, Speakers};
 pub use preferences::PreferencesSet;
 pub use proposals::{ProposalAnswer, ProposalRead, ProposalStatus};
 pub use recording::{

@@ -2,16 +2,17 @@
 
 use std::ops::Range;
 
+use humroll_audio::OutputDevice;
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_score::{Beats, NoteNumber, Share, Sound};
+use humroll_score::{Beats, Instrument, NoteNumber, Share, Sound};
 use humroll_session::{Job, PlaybackRange, Scheduling, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     handler::Call,
-    operation::{Operation, writes},
+    operation::{Operation, reads, writes},
     topic::Topic,
 };
 
@@ -37,6 +38,12 @@ pub(super) fn operations() -> Vec<Operation> {
         .producer_only(),
         writes("playback_stop", PlaybackStop::run, "Stops playing the sketch.").producer_only(),
         writes("playback_note", PlaybackNote::run, "Sounds one note.").producer_only(),
+        reads(
+            "speaker_list",
+            SpeakerList::run,
+            "Lists the system's sound outputs, with the ids by which the preferences name them.",
+        )
+        .producer_only(),
     ])
 }
 
@@ -137,6 +144,9 @@ pub struct PlaybackNote {
     /// What plays it.
     #[serde(default)]
     pub sound: Sound,
+    /// How loud that is, 0 to 1. Without it, 1.
+    #[serde(default)]
+    pub volume: Option<Share>,
     /// Whether it lasts long enough to take one's pitch from.
     #[serde(default)]
     pub held: bool,
@@ -148,7 +158,29 @@ impl Call for PlaybackNote {
     fn run(self, session: &Session, _: &Job) -> Result<Playing> {
         let velocity = self.velocity.get() as f32;
         let length = if self.held { HELD } else { TOUCH };
-        session.output().with_speaker(|speaker| speaker.preview(self.midi, velocity, self.sound, length))?;
+        let instrument = Instrument { sound: self.sound, volume: self.volume.unwrap_or(Share::ALL) };
+        session.output().with_speaker(|speaker| speaker.preview(self.midi, velocity, instrument, length))?;
         Playing::of(session)
+    }
+}
+
+/// The arguments of `speaker_list`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SpeakerList {}
+
+/// The system's sound outputs.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Speakers {
+    /// The id and the name of each.
+    pub devices: Vec<(String, String)>,
+}
+
+impl Call for SpeakerList {
+    const SCHEDULING: Scheduling = Scheduling::Long;
+    type Output = Speakers;
+
+    fn run(self, _: &Session, _: &Job) -> Result<Speakers> {
+        Ok(Speakers { devices: OutputDevice::list()?.into_iter().map(|it| (it.id, it.name)).collect() })
     }
 }

@@ -116,7 +116,8 @@ impl Call for MicrophoneCalibrate {
         let _one_at_a_time = session.input().reserve()?;
         session.output().stop();
         let (_folder, scratch) = super::takes::scratch_file("clicks.wav")?;
-        let measured = humroll_audio::measure_delay(&*session.microphone()?, &scratch);
+        let output = session.view().preferences.output_device.clone();
+        let measured = humroll_audio::measure_delay(&*session.microphone()?, output.as_deref(), &scratch);
         session.close_idle_microphone();
         let delay = measured?.rounded_to_millisecond();
         session.prefer(|preferences| preferences.delay = delay).map(|()| Calibrated { delay })

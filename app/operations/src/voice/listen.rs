@@ -79,7 +79,7 @@ pub(super) fn record(
 
     session.output().stop();
     let indicator = RecordingIndicator(session, job);
-    let mut speaker = Speaker::open().ok();
+    let mut speaker = Speaker::open(session.view().preferences.output_device.as_deref()).ok();
     let beat = tempo.unwrap_or_default().seconds(Beats(1.0)).0;
     let count = Duration::from_secs_f64(beat * (SHORTEST_COUNT.0 / beat).ceil());
     let mut downbeat = Instant::now();

@@ -130,6 +130,7 @@ impl Session {
             scheduler: Scheduler::default(),
             gate: Mutex::new(gate),
         }));
+        session.output().state.lock().chosen_device = session.view().preferences.output_device.clone();
         session.with_gate(|_| ());
         session.answer_about_agents();
         session
@@ -298,7 +299,8 @@ impl Session {
         let _one_at_a_time = self.0.preferring.lock();
         self.show(|view| change(&mut view.preferences));
         self.close_idle_microphone();
-        if self.has_window() { self.view().preferences.save(self.home()) } else { Ok(()) }
+        let saved = if self.has_window() { self.view().preferences.save(self.home()) } else { Ok(()) };
+        saved.and(self.follow_output_preference())
     }
 
     /// The speaker.

@@ -43,6 +43,18 @@ impl Session {
         self.refresh_playback();
     }
 
+    /// Moves the sketch, if it is playing, to the output that the preferences name. A take's metronome stays where
+    /// it is, since the take is timed by it.
+    pub(super) fn follow_output_preference(&self) -> Result<()> {
+        let device = self.view().preferences.output_device.clone();
+        let position = self.playhead();
+        let mut state = self.output().state.lock();
+        let has_changed = std::mem::replace(&mut state.chosen_device, device.clone()) != device;
+        let range = state.range.clone().filter(|_| has_changed && position.is_some());
+        drop(state);
+        range.map_or(Ok(()), |range| self.play(range, position))
+    }
+
     /// Makes what is playing follow the view.
     pub(crate) fn refresh_playback(&self) {
         let mut state = self.output().state.lock();

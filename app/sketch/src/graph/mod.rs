@@ -7,7 +7,7 @@ use std::{any::Any, collections::BTreeSet, sync::Arc};
 
 use humroll_error::ErrorCode;
 use humroll_schema::nearest;
-use humroll_score::{ChannelIndex, DrumRouting, DrumRow, PatternNumber, Sound};
+use humroll_score::{ChannelIndex, DrumRouting, DrumRow, PatternNumber, Share, Sound};
 use indexmap::IndexMap;
 use node::{DeclaredNode, Scope};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -75,6 +75,7 @@ pub(crate) struct Output {
     pub(crate) bends: Option<bool>,
     pub(crate) colour: Option<Colour>,
     pub(crate) sound: Option<Sound>,
+    pub(crate) volume: Option<Share>,
     pub(crate) mute: Option<bool>,
     pub(crate) solo: Option<bool>,
     /// For drums: the rows that are the producer's own, or that they have changed.
