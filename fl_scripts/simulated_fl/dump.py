@@ -34,7 +34,13 @@ def describe(fl: Studio) -> Json:
         "channels": [channel.name for channel in project.channels],
         "channel_details": channels(project),
         "selected_channel": project.selected_channel,
-        "sounding": [{"channel": channel, "number": number} for channel, number in sorted(project.sounding)],
+        "sounding": [
+            {"channel": channel, "number": number} for channel, number in sorted(project.voices.sounding)
+        ],
+        "played": [
+            {name: value for name, value in vars(voice).items() if name != "recorded_at"}
+            for voice in project.voices.played
+        ],
         "current_pattern": project.pattern,
         "patterns": patterns(project),
         "notes": project.listing(),

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 Change = Callable[[], object]
 
 MIDI_CALLBACKS = ("OnMidiMsg", "OnSysEx")
+# The first was measured in OnMidiMsg on macOS. The second is how Novation's FLkey script handles its wheel.
+PERFORMANCE_CALLS = ("channels.midiNoteOn", "channels.setChannelPitch")
 
 
 class Kind(enum.Enum):
@@ -45,7 +47,8 @@ class Edits:
         fl, (function, arguments) = self._fl, self.call
         if kind is not Kind.ANYTIME and (fl.switches["dialog"] != "none" or fl.loading):
             raise fl.profile.unsafe_error("Operation unsafe at current time")
-        if fl.running_callback in MIDI_CALLBACKS and fl.switches["idle"] != "never":
+        belongs_in_idle = fl.switches["idle"] != "never" and function not in PERFORMANCE_CALLS
+        if fl.running_callback in MIDI_CALLBACKS and belongs_in_idle:
             fl.counts["edits_outside_idle"] += 1
             # Reports name dialogs and Stop. Which other edits wait for the UI thread is unknown.
             if fl.switches["system"] == "macos":

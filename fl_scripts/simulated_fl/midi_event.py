@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+NOTE_OFF = 0x80
+NOTE_ON = 0x90
 SYSEX = 0xF0
 
 

@@ -10,6 +10,7 @@ from .history import History
 from .instruments import Plugin
 from .piano_roll_api import NOTE_TYPES, Note
 from .playhead import Playhead
+from .voices import Voice, Voices
 
 MIXER, CHANNEL_RACK, PLAYLIST, PIANO_ROLL, BROWSER, ANY_PLUGIN, EFFECT, GENERATOR = range(8)
 CHANNEL_NAMES = ("Kick", "Clap", "Hat", "Snare", "Bass", "Lead", "Pad", "Keys")
@@ -105,7 +106,7 @@ class Project:
             Channel(name, selected=index == 0, mixer_track=index + 1, plugin=generators.get(index))
             for index, name in enumerate(CHANNEL_NAMES)
         ]
-        self.sounding: set[tuple[int, int]] = set()
+        self.voices = Voices()
 
         self.tracks = [Track(selected=True)]
         self.resize_mixer(len(self.channels))
@@ -252,6 +253,24 @@ class Project:
         note.selected = description.endswith(":selected")
         notes = [*self.notes(pattern, channel), note]
         self.history.record("piano roll", lambda: self.set_notes(pattern, channel, notes))
+
+    def play(self, channel: int, number: int, velocity: int, now: float) -> None:
+        """Starts a live note, or ends it with a velocity of 0. While FL records, it is written as played."""
+        ended = self.voices.end(channel, number, now)
+        if ended and ended.recorded_at:
+            self._record(ended, *ended.recorded_at)
+        if velocity > 0:
+            place = (self.pattern, self.playhead.tick) if self.playhead.is_capturing else None
+            self.voices.start(Voice(channel, number, velocity, now, recorded_at=place))
+
+    def _record(self, voice: Voice, pattern: int, tick: int) -> None:
+        assert voice.end is not None
+        note = Note()
+        note.number, note.time, note.velocity = voice.number, tick, voice.velocity / 128
+        note.length = max(round((voice.end - voice.start) * self.ticks_per_second), 1)
+        notes = [*self.notes(pattern, voice.channel), note]
+        self.history.record("recording", lambda: self.set_notes(pattern, voice.channel, notes))
+        self.changed = True
 
     def listing(self) -> list[dict[str, float]]:
         defaults = {name: getattr(Note, name) for name in NOTE_TYPES}

@@ -44,6 +44,8 @@ def apply(project: Project, name: str, value: str) -> None:
     elif name == "pitch-range":
         channel = project.channels[int(index)]
         channel.pitch_range = channel.reported_pitch_range = int(text)
+    elif name == "channel-pitch":
+        project.channels[int(index)].pitch_cents = int(text)
     elif name == "pattern-name":
         project.patterns[int(index)].name = text
     elif name == "pattern":

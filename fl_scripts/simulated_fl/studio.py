@@ -20,7 +20,7 @@ from .edits import Change, Edits
 from .faults import Chaos, Crash, Reload
 from .history import History
 from .instruments import Plugin
-from .midi_event import SYSEX, MidiEvent
+from .midi_event import NOTE_OFF, NOTE_ON, SYSEX, MidiEvent
 from .piano_roll_api import Note, Score
 from .project import PIANO_ROLL, Project
 from .sandbox import Disk, Sandbox
@@ -91,6 +91,7 @@ class Studio:
     def restart(self) -> None:
         """Quits FL, and starts it again with the project as it was saved on quitting."""
         self.catch_up()
+        self.callback("OnDeInit")
         self.started = time.time()
         self.crashed = self.loading = False
         self.prompt = None
@@ -101,7 +102,7 @@ class Studio:
         project = self.project
         project.playhead.stop()
         project.playhead.recording = False
-        project.sounding.clear()
+        project.voices.end_all(self.clock())
         project.history = History()
         project.changed = False
         self.load_controller()
@@ -172,7 +173,9 @@ class Studio:
             self._show_beat()
 
     def load_controller(self) -> None:
-        """Loads or reloads the script. A reload does not call OnDeInit."""
+        """Loads or reloads the script. A reload does not call OnDeInit, unless a switch says so."""
+        if self.switches["deinit"] == "called":
+            self.callback("OnDeInit")
         self._controller = {}
         script = next(self._settings.glob("Hardware/*/device_*.py"), None)
         if script is None or not script.read_bytes().startswith(b"# name="):
@@ -216,6 +219,8 @@ class Studio:
         is_whole = self.callback(receiver, event)
         if is_heard and is_whole and event.handled == is_foreign:
             self.counts["foreign_midi_swallowed" if is_foreign else "midi_let_through"] += 1
+        if not event.handled and self._is_responsive():
+            self._play_unhandled(message)
 
     def callback(self, name: str, *arguments: object) -> bool:
         """Runs one of the script's callbacks, if it can, and says whether no reload cut it short."""
@@ -292,6 +297,14 @@ class Studio:
         notes = hidden + visible
         if self.switches["write-back"] == "works" and list(map(vars, notes)) != list(map(vars, roll)):
             self._write_back(notes)
+
+    def _play_unhandled(self, message: bytes) -> None:
+        """A note that no script has taken goes to the selected channel."""
+        kind, channel = message[0] & 0xF0, self.project.selected_channel
+        if kind in (NOTE_OFF, NOTE_ON) and len(message) == 3 and channel is not None:
+            self.catch_up()
+            self.project.play(channel, message[1], message[2] if kind == NOTE_ON else 0, self.clock())
+            self.touch()
 
     def _write_back(self, notes: list[Note]) -> None:
         project = self.project

@@ -137,8 +137,12 @@ class Channels(Steps):
         self._select_every(self._project.channels[self._rack(False).start :], False)
 
     def midiNoteOn(self, indexGlobal: int, note: int, velocity: int, channel: int = -1) -> None:
-        voice, sounding = (self._channel_index(indexGlobal, True), note), self._project.sounding
-        self._edit(lambda: sounding.add(voice) if velocity > 0 else sounding.discard(voice), Kind.ANYTIME)
+        index, project = self._channel_index(indexGlobal, True), self._project
+        self._edit(lambda: project.play(index, note, velocity, self._fl.clock()), Kind.ANYTIME)
+
+    @since(9)
+    def getActivityLevel(self, index: int, useGlobalIndex: bool = False) -> float:
+        return self._project.voices.activity(self._channel_index(index, useGlobalIndex), self._fl.clock())
 
     def showCSForm(self, index: int, state: int = 1, useGlobalIndex: bool = False) -> None:
         project, channel = self._project, self._channel_index(index, useGlobalIndex)
