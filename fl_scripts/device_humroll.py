@@ -1,7 +1,8 @@
 # name=humroll
 # supportedDevices=humroll
-"""Runs humroll's batches of allowed FL Studio calls. `humroll fl install` overwrites this file.
+"""Runs humroll's batches of allowed FL Studio calls, and plays its live notes.
 
+`humroll fl install` overwrites this file.
 FL gives a script no threads, no sockets and, before 2024, little of the standard library; one
 byte that is not ASCII or one escaped exception can disable it. docs/fl-link.md has the protocol.
 """
@@ -30,8 +31,16 @@ if TYPE_CHECKING:
 FOLDER = ""
 SCRIPT_HASH = ""
 
-DOORBELL_STATUS = 0xBF
-DOORBELL_CONTROL = 119  # On channel 16: no instrument plays it.
+# All of humroll's short messages are on MIDI channel 16, and its controllers are undefined ones.
+NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL_CHANGE, WHEEL = 0x8F, 0x9F, 0xAF, 0xBF, 0xEF
+PERFORMANCE_CONTROLS = range(102, 110)
+PREVIEW_CONTROLS = range(110, 118)
+CLOCK_CONTROL = 118
+DOORBELL_CONTROL = 119
+END_ALL = 127  # As the clock's value.
+WHEEL_CENTRE = 8192
+LIVE_TIMEOUT_SECONDS = 2.0  # humroll repeats a note or a bend that lasts, four times a second.
+LOAD_STARTED, LOAD_DONE = 0, 100
 SYSEX_START = b"\xf0\x7dhrol"
 TO_FL, FROM_FL = b"\x00", b"\x01"
 PART_BYTES = 880  # Frames of about 1,000 bytes vanish.
@@ -641,16 +650,169 @@ class Link:
                 file.write(data)
 
 
+class Bend:
+    """A channel that has been bent lately."""
+
+    def __init__(self, own_cents: int, heard: float) -> None:
+        self.own_cents = own_cents
+        self.heard = heard
+        self.is_centred = False
+
+
+def set_pitch(channel: int, cents: int) -> None:
+    channels.setChannelPitch(channel, cents, 1, 0, *global_index_argument(33))
+
+
+def process_id() -> int:
+    import os  # Every FL that gives a script files also has this module.
+
+    return os.getpid()
+
+
+class Live:
+    """Plays live notes and bends, and ends each one that humroll stops repeating."""
+
+    def __init__(self) -> None:
+        # The channel that the next message is for, and whether that is a preview.
+        self.address: tuple[int, bool] | None = None
+        # When each channel's note was last heard of.
+        self.notes: dict[tuple[int, int], float] = {}
+        self.bends: dict[int, Bend] = {}
+        self.has_recovered = False
+
+    def receive_control(self, control: int, value: int) -> None:
+        self.address = None
+        for controls in (PERFORMANCE_CONTROLS, PREVIEW_CONTROLS):
+            if control in controls:
+                self.address = 128 * controls.index(control) + value, controls is PREVIEW_CONTROLS
+        if control == CLOCK_CONTROL and value == END_ALL:
+            self.end_all()
+
+    def receive(self, status: int, data1: int, data2: int) -> None:
+        # An address serves once, so that a lost one cannot put a note on the wrong channel.
+        address, self.address = self.address, None
+        if address is None or link.loading or address[0] >= channels.channelCount(True):
+            return
+        channel, is_preview = address
+        if status == WHEEL:
+            cents = (data2 << 7 | data1) - WHEEL_CENTRE
+            self.bend(channel, 0 if is_preview and transport.isRecording() else cents)
+        elif status == KEY_PRESSURE:
+            self.notes[channel, data1] = time.time()
+        elif status == NOTE_OFF or data2 == 0:
+            self.end_note(channel, data1)
+        elif not (is_preview and transport.isRecording()):
+            if (channel, data1) in self.notes:
+                self.end_note(channel, data1)
+            self.notes[channel, data1] = time.time()
+            channels.midiNoteOn(channel, data1, data2)
+
+    def end_note(self, channel: int, note: int) -> None:
+        if channel < channels.channelCount(True):
+            channels.midiNoteOn(channel, note, 0)
+        self.notes.pop((channel, note), None)
+
+    def bend(self, channel: int, cents: int) -> None:
+        bend = self.bends.get(channel)
+        if bend is None or bend.is_centred:
+            if cents == 0:
+                return
+            # Between bends, the producer may have turned the knob.
+            own_cents = round(channels.getChannelPitch(channel, 1, *global_index_argument(33)))
+            is_saved = bend is not None and bend.own_cents == own_cents
+            bend = self.bends[channel] = Bend(own_cents, time.time())
+            if not is_saved:
+                self.save_bends()
+        bend.heard = time.time()
+        set_pitch(channel, bend.own_cents + cents)
+        bend.is_centred = cents == 0
+
+    def end_all(self) -> None:
+        self.notes = dict.fromkeys(self.notes, 0.0)
+        for bend in list(self.bends.values()):
+            bend.heard = 0.0
+        self.expire()
+
+    def expire(self) -> None:
+        """Every callback calls this, since FL may make any of them and not the others."""
+        now = time.time()
+        try:
+            for key, heard in list(self.notes.items()):
+                if abs(now - heard) > LIVE_TIMEOUT_SECONDS:
+                    self.end_note(*key)
+            for channel, bend in list(self.bends.items()):
+                if abs(now - bend.heard) > LIVE_TIMEOUT_SECONDS:
+                    if not bend.is_centred and channel < channels.channelCount(True):
+                        set_pitch(channel, bend.own_cents)
+                    del self.bends[channel]
+                    self.save_bends()
+        except Exception:
+            pass  # FL refuses edits while a dialog is open. The next callback tries again.
+
+    def forget_project(self) -> None:
+        """The indices now mean other channels."""
+        self.notes = {}
+        if self.bends:
+            self.bends = {}
+            self.save_bends()
+
+    def save_bends(self) -> None:
+        """A reload may skip OnDeInit, so the next instance has to find the channels' own pitches on disk."""
+        try:
+            pitches = [[channel, bend.own_cents] for channel, bend in list(self.bends.items())]
+            saved = frame(encode([process_id(), pitches]).encode())
+            with open(FOLDER + "bent", "wb") as file:
+                file.write(saved)
+        except Exception:
+            pass  # This FL gives scripts no files.
+
+    def recover(self) -> None:
+        """Ends what an earlier instance has left sounding or bent."""
+        if self.has_recovered:
+            return
+        self.has_recovered = True
+        for step in (self.load_bends, self.silence_active_channels):
+            try:
+                step()
+            except Exception:
+                pass  # There is no file, or no project yet.
+        self.expire()
+
+    def load_bends(self) -> None:
+        with open(FOLDER + "bent", "rb") as file:
+            saved = file.read()
+        body = saved.partition(b"\n")[2]
+        process, pitches = decode(body.decode())[0]
+        # What an FL that has crashed left there is about another project.
+        if frame(body) == saved and process == process_id():
+            self.bends = {channel: Bend(own_cents, 0.0) for channel, own_cents in pitches}
+
+    def silence_active_channels(self) -> None:
+        has_flag = general.getVersion() >= 33
+        for index in range(channels.channelCount(has_flag)):
+            if channels.getActivityLevel(index, *([True] if has_flag else [])) > 0:
+                channel = index if has_flag else channels.getChannelIndex(index)
+                for note in range(128):
+                    channels.midiNoteOn(channel, note, 0)
+
+
 link = Link()
+live = Live()
 
 
 def OnInit() -> None:
     # The file that this leaves tells the app how many copies of FL to wait for.
     link.probe_files()
+    live.recover()
+
+
+def OnDeInit() -> None:
+    live.end_all()
 
 
 def OnIdle() -> None:
     link.idles = True
+    live.expire()
     link.pump()
 
 
@@ -658,13 +820,20 @@ def OnMidiMsg(event: "Any") -> None:
     try:
         # A shared port carries other programs' messages, and echoes our own.
         # FL may raise for `data1` of SysEx, and for `sysex` of any other message.
-        if event.status == DOORBELL_STATUS and event.data1 == DOORBELL_CONTROL:
+        status = event.status
+        if status in (NOTE_OFF, NOTE_ON, KEY_PRESSURE, WHEEL):
             event.handled = True
-            link.pump(rung=True)
+            live.receive(status, event.data1, event.data2)
+        elif status == CONTROL_CHANGE and PERFORMANCE_CONTROLS.start <= event.data1 <= DOORBELL_CONTROL:
+            event.handled = True
+            live.receive_control(event.data1, event.data2)
+            if event.data1 == DOORBELL_CONTROL:
+                link.pump(rung=True)
         elif event.sysex:
             OnSysEx(event)
     except Exception:
         pass
+    live.expire()
 
 
 def OnSysEx(event: "Any") -> None:
@@ -681,8 +850,17 @@ def OnSysEx(event: "Any") -> None:
 def OnRefresh(flags: int) -> None:
     link.refreshes += 1
     link.refresh_flags = flags
+    live.expire()
+
+
+def OnUpdateBeatIndicator(_value: int) -> None:
+    live.expire()
 
 
 def OnProjectLoad(status: int) -> None:
     link.project += 1
-    link.loading = status == 0
+    link.loading = status == LOAD_STARTED
+    if status == LOAD_DONE:
+        live.forget_project()
+    else:
+        live.end_all()

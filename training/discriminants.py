@@ -88,7 +88,9 @@ def embedding(mouths: Moments, kits: Moments) -> tuple[Tensor, Tensor]:
     between = mouths.between.lerp(kits.between, SYNTHETIC_SHARE)
     whitening = torch.linalg.cholesky(ridged(within + SHIFT_WEIGHT * shift, EMBEDDING_RIDGE)).inverse()
     ratios, directions = torch.linalg.eigh(whitening @ (between + UNSEEN_WEIGHT * within) @ whitening.T)
-    weights = (whitening.T @ directions * (ratios / (ratios + HALF_WEIGHT_RATIO)).abs().sqrt())[:, -EMBEDDING:]
+    weights = (whitening.T @ directions * (ratios / (ratios + HALF_WEIGHT_RATIO)).abs().sqrt())[
+        :, -EMBEDDING:
+    ]
     weights *= (WITHIN_VARIANCE / (weights.T @ within @ weights).trace()).sqrt()
     return weights, -mouths.means.mean(dim=0) @ weights
 

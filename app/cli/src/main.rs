@@ -35,6 +35,9 @@ use humroll_session::{Session, default_home};
 #[global_allocator]
 static ALLOCATOR: humroll_sketch::MeteredAllocator = humroll_sketch::MeteredAllocator;
 
+/// Starts the process that ends live notes if this one is killed. It is no command for users.
+const GUARD_ARGUMENT: &str = "--guard-live-notes";
+
 /// Why a command did not succeed.
 enum Failure {
     /// The arguments cannot work together: exit status 2.
@@ -57,6 +60,10 @@ fn main() -> ExitCode {
         console::attach();
         streams::keep_from_children();
     }
+    if std::env::args_os().skip(1).eq([GUARD_ARGUMENT]) {
+        return humroll_session::serve_as_guard().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    humroll_session::enable_guards(&[GUARD_ARGUMENT]);
     let arguments = Arguments::read();
     let _log = logging::start(&default_home());
     match run(arguments) {

@@ -13,6 +13,7 @@ mod doctor;
 mod editing;
 mod events;
 pub mod handoff;
+pub mod live;
 pub mod notes;
 mod owner;
 pub mod playback;

@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::atomic::AtomicBool,
+    sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
 
@@ -13,11 +13,13 @@ use humroll_link::{
 };
 use humroll_relay::{Lease, Relay, Role};
 use humroll_score::{ChannelIndex, Meter, PatternNumber};
+use humroll_threads::ThreadGroup;
 
 use crate::{
     Check, Delivery, Playhead, Project, Pulled, RollCount, Sent, Source, Stage, SyncStatus, TakenBack,
     change_detector::ChangeDetector,
     doctor, handoff,
+    live::{self, LiveOutput, Purpose, Routing},
     notes::Ledger,
     owner::LinkService,
     progress::{Progress, Update},
@@ -32,6 +34,8 @@ use crate::{
 #[derive(Clone)]
 pub struct FlStudio {
     relay: Relay<LinkService>,
+    /// A thread for each live output, which watches the link.
+    live_checkers: Arc<ThreadGroup>,
 }
 
 impl FlStudio {
@@ -45,7 +49,8 @@ impl FlStudio {
     pub(crate) fn with(setup: Setup, role: Role) -> Self {
         let relay = Relay::new(LinkService(setup), role);
         requests::handle_all(&relay);
-        Self { relay }
+        live::handle_requests(&relay);
+        Self { relay, live_checkers: Arc::default() }
     }
 
     /// The relay, for other requests that the link's owner is to answer.
@@ -160,6 +165,16 @@ impl FlStudio {
     /// Stops FL's playback.
     pub fn stop_playing(&self) -> Result<()> {
         self.ask_briefly(StopPlayback {})
+    }
+
+    /// Plays a performance on FL's channels. It fails unless this version of the controller script answers.
+    pub fn live_output(&self, routing: Routing) -> Result<LiveOutput> {
+        live::open_in_fl(&self.relay, &self.live_checkers, routing, Purpose::Performance)
+    }
+
+    /// The same for notes that are only to be heard. It is in trouble for as long as FL is armed to record.
+    pub fn preview_output(&self, routing: Routing) -> Result<LiveOutput> {
+        live::open_in_fl(&self.relay, &self.live_checkers, routing, Purpose::Preview)
     }
 
     /// Gives the link up, if the transactions under way end within `timeout`.

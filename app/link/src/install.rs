@@ -65,7 +65,7 @@ pub fn uninstall(folder: &FlFolder) -> Result<Uninstalled> {
     for entry in fs::read_dir(folder.controller_folder()).into_iter().flatten().flatten() {
         let name = entry.file_name();
         let stem = name.to_str().and_then(|name| name.split('.').next());
-        if matches!(stem, Some("request" | "reply" | "owner" | "unseen" | "recording" | "meter")) {
+        if matches!(stem, Some("request" | "reply" | "owner" | "unseen" | "recording" | "meter" | "bent")) {
             shared::remove(&entry.path())?;
         }
     }

@@ -1,5 +1,5 @@
 //! Bytes to and from FL Studio: finding its folder, installing the scripts, exchanging calls with the
-//! controller script by files or SysEx, and pressing the piano roll's hotkey.
+//! controller script by files or SysEx, playing live notes, and pressing the piano roll's hotkey.
 //!
 //! `docs/fl-link.md` describes the protocols.
 
@@ -8,6 +8,7 @@ pub mod errors;
 mod folder;
 mod host;
 pub mod install;
+pub mod live;
 mod setup;
 
 pub use controller::{

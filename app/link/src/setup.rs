@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     folder::FlFolder,
-    host::{Host, RealHost, Simulator},
+    host::{self, Host},
     install,
 };
 
@@ -39,10 +39,7 @@ pub struct Setup {
 impl Setup {
     /// Reads `HUMROLL_FL_DIR` and `HUMROLL_FL_SIM`.
     pub fn from_environment(home: &Path) -> Self {
-        let host: Arc<dyn Host> = match env::var("HUMROLL_FL_SIM") {
-            Ok(address) if !address.is_empty() => Arc::new(Simulator { address }),
-            _ => Arc::new(RealHost),
-        };
+        let host = host::from_environment();
         let forced_folder = env::var_os("HUMROLL_FL_DIR").filter(|path| !path.is_empty()).map(PathBuf::from);
         Self { home: home.to_owned(), forced_folder, host }
     }

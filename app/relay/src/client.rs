@@ -13,10 +13,8 @@ use humroll_error::Result;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    message::{
-        Envelope, LONGEST_SILENCE, Reply, address_file, is_timeout, other_version, to_line, unresponsive,
-    },
-    service::{Request, Role},
+    message::{Envelope, Reply, address_file, is_timeout, other_version, to_line, unresponsive},
+    service::{LONGEST_SILENCE, Request, Role},
     socket::{self, Stream},
 };
 
@@ -52,7 +50,7 @@ pub(crate) fn ask<Q: Request, U: DeserializeOwned>(
         }
         match reader.read_until(b'\n', &mut line) {
             Ok(_) if line.ends_with(b"\n") => {}
-            Err(cause) if is_timeout(&cause) && last_heard.elapsed() < LONGEST_SILENCE => continue,
+            Err(cause) if is_timeout(&cause) && last_heard.elapsed() < Q::PATIENCE => continue,
             Err(cause) if is_timeout(&cause) => return Outcome::Answered(Err(unresponsive())),
             _ => return if_hung_up,
         }

@@ -5,16 +5,12 @@
 use std::{
     io,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use humroll_error::{Error, ErrorCode, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::service::Role;
-
-/// An owner that is silent for this long has been suspended, or hangs.
-pub(crate) const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 /// The client's one message.
 #[derive(Serialize, Deserialize)]

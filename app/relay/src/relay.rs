@@ -153,10 +153,14 @@ impl<S: Service> Relay<S> {
         }
     }
 
+    /// The lease, if this process is the owner. This waits for no handover, and reads no file.
+    pub fn held_lease(&self) -> Option<Arc<Lease<S>>> {
+        self.shared.running_lease.lock().upgrade()
+    }
+
     /// For work that cannot be relayed: the lease of the request that it is part of, or else a new one.
     pub fn lease(&self) -> Result<Arc<Lease<S>>> {
-        let running = self.shared.running_lease.lock().upgrade();
-        match running {
+        match self.held_lease() {
             Some(lease) => Ok(lease),
             None => self.acquire(&self.shared.service.folder())?.ok_or_else(unresponsive),
         }

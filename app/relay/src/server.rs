@@ -20,7 +20,8 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::{
-    message::{LONGEST_SILENCE, Reply, address_file, is_timeout, to_line},
+    message::{Reply, address_file, is_timeout, to_line},
+    service::LONGEST_SILENCE,
     socket::{self, Listener, Stream},
 };
 

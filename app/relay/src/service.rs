@@ -1,9 +1,15 @@
 //! What the users of a relay define.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use humroll_error::{Error, Result};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+/// An owner that is silent for this long has been suspended, or hangs.
+pub(crate) const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 /// What kind of process this is, which decides who owns the resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +51,8 @@ pub trait Request: Serialize + DeserializeOwned + 'static {
     const NAME: &'static str;
     /// Whether it is held back once a window has asked to take over, so that the window serves it.
     const WAITS_FOR_WINDOW: bool = false;
+    /// An owner that is silent for this long is given up on.
+    const PATIENCE: Duration = LONGEST_SILENCE;
 
     /// The answer.
     type Response: Serialize + DeserializeOwned + 'static;

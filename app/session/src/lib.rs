@@ -22,6 +22,7 @@ pub use frames::{FrameWanted, Screenshot};
 pub use home::default_home;
 pub use humroll_audio::{InputStatus, LiveTake};
 pub use humroll_fl::Progress;
+pub use humroll_fl::live::{enable_guards, serve_as_guard};
 pub use input::{AudioInput, Listening, MicrophoneState, TakePlan};
 pub use job::Job;
 pub use output::{AudioOutput, PlaybackRange};

@@ -23,6 +23,7 @@ mod write;
 
 pub use deliver::deliver;
 pub use drums::channel_of_row;
+pub(crate) use drums::kit_note;
 pub use notes::{for_job, validate};
 pub use outcome::{Delivery, DrumMap, Replace, RollCount, Sent, TakenBack, counted_notes};
 pub use pull::Pulled;
@@ -36,3 +37,4 @@ pub(crate) use sync_status::sync_status;
 pub use sync_status::{SyncState, SyncStatus};
 pub(crate) use take_back::{steps_in_doubt, take_back};
 pub use target::Target;
+pub(crate) use target::no_selected_channel;

@@ -41,7 +41,7 @@ pub struct DrumMap {
 }
 
 impl DrumMap {
-    pub(super) fn row(&self, note: NoteNumber) -> DrumRow {
+    pub(crate) fn row(&self, note: NoteNumber) -> DrumRow {
         self.rows.iter().find(|row| row.note == note).cloned().unwrap_or_else(|| DrumRow::of_note(note))
     }
 }

@@ -101,7 +101,7 @@ impl Target {
     }
 }
 
-pub(super) fn no_selected_channel() -> Error {
+pub(crate) fn no_selected_channel() -> Error {
     Error::new(ErrorCode::NoChannel, "No channel is selected in FL Studio. Select one there, or name one.")
 }
 

@@ -6,6 +6,7 @@ mod change_detector;
 mod drums;
 mod fallbacks;
 mod link;
+mod live;
 mod ownership;
 mod sending;
 mod setting_up;

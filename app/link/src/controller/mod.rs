@@ -8,7 +8,7 @@ mod sysex;
 
 use std::{
     path::PathBuf,
-    sync::atomic::AtomicBool,
+    sync::{Arc, Weak, atomic::AtomicBool},
     time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
 
@@ -24,6 +24,7 @@ use crate::{
     errors,
     folder::FlFolder,
     host::{self, OWN_PORT},
+    live::{LiveMessage, Purpose, ScriptPort, SharedPort},
     setup::Setup,
 };
 
@@ -60,6 +61,9 @@ pub struct Link {
     setup: Setup,
     mailbox: PathBuf,
     state: Mutex<State>,
+    /// The open port, if the last greeting on it found this version of the script. Any other would pass live notes
+    /// on to the selected channel. It is apart from the state, which a batch holds for as long as it runs.
+    greeted_port: Mutex<Weak<ScriptPort>>,
 }
 
 #[derive(Default)]
@@ -74,12 +78,18 @@ struct OpenPort {
     port: String,
     attached_by: Instant,
     carriers: Carriers,
+    live: Arc<ScriptPort>,
 }
 
 impl Link {
     /// Opens nothing until it is used.
     pub fn new(setup: Setup, folder: &FlFolder) -> Self {
-        Self { setup, mailbox: folder.controller_folder(), state: Mutex::default() }
+        Self {
+            setup,
+            mailbox: folder.controller_folder(),
+            state: Mutex::default(),
+            greeted_port: Mutex::default(),
+        }
     }
 
     /// Opens the MIDI port if need be, and gives its name.
@@ -91,7 +101,7 @@ impl Link {
     pub fn greet(&self, timeout: Timeout, cancel: &AtomicBool) -> Result<Connection<'_>> {
         self.setup.host.find_fl()?;
         let mut state = self.state.lock();
-        let OpenPort { port, attached_by, carriers } = self.ensure_open(&mut state)?;
+        let OpenPort { port, attached_by, carriers, live } = self.ensure_open(&mut state)?;
         let wait = match timeout {
             Timeout::Brief => HELLO_TIMEOUT,
             Timeout::UntilAttached => {
@@ -104,6 +114,9 @@ impl Link {
             hellos = carriers.greet(wait, cancel);
         }
         let hello = hellos.and_then(|hellos| only_usable(hellos, port));
+        if !hello.as_ref().is_err_and(Error::is_cancellation) {
+            *self.greeted_port.lock() = if hello.is_ok() { Arc::downgrade(live) } else { Weak::new() };
+        }
         state.close_if_broken(&hello);
         state.hello = hello.clone().ok();
         let hello = hello?;
@@ -116,6 +129,21 @@ impl Link {
         let state = self.state.lock();
         let is_alone = state.open.as_ref()?.carriers.mailbox.listeners() <= 1;
         Some(Connection { link: self, hello: state.hello.clone().filter(|_| is_alone)?, withdraw_on: None })
+    }
+
+    /// Sends live notes at once, also while a batch is under way. The script has to have been greeted.
+    pub fn play(&self, messages: &[LiveMessage], purpose: Purpose) -> Result<()> {
+        let port = self.greeted_port.lock().upgrade().ok_or_else(|| {
+            let message = "FL Studio has stopped answering, so it gets no notes. Close any dialog in FL.";
+            Error::new(ErrorCode::LinkLost, message)
+        })?;
+        port.play(messages, purpose)
+    }
+
+    /// Does ahead of time what would delay the first live note.
+    pub fn prepare_to_play(&self) {
+        let port = self.greeted_port.lock().upgrade();
+        port.inspect(|port| port.prepare());
     }
 
     /// The next use opens the port afresh.
@@ -131,7 +159,9 @@ impl Link {
                 let midi = self.setup.host.open_port(&port)?;
                 let attached_by = Instant::now() + midi.attach_time();
                 let mailbox = Mailbox { folder: self.mailbox.clone() };
-                OpenPort { port, attached_by, carriers: Carriers { port: midi, mailbox } }
+                let midi = SharedPort::new(midi);
+                let live = Arc::new(ScriptPort::new(midi.clone(), &port));
+                OpenPort { port, attached_by, carriers: Carriers { port: Box::new(midi), mailbox }, live }
             }
         };
         Ok(state.open.insert(open))

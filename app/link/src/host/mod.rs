@@ -3,6 +3,7 @@
 #[cfg(target_os = "macos")]
 mod macos;
 mod midi;
+mod output;
 mod ports;
 mod simulator;
 #[cfg(windows)]
@@ -15,7 +16,9 @@ mod winmm;
 pub(crate) mod x11;
 
 use std::{
+    env,
     fmt::Debug,
+    sync::Arc,
     thread,
     time::{Duration, Instant, SystemTime},
 };
@@ -27,13 +30,16 @@ use crate::errors;
 
 #[cfg(target_os = "macos")]
 use macos::keyboard;
-pub(crate) use ports::{OWN_PORT, silent};
+pub(crate) use output::{OWN_OUTPUT, open_output, output_names};
+pub(crate) use ports::{OWN_PORT, is_named, silent};
 pub use simulator::Simulator;
 #[cfg(windows)]
 use windows::keyboard;
 #[cfg(all(unix, not(target_os = "macos")))]
 use x11::keyboard;
 
+/// A port that closes may drop the messages that it has not delivered by then.
+pub(crate) const DRAINING_TIME: Duration = Duration::from_millis(50);
 const FOCUS_TIMEOUT: Duration = Duration::from_secs(3);
 const FOCUS_POLL: Duration = Duration::from_millis(10);
 /// Linux keeps only so much of a process's name.
@@ -77,6 +83,14 @@ pub trait Keyboard {
 
     /// Returns the focus to where it was, unless the user has already moved it on from FL.
     fn restore_focus(&mut self);
+}
+
+/// The simulated FL's, if `HUMROLL_FL_SIM` names one, and otherwise this computer.
+pub(crate) fn from_environment() -> Arc<dyn Host> {
+    match env::var("HUMROLL_FL_SIM") {
+        Ok(address) if !address.is_empty() => Arc::new(Simulator { address }),
+        _ => Arc::new(RealHost),
+    }
 }
 
 /// This computer.

@@ -45,7 +45,7 @@ fn missing(wanted: &str, names: Vec<String>, on_windows: bool) -> Error {
 }
 
 /// A near match could be somebody's synthesiser, so only ALSA's "client:port 14:0" is looked through.
-fn is_named(listed: &str, wanted: &str) -> bool {
+pub(crate) fn is_named(listed: &str, wanted: &str) -> bool {
     let alsa_port =
         listed.rsplit_once(' ').and_then(|(names, _)| names.split_once(':')).map(|(_, port)| port);
     listed.eq_ignore_ascii_case(wanted) || alsa_port == Some(wanted)

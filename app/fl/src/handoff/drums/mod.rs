@@ -9,6 +9,7 @@ use humroll_link::errors;
 use humroll_score::DrumRouting;
 
 pub use channel_names::channel_of_row;
+pub(crate) use routing::kit_note;
 pub(super) use routing::{Rack, parts_of};
 
 use super::{Delivery, DrumMap, RollCount, Sent, part::Part, parts};

@@ -62,7 +62,7 @@ pub(in crate::handoff) fn on_kit_notes(hits: &[Note], map: &DrumMap) -> Result<V
     hits.iter().map(|hit| Ok(Note { midi: kit_note(hit.midi, map)?, ..hit.clone() })).collect()
 }
 
-fn kit_note(note: NoteNumber, map: &DrumMap) -> Result<NoteNumber> {
+pub(crate) fn kit_note(note: NoteNumber, map: &DrumMap) -> Result<NoteNumber> {
     if map.routing == DrumRouting::Fpc { fpc::pad_of(&map.row(note), &map.rows) } else { Ok(note) }
 }
 
