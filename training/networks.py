@@ -196,10 +196,30 @@ class DrumOnsets(nn.Module):
         return functional.binary_cross_entropy_with_logits(last(states).squeeze(1), batch["target"])
 
 
+class LiveDrumOnsets(nn.Module):
+    """dsp/src/live/drums/networks.rs: whether a peak of the spectral flux is a hit, 22 ms after it."""
+
+    FEATURES = 278
+    HIDDEN_UNITS = 96
+    DROPOUT = 0.1
+    FEATURE_DEVIATION = 0.1
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hidden = Dense(self.FEATURES, self.HIDDEN_UNITS, deviation=LATER_DEVIATION)
+        self.output = Dense(self.HIDDEN_UNITS)
+
+    def forward(self, batch: Batch) -> Tensor:
+        features = batch["features"] + self.FEATURE_DEVIATION * torch.randn_like(batch["features"])
+        logits = self.output(functional.dropout(self.hidden(features).relu(), self.DROPOUT))
+        return functional.binary_cross_entropy_with_logits(logits, batch["target"])
+
+
 NETWORKS: dict[str, type[nn.Module]] = {
     "notes": NoteNetwork,
     "voice": VoiceNetwork,
     "chord-starts": ChordStarts,
     "chord-ends": ChordEnds,
     "drum-onsets": DrumOnsets,
+    "live-drum-onsets": LiveDrumOnsets,
 }

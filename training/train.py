@@ -13,6 +13,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 import discriminants
+import live_drums
 from networks import NETWORKS, Batch
 from optimisers import Optimiser
 
@@ -20,7 +21,7 @@ WARM_UP_STEPS = 200
 REPORTS = 10
 
 # These have a closed form, and take no steps.
-SOLVERS = {"drum-timbres": discriminants.solve}
+SOLVERS = {"drum-timbres": discriminants.solve, "live-drum-timbres": live_drums.solve}
 
 
 def draw(sources: list[tuple[int, Batch]]) -> Batch:

@@ -47,4 +47,9 @@ pub mod training {
     pub use crate::mixture::Mixture;
     pub use crate::notes::{CostWeights, Features, NetworkOutputs, network};
     pub use crate::voice::{Excerpt, VOICE_FRAME_PERIOD, network as voice_network};
+
+    /// The sizes of the live drum trigger's features, and its weights.
+    pub mod live_drums {
+        pub use crate::live::drums::{ATTACK_FEATURES, BODY_FEATURES, LiveDrumNetworks, ONSET_FEATURES};
+    }
 }

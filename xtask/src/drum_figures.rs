@@ -27,7 +27,7 @@ const CORRECTIONS: usize = 5;
 /// Of the music or the click, beside the performer's usual hit.
 const BACKGROUND_DB: f32 = -20.0;
 /// Training draws its backings and kits from smaller seeds.
-const FIRST_SEED: u64 = 1 << 32;
+pub(crate) const FIRST_SEED: u64 = 1 << 32;
 const LOOPS: u64 = 60;
 const HITS_OF_A_DRUM: usize = 10;
 const OTHER_SETS: [&str; 9] =
@@ -40,7 +40,7 @@ type Figures = [f64; 7];
 type Networks<'a> = Option<&'a Arc<DrumNetworks>>;
 
 #[derive(Clone, Copy, Debug)]
-enum Condition {
+pub(crate) enum Condition {
     AsRecorded,
     Phone,
     /// The examples are the laptop's.
@@ -80,7 +80,7 @@ pub(crate) fn print_decisions(corpus: &Path) -> Result<()> {
 }
 
 impl Condition {
-    fn apply(self, performer: &Performer, player: &SoundFontPlayer, seed: u64) -> Performer {
+    pub(crate) fn apply(self, performer: &Performer, player: &SoundFontPlayer, seed: u64) -> Performer {
         let rng = &mut SeededRng::new(seed);
         let mut by_phone = |take: &Take| Room::phone().record(take.clone(), take.usual_amplitude(), rng);
         let mut recorded = performer.clone();

@@ -12,6 +12,7 @@ mod eval;
 mod free_takes;
 mod keys;
 mod learn;
+mod live_drum_figures;
 mod metrics;
 mod noise;
 mod paths;
@@ -30,6 +31,7 @@ Usage:
   cargo xtask eval-voice CORPUS_DIR        Print only the accuracy over a backing and with effects
   cargo xtask eval-tempo [CORPUS_DIR]      Print only how melodies fare on a grid at a project's tempo
   cargo xtask eval-drums CORPUS_DIR        Train the drum engine five times over, and print its cross-validated accuracy
+  cargo xtask eval-live-drums CORPUS_DIR   The same for the live drum trigger
   cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
   cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite their files in dsp/src/notes
   cargo xtask train CORPUS_DIR             Train the network in dsp/src/notes on synthesised singing, then fit
@@ -37,6 +39,7 @@ Usage:
   cargo xtask fit-voice CORPUS_DIR         Fine-tune it, and train what cuts an accompanied voice into notes
   cargo xtask train-chords                 Train the classifiers in models/src/notes on synthesised music
   cargo xtask train-drums CORPUS_DIR       Train the networks in dsp/src/drums on beatbox and synthesised drums
+  cargo xtask train-live-drums CORPUS_DIR  The same for those in dsp/src/live/drums
 
 dist builds for this system, and on Linux for Windows too.
 bench needs Linux and taskset, and for the peers a PYTHON that can run CORPUS_DIR/../tools/peers.py.
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         ["eval-tempo"] => eval::print_in_project(&paths::corpus()),
         ["eval-tempo", corpus] => eval::print_in_project(corpus.as_ref()),
         ["eval-drums", corpus] => learn::cross_validate_drums(corpus.as_ref()),
+        ["eval-live-drums", corpus] => learn::cross_validate_live_drums(corpus.as_ref()),
         ["bench"] => bench::run(&paths::corpus(), &usual_python),
         ["bench", corpus] => bench::run(corpus.as_ref(), &usual_python),
         ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),
@@ -63,6 +67,7 @@ fn main() -> ExitCode {
         ["fit-voice", corpus] => learn::fit_voice(corpus.as_ref()),
         ["train-chords"] => learn::train_classifier(),
         ["train-drums", corpus] => learn::train_drums(corpus.as_ref()),
+        ["train-live-drums", corpus] => learn::train_live_drums(corpus.as_ref()),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

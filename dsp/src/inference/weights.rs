@@ -16,7 +16,7 @@ pub struct Tensor {
 }
 
 impl Tensor {
-    pub(super) fn new(name: impl Into<String>, shape: &[usize], start: usize) -> Self {
+    pub(crate) fn new(name: impl Into<String>, shape: &[usize], start: usize) -> Self {
         Self { name: name.into(), shape: shape.to_vec(), start }
     }
 

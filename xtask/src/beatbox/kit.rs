@@ -80,6 +80,11 @@ impl Kit {
         Self { strokes, is_mouth: false }
     }
 
+    /// One stroke of `drum`.
+    pub(super) fn stroke(&self, drum: Drum) -> &[f32] {
+        &self.strokes[drum as usize][0]
+    }
+
     /// Random steps at a random tempo, up to sixteenths at 190 BPM, with `count` hits of each drum.
     pub(crate) fn play(&self, count: usize, rng: &mut SeededRng) -> Take {
         let step = rng.log_uniform(0.079, 0.26);

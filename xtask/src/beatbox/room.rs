@@ -1,10 +1,10 @@
 //! All that happens between a beatboxer's mouth and the file: other sounds, a room and a microphone.
 
-use humroll_dsp::Seconds;
 use humroll_dsp::synth::{Stroke, beatbox};
+use humroll_dsp::{Drum, Seconds};
 
 use super::biquad::Biquad;
-use super::kit::hiss;
+use super::kit::{Kit, hiss};
 use super::take::{RATE, Take, amplitude};
 use crate::effects::{Hall, convolve, energy, gain, ride_gain};
 use crate::rng::SeededRng;
@@ -105,8 +105,7 @@ pub(crate) fn add_noise(samples: &mut [f32], amplitude: f32, rng: &mut SeededRng
 pub(crate) fn add_music(take: &mut Take, music: &[f32], level: f32, rng: &mut SeededRng) {
     const BLOCK: usize = RATE.0 as usize / 50;
     let mut music = music.to_vec();
-    Biquad::high_pass(rng.log_uniform(50.0, 400.0), 0.7).apply(&mut music);
-    in_the_distance(&mut music, rng);
+    through_a_speaker(&mut music, rng);
     let mut energies: Vec<f32> = music.chunks(BLOCK).map(energy).collect();
     energies.sort_by(f32::total_cmp);
     let loud = (energies[energies.len() * 49 / 50] / BLOCK as f32).sqrt();
@@ -129,6 +128,29 @@ pub(crate) fn add_metronome(take: &mut Take, level: f32, rng: &mut SeededRng) {
         let click = if count % 4 == 0 { &downbeat } else { &other };
         take.samples[start..].iter_mut().zip(click).for_each(|(sum, sample)| *sum += scale * sample);
     }
+}
+
+/// A drum of `kit` after each hit, as a live trigger would play it. The loudest drum has this `level`.
+pub(crate) fn add_echoes(take: &mut Take, kit: &Kit, level: f32, rng: &mut SeededRng) {
+    let delay = Seconds(rng.uniform(0.035, 0.19).into());
+    let speaker = rng.uniform(0.0, 1e6) as u64;
+    let drums = Drum::ALL.map(|drum| {
+        let mut stroke = kit.stroke(drum).to_vec();
+        through_a_speaker(&mut stroke, &mut SeededRng::new(speaker));
+        stroke
+    });
+    let scale = level / drums.iter().map(|drum| amplitude(drum)).fold(0.0, f32::max);
+    for label in &take.labels {
+        let start = take.index(label.onset + delay);
+        let drum = if rng.chance(0.7) { &drums[label.drum as usize] } else { rng.pick(&drums) };
+        take.samples[start..].iter_mut().zip(drum).for_each(|(sum, sample)| *sum += scale * sample);
+    }
+}
+
+/// From a small loudspeaker across the room.
+pub(crate) fn through_a_speaker(samples: &mut [f32], rng: &mut SeededRng) {
+    Biquad::high_pass(rng.log_uniform(50.0, 400.0), 0.7).apply(samples);
+    in_the_distance(samples, rng);
 }
 
 fn in_the_distance(samples: &mut [f32], rng: &mut SeededRng) {

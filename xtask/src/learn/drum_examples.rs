@@ -153,7 +153,7 @@ impl Studio {
 }
 
 /// Only the room's noise and breaths, as when nothing is played.
-fn without_hits(take: &Take, rng: &mut SeededRng) -> Take {
+pub(super) fn without_hits(take: &Take, rng: &mut SeededRng) -> Take {
     const USUAL: f32 = 0.1;
     let mut silent = take.first_hits(rng.log_uniform(2.0, 12.0) as usize);
     silent.samples.fill(0.0);
@@ -172,7 +172,7 @@ fn without_hits(take: &Take, rng: &mut SeededRng) -> Take {
 }
 
 /// With a hummed vowel after each hit that has room for one.
-fn with_vowels(mut take: Take, rng: &mut SeededRng) -> Take {
+pub(super) fn with_vowels(mut take: Take, rng: &mut SeededRng) -> Take {
     const SHORTEST: Seconds = Seconds(0.05);
     let vowel = |pair: &[LabelledHit]| {
         let onset = pair[0].onset + Seconds(rng.uniform(0.015, 0.1).into());

@@ -4,6 +4,7 @@ mod accompanied_notes;
 mod classifier;
 mod drum_examples;
 mod drums;
+mod live_drums;
 mod note_example;
 mod notes;
 mod pytorch;
@@ -21,6 +22,10 @@ use humroll_dsp::training::voice_network;
 pub(crate) use self::classifier::train as train_classifier;
 pub(crate) use self::drum_examples::backing as drum_backing;
 pub(crate) use self::drums::{cross_validate as cross_validate_drums, train as train_drums};
+pub(crate) use self::live_drums::{
+    candidates as live_drum_candidates, cross_validate as cross_validate_live_drums,
+    train as train_live_drums,
+};
 pub(crate) use self::notes::{fit, train};
 use self::remix::RealSingers;
 use crate::paths;

@@ -2,9 +2,9 @@
 //!
 //! It holds audio, and not what the engine measures in that, so that it outlives a better engine.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use humroll_dsp::Seconds;
+use humroll_dsp::{Seconds, live::LiveKit};
 use humroll_error::ErrorCode;
 use humroll_score::DrumRow;
 use schemars::JsonSchema;
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::with_new_row;
 use crate::{
-    TaughtAudio,
+    Progress, TaughtAudio,
     error::{Result, SketchError},
     kernels::Example,
 };
@@ -26,7 +26,7 @@ pub struct Kit {
     pub(crate) rows: Vec<DrumRow>,
     /// Each `file` is a key of `audio`, once that has been read.
     pub(crate) examples: Vec<Example>,
-    pub(crate) audio: HashMap<String, TaughtAudio>,
+    pub(crate) audio: BTreeMap<String, TaughtAudio>,
 }
 
 /// A stretch of a recording that holds hits of one drum alone.
@@ -66,7 +66,7 @@ impl TaughtPart {
 
 impl Default for Kit {
     fn default() -> Self {
-        Self { name: None, rows: DrumRow::standard().into(), examples: Vec::new(), audio: HashMap::new() }
+        Self { name: None, rows: DrumRow::standard().into(), examples: Vec::new(), audio: BTreeMap::new() }
     }
 }
 
@@ -95,6 +95,19 @@ impl Kit {
         // The same hits cannot be two drums, and the later word holds.
         self.examples.retain(|old| *old != Example { note: old.note, ..example.clone() });
         self.examples.push(example);
+    }
+
+    /// Its examples, for the live trigger. This decodes their recordings.
+    pub fn for_live(&self, progress: Progress<'_>) -> Result<LiveKit, SketchError> {
+        let mut live = LiveKit::default();
+        for (file, audio) in &self.audio {
+            let candidates = audio.live_candidates(progress)?;
+            for example in self.examples.iter().filter(|example| example.file == *file) {
+                let hits = audio.hits_between(example.from, example.to);
+                live.teach(example.note.get(), &candidates, hits.iter().map(|hit| hit.onset));
+            }
+        }
+        Ok(live)
     }
 
     /// The rows that have examples.

@@ -163,5 +163,5 @@ fn read_without_audio(folder: &Path) -> Result<Kit> {
     DrumRow::check_all(&rows)
         .and_then(|()| Example::check_all(&taught))
         .map_err(|it| damaged(folder, &it))?;
-    Ok(Kit { name: Some(name), rows, examples: taught, audio: HashMap::new() })
+    Ok(Kit { name: Some(name), rows, examples: taught, audio: Default::default() })
 }

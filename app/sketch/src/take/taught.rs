@@ -6,8 +6,11 @@ use std::{
     sync::Arc,
 };
 
-use humroll_audio::{Progress, detect_hits};
-use humroll_dsp::{Hit, Seconds};
+use humroll_audio::{AudioError, Progress, detect_hits, stream_file};
+use humroll_dsp::{
+    Hit, SampleRate, Seconds,
+    live::{Candidate, DrumRecording},
+};
 use humroll_error::ErrorCode;
 
 use super::{plain_extension, sha256_of};
@@ -51,6 +54,18 @@ impl TaughtAudio {
         let count_before = |time: Seconds| self.hits.partition_point(|hit| hit.onset < time);
         let first = from.map_or(0, count_before);
         &self.hits[first..to.map_or(self.hits.len(), count_before).max(first)]
+    }
+
+    /// Reads the file again, as the live trigger hears it.
+    pub(crate) fn live_candidates(&self, progress: Progress<'_>) -> Result<Vec<Candidate>> {
+        /// Any rate would do that holds the trigger's highest band.
+        const RATE: SampleRate = SampleRate(48_000);
+        let mut recording = DrumRecording::new(RATE);
+        stream_file(&self.path, RATE, progress, |block| {
+            recording.push(block);
+            Ok::<_, AudioError>(())
+        })?;
+        Ok(recording.finish())
     }
 
     pub(crate) fn described(&self) -> String {
