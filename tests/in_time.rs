@@ -34,7 +34,11 @@ fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> Child
     let mut fl = desktop.sandbox.simulate(&[&["channel=4", "note=1:0:36:672:24"], switches].concat());
     fl.stdin(Stdio::piped()).stdout(Stdio::piped());
     let running = desktop.open(fl.args(["sh", "-c", &format!("echo $SIMULATED_FL_USER > user; {commands}")]));
-    desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
+    if switches.contains(&"hotkey=denied") {
+        desktop.find("FL Studio: *");
+    } else {
+        desktop.see("the link to FL", |screen| screen.shows_link().then_some(()));
+    }
     running
 }
 

@@ -1,8 +1,11 @@
 //! Teach my sounds, through the virtual microphone.
 
-use humroll_dsp::{Seconds, synth};
+use std::fs::{self, File};
 
-use crate::support::{RATE, desktop::Desktop};
+use humroll_dsp::{Seconds, synth};
+use serde_json::Value;
+
+use crate::support::{RATE, Run, desktop::Desktop};
 
 /// A letter is a fifth of a second.
 fn write_beatbox(desktop: &Desktop, name: &str, steps: &str) {
@@ -19,7 +22,7 @@ fn answer(desktop: &Desktop, row: &str, sound: char) {
 fn sounds_taught_by_the_prompts_sort_the_take_and_a_cancel_or_silence_changes_nothing() {
     let desktop = Desktop::with_microphone();
     write_beatbox(&desktop, "beat.wav", "k.c.r.c.k.k.r.s.k.c.r.c.k.k.r.s.");
-    let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("beat.wav"));
+    let mut humroll = desktop.open(desktop.sandbox.command("humroll").arg("beat.wav"));
     desktop.find("Take");
     desktop.click("Drums");
     desktop.find("Step grid");
@@ -44,12 +47,17 @@ fn sounds_taught_by_the_prompts_sort_the_take_and_a_cancel_or_silence_changes_no
     }
     desktop.click("Done");
     desktop.find("Step grid");
-    let sketch = desktop.sandbox.sketch();
-    let hits = desktop
-        .sandbox
-        .humroll(&["transcribe", sketch.to_str().unwrap(), "--format", "csv"])
-        .succeeds()
-        .rows();
-    let rows = Vec::from_iter(hits.iter().map(|hit| hit[2]));
-    assert_eq!(rows, [36.0, 42.0, 38.0, 42.0, 36.0, 36.0, 38.0, 46.0].repeat(2));
+    humroll.kill();
+    fs::write(desktop.sandbox.path("request"), "{\"op\": \"read\", \"format\": \"notes\"}\n").unwrap();
+    let mut serve = desktop.sandbox.command("humroll");
+    serve
+        .arg("serve")
+        .arg(desktop.sandbox.sketch())
+        .stdin(File::open(desktop.sandbox.path("request")).unwrap());
+    let reply: Value =
+        serde_json::from_str(Run::of(&mut serve).succeeds().stdout.lines().last().unwrap()).unwrap();
+    let rows = Vec::from_iter(
+        reply["ok"]["notes"].as_array().unwrap().iter().map(|hit| hit["midi"].as_i64().unwrap()),
+    );
+    assert_eq!(rows, [36, 42, 38, 42, 36, 36, 38, 46].repeat(2));
 }

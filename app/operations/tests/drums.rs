@@ -21,8 +21,8 @@ const BAR_ONE: Seconds = Seconds(0.5);
 
 /// A letter a sixteenth, as [`synth::groove`] reads them.
 const GROOVE: &str = "k.c.s.c.k.k.s.o.k.c.s.c.k.k.s.c.";
-/// `r` is a click of the tongue, which is none of the standard drums.
-const WITH_CLICKS: &str = "k.c.s.r.k.r.s.c.k.c.s.r.k.r.s.c.";
+/// `r` is a click of the tongue, which is none of the standard drums. Untaught, it takes the free row.
+const WITH_CLICKS: &str = "k.o.s.r.k.r.s.o.k.o.s.r.k.r.s.o.";
 const CLICKS: &str = "r...r...r...r...r";
 const RIM: u8 = 37;
 
@@ -200,9 +200,9 @@ fn like_hits_follow_one_that_is_moved_in_one_undo_step_and_set_ones_stay() {
     fixture.call("sketch_redo", json!({}));
 
     for step in [10, 22, 26] {
-        assert!(!fixture.move_to(step, 46).contains(&6));
+        assert!(!fixture.move_to(step, 42).contains(&6));
     }
-    let corrected = "k.c.s.r.k.o.s.c.k.c.s.o.k.o.s.c.";
+    let corrected = "k.o.s.r.k.c.s.o.k.o.s.c.k.c.s.o.";
     assert_eq!(fixture.letters(), corrected);
     fixture.reopen();
     assert_eq!(fixture.letters(), corrected);
@@ -210,7 +210,7 @@ fn like_hits_follow_one_that_is_moved_in_one_undo_step_and_set_ones_stay() {
     assert_eq!(fixture.letters(), corrected);
 
     fixture.move_to(10, RIM);
-    assert!(fixture.letters().starts_with("k.c.s.r.k.r."));
+    assert!(fixture.letters().starts_with("k.o.s.r.k.r."));
     assert_eq!(
         fs::read_to_string(fixture.folder().join("sketch.toml")).unwrap().matches("onset =").count(),
         4
@@ -228,7 +228,7 @@ fn added_and_removed_hits_and_velocities_survive_settings_and_corrections() {
     assert_eq!(fixture.move_to(6, RIM), [10, 22, 26]);
     fixture.set(json!({ "transpose": -12, "grid": "1/8" }));
 
-    assert_eq!(fixture.letters(), "kkc...r.k.r.s.c.k.c.s.r.k.r.s.c.");
+    assert_eq!(fixture.letters(), "kko...r.k.r.s.o.k.o.s.r.k.r.s.o.");
     let hits = fixture.lane().output_notes();
     assert_eq!([hits[0].velocity, hits[3].velocity], [0.25, 0.5]);
 }
@@ -305,7 +305,7 @@ fn corrections_pass_to_the_next_take_and_into_a_kit() {
         assert_eq!(fixture.call("kit_save", json!({ "name": "Mine" }))["taught"], json!(["Rim"]));
     }
 
-    let other = "r.c.k.c.s.r.k.c.r.c.k.c.s.r.k.c.";
+    let other = "r.o.k.o.s.r.k.o.r.o.k.o.s.r.k.o.";
     let path = fixture.write("other.wav", other);
     let take = Take::read(&path, &mut |_| std::ops::ControlFlow::Continue(())).unwrap();
     let settings = json!({ "bpm": BPM, "bar_one": BAR_ONE, "grid": "1/16" });
@@ -364,7 +364,7 @@ fn a_damaged_kit_is_named_and_can_be_forgotten() {
 fn a_finished_sketch_keeps_its_rows_and_can_be_corrected_without_its_take() {
     let fixture = Fixture::with_take(WITH_CLICKS);
     fixture.alter("rows", |rows| rows[0][0] = json!(46));
-    assert!(fixture.letters().starts_with("o.c.s."));
+    assert!(fixture.letters().starts_with("o.o.s."));
 
     fs::remove_file(fixture.folder().join("takes/take-1.wav")).unwrap();
     fixture.reopen();
@@ -396,7 +396,7 @@ fn a_lane_whose_taught_sounds_have_gone_says_so_at_the_next_correction() {
     fs::remove_file(file_starting(&fixture.folder().join("takes"), "taught-")).unwrap();
     fixture.reopen();
     assert_eq!(fixture.letters(), WITH_CLICKS);
-    fixture.move_to(2, 46);
+    fixture.move_to(2, 42);
     assert!(fixture.lane().troubles[0].message.starts_with("Some taught sounds were left out."));
     fixture.call("kit_use", json!({ "kit": "Mine" }));
     assert_eq!(fixture.lane().troubles, []);
@@ -453,7 +453,7 @@ fn an_export_is_on_channel_ten_and_opens_as_a_drum_lane() {
     assert_eq!(fixture.letters(), WITH_CLICKS);
     assert_eq!(fixture.row_names(), ["Kick", "Snare", "Closed hat", "Open hat", "Rim"]);
     assert_eq!(fixture.move_to(0, 38), [0; 0]);
-    assert!(fixture.letters().starts_with("s.c.s.r.k."));
+    assert!(fixture.letters().starts_with("s.o.s.r.k."));
     fixture.call("lane_rows", json!({ "change": { "remove": { "note": RIM } } }));
     assert!(!fixture.letters().contains('r'));
 }

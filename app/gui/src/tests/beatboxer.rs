@@ -14,8 +14,8 @@ use super::user::User;
 
 /// A letter for each sixteenth, as [`synth::groove`] has them.
 pub(super) const GROOVE: &str = "k.c.s.c.k.k.s.o.k.c.s.c.k.k.s.o.";
-/// The same, with a click of the tongue for some hats.
-pub(super) const WITH_CLICKS: &str = "k.r.s.c.k.k.s.c.k.r.s.c.k.k.s.r.";
+/// With clicks of the tongue, which untaught take the free row of the closed hat.
+pub(super) const WITH_CLICKS: &str = "k.r.s.o.k.k.s.o.k.r.s.o.k.k.s.r.";
 const RATE: SampleRate = SampleRate(44_100);
 const BAR_ONE: Seconds = Seconds(0.5);
 const BPM: f64 = 100.0;
