@@ -12,12 +12,11 @@ use humroll_score::Grid;
 use humroll_sketch::{Models, Settings, Sketch, Take};
 use serde_json::Value;
 
-use crate::paths;
 use crate::peers::{self, output_of};
+use crate::{corpus, effects, paths};
 
 const RUNS: usize = 21;
 const PEER_RUNS: usize = 5;
-const PEERS: [&str; 2] = ["swift-f0", "librosa-pyin"];
 const FRESH_BASIC_PITCH: &str = "import sys; from basic_pitch.inference import predict
 for note in predict(sys.argv[1])[2]: print(note[:3])";
 /// A minute that gives no more notes than this was not really transcribed.
@@ -36,6 +35,7 @@ struct Bench<'a> {
 pub(crate) fn run(corpus: &Path, python: &Path) -> Result<()> {
     let bench = Bench { corpus, python, humroll: build_humroll()?, scratch: tempfile::tempdir()? };
     bench.one_voice()?;
+    bench.over_a_backing()?;
     bench.drums()?;
     bench.chords()
 }
@@ -46,16 +46,38 @@ impl Bench<'_> {
         let minute = self.looped(&singing, RATE, MINUTE)?;
         let ours = median(|| time(transcribing(on_one_core(&self.humroll), &minute, "auto")))?;
         println!("A minute of 44.1 kHz WAV, whole process, one core: {:.1} ms", ours.0 * 1e3);
-        for peer in PEERS.into_iter().filter(|_| self.has_peers()) {
-            let warm =
-                peers::run(on_one_core(self.python), self.corpus, peer, self.scratch.path(), &[&minute])?;
-            compare(&format!("{peer}, warm"), warm, ours);
+        if self.has_peers() {
+            self.compare_with_swift_f0(&minute, ours)?;
+            compare("librosa-pyin, warm", self.warm_on_one_core("librosa-pyin", &minute)?, ours);
         }
         println!(
             "Stop to saved, quantised notes, one-minute take: {:.1} ms",
             time_stopping(&singing)?.0 * 1e3
         );
         self.an_hour(&singing, RATE, "auto")
+    }
+
+    fn over_a_backing(&self) -> Result<()> {
+        if !self.corpus.exists() {
+            println!("A voice over a backing was not timed: that needs {}", self.corpus.display());
+            return Ok(());
+        }
+        let minute = self.looped(&karaoke(self.corpus)?, RATE, MINUTE)?;
+        let ours = median(|| time(transcribing(on_one_core(&self.humroll), &minute, "auto")))?;
+        println!("A minute of singing over a backing, whole process, one core: {:.1} ms", ours.0 * 1e3);
+        if self.has_peers() {
+            self.compare_with_swift_f0(&minute, ours)?;
+        }
+        Ok(())
+    }
+
+    fn compare_with_swift_f0(&self, audio: &Path, ours: Seconds) -> Result<()> {
+        compare("swift-f0, warm", median_of(PEER_RUNS, || self.warm_on_one_core("swift-f0", audio))?, ours);
+        Ok(())
+    }
+
+    fn warm_on_one_core(&self, peer: &str, audio: &Path) -> Result<Seconds> {
+        peers::run(on_one_core(self.python), self.corpus, peer, self.scratch.path(), &[audio])
     }
 
     fn drums(&self) -> Result<()> {
@@ -142,6 +164,19 @@ fn compare(peer: &str, theirs: Seconds, ours: Seconds) {
 
 fn singing(corpus: &Path) -> Result<Vec<f32>> {
     recording(&corpus.join("lyrics/vocadito_1.flac"), || synth::demo(RATE))
+}
+
+/// The first clips of `karaoke`, one after another, each over its backing.
+fn karaoke(corpus: &Path) -> Result<Vec<f32>> {
+    const CLIPS: usize = 10;
+    const BACKING_BELOW_DB: f32 = 6.0;
+    let mut samples = Vec::new();
+    for path in corpus::recordings(corpus, "karaoke")?.iter().take(CLIPS) {
+        let mut voice = humroll_audio::decode_channel(path, 1, RATE)?;
+        effects::mix_in(&mut voice, &humroll_audio::decode_channel(path, 0, RATE)?, BACKING_BELOW_DB);
+        samples.extend(voice);
+    }
+    Ok(samples)
 }
 
 /// The corpus's busiest improvisation, with five hits a second.
