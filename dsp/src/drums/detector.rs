@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::candidates::Candidate;
 use super::hit::Hit;
+use super::metronome::{self, CLICK_BAND_HZ, Shape};
 use super::networks::{BUILT_IN, DrumNetworks};
 use super::passage::Passage;
 use super::spectrogram::{FRAMES_PER_SECOND, Spectrogram, SpectrogramBuilder, decibels};
@@ -32,8 +33,8 @@ pub struct HitDetector {
     length: Samples,
     /// The take's frame at which the builder's start.
     first_frame: usize,
-    /// Each with the power of its loudest frame, and no velocity yet.
-    hits: Vec<(Hit, f32)>,
+    /// With no velocities yet.
+    hits: Vec<(Hit, Shape)>,
 }
 
 impl HitDetector {
@@ -68,7 +69,9 @@ impl HitDetector {
         let duration = self.rate.seconds(self.length);
         self.hits.retain(|(hit, _)| hit.onset < duration);
         self.hits.iter_mut().for_each(|(hit, _)| hit.offset = hit.offset.min(duration));
-        velocity::with_velocities(self.hits)
+        let clicks = metronome::clicks_among(&Vec::from_iter(self.hits.iter().map(|&(_, shape)| shape)));
+        let played = self.hits.into_iter().zip(clicks).filter(|&(_, is_click)| !is_click);
+        velocity::with_velocities(played.map(|((hit, shape), _)| (hit, shape.peak)).collect())
     }
 
     /// Adds those that start before the frame `end` of the `spectrogram`, and after the last passage's.
@@ -95,7 +98,9 @@ impl HitDetector {
                 let (peak, length) = extents[index];
                 let hit =
                     Hit { onset, offset: onset + length, velocity: 0.0, confidence: *confidence, timbre };
-                self.hits.push((hit, peak));
+                let in_band = passage.share_in(CLICK_BAND_HZ, candidate);
+                let tail = passage.tail(candidate) / peak;
+                self.hits.push((hit, Shape { onset, peak, in_band, tail }));
             }
         }
     }

@@ -3,6 +3,7 @@
 //! 1. [`spectrogram`]: the take's levels in mel bands.
 //! 2. [`candidates`]: the times at which those rise.
 //! 3. [`passage`] and [`networks`]: which candidates are hits, and what each sounds like.
+//!    [`metronome`] leaves out humroll's own clicks.
 //! 4. [`velocity`]: how hard each was struck.
 //! 5. [`rows`]: the row of each hit, from the whole take and from what the producer has taught.
 //!
@@ -12,6 +13,7 @@ mod candidates;
 mod decision;
 mod detector;
 mod hit;
+mod metronome;
 mod networks;
 mod passage;
 mod rows;

@@ -4,7 +4,7 @@
 
 use super::candidates::{self, Candidate};
 use super::spectrogram::{
-    BANDS, Bands, FRAMES_PER_SECOND, SILENCE, STEPS, Spectrogram, SpectrogramBuilder, decibels,
+    BANDS, Bands, FRAMES_PER_SECOND, SILENCE, STEPS, Spectrogram, SpectrogramBuilder, centre_hz, decibels,
 };
 use crate::{SampleRate, Seconds};
 
@@ -132,6 +132,18 @@ impl Passage {
         let last = (hit.frame()..end).rfind(is_audible).unwrap_or(hit.frame());
         let frames = (last + 1 - hit.frame()).max(FEWEST_FRAMES);
         (peak, Seconds(frames as f64 / FRAMES_PER_SECOND as f64))
+    }
+
+    /// The share of a `hit`'s first 30 ms that lies between these frequencies.
+    pub(super) fn share_in(&self, hertz: std::ops::Range<f32>, hit: &Candidate) -> f32 {
+        let bands = self.mean(hit.frame()..hit.frame() + FEWEST_FRAMES);
+        let inside = (0..BANDS).filter(|&band| hertz.contains(&centre_hz(band)));
+        inside.map(|band| bands[band]).sum::<f32>() / bands.iter().sum::<f32>()
+    }
+
+    /// The power of its next 30 ms.
+    pub(super) fn tail(&self, hit: &Candidate) -> f32 {
+        self.mean(hit.frame() + FEWEST_FRAMES..hit.frame() + 2 * FEWEST_FRAMES).iter().sum()
     }
 
     /// The first frame whose window holds some of the `next` hit, or lies beyond the passage.

@@ -162,6 +162,10 @@ impl Band {
     }
 }
 
+pub(super) fn centre_hz(band: usize) -> f32 {
+    edge_hz(band + 1)
+}
+
 /// Band `i` starts at edge `i`, peaks at the next, and ends at the one after.
 fn edge_hz(edge: usize) -> f32 {
     const MEL_CORNER: f32 = 700.0;

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 use std::time::Instant;
 
-use humroll_dsp::{ANALYSIS_RATE, Hertz, Pitch, SampleRate, Seconds, SungNote, Tracker, synth};
+use humroll_dsp::{ANALYSIS_RATE, Hertz, HitDetector, Pitch, SampleRate, Seconds, SungNote, Tracker, synth};
 use humroll_score::{Beats, Bpm, Instrument, Meter, Note, NoteNumber, PitchCurve, Placement, Share, Sound};
 
 use super::live_keys::WAITING_MESSAGES;
@@ -255,6 +255,32 @@ fn the_metronome_counts_and_a_microphone_that_hears_it_finds_only_the_hum() {
     tracker.push(&heard);
     let pitches = tracker.finish().notes().into_iter().map(|note| note.pitch.0.round());
     assert_eq!(Vec::from_iter(pitches), Vec::from_iter(synth::demo_tones().iter().map(|tone| tone.pitch.0)));
+}
+
+#[test]
+fn the_metronome_gives_no_drum_hits_alone_or_as_a_count_in_as_loud_as_the_beatbox() {
+    let hits_in = |samples: &[f32]| {
+        let mut detector = HitDetector::new(RATE);
+        detector.push(samples);
+        detector.finish()
+    };
+    for bpm in [71.0, 120.0, 173.0] {
+        let (mut speaker, mut callback) = Speaker::with_callback(RATE, 1);
+        let placement = Placement::new(Bpm(bpm), Seconds(0.0));
+        let mut sequence = Sequence::new(placement, Beats(-9.0)..Beats(99.0), Vec::new());
+        sequence.metronome = Some(Metronome { meter: Meter::default(), until: Beats(8.0) });
+        speaker.play(sequence, Beats(-4.5));
+        let mut heard = vec![0.0_f32; RATE.samples(Seconds(13.0 * 60.0 / bpm)).0 as usize];
+        callback.fill(&mut heard, Instant::now());
+        assert_eq!(hits_in(&heard), [], "{bpm} BPM");
+
+        // A kick on each downbeat, and a snare between two clicks.
+        let strokes = synth::groove("k.........s.....k.........s.....", bpm, Seconds(4.5 * 60.0 / bpm));
+        heard.iter_mut().zip(synth::beatbox(&strokes, RATE)).for_each(|(sum, sample)| *sum += sample);
+        let hits = hits_in(&heard);
+        assert_eq!(hits.len(), strokes.len(), "{bpm} BPM: {hits:?}");
+        assert!(hits.iter().zip(&strokes).all(|(hit, stroke)| (hit.onset - stroke.onset).0.abs() < 0.02));
+    }
 }
 
 fn struck(midi: i64, velocity: f32) -> Room {
