@@ -26,7 +26,7 @@ fn a_groove_beatboxed_along_to_fl_lands_in_kick_snare_and_hat_beside_the_produce
     perform_along(&desktop, &beatbox, BAR_ONE, &[]);
     desktop.press("r");
     desktop.click(SEND_BUTTON);
-    desktop.see("the confirmation", |screen| screen.shows_confirmation().then_some(()));
+    desktop.find("Send again to 3 channels");
 
     let mut meant = [producers.clone(), steps_of(GROOVE)].concat();
     meant.sort_by_key(|&[_, channel, _, tick, _]| (channel, tick));
