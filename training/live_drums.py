@@ -23,7 +23,8 @@ def embedding(spectra: Tensor, levels: Tensor) -> Tensor:
     whitening = torch.linalg.cholesky(ridged(moments.within, RIDGE)).inverse()
     between = moments.between + UNSEEN_WEIGHT * moments.within
     ratios, directions = torch.linalg.eigh(whitening @ between @ whitening.T)
-    weights = (whitening.T @ directions * (ratios / (ratios + HALF_WEIGHT_RATIO)).abs().sqrt())[:, -DIMENSIONS:]
+    emphasis = (ratios / (ratios + HALF_WEIGHT_RATIO)).abs().sqrt()
+    weights = (whitening.T @ directions * emphasis)[:, -DIMENSIONS:]
     weights *= (WITHIN_VARIANCE / (weights.T @ moments.within @ weights).trace()).sqrt()
     usual = moments.means @ weights
     weights[-1] *= LEVEL_SCALE

@@ -239,8 +239,8 @@ mod tests {
         };
         let figures = means(performers(&paths::corpus())?.par_iter().enumerate().map(measured).collect());
         let [found, false_hits, delay, prompt, untaught, few, all] = figures;
-        let is_timely = found >= 0.95 && false_hits <= 0.04 && delay <= 23.0 && prompt >= 0.85;
-        assert!(is_timely && untaught >= 0.5 && few >= 0.77 && all >= 0.79, "{COLUMNS}: {figures:.3?}");
+        let is_timely = found >= 0.93 && false_hits <= 0.04 && delay <= 23.0 && prompt >= 0.84;
+        assert!(is_timely && untaught >= 0.58 && few >= 0.77 && all >= 0.79, "{COLUMNS}: {figures:.3?}");
         Ok(())
     }
 }

@@ -19,7 +19,7 @@ const OVERLAP: f32 = 2.0;
 const DC_CORNER: f32 = 20.0;
 /// Keeps the states from becoming denormal in silence, which is slow.
 const DENORMAL_GUARD: f32 = 1e-10;
-/// A file of floats can hold samples whose squares would overflow.
+/// A file of floats can hold samples whose squares would overflow. Those, and NaN, count as silence.
 const LARGEST_SAMPLE: f32 = 1e5;
 
 /// The mean power of each band.
@@ -48,7 +48,8 @@ pub(super) struct Filterbank {
     gains: [f32; BANDS],
     first_stage: Complexes,
     second_stage: Complexes,
-    offset: f32,
+    /// It starts at the first sample, since a step from nothing would sound like a kick.
+    offset: Option<f32>,
     offset_step: f32,
     /// Of the frame under way.
     energies: Frame,
@@ -80,7 +81,7 @@ impl Filterbank {
             gains,
             first_stage: Complexes::ZERO,
             second_stage: Complexes::ZERO,
-            offset: 0.0,
+            offset: None,
             offset_step: 1.0 - (-TAU * DC_CORNER / hertz).exp(),
             energies: [0.0; BANDS],
             samples: 0,
@@ -91,9 +92,10 @@ impl Filterbank {
     /// Returns the frame that `sample` completes.
     #[inline]
     pub(super) fn push(&mut self, sample: f32) -> Option<Frame> {
-        let sample = if sample.is_finite() { sample.clamp(-LARGEST_SAMPLE, LARGEST_SAMPLE) } else { 0.0 };
-        self.offset += self.offset_step * (sample + DENORMAL_GUARD - self.offset);
-        let input = sample - self.offset + 2.0 * DENORMAL_GUARD;
+        let sample = if sample.abs() <= LARGEST_SAMPLE { sample } else { self.offset.unwrap_or(0.0) };
+        let offset = self.offset.get_or_insert(sample);
+        *offset += self.offset_step * (sample + DENORMAL_GUARD - *offset);
+        let input = sample - *offset + 2.0 * DENORMAL_GUARD;
         for band in 0..BANDS {
             let (real, imaginary) = self.first_stage.product(&self.poles, band);
             self.first_stage.real[band] = real + self.gains[band] * input;

@@ -2,8 +2,8 @@
 
 use super::spectrogram::FrameIndex;
 
-/// Nothing quieter is a hit. A band's power lies well below that of the whole sound, so this is about -70 dBFS.
-const QUIETEST: f32 = -88.0;
+/// Nothing quieter is a hit. A band's power lies well below that of the whole sound, so this is about -62 dBFS.
+const QUIETEST: f32 = -80.0;
 /// For this many frames after a hit, its drum may come back from the speakers.
 const ECHO_FRAMES: FrameIndex = 125;
 /// In that time, a sound that is this far below the usual hit is no hit, whatever it sounds like.
@@ -34,6 +34,8 @@ impl RunningMean {
 }
 
 pub(super) struct Levels {
+    /// Of the hits that have been played, and of those with the kit's examples.
+    played: RunningMean,
     of_all: RunningMean,
     of_rows: Vec<RunningMean>,
 }
@@ -41,17 +43,18 @@ pub(super) struct Levels {
 impl Levels {
     pub(super) fn new(rows: usize, of_kit: Option<f32>) -> Self {
         let of_all = of_kit.map(|mean| RunningMean { mean, weight: WEIGHT_OF_KIT }).unwrap_or_default();
-        Self { of_all, of_rows: vec![RunningMean::default(); rows] }
+        Self { played: RunningMean::default(), of_all, of_rows: vec![RunningMean::default(); rows] }
     }
 
     /// Whether a sound can be a hit, `gap` frames after the last one.
     pub(super) fn is_loud_enough(&self, level: f32, gap: FrameIndex) -> bool {
-        let is_echo = gap < ECHO_FRAMES && level < self.of_all.mean - ECHO_RANGE;
+        let is_echo = gap < ECHO_FRAMES && level < self.played.mean - ECHO_RANGE;
         level >= QUIETEST && !is_echo
     }
 
     /// Takes in a hit, and returns how far it is above the usual one.
     pub(super) fn add(&mut self, level: f32) -> f32 {
+        self.played.add(level);
         self.of_all.add(level);
         level - self.of_all.mean
     }
