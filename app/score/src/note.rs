@@ -1,6 +1,6 @@
 //! Notes as a piano roll holds them.
 
-use std::{fmt, str::FromStr, sync::Arc};
+use std::{fmt, ops::Not, str::FromStr, sync::Arc};
 
 use humroll_dsp::{Pitch, SungNote};
 use schemars::JsonSchema;
@@ -135,6 +135,16 @@ pub struct Note {
     pub midi: NoteNumber,
     /// How hard it is played, 0 to 1.
     pub velocity: f32,
+    /// Whether it is one of FL Studio's slide notes, which makes no sound, and bends the notes under it to its pitch.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub slide: bool,
+    /// Whether it glides in from the note before.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub porta: bool,
+    /// FL Studio's colour group, 0 to 15. A slide bends only the notes of its own.
+    #[serde(default, skip_serializing_if = "Note::is_usual_color")]
+    #[schemars(range(max = 15))]
+    pub color: u8,
     /// How its pitch moves about `midi`, if it does.
     #[serde(skip)]
     pub curve: Option<Arc<PitchCurve>>,
@@ -146,9 +156,10 @@ pub struct Note {
 /// Notes are equal if they sound the same, wherever they came from.
 impl PartialEq for Note {
     fn eq(&self, other: &Self) -> bool {
-        let Self { start, length, midi, velocity, ref curve, origin: _ } = *self;
+        let Self { start, length, midi, velocity, slide, porta, color, ref curve, origin: _ } = *self;
         (start, length, midi, velocity, curve)
             == (other.start, other.length, other.midi, other.velocity, &other.curve)
+            && (slide, porta, color) == (other.slide, other.porta, other.color)
     }
 }
 
@@ -156,9 +167,32 @@ impl Note {
     /// The least length that passes [`Note::check`].
     pub const SHORTEST: Beats = Beats(0.001);
 
-    /// A note without a pitch curve or an origin.
+    /// How many colour groups FL Studio has.
+    pub const COLORS: u8 = 16;
+
+    /// A plain note, without a pitch curve or an origin.
     pub fn new(start: Beats, length: Beats, midi: NoteNumber, velocity: f32) -> Self {
-        Self { start, length, midi, velocity, curve: None, origin: None }
+        Self {
+            start,
+            length,
+            midi,
+            velocity,
+            slide: false,
+            porta: false,
+            color: 0,
+            curve: None,
+            origin: None,
+        }
+    }
+
+    /// The same note, with the `slide`, `porta` and `color` of `other`.
+    pub fn with_flags_of(self, other: &Self) -> Self {
+        Self { slide: other.slide, porta: other.porta, color: other.color, ..self }
+    }
+
+    /// Whether `color` is that of a new note, which stored forms leave out.
+    pub fn is_usual_color(color: &u8) -> bool {
+        *color == 0
     }
 
     /// The same note, as coming from `sung` in `take`.
@@ -190,6 +224,8 @@ impl Note {
             Err("must be at least 0.001 beats long")
         } else if !(0.0..=1.0).contains(&self.velocity) {
             Err("needs a velocity from 0 to 1")
+        } else if self.color >= Self::COLORS {
+            Err("needs a color from 0 to 15")
         } else {
             Ok(())
         }

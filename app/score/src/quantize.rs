@@ -10,6 +10,9 @@ use crate::{Beats, Grid, Note};
 /// A note that is squeezed shorter than this is left out: two ticks at FL Studio's usual resolution.
 const SHORTEST: Beats = Beats(1.0 / 48.0);
 
+/// In steps. Slides that would have to move further are too many for the grid.
+const FURTHEST_SLIDE_MOVE: f64 = 1.5;
+
 /// An amount from 0 (none) to 1 (all).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "f64")]
@@ -144,6 +147,36 @@ pub fn quantize_voice(notes: &[Note], groove: impl Into<Groove>) -> Vec<Option<N
     notes.iter().enumerate().map(quantize).collect()
 }
 
+/// Snaps the slides over one `held` note, given in order, so that each has a step of its own within that note.
+///
+/// None without a grid, or if they come too quickly for it.
+pub fn quantize_slides(slides: &[Note], held: &Note, groove: Groove) -> Option<Vec<Note>> {
+    let lines = groove.lines()?;
+    let first_line = lines.nearest(held.start);
+    let mut free_from = first_line;
+    let mut spans = Vec::from_iter(slides.iter().map(|slide| {
+        let [start, end] = [slide.start, slide.end()].map(|position| lines.number(position));
+        // One that is shorter than a step takes the step that has most of it.
+        let start = start.min(start.midpoint(end) - 0.5).round().max(free_from);
+        free_from = end.round().max(start + 1.0);
+        [start, free_from]
+    }));
+    let mut free_until = lines.nearest(held.end());
+    for [start, end] in spans.iter_mut().rev() {
+        *end = end.min(free_until);
+        *start = start.min(*end - 1.0);
+        free_until = *start;
+    }
+    let snapped = |(slide, [start, end]): (&Note, [f64; 2])| {
+        let is_near = start >= first_line && (start - lines.number(slide.start)).abs() <= FURTHEST_SLIDE_MOVE;
+        let moved = groove.moved_towards(slide, lines.position(start + 0.0), lines.position(end));
+        let start = moved.start.max(held.start);
+        let length = moved.end().min(held.end()) - start;
+        (is_near && length >= SHORTEST).then_some(Note { start, length, ..moved })
+    };
+    slides.iter().zip(spans).map(snapped).collect()
+}
+
 /// The grid line on which a note starts.
 struct Assignment {
     note: usize,
@@ -249,6 +282,22 @@ mod tests {
             assert_eq!(starts(sung, groove("1/8", "1", "0.75")), [-36.0, 0.0, 60.0, 96.0]);
         }
         assert_eq!(starts([0.0, 0.3, 0.7, 1.05], groove("1/8T", "1", "1")), [0.0, 32.0, 64.0, 96.0]);
+    }
+
+    #[test]
+    fn slides_get_a_step_each_within_their_note_unless_they_are_too_many() {
+        let note = |&(start, end): &(f64, f64)| {
+            Note::new(Beats(start), Beats(end - start), NoteNumber::saturating(60), 0.8)
+        };
+        let snapped = |spans: &[(f64, f64)]| {
+            let slides = Vec::from_iter(spans.iter().map(note));
+            let slides = quantize_slides(&slides, &note(&(0.0, 2.0)), Grid::SIXTEENTH.into())?;
+            Some(Vec::from_iter(slides.iter().map(|slide| (slide.start.0, slide.end().0))))
+        };
+        assert_eq!(snapped(&[(0.48, 1.05), (1.93, 2.0)]), Some(vec![(0.5, 1.0), (1.75, 2.0)]));
+        assert_eq!(snapped(&[(0.55, 0.65), (0.65, 0.75)]), Some(vec![(0.5, 0.75), (0.75, 1.0)]));
+        let vibrato = Vec::from_iter((0..12).map(f64::from).map(|n| (n / 6.0, (n + 1.0) / 6.0)));
+        assert_eq!(snapped(&vibrato), None);
     }
 
     #[test]

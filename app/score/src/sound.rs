@@ -25,7 +25,8 @@ pub enum Sound {
 
 impl Sound {
     /// Those that stand for a kind of part, and so have a preset of settings.
-    pub const PRESETS: [Self; 5] = [Self::Lead, Self::Bass, Self::Chords, Self::Whistle, Self::Drums];
+    pub const PRESETS: [Self; 6] =
+        [Self::Lead, Self::Bass, Self::EightOhEight, Self::Chords, Self::Whistle, Self::Drums];
 
     /// All but the drums.
     pub const PITCHED: [Self; 8] = [

@@ -10,7 +10,7 @@ use std::{
 
 use humroll_audio::{Sequence, Speaker, TakeAudio};
 use humroll_error::Result;
-use humroll_score::{Beats, Instrument, Note};
+use humroll_score::{Beats, Instrument, Note, slides};
 use parking_lot::Mutex;
 
 use crate::view::View;
@@ -120,7 +120,8 @@ pub(crate) fn audible_notes(view: &View, but_for: Option<&str>) -> Vec<(Note, In
         let doomed: HashSet<_> = edits.clone().flat_map(|edits| &edits.delete).collect();
         let kept = lane.unmuted().filter(|note| !doomed.contains(&note.id)).map(|note| &note.note);
         let instrument = lane.instrument();
-        notes.extend(kept.chain(edits.flat_map(|edits| &edits.add)).map(|note| (note.clone(), instrument)));
+        let written = Vec::from_iter(kept.chain(edits.flat_map(|edits| &edits.add)).cloned());
+        notes.extend(slides::rendered(&written).into_iter().map(|note| (note, instrument)));
     }
     notes
 }

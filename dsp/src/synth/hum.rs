@@ -1,6 +1,7 @@
 //! A synthetic hummer.
 
 use std::f64::consts::{PI, TAU};
+use std::ops::Range;
 
 use crate::{Hertz, Pitch, SampleRate, Samples, Seconds};
 
@@ -105,19 +106,36 @@ pub fn hum(tones: &[Tone], rate: SampleRate) -> Vec<f32> {
     let mut samples = vec![0.0; rate.samples(end + CLOSING_SILENCE).0 as usize];
     let mut breath = fastrand::Rng::with_seed(0);
     for syllable in tones.chunk_by(|_, next| next.slide.is_some()) {
-        add_syllable(&mut samples, syllable, rate, &mut breath);
+        let last = syllable[syllable.len() - 1];
+        let release = RELEASE.min(last.length * MOST_RELEASE_SHARE);
+        let sung = |time| slide_through(syllable, time);
+        add_syllable(&mut samples, syllable[0].onset..last.end(), release, sung, rate, &mut breath);
     }
     samples
 }
 
-fn add_syllable(samples: &mut [f32], tones: &[Tone], rate: SampleRate, breath: &mut fastrand::Rng) {
-    let first = tones[0];
-    let last = tones[tones.len() - 1];
-    let release = RELEASE.min(last.length * MOST_RELEASE_SHARE);
+/// Hums one syllable over these `seconds`. `pitch_at` gives its MIDI number from the seconds since its onset.
+pub fn glide(seconds: Range<f64>, pitch_at: impl Fn(f64) -> f64, rate: SampleRate) -> Vec<f32> {
+    let span = Seconds(seconds.start)..Seconds(seconds.end);
+    let mut samples = vec![0.0; rate.samples(span.end + CLOSING_SILENCE).0 as usize];
+    let sung = |time: Seconds| [pitch_at(time.0 - seconds.start), 1.0];
+    add_syllable(&mut samples, span, RELEASE, sung, rate, &mut fastrand::Rng::with_seed(0));
+    samples
+}
+
+/// `sung` gives the pitch and the gain at a time.
+fn add_syllable(
+    samples: &mut [f32],
+    span: Range<Seconds>,
+    release: Seconds,
+    sung: impl Fn(Seconds) -> [f64; 2],
+    rate: SampleRate,
+    breath: &mut fastrand::Rng,
+) {
     let mut phase = 0.0;
-    for index in rate.samples(first.onset).0..rate.samples(last.end()).0 {
+    for index in rate.samples(span.start).0..rate.samples(span.end).0 {
         let time = rate.seconds(Samples(index));
-        let [pitch, gain] = slide_through(tones, time);
+        let [pitch, gain] = sung(time);
         let cycles_per_sample = f64::from(Hertz::from(Pitch(pitch as f32)).0) / f64::from(rate.0);
         phase += TAU * cycles_per_sample;
 
@@ -125,7 +143,7 @@ fn add_syllable(samples: &mut [f32], tones: &[Tone], rate: SampleRate, breath: &
             HARMONICS.iter().zip(1_u8..).take((HIGHEST_HARMONIC / cycles_per_sample) as usize);
         let voice: f64 = below_nyquist.map(|(level, n)| level * (f64::from(n) * phase).sin()).sum();
         let noise = BREATH * (2.0 * breath.f64() - 1.0);
-        let envelope = ease((time - first.onset).0 / ATTACK.0) * ease((last.end() - time).0 / release.0);
+        let envelope = ease((time - span.start).0 / ATTACK.0) * ease((span.end - time).0 / release.0);
         samples[index as usize] += (AMPLITUDE * gain * envelope * (voice + noise)) as f32;
     }
 }

@@ -4,4 +4,4 @@ mod beatbox;
 mod hum;
 
 pub use self::beatbox::{Stroke, beatbox, groove};
-pub use self::hum::{DEMO_BAR_ONE, DEMO_BPM, Tone, demo, demo_tones, hum};
+pub use self::hum::{DEMO_BAR_ONE, DEMO_BPM, Tone, demo, demo_tones, glide, hum};

@@ -72,13 +72,7 @@ impl Sequence {
     pub(super) fn bend_at(&self, index: usize, position: Beats) -> f32 {
         let (note, _) = &self.notes[index];
         let Some(curve) = &note.curve else { return 0.0 };
-        let steps = curve.semitones();
-        let last = steps.len() - 1;
-        let place =
-            ((position - note.start).0 / note.length.0 * steps.len() as f64).max(0.0).min(last as f64);
-        let before = steps[place as usize];
-        let after = steps[(place as usize + 1).min(last)];
-        before + place.fract() as f32 * (after - before)
+        curve.at(((position - note.start).0 / note.length.0) as f32)
     }
 }
 

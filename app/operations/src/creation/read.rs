@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use humroll_audio::Sequence;
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_score::{Beats, Bpm, Key, Meter, Placement};
+use humroll_score::{Beats, Bpm, Key, Meter, Placement, slides};
 use humroll_session::{Job, Session};
 use humroll_sketch::{DrumLane, Lane, NoteId, WireNote};
 use schemars::JsonSchema;
@@ -148,7 +148,8 @@ impl Read {
         let bpm = lane.phrase.placement.bpm();
         // A lane that is turned down can still be listened to, as a muted one can.
         let instrument = lane.sound().into();
-        let notes = lane.unmuted().map(|it| (it.note.clone(), instrument)).collect();
+        let written = Vec::from_iter(lane.unmuted().map(|it| it.note.clone()));
+        let notes = slides::rendered(&written).into_iter().map(|note| (note, instrument)).collect();
         let sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), self.span(lane)?, notes);
         if sequence.duration() > LONGEST_SOUND {
             let beats = bpm.beats(LONGEST_SOUND).0.floor();

@@ -3,6 +3,7 @@
 mod error;
 mod notes;
 mod parts;
+mod slides;
 mod song;
 #[cfg(test)]
 mod tests;

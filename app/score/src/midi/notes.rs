@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::tracks::{Event, Message};
+use super::{
+    slides::NoteFlags,
+    tracks::{Event, Message},
+};
 use crate::{Note, NoteNumber, Ppq, Ticks};
 
 pub(super) const HIGHEST_VELOCITY: f32 = 127.0;
@@ -36,7 +39,8 @@ impl NoteReader {
         Self { ppq, sustains, notes: Vec::new(), sounding: BTreeMap::new() }
     }
 
-    pub(super) fn read_track(&mut self, events: &[Event], end: Ticks) {
+    pub(super) fn read_track(&mut self, events: &[Event], flags: &[NoteFlags], end: Ticks) {
+        let first = self.notes.len();
         let paired = if self.sustains { paired_voices(events) } else { HashSet::new() };
         let mut is_pedal_down = [false; CHANNELS];
         for &Event { time, channel, message } in events {
@@ -61,14 +65,30 @@ impl NoteReader {
             }
         }
         self.end_where(end, |_, _| true);
+        self.add_flags(first, flags);
+    }
+
+    /// Adds a track's slide notes, and gives its own notes, from the index `first`, their porta and colour.
+    fn add_flags(&mut self, first: usize, flags: &[NoteFlags]) {
+        let ppq = self.ppq;
+        let place = |note: &Note| (ppq.ticks(note.start), note.midi);
+        let (slides, others): (Vec<Note>, Vec<Note>) =
+            flags.iter().map(|flags| flags.note(ppq)).partition(|note| note.slide);
+        let flagged = HashMap::<_, _>::from_iter(others.iter().map(|note| (place(note), note)));
+        for note in &mut self.notes[first..] {
+            if let Some(flagged) = flagged.get(&place(note)) {
+                *note = note.clone().with_flags_of(flagged);
+            }
+        }
+        self.notes.extend(slides);
     }
 
     /// In order.
     pub(super) fn finish(self) -> Vec<Note> {
         let mut notes = self.notes;
-        notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then(a.midi.cmp(&b.midi)));
+        notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then((a.slide, a.midi).cmp(&(b.slide, b.midi))));
         // Layered tracks often double a note, and a piano roll has one place for it.
-        notes.dedup_by_key(|note| (note.start, note.midi));
+        notes.dedup_by_key(|note| (note.start, note.midi, note.slide));
         notes
     }
 

@@ -75,7 +75,8 @@ impl MidiSong {
                     track.events.iter().chain(lent.iter().copied()).filter(is_selected).copied(),
                 );
                 events.sort_by_key(|event| event.time);
-                reader.read_track(&events, events.last().map_or(track.end, |last| last.time.max(track.end)));
+                let end = events.last().map_or(track.end, |last| last.time.max(track.end));
+                reader.read_track(&events, &track.flags, end);
             }
         }
         reader.finish()

@@ -69,6 +69,37 @@ fn a_bend_touches_only_its_own_note_and_returns_to_the_centre() {
 }
 
 #[test]
+fn slides_go_on_a_wheel_that_is_wide_enough_and_come_back_as_slides() {
+    let slide = |start, length, midi| Note { slide: true, ..note(start, length, midi) };
+    let coloured = Note { porta: true, color: 5, ..note(4.0, 1.0, 36) };
+    let notes =
+        vec![note(0.0, 4.0, 36), slide(0.0, 0.5, 36), slide(1.0, 1.0, 50), slide(3.0, 1.0, 31), coloured];
+    let file = MidiFile { notes, ..MidiFile::default() };
+    let bytes = file.to_bytes("");
+    assert_eq!(MidiFile::parse(&bytes).unwrap(), file);
+
+    let mut range = 0.0;
+    let mut now = 0;
+    let mut keys = Vec::new();
+    let mut bends = Vec::new();
+    for event in &Smf::parse(&bytes).unwrap().tracks[0] {
+        now += event.delta.as_int();
+        let TrackEventKind::Midi { message, .. } = event.kind else { continue };
+        match message {
+            MidiMessage::Controller { controller, value } if controller == 6 => range = value.as_int().into(),
+            MidiMessage::PitchBend { bend } => bends.push((now, range * bend.as_f32())),
+            MidiMessage::NoteOn { key, .. } => keys.push(key.as_int()),
+            _ => {}
+        }
+    }
+    assert_eq!((range, keys), (24.0, vec![36, 36]));
+    for (tick, semitones) in [(900, 0.0), (1440, 7.0), (2400, 14.0), (3360, 4.5), (3839, -5.0), (3840, 0.0)] {
+        let (_, bend) = bends.iter().rfind(|(time, _)| *time <= tick).unwrap();
+        assert!((bend - semitones).abs() < 0.1, "{bend} at {tick}");
+    }
+}
+
+#[test]
 fn running_status_late_offs_and_hanging_notes_are_read() {
     let track = [0, 0x90, 60, 127, 96, 60, 127, 0, 60, 0, 96, 60, 0, 0, 62, 127, 48, 0xFF, 0x2F, 0];
     let notes = MidiFile::parse(&file_of(&track)).unwrap().notes;

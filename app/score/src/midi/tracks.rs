@@ -2,7 +2,7 @@
 //!
 //! `midly` stops at running status after a meta event, at padding and at a wrong length, all of which are common.
 
-use super::error::MidiError;
+use super::{error::MidiError, slides::NoteFlags};
 use crate::{Bpm, MAX_NOTES, Meter, Ppq, Ticks};
 
 const HEADER: &[u8; 4] = b"MThd";
@@ -58,6 +58,7 @@ impl Event {
 pub(super) struct Track {
     pub(super) name: Option<String>,
     pub(super) events: Vec<Event>,
+    pub(super) flags: Vec<NoteFlags>,
     pub(super) tempos: Vec<(Ticks, Bpm)>,
     pub(super) meter: Option<Meter>,
     pub(super) end: Ticks,
@@ -90,8 +91,10 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Ppq, Vec<Track>), MidiError> {
         let (mut track, after) = read_track(&rest[place..], MAX_NOTES - note_count)?;
         rest = after;
         note_count += track.events.iter().filter(|event| event.is_note_on()).count();
+        note_count += track.flags.iter().filter(|flags| flags.is_slide()).count();
         if frames_a_second.is_some() {
             track.tempos.clear();
+            track.flags.clear();
             track.events.iter_mut().for_each(|event| event.time.0 *= BEATS_A_SECOND);
             track.end.0 *= BEATS_A_SECOND;
         }
@@ -229,6 +232,13 @@ impl<'a> TrackReader<'a> {
             }
             (0x58, &[numerator @ 1..=u8::MAX, power @ 0..=6, _, _, ..]) => {
                 self.track.meter.get_or_insert(Meter { numerator, denominator: 1 << power });
+            }
+            // Sequencer-specific.
+            (0x7f, bytes) => {
+                let flags = NoteFlags::parse(time, bytes);
+                let slide_count = usize::from(flags.is_some_and(|flags| flags.is_slide()));
+                self.notes_left = self.notes_left.checked_sub(slide_count).ok_or(MidiError::TooManyNotes)?;
+                self.track.flags.extend(flags);
             }
             _ => {}
         }

@@ -6,10 +6,11 @@ use super::{
     error::MidiError,
     notes::HIGHEST_VELOCITY,
     parts::{DRUM_CHANNEL, MidiSelection},
+    slides::NoteFlags,
     song::MidiSong,
     tracks::MICROSECONDS_A_MINUTE,
 };
-use crate::{Beats, Bpm, Meter, Note, PitchCurve, Ppq, Ticks, pitch_curve::BEND_RANGE};
+use crate::{Beats, Bpm, Meter, Note, PitchCurve, Ppq, Ticks, pitch_curve::BEND_RANGE, slides};
 
 /// FL Studio's finest timebase.
 const WRITTEN_PPQ: Ppq = Ppq(960);
@@ -19,6 +20,13 @@ const RELEASE_VELOCITY: u8 = 64;
 /// The usual last two numbers of a time signature.
 const CLOCKS_A_CLICK: u8 = 24;
 const THIRTY_SECONDS_A_QUARTER: u8 = 8;
+
+/// The ranges of the pitch wheel that are written, in semitones. A synth that ignores the file's range has to be
+/// set to it by hand, and these are the usual ones.
+const BEND_RANGES: [u8; 5] = [BEND_RANGE, 12, 24, 48, 127];
+/// In a glide the wheel moves by about this many semitones at a time, and no more often than every so many ticks.
+const WHEEL_STEP: f32 = 0.05;
+const FEWEST_WHEEL_TICKS: i64 = 4;
 
 /// All but General MIDI's drums.
 const MELODIC_CHANNELS: [u8; 15] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15];
@@ -46,8 +54,8 @@ impl MidiFile {
 
     /// Writes a one-track file, whose track is called `name`.
     ///
-    /// A note's pitch curve goes on the pitch wheel, which returns to its centre as the note ends. A wheel bends its
-    /// whole channel, so if any note has a curve, notes that overlap get a channel each.
+    /// A note's pitch curve, and what slide notes do to it, go on the pitch wheel, which returns to its centre as the
+    /// note ends. A wheel bends its whole channel, so if any note is bent, notes that overlap get a channel each.
     pub fn to_bytes(&self, name: &str) -> Vec<u8> {
         self.to_bytes_with_tempo_changes(name, &[])
     }
@@ -74,7 +82,12 @@ impl MidiFile {
         let messages = self.messages().into_iter().map(|(time, channel, message)| {
             (time, TrackEventKind::Midi { channel: channel.into(), message })
         });
-        let mut timed = Vec::from_iter(changes.chain(messages));
+        let flags = self.notes.iter().filter_map(|note| NoteFlags::of(note, WRITTEN_PPQ));
+        let flags = Vec::from_iter(flags.map(|flags| (flags.time, flags.to_bytes())));
+        let flags = flags
+            .iter()
+            .map(|(time, bytes)| (*time, TrackEventKind::Meta(MetaMessage::SequencerSpecific(bytes))));
+        let mut timed = Vec::from_iter(changes.chain(flags).chain(messages));
         timed.sort_by_key(|&(time, _)| time);
         let mut now = Ticks(0);
         for (time, kind) in timed {
@@ -93,9 +106,11 @@ impl MidiFile {
     fn messages(&self) -> Vec<(Ticks, u8, MidiMessage)> {
         let mut ends = Vec::new();
         let mut others = Vec::new();
-        let is_bent = self.notes.iter().any(|note| note.curve.is_some());
+        let notes = slides::rendered(&self.notes);
+        let is_bent = notes.iter().any(|note| note.curve.is_some());
+        let range = bend_range(&notes);
         let mut free_from = vec![None; if is_bent { MELODIC_CHANNELS.len() } else { 1 }];
-        for note in &self.notes {
+        for note in &notes {
             let key = note.midi.get().into();
             let start = WRITTEN_PPQ.ticks(note.start).max(Ticks(0));
             let end = WRITTEN_PPQ.ticks(note.end()).max(start + Ticks(1));
@@ -103,18 +118,20 @@ impl MidiFile {
             let index = free.unwrap_or(0);
             let channel = if self.is_drums { DRUM_CHANNEL } else { MELODIC_CHANNELS[index] };
             if is_bent && free_from[index].is_none() {
-                others.extend(bend_range_messages().map(|message| (Ticks(0), channel, message)));
+                others.extend(bend_range_messages(range).map(|message| (Ticks(0), channel, message)));
             }
             free_from[index] = free_from[index].max(Some(end));
 
-            let moves =
-                free.and(note.curve.as_ref()).map(|curve| wheel_moves(curve, start, end)).unwrap_or_default();
+            let moves = free
+                .and(note.curve.as_ref())
+                .map(|curve| wheel_moves(curve, start, end, range))
+                .unwrap_or_default();
             others.extend(moves.iter().map(|&(time, message)| (time, channel, message)));
             // A velocity of 0 would mean off.
             let velocity = (note.velocity * HIGHEST_VELOCITY).round().clamp(1.0, HIGHEST_VELOCITY) as u8;
             others.push((start, channel, MidiMessage::NoteOn { key, vel: velocity.into() }));
             ends.push((end, channel, MidiMessage::NoteOff { key, vel: RELEASE_VELOCITY.into() }));
-            ends.extend(moves.first().map(|_| (end, channel, wheel(0.0))));
+            ends.extend(moves.first().map(|_| (end, channel, wheel(0.0, range))));
         }
         ends.append(&mut others);
         ends.sort_by_key(|&(time, ..)| time);
@@ -122,24 +139,43 @@ impl MidiFile {
     }
 }
 
-fn wheel(semitones: f32) -> MidiMessage {
-    MidiMessage::PitchBend { bend: PitchBend::from_f32(semitones / f32::from(BEND_RANGE)) }
+/// The narrowest range that holds the curves of `notes`.
+fn bend_range(notes: &[Note]) -> u8 {
+    let reach = notes.iter().filter_map(|note| Some(note.curve.as_ref()?.reach())).fold(0.0, f32::max);
+    let [.., widest] = BEND_RANGES;
+    BEND_RANGES.into_iter().find(|&range| f32::from(range) >= reach).unwrap_or(widest)
 }
 
-fn wheel_moves(curve: &PitchCurve, start: Ticks, end: Ticks) -> Vec<(Ticks, MidiMessage)> {
-    let steps = curve.semitones();
-    let time = |step: usize| start + Ticks((end - start).0 * step as i64 / steps.len() as i64);
-    let mut moves = Vec::from_iter(steps.iter().enumerate().map(|(step, &it)| (time(step), wheel(it))));
+fn wheel(semitones: f32, range: u8) -> MidiMessage {
+    MidiMessage::PitchBend { bend: PitchBend::from_f32(semitones / f32::from(range)) }
+}
+
+fn wheel_moves(curve: &PitchCurve, start: Ticks, end: Ticks, range: u8) -> Vec<(Ticks, MidiMessage)> {
+    let length = (end - start).0;
+    // The last tick is the next note's, and there the wheel is back at its centre.
+    let tick = |share: f32| ((length as f64 * f64::from(share)).round() as i64).min(length - 1);
+    let points = Vec::from_iter(curve.points().map(|(share, semitones)| (tick(share), semitones)));
+    let mut moves = vec![(0, curve.at(0.0))];
+    for pair in points.windows(2) {
+        let [(first, from), (last, to)] = [pair[0], pair[1]];
+        let steps = (((to - from).abs() / WHEEL_STEP) as i64).min((last - first) / FEWEST_WHEEL_TICKS).max(1);
+        moves.extend((1..=steps).map(|step| {
+            (first + (last - first) * step / steps, from + (to - from) * step as f32 / steps as f32)
+        }));
+    }
+    let mut moves = Vec::from_iter(
+        moves.into_iter().map(|(tick, semitones)| (start + Ticks(tick), wheel(semitones, range))),
+    );
     moves.dedup_by_key(|&mut (_, message)| message);
     moves
 }
 
 /// Sets a channel's pitch bend sensitivity: controllers 101 and 100 select registered parameter 0, and 6 and 38 give
 /// it in semitones and cents.
-fn bend_range_messages() -> [MidiMessage; 4] {
+fn bend_range_messages(range: u8) -> [MidiMessage; 4] {
     let control = |(number, value): (u8, u8)| MidiMessage::Controller {
         controller: number.into(),
         value: value.into(),
     };
-    [(101, 0), (100, 0), (6, BEND_RANGE), (38, 0)].map(control)
+    [(101, 0), (100, 0), (6, range), (38, 0)].map(control)
 }
