@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from . import slides
 from .api.mixer import eq_decibels, eq_hertz
 from .api.module import is_solo
 from .instruments import FIRST_MIDI_CONTROL
@@ -44,6 +45,7 @@ def describe(fl: Studio) -> Json:
         "current_pattern": project.pattern,
         "patterns": patterns(project),
         "notes": project.listing(),
+        "slid": slid(project),
         "mixer": mixer(project),
         "current_track": project.current_track,
         "plugins": plugins(project),
@@ -123,6 +125,24 @@ def patterns(project: Project) -> list[Json]:
         }
         for number, pattern in sorted(project.patterns.items())
         if not pattern.is_default or pattern != Pattern(rolls=pattern.rolls)
+    ]
+
+
+def slid(project: Project) -> list[Json]:
+    """What sounds of each roll in which anything could glide."""
+    return [
+        {
+            "pattern": number,
+            "channel": index,
+            "number": voice.note.number,
+            "time": voice.note.time,
+            "length": voice.note.length,
+            "steps": [{"tick": tick} | values for tick, values in voice.steps],
+        }
+        for number, pattern in sorted(project.patterns.items())
+        for index, notes in sorted(pattern.rolls.items())
+        if project.channels[index].portamento or any(note.slide or note.porta for note in notes)
+        for voice in slides.play(notes, project.channels[index], project.ppq)
     ]
 
 

@@ -40,6 +40,7 @@ class Channel(Strip):
     reported_pitch_range: int = 2
     mixer_track: int = 0
     plugin: Plugin | None = None
+    portamento: bool = False
 
 
 @dataclass
@@ -250,7 +251,9 @@ class Project:
         pattern, channel, number, time, length = map(int, description.split(":")[:5])
         note = Note()
         note.number, note.time, note.length = number, time, length
-        note.selected = description.endswith(":selected")
+        for flag in description.split(":")[5:]:
+            name, _, color = flag.partition("-")
+            setattr(note, name, int(color) if color else True)
         notes = [*self.notes(pattern, channel), note]
         self.history.record("piano roll", lambda: self.set_notes(pattern, channel, notes))
 

@@ -37,6 +37,8 @@ def apply(project: Project, name: str, value: str) -> None:
         project.title = value
     elif name == "note":
         project.draw(value)
+    elif name == "portamento":
+        project.channels[int(value)].portamento = True
     elif name == "marker":
         project.markers = sorted([*project.markers, (int(index), text)])
     elif name == "channel-name":

@@ -46,7 +46,12 @@ SWITCHES = {
     "tempo": ("140", r"[1-9]\d{1,2}(\.\d+)?", "beats per minute"),
     "ppq": ("96", r"[1-9]\d{1,2}", "ticks per quarter note"),
     "meter": ("4/4", r"[1-9]\d?/(2|4|8|16)", "time signature"),
-    "note": ("", r"\d+(:\d+){4}(:selected)?", "adds PATTERN:CHANNEL:NUMBER:TIME:LENGTH[:selected]"),
+    "note": (
+        "",
+        r"\d+(:\d+){4}(:(selected|slide|porta|color-(\d|1[0-5])))*",
+        "adds PATTERN:CHANNEL:NUMBER:TIME:LENGTH[:selected][:slide][:porta][:color-N]",
+    ),
+    "portamento": ("", r"[0-7]", "turns on a channel's portamento switch"),
     "snap": ("0:" + ",".join("0" * 12), r"(\d|1[01]):[01](,[01]){11}", "ROOT:FLAGS from C, 0 in the scale"),
     "channel-name": ("", r"[0-7]:.*", "renames INDEX:TEXT"),
     "pattern-name": ("", r"\d+:.*", "renames NUMBER:TEXT"),

@@ -53,6 +53,12 @@ pub struct JobNote {
     pub pan: f32,
     /// In tens of cents.
     pub fine_pitch: i8,
+    /// The colour group, from 0 to 15.
+    pub color: u8,
+    /// Whether it is a slide note.
+    pub slide: bool,
+    /// Whether it glides from the note before.
+    pub porta: bool,
 }
 
 /// One run of the piano-roll script. It holds only numbers, so no text of the user's can become code.
@@ -89,8 +95,10 @@ pub fn idle_piano_roll(folder: &str) -> String {
 
 /// The piano-roll script with `job` baked in, until the Unix time `expires`.
 pub fn armed_piano_roll(folder: &str, job: &Job<'_>, expires: u64) -> String {
-    let in_beats =
-        |n: &JobNote| format!("{} {} {} {} {} {}", n.number, n.start, n.end, n.velocity, n.pan, n.fine_pitch);
+    let in_beats = |&JobNote { number, start, end, velocity, pan, fine_pitch, color, slide, porta }| {
+        let [slide, porta] = [slide, porta].map(u8::from);
+        format!("{number} {start} {end} {velocity} {pan} {fine_pitch} {color} {slide} {porta}")
+    };
     let exactly = |row: &RawNote| joined(row, " ");
     let mut blanks = vec![("JOB", quoted(&job.name())), ("EXPIRES", expires.to_string())];
     match job.action {
@@ -158,16 +166,26 @@ mod tests {
 
     #[test]
     fn a_job_fills_every_blank() {
-        let note = JobNote { number: 60, start: 0.5, end: 1.25, velocity: 0.8, pan: 0.5, fine_pitch: 0 };
+        let note = JobNote {
+            number: 60,
+            start: 0.5,
+            end: 1.25,
+            velocity: 0.8,
+            pan: 0.5,
+            fine_pitch: 0,
+            color: 3,
+            slide: false,
+            porta: true,
+        };
         let armed = |action: Action<'_>| armed_piano_roll("/", &Job { id: 0xab, action }, 99);
         let add = armed(Action::Add {
-            notes: &[note, note],
+            notes: &[note, JobNote { slide: true, porta: false, ..note }],
             bar: Some(3.5),
             expects_notes: true,
             adds_only_if_unreadable: true,
         });
         assert!(add.contains("JOB = \"00000000000000ab\"\nACTION = 1\nEXPIRES = 99\n"));
-        let notes = "NOTES = \"60 0.5 1.25 0.8 0.5 0,60 0.5 1.25 0.8 0.5 0\"\n";
+        let notes = "NOTES = \"60 0.5 1.25 0.8 0.5 0 3 0 1,60 0.5 1.25 0.8 0.5 0 3 1 0\"\n";
         assert!(add.contains(&format!("BAR = 3.5\nEXPECTS_NOTES = 1\nADDS_ONLY_IF_UNREADABLE = 1\n{notes}")));
         let edit = armed(Action::Edit { digest: 7, remove: &[0, 2], add: &[] });
         assert!(edit.contains("ACTION = 2\nEXPIRES = 99\nDIGEST = 7\nREMOVE = \"0 2\"\n"));

@@ -41,6 +41,8 @@ fn fault(note: &Note) -> Option<&'static str> {
         Some("does not end within a million beats")
     } else if !(0.0..=1.0).contains(&note.velocity) {
         Some("has a velocity outside 0 to 1")
+    } else if note.color >= Note::COLORS {
+        Some("has a color outside 0 to 15")
     } else {
         None
     }
@@ -68,6 +70,9 @@ pub fn for_job(notes: &[Note]) -> Vec<JobNote> {
         velocity: note.velocity,
         pan: CENTRE as f32,
         fine_pitch: fine_pitch(note),
+        color: note.color,
+        slide: note.slide,
+        porta: note.porta,
     };
     notes.iter().map(job_note).collect()
 }

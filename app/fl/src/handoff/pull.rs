@@ -40,8 +40,11 @@ pub(crate) fn pull(
         let receipt = roll.read()?.receipt;
         let beats = |ticks: i64| receipt.ppq.beats(Ticks(ticks));
         let sounding = |note: &FlNote| {
-            (!note.muted).then(|| {
-                Note::new(
+            (!note.muted).then(|| Note {
+                slide: note.slide,
+                porta: note.porta,
+                color: note.color.clamp(0, (Note::COLORS - 1).into()) as u8,
+                ..Note::new(
                     beats(note.time),
                     beats(if note.is_step() { timebase.step_ticks() } else { note.length }),
                     NoteNumber::saturating(note.number),

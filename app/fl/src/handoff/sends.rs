@@ -1,10 +1,11 @@
 //! A lane's sends: making one, and counting what a replacement would cost.
 
 use humroll_error::Result;
-use humroll_score::Beats;
+use humroll_link::errors;
+use humroll_score::{Beats, slides};
 
 use super::{
-    Delivery, RollCount, Sent, WriteRequest, deliver,
+    Delivery, RollCount, Sent, Target, WriteRequest, deliver,
     deliver::plan,
     drums::{self, Outcome},
     in_roll,
@@ -42,8 +43,25 @@ pub(crate) fn send(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent
     Ok(Sent { warnings: fl.take_warnings(), checkpoint, ..sent })
 }
 
+/// What `delivery` becomes if it has slide notes and its channel would ignore them. That is warned of.
+fn for_vst(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Option<Delivery>> {
+    let has_slides = delivery.notes.iter().any(|note| note.slide);
+    if !has_slides || fl.hello().is_err_and(|error| errors::means_no_link(&error)) {
+        return Ok(None);
+    }
+    let Target { channel, .. } = Target::of(fl, delivery.channel, delivery.pattern)?;
+    if !fl.is_vst(channel.index)? {
+        return Ok(None);
+    }
+    fl.warn(channel.ignores_slides());
+    let notes = slides::as_overlapping(&delivery.notes);
+    Ok(Some(Delivery { notes, channel: Some(channel.index), ..delivery.clone() }))
+}
+
 fn send_notes(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Sent> {
-    with_request(delivery, |request| deliver(fl, request)).map(|delivered| delivered.sent)
+    let overlapping = for_vst(fl, delivery)?;
+    with_request(overlapping.as_ref().unwrap_or(delivery), |request| deliver(fl, request))
+        .map(|delivered| delivered.sent)
 }
 
 /// Counts the notes that `delivery` would remove, and changes nothing.
@@ -51,7 +69,8 @@ pub(crate) fn count(fl: &mut Transaction<'_>, delivery: &Delivery) -> Result<Rol
     if let Some(map) = &delivery.drums {
         return drums::count(fl, delivery, map);
     }
-    with_request(delivery, |request| {
+    let overlapping = for_vst(fl, delivery)?;
+    with_request(overlapping.as_ref().unwrap_or(delivery), |request| {
         in_roll(fl, request.channel, request.pattern, |roll| {
             let (before, merged) = plan(roll, request)?;
             Ok(RollCount::of_merges(&[&merged], &roll.target, before.receipt.digest))

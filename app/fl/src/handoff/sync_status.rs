@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use humroll_score::slides;
+
 use super::{
     Delivery,
     drums::{Rack, parts_of},
@@ -62,7 +64,9 @@ pub(crate) fn sync_status(ledger: &Ledger, project: &Project, delivery: &Deliver
         )
     } else {
         let index = delivery.channel.or(project.selected_channel);
-        let notes = Vec::from_iter(for_job(&delivery.notes).iter().map(|note| FlNote::of(note, project.ppq)));
+        let overlapping = project.vst_at(index).map(|_| slides::as_overlapping(&delivery.notes));
+        let notes = for_job(overlapping.as_ref().unwrap_or(&delivery.notes));
+        let notes = Vec::from_iter(notes.iter().map(|note| FlNote::of(note, project.ppq)));
         state_of(project.channels.iter().filter(|it| Some(it.index) == index).map(|it| compare(it, &notes)))
     };
     SyncStatus { state, sends: sends.chunk_by(|a, b| a.checkpoint == b.checkpoint).count() }

@@ -129,10 +129,10 @@ impl Edit {
             present.take(&attributed.note);
         }
 
-        let taken: HashSet<_> = notes.iter().map(|attributed| attributed.note.pitch_and_start()).collect();
+        let taken: HashSet<_> = notes.iter().map(|attributed| attributed.note.place()).collect();
         for (_, attributed) in due {
             // Ours gives way to whatever has its place now. The producer's comes back all the same.
-            let gives_way = attributed.source.is_some() && taken.contains(&attributed.note.pitch_and_start());
+            let gives_way = attributed.source.is_some() && taken.contains(&attributed.note.place());
             if !present.take(&attributed.note) && !gives_way {
                 notes.push(attributed);
             }

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{FlNote, note::PitchAndStart};
+use super::{
+    FlNote,
+    note::{PitchAndStart, Place},
+};
 
 /// Notes, indexed for finding those that another would double.
 pub(super) struct NoteIndex<'n> {
     notes: &'n [FlNote],
     by_start: HashMap<i64, Vec<usize>>,
-    by_pitch_and_start: BTreeMap<PitchAndStart, usize>,
+    by_place: BTreeMap<Place, usize>,
 }
 
 impl<'n> NoteIndex<'n> {
@@ -17,21 +20,18 @@ impl<'n> NoteIndex<'n> {
         for (index, note) in notes.iter().enumerate() {
             by_start.entry(note.time).or_default().push(index);
         }
-        Self {
-            notes,
-            by_start,
-            by_pitch_and_start: notes.iter().map(FlNote::pitch_and_start).zip(0..).collect(),
-        }
+        Self { notes, by_start, by_place: notes.iter().map(FlNote::place).zip(0..).collect() }
     }
 
     /// The indices of those of its pitch that start less than its length from it, and then of those that start
-    /// with it.
+    /// with it. A slide is no version of a note that sounds, nor the reverse.
     pub(super) fn versions_of(&self, note: &FlNote) -> impl Iterator<Item = usize> {
         let reach = (note.length - 1).max(0);
         let nudged = self
-            .by_pitch_and_start
-            .range((note.number, note.time - reach)..=(note.number, note.time + reach));
-        nudged.map(|(_, index)| index).chain(self.by_start.get(&note.time).into_iter().flatten()).copied()
+            .by_place
+            .range(((note.number, note.time - reach), false)..=((note.number, note.time + reach), true));
+        let near = nudged.map(|(_, index)| index).chain(self.by_start.get(&note.time).into_iter().flatten());
+        near.copied().filter(|&index| self.notes[index].slide == note.slide)
     }
 
     /// Whether one of them may be `note`, nudged, resized, accented or transposed.

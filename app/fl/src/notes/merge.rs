@@ -74,8 +74,8 @@ pub(crate) fn merge(now: &Contents, new: &[FlNote], source: Source, policy: Repl
 /// Of two notes that round to one place, the longer stays.
 pub(crate) fn one_to_a_place(notes: &[FlNote]) -> Vec<FlNote> {
     let mut notes = notes.to_vec();
-    notes.sort_by_key(|note| (note.time, note.number, Reverse(note.length)));
-    notes.dedup_by_key(|note| note.pitch_and_start());
+    notes.sort_by_key(|note| (note.time, note.place(), Reverse(note.length)));
+    notes.dedup_by_key(|note| note.place());
     notes
 }
 
@@ -162,7 +162,7 @@ impl Merged {
         let mut is_matched = vec![false; altered.len()];
         let mut conflict_of = |note: &FlNote| {
             let conflicts = |&index: &usize| {
-                sent[index].pitch_and_start() == note.pitch_and_start()
+                sent[index].place() == note.place()
                     || producers_notes.has_changed_copy_of(&altered[index].note)
             };
             let index = sent_notes.versions_of(note).filter(|&index| !is_matched[index]).find(conflicts)?;
@@ -186,10 +186,10 @@ impl Merged {
 
     fn add(&mut self, new: Vec<FlNote>, source: Source) {
         let taken: HashSet<_> =
-            self.contents.notes.iter().map(|attributed| attributed.note.pitch_and_start()).collect();
+            self.contents.notes.iter().map(|attributed| attributed.note.place()).collect();
         for note in new {
             let attributed = AttributedNote::of(source, note);
-            if taken.contains(&note.pitch_and_start()) {
+            if taken.contains(&note.place()) {
                 self.already_there += 1;
                 self.contents
                     .suppressed
@@ -205,14 +205,14 @@ impl Merged {
 /// The source whose notes `new` is a version of. A sketch that was moved, or a file saved under another name,
 /// is known by having most of its notes in the same places.
 fn earlier_version(now: &Contents, new: &[FlNote], source: Source) -> Source {
-    let places: HashSet<_> = new.iter().map(FlNote::pitch_and_start).collect();
+    let places: HashSet<_> = new.iter().map(FlNote::place).collect();
     let mut held = HashMap::<Source, usize>::new();
     let mut shared = HashMap::<Source, usize>::new();
     for (author, note) in
         now.notes.iter().filter_map(|attributed| Some((attributed.source?, attributed.as_sent())))
     {
         *held.entry(author).or_default() += 1;
-        *shared.entry(author).or_default() += usize::from(places.contains(&note.pitch_and_start()));
+        *shared.entry(author).or_default() += usize::from(places.contains(&note.place()));
     }
     if held.contains_key(&source)
         || now.suppressed.iter().any(|entry| entry.attributed.source == Some(source))
@@ -346,6 +346,19 @@ mod tests {
         let both_gone =
             merge(&first_gone.contents, &[note(70, 0)], lane("a", "2"), ReplacePolicy::SameSource);
         assert_eq!(places(&both_gone), [(70, 0), (62, 96), (64, 192)]);
+    }
+
+    #[test]
+    fn a_slide_takes_no_place_from_a_note_and_does_not_pass_for_a_changed_one() {
+        let slide = |number, time| FlNote { slide: true, ..note(number, time) };
+        let send =
+            |now: &Contents, new: &[FlNote]| merge(now, new, lane("a", "1"), ReplacePolicy::SameSource);
+        let slid = [note(60, 0), slide(60, 0), slide(62, 96)];
+        assert_eq!(send(&Contents::default(), &slid).added, slid);
+
+        // The producer has moved the second note, and the lane now has a slide where that was.
+        let moved = after_a_send(&[note(60, 0), note(62, 102), note(64, 192)]);
+        assert_eq!(send(&moved, &[&tune()[..1], &slid[2..], &tune()[2..]].concat()).added, slid[2..]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use humroll_score::Ppq;
 use serde::{Deserialize, Serialize};
 
-use super::{AttributedNote, Edit, FlNote, Multiset, Source, matching::matched_in, note::PitchAndStart};
+use super::{AttributedNote, Edit, FlNote, Multiset, Source, matching::matched_in, note::Place};
 
 /// So many notes of the same pitches, starts and lengths are no chance, whatever their velocities.
 const DISTINCTIVE_COUNT: usize = 4;
@@ -121,13 +121,12 @@ impl Contents {
 
     /// Gives each place that one of `earlier` has left to the note that was skipped for it.
     pub(super) fn fill_places_of(&mut self, earlier: &[AttributedNote]) {
-        let mut vacant: HashSet<PitchAndStart> =
-            earlier.iter().map(|attributed| attributed.note.pitch_and_start()).collect();
+        let mut vacant: HashSet<Place> = earlier.iter().map(|attributed| attributed.note.place()).collect();
         for attributed in &self.notes {
-            vacant.remove(&attributed.note.pitch_and_start());
+            vacant.remove(&attributed.note.place());
         }
         let is_due = |entry: &mut Entry| {
-            entry.state == State::Skipped && vacant.remove(&entry.attributed.note.pitch_and_start())
+            entry.state == State::Skipped && vacant.remove(&entry.attributed.note.place())
         };
         self.notes.extend(self.suppressed.extract_if(.., is_due).map(|entry| entry.attributed));
     }

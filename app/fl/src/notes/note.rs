@@ -59,8 +59,11 @@ pub struct FlNote {
     pub muted: bool,
 }
 
-/// A pitch and a start. Two notes in one place sound doubled.
+/// A pitch and a start.
 pub type PitchAndStart = (i64, i64);
+
+/// Those, and whether it is a slide. Two notes in one place sound doubled, but a slide doubles no note that sounds.
+pub type Place = (PitchAndStart, bool);
 
 impl FlNote {
     fn plain(number: i64, time: i64, length: i64, velocity: f64) -> Self {
@@ -90,6 +93,9 @@ impl FlNote {
         Self {
             pan: Self::stored_level(note.pan.into()),
             fine_pitch: note.fine_pitch.into(),
+            color: note.color.into(),
+            slide: note.slide,
+            porta: note.porta,
             ..Self::plain(note.number.into(), time, length, note.velocity.into())
         }
     }
@@ -123,6 +129,11 @@ impl FlNote {
     /// Its pitch and its start.
     pub fn pitch_and_start(&self) -> PitchAndStart {
         (self.number, self.time)
+    }
+
+    /// What it shares with a note that doubles it.
+    pub fn place(&self) -> Place {
+        (self.pitch_and_start(), self.slide)
     }
 
     pub(crate) fn is_step(&self) -> bool {

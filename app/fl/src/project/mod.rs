@@ -1,6 +1,7 @@
 //! What the open project looks like.
 
 mod meter;
+mod vst;
 
 use std::time::SystemTime;
 
@@ -39,6 +40,10 @@ pub struct Project {
     pub is_meter_guessed: bool,
     /// Every channel, whichever group the rack shows.
     pub channels: Vec<Channel>,
+    /// The indices of those that hold a VST, which ignores slide notes.
+    #[serde(default)]
+    #[schemars(with = "Vec<u32>")]
+    pub vst_channels: Vec<ChannelIndex>,
     /// The patterns in use, the current one, and the empty one that follows them.
     pub patterns: Vec<Pattern>,
     /// The index of the selected channel.
@@ -185,6 +190,7 @@ impl Project {
             meter,
             is_meter_guessed,
             channels,
+            vst_channels: fl.vst_channels(0..position.channel_count)?,
             patterns,
             selected_channel: position.channel,
             current_pattern: position.pattern,

@@ -76,6 +76,17 @@ arguments! {
         velocity: f64,
         #[schemars(range(min = -1, max = 1))]
         pan: Option<f64>,
+        /// A slide note is silent, and bends the notes under it to its pitch by its end. Give it their velocity and
+        /// pan, which glide too. A VST ignores it.
+        #[serde(default)]
+        slide: bool,
+        /// It glides in from the note before.
+        #[serde(default)]
+        porta: bool,
+        /// FL's colour group. A slide bends only its own.
+        #[serde(default)]
+        #[schemars(range(min = 0, max = 15))]
+        color: u8,
     }
 }
 
@@ -160,6 +171,8 @@ results! {
         /// From -1 to 1.
         pan: f64,
         color: u8,
+        slide: bool,
+        porta: bool,
         fcut: f64,
         fres: f64,
         /// In tens of cents.
@@ -323,6 +336,8 @@ fn read(fl: &mut Transaction<'_>, Which { channel, pattern }: Which) -> Result<C
             velocity: note.velocity,
             pan: note.pan * 2.0 - 1.0,
             color: note.color as u8,
+            slide: note.slide,
+            porta: note.porta,
             fcut: note.cutoff,
             fres: note.resonance,
             pitchofs: note.fine_pitch,
@@ -351,12 +366,24 @@ fn add_notes(
         (false, true) => ReplacePolicy::AllOfHumroll,
         (false, false) => ReplacePolicy::Nothing,
     };
-    emit_panned(fl, Destination { channel, pattern, policy }, None, bar_quarters.map(Beats), &pans, |bar| {
-        Ok(notes
-            .iter()
-            .map(|new| note(new.midi, new.time_bars, new.duration_bars, new.velocity, bar))
-            .collect())
-    })
+    let to = Destination { channel, pattern, policy };
+    let added = emit_panned(fl, to, None, bar_quarters.map(Beats), &pans, |bar| {
+        let new_note =
+            |&NewNote { midi, time_bars, duration_bars, velocity, slide, porta, color, .. }| Note {
+                slide,
+                porta,
+                color,
+                ..note(midi, time_bars, duration_bars, velocity, bar)
+            };
+        Ok(notes.iter().map(new_note).collect())
+    })?;
+    // The notes are in FL by now, so a failure to tell is no failure of the call.
+    if let Some(channel) = added.now.channel.filter(|_| notes.iter().any(|note| note.slide || note.porta))
+        && fl.is_vst(channel).unwrap_or(false)
+    {
+        fl.warn("This channel holds a VST, which ignores slide and porta. For its glide mode, overlap plain notes.");
+    }
+    Ok(added)
 }
 
 fn add_chord(fl: &mut Transaction<'_>, chord: Chord) -> Result<Written<Added>> {

@@ -6,7 +6,7 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     Receipt,
     handoff::in_roll,
-    notes::{AttributedNote, FlNote, PitchAndStart, Source},
+    notes::{AttributedNote, FlNote, Place, Source},
     project::step_ticks,
     require_receipts,
     transaction::{Change, Transaction, Verification},
@@ -77,6 +77,14 @@ arguments! {
         /// Not compared.
         #[serde(rename = "pan")]
         _pan: Option<f64>,
+        /// Only a slide note, or only one that sounds. Left out, either.
+        slide: Option<bool>,
+        /// Not compared.
+        #[serde(rename = "porta")]
+        _porta: Option<bool>,
+        /// Not compared.
+        #[serde(rename = "color")]
+        _color: Option<u8>,
     }
 }
 
@@ -180,8 +188,8 @@ fn each(notes: &[AttributedNote], change: impl Fn(FlNote) -> FlNote) -> Vec<Attr
     notes.iter().map(|old| old.changed_to(change(old.note))).collect()
 }
 
-fn places(notes: &[AttributedNote]) -> HashSet<PitchAndStart> {
-    notes.iter().map(|attributed| attributed.note.pitch_and_start()).collect()
+fn places(notes: &[AttributedNote]) -> HashSet<Place> {
+    notes.iter().map(|attributed| attributed.note.place()).collect()
 }
 
 fn clear(fl: &mut Transaction<'_>, Which { channel, pattern }: Which) -> Result<Written<Edited>> {
@@ -196,9 +204,14 @@ fn delete(fl: &mut Transaction<'_>, Delete { notes, channel, pattern }: Delete) 
         let find = |spot: &Spot| {
             let tick = (spot.time_bars * roll.bar_ticks()).round() as i64;
             let near = (0..=slack).flat_map(|distance| [tick.saturating_add(distance), tick - distance]);
-            near.map(|tick| (spot.midi.into(), tick)).find(|place| held.contains(place))
+            let held_at = |tick: i64| {
+                let kinds = [false, true].into_iter().filter(|&kind| spot.slide.is_none_or(|it| it == kind));
+                let places = kinds.map(|kind| ((spot.midi.into(), tick), kind));
+                Vec::from_iter(places.filter(|place| held.contains(place)))
+            };
+            near.map(held_at).find(|places| !places.is_empty())
         };
-        let to_delete: HashSet<_> = notes.iter().filter_map(find).collect();
+        let to_delete: HashSet<_> = notes.iter().filter_map(find).flatten().collect();
         let missing: Vec<usize> = (0..notes.len()).filter(|&index| find(&notes[index]).is_none()).collect();
         if to_delete.is_empty() {
             return Err(Error::new(
@@ -212,11 +225,7 @@ fn delete(fl: &mut Transaction<'_>, Delete { notes, channel, pattern }: Delete) 
                 missing.len()
             ));
         }
-        Ok(old
-            .iter()
-            .filter(|attributed| !to_delete.contains(&attributed.note.pitch_and_start()))
-            .copied()
-            .collect())
+        Ok(old.iter().filter(|attributed| !to_delete.contains(&attributed.note.place())).copied().collect())
     })
 }
 
@@ -300,7 +309,7 @@ fn duplicate(fl: &mut Transaction<'_>, copy: Duplicate) -> Result<Written<Edited
             sent_as: None,
         });
         let held = places(old);
-        let new = copies.filter(|attributed| !held.contains(&attributed.note.pitch_and_start()));
+        let new = copies.filter(|attributed| !held.contains(&attributed.note.place()));
         Ok(old.iter().copied().chain(new).collect())
     })
 }
