@@ -18,6 +18,7 @@ mod release;
 mod send;
 mod send_drums;
 mod set_up;
+mod slides;
 mod support;
 #[cfg(target_os = "linux")]
 mod teaching;

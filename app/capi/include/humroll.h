@@ -38,7 +38,8 @@ void humroll_free(char *reply);
 int64_t humroll_evaluate(humroll_session *session);
 
 /* Copies at most `capacity` notes of an output, in order of their starts. Returns how many it has, which may be
- * more, or -1 if it fails. A NULL `output` is the newest. With NULL for `notes` it only counts. */
+ * more, or -1 if it fails. A NULL `output` is the newest. With NULL for `notes` it only counts. Slide notes,
+ * which are silent, are left out. */
 int64_t humroll_read_notes(humroll_session *session, const char *output, humroll_note *notes, size_t capacity);
 
 /* Why the last humroll_open, humroll_evaluate or humroll_read_notes on this thread failed, as the JSON of a reply's

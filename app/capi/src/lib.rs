@@ -121,7 +121,9 @@ pub unsafe extern "C" fn humroll_read_notes(
     let output = unsafe { bytes(output) };
     let read = || run(handle, &[("op", Some("read")), ("format", Some("notes")), ("output", utf8(output)?)]);
     let Some(read) = with_last_error(read) else { return -1 };
-    let found = read["notes"].as_array().map_or(&[][..], Vec::as_slice);
+    // The header's note cannot say that it is silent.
+    let found =
+        Vec::from_iter(read["notes"].as_array().into_iter().flatten().filter(|it| it["slide"] != true));
     for (place, note) in found.iter().take(if notes.is_null() { 0 } else { capacity }).enumerate() {
         let [start, length, velocity, midi] =
             ["start", "length", "velocity", "midi"].map(|field| note[field].as_f64().unwrap_or_default());

@@ -115,6 +115,14 @@ pub(crate) struct NoteOptions {
     #[arg(long)]
     bends: bool,
 
+    /// Make sung glides, falls and wide bends into FL Studio's slide notes; in a .mid they are on the wheel
+    #[arg(long)]
+    slides: bool,
+
+    /// Turns on --slides. From 0 to 1: higher takes quicker glides, then scoops, and at last vibrato [default: 0.5]
+    #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
+    slide_amount: Option<Share>,
+
     /// How many threads to use; the notes do not depend on it [default: one a core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -178,6 +186,8 @@ impl NoteOptions {
             lowest: self.lowest,
             highest: self.highest,
             bends: self.bends.then_some(true),
+            slides: (self.slides || self.slide_amount.is_some()).then_some(true),
+            slide_amount: self.slide_amount,
             bpm: self.bpm,
             bar_one: self.bar_one,
             timing: self.timing,

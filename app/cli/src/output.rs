@@ -7,11 +7,13 @@ use humroll_operations::{LaneNotes, NoteReport};
 use humroll_sketch::{DrumLane, Lane};
 use serde::Serialize;
 
+const CSV_HEADER: &str = "onset_s,offset_s,midi,sung_midi,velocity,confidence";
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Format {
     /// Columns for reading, with notes named as FL Studio names them
     Table,
-    /// onset_s,offset_s,midi,sung_midi,velocity,confidence
+    /// onset_s,offset_s,midi,sung_midi,velocity,confidence; and with slides, slide
     Csv,
     /// One line for each file, with the engine, key and tempo
     Json,
@@ -58,7 +60,11 @@ impl Format {
                     rows("  onset_s  offset_s  note  midi  sung_midi  velocity  confidence", notes, table_row)
                 }
             },
-            Self::Csv => rows("onset_s,offset_s,midi,sung_midi,velocity,confidence", notes, csv_row),
+            Self::Csv if transcript.lane.settings.slides == Some(true) || transcript.lane.has_slides() => {
+                let row = |note: &NoteReport| format!("{},{}", csv_row(note), u8::from(note.slide));
+                rows(&format!("{CSV_HEADER},slide"), notes, row)
+            }
+            Self::Csv => rows(CSV_HEADER, notes, csv_row),
             Self::Json => format!("{}\n", serde_json::json!(transcript)).into_bytes(),
             Self::Mid => transcript.lane.to_midi(),
         }
@@ -74,13 +80,17 @@ fn rows(header: &str, notes: &[NoteReport], row: impl Fn(&NoteReport) -> String)
 }
 
 fn table_row(
-    &NoteReport { onset_s, offset_s, midi, sung_midi, velocity, confidence, doubtful, .. }: &NoteReport,
+    &NoteReport { onset_s, offset_s, midi, sung_midi, velocity, confidence, doubtful, slide, .. }: &NoteReport,
 ) -> String {
     let onset = onset_s.0;
     let offset = offset_s.0;
     let number = midi.get();
     let measures = format!("{sung_midi:10.2} {velocity:9.2} {confidence:11.2}");
-    let remark = if doubtful { "  doubtful" } else { "" };
+    let remark = match () {
+        () if slide => "  slide",
+        () if doubtful => "  doubtful",
+        () => "",
+    };
     format!("{onset:9.3} {offset:9.3}  {midi:<4} {number:5} {measures}{remark}")
 }
 

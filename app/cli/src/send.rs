@@ -93,6 +93,7 @@ impl Send {
             return Ok(print("Nothing was sent: there are no notes.\n")?);
         }
         self.route_drums(session, &job, &lane)?;
+        warn_of_vst(session, &job, &lane);
 
         let sent = session
             .call(LaneSend { lane: Some(lane.lane), replace: self.replace, agreed: None, file }, &job)?;
@@ -134,6 +135,18 @@ impl Send {
         session.call(LaneRows { lane: lane.clone(), change, gesture: None }, job)?;
         let settings = Settings { routing: Some(routing), ..Settings::default() };
         session.call(LaneSet { lane, settings, gesture: None }, job).map(drop)
+    }
+}
+
+/// Says beforehand if the lane's slides will be sent as overlapping notes.
+fn warn_of_vst(session: &Session, job: &Job, lane: &LaneReport) {
+    let has_slides = session.view().lanes.iter().any(|it| it.id == lane.lane && it.has_slides());
+    // Without a link, the send is the one to say why.
+    if has_slides
+        && let Ok(project) = session.call(FlProject {}, job)
+        && let Some(channel) = project.vst_at(lane.settings.channel)
+    {
+        warn_of(&[channel.ignores_slides()]);
     }
 }
 

@@ -103,6 +103,12 @@ pub struct NoteReport {
     pub doubtful: bool,
     /// Whether it is left out of what is played and delivered.
     pub muted: bool,
+    /// Whether it is a slide note, which is silent and bends the notes under it to its pitch.
+    pub slide: bool,
+    /// Whether it glides in from the note before.
+    pub porta: bool,
+    /// FL Studio's colour group, 0 to 15.
+    pub color: u8,
 }
 
 impl NoteReport {
@@ -124,6 +130,9 @@ impl NoteReport {
             edited,
             doubtful: whole.is_doubtful(),
             muted,
+            slide: note.slide,
+            porta: note.porta,
+            color: note.color,
         };
         lane.shown().notes.iter().map(report).collect()
     }

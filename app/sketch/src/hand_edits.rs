@@ -13,6 +13,7 @@ use crate::{
     evaluate::Evaluation,
     graph::Output,
     kernels::{Changed, Claim, Drawn, Edits, Kernel},
+    phrase::SlidNote,
 };
 
 impl NoteEdits {
@@ -38,7 +39,8 @@ impl NoteEdits {
         if let Some(bars) = output.pickup_bars_to_keep(&edits) {
             document.set_setting(node, Edits::PICKUP_BARS, &bars);
         }
-        let edits = edits.before_steps(output, &lists.notes)?;
+        let mut edits = edits.before_steps(output, &lists.notes)?;
+        lists.fix_slides(&mut edits);
 
         let mut added: Vec<NoteId> = edits.add.iter().map(|note| lists.draw(note, false)).collect();
         for (ids, muted) in [(&edits.mute, true), (&edits.unmute, false)] {
@@ -83,7 +85,7 @@ impl NoteEdits {
                 (given.velocity + (to.velocity - shown.velocity)).clamp(0.0, 1.0),
             );
             if moved.check().is_ok() {
-                *to = moved;
+                *to = moved.with_flags_of(to);
             }
         }
         Ok(edits)
@@ -122,9 +124,35 @@ impl<'a> EditLists<'a> {
     }
 
     fn claim_of(&self, id: NoteId) -> Result<Claim> {
-        let detected = || Some(Claim::of(&self.notes.get(&id)?.note.sung()?, self.phrase.one_voice));
+        let detected = || Claim::of(&self.notes.get(&id)?.note, self.phrase.one_voice);
         let changed = self.changed.get(&id).map(|(_, edit)| edit.claim);
         changed.or_else(detected).ok_or(SketchError::UnknownNote(id.0))
+    }
+
+    /// Writes down each held note that `edits` touch with all its sung slides, since from now on they are meant as
+    /// they stand. Slides go with a note that is deleted.
+    fn fix_slides(&mut self, edits: &mut NoteEdits) {
+        let deleted: HashSet<NoteId> = edits.delete.iter().copied().collect();
+        let changed: HashSet<NoteId> = edits.change.iter().map(|change| change.id).collect();
+        let muted: HashSet<NoteId> = edits.mute.iter().copied().collect();
+        let is_touched = |id: &NoteId| [&deleted, &changed, &muted].iter().any(|ids| ids.contains(id));
+        let mut absorbed = HashSet::<NoteId>::new();
+        for SlidNote { held, joined, slides } in &self.phrase.slid {
+            let members = || [held].into_iter().chain(slides);
+            if !members().any(is_touched) {
+                continue;
+            }
+            absorbed.extend(joined);
+            for LaneNote { id, note, .. } in members().filter_map(|id| self.notes.get(id)) {
+                let Some(claim) = Claim::of(note, self.phrase.one_voice) else { continue };
+                let edit = Changed::new(claim, note, false, self.phrase);
+                self.changed.entry(*id).or_insert((None, edit)).1 = edit;
+            }
+            if deleted.contains(held) {
+                edits.delete.extend(slides.iter().filter(|id| !is_touched(id)));
+            }
+        }
+        self.changed.retain(|id, _| !absorbed.contains(id));
     }
 
     fn draw(&mut self, note: &Note, muted: bool) -> NoteId {
@@ -138,6 +166,7 @@ impl<'a> EditLists<'a> {
         let note = self.notes.get_mut(&id).ok_or(SketchError::UnknownNote(id.0))?;
         note.muted = muted;
         let origin = note.note.sung();
+        let is_slide = note.note.slide;
         if let Some((_, drawn)) = self.drawn.get_mut(&id) {
             drawn.muted = muted;
         } else if let Some((_, changed)) = self.changed.get_mut(&id) {
@@ -147,7 +176,7 @@ impl<'a> EditLists<'a> {
             self.muted.entry(id).or_insert((None, claim));
         } else if let Some(origin) = origin {
             // Under other settings, the claim may have been made for a note that starts elsewhere.
-            self.muted.retain(|_, (_, claim)| !claim.covers(&origin));
+            self.muted.retain(|_, (_, claim)| !claim.covers(&origin, is_slide));
         }
         Ok(())
     }

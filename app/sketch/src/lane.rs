@@ -1,6 +1,11 @@
 //! A lane: an output of the graph, as evaluated.
 
-use std::{collections::HashMap, ops::Range, path::PathBuf, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    path::PathBuf,
+    sync::Arc,
+};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds};
 use humroll_score::{
@@ -90,6 +95,8 @@ impl Lane {
                 preset.for_midi()
             };
         }
+        // A program may have left out the step that makes slides.
+        preset.slides = self.settings.slides.and(preset.slides);
         if self.drums.is_some() && sound != Sound::Drums {
             preset.engine = Some(if sound == Sound::Chords { Engine::BasicPitch } else { Engine::Pyin });
         }
@@ -133,10 +140,20 @@ impl Lane {
         self.shown().notes.iter().filter(|note| !note.muted)
     }
 
+    /// Whether any of those is a slide note.
+    pub fn has_slides(&self) -> bool {
+        self.unmuted().any(|it| it.note.slide)
+    }
+
     /// The notes that Send and Export deliver: the unmuted ones, exactly as they are shown. They have their pitch
     /// curves if the lane's settings ask for bends.
     pub fn output_notes(&self) -> Vec<Note> {
-        let with_curve = |it: &LaneNote| Note { curve: self.curve_of(it).map(Arc::new), ..it.note.clone() };
+        // Their slides are their bends.
+        let slid: HashSet<NoteId> = self.phrase.slid.iter().map(|slid| slid.held).collect();
+        let with_curve = |it: &LaneNote| {
+            let curve = if it.note.slide || slid.contains(&it.id) { None } else { self.curve_of(it) };
+            Note { curve: curve.map(Arc::new), ..it.note.clone() }
+        };
         self.unmuted().map(with_curve).collect()
     }
 
@@ -203,8 +220,10 @@ impl Lane {
 
     /// Sixteen hex digits that differ whenever its unmuted notes do.
     pub fn digest(&self) -> String {
-        let numbers = |&Note { start, length, midi, velocity, .. }| {
-            [start.0, length.0, midi.get().into(), velocity.into()]
+        let numbers = |&Note { start, length, midi, velocity, slide, porta, color, .. }| {
+            let flags = [u8::from(slide), u8::from(porta), color].map(f64::from);
+            let unusual = flags.into_iter().filter(move |_| flags != [0.0; 3]);
+            [start.0, length.0, midi.get().into(), velocity.into()].into_iter().chain(unusual)
         };
         digest(&Vec::from_iter(
             self.unmuted().flat_map(|note| numbers(&note.note)).flat_map(f64::to_le_bytes),

@@ -13,8 +13,8 @@ use crate::{
 pub(crate) const TAKES_FOLDER: &str = "takes";
 pub(crate) const RESULTS_FOLDER: &str = "results";
 /// The first word of a saved result's name.
-pub(crate) const RESULT_KINDS: [&str; 8] =
-    ["take", "voice", "chords", "hits", "rows", "tuning", "beat", "script"];
+pub(crate) const RESULT_KINDS: [&str; 9] =
+    ["take", "voice", "chords", "hits", "rows", "tuning", "beat", "glides", "script"];
 /// The folders, as prefixes, whose scripts are kernels. The last holds humroll's own copies.
 pub(crate) const SCRIPT_FOLDERS: [&str; 3] = ["", "kernels/", KEPT_FOLDER];
 pub(crate) const KEPT_FOLDER: &str = "kernels/kept/";

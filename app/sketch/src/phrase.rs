@@ -2,16 +2,21 @@
 
 mod note_edits;
 mod pickup;
+mod slides;
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::{Not, Range},
+    sync::Arc,
+};
 
 use humroll_dsp::{FRAME_PERIOD, Pitch, Seconds, SungNote};
-use humroll_score::{Beats, Bpm, Meter, Note, NoteNumber, Pickup, Placement, TempoSource, Tuning};
+use humroll_score::{Beats, Bpm, Groove, Meter, Note, NoteNumber, Pickup, Placement, TempoSource, Tuning};
 pub use note_edits::{NoteChange, NoteEdits};
 pub(crate) use pickup::SLIGHTLY_EARLY;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+pub(crate) use slides::SlidNote;
 
 use crate::{PitchTrack, Trouble, results::Chords};
 
@@ -34,6 +39,7 @@ pub(crate) type Parent = (u8, NoteId);
 
 // From the lowest bit: whether it was drawn; seven bits for its key in a chord; and its onset in microseconds.
 impl NoteId {
+    const SLIDE: u64 = 1 << 51;
     const GENERATED: u64 = 1 << 52;
 
     /// The note that starts at `onset` in the take, and in a chord has `pitch`.
@@ -41,6 +47,11 @@ impl NoteId {
         let row = pitch.map_or(0, |pitch| NoteNumber::nearest(pitch).get());
         let microseconds = (onset.0 * 1e6).round() as u64;
         Self(microseconds << 8 | u64::from(row) << 1)
+    }
+
+    /// A slide may start with a note of its own pitch.
+    pub(crate) fn of_slide(self, is_slide: bool) -> Self {
+        if is_slide { Self(self.0 | Self::SLIDE) } else { self }
     }
 
     pub(crate) fn drawn(number: u32) -> Self {
@@ -119,6 +130,16 @@ pub struct WireNote {
     /// How hard it is played, 0 to 1.
     #[serde(default = "usual_velocity")]
     velocity: f64,
+    /// Whether it is a slide note, which is silent and bends the notes under it to its pitch.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    slide: bool,
+    /// Whether it glides in from the note before.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    porta: bool,
+    /// FL Studio's colour group, 0 to 15. A slide bends only its own.
+    #[serde(default, skip_serializing_if = "Note::is_usual_color")]
+    #[schemars(range(max = 15))]
+    color: u8,
 }
 
 /// About FL Studio's default.
@@ -127,15 +148,17 @@ fn usual_velocity() -> f64 {
 }
 
 impl From<&LaneNote> for WireNote {
-    fn from(&LaneNote { id, note: Note { start, length, midi, velocity, .. }, .. }: &LaneNote) -> Self {
+    fn from(LaneNote { id, note, .. }: &LaneNote) -> Self {
+        let Note { start, length, midi, velocity, slide, porta, color, .. } = *note;
         // Five decimals drop the noise of widening an `f32`.
-        Self { id: Some(id), start, length, midi, velocity: (f64::from(velocity) * 1e5).round() / 1e5 }
+        let velocity = (f64::from(velocity) * 1e5).round() / 1e5;
+        Self { id: Some(*id), start, length, midi, velocity, slide, porta, color }
     }
 }
 
 impl From<WireNote> for Note {
-    fn from(WireNote { start, length, midi, velocity, .. }: WireNote) -> Self {
-        Self::new(start, length, midi, velocity as f32)
+    fn from(WireNote { start, length, midi, velocity, slide, porta, color, .. }: WireNote) -> Self {
+        Self { slide, porta, color, ..Self::new(start, length, midi, velocity as f32) }
     }
 }
 
@@ -187,6 +210,10 @@ pub struct Phrase {
     pub detected_count: usize,
     /// Notes left out because they came faster than the grid.
     pub crowded_out: usize,
+    /// The grid that the notes were drawn to, which their slides follow.
+    pub(crate) groove: Groove,
+    /// The notes whose slides were found in the take.
+    pub(crate) slid: Vec<SlidNote>,
 }
 
 impl Phrase {

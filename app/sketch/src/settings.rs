@@ -71,6 +71,10 @@ pub struct Settings {
     pub highest: Option<NoteNumber>,
     /// Whether the notes keep their bends: on the wheel in a MIDI file, and as fine pitch in FL Studio.
     pub bends: Option<bool>,
+    /// Whether one voice's glides, falls and wide bends become FL Studio's slide notes.
+    pub slides: Option<bool>,
+    /// For slides, 0 to 1: higher takes quicker and narrower glides, then scoops, and at last vibrato.
+    pub slide_amount: Option<Share>,
     /// The channel in FL Studio, from 0.
     #[serde(deserialize_with = "ChannelIndex::deserialize_unsigned")]
     #[schemars(with = "Option<u32>")]
@@ -96,7 +100,7 @@ pub struct Settings {
 }
 
 /// Each setting that a step holds: its name, the step's kernel, and the member there.
-const STEP_SETTINGS: [(&str, &str, &str); 23] = [
+const STEP_SETTINGS: [(&str, &str, &str); 25] = [
     ("trim_start", Transcribe::ID, "trim_start"),
     ("trim_end", Transcribe::ID, "trim_end"),
     ("engine", Transcribe::ID, "engine"),
@@ -120,10 +124,12 @@ const STEP_SETTINGS: [(&str, &str, &str); 23] = [
     ("strength", Quantize::ID, "strength"),
     ("swing", Quantize::ID, "swing"),
     ("transpose", Transpose::ID, "semitones"),
+    ("slides", Edits::ID, "slides"),
+    ("slide_amount", Edits::ID, "slide_amount"),
 ];
 
 impl Settings {
-    /// The range, octave and sound for a kind of part; and for drums, the engine.
+    /// The range, octave and sound for a kind of part, and whether it slides; and for drums, the engine.
     ///
     /// Nobody hums as low as a bass plays, and a whistle is an octave above the line that it stands for.
     pub fn preset(sound: Sound) -> Self {
@@ -142,6 +148,7 @@ impl Settings {
             lowest: Some(NoteNumber::saturating(lowest)),
             highest: Some(NoteNumber::saturating(highest)),
             transpose: transpose.try_into().ok(),
+            slides: Some(sound == Sound::EightOhEight),
             ..Self::default()
         }
     }

@@ -77,13 +77,25 @@ fn pickup(lane: &Lane) -> Option<String> {
 
 fn notes(lane: &Lane) -> String {
     let notes = &lane.shown().notes;
-    let all = lane.drums.as_ref().map_or_else(|| counted(notes.len(), "note"), |drums| hits(notes, drums));
+    let all = lane.drums.as_ref().map_or_else(|| notes_and_slides(lane), |drums| hits(notes, drums));
     let some =
         |what: &str, which: fn(&LaneNote) -> bool| match notes.iter().filter(|note| which(note)).count() {
             0 => String::new(),
             count => format!(", {count} {what}"),
         };
     [all, some("doubtful", LaneNote::is_doubtful), some("muted", |note| note.muted)].concat()
+}
+
+fn notes_and_slides(lane: &Lane) -> String {
+    let all = &lane.shown().notes;
+    let slide_count = all.iter().filter(|it| it.note.slide).count();
+    let notes = counted(all.len() - slide_count, "note");
+    match slide_count {
+        0 if lane.settings.slides != Some(true) => notes,
+        0 if lane.phrase.one_voice => format!("{notes}, no slides heard"),
+        0 => format!("{notes}, no slides, as those need one voice"),
+        _ => format!("{notes}, {}", counted(slide_count, "slide")),
+    }
 }
 
 /// Such as "7 hits (4 Kick, 3 Snare)".

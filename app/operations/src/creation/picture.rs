@@ -18,6 +18,7 @@ const FIGURE: Rgb = [176, 183, 194];
 const NOTE: Rgb = [245, 170, 60];
 const MADE_NOTE: Rgb = [70, 200, 190];
 const MUTED_NOTE: Rgb = [92, 98, 110];
+const SLIDE: Rgb = [190, 140, 255];
 const CURVE: Rgb = [240, 243, 248];
 
 /// The brightness of a note without velocity, which still stands out from its row.
@@ -54,7 +55,8 @@ impl Picture {
         Self { width, height, pixels }
     }
 
-    /// The piano roll of `span`: sung notes in amber, those that steps have made in teal, and the pitch as sung.
+    /// The piano roll of `span`: sung notes in amber, those that steps have made in teal, slides in violet, and the
+    /// pitch as sung.
     pub(crate) fn of_lane(lane: &Lane, span: &Range<Beats>, [width, height]: [usize; 2]) -> Self {
         let notes =
             lane.shown().notes.iter().filter(|it| it.note.start < span.end && it.note.end() > span.start);
@@ -68,6 +70,8 @@ impl Picture {
         for it in notes {
             let colour = if it.muted {
                 MUTED_NOTE
+            } else if it.note.slide {
+                SLIDE
             } else if it.is_generated() {
                 MADE_NOTE
             } else {

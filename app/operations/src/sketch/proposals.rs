@@ -69,13 +69,24 @@ struct Proposed {
     /// Left out, 0.8.
     #[schemars(range(min = 0, max = 1))]
     velocity: Option<f32>,
+    /// A slide note is silent, and bends the notes under it to its pitch by its end. Give it their velocity.
+    #[serde(default)]
+    slide: bool,
+    /// It glides in from the note before.
+    #[serde(default)]
+    porta: bool,
+    /// FL's colour group. A slide bends only its own.
+    #[serde(default)]
+    #[schemars(range(min = 0, max = 15))]
+    color: u8,
 }
 
 impl Proposed {
     fn playable(&self, bar: Beats) -> Option<Note> {
         let start = self.start.xor(self.time_bars.map(|bars| bar * bars))?;
         let length = self.length.xor(self.duration_bars.map(|bars| bar * bars))?;
-        let note = Note::new(start, length, self.midi, self.velocity.unwrap_or(0.8));
+        let Self { midi, velocity, slide, porta, color, .. } = *self;
+        let note = Note { slide, porta, color, ..Note::new(start, length, midi, velocity.unwrap_or(0.8)) };
         (start >= -Beats::FURTHEST && length > Beats(0.0) && note.end() <= Beats::FURTHEST).then_some(note)
     }
 }

@@ -1,16 +1,16 @@
-//! The kernel that lays hand edits over detected notes.
+//! The kernel that lays hand edits over detected notes, and makes slides of the glides that they leave alone.
 //!
 //! An edit names a region in the take rather than a note, so it outlives any change of settings.
 
 use std::{collections::HashSet, ops::Not};
 
 use humroll_dsp::{Pitch, Seconds, SungNote};
-use humroll_score::{Beats, Note, NoteNumber};
+use humroll_score::{Beats, Note, NoteNumber, Share, slides::find_glides};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Kernel, PortValue};
-use crate::{LaneNote, NoteId, Phrase, error::Result};
+use crate::{LaneNote, NoteId, Phrase, error::Result, results::Glides};
 
 // Stored numbers are rounded to so many parts of a unit, so that the document is readable.
 const TIME_PARTS: f64 = 1e6;
@@ -28,17 +28,24 @@ pub(crate) struct Claim {
     from: Seconds,
     to: Seconds,
     band: Option<[f64; 2]>,
+    /// Whether it is of a slide note, and not of the note under that.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    slide: bool,
 }
 
 impl Claim {
-    pub(crate) fn of(origin: &SungNote, one_voice: bool) -> Self {
+    /// None for a note that is from no take.
+    pub(crate) fn of(note: &Note, one_voice: bool) -> Option<Self> {
+        let origin = note.sung()?;
         let middle = f64::from(origin.pitch.0);
         let band = (!one_voice).then_some([middle - 0.5, middle + 0.5]);
-        Self { from: rounded_seconds(origin.onset), to: rounded_seconds(origin.offset), band }
+        let [from, to] = [origin.onset, origin.offset].map(rounded_seconds);
+        Some(Self { from, to, band, slide: note.slide })
     }
 
     pub(crate) fn id(&self) -> NoteId {
-        NoteId::detected(self.from, self.band.map(|[low, high]| Pitch(low.midpoint(high) as f32)))
+        let pitch = self.band.map(|[low, high]| Pitch(low.midpoint(high) as f32));
+        NoteId::detected(self.from, pitch).of_slide(self.slide)
     }
 
     /// This region, divided in the proportions of the lengths of `pieces`.
@@ -52,10 +59,11 @@ impl Claim {
         })
     }
 
-    pub(crate) fn covers(&self, heard: &SungNote) -> bool {
+    pub(crate) fn covers(&self, heard: &SungNote, is_slide: bool) -> bool {
         let shared = self.to.min(heard.offset) - self.from.max(heard.onset);
         let shorter = (self.to - self.from).min(heard.offset - heard.onset);
-        shared > shorter / 2.0
+        self.slide == is_slide
+            && shared > shorter / 2.0
             && self.band.is_none_or(|[low, high]| (low..high).contains(&heard.pitch.0.into()))
     }
 }
@@ -71,6 +79,12 @@ pub(crate) struct Changed {
     pub(crate) midi: i16,
     velocity: f64,
     #[serde(default, skip_serializing_if = "Not::not")]
+    slide: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    porta: bool,
+    #[serde(default, skip_serializing_if = "Note::is_usual_color")]
+    color: u8,
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) muted: bool,
 }
 
@@ -84,6 +98,9 @@ impl Changed {
             offset,
             midi: untransposed(note, phrase),
             velocity: rounded(note.velocity.into(), VELOCITY_PARTS),
+            slide: note.slide,
+            porta: note.porta,
+            color: note.color,
             muted,
         }
     }
@@ -91,7 +108,13 @@ impl Changed {
     fn note(&self, phrase: &Phrase) -> Note {
         let [start, end] = [self.onset, self.offset]
             .map(|at| Beats(rounded(phrase.placement.beats(at).0, RESTORED_BEAT_PARTS)));
-        Note::new(start, end - start, transposed(self.midi, phrase), self.velocity as f32)
+        let Self { midi, velocity, slide, porta, color, .. } = *self;
+        Note {
+            slide,
+            porta,
+            color,
+            ..Note::new(start, end - start, transposed(midi, phrase), velocity as f32)
+        }
     }
 }
 
@@ -105,6 +128,12 @@ pub(crate) struct Drawn {
     pub(crate) midi: i16,
     velocity: f64,
     #[serde(default, skip_serializing_if = "Not::not")]
+    slide: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    porta: bool,
+    #[serde(default, skip_serializing_if = "Note::is_usual_color")]
+    color: u8,
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub(crate) muted: bool,
 }
 
@@ -117,18 +146,21 @@ impl Drawn {
             length,
             midi: untransposed(note, phrase),
             velocity: rounded(note.velocity.into(), VELOCITY_PARTS),
+            slide: note.slide,
+            porta: note.porta,
+            color: note.color,
             muted,
         }
     }
 
     fn note(&self, phrase: &Phrase) -> Note {
-        let Self { start, length, .. } = *self;
-        Note::new(start, length, transposed(self.midi, phrase), self.velocity as f32)
+        let Self { start, length, midi, velocity, slide, porta, color, .. } = *self;
+        Note { slide, porta, color, ..Note::new(start, length, transposed(midi, phrase), velocity as f32) }
     }
 }
 
-/// Lays the producer's hand edits over the notes.
-#[derive(Default, Serialize, Deserialize, JsonSchema)]
+/// Lays the producer's hand edits over the notes, and can make slides of what was sung as a glide.
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Edits {
     /// Notes that stand in for what was detected at a region in the take.
@@ -141,10 +173,44 @@ pub(crate) struct Edits {
     pub(crate) muted: Vec<Claim>,
     /// Extra bars before bar 1 that stay although their pickup has been edited away.
     pickup_bars: u16,
+    /// Whether one voice's glides, falls and wide bends become slide notes.
+    slides: bool,
+    /// From 0 to 1: higher takes quicker and narrower glides, then scoops, and at last vibrato.
+    slide_amount: Share,
+}
+
+impl Default for Edits {
+    fn default() -> Self {
+        Self {
+            changed: Vec::new(),
+            deleted: Vec::new(),
+            drawn: Vec::new(),
+            muted: Vec::new(),
+            pickup_bars: 0,
+            slides: false,
+            slide_amount: Share::HALF,
+        }
+    }
+}
+
+/// All the settings that finding glides depends on.
+#[derive(Default, Serialize)]
+struct GlideSettings {
+    amount: Share,
 }
 
 impl Edits {
     pub(crate) const PICKUP_BARS: &str = "pickup_bars";
+
+    /// The glides among the `detected` notes, if they are wanted and can be found.
+    fn glides(&self, detected: &Phrase, context: &mut Context<'_>) -> Option<Glides> {
+        let is_wanted = self.slides && detected.one_voice && !detected.is_drums;
+        let curve = detected.pitch_track.as_ref().filter(|_| is_wanted)?.frames();
+        let sung = detected.sung_notes();
+        let amount = self.slide_amount;
+        let find = || Glides(find_glides(curve, &sung, amount));
+        Some(context.inferred(detected, &sung, &GlideSettings { amount }, find))
+    }
 }
 
 impl Kernel for Edits {
@@ -157,9 +223,12 @@ impl Kernel for Edits {
                 && in_range(edit.offset)
                 && edit.onset < edit.offset
                 && (0.0..=1.0).contains(&edit.velocity)
+                && edit.color < Note::COLORS
         };
         if let Some(index) = self.changed.iter().position(|edit| !is_valid(edit)) {
-            return Err(format!("changed[{index}] must end after it starts, with a velocity from 0 to 1"));
+            return Err(format!(
+                "changed[{index}] must end after it starts, with a velocity from 0 to 1 and a color from 0 to 15"
+            ));
         }
         let mut ids = HashSet::new();
         self.drawn.iter().enumerate().try_for_each(|(index, drawn)| {
@@ -170,7 +239,7 @@ impl Kernel for Edits {
         })
     }
 
-    fn run(&self, inputs: &[PortValue], _: &mut Context<'_>) -> Result<PortValue> {
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         let detected = inputs[0].phrase();
         let is_kept = |edit: &&Changed| detected.keeps(edit.claim.from, edit.claim.to);
         let changed: Vec<&Changed> = self.changed.iter().filter(is_kept).collect();
@@ -184,9 +253,9 @@ impl Kernel for Edits {
         let mut phrase = Phrase::clone(detected);
         phrase.notes.retain_mut(|note| {
             let Some(origin) = note.note.sung() else { return true };
-            note.muted |= muted.covering(origin).next().is_some();
+            note.muted |= muted.covering(origin, note.note.slide).next().is_some();
             let mut is_claimed = false;
-            for index in claims.covering(origin) {
+            for index in claims.covering(origin, note.note.slide) {
                 is_claimed = true;
                 if let Some(replacement) = edited.get_mut(index) {
                     replacement.note.origin.clone_from(&note.note.origin);
@@ -195,10 +264,22 @@ impl Kernel for Edits {
             !is_claimed
         });
 
+        // An edited note takes sung slides only while it is still one whole sung note, with no slides edited by hand.
+        let is_fixed = |(edit, it): &(&&Changed, &LaneNote)| {
+            Claim::of(&it.note, detected.one_voice) != Some(edit.claim)
+                || it.note.sung().is_some_and(|origin| claims.covering(origin, true).next().is_some())
+        };
+        let fixed: HashSet<NoteId> =
+            changed.iter().zip(&edited).filter(is_fixed).map(|(_, it)| it.id).collect();
+
         let drawn = |it: &Drawn| LaneNote::by_hand(NoteId::drawn(it.id), it.note(detected), it.muted);
         phrase.notes.extend(edited.into_iter().chain(self.drawn.iter().map(drawn)));
         phrase.least_pickup_bars = phrase.least_pickup_bars.max(self.pickup_bars.into());
         phrase.sort();
+        if let Some(Glides(glides)) = self.glides(detected, context) {
+            let heard = detected.notes.iter().filter(|it| it.note.origin.is_some());
+            phrase.join_glides(&glides, &Vec::from_iter(heard.map(|it| it.id)), &fixed);
+        }
         Ok(phrase.into())
     }
 }
@@ -228,10 +309,10 @@ impl ClaimIndex {
         Self(sorted)
     }
 
-    fn covering(&self, heard: SungNote) -> impl Iterator<Item = usize> {
+    fn covering(&self, heard: SungNote, is_slide: bool) -> impl Iterator<Item = usize> {
         let started = &self.0[..self.0.partition_point(|it| it.claim.from < heard.offset)];
         let overlapping = started.iter().rev().take_while(move |it| it.reach > heard.onset);
-        overlapping.filter(move |it| it.claim.covers(&heard)).map(|it| it.index)
+        overlapping.filter(move |it| it.claim.covers(&heard, is_slide)).map(|it| it.index)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Kernels: what a node can run. Each has a versioned id and typed ports. A native one's fields are its
 //! settings, and its doc comments are its help.
 
+mod carried_slides;
 mod context;
 mod drums;
 mod edits;

@@ -6,7 +6,7 @@ use humroll_score::{Key, KeyChoice, Note, Tuning};
 use humroll_script::{EmittedNote, Grant, RunInput, Script};
 use serde_json::{Map, Value};
 
-use super::{ConfiguredKernel, Context, PortValue, SettingsError};
+use super::{ConfiguredKernel, Context, PortValue, SettingsError, carried_slides};
 use crate::{LaneNote, NoteId, Phrase, error::Result, results::Tuned};
 
 const SEED: &str = "seed";
@@ -56,13 +56,16 @@ impl Scripted {
 impl ConfiguredKernel for Scripted {
     fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
         // Muted notes are the producer's to bring back, and no step's to build on.
-        let unmuted: Vec<Vec<&LaneNote>> =
+        let mut unmuted: Vec<Vec<&LaneNote>> =
             inputs.iter().map(|input| input.phrase().notes.iter().filter(|it| !it.muted).collect()).collect();
+        unmuted.iter_mut().for_each(|notes| notes.sort_by_key(|it| it.note.slide));
+        let sounding =
+            Vec::from_iter(unmuted.iter().map(|notes| &notes[..notes.partition_point(|it| !it.note.slide)]));
         let first = inputs
             .first()
             .map_or_else(|| Arc::new(Phrase::empty_with_engine("script")), |it| it.phrase().clone());
         let mut input = RunInput {
-            inputs: unmuted.iter().map(|notes| notes.iter().map(|it| it.note.clone()).collect()).collect(),
+            inputs: sounding.iter().map(|notes| notes.iter().map(|it| it.note.clone()).collect()).collect(),
             params: self.params.clone(),
             seed: self.seed,
             state: context.runtime.state.as_deref().cloned().unwrap_or_default(),
@@ -74,18 +77,20 @@ impl ConfiguredKernel for Scripted {
             input.key = if first.is_drums { None } else { key_of(&first, context) };
         }
         if let Some(attention) = &context.runtime.attention {
-            let indices = unmuted.first().into_iter().flatten().enumerate();
+            let indices = sounding.first().copied().into_iter().flatten().enumerate();
             let selected = indices.filter(|(_, note)| attention.selection.contains(&note.id));
             input.selection = selected.map(|(index, _)| index).collect();
             input.playhead = attention.playhead;
         }
 
-        let output = self.script.run(input, &mut || (context.progress)(None).is_break())?;
+        let mut output = self.script.run(input, &mut || (context.progress)(None).is_break())?;
         context.state = Some(Arc::new(output.state));
         context.printed = output.printed;
         if !self.has_grant(Grant::NotesWrite) {
             return Ok(PortValue::Notes(first));
         }
+        let sounding_counts = Vec::from_iter(sounding.iter().map(|notes| notes.len()));
+        carried_slides::carry(&mut output.notes, &unmuted, &sounding_counts);
         let mut notes = with_ids(output.notes, &unmuted, context.node);
         notes.extend(first.notes.iter().filter(|note| note.muted).cloned());
         let mut phrase = Phrase { notes, ..Phrase::clone(&first) };

@@ -284,7 +284,7 @@ impl Kernel for Midi {
             if self.tempo_changes { song.tempo_map() } else { Placement::new(song.bpm(), Seconds(0.0)) };
         let lane_note = |note: &Note| {
             let played = LaneNote::as_played(note, &placement);
-            let id = NoteId::detected(played.onset, Some(played.pitch));
+            let id = NoteId::detected(played.onset, Some(played.pitch)).of_slide(note.slide);
             LaneNote::detected(id, note.clone().with_origin(context.take_file.clone(), played))
         };
         let played = song.notes(MidiSelection { track: self.track, channel: self.channel }, self.sustain);
@@ -325,7 +325,7 @@ impl Kernel for NoteInput {
         let mut ids = HashSet::new();
         let lane_note = |(note, index): (&Note, u32)| {
             let played = LaneNote::as_played(note, &placement);
-            let id = NoteId::detected(played.onset, Some(played.pitch));
+            let id = NoteId::detected(played.onset, Some(played.pitch)).of_slide(note.slide);
             let note = Note { origin: None, ..note.clone() };
             // A hand edit names a place in time, which a pickup or a double does not have to itself.
             match played.onset >= Seconds(0.0) && ids.insert(id) {

@@ -1,5 +1,7 @@
 //! The kernels that reshape notes. Each can be bypassed, and what was sung comes back.
 
+use std::collections::HashSet;
+
 use humroll_dsp::{Pitch, Seconds, SungNote};
 use humroll_score::{
     Auto, BeatTracker, Beats, Bpm, Grid, Groove, InferredBeat, KeyChoice, Meter, Note, NoteNumber, Pickup,
@@ -313,8 +315,12 @@ impl Kernel for Quantize {
         let kept =
             phrase.notes.iter().zip(snapped).filter_map(|(old, note)| Some(LaneNote { note: note?, ..*old }));
         phrase.notes = kept.collect();
+        if has_grid {
+            phrase.groove = self.0;
+            keep_last_slides(&mut phrase.notes);
+        }
         phrase.sort();
-        phrase.notes.dedup_by_key(|note| (note.note.start, note.note.midi));
+        phrase.notes.dedup_by_key(|note| (note.note.start, note.note.midi, note.note.slide));
         phrase.crowded_out += notes.len() - phrase.notes.len();
         if is_voice
             && let Some(last) = phrase.notes.last_mut()
@@ -327,6 +333,14 @@ impl Kernel for Quantize {
         }
         Ok(phrase.into())
     }
+}
+
+/// Of slides that now start together, the last says where the pitch ends up.
+fn keep_last_slides(notes: &mut Vec<LaneNote>) {
+    let mut taken = HashSet::new();
+    notes.reverse();
+    notes.retain(|LaneNote { note, .. }| !note.slide || taken.insert((note.start.0.to_bits(), note.color)));
+    notes.reverse();
 }
 
 /// An eager first note may be nearer to the line before bar 1, where it would put the whole take a bar later.

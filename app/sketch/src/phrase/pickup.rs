@@ -36,6 +36,11 @@ fn is_pickup(start: Beats) -> bool {
     start < -SLIGHTLY_EARLY
 }
 
+/// Whether `note` comes before bar 1. A slide that ends there belongs to the pickup, however short it is.
+fn is_in_pickup(note: &Note) -> bool {
+    is_pickup(note.start) || (note.slide && note.end() < Note::SHORTEST)
+}
+
 /// `note`, starting no sooner than bar 1.
 fn clipped(note: Note) -> Note {
     if note.start >= Beats(0.0) {
@@ -46,10 +51,10 @@ fn clipped(note: Note) -> Note {
 
 /// `note`, at its place in a loop that ends at `end`. It is cut off there, or FL would lengthen the pattern.
 fn wrapped(note: Note, end: Beats) -> Note {
-    if !is_pickup(note.start) {
+    if !is_in_pickup(&note) {
         return clipped(note);
     }
-    let passes = (-(note.start + SLIGHTLY_EARLY).0 / end.0).ceil();
+    let passes = (-(note.start + SLIGHTLY_EARLY).0 / end.0).ceil().max(1.0);
     let start = note.start + end * passes;
     clipped(Note { start, length: note.length.min(end - start), ..note })
 }
@@ -82,7 +87,7 @@ impl Phrase {
 
     /// How many unmuted notes come before the take's first full bar.
     pub(crate) fn pickup_count(&self) -> usize {
-        self.notes.iter().filter(|it| !it.muted && is_pickup(it.note.start)).count()
+        self.notes.iter().filter(|it| !it.muted && !it.note.slide && is_pickup(it.note.start)).count()
     }
 
     fn after_extra_bars(&self) -> Self {
@@ -100,7 +105,7 @@ impl Phrase {
     fn without_pickup(&self) -> Self {
         let mut phrase = self.clone();
         for LaneNote { note, muted, .. } in &mut phrase.notes {
-            if is_pickup(note.start) {
+            if is_in_pickup(note) {
                 *muted = true;
             } else {
                 *note = clipped(note.clone());
@@ -117,7 +122,8 @@ impl Phrase {
             let sung = self.placement.beats(it.note.sung()?.onset) + SLIGHTLY_EARLY;
             Some(it.note.start.min(sung))
         };
-        let last = self.notes.iter().filter(|it| !it.muted).filter_map(start).fold(Beats(0.0), Beats::max);
+        let struck = self.notes.iter().filter(|it| !it.muted && !it.note.slide);
+        let last = struck.filter_map(start).fold(Beats(0.0), Beats::max);
         period * ((last.0 / period.0).floor() + 1.0)
     }
 
@@ -130,8 +136,8 @@ impl Phrase {
     fn around_loop(&self) -> Self {
         let end = self.loop_end();
         let placed = |it: &LaneNote| LaneNote { note: wrapped(it.note.clone(), end), ..*it };
-        let mut notes = Vec::from_iter(self.notes.iter().filter(|it| !is_pickup(it.note.start)).map(placed));
-        let mut pickups = Vec::from_iter(self.notes.iter().filter(|it| is_pickup(it.note.start)).map(placed));
+        let mut notes = Vec::from_iter(self.notes.iter().filter(|it| !is_in_pickup(&it.note)).map(placed));
+        let mut pickups = Vec::from_iter(self.notes.iter().filter(|it| is_in_pickup(&it.note)).map(placed));
         pickups.retain(|pickup| pickup.edited || !self.is_sung_again(pickup, &notes));
         for pickup in pickups.iter().filter(|it| !it.muted) {
             self.end_notes_before(&mut notes, pickup);
@@ -163,7 +169,8 @@ impl Phrase {
 
     /// Whether two notes cannot sound together: they share a key, or the one voice.
     fn would_clash(&self, a: &LaneNote, b: &LaneNote) -> bool {
-        a.note.midi == b.note.midi || (self.one_voice && a.note.origin.is_some() && b.note.origin.is_some())
+        let is_one_voice = self.one_voice && a.note.origin.is_some() && b.note.origin.is_some();
+        a.note.slide == b.note.slide && (a.note.midi == b.note.midi || is_one_voice)
     }
 
     /// Where a pickup does not stay next to bar 1, a note that is held from one into the other becomes two, each
@@ -183,7 +190,7 @@ impl Phrase {
             };
             let tail = Note { start: Beats(0.0), length: head.note.end(), ..head.note.clone() };
             tails.push(LaneNote {
-                id: NoteId::detected(time, Some(sung.pitch).filter(|_| !self.one_voice)),
+                id: NoteId::detected(time, Some(sung.pitch).filter(|_| !self.one_voice)).of_slide(tail.slide),
                 note: tail.with_origin(take.clone(), SungNote { onset: time, ..sung }),
                 ..*head
             });

@@ -3,6 +3,7 @@
 
 mod chords;
 mod drums;
+mod glides;
 pub(crate) mod store;
 
 use std::{
@@ -12,6 +13,7 @@ use std::{
 
 pub(crate) use chords::Chords;
 pub(crate) use drums::{DrumHits, HitRows};
+pub(crate) use glides::Glides;
 use humroll_dsp::{Seconds, SungNote};
 use humroll_score::{InferredBeat, NoteNumber, Tuning};
 use serde::{Deserialize, Serialize};
@@ -115,6 +117,7 @@ kinds! {
     Rows(HitRows) = "rows",
     Tuning(Tuned) = "tuning",
     Beat(InferredBeat) = "beat",
+    Glides(Glides) = "glides",
     Script(Source) = "script",
 }
 
