@@ -46,6 +46,9 @@ impl App {
                 steps.show(ui, |ui| panels::steps(ui, self));
             }
         }
+        if let Some(channel) = self.vst_without_slides() {
+            Panel::bottom("vst").frame(bar(ui, 5)).show(ui, |ui| panels::vst_notice(ui, channel));
+        }
         CentralPanel::default()
             .frame(Frame::new().fill(Palette::of(ui).canvas))
             .show(ui, |ui| self.centre(ui));
@@ -72,7 +75,9 @@ impl App {
                 let ghosts = if self.preferences.ghosts { &view.lanes[..] } else { &[] };
                 let headers_width = panels::headers_width(self);
                 let playhead = self.playhead;
-                let scene = Scene { lane: &lane, ghosts, proposal, playhead, is_compact, headers_width };
+                let is_for_vst = self.vst_without_slides().is_some();
+                let scene =
+                    Scene { lane: &lane, ghosts, proposal, playhead, is_compact, is_for_vst, headers_width };
                 if let Some(headers) = self.editor.show(ui, &scene) {
                     panels::headers(ui, self, &lane, &headers);
                 }

@@ -132,6 +132,8 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
             "Repeat the notes to their right"),
         entry(Note(Add), Icon::Plus, "Add a note", &[(NONE, Key::N), (NONE, Key::Insert)],
             "Add a note after the selected one, or at the cursor"),
+        entry(Note(AddSlide), Icon::TriangleRight, "Add a slide", &[(SHIFT, Key::G)],
+            "Add a slide note over the end of each selected note"),
         entry(Note(Delete), Icon::Trash2, "Delete", &[(NONE, Key::Delete), (NONE, Key::Backspace)],
             "Delete the selected notes"),
         entry(Note(RemoveDoubtful), Icon::Eraser, "Remove doubtful notes", &[(SHIFT, Key::J)],
@@ -190,6 +192,8 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
     ("Tools", &[&[
         entry(Tool(Tool::Draw), Icon::Pencil, "Draw tool", &[(NONE, Key::P)], "Draw, move and resize notes"),
         entry(Tool(Tool::Paint), Icon::Paintbrush, "Paint tool", &[(NONE, Key::B)], "Paint a row of notes"),
+        entry(Tool(Tool::Slide), Icon::TriangleRight, "Slide tool", &[(NONE, Key::G)],
+            "Draw slide notes, which bend the note under them to their pitch"),
         entry(Tool(Tool::Delete), Icon::Eraser, "Delete tool", &[(NONE, Key::D)], "Delete notes"),
         entry(Tool(Tool::Mute), Icon::VolumeX, "Mute tool", &[(NONE, Key::T)],
             "Mute notes, or bring them back"),

@@ -48,7 +48,9 @@ impl App {
             Command::Play if self.is_recording() => true,
             Command::Compact | Command::Switch(Switch::LightTheme) => true,
             _ if self.is_take_in_progress() => false,
-            Command::RootTone | Command::KeyFromFl | Command::Tool(Tool::Slice) if self.is_on_drums() => {
+            Command::RootTone | Command::KeyFromFl | Command::Tool(Tool::Slice | Tool::Slide)
+                if self.is_on_drums() =>
+            {
                 false
             }
             Command::Switch(Switch::HumAlong) => is_linked,

@@ -19,6 +19,7 @@ mod sync;
 mod teach;
 mod tools;
 mod troubles;
+mod vst;
 mod welcome;
 
 pub(crate) use bottom_bar::{compact, send_bar, status};
@@ -30,6 +31,7 @@ pub(crate) use menus::menus;
 pub(crate) use proposal::proposal;
 pub(crate) use steps::steps;
 pub(crate) use tools::tools;
+pub(crate) use vst::vst_notice;
 pub(crate) use welcome::{drop_hint, welcome};
 
 use crate::{app::App, panel_state::Sheet, widgets};

@@ -84,19 +84,23 @@ fn small_button(ui: &mut Ui, text: &str, width: f32, is_on: bool) -> Response {
 impl Form {
     fn presets(&mut self, ui: &mut Ui, app: &mut App) {
         ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 3.0;
+            ui.spacing_mut().item_spacing.x = 2.0;
             for sound in Sound::PRESETS {
                 let is_drums = sound == Sound::Drums;
-                let width = if matches!(sound, Sound::Lead | Sound::Bass) { 42.0 } else { 52.0 };
+                let width = match sound {
+                    Sound::EightOhEight => 30.0,
+                    Sound::Lead | Sound::Bass => 35.0,
+                    _ => 47.0,
+                };
                 // Written notes cannot be heard again as something else.
                 let is_possible = self.is_sung || is_drums == self.is_drums;
                 let button = ui.add_enabled_ui(is_possible, |ui| {
                     small_button(ui, sound.name(), width, self.sound == Some(sound))
                 });
-                let hint = if is_drums {
-                    "Hear beatbox or a drum loop as kick, snare and hats"
-                } else {
-                    "Set the range, octave and sound for this kind of part"
+                let hint = match sound {
+                    Sound::Drums => "Hear beatbox or a drum loop as kick, snare and hats",
+                    Sound::EightOhEight => "A bass an octave down, whose glides become slide notes",
+                    _ => "Set the range, octave and sound for this kind of part",
                 };
                 if button.inner.on_hover_text(hint).clicked() {
                     app.controls.leave_drums();
@@ -138,7 +142,7 @@ impl Form {
     }
 
     fn pitch(&mut self, ui: &mut Ui, app: &mut App) {
-        let Self { lane, now, change, .. } = self;
+        let Self { lane, now, change, is_sung, .. } = self;
         heading(ui, "Pitch");
         row(ui, "Key", "The key in which you sang. A chosen key holds every note", true, |ui, _| {
             let tuning = lane.as_ref().map(|lane| lane.phrase.tuning).unwrap_or_default();
@@ -152,6 +156,9 @@ impl Form {
         row(ui, "Transpose", "Semitones up or down", true, |ui, name| {
             change.transpose = transpose(ui, name, now.transpose.unwrap_or_default()).or(change.transpose);
         });
+        if *is_sung {
+            slides(ui, now, change);
+        }
     }
 
     fn time(&mut self, ui: &mut Ui, app: &mut App) {
@@ -274,6 +281,22 @@ impl Form {
                 ui.checkbox(&mut bends, "Pitch bends").on_hover_text(hint).changed().then_some(bends);
         });
     }
+}
+
+fn slides(ui: &mut Ui, now: &Settings, change: &mut Settings) {
+    let mut is_on = now.slides == Some(true);
+    ui.horizontal(|ui| {
+        let hint = "Sung glides, falls and wide bends become FL Studio's slide notes";
+        let switch = ui.checkbox(&mut is_on, "Slides").on_hover_text(hint);
+        if switch.changed() {
+            change.slides = Some(is_on);
+        }
+        ui.add_space((NAME_WIDTH - switch.rect.width()).max(0.0));
+        let amount = now.slide_amount.unwrap_or(Share::HALF).get();
+        let slider = ui.add_enabled_ui(is_on, |ui| percentage(ui, "Slide amount", amount));
+        slider.response.on_hover_text("Higher takes quicker glides, then scoops, and at last vibrato");
+        change.slide_amount = slider.inner;
+    });
 }
 
 /// The rows that need a recording to be there already.

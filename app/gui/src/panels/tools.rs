@@ -24,7 +24,7 @@ pub(crate) fn tools(ui: &mut Ui, app: &mut App) {
             let shown = format!("{} {}", char::from(Icon::Magnet), now.name());
             app.editor.snap = widgets::menu(ui, "Snap", 120.0, shown, now, options).unwrap_or(now);
             ui.add_space(6.0);
-            ui.allocate_ui_with_layout([232.0, 28.0].into(), Layout::left_to_right(Align::Center), |ui| {
+            ui.allocate_ui_with_layout([261.0, 28.0].into(), Layout::left_to_right(Align::Center), |ui| {
                 Tool::ALL.into_iter().for_each(|tool| app.icon_button(ui, Command::Tool(tool)));
             });
         });

@@ -14,6 +14,7 @@ use super::{
     rows::Rows,
     scroll_zoom::ScrollZoom,
     shown::{ShownNote, applied},
+    slides,
     snap::{Snap, SnapGrid},
     surface::Surface,
     tool::Tool,
@@ -27,6 +28,8 @@ pub(crate) struct Scene<'a> {
     pub(crate) proposal: Option<&'a Proposal>,
     pub(crate) playhead: Option<Beats>,
     pub(crate) is_compact: bool,
+    /// Whether the lane's slides will be sent as overlapping notes.
+    pub(crate) is_for_vst: bool,
     /// The room that a step grid leaves at its left.
     pub(crate) headers_width: f32,
 }
@@ -63,6 +66,7 @@ pub(crate) struct Editor {
     pub(super) clipboard: Vec<Note>,
     /// A drawn note is as long as the last one touched.
     pub(super) last_length: Option<Beats>,
+    pub(super) last_slide_length: Option<Beats>,
     pub(super) shows_properties: bool,
     pub(super) properties_at: Option<Pos2>,
     /// The number of the latest group of edits that are undone together.
@@ -126,6 +130,11 @@ impl Editor {
         if self.rows.are_drums() { self.grid.key_step() } else { self.last_length.unwrap_or(Beats(1.0)) }
     }
 
+    pub(super) fn slide_length(&self) -> Beats {
+        const EIGHTH_NOTE: Beats = Beats(0.5);
+        self.last_slide_length.unwrap_or(EIGHTH_NOTE)
+    }
+
     pub(super) fn is_selected(&self, shown: &ShownNote) -> bool {
         shown.id.is_some_and(|id| self.selected.contains(&id))
     }
@@ -138,9 +147,11 @@ impl Editor {
         self.requests.push(request);
     }
 
-    /// Commits edits that add or move some of `notes`. A step of a drum's row holds one hit, as in FL Studio.
+    /// Commits edits that add or move some of `notes`. A step of a drum's row holds one hit, as in FL Studio, and
+    /// slides go with their notes.
     pub(super) fn place(&mut self, edits: NoteEdits, notes: &[ShownNote]) {
-        self.commit(if self.rows.are_drums() { edits::without_doubles(edits, notes) } else { edits }, None);
+        let complete = if self.rows.are_drums() { edits::without_doubles } else { slides::followed };
+        self.commit(complete(edits, notes), None);
     }
 
     /// Edits whose `time` follows closely on the last one's, as from a wheel, are undone together.

@@ -8,6 +8,7 @@ use super::{
     edits::{self, DRAWN_VELOCITY, adding, changing, each, moved, raised},
     note_drag::{Grip, within_bounds},
     shown::{Mark, ShownNote},
+    slides,
 };
 
 const VELOCITY_STEP: f32 = 0.05;
@@ -22,6 +23,7 @@ pub(crate) enum NoteCommand {
     Paste,
     Duplicate,
     Add,
+    AddSlide,
     Delete,
     /// Whatever is selected.
     RemoveDoubtful,
@@ -53,13 +55,14 @@ pub(crate) enum NoteCommand {
 impl Editor {
     pub(crate) fn can(&self, command: NoteCommand) -> bool {
         use NoteCommand::{
-            Chop, Cut, Delete, Deselect, Glue, Legato, Mute, Paste, Properties, Shift, Slice, Stretch,
+            AddSlide, Chop, Cut, Delete, Deselect, Glue, Legato, Mute, Paste, Properties, Shift, Slice,
+            Stretch,
         };
         match command {
             _ if self.drag.is_some() => false,
-            Stretch(_) | Slice | Chop | Glue | Legato if self.rows.are_drums() => false,
+            Stretch(_) | Slice | Chop | Glue | Legato | AddSlide if self.rows.are_drums() => false,
             Shift(rows_up) if self.rows.are_drums() => rows_up.abs() == 1 && !self.selected.is_empty(),
-            Cut | Delete | Deselect | Mute | Properties | Slice => !self.selected.is_empty(),
+            Cut | Delete | Deselect | Mute | Properties | Slice | AddSlide => !self.selected.is_empty(),
             Glue => self.selected.len() > 1,
             Paste => {
                 !self.clipboard.is_empty() && self.clipboard.iter().all(|note| self.rows.contains(note.midi))
@@ -126,6 +129,8 @@ impl Editor {
     ) -> NoteEdits {
         let grid = self.grid.or_sixteenths();
         let step = self.grid.key_step();
+        let sounding =
+            |notes: &[ShownNote]| Vec::from_iter(notes.iter().filter(|it| !it.note.slide).cloned());
         let moving = |shift, rows_up| {
             let (shift, rows_up) =
                 within_bounds(notes.iter().map(|it| &it.note), &self.rows, Grip::Body, shift, rows_up);
@@ -158,14 +163,18 @@ impl Editor {
                 let at = self.cursor.into_iter().chain([self.grid.snap(middle)]).find(is_inside);
                 edits::sliced(shown, at.unwrap_or(middle), lane.shown())
             })),
-            NoteCommand::Chop => edits::chopped(notes, step),
-            NoteCommand::Glue => edits::glued(notes, all, lane.shown()),
-            NoteCommand::Legato => edits::legato(notes, all),
+            NoteCommand::Chop => edits::chopped(&sounding(notes), step),
+            NoteCommand::Glue => edits::glued(&sounding(notes), &sounding(all), lane.shown()),
+            NoteCommand::Legato => edits::legato(&sounding(notes), &sounding(all)),
+            NoteCommand::AddSlide => slides::added(notes, self.slide_length()),
             NoteCommand::Mute => edits::muting(notes),
             NoteCommand::Delete => edits::deleting(notes),
-            NoteCommand::Duplicate => edits::duplicated(notes, lane.phrase.meter.bar(), step),
+            NoteCommand::Duplicate => {
+                edits::duplicated(&slides::with_their_slides(notes, all), lane.phrase.meter.bar(), step)
+            }
             NoteCommand::Copy | NoteCommand::Cut => {
-                self.clipboard = notes.iter().map(|shown| shown.note.clone()).collect();
+                self.clipboard =
+                    slides::with_their_slides(notes, all).into_iter().map(|it| it.note).collect();
                 // The system tells of Ctrl+V only while its own clipboard holds something.
                 self.request(Request::Copied(
                     Vec::from_iter(notes.iter().map(|it| it.note.midi.to_string())).join(" "),
@@ -178,7 +187,7 @@ impl Editor {
                 adding(self.clipboard.iter().map(|note| moved(note.clone(), shift.unwrap_or_default())))
             }
             NoteCommand::Add => {
-                let before = notes.last().map(|shown| &shown.note);
+                let before = notes.iter().map(|shown| &shown.note).rfind(|note| !note.slide);
                 let after = before.map(|note| {
                     if self.rows.are_drums() {
                         grid.cell_around(grid.snap(note.start)).end

@@ -11,12 +11,14 @@ mod live;
 mod mouse;
 mod note_drag;
 mod paint;
+mod paint_slides;
 mod pointer;
 mod properties;
 mod rows;
 mod ruler;
 mod scroll_zoom;
 mod shown;
+mod slides;
 mod snap;
 mod step_grid;
 mod surface;
@@ -66,7 +68,8 @@ impl Editor {
         let mut notes = self.follow_mouse(ui, &response, &surface, lane);
         self.show_properties(ui, &surface, lane, &notes);
         if let Some(drag) = &self.drag {
-            notes = applied(notes, &drag.edits());
+            let edits = slides::followed(drag.edits(), &notes);
+            notes = applied(notes, &edits);
         }
         self.paint(ui, &surface, scene, &notes);
         self.scroll_zoom.page_buttons(ui, &surface, lane);

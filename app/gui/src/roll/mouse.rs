@@ -12,6 +12,7 @@ use super::{
     note_drag::{DragMode, Grip, NoteDrag},
     pointer::{CLICK_TOLERANCE, Pointer},
     shown::{Mark, ShownNote},
+    slides,
     snap::SnapGrid,
     surface::Surface,
     tool::Tool,
@@ -101,7 +102,7 @@ impl Editor {
             // On a step grid, two clicks add a hit and remove it.
             self.shows_properties |= response.double_clicked()
                 && !self.rows.are_drums()
-                && self.tool == Tool::Draw
+                && matches!(self.tool, Tool::Draw | Tool::Slide)
                 && pointer.hit().is_some();
         }
         notes
@@ -113,7 +114,9 @@ impl Editor {
             Some(Drag::Handle(..)) => Some(Grip::End),
             Some(_) => None,
             None if Handle::under(pointer).is_some() => Some(Grip::End),
-            None if matches!(self.tool, Tool::Draw | Tool::Paint) => pointer.hit().map(|(_, grip)| grip),
+            None if matches!(self.tool, Tool::Draw | Tool::Paint | Tool::Slide) => {
+                self.hit(pointer).map(|(_, grip)| grip)
+            }
             None if pointer.surface.is_on_rows(pointer.at) => return CursorIcon::Crosshair,
             None => None,
         };
@@ -143,7 +146,7 @@ impl Editor {
         Some(match self.tool {
             _ if !is_left => Drag::Erase(Vec::new()),
             _ if modifiers.command => Drag::Select { from: at, kept },
-            Tool::Draw | Tool::Paint => return self.grab(pointer),
+            Tool::Draw | Tool::Paint | Tool::Slide => return self.grab(pointer),
             Tool::Select if pointer.hit().is_some_and(|(shown, _)| self.is_selected(&shown)) => {
                 return self.grab(pointer);
             }
@@ -157,11 +160,23 @@ impl Editor {
         })
     }
 
+    fn draws_slides(&self) -> bool {
+        self.tool == Tool::Slide && !self.rows.are_drums()
+    }
+
+    /// The slide tool sees only slides, so that it can draw one back to the pitch of the note under it.
+    fn hit(&self, pointer: &Pointer<'_>) -> Option<(ShownNote, Grip)> {
+        pointer.hit().filter(|(shown, _)| shown.note.slide || !self.draws_slides())
+    }
+
     /// Takes hold of the note under the pointer and those selected with it, or starts a new one.
     fn grab(&mut self, pointer: &Pointer<'_>) -> Option<Drag> {
-        let Some((grabbed, grip)) = pointer.hit() else {
+        let Some((grabbed, grip)) = self.hit(pointer) else {
             self.selected.clear();
-            let note = pointer.new_note(self.drawn_length());
+            let note = match self.draws_slides() {
+                true => slides::drawn(pointer.new_note(self.slide_length()), pointer.notes),
+                false => pointer.new_note(self.drawn_length()),
+            };
             self.request(Request::Sound(note.clone()));
             let shown = ShownNote { id: None, note: note.clone(), mark: Mark::Edited, muted: false };
             let drawn = Drag::Notes(NoteDrag::new(vec![shown], Grip::Body, DragMode::Draw, pointer));
@@ -176,6 +191,9 @@ impl Editor {
         notes.sort_by_key(|shown| shown.id != grabbed.id);
         let (grip, mode) =
             if pointer.modifiers.shift { (Grip::Body, DragMode::Clone) } else { (grip, DragMode::Change) };
+        if mode == DragMode::Clone {
+            notes = slides::with_their_slides(&notes, pointer.notes);
+        }
         Some(Drag::Notes(NoteDrag::new(notes, grip, mode, pointer)))
     }
 
@@ -258,6 +276,7 @@ impl Editor {
                     return self.commit(edits::deleting(std::slice::from_ref(hit)), None);
                 }
             }
+            Drag::Notes(held) if held.grabbed().slide => self.last_slide_length = Some(held.grabbed().length),
             Drag::Notes(held) => self.last_length = Some(held.grabbed().length),
             Drag::Zoom { from } if from.distance(pointer.at) < CLICK_TOLERANCE => self.refit(),
             Drag::Zoom { from } => {
@@ -278,10 +297,8 @@ impl Editor {
     fn scroll_velocity(&mut self, pointer: &Pointer<'_>, notches: f32, time: f64) {
         if let Some((shown, _)) = pointer.hit() {
             let notes = if self.is_selected(&shown) { self.selection(pointer.notes) } else { vec![shown] };
-            self.commit(
-                edits::each(&notes, |note| edits::louder(note, VELOCITY_PER_NOTCH * notches)),
-                Some(time),
-            );
+            let edits = edits::each(&notes, |note| edits::louder(note, VELOCITY_PER_NOTCH * notches));
+            self.commit(slides::followed(edits, pointer.notes), Some(time));
         }
     }
 }

@@ -11,6 +11,7 @@ use humroll_sketch::{Lane, NoteEdits};
 use super::{
     drag::Drag,
     editor::{Editor, Scene},
+    paint_slides::{paint_glides, paint_marks, paint_overlapping},
     shown::{Mark, ShownNote},
     step_grid::{button_in, paint_hits},
     surface::{MOST_DETAILED, Surface, blocks},
@@ -30,14 +31,23 @@ impl Editor {
         }
 
         let in_time = |note: &Note| surface.rect_of(note).x_range().intersects(surface.rect.x_range());
-        let notes: Vec<(&ShownNote, bool)> =
-            notes.iter().filter(|it| in_time(&it.note)).map(|it| (it, self.is_selected(it))).collect();
+        let all = notes;
+        let mut notes: Vec<(&ShownNote, bool)> =
+            all.iter().filter(|it| in_time(&it.note)).map(|it| (it, self.is_selected(it))).collect();
         let colour = surface.palette.lane(lane);
         if surface.rows.are_drums() {
             surface.paint_onsets(&painter, lane, &notes);
             paint_hits(ui, &painter, surface, lane, &notes, &self.followers);
         } else {
+            // A slide lies on top of a note of its own pitch.
+            notes.sort_by_key(|(shown, _)| shown.note.slide);
+            if !scene.is_for_vst {
+                paint_glides(&painter, surface, all, colour);
+            }
             paint_notes(ui, &painter, surface, lane, &notes);
+            if scene.is_for_vst {
+                paint_overlapping(ui, &painter, surface, all);
+            }
         }
         scene.proposal.inspect(|proposal| paint_proposal(&painter, surface, lane, &proposal.edits));
         self.paint_drag(ui, &painter, surface);
@@ -176,9 +186,10 @@ pub(super) fn paint_note(
         () if shown.mark == Mark::Generated => palette.text,
         () => palette.on_accent,
     };
-    if body.width() > 26.0 && body.height() > 11.0 {
+    let marked = paint_marks(painter, body, &shown.note, ink);
+    if body.width() > 26.0 + marked && body.height() > 11.0 {
         let name = format!("{}{}", shown.note.midi, if shown.mark == Mark::Doubtful { " ?" } else { "" });
-        let place = body.left_center() + vec2(4.0, 0.0);
+        let place = body.left_center() + vec2(4.0 + marked, 0.0);
         painter.with_clip_rect(body).text(place, Align2::LEFT_CENTER, name, FontId::proportional(11.5), ink);
     }
     let corner = body.right_top();
@@ -203,8 +214,9 @@ fn paint_proposal(painter: &Painter, surface: &Surface, lane: &Lane, edits: &Not
         painter.rect_filled(rect, 3.0, palette.canvas.gamma_multiply(0.6));
         painter.hline(rect.x_range(), rect.center().y, edge);
     }
-    for rect in edits.add.iter().map(|note| body(surface, note)).filter(|rect| rect.intersects(surface.rect))
-    {
+    for note in edits.add.iter().filter(|note| body(surface, note).intersects(surface.rect)) {
+        let rect = body(surface, note);
         painter.rect(rect, 3.0, palette.proposed.gamma_multiply(0.25), edge, StrokeKind::Inside);
+        paint_marks(painter, rect, note, palette.proposed);
     }
 }

@@ -35,7 +35,8 @@ impl Pointer<'_> {
     /// The topmost note under it, and where that would be held.
     pub(super) fn hit(&self) -> Option<(ShownNote, Grip)> {
         let notes = if self.surface.is_on_rows(self.at) { self.notes } else { &[] };
-        let under = notes.iter().rfind(|shown| self.surface.rect_of(&shown.note).contains(self.at))?;
+        let under = notes.iter().filter(|shown| self.surface.rect_of(&shown.note).contains(self.at));
+        let under = under.max_by_key(|shown| shown.note.slide)?;
         let rect = self.surface.rect_of(&under.note);
         Some((
             under.clone(),
@@ -53,10 +54,18 @@ impl Pointer<'_> {
         let path = || (0..=steps as u32).map(|step| self.was.lerp(self.at, step as f32 / steps));
         for shown in self.touching(Rect::from_two_pos(self.was, self.at)) {
             let rect = self.surface.rect_of(&shown.note);
-            if path().any(|point| rect.contains(point)) && swept.iter().all(|known| known.id != shown.id) {
+            // A slide that lies on its own note covers it.
+            let is_covered = |point| !shown.note.slide && self.has_slide_at(point);
+            if path().any(|point| rect.contains(point) && !is_covered(point))
+                && swept.iter().all(|known| known.id != shown.id)
+            {
                 swept.push(shown.clone());
             }
         }
+    }
+
+    fn has_slide_at(&self, point: Pos2) -> bool {
+        self.notes.iter().any(|shown| shown.note.slide && self.surface.rect_of(&shown.note).contains(point))
     }
 
     pub(super) fn new_note(&self, length: Beats) -> Note {

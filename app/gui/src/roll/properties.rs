@@ -1,13 +1,14 @@
 //! The card on which a note's values are typed.
 
 use eframe::egui::{Area, DragValue, Grid, Id, Order, RichText, Ui, vec2};
-use humroll_score::Beats;
+use humroll_score::{Beats, Note};
 use humroll_sketch::Lane;
 
 use super::{
     editor::Editor,
     edits,
     shown::{ShownNote, name_of},
+    slides,
     surface::Surface,
 };
 use crate::{fields, widgets};
@@ -62,10 +63,23 @@ impl Editor {
                     if row("Velocity", velocity.max_decimals(0).suffix("%")) {
                         note.velocity = percent / 100.0;
                     }
+                    // FL Studio numbers them from 1, like the MIDI channels that they stand for.
+                    let mut colour = note.color + 1;
+                    if !is_hit && row("Colour group", DragValue::new(&mut colour).range(1..=Note::COLORS)) {
+                        note.color = colour - 1;
+                    }
+                    if !is_hit {
+                        ui.checkbox(&mut note.slide, "Slide")
+                            .on_hover_text("Silent. It bends the notes under it");
+                        ui.checkbox(&mut note.porta, "Porta")
+                            .on_hover_text("It glides in from the note before");
+                        ui.end_row();
+                    }
                 });
                 self.shows_properties = !ui.button("Done").clicked();
             });
         });
-        self.commit(edits::changing(shown.change_to(note)), Some(ui.input(|input| input.time)));
+        let edits = slides::followed(edits::changing(shown.change_to(note)), notes);
+        self.commit(edits, Some(ui.input(|input| input.time)));
     }
 }

@@ -50,7 +50,12 @@ impl ShownNote {
             Mark::Edited if lane.drums.is_some() => ", set by you",
             Mark::Plain | Mark::Edited => "",
         };
-        format!("{} at beat {:.2}{remark}", name_of(self.note.midi, lane), self.note.start.0 + 1.0)
+        let kind = match () {
+            () if self.note.slide => "Slide to ",
+            () if self.note.porta => "Porta ",
+            () => "",
+        };
+        format!("{kind}{} at beat {:.2}{remark}", name_of(self.note.midi, lane), self.note.start.0 + 1.0)
     }
 
     /// The change that makes it `to`, unless it is that already.

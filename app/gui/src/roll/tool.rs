@@ -5,6 +5,7 @@ pub(crate) enum Tool {
     #[default]
     Draw,
     Paint,
+    Slide,
     Delete,
     Mute,
     Slice,
@@ -14,9 +15,10 @@ pub(crate) enum Tool {
 }
 
 impl Tool {
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::Draw,
         Self::Paint,
+        Self::Slide,
         Self::Delete,
         Self::Mute,
         Self::Slice,

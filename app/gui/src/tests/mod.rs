@@ -9,6 +9,7 @@ mod kits;
 mod lanes;
 mod mouse;
 mod sending;
+mod slides;
 mod snapshots;
 mod step_grid;
 mod steps;

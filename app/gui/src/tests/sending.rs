@@ -27,7 +27,7 @@ const DRAWN: i64 = 90;
 const SUNG: [i64; 4] = [57, 60, 64, 62];
 
 /// A session finds FL through its environment, so the calling test is run again, by the simulator.
-fn beside_fl(switches: &[&str], test: impl FnOnce(&mut User)) {
+pub(super) fn beside_fl(switches: &[&str], test: impl FnOnce(&mut User)) {
     if env::var_os(FL_USER).is_some() {
         let mut user = User::with_tune();
         look_at_fl(&mut user);
@@ -57,15 +57,18 @@ fn look_at_fl(user: &mut User) {
 }
 
 /// Has FL's user act, and gives the pitches in FL afterwards.
-fn in_fl(action: &str) -> Vec<i64> {
+pub(super) fn in_fl(action: &str) -> Vec<i64> {
     notes_in_fl(action, "number")
 }
 
-fn notes_in_fl(action: &str, field: &str) -> Vec<i64> {
+pub(super) fn state_of_fl(action: &str) -> Value {
     let mut stream = TcpStream::connect(env::var(FL_USER).unwrap()).unwrap();
     writeln!(stream, "{action}").unwrap();
-    let state: Value =
-        serde_json::from_str(&BufReader::new(stream).lines().next().unwrap().unwrap()).unwrap();
+    serde_json::from_str(&BufReader::new(stream).lines().next().unwrap().unwrap()).unwrap()
+}
+
+fn notes_in_fl(action: &str, field: &str) -> Vec<i64> {
+    let state = state_of_fl(action);
     state["notes"].as_array().unwrap().iter().map(|note| note[field].as_i64().unwrap()).collect()
 }
 
