@@ -2,6 +2,7 @@
 
 mod beatbox;
 mod calibration;
+mod hear_in_fl;
 mod hum_fix_and_send;
 mod outputs;
 

@@ -74,7 +74,8 @@ impl App {
 
     pub(crate) fn sound_hit(&mut self, midi: NoteNumber) {
         let volume = self.lane().and_then(|lane| lane.settings.volume);
-        let hit = PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Drums, volume, held: false };
+        let lane = self.lane().filter(|lane| lane.drums.is_some()).map(|lane| lane.id.clone());
+        let hit = PlaybackNote { midi, velocity: Share::ALL, sound: Sound::Drums, volume, held: false, lane };
         // Without an output it is silent. Play says what is wrong.
         self.tasks.attempt(Kind::Other, hit, |_, _| {});
     }

@@ -32,7 +32,8 @@ impl App {
         while let Some(callback) = self.tasks.next_callback() {
             callback(self);
         }
-        self.view = self.session.view();
+        let before = std::mem::replace(&mut self.view, self.session.view());
+        self.notices.swap_warning(before.why_not_in_fl.as_deref(), self.view.why_not_in_fl.as_deref());
         self.listening = self.session.listening();
         self.playhead = self.session.playhead();
         self.follow_output();
@@ -112,7 +113,14 @@ impl App {
                 }
                 Request::Sound(note) => {
                     let velocity = f64::from(note.velocity).try_into().unwrap_or(Share::HALF);
-                    let touch = PlaybackNote { midi: note.midi, velocity, sound, volume, held: false };
+                    let touch = PlaybackNote {
+                        midi: note.midi,
+                        velocity,
+                        sound,
+                        volume,
+                        held: false,
+                        lane: lane.clone(),
+                    };
                     // Without an output, editing goes on in silence. Play says what is wrong.
                     self.tasks.attempt(Kind::Other, touch, |_, _| {});
                 }

@@ -35,6 +35,14 @@ impl Notices {
         self.add(text.into(), |palette| palette.accent_ink, None);
     }
 
+    /// For a warning about a state, which goes when that has passed.
+    pub(crate) fn swap_warning(&mut self, old: Option<&str>, new: Option<&str>) {
+        if old != new {
+            self.0.retain(|notice| Some(notice.text.as_str()) != old);
+            new.into_iter().for_each(|text| self.warn(text));
+        }
+    }
+
     pub(crate) fn fail(&mut self, text: impl Into<String>) {
         self.add(text.into(), |palette| palette.alert, None);
     }

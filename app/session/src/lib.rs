@@ -5,6 +5,7 @@ mod agents;
 mod beat;
 mod effect;
 mod frames;
+mod hear_in_fl;
 pub mod home;
 mod input;
 mod job;

@@ -11,9 +11,10 @@ use std::{
 use humroll_audio::{Sequence, Speaker, TakeAudio};
 use humroll_error::Result;
 use humroll_score::{Beats, Instrument, Note, slides};
+use humroll_sketch::Lane;
 use parking_lot::Mutex;
 
-use crate::view::View;
+use crate::{hear_in_fl::FlPlayback, view::View};
 
 /// An output that has been silent for this long is closed, since some of FL's drivers cannot share it.
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
@@ -34,6 +35,8 @@ pub(crate) struct State {
     pub(crate) chosen_device: Option<String>,
     opened_for: Option<String>,
     pub(crate) range: Option<PlaybackRange>,
+    /// FL's share of that range.
+    pub(crate) fl_playback: Option<FlPlayback>,
     /// The last take that was wanted, once it has been decoded.
     pub(crate) take_audio: Option<(PathBuf, Option<Arc<TakeAudio>>)>,
 }
@@ -99,6 +102,13 @@ impl AudioOutput {
         state.range.as_ref().and(state.speaker.as_ref()?.0.position())
     }
 
+    /// What FL is to play until the sketch is stopped, and where that is being heard.
+    pub(crate) fn fl_playback(&self) -> (Option<FlPlayback>, Option<Beats>) {
+        let state = self.state.lock();
+        let position = state.speaker.as_ref().and_then(|(speaker, _)| speaker.position());
+        (state.range.as_ref().and(state.fl_playback.clone()), position)
+    }
+
     pub(crate) fn close_if_silent(&self) {
         let _one_at_a_time = self.opening.lock();
         let mut state = self.state.lock();
@@ -112,16 +122,21 @@ impl AudioOutput {
     }
 }
 
-/// A lane with a proposal is played as proposed, so that the producer can judge it by ear.
+/// All that the built-in synth would play.
 pub(crate) fn audible_notes(view: &View, but_for: Option<&str>) -> Vec<(Note, Instrument)> {
-    let mut notes = Vec::new();
-    for lane in view.lanes.iter().filter(|lane| view.is_audible(lane) && Some(&*lane.id) != but_for) {
-        let edits = view.proposals.iter().filter(|proposal| proposal.lane == lane.id).map(|it| &it.edits);
-        let doomed: HashSet<_> = edits.clone().flat_map(|edits| &edits.delete).collect();
-        let kept = lane.unmuted().filter(|note| !doomed.contains(&note.id)).map(|note| &note.note);
-        let instrument = lane.instrument();
-        let written = Vec::from_iter(kept.chain(edits.flat_map(|edits| &edits.add)).cloned());
-        notes.extend(slides::rendered(&written).into_iter().map(|note| (note, instrument)));
-    }
-    notes
+    let lanes = view.lanes.iter().filter(|lane| view.is_audible(lane) && Some(&*lane.id) != but_for);
+    lanes.flat_map(|lane| synth_notes(view, lane)).collect()
+}
+
+pub(crate) fn synth_notes(view: &View, lane: &Lane) -> impl Iterator<Item = (Note, Instrument)> + use<> {
+    let instrument = lane.instrument();
+    slides::rendered(&written_notes(view, lane)).into_iter().map(move |note| (note, instrument))
+}
+
+/// A lane with a proposal is played as proposed, so that the producer can judge it by ear.
+pub(crate) fn written_notes(view: &View, lane: &Lane) -> Vec<Note> {
+    let edits = view.proposals.iter().filter(|proposal| proposal.lane == lane.id).map(|it| &it.edits);
+    let doomed: HashSet<_> = edits.clone().flat_map(|edits| &edits.delete).collect();
+    let kept = lane.unmuted().filter(|note| !doomed.contains(&note.id)).map(|note| &note.note);
+    kept.chain(edits.flat_map(|edits| &edits.add)).cloned().collect()
 }

@@ -38,6 +38,8 @@ pub struct Preferences {
     pub looped: bool,
     /// From 0, for the voice alone, to 1, for the notes alone.
     pub blend: Share,
+    /// Whether touched notes and played lanes sound through their channels in FL Studio, while that is linked.
+    pub hear_in_fl: bool,
     /// Whether the other lanes show behind the one being edited.
     pub ghosts: bool,
     /// Whether the window is light, rather than dark.
@@ -62,6 +64,7 @@ impl Default for Preferences {
             backing: false,
             looped: true,
             blend: Share::ALL,
+            hear_in_fl: false,
             ghosts: true,
             light_theme: false,
             offers_guide: true,

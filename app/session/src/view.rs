@@ -32,6 +32,10 @@ pub struct View {
     pub can_redo: bool,
     /// What FL Studio last said of its project, or why it did not answer. Absent until it has been asked.
     pub fl: Option<Result<Project, Error>>,
+    /// Whether Hear it in FL is in use, and FL Studio takes its notes.
+    pub fl_takes_notes: bool,
+    /// A sentence for the producer, while the built-in synth plays what they asked to hear in FL.
+    pub why_not_in_fl: Option<String>,
     /// What the producer has chosen for this computer.
     pub preferences: Preferences,
     /// Why those, or the switches for agents, are not the ones that were saved.

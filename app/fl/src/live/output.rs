@@ -49,7 +49,7 @@ impl LiveOutput {
     /// Bends the channel away from its own pitch, as far as its range allows.
     pub fn bend(&mut self, semitones: f32) {
         if let Some(channel) = self.routing.bent_channel() {
-            self.bend_channel(channel, semitones);
+            self.sender.push(Event::Bend { channel, cents: (semitones * CENTS_PER_SEMITONE).round() as i16 });
         }
     }
 
@@ -77,11 +77,6 @@ impl LiveOutput {
     /// Ends what [`Self::press`] has started.
     pub fn release(&mut self, key: Key) {
         self.sender.push(Event::Release(key));
-    }
-
-    /// As [`Self::bend`], for such a player.
-    pub fn bend_channel(&mut self, channel: u16, semitones: f32) {
-        self.sender.push(Event::Bend { channel, cents: (semitones * CENTS_PER_SEMITONE).round() as i16 });
     }
 
     /// Whether notes get through. Those that are played meanwhile are dropped.

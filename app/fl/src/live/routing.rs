@@ -24,6 +24,9 @@ pub struct Routing {
 }
 
 impl Routing {
+    /// For a player that routes each note itself.
+    pub const SILENT: Self = Self { keys: [None; NOTES], bent_channel: None };
+
     /// Without a `channel`, FL's selected one. A drum whose row has no channel is silent.
     pub fn in_project(
         project: &Project,
@@ -72,7 +75,7 @@ impl Routing {
     }
 
     /// The channel that a bend moves, if any.
-    pub fn bent_channel(&self) -> Option<u16> {
+    pub(super) fn bent_channel(&self) -> Option<u16> {
         self.bent_channel
     }
 }

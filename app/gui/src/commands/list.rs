@@ -54,6 +54,7 @@ pub(crate) enum Switch {
     HumAlong,
     Meter,
     Loop,
+    HearInFl,
     Ghosts,
     LightTheme,
 }
@@ -252,6 +253,8 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
         entry(Note(Rewind), Icon::SkipBack, "Back to the start", &[(NONE, Key::Home)],
             "Clear the cursor, and play from the start"),
         entry(Switch(Switch::Loop), Icon::Repeat, "Loop", &[(NONE, Key::L)], "Start again at the end"),
+        entry(Switch(Switch::HearInFl), Icon::KeyboardMusic, "Hear it in FL", &[(SHIFT, Key::H)],
+            "Play the lanes, and the notes that you touch, through their channels in FL Studio"),
         entry(Note(LoopSelection), Icon::Brackets, "Loop the selection", &[(SHIFT, Key::L)],
             "Play only the selected notes' beats, or else all"),
     ]]),

@@ -32,6 +32,7 @@ impl Switch {
             Self::HumAlong => &mut preferences.hum_along,
             Self::Meter => &mut preferences.meter,
             Self::Loop => &mut preferences.looped,
+            Self::HearInFl => &mut preferences.hear_in_fl,
             Self::Ghosts => &mut preferences.ghosts,
             Self::LightTheme => &mut preferences.light_theme,
         }
@@ -53,7 +54,7 @@ impl App {
             {
                 false
             }
-            Command::Switch(Switch::HumAlong) => is_linked,
+            Command::Switch(Switch::HumAlong | Switch::HearInFl) => is_linked,
             Command::Switch(Switch::Metronome) => !self.hums_along(),
             Command::Open | Command::Demo | Command::Switch(_) | Command::Sheet(_) | Command::RootTone => {
                 true
@@ -94,6 +95,7 @@ impl App {
         Some(match command {
             Command::Switch(Switch::HumAlong) => self.hums_along(),
             Command::Switch(Switch::Metronome) => self.preferences.metronome && !self.hums_along(),
+            Command::Switch(Switch::HearInFl) => self.preferences.hear_in_fl && self.view.project().is_some(),
             Command::Switch(switch) => *switch.of(&mut self.preferences.clone()),
             Command::Tool(tool) => self.editor.tool == tool,
             Command::MuteLane => of_lane(|settings| settings.mute),
@@ -240,6 +242,7 @@ impl App {
             sound: Sound::Lead,
             volume: None,
             held: true,
+            lane: None,
         });
     }
 }

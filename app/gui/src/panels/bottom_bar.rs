@@ -16,8 +16,8 @@ use crate::{
 };
 
 const LIST_WIDTH: f32 = 124.0;
-/// The lists of channels and patterns, and with their gaps Take back and Replace everything.
-const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 156.0;
+/// The lists of channels and patterns, and with their gaps Take back, Hear it in FL and Replace everything.
+const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 188.0;
 
 pub(crate) fn status(ui: &mut Ui, app: &mut App) {
     let status = match app.lane() {
@@ -64,6 +64,7 @@ pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
             if change != Settings::default() {
                 app.change(change, false);
             }
+            app.icon_button(ui, Command::Switch(Switch::HearInFl));
             if app.lane().is_some_and(|lane| app.delivery.standing(lane).sends > 0) {
                 ui.add_space(4.0);
                 app.button(ui, Command::TakeBack, [0.0, ROW_HEIGHT]);

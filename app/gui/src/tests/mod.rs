@@ -4,6 +4,7 @@ mod agents;
 mod beatboxer;
 mod chords;
 mod files;
+mod hear_in_fl;
 mod keys;
 mod kits;
 mod lanes;

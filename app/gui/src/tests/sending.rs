@@ -160,8 +160,15 @@ fn at_the_smallest_size_long_names_crowd_nothing_out_of_the_bars() {
         user.press(Modifiers::COMMAND, Key::Enter);
         user.click("Dismiss");
         user.press(Modifiers::SHIFT, Key::ArrowUp);
-        let bottom =
-            ["Show in folder", "Take back", "Channel", "Pattern", "Replace everything", "Update 12 notes"];
+        let bottom = [
+            "Show in folder",
+            "Take back",
+            "Hear it in FL",
+            "Channel",
+            "Pattern",
+            "Replace everything",
+            "Update 12 notes",
+        ];
         assert_in_a_row(user, &bottom);
     });
 }

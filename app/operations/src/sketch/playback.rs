@@ -26,8 +26,8 @@ pub(super) fn operations() -> Vec<Operation> {
         writes(
             START,
             PlaybackStart::run,
-            "Plays the sketch's lanes through the built-in synthesiser. What is playing follows every \
-             change.",
+            "Plays the sketch's lanes through the built-in synthesiser, or with Hear it in FL through their \
+             channels. What is playing follows every change.",
         )
         .producer_only(),
         writes(
@@ -150,6 +150,9 @@ pub struct PlaybackNote {
     /// Whether it lasts long enough to take one's pitch from.
     #[serde(default)]
     pub held: bool,
+    /// The id or name of the lane whose channel in FL Studio plays it instead, while Hear it in FL is on.
+    #[serde(default)]
+    pub lane: Option<String>,
 }
 
 impl Call for PlaybackNote {
@@ -158,6 +161,10 @@ impl Call for PlaybackNote {
     fn run(self, session: &Session, _: &Job) -> Result<Playing> {
         let velocity = self.velocity.get() as f32;
         let length = if self.held { HELD } else { TOUCH };
+        let lane = self.lane.map(|lane| session.current_version().lane(Some(&lane))).transpose()?;
+        if lane.is_some_and(|lane| session.sound_in_fl(&lane, self.midi, velocity, length)) {
+            return Playing::of(session);
+        }
         let instrument = Instrument { sound: self.sound, volume: self.volume.unwrap_or(Share::ALL) };
         session.output().with_speaker(|speaker| speaker.preview(self.midi, velocity, instrument, length))?;
         Playing::of(session)

@@ -26,6 +26,7 @@ use parking_lot::Mutex;
 use crate::{
     agents::AgentGate,
     frames::Frames,
+    hear_in_fl::FlPlayer,
     home,
     input::{AudioInput, Listening},
     job::Job,
@@ -80,6 +81,7 @@ struct Shared {
     preferring: Mutex<()>,
     fl: FlStudio,
     fl_poll: Arc<FlPoll>,
+    fl_player: Arc<FlPlayer>,
     gate: Mutex<AgentGate>,
     window: OnceLock<Box<dyn Window>>,
     scheduler: Scheduler,
@@ -126,6 +128,7 @@ impl Session {
             preferring: Mutex::default(),
             fl: FlStudio::new(home, if has_window { Role::Window } else { Role::Command }),
             fl_poll: Arc::new(FlPoll::new()),
+            fl_player: Arc::default(),
             window: OnceLock::new(),
             scheduler: Scheduler::default(),
             gate: Mutex::new(gate),

@@ -1,16 +1,18 @@
 //! Playing the sketch, and following its changes meanwhile.
 
-use std::{ops::ControlFlow, path::PathBuf, sync::Arc};
+use std::{ops::ControlFlow, path::PathBuf, sync::Arc, time::Duration};
 
 use humroll_audio::{Sequence, TakeAudio};
 use humroll_dsp::Seconds;
 use humroll_error::Result;
-use humroll_score::{Beats, Placement, Share};
+use humroll_fl::live::Routing;
+use humroll_score::{Beats, NoteNumber, Placement, Share, slides};
 use humroll_sketch::Lane;
 
 use super::Session;
 use crate::{
-    output::{PlaybackRange, State, audible_notes},
+    hear_in_fl::{FlPart, FlPlayback, routing_of},
+    output::{PlaybackRange, State, synth_notes, written_notes},
     view::View,
 };
 
@@ -20,6 +22,8 @@ const QUICKLY_DECODED: Seconds = Seconds(120.0);
 impl Session {
     /// Plays the sketch. Without `from`, or with one outside the range, it plays from the range's start.
     pub fn play(&self, range: PlaybackRange, from: Option<Beats>) -> Result<()> {
+        self.0.fl_player.wake(self, &range.lane);
+        self.0.fl_player.wait_until_connected();
         let view = self.view();
         let output = self.output();
         let Some(lane) = view.lanes.iter().find(|lane| lane.id == range.lane) else { return Ok(()) };
@@ -29,12 +33,25 @@ impl Session {
             output.state.lock().take_audio = Some((path, None));
             self.decode(lane);
         }
-        let sequence = sequence(&output.state.lock(), &range, lane, &view);
+        let (sequence, part) = sequence(&output.state.lock(), &range, lane, &view);
         let from = from.filter(|from| sequence.span.contains(from)).unwrap_or(sequence.span.start);
         output.play(sequence, from)?;
-        output.state.lock().range = Some(range);
+        let started = output.started();
+        let mut state = output.state.lock();
+        state.range = Some(range);
+        state.fl_playback = started.map(|started| FlPlayback { part: Arc::new(part), from, started });
+        drop(state);
         self.refresh_playback();
         Ok(())
+    }
+
+    /// Sounds a note through the channel of `lane` in FL, and says whether Hear it in FL allowed that.
+    pub fn sound_in_fl(&self, lane: &Lane, note: NoteNumber, velocity: f32, length: Seconds) -> bool {
+        let player = &self.0.fl_player;
+        player.wake(self, &lane.id);
+        player.wait_until_connected();
+        let key = routing_now(&self.view(), lane, true).and_then(|routing| routing.key(note));
+        key.inspect(|&key| player.touch(key, velocity, Duration::from_secs_f64(length.0))).is_some()
     }
 
     /// Goes on playing, to another range.
@@ -71,10 +88,15 @@ impl Session {
             let lane = lane.clone();
             self.spawn("decoder", move |_| session.decode(&lane));
         }
-        let sequence = sequence(&state, &range, lane, &view);
+        let (sequence, part) = sequence(&state, &range, lane, &view);
         if let Some((speaker, _)) = &mut state.speaker {
             speaker.replace(sequence);
         }
+        if let Some(playback) = &mut state.fl_playback {
+            playback.part = Arc::new(part);
+        }
+        drop(state);
+        self.0.fl_player.wake(self, &range.lane);
     }
 
     /// A take that has become unreadable since it was analysed leaves the notes to play alone.
@@ -99,7 +121,12 @@ fn missing_take_audio(state: &State, lane: &Lane, view: &View) -> Option<PathBuf
     lane.recording.clone().filter(|path| wants_take_audio(lane, view) && !is_known(path))
 }
 
-fn sequence(state: &State, range: &PlaybackRange, lane: &Lane, view: &View) -> Sequence {
+fn routing_now(view: &View, lane: &Lane, is_shown: bool) -> Option<Routing> {
+    view.fl_takes_notes.then(|| routing_of(view, lane, is_shown)?.ok())?
+}
+
+/// What the speaker plays, and what FL does instead.
+fn sequence(state: &State, range: &PlaybackRange, lane: &Lane, view: &View) -> (Sequence, FlPart) {
     let phrase = lane.shown();
     let decoded = state.take_audio.as_ref().filter(|(path, _)| Some(path) == lane.recording.as_ref());
     let voice = decoded.and_then(|(_, voice)| voice.clone()).filter(|_| wants_take_audio(lane, view));
@@ -107,12 +134,32 @@ fn sequence(state: &State, range: &PlaybackRange, lane: &Lane, view: &View) -> S
     let steady = Placement::new(phrase.placement.bpm(), phrase.placement.bar_one());
     let placement = if voice.is_some() { phrase.placement.clone() } else { steady };
     let span = range.span.clone().unwrap_or_else(|| view.bars());
-    let mut sequence = Sequence::new(placement, span, audible_notes(view, None));
+    let mut for_synth = Vec::new();
+    let mut for_fl = Vec::new();
+    for audible in view.lanes.iter().filter(|lane| view.is_audible(lane)) {
+        let Some(routing) = routing_now(view, audible, audible.id == lane.id) else {
+            for_synth.extend(synth_notes(view, audible));
+            continue;
+        };
+        // A live note cannot be a slide note, and a bend reaches only as far as the channel's range.
+        for note in slides::as_overlapping(&written_notes(view, audible)) {
+            match routing.key(note.midi) {
+                Some(key) => for_fl.push((note, key, audible.drums.is_some())),
+                None => for_synth.push((note, audible.instrument())),
+            }
+        }
+    }
+    // The blend cannot turn FL down, only off.
+    if voice.is_some() && view.preferences.blend.get() == 0.0 {
+        for_fl.clear();
+    }
+    let part = FlPart::new(placement.clone(), span.clone(), view.preferences.looped, &for_fl);
+    let mut sequence = Sequence::new(placement, span, for_synth);
     sequence.looped = view.preferences.looped;
     if let Some(voice) = voice {
         sequence.voice = Some((voice, phrase.trim.clone().unwrap_or(Seconds(0.0)..Seconds(f64::MAX))));
         sequence.wrapped.clone_from(&phrase.wrapped);
         sequence.blend = view.preferences.blend.get() as f32;
     }
-    sequence
+    (sequence, part)
 }
