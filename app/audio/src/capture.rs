@@ -1,21 +1,63 @@
 //! The input stream of a device. Its callbacks only copy and count.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
-use cpal::{ErrorKind, FromSample, Sample, SizedSample, StreamConfig};
-use humroll_dsp::{SampleRate, Samples};
+use cpal::{
+    BufferSize, ErrorKind, FromSample, Sample, SizedSample, StreamConfig, SupportedBufferSize,
+    SupportedStreamConfig,
+};
+use humroll_dsp::{SampleRate, Samples, Seconds};
 use rtrb::{Consumer, Producer, RingBuffer};
+use triple_buffer::{Input, Output, TripleBuffer};
 
 use crate::AudioError;
 use crate::clock::StreamClock;
 use crate::limits::HIGHEST_RATE;
 use crate::stream::{for_format, is_fatal, silence_alsa_errors};
+use crate::tap::Tap;
 
 /// How long the reader may be kept from its work before sound is lost.
 const RING_SECONDS: usize = 4;
+
+/// Blocks shorter than this wake the processor more often, and nobody can hear the gain.
+const SHORTEST_BLOCK: Seconds = Seconds(0.0025);
+/// A device that refuses a size is asked for twice that, up to so many sizes.
+const SIZES_TRIED: u32 = 3;
+
+/// How much sound a device gathers before it hands it over.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Buffering {
+    /// What the system chooses, which is the safest for a take.
+    #[default]
+    Usual,
+    /// As little as the device allows, doubled so many times.
+    Least {
+        /// For a computer that could not keep up.
+        doublings: u32,
+    },
+}
+
+impl Buffering {
+    /// The sizes to ask for, in order.
+    fn sizes(self, rate: SampleRate, supported: SupportedBufferSize) -> Vec<BufferSize> {
+        let mut sizes = Vec::new();
+        if let (Self::Least { doublings }, SupportedBufferSize::Range { min, max }) = (self, supported) {
+            let least = (rate.samples(SHORTEST_BLOCK).0 as u32).next_power_of_two().max(min);
+            let doubled = |times| least.saturating_mul(2_u32.saturating_pow(doublings + times)).min(max);
+            sizes.extend((0..SIZES_TRIED).map(doubled).map(BufferSize::Fixed));
+            sizes.dedup();
+        }
+        sizes.push(BufferSize::Default);
+        sizes
+    }
+}
+
+/// Hands the callback its [`Tap`], in place of the last. The callback never frees one.
+pub(crate) type TapSlot = Input<Option<Tap>>;
 
 /// What the callbacks tell the reader.
 #[derive(Default)]
@@ -31,9 +73,10 @@ pub(crate) struct Capture {
     pub(crate) channels: usize,
     ring: Consumer<f32>,
     faults: Arc<Faults>,
-    clock: Arc<StreamClock>,
+    pub(crate) clock: Arc<StreamClock>,
     frames_read: Samples,
-    _stream: cpal::Stream,
+    /// Dropping it stops the callback.
+    _stream: Box<dyn Any>,
 }
 
 /// An input of the system's.
@@ -58,7 +101,7 @@ fn name(device: &cpal::Device) -> String {
 
 impl Capture {
     /// Without an `id`, the default is meant.
-    pub(crate) fn open(id: Option<&str>) -> Result<Self, AudioError> {
+    pub(crate) fn open(id: Option<&str>, buffering: Buffering) -> Result<(Self, TapSlot), AudioError> {
         silence_alsa_errors();
         let host = cpal::default_host();
         let device = match id {
@@ -68,7 +111,22 @@ impl Capture {
             None => host.default_input_device().ok_or(AudioError::NoMicrophone),
         }?;
         let supported = device.default_input_config().map_err(refusal)?;
-        let config = supported.config();
+        let mut outcome = Err(AudioError::NoMicrophone);
+        for size in buffering.sizes(SampleRate(supported.sample_rate()), *supported.buffer_size()) {
+            outcome = Self::start(&device, &supported, size);
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        outcome
+    }
+
+    fn start(
+        device: &cpal::Device,
+        supported: &SupportedStreamConfig,
+        buffer_size: BufferSize,
+    ) -> Result<(Self, TapSlot), AudioError> {
+        let config = StreamConfig { buffer_size, ..supported.config() };
         let rate = SampleRate(config.sample_rate);
         let channels = usize::from(config.channels);
         if rate.0 == 0 || rate > HIGHEST_RATE || channels == 0 {
@@ -77,19 +135,22 @@ impl Capture {
             });
         }
 
-        let format = supported.sample_format();
-        let build = for_format!(format, build_stream)
-            .ok_or_else(|| AudioError::MicrophoneFailed { detail: format!("its samples are {format}") })?;
         let (producer, ring) = RingBuffer::new(RING_SECONDS * rate.0 as usize * channels);
         let faults = Arc::new(Faults::default());
         let clock = Arc::new(StreamClock::new(rate));
-        let callback =
-            Callback { ring: producer, channels, faults: Arc::clone(&faults), clock: Arc::clone(&clock) };
-        let stream = build(&device, config, callback).map_err(refusal)?;
-        stream.play().map_err(refusal)?;
+        let (slot, tap) = TripleBuffer::default().split();
+        let callback = Callback {
+            ring: producer,
+            tap,
+            channels,
+            faults: Arc::clone(&faults),
+            clock: Arc::clone(&clock),
+        };
+        let stream = start_stream(device, config, supported.sample_format(), callback)?;
 
         let frames_read = Samples(0);
-        Ok(Self { device: name(&device), rate, channels, ring, faults, clock, frames_read, _stream: stream })
+        let device = name(device);
+        Ok((Self { device, rate, channels, ring, faults, clock, frames_read, _stream: stream }, slot))
     }
 
     /// Replaces `interleaved` with all that has arrived since the last call, and says when that began.
@@ -111,6 +172,31 @@ impl Capture {
     pub(crate) fn is_disconnected(&self) -> bool {
         self.faults.disconnected.load(Relaxed)
     }
+}
+
+fn start_stream(
+    device: &cpal::Device,
+    config: StreamConfig,
+    format: cpal::SampleFormat,
+    callback: Callback,
+) -> Result<Box<dyn Any>, AudioError> {
+    let failed = |detail: String| AudioError::MicrophoneFailed { detail };
+    #[cfg(target_os = "linux")]
+    if let Some(input) = crate::alsa_input::AlsaInput::open(device, config) {
+        use crate::alsa_input::Input::{Lost, Overrun, Sound};
+        let mut callback = callback;
+        let thread = input.start(move |input| match input {
+            Sound(samples, captured) => callback.push(samples, captured),
+            Overrun => _ = callback.faults.overruns.fetch_add(1, Relaxed),
+            Lost => callback.faults.disconnected.store(true, Relaxed),
+        });
+        return Ok(Box::new(thread.map_err(|cause| failed(cause.to_string()))?));
+    }
+    let build =
+        for_format!(format, build_stream).ok_or_else(|| failed(format!("its samples are {format}")))?;
+    let stream = build(device, config, callback).map_err(refusal)?;
+    stream.play().map_err(refusal)?;
+    Ok(Box::new(stream))
 }
 
 fn build_stream<T: SizedSample>(
@@ -140,6 +226,7 @@ where
 
 struct Callback {
     ring: Producer<f32>,
+    tap: Output<Option<Tap>>,
     channels: usize,
     faults: Arc<Faults>,
     clock: Arc<StreamClock>,
@@ -157,6 +244,10 @@ impl Callback {
                 chunk.fill_from_iter(samples.iter().map(|sample| sample.to_sample()));
             }
             Err(_) => _ = self.faults.overruns.fetch_add(1, Relaxed),
+        }
+        self.tap.update();
+        if let Some(tap) = self.tap.output_buffer_mut() {
+            tap.push(samples);
         }
     }
 }
@@ -184,7 +275,10 @@ mod tests {
     fn the_callback_converts_and_drops_whole_blocks_when_full_without_allocating() {
         let (ring, mut consumer) = RingBuffer::new(5);
         let clock = Arc::new(StreamClock::new(SampleRate(48_000)));
-        let mut callback = Callback { ring, channels: 2, faults: Arc::default(), clock };
+        let (mut slot, tap) = TripleBuffer::default().split();
+        let (tap_ring, mut tapped) = RingBuffer::new(5);
+        slot.write(Some(Tap { ring: tap_ring, reader: std::thread::current() }));
+        let mut callback = Callback { ring, tap, channels: 2, faults: Arc::default(), clock };
         let allocations = allocation_counter::measure(|| {
             callback.push(&[i16::MIN, 16_384], Instant::now());
             callback.push(&[128_u8, 64], Instant::now());
@@ -192,7 +286,22 @@ mod tests {
         });
         assert_eq!(allocations.count_total, 0);
         assert_eq!(std::iter::from_fn(|| consumer.pop().ok()).collect::<Vec<_>>(), [-1.0, 0.5, 0.0, -0.5]);
+        assert_eq!(std::iter::from_fn(|| tapped.pop().ok()).collect::<Vec<_>>(), [-1.0, 0.5, 0.0, -0.5]);
         assert_eq!((callback.faults.overruns.load(Relaxed), callback.clock.frames()), (1, Samples(2)));
+    }
+
+    #[test]
+    fn the_least_buffer_is_within_the_devices_range_and_the_systems_own_is_the_last_resort() {
+        use BufferSize::{Default, Fixed};
+        let sizes = |buffering: Buffering, min, max| {
+            buffering.sizes(SampleRate(48_000), SupportedBufferSize::Range { min, max })
+        };
+        let least = Buffering::Least { doublings: 0 };
+        assert_eq!(sizes(least, 16, 4096), [Fixed(128), Fixed(256), Fixed(512), Default]);
+        assert_eq!(sizes(least, 480, 480), [Fixed(480), Default]);
+        assert_eq!(sizes(Buffering::Least { doublings: 2 }, 16, 1024), [Fixed(512), Fixed(1024), Default]);
+        assert_eq!(sizes(Buffering::Usual, 16, 4096), [Default]);
+        assert_eq!(least.sizes(SampleRate(48_000), SupportedBufferSize::Unknown), [Default]);
     }
 
     #[test]

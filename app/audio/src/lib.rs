@@ -3,6 +3,8 @@
 //! Files and recordings take the same path, a block at a time, so that neither is ever held in memory:
 //! mix down to one channel, resample, track the pitch.
 
+#[cfg(target_os = "linux")]
+mod alsa_input;
 mod batch;
 mod calibration;
 mod capture;
@@ -12,8 +14,10 @@ mod decode;
 mod error;
 mod file;
 mod hits;
+mod last_minute;
 mod limits;
 mod live;
+mod live_player;
 mod microphone;
 mod mixdown;
 mod playback;
@@ -22,12 +26,13 @@ mod resample;
 mod slices;
 mod stated;
 mod stream;
+mod tap;
 mod threads;
 mod tracker;
 mod wav;
 
 pub use calibration::measure_delay;
-pub use capture::InputDevice;
+pub use capture::{Buffering, InputDevice};
 pub use channels::decode_channel;
 pub use clock::seconds_between;
 pub use error::AudioError;
@@ -36,7 +41,9 @@ pub use file::{
     stream_file,
 };
 pub use hits::{FileHits, detect_hits};
+pub use last_minute::{LastMinute, Remembered};
 pub use live::LiveTake;
+pub use live_player::{LiveEngine, LivePlayer, LiveReport, LiveSink, LiveVoice};
 pub use microphone::{InputStatus, Microphone};
 pub use playback::{
     LiveKeys, LiveSynth, Metronome, OutputDevice, PendingCommands, Sequence, Speaker, TakeAudio,

@@ -2,17 +2,18 @@
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use humroll_dsp::{Pitch, SampleRate, Samples, Seconds};
 
-use crate::capture::{Capture, InputDevice, input_devices};
+use crate::capture::{Buffering, Capture, InputDevice, TapSlot, input_devices};
 use crate::mixdown::Mixdown;
 use crate::recording::RecorderMessage;
+use crate::tap::InputFormat;
 use crate::threads::{OwnedThread, lock};
 use crate::tracker::ResamplingTracker;
-use crate::{AudioError, Recording};
+use crate::{AudioError, LastMinute, LivePlayer, LiveSink, LiveVoice, Recording};
 
 /// The live curve waits for each poll, and the meter can afford to.
 const RECORDING_POLL: Duration = Duration::from_millis(1);
@@ -54,6 +55,8 @@ pub struct InputStatus {
     pub pitch: Option<Pitch>,
     /// How many inputs the device has.
     pub channels: usize,
+    /// How many times sound has been lost, because the computer fell behind.
+    pub overruns: usize,
     /// What is wrong with the sound, and the remedy.
     pub advice: Option<&'static str>,
     /// Why the microphone has stopped, and the remedy. It does not resume: open another.
@@ -64,15 +67,17 @@ pub struct InputStatus {
 /// waits for the device to close.
 #[derive(Clone)]
 pub struct Microphone {
-    rate: SampleRate,
+    format: InputFormat,
+    buffering: Buffering,
     shared: Arc<Mutex<Shared>>,
     thread: Arc<OwnedThread>,
 }
 
-#[derive(Default)]
 struct Shared {
     status: InputStatus,
     recordings: Vec<Sender<RecorderMessage>>,
+    tap: TapSlot,
+    last_minute: Weak<LastMinute>,
 }
 
 impl Microphone {
@@ -84,28 +89,49 @@ impl Microphone {
     /// Opens the device with this id, or else the default one, and starts metering it. Without a `channel`,
     /// which counts from 0, all of its inputs are mixed.
     pub fn open(id: Option<&str>, channel: Option<usize>) -> Result<Self, AudioError> {
+        Self::open_with(id, channel, Buffering::Usual)
+    }
+
+    /// The same, with a choice of buffer.
+    pub fn open_with(
+        id: Option<&str>,
+        channel: Option<usize>,
+        buffering: Buffering,
+    ) -> Result<Self, AudioError> {
         let (reply, opened) = mpsc::channel();
         let id = id.map(str::to_owned);
-        let run = move |stop| match (Capture::open(id.as_deref()), channel) {
-            (Ok(Capture { channels: count, .. }), Some(channel)) if channel >= count => {
+        let run = move |stop| match (Capture::open(id.as_deref(), buffering), channel) {
+            (Ok((Capture { channels: count, .. }, _)), Some(channel)) if channel >= count => {
                 _ = reply.send(Err(AudioError::NoSuchInput { wanted: channel.saturating_add(1), count }));
             }
-            (Ok(capture), _) => {
+            (Ok((capture, tap)), _) => {
                 let status = InputStatus {
                     device: capture.device.clone(),
                     channels: capture.channels,
                     ..InputStatus::default()
                 };
-                let shared = Arc::new(Mutex::new(Shared { status, recordings: Vec::new() }));
-                _ = reply.send(Ok((capture.rate, Arc::clone(&shared))));
+                let shared = Arc::new(Mutex::new(Shared {
+                    status,
+                    recordings: Vec::new(),
+                    tap,
+                    last_minute: Weak::new(),
+                }));
+                let clock = Arc::clone(&capture.clock);
+                let format = InputFormat { rate: capture.rate, channels: capture.channels, channel, clock };
+                _ = reply.send(Ok((format, Arc::clone(&shared))));
                 poll_input(capture, channel, &shared, &stop);
             }
             (Err(error), _) => _ = reply.send(Err(error)),
         };
         let failed = |detail: String| AudioError::MicrophoneFailed { detail };
         let thread = OwnedThread::spawn("microphone", run).map_err(|it| failed(it.to_string()))?;
-        let (rate, shared) = opened.recv().map_err(|_| failed("its driver crashed".to_owned()))??;
-        Ok(Self { rate, shared, thread: Arc::new(thread) })
+        let (format, shared) = opened.recv().map_err(|_| failed("its driver crashed".to_owned()))??;
+        Ok(Self { format, buffering, shared, thread: Arc::new(thread) })
+    }
+
+    /// The buffer that it was asked for.
+    pub fn buffering(&self) -> Buffering {
+        self.buffering
     }
 
     /// The meter's reading.
@@ -118,9 +144,25 @@ impl Microphone {
         if self.status().failure.is_some() {
             return Err(AudioError::MicrophoneLost);
         }
-        let recording = Recording::start(path, self.rate, Some(Arc::clone(&self.thread)))?;
+        let recording = Recording::start(path, self.format.rate, Some(Arc::clone(&self.thread)))?;
         lock(&self.shared).recordings.push(recording.input());
         Ok(recording)
+    }
+
+    /// Plays `sink` from what it hears, in place of any earlier player, for as long as it is open.
+    pub fn play_live<S: LiveSink>(
+        &self,
+        voice: &LiveVoice<'_>,
+        sink: S,
+    ) -> Result<LivePlayer<S>, AudioError> {
+        let (player, tap) = LivePlayer::start(self.format.clone(), voice, sink)?;
+        lock(&self.shared).tap.write(Some(tap));
+        Ok(player)
+    }
+
+    /// Copies what it hears to `last_minute`, until that is dropped.
+    pub fn remember_in(&self, last_minute: &Arc<LastMinute>) {
+        lock(&self.shared).last_minute = Arc::downgrade(last_minute);
     }
 }
 
@@ -164,17 +206,17 @@ fn poll_input(mut capture: Capture, channel: Option<usize>, shared: &Mutex<Share
         let peak = interleaved.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
         let mono = mixdown.mix(&interleaved, channel.map_or(capture.channels, |_| 1));
         meter.update(mono, peak);
-        let sound = RecorderMessage::Sound {
-            mono: mono.into(),
-            began,
-            clipped: peak >= CLIPPING_LEVEL,
-            overruns: capture.take_overruns(),
-        };
+        let overruns = capture.take_overruns();
+        let sound =
+            RecorderMessage::Sound { mono: mono.into(), began, clipped: peak >= CLIPPING_LEVEL, overruns };
+        let last_minute = lock(shared).last_minute.upgrade();
+        last_minute.inspect(|last_minute| last_minute.push(mono, capture.rate));
 
         let mut shared = lock(shared);
         let status = &mut shared.status;
         status.level = meter.level;
         status.pitch = meter.pitch;
+        status.overruns += overruns;
         status.advice = meter.advice();
         shared.tell_recordings(&sound);
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::thread::{self, JoinHandle, Thread};
 use std::time::{Duration, Instant};
 
 /// A thread that has not ended by then is stuck in a driver or on a disk. It is left behind, or the program
@@ -28,8 +28,19 @@ impl<T: Send + 'static> OwnedThread<T> {
         Ok(Self { stop: Some(stop), handle: Some(handle) })
     }
 
+    /// The handle that unparks it.
+    pub(crate) fn waker(&self) -> Thread {
+        self.handle.as_ref().expect("only joining takes the handle").thread().clone()
+    }
+
     pub(crate) fn is_finished(&self) -> bool {
         self.handle.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    /// Waits for its result, unless it has panicked, which its own thread has reported.
+    pub(crate) fn try_join(mut self) -> Option<T> {
+        self.stop = None;
+        self.handle.take()?.join().ok()
     }
 
     /// Waits for its result, however long that takes, and passes on its panic.
