@@ -12,6 +12,8 @@ mod midi_files;
 #[cfg(target_os = "linux")]
 mod models;
 #[cfg(target_os = "linux")]
+mod playing_live;
+#[cfg(target_os = "linux")]
 mod programs_and_window;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod release;

@@ -22,6 +22,8 @@ def running():
     [
         ("mixer_set_volum", {}, "unknown_operation", "mixer_set_volume"),
         ("record_start", {}, "unknown_operation", "nearest"),
+        ("live_start", {}, "unknown_operation", "nearest"),
+        ("tool_call", {"name": "live_keep"}, "unknown_operation", "nearest"),
         ("tool_call", {"name": "fl_uninstall"}, "unknown_operation", "nearest"),
         ("fl_call_raw", {"action": "mixer.setvolume"}, "unknown_operation", "mixer.setVolume"),
         ("mixer_set_volume", {"track": 1, "volume": 0.5, "gain": 1}, "bad_arguments", "track, volume"),

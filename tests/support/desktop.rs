@@ -117,6 +117,15 @@ impl Desktop {
         Self::with_sound_server(&format!("{ALSA_THROUGH_PULSE}\n{headphones}"), &["-L", sink])
     }
 
+    /// Its microphone hears the speaker with the amplitude multiplied by `gain`, and what is sung as it is.
+    pub(crate) fn with_quiet_speaker(gain: f32) -> Self {
+        let amplifier = format!(
+            "module-ladspa-sink sink_name=quiet sink_master=room plugin=amp label=amp_mono control={gain}"
+        );
+        let alsa = ALSA_THROUGH_PULSE.replace("device room", "device quiet");
+        Self::with_sound_server(&alsa, &["-L", &amplifier])
+    }
+
     fn with_sound_server(alsa: &str, options: &[&str]) -> Self {
         let mut desktop = Self::without_microphone();
         let sandbox = &desktop.sandbox;

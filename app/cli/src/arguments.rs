@@ -59,7 +59,7 @@ impl Arguments {
 pub(crate) enum Command {
     /// Print or save the notes in audio files
     Transcribe(transcribe::Transcribe),
-    /// Print the notes that Live would play for an audio file
+    /// Play FL Studio, a synth or a MIDI port with your voice; or print what that would play for a file
     Live(live::Live),
     /// Put an audio file, a MIDI file or a sketch in FL Studio's piano roll
     Send(send::Send),

@@ -1,22 +1,36 @@
 //! `humroll live`.
 
-use std::path::PathBuf;
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+};
 
-use clap::Args;
-use humroll_audio::MonoFile;
-use humroll_dsp::live::{LiveSettings, LiveTracker};
-use humroll_score::{Key, Share};
+use clap::{Args, ValueEnum};
+use humroll_audio::{LiveEngine, LiveVoice, MonoFile};
+use humroll_dsp::live::LiveSettings;
+use humroll_score::{Key, KeyChoice, Share, Sound};
+use humroll_session::{LivePreferences, Session};
+use humroll_sketch::{Kit, KitStore, Settings};
 
 use crate::{
     Failure,
+    live_microphone::Playing,
     live_output::{LiveFormat, PlayedNotes},
     terminal::{print, warn_of},
 };
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Engine {
+    /// One voice
+    Notes,
+    /// Beatbox
+    Drums,
+}
+
 #[derive(Args)]
 pub(crate) struct Live {
-    /// An audio file, which is heard as fast as possible and never ahead of each note
-    file: PathBuf,
+    /// An audio file, which is heard as fast as possible and never ahead of each note, and plays nothing [default: the microphone]
+    file: Option<PathBuf>,
 
     /// The form of the result
     #[arg(long, value_enum, ignore_case = true, default_value = "table")]
@@ -29,18 +43,59 @@ pub(crate) struct Live {
     /// 0 to 1: at 0 notes come soonest, and at 1 fewest are wrong [default: 0.5]
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     steadiness: Option<Share>,
+
+    /// What to listen for [default: notes, or drums with --kit]
+    #[arg(long, value_enum, ignore_case = true)]
+    engine: Option<Engine>,
+
+    /// For drums: use a kit that you have taught in the window
+    #[arg(long, value_name = "NAME")]
+    kit: Option<String>,
+
+    #[command(flatten)]
+    playing: Playing,
 }
 
 impl Live {
-    pub(crate) fn run(self) -> Result<(), Failure> {
-        let file = MonoFile::open(&self.file)?;
-        let mut tracker = LiveTracker::new(file.rate(), self.settings());
+    pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
+        if self.kit.is_some() && self.engine == Some(Engine::Notes) {
+            return Err(Failure::Usage("--kit is for drums. Use --engine drums.".to_owned()));
+        }
+        if let Some(file) = &self.file {
+            return self.hear_file(file, session);
+        }
+        let settings = Settings {
+            key: self.key.map(KeyChoice::Given),
+            sound: self.is_drums().then_some(Sound::Drums),
+            ..Settings::default()
+        };
+        let usual = LivePreferences::default();
+        let steadiness = self.steadiness.unwrap_or(usual.steadiness);
+        let live = LivePreferences { steadiness, in_key: self.key.is_some(), ..usual };
+        session.prefer(|preferences| preferences.kit = self.kit)?;
+        self.playing.run(session, settings, live, self.format)
+    }
+
+    fn is_drums(&self) -> bool {
+        self.engine == Some(Engine::Drums) || self.kit.is_some()
+    }
+
+    fn hear_file(&self, path: &Path, session: &Session) -> Result<(), Failure> {
+        let file = MonoFile::open(path)?;
+        let mut engine = if self.is_drums() {
+            let progress = &mut |_| ControlFlow::Continue(());
+            let kept = self.kit.as_ref().map(|name| KitStore::in_home(session.home()).load(name, progress));
+            let kit: Kit = kept.transpose()?.unwrap_or_default();
+            LiveEngine::new(file.rate(), &LiveVoice::Drums(&kit.for_live(progress)?))
+        } else {
+            LiveEngine::new(file.rate(), &LiveVoice::Notes(self.settings()))
+        };
         let mut notes = PlayedNotes::default();
         let mut text = self.format.header().to_owned();
         let mut write =
             |time, event| text.extend(notes.follow(time, event).map(|note| self.format.row(&note)));
-        let warnings = file.read(|block| tracker.push(block, &mut write))?;
-        tracker.finish(&mut write);
+        let warnings = file.read(|block| engine.push(block, &mut write))?;
+        engine.finish(&mut write);
         warn_of(&warnings);
         Ok(print(text)?)
     }

@@ -7,6 +7,7 @@ mod console;
 mod fl;
 mod help;
 mod live;
+mod live_microphone;
 mod live_output;
 mod logging;
 mod mcp;
@@ -106,7 +107,7 @@ fn run(Arguments { mut file, serve, transports, command }: Arguments) -> Result<
             humroll_gui::run(session.clone(), file).map_err(Failure::from)
         }
         Some(Command::Transcribe(command)) => command.run(),
-        Some(Command::Live(command)) => command.run(),
+        Some(Command::Live(command)) => command.run(&session),
         Some(Command::Send(command)) => command.run(&session),
         Some(Command::TakeBack(command)) => command.run(&session),
         Some(Command::Fl(command)) => command.run(&session),

@@ -13,6 +13,7 @@ use humroll_sketch::{Gesture, Lane, Settings, Sketch};
 
 use crate::{
     controls::Controls,
+    live::LiveBar,
     notices::Notices,
     panel_state::{SendState, Sheet, Sheets, StepsPanel},
     pitch_trace::PitchTrace,
@@ -49,6 +50,7 @@ pub(crate) struct App {
     /// The take being recorded, and its beat. They stay on show until it has its lane.
     pub(crate) live_take: LiveTake,
     pub(crate) live_beat: Option<LiveBeat>,
+    pub(crate) live: LiveBar,
     pub(crate) playhead: Option<Beats>,
     /// Why the chosen output is not the one that plays.
     pub(crate) output_fallback: Option<String>,
@@ -90,6 +92,7 @@ impl App {
             listening: session.listening(),
             live_take: LiveTake::default(),
             live_beat: None,
+            live: LiveBar::default(),
             playhead: None,
             output_fallback: None,
             preferences: view.preferences.clone(),

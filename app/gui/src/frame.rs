@@ -23,11 +23,12 @@ impl App {
         self.poll();
         self.lay_out(ui);
         self.follow_editor();
+        self.follow_live();
         self.answer_frame_requests(requests);
     }
 
     /// Takes in all that has happened since the last frame.
-    fn poll(&mut self) {
+    pub(crate) fn poll(&mut self) {
         // Outcomes before the view, so that the view is never older than they are.
         while let Some(callback) = self.tasks.next_callback() {
             callback(self);
@@ -168,6 +169,7 @@ impl eframe::App for App {
         } else if listening.recording {
             self.stop_recording();
         }
+        self.session.stop_live();
         self.tasks.shut_down();
     }
 }

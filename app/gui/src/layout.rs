@@ -36,6 +36,9 @@ impl App {
                 .exact_size(SIDE_WIDTH);
             side.show(ui, |ui| panels::side(ui, self));
             Panel::bottom("status").frame(bar(ui, 5)).show(ui, |ui| panels::status(ui, self));
+            if self.is_live() {
+                Panel::top("live bar").frame(bar(ui, 6)).show(ui, |ui| panels::live(ui, self));
+            }
             if !self.view.lanes.is_empty() {
                 Panel::top("lanes").frame(bar(ui, 5)).show(ui, |ui| panels::lanes(ui, self));
                 Panel::top("tools").frame(bar(ui, 4)).show(ui, |ui| panels::tools(ui, self));
@@ -56,7 +59,7 @@ impl App {
 
         if self.listening.recording || self.playhead.is_some() {
             ui.request_repaint_after(MOTION_PERIOD);
-        } else if matches!(self.listening.microphone, MicrophoneState::Open(_)) {
+        } else if self.is_live() || matches!(self.listening.microphone, MicrophoneState::Open(_)) {
             ui.request_repaint_after(METER_PERIOD);
         }
     }

@@ -11,6 +11,7 @@ mod export;
 mod fields;
 mod frame;
 mod layout;
+mod live;
 mod notices;
 mod panel_state;
 mod panels;

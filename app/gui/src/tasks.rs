@@ -25,6 +25,10 @@ pub(crate) enum Kind {
     Record,
     /// Starting or stopping the recording of examples, or learning from them.
     Teach,
+    /// Switching Live on or off, or giving it another lane.
+    Live,
+    /// Making a take of what Live remembers.
+    Keep,
     Setting,
     NoteEdit,
     Step,

@@ -6,14 +6,17 @@ use std::{
     sync::Arc,
 };
 
-use humroll_audio::{InputStatus, LiveTake, Microphone, Recording};
+use humroll_audio::{Buffering, InputStatus, LiveTake, Microphone, Recording};
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_sketch::{Settings, write_atomically};
 use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
-use crate::beat::{LiveBeat, ReferenceBeat};
+use crate::{
+    beat::{LiveBeat, ReferenceBeat},
+    live::LiveView,
+};
 
 /// Whether the microphone works.
 #[derive(Clone, Debug)]
@@ -39,6 +42,8 @@ pub struct Listening {
     pub interrupted: bool,
     /// The beat that it is sung to.
     pub beat: Option<LiveBeat>,
+    /// What Live is doing, while it is on.
+    pub live: Option<LiveView>,
 }
 
 /// What becomes of a take that is being recorded. It is noted beside the take, in case humroll is killed.
@@ -100,7 +105,7 @@ pub struct AudioInput {
 }
 
 impl AudioInput {
-    pub(crate) fn listening(&self, delay: Seconds) -> Listening {
+    pub(crate) fn listening(&self, delay: Seconds, live: Option<LiveView>) -> Listening {
         let microphone = match &*self.microphone.lock() {
             None => MicrophoneState::Closed,
             Some((_, Err(error))) => MicrophoneState::Failed(error.message.clone()),
@@ -115,25 +120,32 @@ impl AudioInput {
             .as_ref()
             .and_then(|take| Some(take.beat.as_ref()?.in_take(take.recording.started()?, delay)));
         let teaching = take.as_ref().is_some_and(|take| take.plan.is_none());
-        Listening { microphone, recording: take.is_some(), teaching, interrupted, beat }
+        Listening { microphone, recording: take.is_some(), teaching, interrupted, beat, live }
+    }
+
+    pub(crate) fn is_teaching(&self) -> bool {
+        self.take.lock().as_ref().is_some_and(|take| take.plan.is_none())
     }
 
     pub(crate) fn follow(&self, copy: &mut LiveTake) {
         self.take.lock().iter().for_each(|take| take.recording.follow(copy));
     }
 
-    /// The microphone, which is opened again if it has failed or is another.
-    pub(crate) fn open(&self, choice: Choice) -> Result<Arc<Microphone>> {
+    /// The microphone, which is opened again if it has failed or is another. Under a take it keeps its buffer.
+    pub(crate) fn open(&self, choice: Choice, buffering: Buffering) -> Result<Arc<Microphone>> {
         let _one_at_a_time = self.opening.lock();
         let known = self.microphone.lock().clone().filter(|(known, _)| *known == choice);
         if let Some((_, Ok(microphone))) = known
             && microphone.status().failure.is_none()
+            && (microphone.buffering() == buffering || self.take.lock().is_some())
         {
             return Ok(microphone);
         }
         // Some devices open only once.
         self.drop_microphone();
-        let opened = Microphone::open(choice.0.as_deref(), choice.1).map(Arc::new).map_err(Error::from);
+        let opened = Microphone::open_with(choice.0.as_deref(), choice.1, buffering)
+            .map(Arc::new)
+            .map_err(Error::from);
         *self.microphone.lock() = Some((choice, opened.clone()));
         opened
     }

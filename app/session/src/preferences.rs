@@ -8,7 +8,10 @@ use humroll_score::Share;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::home::{load_json, save_json};
+use crate::{
+    home::{load_json, save_json},
+    live::LivePreferences,
+};
 
 const FILE: &str = "preferences.json";
 
@@ -40,6 +43,8 @@ pub struct Preferences {
     pub blend: Share,
     /// Whether touched notes and played lanes sound through their channels in FL Studio, while that is linked.
     pub hear_in_fl: bool,
+    /// How Live plays.
+    pub live: LivePreferences,
     /// Whether the other lanes show behind the one being edited.
     pub ghosts: bool,
     /// Whether the window is light, rather than dark.
@@ -65,6 +70,7 @@ impl Default for Preferences {
             looped: true,
             blend: Share::ALL,
             hear_in_fl: false,
+            live: LivePreferences::default(),
             ghosts: true,
             light_theme: false,
             offers_guide: true,
@@ -95,6 +101,11 @@ impl Preferences {
             );
             Error::new(ErrorCode::BadPreferences, message)
         })
+    }
+
+    /// A file that cannot be used is left for the window to report.
+    pub(crate) fn saved_or_default(home: &Path) -> Self {
+        load_json(home, FILE).unwrap_or_default()
     }
 
     pub(crate) fn save(&self, home: &Path) -> Result<()> {

@@ -38,6 +38,8 @@ pub(crate) enum Command {
     RemoveTake,
     RemoveLane,
     Hum,
+    Live,
+    Keep,
     Play,
     RootTone,
     Tap,
@@ -248,6 +250,11 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
         entry(Tap, Icon::Pointer, "Tap", &[(SHIFT, Key::T)], "Tap the tempo"),
         entry(Switch(Switch::Meter), Icon::Activity, "Meter", &[],
             "Keep the microphone open between takes, to show its level"),
+    ], &[
+        entry(Live, Icon::Zap, "Live", &[(NONE, Key::V)],
+            "Play this lane's instrument with your voice, as you sing"),
+        entry(Keep, Icon::History, "Keep that", &[(SHIFT, Key::V)],
+            "Make a take of what Live has heard in the last minute"),
     ], &[
         entry(Play, Icon::Play, "Play", &[(NONE, Key::Space)], "Play the lanes, or stop"),
         entry(Note(Rewind), Icon::SkipBack, "Back to the start", &[(NONE, Key::Home)],

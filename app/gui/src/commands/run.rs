@@ -47,7 +47,7 @@ impl App {
         match command {
             Command::Hum => !self.tasks.is_running(Kind::Record),
             Command::Play if self.is_recording() => true,
-            Command::Compact | Command::Switch(Switch::LightTheme) => true,
+            Command::Live | Command::Compact | Command::Switch(Switch::LightTheme) => true,
             _ if self.is_take_in_progress() => false,
             Command::RootTone | Command::KeyFromFl | Command::Tool(Tool::Slice | Tool::Slide)
                 if self.is_on_drums() =>
@@ -55,6 +55,7 @@ impl App {
                 false
             }
             Command::Switch(Switch::HumAlong | Switch::HearInFl) => is_linked,
+            Command::Keep => self.is_live() && !self.tasks.is_running(Kind::Keep),
             Command::Switch(Switch::Metronome) => !self.hums_along(),
             Command::Open | Command::Demo | Command::Switch(_) | Command::Sheet(_) | Command::RootTone => {
                 true
@@ -100,6 +101,7 @@ impl App {
             Command::Tool(tool) => self.editor.tool == tool,
             Command::MuteLane => of_lane(|settings| settings.mute),
             Command::SoloLane => of_lane(|settings| settings.solo),
+            Command::Live => self.is_live(),
             Command::Steps => self.shows_steps(),
             Command::Compact => self.full_size.is_some(),
             _ => return None,
@@ -145,6 +147,8 @@ impl App {
         match command {
             Command::Hum | Command::Play if self.is_recording() => self.stop_recording(),
             Command::Hum => self.start_recording(),
+            Command::Live => self.toggle_live(),
+            Command::Keep => self.keep_live(),
             Command::Play if self.playhead.is_some() => self.stop_playing(),
             Command::Play => self.play(),
             Command::New => {

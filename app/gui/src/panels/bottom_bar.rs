@@ -11,6 +11,7 @@ use crate::{
     commands::{Command, Switch},
     export::CAN_DRAG_OUT,
     roll::NoteCommand,
+    tasks::Kind,
     theme::{Palette, ROW_HEIGHT},
     widgets,
 };
@@ -22,7 +23,9 @@ const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 188.0;
 pub(crate) fn status(ui: &mut Ui, app: &mut App) {
     let status = match app.lane() {
         _ if app.is_take_in_progress() => "Recording. Press Stop when you are done.".to_owned(),
+        _ if app.tasks.is_running(Kind::Keep) => "Listening to what you sang…".to_owned(),
         Some(lane) => lane.summary(),
+        None if app.is_live() => "Nothing is saved until you press Keep that or Hum.".to_owned(),
         None => "Takes are saved as you record them.".to_owned(),
     };
     let followed = app.lane().and_then(|lane| app.editor.followers.sentence(lane));
@@ -87,6 +90,10 @@ pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
         for command in [Command::Switch(Switch::Metronome), Command::Switch(Switch::HumAlong), Command::Undo]
         {
             app.icon_button(ui, command);
+        }
+        app.icon_button(ui, Command::Live);
+        if app.is_live() {
+            app.icon_button(ui, Command::Keep);
         }
         super::hum::microphone_sign(ui, app);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

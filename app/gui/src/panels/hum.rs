@@ -21,6 +21,8 @@ use crate::{
 
 const RADIUS: f32 = 42.0;
 const RING_GAP: f32 = 8.0;
+/// Four of them are as high as the Hum button.
+const SWITCH_SIZE: [f32; 2] = [132.0, 24.0];
 const METER_FLOOR_DB: f32 = -60.0;
 /// From this share of full scale up, the ring warns of clipping.
 const NEARLY_CLIPPING: f32 = 0.98;
@@ -37,9 +39,13 @@ pub(super) fn hum(ui: &mut Ui, app: &mut App) {
         app.control(ui, Command::Hum, |ui| button(ui, is_recording, level, pitch));
         ui.add_space(4.0);
         ui.vertical(|ui| {
-            ui.add_space(6.0);
+            let spacing = ui.spacing_mut();
+            spacing.item_spacing.y = 4.0;
+            spacing.button_padding.y = 0.0;
+            spacing.interact_size.y = SWITCH_SIZE[1];
+            app.button(ui, Command::Live, SWITCH_SIZE);
             for switch in [Switch::CountIn, Switch::Metronome, Switch::HumAlong] {
-                app.button(ui, Command::Switch(switch), [132.0, 28.0]);
+                app.button(ui, Command::Switch(switch), SWITCH_SIZE);
             }
         });
     });
@@ -71,6 +77,7 @@ pub(super) fn hum(ui: &mut Ui, app: &mut App) {
 pub(super) fn microphone_sign(ui: &mut Ui, app: &App) {
     let palette = Palette::of(ui);
     let (icon, colour, words) = match &app.listening.microphone {
+        MicrophoneState::Open(_) if app.is_live() => return super::live::sign(ui),
         MicrophoneState::Open(status) => {
             (Icon::Mic, palette.curve, status.advice.unwrap_or("The microphone is open"))
         }

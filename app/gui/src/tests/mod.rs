@@ -8,6 +8,7 @@ mod hear_in_fl;
 mod keys;
 mod kits;
 mod lanes;
+mod live;
 mod mouse;
 mod sending;
 mod slides;

@@ -3,6 +3,7 @@
 mod delivery;
 pub(crate) mod kits;
 mod lanes;
+mod live;
 mod playback;
 mod preferences;
 pub(crate) mod proposals;
@@ -16,6 +17,7 @@ pub use kits::{KitForget, KitList, KitReport, KitSave, KitUse, Kits, Resorted};
 pub use lanes::{
     Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneRows, LaneSet, LaneSteps, NotesEdit,
 };
+pub use live::{LiveKeep, LivePorts, LiveSet, LiveStart, LiveState, LiveStop, MidiPorts};
 pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing, SpeakerList, Speakers};
 pub use preferences::PreferencesSet;
 pub use proposals::{ProposalAnswer, ProposalRead, ProposalStatus};
@@ -36,6 +38,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         sketches::operations,
         preferences::operations,
         recording::operations,
+        live::operations,
         takes::operations,
         playback::operations,
         lanes::operations,

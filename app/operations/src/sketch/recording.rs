@@ -2,7 +2,7 @@
 
 use humroll_audio::Microphone;
 use humroll_dsp::Seconds;
-use humroll_error::Result;
+use humroll_error::{Error, ErrorCode, Result};
 use humroll_session::{FinishedRecording, Job, Scheduling, Session, TakePlan};
 use humroll_sketch::Settings;
 use schemars::JsonSchema;
@@ -113,6 +113,10 @@ impl Call for MicrophoneCalibrate {
     type Output = Calibrated;
 
     fn run(self, session: &Session, _: &Job) -> Result<Calibrated> {
+        if session.listening().live.is_some() {
+            let message = "Live would play along with the clicks. Switch it off first.";
+            return Err(Error::new(ErrorCode::Recording, message));
+        }
         let _one_at_a_time = session.input().reserve()?;
         session.output().stop();
         let (_folder, scratch) = super::takes::scratch_file("clicks.wav")?;
@@ -154,16 +158,21 @@ impl Call for RecordStop {
     type Output = NewLane;
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
-        let FinishedRecording { take, path, plan, mut warnings } = session.stop_recording()?;
-        let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
-        let kit = if is_drums { preferred_kit(session, &mut warnings) } else { None };
-        let mut added = add(session, job, &take, plan.lane.as_deref(), &plan.settings, kit.as_ref())
-            .map_err(|mut error| {
-                error.message += " The recording is kept, and comes back when its sketch is next opened.";
-                error
-            })?;
-        TakePlan::remove_beside(&path);
-        added.warnings.extend(warnings);
-        Ok(added)
+        add_recording(session, job, session.stop_recording()?)
     }
+}
+
+pub(super) fn add_recording(session: &Session, job: &Job, recording: FinishedRecording) -> Result<NewLane> {
+    let FinishedRecording { take, path, plan, mut warnings } = recording;
+    let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
+    let kit = if is_drums { preferred_kit(session, &mut warnings) } else { None };
+    let mut added = add(session, job, &take, plan.lane.as_deref(), &plan.settings, kit.as_ref()).map_err(
+        |mut error| {
+            error.message += " The recording is kept, and comes back when its sketch is next opened.";
+            error
+        },
+    )?;
+    TakePlan::remove_beside(&path);
+    added.warnings.extend(warnings);
+    Ok(added)
 }

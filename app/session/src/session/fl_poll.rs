@@ -34,6 +34,11 @@ impl Session {
         }
         answer
     }
+
+    /// Keeps the view's picture of FL Studio fresh from now on.
+    pub fn keep_reading_project(&self) {
+        self.0.fl_poll.start(self);
+    }
 }
 
 pub(crate) struct FlPoll {

@@ -1,6 +1,7 @@
 //! The session: one sketch, microphone, speaker and link to FL Studio.
 
 mod fl_poll;
+mod live;
 mod playback;
 mod recording;
 mod supervision;
@@ -28,8 +29,9 @@ use crate::{
     frames::Frames,
     hear_in_fl::FlPlayer,
     home,
-    input::{AudioInput, Listening},
+    input::{AudioInput, Choice, Listening},
     job::Job,
+    live::Live,
     output::AudioOutput,
     preferences::Preferences,
     protocol_state::ProtocolState,
@@ -75,6 +77,8 @@ struct Shared {
     protocol: ProtocolState,
     frames: Frames,
     view: Mutex<Arc<View>>,
+    /// Before the input, so that its notes end first.
+    live: Live,
     input: AudioInput,
     output: AudioOutput,
     /// Held while the preferences are changed and saved.
@@ -123,6 +127,7 @@ impl Session {
             frames: Frames::default(),
             models,
             view: Mutex::new(Arc::new(view)),
+            live: Live::default(),
             input: AudioInput::default(),
             output: AudioOutput::default(),
             preferring: Mutex::default(),
@@ -146,7 +151,7 @@ impl Session {
     /// Registers the session's one window, and starts keeping the view's picture of FL Studio fresh.
     pub fn attach(&self, window: impl Window + 'static) {
         if self.0.window.set(Box::new(window)).is_ok() {
-            self.0.fl_poll.start(self);
+            self.keep_reading_project();
             self.keep_announcing_switches();
         }
     }
@@ -213,6 +218,7 @@ impl Session {
     /// Lets other processes' calls end, cancelling those that take long, and gives up the link to FL Studio.
     /// Call it before the process exits.
     pub fn close(&self) {
+        self.stop_live();
         self.0.scheduler.stop();
         self.fl().leave(BRIEF_CALLS);
         if self.with_gate(AgentGate::cancel_all) {
@@ -233,7 +239,7 @@ impl Session {
 
     /// What the microphone is doing now.
     pub fn listening(&self) -> Listening {
-        self.0.input.listening(self.view().preferences.delay)
+        self.0.input.listening(self.view().preferences.delay, self.0.live.view())
     }
 
     /// Brings `copy` up to date with the take being recorded.
@@ -283,18 +289,32 @@ impl Session {
 
     /// The microphone that the preferences name.
     pub fn microphone(&self) -> Result<Arc<Microphone>> {
-        let Preferences { input_device, input_channel, .. } = self.view().preferences.clone();
-        let opened = self.0.input.open((input_device, input_channel));
+        let opened = self.0.input.open(self.chosen_input(), self.0.live.buffering());
         self.show(|_| ());
         opened
     }
 
-    /// Closes the microphone, unless the meter needs it.
+    fn chosen_input(&self) -> Choice {
+        let preferences = &self.view().preferences;
+        (preferences.input_device.clone(), preferences.input_channel)
+    }
+
+    /// Closes the microphone, unless the meter or Live needs it.
     pub fn close_idle_microphone(&self) {
-        if !self.view().preferences.meter {
+        if !self.view().preferences.meter && !self.0.live.is_on() {
             self.0.input.close();
             self.show(|_| ());
         }
+    }
+
+    /// For a command: uses the microphone and the output that have been chosen in the window, if any.
+    pub fn use_the_windows_devices(&self) {
+        let saved = Preferences::saved_or_default(self.home());
+        self.show(|View { preferences, .. }| {
+            preferences.input_device = saved.input_device;
+            preferences.input_channel = saved.input_channel;
+            preferences.output_device = saved.output_device;
+        });
     }
 
     /// Changes the preferences. The change holds even if it cannot be saved.
