@@ -1,4 +1,4 @@
-//! `humroll transcribe` on beatbox.
+//! `humroll transcribe` and `humroll live` on beatbox.
 
 use std::fs;
 
@@ -80,4 +80,30 @@ fn what_cannot_be_taught_is_refused_with_its_remedy() {
     sandbox
         .humroll(&["transcribe", "silence.wav", "--engine", "drums"])
         .exits(0, &["No hits: the recording is silent"]);
+}
+
+#[test]
+fn live_plays_each_hit_of_a_file_within_25_milliseconds_as_the_drum_that_it_was_taught_as() {
+    let sandbox = Sandbox::new();
+    beatbox(&sandbox, "take.wav", WITH_CLICKS);
+    beatbox(&sandbox, "clicks.wav", "r...r...r...r...r");
+    let live =
+        |options: &[&str]| sandbox.humroll(&[&["live", "take.wav", "--format", "csv"], options].concat());
+
+    for (drum, midi) in [("ophat", 46.0), ("clap", 39.0)] {
+        let csv = live(&["--engine", "drums", "--teach", &format!("{drum}=clicks.wav")]).succeeds().stdout;
+        let numbers = |line: &str| Vec::from_iter(line.split(',').map(|field| field.parse::<f64>().unwrap()));
+        let hits = Vec::from_iter(csv.lines().skip(1).map(numbers));
+        assert_eq!(
+            Vec::from_iter(hits.iter().map(|hit| hit[2])),
+            [36.0, 42.0, 38.0, midi, 36.0, midi, 38.0, 42.0]
+        );
+        for (hit, stroke) in hits.iter().zip(synth::groove(WITH_CLICKS, BPM, START)) {
+            assert!((hit[0] - stroke.onset.0).abs() < 0.01 && hit[4] - stroke.onset.0 <= 0.025, "{hit:?}");
+        }
+    }
+    live(&["--teach", "kick=absent.wav"]).exits(1, &["absent.wav"]);
+    live(&["--teach", "kick=take.wav", "--engine", "notes"]).exits(2, &["--engine drums"]);
+    live(&["--kit", "Mine"]).exits(1, &["no kit called \"Mine\""]);
+    sandbox.humroll(&["live", "--teach", "kick=take.wav"]).exits(2, &["--kit"]);
 }

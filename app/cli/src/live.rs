@@ -1,19 +1,17 @@
 //! `humroll live`.
 
-use std::{
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use humroll_audio::{LiveEngine, LiveVoice, MonoFile};
 use humroll_dsp::live::LiveSettings;
 use humroll_score::{Key, KeyChoice, Share, Sound};
 use humroll_session::{LivePreferences, Session};
-use humroll_sketch::{Kit, KitStore, Settings};
+use humroll_sketch::Settings;
 
 use crate::{
     Failure,
+    kit_options::KitOptions,
     live_microphone::Playing,
     live_output::{LiveFormat, PlayedNotes},
     terminal::{print, warn_of},
@@ -44,13 +42,12 @@ pub(crate) struct Live {
     #[arg(long, value_name = "SHARE", allow_negative_numbers = true)]
     steadiness: Option<Share>,
 
-    /// What to listen for [default: notes, or drums with --kit]
+    /// What to listen for [default: notes, or drums with --teach or --kit]
     #[arg(long, value_enum, ignore_case = true)]
     engine: Option<Engine>,
 
-    /// For drums: use a kit that you have taught in the window
-    #[arg(long, value_name = "NAME")]
-    kit: Option<String>,
+    #[command(flatten)]
+    kit: KitOptions,
 
     #[command(flatten)]
     playing: Playing,
@@ -58,11 +55,16 @@ pub(crate) struct Live {
 
 impl Live {
     pub(crate) fn run(self, session: &Session) -> Result<(), Failure> {
-        if self.kit.is_some() && self.engine == Some(Engine::Notes) {
-            return Err(Failure::Usage("--kit is for drums. Use --engine drums.".to_owned()));
+        if self.kit.teaches() && self.engine == Some(Engine::Notes) {
+            return Err(Failure::Usage("--teach and --kit are for drums. Use --engine drums.".to_owned()));
         }
         if let Some(file) = &self.file {
             return self.hear_file(file, session);
+        }
+        if !self.kit.teach.is_empty() {
+            let message =
+                "--teach is for a file. For the microphone, teach your sounds in the window, and use --kit.";
+            return Err(Failure::Usage(message.to_owned()));
         }
         let settings = Settings {
             key: self.key.map(KeyChoice::Given),
@@ -72,21 +74,18 @@ impl Live {
         let usual = LivePreferences::default();
         let steadiness = self.steadiness.unwrap_or(usual.steadiness);
         let live = LivePreferences { steadiness, in_key: self.key.is_some(), ..usual };
-        session.prefer(|preferences| preferences.kit = self.kit)?;
+        session.prefer(|preferences| preferences.kit = self.kit.kit)?;
         self.playing.run(session, settings, live, self.format)
     }
 
     fn is_drums(&self) -> bool {
-        self.engine == Some(Engine::Drums) || self.kit.is_some()
+        self.engine == Some(Engine::Drums) || self.kit.teaches()
     }
 
     fn hear_file(&self, path: &Path, session: &Session) -> Result<(), Failure> {
         let file = MonoFile::open(path)?;
         let mut engine = if self.is_drums() {
-            let progress = &mut |_| ControlFlow::Continue(());
-            let kept = self.kit.as_ref().map(|name| KitStore::in_home(session.home()).load(name, progress));
-            let kit: Kit = kept.transpose()?.unwrap_or_default();
-            LiveEngine::new(file.rate(), &LiveVoice::Drums(&kit.for_live(progress)?))
+            LiveEngine::new(file.rate(), &LiveVoice::Drums(&self.kit.live_kit(session.home())?))
         } else {
             LiveEngine::new(file.rate(), &LiveVoice::Notes(self.settings()))
         };

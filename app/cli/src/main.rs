@@ -6,6 +6,7 @@ mod arguments;
 mod console;
 mod fl;
 mod help;
+mod kit_options;
 mod live;
 mod live_microphone;
 mod live_output;

@@ -128,7 +128,7 @@ pub(crate) struct NoteOptions {
     threads: Option<NonZeroUsize>,
 }
 
-fn taught_file(text: &str) -> Result<TaughtFile, &'static str> {
+pub(crate) fn taught_file(text: &str) -> Result<TaughtFile, &'static str> {
     let (row, path) = text
         .split_once('=')
         .filter(|(row, path)| !row.trim().is_empty() && !path.is_empty())
