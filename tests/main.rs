@@ -8,6 +8,7 @@ mod agents_and_window;
 mod chords;
 #[cfg(target_os = "linux")]
 mod in_time;
+mod live_file;
 mod midi_files;
 #[cfg(target_os = "linux")]
 mod models;

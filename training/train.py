@@ -14,11 +14,15 @@ from torch import Tensor
 
 import discriminants
 import live_drums
-from networks import NETWORKS, Batch
+import networks
+from live_network import LiveNetwork
+from networks import Batch
 from optimisers import Optimiser
 
 WARM_UP_STEPS = 200
 REPORTS = 10
+
+NETWORKS = {**networks.NETWORKS, "live": LiveNetwork}
 
 # These have a closed form, and take no steps.
 SOLVERS = {"drum-timbres": discriminants.solve, "live-drum-timbres": live_drums.solve}

@@ -13,6 +13,7 @@ mod free_takes;
 mod keys;
 mod learn;
 mod live_drum_figures;
+mod live_figures;
 mod metrics;
 mod noise;
 mod paths;
@@ -32,11 +33,14 @@ Usage:
   cargo xtask eval-tempo [CORPUS_DIR]      Print only how melodies fare on a grid at a project's tempo
   cargo xtask eval-drums CORPUS_DIR        Train the drum engine five times over, and print its cross-validated accuracy
   cargo xtask eval-live-drums CORPUS_DIR   The same for the live drum trigger
+  cargo xtask eval-live CORPUS_DIR         Print the live tracker's accuracy, delay and cost
   cargo xtask bench [CORPUS_DIR [PYTHON]]  Print speed and memory, beside the peers in the same run
   cargo xtask fit CORPUS_DIR               Fit a few hundred weights, and rewrite their files in dsp/src/notes
   cargo xtask train CORPUS_DIR             Train the network in dsp/src/notes on synthesised singing, then fit
   cargo xtask train-voice CORPUS_DIR       Train the network in dsp/src/voice on synthesised mixtures, then fit-voice
   cargo xtask fit-voice CORPUS_DIR         Fine-tune it, and train what cuts an accompanied voice into notes
+  cargo xtask train-live CORPUS_DIR        Train the network in dsp/src/live on synthesised singing, then fit-live
+  cargo xtask fit-live CORPUS_DIR          Fit its biases, and the live tracker's thresholds
   cargo xtask train-chords                 Train the classifiers in models/src/notes on synthesised music
   cargo xtask train-drums CORPUS_DIR       Train the networks in dsp/src/drums on beatbox and synthesised drums
   cargo xtask train-live-drums CORPUS_DIR  The same for those in dsp/src/live/drums
@@ -58,6 +62,7 @@ fn main() -> ExitCode {
         ["eval-tempo", corpus] => eval::print_in_project(corpus.as_ref()),
         ["eval-drums", corpus] => learn::cross_validate_drums(corpus.as_ref()),
         ["eval-live-drums", corpus] => learn::cross_validate_live_drums(corpus.as_ref()),
+        ["eval-live", corpus] => live_figures::run(corpus.as_ref()),
         ["bench"] => bench::run(&paths::corpus(), &usual_python),
         ["bench", corpus] => bench::run(corpus.as_ref(), &usual_python),
         ["bench", corpus, python] => bench::run(corpus.as_ref(), python.as_ref()),
@@ -65,6 +70,8 @@ fn main() -> ExitCode {
         ["train", corpus] => learn::train(corpus.as_ref()),
         ["train-voice", corpus] => learn::train_voice(corpus.as_ref()),
         ["fit-voice", corpus] => learn::fit_voice(corpus.as_ref()),
+        ["train-live", corpus] => learn::train_live(corpus.as_ref()),
+        ["fit-live", corpus] => learn::fit_live(corpus.as_ref()),
         ["train-chords"] => learn::train_classifier(),
         ["train-drums", corpus] => learn::train_drums(corpus.as_ref()),
         ["train-live-drums", corpus] => learn::train_live_drums(corpus.as_ref()),

@@ -4,6 +4,7 @@
 //! Each of the first three holds its parameters as rows of one matrix, and lists the named [`Tensor`]s in
 //! that, which [`load_weights`] and [`save_weights`] exchange with a safetensors file.
 
+mod causal;
 pub mod conv;
 mod dense;
 pub mod graph;
@@ -12,6 +13,7 @@ mod product;
 mod weights;
 mod winograd;
 
+pub(crate) use self::causal::CausalState;
 pub use self::conv::ConvNet;
 pub use self::dense::DenseNet;
 pub use self::graph::GraphNet;

@@ -50,6 +50,27 @@ pub(super) struct Period {
     pub(super) aperiodicity: f32,
     /// How much more the next best period costs.
     pub(super) margin: f32,
+    pub(super) harmonics: Harmonics,
+}
+
+/// Those harmonics of a period at whose own period the sound nearly repeats too.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Harmonics(u8);
+
+impl Harmonics {
+    const NUMBERS: [u8; 5] = [2, 3, 4, 5, 6];
+    /// The distance at its own period of a tone beside another that is about 7 dB down.
+    const FURTHEST: f32 = 0.35;
+
+    fn of(period: f32, distances: &[f32; LAGS]) -> Self {
+        let repeats =
+            |&number: &u8| distances[(period / f32::from(number)).round() as usize] < Self::FURTHEST;
+        Self(Self::NUMBERS.into_iter().filter(repeats).fold(0, |bits, number| bits | 1 << number))
+    }
+
+    pub(super) fn numbers(self) -> impl Iterator<Item = u8> {
+        Self::NUMBERS.into_iter().filter(move |number| self.0 & 1 << number != 0)
+    }
 }
 
 /// For each lag, sums over one block.
@@ -128,10 +149,17 @@ impl PeriodFinder {
             }
         }
         if best.lag == 0 {
-            return Period { pitch: self.last_pitch, aperiodicity: 1.0, margin: 0.0 };
+            return Period {
+                pitch: self.last_pitch,
+                aperiodicity: 1.0,
+                margin: 0.0,
+                harmonics: Harmonics::default(),
+            };
         }
+        let period = refined(distances, best.lag);
         Period {
-            pitch: Hertz(ANALYSIS_RATE.0 as f32 / refined(distances, best.lag)).into(),
+            pitch: Hertz(ANALYSIS_RATE.0 as f32 / period).into(),
+            harmonics: Harmonics::of(period, distances),
             aperiodicity: best.depth,
             margin: (second_cost - best.cost).min(2.0 * OCTAVE_COST),
         }

@@ -73,6 +73,12 @@ impl Tone {
         Self { gain, ..self }
     }
 
+    /// The same note, starting this far below its pitch.
+    #[must_use]
+    pub fn with_scoop(self, semitones: f32) -> Self {
+        Self { scoop: semitones, ..self }
+    }
+
     /// The same note, swinging this far either way.
     #[must_use]
     pub fn with_vibrato(self, semitones: f32) -> Self {

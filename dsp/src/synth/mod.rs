@@ -2,6 +2,8 @@
 
 mod beatbox;
 mod hum;
+mod speakers;
 
 pub use self::beatbox::{Stroke, beatbox, groove};
 pub use self::hum::{DEMO_BAR_ONE, DEMO_BPM, Tone, demo, demo_tones, glide, hum};
+pub use self::speakers::Speakers;

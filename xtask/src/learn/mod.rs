@@ -4,7 +4,10 @@ mod accompanied_notes;
 mod classifier;
 mod drum_examples;
 mod drums;
+mod evolution;
+mod live;
 mod live_drums;
+mod live_example;
 mod note_example;
 mod notes;
 mod pytorch;
@@ -22,6 +25,7 @@ use humroll_dsp::training::voice_network;
 pub(crate) use self::classifier::train as train_classifier;
 pub(crate) use self::drum_examples::backing as drum_backing;
 pub(crate) use self::drums::{cross_validate as cross_validate_drums, train as train_drums};
+pub(crate) use self::live::{fit as fit_live, train as train_live};
 pub(crate) use self::live_drums::{
     candidates as live_drum_candidates, cross_validate as cross_validate_live_drums,
     train as train_live_drums,

@@ -1,23 +1,8 @@
 //! Searches for the weights with which the segmentation makes the fewest mistakes.
-//!
-//! The measures are steps, with no gradient, so the search is an evolution strategy on the weights'
-//! logarithms. It is seeded, and gives the same weights on any number of threads.
 
 use humroll_dsp::training::CostWeights;
-use rayon::prelude::*;
 
-use crate::rng::SeededRng;
-
-const GENERATIONS: u8 = 14;
-const POPULATION: usize = 16;
-const PARENTS: usize = 4;
-
-/// The standard deviation of the logarithms in the first generation and in the last.
-const SPREAD: [f32; 2] = [0.4, 0.12];
-
-/// The loss for each squared logarithm of a weight's ratio to its guess. It holds still the weights
-/// that the data says little about.
-const REGULARISATION: f64 = 0.008;
+use super::evolution;
 
 /// Where the search starts.
 const GUESS: [(&str, f32); 12] = [
@@ -36,7 +21,7 @@ const GUESS: [(&str, f32); 12] = [
 ];
 
 /// The logarithm of each weight's ratio to its guess.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct LogRatios([f32; GUESS.len()]);
 
 impl LogRatios {
@@ -62,28 +47,7 @@ impl LogRatios {
 }
 
 pub(super) fn minimise(loss: impl Fn(&CostWeights) -> f64 + Sync) -> LogRatios {
-    let mut rng = SeededRng::new(0);
-    let mut centre = LogRatios::default();
-    for generation in 0..GENERATIONS {
-        let spread = SPREAD[0] * (SPREAD[1] / SPREAD[0]).powf(f32::from(generation) / f32::from(GENERATIONS));
-        // Opposite pairs, so that chance alone moves the centre less.
-        let steps = (0..POPULATION / 2).map(|_| centre.0.map(|_| rng.normal(spread)));
-        let population: Vec<LogRatios> = steps
-            .flat_map(|step| {
-                [1.0, -1.0].map(|sign| LogRatios(std::array::from_fn(|n| centre.0[n] + sign * step[n])))
-            })
-            .collect();
-
-        let penalty =
-            |ratios: &LogRatios| REGULARISATION * f64::from(ratios.0.iter().map(|it| it * it).sum::<f32>());
-        let mut ranked: Vec<_> =
-            population.par_iter().map(|it| (loss(&it.weights()) + penalty(it), it)).collect();
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mean =
-            |n: usize| ranked[..PARENTS].iter().map(|(_, ratios)| ratios.0[n]).sum::<f32>() / PARENTS as f32;
-        centre = LogRatios(std::array::from_fn(mean));
-    }
-    centre
+    LogRatios(evolution::minimise(|&ratios| loss(&LogRatios(ratios).weights())))
 }
 
 #[cfg(test)]

@@ -15,6 +15,7 @@ mod phonemes;
 mod recording;
 mod room;
 mod singer;
+mod speakers;
 mod tract;
 
 pub(crate) use self::mixture::{Mixed, mix};
@@ -25,9 +26,20 @@ use crate::rng::SeededRng;
 ///
 /// Some are clean: exact, often quick, and close to the microphone, so that small signs of a note are true.
 pub(crate) fn record(number: u64) -> Recording {
+    perform(number, |_, _| {})
+}
+
+/// The same performance, while an instrument plays its notes from the [`speakers`].
+pub(crate) fn record_with_speakers(number: u64) -> Recording {
+    perform(number, speakers::play_along)
+}
+
+fn perform(number: u64, accompany: fn(&mut Recording, &mut SeededRng)) -> Recording {
     let rng = &mut SeededRng::new(number);
     let is_clean = rng.chance(0.16);
-    let dry = if rng.chance(0.12) { instrument::play(is_clean, rng) } else { singer::sing(is_clean, rng) };
+    let mut dry =
+        if rng.chance(0.12) { instrument::play(is_clean, rng) } else { singer::sing(is_clean, rng) };
+    accompany(&mut dry, rng);
     Recording { samples: room::capture(dry.samples, is_clean, rng), ..dry }
 }
 
