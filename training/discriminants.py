@@ -1,7 +1,7 @@
 """The drum engine's timbres, by regularised linear discriminant analysis.
 
-Twenty performers are too few for a deeper network: it learns their sounds, and tells new people's apart less well.
-The outputs are those of dsp/src/drums/networks.rs.
+Twenty performers are too few for a deeper network: it learns their sounds, and tells new people's
+apart less well. The outputs are those of dsp/src/drums/networks.rs.
 """
 
 from __future__ import annotations
