@@ -1,5 +1,7 @@
 //! The bar over the roll: listening, the tools, and the snap.
 
+use std::ops::RangeInclusive;
+
 use eframe::egui::{Align, Layout, RichText, Slider, Ui};
 use lucide_icons::Icon;
 
@@ -9,6 +11,11 @@ use crate::{
     roll::{NoteCommand, Snap, Tool},
     widgets,
 };
+
+/// The blend's slider gives way in a narrow window.
+const BLEND_WIDTH: RangeInclusive<f32> = 24.0..=54.0;
+/// What its two labels, the tools, the snap and Fit take.
+const BESIDE_BLEND: f32 = 498.0;
 
 pub(crate) fn tools(ui: &mut Ui, app: &mut App) {
     ui.horizontal(|ui| {
@@ -40,7 +47,8 @@ pub(super) fn play(ui: &mut Ui, app: &mut App) {
 fn blend(ui: &mut Ui, app: &mut App) {
     let has_voice = app.lane().is_some_and(|lane| lane.recording.is_some());
     ui.add_enabled_ui(has_voice, |ui| {
-        ui.spacing_mut().slider_width = 54.0;
+        ui.spacing_mut().slider_width =
+            (ui.available_width() - BESIDE_BLEND).clamp(*BLEND_WIDTH.start(), *BLEND_WIDTH.end());
         ui.spacing_mut().item_spacing.x = 4.0;
         let mut blend = app.preferences.blend.get();
         ui.label(RichText::new("Voice").small().weak());
