@@ -7,10 +7,7 @@ use crate::pitch::{
     TopCandidates, Viterbi, WINDOW, octave,
 };
 use crate::voice::{Excerpt, ExcerptCutter, PlainTrack, VoiceTrack, network};
-use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Samples, SungNote};
-
-/// Floating-point files may exceed full scale, but a sample beyond this is damage, not sound.
-const LOUDEST_SAMPLE: f32 = 1e6;
+use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Samples, SungNote, valid_or_silent};
 
 /// The most samples that are held at once.
 const BATCH: usize = 512 * HOP;
@@ -209,10 +206,6 @@ impl Tracker {
         self.full_band.drain(..used);
         self.pitch_band.drain(..used);
     }
-}
-
-fn valid_or_silent(sample: f32) -> f32 {
-    if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 }
 }
 
 impl Default for Tracker {

@@ -1,9 +1,8 @@
 //! A few seconds of a file at a time, resampled for an analysis.
 
-use humroll_dsp::SampleRate;
+use humroll_dsp::{SampleRate, valid_or_silent};
 
 use crate::decode::Block;
-use crate::mixdown::valid_or_silent;
 use crate::resample::Resampler;
 
 #[derive(Default)]

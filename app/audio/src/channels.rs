@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use humroll_dsp::SampleRate;
+use humroll_dsp::{SampleRate, valid_or_silent};
 
 use crate::AudioError;
 use crate::decode::Decoder;
-use crate::mixdown::valid_or_silent;
 use crate::resample::Resampler;
 
 /// The whole of one channel of a file in memory, at `rate`. Channel 0 is the left; a missing one is silent.

@@ -1,16 +1,10 @@
 //! Mixes any number of channels to one, without letting them cancel.
 
-/// Floating-point files may exceed full scale, but a sample beyond this is damage, not sound.
-const LOUDEST_SAMPLE: f32 = 1e6;
+use humroll_dsp::valid_or_silent;
 
 /// A channel's polarity is turned when its correlation with the mix passes this, either way. Unrelated
 /// channels stay between the two marks, so they are not turned back and forth.
 const CLEAR_CORRELATION: f64 = 0.5;
-
-/// The sample, or silence in place of NaN and infinity.
-pub(crate) fn valid_or_silent(sample: f32) -> f32 {
-    if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 }
-}
 
 /// Averages the channels, after inverting any that are in opposite phase, as a miswired cable leaves them.
 #[derive(Default)]

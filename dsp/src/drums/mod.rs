@@ -27,3 +27,4 @@ pub use self::hit::{Drum, Hit, Timbre};
 pub use self::networks::DrumNetworks;
 pub use self::passage::{ONSET_FEATURES, Passage, TIMBRE_FEATURES};
 pub use self::rows::{Assignment, assign_rows};
+pub(crate) use self::velocity::velocity_of;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use realfft::num_complex::Complex32;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use crate::SampleRate;
+use crate::{SampleRate, valid_or_silent};
 
 pub(super) const BANDS: usize = 48;
 pub(super) const FRAMES_PER_SECOND: usize = 100;
@@ -19,8 +19,6 @@ const HIGHEST_HZ: f32 = 16_000.0;
 
 /// The power of digital silence: -120 dBFS.
 pub(super) const SILENCE: f32 = 1e-12;
-/// Floating-point files may exceed full scale, but a sample beyond this is damage, not sound.
-const LOUDEST_SAMPLE: f32 = 1e6;
 /// Sums are split into this many, which the compiler then keeps in vector registers.
 const LANES: usize = 8;
 
@@ -99,7 +97,7 @@ impl SpectrogramBuilder {
     }
 
     pub(super) fn push(&mut self, samples: &[f32]) {
-        self.pending.extend(samples.iter().map(|&it| if it.abs() <= LOUDEST_SAMPLE { it } else { 0.0 }));
+        self.pending.extend(samples.iter().copied().map(valid_or_silent));
         let first = self.next_start();
         loop {
             let start = (self.next_start() - first) as usize;

@@ -23,6 +23,11 @@ const RANGE_DB: f32 = 45.0;
 /// The loud hits are one in so many.
 const LOUD_QUANTILE: usize = 10;
 
+/// Of a hit that is so many decibels above the usual one.
+pub(crate) fn velocity_of(accent: f32) -> f32 {
+    (USUAL * 10.0_f32.powf(accent / DECIBELS_PER_DECADE)).clamp(LEAST, 1.0)
+}
+
 /// Takes each hit with the power of its loudest frame.
 pub(super) fn with_velocities(hits: Vec<(Hit, f32)>) -> Vec<Hit> {
     let mut hits: Vec<(Hit, f32)> = hits.into_iter().map(|(hit, peak)| (hit, decibels(peak))).collect();
@@ -41,7 +46,7 @@ pub(super) fn with_velocities(hits: Vec<(Hit, f32)>) -> Vec<Hit> {
         };
         let of_like = mean_level(&|other| (-other.timbre.squared_distance(&hit.timbre) / LIKENESS).exp());
         let accent = level - of_like + BALANCE * (of_like - mean_level(&|_| 1.0));
-        (USUAL * 10.0_f32.powf(accent / DECIBELS_PER_DECADE)).clamp(LEAST, 1.0)
+        velocity_of(accent)
     };
     let velocities: Vec<f32> = (0..hits.len()).map(velocity).collect();
     hits.into_iter().zip(velocities).map(|((hit, _), velocity)| Hit { velocity, ..hit }).collect()

@@ -12,7 +12,7 @@ mod wave_header;
 use std::io;
 use std::path::Path;
 
-use humroll_dsp::{SampleRate, Samples, Seconds};
+use humroll_dsp::{SampleRate, Samples, Seconds, valid_or_silent};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo};
 use symphonia::core::units::Time;
@@ -21,7 +21,7 @@ use self::source::{Access, Signature, Source};
 use self::stream::{Outcome, Stream, guarded, probe};
 use crate::AudioError;
 use crate::limits::LONGEST;
-use crate::mixdown::{Mixdown, valid_or_silent};
+use crate::mixdown::Mixdown;
 use crate::resample::Resampler;
 
 /// Containers round their lengths, and some count the encoder's padding.

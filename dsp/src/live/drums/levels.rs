@@ -1,6 +1,7 @@
 //! How loud the performer's hits usually are, and what follows for a new one. Levels are in decibels.
 
 use super::spectrogram::FrameIndex;
+use crate::drums::velocity_of;
 
 /// Nothing quieter is a hit. A band's power lies well below that of the whole sound, so this is about -62 dBFS.
 const QUIETEST: f32 = -80.0;
@@ -12,12 +13,6 @@ const ECHO_RANGE: f32 = 20.0;
 const MEMORY: f32 = 24.0;
 /// The kit's examples count as this many hits, which is few because the microphone's gain may have changed.
 const WEIGHT_OF_KIT: f32 = 1.0;
-
-/// That of each row's usual hit, which is about FL Studio's default.
-const USUAL_VELOCITY: f32 = 0.78;
-const LEAST_VELOCITY: f32 = 0.15;
-/// Amplitude goes as the square of velocity, which is the General MIDI curve.
-const DECIBELS_PER_DECADE: f32 = 40.0;
 
 /// The mean of the first values, and later an exponential moving average.
 #[derive(Clone, Copy, Default)]
@@ -63,7 +58,6 @@ impl Levels {
     pub(super) fn velocity(&mut self, row: usize, level: f32) -> f32 {
         let usual = &mut self.of_rows[row];
         usual.add(level);
-        let accent = level - usual.mean;
-        (USUAL_VELOCITY * 10.0_f32.powf(accent / DECIBELS_PER_DECADE)).clamp(LEAST_VELOCITY, 1.0)
+        velocity_of(level - usual.mean)
     }
 }
