@@ -11,9 +11,8 @@ mod fetch;
 mod folders;
 mod network;
 mod notes;
-mod onnx;
-mod polyphase;
 mod retuning;
+mod rewrite;
 mod windows;
 
 pub use activations::Activations;

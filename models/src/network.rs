@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use crate::{
     ModelError, Models,
     activations::{BINS, Frame, KEYS},
-    polyphase,
+    rewrite::rewritten,
     windows::{HOP, KEPT, WINDOW},
 };
 
@@ -28,8 +28,8 @@ impl Network {
     pub fn load(models: &Models) -> Result<Self, ModelError> {
         let model = models.model()?;
         let runtime = models.runtime()?;
-        let rewritten = fs::read(&model).ok().and_then(|file| polyphase::rewrite(&file));
-        let model = rewritten.ok_or(ModelError::Damaged { path: model })?;
+        let quicker = fs::read(&model).ok().and_then(|file| rewritten(&file));
+        let model = quicker.ok_or(ModelError::Damaged { path: model })?;
         let mut shared = ENVIRONMENT.lock();
         let environment = match &mut *shared {
             Some(environment) => environment,
@@ -76,7 +76,7 @@ mod tests {
 
     #[test]
     #[ignore = "it fetches the model, so scripts/test runs it with those that need the corpus"]
-    fn a_real_model_gives_the_same_outputs_in_polyphase_form() {
+    fn a_real_model_gives_the_same_outputs_once_it_is_rewritten() {
         let models = Models::only_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../target/models"));
         models.fetch(&mut |_, _| ControlFlow::Continue(())).unwrap();
         let rewritten = Network::load(&models).unwrap();

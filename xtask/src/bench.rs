@@ -103,7 +103,7 @@ impl Bench<'_> {
         let (piano, rate) = humroll_audio::decode_file(&path)?;
         let minute = self.looped(&piano, rate, MINUTE)?;
         // On all cores, as the package's runtime moves its threads off a core that taskset gives it.
-        let ours = median(|| time(transcribing(Command::new(&self.humroll), &minute, "basic-pitch")))?;
+        let ours = median(|| time(transcribing(Command::new(&self.humroll), &minute, "auto")))?;
         println!("A minute of piano, whole process, all cores: {:.0} ms", ours.0 * 1e3);
         if self.has_peers() {
             let python = || Command::new(self.python);

@@ -7,11 +7,13 @@
 
 use std::iter;
 
-use prost::Message;
-
+use super::{
+    chain::Chain,
+    harmonics::{CONTOUR_KERNEL, EDGE, MERGED_KERNEL},
+    onnx::{Attribute, Graph, Node, Tensor},
+};
 use crate::{
     activations::{BINS, KEYS},
-    onnx::{Attribute, Graph, Model, Node, Tensor},
     windows::WINDOW,
 };
 
@@ -25,16 +27,20 @@ struct Convolution {
 }
 
 /// In the graph's order. More phases than these lose more to the zeros of the wider kernel than they gain.
-const CONVOLUTIONS: [Convolution; 8] = [
+const CONVOLUTIONS: [Convolution; 11] = [
     decimation(1),
     decimation(2),
     decimation(3),
     decimation(4),
     decimation(5),
-    // The contour's two layers, and the last of the notes.
-    Convolution { kernel: [8, 8, 3, 39], width: BINS, phases: 4 },
+    // The three parts of the contour's first layer.
+    Convolution { kernel: CONTOUR_KERNEL, width: EDGE, phases: 4 },
+    Convolution { kernel: MERGED_KERNEL, width: BINS - 2 * EDGE, phases: 4 },
+    Convolution { kernel: CONTOUR_KERNEL, width: EDGE, phases: 4 },
+    // The last layers of the contour, the notes and the onsets.
     Convolution { kernel: [1, 8, 5, 5], width: BINS, phases: 8 },
     Convolution { kernel: [1, 32, 7, 3], width: KEYS, phases: 8 },
+    Convolution { kernel: [1, 32, 3, 3], width: KEYS, phases: 8 },
 ];
 
 /// The filter that halves the sample rate, for an octave of the constant-Q transform below the highest.
@@ -42,10 +48,7 @@ const fn decimation(octave: u32) -> Convolution {
     Convolution { kernel: [1, 1, 1, 256], width: WINDOW >> octave, phases: 32 }
 }
 
-/// The rewritten ONNX file, or nothing if `file` is not Basic Pitch's.
-pub(crate) fn rewrite(file: &[u8]) -> Option<Vec<u8>> {
-    let mut model = Model::decode(file).ok()?;
-    let graph = &mut model.graph;
+pub(super) fn rewrite(graph: &mut Graph) -> Option<()> {
     let mut left = CONVOLUTIONS.iter().peekable();
     for node in std::mem::take(&mut graph.nodes) {
         match left.next_if(|convolution| convolution.is(&node, graph)) {
@@ -53,9 +56,7 @@ pub(crate) fn rewrite(file: &[u8]) -> Option<Vec<u8>> {
             None => graph.nodes.push(node),
         }
     }
-    // ONNX Runtime warns of constants that nothing uses.
-    graph.constants.retain(|tensor| graph.nodes.iter().any(|node| node.inputs.contains(&tensor.name)));
-    left.next().is_none().then(|| model.encode_to_vec())
+    left.next().is_none().then_some(())
 }
 
 impl Convolution {
@@ -84,16 +85,15 @@ impl Convolution {
         let pads =
             Attribute::of_integers("pads", &[top, left, bottom, right + (padded_width - width) * stride]);
 
-        let mut chain = Chain { graph, value: input.clone() };
+        let mut chain = Chain::new(input, graph);
         chain.append("Conv", [weights, biases], [strides, pads]);
         chain.append("Reshape", [Tensor::of_integers(&[channels, phases, -1])], []);
         chain.append("Transpose", [], [Attribute::of_integers("perm", &[0, 2, 1])]);
         chain.append("Reshape", [Tensor::of_integers(&[1, channels, -1, padded_width])], []);
         if padded_width > width {
-            let (start, last_axis) = (0, -1);
-            chain.append("Slice", [start, width, last_axis].map(|it| Tensor::of_integers(&[it])), []);
+            chain.slice(0..width);
         }
-        graph.nodes.last_mut()?.outputs.clone_from(&node.outputs);
+        chain.end_as(node);
         Some(())
     }
 
@@ -112,36 +112,5 @@ impl Convolution {
             }
         }
         shifted
-    }
-}
-
-/// Nodes of which each takes the output of the one before.
-struct Chain<'a> {
-    graph: &'a mut Graph,
-    /// The name of the latest output.
-    value: String,
-}
-
-impl Chain<'_> {
-    fn append(
-        &mut self,
-        operator: &str,
-        constants: impl IntoIterator<Item = Tensor>,
-        attributes: impl Into<Vec<Attribute>>,
-    ) {
-        let output = format!("polyphase/{}", self.graph.nodes.len());
-        let mut inputs = vec![std::mem::replace(&mut self.value, output.clone())];
-        for mut constant in constants {
-            constant.name = format!("{output}/{}", inputs.len());
-            inputs.push(constant.name.clone());
-            self.graph.constants.push(constant);
-        }
-        let operator = operator.to_owned();
-        self.graph.nodes.push(Node {
-            inputs,
-            outputs: vec![output],
-            operator,
-            attributes: attributes.into(),
-        });
     }
 }
