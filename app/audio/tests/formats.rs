@@ -279,6 +279,7 @@ fn a_refusal_names_the_real_cause() {
         (encoded("-f asf"), "Windows Media"),
         (encoded("-f w64"), "Wave64"),
         (encoded("-f wv"), "WavPack"),
+        (encoded("-c:a aac -f latm"), "AAC in LATM"),
         (memo[..memo.len() / 2].to_vec(), "cut off"),
     ] {
         let refusal = analyse(&bytes).map(|heard| heard.warnings).unwrap_err();

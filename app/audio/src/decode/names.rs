@@ -5,7 +5,7 @@ use symphonia::core::codecs::audio::{AudioCodecId, well_known as codec};
 use super::mp4::FourCc;
 
 /// Where a mark stands among a file's first bytes, the mark, and the format that it shows.
-const OTHER_FORMATS: [(usize, &[u8], &str); 18] = [
+const OTHER_FORMATS: [(usize, &[u8], &str); 21] = [
     (0, b"RIFX", "big-endian WAV"),
     (0, b"riff.\x91", "Wave64"),
     (0, b"#!AMR", "AMR"),
@@ -18,6 +18,10 @@ const OTHER_FORMATS: [(usize, &[u8], &str); 18] = [
     (0, b"MPCK", "Musepack"),
     (0, b"\x0b\x77", "Dolby Digital"),
     (0, b"\x7f\xfe\x80\x01", "DTS"),
+    // A sync word of eleven bits, and then the length of a frame.
+    (0, b"\x56\xe0", "AAC in LATM"),
+    (0, b"\x56\xe1", "AAC in LATM"),
+    (0, b"\x56\xe2", "AAC in LATM"),
     (0, b"FLV\x01", "Flash Video"),
     (0, b".RMF", "RealMedia"),
     (0, b"#!SILK", "SILK"),
