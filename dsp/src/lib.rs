@@ -17,6 +17,7 @@
 //! assert_eq!(notes[0].pitch.0.round(), 57.0);
 //! ```
 
+mod aligned;
 mod analysis;
 mod curve;
 mod drums;
@@ -26,6 +27,7 @@ mod mixture;
 mod notes;
 mod partials;
 mod pitch;
+mod resample;
 mod sample;
 mod spill;
 pub mod synth;
@@ -38,6 +40,7 @@ pub use curve::Analysis;
 pub use drums::{Assignment, Drum, Hit, HitDetector, Timbre, assign_rows, is_beatbox, may_be_beatbox};
 pub use notes::SungNote;
 pub use pitch::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
+pub use resample::Resampler;
 pub use sample::valid_or_silent;
 pub use spill::PlayedNote;
 pub use tracker::Tracker;

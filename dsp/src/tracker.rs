@@ -12,6 +12,9 @@ use crate::{ANALYSIS_RATE, Analysis, FRAME_PERIOD, Frame, Samples, SungNote, val
 /// The most samples that are held at once.
 const BATCH: usize = 512 * HOP;
 
+/// Few enough samples to stay in the processor's cache from one filter to the next.
+const FILTERED_AT_ONCE: usize = 1024;
+
 /// Follows the pitch of one voice, from 27.5 to 3,000 Hz, live or from a file.
 ///
 /// The result does not depend on how the samples are divided into blocks, or on the threads. In a clean take
@@ -182,9 +185,13 @@ impl Tracker {
     fn append(&mut self, samples: &[f32], side: &[f32]) {
         self.length += Samples(samples.len() as u64);
         let filled = self.full_band.len();
-        let bands = [&mut self.full_band, &mut self.pitch_band];
-        self.splitter.split(samples.iter().copied().map(valid_or_silent), bands);
-        self.bass.push(&self.full_band[filled..]);
+        self.full_band.reserve(samples.len());
+        self.pitch_band.reserve(samples.len());
+        for piece in samples.chunks(FILTERED_AT_ONCE) {
+            let bands = [&mut self.full_band, &mut self.pitch_band];
+            self.splitter.split(piece.iter().copied().map(valid_or_silent), bands);
+            self.bass.push(&self.full_band[self.full_band.len() - piece.len()..]);
+        }
         self.polyphony.push(&self.full_band[filled..], &self.bass);
         self.cutter.push(&self.full_band[filled..], side.iter().copied().map(valid_or_silent));
     }

@@ -1,9 +1,8 @@
 //! A few seconds of a file at a time, resampled for an analysis.
 
-use humroll_dsp::{SampleRate, valid_or_silent};
+use humroll_dsp::{Resampler, SampleRate, valid_or_silent};
 
 use crate::decode::Block;
-use crate::resample::Resampler;
 
 #[derive(Default)]
 pub(crate) struct Batch {

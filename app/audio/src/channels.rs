@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use humroll_dsp::{SampleRate, valid_or_silent};
+use humroll_dsp::{Resampler, SampleRate, valid_or_silent};
 
 use crate::AudioError;
 use crate::decode::Decoder;
-use crate::resample::Resampler;
 
 /// The whole of one channel of a file in memory, at `rate`. Channel 0 is the left; a missing one is silent.
 pub fn decode_channel(path: &Path, channel: usize, rate: SampleRate) -> Result<Vec<f32>, AudioError> {

@@ -1,4 +1,4 @@
-//! The microphone, playback, decoding and resampling.
+//! The microphone, playback and decoding.
 //!
 //! Files and recordings take the same path, a block at a time, so that neither is ever held in memory:
 //! mix down to one channel, resample, track the pitch.
@@ -22,7 +22,6 @@ mod microphone;
 mod mixdown;
 mod playback;
 mod recording;
-mod resample;
 mod slices;
 mod stated;
 mod stream;

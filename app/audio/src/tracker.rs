@@ -1,8 +1,6 @@
 //! A pitch tracker for samples at any rate.
 
-use humroll_dsp::{ANALYSIS_RATE, Analysis, SampleRate, Tracker};
-
-use crate::resample::Resampler;
+use humroll_dsp::{ANALYSIS_RATE, Analysis, Resampler, SampleRate, Tracker};
 
 pub(crate) struct ResamplingTracker {
     resampler: Resampler,

@@ -3,9 +3,11 @@
 //! It is a dilated convolution along pitch contours: each layer reads a candidate, the candidates that it is
 //! linked to before and after, and the maximum over all the candidates of those three frames.
 
+use fearless_simd::{Level, dispatch};
 use ndarray::aview1;
 
 use super::conv::{FeatureVector, TAPS, WIDTH};
+use super::larger;
 use super::product::add_product;
 use super::weights::Tensor;
 
@@ -17,6 +19,16 @@ const INPUT_ROWS: usize = INPUT_VECTORS * WIDTH + 1;
 
 /// A layer's are its taps along the contour, its taps over whole frames, and a row of biases.
 const LAYER_ROWS: usize = 2 * TAPS * WIDTH + 1;
+
+/// Few enough to stay in the processor's cache through a layer.
+const CANDIDATES_AT_ONCE: usize = 48;
+
+/// Kept from one graph to the next, as fresh memory of this size takes a tenth as long as the network.
+#[derive(Default)]
+pub struct GraphBuffers {
+    states: Vec<FeatureVector>,
+    next_states: Vec<FeatureVector>,
+}
 
 /// The network's input. Candidates are in the order of their frames, and each frame has equally many.
 pub struct Graph {
@@ -65,30 +77,43 @@ impl GraphNet {
     }
 
     /// The last layer's activations for each candidate.
-    pub fn forward(&self, graph: &Graph) -> Vec<FeatureVector> {
-        let mut states = vec![self.rows[INPUT_ROWS - 1]; graph.features[0].len()];
+    pub fn forward<'a>(&self, graph: &Graph, buffers: &'a mut GraphBuffers) -> &'a [FeatureVector] {
+        let GraphBuffers { states, next_states } = buffers;
+        states.clear();
+        states.resize(graph.features[0].len(), self.rows[INPUT_ROWS - 1]);
         for (features, weights) in graph.features.iter().zip(self.rows.chunks(WIDTH)) {
-            add_product(&mut states, features, weights);
+            add_product(states, features, weights);
         }
         states.as_flattened_mut().iter_mut().for_each(|state| *state = larger(*state, 0.0));
 
-        let mut sums = Vec::with_capacity(states.len());
-        let mut linked = Vec::with_capacity(states.len());
-        for (layer, links) in graph.links.iter().enumerate() {
-            let frames = self.convolve_frames(layer, &max_pool(&states, graph.per_frame));
-            sums.clear();
-            sums.extend(frames.iter().flat_map(|&frame| std::iter::repeat_n(frame, graph.per_frame)));
-            add_product(&mut sums, &states, self.tap(layer, 1));
-            for (side, tap) in [(0, 0), (1, 2)] {
-                linked.clear();
-                linked.extend(links.iter().map(|link| states[usize::from(link[side])]));
-                add_product(&mut sums, &linked, self.tap(layer, tap));
-            }
-            for (state, &sum) in states.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
-                *state += larger(sum, 0.0);
-            }
+        next_states.resize(states.len(), [0.0; WIDTH]);
+        for layer in 0..graph.links.len() {
+            dispatch!(Level::new(), _ => self.run_layer(layer, graph, states, next_states));
+            std::mem::swap(states, next_states);
         }
         states
+    }
+
+    #[inline(always)]
+    fn run_layer(&self, layer: usize, graph: &Graph, input: &[FeatureVector], output: &mut [FeatureVector]) {
+        let frames = self.convolve_frames(layer, &max_pool(input, graph.per_frame));
+        let mut linked = [[0.0; WIDTH]; CANDIDATES_AT_ONCE];
+        for (index, sums) in output.chunks_mut(CANDIDATES_AT_ONCE).enumerate() {
+            let first = index * CANDIDATES_AT_ONCE;
+            for (sums, candidate) in sums.iter_mut().zip(first..) {
+                *sums = frames[candidate / graph.per_frame];
+            }
+            add_product(sums, &input[first..], self.tap(layer, 1));
+            for (side, tap) in [(0, 0), (1, 2)] {
+                for (linked, link) in linked.iter_mut().zip(&graph.links[layer][first..]) {
+                    *linked = input[usize::from(link[side])];
+                }
+                add_product(sums, &linked, self.tap(layer, tap));
+            }
+            for (sum, own) in sums.as_flattened_mut().iter_mut().zip(input[first..].as_flattened()) {
+                *sum = own + larger(*sum, 0.0);
+            }
+        }
     }
 
     /// The output of this index, for the activations of one candidate or for a frame's maximum.
@@ -115,18 +140,19 @@ impl GraphNet {
 }
 
 /// Each channel's maximum over each frame's candidates. Activations are never negative.
+#[inline(always)]
 pub fn max_pool(states: &[FeatureVector], per_frame: usize) -> Vec<FeatureVector> {
-    let both = |a: FeatureVector, b: &FeatureVector| std::array::from_fn(|at| larger(a[at], b[at]));
-    states.chunks(per_frame).map(|frame| frame.iter().fold([0.0; WIDTH], both)).collect()
+    let mut maxima = vec![[0.0; WIDTH]; states.len() / per_frame];
+    for (maxima, frame) in maxima.iter_mut().zip(states.chunks(per_frame)) {
+        for candidate in frame {
+            maxima.iter_mut().zip(candidate).for_each(|(maximum, &state)| *maximum = larger(*maximum, state));
+        }
+    }
+    maxima
 }
 
 fn layer_row(layer: usize) -> usize {
     INPUT_ROWS + layer * LAYER_ROWS
-}
-
-/// A comparison, unlike `max`, is a single vector instruction.
-fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }
 
 #[cfg(test)]
@@ -148,7 +174,11 @@ mod tests {
             features: [[1.0, 2.0, 3.0, -4.0].map(vector).to_vec(), vec![[0.0; WIDTH]; 4]],
             links: vec![vec![[0, 2], [1, 3], [1, 2], [0, 3]]],
         };
-        let logits: Vec<f32> = network.forward(&graph).iter().map(|it| network.logit(0, it)).collect();
+        let logits: Vec<f32> = network
+            .forward(&graph, &mut GraphBuffers::default())
+            .iter()
+            .map(|it| network.logit(0, it))
+            .collect();
         assert_eq!(logits, [311.0, 322.0, 323.0, 310.0]);
     }
 }

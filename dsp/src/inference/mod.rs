@@ -29,3 +29,8 @@ pub fn sigmoid(logit: f32) -> f32 {
 pub(crate) fn squash(value: f32) -> f32 {
     if value.is_nan() { 0.0 } else { 3.0 * value / (2.0 + value.abs()) }
 }
+
+/// A comparison, unlike `max`, is a single vector instruction.
+pub(crate) fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}

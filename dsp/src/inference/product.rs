@@ -19,25 +19,26 @@ pub(super) fn add_product(sums: &mut [FeatureVector], left: &[FeatureVector], ri
         let (left_tiles, left_rest) = left[..sums.len()].as_chunks::<6>();
         let (tiles, rest) = sums.as_chunks_mut::<6>();
         for (sums, left) in tiles.iter_mut().zip(left_tiles) {
-            add_tile(simd, sums, left, right);
+            add_tile::<_, _, 2>(simd, sums, left, right);
         }
         for (sums, left) in rest.iter_mut().zip(left_rest) {
-            add_tile(simd, std::array::from_mut(sums), std::array::from_ref(left), right);
+            // A lone row needs more vectors to hide it.
+            add_tile::<_, _, 4>(simd, std::array::from_mut(sums), std::array::from_ref(left), right);
         }
     });
 }
 
 #[inline(always)]
-fn add_tile<S: Simd, const ROWS: usize>(
+fn add_tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
     simd: S,
     sums: &mut [FeatureVector; ROWS],
     left: &[FeatureVector; ROWS],
     right: &[FeatureVector; WIDTH],
 ) {
     let lanes = S::f32s::LEN;
-    for first in (0..WIDTH).step_by(2 * lanes) {
-        let columns = [first, first + lanes];
-        let mut tile = [[S::f32s::splat(simd, 0.0); ROWS]; 2];
+    for first in (0..WIDTH).step_by(VECTORS * lanes) {
+        let columns: [usize; VECTORS] = std::array::from_fn(|vector| first + vector * lanes);
+        let mut tile = [[S::f32s::splat(simd, 0.0); ROWS]; VECTORS];
         for (tile, column) in tile.iter_mut().zip(columns) {
             for row in 0..ROWS {
                 tile[row] = S::f32s::from_slice(simd, &sums[row][column..][..lanes]);

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch};
 use super::product::{FeatureVector, WIDTH, add_product};
 
 /// Pairs of frames that are multiplied at a time: few enough to stay in the processor's cache.
-const PAIRS: usize = 48;
+const PAIRS: usize = 24;
 
 const ZEROS: FeatureVector = [0.0; WIDTH];
 

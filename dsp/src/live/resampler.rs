@@ -1,9 +1,11 @@
 //! From a device's rate to the analysis rate, a sample at a time and half a millisecond late.
 //!
-//! A resampler that works in blocks would add its block to the delay of every note.
+//! Its filter is half as long as that for takes, and it never allocates.
 
-use std::f64::consts::PI;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
+use crate::resample::sinc::SincFilter;
 use crate::{ANALYSIS_RATE, SampleRate};
 
 /// The kernel's length, in samples of the lower of the two rates.
@@ -12,16 +14,11 @@ const KERNEL_SAMPLES: usize = 16;
 const CUTOFF: f64 = 0.45;
 /// The kernel is tabulated for this many positions between two samples.
 const PHASES: usize = 128;
-/// Sums are kept apart in this many lanes, so that they vectorise.
-const LANES: usize = 8;
 
-/// A polyphase windowed sinc.
 #[derive(Clone)]
 pub(super) struct Resampler {
     rate: u32,
-    taps: usize,
-    /// For each phase, a weight for each of the latest samples, the oldest first.
-    kernels: Vec<f32>,
+    filter: SincFilter,
     /// The latest samples twice over, so that they always lie in one slice.
     ring: Vec<f32>,
     oldest: usize,
@@ -34,47 +31,30 @@ impl Resampler {
         let rate = rate.0.max(1);
         let taps = KERNEL_SAMPLES * rate.div_ceil(ANALYSIS_RATE.0) as usize;
         let cutoff = CUTOFF * (f64::from(ANALYSIS_RATE.0) / f64::from(rate)).min(1.0);
-        let kernels = (0..PHASES).flat_map(|phase| kernel(taps, cutoff, phase as f64 / PHASES as f64));
-        Self { rate, taps, kernels: kernels.collect(), ring: vec![0.0; 2 * taps], oldest: 0, elapsed: 0 }
+        let filter = SincFilter::new(taps, cutoff, (0..PHASES).map(|phase| phase as f64 / PHASES as f64));
+        Self { rate, filter, ring: vec![0.0; 2 * taps], oldest: 0, elapsed: 0 }
     }
 
     /// Takes in a sample. [`Self::pop`] then has the output that it completes.
     pub(super) fn push(&mut self, sample: f32) {
         self.ring[self.oldest] = sample;
-        self.ring[self.oldest + self.taps] = sample;
-        self.oldest = if self.oldest + 1 == self.taps { 0 } else { self.oldest + 1 };
+        self.ring[self.oldest + self.filter.taps] = sample;
+        self.oldest = if self.oldest + 1 == self.filter.taps { 0 } else { self.oldest + 1 };
         self.elapsed += u64::from(ANALYSIS_RATE.0);
     }
 
     pub(super) fn pop(&mut self) -> Option<f32> {
         self.elapsed = self.elapsed.checked_sub(self.rate.into())?;
         let phase = self.elapsed as usize * PHASES / ANALYSIS_RATE.0 as usize;
-        let kernel = self.kernels[phase * self.taps..][..self.taps].as_chunks::<LANES>().0;
-        let samples = self.ring[self.oldest..][..self.taps].as_chunks::<LANES>().0;
-        let mut sums = [0.0; LANES];
-        for (weights, samples) in kernel.iter().zip(samples) {
-            for lane in 0..LANES {
-                sums[lane] += weights[lane] * samples[lane];
-            }
-        }
-        Some(sums.iter().sum())
+        let window = (phase, &self.ring[self.oldest..]);
+        Some(dispatch!(Level::new(), simd => self.filter.apply(simd, [window])[0].reduce_sum()))
     }
-}
-
-/// A low-pass with a gain of 1, whose centre lies `lateness` samples before the middle tap.
-fn kernel(taps: usize, cutoff: f64, lateness: f64) -> Vec<f32> {
-    let weight = |tap: usize| {
-        let distance = tap as f64 - (taps / 2) as f64 + lateness;
-        let hann = (PI * distance / taps as f64).cos().powi(2);
-        let angle = 2.0 * PI * cutoff * distance;
-        if angle == 0.0 { hann } else { hann * angle.sin() / angle }
-    };
-    let gain: f64 = (0..taps).map(weight).sum();
-    (0..taps).map(|tap| (weight(tap) / gain) as f32).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::f64::consts::PI;
+
     use super::*;
 
     /// A tenth of a second of a sine, without the start of the filter.

@@ -10,7 +10,7 @@ use crate::Analysis;
 use crate::inference::ConvNet;
 
 /// Frames that pass through the network together: few enough to stay in the processor's cache.
-const BATCH: usize = 2048;
+const BATCH: usize = 512;
 
 /// All that the segmentation needs to know of a take, whatever its cost weights.
 pub struct NetworkOutputs<'a> {

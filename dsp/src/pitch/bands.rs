@@ -8,6 +8,7 @@ use fearless_simd::{Level, dispatch, f64x8};
 
 use super::filter::Biquad;
 use crate::Hertz;
+use crate::aligned::Aligned;
 
 /// Below this there is only DC offset and handling noise.
 const RUMBLE_CORNER: Hertz = Hertz(40.0);
@@ -27,7 +28,7 @@ type Response = [[f64; BLOCK]; 3];
 /// The result does not depend on how the samples are divided.
 pub(crate) struct BandSplitter {
     /// To each sample of a block, and then to each state.
-    responses: [Response; BLOCK + STATES],
+    responses: Aligned<[Response; BLOCK + STATES]>,
     /// What silence adds, which keeps the states from decaying into denormal numbers.
     to_silence: Response,
     /// Before the block that has begun.
@@ -48,7 +49,12 @@ impl BandSplitter {
                 .for_each(|(it, anyway)| *it -= anyway);
             added
         };
-        Self { responses: std::array::from_fn(to_unit), to_silence, states: [0.0; BLOCK], begun: Vec::new() }
+        Self {
+            responses: Aligned(std::array::from_fn(to_unit)),
+            to_silence,
+            states: [0.0; BLOCK],
+            begun: Vec::new(),
+        }
     }
 
     /// Appends `samples` without their rumble to `full_band`, and in the band of the pitch to `pitch_band`.
@@ -64,34 +70,55 @@ impl BandSplitter {
         full_band.resize(first + self.begun.len(), 0.0);
         pitch_band.resize(first + self.begun.len(), 0.0);
 
-        let outputs =
-            full_band[first..].as_chunks_mut().0.iter_mut().zip(pitch_band[first..].as_chunks_mut().0);
-        let blocks = self.begun.as_chunks::<BLOCK>().0.iter().zip(outputs);
-        dispatch!(Level::new(), simd => {
-            for (index, (block, (full_band, pitch_band))) in blocks.enumerate() {
-                let mut sums = self.to_silence.map(|part| f64x8::from_slice(simd, &part));
-                let mut add = |value: f64, response: &Response| {
-                    for (sum, part) in sums.iter_mut().zip(response) {
-                        *sum = f64x8::from_slice(simd, part).mul_add(value, *sum);
-                    }
-                };
-                block.iter().zip(&self.responses).for_each(|(&sample, response)| add(sample.into(), response));
-                self.states.iter().zip(&self.responses[BLOCK..]).for_each(|(&state, response)| add(state, response));
-
-                let [full, pitch, states]: Response = sums.map(Into::into);
-                *full_band = full.map(|sample| sample as f32);
-                *pitch_band = pitch.map(|sample| sample as f32);
-                if index < length / BLOCK {
-                    self.states = states;
-                }
-            }
-        });
+        let bands = [&mut full_band[first..], &mut pitch_band[first..]];
+        dispatch!(Level::new(), simd => self.filter_blocks(simd, length / BLOCK, bands));
 
         full_band.truncate(first + length);
         pitch_band.truncate(first + length);
         self.begun.truncate(length);
         self.begun.drain(..length - length % BLOCK);
     }
+
+    /// Filters all that has begun, of which the states follow so many `whole` blocks.
+    #[inline(always)]
+    fn filter_blocks<S: Simd>(&mut self, simd: S, whole: usize, [full_band, pitch_band]: [&mut [f32]; 2]) {
+        let (to_samples, to_states) = self.responses.0.split_at(BLOCK);
+        let outputs =
+            full_band.as_chunks_mut::<BLOCK>().0.iter_mut().zip(pitch_band.as_chunks_mut::<BLOCK>().0);
+        let mut states = self.states;
+        for (index, (block, (full_band, pitch_band))) in
+            self.begun.as_chunks::<BLOCK>().0.iter().zip(outputs).enumerate()
+        {
+            let mut sums = [f64x8::splat(simd, 0.0); 3];
+            add(&mut sums, 1.0, &self.to_silence);
+            for (&sample, response) in block.iter().zip(to_samples) {
+                add(&mut sums, sample.into(), response);
+            }
+            for (&state, response) in states.iter().zip(to_states) {
+                add(&mut sums, state, response);
+            }
+
+            let [full, pitch, next_states] = sums;
+            *full_band = narrowed(full.into());
+            *pitch_band = narrowed(pitch.into());
+            if index < whole {
+                states = next_states.into();
+            }
+        }
+        self.states = states;
+    }
+}
+
+#[inline(always)]
+fn add<S: Simd>(sums: &mut [f64x8<S>; 3], cause: f64, response: &Response) {
+    for (sum, part) in sums.iter_mut().zip(response) {
+        *sum = f64x8::from_slice(sum.simd, part).mul_add(cause, *sum);
+    }
+}
+
+#[inline(always)]
+fn narrowed(samples: [f64; BLOCK]) -> [f32; BLOCK] {
+    samples.map(|sample| sample as f32)
 }
 
 /// Of the filters themselves, to a block of samples and then their states.

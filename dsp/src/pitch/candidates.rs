@@ -45,14 +45,14 @@ impl Candidates {
         let mut troughs = ArrayVec::<(usize, f32), MAX_CANDIDATES>::new();
         let mut deepest = 1.0;
         let curve = &difference.normalised;
-        for lag in troughs_of(curve) {
+        for_each_trough(curve, |lag| {
             let depth = vertex(curve[lag - 1], curve[lag], curve[lag + 1]).value.max(0.0);
             if depth < deepest {
                 let probability = prior_above(depth) - prior_above(deepest);
                 keep_likeliest(&mut troughs, (lag, probability));
                 deepest = depth;
             }
-        }
+        });
         if let Some((_, probability)) = troughs.last_mut() {
             *probability += FALLBACK_WEIGHT * (1.0 - prior_above(deepest));
         }
@@ -97,17 +97,21 @@ impl TopCandidates {
     }
 }
 
-/// The lags of the troughs that are deep enough to count, the shortest first.
-fn troughs_of(curve: &[f32; LAGS]) -> impl Iterator<Item = usize> {
+/// Shows `sink` the lags of the troughs that are deep enough to count, the shortest first.
+fn for_each_trough(curve: &[f32; LAGS], mut sink: impl FnMut(usize)) {
     // Marked without a branch, so that the loop vectorises, and then searched eight marks at a time.
     let mut marks = [0; LAGS.next_multiple_of(8)];
     for lag in SHORTEST_LAG..LAGS - 1 {
         let at = curve[lag];
         marks[lag] = u8::from((at < SHALLOWEST_TROUGH) & (at < curve[lag - 1]) & (at <= curve[lag + 1]));
     }
-    let marked = move |&first: &usize| marks[first..first + 8] != [0; 8];
-    let groups: ArrayVec<usize, { LAGS.div_ceil(8) }> = (0..LAGS).step_by(8).filter(marked).collect();
-    groups.into_iter().flat_map(|first| first..first + 8).filter(move |&lag| marks[lag] != 0)
+    for (group, &marks) in marks.as_chunks().0.iter().enumerate() {
+        let mut marks = u64::from_le_bytes(marks);
+        while marks != 0 {
+            sink(8 * group + (marks.trailing_zeros() / u8::BITS) as usize);
+            marks &= marks - 1;
+        }
+    }
 }
 
 /// The prior probability that the threshold is above `depth`.

@@ -1,6 +1,6 @@
 //! YIN's difference function, by FFT.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 use rustfft::FftPlanner;
 
 use super::frame::WINDOW;
@@ -34,13 +34,14 @@ impl Difference {
     }
 
     pub(crate) fn measure(&mut self, window: &[f32; WINDOW]) {
-        dispatch!(Level::new(), _ => self.measure_with_vectors(window));
+        dispatch!(Level::new(), simd => self.measure_with_vectors(simd, window));
     }
 
     /// Inlined, like all that it calls, into a copy for each set of vector instructions.
     #[inline(always)]
-    fn measure_with_vectors(&mut self, window: &[f32; WINDOW]) {
-        let correlations: [f32; LAGS] = self.fft.autocorrelation(window);
+    fn measure_with_vectors<S: Simd>(&mut self, simd: S, window: &[f32; WINDOW]) {
+        let correlations = &mut self.raw;
+        self.fft.autocorrelation(simd, window, correlations);
         let energy = correlations[0];
         if energy < SILENCE * WINDOW as f32 {
             self.normalised.fill(1.0);
@@ -55,9 +56,9 @@ impl Difference {
             unpaired[lag] = window[lag - 1].powi(2) + window[WINDOW - lag].powi(2);
         }
         accumulate(unpaired);
-        for lag in 0..LAGS {
-            let squares = 2.0 * energy - unpaired[lag] - 2.0 * correlations[lag];
-            self.raw[lag] = squares.max(0.0) / (WINDOW - lag) as f32;
+        for ((correlation, unpaired), lag) in correlations.iter_mut().zip(unpaired).zip(0_i32..) {
+            let squares = 2.0 * energy - *unpaired - 2.0 * *correlation;
+            *correlation = squares.max(0.0) / (WINDOW as i32 - lag) as f32;
         }
 
         self.normalised = self.raw;

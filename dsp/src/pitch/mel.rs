@@ -57,6 +57,7 @@ impl Power {
 pub(crate) struct MelFilterbank {
     fft: RealFft<{ FFT_SIZE / 2 }>,
     taper: [f32; FFT_SIZE],
+    powers: [f32; FFT_SIZE / 2],
     /// The bins at which the triangular bands start, peak and end.
     corners: [usize; BAND_COUNT + 2],
 }
@@ -74,24 +75,21 @@ impl MelFilterbank {
         Self {
             fft: RealFft::new(planner),
             taper: std::array::from_fn(hann),
+            powers: [0.0; _],
             corners: std::array::from_fn(corner),
         }
     }
 
     /// The bands, and their sum.
     pub(crate) fn measure(&mut self, window: &[f32; WINDOW]) -> (Bands, Power) {
-        let powers = dispatch!(Level::new(), _ => {
-            let mut tapered = self.taper;
-            let middle = &window[(WINDOW - FFT_SIZE) / 2..];
-            tapered.iter_mut().zip(middle).for_each(|(gain, sample)| *gain *= sample);
-            self.fft.power_spectrum(&tapered)
-        });
+        let middle = &window[(WINDOW - FFT_SIZE) / 2..];
+        dispatch!(Level::new(), simd => self.fft.power_spectrum(simd, middle, &self.taper, &mut self.powers));
 
         // Between two corners one band falls as the next rises.
         let mut bands = [0.0; BAND_COUNT + 2];
         let mut total = 0.0;
         for (index, corners) in self.corners.windows(2).enumerate() {
-            let bins = &powers[corners[0]..corners[1]];
+            let bins = &self.powers[corners[0]..corners[1]];
             let mut sum = 0.0;
             let mut sum_of_sums = 0.0;
             for power in bins {

@@ -30,4 +30,5 @@ pub(crate) use self::frame::{HOP, WINDOW};
 pub(crate) use self::frame_analyzer::{FrameAnalyzer, FrameMeasurements, Timbre};
 pub(crate) use self::mel::{BAND_COUNT, Power};
 pub(crate) use self::polyphony::PolyphonyDetector;
+pub(crate) use self::real_fft::RealFft;
 pub(crate) use self::viterbi::Viterbi;

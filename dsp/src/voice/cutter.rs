@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::excerpt::Excerpt;
+use super::features::Frame;
 use super::spectrum::WINDOW;
 use crate::pitch::{HOP, Timbre, TopCandidates};
 
@@ -35,6 +36,8 @@ pub(crate) struct ExcerptCutter {
     /// The first frame of the next excerpt.
     next: usize,
     loud_dbfs: f32,
+    /// Kept for its memory alone.
+    frames: Vec<Frame>,
 }
 
 impl ExcerptCutter {
@@ -46,6 +49,7 @@ impl ExcerptCutter {
             first_held: 0,
             next: 0,
             loud_dbfs: LEAST_LOUD_DBFS,
+            frames: Vec::new(),
         }
     }
 
@@ -74,6 +78,7 @@ impl ExcerptCutter {
             &plain.top_candidates[seen.clone()],
             &plain.timbres[seen],
             least_loud_dbfs,
+            &mut self.frames,
         );
         self.loud_dbfs = excerpt.loud_dbfs;
         excerpt

@@ -7,7 +7,7 @@ use super::features::{self, Frame};
 use super::network::{ACCOMPANIED, VOICE};
 use super::salience::{self, Candidate};
 use super::spectrum::{Spectrum, SpectrumAnalyzer, nearest_bin};
-use crate::inference::graph::{Graph, max_pool};
+use crate::inference::graph::{Graph, GraphBuffers, max_pool};
 use crate::inference::{GraphNet, sigmoid};
 use crate::pitch::{HOP, MAX_CANDIDATES, Power, Timbre, TopCandidates, Viterbi};
 use crate::{FRAME_PERIOD, Pitch, Seconds};
@@ -51,27 +51,29 @@ pub(super) struct VoiceFrame {
 
 impl Excerpt {
     /// `mid` and `side` start with the first frame's window. `pyin` and `timbres` have each frame of the pitch curve.
+    /// `frames` is only a buffer.
     pub(super) fn new(
         [mid, side]: [&[f32]; 2],
         pyin: &[TopCandidates],
         timbres: &[Timbre],
         least_loud_dbfs: f32,
+        frames: &mut Vec<Frame>,
     ) -> Self {
         let frame = |analyzer: &mut SpectrumAnalyzer, index: usize| {
             let [mid, side] = [mid, side].map(|samples| samples.get(index * HOP..).unwrap_or_default());
             let spectrum = analyzer.measure(mid, side);
-            let candidates = salience::candidates(&spectrum, pyin[index].likeliest());
+            let candidates = salience::candidates(&spectrum, &analyzer.whitened, pyin[index].likeliest());
             Frame { spectrum, candidates, pyin: pyin[index], aperiodicity: timbres[index].aperiodicity }
         };
         let indices = (0..pyin.len()).into_par_iter().step_by(STRIDE).with_min_len(FRAMES_PER_TASK);
-        let frames: Vec<Frame> = indices.map_init(SpectrumAnalyzer::new, frame).collect();
+        indices.map_init(SpectrumAnalyzer::new, frame).collect_into_vec(frames);
 
         let mut powers: Vec<Power> = frames.iter().map(|frame| Power::new(frame.spectrum.power)).collect();
         let (_, loud, _) = powers.select_nth_unstable_by(frames.len() / LOUD_ONE_IN, |a, b| b.cmp(a));
         let loud_dbfs = loud.decibels().max(least_loud_dbfs);
         let harmonics = |frame: &Frame| frame.candidates.map(|it| harmonic_powers(&frame.spectrum, &it));
         Self {
-            graph: features::graph(&frames, loud_dbfs),
+            graph: features::graph(frames, loud_dbfs),
             pitches: frames.iter().flat_map(|frame| frame.candidates.map(|it| it.pitch)).collect(),
             harmonics: frames.iter().flat_map(harmonics).collect(),
             loud_dbfs,
@@ -79,8 +81,12 @@ impl Excerpt {
     }
 
     /// Each frame, and the probability of a backing, a long reverberation or echoes.
-    pub(super) fn find_voice(&self, network: &GraphNet) -> (Vec<VoiceFrame>, f32) {
-        let states = network.forward(&self.graph);
+    pub(super) fn find_voice(
+        &self,
+        network: &GraphNet,
+        buffers: &mut GraphBuffers,
+    ) -> (Vec<VoiceFrame>, f32) {
+        let states = network.forward(&self.graph, buffers);
         let logits: Vec<f32> = states.iter().map(|state| network.logit(VOICE, state)).collect();
         let logits: &[[f32; MAX_CANDIDATES]] = logits.as_chunks().0;
         let probabilities: Vec<_> = logits.iter().map(softmax).collect();
@@ -111,7 +117,7 @@ impl Excerpt {
                 },
             }
         };
-        let pooled = max_pool(&states, MAX_CANDIDATES);
+        let pooled = max_pool(states, MAX_CANDIDATES);
         let accompanied: f32 = pooled.iter().map(|frame| sigmoid(network.logit(ACCOMPANIED, frame))).sum();
         (viterbi.path().iter().enumerate().map(frame).collect(), accompanied / pooled.len() as f32)
     }

@@ -10,7 +10,7 @@ use super::salience::Candidate;
 use super::spectrum::{BINS, Bins, Spectrum, nearest_bin};
 use crate::inference::conv::WIDTH;
 use crate::inference::graph::{Graph, INPUT_VECTORS};
-use crate::inference::squash;
+use crate::inference::{larger, squash};
 use crate::pitch::{MAX_CANDIDATES, Power, TopCandidates};
 
 /// The harmonics whose level is shown, and the fewer that are described further.
@@ -62,7 +62,7 @@ pub(super) fn graph(frames: &[Frame], loud_dbfs: f32) -> Graph {
     let mut usual = [0.0; BINS];
     for frame in frames {
         for (mean, level) in usual.iter_mut().zip(&frame.spectrum.level_db) {
-            *mean += level.max(floor) / frames.len() as f32;
+            *mean += larger(*level, floor) / frames.len() as f32;
         }
     }
     let links: Vec<_> = DILATIONS.iter().map(|&dilation| links(frames, dilation)).collect();
@@ -76,7 +76,7 @@ pub(super) fn graph(frames: &[Frame], loud_dbfs: f32) -> Graph {
         let before = &frames[index.saturating_sub(CHANGE_FRAMES)].spectrum.level_db;
         let after = &frames[(index + CHANGE_FRAMES).min(frames.len() - 1)].spectrum.level_db;
         for (peak, level) in earlier_peak.iter_mut().zip(before) {
-            *peak = level.max(*peak - PEAK_DECAY_DB);
+            *peak = larger(*level, *peak - PEAK_DECAY_DB);
         }
         let context = Context { loud_dbfs, before, after, usual: &usual, earlier_peak: &earlier_peak };
         for (rank, candidate) in frame.candidates.iter().enumerate() {
@@ -118,7 +118,7 @@ impl Context<'_> {
             let bin = nearest_bin(position(multiple));
             let own = level_at(multiple);
             let above = |other: &Bins| own - self.level(other, bin);
-            row.extend([scaled(own), above(&spectrum.envelope_db) / 8.0]);
+            row.extend([scaled(own), (own - self.relative(spectrum.envelope_db(bin))) / 8.0]);
             if number <= DESCRIBED {
                 let skirts = [bin.saturating_sub(SKIRT_BINS), bin + SKIRT_BINS];
                 let [lower, upper] = skirts.map(|bin| self.level(&spectrum.level_db, bin));
@@ -156,12 +156,16 @@ impl Context<'_> {
             frame_db / 10.0 + 1.0,
             1.0,
         ]);
-        row.extend(ENVELOPE_BINS.map(|bin| scaled(self.level(&frame.spectrum.envelope_db, bin))));
+        row.extend(ENVELOPE_BINS.map(|bin| scaled(self.relative(frame.spectrum.envelope_db(bin)))));
+    }
+
+    fn level(&self, levels_db: &Bins, bin: usize) -> f32 {
+        self.relative(levels_db.get(bin))
     }
 
     /// Beside the loud level. Beyond the spectrum there is silence.
-    fn level(&self, levels_db: &Bins, bin: usize) -> f32 {
-        levels_db.get(bin).map_or(FLOOR_DB, |level| (level - self.loud_dbfs).max(FLOOR_DB))
+    fn relative(&self, level_db: Option<&f32>) -> f32 {
+        level_db.map_or(FLOOR_DB, |level| larger(level - self.loud_dbfs, FLOOR_DB))
     }
 }
 

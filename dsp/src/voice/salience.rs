@@ -2,7 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::spectrum::{BIN_HZ, BINS, Spectrum, nearest_bin};
+use arrayvec::ArrayVec;
+
+use super::spectrum::{BIN_HZ, BINS, Bins, Spectrum, nearest_bin};
+use crate::inference::larger;
 use crate::pitch::MAX_CANDIDATES;
 use crate::{Hertz, Pitch};
 
@@ -25,16 +28,22 @@ const SAME_PITCH: f32 = 0.6;
 /// A peak sharpens a candidate's pitch if it lies within this many bins of one of its harmonics.
 const PEAK_TOLERANCE: f32 = 1.5;
 
-/// For each multiple of half the fundamental: its weight, and its bin at each step that keeps it in the spectrum.
-static HALF_HARMONICS: LazyLock<Vec<(f32, Vec<u16>)>> = LazyLock::new(|| {
-    let half_harmonic = |halves: usize| {
-        let sign = if halves.is_multiple_of(2) { 1.0 } else { -BETWEEN_WEIGHT };
-        let bin = |step: usize, halves: usize| nearest_bin(0.5 * halves as f32 * fundamental(step as f32));
-        let steps = (0..STEPS).take_while(|&step| bin(step, halves.next_multiple_of(2)) < BINS);
-        let bins = steps.map(|step| bin(step, halves) as u16).collect();
-        (sign * HARMONIC_DECAY.powi(halves.div_ceil(2) as i32), bins)
-    };
-    (1..=2 * HARMONICS).map(half_harmonic).collect()
+/// The weight of each multiple of half the fundamental.
+static WEIGHTS: LazyLock<[f32; 2 * HARMONICS]> = LazyLock::new(|| {
+    std::array::from_fn(|index| {
+        let sign = if index.is_multiple_of(2) { -BETWEEN_WEIGHT } else { 1.0 };
+        sign * HARMONIC_DECAY.powi(index as i32 / 2 + 1)
+    })
+});
+
+/// For each step, the bins of those multiples. Those of a harmonic beyond the spectrum are both [`BINS`].
+static HALF_HARMONICS: LazyLock<[[u16; 2 * HARMONICS]; STEPS]> = LazyLock::new(|| {
+    std::array::from_fn(|step| {
+        let fundamental = fundamental(step as f32);
+        let bin = |halves: usize| nearest_bin(0.5 * halves as f32 * fundamental);
+        let is_inside = |halves: usize| bin(halves.next_multiple_of(2)) < BINS;
+        std::array::from_fn(|index| if is_inside(index + 1) { bin(index + 1) } else { BINS } as u16)
+    })
 });
 
 #[derive(Clone, Copy)]
@@ -46,24 +55,36 @@ pub(super) struct Candidate {
 }
 
 /// The most salient first. If `pyin` is not among them, it takes the last place.
-pub(super) fn candidates(spectrum: &Spectrum, pyin: Option<Pitch>) -> [Candidate; MAX_CANDIDATES] {
+pub(super) fn candidates(
+    spectrum: &Spectrum,
+    whitened: &Bins,
+    pyin: Option<Pitch>,
+) -> [Candidate; MAX_CANDIDATES] {
+    // Padded to a power of two, so that no index needs to be checked.
+    const PADDED: usize = BINS.next_power_of_two();
+    let mut padded = [0.0; PADDED];
+    padded[..BINS].copy_from_slice(whitened);
+    let weights = &*WEIGHTS;
     let mut salience = [0.0; STEPS];
-    for (weight, bins) in HALF_HARMONICS.iter() {
-        for (sum, &bin) in salience.iter_mut().zip(bins) {
-            *sum += weight * spectrum.whitened[usize::from(bin)];
+    for (salience, bins) in salience.iter_mut().zip(HALF_HARMONICS.iter()) {
+        let mut sums = [0.0; 4];
+        for (bins, weights) in bins.as_chunks::<4>().0.iter().zip(weights.as_chunks::<4>().0) {
+            sums = std::array::from_fn(|lane| {
+                sums[lane] + weights[lane] * padded[usize::from(bins[lane]) % PADDED]
+            });
         }
+        *salience = sums.iter().sum();
     }
 
-    let mut unclaimed = salience;
-    for step in 1..STEPS - 1 {
-        if salience[step] < salience[step - 1].max(salience[step + 1]) {
-            unclaimed[step] = f32::MIN;
-        }
-    }
+    let is_peak = |&step: &usize| {
+        step == 0 || step == STEPS - 1 || salience[step] >= larger(salience[step - 1], salience[step + 1])
+    };
+    let mut peaks: ArrayVec<(usize, f32), STEPS> =
+        (0..STEPS).filter(is_peak).map(|step| (step, salience[step])).collect();
     let reach = (SAME_PITCH * STEPS_PER_SEMITONE) as usize;
     let mut steps = [(); MAX_CANDIDATES].map(|()| {
-        let best = (0..STEPS).fold(0, |best, it| if unclaimed[it] > unclaimed[best] { it } else { best });
-        unclaimed[best.saturating_sub(reach)..STEPS.min(best + reach + 1)].fill(f32::MIN);
+        let (best, _) = peaks.iter().fold((0, f32::MIN), |best, &it| if it.1 > best.1 { it } else { best });
+        peaks.retain(|(step, _)| step.abs_diff(best) > reach);
         best as f32
     });
     if let Some(step) = pyin.map(|pitch| (pitch.0 - LOWEST.0) * STEPS_PER_SEMITONE)
@@ -74,7 +95,7 @@ pub(super) fn candidates(spectrum: &Spectrum, pyin: Option<Pitch>) -> [Candidate
     }
 
     steps.map(|step| {
-        let fundamental = refined(spectrum, fundamental(step));
+        let fundamental = refined(spectrum, whitened, fundamental(step));
         let pitch = Hertz(fundamental * BIN_HZ).into();
         Candidate { pitch, fundamental, salience: salience[step as usize].max(0.0) }
     })
@@ -86,14 +107,14 @@ fn fundamental(step: f32) -> f32 {
 }
 
 /// The fundamental that best fits the peaks near its harmonics, by weighted least squares.
-fn refined(spectrum: &Spectrum, rough: f32) -> f32 {
+fn refined(spectrum: &Spectrum, whitened: &Bins, rough: f32) -> f32 {
     let mut weighted_sum = 0.0;
     let mut weights = 0.0;
     for number in (1..=HARMONICS).map(|number| number as f32) {
         let expected = number * rough;
         let Some(peak) = spectrum.peak_near(expected) else { continue };
         if (peak - expected).abs() < PEAK_TOLERANCE {
-            let weight = number * spectrum.whitened[nearest_bin(peak)].powi(2);
+            let weight = number * whitened[nearest_bin(peak)].powi(2);
             weighted_sum += weight * peak;
             weights += weight * number;
         }

@@ -1,13 +1,13 @@
 //! The spectrum in which the harmonics of a voice and of its backing lie apart.
 
 use std::f32::consts::PI;
-use std::sync::Arc;
 
-use realfft::num_complex::Complex32;
-use realfft::{RealFftPlanner, RealToComplex};
+use fearless_simd::{Level, Simd, dispatch};
+use ndarray::aview1;
+use rustfft::FftPlanner;
 
 use crate::ANALYSIS_RATE;
-use crate::pitch::Power;
+use crate::pitch::{Power, RealFft};
 
 /// 64 ms: long enough to part a man's harmonics from a chord's, and short enough for vibrato.
 pub(super) const WINDOW: usize = 1024;
@@ -23,6 +23,9 @@ pub(super) const BINS: usize = 640;
 /// The envelope is the mean magnitude within this many bins, or 250 Hz.
 const ENVELOPE_REACH: usize = 32;
 
+/// It has one value for so many bins.
+const ENVELOPE_STEP: usize = 8;
+
 /// With this, a sound that is on one side alone, or differs between the two, is turned down by 9.5 dB.
 const SIDE_WEIGHT: f32 = 2.0;
 
@@ -30,38 +33,38 @@ const SIDE_WEIGHT: f32 = 2.0;
 const LEAST_MAGNITUDE: f32 = 1e-9;
 
 pub(super) type Bins = [f32; BINS];
+type Envelope = [f32; BINS / ENVELOPE_STEP];
 
 pub(super) struct Spectrum {
     /// Beside full scale.
     pub(super) level_db: Bins,
     /// The level's surroundings.
-    pub(super) envelope_db: Bins,
-    /// The magnitude over the root of the envelope, so that neither a loud bass nor faint hiss rules.
-    pub(super) whitened: Bins,
+    envelope_db: Envelope,
     /// The sum of the bins' squares.
     pub(super) power: f32,
 }
 
 pub(super) struct SpectrumAnalyzer {
-    fft: Arc<dyn RealToComplex<f32>>,
+    fft: RealFft<{ FFT_SIZE / 2 }>,
     taper: Vec<f32>,
-    padded: Vec<f32>,
-    bins: Vec<Complex32>,
-    scratch: Vec<Complex32>,
+    powers: [f32; FFT_SIZE / 2],
+    side_powers: [f32; FFT_SIZE / 2],
+    /// Of the latest spectrum: each magnitude over the root of the envelope, so that neither a loud bass nor faint
+    /// hiss rules.
+    pub(super) whitened: Bins,
 }
 
 impl SpectrumAnalyzer {
     pub(super) fn new() -> Self {
-        let fft = RealFftPlanner::new().plan_fft_forward(FFT_SIZE);
         // A Hann window, scaled so that a sine's peak is its root mean square.
         let scale = 8.0_f32.sqrt() / WINDOW as f32;
         let hann = |index: usize| scale * (PI * index as f32 / WINDOW as f32).sin().powi(2);
         Self {
+            fft: RealFft::new(&mut FftPlanner::new()),
             taper: (0..WINDOW).map(hann).collect(),
-            padded: fft.make_input_vec(),
-            bins: fft.make_output_vec(),
-            scratch: fft.make_scratch_vec(),
-            fft,
+            powers: [0.0; _],
+            side_powers: [0.0; _],
+            whitened: [0.0; _],
         }
     }
 
@@ -69,51 +72,52 @@ impl SpectrumAnalyzer {
     ///
     /// `side` is half the difference of a stereo pair, or empty. What it shows to be off centre is turned down.
     pub(super) fn measure(&mut self, mid: &[f32], side: &[f32]) -> Spectrum {
-        let mut powers = self.powers(mid);
+        dispatch!(Level::new(), simd => self.measure_with_vectors(simd, mid, side))
+    }
+
+    #[inline(always)]
+    fn measure_with_vectors<S: Simd>(&mut self, simd: S, mid: &[f32], side: &[f32]) -> Spectrum {
+        self.fft.power_spectrum(simd, mid, &self.taper, &mut self.powers);
+        let powers = &mut self.powers[..BINS];
         if !side.is_empty() {
-            for (power, side) in powers.iter_mut().zip(self.powers(side)) {
+            self.fft.power_spectrum(simd, side, &self.taper, &mut self.side_powers);
+            for (power, side) in powers.iter_mut().zip(&self.side_powers) {
                 *power *= (*power / (*power + SIDE_WEIGHT * side + f32::MIN_POSITIVE)).powi(2);
             }
         }
-        let magnitudes = powers.map(|power| power.sqrt() + LEAST_MAGNITUDE);
-        let envelope = envelope(&magnitudes);
         let decibels = |magnitude: f32| Power::new(magnitude * magnitude).decibels();
-        let magnitudes_view = ndarray::aview1(&magnitudes);
-        Spectrum {
-            level_db: magnitudes.map(decibels),
-            envelope_db: envelope.map(decibels),
-            whitened: std::array::from_fn(|bin| magnitudes[bin] / envelope[bin].sqrt()),
-            power: magnitudes_view.dot(&magnitudes_view),
+        let mut level_db = [0.0; BINS];
+        let magnitudes = &mut self.whitened;
+        for ((magnitude, level_db), power) in magnitudes.iter_mut().zip(&mut level_db).zip(powers) {
+            *magnitude = power.sqrt() + LEAST_MAGNITUDE;
+            *level_db = decibels(*magnitude);
         }
-    }
-
-    fn powers(&mut self, samples: &[f32]) -> Bins {
-        self.padded.fill(0.0);
-        for ((padded, sample), gain) in self.padded.iter_mut().zip(samples).zip(&self.taper) {
-            *padded = sample * gain;
+        let power = aview1(magnitudes).dot(&aview1(magnitudes));
+        let envelope = envelope(magnitudes);
+        for (magnitudes, mean) in magnitudes.as_chunks_mut::<ENVELOPE_STEP>().0.iter_mut().zip(&envelope) {
+            magnitudes.iter_mut().for_each(|magnitude| *magnitude /= mean.sqrt());
         }
-        self.fft
-            .process_with_scratch(&mut self.padded, &mut self.bins, &mut self.scratch)
-            .expect("the plan made these buffers");
-        let bins = &self.bins[..BINS];
-        std::array::from_fn(|bin| bins[bin].norm_sqr())
+        Spectrum { level_db, envelope_db: envelope.map(decibels), power }
     }
 }
 
-/// A moving mean, in steps of a few bins. A running sum would lose the faint bins beside loud ones.
-fn envelope(magnitudes: &Bins) -> Bins {
-    const STEP: usize = 8;
-    const STEPS: usize = BINS / STEP;
-    const REACH: usize = ENVELOPE_REACH / STEP;
-    let sums: [f32; STEPS] = std::array::from_fn(|step| magnitudes[step * STEP..][..STEP].iter().sum());
-    let means: [f32; STEPS] = std::array::from_fn(|step| {
-        let near = &sums[step.saturating_sub(REACH)..STEPS.min(step + REACH + 1)];
-        near.iter().sum::<f32>() / (near.len() * STEP) as f32
-    });
-    std::array::from_fn(|bin| means[bin / STEP])
+/// A moving mean. A running sum would lose the faint bins beside loud ones.
+fn envelope(magnitudes: &Bins) -> Envelope {
+    const REACH: usize = ENVELOPE_REACH / ENVELOPE_STEP;
+    let sums: Envelope =
+        std::array::from_fn(|step| magnitudes[step * ENVELOPE_STEP..][..ENVELOPE_STEP].iter().sum());
+    std::array::from_fn(|step| {
+        let near = &sums[step.saturating_sub(REACH)..sums.len().min(step + REACH + 1)];
+        near.iter().sum::<f32>() / (near.len() * ENVELOPE_STEP) as f32
+    })
 }
 
 impl Spectrum {
+    /// The level around a bin, unless that is beyond the spectrum.
+    pub(super) fn envelope_db(&self, bin: usize) -> Option<&f32> {
+        self.envelope_db.get(bin / ENVELOPE_STEP)
+    }
+
     /// The fractional bin of the highest peak within a bin or so of `position`, if there is one.
     pub(super) fn peak_near(&self, position: f32) -> Option<f32> {
         let nearest = nearest_bin(position);

@@ -6,6 +6,7 @@ use super::cutter::CONTEXT_FRAMES;
 use super::evidence::VoiceEvidence;
 use super::excerpt::{Excerpt, STRIDE, VoiceFrame};
 use crate::inference::GraphNet;
+use crate::inference::graph::GraphBuffers;
 use crate::pitch::Timbre;
 use crate::{Frame, Pitch};
 
@@ -48,6 +49,7 @@ const LONGEST_GLIDE: f32 = 2.0;
 #[derive(Default)]
 pub(crate) struct VoiceTrack {
     excerpts: Vec<Found>,
+    buffers: GraphBuffers,
 }
 
 /// What the network found in one excerpt.
@@ -85,7 +87,7 @@ impl VoiceTrack {
 
     /// Adds the voice in the excerpt around `frames`.
     pub(crate) fn add(&mut self, frames: Range<usize>, excerpt: &Excerpt, network: &GraphNet) {
-        let (all, accompanied) = excerpt.find_voice(network);
+        let (all, accompanied) = excerpt.find_voice(network, &mut self.buffers);
         let own = all.into_iter().skip(frames.start.min(CONTEXT_FRAMES) / STRIDE);
         let voice = own.take(frames.len() / STRIDE + 1).collect();
         self.excerpts.push(Found { frames, voice, accompanied });

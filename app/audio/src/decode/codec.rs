@@ -2,7 +2,8 @@
 
 use ropus::{Channels, DecodeMode};
 use rusty_aac::config::{StreamConfig, aot};
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
+use symphonia::core::audio::conv::FromSample;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS, CODEC_ID_PCM_S16LE};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::packet::Packet;
@@ -85,6 +86,14 @@ impl Codec {
     pub(super) fn decode(&mut self, packet: &Packet, interleaved: &mut Vec<f32>) -> Result<usize, Error> {
         let hertz = self.hertz();
         match self {
+            Self::Symphonia(decoder) if let Some(channels) = channels_of_16_bit(decoder.codec_params()) => {
+                // Symphonia takes ten times as long over this, the commonest of all.
+                let whole_frames = packet.data.len() / (2 * channels) * channels;
+                let sample = |&bytes: &[u8; 2]| f32::from_sample(i16::from_le_bytes(bytes));
+                interleaved.clear();
+                interleaved.extend(packet.data.as_chunks().0[..whole_frames].iter().map(sample));
+                Ok(channels)
+            }
             Self::Symphonia(decoder) => {
                 let audio = decoder.decode(packet)?;
                 if Some(audio.spec().rate()) != hertz {
@@ -114,4 +123,11 @@ impl Codec {
             }
         }
     }
+}
+
+/// How many there are, if they are plain 16-bit samples.
+fn channels_of_16_bit(parameters: &AudioCodecParameters) -> Option<usize> {
+    let is_plain =
+        parameters.codec == CODEC_ID_PCM_S16LE && parameters.bits_per_coded_sample.unwrap_or(16) == 16;
+    parameters.channels.as_ref().map(|channels| channels.count()).filter(|&count| is_plain && count > 0)
 }

@@ -12,7 +12,7 @@ mod wave_header;
 use std::io;
 use std::path::Path;
 
-use humroll_dsp::{SampleRate, Samples, Seconds, valid_or_silent};
+use humroll_dsp::{Resampler, SampleRate, Samples, Seconds, valid_or_silent};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo};
 use symphonia::core::units::Time;
@@ -22,7 +22,6 @@ use self::stream::{Outcome, Stream, guarded, probe};
 use crate::AudioError;
 use crate::limits::LONGEST;
 use crate::mixdown::Mixdown;
-use crate::resample::Resampler;
 
 /// Containers round their lengths, and some count the encoder's padding.
 const LENGTH_TOLERANCE: Seconds = Seconds(0.1);
