@@ -51,7 +51,7 @@ pub struct InputStatus {
     pub device: String,
     /// The recent peak, from 0 to 1.
     pub level: f32,
-    /// What is being sung.
+    /// What is being sung, once [`Microphone::follow_pitch`] has asked for that.
     pub pitch: Option<Pitch>,
     /// How many inputs the device has.
     pub channels: usize,
@@ -78,6 +78,7 @@ struct Shared {
     recordings: Vec<Sender<RecorderMessage>>,
     tap: TapSlot,
     last_minute: Weak<LastMinute>,
+    follows_pitch: bool,
 }
 
 impl Microphone {
@@ -115,6 +116,7 @@ impl Microphone {
                     recordings: Vec::new(),
                     tap,
                     last_minute: Weak::new(),
+                    follows_pitch: false,
                 }));
                 let clock = Arc::clone(&capture.clock);
                 let format = InputFormat { rate: capture.rate, channels: capture.channels, channel, clock };
@@ -137,6 +139,11 @@ impl Microphone {
     /// The meter's reading.
     pub fn status(&self) -> InputStatus {
         lock(&self.shared).status.clone()
+    }
+
+    /// Adds the pitch to the meter's readings. That costs far more than the level, and only a window shows it.
+    pub fn follow_pitch(&self) {
+        lock(&self.shared).follows_pitch = true;
     }
 
     /// Starts recording to a WAV file, replacing any file at `path`.
@@ -206,6 +213,9 @@ fn poll_input(mut capture: Capture, channel: Option<usize>, shared: &Mutex<Share
         let peak = interleaved.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
         let mono = mixdown.mix(&interleaved, channel.map_or(capture.channels, |_| 1));
         meter.update(mono, peak);
+        if lock(shared).follows_pitch {
+            meter.follow_pitch(mono);
+        }
         let overruns = capture.take_overruns();
         let sound =
             RecorderMessage::Sound { mono: mono.into(), began, clipped: peak >= CLIPPING_LEVEL, overruns };
@@ -259,7 +269,9 @@ impl InputMeter {
         self.silent_for = self.silent_for.filter(|_| peak == 0.0).map(|silent_for| silent_for + elapsed);
         self.since_clipping =
             if peak >= CLIPPING_LEVEL { Seconds(0.0) } else { self.since_clipping + elapsed };
+    }
 
+    fn follow_pitch(&mut self, mono: &[f32]) {
         if self.tracker.inner().frame_count() > METER_FRAMES {
             self.tracker = ResamplingTracker::new(self.rate);
         }

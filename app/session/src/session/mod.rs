@@ -290,6 +290,7 @@ impl Session {
     /// The microphone that the preferences name.
     pub fn microphone(&self) -> Result<Arc<Microphone>> {
         let opened = self.0.input.open(self.chosen_input(), self.0.live.buffering());
+        opened.iter().filter(|_| self.has_window()).for_each(|microphone| microphone.follow_pitch());
         self.show(|_| ());
         opened
     }
