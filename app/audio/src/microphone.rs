@@ -18,6 +18,8 @@ use crate::{AudioError, LastMinute, LivePlayer, LiveSink, LiveVoice, Recording};
 /// The live curve waits for each poll, and the meter can afford to.
 const RECORDING_POLL: Duration = Duration::from_millis(1);
 const METERING_POLL: Duration = Duration::from_millis(10);
+/// Live has its own way to the sound, and without a window nobody sees the meter.
+const UNWATCHED_POLL: Duration = Duration::from_millis(50);
 
 /// This long without a sample means that the device has gone, though its host may never say so.
 /// It is counted in polls, so that a computer's sleep does not count.
@@ -121,7 +123,7 @@ impl Microphone {
                 let clock = Arc::clone(&capture.clock);
                 let format = InputFormat { rate: capture.rate, channels: capture.channels, channel, clock };
                 _ = reply.send(Ok((format, Arc::clone(&shared))));
-                poll_input(capture, channel, &shared, &stop);
+                poll_input(capture, channel, buffering, &shared, &stop);
             }
             (Err(error), _) => _ = reply.send(Err(error)),
         };
@@ -174,12 +176,26 @@ impl Microphone {
 }
 
 impl Shared {
+    fn poll_interval(&self, buffering: Buffering) -> Duration {
+        match buffering {
+            _ if !self.recordings.is_empty() => RECORDING_POLL,
+            Buffering::Least { .. } if !self.follows_pitch => UNWATCHED_POLL,
+            _ => METERING_POLL,
+        }
+    }
+
     fn tell_recordings(&mut self, input: &RecorderMessage) {
         self.recordings.retain(|recording| recording.send(input.clone()).is_ok());
     }
 }
 
-fn poll_input(mut capture: Capture, channel: Option<usize>, shared: &Mutex<Shared>, stop: &Receiver<()>) {
+fn poll_input(
+    mut capture: Capture,
+    channel: Option<usize>,
+    buffering: Buffering,
+    shared: &Mutex<Shared>,
+    stop: &Receiver<()>,
+) {
     let mut meter = InputMeter::new(capture.rate);
     let mut mixdown = Mixdown::default();
     let mut interleaved = Vec::new();
@@ -187,7 +203,7 @@ fn poll_input(mut capture: Capture, channel: Option<usize>, shared: &Mutex<Share
     let mut poll = METERING_POLL;
     while stop.recv_timeout(poll) == Err(RecvTimeoutError::Timeout) {
         waited += poll;
-        poll = if lock(shared).recordings.is_empty() { METERING_POLL } else { RECORDING_POLL };
+        poll = lock(shared).poll_interval(buffering);
 
         let began = capture.read(&mut interleaved);
         if interleaved.is_empty() {
