@@ -31,6 +31,10 @@ HALF_WEIGHT_RATIO = 0.3
 # What is added to each variance, as a multiple of their mean.
 EMBEDDING_RIDGE = 1.0
 LOGIT_RIDGE = 2.0
+MOUTH_RIDGE = 4.0
+
+# People differ far more than drums do, so a stranger's logits deserve less trust.
+MOUTH_TEMPERATURE = 2.0
 
 # Drums are told apart by their own logits only when they are clearly no mouth.
 MOUTH_BIAS = 2.0
@@ -57,6 +61,8 @@ class Moments:
     """That of a session's drums."""
     total: Tensor
     """That of everybody's hits of a drum."""
+    personal: Tensor
+    """That of everybody's sounds of a drum, less what each session adds to all its drums."""
 
     @staticmethod
     def of(features: Tensor) -> Moments:
@@ -65,19 +71,21 @@ class Moments:
         sounds = hits.mean(dim=3)
         drums = sounds.mean(dim=1)
         means = drums.mean(dim=0)
+        deviations = sounds - means
         return Moments(
             means=means.double(),
             within=covariance(hits - sounds.unsqueeze(3)),
             shift=covariance(sounds[:, 0] - sounds[:, 1]),
             between=covariance(drums - drums.mean(dim=1, keepdim=True)),
             total=covariance(hits - means.unsqueeze(1)),
+            personal=covariance(deviations - deviations.mean(dim=2, keepdim=True)),
         )
 
 
-def classifier(means: Tensor, spread: Tensor) -> tuple[Tensor, Tensor]:
+def classifier(means: Tensor, spread: Tensor, ridge: float = LOGIT_RIDGE) -> tuple[Tensor, Tensor]:
     """The weights and biases of the logits of Gaussians with these means, and this covariance."""
     middle = means.mean(dim=0)
-    weights = torch.linalg.solve(ridged(spread, LOGIT_RIDGE), (means - middle).T)
+    weights = torch.linalg.solve(ridged(spread, ridge), (means - middle).T)
     return weights, -0.5 * ((means + middle) * weights.T).sum(dim=1)
 
 
@@ -100,8 +108,10 @@ def solve(sources: list[dict[str, Tensor]]) -> dict[str, Tensor]:
     mouths, kits = (Moments.of(source["features"]) for source in sources)
     kinds = torch.stack([mouths.means.mean(dim=0), kits.means.mean(dim=0)])
     kind_weights, kind_biases = classifier(kinds, mouths.total + mouths.between)
+    # A sound is judged beside the take's others, which have come through the same microphone.
+    mouth_spread = mouths.within + mouths.personal + mouths.shift / 4
     outputs = [
-        classifier(mouths.means, mouths.total + mouths.shift / 4),
+        classifier(mouths.means, MOUTH_TEMPERATURE * mouth_spread, MOUTH_RIDGE),
         classifier(kits.means, kits.total),
         (kind_weights.diff(), kind_biases.diff() - MOUTH_BIAS),
         embedding(mouths, kits),

@@ -53,6 +53,11 @@ pub mod training {
     pub use crate::notes::{CostWeights, Features, NetworkOutputs, network};
     pub use crate::voice::{Excerpt, VOICE_FRAME_PERIOD, network as voice_network};
 
+    /// The model that gives each drum hit its row.
+    pub mod rows {
+        pub use crate::drums::{Dealing, ROW_WEIGHTS, Term, Terms, assign_rows_with};
+    }
+
     /// The sizes of the live drum trigger's features, and its weights.
     pub mod live_drums {
         pub use crate::live::drums::{ATTACK_FEATURES, BODY_FEATURES, LiveDrumNetworks, ONSET_FEATURES};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use humroll_dsp::training::DrumNetworks;
+use humroll_dsp::training::rows::{ROW_WEIGHTS, Terms, assign_rows_with};
 use humroll_dsp::{
-    ANALYSIS_RATE, Analysis, Drum, Hit, HitDetector, SampleRate, Timbre, Tracker, assign_rows, is_beatbox,
-    may_be_beatbox,
+    ANALYSIS_RATE, Analysis, Drum, Hit, HitDetector, SampleRate, Timbre, Tracker, is_beatbox, may_be_beatbox,
 };
 use rayon::prelude::*;
 
@@ -36,8 +36,11 @@ const OTHER_SETS: [&str; 9] =
 const COLUMNS: &str = "onset | Within 5 ms | drum | drum3 | Five of each | All examples | Five corrections";
 type Figures = [f64; 7];
 
-/// Networks that have not heard the take, or else the built-in ones.
-type Networks<'a> = Option<&'a Arc<DrumNetworks>>;
+/// What was learnt without some performers. Where there is none, the built-in engine is measured.
+pub(crate) struct Engine {
+    pub(crate) networks: Arc<DrumNetworks>,
+    pub(crate) rows: Terms,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Condition {
@@ -49,8 +52,8 @@ pub(crate) enum Condition {
     Metronome,
 }
 
-/// Performer `i` is measured with the networks of fold `i`, counted round.
-pub(crate) fn print_accuracy(performers: &[Performer], folds: &[Arc<DrumNetworks>]) -> Result<()> {
+/// Performer `i` is measured with the engine of fold `i`, counted round.
+pub(crate) fn print_accuracy(performers: &[Performer], folds: &[Engine]) -> Result<()> {
     use Condition::*;
     let player = SoundFontPlayer::load(synth_music::SMALL)?.at(RATE);
     let print_row = |name: &str, figures: Figures| {
@@ -114,9 +117,9 @@ fn means(figures: Vec<Figures>) -> Figures {
     std::array::from_fn(|column| mean(figures.iter().map(|figures| figures[column])))
 }
 
-fn detect(take: &Take, networks: Networks<'_>) -> Vec<Hit> {
-    let mut detector = match networks {
-        Some(networks) => HitDetector::with_networks(take.rate, Arc::clone(networks)),
+fn detect(take: &Take, engine: Option<&Engine>) -> Vec<Hit> {
+    let mut detector = match engine {
+        Some(engine) => HitDetector::with_networks(take.rate, Arc::clone(&engine.networks)),
         None => HitDetector::new(take.rate),
     };
     detector.push(&take.samples);
@@ -124,11 +127,12 @@ fn detect(take: &Take, networks: Networks<'_>) -> Vec<Hit> {
 }
 
 /// Of a `take`, which may be taught with a take of each of the `drums`.
-pub(crate) fn measure(take: &Take, drums: &[Take], networks: Networks<'_>) -> Figures {
-    let hits = detect(take, networks);
+pub(crate) fn measure(take: &Take, drums: &[Take], engine: Option<&Engine>) -> Figures {
+    let hits = detect(take, engine);
+    let weights = engine.map_or(&ROW_WEIGHTS, |engine| &engine.rows);
     let found = found(take, &hits);
     let rows = |taught: &[(Timbre, usize)], set: &[(usize, usize)]| -> Vec<usize> {
-        assign_rows(&hits, &Drum::ALL.map(Some), taught, set).iter().map(|it| it.row).collect()
+        assign_rows_with(weights, &hits, &Drum::ALL.map(Some), taught, set).iter().map(|it| it.row).collect()
     };
     let share = |holds: &dyn Fn(&Found) -> bool| {
         found.iter().filter(|it| holds(it)).count() as f64 / found.len().max(1) as f64
@@ -136,7 +140,7 @@ pub(crate) fn measure(take: &Take, drums: &[Take], networks: Networks<'_>) -> Fi
     let right = |rows: &[usize]| share(&|it| rows[it.hit] == it.row);
     let taught_with = |count: usize| {
         let of_drum = |(row, take): (usize, &Take)| {
-            detect(&take.first_hits(count), networks).into_iter().map(move |hit| (hit.timbre, row))
+            detect(&take.first_hits(count), engine).into_iter().map(move |hit| (hit.timbre, row))
         };
         right(&rows(&drums.iter().enumerate().flat_map(of_drum).collect::<Vec<_>>(), &[]))
     };

@@ -42,7 +42,7 @@ Usage:
   cargo xtask train-live CORPUS_DIR        Train the network in dsp/src/live on synthesised singing, then fit-live
   cargo xtask fit-live CORPUS_DIR          Fit its biases, and the live tracker's thresholds
   cargo xtask train-chords                 Train the classifiers in models/src/notes on synthesised music
-  cargo xtask train-drums CORPUS_DIR       Train the networks in dsp/src/drums on beatbox and synthesised drums
+  cargo xtask train-drums CORPUS_DIR       Train the networks and the rows in dsp/src/drums on beatbox and synthesised drums
   cargo xtask train-live-drums CORPUS_DIR  The same for those in dsp/src/live/drums
 
 dist builds for this system, and on Linux for Windows too.

@@ -26,5 +26,5 @@ pub use self::detector::HitDetector;
 pub use self::hit::{Drum, Hit, Timbre};
 pub use self::networks::DrumNetworks;
 pub use self::passage::{ONSET_FEATURES, Passage, TIMBRE_FEATURES};
-pub use self::rows::{Assignment, assign_rows};
+pub use self::rows::{Assignment, Dealing, ROW_WEIGHTS, Term, Terms, assign_rows, assign_rows_with};
 pub(crate) use self::velocity::velocity_of;

@@ -46,7 +46,7 @@ impl DrumNetworks {
     }
 
     /// Of hits with these `features`, and these levels in dBFS.
-    pub(super) fn timbres(
+    pub fn timbres(
         &self,
         features: &[[f32; TIMBRE_FEATURES]],
         levels: impl Iterator<Item = f32>,

@@ -123,6 +123,11 @@ impl Passage {
         features.try_into().expect("the constant counts them")
     }
 
+    /// The level of a `hit`'s loudest frame, in dBFS.
+    pub fn level_db(&self, hit: &Candidate, next: Option<&Candidate>) -> f32 {
+        decibels(self.peak_and_length(hit, next).0)
+    }
+
     /// The power of a `hit`'s loudest frame, and how long it lasts.
     pub(super) fn peak_and_length(&self, hit: &Candidate, next: Option<&Candidate>) -> (f32, Seconds) {
         let end = self.end(hit, next).min(hit.frame() + MOST_FRAMES);

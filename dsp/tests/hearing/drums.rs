@@ -185,6 +185,17 @@ fn a_row_of_ones_own_is_filled_by_examples_or_by_one_correction() {
 }
 
 #[test]
+fn an_untaught_fifth_sound_leaves_the_drums_in_their_rows() {
+    for bar in ["k.c.s.r.k.r.s.c.", "k.c.s.c.k.r.s.o.", "k.c.c.r.", "k.c.s.c.k.c.s.r."] {
+        let steps = bar.repeat(2);
+        let played = steps.replace('.', "");
+        let heard = heard(&hits_of(&steps), &[], &[]);
+        let is_right = |(played, heard): (char, char)| played == 'r' || played == heard;
+        assert!(heard.len() == played.len() && played.chars().zip(heard.chars()).all(is_right), "{heard}");
+    }
+}
+
+#[test]
 fn a_timbre_survives_as_text_and_other_text_teaches_nothing() {
     let hits = hits_of(GROOVE);
     assert_eq!(Timbre::from(String::from(hits[0].timbre.clone())), hits[0].timbre);

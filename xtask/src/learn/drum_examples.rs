@@ -1,7 +1,7 @@
-//! The examples for the drum engine's two networks.
+//! The examples for the drum engine's two networks, and for the weights of its rows.
 //!
 //! A session is one performer or kit, played faster or slower in one random room. It gives an example of an onset
-//! for each candidate, and examples of timbre that each hold several hits of every drum.
+//! for each candidate, and examples of timbre that each hold several hits of every drum. Its hits are kept for the rows.
 
 use anyhow::Result;
 use humroll_dsp::synth::{Tone, hum};
@@ -35,7 +35,21 @@ const TOLERANCE: Seconds = Seconds(0.04);
 /// Candidates this much further than the nearest would do as well, and so teach nothing.
 const AS_GOOD: Seconds = Seconds(0.008);
 
-type Timbres = [Vec<[f32; TIMBRE_FEATURES]>; Drum::ALL.len()];
+/// A labelled hit, as the network of timbres reads it.
+pub(crate) struct MeasuredHit {
+    pub(crate) onset: Seconds,
+    pub(crate) drum: Drum,
+    pub(crate) level_db: f32,
+    pub(crate) features: [f32; TIMBRE_FEATURES],
+}
+
+/// The hits of each take of a session. A performer's first played take is the improvisation.
+pub(crate) struct Session {
+    pub(crate) taught: Vec<Vec<MeasuredHit>>,
+    pub(crate) played: Vec<Vec<MeasuredHit>>,
+}
+
+type Timbres<'a> = [Vec<&'a [f32; TIMBRE_FEATURES]>; Drum::ALL.len()];
 
 #[derive(Clone, Default)]
 pub(crate) struct Examples {
@@ -67,7 +81,7 @@ impl Studio {
     }
 
     /// `number` tells the performers' random draws apart.
-    pub(crate) fn examples_of(&self, performer: &Performer, number: u64) -> Examples {
+    pub(crate) fn examples_of(&self, performer: &Performer, number: u64) -> (Examples, Vec<Session>) {
         let kit = Kit::of(performer);
         let session = |session: u64| {
             let rng = &mut SeededRng::new((number + 1) << 16 | session);
@@ -75,11 +89,11 @@ impl Studio {
             // One session in six is the corpus's own.
             self.record(&performer.drums, &played, session.is_multiple_of(6), rng)
         };
-        (0..SESSIONS_OF_A_PERFORMER).into_par_iter().map(session).collect::<Vec<_>>().into_iter().collect()
+        gathered(SESSIONS_OF_A_PERFORMER, session)
     }
 
     /// Of drum kits, drum machines and the synthetic beatboxer.
-    pub(crate) fn synthetic_examples(&self) -> Examples {
+    pub(crate) fn synthetic_examples(&self) -> (Examples, Vec<Session>) {
         let session = |session: u64| {
             let rng = &mut SeededRng::new(session);
             let kit = match session % 5 {
@@ -88,46 +102,47 @@ impl Studio {
                 _ => Kit::sampled(&self.player, rng),
             };
             let [taught, played] = [(); 2].map(|()| [kit.play(HITS, rng)]);
-            let mut examples = self.record(&taught, &played, rng.chance(0.5), rng);
+            let (mut examples, hits) = self.record(&taught, &played, rng.chance(0.5), rng);
             for _ in 0..TAKES_WITHOUT_HITS {
-                add_examples(&without_hits(&played[0], rng), &mut examples.onsets, &mut Timbres::default());
+                add_examples(&without_hits(&played[0], rng), &mut examples.onsets);
             }
             if kit.is_mouth {
                 for _ in 0..VOICED_TAKES {
-                    add_examples(
-                        &with_vowels(kit.play(HITS, rng), rng),
-                        &mut examples.onsets,
-                        &mut Timbres::default(),
-                    );
+                    add_examples(&with_vowels(kit.play(HITS, rng), rng), &mut examples.onsets);
                 }
             }
-            examples
+            (examples, hits)
         };
-        (0..SYNTHETIC_SESSIONS).into_par_iter().map(session).collect::<Vec<_>>().into_iter().collect()
+        gathered(SYNTHETIC_SESSIONS, session)
     }
 
-    fn record(&self, taught: &[Take], played: &[Take], is_dry: bool, rng: &mut SeededRng) -> Examples {
+    fn record(
+        &self,
+        taught: &[Take],
+        played: &[Take],
+        is_dry: bool,
+        rng: &mut SeededRng,
+    ) -> (Examples, Session) {
         let mut room = if is_dry { Room::default() } else { Room::random(rng) };
         let rate = SampleRate((RATE.0 as f32 * rng.normal(0.09).exp()) as u32);
         let mut examples = Examples::default();
         let [taught, played] = [taught, played].map(|takes| {
-            let mut timbres = Timbres::default();
+            let mut hits = Vec::new();
             for take in takes {
                 let take = self.disturb(take, &room, is_dry, rng).played_at(rate);
-                add_examples(&take, &mut examples.onsets, &mut timbres);
+                hits.push(add_examples(&take, &mut examples.onsets));
             }
             // A kit is kept, and may be used with another microphone.
             if !is_dry && rng.chance(0.2) {
                 room = Room::random(rng);
             }
-            timbres
+            hits
         });
-        if taught.iter().chain(&played).all(|hits| !hits.is_empty()) {
-            examples
-                .timbres
-                .extend((0..TIMBRE_EXAMPLES_OF_A_SESSION).map(|_| episode([&taught, &played], rng)));
+        let timbres = [&taught, &played].map(|takes| by_drum(takes));
+        if timbres.iter().flatten().all(|hits| !hits.is_empty()) {
+            examples.timbres.extend((0..TIMBRE_EXAMPLES_OF_A_SESSION).map(|_| episode(&timbres, rng)));
         }
-        examples
+        (examples, Session { taught, played })
     }
 
     fn disturb(&self, take: &Take, room: &Room, is_dry: bool, rng: &mut SeededRng) -> Take {
@@ -150,6 +165,15 @@ impl Studio {
         }
         room.record(take, usual, rng)
     }
+}
+
+/// Of so many sessions, in order.
+fn gathered(
+    count: u64,
+    session: impl Fn(u64) -> (Examples, Session) + Send + Sync,
+) -> (Examples, Vec<Session>) {
+    let (examples, sessions): (Vec<_>, _) = (0..count).into_par_iter().map(session).unzip();
+    (examples.into_iter().collect(), sessions)
 }
 
 /// Only the room's noise and breaths, as when nothing is played.
@@ -195,7 +219,8 @@ pub(crate) fn backing(player: &SoundFontPlayer, number: u64) -> Vec<f32> {
     }
 }
 
-fn add_examples(take: &Take, onsets: &mut Vec<Example>, timbres: &mut Timbres) {
+/// Adds an example for each of the take's candidates, and returns its hits.
+fn add_examples(take: &Take, onsets: &mut Vec<Example>) -> Vec<MeasuredHit> {
     let passage = Passage::of(&take.samples, take.rate);
     let mut targets = vec![Some(false); passage.candidates.len()];
     let mut hits: Vec<(&Candidate, Drum)> = Vec::new();
@@ -214,13 +239,21 @@ fn add_examples(take: &Take, onsets: &mut Vec<Example>, timbres: &mut Timbres) {
             target,
         ])
     }));
-    for (index, &(hit, drum)) in hits.iter().enumerate() {
-        timbres[drum as usize].push(passage.timbre_features(hit, hits.get(index + 1).map(|next| next.0)));
-    }
+    let measured = |(index, &(hit, drum)): (usize, &(&Candidate, Drum))| {
+        let next = hits.get(index + 1).map(|next| next.0);
+        let features = passage.timbre_features(hit, next);
+        MeasuredHit { onset: hit.time(), drum, level_db: passage.level_db(hit, next), features }
+    };
+    hits.iter().enumerate().map(measured).collect()
+}
+
+fn by_drum(takes: &[Vec<MeasuredHit>]) -> Timbres<'_> {
+    Drum::ALL
+        .map(|drum| takes.iter().flatten().filter(|hit| hit.drum == drum).map(|hit| &hit.features).collect())
 }
 
 /// The axes are taught or played, drum, hit and feature.
-fn episode(kinds: [&Timbres; 2], rng: &mut SeededRng) -> Example {
-    let drawn = kinds.into_iter().flatten().flat_map(|hits| [(); HITS].map(|()| *rng.pick(hits)));
+fn episode(kinds: &[Timbres<'_>; 2], rng: &mut SeededRng) -> Example {
+    let drawn = kinds.iter().flatten().flat_map(|hits| [(); HITS].map(|()| **rng.pick(hits)));
     vec![Field::reals("features", &[2, Drum::ALL.len(), HITS, TIMBRE_FEATURES], drawn.flatten())]
 }

@@ -1,4 +1,4 @@
-//! `cargo xtask train-drums` and `eval-drums`: trains the drum engine's networks, and cross-validates them.
+//! `cargo xtask train-drums` and `eval-drums`: trains the drum engine, and cross-validates it.
 
 use std::fs;
 use std::path::Path;
@@ -6,11 +6,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use humroll_dsp::training::DrumNetworks;
+use humroll_dsp::training::rows::Terms;
 
-use super::drum_examples::{Examples, Studio};
+use super::drum_examples::{Examples, Session, Studio};
+use super::drum_rows::{self, HeardSession};
 use super::pytorch::{self, Descent};
 use crate::beatbox::take::{self, Performer};
-use crate::{drum_figures, paths};
+use crate::drum_figures::{self, Engine};
+use crate::paths;
 
 const STEPS: usize = 4000;
 const LEARNING_RATE: f32 = 0.003;
@@ -19,53 +22,88 @@ const BATCH: [usize; 2] = [208, 48];
 const FOLDS: usize = 5;
 
 /// All that there is to learn from.
-pub(crate) struct TrainingSet {
-    of_performers: Vec<Examples>,
-    synthetic: Examples,
+struct TrainingSet {
+    of_performers: Vec<(Examples, Vec<Session>)>,
+    synthetic: (Examples, Vec<Session>),
+}
+
+/// All that is learnt. The networks are safetensors files.
+struct Trained {
+    onsets: Vec<u8>,
+    timbres: Vec<u8>,
+    rows: Terms,
 }
 
 impl TrainingSet {
-    pub(crate) fn new(performers: &[Performer]) -> Result<Self> {
+    fn new(performers: &[Performer]) -> Result<Self> {
         let studio = Studio::new()?;
         let of_performers =
             (0..).zip(performers).map(|(number, it)| studio.examples_of(it, number)).collect();
         Ok(Self { of_performers, synthetic: studio.synthetic_examples() })
     }
 
-    /// The weights of the onsets' network and of the timbres', from the performers whose index `is_used`.
-    pub(crate) fn train(&self, is_used: impl Fn(usize) -> bool) -> Result<[Vec<u8>; 2]> {
-        let used = self.of_performers.iter().enumerate().filter(|&(index, _)| is_used(index));
-        let real: Examples = used.map(|(_, examples)| examples.clone()).collect();
-        let synthetic = self.synthetic.clone();
-        let onsets = Descent {
+    /// Performer `i` is of fold `i`, counted round.
+    fn of_folds(&self, folds: &[usize]) -> impl Iterator<Item = &(Examples, Vec<Session>)> {
+        let used =
+            self.of_performers.iter().enumerate().filter(|(index, _)| folds.contains(&(index % FOLDS)));
+        used.map(|(_, it)| it)
+    }
+
+    /// From the performers of these `folds` alone.
+    fn train(&self, folds: &[usize]) -> Result<Trained> {
+        let real = self.of_folds(folds).flat_map(|(examples, _)| examples.onsets.clone()).collect();
+        let descent = Descent {
             network: "drum-onsets",
-            sources: BATCH.into_iter().zip([real.onsets, synthetic.onsets]).collect(),
+            sources: BATCH.into_iter().zip([real, self.synthetic.0.onsets.clone()]).collect(),
             start: None,
             only: &[],
             steps: STEPS,
             learning_rate: LEARNING_RATE,
         };
-        Ok([onsets.run()?, pytorch::solve("drum-timbres", [real.timbres, synthetic.timbres])?])
+        let onsets = descent.run()?;
+        let timbres = self.timbres(folds)?;
+
+        // The rows must learn how far to trust the timbres of a stranger, so each performer is heard as one.
+        let mut people = Vec::new();
+        for &fold in folds {
+            let networks = DrumNetworks::load(&onsets, &self.timbres(&without(folds, fold))?)?;
+            let fold = [fold];
+            let sessions = self.of_folds(&fold).flat_map(|(_, sessions)| sessions);
+            people.extend(sessions.filter_map(|session| HeardSession::new(session, &networks)));
+        }
+        let networks = DrumNetworks::load(&onsets, &timbres)?;
+        let kits = Vec::from_iter(self.synthetic.1.iter().filter_map(|it| HeardSession::new(it, &networks)));
+        Ok(Trained { onsets, timbres, rows: drum_rows::fit(&people, &kits) })
     }
+
+    fn timbres(&self, folds: &[usize]) -> Result<Vec<u8>> {
+        let real = self.of_folds(folds).flat_map(|(examples, _)| examples.timbres.clone()).collect();
+        pytorch::solve("drum-timbres", [real, self.synthetic.0.timbres.clone()])
+    }
+}
+
+fn without(folds: &[usize], fold: usize) -> Vec<usize> {
+    folds.iter().copied().filter(|&it| it != fold).collect()
 }
 
 pub(crate) fn train(corpus: &Path) -> Result<()> {
-    let files = TrainingSet::new(&take::performers(corpus)?)?.train(|_| true)?;
-    for (name, file) in ["onsets", "timbres"].into_iter().zip(files) {
-        fs::write(paths::workspace().join(format!("dsp/src/drums/{name}.safetensors")), file)?;
-    }
-    Ok(())
+    let trained = TrainingSet::new(&take::performers(corpus)?)?.train(&Vec::from_iter(0..FOLDS))?;
+    let folder = paths::workspace().join("dsp/src/drums");
+    fs::write(folder.join("onsets.safetensors"), trained.onsets)?;
+    fs::write(folder.join("timbres.safetensors"), trained.timbres)?;
+    Ok(fs::write(folder.join("rows/weights.rs"), drum_rows::source(&trained.rows))?)
 }
 
-/// Measures each performer with networks that were trained without them.
+/// Measures each performer with an engine that was trained without them.
 pub(crate) fn cross_validate(corpus: &Path) -> Result<()> {
     let performers = take::performers(corpus)?;
     let training_set = TrainingSet::new(&performers)?;
-    let without = |fold: usize| {
-        let [onsets, timbres] = training_set.train(|performer| performer % FOLDS != fold)?;
-        Ok(Arc::new(DrumNetworks::load(&onsets, &timbres)?))
+    let folds = Vec::from_iter(0..FOLDS);
+    let held_out = |&fold: &usize| {
+        let Trained { onsets, timbres, rows } = training_set.train(&without(&folds, fold))?;
+        Ok(Engine { networks: Arc::new(DrumNetworks::load(&onsets, &timbres)?), rows })
     };
-    let folds = (0..FOLDS).map(without).collect::<Result<Vec<_>>>()?;
-    drum_figures::print_accuracy(&performers, &folds)?;
+    let engines = folds.iter().map(held_out).collect::<Result<Vec<_>>>()?;
+    drum_figures::print_accuracy(&performers, &engines)?;
     drum_figures::print_decisions(corpus)
 }

@@ -3,6 +3,7 @@
 mod accompanied_notes;
 mod classifier;
 mod drum_examples;
+mod drum_rows;
 mod drums;
 mod evolution;
 mod live;

@@ -52,6 +52,11 @@ impl Groups {
         (0..self.points.len()).filter(move |&hit| self.membership[hit] == group)
     }
 
+    /// The groups of a `set`, which are its bits.
+    pub(super) fn of_set(&self, set: usize) -> impl Iterator<Item = usize> + Clone + use<> {
+        (0..self.len()).filter(move |group| set >> group & 1 == 1)
+    }
+
     /// The squared distance from a hit to the sound of each group, as that group's other hits show it.
     pub(super) fn distances(&self, hit: usize) -> Vec<f32> {
         let distance = |group: usize| {

@@ -4,25 +4,29 @@
 //!
 //! 1. [`groups`]: the hits are clustered into more groups than there are drums.
 //! 2. [`whitening`]: the ways in which this performer's hits of one sound vary come to count for less.
-//! 3. [`scores`]: every set of groups is scored as the content of every row.
+//! 3. [`scores`]: every set of groups is scored as the content of every row, by [`terms`] and their [`weights`].
 //! 4. [`posterior`]: a sum over all the ways to deal the groups to the rows gives each group's probabilities.
 //! 5. [`following`]: groups follow the hits that the producer has set, and each hit follows what it is near.
 //! 6. [`place`]: the hits a bar away have a say.
+//!
+//! [`dealing`] runs the first four.
 
+mod dealing;
 mod following;
 mod groups;
 mod place;
 mod point;
 mod posterior;
 mod scores;
+mod terms;
+mod weights;
 mod whitening;
 
 use serde::{Deserialize, Serialize};
 
-use self::groups::Groups;
-use self::point::Point;
-use self::scores::{Row, Scorer};
-use self::whitening::Whitening;
+pub use self::dealing::Dealing;
+pub use self::terms::{Term, Terms};
+pub use self::weights::ROW_WEIGHTS;
 use super::hit::{Drum, Hit, Timbre};
 
 /// The row that a hit belongs to.
@@ -47,6 +51,17 @@ pub fn assign_rows(
     taught: &[(Timbre, usize)],
     set: &[(usize, usize)],
 ) -> Vec<Assignment> {
+    assign_rows_with(&ROW_WEIGHTS, hits, rows, taught, set)
+}
+
+/// [`assign_rows`] with other `weights` than the built-in ones, as for cross-validation.
+pub fn assign_rows_with(
+    weights: &Terms,
+    hits: &[Hit],
+    rows: &[Option<Drum>],
+    taught: &[(Timbre, usize)],
+    set: &[(usize, usize)],
+) -> Vec<Assignment> {
     if hits.is_empty() || rows.is_empty() {
         return Vec::new();
     }
@@ -58,34 +73,7 @@ pub fn assign_rows(
         let row = set_row.unwrap_or_else(|| point::largest(&probabilities));
         Assignment { row, probability: probabilities[row] }
     };
-    let (groups, of_groups) = deal_groups(hits, rows, taught);
-    let of_hits = following::of_hits(&groups, &of_groups, &set_rows);
-    place::with_votes(hits, &groups, of_hits).into_iter().zip(&set_rows).map(likeliest).collect()
-}
-
-/// The take's groups, and each one's probability of each row.
-fn deal_groups(hits: &[Hit], drums: &[Option<Drum>], taught: &[(Timbre, usize)]) -> (Groups, Vec<Vec<f32>>) {
-    let examples_of = |row: usize| {
-        let usable = taught.iter().filter(|it| it.1 == row && it.0.is_comparable_with(&hits[0].timbre));
-        usable.map(|(timbre, _)| Point::of(timbre)).collect()
-    };
-    let examples: Vec<Vec<Point>> = (0..drums.len()).map(examples_of).collect();
-    let is_open = |row: usize| drums[row].is_some() || !examples[row].is_empty();
-    let open_rows = (0..drums.len()).filter(|&row| is_open(row)).count();
-
-    let groups = Groups::cluster(hits.iter().map(|hit| Point::of(&hit.timbre)).collect(), open_rows);
-    let whitening = Whitening::new(&groups, &examples);
-    let groups = groups.mapped(|point| whitening.apply(point));
-    let row = |row: usize| {
-        let examples: Vec<Point> = examples[row].iter().map(|point| whitening.apply(point)).collect();
-        Row::new(drums[row], &examples, is_open(row) || open_rows == 0)
-    };
-    let rows: Vec<Row> = (0..drums.len()).map(row).collect();
-    let scorer = Scorer::new(hits, &groups, &rows);
-    let given = |(shift, prior): (Point, f32)| {
-        let (logit, marginals) = posterior::marginals(&scorer.scores(&shift));
-        (prior + logit, marginals)
-    };
-    let probabilities = posterior::mixture(&scorer.shifts().into_iter().map(given).collect::<Vec<_>>());
-    (groups, probabilities)
+    let dealing = Dealing::new(hits, rows, taught);
+    let of_hits = following::of_hits(&dealing.groups, &dealing.probabilities(weights), &set_rows);
+    place::with_votes(hits, &dealing.groups, of_hits).into_iter().zip(&set_rows).map(likeliest).collect()
 }

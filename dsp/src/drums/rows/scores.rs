@@ -1,9 +1,11 @@
-//! How well a set of groups does as the content of a row, as a logit.
+//! The terms by which a set of groups is scored as the content of a row.
 //!
-//! The weights are those of a log-linear model, fitted to the corpus's improvisations and then rounded.
+//! Groups are dealt to slots. Each row that can be filled has one. A last slot takes a second sound of any untaught
+//! drum, so that a take with more sounds than drums need not push one of them into a row that it is not like.
 
 use super::groups::Groups;
 use super::point::Point;
+use super::terms::{Term, Terms};
 use crate::Seconds;
 use crate::drums::hit::{Drum, Hit};
 
@@ -12,68 +14,52 @@ const HALF_EVIDENCE_HITS: f32 = 3.0;
 /// For the same reason, a take longer than this is no surer of its clusters.
 const MOST_HITS: f32 = 150.0;
 
-/// The cost of a row's scatter.
-const SCATTER: f32 = 0.5;
-/// The cost of parting two groups that sound the same. It falls by a factor of e with this squared distance.
-const PARTING: f32 = 6.0;
-const PARTING_REACH: f32 = 4.0;
-/// A take of one drum shows its variety, as a groove does not. This much speaks for that.
-const ONE_DRUM: f32 = 4.0;
-/// The costs of spreading the hits over the rows, and of each row in use.
-const ENTROPY: f32 = 0.14;
-const ROW_COST: f32 = 1.1;
-/// Added to the last once every row is taught, as the examples then tell the sounds apart.
-const TAUGHT_ROW_COST: f32 = 3.1;
-
-/// The weight of what most people mean by the sound, in a row without examples and in one with.
-const USUAL_MEANING: f32 = 2.2;
-const TAUGHT_USUAL_MEANING: f32 = 0.55;
+/// The nearness of two groups falls by a factor of e with this squared distance.
+const NEARNESS_REACH: f32 = 4.0;
 /// This much of the take's mean logits is put down to the performer and the microphone.
 const CENTRING: f32 = 0.5;
 
-/// The weight of the log of the squared distance from a row's examples, and the distance that says nothing.
-const DISTANCE: f32 = 2.0;
-const NEUTRAL_DISTANCE: f32 = 6.3;
-/// Added to that squared distance, since no nearer one is more telling.
+/// The squared distance of a usual sound from its examples.
+const USUAL_DISTANCE: f32 = 6.0;
+/// Added to a squared distance from examples, since no nearer one is more telling.
 const LEAST_DISTANCE: f32 = 2.0;
-/// The weight of the cosine between hits and examples, as seen from the middle of the kit. In a groove the
-/// sounds draw closer together, but keep their directions.
-const DIRECTION: f32 = 2.25;
 /// Added to a squared length, since a point near the middle has no direction.
 const LEAST_LENGTH: f32 = 0.5;
-/// The cost of supposing that the examples were recorded in another way.
-const SHIFT_COST: f32 = 1.0;
-/// A sound drifts as it is repeated, and the first examples are the most like it in a groove.
-const EXAMPLE_DECAY: f32 = 0.6;
+/// Another microphone or room than the examples' may have added these shares of the way from the middle of the kit to
+/// that of the take.
+const SHIFTS: [f32; 3] = [0.0, 0.5, 1.0];
+/// A sound drifts as it is repeated, and the first examples are the most like it in a groove. One that has this many
+/// before it counts a quarter as much as the first.
+const QUARTERING_EXAMPLES: f32 = 3.0;
 /// An example this many times as far from the others as the median one is a stray sound.
 const STRAY: f32 = 3.0;
 
-/// The weight of the log of each drum's usual share of the hits.
-const SHARE: f32 = 1.8;
-const OWN_ROW_SHARE: f32 = 0.15;
-/// A snare is louder than the take's mean hit, and a closed hat quieter. For each decibel.
-const SNARE_LEVEL: f32 = 0.09;
-const CLOSED_HAT_LEVEL: f32 = -0.05;
-/// A snare is led up to, and seldom follows a rest. For the log of the time since the hit before.
-const SNARE_WAIT: f32 = -1.3;
 const LONGEST_WAIT: Seconds = Seconds(1.0);
-/// An open hat seldom follows another.
-const OPEN_HAT_REPEATS: f32 = -2.2;
 
 const DRUMS: usize = Drum::ALL.len();
 
+/// A row that can be filled.
 pub(super) struct Row {
+    /// Among all the rows.
+    index: usize,
     drum: Option<Drum>,
     /// The sound that it was taught.
     sound: Option<Point>,
-    /// Whether anything can be put in it.
-    is_open: bool,
 }
 
 impl Row {
-    pub(super) fn new(drum: Option<Drum>, examples: &[Point], is_open: bool) -> Self {
-        Self { drum, sound: taught_sound(examples), is_open }
+    pub(super) fn new(index: usize, drum: Option<Drum>, examples: &[Point]) -> Self {
+        Self { index, drum, sound: taught_sound(examples) }
     }
+}
+
+/// A set of groups in a slot.
+#[derive(Default)]
+pub(super) struct Choice {
+    pub(super) set: usize,
+    /// The index of the row that they would go to.
+    pub(super) row: usize,
+    pub(super) terms: Terms,
 }
 
 fn taught_sound(examples: &[Point]) -> Option<Point> {
@@ -82,7 +68,8 @@ fn taught_sound(examples: &[Point]) -> Option<Point> {
     distances.sort_unstable_by(f32::total_cmp);
     let limit = STRAY * distances.get(distances.len() / 2)?;
     let kept = examples.iter().filter(|example| example.squared_distance(&mean) <= limit);
-    Some(Point::mean(kept.zip(std::iter::successors(Some(1.0), |weight| Some(weight * EXAMPLE_DECAY)))))
+    let weights = (0..).map(|before: usize| (1.0 + before as f32 / QUARTERING_EXAMPLES).powi(-2));
+    Some(Point::mean(kept.zip(weights)))
 }
 
 /// Means over some hits. The level and the wait are less the take's own.
@@ -124,8 +111,10 @@ pub(super) struct Scorer<'a> {
     take_logits: [f32; DRUMS],
     /// How often a hit of one group is followed by one of another.
     successions: Vec<Vec<f32>>,
-    /// How alike two groups sound, times their mean size.
-    bonds: Vec<Vec<f32>>,
+    /// How near two groups are, times their mean size.
+    nearness: Vec<Vec<f32>>,
+    /// The cosine between two groups, as seen from the middle of the take, times the evidence of both.
+    alignment: Vec<Vec<f32>>,
     middle_of_kit: Point,
     middle_of_take: Point,
     taught_share: f32,
@@ -137,53 +126,64 @@ impl<'a> Scorer<'a> {
         for pair in groups.membership.windows(2) {
             successions[pair[0]][pair[1]] += 1.0;
         }
-        let bond = |a: usize, b: usize| {
-            let likeness = (-groups.means[a].squared_distance(&groups.means[b]) / PARTING_REACH).exp();
-            likeness * (groups.sizes[a] * groups.sizes[b]).sqrt()
-        };
+        let Groups { means, sizes, .. } = groups;
         let traits = traits_of_groups(hits, groups);
-        let of_take = Traits::mean(traits.iter().copied().zip(groups.sizes.iter().map(|size| size.sqrt())));
-        let middle_of_take = Point::mean(groups.means.iter().zip(groups.sizes.iter().map(|it| it.sqrt())));
-        let open = || rows.iter().filter(|row| row.is_open);
-        let sounds = open().map(|row| (row.sound.as_ref().unwrap_or(&middle_of_take), 1.0));
+        let of_take = Traits::mean(traits.iter().copied().zip(sizes.iter().map(|size| size.sqrt())));
+        let middle_of_take = Point::mean(means.iter().zip(sizes.iter().map(|size| size.sqrt())));
+        let of_pairs = |value: &dyn Fn(usize, usize) -> f32| {
+            (0..groups.len()).map(|a| (0..groups.len()).map(|b| value(a, b)).collect()).collect()
+        };
+        let sounds = rows.iter().map(|row| (row.sound.as_ref().unwrap_or(&middle_of_take), 1.0));
         Self {
             groups,
             rows,
             traits,
             take_logits: of_take.logits,
             successions,
-            bonds: (0..groups.len()).map(|a| (0..groups.len()).map(|b| bond(a, b)).collect()).collect(),
+            nearness: of_pairs(&|a, b| {
+                (-means[a].squared_distance(&means[b]) / NEARNESS_REACH).exp() * (sizes[a] * sizes[b]).sqrt()
+            }),
+            alignment: of_pairs(&|a, b| {
+                cosine(&means[a], &means[b], &middle_of_take) * evidence(sizes[a]) * evidence(sizes[b])
+            }),
             middle_of_kit: Point::mean(sounds),
             middle_of_take,
-            taught_share: open().filter(|row| row.sound.is_some()).count() as f32 / open().count() as f32,
+            taught_share: rows.iter().filter(|row| row.sound.is_some()).count() as f32 / rows.len() as f32,
         }
     }
 
-    /// What another microphone or room than the examples' may have added to every hit, each with its logit.
-    pub(super) fn shifts(&self) -> Vec<(Point, f32)> {
-        let none = (Point::ORIGIN, 0.0);
-        if self.taught_share == 0.0 {
-            return vec![none];
-        }
-        vec![none, (self.middle_of_take.minus(&self.middle_of_kit), -SHIFT_COST)]
+    /// For each of [`SHIFTS`] that may apply, each slot, and each set of groups.
+    pub(super) fn choices(&self) -> Vec<Vec<Vec<Choice>>> {
+        let whole = self.middle_of_take.minus(&self.middle_of_kit);
+        let shifted = |share: f32| {
+            let mut slots = self.choices_after(&Point(whole.0.map(|it| share * it)));
+            // Every deal makes one choice for the first slot.
+            slots[0].iter_mut().for_each(|choice| choice.terms[Term::Shift] = share);
+            slots
+        };
+        SHIFTS.into_iter().filter(|&share| share == 0.0 || self.taught_share > 0.0).map(shifted).collect()
     }
 
-    /// For each row, the score of each set of groups, which is the bits of its index.
-    pub(super) fn scores(&self, shift: &Point) -> Vec<Vec<f32>> {
-        let mut scores = vec![vec![0.0]; self.rows.len()];
+    fn choices_after(&self, shift: &Point) -> Vec<Vec<Choice>> {
+        let untaught = || self.rows.iter().filter(|row| row.sound.is_none());
+        let count = self.rows.len() + usize::from(untaught().next().is_some());
+        let mut slots: Vec<Vec<Choice>> = (0..count).map(|_| vec![Choice::default()]).collect();
         for set in 1..1 << self.groups.len() {
             let mut content = self.content(set);
             let cohesion = self.cohesion(&content);
             content.mean = content.mean.minus(shift);
-            for (scores, row) in scores.iter_mut().zip(self.rows) {
-                scores.push(if row.is_open { cohesion + self.fit(&content, row) } else { f32::NEG_INFINITY });
-            }
+            let in_row = |row: &Row| {
+                let mut terms = cohesion;
+                terms.add(&self.fit(&content, row), 1.0);
+                Choice { set, row: row.index, terms }
+            };
+            let meaning = |choice: &Choice| choice.terms[Term::UsualMeaning];
+            let mut second = untaught().map(in_row).max_by(|a, b| meaning(a).total_cmp(&meaning(b)));
+            second.iter_mut().for_each(|choice| choice.terms[Term::SecondSound] = evidence(content.size));
+            let choices = self.rows.iter().map(in_row).chain(second);
+            slots.iter_mut().zip(choices).for_each(|(slot, choice)| slot.push(choice));
         }
-        scores
-    }
-
-    fn members(&self, set: usize) -> impl Iterator<Item = usize> + Clone + use<> {
-        (0..self.groups.len()).filter(move |group| set >> group & 1 == 1)
+        slots
     }
 
     /// The set of the groups that are not in this `set`.
@@ -191,67 +191,106 @@ impl<'a> Scorer<'a> {
         !set & ((1 << self.groups.len()) - 1)
     }
 
+    /// Of the `values` from each group of one set to each of another.
+    fn sum_between(&self, from: usize, to: usize, values: &[Vec<f32>]) -> f32 {
+        self.groups.of_set(from).flat_map(|a| self.groups.of_set(to).map(move |b| values[a][b])).sum()
+    }
+
     fn content(&self, set: usize) -> Content {
         let Groups { means, sizes, .. } = self.groups;
-        let size = self.members(set).map(|group| sizes[group]).sum();
-        let successions =
-            self.members(set).flat_map(|from| self.members(set).map(move |to| self.successions[from][to]));
+        let members = || self.groups.of_set(set);
+        let size = members().map(|group| sizes[group]).sum();
         Content {
             set,
             size,
-            mean: Point::mean(self.members(set).map(|group| (&means[group], sizes[group]))),
-            traits: Traits::mean(self.members(set).map(|group| (self.traits[group], sizes[group]))),
-            repeats: successions.sum::<f32>() / size,
+            mean: Point::mean(members().map(|group| (&means[group], sizes[group]))),
+            traits: Traits::mean(members().map(|group| (self.traits[group], sizes[group]))),
+            repeats: self.sum_between(set, set, &self.successions) / size,
         }
     }
 
+    /// The content's share of the hits, which says less in a short take.
+    fn share(&self, content: &Content) -> f32 {
+        content.size / (self.groups.points.len() as f32 + HALF_EVIDENCE_HITS)
+    }
+
     /// How much the hits are one sound, whichever drum that is.
-    fn cohesion(&self, content: &Content) -> f32 {
-        let Groups { means, sizes, points, .. } = self.groups;
+    fn cohesion(&self, content: &Content) -> Terms {
+        let Groups { means, sizes, points, variance, .. } = self.groups;
         let hits = points.len() as f32;
-        let scatter: f32 =
-            self.members(content.set).map(|it| sizes[it] * means[it].squared_distance(&content.mean)).sum();
-        let entropy = content.size * (hits / content.size).ln();
+        let members = self.groups.of_set(content.set);
+        let scatter: f32 = members.map(|it| sizes[it] * means[it].squared_distance(&content.mean)).sum();
+        let spread = (scatter / (content.size * variance)).ln_1p();
         let others = self.others(content.set);
-        let parted: f32 =
-            self.members(content.set).flat_map(|a| self.members(others).map(move |b| self.bonds[a][b])).sum();
-        let one_drum = if others == 0 { ONE_DRUM * evidence(content.size) } else { 0.0 };
-        one_drum
-            - ((SCATTER * scatter + ENTROPY * entropy) * hits.min(MOST_HITS).sqrt() + PARTING * parted) / hits
+        let evidence = evidence(content.size);
+        let one_drum = f32::from(others == 0) * evidence;
+        let untaught_share = 1.0 - self.taught_share;
+
+        let mut terms = Terms::default();
+        terms[Term::Scatter] = scatter * hits.min(MOST_HITS).sqrt() / hits;
+        terms[Term::Spread] = evidence * spread;
+        terms[Term::SpreadByShare] = self.share(content) * spread;
+        terms[Term::Entropy] = content.size / hits * (hits / content.size).ln();
+        terms[Term::NearOthers] = self.sum_between(content.set, others, &self.nearness) / hits;
+        terms[Term::AlignedWithOthers] =
+            untaught_share * self.sum_between(content.set, others, &self.alignment);
+        terms[Term::OneDrum] = untaught_share * one_drum;
+        terms[Term::TaughtOneDrum] = self.taught_share * one_drum;
+        terms[Term::InUse] = evidence;
+        terms[Term::InUseInKit] = self.taught_share * evidence;
+        terms
     }
 
     /// How much that sound is the row's.
-    fn fit(&self, content: &Content, row: &Row) -> f32 {
+    fn fit(&self, content: &Content, row: &Row) -> Terms {
         let Traits { logits, level_db, log_wait } = content.traits;
+        let evidence = evidence(content.size);
         // Without another drum in the take, there is nothing to compare with and nothing else to follow.
         let has_others = f32::from(self.others(content.set) != 0);
         let logits: [f32; DRUMS] =
             std::array::from_fn(|it| logits[it] - has_others * CENTRING * self.take_logits[it]);
-        let (usual_share, in_groove) = match row.drum {
-            Some(Drum::Kick) => (0.42, 0.0),
-            Some(Drum::Snare) => (0.3, SNARE_LEVEL * level_db + SNARE_WAIT * log_wait),
-            Some(Drum::ClosedHat) => (0.18, CLOSED_HAT_LEVEL * level_db),
-            Some(Drum::OpenHat) => (0.1, has_others * OPEN_HAT_REPEATS * content.repeats),
-            None => (OWN_ROW_SHARE, 0.0),
-        };
         let log_probability = row.drum.map_or(-(DRUMS as f32).ln(), |drum| {
             -logits.iter().map(|logit| (logit - logits[drum as usize]).exp()).sum::<f32>().ln()
         });
-        let by_sound = match &row.sound {
-            Some(sound) => TAUGHT_USUAL_MEANING * log_probability + self.likeness(&content.mean, sound),
-            None => USUAL_MEANING * log_probability,
-        };
-        let row_cost = ROW_COST + TAUGHT_ROW_COST * self.taught_share;
-        let share = content.size / (self.groups.points.len() as f32 + HALF_EVIDENCE_HITS);
-        evidence(content.size) * (by_sound + in_groove - row_cost) + SHARE * share * f32::ln(usual_share)
-    }
 
-    fn likeness(&self, mean: &Point, taught: &Point) -> f32 {
-        let distance = (mean.squared_distance(taught) + LEAST_DISTANCE) / NEUTRAL_DISTANCE;
-        let [played, taught] = [mean, taught].map(|point| point.minus(&self.middle_of_kit));
-        let lengths = [played, taught].map(|it| (it.dot(&it) + LEAST_LENGTH).sqrt());
-        DIRECTION * played.dot(&taught) / (lengths[0] * lengths[1]) - DISTANCE * distance.ln()
+        let mut terms = Terms::default();
+        if let Some(sound) = &row.sound {
+            let distance = (content.mean.squared_distance(sound) + LEAST_DISTANCE) / USUAL_DISTANCE;
+            terms[Term::TaughtInUse] = evidence;
+            terms[Term::TaughtUsualMeaning] = evidence * log_probability;
+            terms[Term::Distance] = evidence * distance.ln();
+            terms[Term::Direction] = evidence * cosine(&content.mean, sound, &self.middle_of_kit);
+        } else {
+            terms[Term::UsualMeaning] = evidence * log_probability;
+        }
+        match row.drum {
+            Some(Drum::Kick) => {}
+            Some(Drum::Snare) => {
+                terms[Term::SnareShare] = self.share(content);
+                terms[Term::SnareLevel] = evidence * level_db;
+                terms[Term::SnareWait] = evidence * log_wait;
+            }
+            Some(Drum::ClosedHat) => {
+                terms[Term::ClosedHatShare] = self.share(content);
+                terms[Term::ClosedHatLevel] = evidence * level_db;
+            }
+            Some(Drum::OpenHat) => {
+                terms[Term::OpenHatShare] = self.share(content);
+                let repeats =
+                    if row.sound.is_some() { Term::TaughtOpenHatRepeats } else { Term::OpenHatRepeats };
+                terms[repeats] = evidence * has_others * content.repeats;
+            }
+            None => terms[Term::ClosedHatShare] = self.share(content),
+        }
+        terms
     }
+}
+
+/// Between two points, as seen from the `middle`.
+fn cosine(one: &Point, other: &Point, middle: &Point) -> f32 {
+    let [one, other] = [one, other].map(|point| point.minus(middle));
+    let lengths = [one, other].map(|it| (it.dot(&it) + LEAST_LENGTH).sqrt());
+    one.dot(&other) / (lengths[0] * lengths[1])
 }
 
 /// From 0 to 1, for so many hits of one sound.
