@@ -11,16 +11,18 @@ from torch import Tensor
 from discriminants import HALF_WEIGHT_RATIO, UNSEEN_WEIGHT, WITHIN_VARIANCE, Moments, ridged
 
 DIMENSIONS = 32
-RIDGE = 1.0
+
+# Of each embedding. That of the attack has fewer features to fit.
+RIDGES = {"attack": 0.3, "body": 1.0}
 
 # The ridge would drown the level, which is one feature beside a hundred, so its decibels are scaled by this.
 LEVEL_SCALE = 1.4
 
 
-def embedding(spectra: Tensor, levels: Tensor) -> Tensor:
+def embedding(spectra: Tensor, levels: Tensor, ridge: float) -> Tensor:
     """A row of weights for each feature and for the level, and then each drum's usual point."""
     moments = Moments.of(torch.cat([spectra.float(), LEVEL_SCALE * levels.float().unsqueeze(-1)], dim=-1))
-    whitening = torch.linalg.cholesky(ridged(moments.within, RIDGE)).inverse()
+    whitening = torch.linalg.cholesky(ridged(moments.within, ridge)).inverse()
     between = moments.between + UNSEEN_WEIGHT * moments.within
     ratios, directions = torch.linalg.eigh(whitening @ between @ whitening.T)
     emphasis = (ratios / (ratios + HALF_WEIGHT_RATIO)).abs().sqrt()
@@ -33,4 +35,4 @@ def embedding(spectra: Tensor, levels: Tensor) -> Tensor:
 
 def solve(sources: list[dict[str, Tensor]]) -> dict[str, Tensor]:
     (people,) = sources
-    return {name: embedding(people[name], people["level"]) for name in ("attack", "body")}
+    return {name: embedding(people[name], people["level"], ridge) for name, ridge in RIDGES.items()}

@@ -197,7 +197,7 @@ class DrumOnsets(nn.Module):
 
 
 class LiveDrumOnsets(nn.Module):
-    """dsp/src/live/drums/networks.rs: whether a peak of the spectral flux is a hit, 22 ms after it."""
+    """dsp/src/live/drums/networks.rs: whether a peak of the spectral flux is a hit, 20 ms after it."""
 
     FEATURES = 278
     HIDDEN_UNITS = 96

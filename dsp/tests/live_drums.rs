@@ -2,7 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a failed step should fail its test")]
 
-use humroll_dsp::live::{DrumRecording, LiveDrums, LiveEvent, LiveKit};
+use humroll_dsp::live::{Candidate, DrumRecording, LiveDrums, LiveEvent, LiveKit};
 use humroll_dsp::synth::{Stroke, beatbox, groove};
 use humroll_dsp::{Drum, SampleRate, Samples, Seconds};
 
@@ -31,7 +31,8 @@ fn taught(sounds: &[(char, char)]) -> LiveKit {
         let mut recording = DrumRecording::new(RATE);
         recording.push(&beatbox(&strokes, RATE));
         let note = ROWS.iter().find(|it| it.0 == row).unwrap().1;
-        kit.teach(note, &recording.finish(), strokes.iter().map(|stroke| stroke.onset));
+        let onsets = Vec::from_iter(strokes.iter().map(|stroke| stroke.onset));
+        kit.teach(note, &recording.finish(), &onsets, &onsets);
     }
     kit
 }
@@ -92,6 +93,27 @@ fn untaught_a_low_sound_is_a_kick_and_a_bright_one_a_hat() {
 fn a_taught_sound_gets_its_row_whatever_most_people_mean_by_it() {
     assert_eq!(heard("k.s.c.s.k.c.", &taught(&[('k', 'k'), ('s', 'c'), ('c', 's')])), "kcscks");
     assert_eq!(heard("k.r.s.r.k.r.", &taught(&[('r', 'r')])), "krsrkr");
+}
+
+#[test]
+fn a_hat_that_starts_like_another_takes_the_row_that_the_groove_has_given_it() {
+    let steps = "k.c.s.c.k.c.s.o.".repeat(8);
+    let last_bars = heard(&steps, &usual_kit()).split_off(32);
+    assert_eq!(last_bars, "kcsckcso".repeat(4));
+}
+
+#[test]
+fn the_next_hit_is_no_part_of_an_example() {
+    let body_of_first = |steps: &str| {
+        let strokes = groove(steps, BPM, START);
+        let mut recording = DrumRecording::new(RATE);
+        recording.push(&beatbox(&strokes, RATE));
+        let candidates = recording.finish();
+        *candidates[Candidate::of_hit(&candidates, START).unwrap()].body(Some(strokes[1].onset))
+    };
+    let [before_kick, before_snare] = ["ok", "os"].map(body_of_first);
+    let difference: f32 = before_kick.iter().zip(before_snare).map(|(a, b)| (a - b).abs()).sum();
+    assert!(difference < 0.2 * before_kick.len() as f32, "{difference}");
 }
 
 #[test]

@@ -132,11 +132,8 @@ fn kit_of(performer: &Performer, count: usize) -> LiveKit {
     let mut kit = LiveKit::default();
     for (drum, take) in Drum::ALL.into_iter().zip(&performer.drums) {
         let take = take.first_hits(count);
-        kit.teach(
-            drum.general_midi(),
-            &live_drum_candidates(&take),
-            take.labels.iter().map(|label| label.onset),
-        );
+        let onsets = Vec::from_iter(take.labels.iter().map(|label| label.onset));
+        kit.teach(drum.general_midi(), &live_drum_candidates(&take), &onsets, &onsets);
     }
     kit
 }
@@ -239,7 +236,7 @@ mod tests {
         };
         let figures = means(performers(&paths::corpus())?.par_iter().enumerate().map(measured).collect());
         let [found, false_hits, delay, prompt, untaught, few, all] = figures;
-        let is_timely = found >= 0.93 && false_hits <= 0.04 && delay <= 23.0 && prompt >= 0.84;
+        let is_timely = found >= 0.93 && false_hits <= 0.04 && delay <= 21.0 && prompt >= 0.9;
         assert!(is_timely && untaught >= 0.58 && few >= 0.77 && all >= 0.79, "{COLUMNS}: {figures:.3?}");
         Ok(())
     }

@@ -38,8 +38,8 @@ const LEARNING_RATE: f32 = 0.004;
 const BATCH: [usize; 2] = [216, 40];
 const FOLDS: usize = 5;
 
-/// The hits of each drum.
-type Hits = [Vec<Candidate>; Drum::ALL.len()];
+/// The hits of each drum, each with the onset of the next in its take.
+type Hits = [Vec<(Candidate, Option<Seconds>)>; Drum::ALL.len()];
 
 /// What is synthesised once for all sessions.
 struct Studio {
@@ -138,13 +138,14 @@ pub(crate) fn candidates(take: &Take) -> Vec<Candidate> {
 fn add_examples(take: &Take, onsets: &mut Vec<Example>, hits: &mut Hits) {
     let candidates = candidates(take);
     let mut targets = vec![Some(false); candidates.len()];
-    for label in &take.labels {
+    for (index, label) in take.labels.iter().enumerate() {
         let Some(own) = Candidate::of_hit(&candidates, label.onset) else { continue };
         for (target, candidate) in targets.iter_mut().zip(&candidates) {
             target.take_if(|_| (candidate.time() - label.onset).0.abs() <= AS_GOOD.0);
         }
         targets[own] = Some(true);
-        hits[label.drum as usize].push(candidates[own].clone());
+        let next = take.labels.get(index + 1).map(|next| next.onset);
+        hits[label.drum as usize].push((candidates[own].clone(), next));
     }
     onsets.extend(candidates.iter().zip(targets).filter_map(|(candidate, target)| {
         let target = Field::reals("target", &[], [f32::from(target?)].into_iter());
@@ -158,14 +159,18 @@ fn episode(taught: &Hits, played: &Hits, rng: &mut SeededRng) -> Option<Example>
         return None;
     }
     let usual_level = |hits: &Hits| {
-        hits.iter().flatten().map(|hit| hit.level).sum::<f32>() / hits.iter().flatten().count() as f32
+        hits.iter().flatten().map(|(hit, _)| hit.level).sum::<f32>() / hits.iter().flatten().count() as f32
     };
     let mut drawn = Vec::new();
     for kind in [taught, played] {
         for drum in 0..Drum::ALL.len() {
             let kind = if kind[drum].is_empty() { taught } else { kind };
             let usual = usual_level(kind);
-            drawn.extend((0..HITS).map(|_| rng.pick(&kind[drum])).map(|hit| (hit, hit.level - usual)));
+            drawn.extend(
+                (0..HITS)
+                    .map(|_| rng.pick(&kind[drum]))
+                    .map(|(hit, next)| (hit, hit.body(*next), hit.level - usual)),
+            );
         }
     }
     let drums = Drum::ALL.len();
@@ -173,10 +178,10 @@ fn episode(taught: &Hits, played: &Hits, rng: &mut SeededRng) -> Option<Example>
         Field::reals(
             "attack",
             &[2, drums, HITS, ATTACK_FEATURES],
-            drawn.iter().flat_map(|(hit, _)| hit.attack),
+            drawn.iter().flat_map(|(hit, ..)| hit.attack),
         ),
-        Field::reals("body", &[2, drums, HITS, BODY_FEATURES], drawn.iter().flat_map(|(hit, _)| hit.body)),
-        Field::reals("level", &[2, drums, HITS], drawn.iter().map(|&(_, level)| level)),
+        Field::reals("body", &[2, drums, HITS, BODY_FEATURES], drawn.iter().flat_map(|&(_, body, _)| *body)),
+        Field::reals("level", &[2, drums, HITS], drawn.iter().map(|&(.., level)| level)),
     ])
 }
 

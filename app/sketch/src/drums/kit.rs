@@ -102,9 +102,10 @@ impl Kit {
         let mut live = LiveKit::default();
         for (file, audio) in &self.audio {
             let candidates = audio.live_candidates(progress)?;
+            let onsets = |from, to| Vec::from_iter(audio.hits_between(from, to).iter().map(|hit| hit.onset));
+            let all_onsets = onsets(None, None);
             for example in self.examples.iter().filter(|example| example.file == *file) {
-                let hits = audio.hits_between(example.from, example.to);
-                live.teach(example.note.get(), &candidates, hits.iter().map(|hit| hit.onset));
+                live.teach(example.note.get(), &candidates, &onsets(example.from, example.to), &all_onsets);
             }
         }
         Ok(live)

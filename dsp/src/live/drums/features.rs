@@ -6,13 +6,17 @@ use super::filterbank::BANDS;
 use super::spectrogram::{ATTACK_FRAMES, FrameIndex, GROUPS, SILENCE, Spectrogram, decibels, grouped, power};
 
 /// The frames of a hit that are ever looked at.
-pub(super) const BODY_FRAMES: i64 = 50;
+pub(super) const BODY_FRAMES: i64 = 150;
 
 const ATTACK_EDGES: [i64; 3] = [-1, 4, ATTACK_FRAMES];
-const BODY_EDGES: [i64; 5] = [-1, 4, ATTACK_FRAMES, 24, BODY_FRAMES];
+const BODY_EDGES: [i64; 8] = [-1, 4, ATTACK_FRAMES, 20, 32, 50, 90, BODY_FRAMES];
+/// A timbre is relative to no more than these first frames, which the next hit never cuts short.
+const REFERENCE_FRAMES: i64 = 24;
+/// So many last frames stand in for those that the next hit hides, so that the tempo changes little.
+const LAST_FRAMES: i64 = 5;
 const CONTEXT_EDGES: [i64; 15] = [-150, -100, -64, -40, -24, -14, -8, -4, -2, 0, 2, 4, 6, 8, ATTACK_FRAMES];
 /// Here the largest flux is taken, and not the mean.
-const FLUX_EDGES: [i64; 14] = [-100, -80, -64, -50, -40, -32, -24, -16, -10, -5, 0, 1, 5, 9];
+const FLUX_EDGES: [i64; 14] = [-100, -80, -64, -50, -40, -32, -24, -16, -10, -5, 0, 1, 5, 8];
 
 /// A timbre's bands count as no quieter than this share of their mean, which keeps a room's noise out of it.
 const TIMBRE_FLOOR: f32 = 0.003;
@@ -22,9 +26,9 @@ const CONTEXT_RANGE: f32 = 50.0;
 const LEVEL_UNIT: f32 = 20.0;
 const FLUX_UNIT: f32 = 10.0;
 
-/// The size of the spectrum of a hit's first 22 ms, which decides its row.
+/// The size of the spectrum of a hit's first 20 ms, which decides its row.
 pub const ATTACK_FEATURES: usize = (ATTACK_EDGES.len() - 1) * BANDS;
-/// The size of the spectrum of a hit's first 100 ms, from which later hits learn.
+/// The size of the spectrum of a hit's first 300 ms, from which later hits learn.
 pub const BODY_FEATURES: usize = (BODY_EDGES.len() - 1) * BANDS;
 /// The size of what tells whether a candidate is a hit.
 pub const ONSET_FEATURES: usize =
@@ -39,7 +43,7 @@ pub(super) fn attack(spectrogram: &Spectrogram, start: FrameIndex) -> [f32; ATTA
     spectra(spectrogram, start, start + ATTACK_FRAMES, &ATTACK_EDGES)
 }
 
-/// Frames from `end` on count as silent: they belong to the next hit.
+/// Frames from `end` on are not read: they belong to the next hit.
 pub(super) fn body(spectrogram: &Spectrogram, start: FrameIndex, end: FrameIndex) -> [f32; BODY_FEATURES] {
     spectra(spectrogram, start, end.min(start + BODY_FRAMES), &BODY_EDGES)
 }
@@ -51,8 +55,9 @@ fn spectra<const SIZE: usize>(
     end: FrameIndex,
     edges: &[i64],
 ) -> [f32; SIZE] {
-    let reference = power(&spectrogram.mean(start + edges[0]..end)) + SILENCE;
-    let spectrum = |pair: &[i64]| spectrogram.mean(start + pair[0]..end.min(start + pair[1]));
+    let reference = power(&spectrogram.mean(start + edges[0]..end.min(start + REFERENCE_FRAMES))) + SILENCE;
+    let spectrum =
+        |pair: &[i64]| spectrogram.mean((start + pair[0]).min(end - LAST_FRAMES)..end.min(start + pair[1]));
     filled(edges.windows(2).flat_map(spectrum).map(|band| (band / reference + TIMBRE_FLOOR).ln()))
 }
 

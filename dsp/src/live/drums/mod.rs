@@ -4,12 +4,13 @@
 //! 2. [`spectrogram`]: the last half second of that, the candidates in it, and their [`features`].
 //! 3. [`networks`]: whether a candidate is a hit, and what it sounds like.
 //! 4. [`levels`]: whether it is loud enough to be no echo, and its velocity.
-//! 5. [`rows`]: its row, from the [`kit`] and from the hits before it.
+//! 5. [`rows`]: its row, from the [`kit`] and from the hits before it, whose [`groove`] says what to expect.
 //!
 //! [`trigger`] runs them all.
 
 mod features;
 mod filterbank;
+mod groove;
 mod kit;
 mod levels;
 mod networks;

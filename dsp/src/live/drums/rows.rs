@@ -6,16 +6,17 @@
 //!
 //! Variances are multiples of that of one performer's hits of one drum.
 
-use super::kit::LiveKit;
+use super::groove::Groove;
+use super::kit::{FIRST_EXAMPLES, LiveKit};
 use super::networks::{DIMENSIONS, LiveDrumNetworks, Point};
-use crate::Drum;
+use crate::{Drum, Seconds};
 
 const HYPOTHESES: usize = 24;
 
 /// The mean squared distance of a hit from its drum's mean, as `training/discriminants.py` scales the embeddings.
 const WITHIN_VARIANCE: f32 = 10.0;
 /// How far a sound as it is played lies from its examples, and an untaught one from most people's.
-const TAUGHT_VARIANCE: f32 = 0.7;
+const TAUGHT_VARIANCE: f32 = 0.4;
 const UNTAUGHT_VARIANCE: f32 = 0.7;
 /// How far a taught sound is moved towards most people's, as people drift that way when they play.
 const SHRINKAGE: f32 = 0.2;
@@ -24,18 +25,16 @@ const DRIFT_VARIANCE: f32 = 0.01;
 /// With each hit, every mean goes this share of the way back to where it began, so that no mistake lasts.
 const REVERSION: f32 = 0.01;
 
-/// The dimensions of an embedding are far from independent, and count as this many.
-const EFFECTIVE_DIMENSIONS: f32 = 6.0;
-/// How much a past hit's attack counts beside its body, which includes it.
-const ATTACK_WEIGHT: f32 = 0.3;
+/// The dimensions of an embedding are far from independent. Those of an attack count as this many, and those of a
+/// body as this many.
+const ATTACK_DIMENSIONS: f32 = 4.0;
+const BODY_DIMENSIONS: f32 = 6.0;
+/// Added to a squared length, since a point near the middle of the kit has no direction.
+const LEAST_LENGTH: f32 = 1.0;
 
 /// Each drum's share of the hits in a groove, and that of a row of the producer's own.
 const DRUM_SHARES: [f32; Drum::ALL.len()] = [0.35, 0.25, 0.27, 0.13];
 const OWN_ROW_SHARE: f32 = 0.13;
-/// Those shares count as this many hits, against what has been heard to follow a row.
-const WEIGHT_OF_SHARES: f32 = 8.0;
-/// What is left of those counts after each hit, so that a new groove soon takes over.
-const COUNT_DECAY: f32 = 0.98;
 
 /// A hit, or the mean of a row's hits.
 #[derive(Clone, Copy)]
@@ -45,6 +44,8 @@ pub(super) struct Sound {
 }
 
 impl Sound {
+    const ORIGIN: Self = Self { attack: [0.0; DIMENSIONS], body: [0.0; DIMENSIONS] };
+
     fn move_towards(&mut self, goal: &Self, share: f32) {
         let values = self.attack.iter_mut().chain(&mut self.body);
         values.zip(goal.attack.iter().chain(&goal.body)).for_each(|(it, goal)| *it += share * (goal - *it));
@@ -59,12 +60,19 @@ struct Estimate {
 }
 
 impl Estimate {
-    /// Of a hit at `point`, where `mean` is the part of the mean that it is compared with. The tails are those of
-    /// Student's t, so that one odd hit decides little.
-    fn log_likelihood(&self, mean: &Point, point: &Point) -> f32 {
-        let squared_distance: f32 = (0..DIMENSIONS).map(|it| (mean[it] - point[it]).powi(2)).sum();
+    /// Of a hit at `point`, for each effective dimension. `mean` and `middle` are the parts of this row's mean and of
+    /// the kit's that it is compared with.
+    ///
+    /// The tails are those of Student's t, so that one odd hit decides little. The direction from the middle counts
+    /// too: in a groove the sounds draw closer together, but keep their directions.
+    fn log_likelihood(&self, mean: &Point, middle: &Point, point: &Point) -> f32 {
+        let product = |a: &Point, b: &Point, from: &Point| -> f32 {
+            (0..DIMENSIONS).map(|it| (a[it] - from[it]) * (b[it] - from[it])).sum()
+        };
+        let length = |of: &Point| (product(of, of, middle) + LEAST_LENGTH).sqrt();
+        let cosine = product(point, mean, middle) / (length(point) * length(mean));
         let spread = 1.0 + self.variance;
-        -EFFECTIVE_DIMENSIONS * (0.5 * spread.ln() + (squared_distance / (WITHIN_VARIANCE * spread)).ln_1p())
+        cosine - 0.5 * spread.ln() - (product(point, point, mean) / (WITHIN_VARIANCE * spread)).ln_1p()
     }
 
     fn update(&mut self, hit: &Sound) {
@@ -82,7 +90,6 @@ impl Estimate {
 /// A row, and what is believed of it before any hit.
 struct Row {
     note: u8,
-    share: f32,
     estimate: Estimate,
 }
 
@@ -91,18 +98,25 @@ struct Row {
 struct Hypothesis {
     log_weight: f32,
     estimates: Vec<Estimate>,
-    last_row: usize,
-    /// For each row, how often each row has followed it.
-    transitions: Vec<f32>,
+    /// The mean of their means.
+    middle: Sound,
 }
 
 impl Hypothesis {
-    /// The logarithm of its weight, times the probability that the next hit is of `row`.
-    fn log_prior(&self, row: usize, share: f32) -> f32 {
-        let rows = self.estimates.len();
-        let counts = &self.transitions[self.last_row * rows..][..rows];
-        let total = counts.iter().sum::<f32>() + WEIGHT_OF_SHARES;
-        self.log_weight + ((counts[row] + WEIGHT_OF_SHARES * share) / total).ln()
+    fn find_middle(&mut self) {
+        for (count, estimate) in (1..).zip(&self.estimates) {
+            self.middle.move_towards(&estimate.mean, (count as f32).recip());
+        }
+    }
+
+    fn log_likelihood_of_attack(&self, row: usize, attack: &Point) -> f32 {
+        let estimate = &self.estimates[row];
+        ATTACK_DIMENSIONS * estimate.log_likelihood(&estimate.mean.attack, &self.middle.attack, attack)
+    }
+
+    fn log_likelihood_of_body(&self, row: usize, body: &Point) -> f32 {
+        let estimate = &self.estimates[row];
+        BODY_DIMENSIONS * estimate.log_likelihood(&estimate.mean.body, &self.middle.body, body)
     }
 }
 
@@ -117,6 +131,7 @@ struct Extension {
 /// After `new`, it does not allocate.
 pub(super) struct Rows {
     rows: Vec<Row>,
+    groove: Groove,
     /// Only the first `alive` are in use.
     beam: Vec<Hypothesis>,
     alive: usize,
@@ -152,25 +167,22 @@ impl Rows {
                 body: networks.body.of(&sound.body, level),
             };
             drum_of(note).into_iter().for_each(|drum| mean.move_towards(&of_most_people(drum), SHRINKAGE));
-            (note, Estimate { mean, variance: TAUGHT_VARIANCE + sound.count.recip() })
+            (note, Estimate { mean, variance: TAUGHT_VARIANCE + sound.count.min(FIRST_EXAMPLES).recip() })
         });
         let untaught = Drum::ALL.into_iter().filter(|drum| !kit.sounds.contains_key(&drum.general_midi()));
         let untaught = untaught.map(|drum| {
             (drum.general_midi(), Estimate { mean: of_most_people(drum), variance: UNTAUGHT_VARIANCE })
         });
-        let rows = Vec::from_iter(taught.chain(untaught).map(|(note, estimate)| Row {
-            note,
-            share: share_of(note),
-            estimate,
-        }));
+        let rows = Vec::from_iter(taught.chain(untaught).map(|(note, estimate)| Row { note, estimate }));
 
-        let first = Hypothesis {
+        let mut first = Hypothesis {
             log_weight: 0.0,
             estimates: rows.iter().map(|row| row.estimate).collect(),
-            last_row: 0,
-            transitions: vec![0.0; rows.len() * rows.len()],
+            middle: Sound::ORIGIN,
         };
+        first.find_middle();
         Self {
+            groove: Groove::new(rows.iter().map(|row| share_of(row.note)).collect()),
             beam: vec![first.clone(); HYPOTHESES],
             alive: 1,
             next_beam: vec![first; HYPOTHESES],
@@ -187,15 +199,18 @@ impl Rows {
         self.rows[row].note
     }
 
+    /// A hit has come, so long after the last one if there was any. This is to be called before the next two.
+    pub(super) fn expect(&mut self, wait: Option<Seconds>) {
+        self.groove.advance(wait);
+    }
+
     /// The likeliest row of a hit with this `attack`, summed over the hypotheses.
     pub(super) fn likeliest(&self, attack: &Point) -> usize {
         let probability = |row: usize| {
             let joint = |hypothesis: &Hypothesis| {
-                let estimate = &hypothesis.estimates[row];
-                let log_likelihood = estimate.log_likelihood(&estimate.mean.attack, attack);
-                f64::from(hypothesis.log_prior(row, self.rows[row].share) + log_likelihood).exp()
+                f64::from(hypothesis.log_weight + hypothesis.log_likelihood_of_attack(row, attack)).exp()
             };
-            (row, self.beam[..self.alive].iter().map(joint).sum::<f64>())
+            (row, f64::from(self.groove.prior(row)) * self.beam[..self.alive].iter().map(joint).sum::<f64>())
         };
         (0..self.count()).map(probability).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(row, _)| row)
     }
@@ -204,10 +219,10 @@ impl Rows {
     pub(super) fn learn(&mut self, hit: &Sound) {
         self.extensions.clear();
         for (parent, hypothesis) in self.beam[..self.alive].iter().enumerate() {
-            for (row, estimate) in hypothesis.estimates.iter().enumerate() {
-                let log_weight = hypothesis.log_prior(row, self.rows[row].share)
-                    + ATTACK_WEIGHT * estimate.log_likelihood(&estimate.mean.attack, &hit.attack)
-                    + estimate.log_likelihood(&estimate.mean.body, &hit.body);
+            for row in 0..self.rows.len() {
+                let log_weight = hypothesis.log_weight
+                    + self.groove.prior(row).ln()
+                    + hypothesis.log_likelihood_of_body(row, &hit.body);
                 self.extensions.push(Extension { parent, row, log_weight });
             }
         }
@@ -220,13 +235,11 @@ impl Rows {
             child.estimates.copy_from_slice(&parent.estimates);
             child.estimates.iter_mut().zip(&self.rows).for_each(|(it, row)| it.revert(&row.estimate));
             child.estimates[extension.row].update(hit);
-            child.last_row = extension.row;
-            for (count, earlier) in child.transitions.iter_mut().zip(&parent.transitions) {
-                *count = COUNT_DECAY * earlier;
-            }
-            child.transitions[parent.last_row * self.rows.len() + extension.row] += 1.0;
+            child.find_middle();
         }
         self.alive = self.extensions.len().min(HYPOTHESES);
+        self.groove
+            .record(self.extensions[..self.alive].iter().map(|it| (it.row, (it.log_weight - best).exp())));
         std::mem::swap(&mut self.beam, &mut self.next_beam);
     }
 }

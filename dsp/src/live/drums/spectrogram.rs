@@ -6,7 +6,7 @@ use super::filterbank::{BANDS, FRAMES_PER_SECOND, Filterbank, Frame};
 use crate::{SampleRate, Seconds};
 
 /// A candidate is decided when this many of its frames have been heard, which is the trigger's delay.
-pub(super) const ATTACK_FRAMES: i64 = 11;
+pub(super) const ATTACK_FRAMES: i64 = 10;
 /// Enough for the features that reach furthest back.
 const KEPT_FRAMES: usize = 256;
 

@@ -14,7 +14,7 @@ use crate::{SampleRate, Samples, Seconds};
 /// A candidate is a hit if the network is this sure.
 const LEAST_PROBABILITY: f32 = 0.5;
 /// In frames, 60 ms: no mouth makes hits that are closer.
-const SHORTEST_GAP: FrameIndex = 30;
+pub(super) const SHORTEST_GAP: FrameIndex = 30;
 /// In frames, 50 ms: how long a hit's note is held. It ends before the next can start.
 const NOTE_LENGTH: FrameIndex = 25;
 
@@ -26,7 +26,7 @@ struct Struck {
     attack: Point,
 }
 
-/// Plays a drum for each hit of a beatboxer, 22 ms after it starts.
+/// Plays a drum for each hit of a beatboxer, 20 ms after it starts.
 ///
 /// A hit is a note-on whose pitch is its row's note, and a note-off 50 ms later. What has been emitted depends neither
 /// on later samples nor on the size of the blocks. After `new`, it neither allocates nor locks.
@@ -118,6 +118,7 @@ impl LiveDrums {
         let level = features::level(&self.spectrogram, start);
         let relative_level = self.levels.add(level);
         let attack = self.networks.attack.of(&features::attack(&self.spectrogram, start), relative_level);
+        self.rows.expect(self.last_start.map(|last| time_of(start - last)));
         let row = self.rows.likeliest(&attack);
         let pitch = self.rows.note(row);
         self.last_start = Some(start);
