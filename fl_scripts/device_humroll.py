@@ -4,7 +4,7 @@
 
 `humroll fl install` overwrites this file.
 FL gives a script no threads, no sockets and, before 2024, little of the standard library; one
-byte that is not ASCII or one escaped exception can disable it. docs/fl-link.md has the protocol.
+byte that is not ASCII or one escaped exception can disable it. docs/contributing/fl-link.md has the protocol.
 """
 
 import binascii

@@ -3,7 +3,7 @@
 //! A [`Tracker`] takes blocks of samples and follows their pitch with pYIN. Its [`Analysis`] holds the
 //! curve, and cuts it into notes. A [`MusicAnalyzer`] finds onsets, tempo and harmony in any music.
 //! A [`HitDetector`] finds the hits in beatbox, and [`assign_rows`] gives each its drum.
-//! `docs/transcription.md` explains the method.
+//! `docs/reference/transcription.md` explains the method.
 //!
 //! ```
 //! use humroll_dsp::{ANALYSIS_RATE, Pitch, Seconds, Tracker, synth};

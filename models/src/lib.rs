@@ -1,7 +1,7 @@
 //! Chords: Spotify's Basic Pitch network on ONNX Runtime, with our own windowing and note decoding.
 //!
 //! [`Models`] finds or fetches the two files that this needs. A [`BasicPitch`] runs the [`Network`] once over a
-//! take, and its [`Activations`] then give notes for any [`Decoding`] at once. `docs/chords.md` explains it.
+//! take, and its [`Activations`] then give notes for any [`Decoding`] at once. `docs/reference/chords.md` explains it.
 
 mod activations;
 mod artifacts;

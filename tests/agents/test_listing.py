@@ -13,8 +13,8 @@ INTRODUCTION = """# Tools
 `UPDATE_SNAPSHOTS=1 pytest tests/agents/test_listing.py` generates this page from the table of operations.
 `humroll help NAME --json` gives a tool's arguments and result, and [Agents](agents.md) their shared rules.
 
-The columns are versions of FL Studio, as [simulated](simulator.md). "Adds only" means that notes are sent
-but not confirmed, and that `clear_first` must be false. Tools in bold are on the default list.
+The columns are versions of FL Studio, as [simulated](../contributing/simulator.md). "Adds only" means that
+notes are sent but not confirmed, and that `clear_first` must be false. Tools in bold are on the default list.
 The group `creation` needs no FL, and is in the [protocol's reference](protocol-reference.md).
 """
 
@@ -64,7 +64,7 @@ def test_the_page_of_tools_is_current(fl):
         )
     header = "| Tool | What it does | 20.9 | 21 | 2024 | 2025 | 2026 |\n|---|---|---|---|---|---|---|\n"
     sections = "".join(f"\n## {group}\n\n{header}{''.join(rows)}" for group, rows in groups.items())
-    assert_snapshot(ROOT / "docs/tools.md", INTRODUCTION + sections)
+    assert_snapshot(ROOT / "docs/reference/tools.md", INTRODUCTION + sections)
 
 
 def test_the_default_list_is_short_and_leads_to_the_rest(fl):

@@ -15,7 +15,7 @@ sketch's `revision`.
 
 
 def test_the_tutorial_runs_and_so_does_the_test_that_it_leaves(sandbox):
-    tutorial = ROOT / "docs/tutorial.md"
+    tutorial = ROOT / "docs/reference/tutorial.md"
     requests = len(re.findall("^>", tutorial.read_text(), re.MULTILINE))
     run = sandbox.run("replay", tutorial)
     assert run.stdout == f"{tutorial}: {requests} replies as expected\n", run.stderr
@@ -112,4 +112,4 @@ def test_the_reference_is_current(sandbox):
         sections((it for it in entries("kernels") if it["origin"] == "shipped"), kernel),
         "\n## Types\n" + sections((it for it in entries("types") if "schema" in it), of_type),
     ]
-    assert_snapshot(ROOT / "docs/protocol-reference.md", "".join(page))
+    assert_snapshot(ROOT / "docs/reference/protocol-reference.md", "".join(page))

@@ -174,7 +174,7 @@ impl TranscribedSet {
 mod tests {
     use super::*;
 
-    /// Each limit is a little short of the figure in `docs/figures.md`, as processors round differently.
+    /// Each limit is a little short of the figure in `docs/reference/figures.md`, as processors round differently.
     #[test]
     #[ignore = "scripts/test runs it if the corpus is at ../shared"]
     fn a_real_singer_is_heard_as_accurately_as_is_stated() -> Result<()> {

@@ -1,4 +1,4 @@
-//! The project's archives, its own measurements, and the fitting of the transcriber. `docs/figures.md` has the results.
+//! The project's archives, its own measurements, and the fitting of the transcriber. `docs/reference/figures.md` has the results.
 
 mod accompanied;
 mod beatbox;

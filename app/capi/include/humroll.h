@@ -1,4 +1,4 @@
-/* humroll's line protocol in process. docs/protocol.md describes the requests.
+/* humroll's line protocol in process. docs/reference/protocol.md describes the requests.
  *
  * Text is UTF-8. A session may be used from several threads, whose calls take turns.
  * Link with humroll_capi, from an archive's lib or from `cargo build --release -p humroll-capi`.

@@ -3,8 +3,8 @@
 //! [`FlStudio`] is the way in, and gives a [`Transaction`](transaction::Transaction) for anything that it has no
 //! method for. Every call blocks, so make it from a worker thread.
 //!
-//! `docs/fl-link.md` lists the layers of modules. Each adds its own methods to the transaction, and uses only those
-//! of the layers below.
+//! `docs/contributing/fl-link.md` lists the layers of modules. Each adds its own methods to the transaction, and
+//! uses only those of the layers below.
 
 mod change_detector;
 mod checkpoints;

@@ -1,7 +1,7 @@
 //! Bytes to and from FL Studio: finding its folder, installing the scripts, exchanging calls with the
 //! controller script by files or SysEx, playing live notes, and pressing the piano roll's hotkey.
 //!
-//! `docs/fl-link.md` describes the protocols.
+//! `docs/contributing/fl-link.md` describes the protocols.
 
 mod controller;
 pub mod errors;

@@ -123,8 +123,8 @@ pub(crate) fn exceeded(operations: u64, more_bytes: usize) -> Option<ScriptError
     })
 }
 
-/// The last resort, for the few steps of Rhai that offer no hook for a guard, which `docs/kernels.md` lists. A thread
-/// cannot be ended from outside, and letting it go on would take all of the computer's memory.
+/// The last resort, for the few steps of Rhai that offer no hook for a guard, which `docs/reference/kernels.md`
+/// lists. A thread cannot be ended from outside, and letting it go on would take all of the computer's memory.
 #[cold]
 fn park_for_ever() -> ! {
     CONTROL.with(|control| control.get().into_iter().for_each(|it| it.is_parked.store(true, Relaxed)));

@@ -1,5 +1,5 @@
 //! Scripted kernels. A script sees what its grants allow and a seeded random source, and runs within
-//! budgets of operations, memory and time. `docs/kernels.md` describes the language.
+//! budgets of operations, memory and time. `docs/reference/kernels.md` describes the language.
 //!
 //! The budget of memory needs the program to install [`MeteredAllocator`].
 

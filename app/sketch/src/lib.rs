@@ -1,7 +1,7 @@
 //! The sketch: a folder of takes, and a document that wires kernels from those takes to lanes.
 //!
 //! Every change makes a new [`Version`], which is checked, evaluated and saved before it replaces the
-//! running one. `docs/sketch-format.md` describes the documents.
+//! running one. `docs/reference/sketch-format.md` describes the documents.
 
 mod bytes;
 mod colour;

@@ -359,7 +359,7 @@ fn a_flat_singer_who_slows_down_is_tuned_and_fitted_unless_told_otherwise() {
 
 #[test]
 fn the_examples_in_the_description_of_the_format_work() {
-    let page = include_str!("../../../docs/sketch-format.md");
+    let page = include_str!("../../../docs/reference/sketch-format.md");
     let examples: Vec<&str> =
         page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     let edits = format!("[nodes.edits-1]\nkernel = \"edits@1\"\nnotes = \"quantize-1\"{}", examples[1]);

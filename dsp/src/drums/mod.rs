@@ -1,4 +1,4 @@
-//! From beatbox to drum hits. `docs/drum-engine.md` explains the method.
+//! From beatbox to drum hits. `docs/reference/drum-engine.md` explains the method.
 //!
 //! 1. [`spectrogram`]: the take's levels in mel bands.
 //! 2. [`candidates`]: the times at which those rise.

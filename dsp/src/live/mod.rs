@@ -1,4 +1,4 @@
-//! Note-ons and note-offs while the producer sings, from the past alone. `docs/live-tracker.md` explains the method.
+//! Note-ons and note-offs while the producer sings, from the past alone. `docs/reference/live-tracker.md` explains the method.
 
 mod bend;
 mod decoder;

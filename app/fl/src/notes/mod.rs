@@ -1,6 +1,6 @@
 //! FL's notes, whose they are, and the three-way merge by which humroll changes only its own.
 //!
-//! Nothing here talks to FL. `docs/fl-link.md` gives the rules.
+//! Nothing here talks to FL. `docs/contributing/fl-link.md` gives the rules.
 
 mod edit;
 mod ledger;

@@ -1,6 +1,6 @@
 //! FL Studio's slide notes: finding them in a sung curve, and working out what they do to the notes under them.
 //!
-//! `docs/slides.md` gives the rules.
+//! `docs/reference/slides.md` gives the rules.
 
 mod find;
 mod glide;

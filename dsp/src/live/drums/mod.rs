@@ -1,4 +1,4 @@
-//! Drum hits while the producer beatboxes, from the past alone. `docs/drum-engine.md` explains the method.
+//! Drum hits while the producer beatboxes, from the past alone. `docs/reference/drum-engine.md` explains the method.
 //!
 //! 1. [`filterbank`]: the power in each band, every 2 ms.
 //! 2. [`spectrogram`]: the last half second of that, the candidates in it, and their [`features`].
