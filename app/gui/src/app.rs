@@ -214,7 +214,7 @@ impl App {
         };
         self.tasks.submit(
             Kind::Record,
-            RecordStart { lane: self.lane().map(|it| it.id.clone()), settings },
+            RecordStart { lane: self.lane().map(|it| it.id.clone()), settings, ..RecordStart::default() },
             |_, _| {},
         );
     }

@@ -29,7 +29,7 @@ pub use dispatch::Operations;
 pub use handler::Call;
 pub use models::{Fetched, ModelsFetch};
 pub use operation::Operation;
-pub use report::{LaneReport, NoteReport};
+pub use report::{LaneReport, NoteReport, TakeReport};
 pub use setup::{Checks, FlDoctor, FlInstall, FlKey, FlProject, FlUninstall, SnapKey};
 pub use sketch::*;
 pub use table::Table;

@@ -1,10 +1,10 @@
 //! Lanes and notes as operations report them.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{Beats, Bpm, Key, Meter, Note, NoteNumber, TempoSource};
-use humroll_sketch::{DrumLane, Lane, LaneNote, NoteId, Settings, Trouble};
+use humroll_sketch::{DrumLane, Lane, LaneNote, LaneTake, NoteId, Settings, Trouble};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -23,8 +23,10 @@ pub struct LaneReport {
     pub note_count: usize,
     /// How many takes it has.
     pub take_count: usize,
-    /// Which of them is in use, from 0.
+    /// Which of them is in use wherever no other is, from 0.
     pub take: usize,
+    /// Each of them, oldest first.
+    pub takes: Vec<TakeReport>,
     /// The tempo, as given or inferred.
     pub bpm: Bpm,
     /// Where that comes from. If it is assumed or unknown, it is not the take's.
@@ -61,6 +63,7 @@ impl LaneReport {
             note_count: phrase.notes.len(),
             take_count: lane.take_count,
             take: lane.take_index,
+            takes: TakeReport::all_of(lane),
             bpm: phrase.placement.bpm(),
             bpm_source: lane.tempo_source(),
             meter: phrase.meter,
@@ -73,6 +76,26 @@ impl LaneReport {
             settings: lane.settings.clone(),
             troubles: lane.troubles.clone(),
         }
+    }
+}
+
+/// One of a lane's takes.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct TakeReport {
+    /// Its name for people.
+    pub name: String,
+    /// Where in the lane's bars it is used, in quarter notes from bar 1.
+    pub used: Vec<Range<Beats>>,
+}
+
+impl TakeReport {
+    fn all_of(lane: &Lane) -> Vec<Self> {
+        let bars = lane.bars();
+        let report = |take: &LaneTake| {
+            let within = take.used.iter().map(|span| span.start.max(bars.start)..span.end.min(bars.end));
+            Self { name: take.name.clone(), used: within.filter(|span| !span.is_empty()).collect() }
+        };
+        lane.takes.iter().map(report).collect()
     }
 }
 

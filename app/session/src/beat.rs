@@ -1,8 +1,10 @@
 //! The beat that a take is sung to: a count-in, the metronome or FL's playback, and where that puts bar 1.
 
+mod looping;
 mod playback;
 
 use std::{
+    ops::Range,
     sync::Arc,
     thread,
     time::{Duration, Instant},
@@ -12,9 +14,12 @@ use humroll_audio::{Metronome, Sequence, seconds_between};
 use humroll_dsp::{PlayedNote, Seconds, SungNote};
 use humroll_fl::Playhead;
 use humroll_score::{Auto, Beats, Bpm, Meter, Note, Pickup, Placement, Timing};
-use humroll_sketch::{Lane, Settings};
+use humroll_sketch::{Engine, Lane, RecordedOver, Settings};
 
-use self::playback::{Playback, Reading};
+use self::{
+    looping::Looping,
+    playback::{Playback, Reading},
+};
 use crate::{
     output::{AudioOutput, audible_notes},
     view::View,
@@ -41,6 +46,7 @@ pub(crate) struct ReferenceBeat {
     anchor: (Beats, Instant),
     /// Where the count-in ends, if there is one.
     count_in_end: Option<Beats>,
+    looping: Looping,
     source: Source,
 }
 
@@ -70,6 +76,8 @@ pub struct LiveBeat {
     pub meter: Meter,
     /// Where the count-in ends, if there is one.
     pub count_in_end: Option<Beats>,
+    /// The loop and the bars that it is recorded over. `placement` counts on through the passes.
+    pub over: RecordedOver,
 }
 
 impl ReferenceBeat {
@@ -79,33 +87,47 @@ impl ReferenceBeat {
         output: &AudioOutput,
         lane: Option<&str>,
         settings: &Settings,
+        over: &RecordedOver,
         fl: Option<Playhead>,
         warnings: &mut Vec<String>,
     ) -> Option<Self> {
         let preferences = &view.preferences;
         let shared_meter = view.lanes.iter().rev().find_map(|it| it.settings.meter);
+        let looping = Looping::of(over, view);
         if let Some(playing) = fl.filter(|playhead| playhead.is_playing) {
-            return Some(Self::of_fl(playing, None, true));
+            return Some(Self::of_fl(playing, None, looping, true));
         }
-        let goes_on = preferences.metronome && fl.is_none();
-        if !(preferences.count_in || goes_on || fl.is_some()) {
+        // Marked bars are played by humroll, unless FL gives the beat.
+        let bars = looping.bars.clone().filter(|_| fl.is_none());
+        let counts_in = preferences.count_in || bars.is_some();
+        let goes_on = (preferences.metronome && fl.is_none()) || bars.is_some();
+        if !(counts_in || goes_on || fl.is_some()) {
             return None;
         }
         let bpm = fl.map(|fl| fl.tempo).or(settings.bpm.and_then(Auto::given)).unwrap_or_default();
         let meter = fl.map(|fl| fl.meter).or(settings.meter).or(shared_meter).unwrap_or_default();
-        let count_in_end = fl.map_or(Beats(0.0), |fl| fl.position);
-        let first_click = if preferences.count_in { count_in_end - meter.bar() } else { count_in_end };
+        let count_in_end = fl.map(|fl| fl.position).or(bars.as_ref().map(|it| it.start)).unwrap_or_default();
+        let first_click = if counts_in { count_in_end - meter.bar() } else { count_in_end };
         let from = first_click - bpm.beats(RUN_UP).min(meter.count() * LONGEST_RUN_UP_IN_COUNTS);
 
-        let backing = if goes_on && preferences.backing { audible_notes(view, lane) } else { Vec::new() };
+        // Notes from the speakers are told from a voice, and not from beatbox.
+        let has_backing = preferences.backing || (bars.is_some() && settings.engine != Some(Engine::Drums));
+        let mut backing = if goes_on && has_backing { audible_notes(view, lane) } else { Vec::new() };
         let last = backing.iter().map(|(note, _)| note.end() - Lane::SLIGHTLY_EARLY).reduce(Beats::max);
         let backing_end = last.map(|last| meter.bar() * (last.0 / meter.bar().0).ceil().max(1.0));
         let backing_end = backing_end.filter(|end| (Beats(1.0)..=Beats::FURTHEST).contains(end));
+        let is_clicked = preferences.metronome
+            || !backing.iter().any(|(note, _)| bars.as_ref().is_some_and(|it| it.contains(&note.start)));
+        backing.extend(looping.lead_in(view, lane).into_iter().filter(|_| goes_on));
         let notes = backing.iter().map(|(note, _)| note.clone()).collect();
         let mut sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
-        sequence.metronome =
-            Some(Metronome { meter, until: if goes_on { Beats::FURTHEST } else { count_in_end } });
-        let played = (goes_on || preferences.count_in).then(|| output.play(sequence, from));
+        let until = if goes_on && is_clicked { Beats::FURTHEST } else { count_in_end };
+        sequence.metronome = Some(Metronome { meter, until });
+        if let Some(looped) = bars.filter(|_| looping.repeats) {
+            sequence.span = looped;
+            sequence.looped = true;
+        }
+        let played = (goes_on || counts_in).then(|| output.play(sequence, from));
         let is_audible = matches!(played, Some(Ok(())));
         warnings.extend(played.and_then(Result::err).map(|error| format!("There were no clicks. {error}")));
         let output_time = output.started().filter(|_| is_audible).unwrap_or_else(Instant::now);
@@ -120,12 +142,13 @@ impl ReferenceBeat {
             meter,
             is_meter_guessed,
             anchor: (from, output_time),
-            count_in_end: preferences.count_in.then_some(count_in_end),
+            count_in_end: counts_in.then_some(count_in_end),
+            looping,
             source,
         })
     }
 
-    fn of_fl(playhead: Playhead, count_in_end: Option<Beats>, was_playing: bool) -> Self {
+    fn of_fl(playhead: Playhead, count_in_end: Option<Beats>, looping: Looping, was_playing: bool) -> Self {
         let output_time = instant_of(&playhead);
         let playback = Playback::new(&reading_of(&playhead, output_time), playhead.position);
         Self {
@@ -134,6 +157,7 @@ impl ReferenceBeat {
             is_meter_guessed: playhead.is_meter_guessed,
             anchor: (playhead.position, output_time),
             count_in_end,
+            looping,
             source: Source::Fl { playback, was_playing },
         }
     }
@@ -167,17 +191,27 @@ impl ReferenceBeat {
 
     /// This beat, now that humroll has set FL playing.
     pub(crate) fn joined_by(&self, playhead: Playhead) -> Self {
-        Self::of_fl(playhead, self.count_in_end, false)
+        Self::of_fl(playhead, self.count_in_end, self.looping.clone(), false)
+    }
+
+    /// Takes in when the output now says that it `started`. One that had only just opened did not know its own delay.
+    pub(crate) fn follow_output(&mut self, started: Option<Instant>) {
+        if matches!(self.source, Source::Metronome { .. }) {
+            self.anchor.1 = started.unwrap_or(self.anchor.1);
+        }
     }
 
     /// Silences the clicks, and returns the beat as it is now known.
     pub(crate) fn stop(mut self, output: &AudioOutput) -> Self {
-        if matches!(self.source, Source::Metronome { .. }) {
-            // An output that had only just opened did not yet know its own delay.
-            self.anchor.1 = output.started().unwrap_or(self.anchor.1);
-        }
+        self.follow_output(output.started());
         output.stop();
         self
+    }
+
+    /// Whether the bars of a punch-in have gone by, for a microphone that is `delay` late.
+    pub(crate) fn has_punched_out(&self, delay: Seconds) -> bool {
+        let now = self.anchor.0 + self.bpm.beats(seconds_between(self.anchor.1, Instant::now()) - delay);
+        !self.follows_fl() && self.looping.punch_out().is_some_and(|end| now > end)
     }
 
     /// When the anchor is heard in a take whose first sample the device dated `started`, and `delay` too late.
@@ -203,30 +237,33 @@ impl ReferenceBeat {
             offset: placement.seconds(note.end()),
             pitch: note.midi.into(),
         };
-        backing.iter().map(played).collect()
+        let reached = placement.beats(seconds_between(started, Instant::now()));
+        self.looping.unrolled(backing, reached).iter().map(played).collect()
     }
 
     /// The beat of such a take as it is now.
     pub(crate) fn in_take(&self, started: Instant, delay: Seconds) -> LiveBeat {
-        let placement = match &self.source {
+        let (placement, over) = match &self.source {
             Source::Fl { playback, .. } => {
-                playback.tempo_map_for(&[], self.anchor_in_take(started, delay)).placement
+                let followed = playback.tempo_map_for(&[], self.anchor_in_take(started, delay));
+                (followed.placement, self.looping.over_fl(followed.pattern_length, None))
             }
-            _ => self.initial_placement(started, delay),
+            _ => (self.initial_placement(started, delay), self.looping.over_own_beat()),
         };
         // A playhead that is put back must not bring the count-in back.
         let now = self.initial_placement(started, delay).beats(seconds_between(started, Instant::now()));
         let count_in_end = self.count_in_end.filter(|&count_in_end| now < count_in_end + self.meter.count());
-        LiveBeat { placement, meter: self.meter, count_in_end }
+        LiveBeat { placement, meter: self.meter, count_in_end, over }
     }
 
-    /// The settings that put such a take, which has these `notes`, on this beat; and what the singer should know.
+    /// The settings that put such a take, which has these `notes`, on this beat; what it was recorded over; and
+    /// what the singer should know.
     pub(crate) fn settings(
         &self,
         started: Instant,
         delay: Seconds,
         notes: &[SungNote],
-    ) -> (Settings, Option<String>) {
+    ) -> (Settings, RecordedOver, Option<String>) {
         let mut placement = self.initial_placement(started, delay);
         // The last count is kept for a pickup. Before it, the singer is clearing their throat.
         let trim = self
@@ -236,19 +273,26 @@ impl ReferenceBeat {
         let notes = &notes[notes.partition_point(is_trimmed)..];
 
         let mut settings = Settings::default();
+        let mut over = self.looping.over_own_beat();
         let mut warning = None;
         match &self.source {
             Source::Singer => settings.timing = Some(Timing::Fit),
+            Source::Metronome { .. } if self.looping.punch_out().is_some() => {
+                settings.timing = Some(Timing::Keep);
+                settings.pickup = Some(Pickup::Mute);
+            }
             Source::Metronome { backing_end, .. } => {
                 settings.timing = Some(Timing::Keep);
                 // An extra bar would put this lane out of step with those that it was sung to.
-                settings.pickup = backing_end.map(|_| Pickup::Loop);
-                settings.loop_length = *backing_end;
+                settings.loop_length = over.looped.as_ref().map(|looped| looped.end).or(*backing_end);
+                settings.pickup = settings.loop_length.map(|_| Pickup::Loop);
             }
             Source::Fl { playback, .. } => {
                 let followed = playback.tempo_map_for(notes, self.anchor_in_take(started, delay));
+                // Marked bars are where the window showed them during the take.
                 let waited = followed
                     .pattern_length
+                    .filter(|_| over.bars.is_none())
                     .map(|length| loop_passes_waited(notes, &followed.placement, length));
                 placement = followed.placement.shifted(-waited.unwrap_or_default());
                 settings.timing = Some(if placement.is_steady() { Timing::Keep } else { Timing::Fit });
@@ -257,18 +301,28 @@ impl ReferenceBeat {
                 settings.pickup =
                     Some(if followed.pattern_length.is_some() { Pickup::Loop } else { Pickup::Mute });
                 settings.loop_length = followed.pattern_length;
-                warning = followed.goes_back.then(|| WENT_BACK.to_owned());
+                let song_loop = followed.song_loop.map(|looped| on_bar_lines(looped, self.meter));
+                over = self.looping.over_fl(followed.pattern_length, song_loop);
+                warning = (followed.goes_back && over.looped.is_none()).then(|| WENT_BACK.to_owned());
             }
         }
         settings.bpm = Some(Auto::Given(placement.bpm()));
         settings.meter = (!self.is_meter_guessed).then_some(self.meter);
         settings.bar_one = Some(Auto::Given(placement.bar_one().rounded_to_millisecond()));
         settings.trim_start = trim.map(Seconds::rounded_to_millisecond);
-        (settings, warning)
+        (settings, over, warning)
     }
 }
 
 const WENT_BACK: &str = "FL Studio went back in the song during the take. What you sang after that follows on, later in the lane.";
+
+/// A loop of FL's song, whose start was seen a moment late. One of whole bars starts on a bar line.
+fn on_bar_lines(seen: Range<Beats>, meter: Meter) -> Range<Beats> {
+    let length = Beats((seen.end - seen.start).0.round());
+    let unit = if (length.0 / meter.bar().0).fract() == 0.0 { meter.bar() } else { Beats(1.0) };
+    let start = unit * ((seen.start + Lane::SLIGHTLY_EARLY).0 / unit.0).floor();
+    start..start + length
+}
 
 /// The passes of a looping pattern before the singer came in. The pass of a pickup is among them.
 fn loop_passes_waited(notes: &[SungNote], placement: &Placement, length: Beats) -> Beats {
@@ -316,6 +370,7 @@ mod tests {
             is_meter_guessed: false,
             anchor,
             count_in_end: None,
+            looping: Looping::default(),
             source,
         };
         let note = |&onset: &f64| SungNote {
@@ -361,6 +416,7 @@ mod tests {
                 is_meter_guessed: false,
                 anchor,
                 count_in_end: None,
+                looping: Looping::default(),
                 source,
             };
             let Settings { pickup, loop_length, .. } = beat.settings(started, Seconds(0.0), &[]).0;
@@ -382,6 +438,7 @@ mod tests {
                 is_meter_guessed,
                 anchor,
                 count_in_end: None,
+                looping: Looping::default(),
                 source: Source::Singer,
             };
             beat.settings(started, Seconds(0.0), &[]).0.meter

@@ -9,7 +9,7 @@ use std::{
 use humroll_audio::{Buffering, InputStatus, LiveTake, Microphone, Recording};
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_sketch::{Settings, write_atomically};
+use humroll_sketch::{RecordedOver, Settings, write_atomically};
 use parking_lot::{Mutex, MutexGuard};
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,8 @@ pub struct Listening {
     pub recording: bool,
     /// Whether it holds examples of drums, and is for no lane.
     pub teaching: bool,
-    /// Whether that take has ended by itself, as when the device is unplugged, and waits to be kept.
+    /// Whether that take has ended by itself, as at the end of a punch-in or when the device is unplugged, and
+    /// waits to be kept.
     pub interrupted: bool,
     /// The beat that it is sung to.
     pub beat: Option<LiveBeat>,
@@ -47,13 +48,15 @@ pub struct Listening {
 }
 
 /// What becomes of a take that is being recorded. It is noted beside the take, in case humroll is killed.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TakePlan {
     /// The id or name of the lane that gets the take. Without one, it gets a new lane.
     pub lane: Option<String>,
     /// The take's first settings.
     pub settings: Settings,
+    /// The loop and the bars that it is recorded over.
+    pub over: RecordedOver,
 }
 
 impl TakePlan {
@@ -115,7 +118,9 @@ impl AudioInput {
             },
         };
         let take = self.take.lock();
-        let interrupted = take.as_ref().is_some_and(|take| take.recording.has_stopped());
+        let interrupted = take.as_ref().is_some_and(|take| {
+            take.recording.has_stopped() || take.beat.as_ref().is_some_and(|beat| beat.has_punched_out(delay))
+        });
         let beat = take
             .as_ref()
             .and_then(|take| Some(take.beat.as_ref()?.in_take(take.recording.started()?, delay)));

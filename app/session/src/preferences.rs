@@ -37,6 +37,8 @@ pub struct Preferences {
     pub hum_along: bool,
     /// Whether the other lanes play with the metronome.
     pub backing: bool,
+    /// Whether each pass of a loop makes a take: of the one that is marked in the window, or of FL Studio's.
+    pub loop_recording: bool,
     /// Whether playback starts again at its end.
     pub looped: bool,
     /// From 0, for the voice alone, to 1, for the notes alone.
@@ -67,6 +69,7 @@ impl Default for Preferences {
             metronome: false,
             hum_along: false,
             backing: false,
+            loop_recording: true,
             looped: true,
             blend: Share::ALL,
             hear_in_fl: false,

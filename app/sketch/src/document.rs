@@ -12,7 +12,9 @@ use crate::{
     },
     editor::Editor,
     graph::{Graph, Node, Output},
-    kernels::{Edits, Kernel, Midi, PlaceOnBeats, Quantize, Sift, TakeFile, Transcribe, Transpose, Tune},
+    kernels::{
+        Edits, Kernel, Midi, PlaceOnBeats, Quantize, Sift, Splice, TakeFile, Transcribe, Transpose, Tune,
+    },
 };
 
 /// The params that a sketch's lanes share, and their first values.
@@ -69,16 +71,31 @@ impl Document {
         lane
     }
 
-    /// Gives a lane these takes, and puts `in_use` before its steps.
-    pub(crate) fn set_takes(&mut self, graph: &Graph, lane: &Output, takes: &[String], in_use: &str) {
-        match lane.steps.last().map(|first| &graph.nodes[first]) {
-            Some(first) => {
-                let ports = first.wires().filter(|(_, source)| **source == lane.take);
-                ports.for_each(|(port, _)| self.set(Nodes, &first.name, port, &in_use));
-            }
-            None => self.set(Outputs, &lane.id, "notes", &in_use),
+    /// Copies the nodes from `last` back to its take, which they share, and returns the name of the last copy.
+    pub(crate) fn copy_chain(&mut self, graph: &Graph, last: &str, number: u32) -> String {
+        let mut chain = Vec::from_iter(graph.chain(last));
+        let mut source = chain.pop().map(|take| take.name.clone()).unwrap_or_default();
+        for node in chain.into_iter().rev() {
+            let mut members = vec![("kernel", node.kernel.id().into())];
+            members.extend(node.wires().map(|(port, _)| (port, source.as_str().into())));
+            members.extend(node.members.iter().map(|(member, value)| {
+                let named = node.params.get(member).map(|param| json!({ "param": param }));
+                (member.as_str(), value_of(named.as_ref().unwrap_or(value)))
+            }));
+            source = node_name(node.kernel.id(), number);
+            self.add(Nodes, &source, &members);
         }
-        self.set(Outputs, &lane.id, "takes", &takes);
+        source
+    }
+
+    /// Adds a node that is to splice in the take that ends in `other`, and returns its name.
+    pub(crate) fn add_splice(&mut self, graph: &Graph, other: &str) -> String {
+        let usual = format!("splice-{}", other.strip_prefix("edits-").unwrap_or(other));
+        let mut names = std::iter::successors(Some(usual), |taken| Some(format!("{taken}-again")));
+        let name = names.find(|name| !graph.nodes.contains_key(name)).expect("some name is free");
+        let members = [("kernel", Splice::ID), ("notes", other), ("other", other)];
+        self.add(Nodes, &name, &members.map(|(member, value)| (member, value.into())));
+        name
     }
 
     /// Sets a node's member or, if that names a param, the param's value.

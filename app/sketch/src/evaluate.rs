@@ -2,16 +2,18 @@
 
 use std::{
     collections::HashMap,
+    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use humroll_error::ErrorCode;
-use humroll_score::MAX_NOTES;
+use humroll_score::{Beats, MAX_NOTES};
 use humroll_script::State;
 
 use crate::{
-    DrumLane, Lane, LaneStep, Phrase, Progress, Settings, Trouble,
+    DrumLane, Lane, LaneStep, LaneTake, Phrase, Progress, Settings, Take, Trouble,
+    comp::{Comp, CompTake},
     error::{Result, SketchError},
     graph::{Graph, Node, Output},
     kernels::{Context, Kernel, Midi, PortValue, RuntimeInputs, TakeFile, Transcribe},
@@ -140,15 +142,6 @@ impl Evaluation {
     }
 
     pub(crate) fn lane(&self, output: &Output) -> Lane {
-        // A link may lead to any file on the computer.
-        let is_inside =
-            |node: &&Node| self.troubles_of(node).all(|trouble| trouble.code != ErrorCode::BadPath);
-        let take = self
-            .graph
-            .node_running(output, TakeFile::ID)
-            .filter(is_inside)
-            .map(|node| self.result(&node.name).take());
-        let is_recording = self.graph.node_running(output, Midi::ID).is_none();
         let mut steps = Vec::from_iter(self.graph.chain(&output.source).filter_map(|node| self.step(node)));
         steps.reverse();
         let phrase = self.result(&output.source).phrase();
@@ -158,20 +151,59 @@ impl Evaluation {
             settings: Settings::of(output, &self.graph),
             phrase: Arc::clone(phrase),
             drums: phrase.is_drums.then(|| DrumLane::of(output, &self.graph, phrase)),
-            recording: take.filter(|_| is_recording).map(|take| take.path.clone()),
-            has_take: take.is_some(),
+            recording: self.recording_of(&output.source),
+            has_take: self.take_of(&output.source).is_some(),
             take_count: output.takes.len(),
             take_index: output.takes.iter().position(|take| *take == output.take).unwrap_or_default(),
+            takes: self.takes_of(output, phrase.laid_out().downbeat),
             steps,
             troubles: self.troubles_in(output),
         }
     }
 
-    /// Those of a lane's nodes, from its take on.
+    /// The take at the start of the chain that ends in `last`.
+    fn take_of(&self, last: &str) -> Option<&Take> {
+        let node = self.graph.chain(last).find(|node| node.kernel.id() == TakeFile::ID)?;
+        // A link may lead to any file on the computer.
+        let is_inside = self.troubles_of(node).all(|trouble| trouble.code != ErrorCode::BadPath);
+        is_inside.then(|| self.result(&node.name).take())
+    }
+
+    fn recording_of(&self, last: &str) -> Option<PathBuf> {
+        let is_midi = self.graph.chain(last).any(|node| node.kernel.id() == Midi::ID);
+        self.take_of(last).filter(|_| !is_midi).map(|take| take.path.clone())
+    }
+
+    /// Of a lane whose first full bar is shown at `downbeat`.
+    fn takes_of(&self, lane: &Output, downbeat: Beats) -> Vec<LaneTake> {
+        let comp = Comp::of(lane, &self.graph);
+        let take = |(index, take): (usize, &CompTake)| {
+            let phrase = self.result(&take.node).phrase();
+            LaneTake {
+                name: take.name.clone(),
+                phrase: Arc::clone(phrase),
+                recording: self.recording_of(&take.node),
+                placement: phrase.placement.shifted(downbeat),
+                used: comp.used(index).iter().map(|it| it.start + downbeat..it.end + downbeat).collect(),
+                downbeat,
+            }
+        };
+        comp.takes.iter().enumerate().map(take).collect()
+    }
+
+    /// Those of a lane's nodes, from its main take on, and then those of the other takes that it uses.
     pub(crate) fn troubles_in(&self, lane: &Output) -> Vec<Trouble> {
         let mut troubles =
             Vec::from_iter(self.graph.chain(&lane.source).flat_map(|node| self.troubles_of(node)));
         troubles.reverse();
+        let spliced =
+            self.graph.splices(lane).into_iter().flat_map(|(_, take)| self.graph.chain(&lane.takes[take]));
+        for trouble in spliced.flat_map(|node| self.troubles_of(node)) {
+            // The passes of a loop share their file.
+            if !troubles.contains(&trouble) {
+                troubles.push(trouble);
+            }
+        }
         troubles
     }
 

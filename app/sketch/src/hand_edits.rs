@@ -63,7 +63,7 @@ impl NoteEdits {
 
     /// These edits of what the lane's steps make, as edits of the notes that they are given. A note moves by as
     /// much as it was dragged, and the notes that were made from it follow by themselves.
-    fn before_steps(&self, shown: &Phrase, given: &HashMap<NoteId, LaneNote>) -> Result<Self> {
+    pub(crate) fn before_steps(&self, shown: &Phrase, given: &HashMap<NoteId, LaneNote>) -> Result<Self> {
         let shown: HashMap<NoteId, &LaneNote> = shown.notes.iter().map(|note| (note.id, note)).collect();
         let is_own = |id: &NoteId| !shown.get(id).is_some_and(|note| note.is_generated());
         let mut edits = self.clone();

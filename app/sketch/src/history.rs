@@ -51,6 +51,11 @@ impl History {
         self.gesture = gesture;
     }
 
+    /// The gesture with which the next change joins the last step.
+    pub(crate) fn reopen(&mut self) -> Gesture {
+        *self.gesture.get_or_insert(Gesture(u64::MAX))
+    }
+
     pub(crate) fn previous(&self) -> Option<&UndoState> {
         self.past.back()
     }

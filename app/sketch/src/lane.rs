@@ -14,7 +14,7 @@ use humroll_score::{
 use serde_json::Value;
 
 use crate::{
-    DrumLane, Engine, LaneNote, NoteId, Phrase, Script, Settings, Trouble,
+    DrumLane, Engine, LaneNote, LaneTake, NoteId, Phrase, Script, Settings, Trouble,
     phrase::{MOST_EMPTY_BARS, SLIGHTLY_EARLY},
     text::digest,
 };
@@ -41,8 +41,10 @@ pub struct Lane {
     pub has_take: bool,
     /// How many takes it has.
     pub take_count: usize,
-    /// Which of them is in use, from 0.
+    /// Which of them is the main take, from 0. That is used wherever no other is.
     pub take_index: usize,
+    /// All of them, oldest first.
+    pub takes: Vec<LaneTake>,
     /// Its scripted steps, in the order in which they run.
     pub steps: Vec<LaneStep>,
     /// The take, the model and the scripts that it has to do without.
@@ -71,6 +73,11 @@ pub struct LaneStep {
 impl Lane {
     /// A note that is less early than this was meant for the downbeat, not as a pickup.
     pub const SLIGHTLY_EARLY: Beats = SLIGHTLY_EARLY;
+
+    /// Whether it is put together from several takes.
+    pub fn is_comped(&self) -> bool {
+        !self.phrase.spliced.is_empty()
+    }
 
     /// What plays it: the kit if it is a drum lane, and never otherwise.
     pub fn sound(&self) -> Sound {
@@ -183,7 +190,7 @@ impl Lane {
             return None;
         }
         let origin = note.note.sung()?;
-        let phrase = &self.phrase;
+        let phrase = self.phrase.take_of(note.id);
         let frames = phrase.pitch_track.as_ref()?.frames();
         let measured = |time: Seconds| match &phrase.chords {
             Some(chords) => chords.pitch_near(origin.pitch, time),

@@ -5,6 +5,7 @@
 
 mod bytes;
 mod colour;
+mod comp;
 mod composed;
 mod document;
 mod drums;
@@ -37,6 +38,7 @@ mod text;
 mod version;
 
 pub use colour::Colour;
+pub use comp::LaneTake;
 pub use drums::{DrumLane, Kit, KitStore, RowChange, RowChannel, TaughtPart};
 pub use edit::Edit;
 pub use engine::Engine;
@@ -52,7 +54,7 @@ pub use kernels::{Attention, Confidence, PortType, Semitones};
 pub use lane::{Lane, LaneStep};
 pub use phrase::{LaneNote, NoteChange, NoteEdits, NoteId, Phrase, WireNote};
 pub use settings::Settings;
-pub use sketch::{Composition, Evaluated, Sketch, StepChange};
+pub use sketch::{Composition, Evaluated, RecordedOver, Sketch, StepChange};
 pub use take::{PitchTrack, Take, TaughtAudio};
 pub use text::{DOCUMENT_FILE, FORMAT, Text};
 pub use version::{Counts, GraphReport, KernelReport, Trace, Version};

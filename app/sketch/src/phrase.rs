@@ -3,6 +3,7 @@
 mod note_edits;
 mod pickup;
 mod slides;
+mod splices;
 
 use std::{
     ops::{Not, Range},
@@ -17,6 +18,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 pub(crate) use slides::SlidNote;
+pub(crate) use splices::{EARLY_AT_JOIN, Struck};
 
 use crate::{PitchTrack, Trouble, results::Chords};
 
@@ -171,6 +173,8 @@ pub struct Phrase {
     pub pitch_track: Option<Arc<PitchTrack>>,
     /// The part of that recording which is used, if it has been trimmed.
     pub trim: Option<Range<Seconds>>,
+    /// Whether a note is within that if it starts there.
+    pub(crate) trims_by_onset: bool,
     /// The transcriber that found them.
     pub engine: &'static str,
     /// What Basic Pitch made of the recording, if that found them.
@@ -214,6 +218,8 @@ pub struct Phrase {
     pub(crate) groove: Groove,
     /// The notes whose slides were found in the take.
     pub(crate) slid: Vec<SlidNote>,
+    /// The other takes that some of its notes are from.
+    pub(crate) spliced: Vec<splices::Spliced>,
 }
 
 impl Phrase {
@@ -250,12 +256,17 @@ impl Phrase {
 
     /// Whether the key or its neighbours have moved a note off the semitone nearest to what was sung.
     pub fn has_corrected(&self, note: &LaneNote) -> bool {
-        let is_moved = |sung: SungNote| NoteNumber::nearest(self.pitch_in_lane(sung.pitch)) != note.note.midi;
+        let take = self.take_of(note.id);
+        let is_moved = |sung: SungNote| NoteNumber::nearest(take.pitch_in_lane(sung.pitch)) != note.note.midi;
         !self.is_drums && !note.edited && !note.muted && note.note.sung().is_some_and(is_moved)
     }
 
     /// `note`, at the pitch that the curve under it most likely meant. Without a curve there it stays.
     pub fn pitched_by_curve(&self, note: Note) -> Note {
+        if let Some(take) = self.spliced_under(&note) {
+            let in_take = Note { start: note.start - self.downbeat, ..note.clone() };
+            return Note { start: note.start, ..take.pitched_by_curve(in_take) };
+        }
         let Some(analysis) = self.pitch_track.as_ref().filter(|_| self.one_voice && !self.is_drums) else {
             return note;
         };
@@ -273,9 +284,10 @@ impl Phrase {
         Note { midi: self.tuning.meant(pitches[pitches.len() / 2]).transposed(self.transposition), ..note }
     }
 
-    /// Whether trimming leaves the middle of this span of the take.
+    /// Whether trimming leaves this span of the take.
     pub(crate) fn keeps(&self, from: Seconds, to: Seconds) -> bool {
-        self.trim.as_ref().is_none_or(|trim| trim.contains(&((from + to) / 2.0)))
+        let deciding = if self.trims_by_onset { from } else { (from + to) / 2.0 };
+        self.trim.as_ref().is_none_or(|trim| trim.contains(&deciding))
     }
 
     pub(crate) fn sort(&mut self) {

@@ -128,6 +128,24 @@ const STEP_SETTINGS: [(&str, &str, &str); 25] = [
     ("slide_amount", Edits::ID, "slide_amount"),
 ];
 
+/// Those of them that belong to the lane, and so are the same in each of its takes.
+const OF_EVERY_TAKE: [&str; 14] = [
+    "engine",
+    "decoder",
+    "sensitivity",
+    "split_threshold",
+    "lowest",
+    "highest",
+    "shortest",
+    "least_confidence",
+    "grid",
+    "strength",
+    "swing",
+    "transpose",
+    "slides",
+    "slide_amount",
+];
+
 impl Settings {
     /// The range, octave and sound for a kind of part, and whether it slides; and for drums, the engine.
     ///
@@ -177,6 +195,13 @@ impl Settings {
         };
         members.retain(|_, value| !value.is_null());
         members
+    }
+
+    /// Those that a lane's next take starts with.
+    pub(crate) fn of_every_take(&self) -> Self {
+        let mut given = self.given();
+        given.retain(|name, _| OF_EVERY_TAKE.contains(&name.as_str()));
+        serde_json::from_value(given.into()).expect("settings read back")
     }
 
     /// Whether a setting is given that only a recording has, and a MIDI file lacks.
@@ -233,7 +258,9 @@ impl Settings {
         for (name, kernel, member) in STEP_SETTINGS {
             if let Some(value) = given.remove(name) {
                 let node = graph.node_running(lane, kernel).ok_or(SketchError::MissingStep(kernel))?;
-                document.set_setting(node, member, &value);
+                let is_of_lane = OF_EVERY_TAKE.contains(&name);
+                let nodes = if is_of_lane { graph.nodes_running(lane, kernel) } else { vec![node] };
+                nodes.into_iter().for_each(|node| document.set_setting(node, member, &value));
             }
         }
         for (member, value) in &given {

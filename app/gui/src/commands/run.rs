@@ -200,7 +200,7 @@ impl App {
             Command::SoloLane => change.solo = self.is_on(command).map(|is_on| !is_on),
             Command::HearAgain => shown.iter().for_each(|lane| self.hear_again(lane)),
             Command::HearChords => change.engine = Some(Engine::BasicPitch),
-            Command::RemoveTake => self.tasks.post(TakeRemove { lane }),
+            Command::RemoveTake => self.tasks.post(TakeRemove { lane, take: None }),
             Command::RemoveLane => self.tasks.post(LaneRemove { lane }),
             Command::RootTone => self.sound_root(shown.as_ref()),
             Command::Tap => {

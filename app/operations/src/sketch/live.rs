@@ -130,7 +130,8 @@ impl Call for LiveKeep {
     type Output = NewLane;
 
     fn run(self, session: &Session, job: &Job) -> Result<NewLane> {
-        add_recording(session, job, session.keep_live(TakePlan { lane: self.lane, settings: self.settings })?)
+        let plan = TakePlan { lane: self.lane, settings: self.settings, ..TakePlan::default() };
+        add_recording(session, job, session.keep_live(plan)?)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The sketch as the window shows it: lanes, takes, recording, playback and sending.
 
+mod comping;
 mod delivery;
 pub(crate) mod kits;
 mod lanes;
@@ -12,6 +13,7 @@ mod sketches;
 mod takes;
 mod teaching;
 
+pub use comping::{TakeChoose, TakeRemove, TakeRename, TakeUse};
 pub use delivery::{FlTakeBack, LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, Standings};
 pub use kits::{KitForget, KitList, KitReport, KitSave, KitUse, Kits, Resorted};
 pub use lanes::{
@@ -28,7 +30,7 @@ pub use recording::{
 pub use sketches::{
     SketchList, SketchNew, SketchOpen, SketchRead, SketchRedo, SketchReport, SketchUndo, Sketches, Stepped,
 };
-pub use takes::{NewLane, TakeChoose, TakeDemo, TakeImport, TakePull, TakeRemove};
+pub use takes::{NewLane, TakeDemo, TakeImport, TakePull};
 pub use teaching::{Cancelled, HeardRow, KitTeach, Taught, TaughtFile, TeachCancel, TeachStart, TeachStop};
 
 use crate::operation::Operation;
@@ -40,6 +42,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         recording::operations,
         live::operations,
         takes::operations,
+        comping::operations,
         playback::operations,
         lanes::operations,
         teaching::operations,

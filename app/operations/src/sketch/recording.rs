@@ -1,10 +1,13 @@
 //! The microphone, and recording a take with it.
 
+use std::ops::Range;
+
 use humroll_audio::Microphone;
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_score::Beats;
 use humroll_session::{FinishedRecording, Job, Scheduling, Session, TakePlan};
-use humroll_sketch::Settings;
+use humroll_sketch::{RecordedOver, Settings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +20,9 @@ use crate::{
     operation::{Operation, reads, writes},
     topic::Topic,
 };
+
+/// Each pass of a shorter loop would hold one note at most.
+const SHORTEST_SPAN: Beats = Beats(1.0);
 
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Sketch.with([
@@ -43,7 +49,8 @@ pub(super) fn operations() -> Vec<Operation> {
             "record_start",
             RecordStart::run,
             "Starts recording a take, straight into the sketch's folder. The preferences say whether there \
-             is a count-in, a metronome, or FL Studio's playback to hum along to.",
+             is a count-in, a metronome, or FL Studio's playback to hum along to. Over a loop, each pass \
+             becomes a take.",
         )
         .producer_only(),
         writes("record_stop", RecordStop::run, "Stops recording, and puts the take in its lane.")
@@ -136,6 +143,25 @@ pub struct RecordStart {
     pub lane: Option<String>,
     /// The take's first settings. Clicks are at their tempo.
     pub settings: Settings,
+    /// The bars to record over, in quarter notes from bar 1. They are looped, and the rest of the lane stays.
+    pub span: Option<Range<Beats>>,
+    /// Whether those bars are played only once, for a punch-in.
+    pub punch: bool,
+}
+
+impl RecordStart {
+    fn plan(self) -> Result<TakePlan> {
+        let is_usable = |span: &Range<Beats>| {
+            span.start >= Beats(0.0) && span.end - span.start >= SHORTEST_SPAN && span.end <= Beats::FURTHEST
+        };
+        if !self.span.as_ref().map_or(!self.punch, is_usable) {
+            let message =
+                "The bars to record over must be a beat long at least, and not before bar 1. Mark others.";
+            return Err(Error::new(ErrorCode::BadArguments, message).with("field", "span"));
+        }
+        let over = RecordedOver { looped: self.span.clone().filter(|_| !self.punch), bars: self.span };
+        Ok(TakePlan { lane: self.lane, settings: self.settings, over })
+    }
 }
 
 impl Call for RecordStart {
@@ -143,8 +169,7 @@ impl Call for RecordStart {
     type Output = Opened;
 
     fn run(self, session: &Session, _: &Job) -> Result<Opened> {
-        let device = session.start_recording(TakePlan { lane: self.lane, settings: self.settings })?;
-        Ok(Opened { device })
+        Ok(Opened { device: session.start_recording(self.plan()?)? })
     }
 }
 
@@ -166,12 +191,10 @@ pub(super) fn add_recording(session: &Session, job: &Job, recording: FinishedRec
     let FinishedRecording { take, path, plan, mut warnings } = recording;
     let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
     let kit = if is_drums { preferred_kit(session, &mut warnings) } else { None };
-    let mut added = add(session, job, &take, plan.lane.as_deref(), &plan.settings, kit.as_ref()).map_err(
-        |mut error| {
-            error.message += " The recording is kept, and comes back when its sketch is next opened.";
-            error
-        },
-    )?;
+    let mut added = add(session, job, &take, &plan, kit.as_ref()).map_err(|mut error| {
+        error.message += " The recording is kept, and comes back when its sketch is next opened.";
+        error
+    })?;
     TakePlan::remove_beside(&path);
     added.warnings.extend(warnings);
     Ok(added)

@@ -118,9 +118,9 @@ impl Call for SketchOpen {
 fn recover_takes(sketch: &mut Sketch, progress: Progress<'_>) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     for file in sketch.folder().map(Sketch::unfinished_recordings).unwrap_or_default() {
-        let TakePlan { lane, settings } = TakePlan::left_by(&file).unwrap_or_default();
-        let recovered =
-            Take::read(&file, progress).and_then(|take| sketch.add_take(&take, lane.as_deref(), &settings));
+        let TakePlan { lane, settings, over } = TakePlan::left_by(&file).unwrap_or_default();
+        let recovered = Take::read(&file, progress)
+            .and_then(|take| sketch.add_recording(&take, lane.as_deref(), &settings, None, &over));
         if recovered.is_ok() {
             TakePlan::remove_beside(&file);
         }

@@ -1,4 +1,4 @@
-//! Getting takes into the sketch from a file, from FL or as the demo, and choosing among them.
+//! Getting takes into the sketch from a file, from FL or as the demo.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use humroll_dsp::{SampleRate, synth};
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Pulled;
 use humroll_score::{ChannelIndex, MidiFile, PatternNumber};
-use humroll_session::{Job, Scheduling, Session};
+use humroll_session::{Job, Scheduling, Session, TakePlan};
 use humroll_sketch::{Engine, Kit, KitStore, Settings, SketchError, Take, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -38,18 +38,6 @@ pub(super) fn operations() -> Vec<Operation> {
             "Reads a piano roll of FL Studio into a new lane, which is then its destination.",
         )
         .producer_only(),
-        writes(
-            "take_choose",
-            TakeChoose::run,
-            "Has a lane use another of its takes. Each keeps its own settings and edits.",
-        )
-        .producer_only(),
-        writes(
-            "take_remove",
-            TakeRemove::run,
-            "Removes the take that a lane uses, and with its last take the lane. Undo brings it back.",
-        )
-        .producer_only(),
     ])
 }
 
@@ -67,13 +55,13 @@ pub(super) fn add(
     session: &Session,
     job: &Job,
     take: &Take,
-    lane: Option<&str>,
-    settings: &Settings,
+    TakePlan { lane, settings, over }: &TakePlan,
     kit: Option<&Kit>,
 ) -> Result<NewLane> {
     listen_for_chords(session, job, take, settings.engine.unwrap_or_default())?;
-    let lane =
-        session.with_saved_sketch(|sketch| Ok(sketch.add_take_with_kit(take, lane, settings, kit)?))?;
+    let lane = session.with_saved_sketch(|sketch| {
+        Ok(sketch.add_recording(take, lane.as_deref(), settings, kit, over)?)
+    })?;
     let mut warnings = take.warnings().to_vec();
     // The window offers the download instead.
     if let Some(cause) = lane.phrase.why_no_chords.as_ref().filter(|_| !session.has_window()) {
@@ -97,7 +85,7 @@ fn import(
     if !take.names_its_lanes() {
         settings.name.get_or_insert_with(|| name.to_owned());
     }
-    add(session, job, &take, None, &settings, kit)
+    add(session, job, &take, &TakePlan { settings, ..TakePlan::default() }, kit)
 }
 
 /// A path in a folder that is removed when it is dropped.
@@ -209,46 +197,5 @@ impl Call for TakePull {
             .warnings
             .extend((muted > 0).then(|| format!("Notes that are muted in FL were left out: {muted}.")));
         Ok(added)
-    }
-}
-
-/// The arguments of `take_choose`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TakeChoose {
-    /// A lane's id or name. Without one, the newest.
-    pub lane: Option<String>,
-    /// Which take, from 0.
-    pub take: usize,
-}
-
-impl Call for TakeChoose {
-    type Output = LaneReport;
-
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        let lane = self.lane.as_deref();
-        let chosen =
-            session.with_sketch(|it| it.choose_take(lane, self.take).and_then(|()| it.lane(lane)))?;
-        Ok(LaneReport::of(&chosen))
-    }
-}
-
-/// The arguments of `take_remove`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TakeRemove {
-    /// A lane's id or name. Without one, the newest.
-    pub lane: Option<String>,
-}
-
-impl Call for TakeRemove {
-    type Output = LaneReport;
-
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        let lane = self.lane.as_deref();
-        session.with_sketch(|sketch| {
-            let removed = LaneReport::of(&sketch.lane(lane)?);
-            sketch.remove_take(lane).map(|()| removed)
-        })
     }
 }

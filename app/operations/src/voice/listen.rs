@@ -102,7 +102,7 @@ pub(super) fn record(
         engine: Some(filter.engine),
         ..Settings::default()
     };
-    let plan = TakePlan { lane: None, settings: settings.clone() };
+    let plan = TakePlan { settings: settings.clone(), ..TakePlan::default() };
     let path = session.with_saved_sketch(|sketch| {
         let path = sketch.new_recording().map_or_else(|| home::new_recording(session.home()), Ok)?;
         session.input().start(&microphone, &path, plan).map(|()| path)

@@ -3,6 +3,8 @@
 //! Readings that agree are pooled in a steady stretch. Stretches that lead into each other make a pass, which a
 //! stop or a jump ends. A take's beats only rise, so its passes are laid end to end.
 
+use std::ops::Range;
+
 use humroll_dsp::{Seconds, SungNote};
 use humroll_score::{Beats, Bpm, Placement};
 
@@ -12,6 +14,8 @@ const JITTER: Seconds = Seconds(0.03);
 const LEAST_JUMP: Seconds = Seconds(0.15);
 /// No reading counts as more exact than this.
 const LEAST_UNCERTAINTY: Seconds = Seconds(0.002);
+/// How far the measured length of a loop may be off.
+const LOOP_SLACK: Beats = Beats(0.25);
 /// The first and the last tempo hold for as long as a take can be.
 const LONGEST_TAKE: Seconds = Seconds(7200.0);
 
@@ -149,6 +153,8 @@ pub(super) struct Followed {
     pub(super) pattern_length: Option<Beats>,
     /// Whether FL went back in the song, so that some notes lie later than where they were sung.
     pub(super) goes_back: bool,
+    /// The part of the song that FL repeated meanwhile, from where it was first seen after going back.
+    pub(super) song_loop: Option<Range<Beats>>,
 }
 
 /// A pass in which something was sung.
@@ -190,7 +196,7 @@ impl Playback {
         let pattern_length = sung[0].pass.pattern_length;
         let steady = Placement::new(opening.bpm, zero + opening.origin);
         if sung.len() == 1 && sung[0].pass.stretches.len() == 1 {
-            return Followed { placement: steady, pattern_length, goes_back: false };
+            return Followed { placement: steady, pattern_length, goes_back: false, song_loop: None };
         }
 
         let mut anchors: Vec<(Seconds, Beats)> = Vec::new();
@@ -216,7 +222,22 @@ impl Playback {
             placement: Placement::through(opening.bpm, anchors).unwrap_or(steady),
             pattern_length,
             goes_back,
+            song_loop: self.song_loop_since(sung[0].first_onset).filter(|_| goes_back),
         }
+    }
+
+    /// FL loops if it has gone back by the same whole number of beats each time since `time`.
+    fn song_loop_since(&self, time: Seconds) -> Option<Range<Beats>> {
+        let mut looped: Option<(Beats, f64)> = None;
+        for pair in self.passes.windows(2).filter(|pair| pair[1].start() > time) {
+            let [left, landed] = [&pair[0], &pair[1]].map(|pass| pass.beats(pair[1].start()));
+            let (start, length) = looped.unwrap_or((landed, (left - landed).0.round()));
+            if length < 1.0 || ((left - landed).0 - length).abs() > LOOP_SLACK.0 {
+                return None;
+            }
+            looped = Some((start.min(landed), length));
+        }
+        looped.map(|(start, length)| start..start + Beats(length))
     }
 
     /// The passes that the singer only waited through do not count. Without notes, the last one does.
@@ -346,10 +367,19 @@ mod tests {
     }
 
     #[test]
+    fn jumps_back_by_different_lengths_are_no_loop() {
+        let fl = |time: f64| Some((2.0 * time - [0.0, 8.0, 12.0][(time as usize / 5).min(2)], 120.0));
+        let followed = follow(None, fl, &[4.0, 6.0, 9.0, 11.0]);
+        assert!(followed.goes_back && followed.song_loop.is_none());
+    }
+
+    #[test]
     fn what_is_sung_after_a_song_has_looped_follows_on() {
         let fl = |time: f64| Some((16.0 + (2.0 * time) % 12.0, 120.0));
         let sung = [(1.0, 18.0), (5.5, 27.0), (6.0, 28.0), (6.5, 29.0), (13.0, 30.0)];
-        assert!(check(None, fl, &sung).goes_back);
+        let followed = check(None, fl, &sung);
+        let Range { start, end } = followed.song_loop.unwrap();
+        assert!(followed.goes_back && (16.0..16.5).contains(&start.0) && (end - start).0.round() == 12.0);
         assert!(!check(None, fl, &[(7.0, 18.0), (8.0, 20.0)]).goes_back);
     }
 }

@@ -23,6 +23,8 @@ use crate::{
 
 /// The rest between two readings of FL's playhead, in a take that is hummed along.
 const FL_POLL: Duration = Duration::from_millis(100);
+/// The same for the clocks of the output and the microphone, which settle in a take's first seconds.
+const CLOCK_POLL: Duration = Duration::from_millis(500);
 /// A microphone that has given no samples by then may never, and its take's plan is noted without a beat.
 const FIRST_SAMPLES_TIMEOUT: Duration = Duration::from_secs(5);
 const FIRST_SAMPLES_POLL: Duration = Duration::from_millis(20);
@@ -61,6 +63,7 @@ impl Session {
             self.output(),
             plan.lane.as_deref(),
             &plan.settings,
+            &plan.over,
             fl,
             &mut warnings,
         );
@@ -149,7 +152,7 @@ fn start_fl(session: &Session, take_path: &Path, counted: &ReferenceBeat) {
     }
 }
 
-/// Notes the plan. While FL gives the beat, it follows FL's playhead and notes each change, until the take ends.
+/// Notes the plan, and each change to it until the take ends. While FL gives the beat, it follows FL's playhead.
 fn persist_plan(session: &Session, take_path: &Path, stop: &StopSignal) {
     let asked = Instant::now();
     while session.input().with_take(take_path, |it| it.recording.started().is_none()) == Some(true) {
@@ -164,19 +167,21 @@ fn persist_plan(session: &Session, take_path: &Path, stop: &StopSignal) {
     while let Some((plan, follows_fl)) = session.input().with_take(take_path, |take| {
         (plan_of(take, delay, &mut live), take.beat.as_ref().is_some_and(ReferenceBeat::follows_fl))
     }) {
-        if noted.as_ref() != Some(&plan.settings) {
+        if noted.as_ref() != Some(&plan) {
             plan.save_beside(take_path);
-            noted = Some(plan.settings);
+            noted = Some(plan);
         }
-        if !follows_fl || !stop.sleep(FL_POLL) {
+        if !stop.sleep(if follows_fl { FL_POLL } else { CLOCK_POLL }) {
             return;
         }
         // While FL does not answer, its last beat goes on.
-        if let Ok(playhead) = session.fl().playhead(false) {
-            session
-                .input()
-                .with_take(take_path, |take| take.beat.as_mut().map(|beat| beat.follow(&playhead)));
-        }
+        let playhead = follows_fl.then(|| session.fl().playhead(false).ok()).flatten();
+        let output_started = session.output().started();
+        session.input().with_take(take_path, |take| {
+            let Some(beat) = &mut take.beat else { return };
+            playhead.iter().for_each(|playhead| beat.follow(playhead));
+            beat.follow_output(output_started);
+        });
     }
 }
 
@@ -193,7 +198,7 @@ fn on_beat(
     delay: Seconds,
     notes: &[SungNote],
 ) -> (TakePlan, Option<String>) {
-    let (settings, warning) =
+    let (settings, over, warning) =
         beat.map(|(beat, started)| beat.settings(started, delay, notes)).unwrap_or_default();
-    (TakePlan { settings: settings.or(&plan.settings), ..plan }, warning)
+    (TakePlan { settings: settings.or(&plan.settings), over, ..plan }, warning)
 }

@@ -10,7 +10,7 @@ use crate::{
     kernels::{Example, Kernel, Transcribe},
 };
 
-/// A lane's rows, and the examples for its take, whose files are in the sketch.
+/// A lane's rows, and the examples for its takes, whose files are in the sketch.
 pub(crate) struct Teaching {
     pub(crate) kit: Option<String>,
     pub(crate) rows: Vec<DrumRow>,
@@ -19,14 +19,16 @@ pub(crate) struct Teaching {
 
 impl Teaching {
     pub(crate) fn write(&self, document: &mut Document, lane: &Output, graph: &Graph) -> Result<()> {
-        let (node, old) =
-            graph.settings_of::<Transcribe>(lane).ok_or(SketchError::MissingStep(Transcribe::ID))?;
-        match &self.kit {
-            Some(name) => document.set(Section::Nodes, &node.name, "kit", name),
-            None if old.kit.is_some() => document.remove_member(&node.name, "kit"),
-            None => {}
+        graph.node_running(lane, Transcribe::ID).ok_or(SketchError::MissingStep(Transcribe::ID))?;
+        for node in graph.nodes_running(lane, Transcribe::ID) {
+            let Some(old) = node.settings::<Transcribe>() else { continue };
+            match &self.kit {
+                Some(name) => document.set(Section::Nodes, &node.name, "kit", name),
+                None if old.kit.is_some() => document.remove_member(&node.name, "kit"),
+                None => {}
+            }
+            document.replace_list(&node.name, "taught", &old.taught, &self.taught);
         }
-        document.replace_list(&node.name, "taught", &old.taught, &self.taught);
         document.set_rows(lane, &self.rows);
         Ok(())
     }

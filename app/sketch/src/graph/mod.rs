@@ -3,7 +3,7 @@
 mod fallback;
 mod node;
 
-use std::{any::Any, collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc};
 
 use humroll_error::ErrorCode;
 use humroll_schema::nearest;
@@ -62,7 +62,10 @@ pub(crate) struct Output {
     /// The last node of each take's chain.
     #[serde(default)]
     pub(crate) takes: Vec<String>,
-    /// The one of those that is in use.
+    /// What each of those is called, if any has a name of its own.
+    #[serde(default)]
+    pub(crate) take_names: Vec<String>,
+    /// The one of those that is used wherever no other is spliced in.
     #[serde(skip)]
     pub(crate) take: String,
     /// The nodes from `source` back to that, which the lane keeps whichever take it uses.
@@ -213,7 +216,7 @@ impl Graph {
     /// The same, for the native kernel `K`, with its settings.
     pub(crate) fn settings_of<K: Kernel>(&self, lane: &Output) -> Option<(&Node, &K)> {
         let node = self.node_running(lane, K::ID)?;
-        Some((node, (&*node.configured as &dyn Any).downcast_ref()?))
+        Some((node, node.settings()?))
     }
 
     /// The edits that wire to `new` all that is wired to `old`.

@@ -1,6 +1,6 @@
 //! One node of a document, checked against its kernel.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{any::Any, collections::HashSet, sync::Arc};
 
 use humroll_error::ErrorCode;
 use humroll_schema::nearest;
@@ -13,7 +13,7 @@ use crate::{
     Trouble,
     edit::Section::{Nodes, Params},
     error::{Result, SketchError, TRIAL_NODE},
-    kernels::{AnyKernel, ConfiguredKernel, SettingsError},
+    kernels::{AnyKernel, ConfiguredKernel, Kernel, SettingsError},
     library::Library,
 };
 
@@ -154,6 +154,11 @@ impl Node {
     /// Whether it makes the same of the same input.
     pub(crate) fn is_equivalent(&self, other: &Self) -> bool {
         std::ptr::eq(self, other) || (self.kernel.is(&other.kernel) && self.members == other.members)
+    }
+
+    /// Its settings, if it runs the native kernel `K`.
+    pub(crate) fn settings<K: Kernel>(&self) -> Option<&K> {
+        (&*self.configured as &dyn Any).downcast_ref()
     }
 
     /// Each input port, with the node that is wired to it.

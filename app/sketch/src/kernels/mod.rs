@@ -8,6 +8,7 @@ mod edits;
 mod ranges;
 mod scripted;
 mod sources;
+mod splice;
 mod steps;
 
 use std::{any::Any, fmt, sync::Arc};
@@ -23,11 +24,12 @@ use scripted::Scripted;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 pub(crate) use sources::{Midi, NoteInput, TakeFile, Transcribe};
+pub(crate) use splice::Splice;
 pub(crate) use steps::{PlaceOnBeats, Quantize, Sift, Transpose, Tune};
 
 use crate::{Phrase, Take, error::Result};
 
-pub(crate) static NATIVE: [Registration; 10] = [
+pub(crate) static NATIVE: [Registration; 11] = [
     Registration::of::<TakeFile>(),
     Registration::of::<Transcribe>(),
     Registration::of::<Midi>(),
@@ -38,6 +40,7 @@ pub(crate) static NATIVE: [Registration; 10] = [
     Registration::of::<Quantize>(),
     Registration::of::<Transpose>(),
     Registration::of::<Edits>(),
+    Registration::of::<Splice>(),
 ];
 
 /// A kernel of either kind.

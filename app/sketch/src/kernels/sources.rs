@@ -79,6 +79,8 @@ pub(crate) struct Transcribe {
     trim_start: Seconds,
     /// The take is used up to this second.
     trim_end: Option<Seconds>,
+    /// Whether a note is used if it starts between those two, as in a pass of a loop. Otherwise its middle counts.
+    trim_by_onset: bool,
     /// For drums: hits that stay in a row, and that like hits follow, as `{ onset, note }`.
     pub(crate) set: Vec<SetHit>,
     /// For drums: recordings of each row's sound, as `{ file, note, from, to }`.
@@ -96,6 +98,7 @@ impl Default for Transcribe {
             split_threshold: Share::HALF,
             trim_start: Seconds(0.0),
             trim_end: None,
+            trim_by_onset: false,
             set: Vec::new(),
             taught: Vec::new(),
             kit: None,
@@ -104,6 +107,8 @@ impl Default for Transcribe {
 }
 
 impl Transcribe {
+    pub(crate) const TRIM_BY_ONSET: &str = "trim_by_onset";
+
     pub(crate) fn learning(&self) -> Learning<'_> {
         Learning { taught: &self.taught, set: &self.set }
     }
@@ -196,6 +201,7 @@ impl Kernel for Transcribe {
         let whole = Seconds(0.0)..pitch_track.duration();
         let used = self.trim_start.min(whole.end)..self.trim_end.unwrap_or(whole.end).min(whole.end);
         phrase.trim = (used != whole).then(|| used.clone());
+        phrase.trims_by_onset = self.trim_by_onset;
         if take.calls_for_drums(self.engine) {
             return self.with_hits(phrase, take, &used, context).map(PortValue::from);
         }

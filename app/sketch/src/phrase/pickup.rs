@@ -119,7 +119,7 @@ impl Phrase {
     fn loop_end(&self) -> Beats {
         let period = self.loop_length.unwrap_or(self.meter.bar());
         let start = |it: &LaneNote| {
-            let sung = self.placement.beats(it.note.sung()?.onset) + SLIGHTLY_EARLY;
+            let sung = self.sung_at(it)? + SLIGHTLY_EARLY;
             Some(it.note.start.min(sung))
         };
         let struck = self.notes.iter().filter(|it| !it.muted && !it.note.slide);
@@ -127,9 +127,13 @@ impl Phrase {
         period * ((last.0 / period.0).floor() + 1.0)
     }
 
+    fn sung_at(&self, it: &LaneNote) -> Option<Beats> {
+        Some(self.take_of(it.id).placement.beats(it.note.sung()?.onset))
+    }
+
     /// Where the first note was sung, if that was before bar 1.
     fn sung_pickup(&self) -> Option<Beats> {
-        let onsets = self.notes.iter().filter_map(|it| Some(self.placement.beats(it.note.sung()?.onset)));
+        let onsets = self.notes.iter().filter_map(|it| self.sung_at(it));
         onsets.reduce(Beats::min).filter(|&first| is_pickup(first))
     }
 

@@ -89,7 +89,9 @@ impl Sketch {
         let mut document = self.document();
         document.set_rows(lane, &rows);
         if let RowChange::Remove { note } = *change {
-            self.empty_row(&mut document, lane, note)?;
+            lane.takes
+                .iter()
+                .try_for_each(|take| self.empty_row(&mut document, &lane.of_take(take), note))?;
         }
         self.change(document.0, gesture)
     }
@@ -197,18 +199,18 @@ impl Sketch {
         Ok(Teaching { kit: kit.name.clone(), rows, taught })
     }
 
-    /// Sets each hit of a recording that `edits` move to another row, so that like hits follow it. Returns the edits
-    /// that are left to make: a hit that only changes its row still follows the grid.
-    pub(super) fn set_hits(&self, document: &mut Document, lane: &Output, edits: &NoteEdits) -> NoteEdits {
+    /// Returns the edits that are left to make, and each hit of a recording that `edits` move to another row, which
+    /// like hits are to follow. A hit that only changes its row still follows the grid.
+    pub(super) fn set_hits(&self, lane: &Output, edits: &NoteEdits) -> (NoteEdits, Vec<SetHit>) {
         let mut left = edits.clone();
         let graph = self.running.graph();
         let phrase = self.running.latest.result(&lane.source).phrase();
-        let Some(((node, transcribe), (edits_node, by_hand))) = graph
+        let Some(((_, transcribe), (edits_node, by_hand))) = graph
             .settings_of::<Transcribe>(lane)
             .zip(graph.settings_of::<Edits>(lane))
             .filter(|_| phrase.is_drums)
         else {
-            return left;
+            return (left, Vec::new());
         };
         let shown = by_id(phrase.laid_out());
         let before_steps = by_id(self.running.latest.result(&edits_node.name).phrase());
@@ -232,9 +234,27 @@ impl Sketch {
             // An earlier hand edit holds its own row, and so has to move too.
             changed_before.contains(id) || !is_only_moved_across(&shown.note, to)
         });
+        (left, moved)
+    }
 
-        document.replace_list(&node.name, "set", &transcribe.set, &SetHit::merged(&transcribe.set, moved));
-        left
+    /// Writes the hits that were `set` in some takes of `lane`. The passes of a loop learn from each other's, since
+    /// they are one recording.
+    pub(super) fn write_set_hits(
+        &self,
+        document: &mut Document,
+        lane: &Output,
+        set: &[(Output, Vec<SetHit>)],
+    ) {
+        let graph = self.running.graph();
+        for node in graph.nodes_running(lane, Transcribe::ID) {
+            let shares_file = |take: &Output| {
+                graph.node_running(take, Transcribe::ID).is_some_and(|it| it.inputs == node.inputs)
+            };
+            let moved = set.iter().filter(|(take, _)| shares_file(take)).flat_map(|(_, hits)| hits);
+            if let Some(Transcribe { set: old, .. }) = node.settings() {
+                document.replace_list(&node.name, "set", old, &SetHit::merged(old, moved.copied().collect()));
+            }
+        }
     }
 }
 

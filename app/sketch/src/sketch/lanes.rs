@@ -1,4 +1,4 @@
-//! Adding, choosing and removing a sketch's takes and lanes.
+//! Adding takes to a sketch, and adding and removing lanes.
 
 use std::{
     collections::HashSet,
@@ -11,7 +11,8 @@ use humroll_score::{MidiPart, Sound, Stated};
 
 use super::{Sketch, never_cancel, stated};
 use crate::{
-    Colour, DOCUMENT_FILE, Engine, Kit, Lane, Settings, Take, Version,
+    Colour, DOCUMENT_FILE, Kit, Lane, Settings, Take, Version,
+    comp::Comp,
     document::Document,
     drums::Teaching,
     edit::Section,
@@ -37,7 +38,8 @@ impl Sketch {
         folder::unfinished_recordings(folder)
     }
 
-    /// Keeps `take` in the sketch, as the newest take of `lane` and the one in use. Without that lane, it
+    /// Keeps `take` in the sketch, as the newest take of `lane` and the one in use, with the lane's
+    /// settings where `settings` has none. Without that lane, it
     /// gets a new one: a recording is not lost because its lane has gone meanwhile.
     ///
     /// A MIDI file gets a new lane for each of its parts. The first that is not drums is returned. It alone has the
@@ -72,23 +74,18 @@ impl Sketch {
         let selection = |part: &Option<MidiPart>| {
             part.as_ref().map(|part| Midi::playing(part.selection, take.plays_kit(part)))
         };
-        let settings_for = |part: &Option<MidiPart>| match part {
+        let settings_for = |settings: &Settings, part: &Option<MidiPart>| match part {
             Some(part) => for_part(settings, take.plays_kit(part)),
             None => settings.clone(),
         };
 
         if let Some(lane) = lane {
-            let mut settings = settings_for(&parts[main]);
-            if !take.is_midi() && Settings::of(lane, &graph).engine == Some(Engine::Drums) {
-                settings.engine.get_or_insert(Engine::Drums);
-            }
-            let chain = document.add_chain(&take_node, number, selection(&parts[main]));
-            document.set_takes(
-                &graph,
-                lane,
-                &[&lane.takes[..], std::slice::from_ref(&chain)].concat(),
-                &chain,
-            );
+            let inherited = Settings::of(lane, &graph).of_every_take();
+            let settings = settings_for(&settings.or(&inherited), &parts[main]);
+            let mut comp = Comp::of(lane, &graph);
+            let newest = comp.add(document.add_chain(&take_node, number, selection(&parts[main])));
+            comp.use_throughout(newest);
+            comp.write(&mut document, lane, &graph);
             self.keep(take, &file, document, &[(lane.id.clone(), settings)], teaching)?;
             return self.lane(Some(&lane.id));
         }
@@ -97,7 +94,7 @@ impl Sketch {
         let numbers = (number..).filter(|&number| !graph.uses_number(number));
         let mut lanes = Vec::new();
         for ((index, part), number) in parts.iter().enumerate().zip(numbers) {
-            let mut settings = settings_for(part);
+            let mut settings = settings_for(settings, part);
             if index != main {
                 settings = Settings { name: None, channel: None, pattern: None, colour: None, ..settings };
             }
@@ -139,7 +136,9 @@ impl Sketch {
         let graph = Graph::parse(&document.0, &self.running.library)?;
         let stated = stated::stated_by(take);
         for (lane, settings) in lanes {
+            // Its earlier takes stay as they are.
             let lane = graph.output(Some(lane))?;
+            let lane = &Output { takes: vec![lane.take.clone()], ..lane.clone() };
             settings.write(&mut document, lane, &graph)?;
             stated::write(stated, &mut document, lane, &graph);
             teaching.iter().try_for_each(|teaching| teaching.write(&mut document, lane, &graph))?;
@@ -198,26 +197,6 @@ impl Sketch {
         Ok(None)
     }
 
-    /// Has a lane use another of its takes, counted from 0.
-    pub fn choose_take(&mut self, lane: Option<&str>, index: usize) -> Result<(), SketchError> {
-        let output @ Output { takes, .. } = self.running.graph().output(lane)?;
-        let chosen = takes.get(index).ok_or(SketchError::UnknownTake { index, count: takes.len() })?;
-        let mut document = self.document();
-        document.set_takes(self.running.graph(), output, takes, chosen);
-        self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None)
-    }
-
-    /// Removes the take that a lane uses, and with its last take the lane. The file stays in the folder.
-    pub fn remove_take(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
-        let output = self.running.graph().output(lane)?;
-        let others: Vec<String> = output.takes.iter().filter(|&take| *take != output.take).cloned().collect();
-        let Some(newest) = others.last() else { return self.remove_lane(lane) };
-        let mut document = self.document();
-        document.set_takes(self.running.graph(), output, &others, newest);
-        self.prune(&mut document, output, &others);
-        self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None)
-    }
-
     /// Removes a lane, and the steps that nothing else uses. Its takes stay in the folder.
     pub fn remove_lane(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
         let output = self.running.graph().output(lane)?;
@@ -228,7 +207,7 @@ impl Sketch {
     }
 
     /// Removes the nodes of `lane`, but for those of the takes `kept` and those that something else uses.
-    fn prune(&self, document: &mut Document, lane: &Output, kept: &[String]) {
+    pub(super) fn prune(&self, document: &mut Document, lane: &Output, kept: &[String]) {
         let graph = self.running.graph();
         let other_lanes = graph.outputs.iter().filter(|other| other.id != lane.id);
         let theirs = other_lanes.flat_map(|other| other.takes.iter().chain([&other.source]));

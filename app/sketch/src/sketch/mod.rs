@@ -1,18 +1,22 @@
 //! An open sketch, and the one path by which it changes: check, evaluate, save, then replace.
 
+mod comp_edits;
 mod compose;
 mod drums;
 mod hearing;
 mod kernels;
 mod lanes;
+mod passes;
 mod running;
 mod snapshot;
 mod stated;
 mod steps;
+mod takes;
 
 use std::{ops::ControlFlow, path::Path, sync::Arc, time::SystemTime};
 
 pub use compose::Composition;
+pub use passes::RecordedOver;
 pub use running::Evaluated;
 pub use steps::StepChange;
 
@@ -190,8 +194,7 @@ impl Sketch {
     ) -> Result<Vec<NoteId>, SketchError> {
         let mut document = self.document();
         let lane = self.running.graph().output(lane)?;
-        let by_hand = self.set_hits(&mut document, lane, edits);
-        let added = by_hand.write(&mut document, lane, &self.running.latest)?;
+        let added = self.write_edits(&mut document, lane, edits)?;
         self.change(document.0, gesture)?;
         Ok(added)
     }
