@@ -46,7 +46,7 @@ pub use live::LiveTake;
 pub use live_player::{LiveEngine, LivePlayer, LiveReport, LiveSink, LiveVoice};
 pub use microphone::{InputStatus, Microphone};
 pub use playback::{
-    LiveKeys, LiveSynth, Metronome, OutputDevice, PendingCommands, Sequence, Speaker, TakeAudio,
+    LiveKeys, LiveSynth, Metronome, OutputDevice, PendingCommands, Sequence, Speaker, SplicedVoice, TakeAudio,
 };
 pub use recording::Recording;
 pub use slices::{Slice, slice_file};

@@ -225,7 +225,7 @@ impl App {
 
     pub(crate) fn play(&mut self) {
         let (lane, span) = self.playback_range.clone();
-        self.tasks.post(PlaybackStart { lane, span, from: self.editor.cursor });
+        self.tasks.post(PlaybackStart { lane, span, from: self.editor.cursor, take: None });
     }
 
     pub(crate) fn stop_playing(&mut self) {

@@ -91,10 +91,8 @@ pub struct TakeReport {
 impl TakeReport {
     fn all_of(lane: &Lane) -> Vec<Self> {
         let bars = lane.bars();
-        let report = |take: &LaneTake| {
-            let within = take.used.iter().map(|span| span.start.max(bars.start)..span.end.min(bars.end));
-            Self { name: take.name.clone(), used: within.filter(|span| !span.is_empty()).collect() }
-        };
+        let report =
+            |take: &LaneTake| Self { name: take.name.clone(), used: take.used_within(&bars).collect() };
         lane.takes.iter().map(report).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! The session's speaker, and the sketch as it is played.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     ops::Range,
     path::PathBuf,
     sync::Arc,
@@ -26,6 +26,8 @@ pub struct PlaybackRange {
     pub lane: String,
     /// Without one, all the bars that have notes.
     pub span: Option<Range<Beats>>,
+    /// One of that lane's takes, from 0, to be heard in its place.
+    pub take: Option<usize>,
 }
 
 #[derive(Default)]
@@ -37,8 +39,8 @@ pub(crate) struct State {
     pub(crate) range: Option<PlaybackRange>,
     /// FL's share of that range.
     pub(crate) fl_playback: Option<FlPlayback>,
-    /// The last take that was wanted, once it has been decoded.
-    pub(crate) take_audio: Option<(PathBuf, Option<Arc<TakeAudio>>)>,
+    /// The recordings that were last wanted, each with its sound once it has been decoded.
+    pub(crate) take_audio: HashMap<PathBuf, Option<Arc<TakeAudio>>>,
 }
 
 /// The speaker. Its lock is never held while a device or a file is opened or closed, because the window's thread takes it.
@@ -100,6 +102,11 @@ impl AudioOutput {
     pub(crate) fn playhead(&self) -> Option<Beats> {
         let state = self.state.lock();
         state.range.as_ref().and(state.speaker.as_ref()?.0.position())
+    }
+
+    /// The take that is being played in place of its lane.
+    pub fn heard_take(&self) -> Option<usize> {
+        self.playhead().and_then(|_| self.state.lock().range.as_ref()?.take)
     }
 
     /// What FL is to play until the sketch is stopped, and where that is being heard.

@@ -5,12 +5,13 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 use humroll_score::{Beats, Note, Placement};
 
 use crate::{
-    Phrase,
+    Lane, Phrase,
     document::Document,
     edit::Section::{Nodes, Outputs},
     error::{Result, SketchError},
     graph::{Graph, Node, Output},
     kernels::{Kernel, Splice},
+    phrase::EARLY_AT_JOIN,
 };
 
 const ALL_BARS: Range<Beats> = Beats(-Beats::FURTHEST.0)..Beats::FURTHEST;
@@ -32,7 +33,38 @@ pub struct LaneTake {
     pub(crate) downbeat: Beats,
 }
 
+impl Lane {
+    /// A note that starts this little before a join belongs to the take after it.
+    pub const EARLY_AT_JOIN: Beats = EARLY_AT_JOIN;
+
+    /// Whether it is put together from several takes.
+    pub fn is_comped(&self) -> bool {
+        !self.phrase.spliced.is_empty()
+    }
+
+    /// The lane with only one of its takes, on the same bars and without its steps, for listening to that.
+    pub fn with_take_alone(&self, index: usize) -> Option<Self> {
+        let take = LaneTake { used: vec![ALL_BARS], ..self.takes.get(index)?.clone() };
+        let phrase = Phrase { least_pickup_bars: self.phrase.pickup_bars(), ..Phrase::clone(&take.phrase) };
+        Some(Self {
+            phrase: Arc::new(phrase),
+            recording: take.recording.clone(),
+            take_count: 1,
+            take_index: 0,
+            takes: vec![take],
+            steps: Vec::new(),
+            ..self.clone()
+        })
+    }
+}
+
 impl LaneTake {
+    /// The parts of `bars` for which it is used.
+    pub fn used_within(&self, bars: &Range<Beats>) -> impl Iterator<Item = Range<Beats>> + use<'_> {
+        let Range { start, end } = *bars;
+        self.used.iter().map(move |span| span.start.max(start)..span.end.min(end)).filter(|it| !it.is_empty())
+    }
+
     /// Its unmuted notes, whether or not they are used.
     pub fn notes(&self) -> impl Iterator<Item = Note> {
         let shown = self.phrase.laid_out();

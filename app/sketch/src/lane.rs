@@ -74,11 +74,6 @@ impl Lane {
     /// A note that is less early than this was meant for the downbeat, not as a pickup.
     pub const SLIGHTLY_EARLY: Beats = SLIGHTLY_EARLY;
 
-    /// Whether it is put together from several takes.
-    pub fn is_comped(&self) -> bool {
-        !self.phrase.spliced.is_empty()
-    }
-
     /// What plays it: the kit if it is a drum lane, and never otherwise.
     pub fn sound(&self) -> Sound {
         match self.drums {

@@ -278,16 +278,14 @@ impl Mixer {
 
     /// Puts the first head where the take is now, and says whether it is to be heard there.
     fn seek_voice(&mut self, sequence: &Sequence) -> bool {
-        let Some((voice, used)) = &sequence.voice else { return false };
-        let wrapped = sequence.wrapped.as_ref().filter(|span| span.contains(&self.position));
-        let time = sequence.placement.seconds(self.position - wrapped.map_or(Beats(0.0), |span| span.end));
+        let Some((voice, time, is_used)) = sequence.voice_at(self.position) else { return false };
         let head = &self.heads[0];
         let is_same = head.voice.as_ref().is_some_and(|playing| Arc::ptr_eq(playing, voice));
         if !is_same || (head.time - time).0.abs() > VOICE_SLACK.0 {
             self.heads.rotate_right(1);
             self.heads[0] = ReadHead { voice: Some(Arc::clone(voice)), time, gain: 0.0 };
         }
-        used.contains(&time)
+        is_used
     }
 
     fn advance(&mut self, sequence: &Sequence, length: Seconds) {

@@ -19,5 +19,5 @@ mod tests;
 pub use device::OutputDevice;
 pub use live_keys::LiveKeys;
 pub use live_synth::LiveSynth;
-pub use sequence::{Metronome, Sequence, TakeAudio};
+pub use sequence::{Metronome, Sequence, SplicedVoice, TakeAudio};
 pub use speaker::{PendingCommands, Speaker};

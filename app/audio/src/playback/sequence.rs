@@ -18,6 +18,18 @@ pub struct Metronome {
     pub until: Beats,
 }
 
+/// Another take, which is heard in place of a sequence's voice for a while.
+pub struct SplicedVoice {
+    /// Where it is heard.
+    pub span: Range<Beats>,
+    /// Its sound.
+    pub audio: Arc<TakeAudio>,
+    /// Lays that on the bars.
+    pub placement: Placement,
+    /// The part of it that is used.
+    pub used: Range<Seconds>,
+}
+
 /// Notes, a take and a metronome on one beat.
 pub struct Sequence {
     /// Gives the tempo, and lays the voice on the bars.
@@ -28,6 +40,8 @@ pub struct Sequence {
     pub looped: bool,
     /// A take, and the part of it that is used.
     pub voice: Option<(Arc<TakeAudio>, Range<Seconds>)>,
+    /// The takes that replace it for some bars.
+    pub spliced: Vec<SplicedVoice>,
     /// The end of a loop, where the voice is that of the pickup: one loop earlier, before bar 1.
     pub wrapped: Option<Range<Beats>>,
     /// From 0, for the voice alone, to 1, for the notes alone.
@@ -49,12 +63,31 @@ impl Sequence {
             span,
             looped: false,
             voice: None,
+            spliced: Vec::new(),
             wrapped: None,
             blend: 1.0,
             metronome: None,
             notes,
             longest,
         }
+    }
+
+    /// The take that is heard at `position`, the moment of it, and whether that is within the part that is used.
+    pub(super) fn voice_at(&self, position: Beats) -> Option<(&Arc<TakeAudio>, Seconds, bool)> {
+        let (audio, time, used) = match self.spliced.iter().find(|it| it.span.contains(&position)) {
+            Some(spliced) => (&spliced.audio, spliced.placement.seconds(position), &spliced.used),
+            None => {
+                let (audio, used) = self.voice.as_ref()?;
+                let wrapped = self.wrapped.as_ref().filter(|span| span.contains(&position));
+                (audio, self.placement.seconds(position - wrapped.map_or(Beats(0.0), |span| span.end)), used)
+            }
+        };
+        Some((audio, time, used.contains(&time)))
+    }
+
+    /// Every take that it plays.
+    pub(super) fn voices(&self) -> impl Iterator<Item = &Arc<TakeAudio>> {
+        self.voice.iter().map(|(audio, _)| audio).chain(self.spliced.iter().map(|it| &it.audio))
     }
 
     /// How many notes start before `position`.

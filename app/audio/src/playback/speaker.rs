@@ -286,10 +286,11 @@ impl Speaker {
     fn keep(&mut self, sequence: Sequence) -> Arc<Sequence> {
         self.sequences.retain(|kept| Arc::strong_count(kept) > 1);
         self.voices.retain(|kept| Arc::strong_count(kept) > 1);
-        let voice = sequence.voice.as_ref().map(|(voice, _)| voice);
-        let is_new = |voice: &&Arc<TakeAudio>| !self.voices.iter().any(|kept| Arc::ptr_eq(kept, voice));
-        let new_voice = voice.filter(is_new).cloned();
-        self.voices.extend(new_voice);
+        for voice in sequence.voices() {
+            if !self.voices.iter().any(|kept| Arc::ptr_eq(kept, voice)) {
+                self.voices.push(Arc::clone(voice));
+            }
+        }
         Arc::clone(self.sequences.push_mut(Arc::new(sequence)))
     }
 

@@ -10,7 +10,7 @@ use humroll_score::{Beats, Bpm, Instrument, Meter, Note, NoteNumber, PitchCurve,
 use super::live_keys::WAITING_MESSAGES;
 use super::mixer::Command;
 use super::speaker::Callback;
-use super::{LiveKeys, Metronome, Sequence, Speaker, TakeAudio};
+use super::{LiveKeys, Metronome, Sequence, Speaker, SplicedVoice, TakeAudio};
 use crate::tracker::ResamplingTracker;
 
 const RATE: SampleRate = SampleRate(48_000);
@@ -222,6 +222,21 @@ fn the_voice_of_a_pickup_is_heard_at_the_end_of_the_loop() {
     let note = *room.notes().last().unwrap();
     assert_eq!(note.pitch.0.round(), 57.0);
     assert!((note.onset.0 - 1.5).abs() < 0.04 && (note.offset.0 - 2.0).abs() < 0.08, "{note:?}");
+}
+
+#[test]
+fn a_spliced_take_is_heard_in_place_of_the_voice_for_its_span() {
+    let mut sequence = tune(&[], Sound::Lead);
+    let placement = Placement::new(Bpm(120.0), Seconds(1.0));
+    let used = Seconds(0.0)..Seconds(9.0);
+    sequence.placement = placement.clone();
+    sequence.blend = 0.0;
+    sequence.voice = Some((voice(57.0), used.clone()));
+    sequence.spliced =
+        vec![SplicedVoice { span: Beats(1.0)..Beats(2.0), audio: voice(64.0), placement, used }];
+    let mut room = Room::playing(sequence);
+    room.listen(1.6);
+    assert_eq!(Vec::from_iter(room.notes().iter().map(|note| note.pitch.0.round())), [57.0, 64.0, 57.0]);
 }
 
 #[test]

@@ -69,7 +69,7 @@ fn range(session: &Session, lane: Option<&str>, span: Option<Range<Beats>>) -> R
         let message = "span must be at least a sixteenth of a beat long, and within 100,000 beats of bar 1.";
         return Err(Error::new(ErrorCode::BadArguments, message).with("field", "span"));
     }
-    Ok(PlaybackRange { lane: session.current_version().lane(lane)?.id, span })
+    Ok(PlaybackRange { lane: session.current_version().lane(lane)?.id, span, take: None })
 }
 
 /// The arguments of `playback_start`.
@@ -82,6 +82,8 @@ pub struct PlaybackStart {
     pub span: Option<Range<Beats>>,
     /// Where in that to start.
     pub from: Option<Beats>,
+    /// One of the lane's takes, from 0, to be heard in its place. The lane does not change.
+    pub take: Option<usize>,
 }
 
 impl Call for PlaybackStart {
@@ -89,7 +91,8 @@ impl Call for PlaybackStart {
 
     fn run(self, session: &Session, job: &Job) -> Result<Playing> {
         session.input().refuse_while_recording()?;
-        session.play(range(session, self.lane.as_deref(), self.span)?, self.from)?;
+        let range = range(session, self.lane.as_deref(), self.span)?;
+        session.play(PlaybackRange { take: self.take, ..range }, self.from)?;
         // A stop may have overtaken it while the speaker opened.
         if job.is_cancelled() {
             session.output().stop();

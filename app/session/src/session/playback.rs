@@ -1,13 +1,17 @@
 //! Playing the sketch, and following its changes meanwhile.
 
-use std::{ops::ControlFlow, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    ops::{ControlFlow, Range},
+    sync::Arc,
+    time::Duration,
+};
 
-use humroll_audio::{Sequence, TakeAudio};
+use humroll_audio::{Sequence, SplicedVoice, TakeAudio};
 use humroll_dsp::Seconds;
 use humroll_error::Result;
 use humroll_fl::live::Routing;
 use humroll_score::{Beats, NoteNumber, Placement, Share, slides};
-use humroll_sketch::Lane;
+use humroll_sketch::{Lane, LaneTake};
 
 use super::Session;
 use crate::{
@@ -18,6 +22,7 @@ use crate::{
 
 /// A take up to this long is decoded before playing starts. A longer one joins in when it is ready.
 const QUICKLY_DECODED: Seconds = Seconds(120.0);
+const WHOLE_TAKE: Range<Seconds> = Seconds(0.0)..Seconds(f64::MAX);
 
 impl Session {
     /// Plays the sketch. Without `from`, or with one outside the range, it plays from the range's start.
@@ -26,13 +31,9 @@ impl Session {
         self.0.fl_player.wait_until_connected();
         let view = self.view();
         let output = self.output();
-        let Some(lane) = view.lanes.iter().find(|lane| lane.id == range.lane) else { return Ok(()) };
-        let is_short = lane.phrase.pitch_track.as_ref().is_some_and(|it| it.duration() <= QUICKLY_DECODED);
-        let missing = missing_take_audio(&output.state.lock(), lane, &view);
-        if let Some(path) = missing.filter(|_| is_short) {
-            output.state.lock().take_audio = Some((path, None));
-            self.decode(lane);
-        }
+        let Some(lane) = &played_lane(&view, &range) else { return Ok(()) };
+        let missing = request_take_audio(&mut output.state.lock(), lane, &view, QUICKLY_DECODED);
+        missing.iter().for_each(|take| self.decode(take));
         let (sequence, part) = sequence(&output.state.lock(), &range, lane, &view);
         let from = from.filter(|from| sequence.span.contains(from)).unwrap_or(sequence.span.start);
         output.play(sequence, from)?;
@@ -78,15 +79,13 @@ impl Session {
         let is_playing = state.speaker.as_ref().is_some_and(|(speaker, _)| speaker.position().is_some());
         let Some(range) = state.range.clone().filter(|_| is_playing) else { return };
         let view = self.view();
-        let Some(lane) = view.lanes.iter().find(|lane| lane.id == range.lane) else {
+        let Some(lane) = &played_lane(&view, &range) else {
             drop(state);
             return self.output().stop();
         };
-        if let Some(path) = missing_take_audio(&state, lane, &view) {
-            state.take_audio = Some((path, None));
+        for take in request_take_audio(&mut state, lane, &view, WHOLE_TAKE.end) {
             let session = self.clone();
-            let lane = lane.clone();
-            self.spawn("decoder", move |_| session.decode(&lane));
+            self.spawn("decoder", move |_| session.decode(&take));
         }
         let (sequence, part) = sequence(&state, &range, lane, &view);
         if let Some((speaker, _)) = &mut state.speaker {
@@ -100,12 +99,10 @@ impl Session {
     }
 
     /// A take that has become unreadable since it was analysed leaves the notes to play alone.
-    fn decode(&self, lane: &Lane) {
-        let (Some(path), Some(analysis)) = (&lane.recording, &lane.phrase.pitch_track) else { return };
+    fn decode(&self, take: &LaneTake) {
+        let (Some(path), Some(analysis)) = (&take.recording, &take.phrase.pitch_track) else { return };
         let voice = TakeAudio::read(path, analysis.peak(), &mut |_| ControlFlow::Continue(())).ok();
-        if let Some((_, slot)) =
-            self.output().state.lock().take_audio.as_mut().filter(|(wanted, _)| wanted == path)
-        {
+        if let Some(slot) = self.output().state.lock().take_audio.get_mut(path) {
             *slot = voice.map(Arc::new);
         }
         self.refresh_playback();
@@ -116,9 +113,41 @@ fn wants_take_audio(lane: &Lane, view: &View) -> bool {
     view.preferences.blend != Share::ALL && view.is_audible(lane)
 }
 
-fn missing_take_audio(state: &State, lane: &Lane, view: &View) -> Option<PathBuf> {
-    let is_known = |path: &PathBuf| state.take_audio.as_ref().is_some_and(|(known, _)| known == path);
-    lane.recording.clone().filter(|path| wants_take_audio(lane, view) && !is_known(path))
+/// The lane that gives the voice, as it is to be heard.
+fn played_lane(view: &View, range: &PlaybackRange) -> Option<Lane> {
+    let lane = view.lanes.iter().find(|lane| lane.id == range.lane)?;
+    Some(range.take.and_then(|take| lane.with_take_alone(take)).unwrap_or_else(|| lane.clone()))
+}
+
+/// Makes room for the recordings that `lane` uses, and forgets others. Returns those that have yet to be decoded, of
+/// `longest` at most.
+fn request_take_audio(state: &mut State, lane: &Lane, view: &View, longest: Seconds) -> Vec<LaneTake> {
+    if !wants_take_audio(lane, view) {
+        return Vec::new();
+    }
+    let used = || lane.takes.iter().filter(|take| !take.used.is_empty());
+    state.take_audio.retain(|path, _| used().any(|take| take.recording.as_ref() == Some(path)));
+    let mut missing = Vec::new();
+    for take in used().filter(|it| it.phrase.pitch_track.as_ref().is_some_and(|it| it.duration() <= longest))
+    {
+        if let Some(path) = take.recording.as_ref().filter(|&path| !state.take_audio.contains_key(path)) {
+            state.take_audio.insert(path.clone(), None);
+            missing.push(take.clone());
+        }
+    }
+    missing
+}
+
+/// The voices of the takes that `lane` uses beside its main one.
+fn spliced_voices(state: &State, lane: &Lane) -> Vec<SplicedVoice> {
+    let others = lane.takes.iter().enumerate().filter(|&(index, _)| index != lane.take_index);
+    let spans = others.flat_map(|(_, take)| take.used.iter().map(move |span| (take, span.clone())));
+    let voice = |(take, span): (&LaneTake, _)| {
+        let audio = state.take_audio.get(take.recording.as_ref()?)?.clone()?;
+        let used = take.phrase.trim.clone().unwrap_or(WHOLE_TAKE);
+        Some(SplicedVoice { span, audio, placement: take.placement.clone(), used })
+    };
+    spans.filter_map(voice).collect()
 }
 
 fn routing_now(view: &View, lane: &Lane, is_shown: bool) -> Option<Routing> {
@@ -128,15 +157,16 @@ fn routing_now(view: &View, lane: &Lane, is_shown: bool) -> Option<Routing> {
 /// What the speaker plays, and what FL does instead.
 fn sequence(state: &State, range: &PlaybackRange, lane: &Lane, view: &View) -> (Sequence, FlPart) {
     let phrase = lane.shown();
-    let decoded = state.take_audio.as_ref().filter(|(path, _)| Some(path) == lane.recording.as_ref());
-    let voice = decoded.and_then(|(_, voice)| voice.clone()).filter(|_| wants_take_audio(lane, view));
+    let decoded = lane.recording.as_ref().and_then(|path| state.take_audio.get(path)?.clone());
+    let voice = decoded.filter(|_| wants_take_audio(lane, view));
     // With the voice, the beat has to follow the singer's. Without it, it is as steady as it will be in FL.
     let steady = Placement::new(phrase.placement.bpm(), phrase.placement.bar_one());
     let placement = if voice.is_some() { phrase.placement.clone() } else { steady };
     let span = range.span.clone().unwrap_or_else(|| view.bars());
     let mut for_synth = Vec::new();
     let mut for_fl = Vec::new();
-    for audible in view.lanes.iter().filter(|lane| view.is_audible(lane)) {
+    let lanes = view.lanes.iter().map(|other| if other.id == lane.id { lane } else { other });
+    for audible in lanes.filter(|lane| view.is_audible(lane)) {
         let Some(routing) = routing_now(view, audible, audible.id == lane.id) else {
             for_synth.extend(synth_notes(view, audible));
             continue;
@@ -157,7 +187,8 @@ fn sequence(state: &State, range: &PlaybackRange, lane: &Lane, view: &View) -> (
     let mut sequence = Sequence::new(placement, span, for_synth);
     sequence.looped = view.preferences.looped;
     if let Some(voice) = voice {
-        sequence.voice = Some((voice, phrase.trim.clone().unwrap_or(Seconds(0.0)..Seconds(f64::MAX))));
+        sequence.voice = Some((voice, phrase.trim.clone().unwrap_or(WHOLE_TAKE)));
+        sequence.spliced = spliced_voices(state, lane);
         sequence.wrapped.clone_from(&phrase.wrapped);
         sequence.blend = view.preferences.blend.get() as f32;
     }
