@@ -7,7 +7,7 @@ use std::{
 
 use clap::{Parser, Subcommand, error::ContextKind};
 
-use crate::{fl, help, live, mcp, models, replay, send, serve, transcribe};
+use crate::{export, fl, help, live, mcp, models, replay, send, serve, transcribe};
 
 /// Hum or drop a file, see the notes, send them to FL Studio's piano roll.
 ///
@@ -63,6 +63,8 @@ pub(crate) enum Command {
     Live(live::Live),
     /// Put an audio file, a MIDI file or a sketch in FL Studio's piano roll
     Send(send::Send),
+    /// Write a sketch as one MIDI file, with a named track for each lane
+    Export(export::Export),
     /// Undo the latest send in FL Studio; again, the one before
     TakeBack(crate::take_back::TakeBack),
     /// Connect humroll to FL Studio

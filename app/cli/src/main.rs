@@ -4,6 +4,7 @@
 mod arguments;
 #[cfg(windows)]
 mod console;
+mod export;
 mod fl;
 mod help;
 mod kit_options;
@@ -110,6 +111,7 @@ fn run(Arguments { mut file, serve, transports, command }: Arguments) -> Result<
         Some(Command::Transcribe(command)) => command.run(),
         Some(Command::Live(command)) => command.run(&session),
         Some(Command::Send(command)) => command.run(&session),
+        Some(Command::Export(command)) => command.run(&session),
         Some(Command::TakeBack(command)) => command.run(&session),
         Some(Command::Fl(command)) => command.run(&session),
         Some(Command::Models(command)) => command.run(&session),

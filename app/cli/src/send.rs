@@ -1,16 +1,16 @@
 //! `humroll send`.
 
-use std::path::PathBuf;
+use std::{num::NonZeroU16, ops::RangeInclusive, path::PathBuf};
 
 use clap::{Args, ValueEnum};
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode};
 use humroll_operations::{
-    FlProject, LaneReport, LaneRows, LaneSend, LaneSet, Operations, SketchOpen, TakeImport,
+    FlProject, LaneReport, LaneRows, LaneSend, LaneSet, Operations, SketchOpen, SongSend, TakeImport,
 };
-use humroll_score::{Auto, Bpm, DrumRouting, DrumRow, Grid, TempoSource, Timing};
-use humroll_session::{Job, Session};
-use humroll_sketch::{RowChange, RowChannel, Settings, Sketch};
+use humroll_score::{Auto, Beats, Bpm, DrumRouting, DrumRow, Grid, TempoSource, Timing};
+use humroll_session::{Job, Session, channel_in};
+use humroll_sketch::{NoteId, RowChange, RowChannel, Settings, Sketch};
 
 use crate::{
     Failure,
@@ -37,18 +37,38 @@ fn row_and_channel(text: &str) -> Result<(String, u32), &'static str> {
     parsed.ok_or("give a row and its channel from 0, such as kick=0")
 }
 
+fn bars(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    let range = first.trim().parse().ok().zip(last.trim().parse().ok()).map(|(first, last)| first..=last);
+    range
+        .filter(|range| *range.start() > 0 && !range.is_empty())
+        .ok_or("give a bar from 1, or two such as 3-4")
+}
+
 #[derive(Args)]
 pub(crate) struct Send {
     /// An audio file, a MIDI file, or a sketch's folder. Audio is placed at FL's tempo, unless it states its own, or is given --bpm or a --grid that it does not fit
     file: PathBuf,
 
-    /// The channel, from 0 [default: the sketch's, or else the one selected in FL]
+    /// The channel, from 0 [default: the sketch's, or the one that suits its lane's name or preset; or else the one selected in FL]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     channel: Option<u32>,
 
     /// The pattern, from 1 [default: the sketch's, or else the current one in FL]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..=999))]
     pattern: Option<u32>,
+
+    /// The bar of that pattern, from 1, at which the lane's first bar lands [default: the sketch's, or else 1]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    bar: Option<NonZeroU16>,
+
+    /// Only the notes that start in these bars of the lane, such as 3 or 3-4. They are added to what it has sent before
+    #[arg(long, value_name = "FIRST[-LAST]", value_parser = bars)]
+    only_bars: Option<RangeInclusive<u32>>,
+
+    /// Every lane of a sketch or a MIDI file, each to its own channel
+    #[arg(long, conflicts_with_all = ["lane", "channel", "routing", "rows", "replace", "only_bars"])]
+    all: bool,
 
     /// For drums: where the rows go [default: general-midi with --channel; or else the sketch's, or rows]
     #[arg(long, value_enum, ignore_case = true)]
@@ -77,13 +97,20 @@ impl Send {
         self.options.start_threads()?;
         settings.channel = self.channel.map(Into::into);
         settings.pattern = self.pattern.map(Into::into);
+        settings.bar = self.bar;
         let file = Some(self.file.clone());
-        let lane = if Sketch::folder_of(&self.file).is_some() {
+        let is_sketch = Sketch::folder_of(&self.file).is_some();
+        if is_sketch {
             if self.options.teaches() {
                 let message = "--teach and --kit are for an audio file. Teach a sketch in the window.";
                 return Err(Failure::Usage(message.to_owned()));
             }
             warn_of(&session.call(SketchOpen { path: self.file.clone() }, &job)?.warnings);
+        }
+        if self.all {
+            return self.send_all(session, &job, settings, is_sketch);
+        }
+        let lane = if is_sketch {
             session.call(LaneSet { lane: self.lane.clone(), settings, gesture: None }, &job)?
         } else {
             import(session, &job, self.options.import(self.file.clone(), settings), self.lane.clone())?
@@ -93,10 +120,35 @@ impl Send {
             return Ok(print("Nothing was sent: there are no notes.\n")?);
         }
         self.route_drums(session, &job, &lane)?;
-        warn_of_vst(session, &job, &lane);
+        warn_of_vst(session, &job, &lane, is_sketch);
 
-        let sent = session
-            .call(LaneSend { lane: Some(lane.lane), replace: self.replace, agreed: None, file }, &job)?;
+        let notes = self.only_bars.as_ref().map(|bars| notes_in(bars, session, &lane)).transpose()?;
+        let send = LaneSend { lane: Some(lane.lane), replace: self.replace, notes, agreed: None, file };
+        Ok(print(format!("{}\n", session.call(send, &job)?))?)
+    }
+
+    /// Each lane gets those of `settings` that it can have.
+    fn send_all(
+        &self,
+        session: &Session,
+        job: &Job,
+        settings: Settings,
+        is_sketch: bool,
+    ) -> Result<(), Failure> {
+        if !is_sketch {
+            let added = session.call(self.options.import(self.file.clone(), Settings::default()), job)?;
+            if added.lane.settings.bpm.is_some() {
+                let message =
+                    "--all is for a sketch or a MIDI file. An audio file has one lane, so leave it out.";
+                return Err(Failure::Usage(message.to_owned()));
+            }
+            warn_of(&added.warnings);
+        }
+        for lane in &session.view().lanes {
+            let settings = settings.within(&lane.settings);
+            session.call(LaneSet { lane: Some(lane.id.clone()), settings, gesture: None }, job)?;
+        }
+        let sent = session.call(SongSend { file: Some(self.file.clone()) }, job)?;
         Ok(print(format!("{sent}\n"))?)
     }
 
@@ -138,13 +190,26 @@ impl Send {
     }
 }
 
+/// The notes of a lane that start in these `bars`, from 1.
+fn notes_in(bars: &RangeInclusive<u32>, session: &Session, lane: &LaneReport) -> Result<Vec<NoteId>, Error> {
+    let lane = session.current_version().lane(Some(&lane.lane))?;
+    let bar_of = |start: Beats| (start.0 / lane.song.meter.bar().0) as u32 + 1;
+    let notes =
+        Vec::from_iter(lane.unmuted().filter(|it| bars.contains(&bar_of(it.note.start))).map(|it| it.id));
+    if notes.is_empty() {
+        let message = format!("Nothing was sent: {} has no notes in those bars. Choose others.", lane.name);
+        return Err(Error::new(ErrorCode::NoNotes, message));
+    }
+    Ok(notes)
+}
+
 /// Says beforehand if the lane's slides will be sent as overlapping notes.
-fn warn_of_vst(session: &Session, job: &Job, lane: &LaneReport) {
+fn warn_of_vst(session: &Session, job: &Job, lane: &LaneReport, is_sketch: bool) {
     let has_slides = session.view().lanes.iter().any(|it| it.id == lane.lane && it.has_slides());
     // Without a link, the send is the one to say why.
     if has_slides
         && let Ok(project) = session.call(FlProject {}, job)
-        && let Some(channel) = project.vst_at(lane.settings.channel)
+        && let Some(channel) = project.vst_at(channel_in(is_sketch.then_some(&project), &lane.settings))
     {
         warn_of(&[channel.ignores_slides()]);
     }
@@ -211,7 +276,8 @@ fn choose_part(
     if lanes.iter().any(|lane| !lane.tempo_changes().is_empty()) {
         say("warning: This file changes its tempo. The notes keep their beats, and play at FL's tempo.");
     }
-    let settings = Settings { channel: given.channel, pattern: given.pattern, ..Settings::default() };
+    let settings =
+        Settings { channel: given.channel, pattern: given.pattern, bar: given.bar, ..Settings::default() };
     session.call(LaneSet { lane: wanted.or(Some(usual.lane)), settings, gesture: None }, job)
 }
 

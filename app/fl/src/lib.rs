@@ -34,8 +34,8 @@ pub use doctor::Check;
 pub use editing::Restored;
 pub use events::{Event, Transport};
 pub use handoff::{
-    Delivery, DrumMap, Pulled, Replace, RollCount, Sent, SyncState, SyncStatus, TakenBack, channel_of_row,
-    counted_notes,
+    Delivery, DrumMap, Pulled, Replace, RollCount, Sent, SyncState, SyncStatus, TakenBack, channel_of_lane,
+    channel_of_row, counted_notes,
 };
 pub use humroll_link::install::{Installed, Uninstalled};
 pub use humroll_relay::Role;

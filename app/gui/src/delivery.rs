@@ -54,7 +54,12 @@ impl App {
     pub(crate) fn replace_everything(&mut self) {
         self.sheets.open = None;
         if let Some((lane, count)) = self.delivery.replacing.take() {
-            self.submit_send(LaneSend { lane: Some(lane), replace: true, agreed: Some(count), file: None });
+            self.submit_send(LaneSend {
+                lane: Some(lane),
+                replace: true,
+                agreed: Some(count),
+                ..LaneSend::default()
+            });
         }
     }
 

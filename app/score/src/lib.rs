@@ -25,7 +25,7 @@ pub use drum_row::{DrumRouting, DrumRow};
 pub use grid::Grid;
 pub use indices::{ChannelIndex, PatternNumber};
 pub use key::{Key, KeyChoice, Scale};
-pub use midi::{MidiError, MidiFile, MidiPart, MidiSelection, MidiSong};
+pub use midi::{MidiError, MidiFile, MidiPart, MidiSelection, MidiSong, MidiTrack};
 pub use note::{MAX_NOTES, NotAMidiNote, Note, NoteNumber, Origin};
 pub use pickup::Pickup;
 pub use pitch_curve::PitchCurve;

@@ -92,7 +92,6 @@ impl ReferenceBeat {
         warnings: &mut Vec<String>,
     ) -> Option<Self> {
         let preferences = &view.preferences;
-        let shared_meter = view.lanes.iter().rev().find_map(|it| it.settings.meter);
         let looping = Looping::of(over, view);
         if let Some(playing) = fl.filter(|playhead| playhead.is_playing) {
             return Some(Self::of_fl(playing, None, looping, true));
@@ -104,8 +103,8 @@ impl ReferenceBeat {
         if !(counts_in || goes_on || fl.is_some()) {
             return None;
         }
-        let bpm = fl.map(|fl| fl.tempo).or(settings.bpm.and_then(Auto::given)).unwrap_or_default();
-        let meter = fl.map(|fl| fl.meter).or(settings.meter).or(shared_meter).unwrap_or_default();
+        let bpm = fl.map(|fl| fl.tempo).or(settings.bpm.and_then(Auto::given)).unwrap_or(view.song.bpm);
+        let meter = fl.map(|fl| fl.meter).or(settings.meter).unwrap_or(view.song.meter);
         let count_in_end = fl.map(|fl| fl.position).or(bars.as_ref().map(|it| it.start)).unwrap_or_default();
         let first_click = if counts_in { count_in_end - meter.bar() } else { count_in_end };
         let from = first_click - bpm.beats(RUN_UP).min(meter.count() * LONGEST_RUN_UP_IN_COUNTS);

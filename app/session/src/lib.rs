@@ -33,4 +33,4 @@ pub use preferences::Preferences;
 pub use protocol_state::{ProtocolState, Refusal, SyncAttempt, Syncing};
 pub use scheduler::Scheduling;
 pub use session::{FinishedRecording, Session};
-pub use view::{Proposal, Verdict, View, Window};
+pub use view::{Proposal, Verdict, View, Window, channel_in};

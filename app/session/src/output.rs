@@ -22,7 +22,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 /// What is being played of the sketch.
 #[derive(Clone)]
 pub struct PlaybackRange {
-    /// The id of the lane that gives the tempo and the voice.
+    /// The id of the lane that gives the voice.
     pub lane: String,
     /// Without one, all the bars that have notes.
     pub span: Option<Range<Beats>>,

@@ -3,9 +3,9 @@
 use std::{ops::Range, path::PathBuf};
 
 use humroll_error::Error;
-use humroll_fl::Project;
-use humroll_score::Beats;
-use humroll_sketch::{Lane, NoteEdits, Script};
+use humroll_fl::{Project, channel_of_lane};
+use humroll_score::{Beats, ChannelIndex};
+use humroll_sketch::{Lane, NoteEdits, Script, Settings, Song};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -16,6 +16,8 @@ use crate::{agents::Agents, job::Job, preferences::Preferences};
 pub struct View {
     /// Where the open sketch is saved. There is no folder before the first take.
     pub folder: Option<PathBuf>,
+    /// The tempo, time signature and key that the lanes share.
+    pub song: Song,
     /// The lanes, oldest first.
     pub lanes: Vec<Lane>,
     /// The scripts that a lane can have as a step.
@@ -85,6 +87,11 @@ impl View {
         self.fl.as_ref()?.as_ref().ok()
     }
 
+    /// The channel in FL Studio of a lane with these settings. Without one, it goes to FL's selected channel.
+    pub fn channel_of(&self, settings: &Settings) -> Option<ChannelIndex> {
+        channel_in(self.project(), settings)
+    }
+
     /// Whether mutes and solos let a lane be heard.
     pub fn is_audible(&self, lane: &Lane) -> bool {
         let is_solo = |lane: &Lane| lane.settings.solo == Some(true);
@@ -94,7 +101,7 @@ impl View {
     /// The whole bars that hold the notes of all the lanes and proposals.
     pub fn bars(&self) -> Range<Beats> {
         let joined = |a: Range<Beats>, b: Range<Beats>| a.start.min(b.start)..a.end.max(b.end);
-        let bar = self.lanes.first().map(|lane| lane.phrase.meter).unwrap_or_default().bar();
+        let bar = self.song.meter.bar();
         let proposed = self.proposals.iter().flat_map(|proposal| &proposal.edits.add);
         let proposed =
             proposed.map(|note| bar * (note.start.0 / bar.0).floor()..bar * (note.end().0 / bar.0).ceil());
@@ -107,6 +114,12 @@ impl View {
             self.verdicts[proposal.number - 1] = Verdict::Withdrawn;
         }
     }
+}
+
+/// The channel that has been chosen in `settings`, or else the one of `project` that suits their name or preset.
+pub fn channel_in(project: Option<&Project>, settings: &Settings) -> Option<ChannelIndex> {
+    let name = settings.name.as_deref().unwrap_or_default();
+    settings.channel.or_else(|| Some(channel_of_lane(name, settings.sound, &project?.channels)?.index))
 }
 
 /// Whatever displays the session.

@@ -1,11 +1,12 @@
 //! The changes that humroll itself makes to `sketch.toml`: takes, lanes, settings and hand edits.
 
-use humroll_score::DrumRow;
+use humroll_score::{DrumRow, KeyChoice};
 use serde::Serialize;
 use serde_json::json;
 use toml_edit::{Array, Value};
 
 use crate::{
+    FORMAT, Song, Text,
     edit::{
         Section::{self, Nodes, Outputs, Params},
         to_toml,
@@ -13,12 +14,11 @@ use crate::{
     editor::Editor,
     graph::{Graph, Node, Output},
     kernels::{
-        Edits, Kernel, Midi, PlaceOnBeats, Quantize, Sift, Splice, TakeFile, Transcribe, Transpose, Tune,
+        Edits, Kernel, Midi, NoteInput, PlaceOnBeats, Quantize, Sift, Splice, TakeFile, Transcribe,
+        Transpose, Tune,
     },
+    song::{self, KEY_PARAM, METER_PARAM},
 };
-
-/// The params that a sketch's lanes share, and their first values.
-const SHARED: [(&str, &str); 2] = [("meter", "4/4"), ("key", "auto")];
 
 fn node_name(kernel: &str, number: u32) -> String {
     format!("{}-{number}", kernel.split('@').next().unwrap_or(kernel))
@@ -29,10 +29,7 @@ pub(crate) struct Document(pub(crate) String);
 
 impl Document {
     /// Adds the node that reads a take's file, and returns its name.
-    pub(crate) fn add_take(&mut self, graph: &Graph, number: u32, file: &str) -> String {
-        for (param, first_value) in SHARED.iter().filter(|(param, _)| !graph.params.contains_key(*param)) {
-            self.set(Params, param, "value", first_value);
-        }
+    pub(crate) fn add_take(&mut self, number: u32, file: &str) -> String {
         let take = node_name(TakeFile::ID, number);
         self.add(Nodes, &take, &[("kernel", TakeFile::ID.into()), ("file", file.into())]);
         take
@@ -42,9 +39,14 @@ impl Document {
     pub(crate) fn add_chain(&mut self, take: &str, number: u32, midi: Option<Midi>) -> String {
         let steps: &[(&str, &[&str])] = if midi.is_some() {
             // Its notes are meant as they stand, whatever key the singer has chosen.
-            &[(Midi::ID, &[]), (Tune::ID, &[])]
+            &[(Midi::ID, &[METER_PARAM]), (Tune::ID, &[])]
         } else {
-            &[(Transcribe::ID, &[]), (Tune::ID, &["key"]), (PlaceOnBeats::ID, &["meter"]), (Sift::ID, &[])]
+            &[
+                (Transcribe::ID, &[]),
+                (Tune::ID, &[KEY_PARAM]),
+                (PlaceOnBeats::ID, &[METER_PARAM]),
+                (Sift::ID, &[]),
+            ]
         };
         let reading = json!(midi);
         let mut port = "take";
@@ -52,7 +54,7 @@ impl Document {
         let ending = [Quantize::ID, Transpose::ID, Edits::ID].map(|kernel| (kernel, [].as_slice()));
         for &(kernel, params) in steps.iter().chain(&ending) {
             let mut members = vec![("kernel", kernel.into()), (port, source.into())];
-            members.extend(params.iter().map(|&param| (param, value_of(&json!({ "param": param })))));
+            members.extend(params.iter().map(|&param| (param, naming(param))));
             if let Some(settings) = reading.as_object().filter(|_| kernel == Midi::ID) {
                 let given = settings.iter().filter(|(_, value)| !value.is_null() && **value != false);
                 members.extend(given.map(|(name, value)| (name.as_str(), value_of(value))));
@@ -62,6 +64,47 @@ impl Document {
             self.add(Nodes, &source, &members);
         }
         source
+    }
+
+    /// Adds the steps of a lane that has no take, and returns the name of the last.
+    pub(crate) fn add_blank_chain(&mut self, number: u32, song: &Song, is_drums: bool) -> String {
+        let mut source = node_name(NoteInput::ID, number);
+        let key = song.key.map_or(KeyChoice::Off, KeyChoice::Given);
+        let mut members = vec![
+            ("kernel", NoteInput::ID.into()),
+            ("bpm", value_of(&song.bpm)),
+            ("meter", naming(METER_PARAM)),
+            ("key", value_of(&key)),
+        ];
+        members.extend(is_drums.then(|| ("drums", true.into())));
+        self.add(Nodes, &source, &members);
+        for kernel in [Tune::ID, Quantize::ID, Transpose::ID, Edits::ID] {
+            let input = std::mem::replace(&mut source, node_name(kernel, number));
+            self.add(Nodes, &source, &[("kernel", kernel.into()), ("notes", input.into())]);
+        }
+        source
+    }
+
+    /// Its text, with the current format's number in place of that of the `graph` from which it was made.
+    pub(crate) fn in_current_format(mut self, graph: &Graph) -> Text {
+        if graph.format != FORMAT {
+            Editor::new(&mut self.0).set_outside_items(&["format"], &FORMAT.to_string());
+        }
+        self.0.into()
+    }
+
+    /// States the song's tempo or key, or without a value leaves it to the lanes.
+    pub(crate) fn set_in_song(&mut self, member: &str, new: Option<impl Serialize>) {
+        let editor = Editor::new(&mut self.0);
+        match new {
+            Some(new) => editor.set_outside_items(&[song::TABLE, member], &value_of(&new).to_string()),
+            None => editor.remove(&[song::TABLE, member]),
+        }
+    }
+
+    /// Has a node's member name a param, in place of its own value.
+    pub(crate) fn follow_param(&mut self, node: &Node, member: &str, param: &str) {
+        self.set(Nodes, &node.name, member, &json!({ "param": param }));
     }
 
     /// Returns the lane's id.
@@ -203,6 +246,10 @@ const IS_TOML: &str = "settings and edits are plain data, and are printed as TOM
 
 fn value_of(data: &impl Serialize) -> Value {
     to_toml(data).expect(IS_TOML)
+}
+
+fn naming(param: &str) -> Value {
+    value_of(&json!({ "param": param }))
 }
 
 /// Each entry of `new`, with the index of the one in `old` that it continues.

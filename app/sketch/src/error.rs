@@ -59,7 +59,9 @@ pub enum SketchError {
     #[error("{} was changed by another program, so it was not overwritten. Open the sketch again.", path.display())]
     ChangedOutside { path: PathBuf },
 
-    #[error("This sketch has format {0}, and this humroll reads format {FORMAT}. Update humroll to open it.")]
+    #[error(
+        "This sketch has format {0}, and this humroll reads up to format {FORMAT}. Update humroll to open it."
+    )]
     NewerFormat(i64),
 
     #[error("{}", .0.message)]

@@ -12,7 +12,7 @@ use humroll_score::{Beats, MAX_NOTES};
 use humroll_script::State;
 
 use crate::{
-    DrumLane, Lane, LaneStep, LaneTake, Phrase, Progress, Settings, Take, Trouble,
+    DrumLane, Lane, LaneStep, LaneTake, Phrase, Progress, Settings, Song, Take, Trouble,
     comp::{Comp, CompTake},
     error::{Result, SketchError},
     graph::{Graph, Node, Output},
@@ -78,6 +78,7 @@ pub(crate) struct Run {
 pub(crate) struct Evaluation {
     pub(crate) graph: Arc<Graph>,
     results: HashMap<String, PortValue>,
+    pub(crate) song: Song,
     /// Nodes that are bypassed or pinned have none.
     pub(crate) runs: HashMap<String, Arc<Run>>,
     /// The nodes that had to run, and how long each took.
@@ -134,6 +135,7 @@ impl Evaluation {
             };
             next.results.insert(name.clone(), result);
         }
+        next.song = Song::of(&next);
         Ok(next)
     }
 
@@ -149,6 +151,7 @@ impl Evaluation {
             id: output.id.clone(),
             name: output.name.clone(),
             settings: Settings::of(output, &self.graph),
+            song: self.song,
             phrase: Arc::clone(phrase),
             drums: phrase.is_drums.then(|| DrumLane::of(output, &self.graph, phrase)),
             recording: self.recording_of(&output.source),

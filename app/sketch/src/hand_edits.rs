@@ -56,7 +56,7 @@ impl NoteEdits {
         let EditLists { changed, deleted, drawn, muted, .. } = lists;
         document.set_list(&node.name, "changed", &old.changed, &Vec::from_iter(changed.into_values()));
         document.set_list(&node.name, "deleted", &old.deleted, &Vec::from_iter(deleted.into_values()));
-        document.set_list(&node.name, "drawn", &old.drawn, &Vec::from_iter(drawn.into_values()));
+        document.set_list(&node.name, Edits::DRAWN, &old.drawn, &Vec::from_iter(drawn.into_values()));
         document.set_list(&node.name, "muted", &old.muted, &Vec::from_iter(muted.into_values()));
         Ok(added)
     }

@@ -14,7 +14,7 @@ use humroll_score::{
 use serde_json::Value;
 
 use crate::{
-    DrumLane, Engine, LaneNote, LaneTake, NoteId, Phrase, Script, Settings, Trouble,
+    DrumLane, Engine, LaneNote, LaneTake, NoteId, Phrase, Script, Settings, Song, Trouble,
     phrase::{MOST_EMPTY_BARS, SLIGHTLY_EARLY},
     text::digest,
 };
@@ -31,6 +31,8 @@ pub struct Lane {
     pub name: String,
     /// The settings in force.
     pub settings: Settings,
+    /// What it shares with the other lanes.
+    pub song: Song,
     /// What its last step gives, counted from the take's first full bar. [`Lane::shown`] has the notes' places.
     pub phrase: Arc<Phrase>,
     /// Its rows, if it is a drum lane.
@@ -73,6 +75,13 @@ pub struct LaneStep {
 impl Lane {
     /// A note that is less early than this was meant for the downbeat, not as a pickup.
     pub const SLIGHTLY_EARLY: Beats = SLIGHTLY_EARLY;
+
+    /// Whether it was added without a take, so that its notes are all drawn.
+    pub fn is_drawn(&self) -> bool {
+        // A program's own input has no step for hand edits, which is the one that holds this setting.
+        let takes_edits = self.settings.slides.is_some();
+        self.phrase.engine == Phrase::INPUT_ENGINE && self.phrase.detected_count == 0 && takes_edits
+    }
 
     /// What plays it: the kit if it is a drum lane, and never otherwise.
     pub fn sound(&self) -> Sound {
@@ -117,7 +126,7 @@ impl Lane {
 
     /// The key of the notes as they stand, after transposition.
     pub fn key(&self) -> Option<Key> {
-        self.phrase.tuning.key().map(|key| key.transposed(self.phrase.transposition))
+        self.phrase.key()
     }
 
     /// Where its tempo comes from.
@@ -203,17 +212,17 @@ impl Lane {
         PitchCurve::new(held)
     }
 
-    /// The output notes as a MIDI file, at the lane's tempo, and drums on channel 10. Those of a MIDI file keep its changes of tempo.
+    /// The output notes as a MIDI file, at the song's tempo, and drums on channel 10.
     pub fn to_midi(&self) -> Vec<u8> {
-        let bpm = self.phrase.placement.bpm();
-        let meter = self.phrase.meter;
+        let Song { bpm, meter, .. } = self.song;
         MidiFile { bpm, meter, notes: self.output_notes(), is_drums: self.drums.is_some() }
             .to_bytes_with_tempo_changes(&self.name, &self.tempo_changes())
     }
 
-    /// Those that its MIDI file states. A singer's tempo is evened out, so a recording has none.
+    /// Those that its MIDI file states, while the song starts at that file's tempo. A singer's tempo is evened out, so a
+    /// recording has none.
     pub fn tempo_changes(&self) -> Vec<(Beats, Bpm)> {
-        if self.phrase.engine == Phrase::MIDI_ENGINE {
+        if self.phrase.engine == Phrase::MIDI_ENGINE && self.phrase.placement.bpm() == self.song.bpm {
             self.phrase.placement.tempo_changes()
         } else {
             Vec::new()

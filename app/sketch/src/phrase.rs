@@ -210,6 +210,8 @@ pub struct Phrase {
     pub tuning: Tuning,
     /// Semitones by which the notes have been moved.
     pub transposition: i32,
+    /// Those of them that have brought the take into the song's key.
+    pub(crate) key_shift: i32,
     /// How many notes the transcriber found.
     pub detected_count: usize,
     /// Notes left out because they came faster than the grid.
@@ -224,6 +226,7 @@ pub struct Phrase {
 
 impl Phrase {
     pub(crate) const MIDI_ENGINE: &str = "midi";
+    pub(crate) const INPUT_ENGINE: &str = "input";
     pub(crate) const DRUM_ENGINE: &str = "drums";
 
     pub(crate) fn empty_with_engine(engine: &'static str) -> Self {
@@ -247,6 +250,14 @@ impl Phrase {
             note.length = end - start;
         }
         self.placement = placement;
+    }
+
+    /// Moves every note up or down.
+    pub(crate) fn transpose(&mut self, semitones: i32) {
+        for LaneNote { note, .. } in &mut self.notes {
+            note.midi = note.midi.transposed(semitones);
+        }
+        self.transposition += semitones;
     }
 
     /// Where a pitch of the recording lies among the notes, after tuning and transposition.

@@ -1,5 +1,7 @@
 //! The settings of a lane, and where in the graph each one lives.
 
+use std::num::NonZeroU16;
+
 use humroll_dsp::Seconds;
 use humroll_score::{
     Auto, Beats, Bpm, ChannelIndex, DrumRouting, Grid, KeyChoice, Meter, NoteNumber, PatternNumber, Pickup,
@@ -14,8 +16,9 @@ use crate::{
     document::Document,
     edit::Section,
     error::{Result, SketchError},
-    graph::{Graph, Output},
+    graph::{Graph, Node, Output},
     kernels::{Edits, Kernel, Midi, NoteInput, PlaceOnBeats, Quantize, Sift, Transcribe, Transpose, Tune},
+    song::KEY_PARAM,
 };
 
 /// Settings to change or as they stand. One that is absent is left alone, or does not apply.
@@ -36,9 +39,9 @@ pub struct Settings {
     pub trim_end: Option<Seconds>,
     /// The tempo at which the take was sung.
     pub bpm: Option<Auto<Bpm>>,
-    /// The time signature. The sketch's recordings share it.
+    /// The time signature. The sketch's lanes share it.
     pub meter: Option<Meter>,
-    /// The key in which the take was sung. The sketch's recordings share it.
+    /// The key in which the take was sung. That of a sketch's only recorded lane holds its later recordings too.
     pub key: Option<KeyChoice>,
     /// When bar 1 starts in the take.
     pub bar_one: Option<Auto<Seconds>>,
@@ -83,6 +86,8 @@ pub struct Settings {
     #[serde(deserialize_with = "PatternNumber::deserialize_unsigned")]
     #[schemars(with = "Option<u32>")]
     pub pattern: Option<PatternNumber>,
+    /// The bar of that pattern, from 1, at which the lane's first bar is sent.
+    pub bar: Option<NonZeroU16>,
     /// For drums: each row to its own channel, or all to the lane's.
     pub routing: Option<DrumRouting>,
     /// The lane's name.
@@ -189,6 +194,20 @@ impl Settings {
         serde_json::from_value(merged.into()).expect("settings read back")
     }
 
+    /// Those of these settings that a lane can have, whose own are `in_force`: it may lack the steps for others.
+    pub fn within(&self, in_force: &Self) -> Self {
+        let has_step = |kernel: &str| {
+            let known = in_force.given();
+            STEP_SETTINGS.iter().any(|&(name, of, _)| of == kernel && known.contains_key(name))
+        };
+        let mut given = self.given();
+        STEP_SETTINGS
+            .iter()
+            .filter(|(_, kernel, _)| !has_step(kernel))
+            .for_each(|(name, ..)| _ = given.remove(*name));
+        serde_json::from_value(given.into()).expect("settings read back")
+    }
+
     fn given(&self) -> Map<String, Value> {
         let Value::Object(mut members) = serde_json::json!(self) else {
             unreachable!("settings are a table")
@@ -216,11 +235,12 @@ impl Settings {
 
     /// Those that a lane has whichever of its takes is in use.
     fn of_lane_itself(&self) -> Self {
-        let Self { channel, pattern, routing, bends, colour, sound, volume, mute, solo, .. } = *self;
+        let Self { channel, pattern, bar, routing, bends, colour, sound, volume, mute, solo, .. } = *self;
         Self {
             name: self.name.clone(),
             channel,
             pattern,
+            bar,
             routing,
             bends,
             colour,
@@ -237,11 +257,12 @@ impl Settings {
             Some((name.to_owned(), graph.node_running(lane, kernel)?.configured.settings()[member].take()))
         });
         let steps: Self = serde_json::from_value(in_force.collect()).expect("steps hold these very types");
-        let Output { channel, pattern, routing, bends, colour, sound, volume, mute, solo, .. } = *lane;
+        let Output { channel, pattern, bar, routing, bends, colour, sound, volume, mute, solo, .. } = *lane;
         Self {
             name: Some(lane.name.clone()),
             channel,
             pattern,
+            bar,
             routing,
             bends,
             colour,
@@ -258,6 +279,10 @@ impl Settings {
         for (name, kernel, member) in STEP_SETTINGS {
             if let Some(value) = given.remove(name) {
                 let node = graph.node_running(lane, kernel).ok_or(SketchError::MissingStep(kernel))?;
+                if name == "key" && would_retune_others(node, &value, lane, graph) {
+                    document.set(Section::Nodes, &node.name, member, &value);
+                    continue;
+                }
                 let is_of_lane = OF_EVERY_TAKE.contains(&name);
                 let nodes = if is_of_lane { graph.nodes_running(lane, kernel) } else { vec![node] };
                 nodes.into_iter().for_each(|node| document.set_setting(node, member, &value));
@@ -282,4 +307,13 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// Whether setting the `key` of a lane's `node` would change it for other lanes, which were sung in their own.
+fn would_retune_others(node: &Node, key: &Value, lane: &Output, graph: &Graph) -> bool {
+    let others = graph.outputs.iter().filter(|other| other.id != lane.id);
+    let mut their_nodes = others.flat_map(|other| &other.takes).flat_map(|take| graph.chain(take));
+    node.follows(KEY_PARAM)
+        && node.members.get("key") != Some(key)
+        && their_nodes.any(|it| it.follows(KEY_PARAM))
 }

@@ -2,7 +2,7 @@
 
 use humroll_score::{DrumRow, Meter, Pickup, Share, TempoSource, Tuning};
 
-use crate::{DrumLane, Lane, LaneNote, Settings};
+use crate::{DrumLane, Lane, LaneNote, Phrase, Settings};
 
 /// An offset and a drift of fewer cents than these are not worth a remark.
 const LEAST_OFFSET_CENTS: f32 = 10.0;
@@ -28,8 +28,8 @@ fn summary_of(lane: &Lane) -> String {
         Some(notes(lane)),
         phrase.why_no_chords.as_ref().map(|_| "one voice only, without Basic Pitch".to_owned()),
         intonation(&phrase.tuning),
-        keys(&phrase.tuning),
-        Some(tempo(lane)),
+        keys(lane),
+        (!lane.is_drawn()).then(|| tempo(lane)),
         lane.settings.meter.filter(|&meter| meter != Meter::default()).map(|meter| format!("in {meter}")),
         groove(&lane.settings),
         (phrase.crowded_out > 0)
@@ -122,9 +122,11 @@ fn intonation(tuning: &Tuning) -> Option<String> {
     faults.into_iter().flatten().reduce(|a, b| a + b.as_str()).map(|faults| faults + "corrected")
 }
 
-fn keys(tuning: &Tuning) -> Option<String> {
-    let Some(key) = tuning.key() else { return tuning.likeliest_key().map(|_| "key unknown".to_owned()) };
-    let others = tuning.runner_up_keys().map(|key| key.to_string()).collect::<Vec<_>>();
+fn keys(lane: &Lane) -> Option<String> {
+    let Some(key) = lane.key() else {
+        return lane.phrase.tuning.likeliest_key().map(|_| "key unknown".to_owned());
+    };
+    let others = lane.runner_up_keys().map(|key| key.to_string()).collect::<Vec<_>>();
     Some(if others.is_empty() { key.to_string() } else { format!("{key} (or {})", others.join(", ")) })
 }
 
@@ -155,8 +157,11 @@ fn why_empty(lane: &Lane) -> &'static str {
     if lane.steps.iter().any(|step| !step.bypass) {
         return "No notes come out of the lane's steps. Bypass them to see what goes in.";
     }
+    if lane.is_drawn() {
+        return "No notes yet. Click in the piano roll to draw one, or press Hum.";
+    }
     let Some(analysis) = &lane.phrase.pitch_track else {
-        let is_input = lane.phrase.engine == "input";
+        let is_input = lane.phrase.engine == Phrase::INPUT_ENGINE;
         return if is_input {
             "No notes have been written to this lane."
         } else {

@@ -11,12 +11,12 @@ use sha2::{Digest, Sha256};
 /// The name of the document in a sketch's folder.
 pub const DOCUMENT_FILE: &str = "sketch.toml";
 
-/// The format of the documents that this humroll reads and writes.
-pub const FORMAT: i64 = 1;
+/// The format of the documents that this humroll writes. Each format adds to the one before, so it reads those too.
+pub const FORMAT: i64 = 2;
 
 pub(crate) const EMPTY: &str = "\
 # A humroll sketch. Each node runs a kernel on its input; each output is a lane.
-format = 1
+format = 2
 ";
 
 /// A document's text. Clones share it.

@@ -222,8 +222,9 @@ fn each_mistake_in_a_document_is_named() {
     let fixture = Fixture::with_hum();
     let good = fixture.text();
     for (right, wrong, expected) in [
-        ("format = 1", "format = 2\nlanes = 3", "format 2"),
-        ("format = 1", "format = 1\noops", "line 3"),
+        ("format = 2", "format = 3\nlanes = 3", "format 3"),
+        ("format = 2", "format = 2\noops", "line 3"),
+        ("format = 2", "format = 2\nsong.bpm = 0", "10 to 522"),
         ("\"1/8\"", "\"1/7\"", "[nodes.quantize-1]: grid: \"1/7\" is not a note value"),
         ("grid =", "gird =", "expected one of `grid`"),
         ("bpm = 120.0", "bpm = 0", "10 to 522"),

@@ -49,6 +49,8 @@ impl DrumMap {
 /// What a send takes the place of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Replace {
+    /// No note: those that the roll lacks are added.
+    Nothing,
     /// What the same lane sent before, as far as the producer has left that as it was.
     EarlierSend,
     /// All that the roll holds.
@@ -61,6 +63,7 @@ pub enum Replace {
 impl Replace {
     pub(super) fn policy(self) -> ReplacePolicy {
         match self {
+            Self::Nothing => ReplacePolicy::Nothing,
             Self::EarlierSend => ReplacePolicy::SameSource,
             Self::Everything { .. } => ReplacePolicy::Everything,
         }

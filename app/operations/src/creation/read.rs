@@ -145,7 +145,7 @@ impl Read {
     }
 
     fn sound(&self, lane: &Lane) -> Result<Vec<u8>> {
-        let bpm = lane.phrase.placement.bpm();
+        let bpm = lane.song.bpm;
         // A lane that is turned down can still be listened to, as a muted one can.
         let instrument = lane.sound().into();
         let written = Vec::from_iter(lane.unmuted().map(|it| it.note.clone()));

@@ -1,11 +1,18 @@
 //! Sending lanes to FL Studio, and taking sends back.
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fs,
+    path::PathBuf,
+};
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl::{Delivery, DrumMap, Replace, RollCount, Sent, Source, Stage, SyncStatus, TakenBack};
-use humroll_session::{Job, Scheduling, Session};
-use humroll_sketch::Lane;
+use humroll_fl::{
+    Delivery, DrumMap, Project, Replace, RollCount, Sent, Source, Stage, SyncStatus, TakenBack,
+};
+use humroll_score::Note;
+use humroll_session::{Job, Scheduling, Session, channel_in};
+use humroll_sketch::{Lane, NoteId, Sketch};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +29,8 @@ pub(super) fn operations() -> Vec<Operation> {
             LaneSend::run,
             "Puts a lane's accepted notes in the piano roll of its channel and pattern, in place of those \
              that it sent before, and reads them back. The producer's notes stay. A lane without a \
-             destination goes to FL's selected channel and current pattern. A drum lane goes to a channel for \
+             destination goes to the channel that suits its name or preset, or else to FL's selected one, in the \
+             current pattern. A drum lane goes to a channel for \
              each row, all or none, and its hits on sixteenths become steps.",
         ),
         destroys(
@@ -55,10 +63,24 @@ fn source_of(session: &Session, lane: &Lane, file: Option<PathBuf>) -> Source {
     Source::lane(&fs::canonicalize(&document).unwrap_or(document), &lane.id)
 }
 
-fn delivery_of(lane: &Lane, source: Source, replace: Replace) -> Delivery {
+/// FL's project, if the destination of `lane` depends on it. The window's is the one that it shows.
+fn project_for(session: &Session, lane: &Lane, is_file: bool) -> Option<Project> {
+    if session.has_window() {
+        return session.view().project().cloned();
+    }
+    let is_needed = lane.settings.bar.is_some() || (lane.settings.channel.is_none() && !is_file);
+    // Without a link the send may still work, and it is the one to say why if it does not.
+    is_needed.then(|| session.fl().project().ok())?
+}
+
+fn delivery_of(lane: &Lane, project: Option<&Project>, source: Source, replace: Replace) -> Delivery {
+    let meter = project.filter(|fl| !fl.is_meter_guessed).map_or(lane.song.meter, |fl| fl.meter);
+    let later = meter.bar() * lane.settings.bar.map_or(0.0, |bar| f64::from(bar.get() - 1));
+    let mut notes = lane.output_notes();
+    notes.iter_mut().for_each(|note| note.start += later);
     Delivery {
-        notes: lane.output_notes(),
-        channel: lane.settings.channel,
+        notes,
+        channel: channel_in(project, &lane.settings),
         pattern: lane.settings.pattern,
         source,
         replace,
@@ -85,6 +107,8 @@ pub struct LaneSend {
     pub lane: Option<String>,
     /// Whether to remove all other notes of the roll, the producer's too.
     pub replace: bool,
+    /// The ids of the only notes to send. They are added, and what the lane has sent before stays.
+    pub notes: Option<Vec<NoteId>>,
     /// The count that the producer has agreed to a replacement on. It fails if the roll has changed since.
     #[serde(skip)]
     pub agreed: Option<RollCount>,
@@ -99,9 +123,38 @@ impl Call for LaneSend {
 
     fn run(self, session: &Session, job: &Job) -> Result<Sent> {
         let lane = lane_with_notes(session, self.lane.as_deref())?;
-        let everything = Replace::Everything { as_counted: self.agreed.as_ref().map(|count| count.digest) };
-        let replace = if self.replace { everything } else { Replace::EarlierSend };
-        let mut delivery = delivery_of(&lane, source_of(session, &lane, self.file), replace);
+        let project = project_for(session, &lane, self.is_of_a_file());
+        self.send(&lane, project.as_ref(), session, job)
+    }
+}
+
+impl LaneSend {
+    fn is_of_a_file(&self) -> bool {
+        self.file.as_deref().is_some_and(|file| Sketch::folder_of(file).is_none())
+    }
+
+    pub(super) fn send(
+        self,
+        lane: &Lane,
+        project: Option<&Project>,
+        session: &Session,
+        job: &Job,
+    ) -> Result<Sent> {
+        let replace = match self.notes {
+            _ if self.replace => {
+                Replace::Everything { as_counted: self.agreed.as_ref().map(|count| count.digest) }
+            }
+            Some(_) => Replace::Nothing,
+            None => Replace::EarlierSend,
+        };
+        let mut delivery = delivery_of(lane, project, source_of(session, lane, self.file.clone()), replace);
+        // A file's name was not chosen to say where it goes.
+        if self.is_of_a_file() {
+            delivery.channel = lane.settings.channel;
+        }
+        if let Some(ids) = &self.notes {
+            delivery.notes = only(ids, lane, delivery.notes)?;
+        }
         if let Some(count) = self.agreed {
             delivery.channel = Some(count.channel.index);
             delivery.pattern = Some(count.pattern.number);
@@ -109,6 +162,25 @@ impl Call for LaneSend {
         let report = &mut |stage: Stage| job.report(stage.into());
         session.fl().send(&delivery, report, job.cancellation())
     }
+}
+
+/// Those of a lane's unmuted `notes` that have these `ids`.
+fn only(ids: &[NoteId], lane: &Lane, notes: Vec<Note>) -> Result<Vec<Note>> {
+    let known: HashSet<NoteId> = lane.shown().notes.iter().map(|it| it.id).collect();
+    if !ids.iter().all(|id| known.contains(id)) {
+        let message = "Nothing was sent: the lane no longer has all of those notes. Choose them again.";
+        return Err(Error::new(ErrorCode::UnknownNote, message).with("field", "notes"));
+    }
+    let ids: HashSet<&NoteId> = ids.iter().collect();
+    let chosen = lane.unmuted().zip(notes).filter(|(it, _)| ids.contains(&it.id));
+    let chosen = Vec::from_iter(chosen.map(|(_, note)| note));
+    if chosen.iter().all(|note| note.slide) {
+        return Err(Error::new(
+            ErrorCode::NoNotes,
+            "Nothing was sent: none of those notes sounds. Choose others.",
+        ));
+    }
+    Ok(chosen)
 }
 
 /// The arguments of `lane_count_replaced`.
@@ -126,7 +198,8 @@ impl Call for LaneCountReplaced {
     fn run(self, session: &Session, job: &Job) -> Result<RollCount> {
         let lane = lane_with_notes(session, self.lane.as_deref())?;
         let everything = Replace::Everything { as_counted: None };
-        let delivery = delivery_of(&lane, source_of(session, &lane, None), everything);
+        let project = project_for(session, &lane, false);
+        let delivery = delivery_of(&lane, project.as_ref(), source_of(session, &lane, None), everything);
         session.fl().count_replaced(&delivery, &mut |it| job.report(it), job.cancellation())
     }
 }
@@ -187,7 +260,8 @@ impl Call for LaneStandings {
         let view = session.view();
         let Some(project) = view.project() else { return Ok(Standings::default()) };
         let standing = |lane: &Lane| {
-            let delivery = delivery_of(lane, source_of(session, lane, None), Replace::EarlierSend);
+            let delivery =
+                delivery_of(lane, Some(project), source_of(session, lane, None), Replace::EarlierSend);
             (lane.id.clone(), session.fl().sync_status(project, &delivery))
         };
         Ok(Standings { lanes: view.lanes.iter().map(standing).collect() })

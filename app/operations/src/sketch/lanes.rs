@@ -48,7 +48,7 @@ pub(super) fn operations() -> Vec<Operation> {
         destroys(
             "lane_export",
             LaneExport::run,
-            "Writes a lane's accepted notes as a MIDI file, at the lane's tempo.",
+            "Writes a lane's accepted notes as a MIDI file, at the song's tempo.",
         )
         .producer_only(),
     ])
@@ -249,18 +249,23 @@ impl Call for LaneExport {
 
     fn run(self, session: &Session, _: &Job) -> Result<Exported> {
         let lane = session.current_version().lane(self.lane.as_deref())?;
-        let content = lane.to_midi();
-        let note_count = lane.unmuted().count();
-        let path = if self.keep_existing {
-            write_numbered(&self.path, &content)?
-        } else if note_count == 0 && would_lose(&self.path, &content) {
+        let exported = Exported { path: self.path, note_count: lane.unmuted().count(), bpm: lane.song.bpm };
+        exported.write(&lane.to_midi(), "lane", self.keep_existing)
+    }
+}
+
+impl Exported {
+    /// Writes the file of a lane or a sketch, as `what` says. To `keep_existing`, it may take another path.
+    pub(super) fn write(mut self, content: &[u8], what: &str, keep_existing: bool) -> Result<Self> {
+        if keep_existing {
+            self.path = write_numbered(&self.path, content)?;
+        } else if self.note_count == 0 && would_lose(&self.path, content) {
             let message =
-                format!("The lane has no notes, so {} was kept. Use another name.", self.path.display());
+                format!("The {what} has no notes, so {} was kept. Use another name.", self.path.display());
             return Err(Error::new(ErrorCode::FileExists, message));
         } else {
-            write_atomically(&self.path, content.as_slice())?;
-            self.path
-        };
-        Ok(Exported { path, note_count, bpm: lane.phrase.placement.bpm() })
+            write_atomically(&self.path, content)?;
+        }
+        Ok(self)
     }
 }

@@ -10,6 +10,8 @@ mod preferences;
 pub(crate) mod proposals;
 mod recording;
 mod sketches;
+mod song;
+mod song_delivery;
 mod takes;
 mod teaching;
 
@@ -30,6 +32,8 @@ pub use recording::{
 pub use sketches::{
     SketchList, SketchNew, SketchOpen, SketchRead, SketchRedo, SketchReport, SketchUndo, Sketches, Stepped,
 };
+pub use song::{LaneAdd, LaneMoveToKey, SongSet};
+pub use song_delivery::{LaneSent, SongExport, SongSend, SongSent};
 pub use takes::{NewLane, TakeDemo, TakeImport, TakePull};
 pub use teaching::{Cancelled, HeardRow, KitTeach, Taught, TaughtFile, TeachCancel, TeachStart, TeachStop};
 
@@ -48,6 +52,8 @@ pub(crate) fn operations() -> Vec<Operation> {
         teaching::operations,
         kits::operations,
         delivery::operations,
+        song::operations,
+        song_delivery::operations,
     ];
     files.into_iter().flat_map(|operations| operations()).collect()
 }

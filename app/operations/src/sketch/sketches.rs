@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use humroll_error::{Error, Result};
 use humroll_session::{Job, Scheduling, Session, TakePlan, home};
-use humroll_sketch::{Progress, Sketch, SketchError, Take, Version};
+use humroll_sketch::{Progress, Sketch, SketchError, Song, Take, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,8 @@ pub(super) fn operations() -> Vec<Operation> {
 pub struct SketchReport {
     /// Where it is saved. There is no folder before the first take.
     pub folder: Option<PathBuf>,
+    /// The tempo, time signature and key that its lanes share.
+    pub song: Song,
     /// Its lanes, oldest first.
     pub lanes: Vec<LaneReport>,
     /// Sentences on what the user should know.
@@ -52,7 +54,7 @@ impl SketchReport {
     fn of(sketch: &Version, mut warnings: Vec<String>) -> Result<Self> {
         warnings.extend(sketch.warnings());
         let lanes = sketch.lanes().iter().map(LaneReport::of).collect();
-        Ok(Self { folder: sketch.folder().map(Path::to_owned), lanes, warnings })
+        Ok(Self { folder: sketch.folder().map(Path::to_owned), song: sketch.song(), lanes, warnings })
     }
 }
 

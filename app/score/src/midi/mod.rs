@@ -13,4 +13,4 @@ mod write;
 pub use error::MidiError;
 pub use parts::{MidiPart, MidiSelection};
 pub use song::MidiSong;
-pub use write::MidiFile;
+pub use write::{MidiFile, MidiTrack};

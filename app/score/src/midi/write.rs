@@ -28,6 +28,9 @@ const BEND_RANGES: [u8; 5] = [BEND_RANGE, 12, 24, 48, 127];
 const WHEEL_STEP: f32 = 0.05;
 const FEWEST_WHEEL_TICKS: i64 = 4;
 
+/// The name of the first of several tracks, which has no notes.
+const TIMING_TRACK: &str = "Tempo";
+
 /// All but General MIDI's drums.
 const MELODIC_CHANNELS: [u8; 15] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15];
 
@@ -62,61 +65,87 @@ impl MidiFile {
 
     /// The same, with each of these tempos from its beat on.
     pub fn to_bytes_with_tempo_changes(&self, name: &str, changes: &[(Beats, Bpm)]) -> Vec<u8> {
-        let tempo = |bpm: Bpm| MetaMessage::Tempo(((MICROSECONDS_A_MINUTE / bpm.0).round() as u32).into());
-        let Meter { numerator, denominator } = self.meter;
-        let mut events = Vec::from(
-            [
-                MetaMessage::TrackName(name.as_bytes()),
-                tempo(self.bpm),
-                MetaMessage::TimeSignature(
-                    numerator,
-                    denominator.trailing_zeros() as u8,
-                    CLOCKS_A_CLICK,
-                    THIRTY_SECONDS_A_QUARTER,
-                ),
-            ]
-            .map(|meta| TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(meta) }),
-        );
-        let changes =
-            changes.iter().map(|&(at, bpm)| (WRITTEN_PPQ.ticks(at), TrackEventKind::Meta(tempo(bpm))));
-        let messages = self.messages().into_iter().map(|(time, channel, message)| {
+        let part = MidiTrack { name, notes: &self.notes, is_drums: self.is_drums };
+        let flags = part.flags();
+        let events = timing(self.bpm, self.meter, changes).chain(part.events(&flags, &MELODIC_CHANNELS));
+        file(Format::SingleTrack, vec![track(name, events)])
+    }
+}
+
+/// One of several parts of a file.
+#[derive(Clone, Copy, Debug)]
+pub struct MidiTrack<'a> {
+    /// The track's name.
+    pub name: &'a str,
+    /// Its notes, in order.
+    pub notes: &'a [Note],
+    /// Whether they are written to channel 10.
+    pub is_drums: bool,
+}
+
+type TimedEvent<'a> = (Ticks, TrackEventKind<'a>);
+
+impl MidiTrack<'_> {
+    /// Writes a file with a track for the tempo and the time signature, and then one for each of `parts`.
+    ///
+    /// Each has a MIDI channel of its own while there are enough. Those left over are shared out among the parts whose
+    /// notes bend.
+    pub fn to_file(parts: &[Self], bpm: Bpm, meter: Meter, changes: &[(Beats, Bpm)]) -> Vec<u8> {
+        let pitched = Vec::from_iter((0..parts.len()).filter(|&index| !parts[index].is_drums));
+        let mut channels = vec![Vec::new(); parts.len()];
+        let mut free = MELODIC_CHANNELS.into_iter().cycle();
+        for (&index, channel) in pitched.iter().zip(&mut free) {
+            channels[index].push(channel);
+        }
+        let bends =
+            |&&index: &&usize| parts[index].notes.iter().any(|note| note.slide || note.curve.is_some());
+        let left_over = free.take(MELODIC_CHANNELS.len().saturating_sub(pitched.len()));
+        for (&index, channel) in pitched.iter().filter(bends).cycle().zip(left_over) {
+            channels[index].push(channel);
+        }
+
+        let flags = Vec::from_iter(parts.iter().map(Self::flags));
+        let mut tracks = vec![track(TIMING_TRACK, timing(bpm, meter, changes))];
+        for ((part, flags), channels) in parts.iter().zip(&flags).zip(&channels) {
+            tracks.push(track(part.name, part.events(flags, channels)));
+        }
+        file(Format::Parallel, tracks)
+    }
+
+    fn flags(&self) -> Vec<(Ticks, Vec<u8>)> {
+        let flags = self.notes.iter().filter_map(|note| NoteFlags::of(note, WRITTEN_PPQ));
+        flags.map(|flags| (flags.time, flags.to_bytes())).collect()
+    }
+
+    fn events<'a>(
+        &self,
+        flags: &'a [(Ticks, Vec<u8>)],
+        channels: &[u8],
+    ) -> impl Iterator<Item = TimedEvent<'a>> + use<'a> {
+        let messages = self.messages(channels).into_iter().map(|(time, channel, message)| {
             (time, TrackEventKind::Midi { channel: channel.into(), message })
         });
-        let flags = self.notes.iter().filter_map(|note| NoteFlags::of(note, WRITTEN_PPQ));
-        let flags = Vec::from_iter(flags.map(|flags| (flags.time, flags.to_bytes())));
         let flags = flags
             .iter()
             .map(|(time, bytes)| (*time, TrackEventKind::Meta(MetaMessage::SequencerSpecific(bytes))));
-        let mut timed = Vec::from_iter(changes.chain(flags).chain(messages));
-        timed.sort_by_key(|&(time, _)| time);
-        let mut now = Ticks(0);
-        for (time, kind) in timed {
-            events.push(TrackEvent { delta: ((time - now).0 as u32).into(), kind });
-            now = time;
-        }
-        events.push(TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(MetaMessage::EndOfTrack) });
-
-        let header = Header::new(Format::SingleTrack, Timing::Metrical(WRITTEN_PPQ.0.into()));
-        let mut bytes = Vec::new();
-        Smf { header, tracks: vec![events] }.write(&mut bytes).expect("one track always fits in memory");
-        bytes
+        flags.chain(messages)
     }
 
     /// Each with its channel, in order. At one tick the ends come first, or they would end a repeated note.
-    fn messages(&self) -> Vec<(Ticks, u8, MidiMessage)> {
+    fn messages(&self, channels: &[u8]) -> Vec<(Ticks, u8, MidiMessage)> {
         let mut ends = Vec::new();
         let mut others = Vec::new();
-        let notes = slides::rendered(&self.notes);
+        let notes = slides::rendered(self.notes);
         let is_bent = notes.iter().any(|note| note.curve.is_some());
         let range = bend_range(&notes);
-        let mut free_from = vec![None; if is_bent { MELODIC_CHANNELS.len() } else { 1 }];
+        let mut free_from = vec![None; if is_bent { channels.len().max(1) } else { 1 }];
         for note in &notes {
             let key = note.midi.get().into();
             let start = WRITTEN_PPQ.ticks(note.start).max(Ticks(0));
             let end = WRITTEN_PPQ.ticks(note.end()).max(start + Ticks(1));
             let free = free_from.iter().position(|&from| from <= Some(start));
             let index = free.unwrap_or(0);
-            let channel = if self.is_drums { DRUM_CHANNEL } else { MELODIC_CHANNELS[index] };
+            let channel = if self.is_drums { DRUM_CHANNEL } else { channels[index] };
             if is_bent && free_from[index].is_none() {
                 others.extend(bend_range_messages(range).map(|message| (Ticks(0), channel, message)));
             }
@@ -137,6 +166,41 @@ impl MidiFile {
         ends.sort_by_key(|&(time, ..)| time);
         ends
     }
+}
+
+fn timing<'a>(bpm: Bpm, meter: Meter, changes: &[(Beats, Bpm)]) -> impl Iterator<Item = TimedEvent<'a>> {
+    let tempo = |bpm: Bpm| MetaMessage::Tempo(((MICROSECONDS_A_MINUTE / bpm.0).round() as u32).into());
+    let signature = MetaMessage::TimeSignature(
+        meter.numerator,
+        meter.denominator.trailing_zeros() as u8,
+        CLOCKS_A_CLICK,
+        THIRTY_SECONDS_A_QUARTER,
+    );
+    let opening = [tempo(bpm), signature].map(|meta| (Ticks(0), meta));
+    let changes = changes.iter().map(move |&(at, bpm)| (WRITTEN_PPQ.ticks(at), tempo(bpm)));
+    opening.into_iter().chain(changes).map(|(time, meta)| (time, TrackEventKind::Meta(meta)))
+}
+
+/// Events at one tick stay in the order given.
+fn track<'a>(name: &'a str, events: impl Iterator<Item = TimedEvent<'a>>) -> Vec<TrackEvent<'a>> {
+    let untimed = |meta| TrackEvent { delta: 0.into(), kind: TrackEventKind::Meta(meta) };
+    let mut timed = Vec::from_iter(events);
+    timed.sort_by_key(|&(time, _)| time);
+    let mut track = vec![untimed(MetaMessage::TrackName(name.as_bytes()))];
+    let mut now = Ticks(0);
+    for (time, kind) in timed {
+        track.push(TrackEvent { delta: ((time - now).0 as u32).into(), kind });
+        now = time;
+    }
+    track.push(untimed(MetaMessage::EndOfTrack));
+    track
+}
+
+fn file(format: Format, tracks: Vec<Vec<TrackEvent<'_>>>) -> Vec<u8> {
+    let header = Header::new(format, Timing::Metrical(WRITTEN_PPQ.0.into()));
+    let mut bytes = Vec::new();
+    Smf { header, tracks }.write(&mut bytes).expect("a sketch has fewer lanes than a file can have tracks");
+    bytes
 }
 
 /// The narrowest range that holds the curves of `notes`.

@@ -156,6 +156,11 @@ impl Tuning {
         self.keys.into_iter().skip(1).flatten().take(if self.is_guess { 0 } else { usize::MAX })
     }
 
+    /// Whether the key was given, and so holds every note.
+    pub fn is_strict(&self) -> bool {
+        self.strict
+    }
+
     /// The MIDI note that a pitch on its own most likely meant.
     pub fn meant(&self, sung: Pitch) -> NoteNumber {
         let key = self.key().filter(|_| self.strict).unwrap_or(Key::new(0, crate::Scale::CHROMATIC));

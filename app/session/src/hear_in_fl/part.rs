@@ -19,8 +19,9 @@ pub(crate) fn routing_of(view: &View, lane: &Lane, is_shown: bool) -> Option<Res
     let project = view.project().filter(|_| view.preferences.hear_in_fl)?;
     let drums = lane.drums.as_ref().map(|drums| DrumMap { rows: drums.rows.clone(), routing: drums.routing });
     let has_rows = drums.as_ref().is_some_and(|drums| drums.routing == DrumRouting::Rows);
-    let has_destination = is_shown || has_rows || lane.settings.channel.is_some();
-    has_destination.then(|| Routing::in_project(project, lane.settings.channel, drums.as_ref()))
+    let channel = view.channel_of(&lane.settings);
+    let has_destination = is_shown || has_rows || channel.is_some();
+    has_destination.then(|| Routing::in_project(project, channel, drums.as_ref()))
 }
 
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use humroll_score::{DrumRouting, DrumRow, Instrument, Key, KeyChoice, Sound};
 use humroll_sketch::{DrumLane, Lane, Settings};
 
 use super::{LiveDestination, LivePlan};
-use crate::view::View;
+use crate::view::{View, channel_in};
 
 /// What Live plays, and where.
 #[derive(Clone, PartialEq)]
@@ -86,8 +86,8 @@ impl<'a> Part<'a> {
 
     fn in_fl(&self, project: &Project) -> Result<(Target, String)> {
         let drums = self.drum_map();
-        let routing = Routing::in_project(project, self.settings.channel, drums.as_ref())?;
-        let index = self.settings.channel.or(project.selected_channel);
+        let index = channel_in(Some(project), self.settings).or(project.selected_channel);
+        let routing = Routing::in_project(project, index, drums.as_ref())?;
         let channel = project.channels.iter().find(|channel| Some(channel.index) == index);
         let is_by_rows = drums.is_some_and(|drums| drums.routing == DrumRouting::Rows);
         let name = channel.filter(|_| !is_by_rows).map_or("the rows' channels", |channel| &channel.name);
@@ -130,13 +130,12 @@ impl Route {
 }
 
 impl LivePlan {
-    /// The key in which it is sung: the one chosen, or else the one heard in its lane or in the newest that has one.
+    /// The key in which it is sung: its lane's, or else the one chosen, or else the song's.
     pub fn key(&self, view: &View) -> Option<Key> {
         let part = Part::of(view, self);
-        if let Some(KeyChoice::Given(key)) = part.settings.key {
-            return Some(key);
-        }
-        part.lane.into_iter().chain(view.lanes.iter().rev()).find_map(|lane| lane.phrase.tuning.key())
+        let as_sung = |key: Key| key.transposed(-part.settings.transpose.unwrap_or_default().get());
+        let chosen = if let Some(KeyChoice::Given(key)) = part.settings.key { Some(key) } else { None };
+        part.lane.and_then(Lane::key).map(as_sung).or(chosen).or(view.song.key.map(as_sung))
     }
 
     pub(super) fn tracker_settings(&self, view: &View) -> LiveSettings {

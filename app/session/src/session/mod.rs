@@ -349,6 +349,7 @@ impl Session {
                 is_another || lanes.iter().all(|lane| lane.id != proposal.lane)
             });
             view.folder = sketch.folder().map(Path::to_owned);
+            view.song = running.song();
             view.lanes = lanes;
             view.can_undo = sketch.can_undo();
             view.can_redo = sketch.can_redo();

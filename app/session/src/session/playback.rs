@@ -159,8 +159,8 @@ fn sequence(state: &State, range: &PlaybackRange, lane: &Lane, view: &View) -> (
     let phrase = lane.shown();
     let decoded = lane.recording.as_ref().and_then(|path| state.take_audio.get(path)?.clone());
     let voice = decoded.filter(|_| wants_take_audio(lane, view));
-    // With the voice, the beat has to follow the singer's. Without it, it is as steady as it will be in FL.
-    let steady = Placement::new(phrase.placement.bpm(), phrase.placement.bar_one());
+    // With the voice, the beat has to follow the singer's. Without it, it is the song's, as steady as in FL.
+    let steady = Placement::new(view.song.bpm, phrase.placement.bar_one());
     let placement = if voice.is_some() { phrase.placement.clone() } else { steady };
     let span = range.span.clone().unwrap_or_else(|| view.bars());
     let mut for_synth = Vec::new();

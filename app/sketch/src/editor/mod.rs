@@ -186,6 +186,20 @@ impl<'a> Editor<'a> {
         Ok(())
     }
 
+    /// Sets a key at the top of the document, or in a table there. A new table follows the keys at the top.
+    pub(crate) fn set_outside_items(mut self, path: &[&str], value: &str) {
+        if let Some(&pair) = self.pieces(path).first() {
+            return self.replace_pair(pair, path, value);
+        }
+        if !self.add_pair(path, value) {
+            let at_the_top = self.entries.iter().take_while(|entry| entry.value.is_some());
+            let at = at_the_top.map(|entry| entry.end).max().unwrap_or(0);
+            let (table, key) = path.split_at(path.len() - 1);
+            let lines = format!("\n\n[{}]\n{} = {value}", dotted(table), dotted(key));
+            self.text.insert_str(at, &self.with_own_line_breaks(&lines));
+        }
+    }
+
     pub(crate) fn set_item(mut self, path: [&str; 2], table: &str) -> Result<()> {
         TableText::read(table, path).map(|body| self.replace_item(path, &body))
     }

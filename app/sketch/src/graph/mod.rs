@@ -3,7 +3,7 @@
 mod fallback;
 mod node;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, num::NonZeroU16, sync::Arc};
 
 use humroll_error::ErrorCode;
 use humroll_schema::nearest;
@@ -19,6 +19,7 @@ use crate::{
     error::{Result, SketchError},
     kernels::{Kernel, PortType},
     library::{Library, is_user_id},
+    song::DeclaredSong,
     text::line_and_column,
 };
 
@@ -34,8 +35,9 @@ struct Versioned {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Declared {
-    #[serde(rename = "format")]
-    _format: i64,
+    format: i64,
+    #[serde(default)]
+    song: DeclaredSong,
     #[serde(default)]
     params: IndexMap<String, Param>,
     #[serde(default)]
@@ -75,6 +77,7 @@ pub(crate) struct Output {
     pub(crate) channel: Option<ChannelIndex>,
     #[serde(default, deserialize_with = "PatternNumber::deserialize_unsigned")]
     pub(crate) pattern: Option<PatternNumber>,
+    pub(crate) bar: Option<NonZeroU16>,
     pub(crate) bends: Option<bool>,
     pub(crate) colour: Option<Colour>,
     pub(crate) sound: Option<Sound>,
@@ -91,6 +94,8 @@ type Nodes = IndexMap<String, Arc<Node>>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Graph {
+    pub(crate) format: i64,
+    pub(crate) song: DeclaredSong,
     pub(crate) params: IndexMap<String, Value>,
     /// Each node comes after its inputs.
     pub(crate) nodes: Nodes,
@@ -101,8 +106,8 @@ impl Graph {
     pub(crate) fn parse(text: &str, library: &Library) -> Result<Self> {
         // The format first: a later one may be laid out in a way that this one would call a mistake.
         match from_toml::<Versioned>(text, DOCUMENT_FILE)?.format {
-            FORMAT => {}
-            newer @ FORMAT.. => return Err(SketchError::NewerFormat(newer)),
+            1..=FORMAT => {}
+            newer if newer > FORMAT => return Err(SketchError::NewerFormat(newer)),
             _ => {
                 return Err(SketchError::syntax(
                     DOCUMENT_FILE,
@@ -127,7 +132,7 @@ impl Graph {
         nodes.into_values().map(|node| node.kernel).filter(|id| is_user_id(id)).collect()
     }
 
-    fn check(Declared { params, nodes, outputs, .. }: Declared, library: &Library) -> Result<Self> {
+    fn check(Declared { format, song, params, nodes, outputs }: Declared, library: &Library) -> Result<Self> {
         if nodes.len().max(outputs.len()) > MOST_NODES {
             let message = format!("A sketch has at most {MOST_NODES} nodes and as many lanes. Split it.");
             return Err(SketchError::refused(ErrorCode::BadDocument, message));
@@ -141,7 +146,7 @@ impl Graph {
                 check_wire(&nodes, (Section::Nodes, &node.name, port.name), source, port.carries)?;
             }
         }
-        let mut graph = Self { params, nodes: in_running_order(nodes)?, outputs: Vec::new() };
+        let mut graph = Self { format, song, params, nodes: in_running_order(nodes)?, outputs: Vec::new() };
         graph.outputs =
             outputs.into_iter().map(|(id, output)| graph.lane(id, output)).collect::<Result<_>>()?;
         Ok(graph)
@@ -172,10 +177,15 @@ impl Graph {
     pub(crate) fn with_param(&self, param: &str, value: &Value) -> Result<Self> {
         let mut graph = self.clone();
         graph.params[param] = value.clone();
-        for node in graph.nodes.values_mut().filter(|node| node.params.values().any(|named| named == param)) {
+        for node in graph.nodes.values_mut().filter(|node| node.follows(param)) {
             *node = Arc::new(node.with_param(param, value)?);
         }
         Ok(graph)
+    }
+
+    /// The nodes that have a setting from `param`.
+    pub(crate) fn nodes_following(&self, param: &str) -> impl Iterator<Item = &Node> {
+        self.nodes.values().map(Arc::as_ref).filter(move |node| node.follows(param))
     }
 
     /// The lane with this id or name, or else the newest.

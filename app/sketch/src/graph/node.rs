@@ -161,6 +161,11 @@ impl Node {
         (&*self.configured as &dyn Any).downcast_ref()
     }
 
+    /// Whether one of its settings names `param`.
+    pub(crate) fn follows(&self, param: &str) -> bool {
+        self.params.values().any(|named| named == param)
+    }
+
     /// Each input port, with the node that is wired to it.
     pub(crate) fn wires(&self) -> impl Iterator<Item = (&str, &String)> {
         self.kernel.inputs().into_iter().map(|port| port.name).zip(&self.inputs)

@@ -260,12 +260,14 @@ pub(crate) struct Midi {
     tempo_changes: bool,
     /// Whether its notes are hits of General MIDI's kit.
     drums: bool,
+    /// The time signature, in place of the file's own.
+    meter: Option<Meter>,
 }
 
 impl Midi {
     /// These notes, as a player would play them.
     pub(crate) fn playing(MidiSelection { track, channel }: MidiSelection, drums: bool) -> Self {
-        Self { track, channel, sustain: true, tempo_changes: true, drums }
+        Self { track, channel, sustain: true, tempo_changes: true, drums, meter: None }
     }
 }
 
@@ -301,7 +303,7 @@ impl Kernel for Midi {
             engine: Phrase::MIDI_ENGINE,
             is_drums: self.drums,
             placement,
-            meter: song.meter(),
+            meter: self.meter.unwrap_or(song.meter()),
             ..Phrase::default()
         }
         .into())
@@ -341,7 +343,8 @@ impl Kernel for NoteInput {
         };
         let notes =
             context.runtime.written.as_deref().unwrap_or_default().iter().zip(0..).map(lane_note).collect();
-        let mut phrase = Phrase { notes, placement, meter: self.meter, ..Phrase::empty_with_engine("input") };
+        let mut phrase =
+            Phrase { notes, placement, meter: self.meter, ..Phrase::empty_with_engine(Phrase::INPUT_ENGINE) };
         phrase.detected_count = phrase.notes.len();
         phrase.is_drums = self.drums;
         if !self.drums {

@@ -40,6 +40,8 @@ pub(crate) struct Tune {
     key: KeyChoice,
     /// The key that the take's file stated. While `key` is "auto" it names the key, unless the notes contradict it.
     stated_key: Option<StatedKey>,
+    /// Whole semitones that then bring this take into the song's key, -48 to 48.
+    shift: Semitones,
 }
 
 /// The settings of [`Tune`] as the digest of its result has them, which must not follow how keys are shown.
@@ -50,6 +52,8 @@ struct DigestedKeys {
 }
 
 impl Tune {
+    pub(crate) const SHIFT: &str = "shift";
+
     fn digested(&self) -> DigestedKeys {
         let key = match self.key {
             KeyChoice::Auto => None,
@@ -58,24 +62,16 @@ impl Tune {
         };
         DigestedKeys { key, stated_key: self.stated_key }
     }
-}
 
-impl Kernel for Tune {
-    const ID: &'static str = "tune@1";
-
-    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
-        if inputs[0].phrase().is_drums {
-            return Ok(inputs[0].clone());
-        }
-        let mut phrase = copy_of(inputs);
+    fn tune(&self, phrase: &mut Phrase, context: &mut Context<'_>) {
         // The notes of a MIDI file are what was meant, unless the user asks for a key.
         let sung = match (&phrase.pitch_track, self.key) {
             (Some(_), _) => phrase.sung_notes(),
             (None, KeyChoice::Given(_)) => Vec::new(),
-            (None, _) => return Ok(inputs[0].clone()),
+            (None, _) => return,
         };
         let curve = phrase.pitch_track.as_ref().map_or(&[][..], |track| track.frames());
-        let Tuned { tuning, meant } = context.inferred(&phrase, &sung, &self.digested(), || {
+        let Tuned { tuning, meant } = context.inferred(phrase, &sung, &self.digested(), || {
             let (tuning, readings) = match phrase.chords {
                 Some(_) => (Tuning::of_chords(&sung, self.key), Vec::new()),
                 None => Tuning::read(&sung, curve, self.key),
@@ -95,7 +91,22 @@ impl Kernel for Tune {
                 *pitch_probability = reading.map_or(1.0, |(_, pitch_probability)| pitch_probability);
             }
         }
-        Ok(Phrase { tuning, ..phrase }.into())
+        phrase.tuning = tuning;
+    }
+}
+
+impl Kernel for Tune {
+    const ID: &'static str = "tune@1";
+
+    fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue> {
+        if inputs[0].phrase().is_drums {
+            return Ok(inputs[0].clone());
+        }
+        let mut phrase = copy_of(inputs);
+        self.tune(&mut phrase, context);
+        phrase.transpose(self.shift.get());
+        phrase.key_shift += self.shift.get();
+        Ok(phrase.into())
     }
 }
 
@@ -249,7 +260,8 @@ impl Kernel for Sift {
         if phrase.is_drums {
             return Ok(phrase.into());
         }
-        phrase.notes.retain(|note| (self.lowest..=self.highest).contains(&note.note.midi));
+        let as_sung = -phrase.key_shift;
+        phrase.notes.retain(|it| (self.lowest..=self.highest).contains(&it.note.midi.transposed(as_sung)));
         if let Some(value) = self.shortest.step() {
             // A sung sixteenth is well short of a full one, so the test is whether it rounds to one.
             let is_short = |note: &Note| note.length < value / 2.0;
@@ -377,10 +389,7 @@ impl Kernel for Transpose {
             return Ok(inputs[0].clone());
         }
         let mut phrase = copy_of(inputs);
-        for LaneNote { note, .. } in &mut phrase.notes {
-            note.midi = note.midi.transposed(self.semitones.get());
-        }
-        phrase.transposition += self.semitones.get();
+        phrase.transpose(self.semitones.get());
         Ok(phrase.into())
     }
 }
@@ -395,7 +404,7 @@ mod tests {
         let notes = InputDigest::of_text("");
         let saved = |key: &str| notes.clone().with_settings(&serde_json::json!({ "key": key }));
         for key in ["A# minor", "off"] {
-            let step = Tune { key: key.parse().unwrap(), stated_key: None };
+            let step = Tune { key: key.parse().unwrap(), ..Tune::default() };
             assert!(notes.clone().with_settings(&step.digested()) == saved(key), "{key}");
         }
     }

@@ -22,6 +22,7 @@ use crate::{
     graph::{Graph, Output},
     kernels::Midi,
     paths::TAKES_FOLDER,
+    song::METER_PARAM,
     take::{plain_extension, sha256_of},
     write_atomically,
 };
@@ -66,7 +67,8 @@ impl Sketch {
         let teaching = if take.is_midi() { None } else { self.teaching_for_take(lane, kit)? };
         let (number, file) = self.place_for(take);
         let mut document = self.document();
-        let take_node = document.add_take(&graph, number, &file);
+        self.hold_song(&mut document, lane);
+        let take_node = document.add_take(number, &file);
 
         let parts = take.midi_parts()?;
         let main = parts.iter().flatten().position(|part| !part.is_drums).unwrap_or(0);
@@ -98,8 +100,7 @@ impl Sketch {
             if index != main {
                 settings = Settings { name: None, channel: None, pattern: None, colour: None, ..settings };
             }
-            let uses = |colour: &Colour| colours.iter().filter(|&used| used == colour).count();
-            settings.colour = settings.colour.or(Colour::ALL.into_iter().min_by_key(uses));
+            settings.colour = settings.colour.or_else(|| least_used_colour(&colours));
             colours.extend(settings.colour);
 
             let name = part.as_ref().and_then(|part| part.name.clone());
@@ -152,8 +153,9 @@ impl Sketch {
         }
         let moved_to = self.import_file(&take.path, file)?;
         self.running.takes.insert(file, kept);
-        let chooses_meter = self.running.graph().outputs.is_empty()
-            && lanes.iter().all(|(_, settings)| settings.meter.is_none());
+        let chooses_meter =
+            self.running.lanes().iter().all(|lane| lane.is_drawn() && lane.phrase.notes.is_empty())
+                && lanes.iter().all(|(_, settings)| settings.meter.is_none());
         let changed = match chooses_meter {
             true => self.change_with_meter(document, stated),
             false => self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None),
@@ -172,14 +174,17 @@ impl Sketch {
     fn change_with_meter(&mut self, mut document: Document, stated: Stated) -> Result<()> {
         let mut next = Version { paused_at: None, ..self.draft() };
         let run = |next: &mut Version, document: &Document| {
-            next.documents.set(DOCUMENT_FILE, Some(document.0.clone().into()));
+            next.documents.set(
+                DOCUMENT_FILE,
+                Some(Document(document.0.clone()).in_current_format(self.running.graph())),
+            );
             next.rebuild(EvalOptions::lenient(&mut never_cancel))
         };
         run(&mut next, &document)?;
         let graph = Arc::clone(next.graph());
         let lane = graph.output(None)?;
         if let Some(meter) = stated::other_meter(stated, &next, lane) {
-            Settings { meter: Some(meter), ..Settings::default() }.write(&mut document, lane, &graph)?;
+            document.set(Section::Params, METER_PARAM, "value", &meter);
             run(&mut next, &document)?;
         }
         self.commit(next, Vec::new(), None).map(drop)
@@ -225,6 +230,10 @@ impl Sketch {
             }
         }
     }
+}
+
+pub(super) fn least_used_colour(used: &[Colour]) -> Option<Colour> {
+    Colour::ALL.into_iter().min_by_key(|colour| used.iter().filter(|&it| it == colour).count())
 }
 
 /// Those of `settings` that apply to a part of a MIDI file. The file says whether that is drums.

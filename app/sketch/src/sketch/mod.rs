@@ -2,6 +2,7 @@
 
 mod comp_edits;
 mod compose;
+mod drawn_lane;
 mod drums;
 mod hearing;
 mod kernels;
@@ -9,15 +10,22 @@ mod lanes;
 mod passes;
 mod running;
 mod snapshot;
+mod song;
 mod stated;
 mod steps;
 mod takes;
 
-use std::{ops::ControlFlow, path::Path, sync::Arc, time::SystemTime};
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
 
 pub use compose::Composition;
 pub use passes::RecordedOver;
 pub use running::Evaluated;
+pub use song::SongChange;
 pub use steps::StepChange;
 
 use crate::{
@@ -139,6 +147,11 @@ impl Sketch {
         path.is_dir().then_some(path)
     }
 
+    /// Where the sketch in `folder` keeps its takes.
+    pub fn takes_folder(folder: &Path) -> PathBuf {
+        folder.join(paths::TAKES_FOLDER)
+    }
+
     /// The sketch as it runs now.
     pub fn current_version(&self) -> &Arc<Version> {
         &self.running
@@ -181,7 +194,9 @@ impl Sketch {
     ) -> Result<(), SketchError> {
         let graph = self.running.graph();
         let mut document = self.document();
-        settings.write(&mut document, graph.output(lane)?, graph)?;
+        let lane = graph.output(lane)?;
+        settings.write(&mut document, lane, graph)?;
+        self.release_key(&mut document, lane, settings);
         self.change(document.0, gesture)
     }
 
@@ -276,7 +291,7 @@ impl Sketch {
     fn change_in(&mut self, options: EvalOptions<'_>, text: String, gesture: Option<Gesture>) -> Result<()> {
         if text != **self.running.documents.sketch() {
             let mut next = Version { paused_at: None, ..self.draft() };
-            next.documents.set(DOCUMENT_FILE, Some(text.into()));
+            next.documents.set(DOCUMENT_FILE, Some(Document(text).in_current_format(self.running.graph())));
             next.rebuild(options)?;
             self.commit(next, Vec::new(), gesture)?;
         }

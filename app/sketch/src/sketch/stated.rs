@@ -14,7 +14,8 @@ use crate::{
 pub(super) fn stated_by(take: &Take) -> Stated {
     match &take.content {
         TakeContent::Audio(pitch_track, _) => humroll_audio::stated_by(&take.path, pitch_track.duration()),
-        _ => Stated::default(),
+        TakeContent::Midi(midi) => Stated { meter: Some(midi.song.meter()), ..Stated::default() },
+        TakeContent::Unreadable => Stated::default(),
     }
 }
 
@@ -30,9 +31,9 @@ pub(super) fn write(stated: Stated, document: &mut Document, lane: &Output, grap
 /// The time signature of a lane that has been evaluated in 4/4, if that is another.
 pub(super) fn other_meter(stated: Stated, version: &Version, lane: &Output) -> Option<Meter> {
     let usual = Meter::default();
-    let node = version.graph().node_running(lane, PlaceOnBeats::ID)?;
     let placed = version.latest.lane(lane);
     let inferred = || {
+        let node = version.graph().node_running(lane, PlaceOnBeats::ID)?;
         let step: PlaceOnBeats = serde_json::from_value(node.configured.settings()).ok()?;
         let has_own_beat = matches!(
             placed.tempo_source(),

@@ -10,6 +10,7 @@ use std::{
     time::Duration,
 };
 
+use humroll_score::MidiTrack;
 use humroll_script::Script;
 use indexmap::IndexMap;
 pub use reports::{Counts, GraphReport, KernelReport};
@@ -17,7 +18,7 @@ use serde_json::{Map, Value};
 pub use trace::Trace;
 
 use crate::{
-    DOCUMENT_FILE, Lane, LogEntry, Models, Progress, Take, Text,
+    DOCUMENT_FILE, Lane, LogEntry, Models, Progress, Song, Take, Text,
     error::{Result, SketchError},
     evaluate::{EvalOptions, Evaluation, Resources, Run},
     file_io::read_file,
@@ -190,6 +191,11 @@ impl Version {
         self.runtime.pins.keys()
     }
 
+    /// The tempo, time signature and key that its lanes share.
+    pub fn song(&self) -> Song {
+        self.shown().song
+    }
+
     /// Its lanes, oldest first.
     pub fn lanes(&self) -> Vec<Lane> {
         self.shown().graph.outputs.iter().map(|output| self.shown().lane(output)).collect()
@@ -204,6 +210,18 @@ impl Version {
             Err(_) => error,
         })?;
         Ok(self.shown().lane(output))
+    }
+
+    /// The lanes that have notes as one MIDI file, with a named track for each.
+    pub fn to_midi(&self) -> Vec<u8> {
+        let Song { bpm, meter, .. } = self.song();
+        let lanes = self.lanes();
+        let notes = Vec::from_iter(lanes.iter().map(Lane::output_notes));
+        let tracks = lanes.iter().zip(&notes).filter(|(_, notes)| !notes.is_empty());
+        let tracks =
+            tracks.map(|(lane, notes)| MidiTrack { name: &lane.name, notes, is_drums: lane.drums.is_some() });
+        let changes = lanes.iter().map(Lane::tempo_changes).find(|changes| !changes.is_empty());
+        MidiTrack::to_file(&Vec::from_iter(tracks), bpm, meter, &changes.unwrap_or_default())
     }
 
     /// The take from which a lane's notes come.

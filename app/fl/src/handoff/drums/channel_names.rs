@@ -2,7 +2,7 @@
 
 use humroll_score::DrumRow;
 
-use crate::project::Channel;
+use crate::{handoff::name::Name, project::Channel};
 
 /// What a name says that a channel or a row plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,40 +69,12 @@ pub fn channel_of_row<'c>(row: &DrumRow, channels: &'c [Channel]) -> Option<&'c 
     choices.iter().find_map(|&choice| plainest(&|name| name.instrument() == Some(choice)))
 }
 
-/// A name's words, in lower case and without its numbers.
-struct Name {
-    words: Vec<String>,
+/// Whether a channel of this name plays one drum.
+pub(in crate::handoff) fn names_a_drum(name: &Name) -> bool {
+    name.instrument().is_some()
 }
 
 impl Name {
-    /// A word also ends where a capital follows a small letter, or starts a word after capitals: "TRKick".
-    fn of(name: &str) -> Self {
-        let mut words = Vec::new();
-        for run in name.split(|letter: char| !letter.is_alphabetic()).filter(|run| !run.is_empty()) {
-            let letters = Vec::from_iter(run.chars());
-            let starts_word = |&at: &usize| {
-                let precedes_small = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
-                letters[at].is_uppercase() && (letters[at - 1].is_lowercase() || precedes_small)
-            };
-            let mut start = 0;
-            for end in (1..letters.len()).filter(starts_word).chain([letters.len()]) {
-                words.push(String::from_iter(&letters[start..end]).to_lowercase());
-                start = end;
-            }
-        }
-        Self { words }
-    }
-
-    /// In the singular or the plural, as one word or as two: "Bass drum".
-    fn has_any(&self, wanted: &[&str]) -> bool {
-        let is_wanted = |word: &str| {
-            wanted.contains(&word)
-                || word.strip_suffix('s').is_some_and(|singular| wanted.contains(&singular))
-        };
-        self.words.iter().any(|word| is_wanted(word))
-            || self.words.windows(2).any(|pair| is_wanted(&pair.concat()))
-    }
-
     fn instrument(&self) -> Option<Instrument> {
         // Two letters are also a producer's initials, as in "BD Snare", so they count only where no word does.
         let in_full = |words: &[&str]| words.iter().any(|word| word.len() > 2 && self.has_any(&[word]));

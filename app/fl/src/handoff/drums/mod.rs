@@ -9,6 +9,7 @@ use humroll_link::errors;
 use humroll_score::DrumRouting;
 
 pub use channel_names::channel_of_row;
+pub(super) use channel_names::names_a_drum;
 pub(crate) use routing::kit_note;
 pub(super) use routing::{Rack, parts_of};
 

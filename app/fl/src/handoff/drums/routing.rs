@@ -9,7 +9,7 @@ use humroll_score::{Beats, ChannelIndex, DrumRouting, DrumRow, Note, NoteNumber,
 use super::{channel_of_row, fpc};
 use crate::{
     handoff::{
-        Delivery, DrumMap,
+        Delivery, DrumMap, Replace,
         outcome::listed,
         part::{Form, Part},
         target::no_selected_channel,
@@ -51,8 +51,10 @@ pub(in crate::handoff) fn parts_of(
         let part = parts.entry(channel.index).or_insert_with(|| part(channel, delivery.replace.policy()));
         part.notes.push(Note::new(hit.start, hit.length, midi, hit.velocity));
     }
-    for channel in earlier_channels(delivery, pattern, form, rack, ledger) {
-        parts.entry(channel.index).or_insert_with(|| part(channel, ReplacePolicy::SameSource));
+    if delivery.replace != Replace::Nothing {
+        for channel in earlier_channels(delivery, pattern, form, rack, ledger) {
+            parts.entry(channel.index).or_insert_with(|| part(channel, ReplacePolicy::SameSource));
+        }
     }
     Ok(parts.into_values().collect())
 }
