@@ -65,7 +65,7 @@ fn read_only_withdraws_a_generator_that_began_before_the_window_opened() {
     agent.follow_until("Scripts");
 
     let _window = desktop.open(&mut fl.humroll(&desktop, "home"));
-    desktop.click("Agents: 1");
+    desktop.click("AI: 1 connected");
     desktop.click("Read-only");
     assert_eq!(agent.result()["code"], "read_only");
     fl.user("menu");
@@ -120,8 +120,8 @@ fn an_agent_that_came_first_reaches_the_window_until_it_is_switched_off() {
     let port = wait_for("the HTTP server", || switches(&desktop)["port"].as_u64()) as u16;
     TcpStream::connect(("127.0.0.1", port)).unwrap();
 
-    desktop.click("Agents: 1");
-    desktop.click("Let agents in");
+    desktop.click("AI: 1 connected");
+    desktop.click("Allow assistants");
     wait_for("the switch to be remembered", || (switches(&desktop)["enabled"] == false).then_some(()));
     assert_eq!(agent.call("lane_read", json!({}))["code"], "agents_off");
     wait_for("the HTTP server to close", || TcpStream::connect(("127.0.0.1", port)).err());

@@ -27,7 +27,7 @@ fn what_was_played_is_saved_only_when_it_is_kept_and_a_take_plays_live_too() {
     let stage = open();
     let desktop = &stage.desktop;
     desktop.play("hum.wav");
-    desktop.find("Delay *");
+    desktop.find("Latency *");
     wait_for("the tune in FL", || (stage.notes("played") == tune_on(BASS, 0)).then_some(()));
     assert!(recordings_in(&desktop.sandbox) == 0 && !desktop.sandbox.path("home/sketches").exists());
 

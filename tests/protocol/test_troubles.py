@@ -61,7 +61,7 @@ FAULTS = {
         "take_missing",
         "Put it back",
     ),
-    "swapped take": (swap_take, "Lead", "take_changed", "Hear again"),
+    "swapped take": (swap_take, "Lead", "take_changed", "Redetect notes"),
     "emptied take": (
         lambda it: (it / "takes/take-1.wav").write_text(""),
         "Lead",

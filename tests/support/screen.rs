@@ -11,9 +11,6 @@ pub(crate) const HEIGHT: usize = 720;
 const PROPOSAL_COLOUR: [u8; 3] = [0xb9, 0x9c, 0xff];
 /// In pixels. Letters and the velocities' stems are smaller.
 const SMALLEST_NOTE: usize = 10;
-const SMALLEST_CARD: usize = 25;
-/// A warning's card has the colour of a note, and is wider than this.
-const WIDEST_NOTE: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub(crate) struct Area {
@@ -64,7 +61,9 @@ impl Screen<'_> {
 
     /// Whether FL is there, and a send would need nothing of the producer.
     pub(crate) fn shows_link(&self) -> bool {
-        self.widgets.iter().any(|it| it.label.starts_with("FL Studio: ") && !it.label.ends_with("needs you"))
+        self.widgets
+            .iter()
+            .any(|it| it.label.starts_with("FL Studio: ") && !it.label.ends_with("run the script"))
     }
 
     /// Without the velocities.
@@ -84,16 +83,11 @@ impl Screen<'_> {
     }
 
     pub(crate) fn shows_confirmation(&self) -> bool {
-        self.shows_card(|[red, green, blue]| green > 100 && red < green / 2 && blue < green)
+        self.widget("Confirmation").is_some()
     }
 
     pub(crate) fn shows_failure(&self) -> bool {
-        self.shows_card(|[red, green, _]| red > 100 && green < red / 2)
-    }
-
-    /// Only the colour of its edge says what kind of notice a card is.
-    fn shows_card(&self, is_edge: impl Fn([u8; 3]) -> bool) -> bool {
-        self.roll().is_some_and(|roll| !self.screenshot.patches(roll, SMALLEST_CARD, is_edge).is_empty())
+        self.widget("Error").is_some()
     }
 }
 
@@ -103,9 +97,7 @@ pub(crate) struct Screenshot(pub(crate) Vec<u8>);
 impl Screenshot {
     /// Those of the first lane, which is amber.
     pub(crate) fn notes(&self, roll: Area) -> Vec<Area> {
-        let mut patches = self.patches(roll, SMALLEST_NOTE, |[red, _, blue]| red > 110 && blue < red - 50);
-        patches.retain(|patch| patch.right - patch.left < WIDEST_NOTE);
-        patches
+        self.patches(roll, SMALLEST_NOTE, |[red, _, blue]| red > 110 && blue < red - 50)
     }
 
     pub(crate) fn pixel(&self, x: usize, y: usize) -> [u8; 3] {

@@ -15,7 +15,7 @@ use crate::{
     controls::Controls,
     live::LiveBar,
     notices::Notices,
-    panel_state::{SendState, Sheet, Sheets, StepsPanel},
+    panel_state::{SendState, Sheet, Sheets, StepsPanel, Tab},
     pitch_trace::PitchTrace,
     roll::Editor,
     tap_tempo::TapTempo,
@@ -64,6 +64,7 @@ pub(crate) struct App {
     /// A file that is ready for the pointer to carry off.
     pub(crate) dragged: Option<PathBuf>,
     pub(crate) sheets: Sheets,
+    pub(crate) chosen_tab: Tab,
     pub(crate) steps: StepsPanel,
     pub(crate) taps: TapTempo,
     pub(crate) trace: PitchTrace,
@@ -103,6 +104,7 @@ impl App {
             delivery: SendState::default(),
             dragged: None,
             sheets: Sheets::default(),
+            chosen_tab: Tab::default(),
             steps: StepsPanel::default(),
             taps: TapTempo::default(),
             trace: PitchTrace::default(),
@@ -177,7 +179,7 @@ impl App {
 
     pub(crate) fn open_microphone(&mut self) {
         if self.preferences.meter {
-            // A failure is shown beside the Hum button, for as long as it lasts.
+            // A failure is shown over the roll, for as long as it lasts.
             self.tasks.attempt(Kind::Other, MicrophoneOpen {}, |_, _| {});
         }
     }
@@ -302,20 +304,13 @@ impl App {
         }
     }
 
-    fn steps_panel_items(&self) -> usize {
-        self.lane().map_or(0, |lane| lane.steps.len())
-            + self.view.pinned.len()
-            + usize::from(self.view.is_paused)
+    /// The tab on show. One that needs a lane gives way while there is none.
+    pub(crate) fn tab(&self) -> Tab {
+        if self.can_show(self.chosen_tab) { self.chosen_tab } else { Tab::Lane }
     }
 
-    /// A new step, as from an agent, opens the panel.
-    pub(crate) fn shows_steps(&self) -> bool {
-        self.lane().is_some() && (self.steps.is_open || self.steps_panel_items() > self.steps.items_seen)
-    }
-
-    pub(crate) fn toggle_steps(&mut self) {
-        self.steps.is_open = !self.shows_steps();
-        self.steps.items_seen = self.steps_panel_items();
+    pub(crate) fn can_show(&self, tab: Tab) -> bool {
+        matches!(tab, Tab::Lane | Tab::Take) || self.lane().is_some()
     }
 
     pub(crate) fn toggle_compact(&mut self) {

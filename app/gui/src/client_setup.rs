@@ -22,19 +22,21 @@ impl ClientSetup {
             Self::ClaudeCode => "Claude Code",
             Self::Cursor => "Cursor",
             Self::VsCode => "VS Code",
-            Self::Http => "HTTP",
+            Self::Http => "Other (HTTP)",
         }
     }
 
     pub(crate) fn destination(self) -> &'static str {
         match self {
             Self::ClaudeDesktop => {
-                "Put it in claude_desktop_config.json (Settings > Developer > Edit Config)."
+                "Paste it into claude_desktop_config.json (Settings > Developer > Edit Config)."
             }
-            Self::ClaudeCode => "Put it in .mcp.json, in your project's folder.",
-            Self::Cursor => "Put it in .cursor/mcp.json, in your home folder.",
-            Self::VsCode => "Put it in .vscode/mcp.json, in your workspace.",
-            Self::Http => "It holds your token, so keep it out of shared files.",
+            Self::ClaudeCode => "Paste it into .mcp.json, in your project's folder.",
+            Self::Cursor => "Paste it into .cursor/mcp.json, in your home folder.",
+            Self::VsCode => "Paste it into .vscode/mcp.json, in your workspace.",
+            Self::Http => {
+                "Paste it into the MCP settings of your assistant. It holds a password, so keep it out of shared files."
+            }
         }
     }
 

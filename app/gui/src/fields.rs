@@ -3,7 +3,7 @@
 use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
 
 use eframe::egui::{Button, DragValue, Response, Slider, Ui};
-use humroll_score::{Auto, NoteNumber};
+use humroll_score::{Auto, Key, NoteNumber, Scale};
 
 use crate::{
     theme::ROW_HEIGHT,
@@ -29,7 +29,7 @@ pub(crate) fn auto_switch<T: Copy>(
     in_force: T,
 ) -> Option<Auto<T>> {
     let inferred = setting.given().is_none();
-    let hint = format!("{name}: infer it from the notes");
+    let hint = format!("{name}: work it out from the notes");
     let button = named(ui.add_sized([BOX_WIDTH, ROW_HEIGHT], Button::new("Auto").selected(inferred)), &hint);
     button.on_hover_text(hint).clicked().then_some(if inferred {
         Auto::Given(in_force)
@@ -65,11 +65,21 @@ pub(crate) fn percentage<T: TryFrom<f64>>(ui: &mut Ui, name: &str, share: f64) -
 pub(crate) fn choice<T: Copy + Display + FromStr + PartialEq>(
     ui: &mut Ui,
     name: &str,
+    width: f32,
     now: T,
     options: &[&str],
 ) -> Option<T> {
     let options = options.iter().filter_map(|text| Some((text.parse().ok()?, capitalised(text))));
-    menu(ui, name, WIDTH, capitalised(&now.to_string()), now, options)
+    menu(ui, name, width, capitalised(&now.to_string()), now, options)
+}
+
+/// A scale of all twelve notes has no root worth naming.
+pub(crate) fn key_name(key: Key) -> String {
+    if key.scale().steps().len() == 12 { scale_name(key.scale()) } else { key.to_string() }
+}
+
+pub(crate) fn scale_name(scale: Scale) -> String {
+    if scale.steps().len() == 12 { "all 12 notes".to_owned() } else { scale.to_string() }
 }
 
 pub(crate) fn capitalised(word: &str) -> String {

@@ -39,6 +39,7 @@ impl App {
         self.playhead = self.session.playhead();
         self.follow_output();
         self.follow_standings();
+        self.follow_steps();
         if !self.tasks.is_running(Kind::NoteEdit) {
             self.editor.clear_pending();
         }

@@ -11,14 +11,11 @@ use crate::{
     panels,
     roll::{self, Scene},
     theme::Palette,
-    widgets::bar,
+    widgets::{SIDE_WIDTH, bar},
 };
 
-const SIDE_WIDTH: f32 = 284.0;
-const STEPS_WIDTH: f32 = 252.0;
-/// Notices stay this far above the bottom of the roll, so that they cover no velocity.
-const VELOCITIES_CLEARANCE: f32 = 50.0;
-const LOWEST_ROOMY_GRID: f32 = 450.0;
+/// The left margin, and the right one, which is the scroll bar's.
+const SIDE_MARGINS: f32 = 14.0 + 12.0;
 
 const METER_PERIOD: Duration = Duration::from_millis(60);
 const MOTION_PERIOD: Duration = Duration::from_millis(16);
@@ -28,30 +25,25 @@ impl App {
         if self.full_size.is_some() {
             Panel::bottom("compact").frame(bar(ui, 8)).show(ui, |ui| panels::compact(ui, self));
         } else {
-            Panel::top("menus").frame(bar(ui, 6)).show(ui, |ui| panels::menus(ui, self));
-            Panel::bottom("deliver").frame(bar(ui, 8)).show(ui, |ui| panels::send_bar(ui, self));
-            let side = Panel::left("side")
-                .frame(bar(ui, 10).inner_margin(Margin { left: 14, right: 6, top: 10, bottom: 4 }))
-                .resizable(false)
-                .exact_size(SIDE_WIDTH);
-            side.show(ui, |ui| panels::side(ui, self));
-            Panel::bottom("status").frame(bar(ui, 5)).show(ui, |ui| panels::status(ui, self));
+            Panel::top("menus").frame(bar(ui, 2)).show(ui, |ui| panels::menus(ui, self));
+            Panel::top("transport").frame(bar(ui, 6)).show(ui, |ui| panels::transport(ui, self));
             if self.is_live() {
-                Panel::top("live bar").frame(bar(ui, 6)).show(ui, |ui| panels::live(ui, self));
+                Panel::top("live bar").frame(bar(ui, 5)).show(ui, |ui| panels::live(ui, self));
             }
-            if !self.view.lanes.is_empty() {
-                Panel::top("lanes").frame(bar(ui, 5)).show(ui, |ui| panels::lanes(ui, self));
-                Panel::top("tools").frame(bar(ui, 4)).show(ui, |ui| panels::tools(ui, self));
-            }
-            if self.shows_steps() && !self.is_take_in_progress() {
-                let frame = bar(ui, 10).inner_margin(Margin { left: 10, right: 2, top: 8, bottom: 4 });
-                let steps = Panel::right("steps").frame(frame).resizable(false).exact_size(STEPS_WIDTH);
-                steps.show(ui, |ui| panels::steps(ui, self));
+            Panel::bottom("deliver").frame(bar(ui, 6)).show(ui, |ui| panels::send_bar(ui, self));
+            let side = Panel::left("side")
+                .frame(bar(ui, 0).inner_margin(Margin { left: 14, right: 2, top: 4, bottom: 2 }))
+                .resizable(false)
+                .exact_size(SIDE_WIDTH + SIDE_MARGINS);
+            side.show(ui, |ui| panels::side(ui, self));
+            if self.lane().is_some() {
+                let frame = bar(ui, 0).inner_margin(Margin::symmetric(8, 4));
+                Panel::top("tools").frame(frame).show(ui, |ui| panels::tools(ui, self));
             }
         }
-        if let Some(channel) = self.vst_without_slides() {
-            Panel::bottom("vst").frame(bar(ui, 5)).show(ui, |ui| panels::vst_notice(ui, channel));
-        }
+        let status = Panel::bottom("status").frame(Frame::new().fill(Palette::of(ui).panel));
+        status.min_size(0.0).show(ui, |ui| panels::status(ui, self));
+        panels::banners(ui, self);
         CentralPanel::default()
             .frame(Frame::new().fill(Palette::of(ui).canvas))
             .show(ui, |ui| self.centre(ui));
@@ -88,11 +80,5 @@ impl App {
             None => panels::welcome(ui, self),
         }
         panels::drop_hint(ui, area);
-        panels::chords_offer(ui, area, self);
-        panels::proposal(ui, area, self);
-        // In a low window they would cover the last rows of drums instead.
-        let is_crowded = is_compact || (self.is_on_drums() && area.height() < LOWEST_ROOMY_GRID);
-        let above = area.with_max_y(area.bottom() - if is_crowded { 0.0 } else { VELOCITIES_CLEARANCE });
-        self.notices.show(ui, above, self.tasks.cancellable().chain(&self.view.recording_agent));
     }
 }

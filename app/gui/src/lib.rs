@@ -16,6 +16,7 @@ mod notices;
 mod panel_state;
 mod panels;
 mod pitch_trace;
+mod position;
 mod roll;
 mod tap_tempo;
 mod tasks;
@@ -23,6 +24,7 @@ mod teaching;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod units;
 mod widget_dump;
 mod widgets;
 

@@ -1,24 +1,29 @@
-//! The cards over the roll: jobs under way, and what came of them.
+//! The messages under the roll: jobs under way, and what came of them.
 
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Align, Align2, Area, Color32, Id, Label, Layout, ProgressBar, Rect, Ui, vec2};
+use eframe::egui::{Color32, ProgressBar, Role, Ui, WidgetInfo};
 use humroll_session::Job;
+use lucide_icons::Icon;
 
-use crate::{
-    theme::{Palette, ROW_HEIGHT},
-    widgets,
-};
+use crate::{theme::Palette, widgets};
 
 const CONFIRMATION_DURATION: Duration = Duration::from_secs(10);
 /// A job does not wake the window as it advances.
 const PROGRESS_PERIOD: Duration = Duration::from_millis(50);
 const MOST_SHOWN: usize = 3;
-const WIDTH: f32 = 520.0;
+const PROGRESS_WIDTH: f32 = 120.0;
+
+#[derive(Clone, Copy, Debug)]
+enum Severity {
+    Confirmation,
+    Warning,
+    Error,
+}
 
 struct Notice {
     text: String,
-    colour: fn(&Palette) -> Color32,
+    severity: Severity,
     /// Trouble stays until it is dismissed.
     until: Option<Instant>,
 }
@@ -28,11 +33,11 @@ pub(crate) struct Notices(Vec<Notice>);
 
 impl Notices {
     pub(crate) fn confirm(&mut self, text: impl Into<String>) {
-        self.add(text.into(), |palette| palette.good, Some(Instant::now() + CONFIRMATION_DURATION));
+        self.add(text.into(), Severity::Confirmation, Some(Instant::now() + CONFIRMATION_DURATION));
     }
 
     pub(crate) fn warn(&mut self, text: impl Into<String>) {
-        self.add(text.into(), |palette| palette.accent_ink, None);
+        self.add(text.into(), Severity::Warning, None);
     }
 
     /// For a warning about a state, which goes when that has passed.
@@ -44,69 +49,87 @@ impl Notices {
     }
 
     pub(crate) fn fail(&mut self, text: impl Into<String>) {
-        self.add(text.into(), |palette| palette.alert, None);
+        self.add(text.into(), Severity::Error, None);
     }
 
     pub(crate) fn clear(&mut self) {
         self.0.clear();
     }
 
-    fn add(&mut self, text: String, colour: fn(&Palette) -> Color32, until: Option<Instant>) {
+    fn add(&mut self, text: String, severity: Severity, until: Option<Instant>) {
         self.0.retain(|notice| notice.text != text);
-        self.0.push(Notice { text, colour, until });
+        self.0.push(Notice { text, severity, until });
     }
 
-    pub(crate) fn show<'a>(&mut self, ui: &Ui, over: Rect, jobs: impl Iterator<Item = &'a Job>) {
+    /// Returns false if there is nothing to show.
+    pub(crate) fn show<'a>(&mut self, ui: &mut Ui, jobs: impl Iterator<Item = &'a Job>) -> bool {
         self.0.retain(|notice| notice.until.is_none_or(|until| Instant::now() < until));
         let jobs: Vec<&Job> = jobs.collect();
         if jobs.is_empty() && self.0.is_empty() {
-            return;
+            return false;
         }
         let expiry =
             self.0.iter().filter_map(|notice| notice.until).min().map(|until| until - Instant::now());
         if let Some(wait) = if jobs.is_empty() { expiry } else { Some(PROGRESS_PERIOD) } {
             ui.request_repaint_after(wait);
         }
-        let palette = Palette::of(ui);
-        let width = WIDTH.min(over.width() - 50.0);
-        let area = Area::new(Id::unique("notices")).pivot(Align2::CENTER_BOTTOM);
-        area.fixed_pos(over.center_bottom() - vec2(0.0, 14.0)).show(ui.ctx(), |ui| {
-            let mut place = 0;
-            self.0.retain(|notice| {
-                place += 1;
-                place > MOST_SHOWN
-                    || !card(ui, width, (notice.colour)(palette), &notice.text, "Dismiss", None)
-            });
-            for job in jobs.into_iter().take(MOST_SHOWN) {
-                let progress = job.progress();
-                let colour = if progress.needs_user { palette.accent_ink } else { palette.line };
-                let stage = if progress.stage.is_empty() { "Starting." } else { &progress.stage };
-                if card(ui, width, colour, stage, "Cancel", progress.fraction) {
-                    job.cancel();
-                }
-            }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut place = 0;
+        self.0.retain(|notice| {
+            place += 1;
+            place > MOST_SHOWN || !notice.show(ui)
         });
+        jobs.into_iter().take(MOST_SHOWN).for_each(|job| show_job(ui, job));
+        true
     }
 }
 
-/// Returns whether its button was clicked.
-fn card(ui: &mut Ui, width: f32, edge: Color32, text: &str, button: &str, fraction: Option<f32>) -> bool {
-    let shown = widgets::card(ui, edge).show(ui, |ui| {
-        ui.set_width(width);
-        let row = ui.horizontal(|ui| {
-            ui.allocate_ui_with_layout(
-                vec2(width - 90.0, ROW_HEIGHT),
-                Layout::left_to_right(Align::Center),
-                |ui| {
-                    ui.add(Label::new(text).wrap().selectable(true));
-                },
-            );
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button(button).clicked()).inner
+impl Notice {
+    /// Returns whether it was dismissed.
+    fn show(&self, ui: &mut Ui) -> bool {
+        let palette = Palette::of(ui);
+        let (icon, colour) = match self.severity {
+            Severity::Confirmation => (Icon::CircleCheck, palette.good),
+            Severity::Warning => (Icon::TriangleAlert, palette.accent_ink),
+            Severity::Error => (Icon::CircleAlert, palette.alert),
+        };
+        let mut is_dismissed = false;
+        line(ui, icon, colour, &format!("{:?}", self.severity), &self.text, |ui| {
+            is_dismissed = widgets::icon_button(ui, Icon::X, "Dismiss", None).clicked();
         });
-        if let Some(fraction) = fraction {
-            ui.add(ProgressBar::new(fraction).fill(Palette::of(ui).accent).desired_height(4.0));
+        is_dismissed
+    }
+}
+
+fn show_job(ui: &mut Ui, job: &Job) {
+    let palette = Palette::of(ui);
+    let progress = job.progress();
+    let (icon, colour, kind) = if progress.needs_user {
+        (Icon::Hand, palette.accent_ink, "Your turn")
+    } else {
+        (Icon::Hourglass, palette.muted, "Working")
+    };
+    let stage = if progress.stage.is_empty() { "Starting." } else { &progress.stage };
+    line(ui, icon, colour, kind, stage, |ui| {
+        if ui.button("Cancel").clicked() {
+            job.cancel();
         }
-        row.inner
+        if let Some(fraction) = progress.fraction {
+            ui.add(
+                ProgressBar::new(fraction)
+                    .fill(palette.accent)
+                    .desired_width(PROGRESS_WIDTH)
+                    .desired_height(4.0),
+            );
+        }
     });
-    shown.inner
+}
+
+/// A screen reader calls its sign `kind`.
+fn line(ui: &mut Ui, icon: Icon, colour: Color32, kind: &str, text: &str, buttons: impl FnOnce(&mut Ui)) {
+    widgets::bar(ui, 0).fill(Palette::of(ui).tinted(colour)).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        widgets::message(ui, icon, colour, text, buttons)
+            .widget_info(|| WidgetInfo::labeled(Role::Label, true, kind));
+    });
 }

@@ -22,6 +22,19 @@ pub(crate) enum Sheet {
     Kits,
 }
 
+/// A page of the left column.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Tab {
+    #[default]
+    Lane,
+    Take,
+    NoteFx,
+}
+
+impl Tab {
+    pub(crate) const ALL: [Self; 3] = [Self::Lane, Self::Take, Self::NoteFx];
+}
+
 /// The sheet that is open, and what it holds.
 #[derive(Default)]
 pub(crate) struct Sheets {
@@ -66,10 +79,8 @@ pub(crate) struct KitsSheet {
 
 #[derive(Default)]
 pub(crate) struct StepsPanel {
-    /// Whether the user has opened it.
-    pub(crate) is_open: bool,
-    /// How many items it had when the user last opened or closed it.
-    pub(crate) items_seen: usize,
+    /// The lane that was last on show, and how many steps it had.
+    pub(crate) seen: Option<(String, usize)>,
     /// The knob that was last turned, by its node and its name.
     pub(crate) last_change: Option<KnobChange>,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, IconData,
-    Stroke, Style, TextStyle, Theme, Vec2, vec2,
+    Stroke, Style, TextStyle, Theme, Vec2, style::HandleShape, vec2,
 };
 use humroll_sketch::{Colour, Lane};
 
@@ -26,12 +26,15 @@ pub(crate) struct Palette {
     pub(crate) accent_ink: Color32,
     pub(crate) on_accent: Color32,
     pub(crate) alert: Color32,
+    /// Of the Stop button, under `on_accent`.
+    pub(crate) recording: Color32,
     pub(crate) good: Color32,
     pub(crate) curve: Color32,
     pub(crate) proposed: Color32,
     pub(crate) row_in_key: Color32,
     pub(crate) row_root: Color32,
     pub(crate) white_key: Color32,
+    pub(crate) black_key: Color32,
     /// The unlit steps of odd and of even beats.
     pub(crate) steps: [Color32; 2],
     /// In the order of [`Colour::ALL`].
@@ -54,19 +57,21 @@ const DARK: Palette = Palette {
     accent_ink: rgb(0xffb03b),
     on_accent: rgb(0x1d1302),
     alert: rgb(0xf4535c),
+    recording: rgb(0xff6670),
     good: rgb(0x56d394),
     curve: rgb(0x86cfff),
     proposed: rgb(0xb99cff),
     row_in_key: rgb(0x1a1d25),
     row_root: rgb(0x222630),
-    white_key: rgb(0x272b35),
+    white_key: rgb(0xaeb4c1),
+    black_key: rgb(0x15171d),
     steps: [rgb(0x2f3441), rgb(0x3f2e35)],
     lanes: [rgb(0xffb03b), rgb(0x45d6c4), rgb(0xff8fb3), rgb(0xb4df5a), rgb(0x86a8ff), rgb(0xc3c9d6)],
 };
 
 const LIGHT: Palette = Palette {
-    canvas: rgb(0xe9ebf0),
-    panel: rgb(0xfafbfc),
+    canvas: rgb(0xeceef2),
+    panel: rgb(0xf7f8fa),
     raised: rgb(0xe2e5eb),
     line: rgb(0xcbd0da),
     text: rgb(0x1a1d25),
@@ -75,12 +80,14 @@ const LIGHT: Palette = Palette {
     accent_ink: rgb(0x9c5a00),
     on_accent: rgb(0x1d1302),
     alert: rgb(0xd22f3c),
+    recording: rgb(0xff6670),
     good: rgb(0x14844d),
     curve: rgb(0x0b6cc4),
     proposed: rgb(0x6f42e0),
-    row_in_key: rgb(0xf4f5f8),
+    row_in_key: rgb(0xf9fafc),
     row_root: rgb(0xffffff),
     white_key: rgb(0xffffff),
+    black_key: rgb(0x454b5a),
     steps: [rgb(0xccd1dc), rgb(0xe0c9cd)],
     lanes: [rgb(0xf29a12), rgb(0x1fb5a3), rgb(0xf06e9b), rgb(0x86b822), rgb(0x6690f5), rgb(0x939bad)],
 };
@@ -98,14 +105,21 @@ impl Palette {
         self.shade(lane.settings.colour.unwrap_or_default())
     }
 
+    /// The ground of a message in `colour`.
+    pub(crate) fn tinted(&self, colour: Color32) -> Color32 {
+        self.panel.lerp_to_gamma(colour, 0.12)
+    }
+
     fn apply_to(&self, style: &mut Style) {
-        for (role, size) in [(TextStyle::Body, 14.0), (TextStyle::Button, 14.0), (TextStyle::Small, 12.0)] {
+        for (role, size) in [(TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 12.0)] {
             style.text_styles.insert(role, FontId::proportional(size));
         }
         style.text_styles.insert(TextStyle::Heading, FontId::proportional(24.0));
         style.spacing.item_spacing = vec2(8.0, 8.0);
         style.spacing.button_padding = vec2(10.0, 4.0);
         style.spacing.interact_size.y = ROW_HEIGHT;
+        style.spacing.slider_rail_height = 5.0;
+        style.spacing.icon_width = 16.0;
         style.spacing.combo_height = 420.0;
         style.spacing.scroll.dormant_handle_opacity = 0.3;
         style.spacing.scroll.floating_allocated_width = 8.0;
@@ -120,6 +134,7 @@ impl Palette {
         visuals.selection.bg_fill = self.panel.lerp_to_gamma(self.accent, 0.3);
         visuals.selection.stroke = Stroke::new(1.0, self.accent_ink);
         visuals.slider_trailing_fill = true;
+        visuals.handle_shape = HandleShape::Rect { aspect_ratio: 0.45 };
         let widgets = &mut visuals.widgets;
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, self.raised);
         widgets.noninteractive.fg_stroke.color = self.text;

@@ -1,14 +1,19 @@
 //! The few widgets that have a look of their own.
 
 use eframe::egui::{
-    Align, Button, Color32, ComboBox, Frame, Id, Layout, Margin, Modal, Response, RichText, Role, Sense,
-    Shadow, Stroke, Ui, Vec2, WidgetInfo, vec2,
+    Align, Align2, Button, Color32, ComboBox, FontId, Frame, Id, Label, Layout, Margin, Modal, Panel, Rect,
+    Response, RichText, Role, Sense, Shadow, Stroke, TextStyle, Ui, UiBuilder, Vec2, WidgetInfo, WidgetText,
+    style::WidgetVisuals, vec2,
 };
 use lucide_icons::Icon;
 
 use crate::theme::Palette;
 
 pub(crate) const PRIMARY_HEIGHT: f32 = 34.0;
+/// Of what is in the left column.
+pub(crate) const SIDE_WIDTH: f32 = 252.0;
+/// Two lines of a message fit, so that the roll keeps its size as messages come and go.
+pub(crate) const MESSAGE_HEIGHT: f32 = 30.0;
 pub(crate) const DOT_WIDTH: f32 = 10.0;
 /// In letters, for a row of drums or a kit.
 pub(crate) const LONGEST_NAME: usize = 60;
@@ -36,6 +41,89 @@ pub(crate) fn icon_button(ui: &mut Ui, icon: Icon, label: &str, is_on: Option<bo
         None => WidgetInfo::labeled(Role::Button, ui.is_enabled(), label),
     });
     response
+}
+
+/// The title of a group of rows.
+pub(crate) fn caption(title: &str) -> RichText {
+    RichText::new(title.to_uppercase()).size(10.5).weak().extra_letter_spacing(1.0)
+}
+
+/// A sunken readout.
+pub(crate) fn display(ui: &mut Ui, width: f32, text: RichText) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(width, 30.0), Sense::hover());
+    ui.painter().rect_filled(rect, 5.0, Palette::of(ui).canvas);
+    let text = WidgetText::from(text).into_galley(ui, None, f32::INFINITY, TextStyle::Body);
+    ui.painter().galley(rect.center() - text.size() / 2.0, text, Palette::of(ui).text);
+    response
+}
+
+/// One of a row of tabs, which a screen reader calls `label`. A marked one has a dot.
+pub(crate) fn tab(
+    ui: &mut Ui,
+    title: &str,
+    label: &str,
+    width: f32,
+    is_shown: bool,
+    is_marked: bool,
+) -> Response {
+    let palette = Palette::of(ui);
+    let (rect, response) = ui.allocate_exact_size(vec2(width, 28.0), Sense::click());
+    let is_lit = is_shown || response.hovered() || response.has_focus();
+    let colour = if is_lit { palette.text } else { palette.muted };
+    let text =
+        ui.painter().text(rect.center(), Align2::CENTER_CENTER, title, FontId::proportional(13.5), colour);
+    if is_marked {
+        ui.painter().circle_filled(text.right_top() + vec2(4.0, 2.0), 2.5, palette.accent);
+    }
+    let (thickness, colour) = if is_shown { (2.0, palette.accent) } else { (1.0, palette.line) };
+    ui.painter().rect_filled(rect.with_min_y(rect.bottom() - thickness), 0.0, colour);
+    response.widget_info(|| WidgetInfo::selected(Role::Tab, ui.is_enabled(), is_shown, label));
+    response
+}
+
+/// A line of words after a sign, with `buttons` from the right. Returns the sign.
+pub(crate) fn message(
+    ui: &mut Ui,
+    icon: Icon,
+    colour: Color32,
+    text: &str,
+    buttons: impl FnOnce(&mut Ui),
+) -> Response {
+    let row = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), MESSAGE_HEIGHT));
+    let text_width = {
+        let ui =
+            &mut ui.new_child(UiBuilder::new().max_rect(row).layout(Layout::right_to_left(Align::Center)));
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.spacing_mut().button_padding.y = 2.0;
+        ui.spacing_mut().interact_size.y = 24.0;
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = Palette::of(ui).panel.lerp_to_gamma(colour, 0.28);
+        buttons(ui);
+        ui.available_width() - 4.0
+    };
+    let words = ui.allocate_ui_with_layout(
+        vec2(text_width, MESSAGE_HEIGHT),
+        Layout::left_to_right(Align::Center),
+        |ui| {
+            ui.set_min_height(MESSAGE_HEIGHT);
+            let sign = ui.label(glyph(icon).color(colour));
+            ui.add(Label::new(RichText::new(text).size(13.0)).wrap().selectable(true));
+            sign
+        },
+    );
+    words.inner
+}
+
+/// A [`message`] across the top of the roll, which moves down for it.
+pub(crate) fn banner(
+    ui: &mut Ui,
+    id: &str,
+    icon: Icon,
+    colour: Color32,
+    text: &str,
+    buttons: impl FnOnce(&mut Ui),
+) {
+    let frame = bar(ui, 3).fill(Palette::of(ui).tinted(colour));
+    Panel::top(id).frame(frame).show(ui, |ui| message(ui, icon, colour, text, buttons));
 }
 
 /// A card that floats over the roll.
@@ -95,7 +183,8 @@ pub(crate) fn menu<T: Clone + PartialEq>(
 ) -> Option<T> {
     let mut picked = now.clone();
     ui.allocate_ui([width, ui.spacing().interact_size.y].into(), |ui| {
-        let list = ComboBox::from_id_salt(name).width(width).truncate().selected_text(shown.into());
+        let list =
+            ComboBox::from_id_salt(name).width(width).truncate().icon(chevron).selected_text(shown.into());
         let list = list.show_ui(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             for (option, name) in options {
@@ -108,6 +197,11 @@ pub(crate) fn menu<T: Clone + PartialEq>(
         named(list.response, name);
     });
     (picked != now).then_some(picked)
+}
+
+fn chevron(ui: &Ui, rect: Rect, _: &WidgetVisuals, _: bool) {
+    let points = [vec2(-4.0, -2.0), vec2(0.0, 2.0), vec2(4.0, -2.0)].map(|offset| rect.center() + offset);
+    ui.painter().line(points.to_vec(), Stroke::new(1.4, Palette::of(ui).muted));
 }
 
 /// Gives the keyboard to the list called `name`, when that is next shown.

@@ -5,10 +5,10 @@ fn kernel() {
         about: "Breaks each chord into a run of notes. A single note stands for its triad in the key.",
         grants: ["notes.read", "notes.write", "time.read"],
         params: [
-            #{ name: "rate", value: "1/16", choices: ["1/4", "1/8", "1/8T", "1/16", "1/16T", "1/32"], about: "The length of a step" },
+            #{ name: "rate", value: "1/16", choices: ["1/4", "1/8", "1/8T", "1/16", "1/16T", "1/32"], about: "The length of each note" },
             #{ name: "direction", value: "up", choices: ["up", "down", "up and down", "random"], about: "The order of the notes" },
             #{ name: "octaves", value: 1, min: 1, max: 3, about: "How many it climbs through" },
-            #{ name: "gate", value: 0.9, min: 0.1, max: 1, about: "The share of a step that a note lasts" },
+            #{ name: "gate", value: 0.9, min: 0.1, max: 1, unit: "share", about: "How long each note is held" },
         ],
     }
 }

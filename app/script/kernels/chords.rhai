@@ -1,15 +1,15 @@
 fn kernel() {
     #{
         id: "humroll.chords@1",
-        title: "Chords",
+        title: "Add chords",
         about: "Puts under the melody the chords of the key that fit it best.",
         grants: ["notes.read", "notes.write", "time.read"],
         params: [
             #{ name: "every", value: "bar", choices: ["half bar", "bar", "two bars"], about: "How often the chord may change" },
-            #{ name: "lowest", value: 48, min: 24, max: 84, about: "The chords lie in the octave above this MIDI number" },
-            #{ name: "level", value: 0.6, min: 0, max: 1, about: "Their velocity" },
+            #{ name: "lowest", value: 48, min: 24, max: 84, unit: "note", about: "The chords lie in the octave above this note" },
+            #{ name: "level", value: 0.6, min: 0, max: 1, label: "Velocity", unit: "share", about: "Their velocity" },
             #{ name: "sevenths", value: false, about: "Whether they have four notes" },
-            #{ name: "melody", value: true, about: "Whether the melody stays" },
+            #{ name: "melody", value: true, label: "Keep melody", about: "Whether the melody stays" },
         ],
     }
 }

@@ -5,10 +5,10 @@ fn kernel() {
         about: "Repeats each note, softer each time.",
         grants: ["notes.read", "notes.write"],
         params: [
-            #{ name: "delay", value: 0.75, min: 0.125, max: 4, about: "Beats between repeats" },
+            #{ name: "delay", value: 0.75, min: 0.125, max: 4, unit: "beats", about: "The time between repeats" },
             #{ name: "repeats", value: 2, min: 1, max: 8, about: "How many there are" },
-            #{ name: "decay", value: 0.6, min: 0, max: 1, about: "Each one's velocity, as a share of the last" },
-            #{ name: "shift", value: 0, min: -12, max: 12, about: "Semitones by which each one rises" },
+            #{ name: "decay", value: 0.6, min: 0, max: 1, label: "Feedback", unit: "share", about: "How much of its velocity each repeat keeps" },
+            #{ name: "shift", value: 0, min: -12, max: 12, label: "Pitch", unit: "semitones", about: "Semitones by which each one rises" },
         ],
     }
 }

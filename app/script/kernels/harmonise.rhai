@@ -5,9 +5,9 @@ fn kernel() {
         about: "Adds a second voice, in the key.",
         grants: ["notes.read", "notes.write", "time.read"],
         params: [
-            #{ name: "steps", value: 2, min: -7, max: 7, about: "Notes of the key above the melody: 2 is a third, -5 a sixth below" },
-            #{ name: "level", value: 0.8, min: 0, max: 1, about: "Its velocity, as a share of the melody's" },
-            #{ name: "melody", value: true, about: "Whether the melody stays" },
+            #{ name: "steps", value: 2, min: -7, max: 7, label: "Interval", unit: "scale_steps", about: "How far the second voice is from the melody, in notes of the key: 2 is a third up" },
+            #{ name: "level", value: 0.8, min: 0, max: 1, label: "Velocity", unit: "share", about: "Its velocity, against the melody's" },
+            #{ name: "melody", value: true, label: "Keep melody", about: "Whether the melody stays" },
         ],
     }
 }

@@ -5,9 +5,9 @@ fn kernel() {
         about: "Plays the notes of each chord one after another, as on a guitar.",
         grants: ["notes.read", "notes.write"],
         params: [
-            #{ name: "spread", value: 0.06, min: 0, max: 0.5, about: "Beats from one note to the next" },
+            #{ name: "spread", value: 0.06, min: 0, max: 0.5, unit: "beats", about: "The time from one note to the next" },
             #{ name: "direction", value: "up", choices: ["up", "down", "alternate"], about: "Up starts with the lowest note" },
-            #{ name: "fade", value: 0.05, min: 0, max: 0.5, about: "The share of velocity that each later note loses" },
+            #{ name: "fade", value: 0.05, min: 0, max: 0.5, unit: "share", about: "How much softer each later note is" },
         ],
     }
 }

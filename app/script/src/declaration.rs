@@ -109,6 +109,28 @@ pub struct Param {
     /// What it does.
     #[serde(default)]
     pub about: String,
+    /// What the window calls it, in place of its name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// What a number stands for, so that the window can show it as a musician would.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<Unit>,
+}
+
+/// What a param's number stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Unit {
+    /// A MIDI number, shown as C5.
+    Note,
+    /// From 0 to 1, shown as a percentage.
+    Share,
+    /// Quarter notes, shown as a note value such as 3/16.
+    Beats,
+    /// Semitones up.
+    Semitones,
+    /// Notes of the key up, shown as an interval such as "3rd up".
+    ScaleSteps,
 }
 
 impl Param {

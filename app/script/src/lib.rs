@@ -19,7 +19,7 @@ mod state;
 mod tests;
 
 pub use allocator::MeteredAllocator;
-pub use declaration::{Declaration, Grant, Param};
+pub use declaration::{Declaration, Grant, Param, Unit};
 pub use error::ScriptError;
 pub use functions::{FUNCTIONS, Function};
 pub use run::{EmittedNote, RunInput, RunOutput};

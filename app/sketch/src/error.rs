@@ -42,7 +42,7 @@ pub enum SketchError {
     TakeMissing { path: PathBuf },
 
     #[error(
-        "{} is not the file that was heard. Put that back, or choose Hear again to use this one.",
+        "{} is not the file that was heard. Put that back, or choose Redetect notes to use this one.",
         in_sketch(path)
     )]
     TakeChanged { path: PathBuf },

@@ -72,7 +72,8 @@ impl NoteEdits {
             .for_each(|ids| ids.retain(is_own));
         edits.change.retain(|change| is_own(&change.id));
         if edits == Self::default() && edits != *self {
-            let message = "A step has made these notes. Edit the notes that they follow, or change the step.";
+            let message =
+                "Note FX has made these notes. Edit the notes that they follow, or change the effect.";
             return Err(SketchError::refused(ErrorCode::MadeNote, message));
         }
         for NoteChange { id, to } in &mut edits.change {

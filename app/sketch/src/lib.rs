@@ -50,7 +50,7 @@ pub use geometry::Viewport;
 pub use history::{Gesture, LogEntry};
 pub use humroll_audio::Progress;
 pub use humroll_models::{Decoder, Models};
-pub use humroll_script::{MeteredAllocator, Param, Script};
+pub use humroll_script::{MeteredAllocator, Param, Script, Unit};
 pub use kernels::{Attention, Confidence, PortType, Semitones};
 pub use lane::{Lane, LaneStep};
 pub use phrase::{LaneNote, NoteChange, NoteEdits, NoteId, Phrase, WireNote};

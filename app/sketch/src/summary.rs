@@ -14,15 +14,29 @@ const SILENCE: f32 = 1e-4;
 impl Lane {
     /// What was done to the take, in a line; or why there are no notes.
     pub fn summary(&self) -> String {
-        summary_of(self)
+        self.remarks().join("; ")
+    }
+
+    /// The parts of the summary, the count of notes first.
+    pub fn remarks(&self) -> Vec<String> {
+        remarks_on(self)
+    }
+
+    /// The count of notes, and whatever has taken some away or moved them to other bars.
+    pub fn headline(&self) -> String {
+        if self.phrase.notes.is_empty() {
+            return format!("No {}s", noun(self));
+        }
+        let remarks = [Some(notes(self)), crowded_out(self), pickup(self)];
+        remarks.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 }
 
-fn summary_of(lane: &Lane) -> String {
+fn remarks_on(lane: &Lane) -> Vec<String> {
     let phrase = &lane.phrase;
     if phrase.notes.is_empty() {
         let trouble = lane.troubles.first().map(|trouble| format!("No notes: {}", trouble.message));
-        return trouble.unwrap_or_else(|| why_empty(lane).to_owned());
+        return vec![trouble.unwrap_or_else(|| why_empty(lane).to_owned())];
     }
     let remarks = [
         Some(notes(lane)),
@@ -32,12 +46,16 @@ fn summary_of(lane: &Lane) -> String {
         (!lane.is_drawn()).then(|| tempo(lane)),
         lane.settings.meter.filter(|&meter| meter != Meter::default()).map(|meter| format!("in {meter}")),
         groove(&lane.settings),
-        (phrase.crowded_out > 0)
-            .then(|| format!("{} too quick for that grid left out", counted(phrase.crowded_out, noun(lane)))),
+        crowded_out(lane),
         transposition(phrase.transposition),
         pickup(lane),
     ];
-    remarks.into_iter().flatten().collect::<Vec<_>>().join("; ")
+    remarks.into_iter().flatten().collect()
+}
+
+fn crowded_out(lane: &Lane) -> Option<String> {
+    let count = lane.phrase.crowded_out;
+    (count > 0).then(|| format!("{} too quick for the grid left out", counted(count, noun(lane))))
 }
 
 fn tempo(lane: &Lane) -> String {
@@ -126,6 +144,9 @@ fn keys(lane: &Lane) -> Option<String> {
     let Some(key) = lane.key() else {
         return lane.phrase.tuning.likeliest_key().map(|_| "key unknown".to_owned());
     };
+    if key.scale().steps().len() == 12 {
+        return Some("all 12 notes, in no key".to_owned());
+    }
     let others = lane.runner_up_keys().map(|key| key.to_string()).collect::<Vec<_>>();
     Some(if others.is_empty() { key.to_string() } else { format!("{key} (or {})", others.join(", ")) })
 }
@@ -155,7 +176,7 @@ fn transposition(semitones: i32) -> Option<String> {
 
 fn why_empty(lane: &Lane) -> &'static str {
     if lane.steps.iter().any(|step| !step.bypass) {
-        return "No notes come out of the lane's steps. Bypass them to see what goes in.";
+        return "No notes come out of the lane's Note FX. Switch them off to see what goes in.";
     }
     if lane.is_drawn() {
         return "No notes yet. Click in the piano roll to draw one, or press Hum.";
@@ -171,14 +192,14 @@ fn why_empty(lane: &Lane) -> &'static str {
     if lane.drums.is_some() {
         why_no_hits(lane, analysis.peak() < SILENCE)
     } else if lane.phrase.detected_count > 0 {
-        "No notes are left. Lower the shortest note or the least confidence, widen the range or the trim, or undo."
+        "No notes are left. Lower Shortest note or Clean up (the least confidence), widen the range or the trim, or undo."
     } else if analysis.peak() < SILENCE {
         "No notes: the recording is silent. Check that the microphone is on and not muted, or use another file."
     } else if !lane.phrase.one_voice {
-        "No notes: Basic Pitch heard none. Raise the sensitivity, or use the engine for one voice."
+        "No notes: no chords were heard. Raise the sensitivity, or listen for one voice."
     } else {
         "No notes: nothing in the recording holds a pitch from 27.5 to 3,000 Hz. \
-             Hum closer to the microphone, with a \"dum\" on each note. For beatbox, use the engine for drums."
+             Hum closer to the microphone, with a \"dum\" on each note. For beatbox, listen for drums."
     }
 }
 
@@ -189,7 +210,7 @@ fn why_no_hits(lane: &Lane, is_silent: bool) -> &'static str {
         "No hits: the recording is silent. Check that the microphone is on and not muted, or use another file."
     } else {
         "No hits: nothing in the recording starts as sharply as a drum. Beatbox closer to the microphone, \
-         or use another engine for singing."
+         or listen for one voice if it is singing."
     }
 }
 

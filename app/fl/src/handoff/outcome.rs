@@ -236,7 +236,8 @@ impl fmt::Display for Sent {
             (of_humroll > 0 && !is_update).then(|| format!("{of_humroll} of humroll's removed")),
             (self.removed_of_producer > 0)
                 .then(|| format!("{} of your own removed", self.removed_of_producer)),
-            (self.assumed_target && self.channel.is_some()).then(|| "roll assumed".to_owned()),
+            (self.assumed_target && self.channel.is_some())
+                .then(|| "FL cannot confirm the channel, so have a look".to_owned()),
         ]
         .into_iter()
         .flatten()

@@ -12,7 +12,10 @@ fn notes_land_in_the_chosen_roll_on_every_fl_with_files() {
     for profile in ["2024", "2025", "2026"] {
         let fl = Simulation::of_profile(profile, &[]);
         let (sent, stages) = fl.send_with_menu(&riff());
-        assert_eq!(sent.unwrap().to_string(), "3 notes in Bass, Pattern 2 (roll assumed).");
+        assert_eq!(
+            sent.unwrap().to_string(),
+            "3 notes in Bass, Pattern 2 (FL cannot confirm the channel, so have a look)."
+        );
         let expected =
             [Stage::Connecting, Stage::OpeningRoll, Stage::Reading, Stage::Writing, Stage::Confirming];
         assert_eq!(stages, expected);

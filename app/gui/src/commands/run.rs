@@ -13,6 +13,7 @@ use super::{Command, Switch};
 use crate::{
     app::{ActiveLane, App},
     dialogs::{self, Answer},
+    panel_state::Tab,
     roll::{NoteCommand, Tool},
     tasks::Kind,
     widgets,
@@ -85,7 +86,8 @@ impl App {
             }
             Command::Note(command) => self.lane().is_some() && self.editor.can(command),
             Command::NewLane | Command::MuteLane | Command::SoloLane => self.lane().is_some(),
-            Command::Steps | Command::RemoveTake | Command::RemoveLane => self.lane().is_some(),
+            Command::Tab(tab) => self.can_show(tab),
+            Command::RemoveTake | Command::RemoveLane => self.lane().is_some(),
         }
     }
 
@@ -102,7 +104,7 @@ impl App {
             Command::MuteLane => of_lane(|settings| settings.mute),
             Command::SoloLane => of_lane(|settings| settings.solo),
             Command::Live => self.is_live(),
-            Command::Steps => self.shows_steps(),
+            Command::Tab(tab) => self.tab() == tab,
             Command::Compact => self.full_size.is_some(),
             _ => return None,
         })
@@ -185,7 +187,10 @@ impl App {
             Command::Redo => self.tasks.post(SketchRedo {}),
             Command::Note(command) => shown.iter().for_each(|lane| self.editor.run(command, lane)),
             Command::Tool(tool) => self.editor.tool = tool,
-            Command::ChooseGrid => self.controls.focuses_grid = true,
+            Command::ChooseGrid => {
+                self.chosen_tab = Tab::Lane;
+                self.controls.focuses_grid = true;
+            }
             Command::NewLane => self.active_lane = ActiveLane::NewLane,
             Command::Lane(step) => {
                 let lanes = &self.view.lanes;
@@ -212,7 +217,7 @@ impl App {
                 let sets_beat = *is_on && matches!(switch, Switch::Metronome | Switch::HumAlong);
                 preferences.count_in |= sets_beat;
             }),
-            Command::Steps => self.toggle_steps(),
+            Command::Tab(tab) => self.chosen_tab = tab,
             Command::Compact => self.toggle_compact(),
             Command::Sheet(sheet) => self.open_sheet(sheet),
         }
@@ -225,8 +230,8 @@ impl App {
         self.notices.clear();
         self.tasks.submit(Kind::Load, HearAgain { output: Some(lane.id.clone()) }, |app, heard| {
             app.notices.confirm(match heard.changed {
-                true => "Heard again. Undo brings back the notes that it had.",
-                false => "Heard again. The notes are the same.",
+                true => "The notes were detected again. Undo brings back the old ones.",
+                false => "The notes were detected again, and are the same.",
             });
             heard.warnings.into_iter().for_each(|warning| app.notices.warn(warning));
         });

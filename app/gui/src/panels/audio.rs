@@ -14,13 +14,13 @@ pub(super) fn audio(ui: &mut Ui, app: &mut App) {
         Grid::new("audio").num_columns(2).min_col_width(90.0).show(ui, |ui| {
             input(ui, app, &mut chosen);
             device_row(ui, "Output", &app.sheets.audio.outputs, &mut chosen.output_device);
-            ui.label(RichText::new("Delay").weak());
+            ui.label(RichText::new("Latency").weak());
             ui.horizontal(|ui| delay(ui, app, &mut chosen));
             ui.end_row();
         });
     });
-    let hint = "humroll allows for the delay that the devices report. Calibrate measures the rest, as of a Bluetooth \
-                headset: it plays six clicks, which the microphone has to hear.";
+    let hint = "If your notes land late, as they do with Bluetooth, press Calibrate. It plays six clicks, which the \
+                microphone has to hear, so hold your headphones to it.";
     ui.label(RichText::new(hint).small().weak());
     let palette = Palette::of(ui);
     match (&app.sheets.audio.outcome, &app.listening.microphone) {
@@ -32,7 +32,7 @@ pub(super) fn audio(ui: &mut Ui, app: &mut App) {
         (None, _) => {}
     }
     ui.separator();
-    ui.checkbox(&mut chosen.meter, "Keep the microphone open between takes, for the meter");
+    ui.checkbox(&mut chosen.meter, "Keep the microphone on between takes, to show its level");
     ui.checkbox(&mut chosen.backing, "Play the other lanes with the metronome");
     app.change_preferences(|preferences| *preferences = chosen);
 }
@@ -70,13 +70,13 @@ fn delay(ui: &mut Ui, app: &mut App, chosen: &mut Preferences) {
     let mut milliseconds = chosen.delay.0 * 1e3;
     let longest = Preferences::LONGEST_DELAY.0 * 1e3;
     let field = DragValue::new(&mut milliseconds).range(-longest..=longest).max_decimals(0).suffix(" ms");
-    if fields::number(ui, "Delay", fields::WIDTH, field).changed() {
+    if fields::number(ui, "Latency", fields::WIDTH, field).changed() {
         chosen.delay = Seconds(milliseconds / 1e3);
     }
     if ui.add(Button::new("Calibrate")).clicked() {
         app.tasks.attempt(Kind::Calibrate, MicrophoneCalibrate {}, |app, outcome| {
             let found =
-                outcome.map(|found| format!("Calibrated: the delay is {:.0} ms.", found.delay.0 * 1e3));
+                outcome.map(|found| format!("Calibrated: the latency is {:.0} ms.", found.delay.0 * 1e3));
             app.sheets.audio.outcome = Some(found.map_err(|error| error.message));
         });
     }

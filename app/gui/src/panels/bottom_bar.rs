@@ -1,6 +1,6 @@
-//! The bottom bars: what was done to the take, where it goes, Export and Send.
+//! The bottom bar: Export, where the notes go, and Send.
 
-use eframe::egui::{Align, Button, Label, Layout, RichText, Sense, TextStyle, Ui, vec2};
+use eframe::egui::{Align, Button, Layout, Popup, Sense, Ui, vec2};
 use humroll_fl::Project;
 use humroll_score::ChannelIndex;
 use humroll_sketch::Settings;
@@ -10,57 +10,29 @@ use crate::{
     app::App,
     commands::{Command, Switch},
     export::CAN_DRAG_OUT,
-    roll::NoteCommand,
-    tasks::Kind,
-    theme::{Palette, ROW_HEIGHT},
+    theme::ROW_HEIGHT,
     widgets,
 };
 
 const LIST_WIDTH: f32 = 124.0;
-/// The lists of channels and patterns, and with their gaps Take back, Hear it in FL and Replace everything.
-const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 188.0;
-
-pub(crate) fn status(ui: &mut Ui, app: &mut App) {
-    let status = match app.lane() {
-        _ if app.is_take_in_progress() => "Recording. Press Stop when you are done.".to_owned(),
-        _ if app.tasks.is_running(Kind::Keep) => "Listening to what you sang…".to_owned(),
-        Some(lane) => lane.summary(),
-        None if app.is_live() => "Nothing is saved until you press Keep that or Hum.".to_owned(),
-        None => "Takes are saved as you record them.".to_owned(),
-    };
-    let followed = app.lane().and_then(|lane| app.editor.followers.sentence(lane));
-    let status = match followed.filter(|_| !app.is_take_in_progress()) {
-        Some(sentence) => RichText::new(sentence).color(Palette::of(ui).curve),
-        None => RichText::new(status).weak(),
-    };
-    let height = ui.text_style_height(&TextStyle::Body);
-    ui.spacing_mut().interact_size.y = height;
-    widgets::row_from_right(ui, height, |ui| {
-        for offer in [Command::HearChords, Command::Note(NoteCommand::RemoveDoubtful)] {
-            if app.can(offer) {
-                let button = Button::new(RichText::new(offer.entry().label).small()).small();
-                app.control(ui, offer, |ui| ui.add(button));
-            }
-        }
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            ui.add(Label::new(status).truncate());
-        });
-    });
-}
+/// The lists of channels and patterns, and with their gaps Take back and Hear it in FL.
+const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 156.0;
+const OTHER_EXPORTS: &[Command] = &[Command::Reveal];
+const OTHER_SENDS: &[Command] = &[Command::ReplaceEverything];
 
 pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
     widgets::row_from_left(ui, widgets::PRIMARY_HEIGHT, |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         app.button(ui, Command::Export, [0.0, 30.0]);
-        app.icon_button(ui, Command::Reveal);
+        more(ui, app, "More ways to export", OTHER_EXPORTS);
         if CAN_DRAG_OUT {
             drag_handle(ui, app);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            more(ui, app, "More ways to send", OTHER_SENDS);
             send(ui, app, BESIDE_SEND);
             let view = app.view.clone();
             let Some(project) = view.project() else { return };
-            app.icon_button(ui, Command::ReplaceEverything);
             ui.add_space(4.0);
             let change =
                 ui.add_enabled_ui(!app.is_take_in_progress(), |ui| destination(ui, project, app)).inner;
@@ -80,13 +52,8 @@ pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
 pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
     widgets::row_from_left(ui, widgets::PRIMARY_HEIGHT, |ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
-        let palette = Palette::of(ui);
-        let is_recording = app.is_recording();
-        let (label, fill) = if is_recording { ("Stop", palette.alert) } else { ("Hum", palette.accent) };
-        app.control(ui, Command::Hum, |ui| {
-            ui.add(widgets::primary(ui, label).fill(fill).min_size(vec2(70.0, widgets::PRIMARY_HEIGHT)))
-        });
-        super::tools::play(ui, app);
+        super::microphone::hum_button(ui, app, vec2(80.0, widgets::PRIMARY_HEIGHT));
+        super::transport::play(ui, app);
         for command in [Command::Switch(Switch::Metronome), Command::Switch(Switch::HumAlong), Command::Undo]
         {
             app.icon_button(ui, command);
@@ -95,12 +62,17 @@ pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
         if app.is_live() {
             app.icon_button(ui, Command::Keep);
         }
-        super::hum::microphone_sign(ui, app);
+        super::microphone::sign(ui, app);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             app.icon_button(ui, Command::Compact);
             send(ui, app, 0.0);
         });
     });
+}
+
+fn more(ui: &mut Ui, app: &mut App, label: &str, commands: &[Command]) {
+    let button = widgets::icon_button(ui, Icon::EllipsisVertical, label, None).on_hover_text(label);
+    Popup::menu(&button).show(|ui| commands.iter().for_each(|&command| super::menus::item(ui, app, command)));
 }
 
 /// Its words are cut short where they would leave less than `spared` points to its left.

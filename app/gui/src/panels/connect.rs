@@ -29,37 +29,37 @@ fn steps(system: OperatingSystem) -> [Step; 6] {
     let step = |title, checks, how| Step { title, checks, how };
     let port = match system {
         OperatingSystem::Windows => {
-            "Windows has no port between programs of its own. Add a loopback port named humroll in loopMIDI, or \
-             in the settings of Windows MIDI Services, and leave that running."
+            "Install the free program loopMIDI, add a port named humroll in it, and leave it running. That is the \
+             cable between humroll and FL. A loopback of Windows MIDI Services works too."
         }
-        _ => "humroll makes a MIDI port named humroll for as long as it runs.",
+        _ => "humroll does this by itself, for as long as it is open.",
     };
     let keys = match system {
         OperatingSystem::Mac => {
             "In System Settings > Privacy & Security, allow humroll under Accessibility, and under Microphone."
         }
-        _ => "humroll presses FL's key for \"Run last script again\", and only in FL's window.",
+        _ => "To send notes, humroll presses one of FL's shortcuts for you. It types nowhere else.",
     };
     [
         step(
             "Install the scripts",
             &["Folder", "Scripts"],
-            "Two small scripts go in FL Studio's user data folder. If that is not found, FL shows it in Options > File \
-             settings.",
+            "Press Install, to put two small scripts in FL Studio's user data folder. If you have moved that folder, \
+             FL shows where it is in Options > File settings.",
         ),
         step("Restart FL Studio", &["Link", "FL Studio"], "FL finds new scripts only as it starts."),
-        step("Have a MIDI port", &["MIDI port"], port),
+        step("Add a virtual MIDI cable", &["MIDI port"], port),
         step(
-            "Give the port to humroll",
+            "Switch humroll on in FL's MIDI settings",
             &["Project", "Controller script"],
-            "In FL's Options > MIDI settings, enable the input humroll, set its Controller type to humroll, and \
-             give the input and the output the same port number. If FL lists no such type, restart it.",
+            "In FL, open Options > MIDI settings. Under Input, click humroll, switch on Enable, and set Controller \
+             type to humroll. Set its Port to any free number, and give humroll under Output the same one.",
         ),
-        step("Let humroll press keys", &["Hotkey"], keys),
+        step("Let humroll press FL's shortcut", &["Hotkey"], keys),
         step(
-            "Run the script once",
+            "Run humroll in the piano roll",
             &["Piano-roll script"],
-            "In a piano roll, choose Tools > Scripts > humroll. FL needs that once after each start.",
+            "Open any piano roll in FL, and choose Tools > Scripts > humroll. Do that once each time you start FL.",
         ),
     ]
 }
@@ -90,11 +90,14 @@ pub(super) fn guide(ui: &mut Ui, app: &mut App) {
 
     let steps = steps(ui.os());
     let undone = steps.iter().position(|step| app.sheets.guide.check_for(step).is_none_or(|check| !check.ok));
-    ScrollArea::vertical().min_scrolled_height(350.0).max_height(350.0).auto_shrink(false).show(ui, |ui| {
-        for (place, step) in steps.iter().enumerate() {
-            show_step(ui, app, step, place, undone == Some(place));
-        }
-    });
+    ScrollArea::vertical().min_scrolled_height(350.0).max_height(350.0).auto_shrink([false, true]).show(
+        ui,
+        |ui| {
+            for (place, step) in steps.iter().enumerate() {
+                show_step(ui, app, step, place, undone == Some(place));
+            }
+        },
+    );
     ui.separator();
     ui.horizontal(|ui| {
         if ui.button(if undone.is_none() { "Done" } else { "Skip for now" }).clicked() {
@@ -129,11 +132,10 @@ fn show_step(ui: &mut Ui, app: &mut App, step: &Step, place: usize, is_next: boo
         sign.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}: {state}", step.title)));
         ui.vertical(|ui| {
             ui.spacing_mut().item_spacing.y = 3.0;
-            ui.label(step.title);
+            let title = ui.label(step.title);
             match result {
-                Some(check) if check.ok => {
-                    _ = ui.add(Label::new(RichText::new(check.detail).small().weak()).truncate())
-                }
+                // What the doctor saw is for those who ask.
+                Some(check) if check.ok => _ = title.on_hover_text(check.detail),
                 _ => _ = ui.label(RichText::new(step.how).small().weak()),
             }
             // For these, the step's own words say all that the doctor would.

@@ -153,7 +153,7 @@ fn channel(ui: &mut Ui, app: &mut App, lane: &Lane, row: &DrumRow, project: &Pro
     let unchosen = DrumRow { channel: None, ..row.clone() };
     let guess = channel_of_row(&unchosen, &project.channels).map_or("none fits", |channel| &channel.name);
     let channels = project.channels.iter().map(|channel| (Some(channel.index), channel.name.clone()));
-    let options = [(None, format!("By its name: {}", shortened(guess, 24)))].into_iter().chain(channels);
+    let options = [(None, format!("Automatic: {}", shortened(guess, 24)))].into_iter().chain(channels);
     let shown = RichText::new(shown).size(12.5).color(colour);
     let label = format!("Channel of {}", row.name);
     if let Some(channel) = widgets::menu(ui, &label, CHANNEL_WIDTH, shown, row.channel, options) {

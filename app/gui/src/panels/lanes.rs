@@ -1,9 +1,10 @@
-//! The row of lanes, and the takes of the one being edited.
+//! The list of lanes, and the popup in which one is named, coloured and given its sound.
 
 use eframe::egui::{
-    Align, Button, Frame, Id, Layout, Margin, Popup, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui,
+    Align, Atom, Button, Color32, Frame, Id, Layout, Margin, Popup, PopupCloseBehavior, Rect, RectAlign,
+    RichText, ScrollArea, TextEdit, Ui, vec2,
 };
-use humroll_operations::{LaneSet, TakeChoose};
+use humroll_operations::LaneSet;
 use humroll_score::{Share, Sound};
 use humroll_sketch::{Colour, Lane, Settings};
 use lucide_icons::Icon;
@@ -17,59 +18,67 @@ use crate::{
     widgets::{self, named},
 };
 
-pub(crate) fn lanes(ui: &mut Ui, app: &mut App) {
+const LANE_HEIGHT: f32 = 28.0;
+const NAME_INDENT: f32 = 6.0;
+
+/// It scrolls where it would be higher than `most_height`.
+pub(super) fn lanes(ui: &mut Ui, app: &mut App, most_height: f32) {
     let view = app.view.clone();
-    let shown = app.lane().cloned();
-    ui.add_enabled_ui(!app.is_take_in_progress(), |ui| {
-        widgets::row_from_right(ui, 32.0, |ui| {
-            ui.spacing_mut().item_spacing.x = 3.0;
-            app.button(ui, Command::Steps, [0.0, 28.0]);
+    let shown = app.lane().map(|lane| lane.id.clone());
+    ui.allocate_ui_with_layout(
+        vec2(widgets::SIDE_WIDTH, LANE_HEIGHT),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            ui.spacing_mut().button_padding = vec2(7.0, 2.0);
+            ui.spacing_mut().interact_size.y = 24.0;
+            app.button(ui, Command::NewLane, [0.0, 0.0]);
             app.icon_button(ui, Command::Pull);
-            shown.iter().for_each(|lane| takes(ui, app, lane));
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ScrollArea::horizontal().show(ui, |ui| {
-                    for lane in &view.lanes {
-                        let is_shown = shown.as_ref().is_some_and(|shown| shown.id == lane.id);
-                        ui.push_id(&lane.id, |ui| tab(ui, app, lane, is_shown));
-                    }
-                    match shown {
-                        Some(_) => app.icon_button(ui, Command::NewLane),
-                        None => _ = ui.add(Button::new("The next lane").selected(true)),
-                    }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.label(widgets::caption("Lanes")));
+        },
+    );
+    let height = (most_height - LANE_HEIGHT).max(2.0 * LANE_HEIGHT);
+    ScrollArea::vertical().id_salt("lanes").min_scrolled_height(height).max_height(height).show(ui, |ui| {
+        ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
+        for lane in &view.lanes {
+            ui.push_id(&lane.id, |ui| lane_row(ui, app, lane, shown.as_ref() == Some(&lane.id)));
+        }
+        if shown.is_none() {
+            let words =
+                if view.lanes.is_empty() { "Your first take goes here" } else { "Your next take goes here" };
+            row(ui, "", Palette::of(ui).muted, true, |ui| {
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add_space(NAME_INDENT);
+                    ui.weak(words);
                 });
             });
-        });
-        shown.iter().for_each(|lane| troubles::remedies(ui, app, lane));
+        }
     });
 }
 
-fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
+/// A row with a stripe of `colour`, whose `contents` go from the right. It scrolls into view when `id` is first shown.
+fn row(ui: &mut Ui, id: &str, colour: Color32, is_shown: bool, contents: impl FnOnce(&mut Ui)) {
     let palette = Palette::of(ui);
-    let name = widgets::shortened(&lane.name, 18);
-    let fill = if is_shown { palette.raised } else { palette.panel };
+    let frame = Frame::new().fill(if is_shown { palette.raised } else { palette.panel }).corner_radius(6);
+    let row = frame.inner_margin(Margin { left: 12, ..Margin::ZERO }).show(ui, |ui| {
+        ui.set_width(widgets::SIDE_WIDTH - 12.0);
+        ui.set_min_height(LANE_HEIGHT);
+        widgets::row_from_right(ui, LANE_HEIGHT, contents);
+    });
+    let stripe = Rect::from_center_size(row.response.rect.left_center() + vec2(8.0, 0.0), vec2(4.0, 16.0));
+    ui.painter().rect_filled(stripe, 2.0, colour);
+    let note_as_seen = |seen: &mut String| std::mem::replace(seen, id.to_owned());
+    if is_shown && ui.data_mut(|data| note_as_seen(data.get_temp_mut_or_default(Id::unique("lane")))) != id {
+        row.response.scroll_to_me(None);
+    }
+}
+
+fn lane_row(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
+    let colour = Palette::of(ui).lane(lane).gamma_multiply(if app.view.is_audible(lane) { 1.0 } else { 0.3 });
     let mut change = Settings::default();
-    let frame = Frame::new().fill(fill).corner_radius(6).inner_margin(Margin::symmetric(6, 1));
-    let tab = frame.show(ui, |ui| {
-        ui.spacing_mut().item_spacing.x = 0.0;
-        ui.spacing_mut().button_padding.x = 5.0;
-        let is_audible = app.view.is_audible(lane);
-        widgets::dot(ui, palette.lane(lane).gamma_multiply(if is_audible { 1.0 } else { 0.3 }));
-        let text = if is_shown { RichText::new(&name) } else { RichText::new(&name).weak() };
-        let button = ui.add(Button::new(text).frame_when_inactive(false));
-        let hint = if is_shown { "This lane's name, colour, sound and volume" } else { "Edit this lane" };
-        let button = named(button, &format!("Lane {}", lane.name)).on_hover_text(hint);
-        if is_shown {
-            let popup = Popup::from_toggle_button_response(&button)
-                .close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-            popup.show(|ui| details(ui, app, lane));
-        } else if button.clicked() {
-            app.active_lane = ActiveLane::Lane(lane.id.clone());
-        }
-        troubles::mark(ui, app, lane);
-        super::sync::mark(ui, app, lane);
+    row(ui, &lane.id, colour, is_shown, |ui| {
         for (command, now, changed) in [
-            (Command::MuteLane, lane.settings.mute, &mut change.mute),
             (Command::SoloLane, lane.settings.solo, &mut change.solo),
+            (Command::MuteLane, lane.settings.mute, &mut change.mute),
         ] {
             let entry = command.entry();
             let is_on = now == Some(true);
@@ -77,15 +86,30 @@ fn tab(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
                 widgets::icon_button(ui, entry.icon, &format!("{} {}", entry.label, lane.name), Some(is_on));
             *changed = switch.on_hover_text(entry.tooltip(ui)).clicked().then_some(!is_on);
         }
+        ui.add_space(4.0);
+        super::sync::mark(ui, app, lane);
+        troubles::mark(ui, app, lane);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| name(ui, app, lane, is_shown));
     });
-    let note_as_seen = |seen: &mut String| std::mem::replace(seen, lane.id.clone());
-    if is_shown
-        && ui.data_mut(|data| note_as_seen(data.get_temp_mut_or_default(Id::unique("lane")))) != lane.id
-    {
-        tab.response.scroll_to_me(None);
-    }
     if change != Settings::default() {
         app.tasks.post(LaneSet { lane: Some(lane.id.clone()), settings: change, gesture: None });
+    }
+}
+
+fn name(ui: &mut Ui, app: &mut App, lane: &Lane, is_shown: bool) {
+    ui.spacing_mut().button_padding.x = NAME_INDENT;
+    let text = RichText::new(widgets::shortened(&lane.name, widgets::LONGEST_NAME));
+    let button = Button::new((if is_shown { text } else { text.weak() }, Atom::grow()));
+    let button =
+        ui.add(button.frame_when_inactive(false).truncate().min_size(vec2(ui.available_width() - 4.0, 0.0)));
+    let hint =
+        if is_shown { "Rename this lane, or choose its colour, sound and volume" } else { "Edit this lane" };
+    let button = named(button, &format!("Lane {}", lane.name)).on_hover_text(hint);
+    if is_shown {
+        let popup = Popup::from_toggle_button_response(&button).align(RectAlign::RIGHT_START);
+        popup.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| details(ui, app, lane));
+    } else if button.clicked() {
+        app.active_lane = ActiveLane::Lane(lane.id.clone());
     }
 }
 
@@ -134,7 +158,7 @@ fn playback(ui: &mut Ui, app: &App, change: &mut Settings) {
     const SOUND_WIDTH: f32 = 62.0;
     let settings = app.settings();
     if !app.is_on_drums() {
-        ui.label(RichText::new("Sound in humroll").weak());
+        ui.weak("Preview sound");
         for sounds in Sound::PITCHED.chunks(SOUNDS_IN_A_ROW) {
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 5.0;
@@ -150,15 +174,7 @@ fn playback(ui: &mut Ui, app: &App, change: &mut Settings) {
             });
         }
     }
-    ui.label(RichText::new("Volume in humroll").weak());
+    ui.weak("Preview volume");
     let volume = settings.volume.unwrap_or(Share::ALL);
     change.volume = ui.horizontal(|ui| fields::percentage(ui, "Volume", volume.get())).inner;
-}
-
-fn takes(ui: &mut Ui, app: &mut App, lane: &Lane) {
-    let options = (0..lane.take_count).map(|take| (take, format!("Take {}", take + 1)));
-    let shown = format!("Take {} of {}", lane.take_index + 1, lane.take_count);
-    if let Some(take) = widgets::menu(ui, "Take", 116.0, shown, lane.take_index, options) {
-        app.tasks.post(TakeChoose { lane: Some(lane.id.clone()), take });
-    }
 }

@@ -13,15 +13,17 @@ use crate::{
 };
 
 const SIGN: &str = "Live: the microphone is on, and its last minute is in memory";
-const NOTE_WIDTH: f32 = 76.0;
+const NOTE_WIDTH: f32 = 36.0;
+const DRUM_WIDTH: f32 = 84.0;
 const DESTINATION_WIDTH: f32 = 190.0;
-const SLIDER_WIDTH: f32 = 90.0;
+const SLIDER_WIDTH: f32 = 70.0;
 
 pub(crate) fn live(ui: &mut Ui, app: &mut App) {
     let Some(live) = app.listening.live.clone() else { return };
     ui.spacing_mut().item_spacing.y = 4.0;
-    widgets::row_from_left(ui, ROW_HEIGHT, |ui| readings(ui, app, &live));
     widgets::row_from_left(ui, ROW_HEIGHT, |ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        sounding(ui, app, &live);
         let mut chosen = app.preferences.live.clone();
         destination(ui, app, &live, &mut chosen);
         if !app.is_on_drums() {
@@ -31,6 +33,7 @@ pub(crate) fn live(ui: &mut Ui, app: &mut App) {
         if chosen != app.preferences.live {
             app.change_preferences(|preferences| preferences.live = chosen);
         }
+        readings(ui, app, &live);
     });
     let palette = Palette::of(ui);
     let trouble = live.trouble.map(|trouble| (trouble.message, palette.alert));
@@ -45,7 +48,7 @@ pub(super) fn sign(ui: &mut Ui) {
     sign.widget_info(|| WidgetInfo::labeled(Role::Label, true, SIGN));
 }
 
-fn readings(ui: &mut Ui, app: &mut App, live: &LiveView) {
+fn sounding(ui: &mut Ui, app: &App, live: &LiveView) {
     sign(ui);
     let note = match live.note {
         Some(note) if app.is_on_drums() => {
@@ -54,7 +57,7 @@ fn readings(ui: &mut Ui, app: &mut App, live: &LiveView) {
         Some(note) => note.to_string(),
         None => "–".to_owned(),
     };
-    let size = [NOTE_WIDTH, ROW_HEIGHT].into();
+    let size = [if app.is_on_drums() { DRUM_WIDTH } else { NOTE_WIDTH }, ROW_HEIGHT].into();
     ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_size(size);
         let shown =
@@ -62,17 +65,20 @@ fn readings(ui: &mut Ui, app: &mut App, live: &LiveView) {
         let words = if live.note.is_some() { format!("Playing {note}") } else { "No live note".to_owned() };
         shown.widget_info(|| WidgetInfo::labeled(Role::Label, true, &words));
     });
+}
+
+fn readings(ui: &mut Ui, app: &mut App, live: &LiveView) {
     let delay = match live.delay {
-        Some(delay) => format!("Delay {:.0} ms", delay.0 * 1e3),
-        None => "No delay measured yet".to_owned(),
+        Some(delay) => format!("Latency {:.0} ms", delay.0 * 1e3),
+        None => "Latency –".to_owned(),
     };
-    ui.label(RichText::new(delay).weak()).on_hover_text(
+    ui.label(RichText::new(delay).small().weak()).on_hover_text(
         "From the start of your sound to its note, over the last few notes. FL Studio or a MIDI instrument adds \
          its own buffer to this",
     );
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         app.button(ui, Command::Keep, [0.0, ROW_HEIGHT]);
-        ui.label(RichText::new(format!("{:.0} s in memory", live.remembered.0.floor())).weak());
+        ui.label(RichText::new(format!("{:.0} s in memory", live.remembered.0.floor())).small().weak());
     });
 }
 
@@ -123,7 +129,8 @@ fn switches(ui: &mut Ui, app: &App, chosen: &mut LivePreferences) {
     let key = app.live.plan.key(&app.view);
     let lock = Button::new("In key").selected(chosen.in_key && key.is_some());
     let lock = ui.add_enabled(key.is_some(), lock).on_disabled_hover_text("Choose a key, or record a take");
-    let hint = key.map(|key| format!("Play only the notes of {key}, in the tuning that you sing in"));
+    let hint =
+        key.map(|key| format!("Play only the notes of {key}, even if you sing a little sharp or flat"));
     chosen.in_key ^= lock.on_hover_text(hint.unwrap_or_default()).clicked();
     let bend = ui.add(Button::new("Bend").selected(chosen.bend));
     chosen.bend ^= bend.on_hover_text("Have the pitch wheel follow your voice within each note").clicked();

@@ -14,7 +14,7 @@ use crate::{
 pub(crate) fn menus(ui: &mut Ui, app: &mut App) {
     MenuBar::new().ui(ui, |ui| {
         ui.set_min_height(28.0);
-        ui.label(RichText::new("humroll").size(19.0));
+        ui.label(RichText::new("humroll").size(16.0).color(Palette::of(ui).accent_ink));
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.spacing_mut().button_padding.x = 7.0;
         ui.add_space(4.0);
@@ -26,6 +26,7 @@ pub(crate) fn menus(ui: &mut Ui, app: &mut App) {
         app.icon_button(ui, Command::Redo);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             app.icon_button(ui, Command::Compact);
+            app.icon_button(ui, Command::Sheet(Sheet::Audio));
             let palette = Palette::of(ui);
             let link = super::sync::link_badge(app, palette);
             status(ui, app, Sheet::Connect, link);
@@ -58,14 +59,18 @@ fn menu(ui: &mut Ui, app: &mut App, groups: &[&[Entry]]) {
                 if entry.command == Command::Demo {
                     recent(ui, app);
                 }
-                let button = Button::new((widgets::glyph(entry.icon).size(14.0), entry.label));
-                let button = button.shortcut_text(entry.shortcut(ui).unwrap_or_default());
-                let button =
-                    if let Some(is_on) = app.is_on(entry.command) { button.selected(is_on) } else { button };
-                app.control(ui, entry.command, |ui| widgets::named(ui.add(button), entry.label));
+                item(ui, app, entry.command);
             }
         }
     });
+}
+
+pub(super) fn item(ui: &mut Ui, app: &mut App, command: Command) {
+    let entry = command.entry();
+    let button = Button::new((widgets::glyph(entry.icon).size(14.0), entry.label));
+    let button = button.shortcut_text(entry.shortcut(ui).unwrap_or_default());
+    let button = if let Some(is_on) = app.is_on(command) { button.selected(is_on) } else { button };
+    app.control(ui, command, |ui| widgets::named(ui.add(button), entry.label));
 }
 
 fn recent(ui: &mut Ui, app: &mut App) {

@@ -6,34 +6,36 @@ mod bottom_bar;
 mod chords;
 mod connect;
 mod drum_rows;
-mod hum;
 mod kits;
 mod lanes;
 mod live;
 mod menus;
+mod microphone;
 mod proposal;
 mod replace;
 mod settings;
 mod shortcuts;
+mod side;
+mod song;
+mod status;
 mod steps;
 mod sync;
 mod teach;
 mod tools;
+mod transport;
 mod troubles;
 mod vst;
 mod welcome;
 
-pub(crate) use bottom_bar::{compact, send_bar, status};
-pub(crate) use chords::chords_offer;
+pub(crate) use bottom_bar::{compact, send_bar};
 pub(crate) use drum_rows::{headers, headers_width};
-use eframe::egui::{ScrollArea, Ui};
-pub(crate) use lanes::lanes;
+use eframe::egui::Ui;
 pub(crate) use live::live;
 pub(crate) use menus::menus;
-pub(crate) use proposal::proposal;
-pub(crate) use steps::steps;
+pub(crate) use side::side;
+pub(crate) use status::status;
 pub(crate) use tools::tools;
-pub(crate) use vst::vst_notice;
+pub(crate) use transport::transport;
 pub(crate) use welcome::{drop_hint, welcome};
 
 use crate::{app::App, panel_state::Sheet, widgets};
@@ -41,7 +43,7 @@ use crate::{app::App, panel_state::Sheet, widgets};
 pub(crate) fn sheet(ui: &Ui, app: &mut App) {
     let (title, width, body): (_, _, fn(&mut Ui, &mut App)) = match app.sheets.open {
         Some(Sheet::Connect) => ("Connect FL Studio", 640.0, connect::guide),
-        Some(Sheet::Agents) => ("Agents", 640.0, agents::agents),
+        Some(Sheet::Agents) => ("AI assistants", 640.0, agents::agents),
         Some(Sheet::Audio) => ("Audio", 520.0, audio::audio),
         Some(Sheet::Shortcuts) => ("Shortcuts", 820.0, shortcuts::shortcuts),
         Some(Sheet::Replace) => ("Replace everything?", 440.0, replace::question),
@@ -54,10 +56,15 @@ pub(crate) fn sheet(ui: &Ui, app: &mut App) {
     }
 }
 
-pub(crate) fn side(ui: &mut Ui, app: &mut App) {
-    hum::hum(ui, app);
-    ui.separator();
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.add_enabled_ui(!app.is_take_in_progress(), |ui| settings::settings(ui, app));
-    });
+/// The questions and the lasting troubles, which go over the roll and cover nothing.
+pub(crate) fn banners(ui: &mut Ui, app: &mut App) {
+    if app.full_size.is_none() && !app.is_take_in_progress() {
+        welcome::offer_guide(ui, app);
+        microphone::failure(ui, app);
+        steps::frozen(ui, app);
+        app.lane().cloned().iter().for_each(|lane| troubles::remedies(ui, app, lane));
+    }
+    vst::notice(ui, app);
+    chords::offer(ui, app);
+    proposal::proposal(ui, app);
 }

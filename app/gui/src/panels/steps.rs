@@ -1,31 +1,43 @@
-//! The panel of a lane's scripted steps, with their knobs, and of what a program has paused or pinned.
+//! The Note FX tab: a lane's scripted steps with their knobs; and what a program has paused or pinned.
 
-use eframe::egui::{
-    Align, DragValue, Frame, Label, Layout, RichText, ScrollArea, Slider, SliderClamping, Ui,
-};
+use eframe::egui::{Align, DragValue, Frame, Label, Layout, RichText, Slider, SliderClamping, Ui};
 use humroll_operations::{LaneSteps, Pause, Unpin};
 use humroll_session::Job;
-use humroll_sketch::{Gesture, Lane, LaneStep, Param, StepChange};
+use humroll_sketch::{Gesture, Lane, LaneStep, Param, StepChange, Unit};
 use lucide_icons::Icon;
 use serde_json::Value;
 
 use crate::{
     app::App,
     fields::{capitalised, number},
-    panel_state::KnobChange,
+    panel_state::{KnobChange, Tab},
     tasks::Kind,
     theme::{Palette, ROW_HEIGHT},
+    units,
     widgets::{self, icon_button, named, shortened},
 };
 
-const NAME_WIDTH: f32 = 68.0;
-const FIELD_WIDTH: f32 = 144.0;
-const NUMBER_WIDTH: f32 = 54.0;
+const NAME_WIDTH: f32 = 72.0;
+const FIELD_WIDTH: f32 = 160.0;
+const NUMBER_WIDTH: f32 = 78.0;
+/// A 64th note is 0.0625 beats.
+const NOTE_VALUE_DECIMALS: f64 = 4.0;
 
 impl App {
+    /// A new step, as from an agent, brings up its tab.
+    pub(crate) fn follow_steps(&mut self) {
+        let now = self.lane().map(|lane| (lane.id.clone(), lane.steps.len()));
+        if now
+            .as_ref()
+            .zip(self.steps.seen.as_ref())
+            .is_some_and(|(now, seen)| now.0 == seen.0 && now.1 > seen.1)
+        {
+            self.chosen_tab = Tab::NoteFx;
+        }
+        self.steps.seen = now;
+    }
+
     fn change_steps(&mut self, lane: &Lane, change: StepChange, gesture: Option<Gesture>) -> Job {
-        // Removing the last step does not take the panel away.
-        self.steps.is_open = true;
         self.tasks.submit(Kind::Step, LaneSteps { lane: Some(lane.id.clone()), change, gesture }, |_, _| {})
     }
 
@@ -41,45 +53,47 @@ impl App {
     }
 }
 
-pub(crate) fn steps(ui: &mut Ui, app: &mut App) {
+pub(super) fn steps(ui: &mut Ui, app: &mut App) {
     let Some(lane) = app.lane().cloned() else { return };
     let view = app.view.clone();
-    ui.spacing_mut().item_spacing = [4.0, 5.0].into();
     let offered = view.steps_on_offer.iter().map(|script| script.declaration());
     let offered = offered.map(|kernel| (Some(&kernel.id), shortened(&kernel.title, 32)));
-    let width = ui.available_width() - 8.0;
-    let invitation = "Add a step".to_owned();
-    if let Some(Some(kernel)) = widgets::menu(ui, "Add a step", width, invitation, None, offered) {
+    let invitation = "Add an effect";
+    if let Some(Some(kernel)) = widgets::menu(ui, invitation, widgets::SIDE_WIDTH, invitation, None, offered)
+    {
         app.change_steps(&lane, StepChange::Add(kernel.clone()), None);
     }
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.set_max_width(width);
-        if view.is_paused && freeze_notice(ui, "A program has paused the notes.", "Resume") {
-            app.tasks.post(Pause { paused: false });
-        }
-        let pinned = || format!("A program has pinned {}.", shortened(&view.pinned.join(", "), 60));
-        if !view.pinned.is_empty() && freeze_notice(ui, &pinned(), "Unpin") {
-            app.tasks.post(Unpin::default());
-        }
-        if lane.steps.is_empty() {
-            let text =
-                "Steps reshape the notes, from the top down. What you hummed stays as it is underneath.";
-            ui.label(RichText::new(text).weak());
-        }
-        for (place, step) in lane.steps.iter().enumerate() {
-            let frame = Frame::new().stroke((1.0, Palette::of(ui).line)).corner_radius(6).inner_margin(6);
-            ui.push_id(&step.node, |ui| frame.show(ui, |ui| card(ui, app, &lane, place)));
-        }
-    });
+    if lane.steps.is_empty() {
+        ui.weak("Effects change the notes, from the top down. What you hummed stays as it is underneath.");
+    }
+    for (place, step) in lane.steps.iter().enumerate() {
+        let frame = Frame::new().stroke((1.0, Palette::of(ui).line)).corner_radius(6).inner_margin(6);
+        ui.push_id(&step.node, |ui| frame.show(ui, |ui| card(ui, app, &lane, place)));
+    }
     if !ui.input(|input| input.pointer.any_down()) {
         app.steps.last_change.iter_mut().for_each(|last| last.gesture = None);
     }
 }
 
-/// Says what a program has paused or pinned. Returns whether the user ends that.
-fn freeze_notice(ui: &mut Ui, what: &str, remedy: &str) -> bool {
-    ui.colored_label(Palette::of(ui).accent_ink, what);
-    ui.button(remedy).clicked()
+/// Says what a program has paused or pinned, since those notes follow no setting meanwhile.
+pub(super) fn frozen(ui: &mut Ui, app: &mut App) {
+    let colour = Palette::of(ui).accent_ink;
+    if app.view.is_paused {
+        widgets::banner(ui, "paused", Icon::Pause, colour, "Another program has frozen the notes.", |ui| {
+            if ui.button("Resume").clicked() {
+                app.tasks.post(Pause { paused: false });
+            }
+        });
+    }
+    if !app.view.pinned.is_empty() {
+        let pinned = shortened(&app.view.pinned.join(", "), 60);
+        let text = format!("Another program has pinned some notes, so changes do not reach them ({pinned}).");
+        widgets::banner(ui, "pinned", Icon::Pin, colour, &text, |ui| {
+            if ui.button("Unpin").clicked() {
+                app.tasks.post(Unpin::default());
+            }
+        });
+    }
 }
 
 fn card(ui: &mut Ui, app: &mut App, lane: &Lane, place: usize) {
@@ -99,7 +113,7 @@ fn card(ui: &mut Ui, app: &mut App, lane: &Lane, place: usize) {
             let button = ui.add_enabled_ui(change.is_some(), |ui| {
                 icon_button(ui, icon, &format!("{verb} {node}"), is_on)
             });
-            let hint = if is_on.is_some() { "Use this step, or bypass it" } else { verb };
+            let hint = if is_on.is_some() { "Switch this effect on or off" } else { verb };
             if button.inner.on_hover_text(hint).clicked()
                 && let Some(change) = change
             {
@@ -108,9 +122,9 @@ fn card(ui: &mut Ui, app: &mut App, lane: &Lane, place: usize) {
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let title = RichText::new(shortened(&kernel.title, 64));
-            let about = format!("{:.300}\n{node}: {}", kernel.about, kernel.id);
-            ui.add(Label::new(if *bypass { title.weak() } else { title }).truncate())
-                .on_hover_text(about.trim_start());
+            ui.add(Label::new(if *bypass { title.weak() } else { title }).truncate()).on_hover_text(
+                shortened(if kernel.about.is_empty() { &kernel.id } else { &kernel.about }, 300),
+            );
         });
     });
     fault.iter().for_each(|fault| _ = ui.label(RichText::new(fault).small().color(Palette::of(ui).alert)));
@@ -131,8 +145,10 @@ fn card(ui: &mut Ui, app: &mut App, lane: &Lane, place: usize) {
 }
 
 fn row(ui: &mut Ui, param: &Param, name: &str, now: &Value) -> Option<Value> {
+    let title =
+        shortened(&param.label.clone().unwrap_or_else(|| capitalised(&param.name.replace('_', " "))), 64);
     let field = |ui: &mut Ui| {
-        let label = Label::new(capitalised(&param.name.replace('_', " "))).truncate();
+        let label = Label::new(RichText::new(title).size(12.5).weak()).truncate();
         let label = ui.allocate_ui([NAME_WIDTH, ROW_HEIGHT].into(), |ui| ui.add(label)).inner;
         ui.add_space((NAME_WIDTH - label.rect.width()).max(0.0));
         if !param.about.is_empty() {
@@ -159,15 +175,18 @@ fn slider(ui: &mut Ui, param: &Param, name: &str, mut value: f64) -> Option<Valu
     let max = param.max?;
     let is_whole = !param.value.is_f64();
     // Enough decimals for about three significant digits of the range.
-    let decimals = if is_whole { 0 } else { (2.5 - (max - min).log10()).clamp(1.0, 9.0) as usize };
+    let fewest = if param.unit == Some(Unit::Beats) { NOTE_VALUE_DECIMALS } else { 1.0 };
+    let decimals = if is_whole { 0 } else { (2.5 - (max - min).log10()).clamp(fewest, 9.0) as usize };
     ui.spacing_mut().slider_width = FIELD_WIDTH - NUMBER_WIDTH - 4.0;
+    let step = if is_whole { 1.0 } else { param.unit.map_or(0.0, |unit| units::slider_step(unit, min)) };
     let mut slid = value;
     let slider = Slider::new(&mut slid, min..=max).clamping(SliderClamping::Edits);
-    let slider = named(
-        ui.add(slider.max_decimals(decimals).step_by(if is_whole { 1.0 } else { 0.0 }).show_value(false)),
-        name,
-    );
+    let slider = named(ui.add(slider.max_decimals(decimals).step_by(step).show_value(false)), name);
     let field = DragValue::new(&mut value).range(min..=max).speed((max - min) / 200.0).max_decimals(decimals);
+    let field = match param.unit {
+        Some(unit) => units::in_unit(field, unit),
+        None => field,
+    };
     let typed = number(ui, &format!("{name} as a number"), NUMBER_WIDTH, field).changed().then_some(value);
     let value = slider.changed().then_some(slid).or(typed)?;
     param.accept(&if is_whole { value.round() } else { value }.into())

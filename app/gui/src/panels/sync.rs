@@ -42,7 +42,7 @@ fn counter(lane: Option<&Lane>) -> fn(usize) -> String {
     if lane.is_some_and(|lane| lane.drums.is_some()) { counted_hits } else { counted_notes }
 }
 
-/// The mark on a lane's tab. A lane that was never sent has none.
+/// The mark on a lane's row. A lane that was never sent has none.
 pub(super) fn mark(ui: &mut Ui, app: &App, lane: &Lane) {
     let palette = Palette::of(ui);
     let (icon, colour, words) = match app.delivery.standing(lane).state {
@@ -69,7 +69,9 @@ pub(super) fn mark(ui: &mut Ui, app: &App, lane: &Lane) {
 /// The badge in the top bar. It is green only if a send would need nothing of the producer.
 pub(super) fn link_badge(app: &App, palette: &Palette) -> (String, Color32) {
     match &app.view.fl {
-        Some(Ok(fl)) if fl.needs_user => (format!("FL Studio: {}, needs you", fl.tempo), palette.accent_ink),
+        Some(Ok(fl)) if fl.needs_user => {
+            (format!("FL Studio: {}, run the script", fl.tempo), palette.accent_ink)
+        }
         Some(Ok(fl)) if fl.is_meter_guessed => (format!("FL Studio: {}", fl.tempo), palette.good),
         Some(Ok(fl)) => (format!("FL Studio: {}, {}", fl.tempo, fl.meter), palette.good),
         Some(Err(_)) => ("Connect FL Studio".to_owned(), palette.muted),

@@ -1,6 +1,6 @@
 //! What a lane has to do without, such as its take or a script, and the remedies.
 
-use eframe::egui::{Align, Button, Label, Layout, RichText, Ui};
+use eframe::egui::{Button, Ui};
 use humroll_error::ErrorCode;
 use humroll_operations::SketchOpen;
 use humroll_sketch::{Lane, Trouble};
@@ -26,10 +26,11 @@ impl App {
     }
 }
 
-/// For a lane's tab. It leads to the lane, where the remedies are.
+/// For a lane's row. It leads to the lane, where the remedies are.
 pub(super) fn mark(ui: &mut Ui, app: &mut App, lane: &Lane) {
     let Some(first) = lane.troubles.first() else { return };
     let sign = widgets::glyph(Icon::TriangleAlert).size(14.0).color(Palette::of(ui).alert);
+    ui.spacing_mut().button_padding.x = 4.0;
     let button =
         named(ui.add(Button::new(sign).frame_when_inactive(false)), &format!("Trouble in {}", lane.name));
     if button.on_hover_text(shortened(&first.message, LONGEST_MESSAGE)).clicked() {
@@ -43,26 +44,21 @@ pub(super) fn remedies(ui: &mut Ui, app: &mut App, lane: &Lane) {
         lane.phrase.why_no_chords.as_ref().filter(|_| app.declined_chords.as_ref() != Some(&lane.id));
     let is_unexplained = |trouble: &&Trouble| offered.is_none_or(|cause| cause.code != trouble.code);
     for (place, trouble) in lane.troubles.iter().filter(is_unexplained).take(MOST_SHOWN).enumerate() {
-        ui.push_id(place, |ui| row(ui, app, trouble));
+        let text = shortened(&trouble.message, LONGEST_MESSAGE);
+        widgets::banner(
+            ui,
+            &format!("trouble {place}"),
+            Icon::TriangleAlert,
+            Palette::of(ui).alert,
+            &text,
+            |ui| {
+                if ui.button("Open again").on_hover_text("Look for the sketch's files again").clicked() {
+                    app.open_again();
+                }
+                if trouble.code == ErrorCode::TakeChanged {
+                    app.button(ui, Command::HearAgain, [0.0, 0.0]);
+                }
+            },
+        );
     }
-}
-
-fn row(ui: &mut Ui, app: &mut App, trouble: &Trouble) {
-    ui.allocate_ui_with_layout(
-        [ui.available_width(), 28.0].into(),
-        Layout::right_to_left(Align::Min),
-        |ui| {
-            if ui.button("Open again").on_hover_text("Look at the sketch's takes and scripts again").clicked()
-            {
-                app.open_again();
-            }
-            if trouble.code == ErrorCode::TakeChanged {
-                app.button(ui, Command::HearAgain, [0.0, 0.0]);
-            }
-            ui.with_layout(Layout::top_down(Align::Min), |ui| {
-                let text = RichText::new(shortened(&trouble.message, LONGEST_MESSAGE));
-                ui.add(Label::new(text.color(Palette::of(ui).alert)).wrap());
-            });
-        },
-    );
 }

@@ -1,9 +1,10 @@
 //! Saying, before a send, that the lane's channel will get overlapping notes in place of slides.
 
-use eframe::egui::{Label, RichText, Ui};
+use eframe::egui::Ui;
 use humroll_fl::Channel;
+use lucide_icons::Icon;
 
-use crate::{app::App, theme::Palette};
+use crate::{app::App, theme::Palette, widgets};
 
 impl App {
     /// The channel of the lane on show, if that would ignore the lane's slide notes.
@@ -13,7 +14,9 @@ impl App {
     }
 }
 
-pub(crate) fn vst_notice(ui: &mut Ui, channel: &Channel) {
-    let text = format!("{} Outlines show what it gets.", channel.ignores_slides());
-    ui.add(Label::new(RichText::new(text).color(Palette::of(ui).accent_ink)).wrap());
+pub(super) fn notice(ui: &mut Ui, app: &App) {
+    if let Some(channel) = app.vst_without_slides() {
+        let text = format!("{} Outlines show what it gets.", channel.ignores_slides());
+        widgets::banner(ui, "vst", Icon::Info, Palette::of(ui).accent_ink, &text, |_| {});
+    }
 }

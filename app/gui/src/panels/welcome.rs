@@ -2,14 +2,9 @@
 
 use eframe::egui::{Align, Align2, Button, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
 use humroll_session::MicrophoneState;
+use lucide_icons::Icon;
 
-use crate::{
-    app::App,
-    commands::Command,
-    panel_state::Sheet,
-    theme::{Palette, ROW_HEIGHT},
-    widgets,
-};
+use crate::{app::App, commands::Command, panel_state::Sheet, theme::Palette, widgets};
 
 const RECENT_SHOWN: usize = 4;
 
@@ -17,9 +12,6 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
     let is_first = app.view.lanes.is_empty();
     let is_full_size = app.full_size.is_none();
     let listed = if is_first && is_full_size { app.recent.len().min(RECENT_SHOWN) } else { 0 };
-    if is_first && is_full_size && app.preferences.offers_guide && matches!(app.view.fl, Some(Err(_))) {
-        offer_guide(ui, app);
-    }
     let height = if listed == 0 { 250.0 } else { 300.0 + 30.0 * listed as f32 };
     ui.add_space(((ui.available_height() - height) / 2.0).max(0.0));
     ui.vertical_centered(|ui| {
@@ -72,18 +64,16 @@ pub(super) fn recent(ui: &mut Ui, app: &mut App, most: usize) {
     }
 }
 
-fn offer_guide(ui: &mut Ui, app: &mut App) {
-    widgets::bar(ui, 8).fill(Palette::of(ui).row_in_key).show(ui, |ui| {
-        widgets::row_from_left(ui, ROW_HEIGHT, |ui| {
-            ui.label("Connect FL Studio once, to send notes straight to its piano roll.");
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if ui.button("Skip").clicked() {
-                    app.change_preferences(|preferences| preferences.offers_guide = false);
-                }
-                app.control(ui, Command::Sheet(Sheet::Connect), |ui| ui.button("Guide me"));
-            });
+pub(super) fn offer_guide(ui: &mut Ui, app: &mut App) {
+    if app.view.lanes.is_empty() && app.preferences.offers_guide && matches!(app.view.fl, Some(Err(_))) {
+        let text = "Connect FL Studio once, to send notes straight to its piano roll.";
+        widgets::banner(ui, "guide", Icon::Plug, Palette::of(ui).curve, text, |ui| {
+            if ui.button("Skip").clicked() {
+                app.change_preferences(|preferences| preferences.offers_guide = false);
+            }
+            app.control(ui, Command::Sheet(Sheet::Connect), |ui| ui.button("Guide me"));
         });
-    });
+    }
 }
 
 /// A wavering curve under three notes: what is about to happen.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use eframe::egui::{Align2, Color32, FontId, Mesh, Painter, Pos2, Rangef, Rect, Stroke, pos2};
 use humroll_dsp::{FRAME_PERIOD, Frame, Pitch};
-use humroll_score::{Beats, Key, Meter, Placement, Scale};
+use humroll_score::{Beats, Key, Meter, NoteNumber, Placement, Scale};
 
 use super::surface::Surface;
 
@@ -17,6 +17,12 @@ const WAVEFORM_REACH: f32 = 0.42;
 const QUIETEST_PEAK: f32 = 0.02;
 /// In semitones from one frame to the next. The curve breaks there, as the voice was never in between.
 const LEAP: f32 = 4.0;
+const BLACK_KEY_WIDTH: f32 = 30.0;
+const LOWEST_NAMED_KEY: f32 = 12.0;
+
+fn is_white(note: NoteNumber) -> bool {
+    Key::new(0, Scale::MAJOR).contains(note)
+}
 
 impl Surface {
     /// Rows in the key are lighter. Without a key, those of the white keys are.
@@ -68,9 +74,9 @@ impl Surface {
         frames: &[Frame],
         placement: &Placement,
         loudest: f32,
-        is_alone: bool,
+        band: Rect,
     ) {
-        let scale = WAVEFORM_REACH * self.rect.height() / loudest.max(QUIETEST_PEAK);
+        let scale = WAVEFORM_REACH * band.height() / loudest.max(QUIETEST_PEAK);
         let take = Rangef::new(
             self.x_from_beats(placement.beats(FRAME_PERIOD * 0.0)),
             self.x_from_beats(placement.beats(FRAME_PERIOD * frames.len() as f64)),
@@ -80,13 +86,12 @@ impl Surface {
         let column = self.width_of(placement.bpm().beats(FRAME_PERIOD)).max(1.0);
         let first = take.min + ((shown.min - take.min) / column).floor() * column;
         let mut mesh = Mesh::default();
-        // Behind notes it has to be faint.
-        let colour = self.palette.curve.gamma_multiply(if is_alone { 0.5 } else { 0.09 });
+        let colour = self.palette.muted.gamma_multiply(0.36);
         for index in 0..(shown.span() / column + 2.0) as u32 {
             let x = first + index as f32 * column;
             let under = self.frames_between(x - 0.1 * column, x + column, placement, frames.len());
             let reach = scale * frames[under].iter().map(|frame| frame.peak).fold(0.0, f32::max);
-            for y in [self.rect.center().y - reach, self.rect.center().y + reach] {
+            for y in [band.center().y - reach, band.center().y + reach] {
                 mesh.colored_vertex(pos2(x, y), colour);
             }
             if let Some(before) = (2 * index).checked_sub(2) {
@@ -102,7 +107,7 @@ impl Surface {
         painter: &Painter,
         frames: &[Frame],
         placement: &Placement,
-        width: f32,
+        stroke: Stroke,
         in_lane: impl Fn(Pitch) -> Pitch,
     ) {
         let shown =
@@ -114,7 +119,7 @@ impl Surface {
             let pitch = frames.get(index).and_then(|frame| frame.pitch);
 
             if pitch.is_none_or(|pitch| (pitch.0 - last.0).abs() > LEAP) && !run.is_empty() {
-                painter.line(std::mem::take(&mut run), Stroke::new(width, self.palette.curve));
+                painter.line(std::mem::take(&mut run), stroke);
             }
             if let Some(pitch) = pitch {
                 let x = self.x_from_beats(placement.beats(FRAME_PERIOD * index as f64));
@@ -124,37 +129,40 @@ impl Surface {
         }
     }
 
-    /// The keys at the left, or the ground for the headers of drums, and a ruler on top that has `label` of each multiple of `step`.
-    pub(super) fn paint_edges(&self, painter: &Painter, step: Beats, label: impl Fn(i64) -> String) {
+    /// A piano's keys. Each C is named, and so are the other white keys where there is room.
+    fn paint_keys(&self, painter: &Painter) {
         let keys = self.keys();
-        let on_keys = painter.with_clip_rect(keys);
-        on_keys.rect_filled(
-            keys,
-            0.0,
-            if self.rows.are_drums() { self.palette.panel } else { self.palette.canvas },
-        );
-        for note in self.notes_in_view().filter(|_| !self.rows.are_drums()) {
+        let palette = self.palette;
+        let gap = Stroke::new(1.0, palette.black_key.gamma_multiply(0.35));
+        painter.rect_filled(keys, 0.0, palette.white_key);
+        painter.vline(keys.right() - 0.5, keys.y_range(), gap);
+        for note in self.notes_in_view() {
             let row = self.row(note);
-            let is_white = Key::new(0, Scale::MAJOR).contains(note);
-            if is_white {
-                on_keys.rect_filled(
-                    Rect::from_x_y_ranges(keys.x_range(), row.shrink(0.5)),
-                    0.0,
-                    self.palette.white_key,
-                );
+            let is_c = note.pitch_class() == 0;
+            if !is_white(note) {
+                painter.hline(keys.x_range(), row.center(), gap);
+                let key = Rect::from_x_y_ranges(keys.left() - 2.0..=keys.left() + BLACK_KEY_WIDTH, row);
+                painter.rect_filled(key, 2.0, palette.black_key);
+                continue;
             }
-            if row.span() >= 12.0 || note.pitch_class() == 0 {
-                let colour = if note.pitch_class() == 0 { self.palette.text } else { self.palette.muted };
-                on_keys.text(
-                    pos2(keys.left() + 9.0, row.center()),
-                    Align2::LEFT_CENTER,
-                    note,
-                    FontId::proportional(11.5),
-                    colour,
-                );
+            if is_white(note.transposed(-1)) {
+                painter.hline(keys.x_range(), row.max, gap);
+            }
+            if is_c || row.span() >= LOWEST_NAMED_KEY {
+                let colour = palette.on_accent.gamma_multiply(if is_c { 1.0 } else { 0.6 });
+                let place = pos2(keys.right() - 5.0, row.center());
+                painter.text(place, Align2::RIGHT_CENTER, note, FontId::proportional(11.0), colour);
             }
         }
+    }
 
+    /// The keys at the left, or the ground for the headers of drums, and a ruler on top that has `label` of each multiple of `step`.
+    pub(super) fn paint_edges(&self, painter: &Painter, step: Beats, label: impl Fn(i64) -> String) {
+        if self.rows.are_drums() {
+            painter.rect_filled(self.keys(), 0.0, self.palette.panel);
+        } else {
+            self.paint_keys(&painter.with_clip_rect(self.keys()));
+        }
         painter.rect_filled(self.whole.with_max_y(self.rect.top()), 0.0, self.palette.panel);
         let ruler = self.ruler();
         let painter = painter.with_clip_rect(self.ruler());

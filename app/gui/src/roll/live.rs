@@ -21,6 +21,7 @@ const FEWEST_PITCHED_FRAMES: usize = 10;
 const FRAMES_PER_OUTLIER: usize = 50;
 /// The waveform is scaled to at least this peak, so that the hiss before the first note stays small.
 const EXPECTED_PEAK: f32 = 0.3;
+const WAVEFORM_HEIGHT: f32 = 44.0;
 
 pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: &Settings) {
     // Without a beat the ruler counts seconds, which at this tempo are beats.
@@ -63,10 +64,14 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
         frames,
         &placement,
         recent.iter().map(|it| it.peak).fold(EXPECTED_PEAK, f32::max),
-        is_beatbox,
+        if is_beatbox {
+            surface.rect
+        } else {
+            surface.rect.with_min_y(surface.rect.bottom() - WAVEFORM_HEIGHT)
+        },
     );
     if !is_beatbox {
-        surface.paint_curve(&painter, frames, &placement, 2.5, |pitch| pitch);
+        surface.paint_curve(&painter, frames, &placement, Stroke::new(2.0, palette.curve), |pitch| pitch);
     }
     for &SungNote { onset, offset, pitch, velocity, .. } in
         take.notes.iter().rev().take_while(|it| !is_beatbox && it.offset > end - SHOWN)

@@ -6,7 +6,7 @@ use eframe::egui::{
     Align2, Color32, FontId, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, vec2,
 };
 use humroll_score::{Note, Placement};
-use humroll_sketch::{Lane, NoteEdits};
+use humroll_sketch::{Lane, NoteEdits, PitchTrack};
 
 use super::{
     drag::Drag,
@@ -22,11 +22,13 @@ impl Editor {
     pub(super) fn paint(&self, ui: &Ui, surface: &Surface, scene: &Scene<'_>, notes: &[ShownNote]) {
         let lane = scene.lane;
         let painter = ui.painter().with_clip_rect(surface.rect);
-        self.paint_take(&painter, surface, lane);
+        self.paint_backdrop(&painter, surface, lane);
         // Pitches and drums have no rows in common.
         let is_ghost = |other: &&Lane| other.id != lane.id && other.drums.is_none() && lane.drums.is_none();
         for other in scene.ghosts.iter().filter(is_ghost) {
-            let colour = surface.palette.lane(other).gamma_multiply(0.22);
+            // Nearly grey, as in FL, so that only the lane's own notes have colour.
+            let colour =
+                surface.palette.muted.lerp_to_gamma(surface.palette.lane(other), 0.2).gamma_multiply(0.2);
             painter.add(blocks(other.unmuted().map(|it| (body(surface, &it.note), colour)), surface.rect));
         }
 
@@ -46,7 +48,7 @@ impl Editor {
             }
             paint_notes(ui, &painter, surface, lane, &notes);
             if scene.is_for_vst {
-                paint_overlapping(ui, &painter, surface, all);
+                paint_overlapping(ui, &painter, surface, all, lane.phrase.meter);
             }
         }
         scene.proposal.inspect(|proposal| paint_proposal(&painter, surface, lane, &proposal.edits));
@@ -55,7 +57,7 @@ impl Editor {
             let text =
                 painter.layout(lane.summary(), FontId::proportional(17.0), surface.palette.text, 400.0);
             // The steps stay free to be clicked, where there is room under them.
-            let band = surface.waveform_band().rect;
+            let band = surface.waveform_band();
             let clear = if band.height() > 3.0 * text.size().y {
                 band.with_max_y(band.center().y)
             } else {
@@ -63,6 +65,8 @@ impl Editor {
             };
             let place = Rect::from_center_size(clear.center(), text.size());
             painter.rect_filled(place.expand(16.0), 8.0, surface.palette.panel);
+            let response = ui.interact(place, ui.scope_id().with("why empty"), Sense::hover());
+            response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text.text()));
             painter.galley(place.min, text, surface.palette.text);
         }
 
@@ -70,10 +74,21 @@ impl Editor {
             velocities::paint(ui, surface, &notes, colour);
         }
         surface.paint_edges(ui.painter(), lane.phrase.meter.bar(), |bar| (bar + 1).to_string());
+        if !surface.rows.are_drums() && !scene.is_compact {
+            let strip = surface.take_strip();
+            paint_recording(
+                &ui.painter().with_clip_rect(strip),
+                surface,
+                lane,
+                |painter, track, placement| {
+                    surface.paint_waveform(painter, track.frames(), placement, track.peak(), strip);
+                },
+            );
+        }
         self.paint_ruler(ui, surface, lane, scene.playhead);
     }
 
-    fn paint_take(&self, painter: &Painter, surface: &Surface, lane: &Lane) {
+    fn paint_backdrop(&self, painter: &Painter, surface: &Surface, lane: &Lane) {
         let phrase = lane.shown();
         let palette = surface.palette;
         let are_drums = surface.rows.are_drums();
@@ -86,22 +101,22 @@ impl Editor {
                 .inspect(|&step| surface.paint_lines(painter, step, palette.raised.gamma_multiply(0.45)));
         }
         surface.paint_bars(painter, phrase.meter);
-        let Some(analysis) = &phrase.pitch_track else { return };
-        let paint_recording = |painter: &Painter, placement: &Placement| {
-            let band = if are_drums { &surface.waveform_band() } else { surface };
-            band.paint_waveform(painter, analysis.frames(), placement, analysis.peak(), are_drums);
-            if phrase.one_voice && !are_drums {
-                surface.paint_curve(painter, analysis.frames(), placement, 1.5, |pitch| {
+        paint_recording(painter, surface, lane, |painter, track, placement| {
+            if are_drums {
+                surface.paint_waveform(
+                    painter,
+                    track.frames(),
+                    placement,
+                    track.peak(),
+                    surface.waveform_band(),
+                );
+            } else if phrase.one_voice {
+                let stroke = Stroke::new(1.2, palette.curve.gamma_multiply(0.7));
+                surface.paint_curve(painter, track.frames(), placement, stroke, |pitch| {
                     phrase.pitch_in_lane(pitch)
                 });
             }
-        };
-        paint_recording(painter, &phrase.placement);
-        if let Some(span) = &phrase.wrapped {
-            let across = surface.x_from_beats(span.start)..=surface.x_from_beats(span.end);
-            let area = Rect::from_x_y_ranges(across, surface.rect.y_range());
-            paint_recording(&painter.with_clip_rect(area), &phrase.placement.shifted(span.end));
-        }
+        });
     }
 
     fn paint_drag(&self, ui: &Ui, painter: &Painter, surface: &Surface) {
@@ -118,6 +133,23 @@ impl Editor {
             }
             _ => {}
         }
+    }
+}
+
+/// Has `paint` draw the lane's recording, and again for a pickup that has gone to the loop's end.
+fn paint_recording(
+    painter: &Painter,
+    surface: &Surface,
+    lane: &Lane,
+    paint: impl Fn(&Painter, &PitchTrack, &Placement),
+) {
+    let phrase = lane.shown();
+    let Some(analysis) = &phrase.pitch_track else { return };
+    paint(painter, analysis, &phrase.placement);
+    if let Some(span) = &phrase.wrapped {
+        let across = surface.x_from_beats(span.start)..=surface.x_from_beats(span.end);
+        let area = Rect::from_x_y_ranges(across, surface.whole.y_range());
+        paint(&painter.with_clip_rect(area), analysis, &phrase.placement.shifted(span.end));
     }
 }
 
@@ -159,8 +191,8 @@ fn fill(shown: &ShownNote, colour: Color32) -> Color32 {
     match shown.mark {
         _ if shown.muted => Color32::GRAY.gamma_multiply(0.18),
         Mark::Doubtful => colour.gamma_multiply(0.14),
-        Mark::Generated => colour.gamma_multiply(0.2 + 0.2 * shown.note.velocity),
-        _ => colour.gamma_multiply(0.55 + 0.3 * shown.note.velocity),
+        Mark::Generated => colour.gamma_multiply(0.25 + 0.25 * shown.note.velocity),
+        _ => colour.gamma_multiply(0.64 + 0.26 * shown.note.velocity),
     }
 }
 
@@ -177,7 +209,7 @@ pub(super) fn paint_note(
         () if is_selected => Stroke::new(2.0, palette.text),
         () if shown.muted => Stroke::new(1.0, palette.muted.gamma_multiply(0.6)),
         () if shown.mark == Mark::Generated => Stroke::NONE,
-        () => Stroke::new(1.0, colour),
+        () => Stroke::new(1.0, colour.lerp_to_gamma(palette.text, 0.3)),
     };
     painter.rect(body, 3.0, fill(shown, colour), edge, StrokeKind::Inside);
     let is_hollow = shown.muted || shown.mark == Mark::Doubtful;

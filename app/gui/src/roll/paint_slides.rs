@@ -4,12 +4,13 @@ use eframe::egui::{
     Color32, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2,
 };
 use humroll_dsp::Pitch;
-use humroll_score::{Beats, Note, slides};
+use humroll_score::{Beats, Meter, Note, slides};
 
 use super::{
     shown::ShownNote,
     surface::{MOST_DETAILED, Surface},
 };
+use crate::position;
 
 /// In points.
 const WIDEST_MARK: f32 = 9.0;
@@ -59,7 +60,13 @@ pub(super) fn paint_glides(painter: &Painter, surface: &Surface, notes: &[ShownN
 }
 
 /// Outlines the notes that a VST gets in place of the slides and the notes under them.
-pub(super) fn paint_overlapping(ui: &Ui, painter: &Painter, surface: &Surface, notes: &[ShownNote]) {
+pub(super) fn paint_overlapping(
+    ui: &Ui,
+    painter: &Painter,
+    surface: &Surface,
+    notes: &[ShownNote],
+    meter: Meter,
+) {
     let ink = surface.palette.text;
     let sent = slides::as_overlapping(&bent_in_view(surface, notes).unwrap_or_default());
     for (place, note) in sent.iter().enumerate() {
@@ -68,8 +75,8 @@ pub(super) fn paint_overlapping(ui: &Ui, painter: &Painter, surface: &Surface, n
             painter.rect(rect, 3.0, ink.gamma_multiply(0.12), Stroke::new(1.5, ink), StrokeKind::Inside);
             let id = ui.scope_id().with(("overlapping", place));
             ui.interact(rect.intersect(surface.rect), id, Sense::hover()).widget_info(|| {
-                let [start, end] = [note.start, note.end()].map(|position| position.0 + 1.0);
-                let label = format!("The VST gets {} from beat {start:.2} to {end:.2}", note.midi);
+                let [start, end] = [note.start, note.end()].map(|it| position::written(it, meter));
+                let label = format!("The VST gets {} from {start} to {end}", note.midi);
                 WidgetInfo::labeled(Role::GraphicsObject, true, label)
             });
         }

@@ -1,7 +1,7 @@
 //! The card on which a note's values are typed.
 
 use eframe::egui::{Area, DragValue, Grid, Id, Order, RichText, Ui, vec2};
-use humroll_score::{Beats, Note};
+use humroll_score::Note;
 use humroll_sketch::Lane;
 
 use super::{
@@ -11,7 +11,11 @@ use super::{
     slides,
     surface::Surface,
 };
-use crate::{fields, widgets};
+use crate::{
+    fields,
+    position::{self, Counted},
+    widgets,
+};
 
 impl Editor {
     pub(super) fn show_properties(&mut self, ui: &Ui, surface: &Surface, lane: &Lane, notes: &[ShownNote]) {
@@ -45,16 +49,14 @@ impl Editor {
                         changed
                     };
                     let mut midi = note.midi.get();
-                    let mut beat = note.start.0 + 1.0;
                     let mut percent = note.velocity * 100.0;
                     if !is_hit && row("Pitch", fields::note_field(&mut midi)) {
                         note.midi = humroll_score::NoteNumber::saturating(midi.into());
                     }
-                    if row("Beat", DragValue::new(&mut beat).speed(0.02).max_decimals(3)) {
-                        note.start = Beats(beat - 1.0);
-                    }
+                    let meter = lane.phrase.meter;
+                    row("Start", position::field(&mut note.start.0, meter, Counted::FromOne));
                     let length =
-                        DragValue::new(&mut note.length.0).range(0.01..=4096.0).speed(0.02).max_decimals(3);
+                        position::field(&mut note.length.0, meter, Counted::FromZero).range(0.01..=4096.0);
                     if !is_hit {
                         row("Length", length.clamp_existing_to_range(false));
                     }

@@ -47,12 +47,12 @@ impl Editor {
             painter.rect_filled(
                 between(span.start, span.end, ruler.y_range()),
                 3.0,
-                palette.curve.gamma_multiply(0.3),
+                palette.curve.gamma_multiply(0.22),
             );
             painter.rect_filled(
                 between(span.start, span.end, surface.rect.y_range()),
                 0.0,
-                palette.curve.gamma_multiply(0.04),
+                palette.curve.gamma_multiply(0.03),
             );
         }
         if let [Some(bar_one), Some(start), Some(end)] =
@@ -63,24 +63,32 @@ impl Editor {
             let strip = surface.take_strip().y_range();
             for (from, to) in [(first, start), (end, last)] {
                 painter.rect_filled(
-                    between(from, to, surface.rect.y_range()),
+                    between(from, to, Rangef::new(strip.min, surface.rect.bottom())),
                     0.0,
                     palette.canvas.gamma_multiply(0.75),
                 );
             }
-            painter.rect_filled(between(first, last, strip.shrink(4.0)), 2.0, palette.raised);
-            painter.rect_filled(
-                between(start, end, strip.shrink(4.0)),
-                2.0,
-                palette.curve.gamma_multiply(0.35),
-            );
-            let names = ["Bar 1 flag", "Start of the take", "End of the take"];
-            for ((handle, position), name) in Handle::ALL.into_iter().zip([bar_one, start, end]).zip(names) {
+            if surface.rows.are_drums() {
+                painter.rect_filled(between(start, end, strip.shrink(4.5)), 2.0, palette.line);
+            }
+            let names = [
+                ("Bar 1 flag", "Drag this to where your first bar starts"),
+                ("Start of the take", "Drag to trim the start"),
+                ("End of the take", "Drag to trim the end"),
+            ];
+            for ((handle, position), (name, hint)) in
+                Handle::ALL.into_iter().zip([bar_one, start, end]).zip(names)
+            {
                 let rect = handle.rect(position, surface);
-                painter.rect_filled(rect, 3.0, palette.muted);
+                let drawn = if handle == Handle::BarOne {
+                    rect
+                } else {
+                    rect.shrink2(vec2(2.0, rect.height() / 8.0))
+                };
+                painter.rect_filled(drawn, 3.0, palette.muted);
                 let response = ui.interact(rect, ui.scope_id().with(name), Sense::hover());
                 response.widget_info(|| WidgetInfo::labeled(Role::GraphicsObject, true, name));
-                response.on_hover_text(format!("{name}: drag it"));
+                response.on_hover_text(hint);
             }
             let flag = Handle::BarOne.rect(bar_one, surface).center();
             // After the extra bar of a pickup, the take's first full bar is the lane's second.

@@ -131,7 +131,7 @@ impl ScrollZoom {
 
     /// On a step grid's waveform, a button towards each side that has hits out of view.
     pub(super) fn page_buttons(&mut self, ui: &mut Ui, surface: &Surface, lane: &Lane) {
-        let band = surface.waveform_band().rect;
+        let band = surface.waveform_band();
         let hits = &lane.shown().notes;
         let bar = lane.phrase.meter.bar();
         let page = (bar * (surface.viewport.span().0 / bar.0).floor()).max(bar.min(surface.viewport.span()));

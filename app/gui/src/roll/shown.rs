@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use humroll_score::{Note, NoteNumber};
 use humroll_sketch::{Lane, NoteChange, NoteEdits, NoteId};
 
+use crate::position;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mark {
     Plain,
@@ -46,7 +48,7 @@ impl ShownNote {
             _ if self.muted => ", muted",
             Mark::Doubtful => ", doubtful",
             Mark::Corrected => ", corrected",
-            Mark::Generated => ", made by a step",
+            Mark::Generated => ", made by Note FX",
             Mark::Edited if lane.drums.is_some() => ", set by you",
             Mark::Plain | Mark::Edited => "",
         };
@@ -55,7 +57,8 @@ impl ShownNote {
             () if self.note.porta => "Porta ",
             () => "",
         };
-        format!("{kind}{} at beat {:.2}{remark}", name_of(self.note.midi, lane), self.note.start.0 + 1.0)
+        let start = position::written(self.note.start, lane.phrase.meter);
+        format!("{kind}{} at {start}{remark}", name_of(self.note.midi, lane))
     }
 
     /// The change that makes it `to`, unless it is that already.

@@ -51,7 +51,7 @@ impl Surface {
 
     /// A tick on the waveform where each hit was heard.
     pub(super) fn paint_onsets(&self, painter: &Painter, lane: &Lane, hits: &[(&ShownNote, bool)]) {
-        let band = self.waveform_band().rect;
+        let band = self.waveform_band();
         let tick = |&(shown, is_selected): &(&ShownNote, bool)| {
             let x = self.x_from_beats(lane.shown().placement.beats(shown.note.sung()?.onset));
             let (length, colour) =

@@ -8,13 +8,16 @@ use humroll_sketch::Viewport;
 use super::{rows::Rows, snap::SnapGrid};
 use crate::theme::Palette;
 
-const KEYS_WIDTH: f32 = 48.0;
+const KEYS_WIDTH: f32 = 58.0;
 const TALLEST_DRUM_ROW: f32 = 52.0;
 /// Drum rows leave at least this much for the waveform under them.
 const LOWEST_WAVEFORM: f32 = 36.0;
 const RULER_HEIGHT: f32 = 22.0;
-const TAKE_STRIP_HEIGHT: f32 = 12.0;
-const VELOCITY_HEIGHT: f32 = 52.0;
+/// A step grid has its waveform under its rows, so its strip holds only the take's ends.
+const THIN_TAKE_STRIP: f32 = 12.0;
+/// The strips of the waveform and of the velocities are each this share of the height, within limits.
+const STRIP_SHARE: f32 = 0.085;
+const STRIP_HEIGHTS: Rangef = Rangef { min: 26.0, max: 48.0 };
 
 /// Past this many in view, notes are too small to shape or label, for the eye or for a screen reader.
 pub(super) const MOST_DETAILED: usize = 400;
@@ -47,8 +50,10 @@ impl Surface {
     pub(super) fn new(ui: &Ui, viewport: Viewport, rows: Rows, has_strips: bool) -> Self {
         let whole = ui.max_rect();
         let strips = f32::from(has_strips);
-        let above = vec2(KEYS_WIDTH, RULER_HEIGHT + strips * TAKE_STRIP_HEIGHT);
-        let rect = Rect::from_min_max(whole.min + above, whole.max - vec2(0.0, strips * VELOCITY_HEIGHT));
+        let strip = STRIP_HEIGHTS.clamp(STRIP_SHARE * whole.height()).round();
+        let take_strip = if rows.are_drums() { THIN_TAKE_STRIP } else { strip };
+        let above = vec2(KEYS_WIDTH, RULER_HEIGHT + strips * take_strip);
+        let rect = Rect::from_min_max(whole.min + above, whole.max - vec2(0.0, strips * (strip + 6.0)));
         let rows_height = match &rows {
             Rows::Keys => rect.height(),
             Rows::Drums(notes) => {
@@ -68,8 +73,8 @@ impl Surface {
     }
 
     /// The part of a step grid that is under its rows.
-    pub(super) fn waveform_band(&self) -> Self {
-        Self { rect: self.rect.with_min_y(self.rows_bottom), ..self.clone() }
+    pub(super) fn waveform_band(&self) -> Rect {
+        self.rect.with_min_y(self.rows_bottom)
     }
 
     pub(super) fn is_on_rows(&self, position: Pos2) -> bool {

@@ -20,8 +20,8 @@ pub(super) fn paint(ui: &Ui, surface: &Surface, notes: &[(&ShownNote, bool)], co
     let strip = surface.velocity_strip();
     ui.painter().rect_filled(strip.with_min_x(surface.whole.left()), 0.0, palette.canvas);
     ui.painter().hline(surface.whole.x_range(), strip.top() + 0.5, Stroke::new(1.0, palette.line));
-    let name = pos2(surface.whole.left() + 9.0, strip.center().y);
-    ui.painter().text(name, Align2::LEFT_CENTER, "Vel", FontId::proportional(11.5), palette.muted);
+    let name = pos2(surface.whole.left() + 7.0, strip.center().y);
+    ui.painter().text(name, Align2::LEFT_CENTER, "Velocity", FontId::proportional(11.5), palette.muted);
     let response = ui.interact(strip, ui.scope_id().with("velocities"), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::GraphicsObject, true, "Velocities"));
 

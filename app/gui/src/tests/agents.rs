@@ -14,13 +14,13 @@ fn the_switches_govern_agents_and_the_sheet_lists_their_calls() {
     let mut user = User::with_demo();
     let proposal = json!({ "replace": true });
     assert_eq!(user.agent_calls("lane_read", json!({})).unwrap_err().code, ErrorCode::AgentsOff);
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     Session::scratch(user.home.path()).announce(&Client::new("stdio", false));
     assert_eq!(user.agent_calls("lane_read", json!({})).unwrap()["name"], "Demo hum");
     user.toggle_agent_switch("Read-only");
     assert_eq!(user.agent_calls("notes_propose", proposal).unwrap_err().code, ErrorCode::ReadOnly);
 
-    user.click("Agents: 1, Read-only");
+    user.click("AI: 1, read-only");
     for label in ["Connected: Tester (stdio)", "Refused: agents off", "Done", "Refused: read only"] {
         user.window.get_by_label(label);
     }
@@ -31,7 +31,7 @@ fn the_switches_govern_agents_and_the_sheet_lists_their_calls() {
 #[test]
 fn each_clients_setup_is_copied_in_its_own_form() {
     let mut user = User::with_demo();
-    user.click("Agents: off");
+    user.click("AI: off");
     for (client, key) in [
         ("Claude Desktop", "mcpServers"),
         ("Claude Code", "mcpServers"),
@@ -51,7 +51,7 @@ fn each_clients_setup_is_copied_in_its_own_form() {
 #[test]
 fn playback_reaches_a_proposal_that_lies_past_the_last_note() {
     let mut user = User::with_tune();
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     assert_eq!(user.app().view.bars(), Beats(0.0)..Beats(8.0));
     user.agent_calls("notes_propose", json!({ "notes": [{ "midi": 60, "start": 13, "length": 1 }] }))
         .unwrap();
@@ -61,7 +61,7 @@ fn playback_reaches_a_proposal_that_lies_past_the_last_note() {
 #[test]
 fn a_proposal_changes_nothing_until_it_is_accepted_and_is_then_one_undo() {
     let mut user = User::with_demo();
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     let before = user.notes();
     let lane = user.agent_calls("lane_read", json!({})).unwrap();
     let note = Note { midi: before[0].midi.transposed(12), velocity: 0.5, ..before[0].clone() };

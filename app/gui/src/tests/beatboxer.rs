@@ -60,7 +60,7 @@ impl User {
 
     /// The middle of a step of a row, going by the kick on the first step.
     pub(super) fn step(&self, row: &str, step: usize) -> Pos2 {
-        let first: Rect = self.window.get_by_label_contains("Kick at beat 1.00").rect();
+        let first: Rect = self.window.get_by_label_contains("Kick at 1:01:00").rect();
         let y = self.window.get_by_label(&format!("Row {row}")).rect().center().y;
         Pos2::new(first.center().x + step as f32 * first.width(), y)
     }

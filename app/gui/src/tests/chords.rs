@@ -6,6 +6,7 @@ use humroll_dsp::{
 };
 
 use super::*;
+use crate::commands::Command;
 
 const KEYS: [u8; 3] = [57, 64, 72];
 
@@ -43,17 +44,17 @@ fn the_window_asks_before_it_downloads_and_takes_no_for_an_answer() {
 }
 
 #[test]
-fn where_auto_has_followed_one_voice_one_click_asks_for_chords() {
-    const OFFER: &str = "Hear as chords";
+fn where_auto_has_followed_one_voice_the_menu_asks_for_chords() {
     let mut user = User::with_demo();
-    user.click(OFFER);
+    user.menu("Lanes", "Detect chords");
     assert_eq!(user.lane().settings.engine, Some(humroll_sketch::Engine::BasicPitch));
-    assert!(user.window.query_by_label("Download").is_some() && user.window.query_by_label(OFFER).is_none());
+    assert!(user.window.query_by_label("Download").is_some() && !user.app().can(Command::HearChords));
 
     user.click("Undo");
-    assert!(user.window.query_by_label(OFFER).is_some());
-    user.choose("Hears", "One voice");
-    assert!(user.window.query_by_label(OFFER).is_none());
+    assert!(user.app().can(Command::HearChords));
+    user.click("Take settings");
+    user.choose("Listen for", "One voice");
+    assert!(!user.app().can(Command::HearChords));
 }
 
 #[test]
@@ -68,8 +69,9 @@ fn after_the_download_the_chord_appears_and_each_of_its_notes_can_be_edited_alon
     user.drag(PointerButton::Secondary, place, place);
     assert_eq!(user.keys(), [KEYS[0], KEYS[2]]);
 
-    user.choose("Hears", "One voice");
+    user.click("Take settings");
+    user.choose("Listen for", "One voice");
     assert_eq!(user.engine(), "pyin");
-    user.choose("Hears", "Chords");
+    user.choose("Listen for", "Chords");
     assert_eq!(user.keys(), [KEYS[0], KEYS[2]]);
 }

@@ -56,7 +56,7 @@ fn a_replaced_take_is_heard_only_when_asked_and_that_can_be_undone() {
     user.window.run_steps(6);
     user.window.snapshot_options("trouble", &snapshots::tolerance());
 
-    user.click("Hear again");
+    user.click("Redetect notes");
     assert_eq!(user.rows(), higher);
     assert!(!user.has_trouble());
     user.press(Modifiers::COMMAND, Key::Z);

@@ -85,7 +85,7 @@ fn one_key_goes_round_the_doubtful_and_corrected_notes() {
     user.choose("Key", "A");
     user.key(Key::J);
     let marked = user.selected();
-    assert!(matches!(&marked[..], [it] if it.starts_with("C5 at beat 2.50, ")), "{marked:?}");
+    assert!(matches!(&marked[..], [it] if it.starts_with("C5 at 1:07:00, ")), "{marked:?}");
     user.key(Key::J);
     assert_eq!(user.selected(), marked);
 }
@@ -122,7 +122,7 @@ fn the_keyboard_alone_walks_the_notes_and_repairs_them() {
     for key in [Key::ArrowLeft, Key::ArrowLeft, Key::Delete, Key::ArrowRight, Key::ArrowRight] {
         user.key(key);
     }
-    assert_eq!(user.selected(), ["C5 at beat 2.50"]);
+    assert_eq!(user.selected(), ["C5 at 1:07:00"]);
     user.press(SHIFT, Key::L);
     assert_eq!(user.app().editor.looped, Some(Beats(1.0)..Beats(2.0)));
     user.key(Key::Enter);
@@ -140,9 +140,9 @@ fn tab_reaches_every_control_and_space_then_works_it() {
         "Metronome",
         "Bass",
         "Key",
-        "Tempo",
+        "Take settings",
         "Strength",
-        "Trim end",
+        "Lane Tune",
         "Take",
         "Blend",
         "Send to FL",
@@ -169,7 +169,8 @@ fn edits_survive_every_slider() {
         user.key(key);
     }
     let pieces = [(3.0, 0.5, 64), (3.5, 0.5, 64)];
-    for (field, text) in [("Swing", "80"), ("Strength", "30"), ("Confidence", "100"), ("Confidence", "0")] {
+    for (field, text) in [("Swing", "80"), ("Strength", "30"), ("Clean up", "100"), ("Clean up", "0")] {
+        user.click(if field == "Clean up" { "Take settings" } else { "Lane settings" });
         user.fill(Role::SpinButton, &format!("{field} in percent"), text);
         assert_eq!(user.rows()[..2], pieces, "{field}");
     }

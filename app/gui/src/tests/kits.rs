@@ -59,7 +59,7 @@ fn corrections_are_kept_as_a_kit_which_a_later_sketch_chooses_and_outlives() {
 
     user.menu("File", "New sketch");
     user.beatbox("k.c.r...k.r.s...");
-    user.choose("Kit", "Untaught");
+    user.choose("Kit", "Built-in");
     user.choose("Kit", "Mine");
     assert_eq!(user.steps_of("Rim"), [4, 10]);
 

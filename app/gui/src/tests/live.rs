@@ -64,7 +64,7 @@ fn without_a_microphone_live_stays_off_and_says_why() {
 #[test]
 fn no_agent_can_switch_live_on_or_keep_what_it_has_heard() {
     let mut user = User::with_demo();
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     user.agent_calls("lane_read", json!({})).unwrap();
     for tool in ["live_start", "live_set", "live_keep", "live_stop"] {
         assert_eq!(user.agent_calls(tool, json!({})).unwrap_err().code, ErrorCode::UnknownOperation);
@@ -74,7 +74,7 @@ fn no_agent_can_switch_live_on_or_keep_what_it_has_heard() {
 #[test]
 fn the_bar_shows_the_sign_the_note_and_the_delay_and_its_choices_are_remembered() {
     let mut user = showing(User::with_demo(), playing());
-    for label in ["Playing A4", "Delay 38 ms", "42 s in memory", "Keep that"] {
+    for label in ["Playing A4", "Latency 38 ms", "42 s in memory", "Keep that"] {
         user.window.get_by_label(label);
     }
     user.window.get_by_label_contains("the microphone is on");

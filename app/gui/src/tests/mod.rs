@@ -89,7 +89,7 @@ fn preferences_are_remembered() {
 #[test]
 fn an_idle_window_with_the_meter_off_asks_for_no_frames() {
     let mut user = User::with_demo();
-    user.click("Meter");
+    user.menu("Transport", "Input meter");
     user.window.remove_cursor();
     user.window.run_steps(20);
     for _ in 0..20 {

@@ -96,7 +96,7 @@ fn a_box_selects_in_any_tool_and_the_selection_moves_together() {
     user.key(Key::D);
     user.select(1.2, 3.5);
     user.drag_on_roll([Modifiers::COMMAND | Modifiers::SHIFT; 2], (0.2, 58), (0.4, 56));
-    assert_eq!(user.selected(), ["A4 at beat 1.00", "C5 at beat 2.50", "E5 at beat 4.00"]);
+    assert_eq!(user.selected(), ["A4 at 1:01:00", "C5 at 1:07:00", "E5 at 1:13:00"]);
     user.key(Key::E);
     user.drag_on_roll(PLAIN, (1.2, 66), (3.5, 55));
     user.check(|it| it.drag_on_roll(PLAIN, (3.5, 64), (4.0, 63)), &[A, (2.0, 0.5, 59), (3.5, 1.0, 63), D]);
@@ -112,7 +112,7 @@ fn the_paint_delete_and_mute_tools_sweep() {
     user.check(|it| it.drag_on_roll(PLAIN, (3.5, 66), (3.5, 55)), &[A, B, D]);
     user.key(Key::T);
     user.drag_on_roll(PLAIN, (0.5, 57), (1.75, 60));
-    user.window.get_by_label("C5 at beat 2.50, muted");
+    user.window.get_by_label("C5 at 1:07:00, muted");
     assert_eq!((user.rows(), user.lane().output_notes().len()), (vec![C, D], 2));
     user.check(|it| it.drag_on_roll(PLAIN, (1.75, 60), (1.75, 60)), &[B, C, D]);
 }
@@ -132,8 +132,9 @@ fn glued_and_sliced_notes_take_their_pitch_from_the_curve_and_follow_the_setting
     let sliced = [(0.0, 1.0, 57), (1.0, 2.0, 60), (5.0, 1.0, 62)];
     user.check(|it| it.drag_on_roll(PLAIN, (0.9, 62), (1.1, 58)), &sliced);
     user.drag_on_roll(PLAIN, (1.05, 60), (1.05, 60));
-    user.click("Double");
     user.click("+12");
+    user.click("Take settings");
+    user.click("Double");
     assert_eq!(user.rows(), sliced.map(|(start, length, midi)| (2.0 * start, 2.0 * length, midi + 12)));
 }
 
@@ -177,7 +178,7 @@ fn a_double_click_opens_a_notes_properties() {
         user.window.step();
     }
     user.wait_until_idle();
-    for (field, text) in [("Pitch", "f#5"), ("Beat", "4.5"), ("Length", "0.75"), ("Velocity", "50")] {
+    for (field, text) in [("Pitch", "f#5"), ("Start", "1:15"), ("Length", "0:03:00"), ("Velocity", "50")] {
         user.fill(Role::SpinButton, field, text);
     }
     assert_eq!((user.rows()[2], user.notes()[2].velocity), ((3.5, 0.75, 66), 0.5));

@@ -102,12 +102,12 @@ fn the_button_and_the_lane_say_what_a_send_would_do_and_each_send_can_be_taken_b
 #[test]
 fn replacing_everything_is_asked_for_each_time_and_take_back_belongs_to_its_lane() {
     beside_fl(&[], |user| {
-        user.click("Replace everything…");
+        user.menu("More ways to send", "Replace everything…");
         user.window.get_by_label("This removes 1 note of your own from Bass, Pattern 1.");
         snapshot(user, "replace");
         user.click("Cancel");
         assert_eq!(in_fl("look"), [DRAWN]);
-        user.click("Replace everything…");
+        user.menu("More ways to send", "Replace everything…");
         user.click("Replace everything");
         assert_eq!(in_fl("note=1:4:91:700:24"), [&SUNG[..], &[91]].concat());
 
@@ -128,7 +128,7 @@ fn replacing_everything_is_asked_for_each_time_and_take_back_belongs_to_its_lane
 #[test]
 fn the_badge_says_so_while_a_send_would_need_the_producer() {
     beside_fl(&["hotkey=unarmed"], |user| {
-        user.window.get_by_label("FL Studio: 140 BPM, needs you");
+        user.window.get_by_label("FL Studio: 140 BPM, run the script");
         in_fl("menu");
         look_at_fl(user);
         user.window.get_by_label("FL Studio: 140 BPM, 4/4");
@@ -150,9 +150,9 @@ fn at_the_smallest_size_long_names_crowd_nothing_out_of_the_bars() {
     let names = [format!("channel-name=4:{NAME}"), format!("pattern-name=1:{NAME}")];
     beside_fl(&[&names[0], &names[1], "tempo=139.125", "hotkey=unarmed"], |user| {
         resize(user, SMALLEST_SIZE);
-        user.toggle_agent_switch("Let agents in");
+        user.toggle_agent_switch("Allow assistants");
         user.toggle_agent_switch("Read-only");
-        assert_in_a_row(user, &["Redo", "Agents: Read-only", "139.125 BPM, needs you", "Compact"]);
+        assert_in_a_row(user, &["Redo", "AI: read-only", "139.125 BPM, run the script", "Compact"]);
 
         in_fl("menu");
         user.import(NAME, &Vec::from_iter((0..12).map(|beat| tone((f64::from(beat), 0.5, 57)))));
@@ -161,13 +161,13 @@ fn at_the_smallest_size_long_names_crowd_nothing_out_of_the_bars() {
         user.click("Dismiss");
         user.press(Modifiers::SHIFT, Key::ArrowUp);
         let bottom = [
-            "Show in folder",
+            "More ways to export",
             "Take back",
             "Hear it in FL",
             "Channel",
             "Pattern",
-            "Replace everything",
             "Update 12 notes",
+            "More ways to send",
         ];
         assert_in_a_row(user, &bottom);
     });

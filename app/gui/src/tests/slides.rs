@@ -42,7 +42,7 @@ fn slide_labels(user: &User) -> usize {
 #[test]
 fn the_switch_and_the_amount_decide_what_slides() {
     let mut user = with_glides();
-    user.window.get_by_label("Slide to A4 at beat 2.25");
+    user.window.get_by_label("Slide to A4 at 1:06:00");
     user.window.get_by_label_contains("3 notes, 2 slides");
     user.fill(Role::SpinButton, "Slide amount in percent", "0");
     assert_eq!(slide_labels(&user), 0);
@@ -105,7 +105,7 @@ fn the_slide_tool_draws_at_the_notes_velocity_even_on_that_note_and_erasing_ther
     let mut user = with_glides();
     user.click("Slide tool");
     user.drag_on_roll(PLAIN, (2.3, 50), (2.3, 50));
-    user.window.get_by_label("Slide to D4 at beat 3.25");
+    user.window.get_by_label("Slide to D4 at 1:10:00");
     assert_eq!(user.rows(), [HELD, UP, (2.25, 0.5, 50), PLAIN_NOTE, LAST, DOWN]);
     assert_eq!(user.notes()[2].velocity, user.notes()[0].velocity);
     user.drag(PointerButton::Secondary, user.at(2.5, 50), user.at(2.5, 50));
@@ -118,17 +118,17 @@ fn the_keyboard_adds_a_slide_and_the_card_sets_porta() {
     user.key(Key::ArrowRight);
     user.press(Modifiers::SHIFT, Key::G);
     user.press(Modifiers::SHIFT, Key::ArrowUp);
-    assert_eq!(user.selected(), ["Slide to C5 at beat 1.50"]);
+    assert_eq!(user.selected(), ["Slide to C5 at 1:03:00"]);
     user.key(Key::ArrowRight);
     user.key(Key::Enter);
     user.click("Porta");
-    user.window.get_by_label("Porta C5 at beat 2.50");
+    user.window.get_by_label("Porta C5 at 1:07:00");
 }
 
 #[test]
 fn an_agent_proposes_a_slide_and_reads_it_back() {
     let mut user = User::with_tune();
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     let slide = json!({ "midi": 50, "start": 6, "length": 1, "slide": true, "porta": true, "color": 4 });
     user.agent_calls("notes_propose", json!({ "notes": [slide] })).unwrap();
     user.click("Accept");
@@ -147,8 +147,8 @@ fn for_a_vst_the_window_says_and_shows_what_is_sent_before_it_is() {
         assert!(user.window.query_by_label_contains("VST").is_none());
         user.choose("Channel", "Synth");
         user.window.get_by_label_contains("Synth is a VST, which ignores slide notes");
-        user.window.get_by_label("The VST gets D4 from beat 1.00 to 2.38");
-        user.window.get_by_label("The VST gets A4 from beat 2.25 to 4.00");
+        user.window.get_by_label("The VST gets D4 from 1:01:00 to 1:06:12");
+        user.window.get_by_label("The VST gets A4 from 1:06:00 to 1:13:00");
         snapshot(user, "slides-vst");
         user.click("Send to Synth");
         assert_eq!(in_fl("look"), [90, 50, 57, 53, 55, 48]);

@@ -79,7 +79,7 @@ fn editing_in_each_theme_and_size() {
 #[test]
 fn a_proposal() {
     let mut user = User::with_tune();
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     let last = user.lane().phrase.notes[3].id;
     let notes = json!([{ "midi": 65, "start": 5, "length": 1 }, { "midi": 67, "start": 6, "length": 1 }]);
     user.agent_calls("notes_propose", json!({ "notes": notes, "remove": [last], "comment": "End higher." }))
@@ -90,9 +90,9 @@ fn a_proposal() {
 #[test]
 fn steps() {
     let mut user = User::with_demo();
-    user.click("Steps");
-    for step in ["Harmonise", "Echo", "Chords"] {
-        user.choose("Add a step", step);
+    user.click("Note FX");
+    for step in ["Harmonise", "Echo", "Add chords"] {
+        user.choose("Add an effect", step);
     }
     user.click("Use echo");
     snapshot(&mut user, "steps");

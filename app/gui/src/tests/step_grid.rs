@@ -98,7 +98,7 @@ fn like_hits_follow_a_moved_one_in_plain_sight_and_in_one_undo_step() {
     user.add_row("Rim");
     let moved = |user: &mut User| {
         user.move_hit(CLICKS[0], "Rim");
-        user.window.get_by_label("Rim at beat 1.50, set by you");
+        user.window.get_by_label("Rim at 1:03:00, set by you");
         user.window.get_by_label_contains("2 hits followed to Rim");
         assert_eq!(user.window.query_all_by_label_contains(", followed").count(), 2);
     };
@@ -129,7 +129,7 @@ fn a_velocity_is_set_by_its_stem_or_by_the_wheel_and_moves_no_other_hit() {
     let before = user.notes();
     let strip = user.window.get_by_label("Velocities").rect();
     let stem =
-        pos2(user.window.get_by_label_contains("Snare at beat 2.00").rect().left(), strip.bottom() - 12.0);
+        pos2(user.window.get_by_label_contains("Snare at 1:05:00").rect().left(), strip.bottom() - 12.0);
     user.drag(PointerButton::Primary, stem, stem);
     let drawn = user.notes()[2].velocity;
     assert!((0.15..0.3).contains(&drawn), "{drawn}");
@@ -146,10 +146,10 @@ fn a_velocity_is_set_by_its_stem_or_by_the_wheel_and_moves_no_other_hit() {
 fn a_hit_added_on_a_swung_step_lies_with_the_beatboxed_ones() {
     let mut user = User::with_groove("kc..s...k...s...k...s...");
     user.fill(Role::SpinButton, "Swing in percent", "100");
-    let hat = user.window.get_by_label_contains("at beat 1.33").rect().center();
+    let hat = user.window.get_by_label_contains("at 1:02:08").rect().center();
     let under = pos2(hat.x, user.step("Kick", 0).y);
     user.drag(PointerButton::Primary, under, under);
-    user.window.get_by_label_contains("Kick at beat 1.33");
+    user.window.get_by_label_contains("Kick at 1:02:08");
 }
 
 #[test]
@@ -181,12 +181,12 @@ fn rows_are_added_up_to_eight_renamed_and_removed() {
 #[test]
 fn a_long_take_shows_its_later_bars_page_by_page() {
     let mut user = User::with_groove(&GROOVE.repeat(3));
-    assert!(user.window.query_by_label_contains("Snare at beat 24.00").is_none());
+    assert!(user.window.query_by_label_contains("Snare at 6:13:00").is_none());
     user.click("Later bars");
-    user.window.get_by_label_contains("Snare at beat 24.00");
+    user.window.get_by_label_contains("Snare at 6:13:00");
     assert!(user.window.query_by_label("Later bars").is_none());
     user.click("Earlier bars");
-    user.window.get_by_label_contains("Kick at beat 1.00");
+    user.window.get_by_label_contains("Kick at 1:01:00");
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn an_exported_groove_opens_as_a_drum_lane_that_cannot_be_taught() {
 #[test]
 fn a_proposed_hit_of_another_drum_shows_in_a_row_of_its_own() {
     let mut user = User::with_groove(GROOVE);
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     user.agent_calls("notes_propose", json!({ "notes": [{ "midi": 49, "start": 0, "length": 0.25 }] }))
         .unwrap();
     user.window.get_by_label_contains("proposes adding 1 hit.");

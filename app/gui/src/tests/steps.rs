@@ -19,7 +19,7 @@ fn with_steps(steps: &[&str]) -> User {
     let mut user = User::with_tune();
     user.choose("Key", "A");
     user.key(Key::F6);
-    steps.iter().for_each(|step| user.choose("Add a step", step));
+    steps.iter().for_each(|step| user.choose("Add an effect", step));
     user
 }
 
@@ -42,10 +42,10 @@ fn program_asks(user: &mut User, request: Value) -> Value {
 fn steps_are_added_turned_reordered_bypassed_and_removed() {
     let mut user = with_steps(&["Harmonise"]);
     assert_eq!(pitches_at(&user, 0.0), [57, 60]);
-    user.fill(Role::SpinButton, "harmonise steps as a number", "4");
+    user.fill(Role::SpinButton, "harmonise steps as a number", "5th up");
     assert_eq!(pitches_at(&user, 0.0), [57, 64]);
 
-    user.choose("Add a step", "Arpeggiate");
+    user.choose("Add an effect", "Arpeggiate");
     user.choose("arpeggiate direction", "Down");
     assert_eq!(pitches_at(&user, 0.0), [64]);
     user.click("Move up arpeggiate");
@@ -75,7 +75,7 @@ fn made_notes_follow_the_note_that_is_edited() {
     let mut user = with_steps(&["Harmonise"]);
     let [sung, made] = [0, 1].map(|place| user.find(&user.notes()[place]).0.center());
     user.drag(PointerButton::Primary, made, made + vec2(0.0, -60.0));
-    user.window.get_by_label_contains("A step has made these notes");
+    user.window.get_by_label_contains("Note FX has made these notes");
     user.drag(PointerButton::Primary, sung, sung);
     user.press(Modifiers::COMMAND, Key::ArrowDown);
     assert_eq!(pitches_at(&user, 0.0), [45, 48]);
@@ -84,7 +84,7 @@ fn made_notes_follow_the_note_that_is_edited() {
 #[test]
 fn a_programs_kernel_becomes_a_step_that_sees_the_selection() {
     let mut user = User::with_tune();
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     let source = r#"fn kernel() { #{ id: "demo.lift@1", title: "Lift", grants: ["notes.read", "notes.write", "input.read"],
             params: [#{ name: "by", value: 12, min: 0, max: 24 }, #{ name: "fine", value: 0.123456, min: 0, max: 1 }] } }
         fn run(params) { for note in notes() { if is_selected(note) { note.midi += params.by } emit(note) } }"#;
@@ -106,7 +106,7 @@ fn a_programs_kernel_becomes_a_step_that_sees_the_selection() {
 #[test]
 fn the_producer_sees_and_ends_a_pause_and_a_pin() {
     let mut user = User::with_tune();
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     user.agent_calls("pin", json!({ "node": "transpose-1" })).unwrap();
     user.click("-12");
     assert_eq!(user.rows(), TUNE);
@@ -139,7 +139,7 @@ fn the_switches_govern_this_sessions_transports_and_another_processes() {
     };
     let both = |code: ErrorCode| [Some(code), Some(code)];
     assert_eq!((codes(&user, "status"), codes(&user, "quit")), (both(ErrorCode::AgentsOff), [None, None]));
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     assert_eq!(codes(&user, "reset"), [None, None]);
     user.toggle_agent_switch("Read-only");
     assert_eq!((codes(&user, "reset"), codes(&user, "status")), (both(ErrorCode::ReadOnly), [None, None]));

@@ -1,7 +1,7 @@
 //! The settings that decide where notes fall in the bar.
 
 use eframe::egui::{Key, PointerButton, Role, vec2};
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use humroll_dsp::{
     Hertz, Pitch, Seconds,
     synth::{self, Tone},
@@ -20,16 +20,17 @@ fn starts(user: &User) -> Vec<f64> {
 fn double_and_half_rename_the_beat_and_keep_following_it() {
     let mut user = User::with_demo();
     let before = starts(&user);
+    user.click("Take settings");
     user.click("Double");
     assert_eq!(starts(&user), Vec::from_iter(before.iter().map(|start| 2.0 * start)));
-    user.window.get_by_label_contains("fitted to 200 BPM");
+    user.reads_in_details("Fitted to 200 BPM");
     user.click("Half");
     assert_eq!(starts(&user), before);
 
-    user.choose("Timing", "Keep my timing");
-    user.window.get_by_label_contains("; 100 BPM;");
-    user.choose("Timing", "Fit to FL's tempo");
-    user.window.get_by_label_contains("fitted to 100 BPM");
+    user.choose("Timing", "Fixed tempo");
+    user.reads_in_details("100 BPM");
+    user.choose("Timing", "Follow my beat");
+    user.reads_in_details("Fitted to 100 BPM");
 }
 
 #[test]
@@ -47,6 +48,7 @@ fn open_wav(user: &mut User, tones: &[Tone]) {
     humroll_audio::write_wav(&path, &synth::hum(tones, RATE), RATE).unwrap();
     user.app_mut().open(vec![path]);
     user.wait_until_idle();
+    user.open_take_settings();
 }
 
 fn exported(user: &User) -> MidiFile {
@@ -74,7 +76,7 @@ fn quarter_notes_at_75_bpm_are_exported_on_consecutive_beats_of_that_tempo() {
     let mut user = User::new();
     let beats = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
     open_wav(&mut user, &at_tempo(75.0, 0.4, &beats));
-    user.fill(Role::SpinButton, "Tempo", "75");
+    user.fill(Role::SpinButton, "Sung tempo", "75");
     let file = exported(&user);
     assert_eq!(
         (file.bpm, Vec::from_iter(file.notes.iter().map(|note| note.start.0))),
@@ -87,7 +89,7 @@ fn quarter_notes_at_75_bpm_are_exported_on_consecutive_beats_of_that_tempo() {
 fn a_tone_of_440_hertz_has_the_same_row_label_and_export() {
     let mut user = User::new();
     open_wav(&mut user, &[Tone::new(Seconds(0.2), Seconds(1.0), Hertz(440.0).into()).with_vibrato(0.0)]);
-    let row = user.window.get_by_label("A5 at beat 1.00").rect();
+    let row = user.window.get_by_label("A5 at 1:01:00").rect();
     let beside = row.right_center() + vec2(60.0, 0.0);
     user.drag(PointerButton::Primary, beside, beside);
     assert_eq!(Vec::from_iter(exported(&user).notes.iter().map(|note| note.midi.get())), [69, 69]);
@@ -98,7 +100,7 @@ fn a_tone_of_440_hertz_has_the_same_row_label_and_export() {
 fn without_fl_a_dropped_file_takes_a_tempo_and_a_bar_one_and_is_quantised() {
     let mut user = User::new();
     open_wav(&mut user, &at_tempo(100.0, 0.7, &[0.53, 0.96, 2.04, 2.73, 4.0]));
-    user.fill(Role::SpinButton, "Tempo", "100");
+    user.fill(Role::SpinButton, "Sung tempo", "100");
     user.fill(Role::SpinButton, "Bar 1", "0.7");
     assert_eq!(starts(&user), [0.5, 1.0, 2.0, 2.75, 4.0]);
 }
@@ -111,7 +113,7 @@ fn a_note_at_three_seconds_lies_one_second_into_a_take_whose_first_two_are_trimm
         &mut user,
         &[(0.5, 62.0), (3.0, 57.0)].map(|(at, pitch)| Tone::new(Seconds(at), Seconds(0.5), Pitch(pitch))),
     );
-    for (field, text) in [("Tempo", "60"), ("Trim start", "2"), ("Bar 1", "2")] {
+    for (field, text) in [("Sung tempo", "60"), ("Trim start", "2"), ("Bar 1", "2")] {
         user.fill(Role::SpinButton, field, text);
     }
     user.key(Key::F);
@@ -128,9 +130,13 @@ fn a_note_at_three_seconds_lies_one_second_into_a_take_whose_first_two_are_trimm
 fn starts_on_screen(user: &User) -> Vec<f64> {
     let delivered = user.lane().output_notes();
     for note in &delivered {
-        user.window.get_by_label_contains(&format!("{} at beat {:.2}", note.midi, note.start.0 + 1.0));
+        user.window.get_by_label_contains(&user.label_of(note));
     }
-    let drawn = user.window.query_all_by_label_contains(" at beat ").count();
+    let drawn = user
+        .window
+        .query_all_by_label_contains(" at ")
+        .filter(|it| it.accesskit_node().role() == Role::GraphicsObject)
+        .count();
     assert_eq!(drawn - user.window.query_all_by_label_contains("0, muted").count(), delivered.len());
     delivered.iter().map(|note| note.start.0).collect()
 }
@@ -138,6 +144,7 @@ fn starts_on_screen(user: &User) -> Vec<f64> {
 #[test]
 fn each_place_for_a_pickup_is_drawn_as_it_is_delivered() {
     let mut user = User::with_tune();
+    user.open_take_settings();
     assert!(user.window.query_by_label("Pickup").is_none());
     user.fill(Role::SpinButton, "Bar 1", "1.25");
     user.key(Key::F);

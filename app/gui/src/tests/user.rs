@@ -21,7 +21,7 @@ use humroll_sketch::{Lane, Settings};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{app::App, theme::USUAL_SIZE};
+use crate::{app::App, position, theme::USUAL_SIZE};
 
 /// Start and length in beats, and MIDI number.
 pub(super) type Row = (f64, f64, u8);
@@ -190,7 +190,7 @@ impl User {
     }
 
     pub(super) fn toggle_agent_switch(&mut self, switch: &str) {
-        self.window.get_by_label_contains("Agents:").click();
+        self.window.get_by_label_contains("AI:").click();
         self.wait_until_idle();
         self.click(switch);
         self.click("Close");
@@ -208,14 +208,33 @@ impl User {
 
     /// The labels of the selected notes.
     pub(super) fn selected(&self) -> Vec<String> {
-        let notes = self.window.query_all_by_label_contains(" at beat ").map(|note| note.accesskit_node());
+        let notes = self.window.query_all_by_role(Role::GraphicsObject).map(|note| note.accesskit_node());
         let is_on = Some(eframe::egui::accesskit::Toggled::True);
         notes.filter(|note| note.toggled() == is_on).filter_map(|note| note.label()).collect()
     }
 
+    /// How the label of a note starts.
+    pub(super) fn label_of(&self, note: &Note) -> String {
+        format!("{} at {}", note.midi, position::written(note.start, self.lane().phrase.meter))
+    }
+
+    /// Shows the Take tab, with all of its settings.
+    pub(super) fn open_take_settings(&mut self) {
+        self.click("Take settings");
+        self.click("More settings");
+    }
+
+    /// Checks that the lane's details have a line with `remark`.
+    #[track_caller]
+    pub(super) fn reads_in_details(&mut self, remark: &str) {
+        self.click("Details");
+        self.window.get_by_label(remark);
+        self.click("Details");
+    }
+
     /// Where a note is on screen, and how wide a beat is.
     pub(super) fn find(&self, note: &Note) -> (Rect, f32) {
-        let label = format!("{} at beat {:.2}", note.midi, note.start.0 + 1.0);
+        let label = self.label_of(note);
         let rect = self.window.get_all_by_label_contains(&label).next().unwrap().rect();
         (rect, rect.width() / note.length.0 as f32)
     }

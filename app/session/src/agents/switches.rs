@@ -61,21 +61,21 @@ pub(super) enum Limit {
 impl Limit {
     /// By the switches of a window that is open.
     pub(super) fn of_window(switches: Switches) -> Option<Self> {
-        let ask = |action| format!("Ask the producer to {action} under Agents in humroll's window.");
-        switches.limit(|| ask("tick Let agents in"), || ask("untick Read-only"))
+        let ask = |action| format!("Ask the producer to {action} under AI assistants in humroll's window.");
+        switches.limit(|| ask("tick Allow assistants"), || ask("untick Read-only"))
     }
 
     /// By the switches that are saved in `home`, whether or not a window is open.
     pub(super) fn saved_in(home: &Path) -> Option<Self> {
         let ask = |action, field| {
             format!(
-                "Ask the producer to open humroll's window and {action} under Agents, or to set {field} in {}.",
+                "Ask the producer to open humroll's window and {action} under AI assistants, or to set {field} in {}.",
                 home.join(FILE).display()
             )
         };
         match Switches::load(home) {
             Ok(saved) => saved.limit(
-                || ask("tick Let agents in", "\"enabled\" to true"),
+                || ask("tick Allow assistants", "\"enabled\" to true"),
                 || ask("untick Read-only", "\"read_only\" to false"),
             ),
             Err(unreadable) => Some(Self::Off(unreadable.message)),

@@ -105,6 +105,7 @@ impl AnyKernel {
                 max: schema["maximum"].as_f64(),
                 choices: words.map(str::to_owned).collect(),
                 about: schema["description"].as_str().unwrap_or_default().to_owned(),
+                ..Param::default()
             }
         };
         schema["properties"].as_object().into_iter().flatten().map(param).collect()
