@@ -4,6 +4,7 @@ mod beatbox;
 mod calibration;
 mod hear_in_fl;
 mod hum_fix_and_send;
+mod looping;
 mod outputs;
 
 use std::{fs, process::Stdio, thread, time::Duration};
@@ -116,8 +117,8 @@ fn a_bass_line_hummed_along_to_fl_lands_on_its_sixteenths_and_can_be_taken_back(
     wait_for("the send to be taken back", || (desktop.sandbox.notes_in_fl() == [DRUM]).then_some(()));
 }
 
-/// Hums a pickup and two rounds of the pattern. FL slows to 90 BPM in the first round, and is stopped in the second.
-/// Returns the tick and the MIDI number that each note should have there.
+/// Hums a pickup and two rounds of the pattern, as one take. FL slows to 90 BPM in the first round, and is stopped in
+/// the second. Returns the tick and the MIDI number that each note should have there.
 fn hum_through_a_change_of_tempo(desktop: &Desktop) -> Vec<(i64, i64)> {
     const BEATS: [f64; 11] = [-1.0, 0.0, 1.5, 3.0, 4.0, 5.5, 7.0, 8.0, 9.5, 11.0, 13.0];
     const BAR_ONE: f64 = 0.7;
@@ -127,6 +128,8 @@ fn hum_through_a_change_of_tempo(desktop: &Desktop) -> Vec<(i64, i64)> {
     let tone = |&(beat, midi): &(f64, i64)| {
         Tone::new(Seconds(BAR_ONE + seconds(beat)), Seconds(0.3), Pitch(midi as f32))
     };
+    desktop.click("Loop recording");
+    desktop.click("No loop");
     let actions = [format!("{}@tempo=90", seconds(CHANGE)), format!("{}@stop", seconds(10.5))];
     hum_along(desktop, &synth::hum(&Vec::from_iter(line.iter().map(tone)), RATE), BAR_ONE, &actions);
 

@@ -5,7 +5,7 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 use eframe::egui::{Context, Theme, Vec2, ViewportCommand, WindowLevel};
 use humroll_operations::{
     KitReport, MicrophoneList, MicrophoneOpen, NewLane, PlaybackStart, PlaybackStop, PreferencesSet,
-    RecordStart, RecordStop, SketchList, SketchOpen, SpeakerList, TakeImport,
+    RecordStop, SketchList, SketchOpen, SpeakerList, TakeImport,
 };
 use humroll_score::{Beats, Sound};
 use humroll_session::{Job, Listening, LiveBeat, LiveTake, Preferences, Session, View, Window};
@@ -18,6 +18,7 @@ use crate::{
     panel_state::{SendState, Sheet, Sheets, StepsPanel, Tab},
     pitch_trace::PitchTrace,
     roll::Editor,
+    takes::TakeLanes,
     tap_tempo::TapTempo,
     tasks::{Kind, Tasks},
     theme::{self, COMPACT_SIZE, SMALLEST_SIZE},
@@ -66,6 +67,7 @@ pub(crate) struct App {
     pub(crate) sheets: Sheets,
     pub(crate) chosen_tab: Tab,
     pub(crate) steps: StepsPanel,
+    pub(crate) take_lanes: TakeLanes,
     pub(crate) taps: TapTempo,
     pub(crate) trace: PitchTrace,
     pub(crate) active_lane: ActiveLane,
@@ -106,6 +108,7 @@ impl App {
             sheets: Sheets::default(),
             chosen_tab: Tab::default(),
             steps: StepsPanel::default(),
+            take_lanes: TakeLanes::default(),
             taps: TapTempo::default(),
             trace: PitchTrace::default(),
             active_lane: ActiveLane::Newest,
@@ -198,7 +201,7 @@ impl App {
         self.preferences.hum_along && self.view.project().is_some()
     }
 
-    fn has_click_track(&self) -> bool {
+    pub(crate) fn has_click_track(&self) -> bool {
         self.preferences.count_in || self.preferences.metronome
     }
 
@@ -207,22 +210,8 @@ impl App {
         self.live_beat = None;
     }
 
-    pub(crate) fn start_recording(&mut self) {
-        self.notices.clear();
-        self.forget_live_take();
-        let settings = match self.lane() {
-            Some(lane) => self.controls.for_next_take(&self.view, lane, self.has_click_track()),
-            None => self.settings(),
-        };
-        self.tasks.submit(
-            Kind::Record,
-            RecordStart { lane: self.lane().map(|it| it.id.clone()), settings, ..RecordStart::default() },
-            |_, _| {},
-        );
-    }
-
     pub(crate) fn stop_recording(&mut self) {
-        self.tasks.submit(Kind::Record, RecordStop {}, Self::show_new_take);
+        self.tasks.submit(Kind::Record, RecordStop {}, Self::show_recorded);
     }
 
     pub(crate) fn play(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui};
+use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui, UiBuilder};
 use humroll_session::MicrophoneState;
 use humroll_sketch::Settings;
 
@@ -44,9 +44,21 @@ impl App {
         let status = Panel::bottom("status").frame(Frame::new().fill(Palette::of(ui).panel));
         status.min_size(0.0).show(ui, |ui| panels::status(ui, self));
         panels::banners(ui, self);
+        let takes = self.shows_take_lanes().then(|| {
+            let panel =
+                Panel::bottom("takes").frame(Frame::new().fill(Palette::of(ui).panel)).resizable(false);
+            panel
+                .exact_size(panels::take_lanes_height(ui, self))
+                .show(ui, |ui| ui.allocate_space(ui.available_size()).1)
+                .inner
+        });
         CentralPanel::default()
             .frame(Frame::new().fill(Palette::of(ui).canvas))
             .show(ui, |ui| self.centre(ui));
+        // After the roll, with which they scroll and zoom.
+        if let Some(area) = takes {
+            panels::take_lanes(&mut ui.new_child(UiBuilder::new().id_salt("takes").max_rect(area)), self);
+        }
         panels::sheet(ui, self);
 
         if self.listening.recording || self.playhead.is_some() {

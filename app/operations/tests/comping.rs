@@ -279,6 +279,16 @@ fn names_stay_with_their_takes_and_a_removed_takes_bars_go_to_the_main_one() {
 }
 
 #[test]
+fn the_first_recording_of_an_empty_lane_has_no_blank_take_before_it() {
+    let fixture = Fixture::looped();
+    fixture.call("sketch_new", json!({}));
+    fixture.call("lane_add", json!({ "settings": { "grid": "1/16" } }));
+    fixture.record(&three_passes(), on_the_beat(), two_bar_loop());
+    assert_eq!(fixture.rows_of_takes(), [&FIRST[..], &SECOND, &THIRD]);
+    assert!(!fixture.document().contains("input@1"));
+}
+
+#[test]
 fn a_wrong_take_span_or_name_is_refused_and_changes_nothing() {
     let fixture = Fixture::comped();
     let before = fixture.document();

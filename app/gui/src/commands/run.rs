@@ -31,6 +31,7 @@ impl Switch {
             Self::CountIn => &mut preferences.count_in,
             Self::Metronome => &mut preferences.metronome,
             Self::HumAlong => &mut preferences.hum_along,
+            Self::LoopRecording => &mut preferences.loop_recording,
             Self::Meter => &mut preferences.meter,
             Self::Loop => &mut preferences.looped,
             Self::HearInFl => &mut preferences.hear_in_fl,
@@ -76,6 +77,7 @@ impl App {
             }
             Command::Pull | Command::KeyFromFl => is_linked && fl_is_free,
             Command::Play | Command::Lane(_) => !self.view.lanes.is_empty(),
+            Command::TakeLanes | Command::PunchIn => self.lane().is_some(),
             Command::Take(_) => self.lane().is_some_and(|lane| lane.take_count > 1),
             Command::HearAgain => {
                 self.lane().is_some_and(|lane| lane.has_take) && !self.tasks.is_running(Kind::Load)
@@ -103,6 +105,7 @@ impl App {
             Command::Tool(tool) => self.editor.tool == tool,
             Command::MuteLane => of_lane(|settings| settings.mute),
             Command::SoloLane => of_lane(|settings| settings.solo),
+            Command::TakeLanes => self.take_lanes.is_open,
             Command::Live => self.is_live(),
             Command::Tab(tab) => self.tab() == tab,
             Command::Compact => self.full_size.is_some(),
@@ -149,6 +152,8 @@ impl App {
         match command {
             Command::Hum | Command::Play if self.is_recording() => self.stop_recording(),
             Command::Hum => self.start_recording(),
+            Command::PunchIn => self.punch_in(),
+            Command::TakeLanes => self.take_lanes.is_open ^= true,
             Command::Live => self.toggle_live(),
             Command::Keep => self.keep_live(),
             Command::Play if self.playhead.is_some() => self.stop_playing(),

@@ -1,10 +1,9 @@
 //! The bar over the roll: the tools, the snap, the blend of voice and notes, and the lane's takes.
 
 use eframe::egui::{Align, Layout, Popup, PopupCloseBehavior, RichText, Slider, Ui, vec2};
-use humroll_operations::TakeChoose;
-use humroll_sketch::Lane;
 use lucide_icons::Icon;
 
+use super::take_menu::take_list;
 use crate::{
     app::App,
     commands::Command,
@@ -30,7 +29,7 @@ pub(crate) fn tools(ui: &mut Ui, app: &mut App) {
         app.icon_button(ui, Command::Note(NoteCommand::Fit));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let Some(lane) = app.lane().cloned() else { return };
-            ui.add_enabled_ui(!app.is_take_in_progress(), |ui| takes(ui, app, &lane));
+            ui.add_enabled_ui(!app.is_take_in_progress(), |ui| take_list(ui, app, &lane));
             ui.add_space(6.0);
             ui.add_enabled_ui(lane.recording.is_some(), |ui| {
                 if ui.available_width() >= BLEND_WIDTH {
@@ -60,12 +59,4 @@ fn blend(ui: &mut Ui, app: &mut App) {
             app.change_preferences(|preferences| preferences.blend = blend);
         }
     });
-}
-
-fn takes(ui: &mut Ui, app: &mut App, lane: &Lane) {
-    let options = (0..lane.take_count).map(|take| (take, format!("Take {}", take + 1)));
-    let shown = format!("Take {} of {}", lane.take_index + 1, lane.take_count);
-    if let Some(take) = widgets::menu(ui, "Take", 116.0, shown, lane.take_index, options) {
-        app.tasks.post(TakeChoose { lane: Some(lane.id.clone()), take });
-    }
 }

@@ -3,7 +3,7 @@
 use eframe::egui::{Align, Layout, RichText, Role, Ui, WidgetInfo, vec2};
 use lucide_icons::Icon;
 
-use super::{microphone, song};
+use super::{loop_recording::loop_recording, microphone, song};
 use crate::{
     app::App,
     commands::{Command, Switch},
@@ -33,6 +33,8 @@ pub(crate) fn transport(ui: &mut Ui, app: &mut App) {
         for switch in [Switch::CountIn, Switch::Metronome, Switch::HumAlong].map(Command::Switch) {
             if has_words { app.button(ui, switch, [0.0, 28.0]) } else { app.icon_button(ui, switch) }
         }
+        loop_recording(ui, app);
+        app.icon_button(ui, Command::PunchIn);
         app.button(ui, Command::Live, [0.0, 28.0]);
         ui.add_space((ui.available_width() - SONG_WIDTH).max(0.0));
         let size = vec2(ui.available_width(), ROW_HEIGHT);

@@ -17,6 +17,7 @@ use super::{
     slides,
     snap::{Snap, SnapGrid},
     surface::Surface,
+    timeline::Timeline,
     tool::Tool,
 };
 
@@ -55,6 +56,8 @@ pub(crate) struct Editor {
     /// Where playing starts, and notes are pasted.
     pub(crate) cursor: Option<Beats>,
     pub(crate) looped: Option<Range<Beats>>,
+    /// As it was last shown.
+    pub(crate) timeline: Option<Timeline>,
     pub(super) scroll_zoom: ScrollZoom,
     /// Those of the last frame's lane.
     pub(super) rows: Rows,

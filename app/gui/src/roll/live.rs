@@ -7,6 +7,7 @@ use humroll_session::{LiveBeat, LiveTake};
 use humroll_sketch::{Settings, Viewport};
 
 use super::{
+    live_loop::{bar_number, paint_passes},
     paint::paint_note,
     rows::Rows,
     shown::{Mark, ShownNote},
@@ -91,7 +92,10 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
     let x = surface.x_from_beats(placement.beats(now));
     painter.vline(x, surface.rect.y_range(), Stroke::new(1.5, palette.alert));
     match beat {
-        Some(beat) => surface.paint_edges(ui.painter(), beat.meter.bar(), |bar| (bar + 1).to_string()),
+        Some(beat) => {
+            paint_passes(ui, &surface, beat, placement.beats(now));
+            surface.paint_edges(ui.painter(), beat.meter.bar(), |bar| bar_number(beat, bar).to_string());
+        }
         None => surface
             .paint_edges(ui.painter(), Beats(1.0), |second| format!("{}:{:02}", second / 60, second % 60)),
     }

@@ -8,6 +8,7 @@ mod followers;
 mod handle;
 mod keys;
 mod live;
+mod live_loop;
 mod mouse;
 mod note_drag;
 mod paint;
@@ -22,6 +23,7 @@ mod slides;
 mod snap;
 mod step_grid;
 mod surface;
+mod timeline;
 mod tool;
 mod velocities;
 
@@ -37,6 +39,7 @@ use shown::applied;
 pub(crate) use snap::Snap;
 pub(crate) use surface::Headers;
 use surface::Surface;
+pub(crate) use timeline::Timeline;
 pub(crate) use tool::Tool;
 
 impl Editor {
@@ -63,6 +66,7 @@ impl Editor {
         self.scroll_zoom.navigate(ui, &response, &surface);
         self.keep_in_view(scene, &surface);
         surface.viewport = self.scroll_zoom.of(lane, width);
+        self.timeline = Some(Timeline::of(&surface));
         self.grid = self.snap.grid(lane, &surface);
 
         let mut notes = self.follow_mouse(ui, &response, &surface, lane);

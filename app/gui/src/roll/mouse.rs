@@ -39,6 +39,7 @@ pub(crate) const GESTURES: &[(&str, &str)] = &[
     ("Loop a span", "Right-drag the ruler"),
     ("Move bar 1", "Drag its flag"),
     ("Trim the take", "Drag its ends"),
+    ("Use part of a take", "Drag across its row"),
 ];
 
 const VELOCITY_PER_NOTCH: f32 = 0.03;

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use eframe::egui::{
     Align2, Color32, FontId, Painter, Rect, Role, Sense, Shape, Stroke, StrokeKind, Ui, WidgetInfo, vec2,
 };
-use humroll_score::{Note, Placement};
-use humroll_sketch::{Lane, NoteEdits, PitchTrack};
+use humroll_dsp::Seconds;
+use humroll_score::{Beats, Note, Placement};
+use humroll_sketch::{Lane, LaneTake, NoteEdits, Phrase, PitchTrack};
 
 use super::{
     drag::Drag,
@@ -80,7 +81,7 @@ impl Editor {
                 &ui.painter().with_clip_rect(strip),
                 surface,
                 lane,
-                |painter, track, placement| {
+                |painter, _, track, placement| {
                     surface.paint_waveform(painter, track.frames(), placement, track.peak(), strip);
                 },
             );
@@ -101,7 +102,7 @@ impl Editor {
                 .inspect(|&step| surface.paint_lines(painter, step, palette.raised.gamma_multiply(0.45)));
         }
         surface.paint_bars(painter, phrase.meter);
-        paint_recording(painter, surface, lane, |painter, track, placement| {
+        paint_recording(painter, surface, lane, |painter, phrase, track, placement| {
             if are_drums {
                 surface.paint_waveform(
                     painter,
@@ -141,15 +142,29 @@ fn paint_recording(
     painter: &Painter,
     surface: &Surface,
     lane: &Lane,
-    paint: impl Fn(&Painter, &PitchTrack, &Placement),
+    paint: impl Fn(&Painter, &Phrase, &PitchTrack, &Placement),
 ) {
+    let within = |from: Beats, to: Beats| {
+        let across = surface.x_from_beats(from)..=surface.x_from_beats(to);
+        painter.with_clip_rect(Rect::from_x_y_ranges(across, surface.whole.y_range()))
+    };
+    if lane.is_comped() {
+        for LaneTake { phrase, placement, used, .. } in &lane.takes {
+            let Some(track) = &phrase.pitch_track else { continue };
+            let trim = phrase.trim.clone().unwrap_or(Seconds(0.0)..track.duration());
+            let [first, last] = [trim.start, trim.end].map(|time| placement.beats(time));
+            let parts = used.iter().map(|span| within(span.start.max(first), span.end.min(last)));
+            parts
+                .filter(|it| it.clip_rect().is_positive())
+                .for_each(|it| paint(&it, phrase, track, placement));
+        }
+        return;
+    }
     let phrase = lane.shown();
-    let Some(analysis) = &phrase.pitch_track else { return };
-    paint(painter, analysis, &phrase.placement);
+    let Some(track) = &phrase.pitch_track else { return };
+    paint(painter, phrase, track, &phrase.placement);
     if let Some(span) = &phrase.wrapped {
-        let across = surface.x_from_beats(span.start)..=surface.x_from_beats(span.end);
-        let area = Rect::from_x_y_ranges(across, surface.whole.y_range());
-        paint(&painter.with_clip_rect(area), analysis, &phrase.placement.shifted(span.end));
+        paint(&within(span.start, span.end), phrase, track, &phrase.placement.shifted(span.end));
     }
 }
 

@@ -61,7 +61,8 @@ impl Editor {
             let [whole, _] = take_spans(lane).unwrap_or_default();
             let [first, last] = [whole.start, whole.end].map(|time| lane.shown().placement.beats(time));
             let strip = surface.take_strip().y_range();
-            for (from, to) in [(first, start), (end, last)] {
+            // Another take may be used where this one is trimmed.
+            for (from, to) in [(first, start), (end, last)].into_iter().filter(|_| !lane.is_comped()) {
                 painter.rect_filled(
                     between(from, to, Rangef::new(strip.min, surface.rect.bottom())),
                     0.0,

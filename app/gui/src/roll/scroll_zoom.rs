@@ -1,5 +1,7 @@
 //! What part of a lane is in view. It holds still under edits, and is fitted again when the notes would leave it.
 
+use std::ops::Range;
+
 use eframe::egui::{PointerButton, Rect, Response, Ui, UiBuilder, Vec2, vec2};
 use humroll_dsp::{Pitch, Seconds};
 use humroll_score::{Beats, Bpm, Note};
@@ -32,14 +34,17 @@ struct BulkChanges {
     steps: Vec<Option<Value>>,
     /// How many notes a program has written.
     written: usize,
+    /// Where each take is used.
+    takes: Vec<Vec<Range<Beats>>>,
 }
 
 impl BulkChanges {
-    fn of(Lane { phrase, steps, recording, .. }: &Lane) -> Self {
+    fn of(Lane { phrase, steps, recording, takes, .. }: &Lane) -> Self {
         Self {
             transposition: phrase.transposition,
             steps: steps.iter().map(|step| (!step.bypass).then(|| step.values.clone())).collect(),
             written: if recording.is_none() { phrase.detected_count } else { 0 },
+            takes: takes.iter().map(|take| take.used.clone()).collect(),
         }
     }
 }

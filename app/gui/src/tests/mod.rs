@@ -15,6 +15,7 @@ mod slides;
 mod snapshots;
 mod step_grid;
 mod steps;
+mod takes;
 mod timing;
 mod user;
 

@@ -35,8 +35,16 @@ impl Sketch {
             ));
         }
         let graph = self.running.graph();
-        let chain: HashSet<&str> =
-            graph.chain(&graph.output(lane)?.source).map(|node| node.name.as_str()).collect();
+        let output = graph.output(lane)?;
+        let file = &self.running.take_node(lane)?.name;
+        // The other passes of its loop that are in use are the same recording.
+        let spliced = graph.splices(output).into_iter().map(|(_, take)| &output.takes[take]);
+        let passes = spliced.filter(|last| graph.chain(last).any(|node| node.name == *file));
+        let chain: HashSet<&str> = passes
+            .chain([&output.source])
+            .flat_map(|last| graph.chain(last))
+            .map(|node| node.name.as_str())
+            .collect();
         self.running.takes.insert(self.running.take_node(lane)?.take_file(), take);
 
         let mut next = Version { paused_at: None, ..self.draft() };

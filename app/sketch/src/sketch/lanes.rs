@@ -84,10 +84,14 @@ impl Sketch {
         if let Some(lane) = lane {
             let inherited = Settings::of(lane, &graph).of_every_take();
             let settings = settings_for(&settings.or(&inherited), &parts[main]);
-            let mut comp = Comp::of(lane, &graph);
+            let earlier = self.takes_to_keep(lane);
+            let mut comp = earlier.clone().unwrap_or_default();
             let newest = comp.add(document.add_chain(&take_node, number, selection(&parts[main])));
             comp.use_throughout(newest);
             comp.write(&mut document, lane, &graph);
+            if earlier.is_none() {
+                self.prune(&mut document, lane, &[comp.takes[newest].node.clone()]);
+            }
             self.keep(take, &file, document, &[(lane.id.clone(), settings)], teaching)?;
             return self.lane(Some(&lane.id));
         }
@@ -110,6 +114,13 @@ impl Sketch {
         }
         self.keep(take, &file, document, &lanes, teaching)?;
         self.lane(Some(&lanes[main].0))
+    }
+
+    /// The takes that stay in `lane` when it gets another. An empty lane has none worth keeping.
+    pub(super) fn takes_to_keep(&self, lane: &Output) -> Option<Comp> {
+        let shown = self.running.latest.lane(lane);
+        let is_empty = shown.is_drawn() && matches!(&shown.takes[..], [only] if only.phrase.notes.is_empty());
+        (!is_empty).then(|| Comp::of(lane, self.running.graph()))
     }
 
     /// A number for a new take, and its file in the folder.

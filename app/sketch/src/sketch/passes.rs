@@ -61,7 +61,8 @@ impl Sketch {
     ) -> Result<Lane, SketchError> {
         let graph = Arc::clone(self.running.graph());
         let earlier = lane.and_then(|lane| graph.output(Some(lane)).ok());
-        let earlier = earlier.map(|lane| (Comp::of(lane, &graph), self.running.latest.lane(lane)));
+        let earlier =
+            earlier.and_then(|lane| Some((self.takes_to_keep(lane)?, self.running.latest.lane(lane))));
         let added = self.add_take_with_kit(take, lane, settings, kit)?;
         if *over == RecordedOver::default() {
             return Ok(added);
