@@ -3,7 +3,7 @@
 use humroll_score::{DrumRow, KeyChoice};
 use serde::Serialize;
 use serde_json::json;
-use toml_edit::{Array, Value};
+use toml_edit::Value;
 
 use crate::{
     FORMAT, Song, Text,
@@ -206,21 +206,9 @@ impl Document {
         if old.iter().eq(new.iter().map(|(_, entry)| entry)) {
             return;
         }
-        let editor = Editor::new(&mut self.0);
-        let written = editor.value_of(path).and_then(|text| text.parse::<Value>().ok());
-        let written = written.as_ref().and_then(Value::as_array);
-        let mut list = Array::new();
-        for (index, entry) in new {
-            list.push_formatted(match index.and_then(|index| Some((&old[index], written?.get(index)?))) {
-                Some((old, text)) if old == entry => text.clone(),
-                Some((_, text)) => with_comments_of(text, value_of(entry)),
-                None => value_of(entry).decorated("\n    ", ""),
-            });
-        }
-        list.set_trailing_comma(true);
-        list.set_trailing(written.map_or("\n".into(), |written| written.trailing().clone()));
-        let list = editor.with_own_line_breaks(&list.to_string());
-        editor.set_member(path, &list).expect(IS_TOML);
+        Editor::new(&mut self.0)
+            .set_list(path, old, new, |entry| value_of(entry).to_string())
+            .expect(IS_TOML);
     }
 
     pub(crate) fn set(&mut self, section: Section, name: &str, member: &str, new: &impl Serialize) {
@@ -255,9 +243,4 @@ fn naming(param: &str) -> Value {
 /// Each entry of `new`, with the index of the one in `old` that it continues.
 fn indexed<T: Clone>(old: &[T], new: &[T], continues: impl Fn(&T, &T) -> bool) -> Vec<(Option<usize>, T)> {
     new.iter().map(|entry| (old.iter().position(|old| continues(old, entry)), entry.clone())).collect()
-}
-
-fn with_comments_of(old: &Value, mut new: Value) -> Value {
-    *new.decor_mut() = old.decor().clone();
-    new
 }

@@ -254,7 +254,10 @@ impl Settings {
 
     pub(crate) fn of(lane: &Output, graph: &Graph) -> Self {
         let in_force = STEP_SETTINGS.iter().filter_map(|&(name, kernel, member)| {
-            Some((name.to_owned(), graph.node_running(lane, kernel)?.configured.settings()[member].take()))
+            Some((
+                name.to_owned(),
+                graph.node_running(lane, kernel)?.configured.brief_settings()[member].take(),
+            ))
         });
         let steps: Self = serde_json::from_value(in_force.collect()).expect("steps hold these very types");
         let Output { channel, pattern, bar, routing, bends, colour, sound, volume, mute, solo, .. } = *lane;

@@ -1,6 +1,8 @@
 //! Times the whole window on a real session, up to the triangles that it would hand to the graphics card.
 //! `scripts/bench-window` runs it with a virtual microphone.
 
+mod sketches;
+
 use std::{
     path::Path,
     thread,
@@ -22,11 +24,24 @@ const SCREEN_PERIOD: Duration = Duration::from_micros(16_667);
 const SCREEN: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1180.0, 720.0));
 const KNOB_RADIUS: f32 = 10.0;
 
+/// Each gets a folder of its own. Arguments choose among them by name.
+type Part = (&'static str, fn(&Path) -> Result<()>);
+const PARTS: [Part; 5] = [
+    ("frames", frames),
+    ("slider", slider),
+    ("opening", sketches::opening),
+    ("changing", sketches::changing),
+    ("live", live),
+];
+
 fn main() -> Result<()> {
     let home = tempfile::tempdir()?;
-    frames(&home.path().join("frames"))?;
-    slider(&home.path().join("slider"))?;
-    live(&home.path().join("live"))
+    let wanted = Vec::from_iter(std::env::args().skip(1));
+    let names = PARTS.map(|(name, _)| name);
+    ensure!(wanted.iter().all(|name| names.contains(&name.as_str())), "the parts are {}", names.join(", "));
+    let mut parts =
+        PARTS.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name));
+    parts.try_for_each(|(name, run)| run(&home.path().join(name)))
 }
 
 struct Window {

@@ -6,12 +6,16 @@
 //! A line is added after the end of another, and removed with the line break before it. So removing what was
 //! added gives back the very same bytes, also where the last line has no break.
 
+mod lists;
 mod outline;
 mod snippet;
 
 use std::ops::Range;
 
 use humroll_schema::nearest;
+use lists::ListEntry;
+pub(crate) use lists::{List, blanked};
+pub(crate) use outline::outline_of_blanked;
 use outline::{Entry, line_end, outline};
 use snippet::{TableText, bad_edit, dotted, value_in};
 
@@ -120,10 +124,35 @@ impl<'a> Editor<'a> {
         text.replace("\r\n", "\n").replace('\n', self.newline)
     }
 
-    /// A member's value as it is written, unless that is as tables of its own.
-    pub(crate) fn value_of(&self, path: [&str; 3]) -> Option<&str> {
-        let entry = self.entries.iter().find(|entry| entry.path == path)?;
-        entry.value.clone().map(|span| &self.text[span])
+    /// Makes a member that is the list `old` the list `new`, one entry a line. `new` pairs each entry with its index in
+    /// `old`, if it had one, and so with the comments around it.
+    pub(crate) fn set_list<T: PartialEq>(
+        self,
+        path: [&str; 3],
+        old: &[T],
+        new: &[(Option<usize>, T)],
+        print: impl Fn(&T) -> String,
+    ) -> Result<()> {
+        let value =
+            self.entries.iter().find(|entry| entry.path == path).and_then(|entry| entry.value.as_ref());
+        let written = value.and_then(|value| List::at(self.text, value.start));
+        let mut list = "[".to_owned();
+        for (index, entry) in new {
+            match index.and_then(|index| Some((&old[index], written.as_ref()?.entries.get(index)?))) {
+                Some((old, place)) if old == entry => list += &self.text[place.whole.clone()],
+                Some((_, ListEntry { value, whole })) => {
+                    list.extend([
+                        &self.text[whole.start..value.start],
+                        &print(entry),
+                        &self.text[value.end..whole.end],
+                    ]);
+                }
+                None => list.extend([self.newline, "    ", &print(entry)]),
+            }
+            list.push(',');
+        }
+        list.extend([written.map_or(self.newline, |written| &self.text[written.trailing]), "]"]);
+        self.set_member(path, &list)
     }
 
     pub(crate) fn remove(mut self, path: &[&str]) {

@@ -7,19 +7,21 @@ use toml_parser::{
     parser::{Event, EventKind, parse_document},
 };
 
+use super::{List, blanked};
+
 /// A section, an item and a member. Nothing deeper is named in an edit.
 const DEEPEST: usize = 3;
 
 /// A table's header, or a key with its value.
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// From the top of the document.
-    pub(super) path: Vec<String>,
+    pub(crate) path: Vec<String>,
     /// How much of the path the table around it gives.
     pub(super) given: usize,
     /// From the key, or the header's bracket, to the end of the value or the header.
     pub(super) span: Range<usize>,
     /// A header has none.
-    pub(super) value: Option<Range<usize>>,
+    pub(crate) value: Option<Range<usize>>,
     pub(super) is_inline: bool,
     /// Where its last line ends, after any comment. For a header, the last line of its table.
     pub(super) end: usize,
@@ -27,7 +29,12 @@ pub(super) struct Entry {
 
 /// The entries of `text`, which is valid TOML, in the order of their starts.
 pub(super) fn outline(text: &str) -> Vec<Entry> {
-    let source = Source::new(text);
+    outline_of_blanked(text, &blanked(text, &List::long_ones(text)))
+}
+
+/// The same, given `text` with its long lists blanked out.
+pub(crate) fn outline_of_blanked(text: &str, blanked: &str) -> Vec<Entry> {
+    let source = Source::new(blanked);
     let mut events = Vec::<Event>::new();
     parse_document(&source.lex().into_vec(), &mut events, &mut ());
     let mut reader = Reader { source, events: events.into_iter(), entries: Vec::new() };

@@ -1,14 +1,20 @@
 //! Reading a document into a checked graph: known kernels, valid settings, typed wires and no loops.
 
 mod fallback;
+mod long_lists;
 mod node;
 
-use std::{collections::BTreeSet, num::NonZeroU16, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    num::NonZeroU16,
+    sync::Arc,
+};
 
 use humroll_error::ErrorCode;
 use humroll_schema::nearest;
 use humroll_score::{ChannelIndex, DrumRouting, DrumRow, PatternNumber, Share, Sound};
 use indexmap::IndexMap;
+use long_lists::{Reading, WrittenNode};
 use node::{DeclaredNode, Scope};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -16,6 +22,7 @@ use serde_json::Value;
 use crate::{
     Colour, DOCUMENT_FILE, Edit, FORMAT,
     edit::Section,
+    editor::{List, blanked},
     error::{Result, SketchError},
     kernels::{Kernel, PortType},
     library::{Library, is_user_id},
@@ -100,10 +107,23 @@ pub(crate) struct Graph {
     /// Each node comes after its inputs.
     pub(crate) nodes: Nodes,
     pub(crate) outputs: Vec<Output>,
+    /// The text of the nodes that have long lists, for the next reading.
+    written: HashMap<String, Arc<WrittenNode>>,
 }
 
 impl Graph {
     pub(crate) fn parse(text: &str, library: &Library) -> Result<Self> {
+        Self::default().parse_next(text, library)
+    }
+
+    /// The same for a later text of this graph's document, which is quicker.
+    pub(crate) fn parse_next(&self, text: &str, library: &Library) -> Result<Self> {
+        let reading = Reading::after(self, text).filter(|it| (1..=FORMAT).contains(&it.declared.format));
+        let reading = reading.map_or_else(|| Self::read_whole(text).map(Reading::of), Ok)?;
+        Self::check(reading, library).map_err(|error| error.located_in(text))
+    }
+
+    fn read_whole(text: &str) -> Result<Declared> {
         // The format first: a later one may be laid out in a way that this one would call a mistake.
         match from_toml::<Versioned>(text, DOCUMENT_FILE)?.format {
             1..=FORMAT => {}
@@ -116,7 +136,12 @@ impl Graph {
                 ));
             }
         }
-        Self::check(from_toml(text, DOCUMENT_FILE)?, library).map_err(|error| error.located_in(text))
+        from_toml(text, DOCUMENT_FILE)
+    }
+
+    /// A graph of one node, and no lanes.
+    pub(crate) fn of_node(node: &Arc<Node>) -> Self {
+        Self { nodes: [(node.name.clone(), Arc::clone(node))].into(), ..Self::default() }
     }
 
     /// Whether the name of a node or an output ends in `-number`.
@@ -127,26 +152,31 @@ impl Graph {
 
     /// The ids of the kernels in a document that should be scripts in its folder.
     pub(crate) fn scripts_named_in(text: &str) -> BTreeSet<String> {
-        let nodes =
-            from_toml::<Declared>(text, DOCUMENT_FILE).map(|declared| declared.nodes).unwrap_or_default();
+        let declared = from_toml::<Declared>(&blanked(text, &List::long_ones(text)), DOCUMENT_FILE);
+        let nodes = declared.map(|declared| declared.nodes).unwrap_or_default();
         nodes.into_values().map(|node| node.kernel).filter(|id| is_user_id(id)).collect()
     }
 
-    fn check(Declared { format, song, params, nodes, outputs }: Declared, library: &Library) -> Result<Self> {
+    fn check(Reading { declared, written, mut unchanged }: Reading, library: &Library) -> Result<Self> {
+        let Declared { format, song, params, nodes, outputs } = declared;
         if nodes.len().max(outputs.len()) > MOST_NODES {
             let message = format!("A sketch has at most {MOST_NODES} nodes and as many lanes. Split it.");
             return Err(SketchError::refused(ErrorCode::BadDocument, message));
         }
         let params = params.into_iter().map(|(name, param)| (name, param.value)).collect();
         let scope = Scope { params: &params, nodes: nodes.keys().cloned().collect(), library };
-        let node = |(name, node): (String, _)| Ok((name.clone(), Arc::new(Node::new(name, node, &scope)?)));
+        let node = |(name, node): (String, _)| match unchanged.remove(&name) {
+            Some(node) => Ok((name, node)),
+            None => Ok((name.clone(), Arc::new(Node::new(name, node, &scope)?))),
+        };
         let nodes: Nodes = nodes.into_iter().map(node).collect::<Result<_>>()?;
         for node in nodes.values() {
             for (port, source) in node.kernel.inputs().iter().zip(&node.inputs) {
                 check_wire(&nodes, (Section::Nodes, &node.name, port.name), source, port.carries)?;
             }
         }
-        let mut graph = Self { format, song, params, nodes: in_running_order(nodes)?, outputs: Vec::new() };
+        let mut graph =
+            Self { format, song, params, nodes: in_running_order(nodes)?, outputs: Vec::new(), written };
         graph.outputs =
             outputs.into_iter().map(|(id, output)| graph.lane(id, output)).collect::<Result<_>>()?;
         Ok(graph)

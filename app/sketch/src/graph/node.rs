@@ -24,7 +24,7 @@ pub(super) struct Scope<'a> {
     pub(super) library: &'a Library,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 pub(super) struct DeclaredNode {
     pub(super) kernel: String,
     #[serde(default)]

@@ -8,6 +8,7 @@ use humroll_dsp::{Pitch, Seconds, SungNote};
 use humroll_score::{Beats, Note, NoteNumber, Share, slides::find_glides};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Context, Kernel, PortValue};
 use crate::{LaneNote, NoteId, Phrase, error::Result, results::Glides};
@@ -216,6 +217,11 @@ impl Edits {
 
 impl Kernel for Edits {
     const ID: &'static str = "edits@1";
+
+    fn brief_settings(&self) -> Value {
+        let Self { pickup_bars, slides, slide_amount, .. } = *self;
+        serde_json::json!(Self { pickup_bars, slides, slide_amount, ..Self::default() })
+    }
 
     fn check(&self) -> Result<(), String> {
         let in_range = |time: Seconds| time.0.abs() < FURTHEST.0;

@@ -225,6 +225,11 @@ pub(crate) trait Kernel: Serialize + DeserializeOwned + JsonSchema + Send + Sync
     }
 
     fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue>;
+
+    /// Its settings, but for lists that may be long.
+    fn brief_settings(&self) -> Value {
+        serde_json::json!(self)
+    }
 }
 
 /// A kernel with its settings, whatever its type.
@@ -233,6 +238,11 @@ pub(crate) trait ConfiguredKernel: Any + Send + Sync {
 
     /// Its settings, defaults included.
     fn settings(&self) -> Value;
+
+    /// The same, but for lists that may be long.
+    fn brief_settings(&self) -> Value {
+        self.settings()
+    }
 }
 
 impl<K: Kernel> ConfiguredKernel for K {
@@ -242,6 +252,10 @@ impl<K: Kernel> ConfiguredKernel for K {
 
     fn settings(&self) -> Value {
         serde_json::json!(self)
+    }
+
+    fn brief_settings(&self) -> Value {
+        Kernel::brief_settings(self)
     }
 }
 

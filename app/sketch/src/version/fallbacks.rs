@@ -23,7 +23,7 @@ impl Version {
     pub(crate) fn graph_with_fallbacks(&mut self) -> Result<Graph> {
         let named = Graph::scripts_named_in(self.documents.sketch());
         self.library.fallbacks = named.into_iter().map(|id| (id.clone(), self.last_script(&id))).collect();
-        Graph::parse(self.documents.sketch(), &self.library).or_else(|_| {
+        self.graph().parse_next(self.documents.sketch(), &self.library).or_else(|_| {
             // The document has changed too, so that the last versions do not suit it.
             self.library.fallbacks.values_mut().for_each(|last| *last = None);
             Graph::parse(self.documents.sketch(), &self.library)

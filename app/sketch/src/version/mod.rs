@@ -104,7 +104,7 @@ impl Version {
 
     /// Checks its document against its kernels, and evaluates it.
     pub(crate) fn rebuild(&mut self, options: EvalOptions<'_>) -> Result<()> {
-        let graph = Graph::parse(self.documents.sketch(), &self.library)?;
+        let graph = self.graph().parse_next(self.documents.sketch(), &self.library)?;
         self.run(&Arc::new(graph), options)
     }
 
@@ -158,7 +158,7 @@ impl Version {
         let output = self.graph().output(Some(lane))?;
         let node = Arc::new(Node::for_trial(script, &output.source, params)?);
         let mut runtime = Runtime { attention: Arc::clone(&self.runtime.attention), ..Runtime::default() };
-        let graph = Graph { nodes: [(node.name.clone(), Arc::clone(&node))].into(), ..Graph::default() };
+        let graph = Graph::of_node(&node);
         runtime.reconcile(&graph)?;
         let inputs = node.inputs.iter().map(|source| self.latest.result(source).clone()).collect();
         let resources = Resources { graph: &graph, takes: &self.takes, results: &self.results };
