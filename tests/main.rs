@@ -22,6 +22,7 @@ mod send;
 mod send_drums;
 mod set_up;
 mod slides;
+mod song;
 mod support;
 #[cfg(target_os = "linux")]
 mod teaching;
