@@ -1,11 +1,14 @@
 //! The settings as the window shows them: the lane's own, under changes that are still on their way.
 
 use humroll_operations::LaneSet;
-use humroll_score::{Auto, Grid, Pickup, Sound};
+use humroll_score::{Auto, Grid, Meter, Pickup, Sound};
 use humroll_session::{Job, View};
 use humroll_sketch::{Engine, Gesture, Lane, Settings};
 
-use crate::tasks::{Kind, Tasks};
+use crate::{
+    song::click_tempo,
+    tasks::{Kind, Tasks},
+};
 
 pub(crate) struct Controls {
     /// What the user has chosen in any lane, of what a new lane inherits.
@@ -35,36 +38,29 @@ impl Controls {
         }
     }
 
-    /// The user's settings, with FL Studio's tempo and time signature. Only a take that `has_click_track` is known to
-    /// be sung at that tempo. Clicks need some tempo, so their last resort is the newest lane's.
+    /// The user's settings, with FL Studio's tempo, and for a first lane its time signature. Only a take that
+    /// `has_click_track` is known to be sung at some tempo.
     pub(crate) fn for_new_lane(&self, view: &View, has_click_track: bool) -> Settings {
         let mut settings = self.draft.or(&self.defaults);
         settings.project_bpm = view.project().map(|fl| fl.tempo);
         if has_click_track && settings.bpm.and_then(Auto::given).is_none() {
-            let newest = view.lanes.last().map(|lane| lane.phrase.placement.bpm());
-            settings.bpm = Some(Auto::Given(settings.project_bpm.or(newest).unwrap_or_default()));
+            settings.bpm = Some(Auto::Given(click_tempo(view)));
         }
-        if newest_recording(view).is_none() {
-            settings.meter =
-                settings.meter.or(view.project().filter(|fl| !fl.is_meter_guessed).map(|fl| fl.meter));
+        if view.lanes.is_empty() && view.song.meter == Meter::default() {
+            settings.meter = view.project().filter(|fl| !fl.is_meter_guessed).map(|fl| fl.meter);
         }
         settings
     }
 
-    /// The same, with what the new lane will share with the other recordings.
+    /// The same, with the key that will hold the new lane's notes.
     pub(crate) fn of_new_lane(&self, view: &View, has_click_track: bool) -> Settings {
-        let mut shared = Settings::default();
-        if let Some(lane) = newest_recording(view) {
-            shared.key = lane.settings.key;
-            shared.meter = lane.settings.meter;
-        }
-        self.for_new_lane(view, has_click_track).or(&shared)
+        Settings { key: Some(view.song.recording_key), ..self.for_new_lane(view, has_click_track) }
     }
 
-    /// A lane's next take is treated as its last one was, but for the beat that that was sung to.
+    /// A lane's next take is treated as its last one was, but for the key and the beat that that was sung to.
     pub(crate) fn for_next_take(&self, view: &View, lane: &Lane, has_click_track: bool) -> Settings {
         let mut settings = lane.settings.or(&self.for_new_lane(view, has_click_track));
-        settings.key = settings.key.filter(|_| lane.recording.is_some());
+        settings.key = None;
         settings.bar_one = None;
         settings.trim_start = None;
         settings.trim_end = None;
@@ -79,9 +75,8 @@ impl Controls {
             settings.bpm = None;
             settings.timing = None;
         }
-        if has_click_track && settings.bpm.and_then(Auto::given).is_none() {
-            settings.bpm =
-                Some(Auto::Given(view.project().map_or(lane.phrase.placement.bpm(), |fl| fl.tempo)));
+        if has_click_track && (view.song.states_bpm || settings.bpm.and_then(Auto::given).is_none()) {
+            settings.bpm = Some(Auto::Given(click_tempo(view)));
         }
         settings
     }
@@ -150,8 +145,4 @@ impl Controls {
         let operation = LaneSet { lane: Some(lane.to_owned()), settings: change, gesture: Some(gesture) };
         self.drag = Some((gesture, tasks.submit(kind, operation, |_, _| {})));
     }
-}
-
-fn newest_recording(view: &View) -> Option<&Lane> {
-    view.lanes.iter().rfind(|lane| lane.recording.is_some())
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use humroll_error::{Error, ErrorCode};
 use humroll_fl::{Sent, channel_of_row};
-use humroll_operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack};
+use humroll_operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, SongSend};
 use humroll_session::View;
 use humroll_sketch::Lane;
 
@@ -24,6 +24,10 @@ fn sends_alike(old: &View, new: &View) -> bool {
         && old.lanes.iter().zip(&new.lanes).all(is_alike)
 }
 
+fn is_as_shown(sent: &Sent) -> bool {
+    sent.confirmed && sent.warnings.is_empty() && sent.changed_in_fl == 0
+}
+
 impl App {
     /// Compares the lanes with their last sends again, if anything has changed.
     pub(crate) fn follow_standings(&mut self) {
@@ -40,6 +44,28 @@ impl App {
 
     pub(crate) fn send(&mut self, lane: Option<String>) {
         self.submit_send(LaneSend { lane, ..LaneSend::default() });
+    }
+
+    pub(crate) fn send_selection(&mut self, lane: &Lane) {
+        let ids = lane.shown().notes.iter().map(|note| note.id);
+        let notes = Some(ids.filter(|id| self.editor.selected.contains(id)).collect());
+        self.submit_send(LaneSend { lane: Some(lane.id.clone()), notes, ..LaneSend::default() });
+    }
+
+    pub(crate) fn send_all(&mut self) {
+        self.notices.clear();
+        self.delivery.sending = self.tasks.attempt(Kind::Fl, SongSend::default(), |app, outcome| {
+            app.delivery.compared = None;
+            match outcome {
+                Ok(all) if all.lanes.iter().all(|lane| is_as_shown(&lane.sent)) => {
+                    let names = Vec::from_iter(all.lanes.iter().map(|lane| lane.name.as_str()));
+                    app.notices.confirm(format!("In FL Studio now: {}.", names.join(", ")));
+                }
+                Ok(all) => app.notices.warn(all.to_string()),
+                Err(error) if error.code == ErrorCode::NoChannel => app.notices.fail(error.message),
+                Err(error) => app.show_unsent(error),
+            }
+        });
     }
 
     /// Reads the roll, and then asks.
@@ -75,8 +101,7 @@ impl App {
     }
 
     fn show_sent(&mut self, sent: &Sent) {
-        let is_as_shown = sent.confirmed && sent.warnings.is_empty() && sent.changed_in_fl == 0;
-        let report = if is_as_shown { Notices::confirm } else { Notices::warn };
+        let report = if is_as_shown(sent) { Notices::confirm } else { Notices::warn };
         report(&mut self.notices, sent.to_string());
     }
 

@@ -1,8 +1,8 @@
-//! Getting a lane out of the window as a MIDI file: saved, shown in its folder, or dragged.
+//! Getting a lane or the song out of the window as a MIDI file: saved, shown in its folder, or dragged.
 
 use std::path::PathBuf;
 
-use humroll_operations::{Exported, LaneExport};
+use humroll_operations::{Exported, LaneExport, SongExport};
 use humroll_sketch::Lane;
 
 use crate::{
@@ -14,34 +14,46 @@ use crate::{
 /// On Linux the crate that starts a drag needs a GTK window.
 pub(crate) const CAN_DRAG_OUT: bool = cfg!(any(windows, target_os = "macos"));
 
-fn file_name(lane: &Lane) -> String {
-    format!("{}.mid", sanitise_file_name::sanitise(&lane.name))
+/// What the file of all the lanes is called.
+const SONG: &str = "Song";
+
+fn file_name(name: &str) -> String {
+    format!("{}.mid", sanitise_file_name::sanitise(name))
 }
 
 /// Where a MIDI file goes. Only a name that the producer has confirmed replaces a file.
 pub(crate) enum Destination {
     /// As it came from the dialog, which asks before it gives the name of a file that exists.
     Chosen(PathBuf),
-    /// The lane's name, in the sketch's folder.
+    /// Its own name, in the sketch's folder.
     BesideSketch,
 }
 
 impl App {
     pub(crate) fn export(&mut self, lane: Lane) {
-        let name = file_name(&lane);
+        self.ask_where(&lane.name.clone(), move |app, destination| {
+            app.save_midi(&lane, destination, Self::show_exported)
+        });
+    }
+
+    pub(crate) fn export_all(&mut self) {
+        self.ask_where(SONG, Self::save_song);
+    }
+
+    fn ask_where(&mut self, name: &str, save: impl FnOnce(&mut Self, Destination) + Send + 'static) {
+        let name = file_name(name);
         self.tasks.show_dialog(
             move || dialogs::midi_to_save(&name),
-            move |app, answer| {
-                let destination = match answer {
-                    Answer::Chosen(path) => Destination::Chosen(path),
-                    Answer::NoDialog => Destination::BesideSketch,
-                    Answer::Cancelled => return,
-                };
-                app.save_midi(&lane, destination, |app, file| {
-                    app.notices.confirm(format!("Exported at {} to {}", file.bpm, file.path.display()));
-                });
+            move |app, answer| match answer {
+                Answer::Chosen(path) => save(app, Destination::Chosen(path)),
+                Answer::NoDialog => save(app, Destination::BesideSketch),
+                Answer::Cancelled => {}
             },
         );
+    }
+
+    fn show_exported(&mut self, file: Exported) {
+        self.notices.confirm(format!("Exported at {} to {}", file.bpm, file.path.display()));
     }
 
     pub(crate) fn reveal(&mut self, lane: &Lane) {
@@ -62,20 +74,22 @@ impl App {
     }
 
     pub(crate) fn save_midi(&mut self, lane: &Lane, destination: Destination, then: fn(&mut Self, Exported)) {
-        let lane_id = Some(lane.id.clone());
-        let operation = match destination {
-            Destination::Chosen(path) if path.extension().is_some() => {
-                LaneExport { lane: lane_id, path, keep_existing: false }
-            }
-            Destination::Chosen(path) => {
-                LaneExport { lane: lane_id, path: path.with_extension("mid"), keep_existing: true }
-            }
-            Destination::BesideSketch => {
-                let Some(folder) = &self.view.folder else { return };
-                LaneExport { lane: lane_id, path: folder.join(file_name(lane)), keep_existing: true }
-            }
-        };
-        self.tasks.submit(Kind::Other, operation, then);
+        let Some((path, keep_existing)) = self.file_for(&lane.name, destination) else { return };
+        self.tasks.submit(Kind::Other, LaneExport { lane: Some(lane.id.clone()), path, keep_existing }, then);
+    }
+
+    pub(crate) fn save_song(&mut self, destination: Destination) {
+        let Some((path, keep_existing)) = self.file_for(SONG, destination) else { return };
+        self.tasks.submit(Kind::Other, SongExport { path, keep_existing }, Self::show_exported);
+    }
+
+    /// The path, and whether a file that has it already is kept.
+    fn file_for(&self, name: &str, destination: Destination) -> Option<(PathBuf, bool)> {
+        Some(match destination {
+            Destination::Chosen(path) if path.extension().is_some() => (path, false),
+            Destination::Chosen(path) => (path.with_extension("mid"), true),
+            Destination::BesideSketch => (self.view.folder.as_ref()?.join(file_name(name)), true),
+        })
     }
 
     #[cfg(any(windows, target_os = "macos"))]

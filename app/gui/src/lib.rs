@@ -18,6 +18,7 @@ mod panels;
 mod pitch_trace;
 mod position;
 mod roll;
+mod song;
 mod takes;
 mod tap_tempo;
 mod tasks;

@@ -30,6 +30,8 @@ pub(crate) enum Kind {
     /// Making a take of what Live remembers.
     Keep,
     Setting,
+    /// Changing the song's tempo, time signature or key.
+    Song,
     NoteEdit,
     Step,
     /// Reading a file or a sketch. It shows its progress, and can be cancelled.

@@ -7,7 +7,7 @@ use humroll_operations::{
 };
 use humroll_score::{Auto, KeyChoice, NoteNumber, Share, Sound};
 use humroll_session::Preferences;
-use humroll_sketch::{Engine, Lane, Settings};
+use humroll_sketch::{Engine, Lane, Settings, SongChange};
 
 use super::{Command, Switch};
 use crate::{
@@ -44,6 +44,7 @@ impl Switch {
 impl App {
     pub(crate) fn can(&self, command: Command) -> bool {
         let has_notes = || self.lane().is_some_and(|lane| lane.unmuted().next().is_some());
+        let any_has_notes = || self.view.lanes.iter().any(|lane| lane.unmuted().next().is_some());
         let is_linked = self.view.project().is_some();
         let fl_is_free = !self.tasks.is_running(Kind::Fl);
         match command {
@@ -69,6 +70,13 @@ impl App {
             Command::Redo => self.view.can_redo,
             Command::Export | Command::Reveal => has_notes(),
             Command::Send => has_notes() && fl_is_free,
+            Command::SendSelection => has_notes() && fl_is_free && !self.editor.selected.is_empty(),
+            Command::ExportAll => any_has_notes(),
+            Command::SendAll => any_has_notes() && fl_is_free,
+            Command::TapSong | Command::EmptyLane => true,
+            Command::TempoFromFl => is_linked,
+            Command::TransposeSong(_) => self.view.lanes.iter().any(|lane| lane.drums.is_none()),
+            Command::MoveToSongKey => self.lane().is_some_and(|lane| lane.shift_to_song_key().is_some()),
             Command::ReplaceEverything => {
                 has_notes() && fl_is_free && self.view.project().is_some_and(|fl| fl.can_read)
             }
@@ -178,15 +186,25 @@ impl App {
             Command::Export => shown.into_iter().for_each(|lane| self.export(lane)),
             Command::Reveal => shown.into_iter().for_each(|lane| self.reveal(&lane)),
             Command::Send => self.send(lane),
+            Command::SendSelection => shown.iter().for_each(|lane| self.send_selection(lane)),
+            Command::SendAll => self.send_all(),
+            Command::ExportAll => self.export_all(),
+            Command::EmptyLane => self.add_empty_lane(),
+            Command::MoveToSongKey => shown.iter().for_each(|lane| self.move_to_song_key(lane)),
+            Command::TransposeSong(semitones) => self.transpose_song(semitones),
+            Command::TempoFromFl => self.set_song_tempo(self.view.project().map(|fl| fl.tempo)),
+            Command::TapSong => {
+                let tapped = self.taps.tap(self.context.input(|input| input.time));
+                self.set_song_tempo(tapped);
+            }
             Command::ReplaceEverything => lane.into_iter().for_each(|lane| self.offer_to_replace(lane)),
             Command::TakeBack => self.take_back(lane),
             Command::Pull => _ = self.tasks.submit(Kind::Fl, TakePull::default(), Self::show_new_take),
             Command::KeyFromFl => {
                 self.tasks.submit(Kind::Fl, FlKey {}, |app, found| {
-                    change.key = Some(KeyChoice::Given(found.key));
-                    app.change(change, false);
+                    let key = Some(KeyChoice::Given(found.key));
+                    app.change_song(SongChange { key, ..SongChange::default() }, false);
                 });
-                return;
             }
             Command::Undo => self.tasks.post(SketchUndo {}),
             Command::Redo => self.tasks.post(SketchRedo {}),
@@ -212,7 +230,7 @@ impl App {
             Command::HearChords => change.engine = Some(Engine::BasicPitch),
             Command::RemoveTake => self.tasks.post(TakeRemove { lane, take: None }),
             Command::RemoveLane => self.tasks.post(LaneRemove { lane }),
-            Command::RootTone => self.sound_root(shown.as_ref()),
+            Command::RootTone => self.sound_root(),
             Command::Tap => {
                 change.bpm = self.taps.tap(self.context.input(|input| input.time)).map(Auto::Given)
             }
@@ -242,12 +260,11 @@ impl App {
         });
     }
 
-    fn sound_root(&mut self, lane: Option<&Lane>) {
+    fn sound_root(&mut self) {
         let settings = self.settings();
-        let root = match settings.key {
-            Some(KeyChoice::Given(key)) => key.root(),
-            _ => lane.and_then(|lane| lane.phrase.tuning.key()).map_or(A, |key| key.root()),
-        };
+        // What is sung is in the song's key once the lane has transposed it.
+        let transposition = settings.transpose.unwrap_or_default().get();
+        let root = self.view.song.key.map_or(A, |key| key.transposed(-transposition).root());
         let lowest = if settings.sound == Some(Sound::Whistle) { LOWEST_WHISTLED } else { LOWEST_HUMMED };
         let midi = NoteNumber::saturating(lowest + (i64::from(root) - lowest).rem_euclid(12));
         self.tasks.post(PlaybackNote {

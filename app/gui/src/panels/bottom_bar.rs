@@ -1,6 +1,8 @@
 //! The bottom bar: Export, where the notes go, and Send.
 
-use eframe::egui::{Align, Button, Layout, Popup, Sense, Ui, vec2};
+use std::num::NonZeroU16;
+
+use eframe::egui::{Align, Button, DragValue, Layout, Popup, PopupCloseBehavior, Sense, Ui, vec2};
 use humroll_fl::Project;
 use humroll_score::ChannelIndex;
 use humroll_sketch::Settings;
@@ -10,6 +12,7 @@ use crate::{
     app::App,
     commands::{Command, Switch},
     export::CAN_DRAG_OUT,
+    fields,
     theme::ROW_HEIGHT,
     widgets,
 };
@@ -17,19 +20,28 @@ use crate::{
 const LIST_WIDTH: f32 = 124.0;
 /// The lists of channels and patterns, and with their gaps Take back and Hear it in FL.
 const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 156.0;
-const OTHER_EXPORTS: &[Command] = &[Command::Reveal];
-const OTHER_SENDS: &[Command] = &[Command::ReplaceEverything];
+const OTHER_EXPORTS: &[Command] = &[Command::ExportAll, Command::Reveal];
+const OTHER_SENDS: &[Command] = &[Command::SendSelection, Command::ReplaceEverything];
 
 pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
     widgets::row_from_left(ui, widgets::PRIMARY_HEIGHT, |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         app.button(ui, Command::Export, [0.0, 30.0]);
-        more(ui, app, "More ways to export", OTHER_EXPORTS);
+        more(ui, "More ways to export", |ui| items(ui, app, OTHER_EXPORTS));
         if CAN_DRAG_OUT {
             drag_handle(ui, app);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            more(ui, app, "More ways to send", OTHER_SENDS);
+            more(ui, "More ways to send", |ui| {
+                items(ui, app, OTHER_SENDS);
+                ui.separator();
+                first_bar(ui, app);
+            });
+            if app.view.lanes.len() > 1 && app.view.project().is_some() {
+                app.control(ui, Command::SendAll, |ui| {
+                    ui.add(Button::new("Send all").min_size(vec2(0.0, widgets::PRIMARY_HEIGHT)))
+                });
+            }
             send(ui, app, BESIDE_SEND);
             let view = app.view.clone();
             let Some(project) = view.project() else { return };
@@ -70,9 +82,30 @@ pub(crate) fn compact(ui: &mut Ui, app: &mut App) {
     });
 }
 
-fn more(ui: &mut Ui, app: &mut App, label: &str, commands: &[Command]) {
+/// A menu that stays open while one of its fields is used.
+fn more(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
     let button = widgets::icon_button(ui, Icon::EllipsisVertical, label, None).on_hover_text(label);
-    Popup::menu(&button).show(|ui| commands.iter().for_each(|&command| super::menus::item(ui, app, command)));
+    Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(contents);
+}
+
+fn items(ui: &mut Ui, app: &mut App, commands: &[Command]) {
+    let list = ui.scope(|ui| commands.iter().for_each(|&command| super::menus::item(ui, app, command)));
+    if list.response.contains_pointer() && ui.input(|input| input.pointer.primary_clicked()) {
+        ui.close();
+    }
+}
+
+fn first_bar(ui: &mut Ui, app: &mut App) {
+    const LABEL: &str = "Send to bar";
+    const LAST_BAR: u16 = 9999;
+    let mut bar = app.settings().bar.map_or(1, NonZeroU16::get);
+    let field = ui.horizontal(|ui| {
+        ui.label(LABEL).on_hover_text("The bar of the pattern in FL Studio at which this lane starts");
+        fields::number(ui, LABEL, 56.0, DragValue::new(&mut bar).range(1..=LAST_BAR).speed(0.1))
+    });
+    if field.inner.changed() {
+        app.change(Settings { bar: NonZeroU16::new(bar), ..Settings::default() }, field.inner.dragged());
+    }
 }
 
 /// Its words are cut short where they would leave less than `spared` points to its left.
@@ -100,7 +133,7 @@ fn name_of<N: PartialEq>(names: &[(N, String)], number: N) -> Option<String> {
     names.iter().find(|(known, _)| *known == number).map(|(_, name)| name.clone())
 }
 
-/// Without a choice, the notes go where FL's own selection is, and the lists show that.
+/// Without a choice, the lists show where the notes would go.
 fn destination(ui: &mut Ui, project: &Project, app: &App) -> Settings {
     let now = app.settings();
     let mut change = Settings::default();
@@ -108,7 +141,8 @@ fn destination(ui: &mut Ui, project: &Project, app: &App) -> Settings {
     change.pattern = list(ui, "Pattern", now.pattern, Some(project.current_pattern), patterns.collect());
     // Drums that each have a channel show those beside their rows.
     if app.rows_sent_apart().is_none() {
-        change.channel = list(ui, "Channel", now.channel, project.selected_channel, channels(project));
+        let found = app.view.channel_of(&now).or(project.selected_channel);
+        change.channel = list(ui, "Channel", now.channel, found, channels(project));
     }
     change
 }

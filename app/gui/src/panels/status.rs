@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Each has a button here for as long as it is available.
-const OFFERS: &[Command] = &[Command::Note(NoteCommand::RemoveDoubtful)];
+const OFFERS: &[Command] = &[Command::Note(NoteCommand::RemoveDoubtful), Command::MoveToSongKey];
 
 pub(crate) fn status(ui: &mut Ui, app: &mut App) {
     let jobs = app.tasks.cancellable().chain(&app.view.recording_agent);

@@ -18,6 +18,10 @@ pub(super) fn send_label(app: &App) -> String {
         [only] => widgets::shortened(&only.name, LONGEST_CHANNEL_NAME),
         ref several => format!("{} channels", several.len()),
     };
+    let channel = match app.settings().bar.filter(|bar| bar.get() > 1) {
+        Some(bar) => format!("{channel}, bar {bar}"),
+        None => channel,
+    };
     let counted = counter(app.lane());
     match app.lane().map(|lane| app.delivery.standing(lane).state).unwrap_or_default() {
         SyncState::NotSent => format!("Send to {channel}"),
@@ -33,7 +37,7 @@ pub(super) fn send_label(app: &App) -> String {
 fn destinations<'a>(app: &App, fl: &'a Project) -> Vec<&'a Channel> {
     let chosen: Vec<ChannelIndex> = match app.rows_sent_apart() {
         Some(rows) => rows.iter().filter_map(|row| Some(channel_of_row(row, &fl.channels)?.index)).collect(),
-        None => app.settings().channel.or(fl.selected_channel).into_iter().collect(),
+        None => app.view.channel_of(&app.settings()).or(fl.selected_channel).into_iter().collect(),
     };
     fl.channels.iter().filter(|channel| chosen.contains(&channel.index)).collect()
 }

@@ -52,7 +52,7 @@ pub(super) fn play(ui: &mut Ui, app: &mut App) {
 
 fn song_position(ui: &mut Ui, app: &App) {
     let palette = Palette::of(ui);
-    let meter = app.lane().map(|lane| lane.phrase.meter).unwrap_or_default();
+    let meter = app.view.song.meter;
     let shown = position::written(app.playhead.or(app.editor.cursor).unwrap_or_default(), meter);
     let colour = if app.playhead.is_some() { palette.text } else { palette.muted };
     let text = RichText::new(&shown).monospace().size(13.5).color(colour);

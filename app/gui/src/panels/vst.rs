@@ -10,7 +10,7 @@ impl App {
     /// The channel of the lane on show, if that would ignore the lane's slide notes.
     pub(crate) fn vst_without_slides(&self) -> Option<&Channel> {
         let lane = self.lane().filter(|_| !self.is_take_in_progress())?;
-        self.view.project()?.vst_at(lane.settings.channel).filter(|_| lane.has_slides())
+        self.view.project()?.vst_at(self.view.channel_of(&lane.settings)).filter(|_| lane.has_slides())
     }
 }
 

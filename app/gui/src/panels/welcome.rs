@@ -41,10 +41,11 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
             return;
         }
         ui.add_space(12.0);
-        ui.allocate_ui_with_layout(vec2(348.0, 34.0), Layout::left_to_right(Align::Center), |ui| {
+        ui.allocate_ui_with_layout(vec2(526.0, 34.0), Layout::left_to_right(Align::Center), |ui| {
             let offer = if is_first { Command::Demo } else { Command::Pull };
             app.button(ui, if is_on_drums { Command::Sheet(Sheet::Teach) } else { offer }, [170.0, 34.0]);
             app.button(ui, Command::Open, [170.0, 34.0]);
+            app.button(ui, Command::EmptyLane, [170.0, 34.0]);
         });
         if listed > 0 {
             ui.add_space(16.0);

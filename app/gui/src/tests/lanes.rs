@@ -136,7 +136,8 @@ fn the_key_that_holds_the_recordings_leaves_a_midi_file_as_it_is() {
     let mut user = User::with_tune();
     let path = user.home.path().join("tune.mid");
     std::fs::write(&path, user.lane().to_midi()).unwrap();
-    user.choose("Key", "F");
+    user.open_take_settings();
+    user.choose("Sung key", "F minor");
     assert_ne!(user.rows(), TUNE);
     user.app_mut().open(vec![path]);
     user.wait_until_idle();

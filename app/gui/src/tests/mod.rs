@@ -13,6 +13,7 @@ mod mouse;
 mod sending;
 mod slides;
 mod snapshots;
+mod song;
 mod step_grid;
 mod steps;
 mod takes;

@@ -79,13 +79,17 @@ impl User {
     }
 
     pub(super) fn import(&mut self, name: &str, tones: &[synth::Tone]) {
+        self.import_in(KeyChoice::Off, name, tones);
+    }
+
+    pub(super) fn import_in(&mut self, key: KeyChoice, name: &str, tones: &[synth::Tone]) {
         let path = self.home.path().join(format!("{name}.wav"));
         let mut settings = Settings::default();
         humroll_audio::write_wav(&path, &synth::hum(tones, RATE), RATE).unwrap();
         settings.bpm = Some(Auto::Given(Bpm(120.0)));
         settings.bar_one = Some(Auto::Given(Seconds(0.5)));
         settings.grid = Some(Grid::SIXTEENTH);
-        settings.key = Some(KeyChoice::Off);
+        settings.key = Some(key);
         self.session.call(TakeImport { path, settings, ..TakeImport::default() }, &Job::default()).unwrap();
         self.wait_until_idle();
     }

@@ -161,14 +161,14 @@ impl Sketch {
         }
     }
 
-    /// A take that is in another key keeps that as its own, so that its tune stays whole until it is moved.
+    /// A take that is clearly in another key keeps that as its own, so that its tune stays whole until it is moved.
     fn write_key(&self, document: &mut Document, choice: KeyChoice) {
         let given = if let KeyChoice::Given(key) = choice { Some(key) } else { None };
         document.set_in_song("key", given);
         document.set(Params, KEY_PARAM, "value", &choice);
         for take in self.running.graph().outputs.iter().flat_map(|lane| self.takes_in_key(lane)) {
             let Some(node) = take.key_node() else { continue };
-            let sung = given.map(|key| take.sung_key(key, take.phrase.shift_into(key).unwrap_or(0)));
+            let sung = given.map(|key| take.sung_key(key, take.phrase.clear_shift_into(key).unwrap_or(0)));
             match sung.filter(|&sung| Some(sung) != given) {
                 Some(own) => document.set(Nodes, &node.name, "key", &own),
                 None if node.follows(KEY_PARAM) => {}

@@ -15,6 +15,8 @@ const OCTAVE: i32 = 12 * BINS;
 const SHIFTS: [i32; 11] = [-1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6];
 /// A shift must bring at least this share of the notes' time into the key. An accidental in passing is less.
 const LEAST_GAIN: f64 = 0.08;
+/// So much is beyond doubt. Less may be the wrong notes for whose sake a key is chosen.
+const CLEAR_GAIN: f64 = 1.0 / 6.0;
 /// Shifts whose shares outside the key differ by less than this are as good as each other.
 const AS_GOOD: f64 = 0.03;
 /// In bins, how far from A440 a singer may be tuned; and how far from the song's key, and still be taken to mean it.
@@ -34,6 +36,15 @@ impl Lane {
 impl Phrase {
     /// The semitones that would bring these notes into `key`, if they are in another.
     pub(crate) fn shift_into(&self, key: Key) -> Option<i32> {
+        self.shift_that_gains(LEAST_GAIN, key)
+    }
+
+    /// The same, if they are clearly in another.
+    pub(crate) fn clear_shift_into(&self, key: Key) -> Option<i32> {
+        self.shift_that_gains(CLEAR_GAIN, key)
+    }
+
+    fn shift_that_gains(&self, least_gain: f64, key: Key) -> Option<i32> {
         let profile = PitchProfile::of(self)?;
         // A key that was given says nothing of the notes.
         let heard = self.key().filter(|_| !self.tuning.is_strict());
@@ -45,7 +56,7 @@ impl Phrase {
         }
         let shares = SHIFTS.map(|shift| (shift, profile.share_outside(key, shift)));
         let least = shares.iter().map(|&(_, share)| share).fold(f64::MAX, f64::min);
-        if profile.share_outside(key, 0) - least < LEAST_GAIN {
+        if profile.share_outside(key, 0) - least < least_gain {
             return None;
         }
         let best = shares.into_iter().filter(|&(_, share)| share < least + AS_GOOD);

@@ -61,7 +61,8 @@ fn preset_hint(sound: Sound) -> &'static str {
 impl Form {
     fn preset(&mut self, ui: &mut Ui, app: &mut App, sound: Sound) {
         // Written notes cannot be heard again as something else.
-        let is_possible = self.is_sung || (sound == Sound::Drums) == self.is_drums;
+        let is_empty = self.lane.as_ref().is_some_and(|lane| lane.is_drawn() && lane.phrase.notes.is_empty());
+        let is_possible = self.is_sung || is_empty || (sound == Sound::Drums) == self.is_drums;
         let is_lit = lit_preset(app.sound(), self.lane.as_ref()) == sound;
         let button =
             ui.add_enabled_ui(is_possible, |ui| small_button(ui, sound.name(), PRESET_WIDTH, is_lit));

@@ -2,7 +2,7 @@
 
 use eframe::egui::{CollapsingHeader, DragValue, RichText, Ui};
 use humroll_dsp::Seconds;
-use humroll_score::{Auto, Bpm, NoteNumber, Pickup, Placement, Ranged, Share, Timing};
+use humroll_score::{Auto, Bpm, Key, KeyChoice, NoteNumber, Pickup, Placement, Ranged, Scale, Share, Timing};
 use humroll_sketch::{Engine, Lane, Settings};
 
 use super::{Form, row, small_button};
@@ -145,6 +145,17 @@ impl Form {
         if *is_drums {
             return;
         }
+        if let Some(lane) = lane {
+            row(
+                ui,
+                "Sung key",
+                "The key in which you sang this take. One that you choose holds every note",
+                true,
+                |ui, name| {
+                    change.key = sung_key(ui, name, lane, now.key.unwrap_or_default());
+                },
+            );
+        }
         row(ui, "Range", "Notes sung lower or higher are left out", true, |ui, _| {
             let [lowest, highest] =
                 [(now.lowest, 0), (now.highest, 127)].map(|(it, end)| it.map_or(end, NoteNumber::get));
@@ -158,6 +169,17 @@ impl Form {
                 ui.checkbox(&mut bends, "Pitch bends").on_hover_text(hint).changed().then_some(bends);
         });
     }
+}
+
+fn sung_key(ui: &mut Ui, name: &str, lane: &Lane, now: KeyChoice) -> Option<KeyChoice> {
+    let scale = lane.song.key.map_or(Scale::MINOR, Key::scale);
+    let keys = (0..12).map(|root| KeyChoice::Given(Key::new(root, scale)));
+    let words = |choice| match choice {
+        KeyChoice::Given(key) => fields::key_name(key),
+        mode => fields::capitalised(&mode.to_string()),
+    };
+    let options = [KeyChoice::Auto, KeyChoice::Off].into_iter().chain(keys).map(|it| (it, words(it)));
+    menu(ui, name, WIDTH, words(now), now, options)
 }
 
 fn trim(ui: &mut Ui, lane: &Lane, now: &Settings, change: &mut Settings) {
