@@ -312,3 +312,53 @@ fn the_stored_sketch_of_format_1_keeps_its_notes_through_each_change_of_the_song
     }
     assert!(idea.sketch.lanes().iter().all(|lane| lane.phrase.meter == Meter::default()));
 }
+
+#[test]
+fn a_take_is_read_at_opening_only_if_its_size_or_date_has_changed() {
+    let mut idea = Fixture::new();
+    let take = idea.hum(None, 120.0, 0).recording.unwrap();
+    let open = || {
+        let mut has_read = false;
+        let mut progress = |share: Option<f32>| {
+            has_read |= share.is_some();
+            ControlFlow::Continue(())
+        };
+        let sketch = Sketch::read(idea.sketch.folder().unwrap(), &no_models(), &mut progress).unwrap();
+        (has_read, sketch.lane(None).unwrap().troubles.len())
+    };
+    assert_eq!(open(), (false, 0));
+    let mut bytes = fs::read(&take).unwrap();
+    fs::write(&take, &bytes).unwrap();
+    assert_eq!(open(), (true, 0));
+    bytes[1000] ^= 1;
+    fs::write(&take, &bytes).unwrap();
+    assert_eq!(open(), (true, 1));
+}
+
+#[test]
+fn a_long_list_of_edits_keeps_its_comments_and_a_mistake_in_it_is_located() {
+    let mut idea = Fixture::new();
+    let mut notes = written(&TUNE.repeat(10));
+    idea.sketch.add_lane(&notes, &Settings::default()).unwrap();
+    let commented = idea.text().replace("    { id = 51,", "    # the turn ]\n    { id = 51,");
+    let mut idea = idea.reopened_as(&commented);
+    let ids = Vec::from_iter(idea.sketch.lane(None).unwrap().phrase.notes.iter().map(|it| it.id));
+    notes[50].midi = NoteNumber::MAX;
+    let change = vec![NoteChange { id: ids[50], to: notes[50].clone() }];
+    idea.sketch
+        .edit(None, &NoteEdits { change, delete: vec![ids[10]], ..NoteEdits::default() }, None)
+        .unwrap();
+    notes.remove(10);
+    assert_eq!(idea.notes(), [notes.clone()]);
+    idea.sketch.set(None, &from(json!({ "channel": 3 })), None).unwrap();
+    assert!(idea.sketch.executed().is_empty());
+
+    let text = idea.text();
+    assert!(text.contains("# the turn ]\n    { id = 51, start = 50.0, length = 1.0, midi = 127"), "{text}");
+    let mut idea = idea.reopened_as(&text);
+    assert_eq!(idea.notes(), [notes]);
+    let line = 1 + text.lines().position(|line| line.contains("id = 70,")).unwrap();
+    fs::write(idea.home.path().join("idea/sketch.toml"), text.replace("id = 70,", "id = 70 70,")).unwrap();
+    let message = idea.sketch.reload(&mut go_on).unwrap_err().to_string();
+    assert!(message.contains(&format!("line {line}")), "{message}");
+}

@@ -50,8 +50,9 @@ impl Kernel for TakeFile {
             }
             return Ok(PortValue::Take(take.into()));
         };
+        let stamp = saved.stamp;
         let take = takes.restore(&self.file, saved);
-        match takes.check(&self.file, &take, context.progress) {
+        match takes.check(&self.file, &take, stamp, context.progress) {
             Ok(()) => {}
             Err(error) if error.is_cancellation() => return Err(error),
             Err(error) => {

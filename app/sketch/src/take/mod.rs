@@ -19,6 +19,7 @@ use humroll_score::{MidiPart, MidiSong};
 pub(crate) use pitch_track::LATEST_NOTE_END;
 pub use pitch_track::PitchTrack;
 use serde::{Deserialize, Serialize};
+use takes::FileStamp;
 pub(crate) use takes::{Takes, sha256_of};
 pub use taught::TaughtAudio;
 
@@ -91,6 +92,9 @@ impl From<Midi> for Bytes {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SavedTake {
     sha256: Option<String>,
+    /// Of the file when it had that digest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) stamp: Option<FileStamp>,
     content: SavedContent,
 }
 
@@ -171,7 +175,8 @@ impl Take {
             TakeContent::Midi(midi) => SavedContent::Midi(Midi::clone(midi)),
             TakeContent::Unreadable => return None,
         };
-        Some(SavedTake { sha256: self.sha256.clone(), content })
+        let stamp = self.sha256.as_ref().and_then(|_| FileStamp::of(&self.path));
+        Some(SavedTake { sha256: self.sha256.clone(), stamp, content })
     }
 
     /// Whether `engine` would have Basic Pitch transcribe it.

@@ -2,15 +2,17 @@
 
 use std::{
     collections::HashMap,
-    fs::File,
+    fs::{File, Metadata},
     io::{BufRead, BufReader, ErrorKind},
     path::{Path, PathBuf},
     sync::Arc,
+    time::UNIX_EPOCH,
 };
 
 use humroll_audio::{AudioError, Progress};
 use humroll_models::Models;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{SavedContent, SavedTake, Take, TakeContent, TaughtAudio};
@@ -21,6 +23,22 @@ use crate::{
 };
 
 const BLOCK_BYTES: usize = 1 << 20;
+
+/// What changes when a file is written or replaced.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileStamp {
+    bytes: u64,
+    /// Seconds and nanoseconds since 1970.
+    modified: (u64, u32),
+}
+
+impl FileStamp {
+    pub(super) fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok().filter(Metadata::is_file)?;
+        let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+        Some(Self { bytes: metadata.len(), modified: (modified.as_secs(), modified.subsec_nanos()) })
+    }
+}
 
 /// The takes of one sketch, by the names that the document gives them.
 pub(crate) struct Takes {
@@ -79,7 +97,7 @@ impl Takes {
     }
 
     /// The take as it was heard, whatever has become of its file.
-    pub(crate) fn restore(&self, file: &str, SavedTake { sha256, content }: SavedTake) -> Take {
+    pub(crate) fn restore(&self, file: &str, SavedTake { sha256, content, .. }: SavedTake) -> Take {
         let mut known = self.known.lock();
         let same = known.get(file).filter(|take| take.sha256 == sha256);
         let content = match (content, same.map(|take| &take.content)) {
@@ -117,12 +135,19 @@ impl Takes {
         Take::of(&self.folder.join(file), TakeContent::Unreadable)
     }
 
-    /// Fails if the file of a restored take is not there as it was heard.
-    pub(crate) fn check(&self, file: &str, take: &Take, progress: Progress<'_>) -> Result<()> {
+    /// Fails if the file of a restored take is not there as it was heard. One that still has its `stamp` is not
+    /// read, since that would take most of the time in which a sketch opens.
+    pub(crate) fn check(
+        &self,
+        file: &str,
+        take: &Take,
+        stamp: Option<FileStamp>,
+        progress: Progress<'_>,
+    ) -> Result<()> {
         if take.path == self.folder.join(file) {
             paths::on_disk(&self.folder, file)?;
         }
-        take.check_file(progress)
+        if stamp.is_some() && stamp == FileStamp::of(&take.path) { Ok(()) } else { take.check_file(progress) }
     }
 }
 
