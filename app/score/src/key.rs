@@ -118,11 +118,24 @@ impl Key {
 
     /// The root's name, spelled for the simpler key signature: C# in minor, and Db in major.
     pub fn root_name(self) -> &'static str {
-        const WITH_FLATS: [&str; 12] = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
-        let sharps = i32::from(self.root) * 7 % 12 - self.scale.added_flats();
+        self.spelled(self.root)
+    }
+
+    /// The sharps of its key signature, or below 0, the flats.
+    fn signature(self) -> i32 {
+        let sharps = fifths_above_c(self.root) - self.scale.added_flats();
         // With six of either, musicians write F# major and Eb minor.
         let is_flat = sharps > 6 || (sharps == 6 && self.scale.has_minor_third());
-        (if is_flat { WITH_FLATS } else { PITCH_CLASS_NAMES })[usize::from(self.root)]
+        if is_flat { sharps - 12 } else { sharps }
+    }
+
+    /// The name of a pitch class, with whichever of sharp and flat is nearer to the key on the circle of fifths.
+    pub(crate) fn spelled(self, pitch_class: u8) -> &'static str {
+        const WITH_FLATS: [&str; 12] = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
+        // C major is written with sharps as far as C#, and A minor as far as its leading note, G#.
+        let furthest_sharp = self.signature() + 7 + i32::from(self.scale.has_minor_third());
+        let is_flat = fifths_above_c(pitch_class) > furthest_sharp;
+        (if is_flat { WITH_FLATS } else { PITCH_CLASS_NAMES })[usize::from(pitch_class)]
     }
 
     /// Its name with no flats, such as "A# minor".
@@ -165,6 +178,10 @@ impl Key {
     pub fn transposed(self, semitones: i32) -> Self {
         Self::new(i32::from(self.root) + semitones, self.scale)
     }
+}
+
+fn fifths_above_c(pitch_class: u8) -> i32 {
+    i32::from(pitch_class) * 7 % 12
 }
 
 impl fmt::Display for Key {

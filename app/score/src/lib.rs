@@ -1,5 +1,6 @@
 //! Musical time, keys, tuning, quantising and MIDI files. Nothing here does I/O.
 
+pub mod arrange;
 mod beat;
 mod drum_row;
 pub mod generate;

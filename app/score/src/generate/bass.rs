@@ -20,6 +20,63 @@ named_choices! {
     }
 }
 
+/// What a bass has to play on during one chord. Pitches are in semitones above a tonic.
+pub(crate) struct BassFigure {
+    pub(crate) start: Beats,
+    pub(crate) length: Beats,
+    /// The root, and the two other tones in the order in which a walk reaches them.
+    pub(crate) walk: [i64; 3],
+    /// From the root to its octave: 12 or -12.
+    pub(crate) octave: i64,
+    pub(crate) next_root: i64,
+}
+
+impl BassStyle {
+    fn step(self, chord_length: Beats) -> Beats {
+        match self {
+            Self::Root => chord_length,
+            Self::Octaves => chord_length / 2.0,
+            Self::Walking => Beats(1.0),
+            Self::Eighths => Beats(0.5),
+        }
+    }
+
+    pub(crate) fn notes_in(self, chord_length: Beats) -> f64 {
+        checks::steps_in(chord_length, self.step(chord_length))
+    }
+
+    /// The notes of one chord, in a key that has these `degrees` above `tonic`.
+    pub(crate) fn play(
+        self,
+        figure: &BassFigure,
+        tonic: NoteNumber,
+        degrees: &[u8],
+    ) -> Result<Vec<Note>, GenerateError> {
+        let step = self.step(figure.length);
+        let count = self.notes_in(figure.length) as usize;
+        let [root, ..] = figure.walk;
+        let chord_tone = |index: usize| figure.walk[[0, 1, 2, 1][index % 4]];
+        let note = |index: usize| {
+            let semitones = match self {
+                Self::Root | Self::Eighths => root,
+                Self::Octaves => root + figure.octave * index as i64,
+                Self::Walking if index > 0 && index == count - 1 => {
+                    approach(chord_tone(index - 1), figure.next_root, degrees)
+                }
+                Self::Walking => chord_tone(index),
+            };
+            let offset = step * index as f64;
+            Ok(Note::new(
+                figure.start + offset,
+                step.min(figure.length - offset),
+                shifted(tonic, semitones)?,
+                if index == 0 { ON_THE_CHANGE } else { BETWEEN_CHANGES },
+            ))
+        };
+        (0..count).map(note).collect()
+    }
+}
+
 /// A line from beat 0, with its roots in the octave from `tonic` upward.
 pub fn bassline(
     progression: &Progression,
@@ -27,40 +84,20 @@ pub fn bassline(
     style: BassStyle,
     chord_length: Beats,
 ) -> Result<Vec<Note>, GenerateError> {
-    let chord_length = checks::length("a chord's length", chord_length)?;
-    let step = match style {
-        BassStyle::Root => chord_length,
-        BassStyle::Octaves => chord_length / 2.0,
-        BassStyle::Walking => Beats(1.0),
-        BassStyle::Eighths => Beats(0.5),
-    };
-    let steps = checks::steps_in(chord_length, step);
+    let length = checks::length("a chord's length", chord_length)?;
     let chords = &progression.chords;
-    checks::room_for(steps * chords.len() as f64, chord_length * chords.len() as f64)?;
-    let steps = steps as usize;
+    checks::room_for(style.notes_in(length) * chords.len() as f64, length * chords.len() as f64)?;
 
-    let mut notes = Vec::with_capacity(steps * chords.len());
-    for (chord_index, chord) in chords.iter().enumerate() {
-        let root = i64::from(chord.root);
-        let chord_tone = |index: usize| root + i64::from(chord.intervals[[0, 1, 2, 1][index % 4]]);
-        for index in 0..steps {
-            let semitones = match style {
-                BassStyle::Root | BassStyle::Eighths => root,
-                BassStyle::Octaves => root + 12 * index as i64,
-                BassStyle::Walking if index > 0 && index == steps - 1 => {
-                    let next = chords[(chord_index + 1) % chords.len()].root;
-                    approach(chord_tone(index - 1), next.into(), progression.degrees)
-                }
-                BassStyle::Walking => chord_tone(index),
-            };
-            let offset = step * index as f64;
-            notes.push(Note::new(
-                chord_length * chord_index as f64 + offset,
-                step.min(chord_length - offset),
-                shifted(tonic, semitones)?,
-                if index == 0 { ON_THE_CHANGE } else { BETWEEN_CHANGES },
-            ));
-        }
+    let mut notes = Vec::new();
+    for (index, chord) in chords.iter().enumerate() {
+        let figure = BassFigure {
+            start: length * index as f64,
+            length,
+            walk: [0, 1, 2].map(|tone| i64::from(chord.root + chord.intervals[tone])),
+            octave: 12,
+            next_root: chords[(index + 1) % chords.len()].root.into(),
+        };
+        notes.extend(style.play(&figure, tonic, progression.degrees)?);
     }
     Ok(notes)
 }

@@ -38,7 +38,7 @@ pub(super) fn within<T: PartialOrd + Display>(what: &str, value: T, range: Range
     Err(GenerateError::new(format!("{what} is {value}"), [format!("{} to {}", range.start(), range.end())]))
 }
 
-pub(super) fn length(what: &str, beats: Beats) -> Result<Beats> {
+pub(crate) fn length(what: &str, beats: Beats) -> Result<Beats> {
     if beats.0 > 0.0 && beats <= Beats::FURTHEST {
         return Ok(beats);
     }
@@ -51,7 +51,7 @@ pub(super) fn repeats(repeats: i64) -> Result<usize> {
 }
 
 /// To be called before the notes are allocated. The count is a float, so it cannot have overflowed.
-pub(super) fn note_count(notes: f64) -> Result<()> {
+pub(crate) fn note_count(notes: f64) -> Result<()> {
     if notes > MAX_NOTES as f64 {
         let valid = format!("at most {MAX_NOTES} notes");
         return Err(GenerateError::new(format!("that would make {notes:.0} notes"), [valid]));
@@ -59,13 +59,13 @@ pub(super) fn note_count(notes: f64) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn room_for(notes: f64, end: Beats) -> Result<()> {
+pub(crate) fn room_for(notes: f64, end: Beats) -> Result<()> {
     note_count(notes)?;
     length("the whole length", end).map(drop)
 }
 
 /// How many steps begin within `length`. Rounding error adds no sliver at the end.
-pub(super) fn steps_in(length: Beats, step: Beats) -> f64 {
+pub(crate) fn steps_in(length: Beats, step: Beats) -> f64 {
     (length.0 / step.0 - ROUNDING_ERROR).ceil().max(1.0)
 }
 

@@ -5,7 +5,7 @@
 
 mod arpeggio;
 mod bass;
-mod checks;
+pub(crate) mod checks;
 mod chord;
 mod drums;
 mod flip;
@@ -17,6 +17,7 @@ mod pitch;
 mod progression;
 
 pub use arpeggio::{Arpeggio, Direction};
+pub(crate) use bass::BassFigure;
 pub use bass::{BassStyle, bassline};
 pub use checks::GenerateError;
 pub use chord::{ChordQuality, chord_notes};
@@ -26,6 +27,7 @@ pub use humanize::humanized;
 pub use melody::Melody;
 pub use pitch::{note_named, over_octaves, scale_named, scale_names, scale_notes, shifted};
 pub use progression::Progression;
+pub(crate) use progression::{CHORD_VELOCITY, degrees, intervals};
 
 #[cfg(test)]
 mod testing {

@@ -13,7 +13,7 @@ const SUFFIXES: [&str; 18] = [
     "maj", "min", "min7",
 ];
 const TWELVE_BAR_BLUES: &str = "12-bar-blues";
-const CHORD_VELOCITY: f32 = 0.75;
+pub(crate) const CHORD_VELOCITY: f32 = 0.75;
 
 /// One chord of a progression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +75,11 @@ impl Progression {
         self.chords.len()
     }
 
+    /// Each chord's semitones above the tonic, and its tones' above that.
+    pub(crate) fn roots_and_intervals(&self) -> impl Iterator<Item = (u8, &'static [u8])> {
+        self.chords.iter().map(|chord| (chord.root, chord.intervals))
+    }
+
     /// The chords one after another from beat 0, with their roots in the octave from `tonic` upward.
     pub fn notes(&self, tonic: NoteNumber, chord_length: Beats) -> Result<Vec<Note>, GenerateError> {
         let length = checks::length("a chord's length", chord_length)?;
@@ -90,7 +95,8 @@ impl Progression {
     }
 }
 
-fn degrees(scale: Scale) -> &'static [u8] {
+/// The seven steps on which a scale's chords stand.
+pub(crate) fn degrees(scale: Scale) -> &'static [u8] {
     match scale.steps() {
         steps if steps.len() == NUMERALS.len() => steps,
         steps if steps.contains(&4) => Scale::MAJOR.steps(),
@@ -129,7 +135,7 @@ fn chord(symbol: &str, degrees: &[u8]) -> Result<Chord, GenerateError> {
     Ok(Chord { root: root.rem_euclid(12) as u8, intervals })
 }
 
-fn intervals(suffix: &str, is_minor: bool) -> Option<&'static [u8]> {
+pub(crate) fn intervals(suffix: &str, is_minor: bool) -> Option<&'static [u8]> {
     let quality = match (suffix, is_minor) {
         ("", false) => ChordQuality::Major,
         ("", true) | ("m", _) => ChordQuality::Minor,
