@@ -7,6 +7,8 @@
 mod agents_and_window;
 mod chords;
 #[cfg(target_os = "linux")]
+mod ideas;
+#[cfg(target_os = "linux")]
 mod in_time;
 mod live_file;
 mod midi_files;

@@ -12,7 +12,10 @@ use humroll_session::{Job, Listening, LiveBeat, LiveTake, Preferences, Session, 
 use humroll_sketch::{Gesture, Lane, Settings, Sketch};
 
 use crate::{
+    arranging::Arranging,
+    audition::Audition,
     controls::Controls,
+    library::Library,
     live::LiveBar,
     notices::Notices,
     panel_state::{SendState, Sheet, Sheets, StepsPanel, Tab},
@@ -73,7 +76,9 @@ pub(crate) struct App {
     pub(crate) taps: TapTempo,
     pub(crate) trace: PitchTrace,
     pub(crate) active_lane: ActiveLane,
-    pub(crate) recent: Vec<PathBuf>,
+    pub(crate) library: Library,
+    pub(crate) arranging: Arranging,
+    pub(crate) audition: Option<Audition>,
     pub(crate) kits: Vec<KitReport>,
     /// The lane for which the download of Basic Pitch was last turned down.
     pub(crate) declined_chords: Option<String>,
@@ -115,7 +120,9 @@ impl App {
             taps: TapTempo::default(),
             trace: PitchTrace::default(),
             active_lane: ActiveLane::Newest,
-            recent: Vec::new(),
+            library: Library::default(),
+            arranging: Arranging::default(),
+            audition: None,
             kits: Vec::new(),
             declined_chords: None,
             full_size: None,
@@ -138,7 +145,6 @@ impl App {
         self.tasks.submit(Kind::Other, SketchList {}, move |app, sketches| {
             let interrupted = sketches.folders.first().filter(|_| sketches.interrupted && is_empty).cloned();
             file.or(interrupted).into_iter().for_each(|path| app.open_one(path));
-            app.recent = sketches.folders;
         });
     }
 
@@ -256,7 +262,6 @@ impl App {
         self.editor.forget_sketch();
         self.notices.clear();
         self.warn_of_sketch(warnings);
-        self.tasks.submit(Kind::Other, SketchList {}, |app, sketches| app.recent = sketches.folders);
     }
 
     /// Shows those of a sketch's `warnings` that no lane shows as its own.
@@ -292,6 +297,7 @@ impl App {
                 self.sheets.kits.name = self.kit().unwrap_or_default().to_owned();
                 self.list_kits();
             }
+            Sheet::Library => self.open_library(),
             Sheet::Connect | Sheet::Agents | Sheet::Shortcuts | Sheet::Replace => {}
         }
     }

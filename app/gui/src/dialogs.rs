@@ -45,3 +45,7 @@ pub(crate) fn midi_to_save(file_name: &str) -> Answer<PathBuf> {
         FileDialog::new().set_title("Export MIDI").add_filter("MIDI", &["mid"]).set_file_name(file_name);
     ask(|| dialog.save_file())
 }
+
+pub(crate) fn folder_for_copy() -> Answer<PathBuf> {
+    ask(|| FileDialog::new().set_title("Choose where to save a copy of the sketch").pick_folder())
+}

@@ -24,6 +24,8 @@ impl App {
         self.lay_out(ui);
         self.follow_editor();
         self.follow_live();
+        self.follow_library();
+        self.follow_audition();
         self.answer_frame_requests(requests);
     }
 

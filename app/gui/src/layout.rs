@@ -52,6 +52,7 @@ impl App {
                 .show(ui, |ui| ui.allocate_space(ui.available_size()).1)
                 .inner
         });
+        let chord_strip = panels::room_for_chord_names(ui, self);
         CentralPanel::default()
             .frame(Frame::new().fill(Palette::of(ui).canvas))
             .show(ui, |ui| self.centre(ui));
@@ -59,6 +60,7 @@ impl App {
         if let Some(area) = takes {
             panels::take_lanes(&mut ui.new_child(UiBuilder::new().id_salt("takes").max_rect(area)), self);
         }
+        chord_strip.into_iter().for_each(|strip| panels::chord_names(ui, self, strip));
         panels::sheet(ui, self);
 
         if self.listening.recording || self.playhead.is_some() {

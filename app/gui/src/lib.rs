@@ -1,9 +1,12 @@
 //! The humroll window. It draws the session's view and submits operations; it never waits for them.
 
 mod app;
+mod arranging;
+mod audition;
 mod client_setup;
 mod commands;
 mod controls;
+mod dates;
 mod delivery;
 mod dialogs;
 mod drums;
@@ -11,6 +14,7 @@ mod export;
 mod fields;
 mod frame;
 mod layout;
+mod library;
 mod live;
 mod notices;
 mod panel_state;

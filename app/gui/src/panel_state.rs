@@ -20,6 +20,7 @@ pub(crate) enum Sheet {
     Replace,
     Teach,
     Kits,
+    Library,
 }
 
 /// A page of the left column.
@@ -29,10 +30,11 @@ pub(crate) enum Tab {
     Lane,
     Take,
     NoteFx,
+    Arrange,
 }
 
 impl Tab {
-    pub(crate) const ALL: [Self; 3] = [Self::Lane, Self::Take, Self::NoteFx];
+    pub(crate) const ALL: [Self; 4] = [Self::Lane, Self::Take, Self::NoteFx, Self::Arrange];
 }
 
 /// The sheet that is open, and what it holds.

@@ -40,6 +40,12 @@ pub(crate) enum Kind {
     Fl,
     /// Comparing the lanes with their last sends.
     Standings,
+    /// Listing or changing the library of ideas.
+    Library,
+    /// Starting to play something that is not in the sketch.
+    Audition,
+    /// Adding a part, or changing a chord.
+    Arrange,
     Preference,
     Calibrate,
     Connect,

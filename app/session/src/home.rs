@@ -14,7 +14,8 @@ use humroll_files::{Folder, clear_drafts};
 use humroll_sketch::{DOCUMENT_FILE, Sketch, SketchError, write_atomically};
 use serde::{Serialize, de::DeserializeOwned};
 
-const SKETCHES: &str = "sketches";
+pub(crate) const SKETCHES: &str = "sketches";
+pub(crate) const TIME_IN_NAMES: &str = "%Y-%m-%d %H.%M.%S";
 /// No download of the model takes this long.
 const LONGEST_DOWNLOAD: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -62,16 +63,25 @@ pub fn new_recording(home: &Path) -> Result<PathBuf, SketchError> {
     named_after_now(&home.join("recordings"), ".wav", |path| File::create_new(path).map(drop))
 }
 
-/// Creating it is what claims a name, which another humroll may want in the same instant.
 fn named_after_now(
     folder: &Path,
     ending: &str,
     create: fn(&Path) -> io::Result<()>,
 ) -> Result<PathBuf, SketchError> {
+    let now = jiff::ZonedDateTime::now().strftime(TIME_IN_NAMES).to_string();
+    created_with_free_name(folder, &now, ending, create)
+}
+
+/// Creating it is what claims a name, which another humroll may want in the same instant.
+pub(crate) fn created_with_free_name(
+    folder: &Path,
+    stem: &str,
+    ending: &str,
+    create: fn(&Path) -> io::Result<()>,
+) -> Result<PathBuf, SketchError> {
     let unwritable = |cause| SketchError::Write { path: folder.to_owned(), cause };
     fs::create_dir_all(folder).map_err(unwritable)?;
-    let now = jiff::ZonedDateTime::now().strftime("%Y-%m-%d %H.%M.%S").to_string();
-    let names = std::iter::once(now.clone()).chain((2_u32..).map(|count| format!("{now} ({count})")));
+    let names = std::iter::once(stem.to_owned()).chain((2_u32..).map(|count| format!("{stem} ({count})")));
     let claim = |path: PathBuf| match create(&path) {
         Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => None,
         created => Some(created.map(|()| path).map_err(unwritable)),

@@ -7,6 +7,7 @@ mod effect;
 mod frames;
 mod hear_in_fl;
 pub mod home;
+pub mod ideas;
 mod input;
 mod job;
 mod live;

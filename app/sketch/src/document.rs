@@ -224,7 +224,7 @@ impl Document {
         Editor::new(&mut self.0).remove(&[Nodes.table(), node, member]);
     }
 
-    fn add(&mut self, section: Section, name: &str, members: &[(&str, Value)]) {
+    pub(crate) fn add(&mut self, section: Section, name: &str, members: &[(&str, Value)]) {
         let lines = Vec::from_iter(members.iter().map(|(member, value)| format!("{member} = {value}")));
         Editor::new(&mut self.0).set_item([section.table(), name], &lines.join("\n")).expect(IS_TOML);
     }
@@ -232,7 +232,7 @@ impl Document {
 
 const IS_TOML: &str = "settings and edits are plain data, and are printed as TOML";
 
-fn value_of(data: &impl Serialize) -> Value {
+pub(crate) fn value_of(data: &impl Serialize) -> Value {
     to_toml(data).expect(IS_TOML)
 }
 

@@ -16,6 +16,7 @@ use crate::{
     text::Documents,
 };
 
+pub(crate) const LOCK_FILE: &str = ".lock";
 /// A take has this prefix from its first sample until the document names it.
 const RECORDING_PREFIX: &str = "recording-";
 /// As deep as `kernels/kept`. A sketch may have been started in a folder with a whole tree of other files.
@@ -59,7 +60,7 @@ pub(crate) struct Folder {
 impl Folder {
     pub(crate) fn lock(path: &Path) -> Result<Self> {
         fs::create_dir_all(path.join(TAKES_FOLDER)).map_err(SketchError::writing(path))?;
-        let lock = File::create(paths::on_disk(path, ".lock")?).map_err(SketchError::writing(path))?;
+        let lock = File::create(paths::on_disk(path, LOCK_FILE)?).map_err(SketchError::writing(path))?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => SketchError::InUse { path: path.to_owned() },
             TryLockError::Error(cause) => SketchError::writing(path)(cause),

@@ -55,7 +55,7 @@ pub use kernels::{Attention, Confidence, PortType, Semitones};
 pub use lane::{Lane, LaneStep};
 pub use phrase::{LaneNote, NoteChange, NoteEdits, NoteId, Phrase, WireNote};
 pub use settings::Settings;
-pub use sketch::{Composition, Evaluated, RecordedOver, Sketch, SongChange, StepChange};
+pub use sketch::{Composition, Evaluated, Part, RecordedOver, Sketch, SongChange, StepChange};
 pub use song::Song;
 pub use take::{PitchTrack, Take, TaughtAudio};
 pub use text::{DOCUMENT_FILE, FORMAT, Text};

@@ -12,6 +12,7 @@ use crate::{
 
 pub(crate) const TAKES_FOLDER: &str = "takes";
 pub(crate) const RESULTS_FOLDER: &str = "results";
+pub(crate) const SNAPSHOTS_FOLDER: &str = "snapshots";
 /// The first word of a saved result's name.
 pub(crate) const RESULT_KINDS: [&str; 9] =
     ["take", "voice", "chords", "hits", "rows", "tuning", "beat", "glides", "script"];

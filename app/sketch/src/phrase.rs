@@ -1,5 +1,6 @@
 //! What flows between kernels: notes in beats, each remembering where in its take it came from.
 
+mod chords;
 mod note_edits;
 mod pickup;
 mod slides;
@@ -206,6 +207,7 @@ pub struct Phrase {
     /// The end of the loop, where it holds what was sung just before bar 1.
     pub wrapped: Option<Range<Beats>>,
     pub(crate) layout: pickup::Layout,
+    pub(crate) found_chords: chords::FoundChords,
     /// The singer's offset and key.
     pub tuning: Tuning,
     /// Semitones by which the notes have been moved.

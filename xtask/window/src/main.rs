@@ -1,6 +1,7 @@
 //! Times the whole window on a real session, up to the triangles that it would hand to the graphics card.
 //! `scripts/bench-window` runs it with a virtual microphone.
 
+mod library;
 mod sketches;
 
 use std::{
@@ -26,11 +27,12 @@ const KNOB_RADIUS: f32 = 10.0;
 
 /// Each gets a folder of its own. Arguments choose among them by name.
 type Part = (&'static str, fn(&Path) -> Result<()>);
-const PARTS: [Part; 5] = [
+const PARTS: [Part; 6] = [
     ("frames", frames),
     ("slider", slider),
     ("opening", sketches::opening),
     ("changing", sketches::changing),
+    ("library", library::opening),
     ("live", live),
 ];
 

@@ -13,6 +13,7 @@ use crate::{
 pub(crate) enum Command {
     New,
     Open,
+    SaveCopy,
     Demo,
     Export,
     ExportAll,
@@ -43,6 +44,10 @@ pub(crate) enum Command {
     MuteLane,
     SoloLane,
     Tab(Tab),
+    /// Turn what Note FX make into notes: in the lane, or in a new one.
+    Flatten {
+        new_lane: bool,
+    },
     HearAgain,
     HearChords,
     RemoveTake,
@@ -106,10 +111,14 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
     ("File", &[&[
         entry(New, Icon::FilePlus, "New sketch", &[(CTRL, Key::N)],
             "Start a new song idea. This one is already saved"),
+        entry(Sheet(Sheet::Library), Icon::LibraryBig, "Library…", &[(CTRL_SHIFT, Key::O)],
+            "Find, hear and open your sketches"),
         entry(Open, Icon::FolderOpen, "Open…", &[(CTRL, Key::O)],
             "Open an audio file, a MIDI file or a sketch"),
         entry(Demo, Icon::AudioWaveform, "Try the demo hum", &[], "See what humroll does, without a microphone"),
     ], &[
+        entry(SaveCopy, Icon::FolderOutput, "Save a copy…", &[(CTRL_SHIFT, Key::S)],
+            "Copy this sketch with its takes to a folder that you choose"),
         entry(Export, Icon::Download, "Export .mid…", &[(CTRL, Key::E)],
             "Save the notes as a MIDI file, at the song's tempo"),
         entry(ExportAll, Icon::FileMusic, "Export all…", &[],
@@ -240,6 +249,12 @@ pub(crate) const MENUS: &[(&str, &[&[Entry]])] = &[
             "How the recording is turned into notes"),
         entry(Tab(Tab::NoteFx), Icon::Sparkles, "Note FX", &[(NONE, Key::F6)],
             "Harmony, arpeggios, echoes and other effects on this lane's notes"),
+        entry(Flatten { new_lane: false }, Icon::Stamp, "Turn into notes", &[],
+            "Keep what the Note FX make as notes that you can edit, and remove the effects"),
+        entry(Flatten { new_lane: true }, Icon::ListPlus, "Move to a new lane", &[],
+            "Put what the Note FX make in a lane of its own, and remove the effects"),
+        entry(Tab(Tab::Arrange), Icon::Layers2, "Arrange", &[(NONE, Key::F7)],
+            "Find chords, a bassline and a harmony for this melody"),
     ], &[
         entry(TakeLanes, Icon::Rows3, "Take lanes", &[(NONE, Key::F8)],
             "Show this lane's takes one above another, and choose the best bars of each"),

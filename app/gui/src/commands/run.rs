@@ -65,7 +65,8 @@ impl App {
             }
             Command::Tool(_) | Command::ChooseGrid => true,
             Command::Tap => self.lane().is_none_or(|lane| lane.recording.is_some()),
-            Command::New => self.view.folder.is_some(),
+            Command::New | Command::SaveCopy => self.view.folder.is_some(),
+            Command::Flatten { .. } => self.lane().is_some_and(|lane| lane.steps_in_use().next().is_some()),
             Command::Undo => self.view.can_undo,
             Command::Redo => self.view.can_redo,
             Command::Export | Command::Reveal => has_notes(),
@@ -241,6 +242,10 @@ impl App {
                 preferences.count_in |= sets_beat;
             }),
             Command::Tab(tab) => self.chosen_tab = tab,
+            Command::Flatten { new_lane } => self.flatten(lane, new_lane),
+            Command::SaveCopy => {
+                self.view.folder.clone().into_iter().for_each(|it| self.offer_to_save_copy(it))
+            }
             Command::Compact => self.toggle_compact(),
             Command::Sheet(sheet) => self.open_sheet(sheet),
         }

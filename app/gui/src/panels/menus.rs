@@ -74,10 +74,10 @@ pub(super) fn item(ui: &mut Ui, app: &mut App, command: Command) {
 }
 
 fn recent(ui: &mut Ui, app: &mut App) {
-    ui.add_enabled_ui(!app.recent.is_empty() && app.can(Command::Open), |ui| {
+    ui.add_enabled_ui(app.library.ideas().len() > 0 && app.can(Command::Open), |ui| {
         let title = (widgets::glyph(Icon::History).size(14.0), "Recent sketches");
         widgets::named(
-            ui.menu_button(title, |ui| super::welcome::recent(ui, app, 12)).response,
+            ui.menu_button(title, |ui| super::library::recent(ui, app, 12)).response,
             "Recent sketches",
         );
     });

@@ -1,13 +1,16 @@
 //! The parts of the window around the roll, and the sheets in front of it.
 
 mod agents;
+mod arrange;
 mod audio;
 mod bottom_bar;
+mod chord_names;
 mod chords;
 mod connect;
 mod drum_rows;
 mod kits;
 mod lanes;
+mod library;
 mod live;
 mod loop_recording;
 mod menus;
@@ -17,6 +20,7 @@ mod replace;
 mod settings;
 mod shortcuts;
 mod side;
+mod sketch_name;
 mod song;
 mod status;
 mod steps;
@@ -31,6 +35,7 @@ mod vst;
 mod welcome;
 
 pub(crate) use bottom_bar::{compact, send_bar};
+pub(crate) use chord_names::{chord_names, room_for_chord_names};
 pub(crate) use drum_rows::{headers, headers_width};
 use eframe::egui::Ui;
 pub(crate) use live::live;
@@ -53,6 +58,7 @@ pub(crate) fn sheet(ui: &Ui, app: &mut App) {
         Some(Sheet::Replace) => ("Replace everything?", 440.0, replace::question),
         Some(Sheet::Teach) => ("Teach my sounds", 500.0, teach::teach),
         Some(Sheet::Kits) => ("Kits", 500.0, kits::kits),
+        Some(Sheet::Library) => ("Library", 780.0, library::library),
         None => return,
     };
     if widgets::sheet(ui, title, width, |ui| body(ui, app)) {

@@ -3,7 +3,7 @@
 use eframe::egui::{ScrollArea, Ui};
 use humroll_sketch::Settings;
 
-use super::{lanes, settings, steps};
+use super::{arrange, lanes, settings, sketch_name, steps};
 use crate::{app::App, commands::Command, panel_state::Tab, widgets};
 
 /// A long list of lanes scrolls, to leave this much to the tabs.
@@ -14,6 +14,7 @@ const ROOMY_TAB_HEIGHT: f32 = 400.0;
 pub(crate) fn side(ui: &mut Ui, app: &mut App) {
     ui.spacing_mut().item_spacing = [4.0, 4.0].into();
     ui.add_enabled_ui(!app.is_take_in_progress(), |ui| {
+        sketch_name::sketch_name(ui, app);
         lanes::lanes(ui, app, ui.available_height() - LEAST_TABS_HEIGHT);
         let tab = app.tab();
         tabs(ui, app, tab);
@@ -27,6 +28,7 @@ pub(crate) fn side(ui: &mut Ui, app: &mut App) {
                 Tab::Lane => return settings::lane(ui, app),
                 Tab::Take => return settings::take(ui, app),
                 Tab::NoteFx => steps::steps(ui, app),
+                Tab::Arrange => arrange::arrange(ui, app),
             }
             Settings::default()
         });

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::{
     app::App,
+    commands::Command,
     fields::{capitalised, number},
     panel_state::{KnobChange, Tab},
     tasks::Kind,
@@ -65,6 +66,14 @@ pub(super) fn steps(ui: &mut Ui, app: &mut App) {
     }
     if lane.steps.is_empty() {
         ui.weak("Effects change the notes, from the top down. What you hummed stays as it is underneath.");
+    }
+    if !lane.steps.is_empty() {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 7.0;
+            for command in [false, true].map(|new_lane| Command::Flatten { new_lane }) {
+                app.control(ui, command, |ui| ui.button(command.entry().label));
+            }
+        });
     }
     for (place, step) in lane.steps.iter().enumerate() {
         let frame = Frame::new().stroke((1.0, Palette::of(ui).line)).corner_radius(6).inner_margin(6);

@@ -1,6 +1,6 @@
 //! What the window says before there is a take, and while a file hovers over it.
 
-use eframe::egui::{Align, Align2, Button, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
+use eframe::egui::{Align, Align2, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
 use humroll_session::MicrophoneState;
 use lucide_icons::Icon;
 
@@ -11,7 +11,7 @@ const RECENT_SHOWN: usize = 4;
 pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
     let is_first = app.view.lanes.is_empty();
     let is_full_size = app.full_size.is_none();
-    let listed = if is_first && is_full_size { app.recent.len().min(RECENT_SHOWN) } else { 0 };
+    let listed = if is_first && is_full_size { app.library.ideas().len().min(RECENT_SHOWN) } else { 0 };
     let height = if listed == 0 { 250.0 } else { 300.0 + 30.0 * listed as f32 };
     ui.add_space(((ui.available_height() - height) / 2.0).max(0.0));
     ui.vertical_centered(|ui| {
@@ -50,19 +50,9 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
         if listed > 0 {
             ui.add_space(16.0);
             ui.label(RichText::new("Recent sketches").small().weak());
-            recent(ui, app, listed);
+            super::library::recent(ui, app, listed);
         }
     });
-}
-
-pub(super) fn recent(ui: &mut Ui, app: &mut App, most: usize) {
-    ui.spacing_mut().item_spacing.y = 4.0;
-    for folder in Vec::from_iter(app.recent.iter().take(most).cloned()) {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        if ui.add(Button::new(name).frame_when_inactive(false)).clicked() {
-            app.open(vec![folder.clone()]);
-        }
-    }
 }
 
 pub(super) fn offer_guide(ui: &mut Ui, app: &mut App) {

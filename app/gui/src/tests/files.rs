@@ -11,7 +11,7 @@ use super::{
 use crate::export::Destination;
 
 impl User {
-    fn folder(&self) -> PathBuf {
+    pub(super) fn folder(&self) -> PathBuf {
         self.app().view.folder.clone().unwrap()
     }
 

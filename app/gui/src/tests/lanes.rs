@@ -121,7 +121,7 @@ fn each_take_of_a_lane_keeps_its_own_edits_and_the_sketch_reopens_from_the_menu(
     drop(sketch);
 
     user.menu("File", "Recent sketches");
-    user.window.get_all_by_label(folder.file_name().unwrap().to_str().unwrap()).last().unwrap().click();
+    user.window.get_all_by_label(&humroll_session::ideas::Idea::at(&folder).name).last().unwrap().click();
     user.wait_until_idle();
     user.press(Modifiers::SHIFT, Key::ArrowUp);
     user.key(Key::OpenBracket);

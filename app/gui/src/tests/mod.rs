@@ -1,6 +1,7 @@
 //! The whole window on a real session, driven through its accessibility tree.
 
 mod agents;
+mod arranging;
 mod beatboxer;
 mod chords;
 mod files;
@@ -8,6 +9,7 @@ mod hear_in_fl;
 mod keys;
 mod kits;
 mod lanes;
+mod library;
 mod live;
 mod mouse;
 mod sending;

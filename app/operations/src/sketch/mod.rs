@@ -1,7 +1,9 @@
 //! The sketch as the window shows it: lanes, takes, recording, playback and sending.
 
+mod arranging;
 mod comping;
 mod delivery;
+mod ideas;
 pub(crate) mod kits;
 mod lanes;
 mod live;
@@ -15,8 +17,12 @@ mod song_delivery;
 mod takes;
 mod teaching;
 
+pub use arranging::{ChordChange, ChordChanged, ChordsSuggest, LaneFlatten, PartAdd, PartPlay, Progressions};
 pub use comping::{TakeChoose, TakeRemove, TakeRename, TakeUse};
 pub use delivery::{FlTakeBack, LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, Standings};
+pub use ideas::{
+    IdeaCopy, IdeaDelete, IdeaLabel, IdeaPlay, Ideas, IdeasList, IdeasRead, LaneCopy, ReadIdeas,
+};
 pub use kits::{KitForget, KitList, KitReport, KitSave, KitUse, Kits, Resorted};
 pub use lanes::{
     Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneRows, LaneSet, LaneSteps, NotesEdit,
@@ -42,6 +48,7 @@ use crate::operation::Operation;
 pub(crate) fn operations() -> Vec<Operation> {
     let files = [
         sketches::operations,
+        ideas::operations,
         preferences::operations,
         recording::operations,
         live::operations,
@@ -49,6 +56,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         comping::operations,
         playback::operations,
         lanes::operations,
+        arranging::operations,
         teaching::operations,
         kits::operations,
         delivery::operations,

@@ -58,6 +58,11 @@ impl Playing {
     fn of(session: &Session) -> Result<Self> {
         Ok(Self { position: session.playhead() })
     }
+
+    /// Just after something other than the sketch has been played `from` a position.
+    pub(super) fn auditioned(session: &Session, from: Beats) -> Self {
+        Self { position: session.is_auditioning().then_some(from) }
+    }
 }
 
 fn range(session: &Session, lane: Option<&str>, span: Option<Range<Beats>>) -> Result<PlaybackRange> {

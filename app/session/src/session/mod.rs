@@ -1,5 +1,6 @@
 //! The session: one sketch, microphone, speaker and link to FL Studio.
 
+mod audition;
 mod fl_poll;
 mod live;
 mod playback;

@@ -136,6 +136,16 @@ impl SavedResult {
         Arc::new(Self { format: FORMAT, owner: owner.to_owned(), inputs, result: value.into_value() })
     }
 
+    pub(crate) fn owner(&self) -> &str {
+        &self.owner
+    }
+
+    /// The same result, for a copy of its node that is called `owner`. If that reads a take, the take is now `file`.
+    pub(crate) fn for_copy(&self, owner: &str, file: Option<&str>) -> Arc<Self> {
+        let inputs = file.map_or_else(|| self.inputs.clone(), InputDigest::of_text);
+        Arc::new(Self { owner: owner.to_owned(), inputs, ..self.clone() })
+    }
+
     pub(crate) fn value<T: Savable>(&self) -> Option<&T> {
         T::from_value(&self.result)
     }

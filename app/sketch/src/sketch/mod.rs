@@ -1,11 +1,14 @@
 //! An open sketch, and the one path by which it changes: check, evaluate, save, then replace.
 
+mod arranging;
 mod comp_edits;
 mod compose;
 mod drawn_lane;
 mod drums;
+mod flatten;
 mod hearing;
 mod kernels;
+mod lane_copy;
 mod lanes;
 mod passes;
 mod running;
@@ -13,6 +16,7 @@ mod snapshot;
 mod song;
 mod stated;
 mod steps;
+mod stored;
 mod takes;
 
 use std::{
@@ -22,6 +26,7 @@ use std::{
     time::SystemTime,
 };
 
+pub use arranging::Part;
 pub use compose::Composition;
 pub use passes::RecordedOver;
 pub use running::Evaluated;
@@ -285,6 +290,14 @@ impl Sketch {
 
     fn change(&mut self, text: String, gesture: Option<Gesture>) -> Result<()> {
         self.change_in(EvalOptions::strict(&mut never_cancel), text, gesture)
+    }
+
+    /// Makes all the changes to the document that `act` makes as one step, or none of them.
+    fn in_one_step<T>(&mut self, act: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let running = Arc::clone(&self.running);
+        let mut trial = Self { folder: None, running, history: History::default(), author: String::new() };
+        let outcome = act(&mut trial)?;
+        self.change(trial.document().0, None).map(|()| outcome)
     }
 
     /// The producer is to see what they do, so this ends a pause.

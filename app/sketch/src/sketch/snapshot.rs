@@ -15,7 +15,7 @@ use crate::{
     evaluate::EvalOptions,
     file_io::read_file,
     journal::FileChange,
-    paths,
+    paths::{self, SNAPSHOTS_FOLDER},
     phrase::Parent,
     replaced,
     results::SavedResult,
@@ -87,7 +87,7 @@ impl Sketch {
     /// Saves a snapshot, and returns its path. Without one, it gets the next number in `snapshots/`.
     pub fn snapshot(&mut self, path: Option<&str>) -> Result<(String, Vec<Event>), SketchError> {
         let locked = self.folder.as_ref().ok_or_else(unsaved)?;
-        let mut numbered = (1_u32..).map(|number| format!("snapshots/{number}.json"));
+        let mut numbered = (1_u32..).map(|number| format!("{SNAPSHOTS_FOLDER}/{number}.json"));
         let path = match path {
             Some(path) => snapshot_path(locked.path(), path)?,
             None => numbered
@@ -115,8 +115,10 @@ impl Sketch {
         let folder = self.folder().ok_or_else(unsaved)?;
         let path = snapshot_path(folder, path)?;
         let text = read_file(folder, &path)?.ok_or_else(|| {
-            let files = std::fs::read_dir(folder.join("snapshots")).into_iter().flatten().flatten();
-            let known = Vec::from_iter(files.map(|file| format!("snapshots/{}", file.file_name().display())));
+            let files = std::fs::read_dir(folder.join(SNAPSHOTS_FOLDER)).into_iter().flatten().flatten();
+            let known = Vec::from_iter(
+                files.map(|file| format!("{SNAPSHOTS_FOLDER}/{}", file.file_name().display())),
+            );
             SketchError::unknown(
                 "snapshot",
                 &path,
