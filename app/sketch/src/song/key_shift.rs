@@ -45,7 +45,6 @@ impl Phrase {
     }
 
     fn shift_that_gains(&self, least_gain: f64, key: Key) -> Option<i32> {
-        let profile = PitchProfile::of(self)?;
         // A key that was given says nothing of the notes.
         let heard = self.key().filter(|_| !self.tuning.is_strict());
         let by_name = |shift: i32| {
@@ -54,9 +53,12 @@ impl Phrase {
         if by_name(0) {
             return None;
         }
+        let profile = PitchProfile::of(self)?;
+        // The window asks in every frame, and this is the usual answer.
+        let unmoved = Some(profile.share_outside(key, 0)).filter(|&share| share >= least_gain)?;
         let shares = SHIFTS.map(|shift| (shift, profile.share_outside(key, shift)));
         let least = shares.iter().map(|&(_, share)| share).fold(f64::MAX, f64::min);
-        if profile.share_outside(key, 0) - least < least_gain {
+        if unmoved - least < least_gain {
             return None;
         }
         let best = shares.into_iter().filter(|&(_, share)| share < least + AS_GOOD);
