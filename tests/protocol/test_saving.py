@@ -24,7 +24,7 @@ def everything(folder):
 @pytest.mark.parametrize("command", ["serve", "send"])
 def test_a_newer_format_is_refused_and_left_untouched(sandbox, command):
     sandbox.sketch.mkdir()
-    (sandbox.sketch / "sketch.toml").write_text("format = 2\n[scenes.verse]\nbars = 8\n")
+    (sandbox.sketch / "sketch.toml").write_text("format = 3\n[scenes.verse]\nbars = 8\n")
     before = everything(sandbox.folder / sandbox.sketch)
     run = sandbox.run(command, sandbox.sketch, input='{"op": "compose", "text": "format = 1"}\n')
     assert run.returncode == 1 and "Update humroll" in run.stderr, run
