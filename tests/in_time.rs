@@ -29,7 +29,7 @@ const MICROPHONE_SETTLING: Duration = Duration::from_secs(7);
 const DRUM: [i64; 5] = [1, 0, 36, 672, 24];
 
 /// Starts the simulated FL on its bass channel, and in it the shell's `commands`, which open the window.
-fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> ChildGuard {
+pub(crate) fn open_beside_fl(desktop: &Desktop, switches: &[&str], commands: &str) -> ChildGuard {
     // What calibration finds here: a virtual room is heard before it is due to be played.
     fs::create_dir_all(desktop.sandbox.path("home")).unwrap();
     fs::write(desktop.sandbox.path("home/preferences.json"), r#"{ "delay": -0.01 }"#).unwrap();
@@ -58,7 +58,7 @@ fn perform_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String
 }
 
 /// The same, until the window shows the notes that it hears.
-fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
+pub(crate) fn hum_along(desktop: &Desktop, hum: &[f32], bar_one: f64, actions: &[String]) {
     perform_along(desktop, hum, bar_one, actions);
     desktop.see("the live notes", |screen| (!screen.notes().is_empty()).then_some(()));
 }

@@ -7,6 +7,7 @@
 mod agents_and_window;
 mod chords;
 #[cfg(target_os = "linux")]
+mod guide;
 mod ideas;
 #[cfg(target_os = "linux")]
 mod in_time;

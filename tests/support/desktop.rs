@@ -68,6 +68,9 @@ impl ChildGuard {
 
 impl Drop for ChildGuard {
     fn drop(&mut self) {
+        if self.status().is_some() {
+            return;
+        }
         // Unlike a kill, this lets it remove its sockets and end its children.
         Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().ok();
         self.0.wait().ok();
@@ -227,6 +230,18 @@ impl Desktop {
         self.xdotool(&format!("sleep 0.3 mouseup 1 sleep 0.3 mousemove {} {}", PARKED.0, PARKED.1));
     }
 
+    pub(crate) fn resize(&self, width: i64, height: i64) {
+        self.xdotool(&format!(
+            "search --onlyvisible --name humroll windowsize --sync {width} {height} sleep 1"
+        ));
+    }
+
+    /// Saves a picture of humroll's window.
+    pub(crate) fn capture(&self, file: &str) {
+        let window = Run::of(self.command("xdotool").args(["search", "--onlyvisible", "--name", "humroll"]));
+        Run::of(self.command("import").args(["-window", window.succeeds().stdout.trim(), file])).succeeds();
+    }
+
     /// Drags a file out of another program's window, and lets it go over humroll's.
     pub(crate) fn drop_file(&self, name: &str) {
         // GTK's bindings come with the system's own Python.
@@ -242,6 +257,11 @@ impl Desktop {
     /// Plays a file into the microphone, to its end.
     pub(crate) fn play(&self, name: &str) {
         Run::of(self.sandbox.command("paplay").args(["--device", "room", name])).succeeds();
+    }
+
+    /// Plays a file into the microphone, until it ends or the result is dropped.
+    pub(crate) fn start_playing(&self, name: &str) -> ChildGuard {
+        ChildGuard::start(self.sandbox.command("paplay").args(["--device", "room", name]))
     }
 
     /// Returns when the sound server has played this much silence.

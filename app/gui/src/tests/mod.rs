@@ -9,6 +9,7 @@ mod hear_in_fl;
 mod keys;
 mod kits;
 mod lanes;
+mod layout;
 mod library;
 mod live;
 mod mouse;
