@@ -179,3 +179,56 @@ fn no_microphone() {
     desktop.find("Try again");
     desktop.draw("troubleshooting");
 }
+
+#[test]
+#[ignore = "scripts/draw-guide runs it"]
+fn song_idea_takes() {
+    const ROUNDS: [[u8; 8]; 3] = [
+        [57, 60, 64, 62, 60, 59, 57, 57],
+        [57, 59, 60, 64, 65, 64, 62, 60],
+        [64, 62, 60, 62, 64, 67, 64, 57],
+    ];
+    let (desktop, _hiss) = quiet_room();
+    let _humroll = open_beside_fl(&desktop, &["channel=5"], "exec humroll");
+    let tones = (0..).zip(ROUNDS.concat()).map(|(beat, midi)| tone((4 * beat, 3, midi)));
+    desktop.click("Lead");
+    hum_along(&desktop, &synth::hum(&Vec::from_iter(tones), RATE), BAR_ONE, &[]);
+    desktop.click("Stop");
+    let row = desktop.find("Take 1: not used");
+    desktop.drag(row.centre(), (row.left + 2, row.centre().1));
+    desktop.find("Take 1: used *");
+    desktop.draw("takes");
+}
+
+#[test]
+#[ignore = "scripts/draw-guide runs it"]
+fn song_idea_arrangement_and_library() {
+    let (desktop, _hiss) = quiet_room();
+    let _humroll = open_beside_fl(&desktop, &[], "exec humroll");
+    desktop.sandbox.write_audio("Bass.wav", &synth::hum(&BASSLINE.map(tone), RATE));
+    desktop
+        .sandbox
+        .write_audio("Drums.wav", &synth::beatbox(&synth::groove(GROOVE, BPM, Seconds(BAR_ONE)), RATE));
+    for (file, name) in [("Bass.wav", "Bus stop bassline"), ("Drums.wav", "Kitchen beat")] {
+        desktop.drop_file(file);
+        desktop.find(SEND_BUTTON);
+        desktop.fill("Sketch name", name);
+        desktop.press("ctrl+n");
+    }
+    desktop.click("Lead");
+    desktop.click("Try the demo hum");
+    desktop.find(SEND_BUTTON);
+    desktop.fill("Sketch name", "Tuesday hook");
+    desktop.click("Arrange");
+    desktop.click("Add Am *");
+    desktop.click("Add the bassline");
+    desktop.find("Lane Bass");
+    desktop.click("Lane Chords");
+    desktop.find("Chord 1: *");
+    desktop.draw("arrange");
+    desktop.send("Send all");
+
+    desktop.click("Library…");
+    desktop.click("Star Tuesday hook");
+    desktop.draw("library");
+}

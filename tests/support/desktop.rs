@@ -216,6 +216,15 @@ impl Desktop {
         keys.split(' ').for_each(|key| self.xdotool(&format!("key {key} sleep 0.4")));
     }
 
+    /// Types into a field, in place of what it holds.
+    #[track_caller]
+    pub(crate) fn fill(&self, label: &str, text: &str) {
+        self.click(label);
+        self.press("ctrl+a");
+        Run::of(self.command("xdotool").args(["type", text])).succeeds();
+        self.press("Return");
+    }
+
     pub(crate) fn drag(&self, from: (usize, usize), to: (usize, usize)) {
         const STEPS: usize = 10;
         self.xdotool(&format!("mousemove {} {} sleep 0.3 mousedown 1", from.0, from.1));

@@ -1,6 +1,7 @@
 //! The transport bar: Hum, playing, what to sing to, Live, and the song.
 
 use eframe::egui::{Align, Layout, RichText, Role, Ui, WidgetInfo, vec2};
+use humroll_dsp::FRAME_PERIOD;
 use lucide_icons::Icon;
 
 use super::{loop_recording::loop_recording, microphone, song};
@@ -52,6 +53,13 @@ pub(super) fn play(ui: &mut Ui, app: &mut App) {
 
 fn song_position(ui: &mut Ui, app: &App) {
     let palette = Palette::of(ui);
+    if app.is_recording() {
+        let seconds = (FRAME_PERIOD * app.live_take.frames.len() as f64).0 as u32;
+        let text = RichText::new(format!("{}:{:02}", seconds / 60, seconds % 60)).monospace().size(13.5);
+        widgets::display(ui, POSITION_WIDTH, text.color(palette.alert))
+            .on_hover_text("How long you have recorded");
+        return;
+    }
     let meter = app.view.song.meter;
     let shown = position::written(app.playhead.or(app.editor.cursor).unwrap_or_default(), meter);
     let colour = if app.playhead.is_some() { palette.text } else { palette.muted };
