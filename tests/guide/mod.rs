@@ -4,6 +4,8 @@
 
 mod animation;
 
+use std::{thread, time::Duration};
+
 use humroll_dsp::{
     Pitch, Seconds,
     synth::{self, Tone},
@@ -18,6 +20,8 @@ use crate::{
 };
 
 const SIXTEENTH: f64 = 15.0 / BPM;
+/// Drawn in software, the screen can be this far behind the labels that the steps wait for.
+const DRAWING_LAG: Duration = Duration::from_secs(2);
 const BAR_ONE: f64 = 0.2;
 const GROOVE: &str = "k.c.s.c.k.k.s.o.k.c.s.cck.c.s.o.";
 /// The sixteenth on which each note starts, how many it lasts, and what is hummed.
@@ -43,6 +47,7 @@ fn quiet_room() -> (Desktop, ChildGuard) {
 impl Desktop {
     /// Saves the window as a picture of the guide, in few enough colours to be small.
     fn draw(&self, name: &str) {
+        thread::sleep(DRAWING_LAG);
         self.capture("window.png");
         let mut convert = self.command("convert");
         convert.args(["window.png", "+dither", "-colors", "255", "-strip"]);
@@ -220,15 +225,16 @@ fn song_idea_arrangement_and_library() {
     desktop.find(SEND_BUTTON);
     desktop.fill("Sketch name", "Tuesday hook");
     desktop.click("Arrange");
-    desktop.click("Add Am *");
+    desktop.click("Add A*");
     desktop.click("Add the bassline");
     desktop.find("Lane Bass");
     desktop.click("Lane Chords");
-    desktop.find("Chord 1: *");
+    desktop.find("Send to Keys");
     desktop.draw("arrange");
     desktop.send("Send all");
 
     desktop.click("Library…");
     desktop.click("Star Tuesday hook");
+    desktop.find("Picture of Bus stop bassline, notes: *");
     desktop.draw("library");
 }

@@ -59,6 +59,9 @@ impl Editor {
         if self.rows.are_drums() {
             surface.steps = Snap::steps(lane);
             surface.rect.min.x = surface.whole.left() + scene.headers_width;
+        } else if lane.phrase.pitch_track.is_none() {
+            // Without a recording, the notes get the waveform's room.
+            surface.rect.min.y = surface.ruler().bottom();
         }
         let response = ui.interact(surface.whole, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
         let name = if self.rows.are_drums() { "Step grid" } else { "Piano roll" };

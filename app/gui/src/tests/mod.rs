@@ -13,6 +13,7 @@ mod layout;
 mod library;
 mod live;
 mod mouse;
+mod screens;
 mod sending;
 mod slides;
 mod snapshots;

@@ -22,6 +22,8 @@ pub(super) fn tolerance() -> SnapshotOptions {
 }
 
 pub(super) fn snapshot(user: &mut User, name: &str) {
+    // Until it is given a name, a sketch is called after the day.
+    user.app_mut().library.open.iter_mut().for_each(|open| open.name = "Song idea".to_owned());
     user.window.remove_cursor();
     user.window.run_steps(6);
     user.window.snapshot_options(name, &tolerance());
@@ -50,9 +52,8 @@ fn editing_session() -> User {
 }
 
 #[test]
-fn the_first_start_and_its_guide() {
+fn the_offer_to_connect_and_the_shortcuts() {
     let mut user = User::new();
-    snapshot(&mut user, "first-start");
     resize(&mut user, SMALLEST_SIZE);
     user.click("Guide me");
     user.window.get_by_label("Install the scripts: next");
