@@ -7,6 +7,9 @@
 mod agents_and_window;
 mod chords;
 #[cfg(target_os = "linux")]
+mod guide;
+mod ideas;
+#[cfg(target_os = "linux")]
 mod in_time;
 mod live_file;
 mod midi_files;
@@ -22,6 +25,7 @@ mod send;
 mod send_drums;
 mod set_up;
 mod slides;
+mod song;
 mod support;
 #[cfg(target_os = "linux")]
 mod teaching;

@@ -68,6 +68,9 @@ impl ChildGuard {
 
 impl Drop for ChildGuard {
     fn drop(&mut self) {
+        if self.status().is_some() {
+            return;
+        }
         // Unlike a kill, this lets it remove its sockets and end its children.
         Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().ok();
         self.0.wait().ok();
@@ -213,6 +216,15 @@ impl Desktop {
         keys.split(' ').for_each(|key| self.xdotool(&format!("key {key} sleep 0.4")));
     }
 
+    /// Types into a field, in place of what it holds.
+    #[track_caller]
+    pub(crate) fn fill(&self, label: &str, text: &str) {
+        self.click(label);
+        self.press("ctrl+a");
+        Run::of(self.command("xdotool").args(["type", text])).succeeds();
+        self.press("Return");
+    }
+
     pub(crate) fn drag(&self, from: (usize, usize), to: (usize, usize)) {
         const STEPS: usize = 10;
         self.xdotool(&format!("mousemove {} {} sleep 0.3 mousedown 1", from.0, from.1));
@@ -225,6 +237,18 @@ impl Desktop {
             ));
         }
         self.xdotool(&format!("sleep 0.3 mouseup 1 sleep 0.3 mousemove {} {}", PARKED.0, PARKED.1));
+    }
+
+    pub(crate) fn resize(&self, width: i64, height: i64) {
+        self.xdotool(&format!(
+            "search --onlyvisible --name humroll windowsize --sync {width} {height} sleep 1"
+        ));
+    }
+
+    /// Saves a picture of humroll's window.
+    pub(crate) fn capture(&self, file: &str) {
+        let window = Run::of(self.command("xdotool").args(["search", "--onlyvisible", "--name", "humroll"]));
+        Run::of(self.command("import").args(["-window", window.succeeds().stdout.trim(), file])).succeeds();
     }
 
     /// Drags a file out of another program's window, and lets it go over humroll's.
@@ -242,6 +266,11 @@ impl Desktop {
     /// Plays a file into the microphone, to its end.
     pub(crate) fn play(&self, name: &str) {
         Run::of(self.sandbox.command("paplay").args(["--device", "room", name])).succeeds();
+    }
+
+    /// Plays a file into the microphone, until it ends or the result is dropped.
+    pub(crate) fn start_playing(&self, name: &str) -> ChildGuard {
+        ChildGuard::start(self.sandbox.command("paplay").args(["--device", "room", name]))
     }
 
     /// Returns when the sound server has played this much silence.

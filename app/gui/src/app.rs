@@ -5,19 +5,24 @@ use std::{ops::Range, path::PathBuf, sync::Arc};
 use eframe::egui::{Context, Theme, Vec2, ViewportCommand, WindowLevel};
 use humroll_operations::{
     KitReport, MicrophoneList, MicrophoneOpen, NewLane, PlaybackStart, PlaybackStop, PreferencesSet,
-    RecordStart, RecordStop, SketchList, SketchOpen, SpeakerList, TakeImport,
+    RecordStop, SketchList, SketchOpen, SpeakerList, TakeImport,
 };
 use humroll_score::{Beats, Sound};
 use humroll_session::{Job, Listening, LiveBeat, LiveTake, Preferences, Session, View, Window};
 use humroll_sketch::{Gesture, Lane, Settings, Sketch};
 
 use crate::{
+    arranging::Arranging,
+    audition::Audition,
     controls::Controls,
+    library::Library,
     live::LiveBar,
     notices::Notices,
-    panel_state::{SendState, Sheet, Sheets, StepsPanel},
+    panel_state::{SendState, Sheet, Sheets, StepsPanel, Tab},
     pitch_trace::PitchTrace,
     roll::Editor,
+    song::SongDrag,
+    takes::TakeLanes,
     tap_tempo::TapTempo,
     tasks::{Kind, Tasks},
     theme::{self, COMPACT_SIZE, SMALLEST_SIZE},
@@ -64,11 +69,16 @@ pub(crate) struct App {
     /// A file that is ready for the pointer to carry off.
     pub(crate) dragged: Option<PathBuf>,
     pub(crate) sheets: Sheets,
+    pub(crate) chosen_tab: Tab,
     pub(crate) steps: StepsPanel,
+    pub(crate) song_drag: Option<SongDrag>,
+    pub(crate) take_lanes: TakeLanes,
     pub(crate) taps: TapTempo,
     pub(crate) trace: PitchTrace,
     pub(crate) active_lane: ActiveLane,
-    pub(crate) recent: Vec<PathBuf>,
+    pub(crate) library: Library,
+    pub(crate) arranging: Arranging,
+    pub(crate) audition: Option<Audition>,
     pub(crate) kits: Vec<KitReport>,
     /// The lane for which the download of Basic Pitch was last turned down.
     pub(crate) declined_chords: Option<String>,
@@ -103,11 +113,16 @@ impl App {
             delivery: SendState::default(),
             dragged: None,
             sheets: Sheets::default(),
+            chosen_tab: Tab::default(),
             steps: StepsPanel::default(),
+            song_drag: None,
+            take_lanes: TakeLanes::default(),
             taps: TapTempo::default(),
             trace: PitchTrace::default(),
             active_lane: ActiveLane::Newest,
-            recent: Vec::new(),
+            library: Library::default(),
+            arranging: Arranging::default(),
+            audition: None,
             kits: Vec::new(),
             declined_chords: None,
             full_size: None,
@@ -130,7 +145,6 @@ impl App {
         self.tasks.submit(Kind::Other, SketchList {}, move |app, sketches| {
             let interrupted = sketches.folders.first().filter(|_| sketches.interrupted && is_empty).cloned();
             file.or(interrupted).into_iter().for_each(|path| app.open_one(path));
-            app.recent = sketches.folders;
         });
     }
 
@@ -177,7 +191,7 @@ impl App {
 
     pub(crate) fn open_microphone(&mut self) {
         if self.preferences.meter {
-            // A failure is shown beside the Hum button, for as long as it lasts.
+            // A failure is shown over the roll, for as long as it lasts.
             self.tasks.attempt(Kind::Other, MicrophoneOpen {}, |_, _| {});
         }
     }
@@ -196,7 +210,7 @@ impl App {
         self.preferences.hum_along && self.view.project().is_some()
     }
 
-    fn has_click_track(&self) -> bool {
+    pub(crate) fn has_click_track(&self) -> bool {
         self.preferences.count_in || self.preferences.metronome
     }
 
@@ -205,27 +219,13 @@ impl App {
         self.live_beat = None;
     }
 
-    pub(crate) fn start_recording(&mut self) {
-        self.notices.clear();
-        self.forget_live_take();
-        let settings = match self.lane() {
-            Some(lane) => self.controls.for_next_take(&self.view, lane, self.has_click_track()),
-            None => self.settings(),
-        };
-        self.tasks.submit(
-            Kind::Record,
-            RecordStart { lane: self.lane().map(|it| it.id.clone()), settings },
-            |_, _| {},
-        );
-    }
-
     pub(crate) fn stop_recording(&mut self) {
-        self.tasks.submit(Kind::Record, RecordStop {}, Self::show_new_take);
+        self.tasks.submit(Kind::Record, RecordStop {}, Self::show_recorded);
     }
 
     pub(crate) fn play(&mut self) {
         let (lane, span) = self.playback_range.clone();
-        self.tasks.post(PlaybackStart { lane, span, from: self.editor.cursor });
+        self.tasks.post(PlaybackStart { lane, span, from: self.editor.cursor, take: None });
     }
 
     pub(crate) fn stop_playing(&mut self) {
@@ -262,7 +262,6 @@ impl App {
         self.editor.forget_sketch();
         self.notices.clear();
         self.warn_of_sketch(warnings);
-        self.tasks.submit(Kind::Other, SketchList {}, |app, sketches| app.recent = sketches.folders);
     }
 
     /// Shows those of a sketch's `warnings` that no lane shows as its own.
@@ -298,24 +297,18 @@ impl App {
                 self.sheets.kits.name = self.kit().unwrap_or_default().to_owned();
                 self.list_kits();
             }
+            Sheet::Library => self.open_library(),
             Sheet::Connect | Sheet::Agents | Sheet::Shortcuts | Sheet::Replace => {}
         }
     }
 
-    fn steps_panel_items(&self) -> usize {
-        self.lane().map_or(0, |lane| lane.steps.len())
-            + self.view.pinned.len()
-            + usize::from(self.view.is_paused)
+    /// The tab on show. One that needs a lane gives way while there is none.
+    pub(crate) fn tab(&self) -> Tab {
+        if self.can_show(self.chosen_tab) { self.chosen_tab } else { Tab::Lane }
     }
 
-    /// A new step, as from an agent, opens the panel.
-    pub(crate) fn shows_steps(&self) -> bool {
-        self.lane().is_some() && (self.steps.is_open || self.steps_panel_items() > self.steps.items_seen)
-    }
-
-    pub(crate) fn toggle_steps(&mut self) {
-        self.steps.is_open = !self.shows_steps();
-        self.steps.items_seen = self.steps_panel_items();
+    pub(crate) fn can_show(&self, tab: Tab) -> bool {
+        matches!(tab, Tab::Lane | Tab::Take) || self.lane().is_some()
     }
 
     pub(crate) fn toggle_compact(&mut self) {

@@ -24,6 +24,8 @@ impl App {
         self.lay_out(ui);
         self.follow_editor();
         self.follow_live();
+        self.follow_library();
+        self.follow_audition();
         self.answer_frame_requests(requests);
     }
 
@@ -39,6 +41,7 @@ impl App {
         self.playhead = self.session.playhead();
         self.follow_output();
         self.follow_standings();
+        self.follow_steps();
         if !self.tasks.is_running(Kind::NoteEdit) {
             self.editor.clear_pending();
         }

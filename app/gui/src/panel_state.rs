@@ -20,6 +20,21 @@ pub(crate) enum Sheet {
     Replace,
     Teach,
     Kits,
+    Library,
+}
+
+/// A page of the left column.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Tab {
+    #[default]
+    Lane,
+    Take,
+    NoteFx,
+    Arrange,
+}
+
+impl Tab {
+    pub(crate) const ALL: [Self; 4] = [Self::Lane, Self::Take, Self::NoteFx, Self::Arrange];
 }
 
 /// The sheet that is open, and what it holds.
@@ -66,10 +81,8 @@ pub(crate) struct KitsSheet {
 
 #[derive(Default)]
 pub(crate) struct StepsPanel {
-    /// Whether the user has opened it.
-    pub(crate) is_open: bool,
-    /// How many items it had when the user last opened or closed it.
-    pub(crate) items_seen: usize,
+    /// The lane that was last on show, and how many steps it had.
+    pub(crate) seen: Option<(String, usize)>,
     /// The knob that was last turned, by its node and its name.
     pub(crate) last_change: Option<KnobChange>,
 }

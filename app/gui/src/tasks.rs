@@ -30,6 +30,8 @@ pub(crate) enum Kind {
     /// Making a take of what Live remembers.
     Keep,
     Setting,
+    /// Changing the song's tempo, time signature or key.
+    Song,
     NoteEdit,
     Step,
     /// Reading a file or a sketch. It shows its progress, and can be cancelled.
@@ -38,6 +40,12 @@ pub(crate) enum Kind {
     Fl,
     /// Comparing the lanes with their last sends.
     Standings,
+    /// Listing or changing the library of ideas.
+    Library,
+    /// Starting to play something that is not in the sketch.
+    Audition,
+    /// Adding a part, or changing a chord.
+    Arrange,
     Preference,
     Calibrate,
     Connect,

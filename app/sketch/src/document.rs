@@ -1,22 +1,24 @@
 //! The changes that humroll itself makes to `sketch.toml`: takes, lanes, settings and hand edits.
 
-use humroll_score::DrumRow;
+use humroll_score::{DrumRow, KeyChoice};
 use serde::Serialize;
 use serde_json::json;
-use toml_edit::{Array, Value};
+use toml_edit::Value;
 
 use crate::{
+    FORMAT, Song, Text,
     edit::{
         Section::{self, Nodes, Outputs, Params},
         to_toml,
     },
     editor::Editor,
     graph::{Graph, Node, Output},
-    kernels::{Edits, Kernel, Midi, PlaceOnBeats, Quantize, Sift, TakeFile, Transcribe, Transpose, Tune},
+    kernels::{
+        Edits, Kernel, Midi, NoteInput, PlaceOnBeats, Quantize, Sift, Splice, TakeFile, Transcribe,
+        Transpose, Tune,
+    },
+    song::{self, KEY_PARAM, METER_PARAM},
 };
-
-/// The params that a sketch's lanes share, and their first values.
-const SHARED: [(&str, &str); 2] = [("meter", "4/4"), ("key", "auto")];
 
 fn node_name(kernel: &str, number: u32) -> String {
     format!("{}-{number}", kernel.split('@').next().unwrap_or(kernel))
@@ -27,10 +29,7 @@ pub(crate) struct Document(pub(crate) String);
 
 impl Document {
     /// Adds the node that reads a take's file, and returns its name.
-    pub(crate) fn add_take(&mut self, graph: &Graph, number: u32, file: &str) -> String {
-        for (param, first_value) in SHARED.iter().filter(|(param, _)| !graph.params.contains_key(*param)) {
-            self.set(Params, param, "value", first_value);
-        }
+    pub(crate) fn add_take(&mut self, number: u32, file: &str) -> String {
         let take = node_name(TakeFile::ID, number);
         self.add(Nodes, &take, &[("kernel", TakeFile::ID.into()), ("file", file.into())]);
         take
@@ -40,9 +39,14 @@ impl Document {
     pub(crate) fn add_chain(&mut self, take: &str, number: u32, midi: Option<Midi>) -> String {
         let steps: &[(&str, &[&str])] = if midi.is_some() {
             // Its notes are meant as they stand, whatever key the singer has chosen.
-            &[(Midi::ID, &[]), (Tune::ID, &[])]
+            &[(Midi::ID, &[METER_PARAM]), (Tune::ID, &[])]
         } else {
-            &[(Transcribe::ID, &[]), (Tune::ID, &["key"]), (PlaceOnBeats::ID, &["meter"]), (Sift::ID, &[])]
+            &[
+                (Transcribe::ID, &[]),
+                (Tune::ID, &[KEY_PARAM]),
+                (PlaceOnBeats::ID, &[METER_PARAM]),
+                (Sift::ID, &[]),
+            ]
         };
         let reading = json!(midi);
         let mut port = "take";
@@ -50,7 +54,7 @@ impl Document {
         let ending = [Quantize::ID, Transpose::ID, Edits::ID].map(|kernel| (kernel, [].as_slice()));
         for &(kernel, params) in steps.iter().chain(&ending) {
             let mut members = vec![("kernel", kernel.into()), (port, source.into())];
-            members.extend(params.iter().map(|&param| (param, value_of(&json!({ "param": param })))));
+            members.extend(params.iter().map(|&param| (param, naming(param))));
             if let Some(settings) = reading.as_object().filter(|_| kernel == Midi::ID) {
                 let given = settings.iter().filter(|(_, value)| !value.is_null() && **value != false);
                 members.extend(given.map(|(name, value)| (name.as_str(), value_of(value))));
@@ -62,6 +66,47 @@ impl Document {
         source
     }
 
+    /// Adds the steps of a lane that has no take, and returns the name of the last.
+    pub(crate) fn add_blank_chain(&mut self, number: u32, song: &Song, is_drums: bool) -> String {
+        let mut source = node_name(NoteInput::ID, number);
+        let key = song.key.map_or(KeyChoice::Off, KeyChoice::Given);
+        let mut members = vec![
+            ("kernel", NoteInput::ID.into()),
+            ("bpm", value_of(&song.bpm)),
+            ("meter", naming(METER_PARAM)),
+            ("key", value_of(&key)),
+        ];
+        members.extend(is_drums.then(|| ("drums", true.into())));
+        self.add(Nodes, &source, &members);
+        for kernel in [Tune::ID, Quantize::ID, Transpose::ID, Edits::ID] {
+            let input = std::mem::replace(&mut source, node_name(kernel, number));
+            self.add(Nodes, &source, &[("kernel", kernel.into()), ("notes", input.into())]);
+        }
+        source
+    }
+
+    /// Its text, with the current format's number in place of that of the `graph` from which it was made.
+    pub(crate) fn in_current_format(mut self, graph: &Graph) -> Text {
+        if graph.format != FORMAT {
+            Editor::new(&mut self.0).set_outside_items(&["format"], &FORMAT.to_string());
+        }
+        self.0.into()
+    }
+
+    /// States the song's tempo or key, or without a value leaves it to the lanes.
+    pub(crate) fn set_in_song(&mut self, member: &str, new: Option<impl Serialize>) {
+        let editor = Editor::new(&mut self.0);
+        match new {
+            Some(new) => editor.set_outside_items(&[song::TABLE, member], &value_of(&new).to_string()),
+            None => editor.remove(&[song::TABLE, member]),
+        }
+    }
+
+    /// Has a node's member name a param, in place of its own value.
+    pub(crate) fn follow_param(&mut self, node: &Node, member: &str, param: &str) {
+        self.set(Nodes, &node.name, member, &json!({ "param": param }));
+    }
+
     /// Returns the lane's id.
     pub(crate) fn add_lane(&mut self, number: u32, name: &str, source: &str) -> String {
         let lane = format!("lane-{number}");
@@ -69,16 +114,31 @@ impl Document {
         lane
     }
 
-    /// Gives a lane these takes, and puts `in_use` before its steps.
-    pub(crate) fn set_takes(&mut self, graph: &Graph, lane: &Output, takes: &[String], in_use: &str) {
-        match lane.steps.last().map(|first| &graph.nodes[first]) {
-            Some(first) => {
-                let ports = first.wires().filter(|(_, source)| **source == lane.take);
-                ports.for_each(|(port, _)| self.set(Nodes, &first.name, port, &in_use));
-            }
-            None => self.set(Outputs, &lane.id, "notes", &in_use),
+    /// Copies the nodes from `last` back to its take, which they share, and returns the name of the last copy.
+    pub(crate) fn copy_chain(&mut self, graph: &Graph, last: &str, number: u32) -> String {
+        let mut chain = Vec::from_iter(graph.chain(last));
+        let mut source = chain.pop().map(|take| take.name.clone()).unwrap_or_default();
+        for node in chain.into_iter().rev() {
+            let mut members = vec![("kernel", node.kernel.id().into())];
+            members.extend(node.wires().map(|(port, _)| (port, source.as_str().into())));
+            members.extend(node.members.iter().map(|(member, value)| {
+                let named = node.params.get(member).map(|param| json!({ "param": param }));
+                (member.as_str(), value_of(named.as_ref().unwrap_or(value)))
+            }));
+            source = node_name(node.kernel.id(), number);
+            self.add(Nodes, &source, &members);
         }
-        self.set(Outputs, &lane.id, "takes", &takes);
+        source
+    }
+
+    /// Adds a node that is to splice in the take that ends in `other`, and returns its name.
+    pub(crate) fn add_splice(&mut self, graph: &Graph, other: &str) -> String {
+        let usual = format!("splice-{}", other.strip_prefix("edits-").unwrap_or(other));
+        let mut names = std::iter::successors(Some(usual), |taken| Some(format!("{taken}-again")));
+        let name = names.find(|name| !graph.nodes.contains_key(name)).expect("some name is free");
+        let members = [("kernel", Splice::ID), ("notes", other), ("other", other)];
+        self.add(Nodes, &name, &members.map(|(member, value)| (member, value.into())));
+        name
     }
 
     /// Sets a node's member or, if that names a param, the param's value.
@@ -146,21 +206,9 @@ impl Document {
         if old.iter().eq(new.iter().map(|(_, entry)| entry)) {
             return;
         }
-        let editor = Editor::new(&mut self.0);
-        let written = editor.value_of(path).and_then(|text| text.parse::<Value>().ok());
-        let written = written.as_ref().and_then(Value::as_array);
-        let mut list = Array::new();
-        for (index, entry) in new {
-            list.push_formatted(match index.and_then(|index| Some((&old[index], written?.get(index)?))) {
-                Some((old, text)) if old == entry => text.clone(),
-                Some((_, text)) => with_comments_of(text, value_of(entry)),
-                None => value_of(entry).decorated("\n    ", ""),
-            });
-        }
-        list.set_trailing_comma(true);
-        list.set_trailing(written.map_or("\n".into(), |written| written.trailing().clone()));
-        let list = editor.with_own_line_breaks(&list.to_string());
-        editor.set_member(path, &list).expect(IS_TOML);
+        Editor::new(&mut self.0)
+            .set_list(path, old, new, |entry| value_of(entry).to_string())
+            .expect(IS_TOML);
     }
 
     pub(crate) fn set(&mut self, section: Section, name: &str, member: &str, new: &impl Serialize) {
@@ -176,7 +224,7 @@ impl Document {
         Editor::new(&mut self.0).remove(&[Nodes.table(), node, member]);
     }
 
-    fn add(&mut self, section: Section, name: &str, members: &[(&str, Value)]) {
+    pub(crate) fn add(&mut self, section: Section, name: &str, members: &[(&str, Value)]) {
         let lines = Vec::from_iter(members.iter().map(|(member, value)| format!("{member} = {value}")));
         Editor::new(&mut self.0).set_item([section.table(), name], &lines.join("\n")).expect(IS_TOML);
     }
@@ -184,16 +232,15 @@ impl Document {
 
 const IS_TOML: &str = "settings and edits are plain data, and are printed as TOML";
 
-fn value_of(data: &impl Serialize) -> Value {
+pub(crate) fn value_of(data: &impl Serialize) -> Value {
     to_toml(data).expect(IS_TOML)
+}
+
+fn naming(param: &str) -> Value {
+    value_of(&json!({ "param": param }))
 }
 
 /// Each entry of `new`, with the index of the one in `old` that it continues.
 fn indexed<T: Clone>(old: &[T], new: &[T], continues: impl Fn(&T, &T) -> bool) -> Vec<(Option<usize>, T)> {
     new.iter().map(|entry| (old.iter().position(|old| continues(old, entry)), entry.clone())).collect()
-}
-
-fn with_comments_of(old: &Value, mut new: Value) -> Value {
-    *new.decor_mut() = old.decor().clone();
-    new
 }

@@ -42,7 +42,7 @@ pub enum SketchError {
     TakeMissing { path: PathBuf },
 
     #[error(
-        "{} is not the file that was heard. Put that back, or choose Hear again to use this one.",
+        "{} is not the file that was heard. Put that back, or choose Redetect notes to use this one.",
         in_sketch(path)
     )]
     TakeChanged { path: PathBuf },
@@ -59,7 +59,9 @@ pub enum SketchError {
     #[error("{} was changed by another program, so it was not overwritten. Open the sketch again.", path.display())]
     ChangedOutside { path: PathBuf },
 
-    #[error("This sketch has format {0}, and this humroll reads format {FORMAT}. Update humroll to open it.")]
+    #[error(
+        "This sketch has format {0}, and this humroll reads up to format {FORMAT}. Update humroll to open it."
+    )]
     NewerFormat(i64),
 
     #[error("{}", .0.message)]

@@ -56,14 +56,14 @@ impl NoteEdits {
         let EditLists { changed, deleted, drawn, muted, .. } = lists;
         document.set_list(&node.name, "changed", &old.changed, &Vec::from_iter(changed.into_values()));
         document.set_list(&node.name, "deleted", &old.deleted, &Vec::from_iter(deleted.into_values()));
-        document.set_list(&node.name, "drawn", &old.drawn, &Vec::from_iter(drawn.into_values()));
+        document.set_list(&node.name, Edits::DRAWN, &old.drawn, &Vec::from_iter(drawn.into_values()));
         document.set_list(&node.name, "muted", &old.muted, &Vec::from_iter(muted.into_values()));
         Ok(added)
     }
 
     /// These edits of what the lane's steps make, as edits of the notes that they are given. A note moves by as
     /// much as it was dragged, and the notes that were made from it follow by themselves.
-    fn before_steps(&self, shown: &Phrase, given: &HashMap<NoteId, LaneNote>) -> Result<Self> {
+    pub(crate) fn before_steps(&self, shown: &Phrase, given: &HashMap<NoteId, LaneNote>) -> Result<Self> {
         let shown: HashMap<NoteId, &LaneNote> = shown.notes.iter().map(|note| (note.id, note)).collect();
         let is_own = |id: &NoteId| !shown.get(id).is_some_and(|note| note.is_generated());
         let mut edits = self.clone();
@@ -72,7 +72,8 @@ impl NoteEdits {
             .for_each(|ids| ids.retain(is_own));
         edits.change.retain(|change| is_own(&change.id));
         if edits == Self::default() && edits != *self {
-            let message = "A step has made these notes. Edit the notes that they follow, or change the step.";
+            let message =
+                "Note FX has made these notes. Edit the notes that they follow, or change the effect.";
             return Err(SketchError::refused(ErrorCode::MadeNote, message));
         }
         for NoteChange { id, to } in &mut edits.change {

@@ -1,10 +1,11 @@
 //! The sketch: a folder of takes, and a document that wires kernels from those takes to lanes.
 //!
 //! Every change makes a new [`Version`], which is checked, evaluated and saved before it replaces the
-//! running one. `docs/sketch-format.md` describes the documents.
+//! running one. `docs/reference/sketch-format.md` describes the documents.
 
 mod bytes;
 mod colour;
+mod comp;
 mod composed;
 mod document;
 mod drums;
@@ -31,12 +32,14 @@ mod results;
 mod runtime;
 mod settings;
 mod sketch;
+mod song;
 mod summary;
 mod take;
 mod text;
 mod version;
 
 pub use colour::Colour;
+pub use comp::LaneTake;
 pub use drums::{DrumLane, Kit, KitStore, RowChange, RowChannel, TaughtPart};
 pub use edit::Edit;
 pub use engine::Engine;
@@ -47,12 +50,13 @@ pub use geometry::Viewport;
 pub use history::{Gesture, LogEntry};
 pub use humroll_audio::Progress;
 pub use humroll_models::{Decoder, Models};
-pub use humroll_script::{MeteredAllocator, Param, Script};
+pub use humroll_script::{MeteredAllocator, Param, Script, Unit};
 pub use kernels::{Attention, Confidence, PortType, Semitones};
 pub use lane::{Lane, LaneStep};
 pub use phrase::{LaneNote, NoteChange, NoteEdits, NoteId, Phrase, WireNote};
 pub use settings::Settings;
-pub use sketch::{Composition, Evaluated, Sketch, StepChange};
+pub use sketch::{Composition, Evaluated, Part, RecordedOver, Sketch, SongChange, StepChange};
+pub use song::Song;
 pub use take::{PitchTrack, Take, TaughtAudio};
 pub use text::{DOCUMENT_FILE, FORMAT, Text};
 pub use version::{Counts, GraphReport, KernelReport, Trace, Version};

@@ -222,8 +222,9 @@ fn each_mistake_in_a_document_is_named() {
     let fixture = Fixture::with_hum();
     let good = fixture.text();
     for (right, wrong, expected) in [
-        ("format = 1", "format = 2\nlanes = 3", "format 2"),
-        ("format = 1", "format = 1\noops", "line 3"),
+        ("format = 2", "format = 3\nlanes = 3", "format 3"),
+        ("format = 2", "format = 2\noops", "line 3"),
+        ("format = 2", "format = 2\nsong.bpm = 0", "10 to 522"),
         ("\"1/8\"", "\"1/7\"", "[nodes.quantize-1]: grid: \"1/7\" is not a note value"),
         ("grid =", "gird =", "expected one of `grid`"),
         ("bpm = 120.0", "bpm = 0", "10 to 522"),
@@ -359,7 +360,7 @@ fn a_flat_singer_who_slows_down_is_tuned_and_fitted_unless_told_otherwise() {
 
 #[test]
 fn the_examples_in_the_description_of_the_format_work() {
-    let page = include_str!("../../../docs/sketch-format.md");
+    let page = include_str!("../../../docs/reference/sketch-format.md");
     let examples: Vec<&str> =
         page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     let edits = format!("[nodes.edits-1]\nkernel = \"edits@1\"\nnotes = \"quantize-1\"{}", examples[1]);

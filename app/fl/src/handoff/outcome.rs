@@ -49,6 +49,8 @@ impl DrumMap {
 /// What a send takes the place of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Replace {
+    /// No note: those that the roll lacks are added.
+    Nothing,
     /// What the same lane sent before, as far as the producer has left that as it was.
     EarlierSend,
     /// All that the roll holds.
@@ -61,6 +63,7 @@ pub enum Replace {
 impl Replace {
     pub(super) fn policy(self) -> ReplacePolicy {
         match self {
+            Self::Nothing => ReplacePolicy::Nothing,
             Self::EarlierSend => ReplacePolicy::SameSource,
             Self::Everything { .. } => ReplacePolicy::Everything,
         }
@@ -233,7 +236,8 @@ impl fmt::Display for Sent {
             (of_humroll > 0 && !is_update).then(|| format!("{of_humroll} of humroll's removed")),
             (self.removed_of_producer > 0)
                 .then(|| format!("{} of your own removed", self.removed_of_producer)),
-            (self.assumed_target && self.channel.is_some()).then(|| "roll assumed".to_owned()),
+            (self.assumed_target && self.channel.is_some())
+                .then(|| "FL cannot confirm the channel, so have a look".to_owned()),
         ]
         .into_iter()
         .flatten()

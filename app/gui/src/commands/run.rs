@@ -7,12 +7,13 @@ use humroll_operations::{
 };
 use humroll_score::{Auto, KeyChoice, NoteNumber, Share, Sound};
 use humroll_session::Preferences;
-use humroll_sketch::{Engine, Lane, Settings};
+use humroll_sketch::{Engine, Lane, Settings, SongChange};
 
 use super::{Command, Switch};
 use crate::{
     app::{ActiveLane, App},
     dialogs::{self, Answer},
+    panel_state::Tab,
     roll::{NoteCommand, Tool},
     tasks::Kind,
     widgets,
@@ -30,6 +31,7 @@ impl Switch {
             Self::CountIn => &mut preferences.count_in,
             Self::Metronome => &mut preferences.metronome,
             Self::HumAlong => &mut preferences.hum_along,
+            Self::LoopRecording => &mut preferences.loop_recording,
             Self::Meter => &mut preferences.meter,
             Self::Loop => &mut preferences.looped,
             Self::HearInFl => &mut preferences.hear_in_fl,
@@ -42,6 +44,7 @@ impl Switch {
 impl App {
     pub(crate) fn can(&self, command: Command) -> bool {
         let has_notes = || self.lane().is_some_and(|lane| lane.unmuted().next().is_some());
+        let any_has_notes = || self.view.lanes.iter().any(|lane| lane.unmuted().next().is_some());
         let is_linked = self.view.project().is_some();
         let fl_is_free = !self.tasks.is_running(Kind::Fl);
         match command {
@@ -62,11 +65,19 @@ impl App {
             }
             Command::Tool(_) | Command::ChooseGrid => true,
             Command::Tap => self.lane().is_none_or(|lane| lane.recording.is_some()),
-            Command::New => self.view.folder.is_some(),
+            Command::New | Command::SaveCopy => self.view.folder.is_some(),
+            Command::Flatten { .. } => self.lane().is_some_and(|lane| lane.steps_in_use().next().is_some()),
             Command::Undo => self.view.can_undo,
             Command::Redo => self.view.can_redo,
             Command::Export | Command::Reveal => has_notes(),
             Command::Send => has_notes() && fl_is_free,
+            Command::SendSelection => has_notes() && fl_is_free && !self.editor.selected.is_empty(),
+            Command::ExportAll => any_has_notes(),
+            Command::SendAll => any_has_notes() && fl_is_free,
+            Command::TapSong | Command::EmptyLane => true,
+            Command::TempoFromFl => is_linked,
+            Command::TransposeSong(_) => self.view.lanes.iter().any(|lane| lane.drums.is_none()),
+            Command::MoveToSongKey => self.lane().is_some_and(|lane| lane.shift_to_song_key().is_some()),
             Command::ReplaceEverything => {
                 has_notes() && fl_is_free && self.view.project().is_some_and(|fl| fl.can_read)
             }
@@ -75,6 +86,7 @@ impl App {
             }
             Command::Pull | Command::KeyFromFl => is_linked && fl_is_free,
             Command::Play | Command::Lane(_) => !self.view.lanes.is_empty(),
+            Command::TakeLanes | Command::PunchIn => self.lane().is_some(),
             Command::Take(_) => self.lane().is_some_and(|lane| lane.take_count > 1),
             Command::HearAgain => {
                 self.lane().is_some_and(|lane| lane.has_take) && !self.tasks.is_running(Kind::Load)
@@ -85,7 +97,8 @@ impl App {
             }
             Command::Note(command) => self.lane().is_some() && self.editor.can(command),
             Command::NewLane | Command::MuteLane | Command::SoloLane => self.lane().is_some(),
-            Command::Steps | Command::RemoveTake | Command::RemoveLane => self.lane().is_some(),
+            Command::Tab(tab) => self.can_show(tab),
+            Command::RemoveTake | Command::RemoveLane => self.lane().is_some(),
         }
     }
 
@@ -101,8 +114,9 @@ impl App {
             Command::Tool(tool) => self.editor.tool == tool,
             Command::MuteLane => of_lane(|settings| settings.mute),
             Command::SoloLane => of_lane(|settings| settings.solo),
+            Command::TakeLanes => self.take_lanes.is_open,
             Command::Live => self.is_live(),
-            Command::Steps => self.shows_steps(),
+            Command::Tab(tab) => self.tab() == tab,
             Command::Compact => self.full_size.is_some(),
             _ => return None,
         })
@@ -147,6 +161,8 @@ impl App {
         match command {
             Command::Hum | Command::Play if self.is_recording() => self.stop_recording(),
             Command::Hum => self.start_recording(),
+            Command::PunchIn => self.punch_in(),
+            Command::TakeLanes => self.take_lanes.is_open ^= true,
             Command::Live => self.toggle_live(),
             Command::Keep => self.keep_live(),
             Command::Play if self.playhead.is_some() => self.stop_playing(),
@@ -171,21 +187,34 @@ impl App {
             Command::Export => shown.into_iter().for_each(|lane| self.export(lane)),
             Command::Reveal => shown.into_iter().for_each(|lane| self.reveal(&lane)),
             Command::Send => self.send(lane),
+            Command::SendSelection => shown.iter().for_each(|lane| self.send_selection(lane)),
+            Command::SendAll => self.send_all(),
+            Command::ExportAll => self.export_all(),
+            Command::EmptyLane => self.add_empty_lane(),
+            Command::MoveToSongKey => shown.iter().for_each(|lane| self.move_to_song_key(lane)),
+            Command::TransposeSong(semitones) => self.transpose_song(semitones),
+            Command::TempoFromFl => self.set_song_tempo(self.view.project().map(|fl| fl.tempo)),
+            Command::TapSong => {
+                let tapped = self.taps.tap(self.context.input(|input| input.time));
+                self.set_song_tempo(tapped);
+            }
             Command::ReplaceEverything => lane.into_iter().for_each(|lane| self.offer_to_replace(lane)),
             Command::TakeBack => self.take_back(lane),
             Command::Pull => _ = self.tasks.submit(Kind::Fl, TakePull::default(), Self::show_new_take),
             Command::KeyFromFl => {
                 self.tasks.submit(Kind::Fl, FlKey {}, |app, found| {
-                    change.key = Some(KeyChoice::Given(found.key));
-                    app.change(change, false);
+                    let key = Some(KeyChoice::Given(found.key));
+                    app.change_song(SongChange { key, ..SongChange::default() }, false);
                 });
-                return;
             }
             Command::Undo => self.tasks.post(SketchUndo {}),
             Command::Redo => self.tasks.post(SketchRedo {}),
             Command::Note(command) => shown.iter().for_each(|lane| self.editor.run(command, lane)),
             Command::Tool(tool) => self.editor.tool = tool,
-            Command::ChooseGrid => self.controls.focuses_grid = true,
+            Command::ChooseGrid => {
+                self.chosen_tab = Tab::Lane;
+                self.controls.focuses_grid = true;
+            }
             Command::NewLane => self.active_lane = ActiveLane::NewLane,
             Command::Lane(step) => {
                 let lanes = &self.view.lanes;
@@ -200,9 +229,9 @@ impl App {
             Command::SoloLane => change.solo = self.is_on(command).map(|is_on| !is_on),
             Command::HearAgain => shown.iter().for_each(|lane| self.hear_again(lane)),
             Command::HearChords => change.engine = Some(Engine::BasicPitch),
-            Command::RemoveTake => self.tasks.post(TakeRemove { lane }),
+            Command::RemoveTake => self.tasks.post(TakeRemove { lane, take: None }),
             Command::RemoveLane => self.tasks.post(LaneRemove { lane }),
-            Command::RootTone => self.sound_root(shown.as_ref()),
+            Command::RootTone => self.sound_root(),
             Command::Tap => {
                 change.bpm = self.taps.tap(self.context.input(|input| input.time)).map(Auto::Given)
             }
@@ -212,7 +241,11 @@ impl App {
                 let sets_beat = *is_on && matches!(switch, Switch::Metronome | Switch::HumAlong);
                 preferences.count_in |= sets_beat;
             }),
-            Command::Steps => self.toggle_steps(),
+            Command::Tab(tab) => self.chosen_tab = tab,
+            Command::Flatten { new_lane } => self.flatten(lane, new_lane),
+            Command::SaveCopy => {
+                self.view.folder.clone().into_iter().for_each(|it| self.offer_to_save_copy(it))
+            }
             Command::Compact => self.toggle_compact(),
             Command::Sheet(sheet) => self.open_sheet(sheet),
         }
@@ -225,19 +258,18 @@ impl App {
         self.notices.clear();
         self.tasks.submit(Kind::Load, HearAgain { output: Some(lane.id.clone()) }, |app, heard| {
             app.notices.confirm(match heard.changed {
-                true => "Heard again. Undo brings back the notes that it had.",
-                false => "Heard again. The notes are the same.",
+                true => "The notes were detected again. Undo brings back the old ones.",
+                false => "The notes were detected again, and are the same.",
             });
             heard.warnings.into_iter().for_each(|warning| app.notices.warn(warning));
         });
     }
 
-    fn sound_root(&mut self, lane: Option<&Lane>) {
+    fn sound_root(&mut self) {
         let settings = self.settings();
-        let root = match settings.key {
-            Some(KeyChoice::Given(key)) => key.root(),
-            _ => lane.and_then(|lane| lane.phrase.tuning.key()).map_or(A, |key| key.root()),
-        };
+        // What is sung is in the song's key once the lane has transposed it.
+        let transposition = settings.transpose.unwrap_or_default().get();
+        let root = self.view.song.key.map_or(A, |key| key.transposed(-transposition).root());
         let lowest = if settings.sound == Some(Sound::Whistle) { LOWEST_WHISTLED } else { LOWEST_HUMMED };
         let midi = NoteNumber::saturating(lowest + (i64::from(root) - lowest).rem_euclid(12));
         self.tasks.post(PlaybackNote {

@@ -18,6 +18,10 @@ pub(super) fn send_label(app: &App) -> String {
         [only] => widgets::shortened(&only.name, LONGEST_CHANNEL_NAME),
         ref several => format!("{} channels", several.len()),
     };
+    let channel = match app.settings().bar.filter(|bar| bar.get() > 1) {
+        Some(bar) => format!("{channel}, bar {bar}"),
+        None => channel,
+    };
     let counted = counter(app.lane());
     match app.lane().map(|lane| app.delivery.standing(lane).state).unwrap_or_default() {
         SyncState::NotSent => format!("Send to {channel}"),
@@ -33,7 +37,7 @@ pub(super) fn send_label(app: &App) -> String {
 fn destinations<'a>(app: &App, fl: &'a Project) -> Vec<&'a Channel> {
     let chosen: Vec<ChannelIndex> = match app.rows_sent_apart() {
         Some(rows) => rows.iter().filter_map(|row| Some(channel_of_row(row, &fl.channels)?.index)).collect(),
-        None => app.settings().channel.or(fl.selected_channel).into_iter().collect(),
+        None => app.view.channel_of(&app.settings()).or(fl.selected_channel).into_iter().collect(),
     };
     fl.channels.iter().filter(|channel| chosen.contains(&channel.index)).collect()
 }
@@ -42,7 +46,7 @@ fn counter(lane: Option<&Lane>) -> fn(usize) -> String {
     if lane.is_some_and(|lane| lane.drums.is_some()) { counted_hits } else { counted_notes }
 }
 
-/// The mark on a lane's tab. A lane that was never sent has none.
+/// The mark on a lane's row. A lane that was never sent has none.
 pub(super) fn mark(ui: &mut Ui, app: &App, lane: &Lane) {
     let palette = Palette::of(ui);
     let (icon, colour, words) = match app.delivery.standing(lane).state {
@@ -69,7 +73,9 @@ pub(super) fn mark(ui: &mut Ui, app: &App, lane: &Lane) {
 /// The badge in the top bar. It is green only if a send would need nothing of the producer.
 pub(super) fn link_badge(app: &App, palette: &Palette) -> (String, Color32) {
     match &app.view.fl {
-        Some(Ok(fl)) if fl.needs_user => (format!("FL Studio: {}, needs you", fl.tempo), palette.accent_ink),
+        Some(Ok(fl)) if fl.needs_user => {
+            (format!("FL Studio: {}, run the script", fl.tempo), palette.accent_ink)
+        }
         Some(Ok(fl)) if fl.is_meter_guessed => (format!("FL Studio: {}", fl.tempo), palette.good),
         Some(Ok(fl)) => (format!("FL Studio: {}, {}", fl.tempo, fl.meter), palette.good),
         Some(Err(_)) => ("Connect FL Studio".to_owned(), palette.muted),

@@ -1,25 +1,17 @@
 //! What the window says before there is a take, and while a file hovers over it.
 
-use eframe::egui::{Align, Align2, Button, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
+use eframe::egui::{Align, Align2, FontId, Layout, Rect, RichText, Stroke, StrokeKind, Ui, vec2};
 use humroll_session::MicrophoneState;
+use lucide_icons::Icon;
 
-use crate::{
-    app::App,
-    commands::Command,
-    panel_state::Sheet,
-    theme::{Palette, ROW_HEIGHT},
-    widgets,
-};
+use crate::{app::App, commands::Command, panel_state::Sheet, theme::Palette, widgets};
 
 const RECENT_SHOWN: usize = 4;
 
 pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
     let is_first = app.view.lanes.is_empty();
     let is_full_size = app.full_size.is_none();
-    let listed = if is_first && is_full_size { app.recent.len().min(RECENT_SHOWN) } else { 0 };
-    if is_first && is_full_size && app.preferences.offers_guide && matches!(app.view.fl, Some(Err(_))) {
-        offer_guide(ui, app);
-    }
+    let listed = if is_first && is_full_size { app.library.ideas().len().min(RECENT_SHOWN) } else { 0 };
     let height = if listed == 0 { 250.0 } else { 300.0 + 30.0 * listed as f32 };
     ui.add_space(((ui.available_height() - height) / 2.0).max(0.0));
     ui.vertical_centered(|ui| {
@@ -49,41 +41,30 @@ pub(crate) fn welcome(ui: &mut Ui, app: &mut App) {
             return;
         }
         ui.add_space(12.0);
-        ui.allocate_ui_with_layout(vec2(348.0, 34.0), Layout::left_to_right(Align::Center), |ui| {
+        ui.allocate_ui_with_layout(vec2(526.0, 34.0), Layout::left_to_right(Align::Center), |ui| {
             let offer = if is_first { Command::Demo } else { Command::Pull };
             app.button(ui, if is_on_drums { Command::Sheet(Sheet::Teach) } else { offer }, [170.0, 34.0]);
             app.button(ui, Command::Open, [170.0, 34.0]);
+            app.button(ui, Command::EmptyLane, [170.0, 34.0]);
         });
         if listed > 0 {
             ui.add_space(16.0);
             ui.label(RichText::new("Recent sketches").small().weak());
-            recent(ui, app, listed);
+            super::library::recent(ui, app, listed);
         }
     });
 }
 
-pub(super) fn recent(ui: &mut Ui, app: &mut App, most: usize) {
-    ui.spacing_mut().item_spacing.y = 4.0;
-    for folder in Vec::from_iter(app.recent.iter().take(most).cloned()) {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        if ui.add(Button::new(name).frame_when_inactive(false)).clicked() {
-            app.open(vec![folder.clone()]);
-        }
-    }
-}
-
-fn offer_guide(ui: &mut Ui, app: &mut App) {
-    widgets::bar(ui, 8).fill(Palette::of(ui).row_in_key).show(ui, |ui| {
-        widgets::row_from_left(ui, ROW_HEIGHT, |ui| {
-            ui.label("Connect FL Studio once, to send notes straight to its piano roll.");
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if ui.button("Skip").clicked() {
-                    app.change_preferences(|preferences| preferences.offers_guide = false);
-                }
-                app.control(ui, Command::Sheet(Sheet::Connect), |ui| ui.button("Guide me"));
-            });
+pub(super) fn offer_guide(ui: &mut Ui, app: &mut App) {
+    if app.view.lanes.is_empty() && app.preferences.offers_guide && matches!(app.view.fl, Some(Err(_))) {
+        let text = "Connect FL Studio once, to send notes straight to its piano roll.";
+        widgets::banner(ui, "guide", Icon::Plug, Palette::of(ui).curve, text, |ui| {
+            if ui.button("Skip").clicked() {
+                app.change_preferences(|preferences| preferences.offers_guide = false);
+            }
+            app.control(ui, Command::Sheet(Sheet::Connect), |ui| ui.button("Guide me"));
         });
-    });
+    }
 }
 
 /// A wavering curve under three notes: what is about to happen.

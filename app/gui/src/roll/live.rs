@@ -7,6 +7,7 @@ use humroll_session::{LiveBeat, LiveTake};
 use humroll_sketch::{Settings, Viewport};
 
 use super::{
+    live_loop::{bar_number, paint_passes},
     paint::paint_note,
     rows::Rows,
     shown::{Mark, ShownNote},
@@ -21,6 +22,7 @@ const FEWEST_PITCHED_FRAMES: usize = 10;
 const FRAMES_PER_OUTLIER: usize = 50;
 /// The waveform is scaled to at least this peak, so that the hiss before the first note stays small.
 const EXPECTED_PEAK: f32 = 0.3;
+const WAVEFORM_HEIGHT: f32 = 44.0;
 
 pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: &Settings) {
     // Without a beat the ruler counts seconds, which at this tempo are beats.
@@ -63,10 +65,14 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
         frames,
         &placement,
         recent.iter().map(|it| it.peak).fold(EXPECTED_PEAK, f32::max),
-        is_beatbox,
+        if is_beatbox {
+            surface.rect
+        } else {
+            surface.rect.with_min_y(surface.rect.bottom() - WAVEFORM_HEIGHT)
+        },
     );
     if !is_beatbox {
-        surface.paint_curve(&painter, frames, &placement, 2.5, |pitch| pitch);
+        surface.paint_curve(&painter, frames, &placement, Stroke::new(2.0, palette.curve), |pitch| pitch);
     }
     for &SungNote { onset, offset, pitch, velocity, .. } in
         take.notes.iter().rev().take_while(|it| !is_beatbox && it.offset > end - SHOWN)
@@ -86,7 +92,10 @@ pub(crate) fn live(ui: &Ui, take: &LiveTake, beat: Option<&LiveBeat>, settings: 
     let x = surface.x_from_beats(placement.beats(now));
     painter.vline(x, surface.rect.y_range(), Stroke::new(1.5, palette.alert));
     match beat {
-        Some(beat) => surface.paint_edges(ui.painter(), beat.meter.bar(), |bar| (bar + 1).to_string()),
+        Some(beat) => {
+            paint_passes(ui, &surface, beat, placement.beats(now));
+            surface.paint_edges(ui.painter(), beat.meter.bar(), |bar| bar_number(beat, bar).to_string());
+        }
         None => surface
             .paint_edges(ui.painter(), Beats(1.0), |second| format!("{}:{:02}", second / 60, second % 60)),
     }

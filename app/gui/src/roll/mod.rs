@@ -8,6 +8,7 @@ mod followers;
 mod handle;
 mod keys;
 mod live;
+mod live_loop;
 mod mouse;
 mod note_drag;
 mod paint;
@@ -22,6 +23,7 @@ mod slides;
 mod snap;
 mod step_grid;
 mod surface;
+mod timeline;
 mod tool;
 mod velocities;
 
@@ -37,6 +39,7 @@ use shown::applied;
 pub(crate) use snap::Snap;
 pub(crate) use surface::Headers;
 use surface::Surface;
+pub(crate) use timeline::Timeline;
 pub(crate) use tool::Tool;
 
 impl Editor {
@@ -56,6 +59,9 @@ impl Editor {
         if self.rows.are_drums() {
             surface.steps = Snap::steps(lane);
             surface.rect.min.x = surface.whole.left() + scene.headers_width;
+        } else if lane.phrase.pitch_track.is_none() {
+            // Without a recording, the notes get the waveform's room.
+            surface.rect.min.y = surface.ruler().bottom();
         }
         let response = ui.interact(surface.whole, ui.scope_id().with("roll"), Sense::CLICK | Sense::DRAG);
         let name = if self.rows.are_drums() { "Step grid" } else { "Piano roll" };
@@ -63,6 +69,7 @@ impl Editor {
         self.scroll_zoom.navigate(ui, &response, &surface);
         self.keep_in_view(scene, &surface);
         surface.viewport = self.scroll_zoom.of(lane, width);
+        self.timeline = Some(Timeline::of(&surface));
         self.grid = self.snap.grid(lane, &surface);
 
         let mut notes = self.follow_mouse(ui, &response, &surface, lane);

@@ -1,6 +1,7 @@
 //! The whole window on a real session, driven through its accessibility tree.
 
 mod agents;
+mod arranging;
 mod beatboxer;
 mod chords;
 mod files;
@@ -8,13 +9,18 @@ mod hear_in_fl;
 mod keys;
 mod kits;
 mod lanes;
+mod layout;
+mod library;
 mod live;
 mod mouse;
+mod screens;
 mod sending;
 mod slides;
 mod snapshots;
+mod song;
 mod step_grid;
 mod steps;
+mod takes;
 mod timing;
 mod user;
 
@@ -89,7 +95,7 @@ fn preferences_are_remembered() {
 #[test]
 fn an_idle_window_with_the_meter_off_asks_for_no_frames() {
     let mut user = User::with_demo();
-    user.click("Meter");
+    user.menu("Transport", "Input meter");
     user.window.remove_cursor();
     user.window.run_steps(20);
     for _ in 0..20 {

@@ -22,6 +22,8 @@ pub(super) fn tolerance() -> SnapshotOptions {
 }
 
 pub(super) fn snapshot(user: &mut User, name: &str) {
+    // Until it is given a name, a sketch is called after the day.
+    user.app_mut().library.open.iter_mut().for_each(|open| open.name = "Song idea".to_owned());
     user.window.remove_cursor();
     user.window.run_steps(6);
     user.window.snapshot_options(name, &tolerance());
@@ -50,9 +52,8 @@ fn editing_session() -> User {
 }
 
 #[test]
-fn the_first_start_and_its_guide() {
+fn the_offer_to_connect_and_the_shortcuts() {
     let mut user = User::new();
-    snapshot(&mut user, "first-start");
     resize(&mut user, SMALLEST_SIZE);
     user.click("Guide me");
     user.window.get_by_label("Install the scripts: next");
@@ -79,7 +80,7 @@ fn editing_in_each_theme_and_size() {
 #[test]
 fn a_proposal() {
     let mut user = User::with_tune();
-    user.toggle_agent_switch("Let agents in");
+    user.toggle_agent_switch("Allow assistants");
     let last = user.lane().phrase.notes[3].id;
     let notes = json!([{ "midi": 65, "start": 5, "length": 1 }, { "midi": 67, "start": 6, "length": 1 }]);
     user.agent_calls("notes_propose", json!({ "notes": notes, "remove": [last], "comment": "End higher." }))
@@ -90,9 +91,9 @@ fn a_proposal() {
 #[test]
 fn steps() {
     let mut user = User::with_demo();
-    user.click("Steps");
-    for step in ["Harmonise", "Echo", "Chords"] {
-        user.choose("Add a step", step);
+    user.click("Note FX");
+    for step in ["Harmonise", "Echo", "Add chords"] {
+        user.choose("Add an effect", step);
     }
     user.click("Use echo");
     snapshot(&mut user, "steps");

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use humroll_error::{Error, Result};
 use humroll_session::{Job, Scheduling, Session, TakePlan, home};
-use humroll_sketch::{Progress, Sketch, SketchError, Take, Version};
+use humroll_sketch::{Progress, Sketch, SketchError, Song, Take, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,8 @@ pub(super) fn operations() -> Vec<Operation> {
 pub struct SketchReport {
     /// Where it is saved. There is no folder before the first take.
     pub folder: Option<PathBuf>,
+    /// The tempo, time signature and key that its lanes share.
+    pub song: Song,
     /// Its lanes, oldest first.
     pub lanes: Vec<LaneReport>,
     /// Sentences on what the user should know.
@@ -52,7 +54,7 @@ impl SketchReport {
     fn of(sketch: &Version, mut warnings: Vec<String>) -> Result<Self> {
         warnings.extend(sketch.warnings());
         let lanes = sketch.lanes().iter().map(LaneReport::of).collect();
-        Ok(Self { folder: sketch.folder().map(Path::to_owned), lanes, warnings })
+        Ok(Self { folder: sketch.folder().map(Path::to_owned), song: sketch.song(), lanes, warnings })
     }
 }
 
@@ -118,9 +120,9 @@ impl Call for SketchOpen {
 fn recover_takes(sketch: &mut Sketch, progress: Progress<'_>) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     for file in sketch.folder().map(Sketch::unfinished_recordings).unwrap_or_default() {
-        let TakePlan { lane, settings } = TakePlan::left_by(&file).unwrap_or_default();
-        let recovered =
-            Take::read(&file, progress).and_then(|take| sketch.add_take(&take, lane.as_deref(), &settings));
+        let TakePlan { lane, settings, over } = TakePlan::left_by(&file).unwrap_or_default();
+        let recovered = Take::read(&file, progress)
+            .and_then(|take| sketch.add_recording(&take, lane.as_deref(), &settings, None, &over));
         if recovered.is_ok() {
             TakePlan::remove_beside(&file);
         }

@@ -6,12 +6,16 @@
 //! A line is added after the end of another, and removed with the line break before it. So removing what was
 //! added gives back the very same bytes, also where the last line has no break.
 
+mod lists;
 mod outline;
 mod snippet;
 
 use std::ops::Range;
 
 use humroll_schema::nearest;
+use lists::ListEntry;
+pub(crate) use lists::{List, blanked};
+pub(crate) use outline::outline_of_blanked;
 use outline::{Entry, line_end, outline};
 use snippet::{TableText, bad_edit, dotted, value_in};
 
@@ -120,10 +124,35 @@ impl<'a> Editor<'a> {
         text.replace("\r\n", "\n").replace('\n', self.newline)
     }
 
-    /// A member's value as it is written, unless that is as tables of its own.
-    pub(crate) fn value_of(&self, path: [&str; 3]) -> Option<&str> {
-        let entry = self.entries.iter().find(|entry| entry.path == path)?;
-        entry.value.clone().map(|span| &self.text[span])
+    /// Makes a member that is the list `old` the list `new`, one entry a line. `new` pairs each entry with its index in
+    /// `old`, if it had one, and so with the comments around it.
+    pub(crate) fn set_list<T: PartialEq>(
+        self,
+        path: [&str; 3],
+        old: &[T],
+        new: &[(Option<usize>, T)],
+        print: impl Fn(&T) -> String,
+    ) -> Result<()> {
+        let value =
+            self.entries.iter().find(|entry| entry.path == path).and_then(|entry| entry.value.as_ref());
+        let written = value.and_then(|value| List::at(self.text, value.start));
+        let mut list = "[".to_owned();
+        for (index, entry) in new {
+            match index.and_then(|index| Some((&old[index], written.as_ref()?.entries.get(index)?))) {
+                Some((old, place)) if old == entry => list += &self.text[place.whole.clone()],
+                Some((_, ListEntry { value, whole })) => {
+                    list.extend([
+                        &self.text[whole.start..value.start],
+                        &print(entry),
+                        &self.text[value.end..whole.end],
+                    ]);
+                }
+                None => list.extend([self.newline, "    ", &print(entry)]),
+            }
+            list.push(',');
+        }
+        list.extend([written.map_or(self.newline, |written| &self.text[written.trailing]), "]"]);
+        self.set_member(path, &list)
     }
 
     pub(crate) fn remove(mut self, path: &[&str]) {
@@ -184,6 +213,20 @@ impl<'a> Editor<'a> {
             self.add_item(item, &TableText::read(&format!("{} = {value}", dotted(&path[2..])), item)?);
         }
         Ok(())
+    }
+
+    /// Sets a key at the top of the document, or in a table there. A new table follows the keys at the top.
+    pub(crate) fn set_outside_items(mut self, path: &[&str], value: &str) {
+        if let Some(&pair) = self.pieces(path).first() {
+            return self.replace_pair(pair, path, value);
+        }
+        if !self.add_pair(path, value) {
+            let at_the_top = self.entries.iter().take_while(|entry| entry.value.is_some());
+            let at = at_the_top.map(|entry| entry.end).max().unwrap_or(0);
+            let (table, key) = path.split_at(path.len() - 1);
+            let lines = format!("\n\n[{}]\n{} = {value}", dotted(table), dotted(key));
+            self.text.insert_str(at, &self.with_own_line_breaks(&lines));
+        }
     }
 
     pub(crate) fn set_item(mut self, path: [&str; 2], table: &str) -> Result<()> {

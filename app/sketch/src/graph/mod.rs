@@ -1,14 +1,20 @@
 //! Reading a document into a checked graph: known kernels, valid settings, typed wires and no loops.
 
 mod fallback;
+mod long_lists;
 mod node;
 
-use std::{any::Any, collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    num::NonZeroU16,
+    sync::Arc,
+};
 
 use humroll_error::ErrorCode;
 use humroll_schema::nearest;
 use humroll_score::{ChannelIndex, DrumRouting, DrumRow, PatternNumber, Share, Sound};
 use indexmap::IndexMap;
+use long_lists::{Reading, WrittenNode};
 use node::{DeclaredNode, Scope};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -16,9 +22,11 @@ use serde_json::Value;
 use crate::{
     Colour, DOCUMENT_FILE, Edit, FORMAT,
     edit::Section,
+    editor::{List, blanked},
     error::{Result, SketchError},
     kernels::{Kernel, PortType},
     library::{Library, is_user_id},
+    song::DeclaredSong,
     text::line_and_column,
 };
 
@@ -34,8 +42,9 @@ struct Versioned {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Declared {
-    #[serde(rename = "format")]
-    _format: i64,
+    format: i64,
+    #[serde(default)]
+    song: DeclaredSong,
     #[serde(default)]
     params: IndexMap<String, Param>,
     #[serde(default)]
@@ -62,7 +71,10 @@ pub(crate) struct Output {
     /// The last node of each take's chain.
     #[serde(default)]
     pub(crate) takes: Vec<String>,
-    /// The one of those that is in use.
+    /// What each of those is called, if any has a name of its own.
+    #[serde(default)]
+    pub(crate) take_names: Vec<String>,
+    /// The one of those that is used wherever no other is spliced in.
     #[serde(skip)]
     pub(crate) take: String,
     /// The nodes from `source` back to that, which the lane keeps whichever take it uses.
@@ -72,6 +84,7 @@ pub(crate) struct Output {
     pub(crate) channel: Option<ChannelIndex>,
     #[serde(default, deserialize_with = "PatternNumber::deserialize_unsigned")]
     pub(crate) pattern: Option<PatternNumber>,
+    pub(crate) bar: Option<NonZeroU16>,
     pub(crate) bends: Option<bool>,
     pub(crate) colour: Option<Colour>,
     pub(crate) sound: Option<Sound>,
@@ -88,18 +101,33 @@ type Nodes = IndexMap<String, Arc<Node>>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Graph {
+    pub(crate) format: i64,
+    pub(crate) song: DeclaredSong,
     pub(crate) params: IndexMap<String, Value>,
     /// Each node comes after its inputs.
     pub(crate) nodes: Nodes,
     pub(crate) outputs: Vec<Output>,
+    /// The text of the nodes that have long lists, for the next reading.
+    written: HashMap<String, Arc<WrittenNode>>,
 }
 
 impl Graph {
     pub(crate) fn parse(text: &str, library: &Library) -> Result<Self> {
+        Self::default().parse_next(text, library)
+    }
+
+    /// The same for a later text of this graph's document, which is quicker.
+    pub(crate) fn parse_next(&self, text: &str, library: &Library) -> Result<Self> {
+        let reading = Reading::after(self, text).filter(|it| (1..=FORMAT).contains(&it.declared.format));
+        let reading = reading.map_or_else(|| Self::read_whole(text).map(Reading::of), Ok)?;
+        Self::check(reading, library).map_err(|error| error.located_in(text))
+    }
+
+    fn read_whole(text: &str) -> Result<Declared> {
         // The format first: a later one may be laid out in a way that this one would call a mistake.
         match from_toml::<Versioned>(text, DOCUMENT_FILE)?.format {
-            FORMAT => {}
-            newer @ FORMAT.. => return Err(SketchError::NewerFormat(newer)),
+            1..=FORMAT => {}
+            newer if newer > FORMAT => return Err(SketchError::NewerFormat(newer)),
             _ => {
                 return Err(SketchError::syntax(
                     DOCUMENT_FILE,
@@ -108,7 +136,12 @@ impl Graph {
                 ));
             }
         }
-        Self::check(from_toml(text, DOCUMENT_FILE)?, library).map_err(|error| error.located_in(text))
+        from_toml(text, DOCUMENT_FILE)
+    }
+
+    /// A graph of one node, and no lanes.
+    pub(crate) fn of_node(node: &Arc<Node>) -> Self {
+        Self { nodes: [(node.name.clone(), Arc::clone(node))].into(), ..Self::default() }
     }
 
     /// Whether the name of a node or an output ends in `-number`.
@@ -119,26 +152,31 @@ impl Graph {
 
     /// The ids of the kernels in a document that should be scripts in its folder.
     pub(crate) fn scripts_named_in(text: &str) -> BTreeSet<String> {
-        let nodes =
-            from_toml::<Declared>(text, DOCUMENT_FILE).map(|declared| declared.nodes).unwrap_or_default();
+        let declared = from_toml::<Declared>(&blanked(text, &List::long_ones(text)), DOCUMENT_FILE);
+        let nodes = declared.map(|declared| declared.nodes).unwrap_or_default();
         nodes.into_values().map(|node| node.kernel).filter(|id| is_user_id(id)).collect()
     }
 
-    fn check(Declared { params, nodes, outputs, .. }: Declared, library: &Library) -> Result<Self> {
+    fn check(Reading { declared, written, mut unchanged }: Reading, library: &Library) -> Result<Self> {
+        let Declared { format, song, params, nodes, outputs } = declared;
         if nodes.len().max(outputs.len()) > MOST_NODES {
             let message = format!("A sketch has at most {MOST_NODES} nodes and as many lanes. Split it.");
             return Err(SketchError::refused(ErrorCode::BadDocument, message));
         }
         let params = params.into_iter().map(|(name, param)| (name, param.value)).collect();
         let scope = Scope { params: &params, nodes: nodes.keys().cloned().collect(), library };
-        let node = |(name, node): (String, _)| Ok((name.clone(), Arc::new(Node::new(name, node, &scope)?)));
+        let node = |(name, node): (String, _)| match unchanged.remove(&name) {
+            Some(node) => Ok((name, node)),
+            None => Ok((name.clone(), Arc::new(Node::new(name, node, &scope)?))),
+        };
         let nodes: Nodes = nodes.into_iter().map(node).collect::<Result<_>>()?;
         for node in nodes.values() {
             for (port, source) in node.kernel.inputs().iter().zip(&node.inputs) {
                 check_wire(&nodes, (Section::Nodes, &node.name, port.name), source, port.carries)?;
             }
         }
-        let mut graph = Self { params, nodes: in_running_order(nodes)?, outputs: Vec::new() };
+        let mut graph =
+            Self { format, song, params, nodes: in_running_order(nodes)?, outputs: Vec::new(), written };
         graph.outputs =
             outputs.into_iter().map(|(id, output)| graph.lane(id, output)).collect::<Result<_>>()?;
         Ok(graph)
@@ -169,10 +207,15 @@ impl Graph {
     pub(crate) fn with_param(&self, param: &str, value: &Value) -> Result<Self> {
         let mut graph = self.clone();
         graph.params[param] = value.clone();
-        for node in graph.nodes.values_mut().filter(|node| node.params.values().any(|named| named == param)) {
+        for node in graph.nodes.values_mut().filter(|node| node.follows(param)) {
             *node = Arc::new(node.with_param(param, value)?);
         }
         Ok(graph)
+    }
+
+    /// The nodes that have a setting from `param`.
+    pub(crate) fn nodes_following(&self, param: &str) -> impl Iterator<Item = &Node> {
+        self.nodes.values().map(Arc::as_ref).filter(move |node| node.follows(param))
     }
 
     /// The lane with this id or name, or else the newest.
@@ -213,7 +256,7 @@ impl Graph {
     /// The same, for the native kernel `K`, with its settings.
     pub(crate) fn settings_of<K: Kernel>(&self, lane: &Output) -> Option<(&Node, &K)> {
         let node = self.node_running(lane, K::ID)?;
-        Some((node, (&*node.configured as &dyn Any).downcast_ref()?))
+        Some((node, node.settings()?))
     }
 
     /// The edits that wire to `new` all that is wired to `old`.

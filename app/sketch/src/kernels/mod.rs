@@ -8,6 +8,7 @@ mod edits;
 mod ranges;
 mod scripted;
 mod sources;
+mod splice;
 mod steps;
 
 use std::{any::Any, fmt, sync::Arc};
@@ -23,11 +24,12 @@ use scripted::Scripted;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 pub(crate) use sources::{Midi, NoteInput, TakeFile, Transcribe};
+pub(crate) use splice::Splice;
 pub(crate) use steps::{PlaceOnBeats, Quantize, Sift, Transpose, Tune};
 
 use crate::{Phrase, Take, error::Result};
 
-pub(crate) static NATIVE: [Registration; 10] = [
+pub(crate) static NATIVE: [Registration; 11] = [
     Registration::of::<TakeFile>(),
     Registration::of::<Transcribe>(),
     Registration::of::<Midi>(),
@@ -38,6 +40,7 @@ pub(crate) static NATIVE: [Registration; 10] = [
     Registration::of::<Quantize>(),
     Registration::of::<Transpose>(),
     Registration::of::<Edits>(),
+    Registration::of::<Splice>(),
 ];
 
 /// A kernel of either kind.
@@ -102,6 +105,7 @@ impl AnyKernel {
                 max: schema["maximum"].as_f64(),
                 choices: words.map(str::to_owned).collect(),
                 about: schema["description"].as_str().unwrap_or_default().to_owned(),
+                ..Param::default()
             }
         };
         schema["properties"].as_object().into_iter().flatten().map(param).collect()
@@ -221,6 +225,11 @@ pub(crate) trait Kernel: Serialize + DeserializeOwned + JsonSchema + Send + Sync
     }
 
     fn run(&self, inputs: &[PortValue], context: &mut Context<'_>) -> Result<PortValue>;
+
+    /// Its settings, but for lists that may be long.
+    fn brief_settings(&self) -> Value {
+        serde_json::json!(self)
+    }
 }
 
 /// A kernel with its settings, whatever its type.
@@ -229,6 +238,11 @@ pub(crate) trait ConfiguredKernel: Any + Send + Sync {
 
     /// Its settings, defaults included.
     fn settings(&self) -> Value;
+
+    /// The same, but for lists that may be long.
+    fn brief_settings(&self) -> Value {
+        self.settings()
+    }
 }
 
 impl<K: Kernel> ConfiguredKernel for K {
@@ -238,6 +252,10 @@ impl<K: Kernel> ConfiguredKernel for K {
 
     fn settings(&self) -> Value {
         serde_json::json!(self)
+    }
+
+    fn brief_settings(&self) -> Value {
+        Kernel::brief_settings(self)
     }
 }
 

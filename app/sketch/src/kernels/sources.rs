@@ -50,8 +50,9 @@ impl Kernel for TakeFile {
             }
             return Ok(PortValue::Take(take.into()));
         };
+        let stamp = saved.stamp;
         let take = takes.restore(&self.file, saved);
-        match takes.check(&self.file, &take, context.progress) {
+        match takes.check(&self.file, &take, stamp, context.progress) {
             Ok(()) => {}
             Err(error) if error.is_cancellation() => return Err(error),
             Err(error) => {
@@ -79,6 +80,8 @@ pub(crate) struct Transcribe {
     trim_start: Seconds,
     /// The take is used up to this second.
     trim_end: Option<Seconds>,
+    /// Whether a note is used if it starts between those two, as in a pass of a loop. Otherwise its middle counts.
+    trim_by_onset: bool,
     /// For drums: hits that stay in a row, and that like hits follow, as `{ onset, note }`.
     pub(crate) set: Vec<SetHit>,
     /// For drums: recordings of each row's sound, as `{ file, note, from, to }`.
@@ -96,6 +99,7 @@ impl Default for Transcribe {
             split_threshold: Share::HALF,
             trim_start: Seconds(0.0),
             trim_end: None,
+            trim_by_onset: false,
             set: Vec::new(),
             taught: Vec::new(),
             kit: None,
@@ -104,6 +108,8 @@ impl Default for Transcribe {
 }
 
 impl Transcribe {
+    pub(crate) const TRIM_BY_ONSET: &str = "trim_by_onset";
+
     pub(crate) fn learning(&self) -> Learning<'_> {
         Learning { taught: &self.taught, set: &self.set }
     }
@@ -196,6 +202,7 @@ impl Kernel for Transcribe {
         let whole = Seconds(0.0)..pitch_track.duration();
         let used = self.trim_start.min(whole.end)..self.trim_end.unwrap_or(whole.end).min(whole.end);
         phrase.trim = (used != whole).then(|| used.clone());
+        phrase.trims_by_onset = self.trim_by_onset;
         if take.calls_for_drums(self.engine) {
             return self.with_hits(phrase, take, &used, context).map(PortValue::from);
         }
@@ -254,12 +261,14 @@ pub(crate) struct Midi {
     tempo_changes: bool,
     /// Whether its notes are hits of General MIDI's kit.
     drums: bool,
+    /// The time signature, in place of the file's own.
+    meter: Option<Meter>,
 }
 
 impl Midi {
     /// These notes, as a player would play them.
     pub(crate) fn playing(MidiSelection { track, channel }: MidiSelection, drums: bool) -> Self {
-        Self { track, channel, sustain: true, tempo_changes: true, drums }
+        Self { track, channel, sustain: true, tempo_changes: true, drums, meter: None }
     }
 }
 
@@ -295,7 +304,7 @@ impl Kernel for Midi {
             engine: Phrase::MIDI_ENGINE,
             is_drums: self.drums,
             placement,
-            meter: song.meter(),
+            meter: self.meter.unwrap_or(song.meter()),
             ..Phrase::default()
         }
         .into())
@@ -335,7 +344,8 @@ impl Kernel for NoteInput {
         };
         let notes =
             context.runtime.written.as_deref().unwrap_or_default().iter().zip(0..).map(lane_note).collect();
-        let mut phrase = Phrase { notes, placement, meter: self.meter, ..Phrase::empty_with_engine("input") };
+        let mut phrase =
+            Phrase { notes, placement, meter: self.meter, ..Phrase::empty_with_engine(Phrase::INPUT_ENGINE) };
         phrase.detected_count = phrase.notes.len();
         phrase.is_drums = self.drums;
         if !self.drums {

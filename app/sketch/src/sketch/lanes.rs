@@ -1,4 +1,4 @@
-//! Adding, choosing and removing a sketch's takes and lanes.
+//! Adding takes to a sketch, and adding and removing lanes.
 
 use std::{
     collections::HashSet,
@@ -11,7 +11,8 @@ use humroll_score::{MidiPart, Sound, Stated};
 
 use super::{Sketch, never_cancel, stated};
 use crate::{
-    Colour, DOCUMENT_FILE, Engine, Kit, Lane, Settings, Take, Version,
+    Colour, DOCUMENT_FILE, Kit, Lane, Settings, Take, Version,
+    comp::Comp,
     document::Document,
     drums::Teaching,
     edit::Section,
@@ -21,6 +22,7 @@ use crate::{
     graph::{Graph, Output},
     kernels::Midi,
     paths::TAKES_FOLDER,
+    song::METER_PARAM,
     take::{plain_extension, sha256_of},
     write_atomically,
 };
@@ -37,7 +39,8 @@ impl Sketch {
         folder::unfinished_recordings(folder)
     }
 
-    /// Keeps `take` in the sketch, as the newest take of `lane` and the one in use. Without that lane, it
+    /// Keeps `take` in the sketch, as the newest take of `lane` and the one in use, with the lane's
+    /// settings where `settings` has none. Without that lane, it
     /// gets a new one: a recording is not lost because its lane has gone meanwhile.
     ///
     /// A MIDI file gets a new lane for each of its parts. The first that is not drums is returned. It alone has the
@@ -64,7 +67,8 @@ impl Sketch {
         let teaching = if take.is_midi() { None } else { self.teaching_for_take(lane, kit)? };
         let (number, file) = self.place_for(take);
         let mut document = self.document();
-        let take_node = document.add_take(&graph, number, &file);
+        self.hold_song(&mut document, lane);
+        let take_node = document.add_take(number, &file);
 
         let parts = take.midi_parts()?;
         let main = parts.iter().flatten().position(|part| !part.is_drums).unwrap_or(0);
@@ -72,23 +76,22 @@ impl Sketch {
         let selection = |part: &Option<MidiPart>| {
             part.as_ref().map(|part| Midi::playing(part.selection, take.plays_kit(part)))
         };
-        let settings_for = |part: &Option<MidiPart>| match part {
+        let settings_for = |settings: &Settings, part: &Option<MidiPart>| match part {
             Some(part) => for_part(settings, take.plays_kit(part)),
             None => settings.clone(),
         };
 
         if let Some(lane) = lane {
-            let mut settings = settings_for(&parts[main]);
-            if !take.is_midi() && Settings::of(lane, &graph).engine == Some(Engine::Drums) {
-                settings.engine.get_or_insert(Engine::Drums);
+            let inherited = Settings::of(lane, &graph).of_every_take();
+            let settings = settings_for(&settings.or(&inherited), &parts[main]);
+            let earlier = self.takes_to_keep(lane);
+            let mut comp = earlier.clone().unwrap_or_default();
+            let newest = comp.add(document.add_chain(&take_node, number, selection(&parts[main])));
+            comp.use_throughout(newest);
+            comp.write(&mut document, lane, &graph);
+            if earlier.is_none() {
+                self.prune(&mut document, lane, &[comp.takes[newest].node.clone()]);
             }
-            let chain = document.add_chain(&take_node, number, selection(&parts[main]));
-            document.set_takes(
-                &graph,
-                lane,
-                &[&lane.takes[..], std::slice::from_ref(&chain)].concat(),
-                &chain,
-            );
             self.keep(take, &file, document, &[(lane.id.clone(), settings)], teaching)?;
             return self.lane(Some(&lane.id));
         }
@@ -97,12 +100,11 @@ impl Sketch {
         let numbers = (number..).filter(|&number| !graph.uses_number(number));
         let mut lanes = Vec::new();
         for ((index, part), number) in parts.iter().enumerate().zip(numbers) {
-            let mut settings = settings_for(part);
+            let mut settings = settings_for(settings, part);
             if index != main {
                 settings = Settings { name: None, channel: None, pattern: None, colour: None, ..settings };
             }
-            let uses = |colour: &Colour| colours.iter().filter(|&used| used == colour).count();
-            settings.colour = settings.colour.or(Colour::ALL.into_iter().min_by_key(uses));
+            settings.colour = settings.colour.or_else(|| least_used_colour(&colours));
             colours.extend(settings.colour);
 
             let name = part.as_ref().and_then(|part| part.name.clone());
@@ -112,6 +114,13 @@ impl Sketch {
         }
         self.keep(take, &file, document, &lanes, teaching)?;
         self.lane(Some(&lanes[main].0))
+    }
+
+    /// The takes that stay in `lane` when it gets another. An empty lane has none worth keeping.
+    pub(super) fn takes_to_keep(&self, lane: &Output) -> Option<Comp> {
+        let shown = self.running.latest.lane(lane);
+        let is_empty = shown.is_drawn() && matches!(&shown.takes[..], [only] if only.phrase.notes.is_empty());
+        (!is_empty).then(|| Comp::of(lane, self.running.graph()))
     }
 
     /// A number for a new take, and its file in the folder.
@@ -139,7 +148,9 @@ impl Sketch {
         let graph = Graph::parse(&document.0, &self.running.library)?;
         let stated = stated::stated_by(take);
         for (lane, settings) in lanes {
+            // Its earlier takes stay as they are.
             let lane = graph.output(Some(lane))?;
+            let lane = &Output { takes: vec![lane.take.clone()], ..lane.clone() };
             settings.write(&mut document, lane, &graph)?;
             stated::write(stated, &mut document, lane, &graph);
             teaching.iter().try_for_each(|teaching| teaching.write(&mut document, lane, &graph))?;
@@ -153,8 +164,9 @@ impl Sketch {
         }
         let moved_to = self.import_file(&take.path, file)?;
         self.running.takes.insert(file, kept);
-        let chooses_meter = self.running.graph().outputs.is_empty()
-            && lanes.iter().all(|(_, settings)| settings.meter.is_none());
+        let chooses_meter =
+            self.running.lanes().iter().all(|lane| lane.is_drawn() && lane.phrase.notes.is_empty())
+                && lanes.iter().all(|(_, settings)| settings.meter.is_none());
         let changed = match chooses_meter {
             true => self.change_with_meter(document, stated),
             false => self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None),
@@ -173,14 +185,17 @@ impl Sketch {
     fn change_with_meter(&mut self, mut document: Document, stated: Stated) -> Result<()> {
         let mut next = Version { paused_at: None, ..self.draft() };
         let run = |next: &mut Version, document: &Document| {
-            next.documents.set(DOCUMENT_FILE, Some(document.0.clone().into()));
+            next.documents.set(
+                DOCUMENT_FILE,
+                Some(Document(document.0.clone()).in_current_format(self.running.graph())),
+            );
             next.rebuild(EvalOptions::lenient(&mut never_cancel))
         };
         run(&mut next, &document)?;
         let graph = Arc::clone(next.graph());
         let lane = graph.output(None)?;
         if let Some(meter) = stated::other_meter(stated, &next, lane) {
-            Settings { meter: Some(meter), ..Settings::default() }.write(&mut document, lane, &graph)?;
+            document.set(Section::Params, METER_PARAM, "value", &meter);
             run(&mut next, &document)?;
         }
         self.commit(next, Vec::new(), None).map(drop)
@@ -198,26 +213,6 @@ impl Sketch {
         Ok(None)
     }
 
-    /// Has a lane use another of its takes, counted from 0.
-    pub fn choose_take(&mut self, lane: Option<&str>, index: usize) -> Result<(), SketchError> {
-        let output @ Output { takes, .. } = self.running.graph().output(lane)?;
-        let chosen = takes.get(index).ok_or(SketchError::UnknownTake { index, count: takes.len() })?;
-        let mut document = self.document();
-        document.set_takes(self.running.graph(), output, takes, chosen);
-        self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None)
-    }
-
-    /// Removes the take that a lane uses, and with its last take the lane. The file stays in the folder.
-    pub fn remove_take(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
-        let output = self.running.graph().output(lane)?;
-        let others: Vec<String> = output.takes.iter().filter(|&take| *take != output.take).cloned().collect();
-        let Some(newest) = others.last() else { return self.remove_lane(lane) };
-        let mut document = self.document();
-        document.set_takes(self.running.graph(), output, &others, newest);
-        self.prune(&mut document, output, &others);
-        self.change_in(EvalOptions::lenient(&mut never_cancel), document.0, None)
-    }
-
     /// Removes a lane, and the steps that nothing else uses. Its takes stay in the folder.
     pub fn remove_lane(&mut self, lane: Option<&str>) -> Result<(), SketchError> {
         let output = self.running.graph().output(lane)?;
@@ -228,7 +223,7 @@ impl Sketch {
     }
 
     /// Removes the nodes of `lane`, but for those of the takes `kept` and those that something else uses.
-    fn prune(&self, document: &mut Document, lane: &Output, kept: &[String]) {
+    pub(super) fn prune(&self, document: &mut Document, lane: &Output, kept: &[String]) {
         let graph = self.running.graph();
         let other_lanes = graph.outputs.iter().filter(|other| other.id != lane.id);
         let theirs = other_lanes.flat_map(|other| other.takes.iter().chain([&other.source]));
@@ -246,6 +241,10 @@ impl Sketch {
             }
         }
     }
+}
+
+pub(super) fn least_used_colour(used: &[Colour]) -> Option<Colour> {
+    Colour::ALL.into_iter().min_by_key(|colour| used.iter().filter(|&it| it == colour).count())
 }
 
 /// Those of `settings` that apply to a part of a MIDI file. The file says whether that is drums.

@@ -1,19 +1,36 @@
 //! An open sketch, and the one path by which it changes: check, evaluate, save, then replace.
 
+mod arranging;
+mod comp_edits;
 mod compose;
+mod drawn_lane;
 mod drums;
+mod flatten;
 mod hearing;
 mod kernels;
+mod lane_copy;
 mod lanes;
+mod passes;
 mod running;
 mod snapshot;
+mod song;
 mod stated;
 mod steps;
+mod stored;
+mod takes;
 
-use std::{ops::ControlFlow, path::Path, sync::Arc, time::SystemTime};
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
 
+pub use arranging::Part;
 pub use compose::Composition;
+pub use passes::RecordedOver;
 pub use running::Evaluated;
+pub use song::SongChange;
 pub use steps::StepChange;
 
 use crate::{
@@ -135,6 +152,11 @@ impl Sketch {
         path.is_dir().then_some(path)
     }
 
+    /// Where the sketch in `folder` keeps its takes.
+    pub fn takes_folder(folder: &Path) -> PathBuf {
+        folder.join(paths::TAKES_FOLDER)
+    }
+
     /// The sketch as it runs now.
     pub fn current_version(&self) -> &Arc<Version> {
         &self.running
@@ -177,7 +199,9 @@ impl Sketch {
     ) -> Result<(), SketchError> {
         let graph = self.running.graph();
         let mut document = self.document();
-        settings.write(&mut document, graph.output(lane)?, graph)?;
+        let lane = graph.output(lane)?;
+        settings.write(&mut document, lane, graph)?;
+        self.release_key(&mut document, lane, settings);
         self.change(document.0, gesture)
     }
 
@@ -190,8 +214,7 @@ impl Sketch {
     ) -> Result<Vec<NoteId>, SketchError> {
         let mut document = self.document();
         let lane = self.running.graph().output(lane)?;
-        let by_hand = self.set_hits(&mut document, lane, edits);
-        let added = by_hand.write(&mut document, lane, &self.running.latest)?;
+        let added = self.write_edits(&mut document, lane, edits)?;
         self.change(document.0, gesture)?;
         Ok(added)
     }
@@ -269,11 +292,19 @@ impl Sketch {
         self.change_in(EvalOptions::strict(&mut never_cancel), text, gesture)
     }
 
+    /// Makes all the changes to the document that `act` makes as one step, or none of them.
+    fn in_one_step<T>(&mut self, act: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let running = Arc::clone(&self.running);
+        let mut trial = Self { folder: None, running, history: History::default(), author: String::new() };
+        let outcome = act(&mut trial)?;
+        self.change(trial.document().0, None).map(|()| outcome)
+    }
+
     /// The producer is to see what they do, so this ends a pause.
     fn change_in(&mut self, options: EvalOptions<'_>, text: String, gesture: Option<Gesture>) -> Result<()> {
         if text != **self.running.documents.sketch() {
             let mut next = Version { paused_at: None, ..self.draft() };
-            next.documents.set(DOCUMENT_FILE, Some(text.into()));
+            next.documents.set(DOCUMENT_FILE, Some(Document(text).in_current_format(self.running.graph())));
             next.rebuild(options)?;
             self.commit(next, Vec::new(), gesture)?;
         }

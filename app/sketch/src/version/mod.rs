@@ -10,6 +10,7 @@ use std::{
     time::Duration,
 };
 
+use humroll_score::MidiTrack;
 use humroll_script::Script;
 use indexmap::IndexMap;
 pub use reports::{Counts, GraphReport, KernelReport};
@@ -17,7 +18,7 @@ use serde_json::{Map, Value};
 pub use trace::Trace;
 
 use crate::{
-    DOCUMENT_FILE, Lane, LogEntry, Models, Progress, Take, Text,
+    DOCUMENT_FILE, Lane, LogEntry, Models, Progress, Song, Take, Text,
     error::{Result, SketchError},
     evaluate::{EvalOptions, Evaluation, Resources, Run},
     file_io::read_file,
@@ -103,7 +104,7 @@ impl Version {
 
     /// Checks its document against its kernels, and evaluates it.
     pub(crate) fn rebuild(&mut self, options: EvalOptions<'_>) -> Result<()> {
-        let graph = Graph::parse(self.documents.sketch(), &self.library)?;
+        let graph = self.graph().parse_next(self.documents.sketch(), &self.library)?;
         self.run(&Arc::new(graph), options)
     }
 
@@ -157,7 +158,7 @@ impl Version {
         let output = self.graph().output(Some(lane))?;
         let node = Arc::new(Node::for_trial(script, &output.source, params)?);
         let mut runtime = Runtime { attention: Arc::clone(&self.runtime.attention), ..Runtime::default() };
-        let graph = Graph { nodes: [(node.name.clone(), Arc::clone(&node))].into(), ..Graph::default() };
+        let graph = Graph::of_node(&node);
         runtime.reconcile(&graph)?;
         let inputs = node.inputs.iter().map(|source| self.latest.result(source).clone()).collect();
         let resources = Resources { graph: &graph, takes: &self.takes, results: &self.results };
@@ -190,6 +191,11 @@ impl Version {
         self.runtime.pins.keys()
     }
 
+    /// The tempo, time signature and key that its lanes share.
+    pub fn song(&self) -> Song {
+        self.shown().song
+    }
+
     /// Its lanes, oldest first.
     pub fn lanes(&self) -> Vec<Lane> {
         self.shown().graph.outputs.iter().map(|output| self.shown().lane(output)).collect()
@@ -204,6 +210,18 @@ impl Version {
             Err(_) => error,
         })?;
         Ok(self.shown().lane(output))
+    }
+
+    /// The lanes that have notes as one MIDI file, with a named track for each.
+    pub fn to_midi(&self) -> Vec<u8> {
+        let Song { bpm, meter, .. } = self.song();
+        let lanes = self.lanes();
+        let notes = Vec::from_iter(lanes.iter().map(Lane::output_notes));
+        let tracks = lanes.iter().zip(&notes).filter(|(_, notes)| !notes.is_empty());
+        let tracks =
+            tracks.map(|(lane, notes)| MidiTrack { name: &lane.name, notes, is_drums: lane.drums.is_some() });
+        let changes = lanes.iter().map(Lane::tempo_changes).find(|changes| !changes.is_empty());
+        MidiTrack::to_file(&Vec::from_iter(tracks), bpm, meter, &changes.unwrap_or_default())
     }
 
     /// The take from which a lane's notes come.
