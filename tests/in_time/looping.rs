@@ -90,10 +90,10 @@ fn two_rounds_of_fls_pattern_are_two_takes_and_a_bar_of_each_is_sent() {
 fn a_punch_in_replaces_one_bar_and_stops_by_itself_and_the_earlier_take_can_be_listened_to() {
     const PUNCHED: u8 = 65;
     let desktop = Desktop::with_microphone();
-    desktop.sandbox.hum("first.wav", 0.3);
+    desktop.sandbox.hum("first 140 bpm.wav", 0.02);
     // It lasts through the count-in and the bar, whenever those start.
     write_hum(&desktop, &[PUNCHED; 20], Seconds(0.4));
-    let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("first.wav"));
+    let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("first 140 bpm.wav"));
     desktop.see("the notes", |screen| (screen.notes().len() == TUNE.len()).then_some(()));
     desktop.press("Right shift+r");
     desktop.play("hum.wav");

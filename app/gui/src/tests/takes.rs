@@ -3,9 +3,10 @@
 use std::ops::ControlFlow::Continue;
 
 use eframe::egui::{Key, Modifiers, PointerButton, Pos2, Role, pos2};
-use egui_kittest::kittest::Queryable;
-use humroll_dsp::{Seconds, synth};
-use humroll_score::{Auto, Beats, Bpm, Grid, KeyChoice};
+use egui_kittest::{Harness, kittest::Queryable};
+use humroll_dsp::{ANALYSIS_RATE, Seconds, Tracker, synth};
+use humroll_score::{Auto, Beats, Bpm, Grid, KeyChoice, Meter, Placement};
+use humroll_session::{LiveBeat, LiveTake};
 use humroll_sketch::{Engine, RecordedOver, Settings, Take};
 
 use super::{
@@ -161,9 +162,29 @@ fn punch_in_asks_for_bars_and_then_for_the_microphone() {
     user.window.get_by_label_contains("First mark the bars");
     user.select(4.5, 7.5);
     assert_eq!(user.app().bars_to_punch(), Some(Beats(4.0)..Beats(8.0)));
+    let mentions = |user: &User| user.window.query_all_by_label_contains("microphone").count();
+    let before = mentions(&user);
     user.press(Modifiers::SHIFT, Key::R);
     assert!(user.window.query_by_label_contains("First mark the bars").is_none());
-    assert!(user.window.query_all_by_label_contains("microphone").count() > 0);
+    assert!(mentions(&user) > before);
+}
+
+#[test]
+fn a_take_that_is_being_recorded_says_which_pass_it_is_in() {
+    let mut tracker = Tracker::new();
+    tracker.push(&synth::demo(ANALYSIS_RATE)[..5 * ANALYSIS_RATE.0 as usize]);
+    let take =
+        LiveTake { frames: tracker.frames_since(0).collect(), notes: tracker.notes_since(0), started: None };
+    let beat = LiveBeat {
+        placement: Placement::new(Bpm(120.0), BAR_ONE),
+        meter: Meter::default(),
+        count_in_end: None,
+        over: RecordedOver { looped: Some(Beats(0.0)..Beats(8.0)), bars: Some(Beats(4.0)..Beats(8.0)) },
+    };
+    let window = Harness::builder()
+        .with_context_setup(crate::theme::install)
+        .build_ui(|ui| crate::roll::live(ui, &take, Some(&beat), &Settings::default()));
+    window.get_by_label("Pass 2");
 }
 
 #[test]
