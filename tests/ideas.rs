@@ -49,6 +49,8 @@ fn a_part_is_heard_with_one_click_and_the_sketch_stays_as_it_is() {
     let _humroll = open_hook(&desktop);
     // With the melody muted, whatever is heard is the part.
     desktop.press("shift+m F7");
+    // The progressions move what is under them as they arrive.
+    desktop.find("Play Fm*");
     let document = desktop.sandbox.document();
     let heard = |label: &str| {
         listen_to(&desktop, label);
@@ -60,7 +62,7 @@ fn a_part_is_heard_with_one_click_and_the_sketch_stays_as_it_is() {
     };
     // A third above the tune, in F minor.
     assert_eq!(heard("Play the harmony"), [56, 60, 63, 61, 56]);
-    assert!(!heard("Play Fm *").is_empty());
+    assert!(!heard("Play Fm*").is_empty());
     assert_eq!(desktop.sandbox.document(), document);
 }
 
