@@ -4,7 +4,11 @@
 
 mod animation;
 
-use std::{thread, time::Duration};
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    thread,
+    time::Duration,
+};
 
 use humroll_dsp::{
     Pitch, Seconds,
@@ -33,12 +37,17 @@ fn tone((start, length, midi): (u8, u8, u8)) -> Tone {
     Tone::new(Seconds(BAR_ONE + start), Seconds(length), Pitch(midi.into()))
 }
 
+/// White, from -1 to 1, and the same in every run.
+fn noise(index: u32) -> f32 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(index) as i64 as f32 / i64::MAX as f32
+}
+
 /// A virtual microphone gives pure silence, of which humroll warns. A real one always has some hiss.
 fn quiet_room() -> (Desktop, ChildGuard) {
     const SECONDS: usize = 300;
     const LEVEL: f32 = 2e-4;
     let desktop = Desktop::with_microphone();
-    let second = Vec::from_iter((0..RATE.0).map(|index| LEVEL * f64::from(index).powi(2).sin() as f32));
+    let second = Vec::from_iter((0..RATE.0).map(|index| LEVEL * noise(index)));
     desktop.sandbox.write_audio("hiss.wav", &second.repeat(SECONDS));
     let hiss = desktop.start_playing("hiss.wav");
     (desktop, hiss)

@@ -57,11 +57,12 @@ fn the_library() {
     /// Noon in Greenwich on 3 March 2026. Recent dates are shown as "Today", with the time.
     const CHANGED_AT: Duration = Duration::from_secs(1_772_539_200);
     let mut user = with_three_ideas();
-    for folder in fs::read_dir(user.home.path().join("sketches")).unwrap() {
-        let document = File::options().write(true).open(folder.unwrap().path().join("sketch.toml")).unwrap();
-        // Their lengths differ, which fixes their order.
-        let age = Duration::from_secs(document.metadata().unwrap().len());
-        document.set_modified(SystemTime::UNIX_EPOCH + CHANGED_AT - age).unwrap();
+    let sketches = fs::read_dir(user.home.path().join("sketches")).unwrap();
+    let mut folders = Vec::from_iter(sketches.map(|folder| folder.unwrap().path()));
+    folders.sort();
+    for (seconds, folder) in (0..).zip(folders) {
+        let document = File::options().write(true).open(folder.join("sketch.toml")).unwrap();
+        document.set_modified(SystemTime::UNIX_EPOCH + CHANGED_AT + Duration::from_secs(seconds)).unwrap();
     }
     user.open_library();
     draw(&mut user, "library", &[DARK, LIGHT_SMALLEST]);
