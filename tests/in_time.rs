@@ -224,7 +224,7 @@ fn space_plays_the_notes_as_they_stand_and_not_as_they_were_sung() {
         .map(|(beat, it)| Tone::new(Seconds(0.3 + 0.6 * f64::from(beat)), Seconds(0.45), Pitch(it)));
     desktop.sandbox.write_audio("hum.wav", &synth::hum(&Vec::from_iter(tones), RATE));
     let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("hum.wav"));
-    desktop.see("the notes", |screen| (screen.notes().len() == PITCHES.len()).then_some(()));
+    desktop.find(&format!("{} notes*", PITCHES.len()));
     desktop.press("l Left ctrl+Up");
     desktop.play_silence(1.5);
 

@@ -61,14 +61,16 @@ impl ChildGuard {
         self.0.try_wait().unwrap()?.code()
     }
 
+    /// Returns once it has ended, and so let go of its locks.
     pub(crate) fn kill(&mut self) {
         self.0.kill().unwrap();
+        self.0.wait().unwrap();
     }
 }
 
 impl Drop for ChildGuard {
     fn drop(&mut self) {
-        if self.status().is_some() {
+        if self.0.try_wait().is_ok_and(|status| status.is_some()) {
             return;
         }
         // Unlike a kill, this lets it remove its sockets and end its children.
