@@ -363,7 +363,8 @@ fn the_examples_in_the_description_of_the_format_work() {
     let page = include_str!("../../../docs/reference/sketch-format.md");
     let examples: Vec<&str> =
         page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    let edits = format!("[nodes.edits-1]\nkernel = \"edits@1\"\nnotes = \"quantize-1\"{}", examples[1]);
+    let by_hand = examples.iter().find(|example| example.contains("deleted = ")).unwrap();
+    let edits = format!("[nodes.edits-1]\nkernel = \"edits@1\"\nnotes = \"quantize-1\"{by_hand}");
     let fixture = Fixture::with_hum();
     fixture.save_by_hand(
         &(examples[0].replace("notes = \"quantize-1\"", "notes = \"edits-1\"") + edits.as_str()),

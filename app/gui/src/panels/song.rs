@@ -36,7 +36,7 @@ pub(super) fn song(ui: &mut Ui, app: &mut App) {
     let is_dragging = ui.input(|input| input.pointer.any_down());
     app.change_song(SongChange { bpm, meter, key, transpose: None }, is_dragging);
 
-    let label = "More for the song";
+    let label = "Song options";
     let button = widgets::icon_button(ui, Icon::EllipsisVertical, label, None).on_hover_text(label);
     // It stays open for taps.
     let popup =

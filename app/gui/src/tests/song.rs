@@ -62,7 +62,7 @@ fn a_take_in_another_key_is_offered_a_move_and_the_key_shown_follows_a_transposi
     user.click("Dismiss");
     assert!(user.window.query_by_label(MOVE).is_none());
 
-    user.click("More for the song");
+    user.click("Song options");
     user.click("Whole song up a semitone");
     assert_eq!((shown_key(&user), user.rows()), ("Bb minor".to_owned(), rows_up(1)));
     user.click("Details");
@@ -74,7 +74,7 @@ fn the_songs_tempo_is_tapped_or_taken_from_fl() {
     beside_fl(&[], |user| {
         user.menu("Song", "Tempo from FL");
         assert_eq!(user.app().view.song.bpm, Bpm(140.0));
-        user.click("More for the song");
+        user.click("Song options");
         for _ in 0..5 {
             user.window.get_by_label("Tap the song's tempo").click();
             user.window.step();

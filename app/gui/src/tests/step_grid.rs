@@ -39,9 +39,14 @@ fn dropped_beatbox_lights_the_preset_and_hides_what_only_melodies_have() {
     assert_eq!(user.lane().settings.engine, Some(Engine::Auto));
     assert!(is_lit(&user, "Drums") && user.window.query_by_label("Step grid").is_some());
     assert_eq!(user.row_names(), ["Kick", "Snare", "Closed hat", "Open hat"]);
-    for melodic in ["Key", "Transpose", "Shortest note", "Lowest note", "Pitch bends", "Hear root"] {
-        assert!(user.window.query_all_by_label(melodic).next().is_none(), "{melodic}");
+    let shows = |user: &User, label| user.window.query_all_by_label(label).next().is_some();
+    assert!(shows(&user, "Grid") && !shows(&user, "Transpose"));
+    user.open_take_settings();
+    assert!(shows(&user, "Trim start"));
+    for melodic in ["Sung key", "Shortest note", "Lowest note", "Pitch bends"] {
+        assert!(!shows(&user, melodic), "{melodic}");
     }
+    user.click("Lane settings");
 
     let hits = user.notes();
     user.click("Lead");
