@@ -11,15 +11,12 @@ use alsa::pcm::{Access, Format, Frames, HwParams, PCM};
 use alsa::{Direction, ValueOr};
 use cpal::traits::DeviceTrait;
 use cpal::{BufferSize, StreamConfig};
-use humroll_dsp::{SampleRate, Seconds};
 
 use crate::stream::silence_alsa_errors;
 use crate::threads::OwnedThread;
 
 /// How many periods the thread may be late by.
 const PERIODS: Frames = 128;
-/// Through a sound server, each period also wakes the server and its client's thread, which costs more than Live does.
-const SHORTEST_SERVER_PERIOD: Seconds = Seconds(0.004);
 /// How soon the thread ends, if no sound comes.
 const WAIT_MILLISECONDS: u32 = 100;
 
@@ -43,10 +40,7 @@ impl AlsaInput {
     pub(crate) fn open(device: &cpal::Device, config: StreamConfig) -> Option<Self> {
         let BufferSize::Fixed(period) = config.buffer_size else { return None };
         let pcm = PCM::new(device.id().ok()?.id(), Direction::Capture, true).ok()?;
-        let has_card = pcm.info().is_ok_and(|info| info.get_card() >= 0);
-        let shortest =
-            if has_card { 0 } else { SampleRate(config.sample_rate).samples(SHORTEST_SERVER_PERIOD).0 };
-        let ring = configure(&pcm, &config, shortest.max(period.into()) as Frames).ok()?;
+        let ring = configure(&pcm, &config, period as Frames).ok()?;
         let block = vec![0.0; ring as usize * usize::from(config.channels)];
         pcm.start().ok()?;
         Some(Self { pcm, config, block })
