@@ -4,7 +4,7 @@ use std::ops::Range;
 
 pub use super::product::{FeatureVector, WIDTH};
 use super::weights::Tensor;
-use super::winograd;
+use super::{larger, winograd};
 
 /// The size of every kernel: a frame, and the two that are the layer's dilation before and after it.
 pub const TAPS: usize = 3;
@@ -82,8 +82,7 @@ impl ConvNet {
             |frame, sums| {
                 let own = &input[frame + dilation];
                 for (((output, sum), bias), own) in output[frame].iter_mut().zip(sums).zip(bias).zip(own) {
-                    let sum = sum + bias;
-                    *output = residual * own + if sum > 0.0 { sum } else { 0.0 };
+                    *output = residual * own + larger(sum + bias, 0.0);
                 }
             },
         );

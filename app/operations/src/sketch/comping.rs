@@ -5,10 +5,10 @@ use std::ops::Range;
 use humroll_error::Result;
 use humroll_score::Beats;
 use humroll_session::{Job, Session};
-use humroll_sketch::{Sketch, SketchError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::lanes::changed;
 use crate::{
     handler::Call,
     operation::{Operation, writes},
@@ -34,16 +34,6 @@ pub(super) fn operations() -> Vec<Operation> {
         )
         .producer_only(),
     ])
-}
-
-/// Makes a `change` to a lane, and reports the lane as it then is.
-fn changed(
-    session: &Session,
-    lane: Option<&str>,
-    change: impl FnOnce(&mut Sketch, Option<&str>) -> Result<(), SketchError>,
-) -> Result<LaneReport> {
-    let lane = session.with_sketch(|sketch| change(sketch, lane).and_then(|()| sketch.lane(lane)))?;
-    Ok(LaneReport::of(&lane))
 }
 
 /// The arguments of `take_choose`.

@@ -6,7 +6,8 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Bpm;
 use humroll_session::{Job, Scheduling, Session};
 use humroll_sketch::{
-    Gesture, NoteEdits, NoteId, RowChange, Settings, StepChange, would_lose, write_atomically, write_numbered,
+    Gesture, NoteEdits, NoteId, RowChange, Settings, Sketch, SketchError, StepChange, would_lose,
+    write_atomically, write_numbered,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -52,6 +53,16 @@ pub(super) fn operations() -> Vec<Operation> {
         )
         .producer_only(),
     ])
+}
+
+/// Makes a `change` to a lane, and reports the lane as it then is.
+pub(super) fn changed(
+    session: &Session,
+    lane: Option<&str>,
+    change: impl FnOnce(&mut Sketch, Option<&str>) -> Result<(), SketchError>,
+) -> Result<LaneReport> {
+    let lane = session.with_sketch(|sketch| change(sketch, lane).and_then(|()| sketch.lane(lane)))?;
+    Ok(LaneReport::of(&lane))
 }
 
 /// The arguments of `lane_read`.
@@ -131,10 +142,8 @@ impl Call for LaneSteps {
     type Output = LaneReport;
 
     fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        let lane = self.lane.as_deref();
-        session.with_sketch(|sketch| {
-            sketch.change_steps(lane, &self.change, self.gesture)?;
-            sketch.lane(lane).map(|lane| LaneReport::of(&lane))
+        changed(session, self.lane.as_deref(), |sketch, lane| {
+            sketch.change_steps(lane, &self.change, self.gesture)
         })
     }
 }
@@ -155,10 +164,8 @@ impl Call for LaneRows {
     type Output = LaneReport;
 
     fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        let lane = self.lane.as_deref();
-        session.with_sketch(|sketch| {
-            sketch.change_rows(lane, &self.change, self.gesture)?;
-            sketch.lane(lane).map(|lane| LaneReport::of(&lane))
+        changed(session, self.lane.as_deref(), |sketch, lane| {
+            sketch.change_rows(lane, &self.change, self.gesture)
         })
     }
 }

@@ -3,10 +3,11 @@
 use humroll_error::Result;
 use humroll_score::Note;
 use humroll_session::{Job, Session};
-use humroll_sketch::{Gesture, Settings, SketchError, Song, SongChange};
+use humroll_sketch::{Gesture, Settings, Sketch, SketchError, Song, SongChange};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::lanes::changed;
 use crate::{
     handler::Call,
     operation::{Operation, writes},
@@ -66,11 +67,7 @@ impl Call for LaneMoveToKey {
     type Output = LaneReport;
 
     fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        let lane = self.lane.as_deref();
-        session.with_sketch(|sketch| {
-            sketch.move_to_song_key(lane)?;
-            sketch.lane(lane).map(|lane| LaneReport::of(&lane))
-        })
+        changed(session, self.lane.as_deref(), Sketch::move_to_song_key)
     }
 }
 
