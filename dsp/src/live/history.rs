@@ -7,7 +7,7 @@ use crate::{ANALYSIS_RATE, Hertz, Seconds};
 const STEP_SAMPLES: usize = 80;
 
 /// The time between one decision and the next.
-pub(super) const STEP: Seconds = Seconds(STEP_SAMPLES as f64 / ANALYSIS_RATE.0 as f64);
+pub const STEP: Seconds = Seconds(STEP_SAMPLES as f64 / ANALYSIS_RATE.0 as f64);
 
 /// The samples that are kept.
 pub(super) const LENGTH: usize = 512;

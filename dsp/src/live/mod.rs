@@ -23,6 +23,7 @@ mod tuning;
 
 pub use self::drums::{Candidate, DrumRecording, LiveDrums, LiveKit};
 pub use self::event::{BEND_RANGE, LiveEvent};
+pub use self::history::STEP;
 pub use self::settings::{LiveSettings, PitchClasses};
 pub use self::tracker::LiveTracker;
 
