@@ -131,6 +131,11 @@ fn fault_in(bytes: &[u8], original: &[SungNote], seconds: f64) -> Option<String>
 }
 
 #[test]
+fn mp2_is_heard_whole_though_it_does_not_state_its_delay() {
+    assert_eq!(fault_in(&encoded("-f mp2"), &original_notes(), 0.025), None);
+}
+
+#[test]
 fn the_same_hum_gives_the_same_notes_in_every_format() {
     let original = original_notes();
     assert_eq!(original.len(), synth::demo_tones().len());
@@ -279,6 +284,7 @@ fn a_refusal_names_the_real_cause() {
         (encoded("-f asf"), "Windows Media"),
         (encoded("-f w64"), "Wave64"),
         (encoded("-f wv"), "WavPack"),
+        (encoded("-f mpeg"), "MPEG video"),
         (encoded("-c:a aac -f latm"), "AAC in LATM"),
         (memo[..memo.len() / 2].to_vec(), "cut off"),
     ] {

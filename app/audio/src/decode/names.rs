@@ -5,7 +5,7 @@ use symphonia::core::codecs::audio::{AudioCodecId, well_known as codec};
 use super::mp4::FourCc;
 
 /// Where a mark stands among a file's first bytes, the mark, and the format that it shows.
-const OTHER_FORMATS: [(usize, &[u8], &str); 21] = [
+const OTHER_FORMATS: [(usize, &[u8], &str); 22] = [
     (0, b"RIFX", "big-endian WAV"),
     (0, b"riff.\x91", "Wave64"),
     (0, b"#!AMR", "AMR"),
@@ -22,6 +22,7 @@ const OTHER_FORMATS: [(usize, &[u8], &str); 21] = [
     (0, b"\x56\xe0", "AAC in LATM"),
     (0, b"\x56\xe1", "AAC in LATM"),
     (0, b"\x56\xe2", "AAC in LATM"),
+    (0, b"\0\0\x01\xba", "MPEG video"),
     (0, b"FLV\x01", "Flash Video"),
     (0, b".RMF", "RealMedia"),
     (0, b"#!SILK", "SILK"),
@@ -44,7 +45,6 @@ pub(super) fn of_codec(id: AudioCodecId) -> Option<&'static str> {
         codec::CODEC_ID_TRUEHD => "Dolby TrueHD",
         codec::CODEC_ID_DCA => "DTS",
         codec::CODEC_ID_MP1 => "MP1",
-        codec::CODEC_ID_MP2 => "MP2",
         codec::CODEC_ID_SPEEX => "Speex",
         codec::CODEC_ID_MUSEPACK => "Musepack",
         codec::CODEC_ID_WMA => "Windows Media",
