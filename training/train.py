@@ -15,6 +15,7 @@ from torch import Tensor
 import discriminants
 import live_drums
 import networks
+from drum_rows import DrumRows
 from live_network import LiveNetwork
 from networks import Batch
 from optimisers import Optimiser
@@ -22,7 +23,7 @@ from optimisers import Optimiser
 WARM_UP_STEPS = 200
 REPORTS = 10
 
-NETWORKS = {**networks.NETWORKS, "live": LiveNetwork}
+NETWORKS = {**networks.NETWORKS, "live": LiveNetwork, "drum-rows": DrumRows}
 
 # These have a closed form, and take no steps.
 SOLVERS = {"drum-timbres": discriminants.solve, "live-drum-timbres": live_drums.solve}

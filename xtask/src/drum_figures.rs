@@ -252,7 +252,7 @@ mod tests {
     #[test]
     fn drum_loops_give_their_hits_and_drums() -> Result<()> {
         let [onset, _, drum, ..] = of_loops(&SoundFontPlayer::load(synth_music::SMALL)?.at(RATE), 8);
-        assert!(onset >= 0.95 && drum >= 0.9, "onset {onset:.3}, drum {drum:.3}");
+        assert!(onset >= 0.95 && drum >= 0.95, "onset {onset:.3}, drum {drum:.3}");
         Ok(())
     }
 

@@ -34,15 +34,19 @@ pub const ONSET_FEATURES: usize =
 const TIMBRE_EDGES: [isize; 8] = [0, 2, 4, 6, 9, 13, 19, 30];
 /// The frames before a hit which show what still rings under it.
 const RINGING: [isize; 2] = [-3, -1];
+/// That is subtracted from a hit, but this share of a band is always left, since ringing dies away.
+const LEAST_LEFT: f32 = 0.1;
 /// A hit has this many frames, however soon the next comes.
 const FEWEST_FRAMES: isize = 3;
 /// The steps of the envelope that show its attack.
 const ATTACK_STEPS: isize = 15;
-/// Both say less than the spectrum does, and regularisation leans less on smaller features.
+/// Regularisation leans less on smaller features. The ringing and the attack say less than a band of the hit does,
+/// and the level of a whole span says more.
 const RINGING_WEIGHT: f32 = 0.3;
 const ATTACK_WEIGHT: f32 = 0.5;
+const SPAN_LEVEL_WEIGHT: f32 = 2.0;
 /// The size of [`Passage::timbre_features`].
-pub const TIMBRE_FEATURES: usize = (TIMBRE_EDGES.len() + 1) * BANDS + ATTACK_STEPS as usize;
+pub const TIMBRE_FEATURES: usize = TIMBRE_EDGES.len() * (BANDS + 1) + BANDS + ATTACK_STEPS as usize;
 
 /// A hit has died away 25 dB below its peak, or after a second.
 const DIED_AWAY: f32 = 3e-3;
@@ -117,8 +121,18 @@ impl Passage {
         let span =
             |edges: &[isize]| self.mean((start + edges[0]..start + edges[1]).map(|it| it.min(end - 1)));
         let spans = TIMBRE_EDGES.windows(2).map(span).chain([self.mean(start..end)]);
-        let mut features: Vec<f32> = spans.flatten().map(|power| level(power / peak)).collect();
-        features.extend(span(&RINGING).map(|power| RINGING_WEIGHT * level(power / peak)));
+        let ringing = span(&RINGING);
+        let mut features = Vec::with_capacity(TIMBRE_FEATURES);
+        for bands in spans {
+            let own =
+                |band: usize| (bands[band] - ringing[band]).max(LEAST_LEFT * bands[band]) / peak + FLOOR;
+            let powers: Bands = std::array::from_fn(own);
+            // The shape of the spectrum is kept apart from its level, which changes as a groove clips the sound.
+            let total: f32 = powers.iter().sum();
+            features.extend(powers.map(|power| decibels(power / (CENTRE * total)) / UNIT_DB));
+            features.push(SPAN_LEVEL_WEIGHT * decibels(total) / UNIT_DB);
+        }
+        features.extend(ringing.map(|power| RINGING_WEIGHT * level(power / peak)));
         features.extend(self.envelope(hit, 0..ATTACK_STEPS).map(|it| ATTACK_WEIGHT * it));
         features.try_into().expect("the constant counts them")
     }

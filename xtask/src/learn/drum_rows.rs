@@ -1,14 +1,16 @@
 //! Fits the weights by which the drum engine deals a take's hits to the rows.
 //!
-//! It maximises the likelihood of the labelled rows, with Adam. It starts from zeros, so the weights owe nothing to
-//! a performer whom it is not given. It is seeded, and gives the same weights on any number of threads.
+//! This draws the takes, and `training/drum_rows.py` maximises the likelihood of their labelled rows.
 
+use anyhow::{Result, ensure};
 use humroll_dsp::training::DrumNetworks;
 use humroll_dsp::training::rows::{Dealing, Term, Terms};
 use humroll_dsp::{Drum, Hit, Timbre};
 use rayon::prelude::*;
+use safetensors::SafeTensors;
 
 use super::drum_examples::{MeasuredHit, Session};
+use super::pytorch::{Descent, Example, Field};
 use crate::rng::SeededRng;
 
 const CASES: u64 = 3000;
@@ -26,18 +28,17 @@ const FEW_EXAMPLES: usize = 5;
 /// A take that was cut to fewer hits than this is no groove.
 const FEWEST_HITS: usize = 16;
 
-/// So high that a deal counts as right only if every group but the smallest is in its row.
-const SHARPNESS: f32 = 60.0;
-/// The loss for each squared weight, of a term that is scaled to a mean square of 1.
-const RIDGE: f32 = 0.01;
-/// The same for the habits of grooves. A performer has one set of those, however many sounds, so they are sooner
-/// overfitted.
-const HABIT_RIDGE: f32 = 0.1;
-const STEPS: i32 = 800;
-const BATCH: usize = 24;
-/// The first. It falls to 0.
-const LEARNING_RATE: f32 = 0.15;
-const ADAM_BETAS: [f32; 2] = [0.9, 0.99];
+/// A performer has one set of habits, however many sounds, so those are sooner overfitted. The trainer's ridge
+/// counts this many times for them.
+const HABIT_RIDGE: f32 = 10.0;
+const STEPS: usize = 800;
+const BATCH: usize = 16;
+const LEARNING_RATE: f32 = 0.1;
+
+/// The most that a take with four rows has of each.
+const SHIFTS: usize = 3;
+const SLOTS: usize = 5;
+const SETS: usize = 1 << 8;
 
 /// Each hit, with its row if it belongs in one.
 type Labelled = Vec<(Hit, Option<usize>)>;
@@ -66,16 +67,13 @@ impl HeardSession {
     }
 }
 
-/// A take, and what was taught for it.
-struct Case {
-    dealing: Dealing,
-    labels: Vec<Option<usize>>,
-}
+/// The [`Dealing::judged_choices`] of a take, and of what was taught for it.
+struct Case(Vec<Vec<Vec<(Terms, f32)>>>);
 
 impl Case {
     fn new(take: Labelled, rows: &[Option<Drum>], taught: &[(Timbre, usize)]) -> Option<Self> {
-        let (hits, labels): (Vec<Hit>, _) = take.into_iter().unzip();
-        (!hits.is_empty()).then(|| Self { dealing: Dealing::new(&hits, rows, taught), labels })
+        let (hits, labels): (Vec<Hit>, Vec<_>) = take.into_iter().unzip();
+        (!hits.is_empty()).then(|| Self(Dealing::new(&hits, rows, taught).judged_choices(&labels)))
     }
 
     fn of_person(session: &HeardSession, rng: &mut SeededRng) -> Option<Self> {
@@ -118,6 +116,33 @@ impl Case {
         }
         Self::new(take, &Drum::ALL.map(Some), &[])
     }
+
+    fn mean_square(&self, feature: &Feature) -> f32 {
+        let choices = || self.0.iter().flatten().flatten();
+        choices().map(|(terms, _)| feature.of(terms).powi(2)).sum::<f32>() / choices().count() as f32
+    }
+
+    /// All examples need one shape. Shifts and sets that the take lacks repeat those that it has, which multiplies the
+    /// odds of every deal alike. A slot that it lacks can hold only the empty set.
+    fn example(&self, features: &[Feature]) -> Example {
+        let mut choices = vec![(Terms::default(), 0.0); SHIFTS * SLOTS * SETS];
+        for (padded, slots) in choices.chunks_mut(SLOTS * SETS).zip(self.0.iter().cycle()) {
+            for (padded, sets) in padded.chunks_mut(SETS).zip(slots) {
+                padded.chunks_mut(sets.len()).for_each(|part| part.copy_from_slice(sets));
+            }
+        }
+        let values = choices.iter().flat_map(|(terms, _)| features.iter().map(|feature| feature.of(terms)));
+        vec![
+            Field::reals("features", &[SHIFTS, SLOTS, SETS, features.len()], values),
+            Field::reals("placed", &[SHIFTS, SLOTS, SETS], choices.iter().map(|&(_, placed)| placed)),
+            Field::reals("possible", &[1, SLOTS, SETS], self.possible().map(f32::from)),
+        ]
+    }
+
+    fn possible(&self) -> impl Iterator<Item = bool> {
+        let slots = self.0[0].len();
+        (0..SLOTS).flat_map(move |slot| (0..SETS).map(move |set| slot < slots || set == 0))
+    }
 }
 
 fn leave_out_drums(take: &mut Labelled, rng: &mut SeededRng) {
@@ -126,7 +151,7 @@ fn leave_out_drums(take: &mut Labelled, rng: &mut SeededRng) {
 }
 
 /// From the sessions of `people`, and those of synthesised `kits`.
-pub(super) fn fit(people: &[HeardSession], kits: &[HeardSession]) -> Terms {
+pub(super) fn fit(people: &[HeardSession], kits: &[HeardSession]) -> Result<Terms> {
     let case = |seed: u64| {
         let rng = &mut SeededRng::new(seed);
         if rng.chance(SYNTHETIC) {
@@ -135,68 +160,65 @@ pub(super) fn fit(people: &[HeardSession], kits: &[HeardSession]) -> Terms {
             Case::of_person(rng.pick(people), rng)
         }
     };
-    descend(&(0..CASES).into_par_iter().filter_map(case).collect::<Vec<_>>(), &UsualShares::of(people))
+    let cases: Vec<Case> = (0..CASES).into_par_iter().filter_map(case).collect();
+    let features = Feature::all(people, &cases);
+    let descent = Descent {
+        network: "drum-rows",
+        sources: vec![(BATCH, cases.into_par_iter().map(|case| case.example(&features)).collect())],
+        start: None,
+        only: &[],
+        steps: STEPS,
+        learning_rate: LEARNING_RATE,
+    };
+    let file = descent.run()?;
+    let fitted = SafeTensors::deserialize(&file)?.tensor("weight")?;
+    let mut weights = Terms::default();
+    for (Feature(parts), &bytes) in features.iter().zip(fitted.data().as_chunks().0) {
+        parts.iter().for_each(|&(term, factor)| weights[term] = factor * f32::from_le_bytes(bytes));
+    }
+    ensure!(weights.0.iter().all(|it| it.is_finite()), "the rows' weights diverged: {weights:?}");
+    Ok(weights)
 }
 
-/// The log of each drum's usual share of a groove, less the kick's, scaled to a length of 1.
-///
-/// The weights of the shares are held in these proportions. Left free, they learn the few performers' habits.
-struct UsualShares([(Term, f32); 3]);
+/// What the trainer has one weight for: a sum of terms, each with a factor.
+struct Feature(Vec<(Term, f32)>);
 
-impl UsualShares {
-    fn of(people: &[HeardSession]) -> Self {
+impl Feature {
+    const SHARES: [Term; 3] = [Term::SnareShare, Term::ClosedHatShare, Term::OpenHatShare];
+
+    /// Each term is in one of them.
+    fn all(people: &[HeardSession], cases: &[Case]) -> Vec<Self> {
+        let alone = Term::ALL.into_iter().filter(|term| !Self::SHARES.contains(term));
+        let features = alone.map(|term| Self(vec![(term, 1.0)])).chain([Self::usual_shares(people)]);
+        features.map(|feature| feature.scaled(cases)).collect()
+    }
+
+    /// The log of each drum's usual share of a groove, less the kick's.
+    ///
+    /// The weights of the shares are held in these proportions. Left free, they learn the few performers' habits.
+    fn usual_shares(people: &[HeardSession]) -> Self {
         let share = |take: &Labelled, drum: Drum| {
             take.iter().filter(|(_, label)| *label == Some(drum as usize)).count() as f32 / take.len() as f32
         };
         let [kick, others @ ..] =
             Drum::ALL.map(|drum| people.iter().map(|it| share(&it.played, drum)).sum::<f32>().ln());
-        let length = others.iter().map(|it| (it - kick).powi(2)).sum::<f32>().sqrt();
-        let terms = [Term::SnareShare, Term::ClosedHatShare, Term::OpenHatShare];
-        Self(std::array::from_fn(|at| (terms[at], (others[at] - kick) / length)))
+        Self(Self::SHARES.into_iter().zip(others.map(|it| it - kick)).collect())
     }
 
-    fn project(&self, terms: &mut Terms) {
-        let along: f32 = self.0.iter().map(|&(term, part)| part * terms[term]).sum();
-        self.0.iter().for_each(|&(term, part)| terms[term] = part * along);
+    /// To a mean square of 1, or less for a habit, so that one ridge and one learning rate suit all.
+    fn scaled(mut self, cases: &[Case]) -> Self {
+        use Term::*;
+        let is_habit = matches!(self.0[0].0, SnareShare | SnareLevel | ClosedHatLevel | SnareWait);
+        let ridge = if is_habit { HABIT_RIDGE } else { 1.0 };
+        let mean_square = cases.iter().map(|case| case.mean_square(&self)).sum::<f32>() / cases.len() as f32;
+        let scale = (mean_square * ridge).sqrt();
+        self.0.iter_mut().for_each(|(_, factor)| *factor /= scale);
+        self
     }
-}
 
-fn descend(cases: &[Case], shares: &UsualShares) -> Terms {
-    let rng = &mut SeededRng::new(0);
-    let mean_squares = mean(cases.iter().map(|case| case.dealing.mean_squares()).collect());
-    let [mut weights, mut momentum, mut variance] = [Terms::default(); 3];
-    for step in 1..=STEPS {
-        let batch = [(); BATCH].map(|()| rng.pick(cases));
-        let gradient = |case: &&Case| case.dealing.gradient(&weights, &case.labels, SHARPNESS);
-        let mut gradients = mean(batch.par_iter().map(gradient).collect());
-        shares.project(&mut gradients);
-        let rate = LEARNING_RATE * (1.0 - step as f32 / STEPS as f32);
-        for term in Term::ALL {
-            let gradient = gradients[term] + 2.0 * ridge(term) * mean_squares[term] * weights[term];
-            momentum[term] += (1.0 - ADAM_BETAS[0]) * (gradient - momentum[term]);
-            variance[term] += (1.0 - ADAM_BETAS[1]) * (gradient * gradient - variance[term]);
-            let [unbiased_momentum, unbiased_variance] = [(momentum, 0), (variance, 1)]
-                .map(|(it, beta)| it[term] / (1.0 - ADAM_BETAS[beta].powi(step)));
-            let scale = (unbiased_variance * mean_squares[term]).sqrt().max(f32::MIN_POSITIVE);
-            weights[term] -= rate * unbiased_momentum / scale;
-        }
-        shares.project(&mut weights);
+    fn of(&self, terms: &Terms) -> f32 {
+        self.0.iter().map(|&(term, factor)| factor * terms[term]).sum()
     }
-    weights
-}
-
-fn ridge(term: Term) -> f32 {
-    use Term::*;
-    match term {
-        SnareShare | ClosedHatShare | OpenHatShare | SnareLevel | ClosedHatLevel | SnareWait => HABIT_RIDGE,
-        _ => RIDGE,
-    }
-}
-
-fn mean(all: Vec<Terms>) -> Terms {
-    let mut sum = Terms::default();
-    all.iter().for_each(|terms| sum.add(terms, 1.0 / all.len() as f32));
-    sum
 }
 
 /// The Rust module that holds the `weights`.

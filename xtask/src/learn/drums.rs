@@ -73,7 +73,7 @@ impl TrainingSet {
         }
         let networks = DrumNetworks::load(&onsets, &timbres)?;
         let kits = Vec::from_iter(self.synthetic.1.iter().filter_map(|it| HeardSession::new(it, &networks)));
-        Ok(Trained { onsets, timbres, rows: drum_rows::fit(&people, &kits) })
+        Ok(Trained { onsets, timbres, rows: drum_rows::fit(&people, &kits)? })
     }
 
     fn timbres(&self, folds: &[usize]) -> Result<Vec<u8>> {

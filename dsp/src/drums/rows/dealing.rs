@@ -8,10 +8,16 @@ use super::terms::Terms;
 use super::whitening::Whitening;
 use crate::drums::hit::{Drum, Hit, Timbre};
 
+/// The scores of a take whose rows are all taught are divided by this. The sum then leans on many deals, and not on
+/// the best alone, which is brittle.
+const TAUGHT_TEMPERATURE: f32 = 2.0;
+
 /// A take before any weights have a say.
 pub struct Dealing {
     pub(super) groups: Groups,
     rows: usize,
+    /// What the scores are divided by.
+    pub(super) temperature: f32,
     /// For each way in which the examples may have been recorded, each slot, and each set of groups.
     choices: Vec<Vec<Vec<Choice>>>,
 }
@@ -35,59 +41,40 @@ impl Dealing {
             Row::new(row, drums[row], &examples)
         };
         let rows: Vec<Row> = (0..drums.len()).filter(|it| is_open(it) || open_rows == 0).map(row).collect();
-        let choices = Scorer::new(hits, &groups, &rows).choices();
-        Self { groups, rows: drums.len(), choices }
+        let scorer = Scorer::new(hits, &groups, &rows);
+        let choices = scorer.choices();
+        let temperature = 1.0 + scorer.taught_share * (TAUGHT_TEMPERATURE - 1.0);
+        Self { groups, rows: drums.len(), temperature, choices }
     }
 
     /// Each group's probability of each row.
     pub(super) fn probabilities(&self, weights: &Terms) -> Vec<Vec<f32>> {
         let mut of_groups = vec![vec![0.0; self.rows]; self.groups.len()];
-        for (choice, probability) in self.posterior(|choice| choice.terms.score(weights)) {
+        let score = |choice: &Choice| choice.terms.score(weights) / self.temperature;
+        let scores = |sets: &Vec<Choice>| sets.iter().map(score).collect();
+        let given =
+            |slots: &Vec<Vec<Choice>>| posterior::marginals(&Vec::from_iter(slots.iter().map(scores)));
+        let probabilities = posterior::mixture(self.choices.iter().map(given).collect());
+        for (choice, probability) in self.choices.iter().flatten().flatten().zip(probabilities) {
             self.groups.of_set(choice.set).for_each(|group| of_groups[group][choice.row] += probability);
         }
         of_groups
     }
 
-    /// The gradient, by the `weights`, of the negative log-likelihood of the hits' `labels`, which are rows.
+    /// What the weights are fitted on, given the hits' `labels`, which are rows.
     ///
-    /// A group may hold hits of several rows, so no deal need be wholly right. One counts as right by the exponential
-    /// of `sharpness` times the share of the labelled hits that it puts in their rows.
-    pub fn gradient(&self, weights: &Terms, labels: &[Option<usize>], sharpness: f32) -> Terms {
-        let of_hit = sharpness / labels.iter().flatten().count().max(1) as f32;
-        let mut rewards = vec![vec![0.0; self.rows]; self.groups.len()];
+    /// Each choice has its terms, and the share of the labelled hits that it puts in their rows. The axes are the
+    /// shift from the examples, the slot and the set of groups.
+    pub fn judged_choices(&self, labels: &[Option<usize>]) -> Vec<Vec<Vec<(Terms, f32)>>> {
+        let of_hit = 1.0 / labels.iter().flatten().count().max(1) as f32;
+        let mut shares = vec![vec![0.0; self.rows]; self.groups.len()];
         for (&group, label) in self.groups.membership.iter().zip(labels) {
-            label.iter().for_each(|&row| rewards[group][row] += of_hit);
+            label.iter().for_each(|&row| shares[group][row] += of_hit);
         }
-        let reward =
-            |it: &Choice| self.groups.of_set(it.set).map(|group| rewards[group][it.row]).sum::<f32>();
-
-        let mut gradient = Terms::default();
-        for (choice, probability) in self.posterior(|it| it.terms.score(weights)) {
-            gradient.add(&choice.terms, probability);
-        }
-        for (choice, probability) in self.posterior(|it| it.terms.score(weights) + reward(it)) {
-            gradient.add(&choice.terms, -probability);
-        }
-        gradient
-    }
-
-    /// The mean square of each term, over all choices.
-    pub fn mean_squares(&self) -> Terms {
-        let share = 1.0 / self.all_choices().count() as f32;
-        let mut sums = Terms::default();
-        self.all_choices().for_each(|choice| sums.add(&Terms(choice.terms.0.map(|it| it * it)), share));
-        sums
-    }
-
-    fn all_choices(&self) -> impl Iterator<Item = &Choice> {
-        self.choices.iter().flatten().flatten()
-    }
-
-    /// Each choice, with its probability.
-    fn posterior(&self, score: impl Fn(&Choice) -> f32) -> impl Iterator<Item = (&Choice, f32)> {
-        let given = |slots: &Vec<Vec<Choice>>| {
-            posterior::marginals(&Vec::from_iter(slots.iter().map(|sets| sets.iter().map(&score).collect())))
+        let judged = |it: &Choice| {
+            (it.terms, self.groups.of_set(it.set).map(|group| shares[group][it.row]).sum::<f32>())
         };
-        self.all_choices().zip(posterior::mixture(self.choices.iter().map(given).collect()))
+        let of_slot = |sets: &Vec<Choice>| sets.iter().map(judged).collect();
+        self.choices.iter().map(|slots| slots.iter().map(of_slot).collect()).collect()
     }
 }

@@ -69,11 +69,13 @@ pub fn assign_rows_with(
     for &(hit, row) in set.iter().filter(|&&(hit, row)| hit < hits.len() && row < rows.len()) {
         set_rows[hit] = Some(row);
     }
+    let dealing = Dealing::new(hits, rows, taught);
     let likeliest = |(probabilities, set_row): (Vec<f32>, &Option<usize>)| {
         let row = set_row.unwrap_or_else(|| point::largest(&probabilities));
-        Assignment { row, probability: probabilities[row] }
+        // The temperature is there to choose the row, and must not make a clear hit look doubtful.
+        let sharpened = probabilities.iter().map(|it| it.powf(dealing.temperature)).collect();
+        Assignment { row, probability: point::normalised(sharpened)[row] }
     };
-    let dealing = Dealing::new(hits, rows, taught);
     let of_hits = following::of_hits(&dealing.groups, &dealing.probabilities(weights), &set_rows);
     place::with_votes(hits, &dealing.groups, of_hits).into_iter().zip(&set_rows).map(likeliest).collect()
 }

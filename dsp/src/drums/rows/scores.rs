@@ -117,7 +117,8 @@ pub(super) struct Scorer<'a> {
     alignment: Vec<Vec<f32>>,
     middle_of_kit: Point,
     middle_of_take: Point,
-    taught_share: f32,
+    /// The share of the rows that have examples.
+    pub(super) taught_share: f32,
 }
 
 impl<'a> Scorer<'a> {
@@ -263,24 +264,26 @@ impl<'a> Scorer<'a> {
         } else {
             terms[Term::UsualMeaning] = evidence * log_probability;
         }
+        // The usual shares only mislead where there are examples, and one drum alone is no groove.
+        let share = has_others * (1.0 - self.taught_share) * self.share(content);
         match row.drum {
             Some(Drum::Kick) => {}
             Some(Drum::Snare) => {
-                terms[Term::SnareShare] = self.share(content);
+                terms[Term::SnareShare] = share;
                 terms[Term::SnareLevel] = evidence * level_db;
                 terms[Term::SnareWait] = evidence * log_wait;
             }
             Some(Drum::ClosedHat) => {
-                terms[Term::ClosedHatShare] = self.share(content);
+                terms[Term::ClosedHatShare] = share;
                 terms[Term::ClosedHatLevel] = evidence * level_db;
             }
             Some(Drum::OpenHat) => {
-                terms[Term::OpenHatShare] = self.share(content);
+                terms[Term::OpenHatShare] = share;
                 let repeats =
                     if row.sound.is_some() { Term::TaughtOpenHatRepeats } else { Term::OpenHatRepeats };
                 terms[repeats] = evidence * has_others * content.repeats;
             }
-            None => terms[Term::ClosedHatShare] = self.share(content),
+            None => terms[Term::ClosedHatShare] = share,
         }
         terms
     }

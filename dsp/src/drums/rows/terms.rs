@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use crate::drums::spectrogram::sum_of;
 
 /// One kind of evidence. Whether it speaks for or against is left to its weight.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Term {
     /// The sum of the squared distances of the groups from their mean.
     Scatter,
@@ -42,7 +42,7 @@ pub enum Term {
     Direction,
     /// How far the take is supposed to be shifted from the examples, as by another microphone.
     Shift,
-    /// The snare's share of the hits. The kick has what the others leave.
+    /// The snare's share of the hits of an untaught take. The kick has what the others leave.
     SnareShare,
     /// That of the closed hat, or of a row of the producer's own.
     ClosedHatShare,
@@ -102,7 +102,7 @@ impl Terms {
     }
 
     /// Adds `other`, times `factor`.
-    pub fn add(&mut self, other: &Self, factor: f32) {
+    pub(super) fn add(&mut self, other: &Self, factor: f32) {
         self.0.iter_mut().zip(&other.0).for_each(|(sum, value)| *sum += factor * value);
     }
 }
