@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use humroll_operations::{LaneRead, Operations, SketchOpen, TakeImport};
+use humroll_operations::{LaneNotes, Operations, SketchOpen, TakeImport};
 use humroll_score::{Beats, Bpm, MidiFile, MidiSong};
 use humroll_session::{Job, Session};
 use serde_json::{Value, json};
@@ -84,6 +84,6 @@ fn a_sketch_keeps_one_copy_for_all_the_lanes_and_a_bare_node_reads_it_as_one() {
     let notes = MidiFile::parse(&session.view().lanes[0].to_midi()).unwrap().notes;
     let rows = Vec::from_iter(notes.iter().map(|note| (note.start.0, note.length.0, note.midi.get())));
     assert_eq!(rows, [(0.0, 0.25, 36), (0.0, 0.25, 60), (1.0, 0.25, 36), (1.0, 0.25, 38), (1.0, 0.25, 64)]);
-    let read = session.call(LaneRead { lane: Some("lane-1".to_owned()) }, &job).unwrap();
+    let read = LaneNotes::of(&session.current_version().lane(Some("lane-1")).unwrap());
     assert_eq!(read.notes[4].offset_s.0, 0.625);
 }

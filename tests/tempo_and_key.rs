@@ -6,7 +6,7 @@ use humroll_dsp::{
     Pitch, Seconds,
     synth::{self, Tone},
 };
-use humroll_operations::{HearAgain, LaneRead, Operations, SketchOpen, TakeImport};
+use humroll_operations::{HearAgain, LaneNotes, Operations, SketchOpen, TakeImport};
 use humroll_session::{Job, Session};
 use serde_json::{Value, json};
 
@@ -114,7 +114,7 @@ fn a_sketch_keeps_what_the_name_stated_although_its_copy_has_another() {
     let session = Session::interactive(&sandbox.path("home"));
     session.call(SketchOpen { path: sandbox.sketch() }, &job).unwrap();
     session.call(HearAgain::default(), &job).unwrap();
-    let lane = session.call(LaneRead::default(), &job).unwrap().lane;
+    let lane = LaneNotes::of(&session.current_version().lane(None).unwrap()).lane;
     assert_eq!((lane.bpm.0, lane.key), (174.0, "A minor".parse().ok()));
 }
 

@@ -59,6 +59,27 @@ pub struct JobNote {
     pub slide: bool,
     /// Whether it glides from the note before.
     pub porta: bool,
+    /// Few notes have any, and a job is shorter without.
+    pub details: Option<JobDetails>,
+}
+
+/// What else FL can keep of a note.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JobDetails {
+    /// The release velocity, from 0 to 1.
+    pub release: f64,
+    /// The filter's cutoff, from 0 to 1.
+    pub cutoff: f64,
+    /// The filter's resonance, from 0 to 1.
+    pub resonance: f64,
+    /// The group that it moves with, or 0.
+    pub group: u16,
+    /// FL's note-repeat setting.
+    pub repeats: u8,
+    /// Whether it is silent.
+    pub muted: bool,
+    /// Whether it is a step of the step sequencer, which has no length.
+    pub is_step: bool,
 }
 
 /// One run of the piano-roll script. It holds only numbers, so no text of the user's can become code.
@@ -95,10 +116,17 @@ pub fn idle_piano_roll(folder: &str) -> String {
 
 /// The piano-roll script with `job` baked in, until the Unix time `expires`.
 pub fn armed_piano_roll(folder: &str, job: &Job<'_>, expires: u64) -> String {
-    let in_beats = |&JobNote { number, start, end, velocity, pan, fine_pitch, color, slide, porta }| {
-        let [slide, porta] = [slide, porta].map(u8::from);
-        format!("{number} {start} {end} {velocity} {pan} {fine_pitch} {color} {slide} {porta}")
-    };
+    let in_beats =
+        |&JobNote { number, start, end, velocity, pan, fine_pitch, color, slide, porta, details }| {
+            let [slide, porta] = [slide, porta].map(u8::from);
+            let row = format!("{number} {start} {end} {velocity} {pan} {fine_pitch} {color} {slide} {porta}");
+            let Some(JobDetails { release, cutoff, resonance, group, repeats, muted, is_step }) = details
+            else {
+                return row;
+            };
+            let [muted, is_step] = [muted, is_step].map(u8::from);
+            format!("{row} {release} {cutoff} {resonance} {group} {repeats} {muted} {is_step}")
+        };
     let exactly = |row: &RawNote| joined(row, " ");
     let mut blanks = vec![("JOB", quoted(&job.name())), ("EXPIRES", expires.to_string())];
     match job.action {
@@ -176,6 +204,7 @@ mod tests {
             color: 3,
             slide: false,
             porta: true,
+            details: None,
         };
         let armed = |action: Action<'_>| armed_piano_roll("/", &Job { id: 0xab, action }, 99);
         let add = armed(Action::Add {

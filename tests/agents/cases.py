@@ -452,6 +452,12 @@ PIANO_ROLL = [
         given=RIFF,
     ),
     Case(
+        "piano_roll_read",
+        {"channel": 4, "format": "notation", "bars": "1", "pitches": "C3"},
+        {"notation": "1|1 C3 1/4 v100", "count": 1},
+        given=RIFF,
+    ),
+    Case(
         "piano_roll_add_notes",
         ADD
         | {"notes": [{"midi": 60, "time_bars": 1.5, "duration_bars": 0.25, "velocity": 0.5, "pan": -0.5}]},
@@ -466,6 +472,19 @@ PIANO_ROLL = [
         {"midi_notes": [60, 64], "direction": "down", "channel": 4},
         {},
         notes((64, 0, 96), (60, 96, 96)),
+    ),
+    Case(
+        "piano_roll_add_notes",
+        {"channel": 4, "notation": "2|3 C4 1/4 v64 pan=-0.5 muted 3|1 Eb4 step"},
+        {"count": 2},
+        {"notes": [{"time": 576, "velocity": 0.5, "pan": 0.25, "muted": True}, {"number": 63, "length": 0}]},
+    ),
+    Case(
+        "piano_roll_copy",
+        {"channel": 4, "bars": "1", "pitches": "D3-B3", "to_bar": 3, "times": 2, "semitones": 1},
+        {"added": 2},
+        notes((48, 0, 96), (51, 100, 48), (52, 868, 48), (52, 1252, 48)),
+        RIFF,
     ),
     Case("piano_roll_clear", {"channel": 4}, {"before": 2, "after": 0}, notes(), RIFF),
     Case(

@@ -70,7 +70,7 @@ def test_the_page_of_tools_is_current(fl):
 def test_the_default_list_is_short_and_leads_to_the_rest(fl):
     with fl.connected(fl.stdio()) as agent:
         names = {tool.name for tool in agent.tools()}
-        assert len(names) == 30 and "mixer_arm" not in names
+        assert len(names) == 31 and "mixer_arm" not in names
         found = agent("tool_search", query="arm a mixer track")["tools"][0]
         assert (found["name"], found["arguments"]["required"]) == ("mixer_arm", ["track"])
         assert agent("tool_call", name="mixer_arm", arguments={"track": 2})["is_armed"]

@@ -9,7 +9,7 @@ use std::{
 
 use clap::Args;
 use humroll_error::{Error, ErrorCode};
-use humroll_operations::{LaneRead, Operations, TakeImport};
+use humroll_operations::{LaneNotes, Operations, TakeImport};
 use humroll_score::{Auto, Grid, Timing};
 use humroll_sketch::{Settings, SketchError, would_lose, write_atomically, write_new};
 use rayon::prelude::*;
@@ -213,10 +213,5 @@ fn transcribe(import: TakeImport) -> Result<Transcript, Error> {
         ));
     }
     let lane = lanes.iter().find(|lane| lane.id == added.lane.lane).unwrap_or(&lanes[0]).clone();
-    Ok(Transcript {
-        file: path.display().to_string(),
-        read: session.call(LaneRead { lane: Some(added.lane.lane) }, &job)?,
-        warnings,
-        lane,
-    })
+    Ok(Transcript { file: path.display().to_string(), read: LaneNotes::of(&lane), warnings, lane })
 }

@@ -79,6 +79,23 @@ impl LaneReport {
     }
 }
 
+/// A lane with all of its notes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LaneNotes {
+    /// The lane.
+    #[serde(flatten)]
+    pub lane: LaneReport,
+    /// Its notes, in order.
+    pub notes: Vec<NoteReport>,
+}
+
+impl LaneNotes {
+    /// `lane` as it is shown.
+    pub fn of(lane: &Lane) -> Self {
+        Self { lane: LaneReport::of(lane), notes: NoteReport::all_of(lane) }
+    }
+}
+
 /// One of a lane's takes.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct TakeReport {

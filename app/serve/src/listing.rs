@@ -8,7 +8,7 @@ use humroll_operations::{Operation, table};
 const ALWAYS: [&str; 2] = ["tool_search", "tool_call"];
 
 /// Enough to build a track.
-const CORE: [&str; 28] = [
+const CORE: [&str; 29] = [
     "project_metadata",
     "transport_play",
     "transport_stop",
@@ -28,6 +28,7 @@ const CORE: [&str; 28] = [
     "plugin_set_param",
     "piano_roll_read",
     "piano_roll_add_notes",
+    "piano_roll_copy",
     "gen_emit_chord_progression",
     "gen_emit_bassline",
     "gen_emit_drum_pattern_step_seq",

@@ -26,7 +26,7 @@ pub(super) fn add_without_reading(
     let expects_receipt = roll.fl.hello()?.has_files;
     let adds_only_if_unreadable = expects_receipt && roll.fl.resources.setup.host.keyboard().is_ok();
     let Timebase { ppq, meter, .. } = Timebase::read(roll.fl)?;
-    let notes = (request.notes_for_bar_length)(meter.bar())?;
+    let notes = (request.notes_for_meter)(meter)?;
     let expected: Vec<FlNote> = notes.iter().map(|note| FlNote::of(note, ppq)).collect();
     let key = roll.merge_base_key()?;
     let before = Baseline::unread(&roll.fl.resources.ledger, key, ppq);
@@ -90,11 +90,11 @@ pub(super) fn add_unlinked(
             .with("cause", why.code.to_string()));
     }
     fl.report_stage(Stage::Unlinked)?;
-    let bar = Meter::default().bar();
-    let notes = (request.notes_for_bar_length)(bar)?;
+    let meter = Meter::default();
+    let notes = (request.notes_for_meter)(meter)?;
     let add = Action::Add {
         notes: &notes,
-        bar: request.is_in_bars.then_some(bar.0),
+        bar: request.is_in_bars.then_some(meter.bar().0),
         expects_notes: false,
         adds_only_if_unreadable: false,
     };

@@ -78,7 +78,7 @@ fn reads_first(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) -> Result<bo
 /// Reads the roll, and works out what `request` would make of it.
 pub(super) fn plan(roll: &mut Roll<'_, '_>, request: &WriteRequest<'_>) -> Result<(RollSnapshot, Merged)> {
     let seen = roll.read_visible()?;
-    let job_notes = (request.notes_for_bar_length)(seen.meter().bar())?;
+    let job_notes = (request.notes_for_meter)(seen.meter())?;
     let notes: Vec<FlNote> = job_notes.iter().map(|note| FlNote::of(note, seen.ppq)).collect();
     let before = roll.snapshot_for(seen, &notes, request.policy)?;
     if request.agreed_digest.is_some_and(|agreed| agreed != before.receipt.digest) {

@@ -27,7 +27,7 @@ pub use deliver::deliver;
 pub use drums::channel_of_row;
 pub(crate) use drums::kit_note;
 pub use lane_channel::channel_of_lane;
-pub use notes::{for_job, validate};
+pub use notes::{detailed_for_job, for_job, validate};
 pub use outcome::{Delivery, DrumMap, Replace, RollCount, Sent, TakenBack, counted_notes};
 pub use pull::Pulled;
 pub(crate) use pull::pull;

@@ -1,16 +1,16 @@
 //! Checking a delivery's notes, and preparing them for rounding to ticks.
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl_scripts::JobNote;
+use humroll_fl_scripts::{JobDetails, JobNote};
+use humroll_notation::{Details, FILTER_STEPS, RollNote};
 use humroll_score::{MAX_NOTES, Note};
 
-use crate::notes::CENTRE;
+use crate::notes::{CENTRE, CENTS_PER_FINE_STEP, FlNote};
 
 /// At FL's finest resolution, its 32-bit ticks reach twice as far.
 const LAST_BEAT: f64 = 1e6;
 /// Far below a tick, and far above the error in adding a start and a length.
 const SAME_BEAT: f64 = 1e-7;
-const CENTS_PER_FINE_STEP: f32 = 10.0;
 const FURTHEST_FINE_STEP: f32 = 120.0;
 
 /// Fails if there are no notes, too many, or one that FL cannot hold.
@@ -49,8 +49,8 @@ fn fault(note: &Note) -> Option<&'static str> {
 }
 
 /// FL keeps one fine pitch for a note, to the nearest 10 cents.
-fn fine_pitch(note: &Note) -> i8 {
-    let steps = (f32::from(note.fine_pitch_cents()) / CENTS_PER_FINE_STEP).round();
+fn fine_pitch(cents: i16) -> i8 {
+    let steps = (f32::from(cents) / f32::from(CENTS_PER_FINE_STEP)).round();
     steps.clamp(-FURTHEST_FINE_STEP, FURTHEST_FINE_STEP) as i8
 }
 
@@ -69,12 +69,39 @@ pub fn for_job(notes: &[Note]) -> Vec<JobNote> {
         end: touching(note.end().0),
         velocity: note.velocity,
         pan: CENTRE as f32,
-        fine_pitch: fine_pitch(note),
+        fine_pitch: fine_pitch(note.fine_pitch_cents()),
         color: note.color,
         slide: note.slide,
         porta: note.porta,
+        details: None,
     };
     notes.iter().map(job_note).collect()
+}
+
+/// The same for notes that have a piano roll's details. It fails as [`validate`] does.
+pub fn detailed_for_job(notes: &[RollNote]) -> Result<Vec<JobNote>> {
+    let plain = Vec::from_iter(notes.iter().map(|it| it.note.clone()));
+    validate(&plain)?;
+    // FL might round a value halfway between two steps the other way. Its own default is such a value.
+    let filter =
+        |level: f64| if level == CENTRE { level } else { (level * FILTER_STEPS).round() / FILTER_STEPS };
+    let detailed = |(note, whole): (JobNote, &RollNote)| {
+        let Details { pan, cents, release, cutoff, resonance, group, repeats, muted } = whole.details;
+        let is_step = whole.is_step();
+        let details = JobDetails {
+            release: FlNote::stored_level(release),
+            cutoff: filter(cutoff),
+            resonance: filter(resonance),
+            group,
+            repeats,
+            muted,
+            is_step,
+        };
+        let is_usual = !is_step && whole.details == Details { pan, cents, ..Details::default() };
+        let details = (!is_usual).then_some(details);
+        JobNote { pan: pan.midpoint(1.0) as f32, fine_pitch: fine_pitch(cents), details, ..note }
+    };
+    Ok(for_job(&plain).into_iter().zip(notes).map(detailed).collect())
 }
 
 /// Notes as they are relayed between humroll processes. Of a pitch curve only the fine pitch travels, as FL gets no

@@ -149,7 +149,7 @@ pub struct Sent {
 
 impl Sent {
     /// What is known before FL has reported anything.
-    pub(super) fn offering(offered: usize, target: Option<&Target>) -> Self {
+    pub fn offering(offered: usize, target: Option<&Target>) -> Self {
         Self {
             offered,
             added: 0,

@@ -2,16 +2,16 @@
 
 use humroll_error::Result;
 use humroll_fl_scripts::JobNote;
-use humroll_score::{Beats, ChannelIndex, PatternNumber};
+use humroll_score::{ChannelIndex, Meter, PatternNumber};
 
 use super::Sent;
 use crate::notes::{ReplacePolicy, Source};
 
 /// Notes to write, where they go, and what they take the place of.
 pub struct WriteRequest<'o> {
-    /// Gives the notes for bars of a given length, which only the piano-roll script knows for certain.
-    pub notes_for_bar_length: &'o dyn Fn(Beats) -> Result<Vec<JobNote>>,
-    /// Whether the notes were meant in bars, so that their positions depend on that length.
+    /// Gives the notes for a given time signature, which only the piano-roll script knows for certain.
+    pub notes_for_meter: &'o dyn Fn(Meter) -> Result<Vec<JobNote>>,
+    /// Whether the notes were meant in bars, so that their positions depend on the length of one.
     pub is_in_bars: bool,
     /// Without one, FL's selected channel.
     pub channel: Option<ChannelIndex>,

@@ -47,7 +47,7 @@ impl<'r, 'a> Roll<'r, 'a> {
     }
 
     /// Opens `target`, unless it has been opened last.
-    pub(super) fn go_to(&mut self, target: &Target) -> Result<()> {
+    pub fn go_to(&mut self, target: &Target) -> Result<()> {
         if self.is_open && self.target.id() == target.id() {
             return Ok(());
         }

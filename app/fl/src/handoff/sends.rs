@@ -2,7 +2,7 @@
 
 use humroll_error::Result;
 use humroll_link::errors;
-use humroll_score::{Beats, slides};
+use humroll_score::slides;
 
 use super::{
     Delivery, RollCount, Sent, Target, WriteRequest, deliver,
@@ -15,7 +15,7 @@ use crate::transaction::Transaction;
 
 fn with_request<T>(delivery: &Delivery, work: impl FnOnce(&WriteRequest<'_>) -> T) -> T {
     work(&WriteRequest {
-        notes_for_bar_length: &|_: Beats| Ok(for_job(&delivery.notes)),
+        notes_for_meter: &|_| Ok(for_job(&delivery.notes)),
         is_in_bars: false,
         channel: delivery.channel,
         pattern: delivery.pattern,

@@ -24,7 +24,7 @@ pub enum ReplacePolicy {
 
 impl ReplacePolicy {
     /// Whether a write by `source` takes the place of a note of `owner`, who is the producer if absent.
-    pub(crate) fn replaces(self, source: Source, author: Option<Source>) -> bool {
+    pub fn replaces(self, source: Source, author: Option<Source>) -> bool {
         match self {
             Self::Nothing => false,
             Self::SameSource => author == Some(source),

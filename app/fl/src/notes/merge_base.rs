@@ -99,6 +99,11 @@ impl Contents {
         Self { is_index_aligned: notes.len() == self.notes.len(), notes, suppressed }
     }
 
+    /// The same, where some notes have gone and others have come, so that none is an old one changed.
+    pub fn exchanged(&self, notes: Vec<AttributedNote>) -> Self {
+        Self { is_index_aligned: false, ..self.edited(notes) }
+    }
+
     /// What is left once `edits` have been undone, in the order given. Its notes are at the resolution `ppq`.
     pub(crate) fn undoing<'e>(&self, edits: impl IntoIterator<Item = &'e Edit>, ppq: Ppq) -> Self {
         let mut notes = self.notes.clone();

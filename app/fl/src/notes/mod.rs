@@ -15,5 +15,5 @@ pub use merge::ReplacePolicy;
 pub(crate) use merge::{Merged, count_changes, merge, one_to_a_place};
 pub use merge_base::Contents;
 pub(crate) use merge_base::{Entry, MergeBase, State};
-pub use note::{AttributedNote, FlNote, PitchAndStart, Place, Source, USUAL_VELOCITY};
+pub use note::{AttributedNote, CENTS_PER_FINE_STEP, FlNote, PitchAndStart, Place, Source, USUAL_VELOCITY};
 pub(crate) use note::{CENTRE, LOUDEST_STEP_VELOCITY, Multiset, RollId, STEP_PITCH};

@@ -6,15 +6,14 @@ use std::{
     path::Path,
 };
 
-use humroll_fl_scripts::{JobNote, RawNote};
-use humroll_score::{Beats, ChannelIndex, PatternNumber, Ppq, Ticks};
+use humroll_fl_scripts::{JobDetails, JobNote, RawNote};
+use humroll_notation::{Details, FILTER_STEPS, LEVEL_STEPS, RollNote};
+use humroll_score::{Beats, ChannelIndex, Note, NoteNumber, PatternNumber, Ppq, Ticks};
 use serde::{Deserialize, Serialize};
 
-/// FL stores velocity, pan and release in this many steps...
-const LEVEL_STEPS: f64 = 128.0;
-/// ...and the filter's cutoff and resonance in this many.
-const FILTER_STEPS: f64 = 255.0;
 pub(crate) const CENTRE: f64 = 0.5;
+/// FL keeps one fine pitch for a note, in steps of this size.
+pub const CENTS_PER_FINE_STEP: i16 = 10;
 /// FL's own velocity, which a note has when it is drawn, or turned on as a step.
 pub const USUAL_VELOCITY: u8 = 100;
 const DEFAULT_VELOCITY: f64 = USUAL_VELOCITY as f64 / LEVEL_STEPS;
@@ -87,16 +86,51 @@ impl FlNote {
     }
 
     /// What the piano-roll script makes of `note`.
-    pub(crate) fn of(note: &JobNote, ppq: Ppq) -> Self {
+    pub fn of(note: &JobNote, ppq: Ppq) -> Self {
         let time = ppq.ticks(Beats(note.start)).0.max(0);
         let length = (ppq.ticks(Beats(note.end)).0 - time).max(1);
-        Self {
+        let usual = Self {
             pan: Self::stored_level(note.pan.into()),
             fine_pitch: note.fine_pitch.into(),
             color: note.color.into(),
             slide: note.slide,
             porta: note.porta,
             ..Self::plain(note.number.into(), time, length, note.velocity.into())
+        };
+        let Some(JobDetails { release, cutoff, resonance, group, repeats, muted, is_step }) = note.details
+        else {
+            return usual;
+        };
+        let length = if is_step { 0 } else { length };
+        Self {
+            length,
+            release,
+            cutoff,
+            resonance,
+            group: group.into(),
+            repeats: repeats.into(),
+            muted,
+            ..usual
+        }
+    }
+
+    /// The same note in quarter notes, of which each has `ppq` ticks.
+    pub fn in_beats(&self, ppq: Ppq) -> RollNote {
+        let [start, length] = [self.time, self.length].map(|ticks| ppq.beats(Ticks(ticks)));
+        let plain = Note::new(start, length, NoteNumber::saturating(self.number), self.velocity as f32);
+        let details = Details {
+            pan: self.pan * 2.0 - 1.0,
+            cents: (self.fine_pitch as i16).saturating_mul(CENTS_PER_FINE_STEP),
+            release: self.release,
+            cutoff: self.cutoff,
+            resonance: self.resonance,
+            group: self.group as u16,
+            repeats: self.repeats as u8,
+            muted: self.muted,
+        };
+        RollNote {
+            note: Note { slide: self.slide, porta: self.porta, color: self.color as u8, ..plain },
+            details,
         }
     }
 

@@ -65,8 +65,8 @@ impl Receipt {
         Meter::checked(self.meter.0, self.meter.1).unwrap_or_default()
     }
 
-    /// A roll that snaps to every note has no key.
-    pub(crate) fn key(&self) -> Option<Key> {
+    /// The key that the roll snaps to. One that snaps to every note has none.
+    pub fn key(&self) -> Option<Key> {
         let (&root, outside) = self.snap.split_first().filter(|(_, it)| it.len() == 12 && it.contains(&1))?;
         let fits = |key: &Key| {
             (0..).zip(outside).all(|(note, &it)| key.contains(NoteNumber::saturating(note)) == (it == 0))

@@ -12,7 +12,11 @@ mod piano_roll;
 mod playlist;
 mod plugins;
 mod project;
+mod roll_add;
+mod roll_copy;
 mod roll_edits;
+mod roll_range;
+mod roll_read;
 mod self_test;
 mod steps;
 mod transport;
@@ -42,8 +46,11 @@ pub(crate) fn operations(table: TableRef) -> Vec<Operation> {
         automation::operations(),
         project::operations(),
         windows::operations(),
+        roll_read::operations(),
+        roll_add::operations(),
         piano_roll::operations(),
         roll_edits::operations(),
+        roll_copy::operations(),
         generators::operations(),
     ];
     files.into_iter().flatten().collect()

@@ -6,27 +6,30 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     Receipt,
     handoff::in_roll,
-    notes::{AttributedNote, FlNote, Place, Source},
+    notes::{AttributedNote, FlNote},
     project::step_ticks,
     require_receipts,
     transaction::{Change, Transaction, Verification},
 };
 use humroll_link::call;
-use humroll_score::{ChannelIndex, MAX_NOTES, Note, NoteNumber, PatternNumber, Ticks, generate};
+use humroll_notation::{BentNotes, Notation, RollNote};
+use humroll_score::{ChannelIndex, Grid, MAX_NOTES, Note, PatternNumber, Ppq, Ticks, generate};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::{
     channels::Which as WhichChannel,
-    piano_roll::{given_or_new, roll_arguments},
+    piano_roll::{given_or_new, range_arguments, roll_arguments},
+    roll_range::{Chosen, RollRange, check_count, copy_of, notes_in_beats, places},
     values::{Done, Written, written},
 };
 use crate::{
-    declare::{arguments, results},
+    declare::results,
     fl_call::Needs,
     operation::{Operation, destroys, writes},
     topic::Topic,
 };
 
-const HIGHEST_NOTE: i64 = 127;
 /// Times match to three decimals, since one such as 0.333 misses its tick by rounding alone.
 const TIME_STEPS_PER_BAR: f64 = 1000.0;
 
@@ -37,13 +40,27 @@ pub(super) fn operations() -> Vec<Operation> {
             clear,
             "Removes all of a piano roll's notes. The checkpoint keeps them.",
         ),
-        destroys("piano_roll_delete_notes", delete, "Removes the notes that have these pitches and starts."),
-        writes("piano_roll_transpose", transpose, "Moves all of a piano roll's notes up or down."),
-        writes("piano_roll_quantize", quantize, "Moves the starts of a piano roll's notes towards a grid."),
+        destroys(
+            "piano_roll_delete_notes",
+            delete,
+            "Removes the notes of some bars or pitches, or those that have the pitches and starts of notation or \
+             notes.",
+        ),
+        writes(
+            "piano_roll_transpose",
+            transpose,
+            "Moves a piano roll's notes up or down: all, or those of some bars or pitches.",
+        ),
+        writes(
+            "piano_roll_quantize",
+            quantize,
+            "Moves the starts of a piano roll's notes towards a grid: all, or those of some bars or pitches.",
+        ),
         writes(
             "piano_roll_humanize",
             humanize,
-            "Varies the starts and velocities of a piano roll's notes at random.",
+            "Varies the starts and velocities of a piano roll's notes at random: all, or those of some bars or \
+             pitches.",
         ),
         writes(
             "piano_roll_duplicate",
@@ -61,39 +78,24 @@ pub(super) fn operations() -> Vec<Operation> {
     Topic::PianoRoll.with(edits.into_iter().map(|tool| tool.needs(Needs::Receipts)).chain([quick]))
 }
 
-arguments! {
-    struct Spot {
-        #[schemars(range(min = 0, max = 127))]
-        midi: u8,
-        /// Its start, in bars from 0.
-        #[schemars(range(min = 0))]
-        time_bars: f64,
-        /// Not compared, so that a note can be deleted as it was added.
-        #[serde(rename = "duration_bars")]
-        _duration_bars: Option<f64>,
-        /// Not compared.
-        #[serde(rename = "velocity")]
-        _velocity: Option<f64>,
-        /// Not compared.
-        #[serde(rename = "pan")]
-        _pan: Option<f64>,
-        /// Only a slide note, or only one that sounds. Left out, either.
-        slide: Option<bool>,
-        /// Not compared.
-        #[serde(rename = "porta")]
-        _porta: Option<bool>,
-        /// Not compared.
-        #[serde(rename = "color")]
-        _color: Option<u8>,
-    }
+/// A note's other fields are not compared, so that it can be deleted as it was added or read.
+#[derive(Deserialize, JsonSchema)]
+struct Spot {
+    #[schemars(range(min = 0, max = 127))]
+    midi: u8,
+    /// Its start, in bars from 0.
+    #[schemars(range(min = 0))]
+    time_bars: f64,
+    /// Only a slide note, or only one that sounds. Left out, either.
+    slide: Option<bool>,
 }
 
-roll_arguments! {
-    struct Which {}
-
+range_arguments! {
     struct Delete {
+        /// As piano_roll_read gives it, such as "3|1 C2 3|2.5 Eb2".
+        notation: Option<Notation>,
         #[schemars(length(min = 1, max = MAX_NOTES))]
-        notes: Vec<Spot>,
+        notes: Option<Vec<Spot>>,
     }
 
     struct Transpose {
@@ -102,6 +104,8 @@ roll_arguments! {
     }
 
     struct Quantize {
+        /// A note value, such as 1/16 or 1/8T, in place of grid_bars.
+        grid: Option<Grid>,
         /// A sixteenth note in 4/4 is 0.0625.
         #[serde_inline_default(0.25)]
         #[schemars(range(min = 0.001, max = 100))]
@@ -124,6 +128,10 @@ roll_arguments! {
         /// Left out, one is chosen and returned.
         seed: Option<i64>,
     }
+}
+
+roll_arguments! {
+    struct Which {}
 
     struct Duplicate {
         /// Where the span starts, in bars from 0.
@@ -154,17 +162,18 @@ results! {
 /// Before and after are counts of the roll's notes.
 fn edit(
     fl: &mut Transaction<'_>,
-    (channel, pattern): (Option<ChannelIndex>, Option<PatternNumber>),
-    change: impl FnOnce(&mut Transaction<'_>, &Receipt, &[AttributedNote]) -> Result<Vec<AttributedNote>>,
+    range: RollRange,
+    change: impl FnOnce(&mut Transaction<'_>, &Chosen<'_>) -> Result<Vec<AttributedNote>>,
 ) -> Result<Written<Edited>> {
-    in_roll(fl, channel, pattern, |roll| {
+    in_roll(fl, range.channel, range.pattern, |roll| {
         let before = roll.read()?;
         let old = &before.baseline.contents.notes;
-        let new = change(roll.fl, &before.receipt, old)?;
-        if new.len() > MAX_NOTES.max(old.len()) {
-            let message = format!("A piano roll takes at most {MAX_NOTES} notes from humroll. Use fewer.");
-            return Err(Error::new(ErrorCode::TooManyNotes, message).with("limit", MAX_NOTES));
+        let chosen = Chosen::in_range(&before, &range.notes);
+        if !range.notes.is_everything() {
+            chosen.require_some()?;
         }
+        let new = change(roll.fl, &chosen)?;
+        check_count(old.len(), new.len())?;
         let stacked_in = |notes: &[AttributedNote]| notes.len() - places(notes).len();
         if let stacked @ 1.. = stacked_in(&new).saturating_sub(stacked_in(old)) {
             roll.fl.warn(format!("{stacked} notes now start together with another of their pitch."));
@@ -184,64 +193,68 @@ fn edit(
     })
 }
 
-fn each(notes: &[AttributedNote], change: impl Fn(FlNote) -> FlNote) -> Vec<AttributedNote> {
-    notes.iter().map(|old| old.changed_to(change(old.note))).collect()
-}
-
-fn places(notes: &[AttributedNote]) -> HashSet<Place> {
-    notes.iter().map(|attributed| attributed.note.place()).collect()
-}
-
 fn clear(fl: &mut Transaction<'_>, Which { channel, pattern }: Which) -> Result<Written<Edited>> {
-    edit(fl, (channel, pattern), |_, _, _| Ok(Vec::new()))
+    edit(fl, RollRange::whole(channel, pattern), |_, _| Ok(Vec::new()))
 }
 
-fn delete(fl: &mut Transaction<'_>, Delete { notes, channel, pattern }: Delete) -> Result<Written<Edited>> {
-    edit(fl, (channel, pattern), |fl, roll, old| {
-        let held = places(old);
+fn delete(fl: &mut Transaction<'_>, delete: Delete) -> Result<Written<Edited>> {
+    let range = delete.range();
+    match (delete.notes, delete.notation, range.notes.is_everything()) {
+        (Some(spots), None, true) => edit(fl, range, |fl, roll| without(fl, roll, &spots)),
+        (None, Some(notation), true) => {
+            notation.check()?;
+            edit(fl, range, |fl, roll| {
+                let meter = roll.receipt.meter();
+                let spot = |RollNote { note, .. }| Spot {
+                    midi: note.midi.get(),
+                    time_bars: note.start.0 / meter.bar().0,
+                    slide: Some(note.slide),
+                };
+                without(fl, roll, &Vec::from_iter(notation.notes(meter)?.into_iter().map(spot)))
+            })
+        }
+        (None, None, false) => edit(fl, range, |_, roll| Ok(roll.others().collect())),
+        _ => Err(Error::bad_argument(
+            "notes",
+            "Give one of: notation; notes; or bars, pitches or both. piano_roll_clear removes all notes.",
+        )),
+    }
+}
 
-        let slack = (roll.bar_ticks() / TIME_STEPS_PER_BAR).ceil() as i64;
-        let find = |spot: &Spot| {
-            let tick = (spot.time_bars * roll.bar_ticks()).round() as i64;
-            let near = (0..=slack).flat_map(|distance| [tick.saturating_add(distance), tick - distance]);
-            let held_at = |tick: i64| {
-                let kinds = [false, true].into_iter().filter(|&kind| spot.slide.is_none_or(|it| it == kind));
-                let places = kinds.map(|kind| ((spot.midi.into(), tick), kind));
-                Vec::from_iter(places.filter(|place| held.contains(place)))
-            };
-            near.map(held_at).find(|places| !places.is_empty())
+/// The roll's notes, but for those at `spots`.
+fn without(fl: &mut Transaction<'_>, roll: &Chosen<'_>, spots: &[Spot]) -> Result<Vec<AttributedNote>> {
+    let held = places(roll.all);
+    let bar_ticks = roll.receipt.bar_ticks();
+    let slack = (bar_ticks / TIME_STEPS_PER_BAR).ceil() as i64;
+    let find = |spot: &Spot| {
+        let tick = (spot.time_bars * bar_ticks).round() as i64;
+        let near = (0..=slack).flat_map(|distance| [tick.saturating_add(distance), tick - distance]);
+        let held_at = |tick: i64| {
+            let kinds = [false, true].into_iter().filter(|&kind| spot.slide.is_none_or(|it| it == kind));
+            let places = kinds.map(|kind| ((spot.midi.into(), tick), kind));
+            Vec::from_iter(places.filter(|place| held.contains(place)))
         };
-        let to_delete: HashSet<_> = notes.iter().filter_map(find).flatten().collect();
-        let missing: Vec<usize> = (0..notes.len()).filter(|&index| find(&notes[index]).is_none()).collect();
-        if to_delete.is_empty() {
-            return Err(Error::new(
-                ErrorCode::NotFound,
-                "The piano roll has none of those notes. piano_roll_read lists its own.",
-            ));
-        }
-        if let Some(first) = missing.first() {
-            fl.warn(format!(
-                "{} of the notes were not there, the first being notes[{first}].",
-                missing.len()
-            ));
-        }
-        Ok(old.iter().filter(|attributed| !to_delete.contains(&attributed.note.place())).copied().collect())
-    })
+        near.map(held_at).find(|places| !places.is_empty())
+    };
+    let to_delete: HashSet<_> = spots.iter().filter_map(find).flatten().collect();
+    let missing: Vec<usize> = (0..spots.len()).filter(|&index| find(&spots[index]).is_none()).collect();
+    if to_delete.is_empty() {
+        return Err(Error::new(
+            ErrorCode::NotFound,
+            "The piano roll has none of those notes. piano_roll_read lists its own.",
+        ));
+    }
+    if let Some(first) = missing.first() {
+        fl.warn(format!("{} of the notes were not there, the first being notes[{first}].", missing.len()));
+    }
+    Ok(roll.all.iter().filter(|attributed| !to_delete.contains(&attributed.note.place())).copied().collect())
 }
 
-fn transpose(
-    fl: &mut Transaction<'_>,
-    Transpose { semitones, channel, pattern }: Transpose,
-) -> Result<Written<Edited>> {
-    edit(fl, (channel, pattern), |_, roll, old| {
-        let numbers = roll.notes.iter().map(|note| note.number);
-        let down = -numbers.clone().min().unwrap_or(HIGHEST_NOTE);
-        let up = HIGHEST_NOTE - numbers.max().unwrap_or(0);
-        if !(down..=up).contains(&semitones) {
-            let message = format!("That would take notes out of MIDI's range. Use {down} to {up} semitones.");
-            return Err(Error::bad_argument("semitones", message).with("min", down).with("max", up));
-        }
-        Ok(each(old, |note| FlNote { number: note.number + semitones, ..note }))
+fn transpose(fl: &mut Transaction<'_>, transpose: Transpose) -> Result<Written<Edited>> {
+    let semitones = transpose.semitones;
+    edit(fl, transpose.range(), |_, roll| {
+        roll.check_transposition(semitones)?;
+        Ok(roll.each(|note| FlNote { number: note.number + semitones, ..note }))
     })
 }
 
@@ -252,65 +265,72 @@ fn towards_grid(note: FlNote, grid: f64, strength: f64) -> FlNote {
     FlNote { time: (time + strength * (nearest - time)).round() as i64, ..note }
 }
 
-fn quantize(
-    fl: &mut Transaction<'_>,
-    Quantize { grid_bars, strength, channel, pattern }: Quantize,
-) -> Result<Written<Edited>> {
-    edit(fl, (channel, pattern), |_, roll, old| {
-        Ok(each(old, |note| towards_grid(note, grid_bars * roll.bar_ticks(), strength)))
+fn quantize(fl: &mut Transaction<'_>, quantize: Quantize) -> Result<Written<Edited>> {
+    let no_grid =
+        || Error::bad_argument("grid", "With the grid off nothing would move. Give one such as 1/16.");
+    let step = quantize.grid.map(|grid| grid.step().ok_or_else(no_grid)).transpose()?;
+    edit(fl, quantize.range(), |fl, roll| {
+        let step = step.unwrap_or(roll.receipt.meter().bar() * quantize.grid_bars);
+        let grid = step.0 * f64::from(roll.receipt.ppq.0);
+        Ok(with_slides_following(fl, roll, roll.each(|note| towards_grid(note, grid, quantize.strength))))
     })
 }
 
 fn humanize(fl: &mut Transaction<'_>, humanize: Humanize) -> Result<Written<Edited>> {
     let seed = given_or_new(humanize.seed);
-    let mut edited = edit(fl, (humanize.channel, humanize.pattern), |_, roll, old| {
-        let in_beats = |note: &FlNote| {
-            Note::new(
-                roll.ppq.beats(Ticks(note.time)),
-                roll.ppq.beats(Ticks(note.length.max(1))),
-                NoteNumber::saturating(note.number),
-                note.velocity as f32,
-            )
-        };
-        let timebase = roll.meter().bar() * humanize.timing_jitter_bars;
-        let notes: Vec<Note> = roll.notes.iter().map(in_beats).collect();
-        let varied = generate::humanized(&notes, timebase, humanize.velocity_jitter as f32, seed as u64)?;
-        let apply = |(old, varied): (&AttributedNote, Note)| {
-            let time = roll.ppq.ticks(varied.start).0;
-            old.changed_to(FlNote {
-                time,
-                velocity: FlNote::stored_level(varied.velocity.into()),
-                ..old.note
-            })
-        };
-        Ok(old.iter().zip(varied).map(apply).collect())
+    let mut edited = edit(fl, humanize.range(), |fl, roll| {
+        let ppq = roll.receipt.ppq;
+        let timing = roll.receipt.meter().bar() * humanize.timing_jitter_bars;
+        let notes = notes_in_beats(roll.chosen(), ppq);
+        let varied = generate::humanized(&notes, timing, humanize.velocity_jitter as f32, seed as u64)?;
+        let mut varied = varied.iter();
+        let moved = roll.each(|note| varied.next().map_or(note, |varied| placed_as(note, varied, ppq)));
+        Ok(with_slides_following(fl, roll, moved))
     })?;
     edited.now.seed = Some(seed);
     Ok(edited)
 }
 
+/// `note` with the start, the length and the velocity of `other`.
+fn placed_as(note: FlNote, other: &Note, ppq: Ppq) -> FlNote {
+    let [time, length] = [other.start, other.length].map(|beats| ppq.ticks(beats).0);
+    FlNote { time, length, velocity: FlNote::stored_level(other.velocity.into()), ..note }
+}
+
+/// `moved`, with each slide where it bends the notes that it bent in `roll`.
+fn with_slides_following(
+    fl: &mut Transaction<'_>,
+    roll: &Chosen<'_>,
+    moved: Vec<AttributedNote>,
+) -> Vec<AttributedNote> {
+    let ppq = roll.receipt.ppq;
+    let old = notes_in_beats(roll.all.iter().copied(), ppq);
+    let mut new = notes_in_beats(moved.iter().copied(), ppq);
+    if let astray @ 1.. = BentNotes::among(&old).follow(&mut new, ppq.beats(Ticks(1))) {
+        fl.warn(format!(
+            "{astray} slides now bend other notes than before, since notes have moved over each other."
+        ));
+    }
+    let follow = |(it, new): (AttributedNote, &Note)| {
+        if it.note.slide { it.changed_to(placed_as(it.note, new, ppq)) } else { it }
+    };
+    moved.into_iter().zip(&new).map(follow).collect()
+}
+
 fn duplicate(fl: &mut Transaction<'_>, copy: Duplicate) -> Result<Written<Edited>> {
-    edit(fl, (copy.channel, copy.pattern), |_, roll, old| {
-        let tick = |bars: f64| (bars * roll.bar_ticks()).round() as i64;
+    edit(fl, RollRange::whole(copy.channel, copy.pattern), |_, roll| {
+        let tick = |bars: f64| (bars * roll.receipt.bar_ticks()).round() as i64;
         let span = tick(copy.source_time_bars)..tick(copy.source_time_bars + copy.length_bars);
-        let spanned: Vec<AttributedNote> =
-            old.iter().filter(|attributed| span.contains(&attributed.note.time)).copied().collect();
-        if spanned.is_empty() {
+        let spanned = roll.narrowed(|note| span.contains(&roll.receipt.ppq.ticks(note.start).0));
+        if spanned.chosen().next().is_none() {
             return Err(Error::new(
                 ErrorCode::NotFound,
                 "No note starts in that span. piano_roll_read lists the roll's notes.",
             ));
         }
-        let shift = tick(copy.dest_time_bars) - span.start;
-        // A copy of a note of the producer's is theirs, and one of a lane's is no part of the lane.
-        let copies = spanned.iter().map(|&AttributedNote { note, source, .. }| AttributedNote {
-            note: FlNote { time: note.time + shift, group: 0, ..note },
-            source: source.and(Some(Source::Tool)),
-            sent_as: None,
-        });
-        let held = places(old);
-        let new = copies.filter(|attributed| !held.contains(&attributed.note.place()));
-        Ok(old.iter().copied().chain(new).collect())
+        let held = places(roll.all);
+        let copies = spanned.chosen().map(|it| copy_of(it, tick(copy.dest_time_bars) - span.start));
+        Ok(roll.all.iter().copied().chain(copies.filter(|it| !held.contains(&it.note.place()))).collect())
     })
 }
 
@@ -326,7 +346,7 @@ fn quick_quantize(fl: &mut Transaction<'_>, WhichChannel { index }: WhichChannel
         let old = &before.baseline.contents;
         // Until the roll has been read again, FL's grid is taken to be its usual one.
         let grid = step_ticks(before.receipt.ppq) as f64;
-        let expected = old.edited(each(&old.notes, |note| towards_grid(note, grid, 1.0)));
+        let expected = old.edited(Chosen::everything(&before).each(|note| towards_grid(note, grid, 1.0)));
         roll.fl.log_intent(&before.baseline, &expected, None)?;
         roll.fl.cancellable(|fl| fl.execute(quantize))?;
         let after = roll.read()?.receipt;

@@ -1,4 +1,4 @@
-//! Reading, changing and exporting a lane.
+//! Changing and exporting a lane.
 
 use std::{collections::HashSet, path::PathBuf};
 
@@ -15,19 +15,13 @@ use serde::{Deserialize, Serialize};
 use crate::{
     handler::Call,
     models::listen_for_chords,
-    operation::{Operation, destroys, reads, writes},
-    report::{LaneReport, NoteReport},
+    operation::{Operation, destroys, writes},
+    report::LaneReport,
     topic::Topic,
 };
 
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Sketch.with([
-        reads(
-            "lane_read",
-            LaneRead::run,
-            "Reads the notes of a lane in humroll's window: what the producer hummed, with their \
-             corrections.",
-        ),
         writes(
             "lane_set",
             LaneSet::run,
@@ -63,33 +57,6 @@ pub(super) fn changed(
 ) -> Result<LaneReport> {
     let lane = session.with_sketch(|sketch| change(sketch, lane).and_then(|()| sketch.lane(lane)))?;
     Ok(LaneReport::of(&lane))
-}
-
-/// The arguments of `lane_read`.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LaneRead {
-    /// A lane's id or name. Without one, the newest.
-    pub lane: Option<String>,
-}
-
-/// A lane with its notes.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct LaneNotes {
-    /// The lane.
-    #[serde(flatten)]
-    pub lane: LaneReport,
-    /// Its notes, in order.
-    pub notes: Vec<NoteReport>,
-}
-
-impl Call for LaneRead {
-    type Output = LaneNotes;
-
-    fn run(self, session: &Session, _: &Job) -> Result<LaneNotes> {
-        let lane = session.current_version().lane(self.lane.as_deref())?;
-        Ok(LaneNotes { lane: LaneReport::of(&lane), notes: NoteReport::all_of(&lane) })
-    }
 }
 
 /// The arguments of `lane_set`.

@@ -5,6 +5,7 @@ mod comping;
 mod delivery;
 mod ideas;
 pub(crate) mod kits;
+mod lane_read;
 mod lanes;
 mod live;
 mod playback;
@@ -24,9 +25,7 @@ pub use ideas::{
     IdeaCopy, IdeaDelete, IdeaLabel, IdeaPlay, Ideas, IdeasList, IdeasRead, LaneCopy, ReadIdeas,
 };
 pub use kits::{KitForget, KitList, KitReport, KitSave, KitUse, Kits, Resorted};
-pub use lanes::{
-    Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneRows, LaneSet, LaneSteps, NotesEdit,
-};
+pub use lanes::{Added, Exported, LaneExport, LaneRemove, LaneRows, LaneSet, LaneSteps, NotesEdit};
 pub use live::{LiveKeep, LivePorts, LiveSet, LiveStart, LiveState, LiveStop, MidiPorts};
 pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing, SpeakerList, Speakers};
 pub use preferences::PreferencesSet;
@@ -55,6 +54,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         takes::operations,
         comping::operations,
         playback::operations,
+        lane_read::operations,
         lanes::operations,
         arranging::operations,
         teaching::operations,

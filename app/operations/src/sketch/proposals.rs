@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 
 use humroll_error::{Error, ErrorCode, Result};
+use humroll_notation::{Bars, Notation, NoteRange};
 use humroll_score::{Beats, MAX_NOTES, Note, NoteNumber};
 use humroll_session::{Job, Proposal, Session, Verdict};
-use humroll_sketch::{NoteEdits, NoteId};
+use humroll_sketch::{Lane, NoteEdits, NoteId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -42,11 +43,15 @@ pub(crate) fn operations() -> Vec<Operation> {
 struct NotesPropose {
     /// A lane's id or name. Without one, the newest.
     lane: Option<String>,
+    /// New notes, as lane_read gives them: "1|1 A3 1/8 v100 1|1.5 C4". BAR|BEAT count from 1, and C4 is 60.
+    notation: Option<Notation>,
     /// New notes.
     #[schemars(length(max = MAX_NOTES))]
     notes: Vec<Proposed>,
     /// The ids of notes to remove.
     remove: Vec<NoteId>,
+    /// Removes the notes of these bars: 3-4, from 1.
+    replace_bars: Option<Bars>,
     /// Removes all of the lane's notes.
     replace: bool,
     /// A few words for the producer.
@@ -115,16 +120,18 @@ fn propose(arguments: NotesPropose, session: &Session, job: &Job) -> Result<Prop
         let note = note.playable(lane.phrase.meter.bar()).map(|note| lane.room_for(note));
         note.ok_or_else(|| wrong(format!("notes[{index}]"), needs))
     };
-    let notes: Vec<Note> = arguments.notes.iter().enumerate().map(playable).collect::<Result<_>>()?;
+    let mut notes: Vec<Note> = arguments.notes.iter().enumerate().map(playable).collect::<Result<_>>()?;
+    if let Some(notation) = &arguments.notation {
+        notes.extend(notation.lane_notes(lane.phrase.meter)?.into_iter().map(|note| lane.room_for(note)));
+    }
     let held: BTreeSet<NoteId> = lane.phrase.notes.iter().map(|note| note.id).collect();
     if let Some(index) = arguments.remove.iter().position(|id| !held.contains(id)) {
         return Err(wrong(format!("remove[{index}]"), "is no note of the lane; lane_read gives their ids"));
     }
-    let edits = NoteEdits {
-        add: notes,
-        delete: if arguments.replace { held.into_iter().collect() } else { arguments.remove },
-        ..NoteEdits::default()
-    };
+    let replaced = if arguments.replace { Some(Bars::ALL) } else { arguments.replace_bars };
+    let replaced = replaced.into_iter().flat_map(|bars| ids_in(&lane, bars));
+    let delete = BTreeSet::from_iter(replaced.chain(arguments.remove)).into_iter().collect();
+    let edits = NoteEdits { add: notes, delete, ..NoteEdits::default() };
     if edits == NoteEdits::default() {
         return Err(wrong(
             "notes".to_owned(),
@@ -146,6 +153,14 @@ fn propose(arguments: NotesPropose, session: &Session, job: &Job) -> Result<Prop
         });
     });
     Ok(ProposalStatus { proposal: number, verdict: Verdict::Pending })
+}
+
+/// Of the notes that start in `bars`, with their slides.
+fn ids_in(lane: &Lane, bars: Bars) -> Vec<NoteId> {
+    let shown = &lane.shown().notes;
+    let notes = Vec::from_iter(shown.iter().map(|it| it.note.clone()));
+    let is_chosen = NoteRange { bars: Some(bars), pitches: None }.select(&notes, lane.phrase.meter);
+    shown.iter().zip(is_chosen).filter(|it| it.1).map(|it| it.0.id).collect()
 }
 
 /// The arguments of `proposal_read`.
