@@ -5,8 +5,7 @@ use std::sync::Arc;
 use humroll_operations::{ChordChange, ChordsSuggest, LaneFlatten, PartAdd, Progressions};
 use humroll_score::{
     NoteNumber,
-    arrange::{Chord, Interval, PlacedChord},
-    generate::BassStyle,
+    arrange::{BassStyle, Chord, Interval, PlacedChord},
 };
 use humroll_sketch::{Lane, Part, Phrase, Song};
 
@@ -51,7 +50,12 @@ impl Default for Arranging {
 
 impl Arranging {
     pub(crate) fn bass(&self) -> Part {
-        Part::Bass { style: self.bass_style, lowest: NoteNumber::saturating(self.bass_register) }
+        Part::Bass {
+            style: self.bass_style,
+            lowest: NoteNumber::saturating(self.bass_register),
+            on_kick: false,
+            slides: false,
+        }
     }
 }
 

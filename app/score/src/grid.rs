@@ -17,6 +17,8 @@ pub struct Grid {
 impl Grid {
     /// No grid.
     pub const OFF: Self = Self { division: 0 };
+    /// Eighth notes.
+    pub const EIGHTH: Self = Self { division: 8 };
     /// Sixteenth notes: FL Studio's steps.
     pub const SIXTEENTH: Self = Self { division: 16 };
 

@@ -130,7 +130,7 @@ impl Key {
     }
 
     /// The name of a pitch class, with whichever of sharp and flat is nearer to the key on the circle of fifths.
-    pub(crate) fn spelled(self, pitch_class: u8) -> &'static str {
+    pub fn spelled(self, pitch_class: u8) -> &'static str {
         const WITH_FLATS: [&str; 12] = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
         // C major is written with sharps as far as C#, and A minor as far as its leading note, G#.
         let furthest_sharp = self.signature() + 7 + i32::from(self.scale.has_minor_third());

@@ -27,6 +27,13 @@ impl Beats {
     pub fn max(self, other: Self) -> Self {
         Self(self.0.max(other.0))
     }
+
+    /// Whether it is a whole number of `length`, but for rounding error.
+    pub(crate) fn is_multiple_of(self, length: Self) -> bool {
+        const ROUNDING_ERROR: f64 = 1e-6;
+        let count = self.0 / length.0;
+        (count - count.round()).abs() < ROUNDING_ERROR
+    }
 }
 
 /// A position or a length in a sequencer's own steps.
@@ -133,6 +140,26 @@ impl Meter {
         self.count() * f64::from(self.numerator)
     }
 
+    /// Whether its counts go in threes, as in 6/8.
+    pub fn is_compound(self) -> bool {
+        self.denominator == 8 && self.numerator.is_multiple_of(3)
+    }
+
+    /// The length of the beat that one taps: a count, or in compound time three.
+    pub fn beat(self) -> Beats {
+        self.count() * if self.is_compound() { 3.0 } else { 1.0 }
+    }
+
+    /// The plainest time signature whose bar is this long, which is 3/4 and never 6/8.
+    pub fn of_bar(bar: Beats) -> Self {
+        let with_count = |denominator: u8| {
+            let count = Self { numerator: 1, denominator }.count();
+            let numerator = u8::try_from((bar.0 / count.0).round() as i64).ok()?;
+            Self::checked(numerator, denominator).filter(|_| bar.is_multiple_of(count))
+        };
+        [4, 8, 16, 32, 64, 2, 1].into_iter().find_map(with_count).unwrap_or_default()
+    }
+
     /// How many bars at `bpm` make up `length`, if whole ones do, as in a loop.
     pub fn bars_in(self, length: Seconds, bpm: Bpm) -> Option<f64> {
         /// Tempos are stated rounded, and lossy formats pad a little.
@@ -177,6 +204,7 @@ mod tests {
         assert_eq!(bar("4/4"), Ok(Beats(4.0)));
         assert_eq!(bar("6/8"), Ok(Beats(3.0)));
         assert_eq!(bar("3 / 2"), Ok(Beats(6.0)));
+        assert_eq!([3.0, 3.5].map(|bar| Meter::of_bar(Beats(bar)).to_string()), ["3/4", "7/8"]);
         assert!(["0/4", "4/0", "4/3", "4"].iter().all(|wrong| bar(wrong).is_err()));
     }
 }

@@ -8,6 +8,7 @@ use std::{
 use humroll_mangle as mangle;
 use humroll_score::{
     Auto, Beats, Bpm, Grid, Key, KeyChoice, Meter, MidiFile, MidiSong, Note, NoteNumber, Scale,
+    arrange::{ChordChart, ChordPart},
     generate::{ChordQuality, Progression, chord_notes, note_named, scale_named, scale_notes},
 };
 use proptest::prelude::*;
@@ -71,9 +72,18 @@ proptest! {
         tonic in 0_i64..128,
     ) {
         let Ok(chords) = Progression::parse(&text, scale) else { return Ok(()) };
-        if let Ok(notes) = chords.notes(NoteNumber::saturating(tonic), Beats(4.0)) {
+        let chart = ChordChart::of_progression(&chords, Key::new(tonic as i32, scale), Meter::default(), Beats(4.0))?;
+        let part = ChordPart { lowest: Some(NoteNumber::saturating(tonic)), ..ChordPart::default() };
+        if let Ok(notes) = part.notes(&chart) {
             prop_assert!(notes.len() >= 2 * chords.chord_count() && notes.iter().all(is_playable));
         }
+    }
+
+    #[test]
+    fn chord_charts(text in mangle::text(&["Am F C G", "Dm7 | G7/B C | ii7 V7", "i-bVII-F#m7b5", "12-bar-blues"])) {
+        let Ok(chart) = ChordChart::parse(&text, None, Meter::default()) else { return Ok(()) };
+        prop_assert!(ChordPart::default().notes(&chart)?.iter().all(is_playable));
+        prop_assert!(ChordChart::parse(&chart.to_string(), None, Meter::default()).is_ok(), "{chart}");
     }
 
     #[test]

@@ -12,7 +12,10 @@ use anyhow::{Context as _, Result, ensure};
 use egui::{Event, Key, Modifiers};
 use humroll_dsp::Seconds;
 use humroll_operations::{ChordsSuggest, IdeaLabel, IdeasList, Operations, PartAdd, SketchRead};
-use humroll_score::{NoteNumber, arrange::Interval, generate::BassStyle};
+use humroll_score::{
+    NoteNumber,
+    arrange::{BassStyle, Interval},
+};
 use humroll_session::Job;
 use humroll_sketch::Part;
 
@@ -85,7 +88,12 @@ fn fill(home: &Path) -> Result<()> {
     let lane = Some(session.view().lanes[0].id.clone());
     let suggest = ChordsSuggest { lane: lane.clone(), chord_length: None, sevenths: true };
     let chords = session.call(suggest, &job)?.progressions.remove(0).chords;
-    let bass = Part::Bass { style: BassStyle::Eighths, lowest: NoteNumber::saturating(33) };
+    let bass = Part::Bass {
+        style: BassStyle::Eighths,
+        lowest: NoteNumber::saturating(33),
+        on_kick: false,
+        slides: false,
+    };
     for part in [Part::Chords(chords), bass, Part::Harmony(Interval::ThirdAbove)] {
         session.call(PartAdd { lane: lane.clone(), part, replace: None }, &job)?;
     }

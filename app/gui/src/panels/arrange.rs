@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align, Atom, Button, Label, Layout, RichText, Ui, vec2};
 use humroll_operations::PartAdd;
-use humroll_score::{arrange::Interval, generate::BassStyle};
+use humroll_score::arrange::{BassStyle, Interval};
 use humroll_sketch::{Lane, Part};
 use lucide_icons::Icon;
 
@@ -20,11 +20,13 @@ const HALF_WIDTH: f32 = widgets::SIDE_WIDTH / 2.0 - 2.0;
 const MOST_LETTERS: usize = 200;
 
 const CHORD_LENGTHS: [(f64, &str); 3] = [(0.5, "Two a bar"), (1.0, "One a bar"), (2.0, "Every two bars")];
-const BASS_STYLES: [(BassStyle, &str); 4] = [
+const BASS_STYLES: [(BassStyle, &str); 6] = [
     (BassStyle::Root, "Held roots"),
     (BassStyle::Eighths, "Eighths"),
     (BassStyle::Octaves, "Octaves"),
     (BassStyle::Walking, "Walking"),
+    (BassStyle::Groove, "Groove"),
+    (BassStyle::Offbeat, "Offbeats"),
 ];
 const INTERVALS: [(Interval, &str); 4] = [
     (Interval::ThirdAbove, "A third above"),

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use humroll_error::Result;
 use humroll_fl::transaction::Transaction;
 use humroll_score::{
-    ChannelIndex, NoteNumber, PatternNumber,
+    Beats, ChannelIndex, Key, Meter, NoteNumber, PatternNumber,
+    arrange::{BassStyle, Bassline, ChordChart, ChordPart, Melody, Register, Voicing},
     generate::{
-        self, Arpeggio, BassStyle, ChordQuality, Direction, DnbStyle, DrumStyle, Groove, Melody, Progression,
-        note_named, scale_named,
+        self, Arpeggio, ChordQuality, Direction, DnbStyle, DrumStyle, Groove, Progression, note_named,
+        scale_named,
     },
 };
 
@@ -49,7 +50,7 @@ pub(super) fn operations() -> Vec<Operation> {
         destroys(
             "gen_emit_melody",
             melody,
-            "Writes a random melody in a scale, from bar 0. It ends on the root.",
+            "Writes a melody in a scale, from bar 0: a motif that repeats and varies, with rests. It ends on the root.",
         ),
         destroys("gen_emit_arpeggio", arpeggio, "Writes a chord's notes one after another, from bar 0."),
         destroys(
@@ -132,6 +133,9 @@ part_arguments! {
         #[serde(default)]
         #[schemars(range(min = -10, max = 10))]
         octave_shift: i64,
+        /// With smooth or open, no note is below root.
+        #[serde_inline_default(Voicing::Root)]
+        voicing: Voicing,
     }
 
     struct Bass {
@@ -150,6 +154,8 @@ part_arguments! {
         bar_length: f64,
         #[serde_inline_default(BassStyle::Octaves)]
         pattern_style: BassStyle,
+        /// A name such as E1. The line then keeps to the two octaves from there, and goes down as well as up.
+        lowest: Option<String>,
     }
 
     struct NewMelody {
@@ -162,12 +168,16 @@ part_arguments! {
         #[serde_inline_default(4.0)]
         #[schemars(range(min = 0.001, max = 10_000))]
         length_bars: f64,
+        /// The shortest note, and the grid of all.
         #[serde_inline_default(0.25)]
         #[schemars(range(min = 0.001, max = 100))]
         note_duration_bars: f64,
         /// How many octaves above the root it may reach.
         #[serde_inline_default(2)]
+        #[schemars(range(min = 1, max = 11))]
         octave_range: i64,
+        /// Roman numerals for it to follow, a bar each. It then ends on a tone of the last chord.
+        progression: Option<String>,
         /// Left out, one is chosen and returned.
         seed: Option<i64>,
     }
@@ -282,29 +292,55 @@ fn scale_notes(OneScale { root, scale, octaves }: OneScale) -> Result<Numbers> {
     Ok(Numbers { notes: generate::scale_notes(note_named(&root)?, scale_named(&scale)?, octaves)? })
 }
 
+/// The chart of a `progression` in the scale on `root`, for bars of length `bar`.
+fn chart(progression: &str, root: &str, scale: &str, bar: Beats, bars_per_chord: f64) -> Result<ChordChart> {
+    let key = key_named(root, scale)?;
+    let progression = Progression::parse(progression, key.scale())?;
+    Ok(ChordChart::of_progression(&progression, key, Meter::of_bar(bar), bar * bars_per_chord)?)
+}
+
+fn key_named(root: &str, scale: &str) -> Result<Key> {
+    Ok(Key::new(note_named(root)?.pitch_class().into(), scale_named(scale)?))
+}
+
 fn chords(fl: &mut Transaction<'_>, chords: Chords) -> Result<Written<Added>> {
-    let progression = Progression::parse(&chords.progression, scale_named(&chords.scale)?)?;
-    let tonic = generate::shifted(note_named(&chords.root)?, SEMITONES_PER_OCTAVE * chords.octave_shift)?;
-    emit(fl, chords.destination(), None, |bar| Ok(progression.notes(tonic, bar * chords.chord_length_bars)?))
+    let Chords { ref progression, ref root, ref scale, chord_length_bars, voicing, .. } = chords;
+    let tonic = generate::shifted(note_named(root)?, SEMITONES_PER_OCTAVE * chords.octave_shift)?;
+    let part = ChordPart { voicing, lowest: Some(tonic), ..ChordPart::default() };
+    emit(fl, chords.destination(), None, |bar| {
+        Ok(part.notes(&chart(progression, root, scale, bar, chord_length_bars)?)?)
+    })
 }
 
 fn bassline(fl: &mut Transaction<'_>, bass: Bass) -> Result<Written<Added>> {
-    let progression = Progression::parse(&bass.progression, scale_named(&bass.scale)?)?;
-    let tonic = note_named(&bass.root)?;
+    let Bass { ref progression, ref root, ref scale, bar_length, pattern_style, .. } = bass;
+    let register = match &bass.lowest {
+        Some(lowest) => Register::From(note_named(lowest)?),
+        None => Register::RootsFrom(note_named(root)?),
+    };
     emit(fl, bass.destination(), None, |bar| {
-        Ok(generate::bassline(&progression, tonic, bass.pattern_style, bar * bass.bar_length)?)
+        Ok(Bassline::new(pattern_style, register).under(&chart(
+            progression,
+            root,
+            scale,
+            bar,
+            bar_length,
+        )?)?)
     })
 }
 
 fn melody(fl: &mut Transaction<'_>, arguments: NewMelody) -> Result<Written<Added>> {
-    let root = note_named(&arguments.root)?;
-    let scale = scale_named(&arguments.scale)?;
+    let NewMelody { ref root, ref scale, length_bars, note_duration_bars, octave_range, .. } = arguments;
+    let lowest = note_named(root)?;
+    let key = key_named(root, scale)?;
     let seed = given_or_new(arguments.seed);
     emit(fl, arguments.destination(), Some(seed), |bar| {
-        let length = bar * arguments.length_bars;
-        let step = bar * arguments.note_duration_bars;
-        Ok(Melody { root, scale, octaves: arguments.octave_range, length, step, bar, seed: seed as u64 }
-            .notes()?)
+        let chart = match &arguments.progression {
+            Some(progression) => chart(progression, root, scale, bar, 1.0)?.lasting(bar * length_bars)?,
+            None => ChordChart::cadences(key, Meter::of_bar(bar), bar * length_bars)?,
+        };
+        let span = SEMITONES_PER_OCTAVE * octave_range - 1;
+        Ok(Melody { lowest, span, step: bar * note_duration_bars, seed: seed as u64 }.over(&chart)?)
     })
 }
 

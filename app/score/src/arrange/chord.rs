@@ -5,6 +5,7 @@ use std::{fmt, str::FromStr, sync::LazyLock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::pitch_classes::PitchClassSet;
 use crate::{
     Beats, Key, NoteNumber, ParseError, Scale,
     generate::{Progression, degrees, intervals, note_named},
@@ -18,6 +19,7 @@ const SUFFIXES: [&str; 21] = [
     "m9", "maj9", "mmaj7", "mmaj9", "6", "m6",
 ];
 const FIFTH: u8 = 7;
+const LOOP_LENGTH: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Quality {
@@ -31,11 +33,6 @@ static QUALITIES: LazyLock<[Quality; SUFFIXES.len()]> = LazyLock::new(|| {
         Quality { suffix, intervals: read.expect("the generators know each suffix") }
     })
 });
-
-/// A bit for each pitch class, with C as the lowest.
-fn set_of(pitch_classes: impl Iterator<Item = u8>) -> u16 {
-    pitch_classes.fold(0, |set, class| set | 1 << (class % 12))
-}
 
 /// A root, a quality, and the tone that is in the bass. It has no octave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,14 +51,14 @@ impl Chord {
     /// The chord that `notes` make, if it has a name. One with a seventh may lack its fifth.
     pub fn of_notes(notes: &[NoteNumber]) -> Option<Self> {
         let bass = notes.iter().min()?.pitch_class();
-        let sounding = set_of(notes.iter().map(|note| note.pitch_class()));
-        let roots = (0..12).filter(|root| sounding & 1 << root != 0);
+        let sounding = PitchClassSet::from_iter(notes.iter().map(|note| note.pitch_class()));
+        let roots = (0..12).filter(|&root: &u8| sounding.has(root.into()));
         let chords =
             roots.flat_map(|root| QUALITIES.iter().map(move |&quality| Self { root, quality, bass }));
         let rank = |chord: &Self| {
-            let whole = set_of(chord.tones());
+            let whole = PitchClassSet::from_iter(chord.tones());
             let has_seventh = chord.intervals().iter().any(|interval| matches!(interval, 10 | 11));
-            let lacks_fifth = has_seventh && whole & !set_of([chord.root + FIFTH].into_iter()) == sounding;
+            let lacks_fifth = has_seventh && whole.without(chord.root + FIFTH) == sounding;
             // C6 has the notes of Am7/C. As that, it keeps its name and its root in every inversion.
             let is_sixth = chord.quality.suffix.ends_with('6');
             let commonness = SUFFIXES.iter().position(|&suffix| suffix == chord.quality.suffix);
@@ -75,15 +72,17 @@ impl Chord {
         chords.filter_map(|chord| Some((rank(&chord)?, chord))).min_by_key(|(rank, _)| *rank).map(|it| it.1)
     }
 
+    /// The triad on a degree of `key`, where the tonic is 0.
+    pub(super) fn on_degree(key: Key, degree: usize) -> Self {
+        let steps = degrees(key.scale());
+        let above = |thirds: usize| (steps[(degree + 2 * thirds) % steps.len()] + 12 - steps[degree]) % 12;
+        Self::new(key.root() + steps[degree], &[0, 1, 2].map(above)).expect("every scale is built of thirds")
+    }
+
     /// The triad on each degree of `key`, from its root up. A minor key also has its major dominant.
     pub fn triads_of(key: Key) -> Vec<Self> {
         let steps = degrees(key.scale());
-        let on_degree = |degree: usize| {
-            let above =
-                |thirds: usize| (steps[(degree + 2 * thirds) % steps.len()] + 12 - steps[degree]) % 12;
-            Self::new(key.root() + steps[degree], &[0, 1, 2].map(above))
-        };
-        let mut triads = Vec::from_iter((0..steps.len()).filter_map(on_degree));
+        let mut triads = Vec::from_iter((0..steps.len()).map(|degree| Self::on_degree(key, degree)));
         let dominant =
             Self::new(key.root() + FIFTH, &[0, 4, FIFTH]).filter(|_| steps == Scale::MINOR.steps());
         triads.extend(dominant);
@@ -97,12 +96,26 @@ impl Chord {
         chords.filter_map(|(root, intervals)| Self::new(key.root() + root, intervals)).collect()
     }
 
+    /// The well-known loops of four chords that are all triads of `key`.
+    pub(super) fn well_known_loops(key: Key) -> impl Iterator<Item = Vec<Self>> {
+        let triads = Self::triads_of(key);
+        let known =
+            Progression::WELL_KNOWN.iter().flat_map(move |text| Progression::parse(text, key.scale()));
+        let chords = known.map(move |progression| Self::all_in(&progression, key));
+        chords
+            .filter(move |chords| chords.len() == LOOP_LENGTH && chords.iter().all(|it| triads.contains(it)))
+    }
+
     /// A triad with the seventh that `key` has above its root. Any other chord stays as it is.
     pub fn with_seventh(self, key: Key) -> Self {
         let is_in_key =
             |seventh: &u8| degrees(key.scale()).contains(&((self.root + seventh + 12 - key.root()) % 12));
         let extended = |seventh| Self::new(self.root, &[self.intervals(), &[seventh]].concat());
-        [10, 11].into_iter().filter(is_in_key).find_map(extended).unwrap_or(self)
+        [10, 11]
+            .into_iter()
+            .filter(is_in_key)
+            .find_map(extended)
+            .map_or(self, |it| Self { bass: self.bass, ..it })
     }
 
     /// The chord of `key` that is next above it, or below. It has a seventh if this has more than three tones.
@@ -154,6 +167,10 @@ impl Chord {
         self.quality.intervals
     }
 
+    pub(super) fn has_perfect_fifth(self) -> bool {
+        self.intervals().contains(&FIFTH)
+    }
+
     /// Its pitch classes, the root first.
     pub(super) fn tones(self) -> impl Iterator<Item = u8> + Clone {
         self.intervals().iter().map(move |interval| (self.root + interval) % 12)
@@ -190,7 +207,10 @@ impl FromStr for Chord {
             let (_, suffix) = split_accidentals(name.get(1..)?);
             let root = pitch_class(name.strip_suffix(suffix)?)?;
             let bass = bass.map_or(Some(root), pitch_class)?;
-            let quality = *QUALITIES.iter().find(|quality| quality.suffix == suffix)?;
+            // Such as `min7` and `M7`, which are other spellings.
+            let is_meant =
+                |it: &&Quality| it.suffix == suffix || Some(it.intervals) == intervals(suffix, false);
+            let quality = *QUALITIES.iter().find(is_meant)?;
             Self { root, quality, bass }.inversions().find(|chord| chord.bass == bass)
         };
         let expected =

@@ -1,25 +1,39 @@
-//! From a melody to an arrangement: naming chords, fitting them to a melody, voicing them, and the parts that follow
-//! from them. The same notes always give the same result.
+//! Chords, and the parts that follow them. The window's Arrange tab and the agents' generators both call this.
+//!
+//! A [`ChordChart`] is read from text, or found in notes. [`ChordPart`], [`Bassline`] and [`Melody`] each play one, and
+//! a [`Variation`] changes notes over one. The same arguments and seed always give the same notes.
 
 mod bass;
+mod chart;
 mod chord;
+mod chord_part;
+mod figure;
+mod melody;
 mod path;
+mod pitch_classes;
 mod recognition;
+mod role;
 mod second_voice;
 mod suggestions;
+mod variation;
 mod voicing;
 
-pub use bass::bass_under;
+pub use bass::{BassStyle, Bassline, Register};
+pub use chart::ChordChart;
 pub use chord::{Chord, PlacedChord};
+pub use chord_part::{ChordPart, ChordRhythm, Voicing};
+pub use melody::Melody;
 pub use recognition::{FoundChord, chords_in};
+pub use role::Role;
 pub use second_voice::{Interval, second_voice};
 pub use suggestions::{ChordPlan, Suggestion};
-pub use voicing::{Revoiced, voiced};
+pub use variation::{Kept, Variation, VariedNote};
+pub use voicing::Revoiced;
 
 #[cfg(test)]
 mod testing {
-    use super::{Chord, PlacedChord};
-    use crate::{Beats, Note, NoteNumber};
+    use super::ChordChart;
+    use crate::{Beats, Meter, Note, NoteNumber};
 
     pub(super) const BAR: Beats = Beats(4.0);
 
@@ -32,14 +46,8 @@ mod testing {
         pitches.iter().zip(0..).map(|(&midi, beat)| note(beat.into(), 1.0, midi)).collect()
     }
 
-    /// One a bar.
-    pub(super) fn bars_of(names: &str) -> Vec<PlacedChord> {
-        let placed = |(name, bar): (&str, u32)| PlacedChord {
-            start: BAR * f64::from(bar),
-            length: BAR,
-            chord: name.parse::<Chord>().unwrap(),
-        };
-        names.split(' ').zip(0..).map(placed).collect()
+    pub(super) fn chart(text: &str) -> ChordChart {
+        ChordChart::parse(text, None, Meter::default()).unwrap()
     }
 
     pub(super) fn pitches(notes: &[Note]) -> Vec<u8> {

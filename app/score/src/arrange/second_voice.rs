@@ -59,7 +59,7 @@ pub fn second_voice(melody: &[Note], key: Key, chords: &[PlacedChord], interval:
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::arrange::testing::{bars_of, melody, pitches};
+    use crate::arrange::testing::{chart, melody, pitches};
 
     #[test]
     fn it_runs_parallel_in_the_key_and_gives_way_to_a_chord() {
@@ -69,7 +69,7 @@ mod tests {
         };
         assert_eq!(voice(&[], Interval::ThirdAbove), [64, 65, 67, 71]);
         assert_eq!(voice(&[], Interval::SixthBelow), [52, 53, 55, 59]);
-        assert_eq!(voice(&bars_of("C"), Interval::ThirdAbove), [64, 65, 67, 72]);
-        assert_eq!(voice(&bars_of("C"), Interval::ThirdBelow), [55, 59, 60, 64]);
+        assert_eq!(voice(chart("C").chords(), Interval::ThirdAbove), [64, 65, 67, 72]);
+        assert_eq!(voice(chart("C").chords(), Interval::ThirdBelow), [55, 59, 60, 64]);
     }
 }

@@ -12,13 +12,12 @@ use serde::Serialize;
 use super::{Chord, PlacedChord, path::best_path};
 use crate::{
     Beats, Key, Note,
-    generate::{GenerateError, Progression, checks},
+    generate::{GenerateError, checks},
 };
 
 const MOST_SUGGESTIONS: usize = 5;
 /// A suggestion's fit is at most this far below the first one's.
 const WORST_FIT_BEHIND: f64 = 0.3;
-const LOOP_LENGTH: usize = 4;
 const MOST_TONES: f64 = 4.0;
 
 /// A note that sounds as the chord changes is heard against it more than a later one.
@@ -72,7 +71,7 @@ impl ChordPlan {
         checks::room_for(count * MOST_TONES, whole)?;
         let profiles = self.profiles(melody, count as usize);
         let mut triads = Chord::triads_of(self.key);
-        triads.retain(|triad| triad.intervals()[2] == 7);
+        triads.retain(|triad| triad.has_perfect_fifth());
 
         let mut paths: Vec<Vec<Chord>> = Vec::new();
         for _ in 0..2 * MOST_SUGGESTIONS {
@@ -135,14 +134,8 @@ impl ChordPlan {
 
     /// The well-known loops of four of the key's triads, repeated to `count` chords.
     fn loops(&self, count: usize) -> impl Iterator<Item = Vec<Chord>> {
-        let triads = Chord::triads_of(self.key);
-        let known =
-            Progression::WELL_KNOWN.iter().filter_map(|text| Progression::parse(text, self.key.scale()).ok());
-        let chords = known.map(|progression| Chord::all_in(&progression, self.key));
-        let is_loop = move |chords: &Vec<Chord>| {
-            chords.len() == LOOP_LENGTH && count >= LOOP_LENGTH && chords.iter().all(|it| triads.contains(it))
-        };
-        chords.filter(is_loop).map(move |chords| chords.into_iter().cycle().take(count).collect())
+        let fitting = Chord::well_known_loops(self.key).filter(move |chords| chords.len() <= count);
+        fitting.map(move |chords| chords.into_iter().cycle().take(count).collect())
     }
 
     fn placed(&self, path: &[Chord]) -> Vec<PlacedChord> {

@@ -1,14 +1,12 @@
 //! Choosing each chord's notes, so that the voices move as little as they can.
 
-use std::ops::RangeInclusive;
-
 use super::{Chord, FoundChord, PlacedChord, path::best_path, recognition::STRUM_GAP};
-use crate::{Note, NoteNumber, generate::CHORD_VELOCITY};
+use crate::{Note, NoteNumber};
 
-/// The MIDI numbers on which a voicing may stand: clear of a bass, and no higher than a pianist's right hand rests.
-const LOWEST_NOTES: RangeInclusive<i64> = 50..=64;
+/// In semitones above the lowest note allowed: how high a voicing may stand.
+const HIGHEST_FOOTING: i64 = 14;
 /// Where the first chord stands, and to where the others are drawn back.
-const HOME: i64 = 56;
+const HOME: i64 = 6;
 /// In semitones of movement, for each semitone away from home.
 const STRAYING_COST: f64 = 0.15;
 /// In semitones of movement. The ear takes the first chord's bass for its root.
@@ -46,6 +44,12 @@ fn rub(voicing: &[i64]) -> f64 {
     RUB_COST * outer.filter(|&&[low, high]| high - low == 1).count() as f64
 }
 
+/// In an open voicing, a semitone or a minor ninth stands out between any two voices.
+fn open_rub(voicing: &[i64]) -> f64 {
+    let rubs = |note: &&i64| [1, 13].iter().any(|interval| voicing.contains(&(**note + interval)));
+    2.0 * RUB_COST * voicing.iter().filter(rubs).count() as f64
+}
+
 fn is_bass(note: i64, chord: Chord) -> bool {
     note % 12 == i64::from(chord.bass())
 }
@@ -55,28 +59,32 @@ fn suits(voicing: &[i64], chord: Chord) -> bool {
     chord == chord.in_root_position() || is_bass(voicing[0], chord)
 }
 
-/// Block chords, in the inversions that lead most smoothly from one to the next. A slash chord keeps its bass.
-pub fn voiced(chords: &[PlacedChord]) -> Vec<Note> {
+/// `close` with its second note an octave higher, which opens a gap above its bass.
+fn opened(mut close: Voicing) -> Voicing {
+    close[1] += 12;
+    close.sort_unstable();
+    close
+}
+
+/// The inversions from `floor` up that lead most smoothly from one chord to the next. A slash chord keeps its bass.
+pub(super) fn smooth_voicings(chords: &[PlacedChord], floor: i64, is_open: bool) -> Vec<Voicing> {
     let voicings_of = |placed: &PlacedChord| {
-        let all = LOWEST_NOTES.filter_map(|lowest| close_voicing(placed.chord, lowest));
-        Vec::from_iter(all.filter(|voicing| suits(voicing, placed.chord)))
+        let all = (floor..=floor + HIGHEST_FOOTING).filter_map(|lowest| close_voicing(placed.chord, lowest));
+        let suitable = all.filter(|voicing| suits(voicing, placed.chord));
+        Vec::from_iter(suitable.map(|close| if is_open { opened(close) } else { close }))
     };
     let options = Vec::from_iter(chords.iter().map(voicings_of));
     let merit = |place: usize, option: usize| {
         let voicing = &options[place][option];
         let starts_inverted = place == 0 && !is_bass(voicing[0], chords[0].chord);
-        let straying = STRAYING_COST * (voicing[0] - HOME).abs() as f64;
-        -(straying + rub(voicing) + INVERTED_START_COST * f64::from(u8::from(starts_inverted)))
+        let straying = STRAYING_COST * (voicing[0] - floor - HOME).abs() as f64;
+        let rub = if is_open { open_rub(voicing) } else { rub(voicing) };
+        -(straying + rub + INVERTED_START_COST * f64::from(u8::from(starts_inverted)))
     };
     let smoothness =
         |place: usize, from: usize, to: usize| -movement(&options[place - 1][from], &options[place][to]);
     let path = best_path(options.iter().map(Vec::len), merit, smoothness);
-    let mut notes = Vec::new();
-    for ((placed, options), option) in chords.iter().zip(&options).zip(path) {
-        let pitches = options[option].iter().copied().map(NoteNumber::saturating);
-        notes.extend(pitches.map(|midi| Note::new(placed.start, placed.length, midi, CHORD_VELOCITY)));
-    }
-    notes
+    options.into_iter().zip(path).map(|(mut options, option)| options.swap_remove(option)).collect()
 }
 
 /// What a lane's chord is to be changed into.
@@ -152,10 +160,14 @@ mod tests {
     use crate::{
         Key,
         arrange::{
-            chords_in,
-            testing::{BAR, bars_of, note, pitches},
+            ChordPart, chords_in,
+            testing::{BAR, chart, note, pitches},
         },
     };
+
+    fn voiced(chords: &str) -> Vec<Note> {
+        ChordPart::default().notes(&chart(chords)).unwrap()
+    }
 
     fn names(notes: &[Note]) -> String {
         Vec::from_iter(chords_in(notes, BAR).iter().map(|found| found.placed.chord.to_string())).join(" ")
@@ -163,9 +175,9 @@ mod tests {
 
     #[test]
     fn common_tones_stay_and_a_slash_chord_keeps_its_bass() {
-        let notes = voiced(&bars_of("C G Am F"));
+        let notes = voiced("C G Am F");
         assert_eq!(pitches(&notes), [60, 64, 67, 59, 62, 67, 60, 64, 69, 60, 65, 69]);
-        assert_eq!(names(&voiced(&bars_of("C/G F/A"))), "C/G F/A");
+        assert_eq!(names(&voiced("C/G F/A")), "C/G F/A");
     }
 
     #[test]
@@ -176,7 +188,7 @@ mod tests {
             let triads = Chord::triads_of(key);
             let chords = Vec::from_iter(triads.iter().flat_map(|triad| [*triad, triad.with_seventh(key)]));
             for (first, second) in chords.iter().flat_map(|&a| chords.iter().map(move |&b| (a, b))) {
-                let notes = voiced(&bars_of(&format!("{first} {second}")));
+                let notes = voiced(&format!("{first} {second}"));
                 let found = chords_in(&notes, BAR);
                 let read = Vec::from_iter(found.iter().map(|it| it.placed.chord.in_root_position()));
                 assert_eq!(read, [first, second]);
@@ -197,7 +209,7 @@ mod tests {
             changed.iter().zip([0.0, 1.5].repeat(4)).all(|(it, at)| (it.start.0, it.length.0) == (at, 0.5))
         );
 
-        let block = voiced(&bars_of("C"));
+        let block = voiced("C");
         let found = &chords_in(&block, BAR)[0];
         assert_eq!(names(&found.changed(&block, Revoiced::Nearest("F".parse().unwrap()))), "F/C");
         assert_eq!(names(&found.changed(&block, Revoiced::Exactly("F".parse().unwrap()))), "F");

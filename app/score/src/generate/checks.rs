@@ -7,7 +7,7 @@ use humroll_error::{Error, ErrorCode};
 use crate::{Beats, MAX_NOTES};
 
 /// In steps or bars: far above the error of a division, and far below anything that is meant.
-pub(super) const ROUNDING_ERROR: f64 = 1e-9;
+pub(crate) const ROUNDING_ERROR: f64 = 1e-9;
 
 type Result<T> = std::result::Result<T, GenerateError>;
 
@@ -22,16 +22,16 @@ pub struct GenerateError {
 }
 
 impl GenerateError {
-    pub(super) fn new(cause: String, valid: impl IntoIterator<Item: Display>) -> Self {
+    pub(crate) fn new(cause: String, valid: impl IntoIterator<Item: Display>) -> Self {
         Self { cause, valid: valid.into_iter().map(|value| value.to_string()).collect() }
     }
 
-    pub(super) fn unknown(text: &str, what: &str, valid: impl IntoIterator<Item: Display>) -> Self {
+    pub(crate) fn unknown(text: &str, what: &str, valid: impl IntoIterator<Item: Display>) -> Self {
         Self::new(format!("{text:?} is not {what}"), valid)
     }
 }
 
-pub(super) fn within<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusive<T>) -> Result<T> {
+pub(crate) fn within<T: PartialOrd + Display>(what: &str, value: T, range: RangeInclusive<T>) -> Result<T> {
     if range.contains(&value) {
         return Ok(value);
     }

@@ -1,33 +1,32 @@
-//! Chords, basslines, melodies, arpeggios and drums, made to order.
+//! What needs no chords in their places: notes, scales and progressions by name, arpeggios and drums. The parts that
+//! follow chords are built on this, in [`arrange`](crate::arrange).
 //!
 //! The same arguments and seed always give the same notes. Nothing is folded or clamped to fit: what
 //! cannot be made as asked is a [`GenerateError`].
 
 mod arpeggio;
-mod bass;
 pub(crate) mod checks;
 mod chord;
+mod drum_part;
 mod drums;
 mod flip;
 mod grooves;
 mod humanize;
-mod melody;
 mod names;
 mod pitch;
 mod progression;
 
 pub use arpeggio::{Arpeggio, Direction};
-pub(crate) use bass::BassFigure;
-pub use bass::{BassStyle, bassline};
 pub use checks::GenerateError;
 pub use chord::{ChordQuality, chord_notes};
+pub use drum_part::{DrumPart, Feel};
 pub use drums::{DnbStyle, DrumStyle, DrumVoice, Groove};
 pub use flip::{Opening, sub_bass};
 pub use humanize::humanized;
-pub use melody::Melody;
+pub(crate) use names::named_choices;
 pub use pitch::{note_named, over_octaves, scale_named, scale_names, scale_notes, shifted};
 pub use progression::Progression;
-pub(crate) use progression::{CHORD_VELOCITY, degrees, intervals};
+pub(crate) use progression::{degrees, intervals};
 
 #[cfg(test)]
 mod testing {

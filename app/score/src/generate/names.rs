@@ -27,7 +27,7 @@ macro_rules! named_choices {
         }
 
         impl std::str::FromStr for $type {
-            type Err = super::GenerateError;
+            type Err = $crate::generate::GenerateError;
 
             fn from_str(text: &str) -> Result<Self, Self::Err> {
                 let name = text.trim().replace([' ', '-'], "_");
@@ -38,7 +38,7 @@ macro_rules! named_choices {
         }
     };
 }
-pub(super) use named_choices;
+pub(crate) use named_choices;
 
 #[cfg(test)]
 mod tests {

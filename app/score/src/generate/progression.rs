@@ -1,10 +1,7 @@
 //! Chord progressions in Roman numerals.
 
-use super::{
-    ChordQuality, GenerateError, checks,
-    pitch::{shifted, stacked},
-};
-use crate::{Beats, Note, NoteNumber, Scale, note::split_accidentals};
+use super::{ChordQuality, GenerateError, checks};
+use crate::{Scale, note::split_accidentals};
 
 const NUMERALS: [&str; 7] = ["I", "II", "III", "IV", "V", "VI", "VII"];
 const SEPARATORS: [char; 5] = ['-', '–', '—', ',', '|'];
@@ -13,22 +10,19 @@ const SUFFIXES: [&str; 18] = [
     "maj", "min", "min7",
 ];
 const TWELVE_BAR_BLUES: &str = "12-bar-blues";
-pub(crate) const CHORD_VELOCITY: f32 = 0.75;
 
 /// One chord of a progression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Chord {
+struct Chord {
     /// Semitones above the tonic, 0 to 11.
-    pub(super) root: u8,
-    pub(super) intervals: &'static [u8],
+    root: u8,
+    intervals: &'static [u8],
 }
 
 /// Chords on the degrees of a scale.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Progression {
-    pub(super) chords: Vec<Chord>,
-    /// The seven steps that the numerals count.
-    pub(super) degrees: &'static [u8],
+    chords: Vec<Chord>,
 }
 
 impl Progression {
@@ -55,19 +49,24 @@ impl Progression {
     /// A scale that has not seven notes lends the degrees of the major or minor scale that it comes from.
     /// An accidental that the scale already has is only a reminder, so `bVII` in minor is its `VII`.
     pub fn parse(text: &str, scale: Scale) -> Result<Self, GenerateError> {
-        let is_separator = |letter: char| letter.is_whitespace() || SEPARATORS.contains(&letter);
-        let symbols = text.split(is_separator).filter(|symbol| !symbol.is_empty());
+        let symbols = Self::symbols(text);
         let degrees = degrees(scale);
         let words = symbols.clone().flat_map(|symbol| symbol.split('_')).map(str::to_ascii_lowercase);
         if words.eq(TWELVE_BAR_BLUES.split('-')) {
-            return Ok(Self { chords: twelve_bar_blues(scale), degrees });
+            return Ok(Self { chords: twelve_bar_blues(scale) });
         }
         let count = symbols.clone().count();
         if count == 0 {
             return Err(GenerateError::unknown(text, "a progression", Self::WELL_KNOWN));
         }
         checks::note_count(count as f64)?;
-        Ok(Self { chords: symbols.map(|symbol| chord(symbol, degrees)).collect::<Result<_, _>>()?, degrees })
+        Ok(Self { chords: symbols.map(|symbol| chord(symbol, degrees)).collect::<Result<_, _>>()? })
+    }
+
+    /// The text of each chord.
+    pub(crate) fn symbols(text: &str) -> impl Iterator<Item = &str> + Clone {
+        let is_separator = |letter: char| letter.is_whitespace() || SEPARATORS.contains(&letter);
+        text.split(is_separator).filter(|symbol| !symbol.is_empty())
     }
 
     /// How many chords it has.
@@ -78,20 +77,6 @@ impl Progression {
     /// Each chord's semitones above the tonic, and its tones' above that.
     pub(crate) fn roots_and_intervals(&self) -> impl Iterator<Item = (u8, &'static [u8])> {
         self.chords.iter().map(|chord| (chord.root, chord.intervals))
-    }
-
-    /// The chords one after another from beat 0, with their roots in the octave from `tonic` upward.
-    pub fn notes(&self, tonic: NoteNumber, chord_length: Beats) -> Result<Vec<Note>, GenerateError> {
-        let length = checks::length("a chord's length", chord_length)?;
-        let count: usize = self.chords.iter().map(|chord| chord.intervals.len()).sum();
-        checks::room_for(count as f64, length * self.chords.len() as f64)?;
-        let mut notes = Vec::with_capacity(count);
-        for (index, chord) in self.chords.iter().enumerate() {
-            let start = length * index as f64;
-            let tones = stacked(shifted(tonic, chord.root.into())?, chord.intervals)?;
-            notes.extend(tones.into_iter().map(|midi| Note::new(start, length, midi, CHORD_VELOCITY)));
-        }
-        Ok(notes)
     }
 }
 
@@ -161,10 +146,7 @@ pub(crate) fn intervals(suffix: &str, is_minor: bool) -> Option<&'static [u8]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::generate::{
-        scale_named,
-        testing::{midi, pitches, spans},
-    };
+    use crate::generate::scale_named;
 
     fn roots(text: &str, scale: &str) -> Vec<u8> {
         let progression = Progression::parse(text, scale_named(scale).unwrap()).unwrap();
@@ -184,14 +166,6 @@ mod tests {
     fn an_accidental_moves_a_degree_unless_the_scale_already_has() {
         assert_eq!(roots("bVII ♯iv° bI", "major"), [10, 6, 11]);
         assert_eq!(roots("bVII #vii° ♭II", "minor"), [10, 11, 1]);
-    }
-
-    #[test]
-    fn case_and_suffix_give_the_chord() {
-        let progression = Progression::parse("ii7-V7-Imaj7-vii°-Vsus4", Scale::MAJOR).unwrap();
-        let notes = progression.notes(midi(60), Beats(3.0)).unwrap();
-        assert_eq!(pitches(&notes), [62, 65, 69, 72, 67, 71, 74, 77, 60, 64, 67, 71, 71, 74, 77, 67, 72, 74]);
-        assert_eq!(spans(&notes[3..5]), [(0.0, 3.0), (3.0, 3.0)]);
     }
 
     #[test]
@@ -216,7 +190,5 @@ mod tests {
         assert_eq!(cause("Iv"), "\"Iv\" is not a Roman numeral");
         assert_eq!(cause("V13"), "\"13\" is not a suffix for V");
         assert_eq!(cause(" - "), "\" - \" is not a progression");
-        let long = Progression::parse(&"I ".repeat(40_000), Scale::MAJOR).unwrap();
-        assert_eq!(long.notes(midi(60), Beats(1.0)).unwrap_err().cause, "that would make 120000 notes");
     }
 }

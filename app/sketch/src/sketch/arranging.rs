@@ -3,8 +3,11 @@
 use humroll_error::ErrorCode;
 use humroll_score::{
     Beats, Key, KeyChoice, Note, NoteNumber, Sound, Tuning,
-    arrange::{self, Chord, ChordPlan, Interval, PlacedChord, Revoiced, Suggestion},
-    generate::{BassStyle, GenerateError},
+    arrange::{
+        self, BassStyle, Bassline, Chord, ChordChart, ChordPart, ChordPlan, Interval, PlacedChord, Register,
+        Revoiced, Suggestion,
+    },
+    generate::{DrumVoice, GenerateError},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -27,6 +30,12 @@ pub enum Part {
         style: BassStyle,
         /// It stays in the two octaves from this MIDI number up.
         lowest: NoteNumber,
+        /// Whether it plays on the kicks of the newest drum lane.
+        #[serde(default)]
+        on_kick: bool,
+        /// Whether slide notes lead into its changes of chord.
+        #[serde(default)]
+        slides: bool,
     },
     /// A second voice for the lane's melody, which keeps to the song's chords.
     Harmony(Interval),
@@ -112,25 +121,37 @@ impl Version {
     pub fn notes_of(&self, part: &Part, lane: &Lane) -> Result<Vec<Note>, SketchError> {
         let lanes = self.lanes();
         let chords = || Vec::from_iter(lane.chord_lane(&lanes).into_iter().flat_map(Lane::chords));
-        let notes = match part {
-            Part::Chords(chords) => arrange::voiced(chords),
-            Part::Bass { style, lowest } => {
-                arrange::bass_under(&chords(), lane.melody()?.0, *style, *lowest)?
+        let no_chords =
+            || SketchError::refused(ErrorCode::NoNotes, "There are no chords yet. Add chords first.");
+        let chart = |chords, key| ChordChart::new(chords, key, lane.song.meter).ok_or_else(no_chords);
+        let notes = match *part {
+            Part::Chords(ref chords) => ChordPart::default().notes(&chart(chords.clone(), None)?)?,
+            Part::Bass { style, lowest, on_kick, slides } => {
+                // The inversions of a chord lane come from its voicing, and are not meant for the bass.
+                let on_root = |it: PlacedChord| PlacedChord { chord: it.chord.in_root_position(), ..it };
+                let chart = chart(chords().into_iter().map(on_root).collect(), Some(lane.melody()?.0))?;
+                let kicks = if on_kick { kicks_in(&lanes)? } else { Vec::new() };
+                Bassline { kicks, slides, ..Bassline::new(style, Register::From(lowest)) }.under(&chart)?
             }
             Part::Harmony(interval) => {
                 let (key, melody) = lane.melody()?;
-                arrange::second_voice(&melody, key, &chords(), *interval)
+                arrange::second_voice(&melody, key, &chords(), interval)
             }
         };
-        if notes.is_empty() {
-            return Err(SketchError::refused(
-                ErrorCode::NoNotes,
-                "There are no chords yet. Add chords first.",
-            ));
-        }
         notes.iter().try_for_each(Note::check).map_err(SketchError::BadNote)?;
         Ok(notes)
     }
+}
+
+/// Where the newest of `lanes` that has kicks plays them.
+fn kicks_in(lanes: &[Lane]) -> Result<Vec<Beats>> {
+    let kicks = |lane: &Lane| {
+        let hits = lane.unmuted().filter(|it| it.note.midi == DrumVoice::Kick.general_midi());
+        Vec::from_iter(hits.map(|it| it.note.start))
+    };
+    let found = lanes.iter().rev().filter(|lane| lane.drums.is_some()).map(kicks).find(|it| !it.is_empty());
+    let message = "No drum lane has a kick for the bass to play on. Add drums first.";
+    found.ok_or_else(|| SketchError::refused(ErrorCode::NoNotes, message))
 }
 
 impl Sketch {
