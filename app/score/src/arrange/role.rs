@@ -2,14 +2,16 @@
 
 use std::collections::HashSet;
 
-use crate::{Beats, Grid, Note};
+use crate::{Beats, Note};
 
 /// Every step of FL Studio's sequencer is on this note, at which a sample plays as it was recorded.
 const STEP_NOTE: u8 = 60;
-/// General MIDI's kicks, snares and clap.
-const KICKS_AND_SNARES: [u8; 5] = [35, 36, 38, 39, 40];
-/// Its hats and its ride.
-const CYMBALS: [u8; 4] = [42, 44, 46, 51];
+const KICK: u8 = 36;
+const CLOSED_HAT: u8 = 42;
+/// General MIDI's kicks, snares, clap, hats and ride.
+const DRUMS: [u8; 9] = [35, KICK, 38, 39, 40, CLOSED_HAT, 44, 46, 51];
+/// Where drums come one at a time, as in beatbox, one hit in so many is a closed hat, at least.
+const HATS_AMONG: usize = 5;
 const LONGEST_HIT: Beats = Beats(0.51);
 /// A line that has half of its notes at or below this is a bassline. Few voices hum so low.
 const HIGHEST_BASS: u8 = 45;
@@ -38,15 +40,15 @@ impl Role {
     }
 }
 
-/// A bassline may have the same pitches as a kit, but does not play two of them at once.
+/// A bassline may have the same pitches as a kit. But it does not play two of them at once, nor dwell on the tritone
+/// from the kick to the closed hat.
 fn is_kit(notes: &[Note]) -> bool {
-    let hits = |drums: &'static [u8]| {
-        notes.iter().filter(|note| note.length <= LONGEST_HIT && drums.contains(&note.midi.get()))
-    };
-    let step = |note: &Note| Grid::SIXTEENTH.snap(note.start).0.to_bits();
-    let cymbals = HashSet::<u64>::from_iter(hits(&CYMBALS).map(step));
-    2 * (hits(&KICKS_AND_SNARES).count() + hits(&CYMBALS).count()) > notes.len()
-        && hits(&KICKS_AND_SNARES).any(|hit| cymbals.contains(&step(hit)))
+    let is_hit = |note: &&Note| note.length <= LONGEST_HIT && DRUMS.contains(&note.midi.get());
+    let hits = Vec::from_iter(notes.iter().filter(is_hit));
+    let count = |drum: u8| hits.iter().filter(|hit| hit.midi.get() == drum).count();
+    let starts = HashSet::<u64>::from_iter(hits.iter().map(|hit| hit.start.0.to_bits()));
+    let has_hats = count(KICK) > 0 && HATS_AMONG * count(CLOSED_HAT) >= notes.len();
+    2 * hits.len() > notes.len() && (has_hats || starts.len() < hits.len())
 }
 
 #[cfg(test)]
@@ -63,9 +65,9 @@ mod tests {
             let kit = Groove::from(style).notes(Beats(0.25), 2, &[].into()).unwrap();
             assert_eq!(Role::of(&kit), Role::Drums, "{style:?}");
         }
-        let riff =
-            Vec::from_iter([36, 38, 42, 46].into_iter().zip(0..).map(|(it, at)| note(at.into(), 0.25, it)));
-        assert_eq!(Role::of(&riff), Role::Bass);
+        let in_turn = |pitches: [i64; 4]| [0, 1, 2, 3].map(|at| note(at as f64, 0.25, pitches[at]));
+        assert_eq!(Role::of(&in_turn([36, 42, 38, 42])), Role::Drums);
+        assert_eq!(Role::of(&in_turn([36, 38, 39, 46])), Role::Bass);
         assert_eq!(
             [melody(&[60, 60]), melody(&[60, 62])].map(|it| Role::of(&it)),
             [Role::Drums, Role::Upper]
