@@ -16,7 +16,7 @@ TOOLS["voice_notes_to_piano_roll"]["fl"] = TOOLS["piano_roll_add_notes"]["fl"]
 # and test_audio.py. The group "creation" has ../protocol to itself.
 TESTED_APART = """
     checkpoint_create checkpoint_restore fl_self_test piano_roll_status voice_transcribe_file lane_send
-    voice_open_gui voice_list_devices voice_record_and_transcribe voice_to_piano_roll
+    result_page voice_open_gui voice_list_devices voice_record_and_transcribe voice_to_piano_roll
     lane_take_back sketch_read lane_read notes_propose proposal_read
     audio_analyze audio_slice audio_melody_to_piano_roll song_to_dnb_flip
 """

@@ -27,6 +27,10 @@ pub(crate) struct Mcp {
     #[arg(long)]
     read_only: bool,
 
+    /// Give every result whole. Otherwise one of more than 40 KB comes in pages
+    #[arg(long)]
+    whole_results: bool,
+
     /// A sketch to work on, instead of the window's. It is created if it is missing
     #[arg(long)]
     pub(crate) sketch: Option<PathBuf>,
@@ -44,7 +48,8 @@ impl Mcp {
         logging::started("MCP");
         close_on_signal(session);
         open_sketch(session, self.sketch.as_deref(), self.read_only)?;
-        let options = McpOptions { listing: self.tools, read_only: self.read_only };
+        let options =
+            McpOptions { listing: self.tools, read_only: self.read_only, whole_results: self.whole_results };
         let Some(address) = self.http else { return Ok(humroll_serve::serve_stdio(session, options)?) };
         let server = HttpServer::open(session, address, options)?;
         say(format_args!("listening on {}", server.address()));

@@ -29,7 +29,7 @@ pub mod transaction;
 pub mod window;
 
 pub use change_detector::ChangeDetector;
-pub use checkpoints::CheckpointHeader;
+pub use checkpoints::CheckpointSummary;
 pub use doctor::Check;
 pub use editing::Restored;
 pub use events::{Event, Transport};

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::{audio, creation, directory, fl, models, setup, sketch, table::Table, voice};
+use crate::{audio, creation, directory, fl, models, pages, search, setup, sketch, table::Table, voice};
 
 /// Every operation.
 pub fn table() -> &'static Table {
@@ -13,7 +13,9 @@ pub fn table() -> &'static Table {
             models::operations(),
             setup::operations(),
             sketch::proposals::operations(),
+            search::operations(table),
             directory::operations(table),
+            pages::operations(),
             voice::operations(),
             audio::operations(),
             creation::operations(table),

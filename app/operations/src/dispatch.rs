@@ -40,7 +40,8 @@ pub trait Operations {
     /// Runs the operation called `name` for the producer, on this thread.
     fn call_by_name(&self, name: &str, arguments: Value, job: &Job) -> Result<Value>;
 
-    /// Runs an operation for an agent, on this thread, if the switches allow it. A result always has `ok: true`.
+    /// Runs an operation for an agent, on this thread, if the switches allow it. A result always has `ok: true`,
+    /// and that of a write has `verified`.
     fn call_as(&self, client: &Client, name: &str, arguments: Value, job: &Job) -> Result<Value>;
 
     /// Runs an operation in this process: for `client` if the switches allow it, or else for the producer.
@@ -84,7 +85,7 @@ impl Operations for Session {
         }
         let call =
             RelayedCall { caller: Some(self.caller(client)), name: operation.name().to_owned(), arguments };
-        let is_own = operation.topic().is_about_the_sketch() && self.saves();
+        let is_own = operation.is_run_at_home() || (operation.topic().is_about_the_sketch() && self.saves());
         let mut result = match (!is_own).then(|| call.send(self, job)) {
             Some(outcome) if !outcome.as_ref().is_err_and(|error| error.code == ErrorCode::NoWindow) => {
                 outcome
@@ -92,6 +93,9 @@ impl Operations for Session {
             _ => self.call_here(Some(client), operation, call.arguments, job),
         }?;
         result["ok"] = true.into();
+        if let Some(verified) = operation.verified(&result) {
+            result["verified"] = verified.into();
+        }
         Ok(result)
     }
 

@@ -44,6 +44,9 @@ pub struct Operation {
     least_effect: Effect,
     is_for_agents: bool,
     is_urgent: bool,
+    runs_at_home: bool,
+    /// Finds in a write's result whether the change was seen, where that has no `verified` of its own.
+    verification: Option<fn(&Value) -> bool>,
     /// Its name in the protocol of fLMCP's bridge.
     action: Option<&'static str>,
     /// Present for a tool for FL Studio.
@@ -133,6 +136,8 @@ impl Operation {
             least_effect: effect,
             is_for_agents: true,
             is_urgent: false,
+            runs_at_home: false,
+            verification: None,
             action: None,
             needs: None,
             argument_type: TypeId::of::<A>(),
@@ -165,6 +170,21 @@ impl Operation {
     /// It does not wait for other writers.
     pub(crate) fn urgent(self) -> Self {
         Self { is_urgent: true, ..self }
+    }
+
+    /// It runs in the process that serves the caller, and is never relayed.
+    pub(crate) fn runs_at_home(self) -> Self {
+        Self { runs_at_home: true, ..self }
+    }
+
+    /// Agents are told that it is `verified` if `is_seen` finds that in its result.
+    pub(crate) fn verified_if(self, is_seen: fn(&Value) -> bool) -> Self {
+        Self { verification: Some(is_seen), ..self }
+    }
+
+    /// It changes only what humroll itself holds, and fails unless that is done. So its success is `verified`.
+    pub(crate) fn verified_on_success(self) -> Self {
+        Self { verification: self.verification.or(Some(|_| true)), ..self }
     }
 
     /// A client that may only read can call it too, and it then changes nothing.
@@ -205,9 +225,30 @@ impl Operation {
         without_description((self.argument_schema)())
     }
 
+    /// The same, where an argument with a long schema only names its fields.
+    pub fn abridged_arguments(&self) -> Map<String, Value> {
+        let mut schema = self.arguments();
+        humroll_schema::abridge(&mut schema);
+        schema
+    }
+
     /// The JSON Schema of its result.
     pub fn result(&self) -> Map<String, Value> {
         without_description((self.result_schema)())
+    }
+
+    /// The JSON Schema of its result for an agent, in which every write has `verified`.
+    pub fn result_for_agents(&self) -> Map<String, Value> {
+        let mut schema = self.result();
+        if self.must_say_verified() && !self.declares_verified() {
+            let verified =
+                json!({ "type": "boolean", "description": "Whether the change was seen to hold." });
+            schema.entry("properties").or_insert(json!({}))["verified"] = verified;
+            if let Value::Array(required) = schema.entry("required").or_insert(json!([])) {
+                required.push("verified".into());
+            }
+        }
+        schema
     }
 
     /// All of that. A tool for FL Studio also has its fLMCP action, and the versions of FL on which it works.
@@ -229,6 +270,29 @@ impl Operation {
 
     pub(crate) fn is_for_agents(&self) -> bool {
         self.is_for_agents
+    }
+
+    /// A tool that is impossible changes nothing either, but most stand for a change.
+    pub(crate) fn gives_answers(&self) -> bool {
+        self.effect == Effect::Reads && self.needs != Some(Needs::Impossible)
+    }
+
+    pub(crate) fn is_run_at_home(&self) -> bool {
+        self.runs_at_home
+    }
+
+    fn must_say_verified(&self) -> bool {
+        self.effect != Effect::Reads && self.redirect().is_none()
+    }
+
+    fn declares_verified(&self) -> bool {
+        (self.result_schema)()["properties"].get("verified").is_some()
+    }
+
+    /// Whether a write with this `result` was seen to hold, if the result does not say so itself.
+    pub(crate) fn verified(&self, result: &Value) -> Option<bool> {
+        let needs_it = self.must_say_verified() && result.get("verified").is_none();
+        needs_it.then(|| self.verification.is_some_and(|is_seen| is_seen(result)))
     }
 
     pub(crate) fn is_fl_tool(&self) -> bool {
@@ -302,4 +366,19 @@ fn without_description(schema: Value) -> Map<String, Value> {
     let Value::Object(mut schema) = schema else { return Map::new() };
     schema.remove("description");
     schema
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::table;
+
+    #[test]
+    fn every_write_of_an_agent_can_say_that_it_is_verified() {
+        let writes = table().for_agents().filter(|row| row.must_say_verified());
+        // A result whose schema names no fields is checked by the tests that call it.
+        let with_fields = writes.filter(|row| row.result().contains_key("properties"));
+        let silent = with_fields.filter(|row| !row.declares_verified() && row.verification.is_none());
+        let names = Vec::from_iter(silent.map(|row| row.name()));
+        assert!(names.is_empty(), "Give these a field `verified`, or their rows `verified_if`: {names:?}");
+    }
 }

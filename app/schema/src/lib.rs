@@ -1,7 +1,9 @@
 //! The schemas of operations, and reading arguments against them, so that a limit is stated once.
 
+mod abridged;
 mod expected;
 
+pub use abridged::abridge;
 use expected::{admits_null, expectation, fields_of};
 use humroll_error::Error;
 use schemars::{

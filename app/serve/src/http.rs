@@ -73,7 +73,7 @@ impl HttpServer {
         let server = move || {
             Ok(Server::new(
                 session.clone(),
-                options.listing.clone(),
+                options.clone(),
                 Client::new("HTTP", options.read_only),
                 writers.clone(),
             ))

@@ -39,6 +39,8 @@ pub struct McpOptions {
     pub listing: Listing,
     /// Whether every change is refused.
     pub read_only: bool,
+    /// Whether a long result is given whole, and not in pages.
+    pub whole_results: bool,
 }
 
 /// Keeps a client on the window's list for as long as `client` gives one.

@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use humroll_operations::{Operation, table};
 
-/// Through these two, every other tool can be found and called.
-const ALWAYS: [&str; 2] = ["tool_search", "tool_call"];
+/// Through these, every other tool can be found and called, and a long result read to its end.
+const ALWAYS: [&str; 3] = ["tool_search", "tool_call", "result_page"];
 
 /// Enough to build a track.
 const CORE: [&str; 29] = [
@@ -69,6 +69,12 @@ impl FromStr for Listing {
 }
 
 impl Listing {
+    /// The default list has no output schemas, since a model reads a result without one, and abridges long input
+    /// schemas. A client that asks for more tools gets them whole.
+    pub(crate) fn is_brief(&self) -> bool {
+        *self == Self::default()
+    }
+
     pub(crate) fn operations(&self) -> impl Iterator<Item = &'static Operation> {
         let has = |word: &str| self.0.iter().any(|given| given == word);
         table().for_agents().filter(move |tool| {

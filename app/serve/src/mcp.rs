@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use humroll_error::{Error, ErrorCode};
-use humroll_operations::{Operation, Operations, table};
+use humroll_operations::{Operation, Operations, first_page, table};
 use humroll_session::{Client, Effect, Job, Progress, Session};
 use parking_lot::Mutex;
 use rmcp::{
@@ -21,7 +21,7 @@ use serde_json::{Map, Value, json};
 use tokio::{sync::mpsc, task::JoinSet};
 
 use crate::{
-    Listing,
+    McpOptions,
     resources::{self, Reader},
     write_queue::{Turn, WriteQueue},
 };
@@ -35,7 +35,7 @@ const INSTRUCTIONS: &str = "humroll runs FL Studio. Most tools are not listed: f
 
 pub(crate) struct Server {
     session: Session,
-    listing: Listing,
+    options: McpOptions,
     /// It gets its name from the first request that has one.
     pub(crate) client: Arc<Mutex<Client>>,
     writers: WriteQueue,
@@ -53,10 +53,10 @@ impl Drop for CancelOnDrop {
 }
 
 impl Server {
-    pub(crate) fn new(session: Session, listing: Listing, client: Client, writers: WriteQueue) -> Self {
+    pub(crate) fn new(session: Session, options: McpOptions, client: Client, writers: WriteQueue) -> Self {
         Self {
             session,
-            listing,
+            options,
             client: Arc::new(Mutex::new(client)),
             writers,
             subscriptions: Mutex::default(),
@@ -86,10 +86,21 @@ impl Server {
         name: &str,
         arguments: Value,
         context: &RequestContext<RoleServer>,
-    ) -> Result<Value, Error> {
-        let operation = table().resolve(name, arguments.clone()).ok().map(|(operation, _)| operation);
+    ) -> CallToolResult {
+        let (operation, its_arguments) = table().resolve(name, arguments.clone()).ok().unzip();
         let call = |turn| self.call(name.to_owned(), arguments.clone(), turn, context);
-        self.writers.run(operation, &context.ct, call).await
+        let outcome = self.writers.run(operation, &context.ct, call).await;
+
+        // A caller that says how much it wants goes on by the tool's own offsets, and would miss what was cut.
+        let has_own_limit = outcome.is_ok() && its_arguments.is_some_and(|given| given["limit"].is_number());
+        let shown = |result| match self.options.whole_results || has_own_limit {
+            true => result,
+            false => first_page(&self.session, result),
+        };
+        match outcome {
+            Ok(result) => success(picture_in(&result), shown(result)),
+            Err(error) => CallToolResult::structured_error(shown(json!(error.with("ok", false)))),
+        }
     }
 
     /// Runs the call on another thread, and passes its progress on.
@@ -139,16 +150,17 @@ fn next_percent(last: f64, fraction: Option<f32>) -> f64 {
     f64::from(fraction.unwrap_or_default() * END_OF_STAGE).max(last + (100.0 - last) * LEAST_SHARE_OF_REST)
 }
 
-fn tool(operation: &Operation) -> Tool {
+fn tool(operation: &Operation, is_brief: bool) -> Tool {
     let effect = operation.effect();
     let annotations = ToolAnnotations::new()
         .read_only(effect == Effect::Reads)
         .destructive(effect == Effect::Destroys)
         .idempotent(effect == Effect::Reads)
         .open_world(false);
-    Tool::new(operation.name(), operation.description().to_owned(), operation.arguments())
-        .with_raw_output_schema(Arc::new(output_schema(operation)))
-        .with_annotations(annotations)
+    let arguments = if is_brief { operation.abridged_arguments() } else { operation.arguments() };
+    let mut tool = Tool::new(operation.name(), operation.description().to_owned(), arguments);
+    tool.output_schema = (!is_brief).then(|| Arc::new(output_schema(operation)));
+    tool.with_annotations(annotations)
 }
 
 /// Some clients check a failure against this too, and throw in place of showing its message if it does not fit.
@@ -159,19 +171,23 @@ fn output_schema(operation: &Operation) -> Map<String, Value> {
     });
     Map::from_iter([
         ("type".to_owned(), json!("object")),
-        ("anyOf".to_owned(), json!([operation.result(), failure])),
+        ("anyOf".to_owned(), json!([operation.result_for_agents(), failure])),
     ])
 }
 
+fn picture_in(result: &Value) -> Option<ContentBlock> {
+    let data = result["data"].as_str().filter(|_| result["mime"] == "image/png")?;
+    Some(ContentBlock::image(data, "image/png"))
+}
+
 /// A model sees a picture only as an image, and would drown in its base64 as text.
-fn success(result: Value) -> CallToolResult {
+fn success(picture: Option<ContentBlock>, result: Value) -> CallToolResult {
     let mut said = result.clone();
-    let data =
-        said.as_object_mut().filter(|_| result["mime"] == "image/png").and_then(|said| said.remove("data"));
+    if let Some(fields) = said.as_object_mut().filter(|_| picture.is_some()) {
+        fields.remove("data");
+    }
     let mut success = CallToolResult::structured(said);
-    success
-        .content
-        .extend(data.iter().filter_map(Value::as_str).map(|data| ContentBlock::image(data, "image/png")));
+    success.content.extend(picture);
     success.structured_content = Some(result);
     success
 }
@@ -195,7 +211,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.announce(context.client_info());
-        Ok(ListToolsResult::with_all_items(self.listing.operations().map(tool).collect()))
+        let listing = &self.options.listing;
+        let tools = listing.operations().map(|operation| tool(operation, listing.is_brief()));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(
@@ -204,10 +222,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.unwrap_or_default().into();
-        Ok(match self.run(&request.name, arguments, &context).await {
-            Ok(result) => success(result).into(),
-            Err(error) => CallToolResult::structured_error(json!(error.with("ok", false))).into(),
-        })
+        Ok(self.run(&request.name, arguments, &context).await.into())
     }
 
     async fn list_resources(

@@ -10,12 +10,8 @@ use crate::{McpOptions, keep_announcing, mcp::Server, runtime};
 
 /// Serves one client, until it closes standard input.
 pub fn serve_stdio(session: &Session, options: McpOptions) -> Result<(), Error> {
-    let server = Server::new(
-        session.clone(),
-        options.listing,
-        Client::new("stdio", options.read_only),
-        Default::default(),
-    );
+    let client = Client::new("stdio", options.read_only);
+    let server = Server::new(session.clone(), options, client, Default::default());
     let client = Arc::downgrade(&server.client);
     keep_announcing(session, move || client.upgrade().map(|client| client.lock().clone()));
 

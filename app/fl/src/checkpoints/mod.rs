@@ -4,6 +4,7 @@
 
 mod format_1;
 mod saved;
+mod summary;
 
 use std::{
     fs::{self, File},
@@ -18,16 +19,21 @@ use humroll_link::unix_time;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::notes::Edit;
+use crate::{
+    control::{Control, ControlValue},
+    notes::Edit,
+};
 
 pub(crate) use saved::{LoneSteps, Saved, SeenRow, UndoHistory};
 
 const FORMAT: u32 = 2;
 const KEPT: u64 = 5000;
+/// A preset alone can change thousands of parameters.
+const MOST_CHANGES_LISTED: usize = 8;
 
 /// A checkpoint.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct CheckpointHeader {
+pub(crate) struct CheckpointHeader {
     format: u32,
     /// Its number.
     id: u64,
@@ -37,6 +43,15 @@ pub struct CheckpointHeader {
     time: u64,
     /// Names the project that was open, until FL opens another or reloads the script.
     pub(crate) load: String,
+}
+
+/// A checkpoint, with what was done after it was made.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct CheckpointSummary {
+    #[serde(flatten)]
+    header: CheckpointHeader,
+    /// What its call changed, which a restore takes back. Empty for one that only marks a moment.
+    changes: Vec<String>,
 }
 
 pub(crate) struct Checkpoints {
@@ -104,6 +119,16 @@ impl Checkpoints {
         })
     }
 
+    pub(crate) fn summary(&self, id: u64) -> Option<CheckpointSummary> {
+        let header = self.header(id)?;
+        let mut changes = summary::changes(&self.saved(id).ok()?);
+        if changes.len() > MOST_CHANGES_LISTED {
+            let others = changes.drain(MOST_CHANGES_LISTED - 1..).count();
+            changes.push(format!("And {others} more"));
+        }
+        Some(CheckpointSummary { header, changes })
+    }
+
     /// What a checkpoint did to piano rolls, in order.
     pub(crate) fn edits(&self, id: u64) -> Result<Vec<Edit>> {
         let edit = |saved| if let Saved::Edit(edit) = saved { Some(edit) } else { None };
@@ -126,6 +151,11 @@ impl OpenCheckpoint {
     pub(crate) fn append(&mut self, saved: impl IntoIterator<Item = Saved>) -> Result<()> {
         self.write(saved)?;
         self.file.sync_data().map_err(|cause| self.refusal(&cause))
+    }
+
+    /// Notes what `controls` showed after their write. No restore needs that, so it does not wait for the disk.
+    pub(crate) fn note_read_back(&mut self, controls: impl Iterator<Item = (Control, ControlValue)>) {
+        self.write(controls.map(|(control, value)| Saved::ReadBack { control, value })).ok();
     }
 
     fn write(&mut self, records: impl IntoIterator<Item: Serialize>) -> Result<()> {

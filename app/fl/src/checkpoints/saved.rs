@@ -44,6 +44,11 @@ pub(crate) enum Saved {
         control: Control,
         value: ControlValue,
     },
+    /// What a control showed after its write. It serves only to tell what changed.
+    ReadBack {
+        control: Control,
+        value: ControlValue,
+    },
     Meter(Meter),
     Preset {
         plugin: Plugin,

@@ -1,5 +1,6 @@
 //! The values in FL that can be read, set, and so put back. Checkpoints store these names.
 
+mod label;
 mod value;
 
 use humroll_link::{ApiCall, call};

@@ -148,6 +148,7 @@ fn plan(mut saved: Vec<Saved>, can_read_rolls: bool) -> Vec<Saved> {
             each.roll().is_some_and(|roll| seen.insert(Subject::Roll(roll)))
         }
         Saved::BeforeSolo { .. }
+        | Saved::ReadBack { .. }
         | Saved::Revised(_)
         | Saved::Renumbered { .. }
         | Saved::UndoHistory(_)
@@ -175,11 +176,11 @@ fn settings(group: &[Saved]) -> Vec<(Control, ControlValue)> {
 
 fn describe(saved: &Saved) -> String {
     match saved {
-        Saved::Control { control, value } => {
-            format!("The setting {}, which was {}", json!(control), json!(value))
+        Saved::Control { control, value } | Saved::ReadBack { control, value } => {
+            format!("{control}, which was {}", json!(value))
         }
         Saved::Meter(meter) => format!("The time signature, which was {meter}"),
-        Saved::Preset { plugin, name } => format!("The preset of {}, which was {name:?}", json!(plugin)),
+        Saved::Preset { plugin, name } => format!("The preset of {plugin}, which was {name:?}"),
         Saved::Edit(edit) | Saved::Revised(edit) => {
             format!("The notes of channel {} in pattern {}", edit.roll.channel, edit.roll.pattern)
         }

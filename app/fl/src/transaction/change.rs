@@ -105,6 +105,11 @@ impl Transaction<'_> {
         let look = |fl: &mut Self| fl.get_all(controls.clone());
         let after = self.read_back_within(timeout, look, |seen| !may_be_stale && is_right(seen))?;
 
+        if let Some(open) = &mut self.checkpoint {
+            let seen = controls.zip(after.iter().cloned());
+            open.note_read_back(seen.filter(|(control, _)| !control.is_transient()));
+        }
+
         let change = Change::new(before.clone(), after.clone(), is_right(&after));
         let new_text = texts.iter().zip(&old_texts).find(|(text, old_text)| text != old_text);
         if let Some((text, _)) = new_text.filter(|_| !change.verified && before == after) {

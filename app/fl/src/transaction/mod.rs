@@ -23,7 +23,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{
-    checkpoints::{CheckpointHeader, OpenCheckpoint, Saved},
+    checkpoints::{CheckpointSummary, OpenCheckpoint, Saved},
     control::{Control, ControlValue},
     owner::LinkResources,
     progress::{Progress, Stage, Update},
@@ -333,9 +333,9 @@ impl<'a> Transaction<'a> {
     }
 
     /// The latest checkpoints of any transaction, newest first.
-    pub fn list_checkpoints(&self, limit: usize) -> Vec<CheckpointHeader> {
+    pub fn list_checkpoints(&self, limit: usize) -> Vec<CheckpointSummary> {
         let all = &self.resources.checkpoints;
-        all.ids().into_iter().filter_map(|id| all.header(id)).take(limit).collect()
+        all.ids().into_iter().filter_map(|id| all.summary(id)).take(limit).collect()
     }
 
     /// The number of this transaction's checkpoint, once it has one.

@@ -40,7 +40,8 @@ pub(crate) fn operations() -> Vec<Operation> {
             slice,
             "Cuts an audio file at its onsets into WAV files with its rate and channels. It never \
              overwrites a file.",
-        ),
+        )
+        .verified_on_success(),
         destroys(
             "audio_melody_to_piano_roll",
             melody_to_piano_roll,

@@ -63,7 +63,8 @@ pub(crate) fn operations(table: TableRef) -> Vec<Operation> {
         read::operations(),
         hearing::operations(),
     ];
-    let mut operations = Vec::from_iter(files.into_iter().flatten());
+    // A change is checked, evaluated and saved before it is answered.
+    let mut operations = Vec::from_iter(files.into_iter().flatten().map(Operation::verified_on_success));
     operations.sort_by_key(|it| ORDER.iter().position(|name| *name == it.name()).unwrap_or(ORDER.len()));
     operations
 }

@@ -27,7 +27,8 @@ pub(super) fn operations() -> Vec<Operation> {
              succeeds. With a window, it does so on the next frame, and kernels may read the producer's \
              selection and playhead.",
         )
-        .can_only_read(),
+        .can_only_read()
+        .verified_if(|result| result["committed"] == true),
         writes(
             "pause",
             Pause::run,

@@ -5,6 +5,7 @@ use humroll_session::{Job, Session, SyncAttempt, Syncing};
 use humroll_sketch::Event;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::json;
 
 use super::Changed;
 use crate::{
@@ -22,7 +23,8 @@ pub(super) fn operations() -> Vec<Operation> {
         "Picks up files that were saved by hand, on another thread. It answers `preparing` at once, \
              and a later call `published` or `rejected`. Meanwhile, and after a rejection, the old version \
              runs.",
-    )])
+    )
+    .verified_if(|result| [json!(State::Published), json!(State::Unchanged)].contains(&result["state"]))])
 }
 
 #[derive(Clone, Serialize, JsonSchema)]

@@ -1,7 +1,7 @@
 //! Going back: checkpoints, and batches that apply whole or not at all.
 
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_fl::{CheckpointHeader, Progress, Restored, transaction::Transaction};
+use humroll_fl::{CheckpointSummary, Progress, Restored, transaction::Transaction};
 use humroll_link::errors;
 use serde_json::{Map, Value, json};
 
@@ -31,8 +31,9 @@ pub(super) fn operations(table: TableRef) -> Vec<Operation> {
             create,
             "Marks this moment, so that checkpoint_restore can take back all that humroll changes in FL \
              Studio afterwards. Every write also returns a checkpoint of its own.",
-        ),
-        reads("checkpoint_list", list, "Lists checkpoints, newest first."),
+        )
+        .verified_on_success(),
+        reads("checkpoint_list", list, "Lists checkpoints, newest first, with what each changed."),
         destroys(
             "checkpoint_restore",
             restore,
@@ -91,7 +92,7 @@ results! {
     }
 
     struct Listed {
-        checkpoints: Vec<CheckpointHeader>,
+        checkpoints: Vec<CheckpointSummary>,
     }
 
     struct RestoreOutcome {

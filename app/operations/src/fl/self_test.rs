@@ -39,6 +39,8 @@ results! {
         trials: Vec<Trial>,
         #[serde(flatten)]
         cleanup: Restored,
+        /// Whether every trial was ok, and everything was then seen to be as it had been.
+        verified: bool,
     }
 }
 
@@ -96,6 +98,7 @@ fn self_test(table: &Table, fl: &mut Transaction<'_>) -> Result<Report> {
     }
     let cleanup = fl.roll_back()?;
     Ok(Report {
+        verified: cleanup.not_restored.is_empty() && trials.iter().all(|trial| trial.outcome == "ok"),
         carrier: hello.carrier(),
         api_version: hello.api,
         fl_version: hello.fl_version,

@@ -32,13 +32,15 @@ pub(super) fn operations() -> Vec<Operation> {
              destination goes to the channel that suits its name or preset, or else to FL's selected one, in the \
              current pattern. A drum lane goes to a channel for \
              each row, all or none, and its hits on sixteenths become steps.",
-        ),
+        )
+        .verified_if(|result| result["confirmed"] == true),
         destroys(
             "lane_take_back",
             LaneTakeBack::run,
             "Takes a lane's latest send back, from all its channels, and called again, the one before: its notes go, and those \
              that it replaced return. Whatever has been drawn or changed since stays.",
-        ),
+        )
+        .verified_if(|result| result["confirmed"] == true),
         reads(
             "lane_count_replaced",
             LaneCountReplaced::run,

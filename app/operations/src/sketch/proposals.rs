@@ -23,7 +23,8 @@ pub(crate) fn operations() -> Vec<Operation> {
             propose,
             "Proposes a change to a lane of the sketch in humroll's window. The producer sees it as \
              ghosts, and accepts or rejects it. It takes the place of an earlier proposal for that lane.",
-        ),
+        )
+        .verified_on_success(),
         reads(
             "proposal_read",
             ProposalRead::run,

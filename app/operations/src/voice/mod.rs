@@ -37,7 +37,8 @@ pub(crate) fn operations() -> Vec<Operation> {
             record_and_transcribe,
             "Counts the producer in with four clicks, records the microphone, and gives the notes. Tell \
              them first. In humroll's window the take also gets a lane.",
-        ),
+        )
+        .verified_on_success(),
         destroys(
             "voice_to_piano_roll",
             to_piano_roll,

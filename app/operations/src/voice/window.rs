@@ -29,7 +29,8 @@ pub(super) fn operations() -> Vec<Operation> {
         open_gui,
         "Opens humroll's window, in which the producer can hum, edit and send notes. lane_read reads \
              them.",
-    )])
+    )
+    .verified_on_success()])
 }
 
 #[derive(Serialize, JsonSchema)]

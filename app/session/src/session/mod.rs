@@ -29,6 +29,7 @@ use crate::{
     agents::AgentGate,
     frames::Frames,
     hear_in_fl::FlPlayer,
+    held_pages::HeldPages,
     home,
     input::{AudioInput, Choice, Listening},
     job::Job,
@@ -76,6 +77,7 @@ struct Shared {
     /// What that last ran, for those who only read.
     running: Mutex<Arc<Version>>,
     protocol: ProtocolState,
+    held_pages: HeldPages,
     frames: Frames,
     view: Mutex<Arc<View>>,
     /// Before the input, so that its notes end first.
@@ -125,6 +127,7 @@ impl Session {
             running: Mutex::new(Arc::clone(sketch.current_version())),
             sketch: Mutex::new(sketch),
             protocol: ProtocolState::default(),
+            held_pages: HeldPages::default(),
             frames: Frames::default(),
             models,
             view: Mutex::new(Arc::new(view)),
@@ -276,6 +279,11 @@ impl Session {
     /// What the line protocol remembers between calls.
     pub fn protocol_state(&self) -> &ProtocolState {
         &self.0.protocol
+    }
+
+    /// The later pages of agents' long results.
+    pub fn held_pages(&self) -> &HeldPages {
+        &self.0.held_pages
     }
 
     /// Basic Pitch and its runtime.
