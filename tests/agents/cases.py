@@ -567,6 +567,32 @@ GENERATORS = [
         effect={"notes": {0: {"number": 36, "time": 0}, -1: {"time": approx(730, abs=38)}}},
     ),
     Case(
+        "gen_chords",
+        ADD | {"chords": "C Am"},
+        {"key": "C major", "chords": "C Am"},
+        notes(*((midi, 0, 384) for midi in (60, 64, 67)), *((midi, 384, 384) for midi in (60, 64, 69))),
+    ),
+    Case("gen_bass", ADD | {"chords": "C G", "style": "root"}, {}, notes((36, 0, 384), (31, 384, 384))),
+    Case(
+        "gen_melody",
+        ADD | {"chords": "Am F C G", "seed": 1},
+        {"seed": 1, "count": 13},
+        {"notes": {0: {"number": 69, "time": 0}, -1: {"number": 67, "time": 1344}}},
+    ),
+    Case(
+        "gen_drums",
+        {"channel_map": {"kick": 0}, "style": "four_on_floor", "length_bars": 1},
+        {"hits": {"kick": 4}},
+        steps(0, 4, 8, 12),
+    ),
+    Case(
+        "piano_roll_vary",
+        {"channel": 4, "seed": 1},
+        {"seed": 1},
+        {"notes": {0: {"number": 33, "time": 0}, 1: {"channel": 4}}},
+        ("note=1:4:33:0:384",),
+    ),
+    Case(
         "voice_notes_to_piano_roll",
         ADD
         | {"notes": [{"midi": 61, "start_sec": 0.52, "duration_sec": 0.45}], "quantize_grid_sec": 0.125}

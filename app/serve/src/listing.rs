@@ -8,7 +8,7 @@ use humroll_operations::{Operation, table};
 const ALWAYS: [&str; 3] = ["tool_search", "tool_call", "result_page"];
 
 /// Enough to build a track.
-const CORE: [&str; 29] = [
+const CORE: [&str; 31] = [
     "project_metadata",
     "transport_play",
     "transport_stop",
@@ -29,9 +29,11 @@ const CORE: [&str; 29] = [
     "piano_roll_read",
     "piano_roll_add_notes",
     "piano_roll_copy",
-    "gen_emit_chord_progression",
-    "gen_emit_bassline",
-    "gen_emit_drum_pattern_step_seq",
+    "piano_roll_vary",
+    "gen_chords",
+    "gen_bass",
+    "gen_melody",
+    "gen_drums",
     "voice_to_piano_roll",
     "lane_read",
     "notes_propose",

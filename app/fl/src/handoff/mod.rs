@@ -24,8 +24,8 @@ mod user_view;
 mod write;
 
 pub use deliver::deliver;
-pub use drums::channel_of_row;
 pub(crate) use drums::kit_note;
+pub use drums::{channel_of_row, deliver_rows};
 pub use lane_channel::channel_of_lane;
 pub use notes::{detailed_for_job, for_job, validate};
 pub use outcome::{Delivery, DrumMap, Replace, RollCount, Sent, TakenBack, counted_notes};

@@ -113,8 +113,8 @@ fn digest(plans: &[Plan]) -> u32 {
 /// The hits are in FL by now, so a length that cannot be read is no failure.
 fn warn_of_fixed_length(fl: &mut Transaction<'_>, plans: &[Plan]) {
     for plan in plans {
-        let of_lanes = plan.merged.contents.notes.iter().filter(|attributed| attributed.is_of_a_lane());
-        let last_step = of_lanes.map(|it| it.note.time / step_ticks(plan.baseline().base.ppq)).max();
+        let own = plan.merged.contents.notes.iter().filter(|attributed| attributed.source.is_some());
+        let last_step = own.map(|it| it.note.time / step_ticks(plan.baseline().base.ppq)).max();
         if let Ok(length) = fl.read_one::<i64>(Control::PatternSteps(plan.target.pattern.number).read())
             && last_step >= Some(length)
         {
@@ -131,7 +131,7 @@ impl RollChange for Aimed<'_> {
     }
 
     fn sender(&self) -> Option<Source> {
-        Some(self.part.source)
+        Some(self.part.source).filter(|&source| source != Source::Tool)
     }
 
     fn plan_steps(

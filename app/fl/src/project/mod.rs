@@ -23,7 +23,8 @@ use crate::{
 pub(crate) const LAST_PATTERN: PatternNumber = PatternNumber(999);
 /// The API version that tells which patterns have notes.
 pub(crate) const FIRST_API_WITH_EMPTY_PATTERNS: u32 = 23;
-pub(crate) const STEPS_PER_BEAT: u16 = 4;
+/// A step of the step sequencer is a sixteenth note.
+pub const STEPS_PER_BEAT: u16 = 4;
 /// The most steps of a channel that are read or written.
 pub const LONGEST_ROW: i64 = 16_384;
 
@@ -203,7 +204,8 @@ impl Project {
     }
 }
 
-pub(crate) fn read_channels(fl: &mut Transaction<'_>, position: &Selection) -> Result<Vec<Channel>> {
+/// Every channel, with its name.
+pub fn read_channels(fl: &mut Transaction<'_>, position: &Selection) -> Result<Vec<Channel>> {
     let names = fl.read_each(call!("channels.getChannelName", EACH), 0..position.channel_count)?;
     Ok(position.channels().zip(names).map(|(index, name)| Channel { index, name }).collect())
 }

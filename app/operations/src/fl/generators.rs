@@ -44,13 +44,18 @@ pub(super) fn operations() -> Vec<Operation> {
         destroys(
             "gen_emit_chord_progression",
             chords,
-            "Writes chords from bar 0, with their roots in the octave from root upward.",
+            "Writes chords from bar 0, with their roots in the octave from root upward. gen_chords does more.",
         ),
-        destroys("gen_emit_bassline", bassline, "Writes a bassline under a progression, from bar 0."),
+        destroys(
+            "gen_emit_bassline",
+            bassline,
+            "Writes a bassline under a progression, from bar 0. gen_bass does more.",
+        ),
         destroys(
             "gen_emit_melody",
             melody,
-            "Writes a melody in a scale, from bar 0: a motif that repeats and varies, with rests. It ends on the root.",
+            "Writes a melody in a scale, from bar 0: a motif that repeats and varies, with rests. It ends on the root. \
+             gen_melody follows the pattern's chords.",
         ),
         destroys("gen_emit_arpeggio", arpeggio, "Writes a chord's notes one after another, from bar 0."),
         destroys(

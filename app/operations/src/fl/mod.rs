@@ -7,6 +7,7 @@ mod connection;
 mod equalizer;
 mod generators;
 mod mixer;
+mod parts;
 mod patterns;
 mod piano_roll;
 mod playlist;
@@ -52,6 +53,7 @@ pub(crate) fn operations(table: TableRef) -> Vec<Operation> {
         roll_edits::operations(),
         roll_copy::operations(),
         generators::operations(),
+        parts::operations(),
     ];
     files.into_iter().flatten().collect()
 }

@@ -157,7 +157,6 @@ fn copy(fl: &mut Transaction<'_>, copy: CopyNotes) -> Result<Written<Added>> {
 /// Writes what `change` makes of a range, given its notes in order of their starts and the whole roll's key.
 ///
 /// Where they come from, they take the place of the range's notes. Elsewhere, they replace only humroll's.
-#[expect(dead_code, reason = "piano_roll_vary is to call it")]
 pub(super) fn copy_changed(
     fl: &mut Transaction<'_>,
     transfer: &Transfer,

@@ -3,6 +3,7 @@
 mod channel_names;
 mod fpc;
 mod routing;
+mod rows;
 
 use humroll_error::Result;
 use humroll_link::errors;
@@ -12,6 +13,7 @@ pub use channel_names::channel_of_row;
 pub(super) use channel_names::names_a_drum;
 pub(crate) use routing::kit_note;
 pub(super) use routing::{Rack, parts_of};
+pub use rows::deliver_rows;
 
 use super::{Delivery, DrumMap, RollCount, Sent, part::Part, parts};
 use crate::{

@@ -116,7 +116,7 @@ fn no_channel(rows: &[DrumRow]) -> Error {
 }
 
 /// No hit lasts over a sixteenth, nor past the step of the last one, where it could add a bar to the pattern.
-fn shortened(hits: &[Note]) -> impl Iterator<Item = Note> {
+pub(super) fn shortened(hits: &[Note]) -> impl Iterator<Item = Note> {
     /// A start that misses its step only by arithmetic is on it.
     const SLACK: f64 = 1e-6;
     let step = Beats(1.0 / f64::from(STEPS_PER_BEAT));
