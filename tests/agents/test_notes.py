@@ -112,7 +112,7 @@ def test_bad_notation_is_refused_with_its_place_and_writes_nothing(fl, agent, dr
 
 def test_a_read_names_the_key_and_each_bars_chord(agent, drawn):
     bass = agent("piano_roll_read", channel=BASS, bars="3-4", format="notation")
-    assert (bass["chords"].split()[0], bass["count"]) == ("3:(C)", 4)
+    assert (bass["key"], bass["chords"], bass["count"]) == ("A minor", "3:(C) 4:(G)", 4)
     agent("piano_roll_add_notes", channel=PAD, notation="1|1 F3 Ab3 C4 2/1 3|1 Db3 F3 Ab3 1/2 3|3 Eb3 G3 Bb3")
     pad = agent("piano_roll_read", channel=PAD)
     assert (pad["key"], pad["chords"]) == ("F minor", "1:Fm 2:Fm 3:Db,Eb")

@@ -4,14 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 
 use humroll_dsp::SungNote;
 use humroll_score::{
-    Beats, Bpm, Key, KeyChoice, Meter, Note, NoteNumber, Tuning,
-    arrange::{Chord, ChordPlan, chords_in},
+    Beats, Bpm, Key, KeyChoice, Meter, Note, Scale, Tuning,
+    arrange::{Chord, ChordChart, Role, chords_in},
 };
 
 use crate::bar_of;
 
-/// A line whose middle note is below C3 is a bassline.
-const LOWEST_MELODY_NOTE: u8 = 48;
 /// A note or a chord that reaches less far than this into a bar is an early or a late one of the next or the last.
 const SLIGHT_OVERLAP: Beats = Beats(0.2);
 /// A held note names the chord of no more bars than these, which bounds the answer for one note.
@@ -25,10 +23,12 @@ const MOST_TUNE_NOTES: usize = 256;
 pub fn key_of(notes: &[Note], stated: Option<Key>) -> Option<Key> {
     let notes = sounding(notes);
     let classes: HashSet<u8> = notes.iter().map(|note| note.midi.pitch_class()).collect();
-    if classes.len() < 2 || is_drum_kit(&notes) {
+    let role = Role::of(&notes);
+    if classes.len() < 2 || role == Role::Drums {
         return None;
     }
-    if let Some(key) = stated.filter(|key| notes.iter().all(|note| key.contains(note.midi))) {
+    let holds_all = |key: &Key| notes.iter().all(|note| key.contains(note.midi));
+    if let Some(key) = stated.filter(holds_all) {
         return Some(key);
     }
     let seconds = |beats| Bpm::default().seconds(beats);
@@ -40,12 +40,17 @@ pub fn key_of(notes: &[Note], stated: Option<Key>) -> Option<Key> {
         confidence: 1.0,
     }));
     let is_one_voice = notes.windows(2).all(|pair| pair[0].end() <= pair[1].start + SLIGHT_OVERLAP);
-    // A tune tells its key by where it comes to rest, and a loop of chords or of their roots by how it opens.
-    if is_one_voice && !is_bassline(&notes) {
-        Tuning::read(&played[..played.len().min(MOST_TUNE_NOTES)], &[], KeyChoice::Auto).0.key()
-    } else {
-        Tuning::of_chords(&played, KeyChoice::Auto).key()
+    if is_one_voice && role != Role::Bass {
+        return Tuning::read(&played[..played.len().min(MOST_TUNE_NOTES)], &[], KeyChoice::Auto).0.key();
     }
+    let likeliest = Tuning::of_chords(&played, KeyChoice::Auto).key()?;
+    if !is_one_voice {
+        return Some(likeliest);
+    }
+    // A bassline's few notes are in many keys, and it usually opens on the root of its own.
+    let root = notes[0].midi.pitch_class();
+    let on_root = [likeliest.scale(), Scale::MINOR, Scale::MAJOR].map(|scale| Key::new(root.into(), scale));
+    on_root.into_iter().find(holds_all).or(Some(likeliest))
 }
 
 /// For each bar in which a note sounds, the chords that are played there, between commas. Where none is, it is
@@ -67,18 +72,16 @@ pub fn chords_by_bar(notes: &[Note], meter: Meter, key: Key) -> BTreeMap<u32, St
     for note in &notes {
         bars_between(note.start, note.end(), meter).for_each(|bar| bars.entry(bar).or_default().push(note));
     }
-    let is_bass = is_bassline(&notes);
-    let last_bar = bars.keys().next_back().copied().unwrap_or(1);
-    let fitted = if is_bass { Vec::new() } else { fitted_to(&notes, meter, key, last_bar) };
+    let is_bass = Role::of(&notes) == Role::Bass;
+    // The generators follow the same chart. There is none for more bars than they can fill.
+    let charts = ChordChart::fitted(std::slice::from_ref(&notes), key, meter).unwrap_or_default();
+    let fitted = |bar: u32| Some(charts.first()?.chords().get(bar as usize - 1)?.chord);
     let name = |(bar, notes): (u32, Vec<&Note>)| {
         if let Some(names) = played.get(&bar) {
             return Some((bar, names.join(",")));
         }
-        let suggested = match is_bass {
-            true => on_first_note(&notes, key),
-            false => broken_chord(&notes).or_else(|| fitted.get(bar as usize - 1).copied()),
-        };
-        Some((bar, format!("({})", suggested?.name_in(key))))
+        let suggested = broken_chord(&notes).filter(|_| !is_bass).or_else(|| fitted(bar))?;
+        Some((bar, format!("({})", suggested.name_in(key))))
     };
     bars.into_iter().filter_map(name).collect()
 }
@@ -96,38 +99,6 @@ fn bars_between(start: Beats, end: Beats, meter: Meter) -> impl Iterator<Item = 
     first..=bar_of(end - margin, meter).clamp(first, first.saturating_add(MOST_BARS_HELD - 1))
 }
 
-fn is_bassline(notes: &[Note]) -> bool {
-    2 * notes.iter().filter(|note| note.midi.get() < LOWEST_MELODY_NOTE).count() > notes.len()
-}
-
-/// Whether they are hits on General MIDI's kit. As pitches, a kick and a closed hat would be a tritone, and a kick
-/// under a snare or a clap a cluster, both deep in the bass.
-fn is_drum_kit(notes: &[Note]) -> bool {
-    const KIT: std::ops::RangeInclusive<u8> = 35..=59;
-    const KICK: u8 = 36;
-    const SNARE_AND_CLAP: [u8; 2] = [38, 39];
-    const CLOSED_HAT: u8 = 42;
-    /// One note in so many, at least.
-    const HATS_AMONG: usize = 5;
-    let count = |drum: u8| notes.iter().filter(|note| note.midi.get() == drum).count();
-    let is_backbeat = |pair: &[Note]| {
-        pair[0].start == pair[1].start
-            && pair[0].midi.get() == KICK
-            && SNARE_AND_CLAP.contains(&pair[1].midi.get())
-    };
-    notes.iter().all(|note| KIT.contains(&note.midi.get()))
-        && count(KICK) > 0
-        && (HATS_AMONG * count(CLOSED_HAT) >= notes.len() || notes.windows(2).any(is_backbeat))
-}
-
-/// The likeliest chord under each bar of a melody, as the window would suggest them.
-fn fitted_to(melody: &[Note], meter: Meter, key: Key, last_bar: u32) -> Vec<Chord> {
-    let span = Beats(0.0)..meter.bar() * f64::from(last_bar);
-    let plan = ChordPlan { key, span, chord_length: meter.bar(), sevenths: false };
-    let best = plan.suggestions(melody).into_iter().flatten().next();
-    best.into_iter().flat_map(|it| it.chords).map(|placed| placed.chord).collect()
-}
-
 /// The triad or the seventh chord that has exactly the pitches of a bar, as an arpeggio's.
 fn broken_chord(notes: &[&Note]) -> Option<Chord> {
     let pitches = Vec::from_iter(notes.iter().map(|note| note.midi));
@@ -136,14 +107,4 @@ fn broken_chord(notes: &[&Note]) -> Option<Chord> {
         |interval: u8| pitches.iter().any(|pitch| pitch.pitch_class() == (chord.root() + interval) % 12);
     // With a second, or without a third or a fifth, the notes are as likely a tune's steps.
     ((has(3) || has(4)) && (has(6) || has(7)) && !has(2)).then_some(chord)
-}
-
-/// A bassline starts a bar on its chord's root. The other notes choose between major and minor, or else the key does.
-fn on_first_note(notes: &[&Note], key: Key) -> Option<Chord> {
-    let root = notes.first()?.midi.pitch_class();
-    let triad =
-        |third: u8| Chord::of_notes(&[0, third, 7].map(|it| NoteNumber::saturating((root + it).into())));
-    let of_key = Chord::triads_of(key).into_iter().filter(|chord| chord.root() == root);
-    let missed = |chord: &Chord| notes.iter().filter(|note| !chord.contains(note.midi)).count();
-    of_key.chain([4, 3].into_iter().filter_map(triad)).min_by_key(missed)
 }

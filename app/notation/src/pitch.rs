@@ -1,12 +1,11 @@
 //! Note names, in which C4 is MIDI 60.
 
-use humroll_score::{Key, NoteNumber, generate::note_named};
-
-const WITH_SHARPS: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
+use humroll_score::{Key, NoteNumber, Scale, generate::note_named};
 
 /// Its name, with the sharp or the flat that `key` calls for.
-pub(crate) fn name(note: NoteNumber, _key: Option<Key>) -> String {
-    format!("{}{}", WITH_SHARPS[usize::from(note.pitch_class())], i32::from(note.get() / 12) - 1)
+pub(crate) fn name(note: NoteNumber, key: Option<Key>) -> String {
+    let letter = key.unwrap_or(Key::new(0, Scale::MAJOR)).spelled(note.pitch_class());
+    format!("{letter}{}", i32::from(note.get() / 12) - 1)
 }
 
 /// Reads a name that has its octave. A bare letter or number could be meant as something else.

@@ -131,13 +131,24 @@ fn played_chords_are_named_and_suggested_ones_are_in_brackets() {
 }
 
 #[test]
+fn a_bassline_of_roots_is_in_the_key_of_its_first_if_it_can_be() {
+    for (roots, key) in
+        [("A F C G", "A minor"), ("C G A F", "C major"), ("F Db Ab Eb", "F minor"), ("E D C B", "E minor")]
+    {
+        let bars =
+            Vec::from_iter(roots.split(' ').zip(1..).map(|(root, bar)| format!("{bar}|1 {root}1 1/1")));
+        assert_eq!(key_of(&notes(&bars.join(" ")), None), key.parse().ok(), "{roots}");
+    }
+}
+
+#[test]
 fn drums_and_too_few_pitches_have_no_key() {
     for text in [
         "",
         "1|1,2,3,4 C4 step",
         "1|1 C2 1|2 G2",
         "1|1,3 C2 1/16 1|2,4 D2 1|1 F#2 x16",
-        "1|1,2,3,4 C2 1|2,4 D#2 1|1.5 A#2",
+        "1|1,2,3,4 C2 1/16 1|2,4 D#2 1|1.5,2.5,3.5,4.5 A#2",
     ] {
         assert_eq!(harmony(text), None, "{text}");
     }

@@ -19,7 +19,6 @@ const SPARE_BARS: usize = 64;
 /// How many notes a write shows of those that it has made.
 const NOTES_OF_AN_OPENING: usize = 80;
 
-/// How a read gives its notes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum NoteFormat {
@@ -112,8 +111,7 @@ impl<J: Clone + Serialize> Readable<J> {
         };
         let chords = chords.map(|chords| {
             let named = chords.range(bars.first..).take_while(|&(&bar, _)| bars.contains(bar));
-            Vec::from_iter(named.take(length + SPARE_BARS).map(|(bar, name)| format!("{bar}:{name}")))
-                .join(" ")
+            in_a_line(named.take(length + SPARE_BARS))
         });
 
         let is_json = request.format == NoteFormat::Json;
@@ -128,6 +126,27 @@ impl<J: Clone + Serialize> Readable<J> {
         let notes = is_json.then(|| shown.iter().map(|(_, json)| json.clone()).collect());
         (Excerpt { count, chords, notation, next_offset, more }, notes)
     }
+}
+
+/// Some notes as notation, all of them.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Notated {
+    /// Bars and beats count from 1, and C4 is MIDI 60.
+    notation: String,
+    /// Each bar's, as in "1:Am 2:F,G 3:(C)". One in brackets is not played, but suggested by the notes.
+    chords: Option<String>,
+}
+
+impl Notated {
+    pub(crate) fn of(notes: Vec<Note>, meter: Meter, key: Option<Key>) -> Self {
+        let chords = key.map(|key| in_a_line(chords_by_bar(&notes, meter, key).iter()));
+        let notes = Vec::from_iter(notes.into_iter().map(RollNote::from));
+        Self { notation: humroll_notation::write(&notes, meter, USUAL_PPQ, key), chords }
+    }
+}
+
+fn in_a_line<'c>(chords: impl Iterator<Item = (&'c u32, &'c String)>) -> String {
+    Vec::from_iter(chords.map(|(bar, name)| format!("{bar}:{name}"))).join(" ")
 }
 
 /// Those that are not muted.

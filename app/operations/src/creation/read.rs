@@ -15,6 +15,7 @@ use serde_inline_default::serde_inline_default;
 
 use super::{conflict, picture::Picture};
 use crate::{
+    excerpt::Notated,
     operation::{Operation, reads},
     topic::Topic,
 };
@@ -27,7 +28,7 @@ pub(super) fn operations() -> Vec<Operation> {
         reads(
             "read",
             read,
-            "Gives an output of the sketch as a picture of its piano roll, or as notes, MIDI or sound. It \
+            "Gives an output of the sketch as a picture of its piano roll, or as notes, notation, MIDI or sound. It \
              needs no display.",
         ),
         reads(
@@ -108,6 +109,8 @@ enum Format {
     Png,
     /// As `notes`, which `write` takes as they are.
     Notes,
+    /// As `notation`, which is far shorter and which `write` takes too, with each bar's chord.
+    Notation,
     /// As Export writes it.
     Midi,
     /// Played by the built-in synthesiser, for at most two minutes.
@@ -121,6 +124,8 @@ struct Reading {
     format: Format,
     #[serde(flatten)]
     output: Option<OutputReport>,
+    #[serde(flatten)]
+    notated: Option<Notated>,
     /// The type of `data`.
     #[serde(skip_serializing_if = "Option::is_none")]
     mime: Option<&'static str>,
@@ -162,8 +167,15 @@ impl Read {
 }
 
 fn read(arguments: Read, session: &Session, _: &Job) -> Result<Reading> {
-    let mut reading =
-        Reading { format: arguments.format, output: None, mime: None, data: None, width: None, height: None };
+    let mut reading = Reading {
+        format: arguments.format,
+        output: None,
+        notated: None,
+        mime: None,
+        data: None,
+        width: None,
+        height: None,
+    };
     let mut as_png = |picture: Picture| {
         reading.width = Some(picture.width);
         reading.height = Some(picture.height);
@@ -174,8 +186,11 @@ fn read(arguments: Read, session: &Session, _: &Job) -> Result<Reading> {
     } else {
         let lane = session.current_version().lane(arguments.output.as_deref())?;
         let span = arguments.from.unwrap_or(Beats(f64::MIN))..arguments.to.unwrap_or(Beats(f64::MAX));
-        let notes = lane.unmuted().filter(|it| span.contains(&it.note.start)).map(Into::into);
-        let notes = (arguments.format == Format::Notes).then(|| notes.collect());
+        let spanned = || lane.unmuted().filter(|it| span.contains(&it.note.start));
+        let notes = (arguments.format == Format::Notes).then(|| spanned().map(Into::into).collect());
+        reading.notated = (arguments.format == Format::Notation).then(|| {
+            Notated::of(spanned().map(|it| it.note.clone()).collect(), lane.phrase.meter, lane.key())
+        });
         reading.output = Some(OutputReport { notes, ..OutputReport::of(&lane, false) });
         if arguments.format == Format::Midi && arguments.from.or(arguments.to).is_some() {
             return Err(conflict("format", "A MIDI file holds the whole lane. Leave out `from` and `to`."));
@@ -186,7 +201,7 @@ fn read(arguments: Read, session: &Session, _: &Job) -> Result<Reading> {
             }
             Format::Midi => Some(("audio/midi", lane.to_midi())),
             Format::Wav => Some(("audio/wav", arguments.sound(&lane)?)),
-            Format::Notes | Format::Screen => None,
+            Format::Notes | Format::Notation | Format::Screen => None,
         }
     };
     (reading.mime, reading.data) = file.map(|(mime, bytes)| (mime, BASE64_STANDARD.encode(bytes))).unzip();

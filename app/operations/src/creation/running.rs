@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use humroll_error::Result;
+use humroll_notation::Notation;
 use humroll_score::{Beats, MAX_NOTES};
 use humroll_session::{Job, Session};
 use humroll_sketch::{Evaluated, NoteId, Progress, Sketch, SketchError, WireNote};
@@ -172,6 +173,8 @@ struct Write {
     /// They replace those that it had.
     #[schemars(length(max = MAX_NOTES))]
     notes: Option<Vec<WireNote>>,
+    /// In place of `notes`: "1|1 A3 1/8 v100 1|1.5 C4", in the song's time signature. C4 is 60.
+    notation: Option<Notation>,
     /// One of its kernel's state ports.
     port: Option<String>,
     /// Of that port's type.
@@ -179,10 +182,18 @@ struct Write {
     value: Option<Value>,
 }
 
-fn write(Write { node, notes, port, value }: Write, session: &Session, job: &Job) -> Result<Changed> {
+fn write(
+    Write { node, notes, notation, port, value }: Write,
+    session: &Session,
+    job: &Job,
+) -> Result<Changed> {
+    let notes = match (notes, notation) {
+        (Some(_), Some(_)) => return Err(conflict("notation", "Give either `notes` or `notation`.")),
+        (None, Some(notation)) => Some(notation.lane_notes(session.current_version().song().meter)?),
+        (notes, None) => notes.map(|notes| notes.into_iter().map(Into::into).collect()),
+    };
     match (notes, port, value) {
         (Some(notes), None, None) => {
-            let notes = notes.into_iter().map(Into::into).collect();
             change_live(session, job, |sketch, progress| sketch.write_notes(&node, notes, progress))
         }
         (None, Some(port), value) => {
@@ -194,7 +205,7 @@ fn write(Write { node, notes, port, value }: Write, session: &Session, job: &Job
             let error = conflict(field, "Give either `notes`, or a `port` and its `value`.");
             Err(error
                 .with("expected", "notes, or port and value")
-                .with("fields", ["node", "notes", "port", "value"]))
+                .with("fields", ["node", "notes", "notation", "port", "value"]))
         }
     }
 }

@@ -86,7 +86,8 @@ impl<'r> Chosen<'r> {
                 "No note starts in that range. The roll has notes in bars {first}-{last}, counted from 1, at pitches \
                  {lowest}-{highest}, where C4 is 60."
             ),
-            _ => "That piano roll has no notes. Check its channel and its pattern.".to_owned(),
+            _ => "That piano roll has no notes. Give its channel and its pattern: left out, they are the selected \
+                  channel and the current pattern, which pattern_create changes.".to_owned(),
         };
         Err(Error::new(ErrorCode::NotFound, message))
     }
