@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Beats, Note};
+use crate::Note;
 
 /// Every step of FL Studio's sequencer is on this note, at which a sample plays as it was recorded.
 const STEP_NOTE: u8 = 60;
@@ -12,9 +12,8 @@ const CLOSED_HAT: u8 = 42;
 const DRUMS: [u8; 9] = [35, KICK, 38, 39, 40, CLOSED_HAT, 44, 46, 51];
 /// Where drums come one at a time, as in beatbox, one hit in so many is a closed hat, at least.
 const HATS_AMONG: usize = 5;
-const LONGEST_HIT: Beats = Beats(0.51);
-/// A line that has half of its notes at or below this is a bassline. Few voices hum so low.
-const HIGHEST_BASS: u8 = 45;
+/// A line that has half of its notes at or below this is a bassline.
+const HIGHEST_BASS: u8 = 47;
 
 /// The part that some notes play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,26 +42,27 @@ impl Role {
 /// A bassline may have the same pitches as a kit. But it does not play two of them at once, nor dwell on the tritone
 /// from the kick to the closed hat.
 fn is_kit(notes: &[Note]) -> bool {
-    let is_hit = |note: &&Note| note.length <= LONGEST_HIT && DRUMS.contains(&note.midi.get());
+    let is_hit = |note: &&Note| DRUMS.contains(&note.midi.get());
     let hits = Vec::from_iter(notes.iter().filter(is_hit));
     let count = |drum: u8| hits.iter().filter(|hit| hit.midi.get() == drum).count();
     let starts = HashSet::<u64>::from_iter(hits.iter().map(|hit| hit.start.0.to_bits()));
-    let has_hats = count(KICK) > 0 && HATS_AMONG * count(CLOSED_HAT) >= notes.len();
-    2 * hits.len() > notes.len() && (has_hats || starts.len() < hits.len())
+    let has_hats = HATS_AMONG * count(CLOSED_HAT) >= notes.len();
+    count(KICK) > 0 && 2 * hits.len() > notes.len() && (has_hats || starts.len() < hits.len())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::{
+        Beats,
         arrange::testing::{melody, note},
         generate::{DrumStyle, Groove},
     };
 
     #[test]
     fn drums_are_told_from_a_bassline_on_the_same_notes() {
-        for &style in DrumStyle::ALL {
-            let kit = Groove::from(style).notes(Beats(0.25), 2, &[].into()).unwrap();
+        for (&style, step) in DrumStyle::ALL.iter().flat_map(|style| [(style, 0.25), (style, 1.0)]) {
+            let kit = Groove::from(style).notes(Beats(step), 2, &[].into()).unwrap();
             assert_eq!(Role::of(&kit), Role::Drums, "{style:?}");
         }
         let in_turn = |pitches: [i64; 4]| [0, 1, 2, 3].map(|at| note(at as f64, 0.25, pitches[at]));
