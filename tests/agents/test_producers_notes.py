@@ -17,6 +17,9 @@ REPLACING_TOOLS = {
     "gen_emit_arpeggio": {},
     "gen_emit_drum_pattern_notes": {},
     "gen_emit_dnb_groove": {},
+    "gen_chords": {"chords": "Am"},
+    "gen_bass": {"chords": "Am", "seed": 1},
+    "gen_melody": {"chords": "Am", "seed": 1},
     "voice_notes_to_piano_roll": {"notes": HEARD},
 }
 # One note, of 96 ticks.
@@ -46,7 +49,7 @@ def test_every_tool_with_clear_first_leaves_the_producers_notes_by_default():
             tool.name: tool.input_schema["properties"].get("clear_first") for tool in fl.agent().tools()
         }
         defaults = {name: schema.get("default") for name, schema in schemas.items() if schema}
-        assert len(defaults) == 12 and not any(defaults.values()), defaults
+        assert len(defaults) == 16 and not any(defaults.values()), defaults
 
 
 def test_a_note_of_humrolls_stays_its_own_when_transposed_and_the_producers_stays_theirs():

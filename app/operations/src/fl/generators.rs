@@ -138,7 +138,7 @@ part_arguments! {
         #[serde(default)]
         #[schemars(range(min = -10, max = 10))]
         octave_shift: i64,
-        /// With smooth or open, no note is below root.
+        /// With smooth or open, the chords lie around root.
         #[serde_inline_default(Voicing::Root)]
         voicing: Voicing,
     }
@@ -311,7 +311,9 @@ fn key_named(root: &str, scale: &str) -> Result<Key> {
 fn chords(fl: &mut Transaction<'_>, chords: Chords) -> Result<Written<Added>> {
     let Chords { ref progression, ref root, ref scale, chord_length_bars, voicing, .. } = chords;
     let tonic = generate::shifted(note_named(root)?, SEMITONES_PER_OCTAVE * chords.octave_shift)?;
-    let part = ChordPart { voicing, lowest: Some(tonic), ..ChordPart::default() };
+    let lowest =
+        if voicing == Voicing::Root { tonic } else { generate::shifted(tonic, -SEMITONES_PER_OCTAVE / 2)? };
+    let part = ChordPart { voicing, lowest: Some(lowest), ..ChordPart::default() };
     emit(fl, chords.destination(), None, |bar| {
         Ok(part.notes(&chart(progression, root, scale, bar, chord_length_bars)?)?)
     })

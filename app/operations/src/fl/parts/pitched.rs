@@ -60,7 +60,9 @@ macro_rules! following_arguments {
     ($(struct $name:ident { $($fields:tt)* })+) => {$(
         arguments! {
             struct $name {
+                /// From 0.
                 channel: ChannelIndex,
+                /// From 1.
                 pattern: Option<PatternNumber>,
                 /// A bar each: "Am F C G7/B" or "i VI III VII". With bar lines: "Am | F G". Left out, found in the
                 /// pattern.
