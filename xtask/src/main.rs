@@ -4,6 +4,7 @@ mod accompanied;
 mod beatbox;
 mod bench;
 mod chords;
+mod confidence;
 mod corpus;
 mod dist;
 mod drum_figures;
@@ -31,6 +32,7 @@ Usage:
   cargo xtask eval CORPUS_DIR              Print the accuracy on the labelled recordings
   cargo xtask eval-voice CORPUS_DIR        Print only the accuracy over a backing and with effects
   cargo xtask eval-tempo [CORPUS_DIR]      Print only how melodies fare on a grid at a project's tempo
+  cargo xtask eval-confidence CORPUS_DIR   Print how often a tempo or a key is right, by its confidence
   cargo xtask eval-drums CORPUS_DIR        Train the drum engine five times over, and print its cross-validated accuracy
   cargo xtask eval-live-drums CORPUS_DIR   The same for the live drum trigger
   cargo xtask eval-live CORPUS_DIR         Print the live tracker's accuracy, delay and cost
@@ -60,6 +62,7 @@ fn main() -> ExitCode {
         ["eval-voice", corpus] => eval::print_accompanied(corpus.as_ref()),
         ["eval-tempo"] => eval::print_in_project(&paths::corpus()),
         ["eval-tempo", corpus] => eval::print_in_project(corpus.as_ref()),
+        ["eval-confidence", corpus] => confidence::run(corpus.as_ref()),
         ["eval-drums", corpus] => learn::cross_validate_drums(corpus.as_ref()),
         ["eval-live-drums", corpus] => learn::cross_validate_live_drums(corpus.as_ref()),
         ["eval-live", corpus] => live_figures::run(corpus.as_ref()),

@@ -51,6 +51,16 @@ fn share_in(number: u64) -> f64 {
     share_right(&written, Grid::SIXTEENTH, &heard, &BeatTracker::default().place(&heard))
 }
 
+/// A melody of one to eight bars as it is heard, from a singer who is anything from tight to very loose; and its tempo.
+pub(crate) fn loosely_hummed(number: u64) -> (Vec<SungNote>, Bpm) {
+    let rng = &mut SeededRng::new(2_000_000 + number);
+    let grid = *rng.pick(&[Grid::SIXTEENTH, eighths()]);
+    let written = write(number, grid, &[16, 32, 64, 128], rng);
+    let bpm = Bpm(rng.uniform(70.0, 170.0).into());
+    let jitter = Seconds(rng.uniform(0.01, 0.08).into());
+    (hum_and_transcribe(&written, Singer { bpm, drift: DRIFT, jitter }, rng), bpm)
+}
+
 /// How takes fare on a grid in a project at some tempo.
 pub(crate) struct InProject {
     /// The share of takes that keep the project's tempo.

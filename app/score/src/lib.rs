@@ -21,7 +21,7 @@ mod text;
 mod time;
 mod tuning;
 
-pub use beat::{BeatTracker, InferredBeat, TempoSource, Timing};
+pub use beat::{BeatTracker, InferredBeat, TempoSource, Timing, tempo_confidence};
 pub use drum_row::{DrumRouting, DrumRow};
 pub use grid::Grid;
 pub use indices::{ChannelIndex, PatternNumber};

@@ -1,5 +1,6 @@
 //! Inferring tempo, bar 1 and drift from the notes of a take without a click.
 
+mod confidence;
 mod file;
 mod kalman;
 mod meter;
@@ -13,6 +14,7 @@ use humroll_dsp::{Seconds, SungNote};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::confidence::tempo_confidence;
 use self::search::BeatTrack;
 use self::tempo::{FEWEST_NOTES, TEMPO_TOLERANCE, TEMPOS, mean_tempo, octave_between, steady};
 use crate::text::{ParseError, stored_as_text};

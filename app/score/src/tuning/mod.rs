@@ -131,6 +131,17 @@ impl Tuning {
         stated.borne_out_by(&chroma, heard).map_or(self, named)
     }
 
+    /// From 0 to 1, how well `notes` bear its key out. For one voice, `meant` has each one's MIDI note and the
+    /// probability of that. Chords have none, and their confidence is the key's fit.
+    pub fn key_confidence(&self, notes: &[SungNote], meant: &[(NoteNumber, f32)]) -> f32 {
+        let Some(key) = self.key() else { return 0.0 };
+        if meant.is_empty() || meant.len() != notes.len() {
+            let fits = Key::likeliest(&Harmony::of_notes(notes));
+            return fits.iter().find(|(other, _)| *other == key).map_or(0.0, |&(_, fit)| fit.max(0.0));
+        }
+        naming::probability(key, notes, meant.iter().copied())
+    }
+
     /// Semitones by which the singer was above A440 on average; negative is flat.
     pub fn offset(&self) -> f32 {
         self.offset

@@ -51,6 +51,9 @@ const RUNNER_UP_MARGIN: f32 = 5.0;
 /// A tune repeats itself, so however long it is, it says no more about its key than this many notes.
 const MOST_EVIDENCE: f32 = 40.0;
 
+/// The scores count related evidence as independent, so they are divided by this to give probabilities.
+const TEMPERATURE: f32 = 2.0;
+
 /// A note, and the part that it plays in the tune.
 struct Role {
     note: NoteNumber,
@@ -62,12 +65,7 @@ struct Role {
 
 /// The keys that the notes may be in, the likeliest first. `meant` has each one's MIDI note and its probability.
 pub(super) fn rank(notes: &[SungNote], meant: impl Iterator<Item = (NoteNumber, f32)>) -> Vec<Key> {
-    let roles = roles(notes, meant);
-    let mut scored = Vec::new();
-    for (name, commonness) in GUESSED {
-        let keys = (0..12).map(|root| Key::new(root, keys::named(name)));
-        scored.extend(keys.filter_map(|key| Some((log_likelihood(key, &roles)? + commonness.ln(), key))));
-    }
+    let mut scored = scores(&roles(notes, meant));
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     let offered = scored.iter().take_while(|(score, _)| *score > scored[0].0 - RUNNER_UP_MARGIN);
     let mut ranked: Vec<Key> = Vec::new();
@@ -79,6 +77,30 @@ pub(super) fn rank(notes: &[SungNote], meant: impl Iterator<Item = (NoteNumber, 
         }
     }
     ranked
+}
+
+/// How likely it is that the notes are in `key`, or in another scale with its root and its third.
+pub(super) fn probability(
+    key: Key,
+    notes: &[SungNote],
+    meant: impl Iterator<Item = (NoteNumber, f32)>,
+) -> f32 {
+    let scored = scores(&roles(notes, meant));
+    let best = scored.iter().map(|&(score, _)| score).fold(f32::MIN, f32::max);
+    let odds = |&(score, _): &(f32, Key)| ((score - best) / TEMPERATURE).exp();
+    let triad = |key: Key| (key.root(), key.scale().has_minor_third());
+    let in_favour: f32 = scored.iter().filter(|&&(_, other)| triad(other) == triad(key)).map(odds).sum();
+    in_favour / scored.iter().map(odds).sum::<f32>().max(1.0)
+}
+
+/// Each key that is ever guessed, after the logarithm of its odds. There are none without notes.
+fn scores(roles: &[Role]) -> Vec<(f32, Key)> {
+    let mut scored = Vec::new();
+    for (name, commonness) in GUESSED {
+        let keys = (0..12).map(|root| Key::new(root, keys::named(name)));
+        scored.extend(keys.filter_map(|key| Some((log_likelihood(key, roles)? + commonness.ln(), key))));
+    }
+    scored
 }
 
 fn roles(notes: &[SungNote], meant: impl Iterator<Item = (NoteNumber, f32)>) -> Vec<Role> {
