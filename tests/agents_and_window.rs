@@ -185,3 +185,31 @@ fn an_agent_opens_the_window_which_shows_that_it_records() {
     assert_eq!(agent.call("lane_take_back", json!({}))["removed"], TUNE.len());
     assert!(desktop.sandbox.notes_in_fl().is_empty());
 }
+
+#[test]
+fn an_agents_sketch_moves_to_the_window_where_it_waits_while_the_producer_hums() {
+    let desktop = Desktop::with_microphone();
+    desktop.sandbox.hum("hum.wav", 0.3);
+    let mut agent = Agent::start(&desktop, desktop.sandbox.command("humroll").arg("mcp"));
+    let memo = json!({ "path": "hum.wav" });
+    assert_eq!(agent.call("take_import", memo.clone())["note_count"], TUNE.len());
+
+    let _window = desktop.open(&mut desktop.sandbox.command("humroll"));
+    let refusal = wait_for("the window to take over", || {
+        Some(agent.call("sketch_read", json!({}))).filter(|result| result["code"] == "stale")
+    });
+    assert_eq!(agent.call("sketch_open", json!({ "path": refusal["path"] }))["lanes"][0]["name"], "hum");
+    desktop.see("its notes", |screen| (screen.notes().len() == TUNE.len()).then_some(()));
+
+    desktop.click("Hum");
+    desktop.find("Stop");
+    assert_eq!(agent.call("sketch_new", json!({}))["code"], "recording");
+    assert_eq!(agent.call("take_import", memo)["code"], "recording");
+    desktop.play("hum.wav");
+    desktop.click("Stop");
+    let closed = wait_for("the take to be in", || {
+        Some(agent.call("sketch_new", json!({}))["closed"].take()).filter(Value::is_string)
+    });
+    let reopened = agent.call("sketch_open", json!({ "path": closed }));
+    assert_eq!((&reopened["lanes"][0]["take_count"], &reopened["warnings"]), (&json!(2), &json!([])));
+}

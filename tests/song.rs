@@ -79,8 +79,11 @@ fn four_lanes(sandbox: &Sandbox) -> Session {
     let note = |&(beat, midi): &(i64, i64)| {
         Note::new(Beats(beat as f64), Beats(4.0), NoteNumber::saturating(midi), 0.7)
     };
-    let chords =
-        LaneAdd { notes: CHORDS.iter().map(note).collect(), settings: settings(json!({ "name": "Chords" })) };
+    let chords = LaneAdd {
+        notes: CHORDS.iter().map(note).collect(),
+        settings: settings(json!({ "name": "Chords" })),
+        ..LaneAdd::default()
+    };
     session.call(chords, &job).unwrap();
     session
 }

@@ -13,12 +13,15 @@ TOOLS = {tool["name"]: tool for tool in TABLE}
 TOOLS["voice_notes_to_piano_roll"]["fl"] = TOOLS["piano_roll_add_notes"]["fl"]
 
 # These need more than a call and a look. Most need a microphone, a window or a file: see agents_and_window.rs
-# and test_audio.py. The group "creation" has ../protocol to itself.
+# and test_audio.py. test_memo_to_song.py runs those for the sketch on every FL.
+# The group "creation" has ../protocol to itself.
 TESTED_APART = """
     checkpoint_create checkpoint_restore fl_self_test piano_roll_status voice_transcribe_file lane_send
     result_page voice_open_gui voice_list_devices voice_record_and_transcribe voice_to_piano_roll
     lane_take_back sketch_read lane_read notes_propose proposal_read
     audio_analyze audio_slice audio_melody_to_piano_roll song_to_dnb_flip
+    sketch_new sketch_open sketch_list sketch_undo take_import lane_set lane_rows lane_add lane_remove
+    lane_move_to_key chords_suggest part_add song_set song_arrange song_send song_export
 """
 
 

@@ -51,7 +51,8 @@ def test_a_published_kernel_lasts_only_if_it_is_composed_or_in_a_snapshot(sandbo
     assert sandbox.process.wait() == 0
 
     humroll = sandbox.on_stdio()
-    assert humroll("kernel", kernel="demo.used@1")["origin"] == "saved" and humroll.pitches() == []
+    assert humroll("kernel", kernel="demo.used@1")["origin"] == "saved" and humroll.pitches() == [62]
+    assert not humroll("graph")["nodes"][0]["pinned"]
     humroll.refused("unknown_name", "kernel", kernel="demo.loose@1")
     humroll("restore", path=snapshot)
     assert (
@@ -84,7 +85,7 @@ def test_read_only_evaluates_without_effect(sandbox):
     sandbox.process.wait()
     humroll = sandbox.on_stdio("serve", sandbox.sketch, "--read-only")
     before = sandbox.files()
-    for op in "compose sync publish retire param pause pin unpin write reset snapshot restore".split():
+    for op in "compose sync publish retire keep param pause pin unpin write reset snapshot restore".split():
         humroll.refused("read_only", op)
     assert not humroll("evaluate")["committed"] and humroll("graph")["nodes"][1]["state"] == {"runs": 0}
     assert humroll("status")["read_only"] and sandbox.files() == before

@@ -34,9 +34,9 @@ def c_client(sandbox):
     return program
 
 
-def test_the_replay_uses_all_25_operations(sandbox):
+def test_the_replay_uses_all_26_operations(sandbox):
     operations = sandbox.on_stdio()("help")["operations"]
-    assert len(operations) == 25
+    assert len(operations) == 26
     assert set(re.findall(r'^> {"op": "(\w+)"', REPLAY.read_text(), re.MULTILINE)) >= set(operations)
 
 

@@ -10,7 +10,7 @@ use crate::{Failure, terminal::print};
 #[derive(Args)]
 pub(crate) struct Help {
     /// A command such as "fl install", an operation such as compose, a kernel, a type, a script function, or the
-    /// topic script
+    /// topics sketch.toml and script
     name: Vec<String>,
 
     /// Describe it as JSON, with schemas; without a name, every operation

@@ -148,7 +148,7 @@ impl Send {
             let settings = settings.within(&lane.settings);
             session.call(LaneSet { lane: Some(lane.id.clone()), settings, gesture: None }, job)?;
         }
-        let sent = session.call(SongSend { file: Some(self.file.clone()) }, job)?;
+        let sent = session.call(SongSend { file: Some(self.file.clone()), ..SongSend::default() }, job)?;
         Ok(print(format!("{sent}\n"))?)
     }
 

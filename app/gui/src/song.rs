@@ -65,7 +65,7 @@ impl App {
 
     pub(crate) fn add_empty_lane(&mut self) {
         let settings = self.controls.for_new_lane(&self.view, false);
-        self.tasks.submit(Kind::Other, LaneAdd { notes: Vec::new(), settings }, |app, added| {
+        self.tasks.submit(Kind::Other, LaneAdd { settings, ..LaneAdd::default() }, |app, added| {
             app.active_lane = ActiveLane::Lane(added.lane);
             app.controls.clear_draft();
         });

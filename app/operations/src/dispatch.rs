@@ -21,7 +21,7 @@ use crate::{
     all::table,
     handler::Call,
     operation::Operation,
-    sketch::{SketchOpen, TakeImport},
+    sketch::{SketchNew, SketchOpen, TakeImport},
     topic::Topic,
 };
 
@@ -80,8 +80,11 @@ impl Operations for Session {
 
     fn call_as(&self, client: &Client, name: &str, arguments: Value, job: &Job) -> Result<Value> {
         let (operation, mut arguments) = table().resolve(name, arguments)?;
-        if matches!(operation.topic(), Topic::Audio | Topic::Voice) {
+        if matches!(operation.topic(), Topic::Audio | Topic::Voice | Topic::Sketch) {
             make_paths_absolute(&mut arguments);
+        }
+        if operation.topic() == Topic::Sketch {
+            give_way_to_window(self, client, operation)?;
         }
         let call =
             RelayedCall { caller: Some(self.caller(client)), name: operation.name().to_owned(), arguments };
@@ -127,6 +130,19 @@ impl Operations for Session {
         }
         Ok(self.call(SketchOpen { path }, job)?.warnings)
     }
+}
+
+/// Once a window has opened, an agent's calls are about the window's sketch, and one that was meant for its own must
+/// not land there unawares.
+fn give_way_to_window(session: &Session, client: &Client, operation: &Operation) -> Result<()> {
+    let names_a_sketch = operation.takes::<SketchNew>() || operation.takes::<SketchOpen>();
+    let Some(folder) = session.give_way_to_window(client).filter(|_| !names_a_sketch) else { return Ok(()) };
+    let message = format!(
+        "Nothing was done: humroll's window has opened, and calls are now about its sketch. Yours is saved in {}, and \
+         sketch_open opens it there.",
+        folder.display()
+    );
+    Err(Error::new(ErrorCode::Stale, message).with("path", folder.to_string_lossy().into_owned()))
 }
 
 /// Without a `caller`, it is for the producer, whom the switches do not bind.
@@ -188,6 +204,8 @@ impl RelayedCall {
 
 /// The owner of the link has another working folder, and no shell has read an agent's `~`.
 fn make_paths_absolute(arguments: &mut Value) {
+    let taught = arguments.get_mut("teach").and_then(Value::as_array_mut);
+    taught.into_iter().flatten().for_each(make_paths_absolute);
     for field in ["audio_path", "path", "output_dir"] {
         let Some(given) = arguments[field].as_str().map(Path::new) else { continue };
         let in_home = given.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));

@@ -13,6 +13,9 @@ use crate::{
     topic::Topic,
 };
 
+/// What is said of an operation that agents may not call.
+pub(crate) const NOT_FOR_AGENTS: &str = "Only the producer can do that, in humroll's window.";
+
 /// The name and the arguments of the operation that a call is passed on to.
 pub(crate) type Redirection = (&'static str, Value);
 
@@ -261,6 +264,10 @@ impl Operation {
             "arguments": self.arguments(),
             "result": self.result(),
         });
+        if !self.is_for_agents {
+            described["description"] = json!(format!("{} {NOT_FOR_AGENTS}", self.description));
+            described["producer_only"] = json!(true);
+        }
         if let Some(needs) = self.needs {
             described["action"] = json!(self.action);
             described["fl"] = needs.support().collect();

@@ -31,12 +31,18 @@ pub struct LaneReport {
     pub bpm: Bpm,
     /// Where that comes from. If it is assumed or unknown, it is not the take's.
     pub bpm_source: TempoSource,
+    /// For a recording, from 0 to 1: how well it bears that tempo out, up to half or double.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bpm_confidence: Option<f64>,
     /// The time signature.
     pub meter: Meter,
     /// When bar 1 starts in the take.
     pub bar_one_s: Seconds,
     /// The key of the notes, after transposition. Null if they are too few to tell.
     pub key: Option<Key>,
+    /// For a recording, from 0 to 1: how well it bears that key out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key_confidence: Option<f64>,
     /// Other keys that they may well be in, the likelier first.
     pub runner_up_keys: Vec<Key>,
     /// Cents by which the singer was above A440 on average; negative is flat.
@@ -66,9 +72,11 @@ impl LaneReport {
             takes: TakeReport::all_of(lane),
             bpm: phrase.placement.bpm(),
             bpm_source: lane.tempo_source(),
+            bpm_confidence: lane.tempo_confidence().map(as_confidence),
             meter: phrase.meter,
             bar_one_s: Seconds(rounded(phrase.placement.bar_one().0)),
             key: lane.key(),
+            key_confidence: lane.key_confidence().map(as_confidence),
             runner_up_keys: lane.runner_up_keys().collect(),
             tuning_cents: (phrase.tuning.offset() * 100.0).round() as i32,
             drift_cents: (phrase.tuning.drift() * 100.0).round() as i32,
@@ -174,6 +182,11 @@ impl NoteReport {
         };
         lane.shown().notes.iter().map(report).collect()
     }
+}
+
+/// To two decimals, from 0 to 1.
+pub(crate) fn as_confidence(number: f64) -> f64 {
+    (number.clamp(0.0, 1.0) * 100.0).round() / 100.0 + 0.0
 }
 
 /// Drops the noise of floating point, and the sign of zero.

@@ -3,7 +3,10 @@
 use humroll_error::{Error, ErrorCode, Result};
 use serde_json::Value;
 
-use crate::{operation::Operation, topic::Topic};
+use crate::{
+    operation::{NOT_FOR_AGENTS, Operation},
+    topic::Topic,
+};
 
 /// A name from a client is quoted no further than this.
 const LONGEST_QUOTED_NAME: usize = 64;
@@ -55,7 +58,12 @@ impl Table {
     }
 
     pub(crate) fn find_for_agents(&self, name: &str) -> Result<&Operation> {
-        find_among(self.for_agents(), name, |operation| Some(operation.name()))
+        find_among(self.for_agents(), name, |operation| Some(operation.name())).map_err(|mut error| {
+            if self.all().any(|operation| operation.name() == name) {
+                error.message = format!("{name} is no tool. {NOT_FOR_AGENTS}");
+            }
+            error
+        })
     }
 
     pub(crate) fn find_action(&self, action: &str) -> Result<&Operation> {

@@ -8,7 +8,7 @@ use humroll_operations::{Operation, table};
 const ALWAYS: [&str; 3] = ["tool_search", "tool_call", "result_page"];
 
 /// Enough to build a track.
-const CORE: [&str; 31] = [
+const CORE: [&str; 35] = [
     "project_metadata",
     "transport_play",
     "transport_stop",
@@ -35,6 +35,10 @@ const CORE: [&str; 31] = [
     "gen_melody",
     "gen_drums",
     "voice_to_piano_roll",
+    "audio_melody_to_piano_roll",
+    "take_import",
+    "song_arrange",
+    "song_send",
     "lane_read",
     "notes_propose",
     "fl_batch",

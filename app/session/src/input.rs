@@ -176,6 +176,11 @@ impl AudioInput {
         }
     }
 
+    /// Whether a take is being recorded, or about to be.
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.reserved.is_locked() || self.take.lock().is_some()
+    }
+
     /// Keeps others from starting a take.
     pub fn reserve(&self) -> Result<MutexGuard<'_, ()>> {
         self.refuse_while_recording()?;

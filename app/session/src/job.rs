@@ -92,9 +92,14 @@ impl Job {
         !self.0.only_reads.load(Ordering::Relaxed)
     }
 
+    /// The agent or program that asked for it, unless the producer did.
+    pub fn agent(&self) -> Option<&str> {
+        self.0.author.get().map(String::as_str)
+    }
+
     /// Who asked for it.
     pub fn author(&self) -> String {
-        self.0.author.get().map_or(Self::UNNAMED_AUTHOR, String::as_str).to_owned()
+        self.agent().unwrap_or(Self::UNNAMED_AUTHOR).to_owned()
     }
 
     /// Says how far it has come.

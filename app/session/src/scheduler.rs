@@ -1,6 +1,6 @@
 //! The order in which jobs run in the background.
 
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Weak, mpsc};
 
 use humroll_threads::ThreadGroup;
 use parking_lot::Mutex;
@@ -28,6 +28,8 @@ pub(crate) struct Scheduler {
     /// Before `threads`, since the queue's thread ends only when this is dropped.
     queue: Mutex<Option<mpsc::Sender<Task>>>,
     submitted: Mutex<Vec<(&'static str, Job)>>,
+    /// The name of each job, which lives until that has ended.
+    unfinished: Mutex<Vec<Weak<str>>>,
     threads: Arc<ThreadGroup>,
 }
 
@@ -39,6 +41,11 @@ impl Scheduler {
         job: &Job,
         run: impl FnOnce() + Send + 'static,
     ) {
+        let running = self.note_unfinished(name);
+        let run = move || {
+            run();
+            drop(running);
+        };
         let mut submitted = self.submitted.lock();
         submitted.retain(|(_, earlier)| earlier.is_held_elsewhere());
         match scheduling {
@@ -59,6 +66,19 @@ impl Scheduler {
             }
         }
         submitted.push((name, job.clone()));
+    }
+
+    fn note_unfinished(&self, name: &str) -> Arc<str> {
+        let name = Arc::from(name);
+        let mut unfinished = self.unfinished.lock();
+        unfinished.retain(|earlier| earlier.strong_count() > 0);
+        unfinished.push(Arc::downgrade(&name));
+        name
+    }
+
+    /// Whether a job with one of these names waits or runs.
+    pub(crate) fn has_any(&self, names: &[&str]) -> bool {
+        self.unfinished.lock().iter().filter_map(Weak::upgrade).any(|name| names.contains(&&*name))
     }
 
     pub(crate) fn threads(&self) -> &ThreadGroup {

@@ -20,7 +20,7 @@ use crate::{
     song::{self, KEY_PARAM, METER_PARAM},
 };
 
-fn node_name(kernel: &str, number: u32) -> String {
+pub(crate) fn node_name(kernel: &str, number: u32) -> String {
     format!("{}-{number}", kernel.split('@').next().unwrap_or(kernel))
 }
 

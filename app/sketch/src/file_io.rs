@@ -9,7 +9,7 @@ use std::{
 use humroll_error::ErrorCode;
 
 use crate::{
-    Text,
+    Text, WRITTEN_FILE,
     error::{Result, SketchError},
     paths,
 };
@@ -18,15 +18,15 @@ const LARGEST_DOCUMENT: u64 = 256 << 20;
 
 /// The text at a path from the folder, if there is such a file.
 pub(crate) fn read_file(folder: &Path, path: &str) -> Result<Option<Text>> {
-    let is_script = paths::is_script(path);
+    // A script or a list of notes that is not text has one more mistake, which must not keep the sketch shut.
+    let is_lossy = paths::is_script(path) || path == WRITTEN_FILE;
     let path = paths::on_disk(folder, path)?;
     if path.metadata().is_ok_and(|file| file.len() > LARGEST_DOCUMENT) {
         let message = format!("{} is larger than the limit of 256 MiB. Split it.", path.display());
         return Err(SketchError::refused(ErrorCode::BadDocument, message));
     }
-    // A script that is not text is one more script with a mistake, which must not keep the sketch shut.
-    let script = || fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    match if is_script { script() } else { fs::read_to_string(&path) } {
+    let lossily = || fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    match if is_lossy { lossily() } else { fs::read_to_string(&path) } {
         Ok(text) => Ok(Some(text.into())),
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
         Err(cause) if cause.kind() == ErrorKind::InvalidData => Err(SketchError::NotText { path }),

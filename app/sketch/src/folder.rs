@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    DOCUMENT_FILE,
+    DOCUMENT_FILE, WRITTEN_FILE,
     error::{Result, SketchError},
     file_io::read_file,
     journal::{self, FileChange},
@@ -33,6 +33,7 @@ pub(crate) fn read_documents(folder: &Path) -> Result<Documents> {
     }
     let mut documents = Documents::default();
     documents.set(DOCUMENT_FILE, read_file(folder, DOCUMENT_FILE)?);
+    documents.set(WRITTEN_FILE, read_file(folder, WRITTEN_FILE)?);
     for prefix in paths::SCRIPT_FOLDERS {
         let files = fs::read_dir(folder.join(".").join(prefix)).into_iter().flatten().flatten();
         let named = files

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc, time::SystemTime};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Text, journal::FileChange, results::Results, text::Documents};
+use crate::{Text, WRITTEN_FILE, journal::FileChange, results::Results, text::Documents};
 
 /// The oldest steps, and the oldest versions in the log, are forgotten when their texts take more than this.
 const BUDGET_BYTES: usize = 64 << 20;
@@ -43,6 +43,7 @@ impl History {
         self.future.clear();
         if !self.continues(gesture) {
             let other_texts = before.other_files.iter().flat_map(|write| write.old.iter().chain(&write.new));
+            let other_texts = other_texts.chain(before.documents.get(WRITTEN_FILE));
             let bytes = before.documents.sketch().len() + other_texts.map(|text| text.len()).sum::<usize>();
             let room = BUDGET_BYTES / bytes.max(1);
             self.past.push_back(before);
@@ -103,6 +104,10 @@ impl Log {
 
     /// A gesture leaves only its last version.
     pub(crate) fn add(&mut self, entry: LogEntry, continues_gesture: bool) {
+        // A program may write notes many times a second, which would crowd the other documents out.
+        if entry.path == WRITTEN_FILE {
+            return;
+        }
         self.0.pop_back_if(|last| continues_gesture && last.path == entry.path);
         self.0.push_back(Arc::new(entry));
         let size = |entry: &Arc<LogEntry>| entry.text.as_ref().map_or(0, |text| text.len());

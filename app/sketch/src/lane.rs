@@ -141,6 +141,16 @@ impl Lane {
         }
     }
 
+    /// From 0 to 1, how well its recording bears its tempo out, up to half or double.
+    pub fn tempo_confidence(&self) -> Option<f64> {
+        self.phrase.tempo_confidence.filter(|_| self.recording.is_some())
+    }
+
+    /// From 0 to 1, how well its recording bears its key out.
+    pub fn key_confidence(&self) -> Option<f64> {
+        self.phrase.key_confidence.filter(|_| self.recording.is_some())
+    }
+
     /// Its notes as they are drawn, played and delivered: with room made for a pickup.
     pub fn shown(&self) -> &Phrase {
         self.phrase.laid_out()

@@ -22,6 +22,7 @@ mod graph;
 mod hand_edits;
 mod history;
 mod journal;
+mod kernel_store;
 mod kernels;
 mod lane;
 mod library;
@@ -37,6 +38,7 @@ mod summary;
 mod take;
 mod text;
 mod version;
+mod written;
 
 pub use colour::Colour;
 pub use comp::LaneTake;
@@ -55,8 +57,11 @@ pub use kernels::{Attention, Confidence, PortType, Semitones};
 pub use lane::{Lane, LaneStep};
 pub use phrase::{LaneNote, NoteChange, NoteEdits, NoteId, Phrase, WireNote};
 pub use settings::Settings;
-pub use sketch::{Composition, Evaluated, Part, RecordedOver, Sketch, SongChange, StepChange};
+pub use sketch::{
+    Alteration, ClosedSketch, Composition, Evaluated, Part, RecordedOver, Sketch, SongChange, StepChange,
+};
 pub use song::Song;
 pub use take::{PitchTrack, Take, TaughtAudio};
 pub use text::{DOCUMENT_FILE, FORMAT, Text};
 pub use version::{Counts, GraphReport, KernelReport, Trace, Version};
+pub use written::WRITTEN_FILE;

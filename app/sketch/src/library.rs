@@ -1,8 +1,9 @@
-//! The kernels that a sketch can use: native, shipped, saved in its folder, and published for the session.
+//! The kernels that a sketch can use: native, shipped, saved in its folder, published for the session, and kept for
+//! every sketch.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
 };
 
 use humroll_error::ErrorCode;
@@ -11,6 +12,7 @@ use humroll_script::{SHIPPED, Script, ScriptError};
 use crate::{
     Text,
     error::{Result, SketchError},
+    kernel_store::KernelStore,
     kernels::{AnyKernel, NATIVE},
     paths::{KEPT_FOLDER, kept_copy},
     text::Documents,
@@ -32,6 +34,8 @@ pub(crate) struct Library {
     pub(crate) generations: BTreeMap<String, u64>,
     /// The ids of kernels that nodes run although they cannot be used, each with its last version that worked.
     pub(crate) fallbacks: BTreeMap<String, Option<Script>>,
+    /// Its kernels come last.
+    pub(crate) store: Option<Arc<KernelStore>>,
 }
 
 /// Whether it is the id of a script that does not come with humroll.
@@ -60,21 +64,33 @@ impl Library {
     }
 
     pub(crate) fn scripts(&self) -> impl Iterator<Item = &Script> {
-        SHIPPED_SCRIPTS.iter().chain(self.user_ids().into_iter().filter_map(|id| self.user_script(id)))
+        SHIPPED_SCRIPTS
+            .iter()
+            .chain(self.user_and_stored_ids().into_iter().filter_map(|id| self.user_script(id)))
     }
 
-    /// How many there are, without compiling any.
+    /// How many there are, without compiling those that ship.
     pub(crate) fn count(&self) -> usize {
-        NATIVE.len() + SHIPPED.len() + self.user_ids().len()
+        NATIVE.len() + SHIPPED.len() + self.user_and_stored_ids().len()
     }
 
-    /// The ids of those that do not come with humroll.
+    /// The ids of the sketch's own: those that are saved in it, or published.
     pub(crate) fn user_ids(&self) -> BTreeSet<&str> {
         self.saved().map(|(_, script)| script).chain(self.published.values()).map(id_of).collect()
     }
 
-    fn user_script(&self, id: &str) -> Option<&Script> {
-        self.published.get(id).or_else(|| Some(self.file_of(id)?.1))
+    fn user_and_stored_ids(&self) -> BTreeSet<&str> {
+        self.user_ids().into_iter().chain(self.store.iter().flat_map(|store| store.ids())).collect()
+    }
+
+    pub(crate) fn user_script(&self, id: &str) -> Option<&Script> {
+        self.published.get(id).or_else(|| Some(self.file_of(id)?.1)).or_else(|| self.stored(id))
+    }
+
+    /// The store's script, unless the sketch has one of its own or runs the last version of that.
+    pub(crate) fn stored(&self, id: &str) -> Option<&Script> {
+        let has_own = self.file_of(id).is_some() || self.fallbacks.get(id).is_some_and(Option::is_some);
+        self.store.as_ref().filter(|_| !has_own && is_user_id(id))?.get(id)
     }
 
     fn saved(&self) -> impl Iterator<Item = (&str, &Script)> {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use humroll_error::ErrorCode;
 
 use crate::{
-    DOCUMENT_FILE,
+    DOCUMENT_FILE, WRITTEN_FILE,
     error::{Result, SketchError},
     text::DIGEST_DIGITS,
 };
@@ -51,7 +51,8 @@ pub(crate) fn inside(folder: Option<&Path>, path: &str) -> Result<String> {
     if is_result(&joined) {
         return Err(refusal(path, "is named as humroll's saved results are. Use another name"));
     }
-    Ok(if joined.eq_ignore_ascii_case(DOCUMENT_FILE) { DOCUMENT_FILE.to_owned() } else { joined })
+    let own = [DOCUMENT_FILE, WRITTEN_FILE].into_iter().find(|own| joined.eq_ignore_ascii_case(own));
+    Ok(own.map_or(joined, str::to_owned))
 }
 
 /// The same, if it is also named as a document.
@@ -85,7 +86,7 @@ pub(crate) fn is_script(path: &str) -> bool {
 
 /// Whether the sketch runs from it.
 pub(crate) fn is_source(path: &str) -> bool {
-    path == DOCUMENT_FILE || is_script(path)
+    path == DOCUMENT_FILE || path == WRITTEN_FILE || is_script(path)
 }
 
 /// Whether a path from the sketch's folder is named as a result is. The user's own files may lie beside those.

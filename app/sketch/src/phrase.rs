@@ -192,6 +192,10 @@ pub struct Phrase {
     pub(crate) placement_on_grid: Option<Placement>,
     /// Where the tempo comes from, if the settings do not show that.
     pub(crate) tempo_source: Option<TempoSource>,
+    /// From 0 to 1, how well the take bears its tempo out. Notes that nobody played have none.
+    pub(crate) tempo_confidence: Option<f64>,
+    /// The same for its key.
+    pub(crate) key_confidence: Option<f64>,
     /// The tempo that the take's file stated, whether or not it is used.
     pub(crate) stated_bpm: Option<Bpm>,
     /// The time signature.

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use humroll_error::ErrorCode;
-use humroll_score::Note;
 use humroll_script::{Grant, Script, State, type_name};
 use serde_json::json;
 
@@ -12,6 +11,7 @@ use crate::{
     error::{Result, SketchError},
     graph::{Graph, Node},
     kernels::{Kernel, NoteInput, PortType, RuntimeInputs},
+    written::WrittenNotes,
 };
 
 /// The state of one node. Only `evaluate` moves it on, so that turning a knob and back gives the same notes.
@@ -58,8 +58,7 @@ impl NodeState {
 #[derive(Clone, Default)]
 pub(crate) struct Runtime {
     pub(crate) states: BTreeMap<String, NodeState>,
-    /// These outlast their nodes, so that a rollback brings them back.
-    pub(crate) written: BTreeMap<String, Arc<[Note]>>,
+    pub(crate) written: WrittenNotes,
     pub(crate) pins: BTreeMap<String, Arc<Phrase>>,
     pub(crate) attention: Arc<Attention>,
 }
@@ -98,7 +97,7 @@ impl Runtime {
         });
         RuntimeInputs {
             state: self.states.get(&node.name).map(|node_state| Arc::clone(&node_state.shown_from)),
-            written: self.written.get(&node.name).filter(|_| node.kernel.id() == NoteInput::ID).cloned(),
+            written: self.written.of(&node.name).filter(|_| node.kernel.id() == NoteInput::ID).cloned(),
             attention,
         }
     }

@@ -8,6 +8,8 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
+use crate::WRITTEN_FILE;
+
 /// The name of the document in a sketch's folder.
 pub const DOCUMENT_FILE: &str = "sketch.toml";
 
@@ -72,7 +74,7 @@ impl PartialEq for Text {
     }
 }
 
-/// `sketch.toml` and the kernels' scripts, by their paths in the folder.
+/// `sketch.toml`, the kernels' scripts and the written notes, by their paths in the folder.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Documents(BTreeMap<String, Text>);
 
@@ -91,7 +93,7 @@ impl Documents {
         self.0.get(path)
     }
 
-    /// Without a text a script is removed, and `sketch.toml` stays.
+    /// Without a text a document is removed, but `sketch.toml` stays.
     pub(crate) fn set(&mut self, path: &str, text: Option<Text>) {
         match text {
             Some(text) => drop(self.0.insert(path.to_owned(), text)),
@@ -105,7 +107,7 @@ impl Documents {
     }
 
     pub(crate) fn scripts(&self) -> impl Iterator<Item = (&String, &Text)> {
-        self.iter().filter(|(path, _)| *path != DOCUMENT_FILE)
+        self.iter().filter(|(path, _)| ![DOCUMENT_FILE, WRITTEN_FILE].contains(&path.as_str()))
     }
 
     /// The paths at which `other` has another text, or none.

@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 
-use super::survey::Survey;
+use super::{Survey, TempoAndKey};
 use crate::{
     declare::AnyObject,
     fl::{Applied, Destination, Tempo, add_in_beats, all_or_nothing, policy_of, set_tempo},
@@ -71,7 +71,9 @@ struct Flipped {
     #[serde(flatten)]
     applied: Outcome<Applied>,
     source_bpm: Option<Bpm>,
+    bpm_confidence: f64,
     key: Option<Key>,
+    key_confidence: f64,
     target_bpm: f64,
     drum_notes: usize,
     bass_notes: usize,
@@ -80,16 +82,13 @@ struct Flipped {
 }
 
 fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<AnyObject<Flipped>> {
-    let Survey { file: song, bpm: tempo, keys } = Survey::of(job, &arguments.audio_path)?;
-    let mut warnings = song.warnings;
-    let key = keys.first().map(|&(key, _)| key);
+    let song = Survey::of_file(session, job, &arguments.audio_path)?;
+    let TempoAndKey { bpm: tempo, bpm_confidence, key, key_confidence } = song.found;
+    let mut warnings = song.take().warnings().to_vec();
     let mut heard = Vec::new();
     if arguments.include_melody {
-        let transcript = NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(
-            session,
-            job,
-            &arguments.audio_path,
-        )?;
+        let filter = NoteFilter::keeping_all(arguments.polyphonic);
+        let transcript = filter.transcribe(session, job, &song, None, arguments.audio_path.clone())?;
         heard = transcript.notes;
         warnings = transcript.warnings;
     }
@@ -104,7 +103,7 @@ fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<An
     )?;
     let bass =
         key.filter(|_| arguments.include_bass).map(|key| sub_bass(&drums, key, end)).unwrap_or_default();
-    let opening = Opening { tempo, beats: &song.music.beats, target: Bpm(arguments.target_bpm), end };
+    let opening = Opening { tempo, beats: &song.beats, target: Bpm(arguments.target_bpm), end };
     let melody = opening.on_the_beat(&Vec::from_iter(heard.iter().map(NoteInSeconds::sung)));
     for (part, is_wanted, notes) in
         [("bass", arguments.include_bass, &bass), ("melody", arguments.include_melody, &melody)]
@@ -136,7 +135,9 @@ fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<An
     Ok(AnyObject(Flipped {
         applied,
         source_bpm: tempo,
+        bpm_confidence,
         key,
+        key_confidence,
         target_bpm: bpm,
         drum_notes: drums.len(),
         bass_notes: bass.len(),

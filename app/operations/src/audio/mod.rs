@@ -1,6 +1,8 @@
 //! The audio tools: what is in a file, cutting it up, and taking its melody into the piano roll.
 
 mod flip;
+mod melody;
+mod spectrum;
 mod survey;
 
 use std::path::PathBuf;
@@ -8,18 +10,19 @@ use std::path::PathBuf;
 use humroll_audio::FileMusicAnalysis;
 use humroll_dsp::{MusicAnalysis, Seconds};
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_score::{Bpm, ChannelIndex, Key, PatternNumber};
+use humroll_score::{Bpm, Key};
 use humroll_session::{Job, Session};
+use humroll_sketch::Take;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 
-use self::survey::Survey;
+use self::spectrum::Spectrum;
+pub(crate) use self::survey::{Survey, TempoAndKey};
 use crate::{
-    declare::AnyObject,
-    operation::{Operation, destroys, reads, writes},
+    operation::{Operation, reads, writes},
     topic::Topic,
-    voice::{NoteFilter, RollOptions, SentAndHeard, Transcript},
+    voice::{NoteFilter, Transcript},
 };
 
 /// Clients cut a long result short, so the lists of times stop here.
@@ -33,7 +36,8 @@ pub(crate) fn operations() -> Vec<Operation> {
         reads(
             "audio_analyze",
             analyze,
-            "Measures an audio file: tempo, beats, key, onsets and loudness, and its notes if asked.",
+            "Measures an audio file: tempo and key, each with a confidence; beats, onsets and loudness; and its notes \
+             if asked.",
         ),
         writes(
             "audio_slice",
@@ -42,13 +46,8 @@ pub(crate) fn operations() -> Vec<Operation> {
              overwrites a file.",
         )
         .verified_on_success(),
-        destroys(
-            "audio_melody_to_piano_roll",
-            melody_to_piano_roll,
-            "Writes the notes of an audio file to the piano roll, with the file's start at bar 0.",
-        ),
     ]);
-    own.into_iter().chain(flip::operations()).collect()
+    own.into_iter().chain(melody::operations()).chain(flip::operations()).collect()
 }
 
 fn rounded(number: f64, parts: f64) -> f64 {
@@ -73,15 +72,17 @@ struct Analysed {
     duration_sec: f64,
     sample_rate: u32,
     channels: usize,
-    /// As the file states, if its sound agrees. Otherwise 60 to 200, so it may be half or double what was meant. Null without a pulse.
+    /// As the file states, if its sound agrees. Otherwise it may be half or double what was meant. Null without a pulse.
     tempo_bpm: Option<Bpm>,
+    /// 0 to 1. Under 0.5, ask the producer.
+    bpm_confidence: f64,
     beats_sec: Vec<f64>,
     beat_count: usize,
     /// Such as "F minor". Null without pitches.
     key: Option<Key>,
     key_root: Option<&'static str>,
     key_scale: Option<String>,
-    /// How well the key fits, up to 1. Drums alone stay under about 0.6.
+    /// 0 to 1. Under 0.5, ask the producer.
     key_confidence: f64,
     runner_up_keys: Vec<Key>,
     /// Above A440; negative is flat.
@@ -102,19 +103,21 @@ struct Analysed {
 }
 
 fn analyze(arguments: AudioAnalyze, session: &Session, job: &Job) -> Result<Analysed> {
-    let Survey { file, bpm, keys } = Survey::of(job, &arguments.path)?;
-    let FileMusicAnalysis { music, loudness, rate, channels, mut warnings, .. } = file;
-    let transcribe =
-        || NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.path);
+    let spectrum = Spectrum::of(job, &arguments.path)?;
+    let take = Take::read(&arguments.path, &mut job.analysing("Listening to the file.".to_owned()))?;
+    let survey = Survey::of(session, job, take, Some(&spectrum))?;
+    let FileMusicAnalysis { music, loudness, rate, channels, mut warnings, .. } = spectrum.file;
+    let filter = NoteFilter::keeping_all(arguments.polyphonic);
+    let transcribe = || filter.transcribe(session, job, &survey, None, arguments.path.clone());
     let transcript = arguments.extract_melody.then(transcribe).transpose()?;
     if let Some(Transcript { warnings: more, .. }) = &transcript {
         warnings.clone_from(more);
     }
-    if music.onsets.len().max(music.beats.len()) > MOST_LISTED {
+    if music.onsets.len().max(survey.beats.len()) > MOST_LISTED {
         warnings.push(format!("Only the first {MOST_LISTED} onsets and beats are listed."));
     }
     let (notes, engine) = transcript.map(|transcript| (transcript.notes, transcript.engine)).unzip();
-    let key = keys.first().map(|&(key, _)| key);
+    let TempoAndKey { bpm, bpm_confidence, key, key_confidence } = survey.found;
     let listed = |times: &mut dyn Iterator<Item = Seconds>| {
         times.take(MOST_LISTED).map(|time| rounded(time.0, 1e3)).collect()
     };
@@ -125,13 +128,14 @@ fn analyze(arguments: AudioAnalyze, session: &Session, job: &Job) -> Result<Anal
         sample_rate: rate.0,
         channels,
         tempo_bpm: bpm,
-        beats_sec: listed(&mut music.beats.iter().copied()),
-        beat_count: music.beats.len(),
+        bpm_confidence,
+        beats_sec: listed(&mut survey.beats.iter().copied()),
+        beat_count: survey.beats.len(),
         key,
         key_root: key.map(Key::root_name),
         key_scale: key.map(|key| key.scale().to_string()),
-        key_confidence: keys.first().map_or(0.0, |&(_, fit)| rounded(fit.max(0.0).into(), 100.0)),
-        runner_up_keys: keys.iter().skip(1).take(2).map(|&(key, _)| key).collect(),
+        key_confidence,
+        runner_up_keys: survey.runner_up_keys,
         tuning_cents: (100.0 * music.harmony.offset).round() as i32,
         onsets_sec: listed(&mut music.onsets.iter().map(|onset| onset.time)),
         onset_count: music.onsets.len(),
@@ -174,7 +178,7 @@ struct Slice {
 
 fn slice(arguments: AudioSlice, _: &Session, job: &Job) -> Result<Sliced> {
     let FileMusicAnalysis { music: MusicAnalysis { mut onsets, duration, .. }, warnings, .. } =
-        Survey::of(job, &arguments.path)?.file;
+        Spectrum::of(job, &arguments.path)?.file;
     let Some((_, later)) = onsets.split_first_mut() else {
         let name = arguments.path.display();
         return Err(Error::new(
@@ -203,73 +207,4 @@ fn slice(arguments: AudioSlice, _: &Session, job: &Job) -> Result<Sliced> {
         slices: written.into_iter().map(report).collect(),
         warnings,
     })
-}
-
-#[serde_inline_default]
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct AudioMelodyToPianoRoll {
-    path: PathBuf,
-    /// The file's tempo, which turns seconds into beats. Left out, the detected one, or else FL's. FL's own is
-    /// left as it is.
-    #[schemars(range(min = 10, max = 522))]
-    bpm: Option<f64>,
-    /// Moves each note to the nearest of the key that was found.
-    #[serde_inline_default(true)]
-    snap_to_detected_key: bool,
-    #[serde(default)]
-    #[schemars(range(min = -127, max = 127))]
-    transpose_semitones: i64,
-    /// Notes that the transcriber is less sure of are left out.
-    #[serde_inline_default(0.3)]
-    #[schemars(range(min = 0, max = 1))]
-    min_confidence: f64,
-    /// Uses Basic Pitch, which hears chords. Its first use downloads 18 MB.
-    #[serde(default)]
-    polyphonic: bool,
-    /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
-    /// those too, and false only adds.
-    clear_first: Option<bool>,
-    /// From 0. Left out, the selected channel.
-    channel: Option<ChannelIndex>,
-    /// From 1. Left out, the current pattern.
-    pattern: Option<PatternNumber>,
-}
-
-#[derive(Serialize)]
-struct MelodySent {
-    #[serde(flatten)]
-    sent: SentAndHeard,
-    bpm: Bpm,
-    key: Option<Key>,
-}
-
-fn melody_to_piano_roll(
-    arguments: AudioMelodyToPianoRoll,
-    session: &Session,
-    job: &Job,
-) -> Result<AnyObject<MelodySent>> {
-    let heard =
-        NoteFilter::keeping_all(arguments.polyphonic).transcribe_file(session, job, &arguments.path)?;
-    let bpm = match arguments.bpm {
-        Some(bpm) => Bpm(bpm),
-        None => Survey::of(job, &arguments.path)?
-            .bpm
-            .or_else(|| Some(session.fl().project().ok()?.tempo))
-            .unwrap_or_default(),
-    };
-    let key = heard.key;
-    let snap = key.filter(|_| arguments.snap_to_detected_key);
-    let options = RollOptions {
-        bpm: bpm.0,
-        scale_root: snap.map(|key| key.root_name().to_owned()),
-        scale: snap.map(|key| key.scale().to_string()),
-        transpose_semitones: arguments.transpose_semitones,
-        quantize_grid_sec: None,
-        clear_first: arguments.clear_first,
-        channel: arguments.channel,
-        pattern: arguments.pattern,
-    };
-    let sent = options.send_confident(session, job, heard, arguments.min_confidence)?;
-    Ok(AnyObject(MelodySent { sent, bpm, key }))
 }

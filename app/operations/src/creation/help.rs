@@ -4,11 +4,14 @@ use humroll_error::{Error, Result};
 use humroll_schema::{nearest, of_arguments, of_result};
 use humroll_script::{Declaration, FUNCTIONS, Grant};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Composition, Edit, Event, Param, PortType, SketchError, Version, WireNote};
+use humroll_sketch::{
+    Composition, DOCUMENT_FILE, Edit, Event, Param, PortType, Settings, SketchError, Version, WireNote,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::syntax;
 use crate::{
     operation::{Operation, reads},
     table::{Table, TableRef},
@@ -44,8 +47,8 @@ pub(super) fn operations(table: TableRef) -> Vec<Operation> {
     Topic::Creation.with([reads(
         "help",
         move |arguments, session: &Session, _: &Job| help(table(), arguments, session),
-        "Describes an operation, a kernel, a type or a script function; or the topics \"script\" and \
-             \"replay\". Without a name, it lists them all.",
+        "Describes an operation, a kernel, a type or a script function; or the topics \"sketch.toml\", \
+             \"script\" and \"replay\". Without a name, it lists them all.",
     )])
 }
 
@@ -128,6 +131,7 @@ fn rows<'a>(table: &'a Table, running: &'a Version) -> Vec<Row<'a>> {
     rows.extend(FUNCTIONS.iter().map(|function| row(Kind::Function, function.name, move || json!(function))));
     rows.extend([
         of_type("Note", of_arguments::<WireNote>),
+        of_type("Settings", of_arguments::<Settings>),
         of_type("Edit", of_arguments::<Edit>),
         of_type("Composition", of_arguments::<Composition>),
         of_type("Declaration", of_arguments::<Declaration>),
@@ -138,9 +142,11 @@ fn rows<'a>(table: &'a Table, running: &'a Version) -> Vec<Row<'a>> {
         of_type("Error", of_result::<Error>),
     ]);
     rows.extend(variants_of(&of_result::<PortType>()));
-    for (name, description, example) in
-        [("script", SCRIPT, EXAMPLE), ("replay", humroll_replay::HELP, humroll_replay::EXAMPLE)]
-    {
+    for (name, description, example) in [
+        (DOCUMENT_FILE, syntax::DESCRIPTION, syntax::EXAMPLE),
+        ("script", SCRIPT, EXAMPLE),
+        ("replay", humroll_replay::HELP, humroll_replay::EXAMPLE),
+    ] {
         rows.push(row(Kind::Topic, name, move || json!({ "description": description, "example": example })));
     }
     rows
@@ -159,9 +165,10 @@ fn help(table: &Table, arguments: Help, session: &Session) -> Result<Answer> {
     rows.extend(others.map(|it| row(Kind::Operation, it.name(), || it.describe())));
     rows.extend(variants_of(&of_result::<Grant>()));
 
-    // A kernel may be named without its version, and anything in any case.
+    // A kernel may be named without its version, the document by either half, and anything in any case.
     let is_meant = |known: &str| {
-        [known, known.split('@').next().unwrap_or(known)].iter().any(|it| it.eq_ignore_ascii_case(&name))
+        let halves = known.split('.').filter(|_| known == DOCUMENT_FILE);
+        halves.chain([known]).chain(known.split('@').next()).any(|it| it.eq_ignore_ascii_case(&name))
     };
     let mut meant = Vec::from_iter(rows.iter().filter(|row| is_meant(&row.1)));
     meant.sort_by_key(|row| row.1 != name);

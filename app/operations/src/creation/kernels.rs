@@ -1,8 +1,10 @@
-//! Looking at kernels, trying one, swapping it in and taking it out.
+//! Looking at kernels, trying one, swapping it in, taking it out and keeping it.
+
+use std::path::PathBuf;
 
 use humroll_error::Result;
 use humroll_session::{Job, Session};
-use humroll_sketch::{KernelReport, Script, SketchError};
+use humroll_sketch::{KernelReport, Script, Sketch, SketchError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -19,8 +21,8 @@ pub(super) fn operations() -> Vec<Operation> {
         reads(
             "kernels",
             kernels,
-            "Lists every kernel that a node can run: native, shipped, saved in the sketch's folder, or \
-             published.",
+            "Lists every kernel that a node can run: native, shipped, saved in the sketch's folder, \
+             published, or kept for every sketch.",
         ),
         reads("kernel", kernel, "Gives one kernel's ports, params, source and generation."),
         reads(
@@ -34,9 +36,15 @@ pub(super) fn operations() -> Vec<Operation> {
             publish,
             "Swaps a kernel's script into the running session, and touches no file. The nodes that run it \
              keep their state, through its `migrate` function if it has one. If any of that fails, the old \
-             one runs on.",
+             one runs on. `keep` saves it for other sketches.",
         ),
         destroys("retire", retire, "Removes a published kernel that no node needs."),
+        writes(
+            "keep",
+            keep,
+            "Keeps a published or saved kernel in humroll's own folder, so that every sketch can use it, and the \
+             window offers it as Note FX. A sketch that uses it gets a copy.",
+        ),
     ])
 }
 
@@ -154,4 +162,28 @@ fn retire(Retire { kernel, expect }: Retire, session: &Session, job: &Job) -> Re
             changed: Changed::of(sketch, events),
         })
     })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Keep {
+    /// Its id.
+    kernel: String,
+    /// Takes it out of humroll's folder again.
+    #[serde(default)]
+    forget: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Kept {
+    /// Its id.
+    kernel: String,
+    /// The file that holds it now.
+    path: PathBuf,
+}
+
+fn keep(Keep { kernel, forget }: Keep, session: &Session, job: &Job) -> Result<Kept> {
+    let act = if forget { Sketch::forget_kernel } else { Sketch::keep_kernel };
+    let path = change(session, job, |sketch, _| Ok(act(sketch, &kernel, session.home())?))?;
+    Ok(Kept { kernel, path })
 }

@@ -9,6 +9,7 @@ mod read;
 mod running;
 mod status;
 mod sync;
+mod syntax;
 
 pub use hearing::{HearAgain, HeardAgain};
 use humroll_error::{Error, ErrorCode, Result};
@@ -24,7 +25,7 @@ pub use running::{Pause, Unpin};
 pub use status::QUIT;
 
 /// The order in which `help` introduces them. Any other comes after these.
-const ORDER: [&str; 25] = [
+const ORDER: [&str; 26] = [
     "status",
     "kernels",
     "kernel",
@@ -37,6 +38,7 @@ const ORDER: [&str; 25] = [
     "prepare",
     "publish",
     "retire",
+    "keep",
     "param",
     "evaluate",
     "read",

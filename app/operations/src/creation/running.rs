@@ -42,7 +42,7 @@ pub(super) fn operations() -> Vec<Operation> {
             "write",
             write,
             "Puts `notes` into a node that runs input@1, or a `value` into a `port` of a node's state. \
-             Both last for the session, and in a snapshot.",
+             Notes are saved with the sketch. State lasts for the session, and in a snapshot.",
         ),
         writes(
             "reset",
@@ -193,9 +193,10 @@ fn write(
         (notes, None) => notes.map(|notes| notes.into_iter().map(Into::into).collect()),
     };
     match (notes, port, value) {
-        (Some(notes), None, None) => {
-            change_live(session, job, |sketch, progress| sketch.write_notes(&node, notes, progress))
-        }
+        (Some(notes), None, None) => change(session, job, |sketch, progress| {
+            let events = sketch.write_notes(&node, notes, progress)?;
+            Ok(Changed::of(sketch, events))
+        }),
         (None, Some(port), value) => {
             let value = value.unwrap_or_default();
             change_live(session, job, |sketch, progress| sketch.write_state(&node, &port, &value, progress))
@@ -218,5 +219,8 @@ struct Reset {
 }
 
 fn reset(arguments: Reset, session: &Session, job: &Job) -> Result<Changed> {
-    change_live(session, job, |sketch, progress| sketch.reset(arguments.node.as_deref(), progress))
+    change(session, job, |sketch, progress| {
+        let events = sketch.reset(arguments.node.as_deref(), progress)?;
+        Ok(Changed::of(sketch, events))
+    })
 }

@@ -6,7 +6,7 @@ use humroll_score::{
     arrange::{Chord, Revoiced, Suggestion},
 };
 use humroll_session::{Job, Session, View};
-use humroll_sketch::Part;
+use humroll_sketch::{Alteration, Part};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -19,30 +19,33 @@ use crate::{
 };
 
 pub(super) fn operations() -> Vec<Operation> {
-    let operations = [
+    Topic::Sketch.with([
         reads("chords_suggest", ChordsSuggest::run, "Offers several progressions that fit a lane's melody."),
         writes(
             "part_play",
             PartPlay::run,
             "Plays the sketch once with chords, a bassline or a harmony that it does not have yet.",
-        ),
+        )
+        .producer_only(),
         writes(
             "part_add",
             PartAdd::run,
-            "Adds chords, a bassline or a harmony for a lane, in a lane of their own.",
-        ),
+            "Adds chords, a bassline or a harmony for a lane, in a lane of their own. song_arrange adds several \
+             parts at once.",
+        ).verified_on_success(),
         writes(
             "chord_change",
             ChordChange::run,
             "Changes one chord of a lane. It keeps its rhythm, and a bassline without a take follows.",
-        ),
+        )
+        .producer_only(),
         writes(
             "lane_flatten",
             LaneFlatten::run,
             "Turns what a lane's steps make into ordinary notes, there or in a new lane, and removes the steps.",
-        ),
-    ];
-    Topic::Sketch.with(operations.map(Operation::producer_only))
+        )
+        .producer_only(),
+    ])
 }
 
 /// The arguments of `chords_suggest`.
@@ -93,10 +96,14 @@ pub struct PartAdd {
 impl Call for PartAdd {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
         let Self { lane, part, replace } = self;
-        let added =
-            session.with_sketch(|sketch| sketch.add_part(lane.as_deref(), &part, replace.as_deref()))?;
+        let added = session.change_sketch(job, Alteration::Adds, |sketch| {
+            if job.agent().is_some() && replace.is_some() {
+                sketch.check_is_of_agent(replace.as_deref())?;
+            }
+            sketch.add_part(lane.as_deref(), &part, replace.as_deref())
+        })?;
         Ok(LaneReport::of(&added))
     }
 }

@@ -49,8 +49,8 @@ pub struct TakeChoose {
 impl Call for TakeChoose {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        changed(session, self.lane.as_deref(), |sketch, lane| sketch.choose_take(lane, self.take))
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
+        changed(session, job, self.lane.as_deref(), |sketch, lane| sketch.choose_take(lane, self.take))
     }
 }
 
@@ -69,8 +69,10 @@ pub struct TakeUse {
 impl Call for TakeUse {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        changed(session, self.lane.as_deref(), |sketch, lane| sketch.use_take(lane, self.take, self.span))
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
+        changed(session, job, self.lane.as_deref(), |sketch, lane| {
+            sketch.use_take(lane, self.take, self.span)
+        })
     }
 }
 
@@ -89,8 +91,10 @@ pub struct TakeRename {
 impl Call for TakeRename {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        changed(session, self.lane.as_deref(), |sketch, lane| sketch.rename_take(lane, self.take, &self.name))
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
+        changed(session, job, self.lane.as_deref(), |sketch, lane| {
+            sketch.rename_take(lane, self.take, &self.name)
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::Bpm;
 use humroll_session::{Job, Scheduling, Session};
 use humroll_sketch::{
-    Gesture, NoteEdits, NoteId, RowChange, Settings, Sketch, SketchError, StepChange, would_lose,
+    Alteration, Gesture, NoteEdits, NoteId, RowChange, Settings, Sketch, SketchError, StepChange, would_lose,
     write_atomically, write_numbered,
 };
 use schemars::JsonSchema;
@@ -25,19 +25,18 @@ pub(super) fn operations() -> Vec<Operation> {
         writes(
             "lane_set",
             LaneSet::run,
-            "Changes a lane's settings, its name or its destination in FL Studio. Hand edits survive.",
-        )
-        .producer_only(),
+            "Changes a lane of the sketch: its grid, swing, tempo, key, octave, name, or channel in FL. Hand edits \
+             survive. song_send then updates FL.",
+        ).verified_on_success(),
         writes("lane_steps", LaneSteps::run, "Adds, moves, sets or removes one of a lane's scripted steps.")
             .producer_only(),
-        writes("lane_rows", LaneRows::run, "Adds, renames or removes a row of a drum lane, or chooses rows' channels.")
-            .producer_only(),
+        writes("lane_rows", LaneRows::run, "Adds, renames or removes a row of a drum lane, or chooses rows' channels.").verified_on_success(),
         writes(
             "lane_remove",
             LaneRemove::run,
-            "Removes a lane. Its takes stay in the sketch's folder, and undo brings the lane back.",
-        )
-        .producer_only(),
+            "Removes a lane that an assistant has added, and the producer has not changed. sketch_undo brings it \
+             back. What it has sent stays in FL, unless lane_take_back comes first.",
+        ).verified_on_success(),
         writes("notes_edit", NotesEdit::run, "Adds, changes and deletes notes by hand, all or none. Like hits follow one that changes its row.")
             .producer_only(),
         destroys(
@@ -52,10 +51,13 @@ pub(super) fn operations() -> Vec<Operation> {
 /// Makes a `change` to a lane, and reports the lane as it then is.
 pub(super) fn changed(
     session: &Session,
+    job: &Job,
     lane: Option<&str>,
     change: impl FnOnce(&mut Sketch, Option<&str>) -> Result<(), SketchError>,
 ) -> Result<LaneReport> {
-    let lane = session.with_sketch(|sketch| change(sketch, lane).and_then(|()| sketch.lane(lane)))?;
+    let lane = session.change_sketch(job, Alteration::Overwrites, |sketch| {
+        change(sketch, lane).and_then(|()| sketch.lane(lane))
+    })?;
     Ok(LaneReport::of(&lane))
 }
 
@@ -65,7 +67,7 @@ pub(super) fn changed(
 pub struct LaneSet {
     /// A lane's id or name. Without one, the newest.
     pub lane: Option<String>,
-    /// The settings to change.
+    /// Such as name, channel, grid, swing, transpose, bpm, key or bar_one. help "Settings" has all.
     pub settings: Settings,
     /// Joins this change to the last one in the history, if that had the same number.
     pub gesture: Option<Gesture>,
@@ -85,11 +87,7 @@ impl Call for LaneSet {
         if let Some(engine) = self.settings.engine.filter(|_| !has_chords()) {
             listen_for_chords(session, job, &session.current_version().take_of(lane)?, engine)?;
         }
-        let changed = session.with_sketch(|sketch| {
-            sketch.set(lane, &self.settings, self.gesture)?;
-            sketch.lane(lane)
-        })?;
-        Ok(LaneReport::of(&changed))
+        changed(session, job, lane, |sketch, lane| sketch.set(lane, &self.settings, self.gesture))
     }
 }
 
@@ -108,8 +106,8 @@ pub struct LaneSteps {
 impl Call for LaneSteps {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        changed(session, self.lane.as_deref(), |sketch, lane| {
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
+        changed(session, job, self.lane.as_deref(), |sketch, lane| {
             sketch.change_steps(lane, &self.change, self.gesture)
         })
     }
@@ -130,8 +128,8 @@ pub struct LaneRows {
 impl Call for LaneRows {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        changed(session, self.lane.as_deref(), |sketch, lane| {
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
+        changed(session, job, self.lane.as_deref(), |sketch, lane| {
             sketch.change_rows(lane, &self.change, self.gesture)
         })
     }
@@ -148,9 +146,12 @@ pub struct LaneRemove {
 impl Call for LaneRemove {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
         let lane = self.lane.as_deref();
-        session.with_sketch(|sketch| {
+        session.change_sketch(job, Alteration::Overwrites, |sketch| {
+            if job.agent().is_some() {
+                sketch.check_is_of_agent(lane)?;
+            }
             let removed = LaneReport::of(&sketch.lane(lane)?);
             sketch.remove_lane(lane).map(|()| removed)
         })

@@ -14,6 +14,7 @@ pub(crate) mod proposals;
 mod recording;
 mod sketches;
 mod song;
+mod song_arranging;
 mod song_delivery;
 mod takes;
 mod teaching;
@@ -61,6 +62,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         kits::operations,
         delivery::operations,
         song::operations,
+        song_arranging::operations,
         song_delivery::operations,
     ];
     files.into_iter().flat_map(|operations| operations()).collect()

@@ -20,19 +20,27 @@ pub(super) fn operations() -> Vec<Operation> {
         writes(
             "sketch_new",
             SketchNew::run,
-            "Closes the open sketch, which is saved already, and starts an empty one.",
-        )
-        .producer_only(),
+            "Starts an empty sketch: one song idea, with a lane for each part. The open one stays saved, and \
+             sketch_open brings it back. take_import and lane_add fill it.",
+        ).verified_on_success(),
         writes(
             "sketch_open",
             SketchOpen::run,
-            "Opens a sketch in place of the open one, and recovers any take whose recording was \
+            "Opens a saved sketch in place of the open one, and recovers any take whose recording was \
              interrupted.",
-        )
-        .producer_only(),
-        reads("sketch_read", SketchRead::run, "Lists the lanes of the sketch in humroll's window."),
-        reads("sketch_list", SketchList::run, "Lists the sketches in humroll's own folder.").producer_only(),
-        writes("sketch_undo", SketchUndo::run, "Takes back the last change to the sketch.").producer_only(),
+        ).verified_on_success(),
+        reads(
+            "sketch_read",
+            SketchRead::run,
+            "Lists the lanes of the open sketch, with its tempo and key. While humroll's window is open, that is \
+             the window's.",
+        ),
+        reads("sketch_list", SketchList::run, "Lists the saved sketches in humroll's own folder, for sketch_open."),
+        writes(
+            "sketch_undo",
+            SketchUndo::run,
+            "Takes back the last change to the sketch, unless the producer made it. FL is left as it is.",
+        ).verified_on_success(),
         writes("sketch_redo", SketchRedo::run, "Makes the last undone change again.").producer_only(),
     ])
 }
@@ -46,6 +54,9 @@ pub struct SketchReport {
     pub song: Song,
     /// Its lanes, oldest first.
     pub lanes: Vec<LaneReport>,
+    /// The folder of the sketch that an agent has closed for this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub closed: Option<PathBuf>,
     /// Sentences on what the user should know.
     pub warnings: Vec<String>,
 }
@@ -54,7 +65,21 @@ impl SketchReport {
     fn of(sketch: &Version, mut warnings: Vec<String>) -> Result<Self> {
         warnings.extend(sketch.warnings());
         let lanes = sketch.lanes().iter().map(LaneReport::of).collect();
-        Ok(Self { folder: sketch.folder().map(Path::to_owned), song: sketch.song(), lanes, warnings })
+        Ok(Self {
+            folder: sketch.folder().map(Path::to_owned),
+            song: sketch.song(),
+            lanes,
+            closed: None,
+            warnings,
+        })
+    }
+
+    /// Of `next`, once that is the open sketch.
+    fn after_opening(next: Sketch, warnings: Vec<String>, session: &Session, job: &Job) -> Result<Self> {
+        session.with_sketch(|sketch| {
+            let closed = session.replace_sketch(job, sketch, next)?;
+            Self::of(sketch.current_version(), warnings).map(|report| Self { closed, ..report })
+        })
     }
 }
 
@@ -66,12 +91,8 @@ pub struct SketchNew {}
 impl Call for SketchNew {
     type Output = SketchReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<SketchReport> {
-        session.with_sketch(|sketch| {
-            session.input().refuse_while_recording()?;
-            *sketch = Sketch::in_memory(session.models());
-            SketchReport::of(sketch.current_version(), Vec::new())
-        })
+    fn run(self, session: &Session, job: &Job) -> Result<SketchReport> {
+        SketchReport::after_opening(Sketch::in_memory(session.models()), Vec::new(), session, job)
     }
 }
 
@@ -88,6 +109,7 @@ impl Call for SketchOpen {
     type Output = SketchReport;
 
     fn run(self, session: &Session, job: &Job) -> Result<SketchReport> {
+        session.refuse_agent_while_recording(job)?;
         session.input().refuse_while_recording()?;
         let folder = Sketch::folder_of(&self.path).unwrap_or(&self.path);
         let progress = &mut job.analysing("Opening the sketch.".to_owned());
@@ -95,6 +117,10 @@ impl Call for SketchOpen {
         if open.is_some() && open == folder.canonicalize().ok() {
             return session.with_sketch(|sketch| {
                 session.input().refuse_while_recording()?;
+                // A take that has just been stopped would be taken for an interrupted one.
+                if job.agent().is_some() {
+                    return SketchReport::of(sketch.current_version(), Vec::new());
+                }
                 sketch.check_takes(progress)?;
                 sketch.reload(progress)?;
                 recover_takes(sketch, progress)
@@ -102,17 +128,13 @@ impl Call for SketchOpen {
             });
         }
 
-        let mut opened = if session.saves() {
+        let mut opened = if session.saves() || job.agent().is_some() {
             Sketch::open(folder, session.models(), progress)
         } else {
             Sketch::read(folder, session.models(), progress)
         }?;
         let warnings = recover_takes(&mut opened, progress)?;
-        session.with_sketch(|sketch| {
-            session.input().refuse_while_recording()?;
-            *sketch = opened;
-            SketchReport::of(sketch.current_version(), warnings)
-        })
+        SketchReport::after_opening(opened, warnings, session, job)
     }
 }
 
@@ -191,8 +213,9 @@ pub struct SketchUndo {}
 impl Call for SketchUndo {
     type Output = Stepped;
 
-    fn run(self, session: &Session, _: &Job) -> Result<Stepped> {
-        step(session, Sketch::undo)
+    fn run(self, session: &Session, job: &Job) -> Result<Stepped> {
+        session.refuse_agent_while_recording(job)?;
+        step(session, if job.agent().is_some() { Sketch::undo_agents_step } else { Sketch::undo })
     }
 }
 

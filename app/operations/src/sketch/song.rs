@@ -1,9 +1,10 @@
 //! The song's tempo, time signature and key, and lanes that have no take.
 
 use humroll_error::Result;
+use humroll_notation::Notation;
 use humroll_score::Note;
 use humroll_session::{Job, Session};
-use humroll_sketch::{Gesture, Settings, Sketch, SketchError, Song, SongChange};
+use humroll_sketch::{Alteration, Gesture, Settings, Sketch, SketchError, Song, SongChange};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,20 +18,22 @@ use crate::{
 
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Sketch.with([
-        writes("song_set", SongSet::run, "Changes the tempo, time signature or key that all lanes share.")
-            .producer_only(),
+        writes(
+            "song_set",
+            SongSet::run,
+            "Changes the tempo, time signature or key of the sketch, or transposes all its lanes. FL's are left as \
+             they are.",
+        ).verified_on_success(),
         writes(
             "lane_move_to_key",
             LaneMoveToKey::run,
             "Transposes a lane's takes that are in another key into the song's.",
-        )
-        .producer_only(),
+        ).verified_on_success(),
         writes(
             "lane_add",
             LaneAdd::run,
-            "Adds a lane that has no take: an empty one to draw in, or one with these notes.",
-        )
-        .producer_only(),
+            "Adds a lane with these notes to the sketch, or an empty one to draw in. song_send puts it in FL.",
+        ).verified_on_success(),
     ])
 }
 
@@ -47,8 +50,8 @@ pub struct SongSet {
 impl Call for SongSet {
     type Output = Song;
 
-    fn run(self, session: &Session, _: &Job) -> Result<Song> {
-        session.with_sketch(|sketch| {
+    fn run(self, session: &Session, job: &Job) -> Result<Song> {
+        session.change_sketch(job, Alteration::Overwrites, |sketch| {
             sketch.set_song(self.change, self.gesture)?;
             Ok::<_, SketchError>(sketch.current_version().song())
         })
@@ -66,8 +69,8 @@ pub struct LaneMoveToKey {
 impl Call for LaneMoveToKey {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        changed(session, self.lane.as_deref(), Sketch::move_to_song_key)
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
+        changed(session, job, self.lane.as_deref(), Sketch::move_to_song_key)
     }
 }
 
@@ -77,15 +80,22 @@ impl Call for LaneMoveToKey {
 pub struct LaneAdd {
     /// Its notes, which can be edited like any that were drawn.
     pub notes: Vec<Note>,
-    /// Its name, colour, sound and destination. With the sound of drums it is a drum lane.
+    /// Notes as text, as for piano_roll_add_notes: "1|1 A2 1/4 1|2 C3 E3".
+    pub notation: Option<Notation>,
+    /// Such as name, sound and channel. With the sound "drums" it is a drum lane: 36 kick, 38 snare, 42 hat.
     pub settings: Settings,
 }
 
 impl Call for LaneAdd {
     type Output = LaneReport;
 
-    fn run(self, session: &Session, _: &Job) -> Result<LaneReport> {
-        let lane = session.with_saved_sketch(|sketch| Ok(sketch.add_lane(&self.notes, &self.settings)?))?;
+    fn run(self, session: &Session, job: &Job) -> Result<LaneReport> {
+        let Self { mut notes, notation, settings } = self;
+        if let Some(notation) = notation {
+            notes.extend(notation.lane_notes(session.current_version().song().meter)?);
+        }
+        let lane = session
+            .change_saved_sketch(job, Alteration::Adds, |sketch| sketch.add_lane(&notes, &settings))?;
         Ok(LaneReport::of(&lane))
     }
 }

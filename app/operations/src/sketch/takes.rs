@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use humroll_dsp::{SampleRate, synth};
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Pulled;
-use humroll_score::{ChannelIndex, MidiFile, PatternNumber};
+use humroll_score::{ChannelIndex, Grid, MidiFile, PatternNumber, Sound};
 use humroll_session::{Job, Scheduling, Session, TakePlan};
-use humroll_sketch::{Engine, Kit, KitStore, Settings, SketchError, Take, write_atomically};
+use humroll_sketch::{Alteration, Engine, Kit, KitStore, Settings, SketchError, Take, write_atomically};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::teaching::{TaughtFile, read_files};
 use crate::{
+    audio::Survey,
     handler::Call,
     models::listen_for_chords,
     operation::{Operation, writes},
@@ -26,10 +27,10 @@ pub(super) fn operations() -> Vec<Operation> {
         writes(
             "take_import",
             TakeImport::run,
-            "Transcribes an audio file into a new lane. A MIDI file gives a lane for each track and channel, and the \
-             result is the first that is not drums. The sketch keeps a copy.",
-        )
-        .producer_only(),
+            "Transcribes a voice memo or other audio file into a new lane of the sketch, on a 1/16 grid, and gives its \
+             tempo and key. A MIDI file gives a lane for each track. Then song_arrange adds parts, lane_set changes \
+             it, and song_send puts it in FL. For another song, call sketch_new first.",
+        ).verified_on_success(),
         writes("take_demo", TakeDemo::run, "Synthesises a short hum, and transcribes it into a new lane.")
             .producer_only(),
         writes(
@@ -59,8 +60,10 @@ pub(super) fn add(
     kit: Option<&Kit>,
 ) -> Result<NewLane> {
     listen_for_chords(session, job, take, settings.engine.unwrap_or_default())?;
-    let lane = session.with_saved_sketch(|sketch| {
-        Ok(sketch.add_recording(take, lane.as_deref(), settings, kit, over)?)
+    // All lanes share the time signature.
+    let alteration = if settings.meter.is_some() { Alteration::Overwrites } else { Alteration::Adds };
+    let lane = session.change_saved_sketch(job, alteration, |sketch| {
+        sketch.add_recording(take, lane.as_deref(), settings, kit, over)
     })?;
     let mut warnings = take.warnings().to_vec();
     // The window offers the download instead.
@@ -78,14 +81,55 @@ fn import(
     mut settings: Settings,
     kit: Option<&Kit>,
 ) -> Result<NewLane> {
+    session.refuse_agent_while_recording(job)?;
     // A sketch that is kept may be given another engine later, and then needs the pitch curve.
-    let is_drums_for_good = settings.engine == Some(Engine::Drums) && !session.saves();
+    let is_drums_for_good =
+        settings.engine == Some(Engine::Drums) && !session.saves() && job.agent().is_none();
     let read = if is_drums_for_good { Take::read_as_drums } else { Take::read };
     let take = read(path, &mut job.analysing(format!("Listening to {name}.")))?;
     if !take.names_its_lanes() {
         settings.name.get_or_insert_with(|| name.to_owned());
     }
+    if job.agent().is_some() && !take.is_midi() {
+        return add_for_agent(session, job, &Survey::of_take(session, job, take, path)?, settings, kit);
+    }
     add(session, job, &take, &TakePlan { settings, ..TakePlan::default() }, kit)
+}
+
+/// The window gives a new lane the producer's grid and sound. An agent's gets the usual ones, and the tempo and key
+/// that the other tools give for the file.
+fn add_for_agent(
+    session: &Session,
+    job: &Job,
+    survey: &Survey,
+    mut settings: Settings,
+    kit: Option<&Kit>,
+) -> Result<NewLane> {
+    let engine = settings.engine.unwrap_or_default();
+    settings.grid.get_or_insert(Grid::SIXTEENTH);
+    if !survey.take().calls_for_drums(engine) {
+        settings.sound.get_or_insert(if survey.take().calls_for_chords(engine) {
+            Sound::Chords
+        } else {
+            Sound::Lead
+        });
+    }
+    let (take, settings) = survey.for_lane(&settings);
+    let mut added = add(session, job, &take, &TakePlan { settings, ..TakePlan::default() }, kit)?;
+    let found = survey.found;
+    if found.bpm == Some(added.lane.bpm) {
+        added.lane.bpm_confidence = Some(found.bpm_confidence);
+    }
+    if found.key == added.lane.key {
+        added.lane.key_confidence = Some(found.key_confidence);
+    }
+    let song = session.current_version().song();
+    if let Some((own, of_song)) = added.lane.key.zip(song.key).filter(|(own, of_song)| own != of_song) {
+        added.warnings.push(format!(
+            "It is in {own}, and the sketch in {of_song}. lane_move_to_key transposes it if they clash."
+        ));
+    }
+    Ok(added)
 }
 
 /// A path in a folder that is removed when it is dropped.
@@ -102,7 +146,7 @@ pub(super) fn scratch_file(name: &str) -> Result<(TempDir, PathBuf)> {
 pub struct TakeImport {
     /// The file.
     pub path: PathBuf,
-    /// The lane's first settings. A MIDI file is in beats already, and takes none that concern time in a take.
+    /// The lane's first settings, such as name, channel, sound, grid, bpm, key or transpose. help "Settings" has all.
     #[serde(default)]
     pub settings: Settings,
     /// The name of a kit with which to hear it as drums.

@@ -9,12 +9,12 @@ use humroll_audio::{Microphone, Speaker};
 use humroll_dsp::Seconds;
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::Progress;
-use humroll_score::{Auto, Beats, Bpm};
+use humroll_score::{Auto, Beats};
 use humroll_session::{Job, Session, TakePlan, home};
 use humroll_sketch::{Engine, Settings, Take};
 
 use super::{NoteFilter, Transcript};
-use crate::{models::require_model, sketch::kits::preferred_kit};
+use crate::{audio::Survey, models::require_model, sketch::kits::preferred_kit};
 
 const COUNTS: u8 = 4;
 const POLL: Duration = Duration::from_millis(10);
@@ -65,10 +65,10 @@ pub(super) fn record(
     session: &Session,
     job: &Job,
     device: Option<usize>,
-    tempo: Option<Bpm>,
     length: Seconds,
     filter: &NoteFilter,
 ) -> Result<Transcript> {
+    let tempo = filter.bpm;
     let _one_at_a_time = session.input().reserve()?;
     let device = device.map(id_of).transpose()?;
 
@@ -127,15 +127,12 @@ pub(super) fn record(
     let uncancelled = Job::default();
     let mut warnings = Vec::new();
     let kit = if filter.engine == Engine::Drums { preferred_kit(session, &mut warnings) } else { None };
-    let mut transcript = filter.transcribe(
-        session,
-        if waited.is_ok() { job } else { &uncancelled },
-        &take,
-        kit.as_ref(),
-        path,
-    )?;
+    let job = if waited.is_ok() { job } else { &uncancelled };
+    let survey = Survey::of_take(session, job, take.clone(), &path)?;
+    let mut transcript = filter.transcribe(session, job, &survey, kit.as_ref(), path)?;
     transcript.warnings.extend(warnings);
     if session.has_window() {
+        let (take, settings) = survey.for_lane(&settings);
         session.with_sketch(|sketch| sketch.add_take_with_kit(&take, None, &settings, kit.as_ref()))?;
         transcript.audio_path = session.view().folder.clone().unwrap_or_default();
     }

@@ -16,12 +16,14 @@ use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 
 use crate::{
+    audio::Survey,
     declare::{AnyObject, Nothing},
     operation::{Operation, destroys, reads, writes},
     topic::Topic,
 };
 
-pub(super) use notes::{RollOptions, SentAndHeard};
+pub(super) use notes::Sent;
+use notes::{RollOptions, SentAndHeard};
 pub(super) use transcript::{NoteFilter, NoteInSeconds, Transcript};
 
 pub(crate) fn operations() -> Vec<Operation> {
@@ -30,7 +32,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         reads(
             "voice_transcribe_file",
             transcribe_file,
-            "Finds the notes in an audio file: one voice, chords with polyphonic, or beatbox with drums.",
+            "Finds the notes, tempo and key of an audio file: one voice, chords with polyphonic, or beatbox with drums.",
         ),
         writes(
             "voice_record_and_transcribe",
@@ -98,7 +100,8 @@ fn transcribe_file(arguments: VoiceTranscribeFile, session: &Session, job: &Job)
     let filter =
         NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?
             .or_drums(arguments.drums)?;
-    filter.transcribe_file(session, job, &arguments.audio_path)
+    let survey = Survey::of_file(session, job, &arguments.audio_path)?;
+    filter.transcribe(session, job, &survey, None, arguments.audio_path)
 }
 
 #[serde_inline_default]
@@ -136,7 +139,7 @@ fn record_and_transcribe(
     let filter =
         NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?
             .or_drums(arguments.drums)?;
-    listen::record(session, job, arguments.device, None, Seconds(arguments.duration_sec), &filter)
+    listen::record(session, job, arguments.device, Seconds(arguments.duration_sec), &filter)
 }
 
 #[serde_inline_default]
@@ -177,11 +180,11 @@ fn to_piano_roll(
         return Err(Error::new(ErrorCode::BadArguments, message).with("field", "drums"));
     }
     let shortest = arguments.min_note_sec;
-    let filter = NoteFilter { key, shortest, ..NoteFilter::keeping_all(arguments.polyphonic) }
+    let bpm = Some(arguments.options.tempo());
+    let filter = NoteFilter { key, shortest, bpm, ..NoteFilter::keeping_all(arguments.polyphonic) }
         .or_drums(arguments.drums)?;
-    let tempo = Some(arguments.options.tempo());
     let length = Seconds(arguments.duration_sec);
-    let heard = listen::record(session, job, arguments.device, tempo, length, &filter)?;
+    let heard = listen::record(session, job, arguments.device, length, &filter)?;
     arguments.options.send_confident(session, job, heard, arguments.min_confidence).map(AnyObject)
 }
 
@@ -198,6 +201,6 @@ fn notes_to_piano_roll(
     arguments: VoiceNotesToPianoRoll,
     session: &Session,
     job: &Job,
-) -> Result<AnyObject<notes::Sent>> {
+) -> Result<AnyObject<Sent>> {
     arguments.options.send(session, job, &arguments.notes).map(AnyObject)
 }

@@ -7,7 +7,6 @@ use humroll_session::{Effect, Job, Session};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
-use serde_json::json;
 
 use super::transcript::{NoteInSeconds, Transcript};
 use crate::{
@@ -17,28 +16,28 @@ use crate::{
 
 #[serde_inline_default]
 #[derive(Debug, Deserialize, JsonSchema)]
-pub(crate) struct RollOptions {
+pub(super) struct RollOptions {
     /// The tempo at which it was sung, which turns seconds into beats. FL's own is left as it is.
     #[serde_inline_default(120.0)]
     #[schemars(range(min = 10, max = 522))]
-    pub(crate) bpm: f64,
+    bpm: f64,
     /// A note name such as F#. With scale, notes move to the nearest of that key.
-    pub(crate) scale_root: Option<String>,
+    scale_root: Option<String>,
     /// One of gen_list_scales.
-    pub(crate) scale: Option<String>,
+    scale: Option<String>,
     #[serde(default)]
     #[schemars(range(min = -127, max = 127))]
-    pub(crate) transpose_semitones: i64,
+    pub(super) transpose_semitones: i64,
     /// Starts and ends snap to multiples of this. A sixteenth note is 15 / bpm.
     #[schemars(range(min = 0, max = 60))]
-    pub(crate) quantize_grid_sec: Option<f64>,
+    quantize_grid_sec: Option<f64>,
     /// Left out, the notes that humroll wrote there are replaced, and the producer's stay. True removes
     /// those too, and false only adds.
-    pub(crate) clear_first: Option<bool>,
+    clear_first: Option<bool>,
     /// From 0. Left out, the selected channel.
-    pub(crate) channel: Option<ChannelIndex>,
+    channel: Option<ChannelIndex>,
     /// From 1. Left out, the current pattern.
-    pub(crate) pattern: Option<PatternNumber>,
+    pattern: Option<PatternNumber>,
 }
 
 /// What a write to the piano roll reports.
@@ -46,7 +45,7 @@ pub(crate) type Sent = Outcome<Written<Added>>;
 
 /// The same, with the transcript that was written.
 #[derive(Serialize)]
-pub(crate) struct SentAndHeard {
+pub(super) struct SentAndHeard {
     #[serde(flatten)]
     sent: Sent,
     heard: Transcript,
@@ -70,24 +69,15 @@ impl RollOptions {
     }
 
     /// Sends the notes that have `least_confidence`, and returns them under `heard`.
-    pub(crate) fn send_confident(
+    pub(super) fn send_confident(
         &self,
         session: &Session,
         job: &Job,
-        mut heard: Transcript,
+        heard: Transcript,
         least_confidence: f64,
     ) -> Result<SentAndHeard> {
-        heard.notes.retain(|note| note.confidence >= least_confidence);
-        heard.count = heard.notes.len();
-        let sent = match heard.count {
-            0 => Err(Error::new(
-                ErrorCode::NoNotes,
-                format!("Nothing was written, as no note was sure enough. {}", heard.summary),
-            )),
-            _ => self.send(session, job, &heard.notes),
-        };
-        // Whatever becomes of the send, nobody should have to sing again.
-        let sent = sent.map_err(|error| error.with("heard", json!(heard)))?;
+        let heard = heard.only_confident(least_confidence)?;
+        let sent = self.send(session, job, &heard.notes).map_err(|error| heard.added_to(error))?;
         Ok(SentAndHeard { sent, heard })
     }
 

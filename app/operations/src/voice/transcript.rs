@@ -1,20 +1,21 @@
 //! A recording's notes as agents get them: in seconds, and within the limits that they ask for.
 
-use std::{
-    ops::RangeInclusive,
-    path::{Path, PathBuf},
-};
+use std::{ops::RangeInclusive, path::PathBuf};
 
 use humroll_dsp::{Hertz, Pitch, Seconds, SungNote};
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_score::{Key, KeyChoice, NoteNumber};
+use humroll_score::{Auto, Bpm, Key, KeyChoice, NoteNumber};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Engine, Kit, Settings, Sketch, Take};
+use humroll_sketch::{Engine, Kit, Settings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
+use serde_json::json;
 
-use crate::{models::listen_for_chords, report::NoteReport};
+use crate::{
+    audio::{Survey, TempoAndKey},
+    report::{NoteReport, as_confidence},
+};
 
 /// A transcribed note.
 #[serde_inline_default]
@@ -59,13 +60,32 @@ pub(crate) struct Transcript {
     /// The recording or, in the window, the sketch that keeps it.
     pub(super) audio_path: PathBuf,
     pub(crate) notes: Vec<NoteInSeconds>,
-    pub(super) count: usize,
+    count: usize,
     /// pyin, basic-pitch or drums.
     pub(crate) engine: &'static str,
-    pub(crate) key: Option<Key>,
-    /// The key and tuning that were found, or why there are no notes.
-    pub(super) summary: String,
+    #[serde(flatten)]
+    found: TempoAndKey,
+    /// The key, tuning and tempo that were found, or why there are no notes.
+    summary: String,
     pub(crate) warnings: Vec<String>,
+}
+
+impl Transcript {
+    /// Without the notes that have less than `least_confidence`. It fails if none is left.
+    pub(crate) fn only_confident(mut self, least_confidence: f64) -> Result<Self> {
+        self.notes.retain(|note| note.confidence >= least_confidence);
+        self.count = self.notes.len();
+        if self.notes.is_empty() {
+            let message = format!("Nothing was written, as no note was sure enough. {}", self.summary);
+            return Err(self.added_to(Error::new(ErrorCode::NoNotes, message)));
+        }
+        Ok(self)
+    }
+
+    /// Whatever becomes of a send, nobody should have to sing again.
+    pub(crate) fn added_to(&self, error: Error) -> Error {
+        error.with("heard", json!(self))
+    }
 }
 
 /// Which notes to find, and which to keep.
@@ -74,12 +94,14 @@ pub(crate) struct NoteFilter {
     pub(super) shortest: f64,
     pub(super) hertz: RangeInclusive<f32>,
     pub(super) key: Option<Key>,
+    /// The tempo that was counted in.
+    pub(super) bpm: Option<Bpm>,
 }
 
 impl NoteFilter {
     pub(crate) fn keeping_all(polyphonic: bool) -> Self {
         let engine = if polyphonic { Engine::BasicPitch } else { Engine::Pyin };
-        Self { engine, shortest: 0.0, hertz: 0.0..=f32::MAX, key: None }
+        Self { engine, shortest: 0.0, hertz: 0.0..=f32::MAX, key: None, bpm: None }
     }
 
     pub(super) fn new(shortest: f64, hertz: RangeInclusive<f32>, polyphonic: bool) -> Result<Self> {
@@ -96,30 +118,35 @@ impl NoteFilter {
             return Err(Error::new(ErrorCode::BadArguments, "Set polyphonic or drums, not both.")
                 .with("field", "drums"));
         }
-        Ok(if drums { Self { engine: Engine::Drums, ..Self::keeping_all(false) } } else { self })
+        Ok(if drums {
+            Self { engine: Engine::Drums, bpm: self.bpm, ..Self::keeping_all(false) }
+        } else {
+            self
+        })
     }
 
-    pub(crate) fn transcribe_file(&self, session: &Session, job: &Job, path: &Path) -> Result<Transcript> {
-        let read = if self.engine == Engine::Drums { Take::read_as_drums } else { Take::read };
-        let take = read(path, &mut job.analysing("Listening to the file.".to_owned()))?;
-        self.transcribe(session, job, &take, None, path.to_owned())
+    pub(crate) fn engine(&self) -> Engine {
+        self.engine
     }
 
-    pub(super) fn transcribe(
+    pub(crate) fn transcribe(
         &self,
         session: &Session,
         job: &Job,
-        take: &Take,
+        survey: &Survey,
         kit: Option<&Kit>,
         audio_path: PathBuf,
     ) -> Result<Transcript> {
-        listen_for_chords(session, job, take, self.engine)?;
+        let take = survey.take();
+        let bpm = self.bpm.or(survey.found.bpm);
         let settings = Settings {
             engine: Some(self.engine),
             key: self.key.map(KeyChoice::Given),
+            bpm: bpm.map(Auto::Given),
+            project_bpm: None,
             ..Settings::as_recorded()
         };
-        let lane = Sketch::in_memory(session.models()).add_take_with_kit(take, None, &settings, kit)?;
+        let lane = survey.lane(session, job, &settings, kit)?;
         if let Some(cause) = &lane.phrase.why_no_chords {
             return Err(Error::new(cause.code, &cause.message));
         }
@@ -142,8 +169,16 @@ impl NoteFilter {
             warnings.push("This sounds like beatbox, but was heard as notes. Set drums.".to_owned());
         }
         let engine = lane.phrase.engine;
-        let key = lane.key();
+        let mut found = survey.found;
+        if self.bpm.is_some() {
+            found.bpm = self.bpm;
+            found.bpm_confidence = lane.tempo_confidence().map_or(0.0, as_confidence);
+        }
+        if self.key.is_some() || found.key.is_none() || lane.drums.is_some() {
+            found.key = lane.key();
+            found.key_confidence = lane.key_confidence().map_or(0.0, as_confidence);
+        }
         let summary = lane.summary();
-        Ok(Transcript { audio_path, count: notes.len(), notes, engine, key, summary, warnings })
+        Ok(Transcript { audio_path, count: notes.len(), notes, engine, found, summary, warnings })
     }
 }

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use humroll_sketch::{DOCUMENT_FILE, write_atomically};
+use humroll_sketch::{DOCUMENT_FILE, WRITTEN_FILE, write_atomically};
 use serde::{Deserialize, Serialize};
 
 use super::{Preview, is_in_library};
@@ -15,16 +15,23 @@ use crate::home::{SKETCHES, load_json};
 
 const FILE: &str = "previews.json";
 
-/// What tells one state of a sketch's document from the next: when it was written, in nanoseconds since 1970, and
-/// its length.
+/// What tells one state of a sketch's documents from the next: when they were last written, in nanoseconds since
+/// 1970, and their length.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Stamp(u64, u64);
 
 impl Stamp {
     pub(super) fn of(folder: &Path) -> Option<Self> {
-        let document = folder.join(DOCUMENT_FILE).metadata().ok()?;
-        let written = document.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-        Some(Self(written.as_nanos() as u64, document.len()))
+        let of_file = |name: &str| {
+            let file = folder.join(name).metadata().ok()?;
+            let written = file.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+            Some(Self(written.as_nanos() as u64, file.len()))
+        };
+        let document = of_file(DOCUMENT_FILE)?;
+        Some(
+            of_file(WRITTEN_FILE)
+                .map_or(document, |notes| Self(document.0.max(notes.0), document.1 + notes.1)),
+        )
     }
 
     pub(super) fn changed(self) -> Duration {

@@ -1,5 +1,6 @@
 //! The session: one sketch, microphone, speaker and link to FL Studio.
 
+mod agents_sketch;
 mod audition;
 mod fl_poll;
 mod live;
@@ -21,7 +22,7 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{FlStudio, Progress, Update};
 use humroll_relay::{Request, Requester, Role};
 use humroll_score::Beats;
-use humroll_sketch::{Models, Sketch, SketchError, Version};
+use humroll_sketch::{ClosedSketch, Models, Sketch, SketchError, Version};
 use humroll_threads::{StopSignal, ThreadGroup};
 use parking_lot::Mutex;
 
@@ -76,6 +77,8 @@ struct Shared {
     sketch: Mutex<Sketch>,
     /// What that last ran, for those who only read.
     running: Mutex<Arc<Version>>,
+    /// The sketches that agents have closed, oldest first.
+    closed: Mutex<Vec<ClosedSketch>>,
     protocol: ProtocolState,
     held_pages: HeldPages,
     frames: Frames,
@@ -115,7 +118,8 @@ impl Session {
         let mut view = View::default();
         let has_window = kind == Kind::Window;
         home::clear_leftovers(home);
-        let sketch = Sketch::in_memory(&models);
+        let mut sketch = Sketch::in_memory(&models);
+        sketch.use_kernels_in(home);
         let mut gate = AgentGate::new(home);
         if has_window {
             let loaded = [Preferences::load(home).map(|saved| view.preferences = saved), gate.load()];
@@ -126,6 +130,7 @@ impl Session {
             kind,
             running: Mutex::new(Arc::clone(sketch.current_version())),
             sketch: Mutex::new(sketch),
+            closed: Mutex::default(),
             protocol: ProtocolState::default(),
             held_pages: HeldPages::default(),
             frames: Frames::default(),
@@ -350,6 +355,7 @@ impl Session {
     pub fn with_sketch<T, E: Into<Error>>(&self, act: impl FnOnce(&mut Sketch) -> Result<T, E>) -> Result<T> {
         let mut sketch = self.0.sketch.lock();
         let outcome = act(&mut sketch);
+        sketch.use_kernels_in(self.home());
         let running = sketch.current_version();
         let lanes = sketch.lanes();
         *self.0.running.lock() = Arc::clone(running);

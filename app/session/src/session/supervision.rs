@@ -81,9 +81,14 @@ impl Session {
             gate.should_ask_owner()
         });
         if should_ask_owner {
-            let window_switches = self.fl().relay().ask_other(&Presence(client.clone())).flatten();
+            let window_switches = self.window_switches_elsewhere(client);
             self.with_gate(|gate| gate.follow(window_switches));
         }
+    }
+
+    /// The switches of a window in another process, if one is open.
+    pub(super) fn window_switches_elsewhere(&self, client: &Client) -> Option<Switches> {
+        self.fl().relay().ask_other(&Presence(client.clone())).flatten()
     }
 
     /// Counts the client of a relayed call as connected to this process, which owns the link.

@@ -202,6 +202,7 @@ struct GlideSettings {
 
 impl Edits {
     pub(crate) const DRAWN: &str = "drawn";
+    pub(crate) const LISTS: [&str; 4] = ["changed", "deleted", Self::DRAWN, "muted"];
     pub(crate) const PICKUP_BARS: &str = "pickup_bars";
 
     /// The glides among the `detected` notes, if they are wanted and can be found.

@@ -311,7 +311,7 @@ impl Kernel for Midi {
     }
 }
 
-/// The notes that a program has put there with `write`. They last for the session, and in a snapshot.
+/// The notes that a program has put there with `write`. They are saved in sketch.notes.json.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct NoteInput {

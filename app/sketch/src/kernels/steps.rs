@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use humroll_dsp::{Pitch, Seconds, SungNote};
 use humroll_score::{
     Auto, BeatTracker, Beats, Bpm, Grid, Groove, InferredBeat, KeyChoice, Meter, Note, NoteNumber, Pickup,
-    Placement, Ranged, Share, StatedKey, Timing, Tuning, quantize_note, quantize_voice,
+    Placement, Ranged, Share, StatedKey, Timing, Tuning, quantize_note, quantize_voice, tempo_confidence,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -81,6 +81,7 @@ impl Tune {
                 meant: readings.iter().map(|reading| (reading.note, reading.pitch_probability)).collect(),
             }
         });
+        phrase.key_confidence = (!sung.is_empty()).then(|| tuning.key_confidence(&sung, &meant).into());
         let mut readings = meant.into_iter();
         for LaneNote { note, edited, pitch_probability, .. } in &mut phrase.notes {
             let sung = note.sung();
@@ -164,7 +165,7 @@ impl PlaceOnBeats {
     }
 
     fn apply(&self, beat: InferredBeat, mut phrase: Phrase) -> Phrase {
-        phrase.retime(beat.placement);
+        place(&mut phrase, beat.placement);
         let Self { meter, pickup, loop_length, stated_bpm, .. } = *self;
         Phrase {
             meter,
@@ -176,6 +177,13 @@ impl PlaceOnBeats {
             ..phrase
         }
     }
+}
+
+/// Lays `phrase` on the bars anew.
+fn place(phrase: &mut Phrase, placement: Placement) {
+    let onsets = Vec::from_iter(attacks(phrase).iter().map(|note| note.onset));
+    phrase.tempo_confidence = Some(tempo_confidence(&onsets, placement.bpm()));
+    phrase.retime(placement);
 }
 
 /// The first note of each chord.
@@ -307,7 +315,7 @@ impl Kernel for Quantize {
         let mut phrase = copy_of(inputs);
         let has_grid = self.0.grid != Grid::OFF && self.0.strength.get() > 0.0;
         if let Some(placement) = phrase.placement_on_grid.take_if(|_| has_grid) {
-            phrase.retime(placement);
+            place(&mut phrase, placement);
         }
         let mut notes: Vec<Note> = phrase.notes.iter().map(|it| it.note.clone()).collect();
         // A hit goes to its nearest line although another drum is there, and lasts one step however long it rang.

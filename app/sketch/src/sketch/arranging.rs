@@ -1,5 +1,7 @@
 //! The parts that go with a melody: chords, a bassline and a harmony; and changing one chord.
 
+use std::ops::Range;
+
 use humroll_error::ErrorCode;
 use humroll_score::{
     Beats, Key, KeyChoice, Note, NoteNumber, Sound, Tuning,
@@ -95,11 +97,15 @@ impl Lane {
     /// Progressions of chords of this `length` that fit its melody. A pickup gets no chord.
     pub fn progressions(&self, length: Beats, sevenths: bool) -> Result<(Key, Vec<Suggestion>), SketchError> {
         let (key, melody) = self.melody()?;
+        let plan = ChordPlan { key, span: self.accompanied_bars(), chord_length: length, sevenths };
+        Ok((key, plan.suggestions(&melody)?))
+    }
+
+    /// The bars in which parts for it play: its own, after any pickup.
+    pub fn accompanied_bars(&self) -> Range<Beats> {
         let bars = self.bars();
         let start = Some(self.shown().downbeat.max(bars.start)).filter(|&start| start < bars.end);
-        let plan =
-            ChordPlan { key, span: start.unwrap_or(bars.start)..bars.end, chord_length: length, sevenths };
-        Ok((key, plan.suggestions(&melody)?))
+        start.unwrap_or(bars.start)..bars.end
     }
 
     fn melody(&self) -> Result<(Key, Vec<Note>)> {
@@ -110,7 +116,7 @@ impl Lane {
     }
 
     /// The settings of a new lane that is to line up with it in FL Studio.
-    pub(super) fn settings_for_part(&self, name: String, sound: Sound) -> Settings {
+    pub fn settings_for_part(&self, name: String, sound: Sound) -> Settings {
         let Settings { pattern, bar, .. } = self.settings;
         Settings { name: Some(name), sound: Some(sound), pattern, bar, ..Settings::default() }
     }

@@ -18,6 +18,7 @@ use crate::{
     evaluate::EvalOptions,
     graph::{Node, from_toml},
     journal::FileChange,
+    kernels::{Edits, Kernel},
     paths, replaced,
 };
 
@@ -258,7 +259,20 @@ impl Version {
     fn keeps_text(&self, path: &str, compositions: &[Composition]) -> bool {
         let mut named =
             compositions.iter().filter(|it| self.path(it.path.as_deref()).is_ok_and(|it| it == path));
-        named.any(|it| it.rename.is_some() || (it.edits.is_some() && path == DOCUMENT_FILE))
+        let are_harmless = |edits: &Vec<Edit>| !edits.iter().any(|edit| self.replaces_hand_edits(edit));
+        named.any(|it| {
+            it.rename.is_some() || (path == DOCUMENT_FILE && it.edits.as_ref().is_some_and(are_harmless))
+        })
+    }
+
+    /// Whether `edit` replaces or deletes notes that were drawn or corrected by hand.
+    fn replaces_hand_edits(&self, edit: &Edit) -> bool {
+        let Some((Section::Nodes, node, member)) = edit.target() else { return false };
+        let node = self.graph().nodes.get(node).filter(|node| node.kernel.id() == Edits::ID);
+        let is_lost = |list: &&str| member.is_none_or(|member| member == *list);
+        node.is_some_and(|node| {
+            Edits::LISTS.into_iter().filter(is_lost).any(|list| node.members.contains_key(list))
+        })
     }
 
     /// Adds `fix` to the error of `compositions`, if they can be repaired so that they succeed.

@@ -5,9 +5,10 @@ use humroll_score::{MAX_NOTES, Note, Sound};
 use super::{Sketch, lanes::least_used_colour};
 use crate::{
     Lane, Phrase, Settings,
+    document::node_name,
     error::SketchError,
     graph::Graph,
-    kernels::{Drawn, Edits},
+    kernels::{Drawn, Edits, Kernel, NoteInput},
 };
 
 impl Sketch {
@@ -18,7 +19,10 @@ impl Sketch {
         }
         notes.iter().try_for_each(Note::check).map_err(SketchError::BadNote)?;
         let before = self.running.graph();
-        let number = (1..).find(|&number| !before.uses_number(number)).expect("some number is free");
+        // The notes that were written to a node outlast it.
+        let had_notes = |number| self.running.runtime.written.of(&node_name(NoteInput::ID, number)).is_some();
+        let is_free = |&number: &u32| !before.uses_number(number) && !had_notes(number);
+        let number = (1..).find(is_free).expect("some number is free");
         let mut document = self.document();
         self.hold_song(&mut document, None);
         let is_drums = settings.sound == Some(Sound::Drums);

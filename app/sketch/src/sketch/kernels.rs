@@ -1,10 +1,17 @@
-//! Swapping kernels into the running sketch, and taking them out.
+//! Swapping kernels into the running sketch, taking them out, and keeping them for other sketches.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use humroll_error::ErrorCode;
 use humroll_script::Script;
 
-use super::Sketch;
-use crate::{Composition, Event, Progress, error::SketchError, evaluate::EvalOptions, paths};
+use super::{Sketch, never_cancel};
+use crate::{
+    Composition, Event, Progress, error::SketchError, evaluate::EvalOptions, kernel_store::KernelStore, paths,
+};
 
 impl Sketch {
     /// Runs `script` under its id from now on, if that is still at the generation expected. No file changes.
@@ -36,7 +43,11 @@ impl Sketch {
         documents.set(&paths::kept_copy(id), None);
         if next.library.published.remove(id).is_none() && documents == running.documents {
             let Some((path, _)) = running.library.file_of(id) else {
-                return Err(refused(ErrorCode::NotPublished, "comes with humroll, and stays"));
+                let cause = match running.library.stored(id) {
+                    Some(_) => "is kept for every sketch. Call `keep` with `forget`",
+                    None => "comes with humroll, and stays",
+                };
+                return Err(refused(ErrorCode::NotPublished, cause));
             };
             let error =
                 refused(ErrorCode::NotPublished, &format!("is saved in {path}. Delete that with `compose`"));
@@ -61,6 +72,49 @@ impl Sketch {
             events.insert(0, Event::retired(id));
         }
         Ok(events)
+    }
+
+    /// Lets it use the kernels that are kept in `home`, humroll's own folder, unless it does already.
+    pub fn use_kernels_in(&mut self, home: &Path) {
+        if self.running.library.store.is_some() {
+            return;
+        }
+        Arc::make_mut(&mut self.running).library.store = Some(KernelStore::in_home(home).into());
+        // A document that was written by hand may name one. If that does not run, its trouble stays as it is.
+        let library = &self.running.library;
+        if library.fallbacks.keys().any(|id| library.stored(id).is_some()) {
+            let mut next = self.draft();
+            if next.rebuild_with_fallbacks(EvalOptions::lenient(&mut never_cancel)).is_ok() {
+                self.running = Arc::new(next);
+            }
+        }
+    }
+
+    /// Keeps a kernel in `home` for every sketch, as it runs here. Returns its file.
+    pub fn keep_kernel(&mut self, id: &str, home: &Path) -> Result<PathBuf, SketchError> {
+        self.running.kernel(id)?;
+        let script = self.running.library.user_script(id).ok_or_else(|| {
+            let message =
+                format!("{id} comes with humroll, so every sketch has it. Publish one of your own.");
+            SketchError::refused(ErrorCode::NotPublished, message).with("kernel", id)
+        })?;
+        let file = KernelStore::in_home(home).save(script)?;
+        Arc::make_mut(&mut self.running).library.store = Some(KernelStore::in_home(home).into());
+        Ok(file)
+    }
+
+    /// Stops keeping a kernel in `home`. A sketch that uses it has a copy. Returns where its text is now.
+    pub fn forget_kernel(&mut self, id: &str, home: &Path) -> Result<PathBuf, SketchError> {
+        let mut next = self.draft();
+        next.keep_kernels(self.running.graph());
+        if next.documents != self.running.documents {
+            self.commit(next, Vec::new(), None)?;
+        }
+        let store = KernelStore::in_home(home);
+        let unknown = || SketchError::unknown("kept kernel", id, humroll_schema::nearest(id, store.ids()));
+        let copy = store.remove(id)?.ok_or_else(unknown)?;
+        Arc::make_mut(&mut self.running).library.store = Some(KernelStore::in_home(home).into());
+        Ok(copy)
     }
 
     fn check_generation(&self, id: &str, expect: Option<u64>) -> Result<(), SketchError> {

@@ -25,7 +25,7 @@ use crate::{
     error::{Result, SketchError},
     evaluate::EvalOptions,
     graph::{Graph, Node, Output},
-    kernels::{Kernel, TakeFile},
+    kernels::{Kernel, NoteInput, TakeFile},
     paths::{TAKES_FOLDER, kept_copy},
     song::METER_PARAM,
     take::plain_extension,
@@ -82,6 +82,9 @@ impl Sketch {
             documents.set(&kept_copy(id), script);
         }
         next.load(documents, false)?;
+        for node in nodes.iter().filter(|node| node.kernel.id() == NoteInput::ID) {
+            next.set_written(&names.nodes[&node.name], source.runtime.written.of(&node.name).cloned())?;
+        }
         let graph = Graph::parse(next.documents.sketch(), &next.library)?;
         for saved in source.results.iter() {
             let Some(node) = nodes.iter().find(|node| node.name == saved.owner()) else { continue };

@@ -1,5 +1,6 @@
 //! An open sketch, and the one path by which it changes: check, evaluate, save, then replace.
 
+mod agents;
 mod arranging;
 mod comp_edits;
 mod compose;
@@ -26,6 +27,8 @@ use std::{
     time::SystemTime,
 };
 
+use agents::AgentsRecord;
+pub use agents::{Alteration, ClosedSketch};
 pub use arranging::Part;
 pub use compose::Composition;
 pub use passes::RecordedOver;
@@ -55,6 +58,7 @@ pub struct Sketch {
     running: Arc<Version>,
     history: History,
     author: String,
+    agents: AgentsRecord,
 }
 
 /// Who makes changes, until someone else is named.
@@ -77,6 +81,7 @@ impl Sketch {
             running: Arc::new(first),
             history: History::default(),
             author: PRODUCER.to_owned(),
+            agents: AgentsRecord::default(),
         }
     }
 
@@ -292,12 +297,15 @@ impl Sketch {
         self.change_in(EvalOptions::strict(&mut never_cancel), text, gesture)
     }
 
-    /// Makes all the changes to the document that `act` makes as one step, or none of them.
-    fn in_one_step<T>(&mut self, act: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let running = Arc::clone(&self.running);
-        let mut trial = Self { folder: None, running, history: History::default(), author: String::new() };
+    /// Makes all the changes to `sketch.toml` that `act` makes as one step, or none of them. It may add no take.
+    pub fn in_one_step<T, E: From<SketchError>>(
+        &mut self,
+        act: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let mut trial = Self::of(self.draft());
         let outcome = act(&mut trial)?;
-        self.change(trial.document().0, None).map(|()| outcome)
+        self.change(trial.document().0, None)?;
+        Ok(outcome)
     }
 
     /// The producer is to see what they do, so this ends a pause.

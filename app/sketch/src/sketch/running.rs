@@ -1,4 +1,4 @@
-//! Changes to a running sketch that touch no document: evaluating, pausing, pinning, writing and resetting.
+//! Changes to a running sketch that leave `sketch.toml` alone: evaluating, pausing, pinning, writing and resetting.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,13 +10,16 @@ use serde_json::Value;
 
 use super::Sketch;
 use crate::{
-    Attention, Composition, Progress, Version,
+    Attention, Composition, Event, Gesture, Progress, Version,
     edit::Section::{Nodes, Outputs},
     error::{Result, SketchError},
     evaluate::{EvalOptions, Tolerance},
     kernels::{Kernel, NoteInput},
     runtime::{NodeState, Runtime},
 };
+
+/// Writes that follow each other are one step, so that a stream of them does not push the producer's out.
+const WRITING: Gesture = Gesture(u64::MAX - 1);
 
 /// What `evaluate` did.
 pub struct Evaluated {
@@ -94,13 +97,13 @@ impl Sketch {
         })
     }
 
-    /// Puts notes into a node that runs `input@1`, in place of those it had.
+    /// Puts notes into a node that runs `input@1`, in place of those it had, as a step that can be undone.
     pub fn write_notes(
         &mut self,
         node: &str,
         notes: Vec<Note>,
         progress: Progress<'_>,
-    ) -> Result<(), SketchError> {
+    ) -> Result<Vec<Event>, SketchError> {
         let found = self.running.graph().node(node).map_err(|unknown| {
             let edits = [Nodes.set(node, "kernel", &NoteInput::ID), Outputs.set(node, "notes", &node)];
             let is_free = self.running.graph().output(Some(node)).is_err();
@@ -121,9 +124,10 @@ impl Sketch {
         {
             return Err(SketchError::BadNote(fault).with("field", format!("notes[{index}]")));
         }
-        self.change_runtime(EvalOptions::strict(progress), |runtime| {
-            drop(runtime.written.insert(node.to_owned(), notes.into()))
-        })
+        let mut next = self.draft();
+        next.set_written(node, Some(notes.into()))?;
+        next.run(self.running.graph(), EvalOptions::strict(progress))?;
+        self.commit(next, Vec::new(), Some(WRITING))
     }
 
     /// Puts a value into one of a node's state ports.
@@ -153,12 +157,15 @@ impl Sketch {
     }
 
     /// Returns the state of a node, or of all, to its start. An input that is named loses its notes too.
-    pub fn reset(&mut self, node: Option<&str>, progress: Progress<'_>) -> Result<(), SketchError> {
-        node.map(|node| self.running.graph().node(node)).transpose()?;
-        self.change_runtime(EvalOptions::strict(progress), |runtime| {
-            runtime.states.retain(|name, _| node.is_some_and(|node| node != name));
-            runtime.written.retain(|name, _| node != Some(name));
-        })
+    pub fn reset(&mut self, node: Option<&str>, progress: Progress<'_>) -> Result<Vec<Event>, SketchError> {
+        let mut next = self.draft();
+        if let Some(node) = node {
+            self.running.graph().node(node)?;
+            next.set_written(node, None)?;
+        }
+        next.runtime.states.retain(|name, _| node.is_some_and(|node| node != name));
+        next.run(self.running.graph(), EvalOptions::strict(progress))?;
+        self.commit(next, Vec::new(), None)
     }
 
     fn change_runtime(&mut self, options: EvalOptions<'_>, change: impl FnOnce(&mut Runtime)) -> Result<()> {

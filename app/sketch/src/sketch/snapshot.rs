@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Sketch;
 use crate::{
-    Attention, Event, LaneNote, NoteId, Phrase, Progress, Text, Version,
+    Attention, Event, LaneNote, NoteId, Phrase, Progress, Text, Version, WRITTEN_FILE,
     error::{Result, SketchError},
     evaluate::EvalOptions,
     file_io::read_file,
@@ -38,6 +38,8 @@ struct Snapshot {
     generations: BTreeMap<String, u64>,
     /// The state from which the notes on show were made, and the committed one.
     states: BTreeMap<String, [State; 2]>,
+    /// Only where they are not among the documents.
+    #[serde(default)]
     written: BTreeMap<String, Vec<Note>>,
     pins: BTreeMap<String, Pinned>,
     attention: Attention,
@@ -135,7 +137,8 @@ impl Sketch {
                 let [old, new] = [&*self.running, &next].map(|version| version.documents.get(path).cloned());
                 FileChange { path: path.clone(), old, new }
             }));
-        let overwritten = writes.iter().filter(|write| !write.path.starts_with(paths::KEPT_FOLDER));
+        let is_humrolls = |path: &str| path.starts_with(paths::KEPT_FOLDER) || path == WRITTEN_FILE;
+        let overwritten = writes.iter().filter(|write| !is_humrolls(&write.path));
         let copies = replaced::copy_aside(self.folder.as_ref().ok_or_else(unsaved)?, overwritten)?;
         let mut events = self.commit(next, Vec::new(), None)?;
         Event::name_copies(&mut events, copies);
@@ -185,7 +188,7 @@ impl Snapshot {
                 .map(|id| (id.to_owned(), library.generation(id)))
                 .collect(),
             states: runtime.states.iter().map(|(node, kept)| (node.clone(), states(kept))).collect(),
-            written: runtime.written.iter().map(|(node, notes)| (node.clone(), notes.to_vec())).collect(),
+            written: BTreeMap::new(),
             pins: runtime.pins.iter().map(|(node, phrase)| (node.clone(), pinned(phrase))).collect(),
             attention: Attention::clone(&runtime.attention),
             paused: version.is_paused(),
@@ -215,6 +218,7 @@ impl Snapshot {
         {
             documents.set(kept, None);
         }
+        documents.set(WRITTEN_FILE, None);
         for (document, text) in self.documents {
             if !paths::document(None, &document)
                 .is_ok_and(|plain| plain == document && paths::is_source(&plain))
@@ -237,7 +241,9 @@ impl Snapshot {
         self.results.into_iter().for_each(|saved| next.results.insert(Arc::new(saved)));
         let graph = Arc::new(next.graph_with_fallbacks()?);
         next.runtime.attention = Arc::new(self.attention);
-        next.runtime.written = self.written.into_iter().map(|(node, notes)| (node, notes.into())).collect();
+        for (node, notes) in self.written {
+            next.set_written(&node, Some(notes.into()))?;
+        }
         for (node, [shown_from, committed]) in self.states {
             let script =
                 graph.node(&node)?.kernel.script().ok_or_else(|| damaged(path, "a native node has state"))?;

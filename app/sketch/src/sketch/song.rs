@@ -139,7 +139,7 @@ impl Sketch {
     fn is_blank(&self, node: &Node) -> bool {
         node.kernel.id() == NoteInput::ID
             && node.params.get("meter").is_some_and(|param| param == METER_PARAM)
-            && !self.running.runtime.written.contains_key(&node.name)
+            && self.running.runtime.written.of(&node.name).is_none()
     }
 
     /// Note FX count milliseconds by their lane's tempo, and drawn notes have no other than the song's.

@@ -13,7 +13,10 @@ use crate::{
 /// The sketch's copy will have another name, so this is read once, and written into the document.
 pub(super) fn stated_by(take: &Take) -> Stated {
     match &take.content {
-        TakeContent::Audio(pitch_track, _) => humroll_audio::stated_by(&take.path, pitch_track.duration()),
+        TakeContent::Audio(pitch_track, _) => {
+            let stated = humroll_audio::stated_by(&take.path, pitch_track.duration());
+            Stated { key: take.known_key.map(Into::into).or(stated.key), ..stated }
+        }
         TakeContent::Midi(midi) => Stated { meter: Some(midi.song.meter()), ..Stated::default() },
         TakeContent::Unreadable => Stated::default(),
     }

@@ -40,7 +40,8 @@ impl Sketch {
             files.extend(visible.filter(is_finished));
         }
         files.iter().try_for_each(|file| copy_file(from, file, to, file))?;
-        documents.scripts().try_for_each(|(path, text)| journal::put(to, path, Some(text)))?;
+        let mut others = documents.iter().filter(|(path, _)| *path != DOCUMENT_FILE);
+        others.try_for_each(|(path, text)| journal::put(to, path, Some(text)))?;
         // Last, so that a copy that was interrupted is no sketch.
         journal::put(to, DOCUMENT_FILE, Some(documents.sketch()))
     }

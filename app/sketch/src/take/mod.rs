@@ -15,7 +15,7 @@ use std::{
 use humroll_audio::{FileAnalysis, FileHits, Progress, analyse_file, detect_hits, stream_file};
 use humroll_dsp::{Analysis, Hit, Pitch, PlayedNote, SungNote, TuningEstimator, is_beatbox, may_be_beatbox};
 use humroll_models::{Activations, BasicPitch, Models, Network};
-use humroll_score::{MidiPart, MidiSong};
+use humroll_score::{Key, MidiPart, MidiSong};
 pub(crate) use pitch_track::LATEST_NOTE_END;
 pub use pitch_track::PitchTrack;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,8 @@ pub struct Take {
     pub(crate) sha256: Option<String>,
     pub(crate) content: TakeContent,
     warnings: Vec<String>,
+    /// It stands in for a key that the file states.
+    pub(crate) known_key: Option<Key>,
 }
 
 #[derive(Clone)]
@@ -153,6 +155,12 @@ impl Take {
         self
     }
 
+    /// The same take, whose lane names this key unless its notes contradict it. No note is moved.
+    #[must_use]
+    pub fn known_to_be_in(self, key: Option<Key>) -> Self {
+        Self { known_key: key, ..self }
+    }
+
     fn of_audio(
         path: &Path,
         FileAnalysis { analysis, warnings }: FileAnalysis,
@@ -166,7 +174,7 @@ impl Take {
     }
 
     fn of(path: &Path, content: TakeContent) -> Self {
-        Self { path: path.to_owned(), sha256: None, content, warnings: Vec::new() }
+        Self { path: path.to_owned(), sha256: None, content, warnings: Vec::new(), known_key: None }
     }
 
     pub(crate) fn saved(&self) -> Option<SavedTake> {
@@ -286,7 +294,7 @@ impl Take {
     }
 
     /// Whether it is a MIDI file, whose notes are in beats already.
-    pub(crate) fn is_midi(&self) -> bool {
+    pub fn is_midi(&self) -> bool {
         matches!(self.content, TakeContent::Midi(_))
     }
 

@@ -78,7 +78,8 @@ impl Version {
         let others = self.graph().nodes.values().filter(|node| !reported.contains(&node.name));
         warnings.extend(others.flat_map(|node| self.latest.troubles_of(node)).map(|trouble| trouble.message));
 
-        let faults = self.library.faults().map(|fault| fault.to_string());
+        let faults = self.library.faults().chain(self.runtime.written.fault()).map(|fault| fault.to_string());
+        let faults = faults.chain(self.library.store.iter().flat_map(|store| store.faults()).cloned());
         let unreported =
             Vec::from_iter(faults.filter(|fault| !warnings.iter().any(|warning| warning.contains(fault))));
         let shadowed = self.library.shadowed(|id| !self.nodes_running(id).is_empty());

@@ -18,7 +18,7 @@ use serde_json::{Map, Value};
 pub use trace::Trace;
 
 use crate::{
-    DOCUMENT_FILE, Lane, LogEntry, Models, Progress, Song, Take, Text,
+    DOCUMENT_FILE, Lane, LogEntry, Models, Progress, Song, Take, Text, WRITTEN_FILE,
     error::{Result, SketchError},
     evaluate::{EvalOptions, Evaluation, Resources, Run},
     file_io::read_file,
@@ -84,6 +84,7 @@ impl Version {
     /// Loads `documents`. It is to be rebuilt next.
     pub(crate) fn load(&mut self, documents: Documents, is_strict: bool) -> Result<()> {
         self.library.load(&documents, is_strict)?;
+        self.runtime.written.load(documents.get(WRITTEN_FILE), is_strict)?;
         self.documents = documents;
         Ok(())
     }
@@ -120,11 +121,13 @@ impl Version {
         Ok(())
     }
 
-    /// Copies into the documents each published kernel that they have taken on since the graph `before`, or
+    /// Copies into the documents each published or stored kernel that they have taken on since the graph `before`, or
     /// without which they would not open again.
     pub(crate) fn keep_kernels(&mut self, before: &Graph) {
         for node in Arc::clone(self.graph()).nodes.values() {
-            let Some(script) = self.library.published.get(node.kernel.id()).cloned() else { continue };
+            let id = node.kernel.id();
+            let unsaved = self.library.published.get(id).or_else(|| self.library.stored(id));
+            let Some(script) = unsaved.cloned() else { continue };
             let ran_it = before.nodes.get(&node.name).is_some_and(|old| old.kernel.id() == node.kernel.id());
             let is_sufficient = |(path, saved): (&str, &Script)| {
                 let is_by_hand = !path.starts_with(paths::KEPT_FOLDER);

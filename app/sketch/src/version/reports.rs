@@ -120,6 +120,8 @@ enum KernelSource {
     Saved,
     /// A script that was published in this session.
     Published,
+    /// A script that is kept for every sketch.
+    Kept,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -236,6 +238,7 @@ impl Version {
                 None => KernelSource::Native,
                 Some(_) if self.library.published.contains_key(id) => KernelSource::Published,
                 Some(_) if self.library.file_of(id).is_some() => KernelSource::Saved,
+                Some(_) if self.library.stored(id).is_some() => KernelSource::Kept,
                 Some(_) => KernelSource::Shipped,
             },
             generation: self.library.generation(id),

@@ -1,0 +1,219 @@
+//! A whole arrangement for a melody, in one call.
+
+use humroll_error::{Error, ErrorCode, Result};
+use humroll_score::{
+    Key, Note, NoteNumber, Share, Sound,
+    arrange::{BassStyle, Chord, Interval, PlacedChord},
+    generate::{DrumPart, DrumStyle, DrumVoice, Feel, Progression},
+};
+use humroll_session::{Job, Session};
+use humroll_sketch::{Alteration, Lane, NoteEdits, Part, Sketch, Song};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    declare::{arguments, results},
+    operation::{Operation, writes},
+    topic::Topic,
+};
+
+const DRUMS: &str = "Drums";
+/// Nearly every channel rack has these.
+const KIT: [DrumVoice; 3] = [DrumVoice::Kick, DrumVoice::Snare, DrumVoice::ClosedHat];
+const BARS_TO_A_FILL: usize = 4;
+/// E1, a bass guitar's lowest.
+const LOWEST_BASS_NOTE: i64 = 28;
+/// Other progressions are offered only while they are short enough to read.
+const MOST_CHORDS_OFFERED: usize = 32;
+
+pub(super) fn operations() -> Vec<Operation> {
+    Topic::Sketch.with([writes(
+        "song_arrange",
+        arrange,
+        "Adds lanes of chords, bass and drums that fit the melody of the sketch, as take_import made it. Called \
+         again, it replaces its own. Then song_send puts all lanes in FL.",
+    ).verified_on_success()])
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum PartName {
+    Chords,
+    Bass,
+    Drums,
+    Harmony,
+}
+
+arguments! {
+    struct SongArrange {
+        /// The melody's lane. Left out, the newest melody.
+        lane: Option<String>,
+        #[serde_inline_default(vec![PartName::Chords, PartName::Bass, PartName::Drums])]
+        #[schemars(length(min = 1, max = 4))]
+        parts: Vec<PartName>,
+        /// Such as "Am F C G" or "i-VI-III-VII", repeated to the end. Left out, the best fit.
+        #[schemars(length(max = 4000))]
+        chords: Option<String>,
+        /// Of each chord.
+        #[serde_inline_default(1.0)]
+        #[schemars(range(min = 0.25, max = 16))]
+        chord_bars: f64,
+        /// For fitted chords.
+        #[serde(default)]
+        sevenths: bool,
+        #[serde_inline_default(BassStyle::Groove)]
+        bass_style: BassStyle,
+        /// The bass plays on the kicks.
+        #[serde(default)]
+        on_kick: bool,
+        /// The bass slides into each chord, as an 808 does.
+        #[serde(default)]
+        slides: bool,
+        #[serde_inline_default(DrumStyle::FourOnFloor)]
+        drum_style: DrumStyle,
+    }
+}
+
+results! {
+    struct Arranged {
+        song: Song,
+        /// The name of the melody's lane.
+        melody: String,
+        /// The chords that were written.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        chords: Option<String>,
+        /// Others that fit, for `chords`.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        other_chords: Vec<String>,
+        /// The lanes that were written. lane_read gives their notes.
+        lanes: Vec<Written>,
+    }
+
+    struct Written {
+        lane: String,
+        name: String,
+        note_count: usize,
+    }
+}
+
+fn arrange(arguments: SongArrange, session: &Session, job: &Job) -> Result<Arranged> {
+    session.change_sketch(job, Alteration::Adds, |sketch| {
+        let melody = melody_of(sketch, arguments.lane.as_deref())?;
+        let mut own = sketch.lanes();
+        own.retain(|lane| lane.id != melody.id && lane.is_drawn() && sketch.is_of_agent(lane));
+        sketch.in_one_step(|sketch| arguments.write(sketch, &melody, &own))
+    })
+}
+
+/// The lane that is named; or else the newest that is no part made for another, and rather one with a take.
+fn melody_of(sketch: &Sketch, lane: Option<&str>) -> Result<Lane> {
+    if lane.is_some() {
+        return Ok(sketch.lane(lane)?);
+    }
+    let mut lanes = sketch.lanes();
+    lanes.retain(|lane| lane.drums.is_none() && lane.unmuted().next().is_some());
+    let is_part = |lane: &Lane| Part::LANE_NAMES.contains(&lane.name.as_str());
+    lanes.into_iter().max_by_key(|lane| (!is_part(lane), lane.has_take)).ok_or_else(|| {
+        Error::new(ErrorCode::NoNotes, "The sketch has no melody yet. Add one with take_import or lane_add.")
+    })
+}
+
+impl SongArrange {
+    /// A part goes into that one of the agent's `own` lanes which has its name, or else into a new one.
+    fn write(&self, sketch: &mut Sketch, melody: &Lane, own: &[Lane]) -> Result<Arranged> {
+        let earlier = |name: &str| own.iter().rfind(|lane| lane.name == name);
+        let add = |sketch: &mut Sketch, part: Part| {
+            sketch.add_part(Some(&melody.id), &part, earlier(part.lane_name()).map(|lane| lane.id.as_str()))
+        };
+        let is_wanted = |part| self.parts.contains(&part);
+        let has_chords = melody.chord_lane(&sketch.lanes()).is_some();
+        let mut lanes = Vec::new();
+        let mut names = Vec::new();
+
+        // A bassline is made from the chords.
+        if is_wanted(PartName::Chords) || self.chords.is_some() || (is_wanted(PartName::Bass) && !has_chords)
+        {
+            let (key, mut progressions) = self.progressions(melody)?;
+            let name = |chords: &Vec<PlacedChord>| {
+                Vec::from_iter(chords.iter().map(|placed| placed.chord.name_in(key))).join(" ")
+            };
+            let shown = if progressions[0].len() > MOST_CHORDS_OFFERED { 1 } else { usize::MAX };
+            names.extend(progressions.iter().take(shown).map(name));
+            lanes.push(add(sketch, Part::Chords(progressions.swap_remove(0)))?);
+        }
+        // It may play on the kicks too.
+        if is_wanted(PartName::Drums) {
+            lanes.push(self.write_drums(sketch, melody, earlier(DRUMS))?);
+        }
+        if is_wanted(PartName::Bass) {
+            let Self { bass_style: style, on_kick, slides, .. } = *self;
+            let lowest = NoteNumber::saturating(LOWEST_BASS_NOTE);
+            lanes.push(add(sketch, Part::Bass { style, lowest, on_kick, slides })?);
+        }
+        if is_wanted(PartName::Harmony) {
+            lanes.push(add(sketch, Part::Harmony(Interval::ThirdAbove))?);
+        }
+
+        let mut names = names.into_iter();
+        let written =
+            |lane: Lane| Written { note_count: lane.phrase.notes.len(), lane: lane.id, name: lane.name };
+        Ok(Arranged {
+            song: sketch.current_version().song(),
+            melody: melody.name.clone(),
+            chords: names.next(),
+            other_chords: names.collect(),
+            lanes: lanes.into_iter().map(written).collect(),
+        })
+    }
+
+    /// The one to write, and then others that fit.
+    fn progressions(&self, melody: &Lane) -> Result<(Key, Vec<Vec<PlacedChord>>)> {
+        let (key, fitted) = melody.progressions(melody.song.meter.bar() * self.chord_bars, self.sevenths)?;
+        let Some(text) = &self.chords else {
+            return Ok((key, fitted.into_iter().map(|it| it.chords).collect()));
+        };
+        let given = chords_named(text, key)?;
+        let places = fitted[0].chords.iter().zip(given.into_iter().cycle());
+        Ok((key, vec![places.map(|(&place, chord)| PlacedChord { chord, ..place }).collect()]))
+    }
+
+    fn write_drums(&self, sketch: &mut Sketch, melody: &Lane, earlier: Option<&Lane>) -> Result<Lane> {
+        let hits = self.hits(melody)?;
+        let Some(earlier) = earlier else {
+            return Ok(sketch.add_lane(&hits, &melody.settings_for_part(DRUMS.to_owned(), Sound::Drums))?);
+        };
+        let delete = earlier.phrase.notes.iter().map(|hit| hit.id).collect();
+        sketch.edit(Some(&earlier.id), &NoteEdits { add: hits, delete, ..NoteEdits::default() }, None)?;
+        Ok(sketch.lane(Some(&earlier.id))?)
+    }
+
+    fn hits(&self, melody: &Lane) -> Result<Vec<Note>> {
+        let meter = melody.song.meter;
+        let span = melody.accompanied_bars();
+        // Swung drums would rub against a straight melody.
+        let swing = melody.settings.swing.map_or(0.0, Share::get);
+        let part = DrumPart {
+            groove: self.drum_style.into(),
+            meter,
+            bars: ((span.end - span.start).0 / meter.bar().0).round() as i64,
+            feel: Feel { swing, ..self.drum_style.feel() },
+            fill_every: BARS_TO_A_FILL,
+            kit: KIT.into(),
+            seed: 0,
+        };
+        Ok(part.hits()?.into_iter().map(|(_, hit)| Note { start: span.start + hit.start, ..hit }).collect())
+    }
+}
+
+fn chords_named(text: &str, key: Key) -> Result<Vec<Chord>> {
+    if let Ok(numerals) = Progression::parse(text, key.scale()) {
+        return Ok(Chord::all_in(&numerals, key));
+    }
+    let wrong = |cause: String| Error::bad_argument("chords", cause);
+    let names = text.split(|letter: char| letter.is_whitespace() || ",-|".contains(letter));
+    let chords = names.filter(|name| !name.is_empty()).map(|name| name.parse::<Chord>());
+    match chords.collect::<Result<Vec<_>, _>>().map_err(|cause| wrong(format!("chords: {cause}.")))? {
+        chords if chords.is_empty() => Err(wrong("chords is empty. Name some, or leave it out.".to_owned())),
+        chords => Ok(chords),
+    }
+}
