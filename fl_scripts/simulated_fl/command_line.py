@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from . import switches
+from . import installation, switches
 from .ports import Ports, listen
 from .studio import Studio
 
@@ -104,6 +104,7 @@ def main(arguments: list[str]) -> int:
         environment = own_home | dict(os.environ) | {"HUMROLL_FL_DIR": str(folder)}
         if options.folder is None:
             (folder / "FL Studio" / "Settings").mkdir(parents=True)
+            installation.write_plugin_database(folder)
             install(options.command, environment | own_home)
 
         profile = switches.PROFILES[options.profile]

@@ -45,7 +45,8 @@ class Edits:
     def submit(self, change: Change | None, kind: Kind, refresh_flags: int) -> None:
         """Takes the change that the call in progress asks for. FL drops None without a word."""
         fl, (function, arguments) = self._fl, self.call
-        if kind is not Kind.ANYTIME and (fl.switches["dialog"] != "none" or fl.loading):
+        is_unsafe = fl.switches["dialog"] != "none" or fl.loading or fl.project.picker == "plugin"
+        if kind is not Kind.ANYTIME and is_unsafe:
             raise fl.profile.unsafe_error("Operation unsafe at current time")
         belongs_in_idle = fl.switches["idle"] != "never" and function not in PERFORMANCE_CALLS
         if fl.running_callback in MIDI_CALLBACKS and belongs_in_idle:

@@ -14,7 +14,12 @@ class Playhead:
     speed: float = 1.0
     metronome: bool = False
     precount: bool = False
+    wait_for_input: bool = False
+    overdub: bool = False
+    loop_record: bool = False
+    step_edit: bool = False
     count_in_left: float = 0.0
+    ticks_since_start: float = 0.0
 
     @property
     def tick(self) -> int:
@@ -26,6 +31,7 @@ class Playhead:
 
     def play_or_pause(self, bar_ticks: int) -> None:
         self.playing = not self.playing
+        self.ticks_since_start = 0.0
         self.count_in_left = bar_ticks if self.playing and self.recording and self.precount else 0
 
     def stop(self) -> None:
@@ -36,4 +42,5 @@ class Playhead:
         ticks *= self.speed
         counted = min(ticks, self.count_in_left)
         self.count_in_left -= counted
+        self.ticks_since_start += ticks - counted
         self.position = (self.position + ticks - counted) % loop_ticks

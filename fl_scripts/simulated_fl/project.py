@@ -18,6 +18,7 @@ LAST_PATTERN = 999
 PLAYLIST_TRACKS = 500
 SLOTS = 10
 UNITY = 0.8
+USUAL_LEVEL = 100 / 128  # Of a channel's volume, and of a note's velocity.
 GREY = 0x565148
 
 
@@ -33,7 +34,7 @@ class Strip:
 
 @dataclass
 class Channel(Strip):
-    volume: float = 100 / 128
+    volume: float = USUAL_LEVEL
     pan: float = 0.0
     pitch_cents: int = 0
     pitch_range: int = 2
@@ -41,6 +42,9 @@ class Channel(Strip):
     mixer_track: int = 0
     plugin: Plugin | None = None
     portamento: bool = False
+    is_automation_clip: bool = False
+    # The peak of a note of the usual velocity, at the usual volume.
+    level_db: float = -9.0
 
 
 @dataclass
@@ -97,6 +101,7 @@ class Project:
         self.ppq = 96
         self.numerator = self.denominator = 4
         self.song_bars = 16
+        self.swing = 0.0
         self.title = ""
         self.changed = False
         self.history = History()
@@ -132,6 +137,7 @@ class Project:
         self.scrolled_to: dict[int, int] = {}
         self.rack_highlight: list[int] | None = None
         self.hint = ""
+        self.picker: str | None = None
 
     @property
     def step_ticks(self) -> int:

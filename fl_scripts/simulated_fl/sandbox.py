@@ -155,6 +155,7 @@ class Sandbox:
             changes["time"] = lambda: time.time() + self._seconds_ahead()
         elif top == "sys":
             changes["platform"] = "darwin" if self._switches["system"] == "macos" else "win32"
+            changes["version"] = f"{self._profile.python} (simulated)"
         elif top == "os":
             changes["getcwd"] = lambda: str(self._folder)
             changes["environ"] = MappingProxyType(dict(os.environ))

@@ -48,6 +48,11 @@ def apply(project: Project, name: str, value: str) -> None:
         channel.pitch_range = channel.reported_pitch_range = int(text)
     elif name == "channel-pitch":
         project.channels[int(index)].pitch_cents = int(text)
+    elif name == "automation-clip":
+        channel = project.channels[int(value)]
+        channel.is_automation_clip, channel.mixer_track = True, 0
+    elif name == "level":
+        project.channels[int(index)].level_db = int(text)
     elif name == "pattern-name":
         project.patterns[int(index)].name = text
     elif name == "pattern":

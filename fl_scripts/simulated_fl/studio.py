@@ -12,7 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from . import dump, settings
+from . import dump, installation, settings
 from .api import MODULES
 from .api.binding import bind
 from .api.device import LONGEST_SYSEX
@@ -20,6 +20,7 @@ from .edits import Change, Edits
 from .faults import Chaos, Crash, Reload
 from .history import History
 from .instruments import Plugin
+from .meters import Meters
 from .midi_event import NOTE_OFF, NOTE_ON, SYSEX, MidiEvent
 from .piano_roll_api import Note, Score
 from .project import PIANO_ROLL, Project
@@ -57,6 +58,8 @@ class Studio:
         self.chaos = Chaos(self.switches, self.counts)
         self.disk = Disk(self.switches, self.chaos)
         self.edits = Edits(self)
+        self.meters = Meters(self)
+        self.own_folder = installation.own_folder(data_folder)
         self.midi_out: list[bytes] = []
         self.errors: list[str] = []
         self.callback_seconds: list[float] = []
@@ -133,7 +136,10 @@ class Studio:
         self.prompt, self.switches["dialog"] = Prompt(question, yes, no), "blocking"
 
     def answer(self, agreed: bool) -> None:
-        """Closes the menu, or else the dialog."""
+        """Closes the picker or the menu, or else the dialog."""
+        if self.project.picker:
+            self.project.picker = None
+            return
         if self.switches["popup"] == "open":
             self.switches["popup"] = "none"
             return
@@ -145,7 +151,8 @@ class Studio:
         self.timers.append((self.clock() + seconds, change))
 
     def write_parameter(self, plugin: Plugin, parameter: int, value: float) -> None:
-        plugin.write(parameter, value, self.clock(), int(self.switches["parameter-lag"]) / 1000)
+        number_lag, text_lag = (int(self.switches[name]) / 1000 for name in ("parameter-lag", "text-lag"))
+        plugin.write(parameter, value, self.clock(), number_lag, text_lag)
 
     def catch_up(self) -> None:
         """Brings playback and slow changes up to the present."""
@@ -153,6 +160,7 @@ class Studio:
         if project.playhead.playing and not self.crashed:
             project.playhead.advance((now - self._caught_up) * project.ticks_per_second, project.loop_ticks)
             self.touch()
+        self.meters.follow()
         self._caught_up = now
         while self.timers and self.timers[0][0] <= now:
             self.timers.pop(0)[1]()
@@ -182,6 +190,7 @@ class Studio:
             return
         if self.switches["controller"] == "assigned" and self.switches["port"] == "present":
             modules = {name: bind(self, name, kind) for name, kind in MODULES.items()}
+            modules["midi"] = SimpleNamespace(__file__=str(self.own_folder / installation.MIDI_MODULE))
             try:
                 self._controller = Sandbox(script, modules, self.profile, self.switches, self.disk).run()
             except Exception as error:

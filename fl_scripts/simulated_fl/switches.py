@@ -13,6 +13,7 @@ class Profile:
     api: int
     version: str
     defaults: str
+    python: str = "3.12.1"
     has_standard_library: bool = True
     has_roll_scripts: bool = True
     unsafe_error: type[Exception] = TypeError
@@ -28,10 +29,21 @@ FAULTS_OF_2026 = (
 
 PROFILES = {
     "20.9": Profile(
-        19, "20.9.1", f"files=refused {FIXED_MIXER}", has_standard_library=False, has_roll_scripts=False
+        19,
+        "20.9.1",
+        f"files=refused {FIXED_MIXER}",
+        python="3.9.1",
+        has_standard_library=False,
+        has_roll_scripts=False,
     ),
     # Nothing can prove to a sender that the hotkey is safe here, so the user has to act.
-    "21": Profile(33, "21.2.3", f"files=refused user=attentive {FIXED_MIXER}", has_standard_library=False),
+    "21": Profile(
+        33,
+        "21.2.3",
+        f"files=refused user=attentive {FIXED_MIXER}",
+        python="3.9.1",
+        has_standard_library=False,
+    ),
     # Image-Line's stubs, in which an event's fields raise, end at this version.
     "2024": Profile(37, "24.2.2", f"idle=50 event-fields=raise {FIXED_MIXER}"),
     "2025": Profile(38, "25.1.5", SILENT),
@@ -63,6 +75,8 @@ SWITCHES = {
     "empty-pattern": ("one-bar", "one-bar|sixteen-steps", "the length that an untouched pattern reads as"),
     "marker": ("", r"\d+:.*", "adds TICK:NAME to the Playlist"),
     "fader": ("", r"\d+:(0(\.\d+)?|1(\.0+)?)", "moves a mixer fader, TRACK:VOLUME"),
+    "automation-clip": ("", r"[0-3]", "makes a sampler channel an automation clip, on the Master"),
+    "level": ("", r"[0-7]:-?\d{1,2}", "how loud a channel's instrument is, CHANNEL:DBFS"),
     "pitch-range": ("", r"[0-7]:[1-9]\d?", "sets a bend range, CHANNEL:SEMITONES"),
     "channel-pitch": ("", r"[0-7]:-?\d{1,3}", "turns a channel's pitch knob, CHANNEL:CENTS"),
     "edison": ("closed", "closed|focused", "focused: a plugin takes start, stop and record"),
@@ -100,7 +114,8 @@ SWITCHES = {
     "unsolo": ("works", "works|ignored", "whether a second soloChannel ends the solo"),
     "plugin-writes": ("once", "once|twice", "how often a parameter must be written"),
     "parameter-lag": ("0", NUMBER, "milliseconds for which a parameter's number stays old, unlike its text"),
-    "slot-writes": ("works", "works|ignored", "whether a slot's mute and mix can be set"),
+    "text-lag": ("0", NUMBER, "milliseconds for which a parameter's text stays old"),
+    "slot-writes": ("works", "works|ignored", "whether the mixer module's setters of a slot work"),
     "value-string": ("five-arguments", "five-arguments|four-arguments", "what getParamValueString takes"),
     "set-tempo": ("thousandths", "thousandths|bpm", "the unit of setCurrentTempo"),
     "clone": ("next-free", "next-free|inserts", "inserts: a clone renumbers the patterns after it"),

@@ -18,6 +18,8 @@ from simulated_fl.switches import PROFILES
 
 # Newer than the stubs, or missing from them: the first API version with each.
 UNPUBLISHED = {
+    "channels.getSwing": 42,
+    "channels.setSwing": 42,
     "general.getProjectTitle": 38,
     "general.setDenominator": 38,
     "general.setNumerator": 38,
@@ -29,6 +31,7 @@ UNPUBLISHED = {
     "mixer.setPluginMuteState": 40,
     "patterns.clearPattern": 44,
     "patterns.setPatternLength": 39,
+    "ui.showPicker": 41,
 }
 FUNCTIONS = [
     f"{module}.{name}" for module, kind in MODULES.items() for name in dir(kind) if name[0].islower()

@@ -73,6 +73,7 @@ def guarded(fl: Studio, name: str, method: Callable[..., object], types: Signatu
             raise Reload
         return result
 
+    function.__doc__ = f"Takes up to {len(types)} arguments."
     return function
 
 

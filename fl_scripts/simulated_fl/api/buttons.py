@@ -31,7 +31,21 @@ class Button(enum.IntEnum):
     PATTERN_JOG = 100
     TAP_TEMPO = 106
     METRONOME = 110
+    WAIT_FOR_INPUT = 111
+    OVERDUB = 112
+    LOOP_RECORD = 113
+    STEP_EDIT = 114
     COUNT_DOWN = 115
+
+
+RECORDING_OPTIONS: dict[int, str] = {
+    Button.METRONOME: "metronome",
+    Button.WAIT_FOR_INPUT: "wait_for_input",
+    Button.OVERDUB: "overdub",
+    Button.LOOP_RECORD: "loop_record",
+    Button.STEP_EDIT: "step_edit",
+    Button.COUNT_DOWN: "precount",
+}
 
 
 class Buttons(Module):
@@ -68,11 +82,11 @@ class Buttons(Module):
             Button.SAVE: (self._save, Kind.VIEW),
             Button.SAVE_NEW: (self._save, Kind.VIEW),
             Button.TAP_TEMPO: (self._tap, Kind.UNDOABLE),
-            Button.METRONOME: (lambda: setattr(playhead, "metronome", not playhead.metronome), Kind.VIEW),
-            Button.COUNT_DOWN: (lambda: setattr(playhead, "precount", not playhead.precount), Kind.VIEW),
         }
         if command in wheels:
             self._edit(lambda: wheels[command](value), Kind.VIEW)
+        elif command in RECORDING_OPTIONS and value > 0:
+            self._flip(playhead, RECORDING_OPTIONS[command], kind=Kind.VIEW)
         elif command in buttons and value > 0:
             self._edit(*buttons[command])
         else:

@@ -10,8 +10,9 @@ from .events import CHANNEL_PAN_STEPS, CHANNEL_VOLUME_STEPS, EVENTS_PER_ITEM
 from .module import at, decibels, is_solo, signed_color, since, stored
 from .steps import Steps
 
-CT_SAMPLER, CT_GENERATOR = 0, 2
+CT_SAMPLER, CT_GENERATOR, CT_AUTO_CLIP = 0, 2, 5
 OF_RANGE, IN_CENTS, THE_RANGE = range(3)
+SWING_STEPS = 128
 
 
 class Channels(Steps):
@@ -32,7 +33,10 @@ class Channels(Steps):
 
     @since(19)
     def getChannelType(self, index: int, useGlobalIndex: bool = False) -> int:
-        return CT_GENERATOR if self._channel(index, useGlobalIndex).plugin else CT_SAMPLER
+        channel = self._channel(index, useGlobalIndex)
+        if channel.is_automation_clip:
+            return CT_AUTO_CLIP
+        return CT_GENERATOR if channel.plugin else CT_SAMPLER
 
     def getChannelName(self, index: int, useGlobalIndex: bool = False) -> str:
         return self._channel(index, useGlobalIndex).name
@@ -100,6 +104,14 @@ class Channels(Steps):
             self._edit(None)
         else:
             self._solo(self._channel(index, useGlobalIndex), self._project.channels, -1)
+
+    @since(42)
+    def getSwing(self) -> float:
+        return self._project.swing
+
+    @since(42)
+    def setSwing(self, value: float) -> None:
+        self._set(self._project, swing=stored(value, SWING_STEPS))
 
     def getTargetFxTrack(self, index: int, useGlobalIndex: bool = False) -> int:
         return self._channel(index, useGlobalIndex).mixer_track

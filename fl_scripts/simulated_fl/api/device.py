@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..faults import Crash
+from .events import find_control
 from .module import Module
 
 LONGEST_SYSEX = 1000
@@ -20,6 +21,13 @@ class Device(Module):
 
     def getName(self) -> str:
         return "humroll"
+
+    def getLinkedValue(self, eventID: int) -> float:
+        try:
+            control = find_control(self._fl, eventID)
+        except Crash:
+            return -1
+        return (control.read() * control.steps + control.zero - control.raw.start) / (len(control.raw) - 1)
 
     def midiOutSysex(self, message: bytes) -> None:
         self._fl.frames_in_this_callback += 1

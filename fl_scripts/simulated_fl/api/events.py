@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..faults import Crash
@@ -19,6 +19,7 @@ REC_CHAN_VOL, REC_CHAN_PAN = 0, 1
 REC_CHAN_PIANO_ROLL = 0x4000
 REC_PLUGIN_BASE = 0x8000
 REC_PLUG_FIRST = 0x20000000
+REC_PLUG_MUTE, REC_PLUG_MIX_LEVEL = 0x20001F00, 0x20001F01
 REC_MIXER_VOL, REC_MIXER_PAN = 0x20001FC0, 0x20001FC1
 REC_GLOBAL_FIRST = 0x40000000
 REC_TEMPO = 0x40000005
@@ -28,6 +29,7 @@ FROM_MIDI_MAX = 2**30
 
 CHANNEL_VOLUME_STEPS, CHANNEL_PAN_STEPS = 12800, 6400
 TRACK_VOLUME_STEPS, TRACK_PAN_STEPS = 16000, 6400
+SLOT_MIX_STEPS = 12800
 TEMPO_THOUSANDTHS = range(10_000, 522_001)
 
 
@@ -75,7 +77,14 @@ def find_control(fl: Studio, event: int) -> Control:
             return knob(name, strip, "volume", range(TRACK_VOLUME_STEPS + 1), TRACK_VOLUME_STEPS)
         if event - plugin_id(track, 0) == REC_MIXER_PAN:
             return knob(name, strip, "pan", range(-TRACK_PAN_STEPS, TRACK_PAN_STEPS + 1), TRACK_PAN_STEPS)
-        return parameter(fl, f"{name}slot {slot} ", strip.slots[slot].plugin, number - REC_PLUGIN_BASE)
+        effect, name = strip.slots[slot], f"{name}slot {slot} "
+        if event - plugin_id(track, slot) == REC_PLUG_MIX_LEVEL:
+            return knob(name, effect, "mix", range(SLOT_MIX_STEPS + 1), SLOT_MIX_STEPS)
+        if event - plugin_id(track, slot) == REC_PLUG_MUTE:
+            # Despite its name, the largest value means on, with or without REC_FromMIDI.
+            switch = knob(name, effect, "active", range(FROM_MIDI_MAX + 1), FROM_MIDI_MAX)
+            return replace(switch, write=lambda value: project.history.assign(effect, active=value >= 0.5))
+        return parameter(fl, name, effect.plugin, number - REC_PLUGIN_BASE)
     raise Crash(f"the event {event:#x} of no control")
 
 

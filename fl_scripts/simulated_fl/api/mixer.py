@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..edits import Kind
 from ..project import EFFECT, SLOTS, UNITY, Band, Slot, Track
-from .events import TEMPO_THOUSANDTHS, TRACK_PAN_STEPS, TRACK_VOLUME_STEPS, plugin_id
+from .events import SLOT_MIX_STEPS, TEMPO_THOUSANDTHS, TRACK_PAN_STEPS, TRACK_VOLUME_STEPS, plugin_id
 from .module import Module, at, decibels, is_solo, signed_color, since, stored
 
 EQ_STEPS = 65536
@@ -101,6 +101,11 @@ class Mixer(Module):
 
     def setTrackVolume(self, index: int, volume: float, pickupMode: int = 0) -> None:
         self._turn(self._track(index), "volume", stored(volume, TRACK_VOLUME_STEPS), pickupMode)
+
+    def getTrackPeaks(self, index: int, mode: int) -> float:
+        self._track(index)
+        left, right = self._fl.meters.read(index)
+        return at((left, right, max(left, right)), mode, "peak mode")
 
     def getTrackPan(self, index: int) -> float:
         return self._track(index).pan
@@ -292,7 +297,7 @@ class Mixer(Module):
 
     @since(37)
     def setPluginMixLevel(self, index: int, plugIndex: int, value: float, pickupMode: int = 0) -> None:
-        self._set_slot(index, plugIndex, mix=stored(value, 12800))
+        self._set_slot(index, plugIndex, mix=stored(value, SLOT_MIX_STEPS))
 
     @since(40)
     def getPluginMuteState(self, index: int, plugIndex: int) -> int:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from ..edits import Change, Kind
 from ..faults import Crash
+from ..meters import gain
 from ..project import Project, Strip
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def stored(value: float, steps: int, lowest: float = 0, highest: float = 1) -> f
 
 
 def decibels(volume: float, unity: float) -> float:
-    return 20 * math.log10((11 ** (volume / unity) - 1) / 10) if volume else -math.inf
+    return 20 * math.log10(gain(volume, unity)) if volume else -math.inf
 
 
 def signed_color(color: int) -> int:

@@ -97,7 +97,7 @@ class Plugins(Module):
             if len(arguments) > 4:
                 raise TypeError("function takes at most 4 arguments (5 given)")
             is_global = bool(pickupMode)
-        return self._plugin(index, slotIndex, is_global, paramIndex).text(paramIndex)
+        return self._plugin(index, slotIndex, is_global, paramIndex).text(paramIndex, self._fl.clock())
 
     def getName(
         self,
@@ -109,7 +109,8 @@ class Plugins(Module):
     ) -> str:
         if flag in (FPN_PARAM, FPN_PARAM_VALUE):
             plugin = self._plugin(index, slotIndex, useGlobalIndex, paramIndex)
-            return plugin.names[paramIndex] if flag == FPN_PARAM else plugin.text(paramIndex)
+            text = plugin.text(paramIndex, self._fl.clock())
+            return plugin.names[paramIndex] if flag == FPN_PARAM else text
         plugin = self._plugin(index, slotIndex, useGlobalIndex)
         preset = plugin.preset if paramIndex == CURRENT_PRESET else paramIndex
         return plugin.presets[preset] if flag == FPN_PRESET and 0 <= preset < len(plugin.presets) else ""

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from pathlib import PureWindowsPath
-
+from .. import installation
 from ..edits import Kind
 from ..faults import Crash
-from ..instruments import native
+from ..instruments import effect
 from ..project import ANY_PLUGIN, EFFECT, GENERATOR, PIANO_ROLL
 from .buttons import Button, Buttons
 from .events import EVENTS_PER_ITEM, REC_CHAN_PIANO_ROLL, plugin_id
 from .module import at, since
 
 CAPTIONS = ("Mixer", "Channel rack", "Playlist", "Piano roll -", "Browser")
+PICKERS = ("plugin", "project")
 EE_PR = 1
 FIRST_API_TO_LOAD_EFFECTS = 45
 
@@ -128,6 +128,20 @@ class Ui(Buttons):
     def isPrecountEnabled(self) -> int:
         return int(self._project.playhead.precount)
 
+    def isStartOnInputEnabled(self) -> int:
+        return int(self._project.playhead.wait_for_input)
+
+    def isLoopRecEnabled(self) -> int:
+        return int(self._project.playhead.loop_record)
+
+    @since(28)
+    def getStepEditMode(self) -> int:
+        return int(self._project.playhead.step_edit)
+
+    @since(41)
+    def showPicker(self, mode: int, category: int = -1) -> None:
+        self._set(self._project, Kind.VIEW, picker=at(PICKERS, mode, "picker"))
+
     def isInPopupMenu(self) -> int:
         return int(self._switches["popup"] == "open")
 
@@ -151,10 +165,11 @@ class Ui(Buttons):
 
     def launchAudioEditor(self, reuse: int, filename: str, index: int, preset: str, presetGUID: str) -> int:
         """Measured on the newest FL alone: an effect's preset loads into the track's next free slot."""
-        slots, path = at(self._project.tracks, index, "track").slots, PureWindowsPath(preset)
+        slots = at(self._project.tracks, index, "track").slots
+        name = installation.effect_of_preset(self._fl.own_folder, preset)
         free = next((slot for slot in slots if slot.plugin is None), None)
-        if free and path.suffix == ".fst" and self._fl.profile.api >= FIRST_API_TO_LOAD_EFFECTS:
-            self._set(free, Kind.FINAL, plugin=native(path.stem, "Mix"))
+        if free and name and self._fl.profile.api >= FIRST_API_TO_LOAD_EFFECTS:
+            self._set(free, Kind.FINAL, plugin=effect(name))
         else:
             self._edit(None)
         return 0
