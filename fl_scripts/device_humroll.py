@@ -49,10 +49,14 @@ MOST_STEPS = 32
 MOST_REPEATS = 1024
 
 RECORD_FLAGS = 989 | 32  # Set, show and store a value that runs from 0 to 2**30.
+SET_FLAGS = 17 | 32  # The same, without storing it.
+SWITCH_FLAGS = 989  # With these and 2**30 for on, a slot's switch is reported to work.
+SLOT_SWITCH, SLOT_MIX = 0x20001F00, 0x20001F01
 STEP_PARAMETERS = (0, 1, 3, 4, 7)  # Pitch, velocity, fine pitch, pan and shift.
 MODULES = {
     "arrangement": arrangement,
     "channels": channels,
+    "device": device,
     "general": general,
     "mixer": mixer,
     "patterns": patterns,
@@ -76,6 +80,7 @@ READS = """
     channels.getChannelVolume 1 channel flag global
     channels.getCurrentStepParam 1 current channel step 1 global
     channels.getGridBit 1 current channel step global
+    channels.getSwing 42
     channels.getTargetFxTrack 1 channel global
     channels.isChannelMuted 1 channel global
     channels.isChannelSelected 1 channel global
@@ -91,6 +96,11 @@ READS = """
     general.getUndoLevelHint 1
     general.getUseMetronome 1
     humroll.count_shown 1
+    humroll.list_functions 1 module
+    humroll.midi_module_file 1
+    humroll.python_version 1
+    humroll.read_slot_mix 8 plugin slot
+    humroll.read_slot_switch 8 plugin slot
     humroll.read_step 8 current channel step global
     mixer.getCurrentTempo 1
     mixer.getEqBandCount 35
@@ -103,11 +113,13 @@ READS = """
     mixer.getTrackInfo 1 2
     mixer.getTrackName 1 track
     mixer.getTrackPan 1 track
+    mixer.getTrackPeaks 1 track side
     mixer.getTrackPluginId 1 track slot
     mixer.getTrackStereoSep 12 track
     mixer.getTrackVolume 1 track flag
     mixer.isTrackArmed 1 track
     mixer.isTrackMuted 2 track
+    mixer.isTrackSlotsEnabled 19 track
     mixer.isTrackSolo 1 track
     mixer.trackNumber 1
     patterns.getPatternColor 1 pattern
@@ -137,8 +149,11 @@ READS = """
     ui.getFocused 1 form
     ui.getFocusedFormID 13
     ui.getHintMsg 1
+    ui.getStepEditMode 28
     ui.getVisible 1 window
     ui.isInPopupMenu 1
+    ui.isLoopRecEnabled 1
+    ui.isStartOnInputEnabled 1
 """
 EDITS = """
     arrangement.addAutoTimeMarker 1 ticks text
@@ -154,6 +169,7 @@ EDITS = """
     channels.setChannelVolume 1 channel unit 0 global
     channels.setGridBit 1 current channel step flag global
     channels.setStepParameterByIndex 1 channel pattern step 1 velocity global
+    channels.setSwing 42 unit
     channels.setTargetFxTrack 1 channel track global
     channels.showCSForm 1 channel flag global
     channels.soloChannel 1 channel global
@@ -163,14 +179,18 @@ EDITS = """
     general.setNumerator 38 numerator
     general.undoDown 1
     general.undoUp 1
+    humroll.load_effect 45 track text
     humroll.open_roll 9 channel global
     humroll.record_channel 7 knob unit channel global
     humroll.record_fader 7 unit track
     humroll.record_parameter 7 unit parameter plugin slot global
+    humroll.set_slot_mix 8 plugin slot unit
+    humroll.set_slot_switch 8 plugin slot flag
     humroll.set_step 8 current channel step note velocity shift global
     humroll.turn_step_on 1 current channel step global
     mixer.afterRoutingChanged 1
     mixer.armTrack 1 track
+    mixer.enableTrackSlots 19 track flag
     mixer.focusEditor 25 plugin slot
     mixer.muteTrack 2 track flag
     mixer.setEqFrequency 35 track band unit
@@ -209,6 +229,7 @@ EDITS = """
     ui.scrollWindow 13 1 channel
     ui.setFocused 2 window
     ui.setHintMsg 1 text
+    ui.showPicker 41 picker
     ui.showWindow 1 window
 """
 ALLOWED = {
@@ -231,8 +252,10 @@ LIMITS: "dict[str, tuple[float, float]]" = {
     "milli_bpm": (10000, 522000),
     "note": (0, 127),
     "numerator": (1, 16),
+    "picker": (0, 1),
     "preset": (-1, 2**16),
     "shift": (0, 239),
+    "side": (0, 1),
     "signed": (-1.0, 1.0),
     "slot": (-1, 9),
     "speed": (0.25, 4.0),
@@ -244,7 +267,12 @@ LIMITS: "dict[str, tuple[float, float]]" = {
     "velocity": (0, 127),
     "window": (0, 4),
 }
-CHOICES = {"button": (92, 106, 110, 115), "denominator": (2, 4, 8, 16), "tempo_flags": (17, 989)}
+CHOICES: "dict[str, tuple[object, ...]]" = {
+    "button": (92, 106, 110, 111, 112, 113, 114, 115),
+    "denominator": (2, 4, 8, 16),
+    "module": tuple(MODULES),
+    "tempo_flags": (17, 989),
+}
 
 
 class RefusalError(Exception):
@@ -353,13 +381,71 @@ def parameter_text(*arguments: "Any") -> object:
         return plugins.getParamValueString(*arguments[:3], *arguments[4:])
 
 
+def slot_event(track: int, slot: int, control: int) -> int:
+    if slot < 0:
+        raise RefusalError("out_of_range", "slot", slot, 0, LIMITS["slot"][1])
+    return int(mixer.getTrackPluginId(track, slot)) + control
+
+
+def read_slot_switch(track: int, slot: int) -> object:
+    return device.getLinkedValue(slot_event(track, slot, SLOT_SWITCH))
+
+
+def set_slot_switch(track: int, slot: int, is_on: bool) -> None:
+    general.processRECEvent(slot_event(track, slot, SLOT_SWITCH), 2**30 if is_on else 0, SWITCH_FLAGS)
+
+
+def read_slot_mix(track: int, slot: int) -> object:
+    event = slot_event(track, slot, SLOT_MIX)
+    if hasattr(mixer, "getPluginMixLevel"):
+        return mixer.getPluginMixLevel(track, slot)
+    return device.getLinkedValue(event)
+
+
+def set_slot_mix(track: int, slot: int, mix: float) -> None:
+    """Older versions lack the setter, and one report has a newer one ignore it. So the event follows."""
+    event = slot_event(track, slot, SLOT_MIX)
+    if hasattr(mixer, "setPluginMixLevel"):
+        mixer.setPluginMixLevel(track, slot, mix)
+    general.processRECEvent(event, round(mix * 2**30), SET_FLAGS)
+
+
+def midi_module_file() -> object:
+    """It lies in FL's own folder, which no function names."""
+    try:
+        import midi
+    except ImportError:
+        return None
+    return getattr(midi, "__file__", None)
+
+
+def load_effect(track: int, preset: str) -> None:
+    if not preset.lower().endswith(".fst"):
+        raise RefusalError("not_allowed", "preset")
+    ui.launchAudioEditor(False, "", track, preset, "")
+
+
+def list_functions(module: str) -> "list[tuple[str, str]]":
+    """Each name, with the first line of its documentation."""
+    members = [(name, getattr(MODULES[module], name)) for name in dir(MODULES[module]) if name[0] != "_"]
+    return [(name, (it.__doc__ or "").strip().split("\n")[0]) for name, it in members if callable(it)]
+
+
 OWN = {
     "humroll.count_shown": channels.channelCount,
+    "humroll.list_functions": list_functions,
+    "humroll.load_effect": load_effect,
+    "humroll.midi_module_file": midi_module_file,
     "humroll.open_roll": open_roll,
+    "humroll.python_version": lambda: sys.version.split()[0],
+    "humroll.read_slot_mix": read_slot_mix,
+    "humroll.read_slot_switch": read_slot_switch,
     "humroll.read_step": read_step,
     "humroll.record_channel": record_channel,
     "humroll.record_fader": record_fader,
     "humroll.record_parameter": record_parameter,
+    "humroll.set_slot_mix": set_slot_mix,
+    "humroll.set_slot_switch": set_slot_switch,
     "humroll.set_step": set_step,
     "humroll.turn_step_on": turn_step_on,
     "plugins.getParamValueString": parameter_text,

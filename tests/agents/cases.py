@@ -601,6 +601,124 @@ GENERATORS = [
     ),
 ]
 
+# A note that lasts the whole pattern, which peaks at -9 dBFS.
+DRONE = ("note=1:4:48:0:384",)
+COMPRESSOR = {"index": 5, "slot": 0, "location": "mixer"}
+
+FLMCP_0_5 = [
+    Case(
+        "fl_introspect",
+        {"module": "mixer", "search": "TRACKPEAK"},
+        {"functions": [{"name": "mixer.getTrackPeaks"}]},
+    ),
+    Case(
+        "fl_list_toolsets",
+        answer={"groups": {"checkpoint": {0: "checkpoint_create"}}, "listed": {0: "fl_ping"}},
+    ),
+    Case(
+        "transport_recording_options",
+        answer={"metronome": True, "countdown": False, "wait_for_input": False, "loop_record": False},
+        given=(("transport_toggle_metronome", {}),),
+    ),
+    Case(
+        "transport_set_recording_options",
+        {"metronome": False, "countdown": True, "wait_for_input": True, "loop_record": True},
+        {"loop_record": True, "before": {"loop_record": False}},
+        {"transport": {"metronome": False, "precount": True, "wait_for_input": True, "loop_record": True}},
+    ),
+    Case(
+        "transport_set_recording_options",
+        {"toggle_overdub": True},
+        effect={"transport": {"overdub": True}},
+        verified=False,
+        restores=False,
+    ),
+    Case(
+        "pattern_clear",
+        {"index": 2},
+        {"channels": [0, 1], "before": 2, "after": 0},
+        notes((48, 0, 96), (51, 100, 48)),
+        (*RIFF, "note=2:0:60:24:0", "note=2:1:40:7:96"),
+    ),
+    Case("channel_get_swing", answer={"swing": 0}),
+    Case("channel_set_swing", {"amount": 0.3}, {"before": 0}, {"swing": approx(0.3, abs=0.004)}),
+    Case(
+        "mixer_set_slot",
+        {"track": 5, "slot": 2, "enabled": False, "mix": 0.25},
+        {"name": "Fruity Reeverb 2", "enabled": False, "mix": 0.25, "before": {"enabled": True, "mix": 1}},
+        {"mixer": {5: {"slots": {0: {"active": True, "mix": 1}, 2: {"active": False, "mix": 0.25}}}}},
+    ),
+    Case(
+        "mixer_set_slots_enabled",
+        {"track": 3, "enabled": False},
+        {"before": True},
+        track(slots_enabled=False),
+    ),
+    Case(
+        "mixer_load_effect",
+        {"track": 5, "plugin": "fruity delay 3"},
+        {"slot": 1, "name": "Fruity Delay 3"},
+        {"mixer": {5: {"slots": {1: {"plugin": "Fruity Delay 3", "active": True}}}}},
+        restores=False,
+    ),
+    Case(
+        "mixer_peaks",
+        answer={
+            "tracks": [{"track": 0}, {"track": 5, "left": approx(0.3548), "peak_db": -9, "clipping": False}]
+        },
+        given=(*DRONE, "play"),
+    ),
+    Case(
+        "mixer_set_volume_db",
+        {"track": 3, "db": -9.18},
+        {"before": 0, "volume_db": approx(-9.18, abs=0.011), "clamped": False},
+        track(volume=approx(0.5, abs=3e-4)),
+    ),
+    Case("mixer_set_volume_db", {"track": 3, "db": 12}, {"clamped": True}, track(volume=1), verified=False),
+    Case(
+        "mixer_peak_watch",
+        {"seconds": 1},
+        {"tracks": [{"track": 0}, {"track": 5, "peak_db": -9}]},
+        {"transport": {"playing": False}},
+        DRONE,
+    ),
+    Case(
+        "mixer_diagnose",
+        answer={"findings": [{"fault": "fader_high", "track": 3}], "fixes": [{"arguments": {"db": 0}}]},
+        given=("fader=3:1",),
+    ),
+    Case(
+        "mixer_routing",
+        {"track": 9},
+        {
+            "tracks": [
+                {"track": 3, "channels": [{"name": "Hat"}], "sends": [{"to": 0}, {"to": 9}]},
+                {"track": 9},
+            ]
+        },
+        given=(("mixer_route", {"src_track": 3, "dst_track": 9}),),
+    ),
+    Case(
+        "plugin_search",
+        {"query": "dynamics"},
+        {"plugins": [{"name": "Fruity Compressor"}, {"kind": "effect"}]},
+    ),
+    Case(
+        "plugin_set_param_value",
+        COMPRESSOR | {"param": 0, "target": "-15 dB"},
+        {
+            "before": "-30.0 dB",
+            "value_string": "-15.0 dB",
+            "range": ["-0.0 dB", "-60.0 dB"],
+            "clamped": False,
+        },
+        {"plugins": {6: {"values": {"0": 0.25}}}},
+    ),
+    Case("ui_show_picker", {"mode": "project"}, effect={"windows": {"picker": "project"}}, verified=False),
+    Case("mixer_set_sidechain", {"src_track": 1, "dst_track": 5}),
+    Case("mixer_remove_effect", {"track": 5, "slot": 0}),
+]
+
 UNSUPPORTED = [
     Case("pattern_delete", {"index": 1}),
     Case("playlist_list_clips"),
@@ -618,3 +736,4 @@ UNSUPPORTED = [
 
 CASES = CONNECTION + TRANSPORT + PATTERNS + CHANNELS + MIXER + PLUGINS + PLAYLIST + AUTOMATION
 CASES += PROJECT + PIANO_ROLL + GENERATORS + UNSUPPORTED
+CASES += FLMCP_0_5

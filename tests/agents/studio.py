@@ -23,7 +23,8 @@ FL_PYTHON = os.environ.get("FL_PYTHON", sys.executable)
 
 # All that a user would miss, if a rollback left it changed.
 PROJECT = (
-    "tempo meter channel_details current_pattern patterns notes mixer current_track plugins playlist markers"
+    "tempo meter channel_details current_pattern patterns notes mixer current_track plugins playlist markers "
+    "swing"
 )
 PRINT_ADDRESSES = """folder=$(printf %s "$HUMROLL_FL_DIR" | od -vAn -tx1 | tr -d ' \\n')
 echo $HUMROLL_FL_SIM $SIMULATED_FL_USER $folder

@@ -85,8 +85,9 @@ def mangled(value, rng):
 
 def test_any_damage_to_a_tools_arguments_gets_an_answer():
     rng = random.Random(os.environ.get("PROPTEST_RNG_SEED", "1"))
-    # Automation is recorded in real time, for as long as it says.
-    cases = [case for case in CASES if case.arguments and not case.tool.startswith("automation_")]
+    # These go on in real time, for as long as they are told to.
+    in_real_time = ("automation_", "mixer_peak_watch")
+    cases = [case for case in CASES if case.arguments and not case.tool.startswith(in_real_time)]
     with Studio() as fl:
         agent = fl.agent()
         for _ in range(int(os.environ.get("PROPTEST_CASES", "4000")) // 10):

@@ -66,6 +66,11 @@ impl FlFolder {
         self.0.join("FL Studio").join("Settings")
     }
 
+    /// Where FL keeps a preset of each installed plugin.
+    pub fn plugin_database(&self) -> PathBuf {
+        self.0.join("FL Studio").join("Presets").join("Plugin database")
+    }
+
     /// The controller script's folder, which is the only one that FL lets it read and write.
     pub fn controller_folder(&self) -> PathBuf {
         self.settings().join("Hardware").join("humroll")

@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use crate::{audio, creation, directory, fl, models, pages, search, setup, sketch, table::Table, voice};
+use crate::{
+    audio, creation, directory, fl, models, pages, search, setup, sketch, table::Table, toolsets, voice,
+};
 
 /// Every operation.
 pub fn table() -> &'static Table {
@@ -16,6 +18,7 @@ pub fn table() -> &'static Table {
             search::operations(table),
             directory::operations(table),
             pages::operations(),
+            toolsets::operations(table),
             voice::operations(),
             audio::operations(),
             creation::operations(table),

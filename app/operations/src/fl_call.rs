@@ -83,6 +83,7 @@ pub(crate) fn in_fl<R>(
 ) -> Result<Outcome<R>> {
     session.fl().transaction(&mut |progress| job.report(progress), job.cancellation(), |fl| {
         fl.begin_for_agent(name);
+        fl.is_read_only = !job.may_change();
         let outcome = work(fl);
         if effect != Effect::Reads && outcome.is_ok() {
             fl.poll_if_watched();

@@ -22,6 +22,7 @@ mod search;
 mod setup;
 mod sketch;
 mod table;
+mod toolsets;
 mod topic;
 mod voice;
 
@@ -37,4 +38,5 @@ pub use report::{LaneNotes, LaneReport, NoteReport, TakeReport};
 pub use setup::{Checks, FlDoctor, FlInstall, FlKey, FlProject, FlUninstall, SnapKey};
 pub use sketch::*;
 pub use table::Table;
+pub use toolsets::LIST_TOOLSETS;
 pub use topic::Topic;

@@ -9,9 +9,11 @@ mod listing;
 mod mcp;
 mod network;
 mod polling;
+mod prompts;
 mod resources;
 mod stdio;
 mod token;
+mod toolsets;
 mod write_queue;
 
 use std::time::Duration;

@@ -3,17 +3,18 @@
 use std::{collections::HashMap, sync::Arc};
 
 use humroll_error::{Error, ErrorCode};
-use humroll_operations::{Operation, Operations, first_page, table};
+use humroll_operations::{LIST_TOOLSETS, Operation, Operations, first_page, table};
 use humroll_session::{Client, Effect, Job, Progress, Session};
 use parking_lot::Mutex;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-        ResourceContents, ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig,
-        SubscribeRequestParams, SubscriptionFilter, Tool, ToolAnnotations, UnsubscribeRequestParams,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+        GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult,
+        ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents,
+        ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig, SubscribeRequestParams,
+        SubscriptionFilter, Tool, ToolAnnotations, UnsubscribeRequestParams,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
@@ -21,8 +22,9 @@ use serde_json::{Map, Value, json};
 use tokio::{sync::mpsc, task::JoinSet};
 
 use crate::{
-    McpOptions,
+    McpOptions, prompts,
     resources::{self, Reader},
+    toolsets,
     write_queue::{Turn, WriteQueue},
 };
 
@@ -89,7 +91,10 @@ impl Server {
     ) -> CallToolResult {
         let (operation, its_arguments) = table().resolve(name, arguments.clone()).ok().unzip();
         let call = |turn| self.call(name.to_owned(), arguments.clone(), turn, context);
-        let outcome = self.writers.run(operation, &context.ct, call).await;
+        let mut outcome = self.writers.run(operation, &context.ct, call).await;
+        if operation.is_some_and(|operation| operation.name() == LIST_TOOLSETS) {
+            outcome = outcome.map(|result| toolsets::complete(result, &self.options.listing));
+        }
 
         // A caller that says how much it wants goes on by the tool's own offsets, and would miss what was cut.
         let has_own_limit = outcome.is_ok() && its_arguments.is_some_and(|given| given["limit"].is_number());
@@ -194,8 +199,11 @@ fn success(picture: Option<ContentBlock>, result: Value) -> CallToolResult {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let capabilities =
-            ServerCapabilities::builder().enable_tools().enable_resources().enable_resources_subscribe();
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_prompts()
+            .enable_resources()
+            .enable_resources_subscribe();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("humroll", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
@@ -223,6 +231,22 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.unwrap_or_default().into();
         Ok(self.run(&request.name, arguments, &context).await.into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        prompts::get(&request.name, &request.arguments.unwrap_or_default()).map(Into::into)
     }
 
     async fn list_resources(

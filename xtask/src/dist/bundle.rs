@@ -38,6 +38,7 @@ pub(super) fn lay_out(system: System, unpacked: &Path, bundle: &Path) -> Result<
             "mcp_config": launch(system, &program),
         },
         "tools_generated": true,
+        "prompts_generated": true,
         "compatibility": { "platforms": [platform] },
     });
     Ok(fs::write(bundle.join("manifest.json"), format!("{manifest:#}\n"))?)

@@ -17,11 +17,16 @@ pub const TICKS: u8 = 2;
 pub const TEMPO_UNITS_PER_BPM: f64 = 1000.0;
 
 const METRONOME_BUTTON: u8 = 110;
+const WAIT_FOR_INPUT_BUTTON: u8 = 111;
+const LOOP_RECORD_BUTTON: u8 = 113;
+const STEP_EDIT_BUTTON: u8 = 114;
 const COUNTDOWN_BUTTON: u8 = 115;
+/// A slot's switch reads as a number, and is on from here up.
+const LEAST_THAT_IS_ON: f64 = 0.5;
 /// Sets the value, and moves its control on screen.
 const SET_AND_SHOW: u8 = 17;
 // FL stores a value in steps, so it reads back up to this far from what was written.
-const SEPARATION_TOLERANCE: f64 = 1.0 / 127.0;
+const SEVEN_BIT_TOLERANCE: f64 = 1.0 / 127.0;
 const COARSE_TOLERANCE: f64 = 6e-4;
 const FINE_TOLERANCE: f64 = 2e-4;
 
@@ -56,6 +61,8 @@ impl Strip {
 
 /// The slot of a channel's own plugin.
 pub const CHANNEL_SLOT: i64 = -1;
+/// How many effect slots a mixer track has.
+pub const SLOTS: i64 = 10;
 
 /// A channel's plugin if `slot` is [`CHANNEL_SLOT`], and otherwise an effect of mixer track `index`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -76,6 +83,14 @@ pub enum Control {
     Metronome,
     /// Whether FL counts in before recording.
     Countdown,
+    /// Whether playback waits for a note or a key.
+    WaitForInput,
+    /// Whether recording loops.
+    LoopRecord,
+    /// Whether played notes are entered step by step.
+    StepEdit,
+    /// The swing of the whole channel rack, from 0 to 1.
+    Swing,
     /// Whether FL plays the song, and not the current pattern.
     SongMode,
     /// Whether FL is playing.
@@ -116,6 +131,12 @@ pub enum Control {
     TrackSeparation(i64),
     /// Whether a mixer track is armed for recording audio.
     TrackArmed(i64),
+    /// Whether a mixer track's effects are on, as a whole.
+    SlotsEnabled(i64),
+    /// Whether one effect is on.
+    SlotEnabled(Plugin),
+    /// An effect's mix, from 0 (dry) to 1 (wet).
+    SlotMix(Plugin),
     /// Whether the first mixer track sends to the second.
     Route(i64, i64),
     /// The level of that send, from 0 to 1.
@@ -146,6 +167,10 @@ impl Control {
             Self::Tempo => call!("mixer.getCurrentTempo"),
             Self::Metronome => call!("general.getUseMetronome"),
             Self::Countdown => call!("general.getPrecount"),
+            Self::WaitForInput => call!("ui.isStartOnInputEnabled"),
+            Self::LoopRecord => call!("ui.isLoopRecEnabled"),
+            Self::StepEdit => call!("ui.getStepEditMode"),
+            Self::Swing => call!("channels.getSwing"),
             Self::SongMode => call!("transport.getLoopMode"),
             Self::Playing => call!("transport.isPlaying"),
             Self::Recording => call!("transport.isRecording"),
@@ -185,6 +210,9 @@ impl Control {
             Self::TrackPan(track) => call!("mixer.getTrackPan", track),
             Self::TrackSeparation(track) => call!("mixer.getTrackStereoSep", track),
             Self::TrackArmed(track) => call!("mixer.isTrackArmed", track),
+            Self::SlotsEnabled(track) => call!("mixer.isTrackSlotsEnabled", track),
+            Self::SlotEnabled(Plugin { index, slot }) => call!("humroll.read_slot_switch", index, slot),
+            Self::SlotMix(Plugin { index, slot }) => call!("humroll.read_slot_mix", index, slot),
             Self::Route(from, to) => call!("mixer.getRouteSendActive", from, to),
             Self::Send(from, to) => call!("mixer.getRouteToLevel", from, to),
             Self::EqGain(track, band) => call!("mixer.getEqGain", track, band, 0),
@@ -200,8 +228,17 @@ impl Control {
         match self {
             Self::Tempo => raw.as_f64().map(|thousandths| thousandths / TEMPO_UNITS_PER_BPM).into(),
             Self::PatternColor(_) | Self::Color(..) => raw.as_i64().map(color_name).into(),
+            // Of an event that it does not know, FL says -1.
+            Self::SlotEnabled(_) | Self::SlotMix(_) if raw.as_f64().is_none_or(|value| value < 0.0) => {
+                ControlValue::Unknown
+            }
+            Self::SlotEnabled(_) => raw.as_f64().map(|value| value >= LEAST_THAT_IS_ON).into(),
             Self::Metronome
             | Self::Countdown
+            | Self::WaitForInput
+            | Self::LoopRecord
+            | Self::StepEdit
+            | Self::SlotsEnabled(_)
             | Self::SongMode
             | Self::Playing
             | Self::Recording
@@ -228,6 +265,10 @@ impl Control {
             }
             Self::Metronome => call!("transport.globalTransport", METRONOME_BUTTON),
             Self::Countdown => call!("transport.globalTransport", COUNTDOWN_BUTTON),
+            Self::WaitForInput => call!("transport.globalTransport", WAIT_FOR_INPUT_BUTTON),
+            Self::LoopRecord => call!("transport.globalTransport", LOOP_RECORD_BUTTON),
+            Self::StepEdit => call!("transport.globalTransport", STEP_EDIT_BUTTON),
+            Self::Swing => call!("channels.setSwing", value),
             Self::SongMode => call!("transport.setLoopMode"),
             Self::Playing if value.is_on() => call!("transport.start"),
             Self::Playing => call!("transport.stop"),
@@ -257,6 +298,9 @@ impl Control {
             Self::TrackPan(track) => call!("mixer.setTrackPan", track, value),
             Self::TrackSeparation(track) => call!("mixer.setTrackStereoSep", track, value),
             Self::TrackArmed(track) => call!("mixer.armTrack", track),
+            Self::SlotsEnabled(track) => call!("mixer.enableTrackSlots", track, value),
+            Self::SlotEnabled(Plugin { index, slot }) => call!("humroll.set_slot_switch", index, slot, value),
+            Self::SlotMix(Plugin { index, slot }) => call!("humroll.set_slot_mix", index, slot, value),
             Self::Route(from, to) => call!("mixer.setRouteTo", from, to, value),
             Self::Send(from, to) => call!("mixer.setRouteToLevel", from, to, value),
             Self::EqGain(track, band) => call!("mixer.setEqGain", track, band, value),
@@ -281,7 +325,7 @@ impl Control {
     /// Whether `seen` is `wanted`, as nearly as FL stores it.
     pub fn agrees(self, seen: &ControlValue, wanted: &ControlValue) -> bool {
         let tolerance = match self {
-            Self::TrackSeparation(_) => SEPARATION_TOLERANCE,
+            Self::TrackSeparation(_) | Self::Swing | Self::SlotMix(_) => SEVEN_BIT_TOLERANCE,
             Self::Tempo | Self::Parameter(..) | Self::EqGain(..) => COARSE_TOLERANCE,
             _ => FINE_TOLERANCE,
         };

@@ -25,6 +25,11 @@ impl ControlValue {
         *self == Self::Flag(true)
     }
 
+    /// It, if it is a flag.
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Self::Flag(flag) = *self { Some(flag) } else { None }
+    }
+
     /// It, if it is an integer.
     pub fn as_i64(&self) -> Option<i64> {
         if let Self::Integer(integer) = *self { Some(integer) } else { None }

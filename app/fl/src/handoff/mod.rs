@@ -1,6 +1,7 @@
 //! Handing notes to the piano roll or the step sequencer, by the best way that this FL allows.
 
 mod add_only;
+mod clear;
 mod deliver;
 mod drums;
 mod editor;
@@ -23,6 +24,7 @@ mod user;
 mod user_view;
 mod write;
 
+pub use clear::{Cleared, clear_pattern};
 pub use deliver::deliver;
 pub(crate) use drums::kit_note;
 pub use drums::{channel_of_row, deliver_rows};

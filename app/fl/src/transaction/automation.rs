@@ -58,7 +58,7 @@ impl Transaction<'_> {
         let first_tick = points.first().map_or(0, |first| first.tick);
         let sent = self.start_recording(first_tick, in_song).and_then(|start| {
             // Other calls, a change of tempo or a stop among them, go on meanwhile.
-            self.write_lock.take_if(|_| !self.keeps_write_lock);
+            self.unlock_writes();
             // Once FL stops, it returns the control to where the automation starts.
             let last = points.last().map(|last| last.value).into();
             let sent = self

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A plugin parameter's number can stay old while its text is new. That has been seen to last 300 ms.
-const PARAMETER_LAG: Duration = Duration::from_secs(1);
+pub(crate) const PARAMETER_LAG: Duration = Duration::from_secs(1);
 
 /// What a write was seen to do.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -180,7 +180,7 @@ impl Transaction<'_> {
     }
 
     /// Reads `control` until it shows `wanted`, or its settling time is over.
-    pub(super) fn get_settled(&mut self, control: Control, wanted: &ControlValue) -> Result<ControlValue> {
+    pub(crate) fn get_settled(&mut self, control: Control, wanted: &ControlValue) -> Result<ControlValue> {
         self.read_back_within(
             settling_time(control),
             |fl| fl.get(control),

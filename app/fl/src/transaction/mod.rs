@@ -33,11 +33,12 @@ use crate::{
 pub use automation::Point;
 pub use baseline::{Baseline, Verification};
 pub use change::Change;
+pub(crate) use change::PARAMETER_LAG;
 
 /// A read is safe to repeat after the script has been reloaded.
 const READ_ATTEMPTS: usize = 4;
 /// How long FL gets to show a write.
-const SETTLING_TIME: Duration = Duration::from_millis(150);
+pub(crate) const SETTLING_TIME: Duration = Duration::from_millis(150);
 const READ_BACK_INTERVAL: Duration = Duration::from_millis(30);
 /// A table reads several columns in one batch, so it takes fewer rows than a single call can.
 const TABLE_ROWS_PER_BATCH: i64 = MAX_REPEATS / 4;
@@ -53,6 +54,8 @@ pub struct Transaction<'a> {
     pub(crate) user_timeout: Duration,
     /// Whether a write to a piano roll that changed nothing is an error: for agents, and among several parts.
     pub(crate) must_apply: bool,
+    /// Whether the caller may only read, in a tool that would otherwise start playback.
+    pub is_read_only: bool,
     /// Whether other writers have to wait for the end, even while automation is recorded.
     keeps_write_lock: bool,
     /// Playback as this transaction found it.
@@ -82,6 +85,7 @@ impl<'a> Transaction<'a> {
             is_uncancellable: false,
             user_timeout: Duration::MAX,
             must_apply: false,
+            is_read_only: false,
             keeps_write_lock: false,
             playback_before: Vec::new(),
             connection: None,
@@ -256,7 +260,7 @@ impl<'a> Transaction<'a> {
         self.read_back_within(SETTLING_TIME, look, is_wanted)
     }
 
-    fn read_back_within<T>(
+    pub(crate) fn read_back_within<T>(
         &mut self,
         time: Duration,
         mut look: impl FnMut(&mut Self) -> Result<T>,
@@ -298,6 +302,11 @@ impl<'a> Transaction<'a> {
     pub fn lock_writes_until_end(&mut self) -> Result<()> {
         self.keeps_write_lock = true;
         self.lock_writes()
+    }
+
+    /// Lets other writers go ahead during a long wait, unless they have to wait for the end.
+    pub(crate) fn unlock_writes(&mut self) {
+        self.write_lock.take_if(|_| !self.keeps_write_lock);
     }
 
     /// Puts `saved` on disk, in this transaction's checkpoint.

@@ -12,7 +12,7 @@ use crate::{
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const MODULES: [&str; 10] = [
+pub(super) const MODULES: [&str; 10] = [
     "arrangement",
     "channels",
     "device",

@@ -3,6 +3,7 @@
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     control::{Control, ControlValue, Strip},
+    mixer::{UNITY, track_count},
     project::Selection,
     transaction::{Change, Transaction},
 };
@@ -21,8 +22,6 @@ use crate::{
     topic::Topic,
 };
 
-/// A fader's position at 0 dB.
-const UNITY: f64 = 0.8;
 /// An untouched fader reads within this of it.
 const FADER_TOLERANCE: f64 = 1e-4;
 
@@ -228,11 +227,6 @@ fn columns() -> [ApiCall; 9] {
         call!("mixer.isTrackArmed", EACH),
         call!("mixer.getTrackColor", EACH),
     ]
-}
-
-/// FL's own count includes a "Current" track that cannot be used.
-pub(super) fn track_count(fl: &mut Transaction<'_>) -> Result<i64> {
-    fl.read_one::<i64>(call!("mixer.getTrackInfo")).map(|last| last + 1)
 }
 
 fn count(fl: &mut Transaction<'_>, _: Nothing) -> Result<Count> {

@@ -4,8 +4,12 @@ mod automation;
 mod channels;
 mod checkpoints;
 mod connection;
+mod effects;
 mod equalizer;
 mod generators;
+mod introspection;
+mod levels;
+mod mix_check;
 mod mixer;
 mod parts;
 mod patterns;
@@ -13,13 +17,16 @@ mod piano_roll;
 mod playlist;
 mod plugins;
 mod project;
+mod recording_options;
 mod roll_add;
 mod roll_copy;
 mod roll_edits;
 mod roll_range;
 mod roll_read;
+mod routing;
 mod self_test;
 mod steps;
+mod swing;
 mod transport;
 mod values;
 mod windows;
@@ -34,13 +41,20 @@ use crate::{operation::Operation, table::TableRef};
 pub(crate) fn operations(table: TableRef) -> Vec<Operation> {
     let files = [
         connection::operations(),
+        introspection::operations(),
         self_test::operations(table),
         checkpoints::operations(table),
         transport::operations(),
+        recording_options::operations(),
         patterns::operations(),
         channels::operations(),
         steps::operations(),
+        swing::operations(),
         mixer::operations(),
+        levels::operations(),
+        mix_check::operations(),
+        routing::operations(),
+        effects::operations(),
         equalizer::operations(),
         plugins::operations(),
         playlist::operations(),

@@ -4,18 +4,19 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     Pattern,
     control::{Control, color_name},
+    handoff::{Cleared, clear_pattern},
     project::{Selection, patterns_in_use},
     transaction::Transaction,
 };
 use humroll_link::call;
-use humroll_score::PatternNumber;
+use humroll_score::{ChannelIndex, PatternNumber};
 use serde_json::json;
 
 use super::values::{Color, Count, Name, Written, written};
 use crate::{
     declare::{Nothing, arguments, results},
     fl_call::Needs,
-    operation::{Operation, impossible, reads, writes},
+    operation::{Operation, destroys, impossible, reads, writes},
     topic::Topic,
 };
 
@@ -56,10 +57,17 @@ pub(super) fn operations() -> Vec<Operation> {
         writes("pattern_set_length", set_length, "Sets a pattern's length, to the nearest sixteenth.")
             .flmcp("patterns.setLength")
             .needs(Needs::Api(39)),
+        destroys(
+            "pattern_clear",
+            clear,
+            "Removes a pattern's notes and steps in every channel, the producer's too, and keeps the pattern. \
+             The checkpoint keeps the notes.",
+        )
+        .needs(Needs::Receipts),
         impossible::<Which>(
             "pattern_delete",
             "delete a pattern",
-            "Choose Delete in FL's pattern menu, or empty its channels with piano_roll_clear.",
+            "Choose Delete in FL's pattern menu, or empty it with pattern_clear.",
         )
         .flmcp("patterns.delete"),
     ])
@@ -136,6 +144,12 @@ results! {
     struct Copied {
         new_index: PatternNumber,
         name: String,
+    }
+
+    struct Emptied {
+        index: PatternNumber,
+        /// Those that had notes.
+        channels: Vec<ChannelIndex>,
     }
 
     struct Resized {
@@ -271,6 +285,12 @@ fn clone(fl: &mut Transaction<'_>, Duplicate { index, new_name }: Duplicate) -> 
         change.verified &= fl.set(Control::PatternName(new_index), new_name)?.verified;
     }
     written(change, Copied { new_index, name: named(fl, new_index)?.name })
+}
+
+/// Before and after are counts of notes.
+fn clear(fl: &mut Transaction<'_>, Which { index }: Which) -> Result<Written<Emptied>> {
+    let Cleared { channels, change } = clear_pattern(fl, index)?;
+    written(change, Emptied { index, channels })
 }
 
 fn set_length(fl: &mut Transaction<'_>, Resize { index, bars }: Resize) -> Result<Written<Resized>> {

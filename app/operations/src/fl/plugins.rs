@@ -2,7 +2,8 @@
 
 use humroll_error::{Error, Result};
 use humroll_fl::{
-    control::{CHANNEL_SLOT, Control, Plugin},
+    control::{CHANNEL_SLOT, Control, Plugin, SLOTS},
+    plugins::{Turned, turn_until_shown},
     transaction::{Change, Transaction},
     window::{EFFECT, GENERATOR},
 };
@@ -17,7 +18,6 @@ use crate::{
     topic::Topic,
 };
 
-const SLOTS: i64 = 10;
 const NAMES_AT_ONCE: i64 = 1024;
 
 pub(super) fn operations() -> Vec<Operation> {
@@ -47,6 +47,12 @@ pub(super) fn operations() -> Vec<Operation> {
             "Sets a plugin parameter, from 0 to 1. A switch takes its nearest position.",
         )
         .flmcp("plugins.setParam"),
+        writes(
+            "plugin_set_param_value",
+            set_as_shown,
+            "Sets a plugin parameter in the plugin's own units, such as \"2.5 kHz\", \"-6 dB\" or \"Saw\". It turns \
+             the knob until the plugin shows that. plugin_params gives numbers and units.",
+        ),
         reads("plugin_preset_count", count_presets, "Counts a plugin's presets.")
             .flmcp("plugins.presetCount"),
         destroys(
@@ -159,6 +165,13 @@ plugin_arguments! {
         value: f64,
     }
 
+    struct SetAsShown {
+        /// The parameter's number, from 0.
+        param: i64,
+        /// What the plugin should show.
+        target: Name,
+    }
+
     struct Preset {
         /// From 0.
         preset: i64,
@@ -182,6 +195,15 @@ results! {
     struct Reading {
         value: f64,
         value_string: String,
+    }
+
+    struct Reached {
+        #[serde(flatten)]
+        reading: Reading,
+        /// What it shows at either end. Null while FL plays, since a knob at its end can be loud.
+        range: Option<[String; 2]>,
+        /// Whether the target lies beyond an end. To be verified, it has to come within 1%.
+        clamped: bool,
     }
 
     struct Parameter {
@@ -303,6 +325,13 @@ fn set(fl: &mut Transaction<'_>, arguments: SetParameter) -> Result<Written<Read
         fl.set(Control::Parameter(plugin, arguments.param), arguments.value)?,
         reading(fl, plugin, arguments.param)?,
     )
+}
+
+fn set_as_shown(fl: &mut Transaction<'_>, arguments: SetAsShown) -> Result<Written<Reached>> {
+    let plugin = arguments.plugin()?;
+    let Turned { change, range, clamped } =
+        turn_until_shown(fl, plugin, arguments.param, &arguments.target.0)?;
+    written(change, Reached { reading: reading(fl, plugin, arguments.param)?, range, clamped })
 }
 
 fn next_preset(fl: &mut Transaction<'_>, which: Which) -> Result<Written<Done>> {

@@ -4,6 +4,7 @@ use humroll_error::{Error, ErrorCode, Result};
 use humroll_fl::{
     Transport,
     control::Control,
+    mixer::track_count,
     project::{Selection, Timebase, patterns_in_use},
     transaction::{Change, Transaction},
 };
@@ -13,7 +14,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    mixer::track_count,
     transport::LoopMode,
     values::{Done, Name, Written, written},
 };

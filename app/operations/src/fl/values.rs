@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use humroll_error::Result;
 use humroll_fl::{
     control::{ControlValue, color_name},
+    mixer::SILENT_DB,
     transaction::Change,
 };
 use humroll_link::Flag;
@@ -13,9 +14,6 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value, json};
 
 use crate::declare::{arguments, results};
-
-/// Quieter than this, FL's answer is minus infinity, which JSON lacks.
-pub(super) const SILENT_DB: f64 = -144.0;
 
 arguments! {
     pub(super) struct WhichTrack {

@@ -20,6 +20,7 @@ use super::{
 };
 use crate::{
     declare::{Nothing, arguments, results},
+    fl_call::Needs,
     operation::{Operation, reads, writes},
     topic::Topic,
 };
@@ -53,6 +54,13 @@ pub(super) fn operations() -> Vec<Operation> {
             "Scrolls the channel rack to a channel. FL cannot read that back.",
         )
         .flmcp("ui.scrollToChannel"),
+        writes(
+            "ui_show_picker",
+            show_picker,
+            "Opens FL's picker of plugins or of the project, for the producer to choose in. FL refuses every \
+             edit while the plugin picker is open.",
+        )
+        .needs(Needs::Api(41)),
     ])
 }
 
@@ -67,6 +75,15 @@ enum Window {
     Plugin,
     PluginGenerator,
     PluginEffect,
+}
+
+/// In the order of FL's numbers for them.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Picker {
+    #[default]
+    Plugin,
+    Project,
 }
 
 const NUMBERED: [(u8, Window); 7] = [
@@ -99,6 +116,12 @@ arguments! {
         channel: ChannelIndex,
         /// From 1. Left out, the current pattern.
         pattern: Option<PatternNumber>,
+    }
+
+    #[derive(Serialize)]
+    struct ShowPicker {
+        #[serde(default)]
+        mode: Picker,
     }
 
     struct Scroll {
@@ -208,6 +231,14 @@ fn open_roll(fl: &mut Transaction<'_>, OpenRoll { channel, pattern }: OpenRoll) 
         Change::new(json!({ "channel": before.channel, "pattern": before.pattern }), json!(opened), is_shown),
         opened,
     )
+}
+
+fn show_picker(fl: &mut Transaction<'_>, picker: ShowPicker) -> Result<Written<ShowPicker>> {
+    let change = fl.execute_unverified(call!("ui.showPicker", picker.mode as u8))?;
+    if picker.mode == Picker::Plugin {
+        fl.warn("Edits fail as busy until the producer chooses a plugin or closes the picker with Esc.");
+    }
+    written(change, picker)
 }
 
 fn scroll(fl: &mut Transaction<'_>, Scroll { channel }: Scroll) -> Result<Written<Done>> {
