@@ -70,6 +70,11 @@ CONNECTION = [
         "fl_batch", {"calls": [{"tool": "transport_set_tempo", "arguments": {"bpm": 99}}]}, {}, {"tempo": 99}
     ),
     Case("checkpoint_list", answer={"checkpoints": {0: {"name": "mixer_set_volume"}}}, given=LOUDER),
+    Case(
+        "project_overview",
+        answer={"channels": {4: {"name": "Bass"}}, "patterns": [{"has_notes": True, "channels": [4]}]},
+        given=RIFF,
+    ),
     Case("fl_doctor", answer={"checks": {0: {"name": "Folder", "ok": True}}}),
 ]
 

@@ -1,6 +1,7 @@
 """The tool list, under snapshot, and the page that is generated from it. UPDATE_SNAPSHOTS=1 rewrites both."""
 
 import json
+import re
 import subprocess
 
 import jsonschema
@@ -75,6 +76,31 @@ def test_the_default_list_is_short_and_leads_to_the_rest(fl):
         assert (found["name"], found["arguments"]["required"]) == ("mixer_arm", ["track"])
         assert agent("tool_call", name="mixer_arm", arguments={"track": 2})["is_armed"]
         assert not agent("mixer_arm", track=2)["is_armed"]
+
+
+def test_the_default_list_is_small_and_has_the_tools_that_its_page_names(fl):
+    tools = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in listed(fl)]
+    sizes = {tool["name"]: len(json.dumps(tool, separators=(",", ":"))) for tool in tools}
+    print(sum(sizes.values()), sizes)
+    # Even with a space after each comma and colon.
+    assert len(json.dumps({"tools": tools})) < 24_000, sizes
+    for tool in tools:
+        jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
+    page = (ROOT / "docs/reference/finding-tools.md").read_text()
+    table = re.search(r"\| Job \|.*?\n\n", page, re.DOTALL)[0]
+    assert set(re.findall(r"`(\w+)`", table)) == set(sizes)
+
+
+def test_the_servers_own_text_names_only_tools_that_there_are(fl):
+    with fl.connected(fl.stdio()) as agent:
+        names = set(agent("tool_search")["more"])
+        text = agent.client.instructions + "".join(
+            tool.model_dump_json(by_alias=True) for tool in agent.tools()
+        )
+    words = set(re.findall(r"\b[a-z]+(?:_[a-z]+)+\b", text))
+    arguments = set(re.findall(r'"(\w+)":', text))
+    groups = {"piano", "gen", "mixer", "pattern", "lane", "sketch", "song", "checkpoint", "plugin", "tool"}
+    assert {word for word in words - arguments if word.partition("_")[0] in groups} <= names
 
 
 def test_groups_are_listed_on_request(fl):

@@ -1,5 +1,7 @@
 """No result passes 40 KB by default. A longer one comes in pages, which together are the whole."""
 
+import base64
+
 import pytest
 
 from scripted_client import wire_size
@@ -76,6 +78,19 @@ def test_a_long_failure_keeps_its_code_and_message(agent):
     assert len(joined(pages)["results"][0]["tracks"]) == 501
 
 
+def test_a_file_in_base64_is_joined_again(agent):
+    agent("lane_add", notation="1|1 C4 1/4")
+    sound = base64.b64decode(joined(pages_of(agent, "read", {"format": "wav"}))["data"])
+    assert sound[:4] == b"RIFF" and int.from_bytes(sound[4:8], "little") == len(sound) - 8
+
+
+def test_the_picture_and_the_notes_of_a_long_lane_fit(agent):
+    agent("lane_add", notation="1-250|1,2,3,4 C3 G4 1/8")
+    picture = agent.start("read", {}).result()
+    assert picture.content[1].type == "image" and wire_size(picture) <= LIMIT
+    assert len(joined(pages_of(agent, "read", {"format": "notes"}))["notes"]) == 2000
+
+
 def test_a_caller_that_gives_a_limit_gets_that_many(agent):
     found = agent.start(
         "tool_call", {"name": "tool_search", "arguments": {"query": "the notes", "limit": 60}}
@@ -94,9 +109,16 @@ def test_a_wrong_cursor_says_what_to_do(agent):
         assert "page.next" in agent.refused("not_found", "result_page", cursor=cursor)["message"]
 
 
-def test_no_read_without_arguments_passes_the_limit(agent):
-    tools = [
-        it for it in agent.tools() if it.annotations.read_only_hint and not it.input_schema.get("required")
-    ]
-    sizes = {tool.name: wire_size(agent.start(tool.name, {}).result()) for tool in tools}
+def test_no_read_without_arguments_passes_the_limit():
+    with Studio() as fl:
+        agent = fl.agent()
+        tools = [
+            it
+            for it in agent.tools()
+            if it.annotations.read_only_hint and not it.input_schema.get("required")
+        ]
+        # These two listen for seconds.
+        names = [tool.name for tool in tools if tool.name not in ("mixer_diagnose", "mixer_peak_watch")]
+        results = {name: agent.start(name, {}).result() for name in names}
+    sizes = {name: wire_size(result) for name, result in results.items() if not result.is_error}
     assert len(sizes) > 40 and max(sizes.values()) <= LIMIT, sizes

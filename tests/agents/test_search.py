@@ -22,7 +22,7 @@ def names(agent, query, **arguments):
 def test_known_wishes_still_find_their_tools_in_small_results():
     command = [sys.executable, ROOT / "scripts/bench-search", "--humroll", HUMROLL, "--misses"]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert float(re.search(r"first three: .* ([\d.]+)%", report)[1]) >= 85, report
+    assert float(re.search(r"first three: .* ([\d.]+)%", report)[1]) >= 95, report
     assert int(re.search(r"most (\d+)", report)[1]) <= 16_000, report
 
 

@@ -7,42 +7,35 @@ use humroll_operations::{Operation, table};
 /// Through these, every other tool can be found and called, and a long result read to its end.
 const ALWAYS: [&str; 3] = ["tool_search", "tool_call", "result_page"];
 
-/// Enough to build a track.
-const CORE: [&str; 35] = [
-    "project_metadata",
+/// What the usual jobs take. A test keeps the list under 24 KB.
+const CORE: &[&str] = &[
+    // Seeing what is there, and hearing it.
+    "project_overview",
     "transport_play",
     "transport_stop",
     "transport_set_tempo",
-    "pattern_list",
-    "pattern_create",
-    "pattern_select",
-    "channel_all",
-    "channel_set_volume",
-    "channel_route_to_mixer",
-    "channel_get_step_sequence",
-    "channel_set_step_sequence",
-    "mixer_all_tracks",
-    "mixer_set_volume_db",
-    "mixer_diagnose",
-    "plugin_find_param",
-    "plugin_set_param",
-    "piano_roll_read",
-    "piano_roll_add_notes",
-    "piano_roll_copy",
-    "piano_roll_vary",
-    "gen_chords",
-    "gen_bass",
-    "gen_melody",
-    "gen_drums",
-    "voice_to_piano_roll",
+    // From audio to song.
     "audio_melody_to_piano_roll",
     "take_import",
     "song_arrange",
     "song_send",
-    "lane_read",
-    "notes_propose",
+    // Reading, writing and varying notes.
+    "pattern_create",
+    "piano_roll_read",
+    "piano_roll_add_notes",
+    "piano_roll_copy",
+    "piano_roll_vary",
+    // Generating parts.
+    "gen_chords",
+    "gen_bass",
+    "gen_melody",
+    "gen_drums",
+    // Checking a mix, and fixing it.
+    "mixer_diagnose",
+    "mixer_set_volume_db",
     "fl_batch",
-    "checkpoint_create",
+    // Going back.
+    "checkpoint_list",
     "checkpoint_restore",
 ];
 

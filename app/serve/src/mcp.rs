@@ -28,12 +28,7 @@ use crate::{
     write_queue::{Turn, WriteQueue},
 };
 
-const INSTRUCTIONS: &str = "humroll runs FL Studio. Most tools are not listed: find them with tool_search, and \
-    call them with tool_call. Channels, bars and steps count from 0; patterns and Playlist tracks from 1; mixer \
-    track 0 is the Master. In note names C4 is MIDI 60, which FL shows as C5. Each write is read back: tell the \
-    producer of a change only if it says verified, and pass its warnings on. Each write returns a checkpoint, \
-    which checkpoint_restore takes back. The code unsupported means that FL cannot do it, and names the way by hand. \
-    To write note transforms that run on the producer's hum, and stay in the window as steps, call the tool help.";
+const INSTRUCTIONS: &str = include_str!("instructions.txt");
 
 pub(crate) struct Server {
     session: Session,
@@ -157,11 +152,11 @@ fn next_percent(last: f64, fraction: Option<f32>) -> f64 {
 
 fn tool(operation: &Operation, is_brief: bool) -> Tool {
     let effect = operation.effect();
-    let annotations = ToolAnnotations::new()
-        .read_only(effect == Effect::Reads)
-        .destructive(effect == Effect::Destroys)
-        .idempotent(effect == Effect::Reads)
-        .open_world(false);
+    let is_read = effect == Effect::Reads;
+    let mut annotations = ToolAnnotations::new().read_only(is_read).open_world(false);
+    // MCP gives these two a meaning only for a write, and takes one not to be idempotent unless it says so.
+    annotations.destructive_hint = (!is_brief || !is_read).then_some(effect == Effect::Destroys);
+    annotations.idempotent_hint = (!is_brief).then_some(is_read);
     let arguments = if is_brief { operation.abridged_arguments() } else { operation.arguments() };
     let mut tool = Tool::new(operation.name(), operation.description().to_owned(), arguments);
     tool.output_schema = (!is_brief).then(|| Arc::new(output_schema(operation)));

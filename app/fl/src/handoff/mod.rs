@@ -11,6 +11,7 @@ mod notes;
 mod outcome;
 mod part;
 mod parts;
+mod pattern_contents;
 mod pull;
 mod read;
 mod request;

@@ -11,6 +11,7 @@ mod introspection;
 mod levels;
 mod mix_check;
 mod mixer;
+mod overview;
 mod parts;
 mod patterns;
 mod piano_roll;
@@ -40,6 +41,7 @@ use crate::{operation::Operation, table::TableRef};
 
 pub(crate) fn operations(table: TableRef) -> Vec<Operation> {
     let files = [
+        overview::operations(),
         connection::operations(),
         introspection::operations(),
         self_test::operations(table),

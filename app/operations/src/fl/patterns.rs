@@ -20,6 +20,9 @@ use crate::{
     topic::Topic,
 };
 
+pub(super) const ONLY_NAMED_PATTERNS: &str =
+    "This FL Studio does not tell which patterns have notes, so only the named ones are known.";
+
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Pattern.with([
         reads(
@@ -162,7 +165,7 @@ fn in_use(fl: &mut Transaction<'_>) -> Result<Vec<Pattern>> {
     let position = Selection::read(fl)?;
     let (patterns, is_complete) = patterns_in_use(fl, &position)?;
     if !is_complete {
-        fl.warn("This FL Studio does not tell which patterns have notes, so only the named ones are known.");
+        fl.warn(ONLY_NAMED_PATTERNS);
     }
     Ok(patterns)
 }

@@ -93,10 +93,13 @@ impl Index {
         scores.into_iter().map(|(tool, _)| self.tools[tool]).collect()
     }
 
-    /// A tool that has the term only in passing counts as a part of a document.
+    /// A term that one tool has often and others in passing still points to that one. So the tools that have it are
+    /// counted as the perplexity of its frequencies.
     fn inverse_document_frequency(&self, frequencies: &BTreeMap<usize, f64>) -> f64 {
-        let with_term: f64 = frequencies.values().map(|frequency| frequency.min(1.0)).sum();
-        ((self.tools.len() as f64 + 1.0) / (with_term + 0.5)).ln()
+        let total: f64 = frequencies.values().sum();
+        let shares = frequencies.values().map(|frequency| frequency / total);
+        let entropy: f64 = shares.map(|share| -share * share.ln()).sum();
+        ((self.tools.len() as f64 + 1.0) / (entropy.exp() + 0.5)).ln()
     }
 
     /// `word`, or the known one that it is surely a misspelling of.

@@ -111,4 +111,11 @@ mod tests {
             Vec::from_iter(names.filter(|name| wishes.get(name).map_or(0, Vec::len) < FEWEST_WISHES));
         assert!(lacking.is_empty(), "Give each of these {FEWEST_WISHES} wishes in wishes.txt: {lacking:?}");
     }
+
+    #[test]
+    fn no_wish_is_for_a_tool_that_agents_lack() {
+        for name in wishes().keys() {
+            table().find_for_agents(name).unwrap();
+        }
+    }
 }

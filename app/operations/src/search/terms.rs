@@ -31,6 +31,8 @@ pub(super) fn entries(file: &str) -> Vec<Vec<&str>> {
 /// The words of `text` in lower case, with each number replaced by its kind.
 pub(super) fn words(text: &str) -> Vec<String> {
     let text = text.to_lowercase().replace(['\'', '’'], "").replace('%', " percent ");
+    // Elsewhere that word is about panning.
+    let text = text.replace("right now", "now");
     let mut words = Vec::new();
     let mut rest = text.as_str();
     while let Some(start) = rest.find(char::is_alphanumeric) {
