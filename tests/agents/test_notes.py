@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from hums import MEMO, hum
 from scripted_client import wire_size
 from studio import Studio
 
@@ -248,3 +249,15 @@ def test_a_lane_is_read_as_notation_that_a_roll_takes(fl, agent):
     first = agent("lane_read")
     rest = agent("lane_read", offset=first["next_offset"], limit=1000)
     assert [note["midi"] for note in first["notes"] + rest["notes"]] == [note["midi"] for note in notes]
+
+
+def test_a_voice_memo_is_read_as_notation_that_a_roll_takes(fl, agent, tmp_path):
+    memo = hum(tmp_path / "memo.wav")
+    heard = agent("voice_transcribe_file", audio_path=memo, format="notation")
+    assert (heard["key"], heard["meter"], heard["count"]) == ("A minor", "4/4", len(MEMO))
+    assert "notes" not in heard and heard["chords"].startswith("1:(Am)")
+    agent("piano_roll_add_notes", channel=LEAD, notation=heard["notation"])
+    assert [note[:2] for note in fl.notes(1, LEAD)] == [(midi, 96 * start) for start, _, midi in MEMO]
+
+    low = agent("voice_transcribe_file", audio_path=memo, format="notation", fmax_hz=230)
+    assert low["count"] == low["notation"].count("A3") == 3

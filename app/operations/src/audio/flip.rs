@@ -89,7 +89,7 @@ fn dnb_flip(arguments: SongToDnbFlip, session: &Session, job: &Job) -> Result<An
     if arguments.include_melody {
         let filter = NoteFilter::keeping_all(arguments.polyphonic);
         let transcript = filter.transcribe(session, job, &song, None, arguments.audio_path.clone())?;
-        heard = transcript.notes;
+        heard = transcript.notes.unwrap_or_default();
         warnings = transcript.warnings;
     }
     let project = session.fl().project()?;

@@ -116,7 +116,8 @@ fn analyze(arguments: AudioAnalyze, session: &Session, job: &Job) -> Result<Anal
     if music.onsets.len().max(survey.beats.len()) > MOST_LISTED {
         warnings.push(format!("Only the first {MOST_LISTED} onsets and beats are listed."));
     }
-    let (notes, engine) = transcript.map(|transcript| (transcript.notes, transcript.engine)).unzip();
+    let (notes, engine) =
+        transcript.and_then(|transcript| Some((transcript.notes?, transcript.engine))).unzip();
     let TempoAndKey { bpm, bpm_confidence, key, key_confidence } = survey.found;
     let listed = |times: &mut dyn Iterator<Item = Seconds>| {
         times.take(MOST_LISTED).map(|time| rounded(time.0, 1e3)).collect()

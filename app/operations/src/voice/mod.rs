@@ -18,6 +18,7 @@ use serde_inline_default::serde_inline_default;
 use crate::{
     audio::Survey,
     declare::{AnyObject, Nothing},
+    excerpt::NoteFormat,
     operation::{Operation, destroys, reads, writes},
     topic::Topic,
 };
@@ -50,7 +51,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         destroys(
             "voice_notes_to_piano_roll",
             notes_to_piano_roll,
-            "Writes transcribed notes, which are in seconds, to the piano roll.",
+            "Writes transcribed notes, which are in seconds, to the piano roll. For notation, use piano_roll_add_notes.",
         ),
     ]);
     window::operations().into_iter().chain(own).collect()
@@ -94,12 +95,16 @@ struct VoiceTranscribeFile {
     /// Hears beatbox: midi is 36 kick, 38 snare, 42 closed hat, 46 open hat.
     #[serde(default)]
     drums: bool,
+    /// Notation is in bars, on a grid of sixteenths. JSON is in seconds, as sung.
+    #[serde(default)]
+    format: NoteFormat,
 }
 
 fn transcribe_file(arguments: VoiceTranscribeFile, session: &Session, job: &Job) -> Result<Transcript> {
     let filter =
         NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?
             .or_drums(arguments.drums)?;
+    let filter = NoteFilter { format: arguments.format, ..filter };
     let survey = Survey::of_file(session, job, &arguments.audio_path)?;
     filter.transcribe(session, job, &survey, None, arguments.audio_path)
 }
@@ -129,6 +134,9 @@ struct VoiceRecordAndTranscribe {
     /// Hears beatbox: midi is 36 kick, 38 snare, 42 closed hat, 46 open hat.
     #[serde(default)]
     drums: bool,
+    /// Notation is in bars, on a grid of sixteenths. JSON is in seconds, as sung.
+    #[serde(default)]
+    format: NoteFormat,
 }
 
 fn record_and_transcribe(
@@ -139,6 +147,7 @@ fn record_and_transcribe(
     let filter =
         NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?
             .or_drums(arguments.drums)?;
+    let filter = NoteFilter { format: arguments.format, ..filter };
     listen::record(session, job, arguments.device, Seconds(arguments.duration_sec), &filter)
 }
 

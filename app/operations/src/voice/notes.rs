@@ -77,7 +77,8 @@ impl RollOptions {
         least_confidence: f64,
     ) -> Result<SentAndHeard> {
         let heard = heard.only_confident(least_confidence)?;
-        let sent = self.send(session, job, &heard.notes).map_err(|error| heard.added_to(error))?;
+        let notes = heard.notes.as_deref().unwrap_or_default();
+        let sent = self.send(session, job, notes).map_err(|error| heard.added_to(error))?;
         Ok(SentAndHeard { sent, heard })
     }
 

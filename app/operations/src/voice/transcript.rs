@@ -1,12 +1,12 @@
 //! A recording's notes as agents get them: in seconds, and within the limits that they ask for.
 
-use std::{ops::RangeInclusive, path::PathBuf};
+use std::{collections::HashSet, ops::RangeInclusive, path::PathBuf};
 
 use humroll_dsp::{Hertz, Pitch, Seconds, SungNote};
 use humroll_error::{Error, ErrorCode, Result};
-use humroll_score::{Auto, Bpm, Key, KeyChoice, NoteNumber};
+use humroll_score::{Auto, Bpm, Grid, Key, KeyChoice, Meter, NoteNumber};
 use humroll_session::{Job, Session};
-use humroll_sketch::{Engine, Kit, Settings};
+use humroll_sketch::{Engine, Kit, NoteId, Settings};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
@@ -14,6 +14,7 @@ use serde_json::json;
 
 use crate::{
     audio::{Survey, TempoAndKey},
+    excerpt::{Notated, NoteFormat},
     report::{NoteReport, as_confidence},
 };
 
@@ -59,7 +60,11 @@ impl NoteInSeconds {
 pub(crate) struct Transcript {
     /// The recording or, in the window, the sketch that keeps it.
     pub(super) audio_path: PathBuf,
-    pub(crate) notes: Vec<NoteInSeconds>,
+    /// Unless they are given as notation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) notes: Option<Vec<NoteInSeconds>>,
+    #[serde(flatten)]
+    on_bars: Option<OnBars>,
     count: usize,
     /// pyin, basic-pitch or drums.
     pub(crate) engine: &'static str,
@@ -70,12 +75,21 @@ pub(crate) struct Transcript {
     pub(crate) warnings: Vec<String>,
 }
 
+/// The same notes on a grid of sixteenths, where audio_melody_to_piano_roll would put them.
+#[derive(Serialize, JsonSchema)]
+struct OnBars {
+    meter: Meter,
+    #[serde(flatten)]
+    notated: Notated,
+}
+
 impl Transcript {
     /// Without the notes that have less than `least_confidence`. It fails if none is left.
     pub(crate) fn only_confident(mut self, least_confidence: f64) -> Result<Self> {
-        self.notes.retain(|note| note.confidence >= least_confidence);
-        self.count = self.notes.len();
-        if self.notes.is_empty() {
+        let notes = self.notes.get_or_insert_default();
+        notes.retain(|note| note.confidence >= least_confidence);
+        self.count = notes.len();
+        if self.count == 0 {
             let message = format!("Nothing was written, as no note was sure enough. {}", self.summary);
             return Err(self.added_to(Error::new(ErrorCode::NoNotes, message)));
         }
@@ -96,12 +110,13 @@ pub(crate) struct NoteFilter {
     pub(super) key: Option<Key>,
     /// The tempo that was counted in.
     pub(super) bpm: Option<Bpm>,
+    pub(super) format: NoteFormat,
 }
 
 impl NoteFilter {
     pub(crate) fn keeping_all(polyphonic: bool) -> Self {
         let engine = if polyphonic { Engine::BasicPitch } else { Engine::Pyin };
-        Self { engine, shortest: 0.0, hertz: 0.0..=f32::MAX, key: None, bpm: None }
+        Self { engine, shortest: 0.0, hertz: 0.0..=f32::MAX, key: None, bpm: None, format: NoteFormat::Json }
     }
 
     pub(super) fn new(shortest: f64, hertz: RangeInclusive<f32>, polyphonic: bool) -> Result<Self> {
@@ -155,8 +170,7 @@ impl NoteFilter {
             (note.offset_s - note.onset_s).0 >= self.shortest
                 && self.hertz.contains(&Hertz::from(Pitch(note.sung_midi as f32)).0)
         };
-        let notes: Vec<NoteInSeconds> =
-            NoteReport::all_of(&lane).into_iter().filter(is_kept).map(NoteInSeconds::from).collect();
+        let notes = Vec::from_iter(NoteReport::all_of(&lane).into_iter().filter(is_kept));
         let mut warnings = take.warnings().to_vec();
         if let left_out @ 1.. = lane.phrase.notes.len() - notes.len() {
             warnings.push(format!("{left_out} notes were left out by min_note_sec, fmin_hz or fmax_hz."));
@@ -179,6 +193,26 @@ impl NoteFilter {
             found.key_confidence = lane.key_confidence().map_or(0.0, as_confidence);
         }
         let summary = lane.summary();
-        Ok(Transcript { audio_path, count: notes.len(), notes, engine, found, summary, warnings })
+        let mut count = notes.len();
+        let (notes, on_bars) = match self.format {
+            NoteFormat::Json => (Some(notes.into_iter().map(NoteInSeconds::from).collect()), None),
+            NoteFormat::Notation => {
+                let on_grid = Settings {
+                    engine: Some(self.engine),
+                    grid: Some(Grid::SIXTEENTH),
+                    ..Settings::default()
+                };
+                let lane = survey.lane(session, job, &on_grid, kit)?;
+                let kept = HashSet::<NoteId>::from_iter(notes.iter().map(|note| note.id));
+                let placed = Vec::from_iter(
+                    lane.unmuted().filter(|it| kept.contains(&it.id)).map(|it| it.note.clone()),
+                );
+                // Notes that come faster than the grid's lines are thinned.
+                count = placed.len();
+                let meter = lane.phrase.meter;
+                (None, Some(OnBars { meter, notated: Notated::of(placed, meter, found.key) }))
+            }
+        };
+        Ok(Transcript { audio_path, count, notes, on_bars, engine, found, summary, warnings })
     }
 }
