@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from .project import UNITY, USUAL_LEVEL, Project
@@ -53,15 +54,19 @@ def channel_peaks(project: Project, index: int) -> Peaks:
     return panned((level, level), gain(channel.volume, 1) / gain(USUAL_LEVEL, 1), channel.pan)
 
 
-def track_peaks(project: Project) -> list[Peaks]:
-    """After each fader. Sources add by their powers, and effects change nothing."""
-    inputs: list[list[Peaks]] = [[] for _ in project.tracks]
-    senders: list[list[int]] = [[] for _ in project.tracks]
+def track_peaks(project: Project) -> dict[int, Peaks]:
+    """Of the tracks that a channel reaches, after their faders. Sources add by their powers."""
+    inputs: defaultdict[int, list[Peaks]] = defaultdict(list)
+    senders: defaultdict[int, list[int]] = defaultdict(list)
     for index, channel in enumerate(project.channels):
         inputs[min(channel.mixer_track, project.last_insert)].append(channel_peaks(project, index))
-    for index, track in enumerate(project.tracks):
-        for destination in track.sends:
-            senders[min(destination, project.last_insert)].append(index)
+    # Going through a large mixer would use up the script's time in each callback.
+    reached = list(inputs)
+    for index in reached:
+        for destination in project.tracks[index].sends:
+            senders[destination].append(index)
+            if destination not in reached and destination <= project.last_insert:
+                reached.append(destination)
     known: dict[int, Peaks] = {}
 
     def output(index: int) -> Peaks:
@@ -76,7 +81,7 @@ def track_peaks(project: Project) -> list[Peaks]:
             known[index] = panned((left, right), 0 if track.muted else gain(track.volume, UNITY), track.pan)
         return known[index]
 
-    return [output(index) for index in range(len(project.tracks))]
+    return {index: output(index) for index in reached}
 
 
 class Meters:
@@ -84,8 +89,8 @@ class Meters:
 
     def __init__(self, studio: Studio) -> None:
         self._fl = studio
-        self._peaks: list[Peaks] | None = None
-        self._last_played: list[Peaks] = []
+        self._peaks: dict[int, Peaks] | None = None
+        self._last_played: dict[int, Peaks] = {}
         self._held_until = -math.inf
 
     def follow(self) -> None:
@@ -102,4 +107,4 @@ class Meters:
                 self._last_played = self._peaks
             elif self._fl.clock() < self._held_until:
                 self._peaks = self._last_played or self._peaks
-        return self._peaks[track] if track < len(self._peaks) else SILENCE
+        return self._peaks.get(track, SILENCE)
