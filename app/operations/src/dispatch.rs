@@ -21,7 +21,7 @@ use crate::{
     all::table,
     handler::Call,
     operation::Operation,
-    sketch::{SketchOpen, TakeImport},
+    sketch::{SketchNew, SketchOpen, TakeImport},
     topic::Topic,
 };
 
@@ -40,7 +40,8 @@ pub trait Operations {
     /// Runs the operation called `name` for the producer, on this thread.
     fn call_by_name(&self, name: &str, arguments: Value, job: &Job) -> Result<Value>;
 
-    /// Runs an operation for an agent, on this thread, if the switches allow it. A result always has `ok: true`.
+    /// Runs an operation for an agent, on this thread, if the switches allow it. A result always has `ok: true`,
+    /// and that of a write has `verified`.
     fn call_as(&self, client: &Client, name: &str, arguments: Value, job: &Job) -> Result<Value>;
 
     /// Runs an operation in this process: for `client` if the switches allow it, or else for the producer.
@@ -79,12 +80,15 @@ impl Operations for Session {
 
     fn call_as(&self, client: &Client, name: &str, arguments: Value, job: &Job) -> Result<Value> {
         let (operation, mut arguments) = table().resolve(name, arguments)?;
-        if matches!(operation.topic(), Topic::Audio | Topic::Voice) {
+        if matches!(operation.topic(), Topic::Audio | Topic::Voice | Topic::Sketch) {
             make_paths_absolute(&mut arguments);
+        }
+        if operation.topic() == Topic::Sketch {
+            give_way_to_window(self, client, operation)?;
         }
         let call =
             RelayedCall { caller: Some(self.caller(client)), name: operation.name().to_owned(), arguments };
-        let is_own = operation.topic().is_about_the_sketch() && self.saves();
+        let is_own = operation.is_run_at_home() || (operation.topic().is_about_the_sketch() && self.saves());
         let mut result = match (!is_own).then(|| call.send(self, job)) {
             Some(outcome) if !outcome.as_ref().is_err_and(|error| error.code == ErrorCode::NoWindow) => {
                 outcome
@@ -92,6 +96,9 @@ impl Operations for Session {
             _ => self.call_here(Some(client), operation, call.arguments, job),
         }?;
         result["ok"] = true.into();
+        if let Some(verified) = operation.verified(&result) {
+            result["verified"] = verified.into();
+        }
         Ok(result)
     }
 
@@ -123,6 +130,19 @@ impl Operations for Session {
         }
         Ok(self.call(SketchOpen { path }, job)?.warnings)
     }
+}
+
+/// Once a window has opened, an agent's calls are about the window's sketch, and one that was meant for its own must
+/// not land there unawares.
+fn give_way_to_window(session: &Session, client: &Client, operation: &Operation) -> Result<()> {
+    let names_a_sketch = operation.takes::<SketchNew>() || operation.takes::<SketchOpen>();
+    let Some(folder) = session.give_way_to_window(client).filter(|_| !names_a_sketch) else { return Ok(()) };
+    let message = format!(
+        "Nothing was done: humroll's window has opened, and calls are now about its sketch. Yours is saved in {}, and \
+         sketch_open opens it there.",
+        folder.display()
+    );
+    Err(Error::new(ErrorCode::Stale, message).with("path", folder.to_string_lossy().into_owned()))
 }
 
 /// Without a `caller`, it is for the producer, whom the switches do not bind.
@@ -184,6 +204,8 @@ impl RelayedCall {
 
 /// The owner of the link has another working folder, and no shell has read an agent's `~`.
 fn make_paths_absolute(arguments: &mut Value) {
+    let taught = arguments.get_mut("teach").and_then(Value::as_array_mut);
+    taught.into_iter().flatten().for_each(make_paths_absolute);
     for field in ["audio_path", "path", "output_dir"] {
         let Some(given) = arguments[field].as_str().map(Path::new) else { continue };
         let in_home = given.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));

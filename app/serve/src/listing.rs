@@ -4,38 +4,38 @@ use std::str::FromStr;
 
 use humroll_operations::{Operation, table};
 
-/// Through these two, every other tool can be found and called.
-const ALWAYS: [&str; 2] = ["tool_search", "tool_call"];
+/// Through these, every other tool can be found and called, and a long result read to its end.
+const ALWAYS: [&str; 3] = ["tool_search", "tool_call", "result_page"];
 
-/// Enough to build a track.
-const CORE: [&str; 28] = [
-    "project_metadata",
+/// What the usual jobs take. A test keeps the list under 24 KB.
+const CORE: &[&str] = &[
+    // Seeing what is there, and hearing it.
+    "project_overview",
     "transport_play",
     "transport_stop",
     "transport_set_tempo",
-    "pattern_list",
+    // From audio to song.
+    "audio_melody_to_piano_roll",
+    "take_import",
+    "song_arrange",
+    "song_send",
+    // Reading, writing and varying notes.
     "pattern_create",
-    "pattern_select",
-    "channel_all",
-    "channel_set_volume",
-    "channel_route_to_mixer",
-    "channel_get_step_sequence",
-    "channel_set_step_sequence",
-    "mixer_all_tracks",
-    "mixer_set_volume",
-    "mixer_set_eq_band",
-    "plugin_find_param",
-    "plugin_set_param",
     "piano_roll_read",
     "piano_roll_add_notes",
-    "gen_emit_chord_progression",
-    "gen_emit_bassline",
-    "gen_emit_drum_pattern_step_seq",
-    "voice_to_piano_roll",
-    "lane_read",
-    "notes_propose",
+    "piano_roll_copy",
+    "piano_roll_vary",
+    // Generating parts.
+    "gen_chords",
+    "gen_bass",
+    "gen_melody",
+    "gen_drums",
+    // Checking a mix, and fixing it.
+    "mixer_diagnose",
+    "mixer_set_volume_db",
     "fl_batch",
-    "checkpoint_create",
+    // Going back.
+    "checkpoint_list",
     "checkpoint_restore",
 ];
 
@@ -68,6 +68,12 @@ impl FromStr for Listing {
 }
 
 impl Listing {
+    /// The default list has no output schemas, since a model reads a result without one, and abridges long input
+    /// schemas. A client that asks for more tools gets them whole.
+    pub(crate) fn is_brief(&self) -> bool {
+        *self == Self::default()
+    }
+
     pub(crate) fn operations(&self) -> impl Iterator<Item = &'static Operation> {
         let has = |word: &str| self.0.iter().any(|given| given == word);
         table().for_agents().filter(move |tool| {

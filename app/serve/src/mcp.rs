@@ -3,17 +3,18 @@
 use std::{collections::HashMap, sync::Arc};
 
 use humroll_error::{Error, ErrorCode};
-use humroll_operations::{Operation, Operations, table};
+use humroll_operations::{LIST_TOOLSETS, Operation, Operations, first_page, table};
 use humroll_session::{Client, Effect, Job, Progress, Session};
 use parking_lot::Mutex;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-        ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-        ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
-        ResourceContents, ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig,
-        SubscribeRequestParams, SubscriptionFilter, Tool, ToolAnnotations, UnsubscribeRequestParams,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+        GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult,
+        ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+        ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents,
+        ResourceUpdatedNotificationParam, ServerCapabilities, ServerConfig, SubscribeRequestParams,
+        SubscriptionFilter, Tool, ToolAnnotations, UnsubscribeRequestParams,
     },
     service::{NotificationContext, RequestContext, SubscriptionContext},
 };
@@ -21,21 +22,17 @@ use serde_json::{Map, Value, json};
 use tokio::{sync::mpsc, task::JoinSet};
 
 use crate::{
-    Listing,
+    McpOptions, prompts,
     resources::{self, Reader},
+    toolsets,
     write_queue::{Turn, WriteQueue},
 };
 
-const INSTRUCTIONS: &str = "humroll runs FL Studio. Most tools are not listed: find them with tool_search, and \
-    call them with tool_call. Channels, bars and steps count from 0; patterns and Playlist tracks from 1; mixer \
-    track 0 is the Master. In note names C4 is MIDI 60, which FL shows as C5. Each write is read back: tell the \
-    producer of a change only if it says verified, and pass its warnings on. Each write returns a checkpoint, \
-    which checkpoint_restore takes back. The code unsupported means that FL cannot do it, and names the way by hand. \
-    To write note transforms that run on the producer's hum, and stay in the window as steps, call the tool help.";
+const INSTRUCTIONS: &str = include_str!("instructions.txt");
 
 pub(crate) struct Server {
     session: Session,
-    listing: Listing,
+    options: McpOptions,
     /// It gets its name from the first request that has one.
     pub(crate) client: Arc<Mutex<Client>>,
     writers: WriteQueue,
@@ -53,10 +50,10 @@ impl Drop for CancelOnDrop {
 }
 
 impl Server {
-    pub(crate) fn new(session: Session, listing: Listing, client: Client, writers: WriteQueue) -> Self {
+    pub(crate) fn new(session: Session, options: McpOptions, client: Client, writers: WriteQueue) -> Self {
         Self {
             session,
-            listing,
+            options,
             client: Arc::new(Mutex::new(client)),
             writers,
             subscriptions: Mutex::default(),
@@ -86,10 +83,24 @@ impl Server {
         name: &str,
         arguments: Value,
         context: &RequestContext<RoleServer>,
-    ) -> Result<Value, Error> {
-        let operation = table().resolve(name, arguments.clone()).ok().map(|(operation, _)| operation);
+    ) -> CallToolResult {
+        let (operation, its_arguments) = table().resolve(name, arguments.clone()).ok().unzip();
         let call = |turn| self.call(name.to_owned(), arguments.clone(), turn, context);
-        self.writers.run(operation, &context.ct, call).await
+        let mut outcome = self.writers.run(operation, &context.ct, call).await;
+        if operation.is_some_and(|operation| operation.name() == LIST_TOOLSETS) {
+            outcome = outcome.map(|result| toolsets::complete(result, &self.options.listing));
+        }
+
+        // A caller that says how much it wants goes on by the tool's own offsets, and would miss what was cut.
+        let has_own_limit = outcome.is_ok() && its_arguments.is_some_and(|given| given["limit"].is_number());
+        let shown = |result| match self.options.whole_results || has_own_limit {
+            true => result,
+            false => first_page(&self.session, result),
+        };
+        match outcome {
+            Ok(result) => success(picture_in(&result), shown(result)),
+            Err(error) => CallToolResult::structured_error(shown(json!(error.with("ok", false)))),
+        }
     }
 
     /// Runs the call on another thread, and passes its progress on.
@@ -139,16 +150,17 @@ fn next_percent(last: f64, fraction: Option<f32>) -> f64 {
     f64::from(fraction.unwrap_or_default() * END_OF_STAGE).max(last + (100.0 - last) * LEAST_SHARE_OF_REST)
 }
 
-fn tool(operation: &Operation) -> Tool {
+fn tool(operation: &Operation, is_brief: bool) -> Tool {
     let effect = operation.effect();
-    let annotations = ToolAnnotations::new()
-        .read_only(effect == Effect::Reads)
-        .destructive(effect == Effect::Destroys)
-        .idempotent(effect == Effect::Reads)
-        .open_world(false);
-    Tool::new(operation.name(), operation.description().to_owned(), operation.arguments())
-        .with_raw_output_schema(Arc::new(output_schema(operation)))
-        .with_annotations(annotations)
+    let is_read = effect == Effect::Reads;
+    let mut annotations = ToolAnnotations::new().read_only(is_read).open_world(false);
+    // MCP gives these two a meaning only for a write, and takes one not to be idempotent unless it says so.
+    annotations.destructive_hint = (!is_brief || !is_read).then_some(effect == Effect::Destroys);
+    annotations.idempotent_hint = (!is_brief).then_some(is_read);
+    let arguments = if is_brief { operation.abridged_arguments() } else { operation.arguments() };
+    let mut tool = Tool::new(operation.name(), operation.description().to_owned(), arguments);
+    tool.output_schema = (!is_brief).then(|| Arc::new(output_schema(operation)));
+    tool.with_annotations(annotations)
 }
 
 /// Some clients check a failure against this too, and throw in place of showing its message if it does not fit.
@@ -159,27 +171,34 @@ fn output_schema(operation: &Operation) -> Map<String, Value> {
     });
     Map::from_iter([
         ("type".to_owned(), json!("object")),
-        ("anyOf".to_owned(), json!([operation.result(), failure])),
+        ("anyOf".to_owned(), json!([operation.result_for_agents(), failure])),
     ])
 }
 
+fn picture_in(result: &Value) -> Option<ContentBlock> {
+    let data = result["data"].as_str().filter(|_| result["mime"] == "image/png")?;
+    Some(ContentBlock::image(data, "image/png"))
+}
+
 /// A model sees a picture only as an image, and would drown in its base64 as text.
-fn success(result: Value) -> CallToolResult {
+fn success(picture: Option<ContentBlock>, result: Value) -> CallToolResult {
     let mut said = result.clone();
-    let data =
-        said.as_object_mut().filter(|_| result["mime"] == "image/png").and_then(|said| said.remove("data"));
+    if let Some(fields) = said.as_object_mut().filter(|_| picture.is_some()) {
+        fields.remove("data");
+    }
     let mut success = CallToolResult::structured(said);
-    success
-        .content
-        .extend(data.iter().filter_map(Value::as_str).map(|data| ContentBlock::image(data, "image/png")));
+    success.content.extend(picture);
     success.structured_content = Some(result);
     success
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let capabilities =
-            ServerCapabilities::builder().enable_tools().enable_resources().enable_resources_subscribe();
+        let capabilities = ServerCapabilities::builder()
+            .enable_tools()
+            .enable_prompts()
+            .enable_resources()
+            .enable_resources_subscribe();
         ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new("humroll", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
@@ -195,7 +214,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.announce(context.client_info());
-        Ok(ListToolsResult::with_all_items(self.listing.operations().map(tool).collect()))
+        let listing = &self.options.listing;
+        let tools = listing.operations().map(|operation| tool(operation, listing.is_brief()));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(
@@ -204,10 +225,23 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = request.arguments.unwrap_or_default().into();
-        Ok(match self.run(&request.name, arguments, &context).await {
-            Ok(result) => success(result).into(),
-            Err(error) => CallToolResult::structured_error(json!(error.with("ok", false))).into(),
-        })
+        Ok(self.run(&request.name, arguments, &context).await.into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        prompts::get(&request.name, &request.arguments.unwrap_or_default()).map(Into::into)
     }
 
     async fn list_resources(

@@ -1,6 +1,7 @@
 //! Handing notes to the piano roll or the step sequencer, by the best way that this FL allows.
 
 mod add_only;
+mod clear;
 mod deliver;
 mod drums;
 mod editor;
@@ -10,6 +11,7 @@ mod notes;
 mod outcome;
 mod part;
 mod parts;
+mod pattern_contents;
 mod pull;
 mod read;
 mod request;
@@ -23,11 +25,12 @@ mod user;
 mod user_view;
 mod write;
 
+pub use clear::{Cleared, clear_pattern};
 pub use deliver::deliver;
-pub use drums::channel_of_row;
 pub(crate) use drums::kit_note;
+pub use drums::{channel_of_row, deliver_rows};
 pub use lane_channel::channel_of_lane;
-pub use notes::{for_job, validate};
+pub use notes::{detailed_for_job, for_job, validate};
 pub use outcome::{Delivery, DrumMap, Replace, RollCount, Sent, TakenBack, counted_notes};
 pub use pull::Pulled;
 pub(crate) use pull::pull;

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A plugin parameter's number can stay old while its text is new. That has been seen to last 300 ms.
-const PARAMETER_LAG: Duration = Duration::from_secs(1);
+pub(crate) const PARAMETER_LAG: Duration = Duration::from_secs(1);
 
 /// What a write was seen to do.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -105,6 +105,11 @@ impl Transaction<'_> {
         let look = |fl: &mut Self| fl.get_all(controls.clone());
         let after = self.read_back_within(timeout, look, |seen| !may_be_stale && is_right(seen))?;
 
+        if let Some(open) = &mut self.checkpoint {
+            let seen = controls.zip(after.iter().cloned());
+            open.note_read_back(seen.filter(|(control, _)| !control.is_transient()));
+        }
+
         let change = Change::new(before.clone(), after.clone(), is_right(&after));
         let new_text = texts.iter().zip(&old_texts).find(|(text, old_text)| text != old_text);
         if let Some((text, _)) = new_text.filter(|_| !change.verified && before == after) {
@@ -175,7 +180,7 @@ impl Transaction<'_> {
     }
 
     /// Reads `control` until it shows `wanted`, or its settling time is over.
-    pub(super) fn get_settled(&mut self, control: Control, wanted: &ControlValue) -> Result<ControlValue> {
+    pub(crate) fn get_settled(&mut self, control: Control, wanted: &ControlValue) -> Result<ControlValue> {
         self.read_back_within(
             settling_time(control),
             |fl| fl.get(control),

@@ -9,6 +9,7 @@ mod read;
 mod running;
 mod status;
 mod sync;
+mod syntax;
 
 pub use hearing::{HearAgain, HeardAgain};
 use humroll_error::{Error, ErrorCode, Result};
@@ -24,7 +25,7 @@ pub use running::{Pause, Unpin};
 pub use status::QUIT;
 
 /// The order in which `help` introduces them. Any other comes after these.
-const ORDER: [&str; 25] = [
+const ORDER: [&str; 26] = [
     "status",
     "kernels",
     "kernel",
@@ -37,6 +38,7 @@ const ORDER: [&str; 25] = [
     "prepare",
     "publish",
     "retire",
+    "keep",
     "param",
     "evaluate",
     "read",
@@ -63,7 +65,8 @@ pub(crate) fn operations(table: TableRef) -> Vec<Operation> {
         read::operations(),
         hearing::operations(),
     ];
-    let mut operations = Vec::from_iter(files.into_iter().flatten());
+    // A change is checked, evaluated and saved before it is answered.
+    let mut operations = Vec::from_iter(files.into_iter().flatten().map(Operation::verified_on_success));
     operations.sort_by_key(|it| ORDER.iter().position(|name| *name == it.name()).unwrap_or(ORDER.len()));
     operations
 }

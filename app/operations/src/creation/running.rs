@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use humroll_error::Result;
+use humroll_notation::Notation;
 use humroll_score::{Beats, MAX_NOTES};
 use humroll_session::{Job, Session};
 use humroll_sketch::{Evaluated, NoteId, Progress, Sketch, SketchError, WireNote};
@@ -27,7 +28,8 @@ pub(super) fn operations() -> Vec<Operation> {
              succeeds. With a window, it does so on the next frame, and kernels may read the producer's \
              selection and playhead.",
         )
-        .can_only_read(),
+        .can_only_read()
+        .verified_if(|result| result["committed"] == true),
         writes(
             "pause",
             Pause::run,
@@ -40,7 +42,7 @@ pub(super) fn operations() -> Vec<Operation> {
             "write",
             write,
             "Puts `notes` into a node that runs input@1, or a `value` into a `port` of a node's state. \
-             Both last for the session, and in a snapshot.",
+             Notes are saved with the sketch. State lasts for the session, and in a snapshot.",
         ),
         writes(
             "reset",
@@ -171,6 +173,8 @@ struct Write {
     /// They replace those that it had.
     #[schemars(length(max = MAX_NOTES))]
     notes: Option<Vec<WireNote>>,
+    /// In place of `notes`: "1|1 A3 1/8 v100 1|1.5 C4", in the song's time signature. C4 is 60.
+    notation: Option<Notation>,
     /// One of its kernel's state ports.
     port: Option<String>,
     /// Of that port's type.
@@ -178,12 +182,21 @@ struct Write {
     value: Option<Value>,
 }
 
-fn write(Write { node, notes, port, value }: Write, session: &Session, job: &Job) -> Result<Changed> {
+fn write(
+    Write { node, notes, notation, port, value }: Write,
+    session: &Session,
+    job: &Job,
+) -> Result<Changed> {
+    let notes = match (notes, notation) {
+        (Some(_), Some(_)) => return Err(conflict("notation", "Give either `notes` or `notation`.")),
+        (None, Some(notation)) => Some(notation.lane_notes(session.current_version().song().meter)?),
+        (notes, None) => notes.map(|notes| notes.into_iter().map(Into::into).collect()),
+    };
     match (notes, port, value) {
-        (Some(notes), None, None) => {
-            let notes = notes.into_iter().map(Into::into).collect();
-            change_live(session, job, |sketch, progress| sketch.write_notes(&node, notes, progress))
-        }
+        (Some(notes), None, None) => change(session, job, |sketch, progress| {
+            let events = sketch.write_notes(&node, notes, progress)?;
+            Ok(Changed::of(sketch, events))
+        }),
         (None, Some(port), value) => {
             let value = value.unwrap_or_default();
             change_live(session, job, |sketch, progress| sketch.write_state(&node, &port, &value, progress))
@@ -193,7 +206,7 @@ fn write(Write { node, notes, port, value }: Write, session: &Session, job: &Job
             let error = conflict(field, "Give either `notes`, or a `port` and its `value`.");
             Err(error
                 .with("expected", "notes, or port and value")
-                .with("fields", ["node", "notes", "port", "value"]))
+                .with("fields", ["node", "notes", "notation", "port", "value"]))
         }
     }
 }
@@ -206,5 +219,8 @@ struct Reset {
 }
 
 fn reset(arguments: Reset, session: &Session, job: &Job) -> Result<Changed> {
-    change_live(session, job, |sketch, progress| sketch.reset(arguments.node.as_deref(), progress))
+    change(session, job, |sketch, progress| {
+        let events = sketch.reset(arguments.node.as_deref(), progress)?;
+        Ok(Changed::of(sketch, events))
+    })
 }

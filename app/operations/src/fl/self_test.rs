@@ -39,6 +39,8 @@ results! {
         trials: Vec<Trial>,
         #[serde(flatten)]
         cleanup: Restored,
+        /// Whether every trial was ok, and everything was then seen to be as it had been.
+        verified: bool,
     }
 }
 
@@ -60,6 +62,11 @@ fn trials() -> Vec<(&'static str, Value)> {
         ("mixer_set_name", json!({ "track": 1, "name": "humroll \u{e9}\u{97f3}" })),
         ("mixer_set_eq_band", json!({ "track": 1, "band": 1, "gain": -0.2, "frequency": 180 })),
         ("mixer_fx_slots", json!({ "track": 0 })),
+        ("mixer_routing", json!({})),
+        ("mixer_peaks", json!({})),
+        ("mixer_set_volume_db", json!({ "track": 1, "db": -7.5 })),
+        ("mixer_set_slots_enabled", json!({ "track": 1, "enabled": false })),
+        ("transport_set_recording_options", json!({ "loop_record": true, "wait_for_input": true })),
         ("playlist_set_track_name", json!({ "track": 1, "name": "humroll" })),
         ("channel_set_step_sequence", json!({ "index": 0, "steps": [1, 0, 0, 0, 1] })),
         ("channel_get_step_sequence", json!({ "index": 0 })),
@@ -96,6 +103,7 @@ fn self_test(table: &Table, fl: &mut Transaction<'_>) -> Result<Report> {
     }
     let cleanup = fl.roll_back()?;
     Ok(Report {
+        verified: cleanup.not_restored.is_empty() && trials.iter().all(|trial| trial.outcome == "ok"),
         carrier: hello.carrier(),
         api_version: hello.api,
         fl_version: hello.fl_version,

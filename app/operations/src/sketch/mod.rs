@@ -5,6 +5,7 @@ mod comping;
 mod delivery;
 mod ideas;
 pub(crate) mod kits;
+mod lane_read;
 mod lanes;
 mod live;
 mod playback;
@@ -13,6 +14,7 @@ pub(crate) mod proposals;
 mod recording;
 mod sketches;
 mod song;
+mod song_arranging;
 mod song_delivery;
 mod takes;
 mod teaching;
@@ -24,9 +26,7 @@ pub use ideas::{
     IdeaCopy, IdeaDelete, IdeaLabel, IdeaPlay, Ideas, IdeasList, IdeasRead, LaneCopy, ReadIdeas,
 };
 pub use kits::{KitForget, KitList, KitReport, KitSave, KitUse, Kits, Resorted};
-pub use lanes::{
-    Added, Exported, LaneExport, LaneNotes, LaneRead, LaneRemove, LaneRows, LaneSet, LaneSteps, NotesEdit,
-};
+pub use lanes::{Added, Exported, LaneExport, LaneRemove, LaneRows, LaneSet, LaneSteps, NotesEdit};
 pub use live::{LiveKeep, LivePorts, LiveSet, LiveStart, LiveState, LiveStop, MidiPorts};
 pub use playback::{PlaybackNote, PlaybackSet, PlaybackStart, PlaybackStop, Playing, SpeakerList, Speakers};
 pub use preferences::PreferencesSet;
@@ -55,12 +55,14 @@ pub(crate) fn operations() -> Vec<Operation> {
         takes::operations,
         comping::operations,
         playback::operations,
+        lane_read::operations,
         lanes::operations,
         arranging::operations,
         teaching::operations,
         kits::operations,
         delivery::operations,
         song::operations,
+        song_arranging::operations,
         song_delivery::operations,
     ];
     files.into_iter().flat_map(|operations| operations()).collect()

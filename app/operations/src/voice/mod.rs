@@ -16,12 +16,15 @@ use serde::{Deserialize, Serialize};
 use serde_inline_default::serde_inline_default;
 
 use crate::{
+    audio::Survey,
     declare::{AnyObject, Nothing},
+    excerpt::NoteFormat,
     operation::{Operation, destroys, reads, writes},
     topic::Topic,
 };
 
-pub(super) use notes::{RollOptions, SentAndHeard};
+pub(super) use notes::Sent;
+use notes::{RollOptions, SentAndHeard};
 pub(super) use transcript::{NoteFilter, NoteInSeconds, Transcript};
 
 pub(crate) fn operations() -> Vec<Operation> {
@@ -30,14 +33,15 @@ pub(crate) fn operations() -> Vec<Operation> {
         reads(
             "voice_transcribe_file",
             transcribe_file,
-            "Finds the notes in an audio file: one voice, chords with polyphonic, or beatbox with drums.",
+            "Finds the notes, tempo and key of an audio file: one voice, chords with polyphonic, or beatbox with drums.",
         ),
         writes(
             "voice_record_and_transcribe",
             record_and_transcribe,
             "Counts the producer in with four clicks, records the microphone, and gives the notes. Tell \
              them first. In humroll's window the take also gets a lane.",
-        ),
+        )
+        .verified_on_success(),
         destroys(
             "voice_to_piano_roll",
             to_piano_roll,
@@ -47,7 +51,7 @@ pub(crate) fn operations() -> Vec<Operation> {
         destroys(
             "voice_notes_to_piano_roll",
             notes_to_piano_roll,
-            "Writes transcribed notes, which are in seconds, to the piano roll.",
+            "Writes transcribed notes, which are in seconds, to the piano roll. For notation, use piano_roll_add_notes.",
         ),
     ]);
     window::operations().into_iter().chain(own).collect()
@@ -91,13 +95,18 @@ struct VoiceTranscribeFile {
     /// Hears beatbox: midi is 36 kick, 38 snare, 42 closed hat, 46 open hat.
     #[serde(default)]
     drums: bool,
+    /// Notation is in bars, on a grid of sixteenths. JSON is in seconds, as sung.
+    #[serde(default)]
+    format: NoteFormat,
 }
 
 fn transcribe_file(arguments: VoiceTranscribeFile, session: &Session, job: &Job) -> Result<Transcript> {
     let filter =
         NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?
             .or_drums(arguments.drums)?;
-    filter.transcribe_file(session, job, &arguments.audio_path)
+    let filter = NoteFilter { format: arguments.format, ..filter };
+    let survey = Survey::of_file(session, job, &arguments.audio_path)?;
+    filter.transcribe(session, job, &survey, None, arguments.audio_path)
 }
 
 #[serde_inline_default]
@@ -125,6 +134,9 @@ struct VoiceRecordAndTranscribe {
     /// Hears beatbox: midi is 36 kick, 38 snare, 42 closed hat, 46 open hat.
     #[serde(default)]
     drums: bool,
+    /// Notation is in bars, on a grid of sixteenths. JSON is in seconds, as sung.
+    #[serde(default)]
+    format: NoteFormat,
 }
 
 fn record_and_transcribe(
@@ -135,7 +147,8 @@ fn record_and_transcribe(
     let filter =
         NoteFilter::new(arguments.min_note_sec, arguments.fmin_hz..=arguments.fmax_hz, arguments.polyphonic)?
             .or_drums(arguments.drums)?;
-    listen::record(session, job, arguments.device, None, Seconds(arguments.duration_sec), &filter)
+    let filter = NoteFilter { format: arguments.format, ..filter };
+    listen::record(session, job, arguments.device, Seconds(arguments.duration_sec), &filter)
 }
 
 #[serde_inline_default]
@@ -176,11 +189,11 @@ fn to_piano_roll(
         return Err(Error::new(ErrorCode::BadArguments, message).with("field", "drums"));
     }
     let shortest = arguments.min_note_sec;
-    let filter = NoteFilter { key, shortest, ..NoteFilter::keeping_all(arguments.polyphonic) }
+    let bpm = Some(arguments.options.tempo());
+    let filter = NoteFilter { key, shortest, bpm, ..NoteFilter::keeping_all(arguments.polyphonic) }
         .or_drums(arguments.drums)?;
-    let tempo = Some(arguments.options.tempo());
     let length = Seconds(arguments.duration_sec);
-    let heard = listen::record(session, job, arguments.device, tempo, length, &filter)?;
+    let heard = listen::record(session, job, arguments.device, length, &filter)?;
     arguments.options.send_confident(session, job, heard, arguments.min_confidence).map(AnyObject)
 }
 
@@ -197,6 +210,6 @@ fn notes_to_piano_roll(
     arguments: VoiceNotesToPianoRoll,
     session: &Session,
     job: &Job,
-) -> Result<AnyObject<notes::Sent>> {
+) -> Result<AnyObject<Sent>> {
     arguments.options.send(session, job, &arguments.notes).map(AnyObject)
 }
