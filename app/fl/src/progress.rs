@@ -76,7 +76,9 @@ impl fmt::Display for Stage {
         f.write_str(match self {
             Self::Queued => "Waiting for another change to FL Studio to finish.",
             Self::Connecting => "Connecting to FL Studio.",
-            Self::Unlinked => "No link to FL Studio, so the notes go to whichever piano roll you have open.",
+            Self::Unlinked => {
+                "FL Studio is not connected, so the notes go to whichever piano roll you have open."
+            }
             Self::Unconfirmable => {
                 return write!(
                     f,
@@ -87,7 +89,7 @@ impl fmt::Display for Stage {
             Self::OpeningRoll => "Opening the piano roll.",
             Self::Reading => "Reading the piano roll.",
             Self::Writing => "Writing the notes.",
-            Self::HotkeyMissed => "FL's hotkey did not run humroll. It may have run another script.",
+            Self::HotkeyMissed => "FL's shortcut did not run humroll. It may have run another script.",
             Self::WaitingForUser => "In FL Studio's piano roll, choose Tools > Scripts > humroll.",
             Self::Confirming => "Reading the notes back.",
         })

@@ -48,10 +48,10 @@ pub(crate) fn is_timeout(cause: &io::Error) -> bool {
 }
 
 pub(crate) fn other_version() -> Error {
-    let message = "Another version of humroll holds the link to FL Studio. Close it, and try again.";
+    let message = "Another version of humroll is connected to FL Studio. Close it, and try again.";
     Error::new(ErrorCode::Outdated, message)
 }
 
 pub(crate) fn unresponsive() -> Error {
-    Error::new(ErrorCode::Busy, "Another humroll holds the link to FL Studio and does not answer. Close it.")
+    Error::new(ErrorCode::Busy, "Another humroll is connected to FL Studio and does not answer. Close it.")
 }

@@ -124,7 +124,7 @@ impl<S: Service> Relay<S> {
                 Outcome::Abandoned if asked_user || !request.is_repeatable() => {
                     // Opening the resource clears up whatever the last owner left.
                     self.acquire(&folder)?;
-                    let message = "The humroll that held the link to FL Studio closed in mid-call, so the \
+                    let message = "The humroll that was connected to FL Studio closed in mid-call, so the \
                                    outcome is unknown. Check in FL; adding notes again will not double any.";
                     return Err(Error::new(ErrorCode::Interrupted, message));
                 }
@@ -132,7 +132,8 @@ impl<S: Service> Relay<S> {
                 _ => thread::sleep(BETWEEN_ATTEMPTS),
             }
         }
-        let handing_over = "humroll's window takes the link over once a long call has ended. Try again then.";
+        let handing_over =
+            "humroll's window connects to FL Studio once a long call has ended. Try again then.";
         Err(if shared.waits_for_window::<Q>() {
             Error::new(ErrorCode::Busy, handing_over)
         } else {

@@ -44,7 +44,7 @@ impl Transaction<'_> {
         }
         outcome?;
         self.warn(
-            "Only the piano-roll script can read the denominator back, and FL's hotkey for it is not armed.",
+            "Only the piano-roll script can read the denominator back, and it has not been run since FL started.",
         );
         Ok(Change::new(before, None, false))
     }

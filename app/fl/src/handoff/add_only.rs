@@ -86,7 +86,7 @@ pub(super) fn add_unlinked(
 ) -> Result<Delivered> {
     if request.policy == ReplacePolicy::Everything {
         let manual = format!("Clear the piano roll there, and add them. {why}");
-        return Err(Error::unsupported("Replacing notes needs the link to FL Studio.", &manual)
+        return Err(Error::unsupported("Replacing notes needs FL Studio to be connected.", &manual)
             .with("cause", why.code.to_string()));
     }
     fl.report_stage(Stage::Unlinked)?;

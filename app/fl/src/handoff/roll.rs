@@ -21,7 +21,7 @@ const HOTKEY_TIMEOUT: Duration = Duration::from_secs(6);
 const FOCUS_DELAY: Duration = Duration::from_millis(350);
 
 pub(super) const HOTKEY_MISSED: &str =
-    "FL's hotkey did not run humroll and may have run another script, so check the piano roll.";
+    "FL's shortcut did not run humroll and may have run another script, so check the piano roll.";
 
 /// The piano roll that FL has open. Dropping it gives the keyboard focus back.
 pub struct Roll<'r, 'a> {

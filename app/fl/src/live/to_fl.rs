@@ -160,7 +160,7 @@ impl Destination for ToFl {
             Some(lease) => play.run(&lease),
             None => self.relay.ask_other(&play).ok_or_else(|| {
                 let message =
-                    "The humroll that holds the link to FL Studio took no notes. Wait a moment, or close it.";
+                    "The humroll that is connected to FL Studio took no notes. Wait a moment, or close it.";
                 Error::new(ErrorCode::LinkLost, message)
             }),
         };

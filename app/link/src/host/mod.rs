@@ -154,7 +154,7 @@ fn is_fl_program(name: &str) -> bool {
 
 /// The failure to press the hotkey, for `reason`.
 pub fn no_hotkey(reason: &str) -> Error {
-    Error::new(ErrorCode::NoHotkey, format!("humroll cannot press FL's hotkey: {reason}."))
+    Error::new(ErrorCode::NoHotkey, format!("humroll cannot press FL's shortcut: {reason}."))
 }
 
 /// Window systems act on a request for the focus later, or never.

@@ -48,7 +48,7 @@ impl MidiOutput {
             name.filter(|name| link_ports(setup).iter().any(|link| host::is_named(name, link)))
         {
             let message = format!(
-                "The MIDI port \"{name}\" is humroll's link to FL Studio, where notes would play whichever channel \
+                "The MIDI port \"{name}\" is humroll's cable to FL Studio, where notes would play whichever channel \
                  is selected. Play the lane's channel in FL, or choose another port."
             );
             return Err(Error::new(ErrorCode::NoPort, message).with("port", name));
@@ -150,7 +150,7 @@ mod tests {
         let setup = Setup::from_environment("../session/tests/format-1/home".as_ref());
         for name in ["humroll", "loopMIDI Port", "humroll:humroll 128:0"] {
             let refusal = MidiOutput::open(&setup, Some(name)).err().unwrap();
-            assert!(refusal.message.contains("is humroll's link to FL Studio"), "{refusal}");
+            assert!(refusal.message.contains("is humroll's cable to FL Studio"), "{refusal}");
         }
     }
 }

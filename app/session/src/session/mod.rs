@@ -217,7 +217,10 @@ impl Session {
         let session = self.downgrade();
         self.fl().relay().handle(move |_, request, Requester { on_update, cancel }| {
             let closing = || {
-                Error::new(ErrorCode::Interrupted, "The humroll that held the link is closing. Try again.")
+                Error::new(
+                    ErrorCode::Interrupted,
+                    "The humroll that was connected to FL Studio is closing. Try again.",
+                )
             };
             let report = move |progress: &Progress| on_update(Update::Progress(progress.clone()));
             answer(&session.upgrade().ok_or_else(closing)?, request, &Job::relayed(Box::new(report), cancel))
