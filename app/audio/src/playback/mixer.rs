@@ -114,14 +114,16 @@ impl Mixer {
                 self.sequence = Some(sequence);
             }
             Command::Replace(_) => {}
-            Command::Stop => self.stop(),
+            Command::Stop => {
+                self.stop();
+                // A root note that rang on would be heard in the take that is starting.
+                self.end_previews();
+            }
             Command::Preview { note, velocity, instrument, .. } if instrument.sound == Sound::Drums => {
                 self.previewed_drums.strike(note, velocity, instrument.gain())
             }
             Command::Preview { note, velocity, instrument, length } => {
-                for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::For(_))) {
-                    key.hold = Hold::For(Seconds(0.0));
-                }
+                self.end_previews();
                 self.press(note, velocity, 0.0, instrument, Hold::For(length));
             }
             Command::Click => self.click = Click::new(false, self.rate),
@@ -157,6 +159,12 @@ impl Mixer {
 
     fn live_tones(&mut self) -> impl Iterator<Item = &mut SynthVoice> {
         self.keys.iter_mut().flatten().filter(|key| key.hold == Hold::Live).map(|key| &mut key.tone)
+    }
+
+    fn end_previews(&mut self) {
+        for key in self.keys.iter_mut().flatten().filter(|key| matches!(key.hold, Hold::For(_))) {
+            key.hold = Hold::For(Seconds(0.0));
+        }
     }
 
     fn stop(&mut self) {

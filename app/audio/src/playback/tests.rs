@@ -252,6 +252,16 @@ fn a_previewed_note_sounds_for_its_length_and_gives_way_to_the_next() {
 }
 
 #[test]
+fn a_stop_ends_a_previewed_note() {
+    let mut room = Room::new();
+    room.speaker.preview(NoteNumber::saturating(69), 0.8, Sound::Lead.into(), Seconds(1.6));
+    room.listen(0.4);
+    room.speaker.stop();
+    room.listen(1.0);
+    assert!(room.notes()[0].offset.0 < 0.6, "{:?}", room.notes());
+}
+
+#[test]
 fn the_metronome_counts_and_a_microphone_that_hears_it_finds_only_the_hum() {
     let (mut speaker, mut callback) = Speaker::with_callback(ANALYSIS_RATE, 1);
     let hum = synth::demo(ANALYSIS_RATE);
