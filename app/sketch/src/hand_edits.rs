@@ -93,6 +93,12 @@ impl NoteEdits {
     }
 }
 
+fn has_same_time(a: &Note, b: &Note) -> bool {
+    /// In beats. Making room for a pickup, and taking it away again, rounds a position.
+    const ROUNDING: f64 = 1e-6;
+    [a.start - b.start, a.length - b.length].iter().all(|apart| apart.0.abs() < ROUNDING)
+}
+
 /// A list of the `edits` step by note, each entry with its index in the document if it has one.
 type Entries<T> = IndexMap<NoteId, (Option<usize>, T)>;
 
@@ -190,9 +196,13 @@ impl<'a> EditLists<'a> {
             return Ok(pieces[1..].iter().map(|piece| self.draw(piece, muted)).collect());
         }
         let claims = self.claim_of(id)?.shared_among(pieces);
+        let kept_time = self.changed.get(&id).is_none_or(|(_, edit)| edit.keeps_time);
+        let keeps_time = kept_time
+            && matches!((pieces, self.notes.get(&id)), ([piece], Some(old)) if has_same_time(piece, &old.note));
         let mut ids = Vec::new();
         for (claim, piece) in claims.zip(pieces) {
-            let edit = Changed::new(claim, piece, muted, self.phrase);
+            let mut edit = Changed::new(claim, piece, muted, self.phrase);
+            edit.keeps_time = keeps_time;
             self.changed.entry(claim.id()).or_insert((None, edit)).1 = edit;
             ids.push(claim.id());
         }

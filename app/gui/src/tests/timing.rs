@@ -1,6 +1,6 @@
 //! The settings that decide where notes fall in the bar.
 
-use eframe::egui::{Key, PointerButton, Role, vec2};
+use eframe::egui::{Key, Modifiers, PointerButton, Role, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
 use humroll_dsp::{
     Hertz, Pitch, Seconds,
@@ -41,6 +41,25 @@ fn the_swing_slider_delays_the_off_beats() {
     user.window.get_by_role_and_label(Role::Slider, "Swing").click();
     user.wait_until_idle();
     assert!(starts(&user)[1] == 1.0 && (1.55..1.67).contains(&starts(&user)[2]), "{:?}", starts(&user));
+}
+
+#[test]
+fn a_note_whose_pitch_was_fixed_stays_on_the_grid_when_the_beat_changes() {
+    let mut user = User::with_demo();
+    user.click("Take settings");
+    let retimed = |user: &mut User| {
+        user.choose("Timing", "Fixed tempo");
+        user.fill(Role::SpinButton, "Sung tempo", "93");
+        user.rows()
+    };
+    let mut expected = retimed(&mut user);
+    (0..2).for_each(|_| user.press(Modifiers::COMMAND, Key::Z));
+
+    let (rect, _) = user.find(&user.notes()[2]);
+    user.drag(PointerButton::Primary, rect.center(), rect.center());
+    (0..2).for_each(|_| user.press(Modifiers::SHIFT, Key::ArrowUp));
+    expected[2].2 += 2;
+    assert_eq!(retimed(&mut user), expected);
 }
 
 fn open_wav(user: &mut User, tones: &[Tone]) {

@@ -77,6 +77,9 @@ pub(crate) struct Changed {
     pub(crate) claim: Claim,
     onset: Seconds,
     offset: Seconds,
+    /// Whether its start and length were left alone, and so are still those of the detected note, on any grid.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub(crate) keeps_time: bool,
     pub(crate) midi: i16,
     velocity: f64,
     #[serde(default, skip_serializing_if = "Not::not")]
@@ -97,6 +100,7 @@ impl Changed {
             claim,
             onset,
             offset,
+            keeps_time: false,
             midi: untransposed(note, phrase),
             velocity: rounded(note.velocity.into(), VELOCITY_PARTS),
             slide: note.slide,
@@ -267,6 +271,11 @@ impl Kernel for Edits {
                 is_claimed = true;
                 if let Some(replacement) = edited.get_mut(index) {
                     replacement.note.origin.clone_from(&note.note.origin);
+                    let Changed { keeps_time, claim, .. } = *changed[index];
+                    if keeps_time && Claim::of(&note.note, detected.one_voice) == Some(claim) {
+                        replacement.note.start = note.note.start;
+                        replacement.note.length = note.note.length;
+                    }
                 }
             }
             !is_claimed
