@@ -114,3 +114,14 @@ fn a_punch_in_replaces_one_bar_and_stops_by_itself_and_the_earlier_take_can_be_l
     heard.dedup();
     assert_eq!(heard, TUNE.map(|(_, midi)| midi));
 }
+
+#[test]
+fn a_punch_in_along_to_fl_stops_by_itself_and_without_singing_changes_nothing() {
+    let desktop = Desktop::with_microphone();
+    desktop.sandbox.hum("first 140 bpm.wav", 0.02);
+    let _humroll = open_beside_fl(&desktop, &[], "exec humroll 'first 140 bpm.wav'");
+    desktop.see("the notes", |screen| (screen.notes().len() == TUNE.len()).then_some(()));
+    desktop.press("h Right shift+r");
+    desktop.find("No notes were heard, so the lane is as it was*");
+    assert_eq!(pitches(saved_lane(&desktop, 2).output_notes().into_iter()), TUNE.map(|(_, midi)| midi as u8));
+}

@@ -10,6 +10,7 @@ use crate::{app::App, tasks::Kind};
 
 const NO_BARS_MARKED: &str =
     "First mark the bars to sing again: right-drag the ruler, or select some of their notes. Then punch in.";
+const NOTHING_HEARD: &str = "No notes were heard, so the lane is as it was. Sing closer to the microphone.";
 
 #[derive(Default)]
 pub(crate) struct TakeLanes {
@@ -44,9 +45,11 @@ impl App {
         }
     }
 
-    /// The marked bars, or else those in which the selected notes start.
+    /// The bars in which the selected notes start, unless others are marked. Loop recording leaves its loop marked.
     pub(crate) fn bars_to_punch(&self) -> Option<Range<Beats>> {
-        self.marked_bars().or_else(|| self.bars_of_selection(self.lane()?))
+        let selected = self.lane().and_then(|lane| self.bars_of_selection(lane));
+        let Some(marked) = self.marked_bars() else { return selected };
+        Some(selected.filter(|it| marked.start <= it.start && it.end <= marked.end).unwrap_or(marked))
     }
 
     fn bars_of_selection(&self, lane: &Lane) -> Option<Range<Beats>> {
@@ -72,8 +75,15 @@ impl App {
 
     /// After a loop or a punch-in there is something to choose, so the takes are shown.
     pub(crate) fn show_recorded(&mut self, added: NewLane) {
-        self.take_lanes.is_open |=
-            std::mem::take(&mut self.take_lanes.is_awaited) && added.lane.take_count > 1;
+        if std::mem::take(&mut self.take_lanes.is_awaited) && added.lane.take_count > 1 {
+            self.take_lanes.is_open = true;
+            // The window's own view may not have the take yet.
+            let view = self.session.view();
+            let newest = view.lanes.iter().find(|it| it.id == added.lane.lane).and_then(|it| it.takes.last());
+            if newest.is_some_and(|take| take.notes().next().is_none()) {
+                self.notices.warn(NOTHING_HEARD);
+            }
+        }
         self.show_new_take(added);
     }
 

@@ -251,6 +251,15 @@ fn a_punch_in_replaces_only_its_bars_and_a_note_that_is_held_into_them_makes_roo
 }
 
 #[test]
+fn a_punch_in_or_a_loop_in_which_nothing_was_sung_leaves_the_lane_as_it_was() {
+    let fixture = Fixture::comped();
+    for over in [json!({ "bars": span(4.0, 8.0) }), two_bar_loop()] {
+        fixture.record(&vec![0.0; 5 * RATE.0 as usize], on_the_beat(), over);
+        assert_eq!(fixture.rows(), JOINED);
+    }
+}
+
+#[test]
 fn in_a_lane_with_an_extra_bar_for_its_pickup_bars_count_as_they_are_shown() {
     let mut with_pickup = on_the_beat();
     with_pickup["bar_one"] = json!(1.0);

@@ -209,8 +209,16 @@ impl ReferenceBeat {
 
     /// Whether the bars of a punch-in have gone by, for a microphone that is `delay` late.
     pub(crate) fn has_punched_out(&self, delay: Seconds) -> bool {
-        let now = self.anchor.0 + self.bpm.beats(seconds_between(self.anchor.1, Instant::now()) - delay);
-        !self.follows_fl() && self.looping.punch_out().is_some_and(|end| now > end)
+        let Some((bars, end)) = self.looping.bars.as_ref().zip(self.looping.punch_out()) else {
+            return false;
+        };
+        let now = seconds_between(self.anchor.1, Instant::now()) - delay;
+        let Source::Fl { playback, .. } = &self.source else {
+            return self.anchor.0 + self.bpm.beats(now) > end;
+        };
+        // Without a count-in, bars that come at once cannot be sung until they come again.
+        let lead_in = if self.count_in_end.is_some() { Beats(0.0) } else { self.meter.bar() };
+        playback.has_played(bars, self.bpm.seconds(lead_in), now - self.bpm.seconds(end - bars.end))
     }
 
     /// When the anchor is heard in a take whose first sample the device dated `started`, and `delay` too late.

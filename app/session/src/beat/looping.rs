@@ -48,7 +48,7 @@ impl Looping {
         RecordedOver { bars: self.bars.clone().or(song_loop.clone()), looped: pattern.or(song_loop) }
     }
 
-    /// Where a take to humroll's own beat ends by itself.
+    /// Where a punch-in ends by itself.
     pub(super) fn punch_out(&self) -> Option<Beats> {
         self.bars.as_ref().filter(|_| !self.repeats).map(|bars| bars.end + PUNCH_OUT_DELAY)
     }

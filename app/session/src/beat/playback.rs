@@ -16,6 +16,8 @@ const LEAST_JUMP: Seconds = Seconds(0.15);
 const LEAST_UNCERTAINTY: Seconds = Seconds(0.002);
 /// How far the measured length of a loop may be off.
 const LOOP_SLACK: Beats = Beats(0.25);
+/// The first reading of a pass may be this far into it, and the last this far from its end.
+const UNREAD: Beats = Beats(1.0);
 /// The first and the last tempo hold for as long as a take can be.
 const LONGEST_TAKE: Seconds = Seconds(7200.0);
 
@@ -189,6 +191,18 @@ impl Playback {
         Placement::new(first.bpm, zero + first.origin)
     }
 
+    /// Whether FL has played all through `bars` between the times `from` and `to`.
+    pub(super) fn has_played(&self, bars: &Range<Beats>, from: Seconds, to: Seconds) -> bool {
+        self.passes.iter().any(|pass| {
+            let first = pass.beats(from.max(pass.start())) - UNREAD;
+            let last_read = pass.beats(pass.stretches[pass.stretches.len() - 1].to);
+            // Bars that reach past a short pattern come again after several of its rounds.
+            let period = pass.pattern_length.map(|length| length * (bars.end.0 / length.0).ceil());
+            let wait = period.map_or(Beats(0.0), |it| it * ((first - bars.start).0 / it.0).ceil().max(0.0));
+            first <= bars.start + wait && pass.beats(to).min(last_read + UNREAD) > bars.end + wait
+        })
+    }
+
     /// The beat of such a take, which has these `notes`. While FL is stopped, its last tempo goes on.
     pub(super) fn tempo_map_for(&self, notes: &[SungNote], zero: Seconds) -> Followed {
         let sung = self.sung_passes(notes, zero);
@@ -285,7 +299,7 @@ mod tests {
     use super::*;
 
     /// Reads `fl`, a position and a tempo at each time, five times a second and up to 10 ms off.
-    fn follow(length: Option<f64>, fl: impl Fn(f64) -> Option<(f64, f64)>, onsets: &[f64]) -> Followed {
+    fn read(length: Option<f64>, fl: impl Fn(f64) -> Option<(f64, f64)>) -> Playback {
         let reading = |count: u32| {
             let time = 0.07 + f64::from(count) / 5.0;
             let (position, bpm) = fl(time).unzip();
@@ -299,6 +313,11 @@ mod tests {
         };
         let mut playback = Playback::new(&reading(0), reading(0).position.unwrap());
         (1..100).for_each(|count| playback.push(&reading(count)));
+        playback
+    }
+
+    fn follow(length: Option<f64>, fl: impl Fn(f64) -> Option<(f64, f64)>, onsets: &[f64]) -> Followed {
+        let playback = read(length, fl);
         let note = |&onset: &f64| SungNote {
             onset: Seconds(1.0 + onset),
             offset: Seconds(1.45 + onset),
@@ -307,6 +326,23 @@ mod tests {
             confidence: 1.0,
         };
         playback.tempo_map_for(&Vec::from_iter(onsets.iter().map(note)), Seconds(1.0))
+    }
+
+    #[test]
+    fn bars_have_been_played_once_fl_has_gone_from_their_start_to_their_end() {
+        // The first half second by which they have, at two beats a second.
+        let when = |length, fl: fn(f64) -> f64, from: f64| {
+            let playback = read(length, |time| Some((fl(time), 120.0)));
+            let has_played =
+                |to: &f64| playback.has_played(&(Beats(4.0)..Beats(8.0)), Seconds(from), Seconds(to + 0.1));
+            (0..39).map(|halves| f64::from(halves) / 2.0).find(has_played)
+        };
+        assert_eq!(when(Some(8.0), |time| 2.0 * time, 0.0), Some(4.0));
+        assert_eq!(when(Some(8.0), |time| 2.0 * time, 3.0), Some(8.0));
+        assert_eq!(when(Some(4.0), |time| 2.0 * time, 0.0), Some(4.0));
+        assert_eq!(when(Some(8.0), |time| 6.0 + 2.0 * time, 0.0), Some(5.0));
+        assert_eq!(when(None, |time| (6.0 + 2.0 * time) % 8.0, 0.0), Some(5.0));
+        assert_eq!(when(None, |time| 6.0 + 2.0 * time, 0.0), None);
     }
 
     #[track_caller]

@@ -82,7 +82,10 @@ impl Sketch {
         let nodes = self.write_passes(&mut document, output, &passes, &placed.placement, downbeat)?;
         let (mut comp, earlier) = earlier.map_or((Comp::default(), None), |(comp, lane)| (comp, Some(lane)));
         let indices = Vec::from_iter(nodes.into_iter().map(|node| comp.add(node)));
-        match over.bars.as_ref().filter(|_| earlier.is_some_and(|lane| keeps_other_bars(&lane, over))) {
+        match over.bars.as_ref().filter(|_| earlier.as_ref().is_some_and(|lane| keeps_other_bars(lane, over)))
+        {
+            // Whoever has missed their entry does not mean to wipe those bars.
+            _ if onsets.is_empty() && earlier.is_some() => {}
             Some(bars) => comp.use_for(indices[latest], &(bars.start - downbeat..bars.end - downbeat)),
             None => comp.use_throughout(indices[latest]),
         }
