@@ -1,7 +1,9 @@
 use std::fs;
 
+use humroll_dsp::{Seconds, synth};
+
 use crate::support::{
-    TUNE,
+    BPM, RATE, TUNE,
     desktop::{ChildGuard, Desktop, SEND_BUTTON},
     screen::Area,
     tune_in, wait_for,
@@ -46,10 +48,32 @@ fn a_hum_is_heard_corrected_and_sent() {
     desktop.drag((x, y), (x + beat / 4, row_of_second));
     desktop.see("the moved note", |screen| (screen.notes().last()?.centre().1 < y - 10).then_some(()));
 
-    let mut expected = tune_in(2, 4);
+    // No preset was pressed, so it goes by the one that is lit and not to the channel that FL has selected.
+    let mut expected = tune_in(2, 5);
     expected[4][2] = TUNE[1].1;
     expected[4][3] += 24;
     assert_eq!(send(&desktop), expected);
+}
+
+#[test]
+fn what_sounds_like_beatbox_becomes_drums_only_while_no_preset_has_been_pressed() {
+    let desktop = Desktop::with_microphone();
+    let groove = synth::groove("k.c.s.c.k.k.s.c.k.c.s.c.k.c.s.c.", BPM, Seconds(0.3));
+    desktop.sandbox.write_audio("voice.wav", &synth::beatbox(&groove, RATE));
+    let _humroll = desktop.open(&mut desktop.sandbox.command("humroll"));
+    let perform = || {
+        desktop.click("Hum");
+        desktop.find("Stop");
+        desktop.play("voice.wav");
+        desktop.click("Stop");
+    };
+    perform();
+    desktop.find("Lane Drums");
+    desktop.click("New lane");
+    desktop.click("Bass");
+    perform();
+    desktop.find("Lane Bass");
+    desktop.find("Transpose");
 }
 
 #[test]

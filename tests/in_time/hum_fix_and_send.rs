@@ -17,7 +17,7 @@ use crate::support::{
 };
 
 /// In the roll that the lane is sent to, well above any hum.
-const PRODUCERS: FlNote = [1, 4, 96, 192, 48];
+const PRODUCERS: FlNote = [1, 5, 96, 192, 48];
 const TICKS_PER_BEAT: f64 = 96.0;
 const PATTERN_TICKS: i64 = 768;
 const SIXTEENTH_TICKS: i64 = 24;
@@ -39,7 +39,7 @@ impl Window<'_> {
         let placed = |note: &Value| {
             let [start, length] =
                 ["start", "length"].map(|it| (note[it].as_f64().unwrap() * TICKS_PER_BEAT).round() as i64);
-            [1, 4, note["midi"].as_i64().unwrap(), start, length]
+            [1, 5, note["midi"].as_i64().unwrap(), start, length]
         };
         reply["ok"]["notes"].as_array().into_iter().flatten().map(placed).collect()
     }
@@ -92,7 +92,7 @@ fn a_real_hum_with_a_pickup_is_sent_fixed_sent_again_and_taken_back_beside_the_p
     let onsets = Vec::from_iter(heard.iter().map(|note| note[0]));
     let bar_one = *onsets.iter().find(|&&onset| onset >= onsets[0] + PICKUP_SECONDS).unwrap();
 
-    let mut humroll = open_beside_fl(&desktop, &["note=1:4:96:192:48"], "exec humroll --serve");
+    let mut humroll = open_beside_fl(&desktop, &["note=1:5:96:192:48"], "exec humroll --serve");
     let (requests, replies) = humroll.pipes();
     let mut window = Window { desktop: &desktop, requests, replies: BufReader::new(replies).lines() };
     hum_along(&desktop, &hum, bar_one, &[]);

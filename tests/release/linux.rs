@@ -50,7 +50,7 @@ impl FreshAccount<'_> {
         desktop.click(SEND_BUTTON);
         let sent =
             wait_for("notes in FL", || Some(self.sandbox.notes_in_fl()).filter(|notes| !notes.is_empty()));
-        assert_eq!(sent, tune_in(1, 0));
+        assert_eq!(sent, tune_in(1, 5));
         assert!(
             fs::read_to_string(self.home().join("logs/humroll_rCURRENT.log")).unwrap().contains("window")
         );

@@ -148,7 +148,7 @@ impl NoteOptions {
 
     /// The call that reads the file at `path`.
     pub(crate) fn import(&self, path: PathBuf, settings: Settings) -> TakeImport {
-        TakeImport { path, settings, kit: self.kit.clone(), teach: self.teach.clone() }
+        TakeImport { path, settings, kit: self.kit.clone(), teach: self.teach.clone(), adopts_preset: false }
     }
 
     /// Starts the threads that all analysis shares. The calling thread is one of them.

@@ -160,7 +160,11 @@ impl App {
     pub(crate) fn settings(&self) -> Settings {
         match self.lane() {
             Some(lane) => self.controls.of_lane(lane, &self.tasks),
-            None => self.controls.of_new_lane(&self.view, self.has_click_track()),
+            None => {
+                let settings = self.controls.of_new_lane(&self.view, self.has_click_track());
+                // Lead is lit until another preset is chosen or heard.
+                Settings { sound: settings.sound.or(Some(Sound::Lead)), ..settings }
+            }
         }
     }
 
@@ -245,7 +249,7 @@ impl App {
             let settings = self.controls.for_new_lane(&self.view, false);
             // A dropped file may be anyone's drums, so it gets the kit only while that is on show.
             let kit = self.preferences.kit.clone().filter(|_| settings.sound == Some(Sound::Drums));
-            let operation = TakeImport { path, settings, kit, teach: Vec::new() };
+            let operation = TakeImport { path, settings, kit, teach: Vec::new(), adopts_preset: true };
             self.tasks.submit(Kind::Load, operation, Self::show_new_take);
         }
     }
@@ -260,6 +264,8 @@ impl App {
         self.active_lane = ActiveLane::Newest;
         self.stop_playing();
         self.editor.forget_sketch();
+        self.take_lanes.is_open = false;
+        self.delivery.sent_together.clear();
         self.notices.clear();
         self.warn_of_sketch(warnings);
     }

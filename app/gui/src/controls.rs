@@ -1,6 +1,6 @@
 //! The settings as the window shows them: the lane's own, under changes that are still on their way.
 
-use humroll_operations::LaneSet;
+use humroll_operations::{LaneSet, TakeDemo};
 use humroll_score::{Auto, Grid, Meter, Pickup, Sound};
 use humroll_session::{Job, View};
 use humroll_sketch::{Engine, Gesture, Lane, Settings};
@@ -64,7 +64,10 @@ impl Controls {
         settings.bar_one = None;
         settings.trim_start = None;
         settings.trim_end = None;
-        settings.engine = lane.drums.as_ref().map(|_| Engine::Drums);
+        settings.engine = lane.drums.as_ref().map(|_| Engine::Drums).or(lane.settings.engine);
+        if lane.name == TakeDemo::NAME {
+            settings.name = Some(lane.sound().name().to_owned());
+        }
         settings.project_bpm = view.project().map(|fl| fl.tempo);
         let was_accompanied = settings.pickup.take().is_some_and(|pickup| pickup != Pickup::Bar);
         settings.tempo_map = None;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use humroll_error::{Error, ErrorCode};
-use humroll_fl::{Sent, channel_of_row};
-use humroll_operations::{LaneCountReplaced, LaneSend, LaneStandings, LaneTakeBack, SongSend};
+use humroll_fl::{Sent, TakenBack, channel_of_row};
+use humroll_operations::{LaneCountReplaced, LaneSend, LaneSent, LaneStandings, LaneTakeBack, SongSend};
 use humroll_session::View;
 use humroll_sketch::Lane;
 
@@ -26,6 +26,15 @@ fn sends_alike(old: &View, new: &View) -> bool {
 
 fn is_as_shown(sent: &Sent) -> bool {
     sent.confirmed && sent.warnings.is_empty() && sent.changed_in_fl == 0
+}
+
+/// The lane's name, and where it went unless that says so.
+fn placed(LaneSent { name, sent, .. }: &LaneSent) -> String {
+    match &sent.channel {
+        _ if sent.drum_channels.len() > 1 => format!("{name} in {} channels", sent.drum_channels.len()),
+        Some(channel) if channel.name != *name => format!("{name} in {}", channel.name),
+        _ => name.clone(),
+    }
 }
 
 impl App {
@@ -56,9 +65,11 @@ impl App {
         self.notices.clear();
         self.delivery.sending = self.tasks.attempt(Kind::Fl, SongSend::default(), |app, outcome| {
             app.delivery.compared = None;
+            let changed = outcome.iter().flat_map(|all| &all.lanes).filter(|it| it.sent.checkpoint.is_some());
+            app.delivery.sent_together = changed.map(|it| it.lane.clone()).collect();
             match outcome {
                 Ok(all) if all.lanes.iter().all(|lane| is_as_shown(&lane.sent)) => {
-                    let names = Vec::from_iter(all.lanes.iter().map(|lane| lane.name.as_str()));
+                    let names = Vec::from_iter(all.lanes.iter().map(placed));
                     app.notices.confirm(format!("In FL Studio now: {}.", names.join(", ")));
                 }
                 Ok(all) => app.notices.warn(all.to_string()),
@@ -91,6 +102,7 @@ impl App {
 
     fn submit_send(&mut self, operation: LaneSend) {
         self.notices.clear();
+        self.delivery.sent_together.clear();
         self.delivery.sending = self.tasks.attempt(Kind::Fl, operation, |app, outcome| {
             app.delivery.compared = None;
             match outcome {
@@ -129,11 +141,41 @@ impl App {
 
     pub(crate) fn take_back(&mut self, lane: Option<String>) {
         self.notices.clear();
-        self.tasks.submit(Kind::Fl, LaneTakeBack { lane }, |app, back| {
-            app.delivery.compared = None;
-            let report =
-                if back.confirmed && back.warnings.is_empty() { Notices::confirm } else { Notices::warn };
-            report(&mut app.notices, back.to_string());
+        self.tasks.submit(Kind::Fl, LaneTakeBack { lane: lane.clone() }, move |app, back| {
+            app.delivery.sent_together.retain(|it| Some(it) != lane.as_ref());
+            app.show_taken_back(&[back]);
         });
+    }
+
+    /// The lanes that Take all back would act on.
+    pub(crate) fn lanes_sent_together(&self) -> Vec<String> {
+        let is_in_fl = |id: &&String| self.delivery.standings.lanes.get(*id).is_some_and(|it| it.sends > 0);
+        self.delivery.sent_together.iter().filter(is_in_fl).cloned().collect()
+    }
+
+    pub(crate) fn take_all_back(&mut self) {
+        self.notices.clear();
+        self.delivery.sent_together = self.lanes_sent_together();
+        self.take_next_back(Vec::new());
+    }
+
+    /// The last sent goes first. After a failure the rest stay listed, so the command goes on from there.
+    fn take_next_back(&mut self, mut done: Vec<TakenBack>) {
+        let Some(lane) = self.delivery.sent_together.last().cloned() else {
+            return self.show_taken_back(&done);
+        };
+        self.tasks.submit(Kind::Fl, LaneTakeBack { lane: Some(lane) }, |app, back| {
+            app.delivery.sent_together.pop();
+            app.delivery.compared = None;
+            done.push(back);
+            app.take_next_back(done);
+        });
+    }
+
+    fn show_taken_back(&mut self, all: &[TakenBack]) {
+        self.delivery.compared = None;
+        let is_sure = all.iter().all(|back| back.confirmed && back.warnings.is_empty());
+        let report = if is_sure { Notices::confirm } else { Notices::warn };
+        report(&mut self.notices, Vec::from_iter(all.iter().map(ToString::to_string)).join(" "));
     }
 }

@@ -56,6 +56,11 @@ impl Notices {
         self.0.clear();
     }
 
+    /// Whether there is one that stays until it is dismissed.
+    pub(crate) fn has_lasting(&self) -> bool {
+        self.0.iter().any(|notice| notice.until.is_none())
+    }
+
     fn add(&mut self, text: String, severity: Severity, until: Option<Instant>) {
         self.0.retain(|notice| notice.text != text);
         self.0.push(Notice { text, severity, until });

@@ -102,6 +102,8 @@ pub(crate) struct SendState {
     pub(crate) standings: Standings,
     /// The view that those were last asked for in.
     pub(crate) compared: Option<Arc<View>>,
+    /// The ids of the lanes that Send all has changed in FL, in that order, while nothing has been sent since.
+    pub(crate) sent_together: Vec<String>,
     /// The lane that the producer is being asked to replace everything with, and what that would remove.
     pub(crate) replacing: Option<(String, RollCount)>,
 }

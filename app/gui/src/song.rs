@@ -1,7 +1,7 @@
 //! What the window does with the song as a whole, and with lanes that have no take.
 
 use humroll_operations::{LaneAdd, LaneMoveToKey, SongSet};
-use humroll_score::{Auto, Bpm};
+use humroll_score::{Auto, Bpm, Sound};
 use humroll_session::{Job, View};
 use humroll_sketch::{Gesture, Lane, SongChange};
 
@@ -64,7 +64,9 @@ impl App {
     }
 
     pub(crate) fn add_empty_lane(&mut self) {
-        let settings = self.controls.for_new_lane(&self.view, false);
+        let mut settings = self.controls.for_new_lane(&self.view, false);
+        let sound = *settings.sound.get_or_insert(Sound::Lead);
+        settings.name.get_or_insert_with(|| sound.name().to_owned());
         self.tasks.submit(Kind::Other, LaneAdd { settings, ..LaneAdd::default() }, |app, added| {
             app.active_lane = ActiveLane::Lane(added.lane);
             app.controls.clear_draft();

@@ -2,8 +2,8 @@
 
 use eframe::egui::{
     Align, Align2, Button, Color32, ComboBox, FontId, Frame, Id, Label, Layout, Margin, Modal, Panel, Rect,
-    Response, RichText, Role, Sense, Shadow, Stroke, TextStyle, Ui, UiBuilder, Vec2, WidgetInfo, WidgetText,
-    style::WidgetVisuals, vec2,
+    Response, RichText, Role, Sense, Shadow, Stroke, TextStyle, TextWrapMode, Ui, UiBuilder, Vec2,
+    WidgetInfo, WidgetText, style::WidgetVisuals, vec2,
 };
 use lucide_icons::Icon;
 
@@ -14,6 +14,10 @@ pub(crate) const PRIMARY_HEIGHT: f32 = 34.0;
 pub(crate) const SIDE_WIDTH: f32 = 252.0;
 /// Two lines of a message fit, so that the roll keeps its size as messages come and go.
 pub(crate) const MESSAGE_HEIGHT: f32 = 30.0;
+/// Above and below a message of several lines.
+const MESSAGE_PADDING: f32 = 5.0;
+/// With the gap after it.
+const MESSAGE_SIGN_WIDTH: f32 = 24.0;
 pub(crate) const DOT_WIDTH: f32 = 10.0;
 /// In letters, for a row of drums or a kit.
 pub(crate) const LONGEST_NAME: usize = 60;
@@ -100,16 +104,17 @@ pub(crate) fn message(
         buttons(ui);
         ui.available_width() - 4.0
     };
-    let words = ui.allocate_ui_with_layout(
-        vec2(text_width, MESSAGE_HEIGHT),
-        Layout::left_to_right(Align::Center),
-        |ui| {
-            ui.set_min_height(MESSAGE_HEIGHT);
+    let text = WidgetText::from(RichText::new(text).size(13.0));
+    let text =
+        text.into_galley(ui, Some(TextWrapMode::Wrap), text_width - MESSAGE_SIGN_WIDTH, TextStyle::Body);
+    let height = MESSAGE_HEIGHT.max(text.size().y + 2.0 * MESSAGE_PADDING);
+    let words =
+        ui.allocate_ui_with_layout(vec2(text_width, height), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_height(height);
             let sign = ui.label(glyph(icon).color(colour));
-            ui.add(Label::new(RichText::new(text).size(13.0)).wrap().selectable(true));
+            ui.add(Label::new(text).selectable(true));
             sign
-        },
-    );
+        });
     words.inner
 }
 

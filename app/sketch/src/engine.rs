@@ -1,5 +1,6 @@
 //! The choice of transcriber.
 
+use humroll_score::Sound;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -16,4 +17,15 @@ pub enum Engine {
     BasicPitch,
     /// Beatbox, or a drum loop.
     Drums,
+}
+
+impl Engine {
+    /// The one for a take that is known to be this kind of part.
+    pub(crate) fn of_preset(sound: Sound) -> Self {
+        match sound {
+            Sound::Drums => Self::Drums,
+            Sound::Chords => Self::BasicPitch,
+            _ => Self::Pyin,
+        }
+    }
 }

@@ -91,6 +91,22 @@ impl Lane {
         }
     }
 
+    /// The preset for what is in it: drums, chords or a melody.
+    pub fn heard_preset(&self) -> Sound {
+        match self.drums {
+            Some(_) => Sound::Drums,
+            None if self.phrase.engine == "basic-pitch" || self.phrase.why_no_chords.is_some() => {
+                Sound::Chords
+            }
+            None => Sound::Lead,
+        }
+    }
+
+    /// Whether it is still called by its number, as in "Lane 2".
+    pub fn is_unnamed(&self) -> bool {
+        self.name.strip_prefix("Lane ").is_some_and(|number| number.parse::<u32>().is_ok())
+    }
+
     /// Its sound, at its volume.
     pub fn instrument(&self) -> Instrument {
         Instrument { sound: self.sound(), volume: self.settings.volume.unwrap_or(Share::ALL) }
@@ -109,7 +125,7 @@ impl Lane {
         // A program may have left out the step that makes slides.
         preset.slides = self.settings.slides.and(preset.slides);
         if self.drums.is_some() && sound != Sound::Drums {
-            preset.engine = Some(if sound == Sound::Chords { Engine::BasicPitch } else { Engine::Pyin });
+            preset.engine = Some(Engine::of_preset(sound));
         }
         preset
     }

@@ -84,6 +84,7 @@ impl App {
             Command::TakeBack => {
                 fl_is_free && self.lane().is_some_and(|lane| self.delivery.standing(lane).sends > 0)
             }
+            Command::TakeAllBack => fl_is_free && !self.lanes_sent_together().is_empty(),
             Command::Pull | Command::KeyFromFl => is_linked && fl_is_free,
             Command::Play | Command::Lane(_) => !self.view.lanes.is_empty(),
             Command::TakeLanes | Command::PunchIn => self.lane().is_some(),
@@ -182,6 +183,7 @@ impl App {
                 let mut settings = self.controls.for_new_lane(&self.view, false);
                 // The demo was not hummed to FL's tempo.
                 settings.bpm = None;
+                settings.sound.get_or_insert(Sound::Lead);
                 self.tasks.submit(Kind::Load, TakeDemo { settings }, Self::show_new_take);
             }
             Command::Export => shown.into_iter().for_each(|lane| self.export(lane)),
@@ -200,6 +202,7 @@ impl App {
             }
             Command::ReplaceEverything => lane.into_iter().for_each(|lane| self.offer_to_replace(lane)),
             Command::TakeBack => self.take_back(lane),
+            Command::TakeAllBack => self.take_all_back(),
             Command::Pull => _ = self.tasks.submit(Kind::Fl, TakePull::default(), Self::show_new_take),
             Command::KeyFromFl => {
                 self.tasks.submit(Kind::Fl, FlKey {}, |app, found| {

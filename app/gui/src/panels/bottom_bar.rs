@@ -18,8 +18,8 @@ use crate::{
 };
 
 const LIST_WIDTH: f32 = 124.0;
-/// The lists of channels and patterns, and with their gaps Take back and Hear it in FL.
-const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 156.0;
+/// The lists of channels and patterns, and with their gaps Take all back and Hear it in FL.
+const BESIDE_SEND: f32 = 2.0 * LIST_WIDTH + 176.0;
 const OTHER_EXPORTS: &[Command] = &[Command::ExportAll, Command::Reveal];
 const OTHER_SENDS: &[Command] = &[Command::SendSelection, Command::ReplaceEverything];
 
@@ -52,12 +52,20 @@ pub(crate) fn send_bar(ui: &mut Ui, app: &mut App) {
                 app.change(change, false);
             }
             app.icon_button(ui, Command::Switch(Switch::HearInFl));
-            if app.lane().is_some_and(|lane| app.delivery.standing(lane).sends > 0) {
+            if let Some(command) = way_back(app) {
                 ui.add_space(4.0);
-                app.button(ui, Command::TakeBack, [0.0, ROW_HEIGHT]);
+                app.button(ui, command, [0.0, ROW_HEIGHT]);
             }
         });
     });
+}
+
+/// What undoes the latest send.
+fn way_back(app: &App) -> Option<Command> {
+    if !app.lanes_sent_together().is_empty() {
+        return Some(Command::TakeAllBack);
+    }
+    app.lane().filter(|lane| app.delivery.standing(lane).sends > 0).map(|_| Command::TakeBack)
 }
 
 /// All that the compact window has beside the roll.

@@ -3,6 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use eframe::egui::{Button, Label, RichText, Role, ScrollArea, Ui, WidgetInfo, os::OperatingSystem};
+use humroll_error::ErrorCode;
 use humroll_fl::Check;
 use humroll_operations::{FlDoctor, FlInstall};
 use lucide_icons::Icon;
@@ -17,6 +18,9 @@ use crate::{
 };
 
 const BETWEEN_CHECKS: Duration = Duration::from_secs(2);
+/// The error's own words name a command for the terminal.
+const NO_FOLDER: &str = "FL Studio's user data folder was not found. Look it up in FL, under Options > File settings, \
+                         and press Install in a folder.";
 
 struct Step {
     title: &'static str,
@@ -30,7 +34,8 @@ fn steps(system: OperatingSystem) -> [Step; 6] {
     let port = match system {
         OperatingSystem::Windows => {
             "Install the free program loopMIDI, add a port named humroll in it, and leave it running. That is the \
-             cable between humroll and FL. A loopback of Windows MIDI Services works too."
+             cable between humroll and FL. If FL does not list it, restart FL. A loopback of Windows MIDI Services \
+             works too."
         }
         _ => "humroll does this by itself, for as long as it is open.",
     };
@@ -90,11 +95,13 @@ pub(super) fn guide(ui: &mut Ui, app: &mut App) {
 
     let steps = steps(ui.os());
     let undone = steps.iter().position(|step| app.sheets.guide.check_for(step).is_none_or(|check| !check.ok));
+    // The first check takes seconds while FL does not answer, and until then no step is known to be next.
+    let is_checked = !app.sheets.guide.checks.is_empty();
     ScrollArea::vertical().min_scrolled_height(350.0).max_height(350.0).auto_shrink([false, true]).show(
         ui,
         |ui| {
             for (place, step) in steps.iter().enumerate() {
-                show_step(ui, app, step, place, undone == Some(place));
+                show_step(ui, app, step, place, is_checked && undone == Some(place));
             }
         },
     );
@@ -104,7 +111,9 @@ pub(super) fn guide(ui: &mut Ui, app: &mut App) {
             app.sheets.open = None;
             app.change_preferences(|preferences| preferences.offers_guide = false);
         }
-        if let Some(fl) = app.view.project() {
+        if !is_checked {
+            ui.weak("Checking what works…");
+        } else if let Some(fl) = app.view.project() {
             let pattern =
                 fl.patterns.iter().find(|pattern| pattern.number == fl.current_pattern).map(|it| &it.name);
             let channel = fl
@@ -169,8 +178,11 @@ fn install_buttons(ui: &mut Ui, app: &mut App) {
 
 fn install(tasks: &mut Tasks<App>, folder: Option<PathBuf>) {
     tasks.attempt(Kind::Connect, FlInstall { folder, port: None }, |app, outcome| {
-        app.sheets.guide.failure =
-            outcome.map_or_else(|error| Some(error.message), |installed| installed.warning);
+        app.sheets.guide.failure = match outcome {
+            Ok(installed) => installed.warning,
+            Err(error) if error.code == ErrorCode::NoFolder => Some(NO_FOLDER.to_owned()),
+            Err(error) => Some(error.message),
+        };
         app.sheets.guide.next_check = 0.0;
     });
 }

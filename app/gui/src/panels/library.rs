@@ -213,10 +213,10 @@ fn menu(ui: &mut Ui, app: &mut App, idea: &Idea) {
 /// The latest sketches by name, for a page or a menu.
 pub(super) fn recent(ui: &mut Ui, app: &mut App, most: usize) {
     ui.spacing_mut().item_spacing.y = 4.0;
-    let latest =
-        Vec::from_iter(app.library.ideas().take(most).map(|it| (it.name.clone(), it.folder.clone())));
-    for (name, folder) in latest {
-        if ui.add(Button::new(shortened(&name, 48)).frame_when_inactive(false)).clicked() {
+    for Idea { name, folder, changed, .. } in Vec::from_iter(app.library.ideas().take(most).cloned()) {
+        // Sketches of one morning have one name until they are given their own.
+        let date = RichText::new(Moment::at(changed).said(Moment::now())).small().weak();
+        if ui.add(Button::new((shortened(&name, 48), date)).gap(10.0).frame_when_inactive(false)).clicked() {
             app.open(vec![folder]);
         }
     }

@@ -16,7 +16,9 @@ pub(crate) fn side(ui: &mut Ui, app: &mut App) {
     ui.add_enabled_ui(!app.is_take_in_progress(), |ui| {
         sketch_name::sketch_name(ui, app);
         lanes::lanes(ui, app, ui.available_height() - LEAST_TABS_HEIGHT);
+        // A tab that has given way does not come back with the next take.
         let tab = app.tab();
+        app.chosen_tab = tab;
         tabs(ui, app, tab);
         let body = ScrollArea::vertical().id_salt(tab).auto_shrink(false).show(ui, |ui| {
             ui.set_max_width(widgets::SIDE_WIDTH);

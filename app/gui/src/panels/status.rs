@@ -1,4 +1,4 @@
-//! The line under the roll: messages if there are any, and otherwise the lane in a few words.
+//! The line under the roll: messages if there are any, and otherwise the lane in a few words, with its offers.
 
 use eframe::egui::{Align, Button, Label, Layout, Popup, RichText, Ui};
 use humroll_session::MicrophoneState;
@@ -14,7 +14,11 @@ const OFFERS: &[Command] = &[Command::Note(NoteCommand::RemoveDoubtful), Command
 
 pub(crate) fn status(ui: &mut Ui, app: &mut App) {
     let jobs = app.tasks.cancellable().chain(&app.view.recording_agent);
-    if !app.notices.show(ui, jobs) && app.full_size.is_none() {
+    let has_messages = app.notices.show(ui, jobs);
+    // A passing message takes the line's place, so that the roll keeps its size.
+    let has_offer = || OFFERS.iter().any(|&offer| app.can(offer));
+    let stays = app.can(Command::MoveToSongKey) || (app.notices.has_lasting() && has_offer());
+    if (!has_messages || stays) && app.full_size.is_none() {
         widgets::bar(ui, 0)
             .show(ui, |ui| widgets::row_from_right(ui, widgets::MESSAGE_HEIGHT, |ui| line(ui, app)));
     }

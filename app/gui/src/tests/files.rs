@@ -52,9 +52,7 @@ fn a_replaced_take_is_heard_only_when_asked_and_that_can_be_undone() {
     humroll_audio::write_wav(&take, &synth::hum(&higher.map(tone), RATE), RATE).unwrap();
     user.close_and_open();
     assert_eq!(user.rows(), TUNE);
-    user.window.remove_cursor();
-    user.window.run_steps(6);
-    user.window.snapshot_options("trouble", &snapshots::tolerance());
+    snapshots::snapshot(&mut user, "trouble");
 
     user.click("Redetect notes");
     assert_eq!(user.rows(), higher);

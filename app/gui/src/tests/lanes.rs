@@ -121,7 +121,10 @@ fn each_take_of_a_lane_keeps_its_own_edits_and_the_sketch_reopens_from_the_menu(
     drop(sketch);
 
     user.menu("File", "Recent sketches");
-    user.window.get_all_by_label(&humroll_session::ideas::Idea::at(&folder).name).last().unwrap().click();
+    let name = humroll_session::ideas::Idea::at(&folder).name;
+    // It was changed today or, across midnight, yesterday.
+    let is_dated = |label: String| label.strip_prefix(&name).is_some_and(|date| date.contains("day "));
+    user.window.get_by(|node| node.label().is_some_and(is_dated)).click();
     user.wait_until_idle();
     user.press(Modifiers::SHIFT, Key::ArrowUp);
     user.key(Key::OpenBracket);
@@ -142,4 +145,21 @@ fn the_key_that_holds_the_recordings_leaves_a_midi_file_as_it_is() {
     user.app_mut().open(vec![path]);
     user.wait_until_idle();
     assert_eq!(user.rows(), TUNE);
+}
+
+#[test]
+fn a_take_that_follows_the_demo_names_its_lane() {
+    let user = User::with_demo();
+    let next = user.app().controls.for_next_take(&user.app().view, user.lane(), false);
+    assert_eq!((user.lane().name.as_str(), next.name.as_deref()), ("Demo hum", Some("Lead")));
+}
+
+#[test]
+fn a_new_lane_stays_on_the_tab_in_which_its_preset_was_chosen() {
+    let mut user = User::with_tune();
+    user.click("Note FX");
+    user.click("New lane");
+    user.click("808");
+    user.menu("File", "Try the demo hum");
+    user.window.get_by_label("Slides");
 }

@@ -58,9 +58,20 @@ fn a_send_before_fl_is_set_up_opens_the_guide_and_keeps_the_notes() {
     let mut user = User::with_demo();
     let before = user.notes();
     user.click("Send to FL");
-    user.window.get_by_label("Install the scripts");
+    user.click("Install");
+    user.window.get_by_label_contains("press Install in a folder");
     assert!(user.window.query_by_label_contains("humroll fl install").is_none());
     assert_eq!(user.notes(), before);
+}
+
+#[test]
+fn the_guide_asks_for_no_step_until_it_has_checked() {
+    let mut user = User::new();
+    user.app_mut().open_sheet(crate::panel_state::Sheet::Connect);
+    user.app_mut().sheets.guide.next_check = f64::INFINITY;
+    user.wait_until_idle();
+    user.window.get_by_label("Checking what works…");
+    user.window.get_by_label("Install the scripts: to do");
 }
 
 #[test]

@@ -57,7 +57,8 @@ fn a_take_in_another_key_is_offered_a_move_and_the_key_shown_follows_a_transposi
     drop_hum(&mut user, "Second", 2);
     assert_eq!(shown_key(&user), "A minor");
     user.check(|user| user.click(MOVE), &rows_up(0));
-    user.click("Dismiss");
+    // The message of the first move is still there.
+    user.window.get_by_label("Dismiss");
     user.click(MOVE);
     user.click("Dismiss");
     assert!(user.window.query_by_label(MOVE).is_none());
@@ -134,6 +135,50 @@ fn lanes_find_their_channels_by_name_and_preset_and_are_sent_at_once_or_not_at_a
         for lane in ["Tune", "Pad"] {
             user.window.get_by_label(&format!("{lane}: in FL Studio, as last sent"));
         }
+    });
+}
+
+#[test]
+fn the_preset_that_is_lit_finds_the_channel_though_it_was_never_pressed() {
+    beside_fl(&[], |user| {
+        user.click("New lane");
+        user.window.get_by_label("Send to Lead");
+        let path = user.home.path().join("Tune.wav");
+        user.app_mut().open(vec![path]);
+        user.wait_until_idle();
+        user.click("Send to Lead");
+        assert_eq!(Vec::from_iter(in_fl().iter().map(|note| note[0])), [5; 4]);
+        user.press(Modifiers::COMMAND, Key::Z);
+        assert_eq!(user.app().view.lanes.len(), 1);
+        user.menu("Lanes", "Draw notes");
+        assert_eq!(user.window.get_by_label("Channel").value().as_deref(), Some("Lead"));
+    });
+}
+
+#[test]
+fn send_all_says_where_the_lanes_went_and_is_taken_back_at_once() {
+    beside_fl(&[], |user| {
+        user.click("Lead");
+        user.import("Pad", &[tone((1.0, 1.0, 69))]);
+        user.click("Send all");
+        user.window.get_by_label("In FL Studio now: Tune in Lead, Pad.");
+        let first = in_fl();
+        user.click("+12");
+        user.click("Send all");
+        assert_ne!(in_fl(), first);
+        // The lane that it did not change keeps its earlier send.
+        user.click("Take all back");
+        assert_eq!(in_fl(), first);
+
+        user.click("Send all");
+        user.click("-12");
+        user.click("Lane Tune");
+        user.click("+12");
+        let before = in_fl();
+        user.click("Send all");
+        user.click("Take all back");
+        assert_eq!(in_fl(), before);
+        user.window.get_by_label("Take back");
     });
 }
 

@@ -130,6 +130,10 @@ fn the_take_lanes_fold_away() {
     let mut user = with_three_passes();
     user.key(Key::F8);
     assert!(user.window.query_by_label_contains("Take 1: ").is_none());
+    user.key(Key::F8);
+    user.press(Modifiers::COMMAND, Key::N);
+    user.click("Try the demo hum");
+    assert!(user.window.query_by_label_contains("Take 1: ").is_none());
 }
 
 #[test]
@@ -167,6 +171,25 @@ fn punch_in_asks_for_bars_and_then_for_the_microphone() {
     user.press(Modifiers::SHIFT, Key::R);
     assert!(user.window.query_by_label_contains("First mark the bars").is_none());
     assert!(mentions(&user) > before);
+}
+
+#[test]
+fn selected_notes_narrow_a_punch_in_to_their_bars_of_the_loop() {
+    let mut user = User::with_tune();
+    user.select(4.5, 7.5);
+    for (looped, punched) in [(8.0, 4.0..8.0), (4.0, 0.0..4.0)] {
+        user.app_mut().editor.looped = Some(Beats(0.0)..Beats(looped));
+        assert_eq!(user.app().bars_to_punch(), Some(Beats(punched.start)..Beats(punched.end)));
+    }
+}
+
+#[test]
+fn the_take_tab_says_whose_timing_it_sets_once_several_takes_are_used() {
+    let mut user = with_three_passes();
+    user.click("Take settings");
+    assert!(user.window.query_by_label_contains("those of Take 3").is_none());
+    user.swipe("Take 1", 0.0, 4.0);
+    user.window.get_by_label_contains("those of Take 3");
 }
 
 #[test]

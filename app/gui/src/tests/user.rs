@@ -110,12 +110,18 @@ impl User {
     pub(super) fn wait_until_idle(&mut self) {
         let deadline = Instant::now() + Duration::from_secs(120);
         self.window.run_steps(2);
-        while !self.app().tasks.is_idle() {
-            assert!(Instant::now() < deadline, "the session never caught up");
-            thread::sleep(Duration::from_millis(2));
-            self.window.step();
+        loop {
+            while !self.app().tasks.is_idle() {
+                assert!(Instant::now() < deadline, "the session never caught up");
+                thread::sleep(Duration::from_millis(2));
+                self.window.step();
+            }
+            // The frames that show an outcome may ask for more, such as the library's pictures.
+            self.window.run_steps(2);
+            if self.app().tasks.is_idle() {
+                return;
+            }
         }
-        self.window.run_steps(2);
     }
 
     pub(super) fn click(&mut self, label: &str) {

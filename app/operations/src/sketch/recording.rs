@@ -188,7 +188,8 @@ impl Call for RecordStop {
 }
 
 pub(super) fn add_recording(session: &Session, job: &Job, recording: FinishedRecording) -> Result<NewLane> {
-    let FinishedRecording { take, path, plan, mut warnings } = recording;
+    let FinishedRecording { take, path, mut plan, mut warnings } = recording;
+    plan.settings.engine = take.engine_for(&plan.settings);
     let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
     let kit = if is_drums { preferred_kit(session, &mut warnings) } else { None };
     let mut added = add(session, job, &take, &plan, kit.as_ref()).map_err(|mut error| {
@@ -197,5 +198,5 @@ pub(super) fn add_recording(session: &Session, job: &Job, recording: FinishedRec
     })?;
     TakePlan::remove_beside(&path);
     added.warnings.extend(warnings);
-    Ok(added)
+    added.with_preset(session)
 }

@@ -142,9 +142,12 @@ impl Call for SketchOpen {
 fn recover_takes(sketch: &mut Sketch, progress: Progress<'_>) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
     for file in sketch.folder().map(Sketch::unfinished_recordings).unwrap_or_default() {
-        let TakePlan { lane, settings, over } = TakePlan::left_by(&file).unwrap_or_default();
-        let recovered = Take::read(&file, progress)
-            .and_then(|take| sketch.add_recording(&take, lane.as_deref(), &settings, None, &over));
+        let TakePlan { lane, mut settings, over } = TakePlan::left_by(&file).unwrap_or_default();
+        let recovered = Take::read(&file, progress).and_then(|take| {
+            settings.engine = take.engine_for(&settings);
+            let added = sketch.add_recording(&take, lane.as_deref(), &settings, None, &over)?;
+            sketch.adopt_preset(added)
+        });
         if recovered.is_ok() {
             TakePlan::remove_beside(&file);
         }

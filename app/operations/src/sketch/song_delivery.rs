@@ -68,6 +68,9 @@ pub struct SongSent {
 /// One lane's part in that.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct LaneSent {
+    /// The lane's id, for the window.
+    #[serde(skip)]
+    pub lane: String,
     /// The lane's name.
     pub name: String,
     /// What its send did.
@@ -76,7 +79,7 @@ pub struct LaneSent {
 
 impl fmt::Display for SongSent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines = self.lanes.iter().map(|LaneSent { name, sent }| format!("{name}: {sent}"));
+        let lines = self.lanes.iter().map(|LaneSent { name, sent, .. }| format!("{name}: {sent}"));
         f.write_str(&Vec::from_iter(lines).join("\n"))
     }
 }
@@ -111,7 +114,7 @@ impl Call for SongSend {
                 .map_err(|error| done.stopped_by(error, &lane))?;
             done.verified &= sent.confirmed;
             done.checkpoint = done.checkpoint.or(sent.checkpoint);
-            done.lanes.push(LaneSent { name: lane.name, sent });
+            done.lanes.push(LaneSent { lane: lane.id, name: lane.name, sent });
         }
         Ok(done)
     }

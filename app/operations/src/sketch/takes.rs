@@ -52,6 +52,17 @@ pub struct NewLane {
     pub warnings: Vec<String>,
 }
 
+impl NewLane {
+    /// With the preset for what was heard, unless it has one. It finds its channel in FL Studio by that.
+    pub(super) fn with_preset(self, session: &Session) -> Result<Self> {
+        let lane = session.with_sketch(|sketch| {
+            let lane = sketch.lane(Some(&self.lane.lane))?;
+            sketch.adopt_preset(lane)
+        })?;
+        Ok(Self { lane: LaneReport::of(&lane), ..self })
+    }
+}
+
 pub(super) fn add(
     session: &Session,
     job: &Job,
@@ -154,6 +165,9 @@ pub struct TakeImport {
     /// Examples of drums for this take alone. They replace the kit's for their rows.
     #[serde(default)]
     pub teach: Vec<TaughtFile>,
+    /// Whether a lane without a preset gets the one for what is heard, which the window lights.
+    #[serde(skip)]
+    pub adopts_preset: bool,
 }
 
 impl TakeImport {
@@ -177,7 +191,8 @@ impl Call for TakeImport {
             self.settings.engine.get_or_insert(Engine::Drums);
         }
         let name = self.path.file_stem().unwrap_or_default().to_string_lossy();
-        import(session, job, &self.path, &name, self.settings, kit.as_ref())
+        let added = import(session, job, &self.path, &name, self.settings, kit.as_ref())?;
+        if self.adopts_preset { added.with_preset(session) } else { Ok(added) }
     }
 }
 
@@ -190,6 +205,11 @@ pub struct TakeDemo {
     pub settings: Settings,
 }
 
+impl TakeDemo {
+    /// What its lane is called, unless its settings name it.
+    pub const NAME: &str = "Demo hum";
+}
+
 impl Call for TakeDemo {
     const SCHEDULING: Scheduling = Scheduling::Long;
     type Output = NewLane;
@@ -198,7 +218,7 @@ impl Call for TakeDemo {
         const RATE: SampleRate = SampleRate(22_050);
         let (_folder, path) = scratch_file("demo.wav")?;
         humroll_audio::write_wav(&path, &synth::demo(RATE), RATE)?;
-        import(session, job, &path, "Demo hum", self.settings, None)
+        import(session, job, &path, Self::NAME, self.settings, None)
     }
 }
 

@@ -95,7 +95,8 @@ impl Session {
         let played = beat.map(|(beat, started)| beat.played(started, delay)).unwrap_or_default();
         let take = Take::recorded(&path, analysis?).without_spill(&played);
 
-        let plan = plan.unwrap_or_default();
+        let mut plan = plan.unwrap_or_default();
+        plan.settings.engine = take.engine_for(&plan.settings);
         // Where the producer came in decides the take's bars, and most hits have no pitch to be followed live.
         let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
         let hits = is_drums.then(|| take.hits_as_notes(&mut |_| ControlFlow::Continue(())).ok()).flatten();

@@ -116,6 +116,23 @@ impl Sketch {
         self.lane(Some(&lanes[main].0))
     }
 
+    /// Gives a lane that has just got a recording, and has no preset, the one for what was heard. A lane that has
+    /// only a number is named after it. That is part of the same step of the history.
+    pub fn adopt_preset(&mut self, lane: Lane) -> Result<Lane, SketchError> {
+        if lane.settings.sound.is_some() || lane.recording.is_none() || lane.phrase.notes.is_empty() {
+            return Ok(lane);
+        }
+        let sound = lane.heard_preset();
+        let name = lane.is_unnamed().then(|| sound.name().to_owned());
+        let same_step = self.history.reopen();
+        self.set(
+            Some(&lane.id),
+            &Settings { sound: Some(sound), name, ..Settings::default() },
+            Some(same_step),
+        )?;
+        self.lane(Some(&lane.id))
+    }
+
     /// The takes that stay in `lane` when it gets another. An empty lane has none worth keeping.
     pub(super) fn takes_to_keep(&self, lane: &Output) -> Option<Comp> {
         let shown = self.running.latest.lane(lane);

@@ -24,7 +24,7 @@ pub(crate) use takes::{Takes, sha256_of};
 pub use taught::TaughtAudio;
 
 use crate::{
-    Engine,
+    Engine, Settings,
     bytes::Bytes,
     error::{Result, SketchError},
 };
@@ -198,6 +198,14 @@ impl Take {
     pub fn calls_for_drums(&self, engine: Engine) -> bool {
         let TakeContent::Audio(pitch_track, _) = &self.content else { return false };
         engine == Engine::Drums || (engine == Engine::Auto && pitch_track.is_beatbox())
+    }
+
+    /// The engine for it, if it was recorded with `settings`. A quick "du du du" is much like beatbox, so whoever has
+    /// chosen a preset is believed.
+    pub fn engine_for(&self, settings: &Settings) -> Option<Engine> {
+        let is_guessed =
+            settings.engine.unwrap_or_default() == Engine::Auto && self.calls_for_drums(Engine::Auto);
+        settings.sound.filter(|_| is_guessed).map(Engine::of_preset).or(settings.engine)
     }
 
     /// Its drum hits as notes of one pitch, for what needs only their times.

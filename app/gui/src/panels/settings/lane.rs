@@ -41,9 +41,9 @@ pub(crate) fn lane(ui: &mut Ui, app: &mut App) -> Settings {
 fn lit_preset(sound: Option<Sound>, lane: Option<&Lane>) -> Sound {
     match sound {
         Some(Sound::Keys | Sound::Pad) => Sound::Chords,
-        None if lane.is_some_and(|lane| lane.phrase.engine == "basic-pitch") => Sound::Chords,
-        Some(Sound::Pluck) | None => Sound::Lead,
+        Some(Sound::Pluck) => Sound::Lead,
         Some(preset) => preset,
+        None => lane.map_or(Sound::Lead, Lane::heard_preset),
     }
 }
 
@@ -76,9 +76,10 @@ impl Form {
             self.change.highest = None;
             self.change.transpose = None;
         }
+        let is_presets = |name: &String| Sound::PRESETS.iter().any(|it| it.name() == name);
         let is_ours =
-            |name: &String| name.starts_with("Lane ") || Sound::PRESETS.iter().any(|it| it.name() == name);
-        self.change.name = self.now.name.as_ref().is_none_or(is_ours).then(|| sound.name().to_owned());
+            self.now.name.as_ref().is_none_or(is_presets) || self.lane.as_ref().is_some_and(Lane::is_unnamed);
+        self.change.name = is_ours.then(|| sound.name().to_owned());
     }
 
     fn drums(&mut self, ui: &mut Ui, app: &mut App) {

@@ -23,6 +23,12 @@ pub(crate) fn take(ui: &mut Ui, app: &mut App) -> Settings {
         ui.weak("These notes were not recorded, so there is nothing to set here.");
         return form.change;
     }
+    if let Some(lane) = form.lane.as_ref().filter(|lane| lane.is_comped()) {
+        let main = &lane.takes[lane.take_index].name;
+        ui.label(
+            RichText::new(format!("The tempo, bar 1 and trim are those of {main} alone.")).small().weak(),
+        );
+    }
     form.time(ui, app);
     form.notes(ui);
     if form.lane.is_some() || !form.is_drums {
