@@ -132,7 +132,7 @@ fn fault_in(bytes: &[u8], original: &[SungNote], seconds: f64) -> Option<String>
 
 #[test]
 fn mp2_is_heard_whole_though_it_does_not_state_its_delay() {
-    assert_eq!(fault_in(&encoded("-f mp2"), &original_notes(), 0.025), None);
+    assert_eq!(fault_in(&encoded("-f mp2 -ac 2"), &original_notes(), 0.025), None);
 }
 
 #[test]
@@ -285,6 +285,7 @@ fn a_refusal_names_the_real_cause() {
         (encoded("-f w64"), "Wave64"),
         (encoded("-f wv"), "WavPack"),
         (encoded("-f mpeg"), "MPEG video"),
+        (encoded("-f mp2"), "mono MP2"),
         (encoded("-c:a aac -f latm"), "AAC in LATM"),
         (memo[..memo.len() / 2].to_vec(), "cut off"),
     ] {

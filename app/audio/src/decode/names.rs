@@ -5,7 +5,7 @@ use symphonia::core::codecs::audio::{AudioCodecId, well_known as codec};
 use super::mp4::FourCc;
 
 /// Where a mark stands among a file's first bytes, the mark, and the format that it shows.
-const OTHER_FORMATS: [(usize, &[u8], &str); 22] = [
+const OTHER_FORMATS: [(usize, &[u8], &str); 23] = [
     (0, b"RIFX", "big-endian WAV"),
     (0, b"riff.\x91", "Wave64"),
     (0, b"#!AMR", "AMR"),
@@ -22,6 +22,8 @@ const OTHER_FORMATS: [(usize, &[u8], &str); 22] = [
     (0, b"\x56\xe0", "AAC in LATM"),
     (0, b"\x56\xe1", "AAC in LATM"),
     (0, b"\x56\xe2", "AAC in LATM"),
+    // Any other MP2 is decoded. FFmpeg writes mono at 384 kbit/s, which the standard forbids.
+    (0, b"\xff\xfd\xe0", "mono MP2 at 384 kbit/s"),
     (0, b"\0\0\x01\xba", "MPEG video"),
     (0, b"FLV\x01", "Flash Video"),
     (0, b".RMF", "RealMedia"),
