@@ -618,7 +618,7 @@ FLMCP_0_5 = [
     ),
     Case(
         "fl_list_toolsets",
-        answer={"groups": {"checkpoint": {0: "checkpoint_create"}}, "listed": {0: "fl_ping"}},
+        answer={"groups": {"checkpoint": {0: "checkpoint_create"}}, "listed": {0: "project_overview"}},
     ),
     Case(
         "transport_recording_options",

@@ -152,7 +152,7 @@ def test_a_denied_keystroke_is_no_success():
 
 def test_a_negative_index_never_reaches_fl_and_a_long_reply_arrives_whole():
     with Studio(profile="21") as fl:
-        agent = fl.agent()
+        agent = fl.agent("--whole-results")
         agent.refused("out_of_range", "fl_call_raw", action="patterns.select", params={"index": -1})
         assert len(agent("mixer_all_tracks", include_empty=True)["tracks"]) == 126
         assert (fl.state()["crashed"], fl.state()["counts"].get("dropped_frames")) == (False, None)

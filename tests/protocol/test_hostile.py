@@ -115,12 +115,13 @@ def test_a_runaway_kernel_is_stopped_and_the_old_one_runs_on(sandbox, humroll, b
 def test_others_are_served_while_a_change_takes_its_time(sandbox, humroll):
     humroll("publish", source=script("emit(notes()[0])"))
     humroll("compose", edits=step("demo.a@1"))
+    revision = humroll("status")["revision"]
     slow = sandbox.socket()
     source = script('let s = ""; s.pad(9000000, "x"); loop { s.to_upper(); }')
     slow.sendall(json.dumps({"op": "publish", "source": source}).encode() + b"\n")
     answered = 0
     while not select.select([slow], [], [], 0)[0]:
-        assert humroll.pitches() == [60] and humroll("graph") and humroll("status")["revision"] == 3
+        assert humroll.pitches() == [60] and humroll("graph") and humroll("status")["revision"] == revision
         answered += 1
     assert answered > 10 and "over_budget" in slow.recv(1 << 16).decode()
 
