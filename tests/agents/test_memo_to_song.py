@@ -117,6 +117,23 @@ def test_a_wrong_arrangement_adds_no_lane(agent: Agent, memo: str) -> None:
     assert names(agent("sketch_read")) == ["New Recording"]
 
 
+def test_an_arrangement_says_when_the_key_is_unsure_or_the_melody_low(agent: Agent, tmp_path: Path) -> None:
+    three_pitches = [(beat / 2, 0.5, midi) for beat, midi in enumerate([47, 45, 43, 45, 47, 47, 47])]
+    agent("take_import", path=hum(tmp_path / "low.wav", three_pitches))
+    key, register = agent("song_arrange")["warnings"]
+    assert "key is uncertain" in key and "lane_set" in register
+
+    agent("song_set", change={"key": "G major"})
+    agent("lane_set", lane="low", settings={"transpose": 24})
+    assert "warnings" not in agent("song_arrange")
+
+
+def test_chords_without_their_model_have_a_remedy_that_needs_no_shell(tmp_path: Path) -> None:
+    with Studio(environment={"HUMROLL_MODELS": str(tmp_path / "none")}) as fl:
+        lane = fl.agent()("take_import", path=band(tmp_path / "band.wav", 100))
+    assert '{"engine": "basic-pitch"}' in lane["warnings"][0]
+
+
 def test_one_call_takes_a_memo_to_the_piano_roll_on_the_grid(fl: Studio, agent: Agent, memo: str) -> None:
     result = agent("audio_melody_to_piano_roll", path=memo, channel=LEAD)
     assert result["verified"] and starts(fl, LEAD) == ON_THE_GRID

@@ -97,6 +97,12 @@ def test_a_bus_and_the_master_are_not_turned_down_for_what_is_mended_before_them
     assert found["fixes"] == [{"tool": "mixer_set_volume_db", "arguments": {"track": 5, "db": -9}}]
 
 
+def test_a_check_names_the_one_pattern_that_it_heard(band):
+    found = band[1]("mixer_diagnose", listen_seconds=0.1)
+    assert found["listened"]["pattern"] == 1
+    assert "Only pattern 1 was heard" in found["warnings"][0]
+
+
 @pytest.mark.parametrize(("tool", "which"), [("mixer_solo", {"track": 5}), ("channel_solo", {"index": 4})])
 def test_a_solo_is_one_finding_and_not_a_mute_on_every_other_strip(band, tool, which):
     fl, agent = band

@@ -27,7 +27,7 @@ pub(super) fn operations() -> Vec<Operation> {
         "audio_melody_to_piano_roll",
         melody_to_piano_roll,
         "Writes the notes of a voice memo or other audio file to the piano roll, on the grid and in key, whatever FL's \
-         tempo. Gives the file's tempo and key. For a whole song from it, use take_import.",
+         tempo. With polyphonic, its chords. Gives the file's tempo and key. For a whole song from it, use take_import.",
     )])
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn operations() -> Vec<Operation> {
             "audio_analyze",
             analyze,
             "Measures an audio file: tempo and key, each with a confidence; beats, onsets and loudness; and its notes \
-             if asked.",
+             if asked. voice_transcribe_file names its chords.",
         ),
         writes(
             "audio_slice",

@@ -9,9 +9,11 @@ use humroll_fl::{
         MASTER, Peak, SILENT_DB, Watched, decibels, fader_position, read_peaks, rounded_decibels,
         track_count, watch_peaks,
     },
+    project::Selection,
     transaction::{Change, Transaction},
 };
 use humroll_link::call;
+use humroll_score::PatternNumber;
 
 use super::{
     transport::LoopMode,
@@ -107,6 +109,10 @@ results! {
         readings: usize,
         /// In pattern mode, only the current pattern is heard.
         loop_mode: LoopMode,
+        /// That pattern.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        #[schemars(with = "Option<u32>")]
+        pub(super) pattern: Option<PatternNumber>,
     }
 
     struct Held {
@@ -127,7 +133,11 @@ impl Listened {
             });
         }
         let seconds = (watched.time.as_secs_f64() * 10.0).round() / 10.0;
-        Ok(Self { seconds, readings: watched.readings, loop_mode })
+        let pattern = match loop_mode {
+            LoopMode::Song => None,
+            LoopMode::Pattern => Some(Selection::read(fl)?.pattern),
+        };
+        Ok(Self { seconds, readings: watched.readings, loop_mode, pattern })
     }
 }
 

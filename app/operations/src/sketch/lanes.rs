@@ -67,7 +67,7 @@ pub(super) fn changed(
 pub struct LaneSet {
     /// A lane's id or name. Without one, the newest.
     pub lane: Option<String>,
-    /// Such as name, channel, grid, swing, transpose, bpm, key or bar_one. help "Settings" has all.
+    /// Such as name, channel, grid, swing, transpose, bpm, key or bar_one. help {name: "Settings"} has all.
     pub settings: Settings,
     /// Joins this change to the last one in the history, if that had the same number.
     pub gesture: Option<Gesture>,

@@ -23,6 +23,9 @@ const KIT: [DrumVoice; 3] = [DrumVoice::Kick, DrumVoice::Snare, DrumVoice::Close
 const BARS_TO_A_FILL: usize = 4;
 /// E1, a bass guitar's lowest.
 const LOWEST_BASS_NOTE: i64 = 28;
+/// Under this confidence, a key is more often wrong than right.
+const LEAST_SURE_KEY: f64 = 0.5;
+const MIDDLE_C: u8 = 60;
 /// Other progressions are offered only while they are short enough to read.
 const MOST_CHORDS_OFFERED: usize = 32;
 
@@ -30,7 +33,7 @@ pub(super) fn operations() -> Vec<Operation> {
     Topic::Sketch.with([writes(
         "song_arrange",
         arrange,
-        "Adds lanes of chords, bass and drums that fit the melody of the sketch, as take_import made it. Called \
+        "Adds lanes of chords, bass and drums that fit the melody of the sketch, for as many bars as it has. Called \
          again, it replaces its own. Then song_send puts all lanes in FL.",
     ).verified_on_success()])
 }
@@ -87,6 +90,9 @@ results! {
         other_chords: Vec<String>,
         /// The lanes that were written. lane_read gives their notes.
         lanes: Vec<Written>,
+        /// Why the parts may not suit the melody.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
     }
 
     struct Written {
@@ -163,6 +169,15 @@ impl SongArrange {
             chords: names.next(),
             other_chords: names.collect(),
             lanes: lanes.into_iter().map(written).collect(),
+            warnings: self.doubt_of_key(melody).into_iter().chain(doubt_of_register(melody)).collect(),
+        })
+    }
+
+    fn doubt_of_key(&self, melody: &Lane) -> Option<String> {
+        let is_unsure = melody.key_confidence()? < LEAST_SURE_KEY;
+        let others = Vec::from_iter(melody.runner_up_keys().map(|key| key.to_string()));
+        (is_unsure && self.chords.is_none() && !others.is_empty()).then(|| {
+            format!("The key is uncertain, and may be {}. song_set changes it, with change {{key}}; then arrange again.", others.join(" or "))
         })
     }
 
@@ -203,6 +218,15 @@ impl SongArrange {
         };
         Ok(part.hits()?.into_iter().map(|(_, hit)| Note { start: span.start + hit.start, ..hit }).collect())
     }
+}
+
+/// Many people hum an octave or two below where a lead plays.
+fn doubt_of_register(melody: &Lane) -> Option<String> {
+    let highest = melody.unmuted().map(|it| it.note.midi).max()?;
+    (highest.get() < MIDDLE_C).then(|| {
+        "The melody lies below the chords, near the bass. lane_set with transpose 12 or 24 lifts it."
+            .to_owned()
+    })
 }
 
 fn chords_named(text: &str, key: Key) -> Result<Vec<Chord>> {

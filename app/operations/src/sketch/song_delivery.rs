@@ -38,7 +38,7 @@ pub(super) fn operations() -> Vec<Operation> {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SongSend {
-    /// From 1. The lanes remember it. Left out, each one's own, or else the current pattern.
+    /// From 1; an unused number starts a new one. The lanes remember it. Left out, each one's own, or else the current pattern.
     #[schemars(range(min = 1, max = 999))]
     pub pattern: Option<NonZeroU16>,
     /// The channel, from 0, for some lanes or drum rows by name, such as {"Bass": 4}. The lanes remember these.

@@ -22,6 +22,10 @@ use crate::{
     topic::Topic,
 };
 
+/// An agent may have no shell in which to fetch the model.
+const AGENTS_WAY_TO_THE_MODEL: &str =
+    "Import it with settings {\"engine\": \"basic-pitch\"}, whose first use has pip download 18 MB.";
+
 pub(super) fn operations() -> Vec<Operation> {
     Topic::Sketch.with([
         writes(
@@ -79,7 +83,11 @@ pub(super) fn add(
     let mut warnings = take.warnings().to_vec();
     // The window offers the download instead.
     if let Some(cause) = lane.phrase.why_no_chords.as_ref().filter(|_| !session.has_window()) {
-        warnings.push(format!("This sounds like chords, but only one voice was followed. {}", cause.message));
+        let remedy = match job.agent() {
+            Some(_) if cause.code == ErrorCode::ModelMissing => AGENTS_WAY_TO_THE_MODEL,
+            _ => &cause.message,
+        };
+        warnings.push(format!("This sounds like chords, but only one voice was followed. {remedy}"));
     }
     Ok(NewLane { lane: LaneReport::of(&lane), warnings })
 }
@@ -157,7 +165,7 @@ pub(super) fn scratch_file(name: &str) -> Result<(TempDir, PathBuf)> {
 pub struct TakeImport {
     /// The file.
     pub path: PathBuf,
-    /// The lane's first settings, such as name, channel, sound, grid, bpm, key or transpose. help "Settings" has all.
+    /// The lane's first settings, such as name, channel, sound, grid, bpm, key or transpose. help {name: "Settings"} has all.
     #[serde(default)]
     pub settings: Settings,
     /// The name of a kit with which to hear it as drums.

@@ -33,7 +33,8 @@ pub(crate) fn operations() -> Vec<Operation> {
         reads(
             "voice_transcribe_file",
             transcribe_file,
-            "Finds the notes, tempo and key of an audio file: one voice, chords with polyphonic, or beatbox with drums.",
+            "Finds the notes, tempo and key of an audio file: one voice, chords with polyphonic, or beatbox with drums. \
+             With format \"notation\", it also names each bar's chord.",
         ),
         writes(
             "voice_record_and_transcribe",

@@ -78,13 +78,21 @@ fn diagnose(fl: &mut Transaction<'_>, Check { listen_seconds }: Check) -> Result
 
     let mut findings = setup::findings(&mixer);
     findings.extend(levels::findings(&mixer, &peaks));
-    if listened.is_some() {
-        findings.extend(levels::silent_inserts(&mixer, &peaks, &findings));
-    }
-    findings.sort_by_key(|finding| (finding.severity, finding.fault));
     if !peaks.is_empty() && findings.iter().any(Finding::hides_sound) {
         fl.warn("Some of the mix was not heard as it will be after the fixes, so check again then.");
     }
+    if let Some(listened) = &listened {
+        let silent = levels::silent_inserts(&mixer, &peaks, &findings);
+        if let Some(pattern) = listened.pattern.filter(|_| !silent.is_empty()) {
+            fl.warn(format!(
+                "Only pattern {} was heard, in which some tracks are silent, so the whole mix may be louder. \
+                 pattern_select chooses a fuller one, and transport_set_loop_mode the song.",
+                pattern.0
+            ));
+        }
+        findings.extend(silent);
+    }
+    findings.sort_by_key(|finding| (finding.severity, finding.fault));
 
     let mut fixes = Vec::new();
     for fix in findings.iter().filter(|it| it.severity != Severity::Low).filter_map(|it| it.fix.clone()) {
