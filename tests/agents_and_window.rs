@@ -65,6 +65,8 @@ fn read_only_withdraws_a_generator_that_began_before_the_window_opened() {
     agent.follow_until("Scripts");
 
     let _window = desktop.open(&mut fl.humroll(&desktop, "home"));
+    // The button moves along the header when the tempo appears beside it.
+    desktop.find("FL Studio: 140 BPM*");
     desktop.click("AI: 1 connected");
     desktop.click("Read-only");
     assert_eq!(agent.result()["code"], "read_only");
