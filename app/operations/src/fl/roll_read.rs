@@ -125,13 +125,13 @@ impl HeldNote {
 
 fn read(fl: &mut Transaction<'_>, read: Read) -> Result<Contents> {
     let range = read.range();
-    let (RollSnapshot { receipt, may_be_hidden, .. }, target) =
+    let (RollSnapshot { mut receipt, may_be_hidden, .. }, target) =
         in_roll(fl, range.channel, range.pattern, |roll| Ok((roll.read()?, roll.target.clone())))?;
     if may_be_hidden {
         fl.warn("The piano roll reads as empty. So does one that a selection in another channel hides.");
     }
-    let mut held = receipt.notes.clone();
-    held.sort_by_key(|note| note.time);
+    receipt.notes.sort_by_key(|note| note.time);
+    let held = &receipt.notes;
     let notes =
         Vec::from_iter(held.iter().map(|note| (note.in_beats(receipt.ppq), HeldNote::of(note, &receipt))));
     let key = key_of(&excerpt::audible(notes.iter().map(|(note, _)| note)), receipt.key());
