@@ -22,7 +22,7 @@ const PERIODS: Frames = 128;
 /// How soon the thread ends, if no sound comes.
 const WAIT_MILLISECONDS: u32 = 100;
 /// Asking a sound server for its delay costs as much as reading, so between two answers the frames are counted.
-const BETWEEN_DELAY_QUERIES: Seconds = Seconds(0.05);
+const BETWEEN_DELAY_QUERIES: Seconds = Seconds(0.1);
 
 /// What the device reports.
 pub(crate) enum Input<'a> {

@@ -1,4 +1,4 @@
-//! The input stream of a device. Its callbacks only copy and count.
+//! The input stream of a device. Its callbacks copy and count, and while Live is on they run its tracker.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -157,7 +157,10 @@ impl Capture {
     pub(crate) fn read(&mut self, interleaved: &mut Vec<f32>) -> Instant {
         interleaved.clear();
         if let Ok(chunk) = self.ring.read_chunk(self.ring.slots()) {
-            interleaved.extend(chunk);
+            let (first, second) = chunk.as_slices();
+            interleaved.extend_from_slice(first);
+            interleaved.extend_from_slice(second);
+            chunk.commit_all();
         }
         let began = self.clock.instant_of(self.frames_read);
         self.frames_read += Samples((interleaved.len() / self.channels) as u64);
@@ -270,6 +273,13 @@ fn refusal(error: cpal::Error) -> AudioError {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::tap::TapListener;
+
+    struct Unheard;
+
+    impl TapListener for Unheard {
+        fn sound_arrived(&self) {}
+    }
 
     #[test]
     fn the_callback_converts_and_drops_whole_blocks_when_full_without_allocating() {
@@ -277,7 +287,7 @@ mod tests {
         let clock = Arc::new(StreamClock::new(SampleRate(48_000)));
         let (mut slot, tap) = TripleBuffer::default().split();
         let (tap_ring, mut tapped) = RingBuffer::new(5);
-        slot.write(Some(Tap { ring: tap_ring, reader: std::thread::current() }));
+        slot.write(Some(Tap { ring: tap_ring, listener: Arc::new(Unheard) }));
         let mut callback = Callback { ring, tap, channels: 2, faults: Arc::default(), clock };
         let allocations = allocation_counter::measure(|| {
             callback.push(&[i16::MIN, 16_384], Instant::now());

@@ -1,7 +1,6 @@
-//! A second way out of the input's callback, which wakes its reader at every block.
+//! A second way out of the input's callback, which has its listener read every block at once.
 
 use std::sync::Arc;
-use std::thread::Thread;
 use std::time::Instant;
 
 use cpal::{FromSample, Sample};
@@ -26,10 +25,16 @@ pub(crate) struct InputFormat {
     pub(crate) clock: Arc<StreamClock>,
 }
 
+/// What reads a tap.
+pub(crate) trait TapListener: Send + Sync {
+    /// Called in the input's callback, so it must neither allocate nor wait.
+    fn sound_arrived(&self);
+}
+
 /// The callback's end.
 pub(crate) struct Tap {
     pub(crate) ring: Producer<f32>,
-    pub(crate) reader: Thread,
+    pub(crate) listener: Arc<dyn TapListener>,
 }
 
 impl Tap {
@@ -44,7 +49,7 @@ impl Tap {
         if let Ok(chunk) = self.ring.write_chunk_uninit(samples.len()) {
             chunk.fill_from_iter(samples.iter().map(|sample| sample.to_sample()));
         }
-        self.reader.unpark();
+        self.listener.sound_arrived();
     }
 }
 
@@ -52,18 +57,18 @@ impl Tap {
 pub(crate) struct TapReader {
     format: InputFormat,
     ring: Consumer<f32>,
-    wanted: Vec<f32>,
+    block: Vec<f32>,
     mixdown: Mixdown,
 }
 
 impl TapReader {
     pub(crate) fn new(format: InputFormat) -> (Producer<f32>, Self) {
         let (producer, ring) = RingBuffer::new(RING_SECONDS * format.rate.0 as usize * format.channels);
-        let wanted = vec![0.0; LONGEST_BLOCK * format.channels];
+        let block = vec![0.0; LONGEST_BLOCK * format.channels];
         let mut mixdown = Mixdown::default();
         // Its buffers grow to the longest block now, and never again.
-        mixdown.mix(&wanted, format.channels);
-        (producer, Self { format, ring, wanted, mixdown })
+        mixdown.mix(&block, format.channels);
+        (producer, Self { format, ring, block, mixdown })
     }
 
     pub(crate) fn rate(&self) -> SampleRate {
@@ -76,18 +81,20 @@ impl TapReader {
         let mut last_frame = clock.frames();
         let waiting = self.ring.slots() / channels;
         let frames = waiting.min(LONGEST_BLOCK);
-        let samples = self.ring.read_chunk(frames * channels).ok().filter(|_| frames > 0)?.into_iter();
+        if frames == 0 {
+            return None;
+        }
+        let block = &mut self.block[..frames * channels];
+        self.ring.pop_entire_slice(block).ok()?;
         last_frame.0 = last_frame.0.saturating_sub((waiting - frames) as u64);
 
-        self.wanted.clear();
-        match channel {
+        let mono = match channel {
             Some(channel) => {
-                let own = samples.enumerate().filter(|(index, _)| index % channels == channel);
-                self.wanted.extend(own.map(|(_, sample)| sample));
+                (0..frames).for_each(|frame| block[frame] = block[frame * channels + channel]);
+                self.mixdown.mix(&block[..frames], 1)
             }
-            None => self.wanted.extend(samples),
-        }
-        let mono = self.mixdown.mix(&self.wanted, channel.map_or(channels, |_| 1));
+            None => self.mixdown.mix(block, channels),
+        };
         Some((mono, clock.instant_of(last_frame)))
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle, Thread};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 /// A thread that has not ended by then is stuck in a driver or on a disk. It is left behind, or the program
@@ -26,11 +26,6 @@ impl<T: Send + 'static> OwnedThread<T> {
         let (stop, stopped) = mpsc::channel();
         let handle = thread::Builder::new().name(name.to_owned()).spawn(move || work(stopped))?;
         Ok(Self { stop: Some(stop), handle: Some(handle) })
-    }
-
-    /// The handle that unparks it.
-    pub(crate) fn waker(&self) -> Thread {
-        self.handle.as_ref().expect("only joining takes the handle").thread().clone()
     }
 
     pub(crate) fn is_finished(&self) -> bool {

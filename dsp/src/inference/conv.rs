@@ -26,7 +26,7 @@ pub fn bias_row(layer: usize) -> usize {
 /// The architecture and its parameters.
 #[derive(Clone)]
 pub struct ConvNet {
-    dilations: &'static [usize],
+    pub(super) dilations: &'static [usize],
     outputs: &'static [&'static str],
     /// The parameters: each layer's, and then a row of weights for each output.
     pub rows: Vec<FeatureVector>,

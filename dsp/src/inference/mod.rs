@@ -10,10 +10,11 @@ mod dense;
 pub mod graph;
 mod mlp;
 mod product;
+mod quantised;
 mod weights;
 mod winograd;
 
-pub(crate) use self::causal::CausalState;
+pub(crate) use self::causal::CausalNet;
 pub use self::conv::ConvNet;
 pub use self::dense::DenseNet;
 pub use self::graph::GraphNet;
@@ -23,6 +24,14 @@ pub use self::weights::{Tensor, WeightsError, load_weights, save_weights};
 /// The probability that a logit stands for.
 pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
+}
+
+/// The probabilities of classes that have these `logits`.
+pub(crate) fn softmax<const N: usize>(logits: [f32; N]) -> [f32; N] {
+    let highest = logits.into_iter().fold(f32::NEG_INFINITY, f32::max);
+    let odds = logits.map(|logit| (logit - highest).exp());
+    let sum: f32 = odds.iter().sum();
+    odds.map(|odds| odds / sum)
 }
 
 /// Scales a feature: leaves 1 as it is, keeps any value within ±3, and turns NaN into 0.

@@ -42,6 +42,7 @@ impl History {
     }
 
     /// Says whether `sample` completes a step. Only then are the arrays whole.
+    #[inline]
     pub(super) fn push(&mut self, sample: f32) -> bool {
         if self.missing == 0 {
             self.wideband.copy_within(..LENGTH - STEP_SAMPLES, STEP_SAMPLES);

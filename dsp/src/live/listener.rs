@@ -4,32 +4,32 @@ use super::features::{FeatureExtractor, Observation};
 use super::history::History;
 use super::network::{self, Prediction};
 use super::resampler::Resampler;
-use crate::inference::{CausalState, ConvNet};
+use crate::inference::{CausalNet, ConvNet};
 use crate::{ANALYSIS_RATE, SampleRate, Samples, Seconds};
 
-/// Floating-point input may exceed full scale, but a sample beyond this is damage, and counts as silence.
-const LOUDEST_SAMPLE: f32 = 1e3;
+/// The network's frames are 10 ms apart. So many sequences of them take turns, which shortens the wait for the next.
+const SEQUENCES: usize = 2;
 
-/// The network's frames are 10 ms apart. Two sequences of them take turns, which halves the wait for the next.
+/// Gives a prediction for each step of the input.
 #[derive(Clone)]
 pub struct Listener {
     input: Input,
-    network: ConvNet,
-    sequences: Box<[(FeatureExtractor, CausalState); 2]>,
+    network: network::Running,
+    extractors: Box<[FeatureExtractor; SEQUENCES]>,
 }
 
 impl Listener {
     /// For one channel at `rate`.
-    pub fn new(rate: SampleRate, network: ConvNet) -> Self {
-        let sequence = (FeatureExtractor::new(), network::initial_state());
-        Self { input: Input::new(rate), network, sequences: Box::new([sequence.clone(), sequence]) }
+    pub fn new(rate: SampleRate, network: &ConvNet) -> Self {
+        let extractors = Box::new(std::array::repeat(FeatureExtractor::new()));
+        Self { input: Input::new(rate), network: CausalNet::new(network, SEQUENCES), extractors }
     }
 
     /// Tells `sink` each prediction, and how much of the input had been read by then.
     pub fn push(&mut self, samples: &[f32], sink: &mut dyn FnMut(Seconds, &Prediction)) {
         self.input.push(samples, |now, turn, history| {
-            let (extractor, state) = &mut self.sequences[turn];
-            sink(now, &Prediction::new(&self.network, state, &extractor.next(history)));
+            let observation = self.extractors[turn].next(history);
+            sink(now, &Prediction::new(&mut self.network, &observation));
         });
     }
 
@@ -73,15 +73,13 @@ impl Input {
     }
 
     fn push(&mut self, samples: &[f32], mut step: impl FnMut(Seconds, usize, &History)) {
-        for &sample in samples {
-            self.read += Samples(1);
-            self.resampler.push(if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 });
-            while let Some(resampled) = self.resampler.pop() {
-                if self.history.push(resampled) {
-                    self.turn = 1 - self.turn;
-                    step(self.rate.seconds(self.read), self.turn, &self.history);
-                }
+        let before = self.read;
+        self.read += Samples(samples.len() as u64);
+        self.resampler.push(samples, |read, resampled| {
+            if self.history.push(resampled) {
+                self.turn = (self.turn + 1) % SEQUENCES;
+                step(self.rate.seconds(before + read), self.turn, &self.history);
             }
-        }
+        });
     }
 }

@@ -4,7 +4,7 @@
 
 use super::features::{Measurement, Observation};
 use crate::inference::conv::TAPS;
-use crate::inference::{CausalState, ConvNet, Tensor, WeightsError, load_weights};
+use crate::inference::{CausalNet, ConvNet, Tensor, WeightsError, load_weights, softmax};
 use crate::{Pitch, Seconds};
 
 const DILATIONS: [usize; 7] = [1, 2, 4, 8, 14, 2, 1];
@@ -78,9 +78,8 @@ pub(super) fn built_in() -> ConvNet {
     network
 }
 
-pub(super) fn initial_state() -> CausalState {
-    CausalState::new(&DILATIONS)
-}
+/// The network as it runs live.
+pub(super) type Running = CausalNet<{ OUTPUTS.len() }>;
 
 /// One logistic distribution of the pitch on which a note will settle.
 #[derive(Clone, Copy, Debug)]
@@ -106,11 +105,8 @@ pub struct Prediction {
 }
 
 impl Prediction {
-    pub(super) fn new(network: &ConvNet, state: &mut CausalState, observation: &Observation) -> Self {
-        let activations = state.step(network, observation.features);
-        let rows = &network.rows[network.output_rows()];
-        let outputs: [f32; OUTPUTS.len()] =
-            std::array::from_fn(|output| rows[output].iter().zip(&activations).map(|(a, b)| a * b).sum());
+    pub(super) fn new(network: &mut Running, observation: &Observation) -> Self {
+        let outputs = network.step(observation.features);
         let [classes @ .., near_share, near_shift, near_scale, far_share, far_shift, far_scale] = outputs;
         let [rest, ages @ ..] = softmax(classes);
         let [near_share, far_share, _] = softmax([near_share, far_share, 0.0]);
@@ -143,11 +139,4 @@ impl Prediction {
         let [near, far] = self.components;
         if near.share / near.scale >= far.share / far.scale { near } else { far }
     }
-}
-
-fn softmax<const N: usize>(logits: [f32; N]) -> [f32; N] {
-    let highest = logits.into_iter().fold(f32::NEG_INFINITY, f32::max);
-    let odds = logits.map(|logit| (logit - highest).exp());
-    let sum: f32 = odds.iter().sum();
-    odds.map(|odds| odds / sum)
 }

@@ -84,8 +84,9 @@ struct Sums {
 
 #[derive(Clone)]
 pub(super) struct PeriodFinder {
-    /// The newest first.
+    /// A ring, in which each is followed by the one before it.
     blocks: [Sums; BLOCKS],
+    newest: usize,
     clear_lag: f32,
     /// Given where there is no trough at all.
     last_pitch: Pitch,
@@ -94,17 +95,23 @@ pub(super) struct PeriodFinder {
 impl PeriodFinder {
     pub(super) fn new() -> Self {
         let silent = Sums { products: [0.0; LAGS], energies: [0.0; LAGS] };
-        Self { blocks: std::array::from_fn(|_| silent.clone()), clear_lag: 0.0, last_pitch: Pitch(60.0) }
+        Self {
+            blocks: std::array::from_fn(|_| silent.clone()),
+            newest: 0,
+            clear_lag: 0.0,
+            last_pitch: Pitch(60.0),
+        }
     }
 
     /// The period in a short window and in a long one. To be called once for each block.
     pub(super) fn measure(&mut self, history: &History) -> [Period; 2] {
-        self.blocks.rotate_right(1);
+        self.newest = (self.newest + BLOCKS - 1) % BLOCKS;
         let [short, long] = dispatch!(Level::new(), _ => {
-            self.blocks[0].measure(&history.smoothed);
+            self.blocks[self.newest].measure(&history.smoothed);
+            let [newest, middle, oldest]: [_; BLOCKS] = std::array::from_fn(|age| &self.blocks[(self.newest + age) % BLOCKS]);
             let [from, to] = GROWING_LAGS;
-            let short = self.distances(|lag| [1.0, ((lag - from) / (to - from)).clamp(0.0, 1.0), 0.0]);
-            [short, self.distances(|_| [1.0; BLOCKS])]
+            let short = distances([newest, middle], |lag| [1.0, ((lag - from) / (to - from)).clamp(0.0, 1.0)]);
+            [short, distances([newest, middle, oldest], |_| [1.0; BLOCKS])]
         });
         let long = self.choose(&long);
         if long.aperiodicity < CLEAR {
@@ -113,24 +120,6 @@ impl PeriodFinder {
         let short = self.choose(&short);
         self.last_pitch = short.pitch;
         [short, long]
-    }
-
-    /// One less the normalised cross-correlation, in a window that has these `weights` of the blocks at each lag.
-    #[inline(always)]
-    fn distances(&self, weights: impl Fn(f32) -> [f32; BLOCKS]) -> [f32; LAGS] {
-        let mut distances = [0.0; LAGS];
-        for (distance, lag) in distances.iter_mut().zip(0..LAGS as i32) {
-            let mut product = 0.0;
-            let mut own_energy = SILENCE;
-            let mut lagged_energy = SILENCE;
-            for (block, weight) in self.blocks.iter().zip(weights(lag as f32)) {
-                product += weight * block.products[lag as usize];
-                own_energy += weight * block.energies[0];
-                lagged_energy += weight * block.energies[lag as usize];
-            }
-            *distance = 1.0 - product / (own_energy * lagged_energy).sqrt();
-        }
-        distances
     }
 
     fn choose(&self, distances: &[f32; LAGS]) -> Period {
@@ -206,6 +195,26 @@ impl Sums {
             energy += square(lag + BLOCK) - square(lag);
         }
     }
+}
+
+/// One less the normalised cross-correlation, in a window that has these `weights` of `blocks` at each lag.
+#[inline(always)]
+fn distances<const N: usize>(blocks: [&Sums; N], weights: impl Fn(f32) -> [f32; N]) -> [f32; LAGS] {
+    let mut distances = [0.0; LAGS];
+    for (lag, distance) in distances.iter_mut().enumerate() {
+        // By way of 32 bits, for which there is a vector instruction.
+        let weights = weights(lag as i32 as f32);
+        let mut product = 0.0;
+        let mut own_energy = SILENCE;
+        let mut lagged_energy = SILENCE;
+        for block in 0..N {
+            product += weights[block] * blocks[block].products[lag];
+            own_energy += weights[block] * blocks[block].energies[0];
+            lagged_energy += weights[block] * blocks[block].energies[lag];
+        }
+        *distance = 1.0 - product / (own_energy * lagged_energy).sqrt();
+    }
+    distances
 }
 
 /// The period, in fractional samples, of the trough at `lag`. A later repeat shares its error among more periods.

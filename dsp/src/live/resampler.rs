@@ -1,4 +1,4 @@
-//! From a device's rate to the analysis rate, a sample at a time and half a millisecond late.
+//! From a device's rate to the analysis rate, in blocks of any size and half a millisecond late.
 //!
 //! Its filter is half as long as that for takes, and it never allocates.
 
@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use crate::resample::sinc::SincFilter;
-use crate::{ANALYSIS_RATE, SampleRate};
+use crate::{ANALYSIS_RATE, SampleRate, Samples};
 
 /// The kernel's length, in samples of the lower of the two rates.
 const KERNEL_SAMPLES: usize = 16;
@@ -15,15 +15,21 @@ const CUTOFF: f64 = 0.45;
 /// The kernel is tabulated for this many positions between two samples.
 const PHASES: usize = 128;
 
+/// The most samples that are taken in at once.
+const LONGEST_BLOCK: usize = 256;
+
+/// Floating-point input may exceed full scale, but a sample beyond this is damage, and counts as silence.
+const LOUDEST_SAMPLE: f32 = 1e3;
+
 #[derive(Clone)]
 pub(super) struct Resampler {
-    rate: u32,
+    rate: u64,
     filter: SincFilter,
-    /// The latest samples twice over, so that they always lie in one slice.
-    ring: Vec<f32>,
-    oldest: usize,
-    /// The time since the last output, in units of which an input sample has as many as the analysis rate.
-    elapsed: u64,
+    /// A kernel's length of the latest samples, and then room for a block.
+    samples: Vec<f32>,
+    /// The time from the latest sample to the next output, in units of which an input sample has as many as
+    /// the analysis rate.
+    until_output: u64,
 }
 
 impl Resampler {
@@ -32,22 +38,35 @@ impl Resampler {
         let taps = KERNEL_SAMPLES * rate.div_ceil(ANALYSIS_RATE.0) as usize;
         let cutoff = CUTOFF * (f64::from(ANALYSIS_RATE.0) / f64::from(rate)).min(1.0);
         let filter = SincFilter::new(taps, cutoff, (0..PHASES).map(|phase| phase as f64 / PHASES as f64));
-        Self { rate, filter, ring: vec![0.0; 2 * taps], oldest: 0, elapsed: 0 }
+        Self {
+            rate: rate.into(),
+            filter,
+            samples: vec![0.0; taps + LONGEST_BLOCK],
+            until_output: rate.into(),
+        }
     }
 
-    /// Takes in a sample. [`Self::pop`] then has the output that it completes.
-    pub(super) fn push(&mut self, sample: f32) {
-        self.ring[self.oldest] = sample;
-        self.ring[self.oldest + self.filter.taps] = sample;
-        self.oldest = if self.oldest + 1 == self.filter.taps { 0 } else { self.oldest + 1 };
-        self.elapsed += u64::from(ANALYSIS_RATE.0);
-    }
-
-    pub(super) fn pop(&mut self) -> Option<f32> {
-        self.elapsed = self.elapsed.checked_sub(self.rate.into())?;
-        let phase = self.elapsed as usize * PHASES / ANALYSIS_RATE.0 as usize;
-        let window = (phase, &self.ring[self.oldest..]);
-        Some(dispatch!(Level::new(), simd => self.filter.apply(simd, [window])[0].reduce_sum()))
+    /// Tells `emit` each output, and how many of `input` it took to complete it.
+    pub(super) fn push(&mut self, input: &[f32], mut emit: impl FnMut(Samples, f32)) {
+        const SAMPLE: u64 = ANALYSIS_RATE.0 as u64;
+        let taps = self.filter.taps;
+        for (block, before) in input.chunks(LONGEST_BLOCK).zip((0..).step_by(LONGEST_BLOCK)) {
+            for (kept, &sample) in self.samples[taps..].iter_mut().zip(block) {
+                *kept = if sample.abs() <= LOUDEST_SAMPLE { sample } else { 0.0 };
+            }
+            let length = block.len() as u64 * SAMPLE;
+            dispatch!(Level::new(), simd => {
+                while self.until_output <= length {
+                    let read = self.until_output.div_ceil(SAMPLE);
+                    let phase = (read * SAMPLE - self.until_output) as usize * PHASES / SAMPLE as usize;
+                    let [products] = self.filter.apply(simd, [(phase, &self.samples[read as usize..])]);
+                    emit(Samples(before + read), products.reduce_sum());
+                    self.until_output += self.rate;
+                }
+            });
+            self.until_output -= length;
+            self.samples.copy_within(block.len()..block.len() + taps, 0);
+        }
     }
 }
 
@@ -61,9 +80,9 @@ mod tests {
     fn resampled(hertz: f64, rate: u32) -> Vec<f32> {
         let mut resampler = Resampler::new(SampleRate(rate));
         let mut output = Vec::new();
-        for index in 0..rate / 5 {
-            resampler.push((2.0 * PI * hertz * f64::from(index) / f64::from(rate)).sin() as f32);
-            output.extend(std::iter::from_fn(|| resampler.pop()));
+        let sine = |index: u32| (2.0 * PI * hertz * f64::from(index) / f64::from(rate)).sin() as f32;
+        for block in Vec::from_iter((0..rate / 5).map(sine)).chunks(301) {
+            resampler.push(block, |_, sample| output.push(sample));
         }
         assert_eq!(output.len(), 3200);
         output.split_off(1600)

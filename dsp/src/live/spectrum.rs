@@ -1,15 +1,17 @@
 //! The levels of mel bands, through a window whose weight lies in the newest few milliseconds.
 
 use std::f32::consts::FRAC_PI_2;
-use std::sync::Arc;
 
-use realfft::num_complex::Complex32;
-use realfft::{RealFftPlanner, RealToComplex};
+use fearless_simd::{Level, dispatch};
+use rustfft::FftPlanner;
 
 use super::history::{History, LENGTH};
 use crate::ANALYSIS_RATE;
+use crate::pitch::RealFft;
 
 pub(super) const BANDS: usize = 20;
+
+const BINS: usize = LENGTH / 2;
 
 const LOWEST_HZ: f32 = 40.0;
 const HIGHEST_HZ: f32 = 7200.0;
@@ -27,17 +29,16 @@ pub(super) fn decibels(mean_square: f32) -> f32 {
 
 #[derive(Clone)]
 pub(super) struct Spectrum {
-    fft: Arc<dyn RealToComplex<f32>>,
+    fft: RealFft<BINS>,
     taper: [f32; LENGTH],
-    bins: Vec<Complex32>,
-    scratch: Vec<Complex32>,
-    /// For each bin, the band that falls there, counted from 1, and the share that goes to the next.
-    places: Vec<(usize, f32)>,
+    /// The first bin past each corner of the triangular bands.
+    corners: [usize; BANDS + 2],
+    /// For each bin, how far it is from the corner below it to the one above.
+    rises: [f32; BINS],
 }
 
 impl Spectrum {
     pub(super) fn new() -> Self {
-        let fft = RealFftPlanner::new().plan_fft_forward(LENGTH);
         let hann = |age: usize| {
             let rising = age as f32 / NEWER_SAMPLES as f32;
             let falling = (NEWER_SAMPLES + OLDER_SAMPLES).saturating_sub(age) as f32 / OLDER_SAMPLES as f32;
@@ -47,31 +48,30 @@ impl Spectrum {
         let energy: f32 = (0..LENGTH).map(|age| hann(age).powi(2)).sum();
         let scale = (2.0 / (energy * LENGTH as f32)).sqrt();
         let mel = |hertz: f32| ((MEL_BREAK_HZ + hertz) / (MEL_BREAK_HZ + LOWEST_HZ)).ln();
-        let place = |bin: usize| {
+        let places: [f32; BINS] = std::array::from_fn(|bin| {
             let hertz = bin as f32 * ANALYSIS_RATE.0 as f32 / LENGTH as f32;
-            let place = (BANDS + 1) as f32 * (mel(hertz) / mel(HIGHEST_HZ)).clamp(0.0, 1.0);
-            (place as usize, place.fract())
-        };
+            (BANDS + 1) as f32 * (mel(hertz) / mel(HIGHEST_HZ)).max(0.0)
+        });
         Self {
+            fft: RealFft::new(&mut FftPlanner::new()),
             taper: std::array::from_fn(|age| scale * hann(age)),
-            bins: fft.make_output_vec(),
-            scratch: fft.make_scratch_vec(),
-            places: (0..LENGTH / 2).map(place).collect(),
-            fft,
+            corners: std::array::from_fn(|corner| places.partition_point(|&place| place < corner as f32)),
+            rises: places.map(f32::fract),
         }
     }
 
     /// Each triangular band's level, from low to high.
     pub(super) fn measure(&mut self, history: &History) -> [f32; BANDS] {
-        let mut window = history.wideband;
-        window.iter_mut().zip(&self.taper).for_each(|(sample, gain)| *sample *= gain);
-        let transformed = self.fft.process_with_scratch(&mut window, &mut self.bins, &mut self.scratch);
-        transformed.expect("the plan made these buffers");
-        let mut powers = [0.0; BANDS + 3];
-        for (bin, &(band, share)) in self.bins.iter().zip(&self.places) {
-            powers[band] += (1.0 - share) * bin.norm_sqr();
-            powers[band + 1] += share * bin.norm_sqr();
-        }
-        std::array::from_fn(|band| decibels(powers[band + 1]))
+        let mut powers = [0.0; BINS];
+        dispatch!(Level::new(), simd => self.fft.power_spectrum(simd, &history.wideband, &self.taper, &mut powers));
+        let between_corners = |corner: usize| {
+            let bins = self.corners[corner]..self.corners[corner + 1];
+            powers[bins.clone()].iter().zip(&self.rises[bins])
+        };
+        std::array::from_fn(|band| {
+            let rising: f32 = between_corners(band).map(|(power, rise)| rise * power).sum();
+            let falling: f32 = between_corners(band + 1).map(|(power, rise)| (1.0 - rise) * power).sum();
+            decibels(rising + falling)
+        })
     }
 }

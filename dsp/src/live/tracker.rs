@@ -20,7 +20,7 @@ impl LiveTracker {
     /// For one channel at `rate`, which may be any.
     pub fn new(rate: SampleRate, settings: LiveSettings) -> Self {
         Self {
-            listener: Listener::new(rate, network::built_in()),
+            listener: Listener::new(rate, &network::built_in()),
             decoder: Box::new(Decoder::new(THRESHOLDS, settings)),
         }
     }

@@ -150,7 +150,7 @@ struct Heard {
 impl Heard {
     fn new(network: &ConvNet, samples: &[f32], labels: Vec<Label>) -> Self {
         let mut predictions = Vec::new();
-        let mut listener = Listener::new(ANALYSIS_RATE, network.clone());
+        let mut listener = Listener::new(ANALYSIS_RATE, network);
         listener.push(samples, &mut |now, prediction| predictions.push((now, *prediction)));
         Self { predictions, labels }
     }

@@ -1,13 +1,12 @@
-//! The live thread, which turns the microphone's sound into note-ons and note-offs as it arrives.
+//! The live player, which turns the microphone's sound into note-ons and note-offs as it arrives.
 
 mod engine;
+mod handover;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread::Thread;
 
 use humroll_dsp::Seconds;
 use humroll_dsp::live::{LiveEvent, LiveSettings};
@@ -15,6 +14,7 @@ use rtrb::{Consumer, RingBuffer};
 use triple_buffer::{Input, triple_buffer};
 
 pub use self::engine::{LiveEngine, LiveVoice};
+use self::handover::Handover;
 use self::worker::Worker;
 use crate::AudioError;
 use crate::tap::{InputFormat, Tap, TapReader};
@@ -23,16 +23,16 @@ use crate::threads::OwnedThread;
 /// Reports that nobody has read by then are dropped. The notes still sound.
 const WAITING_REPORTS: usize = 1024;
 
-/// Where live notes go. If the live thread panics, this is dropped, and should end its notes then.
+/// Where live notes go. If the tracker panics, this is dropped, and should end its notes then.
 pub trait LiveSink: Send + 'static {
-    /// Called on the live thread, so it must neither allocate, lock nor wait.
+    /// Called in the input's callback, so it must neither allocate, lock nor wait.
     fn play(&mut self, event: LiveEvent);
 }
 
 /// A note-on or a note-off that has gone out.
 #[derive(Clone, Copy, Debug)]
 pub struct LiveReport {
-    /// How much sound the thread had read by then.
+    /// How much sound the player had read by then.
     pub time: Seconds,
     /// The event.
     pub event: LiveEvent,
@@ -40,13 +40,11 @@ pub struct LiveReport {
     pub delay: Option<Seconds>,
 }
 
-/// A running live thread. Dropping it ends its notes and centres the bend.
+/// A running live player. Dropping it ends its notes and centres the bend.
 pub struct LivePlayer<S: LiveSink> {
     settings: Input<LiveSettings>,
     reports: Consumer<LiveReport>,
-    stop: Arc<AtomicBool>,
-    waker: Thread,
-    thread: Option<OwnedThread<S>>,
+    watchdog: Option<OwnedThread<Option<S>>>,
 }
 
 impl<S: LiveSink> LivePlayer<S> {
@@ -56,26 +54,16 @@ impl<S: LiveSink> LivePlayer<S> {
         voice: &LiveVoice<'_>,
         sink: S,
     ) -> Result<(Self, Tap), AudioError> {
-        let (settings, reports, ring, worker) = Self::parts(format, voice, sink);
-        let stop = Arc::new(AtomicBool::new(false));
-        let stopped = Arc::clone(&stop);
-        let thread = OwnedThread::spawn("live", move |_| worker.run(&stopped))
-            .map_err(|cause| AudioError::MicrophoneFailed { detail: cause.to_string() })?;
-        let waker = thread.waker();
-        let tap = Tap { ring, reader: waker.clone() };
-        Ok((Self { settings, reports, stop, waker, thread: Some(thread) }, tap))
-    }
-
-    fn parts(
-        format: InputFormat,
-        voice: &LiveVoice<'_>,
-        sink: S,
-    ) -> (Input<LiveSettings>, Consumer<LiveReport>, rtrb::Producer<f32>, Worker<S>) {
         let engine = LiveEngine::new(format.rate, voice);
         let (ring, input) = TapReader::new(format);
         let (settings, changes) = triple_buffer(&LiveSettings::default());
         let (reporter, reports) = RingBuffer::new(WAITING_REPORTS);
-        (settings, reports, ring, Worker::new(input, engine, changes, sink, reporter))
+        let worker = Worker::new(input, engine, changes, sink, reporter);
+        let handover = Arc::new(Handover::new(worker));
+        let tap = Tap { ring, listener: handover.clone() };
+        let watchdog = OwnedThread::spawn("live watchdog", move |stop| handover.watch(&stop))
+            .map_err(|cause| AudioError::MicrophoneFailed { detail: cause.to_string() })?;
+        Ok((Self { settings, reports, watchdog: Some(watchdog) }, tap))
     }
 
     /// Changes the settings of sung notes, from the next block on.
@@ -88,16 +76,14 @@ impl<S: LiveSink> LivePlayer<S> {
         std::iter::from_fn(|| self.reports.pop().ok())
     }
 
-    /// Whether its thread has ended, as by a crash.
+    /// Whether it has ended, as by a crash.
     pub fn has_stopped(&self) -> bool {
-        self.thread.as_ref().is_none_or(OwnedThread::is_finished)
+        self.watchdog.as_ref().is_none_or(OwnedThread::is_finished)
     }
 
     /// Ends its notes, and gives the sink back. The last reports can still be read.
     pub fn stop(&mut self) -> Option<S> {
-        self.stop.store(true, Relaxed);
-        self.waker.unpark();
-        self.thread.take()?.try_join()
+        self.watchdog.take()?.try_join().flatten()
     }
 }
 

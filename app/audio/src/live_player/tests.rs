@@ -10,6 +10,8 @@ use crate::clock::StreamClock;
 
 const RATE: SampleRate = SampleRate(48_000);
 const BLOCK: usize = 128;
+/// It only keeps a broken test from hanging.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A channel with a bound has its room from the start.
 impl LiveSink for SyncSender<LiveEvent> {
@@ -18,30 +20,32 @@ impl LiveSink for SyncSender<LiveEvent> {
     }
 }
 
-/// The worker, on the test's own thread. The voice is on the second of two inputs, and a whistle on the first.
+/// A player whose input's callback is the test's own thread.
 struct Rig {
-    settings: Input<LiveSettings>,
-    reports: Consumer<LiveReport>,
+    player: LivePlayer<SyncSender<LiveEvent>>,
     tap: Tap,
     clock: Arc<StreamClock>,
-    worker: Worker<SyncSender<LiveEvent>>,
     played: Receiver<LiveEvent>,
 }
 
 impl Rig {
     fn new(voice: &LiveVoice<'_>, channel: Option<usize>) -> Self {
+        Self::with_room_for(10_000, voice, channel)
+    }
+
+    /// Its sink panics at one more than so many `events`.
+    fn with_room_for(events: usize, voice: &LiveVoice<'_>, channel: Option<usize>) -> Self {
         let clock = Arc::new(StreamClock::new(RATE));
         let format = InputFormat { rate: RATE, channels: 2, channel, clock: Arc::clone(&clock) };
-        let (sink, played) = mpsc::sync_channel(10_000);
-        let (settings, reports, ring, worker) = LivePlayer::parts(format, voice, sink);
-        Self { settings, reports, tap: Tap { ring, reader: std::thread::current() }, clock, worker, played }
+        let (sink, played) = mpsc::sync_channel(events);
+        let (player, tap) = LivePlayer::start(format, voice, sink).unwrap();
+        Self { player, tap, clock, played }
     }
 
     fn hear(&mut self, stereo: &[f32]) {
         for block in stereo.chunks(2 * BLOCK) {
             self.clock.count(block.len() / 2, Instant::now());
             self.tap.push(block);
-            self.worker.catch_up(Instant::now());
         }
     }
 }
@@ -75,10 +79,10 @@ fn notes(events: impl Iterator<Item = LiveEvent>) -> Vec<i32> {
 fn the_chosen_input_is_played_and_reported_without_allocating() {
     let mut rig = Rig::new(&LiveVoice::Notes(LiveSettings::default()), Some(1));
     let sound = stereo(&sung(&[70.0, 72.0]), &sung(&[57.0, 60.0]));
-    rig.settings.write(LiveSettings { bend: true, ..LiveSettings::default() });
+    rig.player.set(LiveSettings { bend: true, ..LiveSettings::default() });
     assert_eq!(allocation_counter::measure(|| rig.hear(&sound)).count_total, 0);
     assert_eq!(notes(rig.played.try_iter()), [57, -57, 60, -60]);
-    let reports = Vec::from_iter(std::iter::from_fn(|| rig.reports.pop().ok()));
+    let reports = Vec::from_iter(rig.player.reports());
     assert_eq!(notes(reports.iter().map(|report| report.event)), [57, -57, 60, -60]);
     assert_eq!(Vec::from_iter(reports.iter().map(|it| it.delay.is_some())), [true, false, true, false]);
 }
@@ -96,9 +100,7 @@ fn drums_of_mixed_inputs_are_played_without_allocating() {
 fn a_note_ends_once_when_the_sound_stops_arriving() {
     let mut rig = Rig::new(&LiveVoice::Notes(LiveSettings::default()), None);
     rig.hear(&held_note());
-    assert_eq!(notes(rig.played.try_iter()), [57]);
-    rig.worker.catch_up(Instant::now() + Duration::from_secs(1));
-    assert_eq!(notes(rig.played.try_iter()), [-57]);
+    assert_eq!(notes([(); 2].into_iter().map(|()| rig.played.recv_timeout(PATIENCE).unwrap())), [57, -57]);
     rig.hear(&vec![0.0; RATE.0 as usize]);
     assert_eq!(notes(rig.played.try_iter()), [0; 0]);
 }
@@ -107,11 +109,20 @@ fn a_note_ends_once_when_the_sound_stops_arriving() {
 fn a_stop_ends_the_note_and_centres_the_bend() {
     let mut rig = Rig::new(&LiveVoice::Notes(LiveSettings { bend: true, ..LiveSettings::default() }), None);
     rig.hear(&held_note());
-    rig.worker.run(&AtomicBool::new(true));
+    assert!(rig.player.stop().is_some());
     let events = Vec::from_iter(rig.played.try_iter());
     assert_eq!(notes(events.iter().copied()), [57, -57]);
     let bend =
         |event: &LiveEvent| if let LiveEvent::Bend { semitones } = *event { Some(semitones) } else { None };
     let bends = Vec::from_iter(events.iter().filter_map(bend));
     assert!(bends.len() > 1 && bends.last() == Some(&0.0), "{bends:?}");
+}
+
+#[test]
+fn a_panic_stops_the_player_and_drops_its_sink_but_spares_the_callback() {
+    let mut rig = Rig::with_room_for(1, &LiveVoice::Notes(LiveSettings::default()), None);
+    let mono = sung(&[57.0, 60.0]);
+    rig.hear(&stereo(&mono, &mono));
+    assert_eq!(notes(rig.played.iter()), [57]);
+    assert!(rig.player.stop().is_none());
 }

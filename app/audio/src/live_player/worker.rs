@@ -1,7 +1,5 @@
-//! What runs on the live thread. Nothing here allocates or locks once it has been built.
+//! What runs in the input's callback. Nothing here allocates or locks once it has been built.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use humroll_dsp::live::{LiveEvent, LiveSettings};
@@ -74,11 +72,8 @@ impl<S: LiveSink> Worker<S> {
         Self { input, engine, settings, outlet, read: Samples(0), last_sound: Instant::now() }
     }
 
-    pub(super) fn run(mut self, stop: &AtomicBool) -> S {
-        while !stop.load(Relaxed) {
-            self.catch_up(Instant::now());
-            thread::park_timeout(LONGEST_GAP);
-        }
+    /// Ends its notes, and centres the bend.
+    pub(super) fn finish(mut self) -> S {
         self.outlet.silence();
         self.outlet.sink
     }

@@ -13,7 +13,7 @@ use humroll_score::{Instrument, NoteNumber};
 
 use super::route::{Route, Target};
 
-/// The live thread's end.
+/// The live player's end.
 pub(super) struct Sink {
     keys: Keys,
     transposition: i32,

@@ -1,4 +1,4 @@
-//! Live while it is on: it keeps the live thread in step with the microphone, the lane and the destination.
+//! Live while it is on: it keeps the live player in step with the microphone, the lane and the destination.
 
 use std::{
     path::Path,
