@@ -18,6 +18,8 @@ from mcp.client.streamable_http import streamable_http_client
 ROOT = Path(__file__).parents[2]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 HUMROLL = os.environ.get("HUMROLL_UNDER_TEST", str(TARGET / "debug" / "humroll"))
+# Its MIDI ports are JACK's. scripts/test builds it.
+HUMROLL_JACK = str(TARGET / "debug" / "humroll-jack")
 # The interpreter in which FL's scripts run.
 FL_PYTHON = os.environ.get("FL_PYTHON", sys.executable)
 

@@ -30,7 +30,7 @@ use crate::errors;
 
 #[cfg(target_os = "macos")]
 use macos::keyboard;
-pub(crate) use output::{OWN_OUTPUT, open_output, output_names};
+pub(crate) use output::{OWN_OUTPUT, open_output, output_names, unavailable as output_unavailable};
 pub(crate) use ports::{OWN_PORT, is_named, silent};
 pub use simulator::Simulator;
 #[cfg(windows)]

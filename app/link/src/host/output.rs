@@ -67,7 +67,7 @@ fn missing(wanted: &str, names: Vec<String>) -> Error {
     Error::new(ErrorCode::NoPort, message).with("ports", names)
 }
 
-fn unavailable(cause: impl Display) -> Error {
+pub(crate) fn unavailable(cause: impl Display) -> Error {
     let remedy = "Check that it is plugged in, that no other program holds it, and that the system's MIDI service runs.";
     Error::new(ErrorCode::NoPort, format!("The MIDI port is not available ({cause}). {remedy}"))
 }

@@ -5,7 +5,7 @@
 use std::{
     env,
     io::{self, BufRead, Write},
-    process::{Child, Command, Stdio},
+    process::{Child, ChildStdout, Command, Stdio},
     sync::OnceLock,
     thread,
 };
@@ -13,7 +13,7 @@ use std::{
 use humroll_error::Result;
 use serde::{Deserialize, Serialize};
 
-use super::message::ShortMessage;
+use super::{message::ShortMessage, relay};
 use crate::host::{self, DRAINING_TIME};
 
 /// Any one message may be lost.
@@ -33,11 +33,16 @@ pub fn serve_as_guard() -> Result<()> {
     input.read_line(&mut line).ok();
     // A parent that died before it had said this has played nothing.
     let Ok(Order { port, messages }) = serde_json::from_str(&line) else { return Ok(()) };
-    io::copy(&mut input, &mut io::sink()).ok();
 
     let mut port = match port {
-        Port::Link(name) => host::from_environment().open_port(&name)?,
-        Port::Output(name) => host::open_output(Some(&name))?,
+        Port::Link(name) => {
+            io::copy(&mut input, &mut io::sink()).ok();
+            host::from_environment().open_port(&name)?
+        }
+        Port::Output(name) => match relay::serve(name.as_deref(), input)? {
+            Some(port) => port,
+            None => return Ok(()),
+        },
     };
     for _ in 0..REPEATS {
         messages.iter().try_for_each(|message| port.send(message))?;
@@ -46,11 +51,13 @@ pub fn serve_as_guard() -> Result<()> {
     Ok(())
 }
 
-/// A port that exists without humroll, by its name.
+/// Where a guard sends.
 #[derive(Serialize, Deserialize)]
 pub(super) enum Port {
+    /// The link's, by its name. The guard opens it once humroll has gone.
     Link(String),
-    Output(String),
+    /// One that the guard holds for humroll. Without a name, it is humroll's own.
+    Output(Option<String>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,7 +74,7 @@ impl Guard {
     pub(super) fn start(port: Port, messages: Vec<ShortMessage>) -> Option<Self> {
         let mut command = Command::new(env::current_exe().ok()?);
         command.args(GUARDS_ARGUMENTS.get()?);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         // Ctrl+C goes to a whole process group.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -78,8 +85,23 @@ impl Guard {
         );
         let mut guard = Self(command.spawn().ok()?);
         let order = serde_json::to_string(&Order { port, messages }).ok()?;
-        writeln!(guard.0.stdin.as_mut()?, "{order}").ok()?;
+        guard.write(format!("{order}\n").as_bytes()).ok()?;
         Some(guard)
+    }
+
+    /// Writes to its standard input.
+    pub(super) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(bytes)
+    }
+
+    /// Its standard output, once.
+    pub(super) fn output(&mut self) -> Option<ChildStdout> {
+        self.0.stdout.take()
+    }
+
+    /// Closes its standard input, and waits for it to end.
+    pub(super) fn wait(&mut self) {
+        self.0.wait().ok();
     }
 }
 

@@ -5,8 +5,8 @@ use std::thread;
 use humroll_error::{Error, ErrorCode, Result};
 
 use super::{
-    guard::{Guard, Port},
     message::{CONTROL_CHANGE, Key, LiveMessage, NOTE_OFF, NOTE_ON, ShortMessage, WHEEL_CENTRE, wheel},
+    relay::Relay,
 };
 use crate::{
     Setup,
@@ -21,7 +21,6 @@ const NEUTRAL_RELEASE_VELOCITY: u8 = 64;
 /// An open output. Dropping it sends All Notes Off, and centres the wheel.
 pub struct MidiOutput {
     port: Box<dyn MidiPort>,
-    _guard: Option<Guard>,
 }
 
 impl MidiOutput {
@@ -53,9 +52,11 @@ impl MidiOutput {
             );
             return Err(Error::new(ErrorCode::NoPort, message).with("port", name));
         }
-        let port = host::open_output(name)?;
-        let guard = name.and_then(|name| Guard::start(Port::Output(name.to_owned()), every_note_off()));
-        Ok(Self { port, _guard: guard })
+        let port: Box<dyn MidiPort> = match Relay::open(name, every_note_off()) {
+            Some(relay) => Box::new(relay?),
+            None => host::open_output(name)?,
+        };
+        Ok(Self { port })
     }
 
     /// Sends the messages, whose channels are MIDI channels.
@@ -133,7 +134,7 @@ mod tests {
     #[test]
     fn the_wheel_spans_two_semitones_and_closing_resets_both_channels() {
         let (cable, heard) = mpsc::channel();
-        let mut output = MidiOutput { port: Box::new(Cable(cable)), _guard: None };
+        let mut output = MidiOutput { port: Box::new(Cable(cable)) };
         let key = Key { channel: 0, note: 60 };
         let bend = |cents| LiveMessage::Bend { channel: 0, cents };
         let messages =

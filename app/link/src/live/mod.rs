@@ -3,6 +3,7 @@
 mod guard;
 mod message;
 mod midi_output;
+mod relay;
 mod script_port;
 
 pub use guard::{enable_guards, serve_as_guard};
