@@ -107,6 +107,17 @@ def test_lanes_without_a_channel_stop_the_send_which_says_how_to_go_on(fl: Studi
     assert sorted(note["channel"] for note in fl.state()["notes"]) == [1, PAD]
 
 
+def test_given_chords_share_a_bar_between_bar_lines(fl: Studio, agent: Agent, memo: str) -> None:
+    agent("take_import", path=memo)
+    arranged = agent("song_arrange", chords="Am | F G", parts=["chords", "bass"], bass_style="root")
+    assert arranged["chords"] == "Am | F G | Am | F G"
+    agent("song_send")
+    roots = [(number % 12, time / BAR) for number, time in starts(fl, BASS)]
+    assert roots == [(9, 0), (5, 1), (7, 1.5), (9, 2), (5, 3), (7, 3.5)]
+
+    assert agent("song_arrange", chords="Am F G", chord_bars=2, bass_style="root")["chords"] == "Am F"
+
+
 def test_a_wrong_arrangement_adds_no_lane(agent: Agent, memo: str) -> None:
     assert "take_import" in agent.refused("no_notes", "song_arrange")["message"]
     agent("take_import", path=memo)

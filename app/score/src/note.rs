@@ -24,6 +24,8 @@ impl NoteNumber {
     pub const MIN: Self = Self(0);
     /// The highest note.
     pub const MAX: Self = Self(127);
+    /// E1, a bass guitar's lowest.
+    pub const LOWEST_BASS: Self = Self(28);
 
     /// The note `number`, or the end of MIDI's range that is nearest to it.
     pub fn saturating(number: i64) -> Self {

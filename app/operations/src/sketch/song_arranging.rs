@@ -2,9 +2,9 @@
 
 use humroll_error::{Error, ErrorCode, Result};
 use humroll_score::{
-    Key, Note, NoteNumber, Share, Sound,
-    arrange::{BassStyle, Chord, Interval, PlacedChord},
-    generate::{DrumPart, DrumStyle, DrumVoice, Feel, Progression},
+    Note, NoteNumber, Share, Sound,
+    arrange::{BassStyle, ChordChart, Interval, PlacedChord},
+    generate::{DrumPart, DrumStyle, DrumVoice, Feel},
 };
 use humroll_session::{Job, Session};
 use humroll_sketch::{Alteration, Lane, NoteEdits, Part, Sketch, Song};
@@ -21,8 +21,6 @@ const DRUMS: &str = "Drums";
 /// Nearly every channel rack has these.
 const KIT: [DrumVoice; 3] = [DrumVoice::Kick, DrumVoice::Snare, DrumVoice::ClosedHat];
 const BARS_TO_A_FILL: usize = 4;
-/// E1, a bass guitar's lowest.
-const LOWEST_BASS_NOTE: i64 = 28;
 /// Under this confidence, a key is more often wrong than right.
 const LEAST_SURE_KEY: f64 = 0.5;
 const MIDDLE_C: u8 = 60;
@@ -139,13 +137,10 @@ impl SongArrange {
         // A bassline is made from the chords.
         if is_wanted(PartName::Chords) || self.chords.is_some() || (is_wanted(PartName::Bass) && !has_chords)
         {
-            let (key, mut progressions) = self.progressions(melody)?;
-            let name = |chords: &Vec<PlacedChord>| {
-                Vec::from_iter(chords.iter().map(|placed| placed.chord.name_in(key))).join(" ")
-            };
-            let shown = if progressions[0].len() > MOST_CHORDS_OFFERED { 1 } else { usize::MAX };
-            names.extend(progressions.iter().take(shown).map(name));
-            lanes.push(add(sketch, Part::Chords(progressions.swap_remove(0)))?);
+            let mut progressions = self.progressions(melody)?;
+            let shown = if progressions[0].1.len() > MOST_CHORDS_OFFERED { 1 } else { usize::MAX };
+            names.extend(progressions.iter().take(shown).map(|(name, _)| name.clone()));
+            lanes.push(add(sketch, Part::Chords(progressions.swap_remove(0).1))?);
         }
         // It may play on the kicks too.
         if is_wanted(PartName::Drums) {
@@ -153,8 +148,7 @@ impl SongArrange {
         }
         if is_wanted(PartName::Bass) {
             let Self { bass_style: style, on_kick, slides, .. } = *self;
-            let lowest = NoteNumber::saturating(LOWEST_BASS_NOTE);
-            lanes.push(add(sketch, Part::Bass { style, lowest, on_kick, slides })?);
+            lanes.push(add(sketch, Part::Bass { style, lowest: NoteNumber::LOWEST_BASS, on_kick, slides })?);
         }
         if is_wanted(PartName::Harmony) {
             lanes.push(add(sketch, Part::Harmony(Interval::ThirdAbove))?);
@@ -181,15 +175,25 @@ impl SongArrange {
         })
     }
 
-    /// The one to write, and then others that fit.
-    fn progressions(&self, melody: &Lane) -> Result<(Key, Vec<Vec<PlacedChord>>)> {
-        let (key, fitted) = melody.progressions(melody.song.meter.bar() * self.chord_bars, self.sevenths)?;
+    /// The one to write, and then others that fit. Each comes after its text.
+    fn progressions(&self, melody: &Lane) -> Result<Vec<(String, Vec<PlacedChord>)>> {
+        let meter = melody.song.meter;
+        let (key, fitted) = melody.progressions(meter.bar() * self.chord_bars, self.sevenths)?;
         let Some(text) = &self.chords else {
-            return Ok((key, fitted.into_iter().map(|it| it.chords).collect()));
+            let name = |chords: &[PlacedChord]| {
+                Vec::from_iter(chords.iter().map(|it| it.chord.name_in(key))).join(" ")
+            };
+            return Ok(fitted.into_iter().map(|it| (name(&it.chords), it.chords)).collect());
         };
-        let given = chords_named(text, key)?;
-        let places = fitted[0].chords.iter().zip(given.into_iter().cycle());
-        Ok((key, vec![places.map(|(&place, chord)| PlacedChord { chord, ..place }).collect()]))
+        let span = melody.accompanied_bars();
+        let chart =
+            ChordChart::parse(text, Some(key), meter)?.lasting((span.end - span.start) / self.chord_bars)?;
+        let placed = |&PlacedChord { start, length, chord }: &PlacedChord| PlacedChord {
+            start: span.start + start * self.chord_bars,
+            length: length * self.chord_bars,
+            chord,
+        };
+        Ok(vec![(chart.to_string(), chart.chords().iter().map(placed).collect())])
     }
 
     fn write_drums(&self, sketch: &mut Sketch, melody: &Lane, earlier: Option<&Lane>) -> Result<Lane> {
@@ -227,17 +231,4 @@ fn doubt_of_register(melody: &Lane) -> Option<String> {
         "The melody lies below the chords, near the bass. lane_set with transpose 12 or 24 lifts it."
             .to_owned()
     })
-}
-
-fn chords_named(text: &str, key: Key) -> Result<Vec<Chord>> {
-    if let Ok(numerals) = Progression::parse(text, key.scale()) {
-        return Ok(Chord::all_in(&numerals, key));
-    }
-    let wrong = |cause: String| Error::bad_argument("chords", cause);
-    let names = text.split(|letter: char| letter.is_whitespace() || ",-|".contains(letter));
-    let chords = names.filter(|name| !name.is_empty()).map(|name| name.parse::<Chord>());
-    match chords.collect::<Result<Vec<_>, _>>().map_err(|cause| wrong(format!("chords: {cause}.")))? {
-        chords if chords.is_empty() => Err(wrong("chords is empty. Name some, or leave it out.".to_owned())),
-        chords => Ok(chords),
-    }
 }

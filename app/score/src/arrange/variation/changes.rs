@@ -29,8 +29,6 @@ const GHOST_LEVEL: f32 = 0.6;
 /// How far a melody's note may move, and how far outside its range.
 const FURTHEST_MOVE: i64 = 5;
 const OUTSIDE_RANGE: i64 = 2;
-/// A bass may go as low as this, or as its own lowest note.
-const LOWEST_BASS: i64 = 28;
 const OCTAVE: i64 = 12;
 const FIFTH: i64 = 7;
 
@@ -136,7 +134,10 @@ impl<'c> Editor<'c> {
         let lowest = pitches.clone().min().unwrap_or_default();
         let highest = pitches.max().unwrap_or_default();
         let range = match role {
-            Role::Bass => lowest.min(LOWEST_BASS).max(lowest - FURTHEST_MOVE)..=highest.max(lowest + OCTAVE),
+            Role::Bass => {
+                lowest.min(NoteNumber::LOWEST_BASS.get().into()).max(lowest - FURTHEST_MOVE)
+                    ..=highest.max(lowest + OCTAVE)
+            }
             _ => (lowest - OUTSIDE_RANGE).max(0)..=(highest + OUTSIDE_RANGE).min(127),
         };
         let on = |grid: Beats| events.iter().filter(|event| is_on(event.start, grid)).count();
