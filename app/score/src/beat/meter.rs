@@ -9,7 +9,7 @@ use super::search::{self, BeatTrack};
 use super::tempo::{COMPARED_NOTES, TEMPOS, mean_tempo};
 use crate::{Beats, Bpm, Meter};
 
-const WALTZ: Meter = Meter { numerator: 3, denominator: 4 };
+pub(super) const WALTZ: Meter = Meter { numerator: 3, denominator: 4 };
 const JIG: Meter = Meter { numerator: 6, denominator: 8 };
 
 /// Fewer notes than this do not show a bar twice.

@@ -284,11 +284,17 @@ impl BeatTracker {
     }
 
     fn freely(&self, notes: &[SungNote]) -> BeatTrack {
-        let mut track = self.without_false_pickup(meter::freely(notes, self.meter));
+        let mut track = self.without_false_pickup(meter::freely(notes, self.sung_meter(notes)));
         if mean_tempo(&track.beats).is_some_and(|bpm| self.is_double_time(bpm)) {
             track.beats.iter_mut().for_each(|(_, position)| *position = *position / 2.0);
         }
         track
+    }
+
+    /// A project's 4/4 says nothing of the singer's. Counted in fours, a waltz would get half its tempo.
+    fn sung_meter(&self, notes: &[SungNote]) -> Meter {
+        let is_open = self.project_bpm.is_some() && self.meter == Meter::default();
+        if is_open && self.likeliest_meter(notes) == meter::WALTZ { meter::WALTZ } else { self.meter }
     }
 
     fn as_loop(&self, notes: &[SungNote], length: Seconds) -> Option<Placement> {

@@ -309,6 +309,15 @@ fn three_four_and_six_eight_are_found_with_their_tempo_and_downbeat() {
 }
 
 #[test]
+fn a_waltz_keeps_its_tempo_beside_a_project_in_four() {
+    let waltz: &[&[f64]] = &[&[0.0, 2.0], &[0.0, 1.0, 2.0], &[0.0, 1.5, 2.0], &[0.0]];
+    for bpm in [90.0, 132.0, 170.0] {
+        let beat = for_project(113.0).infer(&repeated(waltz, 3.0, 8, bpm, 0.7));
+        assert_eq!(beat.on_grid.unwrap().bpm(), Bpm(bpm));
+    }
+}
+
+#[test]
 fn syncopation_swing_and_even_notes_stay_in_four() {
     let tresillo: &[&[f64]] = &[&[0.0, 1.5, 3.0]];
     let dotted: &[&[f64]] = &[&[0.0, 0.75, 1.5, 2.25, 3.0, 3.5]];
