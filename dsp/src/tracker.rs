@@ -115,11 +115,7 @@ impl Tracker {
         let is_stereo = self.is_stereo;
         let plain = self.into_plain_analysis();
         let is_choir = plain.has_chords() && voice.is_choir();
-        if voice.is_better_than_pyin(plain.timbres(), is_stereo) && !is_choir {
-            plain.following(voice)
-        } else {
-            plain
-        }
+        if voice.is_better_than_pyin(&plain, is_stereo) && !is_choir { plain.following(voice) } else { plain }
     }
 
     /// A tracker that has run pYIN over a whole recording, and has not looked for a voice in it.

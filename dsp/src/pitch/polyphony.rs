@@ -61,6 +61,8 @@ struct Reading {
     amplitude: f32,
     /// From 0 to 1: how surely it is of several notes.
     several: f32,
+    /// The same, but that any bass counts as several. Its harmonics lie so close that a voice above it passes for some.
+    other_than_a_voice: f32,
 }
 
 impl PolyphonyDetector {
@@ -74,22 +76,30 @@ impl PolyphonyDetector {
         self.stft.push(samples, |spectrum| {
             let bass = bass.pitch_at(self.readings.len() * WINDOW / HOP).map(Hertz::from);
             let partials = self.finder.find(spectrum);
-            let reading = |strongest: &Partial| Reading {
-                amplitude: strongest.amplitude,
-                several: (inharmonic_share(partials, bass) / SURELY_SEVERAL).min(1.0),
+            let reading = |strongest: &Partial| {
+                let total: f32 = partials.iter().map(|partial| partial.amplitude).sum();
+                let several = |harmonic: f32| ((1.0 - harmonic / total) / SURELY_SEVERAL).min(1.0);
+                let of_voice = amplitude_of_one_voice(partials);
+                // It is too low for its fundamental to be among the partials.
+                let of_bass = bass.map_or(0.0, |hertz| Harmonics::of(hertz.0, partials).amplitude);
+                Reading {
+                    amplitude: strongest.amplitude,
+                    several: several(of_voice.max(of_bass)),
+                    other_than_a_voice: several(of_voice),
+                }
             };
             self.readings.push(partials.first().map(reading).unwrap_or_default());
         });
     }
 
-    /// The share of these frames of the pitch curve in which several notes sound at once, however softly.
+    /// The share of these frames of the pitch curve in which more than one voice sounds, however softly.
     pub(crate) fn share_in(&self, frames: &Range<usize>) -> f32 {
         let [start, end] =
             [frames.start, frames.end].map(|frame| self.readings.len().min(frame * HOP / WINDOW));
         let readings = &self.readings[start..end];
         let loudest = readings.iter().map(|it| it.amplitude).fold(0.0, f32::max);
         let heard = readings.iter().filter(|it| it.amplitude >= FAINTEST_ACCOMPANIMENT * loudest);
-        heard.map(|it| it.several).sum::<f32>() / (readings.len() + 1) as f32
+        heard.map(|it| it.other_than_a_voice).sum::<f32>() / (readings.len() + 1) as f32
     }
 
     /// Whether several notes sound at once for much of the take.
@@ -115,8 +125,8 @@ fn is_instrument(curve: &[Frame]) -> bool {
     2 * wavers().filter(|&waver| waver < STEADIER_THAN_A_VOICE).count() > wavers().count()
 }
 
-/// A `bass` is too low for its fundamental to be among the partials.
-fn inharmonic_share(partials: &[Partial], bass: Option<Hertz>) -> f32 {
+/// The most of the partials' amplitude that the harmonics of one voice can have.
+fn amplitude_of_one_voice(partials: &[Partial]) -> f32 {
     let divided = |partial: &Partial| {
         let hertz = partial.frequency.0;
         (1..=HIGHEST_HARMONIC).map(move |divisor| hertz / f32::from(divisor))
@@ -124,9 +134,7 @@ fn inharmonic_share(partials: &[Partial], bass: Option<Hertz>) -> f32 {
     let fundamentals =
         partials.iter().take(STRONGEST_PARTIALS).flat_map(divided).filter(|&hertz| hertz >= BAND[0].0);
     let of_voices = fundamentals.map(|hertz| Harmonics::of(hertz, partials)).filter(Harmonics::suit_a_voice);
-    let of_bass = bass.map(|hertz| Harmonics::of(hertz.0, partials));
-    let best = of_voices.chain(of_bass).map(|harmonics| harmonics.amplitude).fold(0.0, f32::max);
-    1.0 - best / partials.iter().map(|partial| partial.amplitude).sum::<f32>()
+    of_voices.map(|harmonics| harmonics.amplitude).fold(0.0, f32::max)
 }
 
 /// The partials that are harmonics of one fundamental.

@@ -8,7 +8,7 @@ use super::excerpt::{Excerpt, STRIDE, VoiceFrame};
 use crate::inference::GraphNet;
 use crate::inference::graph::GraphBuffers;
 use crate::pitch::Timbre;
-use crate::{Frame, Pitch};
+use crate::{Analysis, Frame, Pitch};
 
 /// An excerpt is clean, and needs no network, if no more than this share of it has several notes at once.
 /// An ordinary room gives about a tenth, and a backing 12 dB down over a third.
@@ -42,6 +42,11 @@ const SURELY_NO_VOICE: f32 = -2.0;
 const SURELY_ACCOMPANIED: f32 = 0.9;
 const LEAST_SURELY_ACCOMPANIED: f32 = 0.25;
 
+/// Whatever the network says of a backing, there is one if the plain curve is below this, where no voice is, in this
+/// share of the frames that are surely sung.
+const LOWEST_VOICE: Pitch = Pitch(35.5);
+const LEAST_OVER_A_BASS: f32 = 0.2;
+
 /// In semitones. Between frames that are further apart, the curve leaps.
 const LONGEST_GLIDE: f32 = 2.0;
 
@@ -72,6 +77,15 @@ impl Found {
         (STRIDE * frames.filter(is_other_tone).count()) as f32
     }
 
+    /// How many frames are surely sung, where the `plain` curve follows a bass.
+    fn frames_over_a_bass(&self, plain: &[Frame]) -> f32 {
+        let frames = self.voice.iter().zip(plain[self.frames.clone()].iter().step_by(STRIDE));
+        let is_over_a_bass = |(voice, plain): &(&VoiceFrame, &Frame)| {
+            voice.evidence.logit > SURELY_SUNG && plain.pitch.is_some_and(|pitch| pitch < LOWEST_VOICE)
+        };
+        (STRIDE * frames.filter(is_over_a_bass).count()) as f32
+    }
+
     fn surely_sung_frames(&self) -> f32 {
         (STRIDE * self.voice.iter().filter(|it| it.evidence.logit > SURELY_SUNG).count()) as f32
     }
@@ -93,22 +107,23 @@ impl VoiceTrack {
         self.excerpts.push(Found { frames, voice, accompanied });
     }
 
-    /// Whether a voice leads the take of these `timbres`, with enough around it to lead pYIN astray.
-    pub(crate) fn is_better_than_pyin(&self, timbres: &[Timbre], is_stereo: bool) -> bool {
-        let frames = timbres.len();
-        let share = |count: fn(&Found) -> f32| self.excerpts.iter().map(count).sum::<f32>() / frames as f32;
-        let sung = share(Found::surely_sung_frames);
+    /// Whether a voice leads the take, with enough around it to lead the `plain` analysis astray.
+    pub(crate) fn is_better_than_pyin(&self, plain: &Analysis, is_stereo: bool) -> bool {
+        let frames = plain.frames().len();
+        let share =
+            |count: &dyn Fn(&Found) -> f32| self.excerpts.iter().map(count).sum::<f32>() / frames as f32;
+        let sung = share(&Found::surely_sung_frames);
         let longest = self.excerpts.iter().map(|it| it.frames.len()).max().unwrap_or(0) as f32;
         let has_phrase =
             self.excerpts.iter().any(|it| it.surely_sung_frames() > LEAST_SUNG_IN_EXCERPT * longest);
         let leads = sung > LEAST_SUNG || (has_phrase && sung > LEAST_SUNG_AROUND_IT);
-        let accompanied = share(|it| it.accompanied * it.frames.len() as f32);
-        let surely = share(|it| f32::from(it.accompanied > SURELY_ACCOMPANIED) * it.frames.len() as f32);
-        let astray =
-            self.excerpts.iter().map(|it| it.other_tone_frames(timbres)).sum::<f32>() / frames as f32;
+        let accompanied = share(&|it| it.accompanied * it.frames.len() as f32);
+        let surely = share(&|it| f32::from(it.accompanied > SURELY_ACCOMPANIED) * it.frames.len() as f32);
+        let astray = share(&|it| it.other_tone_frames(plain.timbres()));
+        let is_over_a_bass = share(&|it| it.frames_over_a_bass(plain.frames())) > LEAST_OVER_A_BASS * sung;
         let has_signs = is_stereo || astray > LEAST_ASTRAY;
         let least = if has_signs { LEAST_ACCOMPANIED_WITH_SIGNS } else { LEAST_ACCOMPANIED };
-        leads && (accompanied > least || surely > LEAST_SURELY_ACCOMPANIED)
+        leads && (accompanied > least || surely > LEAST_SURELY_ACCOMPANIED || is_over_a_bass)
     }
 
     /// Whether the voice that was found is only one of several.

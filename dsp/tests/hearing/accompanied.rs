@@ -41,6 +41,17 @@ fn pitches(analysis: &Analysis) -> Vec<i32> {
 }
 
 #[test]
+fn a_voice_over_a_bass_alone_has_its_own_notes_though_they_lie_on_its_harmonics() {
+    let hum = synth::demo(ANALYSIS_RATE);
+    for root in [21.0, 24.0, 28.0, 31.0] {
+        let note = |pitch: f64| voice(0.3, PLUCKED, |time| (pitch, 0.6 * (-time / 0.5).exp()));
+        let bass =
+            Vec::from_iter([root, root, root + 2.0].map(note).concat().into_iter().cycle().take(hum.len()));
+        assert_eq!(pitches(&analyse(&mix(&hum, &bass))), DEMO, "over {root}");
+    }
+}
+
+#[test]
 fn a_voice_over_chords_is_one_voice_with_its_own_notes() {
     let hum = synth::demo(ANALYSIS_RATE);
     for below_db in [12.0, 6.0] {
