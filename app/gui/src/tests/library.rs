@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::SystemTime,
 };
 
 use eframe::egui::{Event, Key, Modifiers, Role};
@@ -16,9 +16,13 @@ const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../session/tests/fo
 /// What the released version called a sketch that was started on a Tuesday evening.
 const RELEASED_FOLDER: &str = "2026-03-03 19.30.00";
 const RELEASED_NAME: &str = "Tuesday evening, 3 Mar";
-/// Noon of that day in Greenwich, in seconds since 1970.
-const RELEASED_AT: u64 = 1_772_539_200;
 const RIFF: [Row; 2] = [(0.0, 2.0, 45), (2.0, 2.0, 48)];
+
+/// Noon of that day on this computer's clock, so that it has the same date in every time zone.
+pub(super) fn released_at() -> SystemTime {
+    let noon = jiff::civil::date(2026, 3, 3).at(12, 0, 0, 0);
+    jiff::tz::TimeZone::system().to_timestamp(noon).unwrap().try_into().unwrap()
+}
 
 impl User {
     fn name_sketch(&mut self, name: &str) {
@@ -52,7 +56,7 @@ impl User {
         fs::create_dir_all(&folder).unwrap();
         Sketch::copy_folder(Path::new(RELEASED), &folder).unwrap();
         let document = File::options().write(true).open(folder.join("sketch.toml")).unwrap();
-        document.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(RELEASED_AT)).unwrap();
+        document.set_modified(released_at()).unwrap();
         folder
     }
 }

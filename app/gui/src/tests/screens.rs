@@ -2,14 +2,14 @@
 
 use std::{
     fs::{self, File},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use eframe::egui::{Key, Vec2};
 
 use super::{
     arranging::with_chords,
-    library::with_three_ideas,
+    library::{released_at, with_three_ideas},
     snapshots::{resize, snapshot},
     user::User,
 };
@@ -54,15 +54,14 @@ fn a_song_being_arranged() {
 
 #[test]
 fn the_library() {
-    /// Noon in Greenwich on 3 March 2026. Recent dates are shown as "Today", with the time.
-    const CHANGED_AT: Duration = Duration::from_secs(1_772_539_200);
     let mut user = with_three_ideas();
     let sketches = fs::read_dir(user.home.path().join("sketches")).unwrap();
     let mut folders = Vec::from_iter(sketches.map(|folder| folder.unwrap().path()));
     folders.sort();
+    // Recent dates are shown as "Today", with the time.
     for (seconds, folder) in (0..).zip(folders) {
         let document = File::options().write(true).open(folder.join("sketch.toml")).unwrap();
-        document.set_modified(SystemTime::UNIX_EPOCH + CHANGED_AT + Duration::from_secs(seconds)).unwrap();
+        document.set_modified(released_at() + Duration::from_secs(seconds)).unwrap();
     }
     user.open_library();
     draw(&mut user, "library", &[DARK, LIGHT_SMALLEST]);
