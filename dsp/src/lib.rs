@@ -42,7 +42,7 @@ pub use notes::SungNote;
 pub use pitch::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub use resample::Resampler;
 pub use sample::valid_or_silent;
-pub use spill::PlayedNote;
+pub use spill::{PlayedNote, SpillDetector, hits_are_spill};
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 

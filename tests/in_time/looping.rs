@@ -125,3 +125,24 @@ fn a_punch_in_along_to_fl_stops_by_itself_and_without_singing_changes_nothing() 
     desktop.find("No notes were heard, so the lane is as it was*");
     assert_eq!(pitches(saved_lane(&desktop, 2).output_notes().into_iter()), TUNE.map(|(_, midi)| midi as u8));
 }
+
+#[test]
+fn lanes_from_the_speakers_give_no_notes_to_a_take_in_which_nobody_sings() {
+    let desktop = Desktop::with_microphone();
+    desktop.sandbox.hum("first 140 bpm.wav", 0.02);
+    let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("first 140 bpm.wav"));
+    desktop.see("the notes", |screen| (screen.notes().len() == TUNE.len()).then_some(()));
+    desktop.press("F7");
+    desktop.click("Add Fm*");
+    desktop.click("Add the bassline");
+    desktop.find("Lane Bass");
+    desktop.press("ctrl+t");
+    desktop.click("Loop recording");
+    desktop.click("2 bars");
+    desktop.click("Hum");
+    desktop.find("Pass 2*");
+    desktop.press("r");
+
+    desktop.find("The microphone heard little but the other lanes*");
+    assert_eq!(desktop.see("the lane", |screen| Some(screen.notes().len())), 0);
+}

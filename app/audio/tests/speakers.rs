@@ -4,7 +4,7 @@
 use std::ops::ControlFlow;
 
 use humroll_audio::{Metronome, Sequence, analyse_file, decode_channel, write_wav};
-use humroll_dsp::{Pitch, PlayedNote, SampleRate, Seconds, synth};
+use humroll_dsp::{Pitch, SampleRate, synth};
 use humroll_score::{Beats, Bpm, Meter, Note, NoteNumber, Placement, Sound};
 
 const RATE: SampleRate = SampleRate(44_100);
@@ -67,39 +67,4 @@ fn the_lanes_and_the_clicks_are_no_notes_in_mono_or_on_one_side() {
         heard.dedup();
         assert_eq!(heard, DEMO, "{path:?}");
     }
-}
-
-#[test]
-fn a_lane_that_plays_alone_is_spill_and_a_hum_of_the_same_notes_is_not() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("take.wav");
-    let placement = Placement::new(Bpm(synth::DEMO_BPM), Seconds(0.0));
-    let tones = synth::demo_tones();
-    // How many notes are heard in the file, and how many of those are no spill.
-    let counted = |shift: f32| {
-        let played = |tone: &synth::Tone| PlayedNote {
-            onset: tone.onset,
-            offset: tone.onset + tone.length,
-            pitch: Pitch(tone.pitch.0 + shift),
-        };
-        let played = Vec::from_iter(tones.iter().map(played));
-        let analysis = analyse_file(&path, &mut |_| ControlFlow::Continue(())).unwrap().analysis;
-        let notes = analysis.notes();
-        (notes.len(), notes.iter().filter(|note| !note.is_spill(analysis.frames(), &played)).count())
-    };
-
-    for (sound, shift) in
-        [(Sound::Lead, 0.0), (Sound::Bass, -24.0), (Sound::Chords, 0.0), (Sound::Whistle, 24.0)]
-    {
-        let note = |tone: &synth::Tone| {
-            let midi = NoteNumber::nearest(Pitch(tone.pitch.0 + shift));
-            (Note::new(placement.beats(tone.onset), placement.beats(tone.length), midi, 0.8), sound.into())
-        };
-        let lane =
-            Sequence::new(placement.clone(), Beats(0.0)..Beats(17.0), tones.iter().map(note).collect());
-        std::fs::write(&path, lane.to_wav()).unwrap();
-        assert!(matches!(counted(shift), (13.., 0)), "{sound:?}: {:?}", counted(shift));
-    }
-    write_wav(&path, &synth::demo(RATE), RATE).unwrap();
-    assert_eq!(counted(0.0), (DEMO.len(), DEMO.len()));
 }

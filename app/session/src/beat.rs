@@ -13,7 +13,7 @@ use std::{
 use humroll_audio::{Metronome, Sequence, seconds_between};
 use humroll_dsp::{PlayedNote, Seconds, SungNote};
 use humroll_fl::Playhead;
-use humroll_score::{Auto, Beats, Bpm, Meter, Note, Pickup, Placement, Timing};
+use humroll_score::{Auto, Beats, Bpm, Instrument, Meter, Note, Pickup, Placement, Sound, Timing};
 use humroll_sketch::{Engine, Lane, RecordedOver, Settings};
 
 use self::{
@@ -58,7 +58,7 @@ enum Source {
         /// Where the other lanes end, if they are played too.
         backing_end: Option<Beats>,
         /// Their notes.
-        backing: Arc<[Note]>,
+        backing: Arc<[(Note, Instrument)]>,
     },
     Fl {
         /// In seconds from the anchor.
@@ -118,7 +118,7 @@ impl ReferenceBeat {
         let is_clicked = preferences.metronome
             || !backing.iter().any(|(note, _)| bars.as_ref().is_some_and(|it| it.contains(&note.start)));
         backing.extend(looping.lead_in(view, lane).into_iter().filter(|_| goes_on));
-        let notes = backing.iter().map(|(note, _)| note.clone()).collect();
+        let notes = backing.as_slice().into();
         let mut sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
         let until = if goes_on && is_clicked { Beats::FURTHEST } else { count_in_end };
         sequence.metronome = Some(Metronome { meter, until });
@@ -239,10 +239,10 @@ impl ReferenceBeat {
     pub(crate) fn played(&self, started: Instant, delay: Seconds) -> Vec<PlayedNote> {
         let Source::Metronome { backing, .. } = &self.source else { return Vec::new() };
         let placement = self.initial_placement(started, delay);
-        let played = |note: &Note| PlayedNote {
+        let played = |(note, instrument): &(Note, Instrument)| PlayedNote {
             onset: placement.seconds(note.start),
             offset: placement.seconds(note.end()),
-            pitch: note.midi.into(),
+            pitch: (instrument.sound != Sound::Drums).then(|| note.midi.into()),
         };
         let reached = placement.beats(seconds_between(started, Instant::now()));
         self.looping.unrolled(backing, reached).iter().map(played).collect()

@@ -93,9 +93,10 @@ impl Session {
         let beat = beat.as_ref().zip(live.started);
         let delay = self.view().preferences.delay;
         let played = beat.map(|(beat, started)| beat.played(started, delay)).unwrap_or_default();
-        let take = Take::recorded(&path, analysis?).without_spill(&played);
-
         let mut plan = plan.unwrap_or_default();
+        let take =
+            Take::recorded(&path, analysis?).without_spill(&played, plan.settings.engine.unwrap_or_default());
+
         plan.settings.engine = take.engine_for(&plan.settings);
         // Where the producer came in decides the take's bars, and most hits have no pitch to be followed live.
         let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());

@@ -1,6 +1,7 @@
 //! A take: one recording or imported file, which never changes.
 
 mod pitch_track;
+mod spill;
 mod takes;
 mod taught;
 
@@ -13,7 +14,7 @@ use std::{
 };
 
 use humroll_audio::{FileAnalysis, FileHits, Progress, analyse_file, detect_hits, stream_file};
-use humroll_dsp::{Analysis, Hit, Pitch, PlayedNote, SungNote, TuningEstimator, is_beatbox, may_be_beatbox};
+use humroll_dsp::{Analysis, Hit, Pitch, SungNote, TuningEstimator, is_beatbox, may_be_beatbox};
 use humroll_models::{Activations, BasicPitch, Models, Network};
 use humroll_score::{Key, MidiPart, MidiSong};
 pub(crate) use pitch_track::LATEST_NOTE_END;
@@ -35,9 +36,6 @@ const LONGEST_EXTENSION: usize = 5;
 /// What every hit counts as having been sung at. A hit's id, the edits that claim it and the saved beat all follow
 /// from what was sung, and none of them may change with its row.
 const PITCH_OF_HITS: Pitch = Pitch(36.0);
-
-const SPILL_WAS_LEFT_OUT: &str =
-    "The microphone picked up other lanes from the speakers. Their notes were left out of this take.";
 
 /// A file, and what was found in it.
 #[derive(Clone)]
@@ -137,22 +135,6 @@ impl Take {
         // A recording that cannot be read back still has the notes that were heard as it came.
         let hits = hits_if_beatbox_is_likely(path, &analysed.analysis, &mut |_| ControlFlow::Continue(()));
         Self::of_audio(path, analysed, hits.ok().flatten())
-    }
-
-    /// The same take, without the notes that its microphone picked up from the speakers as they `played` those.
-    #[must_use]
-    pub fn without_spill(mut self, played: &[PlayedNote]) -> Self {
-        if let TakeContent::Audio(_, cache) = &self.content
-            && let Some(analysis) = cache.analysis.get()
-            && !played.is_empty()
-        {
-            let is_spill = |note: &SungNote| note.is_spill(analysis.frames(), played);
-            let (spill, sung): (Vec<_>, Vec<_>) = analysis.notes().into_iter().partition(is_spill);
-            cache.voice.get_or_init(|| sung);
-            let is_one_voice = !self.calls_for_chords(Engine::Auto) && !self.calls_for_drums(Engine::Auto);
-            self.warnings.extend((is_one_voice && !spill.is_empty()).then(|| SPILL_WAS_LEFT_OUT.to_owned()));
-        }
-        self
     }
 
     /// The same take, whose lane names this key unless its notes contradict it. No note is moved.

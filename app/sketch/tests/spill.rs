@@ -1,0 +1,194 @@
+//! Takes whose microphone heard humroll's other lanes from the speakers.
+#![expect(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
+
+use std::{fs, ops::ControlFlow};
+
+use humroll_audio::{Metronome, Sequence, decode_channel, write_wav};
+use humroll_dsp::{
+    Pitch, PlayedNote, SampleRate, Seconds,
+    synth::{self, Tone},
+};
+use humroll_score::{Beats, Bpm, Instrument, Meter, Note, NoteNumber, Placement, Sound};
+use humroll_sketch::{Engine, Models, Settings, Sketch, Take};
+
+#[global_allocator]
+static ALLOCATOR: humroll_sketch::MeteredAllocator = humroll_sketch::MeteredAllocator;
+
+const RATE: SampleRate = SampleRate(16_000);
+const BEATS: u8 = 16;
+const BPM: Bpm = Bpm(synth::DEMO_BPM);
+/// Each bar's root, and the third above it.
+const CHORDS: [(u8, u8); 4] = [(57, 3), (53, 4), (48, 4), (55, 4)];
+
+/// The microphone hears the speakers at each of these delays, with this gain.
+const ROOM: [(Seconds, f32); 5] = [
+    (Seconds(0.03), 1.0),
+    (Seconds(0.041), -0.4),
+    (Seconds(0.067), 0.25),
+    (Seconds(0.103), -0.15),
+    (Seconds(0.171), 0.07),
+];
+
+type Lanes = Vec<(Note, Instrument)>;
+
+fn go_on(_: Option<f32>) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+fn placement() -> Placement {
+    Placement::new(BPM, Seconds(0.0))
+}
+
+/// Every so many eighths, the `pitches` for that eighth and its bar's chord.
+fn lane(sound: Sound, eighths: u8, pitches: fn(u8, (u8, u8)) -> Vec<u8>) -> Lanes {
+    let notes_at = |eighth: u8| {
+        let start = Beats(f64::from(eighth) / 2.0);
+        let length = Beats(0.45 * f64::from(eighths));
+        let note = move |midi: u8| {
+            (Note::new(start, length, NoteNumber::saturating(midi.into()), 0.8), sound.into())
+        };
+        pitches(eighth, CHORDS[usize::from(eighth / 8)]).into_iter().map(note)
+    };
+    (0..2 * BEATS).step_by(eighths.into()).flat_map(notes_at).collect()
+}
+
+fn chords(sound: Sound, eighths: u8) -> Lanes {
+    lane(sound, eighths, |_, (root, third)| vec![root, root + third, root + 7])
+}
+
+fn bass(sound: Sound) -> Lanes {
+    lane(sound, 1, |_, (root, _)| vec![root - 24])
+}
+
+fn drums() -> Lanes {
+    lane(Sound::Drums, 1, |eighth, _| vec![[36, 42, 38, 42][usize::from(eighth % 4)]])
+}
+
+/// The notes of the demo's hum, so many semitones higher.
+fn doubling(sound: Sound, shift: f32) -> Lanes {
+    let note = |tone: &Tone| {
+        let midi = NoteNumber::nearest(Pitch(tone.pitch.0 + shift));
+        (Note::new(BPM.beats(tone.onset), BPM.beats(tone.length), midi, 0.8), sound.into())
+    };
+    synth::demo_tones().iter().map(note).collect()
+}
+
+fn demo_pitches() -> Vec<u8> {
+    synth::demo_tones().iter().map(|tone| tone.pitch.0.round() as u8).collect()
+}
+
+fn level(samples: &[f32]) -> f32 {
+    (samples.iter().map(|it| it * it).sum::<f32>() / samples.len() as f32).sqrt()
+}
+
+/// The lanes and the metronome in the room, `gain` times as loud as the demo's hum.
+fn from_speakers(lanes: &Lanes, gain: f32) -> Vec<f32> {
+    let end = Beats(BEATS.into());
+    let mut sequence = Sequence::new(placement(), Beats(0.0)..end, lanes.clone());
+    sequence.metronome = Some(Metronome { meter: Meter::default(), until: end });
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, sequence.to_wav()).unwrap();
+    let played = decode_channel(file.path(), 0, RATE).unwrap();
+
+    let mut heard = vec![0.0; played.len()];
+    for (delay, reflected) in ROOM {
+        let later = &mut heard[RATE.samples(delay).0 as usize..];
+        later.iter_mut().zip(&played).for_each(|(heard, played)| *heard += reflected * played);
+    }
+    let scale = gain * level(&synth::demo(RATE)) / level(&heard);
+    heard.into_iter().map(|sample| scale * sample).collect()
+}
+
+fn mixed(mut speakers: Vec<f32>, voice: &[f32]) -> Vec<f32> {
+    speakers.resize(speakers.len().max(voice.len()), 0.0);
+    speakers.iter_mut().zip(voice).for_each(|(sum, voice)| *sum += voice);
+    speakers
+}
+
+/// The take of `samples`, which were recorded while `lanes` played, and the pitches of its lane.
+fn recorded(samples: &[f32], lanes: &Lanes) -> (Take, Vec<u8>) {
+    let played = |(note, instrument): &(Note, Instrument)| PlayedNote {
+        onset: BPM.seconds(note.start),
+        offset: BPM.seconds(note.end()),
+        pitch: (instrument.sound != Sound::Drums).then(|| note.midi.into()),
+    };
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().join("take.wav");
+    write_wav(&path, samples, RATE).unwrap();
+    let take = Take::read(&path, &mut go_on)
+        .unwrap()
+        .without_spill(&Vec::from_iter(lanes.iter().map(played)), Engine::Auto);
+
+    let mut sketch = Sketch::create(&home.path().join("idea"), &Models::only_in(home.path())).unwrap();
+    let lane = sketch.add_take(&take, None, &Settings::default()).unwrap();
+    let pitches = lane.output_notes().iter().map(|note| note.midi.get()).collect();
+    (take, pitches)
+}
+
+#[test]
+fn lanes_that_play_while_nobody_sings_give_no_notes() {
+    for (name, lanes) in [
+        ("a lead", doubling(Sound::Lead, 0.0)),
+        ("a low line", doubling(Sound::Bass, -24.0)),
+        ("a whistle", doubling(Sound::Whistle, 24.0)),
+        ("held chords", chords(Sound::Chords, 8)),
+        ("stabs", chords(Sound::Keys, 1)),
+        ("a pad and an 808", [chords(Sound::Pad, 8), bass(Sound::EightOhEight)].concat()),
+        ("bass and drums", [bass(Sound::Bass), drums()].concat()),
+        ("drums", drums()),
+        (
+            "a band",
+            [chords(Sound::Chords, 4), bass(Sound::Bass), drums(), doubling(Sound::Lead, 12.0)].concat(),
+        ),
+    ] {
+        let (take, pitches) = recorded(&from_speakers(&lanes, 0.5), &lanes);
+        assert_eq!(pitches, [0; 0], "{name}");
+        assert!(!take.calls_for_chords(Engine::Auto) && !take.calls_for_drums(Engine::Auto), "{name}");
+        assert!(take.warnings()[0].contains("little but the other lanes"), "{name}");
+    }
+}
+
+#[test]
+fn a_hum_in_unison_with_a_lane_keeps_every_note_with_headphones_or_without() {
+    let alone = doubling(Sound::Lead, 0.0);
+    let in_a_band = [alone.clone(), chords(Sound::Chords, 4), bass(Sound::Bass), drums()].concat();
+    for lanes in [alone, in_a_band] {
+        for gain in [0.0, 0.3] {
+            let (_, mut pitches) = recorded(&mixed(from_speakers(&lanes, gain), &synth::demo(RATE)), &lanes);
+            // A note that a lane doubles may be cut in two where that lane is struck again.
+            pitches.dedup();
+            assert_eq!(pitches, demo_pitches(), "{} notes at {gain}", lanes.len());
+        }
+    }
+}
+
+#[test]
+fn a_singer_who_waits_for_the_second_half_gets_only_that() {
+    const SUNG: [u8; 8] = [62, 64, 60, 57, 59, 62, 65, 64];
+    let tone = |(beat, midi): (u8, u8)| {
+        Tone::new(BPM.seconds(Beats(beat.into())), Seconds(0.45), Pitch(midi.into()))
+    };
+    let hum = synth::hum(&Vec::from_iter((BEATS / 2..).zip(SUNG).map(tone)), RATE);
+    for lanes in [[bass(Sound::Bass), drums()].concat(), chords(Sound::Keys, 2)] {
+        let (take, pitches) = recorded(&mixed(from_speakers(&lanes, 0.3), &hum), &lanes);
+        assert_eq!(pitches, SUNG);
+        assert!(!take.calls_for_chords(Engine::Auto));
+    }
+}
+
+#[test]
+fn chords_and_beatbox_of_the_producers_own_are_still_heard_as_such() {
+    let lanes = [chords(Sound::Chords, 8), drums()].concat();
+    let own_chords = lane(Sound::Keys, 4, |_, (root, third)| vec![root + 2, root + third + 7, root + 17]);
+    let (take, _) = recorded(&mixed(from_speakers(&lanes, 0.1), &from_speakers(&own_chords, 1.0)), &lanes);
+    assert!(take.calls_for_chords(Engine::Auto) && take.warnings().is_empty());
+
+    // The same beat as the lane's, by someone who is up to 15 ms early or late.
+    let mut strokes = synth::groove(&"k.c.s.c.".repeat(8), BPM.0, Seconds(0.03));
+    for (stroke, error) in strokes.iter_mut().zip([0.0, 0.012, -0.008, 0.004, -0.015].into_iter().cycle()) {
+        stroke.onset += Seconds(error);
+    }
+    let (take, hits) = recorded(&synth::beatbox(&strokes, RATE), &lanes);
+    assert!(take.calls_for_drums(Engine::Auto) && take.warnings().is_empty());
+    assert_eq!(hits.len(), strokes.len());
+}
