@@ -130,6 +130,7 @@ fn lanes_that_play_while_nobody_sings_give_no_notes() {
     for (name, lanes) in [
         ("a lead", doubling(Sound::Lead, 0.0)),
         ("a low line", doubling(Sound::Bass, -24.0)),
+        ("a line in the sound of chords", doubling(Sound::Chords, 0.0)),
         ("a whistle", doubling(Sound::Whistle, 24.0)),
         ("held chords", chords(Sound::Chords, 8)),
         ("stabs", chords(Sound::Keys, 1)),
@@ -151,6 +152,7 @@ fn lanes_that_play_while_nobody_sings_give_no_notes() {
 #[test]
 fn a_hum_in_unison_with_a_lane_keeps_every_note_with_headphones_or_without() {
     let alone = doubling(Sound::Lead, 0.0);
+    assert_eq!(recorded(&synth::demo(RATE), &alone).1, demo_pitches());
     let in_a_band = [alone.clone(), chords(Sound::Chords, 4), bass(Sound::Bass), drums()].concat();
     for lanes in [alone, in_a_band] {
         for gain in [0.0, 0.3] {

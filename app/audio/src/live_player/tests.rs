@@ -100,7 +100,8 @@ fn drums_of_mixed_inputs_are_played_without_allocating() {
 fn a_note_ends_once_when_the_sound_stops_arriving() {
     let mut rig = Rig::new(&LiveVoice::Notes(LiveSettings::default()), None);
     rig.hear(&held_note());
-    assert_eq!(notes([(); 2].into_iter().map(|()| rig.played.recv_timeout(PATIENCE).unwrap())), [57, -57]);
+    assert_eq!(notes(rig.played.try_iter()), [57]);
+    assert_eq!(notes(rig.played.recv_timeout(PATIENCE).into_iter()), [-57]);
     rig.hear(&vec![0.0; RATE.0 as usize]);
     assert_eq!(notes(rig.played.try_iter()), [0; 0]);
 }
