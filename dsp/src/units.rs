@@ -57,6 +57,13 @@ pub struct Hertz(pub f32);
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize, JsonSchema)]
 pub struct Pitch(pub f32);
 
+impl Pitch {
+    /// The semitones between it and `other`, in whichever octave is nearest.
+    pub(crate) fn class_distance(self, other: Self) -> f32 {
+        ((self.0 - other.0 + 6.0).rem_euclid(12.0) - 6.0).abs()
+    }
+}
+
 impl From<Hertz> for Pitch {
     fn from(frequency: Hertz) -> Self {
         Self(A4_MIDI + 12.0 * (frequency.0 / A4_HZ).log2())

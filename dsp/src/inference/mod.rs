@@ -26,14 +26,6 @@ pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// The probabilities of classes that have these `logits`.
-pub(crate) fn softmax<const N: usize>(logits: [f32; N]) -> [f32; N] {
-    let highest = logits.into_iter().fold(f32::NEG_INFINITY, f32::max);
-    let odds = logits.map(|logit| (logit - highest).exp());
-    let sum: f32 = odds.iter().sum();
-    odds.map(|odds| odds / sum)
-}
-
 /// Scales a feature: leaves 1 as it is, keeps any value within ±3, and turns NaN into 0.
 pub(crate) fn squash(value: f32) -> f32 {
     if value.is_nan() { 0.0 } else { 3.0 * value / (2.0 + value.abs()) }

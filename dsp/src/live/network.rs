@@ -4,7 +4,7 @@
 
 use super::features::{Measurement, Observation};
 use crate::inference::conv::TAPS;
-use crate::inference::{CausalNet, ConvNet, Tensor, WeightsError, load_weights, softmax};
+use crate::inference::{CausalNet, ConvNet, Tensor, WeightsError, load_weights};
 use crate::{Pitch, Seconds};
 
 const DILATIONS: [usize; 7] = [1, 2, 4, 8, 14, 2, 1];
@@ -139,4 +139,11 @@ impl Prediction {
         let [near, far] = self.components;
         if near.share / near.scale >= far.share / far.scale { near } else { far }
     }
+}
+
+fn softmax<const N: usize>(logits: [f32; N]) -> [f32; N] {
+    let highest = logits.into_iter().fold(f32::NEG_INFINITY, f32::max);
+    let odds = logits.map(|logit| (logit - highest).exp());
+    let sum: f32 = odds.iter().sum();
+    odds.map(|odds| odds / sum)
 }

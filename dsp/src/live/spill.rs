@@ -41,14 +41,9 @@ const LONGEST_ROUND_TRIP: Seconds = Seconds(0.1);
 const WAVERING_DB: f32 = 5.0;
 const PEAK_RELEASE_DB_PER_SECOND: f32 = 80.0;
 
-/// In semitones, in whichever octave is nearest.
-fn distance(a: Pitch, b: Pitch) -> f32 {
-    ((a.0 - b.0 + 6.0).rem_euclid(12.0) - 6.0).abs()
-}
-
 /// Whether one could be the other as it comes from the speakers.
 pub(super) fn is_near(a: Pitch, b: Pitch) -> bool {
-    distance(a, b) <= TAIL_TOLERANCE
+    a.class_distance(b) <= TAIL_TOLERANCE
 }
 
 /// Watches a note that is sounding.
@@ -67,7 +62,7 @@ impl HoldGuard {
 
     /// Says whether the voice has stopped, while the instrument has the pitch `playing`.
     pub(super) fn step(&mut self, heard: &Measurement, playing: Pitch) -> bool {
-        let off = distance(heard.pitch, playing);
+        let off = heard.pitch.class_distance(playing);
         self.voice_db = self.voice_db.max(heard.level_db);
         let is_quieter = self.is_quieter(heard);
         let mut has_stopped = heard.level_db < self.voice_db - FADED_DB;

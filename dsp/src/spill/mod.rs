@@ -94,8 +94,9 @@ impl<'a> SpillDetector<'a> {
             let near = around(note, notes, &shares).unwrap_or_default();
             let is_suspect =
                 own < SURE_OWN_POWER && near.own < MOST_OWN_POWER && near.played > LEAST_PLAYED_POWER;
+            let pitches = Vec::from_iter(Frame::pitches_in(curve, note.onset..note.offset));
             let explains_it = |played: &PlayedNote| match played.pitch {
-                Some(pitch) => own < TRACE_OF_OWN_POWER && stays_on(pitch, note, curve),
+                Some(pitch) => own < TRACE_OF_OWN_POWER && stays_on(pitch, &pitches),
                 None => note.pitch.0 < HIGHEST_KICK.0 && note.confidence < SUREST_KICK,
             };
             let mut audible =
@@ -140,10 +141,8 @@ fn around(note: &SungNote, notes: &[SungNote], shares: &[Option<Shares>]) -> Opt
     })
 }
 
-fn stays_on(played: Pitch, note: &SungNote, curve: &[Frame]) -> bool {
-    let pitches = Vec::from_iter(Frame::pitches_in(curve, note.onset..note.offset));
-    let is_exact =
-        |pitch: &&Pitch| ((pitch.0 - played.0 + 6.0).rem_euclid(12.0) - 6.0).abs() < PITCH_TOLERANCE;
+fn stays_on(played: Pitch, pitches: &[Pitch]) -> bool {
+    let is_exact = |pitch: &&Pitch| pitch.class_distance(played) < PITCH_TOLERANCE;
     pitches.iter().filter(is_exact).count() as f32 > LEAST_EXACT_FRAMES * pitches.len() as f32
 }
 

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::LiveSink;
 use super::worker::Worker;
@@ -53,7 +53,7 @@ impl<S: LiveSink> Handover<S> {
         // A panic poisons the mutex, and so stops Live. It must not stop the microphone, which may be recording.
         _ = catch_unwind(AssertUnwindSafe(|| {
             if let Ok(Some(worker)) = self.worker.try_lock().as_deref_mut() {
-                worker.catch_up(Instant::now());
+                worker.catch_up();
             }
         }));
     }

@@ -78,8 +78,9 @@ impl<S: LiveSink> Worker<S> {
         self.outlet.sink
     }
 
-    /// Plays all that has arrived by `now`.
-    pub(super) fn catch_up(&mut self, now: Instant) {
+    /// Plays all that has arrived.
+    pub(super) fn catch_up(&mut self) {
+        let now = Instant::now();
         if let LiveEngine::Notes(tracker) = &mut self.engine
             && self.settings.updated()
         {

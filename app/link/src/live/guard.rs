@@ -13,7 +13,7 @@ use std::{
 use humroll_error::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{message::ShortMessage, relay};
+use super::{guarded_port, message::ShortMessage};
 use crate::host::{self, DRAINING_TIME};
 
 /// Any one message may be lost.
@@ -39,7 +39,7 @@ pub fn serve_as_guard() -> Result<()> {
             io::copy(&mut input, &mut io::sink()).ok();
             host::from_environment().open_port(&name)?
         }
-        Port::Output(name) => match relay::serve(name.as_deref(), input)? {
+        Port::Output(name) => match guarded_port::serve(name.as_deref(), input)? {
             Some(port) => port,
             None => return Ok(()),
         },

@@ -5,8 +5,8 @@ use std::thread;
 use humroll_error::{Error, ErrorCode, Result};
 
 use super::{
+    guarded_port::GuardedPort,
     message::{CONTROL_CHANGE, Key, LiveMessage, NOTE_OFF, NOTE_ON, ShortMessage, WHEEL_CENTRE, wheel},
-    relay::Relay,
 };
 use crate::{
     Setup,
@@ -52,8 +52,8 @@ impl MidiOutput {
             );
             return Err(Error::new(ErrorCode::NoPort, message).with("port", name));
         }
-        let port: Box<dyn MidiPort> = match Relay::open(name, every_note_off()) {
-            Some(relay) => Box::new(relay?),
+        let port: Box<dyn MidiPort> = match GuardedPort::open(name, every_note_off()) {
+            Some(guarded) => Box::new(guarded?),
             None => host::open_output(name)?,
         };
         Ok(Self { port })

@@ -1,9 +1,9 @@
 //! Notes that are played as they happen: on a channel of FL, or on a MIDI port.
 
 mod guard;
+mod guarded_port;
 mod message;
 mod midi_output;
-mod relay;
 mod script_port;
 
 pub use guard::{enable_guards, serve_as_guard};

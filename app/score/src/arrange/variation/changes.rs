@@ -134,6 +134,7 @@ impl<'c> Editor<'c> {
         let lowest = pitches.clone().min().unwrap_or_default();
         let highest = pitches.max().unwrap_or_default();
         let range = match role {
+            // A bass may go as low as a bass guitar, or as its own lowest note.
             Role::Bass => {
                 lowest.min(NoteNumber::LOWEST_BASS.get().into()).max(lowest - FURTHEST_MOVE)
                     ..=highest.max(lowest + OCTAVE)

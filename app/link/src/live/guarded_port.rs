@@ -20,9 +20,9 @@ use crate::host::{self, DRAINING_TIME, MidiPort};
 const CLOSE: ShortMessage = [0; 3];
 
 /// Sends to the port through the guard's standard input.
-pub(super) struct Relay(Guard);
+pub(super) struct GuardedPort(Guard);
 
-impl Relay {
+impl GuardedPort {
     /// Has a guard open the port called `name`, or else humroll's own, and send `last_messages` if humroll is killed.
     /// `None` if there can be no guard.
     pub(super) fn open(name: Option<&str>, last_messages: Vec<ShortMessage>) -> Option<Result<Self>> {
@@ -34,7 +34,7 @@ impl Relay {
     }
 }
 
-impl MidiPort for Relay {
+impl MidiPort for GuardedPort {
     fn send(&mut self, message: &[u8]) -> Result<()> {
         // The guard ends when its port fails.
         self.0.write(message).map_err(|_| host::output_unavailable("it has closed"))
@@ -49,7 +49,7 @@ impl MidiPort for Relay {
     }
 }
 
-impl Drop for Relay {
+impl Drop for GuardedPort {
     fn drop(&mut self) {
         if self.0.write(&CLOSE).is_ok() {
             self.0.wait();
