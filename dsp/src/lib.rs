@@ -50,7 +50,7 @@ pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 pub mod training {
     pub use crate::drums::{Candidate, DrumNetworks, ONSET_FEATURES, Passage, TIMBRE_FEATURES};
     pub use crate::mixture::Mixture;
-    pub use crate::notes::{CostWeights, Features, NetworkOutputs, network};
+    pub use crate::notes::{CostWeights, Features, NetworkOutputs, OnsetCandidate, network};
     pub use crate::voice::{Excerpt, VOICE_FRAME_PERIOD, network as voice_network};
 
     /// The model that gives each drum hit its row.

@@ -194,7 +194,7 @@ mod tests {
         ] {
             assert!(figure >= floor, "{name} fell to {figure:.3}, below {floor}");
         }
-        assert!(tunes.fixes(None) <= 15.0, "tunes rose to {:.1} fixes", tunes.fixes(None));
+        assert!(tunes.fixes(None) <= 12.4, "tunes rose to {:.1} fixes", tunes.fixes(None));
 
         let quiet = TranscribedSet(solfege.0.into_iter().step_by(4).collect());
         let noisy = TranscribedSet::new(noise::added_to(

@@ -20,6 +20,7 @@ pub use self::costs::CostWeights;
 use self::costs::SegmentCosts;
 pub use self::describe::SungNote;
 pub use self::features::Features;
+pub use self::onsets::OnsetCandidate;
 pub use self::outputs::NetworkOutputs;
 use crate::Analysis;
 

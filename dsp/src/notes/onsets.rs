@@ -23,9 +23,11 @@ const PEAK_SPACING: usize = 3;
 const FAINTEST: f32 = -4.5;
 
 /// A peak of the odds that a note starts.
-pub(super) struct OnsetCandidate {
-    pub(super) frame: usize,
-    pub(super) logit: f32,
+pub struct OnsetCandidate {
+    /// Where it is.
+    pub frame: usize,
+    /// The natural logarithm of those odds.
+    pub logit: f32,
 }
 
 /// Where the network is sure that a note starts but not when, it gives a low, wide peak of probability.

@@ -34,4 +34,9 @@ impl<'a> NetworkOutputs<'a> {
         let candidates = onsets::candidates(&logits);
         Self { features, logits, rhythm_score: rhythm::rhythm_score(&candidates), candidates }
     }
+
+    /// The places where a note may start, in order.
+    pub fn candidates(&self) -> &[OnsetCandidate] {
+        &self.candidates
+    }
 }

@@ -1,6 +1,7 @@
 //! All that the transcriber learns. These modules make the examples, and [`pytorch`] has them trained on.
 
 mod accompanied_notes;
+mod alignment;
 mod classifier;
 mod drum_examples;
 mod drum_rows;

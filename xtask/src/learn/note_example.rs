@@ -69,6 +69,12 @@ impl LabelledFrames {
         self
     }
 
+    /// For labels that say only where notes start.
+    pub(crate) fn onsets_only(mut self) -> Self {
+        self.targets.iter_mut().for_each(|[_, sounding, _]| sounding.weight = 0.0);
+        self.times_only()
+    }
+
     /// The same frames, with their times counting for only this share.
     pub(crate) fn down_weighted(mut self, share: f32) -> Self {
         for [onset, sounding, _] in &mut self.targets {

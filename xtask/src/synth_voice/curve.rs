@@ -59,6 +59,6 @@ fn step_at(time: f32) -> usize {
     ((time * RATE / STEP as f32).ceil() as usize).min(STEPS)
 }
 
-fn time_of(step: usize) -> f32 {
+pub(super) fn time_of(step: usize) -> f32 {
     (step * STEP) as f32 / RATE
 }

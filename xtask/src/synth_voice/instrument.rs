@@ -3,10 +3,11 @@
 
 use std::f32::consts::TAU;
 
+use super::controls::Controls;
 use super::curve::ease;
 use super::melody::{self, WrittenNote};
 use super::recording::Recording;
-use super::tract::{Controls, VocalTract};
+use super::tract::VocalTract;
 use crate::effects::gain;
 use crate::rng::SeededRng;
 

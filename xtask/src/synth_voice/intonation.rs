@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
+use super::controls::Controls;
 use super::curve::{ControlCurve, ease};
 use super::melody::WrittenNote;
 use super::phonemes::Syllable;
-use super::tract::Controls;
 use crate::rng::SeededRng;
 
 /// One singer's habits.

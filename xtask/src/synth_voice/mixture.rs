@@ -27,7 +27,7 @@ pub(crate) fn mix(players: &[SoundFontPlayer], number: u64) -> Mixed {
         return without_singer(players, rng);
     }
     let is_clean = rng.chance(0.2);
-    let mut recording = singer::sing(is_clean, rng);
+    let mut recording = singer::sing(is_clean, None, rng);
     if rng.chance(0.3) {
         stop_or_start_midway(&mut recording, rng);
     }

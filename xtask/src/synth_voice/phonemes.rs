@@ -1,7 +1,7 @@
 //! Syllables, and the sounds that they are made of.
 
+use super::controls::OFF;
 use super::melody::WrittenNote;
-use super::tract::OFF;
 use crate::rng::SeededRng;
 
 /// The first three formants of a man's i, e, ɛ, a (twice, as it is the commonest), ɔ, o, u, ə and y.
@@ -22,6 +22,7 @@ pub(super) const VOWELS: [[f32; 3]; 10] = [
 pub(super) const CLOSE_VOWELS: [[f32; 3]; 3] = [VOWELS[0], VOWELS[7], VOWELS[9]];
 
 /// A note with its sounds. As in the labelled recordings, it starts where its vowel does.
+#[derive(Clone, Copy)]
 pub(super) struct Syllable {
     pub(super) note: WrittenNote,
     /// Where the next consonant, or the silence, starts.
@@ -33,6 +34,15 @@ pub(super) struct Syllable {
 }
 
 impl Syllable {
+    /// The same, with nothing left of the consonants that a talker says but their times.
+    pub(super) fn timing_alone(&self) -> Self {
+        let unheard = |it: Consonant| match it.manner.is_spoken() {
+            true => Consonant { voicing_level: 0.0, breath: OFF, hiss: OFF, ..it },
+            false => it,
+        };
+        Self { consonant: unheard(self.consonant), closing: self.closing.map(unheard), ..*self }
+    }
+
     /// Where its consonant starts.
     pub(super) fn start(&self) -> f32 {
         self.note.onset - self.consonant.length
@@ -66,9 +76,17 @@ pub(super) enum Manner {
     Glide,
 }
 
+impl Manner {
+    /// Whether it is a consonant of speech.
+    pub(super) fn is_spoken(self) -> bool {
+        !matches!(self, Self::Slur | Self::Pulse | Self::Gap)
+    }
+}
+
 /// One saying of a consonant.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Consonant {
+    pub(super) manner: Manner,
     pub(super) length: f32,
     /// The time that the vowel takes to open after it.
     pub(super) release: f32,
@@ -90,6 +108,7 @@ pub(super) struct Consonant {
 impl Consonant {
     pub(super) fn random(manner: Manner, rng: &mut SeededRng) -> Self {
         let plain = Self {
+            manner,
             length: rng.uniform(0.04, 0.11),
             release: rng.log_uniform(0.008, 0.04),
             voicing_level: OFF,

@@ -1,11 +1,14 @@
 //! Someone who sings words or one syllable over and over, or hums, or whistles.
 
+use super::controls::{Controls, OFF};
 use super::curve::{ControlCurve, ease};
+use super::diphones;
+use super::festival::Talker;
 use super::intonation::Intonation;
 use super::melody::{self, WrittenNote};
 use super::phonemes::{CLOSE_VOWELS, Consonant, Manner, Syllable, VOWELS};
 use super::recording::Recording;
-use super::tract::{Controls, OFF, VocalTract};
+use super::tract::VocalTract;
 use crate::effects::gain;
 use crate::rng::SeededRng;
 
@@ -42,9 +45,10 @@ struct Singer {
     expression: f32,
 }
 
-pub(super) fn sing(is_clean: bool, rng: &mut SeededRng) -> Recording {
+/// With a `talker`, there are always words or a syllable, and they have that person's sounds.
+pub(super) fn sing(is_clean: bool, talker: Option<&Talker>, rng: &mut SeededRng) -> Recording {
     use Style::{Hum, OneSyllable, Solfa, Whistle, Words};
-    let style = match rng.uniform(if is_clean { 0.6 } else { 0.0 }, 1.0) {
+    let style = match rng.uniform(if is_clean { 0.6 } else { 0.0 }, talker.map_or(1.0, |_| 0.8)) {
         ..0.48 => Words,
         ..0.6 => Solfa,
         ..0.8 => OneSyllable,
@@ -61,7 +65,8 @@ pub(super) fn sing(is_clean: bool, rng: &mut SeededRng) -> Recording {
     let mut free_from = 0.0;
     for phrase in &phrases {
         inhale(free_from, phrase[0].start(), &mut controls, rng);
-        free_from = singer.pronounce(phrase, &mut controls, rng);
+        let mouthed = Vec::from_iter(phrase.iter().map(|it| talker.map_or(*it, |_| it.timing_alone())));
+        free_from = singer.pronounce(&mouthed, &mut controls, rng);
     }
     for phrase in &phrases {
         phrase.iter().for_each(|syllable| singer.add_dynamics(syllable, &mut controls, rng));
@@ -88,13 +93,14 @@ pub(super) fn sing(is_clean: bool, rng: &mut SeededRng) -> Recording {
         tract.breathiness = rng.up_to(0.03);
     }
     let labels = phrases.iter().flatten().map(|syllable| syllable.note.label(syllable.offset)).collect();
-    Recording {
-        samples: tract.render(&controls, rng),
-        labels,
-        curve: controls.sung_curve(),
-        has_words: singer.has_words(),
-        is_clean,
-    }
+    let samples = match talker {
+        Some(talker) => {
+            let envelopes = diphones::envelopes(talker, &phrases, style == OneSyllable, rng);
+            tract.render_speech(envelopes, &controls, rng)
+        }
+        None => tract.render(&controls, rng),
+    };
+    Recording { samples, labels, curve: controls.sung_curve(), has_words: singer.has_words(), is_clean }
 }
 
 impl Singer {

@@ -2,68 +2,17 @@
 
 use std::f32::consts::TAU;
 
-use humroll_dsp::{Hertz, Pitch};
-
+use super::controls::{Controls, OFF};
 use super::curve::{ControlCurve, STEPS};
 use super::filters::{BandPass, Resonator};
+use super::glottis::{Glottis, sawtooth, sine};
+use super::lpc::{self, Frame};
 use super::recording::{RATE, SAMPLES, STEP};
 use crate::effects::gain;
 use crate::rng::SeededRng;
 
-/// The level of a source that is off.
-pub(super) const OFF: f32 = -80.0;
-
-/// Further below its loudest, a voice counts as silent.
-const FAINTEST_SUNG: f32 = -32.0;
-
-/// What moves during a performance.
-#[derive(Clone)]
-pub(super) struct Controls {
-    pub(super) pitch: ControlCurve,
-    /// As an amplitude, so that it can fade to nothing.
-    pub(super) voicing: ControlCurve,
-    pub(super) level: ControlCurve,
-    pub(super) breath: ControlCurve,
-    pub(super) hiss: ControlCurve,
-    pub(super) hiss_hertz: ControlCurve,
-    pub(super) formants: [ControlCurve; 3],
-    /// From 0 to 1: how far the mouth is closed.
-    pub(super) muffle: ControlCurve,
-    /// From 0 to 1: how much every other period is weakened, as in a creak.
-    pub(super) creak: ControlCurve,
-    /// From 0 to 1: the depth of the notch that the nose, or the sides of the tongue, cut in the spectrum.
-    pub(super) notch: ControlCurve,
-    pub(super) notch_hertz: ControlCurve,
-    /// In decibels: the harmonics beside the fundamental, and the breath beside both.
-    pub(super) effort: ControlCurve,
-}
-
-impl Controls {
-    pub(super) fn silent(pitch: f32, formants: [f32; 3]) -> Self {
-        Self {
-            pitch: ControlCurve::level(pitch),
-            voicing: ControlCurve::level(0.0),
-            level: ControlCurve::level(0.0),
-            breath: ControlCurve::level(OFF),
-            hiss: ControlCurve::level(OFF),
-            hiss_hertz: ControlCurve::level(4000.0),
-            formants: formants.map(ControlCurve::level),
-            muffle: ControlCurve::level(0.0),
-            creak: ControlCurve::level(0.0),
-            notch: ControlCurve::level(0.0),
-            notch_hertz: ControlCurve::level(1000.0),
-            effort: ControlCurve::level(0.0),
-        }
-    }
-
-    /// The pitch at each step where the voice is loud enough to be heard.
-    pub(super) fn sung_curve(&self) -> Vec<Option<Pitch>> {
-        let amplitudes =
-            || self.voicing.0.iter().zip(&self.level.0).map(|(voicing, &level)| voicing * gain(level));
-        let faintest = amplitudes().fold(0.0, f32::max) * gain(FAINTEST_SUNG);
-        amplitudes().zip(&self.pitch.0).map(|(it, &pitch)| (it > faintest).then_some(Pitch(pitch))).collect()
-    }
-}
+/// The amplitude of a sawtooth's first harmonic.
+const SAWTOOTH_FUNDAMENTAL: f32 = 0.64;
 
 /// What stays the same during a performance.
 #[derive(Clone, Copy)]
@@ -103,7 +52,51 @@ impl VocalTract {
 
     /// The sound, whose mean square is about 1 where `level` is 0.
     pub(super) fn render(&self, controls: &Controls, rng: &mut SeededRng) -> Vec<f32> {
-        let mut samples = self.endless_voice(controls, rng);
+        let voice = self.endless_voice(controls, rng);
+        self.articulate(voice, controls, rng)
+    }
+
+    /// The same, with the spectral envelopes of speech, one for each step, in place of its own formants.
+    pub(super) fn render_speech(
+        &self,
+        mut envelopes: Vec<Frame>,
+        controls: &Controls,
+        rng: &mut SeededRng,
+    ) -> Vec<f32> {
+        let pulses = self.pulses(controls, rng);
+        let noise = Vec::from_iter((0..SAMPLES).map(|_| rng.noise()));
+        // A singer carries the voice through an "m" or an "l" more evenly than a talker does.
+        let evenness = rng.uniform(0.0, 0.8);
+        envelopes.iter_mut().for_each(|frame| frame.level_db *= 1.0 - evenness * frame.voicing);
+        let voice = lpc::synthesise(&envelopes, &pulses, &noise);
+        // Evening the rest out would fill the other consonants in.
+        Self { evenness: 0.0, ..*self }.articulate(voice, controls, rng)
+    }
+
+    /// The slope of the glottal wave, with breath. At full buzz its spectrum is flat, and its mean square about 1.
+    fn pulses(&self, controls: &Controls, rng: &mut SeededRng) -> Vec<f32> {
+        let mut glottis = Glottis::default();
+        let mut last = 0.0;
+        let mut pulses = Vec::with_capacity(SAMPLES);
+        for step in 0..STEPS {
+            let hertz = controls.hertz(step);
+            let creak = controls.creak.0[step];
+            let buzz = gain(controls.effort.0[step]) * (0.5 + self.buzz).min(1.0);
+            // A sawtooth jumps by 2, once in each period.
+            let scale = 0.5 * (RATE / hertz).sqrt();
+            for _ in 0..STEP {
+                let (advance, strength) = glottis.advance(hertz, self.jitter, creak, rng);
+                let fundamental = SAWTOOTH_FUNDAMENTAL * (1.0 - buzz) * sine(glottis.phase);
+                let wave = buzz * sawtooth(glottis.phase, advance) + fundamental;
+                pulses.push(scale * strength * (wave - last) + 2.0 * self.breathiness * rng.noise());
+                last = wave;
+            }
+        }
+        pulses
+    }
+
+    /// Starts and stops a voice that is endless, and adds the breath and the hiss.
+    fn articulate(&self, mut samples: Vec<f32>, controls: &Controls, rng: &mut SeededRng) -> Vec<f32> {
         let loudness = envelope(&samples);
         let usual = (loudness.iter().map(|it| it.ln()).sum::<f32>() / STEPS as f32).exp();
         let mut hiss = Resonator::default();
@@ -141,15 +134,13 @@ impl VocalTract {
         let mut formants = [Resonator::default(); 4];
         let mut notch = BandPass::default();
         let [tilt, muffling] = [self.tilt_hertz, self.muffled_hertz].map(|it| 1.0 - (-TAU * it / RATE).exp());
-        let mut phase = 0.0;
-        let mut is_odd_period = false;
-        let mut wobble = 1.0;
+        let mut glottis = Glottis::default();
         let mut tilted = 0.0;
         let mut muffled = [0.0; 2];
         let mut samples = Vec::with_capacity(SAMPLES);
         for step in 0..STEPS {
             let at = |curve: &ControlCurve| curve.0[step];
-            let hertz = Hertz::from(Pitch(at(&controls.pitch).clamp(24.0, 104.0))).0;
+            let hertz = controls.hertz(step);
             let muffle = at(&controls.muffle).clamp(-0.2, 1.2);
             let creak = at(&controls.creak);
             let [first, second, third] = controls.formants.each_ref().map(at);
@@ -166,18 +157,12 @@ impl VocalTract {
             let breathiness = self.breathiness * (0.5 + self.buzz) / effort.sqrt();
             notch.tune(at(&controls.notch_hertz), 1.0);
             for _ in 0..STEP {
-                let advance = wobble * hertz / RATE;
-                phase += advance;
-                if phase >= 1.0 {
-                    phase -= 1.0;
-                    is_odd_period = !is_odd_period;
-                    wobble = 1.0 + (self.jitter + 0.03 * creak) * rng.noise();
-                }
+                let (advance, strength) = glottis.advance(hertz, self.jitter, creak, rng);
+                let phase = glottis.phase;
                 let opposite = if phase < 0.5 { phase + 0.5 } else { phase - 0.5 };
                 let buzz = sawtooth(phase, advance) + self.hollowness * sawtooth(opposite, advance);
                 let pulse = self.buzz * effort * buzz + (1.0 - self.hollowness.max(0.0)) * sine(phase);
-                let pulse = if is_odd_period { pulse * (1.0 - creak) } else { pulse };
-                tilted += tilt * (pulse - tilted);
+                tilted += tilt * (strength * pulse - tilted);
                 let source = tilted + breathiness * rng.noise();
                 let vowel = formants.iter_mut().fold(source, |sound, formant| formant.process(sound));
                 let vowel = vowel - depth * notch.process(vowel);
@@ -201,18 +186,4 @@ fn envelope(samples: &[f32]) -> Vec<f32> {
         (sum.sqrt() / REACH as f32).max(1e-6)
     };
     (0..STEPS).map(around).collect()
-}
-
-/// A falling sawtooth whose jump is rounded off over a sample, which keeps aliasing low.
-fn sawtooth(phase: f32, advance: f32) -> f32 {
-    let since = (1.0 - phase / advance).max(0.0);
-    let until = (1.0 - (1.0 - phase) / advance).max(0.0);
-    1.0 - 2.0 * phase - since * since + until * until
-}
-
-/// Two parabolas, corrected to within a thousandth of a sine.
-fn sine(phase: f32) -> f32 {
-    let angle = 1.0 - 2.0 * phase;
-    let parabola = 4.0 * angle * (1.0 - angle.abs());
-    parabola * (0.775 + 0.225 * parabola.abs())
 }
