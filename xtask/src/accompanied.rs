@@ -48,6 +48,11 @@ impl Karaoke {
         corpus::split_by_singer(corpus, "karaoke")?.into_par_iter().map(read).collect()
     }
 
+    /// The clips that are not held out.
+    pub(crate) fn fitted_half(corpus: &Path) -> Result<Vec<Self>> {
+        Ok(Self::load(corpus)?.into_iter().filter(|clip| !clip.held_out).collect())
+    }
+
     pub(crate) fn sung_at(&self, time: Seconds) -> Option<Pitch> {
         *self.melody.get(((time.0 / MELODY_PERIOD.0).round() as usize).checked_sub(1)?)?
     }

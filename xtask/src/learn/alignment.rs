@@ -24,7 +24,6 @@ const SHIFTS: [f32; 13] = [-3.0, -2.5, -2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.
 const OPENING_FRAMES: usize = 8;
 
 /// The cheapest way to have started some number of the tune's notes.
-#[derive(Clone)]
 struct Path {
     cost: f32,
     onsets: Vec<usize>,

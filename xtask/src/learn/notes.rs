@@ -60,8 +60,7 @@ pub(crate) fn fit(corpus: &Path) -> Result<()> {
     let solfege = corpus::fitted_half(corpus, "solfege")?;
     let tunes = corpus::fitted_half(corpus, "tunes")?;
     let network = fine_tune(&fs::read(destination("pretrained.safetensors"))?, &solfege, &tunes)?;
-    let mut karaoke = Karaoke::load(corpus)?;
-    karaoke.retain(|clip| !clip.held_out);
+    let karaoke = Karaoke::fitted_half(corpus)?;
     let ratios = search_cost_weights(&network, &solfege, &tunes, &karaoke);
     let fine_tuned = save_weights(&network::fine_tuned_tensors(), network.rows.as_flattened());
     fs::write(destination("fine_tuned.safetensors"), fine_tuned)?;

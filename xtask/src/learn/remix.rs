@@ -41,8 +41,7 @@ struct Cut {
 
 impl RealSingers {
     pub(super) fn load(corpus: &Path) -> Result<Self> {
-        let mut karaoke = Karaoke::load(corpus)?;
-        karaoke.retain(|clip| !clip.held_out);
+        let karaoke = Karaoke::fitted_half(corpus)?;
         let solfege = corpus::fitted_half(corpus, "solfege")?.into_par_iter();
         let solfege =
             solfege.map(|clip| clip.samples().map(|samples| (clip, samples))).collect::<Result<_>>()?;

@@ -2,14 +2,12 @@
 //! and the vowel between is held for as long as its note.
 
 use super::curve::{STEPS, time_of};
-use super::festival::{CONSONANT_END, CONSONANT_START, TRANSITION, Talker, Word};
+use super::festival::{CONSONANT_END, CONSONANT_START, FIRST_VOWEL, SECOND_VOWEL, TRANSITION, Talker, Word};
 use super::lpc::Frame;
 use super::phonemes::{Manner, Syllable};
 use crate::rng::SeededRng;
 
 const CONSONANT_MIDDLE: f32 = CONSONANT_START.midpoint(CONSONANT_END);
-const FIRST_VOWEL: f32 = CONSONANT_START - TRANSITION;
-const SECOND_VOWEL: f32 = CONSONANT_END + TRANSITION;
 
 /// When a moment of a word is sung. Between two of one word, it plays on. Between others, their sounds are blended.
 struct Keyframe<'a> {

@@ -29,6 +29,8 @@ const CONSONANT: f32 = 0.1;
 pub(super) const CONSONANT_START: f32 = PAUSE + VOWEL;
 pub(super) const CONSONANT_END: f32 = CONSONANT_START + CONSONANT;
 pub(super) const TRANSITION: f32 = VOWEL / 3.0;
+pub(super) const FIRST_VOWEL: f32 = CONSONANT_START - TRANSITION;
+pub(super) const SECOND_VOWEL: f32 = CONSONANT_END + TRANSITION;
 
 /// The time from one of a word's frames to the next.
 const FRAME_PERIOD: f32 = 0.005;
@@ -195,7 +197,7 @@ impl Word {
 
     /// With both vowels at 0 dB and fully voiced, or `None` if a diphone is missing.
     fn evened(mut self) -> Option<Self> {
-        let [from, to] = [CONSONANT_START - TRANSITION, CONSONANT_END + TRANSITION];
+        let [from, to] = [FIRST_VOWEL, SECOND_VOWEL];
         let [first, second] = [from, to].map(|time| self.at(time).level_db);
         let further_out = [from - TRANSITION, to + TRANSITION].map(|time| self.at(time).level_db);
         if first.min(second) < further_out[0].max(further_out[1]) - MISSING_DIPHONE_DB {
