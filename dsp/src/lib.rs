@@ -3,6 +3,7 @@
 //! A [`Tracker`] takes blocks of samples and follows their pitch with pYIN. Its [`Analysis`] holds the
 //! curve, and cuts it into notes. A [`MusicAnalyzer`] finds onsets, tempo and harmony in any music.
 //! A [`HitDetector`] finds the hits in beatbox, and [`assign_rows`] gives each its drum.
+//! An [`EchoCanceller`] takes out of a recording what the speakers played meanwhile.
 //! `docs/reference/transcription.md` explains the method.
 //!
 //! ```
@@ -21,6 +22,7 @@ mod aligned;
 mod analysis;
 mod curve;
 mod drums;
+mod echo;
 pub mod inference;
 pub mod live;
 mod mixture;
@@ -29,7 +31,6 @@ mod partials;
 mod pitch;
 mod resample;
 mod sample;
-mod spill;
 pub mod synth;
 mod tracker;
 mod units;
@@ -38,11 +39,11 @@ mod voice;
 pub use analysis::{Harmony, Loudness, LoudnessMeter, MusicAnalysis, MusicAnalyzer, Onset, TuningEstimator};
 pub use curve::Analysis;
 pub use drums::{Assignment, Drum, Hit, HitDetector, Timbre, assign_rows, is_beatbox, may_be_beatbox};
+pub use echo::EchoCanceller;
 pub use notes::SungNote;
 pub use pitch::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub use resample::Resampler;
 pub use sample::valid_or_silent;
-pub use spill::{PlayedNote, SpillDetector, hits_are_spill};
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 

@@ -1,6 +1,9 @@
 //! Beatboxing along to FL, from the microphone to its step sequencer.
 
+use std::{fs, ops::ControlFlow::Continue};
+
 use humroll_dsp::{Seconds, synth};
+use humroll_sketch::{Models, Sketch};
 
 use super::{DRUM, open_beside_fl, perform_along};
 use crate::support::{
@@ -36,4 +39,39 @@ fn a_groove_beatboxed_along_to_fl_lands_in_kick_snare_and_hat_beside_the_produce
 
     desktop.press("ctrl+shift+Return");
     wait_for("the send to be taken back", || (desktop.sandbox.notes_in_fl() == producers).then_some(()));
+}
+
+#[test]
+fn beatbox_over_a_drum_lane_on_the_speakers_has_its_own_hits() {
+    const STROKES: usize = 12;
+    let desktop = Desktop::with_quiet_speaker(0.3);
+    let write = |name, steps: String, bpm| {
+        desktop
+            .sandbox
+            .write_audio(name, &synth::beatbox(&synth::groove(&steps, bpm, Seconds(BAR_ONE)), RATE));
+    };
+    write("beat 140 bpm.wav", "k.c.s.c.".repeat(16), BPM);
+    write("beatbox.wav", "k...s...".repeat(STROKES / 2), 97.0);
+    fs::create_dir_all(desktop.sandbox.path("home")).unwrap();
+    fs::write(desktop.sandbox.path("home/preferences.json"), r#"{ "metronome": true, "backing": true }"#)
+        .unwrap();
+    let _humroll = desktop.open(desktop.sandbox.command("humroll").arg("beat 140 bpm.wav"));
+    desktop.find(SEND_BUTTON);
+    desktop.press("ctrl+t");
+    desktop.click("Drums");
+    desktop.press("r");
+    desktop.find("Stop");
+    desktop.play_silence(3.0);
+    desktop.play("beatbox.wav");
+    desktop.play_silence(1.0);
+    desktop.press("r");
+
+    let folder = desktop.sandbox.sketch();
+    let hits = wait_for("the second lane", || {
+        let sketch = Sketch::read(&folder, &Models::only_in(&folder), &mut |_| Continue(())).ok()?;
+        Some(sketch.lanes().get(1).filter(|lane| lane.has_take)?.output_notes().len())
+    });
+    // The lane had about fifty meanwhile. A sound server that is kept waiting clicks, which can add a hit.
+    assert!((STROKES..=STROKES + 3).contains(&hits), "{hits} hits");
+    assert!(folder.join("takes/take-2-with-speakers.wav").exists());
 }

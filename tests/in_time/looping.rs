@@ -60,6 +60,8 @@ fn killing_humroll_during_loop_recording_loses_no_pass() {
     // A note that is sung at the loop's end may fall to either side of it.
     assert!(passes[1..3].iter().all(|pass| (3..=5).contains(&pass.len())), "{passes:?}");
     assert!(lane.takes.iter().flat_map(|take| take.notes()).all(|note| (0.0..=4.0).contains(&note.start.0)));
+    let original = desktop.sandbox.sketch().join("takes/take-1-with-speakers.wav");
+    assert!(original.exists(), "the clicks were taken out");
     desktop.click("Take lanes");
     desktop.find("Take 4: *");
 }
@@ -143,6 +145,7 @@ fn lanes_from_the_speakers_give_no_notes_to_a_take_in_which_nobody_sings() {
     desktop.find("Pass 2*");
     desktop.press("r");
 
-    desktop.find("The microphone heard little but the other lanes*");
+    desktop.find("No notes: *");
     assert_eq!(desktop.see("the lane", |screen| Some(screen.notes().len())), 0);
+    assert!(desktop.sandbox.sketch().join("takes/take-4-with-speakers.wav").exists());
 }

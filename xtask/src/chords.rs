@@ -35,16 +35,23 @@ fn tuning(path: &Path) -> Result<f32> {
     Ok(estimator.finish())
 }
 
+fn activations(network: &Network, path: &Path, peak: f32) -> Result<Activations> {
+    let mut basic_pitch = BasicPitch::new(network, peak, tuning(path)?);
+    let rate = basic_pitch.rate();
+    let sink = |samples: &[f32]| anyhow::Ok(basic_pitch.push(samples)?);
+    stream_file(path, rate, &mut |_| ControlFlow::Continue(()), sink)?;
+    Ok(basic_pitch.finish()?)
+}
+
+/// The notes of a file, with default settings.
+pub(crate) fn transcribe(network: &Network, path: &Path) -> Result<Vec<SungNote>> {
+    Ok(notes(&activations(network, path, corpus::analyse(path)?.peak())?, Decoding::default().decoder))
+}
+
 impl ChordSet {
     pub(crate) fn load(corpus: &Path, set: &str) -> Result<Self> {
         let network = Network::load(&fetched_models()?)?;
-        let run = |clip: Clip| {
-            let mut basic_pitch = BasicPitch::new(&network, clip.analysis.peak(), tuning(&clip.path)?);
-            let rate = basic_pitch.rate();
-            let sink = |samples: &[f32]| anyhow::Ok(basic_pitch.push(samples)?);
-            stream_file(&clip.path, rate, &mut |_| ControlFlow::Continue(()), sink)?;
-            Ok((clip, basic_pitch.finish()?))
-        };
+        let run = |clip: Clip| activations(&network, &clip.path, clip.analysis.peak()).map(|it| (clip, it));
         corpus::load(corpus, set)?.into_iter().map(run).collect::<Result<_>>().map(Self)
     }
 

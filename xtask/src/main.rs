@@ -8,6 +8,7 @@ mod confidence;
 mod corpus;
 mod dist;
 mod drum_figures;
+mod echo;
 mod effects;
 mod eval;
 mod free_takes;
@@ -31,6 +32,7 @@ Usage:
   cargo xtask dist [linux|windows|macos]   Build the archives and MCP bundles in target/dist
   cargo xtask eval CORPUS_DIR              Print the accuracy on the labelled recordings
   cargo xtask eval-voice CORPUS_DIR        Print only the accuracy over a backing and with effects
+  cargo xtask eval-echo CORPUS_DIR         Print the accuracy while humroll's own lanes play from speakers
   cargo xtask eval-tempo [CORPUS_DIR]      Print only how melodies fare on a grid at a project's tempo
   cargo xtask eval-confidence CORPUS_DIR   Print how often a tempo or a key is right, by its confidence
   cargo xtask eval-drums CORPUS_DIR        Train the drum engine five times over, and print its cross-validated accuracy
@@ -60,6 +62,7 @@ fn main() -> ExitCode {
         ["dist", system] => dist::run(Some(system)),
         ["eval", corpus] => eval::run(corpus.as_ref()),
         ["eval-voice", corpus] => eval::print_accompanied(corpus.as_ref()),
+        ["eval-echo", corpus] => echo::run(corpus.as_ref()),
         ["eval-tempo"] => eval::print_in_project(&paths::corpus()),
         ["eval-tempo", corpus] => eval::print_in_project(corpus.as_ref()),
         ["eval-confidence", corpus] => confidence::run(corpus.as_ref()),

@@ -11,6 +11,7 @@ mod capture;
 mod channels;
 mod clock;
 mod decode;
+mod echo;
 mod error;
 mod file;
 mod hits;
@@ -34,6 +35,7 @@ pub use calibration::measure_delay;
 pub use capture::{Buffering, InputDevice};
 pub use channels::decode_channel;
 pub use clock::seconds_between;
+pub use echo::cancel_echo;
 pub use error::AudioError;
 pub use file::{
     FileAnalysis, FileMusicAnalysis, MonoFile, Progress, analyse_file, analyse_music, decode_file,
@@ -45,7 +47,8 @@ pub use live::LiveTake;
 pub use live_player::{LiveEngine, LivePlayer, LiveReport, LiveSink, LiveVoice};
 pub use microphone::{InputStatus, Microphone};
 pub use playback::{
-    LiveKeys, LiveSynth, Metronome, OutputDevice, PendingCommands, Sequence, Speaker, SplicedVoice, TakeAudio,
+    LiveKeys, LiveSynth, Metronome, OutputDevice, OutputTap, PendingCommands, Sequence, Speaker,
+    SplicedVoice, TakeAudio,
 };
 pub use recording::Recording;
 pub use slices::{Slice, slice_file};

@@ -1,5 +1,7 @@
 //! A take in progress: a thread that writes the microphone's sound to disk and analyses it as it comes.
 
+mod reference;
+
 use std::io::{self, Seek, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -10,13 +12,14 @@ use std::time::Instant;
 
 use humroll_dsp::{SampleRate, Samples, Seconds};
 
+use self::reference::ReferenceRecorder;
 use crate::clock::after;
 use crate::limits::LONGEST;
 use crate::live::NoteSearch;
 use crate::threads::{OwnedThread, lock};
 use crate::tracker::ResamplingTracker;
 use crate::wav::{GrowingWav, MOST_SAMPLES, unwritable};
-use crate::{AudioError, FileAnalysis, LiveTake, analyse_file};
+use crate::{AudioError, FileAnalysis, LiveTake, OutputTap, analyse_file};
 
 /// The most sound that is lost if the program is killed.
 const FLUSH_PERIOD: Seconds = Seconds(0.2);
@@ -38,6 +41,7 @@ pub struct Recording {
     input: StopOnDrop,
     live: Arc<Mutex<LiveTake>>,
     thread: OwnedThread<Result<FileAnalysis, AudioError>>,
+    reference: Option<OwnedThread>,
     /// Keeps the microphone open.
     _microphone: Option<Arc<OwnedThread>>,
 }
@@ -62,11 +66,26 @@ impl Recording {
         let (input, inputs) = mpsc::channel();
         let thread = OwnedThread::spawn("recording", move |_| recorder.run(inputs))
             .map_err(|cause| unwritable(path, cause))?;
-        Ok(Self { input: StopOnDrop(input), live, thread, _microphone: microphone })
+        Ok(Self { input: StopOnDrop(input), live, thread, reference: None, _microphone: microphone })
     }
 
     pub(crate) fn input(&self) -> Sender<RecorderMessage> {
         self.input.0.clone()
+    }
+
+    /// Also records, to `path`, what the speakers play, which the microphone hears `delay` later than the devices say.
+    pub fn record_reference(
+        &mut self,
+        tap: OutputTap,
+        path: PathBuf,
+        delay: Seconds,
+    ) -> Result<(), AudioError> {
+        let recorder = ReferenceRecorder { tap, path: path.clone(), delay };
+        let take = Arc::clone(&self.live);
+        // A disk that fails it stops the take too, which reports that.
+        let thread = OwnedThread::spawn("reference", move |stop| drop(recorder.run(&take, &stop)));
+        self.reference = Some(thread.map_err(|cause| unwritable(&path, cause))?);
+        Ok(())
     }
 
     /// Brings `copy` up to date with the take. It waits for neither the disk nor the analysis.
@@ -86,7 +105,7 @@ impl Recording {
 
     /// Ends the take. The analysis equals that of [`analyse_file`] on its WAV file.
     pub fn finish(self) -> Result<FileAnalysis, AudioError> {
-        drop(self.input);
+        drop((self.input, self.reference));
         self.thread.join()
     }
 }

@@ -207,7 +207,11 @@ impl App {
 
     /// Whether a take is being recorded, started or kept.
     pub(crate) fn is_take_in_progress(&self) -> bool {
-        self.is_recording() || self.tasks.is_running(Kind::Record)
+        self.is_recording() || self.is_starting_or_stopping()
+    }
+
+    pub(crate) fn is_starting_or_stopping(&self) -> bool {
+        self.tasks.is_running(Kind::Record) || self.tasks.is_running(Kind::Stop)
     }
 
     pub(crate) fn hums_along(&self) -> bool {
@@ -224,7 +228,7 @@ impl App {
     }
 
     pub(crate) fn stop_recording(&mut self) {
-        self.tasks.submit(Kind::Record, RecordStop {}, Self::show_recorded);
+        self.tasks.submit(Kind::Stop, RecordStop {}, Self::show_recorded);
     }
 
     pub(crate) fn play(&mut self) {

@@ -21,8 +21,10 @@ type Callback<State> = Box<dyn FnOnce(&mut State) + Send>;
 /// Tasks that the window has to tell apart while they run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
-    /// Starting or stopping a take.
+    /// Starting a take.
     Record,
+    /// Stopping one, and listening to it.
+    Stop,
     /// Starting or stopping the recording of examples, or learning from them.
     Teach,
     /// Switching Live on or off, or giving it another lane.

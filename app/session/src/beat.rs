@@ -5,15 +5,14 @@ mod playback;
 
 use std::{
     ops::Range,
-    sync::Arc,
     thread,
     time::{Duration, Instant},
 };
 
-use humroll_audio::{Metronome, Sequence, seconds_between};
-use humroll_dsp::{PlayedNote, Seconds, SungNote};
+use humroll_audio::{Metronome, OutputTap, Sequence, seconds_between};
+use humroll_dsp::{Seconds, SungNote};
 use humroll_fl::Playhead;
-use humroll_score::{Auto, Beats, Bpm, Instrument, Meter, Note, Pickup, Placement, Sound, Timing};
+use humroll_score::{Auto, Beats, Bpm, Meter, Pickup, Placement, Timing};
 use humroll_sketch::{Engine, Lane, RecordedOver, Settings};
 
 use self::{
@@ -57,8 +56,6 @@ enum Source {
     Metronome {
         /// Where the other lanes end, if they are played too.
         backing_end: Option<Beats>,
-        /// Their notes.
-        backing: Arc<[(Note, Instrument)]>,
     },
     Fl {
         /// In seconds from the anchor.
@@ -82,6 +79,7 @@ pub struct LiveBeat {
 
 impl ReferenceBeat {
     /// Starts the beat that the preferences ask for. `fl` is FL's playhead, for humming along.
+    /// With the beat comes a tap of the output, if humroll plays anything.
     pub(crate) fn start(
         view: &View,
         output: &AudioOutput,
@@ -90,11 +88,11 @@ impl ReferenceBeat {
         over: &RecordedOver,
         fl: Option<Playhead>,
         warnings: &mut Vec<String>,
-    ) -> Option<Self> {
+    ) -> Option<(Self, Option<OutputTap>)> {
         let preferences = &view.preferences;
         let looping = Looping::of(over, view);
         if let Some(playing) = fl.filter(|playhead| playhead.is_playing) {
-            return Some(Self::of_fl(playing, None, looping, true));
+            return Some((Self::of_fl(playing, None, looping, true), None));
         }
         // Marked bars are played by humroll, unless FL gives the beat.
         let bars = looping.bars.clone().filter(|_| fl.is_none());
@@ -109,7 +107,7 @@ impl ReferenceBeat {
         let first_click = if counts_in { count_in_end - meter.bar() } else { count_in_end };
         let from = first_click - bpm.beats(RUN_UP).min(meter.count() * LONGEST_RUN_UP_IN_COUNTS);
 
-        // Notes from the speakers are told from a voice, and not from beatbox.
+        // What is left of the lanes after echo cancellation can be a hit, though hardly a note.
         let has_backing = preferences.backing || (bars.is_some() && settings.engine != Some(Engine::Drums));
         let mut backing = if goes_on && has_backing { audible_notes(view, lane) } else { Vec::new() };
         let last = backing.iter().map(|(note, _)| note.end() - Lane::SLIGHTLY_EARLY).reduce(Beats::max);
@@ -118,7 +116,6 @@ impl ReferenceBeat {
         let is_clicked = preferences.metronome
             || !backing.iter().any(|(note, _)| bars.as_ref().is_some_and(|it| it.contains(&note.start)));
         backing.extend(looping.lead_in(view, lane).into_iter().filter(|_| goes_on));
-        let notes = backing.as_slice().into();
         let mut sequence = Sequence::new(Placement::new(bpm, Seconds(0.0)), from..Beats::FURTHEST, backing);
         let until = if goes_on && is_clicked { Beats::FURTHEST } else { count_in_end };
         sequence.metronome = Some(Metronome { meter, until });
@@ -126,17 +123,14 @@ impl ReferenceBeat {
             sequence.span = looped;
             sequence.looped = true;
         }
-        let played = (goes_on || counts_in).then(|| output.play(sequence, from));
-        let is_audible = matches!(played, Some(Ok(())));
-        warnings.extend(played.and_then(Result::err).map(|error| format!("There were no clicks. {error}")));
+        let played = (goes_on || counts_in).then(|| output.play_tapped(sequence, from)).transpose();
+        warnings.extend(played.as_ref().err().map(|error| format!("There were no clicks. {error}")));
+        let tap = played.ok().flatten();
+        let is_audible = tap.is_some();
         let output_time = output.started().filter(|_| is_audible).unwrap_or_else(Instant::now);
-        let source = if goes_on && is_audible {
-            Source::Metronome { backing_end, backing: notes }
-        } else {
-            Source::Singer
-        };
+        let source = if goes_on && is_audible { Source::Metronome { backing_end } } else { Source::Singer };
         let is_meter_guessed = fl.is_some_and(|fl| fl.is_meter_guessed);
-        Some(Self {
+        let beat = Self {
             bpm,
             meter,
             is_meter_guessed,
@@ -144,7 +138,8 @@ impl ReferenceBeat {
             count_in_end: counts_in.then_some(count_in_end),
             looping,
             source,
-        })
+        };
+        Some((beat, tap))
     }
 
     fn of_fl(playhead: Playhead, count_in_end: Option<Beats>, looping: Looping, was_playing: bool) -> Self {
@@ -235,19 +230,6 @@ impl ReferenceBeat {
         }
     }
 
-    /// What the other lanes have played during such a take.
-    pub(crate) fn played(&self, started: Instant, delay: Seconds) -> Vec<PlayedNote> {
-        let Source::Metronome { backing, .. } = &self.source else { return Vec::new() };
-        let placement = self.initial_placement(started, delay);
-        let played = |(note, instrument): &(Note, Instrument)| PlayedNote {
-            onset: placement.seconds(note.start),
-            offset: placement.seconds(note.end()),
-            pitch: (instrument.sound != Sound::Drums).then(|| note.midi.into()),
-        };
-        let reached = placement.beats(seconds_between(started, Instant::now()));
-        self.looping.unrolled(backing, reached).iter().map(played).collect()
-    }
-
     /// The beat of such a take as it is now.
     pub(crate) fn in_take(&self, started: Instant, delay: Seconds) -> LiveBeat {
         let (placement, over) = match &self.source {
@@ -288,7 +270,7 @@ impl ReferenceBeat {
                 settings.timing = Some(Timing::Keep);
                 settings.pickup = Some(Pickup::Mute);
             }
-            Source::Metronome { backing_end, .. } => {
+            Source::Metronome { backing_end } => {
                 settings.timing = Some(Timing::Keep);
                 // An extra bar would put this lane out of step with those that it was sung to.
                 settings.loop_length = over.looped.as_ref().map(|looped| looped.end).or(*backing_end);
@@ -415,7 +397,7 @@ mod tests {
     fn over_other_lanes_a_pickup_goes_to_their_end_and_over_clicks_alone_it_gets_a_bar() {
         let started = Instant::now();
         let pickup = |backing_end| {
-            let source = Source::Metronome { backing_end, backing: Arc::default() };
+            let source = Source::Metronome { backing_end };
             let anchor = (Beats(0.0), started);
             let beat = ReferenceBeat {
                 bpm: Bpm(120.0),

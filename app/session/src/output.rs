@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use humroll_audio::{Sequence, Speaker, TakeAudio};
+use humroll_audio::{OutputTap, Sequence, Speaker, TakeAudio};
 use humroll_error::Result;
 use humroll_score::{Beats, Instrument, Note, slides};
 use humroll_sketch::Lane;
@@ -52,7 +52,7 @@ pub struct AudioOutput {
 
 impl AudioOutput {
     /// Lends the speaker, which is opened if need be, and waits until it has done what was asked.
-    pub fn with_speaker(&self, act: impl FnOnce(&mut Speaker)) -> Result<()> {
+    pub fn with_speaker<T>(&self, act: impl FnOnce(&mut Speaker) -> T) -> Result<T> {
         let _one_at_a_time = self.opening.lock();
         let mut state = self.state.lock();
         let device = state.chosen_device.clone();
@@ -68,10 +68,11 @@ impl AudioOutput {
         let speaker =
             opened.or_else(|| state.speaker.take().map(|(speaker, _)| speaker)).expect("it is open");
         let (speaker, _) = state.speaker.insert((speaker, Instant::now()));
-        act(speaker);
+        let outcome = act(speaker);
         let sent = speaker.pending();
         drop(state);
-        Ok(sent.wait()?)
+        sent.wait()?;
+        Ok(outcome)
     }
 
     /// A sentence for the producer, while the default output is open because the chosen one could not be.
@@ -83,6 +84,16 @@ impl AudioOutput {
     pub(crate) fn play(&self, sequence: Sequence, from: Beats) -> Result<()> {
         self.state.lock().range = None;
         self.with_speaker(|speaker| speaker.play(sequence, from))
+    }
+
+    /// The same, and gives a copy of the sound from its first sample on.
+    pub(crate) fn play_tapped(&self, sequence: Sequence, from: Beats) -> Result<OutputTap> {
+        self.state.lock().range = None;
+        self.with_speaker(|speaker| {
+            let tap = speaker.tap();
+            speaker.play(sequence, from);
+            tap
+        })
     }
 
     /// Silences it.

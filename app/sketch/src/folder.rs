@@ -13,6 +13,7 @@ use crate::{
     journal::{self, FileChange},
     paths::{self, TAKES_FOLDER},
     results::{Results, store},
+    take::original_of,
     text::Documents,
 };
 
@@ -129,7 +130,8 @@ impl Folder {
 
     pub(crate) fn new_recording(&self) -> PathBuf {
         let path = |number| self.path.join(TAKES_FOLDER).join(format!("{RECORDING_PREFIX}{number}.wav"));
-        (1_u32..).map(path).find(|path| !path.exists()).expect("a folder holds fewer files than that")
+        let is_free = |path: &PathBuf| !path.exists() && !original_of(path).exists();
+        (1_u32..).map(path).find(is_free).expect("a folder holds fewer files than that")
     }
 
     pub(crate) fn is_recording(&self, file: &Path) -> bool {

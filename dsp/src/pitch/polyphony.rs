@@ -48,6 +48,9 @@ const FAINTEST: f32 = 0.125;
 /// A backing or an echo is also heard in the rests, so for those all within 40 dB count.
 const FAINTEST_ACCOMPANIMENT: f32 = 0.01;
 
+/// A weaker partial is below the last bit of a 16-bit file. It is what is left of an echo that has been cancelled.
+const SILENCE: f32 = 1e-5;
+
 pub(crate) struct PolyphonyDetector {
     stft: Stft,
     finder: PartialFinder,
@@ -104,7 +107,7 @@ impl PolyphonyDetector {
 
     /// Whether several notes sound at once for much of the take.
     pub(crate) fn finish(mut self, curve: &[Frame]) -> bool {
-        self.readings.retain(|it| it.amplitude > 0.0);
+        self.readings.retain(|it| it.amplitude > SILENCE);
         self.readings.sort_unstable_by(|a, b| b.amplitude.total_cmp(&a.amplitude));
         let Some(&loud) = self.readings.get(self.readings.len() / LOUD_ONE_IN) else { return false };
         self.readings.retain(|it| it.amplitude >= FAINTEST * loud.amplitude);

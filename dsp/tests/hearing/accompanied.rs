@@ -67,6 +67,11 @@ fn the_chords_alone_are_chords_and_the_voice_alone_is_left_to_pyin() {
 }
 
 #[test]
+fn chords_that_are_far_too_faint_to_be_heard_are_no_chords() {
+    assert!(!analyse(&backing(&synth::demo(ANALYSIS_RATE), 130.0)).has_chords());
+}
+
+#[test]
 fn three_voices_in_harmony_are_chords() {
     for keys in [[57.0, 64.0, 72.0], [60.0, 64.0, 67.0], [48.0, 55.0, 64.0]] {
         let [a, b, c] = keys.map(|key| {

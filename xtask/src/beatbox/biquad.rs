@@ -6,25 +6,25 @@ use super::take::RATE;
 use crate::effects::gain;
 
 #[derive(Clone, Copy)]
-pub(super) struct Biquad {
+pub(crate) struct Biquad {
     zeros: [f32; 3],
     poles: [f32; 3],
 }
 
 impl Biquad {
-    pub(super) fn low_pass(hertz: f32, q: f32) -> Self {
+    pub(crate) fn low_pass(hertz: f32, q: f32) -> Self {
         Self::new(hertz, q, |cosine, _| [0.5, 1.0, 0.5].map(|it| it * (1.0 - cosine)))
     }
 
-    pub(super) fn high_pass(hertz: f32, q: f32) -> Self {
+    pub(crate) fn high_pass(hertz: f32, q: f32) -> Self {
         Self::new(hertz, q, |cosine, _| [0.5, -1.0, 0.5].map(|it| it * (1.0 + cosine)))
     }
 
-    pub(super) fn band_pass(hertz: f32, q: f32) -> Self {
+    pub(crate) fn band_pass(hertz: f32, q: f32) -> Self {
         Self::new(hertz, q, |_, alpha| [alpha, 0.0, -alpha])
     }
 
-    pub(super) fn peak(hertz: f32, q: f32, decibels: f32) -> Self {
+    pub(crate) fn peak(hertz: f32, q: f32, decibels: f32) -> Self {
         let height = gain(decibels);
         Self::new(hertz, q * height.sqrt(), |cosine, alpha| {
             [1.0 + alpha * height, -2.0 * cosine, 1.0 - alpha * height]
@@ -32,7 +32,7 @@ impl Biquad {
     }
 
     /// A Butterworth low-pass as steep as a resampler's or a codec's.
-    pub(super) fn band_limit(hertz: f32) -> impl Iterator<Item = Self> {
+    pub(crate) fn band_limit(hertz: f32) -> impl Iterator<Item = Self> {
         const ORDER: u8 = 24;
         let angles = (1..ORDER).step_by(2).map(|pole| 0.5 * PI * f32::from(pole) / f32::from(ORDER));
         angles.map(move |angle| Self::low_pass(hertz, 0.5 / angle.cos()))
@@ -44,7 +44,7 @@ impl Biquad {
         Self { zeros: zeros(cosine, alpha), poles: [1.0 + alpha, -2.0 * cosine, 1.0 - alpha] }
     }
 
-    pub(super) fn apply(&self, samples: &mut [f32]) {
+    pub(crate) fn apply(&self, samples: &mut [f32]) {
         let [b0, b1, b2] = self.zeros.map(|it| it / self.poles[0]);
         let [_, a1, a2] = self.poles.map(|it| it / self.poles[0]);
         let mut states = [0.0; 2];

@@ -3,7 +3,7 @@
 //!
 //! The many numbers are the ranges that things are drawn from. Times are seconds, and levels decibels.
 
-mod biquad;
+pub(crate) mod biquad;
 pub(crate) mod kit;
 pub(crate) mod room;
 pub(crate) mod take;

@@ -245,6 +245,11 @@ impl Decoder {
         Some(channels)
     }
 
+    /// Fails if an error ended the reading.
+    pub(crate) fn check_was_read_to_its_end(self) -> Result<(), AudioError> {
+        self.interruption.map_or(Ok(()), |error| Err(self.source.refusal(error)))
+    }
+
     /// Says what was missing: as warnings if some sound was read, and otherwise as an error.
     pub(crate) fn finish(mut self) -> Result<Vec<String>, AudioError> {
         // Any large file has bytes that pass for an MP3 frame or two.

@@ -10,11 +10,12 @@ use cpal::{BufferSize, FromSample, SizedSample, StreamConfig, SupportedBufferSiz
 use humroll_dsp::{SampleRate, Samples, Seconds};
 use humroll_score::{Beats, Instrument, NoteNumber};
 use rtrb::{Consumer, Producer, RingBuffer};
+use triple_buffer::{Input, Output, TripleBuffer};
 
 use super::device::{self, failed};
 use super::live_keys::{LiveKeys, LiveReceiver, live_queue};
 use super::mixer::{Command, Mixer, SLICE};
-use super::{Sequence, TakeAudio};
+use super::{OutputTap, Sequence, TakeAudio};
 use crate::AudioError;
 use crate::clock::{SharedNumber, StreamClock, seconds_between};
 use crate::stream::{for_format, is_fatal};
@@ -28,7 +29,7 @@ const COMMAND_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// What the callbacks tell other threads.
 pub(super) struct CallbackState {
-    clock: StreamClock,
+    clock: Arc<StreamClock>,
     applied: AtomicU64,
     /// In beats, of the frame that the clock counts next. NaN while stopped.
     position: SharedNumber,
@@ -43,6 +44,8 @@ pub(super) struct Callback {
     mixer: Mixer,
     commands: Consumer<Command>,
     live: Option<LiveReceiver>,
+    /// The latest tap. The speaker frees the earlier ones.
+    tap: Output<Option<Producer<f32>>>,
     rate: SampleRate,
     state: Arc<CallbackState>,
     channels: usize,
@@ -72,9 +75,14 @@ impl Callback {
         }
         let length = self.rate.seconds(Samples((interleaved.len() / self.channels) as u64));
         state.delay.set((seconds_between(Instant::now(), heard) + length / 2.0).0);
+        self.tap.update();
         for frames in interleaved.chunks_mut(SLICE * self.channels) {
             let mono = &mut [0.0; SLICE][..frames.len().div_ceil(self.channels)];
             self.mixer.render(mono);
+            if let Some(tap) = self.tap.output_buffer_mut() {
+                // It is full once nobody reads it.
+                _ = tap.push_entire_slice(mono);
+            }
             frames
                 .chunks_mut(self.channels)
                 .zip(mono)
@@ -112,6 +120,8 @@ pub struct Speaker {
     /// Holds the stream. It is the first field, so that the callback has ended before the rest is freed.
     _thread: Option<OwnedThread>,
     commands: Producer<Command>,
+    tap: Input<Option<Producer<f32>>>,
+    rate: SampleRate,
     sent: u64,
     state: Arc<CallbackState>,
     /// What the callback may still hold, the newest last. It is freed here, and never there.
@@ -194,7 +204,7 @@ impl Speaker {
 
     pub(super) fn with_callback(rate: SampleRate, channels: usize) -> (Self, Callback) {
         let state = Arc::new(CallbackState {
-            clock: StreamClock::new(rate),
+            clock: Arc::new(StreamClock::new(rate)),
             applied: AtomicU64::new(0),
             position: SharedNumber::default(),
             start: AtomicU64::new(0),
@@ -203,10 +213,12 @@ impl Speaker {
         });
         state.position.set(f64::NAN);
         let (sender, commands) = RingBuffer::new(WAITING_COMMANDS);
+        let (tap_sender, tap) = TripleBuffer::default().split();
         let callback = Callback {
             mixer: Mixer::new(rate),
             commands,
             live: None,
+            tap,
             rate,
             state: Arc::clone(&state),
             channels,
@@ -214,6 +226,8 @@ impl Speaker {
         let speaker = Self {
             _thread: None,
             commands: sender,
+            tap: tap_sender,
+            rate,
             sent: 0,
             state,
             sequences: Vec::new(),
@@ -221,6 +235,13 @@ impl Speaker {
             fallback: None,
         };
         (speaker, callback)
+    }
+
+    /// A copy of all that it plays from now on. An earlier tap gets no more.
+    pub fn tap(&mut self) -> OutputTap {
+        let (producer, tap) = OutputTap::new(self.rate, Arc::clone(&self.state.clock));
+        self.tap.write(Some(producer));
+        tap
     }
 
     /// Starts playing at `from`.

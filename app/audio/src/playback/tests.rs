@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use humroll_dsp::{ANALYSIS_RATE, Hertz, HitDetector, Pitch, SampleRate, Seconds, SungNote, Tracker, synth};
 use humroll_score::{Beats, Bpm, Instrument, Meter, Note, NoteNumber, PitchCurve, Placement, Share, Sound};
@@ -11,7 +11,10 @@ use super::live_keys::WAITING_MESSAGES;
 use super::mixer::Command;
 use super::speaker::Callback;
 use super::{LiveKeys, Metronome, Sequence, Speaker, SplicedVoice, TakeAudio};
+use crate::clock::after;
+use crate::recording::RecorderMessage::Sound as Captured;
 use crate::tracker::ResamplingTracker;
+use crate::{Recording, decode_file};
 
 const RATE: SampleRate = SampleRate(48_000);
 
@@ -467,5 +470,49 @@ fn no_live_note_hangs_when_its_keys_are_dropped_or_its_note_off_finds_the_queue_
         let _kept = fault(keys);
         room.listen(0.4);
         assert!(room.level(0.0..0.1) > 0.05 && room.level(0.4..0.5) == 0.0, "{number}");
+    }
+}
+
+#[test]
+fn a_tap_gets_every_sample_from_then_on_and_may_be_dropped_or_replaced() {
+    let mut room = struck(46, 0.8);
+    drop(room.speaker.tap());
+    room.listen(0.1);
+    let mut replaced = room.speaker.tap();
+    let mut tap = room.speaker.tap();
+    room.heard.clear();
+    room.speaker.click();
+    room.listen(0.1);
+    assert!(room.level(0.0..0.1) > 0.0 && tap.read() == room.heard);
+    assert_eq!(replaced.read(), [0.0; 0]);
+}
+
+#[test]
+fn a_reference_starts_with_its_take_even_if_that_is_stopped_at_once() {
+    // When the take started, beside the first sample that was played; the delay; and when the click is in the file.
+    for (started, delay, expected) in [(-0.5, 0.0, 1.5), (0.5, 0.3, 0.5), (0.0, -0.2, 0.8), (0.0, 0.9, 1.5)] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("reference");
+        let mut recording = Recording::start(&folder.path().join("take.wav"), RATE, None).unwrap();
+        let (mut speaker, mut callback) = Speaker::with_callback(RATE, 1);
+        recording.record_reference(speaker.tap(), path.clone(), Seconds(delay)).unwrap();
+
+        let first_played = Instant::now() + Duration::from_secs(60);
+        for second in [0.0, 1.0] {
+            callback.fill(&mut vec![0.0_f32; RATE.0 as usize], after(first_played, Seconds(second)));
+            speaker.click();
+        }
+        let began = after(first_played, Seconds(started));
+        recording.input().send(Captured { mono: [0.0].into(), began, clipped: false, overruns: 0 }).unwrap();
+        while recording.started().is_none() {
+            std::thread::yield_now();
+        }
+        recording.finish().unwrap();
+
+        let click = decode_file(&path).unwrap().0.iter().position(|&sample| sample != 0.0).unwrap();
+        assert!(
+            (click as f64 / f64::from(RATE.0) - expected).abs() < 0.001,
+            "{click} for {started} and {delay}"
+        );
     }
 }

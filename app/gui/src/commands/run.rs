@@ -48,7 +48,7 @@ impl App {
         let is_linked = self.view.project().is_some();
         let fl_is_free = !self.tasks.is_running(Kind::Fl);
         match command {
-            Command::Hum => !self.tasks.is_running(Kind::Record),
+            Command::Hum => !self.is_starting_or_stopping(),
             Command::Play if self.is_recording() => true,
             Command::Live | Command::Compact | Command::Switch(Switch::LightTheme) => true,
             _ if self.is_take_in_progress() => false,

@@ -50,8 +50,10 @@ fn words(app: &App, palette: &Palette) -> RichText {
         return RichText::new(format!("Microphone: {advice}")).color(palette.accent_ink);
     }
     let words = match app.lane() {
+        _ if app.tasks.is_running(Kind::Keep) || app.tasks.is_running(Kind::Stop) => {
+            "Listening to what you sang…".to_owned()
+        }
         _ if app.is_take_in_progress() => "Recording. Press Stop when you are done.".to_owned(),
-        _ if app.tasks.is_running(Kind::Keep) => "Listening to what you sang…".to_owned(),
         Some(lane) => match app.editor.followers.sentence(lane) {
             Some(sentence) => return RichText::new(sentence).color(palette.curve),
             None => lane.headline(),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use humroll_error::{Error, Result};
 use humroll_session::{Job, Scheduling, Session, TakePlan, home};
-use humroll_sketch::{Progress, Sketch, SketchError, Song, Take, Version};
+use humroll_sketch::{Progress, Sketch, SketchError, Song, Version};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -143,7 +143,7 @@ fn recover_takes(sketch: &mut Sketch, progress: Progress<'_>) -> Result<Vec<Stri
     let mut warnings = Vec::new();
     for file in sketch.folder().map(Sketch::unfinished_recordings).unwrap_or_default() {
         let TakePlan { lane, mut settings, over } = TakePlan::left_by(&file).unwrap_or_default();
-        let recovered = Take::read(&file, progress).and_then(|take| {
+        let recovered = sketch.read_unfinished(&file, progress).and_then(|take| {
             settings.engine = take.engine_for(&settings);
             let added = sketch.add_recording(&take, lane.as_deref(), &settings, None, &over)?;
             sketch.adopt_preset(added)

@@ -61,31 +61,10 @@ impl Looping {
         let ended = |note: Note| Note { length: note.length.min(bars.start - note.start), ..note };
         before.map(|(note, instrument)| (ended(note), instrument)).collect()
     }
-
-    /// `notes` as humroll has played them up to `reached`, with each round of its loop after the one before.
-    pub(super) fn unrolled(&self, notes: &[(Note, Instrument)], reached: Beats) -> Vec<(Note, Instrument)> {
-        let Some(looped) = self.over_own_beat().looped else { return notes.to_vec() };
-        let length = looped.end - looped.start;
-        let shifts = (0..).map(|round: u32| length * f64::from(round));
-        let mut played = Vec::new();
-        for shift in shifts.take_while(|&shift| shift == Beats(0.0) || looped.start + shift < reached) {
-            // Only the first round has a lead-in.
-            let first = if shift == Beats(0.0) { -Beats::FURTHEST } else { looped.start };
-            let heard = notes.iter().filter(|(note, _)| note.end() > first && note.start < looped.end);
-            played.extend(heard.map(|(note, instrument)| {
-                let start = note.start.max(first);
-                let length = note.end().min(looped.end) - start;
-                (Note { start: start + shift, length, ..note.clone() }, *instrument)
-            }));
-        }
-        played
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use humroll_score::{NoteNumber, Sound};
-
     use super::*;
 
     fn span(start: f64, end: f64) -> Option<Range<Beats>> {
@@ -98,16 +77,5 @@ mod tests {
         assert_eq!(looped(None, true), span(0.0, 4.0));
         assert_eq!(looped(span(4.0, 10.0), false), span(0.0, 12.0));
         assert_eq!(looped(None, false), None);
-    }
-
-    #[test]
-    fn the_other_lanes_are_played_in_every_round_and_the_lead_in_once() {
-        let note = |start| {
-            (Note::new(Beats(start), Beats(2.0), NoteNumber::saturating(60), 0.8), Sound::Lead.into())
-        };
-        let looping = Looping { bars: span(4.0, 8.0), repeats: true };
-        let played = looping.unrolled(&[note(1.0), note(7.0), note(8.0)], Beats(11.0));
-        let played = Vec::from_iter(played.iter().map(|(note, _)| (note.start.0, note.length.0)));
-        assert_eq!(played, [(1.0, 2.0), (7.0, 1.0), (11.0, 1.0)]);
     }
 }

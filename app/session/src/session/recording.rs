@@ -58,7 +58,7 @@ impl Session {
         })?;
 
         let mut warnings = Vec::new();
-        let beat = ReferenceBeat::start(
+        let (beat, tap) = ReferenceBeat::start(
             &self.view(),
             self.output(),
             plan.lane.as_deref(),
@@ -66,8 +66,15 @@ impl Session {
             &plan.over,
             fl,
             &mut warnings,
-        );
+        )
+        .unzip();
         self.input().with_take(&path, |take| {
+            if let Some(tap) = tap.flatten()
+                && let Err(error) =
+                    take.recording.record_reference(tap, Take::reference_of(&path), view.preferences.delay)
+            {
+                warnings.push(format!("The sound of the speakers cannot be taken out of this take. {error}"));
+            }
             take.beat.clone_from(&beat);
             take.warnings = warnings;
         });
@@ -92,10 +99,8 @@ impl Session {
         self.close_idle_microphone();
         let beat = beat.as_ref().zip(live.started);
         let delay = self.view().preferences.delay;
-        let played = beat.map(|(beat, started)| beat.played(started, delay)).unwrap_or_default();
         let mut plan = plan.unwrap_or_default();
-        let take =
-            Take::recorded(&path, analysis?).without_spill(&played, plan.settings.engine.unwrap_or_default());
+        let take = Take::recorded_beside_speakers(&path, analysis?);
 
         plan.settings.engine = take.engine_for(&plan.settings);
         // Where the producer came in decides the take's bars, and most hits have no pitch to be followed live.

@@ -11,7 +11,7 @@ use humroll_score::{MidiPart, Sound, Stated};
 
 use super::{Sketch, never_cancel, stated};
 use crate::{
-    Colour, DOCUMENT_FILE, Kit, Lane, Settings, Take, Version,
+    Colour, DOCUMENT_FILE, Kit, Lane, Progress, Settings, Take, Version,
     comp::Comp,
     document::Document,
     drums::Teaching,
@@ -23,7 +23,7 @@ use crate::{
     kernels::Midi,
     paths::TAKES_FOLDER,
     song::METER_PARAM,
-    take::{plain_extension, sha256_of},
+    take::{keep_original, plain_extension, sha256_of},
     write_atomically,
 };
 
@@ -37,6 +37,12 @@ impl Sketch {
     /// stopped first.
     pub fn unfinished_recordings(folder: &Path) -> Vec<PathBuf> {
         folder::unfinished_recordings(folder)
+    }
+
+    /// Reads one of those. If the sketch can be written, what the speakers played is first taken out of it.
+    pub fn read_unfinished(&self, path: &Path, progress: Progress<'_>) -> Result<Take, SketchError> {
+        let is_writable = self.folder.as_ref().is_some_and(|folder| folder.check_writable().is_ok());
+        if is_writable { Take::recovered(path, progress) } else { Take::read(path, progress) }
     }
 
     /// Keeps `take` in the sketch, as the newest take of `lane` and the one in use, with the lane's
@@ -194,6 +200,9 @@ impl Sketch {
                 fs::rename(&kept, &take.path).map_err(SketchError::writing(&kept))?;
             }
             return Err(error);
+        }
+        if let Some(kept) = moved_to {
+            keep_original(&take.path, &kept);
         }
         Ok(())
     }

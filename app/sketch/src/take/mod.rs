@@ -1,7 +1,7 @@
 //! A take: one recording or imported file, which never changes.
 
+mod echo;
 mod pitch_track;
-mod spill;
 mod takes;
 mod taught;
 
@@ -13,6 +13,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+pub(crate) use echo::{keep_original, original_of};
 use humroll_audio::{FileAnalysis, FileHits, Progress, analyse_file, detect_hits, stream_file};
 use humroll_dsp::{Analysis, Hit, Pitch, SungNote, TuningEstimator, is_beatbox, may_be_beatbox};
 use humroll_models::{Activations, BasicPitch, Models, Network};

@@ -35,12 +35,6 @@ impl PitchTrack {
         Self { frames: frames.into(), duration, has_chords: false, is_beatbox: true }
     }
 
-    /// For a take whose chords or drums came from the speakers.
-    pub(super) fn set_one_voice(&mut self) {
-        self.has_chords = false;
-        self.is_beatbox = false;
-    }
-
     /// One frame every [`FRAME_PERIOD`](humroll_dsp::FRAME_PERIOD).
     pub fn frames(&self) -> &[Frame] {
         &self.frames
