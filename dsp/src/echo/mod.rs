@@ -43,6 +43,8 @@ pub struct EchoCanceller {
     /// How many of their first samples are silence from before the recording.
     padding: usize,
     has_found_echo: bool,
+    /// In each bin, as it was last used.
+    comfort_noise: Vec<f32>,
 }
 
 impl EchoCanceller {
@@ -51,7 +53,15 @@ impl EchoCanceller {
         let transform = Transform::for_rate(rate);
         let padding = CONTEXT * transform.hop();
         let [microphone, reference, cleaned] = [(); 3].map(|()| vec![0.0; padding]);
-        Self { transform, microphone, reference, cleaned, padding, has_found_echo: false }
+        Self {
+            transform,
+            microphone,
+            reference,
+            cleaned,
+            padding,
+            has_found_echo: false,
+            comfort_noise: Vec::new(),
+        }
     }
 
     /// Takes the next samples, which must be finite, and shows `sink` those that are done.
@@ -110,14 +120,14 @@ impl EchoCanceller {
 
     /// From those of the alignment's frames that are `kept`.
     fn subtract_echo(&mut self, alignment: &Alignment, kept: Range<usize>) {
-        let Self { transform, microphone, reference, cleaned, .. } = self;
+        let Self { transform, microphone, reference, cleaned, comfort_noise, .. } = self;
         let frames = alignment.frames.clone();
         let heard = transform.analyse(microphone, frames.clone().map(|frame| frame as f64), AUDIBLE_BINS);
         let tapped = filter::tapped_frames(frames.clone()).map(|frame| alignment.in_reference(frame));
         let played = transform.analyse(reference, tapped, AUDIBLE_BINS);
 
         let echo = filter::echo_in(&heard, &played);
-        let change = residual::suppressed(&heard - &echo, &echo) - heard;
+        let change = residual::suppressed(&heard - &echo, &echo, comfort_noise) - heard;
         let columns = kept.start - frames.start..kept.end - frames.start;
         transform.overlap_add(change.slice(s![.., columns]), kept.start, cleaned);
     }

@@ -48,6 +48,8 @@ const LEAST_GAIN: f32 = 0.3;
 
 /// Comfort noise follows the quieter of so many bins on either side, so that it has no pitch.
 const NOISE_REACH: usize = 24;
+/// From one segment to the next, it rises by this factor at most. A larger step would be heard as a hit.
+const STEEPEST_RISE: f32 = 1.5;
 /// Frames of unrelated noise keep a quarter of their power when they are overlapped.
 const NOISE_BOOST: f32 = 4.0;
 
@@ -59,7 +61,9 @@ struct BinModel {
 }
 
 /// The `rest` of a recording, from which its linear `echo` has been subtracted, without what that missed.
-pub(super) fn suppressed(mut rest: Spectrogram, echo: &Spectrogram) -> Spectrogram {
+///
+/// `noises` has each bin's comfort noise from the frames before these, if there were any, and gets that of these.
+pub(super) fn suppressed(mut rest: Spectrogram, echo: &Spectrogram, noises: &mut Vec<f32>) -> Spectrogram {
     let powers = smoothed(rest.mapv(|bin| bin.norm_sqr()));
     let echo = smoothed(echo.mapv(|bin| bin.norm_sqr()));
     let mean_echo = echo.mean_axis(Axis(0)).expect("there are bins").to_vec();
@@ -69,9 +73,11 @@ pub(super) fn suppressed(mut rest: Spectrogram, echo: &Spectrogram) -> Spectrogr
     let models: Vec<BinModel> = (0..rest.nrows()).into_par_iter().map(fit).collect();
     let is_performed = performed_frames(&excess(&powers, &echo, &broadband, &models));
 
+    noises.resize(models.len(), f32::INFINITY);
     let mut rng = fastrand::Rng::with_seed(0);
     for (bin, mut values) in rest.rows_mut().into_iter().enumerate() {
-        let noise = comfort_noise(&models, bin);
+        let noise = comfort_noise(&models, bin).min(STEEPEST_RISE * noises[bin]);
+        noises[bin] = noise;
         // Uniform numbers from -0.5 to 0.5, in both parts, have a power of a sixth.
         let amplitude = (6.0 * NOISE_BOOST * noise).sqrt();
         let (powers, echo) = (row(&powers, bin), row(&echo, bin));

@@ -2,7 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use super::EchoCanceller;
+use realfft::num_complex::Complex32;
+
+use super::spectrogram::Spectrogram;
+use super::{EchoCanceller, residual};
 use crate::{Resampler, SampleRate, Seconds, synth};
 
 const RATE: SampleRate = SampleRate(16_000);
@@ -114,6 +117,20 @@ fn a_note_that_is_held_throughout_is_not_taken_for_the_rooms_noise() {
     let (cleaned, _) = cancelled(RATE, &heard, &played, 1000);
     let error: f32 = cleaned.iter().enumerate().map(|(at, sample)| (sample - tone(at)).powi(2)).sum();
     assert!(error < 0.05 * (0..heard.len()).map(|at| tone(at).powi(2)).sum::<f32>(), "{error}");
+}
+
+#[test]
+fn comfort_noise_makes_no_step_where_a_segment_has_more_residual_than_the_last() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut noises = Vec::new();
+    let [before, after] = [0.001, 0.01].map(|amplitude| {
+        let shape = (64, 200);
+        let rest =
+            Spectrogram::from_shape_simple_fn(shape, || Complex32::from_polar(amplitude, TAU * rng.f32()));
+        let left = residual::suppressed(rest, &Spectrogram::from_elem(shape, Complex32::ONE), &mut noises);
+        left.iter().map(|bin| bin.norm_sqr()).sum::<f32>()
+    });
+    assert!(before > 0.0 && after < 2.0 * before, "{before} and then {after}");
 }
 
 #[test]
