@@ -76,7 +76,10 @@ fn after_calibrating_the_metronomes_clicks_lie_on_the_takes_beats_and_are_not_no
     let number = record_clicks(&desktop);
     let take = sandbox.sketch().join(format!("takes/take-{number}.wav"));
     let bar_one = setting(&sandbox.document(), "bar_one");
-    let (samples, rate) = humroll_audio::decode_file(&take).unwrap();
+    let (cleaned, _) = humroll_audio::decode_file(&take).unwrap();
+    assert!(cleaned.iter().all(|sample| sample.abs() < CLICK_LEVEL), "the clicks are taken out");
+    let as_recorded = take.with_file_name(format!("take-{number}-with-speakers.wav"));
+    let (samples, rate) = humroll_audio::decode_file(&as_recorded).unwrap();
     for beat in -4..4 {
         let due = bar_one + f64::from(beat) * BEAT;
         let from = rate.samples(Seconds(due - BEAT / 2.0)).0 as usize;
