@@ -28,6 +28,7 @@ pub mod live;
 mod mixture;
 mod notes;
 mod partials;
+mod pauses;
 mod pitch;
 mod resample;
 mod sample;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::pauses::pauses;
 use crate::pitch::{
     BandSplitter, BassTracker, FrameAnalyzer, FrameMeasurements, HOP, PolyphonyDetector, Timbre,
     TopCandidates, Viterbi, WINDOW, octave,
@@ -174,7 +175,7 @@ impl Tracker {
     pub(crate) fn into_plain_analysis(mut self) -> Analysis {
         let mut timbres = std::mem::take(&mut self.timbres);
         let frames = self.corrected_frames(0, &mut timbres);
-        let has_chords = self.polyphony.finish(&frames);
+        let has_chords = self.polyphony.finish(&frames, &pauses(&timbres));
         Analysis::new(frames, timbres, ANALYSIS_RATE.seconds(self.length), has_chords)
     }
 

@@ -65,20 +65,29 @@ impl Karaoke {
         samples
     }
 
-    /// The F-measure over the melody's points: a note sounds there, within a semitone of the voice.
     pub(crate) fn melody_accuracy(&self, notes: &[SungNote]) -> f64 {
-        let mut right = 0_u32;
-        let mut counted = 0_u32;
-        for (number, sung) in (1_u32..).zip(&self.melody) {
-            let time = MELODY_PERIOD * f64::from(number);
-            let note = notes.iter().find(|note| note.onset <= time && time < note.offset);
-            let is_right =
-                note.zip(*sung).is_some_and(|(note, sung)| (note.pitch.0 - sung.0).abs() <= MELODY_TOLERANCE);
-            right += u32::from(is_right);
-            counted += u32::from(note.is_some()) + u32::from(sung.is_some());
-        }
-        2.0 * f64::from(right) / f64::from(counted)
+        melody_f_measure(MELODY_PERIOD * self.melody.len() as f64, |time| self.sung_at(time), notes)
     }
+}
+
+/// The F-measure over a melody's points, up to `length`: a note sounds there, within a semitone of the voice.
+pub(crate) fn melody_f_measure(
+    length: Seconds,
+    sung_at: impl Fn(Seconds) -> Option<Pitch>,
+    notes: &[SungNote],
+) -> f64 {
+    let mut right = 0_u32;
+    let mut counted = 0_u32;
+    for number in 1..=(length.0 / MELODY_PERIOD.0).round() as u32 {
+        let time = MELODY_PERIOD * f64::from(number);
+        let sung = sung_at(time);
+        let note = notes.iter().find(|note| note.onset <= time && time < note.offset);
+        let is_right =
+            note.zip(sung).is_some_and(|(note, sung)| (note.pitch.0 - sung.0).abs() <= MELODY_TOLERANCE);
+        right += u32::from(is_right);
+        counted += u32::from(note.is_some()) + u32::from(sung.is_some());
+    }
+    2.0 * f64::from(right) / f64::from(counted)
 }
 
 /// What is done to a clip of `solfege`.
@@ -125,7 +134,7 @@ pub(crate) fn mean_of(scores: &Scores, held_out: Option<bool>) -> f64 {
 }
 
 /// A clip that `auto` would hand to the chord engine counts as having no right note.
-fn as_auto_hears(samples: &[f32]) -> Vec<SungNote> {
+pub(crate) fn as_auto_hears(samples: &[f32]) -> Vec<SungNote> {
     let analysis = analyse(samples);
     if analysis.has_chords() { Vec::new() } else { analysis.notes() }
 }

@@ -249,6 +249,19 @@ mod tests {
         Ok(())
     }
 
+    /// Some are staccato, and so are near to beatbox.
+    #[test]
+    #[ignore = "scripts/test runs it if the corpus is at ../shared"]
+    fn a_real_hum_is_no_beatbox_though_the_recorder_was_left_running() -> Result<()> {
+        let silence = vec![0.0; ANALYSIS_RATE.samples(humroll_dsp::Seconds(30.0)).0 as usize];
+        for path in corpus::recordings(&paths::corpus(), "hums")? {
+            let samples = [humroll_audio::decode_channel(&path, 0, ANALYSIS_RATE)?, silence.clone()].concat();
+            let analysis = crate::accompanied::analyse(&samples);
+            assert!(!is_heard_as_beatbox(&analysis, samples, ANALYSIS_RATE), "{}", path.display());
+        }
+        Ok(())
+    }
+
     #[test]
     fn drum_loops_give_their_hits_and_drums() -> Result<()> {
         let [onset, _, drum, ..] = of_loops(&SoundFontPlayer::load(synth_music::SMALL)?.at(RATE), 8);

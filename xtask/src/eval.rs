@@ -12,7 +12,7 @@ use crate::corpus::{self, Clip};
 use crate::keys::{self, Naming};
 use crate::metrics::{self, Criterion, mean};
 use crate::synth_music::{self, SoundFontPlayer, loops};
-use crate::{noise, paths, rhythms};
+use crate::{noise, paths, rhythms, untrimmed};
 
 /// How many synthesised melodies test the finding of the beat.
 const MELODIES: u64 = 200;
@@ -78,6 +78,9 @@ pub(crate) fn print_accompanied(corpus: &Path) -> Result<()> {
     for level in BACKING_LEVELS {
         let backing = level.map_or("no backing".to_owned(), |level| format!("backing {level} dB down"));
         halves(&format!("karaoke, melody, {backing}"), accompanied::melody_accuracy(&karaoke, level));
+    }
+    for layout in untrimmed::LAYOUTS {
+        halves(&format!("at 6 dB, {}", layout.name), layout.melody_accuracy(&karaoke));
     }
     let solfege = corpus::load(corpus, "solfege")?;
     halves("solfege, COnP, in a hall", accompanied::note_accuracy(&solfege, Effect::Hall)?);

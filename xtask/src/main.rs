@@ -24,6 +24,7 @@ mod rhythms;
 mod rng;
 mod synth_music;
 mod synth_voice;
+mod untrimmed;
 
 use std::process::ExitCode;
 

@@ -31,7 +31,7 @@ pub(crate) fn added_to(clips: &[Clip], analyse: Analyser) -> Result<Vec<Clip>> {
     clips.par_iter().enumerate().map(noisy).collect()
 }
 
-fn pink(count: usize, rate: SampleRate, rng: &mut SeededRng) -> Vec<f32> {
+pub(crate) fn pink(count: usize, rate: SampleRate, rng: &mut SeededRng) -> Vec<f32> {
     let size = count.next_power_of_two();
     let fft = RealFftPlanner::new().plan_fft_inverse(size);
     let mut spectrum = fft.make_input_vec();

@@ -4,9 +4,10 @@
 //! pitch and the level, and a beatboxer lets both fall.
 
 use super::hit::Hit;
+use crate::pauses::pauses;
 use crate::{Analysis, FRAME_PERIOD, Frame, Seconds};
 
-/// Frames count from 20 dB below the loud ones, which are one in fifty.
+/// Frames count from 20 dB below the loud ones, which are one in fifty outside the pauses.
 const AUDIBLE: f32 = 0.1;
 const LOUD_QUANTILE: usize = 50;
 
@@ -32,7 +33,7 @@ const LEAD: Seconds = Seconds(0.02);
 /// Whether the take is worth a [`HitDetector`](crate::HitDetector)'s time. Hardly any singing is.
 pub fn may_be_beatbox(analysis: &Analysis) -> bool {
     let frames = analysis.frames();
-    let is_audible = audible(frames);
+    let is_audible = audible(analysis);
     let share = |length: usize, holds: &dyn Fn(&[Frame]) -> bool| {
         let mut is_covered = vec![false; frames.len()];
         for (start, _) in frames.windows(length).enumerate().filter(|(_, window)| holds(window)) {
@@ -54,16 +55,19 @@ pub fn is_beatbox(analysis: &Analysis, hits: &[Hit]) -> bool {
         is_struck[frame_at(hit.onset - LEAD)..frame_at(hit.onset + SOON)].fill(true);
     }
     hits.len() >= FEWEST_HITS
-        && share_of(&audible(frames), &is_struck) >= LEAST_STRUCK_SHARE
+        && share_of(&audible(analysis), &is_struck) >= LEAST_STRUCK_SHARE
         && may_be_beatbox(analysis)
 }
 
-fn audible(frames: &[Frame]) -> Vec<bool> {
-    let mut peaks: Vec<f32> = frames.iter().map(|frame| frame.peak).collect();
+fn audible(analysis: &Analysis) -> Vec<bool> {
+    let frames = analysis.frames();
+    let sounding = frames.iter().zip(pauses(analysis.timbres())).filter(|&(_, is_paused)| !is_paused);
+    let mut peaks: Vec<f32> = sounding.map(|(frame, _)| frame.peak).collect();
     if peaks.is_empty() {
         return Vec::new();
     }
-    let (_, &mut loud, _) = peaks.select_nth_unstable_by(frames.len() / LOUD_QUANTILE, |a, b| b.total_cmp(a));
+    let rank = peaks.len() / LOUD_QUANTILE;
+    let (_, &mut loud, _) = peaks.select_nth_unstable_by(rank, |a, b| b.total_cmp(a));
     frames.iter().map(|frame| frame.peak > AUDIBLE * loud).collect()
 }
 

@@ -57,6 +57,14 @@ pub struct SungNote {
     pub confidence: f32,
 }
 
+impl SungNote {
+    /// Of the pitch curve.
+    pub(super) fn frames(&self) -> Range<usize> {
+        let [start, end] = [self.onset, self.offset].map(|time| (time.0 / FRAME_PERIOD.0).round() as usize);
+        start..end
+    }
+}
+
 pub(super) fn notes(
     outputs: &NetworkOutputs<'_>,
     costs: &[FrameCosts],

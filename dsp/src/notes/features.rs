@@ -96,8 +96,13 @@ impl<'a> Features<'a> {
     }
 
     /// What is known of the voice, in a take where it has been told from a backing.
+    pub(super) fn voice_evidence(&self) -> Option<&[VoiceEvidence]> {
+        self.analysis.voice()
+    }
+
+    /// The same for one frame.
     pub(super) fn voice(&self, index: usize) -> Option<&VoiceEvidence> {
-        self.analysis.voice().map(|voice| voice.get(index).unwrap_or(&VoiceEvidence::NONE))
+        self.voice_evidence().map(|voice| voice.get(index).unwrap_or(&VoiceEvidence::NONE))
     }
 
     /// The level of the voice alone, beside its loud level.

@@ -1,6 +1,6 @@
 //! From the pitch curve to notes: compute [`features`], run a [`network`] on them, turn its [`onsets`] and
 //! their [`rhythm`] into [`costs`], [`segment`] the take at the least total cost, absorb [`glides`], and
-//! [`describe`] each note. [`overlooked`] tones and [`speech`] are shown as doubtful.
+//! [`describe`] each note. [`overlooked`] tones and [`speech`] are shown as doubtful, and a backing's [`interludes`] left out.
 
 mod costs;
 mod describe;
@@ -8,6 +8,7 @@ mod features;
 mod fitted;
 mod fitted_accompanied;
 mod glides;
+mod interludes;
 pub mod network;
 mod onsets;
 mod outputs;
@@ -44,6 +45,9 @@ impl NetworkOutputs<'_> {
         let spans = glides::absorb(segment::cheapest_notes(&costs), &costs.frames, &self.logits);
         let tones = overlooked::tones(&spans, costs.frames.len(), &self.features);
         let mut notes = describe::notes(self, &costs.frames, spans, tones);
+        if let Some(voice) = self.features.voice_evidence() {
+            interludes::remove(&mut notes, voice);
+        }
         speech::mark(&mut notes, &self.features);
         notes
     }

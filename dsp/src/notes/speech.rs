@@ -4,7 +4,7 @@
 
 use super::describe::{DOUBTFUL_CONFIDENCE, SungNote};
 use super::features::Features;
-use crate::{FRAME_PERIOD, Seconds};
+use crate::Seconds;
 
 /// A rest of this length ends a phrase.
 const PAUSE: Seconds = Seconds(0.35);
@@ -28,13 +28,12 @@ fn is_spoken(phrase: &[SungNote], features: &Features<'_>) -> bool {
     let mut frames = 0;
     let mut on_pitch = 0;
     for note in phrase {
-        let [start, end] = [note.onset, note.offset].map(|time| (time.0 / FRAME_PERIOD.0).round() as usize);
-        let pitches = (start..end).filter_map(|index| features.pitch(index));
+        let pitches = note.frames().filter_map(|index| features.pitch(index));
         let held = pitches.filter(|pitch| (pitch.0 - note.pitch.0).abs() < ON_PITCH).count();
         if held >= HELD_FRAMES {
             return false;
         }
-        frames += end - start;
+        frames += note.frames().len();
         on_pitch += held;
     }
     (on_pitch as f32) < LEAST_SUNG_SHARE * frames as f32

@@ -96,18 +96,26 @@ impl PolyphonyDetector {
     }
 
     /// The share of these frames of the pitch curve in which more than one voice sounds, however softly.
+    /// Silence at either end does not count.
     pub(crate) fn share_in(&self, frames: &Range<usize>) -> f32 {
         let [start, end] =
             [frames.start, frames.end].map(|frame| self.readings.len().min(frame * HOP / WINDOW));
         let readings = &self.readings[start..end];
         let loudest = readings.iter().map(|it| it.amplitude).fold(0.0, f32::max);
-        let heard = readings.iter().filter(|it| it.amplitude >= FAINTEST_ACCOMPANIMENT * loudest);
-        heard.map(|it| it.other_than_a_voice).sum::<f32>() / (readings.len() + 1) as f32
+        let is_heard = |it: &Reading| it.amplitude >= FAINTEST_ACCOMPANIMENT * loudest;
+        let Some((first, last)) = readings.iter().position(is_heard).zip(readings.iter().rposition(is_heard))
+        else {
+            return 0.0;
+        };
+        let readings = &readings[first..=last];
+        let several: f32 = readings.iter().filter(|it| is_heard(it)).map(|it| it.other_than_a_voice).sum();
+        several / (readings.len() + 1) as f32
     }
 
-    /// Whether several notes sound at once for much of the take.
-    pub(crate) fn finish(mut self, curve: &[Frame]) -> bool {
-        self.readings.retain(|it| it.amplitude > SILENCE);
+    /// Whether several notes sound at once for much of the take, of whose frames some are in `pauses`.
+    pub(crate) fn finish(mut self, curve: &[Frame], pauses: &[bool]) -> bool {
+        let mut is_paused = (0..).map(|number| pauses.get(number * WINDOW / HOP) == Some(&true));
+        self.readings.retain(|it| is_paused.next() == Some(false) && it.amplitude > SILENCE);
         self.readings.sort_unstable_by(|a, b| b.amplitude.total_cmp(&a.amplitude));
         let Some(&loud) = self.readings.get(self.readings.len() / LOUD_ONE_IN) else { return false };
         self.readings.retain(|it| it.amplitude >= FAINTEST * loud.amplitude);

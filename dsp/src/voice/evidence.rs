@@ -14,6 +14,9 @@ const BAND_GROUPS: [Range<usize>; 3] = [0..4, 4..9, 9..15];
 /// What stands for the network's logit in an excerpt that is too clean to need it.
 const SURE_LOGIT: f32 = 5.0;
 
+/// An instrument's line reaches this logit only for moments, and a singer's in most phrases.
+const CERTAIN_LOGIT: f32 = 3.5;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct VoiceEvidence {
     /// That a voice sings the frame's pitch or, if it has none, its likeliest candidate.
@@ -40,6 +43,10 @@ impl VoiceEvidence {
             Power::new(before.harmonics[group].mean_square().midpoint(after.harmonics[group].mean_square()))
         };
         Self { logit: before.logit.midpoint(after.logit), harmonics: std::array::from_fn(mean) }
+    }
+
+    pub(crate) fn is_certain(&self) -> bool {
+        self.logit > CERTAIN_LOGIT
     }
 
     pub(crate) fn power(&self) -> Power {

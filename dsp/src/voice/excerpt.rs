@@ -9,6 +9,7 @@ use super::salience::{self, Candidate};
 use super::spectrum::{Spectrum, SpectrumAnalyzer, nearest_bin};
 use crate::inference::graph::{Graph, GraphBuffers, max_pool};
 use crate::inference::{GraphNet, sigmoid};
+use crate::pauses::pauses;
 use crate::pitch::{HOP, MAX_CANDIDATES, Power, Timbre, TopCandidates, Viterbi};
 use crate::{FRAME_PERIOD, Pitch, Seconds};
 
@@ -47,6 +48,8 @@ pub(super) struct VoiceFrame {
     pub(super) evidence: VoiceEvidence,
     /// Whether another note could be taken for a voice too, were it alone.
     pub(super) has_rival: bool,
+    /// The probability of a backing, a long reverberation or echoes.
+    pub(super) accompanied: f32,
 }
 
 impl Excerpt {
@@ -71,21 +74,17 @@ impl Excerpt {
         let mut powers: Vec<Power> = frames.iter().map(|frame| Power::new(frame.spectrum.power)).collect();
         let (_, loud, _) = powers.select_nth_unstable_by(frames.len() / LOUD_ONE_IN, |a, b| b.cmp(a));
         let loud_dbfs = loud.decibels().max(least_loud_dbfs);
+        let pauses = Vec::from_iter(pauses(timbres).into_iter().step_by(STRIDE));
         let harmonics = |frame: &Frame| frame.candidates.map(|it| harmonic_powers(&frame.spectrum, &it));
         Self {
-            graph: features::graph(frames, loud_dbfs),
+            graph: features::graph(frames, &pauses, loud_dbfs),
             pitches: frames.iter().flat_map(|frame| frame.candidates.map(|it| it.pitch)).collect(),
             harmonics: frames.iter().flat_map(harmonics).collect(),
             loud_dbfs,
         }
     }
 
-    /// Each frame, and the probability of a backing, a long reverberation or echoes.
-    pub(super) fn find_voice(
-        &self,
-        network: &GraphNet,
-        buffers: &mut GraphBuffers,
-    ) -> (Vec<VoiceFrame>, f32) {
+    pub(super) fn find_voice(&self, network: &GraphNet, buffers: &mut GraphBuffers) -> Vec<VoiceFrame> {
         let states = network.forward(&self.graph, buffers);
         let logits: Vec<f32> = states.iter().map(|state| network.logit(VOICE, state)).collect();
         let logits: &[[f32; MAX_CANDIDATES]] = logits.as_chunks().0;
@@ -98,6 +97,7 @@ impl Excerpt {
         }
         viterbi.update_path();
 
+        let pooled = max_pool(states, MAX_CANDIDATES);
         let frame = |(index, &pitch): (usize, &Option<Pitch>)| {
             let candidates = || pitches[index].iter().zip(probabilities[index]);
             let chosen = pitches[index].iter().position(|&it| Some(it) == pitch);
@@ -111,15 +111,14 @@ impl Excerpt {
             VoiceFrame {
                 pitch,
                 has_rival: pitch.is_some_and(|pitch| has_rival(pitch, &pitches[index], &logits[index])),
+                accompanied: sigmoid(network.logit(ACCOMPANIED, &pooled[index])),
                 evidence: VoiceEvidence {
                     logit: logit(probability),
                     harmonics: harmonics.unwrap_or(VoiceEvidence::NONE.harmonics),
                 },
             }
         };
-        let pooled = max_pool(states, MAX_CANDIDATES);
-        let accompanied: f32 = pooled.iter().map(|frame| sigmoid(network.logit(ACCOMPANIED, frame))).sum();
-        (viterbi.path().iter().enumerate().map(frame).collect(), accompanied / pooled.len() as f32)
+        viterbi.path().iter().enumerate().map(frame).collect()
     }
 }
 

@@ -52,17 +52,19 @@ struct Context<'a> {
     loud_dbfs: f32,
     before: &'a Bins,
     after: &'a Bins,
-    /// Each bin's mean over the excerpt.
+    /// Each bin's mean over the excerpt, without its pauses.
     usual: &'a Bins,
     earlier_peak: &'a Bins,
 }
 
-pub(super) fn graph(frames: &[Frame], loud_dbfs: f32) -> Graph {
+pub(super) fn graph(frames: &[Frame], pauses: &[bool], loud_dbfs: f32) -> Graph {
     let floor = loud_dbfs + FLOOR_DB;
     let mut usual = [0.0; BINS];
-    for frame in frames {
+    let sounding = frames.iter().zip(pauses).filter(|&(_, &is_paused)| !is_paused);
+    let count = sounding.clone().count();
+    for (frame, _) in sounding {
         for (mean, level) in usual.iter_mut().zip(&frame.spectrum.level_db) {
-            *mean += larger(*level, floor) / frames.len() as f32;
+            *mean += larger(*level, floor) / count as f32;
         }
     }
     let links: Vec<_> = DILATIONS.iter().map(|&dilation| links(frames, dilation)).collect();

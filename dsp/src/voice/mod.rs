@@ -5,12 +5,14 @@
 //! 3. [`features`]: what each candidate's harmonics look like, and how its contour moves.
 //! 4. [`network`]: which candidate, if any, is a voice. Viterbi decoding makes a curve of that.
 //!
-//! This is done for one [`excerpt`] of a few seconds at a time, unless that is clean. A [`VoiceTrack`] joins them.
+//! This is done for one [`excerpt`] of a few seconds at a time, unless that is clean. A [`VoiceTrack`] joins them,
+//! and [`lead`] decides whether to follow it.
 
 mod cutter;
 mod evidence;
 mod excerpt;
 mod features;
+mod lead;
 pub mod network;
 mod salience;
 mod spectrum;

@@ -89,6 +89,34 @@ fn a_long_intro_has_no_notes_and_does_not_hide_the_voice() {
     assert_eq!(pitches(&analysis), DEMO);
 }
 
+/// With so many seconds of a quiet room before and after.
+fn left_running(samples: &[f32], seconds: f64) -> Vec<f32> {
+    let padded = [&silence(seconds), samples, &silence(seconds)].concat();
+    let room = noise(2.0 * seconds + samples.len() as f64 / f64::from(ANALYSIS_RATE.0), 0.001, 0.9);
+    mix(&padded, &room)
+}
+
+#[test]
+fn it_makes_no_difference_how_long_the_recorder_was_left_running() {
+    let hum = synth::demo(ANALYSIS_RATE);
+    let over_chords = mix(&hum, &backing(&hum, 6.0));
+    for seconds in [4.5, 10.0, 53.0] {
+        assert_eq!(pitches(&analyse(&left_running(&over_chords, seconds))), DEMO, "{seconds} s");
+        assert!(analyse(&left_running(&backing(&hum, 0.0), seconds)).has_chords(), "{seconds} s");
+    }
+}
+
+#[test]
+fn one_phrase_leads_wherever_it_starts_after_an_intro() {
+    const NOTES: usize = 4;
+    let phrase = synth::hum(&synth::demo_tones()[..NOTES], ANALYSIS_RATE);
+    for intro in [9.0, 10.5, 12.0] {
+        let voice = [silence(intro), phrase.clone()].concat();
+        let chords = backing(&phrase.repeat(voice.len().div_ceil(phrase.len())), 9.0);
+        assert_eq!(pitches(&analyse(&mix(&voice, &chords[..voice.len()]))), DEMO[..NOTES], "after {intro} s");
+    }
+}
+
 #[test]
 fn a_voice_in_the_centre_is_told_from_a_louder_backing_at_the_sides() {
     let hum = synth::demo(ANALYSIS_RATE);
