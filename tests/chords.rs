@@ -148,6 +148,30 @@ fn silence_and_a_few_samples_have_no_chords() {
 }
 
 #[test]
+fn a_rooms_noise_before_and_after_the_chords_has_no_notes_and_soft_chords_have_theirs() {
+    const WAIT: f64 = 20.0;
+    const SOFT_FROM: f64 = 2.5;
+    let sandbox = with_chords();
+    let mut samples = silence(35);
+    for (start, key) in played() {
+        pluck(&mut samples, WAIT + start, 0.9, |_| key as f64);
+    }
+    // By 24 dB.
+    samples[((WAIT + SOFT_FROM) * f64::from(RATE.0)) as usize..]
+        .iter_mut()
+        .for_each(|sample| *sample /= 16.0);
+    let mut random = fastrand::Rng::with_seed(0);
+    let mut rumble = 0.0;
+    for sample in &mut samples {
+        rumble = 0.95 * rumble + 0.0005 * (random.f32() - 0.5);
+        *sample += rumble;
+    }
+    sandbox.write_audio("room.wav", &samples);
+    let meant = Vec::from_iter(played().into_iter().map(|(start, key)| (WAIT + start, key)));
+    assert_eq!(struck(&transcribe(&sandbox, "room.wav", &[])), meant);
+}
+
+#[test]
 fn a_run_of_sixteenths_at_150_bpm_keeps_every_note() {
     let sandbox = with_chords();
     let keys = [60, 62, 64, 65, 67, 69, 71, 72, 71, 69, 67, 65];

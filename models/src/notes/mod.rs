@@ -4,6 +4,7 @@ pub(crate) mod candidates;
 pub(crate) mod classifier;
 pub(crate) mod decoding;
 pub(crate) mod ends;
+mod noise;
 mod point;
 pub(crate) mod selection;
 mod upstream;

@@ -1,5 +1,5 @@
 //! humroll's decoding: each candidate that the classifier accepts starts a note, which lasts while its key sounds.
-//! [`ends`] then refines that.
+//! [`ends`] then refines that, and what is only [`noise`] is left out.
 //!
 //! No rule asks for a length, so quick notes stay, and ghosts go for what surrounds them.
 
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{
     candidates::Candidate,
     decoding::{Decoding, SHORTEST, Span},
-    ends,
+    ends, noise,
 };
 use crate::{
     Activations,
@@ -39,6 +39,7 @@ pub(super) fn spans(take: &Activations, decoding: &Decoding) -> Vec<Span> {
     let onsets = take.scored.get_or_init(|| Candidate::all(take).into_par_iter().map(score).collect());
     let mut spans = while_sounding(take, onsets, decoding);
     ends::refine(take, &mut spans);
+    noise::remove(take, &mut spans);
     spans
 }
 
