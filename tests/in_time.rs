@@ -6,6 +6,7 @@ mod hear_in_fl;
 mod hum_fix_and_send;
 mod looping;
 mod outputs;
+mod speakers;
 
 use std::{fs, process::Stdio, thread, time::Duration};
 

@@ -217,7 +217,8 @@ impl Engine {
         Ok(match self {
             Self::Drums => {
                 let go_on = &mut |_| ControlFlow::Continue(());
-                let hits = Take::read_as_drums(file.path(), go_on)?.hits_as_notes(go_on)?;
+                let hits = Take::read_as_drums(file.path(), go_on)?
+                    .performed_notes(humroll_sketch::Engine::Drums, go_on)?;
                 hits.into_iter().map(|hit| SungNote { pitch: Pitch(0.0), ..hit }).collect()
             }
             Self::Voice => corpus::analyse(file.path())?.notes(),

@@ -103,11 +103,10 @@ impl Session {
         let take = Take::recorded_beside_speakers(&path, analysis?);
 
         plan.settings.engine = take.engine_for(&plan.settings);
-        // Where the producer came in decides the take's bars, and most hits have no pitch to be followed live.
-        let is_drums = take.calls_for_drums(plan.settings.engine.unwrap_or_default());
-        let hits = is_drums.then(|| take.hits_as_notes(&mut |_| ControlFlow::Continue(())).ok()).flatten();
-        let notes = hits.as_deref().unwrap_or(&live.notes);
-        let (plan, warning) = on_beat(plan, beat, delay, notes);
+        // Where the producer came in decides the take's bars. The live notes have a backing's among them, and lack most hits.
+        let engine = plan.settings.engine.unwrap_or_default();
+        let performed = take.performed_notes(engine, &mut |_| ControlFlow::Continue(()));
+        let (plan, warning) = on_beat(plan, beat, delay, &performed.unwrap_or(live.notes));
         warnings.extend(warning);
         Ok(FinishedRecording { take, path, plan, warnings })
     }

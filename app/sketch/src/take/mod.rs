@@ -191,9 +191,18 @@ impl Take {
         settings.sound.filter(|_| is_guessed).map(Engine::of_preset).or(settings.engine)
     }
 
-    /// Its drum hits as notes of one pitch, for what needs only their times.
-    pub fn hits_as_notes(&self, progress: Progress<'_>) -> Result<Vec<SungNote>, SketchError> {
-        self.hits(progress).map(sung_hits)
+    /// What was performed, for what needs only the times: its hits if `engine` hears drums, or else its notes as one voice.
+    pub fn performed_notes(
+        &self,
+        engine: Engine,
+        progress: Progress<'_>,
+    ) -> Result<Vec<SungNote>, SketchError> {
+        match &self.content {
+            TakeContent::Audio(_, cache) if !self.calls_for_drums(engine) => {
+                self.monophonic_notes(cache, progress)
+            }
+            _ => self.hits(progress).map(sung_hits),
+        }
     }
 
     /// Its drum hits. A MIDI file has none.
