@@ -12,7 +12,7 @@ use humroll_dsp::{SampleRate, SungNote, synth};
 const RATE: SampleRate = SampleRate(44_100);
 
 /// FFmpeg's options for each. A pipe leaves the length unknown.
-const FORMATS: [&str; 42] = [
+const FORMATS: [&str; 50] = [
     "-f wav -c pcm_u8",
     "-f wav -c pcm_s16le -write_bext 1 -metadata title=odd",
     "-f wav -c pcm_s24le -ar 192000 -ac 2",
@@ -55,6 +55,14 @@ const FORMATS: [&str; 42] = [
     "-f mp4 -c aac -profile:a aac_main",
     "-f 3gp -c aac",
     "-f mov -c aac -ac 6",
+    "-f ipod -c aac -ar 96000",
+    "-f mov -c pcm_s24be -ac 2",
+    "-f mov -c pcm_s24be -ar 96000",
+    "-f mov -c pcm_s24le",
+    "-f mov -c pcm_s32be",
+    "-f mov -c pcm_f32be",
+    "-f mov -c pcm_f32le",
+    "-f mov -c pcm_f64be",
 ];
 
 fn ffmpeg<'a>(input: &Path, arguments: impl IntoIterator<Item = &'a str>) -> Vec<u8> {

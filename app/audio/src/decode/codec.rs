@@ -3,7 +3,7 @@
 use ropus::{Channels, DecodeMode};
 use rusty_aac::config::{StreamConfig, aot};
 use symphonia::core::audio::conv::FromSample;
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS, CODEC_ID_PCM_S16LE};
+use symphonia::core::codecs::audio::well_known::{self, CODEC_ID_AAC, CODEC_ID_OPUS, CODEC_ID_PCM_S16LE};
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::packet::Packet;
@@ -123,6 +123,18 @@ impl Codec {
             }
         }
     }
+}
+
+/// The same track, but for the order of the bytes in its samples.
+pub(super) fn as_big_endian(parameters: &AudioCodecParameters) -> AudioCodecParameters {
+    let codec = match parameters.codec {
+        well_known::CODEC_ID_PCM_S24LE => well_known::CODEC_ID_PCM_S24BE,
+        well_known::CODEC_ID_PCM_S32LE => well_known::CODEC_ID_PCM_S32BE,
+        well_known::CODEC_ID_PCM_F32LE => well_known::CODEC_ID_PCM_F32BE,
+        well_known::CODEC_ID_PCM_F64LE => well_known::CODEC_ID_PCM_F64BE,
+        other => other,
+    };
+    AudioCodecParameters { codec, ..parameters.clone() }
 }
 
 /// How many there are, if they are plain 16-bit samples.

@@ -17,7 +17,15 @@ const FIRST_EDIT_AT: u64 = 8;
 const HANDLER_TYPE_AT: u64 = 8;
 /// From the start of a `stsd` box's content.
 const ENTRY_COUNT_AT: u64 = 4;
+const FIRST_ENTRY_AT: u64 = 8;
 const FIRST_CODEC_AT: u64 = 12;
+/// From the start of a sound's sample entry, after its head.
+const SOUND_VERSION_AT: u64 = 8;
+/// Where its boxes start, in versions 0 and 1.
+const SOUND_BOXES_AT: [u64; 2] = [28, 44];
+
+/// QuickTime's samples of 24 bits and more. They are big-endian unless an `enda` box says otherwise.
+const WIDE_PCM: [&FourCc; 4] = [b"in24", b"in32", b"fl32", b"fl64"];
 
 /// Four characters that name a box or a codec.
 pub(super) type FourCc = [u8; 4];
@@ -26,6 +34,8 @@ pub(super) type FourCc = [u8; 4];
 pub(super) struct SampleDescription {
     pub(super) is_sound: bool,
     pub(super) codec: FourCc,
+    /// Whether it is [`WIDE_PCM`] in that order of bytes, which Symphonia does not notice.
+    pub(super) is_big_endian: bool,
     content_at: u64,
 }
 
@@ -45,14 +55,28 @@ pub(super) fn sample_descriptions(file: &mut File, length: u64) -> Vec<SampleDes
     let describe = |track: Range<u64>| {
         let media = descend(file, track, &[b"mdia"])?;
         let handler = descend(file, media.clone(), &[b"hdlr"])?;
-        let content_at = descend(file, media, &[b"minf", b"stbl", b"stsd"])?.start;
+        let content = descend(file, media, &[b"minf", b"stbl", b"stsd"])?;
+        let content_at = content.start;
+        let codec = bytes_at(file, content_at + FIRST_CODEC_AT)?;
+        let entries = content_at + FIRST_ENTRY_AT..content.end;
         Some(SampleDescription {
             is_sound: &bytes_at(file, handler.start + HANDLER_TYPE_AT)? == b"soun",
-            codec: bytes_at(file, content_at + FIRST_CODEC_AT)?,
+            codec,
+            is_big_endian: WIDE_PCM.contains(&&codec)
+                && little_endian_flag(file, entries, &codec).unwrap_or(0) == 0,
             content_at,
         })
     };
     tracks.into_iter().filter_map(describe).collect()
+}
+
+/// The content of the `enda` box of that `codec`'s entry.
+fn little_endian_flag(file: &mut File, entries: Range<u64>, codec: &FourCc) -> Option<u16> {
+    let entry = descend(file, entries, &[codec])?;
+    let version = bytes_at(file, entry.start + SOUND_VERSION_AT).map(u16::from_be_bytes)?;
+    let boxes = entry.start + SOUND_BOXES_AT.get(usize::from(version))?..entry.end;
+    let flag = descend(file, boxes, &[b"wave", b"enda"])?;
+    bytes_at(file, flag.start).map(u16::from_be_bytes)
 }
 
 /// Where a track's edit list has it start, if that is after its first sample.

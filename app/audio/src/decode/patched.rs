@@ -21,6 +21,7 @@ pub(super) struct PatchedFile {
     pub(super) is_cut_off: bool,
     /// That of an MP4's first track of sound.
     pub(super) mp4_codec: Option<FourCc>,
+    pub(super) has_big_endian_pcm: bool,
 }
 
 impl PatchedFile {
@@ -30,9 +31,10 @@ impl PatchedFile {
         let is_cut_off = true_length.is_some();
         let tracks = mp4::sample_descriptions(&mut file, length);
         let mp4_codec = tracks.iter().find(|track| track.is_sound).map(|track| track.codec);
+        let has_big_endian_pcm = tracks.iter().any(|track| track.is_big_endian);
         let blanked = tracks.iter().filter(|track| !track.is_sound).flat_map(|track| track.blanked());
         let patches = blanked.chain(true_length).collect();
-        file.rewind().map(|()| Self { file, length, patches, is_cut_off, mp4_codec })
+        file.rewind().map(|()| Self { file, length, patches, is_cut_off, mp4_codec, has_big_endian_pcm })
     }
 }
 

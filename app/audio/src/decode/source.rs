@@ -28,6 +28,8 @@ pub(super) struct Source {
     /// Whether it is a WAV file around another, all of whose bytes are there.
     pub(super) wraps_a_whole_file: bool,
     mp4_codec: Option<FourCc>,
+    /// Whether it is a MOV whose samples Symphonia would take for little-endian.
+    pub(super) has_big_endian_pcm: bool,
 }
 
 /// What a file's first bytes say that it is.
@@ -102,6 +104,7 @@ impl Source {
             is_cut_off: false,
             wraps_a_whole_file: false,
             mp4_codec: None,
+            has_big_endian_pcm: false,
         };
         let media: Box<dyn MediaSource> = if signature == Signature::Wave {
             source.open_wave(start.split_off(RIFF_HEAD_BYTES), file)?
@@ -109,6 +112,7 @@ impl Source {
             let file = PatchedFile::new(file).map_err(failure)?;
             source.is_cut_off = file.is_cut_off;
             source.mp4_codec = file.mp4_codec;
+            source.has_big_endian_pcm = file.has_big_endian_pcm;
             Box::new(file)
         } else {
             Box::new(ReadOnlySource::new(Cursor::new(start).chain(file)))

@@ -11,7 +11,7 @@ use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::Duration;
 
-use super::codec::Codec;
+use super::codec::{Codec, as_big_endian};
 use super::delay;
 use super::source::Source;
 use crate::AudioError;
@@ -80,7 +80,12 @@ impl Stream {
         if parameters.channels.as_ref().is_some_and(|channels| channels.count() > MOST_CHANNELS) {
             return Err(AudioError::TooManyChannels { path: source.path.clone() });
         }
-        let stated_rate = parameters.sample_rate.map(|hertz| checked_rate(source, hertz)).transpose()?;
+        let parameters =
+            &if source.has_big_endian_pcm { as_big_endian(parameters) } else { parameters.clone() };
+        // An MP4 has no room for a rate above 65,535 Hz, and leaves it to the codec.
+        let stated_hertz =
+            parameters.sample_rate.filter(|&hertz| hertz > 0 || parameters.codec != CODEC_ID_AAC);
+        let stated_rate = stated_hertz.map(|hertz| checked_rate(source, hertz)).transpose()?;
         let codec = guarded(|| Codec::new(parameters)).map_err(|error| source.refusal(error))?;
         let rate = checked_rate(source, codec.hertz().unwrap_or(0))?;
         let counted_rate = stated_rate.filter(|_| parameters.codec == CODEC_ID_AAC).unwrap_or(rate);
