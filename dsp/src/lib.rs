@@ -41,7 +41,7 @@ pub use analysis::{Harmony, Loudness, LoudnessMeter, MusicAnalysis, MusicAnalyze
 pub use curve::Analysis;
 pub use drums::{Assignment, Drum, Hit, HitDetector, Timbre, assign_rows, is_beatbox, may_be_beatbox};
 pub use echo::EchoCanceller;
-pub use notes::SungNote;
+pub use notes::{LOWEST_SUNG, SungNote};
 pub use pitch::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub use resample::Resampler;
 pub use sample::valid_or_silent;

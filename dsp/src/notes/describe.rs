@@ -42,6 +42,12 @@ const FRAMES_TO_CONVINCE: f32 = 5.0;
 /// The most confidence that a note is given if it should show as doubtful, which it does below 0.35.
 pub(super) const DOUBTFUL_CONFIDENCE: f32 = 0.2;
 
+/// Below this a note is a bass's, as hardly anyone sings or talks there.
+pub const LOWEST_SUNG: Pitch = Pitch(39.5);
+
+/// In tenths of such a note: an 808 has dropped to its pitch, and the window does not yet reach into the next note's drop.
+const SETTLED_TENTHS: Range<usize> = 4..9;
+
 /// A note as it was sung, before any tuning, key or grid.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct SungNote {
@@ -118,7 +124,10 @@ fn offset_delay(features: &Features<'_>, rest: Range<usize>, pitch: Pitch) -> us
 }
 
 fn note(outputs: &NetworkOutputs<'_>, costs: &[FrameCosts], span: Range<usize>) -> Option<SungNote> {
-    let pitch = centre(&costs[span.clone()])?;
+    let own = &costs[span.clone()];
+    let settled = &own[own.len() * SETTLED_TENTHS.start / 10..own.len() * SETTLED_TENTHS.end / 10];
+    let whole = centre(own)?;
+    let pitch = centre(settled).filter(|&pitch| pitch < LOWEST_SUNG && pitch < whole).unwrap_or(whole);
     let level_db = span.clone().map(|index| outputs.features.voice_level_db(index)).fold(f32::MIN, f32::max);
     Some(SungNote {
         onset: FRAME_PERIOD * span.start as f64,

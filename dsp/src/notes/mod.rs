@@ -1,9 +1,11 @@
 //! From the pitch curve to notes: compute [`features`], run a [`network`] on them, turn its [`onsets`] and
 //! their [`rhythm`] into [`costs`], [`segment`] the take at the least total cost, absorb [`glides`], and
-//! [`describe`] each note. [`overlooked`] tones and [`speech`] are shown as doubtful, and a backing's [`interludes`] left out.
+//! [`describe`] each note. [`overlooked`] tones and [`speech`] are shown as doubtful, and [`echoes`] and a backing's
+//! [`interludes`] are left out.
 
 mod costs;
 mod describe;
+mod echoes;
 mod features;
 mod fitted;
 mod fitted_accompanied;
@@ -19,7 +21,7 @@ mod speech;
 
 pub use self::costs::CostWeights;
 use self::costs::SegmentCosts;
-pub use self::describe::SungNote;
+pub use self::describe::{LOWEST_SUNG, SungNote};
 pub use self::features::Features;
 pub use self::onsets::OnsetCandidate;
 pub use self::outputs::NetworkOutputs;
@@ -48,6 +50,7 @@ impl NetworkOutputs<'_> {
         if let Some(voice) = self.features.voice_evidence() {
             interludes::remove(&mut notes, voice);
         }
+        echoes::remove(&mut notes, &self.features);
         speech::mark(&mut notes, &self.features);
         notes
     }

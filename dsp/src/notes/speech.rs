@@ -2,7 +2,7 @@
 //!
 //! A spoken syllable can pass for a short note. A whole phrase cannot: its pitch keeps moving, and rests nowhere.
 
-use super::describe::{DOUBTFUL_CONFIDENCE, SungNote};
+use super::describe::{DOUBTFUL_CONFIDENCE, LOWEST_SUNG, SungNote};
 use super::features::Features;
 use crate::Seconds;
 
@@ -18,10 +18,15 @@ const LEAST_SUNG_SHARE: f32 = 0.72;
 
 pub(super) fn mark(notes: &mut [SungNote], features: &Features<'_>) {
     for phrase in notes.chunk_by_mut(|before, after| after.onset - before.offset < PAUSE) {
-        if is_spoken(phrase, features) {
+        if !is_bass(phrase) && is_spoken(phrase, features) {
             phrase.iter_mut().for_each(|note| note.confidence = note.confidence.min(DOUBTFUL_CONFIDENCE));
         }
     }
+}
+
+/// An 808's quick notes keep moving too.
+fn is_bass(phrase: &[SungNote]) -> bool {
+    2 * phrase.iter().filter(|note| note.pitch < LOWEST_SUNG).count() > phrase.len()
 }
 
 fn is_spoken(phrase: &[SungNote], features: &Features<'_>) -> bool {

@@ -22,6 +22,9 @@ const LOUD_RANK: usize = 20;
 /// In frames. An 808 drops to its pitch within about a tenth of a second, and the window adds half its length.
 const LONGEST_ATTACK: usize = 16;
 
+/// So many frames before a drop have no pitch, as before a higher 808's. They are what parts a repeated note.
+const GAP: usize = 2;
+
 /// In frames: half the window, which is how much sooner than its note a run ends.
 const RELEASE: usize = 5;
 
@@ -75,6 +78,14 @@ impl BassTracker {
             spans.push(start..release(frames, steady.end));
         }
         for (run, span) in runs.into_iter().zip(spans) {
+            // Before a run there is no pitch to go by, and one from the middle of a drop would pass for a note.
+            let (drop, run) = run.split_at(end_of_drop(run));
+            if !drop.is_empty() {
+                for index in span.start.saturating_sub(GAP)..span.start {
+                    frames[index].pitch = None;
+                    timbres[index].aperiodicity = 1.0;
+                }
+            }
             for index in span.clone() {
                 let nearest = run[((first + index).saturating_sub(run[0].index) / STRIDE).min(run.len() - 1)];
                 let agreeing =
@@ -112,6 +123,14 @@ fn attack(frames: &[Frame], before_run: Range<usize>) -> usize {
     let steepest = nearby.max_by(|&a, &b| rise(a).total_cmp(&rise(b)));
     let slurred = before_run.start.midpoint(before_run.end).max(before_run.end.saturating_sub(RELEASE));
     steepest.filter(|&index| rise(index) > LEAST_RISE).unwrap_or(slurred)
+}
+
+/// The frame of `run` at which its opening drop has landed. It is 0 if there is none, or if it falls on as a slide does.
+fn end_of_drop(run: &[BassFrame]) -> usize {
+    /// In semitones from one frame to the next.
+    const LEAST_FALL: f32 = 0.1;
+    let has_landed = |pair: &[BassFrame]| pair[0].pitch.0 - pair[1].pitch.0 < LEAST_FALL;
+    run.windows(2).take(LONGEST_ATTACK / STRIDE).position(has_landed).unwrap_or(0)
 }
 
 /// The end of the note whose run ends here.

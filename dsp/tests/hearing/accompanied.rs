@@ -140,6 +140,30 @@ fn echoes_are_no_notes() {
 }
 
 #[test]
+fn echoes_that_fall_into_the_rests_are_no_notes_either() {
+    const TUNE: [i32; 5] = [50, 53, 57, 55, 60];
+    let note = |pitch: i32| {
+        let tone = synth::Tone::new(Seconds(0.3), Seconds(0.35), Pitch(pitch as f32));
+        synth::hum(&[tone], ANALYSIS_RATE)
+    };
+    let dry = TUNE.map(note).concat();
+    // Every 430 ms.
+    for feedback in [0.3_f32, 0.5] {
+        let echoes = (1..4).map(|repeat| (repeat * 6880, feedback.powi(repeat as i32)));
+        assert_eq!(pitches(&analyse(&with_reflections(&dry, echoes))), TUNE, "{feedback}");
+    }
+}
+
+#[test]
+fn notes_that_are_repeated_more_softly_stay() {
+    let note = |pitch: f64, gain: f64| [voice(0.3, AAH, |_| (pitch, gain)), silence(0.1)].concat();
+    let accented = [57.0, 60.0, 64.0].map(|pitch| [note(pitch, 1.0), note(pitch, 0.5)].concat()).concat();
+    assert_eq!(pitches(&analyse(&accented)), [57, 57, 60, 60, 64, 64]);
+    let fading = [1.0, 0.5, 0.25, 0.125].map(|gain| note(60.0, gain)).concat();
+    assert_eq!(pitches(&analyse(&fading)), [60; 4]);
+}
+
+#[test]
 fn the_tails_of_a_hall_are_no_notes() {
     // A reflection every 2.5 ms, which together are 6 dB down and fall by 60 dB in a second and a half.
     let mut random = fastrand::Rng::with_seed(0);

@@ -1,5 +1,7 @@
 //! Pitches down to 27.5 Hz.
 
+use humroll_dsp::SungNote;
+
 use crate::voice::{HUM, SINE, analyse, check, check_within, mix, notes, silence, steady, voice};
 
 /// A string whose overtones are louder than its fundamental.
@@ -26,6 +28,19 @@ fn an_808_is_followed_through_its_drop_clean_or_distorted() {
         // Where distortion levels the attack, an onset is known only to about a period.
         check_within(0.045, &samples, &expected);
         assert!(!analyse(&samples).has_chords());
+    }
+}
+
+#[test]
+fn an_808_has_the_pitch_that_it_drops_to_however_quick_its_notes_or_slow_its_drop() {
+    const RIFF: [f64; 8] = [25.0, 32.0, 28.0, 32.0, 30.0, 25.0, 30.0, 28.0];
+    for (length, drop, tolerance) in [(0.214, 0.01, 0.05), (0.43, 0.04, 0.15)] {
+        let note = |pitch: f64| {
+            voice(length, SINE, |time| (pitch + 12.0 * (-time / drop).exp(), (-time / 0.6).exp()))
+        };
+        let heard = notes(&RIFF.map(note).concat());
+        let is_right = |(note, pitch): (&SungNote, f64)| (f64::from(note.pitch.0) - pitch).abs() < tolerance;
+        assert!(heard.len() == RIFF.len() && heard.iter().zip(RIFF).all(is_right), "{heard:#?}");
     }
 }
 

@@ -26,6 +26,9 @@ const ACCURACIES: [(Accuracy, f32); 3] = [
     (Accuracy { error: 0.34, drift: 0.15 }, 0.0),
 ];
 
+/// A synthesiser plays just what was meant, whatever the key, and is rarer than any of those.
+const SYNTHESISER: (Accuracy, f32) = (Accuracy { error: 0.025, drift: 0.005 }, -5.0);
+
 /// How many semitones from a given key the singer may be.
 const FURTHEST_FROM_KEY: f32 = 0.85;
 
@@ -215,7 +218,10 @@ fn likeliest_hypothesis(notes: &[SungNote], given: Option<Key>) -> KeyHypothesis
             (KeyHypothesis::new(profile, accuracy, tonic_prior), prior + rarity)
         })
     });
-    KeyHypothesis::likeliest(hypotheses, notes)
+    let (exact, rarity) = SYNTHESISER;
+    let synthesiser =
+        given.is_none().then(|| (KeyHypothesis::new(keys::CHROMATIC, exact, tonic_prior), rarity));
+    KeyHypothesis::likeliest(hypotheses.chain(synthesiser), notes)
 }
 
 /// Semitones from the nearest root of `key` up to `tonic`.

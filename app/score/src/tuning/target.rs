@@ -1,6 +1,6 @@
 //! The pitch that a singer was aiming for. One who starts off a note corrects towards it, so its end says the most.
 
-use humroll_dsp::{Frame, Pitch, SungNote};
+use humroll_dsp::{Frame, LOWEST_SUNG, Pitch, SungNote};
 
 use super::mean;
 
@@ -15,6 +15,10 @@ const WIDEST_CORRECTION: f32 = 1.0;
 
 /// The note with the pitch of its target. `curve` is the whole take's, or empty.
 pub(super) fn aimed(note: &SungNote, curve: &[Frame]) -> SungNote {
+    // A bass corrects nothing, and its curve ends in the drop with which an 808's next note opens.
+    if note.pitch < LOWEST_SUNG {
+        return *note;
+    }
     let from = note.offset - (note.offset - note.onset) * END_SHARE;
     let pitches = Frame::pitches_in(curve, from..note.offset);
     let corrections = pitches.map(|pitch| pitch.0 - note.pitch.0).filter(|&it| it > -WIDEST_CORRECTION);

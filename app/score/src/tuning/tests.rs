@@ -198,6 +198,18 @@ fn an_accidental_survives_at_any_length() {
 }
 
 #[test]
+fn a_synthesisers_quick_notes_stay_as_they_are_in_no_key() {
+    let mut random = Rng::with_seed(0);
+    for _ in 0..50 {
+        let line: [u8; 8] = std::array::from_fn(|_| random.u8(24..36));
+        let played =
+            |&note: &u8| SungNote { confidence: 0.5, ..sung(f32::from(note) + 0.02 * random.f32(), 0.2) };
+        let (_, estimates) = Tuning::read(&Vec::from_iter(line.iter().map(played)), &[], KeyChoice::Auto);
+        assert_eq!(Vec::from_iter(estimates.iter().map(|it| it.note.get())), line);
+    }
+}
+
+#[test]
 fn a_given_key_holds_every_note_whatever_was_sung() {
     let random = &mut Rng::with_seed(0);
     let sung: Vec<f32> = (0..200).map(|_| 30.0 + 70.0 * random.f32()).collect();
