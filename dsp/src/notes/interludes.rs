@@ -10,9 +10,9 @@ use crate::voice::VoiceEvidence;
 /// A note stays, if only as doubtful, from this mean logit of a voice on: odds of two to one.
 const LEAST_MEAN_LOGIT: f32 = 0.7;
 
-/// It also stays if so many frames, a tenth of a second, are certainly sung within a second of it.
-const LEAST_CERTAIN_FRAMES: usize = 10;
-const NEARBY_FRAMES: usize = 100;
+/// It also stays if anything is certainly sung within so many frames of it, two seconds. An instrument that doubles
+/// the singer hides the voice for a note or two.
+const NEARBY_FRAMES: usize = 200;
 
 /// `voice` has each frame of the take.
 pub(super) fn remove(notes: &mut Vec<SungNote>, voice: &[VoiceEvidence]) {
@@ -23,8 +23,7 @@ fn may_be_sung(frames: Range<usize>, voice: &[VoiceEvidence]) -> bool {
     let within = |frames: Range<usize>| voice.iter().take(frames.end).skip(frames.start);
     let logits: f32 = within(frames.clone()).map(|it| it.logit).sum();
     let nearby = frames.start.saturating_sub(NEARBY_FRAMES)..frames.end + NEARBY_FRAMES;
-    logits >= LEAST_MEAN_LOGIT * frames.len() as f32
-        || within(nearby).filter(|it| it.is_certain()).count() >= LEAST_CERTAIN_FRAMES
+    logits >= LEAST_MEAN_LOGIT * frames.len() as f32 || within(nearby).any(VoiceEvidence::is_certain)
 }
 
 #[cfg(test)]
