@@ -80,7 +80,11 @@ fn an_acid_chunk_gives_the_tempo_root_and_time_signature_but_a_one_shot_has_no_t
 fn tags_give_the_tempo_and_key() {
     let sandbox = Sandbox::new();
     write(&sandbox, "loop.wav", &RIFF, 163.0, 9.3);
-    for (name, tempo, key) in [("a.mp3", "TBPM=163", "TKEY=Am"), ("a.flac", "BPM=163.0", "INITIALKEY=8A")] {
+    for (name, tempo, key) in [
+        ("a.mp3", "TBPM=163", "TKEY=Am"),
+        ("a.flac", "BPM=163.0", "INITIALKEY=8A"),
+        ("b.flac", "BPM=163,00", "INITIALKEY=Am"),
+    ] {
         let arguments = ["-i", "loop.wav", "-metadata", tempo, "-metadata", key, name];
         Run::of(sandbox.command("ffmpeg").args(arguments)).succeeds();
         assert_eq!(found(&sandbox, name), json!([163.0, "stated", "A minor", "4/4"]), "{name}");

@@ -90,7 +90,7 @@ fn in_tags(path: &Path) -> Option<Stated> {
     let mut tempos = values(ItemKey::Bpm).chain(values(ItemKey::IntegerBpm));
     Some(Stated {
         bpm: tempos
-            .find_map(|text| Stated::tempo(text.trim().parse().ok()?))
+            .find_map(|text| Stated::tempo(text.trim().replace(',', ".").parse().ok()?))
             .or_else(|| mp4_tempo(file.tag(TagType::Mp4Ilst)?)),
         meter: None,
         key: values(ItemKey::InitialKey).find_map(StatedKey::in_tag),

@@ -78,6 +78,9 @@ impl Stated {
 /// As in "F sharp harmonic minor".
 const MOST_KEY_WORDS: usize = 4;
 
+/// After a decimal comma, as in "87,25".
+const MOST_DECIMALS: usize = 2;
+
 /// How surely some words of a name are meant as a key.
 enum Spelling {
     /// "Fmin", "A minor", "C#".
@@ -113,14 +116,24 @@ fn words_of(name: &str) -> Vec<String> {
         Other,
     }
     let kind = |character: &char| match character {
-        '0'..='9' | '.' => Kind::Number,
+        '0'..='9' | '.' | ',' => Kind::Number,
         '#' | '♯' | '♭' => Kind::Letter,
         _ if character.is_alphabetic() => Kind::Letter,
         _ => Kind::Other,
     };
     let characters = Vec::from_iter(name.chars());
     let runs = characters.chunk_by(|a, b| kind(a) == kind(b)).filter(|run| kind(&run[0]) != Kind::Other);
-    runs.map(|run| String::from_iter(run).trim_matches('.').to_owned()).filter(|it| !it.is_empty()).collect()
+    let runs = runs.map(|run| with_decimal_point(String::from_iter(run).trim_matches(['.', ','])));
+    let words = runs.flat_map(|run| Vec::from_iter(run.split(',').map(str::to_owned)));
+    words.filter(|word| !word.is_empty()).collect()
+}
+
+/// The comma is a decimal one in "92,5", and parts two numbers in "03,92" and "75,140".
+fn with_decimal_point(run: &str) -> String {
+    let has_few_decimals = run.split_once(',').is_some_and(|(_, decimals)| decimals.len() <= MOST_DECIMALS);
+    let decimal = run.replace(',', ".");
+    let is_tempo = decimal.parse().is_ok_and(|number| UNLABELLED_TEMPOS.contains(&number));
+    if has_few_decimals && is_tempo { decimal } else { run.to_owned() }
 }
 
 /// A key, or only its root: many loops are labelled "F" whether they are major or minor.
@@ -220,6 +233,10 @@ mod tests {
             ("Keys Loop 174 BPM Am", Some(174.0), "A minor"),
             ("pad_03_163bpm_Fmin", Some(163.0), "F minor"),
             ("Dusk - 87.5 bpm - C# Minor", Some(87.5), "C# minor"),
+            ("Dusk 92,5 BPM Am", Some(92.5), "A minor"),
+            ("Dusk, BPM 87,25, Am", Some(87.25), "A minor"),
+            ("Loop 03,92 BPM,Am", Some(92.0), "A minor"),
+            ("Loop 75,140 BPM", Some(140.0), ""),
             ("Loop 01 BPM 140 (F sharp major)", Some(140.0), "F# major"),
             ("vox_bbm_BPM92", Some(92.0), "Bb minor"),
             ("guitar-129-Eb_comp", Some(129.0), "Eb"),
