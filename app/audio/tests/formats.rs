@@ -228,6 +228,10 @@ fn joined_files_are_heard_in_full_and_in_time() {
         ([vorbis, "-f ogg -c libopus -ac 2", "-f ogg -c libvorbis -ar 16000"], 0.015),
         // Without a LAME tag, each part keeps its delay and its padding.
         ([UNTAGGED, &format!("{UNTAGGED} -ar 48000 -ac 2"), UNTAGGED], 0.15),
+        // Nor does raw AAC state them.
+        (["-f adts"; 3], 0.15),
+        (["-f adts", "-f adts -ar 48000", "-f adts -ar 48000 -ac 2"], 0.15),
+        (["-f adts -ar 48000 -ac 2", "-f adts -write_id3v2 1 -metadata title=a", "-f adts -ar 32000"], 0.15),
     ] {
         let files = parts.iter().zip(formats).map(|(part, format)| encoded_samples(part, format));
         let joined = Vec::from_iter(files).concat();
@@ -236,13 +240,15 @@ fn joined_files_are_heard_in_full_and_in_time() {
 }
 
 #[test]
-fn what_follows_an_mp3_is_not_taken_for_more_of_it() {
+fn what_follows_a_raw_stream_is_not_taken_for_more_of_it() {
     let original = original_notes();
-    let mp3 = encoded("-f mp3");
+    let streams = [(encoded("-f mp3"), 0.015), (encoded("-f adts"), 0.045)];
     for seed in 0..10 {
         let mut picture = vec![0; 300_000];
         fastrand::Rng::with_seed(seed).fill(&mut picture);
-        assert_eq!(fault_in(&[&mp3[..], &picture].concat(), &original, 0.015), None, "{seed}");
+        for (stream, seconds) in &streams {
+            assert_eq!(fault_in(&[&stream[..], &picture].concat(), &original, *seconds), None, "{seed}");
+        }
     }
 }
 
@@ -286,6 +292,7 @@ fn a_refusal_names_the_real_cause() {
         (encoded("-f matroska -c eac3"), "(Dolby Digital Plus)"),
         (encoded("-f ogg -c libspeex -ar 16000"), "(Speex)"),
         (encoded("-f wav -c libgsm_ms -ar 8000"), "(GSM)"),
+        (encoded("-f wav -c libvorbis"), "(Vorbis without its Ogg pages)"),
         (encoded("-f ogg -c libopus -ac 6"), "(surround Opus)"),
         (encoded("-f avi -c ac3"), "(AVI)"),
         (filmed("-f mp4 -c:v libx264 -an"), "no track of sound"),

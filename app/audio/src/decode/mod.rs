@@ -1,5 +1,6 @@
 //! Decodes a file to blocks of mono samples, salvaging what it can of a bad one.
 
+mod adts;
 mod codec;
 mod delay;
 mod mp4;
@@ -94,8 +95,8 @@ impl Decoder {
 
     fn read_header_by(path: &Path, access: Access) -> Result<Self, AudioError> {
         let (source, bytes) = Source::open(path, access)?;
-        let mut format = probe(bytes).map_err(|error| source.refusal(error))?;
-        let stream = Stream::open(&source, format.as_mut())?;
+        let (mut format, packet_count) = probe(bytes).map_err(|error| source.refusal(error))?;
+        let stream = Stream::open(&source, format.as_mut(), packet_count)?;
         Ok(Self {
             source,
             format_name: format.format_info().short_name,
@@ -199,14 +200,16 @@ impl Decoder {
                 self.interleaved.resize(length.0 as usize, 0.0);
                 Ok(Some(1))
             }
-            Outcome::Chained => self.begin_next_stream().map(Some),
+            Outcome::Chained => self.begin_next_stream(None).map(Some),
             Outcome::Complete => {
-                self.format = self.format.take().and_then(|format| probe(format.into_inner()).ok());
-                self.begin_next_stream().map(Some)
+                let next = self.format.take().and_then(|format| probe(format.into_inner()).ok());
+                let (format, packet_count) = next.unzip();
+                self.format = format;
+                self.begin_next_stream(packet_count.flatten()).map(Some)
             }
             Outcome::EndOfFile => {
                 self.format = None;
-                self.begin_next_stream().map(Some)
+                self.begin_next_stream(None).map(Some)
             }
         }
     }
@@ -221,13 +224,13 @@ impl Decoder {
     }
 
     /// Leaves the last of the old stream in `interleaved`, and returns its number of channels.
-    fn begin_next_stream(&mut self) -> Result<usize, Error> {
+    fn begin_next_stream(&mut self, packet_count: Option<u64>) -> Result<usize, Error> {
         self.interleaved.clear();
         if let Some(resampler) = self.resampler.take() {
             resampler.finish(|resampled| self.interleaved.extend_from_slice(resampled));
         }
         if let Some(format) = &mut self.format {
-            let opened = Stream::open(&self.source, format.as_mut());
+            let opened = Stream::open(&self.source, format.as_mut(), packet_count);
             self.stream = opened.map_err(|_| Error::Unsupported("a later stream of another kind"))?;
             self.stream_start = self.position() + self.rate.seconds(Samples(self.interleaved.len() as u64));
             self.resampler =

@@ -85,6 +85,7 @@ pub(super) fn of_wave_codec(tag: u16) -> String {
         0x0160..=0x0163 => "Windows Media",
         0x0092 | 0x2000 => "Dolby Digital",
         0x2001 => "DTS",
+        0x566f => "Vorbis without its Ogg pages",
         0x6751 | 0x6771 => "Vorbis without its codebooks",
         _ => return format!("the WAV codec {tag:#06x}"),
     };

@@ -1,4 +1,4 @@
-//! One encoder's output. Most files hold one stream, and joined MP3 and Ogg files hold several, end to end.
+//! One encoder's output. Most files hold one stream, and joined MP3, AAC and Ogg files hold several, end to end.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -12,8 +12,8 @@ use symphonia::core::packet::Packet;
 use symphonia::core::units::Duration;
 
 use super::codec::{Codec, as_big_endian};
-use super::delay;
 use super::source::Source;
+use super::{adts, delay};
 use crate::AudioError;
 use crate::limits::{HIGHEST_RATE, MOST_CHANNELS};
 
@@ -23,10 +23,15 @@ const OTHER_KIND_OF_FRAME: &str = "mpa: invalid audio buffer signal spec for pac
 /// A damaged packet may claim any length.
 const LONGEST_PACKET: Seconds = Seconds(1.0);
 
-/// Finds the container that comes next in `bytes`.
-pub(super) fn probe(bytes: MediaSourceStream<'static>) -> Result<Box<dyn FormatReader>, Error> {
+/// Finds the container that comes next in `bytes`, and its number of packets if it would read on past them.
+pub(super) fn probe(
+    bytes: MediaSourceStream<'static>,
+) -> Result<(Box<dyn FormatReader>, Option<u64>), Error> {
     let probe = symphonia::default::get_probe();
-    guarded(|| probe.probe(&Hint::new(), bytes, Default::default(), Default::default()))
+    guarded(|| {
+        let format = probe.probe(&Hint::new(), bytes, Default::default(), Default::default())?;
+        if format.format_info().short_name == "aac" { adts::first_stream(format) } else { Ok((format, None)) }
+    })
 }
 
 /// What came of reading a packet.
@@ -51,19 +56,24 @@ pub(super) struct Stream {
     /// How much of the encoder's delay has still to be dropped.
     delay_left: Samples,
     is_mp3: bool,
-    is_complete: bool,
+    /// How many packets are left, if the container does not notice the stream's end.
+    packets_left: Option<u64>,
 }
 
 impl Stream {
     /// The default track of sound in `format`, or else the first that can be decoded.
-    pub(super) fn open(source: &Source, format: &mut dyn FormatReader) -> Result<Self, AudioError> {
+    pub(super) fn open(
+        source: &Source,
+        format: &mut dyn FormatReader,
+        packet_count: Option<u64>,
+    ) -> Result<Self, AudioError> {
         let tracks = Vec::from_iter(
             format.default_track(TrackType::Audio).into_iter().chain(format.tracks()).cloned(),
         );
         let mut refusal = None;
         for track in tracks {
             match Self::of_track(source, format, track) {
-                Ok(Some(stream)) => return Ok(stream),
+                Ok(Some(stream)) => return Ok(Self { packets_left: packet_count, ..stream }),
                 Ok(None) => {}
                 Err(error) => refusal = refusal.or(Some(error)),
             }
@@ -91,7 +101,7 @@ impl Stream {
         let counted_rate = stated_rate.filter(|_| parameters.codec == CODEC_ID_AAC).unwrap_or(rate);
         let delay_left = delay::of(&source.path, format, &track, parameters, rate);
         let is_mp3 = parameters.codec == CODEC_ID_MP3 && format.format_info().short_name == "mp3";
-        Ok(Some(Self { track, rate, counted_rate, codec, delay_left, is_mp3, is_complete: false }))
+        Ok(Some(Self { track, rate, counted_rate, codec, delay_left, is_mp3, packets_left: None }))
     }
 
     pub(super) fn stated_length(&self) -> Option<Seconds> {
@@ -107,8 +117,10 @@ impl Stream {
         format: &mut dyn FormatReader,
         interleaved: &mut Vec<f32>,
     ) -> Result<Outcome, Error> {
-        if self.is_complete {
-            return Ok(Outcome::Complete);
+        match &mut self.packets_left {
+            Some(0) => return Ok(Outcome::Complete),
+            Some(left) => *left -= 1,
+            None => {}
         }
         let mut packet = loop {
             match format.next_packet() {
@@ -123,8 +135,8 @@ impl Stream {
         if is_untagged_mp3 {
             // Its length may be a guess from the first frames, and Symphonia would drop all that follows.
             packet.trim_end = Duration::ZERO;
-        } else if self.is_mp3 {
-            self.is_complete = self.is_last_by_lame_tag(&packet);
+        } else if self.is_mp3 && self.is_last_by_lame_tag(&packet) {
+            self.packets_left = Some(0);
         }
         match self.codec.decode(&packet, interleaved) {
             Ok(channels) => {
