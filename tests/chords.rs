@@ -33,6 +33,18 @@ fn played() -> Vec<(f64, i64)> {
 }
 
 #[test]
+fn chords_that_are_widened_by_a_delay_keep_their_notes() {
+    let sandbox = with_chords();
+    // In the sum, these cancel the fundamentals of A3, C4 and E4 in turn.
+    for milliseconds in [11.36, 17.2, 13.65] {
+        let widening = format!("pan=stereo|c0=c0|c1=c0,adelay=0|{milliseconds}");
+        let arguments = ["-y", "-i", "chords.wav", "-af", &widening, "wide.wav"];
+        Run::of(sandbox.command("ffmpeg").args(arguments)).succeeds();
+        assert_eq!(struck(&transcribe(&sandbox, "wide.wav", &[])), played(), "{milliseconds} ms");
+    }
+}
+
+#[test]
 fn chords_are_heard_without_choosing_anything_and_a_hum_is_still_one_voice() {
     let sandbox = with_chords();
     let run = transcribe(&sandbox, "chords.wav", &[]).exits(0, &["(basic-pitch)", "A minor"]);

@@ -32,6 +32,8 @@ mod pauses;
 mod pitch;
 mod resample;
 mod sample;
+mod spectrogram;
+mod stereo;
 pub mod synth;
 mod tracker;
 mod units;
@@ -45,6 +47,7 @@ pub use notes::{LOWEST_SUNG, SungNote};
 pub use pitch::{ANALYSIS_RATE, FRAME_PERIOD, Frame};
 pub use resample::Resampler;
 pub use sample::valid_or_silent;
+pub use stereo::PhaseAligner;
 pub use tracker::Tracker;
 pub use units::{Hertz, Pitch, SampleRate, Samples, Seconds};
 

@@ -133,9 +133,12 @@ pub(crate) fn mean_of(scores: &Scores, held_out: Option<bool>) -> f64 {
     mean(scores.iter().filter(|it| held_out.is_none_or(|half| half == it.1)).map(|it| it.0))
 }
 
-/// A clip that `auto` would hand to the chord engine counts as having no right note.
 pub(crate) fn as_auto_hears(samples: &[f32]) -> Vec<SungNote> {
-    let analysis = analyse(samples);
+    notes_of_one_voice(&analyse(samples))
+}
+
+/// A clip that `auto` would hand to the chord engine counts as having no right note.
+pub(crate) fn notes_of_one_voice(analysis: &Analysis) -> Vec<SungNote> {
     if analysis.has_chords() { Vec::new() } else { analysis.notes() }
 }
 

@@ -12,6 +12,7 @@ use crate::corpus::{self, Clip};
 use crate::keys::{self, Naming};
 use crate::metrics::{self, Criterion, mean};
 use crate::synth_music::{self, SoundFontPlayer, loops};
+use crate::widened::{self, Part};
 use crate::{noise, paths, rhythms, untrimmed};
 
 /// How many synthesised melodies test the finding of the beat.
@@ -82,9 +83,12 @@ pub(crate) fn print_accompanied(corpus: &Path) -> Result<()> {
     for layout in untrimmed::LAYOUTS {
         halves(&format!("at 6 dB, {}", layout.name), layout.melody_accuracy(&karaoke));
     }
+    halves("at 6 dB, the voice widened", widened::melody_accuracy(&karaoke, Part::Voice));
+    halves("at 6 dB, the backing widened", widened::melody_accuracy(&karaoke, Part::Backing));
     let solfege = corpus::load(corpus, "solfege")?;
     halves("solfege, COnP, in a hall", accompanied::note_accuracy(&solfege, Effect::Hall)?);
     halves("solfege, COnP, with echoes", accompanied::note_accuracy(&solfege, Effect::Echoes)?);
+    halves("solfege, COnP, widened", widened::note_accuracy(&solfege)?);
     Ok(())
 }
 

@@ -25,6 +25,7 @@ mod rng;
 mod synth_music;
 mod synth_voice;
 mod untrimmed;
+mod widened;
 
 use std::process::ExitCode;
 

@@ -1,6 +1,6 @@
 //! A few seconds of a file at a time, resampled for an analysis.
 
-use humroll_dsp::{Resampler, SampleRate, valid_or_silent};
+use humroll_dsp::{PhaseAligner, Resampler, SampleRate};
 
 use crate::decode::Block;
 
@@ -16,39 +16,53 @@ pub(crate) struct BatchResampler {
     mono: Resampler,
     /// If the side is wanted, until the file turns out to be no stereo pair.
     side: Option<Resampler>,
-    block_side: Vec<f32>,
+    /// Half the sum or half the difference of a block's channels.
+    half: Vec<f32>,
+    aligner: PhaseAligner,
 }
 
 impl BatchResampler {
     pub(crate) fn mono(from: SampleRate, to: SampleRate) -> Self {
-        Self { mono: Resampler::new(from, to), side: None, block_side: Vec::new() }
+        Self { mono: Resampler::new(from, to), side: None, half: Vec::new(), aligner: PhaseAligner::new(to) }
     }
 
+    /// A widened stereo pair is brought into phase, which keeps its pitches but blurs its attacks.
     pub(crate) fn with_side(from: SampleRate, to: SampleRate) -> Self {
         Self { side: Some(Resampler::new(from, to)), ..Self::mono(from, to) }
     }
 
     pub(crate) fn push(&mut self, block: &Block<'_>, batch: &mut Batch) {
-        self.mono.push(block.mono, |resampled| batch.mono.extend_from_slice(resampled));
-        match &mut self.side {
+        let mono = match &mut self.side {
             Some(side) if block.channels == 2 => {
-                // Taken from the mix, so that it is right too where that has turned a channel's polarity.
-                let pairs = block.interleaved.as_chunks().0.iter().zip(block.mono);
-                self.block_side.clear();
-                self.block_side.extend(pairs.map(|(&[left, _], mono)| valid_or_silent(left) - mono));
-                side.push(&self.block_side, |resampled| batch.side.extend_from_slice(resampled));
+                let pairs = block.interleaved.as_chunks().0;
+                self.half.clear();
+                self.half.extend(pairs.iter().map(|&[left, right]| 0.5 * (left - right)));
+                side.push(&self.half, |resampled| batch.side.extend_from_slice(resampled));
+
+                // Not the block's own mix, which may turn a widened channel's polarity in the middle of a note.
+                self.half.clear();
+                self.half.extend(pairs.iter().map(|&[left, right]| 0.5 * (left + right)));
+                &self.half
             }
             _ => {
                 self.side = None;
-                batch.side.clear();
+                block.mono
             }
-        }
+        };
+        self.mono.push(mono, |resampled| batch.mono.extend_from_slice(resampled));
     }
 
+    /// Follows a batch's last block.
+    pub(crate) fn end_batch(&mut self, batch: &mut Batch) {
+        self.aligner.push(&mut batch.mono, &mut batch.side);
+    }
+
+    /// Follows the file's last block.
     pub(crate) fn finish(self, batch: &mut Batch) {
         self.mono.finish(|resampled| batch.mono.extend_from_slice(resampled));
         if let Some(side) = self.side {
             side.finish(|resampled| batch.side.extend_from_slice(resampled));
         }
+        self.aligner.finish(&mut batch.mono, &mut batch.side);
     }
 }

@@ -123,6 +123,18 @@ pub fn stream_file<E: From<AudioError> + Send>(
     stream(decoder, resampler, progress, |_| {}, |batch| sink(&batch.mono)).map(drop)
 }
 
+/// The same, for hearing its pitches: the channels of a widened sound do not cancel.
+pub fn stream_file_in_phase<E: From<AudioError> + Send>(
+    path: &Path,
+    rate: SampleRate,
+    progress: Progress<'_>,
+    mut sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    let decoder = Decoder::open(path)?;
+    let resampler = BatchResampler::with_side(decoder.rate(), rate);
+    stream(decoder, resampler, progress, |_| {}, |batch| sink(&batch.mono)).map(drop)
+}
+
 /// `inspect` sees the sound as the file has it. Returns the warnings.
 fn stream<E: From<AudioError> + Send>(
     mut decoder: Decoder,
@@ -163,5 +175,6 @@ fn read_batch(
         inspect(&block);
         resampler.push(&block, batch);
     }
+    resampler.end_batch(batch);
     Ok(true)
 }

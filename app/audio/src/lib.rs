@@ -39,7 +39,7 @@ pub use echo::cancel_echo;
 pub use error::AudioError;
 pub use file::{
     FileAnalysis, FileMusicAnalysis, MonoFile, Progress, analyse_file, analyse_music, decode_file,
-    stream_file,
+    stream_file, stream_file_in_phase,
 };
 pub use hits::{FileHits, detect_hits};
 pub use last_minute::{LastMinute, Remembered};

@@ -1,7 +1,7 @@
 //! Good and bad files, from their bytes to their notes.
 #![cfg(test)]
 
-use std::{fs, io::Write, ops::ControlFlow, path::Path};
+use std::{collections::VecDeque, fs, io::Write, ops::ControlFlow, path::Path};
 
 use humroll_audio::{AudioError, FileAnalysis, analyse_file, write_wav};
 use humroll_dsp::{
@@ -99,6 +99,23 @@ fn bad_wiring_and_bad_levels_do_no_harm() {
     check_unharmed(&wav(RATE, |sample| [0.4 + sample, 0.4 - sample]));
     check_unharmed(&wav(RATE, |sample| [0.0, sample, f32::NAN, -sample]));
     check_unharmed(&wav(RATE, |sample| [(8.0 * sample).clamp(-1.0, 1.0)]));
+}
+
+#[test]
+fn a_voice_that_is_widened_by_a_delay_keeps_its_notes() {
+    // In the sum, each delay cancels the odd harmonics of one of the pitches.
+    for (periods, hertz) in [(1.5, 220.0), (3.5, 220.0), (2.5, 329.6), (4.5, 329.6)] {
+        let delay = RATE.samples(Seconds(periods / hertz)).0 as usize;
+        for (first, late_gain) in [(0, 1.0), (1, 1.0), (1, 0.7)] {
+            let mut delay_line = VecDeque::from(vec![0.0; delay]);
+            check_unharmed(&wav(RATE, |sample| {
+                delay_line.push_back(sample);
+                let mut channels = [late_gain * delay_line.pop_front().unwrap(); 2];
+                channels[first] = sample;
+                channels
+            }));
+        }
+    }
 }
 
 #[test]

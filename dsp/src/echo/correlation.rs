@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use realfft::RealFftPlanner;
 
-use super::spectrogram::{Transform, copy_excerpt};
+use crate::spectrogram::{Transform, copy_excerpt};
 
 /// The bins that are correlated, up to 4 kHz at least. They are resynthesised at four times their highest frequency.
 const BINS: usize = 256;

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::correlation::{BLOCK, Correlation, HOP};
-use super::spectrogram::Transform;
+use crate::spectrogram::Transform;
 
 /// The steepest line, in samples a sample. Crystals are within about a hundred parts per million of their rate.
 const MOST_DRIFT: f64 = 200e-6;

@@ -12,7 +12,7 @@ use ndarray::{Array2, Axis, Zip, aview1};
 use rayon::prelude::*;
 use realfft::num_complex::Complex32;
 
-use super::spectrogram::{Spectrogram, row, smoothed};
+use crate::spectrogram::{Spectrogram, row, smoothed};
 
 /// Each tap's frame among those that it may see, where the one that is heard directly is [`HISTORY`]. They reach back
 /// about 0.2 s. Neighbouring frames are much alike, so every other one will do for the reverberation.

@@ -10,7 +10,6 @@ mod correlation;
 mod delay;
 mod filter;
 mod residual;
-mod spectrogram;
 #[cfg(test)]
 mod tests;
 
@@ -19,8 +18,8 @@ use std::ops::Range;
 use ndarray::s;
 
 use self::delay::Alignment;
-use self::spectrogram::Transform;
 use crate::SampleRate;
+use crate::spectrogram::Transform;
 
 /// In frames, and about 11 s. A shorter one would fit its filter to the voice, and in a longer one the room changes.
 const SEGMENT: usize = 1024;

@@ -9,7 +9,7 @@ use ndarray::{Array2, Axis};
 use rayon::prelude::*;
 use realfft::num_complex::Complex32;
 
-use super::spectrogram::{Spectrogram, row, smoothed};
+use crate::spectrogram::{Spectrogram, row, smoothed};
 
 /// A bin's residual power is a sum of these, each times a coefficient: its echo's power, the reverberation of that,
 /// the echo's mean power in all bins, which distortion follows, and 1 for the room's noise.

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use realfft::num_complex::Complex32;
 
-use super::spectrogram::Spectrogram;
 use super::{EchoCanceller, residual};
+use crate::spectrogram::Spectrogram;
 use crate::{Resampler, SampleRate, Seconds, synth};
 
 const RATE: SampleRate = SampleRate(16_000);

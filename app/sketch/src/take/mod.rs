@@ -14,7 +14,9 @@ use std::{
 };
 
 pub(crate) use echo::{keep_original, original_of};
-use humroll_audio::{FileAnalysis, FileHits, Progress, analyse_file, detect_hits, stream_file};
+use humroll_audio::{
+    FileAnalysis, FileHits, Progress, analyse_file, detect_hits, stream_file, stream_file_in_phase,
+};
 use humroll_dsp::{Analysis, Hit, Pitch, SungNote, TuningEstimator, is_beatbox, may_be_beatbox};
 use humroll_models::{Activations, BasicPitch, Models, Network};
 use humroll_score::{Key, MidiPart, MidiSong};
@@ -245,7 +247,9 @@ impl Take {
         self.check_file(progress)?;
         let mut basic_pitch = BasicPitch::new(&network, pitch_track.peak(), self.tuning(progress)?);
         let rate = basic_pitch.rate();
-        stream_file(&self.path, rate, progress, |it| basic_pitch.push(it).map_err(SketchError::from))?;
+        stream_file_in_phase(&self.path, rate, progress, |it| {
+            basic_pitch.push(it).map_err(SketchError::from)
+        })?;
         let activations = basic_pitch.finish()?;
         Ok(cache.chords.get_or_init(|| activations))
     }

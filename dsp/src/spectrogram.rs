@@ -17,21 +17,21 @@ const HOPS_IN_A_WINDOW: usize = 4;
 const OVERLAP_GAIN: f32 = 1.5;
 
 /// A row for each bin, and a column for each frame.
-pub(super) type Spectrogram = Array2<Complex32>;
+pub(crate) type Spectrogram = Array2<Complex32>;
 
 /// Frame `n` is centred on sample `n` times the hop.
-pub(super) struct Transform {
+pub(crate) struct Transform {
     window: Vec<f32>,
     forward: Arc<dyn RealToComplex<f32>>,
     inverse: Arc<dyn ComplexToReal<f32>>,
 }
 
 impl Transform {
-    pub(super) fn for_rate(rate: SampleRate) -> Self {
+    pub(crate) fn for_rate(rate: SampleRate) -> Self {
         Self::of_size((rate.samples(SHORTEST_WINDOW).0 as usize).max(HOPS_IN_A_WINDOW).next_power_of_two())
     }
 
-    pub(super) fn of_size(size: usize) -> Self {
+    pub(crate) fn of_size(size: usize) -> Self {
         let mut planner = RealFftPlanner::new();
         Self {
             window: (0..size).map(|index| (PI * index as f32 / size as f32).sin().powi(2)).collect(),
@@ -40,16 +40,16 @@ impl Transform {
         }
     }
 
-    pub(super) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.window.len()
     }
 
-    pub(super) fn hop(&self) -> usize {
+    pub(crate) fn hop(&self) -> usize {
         self.size() / HOPS_IN_A_WINDOW
     }
 
     /// The lowest `bins` of those `frames`. Beyond `samples` is silence.
-    pub(super) fn analyse(
+    pub(crate) fn analyse(
         &self,
         samples: &[f32],
         frames: impl ExactSizeIterator<Item = f64>,
@@ -76,7 +76,7 @@ impl Transform {
     }
 
     /// Adds the sound of some frames, from `first_frame` on, to as much of `samples` as they reach.
-    pub(super) fn overlap_add(
+    pub(crate) fn overlap_add(
         &self,
         frames: ArrayView2<'_, Complex32>,
         first_frame: usize,
@@ -103,7 +103,7 @@ impl Transform {
 }
 
 /// Fills `excerpt` with `samples` from `start` on, and with silence where there are none.
-pub(super) fn copy_excerpt(samples: &[f32], start: isize, excerpt: &mut [f32]) {
+pub(crate) fn copy_excerpt(samples: &[f32], start: isize, excerpt: &mut [f32]) {
     let source = samples.get(start.max(0) as usize..).unwrap_or_default();
     excerpt.fill(0.0);
     excerpt
@@ -114,7 +114,7 @@ pub(super) fn copy_excerpt(samples: &[f32], start: isize, excerpt: &mut [f32]) {
 }
 
 /// Averages each power with those of the neighbouring bins and frames.
-pub(super) fn smoothed(mut powers: Array2<f32>) -> Array2<f32> {
+pub(crate) fn smoothed(mut powers: Array2<f32>) -> Array2<f32> {
     const SHARE_OF_A_NEIGHBOUR: f32 = 0.25;
     let [earlier, later] = [Slice::from(..-1), Slice::from(1..)];
     for axis in [Axis(0), Axis(1)] {
@@ -130,6 +130,6 @@ pub(super) fn smoothed(mut powers: Array2<f32>) -> Array2<f32> {
 }
 
 /// One bin of an array that is stored bin after bin, as all here are.
-pub(super) fn row<T>(array: &Array2<T>, bin: usize) -> &[T] {
+pub(crate) fn row<T>(array: &Array2<T>, bin: usize) -> &[T] {
     array.row(bin).to_slice().expect("a row is contiguous")
 }
