@@ -6,6 +6,8 @@
 //!
 //! A voice in the centre stands out more in the plain sum, so a passage is left as it is unless much of it cancels.
 
+use std::ops::Range;
+
 use ndarray::Zip;
 use realfft::num_complex::Complex32;
 
@@ -51,7 +53,6 @@ pub struct PhaseAligner {
     corrections: [Vec<f32>; 2],
     /// How much of the silence that is held before the take has still to be dropped.
     padding: usize,
-    is_stereo: bool,
     is_widened: bool,
     /// Whose phase is followed: 0 for the left channel, 1 for the right.
     leader: usize,
@@ -70,7 +71,6 @@ impl PhaseAligner {
             held: [vec![0.0; padding], vec![0.0; padding]],
             corrections: Default::default(),
             padding,
-            is_stereo: false,
             is_widened: false,
             leader: 0,
         }
@@ -78,10 +78,6 @@ impl PhaseAligner {
 
     /// Takes the next samples, and leaves in their place those that are ready. What `side` lacks is silence.
     pub fn push(&mut self, mid: &mut Vec<f32>, side: &mut Vec<f32>) {
-        self.is_stereo |= !side.is_empty();
-        if !self.is_stereo {
-            return;
-        }
         side.resize(mid.len(), 0.0);
         self.held[0].append(mid);
         self.held[1].append(side);
@@ -113,13 +109,7 @@ impl PhaseAligner {
         let reach = frame_count * self.transform.hop() + self.transform.size();
         self.corrections.iter_mut().for_each(|corrections| corrections.resize(reach, 0.0));
         let frames = FIRST_FRAME..FIRST_FRAME + frame_count;
-        let energy = |held: &Vec<f32>| held.iter().take(reach).map(|sample| sample * sample).sum::<f32>();
-        let [mid_energy, side_energy] = self.held.each_ref().map(energy);
-        if side_energy <= NEARLY_MONO * mid_energy {
-            self.is_widened = false;
-            return;
-        }
-        self.judge(&self.spectrograms(frames.clone().step_by(JUDGED_EVERY)));
+        self.judge(frames.clone(), reach);
         if !self.is_widened {
             return;
         }
@@ -140,8 +130,15 @@ impl PhaseAligner {
         self.held.each_ref().map(|samples| self.transform.analyse(samples, frames.clone(), bins))
     }
 
-    /// Decides whether a segment is widened, and which channel leads it.
-    fn judge(&mut self, [mid, side]: &[Spectrogram; 2]) {
+    /// Decides whether a segment is widened, and which channel leads it. Its frames cover `reach` samples.
+    fn judge(&mut self, frames: Range<usize>, reach: usize) {
+        let energy = |held: &Vec<f32>| held.iter().take(reach).map(|sample| sample * sample).sum::<f32>();
+        let [mid_energy, side_energy] = self.held.each_ref().map(energy);
+        if side_energy <= NEARLY_MONO * mid_energy {
+            self.is_widened = false;
+            return;
+        }
+        let [mid, side] = &self.spectrograms(frames.step_by(JUDGED_EVERY));
         let mut cancelled = 0.0;
         let mut powers = [0.0; 2];
         Zip::indexed(mid).and(side).for_each(|(bin, _), mid, side| {

@@ -79,10 +79,16 @@ fn a_real_hum_with_a_pickup_is_sent_fixed_sent_again_and_taken_back_beside_the_p
     let recording = corpus_file("hums/hum-euske-mary.wav");
     let desktop = Desktop::with_microphone();
     let mut hum = Vec::new();
-    humroll_audio::stream_file(&recording, RATE, &mut |_| ControlFlow::Continue(()), |block| {
-        hum.extend_from_slice(block);
-        Ok::<_, AudioError>(())
-    })
+    humroll_audio::stream_file(
+        &recording,
+        RATE,
+        humroll_audio::Downmix::Passive,
+        &mut |_| ControlFlow::Continue(()),
+        |block| {
+            hum.extend_from_slice(block);
+            Ok::<_, AudioError>(())
+        },
+    )
     .unwrap();
     let heard = desktop
         .sandbox

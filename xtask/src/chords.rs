@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use humroll_audio::{stream_file, stream_file_in_phase};
+use humroll_audio::{Downmix, stream_file};
 use humroll_dsp::{Pitch, SungNote, TuningEstimator};
 use humroll_models::{Activations, BasicPitch, Decoder, Decoding, Models, Network};
 use rayon::prelude::*;
@@ -28,10 +28,16 @@ pub(crate) fn fetched_models() -> Result<Models> {
 
 fn tuning(path: &Path) -> Result<f32> {
     let mut estimator = TuningEstimator::new();
-    stream_file(path, TuningEstimator::RATE, &mut |_| ControlFlow::Continue(()), |samples| {
-        estimator.push(samples);
-        anyhow::Ok(())
-    })?;
+    stream_file(
+        path,
+        TuningEstimator::RATE,
+        Downmix::Passive,
+        &mut |_| ControlFlow::Continue(()),
+        |samples| {
+            estimator.push(samples);
+            anyhow::Ok(())
+        },
+    )?;
     Ok(estimator.finish())
 }
 
@@ -39,7 +45,7 @@ fn activations(network: &Network, path: &Path, peak: f32) -> Result<Activations>
     let mut basic_pitch = BasicPitch::new(network, peak, tuning(path)?);
     let rate = basic_pitch.rate();
     let sink = |samples: &[f32]| anyhow::Ok(basic_pitch.push(samples)?);
-    stream_file_in_phase(path, rate, &mut |_| ControlFlow::Continue(()), sink)?;
+    stream_file(path, rate, Downmix::Active, &mut |_| ControlFlow::Continue(()), sink)?;
     Ok(basic_pitch.finish()?)
 }
 

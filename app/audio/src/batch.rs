@@ -12,28 +12,36 @@ pub(crate) struct Batch {
     pub(crate) side: Vec<f32>,
 }
 
+/// How a file's channels become one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Downmix {
+    /// They are summed.
+    Passive,
+    /// A widened stereo pair is first brought into phase, which keeps its pitches but blurs its attacks.
+    Active,
+}
+
 pub(crate) struct BatchResampler {
+    rate: SampleRate,
     mono: Resampler,
-    /// If the side is wanted, until the file turns out to be no stereo pair.
+    /// For an active downmix, until the file turns out to be no stereo pair.
     side: Option<Resampler>,
     /// Half the sum or half the difference of a block's channels.
     half: Vec<f32>,
-    aligner: PhaseAligner,
+    /// From the first stereo block on.
+    aligner: Option<PhaseAligner>,
 }
 
 impl BatchResampler {
-    pub(crate) fn mono(from: SampleRate, to: SampleRate) -> Self {
-        Self { mono: Resampler::new(from, to), side: None, half: Vec::new(), aligner: PhaseAligner::new(to) }
-    }
-
-    /// A widened stereo pair is brought into phase, which keeps its pitches but blurs its attacks.
-    pub(crate) fn with_side(from: SampleRate, to: SampleRate) -> Self {
-        Self { side: Some(Resampler::new(from, to)), ..Self::mono(from, to) }
+    pub(crate) fn new(from: SampleRate, to: SampleRate, downmix: Downmix) -> Self {
+        let side = (downmix == Downmix::Active).then(|| Resampler::new(from, to));
+        Self { rate: to, mono: Resampler::new(from, to), side, half: Vec::new(), aligner: None }
     }
 
     pub(crate) fn push(&mut self, block: &Block<'_>, batch: &mut Batch) {
         let mono = match &mut self.side {
             Some(side) if block.channels == 2 => {
+                self.aligner.get_or_insert_with(|| PhaseAligner::new(self.rate));
                 let pairs = block.interleaved.as_chunks().0;
                 self.half.clear();
                 self.half.extend(pairs.iter().map(|&[left, right]| 0.5 * (left - right)));
@@ -54,7 +62,9 @@ impl BatchResampler {
 
     /// Follows a batch's last block.
     pub(crate) fn end_batch(&mut self, batch: &mut Batch) {
-        self.aligner.push(&mut batch.mono, &mut batch.side);
+        if let Some(aligner) = &mut self.aligner {
+            aligner.push(&mut batch.mono, &mut batch.side);
+        }
     }
 
     /// Follows the file's last block.
@@ -63,6 +73,8 @@ impl BatchResampler {
         if let Some(side) = self.side {
             side.finish(|resampled| batch.side.extend_from_slice(resampled));
         }
-        self.aligner.finish(&mut batch.mono, &mut batch.side);
+        if let Some(aligner) = self.aligner {
+            aligner.finish(&mut batch.mono, &mut batch.side);
+        }
     }
 }

@@ -9,7 +9,7 @@ use humroll_dsp::{
 };
 
 use crate::AudioError;
-use crate::batch::{Batch, BatchResampler};
+use crate::batch::{Batch, BatchResampler, Downmix};
 use crate::decode::{Block, Decoder};
 
 /// One batch is decoded while the one before is analysed.
@@ -86,7 +86,7 @@ pub fn analyse_file(path: &Path, progress: Progress<'_>) -> Result<FileAnalysis,
         Ok::<_, AudioError>(())
     };
     let decoder = Decoder::open(path)?;
-    let resampler = BatchResampler::with_side(decoder.rate(), ANALYSIS_RATE);
+    let resampler = BatchResampler::new(decoder.rate(), ANALYSIS_RATE, Downmix::Active);
     let warnings = stream(decoder, resampler, progress, |_| {}, track)?;
     Ok(FileAnalysis { analysis: tracker.finish(), warnings })
 }
@@ -106,8 +106,8 @@ pub fn analyse_music(path: &Path, progress: Progress<'_>) -> Result<FileMusicAna
         analyzer.push(&batch.mono);
         Ok::<_, AudioError>(())
     };
-    let warnings =
-        stream(decoder, BatchResampler::mono(rate, MusicAnalyzer::RATE), progress, measure, analyse)?;
+    let resampler = BatchResampler::new(rate, MusicAnalyzer::RATE, Downmix::Passive);
+    let warnings = stream(decoder, resampler, progress, measure, analyse)?;
     Ok(FileMusicAnalysis { music: analyzer.finish(), loudness: meter.finish(), rate, channels, warnings })
 }
 
@@ -115,23 +115,12 @@ pub fn analyse_music(path: &Path, progress: Progress<'_>) -> Result<FileMusicAna
 pub fn stream_file<E: From<AudioError> + Send>(
     path: &Path,
     rate: SampleRate,
+    downmix: Downmix,
     progress: Progress<'_>,
     mut sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
 ) -> Result<(), E> {
     let decoder = Decoder::open(path)?;
-    let resampler = BatchResampler::mono(decoder.rate(), rate);
-    stream(decoder, resampler, progress, |_| {}, |batch| sink(&batch.mono)).map(drop)
-}
-
-/// The same, for hearing its pitches: the channels of a widened sound do not cancel.
-pub fn stream_file_in_phase<E: From<AudioError> + Send>(
-    path: &Path,
-    rate: SampleRate,
-    progress: Progress<'_>,
-    mut sink: impl FnMut(&[f32]) -> Result<(), E> + Send,
-) -> Result<(), E> {
-    let decoder = Decoder::open(path)?;
-    let resampler = BatchResampler::with_side(decoder.rate(), rate);
+    let resampler = BatchResampler::new(decoder.rate(), rate, downmix);
     stream(decoder, resampler, progress, |_| {}, |batch| sink(&batch.mono)).map(drop)
 }
 

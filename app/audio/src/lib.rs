@@ -31,6 +31,7 @@ mod threads;
 mod tracker;
 mod wav;
 
+pub use batch::Downmix;
 pub use calibration::measure_delay;
 pub use capture::{Buffering, InputDevice};
 pub use channels::decode_channel;
@@ -39,7 +40,7 @@ pub use echo::cancel_echo;
 pub use error::AudioError;
 pub use file::{
     FileAnalysis, FileMusicAnalysis, MonoFile, Progress, analyse_file, analyse_music, decode_file,
-    stream_file, stream_file_in_phase,
+    stream_file,
 };
 pub use hits::{FileHits, detect_hits};
 pub use last_minute::{LastMinute, Remembered};

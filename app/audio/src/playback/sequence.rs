@@ -7,7 +7,7 @@ use std::sync::Arc;
 use humroll_dsp::{SampleRate, Seconds};
 use humroll_score::{Beats, Instrument, Meter, Note, Placement};
 
-use crate::{AudioError, Progress, stream_file};
+use crate::{AudioError, Downmix, Progress, stream_file};
 
 /// Clicks on each count, and higher on the first of a bar.
 #[derive(Clone, Copy, Debug)]
@@ -123,7 +123,7 @@ impl TakeAudio {
     pub fn read(path: &Path, peak: f32, progress: Progress<'_>) -> Result<Self, AudioError> {
         let mut samples = Vec::new();
         let gain = Self::PEAK / peak.max(Self::QUIETEST) * f32::from(i16::MAX);
-        stream_file(path, Self::RATE, progress, |block| {
+        stream_file(path, Self::RATE, Downmix::Passive, progress, |block| {
             samples.extend(block.iter().map(|sample| (sample * gain) as i16));
             Ok::<_, AudioError>(())
         })?;

@@ -14,9 +14,7 @@ use std::{
 };
 
 pub(crate) use echo::{keep_original, original_of};
-use humroll_audio::{
-    FileAnalysis, FileHits, Progress, analyse_file, detect_hits, stream_file, stream_file_in_phase,
-};
+use humroll_audio::{Downmix, FileAnalysis, FileHits, Progress, analyse_file, detect_hits, stream_file};
 use humroll_dsp::{Analysis, Hit, Pitch, SungNote, TuningEstimator, is_beatbox, may_be_beatbox};
 use humroll_models::{Activations, BasicPitch, Models, Network};
 use humroll_score::{Key, MidiPart, MidiSong};
@@ -247,7 +245,7 @@ impl Take {
         self.check_file(progress)?;
         let mut basic_pitch = BasicPitch::new(&network, pitch_track.peak(), self.tuning(progress)?);
         let rate = basic_pitch.rate();
-        stream_file_in_phase(&self.path, rate, progress, |it| {
+        stream_file(&self.path, rate, Downmix::Active, progress, |it| {
             basic_pitch.push(it).map_err(SketchError::from)
         })?;
         let activations = basic_pitch.finish()?;
@@ -258,10 +256,16 @@ impl Take {
     fn tuning(&self, progress: Progress<'_>) -> Result<f32> {
         let mut estimator = TuningEstimator::new();
         // This is quick beside the network's pass, which is the one whose progress is shown.
-        stream_file(&self.path, TuningEstimator::RATE, &mut |share| progress(share.and(Some(0.0))), |it| {
-            estimator.push(it);
-            Ok::<_, SketchError>(())
-        })?;
+        stream_file(
+            &self.path,
+            TuningEstimator::RATE,
+            Downmix::Passive,
+            &mut |share| progress(share.and(Some(0.0))),
+            |it| {
+                estimator.push(it);
+                Ok::<_, SketchError>(())
+            },
+        )?;
         Ok(estimator.finish())
     }
 

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use humroll_audio::{AudioError, Progress, detect_hits, stream_file};
+use humroll_audio::{AudioError, Downmix, Progress, detect_hits, stream_file};
 use humroll_dsp::{
     Hit, SampleRate, Seconds,
     live::{Candidate, DrumRecording},
@@ -61,7 +61,7 @@ impl TaughtAudio {
         /// Any rate would do that holds the trigger's highest band.
         const RATE: SampleRate = SampleRate(48_000);
         let mut recording = DrumRecording::new(RATE);
-        stream_file(&self.path, RATE, progress, |block| {
+        stream_file(&self.path, RATE, Downmix::Passive, progress, |block| {
             recording.push(block);
             Ok::<_, AudioError>(())
         })?;
